@@ -1,0 +1,1 @@
+/* ---- Rays, sweeps and the character ---- */

@@ -1,0 +1,1 @@
+/* ---- Baked light and the sky ---- */

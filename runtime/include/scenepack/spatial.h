@@ -1,0 +1,1 @@
+/* ---- Volumes, ranges and solids ---- */

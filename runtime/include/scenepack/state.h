@@ -1,0 +1,1 @@
+/* ---- Moving nodes, switches and doors ---- */
