@@ -40,6 +40,7 @@ typedef struct sp_output {
     FILE *stream;
     const char *path;
     const char *temporary;
+    bool expendable; /* set it to skip the wait for the disk, if a reader checks the contents */
 } sp_output;
 
 /* Creates any missing folders. After a success, write to `stream`, then commit or discard. */
@@ -48,6 +49,10 @@ const char *sp_os_output_open(sp_arena *arena, const char *path, sp_output *outp
 /* Reports any write that failed since the opening, in which case `path` is left as it was. */
 const char *sp_os_output_commit(sp_output *output);
 void sp_os_output_discard(sp_output *output);
+
+/* For housekeeping, so failures are ignored. Touching sets a file's time to the present. */
+void sp_os_touch(const char *path);
+void sp_os_remove(const char *path);
 
 /* ---- Threads and time ---- */
 
