@@ -55,4 +55,7 @@ bool sp_state_door_is_open(const sp_state *state, uint32_t node);
 /* A node's transform to world space as it is now; the identity if there is no such node. */
 sp_transform sp_state_world(const sp_pack *pack, const sp_state *state, uint32_t node);
 
+/* In world space, around the node's own triangles if they are on; otherwise empty. */
+sp_box sp_state_own_bounds(const sp_pack *pack, const sp_state *state, uint32_t node);
+
 #endif
