@@ -11,9 +11,9 @@ enum { BUDGET_ERROR, BUDGET_FLOOR, BUDGET_SETTLED_LOAD }; /* the entries of priv
 #define BUDGET_AIM 0.9f           /* of the target; between this and the target it rests */
 #define BUDGET_FASTEST_RISE 1.25f /* in a frame; one slow frame does little harm */
 #define BUDGET_FASTEST_FALL 0.98f
-#define BUDGET_FLOOR_MARGIN 1.02f /* above the error that overran */
+#define BUDGET_FLOOR_MARGIN 1.02f  /* above the error that overran */
 #define BUDGET_FLOOR_DECAY 0.9999f /* in a frame: it tries again after some seconds */
-#define BUDGET_SCENE_CHANGE 0.8f  /* a fall in cost, at the floor, that lifts it */
+#define BUDGET_SCENE_CHANGE 0.8f   /* a fall in cost, at the floor, that lifts it */
 
 sp_lod_budget sp_lod_budget_defaults(void)
 {

@@ -165,10 +165,10 @@ static float lod_remember(const sp_lod_view *view, lod_memory *memory, uint32_t 
     return memory->level == memory->old_level ? 1 : 0;
 }
 
-static void lod_add_draw(sp_lod_choice *choice, uint32_t level, float low, float high)
+static void lod_add_draw(sp_lod_choice *choice, uint32_t level, float fade)
 {
-    if (low < high)
-        choice->draws[choice->draw_count++] = (sp_lod_draw){level, low, high, 0};
+    if (fade != 0)
+        choice->draws[choice->draw_count++] = (sp_lod_draw){level, fade};
 }
 
 void sp_lod_choose(const sp_pack *pack, const sp_lod_view *view, uint32_t instance, uint32_t chunk,
@@ -178,7 +178,7 @@ void sp_lod_choose(const sp_pack *pack, const sp_lod_view *view, uint32_t instan
     const sp_disk_instance *placed = SP_AT(pack, INSTANCES, instance);
     const sp_disk_mesh *mesh = placed ? SP_AT(pack, MESHES, placed->mesh) : NULL;
     if (!mesh) {
-        lod_add_draw(choice, 0, 0, 1);
+        lod_add_draw(choice, 0, 1);
         return;
     }
 
@@ -198,7 +198,7 @@ void sp_lod_choose(const sp_pack *pack, const sp_lod_view *view, uint32_t instan
                 view->pixel_error * lod_pixel_length(view, &chain->bounds, &place, stretch);
     }
     if (!chain || chain->level_count == 0) {
-        lod_add_draw(choice, 0, 0, opacity);
+        lod_add_draw(choice, 0, opacity);
         return;
     }
 
@@ -213,12 +213,18 @@ void sp_lod_choose(const sp_pack *pack, const sp_lod_view *view, uint32_t instan
 
     lod_memory *memory = lod_memory_of(pack, view->history, instance, chunk - mesh->first_chunk);
     if (!memory) {
-        lod_add_draw(choice, coarsest, 0, opacity);
+        lod_add_draw(choice, coarsest, opacity);
         return;
     }
     float fade = lod_remember(view, memory, finest, coarsest);
-    lod_add_draw(choice, memory->level, 0, fade * opacity);
-    lod_add_draw(choice, memory->old_level, fade * opacity, opacity);
+    if (fade == 1 || opacity < 1) {
+        lod_add_draw(choice, memory->level, opacity);
+    } else if (fade == 0) {
+        lod_add_draw(choice, memory->old_level, 1);
+    } else {
+        lod_add_draw(choice, memory->level, fade);
+        lod_add_draw(choice, memory->old_level, -fade);
+    }
 }
 
 sp_status sp_lod_select(const sp_pack *pack, const sp_lod_view *view, uint32_t instance,

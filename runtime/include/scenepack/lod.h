@@ -47,14 +47,14 @@ SP_API bool sp_lod_history_advance(sp_lod_history *history, float seconds);
 typedef struct sp_lod_view {
     uint32_t size;
     sp_vec3 eye;
-    float pixel_scale;     /* pixels that one metre covers at one metre; see sp_lod_pixel_scale */
-    uint32_t orthographic; /* 1 if it covers as many at any distance */
-    float pixel_error;     /* default 1; 0 is full detail, with nothing hidden */
-    float hysteresis;      /* coarsen only once the error is this share below that; default 0.2 */
-    float fade_seconds;    /* the length of a cross-fade; default 0.3, and 0 switches at once */
-    float hide_pixels;     /* an instance that is narrower than this is not drawn; default 0 */
-    float show_pixels;     /* it fades in from there up to this width; default 0 */
-    uint32_t forced_level; /* every chunk takes this level or its coarsest; default SP_NONE */
+    float pixel_scale;       /* pixels that one metre covers at one metre; see sp_lod_pixel_scale */
+    uint32_t orthographic;   /* 1 if it covers as many at any distance */
+    float pixel_error;       /* default 1; 0 is full detail, with nothing hidden */
+    float hysteresis;        /* coarsen only once the error is this share below that; default 0.2 */
+    float fade_seconds;      /* the length of a cross-fade; default 0.3, and 0 switches at once */
+    float hide_pixels;       /* an instance that is narrower than this is not drawn; default 0 */
+    float show_pixels;       /* it fades in from there up to this width; default 0 */
+    uint32_t forced_level;   /* every chunk takes this level or its coarsest; default SP_NONE */
     sp_lod_history *history; /* NULL, the default, for no hysteresis and no cross-fades */
 } sp_lod_view;
 
@@ -64,12 +64,9 @@ SP_API sp_lod_view sp_lod_view_defaults(void);
 /* For a perspective view of `fov` degrees across `pixels`. */
 SP_API float sp_lod_pixel_scale(float fov, float pixels);
 
-/* A level to draw. Give each pixel a fixed threshold in [0, 1) from a dither pattern, and keep it
- * if `dither_low <= threshold < dither_high`. They are 0 and 1 unless it is fading. */
 typedef struct sp_lod_draw {
     uint32_t level;
-    float dither_low, dither_high;
-    uint32_t reserved;
+    float fade; /* 1 unless it is fading; see sp_draw_instance */
 } sp_lod_draw;
 
 typedef struct sp_lod_choice {
@@ -124,7 +121,7 @@ typedef struct sp_progressive_info {
     float error;             /* visible error, in the mesh's space */
     uint32_t triangle_count, least_triangles, most_triangles;
     uint32_t span_count;
-    uint32_t first_vertex, vertex_count; /* the indices in use lie in this range */
+    uint32_t first_vertex, vertex_count;   /* the indices in use lie in this range */
     uint32_t first_changed, changed_count; /* the indices that the last call may have written */
     uint32_t split_count;                  /* how many are applied */
     uint32_t reserved[4];
