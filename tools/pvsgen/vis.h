@@ -1,0 +1,16 @@
+/* The visibility stage: cells, portals, the PVS and the occluders of a model that has its BVH. */
+#ifndef SP_PVSGEN_VIS_H
+#define SP_PVSGEN_VIS_H
+
+#include "tools/common/model.h"
+#include "tools/common/settings.h"
+#include "tools/common/work.h"
+
+/* The kinds of section that the stage reads, ending in 0. */
+extern const uint32_t sp_vis_reads[];
+
+/* `store` may be NULL. */
+sp_result sp_vis_stage(sp_build *build, const sp_vis_settings *settings, const sp_work_store *store,
+                       sp_model *model);
+
+#endif
