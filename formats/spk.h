@@ -32,8 +32,9 @@ typedef struct sp_disk_header {
 } sp_disk_header;
 SP_DISK_SIZE(sp_disk_header, 64);
 
-#define SP_DISK_SECTION_REQUIRED 1u /* a reader that does not know the kind must refuse the pack   \
-                                     */
+#define SP_DISK_SECTION_REQUIRED                                                                   \
+    1u /* a reader that does not know the kind must refuse the pack                                \
+        */
 
 /* The compiler's stages, as bits. A tool that redoes one drops the sections that depend on it. */
 #define SP_DISK_STAGE_GEOMETRY 1u
@@ -195,6 +196,8 @@ typedef struct sp_disk_mesh {
     uint32_t flags; /* every SP_DISK_TRAIT_* that any of its triangles has */
 } sp_disk_mesh;
 SP_DISK_SIZE(sp_disk_mesh, 52);
+
+#define SP_DISK_MAX_ITEMS (1u << 24)
 
 #define SP_DISK_INSTANCE_MIRRORED 1u /* the transform turns the winding round */
 #define SP_DISK_INSTANCE_MOVABLE 2u  /* under a dynamic, door, switch or billboard node */

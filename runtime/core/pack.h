@@ -27,6 +27,9 @@
 #define SP_HOLDS(pack, name, first, count)                                                         \
     sp_range_within(first, count, (pack)->private_count[SP_SECTION_##name])
 
+/* Whether `index` is a record or SP_NONE. */
+#define SP_HOLDS_OR_NONE(pack, name, index) ((index) == SP_NONE || (index) < SP_COUNT(pack, name))
+
 /* Bits of sp_pack.private_features, set when the pack is opened. Tests clear them to reach the
  * slower paths. */
 #define SP_FEATURE_SIMD4 1u /* SSE2 or NEON */
@@ -43,6 +46,18 @@ static inline const void *sp_pack_record(const sp_pack *pack, uint32_t kind, uin
     if (index >= pack->private_count[kind])
         return NULL;
     return (const char *)pack->private_data[kind] + (size_t)index * stride;
+}
+
+/* NULL unless the pack was opened from bytes. */
+static inline const sp_disk_header *sp_pack_header(const sp_pack *pack)
+{
+    return (const sp_disk_header *)pack->private_bytes;
+}
+
+/* Only for a pack that has a header. */
+static inline const sp_disk_section *sp_pack_directory(const sp_pack *pack)
+{
+    return (const sp_disk_section *)(sp_pack_header(pack) + 1);
 }
 
 /* The string at `offset`, or "" if there is none. */
@@ -87,7 +102,13 @@ uint32_t sp_section_stride(uint32_t kind);
 /* The name of a known kind, or NULL. */
 const char *sp_section_name(uint32_t kind);
 
+/* The bytes in one mip of an SP_DISK_TEXTURE_* format. */
+size_t sp_mip_size(uint32_t format, uint32_t width, uint32_t height);
+
 /* XXH32 with seed 0. */
 uint32_t sp_checksum(const void *bytes, size_t size);
+
+/* What the checksum of `header` should be. The directory follows it in memory. */
+uint32_t sp_head_checksum(const sp_disk_header *header);
 
 #endif

@@ -417,7 +417,7 @@ typedef struct sp_light {
     const char *name;
     uint32_t node; /* SP_NONE for a light from the scene file */
     uint32_t type; /* an sp_light_type */
-    uint32_t bake; /* an sp_bake; SP_BAKE_NONE in a pack without baked light */
+    uint32_t bake; /* an sp_bake; it counts only in a pack with baked light */
     sp_vec3 position;
     sp_vec3 direction;  /* the way it shines */
     sp_vec3 right;      /* along an area light's width */

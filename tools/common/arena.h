@@ -41,6 +41,9 @@ char *sp_arena_string(sp_arena *arena, const char *text, size_t length); /* adds
 SP_PRINTF(2, 3) char *sp_arena_format(sp_arena *arena, const char *format, ...);
 SP_PRINTF(2, 0) char *sp_arena_vformat(sp_arena *arena, const char *format, va_list arguments);
 
+/* For a library whose own allocation of `size` bytes failed. */
+_Noreturn void sp_arena_run_out(const sp_arena *arena, size_t size);
+
 sp_arena_mark sp_arena_save(const sp_arena *arena);
 void sp_arena_rewind(sp_arena *arena, sp_arena_mark mark);
 void sp_arena_free(sp_arena *arena); /* leaves it empty and usable */

@@ -62,6 +62,11 @@ void sp_build_free(sp_build *build);
 SP_PRINTF(4, 5)
 sp_result sp_fail(sp_build *build, sp_result result, const char *code, const char *format, ...);
 
+/* The same, about `file` rather than build->file. */
+SP_PRINTF(5, 6)
+sp_result sp_fail_on(sp_build *build, const char *file, sp_result result, const char *code,
+                     const char *format, ...);
+
 SP_PRINTF(3, 4) void sp_warn(sp_build *build, const char *code, const char *format, ...);
 
 /* A fact for the closing summary, such as the value that `auto` came to. */
@@ -83,5 +88,11 @@ sp_result sp_read_input(sp_build *build, sp_arena *arena, const char *path, sp_b
 
 /* Adds a file that was read some other way to `files_read`. */
 void sp_record_input(sp_build *build, const char *path);
+
+/* Writes a file whole or not at all. A failure is an error about that file. */
+sp_result sp_write_output(sp_build *build, const char *path, sp_bytes bytes);
+
+/* The error for an output that the system refused for `reason`. */
+sp_result sp_fail_output(sp_build *build, const char *path, const char *reason);
 
 #endif

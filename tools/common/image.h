@@ -19,6 +19,8 @@ const char *sp_image_decode(sp_arena *arena, sp_bytes file, sp_image *image);
 const char *sp_image_decode_texture(sp_arena *arena, const sp_source_texture *texture,
                                     sp_image *image);
 
+bool sp_image_is_opaque(const sp_image *image);
+
 sp_bytes sp_image_encode_png(sp_arena *arena, const sp_image *image);
 
 /* Between 0..1 in sRGB and 0..1 in linear light. */

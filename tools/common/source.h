@@ -42,7 +42,7 @@ typedef enum sp_texture_use {
 typedef struct sp_source_texture {
     const char *name; /* relative to the model, with forward slashes; never absolute */
     sp_texture_use use;
-    sp_bytes file;       /* an encoded image that sp_image_measure accepts */
+    sp_bytes file;       /* an image that sp_image_measure accepts; empty for white under a mask */
     sp_bytes alpha_file; /* if not empty, another whose alpha, or else grey, replaces the alpha */
 } sp_source_texture;
 

@@ -1,0 +1,83 @@
+/* What scenedump's parts share. Each family of sections is a topic, which adds its lines to the
+ * summary, its keys to --json and its questions to --query. */
+#ifndef SP_SCENEDUMP_DUMP_H
+#define SP_SCENEDUMP_DUMP_H
+
+#include "runtime/core/pack.h"
+#include "tools/common/build.h"
+
+#include <cjson/cJSON.h>
+#include <stdio.h>
+
+typedef struct sp_dump {
+    sp_build *build; /* its scratch arena is rewound after each question */
+    const sp_pack *pack;
+    sp_pack_info info;
+    FILE *out;
+    sp_state *state; /* while a question is answered: doors open and gone unless it closes them */
+    size_t line;     /* of that question, from 1 */
+} sp_dump;
+
+/* Adds its keys to `answer`. Anything but SP_DONE ends the program. */
+typedef struct sp_question {
+    const char *op;
+    const char *keys; /* those it takes besides "op" and "closed", separated by spaces */
+    sp_result (*answer)(sp_dump *dump, const cJSON *question, cJSON *answer);
+} sp_question;
+
+/* Any member may be NULL. The pack has been verified when `summarize` and `describe` are called. */
+typedef struct sp_topic {
+    void (*summarize)(sp_dump *dump);
+    void (*describe)(sp_dump *dump, cJSON *facts);
+    const sp_question *questions; /* ends with a NULL `op` */
+} sp_topic;
+
+extern const sp_topic sp_topic_scene;
+extern const sp_topic sp_topic_collide;
+extern const sp_topic sp_topic_spatial;
+extern const sp_topic sp_topic_terrain;
+extern const sp_topic sp_topic_light;
+extern const sp_topic sp_topic_lod;
+extern const sp_topic sp_topic_vis;
+extern const sp_topic sp_topic_effects;
+
+/* One line of the summary: a label, such as "lightmap", and its text. */
+SP_PRINTF(3, 4) void sp_dump_line(sp_dump *dump, const char *label, const char *format, ...);
+
+/* A size for a person, such as "1.2 MB". */
+const char *sp_dump_size(sp_dump *dump, uint64_t size);
+
+/* ---- Reading a question. A missing or malformed key is an error that names the line. ---- */
+
+bool sp_question_has(const cJSON *question, const char *key);
+sp_result sp_question_number(sp_dump *dump, const cJSON *question, const char *key, float *number);
+sp_result sp_question_vector(sp_dump *dump, const cJSON *question, const char *key,
+                             sp_vec3 *vector);
+
+/* Not zero, and made of unit length. */
+sp_result sp_question_direction(sp_dump *dump, const cJSON *question, const char *key,
+                                sp_vec3 *direction);
+
+/* From the artist's coordinates to the pack's. */
+sp_result sp_question_point(sp_dump *dump, const cJSON *question, const char *key, sp_vec3 *point);
+
+/* Any other fault in the question. */
+SP_PRINTF(2, 3) sp_result sp_question_fail(sp_dump *dump, const char *format, ...);
+
+/* SP_DONE for SP_OK; otherwise an error that says what the runtime reported. */
+sp_result sp_dump_check(sp_dump *dump, sp_status status);
+
+/* ---- Writing JSON. With a NULL `key`, `parent` is an array. ---- */
+
+/* With the fewest digits that read back as the same float. */
+void sp_json_add_float(cJSON *parent, const char *key, float number);
+void sp_json_add_floats(cJSON *parent, const char *key, const float *numbers, size_t count);
+void sp_json_add_vector(cJSON *parent, const char *key, sp_vec3 vector);
+
+/* From the pack's coordinates to the artist's. */
+void sp_json_add_point(const sp_dump *dump, cJSON *parent, const char *key, sp_vec3 point);
+
+/* Bytes that are not UTF-8 are read as Latin-1, so that the result is always valid JSON. */
+void sp_json_add_name(cJSON *parent, const char *key, const char *name);
+
+#endif
