@@ -91,9 +91,11 @@ typedef struct sp_terrain_settings {
     const char *heightmap; /* NULL for no terrain */
     double size[2];
     double height[2];
+    bool has_height;
     uint32_t samples[2]; /* columns and rows of a headerless file; 0 if not given */
     double position[3];  /* of the first sample, at height 0 */
     double color[3];
+    bool has_color;      /* without one it is white under a texture, and otherwise like grass */
     const char *texture; /* or NULL */
     double tile;         /* metres for one repeat of the texture; 0 stretches it over the map */
     const char *surface;
@@ -138,6 +140,54 @@ typedef struct sp_effect_settings {
     SP_LIST(sp_emitter_settings) emitters;
 } sp_effect_settings;
 
+/* Limits that fail the build. Zero is no limit. */
+typedef struct sp_budget_settings {
+    double pack_megabytes;
+    double triangles;
+    double visible_triangles;
+} sp_budget_settings;
+
+/* What a rule, a custom property or a name tag can decide. */
+typedef enum sp_rule_property {
+    SP_RULE_SKIP,
+    SP_RULE_DRAW,
+    SP_RULE_COLLIDE,
+    SP_RULE_OCCLUDE,
+    SP_RULE_SHADOW,
+    SP_RULE_DYNAMIC,
+    SP_RULE_DOOR,
+    SP_RULE_SKY,
+    SP_RULE_TWO_SIDED,
+    SP_RULE_SWITCH,
+    SP_RULE_BILLBOARD,
+    SP_RULE_LOD,
+    SP_RULE_LIGHTING,
+    SP_RULE_LIGHTMAP_SCALE,
+    SP_RULE_SURFACE,
+    SP_RULE_LAYERS,
+    SP_RULE_PROPERTY_COUNT
+} sp_rule_property;
+
+typedef enum sp_lighting { SP_LIGHTING_LIGHTMAP, SP_LIGHTING_PROBES } sp_lighting;
+
+typedef struct sp_rule_value {
+    bool given;
+    union {
+        bool flag;
+        uint32_t integer; /* an sp_billboard, an sp_lighting, or a bit for each layer */
+        double number;
+        const char *text;
+    };
+} sp_rule_value;
+
+typedef struct sp_rule {
+    const char *node, *material; /* globs, or NULL to match any */
+    sp_rule_value values[SP_RULE_PROPERTY_COUNT];
+    const char *file;  /* where it was written, */
+    const char *place; /* such as "line 12, column 5" */
+    bool shared;       /* it serves many scenes, so it need not match anything in this one */
+} sp_rule;
+
 typedef struct sp_settings {
     SP_LIST(sp_input_settings) inputs;
     sp_import_settings import;
@@ -149,6 +199,8 @@ typedef struct sp_settings {
     sp_vis_settings vis;
     sp_terrain_settings terrain;
     sp_effect_settings effects;
+    SP_LIST(sp_rule) rules;
+    sp_budget_settings budgets;
 } sp_settings;
 
 /* The settings of a build that sets nothing. Lists are allocated from `arena`. */
