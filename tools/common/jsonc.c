@@ -69,8 +69,8 @@ static bool expected(json_parser *parser, const char *wanted)
 {
     const char *here = rest(parser), *remedy = "";
     if (parser->at.offset == parser->size)
-        return refuse(parser, sp_arena_format(parser->arena, "expected %s, but the text ends here",
-                                              wanted));
+        return refuse(
+            parser, sp_arena_format(parser->arena, "expected %s, but the text ends here", wanted));
     if (*here == '\0')
         return refuse(parser, "this is a zero byte, so the file is not text");
     if (next_is(parser, "“") || next_is(parser, "”") || next_is(parser, "„") || *here == '\'')

@@ -1,5 +1,6 @@
-/* Reads JSON that people write: comments and trailing commas are allowed, every value knows its line
- * and column, and a mistake is explained. cJSON, which the tools use for other JSON, does neither. */
+/* Reads JSON that people write: comments and trailing commas are allowed, every value knows its
+ * line and column, and a mistake is explained. cJSON, which the tools use for other JSON, does
+ * neither. */
 #ifndef SP_COMMON_JSONC_H
 #define SP_COMMON_JSONC_H
 

@@ -76,10 +76,11 @@ static const char *describe(sp_arena *arena, const sp_jsonc *json)
 
 static sp_result refuse_value(const reading *read, const sp_jsonc *json)
 {
-    return sp_option_refuse(read->source, json->place, "bad-value", "%s must be %s, not %s",
-                            *read->name ? read->name : "the file",
-                            sp_option_expects(read->arena, read->option, fabs(json->number) < SP_OPTION_HUGE),
-                            describe(read->arena, json));
+    return sp_option_refuse(
+        read->source, json->place, "bad-value", "%s must be %s, not %s",
+        *read->name ? read->name : "the file",
+        sp_option_expects(read->arena, read->option, fabs(json->number) < SP_OPTION_HUGE),
+        describe(read->arena, json));
 }
 
 /* ---- Plain values ---- */
@@ -137,7 +138,8 @@ static sp_result read_numbers(const reading *read)
     assert(count <= SP_LENGTH(numbers));
     if (option->count && !(option->flags & SP_OPTION_SHORT && json->type == SP_JSONC_NUMBER)) {
         SP_TRY(read_array(read, count, numbers));
-    } else if (!(option->flags & SP_OPTION_AUTO && json->text && sp_text_same(json->text, "auto"))) {
+    } else if (!(option->flags & SP_OPTION_AUTO && json->text &&
+                 sp_text_same(json->text, "auto"))) {
         SP_TRY(check_number(read, json));
         for (size_t i = 0; i < count; i++)
             numbers[i] = json->number;
@@ -265,7 +267,8 @@ static const char *find_elsewhere(sp_arena *arena, const sp_option *object, cons
     if (sp_option_field(object, key))
         return key;
     for (const sp_option *field = object->fields; field->name; field++) {
-        const char *found = field->type == SP_OPTION_OBJECT ? find_elsewhere(arena, field, key) : NULL;
+        const char *found =
+            field->type == SP_OPTION_OBJECT ? find_elsewhere(arena, field, key) : NULL;
         if (found)
             return sp_arena_format(arena, "%s.%s", field->name, found);
     }
@@ -383,7 +386,8 @@ static sp_result read_value(const reading *read)
 sp_result sp_option_read(sp_option_source *source, const sp_option *option, const char *name,
                          const sp_jsonc *json, void *base)
 {
-    reading read = {source, &source->build->arena, option, name, json, (char *)base + option->offset};
+    reading read = {source, &source->build->arena,        option, name,
+                    json,   (char *)base + option->offset};
     SP_TRY(read_value(&read));
     if (option->given)
         *((bool *)base + option->given - 1) = true;

@@ -24,7 +24,10 @@
 #define POSITIVE(to) RANGE(0, to), .flags = SP_OPTION_ABOVE
 #define POSITIVE_OR_AUTO(to) RANGE(0, to), .flags = SP_OPTION_ABOVE | SP_OPTION_AUTO
 #define VECTOR RANGE(-FAR, FAR), .count = 3
-#define END {.name = NULL}
+#define END                                                                                        \
+    {                                                                                              \
+        .name = NULL                                                                               \
+    }
 
 /* ---- Checks that span several values ---- */
 
@@ -40,6 +43,10 @@ static sp_result finish_scale(sp_option_source *source, const sp_jsonc *json, vo
 static sp_result finish_ratios(sp_option_source *source, const sp_jsonc *json, void *value)
 {
     const SP_LIST(double) *ratios = value;
+    if (ratios->count > SP_MAX_LOD_RATIOS)
+        return sp_option_refuse(source, json->place, "bad-value",
+                                "lod.ratios has %zu levels; keep at most %d", ratios->count,
+                                SP_MAX_LOD_RATIOS);
     for (size_t i = 1; i < ratios->count; i++)
         if (ratios->items[i] >= ratios->items[i - 1])
             return sp_option_refuse(source, json->place, "bad-value",
@@ -232,7 +239,7 @@ static const sp_option ratio_item = {
 static const sp_option lod_fields[] = {
     {FIELD(sp_lod_settings, enabled), BOOLEAN, "make levels of detail", .initial = "true"},
     {FIELD(sp_lod_settings, ratios), LIST, "each level's share of the triangles of level 0",
-     "[0.5, 0.25, 0.1]", .fields = &ratio_item, .finish = finish_ratios},
+     "[0.5, 0.25, 0.1, 0.03]", .fields = &ratio_item, .finish = finish_ratios},
     {FIELD(sp_lod_settings, progressive), BOOLEAN, "also store progressive meshes",
      .initial = "false"},
     END};
@@ -400,7 +407,7 @@ const sp_option sp_option_root = {ITEM(sp_settings), OBJECT, .fields = root_fiel
 const sp_preset sp_presets[] = {
     {"draft", "a quick look",
      "{\"light\": {\"texel_budget\": 300000, \"samples\": 16, \"bounces\": 2,"
-     " \"probe_budget\": 2048}}"},
+     " \"probe_budget\": 2048}, \"lod\": {\"ratios\": [0.25]}}"},
     {"default", "everyday builds", "{}"},
     {"final", "what you ship",
      "{\"light\": {\"texel_budget\": 6000000, \"samples\": 512, \"bounces\": 8,"

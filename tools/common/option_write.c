@@ -60,7 +60,8 @@ const char *sp_option_write(sp_arena *arena, const sp_option *option, const void
         return write_numbers(arena, option, value);
     case SP_OPTION_CHOICE:
         return sp_arena_format(
-            arena, "\"%s\"", sp_text_split(arena, option->choices, '|').items[*(const uint32_t *)value]);
+            arena, "\"%s\"",
+            sp_text_split(arena, option->choices, '|').items[*(const uint32_t *)value]);
     case SP_OPTION_OBJECT:
         return write_object(arena, option, value);
     case SP_OPTION_LIST:

@@ -53,7 +53,8 @@ static sp_result refuse_other_groups(sp_command *command, const char *group)
         const char *assignment = assignments.items[i];
         size_t length = strcspn(assignment, ".=");
         if (length != strlen(group) || strncmp(assignment, group, length) != 0)
-            return sp_command_misuse(command, "--set %s: %s changes only %s.*; use scenec for the rest",
+            return sp_command_misuse(command,
+                                     "--set %s: %s changes only %s.*; use scenec for the rest",
                                      assignment, command->program->name, group);
     }
     return SP_DONE;
@@ -87,7 +88,8 @@ sp_result sp_redo_stage(sp_command *command, const sp_redo *redo)
     SP_TRY(sp_command_check_warnings(command, build));
     SP_TRY(sp_model_write(build, &model, output));
 
-    sp_command_print(command, "%s: %s in %s", output, sp_text_size(&build->arena, sp_model_size(&model)),
+    sp_command_print(command, "%s: %s in %s", output,
+                     sp_text_size(&build->arena, sp_model_size(&model)),
                      sp_text_duration(&build->arena, sp_os_seconds() - command->started));
     sp_command_print_notes(command, build);
     return SP_DONE;

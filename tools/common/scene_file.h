@@ -29,7 +29,8 @@ sp_result sp_settings_assign(sp_build *build, const char *origin, const char *as
 sp_result sp_settings_resolve(sp_build *build, sp_command *command, const char *scene_file,
                               sp_settings *settings);
 
-/* Checks what no single file can get wrong alone: that there is a scene, and that it is complete. */
+/* Checks what no single file can get wrong alone: that there is a scene, and that it is complete.
+ */
 sp_result sp_settings_check(sp_build *build, const sp_settings *settings);
 
 #endif

@@ -69,6 +69,8 @@ typedef struct sp_light_settings {
     SP_LIST(sp_source_light) lights;
 } sp_light_settings;
 
+#define SP_MAX_LOD_RATIOS 31
+
 typedef struct sp_lod_settings {
     bool enabled;
     SP_LIST(double) ratios;

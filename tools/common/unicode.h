@@ -4,7 +4,8 @@
 
 #include "tools/common/build.h"
 
-/* The bytes in the well-formed character that starts `text`, which ends in a NUL; 0 if none does. */
+/* The bytes in the well-formed character that starts `text`, which ends in a NUL; 0 if none does.
+ */
 size_t sp_utf8_length(const char *text);
 
 /* `file` and the result have a NUL after them, and may be the same memory. A byte order mark is

@@ -1,0 +1,95 @@
+/* Tells a user which tag, property or rule decided each thing about a node. */
+#include "tools/scenec/rules/rules.h"
+
+#include "tools/common/option.h"
+#include "tools/common/text.h"
+#include "tools/scenec/rules/names.h"
+#include "tools/scenec/rules/verdict.h"
+
+static const char *value_in_words(sp_arena *arena, const sp_option *option, sp_rule_value value)
+{
+    if (option->type == SP_OPTION_TEXT)
+        return sp_arena_format(arena, "\"%s\"", value.text);
+    if (option->type == SP_OPTION_LAYERS) {
+        sp_text text = {0};
+        for (uint32_t layer = 0; layer < 32; layer++)
+            if (value.integer >> layer & 1)
+                sp_text_format(arena, &text, "%s%u", text.count ? ", " : "", layer);
+        return sp_arena_format(arena, "[%s]", sp_text_string(&text));
+    }
+    sp_rule rule = {0};
+    rule.values[option - sp_rule_options] = value;
+    return sp_option_write(arena, option, &rule);
+}
+
+static const char *cause_in_words(sp_arena *arena, const sp_judge *judge,
+                                  const sp_decision *decision)
+{
+    const char *holder = "the material";
+    if (decision->node != SP_NONE)
+        holder = sp_arena_format(arena, "'%s'", judge->source->nodes.items[decision->node].name);
+    switch (decision->cause) {
+    case SP_BY_TAG:
+        return sp_arena_format(arena, "the tag %s on %s", sp_tag_spellings[decision->which],
+                               holder);
+    case SP_BY_PROPERTY:
+        return sp_arena_format(arena, "a custom property of %s", holder);
+    case SP_BY_RULE:
+        return sp_arena_format(arena, "the rule in %s, %s, which matches %s",
+                               judge->rules[decision->which].file,
+                               judge->rules[decision->which].place, holder);
+    default:
+        return "default";
+    }
+}
+
+static void explain_verdict(sp_arena *arena, const sp_judge *judge, uint32_t node,
+                            uint32_t material, sp_text *text)
+{
+    sp_text_format(arena, text, "node '%s'", judge->source->nodes.items[node].name);
+    if (material != SP_NONE)
+        sp_text_format(arena, text, ", material '%s'",
+                       judge->source->materials.items[material].name);
+    sp_text_format(arena, text, "\n");
+    sp_verdict verdict = sp_judge_decide(judge, node, material);
+    for (size_t p = 0; p < SP_RULE_PROPERTY_COUNT; p++)
+        if (material != SP_NONE || verdict.of[p].cause != SP_BY_DEFAULT)
+            sp_text_format(arena, text, "  %-15s %-11s %s\n", sp_rule_options[p].name,
+                           value_in_words(arena, &sp_rule_options[p], verdict.of[p].value),
+                           cause_in_words(arena, judge, &verdict.of[p]));
+    sp_tags tags = sp_name_tags(judge->source->nodes.items[node].name);
+    if (tags.has[SP_TAG_UCX])
+        sp_text_format(arena, text, "  the tag UCX_ makes it a convex stand-in for collision\n");
+    if (tags.has[SP_TAG_LOD])
+        sp_text_format(arena, text, "  the tag _LOD%u makes it that level of detail\n",
+                       tags.lod_level);
+}
+
+sp_result sp_rules_explain(sp_build *build, const sp_rule *rules, size_t rule_count,
+                           const sp_source *source, const char *glob, const char **explanation)
+{
+    sp_arena *arena = &build->arena;
+    sp_arena_mark mark = sp_arena_save(&build->scratch);
+    sp_judge judge = sp_judge_prepare(build, rules, rule_count, source);
+    sp_text text = {0};
+    sp_names names = {0};
+    for (uint32_t i = 0; i < source->nodes.count; i++) {
+        const sp_source_node *node = &source->nodes.items[i];
+        *SP_PUSH(arena, names) = node->name;
+        if (!sp_glob_matches(glob, node->name))
+            continue;
+        if (node->part_count == 0)
+            explain_verdict(arena, &judge, i, SP_NONE, &text);
+        for (uint32_t part = 0; part < node->part_count; part++)
+            explain_verdict(arena, &judge, i, source->meshes.items[node->parts[part].mesh].material,
+                            &text);
+    }
+    sp_arena_rewind(&build->scratch, mark);
+    *explanation = sp_text_string(&text);
+    if (text.count > 0)
+        return SP_DONE;
+    const char *nearest = sp_text_nearest(glob, names.items, names.count);
+    return sp_fail(build, SP_BAD_INPUT, "no-such-node", "no node is called '%s'; %s", glob,
+                   nearest ? sp_arena_format(arena, "did you mean '%s'?", nearest)
+                           : "--explain '*' shows them all");
+}

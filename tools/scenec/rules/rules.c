@@ -1,0 +1,102 @@
+/* Turns verdicts into the flags of nodes and parts. */
+#include "tools/scenec/rules/rules.h"
+
+#include "tools/scenec/rules/names.h"
+#include "tools/scenec/rules/verdict.h"
+
+static bool is(const sp_verdict *verdict, sp_rule_property property)
+{
+    return verdict->of[property].value.flag;
+}
+
+static uint32_t traits_of(const sp_verdict *verdict)
+{
+    uint32_t flags = (is(verdict, SP_RULE_DRAW) ? SP_DISK_TRAIT_DRAW : 0) |
+                     (is(verdict, SP_RULE_COLLIDE) ? SP_DISK_TRAIT_COLLIDE : 0) |
+                     (is(verdict, SP_RULE_SHADOW) ? SP_DISK_TRAIT_SHADOW : 0);
+    if (flags == 0 || is(verdict, SP_RULE_SKIP))
+        return 0;
+    flags |= is(verdict, SP_RULE_TWO_SIDED) ? SP_DISK_TRAIT_TWO_SIDED : 0;
+    flags |= is(verdict, SP_RULE_SKY) ? SP_DISK_TRAIT_SKY : 0;
+    if (!is(verdict, SP_RULE_DRAW))
+        return flags;
+    bool lightmap = verdict->of[SP_RULE_LIGHTING].value.integer == SP_LIGHTING_LIGHTMAP;
+    return flags | (is(verdict, SP_RULE_OCCLUDE) ? SP_DISK_TRAIT_OCCLUDE : 0) |
+           (is(verdict, SP_RULE_LOD) ? SP_DISK_TRAIT_SIMPLIFY : 0) |
+           (lightmap ? SP_DISK_TRAIT_LIGHTMAP : 0);
+}
+
+/* Sets a node's parts, and gives the verdict on the node as a whole. Triangles cannot move apart
+ * from their node, so what a material decides about movement goes for all of it. */
+static sp_verdict decide_parts(const sp_judge *judge, uint32_t index, sp_source_node *node)
+{
+    static const sp_rule_property whole[] = {SP_RULE_DYNAMIC, SP_RULE_DOOR, SP_RULE_BILLBOARD};
+    sp_verdict of_node = sp_judge_decide(judge, index, SP_NONE);
+    for (uint32_t i = 0; i < node->part_count; i++) {
+        sp_source_part *part = &node->parts[i];
+        sp_verdict verdict =
+            sp_judge_decide(judge, index, judge->source->meshes.items[part->mesh].material);
+        part->flags = traits_of(&verdict);
+        part->layers = verdict.of[SP_RULE_LAYERS].value.integer;
+        part->lightmap_scale = (float)verdict.of[SP_RULE_LIGHTMAP_SCALE].value.number;
+        part->surface = verdict.of[SP_RULE_SURFACE].value.text;
+        if (part->flags)
+            of_node.of[SP_RULE_SKIP].value.flag = false;
+        for (size_t w = 0; part->flags && w < SP_LENGTH(whole); w++) {
+            if (verdict.of[whole[w]].cause != SP_BY_DEFAULT &&
+                verdict.of[whole[w]].node == SP_NONE) {
+                of_node.of[whole[w]] = verdict.of[whole[w]];
+                of_node.of[whole[w]].node = index;
+            }
+        }
+    }
+    return of_node;
+}
+
+/* What a node passes down. "Door*" may match a group of doors, a door, and that door's handle: a
+ * match is part of the door above it if that one has triangles of its own, and otherwise a door. */
+typedef struct lineage {
+    bool dynamic, in_solid_door, in_solid_billboard;
+} lineage;
+
+static void apply_to_node(const sp_judge *judge, uint32_t index, sp_source_node *node,
+                          lineage *line)
+{
+    sp_verdict verdict = decide_parts(judge, index, node);
+    sp_tags tags = sp_name_tags(node->name);
+    const sp_decision *door = &verdict.of[SP_RULE_DOOR];
+    const sp_decision *billboard = &verdict.of[SP_RULE_BILLBOARD];
+    bool starts_billboard = billboard->node == index && !line->in_solid_billboard;
+    node->rules = (sp_node_rules){
+        .skip = is(&verdict, SP_RULE_SKIP),
+        .dynamic = is(&verdict, SP_RULE_DYNAMIC) || line->dynamic,
+        .door = door->value.flag && door->node == index && !line->in_solid_door,
+        .is_switch = is(&verdict, SP_RULE_SWITCH) && verdict.of[SP_RULE_SWITCH].node == index,
+        .billboard = starts_billboard ? (sp_billboard)billboard->value.integer : SP_BILLBOARD_OFF,
+        .convex = tags.has[SP_TAG_UCX],
+        .has_lod_level = tags.has[SP_TAG_LOD],
+        .lod_level = tags.lod_level};
+    line->dynamic = node->rules.dynamic;
+    line->in_solid_door |= node->rules.door && node->part_count > 0;
+    line->in_solid_billboard |= node->rules.billboard != SP_BILLBOARD_OFF && node->part_count > 0;
+}
+
+void sp_rules_apply(sp_build *build, const sp_rule *rules, size_t rule_count, sp_source *source)
+{
+    sp_arena_mark mark = sp_arena_save(&build->scratch);
+    sp_judge judge = sp_judge_prepare(build, rules, rule_count, source);
+    sp_source_node *nodes = source->nodes.items;
+    lineage *lines = SP_NEW(&build->scratch, lineage, source->nodes.count);
+    bool *has_children = SP_NEW(&build->scratch, bool, source->nodes.count);
+    for (uint32_t i = 0; i < source->nodes.count; i++) {
+        if (nodes[i].parent != SP_NONE) {
+            lines[i] = lines[nodes[i].parent];
+            has_children[nodes[i].parent] = true;
+        }
+        apply_to_node(&judge, i, &nodes[i], &lines[i]);
+    }
+    /* A glob for a switch often matches its states too. */
+    for (uint32_t i = 0; i < source->nodes.count; i++)
+        nodes[i].rules.is_switch &= has_children[i];
+    sp_arena_rewind(&build->scratch, mark);
+}
