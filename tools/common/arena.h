@@ -12,6 +12,7 @@
 
 #define SP_PRINTF(format_at, arguments_at) __attribute__((format(printf, format_at, arguments_at)))
 #define SP_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
+#define SP_COMPARE(a, b) (((a) > (b)) - ((a) < (b))) /* the sign of a - b, for qsort */
 
 /* Shared by all the arenas of a program. */
 typedef struct sp_memory_policy {

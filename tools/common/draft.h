@@ -8,7 +8,7 @@
 
 #include <stdbool.h>
 
-/* Every attribute of a vertex. Those that its material does not need are zero; colour is white. */
+/* Every attribute of a vertex. A missing one is zero, but for colour, which is white. */
 typedef struct sp_draft_vertex {
     sp_disk_position position;
     sp_disk_direction normal;
@@ -25,7 +25,7 @@ typedef struct sp_draft_triangle {
     bool has_uvs1; /* the artist gave it a second UV set */
 } sp_draft_triangle;
 
-/* A node's triangles are consecutive. */
+/* A node's triangles are consecutive, and share no vertex with another node's. */
 typedef struct sp_draft_mesh {
     sp_draft_vertex *vertices;
     sp_draft_triangle *triangles;

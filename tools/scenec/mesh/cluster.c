@@ -1,0 +1,209 @@
+/* Orders a chunk: by traits, then into patches of limited size, then into meshoptimizer's meshlets,
+ * each arranged for the vertex cache. Vertices follow in the order of first use.
+ *
+ * The patches are there because a meshlet that runs out of neighbours jumps to the nearest free
+ * triangle however far it is, and visibility can be no tighter than a cluster's box. */
+#include "tools/scenec/mesh/chunk.h"
+
+#include "tools/scenec/mesh/split.h"
+
+#include <meshoptimizer.h>
+#include <stdlib.h>
+
+enum {
+    MOST_PATCH_TRIANGLES = 2048,
+    MOST_MESHLET_VERTICES = 255 /* meshoptimizer's own limit */
+};
+
+/* Favours flat clusters, which their normal cones can cull, at little cost in compactness. */
+static const float cone_weight = 0.25f;
+
+typedef struct clusterer {
+    const sp_cluster_input *input;
+    sp_arena *scratch;
+    uint32_t *indices; /* final order so far; they name entries of `corners` */
+    uint32_t *corners; /* a draft corner for each vertex of each patch */
+    uint32_t triangle_count;
+    uint32_t vertex_count;
+    sp_disk_cluster *clusters;
+    uint32_t cluster_count;
+} clusterer;
+
+static uint32_t draft_vertex(const sp_draft_mesh *mesh, uint32_t corner)
+{
+    return mesh->triangles[corner / 3].vertex[corner % 3];
+}
+
+/* Numbers the distinct vertices of some draft corners, and leaves a corner of each in `corners`. */
+static uint32_t number_vertices(sp_arena *scratch, const sp_cluster_input *input, uint32_t *corners,
+                                size_t count, uint32_t *numbers)
+{
+    sp_disk_light_vertex *light =
+        input->light ? SP_NEW(scratch, sp_disk_light_vertex, count) : NULL;
+    for (size_t i = 0; i < count; i++) {
+        numbers[i] = draft_vertex(input->mesh, corners[i]);
+        if (light)
+            light[i] = input->light[corners[i]];
+    }
+    uint32_t *firsts = NULL;
+    uint32_t vertex_count =
+        sp_split_vertices(scratch, numbers, count, light, sizeof *light, &firsts);
+    for (uint32_t i = 0; i < vertex_count; i++)
+        corners[i] = corners[firsts[i]];
+    return vertex_count;
+}
+
+static void measure_cluster(const uint32_t *indices, const sp_vec3 *positions,
+                            sp_disk_cluster *cluster)
+{
+    /* Covers the rounding of the normals and of the sine, so that the cone is never too narrow. */
+    const float cone_slack = 0.002f;
+    sp_vec3 normals[SP_DISK_MAX_CLUSTER_TRIANGLES];
+    sp_box box = sp_box_empty();
+    sp_vec3 axis = sp_v3_splat(0);
+    for (uint32_t i = 0; i < cluster->triangle_count; i++) {
+        const uint32_t *corners = indices + 3 * i;
+        const sp_vec3 points[3] = {positions[corners[0]], positions[corners[1]],
+                                   positions[corners[2]]};
+        box = sp_box_union(box, sp_triangle_box(points));
+        normals[i] = sp_v3_normalize(sp_triangle_cross(points));
+        axis = sp_v3_add(axis, normals[i]);
+    }
+    axis = sp_v3_normalize(axis);
+    float cosine = 1;
+    for (uint32_t i = 0; i < cluster->triangle_count; i++)
+        cosine = sp_min(cosine, sp_v3_dot(axis, normals[i]));
+    cluster->bounds = sp_box_pack(box);
+    sp_v3_store(cluster->cone_axis, axis);
+    cluster->cone_sine = cosine > 0 ? sp_min(sqrtf(1 - cosine * cosine) + cone_slack, 1) : 1;
+}
+
+static void add_meshlet(clusterer *work, const struct meshopt_Meshlet *meshlet,
+                        const uint32_t *vertices, const uint8_t *triangles,
+                        const sp_vec3 *positions, uint32_t traits)
+{
+    uint32_t local[3 * SP_DISK_MAX_CLUSTER_TRIANGLES] = {0};
+    size_t count = 3 * (size_t)meshlet->triangle_count;
+    for (size_t i = 0; i < count; i++)
+        local[i] = triangles[meshlet->triangle_offset + i];
+    uint32_t *indices = work->indices + 3 * (size_t)work->triangle_count;
+    meshopt_optimizeVertexCache(indices, local, count, meshlet->vertex_count);
+    for (size_t i = 0; i < count; i++)
+        indices[i] = vertices[meshlet->vertex_offset + indices[i]];
+
+    sp_disk_cluster *cluster = &work->clusters[work->cluster_count++];
+    *cluster = (sp_disk_cluster){.first_triangle = work->triangle_count,
+                                 .triangle_count = meshlet->triangle_count,
+                                 .traits = traits};
+    measure_cluster(indices, positions, cluster);
+    for (size_t i = 0; i < count; i++)
+        indices[i] += work->vertex_count;
+    work->triangle_count += meshlet->triangle_count;
+}
+
+static void add_patch(clusterer *work, sp_site_run patch)
+{
+    const sp_draft_mesh *mesh = work->input->mesh;
+    sp_arena *scratch = work->scratch;
+    sp_arena_mark mark = sp_arena_save(scratch);
+    size_t count = 3 * patch.count;
+    uint32_t *corners = work->corners + work->vertex_count;
+    for (size_t i = 0; i < count; i++)
+        corners[i] = 3 * patch.sites[i / 3].id + (uint32_t)(i % 3);
+    uint32_t *indices = SP_NEW(scratch, uint32_t, count);
+    uint32_t vertex_count = number_vertices(scratch, work->input, corners, count, indices);
+    sp_vec3 *positions = SP_NEW(scratch, sp_vec3, vertex_count);
+    for (uint32_t i = 0; i < vertex_count; i++)
+        positions[i] = sp_v3_load(mesh->vertices[draft_vertex(mesh, corners[i])].position.xyz);
+
+    size_t most =
+        meshopt_buildMeshletsBound(count, MOST_MESHLET_VERTICES, SP_DISK_MAX_CLUSTER_TRIANGLES);
+    struct meshopt_Meshlet *meshlets = SP_NEW(scratch, struct meshopt_Meshlet, most);
+    uint32_t *vertices = SP_NEW(scratch, uint32_t, most * MOST_MESHLET_VERTICES);
+    uint8_t *triangles = SP_NEW(scratch, uint8_t, most * 3 * SP_DISK_MAX_CLUSTER_TRIANGLES);
+    size_t meshlet_count = meshopt_buildMeshlets(
+        meshlets, vertices, triangles, indices, count, &positions->x, vertex_count,
+        sizeof *positions, MOST_MESHLET_VERTICES, SP_DISK_MAX_CLUSTER_TRIANGLES, cone_weight);
+    for (size_t i = 0; i < meshlet_count; i++)
+        add_meshlet(work, &meshlets[i], vertices, triangles, positions,
+                    mesh->triangles[patch.sites[0].id].traits);
+    work->vertex_count += vertex_count;
+    sp_arena_rewind(scratch, mark);
+}
+
+static sp_cut decide_patch(const void *context, sp_site_run run)
+{
+    const sp_cluster_input *input = context;
+    if (run.count > MOST_PATCH_TRIANGLES)
+        return SP_CUT_EVENLY;
+    sp_box whole = sp_box_empty();
+    float longest_triangle = 0;
+    for (size_t i = 0; i < run.count; i++) {
+        sp_box box = sp_draft_triangle_box(input->mesh, run.sites[i].id);
+        whole = sp_box_union(whole, box);
+        longest_triangle = sp_max(longest_triangle, sp_v3_largest(sp_box_extent(box)));
+    }
+    /* Among a few triangles that are themselves too long, a cut would gain little. */
+    float side = sp_v3_largest(sp_box_extent(whole));
+    bool hopeless = run.count <= 8 && side <= 1.5f * longest_triangle;
+    return side > input->longest_side && !hopeless ? SP_CUT_MIDWAY : SP_CUT_NONE;
+}
+
+static int compare_keys(const void *left, const void *right)
+{
+    return SP_COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
+}
+
+static void sort_by_traits(sp_arena *scratch, const sp_draft_mesh *mesh, sp_site_run run)
+{
+    uint64_t *keys = SP_NEW(scratch, uint64_t, run.count);
+    bool sorted = true;
+    for (size_t i = 0; i < run.count; i++) {
+        keys[i] = (uint64_t)mesh->triangles[run.sites[i].id].traits << 32 | i;
+        sorted = sorted && (i == 0 || keys[i - 1] < keys[i]);
+    }
+    if (sorted)
+        return;
+    qsort(keys, run.count, sizeof *keys, compare_keys);
+    const sp_site *before = sp_arena_copy(scratch, run.sites, run.count, sizeof *run.sites);
+    for (size_t i = 0; i < run.count; i++)
+        run.sites[i] = before[(uint32_t)keys[i]];
+}
+
+sp_cut_chunk sp_cut_clusters(sp_arena *scratch, sp_arena *results, const sp_cluster_input *input)
+{
+    const sp_draft_triangle *triangles = input->mesh->triangles;
+    sp_site_run all = input->triangles;
+    sort_by_traits(scratch, input->mesh, all);
+    sp_site_runs patches = {0};
+    for (size_t first = 0, end = 0; first < all.count; first = end) {
+        while (end < all.count &&
+               triangles[all.sites[end].id].traits == triangles[all.sites[first].id].traits)
+            end++;
+        sp_partition(scratch, (sp_site_run){all.sites + first, end - first}, decide_patch, input,
+                     &patches);
+    }
+    size_t corner_count = 3 * all.count;
+    clusterer work = {
+        .input = input,
+        .scratch = scratch,
+        .indices = SP_NEW(scratch, uint32_t, corner_count),
+        .corners = SP_NEW(scratch, uint32_t, corner_count),
+        .clusters = SP_NEW(scratch, sp_disk_cluster, all.count),
+    };
+    for (size_t i = 0; i < patches.count; i++)
+        add_patch(&work, patches.items[i]);
+
+    /* Numbering once more joins the vertices that patches share. */
+    sp_cut_chunk chunk = {.triangle_count = work.triangle_count,
+                          .cluster_count = work.cluster_count};
+    uint32_t *corners = work.indices;
+    for (size_t i = 0; i < corner_count; i++)
+        corners[i] = work.corners[work.indices[i]];
+    chunk.indices = SP_NEW(results, uint32_t, corner_count);
+    chunk.vertex_count = number_vertices(scratch, input, corners, corner_count, chunk.indices);
+    chunk.corners = sp_arena_copy(results, corners, chunk.vertex_count, sizeof *corners);
+    chunk.clusters =
+        sp_arena_copy(results, work.clusters, work.cluster_count, sizeof *work.clusters);
+    return chunk;
+}
