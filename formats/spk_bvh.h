@@ -3,7 +3,7 @@
  * and one more tree holds the instances other than 0. */
 
 #define SP_DISK_BVH_WIDTH 8u          /* children of a node, and the most triangles in a leaf */
-#define SP_DISK_BVH_MAX_DEPTH 32u     /* nodes on the way from a root to a leaf */
+#define SP_DISK_BVH_MAX_DEPTH 64u     /* nodes on the way from a root to a leaf */
 #define SP_DISK_BVH_LEAF 0x80000000u  /* set in a link to a leaf; otherwise it is a node's index */
 #define SP_DISK_BVH_COUNT_SHIFT 28u   /* a leaf's link has its count less one in three bits here */
 #define SP_DISK_BVH_FIRST 0x0FFFFFFFu /* and here its first slot, or else its one instance */
