@@ -227,7 +227,7 @@ sp_status sp_walk_scene(sp_walk *walk)
 {
     uint32_t tree_count = SP_COUNT(walk->pack, BVH_TREES);
     if (tree_count == 0)
-        return SP_COUNT(walk->pack, INSTANCES) ? SP_ERR_MISSING : SP_OK;
+        return sp_status_without_trees(walk->pack);
     walk->status = SP_OK;
     walk->placement = (sp_placement){.node = SP_NONE};
     bool going = walk->options->skip_instance == 0 || sp_walk_placed(walk, 0);

@@ -56,6 +56,18 @@ static inline sp_box sp_node_child_box(const sp_disk_bvh_node *node, uint32_t ch
         {node->bounds[0][1][child], node->bounds[1][1][child], node->bounds[2][1][child]}};
 }
 
+/* Whether a child is in use and has all of `traits` somewhere below it. */
+static inline bool sp_node_child_has(const sp_disk_bvh_node *node, uint32_t child, uint32_t traits)
+{
+    return node->links[child] != SP_DISK_NONE && (node->traits[child] & traits) == traits;
+}
+
+/* An empty pack has nothing to hit; any other needs its trees. */
+static inline sp_status sp_status_without_trees(const sp_pack *pack)
+{
+    return SP_COUNT(pack, INSTANCES) ? SP_ERR_MISSING : SP_OK;
+}
+
 /* The box that reaches `margin` each way from origin + t * direction. */
 typedef struct sp_line {
     sp_vec3 origin, direction, margin;

@@ -4,6 +4,7 @@
  * where a shared corner has the same coordinates in every triangle, and the ray is inside if the
  * three edges agree in sign. The walk does this in float lanes, as a sieve. The few triangles that
  * pass are judged here, in doubles, where the signs are exact and a sliver's distance is sound. */
+#include "runtime/core/best.h"
 #include "runtime/core/bvh.h"
 #include "runtime/core/triangle.h"
 
@@ -23,9 +24,9 @@ typedef struct piercing {
 
 typedef struct ray_walk {
     sp_walk walk;
-    piercing nearest;
-    sp_hit *hits; /* for sp_raycast_all */
-    uint32_t capacity, count;
+    piercing nearest; /* each query uses one of these three */
+    bool blocked;
+    sp_best hits;
 } ray_walk;
 
 SP_INLINE void shear_corner(const sp_shear *shear, sp_leaf leaf, uint32_t lane, uint32_t corner,
@@ -129,34 +130,30 @@ static bool stop_at_piercing(sp_walk *walk, sp_leaf leaf, uint32_t lanes)
     for (; lanes; lanes &= lanes - 1) {
         piercing found;
         if (pierce(walk, leaf, sp_lowest_bit(lanes), &found) && piercing_accepted(walk, &found)) {
-            ((ray_walk *)walk)->count = 1;
+            ((ray_walk *)walk)->blocked = true;
             return false;
         }
     }
     return true;
 }
 
-static bool hit_is_nearer(const sp_hit *a, const sp_hit *b)
+static bool hit_is_nearer(const void *a, const void *b)
 {
-    return a->distance != b->distance ? a->distance < b->distance : sp_hit_numbered_before(a, b);
+    const sp_hit *first = a;
+    const sp_hit *second = b;
+    return first->distance != second->distance ? first->distance < second->distance
+                                               : sp_hit_numbered_before(first, second);
 }
 
-/* The walk comes upon hits nearly in order, so insertion moves few. */
 static bool list_piercings(sp_walk *walk, sp_leaf leaf, uint32_t lanes)
 {
-    ray_walk *ray = (ray_walk *)walk;
     for (; lanes; lanes &= lanes - 1) {
         piercing found;
         if (!pierce(walk, leaf, sp_lowest_bit(lanes), &found) || !piercing_accepted(walk, &found))
             continue;
         sp_hit hit = sp_hit_none();
         describe_piercing(walk, &found, &hit);
-        uint32_t place = sp_min_u32(ray->count++, ray->capacity);
-        for (; place > 0 && hit_is_nearer(&hit, &ray->hits[place - 1]); place--)
-            if (place < ray->capacity)
-                ray->hits[place] = ray->hits[place - 1];
-        if (place < ray->capacity)
-            ray->hits[place] = hit;
+        sp_best_offer(&((ray_walk *)walk)->hits, &hit);
     }
     return true;
 }
@@ -167,7 +164,6 @@ SP_INLINE sp_status cast_ray(ray_walk *state, const sp_pack *pack, const sp_ray 
                              const sp_query_options *options, sp_leaf_visitor *visit)
 {
     sp_walk *walk = &state->walk;
-    state->count = 0;
     walk->options = sp_query_resolve(options);
     if (!walk->options || !sp_v3_finite(ray->origin) || !sp_v3_finite(ray->direction) ||
         sp_v3_largest(sp_v3_abs(ray->direction)) < RAY_LEAST_DIRECTION ||
@@ -210,16 +206,18 @@ sp_status sp_raycast_any(const sp_pack *pack, const sp_ray *ray, const sp_query_
                          bool *blocked)
 {
     ray_walk state;
+    state.blocked = false;
     sp_status status = cast_ray(&state, pack, ray, options, stop_at_piercing);
-    *blocked = state.count > 0;
+    *blocked = state.blocked;
     return status;
 }
 
 sp_status sp_raycast_all(const sp_pack *pack, const sp_ray *ray, const sp_query_options *options,
                          sp_hit *hits, uint32_t capacity, uint32_t *count)
 {
-    ray_walk state = {.hits = hits, .capacity = capacity};
+    ray_walk state = {.hits = {hits, sizeof *hits, hit_is_nearer, capacity, 0}};
     sp_status status = cast_ray(&state, pack, ray, options, list_piercings);
-    *count = state.count;
-    return status == SP_OK && state.count > capacity ? SP_ERR_FULL : status;
+    sp_best_sort(&state.hits);
+    *count = state.hits.count;
+    return status == SP_OK && *count > capacity ? SP_ERR_FULL : status;
 }

@@ -1,83 +1,111 @@
-/* Distances to one triangle.
+/* Distances to one triangle, from a point or a segment.
  *
- * The nearest point is the projection onto the plane if that lies inside, and otherwise on one of
- * the edges that it lies beyond. Cross products are taken in doubles, where products of floats are
- * exact, so a sliver keeps its normal and its inside. */
+ * Take the point of the segment that is nearest to the triangle's plane. If it lies over the
+ * triangle it is the answer; otherwise the shortest bridge starts on one of the three edges. */
 #include "runtime/core/triangle.h"
-
-typedef struct wide_vec3 {
-    double x, y, z;
-} wide_vec3;
-
-static wide_vec3 wide_between(sp_vec3 from, sp_vec3 to)
-{
-    return (wide_vec3){(double)to.x - from.x, (double)to.y - from.y, (double)to.z - from.z};
-}
-
-static wide_vec3 wide_cross(wide_vec3 a, wide_vec3 b)
-{
-    return (wide_vec3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
-}
-
-static double wide_dot(wide_vec3 a, wide_vec3 b)
-{
-    return a.x * b.x + a.y * b.y + a.z * b.z;
-}
 
 sp_vec3 sp_triangle_normal(const sp_vec3 corners[3])
 {
-    wide_vec3 cross =
-        wide_cross(wide_between(corners[0], corners[1]), wide_between(corners[0], corners[2]));
-    double square = wide_dot(cross, cross);
-    if (!(square > 0 && square <= DBL_MAX))
-        return sp_v3_splat(0);
-    double scale = 1 / sqrt(square);
-    return sp_v3((float)(cross.x * scale), (float)(cross.y * scale), (float)(cross.z * scale));
+    sp_wide first = sp_widen(corners[0]);
+    return sp_narrow(sp_wide_normalize(sp_wide_cross(sp_wide_sub(sp_widen(corners[1]), first),
+                                                     sp_wide_sub(sp_widen(corners[2]), first))));
 }
 
-/* The weights of the point on a triangle's outline that is nearest to `point`. */
-static void weigh_on_outline(const sp_vec3 corners[3], sp_vec3 point, double weights[3])
+void sp_facet_make(const sp_vec3 corners[3], sp_vec3 origin, sp_facet *facet)
 {
-    double nearest = INFINITY;
-    for (int from = 0; from < 3; from++) {
-        int to = (from + 1) % 3;
-        wide_vec3 edge = wide_between(corners[from], corners[to]);
-        wide_vec3 offset = wide_between(corners[from], point);
-        double along = wide_dot(offset, edge);
-        double length = wide_dot(edge, edge);
-        double share = along <= 0 ? 0 : along >= length ? 1 : along / length;
-        wide_vec3 gap = {offset.x - share * edge.x, offset.y - share * edge.y,
-                         offset.z - share * edge.z};
-        double square = wide_dot(gap, gap);
-        if (from == 0 || square < nearest) {
-            nearest = square;
-            weights[from] = 1 - share;
-            weights[to] = share;
-            weights[3 - from - to] = 0;
-        }
+    for (int i = 0; i < 3; i++) {
+        facet->corners[i] = sp_wide_sub(sp_widen(corners[i]), sp_widen(origin));
+        facet->edges[i] = sp_wide_sub(sp_widen(corners[i == 2 ? 0 : i + 1]), sp_widen(corners[i]));
     }
+    facet->normal = sp_wide_normalize(sp_wide_cross(facet->edges[0], facet->edges[1]));
+}
+
+/* Twice the area between `point` and an edge, seen along the normal; negative outside. */
+static inline double area_within_edge(const sp_facet *facet, int edge, sp_wide point)
+{
+    sp_wide offset = sp_wide_sub(point, facet->corners[edge]);
+    return sp_wide_dot(sp_wide_cross(facet->edges[edge], offset), facet->normal);
+}
+
+/* part / whole, kept between 0 and 1; 0 if there is no whole. */
+static inline double bounded_share(double part, double whole)
+{
+    return sp_min_wide(sp_max_wide(part, 0), whole) / sp_max_wide(whole, DBL_MIN);
+}
+
+/* Finds the nearest points of the two lines, then clamps each to its segment in turn. */
+static inline sp_bridge bridge_to_edge(sp_wide corner, sp_wide edge, sp_wide start, sp_wide span)
+{
+    sp_wide offset = sp_wide_sub(start, corner);
+    double edge_square = sp_wide_dot(edge, edge);
+    double span_square = sp_wide_dot(span, span);
+    double both = sp_wide_dot(edge, span);
+    double on_edge = sp_wide_dot(edge, offset);
+    double on_span = sp_wide_dot(span, offset);
+    double along = bounded_share(on_edge * span_square - on_span * both,
+                                 sp_max_wide(edge_square * span_square - both * both, 0));
+    double across = bounded_share(along * both - on_span, span_square);
+    along = bounded_share(across * both + on_edge, edge_square);
+    sp_wide point = sp_wide_add_scaled(corner, edge, along);
+    return (sp_bridge){point, sp_wide_sub(sp_wide_add_scaled(start, span, across), point)};
+}
+
+sp_bridge sp_facet_bridge(const sp_facet *facet, sp_wide start, sp_wide span)
+{
+    double height = sp_wide_dot(sp_wide_sub(start, facet->corners[0]), facet->normal);
+    double climb = sp_wide_dot(span, facet->normal);
+    double share = bounded_share(climb < 0 ? height : -height, fabs(climb));
+    sp_wide lowest = sp_wide_add_scaled(start, span, share);
+    double least_area = sp_min_wide(
+        sp_min_wide(area_within_edge(facet, 0, lowest), area_within_edge(facet, 1, lowest)),
+        area_within_edge(facet, 2, lowest));
+    if (least_area > 0) {
+        bool crosses = share > 0 && share < 1;
+        sp_wide separation = sp_wide_scale(facet->normal, crosses ? 0 : height + share * climb);
+        return (sp_bridge){sp_wide_sub(lowest, separation), separation};
+    }
+
+    sp_bridge bridges[3];
+    double squares[3];
+    for (int i = 0; i < 3; i++) {
+        bridges[i] = bridge_to_edge(facet->corners[i], facet->edges[i], start, span);
+        squares[i] = sp_wide_dot(bridges[i].separation, bridges[i].separation);
+    }
+    int shortest = squares[1] < squares[0];
+    return bridges[squares[2] < squares[shortest] ? 2 : shortest];
+}
+
+/* The shares of the second and third corners in a point of the facet. */
+static void weigh_point(const sp_facet *facet, sp_wide point, float weights[2])
+{
+    double whole = area_within_edge(facet, 0, facet->corners[2]);
+    if (whole > 0) {
+        weights[0] = (float)bounded_share(area_within_edge(facet, 2, point), whole);
+        weights[1] = (float)bounded_share(area_within_edge(facet, 0, point), whole);
+        return;
+    }
+    /* With no area, the longest edge holds every point. */
+    double squares[3];
+    for (int i = 0; i < 3; i++)
+        squares[i] = sp_wide_dot(facet->edges[i], facet->edges[i]);
+    int longest = squares[1] > squares[0];
+    longest = squares[2] > squares[longest] ? 2 : longest;
+    sp_wide offset = sp_wide_sub(point, facet->corners[longest]);
+    float share =
+        (float)bounded_share(sp_wide_dot(offset, facet->edges[longest]), squares[longest]);
+    float shares[3] = {0};
+    shares[longest] = 1 - share;
+    shares[(longest + 1) % 3] = share;
+    weights[0] = shares[1];
+    weights[1] = shares[2];
 }
 
 sp_vec3 sp_triangle_closest(const sp_vec3 corners[3], sp_vec3 point, float weights[2])
 {
-    wide_vec3 first = wide_between(corners[0], corners[1]);
-    wide_vec3 second = wide_between(corners[0], corners[2]);
-    wide_vec3 offset = wide_between(corners[0], point);
-    wide_vec3 cross = wide_cross(first, second);
-    double whole = wide_dot(cross, cross);
-    double shares[3] = {0, wide_dot(wide_cross(offset, second), cross),
-                        wide_dot(wide_cross(first, offset), cross)};
-    if (whole > 0 && shares[1] >= 0 && shares[2] >= 0 && shares[1] + shares[2] <= whole) {
-        shares[1] /= whole;
-        shares[2] /= whole;
-    } else {
-        weigh_on_outline(corners, point, shares);
-    }
-    if (weights) {
-        weights[0] = (float)shares[1];
-        weights[1] = (float)shares[2];
-    }
-    return sp_v3((float)(corners[0].x + shares[1] * first.x + shares[2] * second.x),
-                 (float)(corners[0].y + shares[1] * first.y + shares[2] * second.y),
-                 (float)(corners[0].z + shares[1] * first.z + shares[2] * second.z));
+    sp_facet facet;
+    sp_facet_make(corners, point, &facet);
+    sp_wide nearest = sp_facet_bridge(&facet, (sp_wide){0}, (sp_wide){0}).point;
+    if (weights)
+        weigh_point(&facet, nearest, weights);
+    return sp_narrow(sp_wide_add(sp_widen(point), nearest));
 }

@@ -2,7 +2,7 @@
 #ifndef SP_CORE_TRIANGLE_H
 #define SP_CORE_TRIANGLE_H
 
-#include "runtime/core/vec.h"
+#include "runtime/core/wide.h"
 
 /* The point of a triangle that is nearest to `point`. `weights`, which may be NULL, gets the shares
  * of the second and third corners in it. */
@@ -10,5 +10,23 @@ sp_vec3 sp_triangle_closest(const sp_vec3 corners[3], sp_vec3 point, float weigh
 
 /* Out of the front and of unit length; zero if the triangle has no area. */
 sp_vec3 sp_triangle_normal(const sp_vec3 corners[3]);
+
+/* A triangle made ready for several questions, relative to some point near the asker. */
+typedef struct sp_facet {
+    sp_wide corners[3];
+    sp_wide edges[3]; /* from each corner to the next */
+    sp_wide normal;   /* as sp_triangle_normal */
+} sp_facet;
+
+void sp_facet_make(const sp_vec3 corners[3], sp_vec3 origin, sp_facet *facet);
+
+/* The shortest bridge between a facet and a segment. */
+typedef struct sp_bridge {
+    sp_wide point;      /* on the facet */
+    sp_wide separation; /* from there to the segment; zero if that passes through the facet */
+} sp_bridge;
+
+/* The segment runs from `start` to `start + span`, and may be a point. */
+sp_bridge sp_facet_bridge(const sp_facet *facet, sp_wide start, sp_wide span);
 
 #endif

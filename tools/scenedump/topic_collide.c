@@ -1,4 +1,217 @@
-/* What scenedump says about the BVH. */
+/* The BVH's statistics, and the questions `ray`, `closest`, `sweep` and `walk`. */
+#include "runtime/core/bvh.h"
 #include "tools/scenedump/dump.h"
 
-const sp_topic sp_topic_collide = {0};
+#define TICKS_A_SECOND 60
+#define MAX_TICKS (24 * 3600 * TICKS_A_SECOND) /* a day, so that a slip cannot hang a script */
+
+/* ---- Statistics ---- */
+
+typedef struct bvh_facts {
+    uint64_t size;
+    uint64_t children; /* in use, in all nodes */
+    uint32_t nodes;
+    uint32_t leaves; /* of triangles */
+    uint32_t triangles;
+    uint32_t depth; /* the most nodes on the way to a leaf, within one tree */
+} bvh_facts;
+
+static uint32_t tree_depth(const sp_pack *pack, const sp_disk_bvh_tree *tree)
+{
+    struct {
+        uint32_t link, depth;
+    } stack[SP_BVH_STACK] = {{tree->root, 1}};
+    uint32_t deepest = 0;
+    for (uint32_t height = 1; height > 0;) {
+        uint32_t link = stack[--height].link;
+        uint32_t depth = stack[height].depth;
+        if (link & SP_DISK_BVH_LEAF)
+            continue;
+        deepest = sp_max_u32(deepest, depth);
+        for (uint32_t i = 0; i < SP_DISK_BVH_WIDTH; i++) {
+            stack[height].link = SP_ARRAY(pack, BVH_NODES)[link].links[i];
+            stack[height++].depth = depth + 1;
+        }
+    }
+    return deepest;
+}
+
+static bvh_facts measure(const sp_pack *pack)
+{
+    bvh_facts facts = {.size = SP_COUNT(pack, BVH_TREES) * (uint64_t)sizeof(sp_disk_bvh_tree) +
+                               SP_COUNT(pack, BVH_NODES) * (uint64_t)sizeof(sp_disk_bvh_node) +
+                               SP_COUNT(pack, BVH_SLOTS) * (uint64_t)sizeof(sp_disk_bvh_slot) +
+                               SP_COUNT(pack, BVH_PARTS) * (uint64_t)sizeof(sp_disk_bvh_part)};
+    for (uint32_t i = 0; i < SP_COUNT(pack, BVH_TREES); i++) {
+        const sp_disk_bvh_tree *tree = &SP_ARRAY(pack, BVH_TREES)[i];
+        facts.depth = sp_max_u32(facts.depth, tree_depth(pack, tree));
+        for (uint32_t end = facts.nodes + tree->node_count; facts.nodes < end; facts.nodes++) {
+            for (uint32_t child = 0; child < SP_DISK_BVH_WIDTH; child++) {
+                uint32_t link = SP_ARRAY(pack, BVH_NODES)[facts.nodes].links[child];
+                facts.children += link != SP_DISK_NONE;
+                if (link != SP_DISK_NONE && (link & SP_DISK_BVH_LEAF) &&
+                    i < SP_COUNT(pack, MESHES)) {
+                    facts.leaves++;
+                    facts.triangles += sp_link_count(link);
+                }
+            }
+        }
+    }
+    return facts;
+}
+
+static const char *ray_path(const sp_pack *pack)
+{
+    if (pack->private_features & SP_FEATURE_AVX2)
+        return "avx2";
+    return pack->private_features & SP_FEATURE_SIMD4 ? "simd4" : "scalar";
+}
+
+static void summarize(sp_dump *dump)
+{
+    bvh_facts facts = measure(dump->pack);
+    if (facts.triangles == 0)
+        return;
+    sp_dump_line(dump, "bvh", "%u nodes of %.1f children, %u leaves of %.1f triangles, depth %u",
+                 facts.nodes, (double)facts.children / facts.nodes, facts.leaves,
+                 (double)facts.triangles / facts.leaves, facts.depth);
+    sp_dump_line(dump, "", "%s, %.1f bytes a triangle; rays take the %s path here",
+                 sp_dump_size(dump, facts.size), (double)facts.size / facts.triangles,
+                 ray_path(dump->pack));
+}
+
+static void describe(sp_dump *dump, cJSON *all_facts)
+{
+    bvh_facts facts = measure(dump->pack);
+    cJSON *bvh = cJSON_AddObjectToObject(all_facts, "bvh");
+    cJSON_AddNumberToObject(bvh, "nodes", facts.nodes);
+    cJSON_AddNumberToObject(bvh, "leaves", facts.leaves);
+    cJSON_AddNumberToObject(bvh, "triangles", facts.triangles);
+    cJSON_AddNumberToObject(bvh, "depth", facts.depth);
+    cJSON_AddNumberToObject(bvh, "bytes", (double)facts.size);
+}
+
+/* ---- Questions ---- */
+
+static sp_query_options query_options(const sp_dump *dump)
+{
+    sp_query_options options = sp_query_defaults();
+    options.state = dump->state;
+    return options;
+}
+
+static sp_result read_length(sp_dump *dump, const cJSON *question, const char *key, float *length)
+{
+    SP_TRY(sp_question_number(dump, question, key, length));
+    return *length >= 0 ? SP_DONE : sp_question_fail(dump, "\"%s\" must be 0 or more", key);
+}
+
+static sp_result read_limit(sp_dump *dump, const cJSON *question, float *limit)
+{
+    *limit = INFINITY;
+    return sp_question_has(question, "max") ? read_length(dump, question, "max", limit) : SP_DONE;
+}
+
+/* Where a hit is and what it is on. */
+static void add_place(sp_dump *dump, const sp_hit *hit, cJSON *answer)
+{
+    sp_node node;
+    sp_material material;
+    sp_json_add_point(dump, answer, "position", hit->position);
+    sp_json_add_name(answer, "node",
+                     sp_node_get(dump->pack, hit->node, &node) == SP_OK ? node.name : "");
+    if (sp_material_get(dump->pack, hit->material, &material) == SP_OK)
+        sp_json_add_name(answer, "material", material.name);
+    sp_json_add_name(answer, "surface", hit->surface);
+}
+
+static void add_hit(sp_dump *dump, const sp_hit *hit, cJSON *answer)
+{
+    cJSON_AddBoolToObject(answer, "hit", hit->triangle != SP_NONE);
+    if (hit->triangle == SP_NONE)
+        return;
+    sp_json_add_float(answer, "distance", hit->distance);
+    sp_json_add_vector(answer, "normal", hit->normal);
+    cJSON_AddBoolToObject(answer, "back", hit->back);
+    add_place(dump, hit, answer);
+}
+
+static sp_result answer_ray(sp_dump *dump, const cJSON *question, cJSON *answer)
+{
+    sp_ray ray = {0};
+    SP_TRY(sp_question_point(dump, question, "origin", &ray.origin));
+    SP_TRY(sp_question_direction(dump, question, "direction", &ray.direction));
+    SP_TRY(read_limit(dump, question, &ray.max_distance));
+    sp_query_options options = query_options(dump);
+    sp_hit hit;
+    SP_TRY(sp_dump_check(dump, sp_raycast(dump->pack, &ray, &options, &hit)));
+    add_hit(dump, &hit, answer);
+    return SP_DONE;
+}
+
+static sp_result answer_closest(sp_dump *dump, const cJSON *question, cJSON *answer)
+{
+    sp_vec3 point;
+    float limit;
+    SP_TRY(sp_question_point(dump, question, "point", &point));
+    SP_TRY(read_limit(dump, question, &limit));
+    sp_query_options options = query_options(dump);
+    sp_hit hit;
+    SP_TRY(sp_dump_check(dump, sp_closest_point(dump->pack, point, limit, &options, &hit)));
+    add_hit(dump, &hit, answer);
+    return SP_DONE;
+}
+
+static sp_result answer_sweep(sp_dump *dump, const cJSON *question, cJSON *answer)
+{
+    sp_vec3 a;
+    sp_vec3 b;
+    sp_vec3 move;
+    float radius;
+    SP_TRY(sp_question_point(dump, question, "a", &a));
+    SP_TRY(sp_question_point(dump, question, "b", &b));
+    SP_TRY(read_length(dump, question, "radius", &radius));
+    SP_TRY(sp_question_vector(dump, question, "move", &move));
+    sp_query_options options = query_options(dump);
+    sp_shape capsule = sp_shape_capsule(a, b, radius);
+    sp_contact contact;
+    SP_TRY(sp_dump_check(dump, sp_sweep(dump->pack, &capsule, move, &options, &contact)));
+    cJSON_AddBoolToObject(answer, "hit", contact.hit.triangle != SP_NONE);
+    sp_json_add_float(answer, "fraction", contact.fraction);
+    if (contact.hit.triangle == SP_NONE)
+        return SP_DONE;
+    sp_json_add_vector(answer, "normal", contact.normal);
+    if (contact.depth > 0)
+        sp_json_add_float(answer, "depth", contact.depth);
+    add_place(dump, &contact.hit, answer);
+    return SP_DONE;
+}
+
+static sp_result answer_walk(sp_dump *dump, const cJSON *question, cJSON *answer)
+{
+    sp_character character = {0};
+    sp_vec3 velocity;
+    float ticks;
+    SP_TRY(sp_question_point(dump, question, "position", &character.position));
+    SP_TRY(sp_question_vector(dump, question, "velocity", &velocity));
+    SP_TRY(sp_question_number(dump, question, "ticks", &ticks));
+    if (!(ticks >= 0 && ticks <= MAX_TICKS) || ticks != floorf(ticks))
+        return sp_question_fail(dump, "\"ticks\" must be a whole number from 0 to %d", MAX_TICKS);
+    sp_query_options query = query_options(dump);
+    sp_character_options options = sp_character_defaults();
+    options.query = &query;
+    for (int tick = 0; tick < (int)ticks; tick++)
+        SP_TRY(sp_dump_check(dump, sp_character_move(dump->pack, &character, velocity,
+                                                     1.0f / TICKS_A_SECOND, &options)));
+    sp_json_add_point(dump, answer, "position", character.position);
+    cJSON_AddBoolToObject(answer, "grounded", character.grounded);
+    return SP_DONE;
+}
+
+static const sp_question questions[] = {{"ray", "origin direction max", answer_ray},
+                                        {"closest", "point max", answer_closest},
+                                        {"sweep", "a b radius move", answer_sweep},
+                                        {"walk", "position velocity ticks", answer_walk},
+                                        {0}};
+
+const sp_topic sp_topic_collide = {summarize, describe, questions};

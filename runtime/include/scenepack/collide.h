@@ -166,8 +166,9 @@ typedef struct sp_character {
     float vertical_speed; /* upward; 0 on the ground */
     bool grounded;
     uint8_t reserved_bytes[3];
-    uint32_t reserved[11];
-    sp_hit ground; /* what it stands on, if it is grounded */
+    sp_vec3 ground_normal; /* the way the ground pushes; it leans on a step's nose */
+    sp_hit ground;         /* what it stands on, if it is grounded */
+    uint32_t reserved[8];
 } sp_character;
 
 /* Advances `character` by `seconds` at the horizontal part of `velocity`, with no inertia sideways.

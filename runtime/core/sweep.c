@@ -1,0 +1,233 @@
+/* Sweeps and overlaps: a shape's bounds slide through the BVH, and each triangle that they meet is
+ * brought into world space and tested exactly, so stretched and mirrored instances need no special
+ * case. shape.h has the rules for resting contact. */
+#include "runtime/core/best.h"
+#include "runtime/core/bvh.h"
+#include "runtime/core/shape.h"
+
+/* A shape's slop is four roundings of its farthest coordinate, plus a hundredth of a millimetre for
+ * the unevenness that rounding leaves in a flat floor whose corners are a hundred metres off. */
+#define SLOP_PER_METRE (2 * FLT_EPSILON)
+#define LEAST_SLOP 1e-5f
+
+/* How many faces of an overlap can vouch for the edges that lie in their planes. */
+#define MAX_VOUCHING_FACES 16u
+
+typedef struct shape_walk {
+    sp_walk walk;
+    sp_body body;
+    bool is_box;
+    double length;     /* of the move */
+    sp_contact *first; /* a sweep's contact so far */
+    double rank;       /* of that contact */
+    sp_best deepest;   /* an overlap's contacts */
+} shape_walk;
+
+/* ---- Shapes ---- */
+
+sp_shape sp_shape_sphere(sp_vec3 center, float radius)
+{
+    return (sp_shape){.kind = SP_SHAPE_SPHERE, .radius = radius, .center = center};
+}
+
+sp_shape sp_shape_capsule(sp_vec3 a, sp_vec3 b, float radius)
+{
+    return (sp_shape){.kind = SP_SHAPE_CAPSULE,
+                      .radius = radius,
+                      .center = sp_v3_lerp(a, b, 0.5f),
+                      .half_axes = {sp_v3_scale(sp_v3_sub(b, a), 0.5f)}};
+}
+
+sp_shape sp_shape_box(sp_box box, const sp_transform *transform)
+{
+    sp_transform place = transform ? *transform : sp_transform_identity();
+    sp_shape shape = {.kind = SP_SHAPE_BOX,
+                      .center = sp_transform_point(&place, sp_box_center(box))};
+    for (int i = 0; i < 3; i++)
+        shape.half_axes[i] =
+            sp_v3_scale(sp_transform_column(&place, i), sp_v3_axis(sp_box_extent(box), i) / 2);
+    return shape;
+}
+
+/* Sets up everything but the visitor and its results. False if an argument is bad. */
+static bool begin_shape_walk(shape_walk *state, const sp_shape *shape, sp_vec3 move)
+{
+    sp_body *body = &state->body;
+    state->is_box = shape->kind == SP_SHAPE_BOX;
+    int axis_count = state->is_box ? 3 : shape->kind == SP_SHAPE_CAPSULE;
+    float radius = state->is_box ? 0 : shape->radius;
+    sp_vec3 margin = sp_v3_splat(radius);
+    for (int i = 0; i < axis_count; i++) {
+        body->half_axes[i] = sp_widen(shape->half_axes[i]);
+        margin = sp_v3_add(margin, sp_v3_abs(shape->half_axes[i]));
+    }
+    sp_vec3 farthest = sp_v3_add(sp_v3_abs(shape->center), margin);
+    if (!state->walk.options || shape->kind > SP_SHAPE_BOX || !(radius >= 0) ||
+        !sp_v3_finite(sp_v3_add(farthest, sp_v3_abs(move))))
+        return false;
+
+    for (int i = 0; i < 3 && state->is_box; i++)
+        body->faces[i] = sp_wide_normalize(
+            sp_wide_cross(body->half_axes[(i + 1) % 3], body->half_axes[(i + 2) % 3]));
+    float slop = LEAST_SLOP + SLOP_PER_METRE * sp_v3_largest(farthest);
+    body->slop = slop;
+    body->radius = sp_max(radius, 2 * slop);
+    body->move = sp_widen(move);
+    state->length = sqrt(sp_wide_dot(body->move, body->move));
+    state->walk.line = (sp_line){shape->center, move, sp_v3_add(margin, sp_v3_splat(3 * slop))};
+    return true;
+}
+
+/* ---- One triangle ---- */
+
+static bool touch_face(shape_walk *state, sp_leaf leaf, uint32_t lane, sp_face *face,
+                       sp_touch *touch)
+{
+    if (!sp_walk_face(&state->walk, leaf, lane, face))
+        return false;
+    sp_facet facet;
+    sp_facet_make(face->corners, state->walk.line.origin, &facet);
+    if (sp_wide_dot(facet.normal, facet.normal) == 0)
+        return false;
+    return state->is_box ? sp_box_touch(&state->body, &facet, state->walk.reach, touch)
+                         : sp_capsule_touch(&state->body, &facet, state->walk.reach, touch);
+}
+
+static sp_contact contact_of(const shape_walk *state, const sp_face *face, const sp_touch *touch)
+{
+    sp_vec3 point = sp_narrow(sp_wide_add(sp_widen(state->walk.line.origin), touch->point));
+    sp_contact contact = {.hit = sp_hit_nearest(state->walk.pack, face, point),
+                          .normal = sp_narrow(touch->normal),
+                          .fraction = (float)touch->fraction};
+    if (contact.fraction > touch->fraction) /* on a long move, rounding up would sink the shape */
+        contact.fraction *= 1 - FLT_EPSILON;
+    if (sp_touch_overlaps(&state->body, touch))
+        contact.depth = (float)-touch->gap;
+    contact.hit.distance = (float)(contact.fraction * state->length);
+    contact.hit.back = sp_v3_dot(contact.normal, contact.hit.normal) < 0;
+    return contact;
+}
+
+/* ---- Sweeps ---- */
+
+/* The lowest wins: the first, of those at the start the deepest, and in a near tie a face rather
+ * than an edge, which may be that of a hidden face between two modules. In metres. */
+static double rank_touch(const shape_walk *state, const sp_touch *touch)
+{
+    double rank =
+        touch->fraction > 0 ? touch->fraction * state->length + state->body.slop : touch->gap;
+    return touch->on_face ? rank - state->body.slop / 4 : rank;
+}
+
+static bool keep_first_contact(sp_walk *walk, sp_leaf leaf, uint32_t lanes)
+{
+    shape_walk *state = (shape_walk *)walk;
+    for (; lanes; lanes &= lanes - 1) {
+        sp_face face;
+        sp_touch touch;
+        if (!touch_face(state, leaf, sp_lowest_bit(lanes), &face, &touch))
+            continue;
+        double rank = rank_touch(state, &touch);
+        if (!(rank <= state->rank))
+            continue;
+        sp_contact contact = contact_of(state, &face, &touch);
+        if ((rank == state->rank && !sp_hit_numbered_before(&contact.hit, &state->first->hit)) ||
+            !sp_query_accepts(walk->options, &contact.hit))
+            continue;
+        *state->first = contact;
+        state->rank = rank;
+        if (state->length > 0) /* leaving room for a near tie */
+            walk->reach = sp_min(
+                1, (float)(touch.fraction * (1 + FLT_EPSILON) + state->body.slop / state->length));
+    }
+    return true;
+}
+
+sp_status sp_sweep(const sp_pack *pack, const sp_shape *shape, sp_vec3 move,
+                   const sp_query_options *options, sp_contact *contact)
+{
+    *contact = (sp_contact){.hit = sp_hit_none(), .fraction = 1};
+    shape_walk state = {.walk = {.pack = pack,
+                                 .options = sp_query_resolve(options),
+                                 .visit = keep_first_contact,
+                                 .reach = 1},
+                        .first = contact,
+                        .rank = INFINITY};
+    return begin_shape_walk(&state, shape, move) ? sp_walk_scene(&state.walk) : SP_ERR_ARGUMENT;
+}
+
+/* ---- Overlaps ---- */
+
+static bool contact_is_deeper(const void *a, const void *b)
+{
+    const sp_contact *first = a;
+    const sp_contact *second = b;
+    return first->depth != second->depth ? first->depth > second->depth
+                                         : sp_hit_numbered_before(&first->hit, &second->hit);
+}
+
+static bool list_contacts(sp_walk *walk, sp_leaf leaf, uint32_t lanes)
+{
+    shape_walk *state = (shape_walk *)walk;
+    for (; lanes; lanes &= lanes - 1) {
+        sp_face face;
+        sp_touch touch;
+        if (!touch_face(state, leaf, sp_lowest_bit(lanes), &face, &touch))
+            continue;
+        sp_contact contact = contact_of(state, &face, &touch);
+        if (sp_query_accepts(walk->options, &contact.hit))
+            sp_best_offer(&state->deepest, &contact);
+    }
+    return true;
+}
+
+static bool contact_is_on_face(const sp_contact *contact)
+{
+    return sp_v3_equal(contact->normal,
+                       sp_v3_scale(contact->hit.normal, contact->hit.back ? -1 : 1));
+}
+
+/* A shape sunk in a flat floor also reaches the edges of the triangles around the one under it, and
+ * their normals lean. A contact on an edge that lies in the plane of a deeper face contact takes
+ * that face's normal and depth instead. Returns whether any did. */
+static bool level_inner_edges(sp_contact *contacts, uint32_t count, float slop)
+{
+    const sp_contact *faces[MAX_VOUCHING_FACES];
+    uint32_t face_count = 0;
+    bool changed = false;
+    for (sp_contact *contact = contacts; contact < contacts + count; contact++) {
+        const sp_contact *level = NULL;
+        for (uint32_t i = 0; i < face_count && !level; i++) {
+            sp_vec3 offset = sp_v3_sub(contact->hit.position, faces[i]->hit.position);
+            if (fabsf(sp_v3_dot(offset, faces[i]->normal)) <= 2 * slop)
+                level = faces[i];
+        }
+        if (!level && face_count < MAX_VOUCHING_FACES && contact_is_on_face(contact)) {
+            faces[face_count++] = contact;
+        } else if (level && !contact_is_on_face(contact)) {
+            contact->normal = level->normal;
+            contact->depth = level->depth;
+            changed = true;
+        }
+    }
+    return changed;
+}
+
+sp_status sp_overlap(const sp_pack *pack, const sp_shape *shape, const sp_query_options *options,
+                     sp_contact *contacts, uint32_t capacity, uint32_t *count)
+{
+    *count = 0;
+    shape_walk state = {.walk = {.pack = pack,
+                                 .options = sp_query_resolve(options),
+                                 .visit = list_contacts,
+                                 .any_order = true},
+                        .deepest = {contacts, sizeof *contacts, contact_is_deeper, capacity, 0}};
+    if (!begin_shape_walk(&state, shape, sp_v3_splat(0)))
+        return SP_ERR_ARGUMENT;
+    sp_status status = sp_walk_scene(&state.walk);
+    *count = state.deepest.count;
+    uint32_t kept = sp_best_sort(&state.deepest);
+    if (kept > 1 && level_inner_edges(contacts, kept, (float)state.body.slop))
+        sp_best_sort(&state.deepest);
+    return status == SP_OK && *count > capacity ? SP_ERR_FULL : status;
+}
