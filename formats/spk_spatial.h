@@ -56,13 +56,16 @@ typedef struct sp_disk_octree_node {
 } sp_disk_octree_node;
 SP_DISK_SIZE(sp_disk_octree_node, 48);
 
-/* In OCTREE_ENTRIES, a cluster of instance 0 or the whole of another instance, with its items. In
- * SOLID_ENTRIES, a placed solid: `first` is its shape and `count` is 1. */
+#define SP_DISK_ENTRY_MOVABLE 1u    /* as its instance is */
+#define SP_DISK_ENTRY_MANY_ITEMS 2u /* its mesh has more than one chunk */
+
+/* In OCTREE_ENTRIES, a cluster of instance 0 or the whole of another instance. In SOLID_ENTRIES, a
+ * placed solid. */
 typedef struct sp_disk_octree_entry {
     sp_disk_box bounds; /* in world space; around a billboard however it turns */
     uint32_t instance;
-    uint32_t first;
-    uint32_t count;
+    uint32_t first; /* its first item; or the solid's shape */
+    uint32_t flags; /* SP_DISK_ENTRY_*; 0 for a solid */
     uint32_t triangle_count;
 } sp_disk_octree_entry;
 SP_DISK_SIZE(sp_disk_octree_entry, 40);

@@ -26,6 +26,9 @@ SP_API sp_view sp_view_perspective(sp_vec3 eye, sp_vec3 target, sp_vec3 up, floa
 SP_API sp_view sp_view_orthographic(sp_vec3 eye, sp_vec3 target, sp_vec3 up, float metres,
                                     float width, float height);
 
+/* The default level of detail, for this view's eye and pixels. */
+SP_API sp_lod_view sp_view_lod(const sp_view *view);
+
 /* Keeps the points where dot(normal, point) + offset is 0 or more. */
 typedef struct sp_plane {
     sp_vec3 normal;
@@ -47,8 +50,9 @@ typedef struct sp_cull_options {
     uint32_t size;
     uint32_t methods;          /* SP_CULL_*; by default all */
     uint32_t traits;           /* SP_TRAIT_* that a triangle must all have; SP_TRAIT_DRAW */
-    uint32_t clip_plane_count; /* they apply whatever the methods */
+    uint32_t clip_plane_count; /* with any, the PVS, portals and occlusion are not used */
     sp_plane clip_planes[SP_MAX_CLIP_PLANES];
+    const sp_lod_view *lod; /* see sp_view_lod; NULL, the default, is full detail */
 } sp_cull_options;
 
 SP_API sp_cull_options sp_cull_defaults(void);
@@ -81,16 +85,16 @@ typedef struct sp_batch {
     uint32_t reserved[3];
 } sp_batch;
 
-/* In triangles, with instances expanded. Those removed are counted at level 0, against the first
- * method that removed them, whatever their traits. */
+/* In triangles, with instances expanded. All but `drawn` are at level 0 and whatever their traits.
+ * A branch of the octree that is removed whole is counted as it was compiled. */
 typedef struct sp_cull_counts {
     uint64_t frustum; /* clip planes included */
     uint64_t pvs;
     uint64_t portals;
     uint64_t occlusion;
     uint64_t cones;
-    uint64_t small; /* too small on screen */
-    uint64_t kept;  /* at level 0 */
+    uint64_t tiny; /* too small on screen */
+    uint64_t kept;
     uint64_t drawn; /* what the batches hold, at their levels */
     uint64_t reserved[4];
 } sp_cull_counts;

@@ -1,0 +1,13 @@
+/* The shapes of a model: each source node's triangles, with their volumes and, if they close, the
+ * tree that tells inside from outside. */
+#ifndef SP_SCENEC_SHAPES_H
+#define SP_SCENEC_SHAPES_H
+
+#include "tools/common/model.h"
+
+/* Adds SHAPES, SHAPE_POINTS and SOLID_NODES, and sets each node's `shape` in `subtrees`. `pack` is
+ * a view of `model`, with its BVH. */
+void sp_shapes_build(sp_build *build, const sp_pack *pack, uint32_t node_limit,
+                     sp_disk_subtree *subtrees, sp_model *model);
+
+#endif
