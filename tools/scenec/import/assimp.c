@@ -1,0 +1,230 @@
+/* Runs Assimp on a file in memory, and works out the file's unit and axes.
+ *
+ * Assimp only parses and triangulates. Its other steps damage scenes: joining vertices merges
+ * seams of colour, and pre-transforming forgets mirrors. */
+#include "tools/scenec/import/assimp.h"
+
+#include "tools/common/os.h"
+#include "tools/scenec/import/scan.h"
+
+#include <assimp/cfileio.h>
+#include <assimp/cimport.h>
+#include <assimp/config.h>
+#include <assimp/postprocess.h>
+#include <stdlib.h>
+
+/* ---- Files, as Assimp sees them ---- */
+
+typedef struct file_system {
+    sp_importer *importer;
+    const char *name;
+    sp_bytes file;
+} file_system;
+
+typedef struct open_file {
+    struct aiFile calls;
+    sp_bytes bytes;
+    size_t position;
+} open_file;
+
+static size_t read_file(struct aiFile *file, char *to, size_t size, size_t count)
+{
+    open_file *open = (open_file *)file;
+    size_t left = size ? (open->bytes.size - open->position) / size : 0;
+    count = count < left ? count : left;
+    if (count > 0)
+        memcpy(to, open->bytes.data + open->position, size * count);
+    open->position += size * count;
+    return count;
+}
+
+static size_t tell_position(struct aiFile *file)
+{
+    return ((open_file *)file)->position;
+}
+
+static size_t tell_size(struct aiFile *file)
+{
+    return ((open_file *)file)->bytes.size;
+}
+
+static enum aiReturn seek(struct aiFile *file, size_t offset, enum aiOrigin origin)
+{
+    open_file *open = (open_file *)file;
+    size_t base = origin == aiOrigin_SET   ? 0
+                  : origin == aiOrigin_CUR ? open->position
+                                           : open->bytes.size;
+    if (base + offset > open->bytes.size) /* a backward offset wraps around */
+        return aiReturn_FAILURE;
+    open->position = base + offset;
+    return aiReturn_SUCCESS;
+}
+
+/* Serves the model from memory, and records any other file that Assimp reads. */
+static struct aiFile *open_by_name(struct aiFileIO *io, const char *path, const char *mode)
+{
+    const file_system *files = (const file_system *)io->UserData;
+    sp_build *build = files->importer->build;
+    sp_bytes bytes = files->file;
+    if (mode[0] != 'r')
+        return NULL;
+    if (strcmp(path, files->name) != 0) {
+        if (sp_os_file_facts(path).size > SP_IMPORT_MAX_FILE_SIZE ||
+            sp_os_read(&build->arena, path, &bytes))
+            return NULL;
+        sp_record_input(build, sp_scan_copy(&build->arena, sp_scan_of(path)));
+    }
+    open_file *open = SP_NEW(&build->arena, open_file, 1);
+    open->calls = (struct aiFile){.ReadProc = read_file,
+                                  .TellProc = tell_position,
+                                  .FileSizeProc = tell_size,
+                                  .SeekProc = seek};
+    open->bytes = bytes;
+    return &open->calls;
+}
+
+static void close_file(struct aiFileIO *io, struct aiFile *file)
+{
+    (void)io;
+    (void)file;
+}
+
+static const struct aiScene *run_assimp(sp_importer *importer, const char *name, sp_bytes file)
+{
+    file_system files = {importer, name, file};
+    struct aiFileIO io = {open_by_name, close_file, (char *)&files};
+    struct aiPropertyStore *options = aiCreatePropertyStore();
+    aiSetImportPropertyInteger(options, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, 1);
+    aiSetImportPropertyInteger(options, AI_CONFIG_IMPORT_COLLADA_USE_COLLADA_NAMES, 1);
+    aiSetImportPropertyInteger(options, AI_CONFIG_IMPORT_COLLADA_IGNORE_UP_DIRECTION,
+                               importer->settings->up != SP_UP_AUTO);
+    const struct aiScene *scene = aiImportFileExWithProperties(
+        name, aiProcess_Triangulate | aiProcess_GenUVCoords, &io, options);
+    aiReleasePropertyStore(options);
+    return scene;
+}
+
+static sp_result explain_failure(sp_importer *importer)
+{
+    sp_build *build = importer->build;
+    const char *reason = aiGetErrorString();
+    if (strstr(reason, "bad_alloc"))
+        return sp_fail(build, SP_BAD_INPUT, "import-memory", SP_IMPORT_MEMORY_MESSAGE,
+                       importer->settings->memory_limit);
+    if (strstr(reason, "No suitable reader"))
+        return sp_fail(build, SP_BAD_INPUT, "unknown-format",
+                       "this is not a model in a known format; export it as glTF, FBX or OBJ");
+    sp_scan text = sp_scan_of(sp_utf8_name(&build->arena, reason));
+    return sp_fail(build, SP_BAD_INPUT, "bad-model",
+                   "Assimp cannot read it (%.300s); export it again, as glTF if you can",
+                   sp_scan_copy(&build->arena, sp_scan_trim(sp_scan_line(&text))));
+}
+
+/* ---- Units and axes ---- */
+
+static const sp_matrix from_z_up = {{{1, 0, 0, 0}, {0, 0, 1, 0}, {0, -1, 0, 0}}};
+static const sp_matrix to_z_up = {{{1, 0, 0, 0}, {0, 0, -1, 0}, {0, 1, 0, 0}}};
+
+static double scene_number(const struct aiScene *scene, const char *key, double otherwise)
+{
+    const struct aiMetadata *data = scene->mMetaData;
+    double number;
+    for (unsigned i = 0; data && i < data->mNumProperties; i++)
+        if (strcmp(data->mKeys[i].data, key) == 0 && sp_assimp_number(&data->mValues[i], &number))
+            return number;
+    return otherwise;
+}
+
+/* From the axes that an FBX file calls right, up and front, to X, Y and Z. */
+static sp_matrix fbx_axes(const struct aiScene *scene)
+{
+    static const char *const keys[3][2] = {
+        {"CoordAxis", "CoordAxisSign"}, {"UpAxis", "UpAxisSign"}, {"FrontAxis", "FrontAxisSign"}};
+    sp_matrix axes = {0};
+    for (int row = 0; row < 3; row++)
+        for (int column = 0; column < 3; column++)
+            if (scene_number(scene, keys[row][0], row) == column)
+                axes.m[row][column] = scene_number(scene, keys[row][1], 1) < 0 ? -1 : 1;
+    return sp_matrix_determinant(&axes) != 0 ? axes : sp_matrix_identity();
+}
+
+/* What takes the place of the root's transform. `scene` is NULL if a filter made the nodes. */
+static sp_matrix find_conversion(const struct aiScene *scene, sp_format_kind kind, sp_up_axis up)
+{
+    bool z_up = up == SP_UP_Z || (up == SP_UP_AUTO && kind == SP_FORMAT_Z_UP);
+    sp_matrix turn = z_up ? from_z_up : sp_matrix_identity();
+    if (!scene)
+        return turn;
+    sp_matrix root = sp_assimp_matrix(&scene->mRootNode->mTransformation);
+    if (kind == SP_FORMAT_FBX) {
+        /* FBX has no transform at its root. Assimp 6 puts the axes there and Assimp 5 does not, so
+         * replacing it suits both. The file's unit is in centimetres. */
+        double unit = scene_number(scene, "UnitScaleFactor", 1);
+        root = sp_matrix_from_scale((unit > 0 ? unit : 1) / 100);
+        if (up == SP_UP_AUTO)
+            turn = fbx_axes(scene);
+    } else if (kind == SP_FORMAT_3DS || kind == SP_FORMAT_TURNED) {
+        turn = up == SP_UP_Y ? to_z_up : sp_matrix_identity();
+    }
+    return sp_matrix_multiply(&turn, &root);
+}
+
+/* ---- The scene ---- */
+
+const char *sp_assimp_string(sp_importer *importer, const struct aiString *string)
+{
+    return sp_utf8_name(&importer->build->arena, string->data);
+}
+
+/* Fills the meshes that a filter left empty. Each of Assimp's is named for its number. */
+static sp_result take_meshes(sp_importer *importer, sp_format_kind kind, const struct aiScene *from)
+{
+    for (unsigned i = 0; i < from->mNumMeshes; i++) {
+        size_t number = strtoul(from->mMeshes[i]->mName.data, NULL, 10);
+        if (number >= importer->scene.meshes.count || importer->scene.meshes.items[number].indices)
+            return sp_fail(importer->build, SP_BUG, "internal",
+                           "Assimp gave an unexpected mesh, '%s'; please report this",
+                           from->mMeshes[i]->mName.data);
+        SP_TRY(sp_assimp_mesh(importer, kind, from->mMeshes[i],
+                              &importer->scene.meshes.items[number]));
+    }
+    return SP_DONE;
+}
+
+static sp_result take_everything(sp_importer *importer, sp_format_kind kind,
+                                 const struct aiScene *from)
+{
+    SP_TRY(sp_assimp_materials(importer, kind, from));
+    uint32_t spare_material = sp_add_grey_material(importer, "default");
+    for (unsigned i = 0; i < from->mNumMeshes; i++) {
+        uint32_t material = sp_min_u32(from->mMeshes[i]->mMaterialIndex, spare_material);
+        uint32_t mesh = sp_add_empty_mesh(importer, material);
+        SP_TRY(
+            sp_assimp_mesh(importer, kind, from->mMeshes[i], &importer->scene.meshes.items[mesh]));
+    }
+    SP_TRY(sp_assimp_nodes(importer, from));
+    sp_assimp_lights_and_cameras(importer, kind, from);
+    for (unsigned i = 0; i < from->mNumAnimations; i++)
+        importer->losses.animation |= from->mAnimations[i]->mDuration > 0;
+    return SP_DONE;
+}
+
+sp_result sp_read_with_assimp(sp_importer *importer, const sp_format *format, sp_bytes file,
+                              sp_matrix *conversion)
+{
+    sp_up_axis up = importer->settings->up;
+    *conversion = find_conversion(NULL, format->kind, up);
+    if (file.size == 0)
+        return SP_DONE;
+
+    bool only_meshes = importer->scene.meshes.count > 0;
+    const char *name = only_meshes ? format->filtered_name : importer->path;
+    const struct aiScene *scene = run_assimp(importer, name, file);
+    if (!scene || !scene->mRootNode)
+        return explain_failure(importer);
+    /* The scene is not released: the process is about to end. */
+    if (only_meshes)
+        return take_meshes(importer, format->kind, scene);
+    *conversion = find_conversion(scene, format->kind, up);
+    return take_everything(importer, format->kind, scene);
+}

@@ -1,0 +1,135 @@
+/* Copies the lights and cameras of FBX, COLLADA, 3DS and the rest.
+ *
+ * These formats give a light's strength no unit. It is read as Blender writes it, in watts for a
+ * lamp and watts a square metre for a sun, and converted as Blender's glTF exporter converts it,
+ * so that one scene is equally bright through either. */
+#include "tools/scenec/import/assimp.h"
+
+#include <assimp/version.h>
+
+#define LUMENS_PER_WATT 683.0f
+
+/* Where a file has only the outer cone, the share of its angle that gets the full strength. */
+#define INNER_CONE_SHARE 0.85f
+
+/* The side of an area light whose size Assimp does not report, in metres. */
+#define UNKNOWN_AREA_SIDE 0.25f
+
+static float degrees(float radians)
+{
+    return radians * (180 / SP_PI);
+}
+
+static sp_vec3 direction_or(struct aiVector3D given, sp_vec3 otherwise)
+{
+    sp_vec3 direction = sp_v3_normalize(sp_assimp_vector(given));
+    return sp_v3_length(direction) > 0 ? direction : otherwise;
+}
+
+static sp_vec3 position_of(struct aiVector3D given)
+{
+    return sp_v3_finite(sp_assimp_vector(given)) ? sp_assimp_vector(given) : sp_v3_splat(0);
+}
+
+/* Only a name ties a light or a camera to its node. Those of one name come in the order of their
+ * nodes, so each takes the first that is free, and prefers one without meshes. */
+static uint32_t claim_node(sp_importer *importer, const char *name, bool *taken, size_t node_count)
+{
+    uint32_t best = SP_NONE;
+    int best_score = -1;
+    for (uint32_t i = 0; i < node_count; i++) {
+        const sp_source_node *node = &importer->scene.nodes.items[i];
+        int score = 2 * !taken[i] + (node->part_count == 0);
+        if (score > best_score && strcmp(node->name, name) == 0) {
+            best = i;
+            best_score = score;
+        }
+    }
+    if (best == SP_NONE)
+        return sp_add_node(importer, name, SP_NONE);
+    taken[best] = true;
+    return best;
+}
+
+static void set_type(const struct aiLight *from, sp_format_kind kind, sp_disk_light *light)
+{
+    light->intensity = LUMENS_PER_WATT / (4 * SP_PI);
+    if (from->mType == aiLightSource_POINT) {
+        light->type = SP_DISK_LIGHT_POINT;
+    } else if (from->mType == aiLightSource_DIRECTIONAL) {
+        light->type = SP_DISK_LIGHT_SUN;
+        light->intensity = LUMENS_PER_WATT;
+    } else if (from->mType == aiLightSource_SPOT) {
+        light->type = SP_DISK_LIGHT_SPOT;
+        light->inner = degrees(from->mAngleInnerCone) / 2;
+        light->outer = degrees(from->mAngleOuterCone) / 2;
+        if (kind == SP_FORMAT_DAE) { /* Assimp calls the file's cone inner, and invents an outer */
+            light->outer = light->inner;
+            light->inner *= INNER_CONE_SHARE;
+        }
+    } else { /* FBX's area lights arrive without a type or a size */
+        bool sized =
+            from->mSize.x > 0 && from->mSize.y > 0 && isfinite(from->mSize.x * from->mSize.y);
+        light->type = SP_DISK_LIGHT_AREA;
+        light->intensity = LUMENS_PER_WATT / SP_PI;
+        light->size[0] = sized ? from->mSize.x : UNKNOWN_AREA_SIDE;
+        light->size[1] = sized ? from->mSize.y : UNKNOWN_AREA_SIDE;
+    }
+}
+
+static void add_light(sp_importer *importer, sp_format_kind kind, const struct aiLight *from,
+                      const char *name, uint32_t node)
+{
+    struct aiColor3D color = from->mColorDiffuse;
+    if (from->mType == aiLightSource_AMBIENT) {
+        sp_warn(importer->build, "dropped-light",
+                "ambient light '%s' is left out; set light.sky instead", name);
+        return;
+    }
+    sp_vec3 position = position_of(from->mPosition);
+    sp_vec3 direction = direction_or(from->mDirection, sp_v3(0, 0, -1));
+    sp_source_light light = {.name = name,
+                             .record = {.node = node, .color = {color.r, color.g, color.b}},
+                             .position = {position.x, position.y, position.z}};
+    sp_v3_store(light.record.direction, direction);
+    sp_v3_store(light.record.right, sp_v3_perpendicular(direction));
+    set_type(from, kind, &light.record);
+    sp_add_light(importer, light);
+}
+
+static sp_disk_camera convert_camera(sp_format_kind kind, const struct aiCamera *from)
+{
+    sp_disk_camera camera = {.aspect = from->mAspect,
+                             .near_distance = from->mClipPlaneNear,
+                             .far_distance = from->mClipPlaneFar};
+    sp_v3_store(camera.position, position_of(from->mPosition));
+    sp_v3_store(camera.direction, direction_or(from->mLookAt, sp_v3(0, 0, -1)));
+    sp_v3_store(camera.up, direction_or(from->mUp, sp_v3(0, 1, 0)));
+    float aspect = from->mAspect > 0 ? from->mAspect : 1;
+    bool is_half = kind == SP_FORMAT_FBX && aiGetVersionMajor() >= 6;
+    float half_width = tanf(from->mHorizontalFOV / (is_half ? 1.0f : 2.0f));
+    if (from->mOrthographicWidth > 0)
+        camera.height = 2 * from->mOrthographicWidth / aspect;
+    else
+        camera.fov = 2 * degrees(atanf(half_width / aspect));
+    return camera;
+}
+
+void sp_assimp_lights_and_cameras(sp_importer *importer, sp_format_kind kind,
+                                  const struct aiScene *from)
+{
+    sp_arena *arena = &importer->build->arena;
+    size_t node_count = importer->scene.nodes.count;
+    bool *taken = SP_NEW(arena, bool, node_count);
+    for (unsigned i = 0; i < from->mNumLights; i++) {
+        const char *name = sp_assimp_string(importer, &from->mLights[i]->mName);
+        add_light(importer, kind, from->mLights[i], name,
+                  claim_node(importer, name, taken, node_count));
+    }
+    for (unsigned i = 0; i < from->mNumCameras; i++) {
+        sp_source_camera camera = {sp_assimp_string(importer, &from->mCameras[i]->mName),
+                                   convert_camera(kind, from->mCameras[i])};
+        camera.record.node = claim_node(importer, camera.name, taken, node_count);
+        *SP_PUSH(arena, importer->scene.cameras) = camera;
+    }
+}

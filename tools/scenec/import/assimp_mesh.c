@@ -1,0 +1,142 @@
+/* Copies an aiMesh: only its finite triangles, and only the vertices that they use. */
+#include "tools/scenec/import/assimp.h"
+
+static bool in_reach(struct aiVector3D position)
+{
+    sp_vec3 v = sp_assimp_vector(position);
+    return sp_v3_finite(v) && sp_v3_largest(sp_v3_abs(v)) <= (float)SP_IMPORT_MAX_COORDINATE;
+}
+
+static float finite_or_zero(float value)
+{
+    return isfinite(value) ? value : 0;
+}
+
+/* Numbers the vertices in the order of their first use. `origins` gets Assimp's index of each. */
+static sp_result copy_triangles(sp_importer *importer, const struct aiMesh *from,
+                                sp_source_mesh *mesh, uint32_t *origins)
+{
+    sp_build *build = importer->build;
+    uint32_t *numbers = SP_NEW(&build->scratch, uint32_t, from->mNumVertices); /* plus 1 */
+    mesh->indices = SP_NEW(&build->arena, uint32_t, (size_t)3 * from->mNumFaces);
+    for (unsigned face = 0; face < from->mNumFaces; face++) {
+        if (from->mFaces[face].mNumIndices != 3) {
+            importer->losses.lines_and_points++;
+            continue;
+        }
+        const unsigned *corners = from->mFaces[face].mIndices;
+        bool finite = true;
+        for (int i = 0; i < 3; i++) {
+            if (corners[i] >= from->mNumVertices)
+                return sp_fail(build, SP_BAD_INPUT, "bad-index",
+                               "face %u of mesh '%s' uses vertex %u of %u; export the model again",
+                               face, from->mName.data, corners[i], from->mNumVertices);
+            finite &= in_reach(from->mVertices[corners[i]]);
+        }
+        if (!finite) {
+            importer->losses.not_finite++;
+            continue;
+        }
+        for (uint32_t i = 0; i < 3; i++) {
+            if (numbers[corners[i]] == 0) {
+                origins[mesh->vertex_count] = corners[i];
+                numbers[corners[i]] = ++mesh->vertex_count;
+            }
+            mesh->indices[3 * mesh->triangle_count + i] = numbers[corners[i]] - 1;
+        }
+        mesh->triangle_count++;
+    }
+    return SP_DONE;
+}
+
+static float *copy_vectors(sp_arena *arena, const struct aiVector3D *from, const uint32_t *origins,
+                           size_t count)
+{
+    float *vectors = SP_NEW(arena, float, 3 * count);
+    for (size_t i = 0; i < count; i++)
+        if (in_reach(from[origins[i]]))
+            sp_v3_store(vectors + 3 * i, sp_assimp_vector(from[origins[i]]));
+    return vectors;
+}
+
+/* Assimp's V runs up the image, in every format. */
+static float *copy_uvs(sp_arena *arena, const struct aiVector3D *from, const uint32_t *origins,
+                       size_t count)
+{
+    float *uvs = SP_NEW(arena, float, 2 * count);
+    for (size_t i = 0; i < count; i++) {
+        uvs[2 * i] = finite_or_zero(from[origins[i]].x);
+        uvs[2 * i + 1] = finite_or_zero(1 - from[origins[i]].y);
+    }
+    return uvs;
+}
+
+static float *copy_tangents(sp_arena *arena, const struct aiMesh *from, const uint32_t *origins,
+                            size_t count)
+{
+    float *tangents = SP_NEW(arena, float, 4 * count);
+    for (size_t i = 0; i < count; i++) {
+        sp_vec3 normal = sp_assimp_vector(from->mNormals[origins[i]]);
+        sp_vec3 tangent = sp_assimp_vector(from->mTangents[origins[i]]);
+        sp_vec3 bitangent = sp_assimp_vector(from->mBitangents[origins[i]]);
+        sp_v3_store(tangents + 4 * i, sp_v3_normalize(tangent));
+        tangents[4 * i + 3] = sp_v3_dot(sp_v3_cross(normal, tangent), bitangent) < 0 ? -1 : 1;
+    }
+    return tangents;
+}
+
+static float *copy_colors(sp_arena *arena, const struct aiColor4D *from, const uint32_t *origins,
+                          size_t count)
+{
+    /* Where a file has no alpha, Assimp may leave it 0. */
+    bool has_alpha = false;
+    for (size_t i = 0; i < count; i++)
+        has_alpha |= from[origins[i]].a > 0;
+    float *colors = SP_NEW(arena, float, 4 * count);
+    for (size_t i = 0; i < count; i++) {
+        struct aiColor4D color = from[origins[i]];
+        const float parts[4] = {color.r, color.g, color.b, has_alpha ? color.a : 1};
+        for (size_t part = 0; part < 4; part++)
+            colors[4 * i + part] = sp_clamp(parts[part], 0, 1);
+    }
+    return colors;
+}
+
+static void copy_vertices(sp_arena *arena, sp_format_kind kind, const struct aiMesh *from,
+                          const uint32_t *origins, sp_source_mesh *mesh)
+{
+    size_t count = mesh->vertex_count;
+    mesh->positions = copy_vectors(arena, from->mVertices, origins, count);
+    /* STL's normals are the faces' own at best, and often wrong. */
+    if (from->mNormals && kind != SP_FORMAT_STL)
+        mesh->normals = copy_vectors(arena, from->mNormals, origins, count);
+    if (from->mNormals && from->mTangents && from->mBitangents)
+        mesh->tangents = copy_tangents(arena, from, origins, count);
+    for (int set = 0; set < 2; set++)
+        if (from->mTextureCoords[set])
+            mesh->uvs[set] = copy_uvs(arena, from->mTextureCoords[set], origins, count);
+    if (from->mColors[0])
+        mesh->colors = copy_colors(arena, from->mColors[0], origins, count);
+}
+
+sp_result sp_assimp_mesh(sp_importer *importer, sp_format_kind kind, const struct aiMesh *from,
+                         sp_source_mesh *mesh)
+{
+    sp_build *build = importer->build;
+    if (from->mNumVertices > SP_IMPORT_MAX_ELEMENTS || from->mNumFaces > SP_IMPORT_MAX_ELEMENTS)
+        return sp_fail(build, SP_BAD_INPUT, "import-limit",
+                       "mesh '%s' has more than %u vertices or faces; split it", from->mName.data,
+                       SP_IMPORT_MAX_ELEMENTS);
+    if (!from->mVertices || !from->mFaces)
+        return SP_DONE;
+    importer->losses.skins |= from->mNumBones > 0;
+    importer->losses.animation |= from->mNumAnimMeshes > 0;
+
+    sp_arena_mark mark = sp_arena_save(&build->scratch);
+    uint32_t *origins = SP_NEW(&build->scratch, uint32_t, from->mNumVertices);
+    sp_result result = copy_triangles(importer, from, mesh, origins);
+    if (result == SP_DONE)
+        copy_vertices(&build->arena, kind, from, origins, mesh);
+    sp_arena_rewind(&build->scratch, mark);
+    return result;
+}

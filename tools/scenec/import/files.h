@@ -1,0 +1,45 @@
+/* Finding the files that a model names, and turning its images into textures. */
+#ifndef SP_IMPORT_FILES_H
+#define SP_IMPORT_FILES_H
+
+#include "tools/scenec/import/importer.h"
+
+typedef struct sp_found {
+    const char
+        *name; /* as spelt on disk, relative to the model or to a folder of the search path */
+    const char *path; /* ready to open; NULL for what is embedded in the model */
+    sp_bytes file;    /* once read. An image with none is missing or unusable, and was warned of */
+} sp_found;
+
+/* What follows the last slash or backslash. */
+const char *sp_base_name(const char *path);
+
+/* The model's file name without its folder and extension. */
+const char *sp_model_stem(sp_importer *importer);
+
+/* Looks for the file that `referrer` calls `name`; a NULL `referrer` is the model itself. */
+bool sp_find_file(sp_importer *importer, const sp_found *referrer, const char *name,
+                  sp_found *found);
+
+/* Reads `found->path` into `found->file`, unless it is above the limit on size. */
+sp_result sp_read_found(sp_importer *importer, sp_found *found);
+
+/* These two warn of an image that is missing or unreadable, once for each name, and fail for one
+ * that is too large. */
+sp_result sp_find_image(sp_importer *importer, const sp_found *referrer, const char *name,
+                        sp_found *image);
+sp_result sp_embedded_image(sp_importer *importer, const char *name, sp_bytes file,
+                            sp_found *image);
+
+/* Points one of a material's maps (an SP_DISK_MAP_*) at `image`, if that is usable. */
+void sp_set_map(sp_importer *importer, sp_disk_material *material, uint32_t map,
+                const sp_found *image);
+
+/* Sets the colour map, and cuts it out with `opacity`. Either may be unusable. */
+void sp_set_color_map(sp_importer *importer, sp_disk_material *material, const sp_found *color,
+                      const sp_found *opacity);
+
+/* Tells a normal map from a height map, which older formats keep in the same slot. */
+bool sp_is_normal_map(sp_importer *importer, const sp_found *image);
+
+#endif

@@ -1,0 +1,92 @@
+/* The table of formats, and the way of one file through its filter, Assimp and the checks. */
+#include "tools/scenec/import/files.h"
+#include "tools/scenec/import/import.h"
+#include "tools/scenec/import/scan.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Assimp reads more than these when it is given the file by name. They are left out because their
+ * extensions (.xml, .raw, .mesh and so on) are as often something else, or hold only animation. */
+static const sp_format formats[] = {
+    {"3ds", SP_FORMAT_3DS, NULL, NULL},        {"dae", SP_FORMAT_DAE, NULL, NULL},
+    {"zae", SP_FORMAT_DAE, NULL, NULL},        {"3mf", SP_FORMAT_Z_UP, NULL, NULL},
+    {"amf", SP_FORMAT_Z_UP, NULL, NULL},       {"blend", SP_FORMAT_Z_UP, NULL, NULL},
+    {"ase", SP_FORMAT_TURNED, NULL, NULL},     {"dxf", SP_FORMAT_TURNED, NULL, NULL},
+    {"ifc", SP_FORMAT_TURNED, NULL, NULL},     {"md3", SP_FORMAT_TURNED, NULL, NULL},
+    {"md5mesh", SP_FORMAT_TURNED, NULL, NULL}, {"gltf", SP_FORMAT_PLAIN, NULL, NULL},
+    {"glb", SP_FORMAT_PLAIN, NULL, NULL},      {"obj", SP_FORMAT_PLAIN, NULL, NULL},
+    {"ply", SP_FORMAT_PLAIN, NULL, NULL},      {"stl", SP_FORMAT_STL, NULL, NULL},
+    {"fbx", SP_FORMAT_FBX, NULL, NULL},
+};
+static const char *const plain_extensions[] = {
+    "ac",   "ac3d", "b3d",  "cob", "iqm", "irrmesh", "lwo", "lxo", "md2", "mdc", "mdl",
+    "ms3d", "off",  "ogex", "pmx", "sib", "smd",     "x",   "x3d", "xgl", "zgl"};
+
+static const sp_format *format_by_extension(const char *path)
+{
+    static const sp_format plain = {"", SP_FORMAT_PLAIN, NULL, NULL};
+    const char *dot = strrchr(sp_base_name(path), '.');
+    sp_scan extension = sp_scan_of(dot ? dot + 1 : "");
+    for (size_t i = 0; i < SP_LENGTH(formats); i++)
+        if (sp_scan_is(extension, formats[i].extension))
+            return &formats[i];
+    for (size_t i = 0; i < SP_LENGTH(plain_extensions); i++)
+        if (sp_scan_is(extension, plain_extensions[i]))
+            return &plain;
+    return NULL;
+}
+
+bool sp_import_is_model(const char *path)
+{
+    /* macOS leaves a "._name" beside each file that it copies to another system. */
+    return strncmp(sp_base_name(path), "._", 2) != 0 && format_by_extension(path);
+}
+
+static bool starts_with(sp_bytes file, const char *signature)
+{
+    return file.size >= strlen(signature) && memcmp(file.data, signature, strlen(signature)) == 0;
+}
+
+const sp_format *sp_format_of(const char *path, sp_bytes file)
+{
+    if (starts_with(file, "glTF"))
+        path = ".glb";
+    else if (starts_with(file, "ply\n") || starts_with(file, "ply\r"))
+        path = ".ply";
+    else if (starts_with(file, "Kaydara FBX Binary"))
+        path = ".fbx";
+    const sp_format *format = format_by_extension(path);
+    return format ? format : format_by_extension(".off");
+}
+
+sp_result sp_read_model(sp_importer *importer)
+{
+    sp_build *build = importer->build;
+    sp_found model = {.name = sp_base_name(importer->path), .path = importer->path};
+    SP_TRY(sp_read_found(importer, &model));
+    if (model.file.size == 0)
+        return sp_fail(build, SP_BAD_INPUT, "cut-short", "the file is empty; export it again");
+    if (starts_with(model.file, "version https://git-lfs"))
+        return sp_fail(build, SP_BAD_INPUT, "bad-model",
+                       "this is a Git LFS pointer, not the model; run `git lfs pull`");
+
+    const sp_format *format = sp_format_of(importer->path, model.file);
+    sp_bytes filtered = model.file;
+    if (format->filter)
+        SP_TRY(format->filter(importer, model.file, &filtered));
+    sp_matrix conversion;
+    SP_TRY(sp_read_with_assimp(importer, format, filtered, &conversion));
+    sp_matrix scale = sp_matrix_from_scale(importer->settings->scale);
+    conversion = sp_matrix_multiply(&scale, &conversion);
+    sp_transform_roots(&importer->scene, &conversion);
+
+    double metres = cbrt(fabs(sp_matrix_determinant(&conversion)));
+    for (size_t i = 0; i < importer->scene.cameras.count; i++) {
+        sp_disk_camera *camera = &importer->scene.cameras.items[i].record;
+        camera->near_distance *= (float)metres;
+        camera->far_distance *= (float)metres;
+        camera->height *= (float)metres;
+    }
+    return sp_check_scene(importer);
+}

@@ -1,0 +1,146 @@
+/* Turns the images that materials name into the scene's textures, one for each image and use. */
+#include "tools/common/image.h"
+#include "tools/scenec/import/files.h"
+
+#include <string.h>
+
+/* Empties `image` if it cannot be decoded. */
+static sp_result check_image(sp_importer *importer, sp_found *image)
+{
+    uint32_t width = 0;
+    uint32_t height = 0;
+    const char *fault = sp_image_measure(image->file, &width, &height);
+    if (width > SP_DISK_MAX_TEXTURE_SIDE || height > SP_DISK_MAX_TEXTURE_SIDE)
+        return sp_fail(importer->build, SP_BAD_INPUT, "import-limit",
+                       "texture '%s' is %u x %u pixels; scale it down to at most %u a side",
+                       image->name, width, height, SP_DISK_MAX_TEXTURE_SIDE);
+    if (fault) {
+        sp_warn(importer->build, "unreadable-texture",
+                "texture '%s' is left out (%s); save it as PNG, JPEG or TGA", image->name, fault);
+        image->file = (sp_bytes){0};
+    }
+    return SP_DONE;
+}
+
+static bool recall(const sp_importer *importer, const char *key, sp_found *image)
+{
+    uint32_t index = sp_table_get(&importer->images, key);
+    if (index != SP_NONE)
+        *image = importer->image_files.items[index];
+    return index != SP_NONE;
+}
+
+static void remember(sp_importer *importer, const char *key, const sp_found *image)
+{
+    sp_arena *arena = &importer->build->arena;
+    sp_table_set(arena, &importer->images, key, (uint32_t)importer->image_files.count);
+    *SP_PUSH(arena, importer->image_files) = *image;
+}
+
+sp_result sp_find_image(sp_importer *importer, const sp_found *referrer, const char *name,
+                        sp_found *image)
+{
+    sp_build *build = importer->build;
+    const char *key =
+        sp_arena_format(&build->arena, "%s\n%s", referrer ? referrer->path : "", name);
+    if (recall(importer, key, image))
+        return SP_DONE;
+    *image = (sp_found){.name = name};
+    if (!sp_find_file(importer, referrer, name, image)) {
+        sp_warn(build, "missing-texture",
+                "texture '%s' was not found; put it beside the model, or add its folder to "
+                "import.texture_paths",
+                name);
+    } else if (!recall(importer, image->path, image)) {
+        SP_TRY(sp_read_found(importer, image));
+        SP_TRY(check_image(importer, image));
+        remember(importer, image->path, image);
+    }
+    remember(importer, key, image);
+    return SP_DONE;
+}
+
+sp_result sp_embedded_image(sp_importer *importer, const char *name, sp_bytes file, sp_found *image)
+{
+    *image = (sp_found){.name = sp_base_name(name), .file = file};
+    return check_image(importer, image);
+}
+
+static uint32_t add_texture(sp_importer *importer, sp_source_texture texture)
+{
+    /* Each image is in memory once, so its address identifies it. Embedded ones may share names. */
+    sp_arena *arena = &importer->build->arena;
+    const char *key = sp_arena_format(arena, "%d %p %p", (int)texture.use,
+                                      (void *)texture.file.data, (void *)texture.alpha_file.data);
+    uint32_t index = sp_table_get(&importer->textures, key);
+    if (index == SP_NONE) {
+        index = (uint32_t)importer->scene.textures.count;
+        *SP_PUSH(arena, importer->scene.textures) = texture;
+        sp_table_set(arena, &importer->textures, key, index);
+    }
+    return index;
+}
+
+void sp_set_map(sp_importer *importer, sp_disk_material *material, uint32_t map,
+                const sp_found *image)
+{
+    static const sp_texture_use uses[SP_DISK_MAP_COUNT] = {[SP_DISK_MAP_COLOR] = SP_USE_COLOR,
+                                                           [SP_DISK_MAP_NORMAL] = SP_USE_NORMAL,
+                                                           [SP_DISK_MAP_METALLIC_ROUGHNESS] =
+                                                               SP_USE_DATA,
+                                                           [SP_DISK_MAP_EMISSION] = SP_USE_COLOR,
+                                                           [SP_DISK_MAP_OCCLUSION] = SP_USE_DATA};
+    sp_source_texture texture = {.name = image->name, .use = uses[map], .file = image->file};
+    if (image->file.size > 0)
+        material->maps[map].texture = add_texture(importer, texture);
+}
+
+/* A white image of the same size as `other`. */
+static sp_bytes white_like(sp_build *build, sp_bytes other)
+{
+    sp_arena_mark mark = sp_arena_save(&build->scratch);
+    sp_image white = {0};
+    sp_image_measure(other, &white.width, &white.height);
+    size_t size = (size_t)4 * white.width * white.height;
+    white.pixels = memset(SP_NEW(&build->scratch, uint8_t, size), 255, size);
+    sp_bytes file = sp_image_encode_png(&build->arena, &white);
+    sp_arena_rewind(&build->scratch, mark);
+    return file;
+}
+
+void sp_set_color_map(sp_importer *importer, sp_disk_material *material, const sp_found *color,
+                      const sp_found *opacity)
+{
+    if (opacity->file.size == 0) {
+        sp_set_map(importer, material, SP_DISK_MAP_COLOR, color);
+        return;
+    }
+    sp_source_texture texture = {color->name, SP_USE_COLOR, color->file, opacity->file};
+    if (color->file.size == 0) {
+        texture.name = opacity->name;
+        texture.file = white_like(importer->build, opacity->file);
+    } else if (color->file.data == opacity->file.data) {
+        texture.alpha_file = (sp_bytes){0};
+    }
+    material->maps[SP_DISK_MAP_COLOR].texture = add_texture(importer, texture);
+    if (material->alpha == SP_DISK_ALPHA_OPAQUE)
+        material->alpha = SP_DISK_ALPHA_MASK;
+}
+
+bool sp_is_normal_map(sp_importer *importer, const sp_found *image)
+{
+    /* A flat normal is (128, 128, 255) and a height is grey, so blue leads by 127 or by nothing. */
+    const int64_t least_mean_lead = 32;
+    sp_arena *scratch = &importer->build->scratch;
+    sp_arena_mark mark = sp_arena_save(scratch);
+    sp_image decoded;
+    int64_t balance = 0;
+    if (image->file.size > 0 && !sp_image_decode(scratch, image->file, &decoded)) {
+        for (size_t i = 0; i < (size_t)decoded.width * decoded.height; i++) {
+            const uint8_t *pixel = decoded.pixels + 4 * i;
+            balance += pixel[2] - (pixel[0] + pixel[1]) / 2 - least_mean_lead;
+        }
+    }
+    sp_arena_rewind(scratch, mark);
+    return balance > 0;
+}

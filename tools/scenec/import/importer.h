@@ -1,0 +1,130 @@
+/* The reading of one model file, which happens in a child process.
+ *
+ *     file -> front filter -> Assimp -> checks -> scene
+ *
+ * A front filter checks a file and rewrites it into a form that Assimp reads correctly. For glTF,
+ * OBJ and PLY that form holds only numbered meshes: the filter itself puts the nodes, materials,
+ * lights and cameras into the scene, with an empty mesh for Assimp to fill under each number.
+ * Where a filter adds no mesh, the whole scene is Assimp's. */
+#ifndef SP_IMPORT_IMPORTER_H
+#define SP_IMPORT_IMPORTER_H
+
+#include "tools/common/settings.h"
+#include "tools/scenec/import/table.h"
+
+/* The stated limits on one file. */
+#define SP_IMPORT_MAX_FILE_SIZE ((size_t)1 << 31)
+#define SP_IMPORT_MAX_ELEMENTS 100000000u /* vertices or faces of a mesh */
+#define SP_IMPORT_MAX_NODES 2000000u
+#define SP_IMPORT_MAX_DEPTH 1024u
+#define SP_IMPORT_MAX_COORDINATE 1e12 /* the cube of it still fits a float */
+
+#define SP_IMPORT_MEMORY_MESSAGE                                                                   \
+    "reading it needs more than %u MB; if the file is sound, raise import.memory_limit"
+
+/* The colour of a surface whose file gives none. White would bounce light for ever. */
+#define SP_IMPORT_GREY 0.8f
+
+/* What a file has that a pack cannot. */
+typedef struct sp_losses {
+    size_t lines_and_points;
+    size_t not_finite; /* triangles */
+    bool skins;
+    bool animation;
+} sp_losses;
+
+/* With only `build` set it opens no files, and a filter is a function from bytes to bytes.
+ * Everything is allocated from the build's arena. */
+typedef struct sp_importer {
+    sp_build *build;
+    const char *path;
+    const sp_import_settings *settings;
+    sp_source scene;
+    sp_losses losses;
+    sp_table textures; /* by use and names */
+    sp_table images;   /* those asked for, by name, into `image_files` */
+    SP_LIST(struct sp_found) image_files;
+} sp_importer;
+
+/* ---- The front filters ---- */
+
+/* `file` has a NUL after it, and may be overwritten. `filtered` is empty if there is no geometry.
+ */
+typedef sp_result sp_filter(sp_importer *importer, sp_bytes file, sp_bytes *filtered);
+
+sp_filter sp_filter_gltf, sp_filter_obj, sp_filter_ply, sp_filter_stl, sp_filter_fbx;
+
+/* ---- Formats ---- */
+
+typedef enum sp_format_kind {
+    SP_FORMAT_PLAIN,  /* Assimp leaves its axes and units alone */
+    SP_FORMAT_Z_UP,   /* the same, and Z is up by definition */
+    SP_FORMAT_TURNED, /* Z is up, and Assimp turns it */
+    SP_FORMAT_3DS,
+    SP_FORMAT_DAE,
+    SP_FORMAT_FBX,
+    SP_FORMAT_STL
+} sp_format_kind;
+
+typedef struct sp_format {
+    const char *extension;
+    sp_format_kind kind;
+    sp_filter *filter;         /* or NULL */
+    const char *filtered_name; /* what Assimp is told that the filter's output is called */
+} sp_format;
+
+/* By the file's signature, or else its extension. An unknown format is plain, with no filter. */
+const sp_format *sp_format_of(const char *path, sp_bytes file);
+
+/* Fills `importer->scene` from `importer->path`, in metres with Y up. */
+sp_result sp_read_model(sp_importer *importer);
+
+/* Has Assimp read `file`. `conversion` is what the top nodes still need to be metres with Y up. */
+sp_result sp_read_with_assimp(sp_importer *importer, const sp_format *format, sp_bytes file,
+                              sp_matrix *conversion);
+
+/* Drops what is empty or unused, refuses what is beyond the limits, and warns of what was lost. */
+sp_result sp_check_scene(sp_importer *importer);
+
+/* ---- Building the scene ---- */
+
+/* Each gives the new item's index. `name` must last as long as the scene. */
+uint32_t sp_add_node(sp_importer *importer, const char *name, uint32_t parent);
+uint32_t sp_add_grey_material(sp_importer *importer, const char *name);
+uint32_t sp_add_empty_mesh(sp_importer *importer, uint32_t material);
+
+/* Fails if `count` more nodes would pass the limit. */
+sp_result sp_room_for_nodes(sp_importer *importer, size_t count);
+
+/* Gives a node the meshes from `first` on. */
+void sp_set_parts(sp_importer *importer, uint32_t node, uint32_t first, uint32_t count);
+
+/* Moves the brightness of `light`'s colour into its intensity, and leaves out a dark light. */
+void sp_add_light(sp_importer *importer, sp_source_light light);
+
+/* The roughness whose highlight is as wide as that of a Phong exponent. */
+float sp_roughness_of_phong(float exponent);
+
+/* Multiplies every node without a parent by `matrix`, from the left. */
+void sp_transform_roots(sp_source *scene, const sp_matrix *matrix);
+
+/* Scales, turns by a quaternion (x, y, z, w) of any length, and then moves. */
+sp_matrix sp_matrix_from_pose(const double position[3], const double rotation[4],
+                              const double scale[3]);
+sp_matrix sp_matrix_from_scale(double scale);
+
+/* The box around coordinates as a file gives them. Zero is empty. */
+typedef struct sp_extent {
+    bool any;
+    double low[3], high[3];
+} sp_extent;
+
+/* Ignores a point that is not finite or is beyond the limit. */
+void sp_extent_add(sp_extent *extent, const double point[3]);
+double sp_extent_width(const sp_extent *extent);
+
+/* Whether floats would lose the extent's detail. If so, `offset` is a round point within reach of
+ * it to subtract from the coordinates; otherwise zero. */
+bool sp_extent_is_far(const sp_extent *extent, double offset[3]);
+
+#endif

@@ -1,0 +1,123 @@
+/* Carries a reply between two processes of the same program.
+ *
+ * One walk serves both directions. Each array is sent as it lies in memory. The pointers in it mean
+ * nothing to the reader, which replaces each in turn with the place where the next array arrived.
+ */
+#include "tools/scenec/import/reply.h"
+
+#include "tools/common/wire.h"
+
+typedef struct channel {
+    sp_wire_writer *writer; /* NULL when reading */
+    sp_wire_reader reader;
+} channel;
+
+/* Returns where the array is on this side. */
+static void *carry(channel *line, void *data, size_t size)
+{
+    size = data ? size : 0;
+    if (line->writer) {
+        sp_wire_put(line->writer, data, size);
+        return data;
+    }
+    sp_bytes received = sp_wire_get(&line->reader);
+    line->reader.failed |= received.size != size;
+    return size > 0 ? received.data : NULL;
+}
+#define CARRY(line, pointer, count) ((pointer) = carry(line, pointer, (count) * sizeof *(pointer)))
+#define CARRY_LIST(line, list)                                                                     \
+    (CARRY(line, (list).items, (list).count), (list).capacity = (list).count)
+
+static void carry_string(channel *line, const char **string)
+{
+    if (line->writer)
+        sp_wire_put_text(line->writer, *string);
+    else
+        *string = sp_wire_get_text(&line->reader);
+}
+
+static void carry_properties(channel *line, sp_source_property **properties, uint32_t count)
+{
+    CARRY(line, *properties, count);
+    for (uint32_t i = 0; i < count && !line->reader.failed; i++) {
+        carry_string(line, &(*properties)[i].name);
+        carry_string(line, &(*properties)[i].text);
+    }
+}
+
+static void carry_mesh(channel *line, sp_source_mesh *mesh)
+{
+    size_t count = mesh->vertex_count;
+    CARRY(line, mesh->indices, (size_t)3 * mesh->triangle_count);
+    CARRY(line, mesh->positions, 3 * count);
+    CARRY(line, mesh->normals, 3 * count);
+    CARRY(line, mesh->tangents, 4 * count);
+    CARRY(line, mesh->uvs[0], 2 * count);
+    CARRY(line, mesh->uvs[1], 2 * count);
+    CARRY(line, mesh->colors, 4 * count);
+}
+
+static void carry_scene(channel *line, sp_source *scene)
+{
+    CARRY_LIST(line, scene->nodes);
+    for (size_t i = 0; i < scene->nodes.count && !line->reader.failed; i++) {
+        sp_source_node *node = &scene->nodes.items[i];
+        carry_string(line, &node->name);
+        CARRY(line, node->parts, node->part_count);
+        carry_properties(line, &node->properties, node->property_count);
+    }
+    CARRY_LIST(line, scene->meshes);
+    for (size_t i = 0; i < scene->meshes.count && !line->reader.failed; i++)
+        carry_mesh(line, &scene->meshes.items[i]);
+    CARRY_LIST(line, scene->materials);
+    for (size_t i = 0; i < scene->materials.count && !line->reader.failed; i++) {
+        sp_source_material *material = &scene->materials.items[i];
+        carry_string(line, &material->name);
+        carry_properties(line, &material->properties, material->property_count);
+    }
+    CARRY_LIST(line, scene->textures);
+    for (size_t i = 0; i < scene->textures.count && !line->reader.failed; i++) {
+        sp_source_texture *texture = &scene->textures.items[i];
+        carry_string(line, &texture->name);
+        CARRY(line, texture->file.data, texture->file.size);
+        CARRY(line, texture->alpha_file.data, texture->alpha_file.size);
+    }
+    CARRY_LIST(line, scene->lights);
+    for (size_t i = 0; i < scene->lights.count && !line->reader.failed; i++)
+        carry_string(line, &scene->lights.items[i].name);
+    CARRY_LIST(line, scene->cameras);
+    for (size_t i = 0; i < scene->cameras.count && !line->reader.failed; i++)
+        carry_string(line, &scene->cameras.items[i].name);
+}
+
+static void carry_reply(channel *line, sp_reply *reply)
+{
+    const sp_reply *head = carry(line, reply, sizeof *reply);
+    if (line->reader.failed)
+        return;
+    *reply = *head;
+    CARRY(line, reply->messages, reply->message_count);
+    for (size_t i = 0; i < reply->message_count && !line->reader.failed; i++) {
+        carry_string(line, &reply->messages[i].file);
+        carry_string(line, &reply->messages[i].code);
+        carry_string(line, &reply->messages[i].text);
+    }
+    CARRY(line, reply->files, reply->file_count);
+    for (size_t i = 0; i < reply->file_count && !line->reader.failed; i++)
+        carry_string(line, &reply->files[i]);
+    carry_scene(line, &reply->scene);
+}
+
+sp_bytes sp_reply_write(sp_arena *arena, sp_reply *reply)
+{
+    sp_wire_writer writer = {.arena = arena};
+    carry_reply(&(channel){.writer = &writer}, reply);
+    return sp_wire_bytes(&writer);
+}
+
+bool sp_reply_read(sp_bytes bytes, sp_reply *reply)
+{
+    channel line = {.reader.rest = bytes};
+    carry_reply(&line, reply);
+    return !line.reader.failed;
+}
