@@ -50,12 +50,9 @@ SP_API void sp_harmonics_irradiance(const sp_harmonics *light, sp_vec3 normal, f
 SP_API sp_status sp_light_at_point(const sp_pack *pack, sp_vec3 point, uint32_t ignore,
                                    sp_harmonics *light);
 
-/* The baked irradiance at `point` on a level-0 triangle, as a ray or a sweep reports them, filtered
- * as it is drawn. `toward` points to the side that is asked about, which matters for two-sided
- * faces. A surface that is lit by probes gets sp_light_at_point's answer. */
-SP_API sp_status sp_light_on_surface(const sp_pack *pack, const sp_state *state, uint32_t instance,
-                                     uint32_t triangle, sp_vec3 point, sp_vec3 toward,
-                                     float irradiance[3]);
+/* The baked irradiance where a query without SP_QUERY_BRIEF met a surface, filtered as it is drawn.
+ * A surface that is lit by probes gets what sp_light_at_point gives there. */
+SP_API sp_status sp_light_on_surface(const sp_pack *pack, const sp_hit *hit, float irradiance[3]);
 
 /* What one light sends straight to a point. */
 typedef struct sp_incident {

@@ -1,9 +1,333 @@
-/* Lays out the lightmap. */
+/* Chooses the density and lays out the atlas.
+ *
+ * Each mesh is charted once, at the size of its middle instance. A mesh other than the merged one
+ * is arranged on a sheet of its own, and each instance takes a copy of that sheet, enlarged by a
+ * whole number if the instance is larger. Those copies and the merged mesh's charts then share the
+ * pages. An automatic density that overspends is lowered and the layout is made again. */
 #include "tools/scenec/unwrap/unwrap.h"
+
+#include "runtime/core/sort.h"
+#include "tools/common/jobs.h"
+#include "tools/scenec/unwrap/layout.h"
+
+/* The share of the atlas that triangles are expected to cover. */
+#define EXPECTED_COVERAGE 0.65
+
+/* In square metres. A scene this large spends the whole budget. A smaller one is seen from nearer,
+ * so it gets finer texels, but fewer of them: its share goes with the square root of its area. */
+#define FULL_BUDGET_AREA 20000.0
+
+/* The most texels that a bake can be asked for; it needs over 100 bytes of memory for each. */
+#define MAX_TEXELS 134217728.0
+
+#define MAX_ROUNDS 6
+
+typedef struct mesh_plan {
+    sp_facets faces;
+    sp_charts charts;
+    sp_layout layout;
+    sp_sheet sheet;
+    sp_transform transform; /* of its middle instance */
+    double copies;          /* the sum of its instances' enlargements, squared */
+    bool by_probes;
+} mesh_plan;
+
+typedef struct unwrapper {
+    sp_build *build;
+    const sp_draft *draft;
+    mesh_plan *meshes;
+    uint32_t *enlargements; /* for each instance; 0 if it has no lightmap */
+    uint32_t *pieces;       /* for each instance, its piece in the merged mesh's layout */
+    sp_arena layouts;
+    float density;
+} unwrapper;
+
+/* ---- Meshes and their instances ---- */
+
+/* How much an instance lengthens its mesh, on average over the area of a cube. */
+static float size_of(const sp_disk_instance *instance)
+{
+    sp_transform transform = sp_transform_load(instance->transform);
+    float area = 0;
+    for (int axis = 0; axis < 3; axis++)
+        area += sp_v3_length(sp_v3_cross(sp_transform_column(&transform, axis),
+                                         sp_transform_column(&transform, (axis + 1) % 3)));
+    return sqrtf(area / 3);
+}
+
+static void size_instances(unwrapper *u)
+{
+    const sp_draft *draft = u->draft;
+    sp_arena *scratch = &u->build->scratch;
+    sp_sort_pair *order = SP_NEW(scratch, sp_sort_pair, 2 * (size_t)draft->instance_count);
+    uint32_t *counts = SP_NEW(scratch, uint32_t, draft->mesh_count);
+    uint32_t *seen = SP_NEW(scratch, uint32_t, draft->mesh_count);
+    float *sizes = SP_NEW(scratch, float, draft->mesh_count);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < draft->instance_count; i++) {
+        const sp_disk_instance *instance = &draft->instances[i];
+        if (!(instance->flags & SP_DISK_INSTANCE_MOVABLE) && size_of(instance) > 0) {
+            order[count++] = (sp_sort_pair){sp_sort_key(size_of(instance)), i};
+            counts[instance->mesh]++;
+        }
+    }
+    sp_sort_pairs(order, order + count, count);
+    for (uint32_t i = 0; i < count; i++) {
+        const sp_disk_instance *instance = &draft->instances[order[i].value];
+        if (seen[instance->mesh]++ == (counts[instance->mesh] - 1) / 2) {
+            u->meshes[instance->mesh].transform = sp_transform_load(instance->transform);
+            sizes[instance->mesh] = size_of(instance);
+        }
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        const sp_disk_instance *instance = &draft->instances[order[i].value];
+        float enlargement = roundf(size_of(instance) / sizes[instance->mesh]);
+        enlargement = sp_clamp(enlargement, 1, SP_DISK_MAX_LIGHT_SIDE);
+        u->enlargements[order[i].value] = (uint32_t)enlargement;
+        u->meshes[instance->mesh].copies += enlargement * enlargement;
+    }
+}
+
+static void join_faces(void *context, size_t index, sp_worker *worker)
+{
+    unwrapper *u = context;
+    mesh_plan *mesh = &u->meshes[index];
+    if (mesh->copies > 0)
+        mesh->faces = sp_facets_make(&worker->results, &worker->scratch, &u->draft->meshes[index],
+                                     u->draft->traits, &mesh->transform);
+}
+
+static void make_charts(void *context, size_t index, sp_worker *worker)
+{
+    unwrapper *u = context;
+    mesh_plan *mesh = &u->meshes[index];
+    mesh->charts = sp_charts_make(&worker->results, &worker->scratch, &mesh->faces, u->density);
+}
+
+/* ---- Layout ---- */
+
+static double texels_of(sp_sheet sheet)
+{
+    return (double)sheet.width * sheet.height * sheet.page_count;
+}
+
+static sp_sheet arrange_layout(sp_arena *scratch, sp_layout *layout)
+{
+    return sp_arrange(scratch, layout->pieces.items, layout->pieces.count, layout->singles,
+                      layout->single_count);
+}
+
+/* An instance has one page, so a mesh that needs more is made coarser until it fits. */
+static void lay_out_mesh(void *context, size_t index, sp_worker *worker)
+{
+    unwrapper *u = context;
+    mesh_plan *mesh = &u->meshes[index];
+    float density = u->density;
+    mesh->layout = sp_layout_make(&worker->results, &mesh->faces, &mesh->charts, density);
+    if (index == 0)
+        return;
+    mesh->sheet = arrange_layout(&worker->scratch, &mesh->layout);
+    while (mesh->sheet.page_count > 1) {
+        density *= 0.9f * (float)(SP_DISK_MAX_LIGHT_SIDE / sqrt(texels_of(mesh->sheet)));
+        mesh->layout = sp_layout_make(&worker->results, &mesh->faces, &mesh->charts, density);
+        mesh->layout.shrunk_count = mesh->layout.chart_count;
+        mesh->sheet = arrange_layout(&worker->scratch, &mesh->layout);
+    }
+}
+
+/* Instances of a mesh that is all small details cost texels out of proportion to their area, at any
+ * density. While that waste is above a third of the budget, the worst mesh goes to the probes. */
+static void move_waste_to_probes(unwrapper *u, double budget)
+{
+    const double fair_cost = 4; /* texels for each one that is covered */
+    for (;;) {
+        double total = 0;
+        double most = 0;
+        mesh_plan *worst = NULL;
+        for (uint32_t i = 1; i < u->draft->mesh_count; i++) {
+            mesh_plan *mesh = &u->meshes[i];
+            double fair = fair_cost * mesh->faces.area * u->density * u->density;
+            double waste = mesh->by_probes ? 0 : (texels_of(mesh->sheet) - fair) * mesh->copies;
+            total += fmax(waste, 0);
+            if (waste > most) {
+                most = waste;
+                worst = mesh;
+            }
+        }
+        if (!worst || total <= budget / 3)
+            return;
+        worst->by_probes = true;
+    }
+}
+
+/* `budget` is 0 if the density was given. */
+static void lay_out(unwrapper *u, double budget)
+{
+    sp_arena_free(&u->layouts);
+    sp_jobs_run(u->build, NULL, u->draft->mesh_count, lay_out_mesh, u, &u->layouts);
+    if (budget > 0)
+        move_waste_to_probes(u, budget);
+
+    sp_layout *merged = &u->meshes[0].layout;
+    for (uint32_t i = 1; i < u->draft->instance_count; i++) {
+        const mesh_plan *mesh = &u->meshes[u->draft->instances[i].mesh];
+        u->pieces[i] = SP_NONE;
+        if (u->enlargements[i] == 0 || mesh->by_probes || mesh->sheet.page_count == 0)
+            continue;
+        uint32_t longest = sp_max_u32(mesh->sheet.width, mesh->sheet.height);
+        uint32_t enlargement = sp_min_u32(u->enlargements[i], SP_DISK_MAX_LIGHT_SIDE / longest);
+        u->pieces[i] = (uint32_t)merged->pieces.count;
+        *SP_PUSH(&u->layouts, merged->pieces) = (sp_piece){
+            .width = mesh->sheet.width * enlargement, .height = mesh->sheet.height * enlargement};
+    }
+}
+
+static sp_result refuse_size(const unwrapper *u, double texels)
+{
+    return sp_fail(u->build, SP_BAD_INPUT, "lightmap-too-large",
+                   "at %.3g texels a metre the lightmap needs %.0f million texels, and the limit "
+                   "is %.0f million; set light.texels_per_metre lower or to \"auto\", or check "
+                   "import.scale",
+                   u->density, texels / 1e6, MAX_TEXELS / 1e6);
+}
+
+static sp_result fit_atlas(unwrapper *u, double budget)
+{
+    mesh_plan *merged = &u->meshes[0];
+    for (int round = 1;; round++) {
+        lay_out(u, budget);
+        double texels = sp_arrange_estimate(
+            merged->layout.pieces.items, merged->layout.pieces.count, merged->layout.single_count);
+        if (budget == 0 || texels <= budget || round == MAX_ROUNDS) {
+            if (texels > MAX_TEXELS)
+                return refuse_size(u, texels);
+            merged->sheet = arrange_layout(&u->build->scratch, &merged->layout);
+            texels = texels_of(merged->sheet);
+            if (budget == 0 || texels <= budget || round == MAX_ROUNDS)
+                return SP_DONE;
+        }
+        /* Padding does not shrink with the square of the density, so go a little further. */
+        u->density *= (float)fmax(0.97 * (sqrt(budget / texels) + budget / texels) / 2, 0.5);
+    }
+}
+
+/* ---- Results ---- */
+
+static void put_sections(const unwrapper *u, sp_model *model)
+{
+    const sp_draft *draft = u->draft;
+    sp_arena *arena = &u->build->arena;
+    const mesh_plan *merged = &u->meshes[0];
+    sp_disk_light_region *regions = SP_NEW(arena, sp_disk_light_region, draft->instance_count);
+    regions[0].scale = 1;
+    double covered = merged->layout.covered;
+    uint32_t chart_count = merged->layout.chart_count;
+    for (uint32_t i = 1; i < draft->instance_count; i++) {
+        regions[i].page = SP_DISK_NONE;
+        if (u->pieces[i] == SP_NONE)
+            continue;
+        const mesh_plan *mesh = &u->meshes[draft->instances[i].mesh];
+        const sp_piece *piece = &merged->layout.pieces.items[u->pieces[i]];
+        float scale = (float)piece->width / (float)mesh->sheet.width;
+        sp_spot spot = piece->spots[0];
+        regions[i] = (sp_disk_light_region){scale, {spot.x, spot.y}, spot.page};
+        covered += mesh->layout.covered * scale * scale;
+        chart_count += mesh->layout.chart_count;
+    }
+
+    size_t corner_count = 0;
+    for (uint32_t i = 0; i < draft->mesh_count; i++)
+        corner_count += 3 * (size_t)draft->meshes[i].triangle_count;
+    sp_disk_light_vertex *corners = SP_NEW(arena, sp_disk_light_vertex, corner_count);
+    for (size_t i = 0, first = 0; i < draft->mesh_count; i++) {
+        if (!u->meshes[i].by_probes)
+            sp_layout_write(&u->meshes[i].layout, corners + first);
+        first += 3 * (size_t)draft->meshes[i].triangle_count;
+    }
+
+    sp_disk_light_atlas *atlas = SP_NEW(arena, sp_disk_light_atlas, 1);
+    *atlas = (sp_disk_light_atlas){.width = merged->sheet.width,
+                                   .height = merged->sheet.height,
+                                   .page_count = merged->sheet.page_count,
+                                   .chart_count = chart_count,
+                                   .texels_per_metre = u->density,
+                                   .coverage = (float)(covered / texels_of(merged->sheet))};
+    SP_PUT(u->build, model, LIGHT_ATLAS, atlas, 1);
+    SP_PUT(u->build, model, LIGHT_REGIONS, regions, draft->instance_count);
+    SP_PUT(u->build, model, LIGHT_VERTICES, corners, corner_count);
+    sp_note(u->build, "lightmap", "%.3g texels a metre; %u page%s of %u x %u, %.0f%% covered",
+            u->density, atlas->page_count, atlas->page_count == 1 ? "" : "s", atlas->width,
+            atlas->height, 100 * atlas->coverage);
+}
+
+static void report_compromises(const unwrapper *u)
+{
+    uint32_t refused_count = 0;
+    uint32_t shrunk_count = 0;
+    uint32_t probe_count = 0;
+    for (uint32_t i = 0; i < u->draft->mesh_count; i++) {
+        refused_count += u->meshes[i].charts.refused_count;
+        shrunk_count += u->meshes[i].layout.shrunk_count;
+        probe_count += u->meshes[i].by_probes;
+    }
+    if (refused_count > 0)
+        sp_note(u->build, "lightmap-uvs",
+                "the second UV set of %u triangles overlaps, folds or is stretched, so they were "
+                "unwrapped afresh",
+                refused_count);
+    if (probe_count > 0)
+        sp_note(u->build, "lit-by-probes",
+                "instanced meshes too fine for the texel budget are lit by probes: %u of them",
+                probe_count);
+    if (shrunk_count > 0)
+        sp_warn(u->build, "lightmap-shrunk",
+                "%u charts are coarser than %.3g texels a metre, because a triangle or an "
+                "instanced mesh must fit one page of %u texels a side; split it, or lower its "
+                "lightmap_scale",
+                shrunk_count, u->density, SP_DISK_MAX_LIGHT_SIDE);
+}
+
+static sp_result unwrap_meshes(unwrapper *u, const sp_light_settings *settings, sp_model *model)
+{
+    sp_build *build = u->build;
+    size_instances(u);
+    sp_jobs_run(build, NULL, u->draft->mesh_count, join_faces, u, &build->scratch);
+    double area = 0;
+    for (uint32_t i = 0; i < u->draft->mesh_count; i++)
+        area += u->meshes[i].faces.area * u->meshes[i].copies;
+    if (area == 0)
+        return SP_DONE;
+
+    double budget = 0;
+    u->density = (float)settings->texels_per_metre;
+    if (settings->texels_per_metre == SP_AUTO) {
+        budget = settings->texel_budget;
+        double share = fmin(sqrt(area / FULL_BUDGET_AREA), 1);
+        u->density = (float)sqrt(budget * share * EXPECTED_COVERAGE / area);
+    }
+    if (area * u->density * u->density > MAX_TEXELS)
+        return refuse_size(u, area * u->density * u->density);
+
+    sp_jobs_run(build, NULL, u->draft->mesh_count, make_charts, u, &build->scratch);
+    SP_TRY(fit_atlas(u, budget));
+    if (u->meshes[0].sheet.page_count > 0)
+        put_sections(u, model);
+    report_compromises(u);
+    return SP_DONE;
+}
 
 sp_result sp_unwrap(sp_build *build, const sp_light_settings *settings, const sp_draft *draft,
                     sp_model *model)
 {
-    (void)build, (void)settings, (void)draft, (void)model;
-    return SP_DONE;
+    sp_arena_mark mark = sp_arena_save(&build->scratch);
+    unwrapper u = {.build = build,
+                   .draft = draft,
+                   .meshes = SP_NEW(&build->scratch, mesh_plan, draft->mesh_count),
+                   .enlargements = SP_NEW(&build->scratch, uint32_t, draft->instance_count),
+                   .pieces = SP_NEW(&build->scratch, uint32_t, draft->instance_count),
+                   .layouts = {.policy = build->scratch.policy}};
+    sp_result result = unwrap_meshes(&u, settings, model);
+    sp_arena_free(&u.layouts);
+    sp_arena_rewind(&build->scratch, mark);
+    return result;
 }

@@ -1,0 +1,36 @@
+/* A mesh as the unwrapper sees it: triangles in metres, joined where light is continuous. */
+#ifndef SP_UNWRAP_FACETS_H
+#define SP_UNWRAP_FACETS_H
+
+#include "runtime/core/vec.h"
+#include "tools/common/arena.h"
+#include "tools/common/draft.h"
+
+typedef struct sp_facet {
+    sp_vec3 corners[3];
+    sp_vec3 normal;
+    float area;
+    float scale;            /* of the texel density; 0 if it wants no lightmap */
+    uint32_t neighbours[3]; /* beyond the edge from each corner to the next, or SP_NONE */
+    bool two_sided;
+} sp_facet;
+
+/* Face i is triangle i of `mesh`. */
+typedef struct sp_facets {
+    const sp_draft_mesh *mesh;
+    sp_facet *items;
+    uint32_t count;
+    double area; /* in texels at one texel a metre, with both sides of a two-sided face */
+} sp_facets;
+
+/* `transform` gives the mesh its size in metres. */
+sp_facets sp_facets_make(sp_arena *arena, sp_arena *scratch, const sp_draft_mesh *mesh,
+                         const sp_disk_traits *traits, const sp_transform *transform);
+
+static inline const sp_draft_vertex *sp_facets_vertex(const sp_facets *faces, uint32_t face,
+                                                      uint32_t corner)
+{
+    return &faces->mesh->vertices[faces->mesh->triangles[face].vertex[corner]];
+}
+
+#endif

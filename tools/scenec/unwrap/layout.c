@@ -1,0 +1,181 @@
+/* A chart's borders are laid on texel centres where that stretches it little, so that a rectangle
+ * needs only half a texel around it and its edges are sampled exactly.
+ *
+ * A chart of tiny triangles that would be mostly padding is lit by vertex instead. Corners that are
+ * within a texel of each other and face the same way then share one texel. */
+#include "tools/scenec/unwrap/layout.h"
+
+#include <meshoptimizer.h>
+
+/* Coordinates are multiples of this part of a texel, so moving and turning them is exact. */
+#define TEXEL_STEPS 1024.0f
+
+/* In texels. A side shorter than this is not stretched to a whole number. */
+#define SNAP_LENGTH 3.0f
+
+/* In texels. With edges shorter than this, vertices sample light nearly as finely as texels do. */
+#define FINE_EDGE 2.0f
+
+/* In texels. A chart narrower or smaller than these would be mostly padding. */
+#define NARROW_SIDE 2.0f
+#define SMALL_AREA 12.0f
+
+/* Normals are rounded to thirds, so those that share a texel are within about 15 degrees. */
+#define NORMAL_STEPS 3.0f
+
+static bool is_lit_by_vertex(const sp_layout *layout, const sp_chart *chart, float density)
+{
+    float area = 0;
+    for (uint32_t i = 0; i < chart->face_count; i++) {
+        const sp_facet *face = &layout->faces->items[chart->faces[i]];
+        float scale = face->scale * density;
+        for (int k = 0; k < 3; k++) {
+            if (sp_v3_distance(face->corners[k], face->corners[(k + 1) % 3]) * scale > FINE_EDGE)
+                return false;
+        }
+        area += face->area * scale * scale;
+    }
+    return area < SMALL_AREA || sp_min(chart->size.x, chart->size.y) * density < NARROW_SIDE;
+}
+
+static float snapped_length(float texels)
+{
+    return texels < SNAP_LENGTH ? texels : sp_min(roundf(texels), SP_DISK_MAX_LIGHT_SIDE - 1);
+}
+
+static float place_along(float flat, float size, float length)
+{
+    return size > 0 ? roundf(flat / size * length * TEXEL_STEPS) / TEXEL_STEPS + 0.5f : 0.5f;
+}
+
+static sp_piece draw_piece(sp_arena *arena, sp_layout *layout, const sp_chart *chart, float density)
+{
+    sp_vec2 length = {snapped_length(chart->size.x * density),
+                      snapped_length(chart->size.y * density)};
+    layout->shrunk_count += sp_max(chart->size.x, chart->size.y) * density > SP_DISK_MAX_LIGHT_SIDE;
+    sp_piece piece = {.width = (uint32_t)ceilf(length.x) + 1,
+                      .height = (uint32_t)ceilf(length.y) + 1,
+                      .may_turn = true,
+                      .twice = layout->faces->items[chart->faces[0]].two_sided};
+    size_t texel_count = (size_t)piece.width * piece.height;
+    uint8_t *mask = SP_NEW(arena, uint8_t, texel_count);
+    for (uint32_t i = 0; i < chart->face_count; i++) {
+        const sp_vec2 *flat = layout->charts->flat + 3 * (size_t)chart->faces[i];
+        sp_vec2 *texels = layout->texels + 3 * (size_t)chart->faces[i];
+        for (int k = 0; k < 3; k++)
+            texels[k] = (sp_vec2){place_along(flat[k].x, chart->size.x, length.x),
+                                  place_along(flat[k].y, chart->size.y, length.y)};
+        float cross = fabsf(sp_flat_cross(texels[0], texels[1], texels[2]));
+        layout->covered += piece.twice ? cross : cross / 2;
+        sp_interval rows = sp_footprint_rows(texels, piece.height);
+        for (uint32_t y = rows.first; y < rows.end; y++) {
+            sp_interval columns = sp_footprint_columns(texels, y, piece.width);
+            memset(mask + (size_t)y * piece.width + columns.first, 1, columns.end - columns.first);
+        }
+    }
+    piece.mask = memchr(mask, 0, texel_count) ? mask : NULL;
+    return piece;
+}
+
+/* Corners with equal bytes here share a texel. */
+typedef struct corner_key {
+    float cell[3];
+    int8_t normal[3];
+    uint8_t two_sided;
+} corner_key;
+
+static corner_key key_of(const sp_layout *layout, uint32_t corner, float density)
+{
+    const sp_facet *face = &layout->faces->items[corner / 3];
+    sp_vec3 position = sp_v3_scale(face->corners[corner % 3], density * face->scale);
+    const sp_draft_vertex *vertex = sp_facets_vertex(layout->faces, corner / 3, corner % 3);
+    sp_vec3 normal = sp_direction_load(&vertex->normal);
+    corner_key key = {.two_sided = face->two_sided};
+    for (int axis = 0; axis < 3; axis++) {
+        key.cell[axis] = floorf(sp_v3_axis(position, axis) + 0.5f);
+        key.normal[axis] = (int8_t)roundf(sp_v3_axis(normal, axis) * NORMAL_STEPS);
+    }
+    return key;
+}
+
+static void share_singles(sp_arena *arena, sp_layout *layout, const uint32_t *corners, size_t count,
+                          float density)
+{
+    sp_arena_mark mark = sp_arena_save(arena);
+    corner_key *keys = SP_NEW(arena, corner_key, count);
+    uint32_t *groups = SP_NEW(arena, uint32_t, count);
+    for (size_t i = 0; i < count; i++)
+        keys[i] = key_of(layout, corners[i], density);
+    size_t group_count =
+        meshopt_generateVertexRemap(groups, NULL, count, keys, count, sizeof *keys);
+
+    /* Groups are numbered in order of first use. */
+    uint32_t *group_singles = SP_NEW(arena, uint32_t, group_count);
+    for (size_t i = 0, seen = 0; i < count; i++) {
+        if (groups[i] == seen) {
+            group_singles[seen++] = layout->single_count;
+            layout->single_count += keys[i].two_sided ? 2 : 1;
+        }
+        layout->corner_singles[corners[i]] = group_singles[groups[i]];
+    }
+    sp_arena_rewind(arena, mark);
+}
+
+sp_layout sp_layout_make(sp_arena *arena, const sp_facets *faces, const sp_charts *charts,
+                         float density)
+{
+    size_t corner_count = 3 * (size_t)faces->count;
+    sp_layout layout = {.faces = faces,
+                        .charts = charts,
+                        .chart_pieces = SP_NEW(arena, uint32_t, charts->list.count),
+                        .texels = SP_NEW(arena, sp_vec2, corner_count),
+                        .corner_singles = SP_NEW(arena, uint32_t, corner_count)};
+    SP_LIST(uint32_t) fine_corners = {0};
+    for (size_t i = 0; i < charts->list.count; i++) {
+        const sp_chart *chart = &charts->list.items[i];
+        if (is_lit_by_vertex(&layout, chart, density)) {
+            layout.chart_pieces[i] = SP_NONE;
+            for (uint32_t k = 0; k < 3 * chart->face_count; k++)
+                *SP_PUSH(arena, fine_corners) = 3 * chart->faces[k / 3] + k % 3;
+        } else {
+            layout.chart_pieces[i] = layout.chart_count++;
+            sp_piece piece = draw_piece(arena, &layout, chart, density);
+            *SP_PUSH(arena, layout.pieces) = piece;
+        }
+    }
+    if (fine_corners.count > 0)
+        share_singles(arena, &layout, fine_corners.items, fine_corners.count, density);
+    layout.singles = SP_NEW(arena, sp_spot, layout.single_count);
+    return layout;
+}
+
+static sp_disk_light_vertex light_vertex(uint8_t mode, sp_vec2 texel, sp_spot front, sp_spot back)
+{
+    return (sp_disk_light_vertex){
+        .texel = {texel.x + (float)front.x, texel.y + (float)front.y},
+        .back_shift = {(int16_t)(back.x - front.x), (int16_t)(back.y - front.y)},
+        .page = (uint8_t)front.page,
+        .back_page = (uint8_t)back.page,
+        .mode = mode};
+}
+
+void sp_layout_write(const sp_layout *layout, sp_disk_light_vertex *corners)
+{
+    for (size_t i = 0; i < layout->charts->list.count; i++) {
+        const sp_chart *chart = &layout->charts->list.items[i];
+        for (uint32_t k = 0; k < 3 * chart->face_count; k++) {
+            uint32_t corner = 3 * chart->faces[k / 3] + k % 3;
+            if (layout->chart_pieces[i] == SP_NONE) {
+                const sp_spot *spots = &layout->singles[layout->corner_singles[corner]];
+                bool two_sided = layout->faces->items[corner / 3].two_sided;
+                corners[corner] = light_vertex(SP_DISK_LIT_BY_VERTEX, (sp_vec2){0.5f, 0.5f},
+                                               spots[0], spots[two_sided]);
+            } else {
+                const sp_piece *piece = &layout->pieces.items[layout->chart_pieces[i]];
+                sp_vec2 texel = sp_piece_turn(piece, piece->turn, layout->texels[corner]);
+                corners[corner] =
+                    light_vertex(SP_DISK_LIT_BY_TEXEL, texel, piece->spots[0], piece->spots[1]);
+            }
+        }
+    }
+}

@@ -1,0 +1,28 @@
+/* Turns one mesh's charts into pieces at a density, and their places into light vertices. */
+#ifndef SP_UNWRAP_LAYOUT_H
+#define SP_UNWRAP_LAYOUT_H
+
+#include "tools/scenec/unwrap/arrange.h"
+#include "tools/scenec/unwrap/charts.h"
+
+typedef struct sp_layout {
+    const sp_facets *faces;
+    const sp_charts *charts;
+    SP_LIST(sp_piece) pieces; /* one for each chart that is lit by texel; more may be added */
+    uint32_t *chart_pieces;   /* for each chart, or SP_NONE if it is lit by vertex */
+    sp_vec2 *texels;          /* for each corner lit by texel: where it lies in its piece */
+    uint32_t *corner_singles; /* for each corner lit by vertex: its texel; its back has the next */
+    sp_spot *singles;
+    uint32_t single_count;
+    uint32_t chart_count;  /* of those lit by texel */
+    uint32_t shrunk_count; /* charts that are too large for a page at this density */
+    double covered;        /* the area of their triangles, in texels */
+} sp_layout;
+
+sp_layout sp_layout_make(sp_arena *arena, const sp_facets *faces, const sp_charts *charts,
+                         float density);
+
+/* Once the pieces and singles are arranged, writes a record for each corner of the mesh. */
+void sp_layout_write(const sp_layout *layout, sp_disk_light_vertex *corners);
+
+#endif
