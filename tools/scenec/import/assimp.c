@@ -72,7 +72,7 @@ static struct aiFile *open_by_name(struct aiFileIO *io, const char *path, const 
         if (sp_os_file_facts(path).size > SP_IMPORT_MAX_FILE_SIZE ||
             sp_os_read(&build->arena, path, &bytes))
             return NULL;
-        sp_record_input(build, sp_scan_copy(&build->arena, sp_scan_of(path)));
+        sp_record_input(build, path);
     }
     open_file *open = SP_NEW(&build->arena, open_file, 1);
     open->calls = (struct aiFile){.ReadProc = read_file,
@@ -114,6 +114,10 @@ static sp_result explain_failure(sp_importer *importer)
     if (strstr(reason, "No suitable reader"))
         return sp_fail(build, SP_BAD_INPUT, "unknown-format",
                        "this is not a model in a known format; export it as glTF, FBX or OBJ");
+    if (strstr(reason, "Draco") || strstr(reason, "accessor without data"))
+        return sp_fail(build, SP_BAD_INPUT, "bad-model",
+                       "this build of Assimp cannot decode its Draco meshes; export without Draco, "
+                       "or with meshopt compression");
     sp_scan text = sp_scan_of(sp_utf8_name(&build->arena, reason));
     return sp_fail(build, SP_BAD_INPUT, "bad-model",
                    "Assimp cannot read it (%.300s); export it again, as glTF if you can",
@@ -121,6 +125,8 @@ static sp_result explain_failure(sp_importer *importer)
 }
 
 /* ---- Units and axes ---- */
+
+#define METRES_PER_INCH 0.0254
 
 static const sp_matrix from_z_up = {{{1, 0, 0, 0}, {0, 0, 1, 0}, {0, -1, 0, 0}}};
 static const sp_matrix to_z_up = {{{1, 0, 0, 0}, {0, 0, -1, 0}, {0, 1, 0, 0}}};
@@ -148,6 +154,18 @@ static sp_matrix fbx_axes(const struct aiScene *scene)
     return sp_matrix_determinant(&axes) != 0 ? axes : sp_matrix_identity();
 }
 
+/* A 3DS file's master scale is its unit in inches, and Assimp divides by it. Most exporters write
+ * 1 whatever their unit, so that is taken to say nothing. */
+static void apply_master_scale(sp_matrix *root)
+{
+    const double rounding = 1e-4;
+    double inches = 1 / cbrt(fabs(sp_matrix_determinant(root)));
+    if (isfinite(inches) && fabs(inches - 1) > rounding) {
+        sp_matrix scale = sp_matrix_from_scale(inches * inches * METRES_PER_INCH);
+        *root = sp_matrix_multiply(&scale, root);
+    }
+}
+
 /* What takes the place of the root's transform. `scene` is NULL if a filter made the nodes. */
 static sp_matrix find_conversion(const struct aiScene *scene, sp_format_kind kind, sp_up_axis up)
 {
@@ -165,6 +183,8 @@ static sp_matrix find_conversion(const struct aiScene *scene, sp_format_kind kin
             turn = fbx_axes(scene);
     } else if (kind == SP_FORMAT_3DS || kind == SP_FORMAT_TURNED) {
         turn = up == SP_UP_Y ? to_z_up : sp_matrix_identity();
+        if (kind == SP_FORMAT_3DS)
+            apply_master_scale(&root);
     }
     return sp_matrix_multiply(&turn, &root);
 }
@@ -195,7 +215,7 @@ static sp_result take_everything(sp_importer *importer, sp_format_kind kind,
                                  const struct aiScene *from)
 {
     SP_TRY(sp_assimp_materials(importer, kind, from));
-    uint32_t spare_material = sp_add_grey_material(importer, "default");
+    uint32_t spare_material = sp_add_grey_material(importer, sp_default_material_name);
     for (unsigned i = 0; i < from->mNumMeshes; i++) {
         uint32_t material = sp_min_u32(from->mMeshes[i]->mMaterialIndex, spare_material);
         uint32_t mesh = sp_add_empty_mesh(importer, material);

@@ -131,7 +131,7 @@ static sp_result read_maps(reader *from, const struct aiMaterial *material,
     enum { OPACITY = SP_DISK_MAP_COUNT, SLOT_COUNT };
     static const enum aiTextureType slots[SLOT_COUNT][2] = {
         [SP_DISK_MAP_COLOR] = {aiTextureType_BASE_COLOR, aiTextureType_DIFFUSE},
-        [SP_DISK_MAP_NORMAL] = {aiTextureType_NORMALS, aiTextureType_NORMAL_CAMERA},
+        [SP_DISK_MAP_NORMAL] = {aiTextureType_NORMALS, aiTextureType_HEIGHT},
         [SP_DISK_MAP_EMISSION] = {aiTextureType_EMISSION_COLOR, aiTextureType_EMISSIVE},
         [SP_DISK_MAP_OCCLUSION] = {aiTextureType_AMBIENT_OCCLUSION, aiTextureType_NONE},
         [OPACITY] = {aiTextureType_OPACITY, aiTextureType_NONE}};
@@ -144,14 +144,12 @@ static sp_result read_maps(reader *from, const struct aiMaterial *material,
     /* In these formats a texture replaces the colour that it is attached to. */
     if (images[SP_DISK_MAP_COLOR].file.size > 0)
         sp_v3_store(record->color, sp_v3_splat(1));
-    else
-        record->maps[SP_DISK_MAP_COLOR] = opacity_map;
-    if (images[SP_DISK_MAP_EMISSION].file.size > 0 &&
-        sp_v3_largest(sp_v3_load(record->emission)) == 0)
-        sp_v3_store(record->emission, sp_v3_splat(1));
-    sp_set_color_map(from->importer, record, &images[SP_DISK_MAP_COLOR], &images[OPACITY]);
-    for (uint32_t i = SP_DISK_MAP_COLOR + 1; i < SP_DISK_MAP_COUNT; i++)
-        sp_set_map(from->importer, record, i, &images[i]);
+    sp_set_color_map(from->importer, record, &images[SP_DISK_MAP_COLOR], &images[OPACITY],
+                     &opacity_map);
+    sp_set_bump_map(from->importer, record, &images[SP_DISK_MAP_NORMAL]);
+    sp_set_map(from->importer, record, SP_DISK_MAP_EMISSION, &images[SP_DISK_MAP_EMISSION]);
+    sp_set_map(from->importer, record, SP_DISK_MAP_OCCLUSION, &images[SP_DISK_MAP_OCCLUSION]);
+    sp_let_emission_map_glow(record);
     return SP_DONE;
 }
 
@@ -196,7 +194,7 @@ sp_result sp_assimp_materials(sp_importer *importer, sp_format_kind kind,
         aiGetMaterialString(from->mMaterials[i], AI_MATKEY_NAME, &name);
         bool invented = kind == SP_FORMAT_STL || strcmp(name.data, AI_DEFAULT_MATERIAL_NAME) == 0;
         uint32_t index = sp_add_grey_material(
-            importer, invented ? "default" : sp_assimp_string(importer, &name));
+            importer, invented ? sp_default_material_name : sp_assimp_string(importer, &name));
         sp_disk_material *record = &importer->scene.materials.items[index].record;
         if (!used[i])
             continue;

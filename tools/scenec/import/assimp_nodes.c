@@ -50,30 +50,15 @@ bool sp_assimp_number(const struct aiMetadataEntry *entry, double *number)
 /* Assimp mixes the exporters' own bookkeeping with the artist's properties. */
 static bool is_bookkeeping(const char *key)
 {
-    static const char *const prefixes[] = {"Collada_",
-                                           "DefaultAttributeIndex",
-                                           "Geometric",
-                                           "InheritType",
-                                           "IsNull",
-                                           "Lcl ",
-                                           "MaxHandle",
-                                           "PostRotation",
-                                           "PreRotation",
-                                           "PreferedAngle",
-                                           "QuaternionInterpolate",
-                                           "RotationActive",
-                                           "RotationM",
-                                           "RotationOffset",
-                                           "RotationOrder",
-                                           "RotationPivot",
-                                           "ScalingM",
-                                           "ScalingOffset",
-                                           "ScalingPivot",
-                                           "TranslationM",
-                                           "currentUVSet",
-                                           "filmboxTypeID",
-                                           "lockInfluenceWeights",
-                                           "mr displacement"};
+    /* clang-format off */
+    static const char *const prefixes[] = {
+        "AspectH", "AspectW", "BackgroundMode", "Collada_", "DefaultAttributeIndex",
+        "ForegroundTransparent", "Geometric", "InheritType", "IsNull", "Lcl ", "MaxHandle",
+        "PostRotation", "PreRotation", "PreferedAngle", "QuaternionInterpolate", "ResolutionMode",
+        "RotationActive", "RotationM", "RotationOffset", "RotationOrder", "RotationPivot",
+        "ScalingM", "ScalingOffset", "ScalingPivot", "TranslationM", "ViewFrustum", "currentUVSet",
+        "filmboxTypeID", "lockInfluenceWeights", "mr displacement"};
+    /* clang-format on */
     for (size_t i = 0; i < SP_LENGTH(prefixes); i++)
         if (strncmp(key, prefixes[i], strlen(prefixes[i])) == 0)
             return true;

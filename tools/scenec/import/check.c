@@ -87,6 +87,16 @@ static void clamp_all(float *values, size_t count, float low, float high)
         values[i] = sp_clamp(values[i], low, high);
 }
 
+/* Vertex colours multiply the material's, so they show as they are only over white. */
+static void whiten_under_vertex_colors(sp_source *scene)
+{
+    for (size_t i = 0; i < scene->meshes.count; i++) {
+        sp_source_material *material = &scene->materials.items[scene->meshes.items[i].material];
+        if (scene->meshes.items[i].colors && material->name == sp_default_material_name)
+            sp_v3_store(material->record.color, sp_v3_splat(1));
+    }
+}
+
 static void clamp_records(sp_source *scene)
 {
     const float huge = (float)SP_IMPORT_MAX_COORDINATE;
@@ -198,6 +208,7 @@ sp_result sp_check_scene(sp_importer *importer)
     drop_unused_meshes(&build->scratch, scene);
     drop_unused_materials(&build->scratch, scene);
     drop_unused_textures(&build->scratch, scene);
+    whiten_under_vertex_colors(scene);
     clamp_records(scene);
     sp_result result = measure_nodes(build, scene, &extent);
     sp_arena_rewind(&build->scratch, mark);

@@ -35,11 +35,16 @@ sp_result sp_embedded_image(sp_importer *importer, const char *name, sp_bytes fi
 void sp_set_map(sp_importer *importer, sp_disk_material *material, uint32_t map,
                 const sp_found *image);
 
-/* Sets the colour map, and cuts it out with `opacity`. Either may be unusable. */
+/* Sets the colour map, and cuts it out with `opacity`. Either may be unusable; without a colour
+ * image the map is placed as `opacity_map` says. */
 void sp_set_color_map(sp_importer *importer, sp_disk_material *material, const sp_found *color,
-                      const sp_found *opacity);
+                      const sp_found *opacity, const sp_disk_map *opacity_map);
 
-/* Tells a normal map from a height map, which older formats keep in the same slot. */
-bool sp_is_normal_map(sp_importer *importer, const sp_found *image);
+/* Older formats keep normal maps and height maps in one slot. This sets the normal map if `image`
+ * looks like one, and otherwise warns. */
+void sp_set_bump_map(sp_importer *importer, sp_disk_material *material, const sp_found *image);
+
+/* Where an emission map replaces the colour, exporters leave that black. This makes it white. */
+void sp_let_emission_map_glow(sp_disk_material *material);
 
 #endif

@@ -4,6 +4,7 @@
  * Each of those tails is tried in every search folder. A part of a path that does not exist as
  * spelt matches the first entry that differs only in letter case or accents. */
 #include "tools/common/os.h"
+#include "tools/common/path.h"
 #include "tools/scenec/import/files.h"
 #include "tools/scenec/import/scan.h"
 
@@ -32,15 +33,8 @@ const char *sp_base_name(const char *path)
 const char *sp_model_stem(sp_importer *importer)
 {
     sp_arena *arena = &importer->build->arena;
-    const char *base = sp_utf8_name(arena, importer->path ? sp_base_name(importer->path) : "model");
-    const char *dot = strrchr(base, '.');
-    return dot ? sp_scan_copy(arena, (sp_scan){base, dot}) : base;
-}
-
-static const char *folder_of(sp_arena *arena, const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return sp_scan_copy(arena, (sp_scan){path, slash ? slash + 1 : path});
+    const char *base = importer->path ? sp_path_name(importer->path) : "model";
+    return sp_utf8_name(arena, sp_path_without_extension(arena, base));
 }
 
 /* The entry of the folder at `path` that `part` stands for, or NULL. */
@@ -52,7 +46,7 @@ static const char *match_entry(sp_build *build, const char *path, const char *pa
     sp_names entries = {0};
     /* What the folder holds now decides the result, so a cache must watch it. */
     path = *path ? path : ".";
-    sp_record_input(build, sp_scan_copy(&build->arena, sp_scan_of(path)));
+    sp_record_input(build, path);
     if (sp_os_list(arena, path, &entries))
         return NULL;
     const char *wanted = sp_fold_name(arena, part);
@@ -67,7 +61,7 @@ static const char *name_within(sp_arena *arena, const char *name, const char *en
                                const char *ending)
 {
     if (strcmp(entry, "..") == 0 && *name) {
-        const char *parent = folder_of(arena, sp_arena_string(arena, name, strlen(name) - 1));
+        const char *parent = sp_path_folder(arena, sp_arena_string(arena, name, strlen(name) - 1));
         if (strcmp(name + strlen(parent), "../") != 0)
             return parent;
     }
@@ -98,9 +92,10 @@ static bool try_folders(sp_importer *importer, const sp_found *referrer, const c
                         sp_found *found)
 {
     sp_arena *arena = &importer->build->scratch;
-    folder model = {folder_of(arena, importer->path), ""};
+    folder model = {sp_path_folder(arena, importer->path), ""};
     if (referrer) {
-        folder beside = {folder_of(arena, referrer->path), folder_of(arena, referrer->name)};
+        folder beside = {sp_path_folder(arena, referrer->path),
+                         sp_path_folder(arena, referrer->name)};
         if (follow(importer->build, beside, tail, found))
             return true;
     }

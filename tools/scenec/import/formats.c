@@ -1,4 +1,5 @@
 /* The table of formats, and the way of one file through its filter, Assimp and the checks. */
+#include "tools/common/path.h"
 #include "tools/scenec/import/files.h"
 #include "tools/scenec/import/import.h"
 #include "tools/scenec/import/scan.h"
@@ -6,34 +7,28 @@
 #include <math.h>
 #include <string.h>
 
-/* Assimp reads more than these when it is given the file by name. They are left out because their
- * extensions (.xml, .raw, .mesh and so on) are as often something else, or hold only animation. */
 static const sp_format formats[] = {
-    {"3ds", SP_FORMAT_3DS, NULL, NULL},        {"dae", SP_FORMAT_DAE, NULL, NULL},
-    {"zae", SP_FORMAT_DAE, NULL, NULL},        {"3mf", SP_FORMAT_Z_UP, NULL, NULL},
-    {"amf", SP_FORMAT_Z_UP, NULL, NULL},       {"blend", SP_FORMAT_Z_UP, NULL, NULL},
-    {"ase", SP_FORMAT_TURNED, NULL, NULL},     {"dxf", SP_FORMAT_TURNED, NULL, NULL},
-    {"ifc", SP_FORMAT_TURNED, NULL, NULL},     {"md3", SP_FORMAT_TURNED, NULL, NULL},
-    {"md5mesh", SP_FORMAT_TURNED, NULL, NULL}, {"gltf", SP_FORMAT_PLAIN, NULL, NULL},
-    {"glb", SP_FORMAT_PLAIN, NULL, NULL},      {"obj", SP_FORMAT_PLAIN, NULL, NULL},
-    {"ply", SP_FORMAT_PLAIN, NULL, NULL},      {"stl", SP_FORMAT_STL, NULL, NULL},
-    {"fbx", SP_FORMAT_FBX, NULL, NULL},
-};
-static const char *const plain_extensions[] = {
-    "ac",   "ac3d", "b3d",  "cob", "iqm", "irrmesh", "lwo", "lxo", "md2", "mdc", "mdl",
-    "ms3d", "off",  "ogex", "pmx", "sib", "smd",     "x",   "x3d", "xgl", "zgl"};
+    {"gltf glb", SP_FORMAT_PLAIN, sp_filter_gltf, "meshes.glb"},
+    {"obj", SP_FORMAT_PLAIN, sp_filter_obj, "meshes.obj"},
+    {"ply", SP_FORMAT_PLAIN, sp_filter_ply, "meshes.ply"},
+    {"stl", SP_FORMAT_STL, sp_filter_stl, NULL},
+    {"fbx", SP_FORMAT_FBX, sp_filter_fbx, NULL},
+    {"dae zae", SP_FORMAT_DAE, NULL, NULL},
+    {"3ds", SP_FORMAT_3DS, NULL, NULL},
+    {"3mf amf blend", SP_FORMAT_Z_UP, NULL, NULL},
+    {"ase dxf ifc md3 md5mesh", SP_FORMAT_TURNED, NULL, NULL},
+    /* Assimp is tried on any file that is asked for by name. Those that are not listed here (.xml,
+     * .raw, .mesh and so on) are as often something else, or hold only animation. */
+    {"ac ac3d b3d cob iqm irrmesh lwo lxo md2 mdc mdl ms3d off ogex pmx sib smd x x3d xgl zgl",
+     SP_FORMAT_PLAIN, NULL, NULL}};
 
 static const sp_format *format_by_extension(const char *path)
 {
-    static const sp_format plain = {"", SP_FORMAT_PLAIN, NULL, NULL};
-    const char *dot = strrchr(sp_base_name(path), '.');
-    sp_scan extension = sp_scan_of(dot ? dot + 1 : "");
-    for (size_t i = 0; i < SP_LENGTH(formats); i++)
-        if (sp_scan_is(extension, formats[i].extension))
-            return &formats[i];
-    for (size_t i = 0; i < SP_LENGTH(plain_extensions); i++)
-        if (sp_scan_is(extension, plain_extensions[i]))
-            return &plain;
+    const char *extension = sp_path_extension(path);
+    for (size_t i = 0; *extension && i < SP_LENGTH(formats); i++)
+        for (sp_scan words = sp_scan_of(formats[i].extensions); !sp_scan_is_empty(words);)
+            if (sp_scan_is(sp_scan_word(&words), extension + 1))
+                return &formats[i];
     return NULL;
 }
 
@@ -48,16 +43,17 @@ static bool starts_with(sp_bytes file, const char *signature)
     return file.size >= strlen(signature) && memcmp(file.data, signature, strlen(signature)) == 0;
 }
 
-const sp_format *sp_format_of(const char *path, sp_bytes file)
+/* By the file's signature, or else its extension. */
+static const sp_format *format_of(const char *path, sp_bytes file)
 {
     if (starts_with(file, "glTF"))
-        path = ".glb";
+        path = "model.glb";
     else if (starts_with(file, "ply\n") || starts_with(file, "ply\r"))
-        path = ".ply";
+        path = "model.ply";
     else if (starts_with(file, "Kaydara FBX Binary"))
-        path = ".fbx";
+        path = "model.fbx";
     const sp_format *format = format_by_extension(path);
-    return format ? format : format_by_extension(".off");
+    return format ? format : &formats[SP_LENGTH(formats) - 1];
 }
 
 sp_result sp_read_model(sp_importer *importer)
@@ -71,7 +67,7 @@ sp_result sp_read_model(sp_importer *importer)
         return sp_fail(build, SP_BAD_INPUT, "bad-model",
                        "this is a Git LFS pointer, not the model; run `git lfs pull`");
 
-    const sp_format *format = sp_format_of(importer->path, model.file);
+    const sp_format *format = format_of(importer->path, model.file);
     sp_bytes filtered = model.file;
     if (format->filter)
         SP_TRY(format->filter(importer, model.file, &filtered));

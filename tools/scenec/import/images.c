@@ -1,4 +1,5 @@
 /* Turns the images that materials name into the scene's textures, one for each image and use. */
+#include "runtime/core/vec.h"
 #include "tools/common/image.h"
 #include "tools/scenec/import/files.h"
 
@@ -42,7 +43,7 @@ sp_result sp_find_image(sp_importer *importer, const sp_found *referrer, const c
 {
     sp_build *build = importer->build;
     const char *key =
-        sp_arena_format(&build->arena, "%s\n%s", referrer ? referrer->path : "", name);
+        sp_arena_format(&build->arena, "%s\n%s", referrer ? referrer->name : "", name);
     if (recall(importer, key, image))
         return SP_DONE;
     *image = (sp_found){.name = name};
@@ -109,7 +110,7 @@ static sp_bytes white_like(sp_build *build, sp_bytes other)
 }
 
 void sp_set_color_map(sp_importer *importer, sp_disk_material *material, const sp_found *color,
-                      const sp_found *opacity)
+                      const sp_found *opacity, const sp_disk_map *opacity_map)
 {
     if (opacity->file.size == 0) {
         sp_set_map(importer, material, SP_DISK_MAP_COLOR, color);
@@ -117,6 +118,7 @@ void sp_set_color_map(sp_importer *importer, sp_disk_material *material, const s
     }
     sp_source_texture texture = {color->name, SP_USE_COLOR, color->file, opacity->file};
     if (color->file.size == 0) {
+        material->maps[SP_DISK_MAP_COLOR] = *opacity_map;
         texture.name = opacity->name;
         texture.file = white_like(importer->build, opacity->file);
     } else if (color->file.data == opacity->file.data) {
@@ -127,7 +129,7 @@ void sp_set_color_map(sp_importer *importer, sp_disk_material *material, const s
         material->alpha = SP_DISK_ALPHA_MASK;
 }
 
-bool sp_is_normal_map(sp_importer *importer, const sp_found *image)
+static bool is_normal_map(sp_importer *importer, const sp_found *image)
 {
     /* A flat normal is (128, 128, 255) and a height is grey, so blue leads by 127 or by nothing. */
     const int64_t least_mean_lead = 32;
@@ -135,7 +137,7 @@ bool sp_is_normal_map(sp_importer *importer, const sp_found *image)
     sp_arena_mark mark = sp_arena_save(scratch);
     sp_image decoded;
     int64_t balance = 0;
-    if (image->file.size > 0 && !sp_image_decode(scratch, image->file, &decoded)) {
+    if (!sp_image_decode(scratch, image->file, &decoded)) {
         for (size_t i = 0; i < (size_t)decoded.width * decoded.height; i++) {
             const uint8_t *pixel = decoded.pixels + 4 * i;
             balance += pixel[2] - (pixel[0] + pixel[1]) / 2 - least_mean_lead;
@@ -143,4 +145,22 @@ bool sp_is_normal_map(sp_importer *importer, const sp_found *image)
     }
     sp_arena_rewind(scratch, mark);
     return balance > 0;
+}
+
+void sp_set_bump_map(sp_importer *importer, sp_disk_material *material, const sp_found *image)
+{
+    if (image->file.size == 0)
+        return;
+    if (is_normal_map(importer, image))
+        sp_set_map(importer, material, SP_DISK_MAP_NORMAL, image);
+    else
+        sp_warn(importer->build, "dropped-texture",
+                "'%s' is a height map, and is left out; bake it into a normal map", image->name);
+}
+
+void sp_let_emission_map_glow(sp_disk_material *material)
+{
+    if (material->maps[SP_DISK_MAP_EMISSION].texture != SP_NONE &&
+        sp_v3_largest(sp_v3_load(material->emission)) == 0)
+        sp_v3_store(material->emission, sp_v3_splat(1));
 }

@@ -25,6 +25,9 @@
 /* The colour of a surface whose file gives none. White would bounce light for ever. */
 #define SP_IMPORT_GREY 0.8f
 
+/* The name of a material that the file does not define. Its address marks such a material. */
+extern const char sp_default_material_name[];
+
 /* What a file has that a pack cannot. */
 typedef struct sp_losses {
     size_t lines_and_points;
@@ -67,14 +70,11 @@ typedef enum sp_format_kind {
 } sp_format_kind;
 
 typedef struct sp_format {
-    const char *extension;
+    const char *extensions; /* with spaces between */
     sp_format_kind kind;
     sp_filter *filter;         /* or NULL */
     const char *filtered_name; /* what Assimp is told that the filter's output is called */
 } sp_format;
-
-/* By the file's signature, or else its extension. An unknown format is plain, with no filter. */
-const sp_format *sp_format_of(const char *path, sp_bytes file);
 
 /* Fills `importer->scene` from `importer->path`, in metres with Y up. */
 sp_result sp_read_model(sp_importer *importer);
@@ -123,8 +123,9 @@ typedef struct sp_extent {
 void sp_extent_add(sp_extent *extent, const double point[3]);
 double sp_extent_width(const sp_extent *extent);
 
-/* Whether floats would lose the extent's detail. If so, `offset` is a round point within reach of
- * it to subtract from the coordinates; otherwise zero. */
-bool sp_extent_is_far(const sp_extent *extent, double offset[3]);
+/* If floats would lose the detail of these points, `stride` numbers apart, gives a round `offset`
+ * to subtract from them and moves the scene's top nodes by it. Otherwise `offset` is zero. */
+void sp_recentre(sp_source *scene, const double *points, size_t count, size_t stride,
+                 double offset[3]);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef SP_IMPORT_SCAN_H
 #define SP_IMPORT_SCAN_H
 
-#include "tools/common/encoding.h"
+#include "tools/common/text.h"
 
 /* Part of a text, which is used up from the front. A NUL comes at or after `end`. */
 typedef struct sp_scan {
@@ -24,11 +24,18 @@ static inline bool sp_scan_is_empty(sp_scan text)
 /* A whole file, in UTF-8. `file` has a NUL after it. */
 sp_scan sp_scan_file(sp_arena *arena, sp_bytes file);
 
+/* A copy of a name, in UTF-8. */
+char *sp_utf8_name(sp_arena *arena, const char *name);
+
 /* A name without letter case or Latin accents, for matching it with other spellings. */
 char *sp_fold_name(sp_arena *arena, const char *name);
 
 /* Whether `text` is `word` but for the case of ASCII letters. */
 bool sp_scan_is(sp_scan text, const char *word);
+
+/* The same for a list of words that ends in NULL. */
+bool sp_scan_is_any(sp_scan text, const char *const *words);
+#define SP_SCAN_IS_ANY(text, ...) sp_scan_is_any(text, (const char *const[]){__VA_ARGS__, NULL})
 
 /* Whether the text begins with exactly `prefix`, which is then taken. */
 bool sp_scan_take(sp_scan *text, const char *prefix);
@@ -43,6 +50,12 @@ sp_scan sp_scan_trim(sp_scan text);
 
 /* Reads a whole word as a number, with a decimal point or comma. NaN and infinity count. */
 bool sp_scan_number(sp_scan word, double *number);
+
+/* What a filter wrote, as a file. */
+static inline sp_bytes sp_text_bytes(const sp_text *text)
+{
+    return (sp_bytes){(uint8_t *)text->items, text->count};
+}
 
 /* The little-endian integer in `size` bytes, at most 8. */
 static inline uint64_t sp_little_endian(const uint8_t *bytes, size_t size)

@@ -2,6 +2,8 @@
 #include "runtime/core/vec.h"
 #include "tools/scenec/import/importer.h"
 
+const char sp_default_material_name[] = "default";
+
 uint32_t sp_add_node(sp_importer *importer, const char *name, uint32_t parent)
 {
     *SP_PUSH(&importer->build->arena, importer->scene.nodes) =
@@ -127,16 +129,20 @@ double sp_extent_width(const sp_extent *extent)
     return width;
 }
 
-bool sp_extent_is_far(const sp_extent *extent, double offset[3])
+void sp_recentre(sp_source *scene, const double *points, size_t count, size_t stride,
+                 double offset[3])
 {
+    sp_extent extent = {0};
+    for (size_t i = 0; i < count; i++)
+        sp_extent_add(&extent, points + i * stride);
     /* Within 1024 units a float resolves a tenth of a millimetre, and within four widths moving
      * would gain three bits at most. */
-    double reach = fmax(1024, 4 * sp_extent_width(extent));
-    bool far = false;
+    double reach = fmax(1024, 4 * sp_extent_width(&extent));
+    sp_matrix move = sp_matrix_identity();
     for (int axis = 0; axis < 3; axis++) {
-        double middle = round((extent->low[axis] + extent->high[axis]) / 2);
+        double middle = round((extent.low[axis] + extent.high[axis]) / 2);
         offset[axis] = fabs(middle) > reach ? middle : 0;
-        far |= offset[axis] != 0;
+        move.m[axis][3] = offset[axis];
     }
-    return far;
+    sp_transform_roots(scene, &move);
 }

@@ -1,0 +1,254 @@
+/* A glTF's binary data: buffers, views with meshopt compression, and accessors of every type.
+ * Each range is checked against what holds it before anything is allocated for it. */
+#include "tools/scenec/import/gltf.h"
+
+#include <math.h>
+#include <meshoptimizer.h>
+#include <string.h>
+
+/* meshopt spends at least two bits on 16 bytes, so no valid stream grows more than 64 times. */
+#define MAX_MESHOPT_GROWTH 128
+
+/* An accessor without a view is all zeros, so the file's size does not bound it. */
+#define MAX_ZERO_ELEMENTS (1u << 22)
+
+/* ---- Buffers and views ---- */
+
+bool sp_gltf_data_uri(sp_gltf *gltf, const char *uri, sp_bytes *bytes)
+{
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    if (!sp_text_starts_with(uri, "data:"))
+        return false;
+    uint8_t values[256] = {['-'] = 62 + 1, ['_'] = 63 + 1}; /* each digit's value, plus 1 */
+    for (uint8_t i = 0; i < 64; i++)
+        values[(uint8_t)digits[i]] = i + 1;
+
+    const char *start = strstr(uri, ";base64,");
+    const char *at = start ? start + strlen(";base64,") : "";
+    *bytes = (sp_bytes){SP_NEW(gltf->arena, uint8_t, strlen(at) / 4 * 3 + 3), 0};
+    uint32_t bits = 0;
+    int bit_count = 0;
+    for (; values[(uint8_t)*at] || (*at && (uint8_t)*at <= ' '); at++) {
+        if (!values[(uint8_t)*at])
+            continue;
+        bits = (bits & 0xFF) << 6 | (values[(uint8_t)*at] - 1u);
+        bit_count += 6;
+        if (bit_count >= 8) {
+            bit_count -= 8;
+            bytes->data[bytes->size++] = (uint8_t)(bits >> bit_count);
+        }
+    }
+    if (!start || (*at && *at != '='))
+        sp_gltf_fail(gltf, "bad-model", "the URI '%.40s...' is not base64; export the model again",
+                     uri);
+    return true;
+}
+
+static sp_bytes read_buffer(sp_gltf *gltf, sp_gltf_item *buffer)
+{
+    if (!buffer || buffer->done)
+        return buffer ? buffer->data.file : (sp_bytes){0};
+    buffer->done = true;
+    const char *uri = sp_gltf_string(buffer->json, "uri", NULL);
+    if (!uri)
+        buffer->data.file = buffer->index == 0 ? gltf->binary : (sp_bytes){0};
+    else if (sp_gltf_data_uri(gltf, uri, &buffer->data.file))
+        return buffer->data.file;
+    else if (sp_find_file(gltf->importer, NULL, uri, &buffer->data))
+        gltf->result = sp_read_found(gltf->importer, &buffer->data);
+    else
+        sp_gltf_fail(gltf, "missing-buffer",
+                     "its buffer '%s' was not found; put it beside the model", uri);
+    return buffer->data.file;
+}
+
+/* The part of a buffer that a view, or its compression extension, names. */
+static sp_bytes read_range(sp_gltf *gltf, const cJSON *range, uint32_t view_index)
+{
+    sp_bytes buffer = read_buffer(gltf, sp_gltf_link(gltf, range, "buffer", SP_GLTF_BUFFERS));
+    size_t offset = sp_gltf_whole(gltf, range, "byteOffset", 0);
+    size_t size = sp_gltf_whole(gltf, range, "byteLength", 0);
+    if (buffer.data && offset + size <= buffer.size)
+        return (sp_bytes){buffer.data + offset, size};
+    sp_gltf_fail(gltf, "cut-short",
+                 "bufferViews[%u] ends at byte %zu of a buffer of %zu; copy or export the model "
+                 "again",
+                 view_index, offset + size, buffer.size);
+    return (sp_bytes){0};
+}
+
+static bool undo_meshopt_filter(const char *filter, void *data, size_t count, size_t stride)
+{
+    if (strcmp(filter, "OCTAHEDRAL") == 0 && (stride == 4 || stride == 8))
+        meshopt_decodeFilterOct(data, count, stride);
+    else if (strcmp(filter, "QUATERNION") == 0 && stride == 8)
+        meshopt_decodeFilterQuat(data, count, stride);
+    else if (strcmp(filter, "EXPONENTIAL") == 0)
+        meshopt_decodeFilterExp(data, count, stride);
+    else
+        return strcmp(filter, "NONE") == 0;
+    return true;
+}
+
+/* The decoders assert on a bad count or stride, so those are tested first. */
+static bool decode_meshopt(const cJSON *how, sp_bytes from, void *to, size_t count, size_t stride)
+{
+    const char *mode = sp_gltf_string(how, "mode", "");
+    if (strcmp(mode, "ATTRIBUTES") == 0)
+        return stride % 4 == 0 && stride <= 256 &&
+               meshopt_decodeVertexBuffer(to, count, stride, from.data, from.size) == 0 &&
+               undo_meshopt_filter(sp_gltf_string(how, "filter", "NONE"), to, count, stride);
+    if (stride != 2 && stride != 4)
+        return false;
+    if (strcmp(mode, "TRIANGLES") == 0)
+        return count % 3 == 0 &&
+               meshopt_decodeIndexBuffer(to, count, stride, from.data, from.size) == 0;
+    return strcmp(mode, "INDICES") == 0 &&
+           meshopt_decodeIndexSequence(to, count, stride, from.data, from.size) == 0;
+}
+
+static sp_bytes decompress(sp_gltf *gltf, const cJSON *how, uint32_t view_index)
+{
+    sp_bytes from = read_range(gltf, how, view_index);
+    size_t count = sp_gltf_whole(gltf, how, "count", 0);
+    size_t stride = sp_gltf_whole(gltf, how, "byteStride", 0);
+    if (count * stride > 0 && count * stride <= MAX_MESHOPT_GROWTH * from.size) {
+        sp_bytes to = {SP_NEW(gltf->arena, uint8_t, count * stride), count * stride};
+        if (decode_meshopt(how, from, to.data, count, stride))
+            return to;
+    }
+    sp_gltf_fail(gltf, "bad-model",
+                 "the meshopt data of bufferViews[%u] is damaged; export the model again",
+                 view_index);
+    return (sp_bytes){0};
+}
+
+sp_bytes sp_gltf_view(sp_gltf *gltf, sp_gltf_item *view)
+{
+    if (view && !view->done) {
+        const cJSON *compression = sp_gltf_extension(view->json, "EXT_meshopt_compression");
+        view->data.file = compression ? decompress(gltf, compression, view->index)
+                                      : read_range(gltf, view->json, view->index);
+        view->done = true;
+    }
+    return view ? view->data.file : (sp_bytes){0};
+}
+
+/* ---- Accessors ---- */
+
+/* How a run of elements is stored. */
+typedef struct layout {
+    uint32_t type; /* SP_GLTF_INT8 and so on */
+    bool normalized;
+    uint32_t width;
+    uint32_t count;
+    const uint8_t *data;
+    size_t stride;
+} layout;
+
+static size_t component_size(uint32_t type)
+{
+    static const uint8_t sizes[] = {1, 1, 2, 2, 0, 4, 4};
+    return type - SP_GLTF_INT8 < SP_LENGTH(sizes) ? sizes[type - SP_GLTF_INT8] : 0;
+}
+
+uint32_t sp_gltf_width(const sp_gltf_item *accessor)
+{
+    static const char *const types[] = {"SCALAR", "VEC2", "VEC3", "VEC4"};
+    for (uint32_t i = 0; i < SP_LENGTH(types); i++)
+        if (strcmp(sp_gltf_string(accessor->json, "type", ""), types[i]) == 0)
+            return i + 1;
+    return 0;
+}
+
+/* Sets `data` and `stride` from the view that `place` names. False if the run does not fit. */
+static bool locate(sp_gltf *gltf, const cJSON *place, layout *run)
+{
+    sp_gltf_item *view = sp_gltf_link(gltf, place, "bufferView", SP_GLTF_VIEWS);
+    sp_bytes bytes = sp_gltf_view(gltf, view);
+    size_t offset = sp_gltf_whole(gltf, place, "byteOffset", 0);
+    size_t size = run->width * component_size(run->type);
+    run->stride = view ? sp_gltf_whole(gltf, view->json, "byteStride", 0) : 0;
+    run->stride = run->stride ? run->stride : size;
+    if (!bytes.data || size == 0 || run->stride < size || run->count == 0 ||
+        offset + (run->count - 1) * run->stride + size > bytes.size)
+        return false;
+    run->data = bytes.data + offset;
+    return true;
+}
+
+static float integer_to_float(const layout *run, uint32_t bits, size_t size)
+{
+    double range = (double)((uint64_t)1 << (8 * size));
+    bool is_signed = run->type == SP_GLTF_INT8 || run->type == SP_GLTF_INT16;
+    double value = is_signed && bits >= range / 2 ? bits - range : bits;
+    return (float)(run->normalized ? fmax(value / (is_signed ? range / 2 - 1 : range - 1), -1)
+                                   : value);
+}
+
+static void read_element(const layout *run, size_t index, uint32_t *words)
+{
+    const uint8_t *from = run->data + index * run->stride;
+    size_t size = component_size(run->type);
+    if (run->type == SP_GLTF_FLOAT) {
+        memcpy(words, from, run->width * size);
+        return;
+    }
+    for (size_t i = 0; i < run->width; i++) {
+        words[i] = (uint32_t)sp_little_endian(from + i * size, size);
+        if (run->width > 1)
+            memcpy(&words[i], &(float){integer_to_float(run, words[i], size)}, sizeof(float));
+    }
+}
+
+static bool apply_sparse(sp_gltf *gltf, const cJSON *sparse, const layout *base, uint32_t *words)
+{
+    const cJSON *where = sp_gltf_member(sparse, "indices");
+    layout values = *base;
+    values.count = sp_gltf_whole(gltf, sparse, "count", 0);
+    layout indices = {
+        .type = sp_gltf_whole(gltf, where, "componentType", 0), .width = 1, .count = values.count};
+    if (!locate(gltf, where, &indices) || !locate(gltf, sp_gltf_member(sparse, "values"), &values))
+        return false;
+    for (size_t i = 0; i < values.count; i++) {
+        uint32_t index;
+        read_element(&indices, i, &index);
+        if (index >= base->count)
+            return false;
+        read_element(&values, i, words + (size_t)index * base->width);
+    }
+    return true;
+}
+
+void *sp_gltf_read(sp_gltf *gltf, const sp_gltf_item *accessor, uint32_t width, uint32_t *count)
+{
+    const cJSON *json = accessor->json;
+    layout run = {.type = sp_gltf_whole(gltf, json, "componentType", 0),
+                  .normalized = cJSON_IsTrue(sp_gltf_member(json, "normalized")),
+                  .width = width,
+                  .count = sp_gltf_whole(gltf, json, "count", 0)};
+    *count = 0;
+    if (sp_gltf_width(accessor) != width || (width == 1 && run.type == SP_GLTF_FLOAT))
+        sp_gltf_fail(gltf, "bad-model",
+                     "accessors[%u] has the wrong type for its use; export the model again",
+                     accessor->index);
+    if (gltf->result != SP_DONE || run.count == 0)
+        return NULL;
+
+    const cJSON *sparse = sp_gltf_member(json, "sparse");
+    if (sp_gltf_member(json, "bufferView") ? locate(gltf, json, &run)
+                                           : run.count <= MAX_ZERO_ELEMENTS) {
+        uint32_t *words =
+            SP_NEW(&gltf->importer->build->scratch, uint32_t, (size_t)run.count * width);
+        for (size_t i = 0; run.data && i < run.count; i++)
+            read_element(&run, i, words + i * width);
+        if (!sparse || apply_sparse(gltf, sparse, &run, words)) {
+            *count = run.count;
+            return words;
+        }
+    }
+    sp_gltf_fail(gltf, "bad-model",
+                 "the %u elements of accessors[%u] do not fit its data; export the model again",
+                 run.count, accessor->index);
+    return NULL;
+}
