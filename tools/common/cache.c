@@ -57,7 +57,6 @@ void sp_cache_put(sp_cache *cache, sp_key key, sp_arena *scratch, sp_bytes bytes
     sp_output output;
     const char *trouble = sp_os_output_open(scratch, entry_path(cache, key, scratch), &output);
     if (!trouble) {
-        output.expendable = true;
         sp_key_add(&key, bytes.data, bytes.size);
         fwrite(bytes.data, 1, bytes.size, output.stream);
         fwrite(&key, 1, sizeof key, output.stream);
@@ -65,8 +64,6 @@ void sp_cache_put(sp_cache *cache, sp_key key, sp_arena *scratch, sp_bytes bytes
     }
     if (trouble)
         cache->trouble = trouble;
-    else
-        cache->written = true;
     sp_arena_rewind(scratch, mark);
 }
 

@@ -18,8 +18,7 @@ void sp_key_add_number(sp_key *key, uint64_t number);
 
 typedef struct sp_cache {
     const char *folder;
-    atomic_bool written;           /* an entry has been added */
-    _Atomic(const char *) trouble; /* why one could not be */
+    _Atomic(const char *) trouble; /* why an entry could not be added */
 } sp_cache;
 
 /* These three are safe in a job. The bytes that are found are aligned to 16. */

@@ -5,7 +5,7 @@
 
 #include "scenepack.h"
 #include "tools/common/command_help.h"
-#include "tools/common/text.h"
+#include "tools/common/encoding.h"
 
 #include <assert.h>
 #include <math.h>
@@ -276,6 +276,7 @@ static sp_result read_response_file(sp_build *build, const char *path, sp_names 
 {
     sp_bytes bytes;
     SP_TRY(sp_read_input(build, &build->arena, path, &bytes));
+    bytes = sp_utf8_file(&build->arena, bytes);
     sp_names lines = sp_text_split(&build->arena, (const char *)bytes.data, '\n');
     for (size_t i = 0; i < lines.count; i++) {
         const char *line = lines.items[i] + strspn(lines.items[i], " \t");
@@ -395,14 +396,12 @@ int sp_command_main(const sp_program *program, int argc, char **argv)
     command.memory.context = &command;
     command.build = sp_command_new_build(&command, program->name);
     command.build.thread_count = sp_os_processor_count();
+    sp_os_handle_signals();
 
     sp_result result = run(&command, argc, argv);
     clear_progress(&command);
-    if ((fflush(stdout) != 0 || ferror(stdout)) && result == SP_DONE) {
-        command.build.file = program->name;
-        result = sp_fail(&command.build, SP_BAD_OUTPUT, "cannot-write",
-                         "standard output cannot be written; check that its disk has room");
-    }
+    if ((fflush(stdout) != 0 || ferror(stdout)) && result == SP_DONE)
+        result = sp_fail_output(&command.build, "standard output", "a write failed");
     sp_build_free(&command.build);
     return (int)result;
 }

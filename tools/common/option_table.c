@@ -146,15 +146,15 @@ static const sp_option import_fields[] = {
      .choices = "auto|y|z"},
     {FIELD(sp_import_settings, texture_paths), LIST, "more folders to search for textures", "[]",
      .flags = SP_OPTION_UNSTORED, .fields = &path_item},
-    {FIELD(sp_import_settings, time_limit), INTEGER, "seconds allowed for reading one model", "600",
+    {FIELD(sp_import_settings, time_limit), INTEGER, "seconds allowed for reading one model", "300",
      RANGE(1, 1e6), .flags = SP_OPTION_UNSTORED},
     {FIELD(sp_import_settings, memory_limit), INTEGER, "megabytes allowed for reading one model",
-     "16384", RANGE(64, 1e7), .flags = SP_OPTION_UNSTORED},
+     "8192", RANGE(64, 1e7), .flags = SP_OPTION_UNSTORED},
     END};
 
 static const sp_option mesh_fields[] = {
     {FIELD(sp_mesh_settings, smooth_angle), NUMBER,
-     "where a model has no normals, edges up to this angle are smooth", "45", RANGE(0, 180)},
+     "where a model has no normals, edges up to this angle are smooth", "40", RANGE(0, 180)},
     END};
 
 static const sp_option texture_fields[] = {
@@ -239,7 +239,7 @@ static const sp_option ratio_item = {
 static const sp_option lod_fields[] = {
     {FIELD(sp_lod_settings, enabled), BOOLEAN, "make levels of detail", .initial = "true"},
     {FIELD(sp_lod_settings, ratios), LIST, "each level's share of the triangles of level 0",
-     "[0.5, 0.25, 0.1, 0.03]", .fields = &ratio_item, .finish = finish_ratios},
+     "[0.5, 0.25, 0.1]", .fields = &ratio_item, .finish = finish_ratios},
     {FIELD(sp_lod_settings, progressive), BOOLEAN, "also store progressive meshes",
      .initial = "false"},
     END};
@@ -255,11 +255,11 @@ static const sp_option vis_fields[] = {
     {FIELD(sp_vis_settings, enabled), BOOLEAN, "bake cells, portals and the PVS", .initial = "true"},
     {FIELD(sp_vis_settings, smallest_hole), NUMBER,
      "nothing seen through an opening this wide is culled; auto follows the scene's scale",
-     "\"auto\"", POSITIVE_OR_AUTO(FAR)},
+     "\"auto\"", RANGE(0.001, 1000), .flags = SP_OPTION_AUTO},
     {FIELD(sp_vis_settings, view_volumes), LIST,
      "boxes where cameras go; the PVS is baked only there", "[]", .fields = &view_volume_item},
     {FIELD(sp_vis_settings, occluders), INTEGER,
-     "the most triangles kept for occlusion culling at run time", "4096", RANGE(0, 1e7)},
+     "the most triangles kept for occlusion culling at run time", "16384", RANGE(0, 1 << 20)},
     END};
 
 static const sp_option terrain_fields[] = {
@@ -407,7 +407,8 @@ const sp_option sp_option_root = {ITEM(sp_settings), OBJECT, .fields = root_fiel
 const sp_preset sp_presets[] = {
     {"draft", "a quick look",
      "{\"light\": {\"texel_budget\": 300000, \"samples\": 16, \"bounces\": 2,"
-     " \"probe_budget\": 2048}, \"lod\": {\"ratios\": [0.25]}}"},
+     " \"probe_budget\": 2048}, \"lod\": {\"ratios\": [0.25]},"
+     " \"textures\": {\"max_size\": 1024}}"},
     {"default", "everyday builds", "{}"},
     {"final", "what you ship",
      "{\"light\": {\"texel_budget\": 6000000, \"samples\": 512, \"bounces\": 8,"

@@ -21,7 +21,8 @@ typedef enum sp_file_kind {
 typedef struct sp_file_facts {
     sp_file_kind kind;
     uint64_t size;
-    int64_t changed; /* nanoseconds since 1970 */
+    int64_t changed;         /* nanoseconds since 1970 */
+    uint64_t device, number; /* together, the same for every path to one file */
 } sp_file_facts;
 
 /* Follows links. */
@@ -39,8 +40,8 @@ const char *sp_os_list(sp_arena *arena, const char *folder, sp_names *names);
 typedef struct sp_output {
     FILE *stream;
     const char *path;
-    const char *temporary;
-    bool expendable; /* set it to skip the wait for the disk, if a reader checks the contents */
+    char *temporary; /* NULL for a device or a pipe, which is written in place */
+    bool unnamed;    /* it has no name yet, so even a kill leaves nothing behind */
 } sp_output;
 
 /* Creates any missing folders. After a success, write to `stream`, then commit or discard. */
@@ -65,7 +66,21 @@ void sp_os_run_threads(uint32_t count, void (*body)(void *context, uint32_t inde
 /* From an arbitrary start, never going back. */
 double sp_os_seconds(void);
 
+/* The present, in the terms of a file's `changed`. */
+int64_t sp_os_date(void);
+
+void sp_os_sleep(uint32_t milliseconds);
+
+/* ---- This process ---- */
+
 bool sp_os_is_terminal(FILE *stream);
+
+/* A path at which the running program can be read, if the system has one. */
+const char *sp_os_program_path(void);
+
+/* Makes a file size limit fail the write that meets it, and makes a crash say that it is our bug
+ * and exit with SP_BUG. */
+void sp_os_handle_signals(void);
 
 /* ---- Child processes ---- */
 
@@ -87,5 +102,18 @@ typedef struct sp_child_result {
 const char *sp_os_run_child(sp_arena *arena, const sp_child_limits *limits,
                             int (*body)(void *context, FILE *reply), void *context,
                             sp_child_result *result);
+
+typedef struct sp_children {
+    size_t count;
+    uint32_t at_once;
+    sp_child_limits limits;
+    int (*body)(void *context, size_t index, FILE *reply);
+    bool (*ended)(void *context, size_t index, const sp_child_result *result); /* false to stop */
+    void *context;
+} sp_children;
+
+/* The same for each index below `count`, starting them in order. `ended` runs in this process.
+ * Once it has asked to stop, the children that are running finish and no more start. */
+const char *sp_os_run_children(sp_arena *arena, const sp_children *children);
 
 #endif

@@ -1,9 +1,9 @@
 /* Turns files and flags into JSON, and hands each to the option reader in turn. */
 #include "tools/common/scene_file.h"
 
+#include "tools/common/encoding.h"
 #include "tools/common/path.h"
 #include "tools/common/text.h"
-#include "tools/common/unicode.h"
 
 #include <string.h>
 
@@ -27,7 +27,7 @@ sp_result sp_settings_read_text(sp_build *build, const char *path, sp_bytes byte
                                 "at %s this is too large to be a scene file",
                                 sp_text_size(&build->arena, bytes.size));
     sp_arena_mark mark = sp_arena_save(&build->scratch);
-    sp_bytes text = sp_unicode_decode(&build->scratch, bytes);
+    sp_bytes text = sp_utf8_file(&build->scratch, bytes);
     sp_jsonc_error error;
     const sp_jsonc *json =
         sp_jsonc_parse(&build->scratch, (const char *)text.data, text.size, &error);

@@ -74,3 +74,28 @@ uint64_t sp_wire_get_number(sp_wire_reader *reader)
     sp_wire_get_into(reader, &number, sizeof number);
     return number;
 }
+
+void sp_wire_put_messages(sp_wire_writer *writer, const sp_message *messages, size_t count)
+{
+    sp_wire_put_number(writer, count);
+    for (size_t i = 0; i < count; i++) {
+        sp_wire_put_number(writer, messages[i].severity);
+        sp_wire_put_text(writer, messages[i].file);
+        sp_wire_put_text(writer, messages[i].code);
+        sp_wire_put_text(writer, messages[i].text);
+    }
+}
+
+void sp_wire_say_messages(sp_wire_reader *reader, sp_build *build)
+{
+    for (uint64_t left = sp_wire_get_number(reader); left > 0 && !reader->failed; left--) {
+        sp_message message = {.severity = (sp_severity)sp_wire_get_number(reader)};
+        message.file = sp_wire_get_text(reader);
+        message.code = sp_wire_get_text(reader);
+        message.text = sp_wire_get_text(reader);
+        if (!message.file || !*message.file)
+            message.file = build->file;
+        if (!reader->failed)
+            sp_say(build, &message);
+    }
+}

@@ -15,6 +15,8 @@ void sp_wire_put_text(sp_wire_writer *writer, const char *text); /* which may be
 void sp_wire_put_number(sp_wire_writer *writer, uint64_t number);
 sp_bytes sp_wire_bytes(const sp_wire_writer *writer);
 
+void sp_wire_put_messages(sp_wire_writer *writer, const sp_message *messages, size_t count);
+
 /* After a piece that is missing or has the wrong shape, `failed` is set and every piece is empty.
  */
 typedef struct sp_wire_reader {
@@ -26,5 +28,8 @@ sp_bytes sp_wire_get(sp_wire_reader *reader);
 void sp_wire_get_into(sp_wire_reader *reader, void *record, size_t size); /* zero if it fails */
 const char *sp_wire_get_text(sp_wire_reader *reader);
 uint64_t sp_wire_get_number(sp_wire_reader *reader);
+
+/* Says each of the messages again. One whose file was put as "" is about build->file. */
+void sp_wire_say_messages(sp_wire_reader *reader, sp_build *build);
 
 #endif

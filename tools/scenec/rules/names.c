@@ -3,7 +3,6 @@
 #include "tools/scenec/rules/names.h"
 
 #include "tools/common/text.h"
-#include "tools/common/unicode.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -60,9 +59,8 @@ sp_tags sp_name_tags(const char *name)
 /* Steps over one character, and gives a number that sorts as its code point does. */
 static uint32_t take_character(const char **text)
 {
-    size_t length = sp_utf8_length(*text);
-    uint32_t character = 0;
-    for (size_t i = 0; i < (length ? length : 1); i++)
+    uint32_t character = (uint8_t) * (*text)++;
+    while (character >= 0x80 && ((uint8_t) * *text & 0xC0) == 0x80)
         character = character << 8 | (uint8_t) * (*text)++;
     return character;
 }

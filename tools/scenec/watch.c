@@ -1,0 +1,121 @@
+/* Polls sizes and times, which works on shared folders too, where notifications do not.
+ *
+ * Each asset has a stamp of the files that its last build read or looked for. A round starts once
+ * the stamps, or the models in a folder, have changed and then held still for one poll, because
+ * exporters write several files in turn. It builds only the assets whose stamps differ. */
+#include "tools/scenec/watch.h"
+
+#include "tools/scenec/batch.h"
+#include "tools/scenec/memo.h"
+
+#include <string.h>
+
+enum { POLL_MILLISECONDS = 250 };
+
+typedef struct watch_round {
+    sp_build build;
+    sp_plan plan;
+    uint64_t *stamps; /* of each asset, as it was built */
+} watch_round;
+
+/* A file written since `built` may have been read before the write, so it spoils the stamp. */
+static uint64_t stamp(sp_arena *scratch, const sp_asset *asset, int64_t built)
+{
+    sp_key key = {0};
+    for (size_t i = 0; i < asset->files.count; i++) {
+        sp_file_facts facts = sp_os_file_facts(asset->files.items[i]);
+        if (facts.kind == SP_FILE_FOLDER) {
+            sp_key_add_number(&key, sp_fingerprint(scratch, asset->files.items[i]).low);
+            continue;
+        }
+        if (facts.changed >= built && facts.changed <= sp_os_date())
+            return 0;
+        uint64_t numbers[] = {facts.size, (uint64_t)facts.changed, facts.number};
+        sp_key_add(&key, numbers, sizeof numbers);
+    }
+    return key.low;
+}
+
+static sp_result make_plan(sp_command *command, sp_build *build, sp_plan *plan)
+{
+    return sp_plan_make(build, &command->operands, sp_command_value(command, "--output"), plan);
+}
+
+static uint64_t signature(const sp_plan *plan, const uint64_t *stamps, size_t stamp_count)
+{
+    sp_key key = {0};
+    for (size_t i = 0; i < plan->assets.count; i++)
+        sp_key_add_text(&key, plan->assets.items[i].input);
+    sp_key_add(&key, stamps, stamp_count * sizeof *stamps);
+    return key.low;
+}
+
+static uint64_t present_signature(sp_command *command, const watch_round *last)
+{
+    sp_build silent = {.arena.policy = last->build.arena.policy, .file = ""};
+    sp_plan plan;
+    make_plan(command, &silent, &plan); /* its errors are for the next round to report */
+    size_t count = last->plan.assets.count;
+    uint64_t *stamps = SP_NEW(&silent.arena, uint64_t, count);
+    for (size_t i = 0; i < count; i++)
+        stamps[i] = stamp(&silent.arena, &last->plan.assets.items[i], INT64_MAX);
+    uint64_t result = signature(&plan, stamps, count);
+    sp_build_free(&silent);
+    return result;
+}
+
+static void wait_for_change(sp_command *command, const watch_round *last)
+{
+    uint64_t built = signature(&last->plan, last->stamps, last->plan.assets.count);
+    for (uint64_t before = built;;) {
+        sp_os_sleep(POLL_MILLISECONDS);
+        uint64_t now = present_signature(command, last);
+        if (now != built && now == before)
+            return;
+        before = now;
+    }
+}
+
+static void carry_over(const watch_round *last, sp_arena *arena, sp_asset *asset)
+{
+    for (size_t i = 0; i < last->plan.assets.count; i++) {
+        const sp_asset *old = &last->plan.assets.items[i];
+        if (!old->attempted || strcmp(old->input, asset->input) != 0 ||
+            stamp(arena, old, INT64_MAX) != last->stamps[i])
+            continue;
+        asset->attempted = true;
+        asset->outcome = old->outcome;
+        asset->report = old->report ? sp_arena_format(arena, "%s", old->report) : NULL;
+        for (size_t f = 0; f < old->files.count; f++) {
+            const char *file = sp_arena_format(arena, "%s", old->files.items[f]);
+            *SP_PUSH(arena, asset->files) = file;
+        }
+    }
+}
+
+sp_result sp_watch(const sp_session *session)
+{
+    sp_command *command = session->command;
+    for (watch_round last = {0};;) {
+        int64_t started = sp_os_date();
+        watch_round next = {.build = sp_command_new_build(command, command->program->name)};
+        sp_result result = make_plan(command, &next.build, &next.plan);
+        if (result == SP_BAD_USAGE && !last.stamps) {
+            sp_build_free(&next.build);
+            return result;
+        }
+        sp_asset *assets = next.plan.assets.items;
+        for (size_t i = 0; next.plan.is_batch && i < next.plan.assets.count; i++)
+            carry_over(&last, &next.build.arena, &assets[i]);
+        sp_build_free(&last.build);
+        if (result == SP_DONE)
+            sp_batch_run(session, &next.build, &next.plan);
+
+        next.stamps = SP_NEW(&next.build.arena, uint64_t, next.plan.assets.count);
+        for (size_t i = 0; i < next.plan.assets.count; i++)
+            next.stamps[i] = stamp(&next.build.scratch, &assets[i], started);
+        last = next;
+        sp_command_print(command, "watching for changes; Ctrl-C stops");
+        wait_for_change(command, &last);
+    }
+}

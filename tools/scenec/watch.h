@@ -1,0 +1,10 @@
+/* --watch: builds again whenever something that a build read changes. */
+#ifndef SP_SCENEC_WATCH_H
+#define SP_SCENEC_WATCH_H
+
+#include "tools/scenec/asset.h"
+
+/* Runs until the process is ended, unless the command line itself is at fault. */
+sp_result sp_watch(const sp_session *session);
+
+#endif
