@@ -1,12 +1,177 @@
-/* The LOD stage. */
+/* The LOD stage, in three passes.
+ *
+ * 1. Each chunk is simplified as far as it will go, and its steps are recorded.
+ * 2. Each mesh's ratios are shared out: steps are taken from its chunks in order of error until
+ *    the mesh is small enough, so a plain wall is not ruined to match a dense statue's share.
+ * 3. Each chunk's levels are cut at those steps and measured. */
 #include "tools/lodgen/lod.h"
 
-const uint32_t sp_lod_reads[] = {0};
+#include "tools/common/jobs.h"
+#include "tools/lodgen/authored.h"
+#include "tools/lodgen/collapse.h"
+#include "tools/lodgen/heap.h"
+#include "tools/lodgen/levels.h"
+
+/* Of a mesh's diagonal. Beyond this a level is no longer the same object; a box stays a box. */
+#define MOST_ERROR_SHARE 0.15f
+
+/* A progressive mesh's errors are its estimates, scaled to agree with the measured levels, and by
+ * at least what is usual. */
+#define USUAL_VISIBLE_OVER_ESTIMATE 1.5f
+
+const uint32_t sp_lod_reads[] = {
+    SP_SECTION_TRAITS,    SP_SECTION_INSTANCES,      SP_SECTION_MESHES,
+    SP_SECTION_CHUNKS,    SP_SECTION_SPANS,          SP_SECTION_CLUSTERS,
+    SP_SECTION_TRIANGLES, SP_SECTION_CORNERS,        SP_SECTION_POSITIONS,
+    SP_SECTION_NORMALS,   SP_SECTION_TANGENTS,       SP_SECTION_UVS0,
+    SP_SECTION_UVS1,      SP_SECTION_LIGHT_VERTICES, SP_SECTION_COLORS,
+    0};
+
+typedef struct stage {
+    const sp_pack *pack;
+    const sp_lod_settings *settings;
+    uint32_t level_count; /* without level 0 */
+    bool *wanted;         /* meshes that some instance has no artist's levels for */
+    bool *shared;         /* vertices, as sp_piece_find_shared sets them */
+    sp_piece *pieces;     /* of each chunk */
+    uint32_t *cuts;       /* for each chunk, the step of each level */
+    sp_built_chain *chains;
+} stage;
+
+static void find_shared(void *context, size_t mesh, sp_worker *worker)
+{
+    stage *self = context;
+    if (self->wanted[mesh])
+        sp_piece_find_shared(self->pack, SP_ARRAY(self->pack, MESHES) + mesh, &worker->scratch,
+                             self->shared);
+}
+
+static void simplify_chunk(void *context, size_t index, sp_worker *worker)
+{
+    stage *self = context;
+    const sp_disk_chunk *chunk = SP_ARRAY(self->pack, CHUNKS) + index;
+    if (!self->wanted[chunk->mesh])
+        return;
+    sp_piece *piece = &self->pieces[index];
+    *piece = sp_piece_load(self->pack, chunk, self->shared, &worker->results, &worker->scratch);
+    sp_box bounds = sp_box_load(&SP_ARRAY(self->pack, MESHES)[chunk->mesh].bounds);
+    float limit = MOST_ERROR_SHARE * sp_v3_length(sp_box_extent(bounds));
+    if (piece->free_count > 0 && isfinite(limit))
+        sp_piece_simplify(piece, limit, &worker->scratch);
+}
+
+static void queue_next_step(sp_heap *queue, const sp_piece *pieces, uint32_t chunk, uint32_t step)
+{
+    if (step + 1 < pieces[chunk].steps.count)
+        sp_heap_set(queue, chunk, pieces[chunk].steps.items[step + 1].estimate);
+}
+
+static void share_out(void *context, size_t index, sp_worker *worker)
+{
+    stage *self = context;
+    const sp_disk_mesh *mesh = SP_ARRAY(self->pack, MESHES) + index;
+    const sp_piece *pieces = self->pieces + mesh->first_chunk;
+    uint32_t *steps = SP_NEW(&worker->scratch, uint32_t, mesh->chunk_count);
+    sp_heap queue = sp_heap_new(&worker->scratch, mesh->chunk_count);
+    uint32_t free_count = 0;
+    for (uint32_t chunk = 0; chunk < mesh->chunk_count; chunk++) {
+        free_count += pieces[chunk].free_count;
+        queue_next_step(&queue, pieces, chunk, 0);
+    }
+
+    uint32_t left = free_count;
+    for (uint32_t level = 0; level < self->level_count; level++) {
+        double target = self->settings->ratios.items[level] * free_count;
+        while (left > target && queue.count > 0) {
+            uint32_t chunk = sp_heap_pop(&queue);
+            const sp_piece_step *step = &pieces[chunk].steps.items[steps[chunk] + 1];
+            uint32_t removed = step->removed_count - step[-1].removed_count;
+            if (removed == left)
+                break; /* only selection may hide a mesh altogether */
+            left -= removed;
+            queue_next_step(&queue, pieces, chunk, ++steps[chunk]);
+        }
+        for (uint32_t chunk = 0; chunk < mesh->chunk_count; chunk++)
+            self->cuts[(size_t)(mesh->first_chunk + chunk) * self->level_count + level] =
+                steps[chunk];
+    }
+}
+
+static void cut_chunk(void *context, size_t index, sp_worker *worker)
+{
+    stage *self = context;
+    const sp_disk_chunk *chunk = SP_ARRAY(self->pack, CHUNKS) + index;
+    const sp_piece *piece = &self->pieces[index];
+    const uint32_t *cuts = self->cuts + index * self->level_count;
+    sp_built_chain *chain = &self->chains[index];
+    chain->record = (sp_disk_lod_chain){.bounds = chunk->bounds, .stopped_by = piece->stopped_by};
+    if (!self->wanted[chunk->mesh])
+        return;
+    chain->record.level_count = self->level_count;
+    chain->levels =
+        sp_piece_levels(piece, cuts, self->level_count, &worker->results, &worker->scratch);
+    if (!self->settings->progressive || piece->steps.count < 2)
+        return;
+
+    float scale = USUAL_VISIBLE_OVER_ESTIMATE;
+    for (uint32_t level = 0; level < self->level_count; level++) {
+        float estimate = piece->steps.items[cuts[level]].estimate;
+        if (estimate > 0)
+            scale = sp_max(chain->levels[level].record.visible_error / estimate, scale);
+    }
+    chain->progressive = sp_piece_progressive(piece, scale, &worker->results, &worker->scratch);
+}
+
+static sp_result make_chains(sp_build *build, const sp_lod_settings *settings, sp_model *model,
+                             sp_arena *arena)
+{
+    sp_pack pack;
+    sp_model_view(model, &pack);
+    sp_authored authored = sp_authored_build(&pack, arena, &build->scratch);
+    bool generate = settings->ratios.count > 0 || settings->progressive;
+    if (!generate && authored.chains.count == 0)
+        return SP_DONE;
+
+    uint32_t mesh_count = SP_COUNT(&pack, MESHES);
+    uint32_t chunk_count = SP_COUNT(&pack, CHUNKS);
+    uint32_t chain_count = chunk_count + (uint32_t)authored.chains.count;
+    uint32_t level_count = sp_min_u32((uint32_t)settings->ratios.count, SP_DISK_MAX_LEVELS - 1);
+    stage self = {.pack = &pack,
+                  .settings = settings,
+                  .level_count = level_count,
+                  .wanted = SP_NEW(arena, bool, mesh_count),
+                  .shared = SP_NEW(arena, bool, SP_COUNT(&pack, POSITIONS)),
+                  .pieces = SP_NEW(arena, sp_piece, chunk_count),
+                  .cuts = SP_NEW(arena, uint32_t, (size_t)chunk_count * level_count),
+                  .chains = SP_NEW(arena, sp_built_chain, chain_count)};
+    for (uint32_t i = 0; i < SP_COUNT(&pack, INSTANCES) && generate; i++) {
+        const sp_disk_instance *instance = SP_ARRAY(&pack, INSTANCES) + i;
+        if (instance->lod_level == 0 && authored.instance_chains[i] == SP_NONE)
+            self.wanted[instance->mesh] = true;
+    }
+
+    sp_jobs_run(build, NULL, mesh_count, find_shared, &self, NULL);
+    sp_jobs_run(build, "simplifying", chunk_count, simplify_chunk, &self, arena);
+    sp_jobs_run(build, NULL, mesh_count, share_out, &self, NULL);
+    sp_jobs_run(build, "measuring levels", chunk_count, cut_chunk, &self, arena);
+
+    for (size_t i = 0; i < authored.chains.count; i++)
+        self.chains[chunk_count + i] = authored.chains.items[i];
+    if (authored.chains.count > 0) {
+        uint32_t count = SP_COUNT(&pack, INSTANCES);
+        SP_PUT(build, model, LOD_INSTANCE_CHAINS,
+               sp_arena_copy(&build->arena, authored.instance_chains, count, sizeof(uint32_t)),
+               count);
+    }
+    return sp_lod_put_chains(build, &pack, self.chains, chain_count, model);
+}
 
 sp_result sp_lod_stage(sp_build *build, const sp_lod_settings *settings, sp_model *model)
 {
-    (void)build;
-    (void)settings;
-    (void)model;
-    return SP_DONE;
+    sp_arena arena = {.policy = build->arena.policy};
+    sp_arena_mark mark = sp_arena_save(&build->scratch);
+    sp_result result = make_chains(build, settings, model, &arena);
+    sp_arena_rewind(&build->scratch, mark);
+    sp_arena_free(&arena);
+    return result;
 }

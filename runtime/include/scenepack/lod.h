@@ -6,7 +6,7 @@
 /* One level of a chunk. Lengths are in the mesh's own space. */
 typedef struct sp_lod_level {
     float surface_error; /* the largest distance between it and level 0 */
-    float visible_error; /* that, or how far colour and light have slid if it is more */
+    float visible_error; /* what selection goes by: it also counts sliding colour and light */
     uint32_t triangle_count;
     uint32_t span_count;
     uint32_t reserved[4];

@@ -1,0 +1,259 @@
+/* A card is a small piece of surface, joined to nothing, among many of its material. One step
+ * removes a card and enlarges a nearby one by its area, so the foliage covers as much as before
+ * everywhere. Nearby cards are sought among neighbours along a space-filling curve. */
+#include "tools/lodgen/foliage.h"
+
+#include "runtime/core/box_tree.h"
+#include "tools/lodgen/heap.h"
+
+#define MOST_CARD_TRIANGLES 32u
+#define LEAST_CUT_OUT_CARDS 8u
+#define LEAST_PLAIN_CARDS 128u /* blended or two-sided; fewer may well be panes or panels */
+#define SEARCH_CARDS 8         /* each way along the curve */
+#define CARD_WEIGHT 0.5f       /* of the distance moved: one leaf looks much like another */
+
+/* A connected set of triangles. */
+typedef struct card {
+    uint32_t first_triangle; /* the rest follow through `next_triangle` */
+    uint32_t triangle_count;
+    uint32_t point_count;
+    uint32_t traits; /* SP_NONE if it has several, or a pinned point */
+    sp_vec3 center;
+    float area;
+    float radius;
+    uint32_t beside[2]; /* the cards before and after it on the curve, or SP_NONE */
+} card;
+
+struct sp_foliage {
+    sp_piece *piece;
+    uint32_t *corners; /* as they are now */
+    uint32_t *next_triangle;
+    SP_LIST(card) cards;
+    sp_heap queue;
+};
+
+static uint32_t find_root(uint32_t *parents, uint32_t point)
+{
+    while (parents[point] != point)
+        point = parents[point] = parents[parents[point]];
+    return point;
+}
+
+static uint32_t point_at(const sp_piece *piece, uint32_t corner)
+{
+    return piece->vertices.items[piece->corners[corner]].point;
+}
+
+/* The connected parts, each at the index of one of its points; other entries are empty. */
+static card *find_parts(sp_foliage *foliage, sp_arena *arena)
+{
+    const sp_piece *piece = foliage->piece;
+    uint32_t *parents = SP_NEW(arena, uint32_t, piece->point_count);
+    for (uint32_t point = 0; point < piece->point_count; point++)
+        parents[point] = point;
+    for (uint32_t corner = 0; corner < 3 * piece->triangle_count; corner++) {
+        uint32_t root = find_root(parents, point_at(piece, corner - corner % 3));
+        parents[find_root(parents, point_at(piece, corner))] = root;
+    }
+
+    card *parts = SP_NEW(arena, card, piece->point_count);
+    for (uint32_t triangle = piece->triangle_count; triangle-- > 0;) {
+        card *part = &parts[find_root(parents, point_at(piece, 3 * triangle))];
+        bool first = part->triangle_count++ == 0;
+        foliage->next_triangle[triangle] = first ? SP_NONE : part->first_triangle;
+        part->first_triangle = triangle;
+        part->traits =
+            first || part->traits == piece->traits[triangle] ? piece->traits[triangle] : SP_NONE;
+    }
+    for (uint32_t point = 0; point < piece->point_count; point++) {
+        card *part = &parts[find_root(parents, point)];
+        part->point_count++;
+        part->traits = piece->pinned[point] ? SP_NONE : part->traits;
+    }
+    return parts;
+}
+
+static void measure_card(const sp_foliage *foliage, card *self)
+{
+    sp_box box = sp_box_empty();
+    for (uint32_t t = self->first_triangle; t != SP_NONE; t = foliage->next_triangle[t]) {
+        sp_vec3 corners[3];
+        sp_piece_triangle(foliage->piece, foliage->corners, t, corners);
+        box = sp_box_union(box, sp_triangle_box(corners));
+        self->area += sp_v3_length(sp_triangle_cross(corners)) / 2;
+    }
+    self->center = sp_box_center(box);
+    self->radius = sp_v3_distance(self->center, box.high);
+}
+
+/* How many cards of a material make foliage; SP_NONE if none do. */
+static uint32_t least_cards(uint32_t flags)
+{
+    if (flags & SP_DISK_TRAIT_CUT_OUT)
+        return LEAST_CUT_OUT_CARDS;
+    return flags & (SP_DISK_TRAIT_BLENDED | SP_DISK_TRAIT_TWO_SIDED) ? LEAST_PLAIN_CARDS : SP_NONE;
+}
+
+/* By Euler's formula a closed part has at least 2 * points - 4 triangles. Cut-outs may be closed,
+ * since a card with its back modelled is. */
+static bool is_card(const sp_pack *pack, const card *part)
+{
+    if (part->triangle_count == 0 || part->triangle_count > MOST_CARD_TRIANGLES ||
+        part->traits == SP_NONE)
+        return false;
+    return (SP_ARRAY(pack, TRAITS)[part->traits].flags & SP_DISK_TRAIT_CUT_OUT) ||
+           part->triangle_count + 4 < 2 * part->point_count;
+}
+
+/* Links the cards from `first` on, which share their traits, along the curve. */
+static void link_cards(sp_foliage *foliage, uint32_t first, sp_arena *arena)
+{
+    card *cards = foliage->cards.items;
+    uint32_t count = (uint32_t)foliage->cards.count - first;
+    sp_box *centers = SP_NEW(arena, sp_box, count);
+    for (uint32_t i = 0; i < count; i++)
+        centers[i] = (sp_box){cards[first + i].center, cards[first + i].center};
+    sp_sort_pair *order = SP_NEW(arena, sp_sort_pair, 2 * (size_t)count);
+    sp_box_tree_order(centers, count, order, order + count);
+    for (uint32_t i = 0; i < count; i++) {
+        card *linked = &cards[first + order[i].value];
+        linked->beside[0] = i > 0 ? first + order[i - 1].value : SP_NONE;
+        linked->beside[1] = i + 1 < count ? first + order[i + 1].value : SP_NONE;
+    }
+}
+
+/* Adds the cards among a run of triangles that share their traits, if there are enough. `parts`
+ * gives the part that each triangle starts, or NULL. */
+static void add_cards(sp_foliage *foliage, card *const *parts, uint32_t first, uint32_t end,
+                      sp_arena *arena)
+{
+    const sp_piece *piece = foliage->piece;
+    uint32_t first_card = (uint32_t)foliage->cards.count;
+    for (uint32_t triangle = first; triangle < end; triangle++) {
+        if (!parts[triangle])
+            continue;
+        measure_card(foliage, parts[triangle]);
+        if (parts[triangle]->area > 0)
+            *SP_PUSH(arena, foliage->cards) = *parts[triangle];
+    }
+    uint32_t flags = SP_ARRAY(piece->pack, TRAITS)[piece->traits[first]].flags;
+    if (foliage->cards.count - first_card < least_cards(flags))
+        foliage->cards.count = first_card;
+    else
+        link_cards(foliage, first_card, arena);
+}
+
+static float growth(const card *leaving, const card *heir)
+{
+    return sqrtf((leaving->area + heir->area) / heir->area);
+}
+
+/* The card that can most cheaply take this one's place. The cost is infinite if there is none. */
+static uint32_t best_heir(const sp_foliage *foliage, uint32_t index, float *cost)
+{
+    const card *cards = foliage->cards.items;
+    const card *leaving = &cards[index];
+    uint32_t best = SP_NONE;
+    *cost = INFINITY;
+    for (int way = 0; way < 2; way++) {
+        uint32_t other = leaving->beside[way];
+        for (int i = 0; i < SEARCH_CARDS && other != SP_NONE; i++) {
+            const card *heir = &cards[other];
+            float moved = sp_v3_distance(leaving->center, heir->center) +
+                          heir->radius * growth(leaving, heir);
+            if (CARD_WEIGHT * moved < *cost) {
+                *cost = CARD_WEIGHT * moved;
+                best = other;
+            }
+            other = heir->beside[way];
+        }
+    }
+    return best;
+}
+
+sp_foliage *sp_foliage_find(sp_piece *piece, bool *in_card, sp_arena *arena)
+{
+    sp_foliage *foliage = SP_NEW(arena, sp_foliage, 1);
+    foliage->piece = piece;
+    foliage->corners = sp_piece_start(piece, arena).corners;
+    foliage->next_triangle = SP_NEW(arena, uint32_t, piece->triangle_count);
+
+    card *parts = find_parts(foliage, arena);
+    card **starts = SP_NEW(arena, card *, piece->triangle_count);
+    for (uint32_t point = 0; point < piece->point_count; point++)
+        if (is_card(piece->pack, &parts[point]))
+            starts[parts[point].first_triangle] = &parts[point];
+    for (uint32_t first = 0, end = 1; end <= piece->triangle_count; end++) {
+        if (end == piece->triangle_count || piece->traits[end] != piece->traits[first]) {
+            add_cards(foliage, starts, first, end, arena);
+            first = end;
+        }
+    }
+
+    foliage->queue = sp_heap_new(arena, (uint32_t)foliage->cards.count);
+    for (uint32_t i = 0; i < foliage->cards.count; i++) {
+        uint32_t first = foliage->cards.items[i].first_triangle;
+        for (uint32_t t = first; t != SP_NONE; t = foliage->next_triangle[t])
+            in_card[t] = true;
+        sp_heap_set(&foliage->queue, i, 0);
+    }
+    return foliage;
+}
+
+/* Gives a card new vertices, `factor` times as far from its centre. */
+static void enlarge(sp_foliage *foliage, card *self, float factor)
+{
+    sp_piece *piece = foliage->piece;
+    uint32_t first_new = (uint32_t)piece->vertices.count;
+    for (uint32_t t = self->first_triangle; t != SP_NONE; t = foliage->next_triangle[t]) {
+        for (uint32_t corner = 3 * t; corner < 3 * t + 3; corner++) {
+            uint32_t old = foliage->corners[corner];
+            sp_piece_vertex vertex = piece->vertices.items[old];
+            if (vertex.heir < first_new) {
+                vertex.position = sp_v3_lerp(self->center, vertex.position, factor);
+                vertex.heir = piece->vertices.items[old].heir = (uint32_t)piece->vertices.count;
+                *SP_PUSH(piece->arena, piece->vertices) = vertex;
+            }
+            foliage->corners[corner] = vertex.heir;
+            *SP_PUSH(piece->arena, piece->edits) = (sp_piece_edit){corner, vertex.heir};
+        }
+    }
+    self->area *= factor * factor;
+    self->radius *= factor;
+}
+
+/* In a geomorph the card shrinks into its first corner. */
+static void remove_card(sp_foliage *foliage, const card *self)
+{
+    sp_piece *piece = foliage->piece;
+    uint32_t anchor = foliage->corners[3 * self->first_triangle];
+    for (uint32_t t = self->first_triangle; t != SP_NONE; t = foliage->next_triangle[t]) {
+        *SP_PUSH(piece->arena, piece->removed) = t;
+        for (uint32_t corner = 3 * t; corner < 3 * t + 3; corner++)
+            piece->vertices.items[foliage->corners[corner]].heir = anchor;
+    }
+    for (int way = 0; way < 2; way++)
+        if (self->beside[way] != SP_NONE)
+            foliage->cards.items[self->beside[way]].beside[1 - way] = self->beside[1 - way];
+}
+
+/* The queue holds the costs last seen, which thinning mostly raises. */
+void sp_foliage_thin(sp_foliage *foliage, float limit)
+{
+    while (foliage->queue.count > 0 && sp_heap_least(&foliage->queue) <= limit) {
+        float queued = sp_heap_least(&foliage->queue);
+        uint32_t index = sp_heap_pop(&foliage->queue);
+        float cost;
+        uint32_t heir = best_heir(foliage, index, &cost);
+        if (heir == SP_NONE)
+            continue;
+        if (cost > queued) {
+            sp_heap_set(&foliage->queue, index, cost);
+            continue;
+        }
+        card *cards = foliage->cards.items;
+        enlarge(foliage, &cards[heir], growth(&cards[index], &cards[heir]));
+        remove_card(foliage, &cards[index]);
+        sp_piece_end_step(foliage->piece, cost);
+    }
+}

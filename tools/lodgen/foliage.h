@@ -1,0 +1,15 @@
+/* Thinning the cards that foliage is made of, which collapsing would only shrink. */
+#ifndef SP_LODGEN_FOLIAGE_H
+#define SP_LODGEN_FOLIAGE_H
+
+#include "tools/lodgen/piece.h"
+
+typedef struct sp_foliage sp_foliage;
+
+/* Finds the cards of a fresh piece, and sets `in_card` for their triangles. */
+sp_foliage *sp_foliage_find(sp_piece *piece, bool *in_card, sp_arena *arena);
+
+/* Adds to the piece every step that costs at most `limit`. */
+void sp_foliage_thin(sp_foliage *foliage, float limit);
+
+#endif

@@ -1,0 +1,179 @@
+/* Making a piece from a chunk, and replaying its steps. */
+#include "tools/lodgen/piece.h"
+
+#include <meshoptimizer.h>
+
+/* Numbers the distinct positions of a run of the pack's vertices, and counts them. */
+static uint32_t *weld_positions(const sp_pack *pack, uint32_t first, uint32_t count,
+                                sp_arena *scratch, uint32_t *point_count)
+{
+    sp_vec3 *positions = SP_NEW(scratch, sp_vec3, count);
+    for (uint32_t i = 0; i < count; i++) /* adding 0 makes -0 and 0 the same bytes */
+        positions[i] =
+            sp_v3_add(sp_v3_load(SP_ARRAY(pack, POSITIONS)[first + i].xyz), sp_v3_splat(0));
+    uint32_t *points = SP_NEW(scratch, uint32_t, count);
+    *point_count = (uint32_t)meshopt_generateVertexRemap(points, NULL, count, positions, count,
+                                                         sizeof *positions);
+    return points;
+}
+
+static bool is_drawn(const sp_pack *pack, uint32_t triangle)
+{
+    return sp_pack_triangle_traits(pack, triangle)->flags & SP_DISK_TRAIT_DRAW;
+}
+
+void sp_piece_find_shared(const sp_pack *pack, const sp_disk_mesh *mesh, sp_arena *scratch,
+                          bool *shared)
+{
+    if (mesh->chunk_count < 2)
+        return;
+    const sp_disk_chunk *chunks = SP_ARRAY(pack, CHUNKS) + mesh->first_chunk;
+    uint32_t first = UINT32_MAX;
+    uint32_t end = 0;
+    for (uint32_t i = 0; i < mesh->chunk_count; i++) {
+        first = sp_min_u32(first, chunks[i].first_vertex);
+        end = sp_max_u32(end, chunks[i].first_vertex + chunks[i].vertex_count);
+    }
+
+    sp_arena_mark mark = sp_arena_save(scratch);
+    uint32_t point_count;
+    const uint32_t *points = weld_positions(pack, first, end - first, scratch, &point_count);
+    uint32_t *owners = SP_NEW(scratch, uint32_t, point_count); /* from 1; SP_NONE for several */
+    for (uint32_t i = 0; i < mesh->chunk_count; i++) {
+        for (uint32_t t = 0; t < chunks[i].triangle_count; t++) {
+            uint32_t triangle = chunks[i].first_triangle + t;
+            if (!is_drawn(pack, triangle))
+                continue;
+            for (int k = 0; k < 3; k++) {
+                uint32_t vertex = SP_ARRAY(pack, CORNERS)[triangle].vertex[k];
+                uint32_t *owner = &owners[points[vertex - first]];
+                *owner = *owner == 0 || *owner == i + 1 ? i + 1 : SP_NONE;
+            }
+        }
+    }
+    for (uint32_t i = first; i < end; i++)
+        shared[i] = owners[points[i - first]] == SP_NONE;
+    sp_arena_rewind(scratch, mark);
+}
+
+/* Points each vertex at the first one that has the same values for a group. */
+static void find_sources(sp_piece *piece, const sp_disk_chunk *chunk, const sp_lod_vertex *values,
+                         sp_attribute_group group, sp_arena *scratch)
+{
+    static const size_t starts[SP_GROUP_COUNT + 1] = {
+        offsetof(sp_lod_vertex, normal), offsetof(sp_lod_vertex, uvs),
+        offsetof(sp_lod_vertex, light), sizeof(sp_lod_vertex)};
+    struct meshopt_Stream stream = {(const char *)values + starts[group],
+                                    starts[group + 1] - starts[group], sizeof *values};
+    uint32_t count = chunk->vertex_count;
+    uint32_t *kinds = SP_NEW(scratch, uint32_t, count);
+    uint32_t *firsts = SP_NEW(scratch, uint32_t, count);
+    meshopt_generateVertexRemapMulti(kinds, NULL, count, count, &stream, 1);
+    for (uint32_t i = count; i-- > 0;)
+        firsts[kinds[i]] = chunk->first_vertex + i;
+    for (uint32_t i = 0; i < count; i++)
+        piece->vertices.items[i].sources.of[group] = firsts[kinds[i]];
+}
+
+static void load_vertices(sp_piece *piece, const sp_disk_chunk *chunk, const bool *shared,
+                          sp_arena *scratch)
+{
+    uint32_t count = chunk->vertex_count;
+    const uint32_t *points =
+        weld_positions(piece->pack, chunk->first_vertex, count, scratch, &piece->point_count);
+    piece->pinned = SP_NEW(piece->arena, bool, piece->point_count);
+    sp_piece_vertex *vertices = SP_EXTEND(piece->arena, piece->vertices, count);
+    sp_lod_vertex *values = SP_NEW(scratch, sp_lod_vertex, count);
+    for (uint32_t i = 0; i < count; i++) {
+        values[i] = sp_lod_vertex_load(piece->pack, chunk->first_vertex + i);
+        vertices[i] =
+            (sp_piece_vertex){.position = values[i].position, .point = points[i], .heir = i};
+        piece->pinned[points[i]] |= shared[chunk->first_vertex + i];
+    }
+    for (sp_attribute_group group = 0; group < SP_GROUP_COUNT; group++)
+        find_sources(piece, chunk, values, group, scratch);
+}
+
+static void add_triangle(sp_piece *piece, const sp_disk_chunk *chunk, uint32_t triangle,
+                         uint32_t traits)
+{
+    uint32_t *corners = piece->corners + 3 * piece->triangle_count;
+    uint32_t points[3];
+    for (int k = 0; k < 3; k++) {
+        corners[k] = SP_ARRAY(piece->pack, CORNERS)[triangle].vertex[k] - chunk->first_vertex;
+        points[k] = piece->vertices.items[corners[k]].point;
+    }
+    piece->triangles[piece->triangle_count] = triangle;
+    piece->traits[piece->triangle_count++] = traits;
+
+    /* The collapser relies on a free triangle's three points being distinct. */
+    bool simplify = SP_ARRAY(piece->pack, TRAITS)[traits].flags & SP_DISK_TRAIT_SIMPLIFY;
+    if (simplify && points[0] != points[1] && points[1] != points[2] && points[2] != points[0]) {
+        piece->free_count++;
+        return;
+    }
+    for (int k = 0; k < 3; k++)
+        piece->pinned[points[k]] = true;
+}
+
+sp_piece sp_piece_load(const sp_pack *pack, const sp_disk_chunk *chunk, const bool *shared,
+                       sp_arena *arena, sp_arena *scratch)
+{
+    sp_piece piece = {.pack = pack,
+                      .arena = arena,
+                      .triangles = SP_NEW(arena, uint32_t, chunk->triangle_count),
+                      .traits = SP_NEW(arena, uint32_t, chunk->triangle_count),
+                      .corners = SP_NEW(arena, uint32_t, 3 * (size_t)chunk->triangle_count)};
+    sp_arena_mark mark = sp_arena_save(scratch);
+    load_vertices(&piece, chunk, shared, scratch);
+    sp_arena_rewind(scratch, mark);
+
+    for (uint32_t i = 0; i < chunk->span_count; i++) {
+        const sp_disk_span *span = SP_ARRAY(pack, SPANS) + chunk->first_span + i;
+        if (!(SP_ARRAY(pack, TRAITS)[span->traits].flags & SP_DISK_TRAIT_DRAW))
+            continue;
+        for (uint32_t t = 0; t < span->triangle_count; t++)
+            add_triangle(&piece, chunk, span->first_triangle + t, span->traits);
+    }
+    sp_piece_end_step(&piece, 0);
+    return piece;
+}
+
+sp_lod_vertex sp_piece_vertex_values(const sp_piece *piece, uint32_t index)
+{
+    const sp_piece_vertex *vertex = &piece->vertices.items[index];
+    sp_lod_vertex shading = sp_lod_vertex_load(piece->pack, vertex->sources.of[SP_GROUP_SHADING]);
+    sp_lod_vertex values = sp_lod_vertex_load(piece->pack, vertex->sources.of[SP_GROUP_PAINT]);
+    values.position = vertex->position;
+    values.normal = shading.normal;
+    values.tangent = shading.tangent;
+    values.light = sp_lod_vertex_load(piece->pack, vertex->sources.of[SP_GROUP_LIGHT]).light;
+    return values;
+}
+
+void sp_piece_end_step(sp_piece *piece, float estimate)
+{
+    if (piece->steps.count > 0)
+        estimate = sp_max(estimate, piece->steps.items[piece->steps.count - 1].estimate);
+    *SP_PUSH(piece->arena, piece->steps) =
+        (sp_piece_step){estimate, (uint32_t)piece->edits.count, (uint32_t)piece->removed.count};
+}
+
+sp_piece_state sp_piece_start(const sp_piece *piece, sp_arena *arena)
+{
+    size_t corner_count = 3 * (size_t)piece->triangle_count;
+    return (sp_piece_state){
+        .corners = sp_arena_copy(arena, piece->corners, corner_count, sizeof(uint32_t)),
+        .gone = SP_NEW(arena, bool, piece->triangle_count)};
+}
+
+void sp_piece_advance(const sp_piece *piece, sp_piece_state *state, uint32_t step)
+{
+    sp_piece_step from = piece->steps.items[state->step];
+    sp_piece_step to = piece->steps.items[step];
+    for (uint32_t i = from.edit_count; i < to.edit_count; i++)
+        state->corners[piece->edits.items[i].corner] = piece->edits.items[i].coarse;
+    for (uint32_t i = from.removed_count; i < to.removed_count; i++)
+        state->gone[piece->removed.items[i]] = true;
+    state->step = step;
+}

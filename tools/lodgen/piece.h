@@ -1,0 +1,97 @@
+/* A chunk's drawn triangles as the simplifier sees them, and the record of their simplification.
+ *
+ * A *point* is a position, and a *vertex* is a point with attributes; several vertices share a
+ * point along a seam. Simplifying never invents attribute values. A vertex names, for each group of
+ * attributes, the level-0 vertex that it takes them from.
+ *
+ * Simplifying is a sequence of *steps*, each of which gives some corners other vertices and removes
+ * some triangles. A level is a prefix of the sequence, and a progressive mesh is its reverse. */
+#ifndef SP_LODGEN_PIECE_H
+#define SP_LODGEN_PIECE_H
+
+#include "runtime/core/vec.h"
+#include "tools/lodgen/geometry.h"
+
+typedef enum sp_attribute_group {
+    SP_GROUP_SHADING, /* normal and tangent */
+    SP_GROUP_PAINT,   /* texture coordinates and colour */
+    SP_GROUP_LIGHT,   /* where the baked light is */
+    SP_GROUP_COUNT
+} sp_attribute_group;
+
+/* Indices of level-0 vertices in the pack. Equal values have equal indices. */
+typedef struct sp_attribute_sources {
+    uint32_t of[SP_GROUP_COUNT];
+} sp_attribute_sources;
+
+typedef struct sp_piece_vertex {
+    sp_vec3 position;
+    uint32_t point;
+    sp_attribute_sources sources;
+    uint32_t heir; /* the vertex in whose place it ends once no triangle uses it; perhaps itself */
+} sp_piece_vertex;
+
+typedef struct sp_piece_edit {
+    uint32_t corner; /* 3 * triangle + 0, 1 or 2 */
+    uint32_t coarse; /* the vertex that it gets */
+} sp_piece_edit;
+
+/* The counts are totals, this step included. */
+typedef struct sp_piece_step {
+    float estimate; /* of the largest visible error so far, as a length; never falls */
+    uint32_t edit_count;
+    uint32_t removed_count;
+} sp_piece_step;
+
+typedef struct sp_piece {
+    const sp_pack *pack;
+    sp_arena *arena; /* where the lists grow, while a job is simplifying it */
+
+    uint32_t triangle_count;
+    uint32_t free_count; /* of triangles that may be simplified */
+    uint32_t *triangles; /* the pack's index of each */
+    uint32_t *traits;    /* of each; equal ones are consecutive */
+    uint32_t *corners;   /* at level 0 */
+
+    uint32_t point_count;
+    bool *pinned; /* points that another chunk, or a triangle that must stay, also has */
+    SP_LIST(sp_piece_vertex) vertices; /* the chunk's own come first */
+
+    SP_LIST(sp_piece_step) steps; /* step 0 is level 0, and changes nothing */
+    SP_LIST(sp_piece_edit) edits;
+    SP_LIST(uint32_t) removed;
+    uint32_t stopped_by; /* SP_DISK_LOD_STOPPED_BY_* */
+} sp_piece;
+
+/* Sets `shared[v]` for each of the mesh's vertices whose position is drawn by several chunks. */
+void sp_piece_find_shared(const sp_pack *pack, const sp_disk_mesh *mesh, sp_arena *scratch,
+                          bool *shared);
+
+/* A piece with no steps taken. `shared` is indexed by the pack's vertices. */
+sp_piece sp_piece_load(const sp_pack *pack, const sp_disk_chunk *chunk, const bool *shared,
+                       sp_arena *arena, sp_arena *scratch);
+
+sp_lod_vertex sp_piece_vertex_values(const sp_piece *piece, uint32_t index);
+
+/* Closes the step that the edits and removals since the last one make. */
+void sp_piece_end_step(sp_piece *piece, float estimate);
+
+/* The piece at some step. A removed triangle keeps the corners that it last had. */
+typedef struct sp_piece_state {
+    uint32_t step;
+    uint32_t *corners;
+    bool *gone;
+} sp_piece_state;
+
+sp_piece_state sp_piece_start(const sp_piece *piece, sp_arena *arena);
+void sp_piece_advance(const sp_piece *piece, sp_piece_state *state, uint32_t step);
+
+/* The positions of a triangle's corners, given the corners of all. */
+static inline void sp_piece_triangle(const sp_piece *piece, const uint32_t *corners,
+                                     uint32_t triangle, sp_vec3 positions[3])
+{
+    for (uint32_t i = 0; i < 3; i++)
+        positions[i] = piece->vertices.items[corners[3 * triangle + i]].position;
+}
+
+#endif
