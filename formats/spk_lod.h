@@ -5,7 +5,8 @@
 
 /* What kept a chunk from being simplified further. */
 #define SP_DISK_LOD_STOPPED_BY_SHAPE 0u   /* it would have lost its shape */
-#define SP_DISK_LOD_STOPPED_BY_BORDERS 1u /* most of the points left are shared with other chunks */
+#define SP_DISK_LOD_STOPPED_BY_BORDERS 1u /* most of the points left are shared with other chunks  \
+                                           */
 #define SP_DISK_LOD_STOPPED_BY_ARTIST 2u  /* its levels were given */
 
 /* The coarse levels of a chunk. Chain i belongs to chunk i; those after the last chunk's are made
@@ -22,8 +23,9 @@ SP_DISK_SIZE(sp_disk_lod_chain, 40);
 /* Lengths are in the mesh's space. */
 typedef struct sp_disk_lod_level {
     float surface_error; /* the largest distance measured between it and level 0 */
-    float visible_error; /* what selection goes by, sliding colour and light included; never falls */
-    uint32_t same_as;    /* the finest level with these triangles; if 0 it has no spans here */
+    float
+        visible_error; /* what selection goes by, sliding colour and light included; never falls */
+    uint32_t same_as;  /* the finest level with these triangles; if 0 it has no spans here */
     uint32_t first_span;
     uint32_t span_count;
     uint32_t triangle_count;

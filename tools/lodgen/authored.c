@@ -112,8 +112,12 @@ static sp_vec3 blend(const sp_vec3 corners[3], sp_vec3 weights)
 static bool fits_chart(lit_surface *host, const sp_vec3 corners[3], sp_vec3 front,
                        const sp_lod_vertex vertices[3])
 {
-    static const sp_vec3 samples[] = {{1, 0, 0},          {0, 1, 0},          {0, 0, 1},
-                                      {0.45f, 0.45f, 0.1f}, {0.45f, 0.1f, 0.45f}, {0.1f, 0.45f, 0.45f},
+    static const sp_vec3 samples[] = {{1, 0, 0},
+                                      {0, 1, 0},
+                                      {0, 0, 1},
+                                      {0.45f, 0.45f, 0.1f},
+                                      {0.45f, 0.1f, 0.45f},
+                                      {0.1f, 0.45f, 0.45f},
                                       {0.34f, 0.33f, 0.33f}};
     sp_vec3 texels[3];
     for (int k = 0; k < 3; k++)
@@ -236,7 +240,8 @@ static void build_level(soup *source, sp_built_level *level, sp_arena *arena, sp
     for (uint32_t i = 0; i < count; i++) {
         sp_sort_pair pair = source->by_traits.items[i];
         const uint32_t *corners = numbers + 3 * pair.value;
-        triangles[i] = (sp_level_triangle){{{corners[0], corners[1], corners[2]}}, pair.key, SP_NONE};
+        triangles[i] =
+            (sp_level_triangle){{{corners[0], corners[1], corners[2]}}, pair.key, SP_NONE};
     }
     const uint32_t *used = sp_level_build(triangles, count, vertex_count, level, arena, scratch);
     for (uint32_t i = 0; i < level->vertex_count; i++)

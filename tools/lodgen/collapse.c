@@ -15,7 +15,8 @@
 #include "tools/lodgen/heap.h"
 #include "tools/lodgen/web.h"
 
-#define PEAK_OVER_RMS 3.0f  /* quadrics give a mean; on scans the largest error is about this more */
+#define PEAK_OVER_RMS 3.0f  /* quadrics give a mean; on scans the largest error is about this more \
+                             */
 #define LENGTH_WEIGHT 1e-3f /* of the edge; among free collapses the short ones go first */
 #define TEAR_WEIGHT 0.25f   /* of the length of a thin part that vanishes */
 #define ORDER_SLACK 1.05f   /* a collapse this much dearer than the next is not worth requeueing */
@@ -58,7 +59,7 @@ static float quadric_cost(const sp_web *web, uint32_t point, uint32_t target)
 static bool can_move(const sp_web *web, uint32_t point)
 {
     uint32_t count = web->points[point].corner_count;
-    return !web->piece->pinned[point] && count > 0 && count <= SP_MAX_BLADES;
+    return !web->patch->pinned[point] && count > 0 && count <= SP_MAX_BLADES;
 }
 
 /* Lists a movable point's neighbours with their quadric costs, and updates its floor. */
@@ -188,7 +189,7 @@ static candidate price(collapser *self, candidate quick)
         return (candidate){quick.target, INFINITY, 0};
 
     float length = sp_v3_distance(point->position, web->points[quick.target].position);
-    float slide = sp_fan_carry_attributes(web->piece, &self->fan, length);
+    float slide = sp_fan_carry_attributes(web->patch, &self->fan, length);
     /* Slides go in all directions and partly cancel; a shrinking tip keeps going one way. */
     float carried = sqrtf(squared(point->carried) + squared(slide));
     if (gap > quick.cost)
@@ -232,7 +233,7 @@ static void collapse(collapser *self, candidate chosen)
 {
     sp_web *web = &self->web;
     sp_web_collapse(web, &self->fan, chosen.target);
-    sp_piece_end_step(web->piece, chosen.cost);
+    sp_patch_end_step(web->patch, chosen.cost);
     sp_web_point *target = &web->points[chosen.target];
     target->carried = sp_max(chosen.carried, target->carried);
 
@@ -251,31 +252,32 @@ static void collapse(collapser *self, candidate chosen)
     enqueue(self, chosen.target);
 }
 
-void sp_piece_simplify(sp_piece *piece, float limit, sp_arena *scratch)
+void sp_patch_simplify(sp_patch *patch, float limit, sp_arena *scratch)
 {
-    bool *in_card = SP_NEW(scratch, bool, piece->triangle_count);
-    sp_foliage *foliage = sp_foliage_find(piece, in_card, scratch);
+    bool *in_card = SP_NEW(scratch, bool, patch->triangle_count);
+    sp_foliage *foliage = sp_foliage_find(patch, in_card, scratch);
     collapser *self = SP_NEW(scratch, collapser, 1);
-    self->web = sp_web_new(piece, in_card, scratch);
-    self->queue = sp_heap_new(scratch, piece->point_count);
+    self->web = sp_web_new(patch, in_card, scratch);
+    self->queue = sp_heap_new(scratch, patch->point_count);
 
     uint32_t pinned_count = 0;
     uint32_t free_count = 0;
-    for (uint32_t point = 0; point < piece->point_count; point++) {
+    for (uint32_t point = 0; point < patch->point_count; point++) {
         if (self->web.points[point].corner_count > 0)
-            ++*(piece->pinned[point] ? &pinned_count : &free_count);
+            ++*(patch->pinned[point] ? &pinned_count : &free_count);
         enqueue(self, point);
     }
 
     /* Points of triangles that may not be simplified cost nothing against the target. */
-    uint32_t fixed_points = sp_min_u32(3 * (piece->triangle_count - piece->free_count), pinned_count);
+    uint32_t fixed_points =
+        sp_min_u32(3 * (patch->triangle_count - patch->free_count), pinned_count);
     uint32_t least_free = (uint32_t)(LEAST_FREE_SHARE * (float)(pinned_count - fixed_points));
     while (free_count > least_free && self->queue.count > 0 &&
            sp_heap_least(&self->queue) <= limit) {
         uint32_t point = sp_heap_pop(&self->queue);
         if (!can_move(&self->web, point))
             continue;
-        float reached = piece->steps.items[piece->steps.count - 1].estimate;
+        float reached = patch->steps.items[patch->steps.count - 1].estimate;
         float enough = sp_min(sp_max(sp_heap_least(&self->queue), reached) * ORDER_SLACK, limit);
         candidate best = best_collapse(self, point, enough);
         if (best.cost <= enough) {
@@ -287,6 +289,6 @@ void sp_piece_simplify(sp_piece *piece, float limit, sp_arena *scratch)
         }
     }
     sp_foliage_thin(foliage, limit);
-    piece->stopped_by = pinned_count > free_count ? SP_DISK_LOD_STOPPED_BY_BORDERS
-                                                  : SP_DISK_LOD_STOPPED_BY_SHAPE;
+    patch->stopped_by =
+        pinned_count > free_count ? SP_DISK_LOD_STOPPED_BY_BORDERS : SP_DISK_LOD_STOPPED_BY_SHAPE;
 }

@@ -15,20 +15,21 @@
 #define TEXEL_LIGHT_WEIGHT 0.3f  /* baked light is smoother than a texture */
 #define VERTEX_LIGHT_WEIGHT 0.1f /* the light that a vertex holds is not known here */
 
-/* In texels: how far a chart's outline may bulge, which allows for rounding along a straight one. */
+/* In texels: how far a chart's outline may bulge, which allows for rounding along a straight one.
+ */
 #define CHART_SLACK 0.05f
 
-static uint32_t source(const sp_piece *piece, const sp_blade *blade, uint32_t corner,
+static uint32_t source(const sp_patch *patch, const sp_blade *blade, uint32_t corner,
                        sp_attribute_group group)
 {
-    return piece->vertices.items[blade->vertices[corner]].sources.of[group];
+    return patch->vertices.items[blade->vertices[corner]].sources.of[group];
 }
 
 /* Equal texture coordinates under two materials are a coincidence. */
-static bool same_island(const sp_piece *piece, const sp_blade *a, const sp_blade *b,
+static bool same_island(const sp_patch *patch, const sp_blade *a, const sp_blade *b,
                         sp_attribute_group group)
 {
-    return source(piece, a, 0, group) == source(piece, b, 0, group) &&
+    return source(patch, a, 0, group) == source(patch, b, 0, group) &&
            (group != SP_GROUP_PAINT || a->traits == b->traits);
 }
 
@@ -43,17 +44,17 @@ static float sidedness(const sp_blade *blade, const sp_blade *vanishing)
     return sp_v3_dot(side, sp_v3_sub(middle, origin));
 }
 
-static uint32_t continued_source(const sp_piece *piece, const sp_blade *blade,
+static uint32_t continued_source(const sp_patch *patch, const sp_blade *blade,
                                  const sp_blade *const *vanishing, uint32_t vanishing_count,
                                  sp_attribute_group group)
 {
     const sp_blade *guide = NULL;
-    uint32_t result = source(piece, blade, 0, group);
+    uint32_t result = source(patch, blade, 0, group);
     for (uint32_t i = 0; i < vanishing_count; i++) {
-        if (!same_island(piece, blade, vanishing[i], group))
+        if (!same_island(patch, blade, vanishing[i], group))
             continue;
         /* Where a seam ends at the collapsing point, one value continues as two. */
-        uint32_t offered = source(piece, vanishing[i], vanishing[i]->target_at, group);
+        uint32_t offered = source(patch, vanishing[i], vanishing[i]->target_at, group);
         if (!guide ||
             (offered != result && sidedness(blade, vanishing[i]) > sidedness(blade, guide))) {
             guide = vanishing[i];
@@ -68,50 +69,50 @@ static sp_vec3 flat(const float xy[2])
     return sp_v3(xy[0], xy[1], 0);
 }
 
-static sp_vec3 texel_of(const sp_piece *piece, uint32_t vertex)
+static sp_vec3 texel_of(const sp_patch *patch, uint32_t vertex)
 {
-    return flat(SP_ARRAY(piece->pack, LIGHT_VERTICES)[vertex].texel);
+    return flat(SP_ARRAY(patch->pack, LIGHT_VERTICES)[vertex].texel);
 }
 
-static uint32_t light_mode(const sp_piece *piece, const sp_blade *blade)
+static uint32_t light_mode(const sp_patch *patch, const sp_blade *blade)
 {
-    return SP_ARRAY(piece->pack, LIGHT_VERTICES)[source(piece, blade, 0, SP_GROUP_LIGHT)].mode;
+    return SP_ARRAY(patch->pack, LIGHT_VERTICES)[source(patch, blade, 0, SP_GROUP_LIGHT)].mode;
 }
 
 /* Whether the moved triangles of `member`'s chart would cover texels that it does not own, by
  * cutting across a bay in its outline or by folding over. Either adds to their area. */
-static bool leaves_chart(const sp_piece *piece, const sp_fan *fan, const sp_blade *member)
+static bool leaves_chart(const sp_patch *patch, const sp_fan *fan, const sp_blade *member)
 {
     float growth = 0;
     float slack = 0;
     for (const sp_blade *blade = fan->blades; blade < fan->blades + fan->count; blade++) {
-        if (!same_island(piece, blade, member, SP_GROUP_LIGHT))
+        if (!same_island(patch, blade, member, SP_GROUP_LIGHT))
             continue;
         sp_vec3 texels[3];
         for (uint32_t k = 0; k < 3; k++)
-            texels[k] = texel_of(piece, source(piece, blade, k, SP_GROUP_LIGHT));
+            texels[k] = texel_of(patch, source(patch, blade, k, SP_GROUP_LIGHT));
         growth -= fabsf(sp_triangle_cross(texels).z);
         if (blade->target_at) {
             slack = CHART_SLACK * sp_v3_distance(texels[0], texels[blade->target_at]);
         } else {
-            texels[0] = texel_of(piece, blade->moved.of[SP_GROUP_LIGHT]);
+            texels[0] = texel_of(patch, blade->moved.of[SP_GROUP_LIGHT]);
             growth += fabsf(sp_triangle_cross(texels).z);
         }
     }
     return growth > slack;
 }
 
-static void confine_to_charts(const sp_piece *piece, sp_fan *fan, const sp_blade *const *vanishing,
+static void confine_to_charts(const sp_patch *patch, sp_fan *fan, const sp_blade *const *vanishing,
                               uint32_t vanishing_count)
 {
     for (uint32_t i = 0; i < vanishing_count; i++) {
-        bool seen = i > 0 && same_island(piece, vanishing[i], vanishing[i - 1], SP_GROUP_LIGHT);
-        if (seen || light_mode(piece, vanishing[i]) != SP_DISK_LIT_BY_TEXEL ||
-            !leaves_chart(piece, fan, vanishing[i]))
+        bool seen = i > 0 && same_island(patch, vanishing[i], vanishing[i - 1], SP_GROUP_LIGHT);
+        if (seen || light_mode(patch, vanishing[i]) != SP_DISK_LIT_BY_TEXEL ||
+            !leaves_chart(patch, fan, vanishing[i]))
             continue;
         for (sp_blade *blade = fan->blades; blade < fan->blades + fan->count; blade++)
-            if (same_island(piece, blade, vanishing[i], SP_GROUP_LIGHT))
-                blade->moved.of[SP_GROUP_LIGHT] = source(piece, blade, 0, SP_GROUP_LIGHT);
+            if (same_island(patch, blade, vanishing[i], SP_GROUP_LIGHT))
+                blade->moved.of[SP_GROUP_LIGHT] = source(patch, blade, 0, SP_GROUP_LIGHT);
     }
 }
 
@@ -139,19 +140,19 @@ static float slide(const sp_blade *blade, const sp_vec3 coordinates[4], float le
     return sp_min(shift * perimeter(blade->positions) / perimeter(coordinates), length);
 }
 
-static float shading_price(const sp_piece *piece, const sp_blade *blade, const uint32_t sources[4],
+static float shading_price(const sp_patch *patch, const sp_blade *blade, const uint32_t sources[4],
                            float length)
 {
     sp_vec3 normals[4];
     for (int k = 0; k < 4; k++)
-        normals[k] = sp_direction_load(SP_ARRAY(piece->pack, NORMALS) + sources[k]);
+        normals[k] = sp_direction_load(SP_ARRAY(patch->pack, NORMALS) + sources[k]);
     return NORMAL_WEIGHT * sp_min(difference(blade, normals), 1) * length;
 }
 
-static float paint_price(const sp_piece *piece, const sp_blade *blade, const uint32_t sources[4],
+static float paint_price(const sp_patch *patch, const sp_blade *blade, const uint32_t sources[4],
                          float length)
 {
-    const sp_pack *pack = piece->pack;
+    const sp_pack *pack = patch->pack;
     const sp_disk_uv *sets[2] = {SP_AT(pack, UVS0, 0), SP_AT(pack, UVS1, 0)};
     float price = 0;
     sp_vec3 values[4];
@@ -173,15 +174,15 @@ static float paint_price(const sp_piece *piece, const sp_blade *blade, const uin
     return price;
 }
 
-static float light_price(const sp_piece *piece, const sp_blade *blade, const uint32_t sources[4],
+static float light_price(const sp_patch *patch, const sp_blade *blade, const uint32_t sources[4],
                          float length)
 {
-    uint32_t mode = light_mode(piece, blade);
+    uint32_t mode = light_mode(patch, blade);
     if (mode != SP_DISK_LIT_BY_TEXEL)
         return mode == SP_DISK_LIT_BY_VERTEX ? VERTEX_LIGHT_WEIGHT * length : 0;
     sp_vec3 texels[4];
     for (int k = 0; k < 4; k++)
-        texels[k] = texel_of(piece, sources[k]);
+        texels[k] = texel_of(patch, sources[k]);
     return TEXEL_LIGHT_WEIGHT * slide(blade, texels, length);
 }
 
@@ -192,7 +193,7 @@ static float cover(const sp_blade *blade)
 }
 
 /* Each island is priced once, on the triangle that best covers the old point. */
-static float group_price(const sp_piece *piece, const sp_fan *fan, sp_attribute_group group,
+static float group_price(const sp_patch *patch, const sp_fan *fan, sp_attribute_group group,
                          float length)
 {
     float price = 0;
@@ -203,16 +204,16 @@ static float group_price(const sp_piece *piece, const sp_fan *fan, sp_attribute_
             continue;
         for (uint32_t j = i + 1; j < fan->count; j++) {
             const sp_blade *other = &fan->blades[j];
-            if (!other->target_at && same_island(piece, best, other, group)) {
+            if (!other->target_at && same_island(patch, best, other, group)) {
                 priced |= (uint64_t)1 << j;
                 best = cover(other) > cover(best) ? other : best;
             }
         }
-        const uint32_t sources[4] = {source(piece, best, 0, group), source(piece, best, 1, group),
-                                     source(piece, best, 2, group), best->moved.of[group]};
-        float island = group == SP_GROUP_SHADING ? shading_price(piece, best, sources, length)
-                       : group == SP_GROUP_PAINT ? paint_price(piece, best, sources, length)
-                                                 : light_price(piece, best, sources, length);
+        const uint32_t sources[4] = {source(patch, best, 0, group), source(patch, best, 1, group),
+                                     source(patch, best, 2, group), best->moved.of[group]};
+        float island = group == SP_GROUP_SHADING ? shading_price(patch, best, sources, length)
+                       : group == SP_GROUP_PAINT ? paint_price(patch, best, sources, length)
+                                                 : light_price(patch, best, sources, length);
         price = sp_max(island, price);
     }
     return price;
@@ -225,27 +226,27 @@ static bool has_group(const sp_pack *pack, sp_attribute_group group)
     return group == SP_GROUP_SHADING || SP_COUNT(pack, LIGHT_VERTICES);
 }
 
-float sp_fan_carry_attributes(const sp_piece *piece, sp_fan *fan, float length)
+float sp_fan_carry_attributes(const sp_patch *patch, sp_fan *fan, float length)
 {
     const sp_blade *vanishing[SP_MAX_BLADES];
     uint32_t vanishing_count = 0;
     for (sp_blade *blade = fan->blades; blade < fan->blades + fan->count; blade++) {
-        blade->moved = piece->vertices.items[blade->vertices[0]].sources;
+        blade->moved = patch->vertices.items[blade->vertices[0]].sources;
         if (blade->target_at)
             vanishing[vanishing_count++] = blade;
     }
 
     float price = 0;
     for (sp_attribute_group group = 0; group < SP_GROUP_COUNT; group++) {
-        if (!has_group(piece->pack, group))
+        if (!has_group(patch->pack, group))
             continue;
         for (sp_blade *blade = fan->blades; blade < fan->blades + fan->count; blade++)
             if (!blade->target_at)
                 blade->moved.of[group] =
-                    continued_source(piece, blade, vanishing, vanishing_count, group);
+                    continued_source(patch, blade, vanishing, vanishing_count, group);
         if (group == SP_GROUP_LIGHT)
-            confine_to_charts(piece, fan, vanishing, vanishing_count);
-        price = sp_max(group_price(piece, fan, group, length), price);
+            confine_to_charts(patch, fan, vanishing, vanishing_count);
+        price = sp_max(group_price(patch, fan, group, length), price);
     }
     return price;
 }

@@ -3,7 +3,7 @@
 #ifndef SP_LODGEN_FAN_H
 #define SP_LODGEN_FAN_H
 
-#include "tools/lodgen/piece.h"
+#include "tools/lodgen/patch.h"
 
 /* A point with more triangles waits until its neighbours have gone, which bounds a step's work. */
 #define SP_MAX_BLADES 48u
@@ -29,6 +29,6 @@ typedef struct sp_fan {
 
 /* Sets `moved` for each triangle that stays, given its `weights` and the length of the edge that
  * collapses. Returns how far the surface's look slides, as a length. */
-float sp_fan_carry_attributes(const sp_piece *piece, sp_fan *fan, float length);
+float sp_fan_carry_attributes(const sp_patch *patch, sp_fan *fan, float length);
 
 #endif

@@ -25,7 +25,7 @@ typedef struct card {
 } card;
 
 struct sp_foliage {
-    sp_piece *piece;
+    sp_patch *patch;
     uint32_t *corners; /* as they are now */
     uint32_t *next_triangle;
     SP_LIST(card) cards;
@@ -39,36 +39,36 @@ static uint32_t find_root(uint32_t *parents, uint32_t point)
     return point;
 }
 
-static uint32_t point_at(const sp_piece *piece, uint32_t corner)
+static uint32_t point_at(const sp_patch *patch, uint32_t corner)
 {
-    return piece->vertices.items[piece->corners[corner]].point;
+    return patch->vertices.items[patch->corners[corner]].point;
 }
 
 /* The connected parts, each at the index of one of its points; other entries are empty. */
 static card *find_parts(sp_foliage *foliage, sp_arena *arena)
 {
-    const sp_piece *piece = foliage->piece;
-    uint32_t *parents = SP_NEW(arena, uint32_t, piece->point_count);
-    for (uint32_t point = 0; point < piece->point_count; point++)
+    const sp_patch *patch = foliage->patch;
+    uint32_t *parents = SP_NEW(arena, uint32_t, patch->point_count);
+    for (uint32_t point = 0; point < patch->point_count; point++)
         parents[point] = point;
-    for (uint32_t corner = 0; corner < 3 * piece->triangle_count; corner++) {
-        uint32_t root = find_root(parents, point_at(piece, corner - corner % 3));
-        parents[find_root(parents, point_at(piece, corner))] = root;
+    for (uint32_t corner = 0; corner < 3 * patch->triangle_count; corner++) {
+        uint32_t root = find_root(parents, point_at(patch, corner - corner % 3));
+        parents[find_root(parents, point_at(patch, corner))] = root;
     }
 
-    card *parts = SP_NEW(arena, card, piece->point_count);
-    for (uint32_t triangle = piece->triangle_count; triangle-- > 0;) {
-        card *part = &parts[find_root(parents, point_at(piece, 3 * triangle))];
+    card *parts = SP_NEW(arena, card, patch->point_count);
+    for (uint32_t triangle = patch->triangle_count; triangle-- > 0;) {
+        card *part = &parts[find_root(parents, point_at(patch, 3 * triangle))];
         bool first = part->triangle_count++ == 0;
         foliage->next_triangle[triangle] = first ? SP_NONE : part->first_triangle;
         part->first_triangle = triangle;
         part->traits =
-            first || part->traits == piece->traits[triangle] ? piece->traits[triangle] : SP_NONE;
+            first || part->traits == patch->traits[triangle] ? patch->traits[triangle] : SP_NONE;
     }
-    for (uint32_t point = 0; point < piece->point_count; point++) {
+    for (uint32_t point = 0; point < patch->point_count; point++) {
         card *part = &parts[find_root(parents, point)];
         part->point_count++;
-        part->traits = piece->pinned[point] ? SP_NONE : part->traits;
+        part->traits = patch->pinned[point] ? SP_NONE : part->traits;
     }
     return parts;
 }
@@ -78,7 +78,7 @@ static void measure_card(const sp_foliage *foliage, card *self)
     sp_box box = sp_box_empty();
     for (uint32_t t = self->first_triangle; t != SP_NONE; t = foliage->next_triangle[t]) {
         sp_vec3 corners[3];
-        sp_piece_triangle(foliage->piece, foliage->corners, t, corners);
+        sp_patch_triangle(foliage->patch, foliage->corners, t, corners);
         box = sp_box_union(box, sp_triangle_box(corners));
         self->area += sp_v3_length(sp_triangle_cross(corners)) / 2;
     }
@@ -127,7 +127,7 @@ static void link_cards(sp_foliage *foliage, uint32_t first, sp_arena *arena)
 static void add_cards(sp_foliage *foliage, card *const *parts, uint32_t first, uint32_t end,
                       sp_arena *arena)
 {
-    const sp_piece *piece = foliage->piece;
+    const sp_patch *patch = foliage->patch;
     uint32_t first_card = (uint32_t)foliage->cards.count;
     for (uint32_t triangle = first; triangle < end; triangle++) {
         if (!parts[triangle])
@@ -136,7 +136,7 @@ static void add_cards(sp_foliage *foliage, card *const *parts, uint32_t first, u
         if (parts[triangle]->area > 0)
             *SP_PUSH(arena, foliage->cards) = *parts[triangle];
     }
-    uint32_t flags = SP_ARRAY(piece->pack, TRAITS)[piece->traits[first]].flags;
+    uint32_t flags = SP_ARRAY(patch->pack, TRAITS)[patch->traits[first]].flags;
     if (foliage->cards.count - first_card < least_cards(flags))
         foliage->cards.count = first_card;
     else
@@ -171,20 +171,20 @@ static uint32_t best_heir(const sp_foliage *foliage, uint32_t index, float *cost
     return best;
 }
 
-sp_foliage *sp_foliage_find(sp_piece *piece, bool *in_card, sp_arena *arena)
+sp_foliage *sp_foliage_find(sp_patch *patch, bool *in_card, sp_arena *arena)
 {
     sp_foliage *foliage = SP_NEW(arena, sp_foliage, 1);
-    foliage->piece = piece;
-    foliage->corners = sp_piece_start(piece, arena).corners;
-    foliage->next_triangle = SP_NEW(arena, uint32_t, piece->triangle_count);
+    foliage->patch = patch;
+    foliage->corners = sp_patch_start(patch, arena).corners;
+    foliage->next_triangle = SP_NEW(arena, uint32_t, patch->triangle_count);
 
     card *parts = find_parts(foliage, arena);
-    card **starts = SP_NEW(arena, card *, piece->triangle_count);
-    for (uint32_t point = 0; point < piece->point_count; point++)
-        if (is_card(piece->pack, &parts[point]))
+    card **starts = SP_NEW(arena, card *, patch->triangle_count);
+    for (uint32_t point = 0; point < patch->point_count; point++)
+        if (is_card(patch->pack, &parts[point]))
             starts[parts[point].first_triangle] = &parts[point];
-    for (uint32_t first = 0, end = 1; end <= piece->triangle_count; end++) {
-        if (end == piece->triangle_count || piece->traits[end] != piece->traits[first]) {
+    for (uint32_t first = 0, end = 1; end <= patch->triangle_count; end++) {
+        if (end == patch->triangle_count || patch->traits[end] != patch->traits[first]) {
             add_cards(foliage, starts, first, end, arena);
             first = end;
         }
@@ -203,19 +203,19 @@ sp_foliage *sp_foliage_find(sp_piece *piece, bool *in_card, sp_arena *arena)
 /* Gives a card new vertices, `factor` times as far from its centre. */
 static void enlarge(sp_foliage *foliage, card *self, float factor)
 {
-    sp_piece *piece = foliage->piece;
-    uint32_t first_new = (uint32_t)piece->vertices.count;
+    sp_patch *patch = foliage->patch;
+    uint32_t first_new = (uint32_t)patch->vertices.count;
     for (uint32_t t = self->first_triangle; t != SP_NONE; t = foliage->next_triangle[t]) {
         for (uint32_t corner = 3 * t; corner < 3 * t + 3; corner++) {
             uint32_t old = foliage->corners[corner];
-            sp_piece_vertex vertex = piece->vertices.items[old];
+            sp_patch_vertex vertex = patch->vertices.items[old];
             if (vertex.heir < first_new) {
                 vertex.position = sp_v3_lerp(self->center, vertex.position, factor);
-                vertex.heir = piece->vertices.items[old].heir = (uint32_t)piece->vertices.count;
-                *SP_PUSH(piece->arena, piece->vertices) = vertex;
+                vertex.heir = patch->vertices.items[old].heir = (uint32_t)patch->vertices.count;
+                *SP_PUSH(patch->arena, patch->vertices) = vertex;
             }
             foliage->corners[corner] = vertex.heir;
-            *SP_PUSH(piece->arena, piece->edits) = (sp_piece_edit){corner, vertex.heir};
+            *SP_PUSH(patch->arena, patch->edits) = (sp_patch_edit){corner, vertex.heir};
         }
     }
     self->area *= factor * factor;
@@ -225,12 +225,12 @@ static void enlarge(sp_foliage *foliage, card *self, float factor)
 /* In a geomorph the card shrinks into its first corner. */
 static void remove_card(sp_foliage *foliage, const card *self)
 {
-    sp_piece *piece = foliage->piece;
+    sp_patch *patch = foliage->patch;
     uint32_t anchor = foliage->corners[3 * self->first_triangle];
     for (uint32_t t = self->first_triangle; t != SP_NONE; t = foliage->next_triangle[t]) {
-        *SP_PUSH(piece->arena, piece->removed) = t;
+        *SP_PUSH(patch->arena, patch->removed) = t;
         for (uint32_t corner = 3 * t; corner < 3 * t + 3; corner++)
-            piece->vertices.items[foliage->corners[corner]].heir = anchor;
+            patch->vertices.items[foliage->corners[corner]].heir = anchor;
     }
     for (int way = 0; way < 2; way++)
         if (self->beside[way] != SP_NONE)
@@ -254,6 +254,6 @@ void sp_foliage_thin(sp_foliage *foliage, float limit)
         card *cards = foliage->cards.items;
         enlarge(foliage, &cards[heir], growth(&cards[index], &cards[heir]));
         remove_card(foliage, &cards[index]);
-        sp_piece_end_step(foliage->piece, cost);
+        sp_patch_end_step(foliage->patch, cost);
     }
 }

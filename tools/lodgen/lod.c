@@ -20,20 +20,18 @@
 #define USUAL_VISIBLE_OVER_ESTIMATE 1.5f
 
 const uint32_t sp_lod_reads[] = {
-    SP_SECTION_TRAITS,    SP_SECTION_INSTANCES,      SP_SECTION_MESHES,
-    SP_SECTION_CHUNKS,    SP_SECTION_SPANS,          SP_SECTION_CLUSTERS,
-    SP_SECTION_TRIANGLES, SP_SECTION_CORNERS,        SP_SECTION_POSITIONS,
-    SP_SECTION_NORMALS,   SP_SECTION_TANGENTS,       SP_SECTION_UVS0,
-    SP_SECTION_UVS1,      SP_SECTION_LIGHT_VERTICES, SP_SECTION_COLORS,
-    0};
+    SP_SECTION_TRAITS,    SP_SECTION_INSTANCES,      SP_SECTION_MESHES,    SP_SECTION_CHUNKS,
+    SP_SECTION_SPANS,     SP_SECTION_CLUSTERS,       SP_SECTION_TRIANGLES, SP_SECTION_CORNERS,
+    SP_SECTION_POSITIONS, SP_SECTION_NORMALS,        SP_SECTION_TANGENTS,  SP_SECTION_UVS0,
+    SP_SECTION_UVS1,      SP_SECTION_LIGHT_VERTICES, SP_SECTION_COLORS,    0};
 
 typedef struct stage {
     const sp_pack *pack;
     const sp_lod_settings *settings;
     uint32_t level_count; /* without level 0 */
     bool *wanted;         /* meshes that some instance has no artist's levels for */
-    bool *shared;         /* vertices, as sp_piece_find_shared sets them */
-    sp_piece *pieces;     /* of each chunk */
+    bool *shared;         /* vertices, as sp_patch_find_shared sets them */
+    sp_patch *patchs;     /* of each chunk */
     uint32_t *cuts;       /* for each chunk, the step of each level */
     sp_built_chain *chains;
 } stage;
@@ -42,7 +40,7 @@ static void find_shared(void *context, size_t mesh, sp_worker *worker)
 {
     stage *self = context;
     if (self->wanted[mesh])
-        sp_piece_find_shared(self->pack, SP_ARRAY(self->pack, MESHES) + mesh, &worker->scratch,
+        sp_patch_find_shared(self->pack, SP_ARRAY(self->pack, MESHES) + mesh, &worker->scratch,
                              self->shared);
 }
 
@@ -52,31 +50,31 @@ static void simplify_chunk(void *context, size_t index, sp_worker *worker)
     const sp_disk_chunk *chunk = SP_ARRAY(self->pack, CHUNKS) + index;
     if (!self->wanted[chunk->mesh])
         return;
-    sp_piece *piece = &self->pieces[index];
-    *piece = sp_piece_load(self->pack, chunk, self->shared, &worker->results, &worker->scratch);
+    sp_patch *patch = &self->patchs[index];
+    *patch = sp_patch_load(self->pack, chunk, self->shared, &worker->results, &worker->scratch);
     sp_box bounds = sp_box_load(&SP_ARRAY(self->pack, MESHES)[chunk->mesh].bounds);
     float limit = MOST_ERROR_SHARE * sp_v3_length(sp_box_extent(bounds));
-    if (piece->free_count > 0 && isfinite(limit))
-        sp_piece_simplify(piece, limit, &worker->scratch);
+    if (patch->free_count > 0 && isfinite(limit))
+        sp_patch_simplify(patch, limit, &worker->scratch);
 }
 
-static void queue_next_step(sp_heap *queue, const sp_piece *pieces, uint32_t chunk, uint32_t step)
+static void queue_next_step(sp_heap *queue, const sp_patch *patchs, uint32_t chunk, uint32_t step)
 {
-    if (step + 1 < pieces[chunk].steps.count)
-        sp_heap_set(queue, chunk, pieces[chunk].steps.items[step + 1].estimate);
+    if (step + 1 < patchs[chunk].steps.count)
+        sp_heap_set(queue, chunk, patchs[chunk].steps.items[step + 1].estimate);
 }
 
 static void share_out(void *context, size_t index, sp_worker *worker)
 {
     stage *self = context;
     const sp_disk_mesh *mesh = SP_ARRAY(self->pack, MESHES) + index;
-    const sp_piece *pieces = self->pieces + mesh->first_chunk;
+    const sp_patch *patchs = self->patchs + mesh->first_chunk;
     uint32_t *steps = SP_NEW(&worker->scratch, uint32_t, mesh->chunk_count);
     sp_heap queue = sp_heap_new(&worker->scratch, mesh->chunk_count);
     uint32_t free_count = 0;
     for (uint32_t chunk = 0; chunk < mesh->chunk_count; chunk++) {
-        free_count += pieces[chunk].free_count;
-        queue_next_step(&queue, pieces, chunk, 0);
+        free_count += patchs[chunk].free_count;
+        queue_next_step(&queue, patchs, chunk, 0);
     }
 
     uint32_t left = free_count;
@@ -84,12 +82,12 @@ static void share_out(void *context, size_t index, sp_worker *worker)
         double target = self->settings->ratios.items[level] * free_count;
         while (left > target && queue.count > 0) {
             uint32_t chunk = sp_heap_pop(&queue);
-            const sp_piece_step *step = &pieces[chunk].steps.items[steps[chunk] + 1];
+            const sp_patch_step *step = &patchs[chunk].steps.items[steps[chunk] + 1];
             uint32_t removed = step->removed_count - step[-1].removed_count;
             if (removed == left)
                 break; /* only selection may hide a mesh altogether */
             left -= removed;
-            queue_next_step(&queue, pieces, chunk, ++steps[chunk]);
+            queue_next_step(&queue, patchs, chunk, ++steps[chunk]);
         }
         for (uint32_t chunk = 0; chunk < mesh->chunk_count; chunk++)
             self->cuts[(size_t)(mesh->first_chunk + chunk) * self->level_count + level] =
@@ -101,25 +99,25 @@ static void cut_chunk(void *context, size_t index, sp_worker *worker)
 {
     stage *self = context;
     const sp_disk_chunk *chunk = SP_ARRAY(self->pack, CHUNKS) + index;
-    const sp_piece *piece = &self->pieces[index];
+    const sp_patch *patch = &self->patchs[index];
     const uint32_t *cuts = self->cuts + index * self->level_count;
     sp_built_chain *chain = &self->chains[index];
-    chain->record = (sp_disk_lod_chain){.bounds = chunk->bounds, .stopped_by = piece->stopped_by};
+    chain->record = (sp_disk_lod_chain){.bounds = chunk->bounds, .stopped_by = patch->stopped_by};
     if (!self->wanted[chunk->mesh])
         return;
     chain->record.level_count = self->level_count;
     chain->levels =
-        sp_piece_levels(piece, cuts, self->level_count, &worker->results, &worker->scratch);
-    if (!self->settings->progressive || piece->steps.count < 2)
+        sp_patch_levels(patch, cuts, self->level_count, &worker->results, &worker->scratch);
+    if (!self->settings->progressive || patch->steps.count < 2)
         return;
 
     float scale = USUAL_VISIBLE_OVER_ESTIMATE;
     for (uint32_t level = 0; level < self->level_count; level++) {
-        float estimate = piece->steps.items[cuts[level]].estimate;
+        float estimate = patch->steps.items[cuts[level]].estimate;
         if (estimate > 0)
             scale = sp_max(chain->levels[level].record.visible_error / estimate, scale);
     }
-    chain->progressive = sp_piece_progressive(piece, scale, &worker->results, &worker->scratch);
+    chain->progressive = sp_patch_progressive(patch, scale, &worker->results, &worker->scratch);
 }
 
 static sp_result make_chains(sp_build *build, const sp_lod_settings *settings, sp_model *model,
@@ -141,7 +139,7 @@ static sp_result make_chains(sp_build *build, const sp_lod_settings *settings, s
                   .level_count = level_count,
                   .wanted = SP_NEW(arena, bool, mesh_count),
                   .shared = SP_NEW(arena, bool, SP_COUNT(&pack, POSITIONS)),
-                  .pieces = SP_NEW(arena, sp_piece, chunk_count),
+                  .patchs = SP_NEW(arena, sp_patch, chunk_count),
                   .cuts = SP_NEW(arena, uint32_t, (size_t)chunk_count * level_count),
                   .chains = SP_NEW(arena, sp_built_chain, chain_count)};
     for (uint32_t i = 0; i < SP_COUNT(&pack, INSTANCES) && generate; i++) {

@@ -42,8 +42,7 @@ typedef struct search {
 static bool try_leaf(const sp_surface *surface, search *query, uint32_t leaf)
 {
     const sp_vec3 *corners = surface->triangles[surface->leaves[leaf]].corners;
-    if (query->front &&
-        sp_v3_dot(sp_triangle_normal(corners), *query->front) < LEAST_FACING_COSINE)
+    if (query->front && sp_v3_dot(sp_triangle_normal(corners), *query->front) < LEAST_FACING_COSINE)
         return false;
     sp_vec3 offset = sp_v3_sub(sp_triangle_closest(corners, query->point, NULL), query->point);
     float distance = sp_v3_dot(offset, offset);

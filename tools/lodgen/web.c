@@ -2,7 +2,8 @@
 #include "tools/lodgen/web.h"
 
 /* What a sideways move of a line counts for, as a share of its length. */
-#define BORDER_WEIGHT 2.0f /* it is an outline; the quadric gives a mean, and we want the largest */
+#define BORDER_WEIGHT 2.0f /* it is an outline; the quadric gives a mean, and we want the largest  \
+                            */
 #define PAINT_SEAM_WEIGHT 1.0f
 #define LIGHT_SEAM_WEIGHT 0.2f
 
@@ -72,11 +73,12 @@ static uint32_t twin_of(const sp_web *web, uint32_t corner)
 
 static bool is_seam(const sp_web *web, uint32_t corner, uint32_t twin, sp_attribute_group group)
 {
-    const sp_piece_vertex *vertices = web->piece->vertices.items;
+    const sp_patch_vertex *vertices = web->patch->vertices.items;
     for (uint32_t end = 0; end < 2; end++) {
         uint32_t ours = web->vertices[sp_corner_turn(corner, end)];
         uint32_t theirs = web->vertices[sp_corner_turn(twin, 1 - end)];
-        if (ours != theirs && vertices[ours].sources.of[group] != vertices[theirs].sources.of[group])
+        if (ours != theirs &&
+            vertices[ours].sources.of[group] != vertices[theirs].sources.of[group])
             return true;
     }
     return false;
@@ -88,7 +90,7 @@ static float line_weight(const sp_web *web, uint32_t corner)
     uint32_t twin = twin_of(web, corner);
     if (twin == SP_NONE)
         return BORDER_WEIGHT;
-    if (web->piece->traits[corner / 3] != web->piece->traits[twin / 3] ||
+    if (web->patch->traits[corner / 3] != web->patch->traits[twin / 3] ||
         is_seam(web, corner, twin, SP_GROUP_PAINT))
         return PAINT_SEAM_WEIGHT;
     return is_seam(web, corner, twin, SP_GROUP_LIGHT) ? LIGHT_SEAM_WEIGHT : 0;
@@ -109,28 +111,28 @@ static void add_line(sp_web *web, uint32_t corner)
     sp_quadric_add(&web->lines[web->corners[end].point], &plane);
 }
 
-sp_web sp_web_new(sp_piece *piece, const bool *left_out, sp_arena *arena)
+sp_web sp_web_new(sp_patch *patch, const bool *left_out, sp_arena *arena)
 {
-    uint32_t corner_count = 3 * piece->triangle_count;
-    sp_web web = {.piece = piece,
-                  .vertices = sp_arena_copy(arena, piece->corners, corner_count, sizeof(uint32_t)),
+    uint32_t corner_count = 3 * patch->triangle_count;
+    sp_web web = {.patch = patch,
+                  .vertices = sp_arena_copy(arena, patch->corners, corner_count, sizeof(uint32_t)),
                   .corners = SP_NEW(arena, sp_web_corner, corner_count),
-                  .points = SP_NEW(arena, sp_web_point, piece->point_count),
-                  .faces = SP_NEW(arena, sp_quadric, piece->point_count),
-                  .lines = SP_NEW(arena, sp_quadric, piece->point_count),
-                  .fronts = SP_NEW(arena, sp_vec3, piece->triangle_count)};
-    for (uint32_t i = 0; i < piece->point_count; i++)
+                  .points = SP_NEW(arena, sp_web_point, patch->point_count),
+                  .faces = SP_NEW(arena, sp_quadric, patch->point_count),
+                  .lines = SP_NEW(arena, sp_quadric, patch->point_count),
+                  .fronts = SP_NEW(arena, sp_vec3, patch->triangle_count)};
+    for (uint32_t i = 0; i < patch->point_count; i++)
         web.points[i].first_corner = SP_NONE;
 
     for (uint32_t corner = 0; corner < corner_count; corner++) {
         if (left_out[corner / 3])
             continue;
-        const sp_piece_vertex *vertex = &piece->vertices.items[web.vertices[corner]];
+        const sp_patch_vertex *vertex = &patch->vertices.items[web.vertices[corner]];
         web.points[vertex->point].position =
-            sp_v3_sub(vertex->position, piece->vertices.items[0].position);
+            sp_v3_sub(vertex->position, patch->vertices.items[0].position);
         link_corner(&web, corner, vertex->point);
     }
-    for (uint32_t triangle = 0; triangle < piece->triangle_count; triangle++) {
+    for (uint32_t triangle = 0; triangle < patch->triangle_count; triangle++) {
         if (left_out[triangle])
             continue;
         add_face(&web, triangle);
@@ -146,7 +148,7 @@ void sp_web_gather(const sp_web *web, uint32_t point, sp_fan *fan)
     for (uint32_t c = web->points[point].first_corner; c != SP_NONE; c = web->corners[c].next) {
         sp_blade *blade = &fan->blades[fan->count++];
         blade->corner = c;
-        blade->traits = web->piece->traits[c / 3];
+        blade->traits = web->patch->traits[c / 3];
         for (uint32_t k = 0; k < 3; k++) {
             uint32_t corner = sp_corner_turn(c, k);
             blade->vertices[k] = web->vertices[corner];
@@ -159,24 +161,24 @@ void sp_web_gather(const sp_web *web, uint32_t point, sp_fan *fan)
 /* The vertex that has the point of vertex `beside` and these attributes, made if need be. */
 static uint32_t vertex_with(sp_web *web, uint32_t beside, sp_attribute_sources sources)
 {
-    sp_piece *piece = web->piece;
-    sp_piece_vertex wanted = piece->vertices.items[beside];
+    sp_patch *patch = web->patch;
+    sp_patch_vertex wanted = patch->vertices.items[beside];
     if (memcmp(&wanted.sources, &sources, sizeof sources) == 0)
         return beside;
     for (uint32_t c = web->points[wanted.point].first_corner; c != SP_NONE;
          c = web->corners[c].next)
-        if (memcmp(&piece->vertices.items[web->vertices[c]].sources, &sources, sizeof sources) == 0)
+        if (memcmp(&patch->vertices.items[web->vertices[c]].sources, &sources, sizeof sources) == 0)
             return web->vertices[c];
     wanted.sources = sources;
-    wanted.heir = (uint32_t)piece->vertices.count;
-    *SP_PUSH(piece->arena, piece->vertices) = wanted;
+    wanted.heir = (uint32_t)patch->vertices.count;
+    *SP_PUSH(patch->arena, patch->vertices) = wanted;
     return wanted.heir;
 }
 
 /* Names an heir for the vertices of a vanished triangle, in case that was their last. */
 static void bequeath(sp_web *web, const sp_blade *blade, uint32_t target_vertex)
 {
-    sp_piece_vertex *vertices = web->piece->vertices.items;
+    sp_patch_vertex *vertices = web->patch->vertices.items;
     for (uint32_t k = 0; k < 3; k++) {
         uint32_t place = k == 3 - blade->target_at ? blade->vertices[k] : target_vertex;
         uint32_t survivor = web->points[vertices[place].point].first_corner;
@@ -186,7 +188,7 @@ static void bequeath(sp_web *web, const sp_blade *blade, uint32_t target_vertex)
 
 void sp_web_collapse(sp_web *web, const sp_fan *fan, uint32_t target)
 {
-    sp_piece *piece = web->piece;
+    sp_patch *patch = web->patch;
     const sp_blade *end = fan->blades + fan->count;
     const sp_blade *guide = fan->blades;
     while (!guide->target_at)
@@ -197,14 +199,14 @@ void sp_web_collapse(sp_web *web, const sp_fan *fan, uint32_t target)
         if (blade->target_at)
             continue;
         uint32_t vertex = vertex_with(web, target_vertex, blade->moved);
-        *SP_PUSH(piece->arena, piece->edits) = (sp_piece_edit){blade->corner, vertex};
+        *SP_PUSH(patch->arena, patch->edits) = (sp_patch_edit){blade->corner, vertex};
         web->vertices[blade->corner] = vertex;
         link_corner(web, blade->corner, target);
     }
     for (const sp_blade *blade = fan->blades; blade < end; blade++) {
         if (!blade->target_at)
             continue;
-        *SP_PUSH(piece->arena, piece->removed) = blade->corner / 3;
+        *SP_PUSH(patch->arena, patch->removed) = blade->corner / 3;
         unlink_corner(web, sp_corner_turn(blade->corner, 1));
         unlink_corner(web, sp_corner_turn(blade->corner, 2));
     }
@@ -213,7 +215,7 @@ void sp_web_collapse(sp_web *web, const sp_fan *fan, uint32_t target)
             bequeath(web, blade, target_vertex);
     for (const sp_blade *blade = fan->blades; blade < end; blade++)
         if (!blade->target_at)
-            piece->vertices.items[blade->vertices[0]].heir = web->vertices[blade->corner];
+            patch->vertices.items[blade->vertices[0]].heir = web->vertices[blade->corner];
 
     uint32_t point = guide->points[0];
     web->points[point].first_corner = SP_NONE;

@@ -1,4 +1,4 @@
-/* The connectivity of a piece while it is being collapsed: for each point, the corners that lie on
+/* The connectivity of a patch while it is being collapsed: for each point, the corners that lie on
  * it and the planes that it stands for. It need not be a manifold. */
 #ifndef SP_LODGEN_WEB_H
 #define SP_LODGEN_WEB_H
@@ -7,7 +7,7 @@
 #include "tools/lodgen/quadric.h"
 
 typedef struct sp_web_point {
-    sp_vec3 position; /* relative to a point of the piece, to keep the quadrics' digits */
+    sp_vec3 position;      /* relative to a point of the patch, to keep the quadrics' digits */
     uint32_t first_corner; /* or SP_NONE */
     uint32_t corner_count;
     uint32_t mark; /* for whoever is searching */
@@ -21,7 +21,7 @@ typedef struct sp_web_corner {
 } sp_web_corner;
 
 typedef struct sp_web {
-    sp_piece *piece;
+    sp_patch *patch;
     uint32_t *vertices; /* of each corner, now */
     sp_web_corner *corners;
     sp_web_point *points;
@@ -31,7 +31,7 @@ typedef struct sp_web {
 } sp_web;
 
 /* Of the triangles for which `left_out` is false. */
-sp_web sp_web_new(sp_piece *piece, const bool *left_out, sp_arena *arena);
+sp_web sp_web_new(sp_patch *patch, const bool *left_out, sp_arena *arena);
 
 /* The corner that is `turns` further round the same triangle. */
 static inline uint32_t sp_corner_turn(uint32_t corner, uint32_t turns)
@@ -47,7 +47,7 @@ static inline uint32_t sp_corner_turn(uint32_t corner, uint32_t turns)
 void sp_web_gather(const sp_web *web, uint32_t point, sp_fan *fan);
 
 /* Collapses the fan's point onto `target`, for which its attributes must have been carried, and
- * adds the edits and removals to the piece. */
+ * adds the edits and removals to the patch. */
 void sp_web_collapse(sp_web *web, const sp_fan *fan, uint32_t target);
 
 #endif

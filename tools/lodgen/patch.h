@@ -6,8 +6,8 @@
  *
  * Simplifying is a sequence of *steps*, each of which gives some corners other vertices and removes
  * some triangles. A level is a prefix of the sequence, and a progressive mesh is its reverse. */
-#ifndef SP_LODGEN_PIECE_H
-#define SP_LODGEN_PIECE_H
+#ifndef SP_LODGEN_PATCH_H
+#define SP_LODGEN_PATCH_H
 
 #include "runtime/core/vec.h"
 #include "tools/lodgen/geometry.h"
@@ -24,26 +24,26 @@ typedef struct sp_attribute_sources {
     uint32_t of[SP_GROUP_COUNT];
 } sp_attribute_sources;
 
-typedef struct sp_piece_vertex {
+typedef struct sp_patch_vertex {
     sp_vec3 position;
     uint32_t point;
     sp_attribute_sources sources;
     uint32_t heir; /* the vertex in whose place it ends once no triangle uses it; perhaps itself */
-} sp_piece_vertex;
+} sp_patch_vertex;
 
-typedef struct sp_piece_edit {
+typedef struct sp_patch_edit {
     uint32_t corner; /* 3 * triangle + 0, 1 or 2 */
     uint32_t coarse; /* the vertex that it gets */
-} sp_piece_edit;
+} sp_patch_edit;
 
 /* The counts are totals, this step included. */
-typedef struct sp_piece_step {
+typedef struct sp_patch_step {
     float estimate; /* of the largest visible error so far, as a length; never falls */
     uint32_t edit_count;
     uint32_t removed_count;
-} sp_piece_step;
+} sp_patch_step;
 
-typedef struct sp_piece {
+typedef struct sp_patch {
     const sp_pack *pack;
     sp_arena *arena; /* where the lists grow, while a job is simplifying it */
 
@@ -55,43 +55,43 @@ typedef struct sp_piece {
 
     uint32_t point_count;
     bool *pinned; /* points that another chunk, or a triangle that must stay, also has */
-    SP_LIST(sp_piece_vertex) vertices; /* the chunk's own come first */
+    SP_LIST(sp_patch_vertex) vertices; /* the chunk's own come first */
 
-    SP_LIST(sp_piece_step) steps; /* step 0 is level 0, and changes nothing */
-    SP_LIST(sp_piece_edit) edits;
+    SP_LIST(sp_patch_step) steps; /* step 0 is level 0, and changes nothing */
+    SP_LIST(sp_patch_edit) edits;
     SP_LIST(uint32_t) removed;
     uint32_t stopped_by; /* SP_DISK_LOD_STOPPED_BY_* */
-} sp_piece;
+} sp_patch;
 
 /* Sets `shared[v]` for each of the mesh's vertices whose position is drawn by several chunks. */
-void sp_piece_find_shared(const sp_pack *pack, const sp_disk_mesh *mesh, sp_arena *scratch,
+void sp_patch_find_shared(const sp_pack *pack, const sp_disk_mesh *mesh, sp_arena *scratch,
                           bool *shared);
 
-/* A piece with no steps taken. `shared` is indexed by the pack's vertices. */
-sp_piece sp_piece_load(const sp_pack *pack, const sp_disk_chunk *chunk, const bool *shared,
+/* A patch with no steps taken. `shared` is indexed by the pack's vertices. */
+sp_patch sp_patch_load(const sp_pack *pack, const sp_disk_chunk *chunk, const bool *shared,
                        sp_arena *arena, sp_arena *scratch);
 
-sp_lod_vertex sp_piece_vertex_values(const sp_piece *piece, uint32_t index);
+sp_lod_vertex sp_patch_vertex_values(const sp_patch *patch, uint32_t index);
 
 /* Closes the step that the edits and removals since the last one make. */
-void sp_piece_end_step(sp_piece *piece, float estimate);
+void sp_patch_end_step(sp_patch *patch, float estimate);
 
-/* The piece at some step. A removed triangle keeps the corners that it last had. */
-typedef struct sp_piece_state {
+/* The patch at some step. A removed triangle keeps the corners that it last had. */
+typedef struct sp_patch_state {
     uint32_t step;
     uint32_t *corners;
     bool *gone;
-} sp_piece_state;
+} sp_patch_state;
 
-sp_piece_state sp_piece_start(const sp_piece *piece, sp_arena *arena);
-void sp_piece_advance(const sp_piece *piece, sp_piece_state *state, uint32_t step);
+sp_patch_state sp_patch_start(const sp_patch *patch, sp_arena *arena);
+void sp_patch_advance(const sp_patch *patch, sp_patch_state *state, uint32_t step);
 
 /* The positions of a triangle's corners, given the corners of all. */
-static inline void sp_piece_triangle(const sp_piece *piece, const uint32_t *corners,
+static inline void sp_patch_triangle(const sp_patch *patch, const uint32_t *corners,
                                      uint32_t triangle, sp_vec3 positions[3])
 {
     for (uint32_t i = 0; i < 3; i++)
-        positions[i] = piece->vertices.items[corners[3 * triangle + i]].position;
+        positions[i] = patch->vertices.items[corners[3 * triangle + i]].position;
 }
 
 #endif

@@ -1,5 +1,5 @@
-/* Making a piece from a chunk, and replaying its steps. */
-#include "tools/lodgen/piece.h"
+/* Making a patch from a chunk, and replaying its steps. */
+#include "tools/lodgen/patch.h"
 
 #include <meshoptimizer.h>
 
@@ -22,7 +22,7 @@ static bool is_drawn(const sp_pack *pack, uint32_t triangle)
     return sp_pack_triangle_traits(pack, triangle)->flags & SP_DISK_TRAIT_DRAW;
 }
 
-void sp_piece_find_shared(const sp_pack *pack, const sp_disk_mesh *mesh, sp_arena *scratch,
+void sp_patch_find_shared(const sp_pack *pack, const sp_disk_mesh *mesh, sp_arena *scratch,
                           bool *shared)
 {
     if (mesh->chunk_count < 2)
@@ -57,7 +57,7 @@ void sp_piece_find_shared(const sp_pack *pack, const sp_disk_mesh *mesh, sp_aren
 }
 
 /* Points each vertex at the first one that has the same values for a group. */
-static void find_sources(sp_piece *piece, const sp_disk_chunk *chunk, const sp_lod_vertex *values,
+static void find_sources(sp_patch *patch, const sp_disk_chunk *chunk, const sp_lod_vertex *values,
                          sp_attribute_group group, sp_arena *scratch)
 {
     static const size_t starts[SP_GROUP_COUNT + 1] = {
@@ -72,60 +72,60 @@ static void find_sources(sp_piece *piece, const sp_disk_chunk *chunk, const sp_l
     for (uint32_t i = count; i-- > 0;)
         firsts[kinds[i]] = chunk->first_vertex + i;
     for (uint32_t i = 0; i < count; i++)
-        piece->vertices.items[i].sources.of[group] = firsts[kinds[i]];
+        patch->vertices.items[i].sources.of[group] = firsts[kinds[i]];
 }
 
-static void load_vertices(sp_piece *piece, const sp_disk_chunk *chunk, const bool *shared,
+static void load_vertices(sp_patch *patch, const sp_disk_chunk *chunk, const bool *shared,
                           sp_arena *scratch)
 {
     uint32_t count = chunk->vertex_count;
     const uint32_t *points =
-        weld_positions(piece->pack, chunk->first_vertex, count, scratch, &piece->point_count);
-    piece->pinned = SP_NEW(piece->arena, bool, piece->point_count);
-    sp_piece_vertex *vertices = SP_EXTEND(piece->arena, piece->vertices, count);
+        weld_positions(patch->pack, chunk->first_vertex, count, scratch, &patch->point_count);
+    patch->pinned = SP_NEW(patch->arena, bool, patch->point_count);
+    sp_patch_vertex *vertices = SP_EXTEND(patch->arena, patch->vertices, count);
     sp_lod_vertex *values = SP_NEW(scratch, sp_lod_vertex, count);
     for (uint32_t i = 0; i < count; i++) {
-        values[i] = sp_lod_vertex_load(piece->pack, chunk->first_vertex + i);
+        values[i] = sp_lod_vertex_load(patch->pack, chunk->first_vertex + i);
         vertices[i] =
-            (sp_piece_vertex){.position = values[i].position, .point = points[i], .heir = i};
-        piece->pinned[points[i]] |= shared[chunk->first_vertex + i];
+            (sp_patch_vertex){.position = values[i].position, .point = points[i], .heir = i};
+        patch->pinned[points[i]] |= shared[chunk->first_vertex + i];
     }
     for (sp_attribute_group group = 0; group < SP_GROUP_COUNT; group++)
-        find_sources(piece, chunk, values, group, scratch);
+        find_sources(patch, chunk, values, group, scratch);
 }
 
-static void add_triangle(sp_piece *piece, const sp_disk_chunk *chunk, uint32_t triangle,
+static void add_triangle(sp_patch *patch, const sp_disk_chunk *chunk, uint32_t triangle,
                          uint32_t traits)
 {
-    uint32_t *corners = piece->corners + 3 * piece->triangle_count;
+    uint32_t *corners = patch->corners + 3 * patch->triangle_count;
     uint32_t points[3];
     for (int k = 0; k < 3; k++) {
-        corners[k] = SP_ARRAY(piece->pack, CORNERS)[triangle].vertex[k] - chunk->first_vertex;
-        points[k] = piece->vertices.items[corners[k]].point;
+        corners[k] = SP_ARRAY(patch->pack, CORNERS)[triangle].vertex[k] - chunk->first_vertex;
+        points[k] = patch->vertices.items[corners[k]].point;
     }
-    piece->triangles[piece->triangle_count] = triangle;
-    piece->traits[piece->triangle_count++] = traits;
+    patch->triangles[patch->triangle_count] = triangle;
+    patch->traits[patch->triangle_count++] = traits;
 
     /* The collapser relies on a free triangle's three points being distinct. */
-    bool simplify = SP_ARRAY(piece->pack, TRAITS)[traits].flags & SP_DISK_TRAIT_SIMPLIFY;
+    bool simplify = SP_ARRAY(patch->pack, TRAITS)[traits].flags & SP_DISK_TRAIT_SIMPLIFY;
     if (simplify && points[0] != points[1] && points[1] != points[2] && points[2] != points[0]) {
-        piece->free_count++;
+        patch->free_count++;
         return;
     }
     for (int k = 0; k < 3; k++)
-        piece->pinned[points[k]] = true;
+        patch->pinned[points[k]] = true;
 }
 
-sp_piece sp_piece_load(const sp_pack *pack, const sp_disk_chunk *chunk, const bool *shared,
+sp_patch sp_patch_load(const sp_pack *pack, const sp_disk_chunk *chunk, const bool *shared,
                        sp_arena *arena, sp_arena *scratch)
 {
-    sp_piece piece = {.pack = pack,
+    sp_patch patch = {.pack = pack,
                       .arena = arena,
                       .triangles = SP_NEW(arena, uint32_t, chunk->triangle_count),
                       .traits = SP_NEW(arena, uint32_t, chunk->triangle_count),
                       .corners = SP_NEW(arena, uint32_t, 3 * (size_t)chunk->triangle_count)};
     sp_arena_mark mark = sp_arena_save(scratch);
-    load_vertices(&piece, chunk, shared, scratch);
+    load_vertices(&patch, chunk, shared, scratch);
     sp_arena_rewind(scratch, mark);
 
     for (uint32_t i = 0; i < chunk->span_count; i++) {
@@ -133,47 +133,47 @@ sp_piece sp_piece_load(const sp_pack *pack, const sp_disk_chunk *chunk, const bo
         if (!(SP_ARRAY(pack, TRAITS)[span->traits].flags & SP_DISK_TRAIT_DRAW))
             continue;
         for (uint32_t t = 0; t < span->triangle_count; t++)
-            add_triangle(&piece, chunk, span->first_triangle + t, span->traits);
+            add_triangle(&patch, chunk, span->first_triangle + t, span->traits);
     }
-    sp_piece_end_step(&piece, 0);
-    return piece;
+    sp_patch_end_step(&patch, 0);
+    return patch;
 }
 
-sp_lod_vertex sp_piece_vertex_values(const sp_piece *piece, uint32_t index)
+sp_lod_vertex sp_patch_vertex_values(const sp_patch *patch, uint32_t index)
 {
-    const sp_piece_vertex *vertex = &piece->vertices.items[index];
-    sp_lod_vertex shading = sp_lod_vertex_load(piece->pack, vertex->sources.of[SP_GROUP_SHADING]);
-    sp_lod_vertex values = sp_lod_vertex_load(piece->pack, vertex->sources.of[SP_GROUP_PAINT]);
+    const sp_patch_vertex *vertex = &patch->vertices.items[index];
+    sp_lod_vertex shading = sp_lod_vertex_load(patch->pack, vertex->sources.of[SP_GROUP_SHADING]);
+    sp_lod_vertex values = sp_lod_vertex_load(patch->pack, vertex->sources.of[SP_GROUP_PAINT]);
     values.position = vertex->position;
     values.normal = shading.normal;
     values.tangent = shading.tangent;
-    values.light = sp_lod_vertex_load(piece->pack, vertex->sources.of[SP_GROUP_LIGHT]).light;
+    values.light = sp_lod_vertex_load(patch->pack, vertex->sources.of[SP_GROUP_LIGHT]).light;
     return values;
 }
 
-void sp_piece_end_step(sp_piece *piece, float estimate)
+void sp_patch_end_step(sp_patch *patch, float estimate)
 {
-    if (piece->steps.count > 0)
-        estimate = sp_max(estimate, piece->steps.items[piece->steps.count - 1].estimate);
-    *SP_PUSH(piece->arena, piece->steps) =
-        (sp_piece_step){estimate, (uint32_t)piece->edits.count, (uint32_t)piece->removed.count};
+    if (patch->steps.count > 0)
+        estimate = sp_max(estimate, patch->steps.items[patch->steps.count - 1].estimate);
+    *SP_PUSH(patch->arena, patch->steps) =
+        (sp_patch_step){estimate, (uint32_t)patch->edits.count, (uint32_t)patch->removed.count};
 }
 
-sp_piece_state sp_piece_start(const sp_piece *piece, sp_arena *arena)
+sp_patch_state sp_patch_start(const sp_patch *patch, sp_arena *arena)
 {
-    size_t corner_count = 3 * (size_t)piece->triangle_count;
-    return (sp_piece_state){
-        .corners = sp_arena_copy(arena, piece->corners, corner_count, sizeof(uint32_t)),
-        .gone = SP_NEW(arena, bool, piece->triangle_count)};
+    size_t corner_count = 3 * (size_t)patch->triangle_count;
+    return (sp_patch_state){
+        .corners = sp_arena_copy(arena, patch->corners, corner_count, sizeof(uint32_t)),
+        .gone = SP_NEW(arena, bool, patch->triangle_count)};
 }
 
-void sp_piece_advance(const sp_piece *piece, sp_piece_state *state, uint32_t step)
+void sp_patch_advance(const sp_patch *patch, sp_patch_state *state, uint32_t step)
 {
-    sp_piece_step from = piece->steps.items[state->step];
-    sp_piece_step to = piece->steps.items[step];
+    sp_patch_step from = patch->steps.items[state->step];
+    sp_patch_step to = patch->steps.items[step];
     for (uint32_t i = from.edit_count; i < to.edit_count; i++)
-        state->corners[piece->edits.items[i].corner] = piece->edits.items[i].coarse;
+        state->corners[patch->edits.items[i].corner] = patch->edits.items[i].coarse;
     for (uint32_t i = from.removed_count; i < to.removed_count; i++)
-        state->gone[piece->removed.items[i]] = true;
+        state->gone[patch->removed.items[i]] = true;
     state->step = step;
 }
