@@ -1,8 +1,6 @@
 /* Splitting text into lines, words and numbers. Nothing here depends on the locale. */
 #include "tools/scenec/import/scan.h"
 
-#include "tools/common/unicode.h"
-
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,13 +17,8 @@ char *sp_scan_copy(sp_arena *arena, sp_scan text)
 
 sp_scan sp_scan_file(sp_arena *arena, sp_bytes file)
 {
-    sp_bytes text = sp_unicode_decode(arena, file);
+    sp_bytes text = sp_utf8_file(arena, file);
     return (sp_scan){(const char *)text.data, (const char *)text.data + text.size};
-}
-
-char *sp_utf8_name(sp_arena *arena, const char *name)
-{
-    return sp_scan_copy(arena, sp_scan_file(arena, (sp_bytes){(uint8_t *)name, strlen(name)}));
 }
 
 static char lower(char letter)

@@ -2,7 +2,7 @@
 #ifndef SP_IMPORT_SCAN_H
 #define SP_IMPORT_SCAN_H
 
-#include "tools/common/text.h"
+#include "tools/common/encoding.h"
 
 /* Part of a text, which is used up from the front. A NUL comes at or after `end`. */
 typedef struct sp_scan {
@@ -23,9 +23,6 @@ static inline bool sp_scan_is_empty(sp_scan text)
 
 /* A whole file, in UTF-8. `file` has a NUL after it. */
 sp_scan sp_scan_file(sp_arena *arena, sp_bytes file);
-
-/* A copy of a name, in UTF-8. */
-char *sp_utf8_name(sp_arena *arena, const char *name);
 
 /* A name without letter case or Latin accents, for matching it with other spellings. */
 char *sp_fold_name(sp_arena *arena, const char *name);
@@ -50,12 +47,6 @@ sp_scan sp_scan_trim(sp_scan text);
 
 /* Reads a whole word as a number, with a decimal point or comma. NaN and infinity count. */
 bool sp_scan_number(sp_scan word, double *number);
-
-/* What a filter wrote, as a file. */
-static inline sp_bytes sp_text_bytes(const sp_text *text)
-{
-    return (sp_bytes){(uint8_t *)text->items, text->count};
-}
 
 /* The little-endian integer in `size` bytes, at most 8. */
 static inline uint64_t sp_little_endian(const uint8_t *bytes, size_t size)
