@@ -4,7 +4,7 @@
 #define SP_SCENEDUMP_DUMP_H
 
 #include "runtime/core/pack.h"
-#include "tools/common/build.h"
+#include "tools/common/encoding.h"
 
 #include <cjson/cJSON.h>
 #include <stdio.h>
@@ -41,6 +41,24 @@ extern const sp_topic sp_topic_lod;
 extern const sp_topic sp_topic_vis;
 extern const sp_topic sp_topic_effects;
 
+/* All of them, in the summary's order, ending in NULL. */
+extern const sp_topic *const sp_topics[];
+
+/* ---- The program's modes ---- */
+
+void sp_dump_summary(sp_dump *dump);
+cJSON *sp_dump_facts(sp_dump *dump); /* what --json prints; the caller deletes it */
+sp_result sp_dump_answer(sp_dump *dump, FILE *questions);
+
+/* Prints how `after` differs from `before`, and returns whether it does. */
+bool sp_dump_difference(sp_dump *before, sp_dump *after);
+
+/* Whether it is on as compiled, and not one of an artist's coarse levels. */
+static inline bool sp_instance_is_shown(const sp_disk_instance *instance)
+{
+    return !(instance->flags & SP_DISK_INSTANCE_OFF) && instance->lod_level == 0;
+}
+
 /* One line of the summary: a label, such as "lightmap", and its text. */
 SP_PRINTF(3, 4) void sp_dump_line(sp_dump *dump, const char *label, const char *format, ...);
 
@@ -69,6 +87,11 @@ sp_result sp_dump_check(sp_dump *dump, sp_status status);
 
 /* ---- Writing JSON. With a NULL `key`, `parent` is an array. ---- */
 
+/* Returns `item`. */
+cJSON *sp_json_add(cJSON *parent, const char *key, cJSON *item);
+
+const char *sp_json_text(sp_arena *arena, const cJSON *json, bool indented);
+
 /* With the fewest digits that read back as the same float. */
 void sp_json_add_float(cJSON *parent, const char *key, float number);
 void sp_json_add_floats(cJSON *parent, const char *key, const float *numbers, size_t count);
@@ -77,7 +100,10 @@ void sp_json_add_vector(cJSON *parent, const char *key, sp_vec3 vector);
 /* From the pack's coordinates to the artist's. */
 void sp_json_add_point(const sp_dump *dump, cJSON *parent, const char *key, sp_vec3 point);
 
-/* Bytes that are not UTF-8 are read as Latin-1, so that the result is always valid JSON. */
+/* Bytes that are not UTF-8 are read as Windows-1252, so that the result is always valid JSON. */
 void sp_json_add_name(cJSON *parent, const char *key, const char *name);
+
+/* Adds a node's custom properties as members of `object`. */
+void sp_json_add_properties(sp_dump *dump, cJSON *object, uint32_t node);
 
 #endif

@@ -1,0 +1,45 @@
+/* Ways out of a pack. The pack has been verified. */
+#ifndef SP_SCENEDUMP_EXPORT_H
+#define SP_SCENEDUMP_EXPORT_H
+
+#include "tools/common/image.h"
+#include "tools/scenedump/dump.h"
+
+typedef struct sp_export {
+    sp_dump *dump;
+    const char *path;
+    uint32_t level;
+    bool progressive;    /* whether `fraction` applies instead, where it can */
+    double fraction;     /* of each progressive mesh's triangles */
+    sp_geometry sets[2]; /* by sp_geometry_set */
+} sp_export;
+
+typedef struct sp_export_triangle {
+    uint32_t vertex[3];
+    uint32_t set;  /* an sp_geometry_set */
+    uint32_t node; /* in merged geometry, its source if that is known; otherwise SP_NONE */
+    uint32_t material;
+    uint32_t order; /* its place before sorting */
+} sp_export_triangle;
+
+typedef SP_LIST(sp_export_triangle) sp_export_triangles;
+
+/* An instance's drawn triangles at the chosen detail, sorted by node and then by material. */
+sp_export_triangles sp_export_collect(const sp_export *export, sp_arena *arena, uint32_t instance);
+
+/* Writes the OBJ, and an MTL beside it. */
+sp_result sp_export_obj(const sp_export *export);
+
+/* Writes the binary glTF, and the lightmaps beside it. */
+sp_result sp_export_glb(const sp_export *export);
+
+/* Writes every page of the lightmap, exposed and side by side, as one PNG. */
+sp_result sp_export_atlas(sp_dump *dump, const char *path);
+
+/* Writes one page of the lightmap, in lux, as a Radiance HDR image. */
+sp_result sp_export_lightmap(sp_dump *dump, uint32_t page, const char *path);
+
+/* A mip of any stored format as RGBA. */
+sp_image sp_export_pixels(sp_arena *arena, uint32_t format, const sp_mip *mip);
+
+#endif

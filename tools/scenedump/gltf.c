@@ -1,0 +1,305 @@
+/* Writes the scene as binary glTF, with the pack's node tree. Merged triangles go back to their
+ * nodes, instances share their mesh, and lights and cameras hang from nodes of their own. */
+#include "tools/scenedump/gltf.h"
+
+#include "runtime/core/vec.h"
+#include "tools/common/path.h"
+
+/* ---- The document ---- */
+
+static cJSON *member(cJSON *parent, const char *key, cJSON *(*create)(void))
+{
+    cJSON *found = cJSON_GetObjectItemCaseSensitive(parent, key);
+    return found ? found : sp_json_add(parent, key, create());
+}
+
+static cJSON *create_zero(void)
+{
+    return cJSON_CreateNumber(0);
+}
+
+cJSON *sp_gltf_out_add(sp_gltf_out *gltf, const char *array, uint32_t *index)
+{
+    cJSON *count = member(gltf->counts, array, create_zero);
+    if (!count)
+        sp_arena_run_out(gltf->arena, sizeof *count);
+    if (index)
+        *index = (uint32_t)count->valuedouble;
+    cJSON_SetNumberHelper(count, count->valuedouble + 1);
+    return sp_json_add(member(gltf->root, array, cJSON_CreateArray), NULL, cJSON_CreateObject());
+}
+
+static size_t padded(size_t size)
+{
+    return (size + 3) / 4 * 4;
+}
+
+uint32_t sp_gltf_out_view(sp_gltf_out *gltf, sp_bytes bytes, uint32_t stride, uint32_t target)
+{
+    uint32_t index = 0;
+    cJSON *view = sp_gltf_out_add(gltf, "bufferViews", &index);
+    cJSON_AddNumberToObject(view, "buffer", 0);
+    cJSON_AddNumberToObject(view, "byteOffset", (double)gltf->binary_size);
+    cJSON_AddNumberToObject(view, "byteLength", (double)bytes.size);
+    if (stride != 0)
+        cJSON_AddNumberToObject(view, "byteStride", stride);
+    if (target != 0)
+        cJSON_AddNumberToObject(view, "target", target);
+    *SP_PUSH(gltf->arena, gltf->views) = bytes;
+    gltf->binary_size += padded(bytes.size);
+    return index;
+}
+
+cJSON *sp_gltf_out_extension(sp_gltf_out *gltf, cJSON *parent, const char *name)
+{
+    if (!cJSON_HasObjectItem(gltf->counts, name)) {
+        cJSON_AddNullToObject(gltf->counts, name);
+        sp_json_add_name(member(gltf->root, "extensionsUsed", cJSON_CreateArray), NULL, name);
+    }
+    return member(member(parent, "extensions", cJSON_CreateObject), name, cJSON_CreateObject);
+}
+
+/* ---- Nodes ---- */
+
+typedef struct tree {
+    sp_gltf_out *gltf;
+    cJSON **nodes; /* the pack's, under the same indices */
+    cJSON *roots;
+} tree;
+
+/* A root's transform gets the pack's origin back. */
+static cJSON *add_node(tree *all, const char *name, uint32_t parent, const sp_transform *local)
+{
+    const double *origin = all->gltf->export->dump->info.origin;
+    double matrix[16] = {[15] = 1};
+    for (int row = 0; row < 3; row++) {
+        for (int column = 0; column < 4; column++)
+            matrix[4 * column + row] = local->m[row][column];
+        matrix[12 + row] += parent == SP_NONE ? origin[row] : 0;
+    }
+    uint32_t index = 0;
+    cJSON *node = sp_gltf_out_add(all->gltf, "nodes", &index);
+    sp_json_add_name(node, "name", name);
+    sp_json_add(node, "matrix", cJSON_CreateDoubleArray(matrix, 16));
+    sp_json_add(parent == SP_NONE ? all->roots
+                                  : member(all->nodes[parent], "children", cJSON_CreateArray),
+                NULL, cJSON_CreateNumber(index));
+    return node;
+}
+
+static void add_region(const sp_gltf_out *gltf, cJSON *node, uint32_t instance)
+{
+    sp_light_region region;
+    if (sp_light_region_get(gltf->export->dump->pack, instance, &region) != SP_OK ||
+        region.page == SP_NONE)
+        return;
+    const float offset[2] = {region.offset[0] / (float)gltf->lightmap.width,
+                             region.offset[1] / (float)gltf->lightmap.height};
+    if (region.page == 0 && region.scale == 1 && offset[0] == 0 && offset[1] == 0)
+        return;
+    cJSON *object = cJSON_AddObjectToObject(member(node, "extras", cJSON_CreateObject), "lightmap");
+    cJSON_AddNumberToObject(object, "page", region.page);
+    sp_json_add_float(object, "scale", region.scale);
+    sp_json_add_floats(object, "offset", offset, 2);
+}
+
+/* Triangles whose node is unknown, or cannot be undone, go under a new root in world space. */
+static void add_merged(tree *all, sp_export_triangles merged)
+{
+    const sp_pack *pack = all->gltf->export->dump->pack;
+    for (size_t first = 0, end = 0; first < merged.count; first = end) {
+        uint32_t source = merged.items[first].node;
+        while (end < merged.count && merged.items[end].node == source)
+            end++;
+        sp_node from;
+        sp_transform inverse = sp_transform_identity();
+        bool undone =
+            sp_node_get(pack, source, &from) == SP_OK && sp_transform_invert(&from.world, &inverse);
+        cJSON *node =
+            undone ? all->nodes[source]
+                   : add_node(all, source == SP_NONE ? "merged" : from.name, SP_NONE, &inverse);
+        cJSON_AddNumberToObject(node, "mesh",
+                                sp_gltf_out_mesh(all->gltf, merged.items + first, end - first,
+                                                 undone ? &from.world : NULL));
+        add_region(all->gltf, node, 0);
+    }
+}
+
+static void add_geometry(tree *all)
+{
+    const sp_export *export = all->gltf->export;
+    sp_arena *scratch = &export->dump->build->scratch;
+    uint32_t *meshes_plus_one = SP_NEW(all->gltf->arena, uint32_t, export->dump->info.mesh_count);
+    for (uint32_t i = 0; i < export->dump->info.instance_count; i++) {
+        const sp_disk_instance *instance = &SP_ARRAY(export->dump->pack, INSTANCES)[i];
+        uint32_t *mesh = &meshes_plus_one[instance->mesh];
+        if (!sp_instance_is_shown(instance))
+            continue;
+        sp_arena_mark mark = sp_arena_save(scratch);
+        sp_export_triangles triangles =
+            *mesh == 0 ? sp_export_collect(export, scratch, i) : (sp_export_triangles){0};
+        if (i == 0)
+            add_merged(all, triangles);
+        else if (triangles.count > 0)
+            *mesh = sp_gltf_out_mesh(all->gltf, triangles.items, triangles.count, NULL) + 1;
+        sp_arena_rewind(scratch, mark);
+        if (*mesh != 0) {
+            cJSON_AddNumberToObject(all->nodes[instance->node], "mesh", *mesh - 1);
+            add_region(all->gltf, all->nodes[instance->node], i);
+        }
+    }
+}
+
+/* A root that looks along `forward`, as glTF's lights and cameras do along their -Z. */
+static cJSON *add_aimed_node(tree *all, const char *name, sp_vec3 position, sp_vec3 forward,
+                             sp_vec3 up)
+{
+    const sp_vec3 columns[4] = {sp_v3_cross(forward, up), up, sp_v3_negate(forward), position};
+    sp_transform pose;
+    for (int row = 0; row < 3; row++)
+        for (int column = 0; column < 4; column++)
+            pose.m[row][column] = sp_v3_axis(columns[column], row);
+    return add_node(all, name, SP_NONE, &pose);
+}
+
+/* glTF has no area light, so one becomes a spot that fades over its whole hemisphere. */
+static void add_lights(tree *all)
+{
+    static const char *const types[] = {"point", "spot", "directional", "spot"};
+    static const char extension[] = "KHR_lights_punctual";
+    sp_gltf_out *gltf = all->gltf;
+    sp_light light;
+    for (uint32_t i = 0; sp_light_get(gltf->export->dump->pack, i, &light) == SP_OK; i++) {
+        cJSON *list =
+            member(sp_gltf_out_extension(gltf, gltf->root, extension), "lights", cJSON_CreateArray);
+        cJSON *object = sp_json_add(list, NULL, cJSON_CreateObject());
+        cJSON_AddStringToObject(object, "type", types[light.type]);
+        sp_json_add_floats(object, "color", light.color, 3);
+        sp_json_add_float(object, "intensity", light.intensity);
+        if (light.type == SP_LIGHT_SPOT || light.type == SP_LIGHT_AREA) {
+            cJSON *cone = cJSON_AddObjectToObject(object, "spot");
+            sp_json_add_float(cone, "innerConeAngle",
+                              sp_radians(light.type == SP_LIGHT_SPOT ? light.inner : 0));
+            sp_json_add_float(cone, "outerConeAngle",
+                              sp_radians(light.type == SP_LIGHT_SPOT ? light.outer : 89.9f));
+        }
+        cJSON *node = add_aimed_node(all, light.name, light.position, light.direction,
+                                     sp_v3_cross(light.right, light.direction));
+        cJSON_AddNumberToObject(sp_gltf_out_extension(gltf, node, extension), "light", i);
+    }
+}
+
+static void add_cameras(tree *all)
+{
+    const float far_enough = 1e5f; /* metres; an orthographic camera must have a far plane */
+    sp_camera camera;
+    for (uint32_t i = 0; sp_camera_get(all->gltf->export->dump->pack, i, &camera) == SP_OK; i++) {
+        const char *type = camera.fov > 0 ? "perspective" : "orthographic";
+        cJSON *object = sp_gltf_out_add(all->gltf, "cameras", NULL);
+        cJSON_AddStringToObject(object, "type", type);
+        cJSON *lens = cJSON_AddObjectToObject(object, type);
+        sp_json_add_float(lens, "znear", sp_max(camera.near_distance, 0.001f));
+        sp_json_add_float(lens, "zfar", camera.far_distance > 0 ? camera.far_distance : far_enough);
+        if (camera.fov > 0) {
+            sp_json_add_float(lens, "yfov", sp_radians(camera.fov));
+            if (camera.aspect > 0)
+                sp_json_add_float(lens, "aspectRatio", camera.aspect);
+        } else {
+            sp_json_add_float(lens, "xmag",
+                              camera.height / 2 * (camera.aspect > 0 ? camera.aspect : 1));
+            sp_json_add_float(lens, "ymag", camera.height / 2);
+        }
+        cJSON_AddNumberToObject(
+            add_aimed_node(all, camera.name, camera.position, camera.direction, camera.up),
+            "camera", i);
+    }
+}
+
+static void add_scene(sp_gltf_out *gltf)
+{
+    sp_dump *dump = gltf->export->dump;
+    cJSON_AddNumberToObject(gltf->root, "scene", 0);
+    tree all = {gltf, SP_NEW(gltf->arena, cJSON *, dump->info.node_count),
+                cJSON_AddArrayToObject(sp_gltf_out_add(gltf, "scenes", NULL), "nodes")};
+    sp_node node;
+    for (uint32_t i = 0; sp_node_get(dump->pack, i, &node) == SP_OK; i++) {
+        all.nodes[i] = add_node(&all, node.name, node.parent, &node.local);
+        if (node.property_count > 0)
+            sp_json_add_properties(dump, cJSON_AddObjectToObject(all.nodes[i], "extras"), i);
+    }
+    add_geometry(&all);
+    add_lights(&all);
+    add_cameras(&all);
+}
+
+/* ---- The files ---- */
+
+static void write_padded(FILE *stream, sp_bytes bytes, char padding)
+{
+    fwrite(bytes.data, 1, bytes.size, stream);
+    for (size_t i = bytes.size; i < padded(bytes.size); i++)
+        fputc(padding, stream);
+}
+
+static sp_result write_container(sp_gltf_out *gltf)
+{
+    enum { MAGIC = 0x46546C67, JSON_CHUNK = 0x4E4F534A, BINARY_CHUNK = 0x004E4942 };
+    sp_build *build = gltf->export->dump->build;
+    const char *path = gltf->export->path;
+    if (gltf->binary_size > 0)
+        cJSON_AddNumberToObject(sp_gltf_out_add(gltf, "buffers", NULL), "byteLength",
+                                (double)gltf->binary_size);
+    const char *text = sp_json_text(gltf->arena, gltf->root, false);
+    sp_bytes json = {(uint8_t *)text, strlen(text)};
+    uint64_t size =
+        20 + padded(json.size) + (gltf->binary_size > 0 ? 8 + (uint64_t)gltf->binary_size : 0);
+    if (size > UINT32_MAX)
+        return sp_fail_on(build, path, SP_BAD_OUTPUT, "too-large",
+                          "a .glb cannot pass 4 GB; export a coarser --lod, or an .obj");
+
+    sp_output output;
+    const char *reason = sp_os_output_open(gltf->arena, path, &output);
+    if (reason)
+        return sp_fail_output(build, path, reason);
+    fwrite((const uint32_t[5]){MAGIC, 2, (uint32_t)size, (uint32_t)padded(json.size), JSON_CHUNK},
+           4, 5, output.stream);
+    write_padded(output.stream, json, ' ');
+    if (gltf->binary_size > 0)
+        fwrite((const uint32_t[2]){(uint32_t)gltf->binary_size, BINARY_CHUNK}, 4, 2, output.stream);
+    for (size_t i = 0; i < gltf->views.count; i++)
+        write_padded(output.stream, gltf->views.items[i], '\0');
+    reason = sp_os_output_commit(&output);
+    return reason ? sp_fail_output(build, path, reason) : SP_DONE;
+}
+
+static const char *page_path(const sp_gltf_out *gltf, uint32_t page)
+{
+    return sp_arena_format(gltf->arena, "%s.lightmap%u.hdr",
+                           sp_path_without_extension(gltf->arena, gltf->export->path), page);
+}
+
+sp_result sp_export_glb(const sp_export *export)
+{
+    sp_gltf_out gltf = {.export = export,
+                        .arena = &export->dump->build->arena,
+                        .root = cJSON_CreateObject(),
+                        .counts = cJSON_CreateObject()};
+    if (sp_lightmap_get(export->dump->pack, &gltf.lightmap) != SP_OK)
+        gltf.lightmap.page_count = 0;
+    cJSON *asset = cJSON_AddObjectToObject(gltf.root, "asset");
+    cJSON_AddStringToObject(asset, "version", "2.0");
+    cJSON_AddStringToObject(asset, "generator", "Scenepack " SP_VERSION);
+    for (uint32_t page = 0; page < gltf.lightmap.page_count; page++)
+        sp_json_add_name(
+            member(member(gltf.root, "extras", cJSON_CreateObject), "lightmaps", cJSON_CreateArray),
+            NULL, sp_path_name(page_path(&gltf, page)));
+    sp_gltf_out_materials(&gltf);
+    add_scene(&gltf);
+
+    sp_result result = write_container(&gltf);
+    for (uint32_t page = 0; page < gltf.lightmap.page_count && result == SP_DONE; page++)
+        result = sp_export_lightmap(export->dump, page, page_path(&gltf, page));
+    cJSON_Delete(gltf.root);
+    cJSON_Delete(gltf.counts);
+    return result;
+}

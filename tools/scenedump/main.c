@@ -1,0 +1,161 @@
+/* scenedump: says what is in a pack, checks it, exports it and answers questions about it. */
+#include "tools/common/command.h"
+#include "tools/common/model.h"
+#include "tools/common/text.h"
+#include "tools/scenedump/export.h"
+
+static const sp_flag flags[] = {
+    {"--json", 0, NULL, "print the facts as one JSON object"},
+    {"--verify", 0, NULL, "check every checksum and index, and fail if one is wrong"},
+    {"--query", 0, NULL, "answer the JSON questions on standard input, one a line"},
+    {"--export", 0, "FILE", "write the drawn triangles as .obj, or the scene as .glb"},
+    {"--lod", 0, "N", "export each part at level N, or at its coarsest"},
+    {"--progressive", 0, "FRACTION", "export each progressive mesh at this share of its triangles"},
+    {"--atlas", 0, "FILE", "write the lightmap's pages as a .png"},
+    {"--diff", 0, NULL, "say how two packs differ; the status is 1 if they do"},
+    SP_FLAG_QUIET,
+};
+
+static sp_result check_flags(sp_command *command)
+{
+    static const char *const modes[] = {"--json", "--query", "--export", "--atlas", "--diff"};
+    const char *chosen = NULL;
+    for (size_t i = 0; i < SP_LENGTH(modes); i++) {
+        if (chosen && sp_command_has(command, modes[i]))
+            return sp_command_misuse(command, "%s and %s cannot be combined; run it once for each",
+                                     chosen, modes[i]);
+        if (sp_command_has(command, modes[i]))
+            chosen = modes[i];
+    }
+    int detail_count = sp_command_has(command, "--lod") + sp_command_has(command, "--progressive");
+    if (detail_count > (int)sp_command_has(command, "--export"))
+        return sp_command_misuse(command,
+                                 "give either --lod or --progressive, together with --export");
+    const char *export = sp_command_value(command, "--export");
+    if (export && !sp_text_ends_with(export, ".obj") && !sp_text_ends_with(export, ".glb"))
+        return sp_command_misuse(command, "cannot export to '%s'; end the name in .obj or .glb",
+                                 export);
+    const char *atlas = sp_command_value(command, "--atlas");
+    if (atlas && !sp_text_ends_with(atlas, ".png"))
+        return sp_command_misuse(command, "cannot write the atlas to '%s'; end the name in .png",
+                                 atlas);
+    if (sp_command_has(command, "--diff") && command->operands.count != 2)
+        return sp_command_misuse(command, "--diff takes two packs");
+    return SP_DONE;
+}
+
+static sp_result open_dump(sp_command *command, const char *path, bool verify, sp_pack *pack,
+                           sp_dump *dump)
+{
+    *dump = (sp_dump){.build = &command->build, .pack = pack, .out = stdout};
+    SP_TRY(sp_map_input(&command->build, path, verify, pack));
+    command->build.file = path;
+    return sp_dump_check(dump, sp_pack_get_info(pack, &dump->info));
+}
+
+static bool has_progressive_meshes(const sp_dump *dump)
+{
+    for (uint32_t chunk = 0; chunk < dump->info.chunk_count; chunk++)
+        if (sp_progressive_size(dump->pack, chunk) > 0)
+            return true;
+    return false;
+}
+
+static sp_result export_scene(sp_command *command, sp_dump *dump)
+{
+    sp_export export = {.dump = dump, .path = sp_command_value(command, "--export")};
+    SP_TRY(sp_command_integer(command, "--lod", 0, 255, &export.level));
+    SP_TRY(sp_command_number(command, "--progressive", 0, 1, &export.fraction));
+    export.progressive = sp_command_has(command, "--progressive");
+    if (export.progressive && !has_progressive_meshes(dump))
+        return sp_fail(
+            dump->build, SP_BAD_INPUT, "no-progressive",
+            "the pack has no progressive meshes; build it with --set lod.progressive=true");
+    SP_TRY(sp_dump_check(
+        dump, sp_geometry_get(dump->pack, SP_GEOMETRY_BASE, &export.sets[SP_GEOMETRY_BASE])));
+    SP_TRY(sp_dump_check(
+        dump, sp_geometry_get(dump->pack, SP_GEOMETRY_LOD, &export.sets[SP_GEOMETRY_LOD])));
+    return sp_text_ends_with(export.path, ".obj") ? sp_export_obj(&export) : sp_export_glb(&export);
+}
+
+static sp_result compare(sp_command *command, sp_dump *before)
+{
+    sp_pack pack;
+    sp_dump after;
+    SP_TRY(open_dump(command, command->operands.items[1], true, &pack, &after));
+    bool differ = sp_dump_difference(before, &after);
+    sp_pack_unmap(&pack);
+    if (!differ)
+        sp_command_print(command, "the packs are the same");
+    return differ ? SP_BAD_INPUT : SP_DONE;
+}
+
+static sp_result act(sp_command *command, sp_dump *dump)
+{
+    if (sp_command_has(command, "--query"))
+        return sp_dump_answer(dump, stdin);
+    if (sp_command_has(command, "--export"))
+        return export_scene(command, dump);
+    if (sp_command_has(command, "--atlas"))
+        return sp_export_atlas(dump, sp_command_value(command, "--atlas"));
+    if (sp_command_has(command, "--diff"))
+        return compare(command, dump);
+    if (sp_command_has(command, "--json")) {
+        cJSON *facts = sp_dump_facts(dump);
+        puts(sp_json_text(&dump->build->scratch, facts, true));
+        cJSON_Delete(facts);
+    } else if (sp_command_has(command, "--verify")) {
+        sp_command_print(command, "%s: sound", dump->build->file);
+    } else {
+        sp_dump_summary(dump);
+    }
+    return SP_DONE;
+}
+
+static sp_result run(sp_command *command)
+{
+    SP_TRY(check_flags(command));
+    const char *path = NULL;
+    if (sp_command_has(command, "--diff"))
+        path = command->operands.items[0];
+    else
+        SP_TRY(sp_command_operand(command, "a pack", &path));
+
+    /* Questions are answered as a game would answer them, without reading the whole pack. */
+    bool verify = sp_command_has(command, "--verify") || !sp_command_has(command, "--query");
+    sp_pack pack;
+    sp_dump dump;
+    SP_TRY(open_dump(command, path, verify, &pack, &dump));
+    sp_result result = act(command, &dump);
+    sp_pack_unmap(&pack);
+    return result;
+}
+
+static const sp_program program = {
+    .name = "scenedump",
+    .summary = "inspect, check, export and question a pack",
+    .usage = "scenedump PACK.spk [FLAG...]\n"
+             "scenedump --diff OLD.spk NEW.spk\n",
+    .examples = "scenedump level.spk                              # a summary\n"
+                "scenedump level.spk --export coarse.obj --lod 2\n"
+                "scenedump level.spk --export level.glb           # with its lightmaps\n"
+                "scenedump level.spk --query < questions.jsonl\n",
+    .details = "Questions, where P is a point and V a vector, both [x, y, z]:\n"
+               "  {\"op\":\"ray\",\"origin\":P,\"direction\":V}            optional \"max\"\n"
+               "  {\"op\":\"sweep\",\"a\":P,\"b\":P,\"radius\":R,\"move\":V}\n"
+               "  {\"op\":\"walk\",\"position\":P,\"velocity\":V,\"ticks\":N}\n"
+               "  {\"op\":\"inside\",\"point\":P}\n"
+               "  {\"op\":\"near\",\"point\":P,\"radius\":R}\n"
+               "  {\"op\":\"light\",\"origin\":P,\"direction\":V}\n"
+               "  {\"op\":\"probe\",\"point\":P,\"normal\":V}\n"
+               "  {\"op\":\"visible\",\"eye\":P,\"cull\":\"pvs\"}            or \"portals\"\n"
+               "Doors are open unless a question names them: \"closed\":[\"Door1\"]\n",
+    .flags = flags,
+    .flag_count = SP_LENGTH(flags),
+    .run = run,
+};
+
+int main(int argc, char **argv)
+{
+    return sp_command_main(&program, argc, argv);
+}

@@ -1,0 +1,221 @@
+/* --query: one JSON question a line in, one answer a line out. Each answer is flushed, so another
+ * program can hold a conversation through a pipe. */
+#include "tools/scenedump/dump.h"
+
+#include "runtime/core/vec.h"
+#include "tools/common/text.h"
+
+sp_result sp_question_fail(sp_dump *dump, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *text = sp_arena_vformat(&dump->build->scratch, format, arguments);
+    va_end(arguments);
+    if (dump->line == 0)
+        return sp_fail(dump->build, SP_BAD_INPUT, "bad-request", "%s", text);
+    return sp_fail_on(dump->build, "standard input", SP_BAD_INPUT, "bad-question", "line %zu: %s",
+                      dump->line, text);
+}
+
+bool sp_question_has(const cJSON *question, const char *key)
+{
+    return cJSON_GetObjectItemCaseSensitive(question, key) != NULL;
+}
+
+static bool fits_float(const cJSON *item, double minus)
+{
+    return cJSON_IsNumber(item) && fabs(item->valuedouble - minus) <= FLT_MAX;
+}
+
+sp_result sp_question_number(sp_dump *dump, const cJSON *question, const char *key, float *number)
+{
+    const cJSON *item = cJSON_GetObjectItemCaseSensitive(question, key);
+    if (!fits_float(item, 0))
+        return sp_question_fail(dump, "give '%s' as a number", key);
+    *number = (float)item->valuedouble;
+    return SP_DONE;
+}
+
+static sp_result read_triple(sp_dump *dump, const cJSON *question, const char *key,
+                             const double minus[3], sp_vec3 *triple)
+{
+    const cJSON *array = cJSON_GetObjectItemCaseSensitive(question, key);
+    float parts[3];
+    for (int i = 0; i < 3; i++) {
+        const cJSON *item = cJSON_GetArrayItem(array, i);
+        if (!cJSON_IsArray(array) || cJSON_GetArraySize(array) != 3 || !fits_float(item, minus[i]))
+            return sp_question_fail(dump, "give '%s' as three numbers, [x, y, z]", key);
+        parts[i] = (float)(item->valuedouble - minus[i]);
+    }
+    *triple = sp_v3_load(parts);
+    return SP_DONE;
+}
+
+sp_result sp_question_vector(sp_dump *dump, const cJSON *question, const char *key, sp_vec3 *vector)
+{
+    return read_triple(dump, question, key, (const double[3]){0}, vector);
+}
+
+sp_result sp_question_point(sp_dump *dump, const cJSON *question, const char *key, sp_vec3 *point)
+{
+    return read_triple(dump, question, key, dump->info.origin, point);
+}
+
+sp_result sp_question_direction(sp_dump *dump, const cJSON *question, const char *key,
+                                sp_vec3 *direction)
+{
+    SP_TRY(sp_question_vector(dump, question, key, direction));
+    double x = direction->x;
+    double y = direction->y;
+    double z = direction->z;
+    double length = sqrt(x * x + y * y + z * z);
+    if (length == 0)
+        return sp_question_fail(dump, "'%s' is zero; give it a direction", key);
+    *direction = sp_v3((float)(x / length), (float)(y / length), (float)(z / length));
+    return SP_DONE;
+}
+
+/* ---- Doors ---- */
+
+typedef struct door_set {
+    SP_LIST(uint32_t) nodes;
+    bool any_closed;
+} door_set;
+
+static sp_result set_door(sp_dump *dump, uint32_t node, bool open)
+{
+    bool done = sp_state_set_door(dump->pack, dump->state, node, open) == SP_OK &&
+                sp_state_set_enabled(dump->pack, dump->state, node, !open) == SP_OK;
+    return sp_dump_check(dump, done ? SP_OK : SP_ERR_CORRUPT);
+}
+
+static sp_result close_door(sp_dump *dump, const door_set *doors, const cJSON *name)
+{
+    sp_arena *scratch = &dump->build->scratch;
+    if (!cJSON_IsString(name))
+        return sp_question_fail(dump, "give 'closed' as an array of door names");
+    const char **names = SP_NEW(scratch, const char *, doors->nodes.count);
+    bool found = false;
+    for (size_t i = 0; i < doors->nodes.count; i++) {
+        names[i] =
+            sp_pack_string(dump->pack, SP_ARRAY(dump->pack, NODES)[doors->nodes.items[i]].name);
+        if (strcmp(names[i], name->valuestring) == 0) {
+            SP_TRY(set_door(dump, doors->nodes.items[i], false));
+            found = true;
+        }
+    }
+    if (found)
+        return SP_DONE;
+    const char *nearest = sp_text_nearest(name->valuestring, names, doors->nodes.count);
+    return sp_question_fail(dump, "no door is called '%s'; %s", name->valuestring,
+                            nearest ? sp_arena_format(scratch, "did you mean '%s'?", nearest)
+                                    : "tag it -door, or give it the rule \"door\": true");
+}
+
+static sp_result arrange_doors(sp_dump *dump, door_set *doors, const cJSON *closed)
+{
+    if (!closed && !doors->any_closed)
+        return SP_DONE;
+    if (closed && !cJSON_IsArray(closed))
+        return close_door(dump, doors, NULL);
+    for (size_t i = 0; i < doors->nodes.count; i++)
+        SP_TRY(set_door(dump, doors->nodes.items[i], true));
+    for (const cJSON *name = closed ? closed->child : NULL; name; name = name->next)
+        SP_TRY(close_door(dump, doors, name));
+    doors->any_closed = closed != NULL;
+    return sp_dump_check(dump, sp_state_update(dump->pack, dump->state));
+}
+
+/* ---- Questions ---- */
+
+static sp_result check_keys(sp_dump *dump, const sp_question *kind, const cJSON *question)
+{
+    sp_arena *scratch = &dump->build->scratch;
+    sp_names keys =
+        sp_text_split(scratch, sp_arena_format(scratch, "op %s closed", kind->keys), ' ');
+    for (const cJSON *member = question->child; member; member = member->next) {
+        size_t i = 0;
+        while (i < keys.count && strcmp(keys.items[i], member->string) != 0)
+            i++;
+        if (i == keys.count)
+            return sp_question_fail(
+                dump, "'%s' takes no key '%s'; %s", kind->op, member->string,
+                sp_text_suggest(scratch, member->string, keys.items, keys.count));
+    }
+    return SP_DONE;
+}
+
+static sp_result answer_question(sp_dump *dump, door_set *doors, const cJSON *question,
+                                 cJSON *answer)
+{
+    const char *op = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(question, "op"));
+    if (!cJSON_IsObject(question) || !op)
+        return sp_question_fail(
+            dump, "write one JSON object with an \"op\" on each line; --help shows some");
+    sp_names ops = {0};
+    for (const sp_topic *const *topic = sp_topics; *topic; topic++) {
+        for (const sp_question *kind = (*topic)->questions; kind && kind->op; kind++) {
+            *SP_PUSH(&dump->build->scratch, ops) = kind->op;
+            if (strcmp(kind->op, op) != 0)
+                continue;
+            SP_TRY(check_keys(dump, kind, question));
+            SP_TRY(
+                arrange_doors(dump, doors, cJSON_GetObjectItemCaseSensitive(question, "closed")));
+            return kind->answer(dump, question, answer);
+        }
+    }
+    return sp_question_fail(dump, "there is no op '%s'; %s", op,
+                            sp_text_suggest(&dump->build->scratch, op, ops.items, ops.count));
+}
+
+static sp_result answer_line(sp_dump *dump, door_set *doors, const char *line)
+{
+    if (line[strspn(line, " \t\r\n")] == '\0')
+        return SP_DONE;
+    cJSON *question = cJSON_ParseWithOpts(line, NULL, true);
+    cJSON *answer = cJSON_CreateObject();
+    sp_result result = answer_question(dump, doors, question, answer);
+    if (result == SP_DONE) {
+        fprintf(dump->out, "%s\n", sp_json_text(&dump->build->scratch, answer, false));
+        fflush(dump->out);
+    }
+    cJSON_Delete(question);
+    cJSON_Delete(answer);
+    return result;
+}
+
+/* NULL at the end. */
+static const char *read_line(sp_arena *arena, FILE *stream)
+{
+    sp_text line = {0};
+    char piece[512];
+    while (fgets(piece, sizeof piece, stream)) {
+        sp_text_add(arena, &line, piece, strlen(piece));
+        if (strchr(piece, '\n'))
+            break;
+    }
+    return line.count > 0 ? sp_text_string(&line) : NULL;
+}
+
+sp_result sp_dump_answer(sp_dump *dump, FILE *questions)
+{
+    sp_build *build = dump->build;
+    size_t size = sp_state_size(dump->pack);
+    SP_TRY(sp_dump_check(dump, sp_state_init(dump->pack, sp_arena_alloc(&build->arena, size, 1),
+                                             size, &dump->state)));
+    door_set doors = {.any_closed = true};
+    for (uint32_t i = 0; i < dump->info.node_count; i++)
+        if (SP_ARRAY(dump->pack, NODES)[i].flags & SP_DISK_NODE_DOOR)
+            *SP_PUSH(&build->arena, doors.nodes) = i;
+
+    sp_arena_alloc(&build->scratch, 1, 1); /* opens the block that every question will reuse */
+    sp_arena_mark mark = sp_arena_save(&build->scratch);
+    for (dump->line = 1; !ferror(dump->out); dump->line++) {
+        const char *line = read_line(&build->scratch, questions);
+        if (!line)
+            break;
+        SP_TRY(answer_line(dump, &doors, line));
+        sp_arena_rewind(&build->scratch, mark);
+    }
+    return SP_DONE;
+}
