@@ -16,4 +16,4 @@ test-programs: all $(UNIT_TESTS)
 
 test: ## build, then run the unit and end-to-end tests (ONLY=word picks some)
 	@$(MAKE) -s -j$$(nproc) test-programs
-	@$(PYTHON) tests/run.py $(BUILD) $(ONLY)
+	@SCENEPACK_SANITIZE=$(SANITIZE) $(PYTHON) tests/run.py $(BUILD) $(ONLY)
