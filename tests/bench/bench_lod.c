@@ -44,11 +44,11 @@ static void run_stage(void *context)
 static void run_peer(void *context)
 {
     subject *self = context;
-    self->peer_count = meshopt_simplify(self->peer_indices, self->indices,
-                                        3 * (size_t)self->triangle_count, &self->points->x,
-                                        self->point_count, sizeof(sp_vec3), 3 * self->peer_count, 1,
-                                        0, NULL) /
-                       3;
+    self->peer_count =
+        meshopt_simplify(self->peer_indices, self->indices, 3 * (size_t)self->triangle_count,
+                         &self->points->x, self->point_count, sizeof(sp_vec3), 3 * self->peer_count,
+                         1, 0, NULL) /
+        3;
 }
 
 static void run_peer_to_a_tenth(void *context)
@@ -70,7 +70,8 @@ static sp_surface_triangle *gather_level(bench *self, const sp_pack *pack, uint3
         for (uint32_t i = 0; i < found.count; i++) {
             sp_surface_triangle *triangle = SP_PUSH(&self->arena, all);
             for (int k = 0; k < 3; k++)
-                triangle->corners[k] = sp_v3_load(geometry.positions + 3 * found.items[i].vertex[k]);
+                triangle->corners[k] =
+                    sp_v3_load(geometry.positions + 3 * found.items[i].vertex[k]);
         }
     }
     *count = (uint32_t)all.count;

@@ -3,6 +3,21 @@
 
 #include <meshoptimizer.h>
 
+/* Numbers the distinct values in a stream, and counts them. meshoptimizer wants whole triangles,
+ * so it is given the values in order and then the first again. */
+static uint32_t *number_values(struct meshopt_Stream stream, uint32_t count, sp_arena *scratch,
+                               uint32_t *distinct_count)
+{
+    size_t index_count = ((size_t)count + 2) / 3 * 3;
+    uint32_t *indices = SP_NEW(scratch, uint32_t, index_count);
+    for (uint32_t i = 0; i < count; i++)
+        indices[i] = i;
+    uint32_t *numbers = SP_NEW(scratch, uint32_t, count);
+    *distinct_count = (uint32_t)meshopt_generateVertexRemapMulti(numbers, indices, index_count,
+                                                                 count, &stream, 1);
+    return numbers;
+}
+
 /* Numbers the distinct positions of a run of the pack's vertices, and counts them. */
 static uint32_t *weld_positions(const sp_pack *pack, uint32_t first, uint32_t count,
                                 sp_arena *scratch, uint32_t *point_count)
@@ -11,10 +26,8 @@ static uint32_t *weld_positions(const sp_pack *pack, uint32_t first, uint32_t co
     for (uint32_t i = 0; i < count; i++) /* adding 0 makes -0 and 0 the same bytes */
         positions[i] =
             sp_v3_add(sp_v3_load(SP_ARRAY(pack, POSITIONS)[first + i].xyz), sp_v3_splat(0));
-    uint32_t *points = SP_NEW(scratch, uint32_t, count);
-    *point_count = (uint32_t)meshopt_generateVertexRemap(points, NULL, count, positions, count,
-                                                         sizeof *positions);
-    return points;
+    struct meshopt_Stream stream = {positions, sizeof *positions, sizeof *positions};
+    return number_values(stream, count, scratch, point_count);
 }
 
 static bool is_drawn(const sp_pack *pack, uint32_t triangle)
@@ -66,9 +79,9 @@ static void find_sources(sp_patch *patch, const sp_disk_chunk *chunk, const sp_l
     struct meshopt_Stream stream = {(const char *)values + starts[group],
                                     starts[group + 1] - starts[group], sizeof *values};
     uint32_t count = chunk->vertex_count;
-    uint32_t *kinds = SP_NEW(scratch, uint32_t, count);
-    uint32_t *firsts = SP_NEW(scratch, uint32_t, count);
-    meshopt_generateVertexRemapMulti(kinds, NULL, count, count, &stream, 1);
+    uint32_t kind_count;
+    const uint32_t *kinds = number_values(stream, count, scratch, &kind_count);
+    uint32_t *firsts = SP_NEW(scratch, uint32_t, kind_count);
     for (uint32_t i = count; i-- > 0;)
         firsts[kinds[i]] = chunk->first_vertex + i;
     for (uint32_t i = 0; i < count; i++)
