@@ -4,7 +4,7 @@
 /* One for each node. */
 typedef struct sp_disk_subtree {
     sp_disk_box bounds; /* in world space, of the triangles that are on at or under the node */
-    uint32_t shape;     /* of the node's own triangles, or none */
+    uint32_t object;    /* of the node's own triangles, or none */
     uint32_t billboard; /* the nearest billboard node at or above it, or none */
     uint32_t off;       /* 1 under a switch's child that is not picked at the start */
 } sp_disk_subtree;
@@ -22,7 +22,7 @@ SP_DISK_SIZE(sp_disk_subtree, 36);
 
 /* The triangles of one source node, in their mesh's space: a whole instanced mesh, or one node's
  * part of mesh 0. Each volume encloses them all. */
-typedef struct sp_disk_shape {
+typedef struct sp_disk_object {
     sp_disk_box box;
     float sphere[4];    /* centre and radius */
     float oriented[12]; /* takes the cube from -1 to 1 to the oriented box */
@@ -32,15 +32,15 @@ typedef struct sp_disk_shape {
     uint32_t mesh;
     uint32_t node; /* in mesh 0; elsewhere none */
     uint32_t triangle_count;
-    /* A shape is a solid if its colliding triangles are closed around some volume. It then has a
+    /* An object is a solid if its colliding triangles are closed around some volume. It then has a
      * seed, which is one corner, on each connected piece of them. */
     uint32_t first_seed;
     uint32_t seed_count;
     uint32_t layers;     /* every layer that a colliding triangle has */
     uint32_t solid_root; /* in SOLID_NODES; none if it has no tree */
     uint32_t reserved;
-} sp_disk_shape;
-SP_DISK_SIZE(sp_disk_shape, 208);
+} sp_disk_object;
+SP_DISK_SIZE(sp_disk_object, 208);
 
 #define SP_DISK_MAX_OCTREE_DEPTH 24u
 
@@ -64,7 +64,7 @@ SP_DISK_SIZE(sp_disk_octree_node, 48);
 typedef struct sp_disk_octree_entry {
     sp_disk_box bounds; /* in world space; around a billboard however it turns */
     uint32_t instance;
-    uint32_t first; /* its first item; or the solid's shape */
+    uint32_t first; /* its first item; or the solid's object */
     uint32_t flags; /* SP_DISK_ENTRY_*; 0 for a solid */
     uint32_t triangle_count;
 } sp_disk_octree_entry;
@@ -116,8 +116,8 @@ SP_DISK_SIZE(sp_disk_sorted_tree, 8);
     X(SORTED_NODES, 49, sp_disk_sorted_node, TREES)                                                \
     X(SORTED_RUNS, 50, sp_disk_sorted_run, TREES)                                                  \
     X(SUBTREES, 51, sp_disk_subtree, TREES)                                                        \
-    X(SHAPES, 52, sp_disk_shape, TREES)                                                            \
-    X(SHAPE_POINTS, 53, sp_disk_position, TREES)                                                   \
+    X(OBJECTS, 52, sp_disk_object, TREES)                                                          \
+    X(OBJECT_POINTS, 53, sp_disk_position, TREES)                                                  \
     X(OCTREE, 54, sp_disk_octree_node, TREES)                                                      \
     X(OCTREE_ENTRIES, 55, sp_disk_octree_entry, TREES)                                             \
     X(SOLID_OCTREE, 56, sp_disk_octree_node, TREES)                                                \

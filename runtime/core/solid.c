@@ -43,16 +43,16 @@ static bool count_crossing(void *context, const sp_face *face)
     return true;
 }
 
-sp_status sp_solid_count_crossings(const sp_pack *pack, const sp_disk_shape *shape, sp_vec3 point,
+sp_status sp_solid_count_crossings(const sp_pack *pack, const sp_disk_object *object, sp_vec3 point,
                                    bool *inside)
 {
     *inside = false;
-    if (!sp_box_holds(sp_box_load(&shape->box), point))
+    if (!sp_box_holds(sp_box_load(&object->box), point))
         return SP_OK;
-    crossing_count count = {.point = point, .node = shape->node};
+    crossing_count count = {.point = point, .node = object->node};
     float shortest = INFINITY;
     for (int side = 0; side < 6; side++) {
-        float wall = side % 2 ? shape->box.high[side / 2] : shape->box.low[side / 2];
+        float wall = side % 2 ? object->box.high[side / 2] : object->box.low[side / 2];
         float length = fabsf(wall - sp_v3_axis(point, side / 2));
         if (length < shortest) {
             shortest = length;
@@ -62,23 +62,24 @@ sp_status sp_solid_count_crossings(const sp_pack *pack, const sp_disk_shape *sha
     }
     sp_disk_box ray = sp_box_pack((sp_box){point, point});
     if (count.way > 0)
-        ray.high[count.axis] = shape->box.high[count.axis];
+        ray.high[count.axis] = object->box.high[count.axis];
     else
-        ray.low[count.axis] = shape->box.low[count.axis];
+        ray.low[count.axis] = object->box.low[count.axis];
 
-    sp_posed_mesh mesh = {shape->mesh, sp_transform_identity(), sp_transform_identity()};
+    sp_posed_mesh mesh = {object->mesh, sp_transform_identity(), sp_transform_identity()};
     sp_status status = sp_walk_mesh(pack, NULL, &mesh, sp_box_load(&ray), count_crossing, &count);
     *inside = count.winding > 0;
     return status;
 }
 
-uint32_t sp_solid_classify(const sp_pack *pack, const sp_disk_shape *shape, const sp_transform *box)
+uint32_t sp_solid_classify(const sp_pack *pack, const sp_disk_object *object,
+                           const sp_transform *box)
 {
-    uint32_t pending[SP_DISK_MAX_BSP_DEPTH + 1] = {shape->solid_root};
+    uint32_t pending[SP_DISK_MAX_BSP_DEPTH + 1] = {object->solid_root};
     uint32_t pending_count = 1;
     uint32_t visits_left = SP_COUNT(pack, SOLID_NODES);
     uint32_t label = SP_DISK_SOLID_UNSURE;
-    if (shape->solid_root == SP_NONE)
+    if (object->solid_root == SP_NONE)
         return label;
     while (pending_count) {
         uint32_t index = pending[--pending_count];
@@ -105,15 +106,15 @@ uint32_t sp_solid_classify(const sp_pack *pack, const sp_disk_shape *shape, cons
     return label;
 }
 
-sp_status sp_solid_holds(const sp_pack *pack, const sp_disk_shape *shape, sp_vec3 point,
+sp_status sp_solid_holds(const sp_pack *pack, const sp_disk_object *object, sp_vec3 point,
                          bool *inside)
 {
     *inside = false;
-    if (shape->seed_count == 0 || !sp_box_holds(sp_box_load(&shape->box), point))
+    if (object->seed_count == 0 || !sp_box_holds(sp_box_load(&object->box), point))
         return SP_OK;
     sp_transform speck = {{{0, 0, 0, point.x}, {0, 0, 0, point.y}, {0, 0, 0, point.z}}};
-    uint32_t label = sp_solid_classify(pack, shape, &speck);
+    uint32_t label = sp_solid_classify(pack, object, &speck);
     *inside = label == SP_DISK_SOLID_INSIDE;
-    return label == SP_DISK_SOLID_UNSURE ? sp_solid_count_crossings(pack, shape, point, inside)
+    return label == SP_DISK_SOLID_UNSURE ? sp_solid_count_crossings(pack, object, point, inside)
                                          : SP_OK;
 }

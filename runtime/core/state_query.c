@@ -29,8 +29,8 @@ sp_box sp_state_own_bounds(const sp_pack *pack, const sp_state *state, uint32_t 
     const sp_disk_node *record = SP_AT(pack, NODES, node);
     if (record && record->instance == 0) {
         const sp_disk_subtree *subtree = SP_AT(pack, SUBTREES, node);
-        const sp_disk_shape *shape = subtree ? SP_AT(pack, SHAPES, subtree->shape) : NULL;
-        return shape ? sp_box_load(&shape->box) : sp_box_empty();
+        const sp_disk_object *object = subtree ? SP_AT(pack, OBJECTS, subtree->object) : NULL;
+        return object ? sp_box_load(&object->box) : sp_box_empty();
     }
     const sp_disk_instance *placed =
         record ? sp_state_instance(pack, state, record->instance) : NULL;

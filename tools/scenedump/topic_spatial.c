@@ -1,4 +1,145 @@
-/* What scenedump says about the bounding volumes, the octree and the BSP. */
+/* The statistics of the octree, the solids and the sorted trees; the questions `inside` and `near`.
+ */
+#include "runtime/core/vec.h"
 #include "tools/scenedump/dump.h"
 
-const sp_topic sp_topic_spatial = {0};
+/* ---- Statistics ---- */
+
+typedef struct tree_facts {
+    uint32_t octree_leaves, octree_depth;
+    uint32_t solids, solid_trees;
+    uint32_t sorted_trees, sorted_depth;
+    uint32_t blended;  /* triangles before they were split */
+    uint32_t unsorted; /* triangles in leaves where the budget ran out */
+} tree_facts;
+
+static void measure_octree(const sp_pack *pack, tree_facts *facts)
+{
+    uint32_t ends[SP_DISK_MAX_OCTREE_DEPTH + 1] = {SP_NONE};
+    uint32_t depth = 0;
+    for (uint32_t i = 0; i < SP_COUNT(pack, OCTREE); i++) {
+        while (i >= ends[depth])
+            depth--;
+        facts->octree_depth = sp_max_u32(facts->octree_depth, depth);
+        ends[++depth] = SP_ARRAY(pack, OCTREE)[i].end;
+        facts->octree_leaves += ends[depth] == i + 1;
+    }
+}
+
+static void measure_sorted(sp_dump *dump, tree_facts *facts)
+{
+    const sp_pack *pack = dump->pack;
+    uint32_t count = SP_COUNT(pack, SORTED_NODES);
+    uint32_t *depths = SP_NEW(&dump->build->scratch, uint32_t, count);
+    for (uint32_t i = 0; i < count; i++) {
+        const sp_disk_sorted_node *node = &SP_ARRAY(pack, SORTED_NODES)[i];
+        facts->sorted_trees += depths[i] == 0;
+        facts->sorted_depth = sp_max_u32(facts->sorted_depth, depths[i]);
+        for (int side = 0; side < 2; side++)
+            if (node->child[side] < count)
+                depths[node->child[side]] = depths[i] + 1;
+        for (uint32_t k = 0; k < node->run_count && sp_v3_length(sp_v3_load(node->plane)) == 0; k++)
+            facts->unsorted += SP_ARRAY(pack, SORTED_RUNS)[node->first_run + k].triangle_count;
+    }
+    for (uint32_t i = 0; i < SP_COUNT(pack, SPANS); i++) {
+        const sp_disk_span *span = &SP_ARRAY(pack, SPANS)[i];
+        uint32_t flags = SP_ARRAY(pack, TRAITS)[span->traits].flags;
+        if ((flags & SP_DISK_TRAIT_BLENDED) && (flags & SP_DISK_TRAIT_DRAW))
+            facts->blended += span->triangle_count;
+    }
+}
+
+static tree_facts measure(sp_dump *dump)
+{
+    tree_facts facts = {0};
+    measure_octree(dump->pack, &facts);
+    measure_sorted(dump, &facts);
+    for (uint32_t i = 0; i < SP_COUNT(dump->pack, OBJECTS); i++) {
+        facts.solids += SP_ARRAY(dump->pack, OBJECTS)[i].seed_count > 0;
+        facts.solid_trees += SP_ARRAY(dump->pack, OBJECTS)[i].solid_root != SP_NONE;
+    }
+    return facts;
+}
+
+static void summarize(sp_dump *dump)
+{
+    const sp_pack *pack = dump->pack;
+    if (SP_COUNT(pack, OCTREE) == 0)
+        return;
+    tree_facts facts = measure(dump);
+    sp_dump_line(dump, "octree", "%u nodes, %u leaves, depth %u; %u clusters and instances",
+                 SP_COUNT(pack, OCTREE), facts.octree_leaves, facts.octree_depth,
+                 SP_COUNT(pack, OCTREE_ENTRIES));
+    sp_dump_line(dump, "solids", "%u of %u objects are closed; %u have BSP trees, with %u nodes",
+                 facts.solids, SP_COUNT(pack, OBJECTS), facts.solid_trees,
+                 SP_COUNT(pack, SOLID_NODES));
+    if (facts.sorted_trees)
+        sp_dump_line(dump, "blend order",
+                     "%u triangles cut into %u, %u left unsorted; %u BSP nodes, depth %u",
+                     facts.blended, SP_COUNT(pack, SORTED_CORNERS), facts.unsorted,
+                     SP_COUNT(pack, SORTED_NODES), facts.sorted_depth);
+}
+
+static void describe(sp_dump *dump, cJSON *all_facts)
+{
+    const sp_pack *pack = dump->pack;
+    tree_facts facts = measure(dump);
+    cJSON *octree = cJSON_AddObjectToObject(all_facts, "octree");
+    cJSON_AddNumberToObject(octree, "nodes", SP_COUNT(pack, OCTREE));
+    cJSON_AddNumberToObject(octree, "leaves", facts.octree_leaves);
+    cJSON_AddNumberToObject(octree, "depth", facts.octree_depth);
+    cJSON_AddNumberToObject(octree, "entries", SP_COUNT(pack, OCTREE_ENTRIES));
+
+    cJSON *solids = cJSON_AddObjectToObject(all_facts, "solids");
+    cJSON_AddNumberToObject(solids, "objects", SP_COUNT(pack, OBJECTS));
+    cJSON_AddNumberToObject(solids, "closed", facts.solids);
+    cJSON_AddNumberToObject(solids, "trees", facts.solid_trees);
+    cJSON_AddNumberToObject(solids, "nodes", SP_COUNT(pack, SOLID_NODES));
+
+    cJSON *order = cJSON_AddObjectToObject(all_facts, "blend_order");
+    cJSON_AddNumberToObject(order, "trees", facts.sorted_trees);
+    cJSON_AddNumberToObject(order, "nodes", SP_COUNT(pack, SORTED_NODES));
+    cJSON_AddNumberToObject(order, "depth", facts.sorted_depth);
+    cJSON_AddNumberToObject(order, "source_triangles", facts.blended);
+    cJSON_AddNumberToObject(order, "triangles", SP_COUNT(pack, SORTED_CORNERS));
+    cJSON_AddNumberToObject(order, "unsorted", facts.unsorted);
+}
+
+/* ---- Questions ---- */
+
+static sp_result answer_inside(sp_dump *dump, const cJSON *question, cJSON *answer)
+{
+    sp_vec3 point;
+    SP_TRY(sp_question_point(dump, question, "point", &point));
+    sp_query_options options = sp_query_defaults();
+    options.state = dump->state;
+    uint32_t index;
+    SP_TRY(sp_dump_check(dump, sp_solid_at(dump->pack, point, &options, &index)));
+    cJSON_AddBoolToObject(answer, "inside", index != SP_NONE);
+    sp_node node;
+    if (sp_node_get(dump->pack, index, &node) == SP_OK)
+        sp_json_add_name(answer, "node", node.name);
+    return SP_DONE;
+}
+
+static sp_result answer_near(sp_dump *dump, const cJSON *question, cJSON *answer)
+{
+    sp_vec3 point;
+    float radius;
+    SP_TRY(sp_question_point(dump, question, "point", &point));
+    SP_TRY(sp_question_number(dump, question, "radius", &radius));
+    if (radius < 0)
+        return sp_question_fail(dump, "\"radius\" must be 0 or more");
+    sp_query_options options = sp_query_defaults();
+    options.state = dump->state;
+    uint32_t count;
+    sp_status status = sp_range_sphere(dump->pack, point, radius, &options, NULL, 0, &count);
+    SP_TRY(sp_dump_check(dump, status == SP_ERR_FULL ? SP_OK : status));
+    cJSON_AddNumberToObject(answer, "triangles", count);
+    return SP_DONE;
+}
+
+static const sp_question questions[] = {
+    {"inside", "point", answer_inside}, {"near", "point radius", answer_near}, {0}};
+
+const sp_topic sp_topic_spatial = {summarize, describe, questions};

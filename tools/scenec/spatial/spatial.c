@@ -1,11 +1,11 @@
-/* The spatial stage: shapes, each node's subtree, the two octrees and the sorted trees. */
+/* The spatial stage: objects, each node's subtree, the two octrees and the sorted trees. */
 #include "tools/scenec/spatial/spatial.h"
 
 #include "runtime/core/billboard.h"
 #include "runtime/core/query.h"
 #include "runtime/core/state.h"
+#include "tools/scenec/spatial/objects.h"
 #include "tools/scenec/spatial/octree.h"
-#include "tools/scenec/spatial/shapes.h"
 #include "tools/scenec/spatial/sorted.h"
 
 #define READ_STREAM(name, kind, record, stage) SP_SECTION_##name,
@@ -20,7 +20,7 @@ const uint32_t sp_spatial_reads[] = {SP_QUERY_READS,
 
 typedef SP_LIST(sp_disk_octree_entry) entry_list;
 
-/* `subtrees` is already a section of `pack`, with its shapes set. */
+/* `subtrees` is already a section of `pack`, with its objects set. */
 static void describe_subtrees(const sp_pack *pack, sp_disk_subtree *subtrees)
 {
     const sp_disk_node *nodes = SP_ARRAY(pack, NODES);
@@ -68,15 +68,16 @@ static entry_list list_solids(sp_arena *arena, const sp_pack *pack)
 {
     entry_list entries = {0};
     for (uint32_t node = 0; node < SP_COUNT(pack, NODES); node++) {
-        uint32_t index = SP_ARRAY(pack, SUBTREES)[node].shape;
-        const sp_disk_shape *shape = SP_AT(pack, SHAPES, index);
-        if (!shape || shape->seed_count == 0)
+        uint32_t index = SP_ARRAY(pack, SUBTREES)[node].object;
+        const sp_disk_object *object = SP_AT(pack, OBJECTS, index);
+        if (!object || object->seed_count == 0)
             continue;
-        uint32_t instance = shape->mesh ? SP_ARRAY(pack, NODES)[node].instance : 0;
+        uint32_t instance = object->mesh ? SP_ARRAY(pack, NODES)[node].instance : 0;
         const sp_disk_instance *placed = &SP_ARRAY(pack, INSTANCES)[instance];
         if (placed->lod_level == 0)
-            *SP_PUSH(arena, entries) = (sp_disk_octree_entry){
-                instance ? placed->bounds : shape->box, instance, index, 0, shape->triangle_count};
+            *SP_PUSH(arena, entries) =
+                (sp_disk_octree_entry){instance ? placed->bounds : object->box, instance, index, 0,
+                                       object->triangle_count};
     }
     return entries;
 }
@@ -104,7 +105,7 @@ sp_result sp_spatial_stage(sp_build *build, const sp_tree_settings *settings, sp
     if (SP_COUNT(&pack, MESHES) == 0)
         return SP_DONE;
     sp_disk_subtree *subtrees = SP_NEW(&build->arena, sp_disk_subtree, SP_COUNT(&pack, NODES));
-    sp_shapes_build(build, &pack, settings->bsp_nodes, subtrees, model);
+    sp_objects_build(build, &pack, settings->bsp_nodes, subtrees, model);
     SP_PUT(build, model, SUBTREES, subtrees, SP_COUNT(&pack, NODES));
 
     sp_model_view(model, &pack);

@@ -1,10 +1,10 @@
 /* Bounding volumes, in a few passes over the points however many there are.
  *
- * The hull of a small shape is exact. That of a large one starts from its extreme points along 25
+ * The hull of a small object is exact. That of a large one starts from its extreme points along 25
  * axes; each face is then pushed out until it clears every point, and the corners of the result are
- * read off the dual hull. All this happens in a frame that makes the shape a cube, where a plank is
- * as well conditioned as a ball and a flat shape can be given a thickness. The oriented box tries
- * the frame of each face and edge of that hull, and the sphere's centre comes from Badoiu and
+ * read off the dual hull. All this happens in a frame that makes the object a cube, where a plank
+ * is as well conditioned as a ball and a flat object can be given a thickness. The oriented box
+ * tries the frame of each face and edge of that hull, and the sphere's centre comes from Badoiu and
  * Clarkson's iteration. Whatever chose a volume, its size is measured on all the points. */
 #include "tools/scenec/spatial/volumes.h"
 
@@ -215,7 +215,7 @@ static float radius_about(cloud of, sp_vec3 center)
     return sp_v3_distance(farthest(of, center, sp_v3_splat(0)), center);
 }
 
-/* `start` is a good guess, and the answer for a symmetric shape. */
+/* `start` is a good guess, and the answer for a symmetric object. */
 static sp_vec3 fit_sphere_center(cloud chosen, cloud all, sp_vec3 start)
 {
     sp_vec3 center = start;
@@ -226,31 +226,31 @@ static sp_vec3 fit_sphere_center(cloud chosen, cloud all, sp_vec3 start)
 }
 
 static void store_volumes(cloud all, const frame *oriented, sp_vec3 center, float rounding,
-                          sp_disk_shape *shape)
+                          sp_disk_object *object)
 {
-    sp_v3_store(shape->sphere, center);
-    shape->sphere[3] = radius_about(all, center) + rounding;
+    sp_v3_store(object->sphere, center);
+    object->sphere[3] = radius_about(all, center) + rounding;
     for (int row = 0; row < 3; row++) {
         for (int i = 0; i < 3; i++)
-            shape->oriented[4 * row + i] =
+            object->oriented[4 * row + i] =
                 sp_v3_axis(oriented->axes[i], row) * (oriented->half[i] + 2 * rounding);
-        shape->oriented[4 * row + 3] = sp_v3_axis(oriented->center, row);
+        object->oriented[4 * row + 3] = sp_v3_axis(oriented->center, row);
     }
     for (int i = 0; i < SP_DISK_DOP_AXIS_COUNT; i++) {
         interval along = project(all, sp_v3_load(dop_axes[i]));
-        shape->dop[i][0] = along.low - rounding;
-        shape->dop[i][1] = along.high + rounding;
+        object->dop[i][0] = along.low - rounding;
+        object->dop[i][1] = along.high + rounding;
     }
 }
 
 sp_vec3 *sp_volumes_fit(sp_arena *scratch, const sp_vec3 *points, uint32_t count,
-                        sp_disk_shape *shape)
+                        sp_disk_object *object)
 {
     cloud all = {(sp_vec3 *)points, count};
     sp_box box = sp_box_empty();
     for (uint32_t i = 0; i < count; i++)
         box = sp_box_add_point(box, points[i]);
-    shape->box = sp_box_pack(box);
+    object->box = sp_box_pack(box);
     float rounding = sp_rounding_within(box);
 
     frame cube;
@@ -271,7 +271,8 @@ sp_vec3 *sp_volumes_fit(sp_arena *scratch, const sp_vec3 *points, uint32_t count
         chosen.points[i] = from_cube(&cube, chosen.points[i]);
 
     frame oriented = fit_oriented_box(&hull, chosen, all);
-    store_volumes(all, &oriented, fit_sphere_center(chosen, all, oriented.center), rounding, shape);
-    shape->hull_point_count = corners.count;
+    store_volumes(all, &oriented, fit_sphere_center(chosen, all, oriented.center), rounding,
+                  object);
+    object->hull_point_count = corners.count;
     return corners.points;
 }

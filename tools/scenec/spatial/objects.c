@@ -1,9 +1,9 @@
-/* Gathers each shape's triangles and describes it, one job a shape.
+/* Gathers each object's triangles and describes it, one job an object.
  *
  * A solid's BSP leaves are labelled by counting crossings from a point within each, and not by the
  * side of the last plane, so the tree is right for meshes that pass through themselves. A tree is
  * only a short cut, so a solid that is too large for the budget simply goes without. */
-#include "tools/scenec/spatial/shapes.h"
+#include "tools/scenec/spatial/objects.h"
 
 #include "runtime/core/solid.h"
 #include "tools/common/jobs.h"
@@ -14,30 +14,30 @@
 /* A solid tries for a tree if it has this many nodes to spend on each triangle. */
 #define NODES_PER_TRIANGLE 4u
 
-/* All the shapes that try have at most this many trees' worth of triangles between them. */
+/* All the objects that try have at most this many trees' worth of triangles between them. */
 #define TREES_IN_BUDGET 128u
 
-typedef struct shape_job {
-    sp_disk_shape shape;
+typedef struct object_job {
+    sp_disk_object object;
     uint32_t first_triangle; /* in `triangles` */
     uint32_t vertex_limit;
     sp_vec3 *points; /* the hull's, then the seeds */
     sp_disk_solid_node *nodes;
     uint32_t node_count;
-} shape_job;
+} object_job;
 
 typedef struct builder {
     const sp_pack *pack;
-    SP_LIST(shape_job) jobs;
-    uint32_t *triangles; /* every level-0 triangle, grouped by shape */
+    SP_LIST(object_job) jobs;
+    uint32_t *triangles; /* every level-0 triangle, grouped by object */
     uint32_t node_limit;
     uint32_t tree_triangle_limit;
 } builder;
 
-/* ---- One shape ---- */
+/* ---- One object ---- */
 
 /* The label of the empty cell on one side of a node. */
-static uint32_t label_cell(const sp_pack *pack, const sp_disk_shape *shape, const sp_bsp *tree,
+static uint32_t label_cell(const sp_pack *pack, const sp_disk_object *object, const sp_bsp *tree,
                            const sp_bsp_node *node, int side)
 {
     /* Beside the middle of one of the node's fragments, and nearer to it than any other wall of the
@@ -47,7 +47,7 @@ static uint32_t label_cell(const sp_pack *pack, const sp_disk_shape *shape, cons
     for (uint32_t i = 0; i < node->fragment_count; i++) {
         const sp_vec3 *corners = tree->fragments.items[node->first_fragment + i].corners;
         sp_vec3 tried = sp_v3_lerp(sp_v3_lerp(corners[0], corners[1], 0.5f), corners[2], 1 / 3.0f);
-        float clear = shape->sphere[3];
+        float clear = object->sphere[3];
         for (uint32_t up = node->parent; up != SP_NONE; up = tree->nodes.items[up].parent) {
             sp_plane wall = tree->nodes.items[up].plane;
             clear = sp_min(clear, fabsf(sp_v3_dot(wall.normal, tried) + wall.offset));
@@ -60,12 +60,12 @@ static uint32_t label_cell(const sp_pack *pack, const sp_disk_shape *shape, cons
     bool inside = false;
     sp_vec3 point = sp_v3_add_scaled(middle, node->plane.normal, side ? room / 2 : -room / 2);
     if (room < 8 * tree->thickness ||
-        sp_solid_count_crossings(pack, shape, point, &inside) != SP_OK)
+        sp_solid_count_crossings(pack, object, point, &inside) != SP_OK)
         return SP_DISK_SOLID_UNSURE;
     return inside ? SP_DISK_SOLID_INSIDE : SP_DISK_SOLID_OUTSIDE;
 }
 
-static void build_solid_tree(const builder *b, shape_job *job, const uint32_t *triangles,
+static void build_solid_tree(const builder *b, object_job *job, const uint32_t *triangles,
                              uint32_t count, sp_worker *worker)
 {
     sp_bsp tree = sp_bsp_build(&worker->scratch, b->pack, triangles, count, b->node_limit);
@@ -80,28 +80,28 @@ static void build_solid_tree(const builder *b, shape_job *job, const uint32_t *t
         for (int side = 0; side < 2; side++)
             job->nodes[i].child[side] = node->child[side] != SP_NONE
                                             ? node->child[side]
-                                            : label_cell(b->pack, &job->shape, &tree, node, side);
+                                            : label_cell(b->pack, &job->object, &tree, node, side);
     }
 }
 
-static void describe_shape(void *context, size_t index, sp_worker *worker)
+static void describe_object(void *context, size_t index, sp_worker *worker)
 {
     const builder *b = context;
-    shape_job *job = &b->jobs.items[index];
-    sp_disk_shape *shape = &job->shape;
+    object_job *job = &b->jobs.items[index];
+    sp_disk_object *object = &job->object;
     uint32_t *triangles = b->triangles + job->first_triangle;
-    size_t point_limit = 3 * (size_t)shape->triangle_count;
+    size_t point_limit = 3 * (size_t)object->triangle_count;
     if (point_limit > job->vertex_limit)
         point_limit = job->vertex_limit;
 
     /* The surface gets every point but only the colliding triangles, which move to the front. */
-    sp_surface surface = sp_surface_make(&worker->scratch, point_limit, shape->triangle_count);
-    for (uint32_t i = 0; i < shape->triangle_count; i++) {
+    sp_surface surface = sp_surface_make(&worker->scratch, point_limit, object->triangle_count);
+    for (uint32_t i = 0; i < object->triangle_count; i++) {
         const sp_disk_traits *traits = sp_pack_triangle_traits(b->pack, triangles[i]);
         sp_vec3 corners[3] = {{0, 0, 0}};
         sp_pack_triangle_corners(b->pack, triangles[i], corners);
         if (traits->flags & SP_DISK_TRAIT_COLLIDE) {
-            shape->layers |= traits->layers;
+            object->layers |= traits->layers;
             triangles[surface.triangle_count] = triangles[i];
             sp_surface_add_triangle(&surface, corners);
         } else {
@@ -109,10 +109,10 @@ static void describe_shape(void *context, size_t index, sp_worker *worker)
                 sp_surface_add_point(&surface, corners[k]);
         }
     }
-    sp_vec3 *hull = sp_volumes_fit(&worker->scratch, surface.points, surface.point_count, shape);
+    sp_vec3 *hull = sp_volumes_fit(&worker->scratch, surface.points, surface.point_count, object);
     SP_LIST(sp_vec3) points = {0};
-    memcpy(SP_EXTEND(&worker->scratch, points, shape->hull_point_count), hull,
-           shape->hull_point_count * sizeof *hull);
+    memcpy(SP_EXTEND(&worker->scratch, points, object->hull_point_count), hull,
+           object->hull_point_count * sizeof *hull);
 
     if (sp_surface_is_solid(&surface, &worker->scratch)) {
         uint32_t *pieces = sp_surface_pieces(&surface, &worker->scratch);
@@ -123,8 +123,8 @@ static void describe_shape(void *context, size_t index, sp_worker *worker)
                 *SP_PUSH(&worker->scratch, points) = surface.points[piece];
             seeded[piece] = true;
         }
-        shape->seed_count = (uint32_t)points.count - shape->hull_point_count;
-        if (shape->triangle_count <= b->tree_triangle_limit)
+        object->seed_count = (uint32_t)points.count - object->hull_point_count;
+        if (object->triangle_count <= b->tree_triangle_limit)
             build_solid_tree(b, job, triangles, surface.triangle_count, worker);
     }
     job->points = sp_arena_copy(&worker->results, points.items, points.count, sizeof(sp_vec3));
@@ -135,62 +135,62 @@ static void describe_shape(void *context, size_t index, sp_worker *worker)
 static uint32_t add_job(builder *b, sp_arena *scratch, uint32_t mesh, uint32_t node)
 {
     *SP_PUSH(scratch, b->jobs) =
-        (shape_job){.shape = {.mesh = mesh, .node = node, .solid_root = SP_NONE}};
+        (object_job){.object = {.mesh = mesh, .node = node, .solid_root = SP_NONE}};
     return (uint32_t)b->jobs.count - 1;
 }
 
-/* A shape for each merged node and each other mesh, in the order of their first nodes. Returns each
- * mesh's, plus 1. */
-static uint32_t *number_shapes(builder *b, sp_arena *scratch, sp_disk_subtree *subtrees)
+/* An object for each merged node and each other mesh, in the order of their first nodes. Returns
+ * each mesh's, plus 1. */
+static uint32_t *number_objects(builder *b, sp_arena *scratch, sp_disk_subtree *subtrees)
 {
     const sp_pack *pack = b->pack;
     bool *is_merged = SP_NEW(scratch, bool, SP_COUNT(pack, NODES));
     for (uint32_t i = 0; i < SP_ARRAY(pack, MESHES)[0].triangle_count; i++)
         is_merged[SP_ARRAY(pack, TRIANGLES)[i].node] = true;
 
-    uint32_t *mesh_shapes = SP_NEW(scratch, uint32_t, SP_COUNT(pack, MESHES));
+    uint32_t *mesh_objects = SP_NEW(scratch, uint32_t, SP_COUNT(pack, MESHES));
     for (uint32_t node = 0; node < SP_COUNT(pack, NODES); node++) {
         const sp_disk_instance *placed =
             SP_AT(pack, INSTANCES, SP_ARRAY(pack, NODES)[node].instance);
-        subtrees[node].shape = is_merged[node] ? add_job(b, scratch, 0, node) : SP_NONE;
+        subtrees[node].object = is_merged[node] ? add_job(b, scratch, 0, node) : SP_NONE;
         if (!placed || placed->mesh == 0 || !SP_ARRAY(pack, MESHES)[placed->mesh].triangle_count)
             continue;
-        if (!mesh_shapes[placed->mesh])
-            mesh_shapes[placed->mesh] = add_job(b, scratch, placed->mesh, SP_NONE) + 1;
-        subtrees[node].shape = mesh_shapes[placed->mesh] - 1;
+        if (!mesh_objects[placed->mesh])
+            mesh_objects[placed->mesh] = add_job(b, scratch, placed->mesh, SP_NONE) + 1;
+        subtrees[node].object = mesh_objects[placed->mesh] - 1;
     }
-    return mesh_shapes;
+    return mesh_objects;
 }
 
-/* A counting sort of the triangles by shape: the first round counts and the second places. */
+/* A counting sort of the triangles by object: the first round counts and the second places. */
 static void group_triangles(builder *b, const sp_disk_subtree *subtrees,
-                            const uint32_t *mesh_shapes)
+                            const uint32_t *mesh_objects)
 {
     const sp_pack *pack = b->pack;
     for (int round = 0; round < 2; round++) {
         uint32_t first = 0;
         for (size_t i = 0; i < b->jobs.count; i++) {
             b->jobs.items[i].first_triangle = first;
-            first += b->jobs.items[i].shape.triangle_count;
-            b->jobs.items[i].shape.triangle_count = 0;
+            first += b->jobs.items[i].object.triangle_count;
+            b->jobs.items[i].object.triangle_count = 0;
         }
         for (uint32_t c = 0; c < SP_COUNT(pack, CHUNKS); c++) {
             const sp_disk_chunk *chunk = &SP_ARRAY(pack, CHUNKS)[c];
             for (uint32_t i = 0; i < chunk->triangle_count; i++) {
                 uint32_t triangle = chunk->first_triangle + i;
-                uint32_t shape = chunk->mesh
-                                     ? mesh_shapes[chunk->mesh] - 1
-                                     : subtrees[SP_ARRAY(pack, TRIANGLES)[triangle].node].shape;
-                if (shape == SP_NONE)
+                uint32_t object = chunk->mesh
+                                      ? mesh_objects[chunk->mesh] - 1
+                                      : subtrees[SP_ARRAY(pack, TRIANGLES)[triangle].node].object;
+                if (object == SP_NONE)
                     continue;
-                shape_job *job = &b->jobs.items[shape];
-                b->triangles[job->first_triangle + job->shape.triangle_count++] = triangle;
+                object_job *job = &b->jobs.items[object];
+                b->triangles[job->first_triangle + job->object.triangle_count++] = triangle;
             }
         }
     }
 }
 
-/* The size up to which shapes try for a tree, halved until they fit the stage's budget. */
+/* The size up to which objects try for a tree, halved until they fit the stage's budget. */
 static uint32_t choose_tree_triangle_limit(const builder *b)
 {
     uint32_t limit = b->node_limit / NODES_PER_TRIANGLE;
@@ -198,59 +198,60 @@ static uint32_t choose_tree_triangle_limit(const builder *b)
     for (; limit > 0; limit /= 2) {
         uint64_t total = 0;
         for (size_t i = 0; i < b->jobs.count; i++)
-            if (b->jobs.items[i].shape.triangle_count <= limit)
-                total += b->jobs.items[i].shape.triangle_count;
+            if (b->jobs.items[i].object.triangle_count <= limit)
+                total += b->jobs.items[i].object.triangle_count;
         if (total <= budget)
             break;
     }
     return limit;
 }
 
-static void put_shapes(sp_build *build, const builder *b, sp_model *model)
+static void put_objects(sp_build *build, const builder *b, sp_model *model)
 {
-    sp_disk_shape *shapes = SP_NEW(&build->arena, sp_disk_shape, b->jobs.count);
+    sp_disk_object *objects = SP_NEW(&build->arena, sp_disk_object, b->jobs.count);
     SP_LIST(sp_disk_position) points = {0};
     SP_LIST(sp_disk_solid_node) nodes = {0};
     for (size_t i = 0; i < b->jobs.count; i++) {
-        const shape_job *job = &b->jobs.items[i];
-        sp_disk_shape *shape = &shapes[i];
-        *shape = job->shape;
-        shape->first_hull_point = (uint32_t)points.count;
-        shape->first_seed = shape->first_hull_point + shape->hull_point_count;
-        for (uint32_t k = 0; k < shape->hull_point_count + shape->seed_count; k++)
+        const object_job *job = &b->jobs.items[i];
+        sp_disk_object *object = &objects[i];
+        *object = job->object;
+        object->first_hull_point = (uint32_t)points.count;
+        object->first_seed = object->first_hull_point + object->hull_point_count;
+        for (uint32_t k = 0; k < object->hull_point_count + object->seed_count; k++)
             sp_v3_store(SP_PUSH(&build->arena, points)->xyz, job->points[k]);
 
         if (job->node_count)
-            shape->solid_root = (uint32_t)nodes.count;
+            object->solid_root = (uint32_t)nodes.count;
         for (uint32_t k = 0; k < job->node_count; k++) {
             sp_disk_solid_node node = job->nodes[k];
             for (int side = 0; side < 2; side++)
-                node.child[side] += node.child[side] < SP_DISK_SOLID_UNSURE ? shape->solid_root : 0;
+                node.child[side] +=
+                    node.child[side] < SP_DISK_SOLID_UNSURE ? object->solid_root : 0;
             *SP_PUSH(&build->arena, nodes) = node;
         }
     }
-    SP_PUT(build, model, SHAPES, shapes, b->jobs.count);
-    SP_PUT(build, model, SHAPE_POINTS, points.items, points.count);
+    SP_PUT(build, model, OBJECTS, objects, b->jobs.count);
+    SP_PUT(build, model, OBJECT_POINTS, points.items, points.count);
     SP_PUT(build, model, SOLID_NODES, nodes.items, nodes.count);
 }
 
-void sp_shapes_build(sp_build *build, const sp_pack *pack, uint32_t node_limit,
-                     sp_disk_subtree *subtrees, sp_model *model)
+void sp_objects_build(sp_build *build, const sp_pack *pack, uint32_t node_limit,
+                      sp_disk_subtree *subtrees, sp_model *model)
 {
     sp_arena scratch = {.policy = build->scratch.policy};
     builder b = {.pack = pack,
                  .triangles = SP_NEW(&scratch, uint32_t, SP_COUNT(pack, TRIANGLES)),
                  .node_limit = node_limit};
-    group_triangles(&b, subtrees, number_shapes(&b, &scratch, subtrees));
+    group_triangles(&b, subtrees, number_objects(&b, &scratch, subtrees));
     b.tree_triangle_limit = choose_tree_triangle_limit(&b);
 
     uint32_t *vertex_counts = SP_NEW(&scratch, uint32_t, SP_COUNT(pack, MESHES));
     for (uint32_t i = 0; i < SP_COUNT(pack, CHUNKS); i++)
         vertex_counts[SP_ARRAY(pack, CHUNKS)[i].mesh] += SP_ARRAY(pack, CHUNKS)[i].vertex_count;
     for (size_t i = 0; i < b.jobs.count; i++)
-        b.jobs.items[i].vertex_limit = vertex_counts[b.jobs.items[i].shape.mesh];
+        b.jobs.items[i].vertex_limit = vertex_counts[b.jobs.items[i].object.mesh];
 
-    sp_jobs_run(build, NULL, b.jobs.count, describe_shape, &b, &scratch);
-    put_shapes(build, &b, model);
+    sp_jobs_run(build, NULL, b.jobs.count, describe_object, &b, &scratch);
+    put_objects(build, &b, model);
     sp_arena_free(&scratch);
 }
