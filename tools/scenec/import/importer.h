@@ -55,7 +55,7 @@ typedef struct sp_importer {
  */
 typedef sp_result sp_filter(sp_importer *importer, sp_bytes file, sp_bytes *filtered);
 
-sp_filter sp_filter_gltf, sp_filter_obj, sp_filter_ply, sp_filter_stl, sp_filter_fbx;
+sp_filter sp_filter_gltf, sp_filter_obj, sp_filter_ply, sp_filter_stl, sp_filter_fbx, sp_filter_dae;
 
 /* ---- Formats ---- */
 
