@@ -72,19 +72,11 @@ static uint32_t cell_of_point(const sp_pack *pack, const sp_disk_vis_grid *grid,
     return label < leaf->cell_count && cell < SP_COUNT(pack, VIS_CELLS) ? cell : SP_NONE;
 }
 
-static bool cell_set_holds(const sp_cell_set *set, uint32_t cell)
-{
-    for (uint32_t i = 0; i < set->count; i++)
-        if (set->cells[i] == cell)
-            return true;
-    return false;
-}
-
 static bool cell_set_add(sp_cell_set *set, uint32_t cell)
 {
     if (cell == SP_NONE || set->count == SP_CELL_SET_CAPACITY)
         return false;
-    if (!cell_set_holds(set, cell))
+    if (!sp_cell_set_holds(set, cell))
         set->cells[set->count++] = cell;
     return true;
 }
@@ -126,7 +118,7 @@ bool sp_cells_locate(const sp_pack *pack, const sp_state *state, const sp_disk_v
 
     bool sees_any = false;
     for (uint32_t i = 0; i < 8; i++) {
-        if (sees_any && cell_set_holds(set, cells[i]))
+        if (sees_any && sp_cell_set_holds(set, cells[i]))
             continue;
         if (!eye_sees_point(pack, state, eye, places[i]))
             continue;
@@ -134,6 +126,7 @@ bool sp_cells_locate(const sp_pack *pack, const sp_state *state, const sp_disk_v
             return false;
         sees_any = true;
     }
+    set->is_guess |= !sees_any;
     for (uint32_t i = 0; i < 8 && !sees_any; i++)
         if (!cell_set_add(set, cells[i]))
             return false;

@@ -15,7 +15,16 @@
 typedef struct sp_cell_set {
     uint32_t cells[SP_CELL_SET_CAPACITY];
     uint32_t count;
+    bool is_guess; /* an eye saw none of the points round it */
 } sp_cell_set;
+
+static inline bool sp_cell_set_holds(const sp_cell_set *set, uint32_t cell)
+{
+    for (uint32_t i = 0; i < set->count; i++)
+        if (set->cells[i] == cell)
+            return true;
+    return false;
+}
 
 /* NULL if the pack has no cells, or the record makes no sense. */
 const sp_disk_vis_grid *sp_vis_grid(const sp_pack *pack);

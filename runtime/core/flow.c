@@ -92,7 +92,8 @@ static inline void spans_to_box(const flow_frame *frame, const sp_disk_vis_box *
     }
 }
 
-sp_window sp_flow_window(const sp_flow *flow, uint32_t face, sp_box box)
+/* The directions on a face from the source to `box`. */
+static sp_window window_to_box(const sp_flow *flow, uint32_t face, sp_box box)
 {
     flow_frame frame = frame_of_face(flow, face);
     sp_vec3 down = sp_v3_sub(flow->source.high, box.low);
@@ -229,6 +230,15 @@ bool sp_flow_run(sp_flow *flow, uint32_t face, sp_window window, const uint32_t 
     return true;
 }
 
+bool sp_flow_toward(sp_flow *flow, sp_box target, const sp_cell_set *set)
+{
+    flow->limit = sp_box_union(flow->source, target);
+    for (uint32_t face = 0; face < SP_FACE_COUNT; face++)
+        if (!sp_flow_run(flow, face, window_to_box(flow, face, target), set->cells, set->count))
+            return false;
+    return true;
+}
+
 /* ---- Asking afterwards ---- */
 
 static bool face_reached(const sp_flow *flow, uint32_t face, uint32_t cell)
@@ -269,6 +279,6 @@ bool sp_flow_sees_box(const sp_flow *flow, sp_box box)
 {
     flow_target target = {.flow = flow};
     for (uint32_t face = 0; face < SP_FACE_COUNT; face++)
-        target.windows[face] = sp_flow_window(flow, face, box);
+        target.windows[face] = window_to_box(flow, face, box);
     return sp_cells_any(flow->pack, flow->grid, box, cell_shows_target, &target);
 }

@@ -20,7 +20,6 @@ typedef struct sp_window {
 struct sp_flow {
     /* sp_flow_init sets these, and the caller may then change them. Boxes are in steps. */
     sp_box source;
-    sp_box limit;          /* portals wholly beyond it are not followed */
     const sp_state *state; /* for its doors */
     bool open_doors;       /* treat them all as open */
     uint64_t *items;       /* if not NULL, gains a bit for each item that may be seen */
@@ -28,6 +27,7 @@ struct sp_flow {
 
     uint64_t work; /* portals and contents looked at */
 
+    sp_box limit; /* portals wholly beyond it are not followed */
     const sp_pack *pack;
     const sp_disk_vis_grid *grid;
     uint32_t cell_count;
@@ -56,13 +56,13 @@ static inline bool sp_window_is_empty(sp_window window)
     return !(window.sides[0] + window.sides[2] >= 0 && window.sides[1] + window.sides[3] >= 0);
 }
 
-/* The directions on a face from the source to `box`. */
-sp_window sp_flow_window(const sp_flow *flow, uint32_t face, sp_box box);
-
 /* Follows the directions in `window` out from some cells. Once for each face at most. False if the
  * portals are damaged or too tangled to finish, when anything may be seen. */
 bool sp_flow_run(sp_flow *flow, uint32_t face, sp_window window, const uint32_t *cells,
                  uint32_t count);
+
+/* Runs every face for just the directions to `target`, and no farther than it. */
+bool sp_flow_toward(sp_flow *flow, sp_box target, const sp_cell_set *set);
 
 /* Whether any face's run came to a cell. */
 bool sp_flow_reached(const sp_flow *flow, uint32_t cell);

@@ -90,7 +90,7 @@ bool sp_pvs_decode(const sp_pack *pack, uint32_t zone, uint64_t *bits, uint64_t 
             return false;
         if (byte & 0x80)
             continue;
-        if (ones)
+        if (ones && bits)
             set_bit_run(bits, position, position + run);
         position += run;
         ones = !ones;
@@ -306,7 +306,7 @@ bool sp_sight_sees_cluster(const sp_sight *sight, uint32_t instance, uint32_t cl
     const sp_disk_instance *placed = SP_AT(pack, INSTANCES, instance);
     const sp_disk_mesh *mesh = placed ? SP_AT(pack, MESHES, placed->mesh) : NULL;
     const sp_disk_cluster *record = SP_AT(pack, CLUSTERS, cluster);
-    if (!mesh || !record || (placed->flags & SP_DISK_INSTANCE_MOVABLE))
+    if (!mesh || !record || !sp_instance_is_still(placed))
         return true;
     return !sp_sight_hides_item(sight, sp_item_of_cluster(placed, instance, mesh, cluster, record));
 }
@@ -331,10 +331,6 @@ sp_status sp_can_see(const sp_pack *pack, const sp_state *state, sp_vec3 eye, sp
     sp_box target = sp_vis_to_steps(grid, box);
     sp_flow *flow = sp_flow_init(pack, grid, sp_vis_to_steps(grid, (sp_box){eye, eye}), scratch);
     flow->state = state;
-    flow->limit = sp_box_union(flow->source, target);
-    for (uint32_t face = 0; face < SP_FACE_COUNT; face++)
-        if (!sp_flow_run(flow, face, sp_flow_window(flow, face, target), set.cells, set.count))
-            return SP_OK;
-    *seen = sp_flow_sees_box(flow, target);
+    *seen = !sp_flow_toward(flow, target, &set) || sp_flow_sees_box(flow, target);
     return SP_OK;
 }

@@ -36,6 +36,12 @@ static inline void sp_bit_set(uint64_t *bits, size_t index)
     bits[index / 64] |= (uint64_t)1 << (index % 64);
 }
 
+/* Whether the cells and the PVS know of its items. */
+static inline bool sp_instance_is_still(const sp_disk_instance *instance)
+{
+    return !(instance->flags & SP_DISK_INSTANCE_MOVABLE) && instance->lod_level == 0;
+}
+
 /* The item that holds a cluster of an instance's mesh. Nonsense if the records are damaged. */
 static inline uint32_t sp_item_of_cluster(const sp_disk_instance *placed, uint32_t instance,
                                           const sp_disk_mesh *mesh, uint32_t cluster,
@@ -60,7 +66,7 @@ static inline uint32_t sp_sight_hides_item(const sp_sight *sight, uint32_t item)
 uint32_t sp_sight_hides_box(const sp_sight *sight, sp_box box);
 
 /* ORs a zone's row of the PVS into the first `bit_count` of `bits`. False if it has no row, or a
- * damaged one. */
+ * damaged one. With NULL bits it only checks. */
 bool sp_pvs_decode(const sp_pack *pack, uint32_t zone, uint64_t *bits, uint64_t bit_count);
 
 #endif

@@ -1,11 +1,96 @@
-/* The visibility stage's steps, in order. */
+/* The visibility stage's steps, in order. docs/visibility.md describes the method. */
 #include "tools/pvsgen/vis.h"
 
-const uint32_t sp_vis_reads[] = {0};
+#include "runtime/core/query.h"
+#include "runtime/core/vis.h"
+#include "tools/common/text.h"
+#include "tools/pvsgen/graph.h"
+#include "tools/pvsgen/occluders.h"
+
+const uint32_t sp_vis_reads[] = {
+    SP_QUERY_READS,       SP_SECTION_MESHES,  SP_SECTION_CHUNKS,    SP_SECTION_CLUSTERS,
+    SP_SECTION_TRIANGLES, SP_SECTION_CORNERS, SP_SECTION_POSITIONS, 0};
+
+uint32_t sp_cell_graph_make(sp_build *build, const sp_vis_settings *settings, sp_cell_graph *graph,
+                            sp_arena *arena, sp_model *model)
+{
+    sp_cell_graph_build(build, graph);
+    sp_cell_graph_find_cameras(build, settings, model, graph);
+    sp_cell_graph_store(build, graph, graph->arena, model);
+    uint32_t opening_count = sp_cell_graph_find_openings(build, model, graph);
+    sp_cell_graph_prune(graph);
+    sp_cell_graph_store(build, graph, arena, model);
+    return opening_count;
+}
+
+static void warn_of_unused_volumes(sp_build *build, const sp_vis_settings *settings,
+                                   const sp_model *model, sp_box bounds, sp_arena *scratch)
+{
+    sp_view_boxes volumes = sp_view_boxes_of(settings, model, scratch);
+    for (size_t i = 0; i < volumes.count; i++)
+        if (!sp_box_overlaps(volumes.items[i], bounds))
+            sp_warn(build, "view-volume-outside",
+                    "vis.view_volumes[%zu] does not touch the scene, so nothing is baked for it; "
+                    "give its corners in metres, with Y up",
+                    i);
+}
+
+/* False if this process is a shard. */
+static bool make_cells(sp_build *build, const sp_vis_settings *settings, const sp_work_store *store,
+                       const sp_vis_faces *faces, sp_arena *scratch, sp_model *model)
+{
+    bool is_automatic = settings->smallest_hole == SP_AUTO;
+    sp_cell_graph graph = {.arena = scratch};
+    if (!sp_lattice_build(faces, (float)settings->smallest_hole, scratch, &graph.lattice)) {
+        (is_automatic ? sp_note : sp_warn)(
+            build, "vis-too-wide",
+            "no cells or portals: a scene this wide needs a vis.smallest_hole of more than %.2g m",
+            graph.lattice.grid.spacing);
+        return true;
+    }
+    if (graph.lattice.is_partial && !is_automatic)
+        sp_warn(build, "vis-budget",
+                "vis.smallest_hole of %g m is too fine for the whole scene, so its plainest parts "
+                "hide nothing; raise it, or leave it at auto",
+                settings->smallest_hole);
+
+    uint32_t opening_count = sp_cell_graph_make(build, settings, &graph, &build->arena, model);
+    if (!sp_cell_graph_bake_pvs(build, store, &graph, model))
+        return false;
+    sp_pack pack;
+    sp_model_view(model, &pack);
+    sp_note(build, "vis",
+            "visibility: smallest_hole %g m%s, %s cells, %s portals (%s at narrow openings)",
+            graph.lattice.grid.spacing, is_automatic ? " (auto)" : "",
+            sp_text_count(scratch, SP_COUNT(&pack, VIS_CELLS)),
+            sp_text_count(scratch, SP_COUNT(&pack, VIS_PORTALS)),
+            sp_text_count(scratch, opening_count));
+    return true;
+}
 
 sp_result sp_vis_stage(sp_build *build, const sp_vis_settings *settings, const sp_work_store *store,
                        sp_model *model)
 {
-    (void)build, (void)settings, (void)store, (void)model;
+    sp_arena scratch = {.policy = build->scratch.policy};
+    sp_pack pack;
+    sp_model_view(model, &pack);
+    sp_vis_faces faces;
+    sp_vis_faces_gather(&pack, &scratch, &faces);
+    if (faces.blocker_count > 0 && faces.drawn_item_count > 0) {
+        warn_of_unused_volumes(build, settings, model, faces.bounds, &scratch);
+        if (make_cells(build, settings, store, &faces, &scratch, model) && settings->occluders > 0)
+            sp_occluders_choose(build, settings, &faces, &scratch, model);
+    }
+    sp_arena_free(&scratch);
     return SP_DONE;
+}
+
+uint64_t sp_vis_most_visible(sp_build *build, const sp_model *model, double eye[3])
+{
+    sp_pack pack;
+    sp_model_view(model, &pack);
+    sp_pvs_summary summary = sp_pvs_summarize(&pack, &build->scratch);
+    for (int i = 0; i < 3; i++)
+        eye[i] = model->origin[i] + sp_v3_axis(summary.worst_place, i);
+    return summary.most;
 }

@@ -13,4 +13,8 @@ extern const uint32_t sp_vis_reads[];
 sp_result sp_vis_stage(sp_build *build, const sp_vis_settings *settings, const sp_work_store *store,
                        sp_model *model);
 
+/* The most triangles in any row of the PVS, and in `eye` a place with that row, in the artist's
+ * coordinates. 0 if the model has no PVS. */
+uint64_t sp_vis_most_visible(sp_build *build, const sp_model *model, double eye[3]);
+
 #endif

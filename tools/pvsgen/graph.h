@@ -1,0 +1,74 @@
+/* Cells and portals while they are being built, and the steps that build them. */
+#ifndef SP_PVSGEN_GRAPH_H
+#define SP_PVSGEN_GRAPH_H
+
+#include "tools/common/model.h"
+#include "tools/common/settings.h"
+#include "tools/common/work.h"
+#include "tools/pvsgen/eyes.h"
+#include "tools/pvsgen/tile.h"
+
+typedef struct sp_link {
+    uint32_t from, to;
+    uint32_t heading;
+    uint32_t door;
+    sp_disk_vis_box bounds;
+    bool is_clear; /* some edge of it is not cut at all */
+} sp_link;
+
+typedef SP_LIST(sp_link) sp_links;
+typedef SP_LIST(sp_content) sp_contents;
+
+typedef struct sp_graph_cell {
+    const sp_vis_leaf *leaf;      /* NULL for the outside */
+    sp_surroundings surroundings; /* amid backs too if it is outside every view volume */
+    bool is_kept;                 /* it is written to the pack */
+    uint32_t stored;              /* its index there */
+} sp_graph_cell;
+
+/* Everything here is in `arena`, and none of it is needed once the stage is over. */
+typedef struct sp_cell_graph {
+    sp_arena *arena;
+    sp_lattice lattice;
+    sp_vis_leaf *leaves;
+    sp_graph_cell *cells;
+    uint32_t cell_count;
+    sp_links links;
+    sp_contents contents;
+} sp_cell_graph;
+
+static inline const sp_leaf_cell *sp_cell_graph_shape(const sp_cell_graph *graph, uint32_t cell)
+{
+    const sp_vis_leaf *leaf = graph->cells[cell].leaf;
+    return &leaf->cells[cell - leaf->first_cell];
+}
+
+/* Makes the cells of graph->lattice, their contents and the links between them. All are kept. */
+void sp_cell_graph_build(sp_build *build, sp_cell_graph *graph);
+
+/* Sorts the links and the contents by cell, merging the boxes of those that are otherwise alike. */
+void sp_cell_graph_tidy(sp_cell_graph *graph);
+
+/* Sets each cell's surroundings. */
+void sp_cell_graph_find_cameras(sp_build *build, const sp_vis_settings *settings,
+                                const sp_model *model, sp_cell_graph *graph);
+
+/* Adds links for openings that the lattice missed, and returns how many. The model must hold the
+ * graph with every cell kept. */
+uint32_t sp_cell_graph_find_openings(sp_build *build, const sp_model *model, sp_cell_graph *graph);
+
+/* Keeps only the cells that sight can get to from one that is amid fronts. */
+void sp_cell_graph_prune(sp_cell_graph *graph);
+
+/* Puts the kept cells into the model, allocating from `arena`, all in one zone without a row. */
+void sp_cell_graph_store(sp_build *build, sp_cell_graph *graph, sp_arena *arena, sp_model *model);
+
+/* Groups the stored cells into zones and bakes their rows. False if this process is a shard. */
+bool sp_cell_graph_bake_pvs(sp_build *build, const sp_work_store *store, const sp_cell_graph *graph,
+                            sp_model *model);
+
+/* All of the above but the PVS, from graph->lattice. Returns the number of narrow openings. */
+uint32_t sp_cell_graph_make(sp_build *build, const sp_vis_settings *settings, sp_cell_graph *graph,
+                            sp_arena *arena, sp_model *model);
+
+#endif

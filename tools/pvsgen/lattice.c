@@ -1,0 +1,296 @@
+/* Chooses the lattice's spacing, and splits the octree down to tiles wherever there are walls.
+ *
+ * All later work is in proportion to the number of tiles, so that is what the budget counts. The
+ * spacing starts from a size that suits a level, and is refined while tiles are few, as in a flat,
+ * or coarsened while they are too many, as in a field. It never gets so coarse that a doorway could
+ * close. If the budget still runs out, the cubes with the fewest walls for their size stay whole,
+ * and hide nothing. */
+#include "tools/pvsgen/lattice.h"
+
+#include "runtime/core/polygon.h"
+
+/* In metres. */
+#define USUAL_SPACING 0.25f
+#define FINEST_SPACING 0.05f
+#define COARSEST_SPACING 0.5f
+
+/* A scene of less than this many of the finest spacings across is taken to be a miniature. */
+#define FEWEST_SPACINGS 48
+
+/* Tiles: what a finer spacing may spend, what forces a coarser one, and the most that a spacing
+ * from the settings may take. The first two shrink for a scene with few items to hide. */
+#define AMPLE_TILES 9000u
+#define MOST_TILES 60000u
+#define MOST_TILES_IF_ASKED 400000u
+#define AMPLE_TILES_PER_ITEM 8u
+#define MOST_TILES_PER_ITEM 96u
+
+/* Leaves room for the margins. */
+#define MOST_SPACINGS ((SP_DISK_VIS_TILE_SIDE << SP_DISK_VIS_MAX_DEPTH) - 8)
+
+/* In spacings: how far beyond its edges a face may cut, with room to spare. */
+#define TOUCH_MARGIN (1.0f / 32)
+
+typedef struct candidate {
+    float priority;
+    uint32_t cube;
+} candidate;
+
+typedef struct splitter {
+    sp_lattice *lattice;
+    sp_arena *arena;
+    SP_LIST(candidate) heap; /* cubes with walls that are larger than a tile */
+    uint32_t *spare;         /* room for every face */
+    sp_box *places;          /* each face's bounds */
+} splitter;
+
+sp_box sp_vis_face_within(const sp_disk_vis_grid *grid, const sp_vis_face *face,
+                          const sp_points *points, float margin)
+{
+    sp_box region = sp_box_grow(sp_points_box(points), margin);
+    sp_polygon polygon;
+    polygon.count = 3;
+    for (int i = 0; i < 3; i++)
+        polygon.corners[i] = sp_lattice_place(grid, face->corners[i]);
+    sp_box whole = sp_triangle_box(polygon.corners);
+    if ((face->flags & SP_VIS_FACE_BOX) || !sp_box_overlaps(whole, region))
+        return sp_box_common(whole, region);
+
+    static const sp_vec3 axes[3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
+    for (int i = 0; i < 3; i++) {
+        if (sp_v3_axis(whole.low, i) < sp_v3_axis(region.low, i))
+            sp_polygon_clip(&polygon, (sp_plane){axes[i], -sp_v3_axis(region.low, i)});
+        if (sp_v3_axis(whole.high, i) > sp_v3_axis(region.high, i))
+            sp_polygon_clip(&polygon,
+                            (sp_plane){sp_v3_negate(axes[i]), sp_v3_axis(region.high, i)});
+    }
+    sp_box part = sp_box_empty();
+    for (uint32_t i = 0; i < polygon.count; i++)
+        part = sp_box_add_point(part, polygon.corners[i]);
+    return part;
+}
+
+sp_disk_vis_box sp_steps_of_places(const sp_disk_vis_grid *grid, sp_box places)
+{
+    sp_disk_vis_box box;
+    for (int i = 0; i < 3; i++) {
+        float low = floorf(sp_v3_axis(places.low, i) * (float)grid->steps);
+        float high = ceilf(sp_v3_axis(places.high, i) * (float)grid->steps);
+        box.low[i] = (uint16_t)sp_clamp(low, 0, UINT16_MAX);
+        box.high[i] = (uint16_t)sp_clamp(high, 0, UINT16_MAX);
+    }
+    return box;
+}
+
+/* ---- The heap ---- */
+
+static bool comes_first(candidate a, candidate b)
+{
+    return a.priority > b.priority || (a.priority == b.priority && a.cube < b.cube);
+}
+
+static void push_candidate(splitter *s, candidate entry)
+{
+    *SP_PUSH(s->arena, s->heap) = entry;
+    size_t at = s->heap.count - 1;
+    for (; at > 0 && comes_first(entry, s->heap.items[(at - 1) / 2]); at = (at - 1) / 2)
+        s->heap.items[at] = s->heap.items[(at - 1) / 2];
+    s->heap.items[at] = entry;
+}
+
+static candidate pop_candidate(splitter *s)
+{
+    candidate *heap = s->heap.items;
+    candidate best = heap[0];
+    candidate last = heap[--s->heap.count];
+    size_t at = 0;
+    for (size_t child; (child = 2 * at + 1) < s->heap.count; at = child) {
+        child += child + 1 < s->heap.count && comes_first(heap[child + 1], heap[child]);
+        if (!comes_first(heap[child], last))
+            break;
+        heap[at] = heap[child];
+    }
+    heap[at] = last;
+    return best;
+}
+
+/* ---- Splitting ---- */
+
+/* Whether a face's bounds and its plane both meet a box. */
+static bool face_meets(const splitter *s, uint32_t index, sp_box box)
+{
+    sp_box bounds = s->places[index];
+    if (!sp_box_overlaps(bounds, box))
+        return false;
+    const sp_vis_face *face = &s->lattice->faces->list.items[index];
+    if ((face->flags & SP_VIS_FACE_BOX) || sp_box_holds(box, bounds.low))
+        return true;
+    sp_vec3 normal = sp_triangle_cross(face->corners);
+    sp_vec3 corner = sp_lattice_place(&s->lattice->grid, face->corners[0]);
+    return fabsf(sp_v3_dot(normal, sp_v3_sub(sp_box_center(box), corner))) <=
+           sp_v3_dot(sp_v3_abs(normal), sp_box_extent(box)) / 2;
+}
+
+/* Gives the new cube those of `faces` that are near it. */
+static uint32_t add_cube(splitter *s, const int low[3], int side, const uint32_t *faces,
+                         uint32_t face_count, float inherited)
+{
+    sp_lattice *lattice = s->lattice;
+    sp_cube cube = {.side = side};
+    for (int i = 0; i < 3; i++) {
+        int points = (int)lattice->grid.points[i];
+        if (low[i] >= points)
+            return 0;
+        cube.points.low[i] = low[i];
+        cube.points.high[i] = (low[i] + side < points ? low[i] + side : points) - 1;
+    }
+    sp_box near = sp_box_grow(sp_points_box(&cube.points), SP_VIS_REACH);
+    sp_box edges = sp_box_grow(sp_points_box(&cube.points), TOUCH_MARGIN);
+    edges.high = sp_v3_add(edges.high, sp_v3_splat(1));
+    for (uint32_t i = 0; i < face_count; i++) {
+        if (!face_meets(s, faces[i], near))
+            continue;
+        s->spare[cube.face_count++] = faces[i];
+        cube.blocker_count += (lattice->faces->list.items[faces[i]].flags & SP_VIS_FACE_BLOCKS) &&
+                              face_meets(s, faces[i], edges);
+    }
+    cube.faces = sp_arena_copy(s->arena, s->spare, cube.face_count, sizeof *cube.faces);
+    cube.is_tile = cube.blocker_count > 0 && side == SP_TILE_SIDE;
+    lattice->tile_count += cube.is_tile;
+
+    uint32_t index = (uint32_t)lattice->cubes.count;
+    *SP_PUSH(s->arena, lattice->cubes) = cube;
+    /* A share of the parent's priority keeps a plain wall with the detailed room it belongs to. */
+    float density = (float)cube.blocker_count / ((float)side * (float)side);
+    if (cube.blocker_count > 0 && !cube.is_tile)
+        push_candidate(s, (candidate){sp_max(density, inherited / 2), index});
+    return index;
+}
+
+static void split_cube(splitter *s, candidate entry)
+{
+    sp_cube cube = s->lattice->cubes.items[entry.cube];
+    int half = cube.side / 2;
+    for (int i = 0; i < 8; i++) {
+        const int *low = cube.points.low;
+        const int corner[3] = {low[0] + i % 2 * half, low[1] + i / 2 % 2 * half,
+                               low[2] + i / 4 * half};
+        cube.children[i] = add_cube(s, corner, half, cube.faces, cube.face_count, entry.priority);
+    }
+    cube.is_split = true;
+    s->lattice->cubes.items[entry.cube] = cube;
+}
+
+static sp_disk_vis_grid make_grid(sp_box bounds, float spacing)
+{
+    /* Odd fractions, so that no point lies on a wall of a modular level. */
+    static const float margins[3] = {1.4137f, 1.5279f, 1.6180f};
+    sp_disk_vis_grid grid = {.spacing = spacing};
+    uint32_t most = 0;
+    for (int i = 0; i < 3; i++) {
+        grid.origin[i] = sp_v3_axis(bounds.low, i) - margins[i] * spacing;
+        grid.points[i] = (uint32_t)((sp_v3_axis(bounds.high, i) - grid.origin[i]) / spacing) + 3;
+        most = sp_max_u32(most, grid.points[i]);
+    }
+    grid.steps = sp_min_u32(UINT16_MAX / most, 64);
+    while (SP_DISK_VIS_TILE_SIDE << grid.depth < most)
+        grid.depth++;
+    return grid;
+}
+
+static void build_tree(const sp_vis_faces *faces, float spacing, uint32_t tile_budget,
+                       sp_arena *arena, sp_lattice *lattice)
+{
+    *lattice = (sp_lattice){.faces = faces, .grid = make_grid(faces->bounds, spacing)};
+    uint32_t count = (uint32_t)faces->list.count;
+    splitter s = {.lattice = lattice,
+                  .arena = arena,
+                  .spare = SP_NEW(arena, uint32_t, count),
+                  .places = SP_NEW(arena, sp_box, count)};
+    for (uint32_t i = 0; i < count; i++) {
+        sp_box bounds = sp_triangle_box(faces->list.items[i].corners);
+        s.places[i] = (sp_box){sp_lattice_place(&lattice->grid, bounds.low),
+                               sp_lattice_place(&lattice->grid, bounds.high)};
+        s.spare[i] = i;
+    }
+    add_cube(&s, (const int[3]){0}, SP_TILE_SIDE << lattice->grid.depth, s.spare, count, 0);
+
+    /* Many large faces through one place would otherwise be copied into every cube. */
+    int64_t face_budget = 24 * (int64_t)count + 256 * (int64_t)tile_budget;
+    while (s.heap.count > 0 && lattice->tile_count + s.heap.count < tile_budget &&
+           face_budget > 0) {
+        candidate best = pop_candidate(&s);
+        face_budget -= lattice->cubes.items[best.cube].face_count;
+        split_cube(&s, best);
+    }
+    lattice->is_partial = s.heap.count > 0;
+}
+
+static void list_leaves(sp_lattice *lattice, sp_arena *arena)
+{
+    uint32_t stack[7 * SP_DISK_VIS_MAX_DEPTH + 1] = {0};
+    for (uint32_t height = 1; height > 0;) {
+        uint32_t index = stack[--height];
+        sp_cube *cube = &lattice->cubes.items[index];
+        for (int i = 7; i >= 0; i--)
+            if (cube->children[i] != 0)
+                stack[height++] = cube->children[i];
+        if (!cube->is_split) {
+            cube->leaf = (uint32_t)lattice->leaves.count;
+            *SP_PUSH(arena, lattice->leaves) = index;
+        }
+    }
+}
+
+/* ---- Choosing the spacing ---- */
+
+float sp_spacing_round(float spacing)
+{
+    double scale = 1;
+    while (spacing * scale < 10 && scale < 1e30)
+        scale *= 10;
+    return (float)(ceil(spacing * scale - 1e-3) / scale);
+}
+
+static void build_automatic(const sp_vis_faces *faces, float least, sp_arena *arena,
+                            sp_lattice *lattice)
+{
+    uint32_t items = sp_min_u32(faces->drawn_item_count, MOST_TILES);
+    uint32_t ample = sp_min_u32(items * AMPLE_TILES_PER_ITEM, AMPLE_TILES);
+    uint32_t most = sp_min_u32(items * MOST_TILES_PER_ITEM, MOST_TILES);
+    float width = sp_v3_largest(sp_box_extent(faces->bounds));
+    float finest = sp_max(sp_min(FINEST_SPACING, width / FEWEST_SPACINGS), least);
+    float spacing = sp_spacing_round(sp_clamp(width / FEWEST_SPACINGS, least, USUAL_SPACING));
+    spacing = sp_max(spacing, sp_spacing_round(least));
+
+    sp_arena_mark mark = sp_arena_save(arena);
+    build_tree(faces, spacing, most, arena, lattice);
+    float better = COARSEST_SPACING;
+    if (!lattice->is_partial) {
+        /* Tiles cover surfaces, so their number goes with the inverse square of the spacing. */
+        better = spacing * sqrtf((float)lattice->tile_count / (float)ample);
+        better = sp_spacing_round(sp_max(better, finest));
+        if (better > 0.85f * spacing)
+            return;
+    }
+    sp_arena_rewind(arena, mark);
+    build_tree(faces, better, most, arena, lattice);
+}
+
+bool sp_lattice_build(const sp_vis_faces *faces, float spacing, sp_arena *arena,
+                      sp_lattice *lattice)
+{
+    /* Far from the origin, floats must still resolve a small part of a spacing. */
+    float farthest = sp_v3_largest(sp_v3_max(sp_v3_abs(faces->bounds.low), faces->bounds.high));
+    float least = sp_max(sp_v3_largest(sp_box_extent(faces->bounds)) / MOST_SPACINGS,
+                         sp_max(farthest * 128 * FLT_EPSILON, 1e-6f));
+    *lattice = (sp_lattice){.grid.spacing = least};
+    if (!(least <= (spacing > 0 ? spacing : COARSEST_SPACING)))
+        return false;
+    if (spacing > 0)
+        build_tree(faces, spacing, MOST_TILES_IF_ASKED, arena, lattice);
+    else
+        build_automatic(faces, least, arena, lattice);
+    list_leaves(lattice, arena);
+    return true;
+}

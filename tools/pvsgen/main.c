@@ -1,0 +1,112 @@
+/* pvsgen: bakes a pack's visibility again, or checks it. */
+#include "tools/common/option_docs.h"
+#include "tools/common/redo.h"
+#include "tools/common/text.h"
+#include "tools/pvsgen/check.h"
+#include "tools/pvsgen/vis.h"
+
+#define USUAL_EYES 400
+
+static const sp_flag flags[] = {
+    SP_FLAGS_REDO,
+    {"--check", 0, NULL, "cast rays from random eyes, and report lost pixels and the saving"},
+    {"--eyes", 0, "N", "check from N eyes; the default is 400"}};
+
+static sp_result bake(sp_build *build, const sp_settings *settings, sp_model *model)
+{
+    return sp_vis_stage(build, &settings->vis, NULL, model);
+}
+
+static void print_report(sp_arena *arena, const sp_model *model, const sp_check_report *report)
+{
+    static const char *const names[SP_CHECK_METHOD_COUNT] = {"PVS", "portals", "with occluders"};
+    printf("%u eyes, %s rays from each. They meet items that hold %.1f%% of the triangles.\n\n",
+           report->eye_count, sp_text_count(arena, report->ray_count), 100 * report->seen);
+    printf("%-15s %8s %8s %22s\n", "", "keeps", "saves", "lost pixels a million");
+    printf("%-33s %11s %10s\n", "", "on average", "at worst");
+    for (int i = 0; i < SP_CHECK_METHOD_COUNT; i++) {
+        const sp_check_score *score = &report->scores[i];
+        printf("%-15s %7.1f%% %7.1f%% %11.2f %10.0f", names[i], 100 * score->kept,
+               100 * (1 - score->kept), score->mean_lost, score->worst_lost);
+        if (score->worst_lost > 0)
+            printf("  from %.3f,%.3f,%.3f", model->origin[0] + score->worst_eye.x,
+                   model->origin[1] + score->worst_eye.y, model->origin[2] + score->worst_eye.z);
+        printf("\n");
+    }
+    if (report->mending_hole > 0)
+        printf("\n--set vis.smallest_hole=%g mends every pixel that was lost.\n",
+               report->mending_hole);
+}
+
+static sp_result check(sp_command *command)
+{
+    sp_build *build = &command->build;
+    const char *input;
+    uint32_t eye_count = USUAL_EYES;
+    SP_TRY(sp_command_operand(command, "a pack", &input));
+    SP_TRY(sp_command_integer(command, "--eyes", 1, 1000000, &eye_count));
+    if (sp_command_has(command, "--output") || sp_command_has(command, "--set"))
+        return sp_command_misuse(command, "--check reads a pack as it is; bake first, then check");
+    build->file = input;
+    sp_model model = {0};
+    sp_settings settings;
+    SP_TRY(sp_model_load(build, input, &model));
+    SP_TRY(sp_settings_of_model(build, &model, "vis", &settings));
+    if (!sp_model_find(&model, SP_SECTION_VIS_GRID) &&
+        !sp_model_find(&model, SP_SECTION_OCCLUDERS)) {
+        sp_warn(build, "no-visibility",
+                "the pack has no visibility data, so it hides nothing; bake it with pvsgen -o");
+        return sp_command_check_warnings(command, build);
+    }
+
+    sp_check_report report = sp_vis_check(build, &settings.vis, &model, eye_count);
+    if (report.eye_count == 0) {
+        sp_warn(build, "no-eyes",
+                "found no place for a camera, so nothing was checked; see that the faces are not "
+                "inside out, and that any view volumes lie in open space");
+        return sp_command_check_warnings(command, build);
+    }
+    print_report(&build->arena, &model, &report);
+    if (report.passed)
+        return SP_DONE;
+    return sp_fail(
+        build, SP_BAD_INPUT, "lost-pixels",
+        "culling loses more than %g pixel in a million on average, or %g at one eye; %s",
+        SP_CHECK_MEAN_LIMIT, SP_CHECK_WORST_LIMIT,
+        report.mending_hole > 0
+            ? sp_arena_format(&build->arena, "set vis.smallest_hole to %g", report.mending_hole)
+            : "no smallest_hole that was tried mends them all, so look for cracks from "
+              "the worst eye, and close them or give their nodes \"occlude\": false");
+}
+
+static sp_result run(sp_command *command)
+{
+    if (sp_command_has(command, "--check"))
+        return check(command);
+    if (sp_command_has(command, "--eyes"))
+        return sp_command_misuse(command, "--eyes goes with --check");
+    return sp_redo_stage(command, &(sp_redo){"vis", SP_DISK_STAGE_VISIBILITY, bake});
+}
+
+static const char *settings_help(sp_arena *arena)
+{
+    return sp_settings_help(arena, "vis");
+}
+
+static const sp_program program = {
+    .name = "pvsgen",
+    .summary = "redo or check a pack's visibility",
+    .usage = "pvsgen IN.spk -o OUT.spk [FLAG...]\n"
+             "pvsgen --check IN.spk [FLAG...]\n",
+    .examples =
+        "pvsgen level.spk -o level.spk --set vis.smallest_hole=0.1   # keep finer gaps open\n"
+        "pvsgen --check level.spk   # status 1 if too many pixels are lost\n",
+    .flags = flags,
+    .flag_count = SP_LENGTH(flags),
+    .run = run,
+    .settings_help = settings_help};
+
+int main(int argc, char **argv)
+{
+    return sp_command_main(&program, argc, argv);
+}

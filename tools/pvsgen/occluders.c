@@ -1,0 +1,198 @@
+/* Ranks clusters by how much they hide from sample viewpoints that the portals do not.
+ *
+ * From each eye, rays go to the corners of some of the items that the portal query keeps. If all
+ * eight are stopped, the clusters that stopped them share the credit for that item's triangles. */
+#include "tools/pvsgen/occluders.h"
+
+#include "runtime/core/flow.h"
+
+#include <stdlib.h>
+
+#define ITEMS_PER_EYE 96u
+#define MOST_EYES 512u
+#define FEWEST_EYES 8u
+
+/* From an eye that it is useful to, a cluster must hide this many triangles for each of its own:
+ * drawing a triangle in software costs far more than a GPU takes to reject one. */
+#define LEAST_GAIN 4.0
+
+/* Unless this share of the triangles that portals keep is hidden, there are no occluders at all. */
+#define LEAST_SHARE 0.05
+
+typedef struct credit {
+    uint32_t instance, cluster;
+    uint32_t eye;
+    double triangles;
+} credit;
+
+typedef SP_LIST(credit) credits;
+
+typedef struct viewpoint {
+    credits earned;
+    double kept; /* triangles */
+} viewpoint;
+
+typedef struct chooser {
+    sp_pack pack;
+    const sp_vis_faces *faces;
+    sp_eyes eyes;
+    void **flows; /* memory for each worker */
+    viewpoint *viewpoints;
+} chooser;
+
+static bool is_still_hit(void *context, const sp_hit *hit)
+{
+    return sp_item_of_hit(context, hit) != SP_NONE;
+}
+
+static void credit_hiders(chooser *c, uint32_t eye, const sp_item *item, double weight,
+                          sp_arena *arena)
+{
+    sp_query_options options = sp_blocker_query(NULL, SP_QUERY_AS_DRAWN);
+    options.filter = is_still_hit;
+    options.filter_context = &c->pack;
+    sp_vec3 origin = c->eyes.items[eye];
+    float nearest = sp_box_distance(item->bounds, origin);
+    credit shares[8];
+    for (int i = 0; i < 8; i++) {
+        sp_box box = item->bounds;
+        sp_ray ray = sp_ray_between(origin, sp_v3(i & 1 ? box.low.x : box.high.x,
+                                                  i & 2 ? box.low.y : box.high.y,
+                                                  i & 4 ? box.low.z : box.high.z));
+        ray.max_distance = nearest;
+        sp_hit hit;
+        if (sp_raycast(&c->pack, &ray, &options, &hit) != SP_OK || hit.triangle == SP_NONE)
+            return;
+        shares[i] = (credit){hit.instance, SP_ARRAY(&c->pack, TRIANGLES)[hit.triangle].cluster, eye,
+                             weight * item->triangle_count / 8};
+    }
+    memcpy(SP_EXTEND(arena, c->viewpoints[eye].earned, 8), shares, sizeof shares);
+}
+
+/* NULL if there are no cells at the eye. */
+static const uint64_t *items_through_portals(const chooser *c, sp_vec3 eye, sp_worker *worker)
+{
+    const sp_disk_vis_grid *grid = sp_vis_grid(&c->pack);
+    sp_cell_set set = {.count = 0};
+    if (!grid || !sp_cells_locate(&c->pack, NULL, grid, eye, &set))
+        return NULL;
+    sp_flow *flow = sp_flow_init(&c->pack, grid, sp_vis_to_steps(grid, (sp_box){eye, eye}),
+                                 c->flows[worker->index]);
+    flow->open_doors = true;
+    flow->item_count = c->faces->item_count;
+    flow->items = SP_NEW(&worker->scratch, uint64_t, sp_bit_words(flow->item_count));
+    for (uint32_t face = 0; face < SP_FACE_COUNT; face++)
+        if (!sp_flow_run(flow, face, sp_window_full(), set.cells, set.count))
+            return NULL;
+    return flow->items;
+}
+
+static void look_from_eye(void *context, size_t index, sp_worker *worker)
+{
+    chooser *c = context;
+    const sp_item *items = c->faces->items;
+    const uint64_t *kept = items_through_portals(c, c->eyes.items[index], worker);
+    uint32_t *targets = SP_NEW(&worker->scratch, uint32_t, c->faces->item_count);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < c->faces->item_count; i++) {
+        if (items[i].triangle_count > 0 && (!kept || sp_bit_test(kept, i))) {
+            targets[count++] = i;
+            c->viewpoints[index].kept += items[i].triangle_count;
+        }
+    }
+    sp_random random = {index};
+    uint32_t stride = count / ITEMS_PER_EYE + 1;
+    for (uint32_t i = (uint32_t)(sp_random_bits(&random) % stride); i < count; i += stride)
+        credit_hiders(c, (uint32_t)index, &items[targets[i]], stride, &worker->results);
+}
+
+static int compare_clusters(const void *left, const void *right)
+{
+    const credit *a = left;
+    const credit *b = right;
+    if (a->instance != b->instance)
+        return a->instance < b->instance ? -1 : 1;
+    if (a->cluster != b->cluster)
+        return a->cluster < b->cluster ? -1 : 1;
+    return (a->eye > b->eye) - (a->eye < b->eye);
+}
+
+static int compare_merits(const void *left, const void *right)
+{
+    double a = ((const credit *)left)->triangles;
+    double b = ((const credit *)right)->triangles;
+    return a != b ? (a < b) - (a > b) : compare_clusters(left, right);
+}
+
+/* Leaves one credit for each worthwhile cluster, per triangle of its own, the best first. Credits
+ * are multiples of an eighth, so their sums do not depend on the order of equal entries. */
+static void rank_clusters(const sp_pack *pack, credits *all)
+{
+    qsort(all->items, all->count, sizeof *all->items, compare_clusters);
+    size_t count = 0;
+    for (size_t first = 0, end = 0; first < all->count; first = end) {
+        credit total = {all->items[first].instance, all->items[first].cluster, 0, 0};
+        uint32_t eye_count = 0;
+        for (; end < all->count && all->items[end].instance == total.instance &&
+               all->items[end].cluster == total.cluster;
+             end++) {
+            eye_count += end == first || all->items[end].eye != all->items[end - 1].eye;
+            total.triangles += all->items[end].triangles;
+        }
+        total.triangles /= SP_ARRAY(pack, CLUSTERS)[total.cluster].triangle_count;
+        if (total.triangles >= LEAST_GAIN * eye_count)
+            all->items[count++] = total;
+    }
+    all->count = count;
+    qsort(all->items, all->count, sizeof *all->items, compare_merits);
+}
+
+static sp_disk_occluder make_occluder(const sp_pack *pack, const credit *chosen)
+{
+    const sp_disk_instance *placed = &SP_ARRAY(pack, INSTANCES)[chosen->instance];
+    const sp_disk_cluster *cluster = &SP_ARRAY(pack, CLUSTERS)[chosen->cluster];
+    sp_transform transform = sp_transform_load(placed->transform);
+    return (sp_disk_occluder){
+        sp_box_pack(sp_transform_box(&transform, sp_box_load(&cluster->bounds))), chosen->instance,
+        chosen->cluster,
+        sp_item_of_cluster(placed, chosen->instance, &SP_ARRAY(pack, MESHES)[placed->mesh],
+                           chosen->cluster, cluster)};
+}
+
+void sp_occluders_choose(sp_build *build, const sp_vis_settings *settings,
+                         const sp_vis_faces *faces, sp_arena *scratch, sp_model *model)
+{
+    chooser c = {.faces = faces};
+    sp_model_view(model, &c.pack);
+    sp_view_boxes volumes = sp_view_boxes_of(settings, model, scratch);
+    uint32_t eye_count = sp_min_u32(FEWEST_EYES + faces->drawn_item_count / 4, MOST_EYES);
+    c.eyes = sp_eyes_scatter(&c.pack, faces, &volumes, 0, eye_count, scratch);
+    c.flows = sp_memory_for_workers(build, sp_flow_size(&c.pack), scratch);
+    c.viewpoints = SP_NEW(scratch, viewpoint, c.eyes.count);
+    sp_jobs_run(build, "occluders", c.eyes.count, look_from_eye, &c, scratch);
+
+    credits all = {0};
+    double kept = 0;
+    double hidden = 0;
+    for (const viewpoint *view = c.viewpoints; view < c.viewpoints + c.eyes.count; view++) {
+        kept += view->kept;
+        for (size_t i = 0; i < view->earned.count; i++) {
+            *SP_PUSH(scratch, all) = view->earned.items[i];
+            hidden += view->earned.items[i].triangles;
+        }
+    }
+    if (hidden <= LEAST_SHARE * kept || all.count == 0)
+        return;
+    rank_clusters(&c.pack, &all);
+
+    SP_LIST(sp_disk_occluder) occluders = {0};
+    uint32_t budget = settings->occluders;
+    for (size_t i = 0; i < all.count; i++) {
+        uint32_t cost = SP_ARRAY(&c.pack, CLUSTERS)[all.items[i].cluster].triangle_count;
+        if (cost > budget)
+            continue;
+        budget -= cost;
+        *SP_PUSH(&build->arena, occluders) = make_occluder(&c.pack, &all.items[i]);
+    }
+    SP_PUT(build, model, OCCLUDERS, occluders.items, occluders.count);
+}

@@ -1,0 +1,119 @@
+/* Turns the kept cells of a graph into the pack's sections. */
+#include "tools/pvsgen/graph.h"
+#include "tools/pvsgen/pool.h"
+
+static void store_cells(sp_build *build, sp_cell_graph *graph, sp_arena *arena, sp_model *model)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < graph->cell_count; i++)
+        graph->cells[i].stored = graph->cells[i].is_kept ? count++ : SP_NONE;
+    sp_disk_vis_cell *cells = SP_NEW(arena, sp_disk_vis_cell, count);
+    for (uint32_t i = 1; i < graph->cell_count; i++)
+        if (graph->cells[i].is_kept)
+            cells[graph->cells[i].stored].bounds =
+                sp_steps_of_places(&graph->lattice.grid, sp_cell_graph_shape(graph, i)->bounds);
+
+    sp_disk_vis_portal *portals = SP_NEW(arena, sp_disk_vis_portal, graph->links.count);
+    uint32_t portal_count = 0;
+    for (size_t i = 0; i < graph->links.count; i++) {
+        const sp_link *link = &graph->links.items[i];
+        if (!graph->cells[link->from].is_kept)
+            continue;
+        sp_disk_vis_cell *cell = &cells[graph->cells[link->from].stored];
+        if (cell->portal_count++ == 0)
+            cell->first_portal = portal_count;
+        uint32_t target = graph->cells[link->to].stored << SP_DISK_VIS_HEADING_BITS;
+        portals[portal_count++] =
+            (sp_disk_vis_portal){link->bounds, target + link->heading, link->door};
+    }
+
+    sp_disk_vis_content *contents = SP_NEW(arena, sp_disk_vis_content, graph->contents.count);
+    uint32_t content_count = 0;
+    for (size_t i = 0; i < graph->contents.count; i++) {
+        const sp_content *content = &graph->contents.items[i];
+        if (!graph->cells[content->cell].is_kept)
+            continue;
+        sp_disk_vis_cell *cell = &cells[graph->cells[content->cell].stored];
+        if (cell->content_count++ == 0)
+            cell->first_content = content_count;
+        contents[content_count++] = content->record;
+    }
+    SP_PUT(build, model, VIS_CELLS, cells, count);
+    SP_PUT(build, model, VIS_PORTALS, portals, portal_count);
+    SP_PUT(build, model, VIS_CONTENTS, contents, content_count);
+}
+
+/* Its cell_count is 0 if none of the leaf's cells is kept. */
+static sp_disk_vis_leaf encode_leaf(const sp_cell_graph *graph, const sp_vis_leaf *leaf,
+                                    sp_pool *labels)
+{
+    const sp_graph_cell *cells = &graph->cells[leaf->first_cell];
+    sp_disk_vis_leaf record = {0};
+    for (uint32_t i = 0; i < leaf->cell_count; i++)
+        if (cells[i].is_kept && record.cell_count++ == 0)
+            record.first_cell = cells[i].stored;
+    if (record.cell_count == 0 || leaf->cell_count == 1)
+        return record;
+
+    uint32_t values = (uint32_t)record.cell_count + (record.cell_count < leaf->cell_count);
+    record.label_bits = values <= 2 ? 1 : values <= 4 ? 2 : values <= 16 ? 4 : 8;
+    uint8_t bytes[SP_TILE_POINTS] = {0};
+    for (uint32_t i = 0, bit = 0; i < SP_TILE_POINTS; i++, bit += record.label_bits) {
+        const sp_graph_cell *cell = &cells[leaf->tile->labels[i]];
+        uint32_t label = cell->is_kept ? cell->stored - record.first_cell : record.cell_count;
+        bytes[bit / 8] |= (uint8_t)(label << bit % 8);
+    }
+    record.labels = sp_pool_add(labels, bytes, (size_t)SP_TILE_POINTS / 8 * record.label_bits);
+    return record;
+}
+
+/* Returns the root. */
+static uint32_t store_tree(sp_build *build, const sp_cell_graph *graph, sp_arena *arena,
+                           sp_model *model)
+{
+    const sp_lattice *lattice = &graph->lattice;
+    uint32_t *stored = SP_NEW(graph->arena, uint32_t, lattice->cubes.count);
+    sp_pool labels = sp_pool_make(graph->arena, lattice->tile_count);
+    SP_LIST(sp_disk_vis_leaf) leaves = {0};
+    for (size_t i = 0; i < lattice->leaves.count; i++) {
+        sp_disk_vis_leaf leaf = encode_leaf(graph, &graph->leaves[i], &labels);
+        stored[lattice->leaves.items[i]] =
+            leaf.cell_count > 0 ? SP_DISK_VIS_LEAF | (uint32_t)leaves.count : SP_DISK_NONE;
+        if (leaf.cell_count > 0)
+            *SP_PUSH(arena, leaves) = leaf;
+    }
+
+    /* A cube comes after its parent, so going backwards finds its children already stored. */
+    SP_LIST(sp_disk_vis_node) nodes = {0};
+    for (size_t i = lattice->cubes.count; i-- > 0;) {
+        const sp_cube *cube = &lattice->cubes.items[i];
+        if (!cube->is_split)
+            continue;
+        sp_disk_vis_node node;
+        bool is_empty = true;
+        for (int k = 0; k < 8; k++) {
+            node.children[k] = cube->children[k] != 0 ? stored[cube->children[k]] : SP_DISK_NONE;
+            is_empty &= node.children[k] == SP_DISK_NONE;
+        }
+        stored[i] = is_empty ? SP_DISK_NONE : (uint32_t)nodes.count;
+        if (!is_empty)
+            *SP_PUSH(arena, nodes) = node;
+    }
+    SP_PUT(build, model, VIS_NODES, nodes.items, nodes.count);
+    SP_PUT(build, model, VIS_LEAVES, leaves.items, leaves.count);
+    SP_PUT(build, model, VIS_LABELS, sp_pool_copy(&labels, arena), labels.bytes.count);
+    return stored[0];
+}
+
+void sp_cell_graph_store(sp_build *build, sp_cell_graph *graph, sp_arena *arena, sp_model *model)
+{
+    store_cells(build, graph, arena, model);
+    sp_disk_vis_grid *grid = SP_NEW(arena, sp_disk_vis_grid, 1);
+    *grid = graph->lattice.grid;
+    grid->root = store_tree(build, graph, arena, model);
+    SP_PUT(build, model, VIS_GRID, grid, 1);
+
+    static const sp_disk_vis_zone unbaked = {SP_DISK_NONE, 0};
+    SP_PUT(build, model, VIS_ZONES, &unbaked, 1);
+    SP_PUT(build, model, VIS_ROWS, NULL, 0);
+}

@@ -1,0 +1,255 @@
+/* Cuts a tile's lattice edges with its faces, and labels the points that stay connected.
+ *
+ * Each face is rasterised along x, y and z, in doubles and in the whole lattice's coordinates, so
+ * that neighbouring faces and neighbouring tiles agree about every edge. */
+#include "tools/pvsgen/tile.h"
+
+#include "runtime/core/vis.h"
+#include "tools/pvsgen/sets.h"
+
+/* In spacings: faces count as this much wider, which seals the hairline cracks at T-junctions. */
+#define CRACK_WIDTH (1.0 / 256)
+
+/* Further pieces of a tile share the last label, which can only let more be seen. The one after it
+ * is left to mean "no cell". */
+#define MOST_LABELS 255
+
+/* A face in the lattice's coordinates. */
+typedef struct placed_face {
+    double corners[3][3];
+    double low[3], high[3];
+    const sp_vis_face *face;
+} placed_face;
+
+static placed_face place_face(const sp_disk_vis_grid *grid, const sp_vis_face *face)
+{
+    placed_face placed = {.face = face};
+    for (int axis = 0; axis < 3; axis++) {
+        placed.low[axis] = DBL_MAX;
+        placed.high[axis] = -DBL_MAX;
+        for (int i = 0; i < 3; i++) {
+            double place =
+                ((double)sp_v3_axis(face->corners[i], axis) - grid->origin[axis]) / grid->spacing;
+            placed.corners[i][axis] = place;
+            placed.low[axis] = place < placed.low[axis] ? place : placed.low[axis];
+            placed.high[axis] = place > placed.high[axis] ? place : placed.high[axis];
+        }
+    }
+    return placed;
+}
+
+/* ---- Cutting edges ---- */
+
+static void stop_edge(sp_tile *tile, const sp_vis_face *face, const int point[3], int axis,
+                      bool faces_up, sp_arena *arena)
+{
+    /* A face whose front looks up an axis stops sight that is heading down it. */
+    sp_stops stops = face->flags & SP_VIS_FACE_TWO_SIDED ? sp_stops_of_axis(axis)
+                                                         : (sp_stops)(1u << (2 * axis + !faces_up));
+    int index = sp_tile_index(point);
+    if (face->door == SP_NONE) {
+        tile->stops[index] |= stops;
+        return;
+    }
+    if (!tile->doors)
+        tile->doors = SP_NEW(arena, sp_tile_doors, 1);
+    /* Of two doors across one edge, the second is ignored. */
+    if (!(tile->doors->stops[index] & sp_stops_of_axis(axis)))
+        tile->doors->nodes[index][axis] = face->door;
+    if (tile->doors->nodes[index][axis] == face->door)
+        tile->doors->stops[index] |= stops;
+}
+
+static void cut_along_axis(sp_tile *tile, const sp_points *points, const placed_face *placed,
+                           int axis, sp_arena *arena)
+{
+    int u = (axis + 1) % 3;
+    int v = (axis + 2) % 3;
+    sp_points lines;
+    for (int i = 0; i < 3; i++) {
+        lines.low[i] = i == axis ? points->low[i] : (int)ceil(placed->low[i] - CRACK_WIDTH);
+        lines.high[i] = i == axis ? points->low[i] : (int)floor(placed->high[i] + CRACK_WIDTH);
+    }
+    if (!sp_points_common(&lines, points, &lines))
+        return;
+
+    const double(*c)[3] = placed->corners;
+    double area =
+        (c[1][u] - c[0][u]) * (c[2][v] - c[0][v]) - (c[1][v] - c[0][v]) * (c[2][u] - c[0][u]);
+    double slack[3];
+    for (int i = 0; i < 3; i++)
+        slack[i] = CRACK_WIDTH * (fabs(c[(i + 1) % 3][u] - c[(i + 2) % 3][u]) +
+                                  fabs(c[(i + 1) % 3][v] - c[(i + 2) % 3][v]));
+    /* Seen edge on, it lies wholly within the slack and has no depth to speak of. */
+    if (fabs(area) <= 1e-4 * (slack[0] + slack[1] + slack[2]))
+        return;
+
+    int line[3] = {lines.low[0], lines.low[1], lines.low[2]};
+    do {
+        double depth = 0;
+        double total = 0;
+        bool inside = true;
+        for (int i = 0; i < 3 && inside; i++) {
+            const double *a = c[(i + 1) % 3];
+            const double *b = c[(i + 2) % 3];
+            double weight =
+                (a[u] - line[u]) * (b[v] - line[v]) - (a[v] - line[v]) * (b[u] - line[u]);
+            weight = area > 0 ? weight : -weight;
+            inside = weight >= -slack[i];
+            weight = weight > 0 ? weight : 0;
+            depth += weight * c[i][axis];
+            total += weight;
+        }
+        if (!inside || total == 0)
+            continue;
+        int point[3] = {line[0], line[1], line[2]};
+        point[axis] = (int)floor(depth / total);
+        if (point[axis] >= points->low[axis] && point[axis] <= points->high[axis])
+            stop_edge(tile, placed->face, point, axis, area > 0, arena);
+    } while (sp_points_next(&lines, line));
+}
+
+/* ---- Labelling ---- */
+
+static uint32_t label_points(sp_tile *tile, const sp_points *points)
+{
+    uint32_t sets[SP_TILE_POINTS];
+    sp_sets_init(sets, SP_TILE_POINTS);
+    static const int strides[3] = {1, SP_TILE_SIDE, SP_TILE_SIDE * SP_TILE_SIDE};
+    int point[3] = {points->low[0], points->low[1], points->low[2]};
+    do {
+        int index = sp_tile_index(point);
+        sp_stops cut = tile->stops[index] | (tile->doors ? tile->doors->stops[index] : 0);
+        for (int axis = 0; axis < 3; axis++)
+            if (point[axis] < points->high[axis] && !(cut & sp_stops_of_axis(axis)))
+                sp_sets_join(sets, (uint32_t)index, (uint32_t)(index + strides[axis]));
+    } while (sp_points_next(points, point));
+
+    uint32_t count = 0;
+    do {
+        uint32_t index = (uint32_t)sp_tile_index(point);
+        uint32_t first = sp_sets_find(sets, index);
+        count += first == index && count < MOST_LABELS;
+        tile->labels[index] = first == index ? (uint8_t)(count - 1) : tile->labels[first];
+    } while (sp_points_next(points, point));
+    return count;
+}
+
+static sp_vec3 place_of_point(const int point[3])
+{
+    return sp_v3((float)point[0], (float)point[1], (float)point[2]);
+}
+
+static void measure_cells(sp_vis_leaf *leaf)
+{
+    const sp_points *points = &leaf->cube->points;
+    for (uint32_t i = 0; i < leaf->cell_count; i++)
+        leaf->cells[i] = (sp_leaf_cell){sp_box_empty(), sp_v3_splat(-1e6f)};
+    int point[3] = {points->low[0], points->low[1], points->low[2]};
+    do {
+        sp_leaf_cell *cell = &leaf->cells[leaf->tile->labels[sp_tile_index(point)]];
+        cell->bounds = sp_box_add_point(cell->bounds, place_of_point(point));
+    } while (sp_points_next(points, point));
+    do {
+        sp_leaf_cell *cell = &leaf->cells[leaf->tile->labels[sp_tile_index(point)]];
+        sp_vec3 center = sp_box_center(cell->bounds);
+        sp_vec3 mine = sp_v3_sub(place_of_point(point), center);
+        sp_vec3 best = sp_v3_sub(cell->middle, center);
+        if (sp_v3_dot(mine, mine) < sp_v3_dot(best, best))
+            cell->middle = place_of_point(point);
+    } while (sp_points_next(points, point));
+}
+
+/* ---- Contents ---- */
+
+/* Widens `boxes[label]` to hold `part` for each cell with a point that is within reach of it. */
+static void show_part(const sp_vis_leaf *leaf, const sp_disk_vis_grid *grid,
+                      const sp_vis_face *face, sp_box part, sp_box *boxes)
+{
+    if (leaf->cell_count == 1) {
+        boxes[0] = sp_box_union(boxes[0], part);
+        return;
+    }
+    sp_points near;
+    for (int i = 0; i < 3; i++) {
+        near.low[i] = (int)ceilf(sp_v3_axis(part.low, i) - SP_VIS_REACH);
+        near.high[i] = (int)floorf(sp_v3_axis(part.high, i) + SP_VIS_REACH);
+    }
+    if (!sp_points_common(&near, &leaf->cube->points, &near))
+        return;
+
+    /* A box has no normal, so every point passes. */
+    sp_vec3 normal = sp_triangle_cross(face->corners);
+    sp_vec3 corner = sp_lattice_place(grid, face->corners[0]);
+    float ahead = SP_VIS_REACH * sp_v3_dot(sp_v3_abs(normal), sp_v3_splat(1));
+    float behind = ahead;
+    uint64_t shown[(MOST_LABELS + 63) / 64] = {0};
+    uint32_t shown_count = 0;
+    int point[3] = {near.low[0], near.low[1], near.low[2]};
+    do {
+        uint8_t label = leaf->tile->labels[sp_tile_index(point)];
+        if (sp_bit_test(shown, label))
+            continue;
+        float height = sp_v3_dot(normal, sp_v3_sub(place_of_point(point), corner));
+        if (height > ahead || height < -behind)
+            continue;
+        sp_bit_set(shown, label);
+        shown_count++;
+        boxes[label] = sp_box_union(boxes[label], part);
+    } while (shown_count < leaf->cell_count && sp_points_next(&near, point));
+}
+
+static void find_contents(const sp_lattice *lattice, sp_worker *worker, sp_vis_leaf *leaf)
+{
+    const sp_cube *cube = leaf->cube;
+    const sp_vis_face *faces = lattice->faces->list.items;
+    sp_box *boxes = SP_NEW(&worker->scratch, sp_box, leaf->cell_count);
+    SP_LIST(sp_content) contents = {0};
+    for (uint32_t next = 0; next < cube->face_count;) {
+        uint32_t item = faces[cube->faces[next]].item;
+        if (item == SP_NONE)
+            break; /* doors come last */
+        for (uint32_t i = 0; i < leaf->cell_count; i++)
+            boxes[i] = sp_box_empty();
+        for (; next < cube->face_count && faces[cube->faces[next]].item == item; next++) {
+            const sp_vis_face *face = &faces[cube->faces[next]];
+            sp_box part = sp_vis_face_within(&lattice->grid, face, &cube->points, SP_VIS_REACH);
+            if (!sp_box_is_empty(part))
+                show_part(leaf, &lattice->grid, face, part, boxes);
+        }
+        for (uint32_t i = 0; i < leaf->cell_count; i++) {
+            sp_box near = sp_box_grow(leaf->cells[i].bounds, SP_VIS_REACH);
+            if (sp_box_overlaps(boxes[i], near))
+                *SP_PUSH(&worker->scratch, contents) = (sp_content){
+                    i, {sp_steps_of_places(&lattice->grid, sp_box_common(boxes[i], near)), item}};
+        }
+    }
+    leaf->contents =
+        sp_arena_copy(&worker->results, contents.items, contents.count, sizeof *contents.items);
+    leaf->content_count = (uint32_t)contents.count;
+}
+
+void sp_vis_leaf_build(const sp_lattice *lattice, const sp_cube *cube, sp_worker *worker,
+                       sp_vis_leaf *leaf)
+{
+    *leaf = (sp_vis_leaf){.cube = cube, .cell_count = 1};
+    if (cube->is_tile) {
+        leaf->tile = SP_NEW(&worker->results, sp_tile, 1);
+        for (uint32_t i = 0; i < cube->face_count; i++) {
+            const sp_vis_face *face = &lattice->faces->list.items[cube->faces[i]];
+            if (!(face->flags & SP_VIS_FACE_BLOCKS))
+                continue;
+            placed_face placed = place_face(&lattice->grid, face);
+            for (int axis = 0; axis < 3; axis++)
+                cut_along_axis(leaf->tile, &cube->points, &placed, axis, &worker->results);
+        }
+        leaf->cell_count = label_points(leaf->tile, &cube->points);
+    }
+    leaf->cells = SP_NEW(&worker->results, sp_leaf_cell, leaf->cell_count);
+    sp_box whole = sp_points_box(&cube->points);
+    if (leaf->tile)
+        measure_cells(leaf);
+    else
+        leaf->cells[0] = (sp_leaf_cell){whole, sp_box_center(whole)};
+    find_contents(lattice, worker, leaf);
+}
