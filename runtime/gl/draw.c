@@ -1,0 +1,127 @@
+/* The passes of a frame, in order: solid surfaces, their outlines, the sky, and what is blended. */
+#include "runtime/gl/frame.h"
+
+#include <string.h>
+
+static const char sky_vertex_source[] = {
+#include "shaders/sky.vert.inc"
+};
+static const char sky_fragment_source[] = {
+#include "shaders/sky.frag.inc"
+};
+
+sp_gl_options sp_gl_defaults(void)
+{
+    return (sp_gl_options){.size = sizeof(sp_gl_options),
+                           .mode = SP_GL_LIT,
+                           .passes = SP_GL_PASS_ALL,
+                           .flags = SP_GL_TONE_MAP | SP_GL_ENCODE_SRGB,
+                           .anisotropy = 1};
+}
+
+/* Shaders give colour that is multiplied by alpha already. Overdraw adds every layer, hidden or
+ * not. */
+static void set_blending(const sp_gl_frame *frame, bool blended)
+{
+    const GladGLContext *gl = frame->gl;
+    bool adding = frame->options.mode == SP_GL_OVERDRAW;
+    sp_gl_switch(gl, GL_BLEND, blended || adding);
+    sp_gl_switch(gl, GL_DEPTH_TEST, !adding);
+    gl->BlendFunc(GL_ONE, adding ? GL_ONE : GL_ONE_MINUS_SRC_ALPHA);
+    gl->DepthMask(!blended);
+}
+
+static sp_status draw_solid(const sp_gl_frame *frame)
+{
+    set_blending(frame, frame->outlining);
+    return sp_gl_draw_batches(frame, 0, frame->scene->prepared.list.first_blended);
+}
+
+/* The faces are pushed back a little, so that the lines on them pass the depth test. */
+static sp_status draw_outlined(const sp_gl_frame *frame)
+{
+    const GladGLContext *gl = frame->gl;
+    float away = frame->options.flags & SP_GL_REVERSED_DEPTH ? -1 : 1;
+    gl->Enable(GL_POLYGON_OFFSET_FILL);
+    gl->PolygonOffset(away, 2 * away);
+    sp_status status = draw_solid(frame);
+    gl->Disable(GL_POLYGON_OFFSET_FILL);
+
+    sp_gl_frame outlines = *frame;
+    outlines.outlining = true;
+    gl->PolygonMode(GL_FRONT_AND_BACK, GL_LINE);
+    if (status == SP_OK)
+        status = draw_solid(&outlines);
+    gl->PolygonMode(GL_FRONT_AND_BACK, GL_FILL);
+    return status;
+}
+
+/* One triangle over the whole picture, at the far plane. */
+static sp_status draw_sky(const sp_gl_frame *frame)
+{
+    const GladGLContext *gl = frame->gl;
+    sp_gl_renderer *renderer = frame->scene->renderer;
+    if (frame->options.mode != SP_GL_LIT)
+        return SP_OK;
+    if (!sp_gl_use_program(renderer, sky_vertex_source, sky_fragment_source,
+                           sp_gl_radiance_features(frame)))
+        return SP_ERR_GRAPHICS;
+    set_blending(frame, false);
+    gl->DepthMask(GL_FALSE);
+    gl->Disable(GL_CULL_FACE);
+    gl->Disable(GL_SAMPLE_ALPHA_TO_COVERAGE);
+    gl->BindVertexArray(renderer->no_vertices);
+    gl->DrawArrays(GL_TRIANGLES, 0, 3);
+    frame->scene->prepared.stats.draws++;
+    return SP_OK;
+}
+
+static sp_status draw_blended(const sp_gl_frame *frame)
+{
+    const sp_draw_list *list = &frame->scene->prepared.list;
+    if (frame->options.mode == SP_GL_DEPTH)
+        return SP_OK;
+    set_blending(frame, true);
+    return sp_gl_draw_batches(frame, list->first_blended, list->batch_count);
+}
+
+static sp_status draw_passes(const sp_gl_frame *frame)
+{
+    const sp_gl_options *options = &frame->options;
+    sp_gl_set_anisotropy(frame->scene->renderer, options->anisotropy);
+    sp_gl_frame_begin(frame);
+    frame->gl->DepthFunc(options->flags & SP_GL_REVERSED_DEPTH ? GL_GEQUAL : GL_LEQUAL);
+
+    sp_status status = SP_OK;
+    if (options->passes & SP_GL_PASS_SOLID)
+        status = options->flags & SP_GL_WIREFRAME ? draw_outlined(frame) : draw_solid(frame);
+    if (options->passes & SP_GL_PASS_SKY && status == SP_OK)
+        status = draw_sky(frame);
+    if (options->passes & SP_GL_PASS_BLENDED && status == SP_OK)
+        status = draw_blended(frame);
+    return status;
+}
+
+sp_status sp_gl_draw(sp_gl_scene *scene, const sp_view *view, const sp_gl_options *options)
+{
+    if (!scene || !view || (options && options->size < sizeof options->size))
+        return SP_ERR_ARGUMENT;
+    const GladGLContext *gl = &scene->renderer->gl;
+    sp_gl_frame frame = {.gl = gl, .scene = scene, .view = view, .options = sp_gl_defaults()};
+    /* A caller that was compiled against an older header has fewer options. */
+    if (options)
+        memcpy(&frame.options, options,
+               options->size < sizeof *options ? options->size : sizeof *options);
+    if (frame.options.mode > SP_GL_OVERDRAW)
+        return SP_ERR_ARGUMENT;
+
+    GLint samples = 0;
+    gl->GetIntegerv(GL_SAMPLES, &samples);
+    frame.multisampled = samples > 1 && frame.options.mode != SP_GL_DEPTH;
+
+    sp_gl_saved_state saved;
+    sp_gl_borrow(gl, &saved);
+    sp_status status = draw_passes(&frame);
+    sp_gl_hand_back(gl, &saved);
+    return status;
+}

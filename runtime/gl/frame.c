@@ -1,0 +1,143 @@
+/* What is the same for every draw of a frame: the projection and the Frame uniform block. */
+#include "runtime/gl/frame.h"
+
+#include "runtime/core/vec.h"
+
+/* Metres. A parallel projection must end somewhere. */
+#define ORTHOGRAPHIC_LIMIT 10000.0f
+/* Keeps the depth of an infinitely far point a few rounding errors short of the far plane. */
+#define INFINITY_MARGIN 2.4e-7f
+
+/* As in shaders/common.glsl, by the std140 rules. */
+typedef struct frame_block {
+    float clip_from_relative[16];
+    sp_vec3 eye;
+    float exposure;
+    sp_vec3 forward;
+    float orthographic;
+    sp_vec3 right;
+    float far_depth;
+    sp_vec3 up;
+    int32_t lamp_count;
+    float edges[4];
+    sp_vec3 sky_color; /* of a plain sky, or else the scale of its map */
+    int32_t clip_plane_count;
+    float sky_turn[2];
+    float texel_size[2];
+    sp_plane clip_planes[SP_MAX_CLIP_PLANES];
+    float page_scales[SP_GL_MAX_PAGES];
+    sp_gl_lamp lamps[SP_GL_MAX_LAMPS];
+} frame_block;
+
+/* Clip z is scale * distance + offset. */
+static void depth_terms(const sp_view *view, bool reversed, float *scale, float *offset)
+{
+    float near = view->near_distance;
+    float far = view->far_distance;
+    if (view->orthographic) {
+        far = far > 0 ? far : ORTHOGRAPHIC_LIMIT;
+        *scale = (reversed ? -1.0f : 2.0f) / (far - near);
+        *offset = (reversed ? far : -far - near) / (far - near);
+    } else if (reversed) {
+        *scale = far > 0 ? -near / (far - near) : 0;
+        *offset = near * (1 - *scale);
+    } else {
+        *scale = far > 0 ? (far + near) / (far - near) : 1 - INFINITY_MARGIN;
+        *offset = -near * (1 + *scale);
+    }
+}
+
+void sp_gl_view_matrix(const sp_view *view, uint32_t flags, float matrix[16])
+{
+    const sp_vec3 axes[2] = {sp_v3_cross(view->forward, view->up), view->up};
+    const float low[2] = {view->left, view->bottom};
+    const float high[2] = {view->right, view->top};
+
+    /* Each row is a plane about the eye. */
+    sp_plane rows[4] = {[3] = {view->forward, 0}};
+    if (view->orthographic)
+        rows[3] = (sp_plane){sp_v3_splat(0), 1};
+    for (int i = 0; i < 2; i++) {
+        float shift = -(high[i] + low[i]) / (high[i] - low[i]);
+        rows[i].normal =
+            sp_v3_add_scaled(sp_v3_scale(axes[i], 2 / (high[i] - low[i])), rows[3].normal, shift);
+        rows[i].offset = rows[3].offset * shift;
+    }
+    float scale;
+    depth_terms(view, flags & SP_GL_REVERSED_DEPTH, &scale, &rows[2].offset);
+    rows[2].normal = sp_v3_scale(view->forward, scale);
+
+    for (int i = 0; i < 4; i++) {
+        matrix[i] = rows[i].normal.x;
+        matrix[4 + i] = rows[i].normal.y;
+        matrix[8 + i] = rows[i].normal.z;
+        matrix[12 + i] = rows[i].offset - sp_v3_dot(rows[i].normal, view->eye);
+    }
+}
+
+static void describe_view(const sp_gl_frame *frame, frame_block *block)
+{
+    sp_view view = *frame->view;
+    block->eye = view.eye;
+    block->forward = view.forward;
+    block->right = sp_v3_cross(view.forward, view.up);
+    block->up = view.up;
+    block->orthographic = view.orthographic ? 1 : 0;
+    block->far_depth = frame->options.flags & SP_GL_REVERSED_DEPTH ? 0 : 1;
+    memcpy(block->edges, (float[]){view.left, view.bottom, view.right, view.top},
+           sizeof block->edges);
+
+    const sp_gl_prepared *prepared = &frame->scene->prepared;
+    block->clip_plane_count = (int32_t)prepared->clip_plane_count;
+    for (uint32_t i = 0; i < prepared->clip_plane_count; i++) {
+        block->clip_planes[i] = prepared->clip_planes[i];
+        block->clip_planes[i].offset += sp_v3_dot(prepared->clip_planes[i].normal, view.eye);
+    }
+    view.eye = sp_v3_splat(0);
+    sp_gl_view_matrix(&view, frame->options.flags, block->clip_from_relative);
+}
+
+static void describe_light(const sp_gl_frame *frame, frame_block *block)
+{
+    const sp_gl_lighting *lighting = &frame->scene->lighting;
+    block->exposure = frame->options.exposure > 0 ? frame->options.exposure : lighting->exposure;
+    memcpy(block->texel_size, lighting->texel_size, sizeof block->texel_size);
+    memcpy(block->page_scales, lighting->page_scales, sizeof block->page_scales);
+
+    float plain[3];
+    sp_sky_radiance(frame->scene->pack, sp_v3(0, 1, 0), plain);
+    block->sky_color = lighting->sky_map ? sp_v3_splat(lighting->sky.scale) : sp_v3_load(plain);
+    block->sky_turn[0] = 1;
+
+    block->lamp_count = (int32_t)lighting->lamp_count;
+    for (uint32_t i = 0; i < lighting->lamp_count; i++) {
+        sp_gl_lamp lamp = lighting->lamps[i];
+        lamp.position = sp_v3_add_scaled(lamp.position, frame->view->eye, -lamp.is_local);
+        block->lamps[i] = lamp;
+    }
+}
+
+void sp_gl_frame_begin(const sp_gl_frame *frame)
+{
+    const GladGLContext *gl = frame->gl;
+    const sp_gl_scene *scene = frame->scene;
+    frame_block block = {0};
+    describe_view(frame, &block);
+    describe_light(frame, &block);
+    gl->BindBufferBase(GL_UNIFORM_BUFFER, SP_GL_BLOCK_FRAME, scene->renderer->frame_buffer);
+    gl->BufferData(GL_UNIFORM_BUFFER, sizeof block, &block, GL_STREAM_DRAW);
+
+    sp_gl_bind_texture(gl, SP_GL_UNIT_SKY, scene->lighting.sky_map);
+    sp_gl_bind_texture(gl, SP_GL_UNIT_LIGHTMAP, scene->lighting.lightmap);
+    sp_gl_bind_texture(gl, SP_GL_UNIT_DIRECTIONS, scene->lighting.directions);
+    sp_gl_bind_texture(gl, SP_GL_UNIT_INSTANCES, scene->prepared.instance_texture);
+    gl->Enable(GL_TEXTURE_CUBE_MAP_SEAMLESS);
+}
+
+uint32_t sp_gl_radiance_features(const sp_gl_frame *frame)
+{
+    uint32_t flags = frame->options.flags;
+    return (flags & SP_GL_TONE_MAP ? SP_GL_HAS_TONE_MAP : 0u) |
+           (flags & SP_GL_ENCODE_SRGB ? SP_GL_HAS_ENCODE_SRGB : 0u) |
+           (frame->scene->lighting.sky_map ? SP_GL_HAS_SKY_MAP : 0u);
+}

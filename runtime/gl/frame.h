@@ -1,0 +1,42 @@
+/* One call of sp_gl_draw, as the things that it draws see it.
+ *
+ * Shaders work relative to the eye, so that a level far from the origin does not shake. */
+#ifndef SP_GL_FRAME_H
+#define SP_GL_FRAME_H
+
+#include "runtime/gl/scene.h"
+
+typedef struct sp_gl_frame {
+    const GladGLContext *gl;
+    sp_gl_scene *scene;
+    const sp_view *view;
+    sp_gl_options options;
+    bool multisampled;
+    bool outlining; /* this is the wireframe's pass */
+} sp_gl_frame;
+
+/* Uploads and binds the Frame block of shaders/common.glsl, and binds the scene's own textures. */
+void sp_gl_frame_begin(const sp_gl_frame *frame);
+
+/* The features that the frame gives to whatever shows radiance: fog, tone mapping and the like. */
+uint32_t sp_gl_radiance_features(const sp_gl_frame *frame);
+
+/* Triangles that are shaded by shaders/surface.frag. */
+typedef struct sp_gl_surface {
+    const char *vertex; /* a shader that sets the varyings of shaders/common.glsl */
+    uint32_t material;
+    uint32_t traits; /* SP_TRAIT_* */
+    uint32_t
+        features;   /* that its vertices serve: light, colour, fading, and tangents as NORMAL_MAP */
+    uint32_t level; /* of detail */
+    bool mirrored;
+} sp_gl_surface;
+
+/* Sets the program, the material and the culling of faces that the frame's mode calls for. NULL if
+ * the program does not compile. */
+const sp_gl_program *sp_gl_use_surface(const sp_gl_frame *frame, const sp_gl_surface *surface);
+
+/* Draws the prepared batches from `first` up to `end`. */
+sp_status sp_gl_draw_batches(const sp_gl_frame *frame, uint32_t first, uint32_t end);
+
+#endif

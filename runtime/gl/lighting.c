@@ -1,0 +1,230 @@
+/* The three sources of a scene's light: lightmaps and the sky, which are uploaded; probes, which
+ * are looked up for each instance; and lamps that were not baked, which are chosen for each view.
+ */
+#include "runtime/gl/scene.h"
+
+#include "runtime/core/vec.h"
+
+#include <stdlib.h>
+
+/* What a white surface shows under the scene's typical light, before tone mapping. */
+#define TYPICAL_WHITE 0.6f
+/* Metres. No lamp is taken to be nearer, as in sp_light_incident. */
+#define NEAREST_LAMP 0.01f
+/* The least gap between the cosines of a spot's two angles, as in sp_light_incident. */
+#define SHARPEST_CONE 1e-4f
+
+/* ---- Lightmaps and the sky ---- */
+
+static sp_status upload_lightmap(sp_gl_scene *scene, const sp_lightmap *map)
+{
+    const GladGLContext *gl = &scene->renderer->gl;
+    sp_gl_lighting *lighting = &scene->lighting;
+    if (map->page_count > SP_GL_MAX_PAGES)
+        return SP_ERR_CORRUPT;
+    if (sp_max_u32(map->width, map->height) > (uint32_t)scene->renderer->max_texture_side)
+        return sp_gl_fail(scene->renderer, "the lightmap's pages are too large for the driver");
+
+    GLsizei width = (GLsizei)map->width;
+    GLsizei height = (GLsizei)map->height;
+    GLsizei pages = (GLsizei)map->page_count;
+    lighting->lightmap = sp_gl_make_texture(gl, SP_GL_UNIT_LIGHTMAP);
+    gl->TexImage3D(GL_TEXTURE_2D_ARRAY, 0, GL_RGB9_E5, width, height, pages, 0, GL_RGB,
+                   GL_UNSIGNED_INT_5_9_9_9_REV, map->texels);
+    if (map->directions) {
+        lighting->directions = sp_gl_make_texture(gl, SP_GL_UNIT_DIRECTIONS);
+        gl->TexImage3D(GL_TEXTURE_2D_ARRAY, 0, GL_RGBA8_SNORM, width, height, pages, 0, GL_RGBA,
+                       GL_BYTE, map->directions);
+    }
+    for (uint32_t page = 0; page < map->page_count; page++)
+        lighting->page_scales[page] = sp_lightmap_scale(scene->pack, page);
+    lighting->texel_size[0] = 1 / (float)width;
+    lighting->texel_size[1] = 1 / (float)height;
+    return SP_OK;
+}
+
+static void upload_sky(sp_gl_scene *scene)
+{
+    const GladGLContext *gl = &scene->renderer->gl;
+    sp_sky *sky = &scene->lighting.sky;
+    if (sp_sky_get(scene->pack, sky) != SP_OK)
+        *sky = (sp_sky){0};
+    if (sky->side <= 1 || sky->side > (uint32_t)scene->renderer->max_texture_side)
+        return;
+    scene->lighting.sky_map = sp_gl_make_texture(gl, SP_GL_UNIT_SKY);
+    GLsizei side = (GLsizei)sky->side;
+    size_t face_texels = (size_t)sky->side * sky->side;
+    for (GLenum face = 0; face < 6; face++)
+        gl->TexImage2D(GL_TEXTURE_CUBE_MAP_POSITIVE_X + face, 0, GL_RGB9_E5, side, side, 0, GL_RGB,
+                       GL_UNSIGNED_INT_5_9_9_9_REV, sky->texels + face * face_texels);
+}
+
+/* In lux: the baked light, or else the sky's, and the unbaked lights as they reach the middle. */
+static float typical_irradiance(const sp_gl_scene *scene, float baked)
+{
+    float total = baked > 0 ? baked : sp_v3_largest(sp_v3_load(scene->lighting.sky.light.terms[0]));
+    sp_vec3 middle = sp_box_center(scene->info.bounds);
+    float radius = sp_v3_length(sp_box_extent(scene->info.bounds)) / 2;
+    for (uint32_t i = 0; i < scene->info.light_count; i++) {
+        sp_light light;
+        if (sp_light_get(scene->pack, i, &light) != SP_OK || light.bake == SP_BAKE_ALL)
+            continue;
+        float distance = sp_max(sp_v3_distance(light.position, middle), radius / 2);
+        /* A surface at a random angle to a light that it faces gets half. */
+        total += light.intensity / 2 / (light.type == SP_LIGHT_SUN ? 1 : distance * distance);
+    }
+    return total > 0 && total <= FLT_MAX ? total : 1;
+}
+
+static bool mesh_uses_probes(const sp_pack *pack, const sp_geometry *base, uint32_t index)
+{
+    sp_mesh mesh;
+    if (sp_mesh_get(pack, index, &mesh) != SP_OK)
+        return true;
+    for (uint32_t i = 0; i < mesh.chunk_count; i++) {
+        sp_chunk chunk;
+        if (sp_chunk_get(pack, mesh.first_chunk + i, &chunk) != SP_OK)
+            return true;
+        for (uint32_t k = 0; k < chunk.span_count; k++) {
+            sp_span span;
+            if (sp_span_get(pack, chunk.first_span + k, &span) != SP_OK)
+                return true;
+            if (!(span.traits.flags & SP_TRAIT_DRAW) || span.traits.flags & SP_TRAIT_SKY)
+                continue;
+            uint32_t end =
+                sp_min_u32(span.first_triangle + span.triangle_count, base->triangle_count);
+            for (size_t triangle = span.first_triangle; triangle < end; triangle++) {
+                uint32_t vertex = base->indices[3 * triangle];
+                if (!base->light || vertex >= base->vertex_count ||
+                    base->light[vertex].mode == SP_LIT_BY_PROBES)
+                    return true;
+            }
+        }
+    }
+    return false;
+}
+
+sp_status sp_gl_lighting_upload(sp_gl_scene *scene)
+{
+    sp_gl_lighting *lighting = &scene->lighting;
+    lighting->mesh_uses_probes = sp_gl_allocate(scene->renderer, scene->info.mesh_count, 1);
+    lighting->probe_lights =
+        sp_gl_allocate(scene->renderer, scene->info.instance_count, sizeof(sp_gl_probe_light));
+    if (!lighting->mesh_uses_probes || !lighting->probe_lights)
+        return SP_ERR_GRAPHICS;
+    sp_geometry base;
+    if (sp_geometry_get(scene->pack, SP_GEOMETRY_BASE, &base) == SP_OK)
+        for (uint32_t i = 0; i < scene->info.mesh_count; i++)
+            lighting->mesh_uses_probes[i] = mesh_uses_probes(scene->pack, &base, i);
+
+    upload_sky(scene);
+    sp_lightmap map;
+    sp_status status = sp_lightmap_get(scene->pack, &map);
+    float typical = typical_irradiance(scene, status == SP_OK ? map.typical : 0);
+    lighting->exposure = TYPICAL_WHITE * SP_PI / typical;
+    if (status == SP_OK)
+        return upload_lightmap(scene, &map);
+    return status == SP_ERR_MISSING ? SP_OK : status;
+}
+
+void sp_gl_lighting_free(sp_gl_scene *scene)
+{
+    sp_gl_lighting *lighting = &scene->lighting;
+    const GLuint textures[] = {lighting->lightmap, lighting->directions, lighting->sky_map};
+    scene->renderer->gl.DeleteTextures(3, textures);
+    free(lighting->mesh_uses_probes);
+    free(lighting->probe_lights);
+}
+
+/* ---- Probes ---- */
+
+const sp_harmonics *sp_gl_probe_light_of(sp_gl_scene *scene, const sp_draw_instance *drawn,
+                                         const sp_light_region *region)
+{
+    sp_instance instance;
+    sp_mesh mesh;
+    if (sp_instance_get(scene->pack, drawn->instance, &instance) != SP_OK ||
+        sp_mesh_get(scene->pack, instance.mesh, &mesh) != SP_OK ||
+        (region->page != SP_NONE && !scene->lighting.mesh_uses_probes[instance.mesh]))
+        return NULL;
+
+    sp_gl_probe_light *kept = &scene->lighting.probe_lights[drawn->instance];
+    sp_vec3 point = sp_transform_point(&drawn->transform, sp_box_center(mesh.bounds));
+    if (!kept->known || !sp_v3_equal(kept->point, point)) {
+        kept->known = sp_light_at_point(scene->pack, point, drawn->instance, &kept->light) == SP_OK;
+        kept->point = point;
+    }
+    return &kept->light;
+}
+
+/* ---- Lamps ---- */
+
+/* Carries a light along with its node. False if the node is off. */
+static bool follow_node(const sp_pack *pack, const sp_state *state, sp_light *light)
+{
+    sp_pose pose;
+    sp_node node;
+    if (light->node == SP_NONE || sp_state_get_pose(pack, state, light->node, &pose) != SP_OK)
+        return true;
+    if (pose.flags & SP_POSE_MOVED && sp_node_get(pack, light->node, &node) == SP_OK) {
+        float along[3];
+        for (int axis = 0; axis < 3; axis++)
+            along[axis] = sp_v3_dot(sp_v3_normalize(sp_transform_column(&node.world, axis)),
+                                    light->direction);
+        light->direction = sp_v3_normalize(sp_transform_vector(&pose.world, sp_v3_load(along)));
+        light->position = sp_transform_column(&pose.world, 3);
+    }
+    return pose.flags & SP_POSE_ON;
+}
+
+static sp_gl_lamp make_lamp(const sp_light *light, sp_vec3 eye)
+{
+    float nearest = sp_max(light->radius, NEAREST_LAMP);
+    sp_gl_lamp lamp = {.position = light->position,
+                       .is_local = 1,
+                       .color = sp_v3_scale(sp_v3_load(light->color), light->intensity),
+                       .nearest_squared = nearest * nearest,
+                       .direction = light->direction,
+                       .cone_offset = 1};
+    float distance = sp_v3_distance(light->position, eye);
+    lamp.weight = light->intensity / (1 + distance * distance);
+
+    if (light->type == SP_LIGHT_SUN) {
+        lamp.position = sp_v3_negate(light->direction);
+        lamp.is_local = 0;
+        lamp.nearest_squared = 0;
+        lamp.weight = light->intensity;
+    } else if (light->type == SP_LIGHT_SPOT) {
+        float outer = cosf(sp_radians(light->outer));
+        lamp.is_spot = 1;
+        lamp.cone_scale = 1 / sp_max(cosf(sp_radians(light->inner)) - outer, SHARPEST_CONE);
+        lamp.cone_offset = -outer * lamp.cone_scale;
+    } else if (light->type == SP_LIGHT_AREA) {
+        lamp.cone_scale = 1;
+        lamp.cone_offset = 0;
+    }
+    return lamp;
+}
+
+void sp_gl_choose_lamps(sp_gl_scene *scene, const sp_state *state, sp_vec3 eye)
+{
+    sp_gl_lighting *lighting = &scene->lighting;
+    lighting->lamp_count = 0;
+    for (uint32_t i = 0; i < scene->info.light_count; i++) {
+        sp_light light;
+        if (sp_light_get(scene->pack, i, &light) != SP_OK || light.bake == SP_BAKE_ALL ||
+            !follow_node(scene->pack, state, &light))
+            continue;
+        sp_gl_lamp lamp = make_lamp(&light, eye);
+        if (lighting->lamp_count < SP_GL_MAX_LAMPS) {
+            lighting->lamps[lighting->lamp_count++] = lamp;
+            continue;
+        }
+        sp_gl_lamp *weakest = lighting->lamps;
+        for (int k = 1; k < SP_GL_MAX_LAMPS; k++)
+            if (lighting->lamps[k].weight < weakest->weight)
+                weakest = &lighting->lamps[k];
+        if (lamp.weight > weakest->weight)
+            *weakest = lamp;
+    }
+}

@@ -1,0 +1,167 @@
+/* Uploads textures as they are stored, and a uniform block for each material. */
+#include "runtime/gl/scene.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The Material block of shaders/common.glsl. */
+typedef struct material_block {
+    float color[4];
+    float emission[3];
+    float alpha_cutoff;
+    struct {
+        float u_row[3];
+        float uv_set;
+        float v_row[3];
+        float scale; /* of a normal map */
+    } maps[SP_GL_MAP_COUNT];
+} material_block;
+
+static const struct {
+    sp_map_slot slot;
+    uint32_t feature;
+} drawn_maps[SP_GL_MAP_COUNT] = {
+    [SP_GL_UNIT_COLOR] = {SP_MAP_COLOR, SP_GL_HAS_COLOR_MAP},
+    [SP_GL_UNIT_NORMAL] = {SP_MAP_NORMAL, SP_GL_HAS_NORMAL_MAP},
+    [SP_GL_UNIT_EMISSION] = {SP_MAP_EMISSION, SP_GL_HAS_EMISSION_MAP},
+};
+
+/* 0 for a format that has no texels or that this renderer does not know. */
+static GLenum internal_format(const sp_texture *texture)
+{
+    bool srgb = texture->flags & SP_TEXTURE_SRGB;
+    switch (texture->format) {
+    case SP_TEXTURE_RGBA8:
+        return srgb ? GL_SRGB8_ALPHA8 : GL_RGBA8;
+    case SP_TEXTURE_BC1:
+        return srgb ? GL_COMPRESSED_SRGB_S3TC_DXT1_EXT : GL_COMPRESSED_RGB_S3TC_DXT1_EXT;
+    case SP_TEXTURE_BC3:
+        return srgb ? GL_COMPRESSED_SRGB_ALPHA_S3TC_DXT5_EXT : GL_COMPRESSED_RGBA_S3TC_DXT5_EXT;
+    case SP_TEXTURE_BC5:
+        return GL_COMPRESSED_RG_RGTC2;
+    default:
+        return 0;
+    }
+}
+
+/* Mips that are too large for the driver are left out. */
+static sp_status upload_texture(sp_gl_scene *scene, uint32_t index)
+{
+    const GladGLContext *gl = &scene->renderer->gl;
+    sp_texture texture;
+    sp_status status = sp_texture_get(scene->pack, index, &texture);
+    if (status != SP_OK)
+        return status;
+    GLenum format = internal_format(&texture);
+    if (!format || texture.mip_count == 0)
+        return SP_OK;
+    bool s3tc = texture.format == SP_TEXTURE_BC1 || texture.format == SP_TEXTURE_BC3;
+    if (s3tc && !gl->EXT_texture_compression_s3tc)
+        return sp_gl_fail(scene->renderer,
+                          "the driver cannot read BC textures; compile the pack without them");
+
+    scene->materials.textures[index] = sp_gl_make_texture(gl, SP_GL_UNIT_COLOR);
+    GLint level = 0;
+    for (const sp_mip *mip = texture.mips; mip < texture.mips + texture.mip_count; mip++) {
+        GLsizei width = (GLsizei)mip->width;
+        GLsizei height = (GLsizei)mip->height;
+        if (width > scene->renderer->max_texture_side || height > scene->renderer->max_texture_side)
+            continue;
+        if (texture.format == SP_TEXTURE_RGBA8)
+            gl->TexImage2D(GL_TEXTURE_2D, level, (GLint)format, width, height, 0, GL_RGBA,
+                           GL_UNSIGNED_BYTE, mip->data);
+        else
+            gl->CompressedTexImage2D(GL_TEXTURE_2D, level, format, width, height, 0,
+                                     (GLsizei)mip->size, mip->data);
+        gl->TexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAX_LEVEL, level++);
+    }
+    return SP_OK;
+}
+
+static sp_status add_map(sp_gl_scene *scene, const sp_map *map, GLuint unit,
+                         sp_gl_material *material)
+{
+    const sp_gl_materials *all = &scene->materials;
+    if (map->texture == SP_NONE)
+        return SP_OK;
+    if (map->texture >= all->texture_count || map->wrap[0] >= SP_GL_WRAP_COUNT ||
+        map->wrap[1] >= SP_GL_WRAP_COUNT)
+        return SP_ERR_CORRUPT;
+    sp_status status = all->textures[map->texture] ? SP_OK : upload_texture(scene, map->texture);
+    material->textures[unit] = all->textures[map->texture];
+    material->samplers[unit] =
+        scene->renderer->samplers[map->wrap[0]][map->wrap[1]][map->nearest != 0];
+    if (material->textures[unit])
+        material->features |= drawn_maps[unit].feature;
+    return status;
+}
+
+static sp_status upload_material(sp_gl_scene *scene, uint32_t index)
+{
+    sp_material source;
+    sp_status status = sp_material_get(scene->pack, index, &source);
+    if (status != SP_OK)
+        return status;
+    sp_gl_material *material = &scene->materials.items[index];
+    material->unlit = source.flags & SP_MATERIAL_UNLIT;
+
+    material_block block = {.alpha_cutoff = source.alpha_cutoff};
+    memcpy(block.color, source.color, sizeof block.color);
+    memcpy(block.emission, source.emission, sizeof block.emission);
+    for (GLuint unit = 0; unit < SP_GL_MAP_COUNT && status == SP_OK; unit++) {
+        const sp_map *map = &source.maps[drawn_maps[unit].slot];
+        memcpy(block.maps[unit].u_row, map->transform[0], sizeof map->transform[0]);
+        memcpy(block.maps[unit].v_row, map->transform[1], sizeof map->transform[1]);
+        block.maps[unit].uv_set = (float)map->uv_set;
+        block.maps[unit].scale = source.normal_scale;
+        status = add_map(scene, map, unit, material);
+    }
+    scene->renderer->gl.BufferSubData(
+        GL_UNIFORM_BUFFER, (GLintptr)(index * scene->materials.block_stride), sizeof block, &block);
+    return status;
+}
+
+sp_status sp_gl_materials_upload(sp_gl_scene *scene)
+{
+    sp_gl_renderer *renderer = scene->renderer;
+    sp_gl_materials *all = &scene->materials;
+    all->items = sp_gl_allocate(renderer, scene->info.material_count, sizeof *all->items);
+    all->textures = sp_gl_allocate(renderer, scene->info.texture_count, sizeof *all->textures);
+    if (!all->items || !all->textures)
+        return SP_ERR_GRAPHICS;
+    all->count = scene->info.material_count;
+    all->texture_count = scene->info.texture_count;
+
+    size_t alignment = (size_t)renderer->block_alignment;
+    all->block_stride = (sizeof(material_block) + alignment - 1) / alignment * alignment;
+    all->blocks =
+        sp_gl_make_buffer(&renderer->gl, GL_UNIFORM_BUFFER, NULL, all->count * all->block_stride);
+    sp_status status = SP_OK;
+    for (uint32_t i = 0; i < all->count && status == SP_OK; i++)
+        status = upload_material(scene, i);
+    return status;
+}
+
+void sp_gl_material_bind(const sp_gl_scene *scene, uint32_t material, uint32_t features)
+{
+    const GladGLContext *gl = &scene->renderer->gl;
+    const sp_gl_materials *all = &scene->materials;
+    gl->BindBufferRange(GL_UNIFORM_BUFFER, SP_GL_BLOCK_MATERIAL, all->blocks,
+                        (GLintptr)(material * all->block_stride), sizeof(material_block));
+    for (GLuint unit = 0; unit < SP_GL_MAP_COUNT; unit++) {
+        if (!(features & drawn_maps[unit].feature))
+            continue;
+        sp_gl_bind_texture(gl, unit, all->items[material].textures[unit]);
+        gl->BindSampler(unit, all->items[material].samplers[unit]);
+    }
+}
+
+void sp_gl_materials_free(sp_gl_scene *scene)
+{
+    const GladGLContext *gl = &scene->renderer->gl;
+    sp_gl_materials *all = &scene->materials;
+    gl->DeleteTextures((GLsizei)all->texture_count, all->textures);
+    gl->DeleteBuffers(1, &all->blocks);
+    free(all->items);
+    free(all->textures);
+}

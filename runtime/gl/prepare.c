@@ -1,0 +1,187 @@
+/* Culls a view and puts its instances where the vertex shader can fetch them.
+ *
+ * OpenGL 3.3 has no base instance, so the records go into a buffer texture that the shader indexes
+ * with a uniform plus gl_InstanceID. */
+#include "runtime/gl/scene.h"
+
+#include "runtime/core/vec.h"
+
+#include <stdlib.h>
+
+/* As shaders/mesh.vert reads it. Numbers are floats, which count exactly up to this many texels. */
+#define MAX_TEXELS (1u << 24)
+typedef struct record {
+    sp_transform transform;
+    float region_scale, region_offset[2];
+    float region_page; /* negative if the instance has no region */
+    float fade;
+    float harmonics; /* their first texel */
+    float padding[2];
+} record;
+_Static_assert(sizeof(record) == SP_GL_RECORD_TEXELS * sizeof(sp_gl_texel), "whole texels");
+
+sp_status sp_gl_prepared_init(sp_gl_scene *scene)
+{
+    const GladGLContext *gl = &scene->renderer->gl;
+    sp_gl_prepared *prepared = &scene->prepared;
+    prepared->instance_buffer = sp_gl_make_buffer(gl, GL_TEXTURE_BUFFER, NULL, sizeof(record));
+    gl->GenBuffers(1, &prepared->index_buffer);
+    gl->GenTextures(1, &prepared->instance_texture);
+    sp_gl_bind_texture(gl, SP_GL_UNIT_INSTANCES, prepared->instance_texture);
+    gl->TexBuffer(GL_TEXTURE_BUFFER, GL_RGBA32F, prepared->instance_buffer);
+
+    prepared->scratch_size = sp_cull_scratch_size(scene->pack);
+    prepared->scratch = sp_gl_allocate(scene->renderer, prepared->scratch_size, 1);
+    return prepared->scratch ? SP_OK : SP_ERR_GRAPHICS;
+}
+
+void sp_gl_prepared_free(sp_gl_scene *scene)
+{
+    const GladGLContext *gl = &scene->renderer->gl;
+    sp_gl_prepared *prepared = &scene->prepared;
+    gl->DeleteTextures(1, &prepared->instance_texture);
+    gl->DeleteBuffers(1, &prepared->instance_buffer);
+    gl->DeleteBuffers(1, &prepared->index_buffer);
+    free(prepared->indices);
+    free(prepared->spare.batches);
+    free(prepared->spare.ranges);
+    free(prepared->list.batches);
+    free(prepared->list.ranges);
+    free(prepared->list.instances);
+    free(prepared->scratch);
+    free(prepared->texels);
+    free(prepared->features);
+}
+
+static sp_status cull(sp_gl_scene *scene, const sp_state *state, const sp_view *view,
+                      const sp_cull_options *options)
+{
+    sp_gl_renderer *renderer = scene->renderer;
+    sp_gl_prepared *prepared = &scene->prepared;
+    sp_draw_list *list = &prepared->list;
+    sp_status status =
+        sp_cull(scene->pack, state, view, options, prepared->scratch, prepared->scratch_size, list);
+    if (status != SP_ERR_FULL)
+        return status;
+    if (!SP_GL_RESERVE(renderer, list->batches, list->batch_capacity, list->batch_count) ||
+        !SP_GL_RESERVE(renderer, list->ranges, list->range_capacity, list->range_count) ||
+        !SP_GL_RESERVE(renderer, list->instances, list->instance_capacity, list->instance_count))
+        return SP_ERR_GRAPHICS;
+    return sp_cull(scene->pack, state, view, options, prepared->scratch, prepared->scratch_size,
+                   list);
+}
+
+/* The core promises no more of a damaged pack than a wrong answer, which a GPU must not be given.
+ */
+static bool batch_fits(const sp_gl_scene *scene, const sp_batch *batch)
+{
+    const sp_draw_list *list = &scene->prepared.list;
+    if (batch->geometry >= SP_GL_SET_COUNT || batch->material >= scene->materials.count)
+        return false;
+    for (uint32_t i = 0; i < batch->range_count; i++) {
+        sp_draw_range range = list->ranges[batch->first_range + i];
+        if ((uint64_t)range.first_triangle + range.triangle_count >
+            scene->sets[batch->geometry].triangle_count)
+            return false;
+    }
+    return true;
+}
+
+/* Writes the record of the list's instance `index`, and any probe light from `*texel_count` on. */
+static void write_record(sp_gl_scene *scene, uint32_t index, uint32_t *texel_count)
+{
+    sp_gl_prepared *prepared = &scene->prepared;
+    const sp_draw_instance *drawn = &prepared->list.instances[index];
+    sp_light_region region;
+    if (!scene->lighting.lightmap ||
+        sp_light_region_get(scene->pack, drawn->instance, &region) != SP_OK)
+        region = (sp_light_region){.page = SP_NONE};
+
+    record made = {.transform = drawn->transform,
+                   .region_scale = region.scale,
+                   .region_offset = {region.offset[0], region.offset[1]},
+                   .region_page = region.page == SP_NONE ? -1 : (float)region.page,
+                   .fade = drawn->fade};
+    uint32_t features = drawn->fade < 1 ? SP_GL_HAS_FADE : 0;
+    if (region.page != SP_NONE)
+        features |= SP_GL_HAS_TEXEL_LIGHT | SP_GL_HAS_CORNER_LIGHT;
+
+    const sp_harmonics *light = sp_gl_probe_light_of(scene, drawn, &region);
+    if (light) {
+        features |= SP_GL_HAS_HARMONICS | (drawn->instance == 0 ? SP_GL_HAS_STORED_LIGHT : 0u);
+        made.harmonics = (float)*texel_count;
+        memcpy(&prepared->texels[*texel_count], light,
+               SP_GL_HARMONICS_TEXELS * sizeof(sp_gl_texel));
+        *texel_count += SP_GL_HARMONICS_TEXELS;
+    }
+    memcpy(&prepared->texels[index * SP_GL_RECORD_TEXELS], &made, sizeof made);
+    prepared->features[index] = features;
+}
+
+static sp_status upload_instances(sp_gl_scene *scene)
+{
+    sp_gl_renderer *renderer = scene->renderer;
+    sp_gl_prepared *prepared = &scene->prepared;
+    uint32_t count = prepared->list.instance_count;
+    uint64_t most = (uint64_t)count * (SP_GL_RECORD_TEXELS + SP_GL_HARMONICS_TEXELS);
+    if (count == 0)
+        return SP_OK;
+    if (most > sp_min_u32((uint32_t)renderer->max_buffer_texels, MAX_TEXELS))
+        return sp_gl_fail(renderer, "the view holds more instances than the driver can");
+    if (!SP_GL_RESERVE(renderer, prepared->texels, prepared->texel_capacity, most) ||
+        !SP_GL_RESERVE(renderer, prepared->features, prepared->feature_capacity, count))
+        return SP_ERR_GRAPHICS;
+
+    uint32_t texel_count = count * SP_GL_RECORD_TEXELS;
+    for (uint32_t i = 0; i < count; i++)
+        write_record(scene, i, &texel_count);
+
+    sp_gl_stream(&renderer->gl, prepared->instance_buffer, prepared->texels,
+                 texel_count * sizeof(sp_gl_texel));
+    return SP_OK;
+}
+
+static sp_status prepare(sp_gl_scene *scene, const sp_state *state, const sp_view *view,
+                         const sp_cull_options *options, sp_progressive *const *meshes)
+{
+    if (!scene || !view)
+        return SP_ERR_ARGUMENT;
+    sp_gl_prepared *prepared = &scene->prepared;
+    sp_draw_list *list = &prepared->list;
+    prepared->stats = (sp_gl_stats){0};
+
+    sp_status status = cull(scene, state, view, options);
+    for (uint32_t i = 0; i < list->batch_count && status == SP_OK; i++)
+        if (!batch_fits(scene, &list->batches[i]))
+            status = SP_ERR_CORRUPT;
+    if (status == SP_OK && meshes)
+        status = sp_gl_swap_in_progressive(scene, meshes);
+    if (status == SP_OK)
+        status = upload_instances(scene);
+    if (status != SP_OK) {
+        list->batch_count = 0;
+        list->first_blended = 0;
+        return status;
+    }
+
+    sp_gl_choose_lamps(scene, state, view->eye);
+    prepared->clip_plane_count =
+        options ? sp_min_u32(options->clip_plane_count, SP_MAX_CLIP_PLANES) : 0;
+    for (uint32_t i = 0; i < prepared->clip_plane_count; i++)
+        prepared->clip_planes[i] = options->clip_planes[i];
+    prepared->stats = (sp_gl_stats){
+        .culled = list->counts, .triangles = list->counts.drawn, .batches = list->batch_count};
+    return SP_OK;
+}
+
+sp_status sp_gl_prepare(sp_gl_scene *scene, const sp_state *state, const sp_view *view,
+                        const sp_cull_options *options)
+{
+    return prepare(scene, state, view, options, NULL);
+}
+
+sp_status sp_gl_prepare_progressive(sp_gl_scene *scene, const sp_state *state, const sp_view *view,
+                                    const sp_cull_options *options, sp_progressive *const *meshes)
+{
+    return meshes ? prepare(scene, state, view, options, meshes) : SP_ERR_ARGUMENT;
+}

@@ -1,0 +1,53 @@
+/* What the renderer keeps for a context: its functions, programs and samplers. */
+#ifndef SP_GL_RENDERER_H
+#define SP_GL_RENDERER_H
+
+#include "runtime/gl/program.h"
+#include "runtime/gl/saved_state.h"
+
+enum { SP_GL_WRAP_COUNT = 3 };
+
+struct sp_gl_renderer {
+    GladGLContext gl;
+    sp_gl_program *programs;
+    uint32_t program_count, program_capacity;
+    GLuint samplers[SP_GL_WRAP_COUNT][SP_GL_WRAP_COUNT][2]; /* by wrap along u, along v, nearest */
+    float anisotropy;                                       /* that the samplers are set to */
+    GLuint frame_buffer;                                    /* holds an sp_gl_frame_block */
+    GLuint no_vertices; /* a vertex array for shaders that need only gl_VertexID */
+    GLint max_texture_side, max_buffer_texels, block_alignment;
+    char problem[SP_GL_LOG_SIZE];
+};
+
+/* Records the problem and returns SP_ERR_GRAPHICS. */
+sp_status sp_gl_fail(sp_gl_renderer *renderer, const char *problem);
+
+/* Zeroed memory, to be freed with free(). NULL, with the problem recorded, if there is none. */
+void *sp_gl_allocate(sp_gl_renderer *renderer, size_t count, size_t size);
+
+/* Grows the array `items` to hold `count` at least. If memory runs out it is false, with the array
+ * as it was and the problem recorded. */
+#define SP_GL_RESERVE(renderer, items, capacity, count)                                            \
+    ((items) = sp_gl_grow(renderer, items, &(capacity), count, sizeof *(items)),                   \
+     (capacity) >= (count))
+void *sp_gl_grow(sp_gl_renderer *renderer, void *items, uint32_t *capacity, uint64_t count,
+                 size_t size);
+
+/* A new buffer with these bytes, left bound to `target`. */
+GLuint sp_gl_make_buffer(const GladGLContext *gl, GLenum target, const void *data, size_t size);
+
+/* Replaces a buffer's bytes, leaving the bindings as they were. */
+void sp_gl_stream(const GladGLContext *gl, GLuint buffer, const void *data, size_t size);
+
+/* A new texture, left bound to `unit`, that is filtered without mips and clamped. */
+GLuint sp_gl_make_texture(const GladGLContext *gl, GLuint unit);
+
+/* OpenGL takes an offset into a buffer in the guise of a pointer. */
+static inline const void *sp_gl_offset(size_t offset)
+{
+    return (const void *)offset; /* NOLINT(performance-no-int-to-ptr): OpenGL's convention */
+}
+
+void sp_gl_set_anisotropy(sp_gl_renderer *renderer, float anisotropy);
+
+#endif

@@ -1,0 +1,55 @@
+/* Borrowing a host's OpenGL context and handing it back as it was found.
+ *
+ * The renderer may change only the state that is listed here. */
+#ifndef SP_GL_SAVED_STATE_H
+#define SP_GL_SAVED_STATE_H
+
+#include <glad/gl.h>
+
+#include <stdbool.h>
+
+/* The renderer's texture units. Each is used with one target. */
+enum {
+    SP_GL_UNIT_COLOR,      /* 2D */
+    SP_GL_UNIT_NORMAL,     /* 2D */
+    SP_GL_UNIT_EMISSION,   /* 2D */
+    SP_GL_UNIT_HEIGHTS,    /* 2D */
+    SP_GL_UNIT_SKY,        /* cube map */
+    SP_GL_UNIT_LIGHTMAP,   /* 2D array */
+    SP_GL_UNIT_DIRECTIONS, /* 2D array */
+    SP_GL_UNIT_INSTANCES,  /* buffer */
+    SP_GL_UNIT_COUNT
+};
+
+/* The renderer's uniform buffer binding points. */
+enum { SP_GL_BLOCK_FRAME, SP_GL_BLOCK_MATERIAL, SP_GL_BLOCK_COUNT };
+
+enum { SP_GL_SAVED_SWITCHES = 8, SP_GL_SAVED_BUFFERS = 4, SP_GL_SAVED_UNPACKING = 7 };
+
+typedef struct sp_gl_saved_state {
+    GLint program, vertex_array, active_texture;
+    GLint buffers[SP_GL_SAVED_BUFFERS];
+    GLint textures[SP_GL_UNIT_COUNT], samplers[SP_GL_UNIT_COUNT];
+    struct {
+        GLint64 buffer, start, size;
+    } blocks[SP_GL_BLOCK_COUNT];
+    GLint unpacking[SP_GL_SAVED_UNPACKING];
+    GLint blend_factors[4], blend_equations[2];
+    GLint cull_face, front_face, polygon_mode[2], depth_function;
+    GLfloat polygon_offset[2];
+    GLboolean depth_mask;
+    GLboolean switches[SP_GL_SAVED_SWITCHES];
+} sp_gl_saved_state;
+
+/* Records the host's state, then sets what the renderer assumes: tight unpacking from memory, no
+ * sampler objects, filled polygons, counter-clockwise fronts, and every saved switch off. */
+void sp_gl_borrow(const GladGLContext *gl, sp_gl_saved_state *saved);
+
+void sp_gl_hand_back(const GladGLContext *gl, const sp_gl_saved_state *saved);
+
+/* Makes `unit` active, binds `texture` there, and returns the unit's target. */
+GLenum sp_gl_bind_texture(const GladGLContext *gl, GLuint unit, GLuint texture);
+
+void sp_gl_switch(const GladGLContext *gl, GLenum capability, bool on);
+
+#endif

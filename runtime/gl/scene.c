@@ -1,0 +1,71 @@
+/* Puts a pack on the GPU, and takes it off again. */
+#include "runtime/gl/scene.h"
+
+#include <stdlib.h>
+
+static sp_status upload(sp_gl_scene *scene)
+{
+    sp_status status = sp_pack_get_info(scene->pack, &scene->info);
+    if (status == SP_OK)
+        status = sp_gl_lighting_upload(scene);
+    for (int set = 0; set < SP_GL_SET_COUNT && status == SP_OK; set++) {
+        sp_geometry source;
+        status = sp_geometry_get(scene->pack, (sp_geometry_set)set, &source);
+        if (status == SP_OK)
+            status = sp_gl_geometry_upload(scene, &source, &scene->sets[set]);
+        else if (status == SP_ERR_MISSING)
+            status = SP_OK;
+    }
+    if (status == SP_OK)
+        status = sp_gl_materials_upload(scene);
+    if (status == SP_OK)
+        status = sp_gl_prepared_init(scene);
+    return status;
+}
+
+sp_status sp_gl_scene_create(sp_gl_renderer *renderer, const sp_pack *pack, sp_gl_scene **scene)
+{
+    if (!scene)
+        return SP_ERR_ARGUMENT;
+    *scene = NULL;
+    if (!renderer || !pack)
+        return SP_ERR_ARGUMENT;
+    sp_gl_scene *made = sp_gl_allocate(renderer, 1, sizeof *made);
+    if (!made)
+        return SP_ERR_GRAPHICS;
+    made->renderer = renderer;
+    made->pack = pack;
+
+    sp_gl_saved_state saved;
+    sp_gl_borrow(&renderer->gl, &saved);
+    sp_status status = upload(made);
+    sp_gl_hand_back(&renderer->gl, &saved);
+
+    if (status == SP_OK)
+        *scene = made;
+    else
+        sp_gl_scene_destroy(made);
+    return status;
+}
+
+void sp_gl_scene_destroy(sp_gl_scene *scene)
+{
+    if (!scene)
+        return;
+    for (int set = 0; set < SP_GL_SET_COUNT; set++)
+        sp_gl_geometry_free(&scene->renderer->gl, &scene->sets[set]);
+    sp_gl_materials_free(scene);
+    sp_gl_lighting_free(scene);
+    sp_gl_prepared_free(scene);
+    free(scene);
+}
+
+float sp_gl_scene_exposure(const sp_gl_scene *scene)
+{
+    return scene->lighting.exposure;
+}
+
+sp_gl_stats sp_gl_scene_stats(const sp_gl_scene *scene)
+{
+    return scene->prepared.stats;
+}

@@ -1,0 +1,158 @@
+/* A pack on the GPU, and what was last prepared from it.
+ *
+ * The upload functions run with the context borrowed. Whatever they leave behind after a failure,
+ * the matching free function releases. */
+#ifndef SP_GL_SCENE_H
+#define SP_GL_SCENE_H
+
+#include "runtime/gl/renderer.h"
+
+/* ---- Geometry ---- */
+
+/* As in shaders/mesh.vert. */
+enum {
+    SP_GL_POSITION,
+    SP_GL_NORMAL,
+    SP_GL_TANGENT,
+    SP_GL_UV0,
+    SP_GL_UV1,
+    SP_GL_COLOR,
+    SP_GL_TEXEL,
+    SP_GL_BACK_SHIFT,
+    SP_GL_PAGES,
+    SP_GL_STORED_FRONT,
+    SP_GL_STORED_BACK,
+    SP_GL_ATTRIBUTE_COUNT
+};
+
+enum {
+    SP_GL_SET_COUNT = SP_GEOMETRY_SORTED + 1,
+    /* In a prepared batch: the vertices of SP_GEOMETRY_LOD, and the progressive meshes' indices. */
+    SP_GL_PROGRESSIVE_SET = SP_GL_SET_COUNT
+};
+
+typedef struct sp_gl_geometry {
+    GLuint vertex_array, indices;
+    GLuint buffers[SP_GL_ATTRIBUTE_COUNT]; /* 0 for an attribute that shares the one before */
+    uint32_t triangle_count, vertex_count;
+    uint32_t features; /* those that its streams can serve */
+} sp_gl_geometry;
+
+sp_status sp_gl_geometry_upload(sp_gl_scene *scene, const sp_geometry *source,
+                                sp_gl_geometry *geometry);
+void sp_gl_geometry_free(const GladGLContext *gl, sp_gl_geometry *geometry);
+
+/* ---- Materials ---- */
+
+/* The maps that are drawn. Each uses the texture unit of its own number. */
+enum { SP_GL_MAP_COUNT = SP_GL_UNIT_EMISSION + 1 };
+
+typedef struct sp_gl_material {
+    GLuint textures[SP_GL_MAP_COUNT], samplers[SP_GL_MAP_COUNT];
+    uint32_t features; /* the maps that it has */
+    bool unlit;
+} sp_gl_material;
+
+typedef struct sp_gl_materials {
+    sp_gl_material *items;
+    GLuint *textures; /* by the pack's numbers; 0 for one that is not drawn */
+    uint32_t count, texture_count;
+    GLuint blocks; /* a uniform block for each material */
+    size_t block_stride;
+} sp_gl_materials;
+
+sp_status sp_gl_materials_upload(sp_gl_scene *scene);
+void sp_gl_materials_free(sp_gl_scene *scene);
+
+/* Binds the material's block, and those of its maps that are among `features`. */
+void sp_gl_material_bind(const sp_gl_scene *scene, uint32_t material, uint32_t features);
+
+/* ---- Light ---- */
+
+enum { SP_GL_MAX_LAMPS = 32, SP_GL_MAX_PAGES = 256 };
+
+/* A light that is added at run time, as shaders/common.glsl has it. */
+typedef struct sp_gl_lamp {
+    sp_vec3 position; /* for a sun, the way to it */
+    float is_local;
+    sp_vec3 color; /* times the intensity */
+    float nearest_squared;
+    sp_vec3 direction;
+    float is_spot;
+    float cone_scale, cone_offset; /* from the cosine of the angle off `direction` to a share */
+    float weight;                  /* by which lamps are chosen when there are too many */
+    float padding;
+} sp_gl_lamp;
+
+/* An instance's probe light, kept for as long as it stays in one place. */
+typedef struct sp_gl_probe_light {
+    sp_harmonics light;
+    sp_vec3 point;
+    bool known;
+} sp_gl_probe_light;
+
+typedef struct sp_gl_lighting {
+    GLuint lightmap, directions, sky_map; /* 0 if the pack has none */
+    float page_scales[SP_GL_MAX_PAGES];
+    float texel_size[2];
+    sp_sky sky;
+    float exposure;
+    bool *mesh_uses_probes;          /* whether any of a mesh's vertices is lit by probes */
+    sp_gl_probe_light *probe_lights; /* for each instance */
+    sp_gl_lamp lamps[SP_GL_MAX_LAMPS];
+    uint32_t lamp_count;
+} sp_gl_lighting;
+
+sp_status sp_gl_lighting_upload(sp_gl_scene *scene);
+void sp_gl_lighting_free(sp_gl_scene *scene);
+
+/* The probe light of a drawn instance; NULL if the lightmap covers all of it. */
+const sp_harmonics *sp_gl_probe_light_of(sp_gl_scene *scene, const sp_draw_instance *drawn,
+                                         const sp_light_region *region);
+
+/* Fills lighting.lamps with the unbaked lights that matter most at `eye`. */
+void sp_gl_choose_lamps(sp_gl_scene *scene, const sp_state *state, sp_vec3 eye);
+
+/* ---- The scene ---- */
+
+/* The texels of the instance buffer: a record for each drawn instance, then probe light. */
+enum { SP_GL_RECORD_TEXELS = 5, SP_GL_HARMONICS_TEXELS = 7 };
+
+typedef struct sp_gl_texel {
+    float parts[4];
+} sp_gl_texel;
+
+typedef struct sp_gl_prepared {
+    sp_draw_list list;
+    void *scratch;
+    size_t scratch_size;
+    sp_gl_texel *texels;
+    uint32_t *features; /* for each of the list's instances, those that it calls for */
+    uint32_t texel_capacity, feature_capacity;
+    GLuint instance_buffer, instance_texture;
+    sp_draw_list spare; /* its batches and ranges, for rewriting the list */
+    uint32_t *indices;  /* of progressive meshes */
+    uint32_t index_capacity;
+    GLuint index_buffer;
+    sp_plane clip_planes[SP_MAX_CLIP_PLANES];
+    uint32_t clip_plane_count;
+    sp_gl_stats stats;
+} sp_gl_prepared;
+
+struct sp_gl_scene {
+    sp_gl_renderer *renderer;
+    const sp_pack *pack;
+    sp_pack_info info;
+    sp_gl_geometry sets[SP_GL_SET_COUNT];
+    sp_gl_materials materials;
+    sp_gl_lighting lighting;
+    sp_gl_prepared prepared;
+};
+
+sp_status sp_gl_prepared_init(sp_gl_scene *scene);
+void sp_gl_prepared_free(sp_gl_scene *scene);
+
+/* Rewrites the prepared list, which is at level 0, for sp_gl_prepare_progressive. */
+sp_status sp_gl_swap_in_progressive(sp_gl_scene *scene, sp_progressive *const *meshes);
+
+#endif

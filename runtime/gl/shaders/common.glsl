@@ -1,0 +1,63 @@
+// What every shader starts with: the uniform blocks, and the values that pass from vertex to pixel.
+// Positions are in world axes, relative to the eye.
+
+const float PI = 3.14159265;
+const vec3 LUMINANCE = vec3(0.2126, 0.7152, 0.0722);
+
+struct Lamp {
+    vec3 position; // for a sun, the way to it
+    float is_local;
+    vec3 color;
+    float nearest_squared;
+    vec3 direction;
+    float is_spot;
+    vec4 cone; // the scale and offset from a cosine to a share of the intensity
+};
+
+layout(std140) uniform Frame {
+    mat4 clip_from_relative;
+    vec3 eye;
+    float exposure;
+    vec3 forward;
+    float orthographic;
+    vec3 right;
+    float far_depth;
+    vec3 up;
+    int lamp_count;
+    vec4 edges; // left, bottom, right, top
+    vec3 sky_color;
+    int clip_plane_count;
+    vec2 sky_turn; // a cosine and a sine
+    vec2 texel_size;
+    vec4 clip_planes[8];
+    vec4 page_scales[64];
+    Lamp lamps[32];
+} frame;
+
+struct Map {
+    vec3 u_row;
+    float uv_set;
+    vec3 v_row;
+    float scale;
+};
+
+layout(std140) uniform Material {
+    vec4 color;
+    vec3 emission;
+    float alpha_cutoff;
+    Map color_map, normal_map, emission_map;
+} material;
+
+uniform sampler2DArray lightmap;
+
+// A vertex shader sets those that its features call for. The linker drops the ones left unread.
+VARYING vec3 v_position;
+VARYING vec3 v_normal;
+VARYING vec4 v_tangent;       // NORMAL_MAP
+VARYING vec4 v_color;         // VERTEX_COLOR
+VARYING vec2 v_color_uv, v_normal_uv, v_emission_uv;
+centroid VARYING vec4 v_texel; // TEXEL_LIGHT: lightmap coordinates of the front, then of the back
+flat VARYING vec4 v_page;      // TEXEL_LIGHT: for each side, the page and the lux of a texel of 1
+centroid VARYING vec3 v_front_light, v_back_light; // light that was found at the vertices
+VARYING vec3 v_light_slope;    // HARMONICS: how that light changes as the normal tilts
+flat VARYING float v_fade;     // FADE

@@ -1,0 +1,6 @@
+// The sky, wherever nothing else was drawn.
+
+void main()
+{
+    pixel = vec4(expose(sky_radiance(sight_line(v_position))), 1.0);
+}

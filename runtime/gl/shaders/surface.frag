@@ -1,0 +1,169 @@
+// Shades a surface: albedo * irradiance / pi + emission, or whichever part of it is to be shown.
+
+uniform sampler2D color_map, normal_map, emission_map;
+uniform sampler2DArray directions;
+uniform vec4 tint;
+
+#ifdef TWO_SIDED
+#define FRONT gl_FrontFacing
+#else
+#define FRONT true
+#endif
+
+vec4 base_color()
+{
+    vec4 color = material.color;
+#ifdef VERTEX_COLOR
+    color *= v_color;
+#endif
+#ifdef COLOR_MAP
+    color *= texture(color_map, v_color_uv);
+#endif
+    return color;
+}
+
+// Discards the pixel, or returns how much of it is covered.
+float coverage(float alpha)
+{
+#ifdef FADE
+    // Interleaved gradient noise.
+    float dither = fract(52.9829189 * fract(dot(gl_FragCoord.xy, vec2(0.06711056, 0.00583715))));
+    if (v_fade >= 0.0 ? dither >= v_fade : dither < -v_fade)
+        discard;
+#endif
+#ifdef CLIP
+    for (int i = 0; i < frame.clip_plane_count; i++)
+        if (dot(frame.clip_planes[i], vec4(v_position, 1.0)) < 0.0)
+            discard;
+#endif
+#if defined(COVERAGE)
+    // An edge one pixel wide, however the map is scaled.
+    return clamp((alpha - material.alpha_cutoff) / max(fwidth(alpha), 1e-4) + 0.5, 0.0, 1.0);
+#elif defined(CUT_OUT)
+    if (alpha < material.alpha_cutoff)
+        discard;
+#elif defined(BLENDED)
+    return alpha;
+#endif
+    return 1.0;
+}
+
+// Only x and y are read, since BC5 has no z.
+vec3 bumped(vec3 normal)
+{
+#ifdef NORMAL_MAP
+    vec2 tilt = texture(normal_map, v_normal_uv).xy * 2.0 - 1.0;
+    float height = sqrt(max(1.0 - dot(tilt, tilt), 0.0));
+    tilt *= material.normal_map.scale;
+    vec3 bitangent = cross(normal, v_tangent.xyz) * v_tangent.w;
+    return normalize(v_tangent.xyz * tilt.x + bitangent * tilt.y + normal * height);
+#else
+    return normal;
+#endif
+}
+
+vec3 lamp_light(vec3 normal)
+{
+    vec3 total = vec3(0.0);
+    for (int i = 0; i < frame.lamp_count; i++) {
+        Lamp lamp = frame.lamps[i];
+        vec3 to_lamp = lamp.position - v_position * lamp.is_local;
+        float squared = dot(to_lamp, to_lamp);
+        to_lamp *= inversesqrt(max(squared, 1e-20));
+        float share = clamp(lamp.cone.y - dot(to_lamp, lamp.direction) * lamp.cone.x, 0.0, 1.0);
+        share *= mix(1.0, share, lamp.is_spot) * max(dot(normal, to_lamp), 0.0);
+        total += lamp.color * (share / max(squared, lamp.nearest_squared));
+    }
+    return total;
+}
+
+// Baked light is stored for the smooth normal. A normal map changes it to first order.
+vec3 irradiance()
+{
+    float side = FRONT ? 1.0 : -1.0;
+    vec3 smooth_normal = normalize(v_normal);
+    vec3 normal = bumped(smooth_normal) * side;
+    smooth_normal *= side;
+
+    vec3 light = vec3(0.0);
+#if defined(CORNER_LIGHT) || defined(HARMONICS) || defined(STORED_LIGHT)
+    light = max(FRONT ? v_front_light : v_back_light, 0.0);
+#endif
+#if defined(HARMONICS) && defined(NORMAL_MAP)
+    float change = dot(v_light_slope, normal - smooth_normal) / max(dot(light, LUMINANCE), 1e-20);
+    light *= clamp(1.0 + change, 0.0, 4.0);
+#endif
+#ifdef TEXEL_LIGHT
+    vec4 place = FRONT ? vec4(v_texel.xy, v_page.xy) : vec4(v_texel.zw, v_page.zw);
+    vec3 baked = textureLod(lightmap, place.xyz, 0.0).rgb * place.w;
+#ifdef DIRECTIONS
+    vec3 whence = textureLod(directions, place.xyz, 0.0).xyz;
+    float gain = dot(whence, normal - smooth_normal) / max(dot(whence, smooth_normal), 0.25);
+    baked *= clamp(1.0 + gain, 0.0, 4.0);
+#endif
+    light += baked;
+#endif
+#ifdef LAMPS
+    light += lamp_light(normal);
+#endif
+    return light;
+}
+
+vec3 emission()
+{
+#ifdef EMISSION_MAP
+    return material.emission * texture(emission_map, v_emission_uv).rgb;
+#else
+    return material.emission;
+#endif
+}
+
+// Gives the debugging views some shape.
+float head_light()
+{
+    return 0.35 + 0.65 * abs(dot(normalize(v_normal), normalize(sight_line(v_position))));
+}
+
+vec3 texel_squares()
+{
+#ifdef TEXEL_LIGHT
+    if (v_page.y > 0.0) {
+        vec2 size = vec2(textureSize(lightmap, 0));
+        ivec2 texel = ivec2(floor((FRONT ? v_texel.xy : v_texel.zw) * size));
+        return ((texel.x + texel.y) & 1) == 0 ? vec3(0.8) : vec3(0.25);
+    }
+#endif
+    return vec3(0.1, 0.25, 0.8);
+}
+
+void main()
+{
+    vec4 base = base_color();
+    float alpha = coverage(base.a);
+
+#if defined(SHOW_ALBEDO)
+    vec3 color = encode(base.rgb);
+#elif defined(SHOW_LIGHT)
+    vec3 color = expose(irradiance());
+#elif defined(SHOW_DEPTH)
+    vec3 color = expose(vec3(dot(v_position, frame.forward)));
+#elif defined(SHOW_NORMALS)
+    vec3 color = encode(bumped(normalize(v_normal)) * (FRONT ? 0.5 : -0.5) + 0.5);
+#elif defined(SHOW_TEXELS)
+    vec3 color = encode(texel_squares() * head_light());
+#elif defined(SHOW_LEVELS)
+    vec3 color = encode(tint.rgb * head_light());
+#elif defined(SHOW_TINT)
+    alpha = tint.a;
+    vec3 color = tint.rgb * alpha;
+#elif defined(SHOW_SKY)
+    vec3 color = expose(sky_radiance(sight_line(v_position)));
+#else
+    vec3 color = expose(base.rgb * irradiance() / PI + emission());
+#endif
+
+#ifdef BLENDED
+    color *= alpha;
+#endif
+    pixel = vec4(color, alpha);
+}

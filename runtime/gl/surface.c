@@ -1,0 +1,190 @@
+/* Chooses the shader for a surface, and draws a list's batches.
+ *
+ * A surface has many features, and a mode needs few of them. Only those go into the shader, which
+ * keeps the variants few and each one short; software rasterisers run both sides of a branch. */
+#include "runtime/gl/frame.h"
+
+static const char mesh_source[] = {
+#include "shaders/mesh.vert.inc"
+};
+static const char surface_source[] = {
+#include "shaders/surface.frag.inc"
+};
+
+enum {
+    ALBEDO = SP_GL_HAS_VERTEX_COLOR | SP_GL_HAS_COLOR_MAP,
+    LIGHTMAP = SP_GL_HAS_TEXEL_LIGHT | SP_GL_HAS_CORNER_LIGHT,
+    IRRADIANCE = LIGHTMAP | SP_GL_HAS_DIRECTIONS | SP_GL_HAS_HARMONICS | SP_GL_HAS_STORED_LIGHT |
+                 SP_GL_HAS_LAMPS | SP_GL_HAS_NORMAL_MAP | SP_GL_HAS_TWO_SIDED,
+    HOLES = SP_GL_HAS_CUT_OUT | SP_GL_HAS_COVERAGE | SP_GL_HAS_FADE | SP_GL_HAS_CLIP,
+    COLOR_OUTPUT = SP_GL_HAS_BLENDED | SP_GL_HAS_ENCODE_SRGB,
+    RADIANCE_OUTPUT = COLOR_OUTPUT | SP_GL_HAS_TONE_MAP | SP_GL_HAS_FOG,
+    RANGES_AT_ONCE = 256
+};
+
+/* One way to shade: the feature that selects it, and the others that it has a use for. */
+typedef struct shading {
+    uint32_t show, uses;
+} shading;
+
+static const shading by_mode[] = {
+    [SP_GL_LIT] = {0, ALBEDO | IRRADIANCE | SP_GL_HAS_EMISSION_MAP | RADIANCE_OUTPUT},
+    [SP_GL_ALBEDO] = {SP_GL_HAS_SHOW_ALBEDO, ALBEDO | COLOR_OUTPUT},
+    [SP_GL_LIGHT] = {SP_GL_HAS_SHOW_LIGHT, IRRADIANCE | COLOR_OUTPUT | SP_GL_HAS_TONE_MAP},
+    [SP_GL_DEPTH] = {SP_GL_HAS_SHOW_DEPTH, SP_GL_HAS_TONE_MAP | SP_GL_HAS_ENCODE_SRGB},
+    [SP_GL_NORMALS] = {SP_GL_HAS_SHOW_NORMALS,
+                       SP_GL_HAS_NORMAL_MAP | SP_GL_HAS_TWO_SIDED | COLOR_OUTPUT},
+    [SP_GL_TEXELS] = {SP_GL_HAS_SHOW_TEXELS,
+                      SP_GL_HAS_TEXEL_LIGHT | SP_GL_HAS_TWO_SIDED | COLOR_OUTPUT},
+    [SP_GL_LEVELS] = {SP_GL_HAS_SHOW_LEVELS, COLOR_OUTPUT},
+    [SP_GL_OVERDRAW] = {SP_GL_HAS_SHOW_TINT, 0},
+};
+
+static shading choose_shading(const sp_gl_frame *frame, const sp_gl_surface *surface)
+{
+    uint32_t mode = frame->options.mode;
+    if (frame->outlining)
+        return by_mode[SP_GL_OVERDRAW];
+    if (mode == SP_GL_LIT && surface->traits & SP_TRAIT_SKY)
+        return (shading){SP_GL_HAS_SHOW_SKY, SP_GL_HAS_SKY_MAP | RADIANCE_OUTPUT};
+    if (mode == SP_GL_LIT && frame->scene->materials.items[surface->material].unlit)
+        return by_mode[SP_GL_ALBEDO];
+    return by_mode[mode];
+}
+
+static uint32_t features_on_offer(const sp_gl_frame *frame, const sp_gl_surface *surface)
+{
+    const sp_gl_scene *scene = frame->scene;
+    uint32_t maps = scene->materials.items[surface->material].features;
+    uint32_t features = (surface->features | maps) & ~(uint32_t)SP_GL_HAS_NORMAL_MAP;
+    features |= surface->features & maps & SP_GL_HAS_NORMAL_MAP;
+    features |= sp_gl_radiance_features(frame);
+
+    if (surface->traits & SP_TRAIT_TWO_SIDED)
+        features |= SP_GL_HAS_TWO_SIDED;
+    if (surface->traits & SP_TRAIT_BLENDED)
+        features |= SP_GL_HAS_BLENDED;
+    if (surface->traits & SP_TRAIT_CUT_OUT)
+        features |= SP_GL_HAS_CUT_OUT | (frame->multisampled ? SP_GL_HAS_COVERAGE : 0u);
+    if (!(features & SP_GL_HAS_NORMAL_MAP))
+        features &= ~(uint32_t)SP_GL_HAS_DIRECTIONS;
+    if (scene->lighting.lamp_count > 0)
+        features |= SP_GL_HAS_LAMPS;
+    if (scene->prepared.clip_plane_count > 0)
+        features |= SP_GL_HAS_CLIP;
+    return features;
+}
+
+/* The flat colour of an outline, a layer of overdraw, or a level of detail. */
+static const float *tint_of(const sp_gl_frame *frame, uint32_t level)
+{
+    static const float outline[4] = {0.0f, 0.9f, 0.35f, 0.8f};
+    static const float layer[4] = {0.1f, 0.022f, 0.006f, 1};
+    static const float levels[][4] = {
+        {0.75f, 0.75f, 0.75f, 1}, {0.1f, 0.7f, 0.1f, 1},  {0.9f, 0.75f, 0.05f, 1},
+        {0.95f, 0.25f, 0.02f, 1}, {0.8f, 0.03f, 0.4f, 1}, {0.1f, 0.2f, 0.9f, 1},
+    };
+    if (frame->outlining)
+        return outline;
+    if (frame->options.mode == SP_GL_OVERDRAW)
+        return layer;
+    return levels[level % (sizeof levels / sizeof *levels)];
+}
+
+const sp_gl_program *sp_gl_use_surface(const sp_gl_frame *frame, const sp_gl_surface *surface)
+{
+    const GladGLContext *gl = frame->gl;
+    shading chosen = choose_shading(frame, surface);
+    uint32_t offered = features_on_offer(frame, surface);
+    uint32_t uses = chosen.uses | (chosen.show == SP_GL_HAS_SHOW_TINT ? SP_GL_HAS_CLIP : HOLES);
+    if (offered & uses & (SP_GL_HAS_CUT_OUT | SP_GL_HAS_BLENDED))
+        uses |= ALBEDO;
+    if (offered & uses & SP_GL_HAS_FOG)
+        uses |= SP_GL_HAS_SKY_MAP;
+    uint32_t features = chosen.show | (offered & uses);
+
+    const sp_gl_program *program =
+        sp_gl_use_program(frame->scene->renderer, surface->vertex, surface_source, features);
+    if (!program)
+        return NULL;
+    if (program->tint >= 0)
+        gl->Uniform4fv(program->tint, 1, tint_of(frame, surface->level));
+    sp_gl_material_bind(frame->scene, surface->material, features);
+    sp_gl_switch(gl, GL_CULL_FACE, !(surface->traits & SP_TRAIT_TWO_SIDED));
+    sp_gl_switch(gl, GL_SAMPLE_ALPHA_TO_COVERAGE, features & SP_GL_HAS_COVERAGE);
+    gl->FrontFace(surface->mirrored ? GL_CW : GL_CCW);
+    return program;
+}
+
+/* ---- Batches ---- */
+
+static uint32_t batch_features(const sp_gl_scene *scene, const sp_batch *batch,
+                               const sp_gl_geometry *geometry)
+{
+    uint32_t wanted = SP_GL_HAS_VERTEX_COLOR | SP_GL_HAS_NORMAL_MAP;
+    for (uint32_t i = 0; i < batch->instance_count; i++)
+        wanted |= scene->prepared.features[batch->first_instance + i];
+    uint32_t served = geometry->features | SP_GL_HAS_HARMONICS | SP_GL_HAS_FADE;
+    uint32_t features = wanted & served;
+    if (features & SP_GL_HAS_STORED_LIGHT)
+        features &= ~(uint32_t)SP_GL_HAS_HARMONICS;
+    if (features & SP_GL_HAS_TEXEL_LIGHT && scene->lighting.directions)
+        features |= SP_GL_HAS_DIRECTIONS;
+    return features;
+}
+
+/* Returns the number of draw calls. OpenGL 3.3 draws many ranges at once only for one instance. */
+static uint32_t draw_ranges(const GladGLContext *gl, const sp_draw_range *ranges,
+                            uint32_t range_count, uint32_t instance_count)
+{
+    GLsizei counts[RANGES_AT_ONCE];
+    const void *offsets[RANGES_AT_ONCE];
+    uint32_t held = 0;
+    uint32_t draws = 0;
+    for (uint32_t i = 0; i < range_count; i++) {
+        counts[held] = (GLsizei)(3 * ranges[i].triangle_count);
+        offsets[held] = sp_gl_offset((size_t)ranges[i].first_triangle * 3 * sizeof(uint32_t));
+        held++;
+        if (instance_count > 1)
+            gl->DrawElementsInstanced(GL_TRIANGLES, counts[0], GL_UNSIGNED_INT, offsets[0],
+                                      (GLsizei)instance_count);
+        else if (held == RANGES_AT_ONCE || i + 1 == range_count)
+            gl->MultiDrawElements(GL_TRIANGLES, counts, GL_UNSIGNED_INT, offsets, (GLsizei)held);
+        else
+            continue;
+        held = 0;
+        draws++;
+    }
+    return draws;
+}
+
+sp_status sp_gl_draw_batches(const sp_gl_frame *frame, uint32_t first, uint32_t end)
+{
+    const GladGLContext *gl = frame->gl;
+    sp_gl_scene *scene = frame->scene;
+    const sp_draw_list *list = &scene->prepared.list;
+    for (uint32_t i = first; i < end; i++) {
+        const sp_batch *batch = &list->batches[i];
+        bool progressive = batch->geometry == SP_GL_PROGRESSIVE_SET;
+        const sp_gl_geometry *geometry =
+            &scene->sets[progressive ? SP_GEOMETRY_LOD : batch->geometry];
+        if (batch->instance_count == 0 || !geometry->vertex_array)
+            continue;
+        sp_gl_surface surface = {.vertex = mesh_source,
+                                 .material = batch->material,
+                                 .traits = batch->traits,
+                                 .features = batch_features(scene, batch, geometry),
+                                 .level = batch->level,
+                                 .mirrored = batch->mirrored};
+        const sp_gl_program *program = sp_gl_use_surface(frame, &surface);
+        if (!program)
+            return SP_ERR_GRAPHICS;
+        gl->Uniform1i(program->first_instance, (GLint)batch->first_instance);
+        gl->BindVertexArray(geometry->vertex_array);
+        gl->BindBuffer(GL_ELEMENT_ARRAY_BUFFER,
+                       progressive ? scene->prepared.index_buffer : geometry->indices);
+        scene->prepared.stats.draws += draw_ranges(gl, &list->ranges[batch->first_range],
+                                                   batch->range_count, batch->instance_count);
+    }
+    return SP_OK;
+}

@@ -1,0 +1,17 @@
+/* Pictures in files. */
+#ifndef SP_VIEWER_PICTURE_H
+#define SP_VIEWER_PICTURE_H
+
+#include "runtime/viewer/painter.h"
+#include "runtime/viewer/shot.h"
+
+/* SP_BAD_USAGE unless the shot names a file of a kind that can be written. */
+sp_result sp_picture_check(sp_build *build, const sp_shot *shot);
+
+/* Draws the shot, writes its file, and prints a line of JSON about it. */
+sp_result sp_picture_take(sp_painter *painter, sp_world *world, const sp_shot *shot);
+
+/* Writes what the painter's canvas holds: a PFM if it is linear, and otherwise a PNG. */
+sp_result sp_picture_save(sp_build *build, const sp_painter *painter, const char *path);
+
+#endif

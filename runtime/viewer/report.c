@@ -1,0 +1,109 @@
+/* Builds each report as a cJSON object, and prints it at once so that a script can follow along. */
+#include "runtime/viewer/report.h"
+
+#include "runtime/core/vec.h"
+#include "runtime/viewer/shot.h"
+
+#include <cjson/cJSON.h>
+
+static void print_and_delete(cJSON *object)
+{
+    char *line = cJSON_PrintUnformatted(object);
+    if (line)
+        puts(line);
+    fflush(stdout);
+    cJSON_free(line);
+    cJSON_Delete(object);
+}
+
+/* To the micrometre, which hides the noise in a float's last digits. */
+static void add_point(cJSON *object, const char *key, const double origin[3], sp_vec3 point)
+{
+    double parts[3];
+    for (int axis = 0; axis < 3; axis++)
+        parts[axis] = round((origin[axis] + sp_v3_axis(point, axis)) * 1e6) / 1e6;
+    cJSON_AddItemToObject(object, key, cJSON_CreateDoubleArray(parts, 3));
+}
+
+void sp_report_picture(const sp_painting *painting)
+{
+    const sp_gl_stats *stats = &painting->stats;
+    cJSON *report = cJSON_CreateObject();
+    cJSON_AddNumberToObject(report, "triangles", (double)stats->triangles);
+    cJSON_AddNumberToObject(report, "draws", stats->draws);
+    cJSON_AddNumberToObject(report, "exposure", painting->linear ? 1 : painting->look.exposure);
+    cJSON *culled = cJSON_AddObjectToObject(report, "culled");
+    cJSON_AddNumberToObject(culled, "frustum", (double)stats->culled.frustum);
+    cJSON_AddNumberToObject(culled, "pvs", (double)stats->culled.pvs);
+    cJSON_AddNumberToObject(culled, "portals", (double)stats->culled.portals);
+    cJSON_AddNumberToObject(culled, "occlusion", (double)stats->culled.occlusion);
+    cJSON_AddNumberToObject(culled, "cones", (double)stats->culled.cones);
+    print_and_delete(report);
+}
+
+static cJSON *property_value(const sp_property *property)
+{
+    switch (property->type) {
+    case SP_PROPERTY_BOOLEAN:
+        return cJSON_CreateBool(property->number != 0);
+    case SP_PROPERTY_NUMBER:
+        return cJSON_CreateNumber(property->number);
+    case SP_PROPERTY_JSON:
+        return cJSON_Parse(property->text);
+    default:
+        return cJSON_CreateString(property->text);
+    }
+}
+
+void sp_report_pick(const sp_world *world, const sp_world_hit *picked)
+{
+    cJSON *report = cJSON_CreateObject();
+    if (!picked->pack) {
+        cJSON_AddNullToObject(report, "node");
+        print_and_delete(report);
+        return;
+    }
+    const sp_pack *pack = picked->pack->pack;
+    cJSON_AddStringToObject(report, "node", sp_world_node_name(picked->pack, picked->hit.node));
+    sp_material material;
+    if (sp_material_get(pack, picked->hit.material, &material) == SP_OK)
+        cJSON_AddStringToObject(report, "material", material.name);
+    cJSON_AddStringToObject(report, "pack", picked->pack->path);
+    add_point(report, "point", world->origin, picked->hit.position);
+    cJSON *properties = cJSON_AddObjectToObject(report, "properties");
+    sp_property property;
+    for (uint32_t i = 0; sp_property_get(pack, picked->hit.node, i, &property) == SP_OK; i++)
+        cJSON_AddItemToObject(properties, property.name, property_value(&property));
+    print_and_delete(report);
+}
+
+void sp_report_view(const sp_world *world, const sp_viewpoint *viewpoint, sp_area area,
+                    const sp_look *look)
+{
+    sp_arena *arena = &world->build->scratch;
+    cJSON *report = cJSON_CreateObject();
+    cJSON_AddStringToObject(report, "screenshot", "view.png");
+    add_point(report, "eye", world->origin, viewpoint->eye);
+    add_point(report, "target", world->origin, viewpoint->target);
+    add_point(report, "up", (double[3]){0}, viewpoint->up);
+    cJSON_AddNumberToObject(report, "fov", round(viewpoint->fov * 1e3) / 1e3);
+    cJSON_AddItemToObject(report, "size",
+                          cJSON_CreateIntArray((int[]){area.width, area.height}, 2));
+    cJSON_AddStringToObject(report, "mode", sp_choice_name(arena, SP_MODE_NAMES, look->mode));
+    cJSON_AddStringToObject(report, "cull", sp_choice_name(arena, SP_CULLING_NAMES, look->culling));
+    cJSON_AddStringToObject(report, "overlay",
+                            sp_choice_name(arena, SP_OVERLAY_NAMES, look->overlay));
+    cJSON_AddNumberToObject(report, "lod_error", look->lod_error);
+    if (look->lod >= 0)
+        cJSON_AddNumberToObject(report, "lod", look->lod);
+    if (look->progressive >= 0)
+        cJSON_AddNumberToObject(report, "progressive", look->progressive);
+
+    cJSON *closed = cJSON_AddArrayToObject(report, "closed");
+    for (const sp_world_pack *pack = world->packs; pack < world->packs + world->pack_count; pack++)
+        for (size_t i = 0; i < pack->doors.count; i++)
+            if (!sp_world_door_is_open(pack, pack->doors.items[i]))
+                cJSON_AddItemToArray(
+                    closed, cJSON_CreateString(sp_world_node_name(pack, pack->doors.items[i])));
+    print_and_delete(report);
+}
