@@ -1,12 +1,173 @@
-/* Runs a bake. */
+/* Runs a bake: sites are placed, then traced in independent items together with the probes, and
+ * then the light is finished and stored. Only the tracing is shared between machines; the steps
+ * around it are quick, and each machine that needs them repeats them. */
 #include "tools/scenec/light/light.h"
 
-const uint32_t sp_light_reads[] = {0};
+#include "runtime/core/query.h"
+#include "tools/common/work.h"
+#include "tools/scenec/light/atlas.h"
+#include "tools/scenec/light/darkness.h"
+#include "tools/scenec/light/probes.h"
+
+/* A probe looks every way and is not denoised, so it takes more samples than a texel. */
+#define PROBE_SAMPLE_FACTOR 4u
+#define LEAST_PROBE_SAMPLES 128u
+#define PROBES_PER_ITEM (SP_SITE_BLOCK / PROBE_SAMPLE_FACTOR)
+
+/* The denoiser reaches 2^levels - 1 texels. */
+static const uint32_t denoise_levels[SP_LIGHT_PARTS] = {[SP_LIGHT_SHARP] = 3, [SP_LIGHT_SOFT] = 4};
+
+const uint32_t sp_light_reads[] = {SP_QUERY_READS,           SP_SECTION_LIGHTS,
+                                   SP_SECTION_MATERIALS,     SP_SECTION_MESHES,
+                                   SP_SECTION_CHUNKS,        SP_SECTION_CLUSTERS,
+                                   SP_SECTION_TRIANGLES,     SP_SECTION_CORNERS,
+                                   SP_SECTION_POSITIONS,     SP_SECTION_NORMALS,
+                                   SP_SECTION_UVS0,          SP_SECTION_UVS1,
+                                   SP_SECTION_COLORS,        SP_SECTION_LIGHT_VERTICES,
+                                   SP_SECTION_LIGHT_ATLAS,   SP_SECTION_LIGHT_REGIONS,
+                                   SP_SECTION_SKY,           SP_SECTION_SKY_TEXELS,
+                                   0};
+
+typedef struct baker {
+    sp_build *build;
+    const sp_light_settings *settings;
+    sp_arena arena; /* lasts for the bake */
+    sp_pack pack;
+    sp_tracer tracer;
+    sp_sites sites;
+    sp_probe_plan probe_plan;
+    sp_estimate *light[SP_LIGHT_PARTS]; /* for each site; the parts end up summed in the first */
+    bool *buried;
+    sp_disk_probe *probes;
+} baker;
+
+/* ---- Tracing ---- */
+
+static sp_interval probes_of_item(const baker *b, size_t item)
+{
+    uint32_t first = (uint32_t)(item - sp_sites_block_count(&b->sites)) * PROBES_PER_ITEM;
+    return (sp_interval){first, sp_min_u32(first + PROBES_PER_ITEM, (uint32_t)b->probe_plan.count)};
+}
+
+/* The blocks of sites come first, and then those of probes. */
+static sp_bytes trace_item(void *context, size_t item, sp_worker *worker)
+{
+    const baker *b = context;
+    uint32_t samples = b->settings->samples;
+    if (item < sp_sites_block_count(&b->sites)) {
+        sp_interval range = sp_sites_block(&b->sites, item);
+        sp_site_light *light = SP_NEW(&worker->scratch, sp_site_light, range.end - range.first);
+        for (uint32_t i = range.first; i < range.end; i++)
+            light[i - range.first] = sp_site_trace(&b->sites, i, samples);
+        return (sp_bytes){(uint8_t *)light, (range.end - range.first) * sizeof *light};
+    }
+    samples = sp_max_u32(PROBE_SAMPLE_FACTOR * samples, LEAST_PROBE_SAMPLES);
+    sp_interval range = probes_of_item(b, item);
+    sp_disk_probe *probes = SP_NEW(&worker->scratch, sp_disk_probe, range.end - range.first);
+    for (uint32_t i = range.first; i < range.end; i++)
+        probes[i - range.first] = sp_probe_trace(&b->tracer, &b->probe_plan, i, samples);
+    return (sp_bytes){(uint8_t *)probes, (range.end - range.first) * sizeof *probes};
+}
+
+static void collect_items(baker *b, const sp_bytes *results, size_t count)
+{
+    for (int part = 0; part < SP_LIGHT_PARTS; part++)
+        b->light[part] = SP_NEW(&b->arena, sp_estimate, b->sites.list.count);
+    b->buried = SP_NEW(&b->arena, bool, b->sites.list.count);
+    b->probes = SP_NEW(&b->build->arena, sp_disk_probe, b->probe_plan.count);
+    for (size_t i = 0; i < b->sites.list.count; i++) {
+        const sp_site_light *block = (const sp_site_light *)results[i / SP_SITE_BLOCK].data;
+        for (int part = 0; part < SP_LIGHT_PARTS; part++)
+            b->light[part][i] = block[i % SP_SITE_BLOCK].parts[part];
+        b->buried[i] = block[i % SP_SITE_BLOCK].buried;
+    }
+    for (size_t item = sp_sites_block_count(&b->sites); item < count; item++)
+        memcpy(b->probes + probes_of_item(b, item).first, results[item].data, results[item].size);
+}
+
+/* False if this process is a shard, and has only stored its share. */
+static bool trace_all(baker *b, const sp_work_store *store)
+{
+    size_t count = sp_sites_block_count(&b->sites) +
+                   (b->probe_plan.count + PROBES_PER_ITEM - 1) / PROBES_PER_ITEM;
+    sp_arena items = {.policy = b->arena.policy};
+    sp_bytes *results = SP_NEW(&items, sp_bytes, count);
+    bool whole = sp_work_run(b->build, store, "tracing light", count, trace_item, b, &items, results);
+    if (whole)
+        collect_items(b, results, count);
+    sp_arena_free(&items);
+    return whole;
+}
+
+/* ---- Finishing ---- */
+
+static void finish_light(baker *b)
+{
+    for (int part = 0; b->settings->denoise && part < SP_LIGHT_PARTS; part++)
+        sp_denoise(b->build, &b->sites, b->light[part], denoise_levels[part]);
+    sp_estimate *light = b->light[0];
+    for (size_t i = 0; i < b->sites.list.count; i++) {
+        light[i].color = sp_v3_add(light[i].color, b->light[1][i].color);
+        light[i].direction = sp_v3_add(light[i].direction, b->light[1][i].direction);
+    }
+    sp_stop_leaks(b->build, &b->sites, b->buried, light);
+    sp_stitch(b->build, &b->sites, b->buried, light);
+    sp_explain_darkness(b->build, &b->sites, b->buried, light);
+}
+
+static void put_atlas(baker *b, sp_model *model)
+{
+    const sp_receiver *atlas = &b->sites.receivers[SP_RECEIVER_ATLAS];
+    sp_arena *arena = &b->build->arena;
+    size_t texel_count = sp_receiver_texel_count(atlas);
+    size_t direction_count = b->settings->directional ? texel_count : 0;
+    sp_disk_light_page *pages = SP_NEW(arena, sp_disk_light_page, atlas->page_count);
+    uint32_t *texels = SP_NEW(arena, uint32_t, texel_count);
+    sp_disk_light_direction *directions = SP_NEW(arena, sp_disk_light_direction, direction_count);
+    for (uint32_t i = 0; i < atlas->page_count; i++) {
+        size_t first = (size_t)i * atlas->width * atlas->height;
+        sp_page page = {texels + first, direction_count > 0 ? directions + first : NULL};
+        pages[i] = sp_page_write(&b->build->scratch, &b->sites, atlas, i, b->buried, b->light[0], page);
+    }
+    SP_PUT(b->build, model, LIGHT_PAGES, pages, atlas->page_count);
+    SP_PUT(b->build, model, LIGHT_TEXELS, texels, texel_count);
+    SP_PUT(b->build, model, LIGHT_DIRECTIONS, directions, direction_count);
+}
+
+static void put_probes(baker *b, sp_model *model)
+{
+    const sp_probe_plan *plan = &b->probe_plan;
+    const sp_disk_probe_lattice *lattice =
+        sp_arena_copy(&b->build->arena, &plan->lattice, 1, sizeof plan->lattice);
+    SP_PUT(b->build, model, PROBE_LATTICE, lattice, plan->count > 0);
+    SP_PUT(b->build, model, PROBE_KEYS, plan->keys, plan->count);
+    SP_PUT(b->build, model, PROBES, b->probes, plan->count);
+}
+
+static sp_result bake(baker *b, const sp_source_texture *textures, const sp_work_store *store,
+                      sp_model *model)
+{
+    sp_model_view(model, &b->pack);
+    sp_tracer_init(b->build, &b->arena, &b->pack, textures, b->settings->bounces, &b->tracer);
+    SP_TRY(sp_probes_plan(b->build, b->settings, &b->tracer, &b->probe_plan));
+    b->sites.tracer = &b->tracer;
+    sp_atlas_receive(b->build, &b->arena, &b->sites);
+    sp_sites_survey(b->build, &b->sites);
+    sp_sites_link(b->build, &b->arena, &b->sites);
+    if (trace_all(b, store)) {
+        finish_light(b);
+        put_atlas(b, model);
+        put_probes(b, model);
+    }
+    return SP_DONE;
+}
 
 sp_result sp_light_stage(sp_build *build, const sp_light_settings *settings,
                          const sp_source_texture *textures, const struct sp_work_store *store,
                          sp_model *model)
 {
-    (void)build, (void)settings, (void)textures, (void)store, (void)model;
-    return SP_DONE;
+    baker b = {.build = build, .settings = settings, .arena = {.policy = build->arena.policy}};
+    sp_result result = bake(&b, textures, store, model);
+    sp_arena_free(&b.arena);
+    return result;
 }

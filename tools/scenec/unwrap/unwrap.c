@@ -17,8 +17,8 @@
  * so it gets finer texels, but fewer of them: its share goes with the square root of its area. */
 #define FULL_BUDGET_AREA 20000.0
 
-/* The most texels that a bake can be asked for; it needs over 100 bytes of memory for each. */
-#define MAX_TEXELS 134217728.0
+/* The most texels that a bake can be asked for; it needs about 200 bytes of memory for each. */
+#define MAX_TEXELS 100e6
 
 #define MAX_ROUNDS 6
 

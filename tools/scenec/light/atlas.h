@@ -1,0 +1,43 @@
+/* The models' atlas as a receiver, and the way from a point of a model back to its texels. */
+#ifndef SP_LIGHT_ATLAS_H
+#define SP_LIGHT_ATLAS_H
+
+#include "tools/scenec/light/sites.h"
+
+/* Adds the atlas and its sites, if the pack has one. */
+void sp_atlas_receive(sp_build *build, sp_arena *arena, sp_sites *sites);
+
+/* One side of a placed triangle. */
+typedef struct sp_atlas_face {
+    uint32_t instance;
+    uint32_t triangle;
+    bool back;
+} sp_atlas_face;
+
+/* A point of one, by the weights of its corners. */
+typedef struct sp_atlas_spot {
+    sp_atlas_face face;
+    float weights[3];
+} sp_atlas_spot;
+
+/* SP_DISK_LIT_BY_*; the back of a one-sided triangle counts as lit by probes. */
+uint32_t sp_atlas_mode(const sp_pack *pack, sp_atlas_face face);
+
+/* Where the corners lie in the atlas. Returns the first one's page. */
+uint32_t sp_atlas_corners(const sp_pack *pack, sp_atlas_face face, sp_vec2 corners[3]);
+
+/* Where a point's light lies; if it is lit by vertex, that of the nearest corner. */
+sp_atlas_point sp_atlas_place(const sp_pack *pack, const sp_atlas_spot *spot);
+
+/* The unit shading normal. */
+sp_vec3 sp_atlas_normal(const sp_pack *pack, const sp_atlas_spot *spot);
+
+/* The site of the texel that holds `point`, or SP_NONE. */
+uint32_t sp_atlas_site(const sp_sites *sites, sp_atlas_point point);
+
+/* Finds the first drawn surface from `height` above `point` to as far below it. False if there is
+ * none, or it has no texels. */
+bool sp_atlas_drop(const sp_tracer *tracer, sp_vec3 point, sp_vec3 up, float height,
+                   sp_atlas_spot *spot);
+
+#endif

@@ -1,0 +1,127 @@
+/* An edge-avoiding wavelet filter ("a trous") that runs along the sites' links.
+ *
+ * Each level blends a site with the two that lie 1, 2, 4... links away, along one axis and then the
+ * other. Following a link twice gives the next level's links, so the filter crosses seams and never
+ * walls, at any reach. A neighbour counts only if it differs by no more than their noise explains.
+ * Two neighbours also count if their mean does, which lets a steep, even slope be smoothed. */
+#include "tools/scenec/light/estimate.h"
+
+#include "tools/common/jobs.h"
+
+/* A difference of this many standard deviations halves a neighbour's weight. */
+#define TOLERANCE 3.0f
+
+typedef struct filter {
+    const sp_sites *sites;
+    sp_links *links, *next_links;
+    sp_estimate *from, *to;
+    uint32_t axis;
+} filter;
+
+static const sp_estimate *neighbour(const filter *f, uint32_t site, uint32_t way)
+{
+    uint32_t link = f->links[site].next[way];
+    return link == SP_NONE ? NULL : &f->from[link / 4];
+}
+
+/* A few batches give a rough variance, and its mean over the neighbours a better one. */
+static void pool_variance(void *context, size_t block, sp_worker *worker)
+{
+    (void)worker;
+    const filter *f = context;
+    sp_interval range = sp_sites_block(f->sites, block);
+    for (uint32_t i = range.first; i < range.end; i++) {
+        float sum = f->from[i].variance;
+        for (uint32_t way = 0; way < 4; way++) {
+            const sp_estimate *other = neighbour(f, i, way);
+            sum += (other ? other : &f->from[i])->variance;
+        }
+        f->to[i] = f->from[i];
+        f->to[i].variance = sum / 5;
+    }
+}
+
+static float likeness(sp_vec3 a, sp_vec3 b, float variance)
+{
+    sp_vec3 difference = sp_v3_sub(a, b);
+    float square = sp_luminance(sp_v3_mul(difference, difference));
+    float ratio = square / (TOLERANCE * TOLERANCE * variance + FLT_MIN);
+    return ratio < 1e6f ? 1 / (1 + ratio * ratio) : 0;
+}
+
+static sp_estimate blend(const sp_estimate *own, const sp_estimate *const sides[2])
+{
+    float both = 0;
+    if (sides[0] && sides[1])
+        both = likeness(own->color, sp_v3_lerp(sides[0]->color, sides[1]->color, 0.5f),
+                        own->variance + (sides[0]->variance + sides[1]->variance) / 4);
+    sp_estimate sum = {0};
+    float left = 1;
+    for (int i = 0; i < 3; i++) {
+        const sp_estimate *tap = i < 2 ? sides[i] : own;
+        if (!tap)
+            continue;
+        float weight = left;
+        if (i < 2)
+            weight = sp_max(likeness(own->color, tap->color, own->variance + tap->variance), both) / 4;
+        left -= weight;
+        sum.color = sp_v3_add_scaled(sum.color, tap->color, weight);
+        sum.direction = sp_v3_add_scaled(sum.direction, tap->direction, weight);
+        sum.variance += tap->variance * weight * weight;
+    }
+    return sum;
+}
+
+static void blend_block(void *context, size_t block, sp_worker *worker)
+{
+    (void)worker;
+    const filter *f = context;
+    sp_interval range = sp_sites_block(f->sites, block);
+    for (uint32_t i = range.first; i < range.end; i++) {
+        const sp_estimate *sides[2] = {neighbour(f, i, f->axis), neighbour(f, i, f->axis + 2)};
+        f->to[i] = blend(&f->from[i], sides);
+    }
+}
+
+static void double_links(void *context, size_t block, sp_worker *worker)
+{
+    (void)worker;
+    const filter *f = context;
+    sp_interval range = sp_sites_block(f->sites, block);
+    for (uint32_t i = range.first; i < range.end; i++) {
+        for (uint32_t way = 0; way < 4; way++) {
+            uint32_t link = f->links[i].next[way];
+            f->next_links[i].next[way] = link == SP_NONE ? link : f->links[link / 4].next[link % 4];
+        }
+    }
+}
+
+static void run_pass(sp_build *build, filter *f, sp_job *pass)
+{
+    sp_jobs_run(build, NULL, sp_sites_block_count(f->sites), pass, f, NULL);
+    sp_estimate *written = f->to;
+    f->to = f->from;
+    f->from = written;
+}
+
+void sp_denoise(sp_build *build, const sp_sites *sites, sp_estimate *light, uint32_t level_count)
+{
+    size_t count = sites->list.count;
+    sp_arena_mark mark = sp_arena_save(&build->scratch);
+    sp_links *spare_links = SP_NEW(&build->scratch, sp_links, 2 * count);
+    filter f = {.sites = sites,
+                .links = sites->links,
+                .from = light,
+                .to = SP_NEW(&build->scratch, sp_estimate, count)};
+    /* Passes come in pairs, so the last one writes to `light`. */
+    run_pass(build, &f, pool_variance);
+    run_pass(build, &f, pool_variance);
+    for (uint32_t level = 0; level < level_count; level++) {
+        for (f.axis = 0; f.axis < 2; f.axis++)
+            run_pass(build, &f, blend_block);
+        f.next_links = spare_links + level % 2 * count;
+        sp_jobs_run(build, NULL, sp_sites_block_count(sites), double_links, &f, NULL);
+        f.links = f.next_links;
+    }
+    sp_arena_rewind(&build->scratch, mark);
+}

@@ -1,0 +1,84 @@
+/* Links each site to its four neighbours on the surface. A link never passes through a wall. At
+ * the edge of a chart a short ray finds the surface that carries on, whichever chart or instance it
+ * belongs to, so whatever follows the links sees no seams. */
+#include "tools/scenec/light/atlas.h"
+
+#include "tools/common/jobs.h"
+
+/* Normals further apart than this, the cosine of 25 degrees, are not the same surface. */
+#define SAME_SURFACE_COSINE 0.9f
+
+/* In texels. How far above or below its own plane a site looks for the next chart. */
+#define DROP_HEIGHT 0.5f
+
+static bool sees(const sp_sites *sites, const sp_site *a, const sp_site *b)
+{
+    return sp_is_in_sight(sites->tracer, sp_site_lookout(a), sp_site_lookout(b));
+}
+
+static uint32_t link_across_seam(const sp_sites *sites, uint32_t index, uint32_t way)
+{
+    const sp_site *site = &sites->list.items[index];
+    sp_vec3 step = sp_site_step(site, way);
+    sp_atlas_spot spot;
+    if (!sp_atlas_drop(sites->tracer, sp_v3_add(site->position, step), site->face,
+                       DROP_HEIGHT * sp_site_size(site), &spot))
+        return SP_NONE;
+    uint32_t found = sp_atlas_site(sites, sp_atlas_place(sites->tracer->pack, &spot));
+    if (found == SP_NONE || found == index)
+        return SP_NONE;
+    const sp_site *other = &sites->list.items[found];
+    if (sp_v3_dot(site->normal, other->normal) < SAME_SURFACE_COSINE || !sees(sites, site, other))
+        return SP_NONE;
+
+    uint32_t onward = 0;
+    for (uint32_t i = 1; i < 4; i++) {
+        if (sp_v3_dot(sp_site_step(other, i), step) > sp_v3_dot(sp_site_step(other, onward), step))
+            onward = i;
+    }
+    return 4 * found + onward;
+}
+
+typedef struct linker {
+    sp_sites *sites;
+    const sp_receiver *receiver;
+} linker;
+
+static uint32_t link_from(const linker *l, uint32_t x, size_t row, uint32_t way)
+{
+    const sp_receiver *receiver = l->receiver;
+    size_t texel = row * receiver->width + x;
+    size_t y = row % receiver->height;
+    const bool inside[4] = {x + 1 < receiver->width, y + 1 < receiver->height, x > 0, y > 0};
+    const size_t beside[4] = {texel + 1, texel + receiver->width, texel - 1, texel - receiver->width};
+    uint32_t index = receiver->sites[texel];
+    uint32_t next = inside[way] ? receiver->sites[beside[way]] : SP_NONE;
+
+    const sp_site *site = &l->sites->list.items[index];
+    if (next == SP_NONE || (site->flags & SP_SITE_LONE))
+        return link_across_seam(l->sites, index, way);
+    const sp_site *other = &l->sites->list.items[next];
+    bool open = (site->flags & other->flags & SP_SITE_CLEAR) || sees(l->sites, site, other);
+    return open ? 4 * next + way : SP_NONE;
+}
+
+static void link_row(void *context, size_t row, sp_worker *worker)
+{
+    (void)worker;
+    const linker *l = context;
+    for (uint32_t x = 0; x < l->receiver->width; x++) {
+        uint32_t index = l->receiver->sites[row * l->receiver->width + x];
+        for (uint32_t way = 0; index != SP_NONE && way < 4; way++)
+            l->sites->links[index].next[way] = link_from(l, x, row, way);
+    }
+}
+
+void sp_sites_link(sp_build *build, sp_arena *arena, sp_sites *sites)
+{
+    sites->links = SP_NEW(arena, sp_links, sites->list.count);
+    for (int i = 0; i < SP_RECEIVER_COUNT; i++) {
+        linker l = {sites, &sites->receivers[i]};
+        sp_jobs_run(build, NULL, (size_t)l.receiver->height * l.receiver->page_count, link_row, &l,
+                    NULL);
+    }
+}

@@ -1,0 +1,22 @@
+/* Places the probes and measures their light. */
+#ifndef SP_LIGHT_PROBES_H
+#define SP_LIGHT_PROBES_H
+
+#include "tools/common/settings.h"
+#include "tools/scenec/light/tracer.h"
+
+typedef struct sp_probe_plan {
+    sp_disk_probe_lattice lattice;
+    uint64_t *keys; /* ascending */
+    size_t count;
+} sp_probe_plan;
+
+/* The keys are allocated from build->arena. A scene with nothing in it gets none. */
+sp_result sp_probes_plan(sp_build *build, const sp_light_settings *settings,
+                         const sp_tracer *tracer, sp_probe_plan *plan);
+
+/* The result depends on nothing but the scene, the plan and `index`. */
+sp_disk_probe sp_probe_trace(const sp_tracer *tracer, const sp_probe_plan *plan, size_t index,
+                             uint32_t samples);
+
+#endif

@@ -1,0 +1,125 @@
+/* The numbers that steer a bake, and their mappings on to discs, spheres and triangles.
+ *
+ * A path's first choices matter most, so they come from Kronecker sequences, which spread evenly
+ * at any sample count; each receiver shifts them by its own random amounts. Later choices are
+ * plain random numbers. Nothing here calls libm's trigonometry, whose last bit varies. */
+#ifndef SP_LIGHT_SAMPLING_H
+#define SP_LIGHT_SAMPLING_H
+
+#include "tools/common/footprint.h"
+
+/* Those in pairs are the first of two. */
+typedef enum sp_choice {
+    SP_CHOOSE_WAY = 0,
+    SP_CHOOSE_START = 2,
+    SP_CHOOSE_ON_LAMP = 4,
+    SP_CHOOSE_ON_SUN = 6,
+    SP_CHOOSE_LAMP = 8,
+    SP_CHOOSE_SUN = 9,
+    SP_CHOICE_COUNT = 10
+} sp_choice;
+
+typedef struct sp_sampler {
+    uint64_t state;
+    uint32_t shifts[SP_CHOICE_COUNT];
+    uint32_t index; /* of the sample */
+    bool spread;    /* whether choices come from the sequences */
+} sp_sampler;
+
+/* SplitMix64. */
+static inline uint32_t sp_sampler_bits(sp_sampler *sampler)
+{
+    uint64_t bits = sampler->state += 0x9E3779B97F4A7C15u;
+    bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9u;
+    bits = (bits ^ bits >> 27) * 0x94D049BB133111EBu;
+    return (uint32_t)(bits >> 32);
+}
+
+static inline sp_sampler sp_sampler_seeded(uint64_t seed)
+{
+    sp_sampler sampler = {.state = seed << 32, .spread = true};
+    for (int i = 0; i < SP_CHOICE_COUNT; i++)
+        sampler.shifts[i] = sp_sampler_bits(&sampler);
+    return sampler;
+}
+
+/* From 0 up to but not including 1. */
+static inline float sp_fraction(uint32_t bits)
+{
+    return (float)(bits >> 8) * 0x1p-24f;
+}
+
+static inline float sp_choose(sp_sampler *sampler, sp_choice choice)
+{
+    /* Fractions of 2^32. Each pair is a cubic irrational and its square: the inverse plastic,
+     * supergolden and tribonacci numbers, and 2 cos(2 pi / 7). Then the golden and silver ratios. */
+    static const uint32_t steps[SP_CHOICE_COUNT] = {3242174889u, 2447445413u, 2930575602u,
+                                                    1999613214u, 2335126528u, 1269582636u,
+                                                    1060769320u, 2383527027u, 2654435769u,
+                                                    1779033703u};
+    return sp_fraction(sampler->spread ? sampler->shifts[choice] + sampler->index * steps[choice]
+                                       : sp_sampler_bits(sampler));
+}
+
+static inline sp_vec2 sp_choose_pair(sp_sampler *sampler, sp_choice choice)
+{
+    float first = sp_choose(sampler, choice);
+    return (sp_vec2){first, sp_choose(sampler, choice + 1)};
+}
+
+/* The cosine and sine of `turns` from 0 to 1 of a full circle, to about 1e-5. */
+static inline sp_vec2 sp_on_circle(float turns)
+{
+    float half = (turns - 0.5f) * SP_PI;
+    float q = half * half;
+    float sine = half * (1 - q * (1 / 6.0f - q * (1 / 120.0f - q * (1 / 5040.0f - q / 362880))));
+    float cosine = 1 - q * (0.5f - q * (1 / 24.0f - q * (1 / 720.0f - q * (1 / 41440.0f))));
+    return (sp_vec2){2 * sine * sine - 1, -2 * sine * cosine};
+}
+
+/* Two unit vectors at right angles to a third and to each other. */
+typedef struct sp_frame {
+    sp_vec3 across, along, normal;
+} sp_frame;
+
+static inline sp_frame sp_frame_around(sp_vec3 normal)
+{
+    sp_vec3 across = sp_v3_perpendicular(normal);
+    return (sp_frame){across, sp_v3_cross(normal, across), normal};
+}
+
+static inline sp_vec3 sp_on_disc(const sp_frame *frame, sp_vec2 choice)
+{
+    sp_vec2 circle = sp_on_circle(choice.y);
+    float radius = sqrtf(choice.x);
+    return sp_v3_add_scaled(sp_v3_scale(frame->across, circle.x * radius), frame->along,
+                            circle.y * radius);
+}
+
+/* With a density of the cosine over pi. */
+static inline sp_vec3 sp_on_hemisphere(const sp_frame *frame, sp_vec2 choice)
+{
+    return sp_v3_add_scaled(sp_on_disc(frame, choice), frame->normal, sqrtf(1 - choice.x));
+}
+
+static inline sp_vec3 sp_on_sphere(sp_vec2 choice)
+{
+    sp_vec2 circle = sp_on_circle(choice.y);
+    float radius = 2 * sqrtf(choice.x * (1 - choice.x));
+    return sp_v3(circle.x * radius, 1 - 2 * choice.x, circle.y * radius);
+}
+
+/* The weights of the second and third corners. */
+static inline sp_vec2 sp_on_triangle(sp_vec2 choice)
+{
+    float root = sqrtf(choice.x);
+    return (sp_vec2){root * (1 - choice.y), root * choice.y};
+}
+
+/* Point `index` of `count` that cover the unit square evenly. */
+static inline sp_vec2 sp_even_pair(uint32_t index, uint32_t count)
+{
+    return (sp_vec2){((float)index + 0.5f) / (float)count, sp_fraction(index * 2654435769u)};
+}
+
+#endif

@@ -1,0 +1,87 @@
+/* The points at which lightmaps are sampled.
+ *
+ * A *receiver* is an image that wants light, such as the models' atlas. It describes a *site* for
+ * each texel that can be seen. From there on the baker deals only in sites, so a new kind of
+ * receiver needs nothing but a function that lists them. */
+#ifndef SP_LIGHT_SITES_H
+#define SP_LIGHT_SITES_H
+
+#include "tools/scenec/light/tracer.h"
+
+#define SP_SITE_LONE 1u  /* a vertex: the texels beside it are not its neighbours */
+#define SP_SITE_CLEAR 2u /* nothing stands within two steps of it */
+#define SP_SITE_MOVED 4u /* it lay inside a solid, and now lies beside that */
+
+/* In world space. A receiver fills in the first six members, and the survey settles them. */
+typedef struct sp_site {
+    sp_vec3 position;
+    sp_vec3 face;     /* the normal of the surface itself */
+    sp_vec3 normal;   /* the one it is shaded with */
+    sp_vec3 steps[2]; /* to the next texel along x and along y */
+    float rise;       /* metres above `position` that paths start at, to clear a faceted curve */
+    uint32_t flags;   /* SP_SITE_* */
+    float lookout;    /* metres above `position` from which it looks for its neighbours */
+    float spread;     /* in steps: how far around it paths may start */
+} sp_site;
+
+/* The metres that a texel covers. */
+static inline float sp_site_size(const sp_site *site)
+{
+    return sp_max(sp_v3_length(site->steps[0]), sp_v3_length(site->steps[1]));
+}
+
+/* Ways 0 to 3 are +x, +y, -x and -y. */
+static inline sp_vec3 sp_site_step(const sp_site *site, uint32_t way)
+{
+    return way < 2 ? site->steps[way] : sp_v3_negate(site->steps[way - 2]);
+}
+
+static inline sp_vec3 sp_site_lookout(const sp_site *site)
+{
+    return sp_v3_add_scaled(site->position, site->face, site->lookout);
+}
+
+typedef struct sp_receiver {
+    uint32_t width, height, page_count;
+    uint32_t *sites; /* for each texel, or SP_NONE */
+} sp_receiver;
+
+static inline size_t sp_receiver_texel_count(const sp_receiver *receiver)
+{
+    return (size_t)receiver->width * receiver->height * receiver->page_count;
+}
+
+/* For each way, the site that is next along the surface and in sight, times 4, plus the way that
+ * goes straight on from there; or SP_NONE. */
+typedef struct sp_links {
+    uint32_t next[4];
+} sp_links;
+
+enum { SP_RECEIVER_ATLAS, SP_RECEIVER_TERRAIN, SP_RECEIVER_COUNT };
+
+typedef struct sp_sites {
+    const sp_tracer *tracer;
+    sp_receiver receivers[SP_RECEIVER_COUNT]; /* one that the scene lacks has no pages */
+    SP_LIST(sp_site) list;
+    sp_links *links; /* for each site */
+} sp_sites;
+
+/* Sites are worked on in blocks of this many. */
+#define SP_SITE_BLOCK 256u
+
+static inline size_t sp_sites_block_count(const sp_sites *sites)
+{
+    return (sites->list.count + SP_SITE_BLOCK - 1) / SP_SITE_BLOCK;
+}
+
+static inline sp_interval sp_sites_block(const sp_sites *sites, size_t block)
+{
+    uint32_t first = (uint32_t)block * SP_SITE_BLOCK;
+    return (sp_interval){first, sp_min_u32(first + SP_SITE_BLOCK, (uint32_t)sites->list.count)};
+}
+
+/* Moves each site to where it is safe to sample, then links it to its neighbours. */
+void sp_sites_survey(sp_build *build, sp_sites *sites);
+void sp_sites_link(sp_build *build, sp_arena *arena, sp_sites *sites);
+
+#endif

@@ -1,0 +1,79 @@
+/* Picks a source of light for a point, the brighter ones more often.
+ *
+ * Lamps are the sources within the scene: point, spot and area lights and glowing triangles. Suns
+ * are those beyond it: sun lights and the brightest texels of the sky. */
+#ifndef SP_LIGHT_SOURCES_H
+#define SP_LIGHT_SOURCES_H
+
+#include "tools/scenec/light/sampling.h"
+#include "tools/scenec/light/surfaces.h"
+
+/* Where light is wanted. */
+typedef struct sp_gatherer {
+    sp_vec3 position;
+    sp_vec3 normal; /* zero for a probe, which faces every way */
+    float size;     /* metres; no lamp counts as nearer than this */
+    bool first;     /* light here is direct, so lights that are baked indirectly are left out */
+} sp_gatherer;
+
+static inline bool sp_gatherer_is_probe(const sp_gatherer *gatherer)
+{
+    return sp_v3_equal(gatherer->normal, sp_v3_splat(0));
+}
+
+/* How densely a path from here takes the direction `way`, per steradian. */
+static inline float sp_gatherer_density(const sp_gatherer *gatherer, sp_vec3 way)
+{
+    return sp_gatherer_is_probe(gatherer) ? 1 / (4 * SP_PI)
+                                          : sp_max(sp_v3_dot(gatherer->normal, way), 0) / SP_PI;
+}
+
+/* One sample of the light at a point. */
+typedef struct sp_arrival {
+    sp_vec3 direction;  /* to where it comes from */
+    sp_vec3 irradiance; /* on a surface that faces it, divided by the chance of this sample */
+    float distance;
+} sp_arrival;
+
+/* ---- Lamps ---- */
+
+typedef struct sp_lamps {
+    const sp_surfaces *surfaces;
+    SP_LIST(struct sp_lamp) list;
+    struct sp_lamp_node *nodes;
+    uint32_t *ranks;       /* for each triangle, its place among its mesh's lamps, or SP_NONE */
+    uint32_t *first_lamps; /* for each instance, or SP_NONE */
+    bool any_glow;         /* whether any material has emission */
+} sp_lamps;
+
+sp_lamps sp_lamps_make(sp_arena *arena, const sp_surfaces *surfaces);
+
+/* The light of one lamp with nothing in the way. False if none shines here. */
+bool sp_lamps_sample(const sp_lamps *lamps, const sp_gatherer *gatherer, sp_sampler *sampler,
+                     sp_arrival *arrival);
+
+/* A path can also run into a glowing triangle by itself. This is the share of that light which the
+ * path may keep; sp_lamps_sample accounts for the rest. */
+float sp_lamps_share_of_hit(const sp_lamps *lamps, const sp_gatherer *gatherer, sp_vec3 way,
+                            const sp_hit *hit);
+
+/* ---- Suns and the sky ---- */
+
+typedef struct sp_suns {
+    SP_LIST(const sp_disk_light *) lights;
+    sp_sky sky;                   /* without texels if it is black */
+    float ceiling;                /* the luminance in nits above which the sky counts as a sun */
+    SP_LIST(uint32_t) peaks;      /* the texels that pass it */
+    SP_LIST(double) peak_running; /* the sum of their excess in lux, up to and including each */
+} sp_suns;
+
+sp_suns sp_suns_make(sp_arena *arena, const sp_pack *pack);
+
+/* As sp_lamps_sample. */
+bool sp_suns_sample(const sp_suns *suns, const sp_gatherer *gatherer, sp_sampler *sampler,
+                    sp_arrival *arrival);
+
+/* The sky's radiance along `way`, without the part that sp_suns_sample accounts for. */
+sp_vec3 sp_suns_rest_of_sky(const sp_suns *suns, sp_vec3 way);
+
+#endif

@@ -1,0 +1,218 @@
+/* Where two charts meet, their texels lie on different grids, and the filtered light steps a little
+ * from one to the other. Along each chart's border a short ray finds the surface beyond, so seams
+ * at T-junctions and between instances are found too. Each such pair of lookups should be equal.
+ * Kaczmarz's method finds the least change of the texels that nearly makes them so; a texel gives
+ * way in proportion to its brightness, which keeps a shadow dark. */
+#include "tools/scenec/light/estimate.h"
+
+#include "tools/common/jobs.h"
+#include "tools/scenec/light/atlas.h"
+
+#include <meshoptimizer.h>
+
+#define PAIRS_PER_TEXEL 2.0f
+#define EDGES_PER_JOB 256u
+#define SWEEP_COUNT 16
+
+/* How little it matters that a texel changes, beside a step that is left. */
+#define SLACK 0.03f
+
+/* In texels: how far beyond a border, and how far above and below it, the ray looks. */
+#define OVERSTEP 0.03f
+#define DROP_HEIGHT 0.1f
+
+/* Shading normals further apart than this, the cosine of 8 degrees, are meant to differ. */
+#define SMOOTH_COSINE 0.99f
+
+/* Sides that differ by more than this factor are in different light, and are left alone. */
+#define MAX_CONTRAST 6.0f
+
+/* Two lookups. The second's weights are negative, so that the weighted sum is the step. */
+typedef struct pair {
+    uint32_t sites[8];
+    float weights[8];
+    sp_vec3 pull; /* what has been applied so far */
+} pair;
+
+typedef SP_LIST(uint32_t) edge_list; /* each is a triangle times 3, plus the corner it starts at */
+
+typedef struct border_job {
+    uint32_t instance;
+    const uint32_t *edges;
+    size_t edge_count;
+    SP_LIST(pair) pairs;
+} border_job;
+
+typedef struct stitcher {
+    const sp_sites *sites;
+    const sp_pack *pack;
+    const bool *buried;
+    sp_estimate *light;
+    SP_LIST(border_job) jobs;
+} stitcher;
+
+/* The edges of a mesh that have no triangle beyond them in the atlas. */
+static edge_list find_borders(sp_arena *arena, const sp_pack *pack, const sp_disk_mesh *mesh)
+{
+    edge_list edges = {0};
+    if (mesh->triangle_count == 0)
+        return edges;
+    const sp_disk_chunk *chunks = &SP_ARRAY(pack, CHUNKS)[mesh->first_chunk];
+    const sp_disk_chunk *last = &chunks[mesh->chunk_count - 1];
+    const sp_disk_light_vertex *vertices = &SP_ARRAY(pack, LIGHT_VERTICES)[chunks->first_vertex];
+    sp_arena temporary = {.policy = arena->policy};
+    size_t count = 3 * (size_t)mesh->triangle_count;
+    uint32_t *indices = SP_NEW(&temporary, uint32_t, count);
+    uint32_t *adjacent = SP_NEW(&temporary, uint32_t, 2 * count);
+    for (size_t i = 0; i < count; i++)
+        indices[i] = SP_ARRAY(pack, CORNERS)[mesh->first_triangle + i / 3].vertex[i % 3] -
+                     chunks->first_vertex;
+    /* The first 12 bytes of a light vertex serve as its position. */
+    meshopt_generateAdjacencyIndexBuffer(adjacent, indices, count, vertices->texel,
+                                         last->first_vertex + last->vertex_count - chunks->first_vertex,
+                                         sizeof *vertices);
+    for (uint32_t i = 0; i < count; i++) {
+        if (adjacent[2 * i + 1] == indices[i] && vertices[indices[i]].mode == SP_DISK_LIT_BY_TEXEL)
+            *SP_PUSH(arena, edges) = 3 * mesh->first_triangle + i;
+    }
+    sp_arena_free(&temporary);
+    return edges;
+}
+
+/* Fills half of a pair, and returns the lookup's luminance; below 0 if it must not be stitched. */
+static float describe_lookup(const stitcher *s, sp_atlas_point point, pair *p, int half)
+{
+    const sp_receiver *atlas = &s->sites->receivers[SP_RECEIVER_ATLAS];
+    sp_bilinear taps = sp_bilinear_at(atlas->width, atlas->height, point.x, point.y);
+    const uint32_t *page = atlas->sites + (size_t)point.page * atlas->width * atlas->height;
+    uint32_t nearest = sp_atlas_site(s->sites, point);
+    if (nearest == SP_NONE)
+        return -1;
+    float luminance = 0;
+    for (int i = 0; i < 4; i++) {
+        uint32_t site = page[taps.texels[i]] == SP_NONE ? nearest : page[taps.texels[i]];
+        if (s->buried[site] || (s->sites->list.items[site].flags & SP_SITE_MOVED))
+            return -1;
+        p->sites[4 * half + i] = site;
+        p->weights[4 * half + i] = half ? -taps.weights[i] : taps.weights[i];
+        luminance += taps.weights[i] * sp_luminance(s->light[site].color);
+    }
+    return luminance;
+}
+
+/* `position` is the spot's, and `outward` leaves its triangle there. */
+static bool find_pair(const stitcher *s, const sp_atlas_spot *spot, sp_vec3 position,
+                      sp_vec3 outward, pair *found)
+{
+    const sp_tracer *tracer = s->sites->tracer;
+    sp_atlas_point here = sp_atlas_place(s->pack, spot);
+    float near = describe_lookup(s, here, found, 0);
+    if (near <= 0)
+        return false;
+    const sp_site *site = &s->sites->list.items[sp_atlas_site(s->sites, here)];
+    float size = sp_site_size(site);
+    sp_atlas_spot beyond;
+    if (!sp_atlas_drop(tracer, sp_v3_add_scaled(position, outward, OVERSTEP * size), site->face,
+                       DROP_HEIGHT * size, &beyond) ||
+        sp_atlas_mode(s->pack, beyond.face) != SP_DISK_LIT_BY_TEXEL ||
+        sp_v3_dot(sp_atlas_normal(s->pack, spot), sp_atlas_normal(s->pack, &beyond)) < SMOOTH_COSINE)
+        return false;
+
+    sp_atlas_point there = sp_atlas_place(s->pack, &beyond);
+    if (there.page == here.page && fabsf(there.x - here.x) < 1 && fabsf(there.y - here.y) < 1)
+        return false;
+    float far = describe_lookup(s, there, found, 1);
+    return far * MAX_CONTRAST > near && near * MAX_CONTRAST > far &&
+           sp_is_in_sight(tracer, sp_site_lookout(site),
+                          sp_site_lookout(&s->sites->list.items[sp_atlas_site(s->sites, there)]));
+}
+
+static void follow_edge(const stitcher *s, border_job *job, sp_arena *arena, sp_atlas_face face,
+                        uint32_t start)
+{
+    uint32_t end = (start + 1) % 3;
+    sp_vec2 flat[3];
+    sp_atlas_corners(s->pack, face, flat);
+    sp_vec3 corners[3];
+    sp_surface_corners(s->pack, face.instance, face.triangle, corners);
+    sp_vec3 outward = sp_v3_normalize(
+        sp_v3_cross(sp_v3_sub(corners[end], corners[start]), sp_triangle_cross(corners)));
+    float length = sp_v3_length(sp_v3(flat[end].x - flat[start].x, flat[end].y - flat[start].y, 0));
+    uint32_t count = (uint32_t)ceilf(length * PAIRS_PER_TEXEL);
+    for (uint32_t i = 0; i < count; i++) {
+        sp_atlas_spot spot = {.face = face};
+        spot.weights[end] = ((float)i + 0.5f) / (float)count;
+        spot.weights[start] = 1 - spot.weights[end];
+        pair found = {0};
+        if (find_pair(s, &spot, sp_v3_blend(corners, spot.weights), outward, &found))
+            *SP_PUSH(arena, job->pairs) = found;
+    }
+}
+
+static void follow_borders(void *context, size_t index, sp_worker *worker)
+{
+    const stitcher *s = context;
+    border_job *job = &s->jobs.items[index];
+    for (size_t i = 0; i < 2 * job->edge_count; i++) {
+        sp_atlas_face face = {job->instance, job->edges[i / 2] / 3, i % 2};
+        if (sp_atlas_mode(s->pack, face) == SP_DISK_LIT_BY_TEXEL)
+            follow_edge(s, job, &worker->scratch, face, job->edges[i / 2] % 3);
+    }
+    job->pairs.items =
+        sp_arena_copy(&worker->results, job->pairs.items, job->pairs.count, sizeof(pair));
+}
+
+static void relax(pair *p, sp_estimate *light, const float *yields)
+{
+    sp_vec3 step = {0};
+    float give = 0;
+    for (int i = 0; i < 8; i++) {
+        step = sp_v3_add_scaled(step, light[p->sites[i]].color, p->weights[i]);
+        give += p->weights[i] * p->weights[i] * yields[p->sites[i]];
+    }
+    if (give <= FLT_MIN)
+        return;
+    sp_vec3 change =
+        sp_v3_scale(sp_v3_add_scaled(step, p->pull, -SLACK * give), 1 / (give * (1 + SLACK)));
+    p->pull = sp_v3_add(p->pull, change);
+    for (int i = 0; i < 8; i++) {
+        sp_vec3 *color = &light[p->sites[i]].color;
+        *color = sp_v3_add_scaled(*color, change, -p->weights[i] * yields[p->sites[i]]);
+    }
+}
+
+static void plan_jobs(sp_arena *arena, stitcher *s)
+{
+    edge_list *borders = SP_NEW(arena, edge_list, SP_COUNT(s->pack, MESHES));
+    for (uint32_t i = 0; i < SP_COUNT(s->pack, MESHES); i++)
+        borders[i] = find_borders(arena, s->pack, &SP_ARRAY(s->pack, MESHES)[i]);
+    for (uint32_t i = 0; i < SP_COUNT(s->pack, INSTANCES); i++) {
+        const edge_list *edges = &borders[SP_ARRAY(s->pack, INSTANCES)[i].mesh];
+        for (uint32_t first = 0; first < edges->count; first += EDGES_PER_JOB)
+            *SP_PUSH(arena, s->jobs) =
+                (border_job){.instance = i,
+                             .edges = edges->items + first,
+                             .edge_count = sp_min_u32((uint32_t)edges->count - first, EDGES_PER_JOB)};
+    }
+}
+
+void sp_stitch(sp_build *build, const sp_sites *sites, const bool *buried, sp_estimate *light)
+{
+    if (sites->receivers[SP_RECEIVER_ATLAS].page_count == 0)
+        return;
+    sp_arena_mark mark = sp_arena_save(&build->scratch);
+    stitcher s = {.sites = sites, .pack = sites->tracer->pack, .buried = buried, .light = light};
+    plan_jobs(&build->scratch, &s);
+    sp_jobs_run(build, "stitching seams", s.jobs.count, follow_borders, &s, &build->scratch);
+
+    float *yields = SP_NEW(&build->scratch, float, sites->list.count);
+    for (size_t i = 0; i < sites->list.count; i++)
+        yields[i] = sp_luminance(light[i].color);
+    for (int sweep = 0; sweep < SWEEP_COUNT; sweep++) {
+        for (size_t i = 0; i < s.jobs.count; i++) {
+            for (size_t k = 0; k < s.jobs.items[i].pairs.count; k++)
+                relax(&s.jobs.items[i].pairs.items[k], light, yields);
+        }
+    }
+    sp_arena_rewind(&build->scratch, mark);
+}

@@ -1,0 +1,274 @@
+/* Follows whole paths, so that every sample is independent of every other.
+ *
+ * At each point of a path one lamp and one sun are aimed at, and then the path goes on in a
+ * direction drawn by the cosine. Surfaces are diffuse on both sides. Dim paths are ended at random
+ * and the survivors made brighter, which leaves the mean unchanged.
+ *
+ * A blended face stops alpha squared of the light, and tints the rest by its colour as far as its
+ * alpha says. So it passes at least 1 - alpha in each colour, and never adds energy. */
+#include "tools/scenec/light/tracer.h"
+
+#define SEE_THROUGH (SP_TRAIT_CUT_OUT | SP_TRAIT_BLENDED)
+
+/* The most blended faces that one step of a path passes through. */
+#define MAX_LAYERS 16
+
+/* A path that carries less than this share of its light plays Russian roulette. */
+#define ROULETTE_THROUGHPUT 0.6f
+
+void sp_tracer_init(sp_build *build, sp_arena *arena, const sp_pack *pack,
+                    const sp_source_texture *textures, uint32_t bounces, sp_tracer *tracer)
+{
+    *tracer = (sp_tracer){.pack = pack, .bounces = bounces, .casters = sp_query_defaults()};
+    tracer->surfaces = sp_surfaces_make(build, arena, pack, textures);
+    tracer->lamps = sp_lamps_make(arena, &tracer->surfaces);
+    tracer->suns = sp_suns_make(arena, pack);
+    tracer->casters.flags = SP_QUERY_BRIEF;
+    tracer->casters.traits = SP_TRAIT_SHADOW;
+    tracer->solids = tracer->casters;
+    tracer->solids.skip_traits = SEE_THROUGH;
+}
+
+/* ---- Solids ---- */
+
+sp_hit sp_find_solid(const sp_tracer *tracer, sp_vec3 origin, sp_vec3 way, float reach)
+{
+    sp_hit hit;
+    if (sp_raycast(tracer->pack, &(sp_ray){origin, way, reach, 0}, &tracer->solids, &hit) != SP_OK)
+        hit = (sp_hit){.triangle = SP_NONE};
+    return hit;
+}
+
+bool sp_is_in_sight(const sp_tracer *tracer, sp_vec3 from, sp_vec3 to)
+{
+    bool blocked = false;
+    sp_ray ray = {from, sp_v3_sub(to, from), 1, 0};
+    return sp_raycast_any(tracer->pack, &ray, &tracer->solids, &blocked) != SP_OK || !blocked;
+}
+
+bool sp_is_buried(const sp_tracer *tracer, sp_vec3 point, sp_vec3 normal)
+{
+    /* Behind a lone one-sided wall half the rays meet backs, so a solid must show well over half. */
+    const uint32_t ray_count = 16;
+    const uint32_t most_outside = 4;
+    bool all_round = sp_v3_equal(normal, sp_v3_splat(0));
+    sp_frame frame = sp_frame_around(normal);
+    uint32_t outside = 0;
+    for (uint32_t i = 0; i < ray_count && outside <= most_outside; i++) {
+        sp_vec2 choice = sp_even_pair(i, ray_count);
+        sp_vec3 way = all_round ? sp_on_sphere(choice) : sp_on_hemisphere(&frame, choice);
+        sp_hit hit = sp_find_solid(tracer, point, way, INFINITY);
+        /* What lies under the lowest floor is as good as solid. */
+        outside += hit.triangle == SP_NONE ? way.y > 0 : !sp_hit_is_inside(&hit);
+    }
+    return outside <= most_outside;
+}
+
+/* ---- Shadows ---- */
+
+static sp_surface_point point_of(const sp_hit *hit)
+{
+    return (sp_surface_point){hit->triangle, hit->u, hit->v};
+}
+
+/* The colour of the light that a face does not stop. */
+static sp_vec3 tint_of(sp_paint paint)
+{
+    return sp_v3_scale(sp_v3_add_scaled(sp_v3_splat(1), paint.albedo, paint.alpha),
+                       1 / (1 + paint.alpha));
+}
+
+typedef struct shadow {
+    const sp_surfaces *surfaces;
+    sp_vec3 passed;
+} shadow;
+
+static bool stops_shadow_ray(void *context, const sp_hit *hit)
+{
+    shadow *s = context;
+    if (!(hit->traits & SEE_THROUGH))
+        return true;
+    sp_paint paint = sp_surface_paint(s->surfaces, point_of(hit));
+    s->passed = sp_v3_mul(s->passed, sp_v3_scale(tint_of(paint), 1 - paint.alpha * paint.alpha));
+    return paint.alpha == 1;
+}
+
+/* The share of each colour that travels along `ray`. */
+static sp_vec3 transmittance(const sp_tracer *tracer, sp_ray ray)
+{
+    if (ray.max_distance == INFINITY && (tracer->surfaces.flags & SP_TRAIT_SKY)) {
+        /* The world ends at a sky surface: what stands behind one casts no shadow in. */
+        sp_query_options sky = tracer->casters;
+        sky.traits = SP_TRAIT_SKY;
+        sp_hit hit;
+        if (sp_raycast(tracer->pack, &ray, &sky, &hit) == SP_OK && hit.triangle != SP_NONE)
+            ray.max_distance = hit.distance;
+    }
+    shadow s = {&tracer->surfaces, {1, 1, 1}};
+    sp_query_options options = tracer->casters;
+    options.skip_traits = SP_TRAIT_SKY;
+    if (tracer->surfaces.flags & SEE_THROUGH) {
+        options.filter = stops_shadow_ray;
+        options.filter_context = &s;
+    }
+    bool blocked = false;
+    sp_raycast_any(tracer->pack, &ray, &options, &blocked);
+    return blocked ? sp_v3_splat(0) : s.passed;
+}
+
+/* Fills the arrivals from a lamp and from a sun. */
+static void aim_at_sources(const sp_tracer *tracer, const sp_gatherer *gatherer,
+                           sp_sampler *sampler, sp_arrival arrivals[2])
+{
+    const bool found[2] = {sp_lamps_sample(&tracer->lamps, gatherer, sampler, &arrivals[0]),
+                           sp_suns_sample(&tracer->suns, gatherer, sampler, &arrivals[1])};
+    for (int i = 0; i < 2; i++) {
+        sp_arrival *arrival = &arrivals[i];
+        if (found[i] && arrival->distance > 0 &&
+            sp_gatherer_density(gatherer, arrival->direction) > 0) {
+            sp_ray ray = {gatherer->position, arrival->direction, arrival->distance, 0};
+            arrival->irradiance = sp_v3_mul(arrival->irradiance, transmittance(tracer, ray));
+        } else {
+            *arrival = (sp_arrival){0};
+        }
+    }
+}
+
+/* ---- Paths ---- */
+
+typedef struct path {
+    sp_gatherer from;
+    sp_vec3 way;
+    sp_vec3 throughput; /* the share of the radiance along `way` that reaches the start */
+    sp_vec3 glow;       /* radiance at the start, from the glowing faces that it ran into */
+    sp_vec3 rest;       /* the same from everything else */
+} path;
+
+static bool is_not_a_hole(void *context, const sp_hit *hit)
+{
+    return !(hit->traits & SP_TRAIT_CUT_OUT) || sp_surface_paint(context, point_of(hit)).alpha > 0;
+}
+
+static void collect_glow(const sp_tracer *tracer, path *p, const sp_hit *hit, float alpha)
+{
+    if (!tracer->lamps.any_glow || !(hit->traits & SP_TRAIT_DRAW) ||
+        (hit->back && !(hit->traits & SP_TRAIT_TWO_SIDED)))
+        return;
+    sp_vec3 emission = sp_surface_emission(&tracer->surfaces, point_of(hit));
+    if (sp_v3_largest(emission) > 0)
+        p->glow = sp_v3_add_scaled(
+            p->glow, sp_v3_mul(emission, p->throughput),
+            alpha * sp_lamps_share_of_hit(&tracer->lamps, &p->from, p->way, hit));
+}
+
+/* Follows the path's way, through glass, to the face that reflects it. False if there is none. */
+static bool find_reflector(const sp_tracer *tracer, path *p, sp_sampler *sampler, sp_hit *hit,
+                           sp_vec3 *albedo)
+{
+    sp_query_options options = tracer->casters;
+    if (tracer->surfaces.flags & SP_TRAIT_CUT_OUT) {
+        options.filter = is_not_a_hole;
+        options.filter_context = (void *)&tracer->surfaces;
+    }
+    sp_ray ray = {p->from.position, p->way, INFINITY, 0};
+    for (int layer = 0; layer < MAX_LAYERS; layer++) {
+        if (sp_raycast(tracer->pack, &ray, &options, hit) != SP_OK)
+            return false;
+        if (hit->triangle == SP_NONE || (hit->traits & SP_TRAIT_SKY)) {
+            sp_vec3 sky = sp_suns_rest_of_sky(&tracer->suns, p->way);
+            p->rest = sp_v3_add(p->rest, sp_v3_mul(sky, p->throughput));
+            return false;
+        }
+        sp_paint paint = sp_surface_paint(&tracer->surfaces, point_of(hit));
+        collect_glow(tracer, p, hit, paint.alpha);
+        *albedo = paint.albedo;
+        if (paint.alpha == 1 || sp_fraction(sp_sampler_bits(sampler)) < paint.alpha * paint.alpha)
+            return true;
+        p->throughput = sp_v3_mul(p->throughput, tint_of(paint));
+        ray.min_distance = nextafterf(hit->distance, INFINITY);
+    }
+    return false;
+}
+
+/* Moves the path to just in front of what it hit. */
+static void step_to(const sp_tracer *tracer, path *p, const sp_hit *hit)
+{
+    sp_vec3 corners[3];
+    sp_vec3 normal =
+        sp_v3_normalize(sp_surface_corners(tracer->pack, hit->instance, hit->triangle, corners));
+    if (sp_v3_dot(normal, p->way) > 0)
+        normal = sp_v3_negate(normal);
+    sp_vec3 position = sp_v3_blend(corners, (float[]){1 - hit->u - hit->v, hit->u, hit->v});
+    /* Back along the ray as well as off the face, which keeps it inside a corner. */
+    sp_vec3 away = sp_v3_sub(normal, p->way);
+    position = sp_v3_add_scaled(position, away, sp_standoff(&tracer->surfaces, position));
+    p->from = (sp_gatherer){.position = position, .normal = normal};
+}
+
+static void choose_way(path *p, sp_sampler *sampler)
+{
+    sp_vec2 choice = sp_choose_pair(sampler, SP_CHOOSE_WAY);
+    sp_frame frame = sp_frame_around(p->from.normal);
+    p->way = sp_gatherer_is_probe(&p->from) ? sp_on_sphere(choice)
+                                            : sp_on_hemisphere(&frame, choice);
+}
+
+static bool survives(path *p, sp_sampler *sampler)
+{
+    float chance = sp_v3_largest(p->throughput) / ROULETTE_THROUGHPUT;
+    if (chance >= 1)
+        return true;
+    if (sp_fraction(sp_sampler_bits(sampler)) >= chance)
+        return false;
+    p->throughput = sp_v3_scale(p->throughput, 1 / chance);
+    return true;
+}
+
+/* Goes on from the first face that the path met. */
+static void bounce(const sp_tracer *tracer, path *p, sp_sampler *sampler, sp_hit hit, sp_vec3 albedo)
+{
+    bool worth_a_last_step = tracer->lamps.any_glow || tracer->suns.sky.texels;
+    for (uint32_t left = tracer->bounces; left > 0; left--) {
+        p->throughput = sp_v3_mul(p->throughput, albedo);
+        if (sp_v3_largest(p->throughput) <= 0)
+            return;
+        step_to(tracer, p, &hit);
+        sp_arrival arrivals[2];
+        aim_at_sources(tracer, &p->from, sampler, arrivals);
+        for (int i = 0; i < 2; i++)
+            p->rest = sp_v3_add_scaled(p->rest, sp_v3_mul(arrivals[i].irradiance, p->throughput),
+                                       sp_v3_dot(arrivals[i].direction, p->from.normal) / SP_PI);
+        if ((left == 1 && !worth_a_last_step) || !survives(p, sampler))
+            return;
+        choose_way(p, sampler);
+        if (!find_reflector(tracer, p, sampler, &hit, &albedo))
+            return;
+    }
+}
+
+sp_light_sample sp_trace(const sp_tracer *tracer, const sp_gatherer *gatherer, sp_sampler *sampler)
+{
+    sp_light_sample sample = {0};
+    aim_at_sources(tracer, gatherer, sampler, sample.arrivals);
+    path p = {.from = *gatherer, .throughput = {1, 1, 1}};
+    choose_way(&p, sampler);
+    sp_vec3 way = p.way;
+    float density = sp_gatherer_density(gatherer, way);
+    if (density <= 0)
+        return sample;
+
+    sp_hit hit;
+    sp_vec3 albedo = {0};
+    bool reflected = find_reflector(tracer, &p, sampler, &hit, &albedo);
+    sample.arrivals[SP_FROM_GLOW] = (sp_arrival){way, sp_v3_scale(p.glow, 1 / density), 0};
+    p.glow = sp_v3_splat(0);
+    if (reflected) {
+        sample.inside = sp_hit_is_inside(&hit);
+        sampler->spread = false;
+        bounce(tracer, &p, sampler, hit, albedo);
+        sampler->spread = true;
+    }
+    sample.arrivals[SP_FROM_AROUND] =
+        (sp_arrival){way, sp_v3_scale(sp_v3_add(p.glow, p.rest), 1 / density), 0};
+    return sample;
+}
