@@ -50,7 +50,8 @@ static bool verify_probes(const sp_pack *pack, sp_fault *fault)
     const uint64_t *keys = SP_ARRAY(pack, PROBE_KEYS);
     for (uint32_t i = 0; i < count; i++) {
         SP_REQUIRE(fault,
-                   sp_probe_level(keys[i]) < lattice->level_count && (i == 0 || keys[i - 1] < keys[i]),
+                   sp_probe_level(keys[i]) < lattice->level_count &&
+                       (i == 0 || keys[i - 1] < keys[i]),
                    PROBE_KEYS, i, "it is out of order or out of range");
         SP_REQUIRE(fault, is_light_scale(SP_ARRAY(pack, PROBES)[i].light.scale), PROBES, i,
                    "its scale is negative or not finite");

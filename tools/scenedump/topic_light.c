@@ -31,8 +31,8 @@ static void summarize(sp_dump *dump)
     sp_sky sky;
     if (sp_sky_get(dump->pack, &sky) == SP_OK) {
         const float *mean = sky.light.terms[0];
-        sp_dump_line(dump, "sky", "6 faces of %u x %u, on average (%.3g, %.3g, %.3g) nits", sky.side,
-                     sky.side, mean[0] / SP_PI, mean[1] / SP_PI, mean[2] / SP_PI);
+        sp_dump_line(dump, "sky", "6 faces of %u x %u, on average (%.3g, %.3g, %.3g) nits",
+                     sky.side, sky.side, mean[0] / SP_PI, mean[1] / SP_PI, mean[2] / SP_PI);
     }
 }
 

@@ -93,7 +93,8 @@ bool sp_atlas_drop(const sp_tracer *tracer, sp_vec3 point, sp_vec3 up, float hei
     sp_hit hit;
     if (sp_raycast(tracer->pack, &ray, &drawn, &hit) != SP_OK || hit.triangle == SP_NONE)
         return false;
-    *spot = (sp_atlas_spot){{hit.instance, hit.triangle, hit.back}, {1 - hit.u - hit.v, hit.u, hit.v}};
+    *spot =
+        (sp_atlas_spot){{hit.instance, hit.triangle, hit.back}, {1 - hit.u - hit.v, hit.u, hit.v}};
     return sp_atlas_mode(tracer->pack, spot->face) != SP_DISK_LIT_BY_PROBES;
 }
 
@@ -215,8 +216,10 @@ static bool measure_steps(sp_site *site, const sp_vec3 corners[3], const sp_vec2
         return false;
     sp_vec3 a = sp_v3_scale(sp_v3_sub(corners[1], corners[0]), 1 / cross);
     sp_vec3 b = sp_v3_scale(sp_v3_sub(corners[2], corners[0]), 1 / cross);
-    site->steps[0] = sp_v3_add_scaled(sp_v3_scale(a, flat[2].y - flat[0].y), b, flat[0].y - flat[1].y);
-    site->steps[1] = sp_v3_add_scaled(sp_v3_scale(a, flat[0].x - flat[2].x), b, flat[1].x - flat[0].x);
+    site->steps[0] =
+        sp_v3_add_scaled(sp_v3_scale(a, flat[2].y - flat[0].y), b, flat[0].y - flat[1].y);
+    site->steps[1] =
+        sp_v3_add_scaled(sp_v3_scale(a, flat[0].x - flat[2].x), b, flat[1].x - flat[0].x);
     const float most_stretch = 4;
     return sp_site_size(site) <= most_stretch * size;
 }

@@ -17,15 +17,24 @@
 /* The denoiser reaches 2^levels - 1 texels. */
 static const uint32_t denoise_levels[SP_LIGHT_PARTS] = {[SP_LIGHT_SHARP] = 3, [SP_LIGHT_SOFT] = 4};
 
-const uint32_t sp_light_reads[] = {SP_QUERY_READS,           SP_SECTION_LIGHTS,
-                                   SP_SECTION_MATERIALS,     SP_SECTION_MESHES,
-                                   SP_SECTION_CHUNKS,        SP_SECTION_CLUSTERS,
-                                   SP_SECTION_TRIANGLES,     SP_SECTION_CORNERS,
-                                   SP_SECTION_POSITIONS,     SP_SECTION_NORMALS,
-                                   SP_SECTION_UVS0,          SP_SECTION_UVS1,
-                                   SP_SECTION_COLORS,        SP_SECTION_LIGHT_VERTICES,
-                                   SP_SECTION_LIGHT_ATLAS,   SP_SECTION_LIGHT_REGIONS,
-                                   SP_SECTION_SKY,           SP_SECTION_SKY_TEXELS,
+const uint32_t sp_light_reads[] = {SP_QUERY_READS,
+                                   SP_SECTION_LIGHTS,
+                                   SP_SECTION_MATERIALS,
+                                   SP_SECTION_MESHES,
+                                   SP_SECTION_CHUNKS,
+                                   SP_SECTION_CLUSTERS,
+                                   SP_SECTION_TRIANGLES,
+                                   SP_SECTION_CORNERS,
+                                   SP_SECTION_POSITIONS,
+                                   SP_SECTION_NORMALS,
+                                   SP_SECTION_UVS0,
+                                   SP_SECTION_UVS1,
+                                   SP_SECTION_COLORS,
+                                   SP_SECTION_LIGHT_VERTICES,
+                                   SP_SECTION_LIGHT_ATLAS,
+                                   SP_SECTION_LIGHT_REGIONS,
+                                   SP_SECTION_SKY,
+                                   SP_SECTION_SKY_TEXELS,
                                    0};
 
 typedef struct baker {
@@ -92,7 +101,8 @@ static bool trace_all(baker *b, const sp_work_store *store)
                    (b->probe_plan.count + PROBES_PER_ITEM - 1) / PROBES_PER_ITEM;
     sp_arena items = {.policy = b->arena.policy};
     sp_bytes *results = SP_NEW(&items, sp_bytes, count);
-    bool whole = sp_work_run(b->build, store, "tracing light", count, trace_item, b, &items, results);
+    bool whole =
+        sp_work_run(b->build, store, "tracing light", count, trace_item, b, &items, results);
     if (whole)
         collect_items(b, results, count);
     sp_arena_free(&items);
@@ -127,7 +137,8 @@ static void put_atlas(baker *b, sp_model *model)
     for (uint32_t i = 0; i < atlas->page_count; i++) {
         size_t first = (size_t)i * atlas->width * atlas->height;
         sp_page page = {texels + first, direction_count > 0 ? directions + first : NULL};
-        pages[i] = sp_page_write(&b->build->scratch, &b->sites, atlas, i, b->buried, b->light[0], page);
+        pages[i] =
+            sp_page_write(&b->build->scratch, &b->sites, atlas, i, b->buried, b->light[0], page);
     }
     SP_PUT(b->build, model, LIGHT_PAGES, pages, atlas->page_count);
     SP_PUT(b->build, model, LIGHT_TEXELS, texels, texel_count);

@@ -63,7 +63,8 @@ static sp_estimate blend(const sp_estimate *own, const sp_estimate *const sides[
             continue;
         float weight = left;
         if (i < 2)
-            weight = sp_max(likeness(own->color, tap->color, own->variance + tap->variance), both) / 4;
+            weight =
+                sp_max(likeness(own->color, tap->color, own->variance + tap->variance), both) / 4;
         left -= weight;
         sum.color = sp_v3_add_scaled(sum.color, tap->color, weight);
         sum.direction = sp_v3_add_scaled(sum.direction, tap->direction, weight);

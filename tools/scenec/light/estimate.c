@@ -67,8 +67,8 @@ sp_site_light sp_site_trace(const sp_sites *sites, uint32_t index, uint32_t samp
                     sp_v3_scale(arrival->irradiance, sp_v3_dot(arrival->direction, site->normal));
                 batches[part][batch] = sp_v3_add_scaled(batches[part][batch], color, per_sample);
                 sum->color = sp_v3_add_scaled(sum->color, color, 1 / (float)samples);
-                sum->direction =
-                    sp_v3_add_scaled(sum->direction, arrival->direction, luminance / (float)samples);
+                sum->direction = sp_v3_add_scaled(sum->direction, arrival->direction,
+                                                  luminance / (float)samples);
                 light.buried = 0;
             }
         }

@@ -66,6 +66,6 @@ sp_result sp_light_gather(sp_build *build, const sp_light_settings *settings, sp
     *SP_PUSH(&build->arena, source->lights) = normalized(sun);
     sp_sky_default(build, model);
     sp_note(build, "default-light",
-            "the scene has no light, emission or sky, so it gets a sun and a clear sky");
+            "light: the scene has no lamp, emission or sky, so it gets a sun and a clear sky");
     return SP_DONE;
 }

@@ -62,7 +62,8 @@ static void add_glowing_triangles(sp_arena *arena, sp_lamps *lamps)
     uint32_t *mesh_counts = SP_NEW(arena, uint32_t, SP_COUNT(pack, MESHES));
     for (uint32_t m = 0; m < SP_COUNT(pack, MESHES); m++) {
         const sp_disk_mesh *mesh = &SP_ARRAY(pack, MESHES)[m];
-        for (uint32_t i = mesh->first_triangle; i < mesh->first_triangle + mesh->triangle_count; i++) {
+        for (uint32_t i = mesh->first_triangle; i < mesh->first_triangle + mesh->triangle_count;
+             i++) {
             glows[i] = mean_glow(lamps->surfaces, i);
             lamps->ranks[i] = glows[i] > 0 ? mesh_counts[m]++ : SP_NONE;
         }
@@ -76,7 +77,8 @@ static void add_glowing_triangles(sp_arena *arena, sp_lamps *lamps)
             lamps->list.count + mesh_counts[instance->mesh] > MAX_LAMPS)
             continue;
         lamps->first_lamps[n] = (uint32_t)lamps->list.count;
-        for (uint32_t i = mesh->first_triangle; i < mesh->first_triangle + mesh->triangle_count; i++) {
+        for (uint32_t i = mesh->first_triangle; i < mesh->first_triangle + mesh->triangle_count;
+             i++) {
             if (lamps->ranks[i] == SP_NONE)
                 continue;
             sp_lamp *lamp = SP_PUSH(arena, lamps->list);

@@ -50,7 +50,8 @@ static uint32_t link_from(const linker *l, uint32_t x, size_t row, uint32_t way)
     size_t texel = row * receiver->width + x;
     size_t y = row % receiver->height;
     const bool inside[4] = {x + 1 < receiver->width, y + 1 < receiver->height, x > 0, y > 0};
-    const size_t beside[4] = {texel + 1, texel + receiver->width, texel - 1, texel - receiver->width};
+    const size_t beside[4] = {texel + 1, texel + receiver->width, texel - 1,
+                              texel - receiver->width};
     uint32_t index = receiver->sites[texel];
     uint32_t next = inside[way] ? receiver->sites[beside[way]] : SP_NONE;
 

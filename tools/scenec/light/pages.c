@@ -21,7 +21,8 @@ static void fill_texel(canvas *c, uint32_t x, uint32_t y, uint8_t ring)
     sp_vec3 direction = {0};
     float total = 0;
     for (uint32_t row = sp_max_u32(y, 1) - 1; row < sp_min_u32(y + 2, c->height); row++) {
-        for (uint32_t column = sp_max_u32(x, 1) - 1; column < sp_min_u32(x + 2, c->width); column++) {
+        for (uint32_t column = sp_max_u32(x, 1) - 1; column < sp_min_u32(x + 2, c->width);
+             column++) {
             size_t other = (size_t)row * c->width + column;
             if (c->rings[other] >= ring)
                 continue;

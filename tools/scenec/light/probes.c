@@ -23,7 +23,8 @@ typedef SP_LIST(uint64_t) key_list;
 
 static uint32_t key_axis(uint64_t key, uint32_t axis)
 {
-    return (uint32_t)(key >> axis * SP_DISK_PROBE_AXIS_BITS) & ((1u << SP_DISK_PROBE_AXIS_BITS) - 1);
+    return (uint32_t)(key >> axis * SP_DISK_PROBE_AXIS_BITS) &
+           ((1u << SP_DISK_PROBE_AXIS_BITS) - 1);
 }
 
 static float spacing_at(const sp_disk_probe_lattice *lattice, uint32_t level)
@@ -165,7 +166,8 @@ sp_result sp_probes_plan(sp_build *build, const sp_light_settings *settings,
         if (keys.count <= limit || !automatic)
             break;
         /* The count goes about with the inverse square of the spacing. */
-        spacing = spacing_at(&plan->lattice, level) * 1.03f * sqrtf((float)keys.count / (float)limit);
+        spacing =
+            spacing_at(&plan->lattice, level) * 1.03f * sqrtf((float)keys.count / (float)limit);
     }
     plan->count = keys.count;
     plan->keys = sp_arena_copy(&build->arena, keys.items, keys.count, sizeof *keys.items);
@@ -176,7 +178,7 @@ sp_result sp_probes_plan(sp_build *build, const sp_light_settings *settings,
                        "higher or to \"auto\", or check import.scale",
                        spacing, MAX_PROBES);
     qsort(plan->keys, plan->count, sizeof *plan->keys, compare_keys);
-    sp_note(build, "probes", "%zu probes, %.3g m apart near surfaces", plan->count,
+    sp_note(build, "probes", "probes: %zu, %.3g m apart near surfaces", plan->count,
             plan->lattice.spacing);
     return SP_DONE;
 }
@@ -216,7 +218,8 @@ sp_disk_probe sp_probe_trace(const sp_tracer *tracer, const sp_probe_plan *plan,
 {
     uint64_t key = plan->keys[index];
     float spacing = spacing_at(&plan->lattice, sp_probe_level(key));
-    /* A probe stands for its whole cell, so a lamp that happens to be beside it must not swamp it. */
+    /* A probe stands for its whole cell, so a lamp that happens to be beside it must not swamp it.
+     */
     sp_gatherer gatherer = {
         .position = lattice_point(&plan->lattice, key), .size = spacing / 2, .first = true};
     sp_disk_probe probe = {0};

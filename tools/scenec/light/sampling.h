@@ -52,11 +52,11 @@ static inline float sp_fraction(uint32_t bits)
 static inline float sp_choose(sp_sampler *sampler, sp_choice choice)
 {
     /* Fractions of 2^32. Each pair is a cubic irrational and its square: the inverse plastic,
-     * supergolden and tribonacci numbers, and 2 cos(2 pi / 7). Then the golden and silver ratios. */
-    static const uint32_t steps[SP_CHOICE_COUNT] = {3242174889u, 2447445413u, 2930575602u,
-                                                    1999613214u, 2335126528u, 1269582636u,
-                                                    1060769320u, 2383527027u, 2654435769u,
-                                                    1779033703u};
+     * supergolden and tribonacci numbers, and 2 cos(2 pi / 7). Then the golden and silver ratios.
+     */
+    static const uint32_t steps[SP_CHOICE_COUNT] = {
+        3242174889u, 2447445413u, 2930575602u, 1999613214u, 2335126528u,
+        1269582636u, 1060769320u, 2383527027u, 2654435769u, 1779033703u};
     return sp_fraction(sampler->spread ? sampler->shifts[choice] + sampler->index * steps[choice]
                                        : sp_sampler_bits(sampler));
 }

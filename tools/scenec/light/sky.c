@@ -150,9 +150,9 @@ static void resample_row(void *context, size_t row, sp_worker *worker)
             for (uint32_t x = 0; x < r->taps; x++) {
                 sp_cube_point tap = {center.face, center.s + ((float)x - middle) * step,
                                      center.t + ((float)y - middle) * step};
-                sum = sp_v3_add(sum, r->panorama
-                                         ? look_up_panorama(r->images, sp_cube_direction(tap))
-                                         : look_up(&r->images[tap.face], tap.s, tap.t));
+                sum =
+                    sp_v3_add(sum, r->panorama ? look_up_panorama(r->images, sp_cube_direction(tap))
+                                               : look_up(&r->images[tap.face], tap.s, tap.t));
             }
         }
         r->radiance[texel] = sp_v3_scale(sum, r->intensity / (float)(r->taps * r->taps));

@@ -68,9 +68,9 @@ static edge_list find_borders(sp_arena *arena, const sp_pack *pack, const sp_dis
         indices[i] = SP_ARRAY(pack, CORNERS)[mesh->first_triangle + i / 3].vertex[i % 3] -
                      chunks->first_vertex;
     /* The first 12 bytes of a light vertex serve as its position. */
-    meshopt_generateAdjacencyIndexBuffer(adjacent, indices, count, vertices->texel,
-                                         last->first_vertex + last->vertex_count - chunks->first_vertex,
-                                         sizeof *vertices);
+    meshopt_generateAdjacencyIndexBuffer(
+        adjacent, indices, count, vertices->texel,
+        last->first_vertex + last->vertex_count - chunks->first_vertex, sizeof *vertices);
     for (uint32_t i = 0; i < count; i++) {
         if (adjacent[2 * i + 1] == indices[i] && vertices[indices[i]].mode == SP_DISK_LIT_BY_TEXEL)
             *SP_PUSH(arena, edges) = 3 * mesh->first_triangle + i;
@@ -115,7 +115,8 @@ static bool find_pair(const stitcher *s, const sp_atlas_spot *spot, sp_vec3 posi
     if (!sp_atlas_drop(tracer, sp_v3_add_scaled(position, outward, OVERSTEP * size), site->face,
                        DROP_HEIGHT * size, &beyond) ||
         sp_atlas_mode(s->pack, beyond.face) != SP_DISK_LIT_BY_TEXEL ||
-        sp_v3_dot(sp_atlas_normal(s->pack, spot), sp_atlas_normal(s->pack, &beyond)) < SMOOTH_COSINE)
+        sp_v3_dot(sp_atlas_normal(s->pack, spot), sp_atlas_normal(s->pack, &beyond)) <
+            SMOOTH_COSINE)
         return false;
 
     sp_atlas_point there = sp_atlas_place(s->pack, &beyond);
@@ -189,10 +190,10 @@ static void plan_jobs(sp_arena *arena, stitcher *s)
     for (uint32_t i = 0; i < SP_COUNT(s->pack, INSTANCES); i++) {
         const edge_list *edges = &borders[SP_ARRAY(s->pack, INSTANCES)[i].mesh];
         for (uint32_t first = 0; first < edges->count; first += EDGES_PER_JOB)
-            *SP_PUSH(arena, s->jobs) =
-                (border_job){.instance = i,
-                             .edges = edges->items + first,
-                             .edge_count = sp_min_u32((uint32_t)edges->count - first, EDGES_PER_JOB)};
+            *SP_PUSH(arena, s->jobs) = (border_job){
+                .instance = i,
+                .edges = edges->items + first,
+                .edge_count = sp_min_u32((uint32_t)edges->count - first, EDGES_PER_JOB)};
     }
 }
 

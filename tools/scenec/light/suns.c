@@ -104,7 +104,8 @@ static float sun_weight(const sp_disk_light *sun, const sp_gatherer *gatherer)
 {
     if (gatherer->first && sun->bake != SP_DISK_BAKE_ALL)
         return 0;
-    float facing = sp_radians(sun->radius) - sp_v3_dot(gatherer->normal, sp_v3_load(sun->direction));
+    float facing =
+        sp_radians(sun->radius) - sp_v3_dot(gatherer->normal, sp_v3_load(sun->direction));
     return sun->intensity * (sp_gatherer_is_probe(gatherer) ? 1 : sp_clamp(facing, 0, 1));
 }
 

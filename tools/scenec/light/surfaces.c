@@ -39,7 +39,8 @@ static void load_texture(void *context, size_t index, sp_worker *worker)
 {
     const loader *l = context;
     sp_image full = {0};
-    if (l->sides[index] == 0 || sp_image_decode_texture(&worker->scratch, &l->textures[index], &full))
+    if (l->sides[index] == 0 ||
+        sp_image_decode_texture(&worker->scratch, &l->textures[index], &full))
         return;
     sp_image small = {.width = sp_min_u32(full.width, l->sides[index]),
                       .height = sp_min_u32(full.height, l->sides[index])};
@@ -131,10 +132,12 @@ static sp_paint look_up(const sp_surfaces *surfaces, const sp_disk_map *map, sp_
     }
     const sp_image *image = &surfaces->images[map->texture];
     uint32_t x = wrapped(sp_v3_dot(sp_v3_load(map->transform), uv), map->wrap[0], image->width);
-    uint32_t y = wrapped(sp_v3_dot(sp_v3_load(map->transform + 3), uv), map->wrap[1], image->height);
+    uint32_t y =
+        wrapped(sp_v3_dot(sp_v3_load(map->transform + 3), uv), map->wrap[1], image->height);
     const uint8_t *pixel = image->pixels + 4 * ((size_t)y * image->width + x);
     const float *linear = surfaces->linear;
-    return (sp_paint){{linear[pixel[0]], linear[pixel[1]], linear[pixel[2]]}, (float)pixel[3] / 255};
+    return (sp_paint){{linear[pixel[0]], linear[pixel[1]], linear[pixel[2]]},
+                      (float)pixel[3] / 255};
 }
 
 static sp_paint vertex_paint(const sp_pack *pack, sp_surface_point point)

@@ -78,7 +78,7 @@ static bool has_own_ground(const sp_sites *sites, uint32_t index, sp_vec3 point)
 
 /* What lies around a site, at the height of its lookout. */
 typedef struct surroundings {
-    float nearest;   /* in steps */
+    float nearest;    /* in steps */
     sp_vec3 exits[8]; /* just beyond each back that it sees, the nearest first */
     uint32_t exit_count;
 } surroundings;

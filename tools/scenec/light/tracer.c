@@ -48,7 +48,8 @@ bool sp_is_in_sight(const sp_tracer *tracer, sp_vec3 from, sp_vec3 to)
 
 bool sp_is_buried(const sp_tracer *tracer, sp_vec3 point, sp_vec3 normal)
 {
-    /* Behind a lone one-sided wall half the rays meet backs, so a solid must show well over half. */
+    /* Behind a lone one-sided wall half the rays meet backs, so a solid must show well over half.
+     */
     const uint32_t ray_count = 16;
     const uint32_t most_outside = 4;
     bool all_round = sp_v3_equal(normal, sp_v3_splat(0));
@@ -156,9 +157,9 @@ static void collect_glow(const sp_tracer *tracer, path *p, const sp_hit *hit, fl
         return;
     sp_vec3 emission = sp_surface_emission(&tracer->surfaces, point_of(hit));
     if (sp_v3_largest(emission) > 0)
-        p->glow = sp_v3_add_scaled(
-            p->glow, sp_v3_mul(emission, p->throughput),
-            alpha * sp_lamps_share_of_hit(&tracer->lamps, &p->from, p->way, hit));
+        p->glow =
+            sp_v3_add_scaled(p->glow, sp_v3_mul(emission, p->throughput),
+                             alpha * sp_lamps_share_of_hit(&tracer->lamps, &p->from, p->way, hit));
 }
 
 /* Follows the path's way, through glass, to the face that reflects it. False if there is none. */
@@ -209,8 +210,8 @@ static void choose_way(path *p, sp_sampler *sampler)
 {
     sp_vec2 choice = sp_choose_pair(sampler, SP_CHOOSE_WAY);
     sp_frame frame = sp_frame_around(p->from.normal);
-    p->way = sp_gatherer_is_probe(&p->from) ? sp_on_sphere(choice)
-                                            : sp_on_hemisphere(&frame, choice);
+    p->way =
+        sp_gatherer_is_probe(&p->from) ? sp_on_sphere(choice) : sp_on_hemisphere(&frame, choice);
 }
 
 static bool survives(path *p, sp_sampler *sampler)
@@ -225,7 +226,8 @@ static bool survives(path *p, sp_sampler *sampler)
 }
 
 /* Goes on from the first face that the path met. */
-static void bounce(const sp_tracer *tracer, path *p, sp_sampler *sampler, sp_hit hit, sp_vec3 albedo)
+static void bounce(const sp_tracer *tracer, path *p, sp_sampler *sampler, sp_hit hit,
+                   sp_vec3 albedo)
 {
     bool worth_a_last_step = tracer->lamps.any_glow || tracer->suns.sky.texels;
     for (uint32_t left = tracer->bounces; left > 0; left--) {

@@ -11,7 +11,7 @@
 #include "tools/scenec/unwrap/layout.h"
 
 /* The share of the atlas that triangles are expected to cover. */
-#define EXPECTED_COVERAGE 0.65
+#define EXPECTED_COVERAGE 0.72
 
 /* In square metres. A scene this large spends the whole budget. A smaller one is seen from nearer,
  * so it gets finer texels, but fewer of them: its share goes with the square root of its area. */
@@ -255,9 +255,10 @@ static void put_sections(const unwrapper *u, sp_model *model)
     SP_PUT(u->build, model, LIGHT_ATLAS, atlas, 1);
     SP_PUT(u->build, model, LIGHT_REGIONS, regions, draft->instance_count);
     SP_PUT(u->build, model, LIGHT_VERTICES, corners, corner_count);
-    sp_note(u->build, "lightmap", "%.3g texels a metre; %u page%s of %u x %u, %.0f%% covered",
-            u->density, atlas->page_count, atlas->page_count == 1 ? "" : "s", atlas->width,
-            atlas->height, 100 * atlas->coverage);
+    sp_note(u->build, "lightmap",
+            "lightmap: %.3g texels a metre; %u page%s of %u x %u, %.0f%% covered", u->density,
+            atlas->page_count, atlas->page_count == 1 ? "" : "s", atlas->width, atlas->height,
+            100 * atlas->coverage);
 }
 
 static void report_compromises(const unwrapper *u)
@@ -272,12 +273,12 @@ static void report_compromises(const unwrapper *u)
     }
     if (refused_count > 0)
         sp_note(u->build, "lightmap-uvs",
-                "the second UV set of %u triangles overlaps, folds or is stretched, so they were "
-                "unwrapped afresh",
+                "lightmap: the second UV set of %u triangles overlaps, folds or is stretched, so "
+                "they were unwrapped afresh",
                 refused_count);
     if (probe_count > 0)
         sp_note(u->build, "lit-by-probes",
-                "instanced meshes too fine for the texel budget are lit by probes: %u of them",
+                "lightmap: %u instanced meshes are too fine for the budget, and are lit by probes",
                 probe_count);
     if (shrunk_count > 0)
         sp_warn(u->build, "lightmap-shrunk",
