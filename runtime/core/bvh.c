@@ -156,6 +156,7 @@ static void shear_along(const sp_line *line, sp_shear *shear)
     sp_vec3 size = sp_v3_abs(line->direction);
     const uint8_t *axes =
         axes_by_comparisons[(size.y > size.x) + 2 * (size.z > size.x) + 4 * (size.z > size.y)];
+    SP_UNROLL
     for (int i = 0; i < 3; i++) {
         shear->axes[i] = axes[i];
         shear->origin[i] = origin[axes[i]];

@@ -42,8 +42,9 @@ static inline float sp_leaf_value(sp_leaf leaf, uint32_t row, uint32_t lane)
     return sp_lanes1_load(sp_leaf_row(leaf, row) + lane);
 }
 
-static inline void sp_leaf_corners(sp_leaf leaf, uint32_t lane, sp_vec3 corners[3])
+SP_INLINE void sp_leaf_corners(sp_leaf leaf, uint32_t lane, sp_vec3 corners[3])
 {
+    SP_UNROLL
     for (uint32_t i = 0; i < 3; i++)
         corners[i] = sp_v3(sp_leaf_value(leaf, 3 * i, lane), sp_leaf_value(leaf, 3 * i + 1, lane),
                            sp_leaf_value(leaf, 3 * i + 2, lane));
@@ -167,16 +168,18 @@ static inline bool sp_query_admits_side(const sp_query_options *options, uint32_
 /* What a query that finds nothing gives. */
 sp_hit sp_hit_none(void);
 
-/* A hit with what the face is, but not yet where or how it was met. */
-static inline sp_hit sp_hit_on(const sp_pack *pack, const sp_face *face)
+/* Fills in what the face is, leaving where and how it was met. */
+static inline void sp_hit_identify(const sp_pack *pack, const sp_face *face, sp_hit *hit)
 {
-    return (sp_hit){.triangle = face->triangle,
-                    .instance = face->instance,
-                    .traits = face->traits->flags,
-                    .node = face->node,
-                    .material = face->traits->material,
-                    .layers = face->traits->layers,
-                    .surface = sp_pack_string(pack, face->traits->surface)};
+    hit->triangle = face->triangle;
+    hit->instance = face->instance;
+    hit->traits = face->traits->flags;
+    hit->node = face->node;
+    hit->material = face->traits->material;
+    hit->layers = face->traits->layers;
+    hit->surface = sp_pack_string(pack, face->traits->surface);
+    memset(hit->reserved_bytes, 0, sizeof hit->reserved_bytes);
+    memset(hit->reserved, 0, sizeof hit->reserved);
 }
 
 /* The hit at the point of `face` that is nearest to `point`, seen from `point`. */

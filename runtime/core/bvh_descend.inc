@@ -34,6 +34,9 @@ TARGET SP_INLINE uint32_t WIDE(cross_children)(const WIDE(wide_slabs) * line,
                                                const sp_disk_bvh_node *node, float *distances)
 {
     uint32_t met = 0;
+#if WIDTH == 4
+    SP_UNROLL
+#endif
     for (uint32_t lane = 0; lane < SP_DISK_BVH_WIDTH; lane += WIDTH) {
         const LANES first[3] = {OP(load)(node->bounds[0][falling[0]] + lane),
                                 OP(load)(node->bounds[1][falling[1]] + lane),
@@ -57,6 +60,7 @@ TARGET SP_INLINE uint32_t WIDE(cross_triangles)(const WIDE(wide_slabs) * line,
     for (uint32_t lane = 0; lane < leaf.count; lane += WIDTH) {
         LANES first[3];
         LANES last[3];
+        SP_UNROLL
         for (uint32_t axis = 0; axis < 3; axis++) {
             LANES a = OP(load)(sp_leaf_row(leaf, axis) + lane);
             LANES b = OP(load)(sp_leaf_row(leaf, axis + 3) + lane);
@@ -122,6 +126,7 @@ TARGET static bool WIDE(descend)(sp_walk *walk, const sp_disk_bvh_tree *tree, co
 {
     const slabs narrow = slabs_of(along, &tree->bounds);
     WIDE(wide_slabs) line;
+    SP_UNROLL
     for (int axis = 0; axis < 3; axis++) {
         line.entry[axis] = OP(splat)(narrow.entry[axis]);
         line.exit[axis] = OP(splat)(narrow.exit[axis]);

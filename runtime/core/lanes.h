@@ -19,8 +19,12 @@
 
 #ifdef __GNUC__
 #define SP_INLINE static inline __attribute__((always_inline))
+#define SP_UNROLL _Pragma("GCC unroll 8")
+#define SP_PREFETCH(address) __builtin_prefetch(address)
 #else
 #define SP_INLINE static inline
+#define SP_UNROLL
+#define SP_PREFETCH(address) (void)(address)
 #endif
 
 /* The index of the lowest bit that is set; there must be one. */

@@ -45,7 +45,8 @@ sp_hit sp_hit_none(void)
 
 sp_hit sp_hit_nearest(const sp_pack *pack, const sp_face *face, sp_vec3 point)
 {
-    sp_hit hit = sp_hit_on(pack, face);
+    sp_hit hit;
+    sp_hit_identify(pack, face, &hit);
     float weights[2];
     hit.position = sp_triangle_closest(face->corners, point, weights);
     hit.u = weights[0];

@@ -24,9 +24,10 @@ typedef struct piercing {
 
 typedef struct ray_walk {
     sp_walk walk;
-    piercing nearest; /* each query uses one of these three */
-    bool blocked;
-    sp_best hits;
+    piercing piercings[2]; /* the nearest and the one on trial, which swap roles to save a copy */
+    uint32_t nearest;      /* its index */
+    bool blocked;          /* for sp_raycast_any */
+    sp_best hits;          /* for sp_raycast_all */
 } ray_walk;
 
 SP_INLINE void shear_corner(const sp_shear *shear, sp_leaf leaf, uint32_t lane, uint32_t corner,
@@ -78,7 +79,7 @@ static void describe_piercing(const sp_walk *walk, const piercing *found, sp_hit
         hit->instance = found->face.instance;
         hit->traits = found->face.traits->flags;
     } else {
-        *hit = sp_hit_on(walk->pack, &found->face);
+        sp_hit_identify(walk->pack, &found->face, hit);
         hit->position = sp_v3_add_scaled(walk->line.origin, walk->line.direction, found->distance);
         sp_vec3 corners[3];
         sp_leaf_corners(found->leaf, found->lane, corners);
@@ -110,16 +111,17 @@ SP_INLINE bool piercing_accepted(const sp_walk *walk, const piercing *found)
 
 static bool keep_nearest_piercing(sp_walk *walk, sp_leaf leaf, uint32_t lanes)
 {
-    piercing *nearest = &((ray_walk *)walk)->nearest;
+    ray_walk *state = (ray_walk *)walk;
     for (; lanes; lanes &= lanes - 1) {
-        piercing found;
-        if (!pierce(walk, leaf, sp_lowest_bit(lanes), &found))
+        const piercing *nearest = &state->piercings[state->nearest];
+        piercing *found = &state->piercings[!state->nearest];
+        if (!pierce(walk, leaf, sp_lowest_bit(lanes), found))
             continue;
-        if (found.distance == walk->reach && !sp_face_numbered_before(&found.face, &nearest->face))
+        if (found->distance == walk->reach && !sp_face_numbered_before(&found->face, &nearest->face))
             continue;
-        if (piercing_accepted(walk, &found)) {
-            *nearest = found;
-            walk->reach = found.distance;
+        if (piercing_accepted(walk, found)) {
+            state->nearest = !state->nearest;
+            walk->reach = found->distance;
         }
     }
     return true;
@@ -192,11 +194,13 @@ sp_status sp_raycast(const sp_pack *pack, const sp_ray *ray, const sp_query_opti
                      sp_hit *hit)
 {
     ray_walk state;
-    state.nearest.face.instance = SP_NONE;
-    state.nearest.face.triangle = SP_NONE;
+    state.nearest = 0;
+    state.piercings[0].face.instance = SP_NONE;
+    state.piercings[0].face.triangle = SP_NONE;
     sp_status status = cast_ray(&state, pack, ray, options, keep_nearest_piercing);
-    if (status == SP_OK && state.nearest.face.triangle != SP_NONE)
-        describe_piercing(&state.walk, &state.nearest, hit);
+    const piercing *nearest = &state.piercings[state.nearest];
+    if (status == SP_OK && nearest->face.triangle != SP_NONE)
+        describe_piercing(&state.walk, nearest, hit);
     else
         *hit = sp_hit_none();
     return status;

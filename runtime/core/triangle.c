@@ -4,13 +4,6 @@
  * triangle it is the answer; otherwise the shortest bridge starts on one of the three edges. */
 #include "runtime/core/triangle.h"
 
-sp_vec3 sp_triangle_normal(const sp_vec3 corners[3])
-{
-    sp_wide first = sp_widen(corners[0]);
-    return sp_narrow(sp_wide_normalize(sp_wide_cross(sp_wide_sub(sp_widen(corners[1]), first),
-                                                     sp_wide_sub(sp_widen(corners[2]), first))));
-}
-
 void sp_facet_make(const sp_vec3 corners[3], sp_vec3 origin, sp_facet *facet)
 {
     for (int i = 0; i < 3; i++) {

@@ -9,7 +9,12 @@
 sp_vec3 sp_triangle_closest(const sp_vec3 corners[3], sp_vec3 point, float weights[2]);
 
 /* Out of the front and of unit length; zero if the triangle has no area. */
-sp_vec3 sp_triangle_normal(const sp_vec3 corners[3]);
+static inline sp_vec3 sp_triangle_normal(const sp_vec3 corners[3])
+{
+    sp_wide first = sp_widen(corners[0]);
+    return sp_narrow(sp_wide_normalize(sp_wide_cross(sp_wide_sub(sp_widen(corners[1]), first),
+                                                     sp_wide_sub(sp_widen(corners[2]), first))));
+}
 
 /* A triangle made ready for several questions, relative to some point near the asker. */
 typedef struct sp_facet {
