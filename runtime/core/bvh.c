@@ -56,10 +56,23 @@ SP_INLINE float waiting_distance(waiting child)
     return sp_lanes1_load(&bits);
 }
 
+/* Starts loading a child. The address is only a hint, so it needs no check. */
+SP_INLINE void prefetch_child(const sp_pack *pack, uint32_t link)
+{
+    uintptr_t index = link & SP_DISK_BVH_FIRST;
+    uintptr_t node = (uintptr_t)SP_ARRAY(pack, BVH_NODES) + index * sizeof(sp_disk_bvh_node);
+    uintptr_t leaf = (uintptr_t)SP_ARRAY(pack, BVH_SLOTS) + index * sizeof(sp_disk_bvh_slot);
+    uintptr_t address = node ^ ((node ^ leaf) & -(uintptr_t)(link >> 31));
+    SP_UNROLL
+    for (uintptr_t offset = 0; offset < sizeof(sp_disk_bvh_node); offset += SP_DISK_ALIGNMENT)
+        SP_PREFETCH((const void *)(address + offset)); /* NOLINT(performance-no-int-to-ptr) */
+}
+
 /* Removes the lowest child from `met`. */
-SP_INLINE waiting take_child(const sp_disk_bvh_node *node, const float *distances, uint32_t *met)
+SP_INLINE waiting take_child(const sp_pack *pack, const sp_disk_bvh_node *node, const float *distances, uint32_t *met)
 {
     uint32_t child = sp_lowest_bit(*met);
+    prefetch_child(pack, node->links[child]);
     uint32_t bits;
     memcpy(&bits, &distances[child], sizeof bits);
     *met &= *met - 1;
@@ -76,26 +89,26 @@ SP_INLINE void order_pair(waiting *nearer, waiting *farther)
 
 /* Gives the nearest of the children in `met` and stacks the others, the farthest deepest. Nine
  * times in ten there are at most three, so those cases are spelt out. */
-SP_INLINE uint32_t choose_child(const sp_disk_bvh_node *node, uint32_t met, const float *distances,
+SP_INLINE uint32_t choose_child(const sp_pack *pack, const sp_disk_bvh_node *node, uint32_t met, const float *distances,
                                 bool any_order, waiting **top)
 {
-    waiting first = take_child(node, distances, &met);
+    waiting first = take_child(pack, node, distances, &met);
     if (!met)
         return (uint32_t)first;
     waiting *bottom = *top;
-    waiting second = take_child(node, distances, &met);
+    waiting second = take_child(pack, node, distances, &met);
     order_pair(&first, &second);
     if (!met) {
         *(*top)++ = second;
         return (uint32_t)first;
     }
-    waiting third = take_child(node, distances, &met);
+    waiting third = take_child(pack, node, distances, &met);
     order_pair(&second, &third);
     order_pair(&first, &second);
     *(*top)++ = third;
     *(*top)++ = second;
     while (met) {
-        waiting next = take_child(node, distances, &met);
+        waiting next = take_child(pack, node, distances, &met);
         order_pair(&first, &next);
         for (waiting *place = bottom; !any_order && place < *top; place++)
             order_pair(&next, place);
