@@ -68,15 +68,30 @@ SP_INLINE void prefetch_child(const sp_pack *pack, uint32_t link)
         SP_PREFETCH((const void *)(address + offset)); /* NOLINT(performance-no-int-to-ptr) */
 }
 
-/* Removes the lowest child from `met`. */
-SP_INLINE waiting take_child(const sp_pack *pack, const sp_disk_bvh_node *node, const float *distances, uint32_t *met)
+/* Removes the lowest child from `met`. With no distances, it counts as being at 0. */
+SP_INLINE waiting take_child(const sp_pack *pack, const sp_disk_bvh_node *node,
+                             const float *distances, uint32_t *met)
 {
     uint32_t child = sp_lowest_bit(*met);
-    prefetch_child(pack, node->links[child]);
-    uint32_t bits;
-    memcpy(&bits, &distances[child], sizeof bits);
     *met &= *met - 1;
+    prefetch_child(pack, node->links[child]);
+    uint32_t bits = 0;
+    if (distances)
+        memcpy(&bits, &distances[child], sizeof bits);
     return (waiting)bits << 32 | node->links[child];
+}
+
+/* Gives the last of the children in `met` and stacks the others. The builder puts the ones that are
+ * quickest to search last, which ends an any-hit ray sooner than going nearest first does. */
+SP_INLINE uint32_t choose_last_child(const sp_pack *pack, const sp_disk_bvh_node *node,
+                                     uint32_t met, waiting **top)
+{
+    for (;;) {
+        waiting child = take_child(pack, node, NULL, &met);
+        if (!met)
+            return (uint32_t)child;
+        *(*top)++ = child;
+    }
 }
 
 SP_INLINE void order_pair(waiting *nearer, waiting *farther)
@@ -87,10 +102,10 @@ SP_INLINE void order_pair(waiting *nearer, waiting *farther)
     *farther = a < b ? b : a;
 }
 
-/* Gives the nearest of the children in `met` and stacks the others, the farthest deepest. Nine
- * times in ten there are at most three, so those cases are spelt out. */
-SP_INLINE uint32_t choose_child(const sp_pack *pack, const sp_disk_bvh_node *node, uint32_t met, const float *distances,
-                                bool any_order, waiting **top)
+/* Gives the nearest of the children in `met` and stacks the others, the farthest deepest. There
+ * are seldom more than three, so those cases are spelt out. */
+SP_INLINE uint32_t choose_nearest_child(const sp_pack *pack, const sp_disk_bvh_node *node,
+                                        uint32_t met, const float *distances, waiting **top)
 {
     waiting first = take_child(pack, node, distances, &met);
     if (!met)
@@ -110,7 +125,7 @@ SP_INLINE uint32_t choose_child(const sp_pack *pack, const sp_disk_bvh_node *nod
     while (met) {
         waiting next = take_child(pack, node, distances, &met);
         order_pair(&first, &next);
-        for (waiting *place = bottom; !any_order && place < *top; place++)
+        for (waiting *place = bottom; place < *top; place++)
             order_pair(&next, place);
         *(*top)++ = next;
     }

@@ -151,7 +151,9 @@ TARGET static bool WIDE(descend)(sp_walk *walk, const sp_disk_bvh_tree *tree, co
             if (met) {
                 if (top > stack + SP_BVH_STACK - SP_DISK_BVH_WIDTH)
                     return sp_walk_fail(walk);
-                link = choose_child(walk->pack, node, met, distances, walk->any_order, &top);
+                link = walk->any_order
+                           ? choose_last_child(walk->pack, node, met, &top)
+                           : choose_nearest_child(walk->pack, node, met, distances, &top);
                 continue;
             }
         } else {

@@ -117,7 +117,8 @@ static bool keep_nearest_piercing(sp_walk *walk, sp_leaf leaf, uint32_t lanes)
         piercing *found = &state->piercings[!state->nearest];
         if (!pierce(walk, leaf, sp_lowest_bit(lanes), found))
             continue;
-        if (found->distance == walk->reach && !sp_face_numbered_before(&found->face, &nearest->face))
+        if (found->distance == walk->reach &&
+            !sp_face_numbered_before(&found->face, &nearest->face))
             continue;
         if (piercing_accepted(walk, found)) {
             state->nearest = !state->nearest;

@@ -127,7 +127,8 @@ static uint32_t write_leaf(bvh_writer *writer, const sp_bvh_branch *leaf)
     return SP_DISK_BVH_LEAF | (leaf->count - 1) << SP_DISK_BVH_COUNT_SHIFT | first;
 }
 
-/* Follows a branch's plan to the children that it has as a node, and returns their count. */
+/* Follows a branch's plan to the children that it has as a node, and returns their count. The
+ * quickest to search come last, where any-hit rays look first. */
 static uint32_t gather_children(const sp_bvh_branch *parent, const sp_bvh_branch **children)
 {
     struct claim {
@@ -140,7 +141,10 @@ static uint32_t gather_children(const sp_bvh_branch *parent, const sp_bvh_branch
         uint32_t share =
             claim.branch == parent ? parent->own_share : claim.branch->shares[claim.places - 1];
         if (share == 0) {
-            children[count++] = claim.branch;
+            uint32_t place = count++;
+            for (; place > 0 && children[place - 1]->effort < claim.branch->effort; place--)
+                children[place] = children[place - 1];
+            children[place] = claim.branch;
         } else {
             stack[height++] = (struct claim){&claim.branch->halves[1], claim.places - share};
             stack[height++] = (struct claim){&claim.branch->halves[0], share};

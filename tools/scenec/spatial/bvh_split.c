@@ -214,6 +214,7 @@ static void plan_widening(sp_bvh_branch *branch)
     float as_leaf = area * (LEAF_COST + TRIANGLE_COST * (float)branch->count);
     bool leaf = branch->count <= branch->leaf_limit && as_leaf <= as_node;
     float whole = leaf ? as_leaf : as_node;
+    branch->effort = whole / sp_max(area, FLT_MIN);
     branch->own_share = leaf ? 0 : branch->shares[SP_DISK_BVH_WIDTH - 1];
     for (uint32_t i = 0; i < SP_DISK_BVH_WIDTH; i++) {
         branch->costs[i] = sp_min(whole, shared_costs[i]);

@@ -25,6 +25,7 @@ typedef struct sp_bvh_branch {
      * when its first half takes shares[n - 1] of them; 0 means that it stays one child. */
     float costs[SP_DISK_BVH_WIDTH];
     uint8_t shares[SP_DISK_BVH_WIDTH];
+    float effort;      /* what one ray that enters it pays */
     uint8_t own_share; /* the first half's places when it is a node itself; 0 if it is a leaf */
     uint8_t leaf_limit;
     uint8_t depth;
