@@ -196,7 +196,7 @@ const char *sp_assimp_string(sp_importer *importer, const struct aiString *strin
     return sp_utf8_name(&importer->build->arena, string->data);
 }
 
-/* Fills the meshes that a filter left empty. Each of Assimp's is named for its number. */
+/* Fills the meshes that the glTF filter left empty. Each of Assimp's is named for its number. */
 static sp_result take_meshes(sp_importer *importer, sp_format_kind kind, const struct aiScene *from)
 {
     for (unsigned i = 0; i < from->mNumMeshes; i++) {
@@ -238,7 +238,7 @@ sp_result sp_read_with_assimp(sp_importer *importer, const sp_format *format, sp
         return SP_DONE;
 
     bool only_meshes = importer->scene.meshes.count > 0;
-    const char *name = only_meshes ? format->filtered_name : importer->path;
+    const char *name = only_meshes ? "meshes.glb" : importer->path;
     const struct aiScene *scene = run_assimp(importer, name, file);
     if (!scene || !scene->mRootNode)
         return explain_failure(importer);

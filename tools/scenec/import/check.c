@@ -126,10 +126,8 @@ static void clamp_records(sp_source *scene)
 
 static bool within_limit(const sp_matrix *matrix)
 {
-    for (int i = 0; i < 12; i++)
-        if (!(fabs(matrix->m[i / 4][i % 4]) <= SP_IMPORT_MAX_COORDINATE))
-            return false;
-    return true;
+    return sp_within_reach(matrix->m[0], 4) && sp_within_reach(matrix->m[1], 4) &&
+           sp_within_reach(matrix->m[2], 4);
 }
 
 /* Adds the corners of `box`. False if one lies beyond the limit. */

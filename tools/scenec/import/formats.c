@@ -8,20 +8,20 @@
 #include <string.h>
 
 static const sp_format formats[] = {
-    {"gltf glb", SP_FORMAT_PLAIN, sp_filter_gltf, "meshes.glb"},
-    {"obj", SP_FORMAT_PLAIN, sp_filter_obj, "meshes.obj"},
-    {"ply", SP_FORMAT_PLAIN, sp_filter_ply, "meshes.ply"},
-    {"stl", SP_FORMAT_STL, sp_filter_stl, NULL},
-    {"fbx", SP_FORMAT_FBX, sp_filter_fbx, NULL},
-    {"dae", SP_FORMAT_DAE, sp_filter_dae, NULL},
-    {"zae", SP_FORMAT_DAE, NULL, NULL},
-    {"3ds", SP_FORMAT_3DS, NULL, NULL},
-    {"3mf amf blend", SP_FORMAT_Z_UP, NULL, NULL},
-    {"ase dxf ifc md3 md5mesh", SP_FORMAT_TURNED, NULL, NULL},
+    {"gltf glb", SP_FORMAT_PLAIN, sp_filter_gltf},
+    {"obj", SP_FORMAT_PLAIN, sp_filter_obj},
+    {"ply", SP_FORMAT_PLAIN, sp_filter_ply},
+    {"stl", SP_FORMAT_STL, sp_filter_stl},
+    {"fbx", SP_FORMAT_FBX, sp_filter_fbx},
+    {"dae", SP_FORMAT_DAE, sp_filter_dae},
+    {"zae", SP_FORMAT_DAE, NULL},
+    {"3ds", SP_FORMAT_3DS, NULL},
+    {"3mf amf blend", SP_FORMAT_Z_UP, NULL},
+    {"ase dxf ifc md3 md5mesh", SP_FORMAT_TURNED, NULL},
     /* Assimp is tried on any file that is asked for by name. Those that are not listed here (.xml,
      * .raw, .mesh and so on) are as often something else, or hold only animation. */
     {"ac ac3d b3d cob iqm irrmesh lwo lxo md2 mdc mdl ms3d off ogex pmx sib smd x x3d xgl zgl",
-     SP_FORMAT_PLAIN, NULL, NULL}};
+     SP_FORMAT_PLAIN, NULL}};
 
 static const sp_format *format_by_extension(const char *path)
 {

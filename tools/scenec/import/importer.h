@@ -2,10 +2,11 @@
  *
  *     file -> front filter -> Assimp -> checks -> scene
  *
- * A front filter checks a file and rewrites it into a form that Assimp reads correctly. For glTF,
- * OBJ and PLY that form holds only numbered meshes: the filter itself puts the nodes, materials,
- * lights and cameras into the scene, with an empty mesh for Assimp to fill under each number.
- * Where a filter adds no mesh, the whole scene is Assimp's. */
+ * A front filter checks a file and passes on what Assimp reads correctly. For FBX, COLLADA and STL
+ * that is the whole file, mended. For glTF it is only the meshes: the filter puts the rest into the
+ * scene itself, with an empty mesh for Assimp to fill under each number. For OBJ and PLY it is
+ * nothing: to check those is to read them, and Assimp would take ten times as long to do so again.
+ */
 #ifndef SP_IMPORT_IMPORTER_H
 #define SP_IMPORT_IMPORTER_H
 
@@ -51,7 +52,8 @@ typedef struct sp_importer {
 
 /* ---- The front filters ---- */
 
-/* `file` has a NUL after it, and may be overwritten. `filtered` is empty if there is no geometry.
+/* `file` has a NUL after it, and may be overwritten. `filtered` is empty if nothing is left for
+ * Assimp.
  */
 typedef sp_result sp_filter(sp_importer *importer, sp_bytes file, sp_bytes *filtered);
 
@@ -72,8 +74,7 @@ typedef enum sp_format_kind {
 typedef struct sp_format {
     const char *extensions; /* with spaces between */
     sp_format_kind kind;
-    sp_filter *filter;         /* or NULL */
-    const char *filtered_name; /* what Assimp is told that the filter's output is called */
+    sp_filter *filter; /* or NULL */
 } sp_format;
 
 /* Fills `importer->scene` from `importer->path`, in metres with Y up. */
@@ -113,19 +114,16 @@ sp_matrix sp_matrix_from_pose(const double position[3], const double rotation[4]
                               const double scale[3]);
 sp_matrix sp_matrix_from_scale(double scale);
 
-/* The box around coordinates as a file gives them. Zero is empty. */
+/* Whether every number is finite and within the limit on coordinates. */
+bool sp_within_reach(const double *numbers, size_t count);
+
+/* A box in doubles. Zero is empty. */
 typedef struct sp_extent {
     bool any;
     double low[3], high[3];
 } sp_extent;
 
-/* Ignores a point that is not finite or is beyond the limit. */
 void sp_extent_add(sp_extent *extent, const double point[3]);
 double sp_extent_width(const sp_extent *extent);
-
-/* If floats would lose the detail of these points, `stride` numbers apart, gives a round `offset`
- * to subtract from them and moves the scene's top nodes by it. Otherwise `offset` is zero. */
-void sp_recentre(sp_source *scene, const double *points, size_t count, size_t stride,
-                 double offset[3]);
 
 #endif

@@ -1,146 +1,92 @@
-/* The OBJ filter.
+/* The OBJ filter, which leaves nothing for Assimp.
  *
- * Assimp skips a vertex that it cannot parse, which shifts every later index, and is quadratic in
- * the number of objects. So the file is written again in one plain spelling: all the vertices, and
- * then the faces of each node and material as a numbered group, with checked, absolute indices.
- * The first pass reads the vertices and libraries, and the second the faces. */
+ * Assimp skips a vertex that it cannot parse, which shifts every later index; it keeps positions in
+ * floats, and clears 16 MB for each file. The first pass here reads the vertices and the material
+ * libraries, so that the second can check each face against all of them. */
 #include "tools/scenec/import/obj.h"
-#include "tools/common/image.h"
 
-#include <math.h>
+#include "tools/scenec/import/polygons.h"
+
 #include <string.h>
 
-/* In the order of a face's indices. */
-enum { POSITIONS, UVS, NORMALS, STREAM_COUNT };
-static const struct stream {
-    const char *keyword;
-    int least, width;
-} streams[STREAM_COUNT] = {{"v", 3, 3}, {"vt", 1, 2}, {"vn", 3, 3}};
+/* A position may be followed by a weight, by RGB or by RGBA. */
+#define MAX_VERTEX_NUMBERS 7
 
-typedef struct piece {
-    uint32_t node;
-    sp_text faces;
-} piece;
+/* The streams that have a keyword and an index of their own. */
+#define INDEXED_COUNT SP_STREAM_COLOR
+static const char *const keywords[INDEXED_COUNT] = {"v", "vt", "vn"};
 
 typedef struct obj_reader {
     sp_importer *importer;
     sp_arena *arena;
     sp_statements from;
     sp_mtl mtl;
-    SP_LIST(double) values[STREAM_COUNT];
-    SP_LIST(float) colors; /* 3 a position, up to the last that has any; negative for none */
-    size_t totals[STREAM_COUNT];
-    size_t seen[STREAM_COUNT]; /* so far in the second pass, for relative indices */
+    sp_polygons polygons;
+    SP_LIST(uint32_t) colors;   /* for each position, the index of its colour or SP_NONE */
+    size_t seen[INDEXED_COUNT]; /* so far in the second pass, for relative indices */
     const char *object, *group, *material;
     uint32_t mesh;          /* that those three come to, or SP_NONE until a face needs it */
     sp_table nodes, meshes; /* by parent and name; by node and material */
-    SP_LIST(piece) pieces;  /* one for each mesh */
+    SP_LIST(sp_corner) face;
     bool warned_of_statement, warned_of_index;
 } obj_reader;
 
-static int stream_of(sp_scan keyword)
+/* INDEXED_COUNT if the keyword is not a stream's. */
+static sp_stream stream_of(sp_scan keyword)
 {
-    int stream = 0;
-    while (stream < STREAM_COUNT && !sp_scan_is(keyword, streams[stream].keyword))
+    sp_stream stream = 0;
+    while (stream < INDEXED_COUNT && !sp_scan_is(keyword, keywords[stream]))
         stream++;
     return stream;
 }
 
 /* ---- Vertices ---- */
 
-static sp_result read_vertex(obj_reader *in, int stream)
+static sp_result read_vertex(obj_reader *in, sp_stream stream)
 {
     sp_scan text = sp_statement_values(&in->from);
-    double numbers[7] = {0};
+    double numbers[MAX_VERTEX_NUMBERS] = {[MAX_VERTEX_NUMBERS - 1] = -1};
     int count = 0;
     sp_scan word = sp_scan_word(&text);
-    for (; count < 7 && sp_scan_number(word, &numbers[count]); count++)
+    for (; count < MAX_VERTEX_NUMBERS && sp_scan_number(word, &numbers[count]); count++)
         word = sp_scan_word(&text);
-    if (count < streams[stream].least || (count < 7 && !sp_scan_is_empty(word)))
+    if (count < (stream == SP_STREAM_UV ? 1 : 3) ||
+        (count < MAX_VERTEX_NUMBERS && !sp_scan_is_empty(word)))
         return sp_fail(in->importer->build, SP_BAD_INPUT, "bad-model",
                        "line %zu: '%s%.*s' needs %d numbers with spaces between them, and nothing "
                        "else",
-                       in->from.line, streams[stream].keyword,
-                       SP_SCAN_ARGUMENTS(in->from.arguments), streams[stream].width);
-    size_t width = (size_t)streams[stream].width;
-    memcpy(SP_EXTEND(in->arena, in->values[stream], width), numbers, width * sizeof(double));
-    if (stream == POSITIONS && count >= 6) {
-        while (in->colors.count < 3 * in->totals[POSITIONS])
-            *SP_PUSH(in->arena, in->colors) = -1;
-        for (int i = 3; i < 6; i++)
-            *SP_PUSH(in->arena, in->colors) = (float)fmax(numbers[i], 0);
-    }
-    in->totals[stream]++;
+                       in->from.line, keywords[stream], SP_SCAN_ARGUMENTS(in->from.arguments),
+                       stream == SP_STREAM_UV ? 2 : 3);
+    sp_polygons_add_value(&in->polygons, stream, numbers);
+    if (stream == SP_STREAM_POSITION)
+        *SP_PUSH(in->arena, in->colors) =
+            count >= 6 ? sp_polygons_add_value(&in->polygons, SP_STREAM_COLOR, numbers + 3)
+                       : SP_NONE;
     return SP_DONE;
+}
+
+/* Colours run to 1, or in some files to 255. An alpha that was not given is negative until now. */
+static void scale_colors(double *numbers, size_t count)
+{
+    double white = 1;
+    for (size_t i = 0; i < count; i++)
+        white = numbers[i] > 2 ? 255 : white;
+    for (size_t i = 0; i < count; i++)
+        numbers[i] = i % 4 == 3 && numbers[i] < 0 ? 1 : numbers[i] / white;
 }
 
 static sp_result first_pass(obj_reader *in)
 {
     while (sp_next_statement(in->arena, &in->from)) {
-        int stream = stream_of(in->from.keyword);
-        if (stream < STREAM_COUNT)
+        sp_stream stream = stream_of(in->from.keyword);
+        if (stream < INDEXED_COUNT)
             SP_TRY(read_vertex(in, stream));
         else if (sp_scan_is(in->from.keyword, "mtllib"))
             SP_TRY(sp_mtl_load(in->importer, &in->mtl, sp_statement_name(&in->from)));
     }
+    scale_colors(in->polygons.streams[SP_STREAM_COLOR].items,
+                 in->polygons.streams[SP_STREAM_COLOR].count);
     return SP_DONE;
-}
-
-/* Writes the digits backwards from `end`, at least `least` of them, and returns their start. */
-static char *put_digits(char *end, uint64_t value, int least)
-{
-    for (; value > 0 || least > 0; value /= 10, least--)
-        *--end = (char)('0' + value % 10);
-    return end;
-}
-
-/* Adds a space and the number, to 12 places or as many as a float can use. printf would take most
- * of the filter's time. What is out of range becomes a number that sp_assimp_mesh drops. */
-static void put_number(sp_arena *arena, sp_text *out, double number)
-{
-    if (!(fabs(number) <= SP_IMPORT_MAX_COORDINATE)) {
-        sp_text_add(arena, out, " 1e20", 5);
-        return;
-    }
-    int places = fabs(number) < 1e3 ? 12 : 6;
-    uint64_t unit = places == 12 ? 1000000000000 : 1000000;
-    uint64_t scaled = (uint64_t)llround(fabs(number) * (double)unit);
-    char spelling[32];
-    char *end = spelling + sizeof spelling;
-    char *start = put_digits(end, scaled % unit, places);
-    while (end > start + 1 && end[-1] == '0')
-        end--;
-    *--start = '.';
-    start = put_digits(start, scaled / unit, 1);
-    if (number < 0 && scaled > 0)
-        *--start = '-';
-    *--start = ' ';
-    sp_text_add(arena, out, start, (size_t)(end - start));
-}
-
-static void write_vertices(const obj_reader *in, const double offset[3], sp_text *out)
-{
-    /* Colours are sRGB, from 0 to 1 or to 255. Assimp needs them on every vertex or on none. */
-    float white = 1;
-    for (size_t i = 0; i < in->colors.count; i++)
-        white = in->colors.items[i] > 2 ? 255 : white;
-    for (int stream = 0; stream < STREAM_COUNT; stream++) {
-        size_t width = (size_t)streams[stream].width;
-        for (size_t i = 0; i < in->totals[stream]; i++) {
-            sp_text_add(in->arena, out, streams[stream].keyword, strlen(streams[stream].keyword));
-            for (size_t part = 0; part < width; part++)
-                put_number(in->arena, out,
-                           in->values[stream].items[width * i + part] -
-                               (stream == POSITIONS ? offset[part] : 0));
-            for (size_t at = 3 * i; stream == POSITIONS && in->colors.count && at < 3 * i + 3;
-                 at++) {
-                bool given = at < in->colors.count && in->colors.items[at] >= 0;
-                put_number(in->arena, out,
-                           given ? sp_srgb_to_linear(in->colors.items[at] / white) : 1);
-            }
-            sp_text_add(in->arena, out, "\n", 1);
-        }
-    }
 }
 
 /* ---- Faces ---- */
@@ -172,84 +118,61 @@ static sp_result open_mesh(obj_reader *in)
     const char *key = sp_arena_format(in->arena, "%u %u", node, material);
     in->mesh = sp_table_get(&in->meshes, key);
     if (in->mesh == SP_NONE) {
-        in->mesh = sp_add_empty_mesh(in->importer, material);
+        in->mesh = sp_polygons_add_mesh(&in->polygons, node, material);
         sp_table_set(in->arena, &in->meshes, key, in->mesh);
-        SP_PUSH(in->arena, in->pieces)->node = node;
     }
     return SP_DONE;
 }
 
-/* Takes one of a corner's indices and the slash after it. Gives 0 if it is absent, and -1 if it is
- * no index of the stream. */
-static int64_t take_index(const obj_reader *in, sp_scan *corner, int stream)
+/* Takes one of a corner's indices and the slash after it. `index` counts from 0, and is SP_NONE if
+ * there is none. False if there is one, and the stream does not have it. */
+static bool take_index(const obj_reader *in, sp_scan *corner, sp_stream stream, uint32_t *index)
 {
     sp_scan digits = {corner->at, corner->at};
     while (digits.end < corner->end && *digits.end != '/')
         digits.end++;
     corner->at = digits.end + (digits.end < corner->end);
-    double index;
-    if (sp_scan_is_empty(digits))
-        return 0;
-    if (!sp_scan_number(digits, &index) || index != floor(index))
-        return -1;
-    if (index == 0 && stream != POSITIONS) /* some exporters' way of saying none */
-        return 0;
-    if (index < 0)
-        index += (double)in->seen[stream] + 1;
-    return index >= 1 && index <= (double)in->totals[stream] ? (int64_t)index : -1;
+    *index = SP_NONE;
+    double number = 0; /* which is also some exporters' way of saying none */
+    if (!sp_scan_is_empty(digits) && !sp_scan_number(digits, &number))
+        return false;
+    double place = number < 0 ? (double)in->seen[stream] + number : number - 1;
+    if (place >= 0 && place < in->polygons.counts[stream] && (uint32_t)place == place)
+        *index = (uint32_t)place;
+    return number == 0 || *index != SP_NONE;
 }
 
-static sp_result put_corner(obj_reader *in, sp_scan word, sp_text *out)
+static sp_result read_corner(obj_reader *in, sp_scan word, sp_corner *corner)
 {
-    sp_scan corner = word;
-    int64_t indices[STREAM_COUNT];
-    for (int stream = 0; stream < STREAM_COUNT; stream++)
-        indices[stream] = take_index(in, &corner, stream);
-    if (indices[POSITIONS] <= 0)
+    sp_scan rest = word;
+    bool sound = true;
+    for (sp_stream stream = 0; stream < INDEXED_COUNT; stream++)
+        sound &= take_index(in, &rest, stream, &corner->index[stream]);
+    if (corner->index[SP_STREAM_POSITION] == SP_NONE)
         return sp_fail(in->importer->build, SP_BAD_INPUT, "bad-index",
                        "line %zu: the corner '%.*s' is not one of the %zu vertices, which count "
                        "from 1; export the model again",
-                       in->from.line, SP_SCAN_ARGUMENTS(word), in->totals[POSITIONS]);
-    if ((indices[UVS] < 0 || indices[NORMALS] < 0) && !in->warned_of_index) {
+                       in->from.line, SP_SCAN_ARGUMENTS(word), in->colors.count);
+    corner->index[SP_STREAM_COLOR] = in->colors.items[corner->index[SP_STREAM_POSITION]];
+    if (!sound && !in->warned_of_index) {
         in->warned_of_index = true;
         sp_warn(in->importer->build, "bad-index",
                 "line %zu: the corner '%.*s' names a vt or vn that is not there, and goes without; "
                 "export the model again",
                 in->from.line, SP_SCAN_ARGUMENTS(word));
     }
-
-    /* A corner that lacks what the file has gets the zero that is written after the rest. */
-    char spelling[64];
-    char *end = spelling + sizeof spelling;
-    char *start = end;
-    for (int stream = STREAM_COUNT - 1; stream >= 0; stream--) {
-        if (in->totals[stream] > 0)
-            start = put_digits(
-                start, indices[stream] > 0 ? (uint64_t)indices[stream] : in->totals[stream] + 1, 1);
-        if (start < end)
-            *--start = stream == POSITIONS ? ' ' : '/';
-    }
-    sp_text_add(in->arena, out, start, (size_t)(end - start));
     return SP_DONE;
 }
 
 static sp_result read_face(obj_reader *in)
 {
     sp_scan text = sp_statement_values(&in->from);
-    sp_scan third = text;
-    sp_scan_word(&third);
-    sp_scan_word(&third);
-    if (sp_scan_is_empty(sp_scan_word(&third))) {
-        in->importer->losses.lines_and_points++;
-        return SP_DONE;
-    }
+    in->face.count = 0;
+    for (sp_scan word = sp_scan_word(&text); !sp_scan_is_empty(word); word = sp_scan_word(&text))
+        SP_TRY(read_corner(in, word, SP_PUSH(in->arena, in->face)));
     if (in->mesh == SP_NONE)
         SP_TRY(open_mesh(in));
-    sp_text *out = &in->pieces.items[in->mesh].faces;
-    sp_text_add(in->arena, out, "f", 1);
-    for (sp_scan word = sp_scan_word(&text); !sp_scan_is_empty(word); word = sp_scan_word(&text))
-        SP_TRY(put_corner(in, word, out));
-    sp_text_add(in->arena, out, "\n", 1);
+    sp_polygons_add_face(&in->polygons, in->mesh, in->face.items, in->face.count);
     return SP_DONE;
 }
 
@@ -281,8 +204,8 @@ static void read_other(obj_reader *in)
 static sp_result second_pass(obj_reader *in)
 {
     while (sp_next_statement(in->arena, &in->from)) {
-        int stream = stream_of(in->from.keyword);
-        if (stream < STREAM_COUNT)
+        sp_stream stream = stream_of(in->from.keyword);
+        if (stream < INDEXED_COUNT)
             in->seen[stream]++;
         else if (sp_scan_is(in->from.keyword, "f"))
             SP_TRY(read_face(in));
@@ -292,48 +215,22 @@ static sp_result second_pass(obj_reader *in)
     return SP_DONE;
 }
 
-/* ---- The whole ---- */
-
-static void give_parts_to_nodes(const obj_reader *in)
-{
-    sp_source *scene = &in->importer->scene;
-    for (size_t i = 0; i < in->pieces.count; i++)
-        scene->nodes.items[in->pieces.items[i].node].part_count++;
-    for (size_t i = 0; i < scene->nodes.count; i++) {
-        sp_source_node *node = &scene->nodes.items[i];
-        node->parts = SP_NEW(in->arena, sp_source_part, node->part_count);
-        node->part_count = 0;
-    }
-    for (uint32_t i = 0; i < in->pieces.count; i++) {
-        sp_source_node *node = &scene->nodes.items[in->pieces.items[i].node];
-        node->parts[node->part_count++] = sp_source_default_part(i);
-    }
-}
-
 sp_result sp_filter_obj(sp_importer *importer, sp_bytes file, sp_bytes *filtered)
 {
     sp_arena *arena = &importer->build->arena;
     const sp_statements start = {.text = sp_scan_file(arena, file)};
-    obj_reader in = {importer,    arena,          start,          .object = "",
-                     .group = "", .material = "", .mesh = SP_NONE};
+    obj_reader in = {.importer = importer,
+                     .arena = arena,
+                     .from = start,
+                     .polygons.importer = importer,
+                     .object = "",
+                     .group = "",
+                     .material = "",
+                     .mesh = SP_NONE};
     SP_TRY(first_pass(&in));
     in.from = start;
     SP_TRY(second_pass(&in));
-    give_parts_to_nodes(&in);
+    sp_polygons_finish(&in.polygons);
     *filtered = (sp_bytes){0};
-    if (in.pieces.count == 0)
-        return SP_DONE;
-
-    double offset[3];
-    sp_recentre(&importer->scene, in.values[POSITIONS].items, in.totals[POSITIONS], 3, offset);
-    sp_text out = {0};
-    write_vertices(&in, offset, &out);
-    sp_text_format(arena, &out, "%s%s", in.totals[UVS] ? "vt 0 0\n" : "",
-                   in.totals[NORMALS] ? "vn 0 0 0\n" : "");
-    for (size_t i = 0; i < in.pieces.count; i++) {
-        sp_text_format(arena, &out, "g %zu\n", i);
-        sp_text_add(arena, &out, in.pieces.items[i].faces.items, in.pieces.items[i].faces.count);
-    }
-    *filtered = sp_text_bytes(&out);
     return SP_DONE;
 }

@@ -1,10 +1,9 @@
-/* The PLY filter.
+/* The PLY filter, for text and binary files, which leaves nothing for Assimp.
  *
  * Assimp 5 hangs on a header that is cut short, accepts missing data, and takes a line feed at the
- * start of binary data for part of the header. So the file is read here, text or binary, and
- * written again as little-endian floats whose first byte is always zero. */
-#include "tools/common/image.h"
+ * start of binary data for part of the header. */
 #include "tools/scenec/import/files.h"
+#include "tools/scenec/import/polygons.h"
 #include "tools/scenec/import/scan.h"
 
 #include <math.h>
@@ -15,7 +14,9 @@ enum { X, Y, Z, NX, NY, NZ, S, T, RED, GREEN, BLUE, ALPHA, CORNERS, CORNER_UVS, 
 #define FIELD_COUNT CORNERS
 #define HAS(fields, field) (((fields) >> (field)&1) != 0)
 
-/* The first spelling is the one that is written. */
+/* The first field of each stream. */
+static const int first_fields[SP_STREAM_COUNT] = {X, S, NX, RED};
+
 static const char *const spellings[UNUSED][4] = {{"x"},
                                                  {"y"},
                                                  {"z"},
@@ -65,12 +66,12 @@ typedef struct ply_reader {
     enum { NO_FORMAT, TEXT, LITTLE_ENDIAN_BINARY, BIG_ENDIAN_BINARY } format;
     SP_LIST(element) elements;
     const char *texture;
-    size_t vertex_count;
-    uint32_t fields;         /* that the output's vertices have */
-    number_list vertices;    /* FIELD_COUNT each */
-    number_list lists[2];    /* the CORNERS and CORNER_UVS of the record last read */
-    SP_LIST(uint32_t) faces; /* for each, its length and then its indices */
-    size_t face_count;
+    sp_polygons polygons;
+    uint32_t vertex_count;
+    uint32_t vertex_fields;
+    number_list lists[2]; /* the CORNERS and CORNER_UVS of the record last read */
+    SP_LIST(sp_corner) face;
+    bool has_faces;
 } ply_reader;
 
 /* ---- The header ---- */
@@ -177,12 +178,12 @@ static bool read_number(ply_reader *in, const number_type *type, double *number)
     return true;
 }
 
-/* Colours are sRGB, as fractions or over the range of an integer. */
-static double linear_color(const property *of, double value)
+/* A colour is a fraction, or runs over the range of an integer. */
+static double full_value(const property *of)
 {
-    if (of->type->kind != REAL)
-        value /= of->type->size == 2 ? 65535 : 255;
-    return of->meaning == ALPHA ? value : sp_srgb_to_linear((float)value);
+    if (of->meaning < RED || of->type->kind == REAL)
+        return 1;
+    return of->type->size == 2 ? UINT16_MAX : UINT8_MAX;
 }
 
 static bool read_record(ply_reader *in, const element *of, double fields[FIELD_COUNT])
@@ -200,7 +201,7 @@ static bool read_record(ply_reader *in, const element *of, double fields[FIELD_C
             if (!read_number(in, read->type, &value))
                 return false;
             if (read->meaning < FIELD_COUNT)
-                fields[read->meaning] = read->meaning >= RED ? linear_color(read, value) : value;
+                fields[read->meaning] = value / full_value(read);
             else if (read->meaning != UNUSED)
                 *SP_PUSH(in->arena, in->lists[read->meaning - CORNERS]) = value;
         }
@@ -208,41 +209,42 @@ static bool read_record(ply_reader *in, const element *of, double fields[FIELD_C
     return true;
 }
 
-/* A face with colours or texture coordinates of its own gets its own copy of each vertex. */
-static uint32_t corner_vertex(ply_reader *in, uint32_t vertex, size_t corner, const element *of,
-                              const double fields[FIELD_COUNT])
+static void add_vertex(ply_reader *in, const element *of, const double fields[FIELD_COUNT])
 {
-    bool has_uv = 2 * corner + 1 < in->lists[1].count;
-    bool has_color = HAS(of->fields, RED);
-    if (!has_uv && !has_color)
-        return vertex;
-    double *copy = SP_EXTEND(in->arena, in->vertices, FIELD_COUNT);
-    memcpy(copy, in->vertices.items + (size_t)vertex * FIELD_COUNT, FIELD_COUNT * sizeof(double));
-    if (has_uv)
-        memcpy(copy + S, in->lists[1].items + 2 * corner, 2 * sizeof(double));
-    if (has_color)
-        memcpy(copy + RED, fields + RED, 4 * sizeof(double));
-    in->fields |= (has_uv ? 3u << S : 0) | (has_color ? 7u << RED : 0);
-    return (uint32_t)(in->vertices.count / FIELD_COUNT - 1);
+    for (sp_stream stream = 0; stream < SP_STREAM_COUNT; stream++)
+        if (HAS(of->fields, first_fields[stream]))
+            sp_polygons_add_value(&in->polygons, stream, fields + first_fields[stream]);
+    in->vertex_fields = of->fields;
+    in->vertex_count++;
 }
 
+/* A face's own colour and texture coordinates take the place of its vertices'. */
 static sp_result add_face(ply_reader *in, const element *of, const double fields[FIELD_COUNT],
-                          const double *corners, size_t count)
+                          const double *vertices, size_t count)
 {
-    if (count < 3) {
-        in->importer->losses.lines_and_points++;
-        return SP_DONE;
-    }
-    *SP_PUSH(in->arena, in->faces) = (uint32_t)count;
+    sp_polygons *polygons = &in->polygons;
+    uint32_t color = HAS(of->fields, RED)
+                         ? sp_polygons_add_value(polygons, SP_STREAM_COLOR, fields + RED)
+                         : SP_NONE;
+    in->has_faces = true;
+    in->face.count = 0;
     for (size_t i = 0; i < count; i++) {
-        if (!(corners[i] >= 0 && corners[i] < (double)in->vertex_count))
+        if (!(vertices[i] >= 0 && vertices[i] < in->vertex_count))
             return sp_fail(in->importer->build, SP_BAD_INPUT, "bad-index",
-                           "face %zu uses vertex %.0f, but %zu come before it, counted from 0; "
+                           "a face uses vertex %.0f, but %u come before it, counted from 0; "
                            "export the model again",
-                           in->face_count, corners[i], in->vertex_count);
-        *SP_PUSH(in->arena, in->faces) = corner_vertex(in, (uint32_t)corners[i], i, of, fields);
+                           vertices[i], in->vertex_count);
+        uint32_t *index = SP_PUSH(in->arena, in->face)->index;
+        for (sp_stream stream = 0; stream < SP_STREAM_COUNT; stream++)
+            index[stream] =
+                HAS(in->vertex_fields, first_fields[stream]) ? (uint32_t)vertices[i] : SP_NONE;
+        if (color != SP_NONE)
+            index[SP_STREAM_COLOR] = color;
+        if (in->lists[1].count == 2 * count)
+            index[SP_STREAM_UV] =
+                sp_polygons_add_value(polygons, SP_STREAM_UV, in->lists[1].items + 2 * i);
     }
-    in->face_count++;
+    sp_polygons_add_face(polygons, 0, in->face.items, count);
     return SP_DONE;
 }
 
@@ -263,8 +265,8 @@ static sp_result add_strips(ply_reader *in, const element *of, const double fiel
 
 static sp_result read_element(ply_reader *in, const element *of)
 {
-    bool is_vertex = sp_scan_is(of->name, "vertex") && in->vertices.count == 0;
-    if (is_vertex && (of->fields & 7) != 7)
+    bool is_vertex = sp_scan_is(of->name, "vertex") && in->vertex_count == 0 && !in->has_faces;
+    if (is_vertex && !(HAS(of->fields, X) && HAS(of->fields, Y) && HAS(of->fields, Z)))
         return sp_fail(in->importer->build, SP_BAD_INPUT, "bad-model",
                        "its vertices have no x, y and z; export the model again");
     for (size_t i = 0; i < of->count && of->properties.count > 0; i++) {
@@ -274,49 +276,17 @@ static sp_result read_element(ply_reader *in, const element *of)
                 in->importer->build, SP_BAD_INPUT, "cut-short",
                 "the data ends or is damaged at %.*s %zu of %zu; copy or export it again",
                 SP_SCAN_ARGUMENTS(of->name), i + 1, of->count);
-        if (is_vertex) {
-            memcpy(SP_EXTEND(in->arena, in->vertices, FIELD_COUNT), fields, sizeof fields);
-            in->vertex_count++;
-            in->fields = of->fields;
-        } else if (sp_scan_is(of->name, "face")) {
+        if (is_vertex)
+            add_vertex(in, of, fields);
+        else if (sp_scan_is(of->name, "face"))
             SP_TRY(add_face(in, of, fields, in->lists[0].items, in->lists[0].count));
-        } else if (sp_scan_is(of->name, "tristrips")) {
+        else if (sp_scan_is(of->name, "tristrips"))
             SP_TRY(add_strips(in, of, fields));
-        }
     }
     return SP_DONE;
 }
 
-/* ---- The output ---- */
-
-static sp_bytes write_ply(const ply_reader *in, const double offset[3])
-{
-    size_t count = in->vertices.count / FIELD_COUNT;
-    sp_text out = {0};
-    sp_text_format(
-        in->arena, &out,
-        "ply\nformat binary_little_endian 1.0\nelement vertex %zu\nproperty uchar zero\n", count);
-    for (int field = 0; field < FIELD_COUNT; field++)
-        if (HAS(in->fields, field))
-            sp_text_format(in->arena, &out, "property float %s\n", spellings[field][0]);
-    sp_text_format(in->arena, &out,
-                   "element face %zu\nproperty list uint uint vertex_indices\nend_header\n",
-                   in->face_count);
-    for (size_t i = 0; i < count; i++) {
-        const double *vertex = in->vertices.items + i * FIELD_COUNT;
-        float values[FIELD_COUNT];
-        size_t used = 0;
-        for (int field = 0; field < FIELD_COUNT; field++)
-            if (HAS(in->fields, field))
-                values[used++] = (float)(vertex[field] - (field <= Z ? offset[field] : 0));
-        sp_text_add(in->arena, &out, "", 1);
-        sp_text_add(in->arena, &out, (const char *)values, used * sizeof(float));
-    }
-    sp_text_add(in->arena, &out, (const char *)in->faces.items, in->faces.count * sizeof(uint32_t));
-    return sp_text_bytes(&out);
-}
-
-static sp_result add_node(const ply_reader *in)
+static sp_result add_mesh(ply_reader *in)
 {
     sp_importer *importer = in->importer;
     uint32_t material = sp_add_grey_material(importer, sp_default_material_name);
@@ -328,7 +298,7 @@ static sp_result add_node(const ply_reader *in)
     if (image.file.size > 0)
         memcpy(record->color, (const float[]){1, 1, 1}, 3 * sizeof(float));
     uint32_t node = sp_add_node(importer, sp_model_stem(importer), SP_NONE);
-    sp_set_parts(importer, node, sp_add_empty_mesh(importer, material), 1);
+    sp_polygons_add_mesh(&in->polygons, node, material);
     return SP_DONE;
 }
 
@@ -336,18 +306,15 @@ sp_result sp_filter_ply(sp_importer *importer, sp_bytes file, sp_bytes *filtered
 {
     ply_reader in = {.importer = importer,
                      .arena = &importer->build->arena,
+                     .polygons.importer = importer,
                      .rest = {(const char *)file.data, (const char *)file.data + file.size}};
     SP_TRY(read_header(&in));
+    SP_TRY(add_mesh(&in));
     for (size_t i = 0; i < in.elements.count; i++)
         SP_TRY(read_element(&in, &in.elements.items[i]));
-    *filtered = (sp_bytes){0};
-    if (in.face_count == 0) {
+    if (!in.has_faces)
         importer->losses.lines_and_points += in.vertex_count;
-        return SP_DONE;
-    }
-    SP_TRY(add_node(&in));
-    double offset[3];
-    sp_recentre(&importer->scene, in.vertices.items, in.vertex_count, FIELD_COUNT, offset);
-    *filtered = write_ply(&in, offset);
+    sp_polygons_finish(&in.polygons);
+    *filtered = (sp_bytes){0};
     return SP_DONE;
 }

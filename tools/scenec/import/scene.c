@@ -107,11 +107,16 @@ sp_matrix sp_matrix_from_scale(double scale)
 
 /* ---- Extents ---- */
 
+bool sp_within_reach(const double *numbers, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!(fabs(numbers[i]) <= SP_IMPORT_MAX_COORDINATE))
+            return false;
+    return true;
+}
+
 void sp_extent_add(sp_extent *extent, const double point[3])
 {
-    for (int axis = 0; axis < 3; axis++)
-        if (!(fabs(point[axis]) <= SP_IMPORT_MAX_COORDINATE))
-            return;
     for (int axis = 0; axis < 3; axis++) {
         if (!extent->any || point[axis] < extent->low[axis])
             extent->low[axis] = point[axis];
@@ -127,22 +132,4 @@ double sp_extent_width(const sp_extent *extent)
     for (int axis = 0; axis < 3; axis++)
         width = fmax(width, extent->high[axis] - extent->low[axis]);
     return width;
-}
-
-void sp_recentre(sp_source *scene, const double *points, size_t count, size_t stride,
-                 double offset[3])
-{
-    sp_extent extent = {0};
-    for (size_t i = 0; i < count; i++)
-        sp_extent_add(&extent, points + i * stride);
-    /* Within 1024 units a float resolves a tenth of a millimetre, and within four widths moving
-     * would gain three bits at most. */
-    double reach = fmax(1024, 4 * sp_extent_width(&extent));
-    sp_matrix move = sp_matrix_identity();
-    for (int axis = 0; axis < 3; axis++) {
-        double middle = round((extent.low[axis] + extent.high[axis]) / 2);
-        offset[axis] = fabs(middle) > reach ? middle : 0;
-        move.m[axis][3] = offset[axis];
-    }
-    sp_transform_roots(scene, &move);
 }

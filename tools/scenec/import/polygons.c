@@ -1,0 +1,177 @@
+/* Collects polygons as triangles of corners, and turns those into the scene's meshes. */
+#include "tools/scenec/import/polygons.h"
+
+#include "runtime/core/vec.h"
+#include "tools/common/image.h"
+#include "tools/scenec/import/triangulate.h"
+
+static const size_t widths[SP_STREAM_COUNT] = {3, 2, 3, 4};
+
+typedef SP_LIST(sp_corner) corner_list;
+
+typedef struct sp_polygon_mesh {
+    uint32_t node;
+    corner_list corners; /* 3 a triangle */
+} polygon_mesh;
+
+static const double *value_of(const sp_polygons *polygons, sp_stream stream, sp_corner corner)
+{
+    return polygons->streams[stream].items + widths[stream] * corner.index[stream];
+}
+
+uint32_t sp_polygons_add_value(sp_polygons *polygons, sp_stream stream, const double *numbers)
+{
+    sp_arena *arena = &polygons->importer->build->arena;
+    memcpy(SP_EXTEND(arena, polygons->streams[stream], widths[stream]), numbers,
+           widths[stream] * sizeof *numbers);
+    return polygons->counts[stream]++;
+}
+
+uint32_t sp_polygons_add_mesh(sp_polygons *polygons, uint32_t node, uint32_t material)
+{
+    SP_PUSH(&polygons->importer->build->arena, polygons->meshes)->node = node;
+    return sp_add_empty_mesh(polygons->importer, material);
+}
+
+void sp_polygons_add_face(sp_polygons *polygons, uint32_t mesh, const sp_corner *corners,
+                          size_t count)
+{
+    sp_importer *importer = polygons->importer;
+    if (count < 3) {
+        importer->losses.lines_and_points++;
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (!sp_within_reach(value_of(polygons, SP_STREAM_POSITION, corners[i]), 3)) {
+            importer->losses.not_finite += count - 2;
+            return;
+        }
+    }
+    size_t corner_count = 3 * (count - 2);
+    sp_corner *out =
+        SP_EXTEND(&importer->build->arena, polygons->meshes.items[mesh].corners, corner_count);
+    if (count == 3) {
+        memcpy(out, corners, 3 * sizeof *corners);
+        return;
+    }
+    sp_arena *scratch = &importer->build->scratch;
+    sp_arena_mark mark = sp_arena_save(scratch);
+    double *points = SP_NEW(scratch, double, 3 * count);
+    for (size_t i = 0; i < count; i++)
+        memcpy(points + 3 * i, value_of(polygons, SP_STREAM_POSITION, corners[i]),
+               3 * sizeof *points);
+    const uint32_t *order = sp_triangulate(scratch, points, (uint32_t)count);
+    for (size_t i = 0; i < corner_count; i++)
+        out[i] = corners[order[i]];
+    sp_arena_rewind(scratch, mark);
+}
+
+/* ---- Finishing ---- */
+
+/* A round point to subtract from the positions; zero unless they lie far out. */
+static void find_offset(const sp_polygons *polygons, double offset[3])
+{
+    sp_extent extent = {0};
+    for (size_t i = 0; i < polygons->meshes.count; i++) {
+        const corner_list *corners = &polygons->meshes.items[i].corners;
+        for (size_t at = 0; at < corners->count; at++)
+            sp_extent_add(&extent, value_of(polygons, SP_STREAM_POSITION, corners->items[at]));
+    }
+    /* Within 1024 units a float resolves a tenth of a millimetre, and within four widths moving
+     * would gain three bits at most. */
+    double reach = fmax(1024, 4 * sp_extent_width(&extent));
+    for (int axis = 0; axis < 3; axis++) {
+        double middle = round((extent.low[axis] + extent.high[axis]) / 2);
+        offset[axis] = fabs(middle) > reach ? middle : 0;
+    }
+}
+
+/* A corner shares the vertex that its position last had, if that is the same in every stream. The
+ * mesh stage welds the rest. The distinct corners end up at the front of `corners`. */
+static void number_vertices(sp_arena *arena, corner_list *corners, uint32_t *latest,
+                            sp_source_mesh *mesh)
+{
+    mesh->triangle_count = (uint32_t)(corners->count / 3);
+    mesh->indices = SP_NEW(arena, uint32_t, corners->count);
+    for (size_t i = 0; i < corners->count; i++) {
+        sp_corner corner = corners->items[i];
+        uint32_t *vertex = &latest[corner.index[SP_STREAM_POSITION]];
+        if (*vertex >= mesh->vertex_count ||
+            memcmp(&corners->items[*vertex], &corner, sizeof corner) != 0) {
+            *vertex = mesh->vertex_count++;
+            corners->items[*vertex] = corner;
+        }
+        mesh->indices[i] = *vertex;
+    }
+}
+
+static float convert(sp_stream stream, size_t part, double number, const double offset[3])
+{
+    if (stream == SP_STREAM_POSITION)
+        return (float)(number - offset[part]);
+    if (stream == SP_STREAM_COLOR) {
+        float encoded = sp_clamp((float)number, 0, 1);
+        return part < 3 ? sp_srgb_to_linear(encoded) : encoded;
+    }
+    return (float)(stream == SP_STREAM_UV && part == 1 ? 1 - number : number);
+}
+
+/* NULL if no vertex has a value. One that has none, or a bad one, is white or zero. */
+static float *gather(const sp_polygons *polygons, sp_stream stream, const sp_corner *vertices,
+                     size_t count, const double offset[3])
+{
+    bool any = false;
+    for (size_t i = 0; i < count && !any; i++)
+        any = vertices[i].index[stream] != SP_NONE;
+    if (!any)
+        return NULL;
+    size_t width = widths[stream];
+    float *values = SP_NEW(&polygons->importer->build->arena, float, width *count);
+    for (size_t i = 0; i < count; i++) {
+        const double *value =
+            vertices[i].index[stream] == SP_NONE ? NULL : value_of(polygons, stream, vertices[i]);
+        bool usable = value && sp_within_reach(value, width);
+        for (size_t part = 0; part < width; part++)
+            values[width * i + part] =
+                usable ? convert(stream, part, value[part], offset) : stream == SP_STREAM_COLOR;
+    }
+    return values;
+}
+
+static void give_parts_to_nodes(const sp_polygons *polygons, sp_source *scene)
+{
+    for (size_t i = 0; i < polygons->meshes.count; i++)
+        scene->nodes.items[polygons->meshes.items[i].node].part_count++;
+    for (size_t i = 0; i < scene->nodes.count; i++) {
+        sp_source_node *node = &scene->nodes.items[i];
+        node->parts = SP_NEW(&polygons->importer->build->arena, sp_source_part, node->part_count);
+        node->part_count = 0;
+    }
+    for (uint32_t i = 0; i < polygons->meshes.count; i++) {
+        sp_source_node *node = &scene->nodes.items[polygons->meshes.items[i].node];
+        node->parts[node->part_count++] = sp_source_default_part(i);
+    }
+}
+
+void sp_polygons_finish(sp_polygons *polygons)
+{
+    sp_arena *arena = &polygons->importer->build->arena;
+    sp_source *scene = &polygons->importer->scene;
+    double offset[3];
+    find_offset(polygons, offset);
+    sp_matrix move = {{{1, 0, 0, offset[0]}, {0, 1, 0, offset[1]}, {0, 0, 1, offset[2]}}};
+    sp_transform_roots(scene, &move);
+    give_parts_to_nodes(polygons, scene);
+
+    uint32_t *latest = SP_NEW(arena, uint32_t, polygons->counts[SP_STREAM_POSITION]);
+    for (size_t i = 0; i < polygons->meshes.count; i++) {
+        sp_source_mesh *mesh = &scene->meshes.items[i];
+        corner_list *corners = &polygons->meshes.items[i].corners;
+        number_vertices(arena, corners, latest, mesh);
+        size_t count = mesh->vertex_count;
+        mesh->positions = gather(polygons, SP_STREAM_POSITION, corners->items, count, offset);
+        mesh->uvs[0] = gather(polygons, SP_STREAM_UV, corners->items, count, offset);
+        mesh->normals = gather(polygons, SP_STREAM_NORMAL, corners->items, count, offset);
+        mesh->colors = gather(polygons, SP_STREAM_COLOR, corners->items, count, offset);
+    }
+}

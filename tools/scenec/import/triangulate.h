@@ -1,0 +1,14 @@
+/* Cuts a polygon into triangles. */
+#ifndef SP_IMPORT_TRIANGULATE_H
+#define SP_IMPORT_TRIANGULATE_H
+
+#include "tools/common/arena.h"
+
+#include <stdint.h>
+
+/* `points` are `count` finite corners, at least 3, of x, y and z. The polygon may be concave, not
+ * quite flat, or joined to its holes by slits. Returns 3 * (count - 2) indices, wound as the
+ * polygon is. A convex one becomes a fan from its first corner. */
+uint32_t *sp_triangulate(sp_arena *arena, const double *points, uint32_t count);
+
+#endif
