@@ -63,9 +63,8 @@ static sp_result read_shard(sp_command *command, sp_session *session)
         share[0] != floor(share[0]) || share[1] != floor(share[1]))
         return sp_command_misuse(command, "--shard takes I/N with I from 1 to N, as in 3/8, not %s",
                                  sp_command_value(command, "--shard"));
-    if (sp_command_has(command, "--watch") || sp_command_has(command, "--depfile"))
-        return sp_command_misuse(command, "a shard writes no pack, so give --watch and --depfile "
-                                          "only to the run that finishes");
+    if (sp_command_has(command, "--watch"))
+        return sp_command_misuse(command, "a shard writes no pack, so it cannot --watch");
     session->shard = (uint32_t)share[0] - 1;
     session->shard_count = (uint32_t)share[1];
     return SP_DONE;

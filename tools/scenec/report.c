@@ -156,6 +156,6 @@ sp_result sp_report_write(sp_command *command, sp_build *build, const sp_asset *
     for (size_t i = 0; i < count; i++)
         if (!assets[i].attempted || assets[i].outcome.result != SP_DONE)
             return SP_DONE;
-    path = sp_command_value(command, "--depfile");
+    path = sp_command_has(command, "--shard") ? NULL : sp_command_value(command, "--depfile");
     return path ? write_text(build, path, depfile(&build->arena, command, assets, count)) : SP_DONE;
 }
