@@ -34,7 +34,8 @@ static void apply_rules(sp_build *build, const sp_settings *settings, const char
         {sp_arena_format(&build->arena, "%.200s", text), 0, .parts = &part, .part_count = 1}};
     sp_source_material material = sp_source_default_material("sky_box");
     sp_source_mesh mesh = {0};
-    sp_source source = {.nodes = {nodes, 2, 2}, .meshes = {&mesh, 1, 1}, .materials = {&material, 1, 1}};
+    sp_source source = {
+        .nodes = {nodes, 2, 2}, .meshes = {&mesh, 1, 1}, .materials = {&material, 1, 1}};
     const char *explanation;
     require(sp_rules_explain(build, settings->rules.items, settings->rules.count, &source, "*",
                              &explanation) == SP_DONE);
@@ -52,10 +53,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         sp_build build = {.file = "scene.json"};
         sp_settings settings;
         sp_settings_defaults(&build.arena, &settings);
-        sp_result result = as_flag ? sp_settings_assign(&build, "scenec", text, &settings)
-                                   : sp_settings_read_text(&build, "art/scene.json",
-                                                           (sp_bytes){(uint8_t *)text, size}, false,
-                                                           &settings);
+        sp_result result =
+            as_flag ? sp_settings_assign(&build, "scenec", text, &settings)
+                    : sp_settings_read_text(&build, "art/scene.json",
+                                            (sp_bytes){(uint8_t *)text, size}, false, &settings);
         require((result == SP_DONE) == (build.messages.count == 0));
         if (result == SP_DONE) {
             sp_settings_check(&build, &settings);

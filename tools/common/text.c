@@ -126,7 +126,7 @@ const char *sp_text_nearest(const char *word, const char *const *names, size_t c
 {
     /* A third of the letters may be wrong. One name that begins the other counts as just that. */
     size_t letters = strlen(word + strspn(word, "-"));
-    size_t allowed = (letters + 2) / 3, best_distance = allowed + 1;
+    size_t allowed = letters < 3 ? 0 : (letters + 2) / 3, best_distance = allowed + 1;
     const char *best = NULL;
     for (size_t i = 0; i < count; i++) {
         size_t distance = edit_distance(word, names[i]);

@@ -232,5 +232,7 @@ sp_result sp_compile_stages(sp_compile *compile)
     for (size_t i = 0; i < SP_LENGTH(stages); i++)
         if (stages[i].wanted)
             SP_TRY(run_stage(compile, &stages[i]));
+    if (levels)
+        sp_lod_report(compile->build, &settings->lod, &compile->model);
     return SP_DONE;
 }
