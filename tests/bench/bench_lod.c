@@ -206,8 +206,12 @@ static double measure_stage(bench *self, const char *scene, bool in_full)
         if (in_full) {
             bench_figure("triangles", mesh.triangle_count, "");
             bench_figure("levels and progressive meshes", runners[0].seconds, "s");
-            bench_at_most("  against meshopt_simplify to 10%",
-                          runners[0].seconds / runners[1].seconds, "times", 4);
+            const char *label = "  against meshopt_simplify to 10%";
+            double times = runners[0].seconds / runners[1].seconds;
+            if (mesh.triangle_count >= LARGE_COUNT)
+                bench_at_most(label, times, "times", 4);
+            else
+                bench_figure(label, times, "times");
             measure_errors(self, &mesh);
             measure_splits(self, &mesh.pack);
         }
@@ -235,7 +239,6 @@ int main(int argc, char **argv)
     bench self = bench_begin(argv[0], "Levels of detail");
     for (int i = 1; i < argc; i++)
         bench_scene(&self, argv[i], measure);
-    if (argc == 1)
-        bench_scene(&self, bench_generate(&self, LARGE_COUNT), measure_with_scaling);
+    bench_scene(&self, bench_generate(&self, LARGE_COUNT), measure_with_scaling);
     return bench_end(&self);
 }

@@ -15,7 +15,8 @@
 #include "tools/lodgen/heap.h"
 #include "tools/lodgen/web.h"
 
-#define PEAK_OVER_RMS 3.0f  /* quadrics give a mean; on scans the largest error is about this more \
+#define PEAK_OVER_RMS                                                                              \
+    3.0f                    /* quadrics give a mean; on scans the largest error is about this more \
                              */
 #define LENGTH_WEIGHT 1e-3f /* of the edge; among free collapses the short ones go first */
 #define TEAR_WEIGHT 0.25f   /* of the length of a thin part that vanishes */
@@ -47,13 +48,15 @@ static float squared(float x)
     return x * x;
 }
 
-static float quadric_cost(const sp_web *web, uint32_t point, uint32_t target)
+static inline float quadric_cost(const sp_web *web, uint32_t point, uint32_t target)
 {
     sp_vec3 position = web->points[target].position;
     sp_vec3 edge = sp_v3_sub(position, web->points[point].position);
-    return sqrtf(squared(PEAK_OVER_RMS) * sp_quadric_mean(&web->faces[point], position) +
-                 sp_quadric_mean(&web->lines[point], position) +
-                 squared(LENGTH_WEIGHT) * sp_v3_dot(edge, edge));
+    float sum = squared(PEAK_OVER_RMS) * sp_quadric_mean(&web->faces[point], position) +
+                squared(LENGTH_WEIGHT) * sp_v3_dot(edge, edge);
+    if (web->points[point].on_line)
+        sum += sp_quadric_mean(&web->lines[point], position);
+    return sqrtf(sum);
 }
 
 static bool can_move(const sp_web *web, uint32_t point)

@@ -5,24 +5,30 @@
 
 #include <meshoptimizer.h>
 
-/* X(section, field) for the streams that follow the positions. */
+/* X(section, field, group) for the streams that follow the positions. */
 #define ATTRIBUTE_STREAMS(X)                                                                       \
-    X(NORMALS, normal)                                                                             \
-    X(TANGENTS, tangent)                                                                           \
-    X(UVS0, uvs[0])                                                                                \
-    X(UVS1, uvs[1])                                                                                \
-    X(COLORS, color)                                                                               \
-    X(LIGHT_VERTICES, light)
+    X(NORMALS, normal, SHADING)                                                                    \
+    X(TANGENTS, tangent, SHADING)                                                                  \
+    X(UVS0, uvs[0], PAINT)                                                                         \
+    X(UVS1, uvs[1], PAINT)                                                                         \
+    X(COLORS, color, PAINT)                                                                        \
+    X(LIGHT_VERTICES, light, LIGHT)
 
-sp_lod_vertex sp_lod_vertex_load(const sp_pack *pack, uint32_t index)
+sp_lod_vertex sp_lod_vertex_mix(const sp_pack *pack, sp_vec3 position, sp_attribute_sources sources)
 {
-    sp_lod_vertex vertex = {.position = sp_v3_load(SP_ARRAY(pack, POSITIONS)[index].xyz)};
-#define LOAD(name, field)                                                                          \
-    if (index < SP_COUNT(pack, name))                                                              \
-        vertex.field = SP_ARRAY(pack, name)[index];
+    sp_lod_vertex vertex = {.position = position};
+#define LOAD(name, field, group)                                                                   \
+    if (SP_COUNT(pack, name) > 0)                                                                  \
+        vertex.field = SP_ARRAY(pack, name)[sources.of[SP_GROUP_##group]];
     ATTRIBUTE_STREAMS(LOAD)
 #undef LOAD
     return vertex;
+}
+
+sp_lod_vertex sp_lod_vertex_load(const sp_pack *pack, uint32_t index)
+{
+    return sp_lod_vertex_mix(pack, sp_v3_load(SP_ARRAY(pack, POSITIONS)[index].xyz),
+                             (sp_attribute_sources){{index, index, index}});
 }
 
 /* ---- One level ---- */
@@ -103,7 +109,7 @@ const uint32_t *sp_level_build(const sp_level_triangle *triangles, uint32_t coun
 
 /* ---- The sections ---- */
 
-/* Each is as long as it will be; `counts` says how much is filled. */
+/* X(section, field) for the arrays that are counted first, and then filled. */
 #define OUTPUT_SECTIONS(X)                                                                         \
     X(LOD_CORNERS, corners)                                                                        \
     X(LOD_POSITIONS, positions)                                                                    \
@@ -122,7 +128,7 @@ typedef struct counts {
 #undef DECLARE_COUNT
 
 #define DECLARE_ARRAY(name, field) sp_record_##name *field;
-#define DECLARE_STREAM(name, field) sp_record_##name *name;
+#define DECLARE_STREAM(name, field, group) sp_record_##name *name;
 typedef struct output {
     counts filled;
     OUTPUT_SECTIONS(DECLARE_ARRAY)
@@ -166,7 +172,7 @@ static uint32_t add_vertices(output *out, const sp_lod_vertex *vertices, uint32_
     uint32_t first = (uint32_t)out->filled.positions;
     for (uint32_t i = 0; i < count; i++) {
         sp_v3_store(out->positions[first + i].xyz, vertices[i].position);
-#define STORE(name, field)                                                                         \
+#define STORE(name, field, group)                                                                  \
     if (out->name)                                                                                 \
         out->name[first + i] = vertices[i].field;
         ATTRIBUTE_STREAMS(STORE)
@@ -271,7 +277,7 @@ sp_result sp_lod_put_chains(sp_build *build, const sp_pack *pack, const sp_built
 #define ALLOCATE_ARRAY(name, field)                                                                \
     out.field = SP_NEW(&build->arena, sp_record_##name, total.field);                              \
     SP_PUT(build, model, name, out.field, total.field);
-#define ALLOCATE_STREAM(name, field)                                                               \
+#define ALLOCATE_STREAM(name, field, group)                                                        \
     if (SP_COUNT(pack, name) > 0) {                                                                \
         out.name = SP_NEW(&build->arena, sp_record_##name, total.positions);                       \
         SP_PUT(build, model, LOD_##name, out.name, total.positions);                               \

@@ -14,6 +14,22 @@ typedef struct sp_lod_vertex {
     sp_disk_light_vertex light;
 } sp_lod_vertex;
 
+typedef enum sp_attribute_group {
+    SP_GROUP_SHADING, /* normal and tangent */
+    SP_GROUP_PAINT,   /* texture coordinates and colour */
+    SP_GROUP_LIGHT,   /* where the baked light is */
+    SP_GROUP_COUNT
+} sp_attribute_group;
+
+/* Indices of level-0 vertices in the pack. */
+typedef struct sp_attribute_sources {
+    uint32_t of[SP_GROUP_COUNT];
+} sp_attribute_sources;
+
+/* A vertex that takes each group of attributes from a level-0 vertex of its own. */
+sp_lod_vertex sp_lod_vertex_mix(const sp_pack *pack, sp_vec3 position,
+                                sp_attribute_sources sources);
+
 /* A level-0 vertex. */
 sp_lod_vertex sp_lod_vertex_load(const sp_pack *pack, uint32_t index);
 

@@ -1,7 +1,8 @@
 /* Cutting static levels from a patch's steps, and measuring their error.
  *
  * The surface error is the larger of two sampled distances: from every level-0 point that has gone
- * to the level, and from the middle and the longest edge of every moved triangle to level 0. */
+ * to the level, and from every moved triangle to level 0. A triangle strays furthest at its centre
+ * or the middle of its longest edge, and is sampled half way between them. */
 #include "tools/lodgen/levels.h"
 
 #include "tools/lodgen/surface.h"
@@ -52,8 +53,7 @@ static float reach_of_moved_triangles(const sp_patch *patch, const sp_patch_stat
             lengths[k] = sp_v3_distance(corners[(k + 1) % 3], corners[(k + 2) % 3]);
         int apex = sp_v3_largest_axis(sp_v3_load(lengths));
         sp_vec3 middle = sp_v3_lerp(corners[(apex + 1) % 3], corners[(apex + 2) % 3], 0.5f);
-        reach = sp_surface_reach(original, middle, reach);
-        reach = sp_surface_reach(original, sp_v3_lerp(middle, corners[apex], 1.0f / 3), reach);
+        reach = sp_surface_reach(original, sp_v3_lerp(middle, corners[apex], 1.0f / 6), reach);
     }
     return reach;
 }

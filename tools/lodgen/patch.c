@@ -148,6 +148,11 @@ sp_patch sp_patch_load(const sp_pack *pack, const sp_disk_chunk *chunk, const bo
         for (uint32_t t = 0; t < span->triangle_count; t++)
             add_triangle(&patch, chunk, span->first_triangle + t, span->traits);
     }
+    /* Room for the usual sequence: a step for each point, with about four edits. */
+    (void)SP_EXTEND(arena, patch.steps, patch.point_count + 1);
+    (void)SP_EXTEND(arena, patch.edits, 2 * (size_t)patch.free_count);
+    (void)SP_EXTEND(arena, patch.removed, patch.free_count);
+    patch.steps.count = patch.edits.count = patch.removed.count = 0;
     sp_patch_end_step(&patch, 0);
     return patch;
 }
@@ -155,13 +160,7 @@ sp_patch sp_patch_load(const sp_pack *pack, const sp_disk_chunk *chunk, const bo
 sp_lod_vertex sp_patch_vertex_values(const sp_patch *patch, uint32_t index)
 {
     const sp_patch_vertex *vertex = &patch->vertices.items[index];
-    sp_lod_vertex shading = sp_lod_vertex_load(patch->pack, vertex->sources.of[SP_GROUP_SHADING]);
-    sp_lod_vertex values = sp_lod_vertex_load(patch->pack, vertex->sources.of[SP_GROUP_PAINT]);
-    values.position = vertex->position;
-    values.normal = shading.normal;
-    values.tangent = shading.tangent;
-    values.light = sp_lod_vertex_load(patch->pack, vertex->sources.of[SP_GROUP_LIGHT]).light;
-    return values;
+    return sp_lod_vertex_mix(patch->pack, vertex->position, vertex->sources);
 }
 
 void sp_patch_end_step(sp_patch *patch, float estimate)

@@ -12,22 +12,10 @@
 #include "runtime/core/vec.h"
 #include "tools/lodgen/geometry.h"
 
-typedef enum sp_attribute_group {
-    SP_GROUP_SHADING, /* normal and tangent */
-    SP_GROUP_PAINT,   /* texture coordinates and colour */
-    SP_GROUP_LIGHT,   /* where the baked light is */
-    SP_GROUP_COUNT
-} sp_attribute_group;
-
-/* Indices of level-0 vertices in the pack. Equal values have equal indices. */
-typedef struct sp_attribute_sources {
-    uint32_t of[SP_GROUP_COUNT];
-} sp_attribute_sources;
-
 typedef struct sp_patch_vertex {
     sp_vec3 position;
     uint32_t point;
-    sp_attribute_sources sources;
+    sp_attribute_sources sources; /* equal values have equal sources */
     uint32_t heir; /* the vertex in whose place it ends once no triangle uses it; perhaps itself */
 } sp_patch_vertex;
 

@@ -35,13 +35,34 @@ typedef struct search {
     const sp_vec3 *front; /* NULL for any triangle */
     float best;           /* only nearer triangles count */
     float enough;         /* one that is as near as this ends the search */
+    bool rough;           /* only a triangle that the point lies over counts, and ends the search */
     uint32_t leaf;        /* of the best, or SP_NONE */
 } search;
+
+/* Whether the point lies over the triangle and within a squared distance of it. It settles most of
+ * a measurement's queries, at a fraction of the cost of finding the nearest point. */
+static bool lies_over(const sp_vec3 corners[3], sp_vec3 point, float distance)
+{
+    sp_vec3 first = sp_v3_sub(corners[1], corners[0]);
+    sp_vec3 second = sp_v3_sub(corners[2], corners[0]);
+    sp_vec3 offset = sp_v3_sub(point, corners[0]);
+    sp_vec3 cross = sp_v3_cross(first, second);
+    sp_vec3 across = sp_v3_cross(cross, offset);
+    float whole = sp_v3_dot(cross, cross);
+    float height = sp_v3_dot(cross, offset);
+    float u = sp_v3_dot(across, second);
+    float v = -sp_v3_dot(across, first);
+    return (sp_min(u, v) >= 0) & (u + v <= whole) & (height * height < distance * whole);
+}
 
 /* True if the search is over. */
 static bool try_leaf(const sp_surface *surface, search *query, uint32_t leaf)
 {
     const sp_vec3 *corners = surface->triangles[surface->leaves[leaf]].corners;
+    if (query->rough) {
+        query->leaf = lies_over(corners, query->point, query->best) ? leaf : SP_NONE;
+        return query->leaf != SP_NONE;
+    }
     if (query->front && sp_v3_dot(sp_triangle_normal(corners), *query->front) < LEAST_FACING_COSINE)
         return false;
     sp_vec3 offset = sp_v3_sub(sp_triangle_closest(corners, query->point, NULL), query->point);
@@ -89,7 +110,10 @@ static bool run(sp_surface *surface, search *query)
 /* Most points are within `least`, and asking only that prunes far more of the tree. */
 float sp_surface_reach(sp_surface *surface, sp_vec3 point, float least)
 {
-    search query = {.point = point, .best = least * least, .enough = least * least};
+    search query = {.point = point, .best = least * least, .enough = least * least, .rough = true};
+    if (run(surface, &query))
+        return least;
+    query.rough = false;
     if (run(surface, &query))
         return least;
     query.best = INFINITY;

@@ -2,14 +2,15 @@
 #include "tools/lodgen/web.h"
 
 /* What a sideways move of a line counts for, as a share of its length. */
-#define BORDER_WEIGHT 2.0f /* it is an outline; the quadric gives a mean, and we want the largest  \
-                            */
+#define BORDER_WEIGHT                                                                              \
+    2.0f /* it is an outline; the quadric gives a mean, and we want the largest                    \
+          */
 #define PAINT_SEAM_WEIGHT 1.0f
 #define LIGHT_SEAM_WEIGHT 0.2f
 
-static void link_corner(sp_web *web, uint32_t corner, uint32_t point)
+static void link_corner(sp_web *web, uint32_t corner, uint32_t point, uint32_t vertex)
 {
-    web->corners[corner] = (sp_web_corner){point, web->points[point].first_corner};
+    web->corners[corner] = (sp_web_corner){point, web->points[point].first_corner, vertex};
     web->points[point].first_corner = corner;
     web->points[point].corner_count++;
 }
@@ -75,8 +76,8 @@ static bool is_seam(const sp_web *web, uint32_t corner, uint32_t twin, sp_attrib
 {
     const sp_patch_vertex *vertices = web->patch->vertices.items;
     for (uint32_t end = 0; end < 2; end++) {
-        uint32_t ours = web->vertices[sp_corner_turn(corner, end)];
-        uint32_t theirs = web->vertices[sp_corner_turn(twin, 1 - end)];
+        uint32_t ours = web->corners[sp_corner_turn(corner, end)].vertex;
+        uint32_t theirs = web->corners[sp_corner_turn(twin, 1 - end)].vertex;
         if (ours != theirs &&
             vertices[ours].sources.of[group] != vertices[theirs].sources.of[group])
             return true;
@@ -96,6 +97,12 @@ static float line_weight(const sp_web *web, uint32_t corner)
     return is_seam(web, corner, twin, SP_GROUP_LIGHT) ? LIGHT_SEAM_WEIGHT : 0;
 }
 
+static void add_to_lines(sp_web *web, uint32_t point, const sp_quadric *planes)
+{
+    sp_quadric_add(&web->lines[point], planes);
+    web->points[point].on_line = true;
+}
+
 static void add_line(sp_web *web, uint32_t corner)
 {
     float weight = line_weight(web, corner);
@@ -107,15 +114,14 @@ static void add_line(sp_web *web, uint32_t corner)
     sp_vec3 side = sp_v3_normalize(sp_v3_cross(edge, web->fronts[corner / 3]));
     sp_quadric plane =
         sp_quadric_plane(sp_v3_scale(side, weight), start, weight * sp_v3_length(edge));
-    sp_quadric_add(&web->lines[web->corners[corner].point], &plane);
-    sp_quadric_add(&web->lines[web->corners[end].point], &plane);
+    add_to_lines(web, web->corners[corner].point, &plane);
+    add_to_lines(web, web->corners[end].point, &plane);
 }
 
 sp_web sp_web_new(sp_patch *patch, const bool *left_out, sp_arena *arena)
 {
     uint32_t corner_count = 3 * patch->triangle_count;
     sp_web web = {.patch = patch,
-                  .vertices = sp_arena_copy(arena, patch->corners, corner_count, sizeof(uint32_t)),
                   .corners = SP_NEW(arena, sp_web_corner, corner_count),
                   .points = SP_NEW(arena, sp_web_point, patch->point_count),
                   .faces = SP_NEW(arena, sp_quadric, patch->point_count),
@@ -127,10 +133,10 @@ sp_web sp_web_new(sp_patch *patch, const bool *left_out, sp_arena *arena)
     for (uint32_t corner = 0; corner < corner_count; corner++) {
         if (left_out[corner / 3])
             continue;
-        const sp_patch_vertex *vertex = &patch->vertices.items[web.vertices[corner]];
+        const sp_patch_vertex *vertex = &patch->vertices.items[patch->corners[corner]];
         web.points[vertex->point].position =
             sp_v3_sub(vertex->position, patch->vertices.items[0].position);
-        link_corner(&web, corner, vertex->point);
+        link_corner(&web, corner, vertex->point, patch->corners[corner]);
     }
     for (uint32_t triangle = 0; triangle < patch->triangle_count; triangle++) {
         if (left_out[triangle])
@@ -151,7 +157,7 @@ void sp_web_gather(const sp_web *web, uint32_t point, sp_fan *fan)
         blade->traits = web->patch->traits[c / 3];
         for (uint32_t k = 0; k < 3; k++) {
             uint32_t corner = sp_corner_turn(c, k);
-            blade->vertices[k] = web->vertices[corner];
+            blade->vertices[k] = web->corners[corner].vertex;
             blade->points[k] = web->corners[corner].point;
             blade->positions[k] = web->points[blade->points[k]].position;
         }
@@ -167,8 +173,9 @@ static uint32_t vertex_with(sp_web *web, uint32_t beside, sp_attribute_sources s
         return beside;
     for (uint32_t c = web->points[wanted.point].first_corner; c != SP_NONE;
          c = web->corners[c].next)
-        if (memcmp(&patch->vertices.items[web->vertices[c]].sources, &sources, sizeof sources) == 0)
-            return web->vertices[c];
+        if (memcmp(&patch->vertices.items[web->corners[c].vertex].sources, &sources,
+                   sizeof sources) == 0)
+            return web->corners[c].vertex;
     wanted.sources = sources;
     wanted.heir = (uint32_t)patch->vertices.count;
     *SP_PUSH(patch->arena, patch->vertices) = wanted;
@@ -182,7 +189,8 @@ static void bequeath(sp_web *web, const sp_blade *blade, uint32_t target_vertex)
     for (uint32_t k = 0; k < 3; k++) {
         uint32_t place = k == 3 - blade->target_at ? blade->vertices[k] : target_vertex;
         uint32_t survivor = web->points[vertices[place].point].first_corner;
-        vertices[blade->vertices[k]].heir = survivor == SP_NONE ? place : web->vertices[survivor];
+        vertices[blade->vertices[k]].heir =
+            survivor == SP_NONE ? place : web->corners[survivor].vertex;
     }
 }
 
@@ -200,8 +208,7 @@ void sp_web_collapse(sp_web *web, const sp_fan *fan, uint32_t target)
             continue;
         uint32_t vertex = vertex_with(web, target_vertex, blade->moved);
         *SP_PUSH(patch->arena, patch->edits) = (sp_patch_edit){blade->corner, vertex};
-        web->vertices[blade->corner] = vertex;
-        link_corner(web, blade->corner, target);
+        link_corner(web, blade->corner, target, vertex);
     }
     for (const sp_blade *blade = fan->blades; blade < end; blade++) {
         if (!blade->target_at)
@@ -215,12 +222,12 @@ void sp_web_collapse(sp_web *web, const sp_fan *fan, uint32_t target)
             bequeath(web, blade, target_vertex);
     for (const sp_blade *blade = fan->blades; blade < end; blade++)
         if (!blade->target_at)
-            patch->vertices.items[blade->vertices[0]].heir = web->vertices[blade->corner];
+            patch->vertices.items[blade->vertices[0]].heir = web->corners[blade->corner].vertex;
 
     uint32_t point = guide->points[0];
     web->points[point].first_corner = SP_NONE;
     web->points[point].corner_count = 0;
     sp_quadric_add(&web->faces[target], &web->faces[point]);
-    if (web->lines[point].weight > 0)
-        sp_quadric_add(&web->lines[target], &web->lines[point]);
+    if (web->points[point].on_line)
+        add_to_lines(web, target, &web->lines[point]);
 }

@@ -13,16 +13,17 @@ typedef struct sp_web_point {
     uint32_t mark; /* for whoever is searching */
     float carried; /* error that the quadrics know nothing of, from earlier collapses onto it */
     float floor;   /* no collapse of it was cheaper than this when it was last looked at */
+    bool on_line;  /* its quadric of lines is not empty */
 } sp_web_point;
 
 typedef struct sp_web_corner {
     uint32_t point;
     uint32_t next; /* on the same point, or SP_NONE */
+    uint32_t vertex;
 } sp_web_corner;
 
 typedef struct sp_web {
     sp_patch *patch;
-    uint32_t *vertices; /* of each corner, now */
     sp_web_corner *corners;
     sp_web_point *points;
     sp_quadric *faces; /* for each point, the planes of its triangles */
@@ -36,7 +37,7 @@ sp_web sp_web_new(sp_patch *patch, const bool *left_out, sp_arena *arena);
 /* The corner that is `turns` further round the same triangle. */
 static inline uint32_t sp_corner_turn(uint32_t corner, uint32_t turns)
 {
-    return corner - corner % 3 + (corner + turns) % 3;
+    return corner % 3 + turns < 3 ? corner + turns : corner + turns - 3;
 }
 
 /* Twice the area of a triangle over its longest edge squared, below which rounding decides which
