@@ -56,8 +56,8 @@ static bool is_bookkeeping(const char *key)
         "ForegroundTransparent", "Geometric", "InheritType", "IsNull", "Lcl ", "MaxHandle",
         "PostRotation", "PreRotation", "PreferedAngle", "QuaternionInterpolate", "ResolutionMode",
         "RotationActive", "RotationM", "RotationOffset", "RotationOrder", "RotationPivot",
-        "ScalingM", "ScalingOffset", "ScalingPivot", "TranslationM", "ViewFrustum", "currentUVSet",
-        "filmboxTypeID", "lockInfluenceWeights", "mr displacement"};
+        "ScalingM", "ScalingOffset", "ScalingPivot", "TranslationM", "UDP3DSMAX", "ViewFrustum",
+        "currentUVSet", "filmboxTypeID", "lockInfluenceWeights", "mr displacement"};
     /* clang-format on */
     for (size_t i = 0; i < SP_LENGTH(prefixes); i++)
         if (strncmp(key, prefixes[i], strlen(prefixes[i])) == 0)
@@ -66,8 +66,12 @@ static bool is_bookkeeping(const char *key)
 }
 
 /* 3ds Max keeps its user properties as one text, with a `name = value` or a bare name a line. */
-static void add_user_text(sp_arena *arena, sp_scan text, property_list *list)
+static void add_user_text(sp_arena *arena, char *lines, property_list *list)
 {
+    /* A text FBX spells the line ends out. */
+    for (char *at = strstr(lines, "&cr;&lf;"); at; at = strstr(at, "&cr;&lf;"))
+        memset(at, '\n', strlen("&cr;&lf;"));
+    sp_scan text = sp_scan_of(lines);
     while (!sp_scan_is_empty(text)) {
         sp_scan line = sp_scan_trim(sp_scan_line(&text));
         const char *equals = memchr(line.at, '=', (size_t)(line.end - line.at));
@@ -98,7 +102,7 @@ static void add_property(sp_importer *importer, const char *name,
         property.type = SP_DISK_PROPERTY_STRING;
         property.text = sp_assimp_string(importer, entry->mData);
         if (strcmp(name, "UserProperties") == 0) {
-            add_user_text(arena, sp_scan_of(property.text), list);
+            add_user_text(arena, sp_utf8_name(arena, property.text), list);
             return;
         }
     } else if (entry->mType == AI_AIVECTOR3D) {

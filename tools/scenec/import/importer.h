@@ -15,7 +15,7 @@
 
 /* The stated limits on one file. */
 #define SP_IMPORT_MAX_FILE_SIZE ((size_t)1 << 31)
-#define SP_IMPORT_MAX_ELEMENTS 100000000u /* vertices or faces of a mesh */
+#define SP_IMPORT_MAX_ELEMENTS 100000000u /* vertices or faces of a mesh from Assimp */
 #define SP_IMPORT_MAX_NODES 2000000u
 #define SP_IMPORT_MAX_DEPTH 1024u
 #define SP_IMPORT_MAX_COORDINATE 1e12 /* the cube of it still fits a float */
