@@ -82,6 +82,8 @@ static bool expected(json_parser *parser, const char *wanted)
         remedy = "; write true and false in lower case";
     else if (next_is(parser, "−"))
         remedy = "; use a plain hyphen (-) as the minus sign";
+    else if ((*here | ' ') >= 'a' && (*here | ' ') <= 'z')
+        remedy = "; text goes in double quotes";
     size_t length = strcspn(here + 1, " \t\r\n,:[]{}") + 1;
     return refuse(parser, sp_arena_format(parser->arena, "expected %s, but found '%.*s'%s", wanted,
                                           length > 40 ? 40 : (int)length, here, remedy));
@@ -116,7 +118,7 @@ static bool parse_number(json_parser *parser, double *number)
     char *end;
     *number = strtod(rest(parser), &end);
     if (size == 0 || end != rest(parser) + size)
-        return expected(parser, "a value (a string needs double quotes)");
+        return expected(parser, "a value");
     if (!isfinite(*number))
         return refuse(parser, "this number is too large");
     advance(parser, size);
