@@ -94,6 +94,11 @@ static void show_progress(void *context, const char *task, size_t done, size_t t
         clear_progress(command);
         return;
     }
+    if (total == 1) { /* there is no share to show, and no later call to catch up in */
+        fprintf(stderr, "\r%s\x1b[K", task);
+        command->progress.on_screen = true;
+        return;
+    }
     if (now - command->progress.last_drawn < REDRAW_SECONDS)
         return;
 

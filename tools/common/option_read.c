@@ -77,10 +77,10 @@ static const char *describe(sp_arena *arena, const sp_jsonc *json)
 static sp_result refuse_value(const reading *read, const sp_jsonc *json)
 {
     return sp_option_refuse(
-        read->source, json->place, "bad-value", "%s must be %s, not %s",
+        read->source, json->place, "bad-value", "%s must be %s, %s %s",
         *read->name ? read->name : "the file",
         sp_option_expects(read->arena, read->option, fabs(json->number) < SP_OPTION_HUGE),
-        describe(read->arena, json));
+        json == read->json ? "not" : "but it holds", describe(read->arena, json));
 }
 
 /* ---- Plain values ---- */
