@@ -30,6 +30,9 @@ sp_status sp_pack_get_info(const sp_pack *pack, sp_pack_info *info)
         .camera_count = SP_COUNT(pack, CAMERAS),
     };
     memcpy(info->origin, pack->private_origin, sizeof info->origin);
+    sp_terrain terrain;
+    if (sp_terrain_get(pack, &terrain) == SP_OK)
+        info->bounds = terrain.bounds;
     for (uint32_t i = 0; i < info->instance_count; i++)
         info->bounds =
             sp_box_union(info->bounds, sp_box_load(&SP_ARRAY(pack, INSTANCES)[i].bounds));

@@ -41,6 +41,8 @@ typedef struct sp_draft {
     uint32_t instance_count;
     const sp_disk_traits *traits;
     uint32_t traits_count;
+    uint32_t terrain_node; /* SP_DISK_NONE if there is no terrain, or a rule has left it out */
+    uint32_t terrain_traits;
 } sp_draft;
 
 #endif

@@ -1,5 +1,8 @@
-/* Defaults and double-precision transforms for the source scene. */
+/* Defaults, textures and double-precision transforms for the source scene. */
 #include "tools/common/source.h"
+
+#include "tools/common/image.h"
+#include "tools/common/path.h"
 
 sp_matrix sp_matrix_identity(void)
 {
@@ -41,4 +44,18 @@ sp_source_material sp_source_default_material(const char *name)
         material.record.maps[i] =
             (sp_disk_map){.texture = SP_NONE, .transform = {1, 0, 0, 0, 1, 0}};
     return material;
+}
+
+sp_result sp_source_read_texture(sp_build *build, const char *path, sp_source *source, uint32_t *index)
+{
+    sp_source_texture texture = {.name = sp_path_name(path), .use = SP_USE_COLOR};
+    SP_TRY(sp_read_input(build, &build->arena, path, &texture.file));
+    uint32_t width = 0;
+    uint32_t height = 0;
+    const char *reason = sp_image_measure(texture.file, &width, &height);
+    if (reason)
+        return sp_fail_on(build, path, SP_BAD_INPUT, "bad-texture", "%s; save it as a PNG or a JPEG that is no larger", reason);
+    *index = (uint32_t)source->textures.count;
+    *SP_PUSH(&build->arena, source->textures) = texture;
+    return SP_DONE;
 }

@@ -1,9 +1,46 @@
 /* Gathers the triangles that an export writes. */
 #include "tools/scenedump/export.h"
 
-#include <math.h>
+#include "runtime/core/vec.h"
+
 #include <stdlib.h>
-#include <string.h>
+
+/* Its light is given as instance 0 would need it, since that is where the terrain is exported. */
+static sp_geometry make_terrain_vertices(sp_arena *arena, const sp_pack *pack, const sp_terrain *terrain)
+{
+    size_t count = (size_t)terrain->columns * terrain->rows;
+    float *positions = SP_NEW(arena, float, 3 * count);
+    sp_disk_direction *normals = SP_NEW(arena, sp_disk_direction, count);
+    float *uvs = SP_NEW(arena, float, 2 * count);
+    sp_light_region region;
+    bool lit = sp_light_region_get(pack, SP_TERRAIN, &region) == SP_OK && region.page != SP_NONE;
+    sp_light_vertex *light = lit ? SP_NEW(arena, sp_light_vertex, count) : NULL;
+    for (size_t i = 0; i < count; i++) {
+        size_t row = i / terrain->columns;
+        sp_vec3 sample = sp_v3((float)(i % terrain->columns), terrain->heights[i], (float)row);
+        sp_vec3 offset = sp_v3_mul(sample, terrain->scale);
+        sp_vec3 normal;
+        sp_v3_store(positions + 3 * i, sp_v3_add(terrain->corner, offset));
+        sp_terrain_ground(terrain, sp_v3_add(terrain->corner, offset), &normal);
+        normals[i] = sp_direction_pack(normal, 0);
+        uvs[2 * i] = sample.x / (float)(terrain->columns - 1);
+        uvs[2 * i + 1] = sample.z / (float)(terrain->rows - 1);
+        if (lit)
+            light[i] = (sp_light_vertex){.texel = {offset.x * region.scale + region.offset[0], offset.z * region.scale + region.offset[1]},
+                                         .page = (uint8_t)region.page, .mode = SP_LIT_BY_TEXEL};
+    }
+    return (sp_geometry){.positions = positions, .normals = (const int16_t *)normals, .uvs = {uvs}, .light = light, .vertex_count = (uint32_t)count};
+}
+
+void sp_export_prepare(sp_export *export)
+{
+    const sp_pack *pack = export->dump->pack;
+    sp_geometry_get(pack, SP_GEOMETRY_BASE, &export->sets[SP_GEOMETRY_BASE]);
+    sp_geometry_get(pack, SP_GEOMETRY_LOD, &export->sets[SP_GEOMETRY_LOD]);
+    sp_terrain terrain;
+    if (sp_terrain_get(pack, &terrain) == SP_OK && (terrain.traits.flags & SP_TRAIT_DRAW))
+        export->sets[SP_EXPORT_TERRAIN] = make_terrain_vertices(&export->dump->build->arena, pack, &terrain);
+}
 
 typedef struct gatherer {
     const sp_pack *pack;
@@ -53,6 +90,21 @@ static bool add_progressive(gatherer *all, uint32_t chunk, double fraction)
     return true;
 }
 
+static void add_terrain(gatherer *all)
+{
+    sp_terrain terrain;
+    sp_terrain_get(all->pack, &terrain);
+    for (uint32_t row = 0; row + 1 < terrain.rows; row++) {
+        for (uint32_t first = row * terrain.columns; first + 1 < (row + 1) * terrain.columns; first++) {
+            uint32_t last = first + terrain.columns + 1;
+            uint32_t order = (uint32_t)all->triangles.count;
+            sp_export_triangle *pair = SP_EXTEND(all->arena, all->triangles, 2);
+            pair[0] = (sp_export_triangle){{first, last - 1, last}, SP_EXPORT_TERRAIN, terrain.node, terrain.traits.material, order};
+            pair[1] = (sp_export_triangle){{first, last, first + 1}, SP_EXPORT_TERRAIN, terrain.node, terrain.traits.material, order + 1};
+        }
+    }
+}
+
 static int compare_triangles(const void *left, const void *right)
 {
     const sp_export_triangle *a = left;
@@ -78,6 +130,8 @@ sp_export_triangles sp_export_collect(const sp_export *export, sp_arena *arena, 
              sp_lod_span_get(pack, instance, chunk, export->level, i, &span) == SP_OK; i++)
             add_span(&all, &span, export->sets[span.geometry].indices);
     }
+    if (instance == 0 && export->sets[SP_EXPORT_TERRAIN].vertex_count > 0)
+        add_terrain(&all);
     if (all.triangles.count > 0)
         qsort(all.triangles.items, all.triangles.count, sizeof *all.triangles.items,
               compare_triangles);

@@ -5,18 +5,21 @@
 #include "tools/common/image.h"
 #include "tools/scenedump/dump.h"
 
+/* The sets of vertices: SP_GEOMETRY_BASE, SP_GEOMETRY_LOD, and one that is made from the terrain. */
+enum { SP_EXPORT_TERRAIN = 2, SP_EXPORT_SET_COUNT };
+
 typedef struct sp_export {
     sp_dump *dump;
     const char *path;
     uint32_t level;
     bool progressive;    /* whether `fraction` applies instead, where it can */
     double fraction;     /* of each progressive mesh's triangles */
-    sp_geometry sets[2]; /* by sp_geometry_set */
+    sp_geometry sets[SP_EXPORT_SET_COUNT];
 } sp_export;
 
 typedef struct sp_export_triangle {
     uint32_t vertex[3];
-    uint32_t set;  /* an sp_geometry_set */
+    uint32_t set;
     uint32_t node; /* in merged geometry, its source if that is known; otherwise SP_NONE */
     uint32_t material;
     uint32_t order; /* its place before sorting */
@@ -24,7 +27,11 @@ typedef struct sp_export_triangle {
 
 typedef SP_LIST(sp_export_triangle) sp_export_triangles;
 
-/* An instance's drawn triangles at the chosen detail, sorted by node and then by material. */
+/* Fills in export->sets. */
+void sp_export_prepare(sp_export *export);
+
+/* An instance's drawn triangles at the chosen detail, sorted by node and then by material. Those of
+ * instance 0 include the terrain's, at full detail. */
 sp_export_triangles sp_export_collect(const sp_export *export, sp_arena *arena, uint32_t instance);
 
 /* Writes the OBJ, and an MTL beside it. */

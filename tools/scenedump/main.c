@@ -71,10 +71,7 @@ static sp_result export_scene(sp_command *command, sp_dump *dump)
         return sp_fail(
             dump->build, SP_BAD_INPUT, "no-progressive",
             "the pack has no progressive meshes; build it with --set lod.progressive=true");
-    SP_TRY(sp_dump_check(
-        dump, sp_geometry_get(dump->pack, SP_GEOMETRY_BASE, &export.sets[SP_GEOMETRY_BASE])));
-    SP_TRY(sp_dump_check(
-        dump, sp_geometry_get(dump->pack, SP_GEOMETRY_LOD, &export.sets[SP_GEOMETRY_LOD])));
+    sp_export_prepare(&export);
     return sp_text_ends_with(export.path, ".obj") ? sp_export_obj(&export) : sp_export_glb(&export);
 }
 

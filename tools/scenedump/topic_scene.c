@@ -30,6 +30,9 @@ static void add_cluster(const sp_pack *pack, const sp_disk_cluster *cluster,
 static totals count_drawn(const sp_pack *pack)
 {
     totals sum = {.bounds = sp_box_empty()};
+    sp_terrain terrain;
+    if (sp_terrain_get(pack, &terrain) == SP_OK && (terrain.traits.flags & SP_TRAIT_DRAW))
+        sum = (totals){2 * (uint64_t)(terrain.columns - 1) * (terrain.rows - 1), terrain.bounds};
     for (uint32_t i = 0; i < SP_COUNT(pack, INSTANCES); i++) {
         const sp_disk_instance *instance = &SP_ARRAY(pack, INSTANCES)[i];
         const sp_disk_mesh *mesh = &SP_ARRAY(pack, MESHES)[instance->mesh];

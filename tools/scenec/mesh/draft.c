@@ -92,7 +92,7 @@ static void add_user(drafter *work, uint32_t index)
         const sp_source_mesh *mesh = &work->source->meshes.items[part->mesh];
         uint16_t alpha = work->source->materials.items[mesh->material].record.alpha;
         uint32_t flags = settle_flags(part->flags, alpha, node);
-        if (mesh->triangle_count == 0 ||
+        if ((mesh->triangle_count == 0 && !mesh->terrain) ||
             !(flags & (SP_DISK_TRAIT_DRAW | SP_DISK_TRAIT_COLLIDE | SP_DISK_TRAIT_SHADOW)))
             continue;
         if ((flags & (SP_DISK_TRAIT_DRAW | SP_DISK_TRAIT_LIGHTMAP | SP_DISK_TRAIT_SKY)) ==
@@ -198,7 +198,10 @@ static void place_users(drafter *work, sp_draft *draft)
         sp_transform transform = sp_matrix_round(&node->world);
         sp_transform inverse;
         bool invertible = sp_transform_invert(&transform, &inverse);
-        if (!invertible && (node->movable || node->lod_level > 0)) {
+        if (work->source->meshes.items[one->plan.parts[0].mesh].terrain) {
+            draft->terrain_node = one->plan.node;
+            draft->terrain_traits = one->plan.parts[0].traits;
+        } else if (!invertible && (node->movable || node->lod_level > 0)) {
             sp_warn(work->build, "flat-transform",
                     "node '%s' has a scale of zero and is left out; apply its scale or make it "
                     "non-zero",
@@ -348,7 +351,7 @@ sp_result sp_mesh_draft(sp_build *build, const sp_mesh_settings *settings, const
         .context = {.source = source,
                     .smooth_cosine = (float)cos(settings->smooth_angle * SP_PI / 180)},
     };
-    *draft = (sp_draft){0};
+    *draft = (sp_draft){.terrain_node = SP_NONE};
     sp_arena_mark mark = sp_arena_save(&build->scratch);
     sp_result result = draft_scene(&work, draft, model);
     sp_arena_rewind(&build->scratch, mark);

@@ -192,7 +192,7 @@ static sp_box *measure_meshes(sp_arena *arena, const sp_source *source)
     sp_box *boxes = SP_NEW(arena, sp_box, source->meshes.count);
     for (size_t i = 0; i < source->meshes.count; i++) {
         const sp_source_mesh *mesh = &source->meshes.items[i];
-        boxes[i] = sp_box_empty();
+        boxes[i] = mesh->terrain ? *mesh->terrain : sp_box_empty();
         for (size_t k = 0; k < 3 * (size_t)mesh->triangle_count; k++)
             boxes[i] = sp_box_add_point(boxes[i],
                                         sp_v3_load(mesh->positions + 3 * (size_t)mesh->indices[k]));

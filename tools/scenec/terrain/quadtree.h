@@ -1,0 +1,11 @@
+/* Measures the nodes of a heightfield's quadtree. */
+#ifndef SP_TERRAIN_QUADTREE_H
+#define SP_TERRAIN_QUADTREE_H
+
+#include "runtime/core/terrain.h"
+#include "tools/common/build.h"
+
+/* `field` has its layout and its heights. The nodes are in build->arena. */
+const sp_disk_terrain_node *sp_quadtree_build(sp_build *build, const sp_field *field);
+
+#endif
