@@ -21,7 +21,7 @@ INCLUDES := -I. -Iruntime/include -I$(BUILD)/generated -isystem $(BUILD)/glad/in
 CODEGEN  := -fPIC -fvisibility=hidden -ffunction-sections -fdata-sections \
             $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
 COMPILE   = $(CC) $(LANGUAGE) $(WARNINGS) $(INCLUDES) $(CODEGEN) $(CPPFLAGS) $(CFLAGS)
-LINK      = $(CC) $(CODEGEN) $(CFLAGS) $(LDFLAGS) -Wl,--gc-sections,--as-needed
+LINK      = $(CC) $(CODEGEN) $(CFLAGS) $(LDFLAGS) -Wl,--gc-sections,--as-needed,-z,now
 
 TOOL_LIBS := -lassimp -lmeshoptimizer -lcjson -lstb -lqhull_r -lxxhash -pthread -lm
 

@@ -4,7 +4,8 @@
 #define SP_DISK_MAX_TERRAIN_SIDE 32768u /* samples */
 #define SP_DISK_TERRAIN_PATCH 16u       /* cells along the side of a node at level 0 */
 
-/* A node's `error` is at least this many times that of every node one level down that touches it. */
+/* A node's `error` is at least this many times that of every node one level down that touches it.
+ */
 #define SP_DISK_TERRAIN_ERROR_GROWTH 1.3f
 
 /* There is one such record, or none. Sample (column, row), whose value is entry

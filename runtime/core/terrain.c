@@ -9,7 +9,8 @@ void sp_field_lay_out(uint32_t columns, uint32_t rows, sp_field *field)
     field->first_nodes[0] = 0;
     for (uint32_t count = 0; count != 1; field->level_count++) {
         uint32_t level = field->level_count;
-        count = sp_quads_across(field->last_column, level) * sp_quads_across(field->last_row, level);
+        count =
+            sp_quads_across(field->last_column, level) * sp_quads_across(field->last_row, level);
         field->first_nodes[level + 1] = field->first_nodes[level] + count;
     }
 }
@@ -19,7 +20,8 @@ sp_status sp_field_open(const sp_pack *pack, sp_field *field)
     const sp_disk_terrain *record = SP_AT(pack, TERRAIN, 0);
     if (!record)
         return SP_ERR_MISSING;
-    if (record->columns - 2 > SP_DISK_MAX_TERRAIN_SIDE - 2 || record->rows - 2 > SP_DISK_MAX_TERRAIN_SIDE - 2 ||
+    if (record->columns - 2 > SP_DISK_MAX_TERRAIN_SIDE - 2 ||
+        record->rows - 2 > SP_DISK_MAX_TERRAIN_SIDE - 2 ||
         SP_COUNT(pack, TERRAIN_HEIGHTS) != record->columns * record->rows ||
         !(record->scale[0] > 0 && record->scale[1] > 0 && record->scale[2] > 0))
         return SP_ERR_CORRUPT;
@@ -40,8 +42,9 @@ sp_box sp_field_box(const sp_field *field, sp_quad quad, bool around)
     uint32_t first_row = (quad.z - (around && quad.z > 0)) * cells;
     uint32_t last_column = sp_min_u32((quad.x + 1 + around) * cells, field->last_column);
     uint32_t last_row = sp_min_u32((quad.z + 1 + around) * cells, field->last_row);
-    return (sp_box){sp_field_place(field, first_column, around ? node->around_low : node->low, first_row),
-                    sp_field_place(field, last_column, around ? node->around_high : node->high, last_row)};
+    return (sp_box){
+        sp_field_place(field, first_column, around ? node->around_low : node->low, first_row),
+        sp_field_place(field, last_column, around ? node->around_high : node->high, last_row)};
 }
 
 sp_terrain_cell sp_field_cell(const sp_field *field, uint32_t column, uint32_t row)
@@ -49,9 +52,11 @@ sp_terrain_cell sp_field_cell(const sp_field *field, uint32_t column, uint32_t r
     sp_vec3 points[2][2];
     for (uint32_t j = 0; j < 2; j++)
         for (uint32_t i = 0; i < 2; i++)
-            points[j][i] = sp_field_place(field, column + i, sp_field_height(field, column + i, row + j), row + j);
+            points[j][i] = sp_field_place(field, column + i,
+                                          sp_field_height(field, column + i, row + j), row + j);
     return (sp_terrain_cell){
-        .corners = {{points[0][0], points[1][0], points[1][1]}, {points[0][0], points[1][1], points[0][1]}},
+        .corners = {{points[0][0], points[1][0], points[1][1]},
+                    {points[0][0], points[1][1], points[0][1]}},
         .first_triangle = 2 * (row * field->last_column + column),
     };
 }
@@ -85,14 +90,17 @@ static sp_vec3 terrain_sample(const sp_terrain *terrain, uint32_t column, uint32
 {
     column = sp_min_u32(column, terrain->columns - 1);
     row = sp_min_u32(row, terrain->rows - 1);
-    return sp_v3((float)column, terrain->heights[(size_t)row * terrain->columns + column], (float)row);
+    return sp_v3((float)column, terrain->heights[(size_t)row * terrain->columns + column],
+                 (float)row);
 }
 
 /* By central differences, and not of unit length. */
 static sp_vec3 terrain_sample_normal(const sp_terrain *terrain, uint32_t column, uint32_t row)
 {
-    sp_vec3 across = sp_v3_sub(terrain_sample(terrain, column + 1, row), terrain_sample(terrain, column - (column > 0), row));
-    sp_vec3 down = sp_v3_sub(terrain_sample(terrain, column, row + 1), terrain_sample(terrain, column, row - (row > 0)));
+    sp_vec3 across = sp_v3_sub(terrain_sample(terrain, column + 1, row),
+                               terrain_sample(terrain, column - (column > 0), row));
+    sp_vec3 down = sp_v3_sub(terrain_sample(terrain, column, row + 1),
+                             terrain_sample(terrain, column, row - (row > 0)));
     across = sp_v3_mul(across, terrain->scale);
     down = sp_v3_mul(down, terrain->scale);
     return sp_v3(-across.y / across.x, 1, -down.y / down.z);
@@ -104,8 +112,10 @@ sp_vec3 sp_terrain_ground(const sp_terrain *terrain, sp_vec3 point, sp_vec3 *nor
         *normal = sp_v3(0, 1, 0);
     if (!terrain->heights)
         return point;
-    float x = sp_clamp((point.x - terrain->corner.x) / terrain->scale.x, 0, (float)(terrain->columns - 1));
-    float z = sp_clamp((point.z - terrain->corner.z) / terrain->scale.z, 0, (float)(terrain->rows - 1));
+    float x = sp_clamp((point.x - terrain->corner.x) / terrain->scale.x, 0,
+                       (float)(terrain->columns - 1));
+    float z =
+        sp_clamp((point.z - terrain->corner.z) / terrain->scale.z, 0, (float)(terrain->rows - 1));
     uint32_t column = sp_min_u32((uint32_t)x, terrain->columns - 2);
     uint32_t row = sp_min_u32((uint32_t)z, terrain->rows - 2);
     float u = x - (float)column;
@@ -120,15 +130,16 @@ sp_vec3 sp_terrain_ground(const sp_terrain *terrain, sp_vec3 point, sp_vec3 *nor
     for (int i = 0; i < 3; i++) {
         value += weights[i] * terrain_sample(terrain, columns[i], rows[i]).y;
         if (normal)
-            slope = sp_v3_add_scaled(slope, terrain_sample_normal(terrain, columns[i], rows[i]), weights[i]);
+            slope = sp_v3_add_scaled(slope, terrain_sample_normal(terrain, columns[i], rows[i]),
+                                     weights[i]);
     }
     if (normal)
         *normal = sp_v3_normalize(slope);
     return sp_v3_add(terrain->corner, sp_v3_mul(sp_v3(x, value, z), terrain->scale));
 }
 
-/* A vertex that the level above lacks rises from the middle of the edge that it splits. Where it has
- * no detail at all it joins that edge's end instead, so that a coarser neighbour meets no
+/* A vertex that the level above lacks rises from the middle of the edge that it splits. Where it
+ * has no detail at all it joins that edge's end instead, so that a coarser neighbour meets no
  * T-junction. Until the last line every value is exact, and so the same in both patches. */
 sp_vec3 sp_terrain_patch_vertex(const sp_terrain *terrain, const sp_terrain_patch *patch,
                                 uint32_t i, uint32_t j)

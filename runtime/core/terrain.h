@@ -57,7 +57,8 @@ static inline bool sp_field_has(const sp_field *field, sp_quad quad)
 
 static inline size_t sp_field_index(const sp_field *field, sp_quad quad)
 {
-    return field->first_nodes[quad.level] + (size_t)quad.z * sp_quads_across(field->last_column, quad.level) + quad.x;
+    return field->first_nodes[quad.level] +
+           (size_t)quad.z * sp_quads_across(field->last_column, quad.level) + quad.x;
 }
 
 static inline uint16_t sp_field_height(const sp_field *field, uint32_t column, uint32_t row)
@@ -66,10 +67,12 @@ static inline uint16_t sp_field_height(const sp_field *field, uint32_t column, u
 }
 
 /* From (column, value, row) to the world. It never decreases, so it takes boxes to boxes. */
-static inline sp_vec3 sp_field_place(const sp_field *field, uint32_t column, uint32_t value, uint32_t row)
+static inline sp_vec3 sp_field_place(const sp_field *field, uint32_t column, uint32_t value,
+                                     uint32_t row)
 {
     sp_vec3 sample = sp_v3((float)column, (float)value, (float)row);
-    return sp_v3_add(sp_v3_load(field->record->corner), sp_v3_mul(sample, sp_v3_load(field->record->scale)));
+    return sp_v3_add(sp_v3_load(field->record->corner),
+                     sp_v3_mul(sample, sp_v3_load(field->record->scale)));
 }
 
 /* The box around a node's samples, or with `around` those of its neighbours too. */
@@ -96,7 +99,8 @@ typedef struct sp_terrain_path {
 
 /* Visits, once each and roughly the nearest first, the cells whose bounds the path may touch. False
  * if the visitor ended the walk. */
-bool sp_field_walk(const sp_field *field, const sp_terrain_path *path, sp_cell_visitor *visit, void *context);
+bool sp_field_walk(const sp_field *field, const sp_terrain_path *path, sp_cell_visitor *visit,
+                   void *context);
 
 /* Draws a surface that lies nowhere above the ground, if the terrain hides anything from there. */
 void sp_terrain_occlude(const sp_pack *pack, sp_occlusion *occlusion);

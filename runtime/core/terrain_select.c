@@ -31,7 +31,8 @@ static float openness_of(const patch_selector *selector, sp_quad quad)
     if (lod->forced_level != SP_NONE || lod->pixel_error == 0)
         return lod->forced_level == SP_NONE || quad.level > lod->forced_level ? 1 : 0;
     float full = field->nodes[sp_field_index(field, quad)].error * selector->reach;
-    float distance = lod->orthographic ? 1 : sp_box_distance(sp_field_box(field, quad, true), lod->eye);
+    float distance =
+        lod->orthographic ? 1 : sp_box_distance(sp_field_box(field, quad, true), lod->eye);
     if (!(distance < SP_DISK_TERRAIN_ERROR_GROWTH * full))
         return 0;
     float closed = sp_clamp((distance / full - 1) / (SP_DISK_TERRAIN_ERROR_GROWTH - 1), 0, 1);
@@ -39,12 +40,16 @@ static float openness_of(const patch_selector *selector, sp_quad quad)
 }
 
 /* The detail at the three by three corners of an open node's children. */
-static void find_child_detail(const patch_selector *selector, sp_quad quad, float own, float detail[3][3])
+static void find_child_detail(const patch_selector *selector, sp_quad quad, float own,
+                              float detail[3][3])
 {
     float around[3][3];
     for (uint32_t j = 0; j < 3; j++)
         for (uint32_t i = 0; i < 3; i++)
-            around[j][i] = i == 1 && j == 1 ? own : openness_of(selector, (sp_quad){quad.level, quad.x + i - 1, quad.z + j - 1});
+            around[j][i] =
+                i == 1 && j == 1
+                    ? own
+                    : openness_of(selector, (sp_quad){quad.level, quad.x + i - 1, quad.z + j - 1});
     for (uint32_t j = 0; j < 3; j++)
         for (uint32_t i = 0; i < 3; i++)
             detail[j][i] = sp_min(sp_min(own, around[j][i]), sp_min(around[j][1], around[1][i]));
@@ -58,41 +63,54 @@ typedef struct waiting_patch {
 } waiting_patch;
 
 /* Stacks the children that are in view, the farthest deepest, and counts them. */
-static size_t stack_children(const patch_selector *selector, const sp_frustum *frustum, waiting_patch parent, float openness, waiting_patch *top)
+static size_t stack_children(const patch_selector *selector, const sp_frustum *frustum,
+                             waiting_patch parent, float openness, waiting_patch *top)
 {
     const sp_field *field = &selector->field;
     float detail[3][3];
     find_child_detail(selector, parent.quad, openness, detail);
     uint32_t half = sp_quad_cells(parent.quad.level - 1);
-    sp_vec3 middle = sp_field_place(field, (2 * parent.quad.x + 1) * half, 0, (2 * parent.quad.z + 1) * half);
-    uint32_t nearest = (frustum->eye.x > middle.x ? 1u : 0u) | (frustum->eye.z > middle.z ? 2u : 0u);
+    sp_vec3 middle =
+        sp_field_place(field, (2 * parent.quad.x + 1) * half, 0, (2 * parent.quad.z + 1) * half);
+    uint32_t nearest =
+        (frustum->eye.x > middle.x ? 1u : 0u) | (frustum->eye.z > middle.z ? 2u : 0u);
     size_t count = 0;
     for (uint32_t order = 4; order-- > 0;) {
         uint32_t i = (order ^ nearest) & 1;
         uint32_t j = (order ^ nearest) >> 1;
-        waiting_patch child = {sp_quad_child(parent.quad, order ^ nearest), parent.planes,
-                               {detail[j][i], detail[j][i + 1], detail[j + 1][i], detail[j + 1][i + 1]}};
-        if (sp_field_has(field, child.quad) && !(child.planes && sp_frustum_excludes(frustum, sp_field_box(field, child.quad, false), &child.planes)))
+        waiting_patch child = {
+            sp_quad_child(parent.quad, order ^ nearest),
+            parent.planes,
+            {detail[j][i], detail[j][i + 1], detail[j + 1][i], detail[j + 1][i + 1]}};
+        if (sp_field_has(field, child.quad) &&
+            !(child.planes &&
+              sp_frustum_excludes(frustum, sp_field_box(field, child.quad, false), &child.planes)))
             top[count++] = child;
     }
     return count;
 }
 
-static uint32_t select_patches(const patch_selector *selector, const sp_frustum *frustum, sp_terrain_patch *patches, uint32_t capacity)
+static uint32_t select_patches(const patch_selector *selector, const sp_frustum *frustum,
+                               sp_terrain_patch *patches, uint32_t capacity)
 {
     waiting_patch stack[3 * SP_TERRAIN_MAX_LEVELS + 1];
-    stack[0] = (waiting_patch){{selector->field.level_count - 1, 0, 0}, sp_frustum_mask(frustum), {1, 1, 1, 1}};
-    if (sp_frustum_excludes(frustum, sp_field_box(&selector->field, stack[0].quad, false), &stack[0].planes))
+    stack[0] = (waiting_patch){
+        {selector->field.level_count - 1, 0, 0}, sp_frustum_mask(frustum), {1, 1, 1, 1}};
+    if (sp_frustum_excludes(frustum, sp_field_box(&selector->field, stack[0].quad, false),
+                            &stack[0].planes))
         return 0;
     uint32_t count = 0;
     for (size_t waiting_count = 1; waiting_count > 0;) {
         waiting_patch next = stack[--waiting_count];
         float openness = next.quad.level > 0 ? openness_of(selector, next.quad) : 0;
         if (openness > 0) {
-            waiting_count += stack_children(selector, frustum, next, openness, stack + waiting_count);
+            waiting_count +=
+                stack_children(selector, frustum, next, openness, stack + waiting_count);
         } else if (count++ < capacity) {
             uint32_t cells = sp_quad_cells(next.quad.level);
-            patches[count - 1] = (sp_terrain_patch){.column = next.quad.x * cells, .row = next.quad.z * cells, .level = next.quad.level};
+            patches[count - 1] = (sp_terrain_patch){.column = next.quad.x * cells,
+                                                    .row = next.quad.z * cells,
+                                                    .level = next.quad.level};
             memcpy(patches[count - 1].detail, next.detail, sizeof next.detail);
         }
     }
@@ -119,7 +137,8 @@ sp_status sp_terrain_select(const sp_pack *pack, const sp_view *view,
         return SP_OK;
 
     selector.lod = sp_lod_view_resolve(resolved.lod);
-    selector.reach = selector.field.record->scale[1] * selector.lod.pixel_scale / selector.lod.pixel_error;
+    selector.reach =
+        selector.field.record->scale[1] * selector.lod.pixel_scale / selector.lod.pixel_error;
     *count = select_patches(&selector, &frustum, patches, capacity);
     return *count > capacity ? SP_ERR_FULL : SP_OK;
 }

@@ -46,7 +46,8 @@ sp_source_material sp_source_default_material(const char *name)
     return material;
 }
 
-sp_result sp_source_read_texture(sp_build *build, const char *path, sp_source *source, uint32_t *index)
+sp_result sp_source_read_texture(sp_build *build, const char *path, sp_source *source,
+                                 uint32_t *index)
 {
     sp_source_texture texture = {.name = sp_path_name(path), .use = SP_USE_COLOR};
     SP_TRY(sp_read_input(build, &build->arena, path, &texture.file));
@@ -54,7 +55,8 @@ sp_result sp_source_read_texture(sp_build *build, const char *path, sp_source *s
     uint32_t height = 0;
     const char *reason = sp_image_measure(texture.file, &width, &height);
     if (reason)
-        return sp_fail_on(build, path, SP_BAD_INPUT, "bad-texture", "%s; save it as a PNG or a JPEG that is no larger", reason);
+        return sp_fail_on(build, path, SP_BAD_INPUT, "bad-texture",
+                          "%s; save it as a PNG or a JPEG that is no larger", reason);
     *index = (uint32_t)source->textures.count;
     *SP_PUSH(&build->arena, source->textures) = texture;
     return SP_DONE;

@@ -29,8 +29,9 @@ typedef struct sp_source_mesh {
     float *normals;    /* 3 a vertex; a zero one is generated */
     float *tangents;   /* 4 a vertex, as in glTF */
     float *uvs[2];     /* 2 a vertex; (0, 0) is an image's top left corner */
-    float *colors; /* 4 a vertex, linear */
-    const sp_box *terrain; /* NULL, or the bounds of the heightfield that this empty mesh stands for */
+    float *colors;     /* 4 a vertex, linear */
+    const sp_box
+        *terrain; /* NULL, or the bounds of the heightfield that this empty mesh stands for */
 } sp_source_mesh;
 
 typedef enum sp_texture_use {
@@ -135,7 +136,9 @@ typedef struct sp_source {
     SP_LIST(sp_source_camera) cameras;
 } sp_source;
 
-/* Adds the image that a setting names as a colour texture. A failure is an error about that file. */
-sp_result sp_source_read_texture(sp_build *build, const char *path, sp_source *source, uint32_t *index);
+/* Adds the image that a setting names as a colour texture. A failure is an error about that file.
+ */
+sp_result sp_source_read_texture(sp_build *build, const char *path, sp_source *source,
+                                 uint32_t *index);
 
 #endif

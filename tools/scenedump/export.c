@@ -6,7 +6,8 @@
 #include <stdlib.h>
 
 /* Its light is given as instance 0 would need it, since that is where the terrain is exported. */
-static sp_geometry make_terrain_vertices(sp_arena *arena, const sp_pack *pack, const sp_terrain *terrain)
+static sp_geometry make_terrain_vertices(sp_arena *arena, const sp_pack *pack,
+                                         const sp_terrain *terrain)
 {
     size_t count = (size_t)terrain->columns * terrain->rows;
     float *positions = SP_NEW(arena, float, 3 * count);
@@ -26,10 +27,16 @@ static sp_geometry make_terrain_vertices(sp_arena *arena, const sp_pack *pack, c
         uvs[2 * i] = sample.x / (float)(terrain->columns - 1);
         uvs[2 * i + 1] = sample.z / (float)(terrain->rows - 1);
         if (lit)
-            light[i] = (sp_light_vertex){.texel = {offset.x * region.scale + region.offset[0], offset.z * region.scale + region.offset[1]},
-                                         .page = (uint8_t)region.page, .mode = SP_LIT_BY_TEXEL};
+            light[i] = (sp_light_vertex){.texel = {offset.x * region.scale + region.offset[0],
+                                                   offset.z * region.scale + region.offset[1]},
+                                         .page = (uint8_t)region.page,
+                                         .mode = SP_LIT_BY_TEXEL};
     }
-    return (sp_geometry){.positions = positions, .normals = (const int16_t *)normals, .uvs = {uvs}, .light = light, .vertex_count = (uint32_t)count};
+    return (sp_geometry){.positions = positions,
+                         .normals = (const int16_t *)normals,
+                         .uvs = {uvs},
+                         .light = light,
+                         .vertex_count = (uint32_t)count};
 }
 
 void sp_export_prepare(sp_export *export)
@@ -39,7 +46,8 @@ void sp_export_prepare(sp_export *export)
     sp_geometry_get(pack, SP_GEOMETRY_LOD, &export->sets[SP_GEOMETRY_LOD]);
     sp_terrain terrain;
     if (sp_terrain_get(pack, &terrain) == SP_OK && (terrain.traits.flags & SP_TRAIT_DRAW))
-        export->sets[SP_EXPORT_TERRAIN] = make_terrain_vertices(&export->dump->build->arena, pack, &terrain);
+        export->sets[SP_EXPORT_TERRAIN] =
+            make_terrain_vertices(&export->dump->build->arena, pack, &terrain);
 }
 
 typedef struct gatherer {
@@ -95,12 +103,21 @@ static void add_terrain(gatherer *all)
     sp_terrain terrain;
     sp_terrain_get(all->pack, &terrain);
     for (uint32_t row = 0; row + 1 < terrain.rows; row++) {
-        for (uint32_t first = row * terrain.columns; first + 1 < (row + 1) * terrain.columns; first++) {
+        for (uint32_t first = row * terrain.columns; first + 1 < (row + 1) * terrain.columns;
+             first++) {
             uint32_t last = first + terrain.columns + 1;
             uint32_t order = (uint32_t)all->triangles.count;
             sp_export_triangle *pair = SP_EXTEND(all->arena, all->triangles, 2);
-            pair[0] = (sp_export_triangle){{first, last - 1, last}, SP_EXPORT_TERRAIN, terrain.node, terrain.traits.material, order};
-            pair[1] = (sp_export_triangle){{first, last, first + 1}, SP_EXPORT_TERRAIN, terrain.node, terrain.traits.material, order + 1};
+            pair[0] = (sp_export_triangle){{first, last - 1, last},
+                                           SP_EXPORT_TERRAIN,
+                                           terrain.node,
+                                           terrain.traits.material,
+                                           order};
+            pair[1] = (sp_export_triangle){{first, last, first + 1},
+                                           SP_EXPORT_TERRAIN,
+                                           terrain.node,
+                                           terrain.traits.material,
+                                           order + 1};
         }
     }
 }

@@ -5,15 +5,16 @@
 #include "tools/common/image.h"
 #include "tools/scenedump/dump.h"
 
-/* The sets of vertices: SP_GEOMETRY_BASE, SP_GEOMETRY_LOD, and one that is made from the terrain. */
+/* The sets of vertices: SP_GEOMETRY_BASE, SP_GEOMETRY_LOD, and one that is made from the terrain.
+ */
 enum { SP_EXPORT_TERRAIN = 2, SP_EXPORT_SET_COUNT };
 
 typedef struct sp_export {
     sp_dump *dump;
     const char *path;
     uint32_t level;
-    bool progressive;    /* whether `fraction` applies instead, where it can */
-    double fraction;     /* of each progressive mesh's triangles */
+    bool progressive; /* whether `fraction` applies instead, where it can */
+    double fraction;  /* of each progressive mesh's triangles */
     sp_geometry sets[SP_EXPORT_SET_COUNT];
 } sp_export;
 

@@ -9,7 +9,8 @@ typedef struct obj_writer {
     const sp_export *export;
     FILE *stream;
     const char **material_names;
-    uint64_t *numbers[SP_EXPORT_SET_COUNT]; /* for each vertex of each set, its latest number in the file */
+    uint64_t *numbers[SP_EXPORT_SET_COUNT]; /* for each vertex of each set, its latest number in the
+                                               file */
     uint64_t vertex_count;
     bool with_uvs;
 } obj_writer;
@@ -153,7 +154,8 @@ sp_result sp_export_obj(const sp_export *export)
     /* Not plain NAME.mtl, which may well be the library of the model that the pack came from. */
     const char *library = sp_arena_format(&build->arena, "%s.mtl", export->path);
     obj_writer writer = {export, output.stream, name_materials(export->dump),
-                         .with_uvs = export->sets[SP_GEOMETRY_BASE].uvs[0] || export->sets[SP_EXPORT_TERRAIN].uvs[0]};
+                         .with_uvs = export->sets[SP_GEOMETRY_BASE].uvs[0] ||
+                                     export->sets[SP_EXPORT_TERRAIN].uvs[0]};
     for (int set = 0; set < SP_EXPORT_SET_COUNT; set++)
         writer.numbers[set] = SP_NEW(&build->arena, uint64_t, export->sets[set].vertex_count);
     fprintf(output.stream, "mtllib %s\n", plain_name(&build->arena, sp_path_name(library)));

@@ -40,8 +40,8 @@ typedef struct sp_terrain_patch {
     float detail[4];
 } sp_terrain_patch;
 
-/* Lists the patches to draw for `view`, the nearest first. Of `options`, which may be NULL, it takes
- * the frustum, the clip planes, the traits and the level of detail. The patches fit together
+/* Lists the patches to draw for `view`, the nearest first. Of `options`, which may be NULL, it
+ * takes the frustum, the clip planes, the traits and the level of detail. The patches fit together
  * exactly. With SP_ERR_FULL, `count` is the number needed. A pack without terrain gives none. */
 SP_API sp_status sp_terrain_select(const sp_pack *pack, const sp_view *view,
                                    const sp_cull_options *options, sp_terrain_patch *patches,

@@ -10,9 +10,11 @@
 
 static sp_result check_shape(sp_build *build, uint64_t columns, uint64_t rows)
 {
-    if (columns >= 2 && rows >= 2 && columns <= SP_DISK_MAX_TERRAIN_SIDE && rows <= SP_DISK_MAX_TERRAIN_SIDE)
+    if (columns >= 2 && rows >= 2 && columns <= SP_DISK_MAX_TERRAIN_SIDE &&
+        rows <= SP_DISK_MAX_TERRAIN_SIDE)
         return SP_DONE;
-    return sp_fail(build, SP_BAD_INPUT, "bad-heightmap", "it has %llu x %llu samples; give it from 2 to %u each way",
+    return sp_fail(build, SP_BAD_INPUT, "bad-heightmap",
+                   "it has %llu x %llu samples; give it from 2 to %u each way",
                    (unsigned long long)columns, (unsigned long long)rows, SP_DISK_MAX_TERRAIN_SIDE);
 }
 
@@ -22,38 +24,60 @@ static uint64_t square_side(uint64_t count)
     return side * side == count ? side : 0;
 }
 
-static sp_result read_bare(sp_build *build, sp_bytes file, size_t sample_size, const uint32_t stated[2], sp_heightmap *map)
+static sp_result read_bare(sp_build *build, sp_bytes file, size_t sample_size,
+                           const uint32_t stated[2], sp_heightmap *map)
 {
     uint64_t columns = stated[0] > 0 ? stated[0] : square_side(file.size / sample_size);
     uint64_t rows = stated[0] > 0 ? stated[1] : columns;
     if (columns * rows * sample_size != file.size) {
-        bool looks_wide = sample_size == 1 && (stated[0] > 0 ? 2 * columns * rows == file.size : file.size % 2 == 0 && square_side(file.size / 2) > 0);
-        const char *shape = stated[0] > 0 ? sp_arena_format(&build->arena, "%u x %u", stated[0], stated[1]) : "a square of";
-        return sp_fail(build, SP_BAD_INPUT, "bad-heightmap", "its %zu bytes are not %s %zu-bit samples; %s", file.size, shape, 8 * sample_size,
-                       looks_wide ? "they would do as 16-bit ones, so if that is what they are, end the name in .r16"
-                                  : "set terrain.samples to its [columns, rows]");
+        bool looks_wide = sample_size == 1 &&
+                          (stated[0] > 0 ? 2 * columns * rows == file.size
+                                         : file.size % 2 == 0 && square_side(file.size / 2) > 0);
+        const char *shape = stated[0] > 0
+                                ? sp_arena_format(&build->arena, "%u x %u", stated[0], stated[1])
+                                : "a square of";
+        return sp_fail(
+            build, SP_BAD_INPUT, "bad-heightmap", "its %zu bytes are not %s %zu-bit samples; %s",
+            file.size, shape, 8 * sample_size,
+            looks_wide
+                ? "they would do as 16-bit ones, so if that is what they are, end the name in .r16"
+                : "set terrain.samples to its [columns, rows]");
     }
     SP_TRY(check_shape(build, columns, rows));
-    *map = (sp_heightmap){SP_NEW(&build->arena, uint16_t, columns * rows), (uint32_t)columns, (uint32_t)rows};
+    *map = (sp_heightmap){SP_NEW(&build->arena, uint16_t, columns * rows), (uint32_t)columns,
+                          (uint32_t)rows};
     for (size_t i = 0; i < columns * rows; i++) /* one byte serves as both halves */
-        map->values[i] = (uint16_t)(file.data[i * sample_size] | file.data[(i + 1) * sample_size - 1] << 8);
+        map->values[i] =
+            (uint16_t)(file.data[i * sample_size] | file.data[(i + 1) * sample_size - 1] << 8);
     return SP_DONE;
 }
 
-static sp_result read_image(sp_build *build, sp_bytes file, const uint32_t stated[2], sp_heightmap *map)
+static sp_result read_image(sp_build *build, sp_bytes file, const uint32_t stated[2],
+                            sp_heightmap *map)
 {
     int columns = 0;
     int rows = 0;
-    if (file.size > INT_MAX || !stbi_info_from_memory(file.data, (int)file.size, &columns, &rows, NULL))
-        return sp_fail(build, SP_BAD_INPUT, "bad-heightmap", "it is not an image that can be read; save it as an 8- or 16-bit PNG, a .raw or an .r16");
+    if (file.size > INT_MAX ||
+        !stbi_info_from_memory(file.data, (int)file.size, &columns, &rows, NULL))
+        return sp_fail(build, SP_BAD_INPUT, "bad-heightmap",
+                       "it is not an image that can be read; save it as an 8- or 16-bit PNG, a "
+                       ".raw or an .r16");
     SP_TRY(check_shape(build, (uint64_t)llabs(columns), (uint64_t)llabs(rows)));
-    uint16_t *values = stbi_load_16_from_memory(file.data, (int)file.size, &columns, &rows, NULL, 1);
+    uint16_t *values =
+        stbi_load_16_from_memory(file.data, (int)file.size, &columns, &rows, NULL, 1);
     if (!values)
-        return sp_fail(build, SP_BAD_INPUT, "bad-heightmap", "it is damaged, cut short or too large to decode; save it again, as an .r16 if it is huge");
-    *map = (sp_heightmap){sp_arena_copy(&build->arena, values, (size_t)columns * (size_t)rows, sizeof *values), (uint32_t)columns, (uint32_t)rows};
+        return sp_fail(build, SP_BAD_INPUT, "bad-heightmap",
+                       "it is damaged, cut short or too large to decode; save it again, as an .r16 "
+                       "if it is huge");
+    *map = (sp_heightmap){
+        sp_arena_copy(&build->arena, values, (size_t)columns * (size_t)rows, sizeof *values),
+        (uint32_t)columns, (uint32_t)rows};
     stbi_image_free(values);
     if (stated[0] > 0 && (stated[0] != map->columns || stated[1] != map->rows))
-        return sp_fail(build, SP_BAD_INPUT, "bad-heightmap", "it has %d x %d samples, not %u x %u; remove terrain.samples, which an image does not need", columns, rows, stated[0], stated[1]);
+        return sp_fail(build, SP_BAD_INPUT, "bad-heightmap",
+                       "it has %d x %d samples, not %u x %u; remove terrain.samples, which an "
+                       "image does not need",
+                       columns, rows, stated[0], stated[1]);
     return SP_DONE;
 }
 

@@ -11,6 +11,7 @@ typedef struct sp_heightmap {
 } sp_heightmap;
 
 /* The values are in build->arena. */
-sp_result sp_heightmap_read(sp_build *build, const sp_terrain_settings *settings, sp_heightmap *map);
+sp_result sp_heightmap_read(sp_build *build, const sp_terrain_settings *settings,
+                            sp_heightmap *map);
 
 #endif

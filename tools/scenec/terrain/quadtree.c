@@ -12,7 +12,8 @@ typedef struct survey {
 } survey;
 
 /* Takes in the samples under one square of a patch, which the map's edge may have cut short. */
-static void measure_square(const sp_field *field, uint32_t left, uint32_t top, uint32_t step, sp_disk_terrain_node *node)
+static void measure_square(const sp_field *field, uint32_t left, uint32_t top, uint32_t step,
+                           sp_disk_terrain_node *node)
 {
     uint32_t right = sp_min_u32(left + step, field->last_column);
     uint32_t bottom = sp_min_u32(top + step, field->last_row);
@@ -44,15 +45,18 @@ static void measure_row(void *context, size_t z, sp_worker *worker)
     uint32_t step = 1u << work->level;
     for (sp_quad quad = {work->level, 0, (uint32_t)z}; sp_field_has(field, quad); quad.x++) {
         sp_disk_terrain_node node = {.low = UINT16_MAX};
-        for (uint32_t top = quad.z * cells; top < sp_min_u32((quad.z + 1) * cells, field->last_row); top += step)
-            for (uint32_t left = quad.x * cells; left < sp_min_u32((quad.x + 1) * cells, field->last_column); left += step)
+        for (uint32_t top = quad.z * cells; top < sp_min_u32((quad.z + 1) * cells, field->last_row);
+             top += step)
+            for (uint32_t left = quad.x * cells;
+                 left < sp_min_u32((quad.x + 1) * cells, field->last_column); left += step)
                 measure_square(field, left, top, step, &node);
         work->nodes[sp_field_index(field, quad)] = node;
     }
 }
 
 /* `own` has each node's own measures, and `nodes` the finished levels below this one. */
-static sp_disk_terrain_node nest(const sp_field *field, const sp_disk_terrain_node *own, const sp_disk_terrain_node *nodes, sp_quad quad)
+static sp_disk_terrain_node nest(const sp_field *field, const sp_disk_terrain_node *own,
+                                 const sp_disk_terrain_node *nodes, sp_quad quad)
 {
     /* Keeps the runtime's comparisons in order despite their rounding. */
     const float growth = SP_DISK_TERRAIN_ERROR_GROWTH * 1.001f;
@@ -84,7 +88,8 @@ const sp_disk_terrain_node *sp_quadtree_build(sp_build *build, const sp_field *f
     survey work = {field, 0, SP_NEW(&build->scratch, sp_disk_terrain_node, count)};
     for (; work.level < field->level_count; work.level++) {
         sp_progress(build, "terrain", work.level, field->level_count);
-        sp_jobs_run(build, NULL, sp_quads_across(field->last_row, work.level), measure_row, &work, NULL);
+        sp_jobs_run(build, NULL, sp_quads_across(field->last_row, work.level), measure_row, &work,
+                    NULL);
         for (uint32_t z = 0; z < sp_quads_across(field->last_row, work.level); z++)
             for (sp_quad quad = {work.level, 0, z}; sp_field_has(field, quad); quad.x++)
                 nodes[sp_field_index(field, quad)] = nest(field, work.nodes, nodes, quad);

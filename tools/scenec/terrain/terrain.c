@@ -7,7 +7,8 @@
 
 static const char terrain_name[] = "Terrain";
 
-static sp_result add_material(sp_build *build, const sp_terrain_settings *settings, sp_source *source)
+static sp_result add_material(sp_build *build, const sp_terrain_settings *settings,
+                              sp_source *source)
 {
     static const double grass[3] = {0.16, 0.22, 0.09};
     sp_source_material material = sp_source_default_material(terrain_name);
@@ -37,10 +38,17 @@ sp_result sp_terrain_gather(sp_build *build, const sp_terrain_settings *settings
     part->surface = settings->surface;
     sp_box *bounds = SP_NEW(&build->arena, sp_box, 1);
     bounds->low.y = (float)fmin(settings->height[0], settings->height[1]);
-    bounds->high = sp_v3((float)settings->size[0], (float)fmax(settings->height[0], settings->height[1]), (float)settings->size[1]);
-    *SP_PUSH(&build->arena, source->meshes) = (sp_source_mesh){.material = (uint32_t)source->materials.count - 1, .terrain = bounds};
+    bounds->high =
+        sp_v3((float)settings->size[0], (float)fmax(settings->height[0], settings->height[1]),
+              (float)settings->size[1]);
+    *SP_PUSH(&build->arena, source->meshes) =
+        (sp_source_mesh){.material = (uint32_t)source->materials.count - 1, .terrain = bounds};
 
-    sp_source_node node = {.name = terrain_name, .parent = SP_NONE, .local = sp_matrix_identity(), .parts = part, .part_count = 1};
+    sp_source_node node = {.name = terrain_name,
+                           .parent = SP_NONE,
+                           .local = sp_matrix_identity(),
+                           .parts = part,
+                           .part_count = 1};
     for (int axis = 0; axis < 3; axis++)
         node.local.m[axis][3] = settings->position[axis];
     *SP_PUSH(&build->arena, source->nodes) = node;
@@ -70,20 +78,24 @@ sp_result sp_terrain_stage(sp_build *build, const sp_terrain_settings *settings,
 
     sp_disk_terrain *record = SP_NEW(&build->arena, sp_disk_terrain, 1);
     *record = (sp_disk_terrain){
-        .scale = {(float)(settings->size[0] / (map.columns - 1)), (float)scale, (float)(settings->size[1] / (map.rows - 1))},
+        .scale = {(float)(settings->size[0] / (map.columns - 1)), (float)scale,
+                  (float)(settings->size[1] / (map.rows - 1))},
         .columns = map.columns,
         .rows = map.rows,
         .node = draft->terrain_node,
         .traits = draft->terrain_traits,
     };
     for (int axis = 0; axis < 3; axis++)
-        record->corner[axis] = (float)(settings->position[axis] + (axis == 1 ? lowest : 0) - model->origin[axis]);
+        record->corner[axis] =
+            (float)(settings->position[axis] + (axis == 1 ? lowest : 0) - model->origin[axis]);
     sp_field field = {.record = record, .heights = map.values};
     sp_field_lay_out(map.columns, map.rows, &field);
 
     SP_PUT(build, model, TERRAIN, record, 1);
     SP_PUT(build, model, TERRAIN_HEIGHTS, map.values, (size_t)map.columns * map.rows);
-    SP_PUT(build, model, TERRAIN_NODES, sp_quadtree_build(build, &field), field.first_nodes[field.level_count]);
-    sp_note(build, "terrain", "terrain: %u x %u samples, %.4g m apart", map.columns, map.rows, (double)record->scale[0]);
+    SP_PUT(build, model, TERRAIN_NODES, sp_quadtree_build(build, &field),
+           field.first_nodes[field.level_count]);
+    sp_note(build, "terrain", "terrain: %u x %u samples, %.4g m apart", map.columns, map.rows,
+            (double)record->scale[0]);
     return SP_DONE;
 }

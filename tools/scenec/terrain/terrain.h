@@ -1,5 +1,5 @@
-/* The terrain stage: a heightmap becomes a heightfield with a quadtree. Both calls do nothing if the
- * settings name no heightmap. */
+/* The terrain stage: a heightmap becomes a heightfield with a quadtree. Both calls do nothing if
+ * the settings name no heightmap. */
 #ifndef SP_TERRAIN_TERRAIN_H
 #define SP_TERRAIN_TERRAIN_H
 
@@ -8,7 +8,8 @@
 #include "tools/common/settings.h"
 
 /* Adds the terrain's node, material and texture to the source, before the rules see it. */
-sp_result sp_terrain_gather(sp_build *build, const sp_terrain_settings *settings, sp_source *source);
+sp_result sp_terrain_gather(sp_build *build, const sp_terrain_settings *settings,
+                            sp_source *source);
 
 /* Reads the heightmap and adds the sections. The draft has settled the origin and the traits. */
 sp_result sp_terrain_stage(sp_build *build, const sp_terrain_settings *settings,
