@@ -60,7 +60,7 @@ static sp_result check_visible(sp_build *build, double limit, const sp_model *mo
     if (limit == 0)
         return SP_DONE;
     double eye[3] = {0};
-    uint64_t count = 0; /*VIS*/
+    uint64_t count = sp_vis_most_visible(build, model, eye);
     const char *where =
         sp_arena_format(&build->arena, "from near %.1f,%.1f,%.1f", eye[0], eye[1], eye[2]);
     const char *remedy = "look from there with sceneview --eye, and block a line of sight";
