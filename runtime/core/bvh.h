@@ -148,7 +148,7 @@ static inline bool sp_walk_identify(sp_walk *walk, sp_leaf leaf, uint32_t lane, 
         return sp_walk_fail(walk);
     face->triangle = sp_leaf_row(leaf, SP_DISK_BVH_ROW_TRIANGLE)[lane];
     face->instance = walk->placement.instance;
-    face->node = walk->placement.transform ? walk->placement.node : part->node;
+    face->node = walk->placement.node != SP_NONE ? walk->placement.node : part->node;
     face->mirrored = walk->placement.mirrored;
     return sp_query_admits(walk->options, face->traits);
 }

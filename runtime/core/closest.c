@@ -114,7 +114,8 @@ static void search_instance(point_walk *state, const sp_disk_instance *record, u
     sp_walk *walk = &state->walk;
     if (!record || instance == walk->options->skip_instance)
         return;
-    walk->placement = instance ? sp_placement_of(record, instance) : (sp_placement){0};
+    walk->placement =
+        instance ? sp_placement_of(record, instance) : (sp_placement){.node = SP_NONE};
     near_search search;
     begin_search(walk, record->mesh, walk->placement.inverse, &search);
     for (uint32_t link; (link = next_near_leaf(walk, &search)) != SP_DISK_NONE;) {

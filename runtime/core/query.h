@@ -47,7 +47,8 @@ typedef struct sp_posed_mesh {
     sp_transform transform, inverse;
 } sp_posed_mesh;
 
-/* The same for one mesh, wherever it is put; NULL is the scene. Faces have no instance and no node.
+/* The same for one mesh, wherever it is put; NULL is the scene. Faces have no instance, and no node
+ * outside mesh 0.
  */
 sp_status sp_walk_mesh(const sp_pack *pack, const sp_query_options *options,
                        const sp_posed_mesh *mesh, sp_box box, sp_face_visitor *visit,
