@@ -367,6 +367,7 @@ static sp_result generate(sp_command *command)
         sp_program_manual, sp_program_bash_completion, sp_program_zsh_completion};
     uint32_t choice = 0;
     SP_TRY(sp_command_choice(command, "--generate", &choice));
+    assert(choice < SP_LENGTH(generators));
     fputs(generators[choice](&command->build.arena, command->program), stdout);
     return SP_DONE;
 }

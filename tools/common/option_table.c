@@ -377,7 +377,7 @@ static const sp_option rule_item = {
 static const sp_option budget_fields[] = {
     {FIELD(sp_budget_settings, pack_megabytes), NUMBER, "the pack's size, in millions of bytes",
      POSITIVE(1e9)},
-    {FIELD(sp_budget_settings, triangles), NUMBER, "drawn at full detail, with instances expanded",
+    {FIELD(sp_budget_settings, triangles), NUMBER, "drawn at full detail, with instances expanded and without terrain",
      POSITIVE(1e15)},
     {FIELD(sp_budget_settings, visible_triangles), NUMBER,
      "that the PVS keeps from the worst place; without a PVS, all of them", POSITIVE(1e15)},

@@ -16,6 +16,7 @@
 #include "tools/scenec/spatial/bvh.h"
 #include "tools/scenec/spatial/convex.h"
 #include "tools/scenec/spatial/spatial.h"
+#include "tools/scenec/terrain/terrain.h"
 #include "tools/scenec/texture/texture.h"
 #include "tools/scenec/unwrap/unwrap.h"
 
@@ -73,10 +74,12 @@ static sp_result prepare(const stage_call *call)
     const sp_settings *settings = call->settings;
     const char *stored = sp_option_write(&call->build->arena, &sp_option_root, settings);
     SP_PUT(call->build, call->model, SETTINGS, stored, strlen(stored) + 1);
+    SP_TRY(sp_terrain_gather(call->build, &settings->terrain, call->source));
     sp_rules_apply(call->build, settings->rules.items, settings->rules.count, call->source);
     SP_TRY(sp_convex_replace(call->build, call->source));
     SP_TRY(sp_light_gather(call->build, &settings->light, call->source, call->model));
-    return sp_mesh_draft(call->build, &settings->mesh, call->source, call->draft, call->model);
+    SP_TRY(sp_mesh_draft(call->build, &settings->mesh, call->source, call->draft, call->model));
+    return sp_terrain_stage(call->build, &settings->terrain, call->draft, call->model);
 }
 
 static sp_result unwrap(const stage_call *call)
@@ -124,10 +127,10 @@ typedef struct stage {
     const char *name;
     sp_result (*run)(const stage_call *call);
     bool wanted;
+    bool sharded;          /* it hands its work to the store */
     const uint32_t *reads; /* kinds of section, ending in 0; NULL if it is never cached */
     const char *settings;  /* the group that it reads, or NULL */
     void (*key)(const sp_compile *compile, sp_key *key); /* adds the rest, or is NULL */
-    bool sharded;
 } stage;
 
 /* ---- Running them ---- */
@@ -212,7 +215,7 @@ sp_result sp_compile_import(sp_compile *compile)
 
 sp_result sp_compile_stages(sp_compile *compile)
 {
-    static const uint32_t nothing[] = {0};
+    static const uint32_t unwrap_reads[] = {SP_SECTION_TERRAIN, SP_SECTION_TERRAIN_HEIGHTS, 0};
     static const uint32_t cluster_reads[] = {SP_SECTION_LIGHT_VERTICES, 0};
     const sp_settings *settings = &compile->settings;
     bool light = settings->light.enabled;
@@ -220,14 +223,14 @@ sp_result sp_compile_stages(sp_compile *compile)
     bool levels = settings->lod.enabled && compile->shard == 0;
     const stage stages[] = {
         {"prepare", prepare, .wanted = true},
-        {"unwrap", unwrap, light, nothing, .key = key_unwrap},
-        {"cluster", cluster, true, cluster_reads, .key = key_draft},
-        {"textures", store_textures, true, sp_texture_reads, "textures", .key = key_images},
+        {"unwrap", unwrap, light, .reads = unwrap_reads, .key = key_unwrap},
+        {"cluster", cluster, true, .reads = cluster_reads, .key = key_draft},
+        {"textures", store_textures, true, .reads = sp_texture_reads, "textures", key_images},
         {"bvh", build_bvh, true, .reads = sp_bvh_reads},
-        {"trees", build_trees, true, sp_spatial_reads, .settings = "trees"},
-        {"light", bake_light, light, sp_light_reads, "light", key_images, .sharded = true},
-        {"lod", make_levels, levels, sp_lod_reads, .settings = "lod"},
-        {"vis", bake_visibility, settings->vis.enabled, sp_vis_reads, "vis", .sharded = true},
+        {"trees", build_trees, true, .reads = sp_spatial_reads, "trees"},
+        {"light", bake_light, light, .sharded = true, sp_light_reads, "light", key_images},
+        {"lod", make_levels, levels, .reads = sp_lod_reads, "lod"},
+        {"vis", bake_visibility, settings->vis.enabled, .sharded = true, sp_vis_reads, "vis"},
     };
     for (size_t i = 0; i < SP_LENGTH(stages); i++)
         if (stages[i].wanted)

@@ -39,7 +39,8 @@ static sp_verdict decide_parts(const sp_judge *judge, uint32_t index, sp_source_
         part->flags = traits_of(&verdict);
         part->layers = verdict.of[SP_RULE_LAYERS].value.integer;
         part->lightmap_scale = (float)verdict.of[SP_RULE_LIGHTMAP_SCALE].value.number;
-        part->surface = verdict.of[SP_RULE_SURFACE].value.text;
+        if (verdict.of[SP_RULE_SURFACE].cause != SP_BY_DEFAULT) /* terrain brings its own */
+            part->surface = verdict.of[SP_RULE_SURFACE].value.text;
         if (part->flags)
             of_node.of[SP_RULE_SKIP].value.flag = false;
         for (size_t w = 0; part->flags && w < SP_LENGTH(whole); w++) {
