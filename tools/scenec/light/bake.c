@@ -10,12 +10,9 @@
 #include "tools/scenec/light/probes.h"
 
 /* A probe looks every way and is not denoised, so it takes more samples than a texel. */
-#define PROBE_SAMPLE_FACTOR 4u
-#define LEAST_PROBE_SAMPLES 128u
+#define PROBE_SAMPLE_FACTOR 2u
+#define LEAST_PROBE_SAMPLES 96u
 #define PROBES_PER_ITEM (SP_SITE_BLOCK / PROBE_SAMPLE_FACTOR)
-
-/* The denoiser reaches 2^levels - 1 texels. */
-static const uint32_t denoise_levels[SP_LIGHT_PARTS] = {[SP_LIGHT_SHARP] = 3, [SP_LIGHT_SOFT] = 4};
 
 const uint32_t sp_light_reads[] = {SP_QUERY_READS,
                                    SP_SECTION_LIGHTS,
@@ -46,7 +43,7 @@ typedef struct baker {
     sp_sites sites;
     sp_probe_plan probe_plan;
     sp_estimate *light[SP_LIGHT_PARTS]; /* for each site; the parts end up summed in the first */
-    bool *buried;
+    bool *cramped;
     sp_disk_probe *probes;
 } baker;
 
@@ -82,13 +79,13 @@ static void collect_items(baker *b, const sp_bytes *results, size_t count)
 {
     for (int part = 0; part < SP_LIGHT_PARTS; part++)
         b->light[part] = SP_NEW(&b->arena, sp_estimate, b->sites.list.count);
-    b->buried = SP_NEW(&b->arena, bool, b->sites.list.count);
+    b->cramped = SP_NEW(&b->arena, bool, b->sites.list.count);
     b->probes = SP_NEW(&b->build->arena, sp_disk_probe, b->probe_plan.count);
     for (size_t i = 0; i < b->sites.list.count; i++) {
         const sp_site_light *block = (const sp_site_light *)results[i / SP_SITE_BLOCK].data;
         for (int part = 0; part < SP_LIGHT_PARTS; part++)
             b->light[part][i] = block[i % SP_SITE_BLOCK].parts[part];
-        b->buried[i] = block[i % SP_SITE_BLOCK].buried;
+        b->cramped[i] = block[i % SP_SITE_BLOCK].cramped;
     }
     for (size_t item = sp_sites_block_count(&b->sites); item < count; item++)
         memcpy(b->probes + probes_of_item(b, item).first, results[item].data, results[item].size);
@@ -113,16 +110,17 @@ static bool trace_all(baker *b, const sp_work_store *store)
 
 static void finish_light(baker *b)
 {
-    for (int part = 0; b->settings->denoise && part < SP_LIGHT_PARTS; part++)
-        sp_denoise(b->build, &b->sites, b->light[part], denoise_levels[part]);
+    if (b->settings->denoise)
+        sp_denoise(b->build, &b->sites, b->light);
     sp_estimate *light = b->light[0];
     for (size_t i = 0; i < b->sites.list.count; i++) {
         light[i].color = sp_v3_add(light[i].color, b->light[1][i].color);
         light[i].direction = sp_v3_add(light[i].direction, b->light[1][i].direction);
     }
-    sp_stop_leaks(b->build, &b->sites, b->buried, light);
-    sp_stitch(b->build, &b->sites, b->buried, light);
-    sp_explain_darkness(b->build, &b->sites, b->buried, light);
+    bool *changed = SP_NEW(&b->arena, bool, b->sites.list.count);
+    sp_stop_leaks(b->build, &b->sites, b->cramped, light, changed);
+    sp_stitch(b->build, &b->sites, changed, light);
+    sp_explain_darkness(b->build, &b->sites, b->cramped, light);
 }
 
 static void put_atlas(baker *b, sp_model *model)
@@ -137,8 +135,7 @@ static void put_atlas(baker *b, sp_model *model)
     for (uint32_t i = 0; i < atlas->page_count; i++) {
         size_t first = (size_t)i * atlas->width * atlas->height;
         sp_page page = {texels + first, direction_count > 0 ? directions + first : NULL};
-        pages[i] =
-            sp_page_write(&b->build->scratch, &b->sites, atlas, i, b->buried, b->light[0], page);
+        pages[i] = sp_page_write(&b->build->scratch, atlas, i, b->light[0], page);
     }
     SP_PUT(b->build, model, LIGHT_PAGES, pages, atlas->page_count);
     SP_PUT(b->build, model, LIGHT_TEXELS, texels, texel_count);

@@ -47,8 +47,7 @@ static census count_lights(const sp_tracer *tracer)
 
 static const char *reason_for_darkness(const sp_tracer *tracer, const census *lights)
 {
-    bool daylight = tracer->suns.lights.count > 0 || tracer->suns.sky.texels;
-    if (tracer->lamps.list.count == 0 && !daylight)
+    if (tracer->lamps.list.count == 0 && !sp_suns_shine(&tracer->suns))
         return "nothing gives light: there is no lamp, sun or emission, and the sky is black; add "
                "to light.lights, or remove light.sky to get daylight";
     if (tracer->lamps.list.count == 0)
@@ -62,7 +61,7 @@ static const char *reason_for_darkness(const sp_tracer *tracer, const census *li
            "they are in candela (a household bulb is about 100)";
 }
 
-void sp_explain_darkness(sp_build *build, const sp_sites *sites, const bool *buried,
+void sp_explain_darkness(sp_build *build, const sp_sites *sites, const bool *cramped,
                          const sp_estimate *light)
 {
     const sp_tracer *tracer = sites->tracer;
@@ -78,7 +77,7 @@ void sp_explain_darkness(sp_build *build, const sp_sites *sites, const bool *bur
     size_t seen_count = 0;
     size_t lit_count = 0;
     for (size_t i = 0; i < sites->list.count; i++) {
-        seen_count += !buried[i];
+        seen_count += !cramped[i];
         lit_count += sp_luminance(light[i].color) > DARK_LUX;
     }
     if (lights.live_count == 0 && sites->list.count > 0 &&

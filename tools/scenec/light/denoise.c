@@ -3,13 +3,27 @@
  * Each level blends a site with the two that lie 1, 2, 4... links away, along one axis and then the
  * other. Following a link twice gives the next level's links, so the filter crosses seams and never
  * walls, at any reach. A neighbour counts only if it differs by no more than their noise explains.
- * Two neighbours also count if their mean does, which lets a steep, even slope be smoothed. */
+ * Two neighbours also count if their mean does, which lets a steep, even slope be smoothed.
+ *
+ * A firefly, which is one rare path of great weight, would still leave a blotch. So what stands out
+ * of it is first skimmed into a layer that is blurred much further, and none of its light is lost.
+ */
 #include "tools/scenec/light/estimate.h"
 
 #include "tools/common/jobs.h"
 
 /* A difference of this many standard deviations halves a neighbour's weight. */
 #define TOLERANCE 3.0f
+
+/* One lucky batch alone makes a variance of the light squared. A site near that is a firefly, and
+ * keeps no more than this many times the light of its surroundings. */
+#define FIREFLY_VARIANCE 0.4f
+#define FIREFLY_LIMIT 1.5f
+
+#define SHARP_LEVELS 3u
+#define SOFT_LEVELS 4u
+#define SURROUNDINGS_LEVELS 3u
+#define FIREFLY_LEVELS 5u
 
 typedef struct filter {
     const sp_sites *sites;
@@ -105,7 +119,8 @@ static void run_pass(sp_build *build, filter *f, sp_job *pass)
     f->from = written;
 }
 
-void sp_denoise(sp_build *build, const sp_sites *sites, sp_estimate *light, uint32_t level_count)
+/* Filters `light` in place, to a reach of 2^level_count - 1 links. */
+static void smooth(sp_build *build, const sp_sites *sites, sp_estimate *light, uint32_t level_count)
 {
     size_t count = sites->list.count;
     sp_arena_mark mark = sp_arena_save(&build->scratch);
@@ -124,5 +139,48 @@ void sp_denoise(sp_build *build, const sp_sites *sites, sp_estimate *light, uint
         sp_jobs_run(build, NULL, sp_sites_block_count(sites), double_links, &f, NULL);
         f.links = f.next_links;
     }
+    sp_arena_rewind(&build->scratch, mark);
+}
+
+static void add_light(sp_estimate *sum, const sp_estimate *more, float weight)
+{
+    sum->color = sp_v3_add_scaled(sum->color, more->color, weight);
+    sum->direction = sp_v3_add_scaled(sum->direction, more->direction, weight);
+}
+
+/* Moves the part of a firefly that stands above `limit` to `excess`. */
+static void skim(sp_estimate *light, float limit, sp_estimate *excess)
+{
+    float luminance = sp_luminance(light->color);
+    if (luminance <= limit || light->variance < FIREFLY_VARIANCE * luminance * luminance)
+        return;
+    float kept = limit / luminance;
+    add_light(excess, light, 1 - kept);
+    *light = (sp_estimate){sp_v3_scale(light->color, kept), light->variance * kept * kept,
+                           sp_v3_scale(light->direction, kept)};
+}
+
+void sp_denoise(sp_build *build, const sp_sites *sites, sp_estimate *const parts[SP_LIGHT_PARTS])
+{
+    sp_arena_mark mark = sp_arena_save(&build->scratch);
+    sp_estimate *layer = SP_NEW(&build->scratch, sp_estimate, sites->list.count);
+    for (size_t i = 0; i < sites->list.count; i++) {
+        layer[i].variance = INFINITY;
+        for (int part = 0; part < SP_LIGHT_PARTS; part++)
+            add_light(&layer[i], &parts[part][i], 1);
+    }
+    smooth(build, sites, layer, SURROUNDINGS_LEVELS);
+
+    for (size_t i = 0; i < sites->list.count; i++) {
+        float limit = FIREFLY_LIMIT * sp_luminance(layer[i].color);
+        layer[i] = (sp_estimate){.variance = INFINITY};
+        for (int part = 0; part < SP_LIGHT_PARTS; part++)
+            skim(&parts[part][i], limit, &layer[i]);
+    }
+    smooth(build, sites, layer, FIREFLY_LEVELS);
+    smooth(build, sites, parts[SP_LIGHT_SHARP], SHARP_LEVELS);
+    smooth(build, sites, parts[SP_LIGHT_SOFT], SOFT_LEVELS);
+    for (size_t i = 0; i < sites->list.count; i++)
+        add_light(&parts[SP_LIGHT_SOFT][i], &layer[i], 1);
     sp_arena_rewind(&build->scratch, mark);
 }

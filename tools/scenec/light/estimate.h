@@ -16,20 +16,21 @@ enum { SP_LIGHT_SHARP, SP_LIGHT_SOFT, SP_LIGHT_PARTS };
 
 typedef struct sp_site_light {
     sp_estimate parts[SP_LIGHT_PARTS];
-    uint32_t buried; /* 1 if it saw only the inside of a solid */
+    uint32_t cramped; /* 1 if it sees no room around it: if it is dark too, it is likely hidden */
 } sp_site_light;
 
 /* Traces the paths of one site. The result depends on nothing but the scene and `index`. */
 sp_site_light sp_site_trace(const sp_sites *sites, uint32_t index, uint32_t samples);
 
-/* Smooths `light`, which has an entry for each site, as far as its variance warrants. */
-void sp_denoise(sp_build *build, const sp_sites *sites, sp_estimate *light, uint32_t level_count);
+/* Smooths each part, which has an entry for each site, as far as its variance warrants. */
+void sp_denoise(sp_build *build, const sp_sites *sites, sp_estimate *const parts[SP_LIGHT_PARTS]);
 
-/* Darkens the texels that a lookup on the far side of a thin wall would touch. */
-void sp_stop_leaks(sp_build *build, const sp_sites *sites, const bool *buried, sp_estimate *light);
+/* Keeps light and darkness from being filtered through thin faces. Sets `changed` for each site. */
+void sp_stop_leaks(sp_build *build, const sp_sites *sites, const bool *cramped, sp_estimate *light,
+                   bool *changed);
 
-/* Makes the two sides of each seam in the atlas agree. */
-void sp_stitch(sp_build *build, const sp_sites *sites, const bool *buried, sp_estimate *light);
+/* Makes the two sides of each seam in the atlas agree, except around the sites that are `fixed`. */
+void sp_stitch(sp_build *build, const sp_sites *sites, const bool *fixed, sp_estimate *light);
 
 /* One page of a receiver, in its stored form. */
 typedef struct sp_page {
@@ -38,8 +39,7 @@ typedef struct sp_page {
 } sp_page;
 
 /* Fills `page`, spreading the light a few texels beyond the sites. */
-sp_disk_light_page sp_page_write(sp_arena *scratch, const sp_sites *sites,
-                                 const sp_receiver *receiver, uint32_t number, const bool *buried,
+sp_disk_light_page sp_page_write(sp_arena *scratch, const sp_receiver *receiver, uint32_t number,
                                  const sp_estimate *light, sp_page page);
 
 #endif

@@ -64,7 +64,8 @@ sp_result sp_light_gather(sp_build *build, const sp_light_settings *settings, sp
                                       .intensity = 60000,
                                       .radius = 0.5f}};
     *SP_PUSH(&build->arena, source->lights) = normalized(sun);
-    sp_sky_default(build, model);
+    /* Without a bake the pack may be a lone prop, which a fine sky would outweigh. */
+    sp_sky_default(build, settings->enabled ? 32 : 8, model);
     sp_note(build, "default-light",
             "light: the scene has no lamp, emission or sky, so it gets a sun and a clear sky");
     return SP_DONE;

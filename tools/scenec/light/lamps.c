@@ -1,10 +1,6 @@
-/* Lamps, in a tree. Each node bounds the place, the power and the beams of the lamps under it. A
- * sample walks down from the root, taking each child in proportion to an estimate of its light at
- * the point, so it costs the logarithm of the number of lamps and nearly always finds a near one.
- * An estimate is 0 only where no lamp of that node can shine. */
+/* Lamps: the lights within the scene, and its glowing triangles. A triangle can be found by aiming
+ * at it or by a path that runs into it, and each way keeps the share that it is better at. */
 #include "tools/scenec/light/sources.h"
-
-#include "runtime/core/sort.h"
 
 /* Glowing triangles beyond this many are found only by the paths that run into them. */
 #define MAX_LAMPS (1u << 21)
@@ -21,21 +17,7 @@ typedef struct sp_lamp {
     sp_vec3 normal;
     float area;
     float glow; /* its mean luminance */
-    uint32_t leaf;
 } sp_lamp;
-
-/* No lamp under it shines along a unit vector w for which dot(beam, w) + spread <= 0. */
-typedef struct sp_lamp_node {
-    sp_vec3 center;
-    float radius;
-    sp_vec3 beam;
-    float spread;
-    float slack;    /* metres: how far the node's size can raise that sum, times the distance */
-    float power[2]; /* candela: of all its lamps, and of those whose direct light is baked */
-    uint32_t child; /* the first of two; 0 in a leaf */
-    uint32_t parent;
-    uint32_t first, count; /* its lamps, in the tree's order; in a leaf `first` is the lamp */
-} sp_lamp_node;
 
 /* ---- Finding the lamps ---- */
 
@@ -109,120 +91,38 @@ static void add_lights(sp_arena *arena, sp_lamps *lamps)
     }
 }
 
-/* ---- The tree ---- */
-
-static sp_lamp_node leaf_of(const sp_lamp *lamp)
+static sp_lamp_bounds bounds_of(const sp_lamp *lamp)
 {
-    sp_lamp_node node = {.spread = 1};
+    sp_lamp_bounds bounds = {.spread = 1};
     const sp_disk_light *light = lamp->light;
     if (!light) {
         sp_box box = sp_triangle_box(lamp->corners);
-        node.center = sp_box_center(box);
-        node.radius = sp_v3_length(sp_box_extent(box)) / 2;
-        node.power[0] = node.power[1] = lamp->glow * lamp->area;
+        bounds.center = sp_box_center(box);
+        bounds.radius = sp_v3_length(sp_box_extent(box)) / 2;
+        bounds.power[0] = bounds.power[1] = lamp->glow * lamp->area;
         if (!(lamp->traits & SP_TRAIT_TWO_SIDED)) {
-            node.beam = lamp->normal;
-            node.spread = 0;
+            bounds.beam = lamp->normal;
+            bounds.spread = 0;
         }
-        return node;
+        return bounds;
     }
 
-    node.center = sp_v3_load(light->position);
-    node.radius = light->radius;
-    node.power[0] = light->intensity * sp_luminance(sp_v3_load(light->color));
-    node.power[1] = light->bake == SP_DISK_BAKE_ALL ? node.power[0] : 0;
+    bounds.center = sp_v3_load(light->position);
+    bounds.radius = light->radius;
+    bounds.power[0] = light->intensity * sp_luminance(sp_v3_load(light->color));
+    bounds.power[1] = light->bake == SP_DISK_BAKE_ALL ? bounds.power[0] : 0;
     if (light->type == SP_DISK_LIGHT_AREA) {
-        node.radius = sp_v3_length(sp_v3(light->size[0], light->size[1], 0)) / 2;
-        node.beam = sp_v3_load(light->direction);
-        node.spread = 0;
+        bounds.radius = sp_v3_length(sp_v3(light->size[0], light->size[1], 0)) / 2;
+        bounds.beam = sp_v3_load(light->direction);
+        bounds.spread = 0;
     } else if (light->type == SP_DISK_LIGHT_SPOT) {
         /* Rises from 0 at the outer angle to 1 at the inner. */
         const float steepest = 1000;
         float slope = 1 / sp_max(lamp->inner - lamp->outer, 1 / steepest);
-        node.beam = sp_v3_scale(sp_v3_load(light->direction), slope);
-        node.spread = -lamp->outer * slope;
+        bounds.beam = sp_v3_scale(sp_v3_load(light->direction), slope);
+        bounds.spread = -lamp->outer * slope;
     }
-    return node;
-}
-
-static void enclose_children(sp_lamp_node *node, const sp_lamp_node *a, const sp_lamp_node *b)
-{
-    float apart = sp_v3_distance(a->center, b->center);
-    float reach = (apart + a->radius + b->radius) / 2;
-    float toward_b = apart > 0 ? sp_clamp((reach - a->radius) / apart, 0, 1) : 0;
-    node->center = sp_v3_lerp(a->center, b->center, toward_b);
-    node->radius = sp_max(reach, sp_max(a->radius, b->radius));
-    node->beam = sp_v3_lerp(a->beam, b->beam, 0.5f);
-    node->spread = sp_max(a->spread, b->spread) + sp_v3_distance(a->beam, b->beam) / 2;
-    for (int i = 0; i < 2; i++)
-        node->power[i] = a->power[i] + b->power[i];
-}
-
-/* Sorts the lamps along their longest extent, and returns how many lie before the widest gap in
- * the middle half. So the depth stays logarithmic. */
-static uint32_t split_lamps(const sp_lamp_node *leaves, sp_sort_pair *order, sp_sort_pair *spare,
-                            uint32_t count)
-{
-    sp_box box = sp_box_empty();
-    for (uint32_t i = 0; i < count; i++)
-        box = sp_box_add_point(box, leaves[order[i].value].center);
-    int axis = sp_v3_largest_axis(sp_box_extent(box));
-    for (uint32_t i = 0; i < count; i++)
-        order[i].key = sp_sort_key(sp_v3_axis(leaves[order[i].value].center, axis));
-    sp_sort_pairs(order, spare, count);
-
-    uint32_t split = count / 2;
-    float widest = 0;
-    for (uint32_t i = count / 4 + 1; i < count - count / 4; i++) {
-        float gap = sp_v3_axis(leaves[order[i].value].center, axis) -
-                    sp_v3_axis(leaves[order[i - 1].value].center, axis);
-        if (gap > widest) {
-            widest = gap;
-            split = i;
-        }
-    }
-    return split;
-}
-
-static void build_tree(sp_arena *arena, sp_lamps *lamps)
-{
-    uint32_t count = (uint32_t)lamps->list.count;
-    sp_lamp_node *nodes = SP_NEW(arena, sp_lamp_node, 2 * (size_t)count - 1);
-    sp_arena_mark mark = sp_arena_save(arena);
-    sp_lamp_node *leaves = SP_NEW(arena, sp_lamp_node, count);
-    sp_sort_pair *order = SP_NEW(arena, sp_sort_pair, 2 * (size_t)count);
-    for (uint32_t i = 0; i < count; i++) {
-        leaves[i] = leaf_of(&lamps->list.items[i]);
-        order[i].value = i;
-    }
-
-    nodes[0].count = count;
-    uint32_t node_count = 1;
-    for (uint32_t i = 0; i < node_count; i++) {
-        sp_lamp_node *node = &nodes[i];
-        if (node->count == 1)
-            continue;
-        uint32_t split = split_lamps(leaves, order + node->first, order + count, node->count);
-        node->child = node_count;
-        nodes[node_count++] = (sp_lamp_node){.parent = i, .first = node->first, .count = split};
-        nodes[node_count++] =
-            (sp_lamp_node){.parent = i, .first = node->first + split, .count = node->count - split};
-    }
-    for (uint32_t i = node_count; i-- > 0;) {
-        sp_lamp_node *node = &nodes[i];
-        if (node->child) {
-            enclose_children(node, &nodes[node->child], &nodes[node->child + 1]);
-        } else {
-            uint32_t lamp = order[node->first].value;
-            leaves[lamp].parent = node->parent;
-            *node = leaves[lamp];
-            node->first = lamp;
-            lamps->list.items[lamp].leaf = i;
-        }
-        node->slack = (sp_v3_length(node->beam) + fabsf(node->spread)) * node->radius;
-    }
-    sp_arena_rewind(arena, mark);
-    lamps->nodes = nodes;
+    return bounds;
 }
 
 sp_lamps sp_lamps_make(sp_arena *arena, const sp_surfaces *surfaces)
@@ -235,33 +135,14 @@ sp_lamps sp_lamps_make(sp_arena *arena, const sp_surfaces *surfaces)
         lamps.any_glow |= sp_v3_largest(sp_v3_load(SP_ARRAY(pack, MATERIALS)[i].emission)) > 0;
     add_lights(arena, &lamps);
     add_glowing_triangles(arena, &lamps);
-    if (lamps.list.count > 0)
-        build_tree(arena, &lamps);
+    sp_lamp_bounds *bounds = SP_NEW(arena, sp_lamp_bounds, lamps.list.count);
+    for (size_t i = 0; i < lamps.list.count; i++)
+        bounds[i] = bounds_of(&lamps.list.items[i]);
+    lamps.tree = sp_lamp_tree_make(arena, bounds, (uint32_t)lamps.list.count);
     return lamps;
 }
 
 /* ---- Sampling ---- */
-
-static inline float estimate(const sp_lamp_node *node, const sp_gatherer *gatherer, bool probe)
-{
-    sp_vec3 way = sp_v3_sub(node->center, gatherer->position);
-    float square = sp_v3_dot(way, way) + SP_LIGHT_CORE * SP_LIGHT_CORE;
-    float inverse = 1 / sqrtf(square);
-    float facing = probe ? 1 : (sp_v3_dot(gatherer->normal, way) + node->radius) * inverse;
-    float shining = (node->slack - sp_v3_dot(node->beam, way)) * inverse + node->spread;
-    /* Within a node the distance to its centre says little, so its size takes over. */
-    return node->power[gatherer->first] * sp_clamp(facing, 0, 1) * sp_clamp(shining, 0, 1) /
-           sp_max(square, node->radius * node->radius / 4);
-}
-
-/* The chance of taking the first child; a NaN if neither shines here. */
-static inline float first_child_chance(const sp_lamps *lamps, const sp_lamp_node *node,
-                                       const sp_gatherer *gatherer)
-{
-    bool probe = sp_gatherer_is_probe(gatherer);
-    float first = estimate(&lamps->nodes[node->child], gatherer, probe);
-    return first / (first + estimate(&lamps->nodes[node->child + 1], gatherer, probe));
-}
 
 static sp_arrival sample_light(const sp_lamp *lamp, const sp_gatherer *gatherer, sp_vec2 within)
 {
@@ -339,22 +220,12 @@ static sp_arrival sample_triangle(const sp_lamps *lamps, const sp_lamp *lamp,
 bool sp_lamps_sample(const sp_lamps *lamps, const sp_gatherer *gatherer, sp_sampler *sampler,
                      sp_arrival *arrival)
 {
-    const sp_lamp_node *node = lamps->nodes;
-    if (!node || node->power[gatherer->first] <= 0)
+    float chance = 0;
+    uint32_t picked =
+        sp_lamp_tree_pick(&lamps->tree, gatherer, sp_choose(sampler, SP_CHOOSE_LAMP), &chance);
+    if (picked == SP_NONE)
         return false;
-    float choice = sp_choose(sampler, SP_CHOOSE_LAMP);
-    float chance = 1; /* the choices from `start` to `start + chance` lead to this node */
-    float start = 0;
-    while (node->child) {
-        float first = first_child_chance(lamps, node, gatherer);
-        if (isnan(first))
-            return false;
-        bool second = first < 1 && choice >= start + chance * first;
-        start += second ? chance * first : 0;
-        chance *= second ? 1 - first : first;
-        node = &lamps->nodes[node->child + second];
-    }
-    const sp_lamp *lamp = &lamps->list.items[node->first];
+    const sp_lamp *lamp = &lamps->list.items[picked];
     sp_vec2 within = sp_choose_pair(sampler, SP_CHOOSE_ON_LAMP);
     if (lamp->light) {
         *arrival = sample_light(lamp, gatherer, within);
@@ -371,13 +242,8 @@ float sp_lamps_share_of_hit(const sp_lamps *lamps, const sp_gatherer *gatherer, 
     uint32_t first_lamp = lamps->first_lamps[hit->instance];
     if (first_lamp == SP_NONE || lamps->ranks[hit->triangle] == SP_NONE)
         return 1;
-    const sp_lamp *lamp = &lamps->list.items[first_lamp + lamps->ranks[hit->triangle]];
-    float chance = 1;
-    for (uint32_t node = lamp->leaf; node != 0; node = lamps->nodes[node].parent) {
-        const sp_lamp_node *parent = &lamps->nodes[lamps->nodes[node].parent];
-        float first = first_child_chance(lamps, parent, gatherer);
-        chance *= node == parent->child ? first : 1 - first;
-    }
-    float density = aimed_density(lamp, chance, way, hit->distance);
+    uint32_t lamp = first_lamp + lamps->ranks[hit->triangle];
+    float chance = sp_lamp_tree_chance(&lamps->tree, gatherer, lamp);
+    float density = aimed_density(&lamps->list.items[lamp], chance, way, hit->distance);
     return density > 0 ? share_of(sp_gatherer_density(gatherer, way), density) : 1;
 }

@@ -1,4 +1,4 @@
-/* Puts the sites' light into a page. A texel without a site, or with a buried one, takes the light
+/* Puts the sites' light into a page. A texel without a site takes the light
  * of its neighbours, ring by ring. That covers lookups that stray from their triangle, as they do
  * with multisampling and at coarse levels of detail. */
 #include "tools/scenec/light/estimate.h"
@@ -85,8 +85,7 @@ static sp_disk_light_direction encode_direction(sp_vec3 direction)
         .xyz = {(int8_t)roundf(steps.x), (int8_t)roundf(steps.y), (int8_t)roundf(steps.z)}};
 }
 
-sp_disk_light_page sp_page_write(sp_arena *scratch, const sp_sites *sites,
-                                 const sp_receiver *receiver, uint32_t number, const bool *buried,
+sp_disk_light_page sp_page_write(sp_arena *scratch, const sp_receiver *receiver, uint32_t number,
                                  const sp_estimate *light, sp_page page)
 {
     size_t count = (size_t)receiver->width * receiver->height;
@@ -95,7 +94,7 @@ sp_disk_light_page sp_page_write(sp_arena *scratch, const sp_sites *sites,
                 SP_NEW(scratch, sp_vec3, count), SP_NEW(scratch, uint8_t, count)};
     for (size_t i = 0; i < count; i++) {
         uint32_t site = receiver->sites[number * count + i];
-        if (site == SP_NONE || (buried[site] && !(sites->list.items[site].flags & SP_SITE_LONE))) {
+        if (site == SP_NONE) {
             c.rings[i] = UNFILLED;
         } else {
             c.colors[i] = sp_v3_max(light[site].color, sp_v3_splat(0));

@@ -41,14 +41,6 @@ static sp_vec3 lattice_point(const sp_disk_probe_lattice *lattice, uint64_t key)
 
 /* ---- Planning ---- */
 
-static sp_box scene_bounds(const sp_pack *pack)
-{
-    sp_box bounds = sp_box_empty();
-    for (uint32_t i = 0; i < SP_COUNT(pack, INSTANCES); i++)
-        bounds = sp_box_union(bounds, sp_box_load(&SP_ARRAY(pack, INSTANCES)[i].bounds));
-    return bounds;
-}
-
 /* About a stride apart, and closer in a scene too small to stride in. */
 static float natural_spacing(sp_box bounds)
 {
@@ -151,7 +143,7 @@ sp_result sp_probes_plan(sp_build *build, const sp_light_settings *settings,
                          const sp_tracer *tracer, sp_probe_plan *plan)
 {
     *plan = (sp_probe_plan){0};
-    sp_box bounds = scene_bounds(tracer->pack);
+    sp_box bounds = tracer->surfaces.bounds;
     if (sp_box_is_empty(bounds) || !(natural_spacing(bounds) > 0))
         return SP_DONE;
     bool automatic = settings->probe_spacing == SP_AUTO;

@@ -8,8 +8,11 @@
 
 #include "tools/scenec/light/tracer.h"
 
+/* In steps. A texel this far into a solid, along an axis, can still be seen by a lookup. */
+#define SP_SITE_REACH 2.0f
+
 #define SP_SITE_LONE 1u  /* a vertex: the texels beside it are not its neighbours */
-#define SP_SITE_CLEAR 2u /* nothing stands within two steps of it */
+#define SP_SITE_CLEAR 2u /* nothing stands within that reach */
 #define SP_SITE_MOVED 4u /* it lay inside a solid, and now lies beside that */
 
 /* In world space. A receiver fills in the first six members, and the survey settles them. */

@@ -10,7 +10,7 @@
 #include <stb/stb_image.h>
 
 #define LARGEST_SIDE 1024u
-#define DEFAULT_SIDE 64u
+#define SMALLEST_SIDE 32u
 
 /* Linear, top row first. */
 typedef struct picture {
@@ -42,7 +42,7 @@ static void put_sky(sp_build *build, sp_model *model, const sp_vec3 *radiance, u
     SP_PUT(build, model, SKY_TEXELS, texels, count);
 }
 
-void sp_sky_default(sp_build *build, sp_model *model)
+void sp_sky_default(sp_build *build, uint32_t side, sp_model *model)
 {
     /* A clear day, in nits. */
     const sp_vec3 zenith = {2400, 3800, 7200};
@@ -50,14 +50,14 @@ void sp_sky_default(sp_build *build, sp_model *model)
     const sp_vec3 ground = {3000, 2800, 2500};
 
     sp_arena_mark mark = sp_arena_save(&build->scratch);
-    uint32_t count = 6 * DEFAULT_SIDE * DEFAULT_SIDE;
+    uint32_t count = 6 * side * side;
     sp_vec3 *radiance = SP_NEW(&build->scratch, sp_vec3, count);
     for (uint32_t i = 0; i < count; i++) {
-        float height = sp_v3_normalize(sp_cube_direction(sp_cube_texel(DEFAULT_SIDE, i))).y;
+        float height = sp_v3_normalize(sp_cube_direction(sp_cube_texel(side, i))).y;
         float haze = 1 - sp_min(height > 0 ? height : -4 * height, 1);
         radiance[i] = sp_v3_lerp(height > 0 ? zenith : ground, horizon, haze * haze * haze);
     }
-    put_sky(build, model, radiance, DEFAULT_SIDE);
+    put_sky(build, model, radiance, side);
     sp_arena_rewind(&build->scratch, mark);
 }
 
@@ -174,7 +174,7 @@ static sp_result load_images(sp_build *build, const sp_sky_settings *settings, s
                                      : sp_max_u32(r.images[i].width, r.images[i].height);
         detail = sp_max_u32(detail, across);
     }
-    r.side = sp_min_u32(sp_max_u32(detail, DEFAULT_SIDE / 2), LARGEST_SIDE);
+    r.side = sp_min_u32(sp_max_u32(detail, SMALLEST_SIDE), LARGEST_SIDE);
     r.taps = (detail + r.side - 1) / r.side + r.panorama;
     r.radiance = SP_NEW(&build->scratch, sp_vec3, 6 * (size_t)r.side * r.side);
     sp_jobs_run(build, NULL, 6 * (size_t)r.side, resample_row, &r, NULL);

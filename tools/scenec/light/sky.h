@@ -7,6 +7,6 @@
 
 /* Each adds SKY and SKY_TEXELS, unless the sky is black. */
 sp_result sp_sky_load(sp_build *build, const sp_sky_settings *settings, sp_model *model);
-void sp_sky_default(sp_build *build, sp_model *model);
+void sp_sky_default(sp_build *build, uint32_t side, sp_model *model);
 
 #endif

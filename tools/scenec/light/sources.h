@@ -5,21 +5,9 @@
 #ifndef SP_LIGHT_SOURCES_H
 #define SP_LIGHT_SOURCES_H
 
+#include "tools/scenec/light/lamp_tree.h"
 #include "tools/scenec/light/sampling.h"
 #include "tools/scenec/light/surfaces.h"
-
-/* Where light is wanted. */
-typedef struct sp_gatherer {
-    sp_vec3 position;
-    sp_vec3 normal; /* zero for a probe, which faces every way */
-    float size;     /* metres; no lamp counts as nearer than this */
-    bool first;     /* light here is direct, so lights that are baked indirectly are left out */
-} sp_gatherer;
-
-static inline bool sp_gatherer_is_probe(const sp_gatherer *gatherer)
-{
-    return sp_v3_equal(gatherer->normal, sp_v3_splat(0));
-}
 
 /* How densely a path from here takes the direction `way`, per steradian. */
 static inline float sp_gatherer_density(const sp_gatherer *gatherer, sp_vec3 way)
@@ -40,7 +28,7 @@ typedef struct sp_arrival {
 typedef struct sp_lamps {
     const sp_surfaces *surfaces;
     SP_LIST(struct sp_lamp) list;
-    struct sp_lamp_node *nodes;
+    sp_lamp_tree tree;
     uint32_t *ranks;       /* for each triangle, its place among its mesh's lamps, or SP_NONE */
     uint32_t *first_lamps; /* for each instance, or SP_NONE */
     bool any_glow;         /* whether any material has emission */
@@ -68,6 +56,11 @@ typedef struct sp_suns {
 } sp_suns;
 
 sp_suns sp_suns_make(sp_arena *arena, const sp_pack *pack);
+
+static inline bool sp_suns_shine(const sp_suns *suns)
+{
+    return suns->lights.count > 0 || suns->sky.texels;
+}
 
 /* As sp_lamps_sample. */
 bool sp_suns_sample(const sp_suns *suns, const sp_gatherer *gatherer, sp_sampler *sampler,

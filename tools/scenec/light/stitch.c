@@ -46,7 +46,7 @@ typedef struct border_job {
 typedef struct stitcher {
     const sp_sites *sites;
     const sp_pack *pack;
-    const bool *buried;
+    const bool *fixed;
     sp_estimate *light;
     SP_LIST(border_job) jobs;
 } stitcher;
@@ -91,7 +91,7 @@ static float describe_lookup(const stitcher *s, sp_atlas_point point, pair *p, i
     float luminance = 0;
     for (int i = 0; i < 4; i++) {
         uint32_t site = page[taps.texels[i]] == SP_NONE ? nearest : page[taps.texels[i]];
-        if (s->buried[site] || (s->sites->list.items[site].flags & SP_SITE_MOVED))
+        if (s->fixed[site] || (s->sites->list.items[site].flags & SP_SITE_MOVED))
             return -1;
         p->sites[4 * half + i] = site;
         p->weights[4 * half + i] = half ? -taps.weights[i] : taps.weights[i];
@@ -197,12 +197,12 @@ static void plan_jobs(sp_arena *arena, stitcher *s)
     }
 }
 
-void sp_stitch(sp_build *build, const sp_sites *sites, const bool *buried, sp_estimate *light)
+void sp_stitch(sp_build *build, const sp_sites *sites, const bool *fixed, sp_estimate *light)
 {
     if (sites->receivers[SP_RECEIVER_ATLAS].page_count == 0)
         return;
     sp_arena_mark mark = sp_arena_save(&build->scratch);
-    stitcher s = {.sites = sites, .pack = sites->tracer->pack, .buried = buried, .light = light};
+    stitcher s = {.sites = sites, .pack = sites->tracer->pack, .fixed = fixed, .light = light};
     plan_jobs(&build->scratch, &s);
     sp_jobs_run(build, "stitching seams", s.jobs.count, follow_borders, &s, &build->scratch);
 

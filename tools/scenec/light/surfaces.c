@@ -5,7 +5,8 @@
 #include "tools/common/footprint.h"
 #include "tools/common/jobs.h"
 
-#define BOUNCE_MAP_SIDE 128u
+#define BOUNCE_MAP_SIDE 64u
+#define GLOW_MAP_SIDE 256u
 #define SHADOW_MAP_SIDE 1024u
 
 typedef struct loader {
@@ -76,7 +77,7 @@ static void load_textures(sp_build *build, sp_arena *arena, sp_surfaces *surface
         if (color != SP_DISK_NONE)
             l.sides[color] = sp_max_u32(l.sides[color], opaque ? BOUNCE_MAP_SIDE : SHADOW_MAP_SIDE);
         if (emission != SP_DISK_NONE)
-            l.sides[emission] = sp_max_u32(l.sides[emission], BOUNCE_MAP_SIDE);
+            l.sides[emission] = sp_max_u32(l.sides[emission], GLOW_MAP_SIDE);
     }
     if (textures)
         sp_jobs_run(build, NULL, count, load_texture, &l, arena);
@@ -86,6 +87,7 @@ sp_surfaces sp_surfaces_make(sp_build *build, sp_arena *arena, const sp_pack *pa
                              const sp_source_texture *textures)
 {
     sp_surfaces surfaces = {.pack = pack,
+                            .bounds = sp_box_empty(),
                             .materials = SP_NEW(arena, uint32_t, SP_COUNT(pack, TRIANGLES))};
     for (int i = 0; i < 256; i++)
         surfaces.linear[i] = sp_srgb_to_linear((float)i / 255);
@@ -97,6 +99,7 @@ sp_surfaces sp_surfaces_make(sp_build *build, sp_arena *arena, const sp_pack *pa
     /* A point near the origin of a large triangle is only as exact as its distant corners. */
     for (uint32_t i = 0; i < SP_COUNT(pack, INSTANCES); i++) {
         sp_box bounds = sp_box_load(&SP_ARRAY(pack, INSTANCES)[i].bounds);
+        surfaces.bounds = sp_box_union(surfaces.bounds, bounds);
         if (!sp_box_is_empty(bounds))
             surfaces.least_standoff =
                 sp_max(surfaces.least_standoff, 0x1p-20f * sp_v3_largest(sp_box_extent(bounds)));

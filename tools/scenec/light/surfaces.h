@@ -10,6 +10,7 @@ typedef struct sp_surfaces {
     sp_image *images;     /* for each texture: a small copy, or nothing if light does not need it */
     uint32_t *materials;  /* for each triangle */
     uint32_t flags;       /* every SP_TRAIT_* that any triangle has */
+    sp_box bounds;        /* of all the models */
     float linear[256];    /* from sRGB */
     float least_standoff; /* metres; see sp_standoff */
 } sp_surfaces;

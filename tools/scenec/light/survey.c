@@ -7,9 +7,6 @@
 
 #include "tools/common/jobs.h"
 
-/* In steps. A texel this far into a solid, along an axis, can still be seen by a lookup. */
-#define REACH 2.0f
-
 /* In texels. High enough to see over the ridges of a curved chart. */
 #define LOOKOUT_HEIGHT 0.2f
 
@@ -59,8 +56,8 @@ static bool is_clear(const sp_tracer *tracer, const sp_site *site)
 {
     sp_vec3 eye = sp_site_lookout(site);
     for (int axis = 0; axis < 2; axis++) {
-        if (!sp_is_in_sight(tracer, sp_v3_add_scaled(eye, site->steps[axis], -REACH),
-                            sp_v3_add_scaled(eye, site->steps[axis], REACH)))
+        if (!sp_is_in_sight(tracer, sp_v3_add_scaled(eye, site->steps[axis], -SP_SITE_REACH),
+                            sp_v3_add_scaled(eye, site->steps[axis], SP_SITE_REACH)))
             return false;
     }
     return true;
@@ -76,6 +73,16 @@ static bool has_own_ground(const sp_sites *sites, uint32_t index, sp_vec3 point)
            sp_atlas_drop(sites->tracer, point, site->face, sp_site_size(site) / 2, &spot);
 }
 
+/* A back is a way out, unless a front lies in the same place: that is a wall of no thickness. */
+static bool is_way_out(const sp_tracer *tracer, sp_vec3 eye, sp_vec3 way, const sp_hit *hit)
+{
+    sp_query_options fronts = tracer->solids;
+    fronts.flags |= SP_QUERY_SKIP_BACKS;
+    sp_ray ray = {eye, way, hit->distance + sp_standoff(&tracer->surfaces, eye), 0};
+    bool blocked = false;
+    return hit->back && sp_raycast_any(tracer->pack, &ray, &fronts, &blocked) == SP_OK && !blocked;
+}
+
 /* What lies around a site, at the height of its lookout. */
 typedef struct surroundings {
     float nearest;    /* in steps */
@@ -85,7 +92,7 @@ typedef struct surroundings {
 
 static surroundings look_around(const sp_tracer *tracer, const sp_site *site)
 {
-    surroundings around = {.nearest = REACH};
+    surroundings around = {.nearest = SP_SITE_REACH};
     sp_vec3 eye = sp_site_lookout(site);
     float distances[8];
     for (uint32_t i = 0; i < 8; i++) {
@@ -96,12 +103,12 @@ static surroundings look_around(const sp_tracer *tracer, const sp_site *site)
         if (i >= 4)
             step = sp_v3_scale(sp_v3_add(step, sp_site_step(site, (i + 1) % 4)), FULL_SPREAD);
         float length = sp_v3_length(step);
-        sp_hit hit = sp_find_solid(tracer, eye, sp_v3_normalize(step), REACH * length);
+        sp_hit hit = sp_find_solid(tracer, eye, sp_v3_normalize(step), SP_SITE_REACH * length);
         if (hit.triangle == SP_NONE)
             continue;
         float distance = hit.distance / length;
         around.nearest = sp_min(around.nearest, distance);
-        if (!hit.back)
+        if (!is_way_out(tracer, eye, sp_v3_normalize(step), &hit))
             continue;
         uint32_t place = around.exit_count++;
         for (; place > 0 && distances[place - 1] > distance; place--) {

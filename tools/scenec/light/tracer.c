@@ -16,6 +16,9 @@
 /* A path that carries less than this share of its light plays Russian roulette. */
 #define ROULETTE_THROUGHPUT 0.6f
 
+/* The size of a cupboard. A scene under four times as large has its own, smaller measure. */
+#define TIGHT_METRES 1.25f
+
 void sp_tracer_init(sp_build *build, sp_arena *arena, const sp_pack *pack,
                     const sp_source_texture *textures, uint32_t bounces, sp_tracer *tracer)
 {
@@ -23,6 +26,7 @@ void sp_tracer_init(sp_build *build, sp_arena *arena, const sp_pack *pack,
     tracer->surfaces = sp_surfaces_make(build, arena, pack, textures);
     tracer->lamps = sp_lamps_make(arena, &tracer->surfaces);
     tracer->suns = sp_suns_make(arena, pack);
+    tracer->tight = sp_min(TIGHT_METRES, sp_v3_largest(sp_box_extent(tracer->surfaces.bounds)) / 4);
     tracer->casters.flags = SP_QUERY_BRIEF;
     tracer->casters.traits = SP_TRAIT_SHADOW;
     tracer->solids = tracer->casters;
@@ -46,23 +50,35 @@ bool sp_is_in_sight(const sp_tracer *tracer, sp_vec3 from, sp_vec3 to)
     return sp_raycast_any(tracer->pack, &ray, &tracer->solids, &blocked) != SP_OK || !blocked;
 }
 
+static sp_outlook outlook_of(const sp_tracer *tracer, const sp_hit *hit, sp_vec3 way)
+{
+    if (hit->triangle == SP_NONE)
+        return sp_suns_shine(&tracer->suns) && way.y > 0 ? SP_SEES_OPEN : SP_SEES_VOID;
+    if (hit->back && !(hit->traits & SP_TRAIT_TWO_SIDED))
+        return SP_SEES_BACK;
+    if (hit->distance >= tracer->tight)
+        return SP_SEES_OPEN;
+    return hit->back ? SP_SEES_NEAR_BACK : SP_SEES_NEAR;
+}
+
 bool sp_is_buried(const sp_tracer *tracer, sp_vec3 point, sp_vec3 normal)
 {
-    /* Behind a lone one-sided wall half the rays meet backs, so a solid must show well over half.
-     */
+    /* Behind a lone one-sided wall half the rays meet backs, so a solid must show far fewer of
+     * anything else. */
     const uint32_t ray_count = 16;
-    const uint32_t most_outside = 4;
+    const uint32_t quarter = ray_count / 4;
     bool all_round = sp_v3_equal(normal, sp_v3_splat(0));
     sp_frame frame = sp_frame_around(normal);
-    uint32_t outside = 0;
-    for (uint32_t i = 0; i < ray_count && outside <= most_outside; i++) {
+    uint32_t seen[SP_OUTLOOK_COUNT] = {0};
+    for (uint32_t i = 0; i < ray_count; i++) {
         sp_vec2 choice = sp_even_pair(i, ray_count);
         sp_vec3 way = all_round ? sp_on_sphere(choice) : sp_on_hemisphere(&frame, choice);
         sp_hit hit = sp_find_solid(tracer, point, way, INFINITY);
-        /* What lies under the lowest floor is as good as solid. */
-        outside += hit.triangle == SP_NONE ? way.y > 0 : !sp_hit_is_inside(&hit);
+        seen[outlook_of(tracer, &hit, way)]++;
+        if (seen[SP_SEES_OPEN] + seen[SP_SEES_NEAR] > quarter)
+            return false;
     }
-    return outside <= most_outside;
+    return seen[SP_SEES_BACK] + seen[SP_SEES_NEAR_BACK] >= quarter;
 }
 
 /* ---- Shadows ---- */
@@ -259,13 +275,13 @@ sp_light_sample sp_trace(const sp_tracer *tracer, const sp_gatherer *gatherer, s
     if (density <= 0)
         return sample;
 
-    sp_hit hit;
+    sp_hit hit = {.triangle = SP_NONE};
     sp_vec3 albedo = {0};
     bool reflected = find_reflector(tracer, &p, sampler, &hit, &albedo);
     sample.arrivals[SP_FROM_GLOW] = (sp_arrival){way, sp_v3_scale(p.glow, 1 / density), 0};
     p.glow = sp_v3_splat(0);
+    sample.outlook = outlook_of(tracer, &hit, way);
     if (reflected) {
-        sample.inside = sp_hit_is_inside(&hit);
         sampler->spread = false;
         bounce(tracer, &p, sampler, hit, albedo);
         sampler->spread = true;

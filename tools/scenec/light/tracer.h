@@ -11,6 +11,7 @@ typedef struct sp_tracer {
     sp_lamps lamps;
     sp_suns suns;
     uint32_t bounces;
+    float tight;              /* metres: a space with everything this near is not a room */
     sp_query_options casters; /* whatever stops or tints light */
     sp_query_options solids;  /* only what is opaque */
 } sp_tracer;
@@ -18,15 +19,15 @@ typedef struct sp_tracer {
 void sp_tracer_init(sp_build *build, sp_arena *arena, const sp_pack *pack,
                     const sp_source_texture *textures, uint32_t bounces, sp_tracer *tracer);
 
-/* In metres. Exporters make every material two-sided, so a back alone does not show the inside of
- * a solid. One that is nearer than this does: the space is too tight to be a room. */
-#define SP_TIGHT_SPACE 1.5f
-
-static inline bool sp_hit_is_inside(const sp_hit *hit)
-{
-    return hit->triangle != SP_NONE && hit->back &&
-           (!(hit->traits & SP_TRAIT_TWO_SIDED) || hit->distance < SP_TIGHT_SPACE);
-}
+/* What a ray's end says about the space that it started in. */
+typedef enum sp_outlook {
+    SP_SEES_OPEN,      /* the sky, or a drawn side at a distance */
+    SP_SEES_VOID,      /* nothing: under the lowest floor, or around a level with no daylight */
+    SP_SEES_NEAR,      /* a front close by */
+    SP_SEES_NEAR_BACK, /* the back of a two-sided face close by: many exporters make no others */
+    SP_SEES_BACK,      /* the back of a one-sided face */
+    SP_OUTLOOK_COUNT
+} sp_outlook;
 
 /* The nearest opaque face within `reach` along the unit vector `way`. */
 sp_hit sp_find_solid(const sp_tracer *tracer, sp_vec3 origin, sp_vec3 way, float reach);
@@ -43,7 +44,7 @@ enum { SP_FROM_LAMP, SP_FROM_SUN, SP_FROM_GLOW, SP_FROM_AROUND, SP_ARRIVAL_COUNT
 
 typedef struct sp_light_sample {
     sp_arrival arrivals[SP_ARRIVAL_COUNT];
-    bool inside; /* the path's first step met the inside of a solid */
+    sp_outlook outlook; /* of the path's first step */
 } sp_light_sample;
 
 /* Takes sample number `sampler->index`. The gatherer must stand clear of its surface. */
