@@ -276,6 +276,11 @@ class OtherFormats(ImportTest):
         self.assertRefused(write("a.stl", data[:-1]), "cut-short")
         self.assertRefused(write("a.stl", "solid a\nfacet normal 0 0 1\nouter loop\n"), "cut-short")
 
+    def test_text_stl_is_read_in_any_case_and_encoding(self):
+        corners = "".join(f"vertex {numbers(corner, ' ')}\n" for corner in BOX[0])
+        text = f"solid A\nfacet normal 0 0 0\nouter loop\n{corners}endloop\nendfacet\nendsolid\n"
+        self.assertSamePack("a.stl", as_people_save(text) | {"capitals": text.upper().encode()})
+
     def test_fbx_gives_its_unit_axes_pivots_and_properties(self):
         self.assertBox(write("a.fbx", FBX), (1, 0, -2), (2, 3, 0))
         self.assertEqual([(node["name"], node["properties"]) for node in self.facts("scene.spk")["nodes"]],

@@ -219,7 +219,7 @@ sp_result sp_check_scene(sp_importer *importer)
     double width = sp_extent_width(&extent);
     if (scene->meshes.count == 0)
         sp_warn(build, "no-triangles", "it has no faces; check what was selected for export");
-    else if (width > SUSPECT_WIDE || (width > 0 && width < SUSPECT_NARROW))
+    else if (!importer->resized && (width > SUSPECT_WIDE || (width > 0 && width < SUSPECT_NARROW)))
         sp_warn(build, "suspect-size",
                 "the model is %g m across; if its unit is wrong, set import.scale (%s)", width,
                 width > 1 ? "0.001 for millimetres, 0.01 for centimetres" : "100 or 1000, perhaps");

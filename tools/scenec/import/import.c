@@ -13,9 +13,9 @@
 enum { CHILD_REPLIED, CHILD_OUT_OF_MEMORY = 70 };
 
 typedef struct request {
-    const char *path;
-    const sp_import_settings *settings;
-    jmp_buf out_of_memory;
+    const sp_input_settings *input;
+const sp_import_settings *settings;
+jmp_buf out_of_memory;
 } request;
 
 static void give_up(void *context, size_t size)
@@ -30,9 +30,12 @@ static int run_child(void *context, FILE *stream)
     request *asked = context;
     if (setjmp(asked->out_of_memory))
         return CHILD_OUT_OF_MEMORY;
-    sp_memory_policy policy = {.exhausted = give_up, .context = asked};
-    sp_build build = {.arena.policy = &policy, .scratch.policy = &policy, .file = asked->path};
-    sp_importer importer = {.build = &build, .path = asked->path, .settings = asked->settings};
+    const sp_input_settings *input = asked->input;
+sp_memory_policy policy = {.exhausted = give_up, .context = asked};
+    sp_build build = {.arena.policy = &policy, .scratch.policy = &policy, .file = input->path};
+    sp_importer importer = {.build = &build, .path = input->path, .settings = asked->settings};
+for (int axis = 0; axis < 3; axis++)
+importer.resized |= input->scale[axis] != 1;
 
     sp_reply reply = {.result = sp_read_model(&importer)};
     reply.messages = build.messages.items;
@@ -46,10 +49,10 @@ static int run_child(void *context, FILE *stream)
     return CHILD_REPLIED;
 }
 
-static sp_result read_in_child(sp_build *build, const char *path,
+static sp_result read_in_child(sp_build *build, const sp_input_settings *input,
                                const sp_import_settings *settings, sp_source *scene)
 {
-    request asked = {.path = path, .settings = settings};
+    request asked = {.input = input, .settings = settings};
     sp_child_limits limits = {settings->time_limit, settings->memory_limit, .quiet = true};
     sp_child_result child;
     const char *failure = sp_os_run_child(&build->arena, &limits, run_child, &asked, &child);
@@ -230,7 +233,7 @@ sp_result sp_import(sp_build *build, const sp_input_settings *input,
     const char *outer_file = build->file;
     sp_source scene = {0};
     build->file = input->path;
-    sp_result result = read_in_child(build, input->path, settings, &scene);
+    sp_result result = read_in_child(build, input, settings, &scene);
     build->file = outer_file;
     SP_TRY(result);
 

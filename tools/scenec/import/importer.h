@@ -43,7 +43,8 @@ typedef struct sp_importer {
     sp_build *build;
     const char *path;
     const sp_import_settings *settings;
-    sp_source scene;
+    bool resized; /* the input has a scale of its own, so the model's size is not suspect */
+sp_source scene;
     sp_losses losses;
     sp_table textures; /* by use and names */
     sp_table images;   /* those asked for, by name, into `image_files` */

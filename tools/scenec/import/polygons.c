@@ -126,6 +126,7 @@ static float *gather(const sp_polygons *polygons, sp_stream stream, const sp_cor
     if (!any)
         return NULL;
     size_t width = widths[stream];
+float otherwise = stream == SP_STREAM_COLOR ? 1 : 0;
     float *values = SP_NEW(&polygons->importer->build->arena, float, width *count);
     for (size_t i = 0; i < count; i++) {
         const double *value =
@@ -133,7 +134,7 @@ static float *gather(const sp_polygons *polygons, sp_stream stream, const sp_cor
         bool usable = value && sp_within_reach(value, width);
         for (size_t part = 0; part < width; part++)
             values[width * i + part] =
-                usable ? convert(stream, part, value[part], offset) : stream == SP_STREAM_COLOR;
+                usable ? convert(stream, part, value[part], offset) : otherwise;
     }
     return values;
 }

@@ -21,11 +21,6 @@ sp_scan sp_scan_file(sp_arena *arena, sp_bytes file)
     return (sp_scan){(const char *)text.data, (const char *)text.data + text.size};
 }
 
-static char lower(char letter)
-{
-    return (char)(letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter);
-}
-
 char *sp_fold_name(sp_arena *arena, const char *name)
 {
     static const char from_0xC0[] = "aaaaaaaceeeeiiiidnooooo*ouuuuyts"
@@ -38,7 +33,7 @@ char *sp_fold_name(sp_arena *arena, const char *name)
         else if ((uint8_t)*from == 0xCC) /* a combining accent, as macOS spells file names */
             from++;
         else
-            *to++ = lower(*from);
+            *to++ = sp_lower_case(*from);
     }
     *to = '\0';
     return folded;
@@ -47,7 +42,7 @@ char *sp_fold_name(sp_arena *arena, const char *name)
 bool sp_scan_is(sp_scan text, const char *word)
 {
     for (; text.at < text.end && *word; text.at++, word++)
-        if (lower(*text.at) != lower(*word))
+        if (sp_lower_case(*text.at) != sp_lower_case(*word))
             return false;
     return text.at == text.end && !*word;
 }

@@ -24,6 +24,11 @@ static inline bool sp_scan_is_empty(sp_scan text)
 /* A whole file, in UTF-8. `file` has a NUL after it. */
 sp_scan sp_scan_file(sp_arena *arena, sp_bytes file);
 
+static inline char sp_lower_case(char letter)
+{
+    return (char)(letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter);
+}
+
 /* A name without letter case or Latin accents, for matching it with other spellings. */
 char *sp_fold_name(sp_arena *arena, const char *name);
 

@@ -1,19 +1,22 @@
-/* The STL filter. Assimp accepts a text file that is cut short, and refuses a binary one with
- * bytes after its triangles. */
+/* The STL filter. Assimp accepts a text file that is cut short, and refuses one in capitals
+ * or a binary one with bytes after its triangles. */
 #include "tools/scenec/import/importer.h"
 #include "tools/scenec/import/scan.h"
 
 #define HEADER_SIZE 84
 #define TRIANGLE_SIZE 50
 
-/* Whether the last solid is closed. */
-static bool is_complete(sp_scan text)
+/* Puts all but the names in lower case, in place. Returns whether the last solid is closed. */
+static bool mend_text(sp_scan text)
 {
     bool closed = false;
     while (!sp_scan_is_empty(text)) {
         sp_scan line = sp_scan_line(&text);
         sp_scan keyword = sp_scan_word(&line);
-        if (SP_SCAN_IS_ANY(keyword, "solid", "facet", "endsolid", "end"))
+        const char *end = sp_scan_is(keyword, "solid") ? keyword.end : line.end;
+for (char *at = (char *)keyword.at; at < end; at++)
+*at = sp_lower_case(*at);
+if (SP_SCAN_IS_ANY(keyword, "solid", "facet", "endsolid", "end"))
             closed = SP_SCAN_IS_ANY(keyword, "endsolid", "end");
     }
     return closed;
@@ -30,7 +33,7 @@ sp_result sp_filter_stl(sp_importer *importer, sp_bytes file, sp_bytes *filtered
         return SP_DONE;
     }
     sp_scan text = sp_scan_file(&importer->build->arena, file);
-    if (!is_complete(text))
+    if (!mend_text(text))
         return sp_fail(importer->build, SP_BAD_INPUT, "cut-short",
                        "it ends after %zu bytes, before its triangles do; copy or export it again",
                        file.size);
