@@ -201,6 +201,12 @@ sp_result sp_assimp_materials(sp_importer *importer, sp_format_kind kind,
         if (!invented)
             read_factors(from->mMaterials[i], kind, record);
         SP_TRY(read_maps(&source, from->mMaterials[i], record));
+        if (aiGetMaterialTextureCount(from->mMaterials[i], aiTextureType_METALNESS) > 0 ||
+            aiGetMaterialTextureCount(from->mMaterials[i], aiTextureType_DIFFUSE_ROUGHNESS) > 0)
+            sp_warn(importer->build, "dropped-texture",
+                    "the metallic and roughness maps of material '%s' are left out; export as glTF "
+                    "to keep them",
+                    importer->scene.materials.items[index].name);
     }
     return SP_DONE;
 }

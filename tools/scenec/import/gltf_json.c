@@ -145,7 +145,7 @@ sp_source_property *sp_gltf_properties(sp_gltf *gltf, const cJSON *object, uint3
     const cJSON *extras = sp_gltf_member(object, "extras");
     SP_LIST(sp_source_property) list = {0};
     const cJSON *first = extras && cJSON_IsObject(extras) ? extras->child : NULL;
-for (const cJSON *value = first; value; value = value->next) {
+    for (const cJSON *value = first; value; value = value->next) {
         sp_source_property *property = SP_PUSH(gltf->arena, list);
         property->name = sp_utf8_name(gltf->arena, value->string);
         property->text = "";

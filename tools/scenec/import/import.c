@@ -14,8 +14,8 @@ enum { CHILD_REPLIED, CHILD_OUT_OF_MEMORY = 70 };
 
 typedef struct request {
     const sp_input_settings *input;
-const sp_import_settings *settings;
-jmp_buf out_of_memory;
+    const sp_import_settings *settings;
+    jmp_buf out_of_memory;
 } request;
 
 static void give_up(void *context, size_t size)
@@ -31,11 +31,11 @@ static int run_child(void *context, FILE *stream)
     if (setjmp(asked->out_of_memory))
         return CHILD_OUT_OF_MEMORY;
     const sp_input_settings *input = asked->input;
-sp_memory_policy policy = {.exhausted = give_up, .context = asked};
+    sp_memory_policy policy = {.exhausted = give_up, .context = asked};
     sp_build build = {.arena.policy = &policy, .scratch.policy = &policy, .file = input->path};
     sp_importer importer = {.build = &build, .path = input->path, .settings = asked->settings};
-for (int axis = 0; axis < 3; axis++)
-importer.resized |= input->scale[axis] != 1;
+    for (int axis = 0; axis < 3; axis++)
+        importer.resized |= input->scale[axis] != 1;
 
     sp_reply reply = {.result = sp_read_model(&importer)};
     reply.messages = build.messages.items;

@@ -44,7 +44,7 @@ typedef struct sp_importer {
     const char *path;
     const sp_import_settings *settings;
     bool resized; /* the input has a scale of its own, so the model's size is not suspect */
-sp_source scene;
+    sp_source scene;
     sp_losses losses;
     sp_table textures; /* by use and names */
     sp_table images;   /* those asked for, by name, into `image_files` */

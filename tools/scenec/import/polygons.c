@@ -126,7 +126,7 @@ static float *gather(const sp_polygons *polygons, sp_stream stream, const sp_cor
     if (!any)
         return NULL;
     size_t width = widths[stream];
-float otherwise = stream == SP_STREAM_COLOR ? 1 : 0;
+    float otherwise = stream == SP_STREAM_COLOR ? 1 : 0;
     float *values = SP_NEW(&polygons->importer->build->arena, float, width *count);
     for (size_t i = 0; i < count; i++) {
         const double *value =

@@ -41,7 +41,7 @@ static void carry_string(channel *line, const char **string)
 static void carry_properties(channel *line, sp_source_property **properties, uint32_t count)
 {
     CARRY_ITEMS(line, *properties, count);
-    for (uint32_t i = 0; i < count ; i++) {
+    for (uint32_t i = 0; i < count; i++) {
         carry_string(line, &(*properties)[i].name);
         carry_string(line, &(*properties)[i].text);
     }
@@ -62,33 +62,33 @@ static void carry_mesh(channel *line, sp_source_mesh *mesh)
 static void carry_scene(channel *line, sp_source *scene)
 {
     CARRY_LIST(line, scene->nodes);
-    for (size_t i = 0; i < scene->nodes.count ; i++) {
+    for (size_t i = 0; i < scene->nodes.count; i++) {
         sp_source_node *node = &scene->nodes.items[i];
         carry_string(line, &node->name);
         CARRY(line, node->parts, node->part_count);
         carry_properties(line, &node->properties, node->property_count);
     }
     CARRY_LIST(line, scene->meshes);
-    for (size_t i = 0; i < scene->meshes.count ; i++)
+    for (size_t i = 0; i < scene->meshes.count; i++)
         carry_mesh(line, &scene->meshes.items[i]);
     CARRY_LIST(line, scene->materials);
-    for (size_t i = 0; i < scene->materials.count ; i++) {
+    for (size_t i = 0; i < scene->materials.count; i++) {
         sp_source_material *material = &scene->materials.items[i];
         carry_string(line, &material->name);
         carry_properties(line, &material->properties, material->property_count);
     }
     CARRY_LIST(line, scene->textures);
-    for (size_t i = 0; i < scene->textures.count ; i++) {
+    for (size_t i = 0; i < scene->textures.count; i++) {
         sp_source_texture *texture = &scene->textures.items[i];
         carry_string(line, &texture->name);
         CARRY(line, texture->file.data, texture->file.size);
         CARRY(line, texture->alpha_file.data, texture->alpha_file.size);
     }
     CARRY_LIST(line, scene->lights);
-    for (size_t i = 0; i < scene->lights.count ; i++)
+    for (size_t i = 0; i < scene->lights.count; i++)
         carry_string(line, &scene->lights.items[i].name);
     CARRY_LIST(line, scene->cameras);
-    for (size_t i = 0; i < scene->cameras.count ; i++)
+    for (size_t i = 0; i < scene->cameras.count; i++)
         carry_string(line, &scene->cameras.items[i].name);
 }
 
@@ -96,16 +96,16 @@ static void carry_reply(channel *line, sp_reply *reply)
 {
     const sp_reply *head = carry(line, reply, sizeof *reply);
     if (!head)
-return;
+        return;
     *reply = *head;
     CARRY_ITEMS(line, reply->messages, reply->message_count);
-    for (size_t i = 0; i < reply->message_count ; i++) {
+    for (size_t i = 0; i < reply->message_count; i++) {
         carry_string(line, &reply->messages[i].file);
         carry_string(line, &reply->messages[i].code);
         carry_string(line, &reply->messages[i].text);
     }
     CARRY_ITEMS(line, reply->files, reply->file_count);
-    for (size_t i = 0; i < reply->file_count ; i++)
+    for (size_t i = 0; i < reply->file_count; i++)
         carry_string(line, &reply->files[i]);
     carry_scene(line, &reply->scene);
 }

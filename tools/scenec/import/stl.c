@@ -14,9 +14,9 @@ static bool mend_text(sp_scan text)
         sp_scan line = sp_scan_line(&text);
         sp_scan keyword = sp_scan_word(&line);
         const char *end = sp_scan_is(keyword, "solid") ? keyword.end : line.end;
-for (char *at = (char *)keyword.at; at < end; at++)
-*at = sp_lower_case(*at);
-if (SP_SCAN_IS_ANY(keyword, "solid", "facet", "endsolid", "end"))
+        for (char *at = (char *)keyword.at; at < end; at++)
+            *at = sp_lower_case(*at);
+        if (SP_SCAN_IS_ANY(keyword, "solid", "facet", "endsolid", "end"))
             closed = SP_SCAN_IS_ANY(keyword, "endsolid", "end");
     }
     return closed;
