@@ -8,6 +8,7 @@
 #include "tools/common/os.h"
 #include "tools/lodgen/lod.h"
 #include "tools/pvsgen/vis.h"
+#include "tools/scenec/effects/effects.h"
 #include "tools/scenec/import/import.h"
 #include "tools/scenec/light/light.h"
 #include "tools/scenec/memo.h"
@@ -78,7 +79,10 @@ static sp_result prepare(const stage_call *call)
     sp_rules_apply(call->build, settings->rules.items, settings->rules.count, call->source);
     SP_TRY(sp_convex_replace(call->build, call->source));
     SP_TRY(sp_light_gather(call->build, &settings->light, call->source, call->model));
+    const uint32_t *sprites = NULL;
+    SP_TRY(sp_effects_gather(call->build, &settings->effects, call->source, &sprites));
     SP_TRY(sp_mesh_draft(call->build, &settings->mesh, call->source, call->draft, call->model));
+    SP_TRY(sp_effects_stage(call->build, &settings->effects, sprites, call->model));
     return sp_terrain_stage(call->build, &settings->terrain, call->draft, call->model);
 }
 

@@ -103,6 +103,9 @@ void sp_json_add_point(const sp_dump *dump, cJSON *parent, const char *key, sp_v
 /* Bytes that are not UTF-8 are read as Windows-1252, so that the result is always valid JSON. */
 void sp_json_add_name(cJSON *parent, const char *key, const char *name);
 
+/* Adds an object for each light, with the keys of the scene file. */
+void sp_dump_lights(sp_dump *dump, cJSON *array);
+
 /* Adds a node's custom properties as members of `object`. */
 void sp_json_add_properties(sp_dump *dump, cJSON *object, uint32_t node);
 

@@ -1,5 +1,9 @@
 /* Writes the scene as binary glTF, with the pack's node tree. Merged triangles go back to their
- * nodes, instances share their mesh, and lights and cameras hang from nodes of their own. */
+ * nodes, instances share their mesh, and cameras hang from nodes of their own.
+ *
+ * Lights are listed in the document's extras, as --json gives them, and nothing of ours is nested
+ * in a node: Assimp 5 aborts when it converts a file with an object there, which rules out
+ * KHR_lights_punctual. Their light is in the lightmaps, and a renderer should not add it again. */
 #include "tools/scenedump/gltf.h"
 
 #include "runtime/core/vec.h"
@@ -97,10 +101,11 @@ static void add_region(const sp_gltf_out *gltf, cJSON *node, uint32_t instance)
                              region.offset[1] / (float)gltf->lightmap.height};
     if (region.page == 0 && region.scale == 1 && offset[0] == 0 && offset[1] == 0)
         return;
-    cJSON *object = cJSON_AddObjectToObject(member(node, "extras", cJSON_CreateObject), "lightmap");
-    cJSON_AddNumberToObject(object, "page", region.page);
-    sp_json_add_float(object, "scale", region.scale);
-    sp_json_add_floats(object, "offset", offset, 2);
+    cJSON *extras = member(node, "extras", cJSON_CreateObject);
+    cJSON_AddNumberToObject(extras, "lightmap_region_page", region.page);
+    sp_json_add_float(extras, "lightmap_region_scale", region.scale);
+    sp_json_add_float(extras, "lightmap_region_u", offset[0]);
+    sp_json_add_float(extras, "lightmap_region_v", offset[1]);
 }
 
 /* Triangles whose node is unknown, or cannot be undone, go under a new root in world space. */
@@ -150,7 +155,7 @@ static void add_geometry(tree *all)
     }
 }
 
-/* A root that looks along `forward`, as glTF's lights and cameras do along their -Z. */
+/* A root that looks along `forward`, as glTF's cameras do along their -Z. */
 static cJSON *add_aimed_node(tree *all, const char *name, sp_vec3 position, sp_vec3 forward,
                              sp_vec3 up)
 {
@@ -160,33 +165,6 @@ static cJSON *add_aimed_node(tree *all, const char *name, sp_vec3 position, sp_v
         for (int column = 0; column < 4; column++)
             pose.m[row][column] = sp_v3_axis(columns[column], row);
     return add_node(all, name, SP_NONE, &pose);
-}
-
-/* glTF has no area light, so one becomes a spot that fades over its whole hemisphere. */
-static void add_lights(tree *all)
-{
-    static const char *const types[] = {"point", "spot", "directional", "spot"};
-    static const char extension[] = "KHR_lights_punctual";
-    sp_gltf_out *gltf = all->gltf;
-    sp_light light;
-    for (uint32_t i = 0; sp_light_get(gltf->export->dump->pack, i, &light) == SP_OK; i++) {
-        cJSON *list =
-            member(sp_gltf_out_extension(gltf, gltf->root, extension), "lights", cJSON_CreateArray);
-        cJSON *object = sp_json_add(list, NULL, cJSON_CreateObject());
-        cJSON_AddStringToObject(object, "type", types[light.type]);
-        sp_json_add_floats(object, "color", light.color, 3);
-        sp_json_add_float(object, "intensity", light.intensity);
-        if (light.type == SP_LIGHT_SPOT || light.type == SP_LIGHT_AREA) {
-            cJSON *cone = cJSON_AddObjectToObject(object, "spot");
-            sp_json_add_float(cone, "innerConeAngle",
-                              sp_radians(light.type == SP_LIGHT_SPOT ? light.inner : 0));
-            sp_json_add_float(cone, "outerConeAngle",
-                              sp_radians(light.type == SP_LIGHT_SPOT ? light.outer : 89.9f));
-        }
-        cJSON *node = add_aimed_node(all, light.name, light.position, light.direction,
-                                     sp_v3_cross(light.right, light.direction));
-        cJSON_AddNumberToObject(sp_gltf_out_extension(gltf, node, extension), "light", i);
-    }
 }
 
 static void add_cameras(tree *all)
@@ -228,7 +206,7 @@ static void add_scene(sp_gltf_out *gltf)
             sp_json_add_properties(dump, cJSON_AddObjectToObject(all.nodes[i], "extras"), i);
     }
     add_geometry(&all);
-    add_lights(&all);
+
     add_cameras(&all);
 }
 
@@ -293,6 +271,8 @@ sp_result sp_export_glb(const sp_export *export)
         sp_json_add_name(
             member(member(gltf.root, "extras", cJSON_CreateObject), "lightmaps", cJSON_CreateArray),
             NULL, sp_path_name(page_path(&gltf, page)));
+    sp_dump_lights(export->dump, cJSON_AddArrayToObject(
+                                     member(gltf.root, "extras", cJSON_CreateObject), "lights"));
     sp_gltf_out_materials(&gltf);
     add_scene(&gltf);
 

@@ -155,7 +155,7 @@ static void describe_textures(sp_dump *dump, cJSON *array)
     }
 }
 
-static void describe_lights(sp_dump *dump, cJSON *array)
+void sp_dump_lights(sp_dump *dump, cJSON *array)
 {
     static const char *const types[] = {"point", "spot", "sun", "area"};
     static const char *const bakes[] = {"all", "indirect", "none"};
@@ -221,7 +221,7 @@ static void describe(sp_dump *dump, cJSON *facts)
     describe_nodes(dump, cJSON_AddArrayToObject(facts, "nodes"));
     describe_materials(dump, cJSON_AddArrayToObject(facts, "materials"));
     describe_textures(dump, cJSON_AddArrayToObject(facts, "textures"));
-    describe_lights(dump, cJSON_AddArrayToObject(facts, "lights"));
+    sp_dump_lights(dump, cJSON_AddArrayToObject(facts, "lights"));
     describe_cameras(dump, cJSON_AddArrayToObject(facts, "cameras"));
     describe_sections(dump, cJSON_AddArrayToObject(facts, "sections"));
     const char *settings = sp_arena_string(&dump->build->scratch, SP_ARRAY(dump->pack, SETTINGS),
