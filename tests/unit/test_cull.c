@@ -218,12 +218,12 @@ static int assert_back_to_front(const test_triangle_list *drawn, const sp_view *
     return pairs;
 }
 
-static double total_area(test_triangle_list list)
+static float total_area(test_triangle_list list)
 {
     double area = 0;
     for (size_t i = 0; i < list.count; i++)
         area += sp_v3_length(sp_triangle_cross(list.items[i].corners));
-    return area;
+    return (float)area;
 }
 
 static void crossing_panes_are_drawn_back_to_front_merged_or_placed(void **unused)
@@ -250,7 +250,7 @@ static void crossing_panes_are_drawn_back_to_front_merged_or_placed(void **unuse
             sp_draw_list list = cull(scene, NULL, &view, &options);
             test_triangle_list drawn = expand(scene, &list, 0, list.batch_count);
             assert_float_equal(total_area(drawn) / total_area(test_list_triangles(scene, NULL)), 1,
-                               1e-4);
+                               1e-4f);
             pairs += assert_back_to_front(&drawn, &view, &random);
         }
         assert_true(pairs > 500);
@@ -273,7 +273,7 @@ static void a_tree_that_runs_out_of_nodes_still_draws_everything(void **unused)
         sp_view view = sp_view_perspective(sp_v3(0, 0, 4), sp_v3_splat(0), up, 60, 1, 1);
         sp_draw_list list = cull(scene, NULL, &view, NULL);
         assert_float_equal(total_area(expand(scene, &list, 0, list.batch_count)),
-                           total_area(test_list_triangles(scene, NULL)), 1e-3);
+                           total_area(test_list_triangles(scene, NULL)), 1e-3f);
         test_scene_free(scene);
     }
 }

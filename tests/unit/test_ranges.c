@@ -206,7 +206,7 @@ static void the_broad_phase_finds_every_pair_once(void **unused)
             float radius = b == 2 ? INFINITY : test_random_between(&random, -0.1f, 1);
             boxes[b] = sp_box_grow((sp_box){center, center}, radius);
             for (uint32_t a = 0; a < b; a++)
-                if (sp_box_overlaps(boxes[a], boxes[b]) && !sp_box_is_empty(boxes[a]) && radius >= 0)
+                if (sp_box_overlaps(boxes[a], boxes[b]) && !sp_box_is_empty(boxes[a]) && !sp_box_is_empty(boxes[b]))
                     sum += scramble(a, b);
         }
         size_t size = sp_broad_phase_size(box_count);
