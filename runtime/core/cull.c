@@ -13,66 +13,6 @@ sp_cull_options sp_cull_defaults(void)
         .size = sizeof(sp_cull_options), .methods = SP_CULL_ALL, .traits = SP_TRAIT_DRAW};
 }
 
-/* ---- Planes ---- */
-
-static bool is_usable_view(const sp_view *view)
-{
-    sp_vec3 right = sp_v3_cross(view->forward, view->up);
-    return sp_v3_finite(view->eye) && sp_v3_finite(right) && sp_v3_dot(right, right) > 0 &&
-           view->left < view->right && view->bottom < view->top &&
-           isfinite(view->right - view->left + view->top - view->bottom) &&
-           isfinite(view->near_distance) && view->far_distance >= 0;
-}
-
-static void add_cull_plane(sp_culler *culler, sp_vec3 normal, float offset)
-{
-    culler->planes[culler->plane_count++] = (sp_plane){normal, offset};
-}
-
-/* Keeps what lies beyond `edge` along `inward`. */
-static void add_side_plane(sp_culler *culler, sp_vec3 inward, float edge)
-{
-    if (culler->view->orthographic)
-        add_cull_plane(culler, inward, -edge);
-    else
-        add_cull_plane(culler, sp_v3_add_scaled(inward, culler->view->forward, -edge), 0);
-}
-
-static void make_cull_planes(sp_culler *culler)
-{
-    const sp_view *view = culler->view;
-    if (culler->options.methods & SP_CULL_FRUSTUM) {
-        sp_vec3 right = sp_v3_cross(view->forward, view->up);
-        add_side_plane(culler, right, view->left);
-        add_side_plane(culler, sp_v3_negate(right), -view->right);
-        add_side_plane(culler, view->up, view->bottom);
-        add_side_plane(culler, sp_v3_negate(view->up), -view->top);
-        add_cull_plane(culler, view->forward, -view->near_distance);
-        if (view->far_distance > 0)
-            add_cull_plane(culler, sp_v3_negate(view->forward), view->far_distance);
-    }
-    for (uint32_t i = 0; i < culler->options.clip_plane_count; i++) {
-        sp_plane plane = culler->options.clip_planes[i];
-        add_cull_plane(culler, plane.normal, plane.offset + sp_v3_dot(plane.normal, view->eye));
-    }
-}
-
-bool sp_cull_is_outside(const sp_culler *culler, sp_box box, uint32_t *mask)
-{
-    sp_vec3 half = sp_v3_scale(sp_box_extent(box), 0.5f);
-    sp_vec3 center = sp_v3_add(sp_v3_sub(box.low, culler->view->eye), half);
-    for (uint32_t left = *mask; left; left &= left - 1) {
-        int index = __builtin_ctz(left);
-        const sp_plane *plane = &culler->planes[index];
-        float distance = sp_v3_dot(plane->normal, center) + plane->offset;
-        float radius = sp_v3_dot(sp_v3_abs(plane->normal), half);
-        if (distance < -radius)
-            return true;
-        *mask &= ~((uint32_t)(distance >= radius) << index);
-    }
-    return false;
-}
-
 /* ---- Testing ---- */
 
 /* Counts the triangles against `method`, an SP_CULL_* or 0. Returns whether there was one. */
@@ -99,7 +39,7 @@ static uint32_t occlusion_verdict(const sp_culler *culler, sp_box box)
 /* The method that removes something, or 0. `item` is SP_NONE for what can move. */
 static uint32_t cull_verdict(const sp_culler *culler, sp_box box, uint32_t item, uint32_t mask)
 {
-    if (mask && sp_cull_is_outside(culler, box, &mask))
+    if (mask && sp_frustum_excludes(&culler->frustum, box, &mask))
         return SP_CULL_FRUSTUM;
     if (item == SP_NONE)
         return sp_sight_hides_box(culler->sight, box);
@@ -197,7 +137,7 @@ static void cull_entry(sp_culler *culler, const sp_disk_octree_entry *entry, uin
         uint32_t method = entry->flags & SP_DISK_ENTRY_MANY_ITEMS
                               ? 0
                               : sp_sight_hides_item(culler->sight, entry->first);
-        if (mask && sp_cull_is_outside(culler, bounds, &mask))
+        if (mask && sp_frustum_excludes(&culler->frustum, bounds, &mask))
             method = SP_CULL_FRUSTUM;
         if (count_removed(culler, method, entry->triangle_count))
             return;
@@ -221,7 +161,7 @@ static void cull_octree(sp_culler *culler, uint32_t all_planes)
             depth--;
         uint32_t mask = path[depth].mask;
         sp_box bounds = sp_box_load(&node->bounds);
-        uint32_t method = mask && sp_cull_is_outside(culler, bounds, &mask)
+        uint32_t method = mask && sp_frustum_excludes(&culler->frustum, bounds, &mask)
                               ? SP_CULL_FRUSTUM
                               : occlusion_verdict(culler, bounds);
         if (count_removed(culler, method, node->triangle_count)) {
@@ -314,16 +254,12 @@ static sp_status prepare_culler(sp_culler *culler, const sp_cull_options *option
                                 size_t scratch_size)
 {
     const sp_pack *pack = culler->pack;
-    if (options && options->size != sizeof *options)
-        return SP_ERR_ARGUMENT;
-    culler->options = options ? *options : sp_cull_defaults();
-    if (!is_usable_view(culler->view) || culler->options.clip_plane_count > SP_MAX_CLIP_PLANES ||
+    if (sp_frustum_make(culler->view, options, &culler->options, &culler->frustum) != SP_OK ||
         !scratch || (uintptr_t)scratch % sizeof(uint64_t) != 0 ||
         scratch_size < lay_out_culler(culler, NULL))
         return SP_ERR_ARGUMENT;
     lay_out_culler(culler, scratch);
     culler->lod = sp_lod_view_resolve(culler->options.lod);
-    make_cull_planes(culler);
 
     /* A wall that is clipped away hides nothing. */
     uint32_t methods = culler->options.clip_plane_count ? 0 : culler->options.methods;
@@ -350,7 +286,7 @@ sp_status sp_cull(const sp_pack *pack, const sp_state *state, const sp_view *vie
     memset(culler.visible_clusters, 0,
            sp_bit_words(culler.merged->cluster_count) * sizeof(uint64_t));
 
-    uint32_t all_planes = (1u << culler.plane_count) - 1;
+    uint32_t all_planes = sp_frustum_mask(&culler.frustum);
     cull_octree(&culler, all_planes);
     cull_moved(&culler, all_planes);
     add_merged_pieces(&culler);

@@ -5,12 +5,11 @@
 #ifndef SP_CORE_CULL_H
 #define SP_CORE_CULL_H
 
+#include "runtime/core/frustum.h"
 #include "runtime/core/lod.h"
 #include "runtime/core/sort.h"
 #include "runtime/core/state.h"
 #include "runtime/core/vis.h"
-
-#define SP_CULL_MAX_PLANES (6 + SP_MAX_CLIP_PLANES)
 
 /* One level of one chunk of one instance, to be drawn. */
 typedef struct sp_cull_piece {
@@ -43,13 +42,11 @@ typedef struct sp_culler {
     const sp_state *state;
     const sp_view *view;
     sp_cull_options options;
+    sp_frustum frustum;
     sp_lod_view lod;
     sp_sight *sight;
     sp_draw_list *list;
     sp_status status;
-
-    sp_plane planes[SP_CULL_MAX_PLANES]; /* about the eye, where floats are finest */
-    uint32_t plane_count;
 
     const sp_disk_mesh *merged;
     uint64_t *visible_clusters; /* a bit for each cluster of mesh 0 */
@@ -79,10 +76,6 @@ static inline bool sp_cull_sees_cluster(const sp_culler *culler, uint32_t cluste
     return cluster < culler->merged->cluster_count &&
            sp_bit_test(culler->visible_clusters, cluster);
 }
-
-/* Whether `box` is wholly outside one of the planes in `*mask`. If not, the planes that it is
- * wholly inside are cleared from the mask. */
-bool sp_cull_is_outside(const sp_culler *culler, sp_box box, uint32_t *mask);
 
 /* The traits at `index` if the options want them and they are blended or not, as asked. */
 const sp_disk_traits *sp_cull_traits(sp_culler *culler, uint32_t index, bool blended);

@@ -32,7 +32,7 @@ static void start_blend_walk(const sp_culler *culler, blend_walk *walk, uint32_t
     walk->eye = view->orthographic ? sp_transform_vector(inverse, sp_v3_negate(view->forward))
                                    : sp_transform_point(inverse, view->eye);
     walk->eye_w = view->orthographic ? 0 : 1;
-    walk->planes = mesh == 0 ? (1u << culler->plane_count) - 1 : 0;
+    walk->planes = mesh == 0 ? sp_frustum_mask(&culler->frustum) : 0;
     walk->nodes_left = SP_COUNT(culler->pack, SORTED_NODES);
     walk->runs_left = SP_COUNT(culler->pack, SORTED_RUNS);
     walk->steps[0] = (blend_step){.node = tree && tree->node_count ? tree->first_node : SP_NONE,
@@ -67,7 +67,7 @@ static void open_blend_node(sp_culler *culler, blend_walk *walk, blend_step step
                             const sp_disk_sorted_node *node)
 {
     uint32_t mask = walk->planes;
-    if (mask && sp_cull_is_outside(culler, sp_box_load(&node->bounds), &mask)) {
+    if (mask && sp_frustum_excludes(&culler->frustum, sp_box_load(&node->bounds), &mask)) {
         step.node = SP_NONE;
         walk->steps[walk->step_count++] = step;
         return;
