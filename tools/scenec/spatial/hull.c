@@ -10,9 +10,9 @@ static sp_hull_face read_face(qhT *qh, const facetT *facet)
     const coordT *normal = facet->normal;
     sp_hull_face face = {
         .plane = {{(float)normal[0], (float)normal[1], (float)normal[2]}, (float)facet->offset}};
-    /* The order of a facet's vertices is clockwise unless it has `toporient`. */
+    /* The order of a facet's vertices is clockwise if it has `toporient`. */
     for (int i = 0; i < 3; i++) {
-        const vertexT *vertex = facet->vertices->e[facet->toporient ? i : 2 - i].p;
+        const vertexT *vertex = facet->vertices->e[facet->toporient ? 2 - i : i].p;
         face.corners[i] = (uint32_t)qh_pointid(qh, vertex->point);
     }
     return face;
