@@ -20,6 +20,14 @@ size_t sp_broad_phase_size(uint32_t box_count)
     return size == (size_t)size ? (size_t)size : SIZE_MAX;
 }
 
+/* As sp_box_overlaps, but with one branch: here no single comparison is predictable. */
+static bool broad_boxes_meet(const sp_box *a, const sp_box *b)
+{
+    sp_vec3 low = sp_v3_max(a->low, b->low);
+    sp_vec3 high = sp_v3_min(a->high, b->high);
+    return (low.x <= high.x) + (low.y <= high.y) + (low.z <= high.z) == 3;
+}
+
 /* Pairs `leaf` with those under `root`; both are nodes of the tree. */
 static void pair_with_subtree(broad_phase *phase, uint32_t leaf, uint32_t root)
 {
@@ -27,12 +35,12 @@ static void pair_with_subtree(broad_phase *phase, uint32_t leaf, uint32_t root)
     uint32_t end = sp_box_tree_skip(root);
     uint32_t node = root;
     do {
-        bool meets = sp_box_overlaps(phase->tree[node], box);
+        bool meets = broad_boxes_meet(&phase->tree[node], &box);
         if (meets && node < phase->width) {
             node *= 2;
             continue;
         }
-        if (meets && !sp_box_is_empty(phase->tree[node])) { /* an endless box meets an empty one */
+        if (meets) {
             uint32_t a = phase->order[leaf - phase->width].value;
             uint32_t b = phase->order[node - phase->width].value;
             if (phase->count < phase->capacity)

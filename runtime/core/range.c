@@ -17,14 +17,23 @@ typedef struct range_query {
     uint32_t capacity, count;
 } range_query;
 
+static bool range_ball_holds(const range_query *range, sp_vec3 point)
+{
+    return sp_v3_distance(point, range->center) <= range->radius;
+}
+
 static bool range_takes(const range_query *range, const sp_vec3 corners[3])
 {
-    if (!sp_box_overlaps(sp_triangle_box(corners), range->walk.box))
+    sp_box bounds = sp_triangle_box(corners);
+    if (!sp_box_overlaps(bounds, range->walk.box))
         return false;
+    /* In a fine mesh, one corner or the bounds settle nearly every triangle. */
     if (range->kind == RANGE_SPHERE)
-        return sp_v3_distance(sp_triangle_closest(corners, range->center, NULL), range->center) <=
-               range->radius;
-    return range->kind == RANGE_POINT || sp_triangle_touches_box(corners, range->walk.box);
+        return range_ball_holds(range, corners[0]) ||
+               (sp_box_distance(bounds, range->center) <= range->radius &&
+                range_ball_holds(range, sp_triangle_closest(corners, range->center, NULL)));
+    return range->kind == RANGE_POINT || sp_box_holds(range->walk.box, corners[0]) ||
+           sp_triangle_touches_box(corners, range->walk.box);
 }
 
 /* `transform` is NULL for instance 0. */

@@ -97,8 +97,8 @@ static uint64_t count_through_bvh(trial *t)
     for (int i = 0; i < POINTS; i++) {
         sp_vec3 point = t->points[i];
         uint32_t count;
-        sp_collect_triangles(t->pack, sp_box_grow((sp_box){point, point}, RANGE_RADIUS), NULL, found,
-                             LIST_ROOM, &count);
+        sp_collect_triangles(t->pack, sp_box_grow((sp_box){point, point}, RANGE_RADIUS), NULL,
+                             found, LIST_ROOM, &count);
         for (uint32_t k = 0; k < sp_min_u32(count, LIST_ROOM); k++)
             total += sp_v3_distance(sp_triangle_closest(found[k].corners, point, NULL), point) <=
                      RANGE_RADIUS;
@@ -111,7 +111,8 @@ static void measure_queries(bench *self, trial *t)
     for (int i = 0; i < POINTS; i++)
         t->points[i] = point_near_geometry(self, t->pack);
     for (int i = 0; i < VIEWS; i++) {
-        sp_vec3 target = sp_v3_add(t->points[i], sp_v3_mul(bench_direction(self), sp_v3(1, 0.2f, 1)));
+        sp_vec3 target =
+            sp_v3_add(t->points[i], sp_v3_mul(bench_direction(self), sp_v3(1, 0.2f, 1)));
         t->views[i] = sp_view_perspective(t->points[i], target, sp_v3(0, 1, 0), 60, 1920, 1080);
     }
     t->scratch = sp_arena_alloc(&self->arena, sp_cull_scratch_size(t->pack), 1);

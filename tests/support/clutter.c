@@ -36,7 +36,8 @@ static uint32_t add_prop_mesh(test_scene *scene, uint32_t kind, uint32_t glass)
 {
     if (kind == 0)
         return test_add_ball(scene, sp_v3(0.2f, 0, 0), 1, 4, 0);
-    return test_add_box(scene, (sp_box){{-1, -0.5f, -0.7f}, {1, 0.5f, 0.7f}}, kind == 1 ? 0 : glass);
+    return test_add_box(scene, (sp_box){{-1, -0.5f, -0.7f}, {1, 0.5f, 0.7f}},
+                        kind == 1 ? 0 : glass);
 }
 
 void test_add_clutter(test_scene *scene, sp_vec3 center, uint64_t *random)

@@ -1,4 +1,5 @@
-/* Culling: nothing visible is lost, batches are in order, and blended triangles go back to front. */
+/* Culling: nothing visible is lost, batches are in order, and blended triangles go back to front.
+ */
 #include "runtime/core/triangle.h"
 #include "tests/support/clutter.h"
 
@@ -101,8 +102,9 @@ static void assert_sorted_by_state(const sp_draw_list *list)
         const sp_batch *batch = &list->batches[i];
         assert_int_equal((batch->traits & SP_TRAIT_BLENDED) != 0, i >= list->first_blended);
         if (i > 0 && i < list->first_blended)
-            assert_true(batch->material > batch[-1].material ||
-                        (batch->material == batch[-1].material && batch->traits >= batch[-1].traits));
+            assert_true(
+                batch->material > batch[-1].material ||
+                (batch->material == batch[-1].material && batch->traits >= batch[-1].traits));
     }
 }
 
@@ -300,7 +302,8 @@ static void blended_instances_come_between_the_merged_panes(void **unused)
     }
     test_scene_compile(scene);
     for (int way = -1; way <= 1; way += 2) {
-        sp_view view = sp_view_perspective(sp_v3(0, 0, 30 * (float)way), sp_v3(0, 0, 4), up, 60, 1, 1);
+        sp_view view =
+            sp_view_perspective(sp_v3(0, 0, 30 * (float)way), sp_v3(0, 0, 4), up, 60, 1, 1);
         sp_draw_list list = cull(scene, NULL, &view, NULL);
         assert_int_equal(list.batch_count, 6); /* each pair of cards is one batch */
         test_triangle_list drawn = expand(scene, &list, 0, list.batch_count);
@@ -330,8 +333,9 @@ static void a_billboard_faces_each_view_with_its_children(void **unused)
             sp_vec3 card = sp_v3_add_scaled(pivot, sp_v3_normalize(sp_v3_cross(up, facing)), 6);
             facing.y *= kind == SP_BILLBOARD_CAMERA;
             /* A narrow view finds the card only if it is culled where it has turned to. */
-            sp_view view = kind == SP_BILLBOARD_AXIS ? sp_view_perspective(eye, card, up, 5, 1, 1)
-                                                     : sp_view_perspective(eye, pivot, up, 170, 1, 1);
+            sp_view view = kind == SP_BILLBOARD_AXIS
+                               ? sp_view_perspective(eye, card, up, 5, 1, 1)
+                               : sp_view_perspective(eye, pivot, up, 170, 1, 1);
             sp_draw_list list = cull(scene, NULL, &view, NULL);
             assert_int_equal(list.instance_count, 1);
             const sp_transform *turned = &list.instances[0].transform;

@@ -35,7 +35,8 @@ static void assert_ranges_match(test_scene *scene, const sp_query_options *optio
         sp_box box = sp_box_add_point((sp_box){point, point}, test_random_point(random, within));
         uint64_t wanted[3] = {0};
         for (const test_triangle *t = all.items; t < all.items + all.count; t++) {
-            uint64_t id = t->instance == options->skip_instance ? 0 : scramble(t->instance, t->triangle);
+            uint64_t id =
+                t->instance == options->skip_instance ? 0 : scramble(t->instance, t->triangle);
             sp_vec3 nearest = sp_triangle_closest(t->corners, point, NULL);
             wanted[0] += sp_box_holds(sp_triangle_box(t->corners), point) ? id : 0;
             wanted[1] += sp_v3_distance(nearest, point) <= radius ? id : 0;
@@ -89,7 +90,8 @@ static void ranges_list_each_triangle_once_under_any_limits(void **unused)
         assert_int_equal(count, test_list_triangles(scene, NULL).count);
         options.layers = 2;
         assert_int_equal(sp_range_box(pack, endless, &options, NULL, 0, &count), SP_OK);
-        assert_int_equal(sp_range_sphere(pack, center, NAN, NULL, NULL, 0, &count), SP_ERR_ARGUMENT);
+        assert_int_equal(sp_range_sphere(pack, center, NAN, NULL, NULL, 0, &count),
+                         SP_ERR_ARGUMENT);
         test_scene_free(scene);
     }
 }
@@ -121,7 +123,8 @@ static void triangles_touch_where_an_edge_passes_through(void **unused)
         sp_vec3 t[6];
         for (int i = 0; i < 6; i++)
             t[i] = test_random_point(&random, unit);
-        assert_int_equal(sp_triangles_touch(t, t + 3), edge_pierces(t, t + 3) || edge_pierces(t + 3, t));
+        assert_int_equal(sp_triangles_touch(t, t + 3),
+                         edge_pierces(t, t + 3) || edge_pierces(t + 3, t));
         bool touches = sp_box_holds(box, t[0]);
         for (size_t i = 0; i < 36; i++) {
             t[3 + i % 3] = sp_v3_load(cube->positions + 3 * cube->indices[i]);
@@ -175,7 +178,8 @@ static void mesh_pairs_match_exhaustive_search(void **unused)
                 uint32_t other = b == a ? SP_NONE : b;
                 uint32_t count;
                 bool touching;
-                assert_int_equal(sp_mesh_pairs(pack, a, other, &options, pairs, ROOM, &count), SP_OK);
+                assert_int_equal(sp_mesh_pairs(pack, a, other, &options, pairs, ROOM, &count),
+                                 SP_OK);
                 assert_int_equal(sp_mesh_touches(pack, a, other, &options, &touching), SP_OK);
                 assert_int_equal(touching, count > 0);
                 uint64_t sum = exhaustive_pairs(all, a, other, pose.bounds);
@@ -202,17 +206,20 @@ static void the_broad_phase_finds_every_pair_once(void **unused)
         sp_box *boxes = SP_NEW(&arena, sp_box, box_count);
         uint64_t sum = 0;
         for (uint32_t b = 0; b < box_count; b++) {
-            sp_vec3 center = test_random_point(&random, sp_box_grow((sp_box){0}, b == 9 ? 1e9f : 9));
+            sp_vec3 center =
+                test_random_point(&random, sp_box_grow((sp_box){0}, b == 9 ? 1e9f : 9));
             float radius = b == 2 ? INFINITY : test_random_between(&random, -0.1f, 1);
             boxes[b] = sp_box_grow((sp_box){center, center}, radius);
             for (uint32_t a = 0; a < b; a++)
-                if (sp_box_overlaps(boxes[a], boxes[b]) && !sp_box_is_empty(boxes[a]) && !sp_box_is_empty(boxes[b]))
+                if (sp_box_overlaps(boxes[a], boxes[b]) && !sp_box_is_empty(boxes[a]) &&
+                    !sp_box_is_empty(boxes[b]))
                     sum += scramble(a, b);
         }
         size_t size = sp_broad_phase_size(box_count);
         void *scratch = sp_arena_alloc(&arena, size, 1);
         uint32_t count;
-        assert_int_equal(sp_broad_phase(boxes, box_count, scratch, size, pairs, ROOM, &count), SP_OK);
+        assert_int_equal(sp_broad_phase(boxes, box_count, scratch, size, pairs, ROOM, &count),
+                         SP_OK);
         for (uint32_t i = 0; i < count; i++)
             sum -= scramble(pairs[i].a, pairs[i].b);
         assert_int_equal(sum, 0);

@@ -34,7 +34,8 @@ static uint32_t add_boxes(test_scene *scene, const sp_box *boxes, size_t count)
         uint32_t index = test_add_box(scene, box, 0);
         const sp_source_mesh *mesh = &scene->source.meshes.items[index];
         for (size_t k = 0; k < 36; k++)
-            corners[36 * i + k] = sp_v3_load(mesh->positions + 3 * mesh->indices[inward ? 35 - k : k]);
+            corners[36 * i + k] =
+                sp_v3_load(mesh->positions + 3 * mesh->indices[inward ? 35 - k : k]);
     }
     return test_add_mesh(scene, corners, 12 * count, 0);
 }
@@ -49,7 +50,8 @@ static void volumes_hold_every_corner_and_never_part_what_touches(void **unused)
         test_scene *scene = test_scene_new();
         test_add_clutter(scene, sp_v3_splat(far ? 900 : 0), &random);
         sp_transform place = test_random_transform(&random, cube_at(0, 5));
-        test_add_node(scene, "Fine", SP_NONE, test_add_ball(scene, sp_v3(3, 0, 0), 2, 12, 0), &place);
+        test_add_node(scene, "Fine", SP_NONE, test_add_ball(scene, sp_v3(3, 0, 0), 2, 12, 0),
+                      &place);
         const sp_pack *pack = test_scene_compile(scene);
         test_triangle_list all = test_list_triangles(scene, NULL);
         for (const test_triangle *t = all.items; t < all.items + all.count; t++) {
@@ -60,8 +62,9 @@ static void volumes_hold_every_corner_and_never_part_what_touches(void **unused)
             const sp_shape touching[] = {sp_shape_sphere(corner, 0), sp_shape_sphere(away, 1.001f),
                                          sp_shape_capsule(corner, away, 0),
                                          sp_shape_box((sp_box){{0, 0, 0}, {1, 1, 1}}, &turn)};
-            assert_int_equal(sp_volumes_separate_shape(&volumes, &touching[test_random(&random) % 4]),
-                             SP_VOLUME_NONE);
+            assert_int_equal(
+                sp_volumes_separate_shape(&volumes, &touching[test_random(&random) % 4]),
+                SP_VOLUME_NONE);
         }
         test_scene_free(scene);
     }
@@ -73,7 +76,8 @@ static void each_volume_parts_pairs_that_the_cheaper_ones_cannot(void **unused)
     uint64_t random = 10;
     test_scene *scene = test_scene_new();
     const sp_vec3 p[] = {{0, 0, 0}, {3, 0.2f, 0.7f}, {0.4f, 1, 0}, {0.9f, 0.3f, 1.5f}};
-    const sp_vec3 wedge[] = {p[0], p[2], p[1], p[0], p[1], p[3], p[1], p[2], p[3], p[2], p[0], p[3]};
+    const sp_vec3 wedge[] = {p[0], p[2], p[1], p[0], p[1], p[3],
+                             p[1], p[2], p[3], p[2], p[0], p[3]};
     uint32_t mesh = test_add_mesh(scene, wedge, 4, 0);
     for (uint32_t i = 0; i < 2; i++) {
         test_add_node(scene, "Wedge", SP_NONE, mesh, NULL);
@@ -108,7 +112,8 @@ static void volumes_fit_a_turned_plank_a_sheet_and_a_ball(void **unused)
     (void)unused;
     test_scene *scene = test_scene_new();
     sp_transform turn = sp_transform_make(sp_v3(5, 1, 2), sp_v3(1, 2, 3), 50, 1);
-    test_add_node(scene, "Plank", SP_NONE, test_add_box(scene, (sp_box){{0}, {4, 0.1f, 1}}, 0), &turn);
+    test_add_node(scene, "Plank", SP_NONE, test_add_box(scene, (sp_box){{0}, {4, 0.1f, 1}}, 0),
+                  &turn);
     test_add_node(scene, "Sheet", SP_NONE, test_add_ground(scene, 2, 20, NULL, 0), &turn);
     test_add_node(scene, "Ball", SP_NONE, test_add_ball(scene, sp_v3_splat(0), 2, 16, 0), &turn);
     test_add_node(scene, "Empty", SP_NONE, SP_NONE, NULL);
@@ -166,10 +171,12 @@ static void inside_matches_solid_angles_with_a_bsp_and_without(void **unused)
         int inside_count = 0;
         for (int i = 0; i < 400; i++) {
             const test_triangle *near = &all.items[test_random(&random) % all.count];
-            sp_vec3 point = sp_v3_add_scaled(near->corners[0], test_random_direction(&random), 0.3f);
+            sp_vec3 point =
+                sp_v3_add_scaled(near->corners[0], test_random_direction(&random), 0.3f);
             uint32_t found = solid_at(pack, state, point);
             float clearance = INFINITY;
-            bool wanted = winds_around(all, found == SP_NONE ? near->node : found, point, &clearance);
+            bool wanted =
+                winds_around(all, found == SP_NONE ? near->node : found, point, &clearance);
             if (clearance > 0.005f && (found != SP_NONE || near->node > 1))
                 assert_int_equal(found != SP_NONE, wanted);
             assert_true(found > 1); /* the loose triangles and the floor are open */
@@ -192,7 +199,8 @@ static void a_solid_may_cross_itself_and_have_a_cavity(void **unused)
         /* On a grid, so that rays run through the faces' diagonals and along their planes. */
         for (int i = 0; i < 28 * 20 * 20; i++) {
             const int steps[] = {i / 400 - 10, i / 20 % 20 - 10, i % 20 - 10};
-            sp_vec3 point = sp_v3_scale(sp_v3((float)steps[0], (float)steps[1], (float)steps[2]), 0.25f);
+            sp_vec3 point =
+                sp_v3_scale(sp_v3((float)steps[0], (float)steps[1], (float)steps[2]), 0.25f);
             int winding[2] = {0, 0}; /* with the boxes a little smaller, and a little larger */
             for (int k = 0; k < 6; k++) {
                 sp_box box = k / 2 == 2 ? cube_at(-1, 0.5f) : boxes[k / 2];
@@ -237,12 +245,12 @@ static void solids_are_apart_overlapping_or_one_within_the_other(void **unused)
         sp_solid_relation relation;
     } cases[] = {
         {{cube_at(3, 0.2f), cube_at(3.5f, 0.2f)}, SP_SOLIDS_A_IN_B},
-        {{cube_at(3, 0.2f), cube_at(-3, 0.2f)}, SP_SOLIDS_A_IN_B},  /* either side of the cavity */
+        {{cube_at(3, 0.2f), cube_at(-3, 0.2f)}, SP_SOLIDS_A_IN_B}, /* either side of the cavity */
         {{cube_at(0.3f, 0.2f), cube_at(-0.3f, 0.2f)}, SP_SOLIDS_APART}, /* within the cavity */
         {{cube_at(0, 0.2f), cube_at(9, 0.2f)}, SP_SOLIDS_APART},
-        {{cube_at(3, 0.2f), cube_at(9, 0.2f)}, SP_SOLIDS_OVERLAP},  /* one piece in, one out */
-        {{cube_at(0, 2), cube_at(3, 0.2f)}, SP_SOLIDS_OVERLAP},     /* around the cavity */
-        {{cube_at(5, 0.5f), cube_at(3, 0.2f)}, SP_SOLIDS_OVERLAP},  /* through the surface */
+        {{cube_at(3, 0.2f), cube_at(9, 0.2f)}, SP_SOLIDS_OVERLAP}, /* one piece in, one out */
+        {{cube_at(0, 2), cube_at(3, 0.2f)}, SP_SOLIDS_OVERLAP},    /* around the cavity */
+        {{cube_at(5, 0.5f), cube_at(3, 0.2f)}, SP_SOLIDS_OVERLAP}, /* through the surface */
         {{cube_at(0, 7), cube_at(20, 1)}, SP_SOLIDS_B_IN_A},
     };
     for (int round = 0; round < 4; round++) {
@@ -281,7 +289,8 @@ static void each_piece_of_a_stand_in_collides_as_its_hull(void **unused)
     test_scene *scene = test_scene_new();
     uint32_t rock = test_add_node(scene, "Rock", SP_NONE, SP_NONE, NULL);
     test_add_node(scene, "Moss", rock, test_add_box(scene, cube_at(-9, 1), 0), NULL);
-    uint32_t other = test_add_node(scene, "Rock2", SP_NONE, test_add_box(scene, cube_at(-5, 1), 0), NULL);
+    uint32_t other =
+        test_add_node(scene, "Rock2", SP_NONE, test_add_box(scene, cube_at(-5, 1), 0), NULL);
     /* Two boxes that share an edge, so one piece with a notch; and a third apart. */
     const sp_box boxes[] = {{{0, 0, 0}, {1, 1, 1}}, {{1, 1, 0}, {2, 2, 1}}, cube_at(6, 1)};
     uint32_t stand_in = add_stand_in(scene, "ucx_Rock_01.003", add_boxes(scene, boxes, 3), NULL);

@@ -28,7 +28,8 @@ static int run_everything(const sp_pack *pack, uint64_t *random)
         sp_draw_range ranges[ROOM];
         sp_draw_instance instances[ROOM];
         sp_draw_list list = {batches, ranges, instances, ROOM, ROOM, .instance_capacity = ROOM};
-        sp_view view = sp_view_perspective(sp_v3(0, 0, 30), sp_v3_splat(0), sp_v3(0, 1, 0), 50, 1, 1);
+        sp_view view =
+            sp_view_perspective(sp_v3(0, 0, 30), sp_v3_splat(0), sp_v3(0, 1, 0), 50, 1, 1);
         void *scratch = test_malloc(size);
         damaged += sp_cull(pack, state, &view, NULL, scratch, size, &list) == SP_ERR_CORRUPT;
         test_free(scratch);
@@ -37,16 +38,19 @@ static int run_everything(const sp_pack *pack, uint64_t *random)
     sp_query_options options = sp_query_defaults();
     options.state = state;
     uint32_t count;
-    damaged += sp_range_box(pack, sp_box_grow(around, -6), &options, NULL, 0, &count) == SP_ERR_CORRUPT;
+    damaged +=
+        sp_range_box(pack, sp_box_grow(around, -6), &options, NULL, 0, &count) == SP_ERR_CORRUPT;
     for (int i = 0; i < 8; i++) {
         uint32_t a = test_random(random) % SP_COUNT(pack, NODES);
         uint32_t b = test_random(random) % SP_COUNT(pack, NODES);
         sp_pose pose;
         sp_solid_relation relation;
         sp_state_get_pose(pack, state, a, &pose);
-        damaged += sp_solid_at(pack, sp_box_center(pose.bounds), &options, &count) == SP_ERR_CORRUPT;
+        damaged +=
+            sp_solid_at(pack, sp_box_center(pose.bounds), &options, &count) == SP_ERR_CORRUPT;
         damaged += sp_solids_compare(pack, state, a, b, &relation) == SP_ERR_CORRUPT;
-        damaged += sp_mesh_pairs(pack, a, i ? b : SP_NONE, &options, NULL, 0, &count) == SP_ERR_CORRUPT;
+        damaged +=
+            sp_mesh_pairs(pack, a, i ? b : SP_NONE, &options, NULL, 0, &count) == SP_ERR_CORRUPT;
     }
     test_free(memory);
     return damaged;
@@ -63,14 +67,13 @@ static void damage_is_survived_and_a_verified_pack_is_never_called_corrupt(void 
     const sp_pack *pack = test_scene_compile(scene);
     assert_int_equal(run_everything(pack, &random), 0);
 
-    const uint32_t kinds[] = {SP_SECTION_NODES,        SP_SECTION_INSTANCES,
-                              SP_SECTION_MESHES,       SP_SECTION_CHUNKS,
-                              SP_SECTION_SPANS,        SP_SECTION_CLUSTERS,
-                              SP_SECTION_SORTED_TREES, SP_SECTION_SORTED_NODES,
-                              SP_SECTION_SORTED_RUNS,  SP_SECTION_SUBTREES,
-                              SP_SECTION_OBJECTS,      SP_SECTION_OCTREE,
-                              SP_SECTION_OCTREE_ENTRIES, SP_SECTION_SOLID_OCTREE,
-                              SP_SECTION_SOLID_ENTRIES, SP_SECTION_SOLID_NODES};
+    const uint32_t kinds[] = {
+        SP_SECTION_NODES,          SP_SECTION_INSTANCES,    SP_SECTION_MESHES,
+        SP_SECTION_CHUNKS,         SP_SECTION_SPANS,        SP_SECTION_CLUSTERS,
+        SP_SECTION_SORTED_TREES,   SP_SECTION_SORTED_NODES, SP_SECTION_SORTED_RUNS,
+        SP_SECTION_SUBTREES,       SP_SECTION_OBJECTS,      SP_SECTION_OCTREE,
+        SP_SECTION_OCTREE_ENTRIES, SP_SECTION_SOLID_OCTREE, SP_SECTION_SOLID_ENTRIES,
+        SP_SECTION_SOLID_NODES};
     const uint32_t values[] = {0, 1, 2, 7, 60, 4000, 0x7F800000, 0x7FFFFFFF, 0xFFFFFFFE, SP_NONE};
     int reports = 0;
     for (size_t round = 0; round < 1500; round++) {
@@ -80,7 +83,8 @@ static void damage_is_survived_and_a_verified_pack_is_never_called_corrupt(void 
         uint32_t *saved = test_malloc(size);
         memcpy(saved, words, size);
         for (size_t i = 0; i < (round % 3 ? 1 : 25); i++)
-            words[test_random(&random) % (size / 4)] = values[test_random(&random) % SP_LENGTH(values)];
+            words[test_random(&random) % (size / 4)] =
+                values[test_random(&random) % SP_LENGTH(values)];
 
         sp_fault fault;
         bool verified = sp_verify_scene(pack, &fault) && sp_verify_spatial(pack, &fault);
