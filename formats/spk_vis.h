@@ -14,7 +14,8 @@ typedef struct sp_disk_vis_grid {
     uint32_t steps;
     uint32_t depth; /* the tree's root is a cube of 2^depth tiles a side */
     uint32_t root;  /* as a child of a node */
-    uint32_t reserved[2];
+    uint32_t zone_count;
+    uint32_t reserved;
 } sp_disk_vis_grid;
 SP_DISK_SIZE(sp_disk_vis_grid, 48);
 
@@ -34,7 +35,7 @@ typedef struct sp_disk_vis_node {
 } sp_disk_vis_node;
 SP_DISK_SIZE(sp_disk_vis_node, 32);
 
-/* A point's label counts from `first_cell`; one of `cell_count` or more means no stored cell. */
+/* A point's label counts from `first_cell` in VIS_LEAF_CELLS, where none means no stored cell. */
 typedef struct sp_disk_vis_leaf {
     uint32_t first_cell;
     uint32_t labels;     /* a byte offset into VIS_LABELS */
@@ -43,18 +44,23 @@ typedef struct sp_disk_vis_leaf {
 } sp_disk_vis_leaf;
 SP_DISK_SIZE(sp_disk_vis_leaf, 12);
 
-/* Cell 0 is all that lies beyond the lattice. No portal leads out of it. */
+/* Two cells have no points, and no portal leads out of them: all that lies beyond the lattice, and
+ * all that lies behind the scenery, from where any item may be seen. */
 #define SP_DISK_VIS_OUTSIDE 0u
+#define SP_DISK_VIS_BACKSTAGE 1u
+#define SP_DISK_VIS_FIRST_CELL 2u
 
+/* A row of the PVS has a bit for each item and then one for each zone, stored as run lengths. */
 typedef struct sp_disk_vis_cell {
     sp_disk_vis_box bounds; /* of its points */
     uint32_t first_portal;
     uint32_t portal_count;
     uint32_t first_content;
     uint32_t content_count;
-    uint32_t zone;
+    uint32_t zone; /* it shares a bit in the PVS with the cells near it */
+    uint32_t row;  /* a byte offset into VIS_ROWS, or none if no row was baked */
 } sp_disk_vis_cell;
-SP_DISK_SIZE(sp_disk_vis_cell, 32);
+SP_DISK_SIZE(sp_disk_vis_cell, 36);
 
 /* A portal's heading is 2 * axis if it is crossed towards lower coordinates, one more if towards
  * higher ones, or this if it may be crossed in any direction. */
@@ -76,22 +82,15 @@ typedef struct sp_disk_vis_content {
 } sp_disk_vis_content;
 SP_DISK_SIZE(sp_disk_vis_content, 16);
 
-/* Neighbouring cells that share one row of the PVS. A row has a bit for each item and then one for
- * each zone, stored as the lengths of its runs. */
-typedef struct sp_disk_vis_zone {
-    uint32_t row;      /* a byte offset into VIS_ROWS, or none if no row was baked */
-    uint32_t row_size; /* in bytes */
-} sp_disk_vis_zone;
-SP_DISK_SIZE(sp_disk_vis_zone, 8);
-
 /* A placed cluster that is worth drawing into the depth buffer. The most useful come first. */
 typedef struct sp_disk_occluder {
     sp_disk_box bounds; /* in world space */
     uint32_t instance;
     uint32_t cluster;
     uint32_t item;
+    uint32_t triangle_count;
 } sp_disk_occluder;
-SP_DISK_SIZE(sp_disk_occluder, 36);
+SP_DISK_SIZE(sp_disk_occluder, 40);
 
 #define SP_VIS_SECTIONS(X)                                                                         \
     X(VIS_GRID, 104, sp_disk_vis_grid, VISIBILITY)                                                 \
@@ -101,6 +100,6 @@ SP_DISK_SIZE(sp_disk_occluder, 36);
     X(VIS_CELLS, 108, sp_disk_vis_cell, VISIBILITY)                                                \
     X(VIS_PORTALS, 109, sp_disk_vis_portal, VISIBILITY)                                            \
     X(VIS_CONTENTS, 110, sp_disk_vis_content, VISIBILITY)                                          \
-    X(VIS_ZONES, 111, sp_disk_vis_zone, VISIBILITY)                                                \
-    X(VIS_ROWS, 112, uint8_t, VISIBILITY)                                                          \
+    X(VIS_ROWS, 111, uint8_t, VISIBILITY)                                                          \
+    X(VIS_LEAF_CELLS, 112, uint32_t, VISIBILITY)                                                   \
     X(OCCLUDERS, 113, sp_disk_occluder, VISIBILITY)

@@ -19,7 +19,8 @@ const sp_disk_vis_grid *sp_vis_grid(const sp_pack *pack)
     for (int axis = 0; axis < 3; axis++)
         if (grid->points[axis] < 2 || grid->points[axis] > SP_DISK_VIS_TILE_SIDE << grid->depth)
             return NULL;
-    return SP_COUNT(pack, VIS_CELLS) > 0 ? grid : NULL;
+    return SP_COUNT(pack, VIS_CELLS) >= sp_max_u32(grid->zone_count, SP_DISK_VIS_FIRST_CELL) ? grid
+                                                                                             : NULL;
 }
 
 sp_box sp_vis_to_steps(const sp_disk_vis_grid *grid, sp_box box)
@@ -68,8 +69,8 @@ static uint32_t cell_of_point(const sp_pack *pack, const sp_disk_vis_grid *grid,
             return SP_NONE;
         label = ((uint32_t)*byte >> bit % 8) & ((1u << leaf->label_bits) - 1);
     }
-    uint32_t cell = leaf->first_cell + label;
-    return label < leaf->cell_count && cell < SP_COUNT(pack, VIS_CELLS) ? cell : SP_NONE;
+    const uint32_t *cell = SP_AT(pack, VIS_LEAF_CELLS, (uint64_t)leaf->first_cell + label);
+    return cell && *cell < SP_COUNT(pack, VIS_CELLS) ? *cell : SP_NONE;
 }
 
 static bool cell_set_add(sp_cell_set *set, uint32_t cell)
@@ -149,17 +150,29 @@ static sp_box lattice_bounds(const sp_disk_vis_grid *grid)
     return (sp_box){sp_v3_splat(0), sp_v3_scale(last, (float)grid->steps)};
 }
 
+static bool leaf_has_cell(const sp_pack *pack, const sp_disk_vis_leaf *leaf, sp_box box,
+                          sp_cell_test *test, const void *context)
+{
+    for (uint32_t i = 0; i < leaf->cell_count; i++) {
+        const uint32_t *index = SP_AT(pack, VIS_LEAF_CELLS, (uint64_t)leaf->first_cell + i);
+        const sp_disk_vis_cell *cell = index ? SP_AT(pack, VIS_CELLS, *index) : NULL;
+        if (cell && sp_box_overlaps(box, sp_vis_box_load(&cell->bounds)) && test(context, *index))
+            return true;
+    }
+    return false;
+}
+
 bool sp_cells_any(const sp_pack *pack, const sp_disk_vis_grid *grid, sp_box box, sp_cell_test *test,
                   const void *context)
 {
     sp_box lattice = lattice_bounds(grid);
     bool within = sp_box_holds(lattice, box.low) && sp_box_holds(lattice, box.high);
-    if (!within && test(context, SP_DISK_VIS_OUTSIDE))
+    if (test(context, SP_DISK_VIS_BACKSTAGE) || (!within && test(context, SP_DISK_VIS_OUTSIDE)))
         return true;
     box = sp_box_grow(box, SP_VIS_REACH * (float)grid->steps);
 
-    /* A sound tree has each node and each cell once. */
-    int64_t allowance = (int64_t)SP_COUNT(pack, VIS_NODES) + SP_COUNT(pack, VIS_CELLS);
+    /* A sound tree has each node, and each entry of VIS_LEAF_CELLS, once. */
+    int64_t allowance = (int64_t)SP_COUNT(pack, VIS_NODES) + SP_COUNT(pack, VIS_LEAF_CELLS);
     lattice_cube stack[7 * SP_DISK_VIS_MAX_DEPTH + 1];
     uint32_t height = 0;
     stack[height++] = (lattice_cube){grid->root, SP_DISK_VIS_TILE_SIDE << grid->depth, {0}};
@@ -169,13 +182,9 @@ bool sp_cells_any(const sp_pack *pack, const sp_disk_vis_grid *grid, sp_box box,
             continue;
         if (cube.child & SP_DISK_VIS_LEAF) {
             const sp_disk_vis_leaf *leaf = SP_AT(pack, VIS_LEAVES, cube.child & ~SP_DISK_VIS_LEAF);
-            if (!leaf || !SP_HOLDS(pack, VIS_CELLS, leaf->first_cell, leaf->cell_count) ||
-                (allowance -= leaf->cell_count) < 0)
+            if (!leaf || (allowance -= leaf->cell_count) < 0 ||
+                leaf_has_cell(pack, leaf, box, test, context))
                 return true;
-            for (uint32_t i = leaf->first_cell; i < leaf->first_cell + leaf->cell_count; i++)
-                if (sp_box_overlaps(box, sp_vis_box_load(&SP_ARRAY(pack, VIS_CELLS)[i].bounds)) &&
-                    test(context, i))
-                    return true;
             continue;
         }
         const sp_disk_vis_node *node = SP_AT(pack, VIS_NODES, cube.child);
@@ -206,7 +215,7 @@ sp_status sp_vis_get_info(const sp_pack *pack, sp_vis_info *info)
     info->smallest_hole = grid->spacing;
     info->cell_count = SP_COUNT(pack, VIS_CELLS);
     info->portal_count = SP_COUNT(pack, VIS_PORTALS);
-    info->zone_count = SP_COUNT(pack, VIS_ZONES);
+    info->zone_count = grid->zone_count;
     return SP_OK;
 }
 
@@ -217,16 +226,15 @@ sp_status sp_cell_get(const sp_pack *pack, uint32_t index, sp_cell *cell)
     *cell = (sp_cell){.bounds = sp_box_empty()};
     if (!grid || !record)
         return SP_ERR_ARGUMENT;
-    const sp_disk_vis_zone *zone = SP_AT(pack, VIS_ZONES, record->zone);
-    if (!zone || !SP_HOLDS(pack, VIS_PORTALS, record->first_portal, record->portal_count))
+    if (!SP_HOLDS(pack, VIS_PORTALS, record->first_portal, record->portal_count))
         return SP_ERR_CORRUPT;
     /* Half a spacing more on each side makes neighbours meet. */
-    if (index != SP_DISK_VIS_OUTSIDE)
+    if (index >= SP_DISK_VIS_FIRST_CELL)
         cell->bounds = sp_box_grow(sp_vis_to_world(grid, &record->bounds), grid->spacing / 2);
     cell->first_portal = record->first_portal;
     cell->portal_count = record->portal_count;
     cell->zone = record->zone;
-    cell->has_pvs = zone->row != SP_DISK_NONE;
+    cell->has_pvs = record->row != SP_DISK_NONE;
     return SP_OK;
 }
 

@@ -47,7 +47,7 @@ bool sp_cells_locate(const sp_pack *pack, const sp_state *state, const sp_disk_v
 typedef bool sp_cell_test(const void *context, uint32_t cell);
 
 /* Whether `test` holds for any cell from which something in `box`, which is in steps, could be
- * seen. That includes the outside. True if the tree is damaged. */
+ * seen. That includes the two without points. True if the tree is damaged. */
 bool sp_cells_any(const sp_pack *pack, const sp_disk_vis_grid *grid, sp_box box, sp_cell_test *test,
                   const void *context);
 

@@ -9,8 +9,8 @@
 
 #include "runtime/core/state.h"
 
-/* A run gives up after looking at the average portal this often. Real levels stay under 3. */
-#define FLOW_MOST_PASSES 32u
+/* A flow gives up after looking at the average portal this often, all faces together. */
+#define FLOW_MOST_PASSES 64
 
 /* In steps: stands in for a depth of zero, so that a box round the source fills the face. */
 #define FLOW_LEAST_DEPTH 1e-6f
@@ -41,6 +41,8 @@ sp_flow *sp_flow_init(const sp_pack *pack, const sp_disk_vis_grid *grid, sp_box 
     sp_flow *flow = memory;
     *flow = (sp_flow){.source = source,
                       .limit = {sp_v3_splat(-FLT_MAX), sp_v3_splat(FLT_MAX)},
+                      .work_left = FLOW_MOST_PASSES * ((int64_t)SP_COUNT(pack, VIS_PORTALS) +
+                                                       SP_COUNT(pack, VIS_CONTENTS)),
                       .pack = pack,
                       .grid = grid,
                       .cell_count = SP_COUNT(pack, VIS_CELLS)};
@@ -201,15 +203,13 @@ bool sp_flow_run(sp_flow *flow, uint32_t face, sp_window window, const uint32_t 
     for (uint32_t i = 0; i < count; i++)
         enter_cell(&run, cells[i], window);
 
-    uint64_t most_work = flow->work + (uint64_t)FLOW_MOST_PASSES * SP_COUNT(pack, VIS_PORTALS) +
-                         SP_COUNT(pack, VIS_CONTENTS);
     for (; run.waiting > 0; run.waiting--) {
         uint32_t index = flow->queue[run.head];
         run.head = run.head + 1 == flow->cell_count ? 0 : run.head + 1;
         flow->queued[index / 64] ^= (uint64_t)1 << index % 64;
         const sp_disk_vis_cell *cell = &SP_ARRAY(pack, VIS_CELLS)[index];
-        flow->work += cell->portal_count;
-        if (flow->work > most_work ||
+        flow->work_left -= cell->portal_count;
+        if (flow->work_left < 0 ||
             !SP_HOLDS(pack, VIS_PORTALS, cell->first_portal, cell->portal_count))
             return false;
         if (cell->portal_count > 0)
@@ -219,8 +219,8 @@ bool sp_flow_run(sp_flow *flow, uint32_t face, sp_window window, const uint32_t 
 
     for (uint32_t i = 0; flow->items && i < flow->order_count; i++) {
         const sp_disk_vis_cell *cell = &SP_ARRAY(pack, VIS_CELLS)[flow->order[i]];
-        flow->work += cell->content_count;
-        if (flow->work > most_work ||
+        flow->work_left -= cell->content_count;
+        if (flow->work_left < 0 ||
             !SP_HOLDS(pack, VIS_CONTENTS, cell->first_content, cell->content_count))
             return false;
         if (cell->content_count > 0)

@@ -24,8 +24,7 @@ struct sp_flow {
     bool open_doors;       /* treat them all as open */
     uint64_t *items;       /* if not NULL, gains a bit for each item that may be seen */
     uint32_t item_count;
-
-    uint64_t work; /* portals and contents looked at */
+    int64_t work_left; /* portals and contents that it may still look at */
 
     sp_box limit; /* portals wholly beyond it are not followed */
     const sp_pack *pack;

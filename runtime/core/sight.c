@@ -1,5 +1,6 @@
 /* What one eye may see: its rows of the PVS, its flow through the portals, and its depth buffer.
  * Whenever a method cannot vouch for an answer, it is left out and hides nothing. */
+#include "runtime/core/best.h"
 #include "runtime/core/flow.h"
 #include "runtime/core/polygon.h"
 #include "runtime/core/state.h"
@@ -7,7 +8,8 @@
 /* An occluder is drawn only if its box covers this many pixels for each of its triangles. */
 #define SIGHT_PIXELS_PER_TRIANGLE 4.0f
 
-/* No more occluders are started after this many triangles, which bounds a view's time. */
+/* A view draws the largest on screen, until it reaches either of these. */
+#define SIGHT_OCCLUDERS 256u
 #define SIGHT_OCCLUDER_TRIANGLES 1024u
 
 /* In slope: keeps a frustum's edge inside its window despite rounding. */
@@ -23,11 +25,6 @@ static size_t sight_aligned(size_t size)
     return (size + 15) / 16 * 16;
 }
 
-static uint64_t pvs_bit_count(const sp_pack *pack, uint32_t item_count)
-{
-    return (uint64_t)item_count + SP_COUNT(pack, VIS_ZONES);
-}
-
 static bool has_occluders(const sp_pack *pack)
 {
     return SP_COUNT(pack, OCCLUDERS) > 0;
@@ -37,7 +34,7 @@ static sight_layout layout_of_sight(const sp_pack *pack)
 {
     uint32_t item_count = sp_pack_item_count(pack);
     size_t item_size = sp_bit_words(item_count) * sizeof(uint64_t);
-    size_t zone_size = sp_bit_words(SP_COUNT(pack, VIS_ZONES)) * sizeof(uint64_t);
+    size_t zone_size = sp_bit_words(SP_COUNT(pack, VIS_CELLS)) * sizeof(uint64_t);
     sight_layout layout = {.pvs = sight_aligned(sizeof(sp_sight))};
     layout.portal_items = layout.pvs + item_size + zone_size;
     layout.flow = sight_aligned(layout.portal_items + item_size);
@@ -72,40 +69,35 @@ static void set_bit_run(uint64_t *bits, uint64_t first, uint64_t end)
     }
 }
 
-bool sp_pvs_decode(const sp_pack *pack, uint32_t zone, uint64_t *bits, uint64_t bit_count)
+bool sp_pvs_decode(const sp_pack *pack, uint32_t row, uint64_t *bits, uint64_t bit_count)
 {
-    const sp_disk_vis_zone *record = SP_AT(pack, VIS_ZONES, zone);
-    if (!record || record->row == SP_DISK_NONE ||
-        !SP_HOLDS(pack, VIS_ROWS, record->row, record->row_size))
-        return false;
+    uint64_t nibble = 2 * (uint64_t)row;
     uint64_t position = 0;
-    uint64_t run = 0;
-    uint32_t shift = 0;
-    bool ones = false;
-    for (uint32_t i = 0; i < record->row_size; i++) {
-        uint8_t byte = SP_ARRAY(pack, VIS_ROWS)[(size_t)record->row + i];
-        run |= (uint64_t)(byte & 0x7F) << shift;
-        shift += 7;
-        if (shift > 35 || run > bit_count - position)
+    for (bool ones = false; position < bit_count; ones = !ones) {
+        uint64_t run = 0;
+        for (uint32_t shift = 0, value = 8; value & 8; shift += 3, nibble++) {
+            const uint8_t *byte = SP_AT(pack, VIS_ROWS, nibble / 2);
+            if (!byte || shift > 33)
+                return false;
+            value = (uint32_t)*byte >> nibble % 2 * 4;
+            run |= (uint64_t)(value & 7) << shift;
+        }
+        if (run > bit_count - position || (run == 0 && (ones || position > 0)))
             return false;
-        if (byte & 0x80)
-            continue;
         if (ones && bits)
             set_bit_run(bits, position, position + run);
         position += run;
-        ones = !ones;
-        run = shift = 0;
     }
-    return shift == 0;
+    return true;
 }
 
 static void look_up_pvs(sp_sight *sight, const sp_cell_set *set, uint64_t *bits)
 {
     const sp_pack *pack = sight->pack;
-    uint64_t bit_count = pvs_bit_count(pack, sight->item_count);
+    uint64_t bit_count = (uint64_t)sight->item_count + SP_ARRAY(pack, VIS_GRID)->zone_count;
     memset(bits, 0, sp_bit_words((size_t)bit_count) * sizeof *bits);
     for (uint32_t i = 0; i < set->count; i++)
-        if (!sp_pvs_decode(pack, SP_ARRAY(pack, VIS_CELLS)[set->cells[i]].zone, bits, bit_count))
+        if (!sp_pvs_decode(pack, SP_ARRAY(pack, VIS_CELLS)[set->cells[i]].row, bits, bit_count))
             return;
     sight->pvs = bits;
 }
@@ -114,7 +106,7 @@ static bool cell_is_in_pvs(const void *context, uint32_t cell)
 {
     const sp_sight *sight = context;
     uint32_t zone = SP_ARRAY(sight->pack, VIS_CELLS)[cell].zone;
-    return zone >= SP_COUNT(sight->pack, VIS_ZONES) ||
+    return zone >= SP_ARRAY(sight->pack, VIS_GRID)->zone_count ||
            sp_bit_test(sight->pvs, (size_t)sight->item_count + zone);
 }
 
@@ -187,19 +179,26 @@ static bool locate_camera(const sp_pack *pack, const sp_state *state, const sp_d
 
 /* ---- Occluders ---- */
 
-/* Returns the number of triangles in it, or 0 if it was not worth drawing. */
-static uint32_t draw_occluder(const sp_sight *sight, const sp_disk_occluder *occluder,
+typedef struct occluder_pick {
+    float pixels_per_triangle;
+    uint32_t index;
+} occluder_pick;
+
+static bool is_better_pick(const void *left, const void *right)
+{
+    const occluder_pick *a = left;
+    const occluder_pick *b = right;
+    return a->pixels_per_triangle > b->pixels_per_triangle;
+}
+
+/* Returns the number of triangles in it. */
+static uint32_t draw_occluder(const sp_pack *pack, const sp_disk_occluder *occluder,
                               sp_occlusion *occlusion)
 {
-    const sp_pack *pack = sight->pack;
-    if (sp_sight_hides_item(sight, occluder->item))
-        return 0;
     const sp_disk_instance *instance = SP_AT(pack, INSTANCES, occluder->instance);
     const sp_disk_cluster *cluster = SP_AT(pack, CLUSTERS, occluder->cluster);
     const sp_disk_traits *traits = cluster ? SP_AT(pack, TRAITS, cluster->traits) : NULL;
-    if (!instance || !traits || cluster->triangle_count > SP_DISK_MAX_CLUSTER_TRIANGLES ||
-        sp_occlusion_area(occlusion, sp_box_load(&occluder->bounds)) <
-            SIGHT_PIXELS_PER_TRIANGLE * (float)cluster->triangle_count)
+    if (!instance || !traits || cluster->triangle_count > SP_DISK_MAX_CLUSTER_TRIANGLES)
         return 0;
 
     sp_transform transform = sp_transform_load(instance->transform);
@@ -221,9 +220,20 @@ static void draw_occluders(sp_sight *sight, const sp_view *view, sp_occlusion *o
 {
     const sp_pack *pack = sight->pack;
     sp_occlusion_begin(occlusion, view);
-    uint32_t drawn = 0;
-    for (uint32_t i = 0; i < SP_COUNT(pack, OCCLUDERS) && drawn < SIGHT_OCCLUDER_TRIANGLES; i++)
-        drawn += draw_occluder(sight, &SP_ARRAY(pack, OCCLUDERS)[i], occlusion);
+    occluder_pick picks[SIGHT_OCCLUDERS];
+    sp_best best = {picks, sizeof *picks, is_better_pick, SIGHT_OCCLUDERS, 0};
+    for (uint32_t i = 0; i < SP_COUNT(pack, OCCLUDERS); i++) {
+        const sp_disk_occluder *occluder = &SP_ARRAY(pack, OCCLUDERS)[i];
+        if (sp_sight_hides_item(sight, occluder->item))
+            continue;
+        float area = sp_occlusion_area(occlusion, sp_box_load(&occluder->bounds));
+        occluder_pick pick = {area / (float)occluder->triangle_count, i};
+        if (pick.pixels_per_triangle >= SIGHT_PIXELS_PER_TRIANGLE)
+            sp_best_offer(&best, &pick);
+    }
+    uint32_t count = sp_best_sort(&best);
+    for (uint32_t i = 0, drawn = 0; i < count && drawn < SIGHT_OCCLUDER_TRIANGLES; i++)
+        drawn += draw_occluder(pack, &SP_ARRAY(pack, OCCLUDERS)[picks[i].index], occlusion);
     sp_occlusion_finish(occlusion);
     sight->occlusion = occlusion->is_empty ? NULL : occlusion;
 }

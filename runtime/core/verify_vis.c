@@ -25,25 +25,36 @@ static bool verify_vis_tree(const sp_pack *pack, sp_fault *fault)
         const sp_disk_vis_leaf *leaf = &SP_ARRAY(pack, VIS_LEAVES)[i];
         const uint32_t side = SP_DISK_VIS_TILE_SIDE;
         uint32_t bits = leaf->label_bits;
-        SP_REQUIRE(fault, SP_HOLDS(pack, VIS_CELLS, leaf->first_cell, leaf->cell_count), VIS_LEAVES,
-                   i, "bad cells");
+        SP_REQUIRE(fault, SP_HOLDS(pack, VIS_LEAF_CELLS, leaf->first_cell, leaf->cell_count),
+                   VIS_LEAVES, i, "bad cells");
         SP_REQUIRE(fault,
                    bits <= 8 && (bits & (bits - 1)) == 0 &&
                        SP_HOLDS(pack, VIS_LABELS, leaf->labels, side * side * side / 8 * bits),
                    VIS_LEAVES, i, "bad labels");
+    }
+    for (uint32_t i = 0; i < SP_COUNT(pack, VIS_LEAF_CELLS); i++) {
+        uint32_t cell = SP_ARRAY(pack, VIS_LEAF_CELLS)[i];
+        SP_REQUIRE(fault, cell == SP_DISK_NONE || cell < SP_COUNT(pack, VIS_CELLS), VIS_LEAF_CELLS,
+                   i, "bad cell");
     }
     return true;
 }
 
 static bool verify_vis_cells(const sp_pack *pack, uint32_t item_count, sp_fault *fault)
 {
+    const sp_disk_vis_grid *grid = sp_vis_grid(pack);
+    uint32_t zone_count = grid ? grid->zone_count : 0;
     for (uint32_t i = 0; i < SP_COUNT(pack, VIS_CELLS); i++) {
         const sp_disk_vis_cell *cell = &SP_ARRAY(pack, VIS_CELLS)[i];
         SP_REQUIRE(fault,
                    SP_HOLDS(pack, VIS_PORTALS, cell->first_portal, cell->portal_count) &&
                        SP_HOLDS(pack, VIS_CONTENTS, cell->first_content, cell->content_count) &&
-                       cell->zone < SP_COUNT(pack, VIS_ZONES),
+                       cell->zone < zone_count,
                    VIS_CELLS, i, "bad portals, contents or zone");
+        SP_REQUIRE(fault,
+                   cell->row == SP_DISK_NONE ||
+                       sp_pvs_decode(pack, cell->row, NULL, (uint64_t)item_count + zone_count),
+                   VIS_CELLS, i, "bad row");
     }
     for (uint32_t i = 0; i < SP_COUNT(pack, VIS_PORTALS); i++) {
         const sp_disk_vis_portal *portal = &SP_ARRAY(pack, VIS_PORTALS)[i];
@@ -55,12 +66,6 @@ static bool verify_vis_cells(const sp_pack *pack, uint32_t item_count, sp_fault 
     for (uint32_t i = 0; i < SP_COUNT(pack, VIS_CONTENTS); i++)
         SP_REQUIRE(fault, SP_ARRAY(pack, VIS_CONTENTS)[i].item < item_count, VIS_CONTENTS, i,
                    "bad item");
-    uint64_t bit_count = (uint64_t)item_count + SP_COUNT(pack, VIS_ZONES);
-    for (uint32_t i = 0; i < SP_COUNT(pack, VIS_ZONES); i++)
-        SP_REQUIRE(fault,
-                   SP_ARRAY(pack, VIS_ZONES)[i].row == SP_DISK_NONE ||
-                       sp_pvs_decode(pack, i, NULL, bit_count),
-                   VIS_ZONES, i, "bad row");
     return true;
 }
 

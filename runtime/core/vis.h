@@ -65,8 +65,8 @@ static inline uint32_t sp_sight_hides_item(const sp_sight *sight, uint32_t item)
  * The first two take time in proportion to the cells that the box covers. */
 uint32_t sp_sight_hides_box(const sp_sight *sight, sp_box box);
 
-/* ORs a zone's row of the PVS into the first `bit_count` of `bits`. False if it has no row, or a
- * damaged one. With NULL bits it only checks. */
-bool sp_pvs_decode(const sp_pack *pack, uint32_t zone, uint64_t *bits, uint64_t bit_count);
+/* ORs the row of the PVS at a byte offset into `bits`. False if there is none, or it is damaged.
+ * With NULL bits it only checks. */
+bool sp_pvs_decode(const sp_pack *pack, uint32_t row, uint64_t *bits, uint64_t bit_count);
 
 #endif

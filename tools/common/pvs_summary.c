@@ -2,6 +2,7 @@
 #include "tools/common/pvs_summary.h"
 
 #include "runtime/core/cells.h"
+#include "runtime/core/sort.h"
 #include "runtime/core/vis.h"
 
 static sp_item make_item(const sp_pack *pack, uint32_t instance, uint32_t first, uint32_t count)
@@ -37,57 +38,52 @@ sp_item *sp_items_gather(const sp_pack *pack, sp_arena *arena)
     return items;
 }
 
-/* For each zone, the triangles in its row; UINT64_MAX if it has none. */
-static uint64_t *weigh_rows(const sp_pack *pack, const sp_item *items, uint32_t item_count,
-                            sp_arena *scratch)
+/* Adds each row's triangles to `summary` once for every cell that has it. */
+static void weigh_rows(const sp_pack *pack, const sp_item *items, uint32_t item_count,
+                       sp_arena *scratch, sp_pvs_summary *summary)
 {
-    uint32_t zone_count = SP_COUNT(pack, VIS_ZONES);
-    size_t bit_count = (size_t)item_count + zone_count;
+    const sp_disk_vis_grid *grid = SP_ARRAY(pack, VIS_GRID);
+    sp_sort_pair *cells = SP_NEW(scratch, sp_sort_pair, SP_COUNT(pack, VIS_CELLS));
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < SP_COUNT(pack, VIS_CELLS); i++)
+        if (SP_ARRAY(pack, VIS_CELLS)[i].row != SP_DISK_NONE)
+            cells[count++] = (sp_sort_pair){SP_ARRAY(pack, VIS_CELLS)[i].row, i};
+    sp_sort_pairs(cells, SP_NEW(scratch, sp_sort_pair, count), count);
+
+    size_t bit_count = (size_t)item_count + grid->zone_count;
     uint64_t *bits = SP_NEW(scratch, uint64_t, sp_bit_words(bit_count));
-    uint64_t *weights = SP_NEW(scratch, uint64_t, zone_count);
-    for (uint32_t zone = 0; zone < zone_count; zone++) {
-        memset(bits, 0, sp_bit_words(bit_count) * sizeof *bits);
-        if (!sp_pvs_decode(pack, zone, bits, bit_count)) {
-            weights[zone] = UINT64_MAX;
-            continue;
+    uint64_t weight = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        if (i == 0 || cells[i].key != cells[i - 1].key) {
+            memset(bits, 0, sp_bit_words(bit_count) * sizeof *bits);
+            sp_pvs_decode(pack, cells[i].key, bits, bit_count);
+            weight = 0;
+            for (size_t k = 0; k < item_count; k += bits[k / 64] == 0 ? 64 : 1)
+                weight += sp_bit_test(bits, k) ? items[k].triangle_count : 0;
+            summary->row_count++;
         }
-        for (size_t i = 0; i < item_count; i += bits[i / 64] == 0 ? 64 : 1)
-            weights[zone] += sp_bit_test(bits, i) ? items[i].triangle_count : 0;
+        summary->mean_share += (double)weight / count;
+        if (weight > summary->most) {
+            const sp_disk_vis_cell *cell = &SP_ARRAY(pack, VIS_CELLS)[cells[i].value];
+            summary->most = weight;
+            summary->worst_place = sp_box_center(sp_vis_to_world(grid, &cell->bounds));
+        }
     }
-    return weights;
 }
 
 sp_pvs_summary sp_pvs_summarize(const sp_pack *pack, sp_arena *scratch)
 {
     sp_pvs_summary summary = {0};
-    const sp_disk_vis_grid *grid = sp_vis_grid(pack);
-    if (!grid)
+    if (!sp_vis_grid(pack))
         return summary;
     sp_arena_mark mark = sp_arena_save(scratch);
     uint32_t item_count = sp_pack_item_count(pack);
     const sp_item *items = sp_items_gather(pack, scratch);
-    const uint64_t *weights = weigh_rows(pack, items, item_count, scratch);
-    for (uint32_t i = 0; i < SP_COUNT(pack, VIS_ZONES); i++)
-        summary.row_count += weights[i] != UINT64_MAX;
-
-    double visible = 0;
-    double cell_count = 0;
-    for (uint32_t i = 0; i < SP_COUNT(pack, VIS_CELLS); i++) {
-        const sp_disk_vis_cell *cell = &SP_ARRAY(pack, VIS_CELLS)[i];
-        uint64_t weight = weights[cell->zone];
-        if (weight == UINT64_MAX)
-            continue;
-        visible += (double)weight;
-        cell_count++;
-        if (weight > summary.most) {
-            summary.most = weight;
-            summary.worst_place = sp_box_center(sp_vis_to_world(grid, &cell->bounds));
-        }
-    }
+    weigh_rows(pack, items, item_count, scratch, &summary);
     double total = 0;
     for (uint32_t i = 0; i < item_count; i++)
         total += items[i].triangle_count;
-    summary.mean_share = visible > 0 ? visible / (cell_count * total) : 0;
+    summary.mean_share /= fmax(total, 1);
     sp_arena_rewind(scratch, mark);
     return summary;
 }

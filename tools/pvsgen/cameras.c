@@ -4,6 +4,13 @@
  * and from one that is not stored it hides nothing. */
 #include "tools/pvsgen/eyes.h"
 #include "tools/pvsgen/graph.h"
+#include "tools/pvsgen/sets.h"
+
+/* A connected region is behind the scenery if this many times more of its cells are amid backs. */
+#define LANDSLIDE 8
+
+/* Such a region with this many cells is not stored even if it can be seen into. */
+#define LARGE_REGION 1000
 
 typedef struct survey {
     sp_cell_graph *graph;
@@ -16,7 +23,7 @@ static void survey_cell(void *context, size_t index, sp_worker *worker)
     (void)worker;
     const survey *s = context;
     const sp_disk_vis_grid *grid = &s->graph->lattice.grid;
-    uint32_t cell = (uint32_t)index + 1;
+    uint32_t cell = (uint32_t)index + SP_DISK_VIS_FIRST_CELL;
     const sp_leaf_cell *shape = sp_cell_graph_shape(s->graph, cell);
     sp_box bounds = {sp_lattice_point(grid, shape->bounds.low),
                      sp_lattice_point(grid, shape->bounds.high)};
@@ -27,17 +34,65 @@ static void survey_cell(void *context, size_t index, sp_worker *worker)
             : SP_AMID_BACKS;
 }
 
+/* A few stray fronts round the back of a sealed level do not make a place for cameras. */
+static void overrule_strays(sp_cell_graph *graph)
+{
+    uint32_t *regions = SP_NEW(graph->arena, uint32_t, graph->cell_count);
+    sp_sets_init(regions, graph->cell_count);
+    for (size_t i = 0; i < graph->links.count; i++)
+        if (graph->links.items[i].is_clear)
+            sp_sets_join(regions, graph->links.items[i].from, graph->links.items[i].to);
+    int64_t *votes = SP_NEW(graph->arena, int64_t, graph->cell_count);
+    for (uint32_t i = 0; i < graph->cell_count; i++) {
+        sp_surroundings amid = graph->cells[i].surroundings;
+        votes[sp_sets_find(regions, i)] +=
+            LANDSLIDE * (amid == SP_AMID_FRONTS) - (amid == SP_AMID_BACKS);
+    }
+    for (uint32_t i = 0; i < graph->cell_count; i++) {
+        int64_t margin = -votes[sp_sets_find(regions, i)];
+        if (margin > 0)
+            graph->cells[i].surroundings = SP_AMID_BACKS;
+        graph->cells[i].is_backstage = margin >= LARGE_REGION;
+    }
+}
+
 void sp_cell_graph_find_cameras(sp_build *build, const sp_vis_settings *settings,
                                 const sp_model *model, sp_cell_graph *graph)
 {
     survey s = {.graph = graph, .volumes = sp_view_boxes_of(settings, model, graph->arena)};
     sp_model_view(model, &s.pack);
-    graph->cells[SP_DISK_VIS_OUTSIDE].surroundings = SP_AMID_BACKS;
-    sp_jobs_run(build, "camera cells", graph->cell_count - 1, survey_cell, &s, NULL);
+
+    sp_jobs_run(build, "camera cells", graph->cell_count - SP_DISK_VIS_FIRST_CELL, survey_cell, &s,
+                NULL);
+    if (s.volumes.count == 0)
+        overrule_strays(graph);
+}
+
+/* From backstage, sight passes the backs of the walls into every room in its way. So one cell that
+ * lists every item gives nearly the same answer as all the cells there. */
+static void collapse_backstage(sp_cell_graph *graph)
+{
+    bool is_seen = false;
+    for (size_t i = 0; i < graph->links.count; i++) {
+        sp_link *link = &graph->links.items[i];
+        if (!graph->cells[link->to].is_backstage || graph->cells[link->from].is_backstage)
+            continue;
+        link->to = SP_DISK_VIS_BACKSTAGE;
+        is_seen = true;
+    }
+    const sp_vis_faces *faces = graph->lattice.faces;
+    for (uint32_t i = 0; i < faces->item_count && is_seen; i++)
+        if (faces->items[i].triangle_count > 0)
+            *SP_PUSH(graph->arena, graph->contents) =
+                (sp_content){SP_DISK_VIS_BACKSTAGE,
+                             {sp_steps_round(&graph->lattice.grid, faces->items[i].bounds), i}};
+    if (is_seen)
+        sp_cell_graph_tidy(graph);
 }
 
 void sp_cell_graph_prune(sp_cell_graph *graph)
 {
+    collapse_backstage(graph);
     uint32_t *first_link = SP_NEW(graph->arena, uint32_t, graph->cell_count + 1);
     for (size_t i = 0; i < graph->links.count; i++)
         first_link[graph->links.items[i].from + 1]++;
@@ -46,7 +101,7 @@ void sp_cell_graph_prune(sp_cell_graph *graph)
     for (uint32_t i = 0; i < graph->cell_count; i++) {
         first_link[i + 1] += first_link[i];
         graph->cells[i].is_kept =
-            graph->cells[i].surroundings == SP_AMID_FRONTS || i == SP_DISK_VIS_OUTSIDE;
+            graph->cells[i].surroundings == SP_AMID_FRONTS || i < SP_DISK_VIS_FIRST_CELL;
         if (graph->cells[i].is_kept)
             stack[height++] = i;
     }

@@ -5,6 +5,8 @@
  */
 #include "tools/pvsgen/graph.h"
 
+#include "tools/pvsgen/sets.h"
+
 #include <stdlib.h>
 
 /* The links that start from one leaf's edges. */
@@ -19,14 +21,6 @@ typedef struct link_jobs {
     sp_cell_graph *graph;
     sp_links *links; /* for each leaf */
 } link_jobs;
-
-static void widen(sp_disk_vis_box *box, const sp_disk_vis_box *more)
-{
-    for (int i = 0; i < 3; i++) {
-        box->low[i] = more->low[i] < box->low[i] ? more->low[i] : box->low[i];
-        box->high[i] = more->high[i] > box->high[i] ? more->high[i] : box->high[i];
-    }
-}
 
 static int compare_numbers(const uint32_t *a, const uint32_t *b, int count)
 {
@@ -54,7 +48,7 @@ static int compare_contents(const void *left, const void *right)
 
 static void merge_link(sp_link *link, const sp_link *more)
 {
-    widen(&link->bounds, &more->bounds);
+    sp_steps_widen(&link->bounds, &more->bounds);
     link->is_clear |= more->is_clear;
 }
 
@@ -197,13 +191,17 @@ static void divide_leaf(void *context, size_t index, sp_worker *worker)
 static void number_cells(sp_cell_graph *graph)
 {
     size_t leaf_count = graph->lattice.leaves.count;
-    graph->cell_count = 1;
+    graph->cell_count = SP_DISK_VIS_FIRST_CELL;
     for (size_t i = 0; i < leaf_count; i++) {
         graph->leaves[i].first_cell = graph->cell_count;
         graph->cell_count += graph->leaves[i].cell_count;
     }
     graph->cells = SP_NEW(graph->arena, sp_graph_cell, graph->cell_count);
-    graph->cells[SP_DISK_VIS_OUTSIDE].is_kept = true;
+    for (uint32_t i = 0; i < SP_DISK_VIS_FIRST_CELL; i++)
+        graph->cells[i] = (sp_graph_cell){.surroundings = SP_AMID_BACKS, .is_kept = true};
+    graph->owners = SP_NEW(graph->arena, uint32_t, graph->cell_count);
+    sp_sets_init(graph->owners, graph->cell_count);
+    graph->cell_side = SP_TILE_SIDE;
     for (const sp_vis_leaf *leaf = graph->leaves; leaf < graph->leaves + leaf_count; leaf++) {
         for (uint32_t i = 0; i < leaf->cell_count; i++)
             graph->cells[leaf->first_cell + i] = (sp_graph_cell){.leaf = leaf, .is_kept = true};
@@ -250,7 +248,7 @@ void sp_cell_graph_tidy(sp_cell_graph *graph)
         qsort(contents, graph->contents.count, sizeof *contents, compare_contents);
     for (size_t i = 0; i < graph->contents.count; i++) {
         if (count > 0 && compare_contents(&contents[count - 1], &contents[i]) == 0)
-            widen(&contents[count - 1].record.bounds, &contents[i].record.bounds);
+            sp_steps_widen(&contents[count - 1].record.bounds, &contents[i].record.bounds);
         else
             contents[count++] = contents[i];
     }

@@ -20,8 +20,9 @@ typedef SP_LIST(sp_link) sp_links;
 typedef SP_LIST(sp_content) sp_contents;
 
 typedef struct sp_graph_cell {
-    const sp_vis_leaf *leaf;      /* NULL for the outside */
+    const sp_vis_leaf *leaf;      /* NULL for the two cells without points */
     sp_surroundings surroundings; /* amid backs too if it is outside every view volume */
+    bool is_backstage;            /* in a large region that is amid backs */
     bool is_kept;                 /* it is written to the pack */
     uint32_t stored;              /* its index there */
 } sp_graph_cell;
@@ -33,6 +34,8 @@ typedef struct sp_cell_graph {
     sp_vis_leaf *leaves;
     sp_graph_cell *cells;
     uint32_t cell_count;
+    uint32_t *owners; /* for each cell, the one that it has been merged into, or itself */
+    int cell_side;    /* of the cubes within which connected cells are merged, in points */
     sp_links links;
     sp_contents contents;
 } sp_cell_graph;
@@ -57,8 +60,15 @@ void sp_cell_graph_find_cameras(sp_build *build, const sp_vis_settings *settings
  * graph with every cell kept. */
 uint32_t sp_cell_graph_find_openings(sp_build *build, const sp_model *model, sp_cell_graph *graph);
 
-/* Keeps only the cells that sight can get to from one that is amid fronts. */
+/* Keeps only the cells that sight can get to from one that is amid fronts, without going backstage.
+ */
 void sp_cell_graph_prune(sp_cell_graph *graph);
+
+/* Merges cells, if there are too many. It leaves the model with a draft of them. */
+void sp_cell_graph_widen(sp_build *build, sp_cell_graph *graph, sp_model *model);
+
+/* Whether both are in one cube, when space is cut into cubes of `side` points. */
+bool sp_cells_share_cube(const sp_graph_cell *a, const sp_graph_cell *b, int side);
 
 /* Puts the kept cells into the model, allocating from `arena`, all in one zone without a row. */
 void sp_cell_graph_store(sp_build *build, sp_cell_graph *graph, sp_arena *arena, sp_model *model);

@@ -25,8 +25,11 @@
 #define AMPLE_TILES_PER_ITEM 8u
 #define MOST_TILES_PER_ITEM 96u
 
+/* In spacings above the scene, so that someone standing on top of it is in a cell. */
+#define HEADROOM 8u
+
 /* Leaves room for the margins. */
-#define MOST_SPACINGS ((SP_DISK_VIS_TILE_SIDE << SP_DISK_VIS_MAX_DEPTH) - 8)
+#define MOST_SPACINGS ((SP_DISK_VIS_TILE_SIDE << SP_DISK_VIS_MAX_DEPTH) - 2 * HEADROOM)
 
 /* In spacings: how far beyond its edges a face may cut, with room to spare. */
 #define TOUCH_MARGIN (1.0f / 32)
@@ -80,6 +83,12 @@ sp_disk_vis_box sp_steps_of_places(const sp_disk_vis_grid *grid, sp_box places)
         box.high[i] = (uint16_t)sp_clamp(high, 0, UINT16_MAX);
     }
     return box;
+}
+
+sp_disk_vis_box sp_steps_round(const sp_disk_vis_grid *grid, sp_box world)
+{
+    sp_box places = {sp_lattice_place(grid, world.low), sp_lattice_place(grid, world.high)};
+    return sp_steps_of_places(grid, sp_box_grow(places, 1));
 }
 
 /* ---- The heap ---- */
@@ -190,6 +199,7 @@ static sp_disk_vis_grid make_grid(sp_box bounds, float spacing)
     for (int i = 0; i < 3; i++) {
         grid.origin[i] = sp_v3_axis(bounds.low, i) - margins[i] * spacing;
         grid.points[i] = (uint32_t)((sp_v3_axis(bounds.high, i) - grid.origin[i]) / spacing) + 3;
+        grid.points[i] += i == 1 ? HEADROOM : 0;
         most = sp_max_u32(most, grid.points[i]);
     }
     grid.steps = sp_min_u32(UINT16_MAX / most, 64);

@@ -62,6 +62,17 @@ sp_box sp_vis_face_within(const sp_disk_vis_grid *grid, const sp_vis_face *face,
 /* Places as steps, rounded outward. */
 sp_disk_vis_box sp_steps_of_places(const sp_disk_vis_grid *grid, sp_box places);
 
+/* A box in world space as steps, with a spacing to spare on each side. */
+sp_disk_vis_box sp_steps_round(const sp_disk_vis_grid *grid, sp_box world);
+
+static inline void sp_steps_widen(sp_disk_vis_box *box, const sp_disk_vis_box *more)
+{
+    for (int i = 0; i < 3; i++) {
+        box->low[i] = more->low[i] < box->low[i] ? more->low[i] : box->low[i];
+        box->high[i] = more->high[i] > box->high[i] ? more->high[i] : box->high[i];
+    }
+}
+
 static inline sp_box sp_points_box(const sp_points *points)
 {
     return (sp_box){sp_v3((float)points->low[0], (float)points->low[1], (float)points->low[2]),

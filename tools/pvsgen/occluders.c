@@ -4,7 +4,7 @@
  * eight are stopped, the clusters that stopped them share the credit for that item's triangles. */
 #include "tools/pvsgen/occluders.h"
 
-#include "runtime/core/flow.h"
+#include "runtime/core/vis.h"
 
 #include <stdlib.h>
 
@@ -16,8 +16,10 @@
  * drawing a triangle in software costs far more than a GPU takes to reject one. */
 #define LEAST_GAIN 4.0
 
-/* Unless this share of the triangles that portals keep is hidden, there are no occluders at all. */
-#define LEAST_SHARE 0.05
+/* Unless the depth buffer really removes this share of the triangles that portals keep, from this
+ * many of the eyes, it would not repay its time, and the pack gets no occluders. */
+#define LEAST_SAVING 0.1
+#define TRIAL_EYES 96u
 
 typedef struct credit {
     uint32_t instance, cluster;
@@ -29,14 +31,14 @@ typedef SP_LIST(credit) credits;
 
 typedef struct viewpoint {
     credits earned;
-    double kept; /* triangles */
+    double kept, occluded; /* triangles */
 } viewpoint;
 
 typedef struct chooser {
     sp_pack pack;
     const sp_vis_faces *faces;
     sp_eyes eyes;
-    void **flows; /* memory for each worker */
+    void **sights; /* memory for each worker */
     viewpoint *viewpoints;
 } chooser;
 
@@ -69,33 +71,18 @@ static void credit_hiders(chooser *c, uint32_t eye, const sp_item *item, double 
     memcpy(SP_EXTEND(arena, c->viewpoints[eye].earned, 8), shares, sizeof shares);
 }
 
-/* NULL if there are no cells at the eye. */
-static const uint64_t *items_through_portals(const chooser *c, sp_vec3 eye, sp_worker *worker)
-{
-    const sp_disk_vis_grid *grid = sp_vis_grid(&c->pack);
-    sp_cell_set set = {.count = 0};
-    if (!grid || !sp_cells_locate(&c->pack, NULL, grid, eye, &set))
-        return NULL;
-    sp_flow *flow = sp_flow_init(&c->pack, grid, sp_vis_to_steps(grid, (sp_box){eye, eye}),
-                                 c->flows[worker->index]);
-    flow->open_doors = true;
-    flow->item_count = c->faces->item_count;
-    flow->items = SP_NEW(&worker->scratch, uint64_t, sp_bit_words(flow->item_count));
-    for (uint32_t face = 0; face < SP_FACE_COUNT; face++)
-        if (!sp_flow_run(flow, face, sp_window_full(), set.cells, set.count))
-            return NULL;
-    return flow->items;
-}
-
 static void look_from_eye(void *context, size_t index, sp_worker *worker)
 {
     chooser *c = context;
     const sp_item *items = c->faces->items;
-    const uint64_t *kept = items_through_portals(c, c->eyes.items[index], worker);
+    sp_sight *sight;
+    if (sp_sight_from_point(&c->pack, NULL, c->eyes.items[index], SP_CULL_PORTALS,
+                            c->sights[worker->index], sp_sight_size(&c->pack), &sight) != SP_OK)
+        return;
     uint32_t *targets = SP_NEW(&worker->scratch, uint32_t, c->faces->item_count);
     uint32_t count = 0;
     for (uint32_t i = 0; i < c->faces->item_count; i++) {
-        if (items[i].triangle_count > 0 && (!kept || sp_bit_test(kept, i))) {
+        if (items[i].triangle_count > 0 && !sp_sight_hides_item(sight, i)) {
             targets[count++] = i;
             c->viewpoints[index].kept += items[i].triangle_count;
         }
@@ -156,43 +143,86 @@ static sp_disk_occluder make_occluder(const sp_pack *pack, const credit *chosen)
         sp_box_pack(sp_transform_box(&transform, sp_box_load(&cluster->bounds))), chosen->instance,
         chosen->cluster,
         sp_item_of_cluster(placed, chosen->instance, &SP_ARRAY(pack, MESHES)[placed->mesh],
-                           chosen->cluster, cluster)};
+                           chosen->cluster, cluster),
+        cluster->triangle_count};
+}
+
+static void put_best(sp_build *build, const chooser *c, uint32_t budget, sp_arena *scratch,
+                     sp_model *model)
+{
+    credits all = {0};
+    for (const viewpoint *view = c->viewpoints; view < c->viewpoints + c->eyes.count; view++)
+        for (size_t i = 0; i < view->earned.count; i++)
+            *SP_PUSH(scratch, all) = view->earned.items[i];
+    if (all.count > 0)
+        rank_clusters(&c->pack, &all);
+
+    SP_LIST(sp_disk_occluder) occluders = {0};
+    for (size_t i = 0; i < all.count; i++) {
+        uint32_t cost = SP_ARRAY(&c->pack, CLUSTERS)[all.items[i].cluster].triangle_count;
+        if (cost > budget)
+            continue;
+        budget -= cost;
+        *SP_PUSH(&build->arena, occluders) = make_occluder(&c->pack, &all.items[i]);
+    }
+    SP_PUT(build, model, OCCLUDERS, occluders.items, occluders.count);
+}
+
+/* Looks to the four sides as a camera would. */
+static void try_from_eye(void *context, size_t index, sp_worker *worker)
+{
+    chooser *c = context;
+    static const sp_vec3 headings[4] = {{1, 0, 0}, {0, 0, 1}, {-1, 0, 0}, {0, 0, -1}};
+    sp_view view = {.eye = c->eyes.items[index],
+                    .up = {0, 1, 0},
+                    .left = -1,
+                    .right = 1,
+                    .bottom = -0.6f,
+                    .top = 0.6f};
+    for (int k = 0; k < 4; k++) {
+        view.forward = headings[k];
+        sp_sight *sight;
+        if (sp_sight_from_view(&c->pack, NULL, &view, SP_CULL_PORTALS | SP_CULL_OCCLUSION,
+                               c->sights[worker->index], sp_sight_size(&c->pack), &sight) != SP_OK)
+            return;
+        for (uint32_t i = 0; i < c->faces->item_count && sight->occlusion; i++) {
+            const sp_item *item = &c->faces->items[i];
+            if (item->triangle_count > 0 && !sp_sight_hides_item(sight, i) &&
+                sp_occlusion_hides(sight->occlusion, item->bounds))
+                c->viewpoints[index].occluded += item->triangle_count;
+        }
+    }
+}
+
+static void view_model(const sp_build *build, const sp_model *model, sp_arena *scratch, chooser *c)
+{
+    sp_model_view(model, &c->pack);
+    c->sights = sp_memory_for_workers(build, sp_sight_size(&c->pack), scratch);
 }
 
 void sp_occluders_choose(sp_build *build, const sp_vis_settings *settings,
                          const sp_vis_faces *faces, sp_arena *scratch, sp_model *model)
 {
     chooser c = {.faces = faces};
-    sp_model_view(model, &c.pack);
+    view_model(build, model, scratch, &c);
     sp_view_boxes volumes = sp_view_boxes_of(settings, model, scratch);
     uint32_t eye_count = sp_min_u32(FEWEST_EYES + faces->drawn_item_count / 4, MOST_EYES);
     c.eyes = sp_eyes_scatter(&c.pack, faces, &volumes, 0, eye_count, scratch);
-    c.flows = sp_memory_for_workers(build, sp_flow_size(&c.pack), scratch);
     c.viewpoints = SP_NEW(scratch, viewpoint, c.eyes.count);
     sp_jobs_run(build, "occluders", c.eyes.count, look_from_eye, &c, scratch);
-
-    credits all = {0};
-    double kept = 0;
-    double hidden = 0;
-    for (const viewpoint *view = c.viewpoints; view < c.viewpoints + c.eyes.count; view++) {
-        kept += view->kept;
-        for (size_t i = 0; i < view->earned.count; i++) {
-            *SP_PUSH(scratch, all) = view->earned.items[i];
-            hidden += view->earned.items[i].triangles;
-        }
-    }
-    if (hidden <= LEAST_SHARE * kept || all.count == 0)
+    put_best(build, &c, settings->occluders, scratch, model);
+    if (!sp_model_find(model, SP_SECTION_OCCLUDERS))
         return;
-    rank_clusters(&c.pack, &all);
 
-    SP_LIST(sp_disk_occluder) occluders = {0};
-    uint32_t budget = settings->occluders;
-    for (size_t i = 0; i < all.count; i++) {
-        uint32_t cost = SP_ARRAY(&c.pack, CLUSTERS)[all.items[i].cluster].triangle_count;
-        if (cost > budget)
-            continue;
-        budget -= cost;
-        *SP_PUSH(&build->arena, occluders) = make_occluder(&c.pack, &all.items[i]);
+    view_model(build, model, scratch, &c);
+    uint32_t trial_count = sp_min_u32((uint32_t)c.eyes.count, TRIAL_EYES);
+    sp_jobs_run(build, NULL, trial_count, try_from_eye, &c, NULL);
+    double kept = 0;
+    double occluded = 0;
+    for (uint32_t i = 0; i < trial_count; i++) {
+        kept += c.viewpoints[i].kept;
+        occluded += c.viewpoints[i].occluded;
     }
-    SP_PUT(build, model, OCCLUDERS, occluders.items, occluders.count);
+    if (occluded < LEAST_SAVING * kept)
+        SP_PUT(build, model, OCCLUDERS, NULL, 0);
 }

@@ -239,12 +239,6 @@ static bool portals_lead(const prober *p, const probe_end *from, const probe_end
     return false;
 }
 
-static sp_disk_vis_box box_near(const prober *p, sp_box world)
-{
-    sp_box places = {sp_lattice_place(p->grid, world.low), sp_lattice_place(p->grid, world.high)};
-    return sp_steps_of_places(p->grid, sp_box_grow(places, 1));
-}
-
 /* Records what can be seen along a probe from one of its ends that the lattice has missed. */
 static void look_along(const prober *p, const probe *it, const probe_end *from, const probe_end *to,
                        sp_worker *worker, findings *found)
@@ -252,8 +246,8 @@ static void look_along(const prober *p, const probe *it, const probe_end *from, 
     if (!holds_camera(p, &from->set) ||
         (to->set.count > 0 && portals_lead(p, from, to, p->flows[worker->index])))
         return;
-    sp_disk_vis_box mouth = box_near(p, it->stretch);
-    sp_disk_vis_box depths = box_near(p, sp_box_add_point(it->stretch, to->point));
+    sp_disk_vis_box mouth = sp_steps_round(p->grid, it->stretch);
+    sp_disk_vis_box depths = sp_steps_round(p->grid, sp_box_add_point(it->stretch, to->point));
     for (const uint32_t *cell = from->set.cells; cell < from->set.cells + from->set.count; cell++) {
         for (uint32_t i = 0; i < to->set.count; i++)
             *SP_PUSH(&worker->results, found->links) = (sp_link){

@@ -1,213 +1,231 @@
-/* Bakes the PVS. A zone's row is the flow of sight from its cells, with its box as the source.
+/* Bakes the PVS. A row is the flow of sight from a group of cells, with their box as the source.
  *
- * Zones start as single cells. While a sample of rows says that the whole would pass the budget for
- * work or for bytes, zones become the connected cells of cubes that are twice as wide. */
+ * It goes in rounds. Each shares a fixed budget of work and of bytes equally among its rows, and
+ * gives up on a row that needs more. In the first round each cell is a group; in each later one the
+ * cells that are still without a row are grouped by cubes that are twice as wide. So closed rooms,
+ * which are cheap, get tight rows, and open air, where a tight row would gain little, shares them.
+ */
 #include "runtime/core/flow.h"
 #include "tools/pvsgen/graph.h"
 #include "tools/pvsgen/pool.h"
 #include "tools/pvsgen/sets.h"
 
-/* Portals and contents looked at, and bytes of rows. */
-#define MOST_WORK 500e6
-#define MOST_WORK_PER_ITEM 400e3
-#define MOST_ROW_SIZE 2.5e6
+/* For each round, in portals and contents looked at. */
+#define ROUND_WORK 800000000u
+#define ROUND_WORK_PER_ITEM 800000u
 
-#define SAMPLE_ROWS 48u
+/* For all rounds, in bytes. */
+#define MOST_ROWS_SIZE 3000000u
 
-typedef struct zone {
+#define ROUND_COUNT 5
+
+/* A round is skipped unless a quarter of this many of its rows are within their shares. */
+#define SAMPLE_ROWS 32u
+
+/* In cells. Zones only place moving objects, and finer ones would take most of a row's bytes. */
+#define ZONE_SIDE 4
+
+typedef struct group {
     sp_box bounds; /* in steps */
     uint32_t first_member, member_count;
-} zone;
-
-typedef struct sample {
-    uint64_t work;
-    size_t size;
-} sample;
+} group;
 
 typedef struct row_baker {
+    const sp_cell_graph *graph;
     sp_pack pack;
-    uint32_t item_count;
     sp_disk_vis_cell *cells;
     uint32_t cell_count;
-    zone *zones;
-    uint32_t zone_count;
-    uint32_t *members; /* cells, by zone */
-    uint32_t *rows;    /* the zones that have one */
-    uint32_t row_count;
+    uint32_t item_count, zone_count;
     void **flows; /* memory for each worker */
-    sample samples[SAMPLE_ROWS];
+    sp_pool rows;
+
+    /* The present round. */
+    group *groups;
+    uint32_t group_count;
+    uint32_t *members; /* cells, by group */
+    uint64_t work_share;
+    size_t size_share;
+    bool sample_fits[SAMPLE_ROWS];
 } row_baker;
 
-/* ---- Zones ---- */
+/* ---- Zones and groups ---- */
 
-static bool wants_row(const sp_graph_cell *cell)
+/* Numbers the sets of chosen cells that are connected within a cube of `side` points, and returns
+ * how many there are. `numbers` has an entry for each stored cell: SP_NONE unless it is chosen. */
+static uint32_t number_sets(const row_baker *b, int side, uint32_t *numbers)
 {
-    return cell->surroundings != SP_AMID_BACKS;
-}
-
-static bool share_cube(const sp_graph_cell *a, const sp_graph_cell *b, int side)
-{
-    for (int i = 0; i < 3; i++)
-        if (a->leaf->cube->points.low[i] / side != b->leaf->cube->points.low[i] / side)
-            return false;
-    return true;
-}
-
-/* Joins the cells that are connected within each cube of `side` points. */
-static void make_zones(row_baker *b, const sp_cell_graph *graph, int side, sp_arena *arena)
-{
-    uint32_t *sets = SP_NEW(arena, uint32_t, b->cell_count);
+    const sp_cell_graph *graph = b->graph;
+    uint32_t *sets = SP_NEW(graph->arena, uint32_t, b->cell_count);
     sp_sets_init(sets, b->cell_count);
     for (size_t i = 0; i < graph->links.count; i++) {
         const sp_link *link = &graph->links.items[i];
         const sp_graph_cell *from = &graph->cells[link->from];
         const sp_graph_cell *to = &graph->cells[link->to];
-        if (from->is_kept && link->is_clear && wants_row(from) == wants_row(to) &&
-            share_cube(from, to, side))
+        if (from->is_kept && link->is_clear && numbers[from->stored] != SP_NONE &&
+            numbers[to->stored] != SP_NONE && sp_cells_share_cube(from, to, side))
             sp_sets_join(sets, from->stored, to->stored);
     }
-
-    b->zones = SP_NEW(arena, zone, b->cell_count);
-    b->rows = SP_NEW(arena, uint32_t, b->cell_count);
-    b->zone_count = b->row_count = 0;
-    for (const sp_graph_cell *cell = graph->cells; cell < graph->cells + graph->cell_count;
-         cell++) {
-        if (!cell->is_kept)
-            continue;
-        uint32_t first = sp_sets_find(sets, cell->stored);
-        if (first == cell->stored) {
-            if (wants_row(cell))
-                b->rows[b->row_count++] = b->zone_count;
-            b->zones[b->zone_count] = (zone){.bounds = sp_box_empty()};
-            b->cells[first].zone = b->zone_count++;
-        }
-        sp_disk_vis_cell *record = &b->cells[cell->stored];
-        record->zone = b->cells[first].zone;
-        zone *z = &b->zones[record->zone];
-        z->bounds = sp_box_union(z->bounds, sp_vis_box_load(&record->bounds));
-        z->member_count++;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < b->cell_count; i++) {
+        uint32_t first = sp_sets_find(sets, i);
+        if (numbers[i] != SP_NONE)
+            numbers[i] = first == i ? count++ : numbers[first];
     }
+    return count;
+}
 
-    b->members = SP_NEW(arena, uint32_t, b->cell_count);
-    for (uint32_t i = 0, end = 0; i < b->zone_count; i++)
-        b->zones[i].first_member = end += b->zones[i].member_count;
+static void make_zones(row_baker *b)
+{
+    uint32_t *numbers = SP_NEW(b->graph->arena, uint32_t, b->cell_count);
+    b->zone_count = number_sets(b, ZONE_SIDE * b->graph->cell_side, numbers);
+    for (uint32_t i = 0; i < b->cell_count; i++)
+        b->cells[i].zone = numbers[i];
+}
+
+static void make_groups(row_baker *b, int side)
+{
+    const sp_cell_graph *graph = b->graph;
+    uint32_t *numbers = SP_NEW(graph->arena, uint32_t, b->cell_count);
+    for (uint32_t i = 0; i < graph->cell_count; i++) {
+        const sp_graph_cell *cell = &graph->cells[i];
+        if (cell->is_kept && graph->owners[i] == i &&
+            (cell->surroundings == SP_AMID_BACKS || b->cells[cell->stored].row != SP_DISK_NONE))
+            numbers[cell->stored] = SP_NONE;
+    }
+    b->group_count = number_sets(b, side, numbers);
+
+    b->groups = SP_NEW(graph->arena, group, b->group_count);
+    for (uint32_t i = 0; i < b->cell_count; i++) {
+        if (numbers[i] == SP_NONE)
+            continue;
+        group *g = &b->groups[numbers[i]];
+        sp_box bounds = sp_vis_box_load(&b->cells[i].bounds);
+        g->bounds = g->member_count++ == 0 ? bounds : sp_box_union(g->bounds, bounds);
+    }
+    b->members = SP_NEW(graph->arena, uint32_t, b->cell_count);
+    for (uint32_t i = 0, end = 0; i < b->group_count; i++)
+        b->groups[i].first_member = end += b->groups[i].member_count;
     for (uint32_t i = b->cell_count; i-- > 0;)
-        b->members[--b->zones[b->cells[i].zone].first_member] = i;
+        if (numbers[i] != SP_NONE)
+            b->members[--b->groups[numbers[i]].first_member] = i;
 }
 
 /* ---- Rows ---- */
 
-/* The lengths of the runs, zeros first, seven bits to a byte. A last run of zeros is left out. */
+/* The lengths of the runs, zeros first, in nibbles of three bits and a mark that more follow. */
 static sp_bytes encode_row(const uint64_t *bits, size_t bit_count, sp_arena *arena)
 {
     SP_LIST(uint8_t) bytes = {0};
+    size_t nibble_count = 0;
     bool ones = false;
     for (size_t start = 0, end = 0; start < bit_count; start = end, ones = !ones) {
         while (end < bit_count && sp_bit_test(bits, end) == ones)
             end += end % 64 == 0 && !ones && bits[end / 64] == 0 ? 64 : 1;
-        if (end >= bit_count && !ones)
-            break;
-        size_t run = end - start;
-        for (; run >= 0x80; run >>= 7)
-            *SP_PUSH(arena, bytes) = (uint8_t)(run | 0x80);
-        *SP_PUSH(arena, bytes) = (uint8_t)run;
+        size_t run = (end < bit_count ? end : bit_count) - start;
+        do {
+            uint8_t nibble = (uint8_t)(run % 8 + (run >= 8 ? 8 : 0));
+            if (nibble_count++ % 2 == 0)
+                *SP_PUSH(arena, bytes) = nibble;
+            else
+                bytes.items[bytes.count - 1] |= (uint8_t)(nibble << 4);
+            run /= 8;
+        } while (run > 0);
     }
     return (sp_bytes){bytes.items, bytes.count};
 }
 
-/* Empty if the flow gave up. */
-static sp_bytes bake_row(const row_baker *b, size_t row, sp_worker *worker, uint64_t *work)
+/* Empty if it needs more than its share. */
+static sp_bytes bake_row(void *context, size_t index, sp_worker *worker)
 {
-    const zone *z = &b->zones[b->rows[row]];
+    const row_baker *b = context;
+    const group *g = &b->groups[index];
     const sp_disk_vis_grid *grid = SP_ARRAY(&b->pack, VIS_GRID);
     size_t bit_count = (size_t)b->item_count + b->zone_count;
     uint64_t *bits = SP_NEW(&worker->scratch, uint64_t, sp_bit_words(bit_count));
 
     /* An eye is up to a spacing from the lattice points that place it. */
-    sp_flow *flow = sp_flow_init(&b->pack, grid, sp_box_grow(z->bounds, (float)grid->steps),
+    sp_flow *flow = sp_flow_init(&b->pack, grid, sp_box_grow(g->bounds, (float)grid->steps),
                                  b->flows[worker->index]);
     flow->open_doors = true;
     flow->items = bits;
     flow->item_count = b->item_count;
-    bool finished = true;
-    for (uint32_t face = 0; face < SP_FACE_COUNT && finished; face++) {
-        finished = sp_flow_run(flow, face, sp_window_full(), b->members + z->first_member,
-                               z->member_count);
+    flow->work_left = (int64_t)b->work_share;
+    for (uint32_t face = 0; face < SP_FACE_COUNT; face++) {
+        if (!sp_flow_run(flow, face, sp_window_full(), b->members + g->first_member,
+                         g->member_count))
+            return (sp_bytes){0};
         for (uint32_t i = 0; i < flow->order_count; i++)
             sp_bit_set(bits, (size_t)b->item_count + b->cells[flow->order[i]].zone);
     }
-    *work = flow->work + (bit_count + SP_FACE_COUNT * (size_t)b->cell_count) / 256;
-    return finished ? encode_row(bits, bit_count, &worker->scratch) : (sp_bytes){0};
-}
-
-static sp_bytes row_item(void *context, size_t index, sp_worker *worker)
-{
-    uint64_t work;
-    return bake_row(context, index, worker, &work);
+    sp_bytes row = encode_row(bits, bit_count, &worker->scratch);
+    return row.size <= b->size_share ? row : (sp_bytes){0};
 }
 
 static void sample_row(void *context, size_t index, sp_worker *worker)
 {
     row_baker *b = context;
-    size_t row = (2 * index + 1) * b->row_count / (2 * (size_t)SAMPLE_ROWS);
-    b->samples[index].size = bake_row(b, row, worker, &b->samples[index].work).size;
+    size_t row = (2 * index + 1) * b->group_count / (2 * (size_t)SAMPLE_ROWS);
+    b->sample_fits[index] = bake_row(b, row, worker).size > 0;
 }
 
-/* The estimated cost of all the rows, as a share of the budget. */
-static double estimate_cost(sp_build *build, row_baker *b, uint32_t drawn_item_count)
+static bool round_is_worthwhile(sp_build *build, row_baker *b)
 {
-    if (b->row_count <= SAMPLE_ROWS)
-        return 0;
+    if (b->group_count <= 4 * SAMPLE_ROWS)
+        return true;
     sp_jobs_run(build, NULL, SAMPLE_ROWS, sample_row, b, NULL);
-    double work = 0;
-    double size = 0;
-    for (uint32_t i = 0; i < SAMPLE_ROWS; i++) {
-        work += (double)b->samples[i].work * b->row_count / SAMPLE_ROWS;
-        size += (double)b->samples[i].size * b->row_count / SAMPLE_ROWS;
-    }
-    return fmax(work / fmin(MOST_WORK, MOST_WORK_PER_ITEM * drawn_item_count),
-                size / MOST_ROW_SIZE);
+    uint32_t fit_count = 0;
+    for (uint32_t i = 0; i < SAMPLE_ROWS; i++)
+        fit_count += b->sample_fits[i];
+    return 4 * fit_count >= SAMPLE_ROWS;
 }
 
-static void store_rows(sp_build *build, const row_baker *b, const sp_bytes *rows, sp_arena *scratch,
-                       sp_model *model)
+/* False if this process is a shard. */
+static bool bake_round(sp_build *build, const sp_work_store *store, row_baker *b, int round)
 {
-    sp_disk_vis_zone *zones = SP_NEW(&build->arena, sp_disk_vis_zone, b->zone_count);
-    for (uint32_t i = 0; i < b->zone_count; i++)
-        zones[i].row = SP_DISK_NONE;
-    sp_pool pool = sp_pool_make(scratch, b->row_count);
-    for (uint32_t i = 0; i < b->row_count; i++)
-        if (rows[i].size > 0)
-            zones[b->rows[i]] = (sp_disk_vis_zone){sp_pool_add(&pool, rows[i].data, rows[i].size),
-                                                   (uint32_t)rows[i].size};
-    SP_PUT(build, model, VIS_CELLS, b->cells, b->cell_count);
-    SP_PUT(build, model, VIS_ZONES, zones, b->zone_count);
-    SP_PUT(build, model, VIS_ROWS, sp_pool_copy(&pool, &build->arena), pool.bytes.count);
+    sp_arena *arena = b->graph->arena;
+    make_groups(b, b->graph->cell_side << round);
+    if (b->group_count == 0)
+        return true;
+    uint64_t work = (uint64_t)ROUND_WORK_PER_ITEM * b->graph->lattice.faces->drawn_item_count;
+    b->work_share = (work < ROUND_WORK ? work : ROUND_WORK) / b->group_count;
+    b->size_share = (MOST_ROWS_SIZE - b->rows.bytes.count) / b->group_count;
+    if (!round_is_worthwhile(build, b))
+        return true;
+
+    sp_bytes *rows = SP_NEW(arena, sp_bytes, b->group_count);
+    const char *task = sp_arena_format(arena, "PVS, round %d", round + 1);
+    if (!sp_work_run(build, store, task, b->group_count, bake_row, b, arena, rows))
+        return false;
+    for (uint32_t i = 0; i < b->group_count; i++) {
+        if (rows[i].size == 0)
+            continue;
+        uint32_t offset = sp_pool_add(&b->rows, rows[i].data, rows[i].size);
+        for (uint32_t k = 0; k < b->groups[i].member_count; k++)
+            b->cells[b->members[b->groups[i].first_member + k]].row = offset;
+    }
+    return true;
 }
 
 bool sp_cell_graph_bake_pvs(sp_build *build, const sp_work_store *store, const sp_cell_graph *graph,
                             sp_model *model)
 {
-    const sp_vis_faces *faces = graph->lattice.faces;
-    row_baker b = {.item_count = faces->item_count};
+    row_baker b = {.graph = graph, .item_count = graph->lattice.faces->item_count};
     sp_model_view(model, &b.pack);
     b.cell_count = SP_COUNT(&b.pack, VIS_CELLS);
     b.cells =
         sp_arena_copy(&build->arena, SP_ARRAY(&b.pack, VIS_CELLS), b.cell_count, sizeof *b.cells);
     b.flows = sp_memory_for_workers(build, sp_flow_size(&b.pack), graph->arena);
+    b.rows = sp_pool_make(graph->arena, b.cell_count);
+    make_zones(&b);
+    for (int round = 0; round < ROUND_COUNT; round++)
+        if (!bake_round(build, store, &b, round))
+            return false;
 
-    /* Once a zone is as wide as the lattice, nothing is left to join, and there is no PVS. */
-    int widest = SP_TILE_SIDE << graph->lattice.grid.depth;
-    for (int side = SP_TILE_SIDE;; side *= 2) {
-        make_zones(&b, graph, side, graph->arena);
-        if (estimate_cost(build, &b, faces->drawn_item_count) <= 1)
-            break;
-        if (side >= widest)
-            return true;
-    }
-    sp_bytes *rows = SP_NEW(graph->arena, sp_bytes, b.row_count);
-    if (!sp_work_run(build, store, "PVS rows", b.row_count, row_item, &b, graph->arena, rows))
-        return false;
-    store_rows(build, &b, rows, graph->arena, model);
+    sp_disk_vis_grid *grid =
+        sp_arena_copy(&build->arena, SP_ARRAY(&b.pack, VIS_GRID), 1, sizeof *grid);
+    grid->zone_count = b.zone_count;
+    SP_PUT(build, model, VIS_GRID, grid, 1);
+    SP_PUT(build, model, VIS_CELLS, b.cells, b.cell_count);
+    SP_PUT(build, model, VIS_ROWS, sp_pool_copy(&b.rows, &build->arena), b.rows.bytes.count);
     return true;
 }

@@ -2,17 +2,37 @@
 #include "tools/pvsgen/graph.h"
 #include "tools/pvsgen/pool.h"
 
+/* Gives each kept cell its index in the pack, and returns their records without their lists. */
+static sp_disk_vis_cell *number_stored_cells(sp_cell_graph *graph, sp_arena *arena, uint32_t *count)
+{
+    *count = 0;
+    for (uint32_t i = 0; i < graph->cell_count; i++) {
+        sp_graph_cell *cell = &graph->cells[i];
+        if (graph->owners[i] != i)
+            cell->stored = graph->cells[graph->owners[i]].stored;
+        else
+            cell->stored = cell->is_kept ? (*count)++ : SP_NONE;
+    }
+    sp_disk_vis_cell *records = SP_NEW(arena, sp_disk_vis_cell, *count);
+    for (uint32_t i = 0; i < *count; i++)
+        records[i].row = SP_DISK_NONE;
+    for (uint32_t i = SP_DISK_VIS_FIRST_CELL; i < graph->cell_count; i++) {
+        if (!graph->cells[i].is_kept)
+            continue;
+        sp_disk_vis_box *bounds = &records[graph->cells[i].stored].bounds;
+        sp_disk_vis_box own =
+            sp_steps_of_places(&graph->lattice.grid, sp_cell_graph_shape(graph, i)->bounds);
+        if (graph->owners[i] == i)
+            *bounds = own;
+        sp_steps_widen(bounds, &own);
+    }
+    return records;
+}
+
 static void store_cells(sp_build *build, sp_cell_graph *graph, sp_arena *arena, sp_model *model)
 {
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < graph->cell_count; i++)
-        graph->cells[i].stored = graph->cells[i].is_kept ? count++ : SP_NONE;
-    sp_disk_vis_cell *cells = SP_NEW(arena, sp_disk_vis_cell, count);
-    for (uint32_t i = 1; i < graph->cell_count; i++)
-        if (graph->cells[i].is_kept)
-            cells[graph->cells[i].stored].bounds =
-                sp_steps_of_places(&graph->lattice.grid, sp_cell_graph_shape(graph, i)->bounds);
-
+    uint32_t count;
+    sp_disk_vis_cell *cells = number_stored_cells(graph, arena, &count);
     sp_disk_vis_portal *portals = SP_NEW(arena, sp_disk_vis_portal, graph->links.count);
     uint32_t portal_count = 0;
     for (size_t i = 0; i < graph->links.count; i++) {
@@ -43,26 +63,33 @@ static void store_cells(sp_build *build, sp_cell_graph *graph, sp_arena *arena, 
     SP_PUT(build, model, VIS_CONTENTS, contents, content_count);
 }
 
+typedef SP_LIST(uint32_t) cell_list;
+
 /* Its cell_count is 0 if none of the leaf's cells is kept. */
 static sp_disk_vis_leaf encode_leaf(const sp_cell_graph *graph, const sp_vis_leaf *leaf,
-                                    sp_pool *labels)
+                                    sp_pool *labels, sp_arena *arena, cell_list *leaf_cells)
 {
-    const sp_graph_cell *cells = &graph->cells[leaf->first_cell];
-    sp_disk_vis_leaf record = {0};
-    for (uint32_t i = 0; i < leaf->cell_count; i++)
-        if (cells[i].is_kept && record.cell_count++ == 0)
-            record.first_cell = cells[i].stored;
-    if (record.cell_count == 0 || leaf->cell_count == 1)
-        return record;
-
-    uint32_t values = (uint32_t)record.cell_count + (record.cell_count < leaf->cell_count);
-    record.label_bits = values <= 2 ? 1 : values <= 4 ? 2 : values <= 16 ? 4 : 8;
-    uint8_t bytes[SP_TILE_POINTS] = {0};
-    for (uint32_t i = 0, bit = 0; i < SP_TILE_POINTS; i++, bit += record.label_bits) {
-        const sp_graph_cell *cell = &cells[leaf->tile->labels[i]];
-        uint32_t label = cell->is_kept ? cell->stored - record.first_cell : record.cell_count;
-        bytes[bit / 8] |= (uint8_t)(label << bit % 8);
+    uint32_t distinct[UINT8_MAX + 1];
+    uint8_t relabel[UINT8_MAX + 1] = {0};
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < leaf->cell_count; i++) {
+        distinct[count] = graph->cells[leaf->first_cell + i].stored;
+        while (distinct[relabel[i]] != distinct[count])
+            relabel[i]++;
+        count += relabel[i] == count;
     }
+    if (count == 0 || (count == 1 && distinct[0] == SP_NONE))
+        return (sp_disk_vis_leaf){0};
+
+    sp_disk_vis_leaf record = {.first_cell = (uint32_t)leaf_cells->count,
+                               .cell_count = (uint16_t)count};
+    memcpy(SP_EXTEND(arena, *leaf_cells, count), distinct, count * sizeof *distinct);
+    if (count == 1)
+        return record;
+    record.label_bits = count <= 2 ? 1 : count <= 4 ? 2 : count <= 16 ? 4 : 8;
+    uint8_t bytes[SP_TILE_POINTS] = {0};
+    for (uint32_t i = 0, bit = 0; i < SP_TILE_POINTS; i++, bit += record.label_bits)
+        bytes[bit / 8] |= (uint8_t)(relabel[leaf->tile->labels[i]] << bit % 8);
     record.labels = sp_pool_add(labels, bytes, (size_t)SP_TILE_POINTS / 8 * record.label_bits);
     return record;
 }
@@ -75,8 +102,9 @@ static uint32_t store_tree(sp_build *build, const sp_cell_graph *graph, sp_arena
     uint32_t *stored = SP_NEW(graph->arena, uint32_t, lattice->cubes.count);
     sp_pool labels = sp_pool_make(graph->arena, lattice->tile_count);
     SP_LIST(sp_disk_vis_leaf) leaves = {0};
+    cell_list leaf_cells = {0};
     for (size_t i = 0; i < lattice->leaves.count; i++) {
-        sp_disk_vis_leaf leaf = encode_leaf(graph, &graph->leaves[i], &labels);
+        sp_disk_vis_leaf leaf = encode_leaf(graph, &graph->leaves[i], &labels, arena, &leaf_cells);
         stored[lattice->leaves.items[i]] =
             leaf.cell_count > 0 ? SP_DISK_VIS_LEAF | (uint32_t)leaves.count : SP_DISK_NONE;
         if (leaf.cell_count > 0)
@@ -101,6 +129,7 @@ static uint32_t store_tree(sp_build *build, const sp_cell_graph *graph, sp_arena
     }
     SP_PUT(build, model, VIS_NODES, nodes.items, nodes.count);
     SP_PUT(build, model, VIS_LEAVES, leaves.items, leaves.count);
+    SP_PUT(build, model, VIS_LEAF_CELLS, leaf_cells.items, leaf_cells.count);
     SP_PUT(build, model, VIS_LABELS, sp_pool_copy(&labels, arena), labels.bytes.count);
     return stored[0];
 }
@@ -110,10 +139,9 @@ void sp_cell_graph_store(sp_build *build, sp_cell_graph *graph, sp_arena *arena,
     store_cells(build, graph, arena, model);
     sp_disk_vis_grid *grid = SP_NEW(arena, sp_disk_vis_grid, 1);
     *grid = graph->lattice.grid;
+    grid->zone_count = 1;
     grid->root = store_tree(build, graph, arena, model);
     SP_PUT(build, model, VIS_GRID, grid, 1);
 
-    static const sp_disk_vis_zone unbaked = {SP_DISK_NONE, 0};
-    SP_PUT(build, model, VIS_ZONES, &unbaked, 1);
     SP_PUT(build, model, VIS_ROWS, NULL, 0);
 }

@@ -10,8 +10,7 @@
 /* In spacings: faces count as this much wider, which seals the hairline cracks at T-junctions. */
 #define CRACK_WIDTH (1.0 / 256)
 
-/* Further pieces of a tile share the last label, which can only let more be seen. The one after it
- * is left to mean "no cell". */
+/* Further pieces of a tile share the last label, which can only let more be seen. */
 #define MOST_LABELS 255
 
 /* A face in the lattice's coordinates. */

@@ -19,6 +19,7 @@ uint32_t sp_cell_graph_make(sp_build *build, const sp_vis_settings *settings, sp
     sp_cell_graph_store(build, graph, graph->arena, model);
     uint32_t opening_count = sp_cell_graph_find_openings(build, model, graph);
     sp_cell_graph_prune(graph);
+    sp_cell_graph_widen(build, graph, model);
     sp_cell_graph_store(build, graph, arena, model);
     return opening_count;
 }

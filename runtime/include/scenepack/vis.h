@@ -37,19 +37,20 @@ typedef struct sp_vis_info {
     float smallest_hole; /* 0 in a pack without cells */
     uint32_t cell_count;
     uint32_t portal_count;
-    uint32_t zone_count; /* groups of cells that share a row of the PVS */
+    uint32_t zone_count; /* groups of neighbouring cells */
     uint32_t occluder_count;
     uint32_t reserved[5];
 } sp_vis_info;
 
 SP_API sp_status sp_vis_get_info(const sp_pack *pack, sp_vis_info *info);
 
-/* A piece of connected space. Cell 0 stands for everything outside, and its bounds are empty. */
+/* A piece of connected space. Cells 0 and 1 have empty bounds: they stand for what lies outside the
+ * rest, and behind the scenery. */
 typedef struct sp_cell {
     sp_box bounds; /* they may overlap those of the cells across a wall */
     uint32_t first_portal, portal_count;
     uint32_t zone;
-    uint32_t has_pvs; /* 1 if its zone's row was baked */
+    uint32_t has_pvs; /* 1 if it has a row of the PVS */
     uint32_t reserved[6];
 } sp_cell;
 
