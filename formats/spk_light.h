@@ -20,7 +20,8 @@ typedef struct sp_disk_light_atlas {
 } sp_disk_light_atlas;
 SP_DISK_SIZE(sp_disk_light_atlas, 32);
 
-/* Where an instance's light lies: at `texel * scale + offset`, on the vertex's page plus `page`. */
+/* Where an instance's light lies: at `texel * scale + offset`, on the vertex's page plus `page`.
+ * The terrain's record follows the instances'; its `texel` is metres in x and z from its corner. */
 typedef struct sp_disk_light_region {
     float scale;
     float offset[2];

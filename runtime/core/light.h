@@ -31,6 +31,21 @@ typedef struct sp_bilinear {
 sp_bilinear sp_bilinear_at(uint32_t width, uint32_t height, float x, float y);
 sp_vec3 sp_hdr_filter(const uint32_t *texels, uint32_t width, uint32_t height, float x, float y);
 
+/* The region of an instance or of SP_TERRAIN; NULL if it is lit by probes. */
+static inline const sp_disk_light_region *sp_light_region_of(const sp_pack *pack, uint32_t instance)
+{
+    uint32_t count = SP_COUNT(pack, INSTANCES);
+    uint32_t index = instance == SP_TERRAIN ? count : instance < count ? instance : SP_NONE;
+    const sp_disk_light_region *region = SP_AT(pack, LIGHT_REGIONS, index);
+    return region && region->page != SP_DISK_NONE ? region : NULL;
+}
+
+/* The texels that one side of the terrain takes, with its first sample on a texel's centre. */
+static inline uint32_t sp_terrain_light_side(float metres, float texels_per_metre)
+{
+    return (uint32_t)ceilf(metres * texels_per_metre) + 1;
+}
+
 /* Where a vertex's light lies in the atlas. */
 typedef struct sp_atlas_point {
     float x, y;

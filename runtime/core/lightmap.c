@@ -82,7 +82,7 @@ float sp_lightmap_scale(const sp_pack *pack, uint32_t page)
 /* NULL if the instance is lit by probes. */
 static const sp_disk_light_region *find_baked_region(const sp_pack *pack, uint32_t instance)
 {
-    const sp_disk_light_region *region = SP_AT(pack, LIGHT_REGIONS, instance);
+    const sp_disk_light_region *region = sp_light_region_of(pack, instance);
     return region && region->page < SP_COUNT(pack, LIGHT_PAGES) ? region : NULL;
 }
 
@@ -94,7 +94,7 @@ sp_status sp_light_region_get(const sp_pack *pack, uint32_t instance, sp_light_r
         *region = (sp_light_region){.scale = record->scale,
                                     .offset = {record->offset[0], record->offset[1]},
                                     .page = record->page};
-    return instance < SP_COUNT(pack, INSTANCES) ? SP_OK : SP_ERR_ARGUMENT;
+    return instance < SP_COUNT(pack, INSTANCES) || instance == SP_TERRAIN ? SP_OK : SP_ERR_ARGUMENT;
 }
 
 static sp_vec3 irradiance_at(const sp_pack *pack, const sp_disk_light_atlas *atlas,
@@ -113,43 +113,58 @@ static sp_status light_from_probes(const sp_pack *pack, const sp_hit *hit, float
     const float clearance = 0.01f; /* metres: the surface itself must not hide the probes */
     bool back = hit->back && (hit->traits & SP_TRAIT_TWO_SIDED);
     sp_vec3 normal = back ? sp_v3_negate(hit->normal) : hit->normal;
+    bool own = hit->instance != 0 && hit->instance != SP_TERRAIN;
     sp_harmonics light;
     sp_status status = sp_light_at_point(pack, sp_v3_add_scaled(hit->position, normal, clearance),
-                                         hit->instance == 0 ? SP_NONE : hit->instance, &light);
+                                         own ? hit->instance : SP_NONE, &light);
     sp_harmonics_irradiance(&light, normal, irradiance);
     return status;
 }
 
-sp_status sp_light_on_surface(const sp_pack *pack, const sp_hit *hit, float irradiance[3])
+static sp_status light_on_triangle(const sp_pack *pack, const sp_disk_light_atlas *atlas,
+                                   const sp_disk_light_region *region, const sp_hit *hit,
+                                   float irradiance[3])
 {
-    sp_v3_store(irradiance, sp_v3_splat(0));
     const sp_disk_corners *corners = SP_AT(pack, CORNERS, hit->triangle);
-    if (!corners || hit->instance >= SP_COUNT(pack, INSTANCES))
+    if (!corners)
         return SP_ERR_ARGUMENT;
-    const sp_disk_light_region *region = find_baked_region(pack, hit->instance);
-    const sp_disk_light_vertex *first = SP_AT(pack, LIGHT_VERTICES, corners->vertex[0]);
-    if (!region || !first || first->mode == SP_DISK_LIT_BY_PROBES)
-        return light_from_probes(pack, hit, irradiance);
-    const sp_disk_light_atlas *atlas = NULL;
-    if (find_baked_atlas(pack, &atlas) != SP_OK)
-        return SP_ERR_CORRUPT;
-
     const float weights[3] = {1 - hit->u - hit->v, hit->u, hit->v};
     sp_atlas_point blend = {0};
     sp_vec3 sum = {0};
+    bool by_vertex = false;
     for (int i = 0; i < 3; i++) {
         const sp_disk_light_vertex *vertex = SP_AT(pack, LIGHT_VERTICES, corners->vertex[i]);
-        if (!vertex)
-            return SP_ERR_CORRUPT;
+        if (!vertex || vertex->mode == SP_DISK_LIT_BY_PROBES)
+            return light_from_probes(pack, hit, irradiance);
         sp_atlas_point point = sp_atlas_locate(region, vertex, hit->back);
-        if (first->mode == SP_DISK_LIT_BY_VERTEX)
+        by_vertex = vertex->mode == SP_DISK_LIT_BY_VERTEX;
+        if (by_vertex)
             sum = sp_v3_add_scaled(sum, irradiance_at(pack, atlas, point), sp_max(weights[i], 0));
         blend.x += point.x * weights[i];
         blend.y += point.y * weights[i];
         blend.page = point.page;
     }
-    if (first->mode != SP_DISK_LIT_BY_VERTEX)
-        sum = irradiance_at(pack, atlas, blend);
-    sp_v3_store(irradiance, sum);
+    sp_v3_store(irradiance, by_vertex ? sum : irradiance_at(pack, atlas, blend));
+    return SP_OK;
+}
+
+sp_status sp_light_on_surface(const sp_pack *pack, const sp_hit *hit, float irradiance[3])
+{
+    sp_v3_store(irradiance, sp_v3_splat(0));
+    const sp_disk_terrain *terrain = hit->instance == SP_TERRAIN ? SP_AT(pack, TERRAIN, 0) : NULL;
+    if (hit->triangle == SP_NONE || (!terrain && hit->instance >= SP_COUNT(pack, INSTANCES)))
+        return SP_ERR_ARGUMENT;
+    const sp_disk_light_region *region = find_baked_region(pack, hit->instance);
+    if (!region)
+        return light_from_probes(pack, hit, irradiance);
+    const sp_disk_light_atlas *atlas = NULL;
+    if (find_baked_atlas(pack, &atlas) != SP_OK)
+        return SP_ERR_CORRUPT;
+    if (!terrain)
+        return light_on_triangle(pack, atlas, region, hit, irradiance);
+
+    sp_disk_light_vertex vertex = {
+        .texel = {hit->position.x - terrain->corner[0], hit->position.z - terrain->corner[2]}};
+    sp_v3_store(irradiance, irradiance_at(pack, atlas, sp_atlas_locate(region, &vertex, false)));
     return SP_OK;
 }

@@ -12,8 +12,9 @@ static bool verify_light_atlas(const sp_pack *pack, sp_fault *fault)
 {
     const sp_disk_light_atlas *atlas = SP_AT(pack, LIGHT_ATLAS, 0);
     SP_REQUIRE(fault, SP_COUNT(pack, LIGHT_ATLAS) <= 1, LIGHT_ATLAS, 1, "there is a second atlas");
-    SP_REQUIRE(fault, SP_COUNT(pack, LIGHT_REGIONS) == (atlas ? SP_COUNT(pack, INSTANCES) : 0),
-               LIGHT_REGIONS, 0, "the regions do not match the instances");
+    uint32_t region_count = SP_COUNT(pack, INSTANCES) + SP_COUNT(pack, TERRAIN);
+    SP_REQUIRE(fault, SP_COUNT(pack, LIGHT_REGIONS) == (atlas ? region_count : 0), LIGHT_REGIONS, 0,
+               "the regions do not match the instances");
     for (uint32_t i = 0; atlas && i < SP_COUNT(pack, LIGHT_REGIONS); i++) {
         const sp_disk_light_region *region = &SP_ARRAY(pack, LIGHT_REGIONS)[i];
         SP_REQUIRE(fault, region->page == SP_DISK_NONE || region->page < atlas->page_count,

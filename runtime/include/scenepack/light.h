@@ -30,7 +30,7 @@ typedef struct sp_light_region {
     uint32_t reserved[4];
 } sp_light_region;
 
-/* In a pack without a lightmap every instance's page is SP_NONE. */
+/* `instance` may be SP_TERRAIN. In a pack without a lightmap every page is SP_NONE. */
 SP_API sp_status sp_light_region_get(const sp_pack *pack, uint32_t instance,
                                      sp_light_region *region);
 

@@ -27,8 +27,8 @@ static sp_atlas_point corner_point(const sp_pack *pack, sp_atlas_face face, int 
 
 uint32_t sp_atlas_mode(const sp_pack *pack, sp_atlas_face face)
 {
-    const sp_disk_light_region *region = SP_AT(pack, LIGHT_REGIONS, face.instance);
-    if (!region || region->page == SP_DISK_NONE ||
+    const sp_disk_light_region *region = sp_light_region_of(pack, face.instance);
+    if (!region || face.instance == SP_TERRAIN ||
         (face.back && !(sp_pack_triangle_traits(pack, face.triangle)->flags & SP_TRAIT_TWO_SIDED)))
         return SP_DISK_LIT_BY_PROBES;
     return light_vertex(pack, face.triangle, 0)->mode;
@@ -77,10 +77,9 @@ sp_vec3 sp_atlas_normal(const sp_pack *pack, const sp_atlas_spot *spot)
 
 uint32_t sp_atlas_site(const sp_sites *sites, sp_atlas_point point)
 {
-    const sp_receiver *atlas = &sites->receivers[SP_RECEIVER_ATLAS];
-    uint32_t x = (uint32_t)sp_clamp(point.x, 0, (float)(atlas->width - 1));
-    uint32_t y = (uint32_t)sp_clamp(point.y, 0, (float)(atlas->height - 1));
-    return atlas->sites[((size_t)point.page * atlas->height + y) * atlas->width + x];
+    uint32_t x = (uint32_t)sp_clamp(point.x, 0, (float)(sites->width - 1));
+    uint32_t y = (uint32_t)sp_clamp(point.y, 0, (float)(sites->height - 1));
+    return sites->texels[((size_t)point.page * sites->height + y) * sites->width + x];
 }
 
 bool sp_atlas_drop(const sp_tracer *tracer, sp_vec3 point, sp_vec3 up, float height,
@@ -110,13 +109,12 @@ typedef struct claim {
 typedef struct claimer {
     const sp_pack *pack;
     sp_sites *sites;
-    sp_receiver *atlas;
     claim *claims; /* for each texel */
 } claimer;
 
 static void offer(claimer *c, uint32_t x, uint32_t y, uint32_t page, claim offered)
 {
-    claim *held = &c->claims[((size_t)page * c->atlas->height + y) * c->atlas->width + x];
+    claim *held = &c->claims[((size_t)page * c->sites->height + y) * c->sites->width + x];
     if (!held->taken || offered.rank < held->rank)
         *held = offered;
 }
@@ -127,9 +125,9 @@ static void claim_footprint(claimer *c, sp_atlas_face face)
     uint32_t page = sp_atlas_corners(c->pack, face, corners);
     /* Of triangles that are equally near, the larger has the more trustworthy normal. */
     float tie_break = 1e-4f / (1 + fabsf(sp_flat_cross(corners[0], corners[1], corners[2])));
-    sp_interval rows = sp_footprint_rows(corners, c->atlas->height);
+    sp_interval rows = sp_footprint_rows(corners, c->sites->height);
     for (uint32_t y = rows.first; y < rows.end; y++) {
-        sp_interval columns = sp_footprint_columns(corners, y, c->atlas->width);
+        sp_interval columns = sp_footprint_columns(corners, y, c->sites->width);
         for (uint32_t x = columns.first; x < columns.end; x++) {
             float weights[3];
             sp_vec2 center = {(float)x + 0.5f, (float)y + 0.5f};
@@ -158,7 +156,7 @@ static void claim_instance(void *context, size_t index, sp_worker *worker)
 {
     (void)worker;
     claimer *c = context;
-    if (SP_ARRAY(c->pack, LIGHT_REGIONS)[index].page == SP_DISK_NONE)
+    if (!sp_light_region_of(c->pack, (uint32_t)index))
         return;
     const sp_disk_mesh *mesh = &SP_ARRAY(c->pack, MESHES)[SP_ARRAY(c->pack, INSTANCES)[index].mesh];
     for (uint32_t i = 0; i < 2 * mesh->triangle_count; i++) {
@@ -275,33 +273,28 @@ static void describe_row(void *context, size_t row, sp_worker *worker)
 {
     (void)worker;
     const claimer *c = context;
-    for (uint32_t x = 0; x < c->atlas->width; x++) {
-        size_t texel = row * c->atlas->width + x;
-        sp_vec2 center = {(float)x + 0.5f, (float)(row % c->atlas->height) + 0.5f};
+    for (uint32_t x = 0; x < c->sites->width; x++) {
+        size_t texel = row * c->sites->width + x;
+        sp_vec2 center = {(float)x + 0.5f, (float)(row % c->sites->height) + 0.5f};
         if (c->claims[texel].taken)
-            c->sites->list.items[c->atlas->sites[texel]] =
+            c->sites->list.items[c->sites->texels[texel]] =
                 describe_site(c->pack, &c->claims[texel], center);
     }
 }
 
-void sp_atlas_receive(sp_build *build, sp_arena *arena, sp_sites *sites)
+void sp_receive_models(sp_build *build, sp_arena *arena, sp_sites *sites)
 {
     const sp_pack *pack = sites->tracer->pack;
-    const sp_disk_light_atlas *record = SP_AT(pack, LIGHT_ATLAS, 0);
-    if (!record)
-        return;
-    sp_receiver *atlas = &sites->receivers[SP_RECEIVER_ATLAS];
-    *atlas = (sp_receiver){record->width, record->height, record->page_count, NULL};
-    size_t texel_count = sp_receiver_texel_count(atlas);
-    atlas->sites = SP_NEW(arena, uint32_t, texel_count);
-
+    size_t texel_count = sp_sites_row_count(sites) * sites->width;
     sp_arena_mark mark = sp_arena_save(&build->scratch);
-    claimer c = {pack, sites, atlas, SP_NEW(&build->scratch, claim, texel_count)};
+    claimer c = {pack, sites, SP_NEW(&build->scratch, claim, texel_count)};
     sp_jobs_run(build, NULL, SP_COUNT(pack, INSTANCES), claim_instance, &c, NULL);
     size_t added = 0;
-    for (size_t i = 0; i < texel_count; i++)
-        atlas->sites[i] = c.claims[i].taken ? (uint32_t)(sites->list.count + added++) : SP_NONE;
+    for (size_t i = 0; i < texel_count; i++) {
+        if (c.claims[i].taken)
+            sites->texels[i] = (uint32_t)(sites->list.count + added++);
+    }
     (void)SP_EXTEND(arena, sites->list, added);
-    sp_jobs_run(build, NULL, (size_t)atlas->height * atlas->page_count, describe_row, &c, NULL);
+    sp_jobs_run(build, NULL, sp_sites_row_count(sites), describe_row, &c, NULL);
     sp_arena_rewind(&build->scratch, mark);
 }

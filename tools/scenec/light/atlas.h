@@ -1,11 +1,8 @@
-/* The models' atlas as a receiver, and the way from a point of a model back to its texels. */
+/* The way from a point of a model back to its texels. */
 #ifndef SP_LIGHT_ATLAS_H
 #define SP_LIGHT_ATLAS_H
 
 #include "tools/scenec/light/sites.h"
-
-/* Adds the atlas and its sites, if the pack has one. */
-void sp_atlas_receive(sp_build *build, sp_arena *arena, sp_sites *sites);
 
 /* One side of a placed triangle. */
 typedef struct sp_atlas_face {

@@ -5,7 +5,6 @@
 
 #include "runtime/core/query.h"
 #include "tools/common/work.h"
-#include "tools/scenec/light/atlas.h"
 #include "tools/scenec/light/darkness.h"
 #include "tools/scenec/light/probes.h"
 
@@ -15,6 +14,7 @@
 #define PROBES_PER_ITEM (SP_SITE_BLOCK / PROBE_SAMPLE_FACTOR)
 
 const uint32_t sp_light_reads[] = {SP_QUERY_READS,
+                                   SP_TERRAIN_READS,
                                    SP_SECTION_LIGHTS,
                                    SP_SECTION_MATERIALS,
                                    SP_SECTION_MESHES,
@@ -46,6 +46,24 @@ typedef struct baker {
     bool *cramped;
     sp_disk_probe *probes;
 } baker;
+
+static void place_sites(baker *b)
+{
+    b->sites.tracer = &b->tracer;
+    const sp_disk_light_atlas *atlas = SP_AT(&b->pack, LIGHT_ATLAS, 0);
+    if (!atlas)
+        return;
+    b->sites.width = atlas->width;
+    b->sites.height = atlas->height;
+    b->sites.page_count = atlas->page_count;
+    size_t texel_count = sp_sites_row_count(&b->sites) * atlas->width;
+    b->sites.texels = SP_NEW(&b->arena, uint32_t, texel_count);
+    memset(b->sites.texels, 0xFF, texel_count * sizeof *b->sites.texels);
+    sp_receive_models(b->build, &b->arena, &b->sites);
+    sp_receive_terrain(&b->arena, &b->sites);
+    sp_sites_survey(b->build, &b->sites);
+    sp_sites_link(b->build, &b->arena, &b->sites);
+}
 
 /* ---- Tracing ---- */
 
@@ -125,9 +143,9 @@ static void finish_light(baker *b)
 
 static void put_atlas(baker *b, sp_model *model)
 {
-    const sp_receiver *atlas = &b->sites.receivers[SP_RECEIVER_ATLAS];
+    const sp_sites *atlas = &b->sites;
     sp_arena *arena = &b->build->arena;
-    size_t texel_count = sp_receiver_texel_count(atlas);
+    size_t texel_count = sp_sites_row_count(atlas) * atlas->width;
     size_t direction_count = b->settings->directional ? texel_count : 0;
     sp_disk_light_page *pages = SP_NEW(arena, sp_disk_light_page, atlas->page_count);
     uint32_t *texels = SP_NEW(arena, uint32_t, texel_count);
@@ -158,10 +176,7 @@ static sp_result bake(baker *b, const sp_source_texture *textures, const sp_work
     sp_model_view(model, &b->pack);
     sp_tracer_init(b->build, &b->arena, &b->pack, textures, b->settings->bounces, &b->tracer);
     SP_TRY(sp_probes_plan(b->build, b->settings, &b->tracer, &b->probe_plan));
-    b->sites.tracer = &b->tracer;
-    sp_atlas_receive(b->build, &b->arena, &b->sites);
-    sp_sites_survey(b->build, &b->sites);
-    sp_sites_link(b->build, &b->arena, &b->sites);
+    place_sites(b);
     if (trace_all(b, store)) {
         finish_light(b);
         put_atlas(b, model);

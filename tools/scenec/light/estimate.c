@@ -9,17 +9,21 @@
 #define BURIED_SAMPLES 24u
 
 /* Where a path starts: anywhere in a diamond around the site, which smooths shadows' edges. */
-static sp_gatherer start_of(const sp_site *site, sp_sampler *sampler)
+static sp_gatherer start_of(const sp_sites *sites, const sp_site *site, sp_sampler *sampler)
 {
     sp_vec2 choice = sp_choose_pair(sampler, SP_CHOOSE_START);
     sp_vec2 offset = {choice.x + choice.y - 1, choice.x - choice.y};
+    sp_vec3 aside = sp_v3_add_scaled(sp_v3_scale(site->steps[0], offset.x * site->spread),
+                                     site->steps[1], offset.y * site->spread);
+    if (site->flags & SP_SITE_GROUND)
+        return sp_ground_start(&sites->tracer->surfaces.terrain, site, aside);
+
     /* A concave surface climbs beside the site, though no faster than the survey's rays allow. */
     float climb = (fabsf(offset.x) + fabsf(offset.y)) * site->lookout *
                   (site->flags & SP_SITE_CLEAR ? site->spread / SP_SITE_REACH : 1);
     sp_vec3 start = sp_v3_add_scaled(site->position, site->face, sp_max(site->rise, climb));
-    start = sp_v3_add_scaled(start, site->steps[0], offset.x * site->spread);
-    start = sp_v3_add_scaled(start, site->steps[1], offset.y * site->spread);
-    return (sp_gatherer){.position = start, .normal = site->normal, .first = true};
+    return (sp_gatherer){
+        .position = sp_v3_add(start, aside), .normal = site->normal, .first = true};
 }
 
 /* A site with few neighbours gets little from the denoiser, so it takes more samples itself. */
@@ -87,9 +91,9 @@ sp_site_light sp_site_trace(const sp_sites *sites, uint32_t index, uint32_t samp
                 seen[SP_SEES_OPEN] + seen[SP_SEES_NEAR] == 0 &&
                 seen[SP_SEES_VOID] < BURIED_SAMPLES / 2)
                 return (sp_site_light){.cramped = true};
-            sp_gatherer gatherer = start_of(site, &sampler);
+            sp_gatherer gatherer = start_of(sites, site, &sampler);
             sp_light_sample sample = sp_trace(sites->tracer, &gatherer, &sampler);
-            lit |= add_sample(sums, &sample, site->normal);
+            lit |= add_sample(sums, &sample, gatherer.normal);
             seen[sample.outlook]++;
         }
         for (int part = 0; part < SP_LIGHT_PARTS; part++) {

@@ -32,14 +32,14 @@ void sp_stop_leaks(sp_build *build, const sp_sites *sites, const bool *cramped, 
 /* Makes the two sides of each seam in the atlas agree, except around the sites that are `fixed`. */
 void sp_stitch(sp_build *build, const sp_sites *sites, const bool *fixed, sp_estimate *light);
 
-/* One page of a receiver, in its stored form. */
+/* One page, in its stored form. */
 typedef struct sp_page {
     uint32_t *texels;
     sp_disk_light_direction *directions; /* may be NULL */
 } sp_page;
 
 /* Fills `page`, spreading the light a few texels beyond the sites. */
-sp_disk_light_page sp_page_write(sp_arena *scratch, const sp_receiver *receiver, uint32_t number,
+sp_disk_light_page sp_page_write(sp_arena *scratch, const sp_sites *sites, uint32_t number,
                                  const sp_estimate *light, sp_page page);
 
 #endif

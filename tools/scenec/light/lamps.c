@@ -23,14 +23,15 @@ typedef struct sp_lamp {
 
 static float mean_glow(const sp_surfaces *surfaces, uint32_t triangle)
 {
-    const uint32_t flags = sp_pack_triangle_traits(surfaces->pack, triangle)->flags;
-    if (sp_v3_largest(sp_v3_load(sp_surface_material(surfaces, triangle)->emission)) <= 0 ||
-        (flags & (SP_TRAIT_DRAW | SP_TRAIT_SKY)) != SP_TRAIT_DRAW)
+    const sp_disk_traits *traits = sp_pack_triangle_traits(surfaces->pack, triangle);
+    if (sp_v3_largest(sp_v3_load(SP_ARRAY(surfaces->pack, MATERIALS)[traits->material].emission)) <=
+            0 ||
+        (traits->flags & (SP_TRAIT_DRAW | SP_TRAIT_SKY)) != SP_TRAIT_DRAW)
         return 0;
     float sum = 0;
     for (uint32_t i = 0; i < GLOW_SAMPLES; i++) {
         sp_vec2 weights = sp_on_triangle(sp_even_pair(i, GLOW_SAMPLES));
-        sp_surface_point point = {triangle, weights.x, weights.y};
+        sp_surface_point point = {0, triangle, weights.x, weights.y};
         sum += sp_luminance(sp_surface_emission(surfaces, point)) *
                sp_surface_paint(surfaces, point).alpha;
     }
@@ -204,7 +205,7 @@ static sp_arrival sample_triangle(const sp_lamps *lamps, const sp_lamp *lamp,
     if (cosine <= 0)
         return (sp_arrival){0};
 
-    sp_surface_point point = {lamp->triangle, uv.x, uv.y};
+    sp_surface_point point = {0, lamp->triangle, uv.x, uv.y};
     float density = aimed_density(lamp, chance, way, distance);
     float weight = 1 / density;
     /* Paths pass through what casts no shadow, so only aiming finds that. */
@@ -239,7 +240,7 @@ bool sp_lamps_sample(const sp_lamps *lamps, const sp_gatherer *gatherer, sp_samp
 float sp_lamps_share_of_hit(const sp_lamps *lamps, const sp_gatherer *gatherer, sp_vec3 way,
                             const sp_hit *hit)
 {
-    uint32_t first_lamp = lamps->first_lamps[hit->instance];
+    uint32_t first_lamp = hit->instance == SP_TERRAIN ? SP_NONE : lamps->first_lamps[hit->instance];
     if (first_lamp == SP_NONE || lamps->ranks[hit->triangle] == SP_NONE)
         return 1;
     uint32_t lamp = first_lamp + lamps->ranks[hit->triangle];

@@ -78,15 +78,11 @@ static void visit_cell(mender *m, const uint32_t cell[4], parted_visitor *visit)
 static void find_donors(mender *m, parted_visitor *visit)
 {
     memset(m->donors, 0xFF, m->sites->list.count * sizeof *m->donors);
-    for (int i = 0; i < SP_RECEIVER_COUNT; i++) {
-        const sp_receiver *receiver = &m->sites->receivers[i];
-        uint32_t width = receiver->width;
-        for (size_t row = 0; row < (size_t)receiver->height * receiver->page_count; row++) {
-            const uint32_t *at = receiver->sites + row * width;
-            for (uint32_t x = 0; (row + 1) % receiver->height != 0 && x + 1 < width; x++)
-                visit_cell(m, (uint32_t[]){at[x], at[x + 1], at[x + 1 + width], at[x + width]},
-                           visit);
-        }
+    uint32_t width = m->sites->width;
+    for (size_t row = 0; row < sp_sites_row_count(m->sites); row++) {
+        const uint32_t *at = m->sites->texels + row * width;
+        for (uint32_t x = 0; (row + 1) % m->sites->height != 0 && x + 1 < width; x++)
+            visit_cell(m, (uint32_t[]){at[x], at[x + 1], at[x + 1 + width], at[x + width]}, visit);
     }
 }
 

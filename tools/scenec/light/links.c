@@ -39,47 +39,36 @@ static uint32_t link_across_seam(const sp_sites *sites, uint32_t index, uint32_t
     return 4 * found + onward;
 }
 
-typedef struct linker {
-    sp_sites *sites;
-    const sp_receiver *receiver;
-} linker;
-
-static uint32_t link_from(const linker *l, uint32_t x, size_t row, uint32_t way)
+static uint32_t link_from(const sp_sites *sites, uint32_t x, size_t row, uint32_t way)
 {
-    const sp_receiver *receiver = l->receiver;
-    size_t texel = row * receiver->width + x;
-    size_t y = row % receiver->height;
-    const bool inside[4] = {x + 1 < receiver->width, y + 1 < receiver->height, x > 0, y > 0};
-    const size_t beside[4] = {texel + 1, texel + receiver->width, texel - 1,
-                              texel - receiver->width};
-    uint32_t index = receiver->sites[texel];
-    uint32_t next = inside[way] ? receiver->sites[beside[way]] : SP_NONE;
+    size_t texel = row * sites->width + x;
+    size_t y = row % sites->height;
+    const bool inside[4] = {x + 1 < sites->width, y + 1 < sites->height, x > 0, y > 0};
+    const size_t beside[4] = {texel + 1, texel + sites->width, texel - 1, texel - sites->width};
+    uint32_t index = sites->texels[texel];
+    uint32_t next = inside[way] ? sites->texels[beside[way]] : SP_NONE;
 
-    const sp_site *site = &l->sites->list.items[index];
+    const sp_site *site = &sites->list.items[index];
     if (next == SP_NONE || (site->flags & SP_SITE_LONE))
-        return link_across_seam(l->sites, index, way);
-    const sp_site *other = &l->sites->list.items[next];
-    bool open = (site->flags & other->flags & SP_SITE_CLEAR) || sees(l->sites, site, other);
+        return link_across_seam(sites, index, way);
+    const sp_site *other = &sites->list.items[next];
+    bool open = (site->flags & other->flags & SP_SITE_CLEAR) || sees(sites, site, other);
     return open ? 4 * next + way : SP_NONE;
 }
 
 static void link_row(void *context, size_t row, sp_worker *worker)
 {
     (void)worker;
-    const linker *l = context;
-    for (uint32_t x = 0; x < l->receiver->width; x++) {
-        uint32_t index = l->receiver->sites[row * l->receiver->width + x];
+    const sp_sites *sites = context;
+    for (uint32_t x = 0; x < sites->width; x++) {
+        uint32_t index = sites->texels[row * sites->width + x];
         for (uint32_t way = 0; index != SP_NONE && way < 4; way++)
-            l->sites->links[index].next[way] = link_from(l, x, row, way);
+            sites->links[index].next[way] = link_from(sites, x, row, way);
     }
 }
 
 void sp_sites_link(sp_build *build, sp_arena *arena, sp_sites *sites)
 {
     sites->links = SP_NEW(arena, sp_links, sites->list.count);
-    for (int i = 0; i < SP_RECEIVER_COUNT; i++) {
-        linker l = {sites, &sites->receivers[i]};
-        sp_jobs_run(build, NULL, (size_t)l.receiver->height * l.receiver->page_count, link_row, &l,
-                    NULL);
-    }
+    sp_jobs_run(build, NULL, sp_sites_row_count(sites), link_row, sites, NULL);
 }

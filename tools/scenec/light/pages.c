@@ -85,15 +85,15 @@ static sp_disk_light_direction encode_direction(sp_vec3 direction)
         .xyz = {(int8_t)roundf(steps.x), (int8_t)roundf(steps.y), (int8_t)roundf(steps.z)}};
 }
 
-sp_disk_light_page sp_page_write(sp_arena *scratch, const sp_receiver *receiver, uint32_t number,
+sp_disk_light_page sp_page_write(sp_arena *scratch, const sp_sites *sites, uint32_t number,
                                  const sp_estimate *light, sp_page page)
 {
-    size_t count = (size_t)receiver->width * receiver->height;
+    size_t count = (size_t)sites->width * sites->height;
     sp_arena_mark mark = sp_arena_save(scratch);
-    canvas c = {receiver->width, receiver->height, SP_NEW(scratch, sp_vec3, count),
+    canvas c = {sites->width, sites->height, SP_NEW(scratch, sp_vec3, count),
                 SP_NEW(scratch, sp_vec3, count), SP_NEW(scratch, uint8_t, count)};
     for (size_t i = 0; i < count; i++) {
-        uint32_t site = receiver->sites[number * count + i];
+        uint32_t site = sites->texels[number * count + i];
         if (site == SP_NONE) {
             c.rings[i] = UNFILLED;
         } else {

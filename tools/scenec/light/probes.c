@@ -69,6 +69,7 @@ static sp_disk_probe_lattice make_lattice(sp_box bounds, float spacing)
 typedef struct refiner {
     const sp_tracer *tracer;
     const sp_disk_probe_lattice *lattice;
+    float terrain_spacing; /* the terrain asks for no finer probes than this */
     const uint64_t *parents;
     size_t parent_count;
     uint8_t *kept; /* for each parent, a bit for each child */
@@ -91,6 +92,8 @@ static bool is_wanted(const refiner *r, uint64_t key)
     sp_query_options drawn = r->tracer->casters;
     drawn.traits = SP_TRAIT_DRAW;
     drawn.skip_traits = SP_TRAIT_SKY;
+    if (spacing_at(r->lattice, level) < r->terrain_spacing)
+        drawn.skip_instance = SP_TERRAIN;
     sp_hit hit;
     return sp_closest_point(r->tracer->pack, lattice_point(r->lattice, key),
                             NEAR_SURFACE * spacing_at(r->lattice, level), &drawn, &hit) == SP_OK &&
@@ -108,6 +111,14 @@ static void refine_block(void *context, size_t block, sp_worker *worker)
     }
 }
 
+/* Bare terrain gets at most about half of the probes, so that what stands on it has its own. */
+static float terrain_spacing(const sp_tracer *tracer, size_t limit)
+{
+    const float probes_per_cell = 6; /* of the ground, with those at all coarser levels */
+    sp_vec3 extent = sp_box_extent(tracer->surfaces.terrain.bounds);
+    return sqrtf(extent.x * extent.z * probes_per_cell * 2 / (float)limit);
+}
+
 /* Lists keys level by level until there are more than `limit`. Returns the last level listed. */
 static uint32_t list_keys(sp_build *build, const sp_tracer *tracer,
                           const sp_disk_probe_lattice *lattice, size_t limit, key_list *keys)
@@ -118,7 +129,11 @@ static uint32_t list_keys(sp_build *build, const sp_tracer *tracer,
         *SP_PUSH(&build->scratch, *keys) = child_key(sp_probe_key(level + 1, 0, 0, 0), corner);
     for (size_t first = 0; level > 0 && keys->count <= limit; level--) {
         size_t count = keys->count - first;
-        refiner r = {tracer, lattice, keys->items + first, count,
+        refiner r = {tracer,
+                     lattice,
+                     terrain_spacing(tracer, limit),
+                     keys->items + first,
+                     count,
                      SP_NEW(&build->scratch, uint8_t, count)};
         sp_jobs_run(build, NULL, (count + PARENTS_PER_JOB - 1) / PARENTS_PER_JOB, refine_block, &r,
                     NULL);
@@ -149,6 +164,9 @@ sp_result sp_probes_plan(sp_build *build, const sp_light_settings *settings,
     bool automatic = settings->probe_spacing == SP_AUTO;
     float spacing = automatic ? natural_spacing(bounds) : (float)settings->probe_spacing;
     size_t limit = automatic ? sp_max_u32(settings->probe_budget, 8) : MAX_PROBES;
+
+    if (automatic && SP_COUNT(tracer->pack, TRIANGLES) == 0)
+        spacing = sp_max(spacing, terrain_spacing(tracer, limit));
 
     sp_arena_mark mark = sp_arena_save(&build->scratch);
     key_list keys = {0};
@@ -190,7 +208,7 @@ static bool find_open_air(const sp_tracer *tracer, float spacing, sp_vec3 *posit
         return !buried;
 
     sp_vec3 corners[3];
-    sp_vec3 front = sp_surface_corners(tracer->pack, hit.instance, hit.triangle, corners);
+    sp_vec3 front = sp_hit_corners(&tracer->surfaces, &hit, corners);
     sp_vec3 surface = sp_v3_blend(corners, (float[]){1 - hit.u - hit.v, hit.u, hit.v});
     float standoff = sp_standoff(&tracer->surfaces, surface);
     bool to_front = buried || hit.distance < standoff;

@@ -1,8 +1,7 @@
 /* The points at which lightmaps are sampled.
  *
- * A *receiver* is an image that wants light, such as the models' atlas. It describes a *site* for
- * each texel that can be seen. From there on the baker deals only in sites, so a new kind of
- * receiver needs nothing but a function that lists them. */
+ * A *receiver* is whatever owns texels of the atlas: the models, or the terrain. It describes a
+ * *site* for each texel that can be seen, and from there on the baker deals only in sites. */
 #ifndef SP_LIGHT_SITES_H
 #define SP_LIGHT_SITES_H
 
@@ -11,9 +10,10 @@
 /* In steps. A texel this far into a solid, along an axis, can still be seen by a lookup. */
 #define SP_SITE_REACH 2.0f
 
-#define SP_SITE_LONE 1u  /* a vertex: the texels beside it are not its neighbours */
-#define SP_SITE_CLEAR 2u /* nothing stands within that reach */
-#define SP_SITE_MOVED 4u /* it lay inside a solid, and now lies beside that */
+#define SP_SITE_LONE 1u   /* a vertex: the texels beside it are not its neighbours */
+#define SP_SITE_CLEAR 2u  /* nothing stands within that reach */
+#define SP_SITE_MOVED 4u  /* it lay inside a solid, and now lies beside that */
+#define SP_SITE_GROUND 8u /* on the terrain */
 
 /* In world space. A receiver fills in the first six members, and the survey settles them. */
 typedef struct sp_site {
@@ -44,30 +44,25 @@ static inline sp_vec3 sp_site_lookout(const sp_site *site)
     return sp_v3_add_scaled(site->position, site->face, site->lookout);
 }
 
-typedef struct sp_receiver {
-    uint32_t width, height, page_count;
-    uint32_t *sites; /* for each texel, or SP_NONE */
-} sp_receiver;
-
-static inline size_t sp_receiver_texel_count(const sp_receiver *receiver)
-{
-    return (size_t)receiver->width * receiver->height * receiver->page_count;
-}
-
 /* For each way, the site that is next along the surface and in sight, times 4, plus the way that
  * goes straight on from there; or SP_NONE. */
 typedef struct sp_links {
     uint32_t next[4];
 } sp_links;
 
-enum { SP_RECEIVER_ATLAS, SP_RECEIVER_TERRAIN, SP_RECEIVER_COUNT };
-
 typedef struct sp_sites {
     const sp_tracer *tracer;
-    sp_receiver receivers[SP_RECEIVER_COUNT]; /* one that the scene lacks has no pages */
+    uint32_t width, height, page_count; /* of the atlas; 0 without one */
+    uint32_t *texels;                   /* for each, its site or SP_NONE */
     SP_LIST(sp_site) list;
     sp_links *links; /* for each site */
 } sp_sites;
+
+/* Of all the pages, one below another. */
+static inline size_t sp_sites_row_count(const sp_sites *sites)
+{
+    return (size_t)sites->height * sites->page_count;
+}
 
 /* Sites are worked on in blocks of this many. */
 #define SP_SITE_BLOCK 256u
@@ -82,6 +77,13 @@ static inline sp_interval sp_sites_block(const sp_sites *sites, size_t block)
     uint32_t first = (uint32_t)block * SP_SITE_BLOCK;
     return (sp_interval){first, sp_min_u32(first + SP_SITE_BLOCK, (uint32_t)sites->list.count)};
 }
+
+/* The receivers. Each adds its sites and points its texels at them. */
+void sp_receive_models(sp_build *build, sp_arena *arena, sp_sites *sites);
+void sp_receive_terrain(sp_arena *arena, sp_sites *sites);
+
+/* Where a path starts that is `offset` away from a site on the terrain. */
+sp_gatherer sp_ground_start(const sp_terrain *terrain, const sp_site *site, sp_vec3 offset);
 
 /* Moves each site to where it is safe to sample, then links it to its neighbours. */
 void sp_sites_survey(sp_build *build, sp_sites *sites);

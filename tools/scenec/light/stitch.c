@@ -82,9 +82,9 @@ static edge_list find_borders(sp_arena *arena, const sp_pack *pack, const sp_dis
 /* Fills half of a pair, and returns the lookup's luminance; below 0 if it must not be stitched. */
 static float describe_lookup(const stitcher *s, sp_atlas_point point, pair *p, int half)
 {
-    const sp_receiver *atlas = &s->sites->receivers[SP_RECEIVER_ATLAS];
-    sp_bilinear taps = sp_bilinear_at(atlas->width, atlas->height, point.x, point.y);
-    const uint32_t *page = atlas->sites + (size_t)point.page * atlas->width * atlas->height;
+    sp_bilinear taps = sp_bilinear_at(s->sites->width, s->sites->height, point.x, point.y);
+    const uint32_t *page =
+        s->sites->texels + (size_t)point.page * s->sites->width * s->sites->height;
     uint32_t nearest = sp_atlas_site(s->sites, point);
     if (nearest == SP_NONE)
         return -1;
@@ -199,7 +199,7 @@ static void plan_jobs(sp_arena *arena, stitcher *s)
 
 void sp_stitch(sp_build *build, const sp_sites *sites, const bool *fixed, sp_estimate *light)
 {
-    if (sites->receivers[SP_RECEIVER_ATLAS].page_count == 0)
+    if (SP_COUNT(sites->tracer->pack, LIGHT_VERTICES) == 0)
         return;
     sp_arena_mark mark = sp_arena_save(&build->scratch);
     stitcher s = {.sites = sites, .pack = sites->tracer->pack, .fixed = fixed, .light = light};

@@ -104,6 +104,13 @@ sp_surfaces sp_surfaces_make(sp_build *build, sp_arena *arena, const sp_pack *pa
             surfaces.least_standoff =
                 sp_max(surfaces.least_standoff, 0x1p-20f * sp_v3_largest(sp_box_extent(bounds)));
     }
+    if (sp_field_open(pack, &surfaces.field) == SP_OK &&
+        sp_terrain_get(pack, &surfaces.terrain) == SP_OK) {
+        surfaces.flags |= surfaces.terrain.traits.flags;
+        surfaces.bounds = sp_box_union(surfaces.bounds, surfaces.terrain.bounds);
+        surfaces.least_standoff =
+            sp_max(surfaces.least_standoff, 0x1p-20f * sp_v3_largest(surfaces.terrain.scale));
+    }
     load_textures(build, arena, &surfaces, textures);
     return surfaces;
 }
@@ -119,20 +126,42 @@ static uint32_t wrapped(float coordinate, uint8_t wrap, uint32_t size)
     return (uint32_t)sp_clamp(coordinate * (float)size, 0, (float)(size - 1));
 }
 
-static sp_paint look_up(const sp_surfaces *surfaces, const sp_disk_map *map, sp_surface_point point)
+static const sp_disk_material *material_at(const sp_surfaces *surfaces, sp_surface_point point)
 {
+    uint32_t material = point.instance == SP_TERRAIN ? surfaces->terrain.traits.material
+                                                     : surfaces->materials[point.triangle];
+    return &SP_ARRAY(surfaces->pack, MATERIALS)[material];
+}
+
+/* As (u, v, 1). The terrain's are right to within a cell, which will do for a bounce. */
+static sp_vec3 uv_at(const sp_surfaces *surfaces, sp_surface_point point, uint8_t uv_set)
+{
+    if (point.instance == SP_TERRAIN) {
+        const sp_field *field = &surfaces->field;
+        uint32_t column = point.triangle / 2 % field->last_column;
+        uint32_t row = point.triangle / 2 / field->last_column;
+        return sp_v3(((float)column + point.u) / (float)field->last_column,
+                     ((float)row + point.v) / (float)field->last_row, 1);
+    }
     const sp_pack *pack = surfaces->pack;
-    if (map->texture == SP_DISK_NONE || !surfaces->images[map->texture].pixels)
-        return (sp_paint){{1, 1, 1}, 1};
     const uint32_t *vertices = SP_ARRAY(pack, CORNERS)[point.triangle].vertex;
     const float weights[3] = {1 - point.u - point.v, point.u, point.v};
     sp_vec3 uv = {0, 0, 1};
     for (int i = 0; i < 3; i++) {
         const sp_disk_uv *corner =
-            map->uv_set == 0 ? SP_AT(pack, UVS0, vertices[i]) : SP_AT(pack, UVS1, vertices[i]);
+            uv_set == 0 ? SP_AT(pack, UVS0, vertices[i]) : SP_AT(pack, UVS1, vertices[i]);
         if (corner)
             uv = sp_v3_add_scaled(uv, sp_v3(corner->uv[0], corner->uv[1], 0), weights[i]);
     }
+    return uv;
+}
+
+static inline sp_paint look_up(const sp_surfaces *surfaces, const sp_disk_map *map,
+                               sp_surface_point point)
+{
+    if (map->texture == SP_DISK_NONE || !surfaces->images[map->texture].pixels)
+        return (sp_paint){{1, 1, 1}, 1};
+    sp_vec3 uv = uv_at(surfaces, point, map->uv_set);
     const sp_image *image = &surfaces->images[map->texture];
     uint32_t x = wrapped(sp_v3_dot(sp_v3_load(map->transform), uv), map->wrap[0], image->width);
     uint32_t y =
@@ -159,9 +188,9 @@ static sp_paint vertex_paint(const sp_pack *pack, sp_surface_point point)
 
 sp_paint sp_surface_paint(const sp_surfaces *surfaces, sp_surface_point point)
 {
-    const sp_disk_material *material = sp_surface_material(surfaces, point.triangle);
+    const sp_disk_material *material = material_at(surfaces, point);
     sp_paint paint = look_up(surfaces, &material->maps[SP_DISK_MAP_COLOR], point);
-    if (SP_COUNT(surfaces->pack, COLORS) > 0) {
+    if (point.instance != SP_TERRAIN && SP_COUNT(surfaces->pack, COLORS) > 0) {
         sp_paint tint = vertex_paint(surfaces->pack, point);
         paint = (sp_paint){sp_v3_mul(paint.albedo, tint.albedo), paint.alpha * tint.alpha};
     }
@@ -177,7 +206,7 @@ sp_paint sp_surface_paint(const sp_surfaces *surfaces, sp_surface_point point)
 
 sp_vec3 sp_surface_emission(const sp_surfaces *surfaces, sp_surface_point point)
 {
-    const sp_disk_material *material = sp_surface_material(surfaces, point.triangle);
+    const sp_disk_material *material = material_at(surfaces, point);
     return sp_v3_mul(sp_v3_max(sp_v3_load(material->emission), sp_v3_splat(0)),
                      look_up(surfaces, &material->maps[SP_DISK_MAP_EMISSION], point).albedo);
 }
@@ -196,4 +225,16 @@ sp_vec3 sp_surface_corners(const sp_pack *pack, uint32_t instance, uint32_t tria
         corners[i] = sp_transform_point(&transform, corners[i]);
     sp_vec3 cross = sp_triangle_cross(corners);
     return record->flags & SP_DISK_INSTANCE_MIRRORED ? sp_v3_negate(cross) : cross;
+}
+
+sp_vec3 sp_hit_corners(const sp_surfaces *surfaces, const sp_hit *hit, sp_vec3 corners[3])
+{
+    if (hit->instance != SP_TERRAIN)
+        return sp_surface_corners(surfaces->pack, hit->instance, hit->triangle, corners);
+    const sp_field *field = &surfaces->field;
+    uint32_t cell = hit->triangle / 2;
+    sp_terrain_cell halves =
+        sp_field_cell(field, cell % field->last_column, cell / field->last_column);
+    memcpy(corners, halves.corners[hit->triangle % 2], sizeof halves.corners[0]);
+    return sp_triangle_cross(corners);
 }

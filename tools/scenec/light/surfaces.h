@@ -3,14 +3,17 @@
 #define SP_LIGHT_SURFACES_H
 
 #include "runtime/core/light.h"
+#include "runtime/core/terrain.h"
 #include "tools/common/image.h"
 
 typedef struct sp_surfaces {
     const sp_pack *pack;
-    sp_image *images;     /* for each texture: a small copy, or nothing if light does not need it */
-    uint32_t *materials;  /* for each triangle */
-    uint32_t flags;       /* every SP_TRAIT_* that any triangle has */
-    sp_box bounds;        /* of all the models */
+    sp_image *images;    /* for each texture: a small copy, or nothing if light does not need it */
+    uint32_t *materials; /* for each triangle */
+    uint32_t flags;      /* every SP_TRAIT_* that any triangle has */
+    sp_box bounds;       /* of the models and the terrain */
+    sp_terrain terrain;  /* without heights if there is none */
+    sp_field field;
     float linear[256];    /* from sRGB */
     float least_standoff; /* metres; see sp_standoff */
 } sp_surfaces;
@@ -21,6 +24,7 @@ sp_surfaces sp_surfaces_make(sp_build *build, sp_arena *arena, const sp_pack *pa
 
 /* A point of a level-0 triangle: `u` and `v` weigh its second and third corners. */
 typedef struct sp_surface_point {
+    uint32_t instance; /* matters only if it is SP_TERRAIN */
     uint32_t triangle;
     float u, v;
 } sp_surface_point;
@@ -35,22 +39,19 @@ sp_paint sp_surface_paint(const sp_surfaces *surfaces, sp_surface_point point);
 /* In nits, before alpha. */
 sp_vec3 sp_surface_emission(const sp_surfaces *surfaces, sp_surface_point point);
 
-static inline const sp_disk_material *sp_surface_material(const sp_surfaces *surfaces,
-                                                          uint32_t triangle)
-{
-    return &SP_ARRAY(surfaces->pack, MATERIALS)[surfaces->materials[triangle]];
-}
-
 /* A triangle's corners in world space, in their stored order. Returns its front's normal, which is
  * as long as twice its area. */
 sp_vec3 sp_surface_corners(const sp_pack *pack, uint32_t instance, uint32_t triangle,
                            sp_vec3 corners[3]);
 
+/* The same for the triangle that a query met, which may be the terrain's. */
+sp_vec3 sp_hit_corners(const sp_surfaces *surfaces, const sp_hit *hit, sp_vec3 corners[3]);
+
 /* How far from a surface at `point` a ray must start, so that rounding cannot put it behind that
- * surface or a coincident one. That is some tens of steps of a float there. */
+ * surface or a coincident one. That is several steps of a float there. */
 static inline float sp_standoff(const sp_surfaces *surfaces, sp_vec3 point)
 {
-    return surfaces->least_standoff + 0x1p-19f * sp_v3_largest(sp_v3_abs(point));
+    return surfaces->least_standoff + 0x1p-21f * sp_v3_largest(sp_v3_abs(point));
 }
 
 #endif

@@ -25,7 +25,7 @@
 static bool is_parallel(const sp_tracer *tracer, const sp_hit *hit, sp_vec3 normal)
 {
     sp_vec3 corners[3];
-    sp_vec3 cross = sp_surface_corners(tracer->pack, hit->instance, hit->triangle, corners);
+    sp_vec3 cross = sp_hit_corners(&tracer->surfaces, hit, corners);
     return fabsf(sp_v3_dot(sp_v3_normalize(cross), normal)) > PARALLEL_COSINE;
 }
 
@@ -69,7 +69,7 @@ static bool has_own_ground(const sp_sites *sites, uint32_t index, sp_vec3 point)
 {
     const sp_site *site = &sites->list.items[index];
     sp_atlas_spot spot;
-    return (site->flags & SP_SITE_LONE) ||
+    return (site->flags & (SP_SITE_LONE | SP_SITE_GROUND)) ||
            sp_atlas_drop(sites->tracer, point, site->face, sp_site_size(site) / 2, &spot);
 }
 
@@ -147,6 +147,11 @@ static void survey_block(void *context, size_t block, sp_worker *worker)
     sp_interval range = sp_sites_block(sites, block);
     for (uint32_t i = range.first; i < range.end; i++) {
         sp_site *site = &sites->list.items[i];
+        if (site->flags & SP_SITE_CLEAR) {
+            site->rise += sp_standoff(&tracer->surfaces, site->position);
+            site->spread = FULL_SPREAD;
+            continue;
+        }
         settle_height(tracer, site);
         float spread = site->flags & SP_SITE_LONE ? 0 : FULL_SPREAD;
         if (is_clear(tracer, site)) {

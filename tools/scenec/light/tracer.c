@@ -85,7 +85,7 @@ bool sp_is_buried(const sp_tracer *tracer, sp_vec3 point, sp_vec3 normal)
 
 static sp_surface_point point_of(const sp_hit *hit)
 {
-    return (sp_surface_point){hit->triangle, hit->u, hit->v};
+    return (sp_surface_point){hit->instance, hit->triangle, hit->u, hit->v};
 }
 
 /* The colour of the light that a face does not stop. */
@@ -211,8 +211,7 @@ static bool find_reflector(const sp_tracer *tracer, path *p, sp_sampler *sampler
 static void step_to(const sp_tracer *tracer, path *p, const sp_hit *hit)
 {
     sp_vec3 corners[3];
-    sp_vec3 normal =
-        sp_v3_normalize(sp_surface_corners(tracer->pack, hit->instance, hit->triangle, corners));
+    sp_vec3 normal = sp_v3_normalize(sp_hit_corners(&tracer->surfaces, hit, corners));
     if (sp_v3_dot(normal, p->way) > 0)
         normal = sp_v3_negate(normal);
     sp_vec3 position = sp_v3_blend(corners, (float[]){1 - hit->u - hit->v, hit->u, hit->v});

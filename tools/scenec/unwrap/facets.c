@@ -26,8 +26,7 @@ static sp_facet make_face(const sp_facets *faces, uint32_t index, const sp_disk_
     face.area = sp_v3_length(cross) / 2;
     face.two_sided = traits->flags & SP_DISK_TRAIT_TWO_SIDED;
 
-    uint32_t wanted = SP_DISK_TRAIT_DRAW | SP_DISK_TRAIT_LIGHTMAP;
-    if ((traits->flags & (wanted | SP_DISK_TRAIT_SKY)) == wanted && isfinite(face.area))
+    if (sp_wants_lightmap(traits) && isfinite(face.area))
         face.scale = traits->lightmap_scale;
     return face;
 }

@@ -23,6 +23,12 @@ typedef struct sp_facets {
     double area; /* in texels at one texel a metre, with both sides of a two-sided face */
 } sp_facets;
 
+static inline bool sp_wants_lightmap(const sp_disk_traits *traits)
+{
+    uint32_t wanted = SP_DISK_TRAIT_DRAW | SP_DISK_TRAIT_LIGHTMAP;
+    return (traits->flags & (wanted | SP_DISK_TRAIT_SKY)) == wanted && traits->lightmap_scale > 0;
+}
+
 /* `transform` gives the mesh its size in metres. */
 sp_facets sp_facets_make(sp_arena *arena, sp_arena *scratch, const sp_draft_mesh *mesh,
                          const sp_disk_traits *traits, const sp_transform *transform);

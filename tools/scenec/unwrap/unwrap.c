@@ -3,9 +3,11 @@
  * Each mesh is charted once, at the size of its middle instance. A mesh other than the merged one
  * is arranged on a sheet of its own, and each instance takes a copy of that sheet, enlarged by a
  * whole number if the instance is larger. Those copies and the merged mesh's charts then share the
- * pages. An automatic density that overspends is lowered and the layout is made again. */
+ * pages with one rectangle for the terrain. An automatic density that overspends is lowered and the
+ * layout is made again. */
 #include "tools/scenec/unwrap/unwrap.h"
 
+#include "runtime/core/light.h"
 #include "runtime/core/sort.h"
 #include "tools/common/jobs.h"
 #include "tools/scenec/unwrap/layout.h"
@@ -40,6 +42,9 @@ typedef struct unwrapper {
     uint32_t *pieces;       /* for each instance, its piece in the merged mesh's layout */
     sp_arena layouts;
     float density;
+    bool has_terrain;
+    float terrain_density; /* 0 if it has no lightmap */
+    sp_piece terrain;      /* the last piece in the merged mesh's layout */
 } unwrapper;
 
 /* ---- Meshes and their instances ---- */
@@ -180,6 +185,8 @@ static void lay_out(unwrapper *u, double budget)
         *SP_PUSH(&u->layouts, merged->pieces) = (sp_piece){
             .width = mesh->sheet.width * enlargement, .height = mesh->sheet.height * enlargement};
     }
+    if (u->terrain_density > 0)
+        *SP_PUSH(&u->layouts, merged->pieces) = u->terrain;
 }
 
 static sp_result refuse_size(const unwrapper *u, double texels)
@@ -218,13 +225,14 @@ static void put_sections(const unwrapper *u, sp_model *model)
     const sp_draft *draft = u->draft;
     sp_arena *arena = &u->build->arena;
     const mesh_plan *merged = &u->meshes[0];
-    sp_disk_light_region *regions = SP_NEW(arena, sp_disk_light_region, draft->instance_count);
+    uint32_t region_count = draft->instance_count + u->has_terrain;
+    sp_disk_light_region *regions = SP_NEW(arena, sp_disk_light_region, region_count);
     regions[0].scale = 1;
     double covered = merged->layout.covered;
     uint32_t chart_count = merged->layout.chart_count;
-    for (uint32_t i = 1; i < draft->instance_count; i++) {
+    for (uint32_t i = 1; i < region_count; i++) {
         regions[i].page = SP_DISK_NONE;
-        if (u->pieces[i] == SP_NONE)
+        if (i == draft->instance_count || u->pieces[i] == SP_NONE)
             continue;
         const mesh_plan *mesh = &u->meshes[draft->instances[i].mesh];
         const sp_piece *piece = &merged->layout.pieces.items[u->pieces[i]];
@@ -233,6 +241,14 @@ static void put_sections(const unwrapper *u, sp_model *model)
         regions[i] = (sp_disk_light_region){scale, {spot.x, spot.y}, spot.page};
         covered += mesh->layout.covered * scale * scale;
         chart_count += mesh->layout.chart_count;
+    }
+
+    if (u->terrain_density > 0) {
+        sp_spot spot = merged->layout.pieces.items[merged->layout.pieces.count - 1].spots[0];
+        regions[draft->instance_count] = (sp_disk_light_region){
+            u->terrain_density, {(float)spot.x + 0.5f, (float)spot.y + 0.5f}, spot.page};
+        covered += (u->terrain.width - 1) * (u->terrain.height - 1);
+        chart_count++;
     }
 
     size_t corner_count = 0;
@@ -253,7 +269,7 @@ static void put_sections(const unwrapper *u, sp_model *model)
                                    .texels_per_metre = u->density,
                                    .coverage = (float)(covered / texels_of(merged->sheet))};
     SP_PUT(u->build, model, LIGHT_ATLAS, atlas, 1);
-    SP_PUT(u->build, model, LIGHT_REGIONS, regions, draft->instance_count);
+    SP_PUT(u->build, model, LIGHT_REGIONS, regions, region_count);
     SP_PUT(u->build, model, LIGHT_VERTICES, corners, corner_count);
     sp_note(u->build, "lightmap",
             "lightmap: %.3g texels a metre; %u page%s of %u x %u, %.0f%% covered", u->density,
@@ -288,6 +304,41 @@ static void report_compromises(const unwrapper *u)
                 shrunk_count, u->density, SP_DISK_MAX_LIGHT_SIDE);
 }
 
+/* The density that an automatic setting gives to that area, within `most` texels. */
+static float automatic_density(const sp_light_settings *settings, double area, double most)
+{
+    double texels = settings->texel_budget * fmin(sqrt(area / FULL_BUDGET_AREA), 1);
+    return (float)sqrt(fmin(texels, most) * EXPECTED_COVERAGE / area);
+}
+
+/* Terrain may be a million times larger than what stands on it, so it has a density of its own.
+ * Even a given one is held to the budget, of which it leaves half to any models. */
+static void size_terrain(unwrapper *u, const sp_light_settings *settings, const sp_model *model,
+                         double model_area)
+{
+    const sp_model_section *section = sp_model_find(model, SP_SECTION_TERRAIN);
+    u->has_terrain = section != NULL;
+    if (!section)
+        return;
+    const sp_disk_terrain *terrain = section->data;
+    const sp_disk_traits *traits = &u->draft->traits[terrain->traits];
+    if (!sp_wants_lightmap(traits))
+        return;
+    sp_vec2 size = {(float)(terrain->columns - 1) * terrain->scale[0],
+                    (float)(terrain->rows - 1) * terrain->scale[2]};
+    double area = (double)size.x * size.y;
+    double most = settings->texel_budget / (model_area > 0 ? 2.0 : 1.0);
+    double density = settings->texels_per_metre == SP_AUTO ? automatic_density(settings, area, most)
+                                                           : settings->texels_per_metre;
+    density = fmin(density * traits->lightmap_scale, sqrt(most / area));
+    u->terrain_density =
+        (float)fmin(density, (SP_DISK_MAX_LIGHT_SIDE - 2) / sp_max(size.x, size.y));
+    u->terrain = (sp_piece){.width = sp_terrain_light_side(size.x, u->terrain_density),
+                            .height = sp_terrain_light_side(size.y, u->terrain_density)};
+    sp_note(u->build, "terrain-lightmap", "lightmap: terrain texels are %.3g m wide",
+            1 / u->terrain_density);
+}
+
 static sp_result unwrap_meshes(unwrapper *u, const sp_light_settings *settings, sp_model *model)
 {
     sp_build *build = u->build;
@@ -296,15 +347,16 @@ static sp_result unwrap_meshes(unwrapper *u, const sp_light_settings *settings, 
     double area = 0;
     for (uint32_t i = 0; i < u->draft->mesh_count; i++)
         area += u->meshes[i].faces.area * u->meshes[i].copies;
-    if (area == 0)
+    size_terrain(u, settings, model, area);
+    if (area == 0 && u->terrain_density == 0)
         return SP_DONE;
 
     double budget = 0;
-    u->density = (float)settings->texels_per_metre;
-    if (settings->texels_per_metre == SP_AUTO) {
+    u->density = area > 0 ? (float)settings->texels_per_metre : u->terrain_density;
+    if (area > 0 && settings->texels_per_metre == SP_AUTO) {
+        double terrain_texels = (double)u->terrain.width * u->terrain.height;
         budget = settings->texel_budget;
-        double share = fmin(sqrt(area / FULL_BUDGET_AREA), 1);
-        u->density = (float)sqrt(budget * share * EXPECTED_COVERAGE / area);
+        u->density = automatic_density(settings, area, fmax(budget - terrain_texels, budget / 4));
     }
     if (area * u->density * u->density > MAX_TEXELS)
         return refuse_size(u, area * u->density * u->density);

@@ -8,7 +8,7 @@
 
 /* Adds LIGHT_ATLAS, LIGHT_REGIONS, and LIGHT_VERTICES with one record for each corner of each draft
  * triangle, meshes in order. Adds nothing if no triangle wants a lightmap. Of the settings it
- * reads only `texels_per_metre` and `texel_budget`, and it reads no section. */
+ * reads only `texels_per_metre` and `texel_budget`, and of the sections only TERRAIN. */
 sp_result sp_unwrap(sp_build *build, const sp_light_settings *settings, const sp_draft *draft,
                     sp_model *model);
 
