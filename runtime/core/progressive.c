@@ -185,9 +185,12 @@ sp_status sp_progressive_span_get(const sp_progressive *mesh, uint32_t index, sp
         return SP_ERR_ARGUMENT;
     const sp_disk_lod_span *slots =
         SP_ARRAY(mesh->pack, LOD_SPANS) + mesh->record->first_span + index;
+    uint32_t count = mesh->words[3 * mesh->most.triangle_count + index];
+    if (!sp_range_within(slots->first_triangle, count, mesh->most.triangle_count))
+        return SP_ERR_CORRUPT;
     span->geometry = SP_GEOMETRY_LOD;
-    span->triangle_count = mesh->words[3 * mesh->most.triangle_count + index];
-    span->first_triangle = sp_min_u32(slots->first_triangle, mesh->most.triangle_count);
+    span->first_triangle = slots->first_triangle;
+    span->triangle_count = count;
     return sp_pack_traits(mesh->pack, slots->traits, &span->traits);
 }
 
