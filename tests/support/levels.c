@@ -87,7 +87,8 @@ bool test_faces_are_closed(test_scene *scene, test_faces faces)
         const sp_lod_vertex *vertices = faces.items[i / 3].vertices;
         /* Adding 0 makes -0 and 0 the same bytes. */
         forward[i].from = backward[i].to = sp_v3_add(vertices[i % 3].position, sp_v3_splat(0));
-        forward[i].to = backward[i].from = sp_v3_add(vertices[(i + 1) % 3].position, sp_v3_splat(0));
+        forward[i].to = backward[i].from =
+            sp_v3_add(vertices[(i + 1) % 3].position, sp_v3_splat(0));
     }
     qsort(forward, count, sizeof(edge), compare_edges);
     qsort(backward, count, sizeof(edge), compare_edges);

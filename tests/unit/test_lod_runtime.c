@@ -239,7 +239,8 @@ static void a_count_gives_the_same_mesh_by_any_path(void **state)
 {
     sp_progressive *wanderer = start_mesh(*state);
     sp_progressive_info base = info_of(wanderer);
-    uint32_t *mirror = SP_NEW(&((test_scene *)*state)->build.arena, uint32_t, 3 * base.most_triangles);
+    uint32_t *mirror =
+        SP_NEW(&((test_scene *)*state)->build.arena, uint32_t, 3 * base.most_triangles);
     uint64_t random = 2;
     for (int i = 0; i < 40; i++) {
         /* Uploading only what changed keeps a copy whole. */

@@ -107,7 +107,7 @@ static void any_mix_of_chunks_levels_and_progressive_meshes_is_closed(void **sta
     (void)state;
     test_scene *scene = test_scene_new();
     scene->settings.lod.progressive = true;
-    test_add_node(scene, "Ball", SP_NONE, test_add_lumpy_ball(scene, 56, 0), NULL);
+    test_add_node(scene, "Ball", SP_NONE, test_add_lumpy_ball(scene, 64, 0), NULL);
     const sp_pack *pack = test_compile_levels(scene);
     assert_true(SP_COUNT(pack, CHUNKS) > 1);
     const sp_detail details[] = {
@@ -212,7 +212,7 @@ static void tangled_triangles_give_a_sound_pack_at_any_thread_count(void **state
                 if (i % 3 == 0)
                     cell = sp_v3((float)(bits / 8 % 40), (float)(bits / 512 % 2), 0);
                 sp_vec3 step = {(float)(bits % 2), (float)(bits / 2 % 2), (float)(bits / 4 % 2)};
- corners[i] = sp_v3_add(cell, step);
+                corners[i] = sp_v3_add(cell, step);
             }
             test_scene *scene = scenes[run] = test_scene_new();
             scene->build.thread_count = 1 + 2 * run;
@@ -288,7 +288,8 @@ static test_faces in_lightmap(test_scene *scene, test_faces faces)
         test_face *copy = SP_PUSH(&scene->build.arena, flat);
         for (int k = 0; k < 3; k++) {
             const sp_disk_light_vertex *light = &face->vertices[k].light;
-            copy->vertices[k].position = sp_v3(light->texel[0], light->texel[1], 1e3f * light->page);
+            copy->vertices[k].position =
+                sp_v3(light->texel[0], light->texel[1], 1e3f * light->page);
         }
     }
     return flat;
@@ -399,7 +400,8 @@ static void every_part_of_an_artists_level_0_gives_way_together(void **state)
 {
     (void)state;
     test_scene *scene = test_scene_new();
-    uint32_t body = add_level(scene, SP_NONE, test_add_ball(scene, sp_v3_splat(0), 1, 4, 0), 0, NULL);
+    uint32_t body =
+        add_level(scene, SP_NONE, test_add_ball(scene, sp_v3_splat(0), 1, 4, 0), 0, NULL);
     uint32_t knob = test_add_box(scene, (sp_box){{1, 0, 0}, {1.1f, 0.1f, 0.1f}}, 0);
     test_add_node(scene, "Knob", body, knob, NULL);
     add_level(scene, SP_NONE, test_add_ball(scene, sp_v3_splat(0), 1, 2, 0), 1, NULL);

@@ -22,9 +22,11 @@
 #define TEAR_WEIGHT 0.25f   /* of the length of a thin part that vanishes */
 #define ORDER_SLACK 1.05f   /* a collapse this much dearer than the next is not worth requeueing */
 
-/* Cosines: a face may turn by 75 degrees in one collapse, and by 80 in all. */
+/* A face may turn by 75 degrees in one collapse and by 80 in all, and must stay within 55 of some
+ * level-0 face nearby. The last stops a sliver from standing up on a curved surface. */
 #define LEAST_STEP_COSINE 0.25f
 #define LEAST_TOTAL_COSINE 0.17f
+#define LEAST_NEARBY_COSINE 0.57f
 
 /* With fewer free points than this share of the pinned ones, it is the pinned ones that decide the
  * triangle count, and more collapses would wreck the shape for nothing. */
@@ -86,9 +88,18 @@ static uint32_t list_candidates(collapser *self, uint32_t point, candidate *cand
     return count;
 }
 
+static bool faces_as_any(const sp_web *web, const sp_fan *fan, sp_vec3 normal)
+{
+    for (const sp_blade *blade = fan->blades; blade < fan->blades + fan->count; blade++)
+        if (sp_v3_dot(normal, web->fronts[blade->corner / 3]) >= LEAST_NEARBY_COSINE)
+            return true;
+    return false;
+}
+
 /* Moves a staying triangle's first corner to `position` and sets its weights. False if it would
  * flip or become a sliver. Lowers `gap` to the old point's distance if the triangle covers it. */
-static bool move_blade(const sp_web *web, sp_blade *blade, sp_vec3 position, float *gap)
+static bool move_blade(const sp_web *web, const sp_fan *fan, sp_blade *blade, sp_vec3 position,
+                       float *gap)
 {
     sp_vec3 first = sp_v3_sub(blade->positions[1], position);
     sp_vec3 second = sp_v3_sub(blade->positions[2], position);
@@ -104,8 +115,10 @@ static bool move_blade(const sp_web *web, sp_blade *blade, sp_vec3 position, flo
 
     sp_vec3 normal = sp_v3_scale(cross, 1 / area);
     sp_vec3 before = sp_triangle_cross(blade->positions);
+    float cosine = sp_v3_dot(normal, front);
     if (sp_v3_dot(normal, before) < LEAST_STEP_COSINE * sp_v3_length(before) ||
-        (!was_sliver && sp_v3_dot(normal, front) < LEAST_TOTAL_COSINE))
+        (!was_sliver && cosine < LEAST_TOTAL_COSINE) ||
+        (cosine < LEAST_NEARBY_COSINE && !faces_as_any(web, fan, normal)))
         return false;
 
     sp_vec3 old = sp_v3_sub(blade->positions[0], position);
@@ -127,7 +140,7 @@ static float move_fan(const sp_web *web, sp_fan *fan, uint32_t target, float eno
     float gap = sp_v3_distance(old, position);
     for (sp_blade *blade = fan->blades; blade < fan->blades + fan->count; blade++) {
         blade->target_at = blade->points[1] == target ? 1 : blade->points[2] == target ? 2 : 0;
-        if (!blade->target_at && !move_blade(web, blade, position, &gap))
+        if (!blade->target_at && !move_blade(web, fan, blade, position, &gap))
             return INFINITY;
     }
     for (sp_blade *blade = fan->blades; blade < fan->blades + fan->count && gap > enough; blade++) {

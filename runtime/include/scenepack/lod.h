@@ -89,7 +89,7 @@ typedef struct sp_lod_budget {
     float target;      /* in the unit of the costs that you report */
     float least_error; /* pixels: it refines no further, however cheap the frame; default 1 */
     float most_error;  /* pixels: it coarsens no further, however dear; default 64 */
-    float private_state[4];
+    float private_state[8];
 } sp_lod_budget;
 
 SP_API sp_lod_budget sp_lod_budget_defaults(void);
