@@ -57,3 +57,9 @@ $(BUILD)/bin/sceneview: $(BUILD)/obj/runtime/viewer/main.o $(VIEWER_LIB) $(GL_LI
                         $(CORE_LIB)
 	@mkdir -p $(@D)
 	$(LINK) $^ $(VIEWER_LIBS) $(TOOL_LIBS) -o $@
+
+# Unit tests of the renderer and the viewer.
+VIEWER_TESTS := $(BUILD)/tests/test_renderer $(BUILD)/tests/test_cameras
+$(VIEWER_TESTS): $(VIEWER_LIB) $(GL_LIB)
+$(VIEWER_TESTS): TEST_LIBS := $(VIEWER_LIBS)
+$(BUILD)/obj/tests/unit/test_renderer.o: | generated

@@ -10,9 +10,9 @@
 enum {
     GRID_SIDE = 12,
     MAX_LAYERS = 16, /* of surfaces that one dropped ray goes through */
-    HEADINGS = 16,
-    PITCHES = 5,
-    FAN = 2 /* headings on either side that are in the picture too */
+    HEADINGS = 32,
+    PITCHES = 4,
+    FAN = 4 /* headings on either side that are in the picture too */
 };
 
 #define EYE_HEIGHT 1.65f     /* metres */
@@ -112,7 +112,7 @@ static sp_vec3 direction_of(int heading, float pitch)
 
 static place look_round(const sp_world *world, sp_vec3 eye)
 {
-    static const float pitches[PITCHES] = {0, -0.25f, 0.2f, -0.9f, 0.9f}; /* radians */
+    static const float pitches[PITCHES] = {-0.1f, 0.15f, -0.9f, 0.9f}; /* radians */
     float depths[HEADINGS] = {0};
     float fronts = 0;
     float backs = 0;
@@ -124,18 +124,19 @@ static place look_round(const sp_world *world, sp_vec3 eye)
                 continue;
             bool behind = seen.hit.back && !(seen.hit.traits & SP_TRAIT_TWO_SIDED);
             *(behind ? &backs : &fronts) += 1.0f / (HEADINGS * PITCHES);
-            /* The root makes a wall in the face cost more than one far corridor gains. */
             if (fabsf(pitches[i]) < 0.5f && !behind && !(seen.hit.traits & SP_TRAIT_SKY))
-                depths[heading] += sqrtf(seen.hit.distance);
+                depths[heading] += seen.hit.distance;
         }
 
     place found = {.eye = eye};
     if (fronts < INDOOR_SHARE || backs > BACK_SHARE)
         return found;
     for (int heading = 0; heading < HEADINGS; heading++) {
-        float score = depths[heading];
+        /* The harmonic mean, so that a pillar in the face costs more than a far corridor gains. */
+        float nearness = 0;
         for (int side = -FAN; side <= FAN; side++)
-            score += depths[(heading + side + HEADINGS) % HEADINGS];
+            nearness += 1 / (1 + depths[(heading + side + HEADINGS) % HEADINGS]);
+        float score = 1 / nearness;
         if (score * fronts > found.score)
             found = (place){eye, direction_of(heading, -0.06f), score * fronts};
     }
