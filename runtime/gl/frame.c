@@ -8,6 +8,9 @@
 /* Keeps the depth of an infinitely far point a few rounding errors short of the far plane. */
 #define INFINITY_MARGIN 2.4e-7f
 
+/* The share of the fill light that is left when lamps do most of the work. */
+#define FILL_BESIDE_LAMPS 0.15f
+
 /* As in shaders/common.glsl, by the std140 rules. */
 typedef struct frame_block {
     float clip_from_relative[16];
@@ -24,6 +27,8 @@ typedef struct frame_block {
     int32_t clip_plane_count;
     float sky_turn[2];
     float texel_size[2];
+    float fill; /* in lux */
+    float padding[3];
     sp_plane clip_planes[SP_MAX_CLIP_PLANES];
     float page_scales[SP_GL_MAX_PAGES];
     sp_gl_lamp lamps[SP_GL_MAX_LAMPS];
@@ -101,6 +106,9 @@ static void describe_light(const sp_gl_frame *frame, frame_block *block)
 {
     const sp_gl_lighting *lighting = &frame->scene->lighting;
     block->exposure = frame->options.exposure > 0 ? frame->options.exposure : lighting->exposure;
+    block->fill = frame->options.fill * SP_PI / block->exposure;
+    if (lighting->lamp_count > 0)
+        block->fill *= FILL_BESIDE_LAMPS;
     memcpy(block->texel_size, lighting->texel_size, sizeof block->texel_size);
     memcpy(block->page_scales, lighting->page_scales, sizeof block->page_scales);
 

@@ -14,6 +14,13 @@
 /* The least gap between the cosines of a spot's two angles, as in sp_light_incident. */
 #define SHARPEST_CONE 1e-4f
 
+/* Gets a light whose direct part is the renderer's to add. */
+static bool get_lamp(const sp_gl_scene *scene, uint32_t index, sp_light *light)
+{
+    return sp_light_get(scene->pack, index, light) == SP_OK &&
+           (light->bake != SP_BAKE_ALL || !scene->lighting.baked);
+}
+
 /* ---- Lightmaps and the sky ---- */
 
 static sp_status upload_lightmap(sp_gl_scene *scene, const sp_lightmap *map)
@@ -67,7 +74,7 @@ static float typical_irradiance(const sp_gl_scene *scene, float baked)
     float radius = sp_v3_length(sp_box_extent(scene->info.bounds)) / 2;
     for (uint32_t i = 0; i < scene->info.light_count; i++) {
         sp_light light;
-        if (sp_light_get(scene->pack, i, &light) != SP_OK || light.bake == SP_BAKE_ALL)
+        if (!get_lamp(scene, i, &light))
             continue;
         float distance = sp_max(sp_v3_distance(light.position, middle), radius / 2);
         /* A surface at a random angle to a light that it faces gets half. */
@@ -120,6 +127,7 @@ sp_status sp_gl_lighting_upload(sp_gl_scene *scene)
     upload_sky(scene);
     sp_lightmap map;
     sp_status status = sp_lightmap_get(scene->pack, &map);
+    lighting->baked = status == SP_OK || sp_probe_count(scene->pack) > 0;
     float typical = typical_irradiance(scene, status == SP_OK ? map.typical : 0);
     lighting->exposure = TYPICAL_WHITE * SP_PI / typical;
     if (status == SP_OK)
@@ -212,7 +220,7 @@ void sp_gl_choose_lamps(sp_gl_scene *scene, const sp_state *state, sp_vec3 eye)
     lighting->lamp_count = 0;
     for (uint32_t i = 0; i < scene->info.light_count; i++) {
         sp_light light;
-        if (sp_light_get(scene->pack, i, &light) != SP_OK || light.bake == SP_BAKE_ALL ||
+        if (!get_lamp(scene, i, &light) ||
             !follow_node(scene->pack, state, &light))
             continue;
         sp_gl_lamp lamp = make_lamp(&light, eye);

@@ -97,6 +97,7 @@ typedef struct sp_gl_lighting {
     float texel_size[2];
     sp_sky sky;
     float exposure;
+    bool baked; /* the pack has a lightmap or probes */
     bool *mesh_uses_probes;          /* whether any of a mesh's vertices is lit by probes */
     sp_gl_probe_light *probe_lights; /* for each instance */
     sp_gl_lamp lamps[SP_GL_MAX_LAMPS];

@@ -28,7 +28,7 @@ typedef struct shading {
 } shading;
 
 static const shading by_mode[] = {
-    [SP_GL_LIT] = {0, ALBEDO | IRRADIANCE | SP_GL_HAS_EMISSION_MAP | RADIANCE_OUTPUT},
+    [SP_GL_LIT] = {0, ALBEDO | IRRADIANCE | SP_GL_HAS_EMISSION_MAP | SP_GL_HAS_FILL | RADIANCE_OUTPUT},
     [SP_GL_ALBEDO] = {SP_GL_HAS_SHOW_ALBEDO, ALBEDO | COLOR_OUTPUT},
     [SP_GL_LIGHT] = {SP_GL_HAS_SHOW_LIGHT, IRRADIANCE | COLOR_OUTPUT | SP_GL_HAS_TONE_MAP},
     [SP_GL_DEPTH] = {SP_GL_HAS_SHOW_DEPTH, SP_GL_HAS_TONE_MAP | SP_GL_HAS_ENCODE_SRGB},
@@ -70,6 +70,8 @@ static uint32_t features_on_offer(const sp_gl_frame *frame, const sp_gl_surface 
         features &= ~(uint32_t)SP_GL_HAS_DIRECTIONS;
     if (scene->lighting.lamp_count > 0)
         features |= SP_GL_HAS_LAMPS;
+    if (frame->options.fill > 0 && !scene->lighting.baked && scene->lighting.sky.side == 0)
+        features |= SP_GL_HAS_FILL;
     if (scene->prepared.clip_plane_count > 0)
         features |= SP_GL_HAS_CLIP;
     return features;

@@ -92,6 +92,10 @@ typedef struct sp_gl_options {
     uint32_t flags;   /* SP_GL_TONE_MAP | SP_GL_ENCODE_SRGB, which suit a plain window */
     float exposure;   /* multiplies radiance, irradiance or depth; 0 for sp_gl_scene_exposure's */
     float anisotropy; /* of texture filtering, where the driver has it; 1 */
+    /* A pack with neither baked light nor a sky gets a light at the eye, under which white shows
+     * this much after exposure, or less beside lamps; 0.5. It is not physical: 0 turns it off. */
+    float fill;
+    uint32_t reserved;
     double seconds;   /* the clock that particles and the sky's turning follow; 0 */
 } sp_gl_options;
 

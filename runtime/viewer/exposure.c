@@ -90,7 +90,9 @@ sp_result sp_meter(sp_painter *painter, const sp_world *world, const sp_painting
     if (mode == SP_GL_LIT) {
         reading falling;
         SP_TRY(measure(painter, world, painting, SP_GL_LIGHT, &falling));
-        if (falling.typical > 0)
+        if (falling.typical == 0)
+            *exposure = HIGHLIGHT / shown.bright; /* all that shows is what glows, or the sky */
+        else
             *exposure = sqrt(*exposure * WHITE_SURFACE * SP_PI / falling.typical);
     }
     *exposure = fmin(*exposure, sqrt(*exposure * HIGHLIGHT / shown.bright));

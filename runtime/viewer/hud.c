@@ -49,7 +49,7 @@ static void describe_frame(sp_arena *arena, sp_text *text, const sp_viewer *view
     add_count(arena, text, "triangles", stats->triangles);
     add_count(arena, text, "  at level 0", stats->culled.kept);
     add_count(arena, text, "draw calls", stats->draws);
-    sp_text_format(arena, text, "detail\t%.3g pixels%s\n", painting->look.lod_error,
+    sp_text_format(arena, text, "LOD error\t%.3g px%s\n", painting->look.lod_error,
                    viewer->budget_kind == SP_BUDGET_NONE ? "" : ", on a budget");
     sp_text_format(arena, text, "culling\t%s%s\n",
                    sp_choice_name(arena, SP_CULLING_NAMES, painting->look.culling),

@@ -7,14 +7,15 @@
 enum {
     MAX_VERTICES = 600000, /* a sketch stops growing about here */
     RING_SIDES = 24,
-    BALL_DIVISIONS = 2 /* of each edge of the cube that a probe's ball is blown up from */
+    BALL_DIVISIONS = 3 /* of each edge of the cube that a probe's ball is blown up from */
 };
 
 #define HIDDEN_OPACITY 0.06f
 /* A tree's node is opened while the eye is nearer to it than this share of its size. */
 #define OPENING_DISTANCE 0.6f
 #define PROBE_RANGE 7.0f   /* in spacings of its lattice */
-#define PROBE_RADIUS 0.07f /* likewise */
+#define PROBE_RADIUS 0.05f /* likewise */
+#define BALL_ALBEDO 0.3f
 #define PICK_MARK 0.015f   /* half the width of the cross, as a share of its distance */
 
 static const sp_color marker_ink = {1.0f, 0.55f, 0.1f, 1};
@@ -149,7 +150,7 @@ static sp_vec3 ball_normal(int face, int column, int row)
     return sp_v3_normalize(sp_v3_load(parts));
 }
 
-/* A white ball, lit by the probe and scaled by `gain`. */
+/* A ball that shows the probe's irradiance times `gain`. */
 static void add_ball(sp_sketch *triangles, const sp_probe *probe, float gain)
 {
     static const int corners[6] = {0, 1, 2, 2, 1, 3};
@@ -175,6 +176,7 @@ static void add_probes(sp_sketch *triangles, const sp_pack *pack, const sp_view 
         sp_lightmap map;
         gain = sp_lightmap_get(pack, &map) == SP_OK && map.typical > 0 ? 0.5f / map.typical : 1;
     }
+    gain *= BALL_ALBEDO;
     sp_probe probe;
     for (uint32_t i = 0; has_room(triangles) && sp_probe_get(pack, i, &probe) == SP_OK; i++) {
         sp_vec3 offset = sp_v3_sub(probe.position, view->eye);

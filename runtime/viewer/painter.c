@@ -124,6 +124,8 @@ static sp_gl_options draw_options(const sp_painter *painter, const sp_painting *
     options.flags = SP_GL_REVERSED_DEPTH | (painting->linear ? 0 : SP_GL_TONE_MAP) |
                     (painting->look.overlay == SP_OVERLAY_WIREFRAME ? SP_GL_WIREFRAME : 0);
     options.exposure = painting->linear ? 1 : (float)painting->look.exposure;
+    if (painting->linear)
+        options.fill = 0;
     options.anisotropy = painter->software ? 1 : 8;
     options.seconds = painting->look.seconds;
     return options;

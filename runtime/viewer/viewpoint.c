@@ -132,11 +132,15 @@ static place look_round(const sp_world *world, sp_vec3 eye)
     if (fronts < INDOOR_SHARE || backs > BACK_SHARE)
         return found;
     for (int heading = 0; heading < HEADINGS; heading++) {
-        /* The harmonic mean, so that a pillar in the face costs more than a far corridor gains. */
+        /* The mean rewards a far corridor, and the harmonic mean punishes a pillar in the face. */
+        float length = 0;
         float nearness = 0;
-        for (int side = -FAN; side <= FAN; side++)
-            nearness += 1 / (1 + depths[(heading + side + HEADINGS) % HEADINGS]);
-        float score = 1 / nearness;
+        for (int side = -FAN; side <= FAN; side++) {
+            float depth = depths[(heading + side + HEADINGS) % HEADINGS];
+            length += depth;
+            nearness += 1 / (1 + depth);
+        }
+        float score = length / nearness;
         if (score * fronts > found.score)
             found = (place){eye, direction_of(heading, -0.06f), score * fronts};
     }

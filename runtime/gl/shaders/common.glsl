@@ -29,6 +29,7 @@ layout(std140) uniform Frame {
     int clip_plane_count;
     vec2 sky_turn; // a cosine and a sine
     vec2 texel_size;
+    float fill;
     vec4 clip_planes[8];
     vec4 page_scales[64];
     Lamp lamps[32];

@@ -77,6 +77,12 @@ vec3 lamp_light(vec3 normal)
     return total;
 }
 
+// A light at the eye, which gives any surface some shape.
+float head_light(vec3 normal)
+{
+    return 0.25 + 0.75 * abs(dot(normalize(normal), normalize(sight_line(v_position))));
+}
+
 // Baked light is stored for the smooth normal. A normal map changes it to first order.
 vec3 irradiance()
 {
@@ -106,6 +112,9 @@ vec3 irradiance()
 #ifdef LAMPS
     light += lamp_light(normal);
 #endif
+#ifdef FILL
+    light += frame.fill * head_light(normal);
+#endif
     return light;
 }
 
@@ -116,12 +125,6 @@ vec3 emission()
 #else
     return material.emission;
 #endif
-}
-
-// Gives the debugging views some shape.
-float head_light()
-{
-    return 0.35 + 0.65 * abs(dot(normalize(v_normal), normalize(sight_line(v_position))));
 }
 
 vec3 texel_squares()
@@ -150,9 +153,9 @@ void main()
 #elif defined(SHOW_NORMALS)
     vec3 color = encode(bumped(normalize(v_normal)) * (FRONT ? 0.5 : -0.5) + 0.5);
 #elif defined(SHOW_TEXELS)
-    vec3 color = encode(texel_squares() * head_light());
+    vec3 color = encode(texel_squares() * head_light(v_normal));
 #elif defined(SHOW_LEVELS)
-    vec3 color = encode(tint.rgb * head_light());
+    vec3 color = encode(tint.rgb * head_light(v_normal));
 #elif defined(SHOW_TINT)
     alpha = tint.a;
     vec3 color = tint.rgb * alpha;

@@ -1,0 +1,244 @@
+"""sceneview without a window: what its pictures hold, and what it says about mistakes."""
+
+import json
+import os
+import struct
+import unittest
+import zlib
+from pathlib import Path
+
+import numpy as np
+
+from support import GEOMETRY_ONLY, ProgramTest, box, json_lines, quad, read_pfm, write_obj, write_png
+
+SIDE = 32
+FRONT = {"eye": [0, 0, 1], "target": [0, 0, 0], "fov": 90, "size": [SIDE, SIDE], "lod_error": 0}
+BAKE_ONLY = ("--no-vis", "--no-lod", "--set", "light.samples=16", "--set", "light.bounces=0")
+
+
+def wall(z=0, half=1):
+    """Faces +Z. At z = 0 it just fills the picture from FRONT."""
+    return quad((-half, -half, z), (half, -half, z), (half, half, z), (-half, half, z))
+
+
+def write_textured_wall(material):
+    Path("wall.mtl").write_text(f"newmtl Wall\nKd 1 1 1\n{material}\n")
+    corners = "".join(f"v {2 * u - 1} {2 * v - 1} 0\nvt {u} {v}\n" for u, v in ((0, 0), (1, 0), (1, 1), (0, 1)))
+    Path("wall.obj").write_text(f"mtllib wall.mtl\nusemtl Wall\n{corners}f 1/1 2/2 3/3 4/4\n")
+    return "wall.obj"
+
+
+def quarters(picture):
+    """The middle of each quarter, the top row first."""
+    return picture[SIDE // 4::SIDE // 2, SIDE // 4::SIDE // 2]
+
+
+def read_png(path):
+    """Of 8-bit RGB or RGBA."""
+    data = Path(path).read_bytes()
+    width, height, _, kind = struct.unpack(">2I2B", data[16:26])
+    step = {2: 3, 6: 4}[kind]
+    rows = np.frombuffer(zlib.decompressobj().decompress(data[data.index(b"IDAT") + 4:]), "u1").reshape(height, -1)
+    pixels = np.zeros((height + 1, width + 1, step), int)
+    for y, x in np.ndindex(height, width):
+        left, above, corner = pixels[y + 1, x], pixels[y, x + 1], pixels[y, x]
+        near = np.array([left, above, corner])
+        paeth = near[np.abs(near - (left + above - corner)).argmin(axis=0), range(step)]
+        guess = (0, left, above, (left + above) // 2, paeth)[rows[y, 0]]
+        pixels[y + 1, x + 1] = (rows[y, 1 + x * step:][:step] + guess) % 256
+    return pixels[1:, 1:, :3]
+
+
+class PictureTest(ProgramTest):
+    def look(self, pack, mode, **more):
+        return self.render(pack, {**FRONT, "mode": mode, **more})[0][0]
+
+    def png(self, pack, *flags):
+        self.call("sceneview", pack, "--screenshot", "a.png", "--size", "16x16", "--fov", 90,
+                  "--eye", "0,0,1", "--target", "0,0,0", *flags)
+        return read_png("a.png")
+
+
+class Surfaces(PictureTest):
+    def test_depth_is_precise_from_millimetres_to_tens_of_kilometres(self):
+        left = [quad((-2 * z, -2 * z, -z), (0, -2 * z, -z), (0, 2 * z, -z), (-2 * z, 2 * z, -z))
+                for z in (60000, 60010)]
+        near = quad((0, 0, -0.004), (0.01, 0, -0.004), (0.01, 0.01, -0.004), (0, 0.01, -0.004))
+        pack = self.compile(write_obj("a.obj", {"Far": left[0], "Farther": left[1], "Near": near}), *GEOMETRY_ONLY)
+        depth = self.look(pack, "depth", eye=[0, 0, 0], target=[0, 0, -1])
+        np.testing.assert_allclose(quarters(depth)[..., 0], [[60000, 0.004], [60000, 0]], rtol=2e-5)
+
+    def test_a_back_shows_only_if_it_is_two_sided_and_a_mirror_image_keeps_its_front(self):
+        write_obj("a.obj", {"Wall": wall(0, 0.4)})
+        places = {"Plain": (-0.5, 0.5, 0), "Mirrored": (0.5, 0.5, 0), "Turned": (-0.5, -0.5, 0), "Both": (0.5, -0.5, 0)}
+        scales = {"Plain": 1, "Mirrored": [-1, 1, 1], "Turned": [-1, 1, -1], "Both": [-1, 1, -1]}
+        pack = self.compile({"inputs": [{"path": "a.obj", "name": name, "position": place, "scale": scales[name]}
+                                        for name, place in places.items()],
+                             "rules": [{"node": "*", "dynamic": True}, {"node": "Both", "two_sided": True}]},
+                            *GEOMETRY_ONLY)
+        (depth, _), (normals, _) = self.render(pack, dict(FRONT, mode="depth"), dict(FRONT, mode="normals"))
+        self.assertClose(quarters(depth)[..., 0], [[1, 1], [0, 1]])
+        self.assertClose(quarters(normals)[..., 2], [[1, 1], [0, 1]])
+
+    def test_a_texture_stands_upright_and_its_holes_show_what_is_behind(self):
+        tiles = np.array([[(255, 0, 0, 255), (0, 0, 255, 255)], [(188, 188, 188, 255), (255, 255, 255, 0)]], "u1")
+        write_png("tiles.png", tiles.repeat(16, axis=0).repeat(16, axis=1))
+        write_obj("back.obj", {"Back": (wall(-1, 3), "Green")}, {"Green": "Kd 0 1 0"})
+        pack = self.compile({"inputs": [write_textured_wall("map_Kd tiles.png\nmap_d tiles.png"), "back.obj"]},
+                            *GEOMETRY_ONLY)
+        (albedo, _), (depth, _) = self.render(pack, dict(FRONT, mode="albedo"), dict(FRONT, mode="depth"))
+        self.assertClose(quarters(albedo), [[(1, 0, 0), (0, 0, 1)], [(0.5, 0.5, 0.5), (0, 1, 0)]], 0.03)
+        self.assertClose(quarters(depth)[..., 0], [[1, 1], [1, 2]])
+
+    def test_crossing_panes_blend_in_the_right_order_on_both_sides_and_leave_no_depth(self):
+        red = quad((-2, -2, -2), (2, -2, 0), (2, 2, 0), (-2, 2, -2))
+        blue = quad((-2, -2, 0), (2, -2, -2), (2, 2, -2), (-2, 2, 0))
+        pack = self.compile(write_obj("a.obj", {"A": (red, "Red"), "B": (blue, "Blue")},
+                                      {"Red": "Kd 1 0 0\nd 0.5", "Blue": "Kd 0 0 1\nd 0.5"}), *GEOMETRY_ONLY)
+        (albedo, _), (depth, _) = self.render(pack, dict(FRONT, mode="albedo"), dict(FRONT, mode="depth"))
+        self.assertClose(albedo[SIDE // 2, [12, 20]], [(0.25, 0, 0.5), (0.5, 0, 0.25)], 0.01)
+        self.assertEqual(depth.max(), 0)
+
+    def test_doors_are_open_unless_they_are_named(self):
+        pack = self.compile(write_obj("a.obj", {"Gate-door": wall(), "Back": wall(-1, 3)}), *GEOMETRY_ONLY)
+        views = [dict(FRONT, mode="depth", closed=closed) for closed in ([], ["Gate-door"], [])]
+        self.assertClose([picture.mean() for picture, _ in self.render(pack, *views)], [2, 1, 2])
+
+    def test_several_packs_stand_where_their_origins_put_them(self):
+        far = 3_000_000
+        packs = [self.compile(write_obj(f"{i}.obj", {"Wall": wall(-i, 0.4 + 2 * i) + (far, 0, 0),
+                                                     "Post": box((0, 0, 0), (1, 1, 1)) + (far + 5000 * i, 9, 0)}),
+                              *GEOMETRY_ONLY, out=f"{i}.spk") for i in range(2)]
+        self.call("sceneview", *packs, "--screenshot", "a.pfm", "--mode", "depth", "--size", "9x9", "--fov", 90,
+                  "--eye", f"{far},0,1", "--target", f"{far},0,0")
+        self.assertClose(read_pfm("a.pfm")[4, [0, 4, 8], 0], [2, 1, 2], 1e-3)
+
+
+class Light(PictureTest):
+    def lit_wall(self, lights, *flags, rules=(), sky=(0, 0, 0), material="Ke 0 0 2"):
+        return self.compile({"inputs": [write_textured_wall(material)], "rules": list(rules),
+                             "light": {"sky": sky, "lights": lights, "texels_per_metre": 16}}, *flags)
+
+    def test_lamps_look_the_same_baked_and_at_run_time(self):
+        lamps = [{"type": "point", "position": [0.5, 0, 1], "candela": 10, "color": [1, 0, 0]},
+                 {"type": "spot", "position": [0, 0, 2], "direction": [0, 0, -1], "candela": 40, "inner": 10,
+                  "outer": 40, "color": [0, 1, 0]},
+                 {"type": "sun", "direction": [0, -3, -4], "lux": 10, "color": [0, 0, 1]}]
+        unbaked = self.lit_wall(lamps, *GEOMETRY_ONLY)
+        (light, _), (lit, _) = self.render(unbaked, dict(FRONT, mode="light"), dict(FRONT, mode="lit"))
+        self.assertClose(light[SIDE // 2, 3 * SIDE // 4, [0, 2]], [10, 8], 0.05)
+        self.assertClose(lit, light / np.pi + (0, 0, 2))
+        for bake in "all", "none":
+            pack = self.lit_wall([dict(lamp, bake=bake) for lamp in lamps], *BAKE_ONLY)
+            self.assertClose(self.look(pack, "light"), light, 0.5)
+
+    def test_probes_light_what_has_no_lightmap(self):
+        for rule in {"dynamic": True}, {"lighting": "probes"}:
+            pack = self.lit_wall([], *BAKE_ONLY, sky=[1, 2, 3], rules=[{"node": "*", **rule}], material="")
+            wanted = self.ask(pack, {"op": "probe", "point": [0, 0, 0.01], "normal": [0, 0, 1]})[0]["irradiance"]
+            np.testing.assert_allclose(self.look(pack, "light").mean(axis=(0, 1)), wanted, rtol=0.1)
+
+    def test_a_normal_map_turns_a_surface_to_the_light_baked_or_not(self):
+        tilts = np.array([[(128, 204, 230)], [(128, 51, 230)]], "u1")  # up, and down, by 37 degrees
+        write_png("bumps.png", tilts.repeat(16, axis=0).repeat(32, axis=1))
+        sun = [{"type": "sun", "direction": [0, -3, -4], "lux": 100}]
+        for flags in GEOMETRY_ONLY, (*BAKE_ONLY, "--set", "light.directional=true"):
+            light = self.look(self.lit_wall(sun, *flags, material="norm bumps.png"), "light")
+            self.assertClose(quarters(light)[:, 0, 0], [100, 28], 5)
+
+    def test_the_sky_is_behind_everything_and_on_sky_surfaces(self):
+        write_obj("a.obj", {"Window": wall(0, 0.5)})
+        pack = self.compile({"inputs": ["a.obj"], "light": {"sky": [1, 2, 4]}, "rules": [{"node": "*", "sky": True}]},
+                            *GEOMETRY_ONLY)
+        (lit, _), (depth, _) = self.render(pack, dict(FRONT, mode="lit"), dict(FRONT, mode="depth"))
+        self.assertClose(lit, np.broadcast_to([1, 2, 4], lit.shape), 0.02)
+        self.assertClose(depth[SIDE // 2, [0, SIDE // 2], 0], [0, 1])
+
+    def test_a_png_is_exposed_alike_in_any_light_and_albedo_is_plain_srgb(self):
+        packs = (self.lit_wall([{"type": "sun", "direction": [0, 0, -1], "lux": lux}], *GEOMETRY_ONLY,
+                               material="Kd 0.5 0.2 0.05") for lux in (0.01, 100000))
+        dim, bright = [self.png(pack) for pack in packs]
+        self.assertClose(dim, bright, 1)
+        self.assertTrue(130 < bright[8, 8, 0] < 200, bright[8, 8])
+        self.assertClose(self.png("scene.spk", "--mode", "albedo")[8, 8], [188, 124, 63], 1)
+
+    def test_only_a_png_is_anti_aliased(self):
+        slanted = np.array([[(-1, -1, 0), (1, -0.7, 0), (0.2, 1, 0)]])
+        pack = self.compile(write_obj("a.obj", {"A": (slanted, "White")}, {"White": "Kd 1 1 1"}), *GEOMETRY_ONLY)
+        self.assertGreater(len(np.unique(self.png(pack, "--mode", "albedo"))), 3)
+        self.assertEqual(len(np.unique(self.png(pack, "--mode", "albedo", "--samples", 1))), 2)
+        self.assertEqual(len(np.unique(self.look(pack, "albedo"))), 2)
+
+
+class Detail(PictureTest):
+    def test_levels_and_progressive_meshes_keep_the_shape_with_fewer_triangles(self):
+        steps = np.linspace(-1, 1, 25)
+        cells = np.concatenate([quad((x, y, 0), (X, y, 0), (X, Y, 0), (x, Y, 0))
+                                for x, X in zip(steps, steps[1:]) for y, Y in zip(steps, steps[1:])])
+        cells[..., 2] = -0.2 * (cells[..., :2] ** 2).sum(axis=2)
+        pack = self.compile(write_obj("a.obj", {"Dome": cells}), "--no-light", "--no-vis", "--set", "lod.progressive=true")
+        view = dict(FRONT, mode="depth", fov=60, cull="none")
+        shots = self.render(pack, view, dict(view, lod=1), dict(view, lod_error=1000), dict(view, progressive=0.3),
+                            dict(view, progressive=1))
+        self.assertClose([line["triangles"] / len(cells) for _, line in shots], [1, 0.5, 0.1, 0.3, 1], 0.03)
+        for picture, _ in shots:
+            self.assertClose(picture, shots[0][0], 0.03)
+
+    def test_every_overlay_draws_something(self):
+        room = {"Room": box((-4, -1.5, -6), (4, 1.5, 2))[:, ::-1]}
+        crates = {f"Crate{i}": box((i % 8 - 4, -1.5, i // 8 - 5), (i % 8 - 3.5, -1, i // 8 - 4.5)) for i in range(24)}
+        pack = self.compile({"inputs": [write_obj("a.obj", room | crates)],
+                             "light": {"lights": [{"type": "point", "position": [0, 1, 0], "candela": 5}]}},
+                            "--no-lod", "--preset", "draft", "--set", "light.texels_per_metre=2")
+        overlays = ["none", "wireframe", "cells", "portals", "octree", "bvh", "probes"]
+        plain, *others = self.render(pack, *(dict(FRONT, mode="albedo", size=[96, 96], overlay=name) for name in overlays))
+        for name, (picture, _) in zip(overlays[1:], others):
+            self.assertGreater((np.abs(picture - plain[0]).max(axis=2) > 0.05).mean(), 0.002, name)
+
+
+class Mistakes(PictureTest):
+    def setUp(self):
+        super().setUp()
+        self.pack = self.compile(write_obj("a.obj", {"Wall": wall()}), *GEOMETRY_ONLY)
+
+    def test_a_bad_view_is_explained_before_any_is_drawn(self):
+        for line, wanted in [('{"screenshot":"b.pfm","lod_eror":1}', "line 2: .*'lod_error'"),
+                             ('{"screenshot":"b.pfm","mode":"albido"}', "'albedo'"),
+                             ('{"screenshot":"b.pfm","eye":[1,2]}', "'eye' takes three numbers"),
+                             ('{"screenshot":"b.pfm","size":[1.5,2]}', "two whole numbers"),
+                             ('{"screenshot":"b.pfm","fov":"wide"}', "'fov' takes a number"),
+                             ('{"screenshot":"b.pfm","closed":"Door"}', "a list of strings"),
+                             ('{"screenshot":"b.jpg"}', r"\.png or \.pfm"),
+                             ("{}", "names no file"), ("[", "one JSON object")]:
+            Path("views.jsonl").write_text(json_lines([{"screenshot": "a.pfm"}]) + line)
+            self.assertRegex(self.call("sceneview", self.pack, "--views", "views.jsonl", status=2).stderr,
+                             rf"views.jsonl: error\[bad-view\].*{wanted}")
+            self.assertFalse(Path("a.pfm").exists())
+
+    def test_failures_have_their_exit_statuses(self):
+        shot = ("--screenshot", "a.pfm", "--size", "4x4")
+        self.assertIn("none.spk: error", self.call("sceneview", "none.spk", *shot, status=1).stderr)
+        self.assertIn("a.obj: error[bad-pack]", self.call("sceneview", "a.obj", *shot, status=1).stderr)
+        self.call("sceneview", self.pack, *shot, "--size", "0x4", status=2)
+        self.call("sceneview", self.pack, *shot, "--eye", "1,1,1", "--target", "1,1,1", status=2)
+        self.call("sceneview", self.pack, *shot, "--camera", "Nobody", status=2)
+        self.call("sceneview", self.pack, *shot, "--screenshot", "a.obj/a.pfm", "--mode", "depth", status=3)
+
+    def test_it_says_when_there_is_no_display_or_no_opengl_3_3(self):
+        headless = {name: value for name, value in os.environ.items() if "DISPLAY" not in name}
+        self.assertIn("use --screenshot", self.call("sceneview", self.pack, status=1, env=headless).stderr)
+        old = dict(headless, MESA_GL_VERSION_OVERRIDE="3.1", LIBGL_ALWAYS_SOFTWARE="1")
+        self.assertIn("OpenGL 3.3 is needed", self.call("sceneview", self.pack, "--screenshot", "a.png",
+                                                        status=1, env=old).stderr)
+
+    def test_plain_opengl_3_3_is_enough(self):
+        plain = dict(os.environ, MESA_GL_VERSION_OVERRIDE="3.3", MESA_GLSL_VERSION_OVERRIDE="330",
+                     MESA_EXTENSION_OVERRIDE="-GL_ARB_clip_control")
+        done = self.call("sceneview", self.pack, "--screenshot", "a.pfm", "--mode", "depth", "--size", "4x4",
+                         "--eye", "0,0,0.004", "--target", "0,0,0", env=plain)
+        self.assertEqual(json.loads(done.stdout)["triangles"], 2)
+        self.assertClose(read_pfm("a.pfm"), 0.004, 1e-6)
+
+
+if __name__ == "__main__":
+    unittest.main()

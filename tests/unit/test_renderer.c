@@ -1,0 +1,355 @@
+/* The renderer as a host sees it, in a context without a display. */
+#include "tests/support/scene.h"
+
+#include "runtime/viewer/canvas.h"
+#include "runtime/viewer/offscreen.h"
+
+enum { SIDE = 32, PIXEL_COUNT = SIDE * SIDE, MIDDLE = SIDE * SIDE / 2 + SIDE / 2 };
+
+typedef struct host {
+    sp_offscreen offscreen;
+    GladGLContext gl;
+    sp_canvas canvas;
+    sp_gl_renderer *renderer;
+    float pixels[PIXEL_COUNT][4];
+} host;
+
+static int open_host(void **state)
+{
+    host *self = test_calloc(1, sizeof *self);
+    *state = self;
+    assert_null(sp_offscreen_open(&self->offscreen));
+    assert_true(sp_gl_load(&self->gl, sp_offscreen_function));
+    assert_int_equal(sp_gl_renderer_create(sp_offscreen_function, &self->renderer), SP_OK);
+    assert_true(sp_canvas_begin(&self->gl, &self->canvas, (sp_canvas_shape){SIDE, SIDE, 1, true}));
+    self->gl.Viewport(0, 0, SIDE, SIDE);
+    return 0;
+}
+
+static int close_host(void **state)
+{
+    host *self = *state;
+    sp_canvas_free(&self->gl, &self->canvas);
+    sp_gl_renderer_destroy(self->renderer);
+    sp_offscreen_close(&self->offscreen);
+    test_free(self);
+    return 0;
+}
+
+static sp_view from_the_front(void)
+{
+    return sp_view_perspective(sp_v3(0, 0, 5), sp_v3(0, 0, 0), sp_v3(0, 1, 0), 60, SIDE, SIDE);
+}
+
+static sp_gl_options linear(sp_gl_mode mode)
+{
+    sp_gl_options options = sp_gl_defaults();
+    options.mode = mode;
+    options.flags = 0;
+    options.exposure = 1;
+    options.fill = 0;
+    return options;
+}
+
+/* Draws what is prepared into self->pixels, and gives the middle one's red. */
+static float draw(host *self, sp_gl_scene *scene, sp_view view, sp_gl_options options)
+{
+    const GladGLContext *gl = &self->gl;
+    gl->ClearDepth(options.flags & SP_GL_REVERSED_DEPTH ? 0 : 1);
+    gl->Clear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
+    assert_int_equal(sp_gl_draw(scene, &view, &options), SP_OK);
+    assert_int_equal(gl->GetError(), GL_NO_ERROR);
+    sp_canvas_read(gl, &self->canvas, self->pixels);
+    return self->pixels[MIDDLE][0];
+}
+
+/* A cube of side 2 about the origin, as node 0, before a wall at z = -3. */
+static test_scene *cube_and_wall(void)
+{
+    test_scene *scene = test_scene_new();
+    sp_box cube = {sp_v3_splat(-1), sp_v3_splat(1)};
+    sp_box wall = {{-9, -9, -4}, {9, 9, -3}};
+    test_add_node(scene, "Cube", SP_NONE, test_add_box(scene, cube, 0), NULL);
+    test_add_node(scene, "Wall", SP_NONE, test_add_box(scene, wall, 0), NULL);
+    scene->source.nodes.items[0].rules.dynamic = true;
+    return scene;
+}
+
+static sp_gl_scene *upload_and_prepare(const host *self, const sp_pack *pack)
+{
+    sp_gl_scene *scene;
+    sp_view view = from_the_front();
+    assert_int_equal(sp_gl_scene_create(self->renderer, pack, &scene), SP_OK);
+    assert_int_equal(sp_gl_prepare(scene, NULL, &view, NULL), SP_OK);
+    return scene;
+}
+
+/* ---- The host's state ---- */
+
+typedef struct snapshot {
+    GLint values[256];
+} snapshot;
+
+static snapshot take_snapshot(const GladGLContext *gl)
+{
+    /* clang-format off */
+    static const GLenum whole[] = {
+        GL_CURRENT_PROGRAM, GL_VERTEX_ARRAY_BINDING, GL_ARRAY_BUFFER_BINDING, GL_TEXTURE_BUFFER,
+        GL_ELEMENT_ARRAY_BUFFER_BINDING, GL_UNIFORM_BUFFER_BINDING, GL_PIXEL_UNPACK_BUFFER_BINDING,
+        GL_ACTIVE_TEXTURE, GL_BLEND, GL_BLEND_SRC_RGB, GL_BLEND_DST_ALPHA, GL_BLEND_EQUATION_RGB,
+        GL_CULL_FACE, GL_CULL_FACE_MODE, GL_FRONT_FACE, GL_DEPTH_TEST, GL_DEPTH_FUNC, GL_DEPTH_CLAMP,
+        GL_DEPTH_WRITEMASK, GL_POLYGON_OFFSET_FILL, GL_POLYGON_OFFSET_UNITS, GL_PRIMITIVE_RESTART,
+        GL_SAMPLE_ALPHA_TO_COVERAGE, GL_TEXTURE_CUBE_MAP_SEAMLESS, GL_UNPACK_ALIGNMENT,
+        GL_UNPACK_ROW_LENGTH, GL_DRAW_FRAMEBUFFER_BINDING, GL_READ_FRAMEBUFFER_BINDING,
+        GL_SCISSOR_TEST};
+    static const GLenum of_a_unit[] = {
+        GL_TEXTURE_BINDING_2D, GL_TEXTURE_BINDING_2D_ARRAY, GL_TEXTURE_BINDING_CUBE_MAP,
+        GL_TEXTURE_BINDING_BUFFER, GL_SAMPLER_BINDING};
+    /* clang-format on */
+    snapshot taken = {{0}};
+    GLint *next = taken.values;
+    for (size_t i = 0; i < SP_LENGTH(whole); i++)
+        gl->GetIntegerv(whole[i], next++);
+    gl->GetIntegerv(GL_POLYGON_MODE, next);
+    gl->GetIntegerv(GL_VIEWPORT, next + 2);
+    next += 6;
+
+    GLint active;
+    gl->GetIntegerv(GL_ACTIVE_TEXTURE, &active);
+    for (GLuint unit = 0; unit < 16; unit++) {
+        gl->ActiveTexture(GL_TEXTURE0 + unit);
+        for (size_t i = 0; i < SP_LENGTH(of_a_unit); i++)
+            gl->GetIntegerv(of_a_unit[i], next++);
+        gl->GetIntegeri_v(GL_UNIFORM_BUFFER_BINDING, unit, next++);
+        gl->GetIntegeri_v(GL_UNIFORM_BUFFER_SIZE, unit, next++);
+    }
+    gl->ActiveTexture((GLenum)active);
+    return taken;
+}
+
+/* Everything that would spoil the picture if the renderer took it on trust. */
+static void make_a_mess(const GladGLContext *gl)
+{
+    GLuint buffer, vertex_array, texture, sampler;
+    gl->GenBuffers(1, &buffer);
+    gl->GenVertexArrays(1, &vertex_array);
+    gl->GenTextures(1, &texture);
+    gl->GenSamplers(1, &sampler);
+    gl->BindVertexArray(vertex_array);
+    gl->BindBuffer(GL_ARRAY_BUFFER, buffer);
+    gl->BufferData(GL_ARRAY_BUFFER, 1024, NULL, GL_STATIC_DRAW);
+    gl->BindBuffer(GL_ELEMENT_ARRAY_BUFFER, buffer);
+    gl->BindBuffer(GL_PIXEL_UNPACK_BUFFER, buffer);
+    gl->BindBufferRange(GL_UNIFORM_BUFFER, 1, buffer, 0, 64);
+    gl->BindBuffer(GL_UNIFORM_BUFFER, 0);
+    gl->BindTexture(GL_TEXTURE_2D, texture);
+    gl->BindSampler(0, sampler);
+    gl->ActiveTexture(GL_TEXTURE3);
+    gl->Enable(GL_BLEND);
+    gl->BlendFunc(GL_ZERO, GL_DST_COLOR);
+    gl->BlendEquation(GL_MIN);
+    gl->Enable(GL_CULL_FACE);
+    gl->CullFace(GL_FRONT_AND_BACK);
+    gl->FrontFace(GL_CW);
+    gl->DepthFunc(GL_NEVER);
+    gl->PolygonMode(GL_FRONT_AND_BACK, GL_POINT);
+    gl->PolygonOffset(1, 7);
+    gl->Enable(GL_PRIMITIVE_RESTART);
+    gl->PixelStorei(GL_UNPACK_ROW_LENGTH, 1000);
+}
+
+static void the_hosts_state_is_neither_changed_nor_relied_on(void **state)
+{
+    host *self = *state;
+    test_scene *source = cube_and_wall();
+    const sp_pack *pack = test_scene_compile(source);
+    make_a_mess(&self->gl);
+    snapshot before = take_snapshot(&self->gl);
+
+    sp_gl_scene *scene = upload_and_prepare(self, pack);
+    assert_float_equal(draw(self, scene, from_the_front(), linear(SP_GL_DEPTH)), 4, 1e-4);
+    sp_gl_options everything = sp_gl_defaults();
+    everything.flags |= SP_GL_WIREFRAME;
+    for (everything.mode = SP_GL_LIT; everything.mode <= SP_GL_OVERDRAW; everything.mode++)
+        assert_int_equal(draw(self, scene, from_the_front(), everything) > 0, everything.mode != SP_GL_LIGHT); /* there is only the fill */
+    snapshot after = take_snapshot(&self->gl);
+    assert_memory_equal(&before, &after, sizeof before);
+    sp_gl_scene_destroy(scene);
+    test_scene_free(source);
+}
+
+/* ---- Bad input ---- */
+
+static void a_bad_index_never_reaches_the_gpu(void **state)
+{
+    host *self = *state;
+    test_scene *source = cube_and_wall();
+    const sp_pack *pack = test_scene_compile(source);
+    sp_geometry geometry;
+    assert_int_equal(sp_geometry_get(pack, SP_GEOMETRY_BASE, &geometry), SP_OK);
+    ((uint32_t *)geometry.indices)[3 * geometry.triangle_count - 1] = geometry.vertex_count;
+
+    sp_gl_scene *scene;
+    assert_int_equal(sp_gl_scene_create(self->renderer, pack, &scene), SP_ERR_CORRUPT);
+    assert_null(scene);
+    test_scene_free(source);
+}
+
+static void a_damaged_pack_draws_or_is_refused(void **state)
+{
+    host *self = *state;
+    test_scene *source = cube_and_wall();
+    test_scene_compile(source);
+    sp_view view = from_the_front();
+    sp_gl_options options = linear(SP_GL_DEPTH);
+    uint64_t random = 1;
+    int drawn = 0;
+    for (int i = 0; i < 400; i++) {
+        uint8_t *byte = &source->bytes.data[test_random(&random) % source->bytes.size];
+        uint8_t flip = (uint8_t)(1u << test_random(&random) % 8);
+        *byte ^= flip;
+        sp_pack pack;
+        sp_gl_scene *scene = NULL;
+        if (sp_pack_open(&pack, source->bytes.data, source->bytes.size) == SP_OK &&
+            sp_gl_scene_create(self->renderer, &pack, &scene) == SP_OK) {
+            drawn += sp_gl_prepare(scene, NULL, &view, NULL) == SP_OK;
+            assert_int_equal(sp_gl_draw(scene, &view, &options), SP_OK);
+        }
+        sp_gl_scene_destroy(scene);
+        assert_int_equal(self->gl.GetError(), GL_NO_ERROR);
+        *byte ^= flip;
+    }
+    assert_in_range(drawn, 100, 399);
+    test_scene_free(source);
+}
+
+static sp_gl_function no_functions(const char *name)
+{
+    (void)name;
+    return NULL;
+}
+
+static void a_context_without_opengl_is_refused(void **state)
+{
+    (void)state;
+    sp_gl_renderer *renderer;
+    assert_int_equal(sp_gl_renderer_create(no_functions, &renderer), SP_ERR_GRAPHICS);
+    assert_null(renderer);
+}
+
+/* ---- Views ---- */
+
+static void the_matrix_is_that_of_glfrustum(void **state)
+{
+    (void)state;
+    sp_view view = {.forward = {0, 0, -1}, .up = {0, 1, 0}, .left = -0.5f, .right = 1.5f,
+                    .bottom = -1, .top = 3, .near_distance = 1, .far_distance = 5};
+    const float wanted[16] = {1, 0, 0, 0, 0, 0.5f, 0, 0, 0.5f, 0.5f, -1.5f, -1, 0, 0, -2.5f, 0};
+    float matrix[16];
+    sp_gl_view_matrix(&view, 0, matrix);
+    for (int i = 0; i < 16; i++)
+        assert_float_equal(matrix[i], wanted[i], 1e-6);
+}
+
+static void every_depth_convention_finds_the_nearest_surface(void **state)
+{
+    host *self = *state;
+    test_scene *source = cube_and_wall();
+    sp_gl_scene *scene = upload_and_prepare(self, test_scene_compile(source));
+    for (int variant = 0; variant < 8; variant++) {
+        sp_view view = from_the_front();
+        if (variant & 1)
+            view = sp_view_orthographic(view.eye, sp_v3(0, 0, 0), view.up, 6, SIDE, SIDE);
+        view.far_distance = variant & 2 ? 20 : 0;
+        sp_gl_options options = linear(SP_GL_DEPTH);
+        options.flags = variant & 4 ? SP_GL_REVERSED_DEPTH : 0;
+        assert_float_equal(draw(self, scene, view, options), 4, 1e-4);
+        assert_float_equal(self->pixels[0][0], 8, 1e-4);
+    }
+    sp_gl_scene_destroy(scene);
+    test_scene_free(source);
+}
+
+static void a_clip_plane_cuts_through_triangles(void **state)
+{
+    host *self = *state;
+    test_scene *source = cube_and_wall();
+    sp_gl_scene *scene = upload_and_prepare(self, test_scene_compile(source));
+    sp_view view = from_the_front();
+    sp_cull_options culling = sp_cull_defaults();
+    culling.clip_planes[culling.clip_plane_count++] = (sp_plane){{1, 0, 0}, 0};
+    assert_int_equal(sp_gl_prepare(scene, NULL, &view, &culling), SP_OK);
+    draw(self, scene, view, linear(SP_GL_DEPTH));
+    for (int i = 0; i < PIXEL_COUNT; i++)
+        assert_int_equal(self->pixels[i][0] > 0, i % SIDE >= SIDE / 2);
+    sp_gl_scene_destroy(scene);
+    test_scene_free(source);
+}
+
+static void a_node_and_its_lamp_are_drawn_where_the_state_has_them(void **state)
+{
+    host *self = *state;
+    test_scene *source = cube_and_wall();
+    *SP_PUSH(&source->build.arena, source->source.lights) = (sp_source_light){
+        .name = "Torch",
+        .record = {.direction = {0, 0, -1}, .color = {1, 1, 1}, .intensity = 18},
+    };
+    const sp_pack *pack = test_scene_compile(source);
+    sp_gl_scene *scene = upload_and_prepare(self, pack);
+    sp_view view = from_the_front();
+
+    sp_state *changes;
+    size_t size = sp_state_size(pack);
+    sp_state_init(pack, sp_arena_alloc(&source->build.arena, size, 1), size, &changes);
+    sp_transform aside = sp_transform_make(sp_v3(4, 0, 0), sp_v3(0, 1, 0), 0, 1);
+    sp_state_set_transform(pack, changes, sp_node_find(pack, "Cube", 0), &aside);
+    sp_state_update(pack, changes);
+    assert_int_equal(sp_gl_prepare(scene, changes, &view, NULL), SP_OK);
+    assert_float_equal(draw(self, scene, view, linear(SP_GL_DEPTH)), 8, 1e-4);
+    /* The middle pixel sees the wall at x = 0.144, which is 4.89 m from the lamp. */
+    float lux = 18 * 3 / powf(4.888f, 3);
+    assert_float_equal(draw(self, scene, view, linear(SP_GL_LIGHT)), lux, 0.005);
+    sp_gl_scene_destroy(scene);
+    test_scene_free(source);
+}
+
+static void a_small_instance_fades_out_by_dithering(void **state)
+{
+    host *self = *state;
+    test_scene *source = cube_and_wall();
+    sp_gl_scene *scene = upload_and_prepare(self, test_scene_compile(source));
+    sp_view view = from_the_front();
+    int covered[2] = {0};
+    for (int fading = 0; fading < 2; fading++) {
+        sp_lod_view lod = sp_view_lod(&view);
+        lod.hide_pixels = fading ? 1 : 0;
+        lod.show_pixels = fading ? 2 * SIDE : 0;
+        sp_cull_options culling = sp_cull_defaults();
+        culling.lod = &lod;
+        assert_int_equal(sp_gl_prepare(scene, NULL, &view, &culling), SP_OK);
+        draw(self, scene, view, linear(SP_GL_DEPTH));
+        for (int i = 0; i < PIXEL_COUNT; i++)
+            covered[fading] += self->pixels[i][0] < 5;
+    }
+    assert_in_range(covered[1], covered[0] / 8, covered[0] * 3 / 4);
+    sp_gl_scene_destroy(scene);
+    test_scene_free(source);
+}
+
+#define HOSTED(test) cmocka_unit_test_setup_teardown(test, open_host, close_host)
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        HOSTED(the_hosts_state_is_neither_changed_nor_relied_on),
+        HOSTED(a_bad_index_never_reaches_the_gpu),
+        HOSTED(a_damaged_pack_draws_or_is_refused),
+        cmocka_unit_test(a_context_without_opengl_is_refused),
+        cmocka_unit_test(the_matrix_is_that_of_glfrustum),
+        HOSTED(every_depth_convention_finds_the_nearest_surface),
+        HOSTED(a_clip_plane_cuts_through_triangles),
+        HOSTED(a_node_and_its_lamp_are_drawn_where_the_state_has_them),
+        HOSTED(a_small_instance_fades_out_by_dithering),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
