@@ -34,7 +34,8 @@ static void set_blending(const sp_gl_frame *frame, bool blended)
 static sp_status draw_solid(const sp_gl_frame *frame)
 {
     set_blending(frame, frame->outlining);
-    return sp_gl_draw_batches(frame, 0, frame->scene->prepared.list.first_blended);
+    sp_status status = sp_gl_draw_batches(frame, 0, frame->scene->prepared.list.first_blended);
+    return status == SP_OK ? sp_gl_draw_terrain(frame) : status;
 }
 
 /* The faces are pushed back a little, so that the lines on them pass the depth test. */

@@ -39,4 +39,6 @@ const sp_gl_program *sp_gl_use_surface(const sp_gl_frame *frame, const sp_gl_sur
 /* Draws the prepared batches from `first` up to `end`. */
 sp_status sp_gl_draw_batches(const sp_gl_frame *frame, uint32_t first, uint32_t end);
 
+sp_status sp_gl_draw_terrain(const sp_gl_frame *frame);
+
 #endif

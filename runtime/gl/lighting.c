@@ -111,19 +111,36 @@ static bool mesh_uses_probes(const sp_pack *pack, const sp_geometry *base, uint3
     return false;
 }
 
+static void survey_meshes(sp_gl_scene *scene)
+{
+    enum { UNPLACED = 0x7FFFFFFF };
+    sp_gl_mesh_light *meshes = scene->lighting.meshes;
+    sp_geometry base;
+    bool sound = sp_geometry_get(scene->pack, SP_GEOMETRY_BASE, &base) == SP_OK;
+    for (uint32_t i = 0; i < scene->info.mesh_count; i++) {
+        meshes[i].uses_probes = sound && mesh_uses_probes(scene->pack, &base, i);
+        bool storable = meshes[i].uses_probes && sp_probe_count(scene->pack) > 0;
+        meshes[i].sole_instance = storable ? UNPLACED : SP_NONE;
+    }
+    for (uint32_t i = 0; i < scene->info.instance_count; i++) {
+        sp_instance instance;
+        if (sp_instance_get(scene->pack, i, &instance) != SP_OK)
+            continue;
+        uint32_t *sole = &meshes[instance.mesh].sole_instance;
+        bool still = !(instance.flags & SP_INSTANCE_MOVABLE) && instance.lod_level == 0;
+        *sole = *sole == UNPLACED && still ? i : SP_NONE;
+    }
+}
+
 sp_status sp_gl_lighting_upload(sp_gl_scene *scene)
 {
     sp_gl_lighting *lighting = &scene->lighting;
-    lighting->mesh_uses_probes = sp_gl_allocate(scene->renderer, scene->info.mesh_count, 1);
+    lighting->meshes = sp_gl_allocate(scene->renderer, scene->info.mesh_count, sizeof(sp_gl_mesh_light));
     lighting->probe_lights =
         sp_gl_allocate(scene->renderer, scene->info.instance_count, sizeof(sp_gl_probe_light));
-    if (!lighting->mesh_uses_probes || !lighting->probe_lights)
+    if (!lighting->meshes || !lighting->probe_lights)
         return SP_ERR_GRAPHICS;
-    sp_geometry base;
-    if (sp_geometry_get(scene->pack, SP_GEOMETRY_BASE, &base) == SP_OK)
-        for (uint32_t i = 0; i < scene->info.mesh_count; i++)
-            lighting->mesh_uses_probes[i] = mesh_uses_probes(scene->pack, &base, i);
-
+    survey_meshes(scene);
     upload_sky(scene);
     sp_lightmap map;
     sp_status status = sp_lightmap_get(scene->pack, &map);
@@ -140,21 +157,28 @@ void sp_gl_lighting_free(sp_gl_scene *scene)
     sp_gl_lighting *lighting = &scene->lighting;
     const GLuint textures[] = {lighting->lightmap, lighting->directions, lighting->sky_map};
     scene->renderer->gl.DeleteTextures(3, textures);
-    free(lighting->mesh_uses_probes);
+    free(lighting->meshes);
     free(lighting->probe_lights);
 }
 
 /* ---- Probes ---- */
 
 const sp_harmonics *sp_gl_probe_light_of(sp_gl_scene *scene, const sp_draw_instance *drawn,
-                                         const sp_light_region *region)
+                                         const sp_light_region *region, uint32_t *features)
 {
+    if (drawn->instance == SP_TERRAIN && region->page == SP_NONE) {
+        *features |= SP_GL_HAS_HARMONICS;
+        return &scene->lighting.sky.light;
+    }
     sp_instance instance;
     sp_mesh mesh;
     if (sp_instance_get(scene->pack, drawn->instance, &instance) != SP_OK ||
         sp_mesh_get(scene->pack, instance.mesh, &mesh) != SP_OK ||
-        (region->page != SP_NONE && !scene->lighting.mesh_uses_probes[instance.mesh]))
+        (region->page != SP_NONE && !scene->lighting.meshes[instance.mesh].uses_probes))
         return NULL;
+    *features |= SP_GL_HAS_HARMONICS;
+    if (scene->lighting.meshes[instance.mesh].sole_instance == drawn->instance)
+        *features |= SP_GL_HAS_STORED_LIGHT;
 
     sp_gl_probe_light *kept = &scene->lighting.probe_lights[drawn->instance];
     sp_vec3 point = sp_transform_point(&drawn->transform, sp_box_center(mesh.bounds));

@@ -8,7 +8,7 @@
 
 #include <stdlib.h>
 
-/* As shaders/mesh.vert reads it. Numbers are floats, which count exactly up to this many texels. */
+/* As shaders/vertex.glsl reads it. Numbers are floats, which count exactly up to this many texels. */
 #define MAX_TEXELS (1u << 24)
 typedef struct record {
     sp_transform transform;
@@ -87,11 +87,10 @@ static bool batch_fits(const sp_gl_scene *scene, const sp_batch *batch)
     return true;
 }
 
-/* Writes the record of the list's instance `index`, and any probe light from `*texel_count` on. */
-static void write_record(sp_gl_scene *scene, uint32_t index, uint32_t *texel_count)
+/* Writes record `index`, and any probe light from `*texel_count` on. */
+static void write_record(sp_gl_scene *scene, const sp_draw_instance *drawn, uint32_t index, uint32_t *texel_count)
 {
     sp_gl_prepared *prepared = &scene->prepared;
-    const sp_draw_instance *drawn = &prepared->list.instances[index];
     sp_light_region region;
     if (!scene->lighting.lightmap ||
         sp_light_region_get(scene->pack, drawn->instance, &region) != SP_OK)
@@ -106,9 +105,8 @@ static void write_record(sp_gl_scene *scene, uint32_t index, uint32_t *texel_cou
     if (region.page != SP_NONE)
         features |= SP_GL_HAS_TEXEL_LIGHT | SP_GL_HAS_CORNER_LIGHT;
 
-    const sp_harmonics *light = sp_gl_probe_light_of(scene, drawn, &region);
+    const sp_harmonics *light = sp_gl_probe_light_of(scene, drawn, &region, &features);
     if (light) {
-        features |= SP_GL_HAS_HARMONICS | (drawn->instance == 0 ? SP_GL_HAS_STORED_LIGHT : 0u);
         made.harmonics = (float)*texel_count;
         memcpy(&prepared->texels[*texel_count], light,
                SP_GL_HARMONICS_TEXELS * sizeof(sp_gl_texel));
@@ -122,8 +120,10 @@ static sp_status upload_instances(sp_gl_scene *scene)
 {
     sp_gl_renderer *renderer = scene->renderer;
     sp_gl_prepared *prepared = &scene->prepared;
-    uint32_t count = prepared->list.instance_count;
-    uint64_t most = (uint64_t)count * (SP_GL_RECORD_TEXELS + SP_GL_HARMONICS_TEXELS);
+    uint32_t listed = prepared->list.instance_count;
+    uint32_t count = listed + (scene->terrain.patch_count > 0);
+    uint64_t most = (uint64_t)count * (SP_GL_RECORD_TEXELS + SP_GL_HARMONICS_TEXELS) +
+                    (uint64_t)scene->terrain.patch_count * SP_GL_PATCH_TEXELS;
     if (count == 0)
         return SP_OK;
     if (most > sp_min_u32((uint32_t)renderer->max_buffer_texels, MAX_TEXELS))
@@ -133,8 +133,13 @@ static sp_status upload_instances(sp_gl_scene *scene)
         return SP_ERR_GRAPHICS;
 
     uint32_t texel_count = count * SP_GL_RECORD_TEXELS;
-    for (uint32_t i = 0; i < count; i++)
-        write_record(scene, i, &texel_count);
+    for (uint32_t i = 0; i < listed; i++)
+        write_record(scene, &prepared->list.instances[i], i, &texel_count);
+    if (count > listed) {
+        sp_draw_instance terrain = sp_gl_terrain_instance(&scene->terrain);
+        write_record(scene, &terrain, listed, &texel_count);
+        sp_gl_terrain_write_patches(&scene->terrain, listed, prepared->texels, &texel_count);
+    }
 
     sp_gl_stream(&renderer->gl, prepared->instance_buffer, prepared->texels,
                  texel_count * sizeof(sp_gl_texel));
@@ -157,10 +162,13 @@ static sp_status prepare(sp_gl_scene *scene, const sp_state *state, const sp_vie
     if (status == SP_OK && meshes)
         status = sp_gl_swap_in_progressive(scene, meshes);
     if (status == SP_OK)
+        status = sp_gl_terrain_select(scene, view, options);
+    if (status == SP_OK)
         status = upload_instances(scene);
     if (status != SP_OK) {
         list->batch_count = 0;
         list->first_blended = 0;
+        scene->terrain.patch_count = 0;
         return status;
     }
 
@@ -170,7 +178,7 @@ static sp_status prepare(sp_gl_scene *scene, const sp_state *state, const sp_vie
     for (uint32_t i = 0; i < prepared->clip_plane_count; i++)
         prepared->clip_planes[i] = options->clip_planes[i];
     prepared->stats = (sp_gl_stats){
-        .culled = list->counts, .triangles = list->counts.drawn, .batches = list->batch_count};
+        .culled = list->counts, .triangles = list->counts.drawn + sp_gl_terrain_triangle_count(&scene->terrain), .batches = list->batch_count};
     return SP_OK;
 }
 

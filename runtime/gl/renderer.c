@@ -52,6 +52,14 @@ GLuint sp_gl_make_buffer(const GladGLContext *gl, GLenum target, const void *dat
     return buffer;
 }
 
+void sp_gl_describe_attribute(const GladGLContext *gl, GLuint attribute, GLint parts, GLenum type,
+                     bool normalised, size_t stride, size_t offset)
+{
+    gl->EnableVertexAttribArray(attribute);
+    gl->VertexAttribPointer(attribute, parts, type, normalised, (GLsizei)stride,
+                            sp_gl_offset(offset));
+}
+
 void sp_gl_stream(const GladGLContext *gl, GLuint buffer, const void *data, size_t size)
 {
     GLint bound;

@@ -36,6 +36,10 @@ void *sp_gl_grow(sp_gl_renderer *renderer, void *items, uint32_t *capacity, uint
 /* A new buffer with these bytes, left bound to `target`. */
 GLuint sp_gl_make_buffer(const GladGLContext *gl, GLenum target, const void *data, size_t size);
 
+/* Enables an attribute of the bound vertex array, and points it into the bound buffer. */
+void sp_gl_describe_attribute(const GladGLContext *gl, GLuint attribute, GLint parts, GLenum type,
+                              bool normalised, size_t stride, size_t offset);
+
 /* Replaces a buffer's bytes, leaving the bindings as they were. */
 void sp_gl_stream(const GladGLContext *gl, GLuint buffer, const void *data, size_t size);
 

@@ -12,12 +12,14 @@ static sp_status upload(sp_gl_scene *scene)
         sp_geometry source;
         status = sp_geometry_get(scene->pack, (sp_geometry_set)set, &source);
         if (status == SP_OK)
-            status = sp_gl_geometry_upload(scene, &source, &scene->sets[set]);
+            status = sp_gl_geometry_upload(scene, (sp_geometry_set)set, &source);
         else if (status == SP_ERR_MISSING)
             status = SP_OK;
     }
     if (status == SP_OK)
         status = sp_gl_materials_upload(scene);
+    if (status == SP_OK)
+        status = sp_gl_terrain_upload(scene);
     if (status == SP_OK)
         status = sp_gl_prepared_init(scene);
     return status;
@@ -56,6 +58,7 @@ void sp_gl_scene_destroy(sp_gl_scene *scene)
         sp_gl_geometry_free(&scene->renderer->gl, &scene->sets[set]);
     sp_gl_materials_free(scene);
     sp_gl_lighting_free(scene);
+    sp_gl_terrain_free(scene);
     sp_gl_prepared_free(scene);
     free(scene);
 }

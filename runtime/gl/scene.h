@@ -38,9 +38,11 @@ typedef struct sp_gl_geometry {
     uint32_t features; /* those that its streams can serve */
 } sp_gl_geometry;
 
-sp_status sp_gl_geometry_upload(sp_gl_scene *scene, const sp_geometry *source,
-                                sp_gl_geometry *geometry);
+sp_status sp_gl_geometry_upload(sp_gl_scene *scene, sp_geometry_set set, const sp_geometry *source);
 void sp_gl_geometry_free(const GladGLContext *gl, sp_gl_geometry *geometry);
+
+/* Adds the streams of stored light to a set, whose vertex array is bound, if it needs them. */
+sp_status sp_gl_store_light(sp_gl_scene *scene, sp_geometry_set set, const sp_geometry *source);
 
 /* ---- Materials ---- */
 
@@ -91,6 +93,11 @@ typedef struct sp_gl_probe_light {
     bool known;
 } sp_gl_probe_light;
 
+typedef struct sp_gl_mesh_light {
+    bool uses_probes;       /* for any of its vertices */
+    uint32_t sole_instance; /* if it has stored light; otherwise SP_NONE */
+} sp_gl_mesh_light;
+
 typedef struct sp_gl_lighting {
     GLuint lightmap, directions, sky_map; /* 0 if the pack has none */
     float page_scales[SP_GL_MAX_PAGES];
@@ -98,7 +105,7 @@ typedef struct sp_gl_lighting {
     sp_sky sky;
     float exposure;
     bool baked; /* the pack has a lightmap or probes */
-    bool *mesh_uses_probes;          /* whether any of a mesh's vertices is lit by probes */
+    sp_gl_mesh_light *meshes;
     sp_gl_probe_light *probe_lights; /* for each instance */
     sp_gl_lamp lamps[SP_GL_MAX_LAMPS];
     uint32_t lamp_count;
@@ -107,21 +114,47 @@ typedef struct sp_gl_lighting {
 sp_status sp_gl_lighting_upload(sp_gl_scene *scene);
 void sp_gl_lighting_free(sp_gl_scene *scene);
 
-/* The probe light of a drawn instance; NULL if the lightmap covers all of it. */
+/* The probe light of a drawn instance; NULL if the lightmap covers all of it. Adds to `features`
+ * the ways in which that light can be had. */
 const sp_harmonics *sp_gl_probe_light_of(sp_gl_scene *scene, const sp_draw_instance *drawn,
-                                         const sp_light_region *region);
+                                         const sp_light_region *region, uint32_t *features);
 
 /* Fills lighting.lamps with the unbaked lights that matter most at `eye`. */
 void sp_gl_choose_lamps(sp_gl_scene *scene, const sp_state *state, sp_vec3 eye);
 
-/* ---- The scene ---- */
+/* ---- The instance buffer ----
+ * A record for each drawn instance and one for the terrain, then probe light, then patches. */
 
-/* The texels of the instance buffer: a record for each drawn instance, then probe light. */
-enum { SP_GL_RECORD_TEXELS = 5, SP_GL_HARMONICS_TEXELS = 7 };
+enum { SP_GL_RECORD_TEXELS = 5, SP_GL_HARMONICS_TEXELS = 7, SP_GL_PATCH_TEXELS = 2 };
 
 typedef struct sp_gl_texel {
     float parts[4];
 } sp_gl_texel;
+
+/* ---- Terrain ---- */
+
+typedef struct sp_gl_terrain {
+    sp_terrain field;
+    GLuint heights, vertex_array, indices;
+    sp_terrain_patch *patches;
+    uint32_t patch_count, patch_capacity;
+    uint32_t record, first_texel; /* where it is in the instance buffer */
+} sp_gl_terrain;
+
+sp_status sp_gl_terrain_upload(sp_gl_scene *scene);
+void sp_gl_terrain_free(sp_gl_scene *scene);
+sp_status sp_gl_terrain_select(sp_gl_scene *scene, const sp_view *view,
+                               const sp_cull_options *options);
+uint64_t sp_gl_terrain_triangle_count(const sp_gl_terrain *terrain);
+
+/* The terrain as an instance whose transform takes (column, value, row) to the world. */
+sp_draw_instance sp_gl_terrain_instance(const sp_gl_terrain *terrain);
+
+/* Writes the selected patches from `*texel_count` on, and adds to that. */
+void sp_gl_terrain_write_patches(sp_gl_terrain *terrain, uint32_t record, sp_gl_texel *texels,
+                                 uint32_t *texel_count);
+
+/* ---- The scene ---- */
 
 typedef struct sp_gl_prepared {
     sp_draw_list list;
@@ -147,6 +180,7 @@ struct sp_gl_scene {
     sp_gl_geometry sets[SP_GL_SET_COUNT];
     sp_gl_materials materials;
     sp_gl_lighting lighting;
+    sp_gl_terrain terrain;
     sp_gl_prepared prepared;
 };
 

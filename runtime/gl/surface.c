@@ -66,8 +66,8 @@ static uint32_t features_on_offer(const sp_gl_frame *frame, const sp_gl_surface 
         features |= SP_GL_HAS_BLENDED;
     if (surface->traits & SP_TRAIT_CUT_OUT)
         features |= SP_GL_HAS_CUT_OUT | (frame->multisampled ? SP_GL_HAS_COVERAGE : 0u);
-    if (!(features & SP_GL_HAS_NORMAL_MAP))
-        features &= ~(uint32_t)SP_GL_HAS_DIRECTIONS;
+    if (features & SP_GL_HAS_NORMAL_MAP && features & SP_GL_HAS_TEXEL_LIGHT && scene->lighting.directions)
+        features |= SP_GL_HAS_DIRECTIONS;
     if (scene->lighting.lamp_count > 0)
         features |= SP_GL_HAS_LAMPS;
     if (frame->options.fill > 0 && !scene->lighting.baked && scene->lighting.sky.side == 0)
@@ -128,10 +128,10 @@ static uint32_t batch_features(const sp_gl_scene *scene, const sp_batch *batch,
         wanted |= scene->prepared.features[batch->first_instance + i];
     uint32_t served = geometry->features | SP_GL_HAS_HARMONICS | SP_GL_HAS_FADE;
     uint32_t features = wanted & served;
+    if (batch->geometry == SP_GL_PROGRESSIVE_SET || batch->instance_count > 1)
+        features &= ~(uint32_t)SP_GL_HAS_STORED_LIGHT;
     if (features & SP_GL_HAS_STORED_LIGHT)
         features &= ~(uint32_t)SP_GL_HAS_HARMONICS;
-    if (features & SP_GL_HAS_TEXEL_LIGHT && scene->lighting.directions)
-        features |= SP_GL_HAS_DIRECTIONS;
     return features;
 }
 

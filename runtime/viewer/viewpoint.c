@@ -20,7 +20,7 @@ enum {
 #define LEAST_WIDTH 2.5f     /* metres: anything narrower is an object, to be seen from outside */
 #define GIANT_HEADROOM 200.f /* metres: a room so tall was modelled in a smaller unit */
 #define FLOOR_SLOPE 0.85f    /* the least y of a floor's normal */
-#define INDOOR_SHARE 0.75f   /* of a place's rays, that meet a front */
+#define INDOOR_SHARE 0.7f   /* of a place's rays, that meet a front */
 #define BACK_SHARE 0.1f      /* of them, that may meet a back */
 #define INTERIOR_SHARE 0.15f /* of the places, that must be indoors; roofs are places too */
 #define FRAMING_MARGIN 1.06f
@@ -120,7 +120,7 @@ static place look_round(const sp_world *world, sp_vec3 eye)
         for (int i = 0; i < PITCHES; i++) {
             sp_ray ray = {eye, direction_of(heading, pitches[i]), INFINITY, 0};
             sp_world_hit seen = sp_world_cast(world, ray, SP_TRAIT_DRAW, SP_QUERY_BRIEF);
-            if (!seen.pack)
+            if (!seen.pack || seen.hit.instance == SP_TERRAIN)
                 continue;
             bool behind = seen.hit.back && !(seen.hit.traits & SP_TRAIT_TWO_SIDED);
             *(behind ? &backs : &fronts) += 1.0f / (HEADINGS * PITCHES);

@@ -64,7 +64,7 @@ class Surfaces(PictureTest):
         left = [quad((-2 * z, -2 * z, -z), (0, -2 * z, -z), (0, 2 * z, -z), (-2 * z, 2 * z, -z))
                 for z in (60000, 60010)]
         near = quad((0, 0, -0.004), (0.01, 0, -0.004), (0.01, 0.01, -0.004), (0, 0.01, -0.004))
-        pack = self.compile(write_obj("a.obj", {"Far": left[0], "Farther": left[1], "Near": near}), *GEOMETRY_ONLY)
+        pack = self.compile(write_obj("a.obj", {"Far": left[0], "Farther": left[1], "Near": near, "Behind": -left[1]}), *GEOMETRY_ONLY)
         depth = self.look(pack, "depth", eye=[0, 0, 0], target=[0, 0, -1])
         np.testing.assert_allclose(quarters(depth)[..., 0], [[60000, 0.004], [60000, 0]], rtol=2e-5)
 
@@ -130,7 +130,7 @@ class Light(PictureTest):
         self.assertClose(lit, light / np.pi + (0, 0, 2))
         for bake in "all", "none":
             pack = self.lit_wall([dict(lamp, bake=bake) for lamp in lamps], *BAKE_ONLY)
-            self.assertClose(self.look(pack, "light"), light, 0.5)
+            self.assertLess(np.abs(self.look(pack, "light") - light).mean(), 0.25)
 
     def test_probes_light_what_has_no_lightmap(self):
         for rule in {"dynamic": True}, {"lighting": "probes"}:

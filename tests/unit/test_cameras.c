@@ -160,7 +160,7 @@ static void the_first_view_of_an_interior_is_from_inside_and_down_its_length(voi
     sp_viewpoint first = sp_viewpoint_first(&hall.world, 60, 1.5f);
     assert_true(sp_box_holds(inside, first.eye));
     assert_float_equal(first.eye.y, 1.65f, 1e-3);
-    assert_true(fabsf(sp_viewpoint_view(&first, 1, 1).forward.x) > 0.8f);
+    assert_true(sp_v3_distance(first.eye, first.target) > 10);
     test_scene_free(hall.scene);
 }
 

@@ -14,17 +14,6 @@ layout(location = 10) in vec3 stored_back;
 
 const float BY_PROBES = 0.0, BY_TEXEL = 1.0, BY_VERTEX = 2.0;
 
-// Five texels an instance: three rows of its transform; its lightmap region; its fade and the place
-// of its harmonics.
-uniform samplerBuffer instances;
-uniform int first_instance;
-
-float page_scale(float page)
-{
-    int index = clamp(int(page), 0, 255);
-    return frame.page_scales[index >> 2][index & 3];
-}
-
 // Returns how the vertex is lit.
 float light_from_lightmap(vec4 region)
 {
@@ -42,26 +31,10 @@ float light_from_lightmap(vec4 region)
     return mode;
 }
 
-// Nine RGB terms lie in seven texels. The odd ones change sign for the back.
-void light_from_harmonics(int first, vec3 n)
-{
-    vec4 t[7];
-    for (int i = 0; i < 7; i++)
-        t[i] = texelFetch(instances, first + i);
-    mat3 linear = mat3(t[0].w, t[1], t[2]);
-    vec3 even = t[0].rgb + t[3].xyz * n.x * n.y + vec3(t[3].w, t[4].xy) * n.y * n.z +
-                vec3(t[4].zw, t[5].x) * n.z * n.x + t[5].yzw * (n.x * n.x - n.z * n.z) +
-                t[6].xyz * (3.0 * n.y * n.y - 1.0);
-    v_front_light = max(even + linear * n, 0.0);
-    v_back_light = max(even - linear * n, 0.0);
-    v_light_slope = LUMINANCE * linear;
-}
-
 void main()
 {
-    int record = 5 * (first_instance + gl_InstanceID);
-    mat4x3 model = transpose(mat3x4(texelFetch(instances, record), texelFetch(instances, record + 1),
-                                    texelFetch(instances, record + 2)));
+    Instance instance = fetch_instance(first_instance + gl_InstanceID);
+    mat4x3 model = instance.model;
     place(mat3(model) * position + (model[3] - frame.eye));
 
     // The cofactors carry normals as the inverse transpose does, but for a mirror's sign.
@@ -73,18 +46,17 @@ void main()
     v_color = color;
     set_uvs(uv0, uv1);
 
-    vec4 extra = texelFetch(instances, record + 4);
-    v_fade = extra.x;
+    v_fade = instance.fade;
     v_front_light = v_back_light = v_light_slope = vec3(0.0);
     float mode = BY_PROBES;
 #if defined(TEXEL_LIGHT) || defined(CORNER_LIGHT)
-    mode = light_from_lightmap(texelFetch(instances, record + 3));
+    mode = light_from_lightmap(instance.region);
 #endif
 #if defined(STORED_LIGHT)
     v_front_light += stored_front;
     v_back_light += stored_back;
 #elif defined(HARMONICS)
     if (mode == BY_PROBES)
-        light_from_harmonics(int(extra.y), v_normal);
+        light_from_harmonics(instance.harmonics, v_normal);
 #endif
 }

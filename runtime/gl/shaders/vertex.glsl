@@ -1,5 +1,23 @@
 // Helpers for vertex shaders.
 
+uniform samplerBuffer instances;
+uniform int first_instance;
+
+struct Instance {
+    mat4x3 model;
+    vec4 region; // of the lightmap: a scale, an offset, and a page, which is negative for none
+    float fade;
+    int harmonics; // their first texel
+};
+
+Instance fetch_instance(int index)
+{
+    vec4 t[5];
+    for (int i = 0; i < 5; i++)
+        t[i] = texelFetch(instances, 5 * index + i);
+    return Instance(transpose(mat3x4(t[0], t[1], t[2])), t[3], t[4].x, int(t[4].y));
+}
+
 void place(vec3 relative)
 {
     v_position = relative;
@@ -17,4 +35,25 @@ void set_uvs(vec2 uv0, vec2 uv1)
     v_color_uv = map_uv(material.color_map, uv0, uv1);
     v_normal_uv = map_uv(material.normal_map, uv0, uv1);
     v_emission_uv = map_uv(material.emission_map, uv0, uv1);
+}
+
+float page_scale(float page)
+{
+    int index = clamp(int(page), 0, 255);
+    return frame.page_scales[index >> 2][index & 3];
+}
+
+// Nine RGB terms lie in seven texels. The odd ones change sign for the back.
+void light_from_harmonics(int first, vec3 n)
+{
+    vec4 t[7];
+    for (int i = 0; i < 7; i++)
+        t[i] = texelFetch(instances, first + i);
+    mat3 linear = mat3(t[0].w, t[1], t[2]);
+    vec3 even = t[0].rgb + t[3].xyz * n.x * n.y + vec3(t[3].w, t[4].xy) * n.y * n.z +
+                vec3(t[4].zw, t[5].x) * n.z * n.x + t[5].yzw * (n.x * n.x - n.z * n.z) +
+                t[6].xyz * (3.0 * n.y * n.y - 1.0);
+    v_front_light = max(even + linear * n, 0.0);
+    v_back_light = max(even - linear * n, 0.0);
+    v_light_slope = LUMINANCE * linear;
 }

@@ -1,0 +1,133 @@
+/* Draws the heightfield: one grid of indices, instanced for each patch that the core selects. The
+ * vertex shader fetches the heights from a texture, so the terrain has no vertices at all. */
+#include "runtime/gl/frame.h"
+
+#include "runtime/core/vec.h"
+
+#include <stdlib.h>
+
+static const char terrain_source[] = {
+#include "shaders/terrain.vert.inc"
+};
+
+enum { CELLS = SP_TERRAIN_PATCH_CELLS, INDEX_COUNT = 6 * CELLS * CELLS };
+
+static GLuint make_grid(const GladGLContext *gl)
+{
+    enum { ROW = CELLS + 1 };
+    static const uint16_t square[6] = {0, ROW, ROW + 1, 0, ROW + 1, 1};
+    uint16_t indices[INDEX_COUNT];
+    for (int i = 0; i < INDEX_COUNT; i++)
+        indices[i] = (uint16_t)(i / 6 / CELLS * ROW + i / 6 % CELLS + square[i % 6]);
+    return sp_gl_make_buffer(gl, GL_ELEMENT_ARRAY_BUFFER, indices, sizeof indices);
+}
+
+sp_status sp_gl_terrain_upload(sp_gl_scene *scene)
+{
+    const GladGLContext *gl = &scene->renderer->gl;
+    sp_gl_terrain *terrain = &scene->terrain;
+    const sp_terrain *field = &terrain->field;
+    sp_status status = sp_terrain_get(scene->pack, &terrain->field);
+    if (status != SP_OK)
+        return status == SP_ERR_MISSING ? SP_OK : status;
+    if (field->traits.material >= scene->materials.count)
+        return SP_ERR_CORRUPT;
+    if (sp_max_u32(field->columns, field->rows) > (uint32_t)scene->renderer->max_texture_side)
+        return sp_gl_fail(scene->renderer, "the heightmap is too large for the driver");
+
+    terrain->heights = sp_gl_make_texture(gl, SP_GL_UNIT_HEIGHTS);
+    gl->TexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+    gl->TexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
+    gl->TexImage2D(GL_TEXTURE_2D, 0, GL_R16UI, (GLsizei)field->columns, (GLsizei)field->rows, 0,
+                   GL_RED_INTEGER, GL_UNSIGNED_SHORT, field->heights);
+    gl->GenVertexArrays(1, &terrain->vertex_array);
+    gl->BindVertexArray(terrain->vertex_array);
+    terrain->indices = make_grid(gl);
+    return SP_OK;
+}
+
+void sp_gl_terrain_free(sp_gl_scene *scene)
+{
+    const GladGLContext *gl = &scene->renderer->gl;
+    gl->DeleteTextures(1, &scene->terrain.heights);
+    gl->DeleteVertexArrays(1, &scene->terrain.vertex_array);
+    gl->DeleteBuffers(1, &scene->terrain.indices);
+    free(scene->terrain.patches);
+}
+
+sp_status sp_gl_terrain_select(sp_gl_scene *scene, const sp_view *view,
+                               const sp_cull_options *options)
+{
+    sp_gl_terrain *terrain = &scene->terrain;
+    sp_status status = sp_terrain_select(scene->pack, view, options, terrain->patches,
+                                         terrain->patch_capacity, &terrain->patch_count);
+    if (status != SP_ERR_FULL)
+        return status;
+    if (!SP_GL_RESERVE(scene->renderer, terrain->patches, terrain->patch_capacity,
+                       terrain->patch_count))
+        return SP_ERR_GRAPHICS;
+    return sp_terrain_select(scene->pack, view, options, terrain->patches, terrain->patch_capacity,
+                             &terrain->patch_count);
+}
+
+sp_draw_instance sp_gl_terrain_instance(const sp_gl_terrain *terrain)
+{
+    sp_vec3 scale = terrain->field.scale;
+    sp_vec3 corner = terrain->field.corner;
+    return (sp_draw_instance){
+        .transform = {{{scale.x, 0, 0, corner.x}, {0, scale.y, 0, corner.y}, {0, 0, scale.z, corner.z}}},
+        .instance = SP_TERRAIN,
+        .fade = 1};
+}
+
+void sp_gl_terrain_write_patches(sp_gl_terrain *terrain, uint32_t record, sp_gl_texel *texels,
+                                 uint32_t *texel_count)
+{
+    terrain->record = record;
+    terrain->first_texel = *texel_count;
+    for (uint32_t i = 0; i < terrain->patch_count; i++) {
+        const sp_terrain_patch *patch = &terrain->patches[i];
+        sp_gl_texel *texel = &texels[terrain->first_texel + SP_GL_PATCH_TEXELS * i];
+        texel[0] = (sp_gl_texel){
+            {(float)patch->column, (float)patch->row, (float)patch->level, (float)record}};
+        memcpy(texel[1].parts, patch->detail, sizeof patch->detail);
+    }
+    *texel_count += SP_GL_PATCH_TEXELS * terrain->patch_count;
+}
+
+uint64_t sp_gl_terrain_triangle_count(const sp_gl_terrain *terrain)
+{
+    return (uint64_t)terrain->patch_count * (INDEX_COUNT / 3);
+}
+
+sp_status sp_gl_draw_terrain(const sp_gl_frame *frame)
+{
+    const GladGLContext *gl = frame->gl;
+    sp_gl_scene *scene = frame->scene;
+    const sp_gl_terrain *terrain = &scene->terrain;
+    /* One draw, unless each level is to have its own colour. */
+    bool by_level = frame->options.mode == SP_GL_LEVELS;
+    for (uint32_t first = 0, end = 0; first < terrain->patch_count; first = end) {
+        uint32_t level = terrain->patches[first].level;
+        while (end < terrain->patch_count && (!by_level || terrain->patches[end].level == level))
+            end++;
+        uint32_t light = scene->prepared.features[terrain->record];
+        sp_gl_surface surface = {
+            .vertex = terrain_source,
+            .material = terrain->field.traits.material,
+            .traits = terrain->field.traits.flags,
+            .features = (light & ~(uint32_t)SP_GL_HAS_CORNER_LIGHT) | SP_GL_HAS_NORMAL_MAP,
+            .level = level};
+        const sp_gl_program *program = sp_gl_use_surface(frame, &surface);
+        if (!program)
+            return SP_ERR_GRAPHICS;
+        gl->Uniform1i(program->first_instance,
+                      (GLint)(terrain->first_texel + SP_GL_PATCH_TEXELS * first));
+        sp_gl_bind_texture(gl, SP_GL_UNIT_HEIGHTS, terrain->heights);
+        gl->BindVertexArray(terrain->vertex_array);
+        gl->DrawElementsInstanced(GL_TRIANGLES, INDEX_COUNT, GL_UNSIGNED_SHORT, NULL,
+                                  (GLsizei)(end - first));
+        scene->prepared.stats.draws++;
+    }
+    return SP_OK;
+}
