@@ -56,7 +56,8 @@ static bool touches_in_image(const sp_pack *pack, GLuint program, sp_vec3 c, flo
     sp_box around = {{c.x - radius, c.y - radius, c.z - radius},
                      {c.x + radius, c.y + radius, c.z + radius}};
     uint32_t count;
-    require(sp_collect_triangles(pack, around, NULL, triangles, MAX_TRIANGLES, &count), "triangles");
+    require(sp_collect_triangles(pack, around, NULL, triangles, MAX_TRIANGLES, &count),
+            "triangles");
     for (uint32_t i = 0; i < 3 * count; i++)
         corners[i] = triangles[i / 3].corners[i % 3];
     glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)(count * sizeof triangles->corners), corners,
@@ -139,7 +140,8 @@ int main(int argc, char **argv)
     int grazing = 0;
     int wrong = 0;
     for (int i = 1; i <= BALLS; i++) {
-        sp_vec3 center = {spread(low.x, high.x, i, 0.8191725f), spread(low.y, high.y, i, 0.6710436f),
+        sp_vec3 center = {spread(low.x, high.x, i, 0.8191725f),
+                          spread(low.y, high.y, i, 0.6710436f),
                           spread(low.z, high.z, i, 0.5497005f)};
         float depth = exact_depth(&pack, center, radius);
         touching += depth > 0;

@@ -33,8 +33,8 @@ static GLuint upload(const sp_pack *pack, sp_geometry_set set)
     glBindVertexArray(vertex_array);
     glGenBuffers(3, buffers);
     glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, buffers[0]);
-    glBufferData(GL_ELEMENT_ARRAY_BUFFER, 12 * (GLsizeiptr)geometry.triangle_count, geometry.indices,
-                 GL_STATIC_DRAW);
+    glBufferData(GL_ELEMENT_ARRAY_BUFFER, 12 * (GLsizeiptr)geometry.triangle_count,
+                 geometry.indices, GL_STATIC_DRAW);
     glBindBuffer(GL_ARRAY_BUFFER, buffers[1]);
     glBufferData(GL_ARRAY_BUFFER, 12 * (GLsizeiptr)geometry.vertex_count, geometry.positions,
                  GL_STATIC_DRAW);
@@ -71,7 +71,8 @@ static void cull(const sp_pack *pack, const sp_view *view, void *scratch, sp_dra
     require(status, "culling");
 }
 
-static void draw_batch(const sp_pack *pack, GLuint program, const sp_draw_list *list, uint32_t index)
+static void draw_batch(const sp_pack *pack, GLuint program, const sp_draw_list *list,
+                       uint32_t index)
 {
     const sp_batch *batch = &list->batches[index];
     bool blended = index >= list->first_blended;
@@ -90,7 +91,8 @@ static void draw_batch(const sp_pack *pack, GLuint program, const sp_draw_list *
             sp_draw_range range = list->ranges[batch->first_range + k];
             /* NOLINTNEXTLINE(performance-no-int-to-ptr): OpenGL takes an offset as a pointer */
             const void *offset = (const void *)(12 * (size_t)range.first_triangle);
-            glDrawElements(GL_TRIANGLES, 3 * (GLsizei)range.triangle_count, GL_UNSIGNED_INT, offset);
+            glDrawElements(GL_TRIANGLES, 3 * (GLsizei)range.triangle_count, GL_UNSIGNED_INT,
+                           offset);
         }
     }
 }

@@ -67,8 +67,10 @@ static inline sp_view begin_frame(GLFWwindow *window, sp_box bounds, long frame)
     sp_vec3 middle = {(low.x + high.x) / 2, (low.y + high.y) / 2, (low.z + high.z) / 2};
     float size = hypotf(hypotf(high.x - low.x, high.y - low.y), high.z - low.z);
     float angle = 0.5f + 0.005f * (float)frame;
-    sp_vec3 eye = {middle.x + size * sinf(angle), middle.y + size / 2, middle.z + size * cosf(angle)};
-    sp_view view = sp_view_perspective(eye, middle, (sp_vec3){0, 1, 0}, 50, (float)width, (float)height);
+    sp_vec3 eye = {middle.x + size * sinf(angle), middle.y + size / 2,
+                   middle.z + size * cosf(angle)};
+    sp_view view =
+        sp_view_perspective(eye, middle, (sp_vec3){0, 1, 0}, 50, (float)width, (float)height);
     view.near_distance = size / 100;
     return view;
 }

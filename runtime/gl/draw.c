@@ -16,7 +16,8 @@ sp_gl_options sp_gl_defaults(void)
                            .mode = SP_GL_LIT,
                            .passes = SP_GL_PASS_ALL,
                            .flags = SP_GL_TONE_MAP | SP_GL_ENCODE_SRGB,
-                           .anisotropy = 1, .fill = 0.5f};
+                           .anisotropy = 1,
+                           .fill = 0.5f};
 }
 
 /* Shaders give colour that is multiplied by alpha already. Overdraw adds every layer, hidden or

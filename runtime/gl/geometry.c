@@ -33,14 +33,14 @@ static void upload_streams(const GladGLContext *gl, const sp_geometry *source,
             continue;
         geometry->buffers[i] = sp_gl_make_buffer(gl, GL_ARRAY_BUFFER, streams[i].data,
                                                  source->vertex_count * streams[i].stride);
-        sp_gl_describe_attribute(gl, i, streams[i].parts, streams[i].type, streams[i].type != GL_FLOAT,
-                 streams[i].stride, 0);
+        sp_gl_describe_attribute(gl, i, streams[i].parts, streams[i].type,
+                                 streams[i].type != GL_FLOAT, streams[i].stride, 0);
     }
     if (source->light) {
         sp_gl_describe_attribute(gl, SP_GL_BACK_SHIFT, 2, GL_SHORT, false, sizeof(sp_light_vertex),
-                 offsetof(sp_light_vertex, back_shift));
-        sp_gl_describe_attribute(gl, SP_GL_PAGES, 4, GL_UNSIGNED_BYTE, false, sizeof(sp_light_vertex),
-                 offsetof(sp_light_vertex, page));
+                                 offsetof(sp_light_vertex, back_shift));
+        sp_gl_describe_attribute(gl, SP_GL_PAGES, 4, GL_UNSIGNED_BYTE, false,
+                                 sizeof(sp_light_vertex), offsetof(sp_light_vertex, page));
     }
 }
 

@@ -135,7 +135,8 @@ static void survey_meshes(sp_gl_scene *scene)
 sp_status sp_gl_lighting_upload(sp_gl_scene *scene)
 {
     sp_gl_lighting *lighting = &scene->lighting;
-    lighting->meshes = sp_gl_allocate(scene->renderer, scene->info.mesh_count, sizeof(sp_gl_mesh_light));
+    lighting->meshes =
+        sp_gl_allocate(scene->renderer, scene->info.mesh_count, sizeof(sp_gl_mesh_light));
     lighting->probe_lights =
         sp_gl_allocate(scene->renderer, scene->info.instance_count, sizeof(sp_gl_probe_light));
     if (!lighting->meshes || !lighting->probe_lights)
@@ -244,8 +245,7 @@ void sp_gl_choose_lamps(sp_gl_scene *scene, const sp_state *state, sp_vec3 eye)
     lighting->lamp_count = 0;
     for (uint32_t i = 0; i < scene->info.light_count; i++) {
         sp_light light;
-        if (!get_lamp(scene, i, &light) ||
-            !follow_node(scene->pack, state, &light))
+        if (!get_lamp(scene, i, &light) || !follow_node(scene->pack, state, &light))
             continue;
         sp_gl_lamp lamp = make_lamp(&light, eye);
         if (lighting->lamp_count < SP_GL_MAX_LAMPS) {

@@ -8,7 +8,8 @@
 
 #include <stdlib.h>
 
-/* As shaders/vertex.glsl reads it. Numbers are floats, which count exactly up to this many texels. */
+/* As shaders/vertex.glsl reads it. Numbers are floats, which count exactly up to this many texels.
+ */
 #define MAX_TEXELS (1u << 24)
 typedef struct record {
     sp_transform transform;
@@ -88,7 +89,8 @@ static bool batch_fits(const sp_gl_scene *scene, const sp_batch *batch)
 }
 
 /* Writes record `index`, and any probe light from `*texel_count` on. */
-static void write_record(sp_gl_scene *scene, const sp_draw_instance *drawn, uint32_t index, uint32_t *texel_count)
+static void write_record(sp_gl_scene *scene, const sp_draw_instance *drawn, uint32_t index,
+                         uint32_t *texel_count)
 {
     sp_gl_prepared *prepared = &scene->prepared;
     sp_light_region region;
@@ -177,8 +179,10 @@ static sp_status prepare(sp_gl_scene *scene, const sp_state *state, const sp_vie
         options ? sp_min_u32(options->clip_plane_count, SP_MAX_CLIP_PLANES) : 0;
     for (uint32_t i = 0; i < prepared->clip_plane_count; i++)
         prepared->clip_planes[i] = options->clip_planes[i];
-    prepared->stats = (sp_gl_stats){
-        .culled = list->counts, .triangles = list->counts.drawn + sp_gl_terrain_triangle_count(&scene->terrain), .batches = list->batch_count};
+    prepared->stats = (sp_gl_stats){.culled = list->counts,
+                                    .triangles = list->counts.drawn +
+                                                 sp_gl_terrain_triangle_count(&scene->terrain),
+                                    .batches = list->batch_count};
     return SP_OK;
 }
 

@@ -53,7 +53,7 @@ GLuint sp_gl_make_buffer(const GladGLContext *gl, GLenum target, const void *dat
 }
 
 void sp_gl_describe_attribute(const GladGLContext *gl, GLuint attribute, GLint parts, GLenum type,
-                     bool normalised, size_t stride, size_t offset)
+                              bool normalised, size_t stride, size_t offset)
 {
     gl->EnableVertexAttribArray(attribute);
     gl->VertexAttribPointer(attribute, parts, type, normalised, (GLsizei)stride,

@@ -28,7 +28,8 @@ typedef struct shading {
 } shading;
 
 static const shading by_mode[] = {
-    [SP_GL_LIT] = {0, ALBEDO | IRRADIANCE | SP_GL_HAS_EMISSION_MAP | SP_GL_HAS_FILL | RADIANCE_OUTPUT},
+    [SP_GL_LIT] = {0,
+                   ALBEDO | IRRADIANCE | SP_GL_HAS_EMISSION_MAP | SP_GL_HAS_FILL | RADIANCE_OUTPUT},
     [SP_GL_ALBEDO] = {SP_GL_HAS_SHOW_ALBEDO, ALBEDO | COLOR_OUTPUT},
     [SP_GL_LIGHT] = {SP_GL_HAS_SHOW_LIGHT, IRRADIANCE | COLOR_OUTPUT | SP_GL_HAS_TONE_MAP},
     [SP_GL_DEPTH] = {SP_GL_HAS_SHOW_DEPTH, SP_GL_HAS_TONE_MAP | SP_GL_HAS_ENCODE_SRGB},
@@ -66,7 +67,8 @@ static uint32_t features_on_offer(const sp_gl_frame *frame, const sp_gl_surface 
         features |= SP_GL_HAS_BLENDED;
     if (surface->traits & SP_TRAIT_CUT_OUT)
         features |= SP_GL_HAS_CUT_OUT | (frame->multisampled ? SP_GL_HAS_COVERAGE : 0u);
-    if (features & SP_GL_HAS_NORMAL_MAP && features & SP_GL_HAS_TEXEL_LIGHT && scene->lighting.directions)
+    if (features & SP_GL_HAS_NORMAL_MAP && features & SP_GL_HAS_TEXEL_LIGHT &&
+        scene->lighting.directions)
         features |= SP_GL_HAS_DIRECTIONS;
     if (scene->lighting.lamp_count > 0)
         features |= SP_GL_HAS_LAMPS;

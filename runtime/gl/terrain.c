@@ -74,10 +74,11 @@ sp_draw_instance sp_gl_terrain_instance(const sp_gl_terrain *terrain)
 {
     sp_vec3 scale = terrain->field.scale;
     sp_vec3 corner = terrain->field.corner;
-    return (sp_draw_instance){
-        .transform = {{{scale.x, 0, 0, corner.x}, {0, scale.y, 0, corner.y}, {0, 0, scale.z, corner.z}}},
-        .instance = SP_TERRAIN,
-        .fade = 1};
+    return (sp_draw_instance){.transform = {{{scale.x, 0, 0, corner.x},
+                                             {0, scale.y, 0, corner.y},
+                                             {0, 0, scale.z, corner.z}}},
+                              .instance = SP_TERRAIN,
+                              .fade = 1};
 }
 
 void sp_gl_terrain_write_patches(sp_gl_terrain *terrain, uint32_t record, sp_gl_texel *texels,
@@ -112,12 +113,12 @@ sp_status sp_gl_draw_terrain(const sp_gl_frame *frame)
         while (end < terrain->patch_count && (!by_level || terrain->patches[end].level == level))
             end++;
         uint32_t light = scene->prepared.features[terrain->record];
-        sp_gl_surface surface = {
-            .vertex = terrain_source,
-            .material = terrain->field.traits.material,
-            .traits = terrain->field.traits.flags,
-            .features = (light & ~(uint32_t)SP_GL_HAS_CORNER_LIGHT) | SP_GL_HAS_NORMAL_MAP,
-            .level = level};
+        sp_gl_surface surface = {.vertex = terrain_source,
+                                 .material = terrain->field.traits.material,
+                                 .traits = terrain->field.traits.flags,
+                                 .features = (light & ~(uint32_t)SP_GL_HAS_CORNER_LIGHT) |
+                                             SP_GL_HAS_NORMAL_MAP,
+                                 .level = level};
         const sp_gl_program *program = sp_gl_use_surface(frame, &surface);
         if (!program)
             return SP_ERR_GRAPHICS;

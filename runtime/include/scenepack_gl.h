@@ -96,7 +96,7 @@ typedef struct sp_gl_options {
      * this much after exposure, or less beside lamps; 0.5. It is not physical: 0 turns it off. */
     float fill;
     uint32_t reserved;
-    double seconds;   /* the clock that particles and the sky's turning follow; 0 */
+    double seconds; /* the clock that particles and the sky's turning follow; 0 */
 } sp_gl_options;
 
 SP_API sp_gl_options sp_gl_defaults(void);

@@ -16,7 +16,7 @@ enum {
 #define PROBE_RANGE 7.0f   /* in spacings of its lattice */
 #define PROBE_RADIUS 0.05f /* likewise */
 #define BALL_ALBEDO 0.3f
-#define PICK_MARK 0.015f   /* half the width of the cross, as a share of its distance */
+#define PICK_MARK 0.015f /* half the width of the cross, as a share of its distance */
 
 static const sp_color marker_ink = {1.0f, 0.55f, 0.1f, 1};
 

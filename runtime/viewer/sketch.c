@@ -69,7 +69,8 @@ static void set_up(const GladGLContext *gl, sp_pen *pen)
     gl->BindVertexArray(pen->vertex_array);
     pen->buffer = sp_gl_make_buffer(gl, GL_ARRAY_BUFFER, NULL, 0);
     for (GLuint i = 0; i < SP_LENGTH(attributes); i++)
-        sp_gl_describe_attribute(gl, i, attributes[i].parts, GL_FLOAT, false, sizeof(sp_sketch_vertex), attributes[i].offset);
+        sp_gl_describe_attribute(gl, i, attributes[i].parts, GL_FLOAT, false,
+                                 sizeof(sp_sketch_vertex), attributes[i].offset);
 }
 
 void sp_pen_draw(const GladGLContext *gl, sp_pen *pen, const sp_sketch *sketch, GLenum primitive,

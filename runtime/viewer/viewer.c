@@ -238,7 +238,8 @@ static void draw_markers(sp_viewer *viewer, const sp_pane *pane)
         sp_rig_mode mode = other->rig.mode;
         if (mode == SP_RIG_FOLLOW || (mode == SP_RIG_WALK && other != pane))
             sp_overlay_walker(&lines, other->rig.body.position);
-        if (other->frozen && !sp_v3_equal(other->painting.culling_view.eye, pane->painting.view.eye))
+        if (other->frozen &&
+            !sp_v3_equal(other->painting.culling_view.eye, pane->painting.view.eye))
             sp_overlay_frustum(&lines, viewer->world, &other->painting.culling_view);
     }
     if (viewer->picked.pack)

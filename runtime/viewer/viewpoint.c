@@ -7,6 +7,8 @@
 
 #include "runtime/core/vec.h"
 
+#include <stdlib.h>
+
 enum {
     GRID_SIDE = 12,
     MAX_LAYERS = 16, /* of surfaces that one dropped ray goes through */
@@ -20,7 +22,7 @@ enum {
 #define LEAST_WIDTH 2.5f     /* metres: anything narrower is an object, to be seen from outside */
 #define GIANT_HEADROOM 200.f /* metres: a room so tall was modelled in a smaller unit */
 #define FLOOR_SLOPE 0.85f    /* the least y of a floor's normal */
-#define INDOOR_SHARE 0.7f   /* of a place's rays, that meet a front */
+#define INDOOR_SHARE 0.7f    /* of a place's rays, that meet a front */
 #define BACK_SHARE 0.1f      /* of them, that may meet a back */
 #define INTERIOR_SHARE 0.15f /* of the places, that must be indoors; roofs are places too */
 #define FRAMING_MARGIN 1.06f
@@ -112,7 +114,7 @@ static sp_vec3 direction_of(int heading, float pitch)
 
 static place look_round(const sp_world *world, sp_vec3 eye)
 {
-    static const float pitches[PITCHES] = {-0.1f, 0.15f, -0.9f, 0.9f}; /* radians */
+    static const float pitches[PITCHES] = {-0.05f, 0.1f, -0.9f, 0.9f}; /* radians */
     float depths[HEADINGS] = {0};
     float fronts = 0;
     float backs = 0;
@@ -132,12 +134,12 @@ static place look_round(const sp_world *world, sp_vec3 eye)
     if (fronts < INDOOR_SHARE || backs > BACK_SHARE)
         return found;
     for (int heading = 0; heading < HEADINGS; heading++) {
-        /* The mean rewards a far corridor, and the harmonic mean punishes a pillar in the face. */
+        /* Depth in the middle counts for it, and a pillar anywhere in the picture against. */
         float length = 0;
         float nearness = 0;
         for (int side = -FAN; side <= FAN; side++) {
             float depth = depths[(heading + side + HEADINGS) % HEADINGS];
-            length += depth;
+            length += abs(side) <= 1 ? sqrtf(depth) : 0;
             nearness += 1 / (1 + depth);
         }
         float score = length / nearness;

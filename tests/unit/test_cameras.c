@@ -140,7 +140,8 @@ static void a_walker_who_falls_off_the_world_is_put_back(void **state)
     sp_rig rig = rig_at(sp_v3(9, 2, 0), sp_v3(10, 2, 0), SP_RIG_FLY);
     assert_true(sp_rig_set_mode(&rig, &yard.world, SP_RIG_WALK));
     for (int frame = 0; frame < 400; frame++)
-        sp_rig_advance(&rig, &yard.world, (sp_steering){.move.z = frame < 60 ? 1 : 0}, FRAME_SECONDS);
+        sp_rig_advance(&rig, &yard.world, (sp_steering){.move.z = frame < 60 ? 1 : 0},
+                       FRAME_SECONDS);
     assert_true(rig.body.grounded);
     assert_near(view_of(&rig).eye, sp_v3(10, 1.65f, 0), 0.4f);
     test_scene_free(yard.scene);
@@ -177,7 +178,8 @@ static void the_first_view_of_anything_else_holds_all_of_it(void **state)
         sp_vec3 p = sp_v3_sub(corner, view.eye);
         p = sp_v3_scale(p, 1 / sp_v3_dot(p, view.forward));
         widest = sp_max(widest, fabsf(sp_v3_dot(p, view.up)) / view.top);
-        widest = sp_max(widest, fabsf(sp_v3_dot(p, sp_v3_cross(view.forward, view.up))) / view.right);
+        widest =
+            sp_max(widest, fabsf(sp_v3_dot(p, sp_v3_cross(view.forward, view.up))) / view.right);
     }
     assert_float_equal(widest, 0.92f, 0.07f);
     test_scene_free(yard.scene);

@@ -171,7 +171,8 @@ static void the_hosts_state_is_neither_changed_nor_relied_on(void **state)
     sp_gl_options everything = sp_gl_defaults();
     everything.flags |= SP_GL_WIREFRAME;
     for (everything.mode = SP_GL_LIT; everything.mode <= SP_GL_OVERDRAW; everything.mode++)
-        assert_int_equal(draw(self, scene, from_the_front(), everything) > 0, everything.mode != SP_GL_LIGHT); /* there is only the fill */
+        assert_int_equal(draw(self, scene, from_the_front(), everything) > 0,
+                         everything.mode != SP_GL_LIGHT); /* there is only the fill */
     snapshot after = take_snapshot(&self->gl);
     assert_memory_equal(&before, &after, sizeof before);
     sp_gl_scene_destroy(scene);
@@ -242,8 +243,14 @@ static void a_context_without_opengl_is_refused(void **state)
 static void the_matrix_is_that_of_glfrustum(void **state)
 {
     (void)state;
-    sp_view view = {.forward = {0, 0, -1}, .up = {0, 1, 0}, .left = -0.5f, .right = 1.5f,
-                    .bottom = -1, .top = 3, .near_distance = 1, .far_distance = 5};
+    sp_view view = {.forward = {0, 0, -1},
+                    .up = {0, 1, 0},
+                    .left = -0.5f,
+                    .right = 1.5f,
+                    .bottom = -1,
+                    .top = 3,
+                    .near_distance = 1,
+                    .far_distance = 5};
     const float wanted[16] = {1, 0, 0, 0, 0, 0.5f, 0, 0, 0.5f, 0.5f, -1.5f, -1, 0, 0, -2.5f, 0};
     float matrix[16];
     sp_gl_view_matrix(&view, 0, matrix);
