@@ -48,6 +48,7 @@ bool sp_cache_get(const sp_cache *cache, sp_key key, sp_arena *arena, sp_bytes *
         }
     }
     sp_arena_rewind(arena, mark);
+    *bytes = (sp_bytes){0};
     return false;
 }
 

@@ -21,7 +21,7 @@ typedef struct sp_cache {
     _Atomic(const char *) trouble; /* why an entry could not be added */
 } sp_cache;
 
-/* These three are safe in a job. The bytes that are found are aligned to 16. */
+/* These three are safe in a job. The bytes are aligned to 16, or empty on a miss. */
 bool sp_cache_get(const sp_cache *cache, sp_key key, sp_arena *arena, sp_bytes *bytes);
 void sp_cache_put(sp_cache *cache, sp_key key, sp_arena *scratch, sp_bytes bytes);
 void sp_cache_forget(const sp_cache *cache, sp_key key, sp_arena *scratch);
