@@ -1,5 +1,5 @@
 /* Walks the scene's trees along a line: the merged geometry, then the instances that rest where
- * they were compiled, then those that the state has moved.
+ * they were compiled, then those that the state has moved, then the terrain.
  *
  * A line enters an instance through its inverse transform, so that t means the same in every
  * space. Boxes are tested by their slabs, grown by a bound on all rounding errors, so a box is
@@ -242,14 +242,62 @@ static bool walk_moved(sp_walk *walk)
 {
     const sp_state *state = walk->options->state;
     const sp_line *line = &walk->line;
+    float farthest = sp_v3_largest(sp_v3_add(sp_v3_abs(line->origin), line->margin));
+    sp_vec3 margin = sp_v3_add(line->margin, sp_v3_splat(SLAB_PADDING * farthest));
     for (uint32_t cursor = 0;;) {
         uint32_t instance = sp_state_next_on_ray(state, line->origin, line->direction, walk->reach,
-                                                 line->margin, &cursor);
+                                                 margin, &cursor);
         if (instance == SP_NONE)
             return true;
         if (!walk_instance(walk, sp_state_instance(walk->pack, state, instance), instance))
             return false;
     }
+}
+
+bool sp_walk_enter_terrain(sp_walk *walk, sp_field *field)
+{
+    if (!SP_COUNT(walk->pack, TERRAIN) || walk->options->skip_instance == SP_TERRAIN)
+        return false;
+    const sp_disk_traits *traits = NULL;
+    if (sp_field_open(walk->pack, field) == SP_OK)
+        traits = SP_AT(walk->pack, TRAITS, field->record->traits);
+    if (!traits)
+        return sp_walk_fail(walk);
+    walk->placement =
+        (sp_placement){.instance = SP_TERRAIN, .node = field->record->node, .traits = traits};
+    return sp_query_admits(walk->options, traits);
+}
+
+sp_leaf sp_leaf_of_cell(const sp_terrain_cell *cell, sp_disk_bvh_slot slots[2])
+{
+    uint32_t *words = (uint32_t *)slots;
+    for (uint32_t lane = 0; lane < 2; lane++) {
+        uint32_t column[SP_DISK_BVH_ROWS] = {0};
+        memcpy(column, cell->corners[lane], sizeof cell->corners[lane]);
+        column[SP_DISK_BVH_ROW_TRIANGLE] = cell->first_triangle + lane;
+        for (uint32_t row = 0; row < SP_DISK_BVH_ROWS; row++)
+            words[2 * row + lane] = column[row];
+    }
+    return (sp_leaf){words, 2};
+}
+
+static bool visit_terrain_cell(void *context, const sp_terrain_cell *cell)
+{
+    sp_walk *walk = context;
+    sp_disk_bvh_slot slots[2];
+    return walk->visit(walk, sp_leaf_of_cell(cell, slots), 3);
+}
+
+static void walk_terrain(sp_walk *walk)
+{
+    sp_field field;
+    if (!sp_walk_enter_terrain(walk, &field))
+        return;
+    const sp_line *line = &walk->line;
+    if (walk->is_ray)
+        shear_along(line, &walk->shear);
+    sp_terrain_path path = {line->origin, line->direction, line->margin, walk->start, &walk->reach};
+    sp_field_walk(&field, &path, visit_terrain_cell, walk);
 }
 
 sp_status sp_walk_scene(sp_walk *walk)
@@ -263,6 +311,8 @@ sp_status sp_walk_scene(sp_walk *walk)
     if (going && SP_COUNT(walk->pack, INSTANCES) > 1)
         going = descend_tree(walk, tree_count - 1, &walk->line, walk_resting);
     if (going && walk->options->state)
-        walk_moved(walk);
+        going = walk_moved(walk);
+    if (going && SP_COUNT(walk->pack, TERRAIN))
+        walk_terrain(walk);
     return walk->status;
 }

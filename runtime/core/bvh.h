@@ -87,8 +87,9 @@ typedef struct sp_shear {
 typedef struct sp_placement {
     const float *transform, *inverse; /* twelve floats each; NULL for the identity */
     uint32_t instance;
-    uint32_t node;
+    uint32_t node; /* none if the triangles have their own */
     bool mirrored;
+    const sp_disk_traits *traits; /* the terrain's; otherwise NULL */
 } sp_placement;
 
 typedef struct sp_walk sp_walk;
@@ -118,6 +119,13 @@ sp_status sp_walk_scene(sp_walk *walk);
 /* Walks one mesh, standing at the walk's placement. False if the walk has ended. */
 bool sp_walk_placed(sp_walk *walk, uint32_t mesh);
 
+/* Opens the terrain and makes it the walk's placement. False if there is none that the options let
+ * in, or if it is damaged, which also sets the walk's status. */
+bool sp_walk_enter_terrain(sp_walk *walk, sp_field *field);
+
+/* Lays out a cell of the terrain as a leaf, in `slots`. */
+sp_leaf sp_leaf_of_cell(const sp_terrain_cell *cell, sp_disk_bvh_slot slots[2]);
+
 /* Ends a walk that has met a bad index. */
 static inline bool sp_walk_fail(sp_walk *walk)
 {
@@ -127,28 +135,40 @@ static inline bool sp_walk_fail(sp_walk *walk)
 
 static inline sp_placement sp_placement_of(const sp_disk_instance *record, uint32_t instance)
 {
-    return (sp_placement){record->transform, record->inverse, instance, record->node,
-                          (record->flags & SP_DISK_INSTANCE_MIRRORED) != 0};
+    return (sp_placement){record->transform,
+                          record->inverse,
+                          instance,
+                          record->node,
+                          (record->flags & SP_DISK_INSTANCE_MIRRORED) != 0,
+                          NULL};
 }
 
 static inline sp_placement sp_placement_posed(const sp_posed_mesh *mesh)
 {
-    return (sp_placement){(const float *)&mesh->transform, (const float *)&mesh->inverse, SP_NONE,
-                          SP_NONE, sp_transform_determinant(&mesh->transform) < 0};
+    return (sp_placement){(const float *)&mesh->transform,
+                          (const float *)&mesh->inverse,
+                          SP_NONE,
+                          SP_NONE,
+                          sp_transform_determinant(&mesh->transform) < 0,
+                          NULL};
 }
 
 /* Fills in all of a face but its corners. False if the options keep it out, or if an index is bad,
  * which also sets the walk's status. */
 static inline bool sp_walk_identify(sp_walk *walk, sp_leaf leaf, uint32_t lane, sp_face *face)
 {
-    const sp_disk_bvh_part *part =
-        SP_AT(walk->pack, BVH_PARTS, sp_leaf_row(leaf, SP_DISK_BVH_ROW_PART)[lane]);
-    face->traits = part ? SP_AT(walk->pack, TRAITS, part->traits) : NULL;
-    if (!face->traits)
-        return sp_walk_fail(walk);
+    face->traits = walk->placement.traits;
+    face->node = walk->placement.node;
+    if (!face->traits) {
+        const sp_disk_bvh_part *part =
+            SP_AT(walk->pack, BVH_PARTS, sp_leaf_row(leaf, SP_DISK_BVH_ROW_PART)[lane]);
+        face->traits = part ? SP_AT(walk->pack, TRAITS, part->traits) : NULL;
+        if (!face->traits)
+            return sp_walk_fail(walk);
+        face->node = face->node != SP_NONE ? face->node : part->node;
+    }
     face->triangle = sp_leaf_row(leaf, SP_DISK_BVH_ROW_TRIANGLE)[lane];
     face->instance = walk->placement.instance;
-    face->node = walk->placement.node != SP_NONE ? walk->placement.node : part->node;
     face->mirrored = walk->placement.mirrored;
     return sp_query_admits(walk->options, face->traits);
 }

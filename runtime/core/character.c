@@ -11,8 +11,11 @@
 #define MAX_PUSHES 8   /* tries at getting out of an overlap */
 #define MAX_STRIDES 64 /* in one call; beyond this they lengthen, which is safe but rougher */
 
-/* Metres. What a step or a drop may be over its limit, as models are never exact. */
-#define LEEWAY 0.002f
+/* Metres. What a step or a drop may be over its limit, as models are never exact; and the more
+ * that it may be for each metre from the origin, which is twice what a sweep allows for rounding.
+ */
+#define LEAST_LEEWAY 0.002f
+#define LEEWAY_PER_METRE (4 * FLT_EPSILON)
 
 /* A move may lean this far into a wall, as a sine, and still count as running along it. */
 #define ALONG_WALL 1e-5f
@@ -25,6 +28,7 @@ typedef struct mover {
     const sp_character_options *options;
     float least_up;      /* of a walkable normal */
     float steepest_rise; /* of walkable ground, over a metre */
+    float leeway;
     sp_status status;
 } mover;
 
@@ -62,7 +66,7 @@ static bool advance(mover *self, sp_vec3 *feet, sp_vec3 move, sp_contact *contac
         /* Straight up out of the ground; and further each time, to work out of a narrow corner. */
         sp_vec3 out = is_walkable(self, contact->normal) ? sp_v3(0, 1 / contact->normal.y, 0)
                                                          : contact->normal;
-        float extra = push < 2 ? 0 : sp_min(contact->depth, LEEWAY) * (float)push / 2;
+        float extra = push < 2 ? 0 : sp_min(contact->depth, self->leeway) * (float)push / 2;
         *feet = sp_v3_add_scaled(*feet, out, contact->depth + extra);
     }
     *feet = sp_v3_add_scaled(*feet, move, contact->fraction);
@@ -143,13 +147,13 @@ static bool is_step_nose(mover *self, sp_vec3 feet, const sp_contact *contact, f
         sp_v3_scale(sp_v3_normalize(sideways(contact->normal)), -self->options->radius);
     for (size_t i = 0; i < sizeof radii_beyond / sizeof *radii_beyond; i++) {
         sp_vec3 above = sp_v3_add_scaled(sp_v3(nose.x, highest, nose.z), inward, radii_beyond[i]);
-        float depth = highest - nose.y + LEEWAY +
+        float depth = highest - nose.y + self->leeway +
                       self->steepest_rise * radii_beyond[i] * self->options->radius;
         sp_ray down = {.origin = above, .direction = {0, -1, 0}, .max_distance = depth};
         sp_hit tread;
         note_status(self, sp_raycast(self->pack, &down, query, &tread));
         if (tread.triangle == SP_NONE || fabsf(tread.normal.y) < self->least_up ||
-            (i > 0 && tread.position.y < nose.y - LEEWAY))
+            (i > 0 && tread.position.y < nose.y - self->leeway))
             continue;
         /* A face hidden inside a wall is no tread. */
         sp_ray across = sp_ray_between(sp_v3(feet.x, highest, feet.z), above);
@@ -201,7 +205,8 @@ static void drop(mover *self, sp_character *character, float distance, float hig
         earlier = contact.normal;
         /* Steep faces may leave only a way down that is gentle, or none. */
         bool gentle = -move.y <= self->steepest_rise * sp_v3_length(sideways(move));
-        if ((i > 0 && gentle) || (i == MAX_SLIDES - 1 && character->position.y > start - LEEWAY)) {
+        if ((i > 0 && gentle) ||
+            (i == MAX_SLIDES - 1 && character->position.y > start - self->leeway)) {
             stand_on(character, &contact, sp_v3(0, 1, 0));
             return;
         }
@@ -235,15 +240,16 @@ static void rise(mover *self, sp_character *character, float distance)
 static void settle(mover *self, sp_character *character, sp_vec3 from, sp_vec3 wanted, float level)
 {
     float length = sp_v3_length(wanted);
-    float fall = sp_max(self->options->step_height, self->steepest_rise * length) + LEEWAY;
+    float fall = sp_max(self->options->step_height, self->steepest_rise * length) + self->leeway;
     sp_character lowered = *character;
     drop(self, &lowered, sp_max(character->position.y - from.y, 0) + fall,
-         level + self->options->step_height + LEEWAY);
+         level + self->options->step_height + self->leeway);
     sp_vec3 slipped = sideways(sp_v3_sub(lowered.position, character->position));
-    bool gained = sp_v3_length(slipped) > LEEWAY &&
+    bool gained = sp_v3_length(slipped) > self->leeway &&
                   sp_v3_length(sideways(sp_v3_sub(lowered.position, from))) > length;
-    if (lowered.grounded && !gained &&
-        lowered.ground.position.y >= level - fall - self->options->radius * (1 - self->least_up))
+    /* On a slope the round foot touches above its lowest point, which is not a drop. */
+    float lowest = level - fall - self->options->radius * (1 - self->least_up);
+    if (lowered.grounded && !gained && lowered.ground.position.y >= lowest)
         *character = lowered;
     else
         character->grounded = false;
@@ -256,15 +262,15 @@ static void stride_on_ground(mover *self, sp_character *character, sp_vec3 wante
     const sp_vec3 up = {0, 1, 0};
     /* Perched on a step's nose, the round foot hangs below the level that it stands at. */
     float level = sp_clamp(before.ground.position.y, from.y, from.y + self->options->radius);
-    float highest = level + self->options->step_height + LEEWAY;
+    float highest = level + self->options->step_height + self->leeway;
     float wall = slide(self, &character->position, wanted,
                        is_walkable(self, before.ground_normal) ? before.ground_normal : up);
     settle(self, character, from, wanted, level);
 
     /* First just high enough for what was in the way, which fits under a low lintel. */
-    const float heights[2] = {wall + LEEWAY, highest};
+    const float heights[2] = {wall + self->leeway, highest};
     float whole = sp_v3_dot(wanted, wanted);
-    for (int i = wall + LEEWAY < highest ? 0 : 1; i < 2 && wall < INFINITY; i++) {
+    for (int i = wall + self->leeway < highest ? 0 : 1; i < 2 && wall < INFINITY; i++) {
         float progress = sp_v3_dot(sp_v3_sub(character->position, from), wanted);
         if (progress >= (1 - WORTHWHILE) * whole)
             break;
@@ -290,7 +296,8 @@ static void stride_in_air(mover *self, sp_character *character, sp_vec3 wanted, 
     if (climb > 0)
         rise(self, character, climb);
     else
-        drop(self, character, -climb, character->position.y + self->options->step_height + LEEWAY);
+        drop(self, character, -climb,
+             character->position.y + self->options->step_height + self->leeway);
 }
 
 static void stride(mover *self, sp_character *character, sp_vec3 wanted, float seconds)
@@ -300,7 +307,8 @@ static void stride(mover *self, sp_character *character, sp_vec3 wanted, float s
     } else if (!character->grounded && character->vertical_speed == 0) {
         /* It was just put here, or has just walked off an edge. */
         sp_character placed = *character;
-        drop(self, &placed, LEEWAY, placed.position.y + self->options->step_height + LEEWAY);
+        drop(self, &placed, self->leeway,
+             placed.position.y + self->options->step_height + self->leeway);
         if (placed.grounded)
             *character = placed;
     }
@@ -342,7 +350,12 @@ sp_status sp_character_move(const sp_pack *pack, sp_character *character, sp_vec
 
     float slope = sp_radians(options->max_slope);
     /* Just under the cosine, so that ground at exactly the limit is walkable. */
-    mover self = {pack, options, cosf(slope) * (1 - ALONG_WALL), tanf(slope), SP_OK};
+    mover self = {.pack = pack,
+                  .options = options,
+                  .least_up = cosf(slope) * (1 - ALONG_WALL),
+                  .steepest_rise = tanf(slope),
+                  .leeway = LEAST_LEEWAY +
+                            LEEWAY_PER_METRE * sp_v3_largest(sp_v3_abs(character->position))};
     /* Strides of half a radius feel every step and every hole that the capsule would. */
     int strides = (int)sp_clamp(ceilf(2 * sp_v3_length(wanted) / options->radius), 1, MAX_STRIDES);
     sp_character moved = *character;

@@ -127,6 +127,43 @@ static void search_instance(point_walk *state, const sp_disk_instance *record, u
     }
 }
 
+static void search_patch(point_walk *state, const near_search *search, const sp_field *field,
+                         sp_quad patch)
+{
+    uint32_t first_column = patch.x * SP_DISK_TERRAIN_PATCH;
+    uint32_t first_row = patch.z * SP_DISK_TERRAIN_PATCH;
+    uint32_t end_column = sp_min_u32(first_column + SP_DISK_TERRAIN_PATCH, field->last_column);
+    uint32_t end_row = sp_min_u32(first_row + SP_DISK_TERRAIN_PATCH, field->last_row);
+    for (uint32_t row = first_row; row < end_row; row++) {
+        for (uint32_t column = first_column; column < end_column; column++) {
+            sp_terrain_cell cell = sp_field_cell(field, column, row);
+            sp_disk_bvh_slot slots[2];
+            search_leaf(state, search, sp_leaf_of_cell(&cell, slots));
+        }
+    }
+}
+
+/* `search` is one in world space, and lends only its point and its padding. */
+static void search_terrain(point_walk *state, const near_search *search, const sp_field *field)
+{
+    sp_quad stack[3 * SP_TERRAIN_MAX_LEVELS + 1] = {{field->level_count - 1, 0, 0}};
+    for (uint32_t height = 1; height > 0;) {
+        sp_quad quad = stack[--height];
+        sp_box box = sp_field_box(field, quad, false);
+        if (distance_to_box(search, box) > state->walk.reach)
+            continue;
+        if (quad.level == 0)
+            search_patch(state, search, field, quad);
+        sp_vec3 center = sp_box_center(box);
+        uint32_t nearest =
+            (search->point.x > center.x ? 1u : 0) | (search->point.z > center.z ? 2u : 0);
+        for (uint32_t i = 4; quad.level > 0 && i-- > 0;) {
+            stack[height] = sp_quad_child(quad, i ^ nearest);
+            height += sp_field_has(field, stack[height]);
+        }
+    }
+}
+
 static void search_scene(point_walk *state)
 {
     sp_walk *walk = &state->walk;
@@ -149,6 +186,10 @@ static void search_scene(point_walk *state)
             break;
         search_instance(state, sp_state_instance(pack, changes, instance), instance);
     }
+
+    sp_field field;
+    if (sp_walk_enter_terrain(walk, &field))
+        search_terrain(state, &search, &field);
 }
 
 sp_status sp_closest_point(const sp_pack *pack, sp_vec3 point, float max_distance,

@@ -3,13 +3,14 @@
 #define SP_CORE_QUERY_H
 
 #include "runtime/core/pack.h"
+#include "runtime/core/terrain.h"
 #include "runtime/core/vec.h"
 
 /* The sections that a ray, a sweep or a walk reads, for a stage's list. Full hits also point into
  * STRINGS. */
 #define SP_QUERY_READS                                                                             \
     SP_SECTION_BVH_TREES, SP_SECTION_BVH_NODES, SP_SECTION_BVH_SLOTS, SP_SECTION_BVH_PARTS,        \
-        SP_SECTION_TRAITS, SP_SECTION_INSTANCES
+        SP_SECTION_TRAITS, SP_SECTION_INSTANCES, SP_TERRAIN_READS
 
 /* The caller's options, or the defaults for NULL. NULL if their size is not one we know. */
 const sp_query_options *sp_query_resolve(const sp_query_options *options);
@@ -36,8 +37,8 @@ typedef struct sp_face {
 typedef bool sp_face_visitor(void *context, const sp_face *face);
 typedef bool sp_face_pair_visitor(void *context, const sp_face *a, const sp_face *b);
 
-/* Visits, once each and in world space, the triangles whose bounds touch `box` and that `options`
- * (which may be NULL) admit by state, instance, traits and layers. */
+/* Visits, once each and in world space, the triangles that touch `box`, and perhaps others whose
+ * bounds do, if `options` (which may be NULL) admit them by state, instance, traits and layers. */
 sp_status sp_walk_box(const sp_pack *pack, const sp_query_options *options, sp_box box,
                       sp_face_visitor *visit, void *context);
 

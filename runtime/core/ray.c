@@ -13,9 +13,7 @@
 
 /* Where the ray passes through a triangle. */
 typedef struct piercing {
-    sp_face face; /* without its corners */
-    sp_leaf leaf;
-    uint32_t lane;
+    sp_face face;         /* with its corners in its mesh's space */
     const float *inverse; /* of its instance's transform, or NULL */
     float distance;
     double weights[2], whole; /* the second and third corners' shares, not yet divided */
@@ -61,8 +59,7 @@ SP_INLINE bool pierce(sp_walk *walk, sp_leaf leaf, uint32_t lane, piercing *foun
         second * whole < 0 || third * whole < 0 ||
         !sp_walk_identify(walk, leaf, lane, &found->face))
         return false;
-    found->leaf = leaf;
-    found->lane = lane;
+    sp_leaf_corners(leaf, lane, found->face.corners);
     found->inverse = walk->placement.inverse;
     found->distance = distance;
     found->weights[0] = second;
@@ -81,9 +78,7 @@ static void describe_piercing(const sp_walk *walk, const piercing *found, sp_hit
     } else {
         sp_hit_identify(walk->pack, &found->face, hit);
         hit->position = sp_v3_add_scaled(walk->line.origin, walk->line.direction, found->distance);
-        sp_vec3 corners[3];
-        sp_leaf_corners(found->leaf, found->lane, corners);
-        hit->normal = sp_triangle_normal(corners);
+        hit->normal = sp_triangle_normal(found->face.corners);
         if (found->inverse) {
             sp_transform inverse = sp_transform_load(found->inverse);
             hit->normal = sp_v3_normalize(sp_transform_normal(&inverse, hit->normal));

@@ -10,15 +10,15 @@
 
 #include "runtime/core/triangle.h"
 
-/* A shape that already lies a slop deep may sink this many slops more in one move, or rounding in a
- * move along the surface would stop it. */
-#define SP_SINK_ALLOWANCE 0.125
+/* In slops: the least that a move must go against a normal to be stopped by it. Rounding leaves
+ * less in a move that was turned to run along a surface, so that surface never stops it again. */
+#define SP_LEAST_APPROACH 0.125
 
 typedef struct sp_body {
     sp_wide half_axes[3];
     sp_wide faces[3]; /* a box's unit normals */
     sp_wide move;
-    double radius; /* at least two slops, so that the thinnest shape cannot pass through */
+    double radius; /* at least three slops, so that the thinnest shape cannot pass through */
     double slop;
 } sp_body;
 
@@ -35,9 +35,20 @@ static inline bool sp_touch_overlaps(const sp_body *body, const sp_touch *touch)
     return touch->gap < -2 * body->slop;
 }
 
+/* The gap that a move must close to, to be stopped, along a direction where it starts at `gap`. */
+static inline double sp_stopping_gap(const sp_body *body, double gap)
+{
+    if (gap < -2 * body->slop)
+        return -body->slop;
+    return sp_min_wide(-body->slop, gap - SP_LEAST_APPROACH * body->slop);
+}
+
 /* Whether the body overlaps the facet at the start, or is stopped by it at a fraction of no more
  * than `limit`. A sphere is a capsule with no length. */
 bool sp_capsule_touch(const sp_body *body, const sp_facet *facet, double limit, sp_touch *touch);
 bool sp_box_touch(const sp_body *body, const sp_facet *facet, double limit, sp_touch *touch);
+
+/* Fills in a box's faces from its half axes, first giving a direction to any that is zero. */
+void sp_box_prepare(sp_body *body);
 
 #endif

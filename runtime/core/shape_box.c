@@ -8,6 +8,27 @@
 #define BOX_AXES 13
 #define BOX_CLIPPED_CORNERS 9 /* each of six planes can add one to a triangle */
 
+#define BOX_THINNEST 1e-9 /* metres: far below any slop */
+
+void sp_box_prepare(sp_body *body)
+{
+    sp_wide *axes = body->half_axes;
+    for (int i = 0; i < 3; i++) {
+        if (sp_wide_dot(axes[i], axes[i]) > 0)
+            continue;
+        sp_wide others[2] = {axes[(i + 1) % 3], axes[(i + 2) % 3]};
+        sp_wide across = sp_wide_normalize(sp_wide_cross(others[0], others[1]));
+        if (sp_wide_dot(across, across) == 0) {
+            sp_vec3 along = sp_narrow(sp_wide_normalize(sp_wide_add(others[0], others[1])));
+            across =
+                sp_v3_length(along) > 0 ? sp_widen(sp_v3_perpendicular(along)) : (sp_wide){1, 0, 0};
+        }
+        axes[i] = sp_wide_scale(across, BOX_THINNEST);
+    }
+    for (int i = 0; i < 3; i++)
+        body->faces[i] = sp_wide_normalize(sp_wide_cross(axes[(i + 1) % 3], axes[(i + 2) % 3]));
+}
+
 /* The shadows on one axis. The box overlaps while its centre is between `low` and `high`. */
 typedef struct shadow {
     sp_wide axis;
@@ -112,7 +133,8 @@ static void choose_box_normal(const sp_body *body, const shadow *shadows, int co
         double ahead = on->low - on->speed * touch->fraction;
         double gap = swept ? ahead : shadow_gap(on, 0);
         double preference = i == 0 ? 2 * body->slop : 0;
-        if (gap + preference > widest && (!swept || on->speed > 0)) {
+        if (gap + preference > widest &&
+            (!swept || on->speed >= SP_LEAST_APPROACH * body->slop / 2)) {
             widest = gap + preference;
             touch->normal = sp_wide_scale(on->axis, gap == ahead ? -1 : 1);
             touch->gap = gap;
@@ -134,17 +156,15 @@ bool sp_box_touch(const sp_body *body, const sp_facet *facet, double limit, sp_t
             continue;
         shadow *on = &shadows[count++];
         *on = cast_shadow(body, facet, axis);
-        if (!overlap_times(on, body->slop, sunk_times) ||
+        double start_gap = shadow_gap(on, 0);
+        if (!overlap_times(on, -sp_stopping_gap(body, start_gap), sunk_times) ||
             !overlap_times(on, -body->slop, near_times) || near_times[0] > limit)
             return false;
-        gap = sp_max_wide(gap, shadow_gap(on, 0));
+        gap = sp_max_wide(gap, start_gap);
     }
 
     *touch = (sp_touch){.fraction = near_times[0], .gap = gap};
     bool swept = !sp_touch_overlaps(body, touch);
-    for (int i = 0; swept && gap < -body->slop && i < count; i++)
-        if (!overlap_times(&shadows[i], SP_SINK_ALLOWANCE * body->slop - gap, sunk_times))
-            return false;
     choose_box_normal(body, shadows, count, swept, touch);
     if (swept)
         touch->gap = sp_max_wide(touch->gap, -2 * body->slop);

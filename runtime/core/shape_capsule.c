@@ -77,14 +77,14 @@ bool sp_capsule_touch(const sp_body *body, const sp_facet *facet, double limit, 
     /* The plane is met first: that dismisses most triangles, and is a head start on the rest. */
     plane_gap plane = capsule_over_plane(body, facet, 0);
     double closing = -sp_wide_dot(body->move, plane.normal);
-    if (plane.gap - sp_max_wide(closing, 0) > -body->slop ||
+    if (plane.gap - sp_max_wide(closing, 0) > sp_stopping_gap(body, plane.gap) ||
         plane.gap - sp_max_wide(closing, 0) * limit > body->slop)
         return false;
     *touch =
         capsule_at(body, facet, plane.gap > body->slop ? (plane.gap - body->slop) / closing : 0);
 
     if (!sp_touch_overlaps(body, touch)) {
-        double sunk = sp_min_wide(-body->slop, touch->gap - SP_SINK_ALLOWANCE * body->slop);
+        double sunk = sp_stopping_gap(body, touch->gap);
         if (!close_gap(body, facet, body->slop, limit, touch) ||
             !sinks_to(body, facet, sunk, *touch))
             return false;
@@ -93,8 +93,9 @@ bool sp_capsule_touch(const sp_body *body, const sp_facet *facet, double limit, 
     /* An edge that the capsule meets no sooner than its plane is, as likely as not, an inner one.
      */
     plane = capsule_over_plane(body, facet, touch->fraction);
-    touch->on_face = touch->gap - plane.gap <= 2 * body->slop &&
-                     (sp_touch_overlaps(body, touch) || sp_wide_dot(body->move, plane.normal) < 0);
+    bool approaches = -sp_wide_dot(body->move, plane.normal) >= SP_LEAST_APPROACH * body->slop;
+    touch->on_face =
+        touch->gap - plane.gap <= 2 * body->slop && (approaches || sp_touch_overlaps(body, touch));
     if (touch->on_face)
         touch->normal = plane.normal;
     return true;

@@ -10,8 +10,8 @@
 #define SLOP_PER_METRE (2 * FLT_EPSILON)
 #define LEAST_SLOP 1e-5f
 
-/* How many faces of an overlap can vouch for the edges that lie in their planes. */
-#define MAX_VOUCHING_FACES 16u
+/* How many faces of an overlap can cover other contacts. */
+#define MAX_COVERING_FACES 16u
 
 typedef struct shape_walk {
     sp_walk walk;
@@ -66,15 +66,14 @@ static bool begin_shape_walk(shape_walk *state, const sp_shape *shape, sp_vec3 m
         !sp_v3_finite(sp_v3_add(farthest, sp_v3_abs(move))))
         return false;
 
-    for (int i = 0; i < 3 && state->is_box; i++)
-        body->faces[i] = sp_wide_normalize(
-            sp_wide_cross(body->half_axes[(i + 1) % 3], body->half_axes[(i + 2) % 3]));
+    if (state->is_box)
+        sp_box_prepare(body);
     float slop = LEAST_SLOP + SLOP_PER_METRE * sp_v3_largest(farthest);
     body->slop = slop;
-    body->radius = sp_max(radius, 2 * slop);
+    body->radius = sp_max(radius, 3 * slop);
     body->move = sp_widen(move);
     state->length = sqrt(sp_wide_dot(body->move, body->move));
-    state->walk.line = (sp_line){shape->center, move, sp_v3_add(margin, sp_v3_splat(3 * slop))};
+    state->walk.line = (sp_line){shape->center, move, sp_v3_add(margin, sp_v3_splat(4 * slop))};
     return true;
 }
 
@@ -187,28 +186,36 @@ static bool contact_is_on_face(const sp_contact *contact)
                        sp_v3_scale(contact->hit.normal, contact->hit.back ? -1 : 1));
 }
 
-/* A shape sunk in a flat floor also reaches the edges of the triangles around the one under it, and
- * their normals lean. A contact on an edge that lies in the plane of a deeper face contact takes
- * that face's normal and depth instead. Returns whether any did. */
+/* Whether a deeper contact, on a face, covers this one: it is on an edge that lies in that face's
+ * plane, or is buried behind the plane, as the hidden side of a module is. */
+static bool contact_is_covered(const sp_contact *contact, const sp_contact *face, float slop)
+{
+    float height = sp_v3_dot(sp_v3_sub(contact->hit.position, face->hit.position), face->normal);
+    return height <= (contact_is_on_face(contact) ? -2 : 2) * slop;
+}
+
+/* A shape sunk in a flat floor also reaches the triangles around the one under it, and at their
+ * edges the normals lean. Gives each covered contact the normal and depth of the one that covers
+ * it, and returns whether there were any. */
 static bool level_inner_edges(sp_contact *contacts, uint32_t count, float slop)
 {
-    const sp_contact *faces[MAX_VOUCHING_FACES];
+    const sp_contact *faces[MAX_COVERING_FACES];
     uint32_t face_count = 0;
     bool changed = false;
     for (sp_contact *contact = contacts; contact < contacts + count; contact++) {
-        const sp_contact *level = NULL;
-        for (uint32_t i = 0; i < face_count && !level; i++) {
-            sp_vec3 offset = sp_v3_sub(contact->hit.position, faces[i]->hit.position);
-            if (fabsf(sp_v3_dot(offset, faces[i]->normal)) <= 2 * slop)
-                level = faces[i];
+        bool is_new = contact_is_on_face(contact);
+        for (uint32_t i = 0; i < face_count; i++) {
+            is_new &= !sp_v3_equal(contact->normal, faces[i]->normal);
+            if (contact_is_covered(contact, faces[i], slop)) {
+                contact->normal = faces[i]->normal;
+                contact->depth = faces[i]->depth;
+                changed = true;
+                is_new = false;
+                break;
+            }
         }
-        if (!level && face_count < MAX_VOUCHING_FACES && contact_is_on_face(contact)) {
+        if (is_new && face_count < MAX_COVERING_FACES)
             faces[face_count++] = contact;
-        } else if (level && !contact_is_on_face(contact)) {
-            contact->normal = level->normal;
-            contact->depth = level->depth;
-            changed = true;
-        }
     }
     return changed;
 }

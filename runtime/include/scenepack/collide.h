@@ -3,11 +3,11 @@
 /* A point on a level-0 triangle, in world space. Nothing was found if `triangle` is SP_NONE. */
 typedef struct sp_hit {
     float distance;
-    uint32_t triangle; /* in SP_GEOMETRY_BASE */
-    uint32_t instance;
-    uint32_t traits; /* SP_TRAIT_* */
-    float u, v;      /* the weights of its second and third corners; the first has 1 - u - v */
-    bool back;       /* the query met it from behind */
+    uint32_t triangle; /* in SP_GEOMETRY_BASE, or in the terrain */
+    uint32_t instance; /* or SP_TERRAIN */
+    uint32_t traits;   /* SP_TRAIT_* */
+    float u, v;        /* the weights of its second and third corners; the first has 1 - u - v */
+    bool back;         /* the query met it from behind */
     uint8_t reserved_bytes[3];
     /* SP_QUERY_BRIEF leaves the rest unset. */
     uint32_t node; /* the one it came from, merged or not */
@@ -139,8 +139,8 @@ typedef struct sp_triangle {
     const char *surface;
 } sp_triangle;
 
-/* Lists, once each, the triangles whose bounds touch `box`. Sides and the filter do not apply. With
- * SP_ERR_FULL, `count` is the number needed. */
+/* Lists, once each, the triangles that touch `box`, and perhaps others whose bounds do. Sides and
+ * the filter do not apply. With SP_ERR_FULL, `count` is the number needed. */
 SP_API sp_status sp_collect_triangles(const sp_pack *pack, sp_box box,
                                       const sp_query_options *options, sp_triangle *triangles,
                                       uint32_t capacity, uint32_t *count);
