@@ -1,7 +1,8 @@
 /* The order of the stages, and what each one's result depends on.
  *
  * A stage's key covers the sections that it reads, its own settings and whatever else it is handed,
- * all by content. So a change reaches only the stages whose input it really alters. */
+ * all by content. So a change reaches only the stages whose input it really alters. A stage is
+ * shown only the sections that it says it reads, so its key cannot miss one. */
 #include "tools/scenec/compile.h"
 
 #include "tools/common/option.h"
@@ -163,18 +164,18 @@ static sp_result run_through_cache(sp_compile *compile, const stage *step, stage
 {
     sp_build *build = compile->build;
     sp_key key = stage_key(compile, step);
-    *cached = sp_memo_replay_stage(build, compile->cache, key, &compile->model);
+    *cached = sp_memo_replay_stage(build, compile->cache, key, call.model);
     if (*cached)
         return SP_DONE;
 
     sp_keys entries = {0};
     sp_work_store store = {compile->cache, key, compile->shard, compile->shard_count, &entries};
     call.store = &store;
-    sp_memo_mark mark = sp_memo_begin(build, &compile->model);
+    sp_memo_mark mark = sp_memo_begin(build, call.model);
     SP_TRY(step->run(&call));
     if (step->sharded && compile->shard_count > 0)
         return SP_DONE;
-    sp_memo_store_stage(build, compile->cache, key, &mark, &compile->model);
+    sp_memo_store_stage(build, compile->cache, key, &mark, call.model);
     /* The whole stands in for its pieces. */
     for (size_t i = 0; i < entries.count && !compile->cache->trouble; i++)
         sp_cache_forget(compile->cache, entries.items[i], &build->scratch);
@@ -187,6 +188,25 @@ static void add_timing(sp_compile *compile, const char *name, double started, bo
         (sp_timing){name, sp_os_seconds() - started, cached};
 }
 
+static sp_result run_on_its_sections(sp_compile *compile, const stage *step, stage_call call,
+                                     bool *cached)
+{
+    sp_build *build = compile->build;
+    sp_model shown = {0};
+    memcpy(shown.origin, compile->model.origin, sizeof shown.origin);
+    for (const uint32_t *kind = step->reads; *kind; kind++)
+        if (sp_model_find(&compile->model, *kind))
+            sp_model_put_section(build, &shown, sp_model_find(&compile->model, *kind));
+    call.model = &shown;
+    SP_TRY(compile->cache ? run_through_cache(compile, step, call, cached) : step->run(&call));
+
+    for (const uint32_t *kind = step->reads; *kind; kind++) /* it may have removed some */
+        sp_model_put(build, &compile->model, *kind, NULL, 0);
+    for (size_t i = 0; i < shown.sections.count; i++)
+        sp_model_put_section(build, &compile->model, &shown.sections.items[i]);
+    return SP_DONE;
+}
+
 static sp_result run_stage(sp_compile *compile, const stage *step)
 {
     double started = sp_os_seconds();
@@ -194,8 +214,7 @@ static sp_result run_stage(sp_compile *compile, const stage *step)
                        &compile->draft, &compile->model,    NULL};
     bool cached = false;
     sp_progress(compile->build, step->name, 0, 1);
-    SP_TRY(compile->cache && step->reads ? run_through_cache(compile, step, call, &cached)
-                                         : step->run(&call));
+    SP_TRY(step->reads ? run_on_its_sections(compile, step, call, &cached) : step->run(&call));
     add_timing(compile, step->name, started, cached);
     return SP_DONE;
 }
