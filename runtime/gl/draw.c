@@ -3,13 +3,6 @@
 
 #include <string.h>
 
-static const char sky_vertex_source[] = {
-#include "shaders/sky.vert.inc"
-};
-static const char sky_fragment_source[] = {
-#include "shaders/sky.frag.inc"
-};
-
 sp_gl_options sp_gl_defaults(void)
 {
     return (sp_gl_options){.size = sizeof(sp_gl_options),
@@ -58,24 +51,13 @@ static sp_status draw_outlined(const sp_gl_frame *frame)
     return status;
 }
 
-/* One triangle over the whole picture, at the far plane. */
 static sp_status draw_sky(const sp_gl_frame *frame)
 {
-    const GladGLContext *gl = frame->gl;
-    sp_gl_renderer *renderer = frame->scene->renderer;
     if (frame->options.mode != SP_GL_LIT)
         return SP_OK;
-    if (!sp_gl_use_program(renderer, sky_vertex_source, sky_fragment_source,
-                           sp_gl_radiance_features(frame)))
-        return SP_ERR_GRAPHICS;
     set_blending(frame, false);
-    gl->DepthMask(GL_FALSE);
-    gl->Disable(GL_CULL_FACE);
-    gl->Disable(GL_SAMPLE_ALPHA_TO_COVERAGE);
-    gl->BindVertexArray(renderer->no_vertices);
-    gl->DrawArrays(GL_TRIANGLES, 0, 3);
-    frame->scene->prepared.stats.draws++;
-    return SP_OK;
+    frame->gl->DepthMask(GL_FALSE);
+    return sp_gl_draw_sky(frame);
 }
 
 static sp_status draw_blended(const sp_gl_frame *frame)
@@ -84,7 +66,8 @@ static sp_status draw_blended(const sp_gl_frame *frame)
     if (frame->options.mode == SP_GL_DEPTH)
         return SP_OK;
     set_blending(frame, true);
-    return sp_gl_draw_batches(frame, list->first_blended, list->batch_count);
+    sp_status status = sp_gl_draw_batches(frame, list->first_blended, list->batch_count);
+    return status == SP_OK && frame->options.mode == SP_GL_LIT ? sp_gl_draw_particles(frame) : status;
 }
 
 static sp_status draw_passes(const sp_gl_frame *frame)

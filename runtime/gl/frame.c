@@ -27,8 +27,11 @@ typedef struct frame_block {
     int32_t clip_plane_count;
     float sky_turn[2];
     float texel_size[2];
+    sp_vec3 fog_color;
+    uint32_t fog_kind;
+    float fog_start, fog_end, fog_density, fog_thinning, fog_depth;
     float fill; /* in lux */
-    float padding[3];
+    float padding[2];
     sp_plane clip_planes[SP_MAX_CLIP_PLANES];
     float page_scales[SP_GL_MAX_PAGES];
     sp_gl_lamp lamps[SP_GL_MAX_LAMPS];
@@ -112,17 +115,32 @@ static void describe_light(const sp_gl_frame *frame, frame_block *block)
     memcpy(block->texel_size, lighting->texel_size, sizeof block->texel_size);
     memcpy(block->page_scales, lighting->page_scales, sizeof block->page_scales);
 
-    float plain[3];
-    sp_sky_radiance(frame->scene->pack, sp_v3(0, 1, 0), plain);
-    block->sky_color = lighting->sky_map ? sp_v3_splat(lighting->sky.scale) : sp_v3_load(plain);
-    block->sky_turn[0] = 1;
-
     block->lamp_count = (int32_t)lighting->lamp_count;
     for (uint32_t i = 0; i < lighting->lamp_count; i++) {
         sp_gl_lamp lamp = lighting->lamps[i];
         lamp.position = sp_v3_add_scaled(lamp.position, frame->view->eye, -lamp.is_local);
         block->lamps[i] = lamp;
     }
+}
+
+static void describe_air(const sp_gl_frame *frame, frame_block *block)
+{
+    const sp_gl_sky *sky = &frame->scene->sky;
+    const sp_atmosphere *air = &sky->atmosphere;
+    float plain[3];
+    sp_sky_radiance(frame->scene->pack, sp_v3(0, 1, 0), plain);
+    block->sky_color = sky->map ? sp_v3_splat(sky->source.scale) : sp_v3_load(plain);
+    float angle = sp_radians((float)fmod(air->sky_rotation * frame->options.seconds, 360));
+    block->sky_turn[0] = cosf(angle);
+    block->sky_turn[1] = sinf(angle);
+
+    block->fog_color = sp_v3_load(air->flags & SP_FOG_OWN_COLOR ? air->color : plain);
+    block->fog_kind = air->fog;
+    block->fog_start = air->start;
+    block->fog_end = air->end;
+    block->fog_density = air->density;
+    block->fog_thinning = air->fog == SP_FOG_HEIGHT ? 1 / air->falloff : 0;
+    block->fog_depth = (air->height - frame->view->eye.y) * block->fog_thinning;
 }
 
 void sp_gl_frame_begin(const sp_gl_frame *frame)
@@ -132,20 +150,34 @@ void sp_gl_frame_begin(const sp_gl_frame *frame)
     frame_block block = {0};
     describe_view(frame, &block);
     describe_light(frame, &block);
+    describe_air(frame, &block);
     gl->BindBufferBase(GL_UNIFORM_BUFFER, SP_GL_BLOCK_FRAME, scene->renderer->frame_buffer);
     gl->BufferData(GL_UNIFORM_BUFFER, sizeof block, &block, GL_STREAM_DRAW);
 
-    sp_gl_bind_texture(gl, SP_GL_UNIT_SKY, scene->lighting.sky_map);
+    sp_gl_bind_texture(gl, SP_GL_UNIT_SKY, scene->sky.map);
+    sp_gl_bind_texture(gl, SP_GL_UNIT_HAZE, scene->sky.haze);
     sp_gl_bind_texture(gl, SP_GL_UNIT_LIGHTMAP, scene->lighting.lightmap);
     sp_gl_bind_texture(gl, SP_GL_UNIT_DIRECTIONS, scene->lighting.directions);
-    sp_gl_bind_texture(gl, SP_GL_UNIT_INSTANCES, scene->prepared.instance_texture);
+    sp_gl_bind_texture(gl, SP_GL_UNIT_INSTANCES, scene->prepared.instances.texture);
     gl->Enable(GL_TEXTURE_CUBE_MAP_SEAMLESS);
 }
 
 uint32_t sp_gl_radiance_features(const sp_gl_frame *frame)
 {
+    const sp_gl_sky *sky = &frame->scene->sky;
     uint32_t flags = frame->options.flags;
     return (flags & SP_GL_TONE_MAP ? SP_GL_HAS_TONE_MAP : 0u) |
            (flags & SP_GL_ENCODE_SRGB ? SP_GL_HAS_ENCODE_SRGB : 0u) |
-           (frame->scene->lighting.sky_map ? SP_GL_HAS_SKY_MAP : 0u);
+           (sky->map ? SP_GL_HAS_SKY_MAP : 0u) | (sky->haze ? SP_GL_HAS_HAZE_MAP : 0u) |
+           (sky->atmosphere.fog != SP_FOG_NONE ? SP_GL_HAS_FOG : 0u);
+}
+
+void sp_gl_draw_made_up(const sp_gl_frame *frame, uint32_t first, uint32_t count)
+{
+    const GladGLContext *gl = frame->gl;
+    gl->Disable(GL_CULL_FACE);
+    gl->Disable(GL_SAMPLE_ALPHA_TO_COVERAGE);
+    gl->BindVertexArray(frame->scene->renderer->no_vertices);
+    gl->DrawArrays(GL_TRIANGLES, (GLint)first, (GLsizei)count);
+    frame->scene->prepared.stats.draws++;
 }

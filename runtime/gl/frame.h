@@ -21,6 +21,9 @@ void sp_gl_frame_begin(const sp_gl_frame *frame);
 /* The features that the frame gives to whatever shows radiance: fog, tone mapping and the like. */
 uint32_t sp_gl_radiance_features(const sp_gl_frame *frame);
 
+/* Draws triangles whose shader makes up its vertices from gl_VertexID, from both sides. */
+void sp_gl_draw_made_up(const sp_gl_frame *frame, uint32_t first, uint32_t count);
+
 /* Triangles that are shaded by shaders/surface.frag. */
 typedef struct sp_gl_surface {
     const char *vertex; /* a shader that sets the varyings of shaders/common.glsl */
@@ -40,5 +43,9 @@ const sp_gl_program *sp_gl_use_surface(const sp_gl_frame *frame, const sp_gl_sur
 sp_status sp_gl_draw_batches(const sp_gl_frame *frame, uint32_t first, uint32_t end);
 
 sp_status sp_gl_draw_terrain(const sp_gl_frame *frame);
+sp_status sp_gl_draw_sky(const sp_gl_frame *frame);
+
+/* It takes over the unit of the instances, so it comes last. */
+sp_status sp_gl_draw_particles(const sp_gl_frame *frame);
 
 #endif

@@ -1,4 +1,4 @@
-/* The three sources of a scene's light: lightmaps and the sky, which are uploaded; probes, which
+/* The three sources of a scene's light: lightmaps, which are uploaded; probes, which
  * are looked up for each instance; and lamps that were not baked, which are chosen for each view.
  */
 #include "runtime/gl/scene.h"
@@ -14,14 +14,7 @@
 /* The least gap between the cosines of a spot's two angles, as in sp_light_incident. */
 #define SHARPEST_CONE 1e-4f
 
-/* Gets a light whose direct part is the renderer's to add. */
-static bool get_lamp(const sp_gl_scene *scene, uint32_t index, sp_light *light)
-{
-    return sp_light_get(scene->pack, index, light) == SP_OK &&
-           (light->bake != SP_BAKE_ALL || !scene->lighting.baked);
-}
-
-/* ---- Lightmaps and the sky ---- */
+/* ---- Lightmaps ---- */
 
 static sp_status upload_lightmap(sp_gl_scene *scene, const sp_lightmap *map)
 {
@@ -50,31 +43,15 @@ static sp_status upload_lightmap(sp_gl_scene *scene, const sp_lightmap *map)
     return SP_OK;
 }
 
-static void upload_sky(sp_gl_scene *scene)
-{
-    const GladGLContext *gl = &scene->renderer->gl;
-    sp_sky *sky = &scene->lighting.sky;
-    if (sp_sky_get(scene->pack, sky) != SP_OK)
-        *sky = (sp_sky){0};
-    if (sky->side <= 1 || sky->side > (uint32_t)scene->renderer->max_texture_side)
-        return;
-    scene->lighting.sky_map = sp_gl_make_texture(gl, SP_GL_UNIT_SKY);
-    GLsizei side = (GLsizei)sky->side;
-    size_t face_texels = (size_t)sky->side * sky->side;
-    for (GLenum face = 0; face < 6; face++)
-        gl->TexImage2D(GL_TEXTURE_CUBE_MAP_POSITIVE_X + face, 0, GL_RGB9_E5, side, side, 0, GL_RGB,
-                       GL_UNSIGNED_INT_5_9_9_9_REV, sky->texels + face * face_texels);
-}
-
 /* In lux: the baked light, or else the sky's, and the unbaked lights as they reach the middle. */
 static float typical_irradiance(const sp_gl_scene *scene, float baked)
 {
-    float total = baked > 0 ? baked : sp_v3_largest(sp_v3_load(scene->lighting.sky.light.terms[0]));
+    float total = baked > 0 ? baked : sp_v3_largest(sp_v3_load(scene->sky.source.light.terms[0]));
     sp_vec3 middle = sp_box_center(scene->info.bounds);
     float radius = sp_v3_length(sp_box_extent(scene->info.bounds)) / 2;
     for (uint32_t i = 0; i < scene->info.light_count; i++) {
         sp_light light;
-        if (!get_lamp(scene, i, &light))
+        if (!sp_gl_lamp_get(scene, NULL, i, &light))
             continue;
         float distance = sp_max(sp_v3_distance(light.position, middle), radius / 2);
         /* A surface at a random angle to a light that it faces gets half. */
@@ -142,7 +119,6 @@ sp_status sp_gl_lighting_upload(sp_gl_scene *scene)
     if (!lighting->meshes || !lighting->probe_lights)
         return SP_ERR_GRAPHICS;
     survey_meshes(scene);
-    upload_sky(scene);
     sp_lightmap map;
     sp_status status = sp_lightmap_get(scene->pack, &map);
     lighting->baked = status == SP_OK || sp_probe_count(scene->pack) > 0;
@@ -156,8 +132,8 @@ sp_status sp_gl_lighting_upload(sp_gl_scene *scene)
 void sp_gl_lighting_free(sp_gl_scene *scene)
 {
     sp_gl_lighting *lighting = &scene->lighting;
-    const GLuint textures[] = {lighting->lightmap, lighting->directions, lighting->sky_map};
-    scene->renderer->gl.DeleteTextures(3, textures);
+    const GLuint textures[] = {lighting->lightmap, lighting->directions};
+    scene->renderer->gl.DeleteTextures(2, textures);
     free(lighting->meshes);
     free(lighting->probe_lights);
 }
@@ -169,7 +145,7 @@ const sp_harmonics *sp_gl_probe_light_of(sp_gl_scene *scene, const sp_draw_insta
 {
     if (drawn->instance == SP_TERRAIN && region->page == SP_NONE) {
         *features |= SP_GL_HAS_HARMONICS;
-        return &scene->lighting.sky.light;
+        return &scene->sky.source.light;
     }
     sp_instance instance;
     sp_mesh mesh;
@@ -210,6 +186,12 @@ static bool follow_node(const sp_pack *pack, const sp_state *state, sp_light *li
     return pose.flags & SP_POSE_ON;
 }
 
+bool sp_gl_lamp_get(const sp_gl_scene *scene, const sp_state *state, uint32_t index, sp_light *light)
+{
+    return sp_light_get(scene->pack, index, light) == SP_OK && light->bake != SP_BAKE_ALL &&
+           follow_node(scene->pack, state, light);
+}
+
 static sp_gl_lamp make_lamp(const sp_light *light, sp_vec3 eye)
 {
     float nearest = sp_max(light->radius, NEAREST_LAMP);
@@ -245,7 +227,7 @@ void sp_gl_choose_lamps(sp_gl_scene *scene, const sp_state *state, sp_vec3 eye)
     lighting->lamp_count = 0;
     for (uint32_t i = 0; i < scene->info.light_count; i++) {
         sp_light light;
-        if (!get_lamp(scene, i, &light) || !follow_node(scene->pack, state, &light))
+        if (!sp_gl_lamp_get(scene, state, i, &light))
             continue;
         sp_gl_lamp lamp = make_lamp(&light, eye);
         if (lighting->lamp_count < SP_GL_MAX_LAMPS) {

@@ -45,9 +45,13 @@ static GLenum internal_format(const sp_texture *texture)
 }
 
 /* Mips that are too large for the driver are left out. */
-static sp_status upload_texture(sp_gl_scene *scene, uint32_t index)
+sp_status sp_gl_texture_upload(sp_gl_scene *scene, uint32_t index)
 {
     const GladGLContext *gl = &scene->renderer->gl;
+    if (index >= scene->materials.texture_count)
+        return SP_ERR_CORRUPT;
+    if (scene->materials.textures[index])
+        return SP_OK;
     sp_texture texture;
     sp_status status = sp_texture_get(scene->pack, index, &texture);
     if (status != SP_OK)
@@ -84,16 +88,18 @@ static sp_status add_map(sp_gl_scene *scene, const sp_map *map, GLuint unit,
     const sp_gl_materials *all = &scene->materials;
     if (map->texture == SP_NONE)
         return SP_OK;
-    if (map->texture >= all->texture_count || map->wrap[0] >= SP_GL_WRAP_COUNT ||
+    if (map->wrap[0] >= SP_GL_WRAP_COUNT ||
         map->wrap[1] >= SP_GL_WRAP_COUNT)
         return SP_ERR_CORRUPT;
-    sp_status status = all->textures[map->texture] ? SP_OK : upload_texture(scene, map->texture);
+    sp_status status = sp_gl_texture_upload(scene, map->texture);
+    if (status != SP_OK)
+        return status;
     material->textures[unit] = all->textures[map->texture];
     material->samplers[unit] =
         scene->renderer->samplers[map->wrap[0]][map->wrap[1]][map->nearest != 0];
     if (material->textures[unit])
         material->features |= drawn_maps[unit].feature;
-    return status;
+    return SP_OK;
 }
 
 static sp_status upload_material(sp_gl_scene *scene, uint32_t index)

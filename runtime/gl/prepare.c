@@ -8,9 +8,7 @@
 
 #include <stdlib.h>
 
-/* As shaders/vertex.glsl reads it. Numbers are floats, which count exactly up to this many texels.
- */
-#define MAX_TEXELS (1u << 24)
+/* As shaders/vertex.glsl reads it. */
 typedef struct record {
     sp_transform transform;
     float region_scale, region_offset[2];
@@ -25,12 +23,8 @@ sp_status sp_gl_prepared_init(sp_gl_scene *scene)
 {
     const GladGLContext *gl = &scene->renderer->gl;
     sp_gl_prepared *prepared = &scene->prepared;
-    prepared->instance_buffer = sp_gl_make_buffer(gl, GL_TEXTURE_BUFFER, NULL, sizeof(record));
+    sp_gl_texel_buffer_init(gl, &prepared->instances);
     gl->GenBuffers(1, &prepared->index_buffer);
-    gl->GenTextures(1, &prepared->instance_texture);
-    sp_gl_bind_texture(gl, SP_GL_UNIT_INSTANCES, prepared->instance_texture);
-    gl->TexBuffer(GL_TEXTURE_BUFFER, GL_RGBA32F, prepared->instance_buffer);
-
     prepared->scratch_size = sp_cull_scratch_size(scene->pack);
     prepared->scratch = sp_gl_allocate(scene->renderer, prepared->scratch_size, 1);
     return prepared->scratch ? SP_OK : SP_ERR_GRAPHICS;
@@ -40,8 +34,7 @@ void sp_gl_prepared_free(sp_gl_scene *scene)
 {
     const GladGLContext *gl = &scene->renderer->gl;
     sp_gl_prepared *prepared = &scene->prepared;
-    gl->DeleteTextures(1, &prepared->instance_texture);
-    gl->DeleteBuffers(1, &prepared->instance_buffer);
+    sp_gl_texel_buffer_free(gl, &prepared->instances);
     gl->DeleteBuffers(1, &prepared->index_buffer);
     free(prepared->indices);
     free(prepared->spare.batches);
@@ -128,8 +121,6 @@ static sp_status upload_instances(sp_gl_scene *scene)
                     (uint64_t)scene->terrain.patch_count * SP_GL_PATCH_TEXELS;
     if (count == 0)
         return SP_OK;
-    if (most > sp_min_u32((uint32_t)renderer->max_buffer_texels, MAX_TEXELS))
-        return sp_gl_fail(renderer, "the view holds more instances than the driver can");
     if (!SP_GL_RESERVE(renderer, prepared->texels, prepared->texel_capacity, most) ||
         !SP_GL_RESERVE(renderer, prepared->features, prepared->feature_capacity, count))
         return SP_ERR_GRAPHICS;
@@ -143,9 +134,7 @@ static sp_status upload_instances(sp_gl_scene *scene)
         sp_gl_terrain_write_patches(&scene->terrain, listed, prepared->texels, &texel_count);
     }
 
-    sp_gl_stream(&renderer->gl, prepared->instance_buffer, prepared->texels,
-                 texel_count * sizeof(sp_gl_texel));
-    return SP_OK;
+    return sp_gl_texel_buffer_fill(renderer, &prepared->instances, prepared->texels, texel_count * sizeof(sp_gl_texel));
 }
 
 static sp_status prepare(sp_gl_scene *scene, const sp_state *state, const sp_view *view,
@@ -156,6 +145,7 @@ static sp_status prepare(sp_gl_scene *scene, const sp_state *state, const sp_vie
     sp_gl_prepared *prepared = &scene->prepared;
     sp_draw_list *list = &prepared->list;
     prepared->stats = (sp_gl_stats){0};
+    prepared->state = state;
 
     sp_status status = cull(scene, state, view, options);
     for (uint32_t i = 0; i < list->batch_count && status == SP_OK; i++)

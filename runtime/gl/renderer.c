@@ -8,6 +8,9 @@
 
 enum { SAMPLER_COUNT = SP_GL_WRAP_COUNT * SP_GL_WRAP_COUNT * 2 };
 
+/* Texels refer to one another by floats, which count exactly up to this. */
+#define MAX_TEXELS (1u << 24)
+
 sp_status sp_gl_fail(sp_gl_renderer *renderer, const char *problem)
 {
     snprintf(renderer->problem, sizeof renderer->problem, "%s", problem);
@@ -67,6 +70,29 @@ void sp_gl_stream(const GladGLContext *gl, GLuint buffer, const void *data, size
     gl->BindBuffer(GL_ARRAY_BUFFER, buffer);
     gl->BufferData(GL_ARRAY_BUFFER, (GLsizeiptr)size, data, GL_STREAM_DRAW);
     gl->BindBuffer(GL_ARRAY_BUFFER, (GLuint)bound);
+}
+
+void sp_gl_texel_buffer_init(const GladGLContext *gl, sp_gl_texel_buffer *texels)
+{
+    texels->buffer = sp_gl_make_buffer(gl, GL_TEXTURE_BUFFER, NULL, sizeof(sp_gl_texel));
+    gl->GenTextures(1, &texels->texture);
+    sp_gl_bind_texture(gl, SP_GL_UNIT_INSTANCES, texels->texture);
+    gl->TexBuffer(GL_TEXTURE_BUFFER, GL_RGBA32F, texels->buffer);
+}
+
+void sp_gl_texel_buffer_free(const GladGLContext *gl, const sp_gl_texel_buffer *texels)
+{
+    gl->DeleteTextures(1, &texels->texture);
+    gl->DeleteBuffers(1, &texels->buffer);
+}
+
+sp_status sp_gl_texel_buffer_fill(sp_gl_renderer *renderer, const sp_gl_texel_buffer *texels,
+                                  const void *data, size_t size)
+{
+    if (size / sizeof(sp_gl_texel) > sp_min_u32((uint32_t)renderer->max_buffer_texels, MAX_TEXELS))
+        return sp_gl_fail(renderer, "the view holds more instances or particles than the driver can");
+    sp_gl_stream(&renderer->gl, texels->buffer, data, size);
+    return SP_OK;
 }
 
 GLuint sp_gl_make_texture(const GladGLContext *gl, GLuint unit)

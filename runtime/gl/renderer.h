@@ -43,6 +43,20 @@ void sp_gl_describe_attribute(const GladGLContext *gl, GLuint attribute, GLint p
 /* Replaces a buffer's bytes, leaving the bindings as they were. */
 void sp_gl_stream(const GladGLContext *gl, GLuint buffer, const void *data, size_t size);
 
+typedef struct sp_gl_texel {
+    float parts[4];
+} sp_gl_texel;
+
+/* An array of texels that a vertex shader can index. */
+typedef struct sp_gl_texel_buffer {
+    GLuint buffer, texture;
+} sp_gl_texel_buffer;
+
+void sp_gl_texel_buffer_init(const GladGLContext *gl, sp_gl_texel_buffer *texels);
+void sp_gl_texel_buffer_free(const GladGLContext *gl, const sp_gl_texel_buffer *texels);
+sp_status sp_gl_texel_buffer_fill(sp_gl_renderer *renderer, const sp_gl_texel_buffer *texels,
+                                  const void *data, size_t size);
+
 /* A new texture, left bound to `unit`, that is filtered without mips and clamped. */
 GLuint sp_gl_make_texture(const GladGLContext *gl, GLuint unit);
 

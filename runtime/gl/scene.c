@@ -3,25 +3,28 @@
 
 #include <stdlib.h>
 
+static sp_status upload_sets(sp_gl_scene *scene)
+{
+    sp_status status = SP_OK;
+    for (sp_geometry_set set = 0; set <= SP_GEOMETRY_SORTED && status == SP_OK; set++) {
+        sp_geometry source;
+        status = sp_geometry_get(scene->pack, set, &source);
+        if (status == SP_OK)
+            status = sp_gl_geometry_upload(scene, set, &source);
+    }
+    return status;
+}
+
 static sp_status upload(sp_gl_scene *scene)
 {
+    /* Each may rely on those before it. */
+    sp_status (*const steps[])(sp_gl_scene *) = {
+        sp_gl_sky_upload, sp_gl_lighting_upload, upload_sets, sp_gl_materials_upload,
+        sp_gl_terrain_upload, sp_gl_particles_upload, sp_gl_prepared_init,
+    };
     sp_status status = sp_pack_get_info(scene->pack, &scene->info);
-    if (status == SP_OK)
-        status = sp_gl_lighting_upload(scene);
-    for (int set = 0; set < SP_GL_SET_COUNT && status == SP_OK; set++) {
-        sp_geometry source;
-        status = sp_geometry_get(scene->pack, (sp_geometry_set)set, &source);
-        if (status == SP_OK)
-            status = sp_gl_geometry_upload(scene, (sp_geometry_set)set, &source);
-        else if (status == SP_ERR_MISSING)
-            status = SP_OK;
-    }
-    if (status == SP_OK)
-        status = sp_gl_materials_upload(scene);
-    if (status == SP_OK)
-        status = sp_gl_terrain_upload(scene);
-    if (status == SP_OK)
-        status = sp_gl_prepared_init(scene);
+    for (size_t i = 0; i < sizeof steps / sizeof *steps && status == SP_OK; i++)
+        status = steps[i](scene);
     return status;
 }
 
@@ -58,6 +61,8 @@ void sp_gl_scene_destroy(sp_gl_scene *scene)
         sp_gl_geometry_free(&scene->renderer->gl, &scene->sets[set]);
     sp_gl_materials_free(scene);
     sp_gl_lighting_free(scene);
+    sp_gl_sky_free(scene);
+    sp_gl_particles_free(scene);
     sp_gl_terrain_free(scene);
     sp_gl_prepared_free(scene);
     free(scene);

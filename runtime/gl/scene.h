@@ -66,6 +66,9 @@ typedef struct sp_gl_materials {
 sp_status sp_gl_materials_upload(sp_gl_scene *scene);
 void sp_gl_materials_free(sp_gl_scene *scene);
 
+/* Sets materials.textures[index], unless it is set already. */
+sp_status sp_gl_texture_upload(sp_gl_scene *scene, uint32_t index);
+
 /* Binds the material's block, and those of its maps that are among `features`. */
 void sp_gl_material_bind(const sp_gl_scene *scene, uint32_t material, uint32_t features);
 
@@ -99,10 +102,9 @@ typedef struct sp_gl_mesh_light {
 } sp_gl_mesh_light;
 
 typedef struct sp_gl_lighting {
-    GLuint lightmap, directions, sky_map; /* 0 if the pack has none */
+    GLuint lightmap, directions; /* 0 if the pack has none */
     float page_scales[SP_GL_MAX_PAGES];
     float texel_size[2];
-    sp_sky sky;
     float exposure;
     bool baked; /* the pack has a lightmap or probes */
     sp_gl_mesh_light *meshes;
@@ -119,17 +121,39 @@ void sp_gl_lighting_free(sp_gl_scene *scene);
 const sp_harmonics *sp_gl_probe_light_of(sp_gl_scene *scene, const sp_draw_instance *drawn,
                                          const sp_light_region *region, uint32_t *features);
 
+/* Gets a light where the state has it. False if it is baked or off. */
+bool sp_gl_lamp_get(const sp_gl_scene *scene, const sp_state *state, uint32_t index, sp_light *light);
+
 /* Fills lighting.lamps with the unbaked lights that matter most at `eye`. */
 void sp_gl_choose_lamps(sp_gl_scene *scene, const sp_state *state, sp_vec3 eye);
+
+/* ---- The sky and particles ---- */
+
+typedef struct sp_gl_sky {
+    sp_sky source; /* zero if it is black */
+    sp_atmosphere atmosphere;
+    GLuint map, haze; /* 0 where a plain colour will do */
+} sp_gl_sky;
+
+sp_status sp_gl_sky_upload(sp_gl_scene *scene);
+void sp_gl_sky_free(sp_gl_scene *scene);
+
+typedef struct sp_gl_sprite sp_gl_sprite;
+
+typedef struct sp_gl_particles {
+    sp_particle *simulated; /* of one emitter */
+    sp_gl_sprite *sprites;  /* of them all */
+    uint32_t simulated_capacity, sprite_capacity;
+    sp_gl_texel_buffer buffer;
+} sp_gl_particles;
+
+sp_status sp_gl_particles_upload(sp_gl_scene *scene);
+void sp_gl_particles_free(sp_gl_scene *scene);
 
 /* ---- The instance buffer ----
  * A record for each drawn instance and one for the terrain, then probe light, then patches. */
 
 enum { SP_GL_RECORD_TEXELS = 5, SP_GL_HARMONICS_TEXELS = 7, SP_GL_PATCH_TEXELS = 2 };
-
-typedef struct sp_gl_texel {
-    float parts[4];
-} sp_gl_texel;
 
 /* ---- Terrain ---- */
 
@@ -157,13 +181,14 @@ void sp_gl_terrain_write_patches(sp_gl_terrain *terrain, uint32_t record, sp_gl_
 /* ---- The scene ---- */
 
 typedef struct sp_gl_prepared {
+    const sp_state *state;
     sp_draw_list list;
     void *scratch;
     size_t scratch_size;
     sp_gl_texel *texels;
     uint32_t *features; /* for each of the list's instances, those that it calls for */
     uint32_t texel_capacity, feature_capacity;
-    GLuint instance_buffer, instance_texture;
+    sp_gl_texel_buffer instances;
     sp_draw_list spare; /* its batches and ranges, for rewriting the list */
     uint32_t *indices;  /* of progressive meshes */
     uint32_t index_capacity;
@@ -180,6 +205,8 @@ struct sp_gl_scene {
     sp_gl_geometry sets[SP_GL_SET_COUNT];
     sp_gl_materials materials;
     sp_gl_lighting lighting;
+    sp_gl_sky sky;
+    sp_gl_particles particles;
     sp_gl_terrain terrain;
     sp_gl_prepared prepared;
 };

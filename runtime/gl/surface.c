@@ -18,7 +18,7 @@ enum {
                  SP_GL_HAS_LAMPS | SP_GL_HAS_NORMAL_MAP | SP_GL_HAS_TWO_SIDED,
     HOLES = SP_GL_HAS_CUT_OUT | SP_GL_HAS_COVERAGE | SP_GL_HAS_FADE | SP_GL_HAS_CLIP,
     COLOR_OUTPUT = SP_GL_HAS_BLENDED | SP_GL_HAS_ENCODE_SRGB,
-    RADIANCE_OUTPUT = COLOR_OUTPUT | SP_GL_HAS_TONE_MAP | SP_GL_HAS_FOG,
+    RADIANCE_OUTPUT = COLOR_OUTPUT | SP_GL_HAS_TONE_MAP | SP_GL_HAS_FOG | SP_GL_HAS_HAZE_MAP,
     RANGES_AT_ONCE = 256
 };
 
@@ -72,7 +72,7 @@ static uint32_t features_on_offer(const sp_gl_frame *frame, const sp_gl_surface 
         features |= SP_GL_HAS_DIRECTIONS;
     if (scene->lighting.lamp_count > 0)
         features |= SP_GL_HAS_LAMPS;
-    if (frame->options.fill > 0 && !scene->lighting.baked && scene->lighting.sky.side == 0)
+    if (frame->options.fill > 0 && !scene->lighting.baked && scene->sky.source.side == 0)
         features |= SP_GL_HAS_FILL;
     if (scene->prepared.clip_plane_count > 0)
         features |= SP_GL_HAS_CLIP;
@@ -103,8 +103,6 @@ const sp_gl_program *sp_gl_use_surface(const sp_gl_frame *frame, const sp_gl_sur
     uint32_t uses = chosen.uses | (chosen.show == SP_GL_HAS_SHOW_TINT ? SP_GL_HAS_CLIP : HOLES);
     if (offered & uses & (SP_GL_HAS_CUT_OUT | SP_GL_HAS_BLENDED))
         uses |= ALBEDO;
-    if (offered & uses & SP_GL_HAS_FOG)
-        uses |= SP_GL_HAS_SKY_MAP;
     uint32_t features = chosen.show | (offered & uses);
 
     const sp_gl_program *program =

@@ -49,7 +49,8 @@ SP_API void sp_gl_scene_destroy(sp_gl_scene *scene);
 /* ---- Drawing: prepare once for each view, then draw ---- */
 
 /* Culls the scene for `view`, picks levels of detail and lights, and keeps the result for
- * sp_gl_draw. `state` and `options` are sp_cull's, and may be NULL. */
+ * sp_gl_draw. `state` and `options` are sp_cull's, and may be NULL. The state must last until
+ * the drawing is done. */
 SP_API sp_status sp_gl_prepare(sp_gl_scene *scene, const sp_state *state, const sp_view *view,
                                const sp_cull_options *options);
 

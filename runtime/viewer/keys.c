@@ -235,6 +235,7 @@ static const binding bindings[] = {
     {", .", "scrub progressive meshes", {',', '.'}, .act = scrub},
     {"P", "print this view for --views", {'P'}, .act = print_view},
     {"R", "reload; a changed pack does so itself", {'R'}, .act = reload},
+    {"T", "stop or start time", {'T'}, FLAG(paused)},
     {"I", "statistics", {'I'}, FLAG(show_stats)},
     {"H, F1", "this help", {'H', GLFW_KEY_F1}, FLAG(show_help)},
     {"F11", "full screen", {GLFW_KEY_F11}, FLAG(wants_full_screen)},

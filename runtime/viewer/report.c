@@ -99,6 +99,9 @@ void sp_report_view(const sp_world *world, const sp_viewpoint *viewpoint, sp_are
     if (look->progressive >= 0)
         cJSON_AddNumberToObject(report, "progressive", look->progressive);
 
+    if (sp_world_is_animated(world))
+        cJSON_AddNumberToObject(report, "time", round(look->seconds * 1e3) / 1e3);
+
     cJSON *closed = cJSON_AddArrayToObject(report, "closed");
     for (const sp_world_pack *pack = world->packs; pack < world->packs + world->pack_count; pack++)
         for (size_t i = 0; i < pack->doors.count; i++)

@@ -151,7 +151,10 @@ static bool adapt(sp_pane *pane, double seconds)
 void sp_viewer_advance(sp_viewer *viewer, sp_steering steering, double seconds)
 {
     viewer->clock += seconds;
-    viewer->look.seconds += seconds;
+    if (!viewer->paused) {
+        viewer->look.seconds += seconds;
+        viewer->dirty |= viewer->look.mode == SP_GL_LIT && sp_world_is_animated(viewer->world);
+    }
     reload_changed(viewer);
     if (viewer->notice[0] && viewer->clock > viewer->notice_until) {
         viewer->notice[0] = '\0';

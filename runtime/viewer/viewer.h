@@ -50,6 +50,7 @@ typedef struct sp_viewer {
     sp_world_hit picked;
 
     bool show_help, show_stats;
+    bool paused; /* the clock that effects follow */
     char notice[160];
     double notice_until;
 

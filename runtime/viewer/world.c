@@ -146,6 +146,17 @@ const char *sp_world_node_name(const sp_world_pack *pack, uint32_t node)
     return sp_node_get(pack->pack, node, &found) == SP_OK ? found.name : "";
 }
 
+bool sp_world_is_animated(const sp_world *world)
+{
+    for (size_t i = 0; i < world->pack_count; i++) {
+        sp_atmosphere atmosphere;
+        sp_atmosphere_get(world->packs[i].pack, &atmosphere);
+        if (atmosphere.sky_rotation != 0 || sp_emitter_count(world->packs[i].pack) > 0)
+            return true;
+    }
+    return false;
+}
+
 bool sp_world_has_progressive(const sp_world *world)
 {
     for (size_t i = 0; i < world->pack_count; i++)

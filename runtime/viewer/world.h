@@ -54,6 +54,9 @@ bool sp_world_door_is_open(const sp_world_pack *pack, uint32_t node);
 /* "" for a node that is not there. */
 const char *sp_world_node_name(const sp_world_pack *pack, uint32_t node);
 
+/* Whether it changes with time, through particles or a turning sky. */
+bool sp_world_is_animated(const sp_world *world);
+
 bool sp_world_has_progressive(const sp_world *world);
 
 /* Brings each of the pack's progressive meshes to that share of its triangles. */

@@ -29,6 +29,12 @@ layout(std140) uniform Frame {
     int clip_plane_count;
     vec2 sky_turn; // a cosine and a sine
     vec2 texel_size;
+    vec3 fog_color;
+    int fog_kind;
+    float fog_start, fog_end;
+    float fog_density;
+    float fog_thinning; // one over the falloff; 0 unless it is height fog
+    float fog_depth;    // of the eye under the fog's stated height, in falloffs
     float fill;
     vec4 clip_planes[8];
     vec4 page_scales[64];

@@ -1,6 +1,6 @@
-// Helpers for fragment shaders: the sky, and the way from radiance to the framebuffer.
+// Helpers for fragment shaders: the sky, fog, and the way from radiance to the framebuffer.
 
-uniform samplerCube sky_map;
+uniform samplerCube sky_map, haze_map;
 
 out vec4 pixel;
 
@@ -10,15 +10,70 @@ vec3 sight_line(vec3 relative)
     return frame.orthographic != 0.0 ? frame.forward : relative;
 }
 
-vec3 sky_radiance(vec3 direction)
+// Where a direction falls in the sky's maps, which turn with time.
+vec3 in_sky(vec3 direction)
 {
-#ifdef SKY_MAP
     vec2 turn = frame.sky_turn;
     direction.xz = mat2(turn.x, turn.y, -turn.y, turn.x) * direction.xz;
-    return textureLod(sky_map, direction, 0.0).rgb * frame.sky_color;
+    return direction;
+}
+
+const int LINEAR_FOG = 1, HEIGHT_FOG = 3;
+
+// The density of height fog at the eye, or `climb` falloffs above it.
+float fog_density(float climb)
+{
+    return frame.fog_density * exp(min(frame.fog_depth - climb, 60.0));
+}
+
+// The share of a point's light that reaches the eye, as sp_fog_transmittance has it.
+float transmittance(vec3 relative)
+{
+#ifdef FOG
+    float distance = length(relative);
+    if (frame.fog_kind == LINEAR_FOG)
+        return clamp((frame.fog_end - distance) / (frame.fog_end - frame.fog_start), 0.0, 1.0);
+    float climb = relative.y * frame.fog_thinning;
+    float mean = abs(climb) > 0.001 ? (1.0 - exp(-abs(climb))) / abs(climb) : 1.0;
+    return exp(-fog_density(min(climb, 0.0)) * mean * distance);
 #else
-    return frame.sky_color;
+    return 1.0;
 #endif
+}
+
+vec3 fog_color(vec3 direction)
+{
+#ifdef HAZE_MAP
+    return textureLod(haze_map, in_sky(direction), 0.0).rgb;
+#else
+    return frame.fog_color;
+#endif
+}
+
+vec3 fogged(vec3 radiance, vec3 relative)
+{
+#ifdef FOG
+    radiance = mix(fog_color(sight_line(relative)), radiance, transmittance(relative));
+#endif
+    return radiance;
+}
+
+// Height fog thins out upward, so the sky shows through it. The other kinds would hide all of the
+// sky; they are given a band along the horizon, in which distant things can be lost.
+vec3 sky_radiance(vec3 direction)
+{
+    vec3 radiance = frame.sky_color;
+#ifdef SKY_MAP
+    radiance *= textureLod(sky_map, in_sky(direction), 0.0).rgb;
+#endif
+#ifdef FOG
+    const float BAND = 0.25; // the sine of its top
+    float rise = max(normalize(direction).y, 1e-6);
+    float clear = frame.fog_kind == HEIGHT_FOG ? exp(-fog_density(0.0) / (frame.fog_thinning * rise))
+                                               : smoothstep(0.0, BAND, rise);
+    radiance = mix(fog_color(direction), radiance, clear);
+#endif
+    return radiance;
 }
 
 // Leaves colours below the knee alone. Above it the largest part approaches 1 along a hyperbola,

@@ -162,7 +162,7 @@ void main()
 #elif defined(SHOW_SKY)
     vec3 color = expose(sky_radiance(sight_line(v_position)));
 #else
-    vec3 color = expose(base.rgb * irradiance() / PI + emission());
+    vec3 color = expose(fogged(base.rgb * irradiance() / PI + emission(), v_position));
 #endif
 
 #ifdef BLENDED
