@@ -1,8 +1,8 @@
 /* The sky, and the haze that fog takes its colour from.
  *
  * The haze is a small cube map of the sky's median colour around each direction. Unlike a mean, a
- * median ignores the sun, which would otherwise glow through hills. Below the horizon it repeats
- * the horizon, since fog is lit from above whatever ground the sky's image shows. */
+ * median ignores the sun, which would otherwise glow through hills. Below the horizon it
+ * fades to the horizon's mean, since fog is lit from above whatever ground the sky's image shows. */
 #include "runtime/gl/frame.h"
 
 #include "runtime/core/vec.h"
@@ -67,12 +67,19 @@ static sp_vec3 haze_toward(const sp_pack *pack, sp_vec3 direction)
 
 static GLuint make_haze(const GladGLContext *gl, const sp_pack *pack)
 {
+    sp_vec3 below = sp_v3_splat(0);
+    for (int i = 0; i < HAZE_SAMPLES; i++) {
+        sp_vec3 level = sp_v3(cosf(GOLDEN_ANGLE * (float)i), 0, sinf(GOLDEN_ANGLE * (float)i));
+        below = sp_v3_add_scaled(below, haze_toward(pack, level), 1.0f / HAZE_SAMPLES);
+    }
     GLuint texture = sp_gl_make_texture(gl, SP_GL_UNIT_HAZE);
     for (int face = 0; face < 6; face++) {
         sp_vec3 texels[HAZE_SIDE][HAZE_SIDE];
         for (int row = 0; row < HAZE_SIDE; row++)
-            for (int column = 0; column < HAZE_SIDE; column++)
-                texels[row][column] = haze_toward(pack, texel_direction(face, column, row));
+            for (int column = 0; column < HAZE_SIDE; column++) {
+                sp_vec3 direction = sp_v3_normalize(texel_direction(face, column, row));
+                texels[row][column] = sp_v3_lerp(haze_toward(pack, direction), below, sp_clamp(-2 * direction.y, 0, 1));
+            }
         gl->TexImage2D(GL_TEXTURE_CUBE_MAP_POSITIVE_X + (GLenum)face, 0, GL_RGB32F, HAZE_SIDE,
                        HAZE_SIDE, 0, GL_RGB, GL_FLOAT, texels);
     }

@@ -122,7 +122,7 @@ static place look_round(const sp_world *world, sp_vec3 eye)
         for (int i = 0; i < PITCHES; i++) {
             sp_ray ray = {eye, direction_of(heading, pitches[i]), INFINITY, 0};
             sp_world_hit seen = sp_world_cast(world, ray, SP_TRAIT_DRAW, SP_QUERY_BRIEF);
-            if (!seen.pack || seen.hit.instance == SP_TERRAIN)
+            if (!seen.pack)
                 continue;
             bool behind = seen.hit.back && !(seen.hit.traits & SP_TRAIT_TWO_SIDED);
             *(behind ? &backs : &fronts) += 1.0f / (HEADINGS * PITCHES);
@@ -181,10 +181,24 @@ static void drop_through(survey *all, float across, float along)
     }
 }
 
+/* From a little above the highest peak, near one edge, across the middle of the map. */
+static sp_viewpoint over_terrain(const sp_terrain *terrain, sp_vec3 offset, float fov)
+{
+    sp_vec3 extent = sp_box_extent(terrain->bounds);
+    sp_vec3 eye = sp_v3_add(terrain->bounds.low, sp_v3_mul(extent, sp_v3(0.62f, 1, 0.85f)));
+    eye.y += 0.03f * sp_max(extent.x, extent.z);
+    sp_vec3 middle = sp_terrain_ground(terrain, sp_box_center(terrain->bounds), NULL);
+    return (sp_viewpoint){sp_v3_add(eye, offset), sp_v3_add(middle, offset), upward, .fov = fov};
+}
+
 sp_viewpoint sp_viewpoint_first(const sp_world *world, float fov, float aspect)
 {
     if (sp_viewpoint_camera_count(world) > 0)
         return sp_viewpoint_of_camera(world, 0);
+    sp_terrain terrain;
+    for (size_t i = 0; i < world->pack_count; i++)
+        if (sp_terrain_get(world->packs[i].pack, &terrain) == SP_OK)
+            return over_terrain(&terrain, world->packs[i].offset, fov);
 
     survey all = {.world = world};
     sp_vec3 extent = sp_box_extent(world->bounds);

@@ -170,6 +170,57 @@ class Light(PictureTest):
         self.assertEqual(len(np.unique(self.look(pack, "albedo"))), 2)
 
 
+class Outdoors(PictureTest):
+    def glowing_floor(self, effects, sky=(0, 0, 1)):
+        write_obj("a.obj", {"Floor": (box((-50, -1, -50), (50, 0, 50)), "Lava")}, {"Lava": "Kd 0 0 0\nKe 1 0 0"})
+        return self.compile({"inputs": ["a.obj"], "light": {"sky": sky}, "effects": effects}, *GEOMETRY_ONLY)
+
+    def test_each_kind_of_fog_follows_its_formula(self):
+        slopes = (np.arange(SIDE) + 0.5) * 2 / SIDE - 1
+        distance = 4 * np.sqrt(1 + slopes ** 2 + slopes[:, None] ** 2)
+        kinds = [({"type": "linear", "start": 2, "end": 6}, np.clip((6 - distance) / 4, 0, 1)),
+                 ({"type": "exponential", "density": 0.2}, np.exp(-0.2 * distance)),
+                 ({"type": "height", "density": 0.2, "height": 2, "falloff": 2, "color": [0, 0, 1]},
+                  np.exp(-0.2 * distance * np.sinh(1)))]
+        for fog, clear in kinds:
+            lit = self.look(self.glowing_floor({"fog": fog}), "lit", eye=[0, 4, 0], up=[0, 0, -1])
+            self.assertClose(lit, np.dstack([clear, 0 * clear, 1 - clear]), 0.005)
+
+    def test_the_sky_turns_with_time(self):
+        write_png("sky.png", np.repeat([[(255, 0, 0), (0, 255, 0), (0, 0, 255), (99, 99, 99)]], 16, axis=1)
+                  .repeat(32, axis=0).astype("u1"))
+        pack = self.glowing_floor({"sky_rotation": 10}, "sky.png")
+        view = dict(FRONT, eye=[0, 90, 0], fov=10)
+        then, still, later = self.render(pack, dict(view, target=[1, 90, 1]), dict(view, target=[1, 90, -1]),
+                                         dict(view, target=[1, 90, -1], time=9))
+        self.assertClose(later[0], then[0], 0.01)
+        self.assertGreater(np.abs(still[0] - then[0]).max(), 0.5)
+
+    def test_particles_add_or_hide_and_repeat_at_the_same_time(self):
+        puff = {"velocity": [0, 0, 0], "spread": 0.1, "size": [1]}
+        pack = self.glowing_floor({"emitters": [dict(puff, position=[-1, 2, 0], color=[[0, 1, 0, 1]], additive=True),
+                                                dict(puff, position=[1, 2, 0], color=[[0, 0, 0, 1]])]})
+        view = dict(FRONT, eye=[0, 4, 0], up=[0, 0, -1])
+        first, later, again = (shot[0] for shot in self.render(pack, *(dict(view, time=t) for t in (3, 3.5, 3))))
+        fire, smoke = first[SIDE // 2, SIDE // 4], first[SIDE // 2, 3 * SIDE // 4]
+        self.assertTrue(fire[0] == 1 and fire[1] > 2 and smoke[0] < 0.05, (fire, smoke))
+        self.assertTrue((first == again).all() and (first != later).any())
+
+    def test_terrain_is_drawn_where_rays_meet_it_and_takes_the_light(self):
+        write_png("hill.png", (255 * np.outer(*[np.hanning(40)] * 2)).astype("u1"))
+        pack = self.compile({"terrain": {"heightmap": "hill.png", "size": [10, 10], "height": [0, 1]},
+                             "light": {"sky": [0, 0, 0], "lights": [{"type": "sun", "direction": [1, -2, 0], "lux": 10}]}},
+                            *BAKE_ONLY)
+        view = dict(FRONT, eye=[5, 4, 5], target=[5, 0, 5], up=[0, 0, -1], size=[4, 4])
+        (depth, _), (light, _) = self.render(pack, dict(view, mode="depth"), dict(view, mode="light"))
+        rays = [{"origin": [5, 4, 5], "direction": [x, -1, z]} for z in (-0.75, -0.25, 0.25, 0.75)
+                for x in (-0.75, -0.25, 0.25, 0.75)]
+        hits, lights = (self.ask(pack, *(dict(ray, op=op) for ray in rays)) for op in ("ray", "light"))
+        self.assertClose(depth[..., 0].ravel(),
+                         [hit["distance"] / np.linalg.norm(ray["direction"]) for hit, ray in zip(hits, rays)], 0.01)
+        self.assertClose(light.reshape(-1, 3), [answer["irradiance"] for answer in lights], 0.1)
+
+
 class Detail(PictureTest):
     def test_levels_and_progressive_meshes_keep_the_shape_with_fewer_triangles(self):
         steps = np.linspace(-1, 1, 25)

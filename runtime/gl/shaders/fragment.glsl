@@ -58,8 +58,8 @@ vec3 fogged(vec3 radiance, vec3 relative)
     return radiance;
 }
 
-// Height fog thins out upward, so the sky shows through it. The other kinds would hide all of the
-// sky; they are given a band along the horizon, in which distant things can be lost.
+// Fog that is the same at every height would hide all of the sky, so it is given only a band along
+// the horizon, in which distant things can be lost. Height fog thins out upward by itself.
 vec3 sky_radiance(vec3 direction)
 {
     vec3 radiance = frame.sky_color;
@@ -67,10 +67,11 @@ vec3 sky_radiance(vec3 direction)
     radiance *= textureLod(sky_map, in_sky(direction), 0.0).rgb;
 #endif
 #ifdef FOG
-    const float BAND = 0.25; // the sine of its top
+    const float BAND = 0.25, THIN_BAND = 0.05; // the sines of their tops
     float rise = max(normalize(direction).y, 1e-6);
-    float clear = frame.fog_kind == HEIGHT_FOG ? exp(-fog_density(0.0) / (frame.fog_thinning * rise))
-                                               : smoothstep(0.0, BAND, rise);
+    float clear = smoothstep(0.0, frame.fog_kind == HEIGHT_FOG ? THIN_BAND : BAND, rise);
+    if (frame.fog_kind == HEIGHT_FOG)
+        clear *= exp(-fog_density(0.0) / (frame.fog_thinning * rise));
     radiance = mix(fog_color(direction), radiance, clear);
 #endif
     return radiance;
