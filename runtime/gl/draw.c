@@ -67,7 +67,8 @@ static sp_status draw_blended(const sp_gl_frame *frame)
         return SP_OK;
     set_blending(frame, true);
     sp_status status = sp_gl_draw_batches(frame, list->first_blended, list->batch_count);
-    return status == SP_OK && frame->options.mode == SP_GL_LIT ? sp_gl_draw_particles(frame) : status;
+    return status == SP_OK && frame->options.mode == SP_GL_LIT ? sp_gl_draw_particles(frame)
+                                                               : status;
 }
 
 static sp_status draw_passes(const sp_gl_frame *frame)

@@ -186,9 +186,11 @@ static bool follow_node(const sp_pack *pack, const sp_state *state, sp_light *li
     return pose.flags & SP_POSE_ON;
 }
 
-bool sp_gl_lamp_get(const sp_gl_scene *scene, const sp_state *state, uint32_t index, sp_light *light)
+bool sp_gl_lamp_get(const sp_gl_scene *scene, const sp_state *state, uint32_t index,
+                    sp_light *light)
 {
-    return sp_light_get(scene->pack, index, light) == SP_OK && light->bake != SP_BAKE_ALL &&
+    return sp_light_get(scene->pack, index, light) == SP_OK &&
+           (light->bake != SP_BAKE_ALL || !scene->lighting.baked) &&
            follow_node(scene->pack, state, light);
 }
 

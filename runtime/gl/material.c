@@ -88,8 +88,7 @@ static sp_status add_map(sp_gl_scene *scene, const sp_map *map, GLuint unit,
     const sp_gl_materials *all = &scene->materials;
     if (map->texture == SP_NONE)
         return SP_OK;
-    if (map->wrap[0] >= SP_GL_WRAP_COUNT ||
-        map->wrap[1] >= SP_GL_WRAP_COUNT)
+    if (map->wrap[0] >= SP_GL_WRAP_COUNT || map->wrap[1] >= SP_GL_WRAP_COUNT)
         return SP_ERR_CORRUPT;
     sp_status status = sp_gl_texture_upload(scene, map->texture);
     if (status != SP_OK)

@@ -73,7 +73,8 @@ static sp_vec3 whiteness_at(const sp_gl_scene *scene, sp_vec3 point)
     for (uint32_t i = 0; i < scene->info.light_count; i++) {
         sp_light light;
         if (sp_gl_lamp_get(scene, scene->prepared.state, i, &light))
-            lux = sp_v3_add_scaled(lux, sp_v3_load(sp_light_incident(&light, point).irradiance), 0.25f);
+            lux = sp_v3_add_scaled(lux, sp_v3_load(sp_light_incident(&light, point).irradiance),
+                                   0.25f);
     }
     return sp_v3_scale(lux, 1 / SP_PI);
 }
@@ -85,9 +86,11 @@ static sp_status add_emitter(const sp_gl_frame *frame, uint32_t index, uint32_t 
     const sp_state *state = scene->prepared.state;
     sp_emitter emitter;
     sp_status status = sp_emitter_get(scene->pack, state, index, &emitter);
-    if (status != SP_OK || sp_box_is_empty(emitter.bounds) || out_of_sight(frame->view, emitter.bounds))
+    if (status != SP_OK || sp_box_is_empty(emitter.bounds) ||
+        out_of_sight(frame->view, emitter.bounds))
         return status;
-    if (!SP_GL_RESERVE(scene->renderer, all->simulated, all->simulated_capacity, emitter.most_particles) ||
+    if (!SP_GL_RESERVE(scene->renderer, all->simulated, all->simulated_capacity,
+                       emitter.most_particles) ||
         !SP_GL_RESERVE(scene->renderer, all->sprites, all->sprite_capacity,
                        (uint64_t)*sprite_count + emitter.most_particles))
         return SP_ERR_GRAPHICS;
@@ -134,7 +137,8 @@ sp_status sp_gl_draw_particles(const sp_gl_frame *frame)
         return status;
 
     qsort(all->sprites, count, sizeof *all->sprites, farther_first);
-    status = sp_gl_texel_buffer_fill(renderer, &all->buffer, all->sprites, count * sizeof *all->sprites);
+    status =
+        sp_gl_texel_buffer_fill(renderer, &all->buffer, all->sprites, count * sizeof *all->sprites);
     sp_gl_bind_texture(gl, SP_GL_UNIT_INSTANCES, all->buffer.texture);
     gl->BindSampler(SP_GL_UNIT_COLOR, renderer->samplers[SP_WRAP_CLAMP][SP_WRAP_CLAMP][0]);
     for (uint32_t first = 0, end = 0; first < count && status == SP_OK; first = end) {

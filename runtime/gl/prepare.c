@@ -134,7 +134,8 @@ static sp_status upload_instances(sp_gl_scene *scene)
         sp_gl_terrain_write_patches(&scene->terrain, listed, prepared->texels, &texel_count);
     }
 
-    return sp_gl_texel_buffer_fill(renderer, &prepared->instances, prepared->texels, texel_count * sizeof(sp_gl_texel));
+    return sp_gl_texel_buffer_fill(renderer, &prepared->instances, prepared->texels,
+                                   texel_count * sizeof(sp_gl_texel));
 }
 
 static sp_status prepare(sp_gl_scene *scene, const sp_state *state, const sp_view *view,

@@ -41,8 +41,8 @@
     /* The rest of the frame. */                                                                   \
     X(FADE)                                                                                        \
     X(CLIP)                                                                                        \
-    X(FOG) \
-    X(HAZE_MAP)                                                                                         \
+    X(FOG)                                                                                         \
+    X(HAZE_MAP)                                                                                    \
     X(TONE_MAP)                                                                                    \
     X(ENCODE_SRGB)
 

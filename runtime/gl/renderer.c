@@ -90,7 +90,8 @@ sp_status sp_gl_texel_buffer_fill(sp_gl_renderer *renderer, const sp_gl_texel_bu
                                   const void *data, size_t size)
 {
     if (size / sizeof(sp_gl_texel) > sp_min_u32((uint32_t)renderer->max_buffer_texels, MAX_TEXELS))
-        return sp_gl_fail(renderer, "the view holds more instances or particles than the driver can");
+        return sp_gl_fail(renderer,
+                          "the view holds more instances or particles than the driver can");
     sp_gl_stream(&renderer->gl, texels->buffer, data, size);
     return SP_OK;
 }

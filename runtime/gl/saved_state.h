@@ -15,7 +15,7 @@ enum {
     SP_GL_UNIT_EMISSION,   /* 2D */
     SP_GL_UNIT_HEIGHTS,    /* 2D */
     SP_GL_UNIT_SKY,        /* cube map */
-    SP_GL_UNIT_HAZE, /* cube map */
+    SP_GL_UNIT_HAZE,       /* cube map */
     SP_GL_UNIT_LIGHTMAP,   /* 2D array */
     SP_GL_UNIT_DIRECTIONS, /* 2D array */
     SP_GL_UNIT_INSTANCES,  /* buffer */

@@ -19,7 +19,7 @@ static sp_status upload(sp_gl_scene *scene)
 {
     /* Each may rely on those before it. */
     sp_status (*const steps[])(sp_gl_scene *) = {
-        sp_gl_sky_upload, sp_gl_lighting_upload, upload_sets, sp_gl_materials_upload,
+        sp_gl_sky_upload,     sp_gl_lighting_upload,  upload_sets,         sp_gl_materials_upload,
         sp_gl_terrain_upload, sp_gl_particles_upload, sp_gl_prepared_init,
     };
     sp_status status = sp_pack_get_info(scene->pack, &scene->info);

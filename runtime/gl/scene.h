@@ -122,7 +122,8 @@ const sp_harmonics *sp_gl_probe_light_of(sp_gl_scene *scene, const sp_draw_insta
                                          const sp_light_region *region, uint32_t *features);
 
 /* Gets a light where the state has it. False if it is baked or off. */
-bool sp_gl_lamp_get(const sp_gl_scene *scene, const sp_state *state, uint32_t index, sp_light *light);
+bool sp_gl_lamp_get(const sp_gl_scene *scene, const sp_state *state, uint32_t index,
+                    sp_light *light);
 
 /* Fills lighting.lamps with the unbaked lights that matter most at `eye`. */
 void sp_gl_choose_lamps(sp_gl_scene *scene, const sp_state *state, sp_vec3 eye);

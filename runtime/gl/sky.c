@@ -2,7 +2,8 @@
  *
  * The haze is a small cube map of the sky's median colour around each direction. Unlike a mean, a
  * median ignores the sun, which would otherwise glow through hills. Below the horizon it
- * fades to the horizon's mean, since fog is lit from above whatever ground the sky's image shows. */
+ * fades to the horizon's mean, since fog is lit from above whatever ground the sky's image shows.
+ */
 #include "runtime/gl/frame.h"
 
 #include "runtime/core/vec.h"
@@ -78,7 +79,8 @@ static GLuint make_haze(const GladGLContext *gl, const sp_pack *pack)
         for (int row = 0; row < HAZE_SIDE; row++)
             for (int column = 0; column < HAZE_SIDE; column++) {
                 sp_vec3 direction = sp_v3_normalize(texel_direction(face, column, row));
-                texels[row][column] = sp_v3_lerp(haze_toward(pack, direction), below, sp_clamp(-2 * direction.y, 0, 1));
+                texels[row][column] = sp_v3_lerp(haze_toward(pack, direction), below,
+                                                 sp_clamp(-2 * direction.y, 0, 1));
             }
         gl->TexImage2D(GL_TEXTURE_CUBE_MAP_POSITIVE_X + (GLenum)face, 0, GL_RGB32F, HAZE_SIDE,
                        HAZE_SIDE, 0, GL_RGB, GL_FLOAT, texels);

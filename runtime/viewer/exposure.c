@@ -62,7 +62,8 @@ static sp_result measure(sp_painter *painter, const sp_world *world, const sp_pa
                                   .culling = SP_CULLING_ALL,
                                   .lod_error = 1,
                                   .lod = -1,
-                                  .progressive = -1, .seconds = painting->look.seconds},
+                                  .progressive = -1,
+                                  .seconds = painting->look.seconds},
                          .linear = true};
     small.view.pixel_height = SIDE;
     small.culling_view = small.view;

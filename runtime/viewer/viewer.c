@@ -100,7 +100,8 @@ sp_result sp_viewer_start(sp_viewer *viewer, sp_command *command, sp_world *worl
 
     /* From within the world, or from over it, an orbit would swing through walls and hills. */
     sp_vec3 eye = viewer->home.eye;
-    bool inside = sp_box_holds(world->bounds, sp_v3(eye.x, sp_min(eye.y, world->bounds.high.y), eye.z));
+    bool inside =
+        sp_box_holds(world->bounds, sp_v3(eye.x, sp_min(eye.y, world->bounds.high.y), eye.z));
     sp_rig_start(&viewer->active->rig, &viewer->home, inside ? SP_RIG_FLY : SP_RIG_ORBIT);
     start_histories(viewer);
     sp_viewer_notice(viewer, "Press H for help");

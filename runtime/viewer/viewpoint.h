@@ -24,8 +24,8 @@ sp_viewpoint sp_viewpoint_framing(sp_box box, sp_vec3 forward, float fov, float 
 /* The whole world from the front, a little to the right and from above. */
 sp_viewpoint sp_viewpoint_overview(const sp_world *world, float fov, float aspect);
 
-/* The first camera; failing that, a view across any terrain, or a standing place with a long view if
- * the world is an interior; and otherwise the overview. */
+/* The first camera; failing that, a view across any terrain, or a standing place with a long view
+ * if the world is an interior; and otherwise the overview. */
 sp_viewpoint sp_viewpoint_first(const sp_world *world, float fov, float aspect);
 
 /* For a picture of so many pixels. */
