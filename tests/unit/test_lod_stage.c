@@ -18,6 +18,14 @@ static sp_lod_level level_record(const sp_pack *pack, uint32_t instance, uint32_
     return record;
 }
 
+static uint32_t instance_of(const sp_pack *pack, const char *name, uint32_t skipped)
+{
+    uint32_t node = sp_node_find(pack, name, 0);
+    while (skipped-- > 0)
+        node = sp_node_find(pack, name, node + 1);
+    return SP_ARRAY(pack, NODES)[node].instance;
+}
+
 static sp_vec3 face_center(const test_face *face)
 {
     sp_vec3 sum = sp_v3_add(face->vertices[0].position, face->vertices[1].position);
@@ -159,6 +167,31 @@ static void a_thin_pole_keeps_its_height(void **state)
     test_add_node(scene, "Pole", SP_NONE, test_add_box(scene, pole, 0), NULL);
     test_compile_levels(scene);
     assert_true(distance_to(level_faces(scene, 0, COARSEST), pole.high) < 0.01f);
+    test_scene_free(scene);
+}
+
+static void static_meshes_share_a_ratio_by_error_and_movable_ones_meet_it(void **state)
+{
+    (void)state;
+    test_scene *scene = test_scene_new();
+    uint32_t meshes[] = {test_add_lumpy_ball(scene, 12, 0), test_add_lumpy_ball(scene, 8, 0),
+                         test_add_lumpy_ball(scene, 9, 0)};
+    const float sizes[] = {0.01f, 10, 100};
+    for (uint32_t i = 0; i < 3 * 40; i++) {
+        float size = sizes[i % 3];
+        sp_transform place = {{{size, 0, 0, 300 * (float)i}, {0, size, 0, 0}, {0, 0, size, 0}}};
+        uint32_t node = test_add_node(scene, "Ball", SP_NONE, meshes[i % 3], &place);
+        scene->source.nodes.items[node].rules.dynamic = i % 3 == 2;
+    }
+    const sp_pack *pack = test_compile_levels(scene);
+    uint32_t kept[3];
+    for (uint32_t i = 0; i < 3; i++)
+        kept[i] = level_record(pack, instance_of(pack, "Ball", i), 1).triangle_count;
+    /* The tiny balls go first, but keep a level that is fit to be seen from nearby. */
+    assert_in_range(kept[0], 1728 / 6, 1728 / 3);
+    assert_int_equal(kept[1], 768);
+    assert_int_equal(kept[2], 972 / 2);
+    assert_int_equal(level_record(pack, instance_of(pack, "Ball", 0), 2).triangle_count, 1728 / 12);
     test_scene_free(scene);
 }
 
@@ -355,14 +388,6 @@ static uint32_t add_level(test_scene *scene, uint32_t parent, uint32_t mesh, uin
     return node;
 }
 
-static uint32_t instance_of(const sp_pack *pack, const char *name, uint32_t skipped)
-{
-    uint32_t node = sp_node_find(pack, name, 0);
-    while (skipped-- > 0)
-        node = sp_node_find(pack, name, node + 1);
-    return SP_ARRAY(pack, NODES)[node].instance;
-}
-
 static void artists_levels_are_used_as_given_lit_and_shared(void **state)
 {
     (void)state;
@@ -450,6 +475,7 @@ int main(void)
         cmocka_unit_test(a_plane_loses_its_triangles_but_not_its_outline),
         cmocka_unit_test(a_box_stays_a_box_without_a_warning),
         cmocka_unit_test(a_thin_pole_keeps_its_height),
+        cmocka_unit_test(static_meshes_share_a_ratio_by_error_and_movable_ones_meet_it),
         cmocka_unit_test(fixed_triangles_stay_and_undrawn_ones_are_left_out),
         cmocka_unit_test(a_missed_ratio_is_a_warning_that_names_the_mesh),
         cmocka_unit_test(tangled_triangles_give_a_sound_pack_at_any_thread_count),

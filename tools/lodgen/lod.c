@@ -1,16 +1,15 @@
 /* The LOD stage, in three passes.
  *
  * 1. Each chunk is simplified as far as it will go, and its steps are recorded.
- * 2. Each mesh's ratios are shared out: steps are taken from its chunks in order of error until
- *    the mesh is small enough, so a plain wall is not ruined to match a dense statue's share.
+ * 2. The ratios are shared out among the chunks, which fixes the step of each level.
  * 3. Each chunk's levels are cut at those steps and measured. */
 #include "tools/lodgen/lod.h"
 
 #include "tools/common/jobs.h"
 #include "tools/lodgen/authored.h"
 #include "tools/lodgen/collapse.h"
-#include "tools/lodgen/heap.h"
 #include "tools/lodgen/levels.h"
+#include "tools/lodgen/share.h"
 
 /* Of a mesh's diagonal. Beyond this a level is no longer the same object; a box stays a box. */
 #define MOST_ERROR_SHARE 0.15f
@@ -29,17 +28,17 @@ typedef struct stage {
     const sp_pack *pack;
     const sp_lod_settings *settings;
     uint32_t level_count; /* without level 0 */
-    bool *wanted;         /* meshes that some instance has no artist's levels for */
-    bool *shared;         /* vertices, as sp_patch_find_shared sets them */
-    sp_patch *patchs;     /* of each chunk */
-    uint32_t *cuts;       /* for each chunk, the step of each level */
+    const sp_mesh_use *uses;
+    bool *shared;      /* vertices, as sp_patch_find_shared sets them */
+    sp_patch *patches; /* of each chunk */
+    uint32_t *cuts;    /* for each chunk, the step of each level */
     sp_built_chain *chains;
 } stage;
 
 static void find_shared(void *context, size_t mesh, sp_worker *worker)
 {
     stage *self = context;
-    if (self->wanted[mesh])
+    if (self->uses[mesh].count > 0)
         sp_patch_find_shared(self->pack, SP_ARRAY(self->pack, MESHES) + mesh, &worker->scratch,
                              self->shared);
 }
@@ -48,62 +47,26 @@ static void simplify_chunk(void *context, size_t index, sp_worker *worker)
 {
     stage *self = context;
     const sp_disk_chunk *chunk = SP_ARRAY(self->pack, CHUNKS) + index;
-    if (!self->wanted[chunk->mesh])
+    if (self->uses[chunk->mesh].count == 0)
         return;
-    sp_patch *patch = &self->patchs[index];
+    sp_patch *patch = &self->patches[index];
     *patch = sp_patch_load(self->pack, chunk, self->shared, &worker->results, &worker->scratch);
     sp_box bounds = sp_box_load(&SP_ARRAY(self->pack, MESHES)[chunk->mesh].bounds);
     float limit = MOST_ERROR_SHARE * sp_v3_length(sp_box_extent(bounds));
-    if (patch->free_count > 0 && isfinite(limit))
+    bool wanted = self->level_count > 0 || self->settings->progressive;
+    if (wanted && patch->free_count > 0 && isfinite(limit))
         sp_patch_simplify(patch, limit, &worker->scratch);
-}
-
-static void queue_next_step(sp_heap *queue, const sp_patch *patchs, uint32_t chunk, uint32_t step)
-{
-    if (step + 1 < patchs[chunk].steps.count)
-        sp_heap_set(queue, chunk, patchs[chunk].steps.items[step + 1].estimate);
-}
-
-static void share_out(void *context, size_t index, sp_worker *worker)
-{
-    stage *self = context;
-    const sp_disk_mesh *mesh = SP_ARRAY(self->pack, MESHES) + index;
-    const sp_patch *patchs = self->patchs + mesh->first_chunk;
-    uint32_t *steps = SP_NEW(&worker->scratch, uint32_t, mesh->chunk_count);
-    sp_heap queue = sp_heap_new(&worker->scratch, mesh->chunk_count);
-    uint32_t free_count = 0;
-    for (uint32_t chunk = 0; chunk < mesh->chunk_count; chunk++) {
-        free_count += patchs[chunk].free_count;
-        queue_next_step(&queue, patchs, chunk, 0);
-    }
-
-    uint32_t left = free_count;
-    for (uint32_t level = 0; level < self->level_count; level++) {
-        double target = self->settings->ratios.items[level] * free_count;
-        while (left > target && queue.count > 0) {
-            uint32_t chunk = sp_heap_pop(&queue);
-            const sp_patch_step *step = &patchs[chunk].steps.items[steps[chunk] + 1];
-            uint32_t removed = step->removed_count - step[-1].removed_count;
-            if (removed == left)
-                break; /* only selection may hide a mesh altogether */
-            left -= removed;
-            queue_next_step(&queue, patchs, chunk, ++steps[chunk]);
-        }
-        for (uint32_t chunk = 0; chunk < mesh->chunk_count; chunk++)
-            self->cuts[(size_t)(mesh->first_chunk + chunk) * self->level_count + level] =
-                steps[chunk];
-    }
 }
 
 static void cut_chunk(void *context, size_t index, sp_worker *worker)
 {
     stage *self = context;
     const sp_disk_chunk *chunk = SP_ARRAY(self->pack, CHUNKS) + index;
-    const sp_patch *patch = &self->patchs[index];
+    const sp_patch *patch = &self->patches[index];
     const uint32_t *cuts = self->cuts + index * self->level_count;
     sp_built_chain *chain = &self->chains[index];
     chain->record = (sp_disk_lod_chain){.bounds = chunk->bounds, .stopped_by = patch->stopped_by};
-    if (!self->wanted[chunk->mesh])
+    if (self->uses[chunk->mesh].count == 0)
         return;
     chain->record.level_count = self->level_count;
     chain->levels =
@@ -126,8 +89,7 @@ static sp_result make_chains(sp_build *build, const sp_lod_settings *settings, s
     sp_pack pack;
     sp_model_view(model, &pack);
     sp_authored authored = sp_authored_build(&pack, arena, &build->scratch);
-    bool generate = settings->ratios.count > 0 || settings->progressive;
-    if (!generate && authored.chains.count == 0)
+    if (settings->ratios.count == 0 && !settings->progressive && authored.chains.count == 0)
         return SP_DONE;
 
     uint32_t mesh_count = SP_COUNT(&pack, MESHES);
@@ -137,20 +99,15 @@ static sp_result make_chains(sp_build *build, const sp_lod_settings *settings, s
     stage self = {.pack = &pack,
                   .settings = settings,
                   .level_count = level_count,
-                  .wanted = SP_NEW(arena, bool, mesh_count),
+                  .uses = sp_find_mesh_uses(&pack, authored.instance_chains, arena),
                   .shared = SP_NEW(arena, bool, SP_COUNT(&pack, POSITIONS)),
-                  .patchs = SP_NEW(arena, sp_patch, chunk_count),
-                  .cuts = SP_NEW(arena, uint32_t, (size_t)chunk_count * level_count),
+                  .patches = SP_NEW(arena, sp_patch, chunk_count),
                   .chains = SP_NEW(arena, sp_built_chain, chain_count)};
-    for (uint32_t i = 0; i < SP_COUNT(&pack, INSTANCES) && generate; i++) {
-        const sp_disk_instance *instance = SP_ARRAY(&pack, INSTANCES) + i;
-        if (instance->lod_level == 0 && authored.instance_chains[i] == SP_NONE)
-            self.wanted[instance->mesh] = true;
-    }
 
     sp_jobs_run(build, NULL, mesh_count, find_shared, &self, NULL);
     sp_jobs_run(build, "simplifying", chunk_count, simplify_chunk, &self, arena);
-    sp_jobs_run(build, NULL, mesh_count, share_out, &self, NULL);
+    self.cuts =
+        sp_share_ratios(&pack, self.uses, self.patches, settings->ratios.items, level_count, arena);
     sp_jobs_run(build, "measuring levels", chunk_count, cut_chunk, &self, arena);
 
     for (size_t i = 0; i < authored.chains.count; i++)

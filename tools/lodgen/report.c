@@ -1,17 +1,28 @@
-/* Telling the user which meshes missed a ratio, and why. */
+/* Telling the user which pools of meshes (share.h) missed a ratio, and why. */
 #include "tools/lodgen/lod.h"
 
 #include "runtime/core/lod.h"
 #include "tools/common/text.h"
+#include "tools/lodgen/share.h"
 
-/* A level may pass its target by this share and this many triangles without a word. Small meshes
- * cannot shrink, and cost too little to matter. */
+/* A level may pass its target by this share and this many stored triangles without a word. Small
+ * meshes cannot shrink, and cost too little to matter. */
 #define SLACK_SHARE 0.05
 #define SLACK_TRIANGLES 256
 
 #define MOST_WARNINGS 8u
 
-/* The drawn triangles that may be simplified, at one level of a chunk. */
+/* How far a pool got at one level. Counts are of drawn triangles that may be simplified, with
+ * instances expanded. */
+typedef struct outcome {
+    uint64_t full;
+    uint64_t kept;
+    uint64_t stored_excess; /* over the ratio, counting each mesh once */
+    uint64_t worst_kept;    /* by the chunk that kept most, which the warning is about */
+    uint32_t worst_instance;
+    uint32_t worst_chunk;
+} outcome;
+
 static uint32_t free_triangles(const sp_pack *pack, uint32_t instance, uint32_t chunk,
                                uint32_t level)
 {
@@ -23,61 +34,64 @@ static uint32_t free_triangles(const sp_pack *pack, uint32_t instance, uint32_t 
     return count;
 }
 
-/* How far an instance's mesh got. */
-typedef struct outcome {
-    uint32_t full;
-    uint32_t kept;
-    uint32_t kept_by_borders;
-    uint32_t worst_chunk; /* the one that kept most */
-} outcome;
-
-static outcome find_outcome(const sp_pack *pack, uint32_t instance, uint32_t level)
+static void add_mesh(const sp_pack *pack, const sp_disk_mesh *mesh, const sp_mesh_use *use,
+                     uint32_t level, double ratio, outcome *sum)
 {
-    const sp_disk_mesh *mesh = SP_ARRAY(pack, MESHES) + SP_ARRAY(pack, INSTANCES)[instance].mesh;
-    outcome result = {.worst_chunk = mesh->first_chunk};
-    uint32_t most = 0;
-    for (uint32_t chunk = mesh->first_chunk; chunk < mesh->first_chunk + mesh->chunk_count;
-         chunk++) {
-        const sp_disk_lod_chain *chain = sp_lod_chain(pack, instance, chunk);
-        if (!chain || chain->stopped_by == SP_DISK_LOD_STOPPED_BY_ARTIST)
-            continue;
-        uint32_t kept = free_triangles(pack, instance, chunk, level);
-        result.full += free_triangles(pack, instance, chunk, 0);
-        result.kept += kept;
-        result.kept_by_borders += chain->stopped_by == SP_DISK_LOD_STOPPED_BY_BORDERS ? kept : 0;
-        if (kept > most) {
-            most = kept;
-            result.worst_chunk = chunk;
+    for (uint32_t i = 0; i < mesh->chunk_count && use->count > 0; i++) {
+        uint32_t chunk = mesh->first_chunk + i;
+        uint64_t full = free_triangles(pack, use->instance, chunk, 0);
+        uint64_t kept = free_triangles(pack, use->instance, chunk, level);
+        sum->full += full * use->count;
+        sum->kept += kept * use->count;
+        sum->stored_excess += (uint64_t)fmax((double)kept - ratio * (double)full, 0);
+        if (kept * use->count > sum->worst_kept) {
+            sum->worst_kept = kept * use->count;
+            sum->worst_instance = use->instance;
+            sum->worst_chunk = chunk;
         }
     }
-    return result;
 }
 
-static const char *describe_mesh(const sp_pack *pack, uint32_t instance, uint32_t chunk,
-                                 sp_arena *arena)
+static bool is_miss(const outcome *result, double ratio)
 {
-    uint32_t index = SP_ARRAY(pack, INSTANCES)[instance].node;
-    if (instance == 0)
-        index = SP_ARRAY(pack, TRIANGLES)[SP_ARRAY(pack, CHUNKS)[chunk].first_triangle].node;
-    const sp_disk_node *node = SP_AT(pack, NODES, index);
-    return sp_arena_format(arena, instance == 0 ? "the static geometry around '%s'" : "mesh '%s'",
-                           node ? sp_pack_string(pack, node->name) : "");
+    double allowed = (1 + SLACK_SHARE) * ratio * (double)result->full + SLACK_TRIANGLES;
+    return (double)result->kept > allowed && result->stored_excess > SLACK_TRIANGLES;
 }
 
-static void warn_missed(sp_build *build, const sp_pack *pack, uint32_t instance, double ratio,
+/* The instance's node, or in merged geometry the one that the chunk has most of at level 0. */
+static const char *worst_name(const sp_pack *pack, const outcome *result, sp_arena *scratch)
+{
+    uint32_t node = SP_ARRAY(pack, INSTANCES)[result->worst_instance].node;
+    const sp_disk_chunk *chunk = SP_ARRAY(pack, CHUNKS) + result->worst_chunk;
+    uint32_t *counts = SP_NEW(scratch, uint32_t, SP_COUNT(pack, NODES));
+    for (uint32_t i = 0; i < chunk->triangle_count && result->worst_instance == 0; i++) {
+        uint32_t source = SP_ARRAY(pack, TRIANGLES)[chunk->first_triangle + i].node;
+        if (source == SP_NONE)
+            continue;
+        counts[source]++;
+        node = node == SP_NONE || counts[source] > counts[node] ? source : node;
+    }
+    return node == SP_NONE ? "" : sp_pack_string(pack, SP_ARRAY(pack, NODES)[node].name);
+}
+
+static void warn_missed(sp_build *build, const sp_pack *pack, bool statics, double ratio,
                         const outcome *result)
 {
-    const char *cause = result->kept_by_borders > result->kept / 2
-                            ? "the rest lie along borders between its chunks, which must match at "
+    const sp_disk_lod_chain *chain =
+        sp_lod_chain(pack, result->worst_instance, result->worst_chunk);
+    const char *cause = chain && chain->stopped_by == SP_DISK_LOD_STOPPED_BY_BORDERS
+                            ? "the rest lie along borders between chunks, which must match at "
                               "every level"
                             : "with fewer it would lose its shape or fold over";
+    const char *subject = sp_arena_format(
+        &build->scratch, statics ? "the static geometry (chiefly '%s')" : "mesh '%s'",
+        worst_name(pack, result, &build->scratch));
     sp_warn(build, "lod-missed",
-            "%s keeps %s of %s triangles (%.3g%%) where lod.ratios asks for %g%%: %s; raise the "
-            "ratio, give it _LOD levels of your own, or set \"lod\": false for it in a rule",
-            describe_mesh(pack, instance, result->worst_chunk, &build->scratch),
-            sp_text_count(&build->scratch, result->kept),
-            sp_text_count(&build->scratch, result->full), 100.0 * result->kept / result->full,
-            100 * ratio, cause);
+            "%s keeps %s of %s triangles (%.3g%%) where lod.ratios asks for %g%%: %s; raise "
+            "the ratio, give it _LOD levels of your own, or set \"lod\": false for it in a rule",
+            subject, sp_text_count(&build->scratch, result->kept),
+            sp_text_count(&build->scratch, result->full),
+            100 * (double)result->kept / (double)result->full, 100 * ratio, cause);
 }
 
 void sp_lod_report(sp_build *build, const sp_lod_settings *settings, const sp_model *model)
@@ -85,21 +99,26 @@ void sp_lod_report(sp_build *build, const sp_lod_settings *settings, const sp_mo
     sp_pack pack;
     sp_model_view(model, &pack);
     sp_arena_mark mark = sp_arena_save(&build->scratch);
-    bool *seen = SP_NEW(&build->scratch, bool, SP_COUNT(&pack, MESHES));
+    uint32_t mesh_count = SP_COUNT(&pack, MESHES);
+    const sp_mesh_use *uses =
+        sp_find_mesh_uses(&pack, SP_AT(&pack, LOD_INSTANCE_CHAINS, 0), &build->scratch);
+
+    /* A pool has the index of its mesh; mesh 0 is static, and lends its index to all that are. */
+    outcome *pools = SP_NEW(&build->scratch, outcome, mesh_count);
+    bool *missed = SP_NEW(&build->scratch, bool, mesh_count);
     uint32_t missed_count = 0;
-    for (uint32_t i = 0; i < SP_COUNT(&pack, INSTANCES); i++) {
-        const sp_disk_instance *instance = SP_ARRAY(&pack, INSTANCES) + i;
-        if (seen[instance->mesh] || instance->lod_level > 0)
-            continue;
-        for (uint32_t level = 1; level <= settings->ratios.count; level++) {
-            double ratio = settings->ratios.items[level - 1];
-            outcome result = find_outcome(&pack, i, level);
-            seen[instance->mesh] = result.full > 0;
-            if (result.kept <= (1 + SLACK_SHARE) * ratio * result.full + SLACK_TRIANGLES)
+    for (uint32_t level = 1; level <= settings->ratios.count; level++) {
+        double ratio = settings->ratios.items[level - 1];
+        memset(pools, 0, mesh_count * sizeof *pools);
+        for (uint32_t i = 0; i < mesh_count; i++)
+            add_mesh(&pack, SP_ARRAY(&pack, MESHES) + i, &uses[i], level, ratio,
+                     &pools[uses[i].movable ? i : 0]);
+        for (uint32_t i = 0; i < mesh_count; i++) {
+            if (missed[i] || !is_miss(&pools[i], ratio))
                 continue;
+            missed[i] = true;
             if (++missed_count <= MOST_WARNINGS)
-                warn_missed(build, &pack, i, ratio, &result);
-            break;
+                warn_missed(build, &pack, i == 0, ratio, &pools[i]);
         }
     }
     if (missed_count > MOST_WARNINGS)

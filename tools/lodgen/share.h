@@ -1,0 +1,27 @@
+/* Sharing the ratios out among chunks.
+ *
+ * A ratio is met by a *pool* of meshes together. All static meshes are one pool, whether they were
+ * merged or instanced; a mesh that can move is a pool of its own. */
+#ifndef SP_LODGEN_SHARE_H
+#define SP_LODGEN_SHARE_H
+
+#include "tools/common/settings.h"
+#include "tools/lodgen/patch.h"
+
+/* How the instances without an artist's levels use a mesh. */
+typedef struct sp_mesh_use {
+    uint32_t count;
+    uint32_t instance; /* one of them */
+    float stretch;     /* the most that any enlarges it */
+    bool movable;
+} sp_mesh_use;
+
+/* One for each mesh. `authored` has an entry for each instance, as LOD_INSTANCE_CHAINS does, or is
+ * NULL. */
+sp_mesh_use *sp_find_mesh_uses(const sp_pack *pack, const uint32_t *authored, sp_arena *arena);
+
+/* For each chunk, given the simplified patches of all, the step at which to cut each level. */
+uint32_t *sp_share_ratios(const sp_pack *pack, const sp_mesh_use *uses, const sp_patch *patches,
+                          const double *ratios, uint32_t ratio_count, sp_arena *arena);
+
+#endif
