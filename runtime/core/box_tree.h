@@ -9,7 +9,8 @@
 #include "runtime/core/sort.h"
 #include "runtime/core/vec.h"
 
-#define SP_BOX_TREE_MAX_LEAVES 0x40000000u
+#define SP_BOX_TREE_MAX_DEPTH 30
+#define SP_BOX_TREE_MAX_LEAVES (1u << SP_BOX_TREE_MAX_DEPTH)
 
 /* The least power of two that is `leaf_count` or more. */
 uint32_t sp_box_tree_width(uint32_t leaf_count);

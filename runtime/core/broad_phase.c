@@ -1,8 +1,8 @@
 /* The pairs that touch among many boxes.
  *
- * The boxes become the leaves of a fresh box tree, which takes linear time. Each leaf then climbs
- * to the root and searches the subtree on its right at each level, so it meets every later leaf
- * that it touches and no earlier one. */
+ * The boxes become the leaves of a fresh box tree, which takes linear time. Any two leaves part
+ * at exactly one inner node, so descending each inner node's two children together meets every pair
+ * once. */
 #include "runtime/core/box_tree.h"
 
 typedef struct broad_phase {
@@ -28,27 +28,29 @@ static bool broad_boxes_meet(const sp_box *a, const sp_box *b)
     return (low.x <= high.x) + (low.y <= high.y) + (low.z <= high.z) == 3;
 }
 
-/* Pairs `leaf` with those under `root`; both are nodes of the tree. */
-static void pair_with_subtree(broad_phase *phase, uint32_t leaf, uint32_t root)
+/* Pairs the leaves under one child of `parent` with those under the other. */
+static void pair_across(broad_phase *phase, uint32_t parent)
 {
-    sp_box box = phase->tree[leaf];
-    uint32_t end = sp_box_tree_skip(root);
-    uint32_t node = root;
-    do {
-        bool meets = broad_boxes_meet(&phase->tree[node], &box);
-        if (meets && node < phase->width) {
-            node *= 2;
-            continue;
-        }
-        if (meets) {
-            uint32_t a = phase->order[leaf - phase->width].value;
-            uint32_t b = phase->order[node - phase->width].value;
+    const sp_box *tree = phase->tree;
+    sp_pair stack[3 * SP_BOX_TREE_MAX_DEPTH + 2]; /* of nodes that are at one depth, and meet */
+    stack[0] = (sp_pair){2 * parent, 2 * parent + 1};
+    uint32_t height = broad_boxes_meet(&tree[stack[0].a], &tree[stack[0].b]);
+    while (height) {
+        sp_pair nodes = stack[--height];
+        if (nodes.a >= phase->width) {
+            uint32_t a = phase->order[nodes.a - phase->width].value;
+            uint32_t b = phase->order[nodes.b - phase->width].value;
             if (phase->count < phase->capacity)
                 phase->pairs[phase->count] = (sp_pair){sp_min_u32(a, b), sp_max_u32(a, b)};
             phase->count += phase->count < UINT32_MAX;
+            continue;
         }
-        node = sp_box_tree_skip(node);
-    } while (node != end);
+        for (uint32_t i = 0; i < 4; i++) {
+            sp_pair children = {2 * nodes.a + i / 2, 2 * nodes.b + i % 2};
+            stack[height] = children;
+            height += broad_boxes_meet(&tree[children.a], &tree[children.b]);
+        }
+    }
 }
 
 sp_status sp_broad_phase(const sp_box *boxes, uint32_t box_count, void *scratch,
@@ -70,10 +72,8 @@ sp_status sp_broad_phase(const sp_box *boxes, uint32_t box_count, void *scratch,
         phase.tree[phase.width + i] = i < kept ? boxes[phase.order[i].value] : sp_box_empty();
     sp_box_tree_fit(phase.tree, phase.width);
 
-    for (uint32_t leaf = phase.width; leaf < phase.width + kept; leaf++)
-        for (uint32_t node = leaf; node > 1; node /= 2)
-            if (node % 2 == 0)
-                pair_with_subtree(&phase, leaf, node + 1);
+    for (uint32_t parent = 1; parent < phase.width; parent++)
+        pair_across(&phase, parent);
     *count = phase.count;
     return phase.count > capacity ? SP_ERR_FULL : SP_OK;
 }

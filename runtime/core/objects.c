@@ -12,6 +12,7 @@
 /* A node's triangles where the state has them. */
 typedef struct placed_object {
     const sp_disk_object *object; /* NULL for all of mesh 0 */
+    uint32_t node;
     sp_posed_mesh posed;
     sp_volumes volumes;
     bool on;
@@ -20,7 +21,7 @@ typedef struct placed_object {
 static sp_status place_object(const sp_pack *pack, const sp_state *state, uint32_t node,
                               placed_object *placed)
 {
-    *placed = (placed_object){0};
+    *placed = (placed_object){.node = node};
     sp_status status = sp_volumes_get(pack, state, node, &placed->volumes);
     if (status != SP_OK)
         return status;
@@ -52,10 +53,10 @@ typedef struct pair_search {
 /* Mesh 0 holds other nodes' triangles too. All of it, as the second, leaves out the first's. */
 static bool face_belongs(const pair_search *search, int side, const sp_face *face)
 {
-    const sp_disk_object *object = search->of[side]->object;
-    if (!object)
-        return face->node != search->of[0]->object->node;
-    return object->mesh != 0 || face->node == object->node;
+    const placed_object *of = search->of[side];
+    if (!of->object)
+        return face->node != search->of[0]->node;
+    return of->posed.mesh != 0 || face->node == of->node;
 }
 
 static bool try_face_pair(void *context, const sp_face *a, const sp_face *b)

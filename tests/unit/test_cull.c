@@ -331,7 +331,8 @@ static void a_billboard_faces_each_view_with_its_children(void **unused)
             sp_vec3 eye = test_random_point(&random, around);
             sp_vec3 facing = sp_v3_sub(eye, pivot);
             sp_vec3 card = sp_v3_add_scaled(pivot, sp_v3_normalize(sp_v3_cross(up, facing)), 6);
-            facing.y *= kind == SP_BILLBOARD_CAMERA;
+            if (kind == SP_BILLBOARD_AXIS)
+                facing.y = 0;
             /* A narrow view finds the card only if it is culled where it has turned to. */
             sp_view view = kind == SP_BILLBOARD_AXIS
                                ? sp_view_perspective(eye, card, up, 5, 1, 1)

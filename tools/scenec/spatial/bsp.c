@@ -82,7 +82,9 @@ static divider middle_divider(const sp_fragment *set, size_t count, size_t sampl
         if (fabsf(at - mean) < fabsf(nearest - mean))
             nearest = at;
     }
-    return (divider){{sp_v3(axis == 0, axis == 1, axis == 2), -nearest}, SP_NONE};
+    float normal[3] = {0};
+    normal[axis] = 1;
+    return (divider){{sp_v3_load(normal), -nearest}, SP_NONE};
 }
 
 static int divider_cost(const builder *b, divider by, const sp_fragment *set, size_t count,

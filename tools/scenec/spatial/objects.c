@@ -181,7 +181,7 @@ static void group_triangles(builder *b, const sp_disk_subtree *subtrees,
                 uint32_t object = chunk->mesh
                                       ? mesh_objects[chunk->mesh] - 1
                                       : subtrees[SP_ARRAY(pack, TRIANGLES)[triangle].node].object;
-                if (object == SP_NONE)
+                if (object >= b->jobs.count)
                     continue;
                 object_job *job = &b->jobs.items[object];
                 b->triangles[job->first_triangle + job->object.triangle_count++] = triangle;
