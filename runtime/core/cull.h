@@ -80,8 +80,7 @@ static inline bool sp_cull_sees_cluster(const sp_culler *culler, uint32_t cluste
 /* The traits at `index` if the options want them and they are blended or not, as asked. */
 const sp_disk_traits *sp_cull_traits(sp_culler *culler, uint32_t index, bool blended);
 
-/* Adds the piece's instance to the list, and gives what was added. */
-sp_draw_instance sp_cull_add_instance(sp_culler *culler, const sp_cull_piece *piece);
+void sp_cull_add_instance(sp_culler *culler, const sp_cull_piece *piece);
 
 /* Adds the draw's range to the last batch if their states match, and otherwise to a new one. */
 void sp_cull_add_range(sp_culler *culler, const sp_cull_draw *draw);

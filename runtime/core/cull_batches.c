@@ -23,7 +23,7 @@ const sp_disk_traits *sp_cull_traits(sp_culler *culler, uint32_t index, bool ble
     return wanted && is_sorted == blended ? traits : NULL;
 }
 
-sp_draw_instance sp_cull_add_instance(sp_culler *culler, const sp_cull_piece *piece)
+void sp_cull_add_instance(sp_culler *culler, const sp_cull_piece *piece)
 {
     sp_draw_instance added = {.instance = piece->instance, .fade = piece->fade};
     const sp_disk_instance *instance =
@@ -33,7 +33,6 @@ sp_draw_instance sp_cull_add_instance(sp_culler *culler, const sp_cull_piece *pi
     if (list->instance_count < list->instance_capacity)
         list->instances[list->instance_count] = added;
     list->instance_count++;
-    return added;
 }
 
 static bool share_batch(const sp_cull_draw *a, const sp_cull_draw *b)

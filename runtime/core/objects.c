@@ -5,13 +5,13 @@
  * Two solids that the BSP trees cannot place outright, and whose surfaces do not touch, have each
  * piece wholly inside the other or wholly outside it; so one corner of each piece decides. */
 #include "runtime/core/octree.h"
-#include "runtime/core/query.h"
+#include "runtime/core/range.h"
 #include "runtime/core/separation.h"
 #include "runtime/core/solid.h"
 
 /* A node's triangles where the state has them. */
 typedef struct placed_object {
-    const sp_disk_object *object; /* NULL for all of mesh 0 */
+    const sp_disk_object *object; /* NULL for all of mesh 0, or the terrain */
     uint32_t node;
     sp_posed_mesh posed;
     sp_volumes volumes;
@@ -43,7 +43,7 @@ typedef struct pair_search {
     const sp_pack *pack;
     const sp_query_options *options;
     const placed_object *of[2];
-    const sp_face *outer; /* while one face of the first is put to the second */
+    const sp_face *outer; /* while one face of the second is put to the first */
     sp_status status;
     bool first_only;
     sp_pair *pairs;
@@ -73,16 +73,16 @@ static bool try_face_pair(void *context, const sp_face *a, const sp_face *b)
 
 static bool try_against_outer(void *context, const sp_face *face)
 {
-    return try_face_pair(context, ((const pair_search *)context)->outer, face);
+    return try_face_pair(context, face, ((const pair_search *)context)->outer);
 }
 
 static bool search_around_face(void *context, const sp_face *face)
 {
     pair_search *search = context;
-    if (!face_belongs(search, 0, face))
+    if (!face_belongs(search, 1, face))
         return true;
     search->outer = face;
-    search->status = sp_walk_mesh(search->pack, search->options, &search->of[1]->posed,
+    search->status = sp_walk_mesh(search->pack, search->options, &search->of[0]->posed,
                                   sp_triangle_box(face->corners), try_against_outer, search);
     return search->status == SP_OK && !(search->first_only && search->count);
 }
@@ -93,17 +93,18 @@ static sp_status search_pairs(pair_search *search)
     const placed_object *b = search->of[1];
     if (!a->on || !b->on || (b->object && sp_volumes_separate(&a->volumes, &b->volumes)))
         return SP_OK;
-    if (a->posed.mesh != 0 || b->posed.mesh != 0)
+    if (b->node != SP_TERRAIN && (a->posed.mesh != 0 || b->posed.mesh != 0))
         return sp_walk_pairs(search->pack, search->options, &a->posed, &b->posed, try_face_pair,
                              search);
 
-    /* Both are parts of one tree, and descending it against itself would visit the whole level. */
-    sp_box box = a->volumes.box;
+    /* The terrain has no BVH, and mesh 0's descended against itself would visit the whole level. */
+    sp_box box = sp_transform_box(&a->posed.transform, a->volumes.box);
     if (b->object)
         box = (sp_box){sp_v3_max(box.low, b->volumes.box.low),
                        sp_v3_min(box.high, b->volumes.box.high)};
     sp_status status =
-        sp_walk_mesh(search->pack, search->options, &a->posed, box, search_around_face, search);
+b->node == SP_TERRAIN ? sp_range_terrain(search->pack, search->options, box, search_around_face, search) :
+        sp_walk_mesh(search->pack, search->options, &b->posed, box, search_around_face, search);
     return status != SP_OK ? status : search->status;
 }
 
@@ -114,10 +115,10 @@ static sp_status search_node_pairs(pair_search search, uint32_t a, uint32_t b, u
     if (!search.options || a == b)
         return SP_ERR_ARGUMENT;
     placed_object first;
-    placed_object second = {.posed = {0, sp_transform_identity(), sp_transform_identity()},
+    placed_object second = {.node = b, .posed = {0, sp_transform_identity(), sp_transform_identity()},
                             .on = true};
     sp_status status = place_object(search.pack, search.options->state, a, &first);
-    if (status == SP_OK && b != SP_NONE)
+    if (status == SP_OK && b != SP_NONE && b != SP_TERRAIN)
         status = place_object(search.pack, search.options->state, b, &second);
     search.of[0] = &first;
     search.of[1] = &second;

@@ -1,9 +1,60 @@
 /* Point, sphere and box ranges. The octree gives clusters and instances; an instance's chunks give
- * its clusters. A triangle is in one cluster, and a cluster in one node, so none comes twice. */
+ * its clusters. A triangle is in one cluster, and a cluster in one node, so none comes twice.
+ * The terrain's triangles come from its quadtree. */
+#include "runtime/core/range.h"
+
 #include "runtime/core/octree.h"
-#include "runtime/core/query.h"
 #include "runtime/core/separation.h"
+#include "runtime/core/terrain.h"
 #include "runtime/core/triangle.h"
+
+/* ---- The terrain ---- */
+
+typedef struct cell_faces {
+    sp_face face;
+    sp_face_visitor *visit;
+    void *context;
+} cell_faces;
+
+static bool visit_cell_faces(void *context, const sp_terrain_cell *cell)
+{
+    cell_faces *faces = context;
+    for (uint32_t i = 0; i < 2; i++) {
+        memcpy(faces->face.corners, cell->corners[i], sizeof faces->face.corners);
+        faces->face.triangle = cell->first_triangle + i;
+        if (!faces->visit(faces->context, &faces->face))
+            return false;
+    }
+    return true;
+}
+
+sp_status sp_range_terrain(const sp_pack *pack, const sp_query_options *options, sp_box box,
+                           sp_face_visitor *visit, void *context)
+{
+    sp_field field;
+    sp_status status = sp_field_open(pack, &field);
+    if (status != SP_OK)
+        return status == SP_ERR_MISSING ? SP_OK : status;
+    const sp_disk_traits *traits = SP_AT(pack, TRAITS, field.record->traits);
+    if (!traits)
+        return SP_ERR_CORRUPT;
+    sp_box whole = sp_field_box(&field, (sp_quad){.level = field.level_count - 1}, false);
+    box = (sp_box){sp_v3_max(box.low, whole.low), sp_v3_min(box.high, whole.high)};
+    if (!sp_query_admits(options, traits) || options->skip_instance == SP_TERRAIN ||
+        sp_box_is_empty(box))
+        return SP_OK;
+
+    const float reach = 0;
+    sp_terrain_path path = {.origin = sp_box_center(box),
+                            .margin = sp_v3_scale(sp_box_extent(box), 0.5f),
+                            .reach = &reach};
+    cell_faces faces = {
+        {.instance = SP_TERRAIN, .node = field.record->node, .traits = traits}, visit, context};
+    sp_field_walk(&field, &path, visit_cell_faces, &faces);
+    return SP_OK;
+}
+
+/* ---- Ranges ---- */
 
 typedef enum range_kind { RANGE_POINT, RANGE_SPHERE, RANGE_BOX } range_kind;
 
@@ -36,6 +87,21 @@ static bool range_takes(const range_query *range, const sp_vec3 corners[3])
            sp_triangle_touches_box(corners, range->walk.box);
 }
 
+static void range_offer(range_query *range, const sp_vec3 corners[3], sp_triangle_id id)
+{
+    if (!range_takes(range, corners))
+        return;
+    if (range->count < range->capacity)
+        range->found[range->count] = id;
+    range->count += range->count < UINT32_MAX;
+}
+
+static bool range_face(void *context, const sp_face *face)
+{
+    range_offer(context, face->corners, (sp_triangle_id){face->instance, face->triangle});
+    return true;
+}
+
 /* `transform` is NULL for instance 0. */
 static void range_cluster(range_query *range, uint32_t instance, const sp_transform *transform,
                           const sp_disk_cluster *cluster)
@@ -56,11 +122,7 @@ static void range_cluster(range_query *range, uint32_t instance, const sp_transf
         }
         for (int k = 0; k < 3 && transform; k++)
             corners[k] = sp_transform_point(transform, corners[k]);
-        if (!range_takes(range, corners))
-            continue;
-        if (range->count < range->capacity)
-            range->found[range->count] = (sp_triangle_id){instance, cluster->first_triangle + i};
-        range->count += range->count < UINT32_MAX;
+        range_offer(range, corners, (sp_triangle_id){instance, cluster->first_triangle + i});
     }
 }
 
@@ -117,6 +179,8 @@ static sp_status run_range(const sp_pack *pack, range_query range, sp_box box,
         else
             range_instance(&range, &find);
     }
+    if (range.walk.status == SP_OK)
+        range.walk.status = sp_range_terrain(pack, range.options, box, range_face, &range);
     *count = range.count;
     if (range.walk.status != SP_OK)
         return range.walk.status;

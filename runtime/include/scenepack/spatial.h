@@ -4,8 +4,8 @@
  * fit and `count` is the number needed, so a capacity of 0 just counts. */
 
 typedef struct sp_triangle_id {
-    uint32_t instance;
-    uint32_t triangle; /* in SP_GEOMETRY_BASE */
+    uint32_t instance; /* or SP_TERRAIN */
+    uint32_t triangle; /* as in sp_hit */
 } sp_triangle_id;
 
 /* The triangles whose bounds hold `point`. */
@@ -83,7 +83,7 @@ typedef struct sp_pair {
 } sp_pair;
 
 /* Lists, once each, the triangles of node `a` and of node `b` that touch, where the options' state
- * has them. `b` may be SP_NONE for all the merged static geometry. A node that is off touches
+ * has them. `b` may be SP_NONE for all the merged static geometry, or SP_TERRAIN. A node that is off touches
  * nothing. With SP_ERR_FULL, `count` is the number needed. */
 SP_API sp_status sp_mesh_pairs(const sp_pack *pack, uint32_t a, uint32_t b,
                                const sp_query_options *options, sp_pair *pairs, uint32_t capacity,
