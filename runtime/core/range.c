@@ -3,9 +3,9 @@
  * The terrain's triangles come from its quadtree. */
 #include "runtime/core/range.h"
 
+#include "runtime/core/bvh.h"
 #include "runtime/core/octree.h"
 #include "runtime/core/separation.h"
-#include "runtime/core/terrain.h"
 #include "runtime/core/triangle.h"
 
 /* ---- The terrain ---- */
@@ -32,16 +32,12 @@ sp_status sp_range_terrain(const sp_pack *pack, const sp_query_options *options,
                            sp_face_visitor *visit, void *context)
 {
     sp_field field;
-    sp_status status = sp_field_open(pack, &field);
-    if (status != SP_OK)
-        return status == SP_ERR_MISSING ? SP_OK : status;
-    const sp_disk_traits *traits = SP_AT(pack, TRAITS, field.record->traits);
-    if (!traits)
-        return SP_ERR_CORRUPT;
+    sp_walk walk = {.pack = pack, .options = options};
+    if (!sp_walk_enter_terrain(&walk, &field))
+        return walk.status;
     sp_box whole = sp_field_box(&field, (sp_quad){.level = field.level_count - 1}, false);
     box = (sp_box){sp_v3_max(box.low, whole.low), sp_v3_min(box.high, whole.high)};
-    if (!sp_query_admits(options, traits) || options->skip_instance == SP_TERRAIN ||
-        sp_box_is_empty(box))
+    if (sp_box_is_empty(box))
         return SP_OK;
 
     const float reach = 0;
@@ -49,7 +45,7 @@ sp_status sp_range_terrain(const sp_pack *pack, const sp_query_options *options,
                             .margin = sp_v3_scale(sp_box_extent(box), 0.5f),
                             .reach = &reach};
     cell_faces faces = {
-        {.instance = SP_TERRAIN, .node = field.record->node, .traits = traits}, visit, context};
+        {.instance = SP_TERRAIN, .node = field.record->node, .traits = walk.placement.traits}, visit, context};
     sp_field_walk(&field, &path, visit_cell_faces, &faces);
     return SP_OK;
 }

@@ -1,7 +1,7 @@
 """Solids, ranges, stand-ins and crossing glass, from the files that an artist would save."""
 
 import numpy as np
-from support import GEOMETRY_ONLY, ProgramTest, box, quad, write_obj
+from support import GEOMETRY_ONLY, ProgramTest, box, quad, write_obj, write_png
 
 
 class SpatialTest(ProgramTest):
@@ -19,6 +19,13 @@ class SpatialTest(ProgramTest):
         near = {"op": "near", "point": [0.5, 1.5, 0.5], "radius": 0.51}
         answers = self.ask(pack, near, dict(near, closed=["Gate-door"]))
         self.assertEqual([answer["triangles"] for answer in answers], [0, 2])
+
+    def test_near_counts_the_terrain(self):
+        write_png("flat.png", np.zeros((9, 9), np.uint8))
+        terrain = {"heightmap": "flat.png", "size": [8, 8], "height": [0, 1]}
+        pack = self.compile({"terrain": terrain}, *GEOMETRY_ONLY)
+        answers = self.ask(pack, *({"op": "near", "point": [4, 0.2, 4], "radius": r} for r in (0.1, 0.3, 99)))
+        self.assertEqual([answer["triangles"] for answer in answers], [0, 6, 128])
 
     def test_a_stand_in_collides_in_place_of_its_target_and_is_not_drawn(self):
         objects = {"Statue": box((-1, 0, -1), (1, 5, 1)), "UCX_Statue_01": box((-1, 0, -1), (1, 2, 1))[2:]}

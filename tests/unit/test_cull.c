@@ -2,6 +2,7 @@
  */
 #include "runtime/core/triangle.h"
 #include "tests/support/clutter.h"
+#include "tests/support/levels.h"
 
 static const sp_vec3 up = {0, 1, 0};
 static const sp_box around = {{-14, -14, -14}, {14, 14, 14}};
@@ -348,6 +349,66 @@ static void a_billboard_faces_each_view_with_its_children(void **unused)
     }
 }
 
+static void instances_are_batched_by_level_and_cross_fade_in_pairs(void **unused)
+{
+    (void)unused;
+    test_scene *scene = test_scene_new();
+    uint32_t ball = test_add_lumpy_ball(scene, 10, 0);
+    for (int i = 0; i < 4; i++) {
+        sp_transform place = sp_transform_make(sp_v3((float)i, 0, i < 2 ? -5 : -900), up, 0, 1);
+        test_add_node(scene, "Ball", SP_NONE, ball, &place);
+    }
+    const sp_pack *pack = test_compile_levels(scene);
+    sp_view view = sp_view_perspective(sp_v3_splat(0), sp_v3(0, 0, -1), up, 60, 1920, 1080);
+    sp_lod_view lod = sp_view_lod(&view);
+    size_t size = sp_lod_history_size(pack);
+    lod.history = sp_lod_history_init(pack, sp_arena_alloc(&scene->build.arena, size, 1), size);
+    sp_cull_options options = sp_cull_defaults();
+    options.lod = &lod;
+    sp_draw_list list = cull(scene, NULL, &view, &options);
+    assert_int_equal(list.batch_count, 2);
+    assert_int_equal(list.batches[0].geometry, SP_GEOMETRY_BASE);
+    assert_int_equal(list.batches[1].geometry, SP_GEOMETRY_LOD);
+    assert_int_equal(list.batches[1].instance_count, 2);
+    assert_true(list.counts.drawn < list.counts.kept);
+
+    lod.forced_level = 1;
+    for (int frame = 0; frame < 2; frame++) {
+        sp_lod_history_advance(lod.history, 0.1f);
+        list = cull(scene, NULL, &view, &options);
+    }
+    float fades = 0;
+    assert_int_equal(list.instance_count, 8);
+    for (uint32_t i = 0; i < list.instance_count; i++)
+        fades += list.instances[i].fade;
+    assert_float_equal(fades, 0, 1e-5f);
+
+    lod.hide_pixels = 20;
+    assert_int_equal(cull(scene, NULL, &view, &options).counts.tiny, 2 * 12 * 10 * 10);
+    test_scene_free(scene);
+}
+
+static void an_artists_blended_level_is_drawn_for_an_opaque_mesh(void **unused)
+{
+    (void)unused;
+    test_scene *scene = test_scene_new();
+    test_add_node(scene, "Tree", SP_NONE, SP_NONE, NULL);
+    test_add_node(scene, "Tree_LOD0", 0, test_add_ball(scene, sp_v3_splat(0), 1, 4, 0), NULL);
+    test_add_node(scene, "Tree_LOD1", 0, add_card(scene, 1, add_glass(scene)), NULL);
+    for (uint32_t level = 0; level < 2; level++)
+        scene->source.nodes.items[1 + level].rules =
+            (sp_node_rules){.has_lod_level = true, .lod_level = level};
+    test_compile_levels(scene);
+    sp_view view = sp_view_perspective(sp_v3(0, 0, 5000), sp_v3_splat(0), up, 60, 160, 90);
+    sp_lod_view lod = sp_view_lod(&view);
+    sp_cull_options options = sp_cull_defaults();
+    options.lod = &lod;
+    sp_draw_list list = cull(scene, NULL, &view, &options);
+    assert_int_equal(list.first_blended, 0);
+    assert_int_equal(list.counts.drawn, 2);
+    test_scene_free(scene);
+}
+
 static void bad_views_and_short_scratch_are_refused(void **unused)
 {
     (void)unused;
@@ -378,6 +439,8 @@ int main(void)
         cmocka_unit_test(a_tree_that_runs_out_of_nodes_still_draws_everything),
         cmocka_unit_test(blended_instances_come_between_the_merged_panes),
         cmocka_unit_test(a_billboard_faces_each_view_with_its_children),
+        cmocka_unit_test(instances_are_batched_by_level_and_cross_fade_in_pairs),
+        cmocka_unit_test(an_artists_blended_level_is_drawn_for_an_opaque_mesh),
         cmocka_unit_test(bad_views_and_short_scratch_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
