@@ -76,8 +76,8 @@ static void add_chunk_pieces(sp_culler *culler, uint32_t instance, uint32_t chun
 
 /* If an instance whose pieces start at `first_piece` has blended triangles, lists it as a layer.
  * A mesh's tree spans its chunks, so only a mesh of one chunk is listed for each of its levels. */
-static void add_layers(sp_culler *culler, const sp_disk_instance *instance, const sp_disk_mesh *mesh, uint32_t first_piece,
-                       sp_box bounds)
+static void add_layers(sp_culler *culler, const sp_disk_instance *instance,
+                       const sp_disk_mesh *mesh, uint32_t first_piece, sp_box bounds)
 {
     bool is_blended = mesh->flags & SP_DISK_TRAIT_BLENDED;
     if (!is_blended && instance->lod_group == SP_NONE) /* an artist's level may be, even so */
@@ -86,7 +86,7 @@ static void add_layers(sp_culler *culler, const sp_disk_instance *instance, cons
                                           : sp_min_u32(first_piece + 1, culler->piece_count);
     for (uint32_t piece = first_piece; piece < end; piece++)
         if (is_blended || culler->pieces[piece].level)
-        culler->layers[culler->layer_count++] = (sp_cull_layer){sp_box_center(bounds), piece};
+            culler->layers[culler->layer_count++] = (sp_cull_layer){sp_box_center(bounds), piece};
 }
 
 static void cull_instance(sp_culler *culler, uint32_t index, const sp_disk_instance *instance,

@@ -26,8 +26,8 @@ typedef struct blend_walk {
     blend_step steps[2 * SP_DISK_MAX_BSP_DEPTH + 1]; /* the last is next */
 } blend_walk;
 
-static void start_blend_walk(const sp_culler *culler, blend_walk *walk, sp_cull_piece piece, uint32_t mesh,
-                             const sp_transform *inverse, uint32_t layer_count)
+static void start_blend_walk(const sp_culler *culler, blend_walk *walk, sp_cull_piece piece,
+                             uint32_t mesh, const sp_transform *inverse, uint32_t layer_count)
 {
     const sp_view *view = culler->view;
     const sp_disk_sorted_tree *tree = SP_AT(culler->pack, SORTED_TREES, mesh);
@@ -183,7 +183,8 @@ static void join_last_batches(sp_culler *culler)
 static void add_layer(sp_culler *culler, const sp_cull_layer *layer)
 {
     sp_cull_piece piece = culler->pieces[layer->piece];
-    const sp_disk_instance *instance = sp_state_instance(culler->pack, culler->state, piece.instance);
+    const sp_disk_instance *instance =
+        sp_state_instance(culler->pack, culler->state, piece.instance);
     if (SP_ARRAY(culler->pack, MESHES)[instance->mesh].chunk_count > 1) {
         piece.level = 0;
         piece.fade = 1;

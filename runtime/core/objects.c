@@ -103,8 +103,10 @@ static sp_status search_pairs(pair_search *search)
         box = (sp_box){sp_v3_max(box.low, b->volumes.box.low),
                        sp_v3_min(box.high, b->volumes.box.high)};
     sp_status status =
-b->node == SP_TERRAIN ? sp_range_terrain(search->pack, search->options, box, search_around_face, search) :
-        sp_walk_mesh(search->pack, search->options, &b->posed, box, search_around_face, search);
+        b->node == SP_TERRAIN
+            ? sp_range_terrain(search->pack, search->options, box, search_around_face, search)
+            : sp_walk_mesh(search->pack, search->options, &b->posed, box, search_around_face,
+                           search);
     return status != SP_OK ? status : search->status;
 }
 
@@ -115,8 +117,8 @@ static sp_status search_node_pairs(pair_search search, uint32_t a, uint32_t b, u
     if (!search.options || a == b)
         return SP_ERR_ARGUMENT;
     placed_object first;
-    placed_object second = {.node = b, .posed = {0, sp_transform_identity(), sp_transform_identity()},
-                            .on = true};
+    placed_object second = {
+        .node = b, .posed = {0, sp_transform_identity(), sp_transform_identity()}, .on = true};
     sp_status status = place_object(search.pack, search.options->state, a, &first);
     if (status == SP_OK && b != SP_NONE && b != SP_TERRAIN)
         status = place_object(search.pack, search.options->state, b, &second);

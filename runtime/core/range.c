@@ -45,7 +45,9 @@ sp_status sp_range_terrain(const sp_pack *pack, const sp_query_options *options,
                             .margin = sp_v3_scale(sp_box_extent(box), 0.5f),
                             .reach = &reach};
     cell_faces faces = {
-        {.instance = SP_TERRAIN, .node = field.record->node, .traits = walk.placement.traits}, visit, context};
+        {.instance = SP_TERRAIN, .node = field.record->node, .traits = walk.placement.traits},
+        visit,
+        context};
     sp_field_walk(&field, &path, visit_cell_faces, &faces);
     return SP_OK;
 }

@@ -99,8 +99,8 @@ static bool dop_is_apart(const sp_volumes *dop, const sp_volumes *other, float c
     for (int i = 0; i < 2 * SP_DOP_AXIS_COUNT; i++) {
         int slab = i / 2;
         float way = i % 2 ? 1 : -1;
-        sp_vec3 axis = slab < 3 ? sp_v3_load(identity.m[slab])
-                                : sp_v3_load(diagonal_dop_axes[slab - 3]);
+        sp_vec3 axis =
+            slab < 3 ? sp_v3_load(identity.m[slab]) : sp_v3_load(diagonal_dop_axes[slab - 3]);
         sp_vec3 outward = sp_transform_normal(&inverse, sp_v3_scale(axis, way));
         sp_vec3 nearest = sp_v3_sub(hull_support(other, sp_v3_negate(outward)), origin);
         if (sp_v3_dot(nearest, outward) - way * dop->dop[slab][i % 2] >

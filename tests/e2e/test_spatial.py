@@ -1,7 +1,9 @@
 """Solids, ranges, stand-ins and crossing glass, from the files that an artist would save."""
 
+import subprocess
+
 import numpy as np
-from support import GEOMETRY_ONLY, ProgramTest, box, quad, write_obj, write_png
+from support import BUILD, GEOMETRY_ONLY, ROOT, ProgramTest, box, quad, write_obj, write_png
 
 
 class SpatialTest(ProgramTest):
@@ -46,3 +48,20 @@ class SpatialTest(ProgramTest):
         [(picture, _)] = self.render(pack, view)
         redness = picture[16, :, 0] - picture[16, :, 2]
         self.assertClose([redness[8], redness[24]], [-0.25, 0.25], 0.02)
+
+
+class SceneGraphSampleTest(ProgramTest):
+    def run_sample(self, name):
+        pack = self.compile(ROOT / "samples" / f"{name}.gltf", "--preset", "prop", "--werror")
+        return subprocess.check_output([BUILD / "samples" / name, pack], text=True, timeout=60).splitlines()
+
+    def test_the_moon_follows_the_earth_and_eclipses_the_sun(self):
+        lines = self.run_sample("solar_system")
+        self.assertEqual(lines[0], "day  0: Moon at ( 23.0,   0.0), noon shows the Sun, 3 in view")
+        self.assertEqual(lines[3], "day 45: Moon at ( 12.0, -12.0), noon shows the Moon, 1 in view")
+
+    def test_the_door_stops_what_its_state_should(self):
+        self.assertEqual(self.run_sample("door"), ["shut:  a shot is stopped, the player is stopped",
+                                                   "open:  a shot passes, the player passes",
+                                                   "holed: a shot passes, the player is stopped",
+                                                   "stump: a shot passes, the player passes"])

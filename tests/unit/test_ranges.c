@@ -194,6 +194,39 @@ static void mesh_pairs_match_exhaustive_search(void **unused)
     }
 }
 
+static void a_mesh_touches_the_terrain_only_where_it_dips_in(void **unused)
+{
+    (void)unused;
+    test_scene *scene = test_scene_new();
+    uint32_t mesh = test_add_box(scene, (sp_box){{0.1f, -1, 0.6f}, {0.3f, 1, 0.9f}}, 0);
+    test_add_node(scene, "Post", SP_NONE, mesh, NULL);
+    scene->source.nodes.items[0].rules.dynamic = true;
+    test_scene_compile(scene);
+    const sp_disk_terrain flat = {.scale = {1, 1, 1}, .columns = 3, .rows = 3};
+    const uint16_t heights[9] = {0};
+    const sp_disk_terrain_node root = {0};
+    SP_PUT(&scene->build, &scene->model, TERRAIN, &flat, 1);
+    SP_PUT(&scene->build, &scene->model, TERRAIN_HEIGHTS, heights, 9);
+    SP_PUT(&scene->build, &scene->model, TERRAIN_NODES, &root, 1);
+    const sp_pack *pack = test_scene_pack(scene);
+
+    sp_pair pairs[12];
+    uint32_t count;
+    assert_int_equal(sp_mesh_pairs(pack, 0, SP_TERRAIN, NULL, pairs, 12, &count), SP_OK);
+    assert_int_equal(count, 8);
+    for (uint32_t i = 0; i < count; i++)
+        assert_int_equal(pairs[i].b, 0);
+
+    sp_state *state = test_new_state(scene);
+    sp_transform lifted = sp_transform_make(sp_v3(0, 1.01f, 0), sp_v3(0, 1, 0), 0, 1);
+    assert_int_equal(sp_state_set_transform(pack, state, 0, &lifted), SP_OK);
+    assert_int_equal(sp_state_update(pack, state), SP_OK);
+    sp_query_options options = sp_query_defaults();
+    options.state = state;
+    assert_int_equal(sp_mesh_pairs(pack, 0, SP_TERRAIN, &options, NULL, 0, &count), SP_OK);
+    test_scene_free(scene);
+}
+
 static void the_broad_phase_finds_every_pair_once(void **unused)
 {
     (void)unused;
@@ -237,6 +270,7 @@ int main(void)
         cmocka_unit_test(ranges_list_each_triangle_once_under_any_limits),
         cmocka_unit_test(triangles_touch_where_an_edge_passes_through),
         cmocka_unit_test(mesh_pairs_match_exhaustive_search),
+        cmocka_unit_test(a_mesh_touches_the_terrain_only_where_it_dips_in),
         cmocka_unit_test(the_broad_phase_finds_every_pair_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -83,8 +83,8 @@ typedef struct sp_pair {
 } sp_pair;
 
 /* Lists, once each, the triangles of node `a` and of node `b` that touch, where the options' state
- * has them. `b` may be SP_NONE for all the merged static geometry, or SP_TERRAIN. A node that is off touches
- * nothing. With SP_ERR_FULL, `count` is the number needed. */
+ * has them. `b` may be SP_NONE for all the merged static geometry, or SP_TERRAIN. A node that is
+ * off touches nothing. With SP_ERR_FULL, `count` is the number needed. */
 SP_API sp_status sp_mesh_pairs(const sp_pack *pack, uint32_t a, uint32_t b,
                                const sp_query_options *options, sp_pair *pairs, uint32_t capacity,
                                uint32_t *count);
