@@ -7,6 +7,7 @@
  * cells reached, and can only add directions. */
 #include "runtime/core/flow.h"
 
+#include "runtime/core/lanes.h"
 #include "runtime/core/state.h"
 
 /* A flow gives up after looking at the average portal this often, all faces together. */
@@ -88,6 +89,7 @@ static inline sp_window window_cut(const flow_frame *frame, float spans[3][2], s
 static inline void spans_to_box(const flow_frame *frame, const sp_disk_vis_box *box,
                                 float spans[3][2])
 {
+    SP_UNROLL
     for (int i = 0; i < 3; i++) {
         spans[i][0] = frame->high[i] - (float)box->low[i];
         spans[i][1] = (float)box->high[i] - frame->low[i];
@@ -137,6 +139,7 @@ static inline void enter_cell(flow_run *run, uint32_t cell, sp_window window)
         return;
     }
     sp_bit_set(flow->queued, cell);
+    SP_PREFETCH(&SP_ARRAY(flow->pack, VIS_CELLS)[cell]);
     flow->queue[run->tail] = cell;
     run->tail = run->tail + 1 == flow->cell_count ? 0 : run->tail + 1;
     run->waiting++;
@@ -189,6 +192,17 @@ static void mark_contents(const flow_run *run, const sp_disk_vis_content *conten
     }
 }
 
+/* Waiting for portals to arrive from memory would otherwise take a fifth of the time. */
+static void fetch_next_portals(const flow_run *run)
+{
+    const sp_pack *pack = run->flow->pack;
+    if (run->waiting < 2)
+        return;
+    uint32_t first = SP_ARRAY(pack, VIS_CELLS)[run->flow->queue[run->head]].first_portal;
+    SP_PREFETCH(SP_AT(pack, VIS_PORTALS, first));
+    SP_PREFETCH(SP_AT(pack, VIS_PORTALS, (uint64_t)first + 4));
+}
+
 bool sp_flow_run(sp_flow *flow, uint32_t face, sp_window window, const uint32_t *cells,
                  uint32_t count)
 {
@@ -206,6 +220,7 @@ bool sp_flow_run(sp_flow *flow, uint32_t face, sp_window window, const uint32_t 
     for (; run.waiting > 0; run.waiting--) {
         uint32_t index = flow->queue[run.head];
         run.head = run.head + 1 == flow->cell_count ? 0 : run.head + 1;
+        fetch_next_portals(&run);
         flow->queued[index / 64] ^= (uint64_t)1 << index % 64;
         const sp_disk_vis_cell *cell = &SP_ARRAY(pack, VIS_CELLS)[index];
         flow->work_left -= cell->portal_count;

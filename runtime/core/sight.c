@@ -4,6 +4,7 @@
 #include "runtime/core/flow.h"
 #include "runtime/core/polygon.h"
 #include "runtime/core/state.h"
+#include "runtime/core/terrain.h"
 
 /* An occluder is drawn only if its box covers this many pixels for each of its triangles. */
 #define SIGHT_PIXELS_PER_TRIANGLE 4.0f
@@ -27,7 +28,7 @@ static size_t sight_aligned(size_t size)
 
 static bool has_occluders(const sp_pack *pack)
 {
-    return SP_COUNT(pack, OCCLUDERS) > 0;
+    return SP_COUNT(pack, OCCLUDERS) > 0 || SP_COUNT(pack, TERRAIN) > 0;
 }
 
 static sight_layout layout_of_sight(const sp_pack *pack)
@@ -234,6 +235,7 @@ static void draw_occluders(sp_sight *sight, const sp_view *view, sp_occlusion *o
     uint32_t count = sp_best_sort(&best);
     for (uint32_t i = 0, drawn = 0; i < count && drawn < SIGHT_OCCLUDER_TRIANGLES; i++)
         drawn += draw_occluder(pack, &SP_ARRAY(pack, OCCLUDERS)[picks[i].index], occlusion);
+    sp_terrain_occlude(pack, occlusion);
     sp_occlusion_finish(occlusion);
     sight->occlusion = occlusion->is_empty ? NULL : occlusion;
 }

@@ -18,6 +18,16 @@ typedef struct survey {
     sp_view_boxes volumes;
 } survey;
 
+static bool is_outdoors(const sp_pack *pack, sp_vec3 point)
+{
+    sp_query_options options = sp_blocker_query(NULL, 0);
+    options.skip_traits = SP_TRAIT_SKY;
+    bool covered = true;
+    for (int up = -1; up <= 1 && covered; up += 2)
+        sp_raycast_any(pack, &(sp_ray){point, {0, (float)up, 0}, INFINITY, 0}, &options, &covered);
+    return !covered;
+}
+
 static void survey_cell(void *context, size_t index, sp_worker *worker)
 {
     (void)worker;
@@ -27,10 +37,12 @@ static void survey_cell(void *context, size_t index, sp_worker *worker)
     const sp_leaf_cell *shape = sp_cell_graph_shape(s->graph, cell);
     sp_box bounds = {sp_lattice_point(grid, shape->bounds.low),
                      sp_lattice_point(grid, shape->bounds.high)};
+    sp_vec3 middle = sp_lattice_point(grid, shape->middle);
     sp_random random = {index};
+    s->graph->cells[cell].is_outdoors = is_outdoors(&s->pack, middle);
     s->graph->cells[cell].surroundings =
         sp_view_boxes_meet(&s->volumes, sp_box_grow(bounds, grid->spacing))
-            ? sp_surroundings_of(&s->pack, sp_lattice_point(grid, shape->middle), &random)
+            ? sp_surroundings_of(&s->pack, middle, &random)
             : SP_AMID_BACKS;
 }
 

@@ -61,7 +61,8 @@ static void inspect_pixel(const inspection *in, sp_ray ray)
     bool lost[SP_CHECK_METHOD_COUNT] = {false};
     for (int layer = 0; layer < MOST_LAYERS; layer++) {
         sp_hit hit;
-        if (sp_raycast(&c->pack, &ray, &options, &hit) != SP_OK || hit.triangle == SP_NONE)
+        if (sp_raycast(&c->pack, &ray, &options, &hit) != SP_OK || hit.triangle == SP_NONE ||
+            hit.instance == SP_TERRAIN)
             break;
         sighting it = {sp_v3_add_scaled(ray.origin, ray.direction, hit.distance),
                        sp_item_of_hit(&c->pack, &hit)};

@@ -23,6 +23,7 @@ typedef struct sp_graph_cell {
     const sp_vis_leaf *leaf;      /* NULL for the two cells without points */
     sp_surroundings surroundings; /* amid backs too if it is outside every view volume */
     bool is_backstage;            /* in a large region that is amid backs */
+    bool is_outdoors;             /* there is nothing above it, or nothing below */
     bool is_kept;                 /* it is written to the pack */
     uint32_t stored;              /* its index there */
 } sp_graph_cell;
@@ -34,8 +35,8 @@ typedef struct sp_cell_graph {
     sp_vis_leaf *leaves;
     sp_graph_cell *cells;
     uint32_t cell_count;
-    uint32_t *owners; /* for each cell, the one that it has been merged into, or itself */
-    int cell_side;    /* of the cubes within which connected cells are merged, in points */
+    uint32_t *owners;  /* for each cell, the one that it has been merged into, or itself */
+    int cell_sides[2]; /* in points, indoors and outdoors: connected cells within a cube are one */
     sp_links links;
     sp_contents contents;
 } sp_cell_graph;

@@ -17,13 +17,15 @@
 /* A scene of less than this many of the finest spacings across is taken to be a miniature. */
 #define FEWEST_SPACINGS 48
 
-/* Tiles: what a finer spacing may spend, what forces a coarser one, and the most that a spacing
- * from the settings may take. The first two shrink for a scene with few items to hide. */
+/* In tiles: what a finer spacing may spend, what forces a coarser one, and the most that a spacing
+ * from the settings may take. The first two follow the number of items that there are to hide. */
 #define AMPLE_TILES 9000u
-#define MOST_TILES 60000u
-#define MOST_TILES_IF_ASKED 400000u
 #define AMPLE_TILES_PER_ITEM 8u
+#define MOST_TILES 120000u
 #define MOST_TILES_PER_ITEM 96u
+#define MOST_TILES_PER_FURTHER_ITEM 3u
+#define FIRST_ITEMS 320u
+#define MOST_TILES_IF_ASKED 400000u
 
 /* In spacings above the scene, so that someone standing on top of it is in a cell. */
 #define HEADROOM 8u
@@ -267,7 +269,9 @@ static void build_automatic(const sp_vis_faces *faces, float least, sp_arena *ar
 {
     uint32_t items = sp_min_u32(faces->drawn_item_count, MOST_TILES);
     uint32_t ample = sp_min_u32(items * AMPLE_TILES_PER_ITEM, AMPLE_TILES);
-    uint32_t most = sp_min_u32(items * MOST_TILES_PER_ITEM, MOST_TILES);
+    uint32_t first = sp_min_u32(items, FIRST_ITEMS);
+    uint32_t most = sp_min_u32(
+        first * MOST_TILES_PER_ITEM + (items - first) * MOST_TILES_PER_FURTHER_ITEM, MOST_TILES);
     float width = sp_v3_largest(sp_box_extent(faces->bounds));
     float finest = sp_max(sp_min(FINEST_SPACING, width / FEWEST_SPACINGS), least);
     float spacing = sp_spacing_round(sp_clamp(width / FEWEST_SPACINGS, least, USUAL_SPACING));

@@ -10,8 +10,8 @@
 #include "tools/pvsgen/pool.h"
 #include "tools/pvsgen/sets.h"
 
-/* For each round, in portals and contents looked at. */
-#define ROUND_WORK 800000000u
+/* For the first round that is run, in portals and contents looked at. Each later one has half. */
+#define ROUND_WORK 640000000u
 #define ROUND_WORK_PER_ITEM 800000u
 
 /* For all rounds, in bytes. */
@@ -19,11 +19,13 @@
 
 #define ROUND_COUNT 5
 
-/* A round is skipped unless a quarter of this many of its rows are within their shares. */
+/* A round is skipped unless a quarter of this many of its rows are within their shares, and
+ * leave out at least the second figure of the items. */
 #define SAMPLE_ROWS 32u
+#define LEAST_HIDDEN 0.25
 
 /* In cells. Zones only place moving objects, and finer ones would take most of a row's bytes. */
-#define ZONE_SIDE 4
+#define ZONE_WIDTH 4
 
 typedef struct group {
     sp_box bounds; /* in steps */
@@ -38,6 +40,7 @@ typedef struct row_baker {
     uint32_t item_count, zone_count;
     void **flows; /* memory for each worker */
     sp_pool rows;
+    uint64_t round_work;
 
     /* The present round. */
     group *groups;
@@ -50,9 +53,9 @@ typedef struct row_baker {
 
 /* ---- Zones and groups ---- */
 
-/* Numbers the sets of chosen cells that are connected within a cube of `side` points, and returns
+/* Numbers the sets of chosen cells that are connected within a cube `width` cells wide, and returns
  * how many there are. `numbers` has an entry for each stored cell: SP_NONE unless it is chosen. */
-static uint32_t number_sets(const row_baker *b, int side, uint32_t *numbers)
+static uint32_t number_sets(const row_baker *b, int width, uint32_t *numbers)
 {
     const sp_cell_graph *graph = b->graph;
     uint32_t *sets = SP_NEW(graph->arena, uint32_t, b->cell_count);
@@ -62,7 +65,8 @@ static uint32_t number_sets(const row_baker *b, int side, uint32_t *numbers)
         const sp_graph_cell *from = &graph->cells[link->from];
         const sp_graph_cell *to = &graph->cells[link->to];
         if (from->is_kept && link->is_clear && numbers[from->stored] != SP_NONE &&
-            numbers[to->stored] != SP_NONE && sp_cells_share_cube(from, to, side))
+            numbers[to->stored] != SP_NONE && from->is_outdoors == to->is_outdoors &&
+            sp_cells_share_cube(from, to, width * graph->cell_sides[from->is_outdoors]))
             sp_sets_join(sets, from->stored, to->stored);
     }
     uint32_t count = 0;
@@ -77,12 +81,12 @@ static uint32_t number_sets(const row_baker *b, int side, uint32_t *numbers)
 static void make_zones(row_baker *b)
 {
     uint32_t *numbers = SP_NEW(b->graph->arena, uint32_t, b->cell_count);
-    b->zone_count = number_sets(b, ZONE_SIDE * b->graph->cell_side, numbers);
+    b->zone_count = number_sets(b, ZONE_WIDTH, numbers);
     for (uint32_t i = 0; i < b->cell_count; i++)
         b->cells[i].zone = numbers[i];
 }
 
-static void make_groups(row_baker *b, int side)
+static void make_groups(row_baker *b, int width)
 {
     const sp_cell_graph *graph = b->graph;
     uint32_t *numbers = SP_NEW(graph->arena, uint32_t, b->cell_count);
@@ -92,7 +96,7 @@ static void make_groups(row_baker *b, int side)
             (cell->surroundings == SP_AMID_BACKS || b->cells[cell->stored].row != SP_DISK_NONE))
             numbers[cell->stored] = SP_NONE;
     }
-    b->group_count = number_sets(b, side, numbers);
+    b->group_count = number_sets(b, width, numbers);
 
     b->groups = SP_NEW(graph->arena, group, b->group_count);
     for (uint32_t i = 0; i < b->cell_count; i++) {
@@ -134,14 +138,12 @@ static sp_bytes encode_row(const uint64_t *bits, size_t bit_count, sp_arena *are
     return (sp_bytes){bytes.items, bytes.count};
 }
 
-/* Empty if it needs more than its share. */
-static sp_bytes bake_row(void *context, size_t index, sp_worker *worker)
+/* NULL if it needs more than its share of the work. */
+static const uint64_t *find_visible(const row_baker *b, const group *g, sp_worker *worker)
 {
-    const row_baker *b = context;
-    const group *g = &b->groups[index];
     const sp_disk_vis_grid *grid = SP_ARRAY(&b->pack, VIS_GRID);
-    size_t bit_count = (size_t)b->item_count + b->zone_count;
-    uint64_t *bits = SP_NEW(&worker->scratch, uint64_t, sp_bit_words(bit_count));
+    uint64_t *bits =
+        SP_NEW(&worker->scratch, uint64_t, sp_bit_words((size_t)b->item_count + b->zone_count));
 
     /* An eye is up to a spacing from the lattice points that place it. */
     sp_flow *flow = sp_flow_init(&b->pack, grid, sp_box_grow(g->bounds, (float)grid->steps),
@@ -153,19 +155,39 @@ static sp_bytes bake_row(void *context, size_t index, sp_worker *worker)
     for (uint32_t face = 0; face < SP_FACE_COUNT; face++) {
         if (!sp_flow_run(flow, face, sp_window_full(), b->members + g->first_member,
                          g->member_count))
-            return (sp_bytes){0};
+            return NULL;
         for (uint32_t i = 0; i < flow->order_count; i++)
             sp_bit_set(bits, (size_t)b->item_count + b->cells[flow->order[i]].zone);
     }
-    sp_bytes row = encode_row(bits, bit_count, &worker->scratch);
+    return bits;
+}
+
+/* Empty if there are no bits, or they need more than their share of the bytes. */
+static sp_bytes finish_row(const row_baker *b, const uint64_t *bits, sp_worker *worker)
+{
+    sp_bytes row = {0};
+    if (bits)
+        row = encode_row(bits, (size_t)b->item_count + b->zone_count, &worker->scratch);
     return row.size <= b->size_share ? row : (sp_bytes){0};
+}
+
+static sp_bytes bake_row(void *context, size_t index, sp_worker *worker)
+{
+    const row_baker *b = context;
+    return finish_row(b, find_visible(b, &b->groups[index], worker), worker);
 }
 
 static void sample_row(void *context, size_t index, sp_worker *worker)
 {
     row_baker *b = context;
-    size_t row = (2 * index + 1) * b->group_count / (2 * (size_t)SAMPLE_ROWS);
-    b->sample_fits[index] = bake_row(b, row, worker).size > 0;
+    const group *g = &b->groups[(2 * index + 1) * b->group_count / (2 * (size_t)SAMPLE_ROWS)];
+    const uint64_t *bits = find_visible(b, g, worker);
+    uint32_t visible = 0;
+    for (uint32_t i = 0; bits && i < b->item_count; i++)
+        visible += sp_bit_test(bits, i);
+    b->sample_fits[index] =
+        finish_row(b, bits, worker).size > 0 &&
+        visible <= (1 - LEAST_HIDDEN) * b->graph->lattice.faces->drawn_item_count;
 }
 
 static bool round_is_worthwhile(sp_build *build, row_baker *b)
@@ -183,14 +205,14 @@ static bool round_is_worthwhile(sp_build *build, row_baker *b)
 static bool bake_round(sp_build *build, const sp_work_store *store, row_baker *b, int round)
 {
     sp_arena *arena = b->graph->arena;
-    make_groups(b, b->graph->cell_side << round);
+    make_groups(b, 1 << round);
     if (b->group_count == 0)
         return true;
-    uint64_t work = (uint64_t)ROUND_WORK_PER_ITEM * b->graph->lattice.faces->drawn_item_count;
-    b->work_share = (work < ROUND_WORK ? work : ROUND_WORK) / b->group_count;
+    b->work_share = b->round_work / b->group_count;
     b->size_share = (MOST_ROWS_SIZE - b->rows.bytes.count) / b->group_count;
     if (!round_is_worthwhile(build, b))
         return true;
+    b->round_work /= 2;
 
     sp_bytes *rows = SP_NEW(arena, sp_bytes, b->group_count);
     const char *task = sp_arena_format(arena, "PVS, round %d", round + 1);
@@ -216,6 +238,8 @@ bool sp_cell_graph_bake_pvs(sp_build *build, const sp_work_store *store, const s
         sp_arena_copy(&build->arena, SP_ARRAY(&b.pack, VIS_CELLS), b.cell_count, sizeof *b.cells);
     b.flows = sp_memory_for_workers(build, sp_flow_size(&b.pack), graph->arena);
     b.rows = sp_pool_make(graph->arena, b.cell_count);
+    uint64_t work = (uint64_t)ROUND_WORK_PER_ITEM * graph->lattice.faces->drawn_item_count;
+    b.round_work = work < ROUND_WORK ? work : ROUND_WORK;
     make_zones(&b);
     for (int round = 0; round < ROUND_COUNT; round++)
         if (!bake_round(build, store, &b, round))

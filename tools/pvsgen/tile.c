@@ -180,8 +180,7 @@ static void show_part(const sp_vis_leaf *leaf, const sp_disk_vis_grid *grid,
     /* A box has no normal, so every point passes. */
     sp_vec3 normal = sp_triangle_cross(face->corners);
     sp_vec3 corner = sp_lattice_place(grid, face->corners[0]);
-    float ahead = SP_VIS_REACH * sp_v3_dot(sp_v3_abs(normal), sp_v3_splat(1));
-    float behind = ahead;
+    float reach = SP_VIS_REACH * sp_v3_dot(sp_v3_abs(normal), sp_v3_splat(1));
     uint64_t shown[(MOST_LABELS + 63) / 64] = {0};
     uint32_t shown_count = 0;
     int point[3] = {near.low[0], near.low[1], near.low[2]};
@@ -189,8 +188,7 @@ static void show_part(const sp_vis_leaf *leaf, const sp_disk_vis_grid *grid,
         uint8_t label = leaf->tile->labels[sp_tile_index(point)];
         if (sp_bit_test(shown, label))
             continue;
-        float height = sp_v3_dot(normal, sp_v3_sub(place_of_point(point), corner));
-        if (height > ahead || height < -behind)
+        if (fabsf(sp_v3_dot(normal, sp_v3_sub(place_of_point(point), corner))) > reach)
             continue;
         sp_bit_set(shown, label);
         shown_count++;

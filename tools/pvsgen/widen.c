@@ -1,17 +1,19 @@
-/* Keeps the portal query's time and the pack's size within budget, by making all cells wider.
+/* Keeps the portal query's time and the pack's size within budget, by making cells wider.
  *
  * A cell starts as the connected points of one tile. While queries from a sample of cells look at
  * too many portals, or there are too many to store, it becomes the connected points of a cube twice
- * as wide. The lattice stays as fine as it was, so no opening is lost. */
+ * as wide. Indoors and outdoors each have a width of their own, so that open air does not coarsen
+ * the rooms under it. The lattice stays as fine as it was, so no opening is lost. */
 #include "runtime/core/flow.h"
 #include "tools/pvsgen/graph.h"
 #include "tools/pvsgen/sets.h"
 
 /* Portals and contents that a query in all directions may look at, from the median cell. */
-#define USUAL_QUERY_WORK 32000
+#define USUAL_QUERY_WORK 26000
 
 /* In bytes, for the cells, the portals and the contents. */
 #define MOST_GRAPH_SIZE 5000000u
+#define MOST_GRAPH_SIZE_PER_ITEM 200u /* if that is more */
 
 #define SAMPLE_CELLS 64u
 #define WIDEST_CELL (16 * SP_TILE_SIDE)
@@ -24,14 +26,18 @@ bool sp_cells_share_cube(const sp_graph_cell *a, const sp_graph_cell *b, int sid
     return true;
 }
 
-static void merge_cells(sp_cell_graph *graph)
+static void merge_cells(sp_cell_graph *graph, bool outdoors)
 {
     sp_link *links = graph->links.items;
-    for (size_t i = 0; i < graph->links.count; i++)
-        if (links[i].is_clear && graph->cells[links[i].from].is_kept &&
-            sp_cells_share_cube(&graph->cells[links[i].from], &graph->cells[links[i].to],
-                                graph->cell_side))
+    graph->cell_sides[outdoors] *= 2;
+    for (size_t i = 0; i < graph->links.count; i++) {
+        const sp_graph_cell *from = &graph->cells[links[i].from];
+        const sp_graph_cell *to = &graph->cells[links[i].to];
+        if (links[i].is_clear && from->is_kept && from->is_outdoors == outdoors &&
+            to->is_outdoors == outdoors &&
+            sp_cells_share_cube(from, to, graph->cell_sides[outdoors]))
             sp_sets_join(graph->owners, links[i].from, links[i].to);
+    }
     for (uint32_t i = 0; i < graph->cell_count; i++) {
         graph->owners[i] = sp_sets_find(graph->owners, i);
         if (graph->cells[i].surroundings != SP_AMID_BACKS)
@@ -68,36 +74,55 @@ static bool query_is_slow(const sp_cell_graph *graph, const sp_pack *pack, uint3
     return false;
 }
 
-static bool is_over_budget(const sp_cell_graph *graph, const sp_model *model)
+static bool is_too_slow(const sp_cell_graph *graph, const sp_pack *pack, bool outdoors)
 {
-    sp_pack pack;
-    sp_model_view(model, &pack);
-    if (SP_COUNT(&pack, VIS_CELLS) * sizeof(sp_disk_vis_cell) +
-            SP_COUNT(&pack, VIS_PORTALS) * sizeof(sp_disk_vis_portal) +
-            SP_COUNT(&pack, VIS_CONTENTS) * sizeof(sp_disk_vis_content) >
-        MOST_GRAPH_SIZE)
-        return true;
-
     uint32_t *cameras = SP_NEW(graph->arena, uint32_t, graph->cell_count);
     uint32_t count = 0;
     for (uint32_t i = 0; i < graph->cell_count; i++)
-        if (graph->cells[i].surroundings == SP_AMID_FRONTS)
+        if (graph->cells[i].surroundings == SP_AMID_FRONTS &&
+            graph->cells[i].is_outdoors == outdoors)
             cameras[count++] = i;
-    void *memory = sp_arena_alloc(graph->arena, sp_flow_size(&pack), 1);
+    void *memory = sp_arena_alloc(graph->arena, sp_flow_size(pack), 1);
     uint32_t slow_count = 0;
     sp_random random = {0};
     for (uint32_t i = 0; i < SAMPLE_CELLS && count > 0; i++)
-        slow_count += query_is_slow(graph, &pack, cameras[sp_random_bits(&random) % count], memory);
+        slow_count += query_is_slow(graph, pack, cameras[sp_random_bits(&random) % count], memory);
     return 2 * slow_count > SAMPLE_CELLS;
+}
+
+/* Only one of indoors and outdoors is to blame: whichever has more cells. */
+static bool is_too_large(const sp_cell_graph *graph, const sp_pack *pack, bool outdoors)
+{
+    size_t size = SP_COUNT(pack, VIS_CELLS) * sizeof(sp_disk_vis_cell) +
+                  SP_COUNT(pack, VIS_PORTALS) * sizeof(sp_disk_vis_portal) +
+                  SP_COUNT(pack, VIS_CONTENTS) * sizeof(sp_disk_vis_content);
+    size_t count = 0;
+    for (uint32_t i = 0; i < graph->cell_count; i++)
+        count += graph->cells[i].is_kept && graph->owners[i] == i &&
+                 graph->cells[i].is_outdoors == outdoors;
+    return size > MOST_GRAPH_SIZE &&
+           size > (size_t)MOST_GRAPH_SIZE_PER_ITEM * graph->lattice.faces->drawn_item_count &&
+           2 * count >= SP_COUNT(pack, VIS_CELLS);
+}
+
+/* Outdoors goes first, since that also speeds the queries that look out. */
+static bool widen_once(sp_cell_graph *graph, const sp_pack *pack)
+{
+    for (int outdoors = 1; outdoors >= 0; outdoors--) {
+        if (graph->cell_sides[outdoors] < WIDEST_CELL &&
+            (is_too_large(graph, pack, outdoors) || is_too_slow(graph, pack, outdoors))) {
+            merge_cells(graph, outdoors);
+            return true;
+        }
+    }
+    return false;
 }
 
 void sp_cell_graph_widen(sp_build *build, sp_cell_graph *graph, sp_model *model)
 {
-    while (graph->cell_side < WIDEST_CELL) {
+    sp_pack pack;
+    do {
         sp_cell_graph_store(build, graph, graph->arena, model);
-        if (!is_over_budget(graph, model))
-            break;
-        graph->cell_side *= 2;
-        merge_cells(graph);
-    }
+        sp_model_view(model, &pack);
+    } while (widen_once(graph, &pack));
 }
