@@ -25,6 +25,18 @@ void test_scene_free(test_scene *scene)
     sp_build_free(&build);
 }
 
+int test_scene_set_up(void **state)
+{
+    *state = test_scene_new();
+    return 0;
+}
+
+int test_scene_tear_down(void **state)
+{
+    test_scene_free(*state);
+    return 0;
+}
+
 uint32_t test_add_material(test_scene *scene, const char *name)
 {
     *SP_PUSH(&scene->build.arena, scene->source.materials) = sp_source_default_material(name);

@@ -29,6 +29,11 @@ typedef struct test_scene {
 test_scene *test_scene_new(void);
 void test_scene_free(test_scene *scene);
 
+/* A test whose `*state` is a new scene. */
+#define TEST_WITH_SCENE(test) cmocka_unit_test_setup_teardown(test, test_scene_set_up, test_scene_tear_down)
+int test_scene_set_up(void **state);
+int test_scene_tear_down(void **state);
+
 /* These return an index into scene->source, where a test may then change what was added. */
 uint32_t test_add_material(test_scene *scene, const char *name);
 uint32_t test_add_mesh(test_scene *scene, const sp_vec3 *corners, size_t triangle_count,

@@ -11,7 +11,7 @@ typedef struct sp_image {
 } sp_image;
 
 /* Reads the size from an encoded image's header. Returns NULL, or why it cannot be used: an
- * unknown format, or a side above SP_DISK_MAX_TEXTURE_SIDE. */
+ * unknown format, or a side above SP_DISK_MAX_TEXTURE_SIDE, in which case the size is still set. */
 const char *sp_image_measure(sp_bytes file, uint32_t *width, uint32_t *height);
 
 /* These two return NULL, or why the image cannot be used. They are safe in a job. */
