@@ -149,7 +149,7 @@ static void search_terrain(point_walk *state, const near_search *search, const s
     sp_quad stack[3 * SP_TERRAIN_MAX_LEVELS + 1] = {{field->level_count - 1, 0, 0}};
     for (uint32_t height = 1; height > 0;) {
         sp_quad quad = stack[--height];
-        sp_box box = sp_field_box(field, quad, false);
+        sp_box box = sp_field_box(field, quad);
         if (distance_to_box(search, box) > state->walk.reach)
             continue;
         if (quad.level == 0)

@@ -34,17 +34,14 @@ sp_status sp_field_open(const sp_pack *pack, sp_field *field)
     return sound ? SP_OK : SP_ERR_CORRUPT;
 }
 
-sp_box sp_field_box(const sp_field *field, sp_quad quad, bool around)
+sp_box sp_field_box(const sp_field *field, sp_quad quad)
 {
     const sp_disk_terrain_node *node = &field->nodes[sp_field_index(field, quad)];
     uint32_t cells = sp_quad_cells(quad.level);
-    uint32_t first_column = (quad.x - (around && quad.x > 0)) * cells;
-    uint32_t first_row = (quad.z - (around && quad.z > 0)) * cells;
-    uint32_t last_column = sp_min_u32((quad.x + 1 + around) * cells, field->last_column);
-    uint32_t last_row = sp_min_u32((quad.z + 1 + around) * cells, field->last_row);
-    return (sp_box){
-        sp_field_place(field, first_column, around ? node->around_low : node->low, first_row),
-        sp_field_place(field, last_column, around ? node->around_high : node->high, last_row)};
+    uint32_t last_column = sp_min_u32((quad.x + 1) * cells, field->last_column);
+    uint32_t last_row = sp_min_u32((quad.z + 1) * cells, field->last_row);
+    return (sp_box){sp_field_place(field, quad.x * cells, node->low, quad.z * cells),
+                    sp_field_place(field, last_column, node->high, last_row)};
 }
 
 sp_terrain_cell sp_field_cell(const sp_field *field, uint32_t column, uint32_t row)
@@ -77,7 +74,7 @@ sp_status sp_terrain_get(const sp_pack *pack, sp_terrain *terrain)
         .rows = field.record->rows,
         .corner = sp_v3_load(field.record->corner),
         .scale = sp_v3_load(field.record->scale),
-        .bounds = sp_field_box(&field, (sp_quad){field.level_count - 1, 0, 0}, false),
+        .bounds = sp_field_box(&field, (sp_quad){field.level_count - 1, 0, 0}),
         .traits = traits,
         .node = field.record->node,
         .level_count = field.level_count,

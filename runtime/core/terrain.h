@@ -75,8 +75,8 @@ static inline sp_vec3 sp_field_place(const sp_field *field, uint32_t column, uin
                      sp_v3_mul(sample, sp_v3_load(field->record->scale)));
 }
 
-/* The box around a node's samples, or with `around` those of its neighbours too. */
-sp_box sp_field_box(const sp_field *field, sp_quad quad, bool around);
+/* The box around a node's samples. */
+sp_box sp_field_box(const sp_field *field, sp_quad quad);
 
 /* The two triangles of a cell, in world space. */
 typedef struct sp_terrain_cell {

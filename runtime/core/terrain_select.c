@@ -13,46 +13,81 @@
 #include "runtime/core/lod.h"
 #include "runtime/core/terrain.h"
 
-/* Openness is rounded up to a whole number of these, which a patch interpolates exactly. */
+/* Openness is rounded down to a whole number of these, which a patch interpolates exactly. */
 #define OPENNESS_STEPS 1024
 
+/* Distances are worked in cells and values, which saves placing every box in the world. */
 typedef struct patch_selector {
     sp_field field;
-    sp_lod_view lod;
+    sp_vec3 eye;     /* as (column, value, row) */
+    sp_vec3 squares; /* of the scale's parts; 0 in an orthographic view, where all is 1 away */
+    float least_squared;
     float reach; /* the distance at which an error of 1 covers the pixels allowed */
+    bool fixed;  /* every patch is to be of `level` */
+    uint32_t level;
 } patch_selector;
 
-static float openness_of(const patch_selector *selector, sp_quad quad)
+static float gap_squared(float eye, float low, float high)
 {
-    const sp_field *field = &selector->field;
-    const sp_lod_view *lod = &selector->lod;
-    if (!sp_field_has(field, quad))
-        return 1;
-    if (lod->forced_level != SP_NONE || lod->pixel_error == 0)
-        return lod->forced_level == SP_NONE || quad.level > lod->forced_level ? 1 : 0;
-    float full = field->nodes[sp_field_index(field, quad)].error * selector->reach;
-    float distance =
-        lod->orthographic ? 1 : sp_box_distance(sp_field_box(field, quad, true), lod->eye);
-    if (!(distance < SP_DISK_TERRAIN_ERROR_GROWTH * full))
-        return 0;
-    float closed = sp_clamp((distance / full - 1) / (SP_DISK_TERRAIN_ERROR_GROWTH - 1), 0, 1);
-    return 1 - (float)(uint32_t)(closed * (OPENNESS_STEPS - 1)) / OPENNESS_STEPS;
+    float gap = sp_max(sp_max(low - eye, eye - high), 0);
+    return gap * gap;
+}
+
+/* From the eye to the three nodes around number `index`, along one axis, in cells. */
+static float gap_to_three(float eye, uint32_t index, uint32_t level)
+{
+    float cells = (float)sp_quad_cells(level);
+    float middle = (float)(int32_t)index * cells;
+    return gap_squared(eye, middle - cells, middle + 2 * cells);
+}
+
+/* `level_squared` is the horizontal part of the squared distance. There is no branch, since at the
+ * rim of a level any would be a coin toss; with no error, the quotient is a NaN or minus infinity.
+ */
+static inline float node_openness(const patch_selector *selector, const sp_disk_terrain_node *node,
+                                  float level_squared)
+{
+    const float growth = SP_DISK_TERRAIN_ERROR_GROWTH;
+    float above = gap_squared(selector->eye.y, node->around_low, node->around_high);
+    float distance = sqrtf(level_squared + selector->squares.y * above + selector->least_squared);
+    float steps =
+        (growth - distance / (node->error * selector->reach)) * (OPENNESS_STEPS / (growth - 1));
+    return (float)(int32_t)sp_clamp(steps, 0, OPENNESS_STEPS) / OPENNESS_STEPS;
+}
+
+static bool quad_is_open(const patch_selector *selector, sp_quad quad)
+{
+    if (selector->fixed || quad.level == 0)
+        return quad.level > selector->level;
+    float across = selector->squares.x * gap_to_three(selector->eye.x, quad.x, quad.level);
+    float down = selector->squares.z * gap_to_three(selector->eye.z, quad.z, quad.level);
+    return node_openness(selector, &selector->field.nodes[sp_field_index(&selector->field, quad)],
+                         across + down) > 0;
 }
 
 /* The detail at the three by three corners of an open node's children. */
-static void find_child_detail(const patch_selector *selector, sp_quad quad, float own,
-                              float detail[3][3])
+static void find_child_detail(const patch_selector *selector, sp_quad quad, float detail[3][3])
 {
+    float across[3];
+    for (uint32_t i = 0; i < 3; i++)
+        across[i] = selector->squares.x * gap_to_three(selector->eye.x, quad.x + i - 1, quad.level);
     float around[3][3];
+    for (uint32_t j = 0; j < 3; j++) {
+        float down =
+            selector->squares.z * gap_to_three(selector->eye.z, quad.z + j - 1, quad.level);
+        for (uint32_t i = 0; i < 3; i++) {
+            sp_quad beside = {quad.level, quad.x + i - 1, quad.z + j - 1};
+            around[j][i] = 1;
+            if (!selector->fixed && sp_field_has(&selector->field, beside))
+                around[j][i] = node_openness(
+                    selector, &selector->field.nodes[sp_field_index(&selector->field, beside)],
+                    across[i] + down);
+        }
+    }
     for (uint32_t j = 0; j < 3; j++)
         for (uint32_t i = 0; i < 3; i++)
-            around[j][i] =
-                i == 1 && j == 1
-                    ? own
-                    : openness_of(selector, (sp_quad){quad.level, quad.x + i - 1, quad.z + j - 1});
-    for (uint32_t j = 0; j < 3; j++)
-        for (uint32_t i = 0; i < 3; i++)
-            detail[j][i] = sp_min(sp_min(own, around[j][i]), sp_min(around[j][1], around[1][i]));
+            detail[j][i] =
+                sp_min(sp_min(around[1][1], around[j][i]), sp_min(around[j][1], around[1][i]));
 }
 
 /* A node that is in view. */
@@ -62,59 +97,86 @@ typedef struct waiting_patch {
     float detail[4];
 } waiting_patch;
 
-/* Stacks the children that are in view, the farthest deepest, and counts them. */
-static size_t stack_children(const patch_selector *selector, const sp_frustum *frustum,
-                             waiting_patch parent, float openness, waiting_patch *top)
+typedef struct patch_list {
+    sp_terrain_patch *patches;
+    uint32_t capacity, count;
+} patch_list;
+
+static void list_patch(patch_list *list, const waiting_patch *node)
+{
+    if (list->count++ >= list->capacity)
+        return;
+    uint32_t cells = sp_quad_cells(node->quad.level);
+    const float *detail = node->detail;
+    list->patches[list->count - 1] =
+        (sp_terrain_patch){node->quad.x * cells,
+                           node->quad.z * cells,
+                           node->quad.level,
+                           0,
+                           {detail[0], detail[1], detail[2], detail[3]}};
+}
+
+/* Stacks the children that are in view, the farthest deepest, and counts them. Those of level 0,
+ * which are most, are listed at once instead. */
+static size_t open_node(const patch_selector *selector, const sp_frustum *frustum,
+                        waiting_patch parent, waiting_patch *top, patch_list *list)
 {
     const sp_field *field = &selector->field;
     float detail[3][3];
-    find_child_detail(selector, parent.quad, openness, detail);
+    find_child_detail(selector, parent.quad, detail);
+    bool leaves = parent.quad.level == 1;
     uint32_t half = sp_quad_cells(parent.quad.level - 1);
-    sp_vec3 middle =
-        sp_field_place(field, (2 * parent.quad.x + 1) * half, 0, (2 * parent.quad.z + 1) * half);
-    uint32_t nearest =
-        (frustum->eye.x > middle.x ? 1u : 0u) | (frustum->eye.z > middle.z ? 2u : 0u);
+    uint32_t nearest = (selector->eye.x > (float)((2 * parent.quad.x + 1) * half) ? 1u : 0u) |
+                       (selector->eye.z > (float)((2 * parent.quad.z + 1) * half) ? 2u : 0u);
     size_t count = 0;
-    for (uint32_t order = 4; order-- > 0;) {
-        uint32_t i = (order ^ nearest) & 1;
-        uint32_t j = (order ^ nearest) >> 1;
+    for (uint32_t order = 0; order < 4; order++) {
+        uint32_t index = order ^ nearest ^ (leaves ? 0 : 3);
+        uint32_t i = index & 1;
+        uint32_t j = index >> 1;
         waiting_patch child = {
-            sp_quad_child(parent.quad, order ^ nearest),
+            sp_quad_child(parent.quad, index),
             parent.planes,
             {detail[j][i], detail[j][i + 1], detail[j + 1][i], detail[j + 1][i + 1]}};
-        if (sp_field_has(field, child.quad) &&
-            !(child.planes &&
-              sp_frustum_excludes(frustum, sp_field_box(field, child.quad, false), &child.planes)))
+        if (!sp_field_has(field, child.quad) ||
+            (child.planes &&
+             sp_frustum_excludes(frustum, sp_field_box(field, child.quad), &child.planes)))
+            continue;
+        if (leaves)
+            list_patch(list, &child);
+        else
             top[count++] = child;
     }
     return count;
 }
 
-static uint32_t select_patches(const patch_selector *selector, const sp_frustum *frustum,
-                               sp_terrain_patch *patches, uint32_t capacity)
+static void select_patches(const patch_selector *selector, const sp_frustum *frustum,
+                           patch_list *list)
 {
     waiting_patch stack[3 * SP_TERRAIN_MAX_LEVELS + 1];
     stack[0] = (waiting_patch){
         {selector->field.level_count - 1, 0, 0}, sp_frustum_mask(frustum), {1, 1, 1, 1}};
-    if (sp_frustum_excludes(frustum, sp_field_box(&selector->field, stack[0].quad, false),
+    if (sp_frustum_excludes(frustum, sp_field_box(&selector->field, stack[0].quad),
                             &stack[0].planes))
-        return 0;
-    uint32_t count = 0;
-    for (size_t waiting_count = 1; waiting_count > 0;) {
-        waiting_patch next = stack[--waiting_count];
-        float openness = next.quad.level > 0 ? openness_of(selector, next.quad) : 0;
-        if (openness > 0) {
-            waiting_count +=
-                stack_children(selector, frustum, next, openness, stack + waiting_count);
-        } else if (count++ < capacity) {
-            uint32_t cells = sp_quad_cells(next.quad.level);
-            patches[count - 1] = (sp_terrain_patch){.column = next.quad.x * cells,
-                                                    .row = next.quad.z * cells,
-                                                    .level = next.quad.level};
-            memcpy(patches[count - 1].detail, next.detail, sizeof next.detail);
-        }
+        return;
+    for (size_t count = 1; count-- > 0;) {
+        if (quad_is_open(selector, stack[count].quad))
+            count += open_node(selector, frustum, stack[count], stack + count, list);
+        else
+            list_patch(list, &stack[count]);
     }
-    return count;
+}
+
+static void aim_selector(patch_selector *selector, const sp_lod_view *wanted)
+{
+    sp_lod_view lod = sp_lod_view_resolve(wanted);
+    sp_vec3 scale = sp_v3_load(selector->field.record->scale);
+    sp_vec3 offset = sp_v3_sub(lod.eye, sp_v3_load(selector->field.record->corner));
+    selector->least_squared = lod.orthographic ? 1 : 0;
+    selector->eye = sp_v3(offset.x / scale.x, offset.y / scale.y, offset.z / scale.z);
+    selector->squares = lod.orthographic ? sp_v3_splat(0) : sp_v3_mul(scale, scale);
+    selector->fixed = lod.forced_level != SP_NONE || lod.pixel_error == 0;
+    selector->level = lod.forced_level != SP_NONE ? lod.forced_level : 0;
+    selector->reach = selector->fixed ? 0 : scale.y * lod.pixel_scale / lod.pixel_error;
 }
 
 sp_status sp_terrain_select(const sp_pack *pack, const sp_view *view,
@@ -136,9 +198,9 @@ sp_status sp_terrain_select(const sp_pack *pack, const sp_view *view,
     if ((traits->flags & resolved.traits) != resolved.traits)
         return SP_OK;
 
-    selector.lod = sp_lod_view_resolve(resolved.lod);
-    selector.reach =
-        selector.field.record->scale[1] * selector.lod.pixel_scale / selector.lod.pixel_error;
-    *count = select_patches(&selector, &frustum, patches, capacity);
+    aim_selector(&selector, resolved.lod);
+    patch_list list = {patches, capacity, 0};
+    select_patches(&selector, &frustum, &list);
+    *count = list.count;
     return *count > capacity ? SP_ERR_FULL : SP_OK;
 }

@@ -138,7 +138,7 @@ bool sp_field_walk(const sp_field *field, const sp_terrain_path *path, sp_cell_v
                    void *context)
 {
     sp_quad root = {field->level_count - 1, 0, 0};
-    sp_box bounds = sp_field_box(field, root, false);
+    sp_box bounds = sp_field_box(field, root);
     sp_vec3 farthest = sp_v3_max(sp_v3_abs(bounds.low), sp_v3_abs(bounds.high));
     double padding =
         FIELD_PADDING * ((double)sp_v3_largest(farthest) + sp_v3_largest(sp_v3_abs(path->origin)));

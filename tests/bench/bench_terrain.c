@@ -1,5 +1,8 @@
-/* Terrain of 4097 x 4097 generated samples: compiling it, choosing its patches, and rays. */
+/* Compiling terrain, choosing its patches, and rays: on 4097 x 4097 generated samples that are
+ * rough at every scale, and on any scene file that has terrain. */
 #include "tests/bench/harness.h"
+
+#include "tools/common/text.h"
 
 enum { SIDE = 4097, VIEW_COUNT = 200, RAY_COUNT = 200000, MOST_PATCHES = 1 << 16 };
 
@@ -7,16 +10,16 @@ enum { SIDE = 4097, VIEW_COUNT = 200, RAY_COUNT = 200000, MOST_PATCHES = 1 << 16
 static uint16_t *make_hills(bench *self)
 {
     float *heights = SP_NEW(&self->arena, float, (size_t)SIDE *SIDE);
-    float *across = SP_NEW(&self->arena, float, SIDE);
+    float *across = SP_NEW(&self->arena, float, 2 * (size_t)SIDE);
     for (int octave = 0; octave < 12; octave++) {
         float pace = 0.002f * powf(1.83f, (float)octave);
         float phase = bench_uniform(self, 0, 2 * SP_PI);
-        for (size_t column = 0; column < SIDE; column++)
+        for (size_t column = 0; column < 2 * (size_t)SIDE; column++)
             across[column] = sinf(pace * (float)column + phase);
         for (size_t row = 0; row < SIDE; row++) {
             float down = powf(0.55f, (float)octave) * cosf(pace * (float)row - phase);
             for (size_t column = 0; column < SIDE; column++)
-                heights[row * SIDE + column] += down * across[(column + row / 3) % SIDE];
+                heights[row * SIDE + column] += down * across[column + row / 3];
         }
     }
     uint16_t *values = SP_NEW(&self->arena, uint16_t, (size_t)SIDE * SIDE);
@@ -27,11 +30,13 @@ static uint16_t *make_hills(bench *self)
 
 static const char *write_scene(bench *self)
 {
-    static char scene[] = "{\"terrain\": {\"heightmap\": \"hills.r16\", \"size\": [8192, 8192], \"height\": [0, 1500]}}";
+    static char scene[] = "{\"terrain\": {\"heightmap\": \"hills.r16\", \"size\": [8192, 8192], "
+                          "\"height\": [0, 1500]}}";
     sp_build build = {0};
     const char *path = sp_arena_format(&self->arena, "%s/hills.json", self->folder);
     sp_bytes map = {(uint8_t *)make_hills(self), 2 * (size_t)SIDE * SIDE};
-    if (sp_write_output(&build, sp_arena_format(&self->arena, "%s/hills.r16", self->folder), map) != SP_DONE ||
+    if (sp_write_output(&build, sp_arena_format(&self->arena, "%s/hills.r16", self->folder), map) !=
+            SP_DONE ||
         sp_write_output(&build, path, (sp_bytes){(uint8_t *)scene, sizeof scene - 1}) != SP_DONE)
         bench_fail(self, "cannot write %s", path);
     sp_build_free(&build);
@@ -52,7 +57,9 @@ static void measure_selection(bench *self, const sp_pack *pack, const sp_terrain
     double slowest = 0;
     double patch_count = 0;
     for (int i = 0; i < VIEW_COUNT; i++) {
-        sp_view view = sp_view_perspective(point_over(self, terrain, i % 2 ? 2 : 500), sp_box_center(terrain->bounds), sp_v3(0, 1, 0), 60, 1920, 1080);
+        sp_view view =
+            sp_view_perspective(point_over(self, terrain, i % 2 ? 2 : 500),
+                                sp_box_center(terrain->bounds), sp_v3(0, 1, 0), 60, 1920, 1080);
         sp_lod_view lod = sp_view_lod(&view);
         sp_cull_options options = sp_cull_defaults();
         options.lod = &lod;
@@ -84,7 +91,8 @@ static void measure_rays(bench *self, const sp_pack *pack, const sp_terrain *ter
     for (int i = 0; i < RAY_COUNT; i++) {
         sp_hit hit;
         sp_raycast(pack, &rays[i], NULL, &hit);
-        if (hit.triangle != SP_NONE && sp_v3_distance(hit.position, sp_terrain_ground(terrain, hit.position, NULL)) > 0.1f)
+        if (hit.triangle != SP_NONE &&
+            sp_v3_distance(hit.position, sp_terrain_ground(terrain, hit.position, NULL)) > 0.1f)
             bench_fail(self, "ray %d stops off the ground", i);
     }
     bench_figure("random rays from 2 m up", RAY_COUNT / (bench_seconds() - started) / 1e6, "M/s");
@@ -98,7 +106,8 @@ static void measure(bench *self, const char *scene)
         return;
     if (sp_terrain_get(&compiled.pack, &terrain) == SP_OK) {
         bench_figure("compiling", compiled.seconds, "s");
-        bench_at_most("size", (double)compiled.pack.private_size / terrain.columns / terrain.rows, "bytes a sample", 6);
+        bench_at_most("size", (double)compiled.pack.private_size / terrain.columns / terrain.rows,
+                      "bytes a sample", 6);
         measure_selection(self, &compiled.pack, &terrain);
         measure_rays(self, &compiled.pack, &terrain);
     }
@@ -107,8 +116,11 @@ static void measure(bench *self, const char *scene)
 
 int main(int argc, char **argv)
 {
-    (void)argc;
+
     bench self = bench_begin(argv[0], "Terrain");
     bench_scene(&self, write_scene(&self), measure);
+    for (int i = 1; i < argc; i++)
+        if (sp_text_ends_with(argv[i], ".json"))
+            bench_scene(&self, argv[i], measure);
     return bench_end(&self);
 }

@@ -30,7 +30,8 @@ test_scene *test_scene_new(void);
 void test_scene_free(test_scene *scene);
 
 /* A test whose `*state` is a new scene. */
-#define TEST_WITH_SCENE(test) cmocka_unit_test_setup_teardown(test, test_scene_set_up, test_scene_tear_down)
+#define TEST_WITH_SCENE(test)                                                                      \
+    cmocka_unit_test_setup_teardown(test, test_scene_set_up, test_scene_tear_down)
 int test_scene_set_up(void **state);
 int test_scene_tear_down(void **state);
 

@@ -27,7 +27,8 @@ static void checksums_are_xxh32(void **state)
 {
     const test_scene *scene = *state;
     for (size_t size = 0; size < 100; size++)
-        assert_int_equal(sp_checksum(scene->bytes.data + 3, size), XXH32(scene->bytes.data + 3, size, 0));
+        assert_int_equal(sp_checksum(scene->bytes.data + 3, size),
+                         XXH32(scene->bytes.data + 3, size, 0));
 }
 
 static void opening_reads_no_payload(void **state)
@@ -36,7 +37,8 @@ static void opening_reads_no_payload(void **state)
     size_t page = (size_t)sysconf(_SC_PAGESIZE);
     size_t head = sizeof(sp_disk_header) + scene->model.sections.count * sizeof(sp_disk_section);
     assert_true(head <= page);
-    uint8_t *memory = mmap(NULL, page + scene->bytes.size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    uint8_t *memory =
+        mmap(NULL, page + scene->bytes.size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     assert_int_equal(mprotect(memory, page, PROT_READ | PROT_WRITE), 0);
     uint8_t *start = memcpy(memory + page - head, scene->bytes.data, head);
 
@@ -52,7 +54,8 @@ static void every_truncation_is_refused(void **state)
     for (size_t size = 0; size < scene->bytes.size; size++) {
         sp_pack pack;
         void *cut = sp_arena_copy(&scene->build.scratch, scene->bytes.data, size, 1);
-        assert_int_equal(sp_pack_open(&pack, cut, size), size < 4 ? SP_ERR_NOT_A_PACK : SP_ERR_TRUNCATED);
+        assert_int_equal(sp_pack_open(&pack, cut, size),
+                         size < 4 ? SP_ERR_NOT_A_PACK : SP_ERR_TRUNCATED);
         assert_int_equal(SP_COUNT(&pack, NODES), 0);
         sp_arena_free(&scene->build.scratch);
     }
@@ -64,7 +67,8 @@ static void every_changed_byte_is_noticed(void **state)
     for (size_t i = 0; i < scene->bytes.size; i++) {
         sp_pack pack;
         scene->bytes.data[i] ^= (uint8_t)(1 << i % 8);
-        assert_false(sp_pack_open(&pack, scene->bytes.data, scene->bytes.size) == SP_OK && sp_pack_verify(&pack, NULL) == SP_OK);
+        assert_false(sp_pack_open(&pack, scene->bytes.data, scene->bytes.size) == SP_OK &&
+                     sp_pack_verify(&pack, NULL) == SP_OK);
         scene->bytes.data[i] ^= (uint8_t)(1 << i % 8);
     }
 }
@@ -85,7 +89,12 @@ static void each_refusal_has_its_own_status(void **state)
 
 static void add_unknown(test_scene *scene, uint32_t kind, uint32_t flags, uint32_t depends)
 {
-    sp_disk_section entry = {.kind = kind, .flags = flags, .count = 2, .stride = 3, .stage = 1u << 20, .depends = depends};
+    sp_disk_section entry = {.kind = kind,
+                             .flags = flags,
+                             .count = 2,
+                             .stride = 3,
+                             .stage = 1u << 20,
+                             .depends = depends};
     sp_model_put_section(&scene->build, &scene->model, &(sp_model_section){entry, "future"});
 }
 
@@ -96,7 +105,8 @@ static void unknown_sections_are_skipped_unless_required(void **state)
     add_unknown(scene, 0x80000001u, 0, 0);
     const sp_pack *pack = test_scene_pack(scene);
     sp_section section;
-    assert_int_equal(sp_section_get(pack, (uint32_t)scene->model.sections.count - 1, &section), SP_OK);
+    assert_int_equal(sp_section_get(pack, (uint32_t)scene->model.sections.count - 1, &section),
+                     SP_OK);
     assert_null(section.name);
     assert_memory_equal(section.data, "future", 6);
 
@@ -119,7 +129,8 @@ static void redoing_a_stage_drops_only_what_depends_on_it(void **state)
 static void verify_names_a_bad_index_under_a_good_checksum(void **state)
 {
     test_scene *scene = *state;
-    sp_disk_corners *corners = (sp_disk_corners *)sp_model_find(&scene->model, SP_SECTION_CORNERS)->data;
+    sp_disk_corners *corners =
+        (sp_disk_corners *)sp_model_find(&scene->model, SP_SECTION_CORNERS)->data;
     corners[7].vertex[1] = 1u << 30;
     sp_bytes bytes = sp_model_encode(&scene->model, &scene->build.arena);
     sp_fault fault;

@@ -10,24 +10,28 @@
 static sp_terrain add_terrain(test_scene *scene, uint32_t columns, uint32_t rows)
 {
     sp_build *build = &scene->build;
-    test_add_node(scene, "Stone", SP_NONE, test_add_box(scene, (sp_box){{0, -90, 0}, {1, -89, 1}}, 0), NULL);
+    test_add_node(scene, "Stone", SP_NONE,
+                  test_add_box(scene, (sp_box){{0, -90, 0}, {1, -89, 1}}, 0), NULL);
     test_scene_compile(scene);
     uint64_t random = columns;
     uint16_t *heights = SP_NEW(&build->arena, uint16_t, (size_t)columns * rows);
     for (uint32_t row = 0; row < rows; row++) {
         for (uint32_t column = 0; column < columns; column++) {
             float roughness = sp_max(1 - 1.5f * (float)column / (float)columns, 0);
-            float wave = sinf((float)column / 9) * cosf((float)row / 13) + test_random_between(&random, -0.05f, 0.05f);
+            float wave = sinf((float)column / 9) * cosf((float)row / 13) +
+                         test_random_between(&random, -0.05f, 0.05f);
             heights[row * columns + column] = (uint16_t)(30000 + 25000 * roughness * wave);
         }
     }
     sp_disk_terrain *record = SP_NEW(&build->arena, sp_disk_terrain, 1);
-    *record = (sp_disk_terrain){{-20, 3, 100}, {0.5f, 1.0f / 4096, 0.75f}, columns, rows, 0, 0, {0}};
+    *record =
+        (sp_disk_terrain){{-20, 3, 100}, {0.5f, 1.0f / 4096, 0.75f}, columns, rows, 0, 0, {0}};
     sp_field field = {.record = record, .heights = heights};
     sp_field_lay_out(columns, rows, &field);
     SP_PUT(build, &scene->model, TERRAIN, record, 1);
     SP_PUT(build, &scene->model, TERRAIN_HEIGHTS, heights, (size_t)columns * rows);
-    SP_PUT(build, &scene->model, TERRAIN_NODES, sp_quadtree_build(build, &field), field.first_nodes[field.level_count]);
+    SP_PUT(build, &scene->model, TERRAIN_NODES, sp_quadtree_build(build, &field),
+           field.first_nodes[field.level_count]);
     sp_terrain terrain;
     assert_int_equal(sp_terrain_get(test_scene_pack(scene), &terrain), SP_OK);
     return terrain;
@@ -40,8 +44,11 @@ static test_scene *as_mesh(const sp_pack *pack)
     assert_int_equal(sp_field_open(pack, &field), SP_OK);
     SP_LIST(sp_vec3) corners = {0};
     for (uint32_t i = 0; i < field.last_column * field.last_row; i++)
-        memcpy(SP_EXTEND(&scene->build.arena, corners, 6), sp_field_cell(&field, i % field.last_column, i / field.last_column).corners, 6 * sizeof(sp_vec3));
-    test_add_node(scene, "Mesh", SP_NONE, test_add_mesh(scene, corners.items, corners.count / 3, 0), NULL);
+        memcpy(SP_EXTEND(&scene->build.arena, corners, 6),
+               sp_field_cell(&field, i % field.last_column, i / field.last_column).corners,
+               6 * sizeof(sp_vec3));
+    test_add_node(scene, "Mesh", SP_NONE, test_add_mesh(scene, corners.items, corners.count / 3, 0),
+                  NULL);
     test_scene_compile(scene);
     return scene;
 }
@@ -54,9 +61,13 @@ static void rays_and_sweeps_agree_with_the_same_triangles_as_a_mesh(void **state
     uint64_t random = 2;
     uint32_t hit_count = 0;
     for (int i = 0; i < 6000; i++) {
-        sp_ray ray = {test_random_point(&random, sp_box_grow(terrain.bounds, 3)), test_random_direction(&random), 60, 0};
+        sp_ray ray = {test_random_point(&random, sp_box_grow(terrain.bounds, 3)),
+                      test_random_direction(&random), 60, 0};
         if (i % 4 == 0) /* along the grid's lines */
-            ray = (sp_ray){{roundf(ray.origin.x), ray.origin.y, ray.origin.z}, i % 8 ? sp_v3(0, -1, 0) : sp_v3(0, 0, 1), 60, 0};
+            ray = (sp_ray){{roundf(ray.origin.x), ray.origin.y, ray.origin.z},
+                           i % 8 ? sp_v3(0, -1, 0) : sp_v3(0, 0, 1),
+                           60,
+                           0};
         sp_hit got;
         sp_hit wanted;
         assert_int_equal(sp_raycast(&scene->pack, &ray, NULL, &got), SP_OK);
@@ -65,13 +76,17 @@ static void rays_and_sweeps_agree_with_the_same_triangles_as_a_mesh(void **state
         if (got.instance == SP_TERRAIN) {
             hit_count++;
             assert_true(fabsf(got.distance - wanted.distance) < 1e-4f);
-            assert_true(sp_v3_distance(sp_terrain_ground(&terrain, got.position, NULL), got.position) < 1e-3f);
+            assert_true(sp_v3_distance(sp_terrain_ground(&terrain, got.position, NULL),
+                                       got.position) < 1e-3f);
         }
 
         sp_shape ball = sp_shape_sphere(ray.origin, 0.6f);
         sp_contact contacts[2];
-        assert_int_equal(sp_sweep(&scene->pack, &ball, sp_v3_scale(ray.direction, 5), NULL, &contacts[0]), SP_OK);
-        assert_int_equal(sp_sweep(&mesh->pack, &ball, sp_v3_scale(ray.direction, 5), NULL, &contacts[1]), SP_OK);
+        assert_int_equal(
+            sp_sweep(&scene->pack, &ball, sp_v3_scale(ray.direction, 5), NULL, &contacts[0]),
+            SP_OK);
+        assert_int_equal(
+            sp_sweep(&mesh->pack, &ball, sp_v3_scale(ray.direction, 5), NULL, &contacts[1]), SP_OK);
         assert_true(fabsf(contacts[0].fraction - contacts[1].fraction) < 1e-3f);
     }
     assert_true(hit_count > 1000);
@@ -97,11 +112,14 @@ static drawn select_from(const sp_pack *pack, sp_vec3 eye, float pixel_error)
     options.methods = 0;
     options.lod = &lod;
     drawn result;
-    assert_int_equal(sp_terrain_select(pack, &view, &options, result.patches, MOST_PATCHES, &result.count), SP_OK);
+    assert_int_equal(
+        sp_terrain_select(pack, &view, &options, result.patches, MOST_PATCHES, &result.count),
+        SP_OK);
     return result;
 }
 
-static void patch_triangle(const sp_terrain *terrain, const sp_terrain_patch *patch, uint32_t index, sp_vec3 corners[3])
+static void patch_triangle(const sp_terrain *terrain, const sp_terrain_patch *patch, uint32_t index,
+                           sp_vec3 corners[3])
 {
     uint32_t i = index / 2 % CELLS;
     uint32_t j = index / 2 / CELLS;
@@ -118,7 +136,8 @@ static int compare_edges(const void *a, const void *b)
 static bool is_on_rim(const sp_terrain *terrain, sp_vec3 point)
 {
     const sp_box *box = &terrain->bounds;
-    return point.x == box->low.x || point.x == box->high.x || point.z == box->low.z || point.z == box->high.z;
+    return point.x == box->low.x || point.x == box->high.x || point.z == box->low.z ||
+           point.z == box->high.z;
 }
 
 static void every_inner_edge_is_shared_to_the_bit(void **state)
@@ -128,22 +147,28 @@ static void every_inner_edge_is_shared_to_the_bit(void **state)
     uint64_t random = 3;
     uint32_t levels_seen = 0;
     for (int round = 0; round < 8; round++) {
-        drawn view = select_from(&scene->pack, test_random_point(&random, sp_box_grow(terrain.bounds, 30)), 1 + (float)round);
-        sp_vec3(*edges)[2] = sp_arena_alloc(&scene->build.scratch, 6 * CELLS * CELLS * (size_t)view.count, sizeof *edges);
+        drawn view =
+            select_from(&scene->pack, test_random_point(&random, sp_box_grow(terrain.bounds, 30)),
+                        1 + (float)round);
+        sp_vec3(*edges)[2] = sp_arena_alloc(&scene->build.scratch,
+                                            6 * CELLS * CELLS * (size_t)view.count, sizeof *edges);
         size_t count = 0;
         for (uint32_t i = 0; i < 2 * CELLS * CELLS * view.count; i++) {
             sp_vec3 corners[3];
             patch_triangle(&terrain, &view.patches[i % view.count], i / view.count, corners);
             levels_seen |= 1u << view.patches[i % view.count].level;
-            if (sp_v3_equal(corners[0], corners[1]) || sp_v3_equal(corners[1], corners[2]) || sp_v3_equal(corners[2], corners[0]))
+            if (sp_v3_equal(corners[0], corners[1]) || sp_v3_equal(corners[1], corners[2]) ||
+                sp_v3_equal(corners[2], corners[0]))
                 continue;
             for (int k = 0; k < 3; k++)
-                memcpy(edges[count++], (const sp_vec3[2]){corners[k], corners[(k + 1) % 3]}, sizeof *edges);
+                memcpy(edges[count++], (const sp_vec3[2]){corners[k], corners[(k + 1) % 3]},
+                       sizeof *edges);
         }
         qsort(edges, count, sizeof *edges, compare_edges);
         for (size_t i = 0; i < count; i++)
             if (!is_on_rim(&terrain, edges[i][0]) || !is_on_rim(&terrain, edges[i][1]))
-                assert_non_null(bsearch((const sp_vec3[2]){edges[i][1], edges[i][0]}, edges, count, sizeof *edges, compare_edges));
+                assert_non_null(bsearch((const sp_vec3[2]){edges[i][1], edges[i][0]}, edges, count,
+                                        sizeof *edges, compare_edges));
         sp_arena_free(&scene->build.scratch);
     }
     assert_int_equal(levels_seen & 7, 7);
@@ -162,7 +187,9 @@ static void drawn_ground_stays_within_the_pixel_error(void **state)
             sp_vec3 corners[3];
             patch_triangle(&terrain, &view.patches[i % view.count], i / view.count, corners);
             sp_vec3 point = sp_v3_lerp(sp_v3_lerp(corners[0], corners[1], 0.5f), corners[2], 0.4f);
-            assert_true(sp_v3_distance(point, sp_terrain_ground(&terrain, point, NULL)) * pixel_scale <= sp_v3_distance(point, eye));
+            assert_true(sp_v3_distance(point, sp_terrain_ground(&terrain, point, NULL)) *
+                            pixel_scale <=
+                        sp_v3_distance(point, eye));
         }
     }
 }
@@ -177,12 +204,14 @@ static void a_ridge_hides_only_what_rays_cannot_reach(void **state)
     for (int round = 0; round < 40; round++) {
         sp_vec3 eye = sp_terrain_ground(&terrain, test_random_point(&random, terrain.bounds), NULL);
         eye.y += 0.5f;
-        sp_view view = sp_view_perspective(eye, sp_box_center(terrain.bounds), sp_v3(0, 1, 0), 60, 2, 1);
+        sp_view view =
+            sp_view_perspective(eye, sp_box_center(terrain.bounds), sp_v3(0, 1, 0), 60, 2, 1);
         sp_occlusion_begin(occlusion, &view);
         sp_terrain_occlude(&scene->pack, occlusion);
         sp_occlusion_finish(occlusion);
         for (int i = 0; i < 200; i++) {
-            sp_vec3 point = sp_terrain_ground(&terrain, test_random_point(&random, terrain.bounds), NULL);
+            sp_vec3 point =
+                sp_terrain_ground(&terrain, test_random_point(&random, terrain.bounds), NULL);
             point.y += 0.1f;
             sp_box box = sp_box_grow((sp_box){point, point}, 0.01f);
             bool blocked = false;

@@ -7,15 +7,19 @@
 static sp_image blank(test_scene *scene, uint32_t width, uint32_t height)
 {
     size_t size = 4 * (size_t)width * height;
-    return (sp_image){width, height, memset(sp_arena_alloc(&scene->build.arena, size, 1), 255, size)};
+    return (sp_image){width, height,
+                      memset(sp_arena_alloc(&scene->build.arena, size, 1), 255, size)};
 }
 
 static sp_texture compile_texture(test_scene *scene, const sp_image *image, sp_texture_use use)
 {
     sp_bytes file = sp_image_encode_png(&scene->build.arena, image);
     scene->source.textures.count = 0;
-    *SP_PUSH(&scene->build.arena, scene->source.textures) = (sp_source_texture){.name = "maps/a.png", .use = use, .file = file};
-    scene->source.materials.items[0].record.maps[use == SP_USE_NORMAL ? SP_DISK_MAP_NORMAL : SP_DISK_MAP_COLOR].texture = 0;
+    *SP_PUSH(&scene->build.arena, scene->source.textures) =
+        (sp_source_texture){.name = "maps/a.png", .use = use, .file = file};
+    scene->source.materials.items[0]
+        .record.maps[use == SP_USE_NORMAL ? SP_DISK_MAP_NORMAL : SP_DISK_MAP_COLOR]
+        .texture = 0;
     sp_texture texture;
     assert_int_equal(sp_texture_get(test_scene_compile(scene), 0, &texture), SP_OK);
     return texture;
@@ -84,7 +88,8 @@ static void settings_choose_the_storage_and_the_size(void **state)
 
     scene->settings.textures.storage = SP_STORE_REFERENCE;
     texture = compile_texture(scene, &image, SP_USE_COLOR);
-    assert_true(texture.format == SP_TEXTURE_REFERENCE && texture.width == 256 && texture.mip_count == 0);
+    assert_true(texture.format == SP_TEXTURE_REFERENCE && texture.width == 256 &&
+                texture.mip_count == 0);
     assert_string_equal(texture.name, "maps/a.png");
 }
 
