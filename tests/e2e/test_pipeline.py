@@ -3,6 +3,7 @@
 import json
 import os
 import resource
+import signal
 import subprocess
 from pathlib import Path
 
@@ -121,6 +122,22 @@ class Batches(PipelineTest):
         self.assertRegex(said, r"2 of 3 built.*\n  failed: art/a.glb\n")
         self.assertEqual(sorted(map(str, Path("packs").rglob("*.*"))), ["packs/b.spk", "packs/town/b.spk"])
         self.assertEqual([(asset["status"], asset["triangles"]) for asset in self.report()], [(1, 0), (0, 12), (0, 12)])
+
+    def test_a_killed_build_costs_only_its_own_asset(self):
+        for i in range(16):
+            write_obj(f"art/{i:02}.obj", {"A": CUBE})
+        write_obj("art/00.obj", {f"A{i}": CUBE + i for i in range(200)})
+        os.mkdir("packs")
+        os.mkfifo("packs/00.spk")  # too small for that pack, so its build waits here
+        batch = self.enterContext(subprocess.Popen(
+            [BUILD / "bin/scenec", "art", "-o", "packs", "--preset", "prop", "-j1", "--keep-going"],
+            stderr=subprocess.PIPE, text=True))
+        with open("packs/00.spk", "rb"):
+            child = Path(f"/proc/{batch.pid}/task/{batch.pid}/children").read_text()
+            os.kill(int(child), signal.SIGKILL)
+            said = batch.communicate()[1]
+        self.assertEqual(batch.returncode, 4)
+        self.assertRegex(said, r"(?s)art/00.obj: error\[internal\].*15 of 16 built")
 
     def test_two_inputs_for_one_pack_are_refused(self):
         inputs = [write_obj(f"{folder}/a.obj", {"A": CUBE}) for folder in "xy"]

@@ -1,41 +1,86 @@
-/* Each asset of a batch is built in a process of its own, so a crash or a lack of memory costs only
- * that one. It sends its messages back at the end, and they are printed together. A lone asset is
- * built right here, where its progress can be seen. */
+/* A batch's assets are built in child processes, so a crash or a lack of memory costs only one of
+ * them. A child sends each asset's messages back when it is done, and they are printed together.
+ * Small models take less time than starting a process does, so a child builds several in turn; if
+ * it dies, those that it had not reached go round again. A lone asset is built right here, where
+ * its progress can be seen. */
 #include "tools/scenec/batch.h"
 
+#include "tools/common/scene_file.h"
 #include "tools/common/text.h"
 #include "tools/common/wire.h"
 #include "tools/scenec/report.h"
 
-/* The failures that the closing summary names. */
-enum { MAX_NAMED = 20 };
+enum {
+    MAX_NAMED = 20,           /* failures in the closing summary */
+    MAX_SHARE_SIZE = 1 << 19, /* bytes of input for one child */
+    SHARES_PER_THREAD = 8     /* at least, so that all finish at about the same time */
+};
+
+/* The assets of one child. */
+typedef SP_LIST(sp_asset *) share;
 
 typedef struct batch_run {
     const sp_session *session;
     sp_build *build;
     SP_LIST(sp_asset *) pending;
+    SP_LIST(share) shares;
     size_t ended_count, warning_count;
+    bool keep_going, failed;
 } batch_run;
 
-static int build_in_child(void *context, size_t index, FILE *reply)
+static void deal_shares(batch_run *run)
 {
-    const batch_run *run = context;
-    sp_asset *asset = run->pending.items[index];
-    sp_build build = sp_command_new_build(run->session->command, asset->input);
-    build.listener = (sp_listener){0};
-    /* The last few share the threads that no further asset will use. */
-    size_t left = run->pending.count - index;
-    build.thread_count = left < build.thread_count ? build.thread_count / (uint32_t)left : 1;
-    sp_asset_build(run->session, &build, asset);
+    sp_arena *arena = &run->build->arena;
+    size_t most = run->pending.count / SHARES_PER_THREAD / run->build->thread_count;
+    uint64_t total = 0;
+    run->shares.count = 0;
+    for (size_t i = 0; i < run->pending.count; i++) {
+        sp_asset *asset = run->pending.items[i];
+        if (asset->attempted)
+            continue;
+        uint64_t size =
+            sp_is_scene_file(asset->input) ? MAX_SHARE_SIZE : sp_os_file_facts(asset->input).size;
+        total += size;
+        if (run->shares.count == 0 || total > MAX_SHARE_SIZE ||
+            run->shares.items[run->shares.count - 1].count >= most) {
+            *SP_PUSH(arena, run->shares) = (share){0};
+            total = size;
+        }
+        *SP_PUSH(arena, run->shares.items[run->shares.count - 1]) = asset;
+    }
+}
 
-    sp_wire_writer writer = {.arena = &build.scratch};
+static void write_reply(sp_build *build, const sp_asset *asset, FILE *reply)
+{
+    sp_wire_writer writer = {.arena = &build->scratch}, whole = writer;
     sp_wire_put(&writer, &asset->outcome, sizeof asset->outcome);
     sp_wire_put_text(&writer, asset->report);
     sp_wire_put_number(&writer, asset->files.count);
     for (size_t i = 0; i < asset->files.count; i++)
         sp_wire_put_text(&writer, asset->files.items[i]);
-    sp_wire_put_messages(&writer, build.messages.items, build.messages.count);
-    fwrite(writer.bytes.items, 1, writer.bytes.count, reply);
+    sp_wire_put_messages(&writer, build->messages.items, build->messages.count);
+    /* As one piece, so that a reply cut short is seen to be. */
+    sp_wire_put(&whole, writer.bytes.items, writer.bytes.count);
+    fwrite(whole.bytes.items, 1, whole.bytes.count, reply);
+    fflush(reply);
+}
+
+static int build_in_child(void *context, size_t index, FILE *reply)
+{
+    const batch_run *run = context;
+    /* The last few share the threads that no further child will use. */
+    size_t left = run->shares.count - index, threads = run->build->thread_count;
+    for (size_t i = 0; i < run->shares.items[index].count; i++) {
+        sp_asset *asset = run->shares.items[index].items[i];
+        sp_build build = sp_command_new_build(run->session->command, asset->input);
+        build.listener = (sp_listener){0};
+        build.thread_count = left < threads ? (uint32_t)(threads / left) : 1;
+        sp_asset_build(run->session, &build, asset);
+        write_reply(&build, asset, reply);
+        sp_build_free(&build);
+        if (asset->outcome.result != SP_DONE && !run->keep_going)
+            break;
+    }
     return SP_DONE;
 }
 
@@ -65,25 +110,37 @@ static void record_loss(sp_arena *arena, const sp_child_result *child, sp_build 
     asset->report = sp_arena_format(arena, "%s", sp_report_asset(messages, asset, NULL));
 }
 
-static bool child_ended(void *context, size_t index, const sp_child_result *child)
+/* `reply` is empty if the child died while it was building this asset. */
+static void asset_ended(batch_run *run, const sp_child_result *child, sp_bytes reply,
+                        sp_asset *asset)
 {
-    batch_run *run = context;
-    sp_command *command = run->session->command;
-    sp_asset *asset = run->pending.items[index];
-    sp_build messages = sp_command_new_build(command, asset->input);
+    sp_build messages = sp_command_new_build(run->session->command, asset->input);
     asset->attempted = true;
-    if (child->end == SP_CHILD_EXITED && child->code == SP_DONE)
-        read_reply(&run->build->arena, child->reply, &messages, asset);
+    if (reply.size > 0)
+        read_reply(&run->build->arena, reply, &messages, asset);
     else
         record_loss(&run->build->arena, child, &messages, asset);
     for (size_t i = 0; i < messages.messages.count; i++)
         run->warning_count += messages.messages.items[i].severity == SP_WARNING;
     if (asset->outcome.result == SP_DONE)
         sp_asset_print(run->session, &messages.arena, asset);
+    else
+        run->failed = true;
     sp_build_free(&messages);
     sp_progress(run->build, "packs", ++run->ended_count, run->pending.count);
-    return asset->outcome.result == SP_DONE || sp_command_has(command, "--keep-going") ||
-           sp_command_has(command, "--watch");
+}
+
+static bool child_ended(void *context, size_t index, const sp_child_result *child)
+{
+    batch_run *run = context;
+    sp_wire_reader reader = {.rest = child->reply};
+    for (size_t i = 0; i < run->shares.items[index].count && !reader.failed; i++) {
+        sp_asset *asset = run->shares.items[index].items[i];
+        asset_ended(run, child, sp_wire_get(&reader), asset);
+        if (asset->outcome.result != SP_DONE && !run->keep_going)
+            break;
+    }
+    return run->keep_going || !run->failed;
 }
 
 static void print_summary(const batch_run *run, double seconds)
@@ -118,21 +175,25 @@ static void print_summary(const batch_run *run, double seconds)
 static sp_result build_many(const sp_session *session, sp_build *build, sp_plan *plan)
 {
     double started = sp_os_seconds();
-    batch_run run = {.session = session, .build = build};
+    batch_run run = {.session = session,
+                     .build = build,
+                     .keep_going = sp_command_has(session->command, "--keep-going") ||
+                                   sp_command_has(session->command, "--watch")};
     for (size_t i = 0; i < plan->assets.count; i++)
         if (!plan->assets.items[i].attempted)
             *SP_PUSH(&build->arena, run.pending) = &plan->assets.items[i];
-    if (run.pending.count == 0)
-        return SP_DONE;
-    sp_children children = {.count = run.pending.count,
-                            .at_once = build->thread_count,
-                            .body = build_in_child,
-                            .ended = child_ended,
-                            .context = &run};
-    const char *reason = sp_os_run_children(&build->arena, &children);
-    if (reason)
-        return sp_fail(build, SP_BAD_INPUT, "no-process",
-                       "cannot start a process (%s); check the system's limits", reason);
+    while (run.ended_count < run.pending.count && (run.keep_going || !run.failed)) {
+        deal_shares(&run);
+        sp_children children = {.count = run.shares.count,
+                                .at_once = build->thread_count,
+                                .body = build_in_child,
+                                .ended = child_ended,
+                                .context = &run};
+        const char *reason = sp_os_run_children(&build->arena, &children);
+        if (reason)
+            return sp_fail(build, SP_BAD_INPUT, "no-process",
+                           "cannot start a process (%s); check the system's limits", reason);
+    }
     print_summary(&run, sp_os_seconds() - started);
     return SP_DONE;
 }
