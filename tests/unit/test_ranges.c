@@ -202,7 +202,7 @@ static void a_mesh_touches_the_terrain_only_where_it_dips_in(void **unused)
     test_add_node(scene, "Post", SP_NONE, mesh, NULL);
     scene->source.nodes.items[0].rules.dynamic = true;
     test_scene_compile(scene);
-    const sp_disk_terrain flat = {.scale = {1, 1, 1}, .columns = 3, .rows = 3};
+    const sp_disk_terrain flat = {.scale = {1, 1, 1}, .columns = 3, .rows = 3, .node = SP_NONE};
     const uint16_t heights[9] = {0};
     const sp_disk_terrain_node root = {0};
     SP_PUT(&scene->build, &scene->model, TERRAIN, &flat, 1);
