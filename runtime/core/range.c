@@ -35,7 +35,7 @@ sp_status sp_range_terrain(const sp_pack *pack, const sp_query_options *options,
     sp_walk walk = {.pack = pack, .options = options};
     if (!sp_walk_enter_terrain(&walk, &field))
         return walk.status;
-    sp_box whole = sp_field_box(&field, (sp_quad){.level = field.level_count - 1}, false);
+    sp_box whole = sp_field_box(&field, (sp_quad){.level = field.level_count - 1});
     box = (sp_box){sp_v3_max(box.low, whole.low), sp_v3_min(box.high, whole.high)};
     if (sp_box_is_empty(box))
         return SP_OK;
