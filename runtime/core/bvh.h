@@ -173,7 +173,18 @@ static inline bool sp_walk_identify(sp_walk *walk, sp_leaf leaf, uint32_t lane, 
     return sp_query_admits(walk->options, face->traits);
 }
 
-/* The same, with the corners in world space. */
+/* A triangle's corners in world space. */
+SP_INLINE void sp_walk_corners(const sp_walk *walk, sp_leaf leaf, uint32_t lane, sp_vec3 corners[3])
+{
+    sp_leaf_corners(leaf, lane, corners);
+    if (walk->placement.transform) {
+        sp_transform transform = sp_transform_load(walk->placement.transform);
+        for (int i = 0; i < 3; i++)
+            corners[i] = sp_transform_point(&transform, corners[i]);
+    }
+}
+
+/* Both of those: the whole face, if the options let it in. */
 bool sp_walk_face(sp_walk *walk, sp_leaf leaf, uint32_t lane, sp_face *face);
 
 /* Whether the options let a query meet that side of such a triangle. */

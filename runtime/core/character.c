@@ -26,8 +26,9 @@
 typedef struct mover {
     const sp_pack *pack;
     const sp_character_options *options;
-    float least_up;      /* of a walkable normal */
-    float steepest_rise; /* of walkable ground, over a metre */
+    sp_query_options query; /* the options', but always with full hits */
+    float least_up;         /* of a walkable normal */
+    float steepest_rise;    /* of walkable ground, over a metre */
     float leeway;
     sp_status status;
 } mover;
@@ -60,7 +61,7 @@ static bool advance(mover *self, sp_vec3 *feet, sp_vec3 move, sp_contact *contac
                                         sp_v3(0, half_height - radius, 0), radius);
     for (int push = 0; push < MAX_PUSHES; push++) {
         capsule.center = sp_v3(feet->x, feet->y + half_height, feet->z);
-        note_status(self, sp_sweep(self->pack, &capsule, move, self->options->query, contact));
+        note_status(self, sp_sweep(self->pack, &capsule, move, &self->query, contact));
         if (contact->depth == 0)
             break;
         /* Straight up out of the ground; and further each time, to work out of a narrow corner. */
@@ -138,7 +139,7 @@ static float slide(mover *self, sp_vec3 *feet, sp_vec3 wanted, sp_vec3 ground)
  * walkable ground. Looking at several distances copes with narrow treads and with bevels. */
 static bool is_step_nose(mover *self, sp_vec3 feet, const sp_contact *contact, float highest)
 {
-    const sp_query_options *query = self->options->query;
+    const sp_query_options *query = &self->query;
     sp_vec3 nose = contact->hit.position;
     if (!(contact->normal.y > 0) || nose.y > highest)
         return false;
@@ -344,18 +345,21 @@ sp_status sp_character_move(const sp_pack *pack, sp_character *character, sp_vec
     const sp_character_options defaults = sp_character_defaults();
     options = options ? options : &defaults;
     sp_vec3 wanted = sp_v3_scale(sideways(velocity), seconds);
-    if (!character_options_are_sound(options) || !(seconds >= 0) || !sp_v3_finite(wanted) ||
-        !sp_v3_finite(character->position) || !isfinite(character->vertical_speed))
+    if (!character_options_are_sound(options) || !sp_query_resolve(options->query) ||
+        !(seconds >= 0) || !sp_v3_finite(wanted) || !sp_v3_finite(character->position) ||
+        !isfinite(character->vertical_speed))
         return SP_ERR_ARGUMENT;
 
     float slope = sp_radians(options->max_slope);
     /* Just under the cosine, so that ground at exactly the limit is walkable. */
     mover self = {.pack = pack,
                   .options = options,
+                  .query = *sp_query_resolve(options->query),
                   .least_up = cosf(slope) * (1 - ALONG_WALL),
                   .steepest_rise = tanf(slope),
                   .leeway = LEAST_LEEWAY +
                             LEEWAY_PER_METRE * sp_v3_largest(sp_v3_abs(character->position))};
+    self.query.flags &= ~SP_QUERY_BRIEF;
     /* Strides of half a radius feel every step and every hole that the capsule would. */
     int strides = (int)sp_clamp(ceilf(2 * sp_v3_length(wanted) / options->radius), 1, MAX_STRIDES);
     sp_character moved = *character;

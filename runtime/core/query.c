@@ -23,15 +23,8 @@ const sp_query_options *sp_query_resolve(const sp_query_options *options)
 
 bool sp_walk_face(sp_walk *walk, sp_leaf leaf, uint32_t lane, sp_face *face)
 {
-    if (!sp_walk_identify(walk, leaf, lane, face))
-        return false;
-    sp_leaf_corners(leaf, lane, face->corners);
-    if (walk->placement.transform) {
-        sp_transform transform = sp_transform_load(walk->placement.transform);
-        for (int i = 0; i < 3; i++)
-            face->corners[i] = sp_transform_point(&transform, face->corners[i]);
-    }
-    return true;
+    sp_walk_corners(walk, leaf, lane, face->corners);
+    return sp_walk_identify(walk, leaf, lane, face);
 }
 
 sp_hit sp_hit_none(void)

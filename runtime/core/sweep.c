@@ -17,10 +17,13 @@ typedef struct shape_walk {
     sp_walk walk;
     sp_body body;
     bool is_box;
-    double length;     /* of the move */
-    sp_contact *first; /* a sweep's contact so far */
-    double rank;       /* of that contact */
-    sp_best deepest;   /* an overlap's contacts */
+    sp_vec3 axis;               /* a capsule's half axis */
+    sp_vec3 per_axis, per_move; /* those two, each divided by its length squared */
+    float clearance;            /* beyond this distance from the axis, nothing counts */
+    double length;              /* of the move */
+    sp_contact *first;          /* a sweep's contact so far */
+    double rank;                /* of that contact */
+    sp_best deepest;            /* an overlap's contacts */
 } shape_walk;
 
 /* ---- Shapes ---- */
@@ -49,6 +52,12 @@ sp_shape sp_shape_box(sp_box box, const sp_transform *transform)
     return shape;
 }
 
+/* A point's dot product with the result says how many times `v` it has gone. */
+static sp_vec3 per_length(sp_vec3 v)
+{
+    return sp_v3_scale(v, 1 / sp_max(sp_v3_dot(v, v), FLT_MIN));
+}
+
 /* Sets up everything but the visitor and its results. False if an argument is bad. */
 static bool begin_shape_walk(shape_walk *state, const sp_shape *shape, sp_vec3 move)
 {
@@ -72,6 +81,10 @@ static bool begin_shape_walk(shape_walk *state, const sp_shape *shape, sp_vec3 m
     body->slop = slop;
     body->radius = sp_max(radius, 3 * slop);
     body->move = sp_widen(move);
+    state->axis = sp_narrow(body->half_axes[0]);
+    state->per_axis = per_length(state->axis);
+    state->per_move = per_length(move);
+    state->clearance = radius + 8 * slop;
     state->length = sqrt(sp_wide_dot(body->move, body->move));
     state->walk.line = (sp_line){shape->center, move, sp_v3_add(margin, sp_v3_splat(4 * slop))};
     return true;
@@ -79,10 +92,35 @@ static bool begin_shape_walk(shape_walk *state, const sp_shape *shape, sp_vec3 m
 
 /* ---- One triangle ---- */
 
+/* A quick look that dismisses most small triangles near a capsule: whether the direction from the
+ * nearest part of its path to the first corner separates the two. */
+static bool capsule_passes_by(const shape_walk *state, const sp_vec3 corners[3])
+{
+    const sp_line *line = &state->walk.line;
+    sp_vec3 a = sp_v3_sub(corners[0], line->origin);
+    sp_vec3 b = sp_v3_sub(corners[1], line->origin);
+    sp_vec3 c = sp_v3_sub(corners[2], line->origin);
+    float along = sp_clamp(sp_v3_dot(a, state->per_axis), -1, 1);
+    float time = sp_clamp(sp_v3_dot(sp_v3_add_scaled(a, state->axis, -along), state->per_move), 0,
+                          state->walk.reach);
+    sp_vec3 offset = sp_v3_add_scaled(a, line->direction, -time);
+    along = sp_clamp(sp_v3_dot(offset, state->per_axis), -1, 1);
+    sp_vec3 away = sp_v3_add_scaled(offset, state->axis, -along);
+
+    float nearest = sp_min(sp_v3_dot(a, away), sp_min(sp_v3_dot(b, away), sp_v3_dot(c, away)));
+    float gap = nearest - fabsf(sp_v3_dot(state->axis, away)) -
+                sp_max(sp_v3_dot(line->direction, away), 0) * state->walk.reach;
+    float size = sp_v3_largest(sp_v3_max(sp_v3_abs(a), sp_v3_max(sp_v3_abs(b), sp_v3_abs(c))));
+    float needed = state->clearance + 8 * SLOP_PER_METRE * size;
+    return gap * fabsf(gap) > needed * needed * sp_v3_dot(away, away);
+}
+
 static bool touch_face(shape_walk *state, sp_leaf leaf, uint32_t lane, sp_face *face,
                        sp_touch *touch)
 {
-    if (!sp_walk_face(&state->walk, leaf, lane, face))
+    sp_walk_corners(&state->walk, leaf, lane, face->corners);
+    if ((!state->is_box && capsule_passes_by(state, face->corners)) ||
+        !sp_walk_identify(&state->walk, leaf, lane, face))
         return false;
     sp_facet facet;
     sp_facet_make(face->corners, state->walk.line.origin, &facet);

@@ -6,11 +6,14 @@
 
 void sp_facet_make(const sp_vec3 corners[3], sp_vec3 origin, sp_facet *facet)
 {
-    for (int i = 0; i < 3; i++) {
-        facet->corners[i] = sp_wide_sub(sp_widen(corners[i]), sp_widen(origin));
-        facet->edges[i] = sp_wide_sub(sp_widen(corners[i == 2 ? 0 : i + 1]), sp_widen(corners[i]));
-    }
-    facet->normal = sp_wide_normalize(sp_wide_cross(facet->edges[0], facet->edges[1]));
+    const sp_wide a = sp_widen(corners[0]);
+    const sp_wide b = sp_widen(corners[1]);
+    const sp_wide c = sp_widen(corners[2]);
+    const sp_wide from = sp_widen(origin);
+    *facet = (sp_facet){
+        .corners = {sp_wide_sub(a, from), sp_wide_sub(b, from), sp_wide_sub(c, from)},
+        .edges = {sp_wide_sub(b, a), sp_wide_sub(c, b), sp_wide_sub(a, c)},
+        .normal = sp_wide_normalize(sp_wide_cross(sp_wide_sub(b, a), sp_wide_sub(c, a)))};
 }
 
 /* Twice the area between `point` and an edge, seen along the normal; negative outside. */

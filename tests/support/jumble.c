@@ -1,10 +1,10 @@
 /* The jumbled scene. */
 #include "tests/support/jumble.h"
 
-#include "runtime/core/state.h"
+#include "tests/support/clutter.h"
 
 #define LOOSE_TRIANGLES 90
-#define COPIES 9
+#define COPIES 12
 
 static uint32_t add_loose_triangles(test_scene *scene, sp_box bounds, uint64_t *random)
 {
@@ -21,61 +21,22 @@ static uint32_t add_loose_triangles(test_scene *scene, sp_box bounds, uint64_t *
     return test_add_mesh(scene, corners[0], LOOSE_TRIANGLES, 0);
 }
 
-static sp_transform random_placing(sp_box bounds, bool mirrored, uint64_t *random)
+static void list_triangles(test_jumble *jumble)
 {
-    sp_vec3 position = test_random_point(random, bounds);
-    sp_vec3 axis = test_random_direction(random);
-    sp_transform place = sp_transform_make(position, axis, test_random_between(random, 0, 360), 1);
-    for (int column = 0; column < 3; column++) {
-        float scale =
-            test_random_between(random, 0.4f, 2.5f) * (mirrored && column == 1 ? -1.0f : 1);
-        for (int row = 0; row < 3; row++)
-            place.m[row][column] *= scale;
+    test_triangle_list list = test_list_triangles(jumble->scene, jumble->options.state);
+    jumble->triangles = SP_NEW(&jumble->scene->build.arena, sp_triangle, list.count);
+    for (const test_triangle *t = list.items; t < list.items + list.count; t++) {
+        const sp_disk_traits *traits = sp_pack_triangle_traits(jumble->pack, t->triangle);
+        jumble->triangles[jumble->count++] = (sp_triangle){
+            .corners = {t->corners[0], t->corners[1 + t->mirrored], t->corners[2 - t->mirrored]},
+            .triangle = t->triangle,
+            .instance = t->instance,
+            .node = t->node,
+            .material = traits->material,
+            .traits = traits->flags,
+            .layers = traits->layers,
+            .surface = sp_pack_string(jumble->pack, traits->surface)};
     }
-    return place;
-}
-
-static void list_instance(test_jumble *jumble, const sp_disk_instance *instance, uint32_t index)
-{
-    const sp_pack *pack = jumble->pack;
-    const sp_disk_mesh *mesh = SP_AT(pack, MESHES, instance->mesh);
-    sp_transform transform = sp_transform_load(instance->transform);
-    bool mirrored = sp_transform_determinant(&transform) < 0;
-    for (uint32_t i = mesh->first_triangle; i < mesh->first_triangle + mesh->triangle_count; i++) {
-        const sp_disk_traits *traits = sp_pack_triangle_traits(pack, i);
-        sp_triangle *triangle = &jumble->triangles[jumble->count++];
-        *triangle = (sp_triangle){.triangle = i,
-                                  .instance = index,
-                                  .node = index ? instance->node : SP_AT(pack, TRIANGLES, i)->node,
-                                  .material = traits->material,
-                                  .traits = traits->flags,
-                                  .layers = traits->layers,
-                                  .surface = sp_pack_string(pack, traits->surface)};
-        sp_vec3 corners[3] = {{0}};
-        assert_true(sp_pack_triangle_corners(pack, i, corners));
-        for (int k = 0; k < 3; k++)
-            triangle->corners[mirrored && k ? 3 - k : k] =
-                sp_transform_point(&transform, corners[k]);
-    }
-}
-
-/* Moves every third copy and switches one off. */
-static sp_state *disturb(const test_jumble *jumble, uint64_t *random)
-{
-    const sp_pack *pack = jumble->pack;
-    size_t size = sp_state_size(pack);
-    sp_state *state;
-    assert_int_equal(
-        sp_state_init(pack, sp_arena_alloc(&jumble->scene->build.arena, size, 1), size, &state),
-        SP_OK);
-    uint32_t first = sp_node_find(pack, "Copy", 0);
-    for (uint32_t i = 0; i < COPIES; i += 3) {
-        sp_transform place = random_placing(jumble->bounds, i == 3, random);
-        assert_int_equal(sp_state_set_transform(pack, state, first + i, &place), SP_OK);
-    }
-    assert_int_equal(sp_state_set_enabled(pack, state, first + 1, false), SP_OK);
-    assert_int_equal(sp_state_update(pack, state), SP_OK);
-    return state;
 }
 
 test_jumble test_jumble_new(uint64_t seed, float distance)
@@ -104,21 +65,17 @@ test_jumble test_jumble_new(uint64_t seed, float distance)
     scene->source.nodes.items[rock].parts->surface = "gravel";
     uint32_t ball = test_add_ball(scene, sp_v3_splat(0), 0.7f, 2, stone);
     for (int i = 0; i < COPIES; i++) {
-        sp_transform place = random_placing(jumble.bounds, i % 2, &seed);
+        sp_transform place = test_random_transform(&seed, jumble.bounds);
         uint32_t node = test_add_node(scene, "Copy", SP_NONE, ball, &place);
         scene->source.nodes.items[node].rules.dynamic = true;
     }
 
-    const sp_pack *pack = jumble.pack = test_scene_compile(scene);
+    jumble.pack = test_scene_compile(scene);
     assert_true(fabs(scene->model.origin[0]) <= distance / 2);
-    jumble.options.state = disturb(&jumble, &seed);
-    jumble.triangles = SP_NEW(&scene->build.arena, sp_triangle,
-                              (size_t)SP_COUNT(pack, INSTANCES) * SP_COUNT(pack, TRIANGLES));
-    for (uint32_t i = 0; i < SP_COUNT(pack, INSTANCES); i++) {
-        const sp_disk_instance *instance = sp_state_instance(pack, jumble.options.state, i);
-        if (sp_instance_is_on(instance))
-            list_instance(&jumble, instance, i);
-    }
+    sp_state *state = test_new_state(scene);
+    test_stir(jumble.pack, state, jumble.bounds, &seed);
+    jumble.options.state = state;
+    list_triangles(&jumble);
     return jumble;
 }
 
