@@ -2,7 +2,7 @@
  *
  * Each level blends a site with the two that lie 1, 2, 4... links away, along one axis and then the
  * other. Following a link twice gives the next level's links, so the filter crosses seams and never
- * walls, at any reach. A neighbour counts only if it differs by no more than their noise explains.
+ * walls, at any reach; where the surface ends, it is mirrored. A neighbour counts only if it differs by no more than their noise explains.
  * Two neighbours also count if their mean does, which lets a steep, even slope be smoothed.
  *
  * A firefly, which is one rare path of great weight, would still leave a blotch. So what stands out
@@ -20,6 +20,10 @@
 #define FIREFLY_VARIANCE 0.4f
 #define FIREFLY_LIMIT 1.5f
 
+/* Beside an obstacle, neighbouring rows reach different places and part in streaks. So the finest
+ * levels are run once more at the end. */
+#define POLISH_LEVELS 2u
+
 #define SHARP_LEVELS 3u
 #define SOFT_LEVELS 4u
 #define SURROUNDINGS_LEVELS 3u
@@ -34,8 +38,8 @@ typedef struct filter {
 
 static const sp_estimate *neighbour(const filter *f, uint32_t site, uint32_t way)
 {
-    uint32_t link = f->links[site].next[way];
-    return link == SP_NONE ? NULL : &f->from[link / 4];
+    uint32_t other = f->links[site].next[way] / 4;
+    return other == site ? NULL : &f->from[other];
 }
 
 /* A few batches give a rough variance, and its mean over the neighbours a better one. */
@@ -106,7 +110,7 @@ static void double_links(void *context, size_t block, sp_worker *worker)
     for (uint32_t i = range.first; i < range.end; i++) {
         for (uint32_t way = 0; way < 4; way++) {
             uint32_t link = f->links[i].next[way];
-            f->next_links[i].next[way] = link == SP_NONE ? link : f->links[link / 4].next[link % 4];
+            f->next_links[i].next[way] = f->links[link / 4].next[link % 4];
         }
     }
 }
@@ -132,7 +136,9 @@ static void smooth(sp_build *build, const sp_sites *sites, sp_estimate *light, u
     /* Passes come in pairs, so the last one writes to `light`. */
     run_pass(build, &f, pool_variance);
     run_pass(build, &f, pool_variance);
-    for (uint32_t level = 0; level < level_count; level++) {
+    for (uint32_t level = 0; level < level_count + POLISH_LEVELS; level++) {
+        if (level == level_count)
+            f.links = sites->links;
         for (f.axis = 0; f.axis < 2; f.axis++)
             run_pass(build, &f, blend_block);
         f.next_links = spare_links + level % 2 * count;

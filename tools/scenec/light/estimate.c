@@ -31,7 +31,7 @@ static uint32_t samples_for(const sp_sites *sites, uint32_t index, uint32_t samp
 {
     uint32_t link_count = 0;
     for (int way = 0; way < 4; way++)
-        link_count += sites->links[index].next[way] != SP_NONE;
+        link_count += sites->links[index].next[way] / 4 != index;
     return link_count <= 2 ? 2 * samples : samples;
 }
 
@@ -69,7 +69,10 @@ static bool add_sample(sp_estimate sums[SP_LIGHT_PARTS], const sp_light_sample *
 /* A room shows itself in a fair share of a site's paths, even from its corners. */
 static bool is_cramped(const uint32_t seen[SP_OUTLOOK_COUNT], uint32_t samples)
 {
-    return 10 * seen[SP_SEES_OPEN] < samples || seen[SP_SEES_BACK] > 2 * seen[SP_SEES_OPEN];
+    /* Behind one-sided faces the void is the outside of a level. Elsewhere it is the night sky. */
+    bool behind = 8 * seen[SP_SEES_BACK] > samples;
+    uint32_t open = seen[SP_SEES_OPEN] + (behind ? 0 : seen[SP_SEES_VOID]);
+    return 10 * open < samples || (behind && seen[SP_SEES_BACK] + seen[SP_SEES_VOID] > 3 * open / 2);
 }
 
 sp_site_light sp_site_trace(const sp_sites *sites, uint32_t index, uint32_t samples)

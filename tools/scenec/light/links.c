@@ -62,8 +62,10 @@ static void link_row(void *context, size_t row, sp_worker *worker)
     const sp_sites *sites = context;
     for (uint32_t x = 0; x < sites->width; x++) {
         uint32_t index = sites->texels[row * sites->width + x];
-        for (uint32_t way = 0; index != SP_NONE && way < 4; way++)
-            sites->links[index].next[way] = link_from(sites, x, row, way);
+        for (uint32_t way = 0; index != SP_NONE && way < 4; way++) {
+            uint32_t link = link_from(sites, x, row, way);
+            sites->links[index].next[way] = link != SP_NONE ? link : 4 * index + (way + 2) % 4;
+        }
     }
 }
 

@@ -45,7 +45,7 @@ static inline sp_vec3 sp_site_lookout(const sp_site *site)
 }
 
 /* For each way, the site that is next along the surface and in sight, times 4, plus the way that
- * goes straight on from there; or SP_NONE. */
+ * goes straight on from there. Where there is none it is the site itself, facing back. */
 typedef struct sp_links {
     uint32_t next[4];
 } sp_links;

@@ -78,7 +78,8 @@ bool sp_is_buried(const sp_tracer *tracer, sp_vec3 point, sp_vec3 normal)
         if (seen[SP_SEES_OPEN] + seen[SP_SEES_NEAR] > quarter)
             return false;
     }
-    return seen[SP_SEES_BACK] + seen[SP_SEES_NEAR_BACK] >= quarter;
+    /* The corner of a two-sided room shows mostly near backs too, but also the room. */
+    return seen[SP_SEES_BACK] + (seen[SP_SEES_OPEN] == 0 ? seen[SP_SEES_NEAR_BACK] : 0) >= quarter;
 }
 
 /* ---- Shadows ---- */
