@@ -46,7 +46,7 @@ uint32_t sp_atlas_corners(const sp_pack *pack, sp_atlas_face face, sp_vec2 corne
 
 sp_atlas_point sp_atlas_place(const sp_pack *pack, const sp_atlas_spot *spot)
 {
-    if (sp_atlas_mode(pack, spot->face) == SP_DISK_LIT_BY_VERTEX)
+    if (light_vertex(pack, spot->face.triangle, 0)->mode == SP_DISK_LIT_BY_VERTEX)
         return corner_point(pack, spot->face, sp_v3_largest_axis(sp_v3_load(spot->weights)));
     sp_vec2 corners[3];
     sp_atlas_point point = {.page = sp_atlas_corners(pack, spot->face, corners)};
@@ -82,6 +82,35 @@ uint32_t sp_atlas_site(const sp_sites *sites, sp_atlas_point point)
     return sites->texels[((size_t)point.page * sites->height + y) * sites->width + x];
 }
 
+static sp_atlas_spot spot_of(const sp_hit *hit)
+{
+    return (sp_atlas_spot){{hit->instance, hit->triangle, hit->back},
+                           {1 - hit->u - hit->v, hit->u, hit->v}};
+}
+
+uint32_t sp_atlas_site_of_hit(const sp_sites *sites, const sp_hit *hit)
+{
+    const sp_surfaces *surfaces = &sites->tracer->surfaces;
+    const sp_disk_light_region *region = sp_light_region_of(surfaces->pack, hit->instance);
+    if (!region || !(hit->traits & SP_TRAIT_LIGHTMAP) ||
+        (hit->back && !(hit->traits & SP_TRAIT_TWO_SIDED)))
+        return SP_NONE;
+    sp_atlas_spot spot = spot_of(hit);
+    if (hit->instance != SP_TERRAIN)
+        return light_vertex(surfaces->pack, hit->triangle, 0)->mode == SP_DISK_LIT_BY_PROBES
+                   ? SP_NONE
+                   : sp_atlas_site(sites, sp_atlas_place(surfaces->pack, &spot));
+
+    sp_vec3 corners[3];
+    sp_hit_corners(surfaces, hit, corners);
+    sp_vec3 way = sp_v3_sub(sp_v3_blend(corners, spot.weights), surfaces->terrain.corner);
+    sp_disk_light_vertex vertex = {.texel = {way.x, way.z}};
+    uint32_t site = sp_atlas_site(sites, sp_atlas_locate(region, &vertex, false));
+    /* A texel of ground that is wider than a house does not know the light inside or beside one. */
+    return site != SP_NONE && sp_site_size(&sites->list.items[site]) < hit->distance ? site
+                                                                                     : SP_NONE;
+}
+
 bool sp_atlas_drop(const sp_tracer *tracer, sp_vec3 point, sp_vec3 up, float height,
                    sp_atlas_spot *spot)
 {
@@ -92,8 +121,7 @@ bool sp_atlas_drop(const sp_tracer *tracer, sp_vec3 point, sp_vec3 up, float hei
     sp_hit hit;
     if (sp_raycast(tracer->pack, &ray, &drawn, &hit) != SP_OK || hit.triangle == SP_NONE)
         return false;
-    *spot =
-        (sp_atlas_spot){{hit.instance, hit.triangle, hit.back}, {1 - hit.u - hit.v, hit.u, hit.v}};
+    *spot = spot_of(&hit);
     return sp_atlas_mode(tracer->pack, spot->face) != SP_DISK_LIT_BY_PROBES;
 }
 
@@ -290,9 +318,11 @@ void sp_receive_models(sp_build *build, sp_arena *arena, sp_sites *sites)
     claimer c = {pack, sites, SP_NEW(&build->scratch, claim, texel_count)};
     sp_jobs_run(build, NULL, SP_COUNT(pack, INSTANCES), claim_instance, &c, NULL);
     size_t added = 0;
-    for (size_t i = 0; i < texel_count; i++) {
-        if (c.claims[i].taken)
-            sites->texels[i] = (uint32_t)(sites->list.count + added++);
+    for (size_t i = 0; i < sp_sites_tour_length(sites); i++) {
+        sp_texel texel = sp_sites_tour(sites, i);
+        size_t index = (size_t)texel.row * sites->width + texel.x;
+        if (texel.x < sites->width && index < texel_count && c.claims[index].taken)
+            sites->texels[index] = (uint32_t)(sites->list.count + added++);
     }
     (void)SP_EXTEND(arena, sites->list, added);
     sp_jobs_run(build, NULL, sp_sites_row_count(sites), describe_row, &c, NULL);

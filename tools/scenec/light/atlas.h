@@ -32,6 +32,9 @@ sp_vec3 sp_atlas_normal(const sp_pack *pack, const sp_atlas_spot *spot);
 /* The site of the texel that holds `point`, or SP_NONE. */
 uint32_t sp_atlas_site(const sp_sites *sites, sp_atlas_point point);
 
+/* The site nearest to where a ray ended, on a model or on the terrain; or SP_NONE. */
+uint32_t sp_atlas_site_of_hit(const sp_sites *sites, const sp_hit *hit);
+
 /* Finds the first drawn surface from `height` above `point` to as far below it. False if there is
  * none, or it has no texels. */
 bool sp_atlas_drop(const sp_tracer *tracer, sp_vec3 point, sp_vec3 up, float height,

@@ -1,4 +1,4 @@
-/* Runs a bake: sites are placed, then traced in independent items together with the probes, and
+/* Runs a bake: sites are placed and scouted, then traced in independent items with the probes, and
  * then the light is finished and stored. Only the tracing is shared between machines; the steps
  * around it are quick, and each machine that needs them repeats them. */
 #include "tools/scenec/light/light.h"
@@ -6,6 +6,7 @@
 #include "runtime/core/query.h"
 #include "tools/common/work.h"
 #include "tools/scenec/light/darkness.h"
+#include "tools/scenec/light/pilot.h"
 #include "tools/scenec/light/probes.h"
 
 /* A probe looks every way and is not denoised, so it takes more samples than a texel. */
@@ -81,8 +82,7 @@ static sp_bytes trace_item(void *context, size_t item, sp_worker *worker)
     if (item < sp_sites_block_count(&b->sites)) {
         sp_interval range = sp_sites_block(&b->sites, item);
         sp_site_light *light = SP_NEW(&worker->scratch, sp_site_light, range.end - range.first);
-        for (uint32_t i = range.first; i < range.end; i++)
-            light[i - range.first] = sp_site_trace(&b->sites, i, samples);
+        sp_sites_trace(&b->sites, item, &(sp_pass){.samples = samples}, light);
         return (sp_bytes){(uint8_t *)light, (range.end - range.first) * sizeof *light};
     }
     samples = sp_max_u32(PROBE_SAMPLE_FACTOR * samples, LEAST_PROBE_SAMPLES);
@@ -130,11 +130,7 @@ static void finish_light(baker *b)
 {
     if (b->settings->denoise)
         sp_denoise(b->build, &b->sites, b->light);
-    sp_estimate *light = b->light[0];
-    for (size_t i = 0; i < b->sites.list.count; i++) {
-        light[i].color = sp_v3_add(light[i].color, b->light[1][i].color);
-        light[i].direction = sp_v3_add(light[i].direction, b->light[1][i].direction);
-    }
+    sp_estimate *light = sp_sum_parts(b->light, b->sites.list.count);
     bool *changed = SP_NEW(&b->arena, bool, b->sites.list.count);
     sp_stop_leaks(b->build, &b->sites, b->cramped, light, changed);
     sp_stitch(b->build, &b->sites, changed, light);
@@ -177,6 +173,7 @@ static sp_result bake(baker *b, const sp_source_texture *textures, const sp_work
     sp_tracer_init(b->build, &b->arena, &b->pack, textures, b->settings->bounces, &b->tracer);
     SP_TRY(sp_probes_plan(b->build, b->settings, &b->tracer, &b->probe_plan));
     place_sites(b);
+    sp_pilot_run(b->build, &b->arena, &b->sites, b->settings->samples, &b->tracer);
     if (trace_all(b, store)) {
         finish_light(b);
         put_atlas(b, model);

@@ -2,8 +2,9 @@
  *
  * Each level blends a site with the two that lie 1, 2, 4... links away, along one axis and then the
  * other. Following a link twice gives the next level's links, so the filter crosses seams and never
- * walls, at any reach; where the surface ends, it is mirrored. A neighbour counts only if it differs by no more than their noise explains.
- * Two neighbours also count if their mean does, which lets a steep, even slope be smoothed.
+ * walls, at any reach; where the surface ends, it is mirrored. A neighbour counts only if it
+ * differs by no more than their noise explains. Two neighbours also count if their mean does, which
+ * lets a steep, even slope be smoothed.
  *
  * A firefly, which is one rare path of great weight, would still leave a blotch. So what stands out
  * of it is first skimmed into a layer that is blurred much further, and none of its light is lost.
@@ -18,7 +19,7 @@
 /* One lucky batch alone makes a variance of the light squared. A site near that is a firefly, and
  * keeps no more than this many times the light of its surroundings. */
 #define FIREFLY_VARIANCE 0.4f
-#define FIREFLY_LIMIT 1.5f
+#define FIREFLY_LIMIT 2.5f
 
 /* Beside an obstacle, neighbouring rows reach different places and part in streaks. So the finest
  * levels are run once more at the end. */
@@ -84,8 +85,7 @@ static sp_estimate blend(const sp_estimate *own, const sp_estimate *const sides[
             weight =
                 sp_max(likeness(own->color, tap->color, own->variance + tap->variance), both) / 4;
         left -= weight;
-        sum.color = sp_v3_add_scaled(sum.color, tap->color, weight);
-        sum.direction = sp_v3_add_scaled(sum.direction, tap->direction, weight);
+        sp_estimate_add(&sum, tap, weight);
         sum.variance += tap->variance * weight * weight;
     }
     return sum;
@@ -148,12 +148,6 @@ static void smooth(sp_build *build, const sp_sites *sites, sp_estimate *light, u
     sp_arena_rewind(&build->scratch, mark);
 }
 
-static void add_light(sp_estimate *sum, const sp_estimate *more, float weight)
-{
-    sum->color = sp_v3_add_scaled(sum->color, more->color, weight);
-    sum->direction = sp_v3_add_scaled(sum->direction, more->direction, weight);
-}
-
 /* Moves the part of a firefly that stands above `limit` to `excess`. */
 static void skim(sp_estimate *light, float limit, sp_estimate *excess)
 {
@@ -161,7 +155,7 @@ static void skim(sp_estimate *light, float limit, sp_estimate *excess)
     if (luminance <= limit || light->variance < FIREFLY_VARIANCE * luminance * luminance)
         return;
     float kept = limit / luminance;
-    add_light(excess, light, 1 - kept);
+    sp_estimate_add(excess, light, 1 - kept);
     *light = (sp_estimate){sp_v3_scale(light->color, kept), light->variance * kept * kept,
                            sp_v3_scale(light->direction, kept)};
 }
@@ -173,7 +167,7 @@ void sp_denoise(sp_build *build, const sp_sites *sites, sp_estimate *const parts
     for (size_t i = 0; i < sites->list.count; i++) {
         layer[i].variance = INFINITY;
         for (int part = 0; part < SP_LIGHT_PARTS; part++)
-            add_light(&layer[i], &parts[part][i], 1);
+            sp_estimate_add(&layer[i], &parts[part][i], 1);
     }
     smooth(build, sites, layer, SURROUNDINGS_LEVELS);
 
@@ -187,6 +181,6 @@ void sp_denoise(sp_build *build, const sp_sites *sites, sp_estimate *const parts
     smooth(build, sites, parts[SP_LIGHT_SHARP], SHARP_LEVELS);
     smooth(build, sites, parts[SP_LIGHT_SOFT], SOFT_LEVELS);
     for (size_t i = 0; i < sites->list.count; i++)
-        add_light(&parts[SP_LIGHT_SOFT][i], &layer[i], 1);
+        sp_estimate_add(&parts[SP_LIGHT_SOFT][i], &layer[i], 1);
     sp_arena_rewind(&build->scratch, mark);
 }

@@ -19,8 +19,28 @@ typedef struct sp_site_light {
     uint32_t cramped; /* 1 if it sees no room around it: if it is dark too, it is likely hidden */
 } sp_site_light;
 
-/* Traces the paths of one site. The result depends on nothing but the scene and `index`. */
-sp_site_light sp_site_trace(const sp_sites *sites, uint32_t index, uint32_t samples);
+/* Adds the light of `more`, times `weight`, and leaves the variance alone. */
+static inline void sp_estimate_add(sp_estimate *sum, const sp_estimate *more, float weight)
+{
+    sum->color = sp_v3_add_scaled(sum->color, more->color, weight);
+    sum->direction = sp_v3_add_scaled(sum->direction, more->direction, weight);
+}
+
+/* Adds the soft part of each site to its sharp part, and returns that. */
+static inline sp_estimate *sp_sum_parts(sp_estimate *const parts[SP_LIGHT_PARTS], size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        sp_estimate_add(&parts[SP_LIGHT_SHARP][i], &parts[SP_LIGHT_SOFT][i], 1);
+    return parts[SP_LIGHT_SHARP];
+}
+
+typedef struct sp_pass {
+    uint32_t samples;
+    bool pilot; /* its light will bounce once more, so it includes lights baked indirectly */
+} sp_pass;
+
+/* Traces one block of sites. The result depends on nothing but the scene and `block`. */
+void sp_sites_trace(const sp_sites *sites, size_t block, const sp_pass *pass, sp_site_light *light);
 
 /* Smooths each part, which has an entry for each site, as far as its variance warrants. */
 void sp_denoise(sp_build *build, const sp_sites *sites, sp_estimate *const parts[SP_LIGHT_PARTS]);

@@ -44,22 +44,24 @@ void sp_receive_terrain(sp_arena *arena, sp_sites *sites)
     uint32_t width = sp_terrain_light_side(extent.x, region->scale);
     uint32_t height = sp_terrain_light_side(extent.z, region->scale);
     float size = 1 / region->scale;
-    uint32_t first = (uint32_t)sites->list.count;
-    sp_site *added = SP_EXTEND(arena, sites->list, (size_t)width * height);
-    for (uint32_t y = 0; y < height; y++) {
-        size_t row = (size_t)region->page * sites->height + (uint32_t)region->offset[1] + y;
-        for (uint32_t x = 0; x < width; x++) {
-            sp_vec3 point = sp_v3_add_scaled(terrain->corner, sp_v3((float)x, 0, (float)y), size);
-            added[y * width + x] = describe_site(sites->tracer, point, size);
-            sites->texels[row * sites->width + (uint32_t)region->offset[0] + x] =
-                first + y * width + x;
-        }
+    uint32_t top = region->page * sites->height + (uint32_t)region->offset[1];
+    uint32_t index = (uint32_t)sites->list.count;
+    (void)SP_EXTEND(arena, sites->list, (size_t)width * height);
+    for (size_t i = 0; i < sp_sites_tour_length(sites); i++) {
+        sp_texel texel = sp_sites_tour(sites, i);
+        uint32_t x = texel.x - (uint32_t)region->offset[0];
+        uint32_t y = texel.row - top;
+        if (x >= width || y >= height)
+            continue;
+        sp_vec3 point = sp_v3_add_scaled(terrain->corner, sp_v3((float)x, 0, (float)y), size);
+        sites->list.items[index] = describe_site(sites->tracer, point, size);
+        sites->texels[(size_t)texel.row * sites->width + texel.x] = index++;
     }
 }
 
 sp_gatherer sp_ground_start(const sp_terrain *terrain, const sp_site *site, sp_vec3 offset)
 {
-    sp_gatherer start = {.first = true};
+    sp_gatherer start = {0};
     sp_vec3 ground = sp_terrain_ground(terrain, sp_v3_add(site->position, offset), &start.normal);
     /* The survey may have put the site on top of something that lies on the ground. */
     ground.y += site->position.y - sp_terrain_ground(terrain, site->position, NULL).y;

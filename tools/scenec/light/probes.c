@@ -243,7 +243,8 @@ sp_disk_probe sp_probe_trace(const sp_tracer *tracer, const sp_probe_plan *plan,
     sp_harmonics light = {0};
     sp_sampler sampler = sp_sampler_seeded(~(uint32_t)index);
     for (; sampler.index < samples; sampler.index++) {
-        sp_light_sample sample = sp_trace(tracer, &gatherer, &sampler);
+        sp_vec2 way = sp_choose_pair(&sampler, SP_CHOOSE_WAY);
+        sp_light_sample sample = sp_trace(tracer, &gatherer, way, &sampler);
         for (int i = 0; i < SP_ARRIVAL_COUNT; i++) {
             const sp_arrival *arrival = &sample.arrivals[i];
             float luminance = sp_luminance(arrival->irradiance);

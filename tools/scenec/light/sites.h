@@ -64,8 +64,36 @@ static inline size_t sp_sites_row_count(const sp_sites *sites)
     return (size_t)sites->height * sites->page_count;
 }
 
+typedef struct sp_texel {
+    uint32_t x, row;
+} sp_texel;
+
+/* Receivers number their sites along this tour of the atlas, which goes tile by tile and in Morton
+ * order within a tile, so that sites with near numbers are near each other. It overshoots the
+ * atlas's edges. */
+#define SP_TOUR_BITS 5u
+
+static inline size_t sp_sites_tour_length(const sp_sites *sites)
+{
+    size_t tiles =
+        ((sites->width >> SP_TOUR_BITS) + 1) * ((sp_sites_row_count(sites) >> SP_TOUR_BITS) + 1);
+    return tiles << 2 * SP_TOUR_BITS;
+}
+
+static inline sp_texel sp_sites_tour(const sp_sites *sites, size_t step)
+{
+    uint32_t across = (sites->width >> SP_TOUR_BITS) + 1;
+    uint32_t tile = (uint32_t)(step >> 2 * SP_TOUR_BITS);
+    sp_texel texel = {tile % across << SP_TOUR_BITS, tile / across << SP_TOUR_BITS};
+    for (uint32_t bit = 0; bit < SP_TOUR_BITS; bit++) {
+        texel.x |= (uint32_t)(step >> 2 * bit & 1) << bit;
+        texel.row |= (uint32_t)(step >> (2 * bit + 1) & 1) << bit;
+    }
+    return texel;
+}
+
 /* Sites are worked on in blocks of this many. */
-#define SP_SITE_BLOCK 256u
+#define SP_SITE_BLOCK 512u
 
 static inline size_t sp_sites_block_count(const sp_sites *sites)
 {

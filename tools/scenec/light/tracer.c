@@ -1,4 +1,4 @@
-/* Follows whole paths, so that every sample is independent of every other.
+/* Follows paths, so that every sample is independent of every other.
  *
  * At each point of a path one lamp and one sun are aimed at, and then the path goes on in a
  * direction drawn by the cosine. Surfaces are diffuse on both sides. Dim paths are ended at random
@@ -222,9 +222,8 @@ static void step_to(const sp_tracer *tracer, path *p, const sp_hit *hit)
     p->from = (sp_gatherer){.position = position, .normal = normal};
 }
 
-static void choose_way(path *p, sp_sampler *sampler)
+static void choose_way(path *p, sp_vec2 choice)
 {
-    sp_vec2 choice = sp_choose_pair(sampler, SP_CHOOSE_WAY);
     sp_frame frame = sp_frame_around(p->from.normal);
     p->way =
         sp_gatherer_is_probe(&p->from) ? sp_on_sphere(choice) : sp_on_hemisphere(&frame, choice);
@@ -258,18 +257,19 @@ static void bounce(const sp_tracer *tracer, path *p, sp_sampler *sampler, sp_hit
                                        sp_v3_dot(arrivals[i].direction, p->from.normal) / SP_PI);
         if ((left == 1 && !worth_a_last_step) || !survives(p, sampler))
             return;
-        choose_way(p, sampler);
+        choose_way(p, sp_choose_pair(sampler, SP_CHOOSE_WAY));
         if (!find_reflector(tracer, p, sampler, &hit, &albedo))
             return;
     }
 }
 
-sp_light_sample sp_trace(const sp_tracer *tracer, const sp_gatherer *gatherer, sp_sampler *sampler)
+sp_light_sample sp_trace(const sp_tracer *tracer, const sp_gatherer *gatherer, sp_vec2 choice,
+                         sp_sampler *sampler)
 {
     sp_light_sample sample = {0};
     aim_at_sources(tracer, gatherer, sampler, sample.arrivals);
     path p = {.from = *gatherer, .throughput = {1, 1, 1}};
-    choose_way(&p, sampler);
+    choose_way(&p, choice);
     sp_vec3 way = p.way;
     float density = sp_gatherer_density(gatherer, way);
     if (density <= 0)
@@ -281,7 +281,10 @@ sp_light_sample sp_trace(const sp_tracer *tracer, const sp_gatherer *gatherer, s
     sample.arrivals[SP_FROM_GLOW] = (sp_arrival){way, sp_v3_scale(p.glow, 1 / density), 0};
     p.glow = sp_v3_splat(0);
     sample.outlook = outlook_of(tracer, &hit, way);
-    if (reflected) {
+    sp_vec3 irradiance;
+    if (reflected && tracer->recall && tracer->recall(tracer->recall_context, &hit, &irradiance)) {
+        p.rest = sp_v3_scale(sp_v3_mul(sp_v3_mul(p.throughput, albedo), irradiance), 1 / SP_PI);
+    } else if (reflected) {
         sampler->spread = false;
         bounce(tracer, &p, sampler, hit, albedo);
         sampler->spread = true;

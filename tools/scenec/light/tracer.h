@@ -14,6 +14,9 @@ typedef struct sp_tracer {
     float tight;              /* metres: a space with everything this near is not a room */
     sp_query_options casters; /* whatever stops or tints light */
     sp_query_options solids;  /* only what is opaque */
+    /* If it is set, gives the irradiance where a path's first step ends, and so ends the path. */
+    bool (*recall)(const void *context, const sp_hit *hit, sp_vec3 *irradiance);
+    const void *recall_context;
 } sp_tracer;
 
 void sp_tracer_init(sp_build *build, sp_arena *arena, const sp_pack *pack,
@@ -47,7 +50,9 @@ typedef struct sp_light_sample {
     sp_outlook outlook; /* of the path's first step */
 } sp_light_sample;
 
-/* Takes sample number `sampler->index`. The gatherer must stand clear of its surface. */
-sp_light_sample sp_trace(const sp_tracer *tracer, const sp_gatherer *gatherer, sp_sampler *sampler);
+/* Takes sample number `sampler->index`. `choice` sets the way of its path, as sp_on_hemisphere or
+ * sp_on_sphere takes it. The gatherer must stand clear of its surface. */
+sp_light_sample sp_trace(const sp_tracer *tracer, const sp_gatherer *gatherer, sp_vec2 choice,
+                         sp_sampler *sampler);
 
 #endif

@@ -1,0 +1,81 @@
+/* Indoors most light comes from a few small places: a window, a patch of sun, the wall by a lamp.
+ * Neighbouring sites see them in nearly the same directions, so each site steers by what the last
+ * few found. The density is even, plus whatever stands well above the mean. Every direction keeps a
+ * fair chance and every sample is weighed by its own, so a wrong guess adds noise and never bias.
+ */
+#include "tools/scenec/light/guide.h"
+
+#define SIDE SP_GUIDE_SIDE
+
+/* About how many samples the guide remembers. */
+#define MEMORY 2000.0f
+
+/* A cell stands out above this many times the mean. */
+#define THRESHOLD 2.0f
+
+/* Below this share of the light, what stands out is taken for noise. */
+#define LEAST_EXCESS 0.1f
+
+/* The share of a cell's light that each of its four neighbours is suspected of too. */
+#define BLUR 0.125f
+
+/* The first coordinate is the distance from the pole; the second goes round, and so wraps. */
+static float blurred(const sp_guide *guide, int row, int column)
+{
+    float around = guide->seen[row > 0 ? row - 1 : row][column] +
+                   guide->seen[row + 1 < SIDE ? row + 1 : row][column] +
+                   guide->seen[row][(column + SIDE - 1) % SIDE] +
+                   guide->seen[row][(column + 1) % SIDE];
+    return guide->seen[row][column] * (1 - 4 * BLUR) + around * BLUR;
+}
+
+void sp_guide_prepare(sp_guide *guide, uint32_t sample_count)
+{
+    float fade = MEMORY / (MEMORY + (float)sample_count);
+    float columns[SIDE] = {0};
+    for (int row = 0; row < SIDE; row++) {
+        for (int column = 0; column < SIDE; column++)
+            columns[column] += guide->seen[row][column] *= fade;
+    }
+    float mean = 0;
+    for (int column = 0; column < SIDE; column++)
+        mean += columns[column] / (SIDE * SIDE);
+    guide->active = isnormal(mean);
+    if (!guide->active)
+        return;
+
+    for (int row = 0; row < SIDE; row++) {
+        for (int column = 0; column < SIDE; column++)
+            guide->cells[row][column + 1] =
+                guide->cells[row][column] + 1 +
+                sp_max(blurred(guide, row, column) / mean - THRESHOLD, 0) * 2;
+        guide->rows[row + 1] = guide->rows[row] + guide->cells[row][SIDE];
+    }
+    guide->active = guide->rows[SIDE] > (1 + 2 * LEAST_EXCESS) * SIDE * SIDE;
+}
+
+/* Inverts a running sum. Returns the part that `*choice` falls in, and sets the choice to match. */
+static int invert(const float sums[SIDE + 1], float *choice)
+{
+    float wanted = *choice * sums[SIDE];
+    int part = 0;
+    for (int step = SIDE / 2; step > 0; step /= 2)
+        part += sums[part + step] <= wanted ? step : 0;
+    float within = (wanted - sums[part]) / (sums[part + 1] - sums[part]);
+    *choice = ((float)part + sp_min(within, 1 - 0x1p-16f)) / SIDE;
+    return part;
+}
+
+float sp_guide_steer(const sp_guide *guide, sp_vec2 *choice)
+{
+    if (!guide->active)
+        return 1;
+    const float *cells = guide->cells[invert(guide->rows, &choice->x)];
+    int column = invert(cells, &choice->y);
+    return guide->rows[SIDE] / ((cells[column + 1] - cells[column]) * SIDE * SIDE);
+}
+
+void sp_guide_learn(sp_guide *guide, sp_vec2 choice, float luminance)
+{
+    guide->seen[(int)(choice.x * SIDE)][(int)(choice.y * SIDE)] += luminance;
+}
