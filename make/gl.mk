@@ -58,8 +58,9 @@ $(BUILD)/bin/sceneview: $(BUILD)/obj/runtime/viewer/main.o $(VIEWER_LIB) $(GL_LI
 	@mkdir -p $(@D)
 	$(LINK) $^ $(VIEWER_LIBS) $(TOOL_LIBS) -o $@
 
-# Unit tests of the renderer and the viewer.
-VIEWER_TESTS := $(BUILD)/tests/test_renderer $(BUILD)/tests/test_cameras
-$(VIEWER_TESTS): $(VIEWER_LIB) $(GL_LIB)
-$(VIEWER_TESTS): TEST_LIBS := $(VIEWER_LIBS)
-$(BUILD)/obj/tests/unit/test_renderer.o: | generated
+# The tests and the benchmark that link the renderer and the viewer.
+VIEWER_USERS := $(BUILD)/tests/test_renderer $(BUILD)/tests/test_cameras $(BUILD)/bench/bench_render
+$(VIEWER_USERS): $(VIEWER_LIB) $(GL_LIB)
+$(VIEWER_USERS): TEST_LIBS := $(VIEWER_LIBS)
+$(VIEWER_USERS): BENCH_LIBS := $(VIEWER_LIBS)
+$(call objects,tests/unit/test_renderer.c tests/bench/bench_render.c): | generated

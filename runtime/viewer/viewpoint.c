@@ -12,6 +12,7 @@
 enum {
     GRID_SIDE = 12,
     MAX_LAYERS = 16, /* of surfaces that one dropped ray goes through */
+    FOG_STEPS = 24,
     HEADINGS = 32,
     PITCHES = 4,
     FAN = 4 /* headings on either side that are in the picture too */
@@ -26,6 +27,7 @@ enum {
 #define BACK_SHARE 0.1f      /* of them, that may meet a back */
 #define INTERIOR_SHARE 0.15f /* of the places, that must be indoors; roofs are places too */
 #define FRAMING_MARGIN 1.06f
+#define CLEAR_ENOUGH 0.5f /* the share of the target's light that must get through fog */
 
 static const sp_vec3 upward = {0, 1, 0};
 
@@ -191,6 +193,24 @@ static sp_viewpoint over_terrain(const sp_terrain *terrain, sp_vec3 offset, floa
     return (sp_viewpoint){sp_v3_add(eye, offset), sp_v3_add(middle, offset), upward, .fov = fov};
 }
 
+/* Goes nearer until the target shows through any fog, keeping above any terrain. */
+static sp_viewpoint through_fog(const sp_world_pack *pack, sp_viewpoint viewpoint)
+{
+    sp_atmosphere air;
+    sp_terrain terrain;
+    sp_atmosphere_get(pack->pack, &air);
+    bool outdoors = sp_terrain_get(pack->pack, &terrain) == SP_OK;
+    sp_vec3 eye = sp_v3_sub(viewpoint.eye, pack->offset);
+    sp_vec3 target = sp_v3_sub(viewpoint.target, pack->offset);
+    for (int i = 0; i < FOG_STEPS && sp_fog_transmittance(&air, eye, target) < CLEAR_ENOUGH; i++) {
+        eye = sp_v3_lerp(eye, target, 0.25f);
+        if (outdoors)
+            eye.y = sp_max(eye.y, sp_terrain_ground(&terrain, eye, NULL).y + EYE_HEIGHT);
+        viewpoint.eye = sp_v3_add(eye, pack->offset);
+    }
+    return viewpoint;
+}
+
 sp_viewpoint sp_viewpoint_first(const sp_world *world, float fov, float aspect)
 {
     if (sp_viewpoint_camera_count(world) > 0)
@@ -198,7 +218,7 @@ sp_viewpoint sp_viewpoint_first(const sp_world *world, float fov, float aspect)
     sp_terrain terrain;
     for (size_t i = 0; i < world->pack_count; i++)
         if (sp_terrain_get(world->packs[i].pack, &terrain) == SP_OK)
-            return over_terrain(&terrain, world->packs[i].offset, fov);
+            return through_fog(&world->packs[i], over_terrain(&terrain, world->packs[i].offset, fov));
 
     survey all = {.world = world};
     sp_vec3 extent = sp_box_extent(world->bounds);
@@ -208,7 +228,7 @@ sp_viewpoint sp_viewpoint_first(const sp_world *world, float fov, float aspect)
                 drop_through(&all, ((float)column + 0.53f) / GRID_SIDE,
                              ((float)row + 0.46f) / GRID_SIDE);
     if ((float)all.indoor_count <= INTERIOR_SHARE * (float)all.place_count)
-        return sp_viewpoint_overview(world, fov, aspect);
+        return through_fog(world->packs, sp_viewpoint_overview(world, fov, aspect));
     return (sp_viewpoint){.eye = all.best.eye,
                           .target = target_ahead(world, all.best.eye, all.best.forward),
                           .up = upward,
