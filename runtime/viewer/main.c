@@ -70,11 +70,11 @@ static sp_result run(sp_command *command)
     for (size_t i = 0; i < shots.count; i++)
         SP_TRY(sp_picture_check(build, &shots.items[i]));
 
+    bool windowed = !views && !shot.screenshot;
     sp_world world;
-    sp_result result = sp_world_open(build, command->operands, &world);
+    sp_result result = sp_world_open(build, command->operands, windowed, &world);
     if (result == SP_DONE)
-        result = views || shot.screenshot ? take_pictures(&world, &shots)
-                                          : sp_window_run(command, &world, &shot);
+        result = windowed ? sp_window_run(command, &world, &shot) : take_pictures(&world, &shots);
     sp_world_close(&world);
     return result;
 }

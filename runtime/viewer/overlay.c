@@ -118,7 +118,7 @@ static void add_bvh(sp_sketch *lines, const sp_pack *pack, sp_vec3 eye)
 {
     sp_section trees = find_section(pack, SP_SECTION_BVH_TREES, sizeof(sp_disk_bvh_tree));
     sp_section nodes = find_section(pack, SP_SECTION_BVH_NODES, sizeof(sp_disk_bvh_node));
-    if (trees.count == 0)
+    if (!trees.data || trees.count == 0 || !nodes.data)
         return;
     const sp_disk_bvh_tree *tree = trees.data;
     visits queue = {0};

@@ -17,13 +17,16 @@
 #define ADAPTED 0.02 /* an exposure within this share of the metered one has arrived */
 /* A longer frame moves things no further, so that a stall throws nobody through a wall. */
 #define LONGEST_STEP_SECONDS 0.25
+/* After a rest, most of the time that has passed came before whatever ended it. */
+#define FIRST_STEP_SECONDS (1.0 / 60)
 
 void sp_viewer_notice(sp_viewer *viewer, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(viewer->notice, sizeof viewer->notice, format, arguments);
+    const char *text = sp_arena_vformat(&viewer->world->build->scratch, format, arguments);
     va_end(arguments);
+    snprintf(viewer->notice, sizeof viewer->notice, "%s", text);
     viewer->notice_until = viewer->clock + NOTICE_SECONDS;
     viewer->dirty = true;
 }
@@ -164,7 +167,7 @@ void sp_viewer_advance(sp_viewer *viewer, sp_steering steering, double seconds)
         viewer->dirty = true;
     }
 
-    float step = (float)fmin(seconds, LONGEST_STEP_SECONDS);
+    float step = (float)fmin(seconds, viewer->resting ? FIRST_STEP_SECONDS : LONGEST_STEP_SECONDS);
     for (sp_pane *pane = viewer->panes; pane < viewer->panes + viewer->pane_count; pane++) {
         sp_steering own = pane == viewer->active ? steering : (sp_steering){0};
         viewer->dirty |= sp_rig_advance(&pane->rig, viewer->world, own, step);
@@ -173,6 +176,7 @@ void sp_viewer_advance(sp_viewer *viewer, sp_steering steering, double seconds)
         for (size_t i = 0; i < viewer->world->pack_count; i++)
             viewer->dirty |= sp_lod_history_advance(pane->painting.histories[i], step);
     }
+    viewer->resting = !viewer->dirty;
 }
 
 void sp_viewer_account(sp_viewer *viewer, double frame_seconds)

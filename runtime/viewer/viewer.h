@@ -57,7 +57,8 @@ typedef struct sp_viewer {
     double clock; /* seconds since the start */
     double frame_seconds;
     double files_checked_at;
-    bool dirty; /* something has changed since the last frame */
+    bool dirty;   /* something has changed since the last frame */
+    bool resting; /* the last update left nothing to draw */
     bool wants_screenshot, wants_full_screen, wants_to_quit;
 } sp_viewer;
 

@@ -218,7 +218,8 @@ sp_viewpoint sp_viewpoint_first(const sp_world *world, float fov, float aspect)
     sp_terrain terrain;
     for (size_t i = 0; i < world->pack_count; i++)
         if (sp_terrain_get(world->packs[i].pack, &terrain) == SP_OK)
-            return through_fog(&world->packs[i], over_terrain(&terrain, world->packs[i].offset, fov));
+            return through_fog(&world->packs[i],
+                               over_terrain(&terrain, world->packs[i].offset, fov));
 
     survey all = {.world = world};
     sp_vec3 extent = sp_box_extent(world->bounds);

@@ -15,11 +15,19 @@ sp_result sp_world_fail(const sp_world *world, const sp_world_pack *pack, sp_sta
                       "%s; make the pack again with scenec", sp_status_text(status));
 }
 
-static sp_status load(sp_world_pack *pack)
+static sp_status read_whole(sp_world_pack *pack)
+{
+    sp_bytes bytes;
+    if (sp_os_read(&pack->arena, pack->path, &bytes))
+        return SP_ERR_IO;
+    return sp_pack_open(pack->pack, bytes.data, bytes.size);
+}
+
+static sp_status load(sp_world_pack *pack, bool watched)
 {
     pack->file = sp_os_file_facts(pack->path);
     pack->pack = SP_NEW(&pack->arena, sp_pack, 1);
-    sp_status status = sp_pack_map(pack->pack, pack->path);
+    sp_status status = watched ? read_whole(pack) : sp_pack_map(pack->pack, pack->path);
     if (status == SP_OK)
         status = sp_pack_get_info(pack->pack, &pack->info);
     if (status != SP_OK)
@@ -64,7 +72,7 @@ static void arrange(sp_world *world)
         world->bounds = (sp_box){sp_v3_splat(-1), sp_v3_splat(1)};
 }
 
-sp_result sp_world_open(sp_build *build, sp_names paths, sp_world *world)
+sp_result sp_world_open(sp_build *build, sp_names paths, bool watched, sp_world *world)
 {
     *world = (sp_world){.build = build,
                         .packs = SP_NEW(&build->arena, sp_world_pack, paths.count),
@@ -73,7 +81,7 @@ sp_result sp_world_open(sp_build *build, sp_names paths, sp_world *world)
         sp_world_pack *pack = &world->packs[i];
         pack->path = paths.items[i];
         pack->arena.policy = build->arena.policy;
-        sp_status status = load(pack);
+        sp_status status = load(pack, watched);
         if (status != SP_OK)
             return sp_world_fail(world, pack, status);
     }
@@ -110,7 +118,7 @@ bool sp_world_pack_changed(const sp_world_pack *pack)
 sp_result sp_world_reload(sp_world *world, sp_world_pack *pack)
 {
     sp_world_pack fresh = {.path = pack->path, .arena.policy = pack->arena.policy};
-    sp_status status = load(&fresh);
+    sp_status status = load(&fresh, true);
     if (status == SP_OK && world->renderer)
         status = sp_gl_scene_create(world->renderer, fresh.pack, &fresh.scene);
     if (status != SP_OK) {

@@ -29,8 +29,9 @@ typedef struct sp_world {
     sp_box bounds; /* never empty */
 } sp_world;
 
-/* Maps the packs, with their doors closed. Close the world even after a failure. */
-sp_result sp_world_open(sp_build *build, sp_names paths, sp_world *world);
+/* Opens the packs, with their doors closed. If they are `watched` they are read into memory rather
+ * than mapped, since someone may copy over the files. Close the world even after a failure. */
+sp_result sp_world_open(sp_build *build, sp_names paths, bool watched, sp_world *world);
 
 /* Puts them on the GPU. */
 sp_result sp_world_upload(sp_world *world, sp_gl_renderer *renderer);

@@ -14,8 +14,8 @@
 
 enum { WIDTH = 1280, HEIGHT = 720, EYES = 6, TRIES = 2000 };
 
-#define EYE_HEIGHT 1.65f      /* metres */
-#define MOST_CHANGED 0.001    /* the share of pixels that culling may change */
+#define EYE_HEIGHT 1.65f   /* metres */
+#define MOST_CHANGED 0.001 /* the share of pixels that culling may change */
 
 typedef struct totals {
     double seconds, triangles, draws;
@@ -26,10 +26,14 @@ static sp_viewpoint random_viewpoint(bench *self, const sp_world *world)
     sp_viewpoint found = sp_viewpoint_first(world, SP_DEFAULT_FOV, (float)WIDTH / HEIGHT);
     sp_vec3 up = sp_v3(0, 1, 0);
     for (int i = 0; i < TRIES; i++) {
-        sp_vec3 share = sp_v3(bench_uniform(self, 0, 1), bench_uniform(self, 0, 1), bench_uniform(self, 0, 1));
-        sp_vec3 point = sp_v3_add(world->bounds.low, sp_v3_mul(share, sp_box_extent(world->bounds)));
-        sp_world_hit floor = sp_world_cast(world, (sp_ray){point, sp_v3_negate(up), INFINITY, 0}, SP_TRAIT_DRAW, 0);
-        sp_world_hit ceiling = sp_world_cast(world, (sp_ray){point, up, INFINITY, 0}, SP_TRAIT_DRAW, 0);
+        sp_vec3 share =
+            sp_v3(bench_uniform(self, 0, 1), bench_uniform(self, 0, 1), bench_uniform(self, 0, 1));
+        sp_vec3 point =
+            sp_v3_add(world->bounds.low, sp_v3_mul(share, sp_box_extent(world->bounds)));
+        sp_world_hit floor =
+            sp_world_cast(world, (sp_ray){point, sp_v3_negate(up), INFINITY, 0}, SP_TRAIT_DRAW, 0);
+        sp_world_hit ceiling =
+            sp_world_cast(world, (sp_ray){point, up, INFINITY, 0}, SP_TRAIT_DRAW, 0);
         if (!floor.pack || floor.hit.back || !ceiling.pack || ceiling.hit.back ||
             floor.hit.distance + ceiling.hit.distance < 1.2f * EYE_HEIGHT)
             continue;
@@ -67,7 +71,8 @@ static sp_result compare(bench *self, sp_painter *painter, sp_world *world)
     double started = bench_seconds();
     SP_TRY(sp_world_upload(world, painter->renderer));
     bench_figure("upload", 1000 * (bench_seconds() - started), "ms");
-    SP_TRY(sp_painter_begin(world->build, painter, &painter->canvas, (sp_canvas_shape){WIDTH, HEIGHT, 1, false}));
+    SP_TRY(sp_painter_begin(world->build, painter, &painter->canvas,
+                            (sp_canvas_shape){WIDTH, HEIGHT, 1, false}));
 
     uint32_t *whole = SP_NEW(&self->arena, uint32_t, WIDTH * HEIGHT);
     uint32_t *culled = SP_NEW(&self->arena, uint32_t, WIDTH * HEIGHT);
@@ -112,7 +117,7 @@ static void measure(bench *self, const char *scene)
     sp_build build = {.file = scene};
     sp_world world;
     sp_painter painter = {0};
-    if (sp_world_open(&build, (sp_names){&compiled.path, 1, 1}, &world) != SP_DONE ||
+    if (sp_world_open(&build, (sp_names){&compiled.path, 1, 1}, false, &world) != SP_DONE ||
         compare(self, &painter, &world) != SP_DONE)
         bench_fail(self, "%s", build.messages.items[0].text);
     sp_world_close(&world);

@@ -135,10 +135,10 @@ class Window(DisplayTest):
         self.start()
         beside_the_door = lambda: tuple(self.screen()[HEIGHT // 2, WIDTH // 4])
         self.assertEqual(beside_the_door(), GREEN)
-        Path("broken").write_text("not a pack")
-        os.replace("broken", "scene.spk")
+        Path("scene.spk").write_text("not a pack")
         self.assertIn("error[bad-pack]", self.line(self.viewer.stderr))
-        self.assertEqual(beside_the_door(), GREEN)
+        self.send("key", "o")
+        self.until(lambda: self.middle() == GREEN)
         self.yard("Blue")
         self.until(lambda: beside_the_door() == BLUE)
 
