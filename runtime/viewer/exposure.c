@@ -12,9 +12,9 @@
 enum { SIDE = 40, PIXEL_COUNT = SIDE * SIDE };
 
 /* What the typical values come to after exposure. */
-#define GREY 0.16          /* of the picture */
+#define GREY 0.18          /* of the picture */
 #define WHITE_SURFACE 0.55 /* of a white surface under the typical light */
-#define HIGHLIGHT 1.0      /* of the brightest tenth, at most */
+#define HIGHLIGHT 2.0      /* of the brightest tenth, at most */
 /* Shadows darker than this share of the bright parts count as no darker. */
 #define DEEPEST_SHADOW (1.0 / 16)
 

@@ -169,6 +169,14 @@ class Light(PictureTest):
         self.assertEqual(len(np.unique(self.png(pack, "--mode", "albedo", "--samples", 1))), 2)
         self.assertEqual(len(np.unique(self.look(pack, "albedo"))), 2)
 
+    def test_anti_aliasing_leaves_the_light_along_inner_edges_alone(self):
+        floor = np.concatenate([quad((x, -0.3, 1), (x + 0.5, -0.3, 1), (x + 0.5, -0.3, -4), (x, -0.3, -4))
+                                for x in np.arange(-4, 4, 0.5)])
+        pack = self.compile({"inputs": [write_obj("a.obj", {"Floor": floor})], "light": {
+            "sky": [0, 0, 0], "lights": [{"type": "point", "position": [0, 0.3, -0.3], "candela": 1}]}}, *BAKE_ONLY)
+        smooth, plain = (self.png(pack, "--mode", "light", "--exposure", 0.3, "--samples", count) for count in (4, 1))
+        self.assertClose(smooth[10:], plain[10:], 25)
+
 
 class Outdoors(PictureTest):
     def glowing_floor(self, effects, sky=(0, 0, 1)):

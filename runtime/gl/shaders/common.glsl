@@ -66,5 +66,8 @@ VARYING vec2 v_color_uv, v_normal_uv, v_emission_uv;
 centroid VARYING vec4 v_texel; // TEXEL_LIGHT: lightmap coordinates of the front, then of the back
 flat VARYING vec4 v_page;      // TEXEL_LIGHT: for each side, the page and the lux of a texel of 1
 centroid VARYING vec3 v_front_light, v_back_light; // light that was found at the vertices
+// Always 1 at the vertices. Mesa's llvmpipe corrects a centroid's perspective with the depth at the
+// pixel's centre, which scales every centroid value alike; dividing by this one undoes it.
+centroid VARYING float v_one;
 VARYING vec3 v_light_slope;    // HARMONICS: how that light changes as the normal tilts
 flat VARYING float v_fade;     // FADE

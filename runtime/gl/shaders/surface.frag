@@ -10,6 +10,11 @@ uniform vec4 tint;
 #define FRONT true
 #endif
 
+vec2 lightmap_uv()
+{
+    return (FRONT ? v_texel.xy : v_texel.zw) / v_one;
+}
+
 vec4 base_color()
 {
     vec4 color = material.color;
@@ -93,14 +98,14 @@ vec3 irradiance()
 
     vec3 light = vec3(0.0);
 #if defined(CORNER_LIGHT) || defined(HARMONICS) || defined(STORED_LIGHT)
-    light = max(FRONT ? v_front_light : v_back_light, 0.0);
+    light = max((FRONT ? v_front_light : v_back_light) / v_one, 0.0);
 #endif
 #if defined(HARMONICS) && defined(NORMAL_MAP)
     float change = dot(v_light_slope, normal - smooth_normal) / max(dot(light, LUMINANCE), 1e-20);
     light *= clamp(1.0 + change, 0.0, 4.0);
 #endif
 #ifdef TEXEL_LIGHT
-    vec4 place = FRONT ? vec4(v_texel.xy, v_page.xy) : vec4(v_texel.zw, v_page.zw);
+    vec4 place = vec4(lightmap_uv(), FRONT ? v_page.xy : v_page.zw);
     vec3 baked = textureLod(lightmap, place.xyz, 0.0).rgb * place.w;
 #ifdef DIRECTIONS
     vec3 whence = textureLod(directions, place.xyz, 0.0).xyz;
@@ -132,7 +137,7 @@ vec3 texel_squares()
 #ifdef TEXEL_LIGHT
     if (v_page.y > 0.0) {
         vec2 size = vec2(textureSize(lightmap, 0));
-        ivec2 texel = ivec2(floor((FRONT ? v_texel.xy : v_texel.zw) * size));
+        ivec2 texel = ivec2(floor(lightmap_uv() * size));
         return ((texel.x + texel.y) & 1) == 0 ? vec3(0.8) : vec3(0.25);
     }
 #endif

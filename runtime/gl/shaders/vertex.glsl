@@ -21,6 +21,7 @@ Instance fetch_instance(int index)
 void place(vec3 relative)
 {
     v_position = relative;
+    v_one = step(-1e37, relative.x); // a constant would be folded away
     gl_Position = frame.clip_from_relative * vec4(relative, 1.0);
 }
 
