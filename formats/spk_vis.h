@@ -4,6 +4,7 @@
 
 #define SP_DISK_VIS_TILE_SIDE 8u /* in lattice points */
 #define SP_DISK_VIS_MAX_DEPTH 12u
+#define SP_DISK_VIS_MAX_CELLS 0x1000000u
 
 /* Lattice point (i, j, k) lies at origin + spacing * (i, j, k). Boxes count `steps` to a spacing.
  */
@@ -40,7 +41,7 @@ typedef struct sp_disk_vis_leaf {
     uint32_t first_cell;
     uint32_t labels;     /* a byte offset into VIS_LABELS */
     uint16_t cell_count; /* at least 1 */
-    uint16_t label_bits; /* 1, 2, 4 or 8 in a single tile; 0 if every label is 0 */
+    uint16_t label_bits; /* 1, 2 or 4 in a single tile; 0 if every label is 0 */
 } sp_disk_vis_leaf;
 SP_DISK_SIZE(sp_disk_vis_leaf, 12);
 

@@ -19,8 +19,11 @@ const sp_disk_vis_grid *sp_vis_grid(const sp_pack *pack)
     for (int axis = 0; axis < 3; axis++)
         if (grid->points[axis] < 2 || grid->points[axis] > SP_DISK_VIS_TILE_SIDE << grid->depth)
             return NULL;
-    return SP_COUNT(pack, VIS_CELLS) >= sp_max_u32(grid->zone_count, SP_DISK_VIS_FIRST_CELL) ? grid
-                                                                                             : NULL;
+    uint32_t cell_count = SP_COUNT(pack, VIS_CELLS);
+    if (cell_count < SP_DISK_VIS_FIRST_CELL || cell_count > SP_DISK_VIS_MAX_CELLS ||
+        grid->zone_count > cell_count)
+        return NULL;
+    return grid;
 }
 
 sp_box sp_vis_to_steps(const sp_disk_vis_grid *grid, sp_box box)
@@ -57,7 +60,7 @@ static uint32_t cell_of_point(const sp_pack *pack, const sp_disk_vis_grid *grid,
                                (point[2] & side ? 4 : 0)];
     }
     const sp_disk_vis_leaf *leaf = SP_AT(pack, VIS_LEAVES, child & ~SP_DISK_VIS_LEAF);
-    if (!leaf || leaf->label_bits > 8)
+    if (!leaf || leaf->label_bits > 4)
         return SP_NONE;
 
     uint32_t label = 0;

@@ -31,7 +31,7 @@ static size_t flow_header_size(void)
 
 size_t sp_flow_size(const sp_pack *pack)
 {
-    size_t cells = SP_COUNT(pack, VIS_CELLS);
+    size_t cells = sp_min_u32(SP_COUNT(pack, VIS_CELLS), SP_DISK_VIS_MAX_CELLS);
     return flow_header_size() + cells * (SP_FACE_COUNT * sizeof(sp_window) + 2 * sizeof(uint32_t)) +
            (SP_FACE_COUNT + 1) * sp_bit_words(cells) * sizeof(uint64_t);
 }

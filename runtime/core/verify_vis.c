@@ -28,7 +28,7 @@ static bool verify_vis_tree(const sp_pack *pack, sp_fault *fault)
         SP_REQUIRE(fault, SP_HOLDS(pack, VIS_LEAF_CELLS, leaf->first_cell, leaf->cell_count),
                    VIS_LEAVES, i, "bad cells");
         SP_REQUIRE(fault,
-                   bits <= 8 && (bits & (bits - 1)) == 0 &&
+                   bits <= 4 && bits != 3 &&
                        SP_HOLDS(pack, VIS_LABELS, leaf->labels, side * side * side / 8 * bits),
                    VIS_LEAVES, i, "bad labels");
     }

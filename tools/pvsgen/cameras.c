@@ -40,10 +40,10 @@ static void survey_cell(void *context, size_t index, sp_worker *worker)
     sp_vec3 middle = sp_lattice_point(grid, shape->middle);
     sp_random random = {index};
     s->graph->cells[cell].is_outdoors = is_outdoors(&s->pack, middle);
-    s->graph->cells[cell].surroundings =
-        sp_view_boxes_meet(&s->volumes, sp_box_grow(bounds, grid->spacing))
-            ? sp_surroundings_of(&s->pack, middle, &random)
-            : SP_AMID_BACKS;
+    s->graph->cells[cell].surroundings = sp_surroundings_of(&s->pack, middle, &random);
+    s->graph->cells[cell].wants_row =
+        s->graph->cells[cell].surroundings != SP_AMID_BACKS &&
+        sp_view_boxes_meet(&s->volumes, sp_box_grow(bounds, grid->spacing));
 }
 
 /* A few stray fronts round the back of a sealed level do not make a place for cameras. */
@@ -62,8 +62,10 @@ static void overrule_strays(sp_cell_graph *graph)
     }
     for (uint32_t i = 0; i < graph->cell_count; i++) {
         int64_t margin = -votes[sp_sets_find(regions, i)];
-        if (margin > 0)
+        if (margin > 0) {
             graph->cells[i].surroundings = SP_AMID_BACKS;
+            graph->cells[i].wants_row = false;
+        }
         graph->cells[i].is_backstage = margin >= LARGE_REGION;
     }
 }
@@ -76,8 +78,7 @@ void sp_cell_graph_find_cameras(sp_build *build, const sp_vis_settings *settings
 
     sp_jobs_run(build, "camera cells", graph->cell_count - SP_DISK_VIS_FIRST_CELL, survey_cell, &s,
                 NULL);
-    if (s.volumes.count == 0)
-        overrule_strays(graph);
+    overrule_strays(graph);
 }
 
 /* From backstage, sight passes the backs of the walls into every room in its way. So one cell that
@@ -113,7 +114,8 @@ void sp_cell_graph_prune(sp_cell_graph *graph)
     for (uint32_t i = 0; i < graph->cell_count; i++) {
         first_link[i + 1] += first_link[i];
         graph->cells[i].is_kept =
-            graph->cells[i].surroundings == SP_AMID_FRONTS || i < SP_DISK_VIS_FIRST_CELL;
+            (graph->cells[i].wants_row && graph->cells[i].surroundings == SP_AMID_FRONTS) ||
+            i < SP_DISK_VIS_FIRST_CELL;
         if (graph->cells[i].is_kept)
             stack[height++] = i;
     }

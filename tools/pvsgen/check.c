@@ -231,8 +231,8 @@ static float find_mending_hole(sp_build *build, const sp_vis_settings *settings,
             sp_model trial = {.origin = {model->origin[0], model->origin[1], model->origin[2]}};
             for (size_t k = 0; k < model->sections.count; k++)
                 sp_model_put_section(build, &trial, &model->sections.items[k]);
-            sp_cell_graph_make(build, settings, &graph, &arena, &trial);
-            mends = keeps_all_missed(c, &trial, &arena);
+            mends = sp_cell_graph_make(build, settings, &graph, &arena, &trial) &&
+                    keeps_all_missed(c, &trial, &arena);
         }
         sp_arena_free(&arena);
         if (mends || !fits)

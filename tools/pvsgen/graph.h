@@ -20,12 +20,13 @@ typedef SP_LIST(sp_link) sp_links;
 typedef SP_LIST(sp_content) sp_contents;
 
 typedef struct sp_graph_cell {
-    const sp_vis_leaf *leaf;      /* NULL for the two cells without points */
-    sp_surroundings surroundings; /* amid backs too if it is outside every view volume */
-    bool is_backstage;            /* in a large region that is amid backs */
-    bool is_outdoors;             /* there is nothing above it, or nothing below */
-    bool is_kept;                 /* it is written to the pack */
-    uint32_t stored;              /* its index there */
+    const sp_vis_leaf *leaf; /* NULL for the two cells without points */
+    sp_surroundings surroundings;
+    bool wants_row;    /* it is within the view volumes, and not amid backs */
+    bool is_backstage; /* in a large region that is amid backs */
+    bool is_outdoors;  /* there is nothing above it, or nothing below */
+    bool is_kept;      /* it is written to the pack */
+    uint32_t stored;   /* its index there */
 } sp_graph_cell;
 
 /* Everything here is in `arena`, and none of it is needed once the stage is over. */
@@ -39,6 +40,7 @@ typedef struct sp_cell_graph {
     int cell_sides[2]; /* in points, indoors and outdoors: connected cells within a cube are one */
     sp_links links;
     sp_contents contents;
+    uint32_t opening_count; /* of the links that probes added */
 } sp_cell_graph;
 
 static inline const sp_leaf_cell *sp_cell_graph_shape(const sp_cell_graph *graph, uint32_t cell)
@@ -53,20 +55,21 @@ void sp_cell_graph_build(sp_build *build, sp_cell_graph *graph);
 /* Sorts the links and the contents by cell, merging the boxes of those that are otherwise alike. */
 void sp_cell_graph_tidy(sp_cell_graph *graph);
 
-/* Sets each cell's surroundings. */
+/* Sets each cell's surroundings, and the flags that follow from them. */
 void sp_cell_graph_find_cameras(sp_build *build, const sp_vis_settings *settings,
                                 const sp_model *model, sp_cell_graph *graph);
 
-/* Adds links for openings that the lattice missed, and returns how many. The model must hold the
+/* Adds links for openings that the lattice missed. The model must hold the
  * graph with every cell kept. */
-uint32_t sp_cell_graph_find_openings(sp_build *build, const sp_model *model, sp_cell_graph *graph);
+void sp_cell_graph_find_openings(sp_build *build, const sp_model *model, sp_cell_graph *graph);
 
-/* Keeps only the cells that sight can get to from one that is amid fronts, without going backstage.
+/* Keeps only the cells that sight can get to from a camera's, without going backstage.
  */
 void sp_cell_graph_prune(sp_cell_graph *graph);
 
-/* Merges cells, if there are too many. It leaves the model with a draft of them. */
-void sp_cell_graph_widen(sp_build *build, sp_cell_graph *graph, sp_model *model);
+/* Merges cells, if there are too many, and leaves the model with a draft of them. False if no
+ * merging brings them near the budget. */
+bool sp_cell_graph_widen(sp_build *build, sp_cell_graph *graph, sp_model *model);
 
 /* Whether both are in one cube, when space is cut into cubes of `side` points. */
 bool sp_cells_share_cube(const sp_graph_cell *a, const sp_graph_cell *b, int side);
@@ -78,8 +81,9 @@ void sp_cell_graph_store(sp_build *build, sp_cell_graph *graph, sp_arena *arena,
 bool sp_cell_graph_bake_pvs(sp_build *build, const sp_work_store *store, const sp_cell_graph *graph,
                             sp_model *model);
 
-/* All of the above but the PVS, from graph->lattice. Returns the number of narrow openings. */
-uint32_t sp_cell_graph_make(sp_build *build, const sp_vis_settings *settings, sp_cell_graph *graph,
-                            sp_arena *arena, sp_model *model);
+/* All of the above but the PVS, from graph->lattice. False, leaving the model without cells, if
+ * the scene is too tangled for the budget. */
+bool sp_cell_graph_make(sp_build *build, const sp_vis_settings *settings, sp_cell_graph *graph,
+                        sp_arena *arena, sp_model *model);
 
 #endif

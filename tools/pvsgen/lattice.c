@@ -27,6 +27,10 @@
 #define FIRST_ITEMS 320u
 #define MOST_TILES_IF_ASKED 400000u
 
+/* The length of all the cubes' lists, which many large faces in one place would otherwise swell. */
+#define FACES_PER_FACE 32
+#define FACES_PER_TILE 64
+
 /* In spacings above the scene, so that someone standing on top of it is in a cell. */
 #define HEADROOM 8u
 
@@ -47,6 +51,7 @@ typedef struct splitter {
     SP_LIST(candidate) heap; /* cubes with walls that are larger than a tile */
     uint32_t *spare;         /* room for every face */
     sp_box *places;          /* each face's bounds */
+    int64_t face_budget;
 } splitter;
 
 sp_box sp_vis_face_within(const sp_disk_vis_grid *grid, const sp_vis_face *face,
@@ -166,6 +171,7 @@ static uint32_t add_cube(splitter *s, const int low[3], int side, const uint32_t
                               face_meets(s, faces[i], edges);
     }
     cube.faces = sp_arena_copy(s->arena, s->spare, cube.face_count, sizeof *cube.faces);
+    s->face_budget -= cube.face_count;
     cube.is_tile = cube.blocker_count > 0 && side == SP_TILE_SIDE;
     lattice->tile_count += cube.is_tile;
 
@@ -227,14 +233,10 @@ static void build_tree(const sp_vis_faces *faces, float spacing, uint32_t tile_b
     }
     add_cube(&s, (const int[3]){0}, SP_TILE_SIDE << lattice->grid.depth, s.spare, count, 0);
 
-    /* Many large faces through one place would otherwise be copied into every cube. */
-    int64_t face_budget = 24 * (int64_t)count + 256 * (int64_t)tile_budget;
+    s.face_budget = FACES_PER_FACE * (int64_t)count + FACES_PER_TILE * (int64_t)tile_budget;
     while (s.heap.count > 0 && lattice->tile_count + s.heap.count < tile_budget &&
-           face_budget > 0) {
-        candidate best = pop_candidate(&s);
-        face_budget -= lattice->cubes.items[best.cube].face_count;
-        split_cube(&s, best);
-    }
+           s.face_budget > 0)
+        split_cube(&s, pop_candidate(&s));
     lattice->is_partial = s.heap.count > 0;
 }
 

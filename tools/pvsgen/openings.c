@@ -274,7 +274,7 @@ static void run_probes(void *context, size_t index, sp_worker *worker)
     }
 }
 
-uint32_t sp_cell_graph_find_openings(sp_build *build, const sp_model *model, sp_cell_graph *graph)
+void sp_cell_graph_find_openings(sp_build *build, const sp_model *model, sp_cell_graph *graph)
 {
     sp_arena arena = {.policy = graph->arena->policy};
     prober p = {.graph = graph};
@@ -296,5 +296,5 @@ uint32_t sp_cell_graph_find_openings(sp_build *build, const sp_model *model, sp_
     }
     sp_arena_free(&arena);
     sp_cell_graph_tidy(graph);
-    return (uint32_t)(graph->links.count - before);
+    graph->opening_count = (uint32_t)(graph->links.count - before);
 }

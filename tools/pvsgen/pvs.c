@@ -93,7 +93,7 @@ static void make_groups(row_baker *b, int width)
     for (uint32_t i = 0; i < graph->cell_count; i++) {
         const sp_graph_cell *cell = &graph->cells[i];
         if (cell->is_kept && graph->owners[i] == i &&
-            (cell->surroundings == SP_AMID_BACKS || b->cells[cell->stored].row != SP_DISK_NONE))
+            (!cell->wants_row || b->cells[cell->stored].row != SP_DISK_NONE))
             numbers[cell->stored] = SP_NONE;
     }
     b->group_count = number_sets(b, width, numbers);

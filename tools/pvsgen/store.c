@@ -69,8 +69,8 @@ typedef SP_LIST(uint32_t) cell_list;
 static sp_disk_vis_leaf encode_leaf(const sp_cell_graph *graph, const sp_vis_leaf *leaf,
                                     sp_pool *labels, sp_arena *arena, cell_list *leaf_cells)
 {
-    uint32_t distinct[UINT8_MAX + 1];
-    uint8_t relabel[UINT8_MAX + 1] = {0};
+    uint32_t distinct[SP_TILE_LABELS];
+    uint8_t relabel[SP_TILE_LABELS] = {0};
     uint32_t count = 0;
     for (uint32_t i = 0; i < leaf->cell_count; i++) {
         distinct[count] = graph->cells[leaf->first_cell + i].stored;
@@ -86,8 +86,8 @@ static sp_disk_vis_leaf encode_leaf(const sp_cell_graph *graph, const sp_vis_lea
     memcpy(SP_EXTEND(arena, *leaf_cells, count), distinct, count * sizeof *distinct);
     if (count == 1)
         return record;
-    record.label_bits = count <= 2 ? 1 : count <= 4 ? 2 : count <= 16 ? 4 : 8;
-    uint8_t bytes[SP_TILE_POINTS] = {0};
+    record.label_bits = count <= 2 ? 1 : count <= 4 ? 2 : 4;
+    uint8_t bytes[SP_TILE_POINTS / 2] = {0};
     for (uint32_t i = 0, bit = 0; i < SP_TILE_POINTS; i++, bit += record.label_bits)
         bytes[bit / 8] |= (uint8_t)(relabel[leaf->tile->labels[i]] << bit % 8);
     record.labels = sp_pool_add(labels, bytes, (size_t)SP_TILE_POINTS / 8 * record.label_bits);

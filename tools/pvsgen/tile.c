@@ -4,14 +4,11 @@
  * that neighbouring faces and neighbouring tiles agree about every edge. */
 #include "tools/pvsgen/tile.h"
 
-#include "runtime/core/vis.h"
+#include "runtime/core/sort.h"
 #include "tools/pvsgen/sets.h"
 
 /* In spacings: faces count as this much wider, which seals the hairline cracks at T-junctions. */
 #define CRACK_WIDTH (1.0 / 256)
-
-/* Further pieces of a tile share the last label, which can only let more be seen. */
-#define MOST_LABELS 255
 
 /* A face in the lattice's coordinates. */
 typedef struct placed_face {
@@ -110,6 +107,22 @@ static void cut_along_axis(sp_tile *tile, const sp_points *points, const placed_
 
 /* ---- Labelling ---- */
 
+/* Labels each piece whose size is not 0, and returns the number of labels. */
+static uint32_t label_pieces(const uint16_t sizes[SP_TILE_POINTS], uint8_t labels[SP_TILE_POINTS])
+{
+    sp_sort_pair pieces[SP_TILE_POINTS];
+    sp_sort_pair spare[SP_TILE_POINTS];
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < SP_TILE_POINTS; i++)
+        if (sizes[i] > 0)
+            pieces[count++] = (sp_sort_pair){(uint32_t)(SP_TILE_POINTS - sizes[i]), i};
+    if (count > SP_TILE_LABELS)
+        sp_sort_pairs(pieces, spare, count);
+    for (uint32_t i = 0; i < count; i++)
+        labels[pieces[i].value] = (uint8_t)sp_min_u32(i, SP_TILE_LABELS - 1);
+    return sp_min_u32(count, SP_TILE_LABELS);
+}
+
 static uint32_t label_points(sp_tile *tile, const sp_points *points)
 {
     uint32_t sets[SP_TILE_POINTS];
@@ -124,12 +137,15 @@ static uint32_t label_points(sp_tile *tile, const sp_points *points)
                 sp_sets_join(sets, (uint32_t)index, (uint32_t)(index + strides[axis]));
     } while (sp_points_next(points, point));
 
-    uint32_t count = 0;
+    uint16_t sizes[SP_TILE_POINTS] = {0};
+    do {
+        sizes[sp_sets_find(sets, (uint32_t)sp_tile_index(point))]++;
+    } while (sp_points_next(points, point));
+    uint8_t labels[SP_TILE_POINTS];
+    uint32_t count = label_pieces(sizes, labels);
     do {
         uint32_t index = (uint32_t)sp_tile_index(point);
-        uint32_t first = sp_sets_find(sets, index);
-        count += first == index && count < MOST_LABELS;
-        tile->labels[index] = first == index ? (uint8_t)(count - 1) : tile->labels[first];
+        tile->labels[index] = labels[sp_sets_find(sets, index)];
     } while (sp_points_next(points, point));
     return count;
 }
@@ -181,26 +197,24 @@ static void show_part(const sp_vis_leaf *leaf, const sp_disk_vis_grid *grid,
     sp_vec3 normal = sp_triangle_cross(face->corners);
     sp_vec3 corner = sp_lattice_place(grid, face->corners[0]);
     float reach = SP_VIS_REACH * sp_v3_dot(sp_v3_abs(normal), sp_v3_splat(1));
-    uint64_t shown[(MOST_LABELS + 63) / 64] = {0};
-    uint32_t shown_count = 0;
+    uint32_t unseen = (1u << leaf->cell_count) - 1;
     int point[3] = {near.low[0], near.low[1], near.low[2]};
     do {
         uint8_t label = leaf->tile->labels[sp_tile_index(point)];
-        if (sp_bit_test(shown, label))
+        if (!(unseen >> label & 1))
             continue;
         if (fabsf(sp_v3_dot(normal, sp_v3_sub(place_of_point(point), corner))) > reach)
             continue;
-        sp_bit_set(shown, label);
-        shown_count++;
+        unseen ^= 1u << label;
         boxes[label] = sp_box_union(boxes[label], part);
-    } while (shown_count < leaf->cell_count && sp_points_next(&near, point));
+    } while (unseen != 0 && sp_points_next(&near, point));
 }
 
 static void find_contents(const sp_lattice *lattice, sp_worker *worker, sp_vis_leaf *leaf)
 {
     const sp_cube *cube = leaf->cube;
     const sp_vis_face *faces = lattice->faces->list.items;
-    sp_box *boxes = SP_NEW(&worker->scratch, sp_box, leaf->cell_count);
+    sp_box boxes[SP_TILE_LABELS];
     SP_LIST(sp_content) contents = {0};
     for (uint32_t next = 0; next < cube->face_count;) {
         uint32_t item = faces[cube->faces[next]].item;

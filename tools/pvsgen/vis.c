@@ -11,17 +11,20 @@ const uint32_t sp_vis_reads[] = {
     SP_QUERY_READS,       SP_SECTION_MESHES,  SP_SECTION_CHUNKS,    SP_SECTION_CLUSTERS,
     SP_SECTION_TRIANGLES, SP_SECTION_CORNERS, SP_SECTION_POSITIONS, 0};
 
-uint32_t sp_cell_graph_make(sp_build *build, const sp_vis_settings *settings, sp_cell_graph *graph,
-                            sp_arena *arena, sp_model *model)
+bool sp_cell_graph_make(sp_build *build, const sp_vis_settings *settings, sp_cell_graph *graph,
+                        sp_arena *arena, sp_model *model)
 {
     sp_cell_graph_build(build, graph);
     sp_cell_graph_find_cameras(build, settings, model, graph);
     sp_cell_graph_store(build, graph, graph->arena, model);
-    uint32_t opening_count = sp_cell_graph_find_openings(build, model, graph);
+    sp_cell_graph_find_openings(build, model, graph);
     sp_cell_graph_prune(graph);
-    sp_cell_graph_widen(build, graph, model);
+    if (!sp_cell_graph_widen(build, graph, model)) {
+        sp_model_drop_stage(build, model, SP_DISK_STAGE_VISIBILITY);
+        return false;
+    }
     sp_cell_graph_store(build, graph, arena, model);
-    return opening_count;
+    return true;
 }
 
 static void warn_of_unused_volumes(sp_build *build, const sp_vis_settings *settings,
@@ -45,8 +48,8 @@ static bool make_cells(sp_build *build, const sp_vis_settings *settings, const s
     if (!sp_lattice_build(faces, (float)settings->smallest_hole, scratch, &graph.lattice)) {
         (is_automatic ? sp_note : sp_warn)(
             build, "vis-too-wide",
-            "no cells or portals: a scene this wide needs a vis.smallest_hole of more than %.2g m",
-            graph.lattice.grid.spacing);
+            "vis: no cells or portals; a scene this wide needs a vis.smallest_hole of %g m or more",
+            sp_spacing_round(graph.lattice.grid.spacing * 1.01f));
         return true;
     }
     if (graph.lattice.is_partial && !is_automatic)
@@ -55,17 +58,21 @@ static bool make_cells(sp_build *build, const sp_vis_settings *settings, const s
                 "hide nothing; raise it, or leave it at auto",
                 settings->smallest_hole);
 
-    uint32_t opening_count = sp_cell_graph_make(build, settings, &graph, &build->arena, model);
+    if (!sp_cell_graph_make(build, settings, &graph, &build->arena, model)) {
+        sp_warn(build, "vis-tangled",
+                "no cells or portals: the scene cuts space into too many pieces; give foliage and "
+                "other clutter the rule \"occlude\": false, or raise vis.smallest_hole");
+        return true;
+    }
     if (!sp_cell_graph_bake_pvs(build, store, &graph, model))
         return false;
     sp_pack pack;
     sp_model_view(model, &pack);
-    sp_note(build, "vis",
-            "visibility: smallest_hole %g m%s, %s cells, %s portals (%s at narrow openings)",
+    sp_note(build, "vis", "vis: smallest_hole %g m%s, %s cells, %s portals (%s at narrow openings)",
             graph.lattice.grid.spacing, is_automatic ? " (auto)" : "",
             sp_text_count(scratch, SP_COUNT(&pack, VIS_CELLS)),
             sp_text_count(scratch, SP_COUNT(&pack, VIS_PORTALS)),
-            sp_text_count(scratch, opening_count));
+            sp_text_count(scratch, graph.opening_count));
     return true;
 }
 

@@ -12,8 +12,13 @@
 #define USUAL_QUERY_WORK 26000
 
 /* In bytes, for the cells, the portals and the contents. */
-#define MOST_GRAPH_SIZE 5000000u
-#define MOST_GRAPH_SIZE_PER_ITEM 200u /* if that is more */
+#define MOST_GRAPH_SIZE 5e6
+#define MOST_GRAPH_SIZE_PER_ITEM 200.0 /* if that is more */
+
+/* A cell that takes in several rooms lets sight through all their doorways at once, and makes
+ * queries slower as well as looser. So rooms are widened a second time only at this many times the
+ * size budget. At twice this, the cells are given up. */
+#define DESPERATE 4
 
 #define SAMPLE_CELLS 64u
 #define WIDEST_CELL (16 * SP_TILE_SIDE)
@@ -40,8 +45,7 @@ static void merge_cells(sp_cell_graph *graph, bool outdoors)
     }
     for (uint32_t i = 0; i < graph->cell_count; i++) {
         graph->owners[i] = sp_sets_find(graph->owners, i);
-        if (graph->cells[i].surroundings != SP_AMID_BACKS)
-            graph->cells[graph->owners[i]].surroundings = SP_AMID_FRONTS;
+        graph->cells[graph->owners[i]].wants_row |= graph->cells[i].wants_row;
     }
 
     size_t count = 0;
@@ -79,7 +83,7 @@ static bool is_too_slow(const sp_cell_graph *graph, const sp_pack *pack, bool ou
     uint32_t *cameras = SP_NEW(graph->arena, uint32_t, graph->cell_count);
     uint32_t count = 0;
     for (uint32_t i = 0; i < graph->cell_count; i++)
-        if (graph->cells[i].surroundings == SP_AMID_FRONTS &&
+        if (graph->cells[i].is_kept && graph->cells[i].wants_row &&
             graph->cells[i].is_outdoors == outdoors)
             cameras[count++] = i;
     void *memory = sp_arena_alloc(graph->arena, sp_flow_size(pack), 1);
@@ -90,27 +94,35 @@ static bool is_too_slow(const sp_cell_graph *graph, const sp_pack *pack, bool ou
     return 2 * slow_count > SAMPLE_CELLS;
 }
 
-/* Only one of indoors and outdoors is to blame: whichever has more cells. */
-static bool is_too_large(const sp_cell_graph *graph, const sp_pack *pack, bool outdoors)
+/* As a share of the budget. */
+static double size_of_graph(const sp_cell_graph *graph, const sp_pack *pack)
 {
     size_t size = SP_COUNT(pack, VIS_CELLS) * sizeof(sp_disk_vis_cell) +
                   SP_COUNT(pack, VIS_PORTALS) * sizeof(sp_disk_vis_portal) +
                   SP_COUNT(pack, VIS_CONTENTS) * sizeof(sp_disk_vis_content);
+    return (double)size /
+           fmax(MOST_GRAPH_SIZE, MOST_GRAPH_SIZE_PER_ITEM * graph->lattice.faces->drawn_item_count);
+}
+
+/* Only one of indoors and outdoors is to blame: whichever has more cells. */
+static bool is_too_large(const sp_cell_graph *graph, const sp_pack *pack, bool outdoors)
+{
     size_t count = 0;
     for (uint32_t i = 0; i < graph->cell_count; i++)
         count += graph->cells[i].is_kept && graph->owners[i] == i &&
                  graph->cells[i].is_outdoors == outdoors;
-    return size > MOST_GRAPH_SIZE &&
-           size > (size_t)MOST_GRAPH_SIZE_PER_ITEM * graph->lattice.faces->drawn_item_count &&
-           2 * count >= SP_COUNT(pack, VIS_CELLS);
+    return size_of_graph(graph, pack) > 1 && 2 * count >= SP_COUNT(pack, VIS_CELLS);
 }
 
 /* Outdoors goes first, since that also speeds the queries that look out. */
 static bool widen_once(sp_cell_graph *graph, const sp_pack *pack)
 {
     for (int outdoors = 1; outdoors >= 0; outdoors--) {
-        if (graph->cell_sides[outdoors] < WIDEST_CELL &&
-            (is_too_large(graph, pack, outdoors) || is_too_slow(graph, pack, outdoors))) {
+        int side = graph->cell_sides[outdoors];
+        bool is_reluctant = !outdoors && side > SP_TILE_SIDE;
+        if (side >= WIDEST_CELL || (is_reluctant && size_of_graph(graph, pack) < DESPERATE))
+            continue;
+        if (is_too_large(graph, pack, outdoors) || is_too_slow(graph, pack, outdoors)) {
             merge_cells(graph, outdoors);
             return true;
         }
@@ -118,11 +130,12 @@ static bool widen_once(sp_cell_graph *graph, const sp_pack *pack)
     return false;
 }
 
-void sp_cell_graph_widen(sp_build *build, sp_cell_graph *graph, sp_model *model)
+bool sp_cell_graph_widen(sp_build *build, sp_cell_graph *graph, sp_model *model)
 {
     sp_pack pack;
     do {
         sp_cell_graph_store(build, graph, graph->arena, model);
         sp_model_view(model, &pack);
     } while (widen_once(graph, &pack));
+    return size_of_graph(graph, &pack) <= 2 * DESPERATE;
 }
