@@ -20,9 +20,9 @@ enum { SHARED_BLOCK_SIZE = 64 << 10, CACHE_LINE = 64, FIRST_LIST_CAPACITY = 8 };
 #endif
 #endif
 #if defined(__SANITIZE_ADDRESS__) || defined(EVERY_ALLOCATION_ALONE)
-enum { LARGEST_SHARED_SIZE = 0 };
+enum { SHARES_BLOCKS = 0 };
 #else
-enum { LARGEST_SHARED_SIZE = SHARED_BLOCK_SIZE / 8 };
+enum { SHARES_BLOCKS = 1 };
 #endif
 
 void sp_arena_run_out(const sp_arena *arena, size_t size)
@@ -56,7 +56,7 @@ void *sp_arena_alloc(sp_arena *arena, size_t count, size_t size)
         sp_arena_run_out(arena, SIZE_MAX);
     size_t total = count * size;
     size_t alignment = size % CACHE_LINE == 0 ? CACHE_LINE : 16;
-    if (total >= LARGEST_SHARED_SIZE)
+    if (!SHARES_BLOCKS || total >= SHARED_BLOCK_SIZE / 8)
         return new_block(arena, total, alignment);
 
     if (!arena->next || (size_t)(arena->end - arena->next) < total + alignment) {

@@ -50,74 +50,26 @@ void sp_export_prepare(sp_export *export)
             make_terrain_vertices(&export->dump->build->arena, pack, &terrain);
 }
 
-typedef struct gatherer {
-    const sp_pack *pack;
-    sp_arena *arena;
-    sp_export_triangles triangles;
-    uint32_t chunk_node; /* the node of the chunk in hand, if it has only one */
-} gatherer;
-
-static uint32_t only_node(const sp_pack *pack, const sp_disk_chunk *chunk)
+static void add_triangle(sp_arena *arena, sp_export_triangles *all, uint32_t set,
+                         const uint32_t vertex[3], uint32_t node, uint32_t material)
 {
-    const sp_disk_triangle *triangles = SP_ARRAY(pack, TRIANGLES) + chunk->first_triangle;
-    for (uint32_t i = 1; i < chunk->triangle_count; i++)
-        if (triangles[i].node != triangles[0].node)
-            return SP_NONE;
-    return chunk->triangle_count > 0 ? triangles[0].node : SP_NONE;
+    sp_export_triangle triangle = {
+        {vertex[0], vertex[1], vertex[2]}, set, node, material, (uint32_t)all->count};
+    *SP_PUSH(arena, *all) = triangle;
 }
 
-static void add_span(gatherer *all, const sp_lod_span *span, const uint32_t *indices)
-{
-    for (uint32_t i = 0; i < span->triangle_count && (span->traits.flags & SP_TRAIT_DRAW); i++) {
-        uint32_t index = span->first_triangle + i;
-        sp_export_triangle triangle = {
-            .set = span->geometry,
-            .node = span->geometry == SP_GEOMETRY_BASE ? SP_ARRAY(all->pack, TRIANGLES)[index].node
-                                                       : all->chunk_node,
-            .material = span->traits.material,
-            .order = (uint32_t)all->triangles.count,
-        };
-        memcpy(triangle.vertex, indices + 3 * (size_t)index, sizeof triangle.vertex);
-        *SP_PUSH(all->arena, all->triangles) = triangle;
-    }
-}
-
-/* False if the chunk has no progressive mesh. */
-static bool add_progressive(gatherer *all, uint32_t chunk, double fraction)
-{
-    size_t size = sp_progressive_size(all->pack, chunk);
-    sp_progressive *mesh =
-        sp_progressive_init(all->pack, chunk, sp_arena_alloc(all->arena, size, 1), size);
-    sp_progressive_info info;
-    if (!mesh || sp_progressive_get_info(mesh, &info) != SP_OK)
-        return false;
-    sp_progressive_set_triangles(mesh, (uint32_t)round(fraction * info.most_triangles));
-    sp_lod_span span;
-    for (uint32_t i = 0; sp_progressive_span_get(mesh, i, &span) == SP_OK; i++)
-        add_span(all, &span, info.indices);
-    return true;
-}
-
-static void add_terrain(gatherer *all)
+static void add_terrain(sp_arena *arena, const sp_pack *pack, sp_export_triangles *all)
 {
     sp_terrain terrain;
-    sp_terrain_get(all->pack, &terrain);
+    sp_terrain_get(pack, &terrain);
     for (uint32_t row = 0; row + 1 < terrain.rows; row++) {
-        for (uint32_t first = row * terrain.columns; first + 1 < (row + 1) * terrain.columns;
-             first++) {
+        for (uint32_t column = 0; column + 1 < terrain.columns; column++) {
+            uint32_t first = row * terrain.columns + column;
             uint32_t last = first + terrain.columns + 1;
-            uint32_t order = (uint32_t)all->triangles.count;
-            sp_export_triangle *pair = SP_EXTEND(all->arena, all->triangles, 2);
-            pair[0] = (sp_export_triangle){{first, last - 1, last},
-                                           SP_EXPORT_TERRAIN,
-                                           terrain.node,
-                                           terrain.traits.material,
-                                           order};
-            pair[1] = (sp_export_triangle){{first, last, first + 1},
-                                           SP_EXPORT_TERRAIN,
-                                           terrain.node,
-                                           terrain.traits.material,
-                                           order + 1};
+            const uint32_t halves[2][3] = {{first, last - 1, last}, {first, last, first + 1}};
+            for (int i = 0; i < 2; i++)
+                add_triangle(arena, all, SP_EXPORT_TERRAIN, halves[i], terrain.node,
+                             terrain.traits.material);
         }
     }
 }
@@ -136,21 +88,17 @@ sp_export_triangles sp_export_collect(const sp_export *export, sp_arena *arena, 
 {
     const sp_pack *pack = export->dump->pack;
     const sp_disk_mesh *mesh = &SP_ARRAY(pack, MESHES)[SP_ARRAY(pack, INSTANCES)[instance].mesh];
-    gatherer all = {.pack = pack, .arena = arena};
-    for (uint32_t chunk = mesh->first_chunk; chunk < mesh->first_chunk + mesh->chunk_count;
-         chunk++) {
-        all.chunk_node = only_node(pack, &SP_ARRAY(pack, CHUNKS)[chunk]);
-        if (export->progressive && add_progressive(&all, chunk, export->fraction))
-            continue;
-        sp_lod_span span;
-        for (uint32_t i = 0;
-             sp_lod_span_get(pack, instance, chunk, export->level, i, &span) == SP_OK; i++)
-            add_span(&all, &span, export->sets[span.geometry].indices);
+    sp_export_triangles all = {0};
+    for (uint32_t i = 0; i < mesh->chunk_count; i++) {
+        sp_detail_triangles chunk =
+            sp_detail_gather(pack, instance, mesh->first_chunk + i, export->detail, arena);
+        for (const sp_detail_triangle *one = chunk.items; one < chunk.items + chunk.count; one++)
+            add_triangle(arena, &all, chunk.geometry, one->vertex, one->node,
+                         SP_ARRAY(pack, TRAITS)[one->traits].material);
     }
     if (instance == 0 && export->sets[SP_EXPORT_TERRAIN].vertex_count > 0)
-        add_terrain(&all);
-    if (all.triangles.count > 0)
-        qsort(all.triangles.items, all.triangles.count, sizeof *all.triangles.items,
-              compare_triangles);
-    return all.triangles;
+        add_terrain(arena, pack, &all);
+    if (all.count > 0)
+        qsort(all.items, all.count, sizeof *all.items, compare_triangles);
+    return all;
 }

@@ -3,6 +3,7 @@
 #define SP_SCENEDUMP_EXPORT_H
 
 #include "tools/common/image.h"
+#include "tools/scenedump/detail.h"
 #include "tools/scenedump/dump.h"
 
 /* The sets of vertices: SP_GEOMETRY_BASE, SP_GEOMETRY_LOD, and one that is made from the terrain.
@@ -12,16 +13,14 @@ enum { SP_EXPORT_TERRAIN = 2, SP_EXPORT_SET_COUNT };
 typedef struct sp_export {
     sp_dump *dump;
     const char *path;
-    uint32_t level;
-    bool progressive; /* whether `fraction` applies instead, where it can */
-    double fraction;  /* of each progressive mesh's triangles */
+    sp_detail detail;
     sp_geometry sets[SP_EXPORT_SET_COUNT];
 } sp_export;
 
 typedef struct sp_export_triangle {
     uint32_t vertex[3];
     uint32_t set;
-    uint32_t node; /* in merged geometry, its source if that is known; otherwise SP_NONE */
+    uint32_t node; /* in merged geometry, its source; otherwise SP_NONE */
     uint32_t material;
     uint32_t order; /* its place before sorting */
 } sp_export_triangle;

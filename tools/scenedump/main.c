@@ -53,21 +53,13 @@ static sp_result open_dump(sp_command *command, const char *path, bool verify, s
     return sp_dump_check(dump, sp_pack_get_info(pack, &dump->info));
 }
 
-static bool has_progressive_meshes(const sp_dump *dump)
-{
-    for (uint32_t chunk = 0; chunk < dump->info.chunk_count; chunk++)
-        if (sp_progressive_size(dump->pack, chunk) > 0)
-            return true;
-    return false;
-}
-
 static sp_result export_scene(sp_command *command, sp_dump *dump)
 {
     sp_export export = {.dump = dump, .path = sp_command_value(command, "--export")};
-    SP_TRY(sp_command_integer(command, "--lod", 0, 255, &export.level));
-    SP_TRY(sp_command_number(command, "--progressive", 0, 1, &export.fraction));
-    export.progressive = sp_command_has(command, "--progressive");
-    if (export.progressive && !has_progressive_meshes(dump))
+    SP_TRY(sp_command_integer(command, "--lod", 0, 255, &export.detail.level));
+    SP_TRY(sp_command_number(command, "--progressive", 0, 1, &export.detail.fraction));
+    export.detail.progressive = sp_command_has(command, "--progressive");
+    if (export.detail.progressive && SP_COUNT(dump->pack, PROGRESSIVE_MESHES) == 0)
         return sp_fail(
             dump->build, SP_BAD_INPUT, "no-progressive",
             "the pack has no progressive meshes; build it with --set lod.progressive=true");

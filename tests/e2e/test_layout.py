@@ -1,0 +1,63 @@
+"""The shape of the code: includes point one way, and every file says what it is for."""
+
+import re
+import unittest
+from pathlib import PurePosixPath
+
+from support import ROOT
+
+PUBLIC = ("scenepack.h", "scenepack_gl.h", "scenepack/")
+CORE = ("formats/", "runtime/core/", "scenepack.h")
+COMMON = (*CORE, "tools/common/")
+STAGES = [f"{path.relative_to(ROOT)}/" for path in ROOT.glob("tools/scenec/*/")] + ["tools/lodgen/", "tools/pvsgen/"]
+
+# What a folder's files may include besides each other. The first folder that matches counts.
+ALLOWED = {
+    "formats/": (),
+    "runtime/include/": PUBLIC,
+    "runtime/core/": CORE,
+    "runtime/gl/": (*PUBLIC, "runtime/core/vec.h", "shaders/"),
+    "runtime/viewer/": (*PUBLIC, "runtime/core/vec.h", "runtime/gl/", "tools/common/", "shaders/", "font.inc"),
+    "tools/common/": CORE,
+    **dict.fromkeys(STAGES, COMMON),
+    "tools/scenec/": (*COMMON, *STAGES),
+    "tools/scenedump/": COMMON,
+    "samples/": (*PUBLIC, "gl_window.h"),
+}
+
+# A system header that only these may include.
+CONFINED = {
+    r"assimp/": ("tools/scenec/import/",),
+    r"(unistd|fcntl|dirent|pthread|signal|poll|windows)\.h|sys/": ("tools/common/os.c", "runtime/core/map.c"),
+    r"stdio\.h|stb/|cjson/|xxhash|meshoptimizer|libqhull|cglm/": ("tools/", "runtime/viewer/", "runtime/gl/", "samples/"),
+}
+
+
+def sources():
+    for folder in "formats", "runtime", "tools", "samples":
+        for path in sorted((ROOT / folder).rglob("*")):
+            if path.suffix in (".c", ".h", ".inc"):
+                yield path.relative_to(ROOT).as_posix(), path.read_text()
+
+
+class Layout(unittest.TestCase):
+    def test_includes_point_one_way(self):
+        wrong = []
+        for name, text in sources():
+            folder = next(folder for folder in ALLOWED if name.startswith(folder))
+            wrong += [f"{name} includes {header}" for header in re.findall(r'^#include "(.+?)"', text, re.M)
+                      if not header.startswith((folder, *ALLOWED[folder]))]
+        self.assertEqual(wrong, [])
+
+    def test_libraries_and_system_calls_stay_where_they_belong(self):
+        self.assertEqual([f"{name} includes {header}" for name, text in sources()
+                          for header in re.findall(r"^#include <(.+?)>", text, re.M)
+                          for pattern, users in CONFINED.items()
+                          if re.match(pattern, header) and not name.startswith(users)], [])
+
+    def test_every_file_opens_by_saying_its_job(self):
+        self.assertEqual([name for name, text in sources() if not text.startswith("/* ")], [])
+
+    def test_every_header_is_included(self):
+        included = {PurePosixPath(header).name for _, text in sources() for header in re.findall(r'#include ["<](.+?)[">]', text)}
+        self.assertEqual([name for name, _ in sources() if name[-1] == "h" and PurePosixPath(name).name not in included], [])
