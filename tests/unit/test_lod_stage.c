@@ -64,6 +64,12 @@ static void assert_ratios_met(test_scene *scene)
     assert_false(test_scene_said(scene, "lod-missed"));
 }
 
+static const char *last_message(const test_scene *scene)
+{
+    assert_true(scene->build.messages.count > 0);
+    return scene->build.messages.items[scene->build.messages.count - 1].text;
+}
+
 static float hills(float x, float z)
 {
     return 0.3f * (sinf(0.9f * x) + sinf(1.3f * z));
@@ -115,8 +121,10 @@ static void any_mix_of_chunks_levels_and_progressive_meshes_is_closed(void **sta
     (void)state;
     test_scene *scene = test_scene_new();
     scene->settings.lod.progressive = true;
+    scene->settings.lod.ratios.items[COARSEST - 1] = 0.001;
     test_add_node(scene, "Ball", SP_NONE, test_add_lumpy_ball(scene, 64, 0), NULL);
     const sp_pack *pack = test_compile_levels(scene);
+    assert_non_null(strstr(last_message(scene), "borders between chunks"));
     assert_true(SP_COUNT(pack, CHUNKS) > 1);
     const sp_detail details[] = {
         {.level = 1}, {.level = 3}, {.progressive = true}, {.level = 2}, {.level = 0}};
@@ -224,9 +232,8 @@ static void a_missed_ratio_is_a_warning_that_names_the_mesh(void **state)
     test_add_node(scene, "Shards", SP_NONE, test_add_mesh(scene, corners, 800, 0), NULL);
     test_compile_levels(scene);
     assert_true(test_scene_said(scene, "lod-missed"));
-    const sp_message *last = &scene->build.messages.items[scene->build.messages.count - 1];
-    assert_non_null(strstr(last->text, "'Shards'"));
-    assert_non_null(strstr(last->text, "lose its shape"));
+    assert_non_null(strstr(last_message(scene), "'Shards'"));
+    assert_non_null(strstr(last_message(scene), "lose its shape"));
     test_scene_free(scene);
 }
 
@@ -429,6 +436,8 @@ static void every_part_of_an_artists_level_0_gives_way_together(void **state)
         add_level(scene, SP_NONE, test_add_ball(scene, sp_v3_splat(0), 1, 4, 0), 0, NULL);
     uint32_t knob = test_add_box(scene, (sp_box){{1, 0, 0}, {1.1f, 0.1f, 0.1f}}, 0);
     test_add_node(scene, "Knob", body, knob, NULL);
+    uint32_t shell = test_add_node(scene, "Shell", body, test_add_lumpy_ball(scene, 5, 0), NULL);
+    scene->source.nodes.items[shell].parts[0].flags = SP_DISK_TRAIT_COLLIDE;
     add_level(scene, SP_NONE, test_add_ball(scene, sp_v3_splat(0), 1, 2, 0), 1, NULL);
     const sp_pack *pack = test_compile_levels(scene);
     sp_lod_level host = level_record(pack, instance_of(pack, "Rock_LOD0", 0), 1);

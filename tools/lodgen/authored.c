@@ -307,6 +307,11 @@ static sp_built_chain empty_chain(const sp_built_chain *host, const member *gues
 
 /* ---- Groups ---- */
 
+static uint32_t drawn_size(const sp_disk_mesh *mesh)
+{
+    return mesh->flags & SP_DISK_TRAIT_DRAW ? mesh->triangle_count : 0;
+}
+
 /* From instances in order of level. It has no members unless it has a level 0 and a coarser one. */
 static group make_group(const sp_pack *pack, const sp_sort_pair *instances, uint32_t count,
                         sp_arena *arena)
@@ -322,8 +327,7 @@ static group make_group(const sp_pack *pack, const sp_sort_pair *instances, uint
             continue;
         if (meshes[instance->mesh].chunk_count > 1)
             return (group){0};
-        if (meshes[instance->mesh].triangle_count >
-            meshes[result.members[result.host].mesh].triangle_count)
+        if (drawn_size(&meshes[instance->mesh]) > drawn_size(&meshes[result.members[result.host].mesh]))
             result.host = i;
     }
     if (result.members[0].level > 0 || result.members[count - 1].level == 0)
