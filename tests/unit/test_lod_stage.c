@@ -329,7 +329,7 @@ static test_faces in_lightmap(test_scene *scene, test_faces faces)
         for (int k = 0; k < 3; k++) {
             const sp_disk_light_vertex *light = &face->vertices[k].light;
             copy->vertices[k].position =
-                sp_v3(light->texel[0], light->texel[1], 1e3f * light->page);
+                sp_v3(light->texel[0], light->texel[1], 1e3f * (float)light->page);
         }
     }
     return flat;

@@ -327,7 +327,8 @@ static group make_group(const sp_pack *pack, const sp_sort_pair *instances, uint
             continue;
         if (meshes[instance->mesh].chunk_count > 1)
             return (group){0};
-        if (drawn_size(&meshes[instance->mesh]) > drawn_size(&meshes[result.members[result.host].mesh]))
+        if (drawn_size(&meshes[instance->mesh]) >
+            drawn_size(&meshes[result.members[result.host].mesh]))
             result.host = i;
     }
     if (result.members[0].level > 0 || result.members[count - 1].level == 0)
