@@ -91,8 +91,7 @@ TARGET SP_INLINE void WIDE(shear_corners)(const sp_shear *shear, sp_leaf leaf, u
 TARGET SP_INLINE uint32_t WIDE(pierce_triangles)(const sp_shear *shear, sp_leaf leaf)
 {
     uint32_t pierced = 0;
-    uint32_t lane = 0;
-    do {
+    for (uint32_t lane = 0; lane < (WIDTH == SP_DISK_BVH_WIDTH ? 1 : leaf.count); lane += WIDTH) {
         LANES x[3];
         LANES y[3];
         WIDE(shear_corners)(shear, leaf, 0, lane, &x[0], &y[0]);
@@ -104,8 +103,7 @@ TARGET SP_INLINE uint32_t WIDE(pierce_triangles)(const sp_shear *shear, sp_leaf 
         pierced |= (OP(at_most)(OP(splat)(0), OP(min)(OP(min)(a, b), c)) |
                     OP(at_most)(OP(max)(OP(max)(a, b), c), OP(splat)(0)))
                    << lane;
-        lane += WIDTH;
-    } while (WIDTH < SP_DISK_BVH_WIDTH && lane < leaf.count);
+    }
     return pierced;
 }
 

@@ -229,7 +229,7 @@ static bool contact_is_on_face(const sp_contact *contact)
 static bool contact_is_covered(const sp_contact *contact, const sp_contact *face, float slop)
 {
     float height = sp_v3_dot(sp_v3_sub(contact->hit.position, face->hit.position), face->normal);
-    return height <= (contact_is_on_face(contact) ? -2 : 2) * slop;
+    return height <= (contact_is_on_face(contact) ? -2.0f : 2.0f) * slop;
 }
 
 /* A shape sunk in a flat floor also reaches the triangles around the one under it, and at their

@@ -21,7 +21,7 @@ static sp_ray random_ray(const test_jumble *jumble, uint64_t *random)
     ray.direction = test_random_direction(random);
     uint32_t kind = test_random(random) % 12;
     if (kind < 3)
-        ray.direction = sp_v3(kind == 0, kind == 1 ? -1 : -0.0f, kind == 2);
+        ray.direction = (sp_vec3[]){{1, 0, 0}, {-0.0f, -1, 0}, {0, -0.0f, 1}}[kind];
     if (kind >= 9) {
         ray.min_distance = test_random_between(random, 0, 2);
         ray.max_distance = test_random_between(random, 2, 5);
