@@ -219,8 +219,8 @@ static candidate price(collapser *self, candidate quick)
 static candidate best_collapse(collapser *self, uint32_t point, float enough)
 {
     candidate candidates[2 * SP_MAX_BLADES];
-    uint32_t count = list_candidates(self, point, candidates);
     sp_web_gather(&self->web, point, &self->fan);
+    uint32_t count = list_candidates(self, point, candidates);
     candidate best = {SP_NONE, INFINITY, 0};
     while (count > 0 && best.cost > enough) {
         uint32_t next = 0;

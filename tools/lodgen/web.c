@@ -155,11 +155,20 @@ void sp_web_gather(const sp_web *web, uint32_t point, sp_fan *fan)
         sp_blade *blade = &fan->blades[fan->count++];
         blade->corner = c;
         blade->traits = web->patch->traits[c / 3];
+        __builtin_prefetch(&web->fronts[c / 3]);
         for (uint32_t k = 0; k < 3; k++) {
             uint32_t corner = sp_corner_turn(c, k);
             blade->vertices[k] = web->corners[corner].vertex;
             blade->points[k] = web->corners[corner].point;
-            blade->positions[k] = web->points[blade->points[k]].position;
+            const sp_web_point *at = &web->points[blade->points[k]];
+            blade->positions[k] = at->position;
+            if (k == 2)
+                continue;
+            /* Collapses hop all over the patch, so the time goes in waiting for memory. */
+            __builtin_prefetch(&web->patch->vertices.items[blade->vertices[k]]);
+            __builtin_prefetch(&web->corners[at->first_corner]);
+            __builtin_prefetch(&web->faces[blade->points[k]].xx);
+            __builtin_prefetch(&web->faces[blade->points[k]].weight);
         }
     }
 }
