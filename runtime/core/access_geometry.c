@@ -128,7 +128,7 @@ sp_status sp_mesh_get(const sp_pack *pack, uint32_t index, sp_mesh *mesh)
         .chunk_count = record->chunk_count,
         .first_triangle = record->first_triangle,
         .triangle_count = record->triangle_count,
-        .flags = record->flags,
+        .traits = record->flags,
     };
     return SP_OK;
 }

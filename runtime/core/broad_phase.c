@@ -4,6 +4,7 @@
  * at exactly one inner node, so descending each inner node's two children together meets every pair
  * once. */
 #include "runtime/core/box_tree.h"
+#include "runtime/core/caller.h"
 
 typedef struct broad_phase {
     sp_box *tree;
@@ -13,7 +14,7 @@ typedef struct broad_phase {
     uint32_t capacity, count;
 } broad_phase;
 
-size_t sp_broad_phase_size(uint32_t box_count)
+size_t sp_broad_phase_scratch_size(uint32_t box_count)
 {
     uint64_t size = 2 * (uint64_t)sp_box_tree_width(box_count) * sizeof(sp_box) +
                     2 * (uint64_t)box_count * sizeof(sp_sort_pair);
@@ -57,9 +58,8 @@ sp_status sp_broad_phase(const sp_box *boxes, uint32_t box_count, void *scratch,
                          size_t scratch_size, sp_pair *pairs, uint32_t capacity, uint32_t *count)
 {
     *count = 0;
-    size_t needed = sp_broad_phase_size(box_count);
-    if (box_count > SP_BOX_TREE_MAX_LEAVES || !scratch || scratch_size < needed ||
-        (uintptr_t)scratch % _Alignof(sp_box) != 0)
+    size_t needed = sp_broad_phase_scratch_size(box_count);
+    if (box_count > SP_BOX_TREE_MAX_LEAVES || !sp_memory_suits(scratch, scratch_size, needed))
         return SP_ERR_ARGUMENT;
     broad_phase phase = {.tree = scratch,
                          .width = sp_box_tree_width(box_count),

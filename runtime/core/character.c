@@ -6,6 +6,7 @@
  * wanted move, so the character never gains speed; and settling goes straight down, so it does not
  * creep on a slope. */
 #include "runtime/core/bvh.h"
+#include "runtime/core/caller.h"
 
 #define MAX_SLIDES 8   /* surfaces met in one stride; a corner needs three or four */
 #define MAX_PUSHES 8   /* tries at getting out of an overlap */
@@ -333,7 +334,7 @@ sp_character_options sp_character_defaults(void)
 
 static bool character_options_are_sound(const sp_character_options *options)
 {
-    return options->size >= sizeof *options && options->radius > 0 &&
+    return SP_OPTIONS_SUIT(options) && options->radius > 0 &&
            options->height >= 2 * options->radius && options->step_height >= 0 &&
            options->max_slope >= 0 && options->max_slope < 90 && options->gravity >= 0 &&
            isfinite(options->height + options->step_height + options->gravity);

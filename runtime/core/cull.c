@@ -6,6 +6,7 @@
 #include "runtime/core/cull.h"
 
 #include "runtime/core/billboard.h"
+#include "runtime/core/caller.h"
 
 sp_cull_options sp_cull_defaults(void)
 {
@@ -257,8 +258,7 @@ static sp_status prepare_culler(sp_culler *culler, const sp_cull_options *option
 {
     const sp_pack *pack = culler->pack;
     if (sp_frustum_make(culler->view, options, &culler->options, &culler->frustum) != SP_OK ||
-        !scratch || (uintptr_t)scratch % sizeof(uint64_t) != 0 ||
-        scratch_size < lay_out_culler(culler, NULL))
+        !sp_memory_suits(scratch, scratch_size, sp_cull_scratch_size(culler->pack)))
         return SP_ERR_ARGUMENT;
     lay_out_culler(culler, scratch);
     culler->lod = sp_lod_view_resolve(culler->options.lod);

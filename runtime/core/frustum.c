@@ -1,5 +1,6 @@
 /* Makes a view's planes, and tests boxes against them. */
 #include "runtime/core/frustum.h"
+#include "runtime/core/caller.h"
 
 static bool view_is_usable(const sp_view *view)
 {
@@ -27,10 +28,10 @@ static void add_frustum_side(sp_frustum *frustum, const sp_view *view, sp_vec3 i
 sp_status sp_frustum_make(const sp_view *view, const sp_cull_options *options,
                           sp_cull_options *resolved, sp_frustum *frustum)
 {
-    *resolved = sp_cull_defaults();
-    if (options)
-        memcpy(resolved, options, sp_min_u32(options->size, sizeof *resolved));
-    if (!view || !view_is_usable(view) || (options && options->size < sizeof options->size) ||
+    if (!SP_OPTIONS_SUIT(options))
+        return SP_ERR_ARGUMENT;
+    *resolved = options ? *options : sp_cull_defaults();
+    if (!view || !view_is_usable(view) || !SP_OPTIONS_SUIT(resolved->lod) ||
         resolved->clip_plane_count > SP_MAX_CLIP_PLANES)
         return SP_ERR_ARGUMENT;
 

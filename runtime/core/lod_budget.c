@@ -26,7 +26,7 @@ enum {
 
 sp_lod_budget sp_lod_budget_defaults(void)
 {
-    return (sp_lod_budget){.size = sizeof(sp_lod_budget), .least_error = 1, .most_error = 64};
+    return (sp_lod_budget){.min_error = 1, .max_error = 64};
 }
 
 static float budget_coarsen(float *state, float error, float load)
@@ -56,8 +56,8 @@ static float budget_refine(float *state, float error, float load)
 float sp_lod_budget_update(sp_lod_budget *budget, float cost)
 {
     float *state = budget->private_state;
-    float least = sp_max(budget->least_error, FLT_EPSILON); /* a product cannot leave 0 */
-    float most = sp_max(budget->most_error, least);
+    float least = sp_max(budget->min_error, FLT_EPSILON); /* a product cannot leave 0 */
+    float most = sp_max(budget->max_error, least);
     float error = sp_clamp(state[BUDGET_ERROR], least, most);
     float load = budget->target > 0 ? cost / budget->target : 0;
     if (load > 1)

@@ -56,30 +56,30 @@ uint32_t sp_lod_level_count(const sp_pack *pack, uint32_t instance, uint32_t chu
 }
 
 sp_status sp_lod_level_get(const sp_pack *pack, uint32_t instance, uint32_t chunk, uint32_t level,
-                           sp_lod_level *result)
+                           sp_lod_level *info)
 {
-    *result = (sp_lod_level){0};
+    *info = (sp_lod_level){0};
     const sp_disk_chunk *base = placed_chunk(pack, instance, chunk);
     if (!base)
         return SP_ERR_ARGUMENT;
 
     const sp_disk_lod_level *coarse = coarse_level(pack, instance, chunk, level);
     if (coarse) {
-        result->surface_error = coarse->surface_error;
-        result->visible_error = coarse->visible_error;
-        result->triangle_count = coarse->triangle_count;
-        result->span_count = coarse->span_count;
+        info->surface_error = coarse->surface_error;
+        info->visible_error = coarse->visible_error;
+        info->triangle_count = coarse->triangle_count;
+        info->span_count = coarse->span_count;
         return SP_OK;
     }
 
     if (!SP_HOLDS(pack, SPANS, base->first_span, base->span_count))
         return SP_ERR_CORRUPT;
-    result->span_count = base->span_count;
+    info->span_count = base->span_count;
     for (uint32_t i = 0; i < base->span_count; i++) {
         const sp_disk_span *span = SP_ARRAY(pack, SPANS) + base->first_span + i;
         const sp_disk_traits *traits = SP_AT(pack, TRAITS, span->traits);
         if (traits && (traits->flags & SP_DISK_TRAIT_DRAW))
-            result->triangle_count += span->triangle_count;
+            info->triangle_count += span->triangle_count;
     }
     return SP_OK;
 }

@@ -5,6 +5,7 @@
  * complementary ranges of one dither pattern. A chunk that was out of sight changes at once. */
 #include "runtime/core/lod.h"
 
+#include "runtime/core/caller.h"
 #include "runtime/core/vec.h"
 
 /* What a view remembers about one placed chunk. */
@@ -46,16 +47,17 @@ size_t sp_lod_history_size(const sp_pack *pack)
     return size < SIZE_MAX ? (size_t)size : SIZE_MAX;
 }
 
-sp_lod_history *sp_lod_history_init(const sp_pack *pack, void *memory, size_t size)
+sp_status sp_lod_history_init(const sp_pack *pack, void *memory, size_t size,
+                              sp_lod_history **history)
 {
+    *history = NULL;
     size_t needed = sp_lod_history_size(pack);
-    if (!memory || size < needed || needed == SIZE_MAX ||
-        (uintptr_t)memory % _Alignof(sp_lod_history) != 0)
-        return NULL;
-    sp_lod_history *history = memset(memory, 0, needed);
-    history->frame = 2; /* so that 0 is not the frame before */
-    history->count = lod_placed_count(pack);
-    return history;
+    if (!sp_memory_suits(memory, size, needed))
+        return SP_ERR_ARGUMENT;
+    *history = memset(memory, 0, needed);
+    (*history)->frame = 2; /* so that 0 is not the frame before */
+    (*history)->count = lod_placed_count(pack);
+    return SP_OK;
 }
 
 bool sp_lod_history_advance(sp_lod_history *history, float seconds)
@@ -70,15 +72,10 @@ bool sp_lod_history_advance(sp_lod_history *history, float seconds)
     return fading;
 }
 
-float sp_lod_pixel_scale(float fov, float pixels)
-{
-    return pixels / (2 * tanf(sp_radians(fov) / 2));
-}
-
 sp_lod_view sp_lod_view_defaults(void)
 {
     return (sp_lod_view){.size = sizeof(sp_lod_view),
-                         .pixel_scale = sp_lod_pixel_scale(60, 1080),
+                         .pixel_scale = 1080 / (2 * tanf(sp_radians(60) / 2)),
                          .pixel_error = 1,
                          .hysteresis = 0.2f,
                          .fade_seconds = 0.3f,
@@ -87,12 +84,9 @@ sp_lod_view sp_lod_view_defaults(void)
 
 sp_lod_view sp_lod_view_resolve(const sp_lod_view *view)
 {
-    sp_lod_view resolved = sp_lod_view_defaults();
-    if (view)
-        memcpy(&resolved, view, sp_min_u32(view->size, sizeof resolved));
+    sp_lod_view resolved = view ? *view : sp_lod_view_defaults();
     if (!view || !(resolved.pixel_error > 0) || !(resolved.pixel_scale > 0))
         resolved.pixel_error = 0;
-    resolved.size = sizeof resolved;
     resolved.hysteresis = sp_clamp(resolved.hysteresis, 0, 1);
     resolved.fade_seconds = sp_clamp(resolved.fade_seconds, 0, LOD_LONGEST_FADE);
     return resolved;
@@ -231,6 +225,8 @@ sp_status sp_lod_select(const sp_pack *pack, const sp_lod_view *view, uint32_t i
                         uint32_t chunk, const sp_transform *transform, sp_lod_choice *choice)
 {
     *choice = (sp_lod_choice){0};
+    if (!SP_OPTIONS_SUIT(view))
+        return SP_ERR_ARGUMENT;
     sp_lod_view resolved = view ? sp_lod_view_resolve(view) : sp_lod_view_defaults();
     if (sp_lod_level_count(pack, instance, chunk) == 0 || !sp_v3_finite(resolved.eye))
         return SP_ERR_ARGUMENT;

@@ -85,7 +85,7 @@ sp_status sp_emitter_get(const sp_pack *pack, const sp_state *state, uint32_t in
         .node = source.record->node,
         .texture = source.record->texture,
         .flags = source.record->flags,
-        .most_particles = (uint32_t)(source.record->rate * source.record->lifetime) + 1,
+        .max_particles = (uint32_t)(source.record->rate * source.record->lifetime) + 1,
     };
     return SP_OK;
 }

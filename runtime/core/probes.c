@@ -141,7 +141,7 @@ static void blend_probes(probe_blend *blend)
     }
 }
 
-sp_status sp_light_at_point(const sp_pack *pack, sp_vec3 point, uint32_t ignore,
+sp_status sp_light_at_point(const sp_pack *pack, sp_vec3 point, uint32_t skip_instance,
                             sp_harmonics *light)
 {
     *light = (sp_harmonics){0};
@@ -157,7 +157,7 @@ sp_status sp_light_at_point(const sp_pack *pack, sp_vec3 point, uint32_t ignore,
     sp_query_options walls = sp_query_defaults();
     walls.traits = SP_TRAIT_SHADOW;
     walls.skip_traits = SP_TRAIT_CUT_OUT | SP_TRAIT_BLENDED;
-    walls.skip_instance = ignore;
+    walls.skip_instance = skip_instance;
     probe_blend blend = {.pack = pack, .lattice = lattice, .walls = &walls, .point = point};
     blend_probes(&blend);
     if (blend.weight == 0) {

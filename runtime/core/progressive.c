@@ -3,6 +3,7 @@
  * The memory holds an index buffer with room for the whole mesh, divided among the spans, and the
  * number of triangles that each span has so far. A split rewrites a few indices and appends a few
  * triangles; undoing it restores the indices and forgets the triangles. */
+#include "runtime/core/caller.h"
 #include "runtime/core/pack.h"
 #include "runtime/core/vec.h"
 
@@ -118,19 +119,29 @@ static sp_status progressive_move(sp_progressive *mesh, uint32_t step)
     return SP_OK;
 }
 
-sp_progressive *sp_progressive_init(const sp_pack *pack, uint32_t chunk, void *memory, size_t size)
+sp_status sp_progressive_init(const sp_pack *pack, uint32_t chunk, void *memory, size_t size,
+                              sp_progressive **mesh)
 {
+    *mesh = NULL;
+    if (chunk >= SP_COUNT(pack, CHUNKS))
+        return SP_ERR_ARGUMENT;
     sp_disk_progressive_step most;
     const sp_disk_progressive_mesh *record = progressive_record(pack, chunk, &most);
+    if (!record)
+        return SP_ERR_MISSING;
     size_t needed = sp_progressive_size(pack, chunk);
-    if (!record || !memory || size < needed || (uintptr_t)memory % _Alignof(sp_progressive) != 0)
-        return NULL;
-    sp_progressive *mesh = memset(memory, 0, needed);
-    mesh->pack = pack;
-    mesh->record = record;
-    mesh->steps = SP_ARRAY(pack, PROGRESSIVE_STEPS) + record->first_step;
-    mesh->most = most;
-    return progressive_move(mesh, 0) == SP_OK ? mesh : NULL;
+    if (!sp_memory_suits(memory, size, needed))
+        return SP_ERR_ARGUMENT;
+
+    sp_progressive *made = memset(memory, 0, needed);
+    made->pack = pack;
+    made->record = record;
+    made->steps = SP_ARRAY(pack, PROGRESSIVE_STEPS) + record->first_step;
+    made->most = most;
+    sp_status status = progressive_move(made, 0);
+    if (status == SP_OK)
+        *mesh = made;
+    return status;
 }
 
 /* The last step that leaves at most `count` triangles, or the first. */
@@ -167,8 +178,8 @@ sp_status sp_progressive_get_info(const sp_progressive *mesh, sp_progressive_inf
     *info = (sp_progressive_info){.indices = mesh->words,
                                   .error = mesh->now.error,
                                   .triangle_count = mesh->now.triangle_count,
-                                  .least_triangles = mesh->steps[0].triangle_count,
-                                  .most_triangles = mesh->most.triangle_count,
+                                  .min_triangles = mesh->steps[0].triangle_count,
+                                  .max_triangles = mesh->most.triangle_count,
                                   .span_count = mesh->record->span_count,
                                   .first_vertex = mesh->record->first_vertex,
                                   .vertex_count = mesh->now.vertex_count,
@@ -194,12 +205,13 @@ sp_status sp_progressive_span_get(const sp_progressive *mesh, uint32_t index, sp
     return sp_pack_traits(mesh->pack, slots->traits, &span->traits);
 }
 
-sp_status sp_progressive_morph_targets(const sp_progressive *mesh, uint32_t count,
-                                       uint32_t *targets, size_t capacity)
+sp_status sp_progressive_morph_targets(const sp_progressive *mesh, uint32_t triangle_count,
+                                       uint32_t *targets, uint32_t capacity, uint32_t *count)
 {
-    if (capacity < mesh->now.vertex_count)
+    *count = mesh->now.vertex_count;
+    if (capacity < *count)
         return SP_ERR_FULL;
-    uint32_t kept = mesh->steps[progressive_step_with(mesh, count)].vertex_count;
+    uint32_t kept = mesh->steps[progressive_step_with(mesh, triangle_count)].vertex_count;
     for (uint32_t i = 0; i < mesh->now.vertex_count; i++) {
         const uint32_t *parents =
             SP_ARRAY(mesh->pack, PROGRESSIVE_PARENTS) + mesh->record->first_parent;

@@ -1,5 +1,6 @@
 /* What queries share: their options, faces and hits, and the walk by box. */
 #include "runtime/core/bvh.h"
+#include "runtime/core/caller.h"
 #include "runtime/core/triangle.h"
 
 static const sp_query_options default_query = {.size = sizeof(sp_query_options),
@@ -16,7 +17,7 @@ const sp_query_options *sp_query_resolve(const sp_query_options *options)
 {
     if (!options)
         return &default_query;
-    return options->size >= sizeof *options ? options : NULL;
+    return SP_OPTIONS_SUIT(options) ? options : NULL;
 }
 
 /* ---- Faces and hits ---- */

@@ -1,6 +1,7 @@
 /* What one eye may see: its rows of the PVS, its flow through the portals, and its depth buffer.
  * Whenever a method cannot vouch for an answer, it is left out and hides nothing. */
 #include "runtime/core/best.h"
+#include "runtime/core/caller.h"
 #include "runtime/core/flow.h"
 #include "runtime/core/polygon.h"
 #include "runtime/core/state.h"
@@ -51,9 +52,7 @@ size_t sp_sight_size(const sp_pack *pack)
 
 static sp_status check_sight_memory(const sp_pack *pack, const void *memory, size_t size)
 {
-    if (!memory || (uintptr_t)memory % sizeof(uint64_t) != 0)
-        return SP_ERR_ARGUMENT;
-    return size < sp_sight_size(pack) ? SP_ERR_FULL : SP_OK;
+    return sp_memory_suits(memory, size, sp_sight_size(pack)) ? SP_OK : SP_ERR_ARGUMENT;
 }
 
 /* ---- The PVS ---- */

@@ -3,6 +3,7 @@
  * Nodes are in depth-first order, so an update is two sweeps over bit sets. The first goes up the
  * indices and places each changed subtree, parents before children. The second comes down them and
  * gathers bounds, children before parents, climbing only while a parent's bounds may differ. */
+#include "runtime/core/caller.h"
 #include "runtime/core/state_layout.h"
 
 /* Each move of a leaf adds 1 to the debt, and a new leaf, which starts among strangers, adds more.
@@ -92,11 +93,9 @@ static sp_state_slot compiled_slot(const sp_pack *pack, uint32_t node)
 sp_status sp_state_init(const sp_pack *pack, void *memory, size_t size, sp_state **state)
 {
     *state = NULL;
-    if (!memory || (uintptr_t)memory % _Alignof(sp_state) != 0)
-        return SP_ERR_ARGUMENT;
     sp_state layout = lay_out_state(pack);
-    if (size < layout.size)
-        return SP_ERR_FULL;
+    if (!sp_memory_suits(memory, size, layout.size < SIZE_MAX ? (size_t)layout.size : SIZE_MAX))
+        return SP_ERR_ARGUMENT;
 
     sp_state *made = memset(memory, 0, (size_t)layout.size);
     *made = layout;

@@ -1,8 +1,6 @@
 /* The passes of a frame, in order: solid surfaces, their outlines, the sky, and what is blended. */
 #include "runtime/gl/frame.h"
 
-#include <string.h>
-
 sp_gl_options sp_gl_defaults(void)
 {
     return (sp_gl_options){.size = sizeof(sp_gl_options),
@@ -90,14 +88,11 @@ static sp_status draw_passes(const sp_gl_frame *frame)
 
 sp_status sp_gl_draw(sp_gl_scene *scene, const sp_view *view, const sp_gl_options *options)
 {
-    if (!scene || !view || (options && options->size < sizeof options->size))
+    if (!scene || !view || (options && options->size < sizeof *options))
         return SP_ERR_ARGUMENT;
     const GladGLContext *gl = &scene->renderer->gl;
-    sp_gl_frame frame = {.gl = gl, .scene = scene, .view = view, .options = sp_gl_defaults()};
-    /* A caller that was compiled against an older header has fewer options. */
-    if (options)
-        memcpy(&frame.options, options,
-               options->size < sizeof *options ? options->size : sizeof *options);
+    sp_gl_frame frame = {
+        .gl = gl, .scene = scene, .view = view, .options = options ? *options : sp_gl_defaults()};
     if (frame.options.mode > SP_GL_OVERDRAW)
         return SP_ERR_ARGUMENT;
 

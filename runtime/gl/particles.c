@@ -90,13 +90,13 @@ static sp_status add_emitter(const sp_gl_frame *frame, uint32_t index, uint32_t 
         out_of_sight(frame->view, emitter.bounds))
         return status;
     if (!SP_GL_RESERVE(scene->renderer, all->simulated, all->simulated_capacity,
-                       emitter.most_particles) ||
+                       emitter.max_particles) ||
         !SP_GL_RESERVE(scene->renderer, all->sprites, all->sprite_capacity,
-                       (uint64_t)*sprite_count + emitter.most_particles))
+                       (uint64_t)*sprite_count + emitter.max_particles))
         return SP_ERR_GRAPHICS;
     uint32_t count = 0;
     status = sp_emitter_particles(scene->pack, state, index, frame->options.seconds, all->simulated,
-                                  emitter.most_particles, &count);
+                                  emitter.max_particles, &count);
 
     bool additive = emitter.flags & SP_EMITTER_ADDITIVE;
     sp_vec3 light = additive ? sp_v3_splat(1) : whiteness_at(scene, sp_box_center(emitter.bounds));

@@ -2,14 +2,19 @@
  *
  * What holds for every function:
  * - Nothing allocates, prints or keeps hidden state. What changes lives in memory that you
- *   provide, sized by a `*_size` call and aligned as malloc aligns.
+ *   provide, sized by a `*_size` call and aligned to 8, as malloc's is. Memory that is NULL, too
+ *   small or misaligned is SP_ERR_ARGUMENT. There is nothing to release but the memory itself.
+ * - Results come last, through pointers. A list is an array, its `capacity` and a `count`; after
+ *   SP_ERR_FULL, `count` is the capacity that is needed.
+ * - A pointer may be NULL only where a comment says so, and a state or options always may.
  * - Any number of threads may share a pack, and any number of packs may be open.
  * - No bytes make a call read out of range or hang. In a damaged pack a query gives a wrong answer
  *   or SP_ERR_CORRUPT; sp_pack_verify finds damage beforehand.
  * - Lengths are metres, Y is up, angles are degrees and colours are linear. Positions are relative
  *   to sp_pack_info.origin, which is zero unless the scene lies far out.
- * - Start an options struct from its `*_defaults` call, or pass NULL for the defaults. Fields
- *   called `reserved` are zero.
+ * - Start an options struct from its `*_defaults` call, which sets its `size`; a smaller `size` is
+ *   SP_ERR_ARGUMENT. Fields called `reserved` are zero. Later releases may give them meanings, in
+ *   which zero stands for today's behaviour.
  * - Pointers that a call returns lead into the pack and live as long as its bytes do. */
 #ifndef SCENEPACK_H
 #define SCENEPACK_H
@@ -39,15 +44,15 @@ extern "C" {
 
 typedef enum sp_status {
     SP_OK = 0,
-    SP_ERR_ARGUMENT = 1,    /* an index out of range, a NaN, or a misaligned pointer */
+    SP_ERR_ARGUMENT = 1,    /* an index out of range, a NaN, or unsuitable memory */
     SP_ERR_IO = 2,          /* the file cannot be opened or mapped */
     SP_ERR_NOT_A_PACK = 3,  /* the signature is wrong */
     SP_ERR_TEXT_MODE = 4,   /* a pack whose line ends were converted in a copy */
     SP_ERR_TRUNCATED = 5,   /* shorter than its header says */
     SP_ERR_CORRUPT = 6,     /* a checksum, an index or a size is wrong */
     SP_ERR_UNSUPPORTED = 7, /* a sound pack that needs a newer runtime */
-    SP_ERR_FULL = 8,        /* your buffer is too small; what fits has been written */
-    SP_ERR_MISSING = 9,     /* the pack was built without the data for this call */
+    SP_ERR_FULL = 8,        /* your array is too short for the list of results */
+    SP_ERR_MISSING = 9,     /* the pack does not have what this call asks for */
     SP_ERR_GRAPHICS = 10    /* the OpenGL context cannot do what the renderer needs */
 } sp_status;
 
@@ -229,7 +234,7 @@ typedef struct sp_mesh {
     sp_box bounds;
     uint32_t first_chunk, chunk_count;
     uint32_t first_triangle, triangle_count;
-    uint32_t flags; /* every SP_TRAIT_* that any of its triangles has */
+    uint32_t traits; /* every SP_TRAIT_* that any of its triangles has */
     uint32_t reserved[5];
 } sp_mesh;
 

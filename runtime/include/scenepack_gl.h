@@ -96,7 +96,7 @@ typedef struct sp_gl_options {
     /* A pack with neither baked light nor a sky gets a light at the eye, under which white shows
      * this much after exposure, or less beside lamps; 0.5. It is not physical: 0 turns it off. */
     float fill;
-    uint32_t reserved;
+    uint32_t reserved[9];
     double seconds; /* the clock that particles and the sky's turning follow; 0 */
 } sp_gl_options;
 

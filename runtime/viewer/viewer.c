@@ -40,8 +40,8 @@ static void start_histories(sp_viewer *viewer)
         pane->painting.histories = SP_NEW(arena, sp_lod_history *, world->pack_count);
         for (size_t i = 0; i < world->pack_count; i++) {
             size_t size = sp_lod_history_size(world->packs[i].pack);
-            pane->painting.histories[i] =
-                sp_lod_history_init(world->packs[i].pack, sp_arena_alloc(arena, size, 1), size);
+            sp_lod_history_init(world->packs[i].pack, sp_arena_alloc(arena, size, 1), size,
+                                &pane->painting.histories[i]);
         }
         pane->meter_stale = true;
     }
@@ -69,7 +69,7 @@ void sp_viewer_set_budget(sp_viewer *viewer, sp_budget_kind kind, float target)
     viewer->budget_kind = kind;
     viewer->budget = sp_lod_budget_defaults();
     viewer->budget.target = target;
-    viewer->look.lod_error = viewer->budget.least_error;
+    viewer->look.lod_error = viewer->budget.min_error;
 }
 
 static sp_result read_budget(sp_viewer *viewer, const char *flag, sp_budget_kind kind)

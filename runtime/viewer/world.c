@@ -2,17 +2,14 @@
 #include "runtime/viewer/world.h"
 
 #include "runtime/core/vec.h"
+#include "tools/common/model.h"
 
 sp_result sp_world_fail(const sp_world *world, const sp_world_pack *pack, sp_status status)
 {
     if (status == SP_ERR_GRAPHICS)
         return sp_fail_on(world->build, pack->path, SP_BAD_INPUT, "graphics", "cannot be drawn: %s",
                           sp_gl_renderer_problem(world->renderer));
-    if (status == SP_ERR_IO)
-        return sp_fail_on(world->build, pack->path, SP_BAD_INPUT, "cannot-read",
-                          "%s; check the path", sp_status_text(status));
-    return sp_fail_on(world->build, pack->path, SP_BAD_INPUT, "bad-pack",
-                      "%s; make the pack again with scenec", sp_status_text(status));
+    return sp_fail_pack(world->build, pack->path, status);
 }
 
 static sp_status read_whole(sp_world_pack *pack)
@@ -183,11 +180,11 @@ void sp_world_scrub(sp_world_pack *pack, double share)
         sp_progressive **mesh = &pack->progressive[chunk];
         size_t size = first_time ? sp_progressive_size(pack->pack, chunk) : 0;
         if (size > 0)
-            *mesh =
-                sp_progressive_init(pack->pack, chunk, sp_arena_alloc(&pack->arena, size, 1), size);
+            sp_progressive_init(pack->pack, chunk, sp_arena_alloc(&pack->arena, size, 1), size,
+                                mesh);
         sp_progressive_info info;
         if (*mesh && sp_progressive_get_info(*mesh, &info) == SP_OK)
-            sp_progressive_set_triangles(*mesh, (uint32_t)(share * info.most_triangles));
+            sp_progressive_set_triangles(*mesh, (uint32_t)(share * info.max_triangles));
     }
 }
 

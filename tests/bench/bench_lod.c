@@ -171,8 +171,8 @@ static void measure_splits(bench *self, const sp_pack *pack)
     for (uint32_t chunk = 0; chunk < chunk_count; chunk++) {
         size_t size = sp_progressive_size(pack, chunk);
         if (size > 0)
-            meshes[count++] =
-                sp_progressive_init(pack, chunk, sp_arena_alloc(&self->arena, size, 1), size);
+            sp_progressive_init(pack, chunk, sp_arena_alloc(&self->arena, size, 1), size,
+                                &meshes[count++]);
     }
 
     double best = 0;
@@ -184,7 +184,7 @@ static void measure_splits(bench *self, const sp_pack *pack)
             sp_progressive_set_error(meshes[i], 0);
             sp_progressive_get_info(meshes[i], &info);
             split_count += info.split_count;
-            if (info.triangle_count != info.most_triangles)
+            if (info.triangle_count != info.max_triangles)
                 bench_fail(self, "a progressive mesh stops short of level 0");
         }
         best = fmax(split_count / (bench_seconds() - start), best);

@@ -77,7 +77,8 @@ static void run_broad_phase(void *context)
 {
     trial *t = context;
     uint32_t count;
-    sp_broad_phase(t->boxes, CROWD, t->scratch, sp_broad_phase_size(CROWD), NULL, 0, &count);
+    sp_broad_phase(t->boxes, CROWD, t->scratch, sp_broad_phase_scratch_size(CROWD), NULL, 0,
+                   &count);
     t->total = count;
 }
 
@@ -137,7 +138,7 @@ static void measure_queries(bench *self, trial *t)
                           bench_uniform(self, 0, 100)};
         t->boxes[i] = sp_box_grow((sp_box){center, center}, bench_uniform(self, 0.2f, 0.8f));
     }
-    t->scratch = sp_arena_alloc(&self->arena, sp_broad_phase_size(CROWD), 1);
+    t->scratch = sp_arena_alloc(&self->arena, sp_broad_phase_scratch_size(CROWD), 1);
     bench_figure("broad phase, 10,000 boxes", best_seconds(run_broad_phase, t) * 1e3, "ms");
     bench_figure("  pairs found", (double)t->total, "");
 }

@@ -277,7 +277,7 @@ class Mistakes(PictureTest):
     def test_failures_have_their_exit_statuses(self):
         shot = ("--screenshot", "a.pfm", "--size", "4x4")
         self.assertIn("none.spk: error", self.call("sceneview", "none.spk", *shot, status=1).stderr)
-        self.assertIn("a.obj: error[bad-pack]", self.call("sceneview", "a.obj", *shot, status=1).stderr)
+        self.assertIn("a.obj: error[not-a-pack]", self.call("sceneview", "a.obj", *shot, status=1).stderr)
         self.call("sceneview", self.pack, *shot, "--size", "0x4", status=2)
         self.call("sceneview", self.pack, *shot, "--eye", "1,1,1", "--target", "1,1,1", status=2)
         self.call("sceneview", self.pack, *shot, "--camera", "Nobody", status=2)

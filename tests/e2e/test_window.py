@@ -136,7 +136,7 @@ class Window(DisplayTest):
         beside_the_door = lambda: tuple(self.screen()[HEIGHT // 2, WIDTH // 4])
         self.assertEqual(beside_the_door(), GREEN)
         Path("scene.spk").write_text("not a pack")
-        self.assertIn("error[bad-pack]", self.line(self.viewer.stderr))
+        self.assertIn("error[not-a-pack]", self.line(self.viewer.stderr))
         self.send("key", "o")
         self.until(lambda: self.middle() == GREEN)
         self.yard("Blue")

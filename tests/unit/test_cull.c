@@ -362,7 +362,8 @@ static void instances_are_batched_by_level_and_cross_fade_in_pairs(void **unused
     sp_view view = sp_view_perspective(sp_v3_splat(0), sp_v3(0, 0, -1), up, 60, 1920, 1080);
     sp_lod_view lod = sp_view_lod(&view);
     size_t size = sp_lod_history_size(pack);
-    lod.history = sp_lod_history_init(pack, sp_arena_alloc(&scene->build.arena, size, 1), size);
+    void *memory = sp_arena_alloc(&scene->build.arena, size, 1);
+    assert_int_equal(sp_lod_history_init(pack, memory, size, &lod.history), SP_OK);
     sp_cull_options options = sp_cull_defaults();
     options.lod = &lod;
     sp_draw_list list = cull(scene, NULL, &view, &options);

@@ -65,7 +65,7 @@ static void particles_fly_fade_and_stay_within_their_bounds(void **state)
         sp_emitter emitter;
         assert_int_equal(sp_emitter_get(&scene->pack, NULL, i % 2, &emitter), SP_OK);
         assert_int_equal(sp_emitter_particles(&scene->pack, NULL, i % 2, 0.37 * i - 9, particles,
-                                              emitter.most_particles, &count),
+                                              emitter.max_particles, &count),
                          SP_OK);
         for (uint32_t k = 0; k < count; k++)
             assert_true(sp_box_holds(emitter.bounds, particles[k].position));

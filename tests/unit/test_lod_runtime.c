@@ -65,10 +65,8 @@ static sp_lod_view view_with_history(test_scene *scene)
 {
     size_t size = sp_lod_history_size(&scene->pack);
     void *memory = sp_arena_alloc(&scene->build.arena, size, 1);
-    assert_null(sp_lod_history_init(&scene->pack, memory, size - 1));
     sp_lod_view view = sp_lod_view_defaults();
-    view.history = sp_lod_history_init(&scene->pack, memory, size);
-    assert_non_null(view.history);
+    assert_int_equal(sp_lod_history_init(&scene->pack, memory, size, &view.history), SP_OK);
     return view;
 }
 
@@ -179,9 +177,9 @@ static void the_budget_is_reached_quickly_held_and_given_back(void **state)
     assert_true(held.last_cost > 500);
 
     assert_true(run_budget(&budget, &error, 500, 300).last_cost == 500);
-    assert_true(error == budget.least_error);
+    assert_true(error == budget.min_error);
     run_budget(&budget, &error, 1e9f, 100);
-    assert_true(error == budget.most_error);
+    assert_true(error == budget.max_error);
     assert_true(isfinite(sp_lod_budget_update(&budget, NAN)));
 }
 
@@ -191,8 +189,11 @@ static sp_progressive *start_mesh(test_scene *scene)
 {
     size_t size = sp_progressive_size(&scene->pack, 0);
     void *memory = sp_arena_alloc(&scene->build.arena, size, 1);
-    assert_null(sp_progressive_init(&scene->pack, 0, memory, size - 1));
-    return sp_progressive_init(&scene->pack, 0, memory, size);
+    sp_progressive *mesh;
+    assert_int_equal(sp_progressive_init(&scene->pack, 0, memory, size - 1, &mesh),
+                     size ? SP_ERR_ARGUMENT : SP_ERR_MISSING);
+    sp_progressive_init(&scene->pack, 0, memory, size, &mesh);
+    return mesh;
 }
 
 static sp_progressive_info info_of(const sp_progressive *mesh)
@@ -240,20 +241,20 @@ static void a_count_gives_the_same_mesh_by_any_path(void **state)
     sp_progressive *wanderer = start_mesh(*state);
     sp_progressive_info base = info_of(wanderer);
     uint32_t *mirror =
-        SP_NEW(&((test_scene *)*state)->build.arena, uint32_t, 3 * base.most_triangles);
+        SP_NEW(&((test_scene *)*state)->build.arena, uint32_t, 3 * base.max_triangles);
     uint64_t random = 2;
     for (int i = 0; i < 40; i++) {
         /* Uploading only what changed keeps a copy whole. */
         sp_progressive_info info = info_of(wanderer);
         memcpy(mirror + info.first_changed, info.indices + info.first_changed,
                info.changed_count * sizeof *mirror);
-        assert_memory_equal(mirror, info.indices, 3 * base.most_triangles * sizeof *mirror);
+        assert_memory_equal(mirror, info.indices, 3 * base.max_triangles * sizeof *mirror);
 
-        uint32_t count = base.least_triangles + test_random(&random) % base.most_triangles;
+        uint32_t count = base.min_triangles + test_random(&random) % base.max_triangles;
         sp_progressive *direct = start_mesh(*state);
         assert_int_equal(sp_progressive_set_triangles(wanderer, count), SP_OK);
         assert_int_equal(sp_progressive_set_triangles(direct, count), SP_OK);
-        count = sp_min_u32(count, base.most_triangles);
+        count = sp_min_u32(count, base.max_triangles);
         assert_in_range(info_of(wanderer).triangle_count, count - 3, count);
         assert_memory_equal(indices_in_use(*state, wanderer), indices_in_use(*state, direct),
                             3 * info_of(direct).triangle_count * sizeof(uint32_t));
@@ -271,7 +272,7 @@ static void an_error_gives_the_coarsest_mesh_within_it(void **state)
         assert_true(info_of(mesh).error >= errors[i]);
     }
     sp_progressive_set_error(mesh, 0);
-    assert_int_equal(info_of(mesh).triangle_count, info_of(mesh).most_triangles);
+    assert_int_equal(info_of(mesh).triangle_count, info_of(mesh).max_triangles);
     assert_int_equal(sp_progressive_set_error(mesh, NAN), SP_ERR_ARGUMENT);
 }
 
@@ -297,9 +298,11 @@ static void a_finished_geomorph_has_the_coarser_shape(void **state)
         sp_progressive_set_triangles(mesh, counts[i][0]);
         sp_progressive_info fine = info_of(mesh);
         uint32_t *targets = SP_NEW(&scene->build.arena, uint32_t, fine.vertex_count);
-        assert_int_equal(sp_progressive_morph_targets(mesh, 0, targets, 1), SP_ERR_FULL);
-        assert_int_equal(
-            sp_progressive_morph_targets(mesh, counts[i][1], targets, fine.vertex_count), SP_OK);
+        uint32_t needed;
+        assert_int_equal(sp_progressive_morph_targets(mesh, 0, targets, 1, &needed), SP_ERR_FULL);
+        assert_int_equal(needed, fine.vertex_count);
+        assert_int_equal(sp_progressive_morph_targets(mesh, counts[i][1], targets, needed, &needed),
+                         SP_OK);
         uint32_t *indices = indices_in_use(scene, mesh);
         for (uint32_t k = 0; k < 3 * fine.triangle_count; k++)
             indices[k] = targets[indices[k] - fine.first_vertex];
@@ -326,15 +329,16 @@ static void use_everything(const sp_pack *pack, sp_arena *arena)
             assert_true(SP_HOLDS(pack, LOD_CORNERS, span.first_triangle, span.triangle_count));
 
     size_t size = sp_progressive_size(pack, 0);
-    sp_progressive *mesh = sp_progressive_init(pack, 0, sp_arena_alloc(arena, size, 1), size);
+    sp_progressive *mesh;
+    sp_progressive_init(pack, 0, sp_arena_alloc(arena, size, 1), size, &mesh);
     for (uint32_t i = 0; mesh && i < 4; i++) {
         sp_progressive_set_triangles(mesh, i % 2 ? 100 * i : 5000);
         sp_progressive_info info = info_of(mesh);
         if (sp_progressive_span_get(mesh, 0, &span) == SP_OK)
             assert_true(
-                sp_range_within(span.first_triangle, span.triangle_count, info.most_triangles));
+                sp_range_within(span.first_triangle, span.triangle_count, info.max_triangles));
         sp_progressive_morph_targets(mesh, 50, SP_NEW(arena, uint32_t, info.vertex_count),
-                                     info.vertex_count);
+                                     info.vertex_count, &info.vertex_count);
     }
 }
 

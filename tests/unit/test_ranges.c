@@ -248,7 +248,7 @@ static void the_broad_phase_finds_every_pair_once(void **unused)
                     !sp_box_is_empty(boxes[b]))
                     sum += scramble(a, b);
         }
-        size_t size = sp_broad_phase_size(box_count);
+        size_t size = sp_broad_phase_scratch_size(box_count);
         void *scratch = sp_arena_alloc(&arena, size, 1);
         uint32_t count;
         assert_int_equal(sp_broad_phase(boxes, box_count, scratch, size, pairs, ROOM, &count),

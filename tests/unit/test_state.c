@@ -120,7 +120,7 @@ static void what_cannot_change_is_refused(void **unused)
     assert_int_equal(node_below(pack, state, 3, 0), SP_NONE);
 
     void *memory = state;
-    assert_int_equal(sp_state_init(pack, memory, sp_state_size(pack) - 1, &state), SP_ERR_FULL);
+    assert_int_equal(sp_state_init(pack, memory, sp_state_size(pack) - 1, &state), SP_ERR_ARGUMENT);
     assert_null(state);
     test_scene_free(scene);
 }

@@ -100,7 +100,7 @@ static void a_cut_image_is_a_warning_and_a_plain_texture(void **state)
     compile_texture(scene, &image, SP_USE_COLOR);
     scene->source.textures.items[0].file.size = 50;
     assert_int_equal(SP_ARRAY(test_scene_compile(scene), TEXTURES)[0].width, 1);
-    assert_true(test_scene_said(scene, "bad-texture"));
+    assert_true(test_scene_said(scene, "unreadable-texture"));
 }
 
 int main(void)

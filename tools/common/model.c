@@ -191,8 +191,7 @@ sp_result sp_model_write(sp_build *build, const sp_model *model, const char *pat
 
 /* ---- Reading ---- */
 
-static sp_result check_opened(sp_build *build, const char *path, sp_status status, bool verify,
-                              const sp_pack *pack)
+sp_result sp_fail_pack(sp_build *build, const char *path, sp_status status)
 {
     if (status == SP_ERR_UNSUPPORTED)
         return sp_fail_on(build, path, SP_BAD_INPUT, "newer-pack",
@@ -203,9 +202,15 @@ static sp_result check_opened(sp_build *build, const char *path, sp_status statu
     if (status == SP_ERR_NOT_A_PACK)
         return sp_fail_on(build, path, SP_BAD_INPUT, "not-a-pack",
                           "this is not a pack; make one from a model with scenec");
+    return sp_fail_on(build, path, SP_BAD_INPUT, "damaged-pack",
+                      "%s; copy it afresh, or compile it again", sp_status_text(status));
+}
+
+static sp_result check_opened(sp_build *build, const char *path, sp_status status, bool verify,
+                              const sp_pack *pack)
+{
     if (status != SP_OK)
-        return sp_fail_on(build, path, SP_BAD_INPUT, "damaged-pack",
-                          "%s; copy it afresh, or compile it again", sp_status_text(status));
+        return sp_fail_pack(build, path, status);
 
     sp_fault fault;
     if (!verify || sp_pack_verify(pack, &fault) == SP_OK)

@@ -48,6 +48,9 @@ sp_result sp_model_write(sp_build *build, const sp_model *model, const char *pat
 /* Reads and verifies a pack, keeping sections of unknown kinds. */
 sp_result sp_model_load(sp_build *build, const char *path, sp_model *model);
 
+/* The error for a pack that the runtime refused with `status`. */
+sp_result sp_fail_pack(sp_build *build, const char *path, sp_status status);
+
 /* Maps a pack, verifying it if asked; a failure is an error about that file. */
 sp_result sp_map_input(sp_build *build, const char *path, bool verify, sp_pack *pack);
 

@@ -55,7 +55,7 @@ sp_result sp_source_read_texture(sp_build *build, const char *path, sp_source *s
     uint32_t height = 0;
     const char *reason = sp_image_measure(texture.file, &width, &height);
     if (reason)
-        return sp_fail_on(build, path, SP_BAD_INPUT, "bad-texture",
+        return sp_fail_on(build, path, SP_BAD_INPUT, "unreadable-texture",
                           "%s; save it as a PNG or a JPEG that is no larger", reason);
     *index = (uint32_t)source->textures.count;
     *SP_PUSH(&build->arena, source->textures) = texture;

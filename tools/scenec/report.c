@@ -64,7 +64,7 @@ const char *sp_report_asset(sp_build *build, const sp_asset *asset, const sp_com
     cJSON_AddNumberToObject(json, "status", asset->outcome.result);
     add_seconds(json, asset->outcome.seconds);
     cJSON_AddBoolToObject(json, "cached", asset->outcome.cached);
-    cJSON_AddNumberToObject(json, "size", (double)asset->outcome.size);
+    cJSON_AddNumberToObject(json, "bytes", (double)asset->outcome.size);
     cJSON_AddNumberToObject(json, "triangles", (double)asset->outcome.triangle_count);
     add_work(json, compile);
 

@@ -44,12 +44,12 @@ static sp_detail_triangles gather_progressive(const sp_pack *pack, uint32_t chun
                                               sp_arena *arena)
 {
     size_t size = sp_progressive_size(pack, chunk);
-    sp_progressive *mesh = sp_progressive_init(pack, chunk, sp_arena_alloc(arena, size, 1), size);
-    if (!mesh)
+    sp_progressive *mesh;
+    if (sp_progressive_init(pack, chunk, sp_arena_alloc(arena, size, 1), size, &mesh) != SP_OK)
         return gather_finest(pack, chunk, arena);
     sp_progressive_info info;
     sp_progressive_get_info(mesh, &info);
-    sp_progressive_set_triangles(mesh, (uint32_t)(fraction * info.most_triangles + 0.5));
+    sp_progressive_set_triangles(mesh, (uint32_t)(fraction * info.max_triangles + 0.5));
     sp_progressive_get_info(mesh, &info);
 
     const sp_disk_progressive_mesh *record =
@@ -61,7 +61,7 @@ static sp_detail_triangles gather_progressive(const sp_pack *pack, uint32_t chun
     for (uint32_t i = 0; i < info.span_count; i++) {
         const sp_disk_lod_span *span = SP_ARRAY(pack, LOD_SPANS) + record->first_span + i;
         uint32_t slot = span->first_triangle;
-        for (uint32_t t = 0; t < info.triangle_count && slot < info.most_triangles; t++)
+        for (uint32_t t = 0; t < info.triangle_count && slot < info.max_triangles; t++)
             if (triangles[t].span == i)
                 add(&out, info.indices + 3 * slot++, span->traits, triangles[t].node);
     }

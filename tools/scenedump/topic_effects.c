@@ -11,7 +11,7 @@ static void summarize(sp_dump *dump)
     unsigned long long particle_count = 0;
     sp_emitter emitter;
     for (uint32_t i = 0; sp_emitter_get(dump->pack, NULL, i, &emitter) == SP_OK; i++)
-        particle_count += emitter.most_particles;
+        particle_count += emitter.max_particles;
     if (particle_count > 0)
         sp_dump_line(dump, "emitters", "%u, with at most %llu particles",
                      sp_emitter_count(dump->pack), particle_count);
@@ -27,7 +27,7 @@ static void describe(sp_dump *dump, cJSON *facts)
     for (uint32_t i = 0; sp_emitter_get(dump->pack, NULL, i, &emitter) == SP_OK; i++) {
         cJSON *object = sp_json_add(array, NULL, cJSON_CreateObject());
         sp_json_add_point(dump, object, "position", emitter.position);
-        cJSON_AddNumberToObject(object, "particles", emitter.most_particles);
+        cJSON_AddNumberToObject(object, "particles", emitter.max_particles);
     }
 }
 

@@ -39,6 +39,7 @@ typedef struct sp_query_options {
     const sp_state *state;  /* which nodes have moved or are off; may be NULL */
     sp_hit_filter *filter;  /* may be NULL */
     void *filter_context;
+    uint32_t reserved[4];
 } sp_query_options;
 
 SP_API sp_query_options sp_query_defaults(void);
@@ -156,6 +157,7 @@ typedef struct sp_character_options {
     float max_slope;               /* the steepest ground that it stands on, in degrees */
     float gravity;                 /* metres a second squared, downward */
     const sp_query_options *query; /* what is solid; NULL for the defaults */
+    uint32_t reserved[8];
 } sp_character_options;
 
 SP_API sp_character_options sp_character_defaults(void);

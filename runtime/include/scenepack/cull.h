@@ -53,6 +53,7 @@ typedef struct sp_cull_options {
     uint32_t clip_plane_count; /* with any, the PVS, portals and occlusion are not used */
     sp_plane clip_planes[SP_MAX_CLIP_PLANES];
     const sp_lod_view *lod; /* see sp_view_lod; NULL, the default, is full detail */
+    uint32_t reserved[8];
 } sp_cull_options;
 
 SP_API sp_cull_options sp_cull_defaults(void);

@@ -28,8 +28,8 @@ SP_API sp_status sp_atmosphere_get(const sp_pack *pack, sp_atmosphere *atmospher
 /* The share of the light from `point` that reaches `eye`. The rest is the fog's colour. */
 SP_API float sp_fog_transmittance(const sp_atmosphere *atmosphere, sp_vec3 eye, sp_vec3 point);
 
-#define SP_EMITTER_ADDITIVE                                                                        \
-    1u /* colours are nits to add; otherwise albedos, for the scene to light */
+/* Its colours are nits to add; otherwise they are albedos, for the scene to light. */
+#define SP_EMITTER_ADDITIVE 1u
 
 typedef struct sp_emitter {
     sp_box bounds;    /* of its particles at any time, in world space; empty while it is off */
@@ -37,7 +37,7 @@ typedef struct sp_emitter {
     uint32_t node;    /* that carries it, or SP_NONE */
     uint32_t texture; /* or SP_NONE, for a soft disc */
     uint32_t flags;   /* SP_EMITTER_* */
-    uint32_t most_particles; /* alive at once */
+    uint32_t max_particles; /* alive at once */
     uint32_t reserved[11];
 } sp_emitter;
 

@@ -45,9 +45,9 @@ typedef struct sp_harmonics {
 SP_API void sp_harmonics_irradiance(const sp_harmonics *light, sp_vec3 normal, float irradiance[3]);
 
 /* The baked light for a moving object at `point`: a blend of the probes around it that are in its
- * sight. The instance `ignore`, which is the object itself or SP_NONE, hides none of them. Casts
- * about eight short rays. A pack without probes gives the light of the open sky. */
-SP_API sp_status sp_light_at_point(const sp_pack *pack, sp_vec3 point, uint32_t ignore,
+ * sight. The instance `skip_instance`, which is the object itself or SP_NONE, hides none of them.
+ * Casts about eight short rays. A pack without probes gives the light of the open sky. */
+SP_API sp_status sp_light_at_point(const sp_pack *pack, sp_vec3 point, uint32_t skip_instance,
                                    sp_harmonics *light);
 
 /* The baked irradiance where a query without SP_QUERY_BRIEF met a surface, filtered as it is drawn.

@@ -25,7 +25,7 @@ SP_API uint32_t sp_lod_level_count(const sp_pack *pack, uint32_t instance, uint3
 
 /* A `level` beyond the coarsest stands for the coarsest. */
 SP_API sp_status sp_lod_level_get(const sp_pack *pack, uint32_t instance, uint32_t chunk,
-                                  uint32_t level, sp_lod_level *result);
+                                  uint32_t level, sp_lod_level *info);
 SP_API sp_status sp_lod_span_get(const sp_pack *pack, uint32_t instance, uint32_t chunk,
                                  uint32_t level, uint32_t index, sp_lod_span *span);
 
@@ -34,9 +34,10 @@ typedef struct sp_lod_history sp_lod_history;
 
 SP_API size_t sp_lod_history_size(const sp_pack *pack);
 
-/* Starts a history in `memory`; call it again after a cut of the camera. NULL if `size` is too
- * small or `memory` misaligned. */
-SP_API sp_lod_history *sp_lod_history_init(const sp_pack *pack, void *memory, size_t size);
+/* Starts a history in `memory`; call it again after a cut of the camera. `*history` is NULL after a
+ * failure. */
+SP_API sp_status sp_lod_history_init(const sp_pack *pack, void *memory, size_t size,
+                                     sp_lod_history **history);
 
 /* Call it once before each frame, with the time since the last. Returns true if the last frame
  * showed a cross-fade, so a program that draws on demand should draw again. */
@@ -47,7 +48,7 @@ SP_API bool sp_lod_history_advance(sp_lod_history *history, float seconds);
 typedef struct sp_lod_view {
     uint32_t size;
     sp_vec3 eye;
-    float pixel_scale;       /* pixels that one metre covers at one metre; see sp_lod_pixel_scale */
+    float pixel_scale;       /* pixels that one metre covers at one metre; see sp_view_lod */
     uint32_t orthographic;   /* 1 if it covers as many at any distance */
     float pixel_error;       /* default 1; 0 is full detail, with nothing hidden */
     float hysteresis;        /* coarsen only once the error is this share below that; default 0.2 */
@@ -56,13 +57,11 @@ typedef struct sp_lod_view {
     float show_pixels;       /* it fades in from there up to this width; default 0 */
     uint32_t forced_level;   /* every chunk takes this level or its coarsest; default SP_NONE */
     sp_lod_history *history; /* NULL, the default, for no hysteresis and no cross-fades */
+    uint32_t reserved[8];
 } sp_lod_view;
 
 /* The eye is at the origin, with 60 degrees on 1080 pixels. */
 SP_API sp_lod_view sp_lod_view_defaults(void);
-
-/* For a perspective view of `fov` degrees across `pixels`. */
-SP_API float sp_lod_pixel_scale(float fov, float pixels);
 
 typedef struct sp_lod_draw {
     uint32_t level;
@@ -85,10 +84,10 @@ SP_API sp_status sp_lod_select(const sp_pack *pack, const sp_lod_view *view, uin
 
 /* Steers `pixel_error` so that a cost, such as triangles or milliseconds, stays within a target. */
 typedef struct sp_lod_budget {
-    uint32_t size;
-    float target;      /* in the unit of the costs that you report */
-    float least_error; /* pixels: it refines no further, however cheap the frame; default 1 */
-    float most_error;  /* pixels: it coarsens no further, however dear; default 64 */
+    float target;    /* in the unit of the costs that you report */
+    float min_error; /* pixels: it refines no further, however cheap the frame; default 1 */
+    float max_error; /* pixels: it coarsens no further, however dear; default 64 */
+    uint32_t reserved[5];
     float private_state[8];
 } sp_lod_budget;
 
@@ -106,10 +105,10 @@ typedef struct sp_progressive sp_progressive;
 /* 0 if the chunk has no progressive mesh: draw its levels instead. */
 SP_API size_t sp_progressive_size(const sp_pack *pack, uint32_t chunk);
 
-/* Starts at the base mesh. The result lives in `memory` and points to `pack`. NULL if the chunk
- * has no sound progressive mesh, `size` is too small or `memory` is misaligned. */
-SP_API sp_progressive *sp_progressive_init(const sp_pack *pack, uint32_t chunk, void *memory,
-                                           size_t size);
+/* Starts at the base mesh. The result lives in `memory` and points to `pack`. SP_ERR_MISSING if
+ * the chunk has no progressive mesh. `*mesh` is NULL after a failure. */
+SP_API sp_status sp_progressive_init(const sp_pack *pack, uint32_t chunk, void *memory, size_t size,
+                                     sp_progressive **mesh);
 
 /* These refine or coarsen, in time proportional to the change: to the finest mesh with at most
  * `count` triangles (or the base mesh), and to the coarsest within `error` (0 is level 0). */
@@ -117,9 +116,9 @@ SP_API sp_status sp_progressive_set_triangles(sp_progressive *mesh, uint32_t cou
 SP_API sp_status sp_progressive_set_error(sp_progressive *mesh, float error);
 
 typedef struct sp_progressive_info {
-    const uint32_t *indices; /* 3 * most_triangles of them; the spans say which are in use */
+    const uint32_t *indices; /* 3 * max_triangles of them; the spans say which are in use */
     float error;             /* visible error, in the mesh's space */
-    uint32_t triangle_count, least_triangles, most_triangles;
+    uint32_t triangle_count, min_triangles, max_triangles;
     uint32_t span_count;
     uint32_t first_vertex, vertex_count;   /* the indices in use lie in this range */
     uint32_t first_changed, changed_count; /* the indices that the last call may have written */
@@ -134,7 +133,8 @@ SP_API sp_status sp_progressive_span_get(const sp_progressive *mesh, uint32_t in
                                          sp_lod_span *span);
 
 /* Geomorph targets: `targets[i]` is the vertex that vertex `first_vertex + i` turns into when the
- * mesh is coarsened to `count` triangles. Blend each vertex towards its target, then coarsen, and
- * nothing jumps. SP_ERR_FULL if `capacity` is below `vertex_count`. */
-SP_API sp_status sp_progressive_morph_targets(const sp_progressive *mesh, uint32_t count,
-                                              uint32_t *targets, size_t capacity);
+ * mesh is coarsened to `triangle_count`. Blend each vertex towards its target, then coarsen, and
+ * nothing jumps. `count` is the mesh's `vertex_count`; with SP_ERR_FULL no target is written. */
+SP_API sp_status sp_progressive_morph_targets(const sp_progressive *mesh, uint32_t triangle_count,
+                                              uint32_t *targets, uint32_t capacity,
+                                              uint32_t *count);

@@ -57,8 +57,8 @@ typedef struct sp_volumes {
     /* The least and the most of x, y, z, x + y, x - y, x + z, x - z, y + z, y - z, x + y + z,
      * x + y - z, x - y + z and x - y - z. */
     float dop[SP_DOP_AXIS_COUNT][2];
-    const float
-        *hull_points; /* 3 a corner, and at most 256 corners; a detailed hull is eased out */
+    /* 3 a corner, and at most 256 corners; a detailed hull is eased out. */
+    const float *hull_points;
     uint32_t hull_point_count;
     uint32_t is_solid; /* 1 if its colliding triangles are closed around some volume */
     uint32_t reserved[8];
@@ -116,7 +116,7 @@ SP_API sp_status sp_solids_compare(const sp_pack *pack, const sp_state *state, u
 
 /* ---- The broad phase ---- */
 
-SP_API size_t sp_broad_phase_size(uint32_t box_count);
+SP_API size_t sp_broad_phase_scratch_size(uint32_t box_count);
 
 /* Lists the pairs of boxes that touch, each once and with `a` below `b`. An empty box touches none.
  * Nothing is kept between calls, so boxes may move as far and as fast as they like. With

@@ -57,7 +57,7 @@ static sp_result read_in_child(sp_build *build, const sp_input_settings *input,
     sp_child_result child;
     const char *failure = sp_os_run_child(&build->arena, &limits, run_child, &asked, &child);
     if (failure)
-        return sp_fail(build, SP_BAD_INPUT, "import-process",
+        return sp_fail(build, SP_BAD_INPUT, "no-process",
                        "cannot start a process to read it: %s; try a lower -j", failure);
     if (child.end == SP_CHILD_TIMED_OUT)
         return sp_fail(build, SP_BAD_INPUT, "import-time",

@@ -165,7 +165,7 @@ static void store_textures(sp_build *build, const texture_job *jobs, size_t coun
         records[i].offset = (size + TEXTURE_ALIGNMENT - 1) / TEXTURE_ALIGNMENT * TEXTURE_ALIGNMENT;
         size = (size_t)records[i].offset + jobs[i].texels.size;
         if (jobs[i].failure)
-            sp_warn(build, "bad-texture",
+            sp_warn(build, "unreadable-texture",
                     "texture '%s' is left plain because %s; export it again as PNG or JPEG",
                     jobs[i].source->name, jobs[i].failure);
     }
