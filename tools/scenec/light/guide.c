@@ -40,6 +40,9 @@ void sp_guide_prepare(sp_guide *guide, uint32_t sample_count)
     float mean = 0;
     for (int column = 0; column < SIDE; column++)
         mean += columns[column] / (SIDE * SIDE);
+    /* While samples are few, any cell with one or two in it would stand out. */
+    float threshold = THRESHOLD + SIDE * SIDE / (guide->sample_count * fade + 1);
+    guide->sample_count = guide->sample_count * fade + (float)sample_count;
     guide->active = isnormal(mean);
     if (!guide->active)
         return;
@@ -48,7 +51,7 @@ void sp_guide_prepare(sp_guide *guide, uint32_t sample_count)
         for (int column = 0; column < SIDE; column++)
             guide->cells[row][column + 1] =
                 guide->cells[row][column] + 1 +
-                sp_max(blurred(guide, row, column) / mean - THRESHOLD, 0) * 2;
+                sp_max(blurred(guide, row, column) / mean - threshold, 0) * 2;
         guide->rows[row + 1] = guide->rows[row] + guide->cells[row][SIDE];
     }
     guide->active = guide->rows[SIDE] > (1 + 2 * LEAST_EXCESS) * SIDE * SIDE;

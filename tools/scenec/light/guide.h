@@ -9,6 +9,7 @@
 /* A map over the square of choices that sp_on_hemisphere takes. Zero is one that knows nothing. */
 typedef struct sp_guide {
     float seen[SP_GUIDE_SIDE][SP_GUIDE_SIDE]; /* the light found, with older finds fading */
+    float sample_count;                       /* that `seen` was found with, fading likewise */
     /* Running sums of the density: along each row, and of the rows. Each starts with 0. */
     float cells[SP_GUIDE_SIDE][SP_GUIDE_SIDE + 1];
     float rows[SP_GUIDE_SIDE + 1];
