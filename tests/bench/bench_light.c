@@ -89,7 +89,8 @@ static void measure_queries(bench *self, const sp_pack *pack)
     bench_race(runners, SP_LENGTH(runners), ROUNDS);
     if (!isfinite(work.sum))
         bench_fail(self, "some light is not a number");
-    bench_figure("whole paths of 4 bounces, untextured", PATH_COUNT / runners[0].seconds, "a second");
+    bench_figure("whole paths of 4 bounces, untextured", PATH_COUNT / runners[0].seconds,
+                 "a second");
     bench_figure("sp_light_at_point", runners[1].seconds / POINT_COUNT * 1e6, "us");
     sp_build_free(&build);
 }

@@ -60,7 +60,8 @@ static void a_cube_map_is_laid_out_as_opengl_expects_and_covers_the_sphere(void 
     const sp_vec3 first_corners[6] = {{1, 1, 1},   {-1, 1, -1}, {-1, 1, -1},
                                       {-1, -1, 1}, {-1, 1, 1},  {1, 1, -1}};
     for (uint32_t face = 0; face < 6; face++)
-        assert_true(sp_v3_equal(sp_cube_direction((sp_cube_point){face, 0, 0}), first_corners[face]));
+        assert_true(
+            sp_v3_equal(sp_cube_direction((sp_cube_point){face, 0, 0}), first_corners[face]));
 }
 
 static void the_circle_polynomial_follows_the_sine_and_cosine(void **state)
@@ -69,7 +70,7 @@ static void the_circle_polynomial_follows_the_sine_and_cosine(void **state)
     for (int i = 0; i <= 1000; i++) {
         sp_vec2 point = sp_on_circle((float)i / 1000);
         float angle = (float)i * SP_PI / 500;
-assert_true(hypotf(point.x - cosf(angle), point.y - sinf(angle)) < 1e-4f);
+        assert_true(hypotf(point.x - cosf(angle), point.y - sinf(angle)) < 1e-4f);
     }
 }
 
@@ -88,7 +89,8 @@ static void every_lamp_that_shines_is_picked_as_often_as_its_chance_says(void **
                                     .power = {test_random_between(&random, 1, 100)}};
     sp_lamp_tree tree = sp_lamp_tree_make(&arena, lamps, COUNT);
     for (int round = 0; round < 10; round++) {
-        sp_gatherer at = {test_random_point(&random, space), test_random_direction(&random), 0, false};
+        sp_gatherer at = {test_random_point(&random, space), test_random_direction(&random), 0,
+                          false};
         uint32_t counts[COUNT] = {0};
         for (int i = 0; i < PICKS; i++) {
             float chance = 0;
@@ -100,7 +102,8 @@ static void every_lamp_that_shines_is_picked_as_often_as_its_chance_says(void **
             float chance = sp_lamp_tree_chance(&tree, &at, i);
             sp_vec3 way = sp_v3_normalize(sp_v3_sub(at.position, lamps[i].center));
             assert_true(fabsf((float)counts[i] - chance * PICKS) < 1.5f);
-            if (sp_v3_dot(way, at.normal) < 0 && sp_v3_dot(lamps[i].beam, way) + lamps[i].spread > 0)
+            if (sp_v3_dot(way, at.normal) < 0 &&
+                sp_v3_dot(lamps[i].beam, way) + lamps[i].spread > 0)
                 assert_true(chance > 0);
         }
     }
@@ -178,8 +181,9 @@ static void light_calls_survive_any_bytes(void **state)
     uint32_t refused = 0;
     for (uint32_t i = 0; i < 4000; i++) {
         uint32_t kind = kinds[i % SP_LENGTH(kinds)];
-        uint32_t *word = (uint32_t *)pack->private_data[kind] +
-                         test_random(&random) % (pack->private_count[kind] * sp_section_stride(kind) / 4);
+        uint32_t *word =
+            (uint32_t *)pack->private_data[kind] +
+            test_random(&random) % (pack->private_count[kind] * sp_section_stride(kind) / 4);
         uint32_t sound = *word;
         *word = words[test_random(&random) % SP_LENGTH(words)];
         sp_vec3 point = test_random_point(&random, (sp_box){{0, 0, 0}, {6, 3, 6}});

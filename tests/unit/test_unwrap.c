@@ -34,8 +34,8 @@ static void check_face(const sp_pack *pack, owner *owners, uint32_t instance, ui
     sp_vec3 flat[3];
     uint32_t page = 0;
     for (int i = 0; i < 3; i++) {
-        sp_atlas_point point = sp_atlas_locate(sp_light_region_of(pack, instance),
-                                               corner_of(pack, triangle, i), back);
+        sp_atlas_point point =
+            sp_atlas_locate(sp_light_region_of(pack, instance), corner_of(pack, triangle, i), back);
         assert_true(point.x >= 0.5f && point.x <= (float)atlas->width - 0.5f);
         assert_true(point.y >= 0.5f && point.y <= (float)atlas->height - 0.5f);
         corners[i] = sp_transform_point(&transform, corners[i]);

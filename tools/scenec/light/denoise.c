@@ -13,9 +13,6 @@
 
 #include "tools/common/jobs.h"
 
-/* A difference of this many standard deviations halves a neighbour's weight. */
-#define TOLERANCE 3.0f
-
 /* One lucky batch alone makes a variance of the light squared. A site near that is a firefly, and
  * keeps no more than this many times the light of its surroundings. */
 #define FIREFLY_VARIANCE 0.4f
@@ -25,16 +22,22 @@
  * levels are run once more at the end. */
 #define POLISH_LEVELS 2u
 
-#define SHARP_LEVELS 3u
-#define SOFT_LEVELS 4u
-#define SURROUNDINGS_LEVELS 3u
-#define FIREFLY_LEVELS 5u
+typedef struct strength {
+    uint32_t level_count; /* it reaches 2^level_count - 1 links */
+    float tolerance;      /* a neighbour this many standard deviations away counts for nothing */
+} strength;
+
+static const strength sharp_strength = {3, 3.5f};
+static const strength soft_strength = {4, 5.5f};
+static const strength surroundings_strength = {3, 1};
+static const strength firefly_strength = {5, 1};
 
 typedef struct filter {
     const sp_sites *sites;
     sp_links *links, *next_links;
     sp_estimate *from, *to;
     uint32_t axis;
+    float tolerance;
 } filter;
 
 static const sp_estimate *neighbour(const filter *f, uint32_t site, uint32_t way)
@@ -60,20 +63,22 @@ static void pool_variance(void *context, size_t block, sp_worker *worker)
     }
 }
 
-static float likeness(sp_vec3 a, sp_vec3 b, float variance)
+static float likeness(sp_vec3 a, sp_vec3 b, float variance, float tolerance)
 {
     sp_vec3 difference = sp_v3_sub(a, b);
     float square = sp_luminance(sp_v3_mul(difference, difference));
-    float ratio = square / (TOLERANCE * TOLERANCE * variance + FLT_MIN);
-    return ratio < 1e6f ? 1 / (1 + ratio * ratio) : 0;
+    /* Tukey's biweight, which comes to an end: a shadow takes nothing from the sunlight beside it.
+     */
+    float weight = sp_max(1 - square / (tolerance * tolerance * variance + FLT_MIN), 0);
+    return weight * weight;
 }
 
-static sp_estimate blend(const sp_estimate *own, const sp_estimate *const sides[2])
+static sp_estimate blend(const sp_estimate *own, const sp_estimate *const sides[2], float tolerance)
 {
     float both = 0;
     if (sides[0] && sides[1])
         both = likeness(own->color, sp_v3_lerp(sides[0]->color, sides[1]->color, 0.5f),
-                        own->variance + (sides[0]->variance + sides[1]->variance) / 4);
+                        own->variance + (sides[0]->variance + sides[1]->variance) / 4, tolerance);
     sp_estimate sum = {0};
     float left = 1;
     for (int i = 0; i < 3; i++) {
@@ -83,7 +88,9 @@ static sp_estimate blend(const sp_estimate *own, const sp_estimate *const sides[
         float weight = left;
         if (i < 2)
             weight =
-                sp_max(likeness(own->color, tap->color, own->variance + tap->variance), both) / 4;
+                sp_max(likeness(own->color, tap->color, own->variance + tap->variance, tolerance),
+                       both) /
+                4;
         left -= weight;
         sp_estimate_add(&sum, tap, weight);
         sum.variance += tap->variance * weight * weight;
@@ -98,7 +105,7 @@ static void blend_block(void *context, size_t block, sp_worker *worker)
     sp_interval range = sp_sites_block(f->sites, block);
     for (uint32_t i = range.first; i < range.end; i++) {
         const sp_estimate *sides[2] = {neighbour(f, i, f->axis), neighbour(f, i, f->axis + 2)};
-        f->to[i] = blend(&f->from[i], sides);
+        f->to[i] = blend(&f->from[i], sides, f->tolerance);
     }
 }
 
@@ -123,8 +130,8 @@ static void run_pass(sp_build *build, filter *f, sp_job *pass)
     f->from = written;
 }
 
-/* Filters `light` in place, to a reach of 2^level_count - 1 links. */
-static void smooth(sp_build *build, const sp_sites *sites, sp_estimate *light, uint32_t level_count)
+/* Filters `light` in place. Where its variance is infinite, that is a plain blur. */
+static void smooth(sp_build *build, const sp_sites *sites, sp_estimate *light, strength by)
 {
     size_t count = sites->list.count;
     sp_arena_mark mark = sp_arena_save(&build->scratch);
@@ -132,12 +139,13 @@ static void smooth(sp_build *build, const sp_sites *sites, sp_estimate *light, u
     filter f = {.sites = sites,
                 .links = sites->links,
                 .from = light,
+                .tolerance = by.tolerance,
                 .to = SP_NEW(&build->scratch, sp_estimate, count)};
     /* Passes come in pairs, so the last one writes to `light`. */
     run_pass(build, &f, pool_variance);
     run_pass(build, &f, pool_variance);
-    for (uint32_t level = 0; level < level_count + POLISH_LEVELS; level++) {
-        if (level == level_count)
+    for (uint32_t level = 0; level < by.level_count + POLISH_LEVELS; level++) {
+        if (level == by.level_count)
             f.links = sites->links;
         for (f.axis = 0; f.axis < 2; f.axis++)
             run_pass(build, &f, blend_block);
@@ -169,7 +177,7 @@ void sp_denoise(sp_build *build, const sp_sites *sites, sp_estimate *const parts
         for (int part = 0; part < SP_LIGHT_PARTS; part++)
             sp_estimate_add(&layer[i], &parts[part][i], 1);
     }
-    smooth(build, sites, layer, SURROUNDINGS_LEVELS);
+    smooth(build, sites, layer, surroundings_strength);
 
     for (size_t i = 0; i < sites->list.count; i++) {
         float limit = FIREFLY_LIMIT * sp_luminance(layer[i].color);
@@ -177,9 +185,9 @@ void sp_denoise(sp_build *build, const sp_sites *sites, sp_estimate *const parts
         for (int part = 0; part < SP_LIGHT_PARTS; part++)
             skim(&parts[part][i], limit, &layer[i]);
     }
-    smooth(build, sites, layer, FIREFLY_LEVELS);
-    smooth(build, sites, parts[SP_LIGHT_SHARP], SHARP_LEVELS);
-    smooth(build, sites, parts[SP_LIGHT_SOFT], SOFT_LEVELS);
+    smooth(build, sites, layer, firefly_strength);
+    smooth(build, sites, parts[SP_LIGHT_SHARP], sharp_strength);
+    smooth(build, sites, parts[SP_LIGHT_SOFT], soft_strength);
     for (size_t i = 0; i < sites->list.count; i++)
         sp_estimate_add(&parts[SP_LIGHT_SOFT][i], &layer[i], 1);
     sp_arena_rewind(&build->scratch, mark);

@@ -83,6 +83,21 @@ static uint64_t child_key(uint64_t parent, uint32_t child)
                         2 * key_axis(parent, 2) + (child >> 2));
 }
 
+typedef struct request {
+    const sp_tracer *tracer;
+    float coarseness; /* the level's spacing over the finest */
+} request;
+
+/* A surface with coarse texels, such as a wide lawn, gets probes that are coarser alike. */
+static bool wants_probes(void *context, const sp_hit *hit)
+{
+    const request *asked = context;
+    return hit->instance == SP_TERRAIN ||
+           sp_pack_triangle_traits(asked->tracer->pack, hit->triangle)->lightmap_scale *
+                   asked->coarseness >
+               0.5f;
+}
+
 static bool is_wanted(const refiner *r, uint64_t key)
 {
     uint32_t level = sp_probe_level(key);
@@ -93,6 +108,8 @@ static bool is_wanted(const refiner *r, uint64_t key)
     sp_query_options drawn = r->tracer->casters;
     drawn.traits = SP_TRAIT_DRAW;
     drawn.skip_traits = SP_TRAIT_SKY;
+    drawn.filter = wants_probes;
+    drawn.filter_context = &(request){r->tracer, (float)(1u << level)};
     if (spacing_at(r->lattice, level) < r->terrain_spacing)
         drawn.skip_instance = SP_TERRAIN;
     sp_hit hit;
