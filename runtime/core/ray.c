@@ -40,7 +40,7 @@ SP_INLINE void shear_corner(const sp_shear *shear, sp_leaf leaf, uint32_t lane, 
 }
 
 /* Whether the ray passes through the triangle, in range, and the options admit it. */
-SP_INLINE bool pierce(sp_walk *walk, sp_leaf leaf, uint32_t lane, piercing *found)
+static bool pierce(sp_walk *walk, sp_leaf leaf, uint32_t lane, piercing *found)
 {
     double a[3];
     double b[3];
@@ -90,7 +90,7 @@ static void describe_piercing(const sp_walk *walk, const piercing *found, sp_hit
     hit->back = found->back;
 }
 
-SP_INLINE bool piercing_accepted(const sp_walk *walk, const piercing *found)
+static bool piercing_accepted(const sp_walk *walk, const piercing *found)
 {
     const sp_query_options *options = walk->options;
     if (options->flags && !sp_query_admits_side(options, found->face.traits->flags, found->back))
@@ -158,8 +158,8 @@ static bool list_piercings(sp_walk *walk, sp_leaf leaf, uint32_t lanes)
 
 /* ---- The queries ---- */
 
-SP_INLINE sp_status cast_ray(ray_walk *state, const sp_pack *pack, const sp_ray *ray,
-                             const sp_query_options *options, sp_leaf_visitor *visit)
+static sp_status cast_ray(ray_walk *state, const sp_pack *pack, const sp_ray *ray,
+                          const sp_query_options *options, sp_leaf_visitor *visit)
 {
     sp_walk *walk = &state->walk;
     walk->options = sp_query_resolve(options);

@@ -26,8 +26,8 @@ typedef struct sp_touch {
     double fraction;
     double gap; /* between the shape and the facet then; negative in overlap */
     sp_wide normal;
-    sp_wide point;
-    bool on_face; /* `normal` is the facet's, one way or the other */
+    sp_wide point; /* a capsule's only: a box's takes long to find, and most touches lose */
+    bool on_face;  /* `normal` is the facet's, one way or the other */
 } sp_touch;
 
 static inline bool sp_touch_overlaps(const sp_body *body, const sp_touch *touch)
@@ -47,6 +47,9 @@ static inline double sp_stopping_gap(const sp_body *body, double gap)
  * than `limit`. A sphere is a capsule with no length. */
 bool sp_capsule_touch(const sp_body *body, const sp_facet *facet, double limit, sp_touch *touch);
 bool sp_box_touch(const sp_body *body, const sp_facet *facet, double limit, sp_touch *touch);
+
+/* The middle of the part of the facet that lies in the box, when that is grown a little. */
+sp_wide sp_box_contact_point(const sp_body *body, const sp_facet *facet, double fraction);
 
 /* Fills in a box's faces from its half axes, first giving a direction to any that is zero. */
 void sp_box_prepare(sp_body *body);

@@ -102,8 +102,7 @@ static int clip_to_plane(sp_wide corners[BOX_CLIPPED_CORNERS], int count, sp_wid
     return kept_count;
 }
 
-/* The middle of the part of the facet that lies in the box, when that is grown a little. */
-static sp_wide box_contact_point(const sp_body *body, const sp_facet *facet, double fraction)
+sp_wide sp_box_contact_point(const sp_body *body, const sp_facet *facet, double fraction)
 {
     sp_wide center = sp_wide_scale(body->move, fraction);
     sp_wide corners[BOX_CLIPPED_CORNERS] = {facet->corners[0], facet->corners[1],
@@ -168,6 +167,5 @@ bool sp_box_touch(const sp_body *body, const sp_facet *facet, double limit, sp_t
     choose_box_normal(body, shadows, count, swept, touch);
     if (swept)
         touch->gap = sp_max_wide(touch->gap, -2 * body->slop);
-    touch->point = box_contact_point(body, facet, touch->fraction);
     return true;
 }

@@ -132,7 +132,13 @@ static bool touch_face(shape_walk *state, sp_leaf leaf, uint32_t lane, sp_face *
 
 static sp_contact contact_of(const shape_walk *state, const sp_face *face, const sp_touch *touch)
 {
-    sp_vec3 point = sp_narrow(sp_wide_add(sp_widen(state->walk.line.origin), touch->point));
+    sp_wide offset = touch->point;
+    if (state->is_box) {
+        sp_facet facet;
+        sp_facet_make(face->corners, state->walk.line.origin, &facet);
+        offset = sp_box_contact_point(&state->body, &facet, touch->fraction);
+    }
+    sp_vec3 point = sp_narrow(sp_wide_add(sp_widen(state->walk.line.origin), offset));
     sp_contact contact = {.hit = sp_hit_nearest(state->walk.pack, face, point),
                           .normal = sp_narrow(touch->normal),
                           .fraction = (float)touch->fraction};

@@ -10,23 +10,26 @@
 #define RAY_COUNT 200000u
 #define BULLET_RAY_COUNT 20000u
 #define SWEEP_COUNT 5000u
+#define SWEEP_LENGTH 0.5f
 #define WALK_TICKS 20
 #define ROUNDS 5
 
-/* Metres. The peers differ by more only where they let a ray through an edge, or end their search
- * for a contact early; that may happen to this share of the queries. */
+/* Metres, and the more for each metre of the scene's size, where floats get coarse. A peer's ray
+ * differs by more only where it slips through an edge, which may happen to this share of them. */
 #define AGREEMENT 0.005f
+#define AGREEMENT_PER_METRE 1e-5f
 #define RAYS_THAT_MAY_DIFFER 0.002
-#define SWEEPS_THAT_MAY_DIFFER 0.02
 
 /* The same questions, for whoever runs them. */
 typedef struct job {
     sp_pack pack;
+    float size; /* across the scene */
+    float tolerance;
     const embree_scene *embree;
     const bullet_scene *bullet;
     sp_ray *rays; /* a sweep's move is its ray's direction */
     sp_shape *shapes;
-    float *answers; /* metres */
+    float *answers;
     uint32_t count;
 } job;
 
@@ -72,8 +75,8 @@ RUNNER(run_closest_embree, embree_raycast(self->embree, &self->rays[i]))
 RUNNER(run_closest_bullet, bullet_raycast(self->bullet, &self->rays[i]))
 RUNNER(run_any, our_raycast_any(&self->pack, &self->rays[i]))
 RUNNER(run_any_embree, embree_raycast_any(self->embree, &self->rays[i]))
-RUNNER(run_sweep, our_sweep(&self->pack, &self->shapes[i], self->rays[i].direction) / 2)
-RUNNER(run_sweep_bullet, bullet_sweep(self->bullet, &self->shapes[i], self->rays[i].direction) / 2)
+RUNNER(run_sweep, our_sweep(&self->pack, &self->shapes[i], self->rays[i].direction))
+RUNNER(run_sweep_bullet, bullet_sweep(self->bullet, &self->shapes[i], self->rays[i].direction))
 RUNNER(run_walk, our_walk(&self->pack, &self->shapes[i], self->rays[i].direction))
 
 /* A runner with its own copy of the job, and its own answers. */
@@ -115,11 +118,9 @@ static sp_vec3 point_in_front(bench *self, const bench_soup *soup)
 
 static void measure_closest(bench *self, job *shared, const bench_soup *soup)
 {
-    sp_pack_info info;
-    sp_pack_get_info(&shared->pack, &info);
     for (uint32_t i = 0; i < RAY_COUNT; i++) {
-        shared->rays[i] = (sp_ray){.origin = point_in_front(self, soup),
-                                   .max_distance = sp_v3_length(sp_box_extent(info.bounds)) + 1};
+        shared->rays[i] =
+            (sp_ray){.origin = point_in_front(self, soup), .max_distance = shared->size + 1};
         shared->rays[i].direction = bench_direction(self);
     }
     enum { OURS, EMBREE, FOUR_LANES, ONE_LANE, BULLET };
@@ -141,9 +142,9 @@ static void measure_closest(bench *self, job *shared, const bench_soup *soup)
     compare(self, "the scalar path's", ours, &runners[ONE_LANE], 0, 0);
     bench_at_least("  against Embree (high quality, robust)", rate(ours) / rate(&runners[EMBREE]),
                    "times", 0.8);
-    compare(self, "Embree's", ours, &runners[EMBREE], AGREEMENT, RAYS_THAT_MAY_DIFFER);
+    compare(self, "Embree's", ours, &runners[EMBREE], shared->tolerance, RAYS_THAT_MAY_DIFFER);
     bench_at_least("  against Bullet", rate(ours) / rate(&runners[BULLET]), "times", 8);
-    compare(self, "Bullet's", ours, &runners[BULLET], AGREEMENT, RAYS_THAT_MAY_DIFFER);
+    compare(self, "Bullet's", ours, &runners[BULLET], shared->tolerance, RAYS_THAT_MAY_DIFFER);
 }
 
 static void measure_any(bench *self, job *shared, const bench_soup *soup)
@@ -156,7 +157,7 @@ static void measure_any(bench *self, job *shared, const bench_soup *soup)
     bench_figure("any-hit rays", rate(&runners[0]), "million/s");
     bench_at_least("  against Embree (high quality, robust)", rate(&runners[0]) / rate(&runners[1]),
                    "times", 0.7);
-    compare(self, "Embree's", &runners[0], &runners[1], AGREEMENT, RAYS_THAT_MAY_DIFFER);
+    compare(self, "Embree's", &runners[0], &runners[1], shared->tolerance, RAYS_THAT_MAY_DIFFER);
 }
 
 /* Returns how many capsules there was room for. */
@@ -177,9 +178,48 @@ static uint32_t place_capsules(bench *self, job *shared, const bench_soup *soup)
         if (sp_overlap(&shared->pack, &capsule, NULL, NULL, 0, &overlaps) != SP_OK)
             continue;
         shared->shapes[count] = capsule;
-        shared->rays[count++].direction = sp_v3_scale(bench_direction(self), 0.5f);
+        shared->rays[count++].direction = sp_v3_scale(bench_direction(self), SWEEP_LENGTH);
     }
     return count;
+}
+
+/* The room around a capsule part of the way through its move, by closest points along its axis. */
+static float capsule_gap(const job *sweeps, uint32_t index, float fraction)
+{
+    const sp_shape *capsule = &sweeps->shapes[index];
+    sp_vec3 center = sp_v3_add_scaled(capsule->center, sweeps->rays[index].direction, fraction);
+    float gap = INFINITY;
+    for (int i = -20; i <= 20; i++) {
+        sp_hit nearest;
+        sp_closest_point(&sweeps->pack,
+                         sp_v3_add_scaled(center, capsule->half_axes[0], (float)i / 20), INFINITY,
+                         NULL, &nearest);
+        gap = sp_min(gap, nearest.distance - capsule->radius);
+    }
+    return gap;
+}
+
+/* Bullet stops short of a graze and sinks into very large triangles, so where it differs the gap
+ * is measured: ours must be clear at either fraction up to its own, and touch there. */
+static void referee_sweeps(bench *self, const job *ours, const job *theirs)
+{
+    float tolerance = AGREEMENT + FLT_EPSILON * ours->size;
+    uint32_t differing = 0;
+    uint32_t wrong = 0;
+    for (uint32_t i = 0; i < ours->count; i++) {
+        float fraction = ours->answers[i];
+        if (fabsf(fraction - theirs->answers[i]) * SWEEP_LENGTH <= tolerance)
+            continue;
+        float gap = capsule_gap(ours, i, fraction);
+        float earlier_gap = capsule_gap(ours, i, sp_min(fraction, theirs->answers[i]));
+        differing++;
+        wrong += !(sp_min(gap, earlier_gap) >= -tolerance && (fraction == 1 || gap <= tolerance));
+    }
+    if (wrong)
+        bench_fail(self, "%u of %u sweeps end in a surface, or short of one", wrong, ours->count);
+    else
+        bench_remark("  %u of %u answers differ from Bullet's; closest points bear ours out",
+                     differing, ours->count);
 }
 
 static void measure_sweeps(bench *self, job *shared, const bench_soup *soup)
@@ -195,7 +235,7 @@ static void measure_sweeps(bench *self, job *shared, const bench_soup *soup)
     bench_race(runners, SP_LENGTH(runners), ROUNDS);
     bench_figure("half-metre capsule sweep", 1 / rate(&runners[0]), "us");
     bench_at_least("  against Bullet", rate(&runners[0]) / rate(&runners[1]), "times", 6);
-    compare(self, "Bullet's", &runners[0], &runners[1], AGREEMENT, SWEEPS_THAT_MAY_DIFFER);
+    referee_sweeps(self, runners[0].context, runners[1].context);
     bench_figure("one tick of the character", 1 / rate(&runners[2]) / WALK_TICKS, "us");
 }
 
@@ -220,12 +260,21 @@ static void measure(bench *self, const char *scene)
         embree_scene *embree =
             embree_from_corners(soup.triangles[0], soup.count, EMBREE_HIGH_QUALITY_ROBUST);
         bullet_scene *bullet = bullet_from_corners(soup.triangles[0], soup.count);
+        sp_pack_info info;
+        sp_pack_get_info(&compiled.pack, &info);
+        float size = sp_v3_length(sp_box_extent(info.bounds));
         job shared = {.pack = compiled.pack,
+                      .size = size,
+                      .tolerance = AGREEMENT + AGREEMENT_PER_METRE * size,
                       .embree = embree,
                       .bullet = bullet,
                       .rays = SP_NEW(&self->arena, sp_ray, RAY_COUNT),
                       .shapes = SP_NEW(&self->arena, sp_shape, SWEEP_COUNT)};
-        measure_size(&compiled.pack);
+        /* The peers are given only the meshes. */
+        shared.pack.private_count[SP_SECTION_TERRAIN] = 0;
+        shared.pack.private_count[SP_SECTION_TERRAIN_HEIGHTS] = 0;
+        shared.pack.private_count[SP_SECTION_TERRAIN_NODES] = 0;
+        measure_size(&shared.pack);
         measure_closest(self, &shared, &soup);
         measure_any(self, &shared, &soup);
         measure_sweeps(self, &shared, &soup);
