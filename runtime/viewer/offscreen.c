@@ -52,14 +52,14 @@ const char *sp_offscreen_open(sp_offscreen *offscreen)
     return problem;
 }
 
+/* The display is the whole process's, so it stays. Terminating it would also unload the driver,
+ * whose own memory a leak checker would then lay at our door. */
 void sp_offscreen_close(sp_offscreen *offscreen)
 {
     if (offscreen->context) {
         eglMakeCurrent(offscreen->display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
         eglDestroyContext(offscreen->display, offscreen->context);
     }
-    if (offscreen->display)
-        eglTerminate(offscreen->display);
     *offscreen = (sp_offscreen){0};
 }
 

@@ -35,6 +35,8 @@ class DisplayTest(ProgramTest):
         cls.addClassCleanup(server.terminate)
         cls.environment = dict(os.environ, DISPLAY=f":{int(server.stdout.readline())}")
         cls.environment.pop("WAYLAND_DISPLAY", None)
+        # GLFW unloads the driver at the end, and what the driver kept then looks like a leak.
+        cls.environment["LSAN_OPTIONS"] = "detect_leaks=0"
 
     def on_display(self, *command):
         return subprocess.run(list(map(str, command)), env=self.environment, check=True, text=True,
