@@ -31,6 +31,9 @@
 #define FACES_PER_FACE 32
 #define FACES_PER_TILE 64
 
+/* If the budget leaves out more of the faces than this, what remains is not worth baking. */
+#define MOST_LEFT_OUT 0.75
+
 /* In spacings above the scene, so that someone standing on top of it is in a cell. */
 #define HEADROOM 8u
 
@@ -293,6 +296,22 @@ static void build_automatic(const sp_vis_faces *faces, float least, sp_arena *ar
     build_tree(faces, better, most, arena, lattice);
 }
 
+/* The share of the faces that lie in cubes that the budget left whole. */
+static double share_left_out(const sp_lattice *lattice, sp_arena *arena)
+{
+    bool *is_left_out = SP_NEW(arena, bool, lattice->faces->list.count);
+    size_t count = 0;
+    for (size_t i = 0; i < lattice->leaves.count; i++) {
+        const sp_cube *cube = &lattice->cubes.items[lattice->leaves.items[i]];
+        for (uint32_t k = 0; !cube->is_tile && cube->blocker_count > 0 && k < cube->face_count;
+             k++) {
+            count += !is_left_out[cube->faces[k]];
+            is_left_out[cube->faces[k]] = true;
+        }
+    }
+    return (double)count / (double)lattice->faces->list.count;
+}
+
 bool sp_lattice_build(const sp_vis_faces *faces, float spacing, sp_arena *arena,
                       sp_lattice *lattice)
 {
@@ -300,7 +319,6 @@ bool sp_lattice_build(const sp_vis_faces *faces, float spacing, sp_arena *arena,
     float farthest = sp_v3_largest(sp_v3_max(sp_v3_abs(faces->bounds.low), faces->bounds.high));
     float least = sp_max(sp_v3_largest(sp_box_extent(faces->bounds)) / MOST_SPACINGS,
                          sp_max(farthest * 128 * FLT_EPSILON, 1e-6f));
-    *lattice = (sp_lattice){.grid.spacing = least};
     if (!(least <= (spacing > 0 ? spacing : COARSEST_SPACING)))
         return false;
     if (spacing > 0)
@@ -308,5 +326,5 @@ bool sp_lattice_build(const sp_vis_faces *faces, float spacing, sp_arena *arena,
     else
         build_automatic(faces, least, arena, lattice);
     list_leaves(lattice, arena);
-    return true;
+    return spacing > 0 || share_left_out(lattice, arena) <= MOST_LEFT_OUT;
 }

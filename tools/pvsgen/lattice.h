@@ -36,8 +36,7 @@ typedef struct sp_lattice {
     bool is_partial; /* the budget ran out, so some cubes were left open although they have walls */
 } sp_lattice;
 
-/* `spacing` may be 0, to choose it from the scene. False if the scene is too wide for the lattice
- * at that spacing; grid.spacing is then the least that would do. */
+/* `spacing` may be 0, to choose it from the scene. False if the scene is too large for it. */
 bool sp_lattice_build(const sp_vis_faces *faces, float spacing, sp_arena *arena,
                       sp_lattice *lattice);
 

@@ -41,6 +41,7 @@ typedef struct row_baker {
     void **flows; /* memory for each worker */
     sp_pool rows;
     uint64_t round_work;
+    bool last_was_skipped;
 
     /* The present round. */
     group *groups;
@@ -192,7 +193,7 @@ static void sample_row(void *context, size_t index, sp_worker *worker)
 
 static bool round_is_worthwhile(sp_build *build, row_baker *b)
 {
-    if (b->group_count <= 4 * SAMPLE_ROWS)
+    if (b->group_count <= 4 * SAMPLE_ROWS && !b->last_was_skipped)
         return true;
     sp_jobs_run(build, NULL, SAMPLE_ROWS, sample_row, b, NULL);
     uint32_t fit_count = 0;
@@ -210,7 +211,8 @@ static bool bake_round(sp_build *build, const sp_work_store *store, row_baker *b
         return true;
     b->work_share = b->round_work / b->group_count;
     b->size_share = (MOST_ROWS_SIZE - b->rows.bytes.count) / b->group_count;
-    if (!round_is_worthwhile(build, b))
+    b->last_was_skipped = !round_is_worthwhile(build, b);
+    if (b->last_was_skipped)
         return true;
     b->round_work /= 2;
 

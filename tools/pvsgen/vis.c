@@ -48,8 +48,9 @@ static bool make_cells(sp_build *build, const sp_vis_settings *settings, const s
     if (!sp_lattice_build(faces, (float)settings->smallest_hole, scratch, &graph.lattice)) {
         (is_automatic ? sp_note : sp_warn)(
             build, "vis-too-wide",
-            "vis: no cells or portals; a scene this wide needs a vis.smallest_hole of %g m or more",
-            sp_spacing_round(graph.lattice.grid.spacing * 1.01f));
+            "vis: no cells or portals, as the scene is %.0f m across; check import.scale, or set a "
+            "vis.smallest_hole of a few thousandths of that",
+            sp_v3_largest(sp_box_extent(faces->bounds)));
         return true;
     }
     if (graph.lattice.is_partial && !is_automatic)
