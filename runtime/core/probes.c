@@ -83,18 +83,33 @@ static const sp_disk_probe *find_probe(const sp_pack *pack, uint64_t key)
 typedef struct probe_blend {
     const sp_pack *pack;
     const sp_disk_probe_lattice *lattice;
-    const sp_query_options *walls; /* NULL to see through them */
+    const sp_query_options *walls;
     sp_vec3 point;
     sp_harmonics sum;
     float weight;
+    const sp_disk_probe *dimmest; /* of the hidden ones, at the finest level that has any */
+    uint32_t dimmest_level;
 } probe_blend;
 
 static bool probe_in_sight(const probe_blend *blend, const sp_disk_probe *probe)
 {
     bool blocked = false;
     sp_ray ray = sp_ray_between(blend->point, sp_v3_load(probe->position));
-    return !blend->walls || sp_raycast_any(blend->pack, &ray, blend->walls, &blocked) != SP_OK ||
-           !blocked;
+    return sp_raycast_any(blend->pack, &ray, blend->walls, &blocked) != SP_OK || !blocked;
+}
+
+static float probe_brightness(const sp_disk_probe *probe)
+{
+    return (float)probe->light.coefficients[0][1] * probe->light.scale;
+}
+
+static void note_hidden_probe(probe_blend *blend, const sp_disk_probe *probe, uint32_t level)
+{
+    if (!blend->dimmest || (level == blend->dimmest_level &&
+                            probe_brightness(probe) < probe_brightness(blend->dimmest))) {
+        blend->dimmest = probe;
+        blend->dimmest_level = level;
+    }
 }
 
 /* Adds one level's probes, with weights that total `share`. Returns the part that found none. */
@@ -121,10 +136,14 @@ static float blend_probe_level(probe_blend *blend, uint32_t level, float share)
                                       cell[2] + (corner >> 2)));
         if (!probe) {
             missing += weight;
-        } else if (!(probe->flags & SP_DISK_PROBE_BURIED) && probe_in_sight(blend, probe)) {
+        } else if (probe->flags & SP_DISK_PROBE_BURIED) {
+            continue;
+        } else if (probe_in_sight(blend, probe)) {
             weight += share * PROBE_LEAST_WEIGHT;
             sp_harmonics_add(&blend->sum, &probe->light, weight);
             blend->weight += weight;
+        } else {
+            note_hidden_probe(blend, probe, level);
         }
     }
     return missing;
@@ -160,11 +179,10 @@ sp_status sp_light_at_point(const sp_pack *pack, sp_vec3 point, uint32_t skip_in
     walls.skip_instance = skip_instance;
     probe_blend blend = {.pack = pack, .lattice = lattice, .walls = &walls, .point = point};
     blend_probes(&blend);
-    if (blend.weight == 0) {
-        /* The point is inside something, and the nearest light is better than none. */
-        blend.walls = NULL;
-        blend_probes(&blend);
-    }
+    /* The point is inside something, or in a room without a probe. Some light is better than none,
+     * but the daylight outside would be far worse. */
+    if (blend.weight == 0 && blend.dimmest)
+        sp_harmonics_add(light, &blend.dimmest->light, 1);
     for (int i = 0; blend.weight > 0 && i < SP_HARMONIC_TERMS; i++)
         sp_v3_store(light->terms[i], sp_v3_scale(sp_v3_load(blend.sum.terms[i]), 1 / blend.weight));
     return SP_OK;

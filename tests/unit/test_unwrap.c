@@ -156,7 +156,7 @@ static void a_tiny_object_is_lit_by_vertex_and_a_large_one_by_texel(void **state
 {
     (void)state;
     test_scene *scene = scene_at(4);
-    test_add_node(scene, "Pea", SP_NONE, test_add_ball(scene, sp_v3(0, 1, 0), 0.02f, 6, 0), NULL);
+    test_add_node(scene, "Pea", SP_NONE, test_add_ball(scene, sp_v3(0, 1, 0), 0.02f, 1, 0), NULL);
     test_add_node(scene, "Floor", SP_NONE, test_add_ground(scene, 8, 40, NULL, 0), NULL);
     const sp_pack *pack = test_scene_compile(scene);
     for (uint32_t i = 0; i < SP_COUNT(pack, TRIANGLES); i++)
@@ -208,7 +208,7 @@ static void an_automatic_density_spends_most_of_the_budget_and_no_more(void **st
     test_scene *scene = scene_at(SP_AUTO);
     scene->settings.light.texel_budget = 50000;
     for (int i = 0; i < 200; i++) {
-        sp_box tower = {{20.0f * (float)i, 0, 0}, {20.0f * (float)i + 9, (float)(5 + i % 30), 7}};
+        sp_box tower = {{200.0f * (float)i, 0, 0}, {200.0f * (float)i + 90, (float)(50 + i), 70}};
         test_add_node(scene, "Tower", SP_NONE, test_add_box(scene, tower, 0), NULL);
     }
     const sp_disk_light_atlas *atlas = SP_ARRAY(test_scene_compile(scene), LIGHT_ATLAS);

@@ -93,7 +93,7 @@ static sp_estimate blend(const sp_estimate *own, const sp_estimate *const sides[
                 4;
         left -= weight;
         sp_estimate_add(&sum, tap, weight);
-        sum.variance += tap->variance * weight * weight;
+        sum.variance += weight > 0 ? tap->variance * weight * weight : 0;
     }
     return sum;
 }
@@ -164,7 +164,7 @@ static void skim(sp_estimate *light, float limit, sp_estimate *excess)
         return;
     float kept = limit / luminance;
     sp_estimate_add(excess, light, 1 - kept);
-    *light = (sp_estimate){sp_v3_scale(light->color, kept), light->variance * kept * kept,
+    *light = (sp_estimate){sp_v3_scale(light->color, kept), limit * limit,
                            sp_v3_scale(light->direction, kept)};
 }
 

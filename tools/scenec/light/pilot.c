@@ -27,6 +27,8 @@ static void trace_block(void *context, size_t block, sp_worker *worker)
     for (uint32_t i = range.first; i < range.end; i++) {
         for (int part = 0; part < SP_LIGHT_PARTS; part++)
             p->parts[part][i] = light[i - range.first].parts[part];
+        /* So few paths cannot tell an edge in the bounced light from noise. */
+        p->parts[SP_LIGHT_SOFT][i].variance = INFINITY;
     }
 }
 

@@ -12,9 +12,9 @@
 /* A face may lean 42 degrees from its chart's plane, which shortens it by a quarter at most. */
 #define LEAN_COSINE 0.74f
 
-/* A pocket of a few faces, which would cost more as a chart of its own, may lean 60 degrees. */
-#define POCKET_COSINE 0.5f
-#define POCKET_FACES 12u
+/* A pocket between charts, which would cost more as a chart of its own, may lean 66 degrees. */
+#define POCKET_COSINE 0.4f
+#define POCKET_FACES 128u
 
 /* Within a quarter of a degree a chart is flat, and cannot pass over itself. */
 #define FLAT_COSINE 0.99999f
@@ -22,7 +22,7 @@
 /* In texels. A chart stops growing at this size, beyond which it would pack badly. */
 #define CHART_REACH 1024.0f
 
-/* In cells. Faces that touch one cell are under 3 cells apart on a plane, and under 6 at the
+/* In cells. Faces that touch one cell are under 3 cells apart on a plane, and under 7 at the
  * steepest lean; any further apart are different parts of the surface. */
 #define SAME_PLACE 7.0f
 #define MAX_GRID_SIDE 1024.0f

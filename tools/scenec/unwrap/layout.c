@@ -1,7 +1,7 @@
-/* A chart's borders are laid on texel centres where that stretches it little, so that a rectangle
+/* A chart is stretched until its bounds lie on texel centres, so that a rectangle
  * needs only half a texel around it and its edges are sampled exactly.
  *
- * A chart of tiny triangles that would be mostly padding is lit by vertex instead. Corners that are
+ * A chart of tiny triangles is lit by vertex instead, if that takes fewer texels. Corners that are
  * within a texel of each other and face the same way then share one texel. */
 #include "tools/scenec/unwrap/layout.h"
 
@@ -10,72 +10,18 @@
 /* Coordinates are multiples of this part of a texel, so moving and turning them is exact. */
 #define TEXEL_STEPS 1024.0f
 
-/* In texels. A side shorter than this is not stretched to a whole number. */
-#define SNAP_LENGTH 3.0f
+/* A side is rounded to whole texels after adding this, so it is stretched more often than shrunk.
+ */
+#define SNAP_UP 0.6f
 
 /* In texels. With edges shorter than this, vertices sample light nearly as finely as texels do. */
 #define FINE_EDGE 2.0f
 
-/* In texels. A chart narrower or smaller than these would be mostly padding. */
-#define NARROW_SIDE 2.0f
-#define SMALL_AREA 12.0f
+/* The texels that a chart of two by two takes, with its share of the gutter. */
+#define SMALLEST_CHART 9u
 
 /* Normals are rounded to thirds, so those that share a texel are within about 15 degrees. */
 #define NORMAL_STEPS 3.0f
-
-static bool is_lit_by_vertex(const sp_layout *layout, const sp_chart *chart, float density)
-{
-    float area = 0;
-    for (uint32_t i = 0; i < chart->face_count; i++) {
-        const sp_facet *face = &layout->faces->items[chart->faces[i]];
-        float scale = face->scale * density;
-        for (int k = 0; k < 3; k++) {
-            if (sp_v3_distance(face->corners[k], face->corners[(k + 1) % 3]) * scale > FINE_EDGE)
-                return false;
-        }
-        area += face->area * scale * scale;
-    }
-    return area < SMALL_AREA || sp_min(chart->size.x, chart->size.y) * density < NARROW_SIDE;
-}
-
-static float snapped_length(float texels)
-{
-    return texels < SNAP_LENGTH ? texels : sp_min(roundf(texels), SP_DISK_MAX_LIGHT_SIDE - 1);
-}
-
-static float place_along(float flat, float size, float length)
-{
-    return size > 0 ? roundf(flat / size * length * TEXEL_STEPS) / TEXEL_STEPS + 0.5f : 0.5f;
-}
-
-static sp_piece draw_piece(sp_arena *arena, sp_layout *layout, const sp_chart *chart, float density)
-{
-    sp_vec2 length = {snapped_length(chart->size.x * density),
-                      snapped_length(chart->size.y * density)};
-    layout->shrunk_count += sp_max(chart->size.x, chart->size.y) * density > SP_DISK_MAX_LIGHT_SIDE;
-    sp_piece piece = {.width = (uint32_t)ceilf(length.x) + 1,
-                      .height = (uint32_t)ceilf(length.y) + 1,
-                      .may_turn = true,
-                      .twice = layout->faces->items[chart->faces[0]].two_sided};
-    size_t texel_count = (size_t)piece.width * piece.height;
-    uint8_t *mask = SP_NEW(arena, uint8_t, texel_count);
-    for (uint32_t i = 0; i < chart->face_count; i++) {
-        const sp_vec2 *flat = layout->charts->flat + 3 * (size_t)chart->faces[i];
-        sp_vec2 *texels = layout->texels + 3 * (size_t)chart->faces[i];
-        for (int k = 0; k < 3; k++)
-            texels[k] = (sp_vec2){place_along(flat[k].x, chart->size.x, length.x),
-                                  place_along(flat[k].y, chart->size.y, length.y)};
-        float cross = fabsf(sp_flat_cross(texels[0], texels[1], texels[2]));
-        layout->covered += piece.twice ? cross : cross / 2;
-        sp_interval rows = sp_footprint_rows(texels, piece.height);
-        for (uint32_t y = rows.first; y < rows.end; y++) {
-            sp_interval columns = sp_footprint_columns(texels, y, piece.width);
-            memset(mask + (size_t)y * piece.width + columns.first, 1, columns.end - columns.first);
-        }
-    }
-    piece.mask = memchr(mask, 0, texel_count) ? mask : NULL;
-    return piece;
-}
 
 /* Corners with equal bytes here share a texel. */
 typedef struct corner_key {
@@ -83,6 +29,12 @@ typedef struct corner_key {
     int8_t normal[3];
     uint8_t two_sided;
 } corner_key;
+
+static bool same_key(const corner_key *a, const corner_key *b)
+{
+    return sp_v3_equal(sp_v3_load(a->cell), sp_v3_load(b->cell)) &&
+           memcmp(a->normal, b->normal, sizeof a->normal) == 0;
+}
 
 static corner_key key_of(const sp_layout *layout, uint32_t corner, float density)
 {
@@ -96,6 +48,102 @@ static corner_key key_of(const sp_layout *layout, uint32_t corner, float density
         key.normal[axis] = (int8_t)roundf(sp_v3_axis(normal, axis) * NORMAL_STEPS);
     }
     return key;
+}
+
+/* Whether the chart's corners would need more texels than the smallest chart takes. */
+static bool has_many_keys(const sp_layout *layout, const sp_chart *chart, float density)
+{
+    corner_key keys[SMALLEST_CHART];
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < 3 * chart->face_count; i++) {
+        corner_key key = key_of(layout, 3 * chart->faces[i / 3] + i % 3, density);
+        uint32_t known = 0;
+        while (known < count && !same_key(&keys[known], &key))
+            known++;
+        if (known == SMALLEST_CHART)
+            return true;
+        keys[known] = key;
+        count += known == count;
+    }
+    return false;
+}
+
+static bool suits_vertex_light(const sp_layout *layout, const sp_chart *chart, float density)
+{
+    for (uint32_t i = 0; i < chart->face_count; i++) {
+        const sp_facet *face = &layout->faces->items[chart->faces[i]];
+        float scale = face->scale * density;
+        for (int k = 0; k < 3; k++) {
+            if (sp_v3_distance(face->corners[k], face->corners[(k + 1) % 3]) * scale > FINE_EDGE)
+                return false;
+        }
+    }
+    return !has_many_keys(layout, chart, density);
+}
+
+/* For each face, whether its chart suits vertex light. */
+static bool *find_fine_faces(sp_arena *arena, const sp_layout *layout, float density)
+{
+    bool *fine = SP_NEW(arena, bool, layout->faces->count);
+    for (size_t i = 0; i < layout->charts->list.count; i++) {
+        const sp_chart *chart = &layout->charts->list.items[i];
+        bool suits = suits_vertex_light(layout, chart, density);
+        for (uint32_t k = 0; k < chart->face_count; k++)
+            fine[chart->faces[k]] = suits;
+    }
+    return fine;
+}
+
+/* Only texels can be stitched, so a scrap of a smooth surface that is lit by texel is so too. */
+static bool is_lit_by_vertex(const sp_layout *layout, const sp_chart *chart, const bool *fine)
+{
+    for (uint32_t i = 0; i < 3 * chart->face_count; i++) {
+        uint32_t neighbour = layout->faces->items[chart->faces[i / 3]].neighbours[i % 3];
+        if (!fine[chart->faces[i / 3]] || (neighbour != SP_NONE && !fine[neighbour]))
+            return false;
+    }
+    return true;
+}
+
+static float snapped_length(float texels)
+{
+    return sp_clamp(floorf(texels + SNAP_UP), 1, SP_DISK_MAX_LIGHT_SIDE - 1);
+}
+
+static float place_along(float flat, float size, float length)
+{
+    return size > 0 ? roundf(flat / size * length * TEXEL_STEPS) / TEXEL_STEPS + 0.5f : 0.5f;
+}
+
+static sp_piece draw_piece(sp_arena *arena, sp_layout *layout, const sp_chart *chart, float density)
+{
+    sp_vec2 length = {snapped_length(chart->size.x * density),
+                      snapped_length(chart->size.y * density)};
+    layout->shrunk_count += sp_max(chart->size.x, chart->size.y) * density > SP_DISK_MAX_LIGHT_SIDE;
+    sp_piece piece = {.width = (uint32_t)length.x + 1,
+                      .height = (uint32_t)length.y + 1,
+                      .may_turn = true,
+                      .twice = layout->faces->items[chart->faces[0]].two_sided};
+    size_t texel_count = (size_t)piece.width * piece.height;
+    uint8_t *mask = SP_NEW(arena, uint8_t, texel_count);
+    for (uint32_t i = 0; i < chart->face_count; i++) {
+        const sp_vec2 *flat = layout->charts->flat + 3 * (size_t)chart->faces[i];
+        sp_vec2 *texels = layout->texels + 3 * (size_t)chart->faces[i];
+        for (int k = 0; k < 3; k++)
+            texels[k] = (sp_vec2){place_along(flat[k].x, chart->size.x, length.x),
+                                  place_along(flat[k].y, chart->size.y, length.y)};
+        /* A sliver that is stretched to a texel's width does not count as covering it. */
+        float cross = sp_min(fabsf(sp_flat_cross(texels[0], texels[1], texels[2])),
+                             fabsf(sp_flat_cross(flat[0], flat[1], flat[2])) * density * density);
+        layout->covered += piece.twice ? cross : cross / 2;
+        sp_interval rows = sp_footprint_rows(texels, piece.height);
+        for (uint32_t y = rows.first; y < rows.end; y++) {
+            sp_interval columns = sp_footprint_columns(texels, y, piece.width);
+            memset(mask + (size_t)y * piece.width + columns.first, 1, columns.end - columns.first);
+        }
+    }
+    piece.mask = memchr(mask, 0, texel_count) ? mask : NULL;
+    return piece;
 }
 
 static void share_singles(sp_arena *arena, sp_layout *layout, const uint32_t *corners, size_t count,
@@ -130,10 +178,11 @@ sp_layout sp_layout_make(sp_arena *arena, const sp_facets *faces, const sp_chart
                         .chart_pieces = SP_NEW(arena, uint32_t, charts->list.count),
                         .texels = SP_NEW(arena, sp_vec2, corner_count),
                         .corner_singles = SP_NEW(arena, uint32_t, corner_count)};
+    const bool *fine = find_fine_faces(arena, &layout, density);
     SP_LIST(uint32_t) fine_corners = {0};
     for (size_t i = 0; i < charts->list.count; i++) {
         const sp_chart *chart = &charts->list.items[i];
-        if (is_lit_by_vertex(&layout, chart, density)) {
+        if (is_lit_by_vertex(&layout, chart, fine)) {
             layout.chart_pieces[i] = SP_NONE;
             for (uint32_t k = 0; k < 3 * chart->face_count; k++)
                 *SP_PUSH(arena, fine_corners) = 3 * chart->faces[k / 3] + k % 3;

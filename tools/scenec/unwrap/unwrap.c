@@ -16,8 +16,11 @@
 #define EXPECTED_COVERAGE 0.72
 
 /* In square metres. A scene this large spends the whole budget. A smaller one is seen from nearer,
- * so it gets finer texels, but fewer of them: its share goes with the square root of its area. */
-#define FULL_BUDGET_AREA 20000.0
+ * so it gets finer texels, but fewer of them: its share goes with its area to the power 3/8. */
+#define FULL_BUDGET_AREA 3.5e6
+
+/* The most of the budget that terrain takes. */
+#define TERRAIN_SHARE 0.25
 
 /* The most texels that a bake can be asked for; it needs about 200 bytes of memory for each. */
 #define MAX_TEXELS 100e6
@@ -141,7 +144,7 @@ static void lay_out_mesh(void *context, size_t index, sp_worker *worker)
 }
 
 /* Instances of a mesh that is all small details cost texels out of proportion to their area, at any
- * density. While that waste is above a third of the budget, the worst mesh goes to the probes. */
+ * density. While that waste is above half of the budget, the worst mesh goes to the probes. */
 static void move_waste_to_probes(unwrapper *u, double budget)
 {
     const double fair_cost = 4; /* texels for each one that is covered */
@@ -159,7 +162,7 @@ static void move_waste_to_probes(unwrapper *u, double budget)
                 worst = mesh;
             }
         }
-        if (!worst || total <= budget / 3)
+        if (!worst || total <= budget / 2)
             return;
         worst->by_probes = true;
     }
@@ -307,14 +310,14 @@ static void report_compromises(const unwrapper *u)
 /* The density that an automatic setting gives to that area, within `most` texels. */
 static float automatic_density(const sp_light_settings *settings, double area, double most)
 {
-    double texels = settings->texel_budget * fmin(sqrt(area / FULL_BUDGET_AREA), 1);
+    double root = sqrt(sqrt(fmin(area / FULL_BUDGET_AREA, 1)));
+    double texels = settings->texel_budget * root * sqrt(root);
     return (float)sqrt(fmin(texels, most) * EXPECTED_COVERAGE / area);
 }
 
 /* Terrain may be a million times larger than what stands on it, so it has a density of its own.
- * Even a given one is held to the budget, of which it leaves half to any models. */
-static void size_terrain(unwrapper *u, const sp_light_settings *settings, const sp_model *model,
-                         double model_area)
+ * Even a given one is held to its share of the budget. */
+static void size_terrain(unwrapper *u, const sp_light_settings *settings, const sp_model *model)
 {
     const sp_model_section *section = sp_model_find(model, SP_SECTION_TERRAIN);
     u->has_terrain = section != NULL;
@@ -327,7 +330,7 @@ static void size_terrain(unwrapper *u, const sp_light_settings *settings, const 
     sp_vec2 size = {(float)(terrain->columns - 1) * terrain->scale[0],
                     (float)(terrain->rows - 1) * terrain->scale[2]};
     double area = (double)size.x * size.y;
-    double most = settings->texel_budget / (model_area > 0 ? 2.0 : 1.0);
+    double most = settings->texel_budget * TERRAIN_SHARE;
     double density = settings->texels_per_metre == SP_AUTO ? automatic_density(settings, area, most)
                                                            : settings->texels_per_metre;
     density = fmin(density * traits->lightmap_scale, sqrt(most / area));
@@ -347,7 +350,7 @@ static sp_result unwrap_meshes(unwrapper *u, const sp_light_settings *settings, 
     double area = 0;
     for (uint32_t i = 0; i < u->draft->mesh_count; i++)
         area += u->meshes[i].faces.area * u->meshes[i].copies;
-    size_terrain(u, settings, model, area);
+    size_terrain(u, settings, model);
     if (area == 0 && u->terrain_density == 0)
         return SP_DONE;
 
@@ -356,7 +359,7 @@ static sp_result unwrap_meshes(unwrapper *u, const sp_light_settings *settings, 
     if (area > 0 && settings->texels_per_metre == SP_AUTO) {
         double terrain_texels = (double)u->terrain.width * u->terrain.height;
         budget = settings->texel_budget;
-        u->density = automatic_density(settings, area, fmax(budget - terrain_texels, budget / 4));
+        u->density = automatic_density(settings, area, fmax(budget - terrain_texels, 1));
     }
     if (area * u->density * u->density > MAX_TEXELS)
         return refuse_size(u, area * u->density * u->density);
