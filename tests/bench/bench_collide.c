@@ -131,8 +131,7 @@ static void measure_closest(bench *self, job *shared, const bench_soup *soup)
                               enter(self, run_closest_bullet, shared, BULLET_RAY_COUNT)};
     ((job *)runners[FOUR_LANES].context)->pack.private_features &= SP_FEATURE_SIMD4;
     ((job *)runners[ONE_LANE].context)->pack.private_features = 0;
-    bench_race(runners, FOUR_LANES, ROUNDS);
-    bench_race(runners + FOUR_LANES, SP_LENGTH(runners) - FOUR_LANES, 2);
+    bench_race(runners, SP_LENGTH(runners), ROUNDS);
 
     const bench_runner *ours = &runners[OURS];
     bench_figure("closest-hit rays", rate(ours), "million/s");
