@@ -214,6 +214,14 @@ class Outdoors(PictureTest):
         self.assertTrue(fire[0] == 1 and fire[1] > 2 and smoke[0] < 0.05, (fire, smoke))
         self.assertTrue((first == again).all() and (first != later).any())
 
+    def test_billboards_face_the_eye_freely_or_about_their_axis(self):
+        write_obj("a.obj", {"Card": wall(0, 0.5)})
+        beside, above = (dict(FRONT, mode="depth", eye=eye) for eye in ([2, 0, 0], [0, 1.2, -1.6]))
+        for kind, spread_from_above in ("camera", 0), ("axis", 0.5):
+            pack = self.compile({"inputs": ["a.obj"], "rules": [{"node": "Card", "billboard": kind}]}, *GEOMETRY_ONLY)
+            depths = [picture[picture > 0] for picture, _ in self.render(pack, beside, above)]
+            self.assertClose([depths[0].mean(), np.ptp(depths[0]), np.ptp(depths[1])], [2, 0, spread_from_above], 0.11)
+
     def test_terrain_is_drawn_where_rays_meet_it_and_takes_the_light(self):
         write_png("hill.png", (255 * np.outer(*[np.hanning(40)] * 2)).astype("u1"))
         pack = self.compile({"terrain": {"heightmap": "hill.png", "size": [10, 10], "height": [0, 1]},

@@ -43,11 +43,15 @@ class DisplayTest(ProgramTest):
                               stdout=subprocess.PIPE, timeout=PATIENCE).stdout
 
     def yard(self, back="Green"):
-        """A floor, and a red door in front of a wall."""
+        """A floor, a red door in front of a wall, and two cameras."""
+        Path("cameras.gltf").write_text(json.dumps({
+            "asset": {"version": "2.0"}, "scenes": [{"nodes": [0, 1]}],
+            "cameras": [{"type": "perspective", "perspective": {"yfov": 0.5, "znear": 0.1}}],
+            "nodes": [{"name": f"Camera{x}", "camera": 0, "translation": [x, 1, 4]} for x in (-3, 3)]}))
         write_obj("yard.obj", {"Floor": (box((-10, -1, -10), (10, 0, 10)), "Grey"),
                                "Gate-door": (box((-1, 0, -0.1), (1, 3, 0)), "Red"),
                                "Back": (box((-10, 0, -3), (10, 6, -2)), back)}, MATERIALS)
-        return self.compile("yard.obj", *GEOMETRY_ONLY)
+        return self.compile({"inputs": ["yard.obj", "cameras.gltf"]}, *GEOMETRY_ONLY)
 
 
 class Window(DisplayTest):
@@ -123,6 +127,17 @@ class Window(DisplayTest):
         self.send("key", "o")
         self.until(lambda: self.eye_is_at([0, 1.65, -1.65]))
         self.assertEqual(self.view()["closed"], [])
+
+    def test_tab_visits_the_packs_cameras(self):
+        self.start()
+        for x in -3, 3, -3:
+            self.send("key", "Tab")
+            self.until(lambda: self.eye_is_at([x, 1, 4], 1e-4))
+        self.assertClose(self.view()["fov"], np.degrees(0.5), 0.01)
+
+    def test_a_budget_that_cannot_be_met_asks_for_the_coarsest_detail(self):
+        self.start("--budget-triangles", "1")
+        self.until(lambda: self.view()["lod_error"] == 64)
 
     def test_a_click_names_what_is_under_it(self):
         self.start()
