@@ -41,11 +41,13 @@ static void fill_hollow(mender *m, uint32_t site, uint32_t other)
         offer(m, site, other);
 }
 
-/* Where the other site lay in a solid or a hollow, nobody sees the lookups around it. */
+/* Where the other site lay in a solid or a hollow, nobody sees the lookups around it. Round a
+ * tight curve the light differs for a reason of its own. */
 static void darken_leak(mender *m, uint32_t site, uint32_t other)
 {
-    if (!m->cramped[other] && !(m->sites->list.items[other].flags & SP_SITE_MOVED) &&
-        outshines(m, site, other))
+    const sp_site *sites = m->sites->list.items;
+    if (!m->cramped[other] && !(sites[other].flags & SP_SITE_MOVED) && outshines(m, site, other) &&
+        sp_v3_dot(sites[site].normal, sites[other].normal) > SP_SAME_SURFACE_COSINE)
         offer(m, site, other);
 }
 

@@ -5,9 +5,6 @@
 
 #include "tools/common/jobs.h"
 
-/* Normals further apart than this, the cosine of 25 degrees, are not the same surface. */
-#define SAME_SURFACE_COSINE 0.9f
-
 /* In texels. How far above or below its own plane a site looks for the next chart. */
 #define DROP_HEIGHT 0.5f
 
@@ -28,7 +25,7 @@ static uint32_t link_across_seam(const sp_sites *sites, uint32_t index, uint32_t
     if (found == SP_NONE || found == index)
         return SP_NONE;
     const sp_site *other = &sites->list.items[found];
-    if (sp_v3_dot(site->normal, other->normal) < SAME_SURFACE_COSINE || !sees(sites, site, other))
+    if (sp_v3_dot(site->normal, other->normal) < SP_SAME_SURFACE_COSINE || !sees(sites, site, other))
         return SP_NONE;
 
     uint32_t onward = 0;

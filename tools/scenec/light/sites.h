@@ -10,6 +10,9 @@
 /* In steps. A texel this far into a solid, along an axis, can still be seen by a lookup. */
 #define SP_SITE_REACH 2.0f
 
+/* Sites whose normals are further apart than this, the cosine of 25 degrees, are not compared. */
+#define SP_SAME_SURFACE_COSINE 0.9f
+
 #define SP_SITE_LONE 1u   /* a vertex: the texels beside it are not its neighbours */
 #define SP_SITE_CLEAR 2u  /* nothing stands within that reach */
 #define SP_SITE_MOVED 4u  /* it lay inside a solid, and now lies beside that */
