@@ -25,7 +25,8 @@ static uint32_t link_across_seam(const sp_sites *sites, uint32_t index, uint32_t
     if (found == SP_NONE || found == index)
         return SP_NONE;
     const sp_site *other = &sites->list.items[found];
-    if (sp_v3_dot(site->normal, other->normal) < SP_SAME_SURFACE_COSINE || !sees(sites, site, other))
+    if (sp_v3_dot(site->normal, other->normal) < SP_SAME_SURFACE_COSINE ||
+        !sees(sites, site, other))
         return SP_NONE;
 
     uint32_t onward = 0;

@@ -22,7 +22,7 @@
 /* The most of the budget that terrain takes. */
 #define TERRAIN_SHARE 0.25
 
-/* The most texels that a bake can be asked for; it needs about 200 bytes of memory for each. */
+/* The most texels that a bake can be asked for; it needs about 300 bytes of memory for each. */
 #define MAX_TEXELS 100e6
 
 #define MAX_ROUNDS 6
