@@ -9,7 +9,7 @@ static sp_vec3 crossing_of_edge(sp_vec3 kept, float height, sp_vec3 lost, float 
 
 void sp_polygon_clip(sp_polygon *polygon, sp_plane plane)
 {
-    float heights[SP_POLYGON_CAPACITY];
+    float heights[SP_POLYGON_CAPACITY] = {0};
     bool whole = true;
     for (uint32_t i = 0; i < polygon->count; i++) {
         heights[i] = sp_v3_dot(plane.normal, polygon->corners[i]) + plane.offset;

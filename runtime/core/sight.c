@@ -11,8 +11,8 @@
 #define SIGHT_PIXELS_PER_TRIANGLE 4.0f
 
 /* A view draws the largest on screen, until it reaches either of these. */
-#define SIGHT_OCCLUDERS 256u
-#define SIGHT_OCCLUDER_TRIANGLES 1024u
+#define SIGHT_OCCLUDERS 128u
+#define SIGHT_OCCLUDER_TRIANGLES 640u
 
 /* In slope: keeps a frustum's edge inside its window despite rounding. */
 #define SIGHT_WINDOW_MARGIN 1e-4f
