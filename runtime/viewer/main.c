@@ -23,6 +23,9 @@ static sp_result read_views(sp_build *build, const char *path, const sp_shot *ba
         sp_shot *shot = SP_PUSH(&build->arena, *shots);
         *shot = *base;
         SP_TRY(sp_shot_from_json(build, &build->arena, line, i + 1, shot));
+        const char *problem = sp_picture_name_problem(shot->screenshot);
+        if (problem)
+            return sp_fail(build, SP_BAD_USAGE, "bad-view", "line %zu: %s", i + 1, problem);
     }
     return SP_DONE;
 }
@@ -61,14 +64,15 @@ static sp_result run(sp_command *command)
     sp_shot shot;
     SP_TRY(sp_shot_from_flags(command, &shot));
 
+    if (shot.screenshot && sp_picture_name_problem(shot.screenshot))
+        return sp_command_misuse(command, "%s", sp_picture_name_problem(shot.screenshot));
+
     shot_list shots = {0};
     const char *views = sp_command_value(command, "--views");
     if (views)
         SP_TRY(read_views(build, views, &shot, &shots));
     else if (shot.screenshot)
         *SP_PUSH(&build->arena, shots) = shot;
-    for (size_t i = 0; i < shots.count; i++)
-        SP_TRY(sp_picture_check(build, &shots.items[i]));
 
     bool windowed = !views && !shot.screenshot;
     sp_world world;

@@ -59,17 +59,13 @@ sp_result sp_picture_save(sp_build *build, const sp_painter *painter, const char
     return problem ? SP_BAD_OUTPUT : SP_DONE;
 }
 
-sp_result sp_picture_check(sp_build *build, const sp_shot *shot)
+const char *sp_picture_name_problem(const char *path)
 {
-    if (!shot->screenshot)
-        return sp_fail(build, SP_BAD_USAGE, "bad-view",
-                       "a view names no file; add \"screenshot\": \"a.png\"");
-    if (!sp_text_ends_with(shot->screenshot, ".png") &&
-        !sp_text_ends_with(shot->screenshot, ".pfm"))
-        return sp_fail(build, SP_BAD_USAGE, "bad-view",
-                       "cannot tell what kind of picture '%s' is; end it in .png or .pfm",
-                       shot->screenshot);
-    return SP_DONE;
+    if (!path)
+        return "the view names no file; add \"screenshot\": \"a.png\"";
+    if (!sp_text_ends_with(path, ".png") && !sp_text_ends_with(path, ".pfm"))
+        return "the screenshot is of no known kind; end its name in .png or .pfm";
+    return NULL;
 }
 
 /* ---- Taking it ---- */

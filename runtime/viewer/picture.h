@@ -5,8 +5,8 @@
 #include "runtime/viewer/painter.h"
 #include "runtime/viewer/shot.h"
 
-/* SP_BAD_USAGE unless the shot names a file of a kind that can be written. */
-sp_result sp_picture_check(sp_build *build, const sp_shot *shot);
+/* NULL if a picture of that name can be made, and otherwise why not. `path` may be NULL. */
+const char *sp_picture_name_problem(const char *path);
 
 /* Draws the shot, writes its file, and prints a line of JSON about it. */
 sp_result sp_picture_take(sp_painter *painter, sp_world *world, const sp_shot *shot);

@@ -276,7 +276,7 @@ class Mistakes(PictureTest):
                              ('{"screenshot":"b.pfm","fov":"wide"}', "'fov' takes a number"),
                              ('{"screenshot":"b.pfm","closed":"Door"}', "a list of strings"),
                              ('{"screenshot":"b.jpg"}', r"\.png or \.pfm"),
-                             ("{}", "names no file"), ("[", "one JSON object")]:
+                             ("{}", "line 2: .*names no file"), ("[", "one JSON object")]:
             Path("views.jsonl").write_text(json_lines([{"screenshot": "a.pfm"}]) + line)
             self.assertRegex(self.call("sceneview", self.pack, "--views", "views.jsonl", status=2).stderr,
                              rf"views.jsonl: error\[bad-view\].*{wanted}")
