@@ -2,7 +2,7 @@
  * splits. The peer gets the whole mesh, welded by position, with no attribute to hold it back. */
 #include "tests/bench/harness.h"
 #include "tools/lodgen/lod.h"
-#include "tools/lodgen/surface.h"
+#include "tools/lodgen/proximity.h"
 #include "tools/scenedump/detail.h"
 
 #include <meshoptimizer.h>
@@ -20,7 +20,7 @@ typedef struct subject {
     sp_pack pack;
     sp_lod_settings settings;
 
-    sp_surface_triangle *triangles;
+    sp_proximity_triangle *triangles;
     uint32_t triangle_count;
     sp_vec3 *points;
     size_t point_count;
@@ -58,17 +58,17 @@ static void run_peer_to_a_tenth(void *context)
     run_peer(self);
 }
 
-static sp_surface_triangle *gather_level(bench *self, const sp_pack *pack, uint32_t level,
-                                         uint32_t *count)
+static sp_proximity_triangle *gather_level(bench *self, const sp_pack *pack, uint32_t level,
+                                           uint32_t *count)
 {
-    SP_LIST(sp_surface_triangle) all = {0};
+    SP_LIST(sp_proximity_triangle) all = {0};
     for (uint32_t chunk = 0; chunk < SP_ARRAY(pack, MESHES)[0].chunk_count; chunk++) {
         sp_detail_triangles found =
             sp_detail_gather(pack, 0, chunk, (sp_detail){.level = level}, &self->arena);
         sp_geometry geometry;
         sp_geometry_get(pack, found.geometry, &geometry);
         for (uint32_t i = 0; i < found.count; i++) {
-            sp_surface_triangle *triangle = SP_PUSH(&self->arena, all);
+            sp_proximity_triangle *triangle = SP_PUSH(&self->arena, all);
             for (int k = 0; k < 3; k++)
                 triangle->corners[k] =
                     sp_v3_load(geometry.positions + 3 * found.items[i].vertex[k]);
@@ -112,7 +112,7 @@ static bool load_subject(bench *self, const char *scene, subject *out)
 }
 
 /* The mean squared distance to `to` from points spread evenly over `from`. */
-static double mean_square(bench *self, const sp_surface *from, sp_surface *to)
+static double mean_square(bench *self, const sp_proximity *from, sp_proximity *to)
 {
     double total = 0;
     for (uint32_t i = 0; i < from->count; i++)
@@ -125,7 +125,7 @@ static double mean_square(bench *self, const sp_surface *from, sp_surface *to)
         while (owed >= 1) {
             sp_vec3 on_edge = sp_v3_lerp(corners[1], corners[2], bench_uniform(self, 0, 1));
             sp_vec3 point = sp_v3_lerp(corners[0], on_edge, sqrtf(bench_uniform(self, 0, 1)));
-            double distance = sp_surface_reach(to, point, 0);
+            double distance = sp_proximity_reach(to, point, 0);
             sum += distance * distance;
             owed--;
         }
@@ -133,24 +133,24 @@ static double mean_square(bench *self, const sp_surface *from, sp_surface *to)
     return sum / ERROR_SAMPLES;
 }
 
-static double rms_error(bench *self, sp_surface *original, const sp_surface_triangle *triangles,
+static double rms_error(bench *self, sp_proximity *original, const sp_proximity_triangle *triangles,
                         uint32_t count)
 {
-    sp_surface level = sp_surface_new(triangles, count, &self->arena);
+    sp_proximity level = sp_proximity_new(triangles, count, &self->arena);
     return sqrt((mean_square(self, original, &level) + mean_square(self, &level, original)) / 2);
 }
 
 static void measure_errors(bench *self, subject *mesh)
 {
-    sp_surface original = sp_surface_new(mesh->triangles, mesh->triangle_count, &self->arena);
+    sp_proximity original = sp_proximity_new(mesh->triangles, mesh->triangle_count, &self->arena);
     for (uint32_t level = 1; level <= mesh->settings.ratios.count; level++) {
         uint32_t count;
-        sp_surface_triangle *triangles = gather_level(self, &mesh->pack, level, &count);
+        sp_proximity_triangle *triangles = gather_level(self, &mesh->pack, level, &count);
         double ours = rms_error(self, &original, triangles, count);
 
         mesh->peer_count = count;
         run_peer(mesh);
-        triangles = SP_NEW(&self->arena, sp_surface_triangle, mesh->peer_count);
+        triangles = SP_NEW(&self->arena, sp_proximity_triangle, mesh->peer_count);
         for (size_t i = 0; i < 3 * mesh->peer_count; i++)
             triangles[i / 3].corners[i % 3] = mesh->points[mesh->peer_indices[i]];
         double theirs = rms_error(self, &original, triangles, (uint32_t)mesh->peer_count);

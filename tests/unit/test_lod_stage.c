@@ -1,7 +1,7 @@
 /* The LOD stage: what its levels keep of shape, seams, light and foliage. */
 #include "runtime/core/triangle.h"
 #include "tests/support/levels.h"
-#include "tools/lodgen/surface.h"
+#include "tools/lodgen/proximity.h"
 
 #define COARSEST 3u
 
@@ -454,7 +454,7 @@ static void surface_distances_agree_with_exhaustive_search(void **state)
     uint64_t random = 3;
     sp_box box = {{0, 0, 0}, {4, 4, 4}};
     test_face faces[300];
-    sp_surface_triangle triangles[300];
+    sp_proximity_triangle triangles[300];
     for (size_t i = 0; i < 300; i++) {
         sp_vec3 center = test_random_point(&random, box);
         for (int k = 0; k < 3; k++)
@@ -463,12 +463,12 @@ static void surface_distances_agree_with_exhaustive_search(void **state)
     }
     sp_arena arena = {0};
     for (uint32_t count = 1; count <= 300; count += 23) {
-        sp_surface surface = sp_surface_new(triangles, count, &arena);
+        sp_proximity surface = sp_proximity_new(triangles, count, &arena);
         for (int i = 0; i < 100; i++) {
             sp_vec3 point = test_random_point(&random, box);
             float least = (float)(i % 3) * 0.2f;
             float distance = distance_to((test_faces){faces, count, 0}, point);
-            assert_float_equal(sp_surface_reach(&surface, point, least), sp_max(distance, least),
+            assert_float_equal(sp_proximity_reach(&surface, point, least), sp_max(distance, least),
                                1e-5f);
         }
     }

@@ -6,9 +6,9 @@
 
 #include "runtime/core/sort.h"
 #include "runtime/core/triangle.h"
-#include "tools/lodgen/surface.h"
-
-#include <meshoptimizer.h>
+#include "tools/common/corners.h"
+#include "tools/common/distinct.h"
+#include "tools/lodgen/proximity.h"
 
 /* A level may differ in ways that no distance shows, such as its material. So level 1 waits until
  * the object is this many times the accepted error across, and each later one for half as many. */
@@ -37,7 +37,7 @@ typedef struct group {
 /* The drawn triangles of some members, in the host's space, with three vertices each. */
 typedef struct soup {
     SP_LIST(sp_lod_vertex) vertices;
-    SP_LIST(sp_surface_triangle) triangles;
+    SP_LIST(sp_proximity_triangle) triangles;
     SP_LIST(sp_sort_pair) by_traits; /* a triangle's traits and its index; not yet sorted */
 } soup;
 
@@ -66,7 +66,7 @@ static void add_member(const sp_pack *pack, const member *source, soup *out, sp_
             continue;
         *SP_PUSH(arena, out->by_traits) = (sp_sort_pair){
             (uint32_t)(traits - SP_ARRAY(pack, TRAITS)), (uint32_t)out->triangles.count};
-        sp_surface_triangle *triangle = SP_PUSH(arena, out->triangles);
+        sp_proximity_triangle *triangle = SP_PUSH(arena, out->triangles);
         sp_lod_vertex *vertices = SP_EXTEND(arena, out->vertices, 3);
         for (int k = 0; k < 3; k++) {
             uint32_t index = SP_ARRAY(pack, CORNERS)[t].vertex[mirrored ? 2 - k : k];
@@ -81,24 +81,18 @@ static void add_member(const sp_pack *pack, const member *source, soup *out, sp_
 /* The host's level 0. */
 typedef struct lit_surface {
     soup soup;
-    sp_surface surface;
+    sp_proximity surface;
 } lit_surface;
 
 static sp_disk_light_vertex light_at(lit_surface *host, sp_vec3 point, sp_vec3 front)
 {
-    uint32_t nearest = sp_surface_nearest(&host->surface, point, front);
+    uint32_t nearest = sp_proximity_nearest(&host->surface, point, front);
     const sp_lod_vertex *vertices = host->soup.vertices.items + 3 * nearest;
     float weights[3];
-    sp_triangle_closest(host->soup.triangles.items[nearest].corners, point, weights + 1);
-    weights[0] = 1 - weights[1] - weights[2];
-
-    sp_disk_light_vertex light = vertices[sp_v3_largest_axis(sp_v3_load(weights))].light;
-    for (int axis = 0; axis < 2 && light.mode == SP_DISK_LIT_BY_TEXEL; axis++) {
-        light.texel[axis] = 0;
-        for (int k = 0; k < 3; k++)
-            light.texel[axis] += weights[k] * vertices[k].light.texel[axis];
-    }
-    return light;
+    sp_nearest_weights(host->soup.triangles.items[nearest].corners, point, weights);
+    const sp_disk_light_vertex lights[3] = {vertices[0].light, vertices[1].light,
+                                            vertices[2].light};
+    return sp_light_vertex_blend(lights, weights);
 }
 
 static sp_vec3 blend(const sp_vec3 corners[3], sp_vec3 weights)
@@ -160,24 +154,14 @@ static light_probe *place_probes(const soup *level, const uint32_t *numbers, sp_
     return probes;
 }
 
-/* Numbers the distinct vertices, and counts them. */
-static uint32_t *weld(const soup *level, uint32_t *count, sp_arena *arena)
-{
-    size_t corner_count = level->vertices.count;
-    uint32_t *numbers = SP_NEW(arena, uint32_t, corner_count);
-    *count = (uint32_t)meshopt_generateVertexRemap(
-        numbers, NULL, corner_count, level->vertices.items, corner_count, sizeof(sp_lod_vertex));
-    return numbers;
-}
-
 static void light_level(lit_surface *host, soup *level, sp_arena *scratch)
 {
     for (size_t i = 0; i < level->vertices.count; i++)
         level->vertices.items[i].light = (sp_disk_light_vertex){0};
     if (host->surface.count == 0)
         return;
-    uint32_t count;
-    const uint32_t *numbers = weld(level, &count, scratch);
+    const uint32_t *numbers =
+        SP_DISTINCT(scratch, level->vertices.items, level->vertices.count).numbers;
     const light_probe *probes = place_probes(level, numbers, scratch);
 
     for (size_t t = 0; t < level->triangles.count; t++) {
@@ -205,20 +189,21 @@ static void light_level(lit_surface *host, soup *level, sp_arena *scratch)
 
 /* ---- Levels ---- */
 
-static sp_surface soup_surface(const soup *source, sp_arena *arena)
+static sp_proximity soup_surface(const soup *source, sp_arena *arena)
 {
-    return sp_surface_new(source->triangles.items, (uint32_t)source->triangles.count, arena);
+    return sp_proximity_new(source->triangles.items, (uint32_t)source->triangles.count, arena);
 }
 
 /* From the corners, the edges' middles and the middle of each triangle. */
-static float reach(const soup *from, sp_surface *to, float least)
+static float reach(const soup *from, sp_proximity *to, float least)
 {
     for (size_t t = 0; t < from->triangles.count; t++) {
         const sp_vec3 *corners = from->triangles.items[t].corners;
-        least = sp_surface_reach(to, blend(corners, sp_v3_splat(1.0f / 3)), least);
+        least = sp_proximity_reach(to, blend(corners, sp_v3_splat(1.0f / 3)), least);
         for (int k = 0; k < 3; k++) {
-            least = sp_surface_reach(to, corners[k], least);
-            least = sp_surface_reach(to, sp_v3_lerp(corners[k], corners[(k + 1) % 3], 0.5f), least);
+            least = sp_proximity_reach(to, corners[k], least);
+            least =
+                sp_proximity_reach(to, sp_v3_lerp(corners[k], corners[(k + 1) % 3], 0.5f), least);
         }
     }
     return least;
@@ -229,23 +214,19 @@ static void build_level(soup *source, sp_built_level *level, sp_arena *arena, sp
     uint32_t count = (uint32_t)source->triangles.count;
     if (count == 0)
         return;
-    uint32_t vertex_count;
-    const uint32_t *numbers = weld(source, &vertex_count, scratch);
-    uint32_t *examples = SP_NEW(scratch, uint32_t, vertex_count);
-    for (uint32_t corner = 0; corner < 3 * count; corner++)
-        examples[numbers[corner]] = corner;
+    sp_distinct welded = SP_DISTINCT(scratch, source->vertices.items, source->vertices.count);
 
     sp_sort_pairs(source->by_traits.items, SP_NEW(scratch, sp_sort_pair, count), count);
     sp_level_triangle *triangles = SP_NEW(scratch, sp_level_triangle, count);
     for (uint32_t i = 0; i < count; i++) {
         sp_sort_pair pair = source->by_traits.items[i];
-        const uint32_t *corners = numbers + 3 * pair.value;
+        const uint32_t *corners = welded.numbers + 3 * pair.value;
         triangles[i] =
             (sp_level_triangle){{{corners[0], corners[1], corners[2]}}, pair.key, SP_NONE};
     }
-    const uint32_t *used = sp_level_build(triangles, count, vertex_count, level, arena, scratch);
+    const uint32_t *used = sp_level_build(triangles, count, welded.count, level, arena, scratch);
     for (uint32_t i = 0; i < level->vertex_count; i++)
-        level->vertices[i] = source->vertices.items[examples[used[i]]];
+        level->vertices[i] = source->vertices.items[welded.firsts[used[i]]];
 }
 
 /* Takes the next level's members, from `*next` on. */
@@ -268,7 +249,7 @@ static sp_built_chain host_chain(const sp_pack *pack, const group *source, sp_ar
 
     uint32_t next = 0;
     soup finest = take_level(pack, source, &next, scratch);
-    sp_surface finest_surface = soup_surface(&finest, scratch);
+    sp_proximity finest_surface = soup_surface(&finest, scratch);
     sp_box bounds = sp_box_union(finest_surface.tree[1],
                                  sp_box_load(&SP_ARRAY(pack, MESHES)[source->host_mesh].bounds));
     float least_error = sp_v3_length(sp_box_extent(bounds)) / FIRST_SWITCH_SIZE;
@@ -278,7 +259,7 @@ static sp_built_chain host_chain(const sp_pack *pack, const group *source, sp_ar
         .levels = SP_NEW(arena, sp_built_level, source->count)};
     while (next < source->count && chain.record.level_count < SP_DISK_MAX_LEVELS - 1) {
         soup coarse = take_level(pack, source, &next, scratch);
-        sp_surface surface = soup_surface(&coarse, scratch);
+        sp_proximity surface = soup_surface(&coarse, scratch);
         sp_built_level *level = &chain.levels[chain.record.level_count++];
         level->record.same_as = chain.record.level_count;
         level->record.surface_error = reach(&coarse, &finest_surface, reach(&finest, &surface, 0));

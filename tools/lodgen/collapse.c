@@ -15,9 +15,9 @@
 #include "tools/lodgen/heap.h"
 #include "tools/lodgen/web.h"
 
-#define PEAK_OVER_RMS                                                                              \
-    3.0f                    /* quadrics give a mean; on scans the largest error is about this more \
-                             */
+/* Quadrics give a mean; on scans the largest error is about this many times that. */
+#define PEAK_OVER_RMS 3.0f
+
 #define LENGTH_WEIGHT 1e-3f /* of the edge; among free collapses the short ones go first */
 #define TEAR_WEIGHT 0.25f   /* of the length of a thin part that vanishes */
 #define ORDER_SLACK 1.05f   /* a collapse this much dearer than the next is not worth requeueing */

@@ -9,14 +9,15 @@
  * triangles interpolate there, turned into a length. */
 #include "tools/lodgen/fan.h"
 
+#include "tools/common/corners.h"
+
 /* What a change counts for, as a share of the edge's length or of the distance slid. */
 #define NORMAL_WEIGHT 0.25f      /* for a turn of one radian */
 #define COLOR_WEIGHT 4.0f        /* for a change from black to white */
 #define TEXEL_LIGHT_WEIGHT 0.3f  /* baked light is smoother than a texture */
 #define VERTEX_LIGHT_WEIGHT 0.1f /* the light that a vertex holds is not known here */
 
-/* In texels: how far a chart's outline may bulge, which allows for rounding along a straight one.
- */
+/* Texels by which a chart's outline may bulge, which allows for rounding along a straight one. */
 #define CHART_SLACK 0.05f
 
 static uint32_t source(const sp_patch *patch, const sp_blade *blade, uint32_t corner,
@@ -125,19 +126,15 @@ static float difference(const sp_blade *blade, const sp_vec3 values[4])
     return sp_v3_length(sum);
 }
 
-static float perimeter(const sp_vec3 corners[3])
-{
-    return sp_v3_distance(corners[0], corners[1]) + sp_v3_distance(corners[1], corners[2]) +
-           sp_v3_distance(corners[2], corners[0]);
-}
-
 /* How far an image slides over the surface when these coordinates change. */
 static float slide(const sp_blade *blade, const sp_vec3 coordinates[4], float length)
 {
     float shift = difference(blade, coordinates);
     if (shift == 0)
         return 0;
-    return sp_min(shift * perimeter(blade->positions) / perimeter(coordinates), length);
+    return sp_min(shift * sp_triangle_perimeter(blade->positions) /
+                      sp_triangle_perimeter(coordinates),
+                  length);
 }
 
 static float shading_price(const sp_patch *patch, const sp_blade *blade, const uint32_t sources[4],

@@ -4,6 +4,7 @@
 #include "tools/lodgen/foliage.h"
 
 #include "runtime/core/box_tree.h"
+#include "tools/common/sets.h"
 #include "tools/lodgen/heap.h"
 
 #define MOST_CARD_TRIANGLES 32u
@@ -32,13 +33,6 @@ struct sp_foliage {
     sp_heap queue;
 };
 
-static uint32_t find_root(uint32_t *parents, uint32_t point)
-{
-    while (parents[point] != point)
-        point = parents[point] = parents[parents[point]];
-    return point;
-}
-
 static uint32_t point_at(const sp_patch *patch, uint32_t corner)
 {
     return patch->vertices.items[patch->corners[corner]].point;
@@ -48,17 +42,14 @@ static uint32_t point_at(const sp_patch *patch, uint32_t corner)
 static card *find_parts(sp_foliage *foliage, sp_arena *arena)
 {
     const sp_patch *patch = foliage->patch;
-    uint32_t *parents = SP_NEW(arena, uint32_t, patch->point_count);
-    for (uint32_t point = 0; point < patch->point_count; point++)
-        parents[point] = point;
-    for (uint32_t corner = 0; corner < 3 * patch->triangle_count; corner++) {
-        uint32_t root = find_root(parents, point_at(patch, corner - corner % 3));
-        parents[find_root(parents, point_at(patch, corner))] = root;
-    }
+    uint32_t *sets = SP_NEW(arena, uint32_t, patch->point_count);
+    sp_sets_init(sets, patch->point_count);
+    for (uint32_t corner = 0; corner < 3 * patch->triangle_count; corner++)
+        sp_sets_join(sets, point_at(patch, corner - corner % 3), point_at(patch, corner));
 
     card *parts = SP_NEW(arena, card, patch->point_count);
     for (uint32_t triangle = patch->triangle_count; triangle-- > 0;) {
-        card *part = &parts[find_root(parents, point_at(patch, 3 * triangle))];
+        card *part = &parts[sp_sets_find(sets, point_at(patch, 3 * triangle))];
         bool first = part->triangle_count++ == 0;
         foliage->next_triangle[triangle] = first ? SP_NONE : part->first_triangle;
         part->first_triangle = triangle;
@@ -66,7 +57,7 @@ static card *find_parts(sp_foliage *foliage, sp_arena *arena)
             first || part->traits == patch->traits[triangle] ? patch->traits[triangle] : SP_NONE;
     }
     for (uint32_t point = 0; point < patch->point_count; point++) {
-        card *part = &parts[find_root(parents, point)];
+        card *part = &parts[sp_sets_find(sets, point)];
         part->point_count++;
         part->traits = patch->pinned[point] ? SP_NONE : part->traits;
     }

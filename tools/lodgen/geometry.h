@@ -35,8 +35,8 @@ sp_lod_vertex sp_lod_vertex_load(const sp_pack *pack, uint32_t index);
 
 /* Indices count from the start of its own arrays. */
 typedef struct sp_built_level {
-    sp_disk_lod_level
-        record; /* but for `first_span`; it has no arrays unless `same_as` is itself */
+    /* All but `first_span`. The level has no arrays unless `same_as` is itself. */
+    sp_disk_lod_level record;
     sp_disk_lod_span *spans;
     sp_disk_corners *corners;
     uint32_t *nodes;

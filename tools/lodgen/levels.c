@@ -5,20 +5,20 @@
  * or the middle of its longest edge, and is sampled half way between them. */
 #include "tools/lodgen/levels.h"
 
-#include "tools/lodgen/surface.h"
+#include "tools/lodgen/proximity.h"
 
 /* A speck that vanishes may be far from any other surface, but what the eye misses is only its own
  * size, which the estimate has. So the visible error follows the measured one only this far. */
 #define MOST_VISIBLE_OVER_ESTIMATE 3.0f
 
-static sp_surface surface_of(const sp_patch *patch, const sp_patch_state *state, sp_arena *arena)
+static sp_proximity surface_of(const sp_patch *patch, const sp_patch_state *state, sp_arena *arena)
 {
-    sp_surface_triangle *triangles = SP_NEW(arena, sp_surface_triangle, patch->triangle_count);
+    sp_proximity_triangle *triangles = SP_NEW(arena, sp_proximity_triangle, patch->triangle_count);
     uint32_t count = 0;
     for (uint32_t t = 0; t < patch->triangle_count; t++)
         if (!state->gone[t])
             sp_patch_triangle(patch, state->corners, t, triangles[count++].corners);
-    return sp_surface_new(triangles, count, arena);
+    return sp_proximity_new(triangles, count, arena);
 }
 
 static float reach_of_lost_points(const sp_patch *patch, const sp_patch_state *state, float reach,
@@ -29,18 +29,18 @@ static float reach_of_lost_points(const sp_patch *patch, const sp_patch_state *s
     for (uint32_t corner = 0; corner < 3 * patch->triangle_count; corner++)
         done[vertices[state->corners[corner]].point] |= !state->gone[corner / 3];
 
-    sp_surface level = surface_of(patch, state, scratch);
+    sp_proximity level = surface_of(patch, state, scratch);
     for (uint32_t corner = 0; corner < 3 * patch->triangle_count; corner++) {
         const sp_patch_vertex *vertex = &vertices[patch->corners[corner]];
         if (!done[vertex->point])
-            reach = sp_surface_reach(&level, vertex->position, reach);
+            reach = sp_proximity_reach(&level, vertex->position, reach);
         done[vertex->point] = true;
     }
     return reach;
 }
 
 static float reach_of_moved_triangles(const sp_patch *patch, const sp_patch_state *state,
-                                      sp_surface *original, float reach)
+                                      sp_proximity *original, float reach)
 {
     for (uint32_t t = 0; t < patch->triangle_count; t++) {
         if (state->gone[t] ||
@@ -53,7 +53,7 @@ static float reach_of_moved_triangles(const sp_patch *patch, const sp_patch_stat
             lengths[k] = sp_v3_distance(corners[(k + 1) % 3], corners[(k + 2) % 3]);
         int apex = sp_v3_largest_axis(sp_v3_load(lengths));
         sp_vec3 middle = sp_v3_lerp(corners[(apex + 1) % 3], corners[(apex + 2) % 3], 0.5f);
-        reach = sp_surface_reach(original, sp_v3_lerp(middle, corners[apex], 1.0f / 6), reach);
+        reach = sp_proximity_reach(original, sp_v3_lerp(middle, corners[apex], 1.0f / 6), reach);
     }
     return reach;
 }
@@ -84,7 +84,7 @@ sp_built_level *sp_patch_levels(const sp_patch *patch, const uint32_t *steps, ui
     sp_built_level *levels = SP_NEW(arena, sp_built_level, count);
     sp_disk_lod_level finer = {.triangle_count = patch->triangle_count};
     sp_patch_state state = sp_patch_start(patch, scratch);
-    sp_surface original = {0};
+    sp_proximity original = {0};
     if (count > 0 && steps[count - 1] > 0)
         original = surface_of(patch, &state, scratch);
 

@@ -1,33 +1,17 @@
 /* Making a patch from a chunk, and replaying its steps. */
 #include "tools/lodgen/patch.h"
 
-#include <meshoptimizer.h>
+#include "tools/common/distinct.h"
 
-/* Numbers the distinct values in a stream, and counts them. meshoptimizer wants whole triangles,
- * so it is given the values in order and then the first again. */
-static uint32_t *number_values(struct meshopt_Stream stream, uint32_t count, sp_arena *scratch,
-                               uint32_t *distinct_count)
-{
-    size_t index_count = ((size_t)count + 2) / 3 * 3;
-    uint32_t *indices = SP_NEW(scratch, uint32_t, index_count);
-    for (uint32_t i = 0; i < count; i++)
-        indices[i] = i;
-    uint32_t *numbers = SP_NEW(scratch, uint32_t, count);
-    *distinct_count = (uint32_t)meshopt_generateVertexRemapMulti(numbers, indices, index_count,
-                                                                 count, &stream, 1);
-    return numbers;
-}
-
-/* Numbers the distinct positions of a run of the pack's vertices, and counts them. */
-static uint32_t *weld_positions(const sp_pack *pack, uint32_t first, uint32_t count,
-                                sp_arena *scratch, uint32_t *point_count)
+/* Numbers the distinct positions of a run of the pack's vertices. */
+static sp_distinct weld_positions(const sp_pack *pack, uint32_t first, uint32_t count,
+                                  sp_arena *scratch)
 {
     sp_vec3 *positions = SP_NEW(scratch, sp_vec3, count);
     for (uint32_t i = 0; i < count; i++) /* adding 0 makes -0 and 0 the same bytes */
         positions[i] =
             sp_v3_add(sp_v3_load(SP_ARRAY(pack, POSITIONS)[first + i].xyz), sp_v3_splat(0));
-    struct meshopt_Stream stream = {positions, sizeof *positions, sizeof *positions};
-    return number_values(stream, count, scratch, point_count);
+    return SP_DISTINCT(scratch, positions, count);
 }
 
 static bool is_drawn(const sp_pack *pack, uint32_t triangle)
@@ -49,9 +33,8 @@ void sp_patch_find_shared(const sp_pack *pack, const sp_disk_mesh *mesh, sp_aren
     }
 
     sp_arena_mark mark = sp_arena_save(scratch);
-    uint32_t point_count;
-    const uint32_t *points = weld_positions(pack, first, end - first, scratch, &point_count);
-    uint32_t *owners = SP_NEW(scratch, uint32_t, point_count); /* from 1; SP_NONE for several */
+    sp_distinct points = weld_positions(pack, first, end - first, scratch);
+    uint32_t *owners = SP_NEW(scratch, uint32_t, points.count); /* from 1; SP_NONE for several */
     for (uint32_t i = 0; i < mesh->chunk_count; i++) {
         for (uint32_t t = 0; t < chunks[i].triangle_count; t++) {
             uint32_t triangle = chunks[i].first_triangle + t;
@@ -59,13 +42,13 @@ void sp_patch_find_shared(const sp_pack *pack, const sp_disk_mesh *mesh, sp_aren
                 continue;
             for (int k = 0; k < 3; k++) {
                 uint32_t vertex = SP_ARRAY(pack, CORNERS)[triangle].vertex[k];
-                uint32_t *owner = &owners[points[vertex - first]];
+                uint32_t *owner = &owners[points.numbers[vertex - first]];
                 *owner = *owner == 0 || *owner == i + 1 ? i + 1 : SP_NONE;
             }
         }
     }
     for (uint32_t i = first; i < end; i++)
-        shared[i] = owners[points[i - first]] == SP_NONE;
+        shared[i] = owners[points.numbers[i - first]] == SP_NONE;
     sp_arena_rewind(scratch, mark);
 }
 
@@ -76,32 +59,28 @@ static void find_sources(sp_patch *patch, const sp_disk_chunk *chunk, const sp_l
     static const size_t starts[SP_GROUP_COUNT + 1] = {
         offsetof(sp_lod_vertex, normal), offsetof(sp_lod_vertex, uvs),
         offsetof(sp_lod_vertex, light), sizeof(sp_lod_vertex)};
-    struct meshopt_Stream stream = {(const char *)values + starts[group],
-                                    starts[group + 1] - starts[group], sizeof *values};
-    uint32_t count = chunk->vertex_count;
-    uint32_t kind_count;
-    const uint32_t *kinds = number_values(stream, count, scratch, &kind_count);
-    uint32_t *firsts = SP_NEW(scratch, uint32_t, kind_count);
-    for (uint32_t i = count; i-- > 0;)
-        firsts[kinds[i]] = chunk->first_vertex + i;
-    for (uint32_t i = 0; i < count; i++)
-        patch->vertices.items[i].sources.of[group] = firsts[kinds[i]];
+    sp_distinct kinds =
+        sp_distinct_find(scratch, (const char *)values + starts[group], chunk->vertex_count,
+                         starts[group + 1] - starts[group], sizeof *values);
+    for (uint32_t i = 0; i < chunk->vertex_count; i++)
+        patch->vertices.items[i].sources.of[group] =
+            chunk->first_vertex + kinds.firsts[kinds.numbers[i]];
 }
 
 static void load_vertices(sp_patch *patch, const sp_disk_chunk *chunk, const bool *shared,
                           sp_arena *scratch)
 {
     uint32_t count = chunk->vertex_count;
-    const uint32_t *points =
-        weld_positions(patch->pack, chunk->first_vertex, count, scratch, &patch->point_count);
+    sp_distinct points = weld_positions(patch->pack, chunk->first_vertex, count, scratch);
+    patch->point_count = points.count;
     patch->pinned = SP_NEW(patch->arena, bool, patch->point_count);
     sp_patch_vertex *vertices = SP_EXTEND(patch->arena, patch->vertices, count);
     sp_lod_vertex *values = SP_NEW(scratch, sp_lod_vertex, count);
     for (uint32_t i = 0; i < count; i++) {
         values[i] = sp_lod_vertex_load(patch->pack, chunk->first_vertex + i);
-        vertices[i] =
-            (sp_patch_vertex){.position = values[i].position, .point = points[i], .heir = i};
-        patch->pinned[points[i]] |= shared[chunk->first_vertex + i];
+        vertices[i] = (sp_patch_vertex){
+            .position = values[i].position, .point = points.numbers[i], .heir = i};
+        patch->pinned[points.numbers[i]] |= shared[chunk->first_vertex + i];
     }
     for (sp_attribute_group group = 0; group < SP_GROUP_COUNT; group++)
         find_sources(patch, chunk, values, group, scratch);

@@ -2,9 +2,7 @@
 #include "tools/lodgen/web.h"
 
 /* What a sideways move of a line counts for, as a share of its length. */
-#define BORDER_WEIGHT                                                                              \
-    2.0f /* it is an outline; the quadric gives a mean, and we want the largest                    \
-          */
+#define BORDER_WEIGHT 2.0f /* an outline shows its largest move, and a quadric gives the mean */
 #define PAINT_SEAM_WEIGHT 1.0f
 #define LIGHT_SEAM_WEIGHT 0.2f
 

@@ -3,6 +3,7 @@
 #ifndef SP_LODGEN_WEB_H
 #define SP_LODGEN_WEB_H
 
+#include "tools/common/corners.h"
 #include "tools/lodgen/fan.h"
 #include "tools/lodgen/quadric.h"
 
@@ -33,12 +34,6 @@ typedef struct sp_web {
 
 /* Of the triangles for which `left_out` is false. */
 sp_web sp_web_new(sp_patch *patch, const bool *left_out, sp_arena *arena);
-
-/* The corner that is `turns` further round the same triangle. */
-static inline uint32_t sp_corner_turn(uint32_t corner, uint32_t turns)
-{
-    return corner % 3 + turns < 3 ? corner + turns : corner + turns - 3;
-}
 
 /* Twice the area of a triangle over its longest edge squared, below which rounding decides which
  * way it faces. */

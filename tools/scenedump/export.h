@@ -6,8 +6,7 @@
 #include "tools/scenedump/detail.h"
 #include "tools/scenedump/dump.h"
 
-/* The sets of vertices: SP_GEOMETRY_BASE, SP_GEOMETRY_LOD, and one that is made from the terrain.
- */
+/* The sets of vertices: SP_GEOMETRY_BASE, SP_GEOMETRY_LOD, and one made from the terrain. */
 enum { SP_EXPORT_TERRAIN = 2, SP_EXPORT_SET_COUNT };
 
 typedef struct sp_export {

@@ -9,8 +9,7 @@ typedef struct obj_writer {
     const sp_export *export;
     FILE *stream;
     const char **material_names;
-    uint64_t *numbers[SP_EXPORT_SET_COUNT]; /* for each vertex of each set, its latest number in the
-                                               file */
+    uint64_t *numbers[SP_EXPORT_SET_COUNT]; /* of each vertex: its latest in the file */
     uint64_t vertex_count;
     bool with_uvs;
 } obj_writer;

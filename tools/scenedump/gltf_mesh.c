@@ -6,8 +6,7 @@
 #include "tools/scenedump/gltf.h"
 
 #include "runtime/core/vec.h"
-
-#include <meshoptimizer.h>
+#include "tools/common/distinct.h"
 
 enum { FLOAT = 5126, UNSIGNED_INT = 5125, VERTEX_BUFFER = 34962, INDEX_BUFFER = 34963 };
 
@@ -150,15 +149,15 @@ static void add_primitive(sp_gltf_out *gltf, cJSON *primitives, const sp_export_
             if (form.has[k])
                 memcpy(corners + i * form.width + form.at[k], values[k], widths[k] * sizeof(float));
     }
-    uint32_t *indices = SP_NEW(gltf->arena, uint32_t, 3 * count);
-    size_t vertex_count =
-        meshopt_generateVertexRemap(indices, NULL, 3 * count, corners, 3 * count, size);
-    float *vertices = sp_arena_alloc(gltf->arena, vertex_count, size);
-    meshopt_remapVertexBuffer(vertices, corners, 3 * count, size, indices);
+    sp_distinct welded = sp_distinct_find(scratch, corners, 3 * count, size, size);
+    uint32_t *indices = sp_arena_copy(gltf->arena, welded.numbers, 3 * count, sizeof *indices);
+    float *vertices = sp_arena_alloc(gltf->arena, welded.count, size);
+    for (size_t i = 0; i < welded.count; i++)
+        memcpy(vertices + i * form.width, corners + (size_t)welded.firsts[i] * form.width, size);
     sp_arena_rewind(scratch, mark);
 
     cJSON *primitive = sp_json_add(primitives, NULL, cJSON_CreateObject());
-    add_attributes(gltf, primitive, &form, vertices, vertex_count);
+    add_attributes(gltf, primitive, &form, vertices, welded.count);
     uint32_t view = sp_gltf_out_view(
         gltf, (sp_bytes){(uint8_t *)indices, 3 * count * sizeof *indices}, 0, INDEX_BUFFER);
     add_accessor(gltf, primitive, "indices", view, 1, 3 * count);

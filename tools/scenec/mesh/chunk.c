@@ -11,59 +11,61 @@ enum {
     MOST_GROUP_TRIANGLES = 8192
 };
 
-static sp_cut decide_node(const void *context, sp_site_run run)
+static sp_cut decide_node(const void *context, sp_center_run run)
 {
     (void)context;
     return run.count > MOST_NODE_TRIANGLES ? SP_CUT_EVENLY : SP_CUT_NONE;
 }
 
-static size_t count_group(const sp_site_run *nodes, sp_site_run group)
+static size_t count_group(const sp_center_run *nodes, sp_center_run group)
 {
     size_t count = 0;
     for (size_t i = 0; i < group.count; i++)
-        count += nodes[group.sites[i].id].count;
+        count += nodes[group.centers[i].id].count;
     return count;
 }
 
-static sp_cut decide_group(const void *nodes, sp_site_run group)
+static sp_cut decide_group(const void *nodes, sp_center_run group)
 {
     return count_group(nodes, group) > MOST_GROUP_TRIANGLES ? SP_CUT_EVENLY : SP_CUT_NONE;
 }
 
-static void group_nodes(sp_arena *arena, const sp_site_runs *nodes, sp_site_runs *chunks)
+static void group_nodes(sp_arena *arena, const sp_center_runs *nodes, sp_center_runs *chunks)
 {
-    sp_site *centers = SP_NEW(arena, sp_site, nodes->count);
+    sp_center *centers = SP_NEW(arena, sp_center, nodes->count);
     for (uint32_t i = 0; i < nodes->count; i++) {
         sp_box box = sp_box_empty();
         for (size_t k = 0; k < nodes->items[i].count; k++)
-            box = sp_box_add_point(box, sp_v3_load(nodes->items[i].sites[k].center));
-        centers[i] = sp_site_of(box, i);
+            box = sp_box_add_point(box, sp_v3_load(nodes->items[i].centers[k].xyz));
+        centers[i] = sp_center_of(box, i);
     }
-    sp_site_runs groups = {0};
-    sp_partition(arena, (sp_site_run){centers, nodes->count}, decide_group, nodes->items, &groups);
+    sp_center_runs groups = {0};
+    sp_partition(arena, (sp_center_run){centers, nodes->count}, decide_group, nodes->items,
+                 &groups);
     for (size_t i = 0; i < groups.count; i++) {
-        sp_site_run chunk = {SP_NEW(arena, sp_site, count_group(nodes->items, groups.items[i])), 0};
+        sp_center_run chunk = {SP_NEW(arena, sp_center, count_group(nodes->items, groups.items[i])),
+                               0};
         for (size_t k = 0; k < groups.items[i].count; k++) {
-            sp_site_run node = nodes->items[groups.items[i].sites[k].id];
-            memcpy(chunk.sites + chunk.count, node.sites, node.count * sizeof *node.sites);
+            sp_center_run node = nodes->items[groups.items[i].centers[k].id];
+            memcpy(chunk.centers + chunk.count, node.centers, node.count * sizeof *node.centers);
             chunk.count += node.count;
         }
         *SP_PUSH(arena, *chunks) = chunk;
     }
 }
 
-void sp_cut_chunks(sp_arena *arena, const sp_draft_mesh *mesh, sp_site_runs *chunks)
+void sp_cut_chunks(sp_arena *arena, const sp_draft_mesh *mesh, sp_center_runs *chunks)
 {
-    sp_site *sites = SP_NEW(arena, sp_site, mesh->triangle_count);
+    sp_center *centers = SP_NEW(arena, sp_center, mesh->triangle_count);
     for (uint32_t i = 0; i < mesh->triangle_count; i++)
-        sites[i] = sp_site_of(sp_draft_triangle_box(mesh, i), i);
+        centers[i] = sp_center_of(sp_draft_triangle_box(mesh, i), i);
 
-    sp_site_runs small_nodes = {0};
+    sp_center_runs small_nodes = {0};
     for (uint32_t first = 0, end = 0; first < mesh->triangle_count; first = end) {
         while (end < mesh->triangle_count &&
                mesh->triangles[end].node == mesh->triangles[first].node)
             end++;
-        sp_site_run node = {sites + first, end - first};
+        sp_center_run node = {centers + first, end - first};
         if (node.count <= MOST_GROUP_TRIANGLES || mesh->keep_whole)
             *SP_PUSH(arena, small_nodes) = node;
         else

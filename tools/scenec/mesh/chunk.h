@@ -2,10 +2,11 @@
 #ifndef SP_MESH_CHUNK_H
 #define SP_MESH_CHUNK_H
 
+#include "tools/common/corners.h"
 #include "tools/scenec/mesh/partition.h"
 
-/* Appends one run for each chunk. A site's id is a triangle of `mesh`. */
-void sp_cut_chunks(sp_arena *arena, const sp_draft_mesh *mesh, sp_site_runs *chunks);
+/* Appends one run for each chunk. A centre's id is a triangle of `mesh`. */
+void sp_cut_chunks(sp_arena *arena, const sp_draft_mesh *mesh, sp_center_runs *chunks);
 
 /* A chunk in its final order. Triangles and vertices count from its own start. */
 typedef struct sp_cut_chunk {
@@ -20,7 +21,7 @@ typedef struct sp_cut_chunk {
 typedef struct sp_cluster_input {
     const sp_draft_mesh *mesh;
     const sp_disk_light_vertex *light; /* for each corner of the mesh, or NULL */
-    sp_site_run triangles;             /* the chunk; its sites are reordered */
+    sp_center_run triangles;           /* the chunk; its centres are reordered */
     float longest_side;                /* that a cluster should have */
 } sp_cluster_input;
 

@@ -5,10 +5,10 @@
  * triangle however far it is, and visibility can be no tighter than a cluster's box. */
 #include "tools/scenec/mesh/chunk.h"
 
+#include "runtime/core/sort.h"
 #include "tools/scenec/mesh/split.h"
 
 #include <meshoptimizer.h>
-#include <stdlib.h>
 
 enum {
     MOST_PATCH_TRIANGLES = 2048,
@@ -29,11 +29,6 @@ typedef struct clusterer {
     uint32_t cluster_count;
 } clusterer;
 
-static uint32_t draft_vertex(const sp_draft_mesh *mesh, uint32_t corner)
-{
-    return mesh->triangles[corner / 3].vertex[corner % 3];
-}
-
 /* Numbers the distinct vertices of some draft corners, and leaves a corner of each in `corners`. */
 static uint32_t number_vertices(sp_arena *scratch, const sp_cluster_input *input, uint32_t *corners,
                                 size_t count, uint32_t *numbers)
@@ -41,7 +36,7 @@ static uint32_t number_vertices(sp_arena *scratch, const sp_cluster_input *input
     sp_disk_light_vertex *light =
         input->light ? SP_NEW(scratch, sp_disk_light_vertex, count) : NULL;
     for (size_t i = 0; i < count; i++) {
-        numbers[i] = draft_vertex(input->mesh, corners[i]);
+        numbers[i] = input->mesh->triangles[corners[i] / 3].vertex[corners[i] % 3];
         if (light)
             light[i] = input->light[corners[i]];
     }
@@ -101,7 +96,7 @@ static void add_meshlet(clusterer *work, const struct meshopt_Meshlet *meshlet,
     work->triangle_count += meshlet->triangle_count;
 }
 
-static void add_patch(clusterer *work, sp_site_run patch)
+static void add_patch(clusterer *work, sp_center_run patch)
 {
     const sp_draft_mesh *mesh = work->input->mesh;
     sp_arena *scratch = work->scratch;
@@ -109,12 +104,12 @@ static void add_patch(clusterer *work, sp_site_run patch)
     size_t count = 3 * patch.count;
     uint32_t *corners = work->corners + work->vertex_count;
     for (size_t i = 0; i < count; i++)
-        corners[i] = 3 * patch.sites[i / 3].id + (uint32_t)(i % 3);
+        corners[i] = 3 * patch.centers[i / 3].id + (uint32_t)(i % 3);
     uint32_t *indices = SP_NEW(scratch, uint32_t, count);
     uint32_t vertex_count = number_vertices(scratch, work->input, corners, count, indices);
     sp_vec3 *positions = SP_NEW(scratch, sp_vec3, vertex_count);
     for (uint32_t i = 0; i < vertex_count; i++)
-        positions[i] = sp_v3_load(mesh->vertices[draft_vertex(mesh, corners[i])].position.xyz);
+        positions[i] = sp_v3_load(sp_draft_corner(mesh, corners[i])->position.xyz);
 
     size_t most =
         meshopt_buildMeshletsBound(count, MOST_MESHLET_VERTICES, SP_DISK_MAX_CLUSTER_TRIANGLES);
@@ -126,12 +121,12 @@ static void add_patch(clusterer *work, sp_site_run patch)
         sizeof *positions, MOST_MESHLET_VERTICES, SP_DISK_MAX_CLUSTER_TRIANGLES, cone_weight);
     for (size_t i = 0; i < meshlet_count; i++)
         add_meshlet(work, &meshlets[i], vertices, triangles, positions,
-                    mesh->triangles[patch.sites[0].id].traits);
+                    mesh->triangles[patch.centers[0].id].traits);
     work->vertex_count += vertex_count;
     sp_arena_rewind(scratch, mark);
 }
 
-static sp_cut decide_patch(const void *context, sp_site_run run)
+static sp_cut decide_patch(const void *context, sp_center_run run)
 {
     const sp_cluster_input *input = context;
     if (run.count > MOST_PATCH_TRIANGLES)
@@ -139,7 +134,7 @@ static sp_cut decide_patch(const void *context, sp_site_run run)
     sp_box whole = sp_box_empty();
     float longest_triangle = 0;
     for (size_t i = 0; i < run.count; i++) {
-        sp_box box = sp_draft_triangle_box(input->mesh, run.sites[i].id);
+        sp_box box = sp_draft_triangle_box(input->mesh, run.centers[i].id);
         whole = sp_box_union(whole, box);
         longest_triangle = sp_max(longest_triangle, sp_v3_largest(sp_box_extent(box)));
     }
@@ -149,39 +144,29 @@ static sp_cut decide_patch(const void *context, sp_site_run run)
     return side > input->longest_side && !hopeless ? SP_CUT_MIDWAY : SP_CUT_NONE;
 }
 
-static int compare_keys(const void *left, const void *right)
+static void sort_by_traits(sp_arena *scratch, const sp_draft_mesh *mesh, sp_center_run run)
 {
-    return SP_COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
-}
-
-static void sort_by_traits(sp_arena *scratch, const sp_draft_mesh *mesh, sp_site_run run)
-{
-    uint64_t *keys = SP_NEW(scratch, uint64_t, run.count);
-    bool sorted = true;
-    for (size_t i = 0; i < run.count; i++) {
-        keys[i] = (uint64_t)mesh->triangles[run.sites[i].id].traits << 32 | i;
-        sorted = sorted && (i == 0 || keys[i - 1] < keys[i]);
-    }
-    if (sorted)
-        return;
-    qsort(keys, run.count, sizeof *keys, compare_keys);
-    const sp_site *before = sp_arena_copy(scratch, run.sites, run.count, sizeof *run.sites);
+    sp_sort_pair *order = SP_NEW(scratch, sp_sort_pair, 2 * run.count);
+    for (uint32_t i = 0; i < run.count; i++)
+        order[i] = (sp_sort_pair){mesh->triangles[run.centers[i].id].traits, i};
+    sp_sort_pairs(order, order + run.count, (uint32_t)run.count);
+    const sp_center *before = sp_arena_copy(scratch, run.centers, run.count, sizeof *run.centers);
     for (size_t i = 0; i < run.count; i++)
-        run.sites[i] = before[(uint32_t)keys[i]];
+        run.centers[i] = before[order[i].value];
 }
 
 sp_cut_chunk sp_cut_clusters(sp_arena *scratch, sp_arena *results, const sp_cluster_input *input)
 {
     const sp_draft_triangle *triangles = input->mesh->triangles;
-    sp_site_run all = input->triangles;
+    sp_center_run all = input->triangles;
     sort_by_traits(scratch, input->mesh, all);
-    sp_site_runs patches = {0};
+    sp_center_runs patches = {0};
     for (size_t first = 0, end = 0; first < all.count; first = end) {
         while (end < all.count &&
-               triangles[all.sites[end].id].traits == triangles[all.sites[first].id].traits)
+               triangles[all.centers[end].id].traits == triangles[all.centers[first].id].traits)
             end++;
-        sp_partition(scratch, (sp_site_run){all.sites + first, end - first}, decide_patch, input,
-                     &patches);
+        sp_partition(scratch, (sp_center_run){all.centers + first, end - first}, decide_patch,
+                     input, &patches);
     }
     size_t corner_count = 3 * all.count;
     clusterer work = {

@@ -6,10 +6,11 @@
 #include "tools/scenec/mesh/mesh.h"
 
 #include "runtime/core/vec.h"
+#include "tools/common/corners.h"
+#include "tools/common/distinct.h"
 #include "tools/common/jobs.h"
 #include "tools/scenec/mesh/graph.h"
 #include "tools/scenec/mesh/piece.h"
-#include "tools/scenec/mesh/split.h"
 
 #include <stdlib.h>
 
@@ -29,7 +30,7 @@ typedef struct drafter {
     sp_build *build;
     const sp_source *source;
     sp_graph graph;
-    sp_strings strings;
+    sp_interned strings;
     SP_LIST(user) users;
     SP_LIST(sp_disk_traits) traits;
     sp_piece_context context;
@@ -47,13 +48,13 @@ static void store_materials(drafter *work, sp_model *model)
     sp_disk_texture *textures = SP_NEW(&build->arena, sp_disk_texture, source->textures.count);
     for (size_t i = 0; i < source->textures.count; i++)
         textures[i] = (sp_disk_texture){
-            .name = sp_strings_add(&work->strings, source->textures.items[i].name),
+            .name = sp_intern_text(&work->strings, source->textures.items[i].name),
             .width = 1,
             .height = 1};
     sp_disk_material *materials = SP_NEW(&build->arena, sp_disk_material, source->materials.count);
     for (size_t i = 0; i < source->materials.count; i++) {
         materials[i] = source->materials.items[i].record;
-        materials[i].name = sp_strings_add(&work->strings, source->materials.items[i].name);
+        materials[i].name = sp_intern_text(&work->strings, source->materials.items[i].name);
     }
     SP_PUT(build, model, TEXTURES, textures, source->textures.count);
     SP_PUT(build, model, MATERIALS, materials, source->materials.count);
@@ -103,7 +104,7 @@ static void add_user(drafter *work, uint32_t index)
             .material = mesh->material,
             .flags = flags,
             .layers = part->layers,
-            .surface = sp_strings_add(&work->strings, part->surface),
+            .surface = sp_intern_text(&work->strings, part->surface),
             .lightmap_scale = part->lightmap_scale,
         };
     }
@@ -113,21 +114,17 @@ static void add_user(drafter *work, uint32_t index)
 
 static void merge_equal_traits(drafter *work)
 {
-    sp_arena *scratch = &work->build->scratch;
-    uint32_t *numbers = SP_NEW(scratch, uint32_t, work->traits.count);
-    uint32_t *firsts = NULL;
-    uint32_t count = sp_split_vertices(scratch, numbers, work->traits.count, work->traits.items,
-                                       sizeof(sp_disk_traits), &firsts);
-    sp_disk_traits *distinct = SP_NEW(&work->build->arena, sp_disk_traits, count);
-    for (uint32_t i = 0; i < count; i++)
-        distinct[i] = work->traits.items[firsts[i]];
+    sp_distinct kinds = SP_DISTINCT(&work->build->scratch, work->traits.items, work->traits.count);
+    sp_disk_traits *distinct = SP_NEW(&work->build->arena, sp_disk_traits, kinds.count);
+    for (uint32_t i = 0; i < kinds.count; i++)
+        distinct[i] = work->traits.items[kinds.firsts[i]];
     work->traits.items = distinct;
-    work->traits.count = work->traits.capacity = count;
+    work->traits.count = work->traits.capacity = kinds.count;
     for (size_t i = 0; i < work->users.count; i++) {
         const sp_piece_plan *plan = &work->users.items[i].plan;
         sp_piece_part *parts = (sp_piece_part *)plan->parts; /* add_user allocated them */
         for (uint32_t k = 0; k < plan->part_count; k++)
-            parts[k].traits = numbers[parts[k].traits];
+            parts[k].traits = kinds.numbers[parts[k].traits];
     }
 }
 
@@ -287,9 +284,7 @@ static sp_box measure_mesh(const sp_draft_mesh *mesh)
 {
     sp_box box = sp_box_empty();
     for (uint32_t i = 0; i < mesh->triangle_count; i++)
-        for (int k = 0; k < 3; k++)
-            box = sp_box_add_point(
-                box, sp_v3_load(mesh->vertices[mesh->triangles[i].vertex[k]].position.xyz));
+        box = sp_box_union(box, sp_draft_triangle_box(mesh, i));
     return box;
 }
 
@@ -323,7 +318,7 @@ static sp_result draft_scene(drafter *work, sp_draft *draft, sp_model *model)
     sp_build *build = work->build;
     SP_TRY(sp_graph_build(build, work->source, &work->graph));
     memcpy(model->origin, work->graph.origin, sizeof model->origin);
-    sp_strings_add(&work->strings, "");
+    sp_intern_text(&work->strings, ""); /* at offset 0 */
     store_materials(work, model);
     for (uint32_t i = 0; i < work->graph.node_count; i++)
         add_user(work, i);
@@ -337,7 +332,8 @@ static sp_result draft_scene(drafter *work, sp_draft *draft, sp_model *model)
     draft->traits_count = (uint32_t)work->traits.count;
     build_meshes(work, draft);
     SP_PUT(build, model, TRAITS, draft->traits, draft->traits_count);
-    SP_PUT(build, model, STRINGS, work->strings.bytes.items, work->strings.bytes.count);
+    SP_PUT(build, model, STRINGS, (const char *)work->strings.bytes.items,
+           work->strings.bytes.count);
     return SP_DONE;
 }
 

@@ -42,7 +42,7 @@ static chunk_jobs plan_chunks(sp_arena *scratch, const sp_draft *draft,
     chunk_jobs jobs = {0};
     for (uint32_t i = 0; i < draft->mesh_count; i++) {
         const sp_draft_mesh *mesh = &draft->meshes[i];
-        sp_site_runs chunks = {0};
+        sp_center_runs chunks = {0};
         sp_cut_chunks(scratch, mesh, &chunks);
         for (size_t k = 0; k < chunks.count; k++)
             *SP_PUSH(scratch, jobs) = (chunk_job){
@@ -109,8 +109,7 @@ static void store_vertices(const chunk_job *job, level *out)
     const sp_draft_mesh *mesh = job->input.mesh;
     for (uint32_t i = 0; i < job->cut.vertex_count; i++) {
         uint32_t corner = job->cut.corners[i];
-        const sp_draft_vertex *vertex =
-            &mesh->vertices[mesh->triangles[corner / 3].vertex[corner % 3]];
+        const sp_draft_vertex *vertex = sp_draft_corner(mesh, corner);
         uint32_t at = out->vertex_count++;
         out->positions[at] = vertex->position;
         out->normals[at] = vertex->normal;

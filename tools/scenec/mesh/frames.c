@@ -7,6 +7,8 @@
 #include "tools/scenec/mesh/piece.h"
 
 #include "runtime/core/vec.h"
+#include "tools/common/corners.h"
+#include "tools/common/distinct.h"
 #include "tools/scenec/mesh/split.h"
 
 /* Comparing every pair of faces is quadratic, so a sharp tip with more faces is left faceted. */
@@ -15,17 +17,6 @@ enum { MOST_FACES_COMPARED = 512 };
 static bool is_zero(sp_disk_direction direction)
 {
     return direction.xyzw[0] == 0 && direction.xyzw[1] == 0 && direction.xyzw[2] == 0;
-}
-
-static const sp_draft_vertex *vertex_at(const sp_draft_mesh *mesh, size_t corner)
-{
-    return &mesh->vertices[mesh->triangles[corner / 3].vertex[corner % 3]];
-}
-
-static void load_points(const sp_draft_mesh *mesh, size_t triangle, sp_vec3 points[3])
-{
-    for (size_t k = 0; k < 3; k++)
-        points[k] = sp_v3_load(vertex_at(mesh, 3 * triangle + k)->position.xyz);
 }
 
 /* Scaled first, since the square of a tiny triangle's area underflows. */
@@ -59,7 +50,7 @@ static void assign_by_corner(sp_arena *scratch, const sp_disk_direction *values,
         sp_split_vertices(scratch, indices, corner_count, values, sizeof *values, &firsts);
     sp_draft_vertex *vertices = SP_NEW(scratch, sp_draft_vertex, count);
     for (uint32_t i = 0; i < count; i++) {
-        vertices[i] = *vertex_at(mesh, firsts[i]);
+        vertices[i] = *sp_draft_corner(mesh, firsts[i]);
         memcpy((char *)&vertices[i] + offset, &values[firsts[i]], sizeof *values);
     }
     for (size_t i = 0; i < corner_count; i++)
@@ -81,14 +72,11 @@ typedef struct fans {
 
 static fans gather_fans(sp_arena *scratch, const sp_draft_mesh *mesh)
 {
-    sp_disk_position *positions = SP_NEW(scratch, sp_disk_position, mesh->vertex_count);
-    for (uint32_t i = 0; i < mesh->vertex_count; i++)
-        positions[i] = mesh->vertices[i].position;
-    uint32_t *fan_of = SP_NEW(scratch, uint32_t, mesh->vertex_count);
-    uint32_t *unused = NULL;
+    sp_distinct places = sp_distinct_find(scratch, &mesh->vertices->position, mesh->vertex_count,
+                                          sizeof(sp_disk_position), sizeof *mesh->vertices);
+    const uint32_t *fan_of = places.numbers;
     size_t corner_count = 3 * (size_t)mesh->triangle_count;
-    fans all = {.count = sp_split_vertices(scratch, fan_of, mesh->vertex_count, positions,
-                                           sizeof *positions, &unused)};
+    fans all = {.count = places.count};
     all.starts = SP_NEW(scratch, uint32_t, all.count + 2);
     all.corners = SP_NEW(scratch, uint32_t, corner_count);
     all.face_normals = SP_NEW(scratch, sp_vec3, mesh->triangle_count);
@@ -96,7 +84,7 @@ static fans gather_fans(sp_arena *scratch, const sp_draft_mesh *mesh)
 
     for (size_t i = 0; i < mesh->triangle_count; i++) {
         sp_vec3 points[3];
-        load_points(mesh, i, points);
+        sp_draft_triangle_points(mesh, i, points);
         all.face_normals[i] = face_normal(points);
         for (size_t k = 0; k < 3; k++) {
             all.angles[3 * i + k] = corner_angle(points, k);
@@ -159,7 +147,7 @@ void sp_piece_make_normals(sp_arena *scratch, float smooth_cosine, sp_draft_mesh
     size_t corner_count = 3 * (size_t)mesh->triangle_count;
     sp_disk_direction *normals = SP_NEW(scratch, sp_disk_direction, corner_count);
     for (size_t i = 0; i < corner_count; i++)
-        normals[i] = vertex_at(mesh, i)->normal;
+        normals[i] = sp_draft_corner(mesh, i)->normal;
 
     sp_arena_mark mark = sp_arena_save(scratch);
     fans all = gather_fans(scratch, mesh);
@@ -176,9 +164,9 @@ void sp_piece_make_normals(sp_arena *scratch, float smooth_cosine, sp_draft_mesh
 static sp_vec3 face_tangent(const sp_draft_mesh *mesh, size_t triangle, const sp_vec3 points[3],
                             uint8_t uv_set, bool *flipped)
 {
-    const float *a = vertex_at(mesh, 3 * triangle)->uvs[uv_set].uv;
-    const float *b = vertex_at(mesh, 3 * triangle + 1)->uvs[uv_set].uv;
-    const float *c = vertex_at(mesh, 3 * triangle + 2)->uvs[uv_set].uv;
+    const float *a = sp_draft_corner(mesh, 3 * triangle)->uvs[uv_set].uv;
+    const float *b = sp_draft_corner(mesh, 3 * triangle + 1)->uvs[uv_set].uv;
+    const float *c = sp_draft_corner(mesh, 3 * triangle + 2)->uvs[uv_set].uv;
     float area = (b[0] - a[0]) * (c[1] - a[1]) - (c[0] - a[0]) * (b[1] - a[1]);
     sp_vec3 along = sp_v3_sub(sp_v3_scale(sp_v3_sub(points[1], points[0]), c[1] - a[1]),
                               sp_v3_scale(sp_v3_sub(points[2], points[0]), b[1] - a[1]));
@@ -206,7 +194,7 @@ void sp_piece_make_tangents(sp_arena *scratch, const sp_piece_context *context, 
         if (!sums)
             sums = sp_arena_alloc(scratch, mesh->vertex_count, sizeof *sums);
         sp_vec3 points[3];
-        load_points(mesh, i, points);
+        sp_draft_triangle_points(mesh, i, points);
         sp_vec3 tangent = face_tangent(mesh, i, points, map->uv_set, &flipped[i]);
         for (size_t k = 0; k < 3; k++) {
             sp_vec3 *sum = &sums[mesh->triangles[i].vertex[k]][flipped[i]];

@@ -3,9 +3,9 @@
 #ifndef SP_MESH_GRAPH_H
 #define SP_MESH_GRAPH_H
 
+#include "tools/common/intern.h"
 #include "tools/common/model.h"
 #include "tools/common/source.h"
-#include "tools/scenec/mesh/strings.h"
 
 typedef struct sp_graph_node {
     const sp_source_node *source; /* its `parent` is not this graph's */
@@ -35,7 +35,7 @@ sp_result sp_graph_build(sp_build *build, const sp_source *source, sp_graph *gra
 
 /* Adds the nodes, their properties and name index, the lights and the cameras. */
 void sp_graph_store(sp_build *build, const sp_source *source, const sp_graph *graph,
-                    sp_strings *strings, sp_model *model);
+                    sp_interned *strings, sp_model *model);
 
 static inline sp_transform sp_matrix_round(const sp_matrix *matrix)
 {

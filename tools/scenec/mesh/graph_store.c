@@ -2,8 +2,7 @@
 #include "tools/scenec/mesh/graph.h"
 
 #include "runtime/core/vec.h"
-
-#include <stdlib.h>
+#include "tools/common/named.h"
 
 static bool is_identity(const sp_matrix *matrix)
 {
@@ -37,7 +36,7 @@ static uint16_t flags_of(const sp_graph_node *node)
                       (rules->billboard == SP_BILLBOARD_AXIS ? SP_DISK_NODE_BILLBOARD_AXIS : 0));
 }
 
-static sp_disk_node *store_nodes(sp_build *build, const sp_graph *graph, sp_strings *strings,
+static sp_disk_node *store_nodes(sp_build *build, const sp_graph *graph, sp_interned *strings,
                                  sp_model *model)
 {
     sp_disk_node *records = SP_NEW(&build->arena, sp_disk_node, graph->node_count);
@@ -45,7 +44,7 @@ static sp_disk_node *store_nodes(sp_build *build, const sp_graph *graph, sp_stri
     for (uint32_t i = 0; i < graph->node_count; i++) {
         const sp_graph_node *node = &graph->nodes[i];
         records[i] = (sp_disk_node){
-            .name = sp_strings_add(strings, node->source->name),
+            .name = sp_intern_text(strings, node->source->name),
             .parent = node->parent,
             .end = node->end,
             .kind = kind_of(node),
@@ -61,8 +60,8 @@ static sp_disk_node *store_nodes(sp_build *build, const sp_graph *graph, sp_stri
             sp_disk_property *to = SP_PUSH(&build->arena, properties);
             to->number = from->number;
             to->type = from->type;
-            to->name = sp_strings_add(strings, from->name);
-            to->text = sp_strings_add(strings, from->text);
+            to->name = sp_intern_text(strings, from->name);
+            to->text = sp_intern_text(strings, from->text);
         }
     }
     SP_PUT(build, model, NODES, records, graph->node_count);
@@ -70,30 +69,17 @@ static sp_disk_node *store_nodes(sp_build *build, const sp_graph *graph, sp_stri
     return records;
 }
 
-typedef struct named_node {
-    const char *name;
-    uint32_t node;
-} named_node;
-
-static int compare_named(const void *left, const void *right)
-{
-    const named_node *a = left;
-    const named_node *b = right;
-    int sign = strcmp(a->name, b->name);
-    return sign != 0 ? sign : SP_COMPARE(a->node, b->node);
-}
-
 static void store_name_index(sp_build *build, const sp_graph *graph, sp_model *model)
 {
-    named_node *named = SP_NEW(&build->scratch, named_node, graph->node_count);
+    sp_named *named = SP_NEW(&build->scratch, sp_named, graph->node_count);
     for (uint32_t i = 0; i < graph->node_count; i++) {
         const char *name = graph->nodes[i].source->name;
-        named[i] = (named_node){name ? name : "", i};
+        named[i] = (sp_named){name ? name : "", i};
     }
-    qsort(named, graph->node_count, sizeof *named, compare_named);
+    sp_named_sort(named, graph->node_count);
     uint32_t *order = SP_NEW(&build->arena, uint32_t, graph->node_count);
     for (uint32_t i = 0; i < graph->node_count; i++)
-        order[i] = named[i].node;
+        order[i] = named[i].index;
     SP_PUT(build, model, NODES_BY_NAME, order, graph->node_count);
 }
 
@@ -140,7 +126,7 @@ static void place_frame(const sp_matrix *world, float forward[3], float side[3])
 }
 
 static void store_lights(sp_build *build, const sp_source *source, const sp_graph *graph,
-                         sp_disk_node *records, sp_strings *strings, sp_model *model)
+                         sp_disk_node *records, sp_interned *strings, sp_model *model)
 {
     SP_LIST(sp_disk_light) lights = {0};
     for (size_t i = 0; i < source->lights.count; i++) {
@@ -148,7 +134,7 @@ static void store_lights(sp_build *build, const sp_source *source, const sp_grap
         sp_matrix world;
         if (!attach(graph, records, SP_DISK_NODE_LIGHT, &light.node, &world))
             continue;
-        light.name = sp_strings_add(strings, source->lights.items[i].name);
+        light.name = sp_intern_text(strings, source->lights.items[i].name);
         place_point(&world, source->lights.items[i].position, light.position);
         place_frame(&world, light.direction, light.right);
         if (light.node != SP_NONE && graph->nodes[light.node].movable)
@@ -159,7 +145,7 @@ static void store_lights(sp_build *build, const sp_source *source, const sp_grap
 }
 
 static void store_cameras(sp_build *build, const sp_source *source, const sp_graph *graph,
-                          sp_disk_node *records, sp_strings *strings, sp_model *model)
+                          sp_disk_node *records, sp_interned *strings, sp_model *model)
 {
     SP_LIST(sp_disk_camera) cameras = {0};
     for (size_t i = 0; i < source->cameras.count; i++) {
@@ -168,7 +154,7 @@ static void store_cameras(sp_build *build, const sp_source *source, const sp_gra
         sp_matrix world;
         if (!attach(graph, records, SP_DISK_NODE_CAMERA, &camera.node, &world))
             continue;
-        camera.name = sp_strings_add(strings, source->cameras.items[i].name);
+        camera.name = sp_intern_text(strings, source->cameras.items[i].name);
         place_point(&world, position, camera.position);
         place_frame(&world, camera.direction, camera.up);
         *SP_PUSH(&build->arena, cameras) = camera;
@@ -177,7 +163,7 @@ static void store_cameras(sp_build *build, const sp_source *source, const sp_gra
 }
 
 void sp_graph_store(sp_build *build, const sp_source *source, const sp_graph *graph,
-                    sp_strings *strings, sp_model *model)
+                    sp_interned *strings, sp_model *model)
 {
     sp_disk_node *records = store_nodes(build, graph, strings, model);
     store_name_index(build, graph, model);

@@ -2,9 +2,8 @@
 #include "tools/scenec/mesh/piece.h"
 
 #include "runtime/core/vec.h"
+#include "tools/common/distinct.h"
 #include "tools/scenec/mesh/graph.h"
-
-#include <meshoptimizer.h>
 
 /* A node's transform, in the forms that each attribute needs. */
 typedef struct placement {
@@ -103,20 +102,18 @@ static void append_part(const sp_piece_context *context, const sp_piece_plan *pl
     }
 }
 
-/* In place: with no indices given, new numbers rise in step with old ones and never pass them. */
+/* In place, since no vertex's new number is above its old one. */
 static void weld(sp_arena *scratch, sp_draft_mesh *piece)
 {
-    uint32_t count = piece->vertex_count;
-    uint32_t *remap = SP_NEW(scratch, uint32_t, count);
-    piece->vertex_count = (uint32_t)meshopt_generateVertexRemap(remap, NULL, count, piece->vertices,
-                                                                count, sizeof *piece->vertices);
-    if (piece->vertex_count == count)
-        return;
-    for (uint32_t i = 0; i < count; i++)
-        piece->vertices[remap[i]] = piece->vertices[i];
+    sp_arena_mark mark = sp_arena_save(scratch);
+    sp_distinct welded = SP_DISTINCT(scratch, piece->vertices, piece->vertex_count);
+    piece->vertex_count = welded.count;
+    for (uint32_t i = 0; i < welded.count; i++)
+        piece->vertices[i] = piece->vertices[welded.firsts[i]];
     for (uint32_t i = 0; i < piece->triangle_count; i++)
         for (int k = 0; k < 3; k++)
-            piece->triangles[i].vertex[k] = remap[piece->triangles[i].vertex[k]];
+            piece->triangles[i].vertex[k] = welded.numbers[piece->triangles[i].vertex[k]];
+    sp_arena_rewind(scratch, mark);
 }
 
 sp_draft_mesh sp_piece_build(sp_arena *scratch, const sp_piece_context *context,
@@ -128,18 +125,14 @@ sp_draft_mesh sp_piece_build(sp_arena *scratch, const sp_piece_context *context,
         vertex_count += context->source->meshes.items[plan->parts[i].mesh].vertex_count;
         triangle_count += context->source->meshes.items[plan->parts[i].mesh].triangle_count;
     }
-    /* meshoptimizer takes unindexed vertices in threes; the spare ones are never used. */
     sp_draft_mesh piece = {
-        .vertices = SP_NEW(scratch, sp_draft_vertex, vertex_count + 2),
+        .vertices = SP_NEW(scratch, sp_draft_vertex, vertex_count),
         .triangles = SP_NEW(scratch, sp_draft_triangle, triangle_count),
     };
     for (uint32_t i = 0; i < plan->part_count; i++)
         append_part(context, plan, plan->parts[i], &piece);
     if (piece.triangle_count == 0)
         return (sp_draft_mesh){0};
-    for (; piece.vertex_count % 3 != 0; piece.vertex_count++)
-        piece.vertices[piece.vertex_count] = piece.vertices[0];
-
     weld(scratch, &piece);
     sp_piece_make_normals(scratch, context->smooth_cosine, &piece);
     sp_piece_make_tangents(scratch, context, &piece);

@@ -6,31 +6,26 @@
 #include "tools/scenec/spatial/convex.h"
 
 #include "runtime/core/sort.h"
+#include "tools/common/named.h"
+#include "tools/common/text.h"
 #include "tools/scenec/spatial/hull.h"
-#include "tools/scenec/spatial/surface.h"
-
-#include <stdlib.h>
+#include "tools/scenec/spatial/shell.h"
 
 #define PREFIX_LENGTH 4 /* of "UCX_" */
-
-typedef struct named_node {
-    const char *name;
-    uint32_t node;
-} named_node;
 
 typedef struct replacer {
     sp_build *build;
     sp_source *source;
     sp_matrix *worlds;
     bool *movable;
-    bool *replaced;    /* for each node: a stand-in collides for it */
-    named_node *names; /* sorted */
-    uint32_t *hulls;   /* for each of the artist's meshes, the mesh of its hulls plus 1 */
+    bool *replaced;  /* for each node: a stand-in collides for it */
+    sp_named *names; /* sorted */
+    uint32_t *hulls; /* for each of the artist's meshes, the mesh of its hulls plus 1 */
 } replacer;
 
 /* ---- Hulls ---- */
 
-static sp_surface weld_parts(sp_arena *arena, const sp_source *source, const sp_source_node *node)
+static sp_shell weld_parts(sp_arena *arena, const sp_source *source, const sp_source_node *node)
 {
     size_t vertex_count = 0;
     size_t triangle_count = 0;
@@ -38,32 +33,32 @@ static sp_surface weld_parts(sp_arena *arena, const sp_source *source, const sp_
         vertex_count += source->meshes.items[node->parts[i].mesh].vertex_count;
         triangle_count += source->meshes.items[node->parts[i].mesh].triangle_count;
     }
-    sp_surface surface = sp_surface_make(arena, vertex_count, triangle_count);
+    sp_shell shell = sp_shell_make(arena, vertex_count, triangle_count);
     for (uint32_t i = 0; i < node->part_count; i++) {
         const sp_source_mesh *mesh = &source->meshes.items[node->parts[i].mesh];
         for (size_t t = 0; t < mesh->triangle_count; t++) {
             sp_vec3 corners[3];
             for (size_t k = 0; k < 3; k++)
                 corners[k] = sp_v3_load(mesh->positions + 3 * (size_t)mesh->indices[3 * t + k]);
-            sp_surface_add_triangle(&surface, corners);
+            sp_shell_add_triangle(&shell, corners);
         }
     }
-    return surface;
+    return shell;
 }
 
-/* Replaces the surface's triangles with its pieces' hulls. A flat piece keeps its own. */
-static sp_source_mesh wrap_pieces(sp_build *build, const sp_surface *surface, const char *name)
+/* Replaces the shell's triangles with its pieces' hulls. A flat piece keeps its own. */
+static sp_source_mesh wrap_pieces(sp_build *build, const sp_shell *shell, const char *name)
 {
     sp_arena *scratch = &build->scratch;
-    uint32_t count = surface->point_count;
-    uint32_t *pieces = sp_surface_pieces(surface, scratch);
+    uint32_t count = shell->point_count;
+    uint32_t *pieces = sp_shell_pieces(shell, scratch);
     sp_sort_pair *order = SP_NEW(scratch, sp_sort_pair, 2 * (size_t)count);
     for (uint32_t i = 0; i < count; i++)
         order[i] = (sp_sort_pair){pieces[i], i};
     sp_sort_pairs(order, order + count, count);
     sp_vec3 *points = SP_NEW(scratch, sp_vec3, count);
     for (uint32_t i = 0; i < count; i++)
-        points[i] = surface->points[order[i].value];
+        points[i] = shell->points[order[i].value];
 
     SP_LIST(uint32_t) indices = {0};
     bool *is_flat = SP_NEW(scratch, bool, count);
@@ -79,9 +74,9 @@ static sp_source_mesh wrap_pieces(sp_build *build, const sp_surface *surface, co
         sp_arena_rewind(scratch, mark);
     }
     size_t hull_index_count = indices.count;
-    for (size_t i = 0; i < 3 * (size_t)surface->triangle_count; i++)
-        if (is_flat[pieces[surface->corners[i]]])
-            *SP_PUSH(&build->arena, indices) = surface->corners[i];
+    for (size_t i = 0; i < 3 * (size_t)shell->triangle_count; i++)
+        if (is_flat[pieces[shell->corners[i]]])
+            *SP_PUSH(&build->arena, indices) = shell->corners[i];
     if (indices.count > hull_index_count)
         sp_warn(build, "flat-stand-in",
                 "a piece of '%s' is flat, so it collides as a sheet; give it some thickness", name);
@@ -90,7 +85,7 @@ static sp_source_mesh wrap_pieces(sp_build *build, const sp_surface *surface, co
         .vertex_count = count,
         .triangle_count = (uint32_t)(indices.count / 3),
         .indices = indices.items,
-        .positions = sp_arena_copy(&build->arena, surface->points, count, sizeof(sp_vec3))};
+        .positions = sp_arena_copy(&build->arena, shell->points, count, sizeof(sp_vec3))};
 }
 
 /* Leaves the node one part, which is its hulls. Nodes that shared a mesh share its hulls. */
@@ -100,8 +95,8 @@ static void wrap_node(replacer *r, sp_source_node *node)
     uint32_t known = node->part_count == 1 ? r->hulls[original] : 0;
     if (!known) {
         sp_arena_mark mark = sp_arena_save(&r->build->scratch);
-        sp_surface surface = weld_parts(&r->build->scratch, r->source, node);
-        sp_source_mesh mesh = wrap_pieces(r->build, &surface, node->name);
+        sp_shell shell = weld_parts(&r->build->scratch, r->source, node);
+        sp_source_mesh mesh = wrap_pieces(r->build, &shell, node->name);
         sp_arena_rewind(&r->build->scratch, mark);
         mesh.material = r->source->meshes.items[original].material;
         *SP_PUSH(&r->build->arena, r->source->meshes) = mesh;
@@ -157,38 +152,15 @@ static void attach_to_target(replacer *r, uint32_t stand_in, uint32_t target)
 
 /* ---- Targets ---- */
 
-static int compare_names(const void *a, const void *b)
-{
-    const named_node *first = a;
-    const named_node *second = b;
-    int order = strcmp(first->name, second->name);
-    return order ? order : (first->node > second->node) - (first->node < second->node);
-}
-
-/* Where `name` would go among the sorted names, if it were that of node `node`. */
-static size_t name_position(const replacer *r, const char *name, uint32_t node)
-{
-    named_node wanted = {name, node};
-    size_t low = 0;
-    for (size_t high = r->source->nodes.count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (compare_names(&r->names[middle], &wanted) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 /* The node called `name`. Of several, as when a file is placed twice, it is the stand-in's parent
  * or sibling, or else the one that comes last before it. */
 static uint32_t find_named(const replacer *r, const char *name, uint32_t stand_in)
 {
     const sp_source_node *nodes = r->source->nodes.items;
-    size_t after = name_position(r, name, stand_in);
+    size_t after = sp_named_rank(r->names, r->source->nodes.count, (sp_named){name, stand_in});
     uint32_t found = SP_NONE;
     for (size_t i = after ? after - 1 : 0; i <= after && i < r->source->nodes.count; i++) {
-        uint32_t node = r->names[i].node;
+        uint32_t node = r->names[i].index;
         if (strcmp(r->names[i].name, name) != 0)
             continue;
         if (node == nodes[stand_in].parent || nodes[node].parent == nodes[stand_in].parent)
@@ -220,12 +192,6 @@ static uint32_t find_target(const replacer *r, uint32_t stand_in)
         found = find_named(r, tried, stand_in);
     }
     return found;
-}
-
-static bool has_stand_in_prefix(const char *name)
-{
-    return (name[0] | 32) == 'u' && (name[1] | 32) == 'c' && (name[2] | 32) == 'x' &&
-           name[3] == '_';
 }
 
 static bool is_under(const sp_source *source, uint32_t node, uint32_t ancestor)
@@ -277,7 +243,7 @@ static void index_nodes(replacer *r)
     r->worlds = SP_NEW(scratch, sp_matrix, count);
     r->movable = SP_NEW(scratch, bool, count);
     r->replaced = SP_NEW(scratch, bool, count);
-    r->names = SP_NEW(scratch, named_node, count);
+    r->names = SP_NEW(scratch, sp_named, count);
     r->hulls = SP_NEW(scratch, uint32_t, r->source->meshes.count);
     for (uint32_t i = 0; i < count; i++) {
         const sp_source_node *node = &r->source->nodes.items[i];
@@ -286,9 +252,9 @@ static void index_nodes(replacer *r)
             is_root ? node->local : sp_matrix_multiply(&r->worlds[node->parent], &node->local);
         r->movable[i] = node->rules.dynamic || node->rules.door || node->rules.is_switch ||
                         (!is_root && r->movable[node->parent]);
-        r->names[i] = (named_node){node->name, i};
+        r->names[i] = (sp_named){node->name, i};
     }
-    qsort(r->names, count, sizeof *r->names, compare_names);
+    sp_named_sort(r->names, count);
 }
 
 static bool is_stand_in(const sp_source_node *node)
@@ -316,7 +282,7 @@ sp_result sp_convex_replace(sp_build *build, sp_source *source)
     }
     for (uint32_t i = 0; r.names && i < source->nodes.count; i++)
         if (is_stand_in(&source->nodes.items[i]) &&
-            has_stand_in_prefix(source->nodes.items[i].name))
+            sp_text_starts_with(source->nodes.items[i].name, "UCX_"))
             replace_target(&r, i);
     if (r.names)
         stop_replaced_colliding(&r);

@@ -8,7 +8,7 @@
 #include "runtime/core/solid.h"
 #include "tools/common/jobs.h"
 #include "tools/scenec/spatial/bsp.h"
-#include "tools/scenec/spatial/surface.h"
+#include "tools/scenec/spatial/shell.h"
 #include "tools/scenec/spatial/volumes.h"
 
 /* A solid tries for a tree if it has this many nodes to spend on each triangle. */
@@ -94,38 +94,38 @@ static void describe_object(void *context, size_t index, sp_worker *worker)
     if (point_limit > job->vertex_limit)
         point_limit = job->vertex_limit;
 
-    /* The surface gets every point but only the colliding triangles, which move to the front. */
-    sp_surface surface = sp_surface_make(&worker->scratch, point_limit, object->triangle_count);
+    /* The shell gets every point but only the colliding triangles, which move to the front. */
+    sp_shell shell = sp_shell_make(&worker->scratch, point_limit, object->triangle_count);
     for (uint32_t i = 0; i < object->triangle_count; i++) {
         const sp_disk_traits *traits = sp_pack_triangle_traits(b->pack, triangles[i]);
         sp_vec3 corners[3] = {{0, 0, 0}};
         sp_pack_triangle_corners(b->pack, triangles[i], corners);
         if (traits->flags & SP_DISK_TRAIT_COLLIDE) {
             object->layers |= traits->layers;
-            triangles[surface.triangle_count] = triangles[i];
-            sp_surface_add_triangle(&surface, corners);
+            triangles[shell.triangle_count] = triangles[i];
+            sp_shell_add_triangle(&shell, corners);
         } else {
             for (int k = 0; k < 3; k++)
-                sp_surface_add_point(&surface, corners[k]);
+                sp_shell_add_point(&shell, corners[k]);
         }
     }
-    sp_vec3 *hull = sp_volumes_fit(&worker->scratch, surface.points, surface.point_count, object);
+    sp_vec3 *hull = sp_volumes_fit(&worker->scratch, shell.points, shell.point_count, object);
     SP_LIST(sp_vec3) points = {0};
     memcpy(SP_EXTEND(&worker->scratch, points, object->hull_point_count), hull,
            object->hull_point_count * sizeof *hull);
 
-    if (sp_surface_is_solid(&surface, &worker->scratch)) {
-        uint32_t *pieces = sp_surface_pieces(&surface, &worker->scratch);
-        bool *seeded = SP_NEW(&worker->scratch, bool, surface.point_count);
-        for (size_t i = 0; i < surface.triangle_count; i++) {
-            uint32_t piece = pieces[surface.corners[3 * i]];
+    if (sp_shell_is_solid(&shell, &worker->scratch)) {
+        uint32_t *pieces = sp_shell_pieces(&shell, &worker->scratch);
+        bool *seeded = SP_NEW(&worker->scratch, bool, shell.point_count);
+        for (size_t i = 0; i < shell.triangle_count; i++) {
+            uint32_t piece = pieces[shell.corners[3 * i]];
             if (!seeded[piece])
-                *SP_PUSH(&worker->scratch, points) = surface.points[piece];
+                *SP_PUSH(&worker->scratch, points) = shell.points[piece];
             seeded[piece] = true;
         }
         object->seed_count = (uint32_t)points.count - object->hull_point_count;
         if (object->triangle_count <= b->tree_triangle_limit)
-            build_solid_tree(b, job, triangles, surface.triangle_count, worker);
+            build_solid_tree(b, job, triangles, shell.triangle_count, worker);
     }
     job->points = sp_arena_copy(&worker->results, points.items, points.count, sizeof(sp_vec3));
 }

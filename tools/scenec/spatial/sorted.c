@@ -4,7 +4,7 @@
  * vertex, blended from its triangle's three, so the copy looks just like the original. */
 #include "tools/scenec/spatial/sorted.h"
 
-#include "runtime/core/triangle.h"
+#include "tools/common/corners.h"
 #include "tools/common/jobs.h"
 #include "tools/scenec/spatial/bsp.h"
 
@@ -45,8 +45,7 @@ static uint32_t add_vertex(builder *b, uint32_t triangle, sp_vec3 position)
         }
         return b->copies[vertex[i]] - 1;
     }
-    sp_triangle_closest(corners, position, made.weight + 1);
-    made.weight[0] = 1 - made.weight[1] - made.weight[2];
+    sp_nearest_weights(corners, position, made.weight);
     *SP_PUSH(b->scratch, b->blends) = made;
     return (uint32_t)b->blends.count - 1;
 }
@@ -126,16 +125,11 @@ static sp_disk_color blend_color(const sp_disk_color *from, const blend *mix)
     return made;
 }
 
-/* Texels that belong to single vertices cannot be blended, so the nearest corner's is taken. */
 static sp_disk_light_vertex blend_light(const sp_disk_light_vertex *from, const blend *mix)
 {
-    sp_disk_light_vertex made = from[mix->vertex[sp_v3_largest_axis(sp_v3_load(mix->weight))]];
-    for (int k = 0; k < 2 && made.mode == SP_DISK_LIT_BY_TEXEL; k++) {
-        made.texel[k] = 0;
-        for (int i = 0; i < 3; i++)
-            made.texel[k] += from[mix->vertex[i]].texel[k] * mix->weight[i];
-    }
-    return made;
+    const sp_disk_light_vertex corners[3] = {from[mix->vertex[0]], from[mix->vertex[1]],
+                                             from[mix->vertex[2]]};
+    return sp_light_vertex_blend(corners, mix->weight);
 }
 
 static sp_disk_position blend_position(const sp_disk_position *from, const blend *mix)

@@ -1,32 +1,33 @@
 /* Distances to a set of triangles, for measuring levels and for lighting an artist's. Queries are
  * quickest when each is near the one before. */
-#ifndef SP_LODGEN_SURFACE_H
-#define SP_LODGEN_SURFACE_H
+#ifndef SP_LODGEN_PROXIMITY_H
+#define SP_LODGEN_PROXIMITY_H
 
 #include "runtime/core/vec.h"
 #include "tools/common/arena.h"
 
-typedef struct sp_surface_triangle {
+typedef struct sp_proximity_triangle {
     sp_vec3 corners[3];
-} sp_surface_triangle;
+} sp_proximity_triangle;
 
-typedef struct sp_surface {
-    const sp_surface_triangle *triangles;
+typedef struct sp_proximity {
+    const sp_proximity_triangle *triangles;
     uint32_t count;
     uint32_t width; /* of the tree, as box_tree.h has it */
     sp_box *tree;
     uint32_t *leaves;   /* the triangle in each */
     uint32_t last_leaf; /* where the last query ended */
-} sp_surface;
+} sp_proximity;
 
 /* The triangles are not copied. */
-sp_surface sp_surface_new(const sp_surface_triangle *triangles, uint32_t count, sp_arena *arena);
+sp_proximity sp_proximity_new(const sp_proximity_triangle *triangles, uint32_t count,
+                              sp_arena *arena);
 
 /* The larger of `least` and the distance from `point`; `least` if there are no triangles. */
-float sp_surface_reach(sp_surface *surface, sp_vec3 point, float least);
+float sp_proximity_reach(sp_proximity *surface, sp_vec3 point, float least);
 
 /* The nearest triangle that faces roughly as the unit vector `front` does, or failing that the
  * nearest. There must be one. */
-uint32_t sp_surface_nearest(sp_surface *surface, sp_vec3 point, sp_vec3 front);
+uint32_t sp_proximity_nearest(sp_proximity *surface, sp_vec3 point, sp_vec3 front);
 
 #endif

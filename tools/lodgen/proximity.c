@@ -1,19 +1,20 @@
 /* A box tree over triangles, searched outward from the leaf that the last query found. */
-#include "tools/lodgen/surface.h"
+#include "tools/lodgen/proximity.h"
 
 #include "runtime/core/box_tree.h"
 #include "runtime/core/triangle.h"
 
 #define LEAST_FACING_COSINE 0.5f
 
-sp_surface sp_surface_new(const sp_surface_triangle *triangles, uint32_t count, sp_arena *arena)
+sp_proximity sp_proximity_new(const sp_proximity_triangle *triangles, uint32_t count,
+                              sp_arena *arena)
 {
     uint32_t width = sp_box_tree_width(count);
-    sp_surface surface = {.triangles = triangles,
-                          .count = count,
-                          .width = width,
-                          .tree = SP_NEW(arena, sp_box, 2 * (size_t)width),
-                          .leaves = SP_NEW(arena, uint32_t, count)};
+    sp_proximity surface = {.triangles = triangles,
+                            .count = count,
+                            .width = width,
+                            .tree = SP_NEW(arena, sp_box, 2 * (size_t)width),
+                            .leaves = SP_NEW(arena, uint32_t, count)};
     /* The inner nodes have room for the boxes until they are in order. */
     for (uint32_t i = 0; i < count; i++)
         surface.tree[i] = sp_triangle_box(triangles[i].corners);
@@ -56,7 +57,7 @@ static bool lies_over(const sp_vec3 corners[3], sp_vec3 point, float distance)
 }
 
 /* True if the search is over. */
-static bool try_leaf(const sp_surface *surface, search *query, uint32_t leaf)
+static bool try_leaf(const sp_proximity *surface, search *query, uint32_t leaf)
 {
     const sp_vec3 *corners = surface->triangles[surface->leaves[leaf]].corners;
     if (query->rough) {
@@ -74,7 +75,7 @@ static bool try_leaf(const sp_surface *surface, search *query, uint32_t leaf)
     return distance <= query->enough;
 }
 
-static bool search_subtree(const sp_surface *surface, search *query, uint32_t root)
+static bool search_subtree(const sp_proximity *surface, search *query, uint32_t root)
 {
     uint32_t end = sp_box_tree_skip(root);
     uint32_t node = root;
@@ -94,7 +95,7 @@ static bool search_subtree(const sp_surface *surface, search *query, uint32_t ro
     return false;
 }
 
-static bool run(sp_surface *surface, search *query)
+static bool run(sp_proximity *surface, search *query)
 {
     query->leaf = SP_NONE;
     uint32_t node = surface->width + surface->last_leaf;
@@ -108,7 +109,7 @@ static bool run(sp_surface *surface, search *query)
 }
 
 /* Most points are within `least`, and asking only that prunes far more of the tree. */
-float sp_surface_reach(sp_surface *surface, sp_vec3 point, float least)
+float sp_proximity_reach(sp_proximity *surface, sp_vec3 point, float least)
 {
     search query = {.point = point, .best = least * least, .enough = least * least, .rough = true};
     if (run(surface, &query))
@@ -120,7 +121,7 @@ float sp_surface_reach(sp_surface *surface, sp_vec3 point, float least)
     return run(surface, &query) ? sp_max(sqrtf(query.best), least) : least;
 }
 
-uint32_t sp_surface_nearest(sp_surface *surface, sp_vec3 point, sp_vec3 front)
+uint32_t sp_proximity_nearest(sp_proximity *surface, sp_vec3 point, sp_vec3 front)
 {
     search query = {.point = point, .front = &front, .best = INFINITY};
     if (!run(surface, &query)) {
