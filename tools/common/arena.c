@@ -39,9 +39,6 @@ static char *align_up(char *address, size_t alignment)
 
 static char *new_block(sp_arena *arena, size_t size, size_t alignment)
 {
-    sp_memory_policy *policy = arena->policy;
-    if (policy && policy->blocks_until_failure > 0 && --policy->blocks_until_failure == 0)
-        sp_arena_run_out(arena, size);
     struct sp_arena_block *block = calloc(1, alignment + size);
     if (!block)
         sp_arena_run_out(arena, size);

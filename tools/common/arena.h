@@ -8,6 +8,7 @@
 
 #include <stdarg.h>
 #include <stdatomic.h>
+#include <stdatomic.h>
 #include <stddef.h>
 
 #define SP_PRINTF(format_at, arguments_at) __attribute__((format(printf, format_at, arguments_at)))
@@ -18,7 +19,6 @@
 typedef struct sp_memory_policy {
     void (*exhausted)(void *context, size_t size); /* must not return */
     void *context;
-    atomic_long blocks_until_failure; /* above 0, counts down to a simulated failure */
 } sp_memory_policy;
 
 /* Zero is a valid, empty arena, which aborts when memory runs out. */

@@ -6,6 +6,7 @@
 #include "scenepack.h"
 #include "tools/common/command_help.h"
 #include "tools/common/encoding.h"
+#include "tools/common/library_memory.h"
 
 #include <assert.h>
 #include <math.h>
@@ -400,6 +401,7 @@ int sp_command_main(const sp_program *program, int argc, char **argv)
     command.progress.last_drawn = command.started;
     command.memory.exhausted = exit_for_lack_of_memory;
     command.memory.context = &command;
+    sp_library_memory_guard(&command.memory);
     command.build = sp_command_new_build(&command, program->name);
     command.build.thread_count = sp_os_processor_count();
     sp_os_handle_signals();

@@ -1,6 +1,9 @@
 /* Images through stb: PNG, JPEG, TGA, BMP, PSD, GIF, HDR and PNM in, PNG out. */
 #include "tools/common/image.h"
 
+#include "tools/common/library_memory.h"
+
+#include <errno.h>
 #include <limits.h>
 #include <math.h>
 #include <stb/stb_image.h>
@@ -31,10 +34,13 @@ static const char *decode(sp_arena *arena, sp_bytes file, sp_image *image, int *
         return reason;
     int columns = 0;
     int rows = 0;
+    errno = 0;
     uint8_t *pixels =
         stbi_load_from_memory(file.data, (int)file.size, &columns, &rows, channel_count, 4);
-    if (!pixels)
+    if (!pixels) {
+        sp_library_memory_check((size_t)image->width * image->height * 4);
         return "it is damaged or cut short";
+    }
     image->width = (uint32_t)columns;
     image->height = (uint32_t)rows;
     image->pixels = sp_arena_copy(arena, pixels, (size_t)image->width * image->height, 4);

@@ -1,6 +1,7 @@
 /* Reads one input in a child process, and appends its scene to the source. */
 #include "tools/scenec/import/import.h"
 
+#include "tools/common/library_memory.h"
 #include "tools/common/os.h"
 #include "tools/scenec/import/importer.h"
 #include "tools/scenec/import/reply.h"
@@ -32,6 +33,7 @@ static int run_child(void *context, FILE *stream)
         return CHILD_OUT_OF_MEMORY;
     const sp_input_settings *input = asked->input;
     sp_memory_policy policy = {.exhausted = give_up, .context = asked};
+    sp_library_memory_guard(&policy);
     sp_build build = {.arena.policy = &policy, .scratch.policy = &policy, .file = input->path};
     sp_importer importer = {.build = &build, .path = input->path, .settings = asked->settings};
     for (int axis = 0; axis < 3; axis++)

@@ -4,8 +4,10 @@
 
 #include "tools/common/image.h"
 #include "tools/common/jobs.h"
+#include "tools/common/library_memory.h"
 #include "tools/scenec/light/encode.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <stb/stb_image.h>
 
@@ -71,9 +73,12 @@ static const char *decode_hdr(sp_arena *arena, sp_bytes file, picture *image)
         return problem;
     int width = 0;
     int height = 0;
+    errno = 0;
     float *values = stbi_loadf_from_memory(file.data, (int)file.size, &width, &height, NULL, 3);
-    if (!values)
+    if (!values) {
+        sp_library_memory_check(sizeof(sp_vec3) * image->width * image->height);
         return "the Radiance file is damaged";
+    }
     image->pixels = sp_arena_copy(arena, values, (size_t)width * (size_t)height, sizeof(sp_vec3));
     stbi_image_free(values);
     return NULL;

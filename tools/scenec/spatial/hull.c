@@ -43,7 +43,10 @@ bool sp_hull_build(sp_arena *arena, const sp_vec3 *points, uint32_t count, sp_hu
     qhT *qh = SP_NEW(arena, qhT, 1);
     qh_zero(qh, messages);
     char command[] = "qhull Qt Pp"; /* triangulated, and quiet about precision */
-    bool built = !qh_new_qhull(qh, 3, (int)count, coordinates, False, command, NULL, messages);
+    int status = qh_new_qhull(qh, 3, (int)count, coordinates, False, command, NULL, messages);
+    if (status == qh_ERRmem)
+        sp_arena_run_out(arena, count * sizeof(facetT));
+    bool built = status == qh_ERRnone;
     if (built)
         read_hull(qh, arena, hull);
 

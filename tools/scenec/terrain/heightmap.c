@@ -1,8 +1,10 @@
 /* Images are stb's to decode; .raw and .r16 are bare samples, whose shape the settings give. */
 #include "tools/scenec/terrain/heightmap.h"
 
+#include "tools/common/library_memory.h"
 #include "tools/common/text.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <math.h>
 #include <stb/stb_image.h>
@@ -63,12 +65,15 @@ static sp_result read_image(sp_build *build, sp_bytes file, const uint32_t state
                        "it is not an image that can be read; save it as an 8- or 16-bit PNG, a "
                        ".raw or an .r16");
     SP_TRY(check_shape(build, (uint64_t)llabs(columns), (uint64_t)llabs(rows)));
+    errno = 0;
     uint16_t *values =
         stbi_load_16_from_memory(file.data, (int)file.size, &columns, &rows, NULL, 1);
-    if (!values)
+    if (!values) {
+        sp_library_memory_check(sizeof *values * (size_t)llabs(columns) * (size_t)llabs(rows));
         return sp_fail(build, SP_BAD_INPUT, "bad-heightmap",
                        "it is damaged, cut short or too large to decode; save it again, as an .r16 "
                        "if it is huge");
+    }
     *map = (sp_heightmap){
         sp_arena_copy(&build->arena, values, (size_t)columns * (size_t)rows, sizeof *values),
         (uint32_t)columns, (uint32_t)rows};
