@@ -4,6 +4,13 @@
 
 #include <string.h>
 
+/* Newer glibc has already asked the processor; the compiler's own way adds 5 KB to a program. */
+#if defined(__x86_64__) && defined(__GLIBC__)
+#if __GLIBC_PREREQ(2, 34)
+#include <sys/platform/x86.h>
+#endif
+#endif
+
 #if defined(__BYTE_ORDER__) && __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
 #error "packs are used in place, which takes a little-endian processor"
 #endif
@@ -67,7 +74,9 @@ const char *sp_section_name(uint32_t kind)
 
 static uint32_t processor_features(void)
 {
-#if defined(__x86_64__) && defined(__GNUC__)
+#if defined(__x86_64__) && defined(CPU_FEATURE_ACTIVE)
+    return SP_FEATURE_SIMD4 | (CPU_FEATURE_ACTIVE(AVX2) ? SP_FEATURE_AVX2 : 0);
+#elif defined(__x86_64__) && defined(__GNUC__)
     __builtin_cpu_init(); /* we may be called before the constructors have run */
     return SP_FEATURE_SIMD4 | (__builtin_cpu_supports("avx2") ? SP_FEATURE_AVX2 : 0);
 #elif defined(_M_X64) || defined(__SSE2__) || defined(__aarch64__)

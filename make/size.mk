@@ -1,0 +1,12 @@
+# The core is kept under 200 KB. Code that runs once, or spends its time in other files, is built
+# for size; the loops that queries spend their time in are not.
+
+COLD_CORE := $(addprefix runtime/core/,access_% verify% pack.c map.c billboard.c character.c \
+                                       lod_budget.c lod_levels.c view.c)
+SMALL     := $(if $(filter -O2 -O3,$(CFLAGS)),-Os)
+
+$(call objects,$(filter $(COLD_CORE),$(call sources,runtime/core))): SIZE_FLAGS := $(SMALL)
+$(CORE_OBJECTS): COMPILE += -falign-functions=1 $(SIZE_FLAGS)
+
+# The library calls its own functions directly, and its segments are not padded to whole pages.
+$(BUILD)/lib/libscenepack.so.$(ABI): private LINK += -Wl,-Bsymbolic-functions,-z,noseparate-code
