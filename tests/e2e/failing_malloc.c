@@ -1,0 +1,56 @@
+/* A library for LD_PRELOAD that fails one allocation of a single-threaded program, whoever makes
+ * it.
+ *
+ * FAIL_ALLOCATION=n fails the nth. With 0, each one's caller is printed instead. A forked child is
+ * left alone. */
+#include <errno.h>
+#include <pthread.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define EXPORT __attribute__((visibility("default")))
+
+void *__libc_malloc(size_t size);
+void *__libc_calloc(size_t count, size_t size);
+void *__libc_realloc(void *old, size_t size);
+
+static long made, doomed = -1;
+
+static void stand_down(void)
+{
+    doomed = -1;
+}
+
+__attribute__((constructor)) static void start(void)
+{
+    const char *number = getenv("FAIL_ALLOCATION");
+    pthread_atfork(NULL, NULL, stand_down);
+    made = 0;
+    doomed = number ? strtol(number, NULL, 10) : -1;
+}
+
+static bool fails(const void *caller)
+{
+    if (doomed == 0)
+        fprintf(stderr, "allocation by %p\n", caller);
+    if (++made != doomed)
+        return false;
+    errno = ENOMEM;
+    return true;
+}
+
+EXPORT void *malloc(size_t size)
+{
+    return fails(__builtin_return_address(0)) ? NULL : __libc_malloc(size);
+}
+
+EXPORT void *calloc(size_t nmemb, size_t size)
+{
+    return fails(__builtin_return_address(0)) ? NULL : __libc_calloc(nmemb, size);
+}
+
+EXPORT void *realloc(void *ptr, size_t size)
+{
+    return fails(__builtin_return_address(0)) ? NULL : __libc_realloc(ptr, size);
+}
