@@ -57,6 +57,8 @@ def main() -> None:
         # The Makefile passes -ffp-contract=off, but whoever compiles this file may not.
         lines += ["#if defined(__clang__)", "#pragma STDC FP_CONTRACT OFF", "#elif defined(__GNUC__)",
                   '#pragma GCC optimize("fp-contract=off")', "#endif"]
+        # Once a header is pasted in, clang objects to the helpers in it that only the tools call.
+        lines += ["#ifdef __clang__", '#pragma clang diagnostic ignored "-Wunused-function"', "#endif"]
     lines += [f'#include "{name}"' for name in arguments.keep]
     lines += [line for line in body if not FEATURE_MACRO.match(line)]
     sys.stdout.buffer.write("\n".join([*lines, ""]).encode())

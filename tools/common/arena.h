@@ -8,7 +8,6 @@
 
 #include <stdarg.h>
 #include <stdatomic.h>
-#include <stdatomic.h>
 #include <stddef.h>
 
 #define SP_PRINTF(format_at, arguments_at) __attribute__((format(printf, format_at, arguments_at)))

@@ -1,6 +1,8 @@
 /* The summary and --json, put together from the topics, and the helpers that topics write with. */
 #include "tools/scenedump/dump.h"
 
+#include "tools/common/library_memory.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -121,7 +123,7 @@ void sp_json_add_point(const sp_dump *dump, cJSON *parent, const char *key, sp_v
 
 void sp_json_add_name(cJSON *parent, const char *key, const char *name)
 {
-    sp_arena arena = {0};
+    sp_arena arena = sp_library_arena();
     sp_json_add(parent, key, cJSON_CreateString(sp_utf8_name(&arena, name)));
     sp_arena_free(&arena);
 }
