@@ -59,6 +59,13 @@ class Scenedump(ProgramTest):
         self.assertEqual(self.export(pack).max(), 3)
         self.assertNotIn("\nv 9", Path("export.obj").read_text())
 
+    def test_materials_keep_apart_in_an_obj_whatever_their_names(self):
+        write_obj("a.obj", {"A": (CRATE, "Wood"), "B": (CRATE + 4, "Wood.2")}, {"Wood": "Kd 1 0 0", "Wood.2": "Kd 0 1 0"})
+        write_obj("b.obj", {"C": (CRATE + 8, "Wood")}, {"Wood": "Kd 0 0 1"})
+        self.export(self.compile({"inputs": ["a.obj", "b.obj"]}, *GEOMETRY_ONLY))
+        names = [line for line in Path("export.obj.mtl").read_text().splitlines() if line.startswith("newmtl")]
+        self.assertEqual((len(names), len(set(names))), (3, 3))
+
     def test_diff_names_what_changed(self):
         self.call("scenedump", "--diff", self.yard(out="a.spk"), self.yard(out="b.spk"))
         said = self.call("scenedump", "--diff", "a.spk", self.yard(far=2, out="c.spk"), status=1).stdout

@@ -2,6 +2,7 @@
 #include "tools/scenedump/export.h"
 
 #include "runtime/core/vec.h"
+#include "tools/common/intern.h"
 #include "tools/common/path.h"
 #include "tools/common/text.h"
 
@@ -105,18 +106,17 @@ static void write_instances(obj_writer *writer)
     }
 }
 
-/* A name that an earlier material has gets the material's index added. */
+/* A name that is already taken gets the material's index added. */
 static const char **name_materials(const sp_dump *dump)
 {
     sp_arena *arena = &dump->build->arena;
     const sp_disk_material *materials = SP_ARRAY(dump->pack, MATERIALS);
     const char **names = SP_NEW(arena, const char *, dump->info.material_count);
+    sp_interned taken = {.arena = arena};
     for (uint32_t i = 0; i < dump->info.material_count; i++) {
         names[i] = plain_name(arena, sp_pack_string(dump->pack, materials[i].name));
-        uint32_t first = 0;
-        while (materials[first].name != materials[i].name)
-            first++;
-        if (first < i)
+        size_t earlier_size = taken.bytes.count;
+        while (sp_intern_text(&taken, names[i]) < earlier_size)
             names[i] = sp_arena_format(arena, "%s.%u", names[i], i);
     }
     return names;
