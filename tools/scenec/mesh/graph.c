@@ -3,6 +3,7 @@
 #include "tools/scenec/mesh/graph.h"
 
 #include "runtime/core/vec.h"
+#include "tools/common/tags.h"
 
 #include <stdlib.h>
 
@@ -18,29 +19,11 @@ typedef SP_LIST(sp_graph_node) node_list;
 /* ---- Authored levels ---- */
 
 typedef struct level_member {
-    const char *family; /* its name without the _LODn */
+    const char *family; /* its name without tags */
     uint32_t parent;
     uint32_t level;
     uint32_t node;
 } level_member;
-
-static bool is_level_tag(const char *text)
-{
-    return text[0] == '_' && (text[1] | 32) == 'l' && (text[2] | 32) == 'o' &&
-           (text[3] | 32) == 'd' && text[4] >= '0' && text[4] <= '9';
-}
-
-static const char *family_name(sp_arena *arena, const char *name)
-{
-    for (size_t at = strlen(name); at-- > 0;) {
-        if (is_level_tag(name + at)) {
-            const char *rest = name + at + 4;
-            return sp_arena_format(arena, "%.*s%s", (int)at, name,
-                                   rest + strspn(rest, "0123456789"));
-        }
-    }
-    return name;
-}
 
 static int compare_families(const level_member *a, const level_member *b)
 {
@@ -79,7 +62,8 @@ static void group_family(sp_arena *arena, const level_member *members, size_t co
     }
 }
 
-/* Siblings whose names differ only in _LODn are the levels of one object. */
+/* Siblings with _LODn whose names differ only in tags are the levels of one object. One that is
+ * there only to collide stays out, since a coarse level never collides. */
 static void group_levels(sp_arena *arena, const bool *kept, node_list *nodes)
 {
     SP_LIST(level_member) members = {0};
@@ -88,8 +72,8 @@ static void group_levels(sp_arena *arena, const bool *kept, node_list *nodes)
         const sp_source_node *node = nodes->items[i].source;
         if (kept[i] && node->parent != SP_NONE)
             child_counts[node->parent]++;
-        if (kept[i] && node->rules.has_lod_level)
-            *SP_PUSH(arena, members) = (level_member){family_name(arena, node->name), node->parent,
+        if (kept[i] && node->rules.has_lod_level && !sp_name_tags(node->name).has[SP_TAG_COLONLY])
+            *SP_PUSH(arena, members) = (level_member){sp_name_stem(arena, node->name), node->parent,
                                                       node->rules.lod_level, i};
     }
     if (members.count == 0)

@@ -7,11 +7,9 @@
 
 #include "runtime/core/sort.h"
 #include "tools/common/named.h"
-#include "tools/common/text.h"
+#include "tools/common/tags.h"
 #include "tools/scenec/spatial/hull.h"
 #include "tools/scenec/spatial/shell.h"
-
-#define PREFIX_LENGTH 4 /* of "UCX_" */
 
 typedef struct replacer {
     sp_build *build;
@@ -20,6 +18,7 @@ typedef struct replacer {
     bool *movable;
     bool *replaced;  /* for each node: a stand-in collides for it */
     sp_named *names; /* sorted */
+    sp_named *stems; /* the same without their tags; coarse levels keep theirs */
     uint32_t *hulls; /* for each of the artist's meshes, the mesh of its hulls plus 1 */
 } replacer;
 
@@ -154,14 +153,15 @@ static void attach_to_target(replacer *r, uint32_t stand_in, uint32_t target)
 
 /* The node called `name`. Of several, as when a file is placed twice, it is the stand-in's parent
  * or sibling, or else the one that comes last before it. */
-static uint32_t find_named(const replacer *r, const char *name, uint32_t stand_in)
+static uint32_t find_named(const replacer *r, const sp_named *names, const char *name,
+                           uint32_t stand_in)
 {
     const sp_source_node *nodes = r->source->nodes.items;
-    size_t after = sp_named_rank(r->names, r->source->nodes.count, (sp_named){name, stand_in});
+    size_t after = sp_named_rank(names, r->source->nodes.count, (sp_named){name, stand_in});
     uint32_t found = SP_NONE;
     for (size_t i = after ? after - 1 : 0; i <= after && i < r->source->nodes.count; i++) {
-        uint32_t node = r->names[i].index;
-        if (strcmp(r->names[i].name, name) != 0)
+        uint32_t node = names[i].index;
+        if (strcmp(names[i].name, name) != 0)
             continue;
         if (node == nodes[stand_in].parent || nodes[node].parent == nodes[stand_in].parent)
             return node;
@@ -171,26 +171,31 @@ static uint32_t find_named(const replacer *r, const char *name, uint32_t stand_i
     return found;
 }
 
+/* How many of the first `length` bytes are left without a number that ends them after `mark`. */
+static int without_number(const char *name, int length, char mark)
+{
+    int start = length;
+    while (start > 0 && name[start - 1] >= '0' && name[start - 1] <= '9')
+        start--;
+    return start > 1 && start < length && name[start - 1] == mark ? start - 1 : length;
+}
+
 /* UCX_Rock_01.002 stands in for Rock_01.002, Rock.002, Rock_01 or Rock: the first that exists, as
- * it is or as its _LOD0. */
+ * it is or with tags such as -dyn or _LOD0. */
 static uint32_t find_target(const replacer *r, uint32_t stand_in)
 {
-    const char *name = r->source->nodes.items[stand_in].name + PREFIX_LENGTH;
-    int ends[3] = {(int)strlen(name)}; /* of the name, then before its copy and piece numbers */
-    for (int i = 1; i < 3; i++) {
-        int start = ends[i - 1];
-        while (start > 0 && name[start - 1] >= '0' && name[start - 1] <= '9')
-            start--;
-        bool numbered = start > 1 && start < ends[i - 1] && name[start - 1] == (i == 1 ? '.' : '_');
-        ends[i] = numbered ? start - 1 : ends[i - 1];
-    }
+    sp_arena *scratch = &r->build->scratch;
+    const char *name = r->source->nodes.items[stand_in].name + strlen(sp_tag_spellings[SP_TAG_UCX]);
+    const char *stem = sp_name_stem(scratch, name);
+    int copy = without_number(stem, (int)strlen(stem), '.');
+    int piece = without_number(stem, copy, '_');
+    const char *const tries[] = {name, stem,
+                                 sp_arena_format(scratch, "%.*s%s", piece, stem, stem + copy),
+                                 sp_arena_string(scratch, stem, (size_t)copy),
+                                 sp_arena_string(scratch, stem, (size_t)piece)};
     uint32_t found = SP_NONE;
-    for (int i = 0; i < 8 && found == SP_NONE; i++) {
-        const char *tried =
-            sp_arena_format(&r->build->scratch, "%.*s%s%s", ends[i & 2 ? 2 : 1], name,
-                            i & 1 ? "_LOD0" : "", i & 4 ? "" : name + ends[1]);
-        found = find_named(r, tried, stand_in);
-    }
+    for (size_t i = 0; i < 2 * SP_LENGTH(tries) && found == SP_NONE; i++)
+        found = find_named(r, i % 2 ? r->stems : r->names, tries[i / 2], stand_in);
     return found;
 }
 
@@ -244,6 +249,7 @@ static void index_nodes(replacer *r)
     r->movable = SP_NEW(scratch, bool, count);
     r->replaced = SP_NEW(scratch, bool, count);
     r->names = SP_NEW(scratch, sp_named, count);
+    r->stems = SP_NEW(scratch, sp_named, count);
     r->hulls = SP_NEW(scratch, uint32_t, r->source->meshes.count);
     for (uint32_t i = 0; i < count; i++) {
         const sp_source_node *node = &r->source->nodes.items[i];
@@ -252,9 +258,12 @@ static void index_nodes(replacer *r)
             is_root ? node->local : sp_matrix_multiply(&r->worlds[node->parent], &node->local);
         r->movable[i] = node->rules.dynamic || node->rules.door || node->rules.is_switch ||
                         (!is_root && r->movable[node->parent]);
-        r->names[i] = (sp_named){node->name, i};
+        r->names[i] = r->stems[i] = (sp_named){node->name, i};
+        if (node->rules.lod_level == 0)
+            r->stems[i].name = sp_name_stem(scratch, node->name);
     }
     sp_named_sort(r->names, count);
+    sp_named_sort(r->stems, count);
 }
 
 static bool is_stand_in(const sp_source_node *node)
@@ -282,7 +291,7 @@ sp_result sp_convex_replace(sp_build *build, sp_source *source)
     }
     for (uint32_t i = 0; r.names && i < source->nodes.count; i++)
         if (is_stand_in(&source->nodes.items[i]) &&
-            sp_text_starts_with(source->nodes.items[i].name, "UCX_"))
+            sp_name_tags(source->nodes.items[i].name).has[SP_TAG_UCX])
             replace_target(&r, i);
     if (r.names)
         stop_replaced_colliding(&r);
