@@ -135,6 +135,11 @@ uint32_t test_add_node(test_scene *scene, const char *name, uint32_t parent, uin
     return (uint32_t)scene->source.nodes.count - 1;
 }
 
+uint32_t test_add_block(test_scene *scene, const char *name, sp_box box)
+{
+    return test_add_node(scene, name, SP_NONE, test_add_box(scene, box, 0), NULL);
+}
+
 const sp_pack *test_scene_compile(test_scene *scene)
 {
     sp_build *build = &scene->build;

@@ -53,6 +53,9 @@ uint32_t test_add_ground(test_scene *scene, float side, uint32_t cells,
 uint32_t test_add_node(test_scene *scene, const char *name, uint32_t parent, uint32_t mesh,
                        const sp_transform *local);
 
+/* A root node that holds a box of material 0. */
+uint32_t test_add_block(test_scene *scene, const char *name, sp_box box);
+
 /* Runs the stages up to the trees, with unwrapping if light is on, then test_scene_pack. */
 const sp_pack *test_scene_compile(test_scene *scene);
 

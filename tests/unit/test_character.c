@@ -14,11 +14,6 @@ typedef struct course {
     float highest;
 } course;
 
-static uint32_t add_block(course *self, sp_box box)
-{
-    return test_add_node(self->scene, "Block", SP_NONE, test_add_box(self->scene, box, 0), NULL);
-}
-
 static void add_quad(course *self, sp_vec3 a, sp_vec3 b, sp_vec3 c, sp_vec3 d)
 {
     const sp_vec3 corners[] = {a, b, c, a, c, d};
@@ -36,8 +31,9 @@ static void add_ramp(course *self, float degrees, float top)
 static void add_stairs(course *self, float rise, float tread, int count)
 {
     for (int i = 0; i < count; i++)
-        add_block(self, (sp_box){{(float)i * tread, (float)i * rise, -9},
-                                 {20, (float)(i + 1) * rise, 9}});
+        test_add_block(
+            self->scene, "Block",
+            (sp_box){{(float)i * tread, (float)i * rise, -9}, {20, (float)(i + 1) * rise, 9}});
 }
 
 /* A floor, with the character on it at x = -1. */
@@ -47,7 +43,7 @@ static course begin_course(void)
                    .query = sp_query_defaults(),
                    .options = sp_character_defaults(),
                    .character.position = {-1, 0, 0}};
-    add_block(&self, (sp_box){{-20, -1, -20}, {20, 0, 20}});
+    test_add_block(self.scene, "Block", (sp_box){{-20, -1, -20}, {20, 0, 20}});
     return self;
 }
 
@@ -148,7 +144,7 @@ static void it_steps_up_under_a_low_lintel(void **state)
     (void)state;
     course self = begin_course();
     add_stairs(&self, 0.15f, 1, 1);
-    add_block(&self, (sp_box){{0, 1.97f, -9}, {1, 3, 9}});
+    test_add_block(self.scene, "Block", (sp_box){{0, 1.97f, -9}, {1, 3, 9}});
     assert_climbs_and_returns(&self, 4, 0, 0.15f);
     test_scene_free(self.scene);
 }
@@ -189,8 +185,8 @@ static void it_slides_along_modules_and_rests_in_a_wedge(void **state)
     (void)state;
     course self = begin_course();
     for (int i = -2; i < 12; i++) {
-        add_block(&self, (sp_box){{(float)i, 0, 0.5f}, {(float)i + 1, 0.2f, 1}});
-        add_block(&self, (sp_box){{(float)i, 0.2f, 0.5f}, {(float)i + 1, 3, 1}});
+        test_add_block(self.scene, "Block", (sp_box){{(float)i, 0, 0.5f}, {(float)i + 1, 0.2f, 1}});
+        test_add_block(self.scene, "Block", (sp_box){{(float)i, 0.2f, 0.5f}, {(float)i + 1, 3, 1}});
     }
     add_quad(&self, sp_v3(6, 0, -0.5f), sp_v3(12, 0, 0.5f), sp_v3(12, 3, 0.5f), sp_v3(6, 3, -0.5f));
     assert_float_equal(walk(&self, 2, 2, 180).z, 0.5f - RADIUS, 0.001f);
@@ -205,7 +201,7 @@ static void it_jumps_falls_and_bumps_its_head(void **state)
 {
     (void)state;
     course self = begin_course();
-    add_block(&self, (sp_box){{2, 2.3f, -9}, {20, 3, 9}});
+    test_add_block(self.scene, "Block", (sp_box){{2, 2.3f, -9}, {20, 3, 9}});
     self.character.vertical_speed = 5;
     walk(&self, 0, 0, 90);
     assert_float_equal(self.highest, 25 / (2 * 9.81f), 0.002f);
@@ -238,7 +234,7 @@ static void it_gives_way_to_what_moves_into_it(void **state)
 {
     (void)state;
     course self = begin_course();
-    uint32_t lift = add_block(&self, (sp_box){{-3, -1, -2}, {1, 0.001f, 2}});
+    uint32_t lift = test_add_block(self.scene, "Block", (sp_box){{-3, -1, -2}, {1, 0.001f, 2}});
     self.scene->source.nodes.items[lift].rules.dynamic = true;
     const sp_pack *pack = test_scene_compile(self.scene);
     size_t size = sp_state_size(pack);

@@ -157,7 +157,7 @@ static void a_box_stays_a_box_without_a_warning(void **state)
     (void)state;
     test_scene *scene = test_scene_new();
     sp_box box = {{0, 0, 0}, {1, 2, 3}};
-    test_add_node(scene, "Box", SP_NONE, test_add_box(scene, box, 0), NULL);
+    test_add_block(scene, "Box", box);
     const sp_pack *pack = test_compile_levels(scene);
     assert_int_equal(sp_lod_level_count(pack, 0, 0), COARSEST + 1);
     assert_int_equal(level_record(pack, 0, COARSEST).triangle_count, 12);
@@ -172,7 +172,7 @@ static void a_thin_pole_keeps_its_height(void **state)
     test_scene *scene = test_scene_new();
     test_add_node(scene, "Hills", SP_NONE, test_add_ground(scene, 10, 24, hills, 0), NULL);
     sp_box pole = {{5, 0, 5}, {5.005f, 4, 5.005f}};
-    test_add_node(scene, "Pole", SP_NONE, test_add_box(scene, pole, 0), NULL);
+    test_add_block(scene, "Pole", pole);
     test_compile_levels(scene);
     assert_true(distance_to(level_faces(scene, 0, COARSEST), pole.high) < 0.01f);
     test_scene_free(scene);

@@ -27,7 +27,7 @@ static void geometry_used_once_is_merged_and_the_rest_is_instanced(void **state)
     test_add_node(scene, "A", SP_NONE, crate, NULL);
     test_add_node(scene, "Wall", SP_NONE, test_add_box(scene, unit_box, 0), &aside);
     test_add_node(scene, "B", SP_NONE, crate, &aside);
-    uint32_t lift = test_add_node(scene, "Lift", SP_NONE, test_add_box(scene, unit_box, 0), NULL);
+    uint32_t lift = test_add_block(scene, "Lift", unit_box);
     scene->source.nodes.items[lift].rules.dynamic = true;
     const sp_pack *pack = test_scene_compile(scene);
 
@@ -63,7 +63,7 @@ static void a_merged_mirror_still_faces_outward(void **state)
 static void generated_normals_keep_creases_and_smooth_the_rest(void **state)
 {
     test_scene *scene = *state;
-    test_add_node(scene, "Box", SP_NONE, test_add_box(scene, unit_box, 0), NULL);
+    test_add_block(scene, "Box", unit_box);
     assert_int_equal(SP_COUNT(test_scene_compile(scene), POSITIONS), 24);
 
     scene->source.nodes.items[0].parts[0].mesh = test_add_ball(scene, sp_v3_splat(0), 1, 8, 0);
@@ -167,8 +167,7 @@ static void authored_levels_get_a_node_over_them(void **state)
 static void a_skipped_node_stays_only_to_hold_a_kept_one(void **state)
 {
     test_scene *scene = *state;
-    uint32_t holder =
-        test_add_node(scene, "Holder", SP_NONE, test_add_box(scene, unit_box, 0), NULL);
+    uint32_t holder = test_add_block(scene, "Holder", unit_box);
     uint32_t guide = test_add_node(scene, "Guide", holder, test_add_box(scene, unit_box, 0), NULL);
     test_add_node(scene, "Kept", holder, test_add_box(scene, unit_box, 0), NULL);
     scene->source.nodes.items[holder].rules.skip = scene->source.nodes.items[guide].rules.skip =
@@ -182,8 +181,7 @@ static void a_skipped_node_stays_only_to_hold_a_kept_one(void **state)
 static void a_far_scene_moves_the_origin_and_keeps_its_detail(void **state)
 {
     test_scene *scene = *state;
-    test_add_node(scene, "Stud", SP_NONE,
-                  test_add_box(scene, (sp_box){{0, 0, 0}, {0.001f, 1, 1}}, 0), NULL);
+    test_add_block(scene, "Stud", (sp_box){{0, 0, 0}, {0.001f, 1, 1}});
     scene->source.nodes.items[0].local.m[0][3] = 5000000.25;
     sp_pack_info info;
     assert_int_equal(sp_pack_get_info(test_scene_compile(scene), &info), SP_OK);

@@ -225,7 +225,7 @@ static void holes_and_inward_faces_open_a_mesh_but_t_junctions_do_not(void **unu
     test_add_node(scene, "Split", SP_NONE, test_add_mesh(scene, split, 5, 0), &turn);
     test_add_node(scene, "Holed", SP_NONE, test_add_mesh(scene, split, 4, 0), NULL);
     test_add_node(scene, "Room", SP_NONE, add_boxes(scene, (sp_box[]){cube_at(0, -20)}, 1), NULL);
-    test_add_node(scene, "Ghost", SP_NONE, test_add_box(scene, cube_at(3, 1), 0), NULL);
+    test_add_block(scene, "Ghost", cube_at(3, 1));
     scene->source.nodes.items[3].parts[0].flags &= ~SP_DISK_TRAIT_COLLIDE;
     const sp_pack *pack = test_scene_compile(scene);
     for (uint32_t node = 0; node < 4; node++)
@@ -289,8 +289,7 @@ static void each_piece_of_a_stand_in_collides_as_its_hull(void **unused)
     test_scene *scene = test_scene_new();
     uint32_t rock = test_add_node(scene, "Rock", SP_NONE, SP_NONE, NULL);
     test_add_node(scene, "Moss", rock, test_add_box(scene, cube_at(-9, 1), 0), NULL);
-    uint32_t other =
-        test_add_node(scene, "Rock2", SP_NONE, test_add_box(scene, cube_at(-5, 1), 0), NULL);
+    uint32_t other = test_add_block(scene, "Rock2", cube_at(-5, 1));
     /* Two boxes that share an edge, so one piece with a notch; and a third apart. */
     const sp_box boxes[] = {{{0, 0, 0}, {1, 1, 1}}, {{1, 1, 0}, {2, 2, 1}}, cube_at(6, 1)};
     uint32_t stand_in = add_stand_in(scene, "ucx_Rock_01.003", add_boxes(scene, boxes, 3), NULL);

@@ -185,7 +185,7 @@ static int make_floor(void **state)
     test_add_node(scene, "Grid", SP_NONE, test_add_ground(scene, 8, 40, NULL, 0), NULL);
     for (int i = 8; i < 14; i++) {
         sp_box module = {{(float)i, -1, 0}, {(float)i + 1, 0, 8}};
-        test_add_node(scene, "Module", SP_NONE, test_add_box(scene, module, 0), NULL);
+        test_add_block(scene, "Module", module);
     }
     test_scene_compile(scene);
     *state = scene;

@@ -10,8 +10,7 @@
 static sp_terrain add_terrain(test_scene *scene, uint32_t columns, uint32_t rows)
 {
     sp_build *build = &scene->build;
-    test_add_node(scene, "Stone", SP_NONE,
-                  test_add_box(scene, (sp_box){{0, -90, 0}, {1, -89, 1}}, 0), NULL);
+    test_add_block(scene, "Stone", (sp_box){{0, -90, 0}, {1, -89, 1}});
     test_scene_compile(scene);
     uint64_t random = columns;
     uint16_t *heights = SP_NEW(&build->arena, uint16_t, (size_t)columns * rows);

@@ -147,8 +147,7 @@ static float move_fan(const sp_web *web, sp_fan *fan, uint32_t target, float eno
         if (blade->target_at)
             continue;
         const sp_vec3 moved[3] = {position, blade->positions[1], blade->positions[2]};
-        float weights[2];
-        gap = sp_min(sp_v3_distance(old, sp_triangle_closest(moved, old, weights)), gap);
+        gap = sp_min(sp_v3_distance(old, sp_triangle_closest(moved, old, NULL)), gap);
     }
     return gap;
 }

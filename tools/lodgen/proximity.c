@@ -4,7 +4,7 @@
 #include "runtime/core/box_tree.h"
 #include "runtime/core/triangle.h"
 
-#define LEAST_FACING_COSINE 0.5f
+#define LEAST_FACING_COSINE 0.5f /* within 60 degrees a triangle faces roughly the same way */
 
 sp_proximity sp_proximity_new(const sp_proximity_triangle *triangles, uint32_t count,
                               sp_arena *arena)

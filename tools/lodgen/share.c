@@ -8,6 +8,7 @@
 
 #include "tools/lodgen/heap.h"
 
+/* A chunk with less than this share of the ratio left is far below it. */
 #define LEAST_SHARE_OF_RATIO (1.0 / 3)
 
 sp_mesh_use *sp_find_mesh_uses(const sp_pack *pack, const uint32_t *authored, sp_arena *arena)

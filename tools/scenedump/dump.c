@@ -13,6 +13,13 @@ const sp_topic *const sp_topics[] = {
     &sp_topic_vis,     &sp_topic_effects, NULL,
 };
 
+uint64_t sp_dump_drawn_terrain(const sp_pack *pack, sp_terrain *terrain)
+{
+    if (sp_terrain_get(pack, terrain) != SP_OK || !(terrain->traits.flags & SP_TRAIT_DRAW))
+        return 0;
+    return 2 * (uint64_t)(terrain->columns - 1) * (terrain->rows - 1);
+}
+
 void sp_dump_line(sp_dump *dump, const char *label, const char *format, ...)
 {
     va_list arguments;

@@ -59,6 +59,9 @@ static inline bool sp_instance_is_shown(const sp_disk_instance *instance)
     return !(instance->flags & SP_DISK_INSTANCE_OFF) && instance->lod_level == 0;
 }
 
+/* How many triangles the terrain is drawn with at full detail. With 0, `terrain` may be unset. */
+uint64_t sp_dump_drawn_terrain(const sp_pack *pack, sp_terrain *terrain);
+
 /* One line of the summary: a label, such as "lightmap", and its text. */
 SP_PRINTF(3, 4) void sp_dump_line(sp_dump *dump, const char *label, const char *format, ...);
 
@@ -69,6 +72,8 @@ const char *sp_dump_size(sp_dump *dump, uint64_t size);
 
 bool sp_question_has(const cJSON *question, const char *key);
 sp_result sp_question_number(sp_dump *dump, const cJSON *question, const char *key, float *number);
+/* 0 or more. */
+sp_result sp_question_length(sp_dump *dump, const cJSON *question, const char *key, float *length);
 sp_result sp_question_vector(sp_dump *dump, const cJSON *question, const char *key,
                              sp_vec3 *vector);
 
@@ -78,6 +83,9 @@ sp_result sp_question_direction(sp_dump *dump, const cJSON *question, const char
 
 /* From the artist's coordinates to the pack's. */
 sp_result sp_question_point(sp_dump *dump, const cJSON *question, const char *key, sp_vec3 *point);
+
+/* The default options, with the doors as the question has them. */
+sp_query_options sp_question_options(const sp_dump *dump);
 
 /* Any other fault in the question. */
 SP_PRINTF(2, 3) sp_result sp_question_fail(sp_dump *dump, const char *format, ...);

@@ -45,7 +45,7 @@ void sp_export_prepare(sp_export *export)
     sp_geometry_get(pack, SP_GEOMETRY_BASE, &export->sets[SP_GEOMETRY_BASE]);
     sp_geometry_get(pack, SP_GEOMETRY_LOD, &export->sets[SP_GEOMETRY_LOD]);
     sp_terrain terrain;
-    if (sp_terrain_get(pack, &terrain) == SP_OK && (terrain.traits.flags & SP_TRAIT_DRAW))
+    if (sp_dump_drawn_terrain(pack, &terrain) > 0)
         export->sets[SP_EXPORT_TERRAIN] =
             make_terrain_vertices(&export->dump->build->arena, pack, &terrain);
 }

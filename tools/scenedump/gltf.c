@@ -169,14 +169,15 @@ static cJSON *add_aimed_node(tree *all, const char *name, sp_vec3 position, sp_v
 
 static void add_cameras(tree *all)
 {
-    const float far_enough = 1e5f; /* metres; an orthographic camera must have a far plane */
+    const float least_near = 1e-3f; /* metres; a perspective camera's must be above 0 */
+    const float far_enough = 1e5f;  /* metres; an orthographic camera must have a far plane */
     sp_camera camera;
     for (uint32_t i = 0; sp_camera_get(all->gltf->export->dump->pack, i, &camera) == SP_OK; i++) {
         const char *type = camera.fov > 0 ? "perspective" : "orthographic";
         cJSON *object = sp_gltf_out_add(all->gltf, "cameras", NULL);
         cJSON_AddStringToObject(object, "type", type);
         cJSON *lens = cJSON_AddObjectToObject(object, type);
-        sp_json_add_float(lens, "znear", sp_max(camera.near_distance, 0.001f));
+        sp_json_add_float(lens, "znear", sp_max(camera.near_distance, least_near));
         sp_json_add_float(lens, "zfar", camera.far_distance > 0 ? camera.far_distance : far_enough);
         if (camera.fov > 0) {
             sp_json_add_float(lens, "yfov", sp_radians(camera.fov));

@@ -2,7 +2,7 @@
  * program can hold a conversation through a pipe. */
 #include "tools/scenedump/dump.h"
 
-#include "runtime/core/vec.h"
+#include "runtime/core/wide.h"
 #include "tools/common/text.h"
 
 sp_result sp_question_fail(sp_dump *dump, const char *format, ...)
@@ -36,6 +36,12 @@ sp_result sp_question_number(sp_dump *dump, const cJSON *question, const char *k
     return SP_DONE;
 }
 
+sp_result sp_question_length(sp_dump *dump, const cJSON *question, const char *key, float *length)
+{
+    SP_TRY(sp_question_number(dump, question, key, length));
+    return *length >= 0 ? SP_DONE : sp_question_fail(dump, "\"%s\" must be 0 or more", key);
+}
+
 static sp_result read_triple(sp_dump *dump, const cJSON *question, const char *key,
                              const double minus[3], sp_vec3 *triple)
 {
@@ -65,17 +71,22 @@ sp_result sp_question_direction(sp_dump *dump, const cJSON *question, const char
                                 sp_vec3 *direction)
 {
     SP_TRY(sp_question_vector(dump, question, key, direction));
-    double x = direction->x;
-    double y = direction->y;
-    double z = direction->z;
-    double length = sqrt(x * x + y * y + z * z);
+    sp_wide wide = sp_widen(*direction);
+    double length = sqrt(sp_wide_dot(wide, wide));
     if (length == 0)
         return sp_question_fail(dump, "'%s' is zero; give it a direction", key);
-    *direction = sp_v3((float)(x / length), (float)(y / length), (float)(z / length));
+    *direction = sp_narrow((sp_wide){wide.x / length, wide.y / length, wide.z / length});
     return SP_DONE;
 }
 
 /* ---- Doors ---- */
+
+sp_query_options sp_question_options(const sp_dump *dump)
+{
+    sp_query_options options = sp_query_defaults();
+    options.state = dump->state;
+    return options;
+}
 
 typedef struct door_set {
     SP_LIST(uint32_t) nodes;

@@ -93,23 +93,11 @@ static void describe(sp_dump *dump, cJSON *all_facts)
 
 /* ---- Questions ---- */
 
-static sp_query_options query_options(const sp_dump *dump)
-{
-    sp_query_options options = sp_query_defaults();
-    options.state = dump->state;
-    return options;
-}
-
-static sp_result read_length(sp_dump *dump, const cJSON *question, const char *key, float *length)
-{
-    SP_TRY(sp_question_number(dump, question, key, length));
-    return *length >= 0 ? SP_DONE : sp_question_fail(dump, "\"%s\" must be 0 or more", key);
-}
-
 static sp_result read_limit(sp_dump *dump, const cJSON *question, float *limit)
 {
     *limit = INFINITY;
-    return sp_question_has(question, "max") ? read_length(dump, question, "max", limit) : SP_DONE;
+    return sp_question_has(question, "max") ? sp_question_length(dump, question, "max", limit)
+                                            : SP_DONE;
 }
 
 /* Where a hit is and what it is on. */
@@ -142,7 +130,7 @@ static sp_result answer_ray(sp_dump *dump, const cJSON *question, cJSON *answer)
     SP_TRY(sp_question_point(dump, question, "origin", &ray.origin));
     SP_TRY(sp_question_direction(dump, question, "direction", &ray.direction));
     SP_TRY(read_limit(dump, question, &ray.max_distance));
-    sp_query_options options = query_options(dump);
+    sp_query_options options = sp_question_options(dump);
     sp_hit hit;
     SP_TRY(sp_dump_check(dump, sp_raycast(dump->pack, &ray, &options, &hit)));
     add_hit(dump, &hit, answer);
@@ -155,7 +143,7 @@ static sp_result answer_closest(sp_dump *dump, const cJSON *question, cJSON *ans
     float limit;
     SP_TRY(sp_question_point(dump, question, "point", &point));
     SP_TRY(read_limit(dump, question, &limit));
-    sp_query_options options = query_options(dump);
+    sp_query_options options = sp_question_options(dump);
     sp_hit hit;
     SP_TRY(sp_dump_check(dump, sp_closest_point(dump->pack, point, limit, &options, &hit)));
     add_hit(dump, &hit, answer);
@@ -170,9 +158,9 @@ static sp_result answer_sweep(sp_dump *dump, const cJSON *question, cJSON *answe
     float radius;
     SP_TRY(sp_question_point(dump, question, "a", &a));
     SP_TRY(sp_question_point(dump, question, "b", &b));
-    SP_TRY(read_length(dump, question, "radius", &radius));
+    SP_TRY(sp_question_length(dump, question, "radius", &radius));
     SP_TRY(sp_question_vector(dump, question, "move", &move));
-    sp_query_options options = query_options(dump);
+    sp_query_options options = sp_question_options(dump);
     sp_shape capsule = sp_shape_capsule(a, b, radius);
     sp_contact contact;
     SP_TRY(sp_dump_check(dump, sp_sweep(dump->pack, &capsule, move, &options, &contact)));
@@ -197,7 +185,7 @@ static sp_result answer_walk(sp_dump *dump, const cJSON *question, cJSON *answer
     SP_TRY(sp_question_number(dump, question, "ticks", &ticks));
     if (!(ticks >= 0 && ticks <= MAX_TICKS) || ticks != floorf(ticks))
         return sp_question_fail(dump, "\"ticks\" must be a whole number from 0 to %d", MAX_TICKS);
-    sp_query_options query = query_options(dump);
+    sp_query_options query = sp_question_options(dump);
     sp_character_options options = sp_character_defaults();
     options.query = &query;
     for (int tick = 0; tick < (int)ticks; tick++)

@@ -36,8 +36,7 @@ static scene_levels add_up(const sp_pack *pack)
 {
     scene_levels scene = {.count = 1};
     sp_terrain terrain; /* it has no levels of this kind, and counts in full at each */
-    if (sp_terrain_get(pack, &terrain) == SP_OK && (terrain.traits.flags & SP_TRAIT_DRAW))
-        scene.levels[0].triangle_count = 2 * (uint64_t)(terrain.columns - 1) * (terrain.rows - 1);
+    scene.levels[0].triangle_count = sp_dump_drawn_terrain(pack, &terrain);
     for (uint32_t i = 0; i < SP_COUNT(pack, INSTANCES); i++) {
         const sp_disk_instance *instance = SP_ARRAY(pack, INSTANCES) + i;
         if (!sp_instance_is_shown(instance))

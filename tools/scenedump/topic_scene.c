@@ -20,19 +20,18 @@ static void add_cluster(const sp_pack *pack, const sp_disk_cluster *cluster,
     if (sp_box_holds(sum->bounds, box.low) && sp_box_holds(sum->bounds, box.high))
         return;
     for (uint32_t i = 0; i < cluster->triangle_count; i++) {
-        sp_vec3 corners[3];
-        for (int k = 0;
-             k < 3 && sp_pack_triangle_corners(pack, cluster->first_triangle + i, corners); k++)
+        sp_vec3 corners[3] = {{0, 0, 0}};
+        sp_pack_triangle_corners(pack, cluster->first_triangle + i, corners);
+        for (int k = 0; k < 3; k++)
             sum->bounds = sp_box_add_point(sum->bounds, sp_transform_point(transform, corners[k]));
     }
 }
 
 static totals count_drawn(const sp_pack *pack)
 {
-    totals sum = {.bounds = sp_box_empty()};
     sp_terrain terrain;
-    if (sp_terrain_get(pack, &terrain) == SP_OK && (terrain.traits.flags & SP_TRAIT_DRAW))
-        sum = (totals){2 * (uint64_t)(terrain.columns - 1) * (terrain.rows - 1), terrain.bounds};
+    totals sum = {.triangle_count = sp_dump_drawn_terrain(pack, &terrain)};
+    sum.bounds = sum.triangle_count > 0 ? terrain.bounds : sp_box_empty();
     for (uint32_t i = 0; i < SP_COUNT(pack, INSTANCES); i++) {
         const sp_disk_instance *instance = &SP_ARRAY(pack, INSTANCES)[i];
         const sp_disk_mesh *mesh = &SP_ARRAY(pack, MESHES)[instance->mesh];

@@ -1,5 +1,4 @@
-/* The statistics of the octree, the solids and the sorted trees; the questions `inside` and `near`.
- */
+/* Statistics of the octree, the solids and the sorted trees; the questions `inside` and `near`. */
 #include "runtime/core/vec.h"
 #include "tools/scenedump/dump.h"
 
@@ -111,8 +110,7 @@ static sp_result answer_inside(sp_dump *dump, const cJSON *question, cJSON *answ
 {
     sp_vec3 point;
     SP_TRY(sp_question_point(dump, question, "point", &point));
-    sp_query_options options = sp_query_defaults();
-    options.state = dump->state;
+    sp_query_options options = sp_question_options(dump);
     uint32_t index;
     SP_TRY(sp_dump_check(dump, sp_solid_at(dump->pack, point, &options, &index)));
     cJSON_AddBoolToObject(answer, "inside", index != SP_NONE);
@@ -127,11 +125,8 @@ static sp_result answer_near(sp_dump *dump, const cJSON *question, cJSON *answer
     sp_vec3 point;
     float radius;
     SP_TRY(sp_question_point(dump, question, "point", &point));
-    SP_TRY(sp_question_number(dump, question, "radius", &radius));
-    if (radius < 0)
-        return sp_question_fail(dump, "\"radius\" must be 0 or more");
-    sp_query_options options = sp_query_defaults();
-    options.state = dump->state;
+    SP_TRY(sp_question_length(dump, question, "radius", &radius));
+    sp_query_options options = sp_question_options(dump);
     uint32_t count;
     sp_status status = sp_range_sphere(dump->pack, point, radius, &options, NULL, 0, &count);
     SP_TRY(sp_dump_check(dump, status == SP_ERR_FULL ? SP_OK : status));

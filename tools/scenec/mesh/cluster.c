@@ -18,6 +18,10 @@ enum {
 /* Favours flat clusters, which their normal cones can cull, at little cost in compactness. */
 static const float cone_weight = 0.25f;
 
+/* A cut would gain little among this few triangles that span only this many times their longest. */
+enum { FEW_TRIANGLES = 8 };
+static const float hopeless_stretch = 1.5f;
+
 typedef struct clusterer {
     const sp_cluster_input *input;
     sp_arena *scratch;
@@ -138,9 +142,9 @@ static sp_cut decide_patch(const void *context, sp_center_run run)
         whole = sp_box_union(whole, box);
         longest_triangle = sp_max(longest_triangle, sp_v3_largest(sp_box_extent(box)));
     }
-    /* Among a few triangles that are themselves too long, a cut would gain little. */
+
     float side = sp_v3_largest(sp_box_extent(whole));
-    bool hopeless = run.count <= 8 && side <= 1.5f * longest_triangle;
+    bool hopeless = run.count <= FEW_TRIANGLES && side <= hopeless_stretch * longest_triangle;
     return side > input->longest_side && !hopeless ? SP_CUT_MIDWAY : SP_CUT_NONE;
 }
 

@@ -11,6 +11,7 @@
 #include <cglm/vec4.h>
 
 #define MAX_BINS 32
+#define FEW_ITEMS 4u    /* that fit a leaf are too few to gain by a split */
 #define JOB_ITEMS 8192u /* a branch with no more is finished by one job, within the cache */
 
 /* The time to test a leaf and each triangle in it, where testing a node takes 1. A vector tests all
@@ -173,7 +174,7 @@ static uint32_t partition(sp_bvh_branch *branch, const binning *bins, cut chosen
 static bool split(sp_bvh_branch *branch, sp_bvh_branch halves[2])
 {
     binning bins = plan_bins(branch);
-    if (branch->count <= sp_min_u32(branch->leaf_limit, 4))
+    if (branch->count <= sp_min_u32(branch->leaf_limit, FEW_ITEMS))
         return false;
     /* Near the format's limit on depth, only even halves are sure to end in time. */
     uint32_t levels_left = SP_DISK_BVH_MAX_DEPTH - 1 - branch->depth;

@@ -17,6 +17,9 @@
 /* All the objects that try have at most this many trees' worth of triangles between them. */
 #define TREES_IN_BUDGET 128u
 
+/* In thicknesses of a plane: rounding could put a point in a narrower cell on the wrong side. */
+#define LEAST_ROOM 8
+
 typedef struct object_job {
     sp_disk_object object;
     uint32_t first_triangle; /* in `triangles` */
@@ -59,7 +62,7 @@ static uint32_t label_cell(const sp_pack *pack, const sp_disk_object *object, co
     }
     bool inside = false;
     sp_vec3 point = sp_v3_add_scaled(middle, node->plane.normal, side ? room / 2 : -room / 2);
-    if (room < 8 * tree->thickness ||
+    if (room < LEAST_ROOM * tree->thickness ||
         sp_solid_count_crossings(pack, object, point, &inside) != SP_OK)
         return SP_DISK_SOLID_UNSURE;
     return inside ? SP_DISK_SOLID_INSIDE : SP_DISK_SOLID_OUTSIDE;
