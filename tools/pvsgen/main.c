@@ -5,6 +5,8 @@
 #include "tools/pvsgen/check.h"
 #include "tools/pvsgen/vis.h"
 
+#include <math.h>
+
 #define USUAL_EYES 400
 
 static const sp_flag flags[] = {
@@ -27,7 +29,7 @@ static void print_report(sp_arena *arena, const sp_model *model, const sp_check_
     for (int i = 0; i < SP_CHECK_METHOD_COUNT; i++) {
         const sp_check_score *score = &report->scores[i];
         printf("%-15s %7.1f%% %7.1f%% %11.2f %10.0f", names[i], 100 * score->kept,
-               100 * (1 - score->kept), score->mean_lost, score->worst_lost);
+               100 * fmax(1 - score->kept, 0), score->mean_lost, score->worst_lost);
         if (score->worst_lost > 0)
             printf("  from %.3f,%.3f,%.3f", model->origin[0] + score->worst_eye.x,
                    model->origin[1] + score->worst_eye.y, model->origin[2] + score->worst_eye.z);

@@ -65,8 +65,10 @@ static bool make_cells(sp_build *build, const sp_vis_settings *settings, const s
                 "other clutter the rule \"occlude\": false, or raise vis.smallest_hole");
         return true;
     }
-    if (!sp_cell_graph_bake_pvs(build, store, &graph, model))
+    if (!sp_cell_graph_bake_pvs(build, store, &graph, model)) {
+        sp_model_drop_stage(build, model, SP_DISK_STAGE_VISIBILITY);
         return false;
+    }
     sp_pack pack;
     sp_model_view(model, &pack);
     sp_note(build, "vis", "vis: smallest_hole %g m%s, %s cells, %s portals (%s at narrow openings)",
