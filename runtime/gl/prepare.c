@@ -81,6 +81,35 @@ static bool batch_fits(const sp_gl_scene *scene, const sp_batch *batch)
     return true;
 }
 
+/* By the key that is kept in `reserved`, then by what tells one entry from another. */
+static int nearer_first(const void *a, const void *b)
+{
+    const sp_draw_instance *first = a;
+    const sp_draw_instance *second = b;
+    if (first->reserved[0] != second->reserved[0])
+        return first->reserved[0] < second->reserved[0] ? -1 : 1;
+    return (first->instance > second->instance) - (first->instance < second->instance);
+}
+
+/* Drawn from near to far, what is hidden fails the depth test before it is shaded. Solid batches
+ * that share instances share all of them, so each run is sorted once. */
+static void sort_instances(sp_draw_list *list, sp_vec3 eye)
+{
+    for (uint32_t i = 0; i < list->first_blended; i++) {
+        sp_draw_instance *run = &list->instances[list->batches[i].first_instance];
+        uint32_t count = list->batches[i].instance_count;
+        if (count < 2 || run->reserved[1])
+            continue;
+        for (uint32_t k = 0; k < count; k++) {
+            /* Floats that are not negative are in the same order as their bits. */
+            float distance = sp_v3_distance(sp_transform_column(&run[k].transform, 3), eye);
+            memcpy(&run[k].reserved[0], &distance, sizeof distance);
+        }
+        qsort(run, count, sizeof *run, nearer_first);
+        run->reserved[1] = true;
+    }
+}
+
 /* Writes record `index`, and any probe light from `*texel_count` on. */
 static void write_record(sp_gl_scene *scene, const sp_draw_instance *drawn, uint32_t index,
                          uint32_t *texel_count)
@@ -111,7 +140,7 @@ static void write_record(sp_gl_scene *scene, const sp_draw_instance *drawn, uint
     prepared->features[index] = features;
 }
 
-static sp_status upload_instances(sp_gl_scene *scene)
+static sp_status upload_instances(sp_gl_scene *scene, sp_vec3 eye)
 {
     sp_gl_renderer *renderer = scene->renderer;
     sp_gl_prepared *prepared = &scene->prepared;
@@ -125,6 +154,7 @@ static sp_status upload_instances(sp_gl_scene *scene)
         !SP_GL_RESERVE(renderer, prepared->features, prepared->feature_capacity, count))
         return SP_ERR_GRAPHICS;
 
+    sort_instances(&prepared->list, eye);
     uint32_t texel_count = count * SP_GL_RECORD_TEXELS;
     for (uint32_t i = 0; i < listed; i++)
         write_record(scene, &prepared->list.instances[i], i, &texel_count);
@@ -157,7 +187,7 @@ static sp_status prepare(sp_gl_scene *scene, const sp_state *state, const sp_vie
     if (status == SP_OK)
         status = sp_gl_terrain_select(scene, view, options);
     if (status == SP_OK)
-        status = upload_instances(scene);
+        status = upload_instances(scene, view->eye);
     if (status != SP_OK) {
         list->batch_count = 0;
         list->first_blended = 0;

@@ -36,6 +36,7 @@
     X(HARMONICS)    /* the instance's probe light */                                               \
     X(STORED_LIGHT) /* probe light that was stored for each vertex */                              \
     X(LAMPS)        /* lights that were not baked */                                               \
+    X(ONE_LAMP)     /* only one of them, such as a sun, so no loop */                              \
     X(FILL)         /* a light at the eye, for a scene that has no ambient light */                \
     X(SKY_MAP)                                                                                     \
     /* The rest of the frame. */                                                                   \

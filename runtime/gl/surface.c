@@ -15,7 +15,7 @@ enum {
     ALBEDO = SP_GL_HAS_VERTEX_COLOR | SP_GL_HAS_COLOR_MAP,
     LIGHTMAP = SP_GL_HAS_TEXEL_LIGHT | SP_GL_HAS_CORNER_LIGHT,
     IRRADIANCE = LIGHTMAP | SP_GL_HAS_DIRECTIONS | SP_GL_HAS_HARMONICS | SP_GL_HAS_STORED_LIGHT |
-                 SP_GL_HAS_LAMPS | SP_GL_HAS_NORMAL_MAP | SP_GL_HAS_TWO_SIDED,
+                 SP_GL_HAS_LAMPS | SP_GL_HAS_ONE_LAMP | SP_GL_HAS_NORMAL_MAP | SP_GL_HAS_TWO_SIDED,
     HOLES = SP_GL_HAS_CUT_OUT | SP_GL_HAS_COVERAGE | SP_GL_HAS_FADE | SP_GL_HAS_CLIP,
     COLOR_OUTPUT = SP_GL_HAS_BLENDED | SP_GL_HAS_ENCODE_SRGB,
     RADIANCE_OUTPUT = COLOR_OUTPUT | SP_GL_HAS_TONE_MAP | SP_GL_HAS_FOG | SP_GL_HAS_HAZE_MAP,
@@ -71,7 +71,7 @@ static uint32_t features_on_offer(const sp_gl_frame *frame, const sp_gl_surface 
         scene->lighting.directions)
         features |= SP_GL_HAS_DIRECTIONS;
     if (scene->lighting.lamp_count > 0)
-        features |= SP_GL_HAS_LAMPS;
+        features |= SP_GL_HAS_LAMPS | (scene->lighting.lamp_count == 1 ? SP_GL_HAS_ONE_LAMP : 0u);
     if (frame->options.fill > 0 && !scene->lighting.baked && scene->sky.source.side == 0)
         features |= SP_GL_HAS_FILL;
     if (scene->prepared.clip_plane_count > 0)

@@ -10,6 +10,12 @@ uniform vec4 tint;
 #define FRONT true
 #endif
 
+#ifdef ONE_LAMP
+#define LAMP_COUNT 1
+#else
+#define LAMP_COUNT frame.lamp_count
+#endif
+
 vec2 lightmap_uv()
 {
     return (FRONT ? v_texel.xy : v_texel.zw) / v_one;
@@ -70,7 +76,7 @@ vec3 bumped(vec3 normal)
 vec3 lamp_light(vec3 normal)
 {
     vec3 total = vec3(0.0);
-    for (int i = 0; i < frame.lamp_count; i++) {
+    for (int i = 0; i < LAMP_COUNT; i++) {
         Lamp lamp = frame.lamps[i];
         vec3 to_lamp = lamp.position - v_position * lamp.is_local;
         float squared = dot(to_lamp, to_lamp);
