@@ -1,5 +1,6 @@
-/* Mutates a pack as a pack. Each section is as likely to be picked as any other, however small, and
- * its words get the values that break indices, counts and floats. The file keeps its size. */
+/* Mutates a pack as a pack. A section's chance goes by how many fields its records have, not by its
+ * size, and its words get the values that break indices, counts and floats. The file keeps its
+ * size. */
 #include "formats/spk.h"
 #include "tools/common/random.h"
 
@@ -69,6 +70,9 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most_size, uns
     }
     uint32_t other_count = (uint32_t)directory[below(&random, header->section_count)].count;
     sp_disk_section *section = &directory[below(&random, header->section_count)];
+    sp_disk_section *rival = &directory[below(&random, header->section_count)];
+    if (rival->stride > section->stride && below(&random, 4) > 0)
+        section = rival;
     uint32_t choice = below(&random, 128);
     if (choice == 0)
         LLVMFuzzerMutate(data, sizeof *header, sizeof *header);
