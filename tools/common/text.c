@@ -141,13 +141,19 @@ const char *sp_text_nearest(const char *word, const char *const *names, size_t c
     return best;
 }
 
+const char *sp_text_remedy(sp_arena *arena, const char *word, const char *const *names,
+                           size_t count, const char *otherwise)
+{
+    const char *nearest = sp_text_nearest(word, names, count);
+    return nearest ? sp_arena_format(arena, "did you mean '%s'?", nearest) : otherwise;
+}
+
 const char *sp_text_suggest(sp_arena *arena, const char *word, const char *const *names,
                             size_t count)
 {
-    const char *nearest = sp_text_nearest(word, names, count);
-    if (nearest)
-        return sp_arena_format(arena, "did you mean '%s'?", nearest);
-    return sp_arena_format(arena, "use %s", sp_text_alternatives(arena, names, count));
+    return sp_text_remedy(
+        arena, word, names, count,
+        sp_arena_format(arena, "use %s", sp_text_alternatives(arena, names, count)));
 }
 
 const char *sp_text_size(sp_arena *arena, uint64_t size)

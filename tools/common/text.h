@@ -24,7 +24,11 @@ const char *sp_text_alternatives(sp_arena *arena, const char *const *names, size
 /* The name that `word` is most likely a slip for, or NULL if none is close. */
 const char *sp_text_nearest(const char *word, const char *const *names, size_t count);
 
-/* "did you mean 'x'?" if a name is close, and otherwise "use a, b or c". */
+/* "did you mean 'x'?" if a name is close, or else `otherwise`. */
+const char *sp_text_remedy(sp_arena *arena, const char *word, const char *const *names,
+                           size_t count, const char *otherwise);
+
+/* The same, or else "use a, b or c". */
 const char *sp_text_suggest(sp_arena *arena, const char *word, const char *const *names,
                             size_t count);
 

@@ -5,8 +5,8 @@
 
 #include "runtime/core/pack.h"
 #include "tools/common/encoding.h"
+#include "tools/common/json_out.h"
 
-#include <cjson/cJSON.h>
 #include <stdio.h>
 
 typedef struct sp_dump {
@@ -68,6 +68,9 @@ SP_PRINTF(3, 4) void sp_dump_line(sp_dump *dump, const char *label, const char *
 /* A size for a person, such as "1.2 MB". */
 const char *sp_dump_size(sp_dump *dump, uint64_t size);
 
+/* Adds an object for each light, with the keys of the scene file. */
+void sp_dump_lights(sp_dump *dump, cJSON *array);
+
 /* ---- Reading a question. A missing or malformed key is an error that names the line. ---- */
 
 bool sp_question_has(const cJSON *question, const char *key);
@@ -92,29 +95,5 @@ SP_PRINTF(2, 3) sp_result sp_question_fail(sp_dump *dump, const char *format, ..
 
 /* SP_DONE for SP_OK; otherwise an error that says what the runtime reported. */
 sp_result sp_dump_check(sp_dump *dump, sp_status status);
-
-/* ---- Writing JSON. With a NULL `key`, `parent` is an array. ---- */
-
-/* Returns `item`. */
-cJSON *sp_json_add(cJSON *parent, const char *key, cJSON *item);
-
-const char *sp_json_text(sp_arena *arena, const cJSON *json, bool indented);
-
-/* With the fewest digits that read back as the same float. */
-void sp_json_add_float(cJSON *parent, const char *key, float number);
-void sp_json_add_floats(cJSON *parent, const char *key, const float *numbers, size_t count);
-void sp_json_add_vector(cJSON *parent, const char *key, sp_vec3 vector);
-
-/* From the pack's coordinates to the artist's. */
-void sp_json_add_point(const sp_dump *dump, cJSON *parent, const char *key, sp_vec3 point);
-
-/* Bytes that are not UTF-8 are read as Windows-1252, so that the result is always valid JSON. */
-void sp_json_add_name(cJSON *parent, const char *key, const char *name);
-
-/* Adds an object for each light, with the keys of the scene file. */
-void sp_dump_lights(sp_dump *dump, cJSON *array);
-
-/* Adds a node's custom properties as members of `object`. */
-void sp_json_add_properties(sp_dump *dump, cJSON *object, uint32_t node);
 
 #endif

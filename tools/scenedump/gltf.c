@@ -204,7 +204,8 @@ static void add_scene(sp_gltf_out *gltf)
     for (uint32_t i = 0; sp_node_get(dump->pack, i, &node) == SP_OK; i++) {
         all.nodes[i] = add_node(&all, node.name, node.parent, &node.local);
         if (node.property_count > 0)
-            sp_json_add_properties(dump, cJSON_AddObjectToObject(all.nodes[i], "extras"), i);
+            sp_json_add_properties(&dump->build->scratch, dump->pack,
+                                   cJSON_AddObjectToObject(all.nodes[i], "extras"), i);
     }
     add_geometry(&all);
 

@@ -117,10 +117,9 @@ static sp_result close_door(sp_dump *dump, const door_set *doors, const cJSON *n
     }
     if (found)
         return SP_DONE;
-    const char *nearest = sp_text_nearest(name->valuestring, names, doors->nodes.count);
     return sp_question_fail(dump, "no door is called '%s'; %s", name->valuestring,
-                            nearest ? sp_arena_format(scratch, "did you mean '%s'?", nearest)
-                                    : "tag it -door, or give it the rule \"door\": true");
+                            sp_text_remedy(scratch, name->valuestring, names, doors->nodes.count,
+                                           "tag it -door, or give it the rule \"door\": true"));
 }
 
 static sp_result arrange_doors(sp_dump *dump, door_set *doors, const cJSON *closed)

@@ -105,7 +105,7 @@ static void add_place(sp_dump *dump, const sp_hit *hit, cJSON *answer)
 {
     sp_node node;
     sp_material material;
-    sp_json_add_point(dump, answer, "position", hit->position);
+    sp_json_add_point(dump->info.origin, answer, "position", hit->position);
     sp_json_add_name(answer, "node",
                      sp_node_get(dump->pack, hit->node, &node) == SP_OK ? node.name : "");
     if (sp_material_get(dump->pack, hit->material, &material) == SP_OK)
@@ -191,7 +191,7 @@ static sp_result answer_walk(sp_dump *dump, const cJSON *question, cJSON *answer
     for (int tick = 0; tick < (int)ticks; tick++)
         SP_TRY(sp_dump_check(dump, sp_character_move(dump->pack, &character, velocity,
                                                      1.0f / TICKS_A_SECOND, &options)));
-    sp_json_add_point(dump, answer, "position", character.position);
+    sp_json_add_point(dump->info.origin, answer, "position", character.position);
     cJSON_AddBoolToObject(answer, "grounded", character.grounded);
     return SP_DONE;
 }

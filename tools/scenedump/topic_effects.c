@@ -26,7 +26,7 @@ static void describe(sp_dump *dump, cJSON *facts)
     sp_emitter emitter;
     for (uint32_t i = 0; sp_emitter_get(dump->pack, NULL, i, &emitter) == SP_OK; i++) {
         cJSON *object = sp_json_add(array, NULL, cJSON_CreateObject());
-        sp_json_add_point(dump, object, "position", emitter.position);
+        sp_json_add_point(dump->info.origin, object, "position", emitter.position);
         cJSON_AddNumberToObject(object, "particles", emitter.max_particles);
     }
 }

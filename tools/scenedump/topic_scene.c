@@ -114,10 +114,12 @@ static void describe_nodes(sp_dump *dump, cJSON *array)
         cJSON *object = add_named(array, node.name);
         cJSON_AddStringToObject(object, "kind", kinds[node.kind]);
         add_index(object, "parent", node.parent);
-        sp_json_add_point(dump, object, "position", sp_transform_column(&node.world, 3));
+        sp_json_add_point(dump->info.origin, object, "position",
+                          sp_transform_column(&node.world, 3));
         cJSON_AddBoolToObject(object, "movable", (node.flags & SP_NODE_MOVABLE) != 0);
         cJSON_AddBoolToObject(object, "door", (node.flags & SP_NODE_DOOR) != 0);
-        sp_json_add_properties(dump, cJSON_AddObjectToObject(object, "properties"), i);
+        sp_json_add_properties(&dump->build->scratch, dump->pack,
+                               cJSON_AddObjectToObject(object, "properties"), i);
     }
 }
 
@@ -163,7 +165,7 @@ void sp_dump_lights(sp_dump *dump, cJSON *array)
         cJSON *object = add_named(array, light.name);
         cJSON_AddStringToObject(object, "type", types[light.type]);
         if (light.type != SP_LIGHT_SUN)
-            sp_json_add_point(dump, object, "position", light.position);
+            sp_json_add_point(dump->info.origin, object, "position", light.position);
         if (light.type != SP_LIGHT_POINT)
             sp_json_add_vector(object, "direction", light.direction);
         sp_json_add_float(object, light.type == SP_LIGHT_SUN ? "lux" : "candela", light.intensity);
@@ -185,7 +187,7 @@ static void describe_cameras(sp_dump *dump, cJSON *array)
     sp_camera camera;
     for (uint32_t i = 0; sp_camera_get(dump->pack, i, &camera) == SP_OK; i++) {
         cJSON *object = add_named(array, camera.name);
-        sp_json_add_point(dump, object, "position", camera.position);
+        sp_json_add_point(dump->info.origin, object, "position", camera.position);
         sp_json_add_vector(object, "direction", camera.direction);
         sp_json_add_vector(object, "up", camera.up);
         sp_json_add_float(object, "fov", camera.fov);
@@ -214,9 +216,9 @@ static void describe(sp_dump *dump, cJSON *facts)
     cJSON_AddNumberToObject(facts, "stored_triangles", dump->info.triangle_count);
     cJSON_AddNumberToObject(facts, "instances", dump->info.instance_count);
     cJSON *bounds = cJSON_AddArrayToObject(facts, "bounds");
-    sp_json_add_point(dump, bounds, NULL, drawn.bounds.low);
-    sp_json_add_point(dump, bounds, NULL, drawn.bounds.high);
-    sp_json_add_point(dump, facts, "origin", sp_v3_splat(0));
+    sp_json_add_point(dump->info.origin, bounds, NULL, drawn.bounds.low);
+    sp_json_add_point(dump->info.origin, bounds, NULL, drawn.bounds.high);
+    sp_json_add_point(dump->info.origin, facts, "origin", sp_v3_splat(0));
     describe_nodes(dump, cJSON_AddArrayToObject(facts, "nodes"));
     describe_materials(dump, cJSON_AddArrayToObject(facts, "materials"));
     describe_textures(dump, cJSON_AddArrayToObject(facts, "textures"));

@@ -70,11 +70,10 @@ static sp_result unknown_node(emitter_store *store, size_t index, const char *na
     const char **names = SP_NEW(&store->build->arena, const char *, count);
     for (uint32_t i = 0; i < count; i++)
         names[i] = sp_pack_string(&store->scene, SP_ARRAY(&store->scene, NODES)[i].name);
-    const char *nearest = sp_text_nearest(name, names, count);
-    return sp_fail(store->build, SP_BAD_USAGE, "unknown-node",
-                   "effects.emitters[%zu] is on '%s', but no node has that name; %s", index, name,
-                   nearest ? sp_arena_format(&store->build->arena, "did you mean '%s'?", nearest)
-                           : "scenedump --json lists them");
+    return sp_fail(
+        store->build, SP_BAD_USAGE, "unknown-node",
+        "effects.emitters[%zu] is on '%s', but no node has that name; %s", index, name,
+        sp_text_remedy(&store->build->arena, name, names, count, "scenedump --json lists them"));
 }
 
 static sp_result store_emitter(emitter_store *store, const sp_emitter_settings *emitter,

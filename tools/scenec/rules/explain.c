@@ -88,8 +88,7 @@ sp_result sp_rules_explain(sp_build *build, const sp_rule *rules, size_t rule_co
     *explanation = sp_text_string(&text);
     if (text.count > 0)
         return SP_DONE;
-    const char *nearest = sp_text_nearest(glob, names.items, names.count);
-    return sp_fail(build, SP_BAD_INPUT, "unknown-node", "no node is called '%s'; %s", glob,
-                   nearest ? sp_arena_format(arena, "did you mean '%s'?", nearest)
-                           : "--explain '*' shows them all");
+    return sp_fail(
+        build, SP_BAD_INPUT, "unknown-node", "no node is called '%s'; %s", glob,
+        sp_text_remedy(arena, glob, names.items, names.count, "--explain '*' shows them all"));
 }

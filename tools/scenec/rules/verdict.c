@@ -118,9 +118,8 @@ static void warn_if_unmatched(sp_build *build, const sp_rule *rule, const char *
     for (size_t i = 0; i < names->count; i++)
         if (sp_glob_matches(glob, names->items[i]))
             return;
-    const char *nearest = sp_text_nearest(glob, names->items, names->count);
-    const char *remedy = nearest ? sp_arena_format(&build->scratch, "did you mean '%s'?", nearest)
-                                 : "a glob must match a whole name, in the same case";
+    const char *remedy = sp_text_remedy(&build->scratch, glob, names->items, names->count,
+                                        "a glob must match a whole name, in the same case");
     const char *text = sp_arena_format(&build->scratch, "%s: no %s matches '%s'; %s", rule->place,
                                        kind, glob, remedy);
     sp_say(build, &(sp_message){SP_WARNING, rule->file, "unused-rule", text});
