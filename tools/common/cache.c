@@ -82,7 +82,8 @@ typedef struct entry {
 
 static int newest_first(const void *left, const void *right)
 {
-    const entry *a = left, *b = right;
+    const entry *a = left;
+    const entry *b = right;
     if (a->facts.changed != b->facts.changed)
         return a->facts.changed > b->facts.changed ? -1 : 1;
     return strcmp(a->path, b->path);
@@ -91,7 +92,8 @@ static int newest_first(const void *left, const void *right)
 /* The paths in `folder` whose names are exactly so many hexadecimal digits. */
 static sp_names list_ours(sp_arena *arena, const char *folder, size_t digits)
 {
-    sp_names names = {0}, paths = {0};
+    sp_names names = {0};
+    sp_names paths = {0};
     if (sp_os_list(arena, folder, &names))
         return paths;
     for (size_t i = 0; i < names.count; i++) {

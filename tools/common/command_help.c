@@ -1,5 +1,4 @@
-/* Describes a program from its table of flags, so that no description can fall behind the parser.
- */
+/* Describes a program from its table of flags, so no description can fall behind the parser. */
 #include "tools/common/command_help.h"
 
 #include "scenepack.h"
@@ -127,7 +126,8 @@ static const char *choices(sp_arena *arena, const sp_flag *flag)
 
 const char *sp_program_bash_completion(sp_arena *arena, const sp_program *program)
 {
-    sp_text text = {0}, names = {0};
+    sp_text text = {0};
+    sp_text names = {0};
     sp_text_format(arena, &text, "_%s() {\n    local words=\n    case $3 in\n", program->name);
     const sp_flag *flag;
     for (size_t i = 0; (flag = sp_program_flag(program, i)); i++) {

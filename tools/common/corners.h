@@ -25,8 +25,7 @@ static inline void sp_nearest_weights(const sp_vec3 corners[3], sp_vec3 point, f
     weights[0] = 1 - weights[1] - weights[2];
 }
 
-/* Texels that belong to single vertices cannot be blended, so there the nearest corner's is taken.
- */
+/* Texels of single vertices cannot be blended, so there the nearest corner's is taken. */
 static inline sp_disk_light_vertex sp_light_vertex_blend(const sp_disk_light_vertex corners[3],
                                                          const float weights[3])
 {

@@ -67,7 +67,8 @@ static bool skip_space(json_parser *parser)
 /* Says what was wanted here, with a remedy for the usual slips. */
 static bool expected(json_parser *parser, const char *wanted)
 {
-    const char *here = rest(parser), *remedy = "";
+    const char *here = rest(parser);
+    const char *remedy = "";
     if (parser->at.offset == parser->size)
         return refuse(
             parser, sp_arena_format(parser->arena, "expected %s, but the text ends here", wanted));
@@ -91,7 +92,8 @@ static bool expected(json_parser *parser, const char *wanted)
 
 static bool parse_string(json_parser *parser, const char **string)
 {
-    const char *start = rest(parser), *end = start + 1;
+    const char *start = rest(parser);
+    const char *end = start + 1;
     for (; *end != '"'; end++) {
         if (*end == '\0' || *end == '\n' || *end == '\r')
             return refuse(parser, "this string is not closed on its line; add a \"");

@@ -113,7 +113,8 @@ static const char *schema(sp_arena *arena, const sp_option *option);
 
 static const char *object_schema(sp_arena *arena, const sp_option *option)
 {
-    sp_text properties = {0}, required = {0};
+    sp_text properties = {0};
+    sp_text required = {0};
     if (option == &sp_option_root)
         sp_text_format(arena, &properties, "\"$schema\":{\"type\":\"string\"}");
     for (const sp_option *field = option->fields; field->name; field++) {

@@ -195,7 +195,8 @@ static sp_result read_path(const reading *read, const sp_jsonc *json, const char
 
 static sp_result read_rotation(const reading *read)
 {
-    double *rotation = read->value, given[4] = {0};
+    double *rotation = read->value;
+    double given[4] = {0};
     SP_TRY(read_array(read, read->json->count == 4 ? 4 : 3, given));
     if (read->json->count == 4) {
         double length = hypot(hypot(given[0], given[1]), hypot(given[2], given[3]));
@@ -209,7 +210,8 @@ static sp_result read_rotation(const reading *read)
             rotation[i] = given[i] / length;
         return SP_DONE;
     }
-    double s[3], c[3];
+    double s[3];
+    double c[3];
     for (int i = 0; i < 3; i++) {
         s[i] = sin(given[i] * HALF_DEGREE);
         c[i] = cos(given[i] * HALF_DEGREE);
@@ -247,7 +249,8 @@ static sp_result read_sky(const reading *read)
 {
     sp_sky_settings *sky = read->value;
     *sky = (sp_sky_settings){.given = true, .intensity = sky->intensity};
-    const sp_jsonc *json = read->json, *item = first_item(json);
+    const sp_jsonc *json = read->json;
+    const sp_jsonc *item = first_item(json);
     if (!item || item->type != SP_JSONC_STRING)
         return read_array(read, 3, sky->radiance);
     if (json->count > 1 && json->count != 6)

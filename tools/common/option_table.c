@@ -61,7 +61,8 @@ static sp_result finish_light(sp_option_source *source, const sp_jsonc *json, vo
     sp_disk_light *light = &((sp_source_light *)value)->record;
     light->node = SP_NONE;
     bool is_sun = light->type == SP_DISK_LIGHT_SUN;
-    const char *unit = is_sun ? "lux" : "candela", *wrong_unit = is_sun ? "candela" : "lux";
+    const char *unit = is_sun ? "lux" : "candela";
+    const char *wrong_unit = is_sun ? "candela" : "lux";
     const char *type = sp_jsonc_member(json, "type")->text;
     if (!sp_jsonc_member(json, unit) || sp_jsonc_member(json, wrong_unit))
         return sp_option_refuse(source, json->place, "missing-key",

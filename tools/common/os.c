@@ -415,7 +415,8 @@ const char *sp_os_run_children(sp_arena *arena, const sp_children *children)
 {
     child *slots = SP_NEW(arena, child, children->at_once);
     struct pollfd *pipes = SP_NEW(arena, struct pollfd, children->at_once);
-    size_t next = 0, running = 0;
+    size_t next = 0;
+    size_t running = 0;
     bool go_on = true;
     while (running > 0 || (go_on && next < children->count)) {
         if (go_on && next < children->count && running < children->at_once) {

@@ -12,7 +12,8 @@ const char *sp_path_name(const char *path)
 
 const char *sp_path_extension(const char *path)
 {
-    const char *name = sp_path_name(path), *dot = strrchr(name, '.');
+    const char *name = sp_path_name(path);
+    const char *dot = strrchr(name, '.');
     return dot && dot != name ? dot : name + strlen(name);
 }
 

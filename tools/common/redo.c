@@ -37,7 +37,8 @@ sp_result sp_settings_of_model(sp_build *build, const sp_model *model, const cha
 static void store_group(sp_build *build, const sp_settings *settings, const sp_option *group,
                         sp_model *model)
 {
-    const char *old, *fresh = sp_option_write(&build->arena, group, settings);
+    const char *old;
+    const char *fresh = sp_option_write(&build->arena, group, settings);
     const sp_jsonc *json = find_group(build, model, group->name, &old);
     const char *text = json ? sp_arena_format(&build->arena, "%.*s%s%s", (int)json->place.offset,
                                               old, fresh, old + json->end)
@@ -63,7 +64,8 @@ static sp_result refuse_other_groups(sp_command *command, const char *group)
 sp_result sp_redo_stage(sp_command *command, const sp_redo *redo)
 {
     sp_build *build = &command->build;
-    const char *input, *output = sp_command_value(command, "--output");
+    const char *input;
+    const char *output = sp_command_value(command, "--output");
     SP_TRY(sp_command_operand(command, "a pack", &input));
     if (!output)
         return sp_command_misuse(command, "name the pack to write, as in -o out.spk");

@@ -85,7 +85,8 @@ bool sp_text_starts_with(const char *string, const char *start)
 
 bool sp_text_ends_with(const char *string, const char *ending)
 {
-    size_t length = strlen(string), ending_length = strlen(ending);
+    size_t length = strlen(string);
+    size_t ending_length = strlen(ending);
     return length >= ending_length && sp_text_starts_with(string + length - ending_length, ending);
 }
 
@@ -102,11 +103,13 @@ static size_t least(size_t a, size_t b)
 /* Insertions, deletions, replacements and swaps of neighbours, ignoring case. */
 static size_t edit_distance(const char *a, const char *b)
 {
-    size_t a_length = least(strlen(a), LONGEST_WORD), b_length = least(strlen(b), LONGEST_WORD);
+    size_t a_length = least(strlen(a), LONGEST_WORD);
+    size_t b_length = least(strlen(b), LONGEST_WORD);
     size_t rows[3][LONGEST_WORD + 1] = {{0}};
     for (size_t i = 0; i <= a_length; i++) {
         size_t *row = rows[i % 3];
-        const size_t *above = rows[(i + 2) % 3], *two_above = rows[(i + 1) % 3];
+        const size_t *above = rows[(i + 2) % 3];
+        const size_t *two_above = rows[(i + 1) % 3];
         for (size_t j = 0; j <= b_length; j++) {
             if (i == 0 || j == 0) {
                 row[j] = i + j;
@@ -126,7 +129,8 @@ const char *sp_text_nearest(const char *word, const char *const *names, size_t c
 {
     /* A third of the letters may be wrong. One name that begins the other counts as just that. */
     size_t letters = strlen(word + strspn(word, "-"));
-    size_t allowed = letters < 3 ? 0 : (letters + 2) / 3, best_distance = allowed + 1;
+    size_t allowed = letters < 3 ? 0 : (letters + 2) / 3;
+    size_t best_distance = allowed + 1;
     const char *best = NULL;
     for (size_t i = 0; i < count; i++) {
         size_t distance = edit_distance(word, names[i]);

@@ -17,8 +17,7 @@ sp_bytes sp_wire_bytes(const sp_wire_writer *writer);
 
 void sp_wire_put_messages(sp_wire_writer *writer, const sp_message *messages, size_t count);
 
-/* After a piece that is missing or has the wrong shape, `failed` is set and every piece is empty.
- */
+/* After a missing or misshapen piece, `failed` is set and every piece is empty. */
 typedef struct sp_wire_reader {
     sp_bytes rest;
     bool failed;

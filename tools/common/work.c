@@ -66,7 +66,8 @@ static bool load_bundle(const work_run *work, size_t bundle, sp_arena *arena)
 bool sp_work_run(sp_build *build, const sp_work_store *store, const char *task, size_t count,
                  sp_work_item *item, void *context, sp_arena *arena, sp_bytes *results)
 {
-    size_t missing[MAX_BUNDLES], missing_count = 0;
+    size_t missing[MAX_BUNDLES];
+    size_t missing_count = 0;
     work_run work = {.store = store,
                      .item = item,
                      .context = context,

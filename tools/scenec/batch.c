@@ -52,7 +52,8 @@ static void deal_shares(batch_run *run)
 
 static void write_reply(sp_build *build, const sp_asset *asset, FILE *reply)
 {
-    sp_wire_writer writer = {.arena = &build->scratch}, whole = writer;
+    sp_wire_writer writer = {.arena = &build->scratch};
+    sp_wire_writer whole = writer;
     sp_wire_put(&writer, &asset->outcome, sizeof asset->outcome);
     sp_wire_put_text(&writer, asset->report);
     sp_wire_put_number(&writer, asset->files.count);
@@ -69,7 +70,8 @@ static int build_in_child(void *context, size_t index, FILE *reply)
 {
     const batch_run *run = context;
     /* The last few share the threads that no further child will use. */
-    size_t left = run->shares.count - index, threads = run->build->thread_count;
+    size_t left = run->shares.count - index;
+    size_t threads = run->build->thread_count;
     for (size_t i = 0; i < run->shares.items[index].count; i++) {
         sp_asset *asset = run->shares.items[index].items[i];
         sp_build build = sp_command_new_build(run->session->command, asset->input);
@@ -147,7 +149,8 @@ static void print_summary(const batch_run *run, double seconds)
 {
     sp_command *command = run->session->command;
     sp_arena *arena = &run->build->arena;
-    size_t cached = 0, count = run->pending.count;
+    size_t cached = 0;
+    size_t count = run->pending.count;
     uint64_t size = 0;
     sp_names failed = {0};
     for (size_t i = 0; i < count; i++) {

@@ -26,7 +26,8 @@ uint64_t sp_drawn_triangle_count(const sp_model *model)
 
 static sp_result check_size(sp_build *build, double megabytes, const sp_model *model)
 {
-    uint64_t size = sp_model_size(model), largest = 0;
+    uint64_t size = sp_model_size(model);
+    uint64_t largest = 0;
     if (megabytes == 0 || (double)size <= megabytes * 1e6)
         return SP_DONE;
     const char *name = "";

@@ -43,7 +43,8 @@ static sp_result describe(sp_command *command)
 static sp_result explain(sp_command *command)
 {
     sp_compile compile = {.build = &command->build};
-    const char *input, *explanation;
+    const char *input;
+    const char *explanation;
     SP_TRY(sp_command_operand(command, "one model or scene file", &input));
     compile.build->file = input;
     SP_TRY(sp_asset_settings(command, compile.build, input, &compile.settings));

@@ -142,7 +142,8 @@ bool sp_memo_replay_build(sp_build *build, const sp_cache *cache, sp_key key, sp
     bool holds = sp_cache_get(cache, key, &build->scratch, &reader.rest);
     for (uint64_t left = sp_wire_get_number(&reader); holds && left > 0; left--) {
         const char *path = sp_wire_get_text(&reader);
-        sp_key then, now = sp_fingerprint(&build->scratch, path);
+        sp_key then;
+        sp_key now = sp_fingerprint(&build->scratch, path);
         sp_wire_get_into(&reader, &then, sizeof then);
         holds = then.low == now.low && then.high == now.high;
         *SP_PUSH(&build->scratch, paths) = path;

@@ -1,5 +1,4 @@
-/* Folders are walked breadth first in the order of their names, so a plan is the same everywhere.
- */
+/* Folders are walked breadth first, in order of name, so a plan is the same everywhere. */
 #include "tools/scenec/plan.h"
 
 #include "tools/common/path.h"
@@ -68,7 +67,8 @@ static sp_result add_folder(sp_build *build, sp_plan *plan, const char *top, con
 
 static int by_output(const void *left, const void *right)
 {
-    const sp_asset *a = left, *b = right;
+    const sp_asset *a = left;
+    const sp_asset *b = right;
     int order = strcmp(a->output, b->output);
     return order ? order : strcmp(a->input, b->input);
 }

@@ -2,37 +2,21 @@
  * Ninja and CMake also read. */
 #include "tools/scenec/report.h"
 
-#include "tools/common/encoding.h"
+#include "tools/common/json_out.h"
 #include "tools/common/text.h"
 
-#include <cjson/cJSON.h>
 #include <math.h>
 #include <string.h>
-
-/* Paths and names are any bytes, but JSON is Unicode. */
-static cJSON *create_text(sp_arena *arena, const char *text)
-{
-    return cJSON_CreateString(sp_utf8_name(arena, text));
-}
 
 static void add_seconds(cJSON *object, double seconds)
 {
     cJSON_AddNumberToObject(object, "seconds", round(seconds * 1e4) / 1e4);
 }
 
-static cJSON *add_object(cJSON *array)
-{
-    cJSON *object = cJSON_CreateObject();
-    cJSON_AddItemToArray(array, object);
-    return object;
-}
-
 /* Frees `json`. */
 static const char *print(sp_arena *arena, cJSON *json)
 {
-    char *printed = cJSON_Print(json);
-    const char *text = sp_arena_format(arena, "%s\n", printed ? printed : "null");
-    cJSON_free(printed);
+    const char *text = sp_arena_format(arena, "%s\n", sp_json_text(arena, json, true));
     cJSON_Delete(json);
     return text;
 }
@@ -42,7 +26,7 @@ static void add_work(cJSON *json, const sp_compile *compile)
     cJSON *stages = cJSON_AddArrayToObject(json, "stages");
     cJSON *sections = cJSON_AddObjectToObject(json, "sections");
     for (size_t i = 0; compile && i < compile->timings.count; i++) {
-        cJSON *stage = add_object(stages);
+        cJSON *stage = sp_json_add(stages, NULL, cJSON_CreateObject());
         cJSON_AddStringToObject(stage, "name", compile->timings.items[i].stage);
         add_seconds(stage, compile->timings.items[i].seconds);
         cJSON_AddBoolToObject(stage, "cached", compile->timings.items[i].cached);
@@ -59,8 +43,8 @@ const char *sp_report_asset(sp_build *build, const sp_asset *asset, const sp_com
     static const char *const severities[] = {"note", "warning", "error"};
     sp_arena *arena = &build->arena;
     cJSON *json = cJSON_CreateObject();
-    cJSON_AddItemToObject(json, "input", create_text(arena, asset->input));
-    cJSON_AddItemToObject(json, "output", create_text(arena, asset->output));
+    sp_json_add_name(json, "input", asset->input);
+    sp_json_add_name(json, "output", asset->output);
     cJSON_AddNumberToObject(json, "status", asset->outcome.result);
     add_seconds(json, asset->outcome.seconds);
     cJSON_AddBoolToObject(json, "cached", asset->outcome.cached);
@@ -71,15 +55,15 @@ const char *sp_report_asset(sp_build *build, const sp_asset *asset, const sp_com
     cJSON *files = cJSON_AddArrayToObject(json, "files");
     for (size_t i = 0; i < asset->files.count; i++)
         if (sp_os_file_facts(asset->files.items[i]).kind == SP_FILE_REGULAR)
-            cJSON_AddItemToArray(files, create_text(arena, asset->files.items[i]));
+            sp_json_add_name(files, NULL, asset->files.items[i]);
     cJSON *messages = cJSON_AddArrayToObject(json, "messages");
     for (size_t i = 0; i < build->messages.count; i++) {
         const sp_message *message = &build->messages.items[i];
-        cJSON *item = add_object(messages);
+        cJSON *item = sp_json_add(messages, NULL, cJSON_CreateObject());
         cJSON_AddStringToObject(item, "severity", severities[message->severity]);
         cJSON_AddStringToObject(item, "code", message->code);
-        cJSON_AddItemToObject(item, "file", create_text(arena, message->file));
-        cJSON_AddItemToObject(item, "text", create_text(arena, message->text));
+        sp_json_add_name(item, "file", message->file);
+        sp_json_add_name(item, "text", message->text);
     }
     return print(arena, json);
 }
@@ -127,7 +111,8 @@ static const char *depfile(sp_arena *arena, const sp_command *command, const sp_
                            size_t count)
 {
     const sp_build *shared = &command->build; /* it read the response files */
-    sp_text rules = {0}, empty_rules = {0};
+    sp_text rules = {0};
+    sp_text empty_rules = {0};
     for (size_t i = 0; i < count; i++) {
         add_escaped(arena, &rules, assets[i].output);
         sp_text_format(arena, &rules, ":");

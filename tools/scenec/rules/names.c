@@ -25,7 +25,8 @@ static bool take_element(const char **glob, uint32_t character)
     }
     bool found = false;
     for (at += 1 + negated; at < end;) {
-        uint32_t low = take_character(&at), high = low;
+        uint32_t low = take_character(&at);
+        uint32_t high = low;
         if (at[0] == '-' && at + 1 < end) {
             at++;
             high = take_character(&at);
@@ -40,7 +41,8 @@ bool sp_glob_matches(const char *glob, const char *name)
 {
     if (strcmp(glob, name) == 0)
         return true;
-    const char *after_star = NULL, *star_end = NULL;
+    const char *after_star = NULL;
+    const char *star_end = NULL;
     while (*name) {
         if (*glob == '*') {
             after_star = ++glob;

@@ -143,7 +143,8 @@ sp_judge sp_judge_prepare(sp_build *build, const sp_rule *rules, size_t rule_cou
                       SP_NEW(arena, const sp_rule_match *, source->nodes.count),
                       SP_NEW(arena, const sp_rule_match *, source->materials.count)};
 
-    sp_names node_names = {0}, material_names = {0};
+    sp_names node_names = {0};
+    sp_names material_names = {0};
     for (uint32_t i = 0; i < source->nodes.count; i++) {
         const sp_source_node *node = &source->nodes.items[i];
         bool is_root = node->parent == SP_NONE;

@@ -13,8 +13,7 @@ typedef struct sp_bvh_item {
     uint32_t traits; /* SP_DISK_TRAIT_* */
 } sp_bvh_item;
 
-/* A run of items. Seen from a wide node it is either one child, or hands its place to its halves.
- */
+/* A run of items. To a wide node it is either one child, or hands its place to its halves. */
 typedef struct sp_bvh_branch {
     sp_box bounds;
     sp_bvh_item *items;
