@@ -33,6 +33,9 @@ typedef struct sp_face {
     const sp_disk_traits *traits;
 } sp_face;
 
+/* The public form of a face. */
+sp_triangle sp_face_triangle(const sp_pack *pack, const sp_face *face);
+
 /* Returns false to end the walk. */
 typedef bool sp_face_visitor(void *context, const sp_face *face);
 typedef bool sp_face_pair_visitor(void *context, const sp_face *a, const sp_face *b);

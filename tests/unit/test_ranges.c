@@ -22,6 +22,19 @@ static uint64_t digest(const sp_triangle_id *found, uint32_t count)
     return sum;
 }
 
+static void assert_found_by_id(const sp_pack *pack, const sp_state *state, const sp_triangle *wanted, uint32_t count)
+{
+    for (; count > 0; wanted++, count--) {
+        sp_triangle got;
+        sp_triangle_id id = {wanted->instance, wanted->triangle};
+        assert_int_equal(sp_triangle_get(pack, state, id, &got), SP_OK);
+        assert_memory_equal(&got, wanted, offsetof(sp_triangle, reserved));
+        assert_string_equal(got.surface, wanted->surface);
+        id.triangle += 1u << 30;
+        assert_int_equal(sp_triangle_get(pack, state, id, &got), SP_ERR_ARGUMENT);
+    }
+}
+
 static void assert_ranges_match(test_scene *scene, const sp_query_options *options, sp_box within,
                                 uint64_t *random)
 {
@@ -56,6 +69,7 @@ static void assert_ranges_match(test_scene *scene, const sp_query_options *optio
             if (sp_triangle_touches_box(collected[i].corners, box))
                 wanted[2] -= scramble(collected[i].instance, collected[i].triangle);
         assert_int_equal(wanted[2], 0);
+        assert_found_by_id(pack, options->state, collected, count);
     }
 }
 

@@ -8,6 +8,10 @@ typedef struct sp_triangle_id {
     uint32_t triangle; /* as in sp_hit */
 } sp_triangle_id;
 
+/* A triangle that a range, a hit or a pair has named, where `state` has it, on or off. */
+SP_API sp_status sp_triangle_get(const sp_pack *pack, const sp_state *state, sp_triangle_id id,
+                                 sp_triangle *triangle);
+
 /* The triangles whose bounds hold `point`. */
 SP_API sp_status sp_range_point(const sp_pack *pack, sp_vec3 point, const sp_query_options *options,
                                 sp_triangle_id *found, uint32_t capacity, uint32_t *count);
