@@ -193,7 +193,7 @@ static void a_far_scene_moves_the_origin_and_keeps_its_detail(void **state)
     assert_int_equal(
         sp_mesh_draft(&scene->build, &scene->settings.mesh, &scene->source, &draft, &scene->model),
         SP_BAD_INPUT);
-    assert_true(test_scene_said(scene, "out-of-range"));
+    assert_true(test_scene_said(scene, "too-far"));
 }
 
 int main(void)

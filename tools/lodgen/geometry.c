@@ -269,7 +269,7 @@ sp_result sp_lod_put_chains(sp_build *build, const sp_pack *pack, const sp_built
     counts total = count_records(chains, count);
     if (total.corners > UINT32_MAX / 3 || total.positions >= UINT32_MAX ||
         total.edits >= UINT32_MAX)
-        return sp_fail(build, SP_BAD_INPUT, "lod-too-large",
+        return sp_fail(build, SP_BAD_INPUT, "too-large",
                        "the levels of detail are too large for one pack; use fewer lod.ratios, "
                        "turn lod.progressive off, or split the scene");
 

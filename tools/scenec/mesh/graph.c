@@ -225,7 +225,7 @@ static sp_result choose_origin(sp_build *build, const sp_source *source, sp_grap
                 in_range =
                     add_placed_box(&whole, &node->world, mesh_boxes[node->source->parts[k].mesh]);
         if (!in_range)
-            return sp_fail(build, SP_BAD_INPUT, "out-of-range",
+            return sp_fail(build, SP_BAD_INPUT, "too-far",
                            "node '%s' reaches more than a million kilometres out; mend its "
                            "transform or stray vertices, or set import.scale",
                            node->source->name);
