@@ -116,14 +116,14 @@ sp_status sp_walk_box(const sp_pack *pack, const sp_query_options *options, sp_b
 sp_triangle sp_face_triangle(const sp_pack *pack, const sp_face *face)
 {
     return (sp_triangle){.corners = {face->corners[0], face->corners[face->mirrored ? 2 : 1],
-                                      face->corners[face->mirrored ? 1 : 2]},
-                          .triangle = face->triangle,
-                          .instance = face->instance,
-                          .node = face->node,
-                          .material = face->traits->material,
-                          .traits = face->traits->flags,
-                          .layers = face->traits->layers,
-                          .surface = sp_pack_string(pack, face->traits->surface)};
+                                     face->corners[face->mirrored ? 1 : 2]},
+                         .triangle = face->triangle,
+                         .instance = face->instance,
+                         .node = face->node,
+                         .material = face->traits->material,
+                         .traits = face->traits->flags,
+                         .layers = face->traits->layers,
+                         .surface = sp_pack_string(pack, face->traits->surface)};
 }
 
 typedef struct triangle_list {
@@ -136,8 +136,7 @@ static bool collect_triangle(void *context, const sp_face *face)
 {
     triangle_list *list = context;
     if (list->count < list->capacity)
-        list->items[list->count] =
-sp_face_triangle(list->pack, face);
+        list->items[list->count] = sp_face_triangle(list->pack, face);
     return ++list->count < UINT32_MAX;
 }
 

@@ -96,11 +96,13 @@ static void say_range(tour *t, const sp_triangle_id *found, uint32_t count)
     /* The order is not promised, so take the one with the lowest number. */
     sp_triangle_id first = {SP_NONE, SP_NONE};
     for (uint32_t i = 0; count <= MANY && i < count; i++)
-        if (found[i].instance < first.instance || (found[i].instance == first.instance && found[i].triangle < first.triangle))
+        if (found[i].instance < first.instance ||
+            (found[i].instance == first.instance && found[i].triangle < first.triangle))
             first = found[i];
     sp_triangle triangle;
     if (first.instance != SP_NONE && DID(t, sp_triangle_get, t->pack, t->state, first, &triangle))
-        CLOSE(t, "triangle", triangle.node, triangle.material, XYZ(triangle.corners[0]), XYZ(triangle.corners[1]), XYZ(triangle.corners[2]));
+        CLOSE(t, "triangle", triangle.node, triangle.material, XYZ(triangle.corners[0]),
+              XYZ(triangle.corners[1]), XYZ(triangle.corners[2]));
 }
 
 static void say_pairs(tour *t, const sp_pair *pairs, uint32_t count)

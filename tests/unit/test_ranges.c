@@ -22,7 +22,8 @@ static uint64_t digest(const sp_triangle_id *found, uint32_t count)
     return sum;
 }
 
-static void assert_found_by_id(const sp_pack *pack, const sp_state *state, const sp_triangle *wanted, uint32_t count)
+static void assert_found_by_id(const sp_pack *pack, const sp_state *state,
+                               const sp_triangle *wanted, uint32_t count)
 {
     for (; count > 0; wanted++, count--) {
         sp_triangle got;
