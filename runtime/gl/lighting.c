@@ -1,6 +1,5 @@
-/* The three sources of a scene's light: lightmaps, which are uploaded; probes, which
- * are looked up for each instance; and lamps that were not baked, which are chosen for each view.
- */
+/* The three sources of a scene's light: lightmaps, which are uploaded; probes, which are looked up
+ * for each instance; and lamps that were not baked, which are chosen for each view. */
 #include "runtime/gl/scene.h"
 
 #include "runtime/core/vec.h"
@@ -168,6 +167,19 @@ const sp_harmonics *sp_gl_probe_light_of(sp_gl_scene *scene, const sp_draw_insta
 
 /* ---- Lamps ---- */
 
+/* Undoes sp_transform_vector by Cramer's rule. Zero if the transform flattens space. */
+static sp_vec3 along_axes(const sp_transform *transform, sp_vec3 vector)
+{
+    float determinant = sp_transform_determinant(transform);
+    float parts[3] = {0};
+    for (int axis = 0; axis < 3 && determinant != 0; axis++) {
+        sp_vec3 across = sp_v3_cross(sp_transform_column(transform, (axis + 1) % 3),
+                                     sp_transform_column(transform, (axis + 2) % 3));
+        parts[axis] = sp_v3_dot(across, vector) / determinant;
+    }
+    return sp_v3_load(parts);
+}
+
 /* Carries a light along with its node. False if the node is off. */
 static bool follow_node(const sp_pack *pack, const sp_state *state, sp_light *light)
 {
@@ -176,12 +188,10 @@ static bool follow_node(const sp_pack *pack, const sp_state *state, sp_light *li
     if (light->node == SP_NONE || sp_state_get_pose(pack, state, light->node, &pose) != SP_OK)
         return true;
     if (pose.flags & SP_POSE_MOVED && sp_node_get(pack, light->node, &node) == SP_OK) {
-        float along[3];
-        for (int axis = 0; axis < 3; axis++)
-            along[axis] = sp_v3_dot(sp_v3_normalize(sp_transform_column(&node.world, axis)),
-                                    light->direction);
-        light->direction = sp_v3_normalize(sp_transform_vector(&pose.world, sp_v3_load(along)));
-        light->position = sp_transform_column(&pose.world, 3);
+        sp_vec3 offset = sp_v3_sub(light->position, sp_transform_column(&node.world, 3));
+        light->position = sp_transform_point(&pose.world, along_axes(&node.world, offset));
+        light->direction = sp_v3_normalize(
+            sp_transform_vector(&pose.world, along_axes(&node.world, light->direction)));
     }
     return pose.flags & SP_POSE_ON;
 }

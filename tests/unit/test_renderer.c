@@ -300,6 +300,7 @@ static void a_node_and_its_lamp_are_drawn_where_the_state_has_them(void **state)
     *SP_PUSH(&source->build.arena, source->source.lights) = (sp_source_light){
         .name = "Torch",
         .record = {.direction = {0, 0, -1}, .color = {1, 1, 1}, .intensity = 18},
+        .position = {0, 0, 1},
     };
     const sp_pack *pack = test_scene_compile(source);
     sp_gl_scene *scene = upload_and_prepare(self, pack);
@@ -313,8 +314,8 @@ static void a_node_and_its_lamp_are_drawn_where_the_state_has_them(void **state)
     sp_state_update(pack, changes);
     assert_int_equal(sp_gl_prepare(scene, changes, &view, NULL), SP_OK);
     assert_float_equal(draw(self, scene, view, linear(SP_GL_DEPTH)), 8, 1e-4);
-    /* The middle pixel sees the wall at x = 0.144, which is 4.89 m from the lamp. */
-    float lux = 18 * 3 / powf(4.888f, 3);
+    /* The middle pixel sees the wall at x = 0.144, which is 5.56 m from the lamp. */
+    float lux = 18 * 4 / powf(5.556f, 3);
     assert_float_equal(draw(self, scene, view, linear(SP_GL_LIGHT)), lux, 0.005);
     sp_gl_scene_destroy(scene);
     test_scene_free(source);
