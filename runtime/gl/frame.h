@@ -29,8 +29,8 @@ typedef struct sp_gl_surface {
     const char *vertex; /* a shader that sets the varyings of shaders/common.glsl */
     uint32_t material;
     uint32_t traits; /* SP_TRAIT_* */
-    uint32_t
-        features;   /* that its vertices serve: light, colour, fading, and tangents as NORMAL_MAP */
+    /* Those that its vertices serve: light, colour, fading, and tangents as NORMAL_MAP. */
+    uint32_t features;
     uint32_t level; /* of detail */
     bool mirrored;
 } sp_gl_surface;

@@ -65,8 +65,7 @@ static sp_status cull(sp_gl_scene *scene, const sp_state *state, const sp_view *
                    list);
 }
 
-/* The core promises no more of a damaged pack than a wrong answer, which a GPU must not be given.
- */
+/* A damaged pack may get a wrong answer from the core, which a GPU must not be given. */
 static bool batch_fits(const sp_gl_scene *scene, const sp_batch *batch)
 {
     const sp_draw_list *list = &scene->prepared.list;

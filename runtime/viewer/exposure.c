@@ -24,9 +24,7 @@ typedef struct reading {
 
 static int compare_floats(const void *a, const void *b)
 {
-    float first = *(const float *)a;
-    float second = *(const float *)b;
-    return (first > second) - (first < second);
+    return SP_COMPARE(*(const float *)a, *(const float *)b);
 }
 
 /* The geometric mean and the ninth decile of the pixels that are not black. */

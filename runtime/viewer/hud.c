@@ -1,5 +1,4 @@
-/* Writes panels of text into the window's corners. A panel is lines of a label, a tab and a value.
- */
+/* Writes panels of text into the window's corners. Each line is a label, a tab and a value. */
 #include "runtime/viewer/hud.h"
 
 #include "runtime/core/vec.h"

@@ -53,10 +53,8 @@ sp_result sp_picture_save(sp_build *build, const sp_painter *painter, const char
                                                                output.stream);
         problem = sp_os_output_commit(&output);
     }
-    if (problem)
-        sp_fail_output(build, path, problem);
     sp_arena_rewind(&build->scratch, mark);
-    return problem ? SP_BAD_OUTPUT : SP_DONE;
+    return problem ? sp_fail_output(build, path, problem) : SP_DONE;
 }
 
 const char *sp_picture_name_problem(const char *path)

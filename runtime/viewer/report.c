@@ -3,26 +3,16 @@
 
 #include "runtime/core/vec.h"
 #include "runtime/viewer/shot.h"
-
-#include <cjson/cJSON.h>
+#include "tools/common/json_out.h"
+#include "tools/common/library_memory.h"
 
 static void print_and_delete(cJSON *object)
 {
-    char *line = cJSON_PrintUnformatted(object);
-    if (line)
-        puts(line);
+    sp_arena arena = sp_library_arena();
+    puts(sp_json_text(&arena, object, false));
     fflush(stdout);
-    cJSON_free(line);
+    sp_arena_free(&arena);
     cJSON_Delete(object);
-}
-
-/* To the micrometre, which hides the noise in a float's last digits. */
-static void add_point(cJSON *object, const char *key, const double origin[3], sp_vec3 point)
-{
-    double parts[3];
-    for (int axis = 0; axis < 3; axis++)
-        parts[axis] = round((origin[axis] + sp_v3_axis(point, axis)) * 1e6) / 1e6;
-    cJSON_AddItemToObject(object, key, cJSON_CreateDoubleArray(parts, 3));
 }
 
 void sp_report_picture(const sp_painting *painting)
@@ -41,20 +31,6 @@ void sp_report_picture(const sp_painting *painting)
     print_and_delete(report);
 }
 
-static cJSON *property_value(const sp_property *property)
-{
-    switch (property->type) {
-    case SP_PROPERTY_BOOLEAN:
-        return cJSON_CreateBool(property->number != 0);
-    case SP_PROPERTY_NUMBER:
-        return cJSON_CreateNumber(property->number);
-    case SP_PROPERTY_JSON:
-        return cJSON_Parse(property->text);
-    default:
-        return cJSON_CreateString(property->text);
-    }
-}
-
 void sp_report_pick(const sp_world *world, const sp_world_hit *picked)
 {
     cJSON *report = cJSON_CreateObject();
@@ -64,16 +40,14 @@ void sp_report_pick(const sp_world *world, const sp_world_hit *picked)
         return;
     }
     const sp_pack *pack = picked->pack->pack;
-    cJSON_AddStringToObject(report, "node", sp_world_node_name(picked->pack, picked->hit.node));
+    sp_json_add_name(report, "node", sp_world_node_name(picked->pack, picked->hit.node));
     sp_material material;
     if (sp_material_get(pack, picked->hit.material, &material) == SP_OK)
-        cJSON_AddStringToObject(report, "material", material.name);
-    cJSON_AddStringToObject(report, "pack", picked->pack->path);
-    add_point(report, "point", world->origin, picked->hit.position);
+        sp_json_add_name(report, "material", material.name);
+    sp_json_add_name(report, "pack", picked->pack->path);
+    sp_json_add_point(world->origin, report, "point", picked->hit.position);
     cJSON *properties = cJSON_AddObjectToObject(report, "properties");
-    sp_property property;
-    for (uint32_t i = 0; sp_property_get(pack, picked->hit.node, i, &property) == SP_OK; i++)
-        cJSON_AddItemToObject(properties, property.name, property_value(&property));
+    sp_json_add_properties(&world->build->scratch, pack, properties, picked->hit.node);
     print_and_delete(report);
 }
 
@@ -83,9 +57,9 @@ void sp_report_view(const sp_world *world, const sp_viewpoint *viewpoint, sp_are
     sp_arena *arena = &world->build->scratch;
     cJSON *report = cJSON_CreateObject();
     cJSON_AddStringToObject(report, "screenshot", "view.png");
-    add_point(report, "eye", world->origin, viewpoint->eye);
-    add_point(report, "target", world->origin, viewpoint->target);
-    add_point(report, "up", (double[3]){0}, viewpoint->up);
+    sp_json_add_point(world->origin, report, "eye", viewpoint->eye);
+    sp_json_add_point(world->origin, report, "target", viewpoint->target);
+    sp_json_add_vector(report, "up", viewpoint->up);
     cJSON_AddNumberToObject(report, "fov", round(viewpoint->fov * 1e3) / 1e3);
     cJSON_AddItemToObject(report, "size",
                           cJSON_CreateIntArray((int[]){area.width, area.height}, 2));
@@ -106,7 +80,6 @@ void sp_report_view(const sp_world *world, const sp_viewpoint *viewpoint, sp_are
     for (const sp_world_pack *pack = world->packs; pack < world->packs + world->pack_count; pack++)
         for (size_t i = 0; i < pack->doors.count; i++)
             if (!sp_world_door_is_open(pack, pack->doors.items[i]))
-                cJSON_AddItemToArray(
-                    closed, cJSON_CreateString(sp_world_node_name(pack, pack->doors.items[i])));
+                sp_json_add_name(closed, NULL, sp_world_node_name(pack, pack->doors.items[i]));
     print_and_delete(report);
 }
