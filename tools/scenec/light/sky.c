@@ -128,7 +128,7 @@ static sp_vec3 look_up(const picture *image, float s, float t)
 /* The middle of a panorama is seen when looking along -Z, with +X to its right. */
 static sp_vec3 look_up_panorama(const picture *image, sp_vec3 way)
 {
-    double round = atan2(way.x, -way.z);
+    double round = atan2((double)way.x, -(double)way.z);
     double down = atan2(sqrt((double)way.x * way.x + (double)way.z * way.z), way.y);
     return look_up(image, (float)(round / (2 * SP_PI) + 0.5), (float)(down / SP_PI));
 }
