@@ -8,6 +8,10 @@
 /* In texels. A site keeps this far from its triangle's edges, where a wall may stand. */
 #define EDGE_MARGIN 0.04f
 
+/* In texels. Modular walls and floors cross each other exactly on texel centres, where a site would
+ * be on neither side. So every site is this far off its centre. */
+#define OFF_GRID 0.011f
+
 /* In texels. The tip of a sliver is far from any such place; a site moves no further than this. */
 #define MAX_INSET 0.25f
 
@@ -303,7 +307,7 @@ static void describe_row(void *context, size_t row, sp_worker *worker)
     const claimer *c = context;
     for (uint32_t x = 0; x < c->sites->width; x++) {
         size_t texel = row * c->sites->width + x;
-        sp_vec2 center = {(float)x + 0.5f, (float)(row % c->sites->height) + 0.5f};
+        sp_vec2 center = {(float)x + 0.5f + OFF_GRID, (float)(row % c->sites->height) + 0.5f + OFF_GRID / 3};
         if (c->claims[texel].taken)
             c->sites->list.items[c->sites->texels[texel]] =
                 describe_site(c->pack, &c->claims[texel], center);
