@@ -210,20 +210,20 @@ static const sp_option light_fields[] = {
     {FIELD(sp_light_settings, enabled), BOOLEAN, "bake lightmaps and probes", .initial = "true"},
     {FIELD(sp_light_settings, texels_per_metre), NUMBER,
      "lightmap density; auto fits the texel budget", "\"auto\"", POSITIVE_OR_AUTO(1e6)},
-    {FIELD(sp_light_settings, texel_budget), INTEGER, "the lightmap texels that auto may spend",
-     "1500000", RANGE(1024, 1e9)},
+    {FIELD(sp_light_settings, texel_budget), INTEGER, "the most lightmap texels that auto may spend; a smaller scene takes a share",
+     "6000000", RANGE(1024, 1e9)},
     {FIELD(sp_light_settings, samples), INTEGER, "paths traced for each texel", "128",
      RANGE(1, 65536)},
     {FIELD(sp_light_settings, bounces), INTEGER, "0 is light straight from lights, emitters and sky",
      "4", RANGE(0, 64)},
-    {FIELD(sp_light_settings, denoise), BOOLEAN, "smooth the noise of bounced light",
+    {FIELD(sp_light_settings, denoise), BOOLEAN, "smooth the noise that sampling leaves",
      .initial = "true"},
     {FIELD(sp_light_settings, directional), BOOLEAN,
      "also store the light's main direction, for normal maps", .initial = "false"},
     {FIELD(sp_light_settings, probe_spacing), NUMBER,
      "the distance between light probes; auto fits the probe budget", "\"auto\"",
      POSITIVE_OR_AUTO(FAR)},
-    {FIELD(sp_light_settings, probe_budget), INTEGER, "the probes that auto may spend", "16384",
+    {FIELD(sp_light_settings, probe_budget), INTEGER, "the probes that auto may spend", "32768",
      RANGE(8, 1e7)},
     {FIELD(sp_light_settings, sky), SP_OPTION_SKY,
      "radiance in nits, a panorama, or six faces: +X, -X, +Y, -Y, +Z, -Z", RANGE(0, BRIGHT), 3,
@@ -407,13 +407,13 @@ const sp_option sp_option_root = {ITEM(sp_settings), OBJECT, .fields = root_fiel
 
 const sp_preset sp_presets[] = {
     {"draft", "a quick look",
-     "{\"light\": {\"texel_budget\": 300000, \"samples\": 16, \"bounces\": 2,"
-     " \"probe_budget\": 2048}, \"lod\": {\"ratios\": [0.25]},"
+     "{\"light\": {\"texel_budget\": 1200000, \"samples\": 16, \"bounces\": 2,"
+     " \"probe_budget\": 4096}, \"lod\": {\"ratios\": [0.25]},"
      " \"textures\": {\"max_size\": 1024}}"},
     {"default", "everyday builds", "{}"},
     {"final", "what you ship",
-     "{\"light\": {\"texel_budget\": 6000000, \"samples\": 512, \"bounces\": 8,"
-     " \"probe_budget\": 65536, \"directional\": true}}"},
+     "{\"light\": {\"texel_budget\": 16000000, \"samples\": 512, \"bounces\": 8,"
+     " \"probe_budget\": 131072, \"directional\": true}}"},
     {"prop", "single objects, which the game lights",
      "{\"light\": {\"enabled\": false}, \"vis\": {\"enabled\": false}}"}};
 /* clang-format on */

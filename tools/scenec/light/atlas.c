@@ -307,7 +307,8 @@ static void describe_row(void *context, size_t row, sp_worker *worker)
     const claimer *c = context;
     for (uint32_t x = 0; x < c->sites->width; x++) {
         size_t texel = row * c->sites->width + x;
-        sp_vec2 center = {(float)x + 0.5f + OFF_GRID, (float)(row % c->sites->height) + 0.5f + OFF_GRID / 3};
+        sp_vec2 center = {(float)x + 0.5f + OFF_GRID,
+                          (float)(row % c->sites->height) + 0.5f + OFF_GRID / 3};
         if (c->claims[texel].taken)
             c->sites->list.items[c->sites->texels[texel]] =
                 describe_site(c->pack, &c->claims[texel], center);

@@ -88,12 +88,29 @@ static void find_donors(mender *m, parted_visitor *visit)
     }
 }
 
+/* A few paths can misjudge a site, so its neighbours have a say. */
+static bool *vote_on_cramped(sp_arena *arena, const sp_sites *sites, const bool *cramped)
+{
+    bool *verdicts = SP_NEW(arena, bool, sites->list.count);
+    for (uint32_t i = 0; i < sites->list.count; i++) {
+        int lead = cramped[i] ? 1 : -1;
+        for (int way = 0; way < 4; way++) {
+            uint32_t other = sites->links[i].next[way] / 4;
+            if (other != i)
+                lead += cramped[other] ? 1 : -1;
+        }
+        verdicts[i] = lead >= 0;
+    }
+    return verdicts;
+}
+
 void sp_stop_leaks(sp_build *build, const sp_sites *sites, const bool *cramped, sp_estimate *light,
                    bool *changed)
 {
     size_t count = sites->list.count;
     sp_arena_mark mark = sp_arena_save(&build->scratch);
-    mender m = {sites, cramped, sp_arena_copy(&build->scratch, light, count, sizeof *light),
+    mender m = {sites, vote_on_cramped(&build->scratch, sites, cramped),
+                sp_arena_copy(&build->scratch, light, count, sizeof *light),
                 SP_NEW(&build->scratch, uint32_t, count)};
     find_donors(&m, fill_hollow);
     for (uint32_t i = 0; i < count; i++) {
