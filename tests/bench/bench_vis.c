@@ -251,8 +251,8 @@ static void measure_model(bench *self, const char *scene, sp_build *build, sp_mo
     sp_vis_faces faces;
     sp_vis_faces_gather(&pack, &self->arena, &faces);
     compare_at_spawns(self, scene, &pack, &faces);
-    sp_eyes eyes =
-        sp_eyes_scatter(&pack, &faces, &(sp_view_boxes){0}, 0.25f, EYE_COUNT, &self->arena);
+    sp_eyes eyes = sp_eyes_scatter(&pack, &faces, &(sp_view_boxes){0}, 0.25f, EYE_COUNT,
+                                   &(sp_random){0}, &self->arena);
     bool is_huge = SP_COUNT(&pack, INSTANCES) > 10000;
     measure_culling(self, prepare_race(self, &pack, eyes, true), "indoors", is_huge ? 1 : 0.3);
     measure_culling(self, prepare_race(self, &pack, eyes, false), "outdoors", 0);

@@ -237,7 +237,7 @@ static void bad_arguments_are_refused(void **state)
     sp_sight *sight;
     sp_vec3 eye = {3, 1, 3};
     assert_int_equal(sp_sight_from_point(pack, NULL, eye, SP_CULL_PVS, memory, size - 1, &sight),
-                     SP_ERR_FULL);
+                     SP_ERR_ARGUMENT);
     assert_null(sight);
     assert_int_equal(sp_sight_from_point(pack, NULL, eye, SP_CULL_PVS, memory + 1, size, &sight),
                      SP_ERR_ARGUMENT);
@@ -402,6 +402,29 @@ static void a_scene_too_wide_for_its_smallest_hole_warns_and_hides_nothing(void 
     test_scene_free(scene);
 }
 
+static void a_repeated_wall_is_an_occluder_wherever_it_stands(void **unused)
+{
+    (void)unused;
+    test_scene *scene = test_scene_new();
+    scene->settings.vis.smallest_hole = 4;
+    test_add_node(scene, "Ground", SP_NONE, test_add_ground(scene, 120, 1, NULL, 0), NULL);
+    uint32_t meshes[2] = {test_add_box(scene, (sp_box){{0, 0, 0}, {8, 9, 8}}, 0),
+                          test_add_ball(scene, sp_v3(10, 1, 4), 0.5f, 8, 0)};
+    for (int i = 0; i < 200; i++) {
+        int row = i / 20;
+        sp_vec3 place = sp_v3(12 * (float)(i / 2 % 10), 0, 12 * (float)row);
+        sp_transform local = sp_transform_make(place, sp_v3(0, 1, 0), 0, 1);
+        test_add_node(scene, "Town", SP_NONE, meshes[i % 2], &local);
+    }
+    assert_true(SP_COUNT(bake(scene), OCCLUDERS) >= 100);
+    sp_check_report report = sp_vis_check(&scene->build, &scene->settings.vis, &scene->model, 12);
+    assert_true(report.scores[SP_CHECK_OCCLUSION].kept <
+                0.7 * report.scores[SP_CHECK_PORTALS].kept);
+    assert_true(report.scores[SP_CHECK_OCCLUSION].mean_lost <=
+                report.scores[SP_CHECK_PORTALS].mean_lost);
+    test_scene_free(scene);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -417,6 +440,7 @@ int main(void)
         cmocka_unit_test(probes_find_a_slit_a_fifth_of_the_smallest_hole),
         cmocka_unit_test(the_check_names_a_smallest_hole_that_mends_a_finer_slit),
         cmocka_unit_test(a_door_shuts_portals_but_not_the_pvs),
+        cmocka_unit_test(a_repeated_wall_is_an_occluder_wherever_it_stands),
         cmocka_unit_test(a_wall_that_can_move_hides_nothing),
         cmocka_unit_test(view_volumes_limit_the_rows_and_lose_nothing_elsewhere),
         cmocka_unit_test(a_huge_plain_does_not_coarsen_the_house_on_it),

@@ -105,26 +105,25 @@ static bool stand_on_floor(const sp_pack *pack, const sp_vis_faces *faces, const
 
 sp_eyes sp_eyes_scatter(const sp_pack *pack, const sp_vis_faces *faces,
                         const sp_view_boxes *volumes, float clearance, uint32_t count,
-                        sp_arena *arena)
+                        sp_random *random, sp_arena *arena)
 {
     sp_eyes eyes = {0};
     if (faces->list.count == 0)
         return eyes;
     const double *sums = sum_floor_areas(faces, volumes, arena);
     sp_query_options options = sp_blocker_query(NULL, 0);
-    sp_random random = {0};
     for (size_t i = 0; i < (size_t)TRIES_PER_EYE * count && eyes.count < count; i++) {
         sp_vec3 eye;
         if (i % 4 == 3 || sums[faces->list.count - 1] == 0)
-            eye = sp_random_in_box(&random, volumes->count > 0
-                                                ? volumes->items[i / 4 % volumes->count]
-                                                : faces->bounds);
-        else if (!stand_on_floor(pack, faces, sums, &random, &eye))
+            eye =
+                sp_random_in_box(random, volumes->count > 0 ? volumes->items[i / 4 % volumes->count]
+                                                            : faces->bounds);
+        else if (!stand_on_floor(pack, faces, sums, random, &eye))
             continue;
         sp_hit wall;
         if (sp_view_boxes_meet(volumes, (sp_box){eye, eye}) &&
             sp_closest_point(pack, eye, clearance, &options, &wall) == SP_OK &&
-            wall.triangle == SP_NONE && sp_surroundings_of(pack, eye, &random) == SP_AMID_FRONTS)
+            wall.triangle == SP_NONE && sp_surroundings_of(pack, eye, random) == SP_AMID_FRONTS)
             *SP_PUSH(arena, eyes) = eye;
     }
     return eyes;

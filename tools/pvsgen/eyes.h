@@ -29,7 +29,7 @@ typedef SP_LIST(sp_vec3) sp_eyes;
  * wall. Most are at a person's height above a floor. */
 sp_eyes sp_eyes_scatter(const sp_pack *pack, const sp_vis_faces *faces,
                         const sp_view_boxes *volumes, float clearance, uint32_t count,
-                        sp_arena *arena);
+                        sp_random *random, sp_arena *arena);
 
 /* A state in which every door is open and out of the way. */
 sp_state *sp_state_without_doors(const sp_pack *pack, sp_arena *arena);

@@ -1,7 +1,9 @@
 /* Ranks clusters by how much they hide from sample viewpoints that the portals do not.
  *
  * From each eye, rays go to the corners of some of the items that the portal query keeps. If all
- * eight are stopped, the clusters that stopped them share the credit for that item's triangles. */
+ * eight are stopped, the clusters that stopped them share the credit for that item's triangles.
+ * No sample visits every copy of a repeated room, so a cluster that serves in a few instances is
+ * taken in them all. */
 #include "tools/pvsgen/occluders.h"
 
 #include "runtime/core/vis.h"
@@ -17,9 +19,15 @@
 #define LEAST_GAIN 4.0
 
 /* Unless the depth buffer really removes this share of the triangles that portals keep, from this
- * many of the eyes, it would not repay its time, and the pack gets no occluders. */
+ * many fresh eyes, it would not repay its time, and the pack gets no occluders. */
 #define LEAST_SAVING 0.1
 #define TRIAL_EYES 96u
+
+/* Each view looks at every record, so there may be no more than this. */
+#define MOST_OCCLUDERS 4096u
+
+/* A cluster that is chosen in this many instances is chosen in all. */
+#define ENOUGH_INSTANCES 8u
 
 typedef struct credit {
     uint32_t instance, cluster;
@@ -71,26 +79,34 @@ static void credit_hiders(chooser *c, uint32_t eye, const sp_item *item, double 
     memcpy(SP_EXTEND(arena, c->viewpoints[eye].earned, 8), shares, sizeof shares);
 }
 
+typedef SP_LIST(uint32_t) item_list;
+
+/* The items that portals keep from an eye. It also sets the viewpoint's `kept`. */
+static item_list list_kept(chooser *c, size_t eye, sp_worker *worker)
+{
+    item_list kept = {0};
+    sp_sight *sight;
+    if (sp_sight_from_point(&c->pack, NULL, c->eyes.items[eye], SP_CULL_PORTALS,
+                            c->sights[worker->index], sp_sight_size(&c->pack), &sight) != SP_OK)
+        return kept;
+    for (uint32_t i = 0; i < c->faces->item_count; i++) {
+        if (c->faces->items[i].triangle_count > 0 && !sp_sight_hides_item(sight, i)) {
+            *SP_PUSH(&worker->scratch, kept) = i;
+            c->viewpoints[eye].kept += c->faces->items[i].triangle_count;
+        }
+    }
+    return kept;
+}
+
 static void look_from_eye(void *context, size_t index, sp_worker *worker)
 {
     chooser *c = context;
-    const sp_item *items = c->faces->items;
-    sp_sight *sight;
-    if (sp_sight_from_point(&c->pack, NULL, c->eyes.items[index], SP_CULL_PORTALS,
-                            c->sights[worker->index], sp_sight_size(&c->pack), &sight) != SP_OK)
-        return;
-    uint32_t *targets = SP_NEW(&worker->scratch, uint32_t, c->faces->item_count);
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < c->faces->item_count; i++) {
-        if (items[i].triangle_count > 0 && !sp_sight_hides_item(sight, i)) {
-            targets[count++] = i;
-            c->viewpoints[index].kept += items[i].triangle_count;
-        }
-    }
+    item_list kept = list_kept(c, index, worker);
     sp_random random = {index};
-    uint32_t stride = count / ITEMS_PER_EYE + 1;
-    for (uint32_t i = (uint32_t)(sp_random_bits(&random) % stride); i < count; i += stride)
-        credit_hiders(c, (uint32_t)index, &items[targets[i]], stride, &worker->results);
+    size_t stride = kept.count / ITEMS_PER_EYE + 1;
+    for (size_t i = sp_random_bits(&random) % stride; i < kept.count; i += stride)
+        credit_hiders(c, (uint32_t)index, &c->faces->items[kept.items[i]], (double)stride,
+                      &worker->results);
 }
 
 static int compare_clusters(const void *left, const void *right)
@@ -134,17 +150,33 @@ static void rank_clusters(const sp_pack *pack, credits *all)
     qsort(all->items, all->count, sizeof *all->items, compare_merits);
 }
 
-static sp_disk_occluder make_occluder(const sp_pack *pack, const credit *chosen)
+typedef SP_LIST(sp_disk_occluder) occluder_list;
+
+static void add_occluder(const sp_pack *pack, const credit *chosen, sp_arena *arena,
+                         occluder_list *occluders)
 {
     const sp_disk_instance *placed = &SP_ARRAY(pack, INSTANCES)[chosen->instance];
     const sp_disk_cluster *cluster = &SP_ARRAY(pack, CLUSTERS)[chosen->cluster];
+    const sp_disk_mesh *mesh = &SP_ARRAY(pack, MESHES)[placed->mesh];
     sp_transform transform = sp_transform_load(placed->transform);
-    return (sp_disk_occluder){
-        sp_box_pack(sp_transform_box(&transform, sp_box_load(&cluster->bounds))), chosen->instance,
-        chosen->cluster,
-        sp_item_of_cluster(placed, chosen->instance, &SP_ARRAY(pack, MESHES)[placed->mesh],
-                           chosen->cluster, cluster),
-        cluster->triangle_count};
+    if (occluders->count < MOST_OCCLUDERS)
+        *SP_PUSH(arena, *occluders) = (sp_disk_occluder){
+            .bounds = sp_box_pack(sp_transform_box(&transform, sp_box_load(&cluster->bounds))),
+            .instance = chosen->instance,
+            .cluster = chosen->cluster,
+            .item = sp_item_of_cluster(placed, chosen->instance, mesh, chosen->cluster, cluster),
+            .triangle_count = cluster->triangle_count};
+}
+
+static void add_everywhere(const sp_pack *pack, credit chosen, sp_arena *arena,
+                           occluder_list *occluders)
+{
+    const sp_disk_instance *instances = SP_ARRAY(pack, INSTANCES);
+    uint32_t mesh = instances[chosen.instance].mesh;
+    for (chosen.instance = 1; chosen.instance < SP_COUNT(pack, INSTANCES); chosen.instance++)
+        if (instances[chosen.instance].mesh == mesh &&
+            sp_instance_is_still(&instances[chosen.instance]))
+            add_occluder(pack, &chosen, arena, occluders);
 }
 
 static void put_best(sp_build *build, const chooser *c, uint32_t budget, sp_arena *scratch,
@@ -157,13 +189,29 @@ static void put_best(sp_build *build, const chooser *c, uint32_t budget, sp_aren
     if (all.count > 0)
         rank_clusters(&c->pack, &all);
 
-    SP_LIST(sp_disk_occluder) occluders = {0};
+    /* A cluster's triangles are stored once, and so are counted once. */
+    uint32_t *uses = SP_NEW(scratch, uint32_t, SP_COUNT(&c->pack, CLUSTERS));
+    size_t count = 0;
     for (size_t i = 0; i < all.count; i++) {
-        uint32_t cost = SP_ARRAY(&c->pack, CLUSTERS)[all.items[i].cluster].triangle_count;
+        uint32_t cluster = all.items[i].cluster;
+        uint32_t cost =
+            uses[cluster] > 0 ? 0 : SP_ARRAY(&c->pack, CLUSTERS)[cluster].triangle_count;
         if (cost > budget)
             continue;
         budget -= cost;
-        *SP_PUSH(&build->arena, occluders) = make_occluder(&c->pack, &all.items[i]);
+        uses[cluster]++;
+        all.items[count++] = all.items[i];
+    }
+
+    occluder_list occluders = {0};
+    for (const credit *chosen = all.items; chosen < all.items + count; chosen++) {
+        uint32_t *use_count = &uses[chosen->cluster];
+        if (*use_count >= ENOUGH_INSTANCES) {
+            add_everywhere(&c->pack, *chosen, &build->arena, &occluders);
+            *use_count = 0;
+        } else if (*use_count > 0) {
+            add_occluder(&c->pack, chosen, &build->arena, &occluders);
+        }
     }
     SP_PUT(build, model, OCCLUDERS, occluders.items, occluders.count);
 }
@@ -172,6 +220,7 @@ static void put_best(sp_build *build, const chooser *c, uint32_t budget, sp_aren
 static void try_from_eye(void *context, size_t index, sp_worker *worker)
 {
     chooser *c = context;
+    list_kept(c, index, worker);
     static const sp_vec3 headings[4] = {{1, 0, 0}, {0, 0, 1}, {-1, 0, 0}, {0, 0, -1}};
     sp_view view = {.eye = c->eyes.items[index],
                     .up = {0, 1, 0},
@@ -194,32 +243,36 @@ static void try_from_eye(void *context, size_t index, sp_worker *worker)
     }
 }
 
-static void view_model(const sp_build *build, const sp_model *model, sp_arena *scratch, chooser *c)
+/* Runs `job` for each of about `count` eyes, on the model as it now is. */
+static chooser visit_eyes(sp_build *build, const sp_model *model, const sp_vis_faces *faces,
+                          const sp_view_boxes *volumes, uint32_t count, sp_random *random,
+                          sp_job *job, sp_arena *scratch)
 {
-    sp_model_view(model, &c->pack);
-    c->sights = sp_memory_for_workers(build, sp_sight_size(&c->pack), scratch);
+    chooser c = {.faces = faces};
+    sp_model_view(model, &c.pack);
+    c.sights = sp_memory_for_workers(build, sp_sight_size(&c.pack), scratch);
+    c.eyes = sp_eyes_scatter(&c.pack, faces, volumes, 0, count, random, scratch);
+    c.viewpoints = SP_NEW(scratch, viewpoint, c.eyes.count);
+    sp_jobs_run(build, "occluders", c.eyes.count, job, &c, scratch);
+    return c;
 }
 
 void sp_occluders_choose(sp_build *build, const sp_vis_settings *settings,
                          const sp_vis_faces *faces, sp_arena *scratch, sp_model *model)
 {
-    chooser c = {.faces = faces};
-    view_model(build, model, scratch, &c);
     sp_view_boxes volumes = sp_view_boxes_of(settings, model, scratch);
-    uint32_t eye_count = sp_min_u32(FEWEST_EYES + faces->drawn_item_count / 4, MOST_EYES);
-    c.eyes = sp_eyes_scatter(&c.pack, faces, &volumes, 0, eye_count, scratch);
-    c.viewpoints = SP_NEW(scratch, viewpoint, c.eyes.count);
-    sp_jobs_run(build, "occluders", c.eyes.count, look_from_eye, &c, scratch);
+    uint32_t count = sp_min_u32(FEWEST_EYES + faces->drawn_item_count / 2, MOST_EYES);
+    sp_random random = {1}; /* not the eyes that a check will use */
+    chooser c = visit_eyes(build, model, faces, &volumes, count, &random, look_from_eye, scratch);
     put_best(build, &c, settings->occluders, scratch, model);
     if (!sp_model_find(model, SP_SECTION_OCCLUDERS))
         return;
 
-    view_model(build, model, scratch, &c);
-    uint32_t trial_count = sp_min_u32((uint32_t)c.eyes.count, TRIAL_EYES);
-    sp_jobs_run(build, NULL, trial_count, try_from_eye, &c, NULL);
+    count = sp_min_u32(count, TRIAL_EYES);
+    c = visit_eyes(build, model, faces, &volumes, count, &random, try_from_eye, scratch);
     double kept = 0;
     double occluded = 0;
-    for (uint32_t i = 0; i < trial_count; i++) {
+    for (size_t i = 0; i < c.eyes.count; i++) {
         kept += c.viewpoints[i].kept;
         occluded += c.viewpoints[i].occluded;
     }

@@ -40,8 +40,9 @@ static void stop_edge(sp_tile *tile, const sp_vis_face *face, const int point[3]
                       bool faces_up, sp_arena *arena)
 {
     /* A face whose front looks up an axis stops sight that is heading down it. */
-    sp_stops stops = face->flags & SP_VIS_FACE_TWO_SIDED ? sp_stops_of_axis(axis)
-                                                         : (sp_stops)(1u << (2 * axis + !faces_up));
+    sp_stops stops = (sp_stops)(1u << (2 * axis + !faces_up));
+    if (face->flags & SP_VIS_FACE_TWO_SIDED)
+        stops = sp_stops_of_axis(axis);
     int index = sp_tile_index(point);
     if (face->door == SP_NONE) {
         tile->stops[index] |= stops;
