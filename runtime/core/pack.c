@@ -26,7 +26,7 @@ const char *sp_status_text(sp_status status)
     case SP_OK:
         return "no error";
     case SP_ERR_ARGUMENT:
-        return "an argument is out of range, not finite or misaligned";
+        return "an argument is out of range or not finite, or memory is short or misaligned";
     case SP_ERR_IO:
         return "the file cannot be opened or mapped";
     case SP_ERR_NOT_A_PACK:
@@ -40,7 +40,7 @@ const char *sp_status_text(sp_status status)
     case SP_ERR_UNSUPPORTED:
         return "the pack needs a newer release of Scenepack";
     case SP_ERR_FULL:
-        return "the buffer is too small";
+        return "the array is too short for the results";
     case SP_ERR_MISSING:
         return "the pack does not hold what was asked for";
     case SP_ERR_GRAPHICS:
