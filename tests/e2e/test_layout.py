@@ -28,7 +28,8 @@ ALLOWED = {
 # A system header that only these may include.
 CONFINED = {
     r"assimp/": ("tools/scenec/import/",),
-    r"(unistd|fcntl|dirent|pthread|signal|poll|windows)\.h|sys/": ("tools/common/os.c", "runtime/core/map.c"),
+    r"(unistd|fcntl|dirent|pthread|signal|poll|windows)\.h|sys/\w+\.h": ("tools/common/os.c", "runtime/core/map.c"),
+    r"sys/platform/": ("runtime/core/pack.c",),  # the processor's features, which is no system call
     r"stdio\.h|stb/|cjson/|xxhash|meshoptimizer|libqhull|cglm/": ("tools/", "runtime/viewer/", "runtime/gl/", "samples/"),
 }
 

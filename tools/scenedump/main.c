@@ -131,6 +131,7 @@ static const sp_program program = {
                 "scenedump level.spk --query < questions.jsonl\n",
     .details = "Questions, where P is a point and V a vector, both [x, y, z]:\n"
                "  {\"op\":\"ray\",\"origin\":P,\"direction\":V}            optional \"max\"\n"
+               "  {\"op\":\"closest\",\"point\":P}                       optional \"max\"\n"
                "  {\"op\":\"sweep\",\"a\":P,\"b\":P,\"radius\":R,\"move\":V}\n"
                "  {\"op\":\"walk\",\"position\":P,\"velocity\":V,\"ticks\":N}\n"
                "  {\"op\":\"inside\",\"point\":P}\n"
