@@ -100,25 +100,26 @@ static sp_result set_door(sp_dump *dump, uint32_t node, bool open)
     return sp_dump_check(dump, done ? SP_OK : SP_ERR_CORRUPT);
 }
 
-static sp_result close_door(sp_dump *dump, const door_set *doors, const cJSON *name)
+/* `name` is NULL if the question gave something other than a string. */
+static sp_result close_door(sp_dump *dump, const door_set *doors, const char *name)
 {
     sp_arena *scratch = &dump->build->scratch;
-    if (!cJSON_IsString(name))
+    if (!name)
         return sp_question_fail(dump, "give 'closed' as an array of door names");
     const char **names = SP_NEW(scratch, const char *, doors->nodes.count);
     bool found = false;
     for (size_t i = 0; i < doors->nodes.count; i++) {
         names[i] =
             sp_pack_string(dump->pack, SP_ARRAY(dump->pack, NODES)[doors->nodes.items[i]].name);
-        if (strcmp(names[i], name->valuestring) == 0) {
+        if (strcmp(names[i], name) == 0) {
             SP_TRY(set_door(dump, doors->nodes.items[i], false));
             found = true;
         }
     }
     if (found)
         return SP_DONE;
-    return sp_question_fail(dump, "no door is called '%s'; %s", name->valuestring,
-                            sp_text_remedy(scratch, name->valuestring, names, doors->nodes.count,
+    return sp_question_fail(dump, "no door is called '%s'; %s", name,
+                            sp_text_remedy(scratch, name, names, doors->nodes.count,
                                            "tag it -door, or give it the rule \"door\": true"));
 }
 
@@ -131,7 +132,7 @@ static sp_result arrange_doors(sp_dump *dump, door_set *doors, const cJSON *clos
     for (size_t i = 0; i < doors->nodes.count; i++)
         SP_TRY(set_door(dump, doors->nodes.items[i], true));
     for (const cJSON *name = closed ? closed->child : NULL; name; name = name->next)
-        SP_TRY(close_door(dump, doors, name));
+        SP_TRY(close_door(dump, doors, cJSON_GetStringValue(name)));
     doors->any_closed = closed != NULL;
     return sp_dump_check(dump, sp_state_update(dump->pack, dump->state));
 }
