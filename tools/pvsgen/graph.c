@@ -201,7 +201,7 @@ static void number_cells(sp_cell_graph *graph)
         graph->cells[i] = (sp_graph_cell){.surroundings = SP_AMID_BACKS, .is_kept = true};
     graph->owners = SP_NEW(graph->arena, uint32_t, graph->cell_count);
     sp_sets_init(graph->owners, graph->cell_count);
-    graph->cell_sides[0] = graph->cell_sides[1] = SP_TILE_SIDE;
+
     for (const sp_vis_leaf *leaf = graph->leaves; leaf < graph->leaves + leaf_count; leaf++) {
         for (uint32_t i = 0; i < leaf->cell_count; i++)
             graph->cells[leaf->first_cell + i] = (sp_graph_cell){.leaf = leaf, .is_kept = true};

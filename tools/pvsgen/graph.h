@@ -36,8 +36,8 @@ typedef struct sp_cell_graph {
     sp_vis_leaf *leaves;
     sp_graph_cell *cells;
     uint32_t cell_count;
-    uint32_t *owners;  /* for each cell, the one that it has been merged into, or itself */
-    int cell_sides[2]; /* in points, indoors and outdoors: connected cells within a cube are one */
+    uint32_t *owners; /* for each cell, the one that it has been merged into, or itself */
+    int widenings[2]; /* how often cells have been merged, indoors and outdoors */
     sp_links links;
     sp_contents contents;
     uint32_t opening_count; /* of the links that probes added */
@@ -71,8 +71,8 @@ void sp_cell_graph_prune(sp_cell_graph *graph);
  * merging brings them near the budget. */
 bool sp_cell_graph_widen(sp_build *build, sp_cell_graph *graph, sp_model *model);
 
-/* Whether both are in one cube, when space is cut into cubes of `side` points. */
-bool sp_cells_share_cube(const sp_graph_cell *a, const sp_graph_cell *b, int side);
+/* Whether a link is clear, and stays within one of the blocks that are `width` cells wide. */
+bool sp_link_is_within(const sp_cell_graph *graph, const sp_link *link, int width);
 
 /* Puts the kept cells into the model, allocating from `arena`, all in one zone without a row. */
 void sp_cell_graph_store(sp_build *build, sp_cell_graph *graph, sp_arena *arena, sp_model *model);

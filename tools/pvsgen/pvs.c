@@ -63,12 +63,11 @@ static uint32_t number_sets(const row_baker *b, int width, uint32_t *numbers)
     sp_sets_init(sets, b->cell_count);
     for (size_t i = 0; i < graph->links.count; i++) {
         const sp_link *link = &graph->links.items[i];
-        const sp_graph_cell *from = &graph->cells[link->from];
-        const sp_graph_cell *to = &graph->cells[link->to];
-        if (from->is_kept && link->is_clear && numbers[from->stored] != SP_NONE &&
-            numbers[to->stored] != SP_NONE && from->is_outdoors == to->is_outdoors &&
-            sp_cells_share_cube(from, to, width * graph->cell_sides[from->is_outdoors]))
-            sp_sets_join(sets, from->stored, to->stored);
+        uint32_t from = graph->cells[link->from].stored;
+        uint32_t to = graph->cells[link->to].stored;
+        if (sp_link_is_within(graph, link, width) && numbers[from] != SP_NONE &&
+            numbers[to] != SP_NONE)
+            sp_sets_join(sets, from, to);
     }
     uint32_t count = 0;
     for (uint32_t i = 0; i < b->cell_count; i++) {

@@ -1,8 +1,9 @@
 /* Keeps the portal query's time and the pack's size within budget, by making cells wider.
  *
  * A cell starts as the connected points of one tile. While queries from a sample of cells look at
- * too many portals, or there are too many to store, it becomes the connected points of a cube twice
- * as wide. Indoors and outdoors each have a width of their own, so that open air does not coarsen
+ * too many portals, or there are too many to store, it becomes the connected points of a larger
+ * block: first a column of tiles, which costs little since most sight is level, and then blocks
+ * twice as wide each time. Indoors and outdoors widen separately, so that open air does not coarsen
  * the rooms under it. The lattice stays as fine as it was, so no opening is lost. */
 #include "runtime/core/flow.h"
 #include "tools/pvsgen/graph.h"
@@ -15,34 +16,38 @@
 #define MOST_GRAPH_SIZE 5e6
 #define MOST_GRAPH_SIZE_PER_ITEM 200.0 /* if that is more */
 
-/* A cell that takes in several rooms lets sight through all their doorways at once, and makes
- * queries slower as well as looser. So rooms are widened a second time only at this many times the
- * size budget. At twice this, the cells are given up. */
+/* A wide cell makes each doorway in it as wide as itself, and so makes queries slower as well as
+ * looser. Rooms therefore go beyond columns only at this many times the size budget. At twice this,
+ * the cells are given up. */
 #define DESPERATE 4
 
 #define SAMPLE_CELLS 64u
-#define WIDEST_CELL (16 * SP_TILE_SIDE)
+#define COLUMN_HEIGHT (4 * SP_TILE_SIDE)
+#define MOST_WIDENINGS 5
 
-bool sp_cells_share_cube(const sp_graph_cell *a, const sp_graph_cell *b, int side)
+bool sp_link_is_within(const sp_cell_graph *graph, const sp_link *link, int width)
 {
-    for (int i = 0; i < 3; i++)
-        if (a->leaf->cube->points.low[i] / side != b->leaf->cube->points.low[i] / side)
+    const sp_graph_cell *from = &graph->cells[link->from];
+    const sp_graph_cell *to = &graph->cells[link->to];
+    if (!link->is_clear || !from->is_kept || from->is_outdoors != to->is_outdoors)
+        return false;
+    int widenings = graph->widenings[from->is_outdoors];
+    int side = width * (SP_TILE_SIDE << (widenings > 0 ? widenings - 1 : 0));
+    for (int i = 0; i < 3; i++) {
+        int length = i == 1 && widenings > 0 && side < COLUMN_HEIGHT ? COLUMN_HEIGHT : side;
+        if (from->leaf->cube->points.low[i] / length != to->leaf->cube->points.low[i] / length)
             return false;
+    }
     return true;
 }
 
 static void merge_cells(sp_cell_graph *graph, bool outdoors)
 {
     sp_link *links = graph->links.items;
-    graph->cell_sides[outdoors] *= 2;
-    for (size_t i = 0; i < graph->links.count; i++) {
-        const sp_graph_cell *from = &graph->cells[links[i].from];
-        const sp_graph_cell *to = &graph->cells[links[i].to];
-        if (links[i].is_clear && from->is_kept && from->is_outdoors == outdoors &&
-            to->is_outdoors == outdoors &&
-            sp_cells_share_cube(from, to, graph->cell_sides[outdoors]))
+    graph->widenings[outdoors]++;
+    for (size_t i = 0; i < graph->links.count; i++)
+        if (sp_link_is_within(graph, &links[i], 1))
             sp_sets_join(graph->owners, links[i].from, links[i].to);
-    }
     for (uint32_t i = 0; i < graph->cell_count; i++) {
         graph->owners[i] = sp_sets_find(graph->owners, i);
         graph->cells[graph->owners[i]].wants_row |= graph->cells[i].wants_row;
@@ -118,9 +123,9 @@ static bool is_too_large(const sp_cell_graph *graph, const sp_pack *pack, bool o
 static bool widen_once(sp_cell_graph *graph, const sp_pack *pack)
 {
     for (int outdoors = 1; outdoors >= 0; outdoors--) {
-        int side = graph->cell_sides[outdoors];
-        bool is_reluctant = !outdoors && side > SP_TILE_SIDE;
-        if (side >= WIDEST_CELL || (is_reluctant && size_of_graph(graph, pack) < DESPERATE))
+        int widenings = graph->widenings[outdoors];
+        bool is_reluctant = !outdoors && widenings > 0;
+        if (widenings == MOST_WIDENINGS || (is_reluctant && size_of_graph(graph, pack) < DESPERATE))
             continue;
         if (is_too_large(graph, pack, outdoors) || is_too_slow(graph, pack, outdoors)) {
             merge_cells(graph, outdoors);
