@@ -152,6 +152,12 @@ class Finish(LightTest):
             foot = [(0.335, 0, z) for z in np.linspace(-0.33, 0.33, 9)]
             self.assertWithin(self.light(foot), 1000, 0.05)
 
+    def test_a_floor_that_crosses_a_wall_on_texel_centres_leaves_no_dark_band(self):
+        self.bake({"Room": room((-2, -1, -2), (2, 3, 2)), "Floor": floor(2)}, lights=[lamp((0, 2, 0))], texels_per_metre=4)
+        for axis in (1, 0, 0), (-1, 0, 0), (0, 0, 1), (0, 0, -1):
+            foot = 2 * np.array(axis) + (0, 0.01, 0)
+            self.assertWithin(self.light([foot], np.negative(axis)), 100 * 2 / 8**1.5, 0.2)
+
     def test_coincident_faces_and_decals_are_not_black(self):
         self.bake({"Floor": floor(2), "Copy": floor(2), "Rug": floor(1.1, 0.003)}, lights=[sun((0, -1, 0))])
         self.assertWithin(self.light([(x, 0, 0.1) for x in np.linspace(1.11, 1.9, 20)]), 1000, 0.01)
