@@ -6,6 +6,7 @@
 #include "tools/scenec/light/guide.h"
 
 #define BATCH_COUNT 4u
+#define LEAST_COUNTRY_SAMPLES 16u
 
 /* A site is given up as buried after this many paths that find no light and only insides. */
 #define BURIED_SAMPLES 24u
@@ -41,12 +42,15 @@ static uint32_t samples_for(const sp_sites *sites, uint32_t index, const sp_pass
 {
     if (pass->pilot)
         return pass->samples;
+    /* Wide country sees nothing but sky and hills, which settle quickly. */
+    const sp_site *site = &sites->list.items[index];
+    if ((site->flags & SP_SITE_GROUND) && sp_is_wider_than_rooms(sites->tracer, site))
+        return sp_min_u32(pass->samples, sp_max_u32(pass->samples / 4, LEAST_COUNTRY_SAMPLES));
     uint32_t link_count = 0;
     for (int way = 0; way < 4; way++)
         link_count += sites->links[index].next[way] / 4 != index;
     uint32_t samples = link_count <= 2 ? 2 * pass->samples : pass->samples;
-    return sites->list.items[index].flags & SP_SITE_CLEAR ? samples
-                                                          : sp_max_u32(samples, OUTLOOK_SAMPLES);
+    return site->flags & SP_SITE_CLEAR ? samples : sp_max_u32(samples, OUTLOOK_SAMPLES);
 }
 
 static float variance_of_mean(const sp_vec3 *batches, uint32_t count, sp_vec3 mean)
@@ -65,6 +69,7 @@ static float variance_of_mean(const sp_vec3 *batches, uint32_t count, sp_vec3 me
 typedef struct tally {
     sp_estimate sums[SP_LIGHT_PARTS]; /* of this batch */
     float seen[SP_OUTLOOK_COUNT];     /* how many paths, as if none were guided */
+    float behind_level;
     bool lit;
 } tally;
 
@@ -77,6 +82,7 @@ static void take_sample(const sp_sites *sites, const sp_site *site, const sp_pas
     float weight = guide ? sp_guide_steer(guide, &way) : 1;
     sp_light_sample sample = sp_trace(sites->tracer, &gatherer, way, sampler);
     found->seen[sample.outlook] += weight;
+    found->behind_level += sample.behind_level ? weight : 0;
     for (int i = 0; i < SP_ARRIVAL_COUNT; i++) {
         sp_arrival arrival = sample.arrivals[i];
         if (i == SP_FROM_GLOW || i == SP_FROM_AROUND)
@@ -102,8 +108,12 @@ static bool is_buried(const tally *found)
 }
 
 /* A room shows itself in a fair share of a site's paths, even from its corners. */
-static bool is_cramped(const float seen[SP_OUTLOOK_COUNT], float samples)
+static bool is_cramped(const tally *found, float samples)
 {
+    /* However roomy it is under a floor or over a ceiling, nobody is meant to be there. */
+    if (found->behind_level > samples / 4)
+        return true;
+    const float *seen = found->seen;
     /* Behind one-sided faces the void is the outside of a level. Elsewhere it is the night sky. */
     bool behind = seen[SP_SEES_BACK] > samples / 8;
     float open = seen[SP_SEES_OPEN] + (behind ? 0 : seen[SP_SEES_VOID]);
@@ -138,7 +148,7 @@ static sp_site_light trace_site(const sp_sites *sites, uint32_t index, const sp_
     for (int part = 0; part < SP_LIGHT_PARTS; part++)
         light.parts[part].variance =
             variance_of_mean(batches[part], batch_count, light.parts[part].color);
-    light.cramped = samples >= OUTLOOK_SAMPLES && is_cramped(found.seen, (float)samples);
+    light.cramped = samples >= OUTLOOK_SAMPLES && is_cramped(&found, (float)samples);
     return light;
 }
 

@@ -28,7 +28,7 @@ static sp_site describe_site(const sp_tracer *tracer, sp_vec3 point, float size)
     site.steps[1] = sp_v3(0, -size * site.normal.z / site.normal.y, size);
     site.rise = smooth_rise(terrain, &site);
     /* A texel wider than a room is not in or out of a building: it averages over both. */
-    if (size > 2 * tracer->tight)
+    if (sp_is_wider_than_rooms(tracer, &site))
         site.flags |= SP_SITE_CLEAR;
     return site;
 }

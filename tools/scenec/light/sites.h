@@ -36,6 +36,11 @@ static inline float sp_site_size(const sp_site *site)
     return sp_max(sp_v3_length(site->steps[0]), sp_v3_length(site->steps[1]));
 }
 
+static inline bool sp_is_wider_than_rooms(const sp_tracer *tracer, const sp_site *site)
+{
+    return sp_site_size(site) > 2 * tracer->tight;
+}
+
 /* Ways 0 to 3 are +x, +y, -x and -y. */
 static inline sp_vec3 sp_site_step(const sp_site *site, uint32_t way)
 {

@@ -263,6 +263,14 @@ static void bounce(const sp_tracer *tracer, path *p, sp_sampler *sampler, sp_hit
     }
 }
 
+static bool is_level(const sp_tracer *tracer, const sp_hit *hit)
+{
+    const float steepest_cosine = 0.7f;
+    sp_vec3 corners[3];
+    return fabsf(sp_v3_normalize(sp_hit_corners(&tracer->surfaces, hit, corners)).y) >
+           steepest_cosine;
+}
+
 sp_light_sample sp_trace(const sp_tracer *tracer, const sp_gatherer *gatherer, sp_vec2 choice,
                          sp_sampler *sampler)
 {
@@ -281,6 +289,7 @@ sp_light_sample sp_trace(const sp_tracer *tracer, const sp_gatherer *gatherer, s
     sample.arrivals[SP_FROM_GLOW] = (sp_arrival){way, sp_v3_scale(p.glow, 1 / density), 0};
     p.glow = sp_v3_splat(0);
     sample.outlook = outlook_of(tracer, &hit, way);
+    sample.behind_level = sample.outlook == SP_SEES_BACK && is_level(tracer, &hit);
     sp_vec3 irradiance;
     if (reflected && tracer->recall && tracer->recall(tracer->recall_context, &hit, &irradiance)) {
         p.rest = sp_v3_scale(sp_v3_mul(sp_v3_mul(p.throughput, albedo), irradiance), 1 / SP_PI);

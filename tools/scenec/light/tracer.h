@@ -48,6 +48,7 @@ enum { SP_FROM_LAMP, SP_FROM_SUN, SP_FROM_GLOW, SP_FROM_AROUND, SP_ARRIVAL_COUNT
 typedef struct sp_light_sample {
     sp_arrival arrivals[SP_ARRIVAL_COUNT];
     sp_outlook outlook; /* of the path's first step */
+    bool behind_level;  /* it met the back of a one-sided floor or ceiling */
 } sp_light_sample;
 
 /* Takes sample number `sampler->index`. `choice` sets the way of its path, as sp_on_hemisphere or
