@@ -4,6 +4,7 @@
  * copied to a block of its own, so that a read from one into the next is seen. The header's
  * reserved words choose the tour's arguments and the SIMD path. */
 #include "runtime/core/pack.h"
+#include "tests/fuzz/pack_mutator.h"
 #include "tests/golden/tour.h"
 
 #include <stdlib.h>
@@ -43,6 +44,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         header->checksum = sp_head_checksum(header);
     sp_pack pack;
     if (sp_pack_open(&pack, header, size) == SP_OK) {
+        pack_mutator_notice(&pack);
         tour_apart(pack, header);
         if (header->reserved[0] % 16 == 0)
             sp_pack_verify(&pack, NULL);

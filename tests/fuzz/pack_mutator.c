@@ -1,17 +1,60 @@
 /* Mutates a pack as a pack. A section's chance goes by how many fields its records have, not by its
  * size, and its words get the values that break indices, counts and floats. The file keeps its
- * size. */
-#include "formats/spk.h"
+ * size.
+ *
+ * Damage piles up in a corpus until every query stops at its first check, so most mutations begin
+ * by mending some of it from the seed, which is known by its size. */
+#include "tests/fuzz/pack_mutator.h"
+
+#include "runtime/core/pack.h"
 #include "tools/common/random.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t most_size);
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most_size, unsigned seed);
 
+enum { MOST_SEEDS = 16 };
+static sp_disk_header *seeds[MOST_SEEDS + 1]; /* up to the first NULL */
+
+/* The seed of that size, or else the place for it. */
+static sp_disk_header **find_seed(size_t size)
+{
+    sp_disk_header **seed = seeds;
+    while (*seed && (*seed)->file_size != size)
+        seed++;
+    return seed;
+}
+
+void pack_mutator_notice(const sp_pack *pack)
+{
+    size_t size = sp_pack_header(pack)->file_size;
+    sp_disk_header **seed = find_seed(size);
+    if (*seed || seed == seeds + MOST_SEEDS || sp_pack_verify(pack, NULL) != SP_OK)
+        return;
+    *seed = malloc(size);
+    if (*seed)
+        memcpy(*seed, sp_pack_header(pack), size);
+}
+
 static uint32_t below(sp_random *random, uint64_t limit)
 {
     return (uint32_t)(sp_random_bits(random) % limit);
+}
+
+/* Restores each section with a chance of `quarters` in four. */
+static void mend(sp_random *random, uint8_t *data, const sp_disk_header *seed, uint32_t quarters)
+{
+    const sp_disk_section *directory = (const sp_disk_section *)(seed + 1);
+    for (uint32_t i = 0; i < seed->section_count; i++) {
+        const sp_disk_section *entry = &directory[i];
+        if (below(random, 4) >= quarters)
+            continue;
+        memcpy(data + sizeof *seed + i * sizeof *entry, entry, sizeof *entry);
+        memcpy(data + entry->offset, (const uint8_t *)seed + entry->offset,
+               entry->count * entry->stride);
+    }
 }
 
 /* `count` is that of some section, which an index must stay below. */
@@ -64,6 +107,9 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most_size, uns
         header->section_count > (size - sizeof *header) / sizeof *directory)
         return LLVMFuzzerMutate(data, size, most_size);
 
+    const sp_disk_header *sound = *find_seed(size);
+    if (sound)
+        mend(&random, data, sound, below(&random, 4));
     if (below(&random, 2)) {
         header->reserved[0] = below(&random, UINT32_MAX);
         header->reserved[1] = below(&random, UINT32_MAX);
