@@ -67,7 +67,7 @@ const char *sp_option_write(sp_arena *arena, const sp_option *option, const void
     case SP_OPTION_LIST:
         return write_list(arena, option->fields, value);
     default:
-        assert(!"options of the other types are SP_OPTION_UNSTORED");
+        assert(false && "options of the other types are SP_OPTION_UNSTORED");
         return "null";
     }
 }
