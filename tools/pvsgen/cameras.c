@@ -2,9 +2,9 @@
  *
  * A wrong guess costs time and never pixels: from a cell without a row the runtime follows portals,
  * and from one that is not stored it hides nothing. */
+#include "tools/common/sets.h"
 #include "tools/pvsgen/eyes.h"
 #include "tools/pvsgen/graph.h"
-#include "tools/pvsgen/sets.h"
 
 /* A connected region is behind the scenery if this many times more of its cells are amid backs. */
 #define LANDSLIDE 8

@@ -1,6 +1,8 @@
 /* Tells places for cameras from the insides of walls by which sides of faces random rays meet. */
 #include "tools/pvsgen/eyes.h"
 
+#include "tools/common/running.h"
+
 #define SURVEY_RAYS 20
 #define FEWEST_HITS 4
 
@@ -81,17 +83,9 @@ static double *sum_floor_areas(const sp_vis_faces *faces, const sp_view_boxes *v
 static bool stand_on_floor(const sp_pack *pack, const sp_vis_faces *faces, const double *sums,
                            sp_random *random, sp_vec3 *eye)
 {
-    size_t low = 0;
-    size_t high = faces->list.count - 1;
-    double wanted = sp_random_unit(random) * sums[high];
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (sums[middle] > wanted)
-            high = middle;
-        else
-            low = middle + 1;
-    }
-    const sp_vec3 *corners = faces->list.items[low].corners;
+    size_t count = faces->list.count;
+    size_t picked = sp_running_find(sums, count, sp_random_unit(random) * sums[count - 1]);
+    const sp_vec3 *corners = faces->list.items[picked].corners;
     sp_vec3 across = sp_v3_lerp(corners[1], corners[2], sp_random_unit(random));
     sp_vec3 foot = sp_v3_lerp(corners[0], across, sqrtf(sp_random_unit(random)));
     float height = LOWEST_EYE + (HIGHEST_EYE - LOWEST_EYE) * sp_random_unit(random);

@@ -9,8 +9,7 @@
 
 #define SP_VIS_FACE_BLOCKS 1u /* sight, from its front */
 #define SP_VIS_FACE_TWO_SIDED 2u
-#define SP_VIS_FACE_BOX 4u /* stands in for a whole item: two of its corners span the item's box   \
-                            */
+#define SP_VIS_FACE_BOX 4u /* stands for a whole item: two of its corners span the item's box */
 
 typedef struct sp_vis_face {
     sp_vec3 corners[3]; /* counter-clockwise from the front */

@@ -5,7 +5,7 @@
  */
 #include "tools/pvsgen/graph.h"
 
-#include "tools/pvsgen/sets.h"
+#include "tools/common/sets.h"
 
 #include <stdlib.h>
 
@@ -14,19 +14,19 @@ typedef struct linker {
     const sp_cell_graph *graph;
     const sp_vis_leaf *leaf;
     sp_arena *arena;
-    sp_links links;
+    sp_link_list links;
 } linker;
 
 typedef struct link_jobs {
     sp_cell_graph *graph;
-    sp_links *links; /* for each leaf */
+    sp_link_list *links; /* for each leaf */
 } link_jobs;
 
 static int compare_numbers(const uint32_t *a, const uint32_t *b, int count)
 {
     for (int i = 0; i < count; i++)
         if (a[i] != b[i])
-            return a[i] < b[i] ? -1 : 1;
+            return SP_COMPARE(a[i], b[i]);
     return 0;
 }
 
@@ -219,7 +219,7 @@ void sp_cell_graph_build(sp_build *build, sp_cell_graph *graph)
     number_cells(graph);
 
     sp_arena pieces = {.policy = graph->arena->policy};
-    link_jobs jobs = {graph, SP_NEW(&pieces, sp_links, leaf_count)};
+    link_jobs jobs = {graph, SP_NEW(&pieces, sp_link_list, leaf_count)};
     sp_jobs_run(build, "portals", leaf_count, link_leaf, &jobs, &pieces);
     for (size_t i = 0; i < leaf_count; i++)
         for (size_t k = 0; k < jobs.links[i].count; k++)

@@ -16,8 +16,8 @@ typedef struct sp_link {
     bool is_clear; /* some edge of it is not cut at all */
 } sp_link;
 
-typedef SP_LIST(sp_link) sp_links;
-typedef SP_LIST(sp_content) sp_contents;
+typedef SP_LIST(sp_link) sp_link_list;
+typedef SP_LIST(sp_content) sp_content_list;
 
 typedef struct sp_graph_cell {
     const sp_vis_leaf *leaf; /* NULL for the two cells without points */
@@ -38,8 +38,8 @@ typedef struct sp_cell_graph {
     uint32_t cell_count;
     uint32_t *owners; /* for each cell, the one that it has been merged into, or itself */
     int widenings[2]; /* how often cells have been merged, indoors and outdoors */
-    sp_links links;
-    sp_contents contents;
+    sp_link_list links;
+    sp_content_list contents;
     uint32_t opening_count; /* of the links that probes added */
 } sp_cell_graph;
 
@@ -63,8 +63,7 @@ void sp_cell_graph_find_cameras(sp_build *build, const sp_vis_settings *settings
  * graph with every cell kept. */
 void sp_cell_graph_find_openings(sp_build *build, const sp_model *model, sp_cell_graph *graph);
 
-/* Keeps only the cells that sight can get to from a camera's, without going backstage.
- */
+/* Keeps only the cells that sight can get to from a camera's, without going backstage. */
 void sp_cell_graph_prune(sp_cell_graph *graph);
 
 /* Merges cells, if there are too many, and leaves the model with a draft of them. False if no

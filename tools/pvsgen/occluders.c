@@ -114,17 +114,17 @@ static int compare_clusters(const void *left, const void *right)
     const credit *a = left;
     const credit *b = right;
     if (a->instance != b->instance)
-        return a->instance < b->instance ? -1 : 1;
+        return SP_COMPARE(a->instance, b->instance);
     if (a->cluster != b->cluster)
-        return a->cluster < b->cluster ? -1 : 1;
-    return (a->eye > b->eye) - (a->eye < b->eye);
+        return SP_COMPARE(a->cluster, b->cluster);
+    return SP_COMPARE(a->eye, b->eye);
 }
 
 static int compare_merits(const void *left, const void *right)
 {
     double a = ((const credit *)left)->triangles;
     double b = ((const credit *)right)->triangles;
-    return a != b ? (a < b) - (a > b) : compare_clusters(left, right);
+    return a != b ? SP_COMPARE(b, a) : compare_clusters(left, right);
 }
 
 /* Leaves one credit for each worthwhile cluster, per triangle of its own, the best first. Credits

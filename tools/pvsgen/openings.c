@@ -13,8 +13,7 @@
  * Any nearer, and the gap under a closed door would count. */
 #define PROBE_CLEARANCE 0.125f
 
-/* In spacings: how far a probe goes each way to find a cell, and so the thickest wall it pierces.
- */
+/* In spacings: how far a probe goes each way to find a cell, so the thickest wall it pierces. */
 #define PROBE_LENGTH 24
 
 /* Probes are a spacing apart along the edges, or farther if there would be more than this. */
@@ -42,8 +41,8 @@ typedef struct probe_end {
 } probe_end;
 
 typedef struct findings {
-    sp_links links;
-    sp_contents contents;
+    sp_link_list links;
+    sp_content_list contents;
 } findings;
 
 typedef struct prober {

@@ -6,9 +6,9 @@
  * which are cheap, get tight rows, and open air, where a tight row would gain little, shares them.
  */
 #include "runtime/core/flow.h"
+#include "tools/common/intern.h"
+#include "tools/common/sets.h"
 #include "tools/pvsgen/graph.h"
-#include "tools/pvsgen/pool.h"
-#include "tools/pvsgen/sets.h"
 
 /* For the first round that is run, in portals and contents looked at. Each later one has half. */
 #define ROUND_WORK 640000000u
@@ -39,7 +39,7 @@ typedef struct row_baker {
     uint32_t cell_count;
     uint32_t item_count, zone_count;
     void **flows; /* memory for each worker */
-    sp_pool rows;
+    sp_interned rows;
     uint64_t round_work;
     bool last_was_skipped;
 
@@ -222,7 +222,7 @@ static bool bake_round(sp_build *build, const sp_work_store *store, row_baker *b
     for (uint32_t i = 0; i < b->group_count; i++) {
         if (rows[i].size == 0)
             continue;
-        uint32_t offset = sp_pool_add(&b->rows, rows[i].data, rows[i].size);
+        uint32_t offset = sp_intern(&b->rows, rows[i].data, rows[i].size);
         for (uint32_t k = 0; k < b->groups[i].member_count; k++)
             b->cells[b->members[b->groups[i].first_member + k]].row = offset;
     }
@@ -238,7 +238,7 @@ bool sp_cell_graph_bake_pvs(sp_build *build, const sp_work_store *store, const s
     b.cells =
         sp_arena_copy(&build->arena, SP_ARRAY(&b.pack, VIS_CELLS), b.cell_count, sizeof *b.cells);
     b.flows = sp_memory_for_workers(build, sp_flow_size(&b.pack), graph->arena);
-    b.rows = sp_pool_make(graph->arena, b.cell_count);
+    b.rows.arena = graph->arena;
     uint64_t work = (uint64_t)ROUND_WORK_PER_ITEM * graph->lattice.faces->drawn_item_count;
     b.round_work = work < ROUND_WORK ? work : ROUND_WORK;
     make_zones(&b);
@@ -251,6 +251,8 @@ bool sp_cell_graph_bake_pvs(sp_build *build, const sp_work_store *store, const s
     grid->zone_count = b.zone_count;
     SP_PUT(build, model, VIS_GRID, grid, 1);
     SP_PUT(build, model, VIS_CELLS, b.cells, b.cell_count);
-    SP_PUT(build, model, VIS_ROWS, sp_pool_copy(&b.rows, &build->arena), b.rows.bytes.count);
+    SP_PUT(build, model, VIS_ROWS,
+           sp_arena_copy(&build->arena, b.rows.bytes.items, b.rows.bytes.count, 1),
+           b.rows.bytes.count);
     return true;
 }

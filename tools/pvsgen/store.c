@@ -1,6 +1,6 @@
 /* Turns the kept cells of a graph into the pack's sections. */
+#include "tools/common/intern.h"
 #include "tools/pvsgen/graph.h"
-#include "tools/pvsgen/pool.h"
 
 /* Gives each kept cell its index in the pack, and returns their records without their lists. */
 static sp_disk_vis_cell *number_stored_cells(sp_cell_graph *graph, sp_arena *arena, uint32_t *count)
@@ -67,7 +67,7 @@ typedef SP_LIST(uint32_t) cell_list;
 
 /* Its cell_count is 0 if none of the leaf's cells is kept. */
 static sp_disk_vis_leaf encode_leaf(const sp_cell_graph *graph, const sp_vis_leaf *leaf,
-                                    sp_pool *labels, sp_arena *arena, cell_list *leaf_cells)
+                                    sp_interned *labels, sp_arena *arena, cell_list *leaf_cells)
 {
     uint32_t distinct[SP_TILE_LABELS];
     uint8_t relabel[SP_TILE_LABELS] = {0};
@@ -90,7 +90,7 @@ static sp_disk_vis_leaf encode_leaf(const sp_cell_graph *graph, const sp_vis_lea
     uint8_t bytes[SP_TILE_POINTS / 2] = {0};
     for (uint32_t i = 0, bit = 0; i < SP_TILE_POINTS; i++, bit += record.label_bits)
         bytes[bit / 8] |= (uint8_t)(relabel[leaf->tile->labels[i]] << bit % 8);
-    record.labels = sp_pool_add(labels, bytes, (size_t)SP_TILE_POINTS / 8 * record.label_bits);
+    record.labels = sp_intern(labels, bytes, (size_t)SP_TILE_POINTS / 8 * record.label_bits);
     return record;
 }
 
@@ -100,7 +100,7 @@ static uint32_t store_tree(sp_build *build, const sp_cell_graph *graph, sp_arena
 {
     const sp_lattice *lattice = &graph->lattice;
     uint32_t *stored = SP_NEW(graph->arena, uint32_t, lattice->cubes.count);
-    sp_pool labels = sp_pool_make(graph->arena, lattice->tile_count);
+    sp_interned labels = {.arena = graph->arena};
     SP_LIST(sp_disk_vis_leaf) leaves = {0};
     cell_list leaf_cells = {0};
     for (size_t i = 0; i < lattice->leaves.count; i++) {
@@ -130,7 +130,8 @@ static uint32_t store_tree(sp_build *build, const sp_cell_graph *graph, sp_arena
     SP_PUT(build, model, VIS_NODES, nodes.items, nodes.count);
     SP_PUT(build, model, VIS_LEAVES, leaves.items, leaves.count);
     SP_PUT(build, model, VIS_LEAF_CELLS, leaf_cells.items, leaf_cells.count);
-    SP_PUT(build, model, VIS_LABELS, sp_pool_copy(&labels, arena), labels.bytes.count);
+    SP_PUT(build, model, VIS_LABELS,
+           sp_arena_copy(arena, labels.bytes.items, labels.bytes.count, 1), labels.bytes.count);
     return stored[0];
 }
 

@@ -5,10 +5,13 @@
 #include "tools/pvsgen/tile.h"
 
 #include "runtime/core/sort.h"
-#include "tools/pvsgen/sets.h"
+#include "tools/common/sets.h"
 
 /* In spacings: faces count as this much wider, which seals the hairline cracks at T-junctions. */
 #define CRACK_WIDTH (1.0 / 256)
+
+/* Of the area that this widening adds: a face that shows less than this is seen edge on. */
+#define EDGE_ON_SHARE 1e-4
 
 /* A face in the lattice's coordinates. */
 typedef struct placed_face {
@@ -77,8 +80,8 @@ static void cut_along_axis(sp_tile *tile, const sp_points *points, const placed_
     for (int i = 0; i < 3; i++)
         slack[i] = CRACK_WIDTH * (fabs(c[(i + 1) % 3][u] - c[(i + 2) % 3][u]) +
                                   fabs(c[(i + 1) % 3][v] - c[(i + 2) % 3][v]));
-    /* Seen edge on, it lies wholly within the slack and has no depth to speak of. */
-    if (fabs(area) <= 1e-4 * (slack[0] + slack[1] + slack[2]))
+    /* Seen edge on, it lies wholly within the slack, and has no depth to speak of. */
+    if (fabs(area) <= EDGE_ON_SHARE * (slack[0] + slack[1] + slack[2]))
         return;
 
     int line[3] = {lines.low[0], lines.low[1], lines.low[2]};

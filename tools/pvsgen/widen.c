@@ -6,8 +6,8 @@
  * twice as wide each time. Indoors and outdoors widen separately, so that open air does not coarsen
  * the rooms under it. The lattice stays as fine as it was, so no opening is lost. */
 #include "runtime/core/flow.h"
+#include "tools/common/sets.h"
 #include "tools/pvsgen/graph.h"
-#include "tools/pvsgen/sets.h"
 
 /* Portals and contents that a query in all directions may look at, from the median cell. */
 #define USUAL_QUERY_WORK 26000
