@@ -188,15 +188,16 @@ static sp_result loop(window *self)
     bool busy = true;
     while (!viewer->wants_to_quit && !glfwWindowShouldClose(self->glfw)) {
         sp_arena_mark mark = sp_arena_save(scratch);
-        /* The time that has passed belongs to the keys that were held during it. */
+        /* The time that has passed belongs to the keys that were held during it. It is spent before
+         * new events are heard, or a last step would carry the camera off from where Home put it.
+         */
         sp_steering steering = sp_keys_steering(self->held);
-        if (busy)
-            glfwPollEvents();
-        else
+        if (!busy)
             glfwWaitEventsTimeout(IDLE_SECONDS);
         double now = sp_os_seconds();
         sp_viewer_advance(viewer, steering, now - last);
         last = now;
+        glfwPollEvents();
 
         follow_full_screen(self);
         bool drawing = follow_size(self) && viewer->dirty;
