@@ -156,6 +156,20 @@ static void smooth(sp_build *build, const sp_sites *sites, sp_estimate *light, s
     sp_arena_rewind(&build->scratch, mark);
 }
 
+/* Bounced light has no detail of one texel. A site that is brighter than all its neighbours was
+ * lucky in every batch, so its variance is raised to say so. */
+static void doubt_spike(const sp_sites *sites, sp_estimate *light, size_t site)
+{
+    float around = 0;
+    for (int way = 0; way < 4; way++) {
+        uint32_t other = sites->links[site].next[way] / 4;
+        if (other != site)
+            around = sp_max(around, sp_luminance(light[other].color));
+    }
+    float spike = sp_max(sp_luminance(light[site].color) - around, 0);
+    light[site].variance = sp_max(light[site].variance, spike * spike);
+}
+
 /* Moves the part of a firefly that stands above `limit` to `excess`. */
 static void skim(sp_estimate *light, float limit, sp_estimate *excess)
 {
@@ -173,6 +187,7 @@ void sp_denoise(sp_build *build, const sp_sites *sites, sp_estimate *const parts
     sp_arena_mark mark = sp_arena_save(&build->scratch);
     sp_estimate *layer = SP_NEW(&build->scratch, sp_estimate, sites->list.count);
     for (size_t i = 0; i < sites->list.count; i++) {
+        doubt_spike(sites, parts[SP_LIGHT_SOFT], i);
         layer[i].variance = INFINITY;
         for (int part = 0; part < SP_LIGHT_PARTS; part++)
             sp_estimate_add(&layer[i], &parts[part][i], 1);
