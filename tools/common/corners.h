@@ -18,6 +18,14 @@ static inline float sp_triangle_perimeter(const sp_vec3 corners[3])
            sp_v3_distance(corners[2], corners[0]);
 }
 
+static inline sp_vec3 sp_v3_blend(const sp_vec3 corners[3], const float weights[3])
+{
+    /* Taken from the first corner, so that a coordinate which all three share comes out exact. */
+    sp_vec3 sum = sp_v3_scale(sp_v3_sub(corners[1], corners[0]), weights[1]);
+    sum = sp_v3_add_scaled(sum, sp_v3_sub(corners[2], corners[0]), weights[2]);
+    return sp_v3_add(corners[0], sum);
+}
+
 /* The share of each corner in the triangle's point that is nearest to `point`. */
 static inline void sp_nearest_weights(const sp_vec3 corners[3], sp_vec3 point, float weights[3])
 {

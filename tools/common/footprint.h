@@ -3,7 +3,7 @@
 #ifndef SP_COMMON_FOOTPRINT_H
 #define SP_COMMON_FOOTPRINT_H
 
-#include "runtime/core/vec.h"
+#include "tools/common/corners.h"
 
 typedef struct sp_vec2 {
     float x, y;
@@ -27,13 +27,5 @@ sp_interval sp_footprint_columns(const sp_vec2 corners[3], uint32_t row, uint32_
 /* The barycentric weights of the triangle's point nearest to `point`. Returns the squared distance
  * between the two. The triangle may be degenerate. */
 float sp_flat_nearest(const sp_vec2 corners[3], sp_vec2 point, float weights[3]);
-
-static inline sp_vec3 sp_v3_blend(const sp_vec3 corners[3], const float weights[3])
-{
-    /* Taken from the first corner, so that a coordinate which all three share comes out exact. */
-    sp_vec3 sum = sp_v3_scale(sp_v3_sub(corners[1], corners[0]), weights[1]);
-    sum = sp_v3_add_scaled(sum, sp_v3_sub(corners[2], corners[0]), weights[2]);
-    return sp_v3_add(corners[0], sum);
-}
 
 #endif

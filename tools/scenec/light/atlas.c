@@ -17,6 +17,10 @@
 
 /* In texels. The most that paths start above a faceted surface that is shaded as a curve. */
 #define MAX_RISE 1.5f
+/* In square texels. Triangles whose distances from a texel differ by less are equally near. */
+#define TIE_BREAK 1e-4f
+/* A shading normal that leans over 84 degrees from its face has half its sky behind that. */
+#define LEAST_NORMAL_COSINE 0.1f
 
 static const sp_disk_light_vertex *light_vertex(const sp_pack *pack, uint32_t triangle, int corner)
 {
@@ -156,7 +160,7 @@ static void claim_footprint(claimer *c, sp_atlas_face face)
     sp_vec2 corners[3];
     uint32_t page = sp_atlas_corners(c->pack, face, corners);
     /* Of triangles that are equally near, the larger has the more trustworthy normal. */
-    float tie_break = 1e-4f / (1 + fabsf(sp_flat_cross(corners[0], corners[1], corners[2])));
+    float tie_break = TIE_BREAK / (1 + fabsf(sp_flat_cross(corners[0], corners[1], corners[2])));
     sp_interval rows = sp_footprint_rows(corners, c->sites->height);
     for (uint32_t y = rows.first; y < rows.end; y++) {
         sp_interval columns = sp_footprint_columns(corners, y, c->sites->width);
@@ -254,12 +258,6 @@ static bool measure_steps(sp_site *site, const sp_vec3 corners[3], const sp_vec2
     return sp_site_size(site) <= most_stretch * size;
 }
 
-static float perimeter_of(const sp_vec3 corners[3])
-{
-    return sp_v3_distance(corners[0], corners[1]) + sp_v3_distance(corners[1], corners[2]) +
-           sp_v3_distance(corners[2], corners[0]);
-}
-
 static sp_site describe_site(const sp_pack *pack, const claim *held, sp_vec2 center)
 {
     sp_vec3 corners[3];
@@ -277,8 +275,8 @@ static sp_site describe_site(const sp_pack *pack, const claim *held, sp_vec2 cen
         sp_flat_nearest(flat, center, weights);
         const sp_vec3 in_atlas[3] = {
             {flat[0].x, flat[0].y, 0}, {flat[1].x, flat[1].y, 0}, {flat[2].x, flat[2].y, 0}};
-        if (perimeter_of(in_atlas) > 0)
-            size = perimeter_of(corners) / perimeter_of(in_atlas);
+        if (sp_triangle_perimeter(in_atlas) > 0)
+            size = sp_triangle_perimeter(corners) / sp_triangle_perimeter(in_atlas);
         measured = measure_steps(&site, corners, flat, size);
         inset(corners, sp_v3_length(cross) / 2, EDGE_MARGIN * size, MAX_INSET * size, weights);
     } else {
@@ -296,7 +294,7 @@ static sp_site describe_site(const sp_pack *pack, const claim *held, sp_vec2 cen
     site.normal = sp_v3_normalize(sp_v3_blend(normals, weights));
     site.rise = smooth_rise(&site, corners, normals, weights);
     /* A normal that points into its own surface would gather nothing but darkness. */
-    if (sp_v3_dot(site.normal, site.face) <= 0.1f)
+    if (sp_v3_dot(site.normal, site.face) <= LEAST_NORMAL_COSINE)
         site.normal = site.face;
     return site;
 }

@@ -15,8 +15,8 @@ typedef struct sp_lamp_node {
     float radius[WIDTH];
     float beam[3][WIDTH];
     float spread[WIDTH];
-    float
-        slack[WIDTH]; /* metres: how far the child's size can widen its beam, times the distance */
+    /* Metres: how far the child's size can widen its beam, times the distance. */
+    float slack[WIDTH];
     float power[2][WIDTH];
     uint32_t children[WIDTH]; /* a node, or LEAF plus a lamp */
     uint32_t parent;          /* a slot */

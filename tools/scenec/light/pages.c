@@ -1,6 +1,6 @@
-/* Puts the sites' light into a page. A texel without a site takes the light
- * of its neighbours, ring by ring. That covers lookups that stray from their triangle, as they do
- * with multisampling and at coarse levels of detail. */
+/* Puts the sites' light into a page. A texel without a site takes the light of its neighbours, ring
+ * by ring. That covers lookups that stray from their triangle, as they do with multisampling and at
+ * coarse levels of detail. */
 #include "tools/scenec/light/estimate.h"
 
 #include "tools/scenec/light/encode.h"

@@ -167,9 +167,7 @@ static uint32_t list_keys(sp_build *build, const sp_tracer *tracer,
 
 static int compare_keys(const void *left, const void *right)
 {
-    uint64_t a = *(const uint64_t *)left;
-    uint64_t b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
+    return SP_COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
 }
 
 sp_result sp_probes_plan(sp_build *build, const sp_light_settings *settings,

@@ -3,6 +3,7 @@
  * two parts add up exactly, so they need no weighing against each other. */
 #include "tools/scenec/light/sources.h"
 
+#include "tools/common/running.h"
 #include "tools/scenec/light/encode.h"
 
 #define CEILING_OVER_MEAN 4.0
@@ -72,18 +73,11 @@ static float peaks_weight(const sp_suns *suns)
 static sp_arrival sample_peak(const sp_suns *suns, float choice, sp_vec2 within)
 {
     double wanted = (double)choice * peaks_weight(suns);
-    size_t low = 0;
-    for (size_t high = suns->peaks.count - 1; low < high;) {
-        size_t middle = (low + high) / 2;
-        if (suns->peak_running.items[middle] <= wanted)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    sp_cube_point point = sp_cube_texel(suns->sky.side, suns->peaks.items[low]);
+    size_t peak = sp_running_find(suns->peak_running.items, suns->peaks.count, wanted);
+    sp_cube_point point = sp_cube_texel(suns->sky.side, suns->peaks.items[peak]);
     point.s += (within.x - 0.5f) / (float)suns->sky.side;
     point.t += (within.y - 0.5f) / (float)suns->sky.side;
-    sp_vec3 radiance = sky_texel(suns, suns->peaks.items[low]);
+    sp_vec3 radiance = sky_texel(suns, suns->peaks.items[peak]);
     return (sp_arrival){sp_v3_normalize(sp_cube_direction(point)),
                         sp_v3_scale(radiance, peaks_weight(suns) / sp_luminance(radiance)),
                         INFINITY};

@@ -109,7 +109,8 @@ typedef struct origin_grid {
 } origin_grid;
 
 /* Whether the face agrees with the cells under it. With `claim` it also takes the free ones. */
-static bool visit_cells(origin_grid *grid, const sp_facet *face, const sp_vec2 flat[3], bool claim)
+static bool visit_cells(origin_grid *grid, const sp_unwrap_face *face, const sp_vec2 flat[3],
+                        bool claim)
 {
     sp_vec2 corners[3];
     for (int i = 0; i < 3; i++)
@@ -177,7 +178,7 @@ static void finish_chart(grower *g)
 
 static sp_vec2 authored_uv(const grower *g, uint32_t face, uint32_t corner)
 {
-    const float *uv = sp_facets_vertex(g->faces, face, corner)->uvs[1].uv;
+    const float *uv = sp_draft_corner(g->faces->mesh, 3 * face + corner)->uvs[1].uv;
     return (sp_vec2){uv[0], uv[1]};
 }
 
@@ -201,7 +202,7 @@ static bool island_keeps_shape(const grower *g)
     const sp_vec2 *first = flat_of(g, g->members[0]);
     float winding = sp_flat_cross(first[0], first[1], first[2]);
     for (uint32_t i = 0; i < g->member_count; i++) {
-        const sp_facet *face = &g->faces->items[g->members[i]];
+        const sp_unwrap_face *face = &g->faces->items[g->members[i]];
         const sp_vec2 *flat = flat_of(g, g->members[i]);
         float cross = sp_flat_cross(flat[0], flat[1], flat[2]);
         if (cross == 0 || (cross > 0) != (winding > 0))
@@ -298,7 +299,7 @@ static void try_pocket(grower *g, projection *plane, uint32_t start)
 
 static void grow_projected(grower *g, uint32_t seed)
 {
-    const sp_facet *faces = g->faces->items;
+    const sp_unwrap_face *faces = g->faces->items;
     projection plane = {.origin = faces[seed].corners[0],
                         .normal = faces[seed].normal,
                         .across = sp_v3_perpendicular(faces[seed].normal),

@@ -13,12 +13,12 @@
  * a fan, whose spokes are found from their other ends. */
 #define MAX_CANDIDATES 32u
 
-static sp_facet make_face(const sp_facets *faces, uint32_t index, const sp_disk_traits *traits,
-                          const sp_transform *transform)
+static sp_unwrap_face make_face(const sp_facets *faces, uint32_t index,
+                                const sp_disk_traits *traits, const sp_transform *transform)
 {
-    sp_facet face = {.neighbours = {SP_NONE, SP_NONE, SP_NONE}};
+    sp_unwrap_face face = {.neighbours = {SP_NONE, SP_NONE, SP_NONE}};
     for (uint32_t i = 0; i < 3; i++) {
-        sp_vec3 position = sp_v3_load(sp_facets_vertex(faces, index, i)->position.xyz);
+        sp_vec3 position = sp_v3_load(sp_draft_corner(faces->mesh, 3 * index + i)->position.xyz);
         face.corners[i] = sp_transform_vector(transform, position);
     }
     sp_vec3 cross = sp_triangle_cross(face.corners);
@@ -31,27 +31,22 @@ static sp_facet make_face(const sp_facets *faces, uint32_t index, const sp_disk_
     return face;
 }
 
-static uint32_t next_corner(uint32_t corner)
-{
-    return corner % 3 == 2 ? corner - 2 : corner + 1;
-}
-
 /* The cosine between the shading normals at two corners, counted through the whole mesh. */
 static float agreement(const sp_facets *faces, uint32_t a, uint32_t b)
 {
-    return sp_v3_dot(sp_direction_load(&sp_facets_vertex(faces, a / 3, a % 3)->normal),
-                     sp_direction_load(&sp_facets_vertex(faces, b / 3, b % 3)->normal));
+    return sp_v3_dot(sp_direction_load(&sp_draft_corner(faces->mesh, a)->normal),
+                     sp_direction_load(&sp_draft_corner(faces->mesh, b)->normal));
 }
 
 /* An edge is named by the corner that it starts from. */
 static bool may_join(const sp_facets *faces, uint32_t edge, uint32_t other)
 {
-    const sp_facet *a = &faces->items[edge / 3];
-    const sp_facet *b = &faces->items[other / 3];
+    const sp_unwrap_face *a = &faces->items[edge / 3];
+    const sp_unwrap_face *b = &faces->items[other / 3];
     return a != b && b->neighbours[other % 3] == SP_NONE && a->scale == b->scale &&
            a->two_sided == b->two_sided && sp_v3_dot(a->normal, b->normal) > 0 &&
-           agreement(faces, edge, next_corner(other)) > CREASE_COSINE &&
-           agreement(faces, next_corner(edge), other) > CREASE_COSINE;
+           agreement(faces, edge, sp_corner_turn(other, 1)) > CREASE_COSINE &&
+           agreement(faces, sp_corner_turn(edge, 1), other) > CREASE_COSINE;
 }
 
 static void find_neighbours(sp_arena *scratch, sp_facets *faces)
@@ -75,12 +70,12 @@ static void find_neighbours(sp_arena *scratch, sp_facets *faces)
     }
 
     for (uint32_t edge = 0; edge < corner_count; edge++) {
-        sp_facet *face = &faces->items[edge / 3];
+        sp_unwrap_face *face = &faces->items[edge / 3];
         if (face->scale <= 0 || face->neighbours[edge % 3] != SP_NONE)
             continue;
-        uint32_t other = heads[places[next_corner(edge)]];
+        uint32_t other = heads[places[sp_corner_turn(edge, 1)]];
         for (uint32_t i = 0; i < MAX_CANDIDATES && other != SP_NONE; i++, other = links[other]) {
-            if (places[next_corner(other)] == places[edge] && may_join(faces, edge, other)) {
+            if (places[sp_corner_turn(other, 1)] == places[edge] && may_join(faces, edge, other)) {
                 face->neighbours[edge % 3] = other / 3;
                 faces->items[other / 3].neighbours[other % 3] = edge / 3;
                 break;
@@ -93,10 +88,10 @@ sp_facets sp_facets_make(sp_arena *arena, sp_arena *scratch, const sp_draft_mesh
                          const sp_disk_traits *traits, const sp_transform *transform)
 {
     sp_facets faces = {.mesh = mesh,
-                       .items = SP_NEW(arena, sp_facet, mesh->triangle_count),
+                       .items = SP_NEW(arena, sp_unwrap_face, mesh->triangle_count),
                        .count = mesh->triangle_count};
     for (uint32_t i = 0; i < faces.count; i++) {
-        sp_facet face = make_face(&faces, i, &traits[mesh->triangles[i].traits], transform);
+        sp_unwrap_face face = make_face(&faces, i, &traits[mesh->triangles[i].traits], transform);
         if (face.scale > 0)
             faces.area += (double)face.area * face.scale * face.scale * (face.two_sided ? 2 : 1);
         faces.items[i] = face;

@@ -4,21 +4,21 @@
 
 #include "runtime/core/vec.h"
 #include "tools/common/arena.h"
-#include "tools/common/draft.h"
+#include "tools/common/corners.h"
 
-typedef struct sp_facet {
+typedef struct sp_unwrap_face {
     sp_vec3 corners[3];
     sp_vec3 normal;
     float area;
     float scale;            /* of the texel density; 0 if it wants no lightmap */
     uint32_t neighbours[3]; /* beyond the edge from each corner to the next, or SP_NONE */
     bool two_sided;
-} sp_facet;
+} sp_unwrap_face;
 
 /* Face i is triangle i of `mesh`. */
 typedef struct sp_facets {
     const sp_draft_mesh *mesh;
-    sp_facet *items;
+    sp_unwrap_face *items;
     uint32_t count;
     double area; /* in texels at one texel a metre, with both sides of a two-sided face */
 } sp_facets;
@@ -32,11 +32,5 @@ static inline bool sp_wants_lightmap(const sp_disk_traits *traits)
 /* `transform` gives the mesh its size in metres. */
 sp_facets sp_facets_make(sp_arena *arena, sp_arena *scratch, const sp_draft_mesh *mesh,
                          const sp_disk_traits *traits, const sp_transform *transform);
-
-static inline const sp_draft_vertex *sp_facets_vertex(const sp_facets *faces, uint32_t face,
-                                                      uint32_t corner)
-{
-    return &faces->mesh->vertices[faces->mesh->triangles[face].vertex[corner]];
-}
 
 #endif

@@ -5,7 +5,7 @@
  * within a texel of each other and face the same way then share one texel. */
 #include "tools/scenec/unwrap/layout.h"
 
-#include <meshoptimizer.h>
+#include "tools/common/distinct.h"
 
 /* Coordinates are multiples of this part of a texel, so moving and turning them is exact. */
 #define TEXEL_STEPS 1024.0f
@@ -38,9 +38,9 @@ static bool same_key(const corner_key *a, const corner_key *b)
 
 static corner_key key_of(const sp_layout *layout, uint32_t corner, float density)
 {
-    const sp_facet *face = &layout->faces->items[corner / 3];
+    const sp_unwrap_face *face = &layout->faces->items[corner / 3];
     sp_vec3 position = sp_v3_scale(face->corners[corner % 3], density * face->scale);
-    const sp_draft_vertex *vertex = sp_facets_vertex(layout->faces, corner / 3, corner % 3);
+    const sp_draft_vertex *vertex = sp_draft_corner(layout->faces->mesh, corner);
     sp_vec3 normal = sp_direction_load(&vertex->normal);
     corner_key key = {.two_sided = face->two_sided};
     for (int axis = 0; axis < 3; axis++) {
@@ -71,7 +71,7 @@ static bool has_many_keys(const sp_layout *layout, const sp_chart *chart, float 
 static bool suits_vertex_light(const sp_layout *layout, const sp_chart *chart, float density)
 {
     for (uint32_t i = 0; i < chart->face_count; i++) {
-        const sp_facet *face = &layout->faces->items[chart->faces[i]];
+        const sp_unwrap_face *face = &layout->faces->items[chart->faces[i]];
         float scale = face->scale * density;
         for (int k = 0; k < 3; k++) {
             if (sp_v3_distance(face->corners[k], face->corners[(k + 1) % 3]) * scale > FINE_EDGE)
@@ -151,21 +151,17 @@ static void share_singles(sp_arena *arena, sp_layout *layout, const uint32_t *co
 {
     sp_arena_mark mark = sp_arena_save(arena);
     corner_key *keys = SP_NEW(arena, corner_key, count);
-    uint32_t *groups = SP_NEW(arena, uint32_t, count);
+
     for (size_t i = 0; i < count; i++)
         keys[i] = key_of(layout, corners[i], density);
-    size_t group_count =
-        meshopt_generateVertexRemap(groups, NULL, count, keys, count, sizeof *keys);
-
-    /* Groups are numbered in order of first use. */
-    uint32_t *group_singles = SP_NEW(arena, uint32_t, group_count);
-    for (size_t i = 0, seen = 0; i < count; i++) {
-        if (groups[i] == seen) {
-            group_singles[seen++] = layout->single_count;
-            layout->single_count += keys[i].two_sided ? 2 : 1;
-        }
-        layout->corner_singles[corners[i]] = group_singles[groups[i]];
+    sp_distinct groups = SP_DISTINCT(arena, keys, count);
+    uint32_t *group_singles = SP_NEW(arena, uint32_t, groups.count);
+    for (uint32_t i = 0; i < groups.count; i++) {
+        group_singles[i] = layout->single_count;
+        layout->single_count += keys[groups.firsts[i]].two_sided ? 2 : 1;
     }
+    for (size_t i = 0; i < count; i++)
+        layout->corner_singles[corners[i]] = group_singles[groups.numbers[i]];
     sp_arena_rewind(arena, mark);
 }
 

@@ -15,9 +15,7 @@ static int compare_points(const void *left, const void *right)
 {
     const sp_vec2 *a = left;
     const sp_vec2 *b = right;
-    if (a->x != b->x)
-        return a->x < b->x ? -1 : 1;
-    return (a->y > b->y) - (a->y < b->y);
+    return a->x != b->x ? SP_COMPARE(a->x, b->x) : SP_COMPARE(a->y, b->y);
 }
 
 /* Sorts `points`, and returns how many corners it wrote to `hull`, which has room for 2 * count. */
