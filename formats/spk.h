@@ -377,6 +377,506 @@ typedef struct sp_disk_texture {
 } sp_disk_texture;
 SP_DISK_SIZE(sp_disk_texture, 32);
 
+/* ---- The BVH ----
+ * Kinds 32 to 39. Each mesh has an eight-wide tree over its level-0 triangles, in its own space,
+ * and one more tree holds the instances other than 0. */
+
+#define SP_DISK_BVH_WIDTH 8u          /* children of a node, and the most triangles in a leaf */
+#define SP_DISK_BVH_MAX_DEPTH 64u     /* nodes on the way from a root to a leaf */
+#define SP_DISK_BVH_LEAF 0x80000000u  /* set in a link to a leaf; otherwise it is a node's index */
+#define SP_DISK_BVH_COUNT_SHIFT 28u   /* a leaf's link has its count less one in three bits here */
+#define SP_DISK_BVH_FIRST 0x0FFFFFFFu /* and here its first slot, or else its one instance */
+
+/* An unused child has an empty box, no traits and a link of none. */
+typedef struct sp_disk_bvh_node {
+    float bounds[3][2][SP_DISK_BVH_WIDTH]; /* by axis, then low and high, then child */
+    uint32_t links[SP_DISK_BVH_WIDTH];
+    uint32_t traits[SP_DISK_BVH_WIDTH]; /* every SP_DISK_TRAIT_* found below the child */
+} sp_disk_bvh_node;
+SP_DISK_SIZE(sp_disk_bvh_node, 256);
+
+#define SP_DISK_BVH_ROW_TRIANGLE 9u
+#define SP_DISK_BVH_ROW_PART 10u
+#define SP_DISK_BVH_ROWS 11u
+
+/* Room for one triangle. A leaf of n triangles fills n slots with 11 rows of n words, so that one
+ * load fetches the same value of them all. Row 3 * corner + axis holds floats; then come the
+ * triangles' indices, and their parts'. One spare slot ends the section, for loads that overrun. */
+typedef struct sp_disk_bvh_slot {
+    uint32_t words[SP_DISK_BVH_ROWS];
+} sp_disk_bvh_slot;
+SP_DISK_SIZE(sp_disk_bvh_slot, 44);
+
+/* What some triangles share, so that a hit finds it without touching the drawn geometry. */
+typedef struct sp_disk_bvh_part {
+    uint32_t node; /* as in sp_disk_triangle */
+    uint32_t traits;
+} sp_disk_bvh_part;
+SP_DISK_SIZE(sp_disk_bvh_part, 8);
+
+/* One for each mesh, in order, and last the tree of instances. */
+typedef struct sp_disk_bvh_tree {
+    sp_disk_box bounds;
+    uint32_t root; /* a node, or none if the tree is empty */
+    uint32_t node_count;
+} sp_disk_bvh_tree;
+SP_DISK_SIZE(sp_disk_bvh_tree, 32);
+
+/* ---- Bounding volumes, the octree and the BSP ----
+ * Kinds 40 to 63. */
+
+/* One for each node. */
+typedef struct sp_disk_subtree {
+    sp_disk_box bounds; /* in world space, of the triangles that are on at or under the node */
+    uint32_t object;    /* of the node's own triangles, or none */
+    uint32_t billboard; /* the nearest billboard node at or above it, or none */
+    uint32_t off;       /* 1 under a switch's child that is not picked at the start */
+} sp_disk_subtree;
+SP_DISK_SIZE(sp_disk_subtree, 36);
+
+/* With a box's three, these make the thirteen axes of a 26-DOP. They are not of unit length. */
+#define SP_DISK_DOP_AXIS_COUNT 10
+/* clang-format off */
+#define SP_DISK_DOP_AXES                                                                           \
+    {{1, 1, 0}, {1, -1, 0}, {1, 0, 1}, {1, 0, -1}, {0, 1, 1}, {0, 1, -1},                          \
+     {1, 1, 1}, {1, 1, -1}, {1, -1, 1}, {1, -1, -1}}
+/* clang-format on */
+
+#define SP_DISK_MAX_HULL_POINTS 256u
+
+/* The triangles of one source node, in their mesh's space: a whole instanced mesh, or one node's
+ * part of mesh 0. Each volume encloses them all. */
+typedef struct sp_disk_object {
+    sp_disk_box box;
+    float sphere[4];    /* centre and radius */
+    float oriented[12]; /* takes the cube from -1 to 1 to the oriented box */
+    float dop[SP_DISK_DOP_AXIS_COUNT][2];
+    uint32_t first_hull_point;
+    uint32_t hull_point_count;
+    uint32_t mesh;
+    uint32_t node; /* in mesh 0; elsewhere none */
+    uint32_t triangle_count;
+    /* An object is a solid if its colliding triangles are closed around some volume. It then has a
+     * seed, which is one corner, on each connected piece of them. */
+    uint32_t first_seed;
+    uint32_t seed_count;
+    uint32_t layers;     /* every layer that a colliding triangle has */
+    uint32_t solid_root; /* in SOLID_NODES; none if it has no tree */
+    uint32_t reserved;
+} sp_disk_object;
+SP_DISK_SIZE(sp_disk_object, 208);
+
+#define SP_DISK_MAX_OCTREE_DEPTH 24u
+
+/* Nodes are in depth-first order, so a subtree is the run from a node up to its `end`. Each entry
+ * is in one node, which need not be a leaf. */
+typedef struct sp_disk_octree_node {
+    sp_disk_box bounds; /* of the entries at or under it */
+    uint32_t end;
+    uint32_t first_entry;
+    uint32_t entry_count;
+    uint32_t reserved;
+    uint64_t triangle_count; /* of the entries at or under it that are on at the start */
+} sp_disk_octree_node;
+SP_DISK_SIZE(sp_disk_octree_node, 48);
+
+#define SP_DISK_ENTRY_MOVABLE 1u    /* as its instance is */
+#define SP_DISK_ENTRY_MANY_ITEMS 2u /* its mesh has more than one chunk */
+
+/* In OCTREE_ENTRIES, a cluster of instance 0 or the whole of another instance. In SOLID_ENTRIES, a
+ * placed solid. */
+typedef struct sp_disk_octree_entry {
+    sp_disk_box bounds; /* in world space; around a billboard however it turns */
+    uint32_t instance;
+    uint32_t first; /* its first item; or the solid's object */
+    uint32_t flags; /* SP_DISK_ENTRY_*; 0 for a solid */
+    uint32_t triangle_count;
+} sp_disk_octree_entry;
+SP_DISK_SIZE(sp_disk_octree_entry, 40);
+
+#define SP_DISK_MAX_BSP_DEPTH 64u
+
+/* In place of a child of a solid's node. */
+#define SP_DISK_SOLID_OUTSIDE 0xFFFFFFFFu
+#define SP_DISK_SOLID_INSIDE 0xFFFFFFFEu
+#define SP_DISK_SOLID_UNSURE 0xFFFFFFFDu /* too thin to label: count crossings instead */
+
+/* A plane's front is where x * plane[0] + y * plane[1] + z * plane[2] + plane[3] is 0 or more. */
+typedef struct sp_disk_solid_node {
+    float plane[4];
+    uint32_t child[2]; /* behind, then in front; a later node or an SP_DISK_SOLID_* */
+} sp_disk_solid_node;
+SP_DISK_SIZE(sp_disk_solid_node, 24);
+
+/* A node of the tree that orders a mesh's blended triangles. Its runs lie in its plane, except in
+ * a leaf where the budget ran out. */
+typedef struct sp_disk_sorted_node {
+    sp_disk_box bounds; /* of the runs at or under it */
+    float plane[4];
+    uint32_t child[2]; /* behind, then in front; a later node or none */
+    uint32_t first_run;
+    uint32_t run_count;
+} sp_disk_sorted_node;
+SP_DISK_SIZE(sp_disk_sorted_node, 56);
+
+/* Triangles of SORTED_CORNERS that were cut from one cluster, and have its traits. */
+typedef struct sp_disk_sorted_run {
+    uint32_t first_triangle;
+    uint32_t triangle_count;
+    uint32_t cluster;
+} sp_disk_sorted_run;
+SP_DISK_SIZE(sp_disk_sorted_run, 12);
+
+/* One for each mesh, if any has blended triangles. The root is the first node. */
+typedef struct sp_disk_sorted_tree {
+    uint32_t first_node;
+    uint32_t node_count;
+} sp_disk_sorted_tree;
+SP_DISK_SIZE(sp_disk_sorted_tree, 8);
+
+/* ---- Baked light and the sky ----
+ * Kinds 64 to 79.
+ *
+ * An *HDR texel* is a uint32_t in RGB9E5: from the low end, 9 bits each of red, green and blue,
+ * then 5 of exponent. A part's value is its bits times 2^(exponent - 24), times a scale that is
+ * stored beside the texels. */
+
+#define SP_DISK_MAX_LIGHT_SIDE 4096u
+#define SP_DISK_MAX_LIGHT_PAGES 256u
+
+/* The layout of the lightmap, whose pages are all one size. There is one such record. */
+typedef struct sp_disk_light_atlas {
+    uint32_t width;
+    uint32_t height;
+    uint32_t page_count;
+    uint32_t chart_count;
+    float texels_per_metre; /* before any triangle's lightmap_scale */
+    float coverage;         /* the area of the triangles over that of the pages */
+    uint32_t reserved[2];
+} sp_disk_light_atlas;
+SP_DISK_SIZE(sp_disk_light_atlas, 32);
+
+/* Where an instance's light lies: at `texel * scale + offset`, on the vertex's page plus `page`.
+ * The terrain's record follows the instances'; its `texel` is metres in x and z from its corner. */
+typedef struct sp_disk_light_region {
+    float scale;
+    float offset[2];
+    uint32_t page; /* none if the whole instance is lit by probes */
+} sp_disk_light_region;
+SP_DISK_SIZE(sp_disk_light_region, 16);
+
+/* One for each page, once the light is baked. */
+typedef struct sp_disk_light_page {
+    float scale;   /* lux for a texel value of 1 */
+    float typical; /* the luminance of its lit texels in lux, as a geometric mean; 0 if none */
+} sp_disk_light_page;
+SP_DISK_SIZE(sp_disk_light_page, 8);
+
+/* The mean direction that a texel's light comes from, in world space and in 127ths. */
+typedef struct sp_disk_light_direction {
+    int8_t xyz[3]; /* of unit length, or zero */
+    int8_t reserved;
+} sp_disk_light_direction;
+SP_DISK_SIZE(sp_disk_light_direction, 4);
+
+/* Irradiance for any normal: second-order spherical harmonics, multiplied out as a polynomial
+ * with the terms 1, x, y, z, xy, yz, zx, xx - zz and 3yy - 1. */
+typedef struct sp_disk_harmonics {
+    float scale; /* lux for a coefficient of 1 */
+    int16_t coefficients[9][3];
+    int16_t reserved;
+} sp_disk_harmonics;
+SP_DISK_SIZE(sp_disk_harmonics, 60);
+
+#define SP_DISK_PROBE_AXIS_BITS 19u
+#define SP_DISK_MAX_PROBE_LEVELS 20u
+
+/* Probes stand at some of the points `origin + (x, y, z) * spacing * 2^level`. PROBE_KEYS names
+ * those points in ascending order, each as ((level << 19 | z) << 19 | y) << 19 | x. */
+typedef struct sp_disk_probe_lattice {
+    float origin[3];
+    float spacing;
+    uint32_t cells[3]; /* along each axis at level 0 */
+    uint32_t level_count;
+} sp_disk_probe_lattice;
+SP_DISK_SIZE(sp_disk_probe_lattice, 32);
+
+#define SP_DISK_PROBE_BURIED 1u /* inside a solid, and never used */
+
+typedef struct sp_disk_probe {
+    float position[3]; /* its lattice point, or a clear place near that */
+    uint32_t flags;    /* SP_DISK_PROBE_* */
+    sp_disk_harmonics light;
+} sp_disk_probe;
+SP_DISK_SIZE(sp_disk_probe, 76);
+
+#define SP_DISK_MAX_SKY_SIDE 2048u
+
+/* A cube map in SKY_TEXELS, laid out as OpenGL's. There is one such record, or none for black. */
+typedef struct sp_disk_sky {
+    uint32_t side; /* of a face, in texels */
+    float scale;   /* nits for a texel value of 1 */
+    sp_disk_harmonics light;
+    uint32_t reserved;
+} sp_disk_sky;
+SP_DISK_SIZE(sp_disk_sky, 72);
+
+/* ---- Levels of detail ----
+ * Kinds 80 to 103. Coarse levels and progressive meshes keep their vertices in the LOD_ streams. */
+
+#define SP_DISK_MAX_LEVELS 32u /* in one chain, level 0 included */
+
+/* What kept a chunk from being simplified further. */
+#define SP_DISK_LOD_STOPPED_BY_SHAPE 0u /* it would have lost its shape */
+#define SP_DISK_LOD_STOPPED_BY_BORDERS                                                             \
+    1u                                   /* most of the points left are shared with other chunks   \
+                                          */
+#define SP_DISK_LOD_STOPPED_BY_ARTIST 2u /* its levels were given */
+
+/* The coarse levels of a chunk. Chain i belongs to chunk i; those after the last chunk's are made
+ * of artists' levels, and LOD_INSTANCE_CHAINS says which instance uses which. */
+typedef struct sp_disk_lod_chain {
+    sp_disk_box bounds;   /* what the eye's distance is measured to, in the mesh's space */
+    uint32_t first_level; /* the record of level 1 */
+    uint32_t level_count; /* without level 0 */
+    uint32_t progressive; /* an index into PROGRESSIVE_MESHES, or none */
+    uint32_t stopped_by;  /* SP_DISK_LOD_STOPPED_BY_* */
+} sp_disk_lod_chain;
+SP_DISK_SIZE(sp_disk_lod_chain, 40);
+
+/* Lengths are in the mesh's space. */
+typedef struct sp_disk_lod_level {
+    float surface_error; /* the largest distance measured between it and level 0 */
+    float
+        visible_error; /* what selection goes by, sliding colour and light included; never falls */
+    uint32_t same_as;  /* the finest level with these triangles; if 0 it has no spans here */
+    uint32_t first_span;
+    uint32_t span_count;
+    uint32_t triangle_count;
+} sp_disk_lod_level;
+SP_DISK_SIZE(sp_disk_lod_level, 24);
+
+/* The triangles of a coarse level, or the slots of a progressive mesh, that share their traits. */
+typedef struct sp_disk_lod_span {
+    uint32_t first_triangle;
+    uint32_t triangle_count;
+    uint32_t traits;
+} sp_disk_lod_span;
+SP_DISK_SIZE(sp_disk_lod_span, 12);
+
+/* A chunk as a base mesh and vertex splits. Its triangles, edits and vertices are each stored in
+ * the order that refinement needs them. */
+typedef struct sp_disk_progressive_mesh {
+    uint32_t first_step; /* the base mesh; each later step is a split */
+    uint32_t step_count;
+    uint32_t first_span; /* in LOD_SPANS; they divide the reader's index buffer */
+    uint32_t span_count;
+    uint32_t first_triangle; /* in PROGRESSIVE_TRIANGLES */
+    uint32_t first_edit;
+    uint32_t first_vertex; /* in the LOD_ streams */
+    uint32_t first_parent;
+} sp_disk_progressive_mesh;
+SP_DISK_SIZE(sp_disk_progressive_mesh, 32);
+
+/* The mesh after a step. Counts run from the mesh's first record of each kind. */
+typedef struct sp_disk_progressive_step {
+    float error; /* visible error; never rises, and is 0 after the last step */
+    uint32_t triangle_count;
+    uint32_t edit_count;
+    uint32_t vertex_count;
+} sp_disk_progressive_step;
+SP_DISK_SIZE(sp_disk_progressive_step, 16);
+
+/* A triangle as it is when it appears. It takes the next free slot of its span. */
+typedef struct sp_disk_progressive_triangle {
+    uint32_t vertex[3];
+    uint32_t span; /* among its mesh's */
+    uint32_t node; /* as in sp_disk_triangle */
+} sp_disk_progressive_triangle;
+SP_DISK_SIZE(sp_disk_progressive_triangle, 20);
+
+/* One entry of the index buffer that a split changes. */
+typedef struct sp_disk_progressive_edit {
+    uint32_t index;
+    uint32_t coarse;
+    uint32_t fine;
+} sp_disk_progressive_edit;
+SP_DISK_SIZE(sp_disk_progressive_edit, 12);
+
+/* ---- Visibility ----
+ * Kinds 104 to 119. Space is sampled at a lattice of points, which are grouped into cubic tiles and
+ * labelled with cells. Sight passes from cell to cell through portals. */
+
+#define SP_DISK_VIS_TILE_SIDE 8u /* in lattice points */
+#define SP_DISK_VIS_MAX_DEPTH 12u
+#define SP_DISK_VIS_MAX_CELLS 0x1000000u
+
+/* Lattice point (i, j, k) lies at origin + spacing * (i, j, k). Boxes count `steps` to a spacing.
+ */
+typedef struct sp_disk_vis_grid {
+    float origin[3];
+    float spacing;
+    uint32_t points[3]; /* along each axis */
+    uint32_t steps;
+    uint32_t depth; /* the tree's root is a cube of 2^depth tiles a side */
+    uint32_t root;  /* as a child of a node */
+    uint32_t zone_count;
+    uint32_t reserved;
+} sp_disk_vis_grid;
+SP_DISK_SIZE(sp_disk_vis_grid, 48);
+
+/* In steps from the grid's origin. */
+typedef struct sp_disk_vis_box {
+    uint16_t low[3];
+    uint16_t high[3];
+} sp_disk_vis_box;
+SP_DISK_SIZE(sp_disk_vis_box, 12);
+
+#define SP_DISK_VIS_LEAF 0x80000000u
+
+/* A child is a node's index, SP_DISK_VIS_LEAF plus a leaf's index, or none where no cell is stored.
+ * Bits 0, 1 and 2 of its place pick the upper half in x, y and z. */
+typedef struct sp_disk_vis_node {
+    uint32_t children[8];
+} sp_disk_vis_node;
+SP_DISK_SIZE(sp_disk_vis_node, 32);
+
+/* A point's label counts from `first_cell` in VIS_LEAF_CELLS, where none means no stored cell. */
+typedef struct sp_disk_vis_leaf {
+    uint32_t first_cell;
+    uint32_t labels;     /* a byte offset into VIS_LABELS */
+    uint16_t cell_count; /* at least 1 */
+    uint16_t label_bits; /* 1, 2 or 4 in a single tile; 0 if every label is 0 */
+} sp_disk_vis_leaf;
+SP_DISK_SIZE(sp_disk_vis_leaf, 12);
+
+/* Two cells have no points, and no portal leads out of them: all that lies beyond the lattice, and
+ * all that lies behind the scenery, from where any item may be seen. */
+#define SP_DISK_VIS_OUTSIDE 0u
+#define SP_DISK_VIS_BACKSTAGE 1u
+#define SP_DISK_VIS_FIRST_CELL 2u
+
+/* A row of the PVS has a bit for each item and then one for each zone, stored as run lengths. */
+typedef struct sp_disk_vis_cell {
+    sp_disk_vis_box bounds; /* of its points */
+    uint32_t first_portal;
+    uint32_t portal_count;
+    uint32_t first_content;
+    uint32_t content_count;
+    uint32_t zone; /* it shares a bit in the PVS with the cells near it */
+    uint32_t row;  /* a byte offset into VIS_ROWS, or none if no row was baked */
+} sp_disk_vis_cell;
+SP_DISK_SIZE(sp_disk_vis_cell, 36);
+
+/* A portal's heading is 2 * axis if it is crossed towards lower coordinates, one more if towards
+ * higher ones, or this if it may be crossed in any direction. */
+#define SP_DISK_VIS_ANY_HEADING 6u
+#define SP_DISK_VIS_HEADING_BITS 3u
+
+/* One way only: out of the cell that lists it. */
+typedef struct sp_disk_vis_portal {
+    sp_disk_vis_box bounds;
+    uint32_t target; /* the cell, shifted up by SP_DISK_VIS_HEADING_BITS, plus the heading */
+    uint32_t door;   /* the node that shuts it, or none */
+} sp_disk_vis_portal;
+SP_DISK_SIZE(sp_disk_vis_portal, 20);
+
+/* An item that can be seen from within a cell, and a box around the part of it that is near. */
+typedef struct sp_disk_vis_content {
+    sp_disk_vis_box bounds;
+    uint32_t item;
+} sp_disk_vis_content;
+SP_DISK_SIZE(sp_disk_vis_content, 16);
+
+/* A placed cluster that is worth drawing into the depth buffer. The most useful come first. */
+typedef struct sp_disk_occluder {
+    sp_disk_box bounds; /* in world space */
+    uint32_t instance;
+    uint32_t cluster;
+    uint32_t item;
+    uint32_t triangle_count;
+} sp_disk_occluder;
+SP_DISK_SIZE(sp_disk_occluder, 40);
+
+/* ---- Terrain ----
+ * Kinds 120 to 127. */
+
+#define SP_DISK_MAX_TERRAIN_SIDE 32768u /* samples */
+#define SP_DISK_TERRAIN_PATCH 16u       /* cells along the side of a node at level 0 */
+
+/* A node's `error` is at least this many times that of every node one level down that touches it.
+ */
+#define SP_DISK_TERRAIN_ERROR_GROWTH 1.3f
+
+/* There is one such record, or none. Sample (column, row), whose value is entry
+ * row * columns + column of TERRAIN_HEIGHTS, stands at corner + (column, value, row) * scale. */
+typedef struct sp_disk_terrain {
+    float corner[3];
+    float scale[3]; /* all above 0 */
+    uint32_t columns;
+    uint32_t rows;
+    uint32_t node;
+    uint32_t traits;
+    uint32_t reserved[2];
+} sp_disk_terrain;
+SP_DISK_SIZE(sp_disk_terrain, 48);
+
+/* A node at level L covers 16 * 2^L cells each way, and is drawn with every 2^Lth sample. The nodes
+ * of level 0 come first, row by row, then those of each level above, up to the one that covers the
+ * map. All values are in the unit of the samples. */
+typedef struct sp_disk_terrain_node {
+    uint16_t low, high;               /* of its samples */
+    uint16_t around_low, around_high; /* of those and its eight neighbours' */
+    float error; /* the most that it or a neighbour is drawn above or below a sample, or more */
+} sp_disk_terrain_node;
+SP_DISK_SIZE(sp_disk_terrain_node, 12);
+
+/* ---- Fog and particles ----
+ * Kinds 128 to 135. */
+
+#define SP_DISK_FOG_NONE 0u
+#define SP_DISK_FOG_LINEAR 1u
+#define SP_DISK_FOG_EXPONENTIAL 2u
+#define SP_DISK_FOG_HEIGHT 3u
+
+#define SP_DISK_FOG_OWN_COLOR 1u /* otherwise it takes the sky's */
+
+/* There is one such record, or none for clear air under a still sky. */
+typedef struct sp_disk_atmosphere {
+    uint32_t fog;   /* SP_DISK_FOG_NONE and so on */
+    uint32_t flags; /* SP_DISK_FOG_OWN_COLOR */
+    float color[3]; /* nits */
+    float start, end;
+    float density; /* per metre; for height fog, at `height` */
+    float height;
+    float falloff;      /* metres of climb that thin height fog by a factor of e */
+    float sky_rotation; /* degrees a second, counter-clockwise about +Y */
+    uint32_t reserved;
+} sp_disk_atmosphere;
+SP_DISK_SIZE(sp_disk_atmosphere, 48);
+
+#define SP_DISK_EMITTER_ADDITIVE 1u
+#define SP_DISK_MAX_PARTICLES (1u << 20) /* alive at once, for one emitter */
+
+/* `position` and `velocity` are in the space of `node`, or the world's if that is none. */
+typedef struct sp_disk_emitter {
+    uint32_t node;
+    uint32_t texture; /* or none, for a soft disc */
+    uint32_t flags;   /* SP_DISK_EMITTER_* */
+    uint32_t seed;
+    float position[3];
+    float radius;
+    float velocity[3];
+    float spread;
+    float acceleration[3];
+    float rate;
+    float lifetime;
+    uint32_t first_size, size_count;   /* in EMITTER_KEYS: a float each */
+    uint32_t first_color, color_count; /* the same: four floats each */
+    uint32_t reserved;
+} sp_disk_emitter;
+SP_DISK_SIZE(sp_disk_emitter, 88);
+
 /* ---- Section kinds ----
  * X(name, kind, record, stage). A missing section is an empty one. */
 
@@ -411,13 +911,72 @@ SP_DISK_SIZE(sp_disk_texture, 32);
     X(TEXTURES, 24, sp_disk_texture, TEXTURES)                                                     \
     X(TEXELS, 25, uint8_t, TEXTURES)
 
-#include "formats/spk_bvh.h"
-#include "formats/spk_effects.h"
-#include "formats/spk_light.h"
-#include "formats/spk_lod.h"
-#include "formats/spk_spatial.h"
-#include "formats/spk_terrain.h"
-#include "formats/spk_vis.h"
+#define SP_BVH_SECTIONS(X)                                                                         \
+    X(BVH_TREES, 32, sp_disk_bvh_tree, TREES)                                                      \
+    X(BVH_NODES, 33, sp_disk_bvh_node, TREES)                                                      \
+    X(BVH_SLOTS, 34, sp_disk_bvh_slot, TREES)                                                      \
+    X(BVH_PARTS, 35, sp_disk_bvh_part, TREES)
+
+#define SP_SPATIAL_SECTIONS(X)                                                                     \
+    SP_GEOMETRY_SECTIONS(X, SORTED_, 40, TREES)                                                    \
+    X(SORTED_TREES, 48, sp_disk_sorted_tree, TREES)                                                \
+    X(SORTED_NODES, 49, sp_disk_sorted_node, TREES)                                                \
+    X(SORTED_RUNS, 50, sp_disk_sorted_run, TREES)                                                  \
+    X(SUBTREES, 51, sp_disk_subtree, TREES)                                                        \
+    X(OBJECTS, 52, sp_disk_object, TREES)                                                          \
+    X(OBJECT_POINTS, 53, sp_disk_position, TREES)                                                  \
+    X(OCTREE, 54, sp_disk_octree_node, TREES)                                                      \
+    X(OCTREE_ENTRIES, 55, sp_disk_octree_entry, TREES)                                             \
+    X(SOLID_OCTREE, 56, sp_disk_octree_node, TREES)                                                \
+    X(SOLID_ENTRIES, 57, sp_disk_octree_entry, TREES)                                              \
+    X(SOLID_NODES, 58, sp_disk_solid_node, TREES)
+
+#define SP_LIGHT_SECTIONS(X)                                                                       \
+    X(LIGHT_ATLAS, 64, sp_disk_light_atlas, GEOMETRY)                                              \
+    X(LIGHT_REGIONS, 65, sp_disk_light_region, GEOMETRY)                                           \
+    X(LIGHT_PAGES, 66, sp_disk_light_page, LIGHT)                                                  \
+    X(LIGHT_TEXELS, 67, uint32_t, LIGHT)                                                           \
+    X(LIGHT_DIRECTIONS, 68, sp_disk_light_direction, LIGHT)                                        \
+    X(PROBE_LATTICE, 69, sp_disk_probe_lattice, LIGHT)                                             \
+    X(PROBE_KEYS, 70, uint64_t, LIGHT)                                                             \
+    X(PROBES, 71, sp_disk_probe, LIGHT)                                                            \
+    X(SKY, 72, sp_disk_sky, GEOMETRY)                                                              \
+    X(SKY_TEXELS, 73, uint32_t, GEOMETRY)
+
+#define SP_LOD_SECTIONS(X)                                                                         \
+    SP_GEOMETRY_SECTIONS(X, LOD_, 80, LOD)                                                         \
+    X(LOD_NODES, 88, uint32_t, LOD)                                                                \
+    X(LOD_CHAINS, 89, sp_disk_lod_chain, LOD)                                                      \
+    X(LOD_LEVELS, 90, sp_disk_lod_level, LOD)                                                      \
+    X(LOD_SPANS, 91, sp_disk_lod_span, LOD)                                                        \
+    X(LOD_INSTANCE_CHAINS, 92, uint32_t, LOD)                                                      \
+    X(PROGRESSIVE_MESHES, 93, sp_disk_progressive_mesh, LOD)                                       \
+    X(PROGRESSIVE_STEPS, 94, sp_disk_progressive_step, LOD)                                        \
+    X(PROGRESSIVE_TRIANGLES, 95, sp_disk_progressive_triangle, LOD)                                \
+    X(PROGRESSIVE_EDITS, 96, sp_disk_progressive_edit, LOD)                                        \
+    X(PROGRESSIVE_PARENTS, 97, uint32_t, LOD)
+
+#define SP_VIS_SECTIONS(X)                                                                         \
+    X(VIS_GRID, 104, sp_disk_vis_grid, VISIBILITY)                                                 \
+    X(VIS_NODES, 105, sp_disk_vis_node, VISIBILITY)                                                \
+    X(VIS_LEAVES, 106, sp_disk_vis_leaf, VISIBILITY)                                               \
+    X(VIS_LABELS, 107, uint8_t, VISIBILITY)                                                        \
+    X(VIS_CELLS, 108, sp_disk_vis_cell, VISIBILITY)                                                \
+    X(VIS_PORTALS, 109, sp_disk_vis_portal, VISIBILITY)                                            \
+    X(VIS_CONTENTS, 110, sp_disk_vis_content, VISIBILITY)                                          \
+    X(VIS_ROWS, 111, uint8_t, VISIBILITY)                                                          \
+    X(VIS_LEAF_CELLS, 112, uint32_t, VISIBILITY)                                                   \
+    X(OCCLUDERS, 113, sp_disk_occluder, VISIBILITY)
+
+#define SP_TERRAIN_SECTIONS(X)                                                                     \
+    X(TERRAIN, 120, sp_disk_terrain, TERRAIN)                                                      \
+    X(TERRAIN_HEIGHTS, 121, uint16_t, TERRAIN)                                                     \
+    X(TERRAIN_NODES, 122, sp_disk_terrain_node, TERRAIN)
+
+#define SP_EFFECTS_SECTIONS(X)                                                                     \
+    X(ATMOSPHERE, 128, sp_disk_atmosphere, EFFECTS)                                                \
+    X(EMITTERS, 129, sp_disk_emitter, EFFECTS)                                                     \
+    X(EMITTER_KEYS, 130, float, EFFECTS)
 
 #define SP_SECTIONS(X)                                                                             \
     SP_SCENE_SECTIONS(X)                                                                           \

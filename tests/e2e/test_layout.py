@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from support import ROOT
 
-PUBLIC = ("scenepack.h", "scenepack_gl.h", "scenepack/")
+PUBLIC = ("scenepack.h", "scenepack_gl.h")
 CORE = ("formats/", "runtime/core/", "scenepack.h")
 COMMON = (*CORE, "tools/common/")
 STAGES = [f"{path.relative_to(ROOT)}/" for path in ROOT.glob("tools/scenec/*/")] + ["tools/lodgen/", "tools/pvsgen/"]
