@@ -40,6 +40,11 @@ static inline float sp_radians(float degrees)
     return degrees * (SP_PI / 180);
 }
 
+static inline float sp_degrees(float radians)
+{
+    return radians * (180 / SP_PI);
+}
+
 /* ---- Vectors ---- */
 
 static inline sp_vec3 sp_v3(float x, float y, float z)

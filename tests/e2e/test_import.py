@@ -112,6 +112,17 @@ class Textures(ImportTest):
         for name in "art/a.obj", "art/a.mtl", "library/stone.png":
             self.assertIn(name, Path("a.d").read_text())
 
+    def test_a_lost_emission_map_leaves_nothing_glowing(self):
+        for statements in "lost.png\nKe 1 1 1", "lost.png\nKe 1 1 1\nmap_Ke lost.png":
+            self.messages(self.textured(statements))
+            [material] = self.facts("scene.spk")["materials"]
+            self.assertEqual(material["emission"], [0 if "map_Ke" in statements else 1] * 3)
+
+    def test_an_opacity_map_replaces_an_opacity_of_0(self):
+        self.image("art/a.png")
+        [material] = self.facts(self.build(self.textured("a.png\nd 0\nmap_d a.png")))["materials"]
+        self.assertEqual((material["alpha"], material["color"][3]), ("mask", 1))
+
     def test_an_image_beyond_the_limit_is_refused(self):
         self.image("art/wide.png", 16385)
         self.assertRefused(self.textured("wide.png"), "import-limit", "wide.png", "16384")
@@ -252,13 +263,15 @@ DAE = f"""<?xml version="1.0"?>
 """
 
 
-def three_ds(master_scale):
-    def chunk(kind, body):
-        return struct.pack("<HI", kind, 6 + len(body)) + body
+def chunk(kind, body):
+    return struct.pack("<HI", kind, 6 + len(body)) + body
+
+
+def three_ds(master_scale, objects=b"", tracks=b""):
     faces = b"".join(struct.pack("<4H", i, i + 1, i + 2, 0) for i in range(0, 36, 3))
     mesh = chunk(0x4110, b"\x24\0" + BOX.astype("<f4").tobytes()) + chunk(0x4120, b"\x0c\0" + faces)
     scale = chunk(0x0100, struct.pack("<f", master_scale))
-    return chunk(0x4D4D, chunk(0x3D3D, scale + chunk(0x4000, b"Box\0" + chunk(0x4100, mesh))))
+    return chunk(0x4D4D, chunk(0x3D3D, scale + chunk(0x4000, b"Box\0" + chunk(0x4100, mesh)) + objects) + tracks)
 
 
 class OtherFormats(ImportTest):
@@ -302,6 +315,55 @@ class OtherFormats(ImportTest):
     def test_a_3ds_master_scale_is_in_inches_unless_it_is_1(self):
         self.assertBox(write("a.3ds", three_ds(1)), (0, 0, -2), (1, 3, 0))
         self.assertBox(write("a.3ds", three_ds(2 / 0.0254)), (0, 0, -4), (2, 6, 0))
+
+    def test_3ds_lights_and_cameras_are_placed_once_with_or_without_tracks(self):
+        def floats(*values):
+            return struct.pack(f"<{len(values)}f", *values)
+        spot = chunk(0x4600, floats(1, 2, 3) + chunk(0x10, floats(1, 1, 1)) + chunk(0x4610, floats(1, 2, 0, 40, 60)))
+        objects = chunk(0x4000, b"Spot\0" + spot) + chunk(0x4000, b"Cam\0" + chunk(0x4700, floats(0, -5, 1, 0, 0, 1, 0, 40)))
+        tracks = b"".join(chunk(kind, chunk(0xB010, name + bytes(5) + b"\xff\xff")
+                                + chunk(0xB020, bytes(10) + struct.pack("<IIH", 1, 0, 0) + floats(*place)))
+                          for kind, name, place in [(0xB002, b"Box", (0, 0, 0)), (0xB007, b"Spot", (1, 2, 3))])
+        for keyframes in b"", chunk(0xB000, tracks):
+            facts = self.facts(self.compile(write("a.3ds", three_ds(1, objects, keyframes)), *GEOMETRY_ONLY))
+            [light], [camera] = facts["lights"], facts["cameras"]
+            self.assertClose([*light["position"], light["inner"], light["outer"]], [1, 3, -2, 20, 30], 0.01)
+            self.assertClose([*camera["position"], *camera["direction"], camera["fov"]], [0, 1, 5, 0, 0, -1, 60], 0.01)
+
+    def test_a_hidden_fbx_object_collides_but_is_not_drawn(self):
+        hidden = FBX.replace('P: "mass"', 'P: "Show", "bool", "", "",0\n P: "mass"').replace("::Crate", "::<Crate> 1")
+        self.assertEqual(self.facts(self.build(write("a.fbx", hidden)))["triangles"], 0)
+        [answer] = self.ask("scene.spk", {"op": "ray", "origin": [1.5, 9, -1], "direction": [0, -1, 0]})
+        self.assertEqual(answer["node"], "<Crate> 1")
+
+    def test_fbx_gives_pbr_normal_maps_and_turns_textures_by_degrees(self):
+        write_png("a.png", np.full((4, 4, 3), (128, 128, 255), np.uint8))
+        objects = """Material: 3, "Material::M", "" {\n}
+Texture: 4, "Texture::T", "" {\n RelativeFilename: "a.png"
+ Properties70: {\n P: "Rotation", "Vector", "", "A",0,0,90\n }\n}\n}\nConnections: {
+ C: "OO",3,2\n C: "OP",4,3, "Maya|normalCamera\""""
+        text = FBX.replace("}\nConnections: {", objects).replace("Vertices:", """LayerElementMaterial: 0 {
+ MappingInformationType: "AllSame"\n ReferenceInformationType: "IndexToDirect"\n Materials: *1 {\n a: 0\n }\n }
+ Layer: 0 {\n LayerElement: {\n Type: "LayerElementMaterial"\n TypedIndex: 0\n }\n }\n Vertices:""")
+        self.call("scenedump", self.compile(write("a.fbx", text), *GEOMETRY_ONLY), "--export", "a.glb")
+        data = Path("a.glb").read_bytes()
+        [material] = json.loads(data[20:20 + struct.unpack_from("<I", data, 12)[0]])["materials"]
+        turn = material["normalTexture"]["extensions"]["KHR_texture_transform"]["rotation"]
+        self.assertClose(abs(turn), np.pi / 2)
+
+    def test_collada_vertex_colours_are_srgb(self):
+        source = """<source id="c"><float_array id="a" count="108">""" + "0.5 " * 108 + """</float_array><technique_common>
+<accessor source="#a" count="36" stride="3">
+<param name="R" type="float"/><param name="G" type="float"/><param name="B" type="float"/></accessor>
+</technique_common></source><vertices"""
+        colored = DAE.replace("<vertices", source).replace("<p>", '<input semantic="COLOR" source="#c" offset="0"/><p>')
+        view = {"eye": [0.5, 1, 1], "target": [0.5, 1, 0], "size": [4, 4], "fov": 10, "mode": "albedo"}
+        [(plain, _)], [(grey, _)] = (self.render(self.build(write("a.dae", text)), view) for text in (DAE, colored))
+        self.assertClose(grey[2, 2] / plain[2, 2], [0.214] * 3, 0.005)
+
+    def test_a_collada_reference_to_another_file_is_warned_of(self):
+        linked = DAE.replace("<translate>", '<instance_node url="lamp.dae#a"/><translate>')
+        self.assertRegex(self.messages(write("a.dae", linked)), r"warning\[dropped-reference\].*'lamp.dae'")
 
     def test_what_is_no_model_is_named_as_such(self):
         self.assertRefused(write("a.fbx", ""), "cut-short", "empty")

@@ -114,6 +114,9 @@ static sp_result explain_failure(sp_importer *importer)
     if (strstr(reason, "No suitable reader"))
         return sp_fail(build, SP_BAD_INPUT, "unknown-format",
                        "this is not a model in a known format; export it as glTF, FBX or OBJ");
+    if (strstr(reason, "old format version"))
+        return sp_fail(build, SP_BAD_INPUT, "bad-model",
+                       "this FBX is older than version 7 (2011); export it as a newer one");
     if (strstr(reason, "Draco") || strstr(reason, "accessor without data"))
         return sp_fail(build, SP_BAD_INPUT, "bad-model",
                        "this build of Assimp cannot decode its Draco meshes; export without Draco, "

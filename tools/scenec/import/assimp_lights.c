@@ -15,10 +15,8 @@
 /* The side of an area light whose size Assimp does not report, in metres. */
 #define UNKNOWN_AREA_SIDE 0.25f
 
-static float degrees(float radians)
-{
-    return radians * (180 / SP_PI);
-}
+/* 3D Studio's lens in millimetres, times its field of view. */
+#define LENS_TIMES_DEGREES 2400.0f
 
 static sp_vec3 direction_or(struct aiVector3D given, sp_vec3 otherwise)
 {
@@ -51,6 +49,17 @@ static uint32_t claim_node(sp_importer *importer, const char *name, bool *taken,
     return best;
 }
 
+/* A 3DS light or camera has its position twice: in itself, and in its node if there is a track. */
+static sp_vec3 position_in(const sp_importer *importer, sp_format_kind kind, uint32_t node,
+                           struct aiVector3D given)
+{
+    const sp_source_node *holder = &importer->scene.nodes.items[node];
+    bool placed = holder->parent != SP_NONE;
+    for (int axis = 0; axis < 3; axis++)
+        placed |= holder->local.m[axis][3] != 0;
+    return kind == SP_FORMAT_3DS && placed ? sp_v3_splat(0) : position_of(given);
+}
+
 static void set_type(const struct aiLight *from, sp_format_kind kind, sp_disk_light *light)
 {
     light->intensity = LUMENS_PER_WATT / (4 * SP_PI);
@@ -61,11 +70,13 @@ static void set_type(const struct aiLight *from, sp_format_kind kind, sp_disk_li
         light->intensity = LUMENS_PER_WATT;
     } else if (from->mType == aiLightSource_SPOT) {
         light->type = SP_DISK_LIGHT_SPOT;
-        light->inner = degrees(from->mAngleInnerCone) / 2;
-        light->outer = degrees(from->mAngleOuterCone) / 2;
+        light->inner = sp_degrees(from->mAngleInnerCone) / 2;
+        light->outer = sp_degrees(from->mAngleOuterCone) / 2;
         if (kind == SP_FORMAT_DAE) { /* Assimp calls the file's cone inner, and invents an outer */
             light->outer = light->inner;
             light->inner *= INNER_CONE_SHARE;
+        } else if (kind == SP_FORMAT_3DS) { /* Assimp adds the hotspot to the falloff */
+            light->outer -= light->inner;
         }
     } else { /* FBX's area lights arrive without a type or a size */
         bool sized =
@@ -86,7 +97,7 @@ static void add_light(sp_importer *importer, sp_format_kind kind, const struct a
                 "ambient light '%s' is left out; set light.sky instead", name);
         return;
     }
-    sp_vec3 position = position_of(from->mPosition);
+    sp_vec3 position = position_in(importer, kind, node, from->mPosition);
     sp_vec3 direction = direction_or(from->mDirection, sp_v3(0, 0, -1));
     sp_source_light light = {.name = name,
                              .record = {.node = node, .color = {color.r, color.g, color.b}},
@@ -102,16 +113,24 @@ static sp_disk_camera convert_camera(sp_format_kind kind, const struct aiCamera 
     sp_disk_camera camera = {.aspect = from->mAspect,
                              .near_distance = from->mClipPlaneNear,
                              .far_distance = from->mClipPlaneFar};
-    sp_v3_store(camera.position, position_of(from->mPosition));
     sp_v3_store(camera.direction, direction_or(from->mLookAt, sp_v3(0, 0, -1)));
     sp_v3_store(camera.up, direction_or(from->mUp, sp_v3(0, 1, 0)));
     float aspect = from->mAspect > 0 ? from->mAspect : 1;
-    bool is_half = kind == SP_FORMAT_FBX && aiGetVersionMajor() >= 6;
-    float half_width = tanf(from->mHorizontalFOV / (is_half ? 1.0f : 2.0f));
+    float angle = from->mHorizontalFOV;
+    if (kind == SP_FORMAT_FBX && aiGetVersionMajor() >= 6) {
+        angle *= 2;
+    } else if (kind == SP_FORMAT_DAE && sp_degrees(angle) < 1) { /* its default, converted twice */
+        angle = SP_PI / 4;
+    } else if (kind == SP_FORMAT_3DS) { /* it takes the lens for an angle, and Y for up */
+        angle = sp_radians(LENS_TIMES_DEGREES / sp_degrees(angle));
+        if (fabsf(camera.direction[2]) < 1)
+            sp_v3_store(camera.up, sp_v3(0, 0, 1));
+    }
+    float half_width = tanf(angle / 2);
     if (from->mOrthographicWidth > 0)
         camera.height = 2 * from->mOrthographicWidth / aspect;
     else
-        camera.fov = 2 * degrees(atanf(half_width / aspect));
+        camera.fov = 2 * sp_degrees(atanf(half_width / aspect));
     return camera;
 }
 
@@ -130,6 +149,8 @@ void sp_assimp_lights_and_cameras(sp_importer *importer, sp_format_kind kind,
         sp_source_camera camera = {sp_assimp_string(importer, &from->mCameras[i]->mName),
                                    convert_camera(kind, from->mCameras[i])};
         camera.record.node = claim_node(importer, camera.name, taken, node_count);
+        sp_v3_store(camera.record.position,
+                    position_in(importer, kind, camera.record.node, from->mCameras[i]->mPosition));
         *SP_PUSH(arena, importer->scene.cameras) = camera;
     }
 }

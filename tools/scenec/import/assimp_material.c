@@ -8,6 +8,7 @@
 
 typedef struct reader {
     sp_importer *importer;
+    sp_format_kind kind;
     const struct aiScene *scene;
     sp_found *embedded; /* one for each of the scene's textures; no name until it is first used */
 } reader;
@@ -89,7 +90,7 @@ static uint8_t wrap_of(enum aiTextureMapMode mode)
     return mode == aiTextureMapMode_Mirror ? SP_DISK_WRAP_MIRROR : SP_DISK_WRAP_CLAMP;
 }
 
-/* Assimp scales, turns about the image's middle, and then moves, with V running up. */
+/* Scales, turns about the image's middle, and then moves, with V running up. */
 static void set_transform(sp_disk_map *map, const float move_scale_turn[5])
 {
     const float *t = move_scale_turn;
@@ -102,12 +103,14 @@ static void set_transform(sp_disk_map *map, const float move_scale_turn[5])
     memcpy(map->transform, rows, sizeof rows);
 }
 
-/* Reads the texture in the first of two slots that has one. `image` has no name if neither does. */
+/* Reads the texture in the first of three slots that has one. `image` has no name if none does. */
 static sp_result read_slot(reader *from, const struct aiMaterial *material,
-                           const enum aiTextureType slots[2], sp_disk_map *map, sp_found *image)
+                           const enum aiTextureType slots[3], sp_disk_map *map, sp_found *image)
 {
     *image = (sp_found){0};
-    enum aiTextureType slot = slots[aiGetMaterialTextureCount(material, slots[0]) == 0];
+    enum aiTextureType slot = slots[0];
+    for (int i = 1; i < 3 && aiGetMaterialTextureCount(material, slot) == 0; i++)
+        slot = slots[i];
     struct aiString path;
     unsigned uv_set = 0;
     enum aiTextureMapMode modes[3] = {aiTextureMapMode_Wrap, aiTextureMapMode_Wrap};
@@ -115,13 +118,17 @@ static sp_result read_slot(reader *from, const struct aiMaterial *material,
             AI_SUCCESS ||
         path.length == 0)
         return SP_DONE;
-    map->uv_set = uv_set == 1;
+    /* From COLLADA this is the file's label for the set, and 3ds Max labels its first one 1. */
+    map->uv_set = uv_set == 1 && from->kind != SP_FORMAT_DAE;
     map->wrap[0] = wrap_of(modes[0]);
     map->wrap[1] = wrap_of(modes[1]);
     float transform[5] = {0, 0, 1, 1, 0};
     if (aiGetMaterialFloatArray(material, AI_MATKEY_UVTRANSFORM(slot, 0), transform,
-                                &(unsigned){5}) == AI_SUCCESS)
+                                &(unsigned){5}) == AI_SUCCESS) {
+        if (from->kind == SP_FORMAT_FBX || from->kind == SP_FORMAT_DAE) /* left in degrees */
+            transform[4] = sp_radians(transform[4]);
         set_transform(map, transform);
+    }
     return load_image(from, &path, image);
 }
 
@@ -129,9 +136,10 @@ static sp_result read_maps(reader *from, const struct aiMaterial *material,
                            sp_disk_material *record)
 {
     enum { OPACITY = SP_DISK_MAP_COUNT, SLOT_COUNT };
-    static const enum aiTextureType slots[SLOT_COUNT][2] = {
+    static const enum aiTextureType slots[SLOT_COUNT][3] = {
         [SP_DISK_MAP_COLOR] = {aiTextureType_BASE_COLOR, aiTextureType_DIFFUSE},
-        [SP_DISK_MAP_NORMAL] = {aiTextureType_NORMALS, aiTextureType_HEIGHT},
+        [SP_DISK_MAP_NORMAL] = {aiTextureType_NORMALS, aiTextureType_NORMAL_CAMERA,
+                                aiTextureType_HEIGHT},
         [SP_DISK_MAP_EMISSION] = {aiTextureType_EMISSION_COLOR, aiTextureType_EMISSIVE},
         [SP_DISK_MAP_OCCLUSION] = {aiTextureType_AMBIENT_OCCLUSION, aiTextureType_NONE},
         [OPACITY] = {aiTextureType_OPACITY, aiTextureType_NONE}};
@@ -184,7 +192,7 @@ sp_result sp_assimp_materials(sp_importer *importer, sp_format_kind kind,
                               const struct aiScene *from)
 {
     sp_arena *arena = &importer->build->arena;
-    reader source = {importer, from, SP_NEW(arena, sp_found, from->mNumTextures)};
+    reader source = {importer, kind, from, SP_NEW(arena, sp_found, from->mNumTextures)};
     bool *used = SP_NEW(arena, bool, from->mNumMaterials + (size_t)1);
     for (unsigned i = 0; i < from->mNumMeshes; i++)
         used[sp_min_u32(from->mMeshes[i]->mMaterialIndex, from->mNumMaterials)] = true;

@@ -1,6 +1,8 @@
 /* Copies an aiMesh: only its finite triangles, and only the vertices that they use. */
 #include "tools/scenec/import/assimp.h"
 
+#include "tools/common/image.h"
+
 static bool in_reach(struct aiVector3D position)
 {
     sp_vec3 v = sp_assimp_vector(position);
@@ -86,7 +88,7 @@ static float *copy_tangents(sp_arena *arena, const struct aiMesh *from, const ui
 }
 
 static float *copy_colors(sp_arena *arena, const struct aiColor4D *from, const uint32_t *origins,
-                          size_t count)
+                          size_t count, bool srgb)
 {
     /* Where a file has no alpha, Assimp may leave it 0. */
     bool has_alpha = false;
@@ -96,8 +98,10 @@ static float *copy_colors(sp_arena *arena, const struct aiColor4D *from, const u
     for (size_t i = 0; i < count; i++) {
         struct aiColor4D color = from[origins[i]];
         const float parts[4] = {color.r, color.g, color.b, has_alpha ? color.a : 1};
-        for (size_t part = 0; part < 4; part++)
-            colors[4 * i + part] = sp_clamp(parts[part], 0, 1);
+        for (size_t part = 0; part < 4; part++) {
+            float value = sp_clamp(parts[part], 0, 1);
+            colors[4 * i + part] = srgb && part < 3 ? sp_srgb_to_linear(value) : value;
+        }
     }
     return colors;
 }
@@ -116,7 +120,8 @@ static void copy_vertices(sp_arena *arena, sp_format_kind kind, const struct aiM
         if (from->mTextureCoords[set])
             mesh->uvs[set] = copy_uvs(arena, from->mTextureCoords[set], origins, count);
     if (from->mColors[0])
-        mesh->colors = copy_colors(arena, from->mColors[0], origins, count);
+        mesh->colors = copy_colors(arena, from->mColors[0], origins, count,
+                                   kind == SP_FORMAT_FBX || kind == SP_FORMAT_DAE);
 }
 
 sp_result sp_assimp_mesh(sp_importer *importer, sp_format_kind kind, const struct aiMesh *from,

@@ -53,11 +53,13 @@ static bool is_bookkeeping(const char *key)
     /* clang-format off */
     static const char *const prefixes[] = {
         "AspectH", "AspectW", "BackgroundMode", "Collada_", "DefaultAttributeIndex",
-        "ForegroundTransparent", "Geometric", "InheritType", "IsNull", "Lcl ", "MaxHandle",
-        "PostRotation", "PreRotation", "PreferedAngle", "QuaternionInterpolate", "ResolutionMode",
-        "RotationActive", "RotationM", "RotationOffset", "RotationOrder", "RotationPivot",
-        "ScalingM", "ScalingOffset", "ScalingPivot", "TranslationM", "UDP3DSMAX", "ViewFrustum",
-        "currentUVSet", "filmboxTypeID", "lockInfluenceWeights", "mr displacement"};
+        "ForegroundTransparent", "GeometricRotation", "GeometricScaling", "GeometricTranslation",
+        "InheritType", "IsNull", "Lcl ", "MaxHandle", "PostRotation", "PreRotation",
+        "PreferedAngle", "QuaternionInterpolate", "ResolutionMode", "RotationActive",
+        "RotationMax", "RotationMin", "RotationOffset", "RotationOrder", "RotationPivot",
+        "ScalingMax", "ScalingMin", "ScalingOffset", "ScalingPivot", "TranslationMax",
+        "TranslationMin", "UDP3DSMAX", "ViewFrustum", "currentUVSet", "filmboxTypeID",
+        "lockInfluenceWeights", "mr displacement"};
     /* clang-format on */
     for (size_t i = 0; i < SP_LENGTH(prefixes); i++)
         if (strncmp(key, prefixes[i], strlen(prefixes[i])) == 0)
@@ -115,6 +117,11 @@ static void add_property(sp_importer *importer, const char *name,
     } else if (sp_assimp_number(entry, &property.number)) {
         property.type =
             entry->mType == AI_BOOL ? SP_DISK_PROPERTY_BOOLEAN : SP_DISK_PROPERTY_NUMBER;
+        if (entry->mType == AI_BOOL && strcmp(name, "Show") == 0) { /* FBX's mark for hiding */
+            if (property.number != 0)
+                return;
+            property.name = "draw";
+        }
     } else {
         return;
     }
@@ -143,10 +150,10 @@ typedef struct visit {
 
 static uint32_t copy_node(sp_importer *importer, const struct aiScene *from, const visit *next)
 {
-    /* Assimp's own names for nodes are in angle brackets. */
+    /* Assimp's own names for nodes are in angle brackets, or empty. */
     const char *name = sp_assimp_string(importer, &next->node->mName);
-    uint32_t index =
-        sp_add_node(importer, *name == '<' ? sp_model_stem(importer) : name, next->parent);
+    bool invented = !*name || (*name == '<' && name[strlen(name) - 1] == '>');
+    uint32_t index = sp_add_node(importer, invented ? sp_model_stem(importer) : name, next->parent);
     sp_source_node *node = &importer->scene.nodes.items[index];
     node->local = next->local;
     node->parts = SP_NEW(&importer->build->arena, sp_source_part, next->node->mNumMeshes);

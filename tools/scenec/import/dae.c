@@ -1,8 +1,25 @@
-/* The COLLADA filter. Assimp reads neither UTF-16 nor Windows-1252, so the text becomes UTF-8. */
+/* The COLLADA filter. Assimp reads neither UTF-16 nor Windows-1252, so the text becomes UTF-8. It
+ * also skips references to other files without a word, so they are warned of here. */
 #include "tools/scenec/import/importer.h"
 #include "tools/scenec/import/scan.h"
 
 #include <string.h>
+
+static void warn_of_other_files(sp_build *build, sp_scan text)
+{
+    for (const char *at = strstr(text.at, "<instance_"); at; at = strstr(at + 1, "<instance_")) {
+        const char *end = at + 1 + strcspn(at + 1, "<>");
+        sp_scan tag = {at, end};
+        while (tag.at < tag.end && !sp_scan_take(&tag, "url=\""))
+            tag.at++;
+        int length = (int)strcspn(tag.at, "#\"<>");
+        if (length > 0)
+            sp_warn(build, "dropped-reference",
+                    "what it takes from '%.*s' is left out; add that file to the scene file's "
+                    "inputs, or export the two as one",
+                    length, tag.at);
+    }
+}
 
 sp_result sp_filter_dae(sp_importer *importer, sp_bytes file, sp_bytes *filtered)
 {
@@ -14,6 +31,7 @@ sp_result sp_filter_dae(sp_importer *importer, sp_bytes file, sp_bytes *filtered
     if (sp_scan_is_empty(text))
         return sp_fail(importer->build, SP_BAD_INPUT, "cut-short",
                        "it ends before its first element; copy or export it again");
+    warn_of_other_files(importer->build, text);
     *filtered = (sp_bytes){(uint8_t *)text.at, (size_t)(text.end - text.at)};
     return SP_DONE;
 }

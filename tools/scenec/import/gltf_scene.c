@@ -2,8 +2,6 @@
 #include "runtime/core/vec.h"
 #include "tools/scenec/import/gltf.h"
 
-#define DEGREES_PER_RADIAN (180 / SP_PI)
-
 static sp_matrix read_transform(sp_gltf *gltf, const cJSON *json)
 {
     if (sp_gltf_member(json, "matrix")) {
@@ -37,8 +35,8 @@ static void add_light(sp_gltf *gltf, const cJSON *json, const char *name, uint32
     } else if (sp_text_same(type, "spot")) {
         const cJSON *spot = sp_gltf_member(json, "spot");
         record->type = SP_DISK_LIGHT_SPOT;
-        record->inner = sp_gltf_float(gltf, spot, "innerConeAngle", 0) * DEGREES_PER_RADIAN;
-        record->outer = sp_gltf_float(gltf, spot, "outerConeAngle", SP_PI / 4) * DEGREES_PER_RADIAN;
+        record->inner = sp_degrees(sp_gltf_float(gltf, spot, "innerConeAngle", 0));
+        record->outer = sp_degrees(sp_gltf_float(gltf, spot, "outerConeAngle", SP_PI / 4));
     } else if (!sp_text_same(type, "point")) {
         sp_warn(gltf->importer->build, "dropped-light",
                 "light '%s' is left out because its type is '%s'; use point, spot or directional",
@@ -57,7 +55,7 @@ static void add_camera(sp_gltf *gltf, const cJSON *json, const char *name, uint3
         camera.height = 2 * fabsf(sp_gltf_float(gltf, lens, "ymag", 1));
         camera.aspect = 2 * fabsf(sp_gltf_float(gltf, lens, "xmag", 1)) / camera.height;
     } else {
-        camera.fov = sp_gltf_float(gltf, lens, "yfov", 1) * DEGREES_PER_RADIAN;
+        camera.fov = sp_degrees(sp_gltf_float(gltf, lens, "yfov", 1));
         camera.aspect = sp_gltf_float(gltf, lens, "aspectRatio", 0);
     }
     camera.near_distance = sp_gltf_float(gltf, lens, "znear", 0);

@@ -94,24 +94,18 @@ void sp_set_map(sp_importer *importer, sp_disk_material *material, uint32_t map,
     sp_source_texture texture = {.name = image->name, .use = uses[map], .file = image->file};
     if (image->file.size > 0)
         material->maps[map].texture = add_texture(importer, texture);
-}
-
-/* A white image of the same size as `other`. */
-static sp_bytes white_like(sp_build *build, sp_bytes other)
-{
-    sp_arena_mark mark = sp_arena_save(&build->scratch);
-    sp_image white = {0};
-    sp_image_measure(other, &white.width, &white.height);
-    size_t size = (size_t)4 * white.width * white.height;
-    white.pixels = memset(SP_NEW(&build->scratch, uint8_t, size), 255, size);
-    sp_bytes file = sp_image_encode_png(&build->arena, &white);
-    sp_arena_rewind(&build->scratch, mark);
-    return file;
+    else if (map == SP_DISK_MAP_EMISSION && image->name) /* or the whole surface would glow */
+        sp_v3_store(material->emission, sp_v3_splat(0));
 }
 
 void sp_set_color_map(sp_importer *importer, sp_disk_material *material, const sp_found *color,
                       const sp_found *opacity, const sp_disk_map *opacity_map)
 {
+    /* An opacity map replaces the value, which some exporters then leave at 0. */
+    if (opacity->name && material->color[3] == 0) {
+        material->color[3] = 1;
+        material->alpha = SP_DISK_ALPHA_OPAQUE;
+    }
     if (opacity->file.size == 0) {
         sp_set_map(importer, material, SP_DISK_MAP_COLOR, color);
         return;
@@ -120,7 +114,6 @@ void sp_set_color_map(sp_importer *importer, sp_disk_material *material, const s
     if (color->file.size == 0) {
         material->maps[SP_DISK_MAP_COLOR] = *opacity_map;
         texture.name = opacity->name;
-        texture.file = white_like(importer->build, opacity->file);
     } else if (color->file.data == opacity->file.data) {
         texture.alpha_file = (sp_bytes){0};
     }

@@ -69,7 +69,7 @@ typedef struct reader {
     const definition *source;
     sp_statements from;
     sp_disk_material *record;
-    sp_found color_image, opacity_image;
+    sp_found color_image, opacity_image, emission_image;
     sp_disk_map opacity_map;
     bool has_color, has_opacity, has_roughness;
 } reader;
@@ -153,10 +153,9 @@ static sp_result read_map_statement(reader *in)
         return read_map(in, &maps[SP_DISK_MAP_COLOR], &in->color_image);
     if (sp_scan_is(keyword, "map_d"))
         return read_map(in, &in->opacity_map, &in->opacity_image);
-    if (sp_scan_is(keyword, "map_Ke")) {
-        SP_TRY(read_map(in, &maps[SP_DISK_MAP_EMISSION], &image));
-        sp_set_map(in->importer, in->record, SP_DISK_MAP_EMISSION, &image);
-    } else if (SP_SCAN_IS_ANY(keyword, "norm", "map_Kn", "bump", "map_Bump")) {
+    if (sp_scan_is(keyword, "map_Ke"))
+        return read_map(in, &maps[SP_DISK_MAP_EMISSION], &in->emission_image);
+    if (SP_SCAN_IS_ANY(keyword, "norm", "map_Kn", "bump", "map_Bump")) {
         SP_TRY(read_map(in, &maps[SP_DISK_MAP_NORMAL], &image));
         sp_set_bump_map(in->importer, in->record, &image);
     } else if (SP_SCAN_IS_ANY(keyword, "map_Pr", "map_Pm")) {
@@ -206,6 +205,7 @@ static sp_result read_material(sp_importer *importer, const definition *source,
     if (record->color[3] < 1)
         record->alpha = SP_DISK_ALPHA_BLEND;
     sp_set_color_map(importer, record, &in.color_image, &in.opacity_image, &in.opacity_map);
+    sp_set_map(importer, record, SP_DISK_MAP_EMISSION, &in.emission_image);
     sp_let_emission_map_glow(record);
     return SP_DONE;
 }
