@@ -2,7 +2,7 @@
 # for size; the loops that queries spend their time in are not.
 
 COLD_CORE := $(addprefix runtime/core/,access_% verify% pack.c map.c billboard.c character.c \
-                                       lod_budget.c lod_levels.c view.c)
+                                       fog.c lod_budget.c lod_levels.c objects.c view.c volumes.c)
 SMALL     := $(if $(filter -O2 -O3,$(CFLAGS)),-Os)
 
 $(call objects,$(filter $(COLD_CORE),$(call sources,runtime/core))): SIZE_FLAGS := $(SMALL)

@@ -10,7 +10,7 @@
 #define SP_VIS_REACH 2
 
 /* Room for the eight points round an eye and round each corner of its near plane. */
-#define SP_CELL_SET_CAPACITY 40
+#define SP_CELL_SET_CAPACITY 48
 
 typedef struct sp_cell_set {
     uint32_t cells[SP_CELL_SET_CAPACITY];

@@ -121,7 +121,8 @@ static float slide(mover *self, sp_vec3 *feet, sp_vec3 wanted, sp_vec3 ground)
     for (int i = 0; i < MAX_SLIDES; i++) {
         sp_vec3 move = steer(wanted, ground, walls, wall_count);
         sp_contact contact;
-        if ((move.x == 0 && move.z == 0) || !advance(self, feet, move, &contact))
+        /* The first is made even if it is nothing, to step out of any overlap. */
+        if ((i > 0 && move.x == 0 && move.z == 0) || !advance(self, feet, move, &contact))
             break;
         wanted = sp_v3_scale(wanted, 1 - contact.fraction);
         if (is_walkable(self, contact.normal)) {

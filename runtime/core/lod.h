@@ -7,7 +7,7 @@
 /* The chain that a chunk of an instance uses, with its levels in range; or NULL if it has none. */
 const sp_disk_lod_chain *sp_lod_chain(const sp_pack *pack, uint32_t instance, uint32_t chunk);
 
-/* A caller's view with every field present and in range. NULL gives full detail. */
+/* A caller's view with every field in range. NULL gives full detail. */
 sp_lod_view sp_lod_view_resolve(const sp_lod_view *view);
 
 /* sp_lod_select for a resolved view. A bad index gives level 0. Every level that it names above 0

@@ -123,6 +123,7 @@ sp_triangle sp_face_triangle(const sp_pack *pack, const sp_face *face)
                          .material = face->traits->material,
                          .traits = face->traits->flags,
                          .layers = face->traits->layers,
+                         .mirrored = face->mirrored,
                          .surface = sp_pack_string(pack, face->traits->surface)};
 }
 

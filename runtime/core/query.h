@@ -12,7 +12,7 @@
     SP_SECTION_BVH_TREES, SP_SECTION_BVH_NODES, SP_SECTION_BVH_SLOTS, SP_SECTION_BVH_PARTS,        \
         SP_SECTION_TRAITS, SP_SECTION_INSTANCES, SP_TERRAIN_READS
 
-/* The caller's options, or the defaults for NULL. NULL if their size is not one we know. */
+/* The caller's options, or the defaults for NULL. NULL if their size is too small. */
 const sp_query_options *sp_query_resolve(const sp_query_options *options);
 
 /* Whether the options' traits and layers let such triangles in. */

@@ -75,6 +75,7 @@ static void describe_piercing(const sp_walk *walk, const piercing *found, sp_hit
         hit->triangle = found->face.triangle;
         hit->instance = found->face.instance;
         hit->traits = found->face.traits->flags;
+        memset(hit->reserved_bytes, 0, sizeof hit->reserved_bytes);
     } else {
         sp_hit_identify(walk->pack, &found->face, hit);
         hit->position = sp_v3_add_scaled(walk->line.origin, walk->line.direction, found->distance);

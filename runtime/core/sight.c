@@ -165,12 +165,15 @@ static void follow_all_portals(sp_sight *sight, sp_flow *flow, const sp_view *vi
     sight->flow = flow;
 }
 
-/* A wall that is nearer than the near plane is not drawn, so the cells at its corners count too. */
+/* A wall that is nearer than the near plane is not drawn, so the cells at its corners and its
+ * middle count too. */
 static bool locate_camera(const sp_pack *pack, const sp_state *state, const sp_disk_vis_grid *grid,
                           sp_vec3 eye, const sp_view *view, sp_cell_set *set)
 {
     bool known = sp_cells_locate(pack, state, grid, eye, set);
     sp_polygon picture = view ? view_corners(view) : (sp_polygon){.count = 0};
+    if (view)
+        picture.corners[picture.count++] = view->forward;
     for (uint32_t i = 0; i < picture.count && known; i++)
         known = sp_cells_locate(
             pack, state, grid, sp_v3_add_scaled(eye, picture.corners[i], view->near_distance), set);

@@ -166,11 +166,12 @@ static void select_patches(const patch_selector *selector, const sp_frustum *fru
     }
 }
 
-static void aim_selector(patch_selector *selector, const sp_lod_view *wanted)
+static void aim_selector(patch_selector *selector, const sp_view *view, const sp_lod_view *wanted)
 {
     sp_lod_view lod = sp_lod_view_resolve(wanted);
     sp_vec3 scale = sp_v3_load(selector->field.record->scale);
-    sp_vec3 offset = sp_v3_sub(lod.eye, sp_v3_load(selector->field.record->corner));
+    sp_vec3 offset =
+        sp_v3_sub(wanted ? lod.eye : view->eye, sp_v3_load(selector->field.record->corner));
     selector->least_squared = lod.orthographic ? 1 : 0;
     selector->eye = sp_v3(offset.x / scale.x, offset.y / scale.y, offset.z / scale.z);
     selector->squares = lod.orthographic ? sp_v3_splat(0) : sp_v3_mul(scale, scale);
@@ -198,7 +199,7 @@ sp_status sp_terrain_select(const sp_pack *pack, const sp_view *view,
     if ((traits->flags & resolved.traits) != resolved.traits)
         return SP_OK;
 
-    aim_selector(&selector, resolved.lod);
+    aim_selector(&selector, view, resolved.lod);
     patch_list list = {patches, capacity, 0};
     select_patches(&selector, &frustum, &list);
     *count = list.count;

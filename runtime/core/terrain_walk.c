@@ -5,6 +5,7 @@
  * comparing its height there with the cell's. All of it is done in samples and in doubles, with the
  * box grown by more than the rounding of the cells' corners in world space. */
 #include "runtime/core/terrain.h"
+#include "runtime/core/wide.h"
 
 /* Of the largest coordinate in play: the corners' rounding and the triangle test's together. */
 #define FIELD_PADDING (8 * (double)FLT_EPSILON)
@@ -29,24 +30,14 @@ typedef struct field_walker {
     void *context;
 } field_walker;
 
-static double field_min(double a, double b)
-{
-    return a < b ? a : b;
-}
-
-static double field_max(double a, double b)
-{
-    return a > b ? a : b;
-}
-
 /* The part of `whole` in which the box touches the slab from `low` to `high`. */
 static field_stretch clip_to_slab(const field_axis *axis, double low, double high,
                                   field_stretch whole)
 {
     double a = (low - axis->margin - axis->origin) * axis->inverse;
     double b = (high + axis->margin - axis->origin) * axis->inverse;
-    return (field_stretch){field_max(field_min(a, b), whole.from),
-                           field_min(field_max(a, b), whole.to)};
+    return (field_stretch){sp_max_wide(sp_min_wide(a, b), whole.from),
+                           sp_min_wide(sp_max_wide(a, b), whole.to)};
 }
 
 static bool is_in_reach(const field_walker *walker, field_stretch stretch)
@@ -65,8 +56,10 @@ static field_cells cells_under(const field_axis *axis, field_stretch stretch, ui
 {
     double a = axis->origin + axis->pace * stretch.from;
     double b = axis->origin + axis->pace * stretch.to;
-    uint32_t first = (uint32_t)field_min(field_max(field_min(a, b) - axis->margin, low), high);
-    uint32_t last = (uint32_t)field_min(field_max(field_max(a, b) + axis->margin, first), high);
+    uint32_t first =
+        (uint32_t)sp_min_wide(sp_max_wide(sp_min_wide(a, b) - axis->margin, low), high);
+    uint32_t last =
+        (uint32_t)sp_min_wide(sp_max_wide(sp_max_wide(a, b) + axis->margin, first), high);
     return axis->pace < 0 ? (field_cells){last, last - first + 1, UINT32_MAX}
                           : (field_cells){first, last - first + 1, 1};
 }

@@ -18,11 +18,6 @@ static bool lod_spans_sound(const sp_pack *pack, uint32_t first, uint32_t count,
     return sum == total;
 }
 
-static bool lod_node_sound(const sp_pack *pack, uint32_t node)
-{
-    return node == SP_NONE || node < SP_COUNT(pack, NODES);
-}
-
 static bool verify_lod_chain(const sp_pack *pack, uint32_t index, sp_fault *fault)
 {
     const sp_disk_lod_chain *chain = SP_ARRAY(pack, LOD_CHAINS) + index;
@@ -65,7 +60,7 @@ static bool progressive_step_sound(const sp_pack *pack, const sp_disk_progressiv
     for (uint32_t i = before.triangle_count; sound && i < step.triangle_count; i++) {
         const sp_disk_progressive_triangle *triangle =
             SP_ARRAY(pack, PROGRESSIVE_TRIANGLES) + mesh->first_triangle + i;
-        sound = triangle->span < mesh->span_count && lod_node_sound(pack, triangle->node);
+        sound = triangle->span < mesh->span_count && SP_HOLDS_OR_NONE(pack, NODES, triangle->node);
         for (int k = 0; k < 3; k++)
             sound &= triangle->vertex[k] - mesh->first_vertex < step.vertex_count;
     }
@@ -106,7 +101,7 @@ bool sp_verify_lod(const sp_pack *pack, sp_fault *fault)
     SP_REQUIRE(fault, SP_COUNT(pack, LOD_NODES) == SP_COUNT(pack, LOD_CORNERS), LOD_NODES, 0,
                "it does not match the triangles");
     for (uint32_t i = 0; i < SP_COUNT(pack, LOD_NODES); i++)
-        SP_REQUIRE(fault, lod_node_sound(pack, SP_ARRAY(pack, LOD_NODES)[i]), LOD_NODES, i,
+        SP_REQUIRE(fault, SP_HOLDS_OR_NONE(pack, NODES, SP_ARRAY(pack, LOD_NODES)[i]), LOD_NODES, i,
                    "an index is out of range");
     for (uint32_t i = 0; i < SP_COUNT(pack, LOD_INSTANCE_CHAINS); i++) {
         uint32_t chain = SP_ARRAY(pack, LOD_INSTANCE_CHAINS)[i];

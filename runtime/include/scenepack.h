@@ -13,8 +13,8 @@
  * - Lengths are metres, Y is up, angles are degrees and colours are linear. Positions are relative
  *   to sp_pack_info.origin, which is zero unless the scene lies far out.
  * - Start an options struct from its `*_defaults` call, which sets its `size`; a smaller `size` is
- *   SP_ERR_ARGUMENT. Fields called `reserved` are zero. Later releases may give them meanings, in
- *   which zero stands for today's behaviour.
+ *   SP_ERR_ARGUMENT. Fields called `reserved`, and flags without a name, are zero and are not
+ *   checked. Later releases may give them meanings, in which zero stands for today's behaviour.
  * - Pointers that a call returns lead into the pack and live as long as its bytes do. */
 #ifndef SCENEPACK_H
 #define SCENEPACK_H
@@ -44,7 +44,7 @@ extern "C" {
 
 typedef enum sp_status {
     SP_OK = 0,
-    SP_ERR_ARGUMENT = 1,    /* an index out of range, a NaN, or unsuitable memory */
+    SP_ERR_ARGUMENT = 1,    /* an index or a number out of range, or unsuitable memory */
     SP_ERR_IO = 2,          /* the file cannot be opened or mapped */
     SP_ERR_NOT_A_PACK = 3,  /* the signature is wrong */
     SP_ERR_TEXT_MODE = 4,   /* a pack whose line ends were converted in a copy */
@@ -114,7 +114,8 @@ typedef struct sp_fault {
     uint32_t reserved[3];
 } sp_fault;
 
-/* Reads the whole pack, checking every checksum and every index. `fault` may be NULL. */
+/* Reads the whole pack, checking every checksum, and every index that could lead a query or a draw
+ * out of range. A name that is out of range reads as empty. `fault` may be NULL. */
 SP_API sp_status sp_pack_verify(const sp_pack *pack, sp_fault *fault);
 
 typedef struct sp_pack_info {
@@ -463,7 +464,7 @@ SP_API size_t sp_state_size(const sp_pack *pack);
 SP_API sp_status sp_state_init(const sp_pack *pack, void *memory, size_t size, sp_state **state);
 
 /* Places a node relative to its parent. SP_ERR_ARGUMENT unless the node is SP_NODE_MOVABLE and
- * `local` is finite. Whatever a transform flattens to nothing is off until it has size again. */
+ * `local` is finite. Whatever a transform flattens to nothing is neither drawn nor solid. */
 SP_API sp_status sp_state_set_transform(const sp_pack *pack, sp_state *state, uint32_t node,
                                         const sp_transform *local);
 
@@ -488,11 +489,12 @@ SP_API sp_status sp_state_update(const sp_pack *pack, sp_state *state);
 #define SP_POSE_OPEN 4u    /* an open door */
 #define SP_POSE_MOVED 8u   /* it is not where it was compiled */
 
-/* A node as of the last update. */
+/* A node as of the last update, though `local` and SP_POSE_ENABLED change as soon as they are set.
+ */
 typedef struct sp_pose {
     sp_transform local;
     sp_transform world;
-    sp_box bounds;  /* in world space, of the triangles that are on at or under it; may be empty */
+    sp_box bounds;  /* in world space, of the meshes that are on at or under it; may be empty */
     uint32_t flags; /* SP_POSE_* */
     uint32_t child; /* that a switch has picked; otherwise SP_NONE */
     uint32_t reserved[8];
@@ -546,7 +548,7 @@ typedef struct sp_query_options {
     const sp_state *state;  /* which nodes have moved or are off; may be NULL */
     sp_hit_filter *filter;  /* may be NULL */
     void *filter_context;
-    uint32_t reserved[4];
+    uint32_t reserved[8];
 } sp_query_options;
 
 SP_API sp_query_options sp_query_defaults(void);
@@ -643,7 +645,8 @@ typedef struct sp_triangle {
     uint32_t material;
     uint32_t traits; /* SP_TRAIT_* */
     uint32_t layers;
-    uint32_t reserved[3];
+    uint32_t mirrored; /* 1 if the last two corners are swapped: a hit's u then weighs the last */
+    uint32_t reserved[2];
     const char *surface;
 } sp_triangle;
 
@@ -756,7 +759,7 @@ typedef struct sp_volumes {
     uint32_t reserved[8];
 } sp_volumes;
 
-/* SP_ERR_ARGUMENT for a node without triangles. `state` may be NULL. */
+/* SP_ERR_ARGUMENT for a node without a mesh, such as the terrain. `state` may be NULL. */
 SP_API sp_status sp_volumes_get(const sp_pack *pack, const sp_state *state, uint32_t node,
                                 sp_volumes *volumes);
 
@@ -774,9 +777,10 @@ typedef struct sp_pair {
     uint32_t a, b;
 } sp_pair;
 
-/* Lists, once each, the triangles of node `a` and of node `b` that touch, where the options' state
- * has them. `b` may be SP_NONE for all the merged static geometry, or SP_TERRAIN. A node that is
- * off touches nothing. With SP_ERR_FULL, `count` is the number needed. */
+/* Lists, once each, the triangles of node `a` and of node `b` that touch. Of the options it
+ * heeds the state, the traits and the layers. `b` may be SP_NONE for all the merged static
+ * geometry, or SP_TERRAIN. A node that is off touches nothing. With SP_ERR_FULL, `count` is the
+ * number needed. */
 SP_API sp_status sp_mesh_pairs(const sp_pack *pack, uint32_t a, uint32_t b,
                                const sp_query_options *options, sp_pair *pairs, uint32_t capacity,
                                uint32_t *count);
@@ -831,7 +835,7 @@ typedef struct sp_lightmap {
     uint32_t chart_count;
     float texels_per_metre;
     float coverage; /* the area of the triangles over that of the pages */
-    float typical;  /* the geometric mean luminance of the lit texels, in lux: a first exposure */
+    float typical;  /* lux: each page's geometric mean luminance, averaged; a first exposure */
     uint32_t reserved[9];
 } sp_lightmap;
 
@@ -958,7 +962,8 @@ SP_API sp_status sp_lod_history_init(const sp_pack *pack, void *memory, size_t s
 SP_API bool sp_lod_history_advance(sp_lod_history *history, float seconds);
 
 /* Who is looking, and how much error they accept. A shadow or mirror view should use the main
- * view's, so that it draws the same triangles. */
+ * view's, so that it draws the same triangles. Culling writes to the history, so views that share
+ * one must be culled one at a time. */
 typedef struct sp_lod_view {
     uint32_t size;
     sp_vec3 eye;
@@ -1155,7 +1160,7 @@ typedef struct sp_cull_counts {
     uint64_t reserved[4];
 } sp_cull_counts;
 
-/* You set the three arrays and their capacities, and sp_cull sets the rest. */
+/* Start from zero, and set the three arrays and their capacities. sp_cull sets the rest. */
 typedef struct sp_draw_list {
     sp_batch *batches;
     sp_draw_range *ranges;
@@ -1183,7 +1188,8 @@ SP_API sp_status sp_cull(const sp_pack *pack, const sp_state *state, const sp_vi
  * sp_cull uses all this for drawing. These calls are for everything else: your own moving objects,
  * a server's network updates, a guard's eyes. "No" is a promise, for openings no narrower than
  * sp_vis_info.smallest_hole; "yes" means perhaps. From an eye that is outside the cells, or in a
- * pack that has none, the answer is always yes. */
+ * pack that has none, the answer is always yes. A near plane more than two such openings away may
+ * cut a wall away unnoticed. */
 
 /* What one eye may see. It refers to its pack, and any number of threads may read it. */
 typedef struct sp_sight sp_sight;

@@ -351,7 +351,7 @@ FIELD(sp_hit, surface, 40);
 FIELD(sp_hit, position, 48);
 FIELD(sp_hit, normal, 60);
 
-SIZE(sp_query_options, 64);
+SIZE(sp_query_options, 80);
 FIELD(sp_query_options, size, 0);
 FIELD(sp_query_options, flags, 4);
 FIELD(sp_query_options, traits, 8);
@@ -388,6 +388,7 @@ FIELD(sp_triangle, node, 44);
 FIELD(sp_triangle, material, 48);
 FIELD(sp_triangle, traits, 52);
 FIELD(sp_triangle, layers, 56);
+FIELD(sp_triangle, mirrored, 60);
 FIELD(sp_triangle, surface, 72);
 
 SIZE(sp_character_options, 64);

@@ -253,6 +253,28 @@ static void it_gives_way_to_what_moves_into_it(void **state)
     test_scene_free(self.scene);
 }
 
+static void a_moving_wall_pushes_it_without_lifting_it(void **state)
+{
+    (void)state;
+    course self = begin_course();
+    uint32_t wall = test_add_block(self.scene, "Block", (sp_box){{-3, 0, -2}, {-2, 3, 2}});
+    self.scene->source.nodes.items[wall].rules.dynamic = true;
+    const sp_pack *pack = test_scene_compile(self.scene);
+    size_t size = sp_state_size(pack);
+    sp_state *moved;
+    sp_state_init(pack, sp_arena_alloc(&self.scene->build.arena, size, 1), size, &moved);
+    self.query.state = moved;
+    for (int tick = 1; tick <= 60; tick++) {
+        float x = 2 * (float)tick * TICK;
+        sp_transform place = sp_transform_make(sp_v3(x, 0, 0), sp_v3(0, 1, 0), 0, 1);
+        sp_state_set_transform(pack, moved, wall, &place);
+        sp_state_update(pack, moved);
+        assert_float_equal(walk(&self, 0, 0, 1).x, sp_max(-1, x - 2 + RADIUS), 0.002f);
+        assert_true(self.character.grounded);
+    }
+    test_scene_free(self.scene);
+}
+
 static void it_never_leaves_a_closed_room_at_any_speed(void **state)
 {
     (void)state;
@@ -301,6 +323,7 @@ int main(void)
         cmocka_unit_test(it_jumps_falls_and_bumps_its_head),
         cmocka_unit_test(it_can_stand_and_jump_in_a_crevice),
         cmocka_unit_test(it_gives_way_to_what_moves_into_it),
+        cmocka_unit_test(a_moving_wall_pushes_it_without_lifting_it),
         cmocka_unit_test(it_never_leaves_a_closed_room_at_any_speed),
         cmocka_unit_test(bad_arguments_leave_it_where_it_was),
     };

@@ -65,8 +65,10 @@ static void assert_hit_is_true(const test_jumble *jumble, const sp_ray *ray, con
     /* The list turns a mirrored triangle round, which swaps the weights. */
     sp_vec3 sides[2] = {sp_v3_sub(triangle->corners[1], triangle->corners[0]),
                         sp_v3_sub(triangle->corners[2], triangle->corners[0])};
-    bool mirrored = sp_state_instance(jumble->pack, jumble->options.state, hit->instance)->flags &
-                    SP_DISK_INSTANCE_MIRRORED;
+    sp_triangle got;
+    sp_triangle_id id = {hit->instance, hit->triangle};
+    assert_int_equal(sp_triangle_get(jumble->pack, jumble->options.state, id, &got), SP_OK);
+    bool mirrored = got.mirrored;
     sp_vec3 weighed = sp_v3_add_scaled(triangle->corners[0], sides[mirrored], hit->u);
     weighed = sp_v3_add_scaled(weighed, sides[!mirrored], hit->v);
     assert_true(sp_v3_distance(weighed, hit->position) <= jumble->tolerance);

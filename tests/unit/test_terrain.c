@@ -193,6 +193,22 @@ static void drawn_ground_stays_within_the_pixel_error(void **state)
     }
 }
 
+static void full_detail_also_starts_under_the_eye(void **state)
+{
+    test_scene *scene = *state;
+    sp_terrain terrain = add_terrain(scene, 129, 129);
+    sp_view view =
+        sp_view_perspective(terrain.bounds.high, terrain.bounds.low, sp_v3(0, 1, 0), 60, 1, 1);
+    sp_cull_options options = sp_cull_defaults();
+    options.methods = 0;
+    drawn all;
+    assert_int_equal(
+        sp_terrain_select(&scene->pack, &view, &options, all.patches, MOST_PATCHES, &all.count),
+        SP_OK);
+    assert_int_equal(all.patches[0].column, 128 - CELLS);
+    assert_int_equal(all.patches[0].row, 128 - CELLS);
+}
+
 static void a_ridge_hides_only_what_rays_cannot_reach(void **state)
 {
     test_scene *scene = *state;
@@ -230,6 +246,7 @@ int main(void)
         TEST_WITH_SCENE(rays_and_sweeps_agree_with_the_same_triangles_as_a_mesh),
         TEST_WITH_SCENE(every_inner_edge_is_shared_to_the_bit),
         TEST_WITH_SCENE(drawn_ground_stays_within_the_pixel_error),
+        TEST_WITH_SCENE(full_detail_also_starts_under_the_eye),
         TEST_WITH_SCENE(a_ridge_hides_only_what_rays_cannot_reach),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
