@@ -170,6 +170,12 @@ class Outputs(PipelineTest):
             self.assertIn(f"over budgets.{budget.partition('=')[0]}", said)
         self.assertFalse(Path("level.spk").exists())
 
+    def test_the_triangle_budget_counts_one_child_of_a_switch(self):
+        write_obj("a.obj", {"Whole": CUBE, "Broken": CUBE + 2})
+        Path("a.json").write_text(json.dumps({"inputs": [{"path": "a.obj", "name": "Crate"}], "budgets": {"triangles": 12},
+                                              "rules": [{"node": "Crate", "switch": True}]}))
+        self.assertEqual(self.facts(self.compile("a.json"))["triangles"], 12)
+
     def test_a_full_disk_leaves_the_previous_pack_and_no_litter(self):
         Path("a.spk").write_text("previous")
         self.call("scenec", write_obj("a.obj", {"A": CUBE}), *GEOMETRY_ONLY, status=3,

@@ -35,6 +35,12 @@ const sp_model_section *sp_model_find(const sp_model *model, uint32_t kind);
 /* A pack over the sections that the model has now, for the runtime's queries. */
 void sp_model_view(const sp_model *model, sp_pack *pack);
 
+/* Whether it is on as compiled, and not one of an artist's coarse levels. */
+static inline bool sp_instance_is_shown(const sp_disk_instance *instance)
+{
+    return !(instance->flags & SP_DISK_INSTANCE_OFF) && instance->lod_level == 0;
+}
+
 /* Removes what an SP_DISK_STAGE_* made, and with a warning whatever else was made from that. */
 void sp_model_drop_stage(sp_build *build, sp_model *model, uint32_t stage);
 

@@ -123,8 +123,11 @@ void sp_asset_print(const sp_session *session, sp_arena *arena, const sp_asset *
         sp_command_print(session->command, "%s: shard %u/%u is in the cache after %s", asset->input,
                          session->shard + 1, session->shard_count, time);
     else
-        sp_command_print(session->command, "%s: %s triangles, %s, %s %s", asset->output,
-                         sp_text_count(arena, outcome->triangle_count),
+        sp_command_print(session->command, "%s: %s%s, %s %s", asset->output,
+                         outcome->triangle_count == 0
+                             ? ""
+                             : sp_arena_format(arena, "%s triangles, ",
+                                               sp_text_count(arena, outcome->triangle_count)),
                          sp_text_size(arena, outcome->size),
                          outcome->cached ? "from the cache in" : "in", time);
 }

@@ -12,7 +12,7 @@ uint64_t sp_drawn_triangle_count(const sp_model *model)
     for (uint32_t i = 0; i < SP_COUNT(&pack, INSTANCES); i++) {
         const sp_disk_instance *instance = &SP_ARRAY(&pack, INSTANCES)[i];
         const sp_disk_mesh *mesh = &SP_ARRAY(&pack, MESHES)[instance->mesh];
-        for (uint32_t c = 0; instance->lod_level == 0 && c < mesh->chunk_count; c++) {
+        for (uint32_t c = 0; sp_instance_is_shown(instance) && c < mesh->chunk_count; c++) {
             const sp_disk_chunk *chunk = &SP_ARRAY(&pack, CHUNKS)[mesh->first_chunk + c];
             for (uint32_t s = 0; s < chunk->span_count; s++) {
                 const sp_disk_span *span = &SP_ARRAY(&pack, SPANS)[chunk->first_span + s];

@@ -5,7 +5,7 @@
 #include "tools/common/model.h"
 #include "tools/common/settings.h"
 
-/* At level 0, with instances expanded. */
+/* At level 0, with instances expanded and switches as they start. */
 uint64_t sp_drawn_triangle_count(const sp_model *model);
 
 /* Reports every budget that is exceeded. */

@@ -46,11 +46,11 @@ static void compare_values(differ *diff, const char *subject, const cJSON *befor
 static void compare_members(differ *diff, const char *subject, const cJSON *before,
                             const cJSON *after)
 {
-    for (const cJSON *old = before->child; old; old = old->next)
+    for (const cJSON *old = cJSON_GetArrayItem(before, 0); old; old = old->next)
         if (strcmp(old->string, "parent") != 0)
             compare_values(diff, sp_arena_format(diff->arena, "%s %s", subject, old->string), old,
                            cJSON_GetObjectItemCaseSensitive(after, old->string));
-    for (const cJSON *now = after->child; now; now = now->next)
+    for (const cJSON *now = cJSON_GetArrayItem(after, 0); now; now = now->next)
         if (!cJSON_GetObjectItemCaseSensitive(before, now->string))
             compare_values(diff, sp_arena_format(diff->arena, "%s %s", subject, now->string), NULL,
                            now);
@@ -71,7 +71,8 @@ static entry *sort_by_name(differ *diff, const cJSON *list, size_t *count)
     *count = 0;
     if (!cJSON_IsArray(list))
         return NULL;
-    for (const cJSON *object = list->child; object; object = object->next, ++*count) {
+    for (const cJSON *object = cJSON_GetArrayItem(list, 0); object;
+         object = object->next, ++*count) {
         const cJSON *name = cJSON_GetObjectItemCaseSensitive(object, "name");
         if (!name)
             return NULL;

@@ -3,9 +3,9 @@
 #ifndef SP_SCENEDUMP_DUMP_H
 #define SP_SCENEDUMP_DUMP_H
 
-#include "runtime/core/pack.h"
 #include "tools/common/encoding.h"
 #include "tools/common/json_out.h"
+#include "tools/common/model.h"
 
 #include <stdio.h>
 
@@ -52,12 +52,6 @@ sp_result sp_dump_answer(sp_dump *dump, FILE *questions);
 
 /* Prints how `after` differs from `before`, and returns whether it does. */
 bool sp_dump_difference(sp_dump *before, sp_dump *after);
-
-/* Whether it is on as compiled, and not one of an artist's coarse levels. */
-static inline bool sp_instance_is_shown(const sp_disk_instance *instance)
-{
-    return !(instance->flags & SP_DISK_INSTANCE_OFF) && instance->lod_level == 0;
-}
 
 /* How many triangles the terrain is drawn with at full detail. With 0, `terrain` may be unset. */
 uint64_t sp_dump_drawn_terrain(const sp_pack *pack, sp_terrain *terrain);

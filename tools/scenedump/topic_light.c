@@ -26,7 +26,7 @@ static void summarize(sp_dump *dump)
         sp_dump_line(dump, "lightmap", "none");
     const sp_disk_probe_lattice *lattice = SP_AT(dump->pack, PROBE_LATTICE, 0);
     if (lattice)
-        sp_dump_line(dump, "probes", "%u, of which %u are buried; %.3g m apart near surfaces",
+        sp_dump_line(dump, "probes", "%u, of which %u are buried; %.4g m apart near surfaces",
                      sp_probe_count(dump->pack), count_buried_probes(dump->pack), lattice->spacing);
     sp_sky sky;
     if (sp_sky_get(dump->pack, &sky) == SP_OK) {

@@ -204,7 +204,7 @@ sp_result sp_probes_plan(sp_build *build, const sp_light_settings *settings,
                        "higher or to \"auto\", or check import.scale",
                        spacing, MAX_PROBES);
     qsort(plan->keys, plan->count, sizeof *plan->keys, compare_keys);
-    sp_note(build, "probes", "probes: %zu, %.3g m apart near surfaces", plan->count,
+    sp_note(build, "probes", "probes: %zu, %.4g m apart near surfaces", plan->count,
             plan->lattice.spacing);
     return SP_DONE;
 }

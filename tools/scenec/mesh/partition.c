@@ -27,7 +27,8 @@ static void select_rank(sp_center *centers, size_t count, size_t rank, int axis)
     uint64_t random = count; /* a fixed sequence of pivots that no ordinary order defeats */
     while (rank > 0 && rank < count) {
         random = random * 6364136223846793005u + 1442695040888963407u;
-        size_t front = gather_before(centers, count, centers[(random >> 33) % count], axis);
+        size_t pivot = (size_t)((random >> 32) * count >> 32);
+        size_t front = gather_before(centers, count, centers[pivot], axis);
         if (front >= rank) {
             count = front;
         } else {
