@@ -4,7 +4,7 @@
 PACKAGES := gcc libc6-dev python3 python3-glad libassimp-dev libmeshoptimizer-dev libcjson-dev \
             libstb-dev libqhull-dev libxxhash-dev libcglm-dev libglfw3-dev libegl-dev libgl-dev \
             libgl1-mesa-dri fonts-dejavu-core \
-            libcmocka-dev python3-numpy python3-jsonschema xvfb xauth xdotool x11-utils
+            libcmocka-dev python3-numpy python3-jsonschema xvfb xauth xdotool x11-utils parallel
 
 PACKAGES_lint         := clang-format clang-tidy git pkg-config libembree-dev libbullet-dev g++
 PACKAGES_bench        := g++ pkg-config libembree-dev libbullet-dev

@@ -36,6 +36,10 @@ $(call put,644,$(ZSH_DIR),_$(1),$(BUILD)/bin/$(1) --generate zsh)
 endef
 ZSH_DIR ?= $(DATADIR)/zsh/site-functions
 
+# The viewer embeds a font, and the renderer a loader that GLAD generates.
+NOTICES    ?= /usr/share/doc/fonts-dejavu-core/copyright /usr/share/doc/python3-glad/copyright
+notice_name = copyright.$(notdir $(patsubst %/,%,$(dir $(1))))
+
 define install_library
 $(call copy,644,$(LIBDIR),$(BUILD)/lib/lib$(1).a $(BUILD)/lib/lib$(1).so.$(ABI))
 $(call put,644,$(LIBDIR)/pkgconfig,$(1).pc,$(FILL) packaging/$(1).pc.in)
@@ -55,6 +59,8 @@ install: all $(AMALGAM)/scenepack.h ## install under PREFIX (/usr/local), staged
 	    $(call put,644,$(LIBDIR)/cmake/Scenepack,$(name),$(FILL) packaging/$(name).in))
 	$(call copy,644,$(DATADIR)/scenepack,formats/scene.schema.json $(wildcard formats/*.md))
 	$(call copy,644,$(DATADIR)/doc/scenepack,LICENSE $(wildcard README.md))
+	$(foreach notice,$(wildcard $(NOTICES)),\
+	    $(call put,644,$(DATADIR)/doc/scenepack,$(call notice_name,$(notice)),cat $(notice)))
 	$(call copy,644,$(DATADIR)/doc/scenepack/docs,$(wildcard docs/*.*))
 	@if [ -z '$(DESTDIR)' ] && [ -w /etc/ld.so.cache ] && [ '$(PREFIX)' = /usr/local ]; then \
 	    PATH="$$PATH:/sbin" ldconfig; fi
