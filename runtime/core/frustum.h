@@ -10,8 +10,8 @@ typedef struct sp_frustum {
     uint32_t plane_count;
 } sp_frustum;
 
-/* Fills in `resolved` from `options`, which may be NULL, and makes the
- * planes that they and the view call for. SP_ERR_ARGUMENT if either is unusable. */
+/* Fills in `resolved` from `options`, which may be NULL, and makes the planes that they and the
+ * view call for. SP_ERR_ARGUMENT if either is unusable. */
 sp_status sp_frustum_make(const sp_view *view, const sp_cull_options *options,
                           sp_cull_options *resolved, sp_frustum *frustum);
 

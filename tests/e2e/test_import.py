@@ -358,8 +358,8 @@ Texture: 4, "Texture::T", "" {\n RelativeFilename: "a.png"
 </technique_common></source><vertices"""
         colored = DAE.replace("<vertices", source).replace("<p>", '<input semantic="COLOR" source="#c" offset="0"/><p>')
         view = {"eye": [0.5, 1, 1], "target": [0.5, 1, 0], "size": [4, 4], "fov": 10, "mode": "albedo"}
-        [(plain, _)], [(grey, _)] = (self.render(self.build(write("a.dae", text)), view) for text in (DAE, colored))
-        self.assertClose(grey[2, 2] / plain[2, 2], [0.214] * 3, 0.005)
+        [(picture, _)] = self.render(self.build(write("a.dae", colored)), view)
+        self.assertClose(picture[2, 2], [0.214] * 3, 0.005)
 
     def test_a_collada_reference_to_another_file_is_warned_of(self):
         linked = DAE.replace("<translate>", '<instance_node url="lamp.dae#a"/><translate>')
