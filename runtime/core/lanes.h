@@ -66,6 +66,15 @@ SP_INLINE sp_lanes1 sp_lanes1_max(sp_lanes1 a, sp_lanes1 b)
 {
     return sp_max(a, b);
 }
+SP_INLINE sp_lanes1 sp_lanes1_sqrt(sp_lanes1 x)
+{
+    return sqrtf(x);
+}
+/* Drops the fraction of a number that fits an int32_t. */
+SP_INLINE sp_lanes1 sp_lanes1_truncate(sp_lanes1 x)
+{
+    return (float)(int32_t)x;
+}
 SP_INLINE uint32_t sp_lanes1_at_most(sp_lanes1 a, sp_lanes1 b)
 {
     return a <= b;
@@ -101,6 +110,14 @@ SP_INLINE sp_lanes4 sp_lanes4_min(sp_lanes4 a, sp_lanes4 b)
 SP_INLINE sp_lanes4 sp_lanes4_max(sp_lanes4 a, sp_lanes4 b)
 {
     return _mm_max_ps(a, b);
+}
+SP_INLINE sp_lanes4 sp_lanes4_sqrt(sp_lanes4 x)
+{
+    return _mm_sqrt_ps(x);
+}
+SP_INLINE sp_lanes4 sp_lanes4_truncate(sp_lanes4 x)
+{
+    return _mm_cvtepi32_ps(_mm_cvttps_epi32(x));
 }
 SP_INLINE uint32_t sp_lanes4_at_most(sp_lanes4 a, sp_lanes4 b)
 {
@@ -142,6 +159,14 @@ SP_INLINE sp_lanes4 sp_lanes4_min(sp_lanes4 a, sp_lanes4 b)
 SP_INLINE sp_lanes4 sp_lanes4_max(sp_lanes4 a, sp_lanes4 b)
 {
     return vmaxq_f32(a, b);
+}
+SP_INLINE sp_lanes4 sp_lanes4_sqrt(sp_lanes4 x)
+{
+    return vsqrtq_f32(x);
+}
+SP_INLINE sp_lanes4 sp_lanes4_truncate(sp_lanes4 x)
+{
+    return vcvtq_f32_s32(vcvtq_s32_f32(x));
 }
 SP_INLINE uint32_t sp_lanes4_at_most(sp_lanes4 a, sp_lanes4 b)
 {

@@ -10,6 +10,7 @@
  * nests the errors and the boxes: a node's error is 1.3 times that of any finer node that touches
  * it, and its distance is measured to a box that holds theirs. */
 #include "runtime/core/frustum.h"
+#include "runtime/core/lanes.h"
 #include "runtime/core/lod.h"
 #include "runtime/core/terrain.h"
 
@@ -27,143 +28,184 @@ typedef struct patch_selector {
     uint32_t level;
 } patch_selector;
 
-static float gap_squared(float eye, float low, float high)
+#ifdef SP_HAS_LANES4
+typedef sp_lanes4 node_lanes;
+#define NODES(operation) sp_lanes4_##operation
+#else
+typedef sp_lanes1 node_lanes;
+#define NODES(operation) sp_lanes1_##operation
+#endif
+enum { NODES_AT_ONCE = sizeof(node_lanes) / sizeof(float) };
+
+static inline node_lanes gap_squared(float eye, node_lanes low, node_lanes high)
 {
-    float gap = sp_max(sp_max(low - eye, eye - high), 0);
+    node_lanes gap = NODES(max)(NODES(max)(low - eye, eye - high), NODES(splat)(0));
     return gap * gap;
 }
 
-/* From the eye to the three nodes around number `index`, along one axis, in cells. */
-static float gap_to_three(float eye, uint32_t index, uint32_t level)
-{
-    float cells = (float)sp_quad_cells(level);
-    float middle = (float)(int32_t)index * cells;
-    return gap_squared(eye, middle - cells, middle + 2 * cells);
-}
+/* Four columns or rows of nodes in a line. */
+typedef struct node_line {
+    uint32_t indices[4];
+    float gaps[4]; /* squared, between the eye and the three nodes around each */
+} node_line;
 
-/* `level_squared` is the horizontal part of the squared distance. There is no branch, since at the
- * rim of a level any would be a coin toss; with no error, the quotient is a NaN or minus infinity.
- */
-static inline float node_openness(const patch_selector *selector, const sp_disk_terrain_node *node,
-                                  float level_squared)
+/* From `first` - 1 on. Beyond the map the last node is repeated, which changes no minimum. */
+SP_INLINE node_line line_up(float eye, float weight, uint32_t first, uint32_t count, float cells)
 {
-    const float growth = SP_DISK_TERRAIN_ERROR_GROWTH;
-    float above = gap_squared(selector->eye.y, node->around_low, node->around_high);
-    float distance = sqrtf(level_squared + selector->squares.y * above + selector->least_squared);
-    float steps =
-        (growth - distance / (node->error * selector->reach)) * (OPENNESS_STEPS / (growth - 1));
-    return (float)(int32_t)sp_clamp(steps, 0, OPENNESS_STEPS) / OPENNESS_STEPS;
-}
-
-static bool quad_is_open(const patch_selector *selector, sp_quad quad)
-{
-    if (selector->fixed || quad.level == 0)
-        return quad.level > selector->level;
-    float across = selector->squares.x * gap_to_three(selector->eye.x, quad.x, quad.level);
-    float down = selector->squares.z * gap_to_three(selector->eye.z, quad.z, quad.level);
-    return node_openness(selector, &selector->field.nodes[sp_field_index(&selector->field, quad)],
-                         across + down) > 0;
-}
-
-/* The detail at the three by three corners of an open node's children. */
-static void find_child_detail(const patch_selector *selector, sp_quad quad, float detail[3][3])
-{
-    float across[3];
-    for (uint32_t i = 0; i < 3; i++)
-        across[i] = selector->squares.x * gap_to_three(selector->eye.x, quad.x + i - 1, quad.level);
-    float around[3][3];
-    for (uint32_t j = 0; j < 3; j++) {
-        float down =
-            selector->squares.z * gap_to_three(selector->eye.z, quad.z + j - 1, quad.level);
-        for (uint32_t i = 0; i < 3; i++) {
-            sp_quad beside = {quad.level, quad.x + i - 1, quad.z + j - 1};
-            around[j][i] = 1;
-            if (!selector->fixed && sp_field_has(&selector->field, beside))
-                around[j][i] = node_openness(
-                    selector, &selector->field.nodes[sp_field_index(&selector->field, beside)],
-                    across[i] + down);
-        }
+    node_line line = {.indices = {first - (first > 0), first, sp_min_u32(first + 1, count - 1),
+                                  sp_min_u32(first + 2, count - 1)}};
+    float starts[4];
+    for (uint32_t i = 0; i < 4; i++)
+        starts[i] = (float)(int32_t)line.indices[i] * cells;
+    for (uint32_t i = 0; i < 4; i += NODES_AT_ONCE) {
+        node_lanes start = NODES(load)(&starts[i]);
+        NODES(store)(&line.gaps[i], weight * gap_squared(eye, start - cells, start + 2 * cells));
     }
-    for (uint32_t j = 0; j < 3; j++)
-        for (uint32_t i = 0; i < 3; i++)
-            detail[j][i] =
-                sp_min(sp_min(around[1][1], around[j][i]), sp_min(around[j][1], around[1][i]));
+    return line;
 }
 
-/* A node that is in view. */
-typedef struct waiting_patch {
-    sp_quad quad;
-    uint32_t planes; /* those that cut it */
-    float detail[4];
-} waiting_patch;
-
-typedef struct patch_list {
-    sp_terrain_patch *patches;
-    uint32_t capacity, count;
-} patch_list;
-
-static void list_patch(patch_list *list, const waiting_patch *node)
-{
-    if (list->count++ >= list->capacity)
-        return;
-    uint32_t cells = sp_quad_cells(node->quad.level);
-    const float *detail = node->detail;
-    list->patches[list->count - 1] =
-        (sp_terrain_patch){node->quad.x * cells,
-                           node->quad.z * cells,
-                           node->quad.level,
-                           0,
-                           {detail[0], detail[1], detail[2], detail[3]}};
-}
-
-/* Stacks the children that are in view, the farthest deepest, and counts them. Those of level 0,
- * which are most, are listed at once instead. */
-static size_t open_node(const patch_selector *selector, const sp_frustum *frustum,
-                        waiting_patch parent, waiting_patch *top, patch_list *list)
+/* The openness of four siblings, from `first` on, and of the twelve nodes around them. With no
+ * error, the quotient is a NaN or infinite, and gives 0. */
+static void survey(const patch_selector *selector, sp_quad first, float openness[4][4])
 {
     const sp_field *field = &selector->field;
-    float detail[3][3];
-    find_child_detail(selector, parent.quad, detail);
-    bool leaves = parent.quad.level == 1;
-    uint32_t half = sp_quad_cells(parent.quad.level - 1);
-    uint32_t nearest = (selector->eye.x > (float)((2 * parent.quad.x + 1) * half) ? 1u : 0u) |
-                       (selector->eye.z > (float)((2 * parent.quad.z + 1) * half) ? 2u : 0u);
-    size_t count = 0;
-    for (uint32_t order = 0; order < 4; order++) {
-        uint32_t index = order ^ nearest ^ (leaves ? 0 : 3);
-        uint32_t i = index & 1;
-        uint32_t j = index >> 1;
-        waiting_patch child = {
-            sp_quad_child(parent.quad, index),
-            parent.planes,
-            {detail[j][i], detail[j][i + 1], detail[j + 1][i], detail[j + 1][i + 1]}};
-        if (!sp_field_has(field, child.quad) ||
-            (child.planes &&
-             sp_frustum_excludes(frustum, sp_field_box(field, child.quad), &child.planes)))
-            continue;
-        if (leaves)
-            list_patch(list, &child);
-        else
-            top[count++] = child;
+    float cells = (float)sp_quad_cells(first.level);
+    node_line across = line_up(selector->eye.x, selector->squares.x, first.x,
+                               sp_quads_across(field->last_column, first.level), cells);
+    node_line down = line_up(selector->eye.z, selector->squares.z, first.z,
+                             sp_quads_across(field->last_row, first.level), cells);
+    const float growth = SP_DISK_TERRAIN_ERROR_GROWTH;
+    for (uint32_t j = 0; j < 4; j++) {
+        const sp_disk_terrain_node *row =
+            &field->nodes[sp_field_index(field, (sp_quad){first.level, 0, down.indices[j]})];
+        float lows[4];
+        float highs[4];
+        float errors[4];
+        SP_UNROLL
+        for (uint32_t i = 0; i < 4; i++) {
+            lows[i] = row[across.indices[i]].around_low;
+            highs[i] = row[across.indices[i]].around_high;
+            errors[i] = row[across.indices[i]].error;
+        }
+        for (uint32_t i = 0; i < 4; i += NODES_AT_ONCE) {
+            node_lanes above =
+                gap_squared(selector->eye.y, NODES(load)(&lows[i]), NODES(load)(&highs[i]));
+            node_lanes distance =
+                NODES(sqrt)(NODES(load)(&across.gaps[i]) + down.gaps[j] +
+                            selector->squares.y * above + selector->least_squared);
+            node_lanes steps = (growth - distance / (NODES(load)(&errors[i]) * selector->reach)) *
+                               (OPENNESS_STEPS / (growth - 1));
+            steps = NODES(min)(NODES(max)(steps, NODES(splat)(0)), NODES(splat)(OPENNESS_STEPS));
+            NODES(store)(&openness[j][i], NODES(truncate)(steps) / (float)OPENNESS_STEPS);
+        }
     }
-    return count;
 }
 
-static void select_patches(const patch_selector *selector, const sp_frustum *frustum,
-                           patch_list *list)
+/* The children of an open node, which are visited the nearest first. */
+typedef struct siblings {
+    sp_quad first;
+    uint32_t planes;  /* those that cut their parent */
+    uint32_t nearest; /* as sp_quad_child counts */
+    uint32_t visited;
+    float detail[3][3];   /* at their corners */
+    float openness[4][4]; /* as survey gives it, unless they are of level 0 */
+} siblings;
+
+static void find_openness(const patch_selector *selector, siblings *group)
 {
-    waiting_patch stack[3 * SP_TERRAIN_MAX_LEVELS + 1];
-    stack[0] = (waiting_patch){
-        {selector->field.level_count - 1, 0, 0}, sp_frustum_mask(frustum), {1, 1, 1, 1}};
-    if (sp_frustum_excludes(frustum, sp_field_box(&selector->field, stack[0].quad),
-                            &stack[0].planes))
-        return;
-    for (size_t count = 1; count-- > 0;) {
-        if (quad_is_open(selector, stack[count].quad))
-            count += open_node(selector, frustum, stack[count], stack + count, list);
-        else
-            list_patch(list, &stack[count]);
+    if (!selector->fixed)
+        survey(selector, group->first, group->openness);
+    else
+        for (uint32_t i = 0; i < 16; i++)
+            group->openness[i / 4][i % 4] = group->first.level > selector->level ? 1 : 0;
+}
+
+/* Opens the sibling in column `i` and row `j` of `group`. */
+static void open_node(const patch_selector *selector, const siblings *group, uint32_t i, uint32_t j,
+                      uint32_t planes, siblings *children)
+{
+    const float(*around)[4] = group->openness;
+    SP_UNROLL
+    for (uint32_t z = 0; z < 3; z++) {
+        SP_UNROLL
+        for (uint32_t x = 0; x < 3; x++)
+            children->detail[z][x] = sp_min(sp_min(around[j + 1][i + 1], around[j + 1][i + x]),
+                                            sp_min(around[j + z][i + 1], around[j + z][i + x]));
     }
+    sp_quad first = {group->first.level - 1, 2 * (group->first.x + i), 2 * (group->first.z + j)};
+    uint32_t cells = sp_quad_cells(first.level);
+    children->first = first;
+    children->planes = planes;
+    children->nearest = (selector->eye.x > (float)((first.x + 1) * cells) ? 1u : 0u) |
+                        (selector->eye.z > (float)((first.z + 1) * cells) ? 2u : 0u);
+    children->visited = 0;
+    if (first.level > 0)
+        find_openness(selector, children);
+}
+
+SP_INLINE sp_terrain_patch make_patch(const siblings *group, uint32_t i, uint32_t j)
+{
+    uint32_t cells = sp_quad_cells(group->first.level);
+    const float *upper = &group->detail[j][i];
+    const float *lower = &group->detail[j + 1][i];
+    return (sp_terrain_patch){(group->first.x + i) * cells,
+                              (group->first.z + j) * cells,
+                              group->first.level,
+                              0,
+                              {upper[0], upper[1], lower[0], lower[1]}};
+}
+
+/* Whether all four are to be drawn as they are, as most siblings are. */
+static bool are_all_patches(const sp_field *field, const siblings *group)
+{
+    sp_quad last = {group->first.level, group->first.x + 1, group->first.z + 1};
+    const float(*open)[4] = group->openness;
+    return !group->planes && sp_field_has(field, last) &&
+           (last.level == 0 || open[1][1] + open[1][2] + open[2][1] + open[2][2] == 0);
+}
+
+/* Returns the number of patches, and lists as many as fit. */
+static uint32_t select_patches(const patch_selector *selector, const sp_frustum *frustum,
+                               sp_terrain_patch *patches, uint32_t capacity)
+{
+    const sp_field *field = &selector->field;
+    siblings stack[SP_TERRAIN_MAX_LEVELS];
+    /* The root's siblings are off the map. */
+    stack[0] = (siblings){.first = {field->level_count - 1, 0, 0},
+                          .planes = sp_frustum_mask(frustum),
+                          .detail = {{1, 1}, {1, 1}}};
+    find_openness(selector, stack);
+    uint32_t count = 0;
+    for (siblings *group = stack; group > stack || group->visited < 4;) {
+        if (group->visited == 4) {
+            group--;
+            continue;
+        }
+        uint32_t index = group->visited++ ^ group->nearest;
+        uint32_t i = index & 1;
+        uint32_t j = index >> 1;
+        sp_quad quad = {group->first.level, group->first.x + i, group->first.z + j};
+        uint32_t planes = group->planes;
+        if (!sp_field_has(field, quad) ||
+            (planes && sp_frustum_excludes(frustum, sp_field_box(field, quad), &planes)))
+            continue;
+        if (quad.level == 0 || group->openness[j + 1][i + 1] == 0) {
+            if (count++ < capacity)
+                patches[count - 1] = make_patch(group, i, j);
+            continue;
+        }
+        siblings *children = group + 1;
+        open_node(selector, group, i, j, planes, children);
+        if (count + 4 > capacity || !are_all_patches(field, children)) {
+            group = children;
+            continue;
+        }
+        SP_UNROLL
+        for (uint32_t order = 0; order < 4; order++)
+            patches[count++] = make_patch(children, (order ^ children->nearest) & 1,
+                                          (order ^ children->nearest) >> 1);
+    }
+    return count;
 }
 
 static void aim_selector(patch_selector *selector, const sp_view *view, const sp_lod_view *wanted)
@@ -200,8 +242,6 @@ sp_status sp_terrain_select(const sp_pack *pack, const sp_view *view,
         return SP_OK;
 
     aim_selector(&selector, view, resolved.lod);
-    patch_list list = {patches, capacity, 0};
-    select_patches(&selector, &frustum, &list);
-    *count = list.count;
+    *count = select_patches(&selector, &frustum, patches, capacity);
     return *count > capacity ? SP_ERR_FULL : SP_OK;
 }
