@@ -180,6 +180,24 @@ SP_INLINE uint32_t sp_lanes4_having(const uint32_t *words, uint32_t bits)
 
 #endif
 
+/* ---- Four lanes where there are any, and otherwise one ---- */
+
+#ifdef SP_HAS_LANES4
+typedef sp_lanes4 sp_floats;
+#define SP_FLOATS(operation) sp_lanes4_##operation
+#else
+typedef sp_lanes1 sp_floats;
+#define SP_FLOATS(operation) sp_lanes1_##operation
+#endif
+enum { SP_FLOATS_AT_ONCE = sizeof(sp_floats) / sizeof(float) };
+
+/* The square of the distance from `at` to each of some intervals. */
+SP_INLINE sp_floats sp_floats_gap_squared(float at, sp_floats low, sp_floats high)
+{
+    sp_floats gap = SP_FLOATS(max)(SP_FLOATS(max)(low - at, at - high), SP_FLOATS(splat)(0));
+    return gap * gap;
+}
+
 /* ---- Eight lanes: AVX2, only for a pack with SP_FEATURE_AVX2 ---- */
 
 #ifdef SP_HAS_LANES8

@@ -28,21 +28,6 @@ typedef struct patch_selector {
     uint32_t level;
 } patch_selector;
 
-#ifdef SP_HAS_LANES4
-typedef sp_lanes4 node_lanes;
-#define NODES(operation) sp_lanes4_##operation
-#else
-typedef sp_lanes1 node_lanes;
-#define NODES(operation) sp_lanes1_##operation
-#endif
-enum { NODES_AT_ONCE = sizeof(node_lanes) / sizeof(float) };
-
-static inline node_lanes gap_squared(float eye, node_lanes low, node_lanes high)
-{
-    node_lanes gap = NODES(max)(NODES(max)(low - eye, eye - high), NODES(splat)(0));
-    return gap * gap;
-}
-
 /* Four columns or rows of nodes in a line. */
 typedef struct node_line {
     uint32_t indices[4];
@@ -57,9 +42,10 @@ SP_INLINE node_line line_up(float eye, float weight, uint32_t first, uint32_t co
     float starts[4];
     for (uint32_t i = 0; i < 4; i++)
         starts[i] = (float)(int32_t)line.indices[i] * cells;
-    for (uint32_t i = 0; i < 4; i += NODES_AT_ONCE) {
-        node_lanes start = NODES(load)(&starts[i]);
-        NODES(store)(&line.gaps[i], weight * gap_squared(eye, start - cells, start + 2 * cells));
+    for (uint32_t i = 0; i < 4; i += SP_FLOATS_AT_ONCE) {
+        sp_floats start = SP_FLOATS(load)(&starts[i]);
+        sp_floats gap = sp_floats_gap_squared(eye, start - cells, start + 2 * cells);
+        SP_FLOATS(store)(&line.gaps[i], weight * gap);
     }
     return line;
 }
@@ -87,16 +73,18 @@ static void survey(const patch_selector *selector, sp_quad first, float openness
             highs[i] = row[across.indices[i]].around_high;
             errors[i] = row[across.indices[i]].error;
         }
-        for (uint32_t i = 0; i < 4; i += NODES_AT_ONCE) {
-            node_lanes above =
-                gap_squared(selector->eye.y, NODES(load)(&lows[i]), NODES(load)(&highs[i]));
-            node_lanes distance =
-                NODES(sqrt)(NODES(load)(&across.gaps[i]) + down.gaps[j] +
-                            selector->squares.y * above + selector->least_squared);
-            node_lanes steps = (growth - distance / (NODES(load)(&errors[i]) * selector->reach)) *
-                               (OPENNESS_STEPS / (growth - 1));
-            steps = NODES(min)(NODES(max)(steps, NODES(splat)(0)), NODES(splat)(OPENNESS_STEPS));
-            NODES(store)(&openness[j][i], NODES(truncate)(steps) / (float)OPENNESS_STEPS);
+        for (uint32_t i = 0; i < 4; i += SP_FLOATS_AT_ONCE) {
+            sp_floats above = sp_floats_gap_squared(selector->eye.y, SP_FLOATS(load)(&lows[i]),
+                                                    SP_FLOATS(load)(&highs[i]));
+            sp_floats distance =
+                SP_FLOATS(sqrt)(SP_FLOATS(load)(&across.gaps[i]) + down.gaps[j] +
+                                selector->squares.y * above + selector->least_squared);
+            sp_floats steps =
+                (growth - distance / (SP_FLOATS(load)(&errors[i]) * selector->reach)) *
+                (OPENNESS_STEPS / (growth - 1));
+            steps = SP_FLOATS(min)(SP_FLOATS(max)(steps, SP_FLOATS(splat)(0)),
+                                   SP_FLOATS(splat)(OPENNESS_STEPS));
+            SP_FLOATS(store)(&openness[j][i], SP_FLOATS(truncate)(steps) / (float)OPENNESS_STEPS);
         }
     }
 }

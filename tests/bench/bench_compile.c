@@ -67,30 +67,31 @@ static void measure_start(bench *self, const char *scene)
                        200);
 }
 
-/* The quickest of a few compiles; no seconds after a failure. */
-static bench_pack time_compiler(bench *self, const char *scene, double *triangle_count)
+/* Compiles once more, and keeps the quickest in `best`, which starts as zeros. */
+static bool time_compiler(bench *self, const char *scene, bench_pack *best, double *triangle_count)
 {
-    bench_pack best = {0};
-    for (int round = 0; round < ROUNDS; round++) {
-        bench_pack compiled;
-        if (!bench_compile(self, scene, BENCH_GEOMETRY_ONLY, &compiled))
-            return (bench_pack){0};
-        *triangle_count = SP_COUNT(&compiled.pack, TRIANGLES);
-        sp_pack_unmap(&compiled.pack);
-        if (round == 0 || compiled.seconds < best.seconds)
-            best = compiled;
-    }
-    return best;
+    bench_pack compiled;
+    if (!bench_compile(self, scene, BENCH_GEOMETRY_ONLY, &compiled))
+        return false;
+    *triangle_count = SP_COUNT(&compiled.pack, TRIANGLES);
+    sp_pack_unmap(&compiled.pack);
+    if (best->seconds == 0 || compiled.seconds < best->seconds)
+        *best = compiled;
+    return true;
 }
 
 static void measure_compile(bench *self, const char *scene)
 {
+    const char *tenth = bench_generate(self, LARGE / 10);
     double large_count = 0;
     double small_count = 0;
-    bench_pack large = time_compiler(self, scene, &large_count);
-    bench_pack small = time_compiler(self, bench_generate(self, LARGE / 10), &small_count);
-    if (large.seconds == 0 || small.seconds == 0)
-        return;
+    bench_pack large = {0};
+    bench_pack small = {0};
+    /* In turn, so that a machine whose speed drifts favours neither. */
+    for (int round = 0; round < ROUNDS; round++)
+        if (!time_compiler(self, scene, &large, &large_count) ||
+            !time_compiler(self, tenth, &small, &small_count))
+            return;
     bench_figure("triangles", large_count, "");
     bench_figure("compile, geometry only, one thread", large.seconds, "s");
     bench_at_most("  against Assimp and Embree's high-quality build",

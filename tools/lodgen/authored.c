@@ -250,7 +250,7 @@ static sp_built_chain host_chain(const sp_pack *pack, const group *source, sp_ar
     uint32_t next = 0;
     soup finest = take_level(pack, source, &next, scratch);
     sp_proximity finest_surface = soup_surface(&finest, scratch);
-    sp_box bounds = sp_box_union(finest_surface.tree[1],
+    sp_box bounds = sp_box_union(finest_surface.bounds,
                                  sp_box_load(&SP_ARRAY(pack, MESHES)[source->host_mesh].bounds));
     float least_error = sp_v3_length(sp_box_extent(bounds)) / FIRST_SWITCH_SIZE;
 

@@ -1,32 +1,56 @@
-/* A box tree over triangles, searched outward from the leaf that the last query found. */
+/* A four-way box tree over triangles, searched outward from the leaf that the last query found. */
 #include "tools/lodgen/proximity.h"
 
 #include "runtime/core/box_tree.h"
+#include "runtime/core/lanes.h"
 #include "runtime/core/triangle.h"
 
 #define LEAST_FACING_COSINE 0.5f /* within 60 degrees a triangle faces roughly the same way */
 
+typedef struct sp_proximity_node {
+    float low[3][4], high[3][4];
+} node;
+
+/* Groups `boxes` in fours, and replaces the first of them with those of the groups. */
+static node *make_tier(sp_box *boxes, uint32_t count, uint32_t node_count, sp_arena *arena)
+{
+    node *nodes = SP_NEW(arena, node, node_count);
+    for (uint32_t i = 0; i < node_count; i++) {
+        sp_box all = sp_box_empty();
+        for (uint32_t k = 0; k < 4; k++) {
+            sp_box box = 4 * i + k < count ? boxes[4 * i + k] : sp_box_empty();
+            SP_UNROLL
+            for (int axis = 0; axis < 3; axis++) {
+                nodes[i].low[axis][k] = sp_v3_axis(box.low, axis);
+                nodes[i].high[axis][k] = sp_v3_axis(box.high, axis);
+            }
+            all = sp_box_union(all, box);
+        }
+        boxes[i] = all;
+    }
+    return nodes;
+}
+
 sp_proximity sp_proximity_new(const sp_proximity_triangle *triangles, uint32_t count,
                               sp_arena *arena)
 {
-    uint32_t width = sp_box_tree_width(count);
-    sp_proximity surface = {.triangles = triangles,
-                            .count = count,
-                            .width = width,
-                            .tree = SP_NEW(arena, sp_box, 2 * (size_t)width),
-                            .leaves = SP_NEW(arena, uint32_t, count)};
-    /* The inner nodes have room for the boxes until they are in order. */
+    sp_proximity surface = {.triangles = triangles, .leaves = SP_NEW(arena, uint32_t, count)};
+    sp_box *boxes = SP_NEW(arena, sp_box, (size_t)count + 1);
     for (uint32_t i = 0; i < count; i++)
-        surface.tree[i] = sp_triangle_box(triangles[i].corners);
+        boxes[i] = sp_triangle_box(triangles[i].corners);
     sp_sort_pair *order = SP_NEW(arena, sp_sort_pair, 2 * (size_t)count);
-    surface.count = sp_box_tree_order(surface.tree, count, order, order + count);
+    surface.count = sp_box_tree_order(boxes, count, order, order + count);
     for (uint32_t i = 0; i < surface.count; i++) {
         surface.leaves[i] = order[i].value;
-        surface.tree[width + i] = surface.tree[order[i].value];
+        boxes[i] = sp_triangle_box(triangles[order[i].value].corners);
     }
-    for (uint32_t i = surface.count; i < width; i++)
-        surface.tree[width + i] = sp_box_empty();
-    sp_box_tree_fit(surface.tree, width);
+    uint32_t below = surface.count;
+    do {
+        uint32_t node_count = sp_max_u32((below + 3) / 4, 1);
+        surface.tiers[surface.tier_count++] = make_tier(boxes, below, node_count, arena);
+        below = node_count;
+    } while (below > 1);
+    surface.bounds = boxes[0];
     return surface;
 }
 
@@ -75,33 +99,56 @@ static bool try_leaf(const sp_proximity *surface, search *query, uint32_t leaf)
     return distance <= query->enough;
 }
 
-static bool search_subtree(const sp_proximity *surface, search *query, uint32_t root)
+/* A bit for each of a node's boxes that is as near as the best, which an empty one never is. */
+static uint32_t near_children(const node *parent, const search *query)
 {
-    uint32_t end = sp_box_tree_skip(root);
-    uint32_t node = root;
-    do {
-        sp_box box = surface->tree[node];
-        sp_vec3 nearest = sp_v3_min(sp_v3_max(query->point, box.low), box.high);
-        sp_vec3 offset = sp_v3_sub(nearest, query->point);
-        bool near = sp_v3_dot(offset, offset) < query->best; /* never so for an empty box */
-        if (near && node < surface->width) {
-            node *= 2;
-            continue;
-        }
-        if (near && try_leaf(surface, query, node - surface->width))
-            return true;
-        node = sp_box_tree_skip(node);
-    } while (node != end);
-    return false;
+    sp_floats best = SP_FLOATS(splat)(sp_min(query->best, FLT_MAX));
+    uint32_t near = 0;
+    for (uint32_t k = 0; k < 4; k += SP_FLOATS_AT_ONCE) {
+        sp_floats distance = SP_FLOATS(splat)(0);
+        SP_UNROLL
+        for (int axis = 0; axis < 3; axis++)
+            distance += sp_floats_gap_squared(sp_v3_axis(query->point, axis),
+                                              SP_FLOATS(load)(&parent->low[axis][k]),
+                                              SP_FLOATS(load)(&parent->high[axis][k]));
+        near |= SP_FLOATS(at_most)(distance, best) << k;
+    }
+    return near;
 }
 
+/* Climbs from the last leaf, and at each tier searches the children that it did not come from. */
 static bool run(sp_proximity *surface, search *query)
 {
     query->leaf = SP_NONE;
-    uint32_t node = surface->width + surface->last_leaf;
-    bool over = search_subtree(surface, query, node);
-    for (; node > 1 && !over; node /= 2)
-        over = search_subtree(surface, query, node ^ 1);
+    if (!sp_v3_finite(query->point))
+        return false;
+    uint32_t waiting[SP_PROXIMITY_MAX_TIERS];
+    uint32_t index = surface->last_leaf / 4;
+    uint32_t tier = 0;
+    uint32_t top = 0;
+    waiting[0] = near_children(&surface->tiers[0][index], query);
+    for (;;) {
+        if (waiting[tier]) {
+            uint32_t child = 4 * index + sp_lowest_bit(waiting[tier]);
+            waiting[tier] &= waiting[tier] - 1;
+            if (tier > 0) {
+                index = child;
+                tier--;
+                waiting[tier] = near_children(&surface->tiers[tier][index], query);
+            } else if (try_leaf(surface, query, child)) {
+                break;
+            }
+            continue;
+        }
+        if (++tier == surface->tier_count)
+            break;
+        uint32_t searched = 1u << index % 4;
+        index /= 4;
+        if (tier > top) {
+            top = tier;
+            waiting[tier] = near_children(&surface->tiers[tier][index], query) & ~searched;
+        }
+    }
     if (query->leaf == SP_NONE)
         return false;
     surface->last_leaf = query->leaf;

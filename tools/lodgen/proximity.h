@@ -10,11 +10,16 @@ typedef struct sp_proximity_triangle {
     sp_vec3 corners[3];
 } sp_proximity_triangle;
 
+#define SP_PROXIMITY_MAX_TIERS 16
+
 typedef struct sp_proximity {
     const sp_proximity_triangle *triangles;
     uint32_t count;
-    uint32_t width; /* of the tree, as box_tree.h has it */
-    sp_box *tree;
+    sp_box bounds;
+    /* Node n of a tier has the boxes of nodes 4n to 4n + 3 of the tier before; in tier 0, of those
+     * leaves. The last tier has one node. */
+    struct sp_proximity_node *tiers[SP_PROXIMITY_MAX_TIERS];
+    uint32_t tier_count;
     uint32_t *leaves;   /* the triangle in each */
     uint32_t last_leaf; /* where the last query ended */
 } sp_proximity;
