@@ -10,8 +10,9 @@
 #define GLIDE_SECONDS 0.6f
 #define TICK_SECONDS (1.0f / 60) /* the longest step of the walker */
 #define EYE_HEIGHT 1.65f         /* metres */
-#define WALKING_SPEED 4.0f       /* metres a second */
-#define JUMPING_SPEED 4.5f       /* metres a second: about a metre high */
+#define STEP_HEIGHT 0.57f  /* metres: game levels' stairs are often twice as tall as real ones */
+#define WALKING_SPEED 4.0f /* metres a second */
+#define JUMPING_SPEED 4.5f /* metres a second: about a metre high */
 #define HASTE 3.0f
 #define HEAD_LAG_SECONDS 0.07f
 #define SETTLED 0.0005f     /* metres: a head that is this near its place has arrived */
@@ -231,6 +232,7 @@ static void move_body(sp_rig *rig, const sp_world *world, sp_vec3 velocity, floa
     sp_query_options solid = sp_query_defaults();
     solid.state = pack->state;
     sp_character_options options = sp_character_defaults();
+    options.step_height = STEP_HEIGHT;
     options.query = &solid;
 
     int ticks = (int)ceilf(seconds / TICK_SECONDS);

@@ -132,6 +132,27 @@ static void a_walker_stops_at_a_wall_and_a_follower_stays_before_it(void **state
     test_scene_free(yard.scene);
 }
 
+static void a_walker_takes_half_metre_stairs_both_ways_but_not_a_table(void **state)
+{
+    (void)state;
+    fixture made = {.scene = test_scene_new()};
+    add_block(made.scene, (sp_box){{-10, -1, -10}, {10, 0, 10}});
+    add_block(made.scene, (sp_box){{-10, 0, 2}, {10, 0.75f, 3}});
+    for (int step = 1; step <= 6; step++) {
+        float rise = 0.5f * (float)step;
+        add_block(made.scene, (sp_box){{-10, rise - 0.5f, -10}, {10, rise, -1 - rise}});
+    }
+    add_block(made.scene, (sp_box){{-10, 3, -7}, {10, 6, -6}});
+    compile(&made);
+    sp_rig rig = rig_at(sp_v3(0, 2, 0), sp_v3(0, 2, -1), SP_RIG_FLY);
+    assert_true(sp_rig_set_mode(&rig, &made.world, SP_RIG_WALK));
+    run_smoothly(&rig, &made.world, view_of(&rig), sp_v3(0, 0, 1), 150);
+    assert_near(view_of(&rig).eye, sp_v3(0, 4.65f, -5.65f), 0.03f);
+    run_smoothly(&rig, &made.world, view_of(&rig), sp_v3(0, 0, -1), 180);
+    assert_near(view_of(&rig).eye, sp_v3(0, 1.65f, 1.65f), 0.03f);
+    test_scene_free(made.scene);
+}
+
 static void a_walker_who_falls_off_the_world_is_put_back(void **state)
 {
     (void)state;
@@ -192,6 +213,7 @@ int main(void)
         cmocka_unit_test(a_glide_arrives_and_comes_to_rest),
         cmocka_unit_test(an_orbit_keeps_its_pivot_and_goes_over_the_top),
         cmocka_unit_test(a_walker_stops_at_a_wall_and_a_follower_stays_before_it),
+        cmocka_unit_test(a_walker_takes_half_metre_stairs_both_ways_but_not_a_table),
         cmocka_unit_test(a_walker_who_falls_off_the_world_is_put_back),
         cmocka_unit_test(the_first_view_of_an_interior_is_from_inside_and_down_its_length),
         cmocka_unit_test(the_first_view_of_anything_else_holds_all_of_it),
