@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 import struct
 import unittest
 from pathlib import Path
@@ -360,6 +361,16 @@ Texture: 4, "Texture::T", "" {\n RelativeFilename: "a.png"
         view = {"eye": [0.5, 1, 1], "target": [0.5, 1, 0], "size": [4, 4], "fov": 10, "mode": "albedo"}
         [(picture, _)] = self.render(self.build(write("a.dae", colored)), view)
         self.assertClose(picture[2, 2], [0.214] * 3, 0.005)
+
+    def test_collada_may_have_space_around_its_values(self):
+        plain = DAE.replace("Café", "a> b").replace('"l"', '"it\'s"').replace('"#l"', '"#it\'s"').replace(
+            "<library_lights>", """<library_effects><effect id="e"><profile_COMMON><technique sid="t"><phong>
+<diffuse><color>1 0 0 1</color></diffuse><shininess><float>8</float></shininess></phong></technique>
+</profile_COMMON></effect></library_effects><library_lights>""")
+        expected = Path(self.build(write("a.dae", plain))).read_bytes()
+        self.assertIn(b"a> b", expected)
+        spaced = re.sub(r">([\d. ]+)<", r">\r\n\t \1\r\n<", plain)
+        self.assertEqual(Path(self.build(write("a.dae", spaced))).read_bytes(), expected)
 
     def test_a_collada_reference_to_another_file_is_warned_of(self):
         linked = DAE.replace("<translate>", '<instance_node url="lamp.dae#a"/><translate>')
