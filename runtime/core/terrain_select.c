@@ -89,6 +89,33 @@ static void survey(const patch_selector *selector, sp_quad first, float openness
     }
 }
 
+/* The lesser of the gaps that line_up finds for `first` and the next node, unweighted. */
+SP_INLINE float pair_gap_squared(float eye, uint32_t first, float cells)
+{
+    float start = (float)first * cells;
+    float gap = sp_max(sp_max(start - cells - eye, eye - (start + 3 * cells)), 0);
+    return gap * gap;
+}
+
+/* A quick test that spares most siblings the survey: their largest error would not open a node as
+ * near as the nearest of them, even if it were level with the eye. */
+SP_INLINE bool are_surely_closed(const patch_selector *selector, sp_quad first)
+{
+    const sp_field *field = &selector->field;
+    sp_quad last = {first.level, first.x + 1, first.z + 1};
+    if (!sp_field_has(field, last))
+        return false;
+    const sp_disk_terrain_node *upper = &field->nodes[sp_field_index(field, first)];
+    const sp_disk_terrain_node *lower = &field->nodes[sp_field_index(field, last) - 1];
+    float error =
+        sp_max(sp_max(upper[0].error, upper[1].error), sp_max(lower[0].error, lower[1].error));
+    float opens_at = SP_DISK_TERRAIN_ERROR_GROWTH * selector->reach * error;
+    float cells = (float)sp_quad_cells(first.level);
+    return selector->squares.x * pair_gap_squared(selector->eye.x, first.x, cells) +
+               selector->squares.z * pair_gap_squared(selector->eye.z, first.z, cells) >
+           opens_at * opens_at;
+}
+
 /* The children of an open node, which are visited the nearest first. */
 typedef struct siblings {
     sp_quad first;
@@ -99,13 +126,15 @@ typedef struct siblings {
     float openness[4][4]; /* as survey gives it, unless they are of level 0 */
 } siblings;
 
-static void find_openness(const patch_selector *selector, siblings *group)
+SP_INLINE void find_openness(const patch_selector *selector, siblings *group)
 {
-    if (!selector->fixed)
-        survey(selector, group->first, group->openness);
-    else
+    if (selector->fixed)
         for (uint32_t i = 0; i < 16; i++)
             group->openness[i / 4][i % 4] = group->first.level > selector->level ? 1 : 0;
+    else if (are_surely_closed(selector, group->first))
+        memset(group->openness, 0, sizeof group->openness);
+    else
+        survey(selector, group->first, group->openness);
 }
 
 /* Opens the sibling in column `i` and row `j` of `group`. */
