@@ -8,7 +8,7 @@
 #include <meshoptimizer.h>
 
 #define ERROR_SAMPLES 50000
-#define ROUNDS 3
+#define ROUNDS 5
 #define LARGE_COUNT 1000000
 
 /* The merged geometry of a scene, for both simplifiers. */
@@ -194,44 +194,51 @@ static void measure_splits(bench *self, const sp_pack *pack)
     bench_at_least("vertex splits", best / 1e6, "million/s", 5);
 }
 
-/* Returns the stage's seconds for each triangle, or 0 if the scene could not be measured. */
-static double measure_stage(bench *self, const char *scene, bool in_full)
+/* `tenth` is a smaller mesh of the same kind, or NULL. The two take turns, so that a change in the
+ * machine's pace does not pass for a difference between them. */
+static void measure_stage(bench *self, subject *mesh, subject *tenth)
 {
-    subject mesh = {0};
-    double rate = 0;
-    if (load_subject(self, scene, &mesh)) {
-        bench_runner runners[] = {{run_stage, &mesh, 0}, {run_peer_to_a_tenth, &mesh, 0}};
-        bench_race(runners, in_full ? 2 : 1, ROUNDS);
-        rate = runners[0].seconds / mesh.triangle_count;
-        if (in_full) {
-            bench_figure("triangles", mesh.triangle_count, "");
-            bench_figure("levels and progressive meshes", runners[0].seconds, "s");
-            const char *label = "  against meshopt_simplify to 10%";
-            double times = runners[0].seconds / runners[1].seconds;
-            if (mesh.triangle_count >= LARGE_COUNT)
-                bench_at_most(label, times, "times", 4);
-            else
-                bench_figure(label, times, "times");
-            measure_errors(self, &mesh);
-            measure_splits(self, &mesh.pack);
-        }
+    bench_runner runners[] = {
+        {run_stage, mesh, 0}, {run_peer_to_a_tenth, mesh, 0}, {run_stage, tenth, 0}};
+    bench_race(runners, tenth ? 3 : 2, ROUNDS);
+    bench_figure("triangles", mesh->triangle_count, "");
+    bench_figure("levels and progressive meshes", runners[0].seconds, "s");
+    const char *label = "  against meshopt_simplify to 10%";
+    double times = runners[0].seconds / runners[1].seconds;
+    if (tenth) {
+        bench_at_most(label, times, "times", 4);
+        bench_at_most("  against a tenth of the triangles", runners[0].seconds / runners[2].seconds,
+                      "times", 14);
+    } else {
+        bench_figure(label, times, "times");
     }
-    sp_build_free(&mesh.output);
-    sp_build_free(&mesh.input);
-    return rate;
+    measure_errors(self, mesh);
+    measure_splits(self, &mesh->pack);
+}
+
+static void free_subject(subject *mesh)
+{
+    sp_build_free(&mesh->output);
+    sp_build_free(&mesh->input);
 }
 
 static void measure(bench *self, const char *scene)
 {
-    measure_stage(self, scene, true);
+    subject mesh = {0};
+    if (load_subject(self, scene, &mesh))
+        measure_stage(self, &mesh, NULL);
+    free_subject(&mesh);
 }
 
 static void measure_with_scaling(bench *self, const char *scene)
 {
-    double large = measure_stage(self, scene, true);
-    double small = measure_stage(self, bench_generate(self, LARGE_COUNT / 10), false);
-    if (large > 0 && small > 0)
-        bench_at_most("time against a tenth of the triangles", 10 * large / small, "times", 14);
+    subject mesh = {0};
+    subject tenth = {0};
+    if (load_subject(self, scene, &mesh) &&
+        load_subject(self, bench_generate(self, LARGE_COUNT / 10), &tenth))
+        measure_stage(self, &mesh, &tenth);
+    free_subject(&mesh);
+    free_subject(&tenth);
 }
 
 int main(int argc, char **argv)
