@@ -7,6 +7,7 @@
  * to zero the triangles so far have no boundary within the pixel, and therefore cover it. */
 #include "runtime/core/occlusion.h"
 
+#include "runtime/core/lanes.h"
 #include "runtime/core/polygon.h"
 
 #define OCCLUSION_LEVELS 6 /* down to 4 by 2 */
@@ -57,7 +58,7 @@ void sp_occlusion_begin(sp_occlusion *occlusion, const sp_view *view)
     occlusion->is_empty = true;
 }
 
-static sp_vec3 occlusion_project(const sp_occlusion *occlusion, sp_vec3 point)
+SP_INLINE sp_vec3 occlusion_project(const sp_occlusion *occlusion, sp_vec3 point)
 {
     return sp_transform_vector(&occlusion->projection, sp_v3_sub(point, occlusion->eye));
 }
@@ -240,26 +241,45 @@ void sp_occlusion_finish(sp_occlusion *occlusion)
 
 /* ---- Testing ---- */
 
+/* Bounds a box's corners as (column, row, nearness). Returns a bit for each corner that is beyond
+ * the near plane. */
+static uint32_t picture_of_box(const sp_occlusion *occlusion, sp_box box, sp_box *picture)
+{
+    static const float steps[3][8] = {
+        {0, 1, 0, 1, 0, 1, 0, 1}, {0, 0, 1, 1, 0, 0, 1, 1}, {0, 0, 0, 0, 1, 1, 1, 1}};
+    sp_vec3 origin = occlusion_project(occlusion, box.low);
+    sp_vec3 extent = sp_box_extent(box);
+    float places[3][8];
+    uint32_t ahead = 0;
+    SP_UNROLL
+    for (uint32_t i = 0; i < 8; i += SP_FLOATS_AT_ONCE) {
+        sp_floats corners[3];
+        SP_UNROLL
+        for (int k = 0; k < 3; k++) {
+            const float *row = occlusion->projection.m[k];
+            corners[k] = sp_v3_axis(origin, k) + row[0] * extent.x * SP_FLOATS(load)(&steps[0][i]) +
+                         row[1] * extent.y * SP_FLOATS(load)(&steps[1][i]) +
+                         row[2] * extent.z * SP_FLOATS(load)(&steps[2][i]);
+        }
+        ahead |= SP_FLOATS(at_most)(SP_FLOATS(splat)(occlusion->near_distance), corners[2]) << i;
+        sp_floats nearness = 1 / corners[2];
+        SP_FLOATS(store)(&places[0][i], corners[0] * nearness);
+        SP_FLOATS(store)(&places[1][i], corners[1] * nearness);
+        SP_FLOATS(store)(&places[2][i], nearness);
+    }
+    sp_box bounds = sp_box_empty();
+    for (int i = 0; i < 8; i++)
+        bounds = sp_box_add_point(bounds, sp_v3(places[0][i], places[1][i], places[2][i]));
+    *picture = bounds;
+    return ahead;
+}
+
 /* False if the box is out of view. One that crosses the near plane gets the whole picture. */
 static bool rectangle_of_box(const sp_occlusion *occlusion, sp_box box, raster_rectangle *rectangle)
 {
-    sp_vec3 extent = sp_box_extent(box);
-    sp_vec3 corners[8] = {occlusion_project(occlusion, box.low)};
-    for (int axis = 0, count = 1; axis < 3; axis++, count *= 2) {
-        sp_vec3 edge = sp_v3_scale(sp_transform_column(&occlusion->projection, axis),
-                                   sp_v3_axis(extent, axis));
-        for (int i = 0; i < count; i++)
-            corners[count + i] = sp_v3_add(corners[i], edge);
-    }
-    sp_box picture = sp_box_empty();
-    int ahead = 0;
-    for (int i = 0; i < 8; i++) {
-        float nearness = 1 / corners[i].z;
-        ahead += corners[i].z >= occlusion->near_distance;
-        picture = sp_box_add_point(
-            picture, sp_v3(corners[i].x * nearness, corners[i].y * nearness, nearness));
-    }
-    if (ahead < 8)
+    sp_box picture;
+    uint32_t ahead = picture_of_box(occlusion, box, &picture);
+    if (ahead != UINT8_MAX)
         picture = (sp_box){sp_v3_splat(0), sp_v3_splat(FLT_MAX)};
 
     rectangle->nearness = picture.high.z;
