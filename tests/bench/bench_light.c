@@ -95,20 +95,27 @@ static void measure_queries(bench *self, const sp_pack *pack)
     sp_build_free(&build);
 }
 
+/* One thread and two take turns, so that a change in the machine's pace meets both. */
+static bool measure_draft(bench *self, const char *scene)
+{
+    static const char *const flags[2] = {"--preset draft", "--preset draft -j 2"};
+    double best[2] = {INFINITY, INFINITY};
+    for (int turn = 0; turn < 2 * ROUNDS; turn++) {
+        timed_bake bake;
+        if (!run_bake(self, scene, flags[turn % 2], &bake))
+            return false;
+        sp_pack_unmap(&bake.compiled.pack);
+        best[turn % 2] = fmin(bake.light_seconds, best[turn % 2]);
+    }
+    bench_at_most("draft: light stage, two threads", best[1], "s", 10);
+    bench_at_least("  against one thread", best[0] / best[1], "times", 1.8);
+    return true;
+}
+
 static void measure(bench *self, const char *scene)
 {
-    timed_bake one;
     timed_bake two;
-    if (!run_bake(self, scene, "--preset draft", &one))
-        return;
-    sp_pack_unmap(&one.compiled.pack);
-    if (!run_bake(self, scene, "--preset draft -j 2", &two))
-        return;
-    sp_pack_unmap(&two.compiled.pack);
-    bench_at_most("draft: light stage, two threads", two.light_seconds, "s", 10);
-    bench_at_least("  against one thread", one.light_seconds / two.light_seconds, "times", 1.8);
-
-    if (!run_bake(self, scene, "-j 2", &two))
+    if (!measure_draft(self, scene) || !run_bake(self, scene, "-j 2", &two))
         return;
     bench_at_most("default: light stage, two threads", two.light_seconds, "s", 120);
     bench_figure("  processor time of the whole compile", two.compiled.seconds, "s");
