@@ -8,6 +8,7 @@ PACKAGES := gcc libc6-dev python3 python3-glad libassimp-dev libmeshoptimizer-de
 
 PACKAGES_lint         := clang-format clang-tidy git pkg-config libembree-dev libbullet-dev g++
 PACKAGES_bench        := g++ pkg-config libembree-dev libbullet-dev
+PACKAGES_bench-cycles := blender
 PACKAGES_bench-props  := gltfpack
 PACKAGES_test-install := cmake pkg-config man-db dpkg-dev git
 PACKAGES_test-farm    := slurmctld slurmd slurm-client munge
