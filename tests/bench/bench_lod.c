@@ -205,13 +205,13 @@ static void measure_stage(bench *self, subject *mesh, subject *tenth)
     bench_figure("levels and progressive meshes", runners[0].seconds, "s");
     const char *label = "  against meshopt_simplify to 10%";
     double times = runners[0].seconds / runners[1].seconds;
-    if (tenth) {
+    if (mesh->triangle_count >= LARGE_COUNT)
         bench_at_most(label, times, "times", 4);
+    else
+        bench_figure(label, times, "times");
+    if (tenth)
         bench_at_most("  against a tenth of the triangles", runners[0].seconds / runners[2].seconds,
                       "times", 14);
-    } else {
-        bench_figure(label, times, "times");
-    }
     measure_errors(self, mesh);
     measure_splits(self, &mesh->pack);
 }
