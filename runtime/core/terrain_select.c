@@ -123,7 +123,7 @@ typedef struct siblings {
     uint32_t nearest; /* as sp_quad_child counts */
     uint32_t visited;
     float detail[3][3];   /* at their corners */
-    float openness[4][4]; /* as survey gives it, unless they are of level 0 */
+    float openness[4][4]; /* as survey gives it, if one of them is open; unset at level 0 */
 } siblings;
 
 SP_INLINE void find_openness(const patch_selector *selector, siblings *group)
