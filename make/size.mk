@@ -1,8 +1,9 @@
 # The core is kept under 200 KB. Code that runs once, or spends its time in other files, is built
 # for size; the loops that queries spend their time in are not.
 
-COLD_CORE := $(addprefix runtime/core/,access_% verify% pack.c map.c billboard.c character.c \
-                                       fog.c lod_budget.c lod_levels.c objects.c view.c volumes.c)
+COLD_CORE := $(addprefix runtime/core/,pack/% cull/view.c effects/fog.c collide/character.c \
+                 $(addprefix scene/,billboard.c geometry.c materials.c nodes.c triangles.c) \
+                 lod/lod_budget.c lod/lod_levels.c spatial/objects.c spatial/volumes.c)
 SMALL     := $(if $(filter -O2 -O3,$(CFLAGS)),-Os)
 
 $(call objects,$(filter $(COLD_CORE),$(call sources,runtime/core))): SIZE_FLAGS := $(SMALL)

@@ -1,7 +1,7 @@
 /* What is the same for every draw of a frame: the projection and the Frame uniform block. */
 #include "runtime/gl/frame.h"
 
-#include "runtime/core/vec.h"
+#include "runtime/core/base/vec.h"
 
 /* Metres. A parallel projection must end somewhere. */
 #define ORTHOGRAPHIC_LIMIT 10000.0f

@@ -1,7 +1,7 @@
 /* Uploads one set of vertex and index streams, straight from the mapping. */
 #include "runtime/gl/scene.h"
 
-#include "runtime/core/vec.h"
+#include "runtime/core/base/vec.h"
 
 static bool indices_fit(const sp_geometry *source)
 {

@@ -2,7 +2,7 @@
  * for each instance; and lamps that were not baked, which are chosen for each view. */
 #include "runtime/gl/scene.h"
 
-#include "runtime/core/vec.h"
+#include "runtime/core/base/vec.h"
 
 #include <stdlib.h>
 

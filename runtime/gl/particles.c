@@ -2,7 +2,7 @@
  * lit, sorted from back to front all together, and drawn in runs that share a texture. */
 #include "runtime/gl/frame.h"
 
-#include "runtime/core/vec.h"
+#include "runtime/core/base/vec.h"
 
 #include <stdlib.h>
 

@@ -4,7 +4,7 @@
  * with a uniform plus gl_InstanceID. */
 #include "runtime/gl/scene.h"
 
-#include "runtime/core/vec.h"
+#include "runtime/core/base/vec.h"
 
 #include <stdlib.h>
 

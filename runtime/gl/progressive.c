@@ -4,7 +4,7 @@
  * twin batch, with the same instances, gains their progressive spans of the same material. */
 #include "runtime/gl/scene.h"
 
-#include "runtime/core/vec.h"
+#include "runtime/core/base/vec.h"
 
 typedef struct rewrite {
     sp_gl_scene *scene;

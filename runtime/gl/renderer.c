@@ -1,7 +1,7 @@
 /* Creates the objects that all of a context's scenes share, and gives the others their memory. */
 #include "runtime/gl/renderer.h"
 
-#include "runtime/core/vec.h"
+#include "runtime/core/base/vec.h"
 
 #include <stdio.h>
 #include <stdlib.h>

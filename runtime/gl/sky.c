@@ -6,7 +6,7 @@
  */
 #include "runtime/gl/frame.h"
 
-#include "runtime/core/vec.h"
+#include "runtime/core/base/vec.h"
 
 #include <stdlib.h>
 

@@ -5,7 +5,7 @@
  * irradiance in front of each and behind it. */
 #include "runtime/gl/scene.h"
 
-#include "runtime/core/vec.h"
+#include "runtime/core/base/vec.h"
 
 #include <stdlib.h>
 

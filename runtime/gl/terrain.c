@@ -2,7 +2,7 @@
  * vertex shader fetches the heights from a texture, so the terrain has no vertices at all. */
 #include "runtime/gl/frame.h"
 
-#include "runtime/core/vec.h"
+#include "runtime/core/base/vec.h"
 
 #include <stdlib.h>
 

@@ -5,7 +5,7 @@
  * mean of the two, lowered if much of the picture would still burn out. */
 #include "runtime/viewer/exposure.h"
 
-#include "runtime/core/vec.h"
+#include "runtime/core/base/vec.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* Writes panels of text into the window's corners. Each line is a label, a tab and a value. */
 #include "runtime/viewer/hud.h"
 
-#include "runtime/core/vec.h"
+#include "runtime/core/base/vec.h"
 #include "runtime/viewer/keys.h"
 
 enum {

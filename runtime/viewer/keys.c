@@ -1,7 +1,7 @@
 /* The keyboard: a function for each command, and the table that binds them. */
 #include "runtime/viewer/keys.h"
 
-#include "runtime/core/vec.h"
+#include "runtime/core/base/vec.h"
 #include "runtime/viewer/report.h"
 
 #define GLFW_INCLUDE_NONE

@@ -2,7 +2,7 @@
  * to those that bear on the eye: the cells that it reaches, and the nodes and probes near it. */
 #include "runtime/viewer/overlay.h"
 
-#include "runtime/core/vec.h"
+#include "runtime/core/base/vec.h"
 
 enum {
     MAX_VERTICES = 600000, /* a sketch stops growing about here */

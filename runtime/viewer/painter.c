@@ -4,7 +4,7 @@
  * without it, the near plane is kept as far out as the nearest surface allows. */
 #include "runtime/viewer/painter.h"
 
-#include "runtime/core/vec.h"
+#include "runtime/core/base/vec.h"
 
 /* Metres. */
 #define NEAREST 0.001f

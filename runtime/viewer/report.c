@@ -1,7 +1,7 @@
 /* Builds each report as a cJSON object, and prints it at once so that a script can follow along. */
 #include "runtime/viewer/report.h"
 
-#include "runtime/core/vec.h"
+#include "runtime/core/base/vec.h"
 #include "runtime/viewer/shot.h"
 #include "tools/common/json_out.h"
 #include "tools/common/library_memory.h"

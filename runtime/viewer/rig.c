@@ -3,7 +3,7 @@
  * glides after it. */
 #include "runtime/viewer/rig.h"
 
-#include "runtime/core/vec.h"
+#include "runtime/core/base/vec.h"
 
 #include <cglm/struct.h>
 

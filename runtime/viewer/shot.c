@@ -2,7 +2,7 @@
  * that the two cannot drift apart. */
 #include "runtime/viewer/shot.h"
 
-#include "runtime/core/vec.h"
+#include "runtime/core/base/vec.h"
 #include "tools/common/text.h"
 
 #include <cjson/cJSON.h>

@@ -1,7 +1,7 @@
 /* Gathers vertices in an arena and streams them through one small program. */
 #include "runtime/viewer/sketch.h"
 
-#include "runtime/core/vec.h"
+#include "runtime/core/base/vec.h"
 #include "runtime/gl/renderer.h"
 
 static const char vertex_source[] = {

@@ -4,7 +4,7 @@
  * on its way (a glide, a fade, the eye's adaptation) keeps `dirty` set. */
 #include "runtime/viewer/viewer.h"
 
-#include "runtime/core/vec.h"
+#include "runtime/core/base/vec.h"
 #include "runtime/viewer/exposure.h"
 #include "runtime/viewer/hud.h"
 #include "runtime/viewer/overlay.h"

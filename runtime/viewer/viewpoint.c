@@ -5,7 +5,7 @@
  * front of something and hardly any meet a back. The best place has the longest view. */
 #include "runtime/viewer/viewpoint.h"
 
-#include "runtime/core/vec.h"
+#include "runtime/core/base/vec.h"
 
 #include <stdlib.h>
 

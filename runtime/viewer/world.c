@@ -1,7 +1,7 @@
 /* Loads and reloads packs, works their doors, and asks questions of all of them at once. */
 #include "runtime/viewer/world.h"
 
-#include "runtime/core/vec.h"
+#include "runtime/core/base/vec.h"
 #include "tools/common/model.h"
 
 sp_result sp_world_fail(const sp_world *world, const sp_world_pack *pack, sp_status status)

@@ -3,7 +3,7 @@
  * Rays start just in front of points spread evenly over the surface. Closest-hit rays go in any
  * direction, and any-hit rays to another such point. Capsules start clear of everything, a little
  * above a floor, and move half a metre in any direction. Every query uses the default options. */
-#include "runtime/core/query.h"
+#include "runtime/core/collide/query.h"
 #include "tests/bench/harness.h"
 #include "tests/bench/peers.h"
 

@@ -1,6 +1,6 @@
 /* What the trees cost to store, and how fast the frustum, ranges, solids and the
  * broad phase are. Ranges are checked against the BVH. */
-#include "runtime/core/triangle.h"
+#include "runtime/core/base/triangle.h"
 #include "tests/bench/harness.h"
 
 #define VIEWS 200

@@ -3,7 +3,7 @@
  * With no arguments it measures a generated maze of 300,000 triangles. If a scene has a .json of
  * the same name that lists "spawns", each with an "eye" and the "pvs_fraction" that another
  * compiler keeps from there, the two are compared. */
-#include "runtime/core/vis.h"
+#include "runtime/core/vis/vis.h"
 #include "tests/bench/harness.h"
 #include "tools/common/os.h"
 #include "tools/pvsgen/check.h"

@@ -3,8 +3,8 @@
 
 #include "tests/bench/harness.h"
 
-#include "runtime/core/state.h"
-#include "runtime/core/triangle.h"
+#include "runtime/core/base/triangle.h"
+#include "runtime/core/scene/state.h"
 #include "tools/common/text.h"
 
 #include <spawn.h>

@@ -6,7 +6,7 @@
 #ifndef SP_BENCH_HARNESS_H
 #define SP_BENCH_HARNESS_H
 
-#include "runtime/core/vec.h"
+#include "runtime/core/base/vec.h"
 #include "tools/common/model.h"
 
 typedef struct bench {

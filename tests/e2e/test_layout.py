@@ -16,8 +16,8 @@ ALLOWED = {
     "formats/": (),
     "runtime/include/": PUBLIC,
     "runtime/core/": CORE,
-    "runtime/gl/": (*PUBLIC, "runtime/core/vec.h", "shaders/"),
-    "runtime/viewer/": (*PUBLIC, "runtime/core/vec.h", "runtime/gl/", "tools/common/", "shaders/", "font.inc"),
+    "runtime/gl/": (*PUBLIC, "runtime/core/base/vec.h", "shaders/"),
+    "runtime/viewer/": (*PUBLIC, "runtime/core/base/vec.h", "runtime/gl/", "tools/common/", "shaders/", "font.inc"),
     "tools/common/": CORE,
     **dict.fromkeys(STAGES, COMMON),
     "tools/scenec/": (*COMMON, *STAGES),
@@ -28,8 +28,8 @@ ALLOWED = {
 # A system header that only these may include.
 CONFINED = {
     r"assimp/": ("tools/scenec/import/",),
-    r"(unistd|fcntl|dirent|pthread|signal|poll|windows)\.h|sys/\w+\.h": ("tools/common/os.c", "runtime/core/map.c"),
-    r"sys/platform/": ("runtime/core/pack.c",),  # the processor's features, which is no system call
+    r"(unistd|fcntl|dirent|pthread|signal|poll|windows)\.h|sys/\w+\.h": ("tools/common/os.c", "runtime/core/pack/map.c"),
+    r"sys/platform/": ("runtime/core/pack/pack.c",),  # the processor's features, which is no system call
     r"stdio\.h|stb/|cjson/|xxhash|meshoptimizer|libqhull|cglm/": ("tools/", "runtime/viewer/", "runtime/gl/", "samples/"),
 }
 

@@ -3,7 +3,7 @@
  * The header's checksum is repaired, so that mutations get past sp_pack_open. Each section is then
  * copied to a block of its own, so that a read from one into the next is seen. The header's
  * reserved words choose the tour's arguments and the SIMD path. */
-#include "runtime/core/pack.h"
+#include "runtime/core/pack/pack.h"
 #include "tests/fuzz/pack_mutator.h"
 #include "tests/golden/tour.h"
 

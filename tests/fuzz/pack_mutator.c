@@ -6,7 +6,7 @@
  * by mending some of it from the seed, which is known by its size. */
 #include "tests/fuzz/pack_mutator.h"
 
-#include "runtime/core/pack.h"
+#include "runtime/core/pack/pack.h"
 #include "tools/common/random.h"
 
 #include <stdlib.h>

@@ -8,7 +8,7 @@
 #ifndef TESTS_SUPPORT_SCENE_H
 #define TESTS_SUPPORT_SCENE_H
 
-#include "runtime/core/vec.h"
+#include "runtime/core/base/vec.h"
 #include "tools/common/model.h"
 #include "tools/common/settings.h"
 

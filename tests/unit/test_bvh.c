@@ -1,8 +1,8 @@
 /* The BVH's builder, the walks by point, box and pair, and what damage does to them all. */
-#include "runtime/core/query.h"
-#include "runtime/core/state.h"
-#include "runtime/core/triangle.h"
-#include "runtime/core/verify.h"
+#include "runtime/core/base/triangle.h"
+#include "runtime/core/collide/query.h"
+#include "runtime/core/pack/verify.h"
+#include "runtime/core/scene/state.h"
 #include "tests/support/jumble.h"
 #include "tools/scenec/spatial/bvh.h"
 

@@ -1,6 +1,6 @@
 /* Culling: nothing visible is lost, batches are in order, and blended triangles go back to front.
  */
-#include "runtime/core/triangle.h"
+#include "runtime/core/base/triangle.h"
 #include "tests/support/clutter.h"
 #include "tests/support/levels.h"
 

@@ -1,5 +1,5 @@
 /* The LOD stage: what its levels keep of shape, seams, light and foliage. */
-#include "runtime/core/triangle.h"
+#include "runtime/core/base/triangle.h"
 #include "tests/support/levels.h"
 #include "tools/lodgen/proximity.h"
 

@@ -1,5 +1,5 @@
 /* The conservative depth buffer, against exact rays. */
-#include "runtime/core/occlusion.h"
+#include "runtime/core/vis/occlusion.h"
 #include "tests/support/scene.h"
 
 static sp_occlusion buffer;

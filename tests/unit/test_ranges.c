@@ -1,6 +1,6 @@
 /* The octree's ranges, mesh against mesh and the broad phase, against exhaustive search. */
-#include "runtime/core/separation.h"
-#include "runtime/core/triangle.h"
+#include "runtime/core/base/triangle.h"
+#include "runtime/core/spatial/separating_axes.h"
 #include "tests/support/clutter.h"
 
 #define ROOM 20000

@@ -1,6 +1,6 @@
 /* Rays, against exhaustive search and across the vector paths. */
-#include "runtime/core/state.h"
-#include "runtime/core/triangle.h"
+#include "runtime/core/base/triangle.h"
+#include "runtime/core/scene/state.h"
 #include "tests/support/jumble.h"
 
 #define MAX_HITS 64

@@ -1,5 +1,5 @@
 /* Bounding volumes, closed meshes and convex stand-ins. */
-#include "runtime/core/triangle.h"
+#include "runtime/core/base/triangle.h"
 #include "tests/support/clutter.h"
 #include "tools/scenec/spatial/convex.h"
 

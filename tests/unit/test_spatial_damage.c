@@ -1,5 +1,5 @@
 /* Culling, the state and the spatial queries end, and stay in bounds, whatever a pack's bytes. */
-#include "runtime/core/verify.h"
+#include "runtime/core/pack/verify.h"
 #include "tests/support/clutter.h"
 
 #define ROOM 64

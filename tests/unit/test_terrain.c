@@ -1,7 +1,7 @@
 /* The heightfield: queries against the same triangles as a mesh, and patches without cracks. */
 #include "tests/support/scene.h"
 
-#include "runtime/core/terrain.h"
+#include "runtime/core/terrain/terrain.h"
 #include "tools/scenec/terrain/quadtree.h"
 
 #include <stdlib.h>

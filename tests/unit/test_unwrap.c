@@ -1,7 +1,7 @@
 /* The atlas: no lookup reaches another chart, charts keep their shape, and budgets hold. */
 #include "tests/support/scene.h"
 
-#include "runtime/core/light.h"
+#include "runtime/core/light/light.h"
 #include "tools/common/footprint.h"
 #include "tools/scenec/unwrap/arrange.h"
 

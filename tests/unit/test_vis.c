@@ -1,6 +1,6 @@
 /* Cells, portals and the PVS, against rays. */
-#include "runtime/core/cells.h"
-#include "runtime/core/vis.h"
+#include "runtime/core/vis/cells.h"
+#include "runtime/core/vis/vis.h"
 #include "tests/support/scene.h"
 #include "tools/pvsgen/check.h"
 #include "tools/pvsgen/eyes.h"

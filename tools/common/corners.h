@@ -3,7 +3,7 @@
 #ifndef SP_COMMON_CORNERS_H
 #define SP_COMMON_CORNERS_H
 
-#include "runtime/core/triangle.h"
+#include "runtime/core/base/triangle.h"
 #include "tools/common/draft.h"
 
 /* The corner that is `turns`, at most 2, further round the same triangle. */

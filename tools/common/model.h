@@ -5,7 +5,7 @@
 #ifndef SP_COMMON_MODEL_H
 #define SP_COMMON_MODEL_H
 
-#include "runtime/core/pack.h"
+#include "runtime/core/pack/pack.h"
 #include "tools/common/build.h"
 
 typedef struct sp_model_section {

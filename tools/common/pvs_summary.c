@@ -1,9 +1,9 @@
 /* Weighs each row of the PVS by the triangles of its items. */
 #include "tools/common/pvs_summary.h"
 
-#include "runtime/core/cells.h"
-#include "runtime/core/sort.h"
-#include "runtime/core/vis.h"
+#include "runtime/core/base/radix_sort.h"
+#include "runtime/core/vis/cells.h"
+#include "runtime/core/vis/vis.h"
 
 static sp_item make_item(const sp_pack *pack, uint32_t instance, uint32_t first, uint32_t count)
 {

@@ -2,7 +2,7 @@
 #ifndef SP_COMMON_PVS_SUMMARY_H
 #define SP_COMMON_PVS_SUMMARY_H
 
-#include "runtime/core/pack.h"
+#include "runtime/core/pack/pack.h"
 #include "tools/common/arena.h"
 
 /* An item (see sp_disk_instance). One that can move, or is not drawn, has no triangles. */

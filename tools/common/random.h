@@ -2,7 +2,7 @@
 #ifndef SP_COMMON_RANDOM_H
 #define SP_COMMON_RANDOM_H
 
-#include "runtime/core/vec.h"
+#include "runtime/core/base/vec.h"
 
 /* Any value is a good seed, small consecutive ones too. */
 typedef struct sp_random {

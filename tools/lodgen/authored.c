@@ -4,8 +4,8 @@
  * their baked light from the nearest point of its surface. */
 #include "tools/lodgen/authored.h"
 
-#include "runtime/core/sort.h"
-#include "runtime/core/triangle.h"
+#include "runtime/core/base/radix_sort.h"
+#include "runtime/core/base/triangle.h"
 #include "tools/common/corners.h"
 #include "tools/common/distinct.h"
 #include "tools/lodgen/proximity.h"

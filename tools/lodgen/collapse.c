@@ -10,7 +10,7 @@
  * it comes to the front, and goes back if it turns out dearer than the next. */
 #include "tools/lodgen/collapse.h"
 
-#include "runtime/core/triangle.h"
+#include "runtime/core/base/triangle.h"
 #include "tools/lodgen/foliage.h"
 #include "tools/lodgen/heap.h"
 #include "tools/lodgen/web.h"

@@ -3,7 +3,7 @@
  * everywhere. Nearby cards are sought among neighbours along a space-filling curve. */
 #include "tools/lodgen/foliage.h"
 
-#include "runtime/core/box_tree.h"
+#include "runtime/core/scene/lbvh.h"
 #include "tools/common/sets.h"
 #include "tools/lodgen/heap.h"
 

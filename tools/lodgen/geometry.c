@@ -1,7 +1,7 @@
 /* Turning triangles into a level, and chains into sections. */
 #include "tools/lodgen/geometry.h"
 
-#include "runtime/core/vec.h"
+#include "runtime/core/base/vec.h"
 
 #include <meshoptimizer.h>
 

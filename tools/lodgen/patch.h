@@ -9,7 +9,7 @@
 #ifndef SP_LODGEN_PATCH_H
 #define SP_LODGEN_PATCH_H
 
-#include "runtime/core/vec.h"
+#include "runtime/core/base/vec.h"
 #include "tools/lodgen/geometry.h"
 
 typedef struct sp_patch_vertex {

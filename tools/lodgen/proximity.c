@@ -1,9 +1,9 @@
 /* A four-way box tree over triangles, searched outward from the leaf that the last query found. */
 #include "tools/lodgen/proximity.h"
 
-#include "runtime/core/box_tree.h"
-#include "runtime/core/lanes.h"
-#include "runtime/core/triangle.h"
+#include "runtime/core/base/simd.h"
+#include "runtime/core/base/triangle.h"
+#include "runtime/core/scene/lbvh.h"
 
 #define LEAST_FACING_COSINE 0.5f /* within 60 degrees a triangle faces roughly the same way */
 

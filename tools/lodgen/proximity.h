@@ -3,7 +3,7 @@
 #ifndef SP_LODGEN_PROXIMITY_H
 #define SP_LODGEN_PROXIMITY_H
 
-#include "runtime/core/vec.h"
+#include "runtime/core/base/vec.h"
 #include "tools/common/arena.h"
 
 typedef struct sp_proximity_triangle {

@@ -3,7 +3,7 @@
 #ifndef SP_LODGEN_QUADRIC_H
 #define SP_LODGEN_QUADRIC_H
 
-#include "runtime/core/vec.h"
+#include "runtime/core/base/vec.h"
 
 /* The upper triangle of a symmetric matrix that (x, y, z, 1) multiplies from both sides. */
 typedef struct sp_quadric {

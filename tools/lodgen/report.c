@@ -1,7 +1,7 @@
 /* Telling the user which pools of meshes (share.h) missed a ratio, and why. */
 #include "tools/lodgen/lod.h"
 
-#include "runtime/core/lod.h"
+#include "runtime/core/lod/lod.h"
 #include "tools/common/text.h"
 #include "tools/lodgen/share.h"
 

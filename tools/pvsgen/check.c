@@ -3,7 +3,7 @@
  * built again, finer each time, until the portal query keeps what the lost rays met. */
 #include "tools/pvsgen/check.h"
 
-#include "runtime/core/vis.h"
+#include "runtime/core/vis/vis.h"
 #include "tools/pvsgen/graph.h"
 
 #define VIEW_SIDE 48 /* pixels */

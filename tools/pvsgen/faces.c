@@ -5,7 +5,7 @@
  * but hides nothing. */
 #include "tools/pvsgen/faces.h"
 
-#include "runtime/core/vis.h"
+#include "runtime/core/vis/vis.h"
 
 /* Faces beyond one for each stored triangle. */
 #define EXTRA_FACE_BUDGET 1500000u

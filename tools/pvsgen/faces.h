@@ -2,8 +2,8 @@
 #ifndef SP_PVSGEN_FACES_H
 #define SP_PVSGEN_FACES_H
 
-#include "runtime/core/pack.h"
-#include "runtime/core/vec.h"
+#include "runtime/core/base/vec.h"
+#include "runtime/core/pack/pack.h"
 #include "tools/common/jobs.h"
 #include "tools/common/pvs_summary.h"
 

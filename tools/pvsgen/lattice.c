@@ -7,7 +7,7 @@
  * and hide nothing. */
 #include "tools/pvsgen/lattice.h"
 
-#include "runtime/core/polygon.h"
+#include "runtime/core/base/polygon.h"
 
 /* In metres. */
 #define USUAL_SPACING 0.25f

@@ -3,7 +3,7 @@
 #ifndef SP_PVSGEN_LATTICE_H
 #define SP_PVSGEN_LATTICE_H
 
-#include "runtime/core/cells.h"
+#include "runtime/core/vis/cells.h"
 #include "tools/pvsgen/faces.h"
 
 #define SP_TILE_SIDE ((int)SP_DISK_VIS_TILE_SIDE)

@@ -6,7 +6,7 @@
  * taken in them all. */
 #include "tools/pvsgen/occluders.h"
 
-#include "runtime/core/vis.h"
+#include "runtime/core/vis/vis.h"
 
 #include <stdlib.h>
 

@@ -4,9 +4,9 @@
  * is a short ray that just misses such an edge: through the surface's plane where it ends, and
  * along it where it bends. If a probe is clear but the portals do not let sight along it, it has
  * found an opening, and becomes a portal itself. */
-#include "runtime/core/flow.h"
-#include "runtime/core/sort.h"
-#include "runtime/core/triangle.h"
+#include "runtime/core/base/radix_sort.h"
+#include "runtime/core/base/triangle.h"
+#include "runtime/core/vis/portal_flow.h"
 #include "tools/pvsgen/graph.h"
 
 /* In spacings: how far a probe passes from its edge, which is the narrowest opening it can find.

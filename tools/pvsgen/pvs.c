@@ -5,7 +5,7 @@
  * cells that are still without a row are grouped by cubes that are twice as wide. So closed rooms,
  * which are cheap, get tight rows, and open air, where a tight row would gain little, shares them.
  */
-#include "runtime/core/flow.h"
+#include "runtime/core/vis/portal_flow.h"
 #include "tools/common/intern.h"
 #include "tools/common/sets.h"
 #include "tools/pvsgen/graph.h"

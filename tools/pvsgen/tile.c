@@ -4,7 +4,7 @@
  * that neighbouring faces and neighbouring tiles agree about every edge. */
 #include "tools/pvsgen/tile.h"
 
-#include "runtime/core/sort.h"
+#include "runtime/core/base/radix_sort.h"
 #include "tools/common/sets.h"
 
 /* In spacings: faces count as this much wider, which seals the hairline cracks at T-junctions. */

@@ -1,8 +1,8 @@
 /* The visibility stage's steps, in order. docs/visibility.md describes the method. */
 #include "tools/pvsgen/vis.h"
 
-#include "runtime/core/query.h"
-#include "runtime/core/vis.h"
+#include "runtime/core/collide/query.h"
+#include "runtime/core/vis/vis.h"
 #include "tools/common/text.h"
 #include "tools/pvsgen/graph.h"
 #include "tools/pvsgen/occluders.h"

@@ -5,7 +5,7 @@
  * block: first a column of tiles, which costs little since most sight is level, and then blocks
  * twice as wide each time. Indoors and outdoors widen separately, so that open air does not coarsen
  * the rooms under it. The lattice stays as fine as it was, so no opening is lost. */
-#include "runtime/core/flow.h"
+#include "runtime/core/vis/portal_flow.h"
 #include "tools/common/sets.h"
 #include "tools/pvsgen/graph.h"
 

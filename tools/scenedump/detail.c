@@ -1,7 +1,7 @@
 /* Gathers a chunk's triangles from level 0, a coarse level or its progressive mesh. */
 #include "tools/scenedump/detail.h"
 
-#include "runtime/core/lod.h"
+#include "runtime/core/lod/lod.h"
 
 static void add(sp_detail_triangles *out, const uint32_t vertex[3], uint32_t traits, uint32_t node)
 {

@@ -2,7 +2,7 @@
 #ifndef SP_SCENEDUMP_DETAIL_H
 #define SP_SCENEDUMP_DETAIL_H
 
-#include "runtime/core/pack.h"
+#include "runtime/core/pack/pack.h"
 #include "tools/common/arena.h"
 
 /* Zero is level 0. */

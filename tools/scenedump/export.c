@@ -1,7 +1,7 @@
 /* Gathers the triangles that an export writes. */
 #include "tools/scenedump/export.h"
 
-#include "runtime/core/vec.h"
+#include "runtime/core/base/vec.h"
 
 #include <stdlib.h>
 

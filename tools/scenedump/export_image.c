@@ -1,8 +1,8 @@
 /* Images out of a pack: block-compressed textures decoded, and lightmaps. */
 #include "tools/scenedump/export.h"
 
-#include "runtime/core/light.h"
-#include "runtime/core/vec.h"
+#include "runtime/core/base/vec.h"
+#include "runtime/core/light/light.h"
 
 #include <stb/stb_image_write.h>
 

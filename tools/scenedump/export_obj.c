@@ -1,7 +1,7 @@
 /* Writes the drawn triangles as a Wavefront OBJ in world space: an object for each node. */
 #include "tools/scenedump/export.h"
 
-#include "runtime/core/vec.h"
+#include "runtime/core/base/vec.h"
 #include "tools/common/intern.h"
 #include "tools/common/path.h"
 #include "tools/common/text.h"

@@ -6,7 +6,7 @@
  * KHR_lights_punctual. Their light is in the lightmaps, and a renderer should not add it again. */
 #include "tools/scenedump/gltf.h"
 
-#include "runtime/core/vec.h"
+#include "runtime/core/base/vec.h"
 #include "tools/common/path.h"
 
 /* ---- The document ---- */

@@ -1,7 +1,7 @@
 /* The pack's materials and textures as glTF's. Textures are decoded and embedded as PNGs. */
 #include "tools/scenedump/gltf.h"
 
-#include "runtime/core/vec.h"
+#include "runtime/core/base/vec.h"
 #include "tools/common/text.h"
 
 static const char *escape_uri(sp_arena *arena, const char *name)

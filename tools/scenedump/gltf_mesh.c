@@ -5,7 +5,7 @@
  * far apart, which one UV set cannot express, so it takes its first corner's throughout. */
 #include "tools/scenedump/gltf.h"
 
-#include "runtime/core/vec.h"
+#include "runtime/core/base/vec.h"
 #include "tools/common/distinct.h"
 
 enum { FLOAT = 5126, UNSIGNED_INT = 5125, VERTEX_BUFFER = 34962, INDEX_BUFFER = 34963 };

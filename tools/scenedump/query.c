@@ -2,7 +2,7 @@
  * program can hold a conversation through a pipe. */
 #include "tools/scenedump/dump.h"
 
-#include "runtime/core/wide.h"
+#include "runtime/core/base/dvec3.h"
 #include "tools/common/text.h"
 
 sp_result sp_question_fail(sp_dump *dump, const char *format, ...)

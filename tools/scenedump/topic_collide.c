@@ -1,5 +1,5 @@
 /* The BVH's statistics, and the questions `ray`, `closest`, `sweep` and `walk`. */
-#include "runtime/core/bvh.h"
+#include "runtime/core/collide/bvh.h"
 #include "tools/scenedump/dump.h"
 
 #define TICKS_A_SECOND 60

@@ -1,7 +1,7 @@
 /* What scenedump says about the baked light and the sky. */
 #include "tools/scenedump/dump.h"
 
-#include "runtime/core/vec.h"
+#include "runtime/core/base/vec.h"
 
 static uint32_t count_buried_probes(const sp_pack *pack)
 {

@@ -1,6 +1,6 @@
 /* What scenedump says about the levels of detail: the whole scene at each level, with instances
  * expanded and errors in metres. */
-#include "runtime/core/vec.h"
+#include "runtime/core/base/vec.h"
 #include "tools/common/text.h"
 #include "tools/scenedump/dump.h"
 

@@ -1,7 +1,7 @@
 /* What scenedump says about the geometry, nodes, materials, textures, lights and cameras. */
 #include "tools/scenedump/dump.h"
 
-#include "runtime/core/vec.h"
+#include "runtime/core/base/vec.h"
 #include "tools/common/text.h"
 
 static const char *const format_names[] = {"reference", "rgba8", "bc1", "bc3", "bc5"};

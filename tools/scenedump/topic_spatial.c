@@ -1,5 +1,5 @@
 /* Statistics of the octree, the solids and the sorted trees; the questions `inside` and `near`. */
-#include "runtime/core/vec.h"
+#include "runtime/core/base/vec.h"
 #include "tools/scenedump/dump.h"
 
 /* ---- Statistics ---- */

@@ -1,6 +1,6 @@
 /* What scenedump says about the visibility data, and its `visible` question. */
-#include "runtime/core/state.h"
-#include "runtime/core/vec.h"
+#include "runtime/core/base/vec.h"
+#include "runtime/core/scene/state.h"
 #include "tools/common/pvs_summary.h"
 #include "tools/common/text.h"
 #include "tools/scenedump/dump.h"

@@ -2,7 +2,7 @@
 #ifndef SP_IMPORT_ASSIMP_H
 #define SP_IMPORT_ASSIMP_H
 
-#include "runtime/core/vec.h"
+#include "runtime/core/base/vec.h"
 #include "tools/scenec/import/importer.h"
 
 #include <assimp/scene.h>

@@ -1,6 +1,6 @@
 /* The last look at one file's scene, whichever way it was read. After it, every number is finite
  * and in range, every mesh has triangles, and every mesh, material and texture is used. */
-#include "runtime/core/vec.h"
+#include "runtime/core/base/vec.h"
 #include "tools/scenec/import/importer.h"
 
 /* A model outside these widths, in metres, is more likely in the wrong unit than not. A room drawn

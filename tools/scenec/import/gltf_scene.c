@@ -1,5 +1,5 @@
 /* glTF's nodes, with their instances, lights and cameras. Transforms stay in doubles. */
-#include "runtime/core/vec.h"
+#include "runtime/core/base/vec.h"
 #include "tools/scenec/import/gltf.h"
 
 static sp_matrix read_transform(sp_gltf *gltf, const cJSON *json)

@@ -1,5 +1,5 @@
 /* Turns the images that materials name into the scene's textures, one for each image and use. */
-#include "runtime/core/vec.h"
+#include "runtime/core/base/vec.h"
 #include "tools/common/image.h"
 #include "tools/scenec/import/files.h"
 

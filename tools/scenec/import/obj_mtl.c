@@ -1,7 +1,7 @@
 /* MTL libraries. Loading one only notes where each definition starts; a material is read when a
  * face first uses it, so that the unused ones in a shared library cost nothing and warn of nothing.
  */
-#include "runtime/core/vec.h"
+#include "runtime/core/base/vec.h"
 #include "tools/scenec/import/obj.h"
 
 typedef struct sp_mtl_definition {

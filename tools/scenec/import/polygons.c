@@ -1,7 +1,7 @@
 /* Collects polygons as triangles of corners, and turns those into the scene's meshes. */
 #include "tools/scenec/import/polygons.h"
 
-#include "runtime/core/vec.h"
+#include "runtime/core/base/vec.h"
 #include "tools/common/image.h"
 #include "tools/scenec/import/triangulate.h"
 

@@ -1,5 +1,5 @@
 /* Small steps in building one file's scene, shared by the filters and by Assimp's side. */
-#include "runtime/core/vec.h"
+#include "runtime/core/base/vec.h"
 #include "tools/scenec/import/importer.h"
 
 const char sp_default_material_name[] = "default";

@@ -3,7 +3,7 @@
  * around it are quick, and each machine that needs them repeats them. */
 #include "tools/scenec/light/light.h"
 
-#include "runtime/core/query.h"
+#include "runtime/core/collide/query.h"
 #include "tools/common/work.h"
 #include "tools/scenec/light/darkness.h"
 #include "tools/scenec/light/pilot.h"

@@ -2,7 +2,7 @@
 #ifndef SP_LIGHT_ENCODE_H
 #define SP_LIGHT_ENCODE_H
 
-#include "runtime/core/light.h"
+#include "runtime/core/light/light.h"
 
 /* Writes `count` HDR texels, and returns the scale that they are stored at. */
 float sp_hdr_encode(const sp_vec3 *colors, size_t count, uint32_t *texels);

@@ -1,7 +1,7 @@
 /* Collects the scene's lights and its sky, and gives daylight to a scene that has neither. */
 #include "tools/scenec/light/light.h"
 
-#include "runtime/core/vec.h"
+#include "runtime/core/base/vec.h"
 #include "tools/scenec/light/sky.h"
 
 /* Makes the directions unit vectors at right angles, and the colour's largest part 1. */

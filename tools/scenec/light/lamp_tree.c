@@ -4,7 +4,7 @@
  * are stored member by member, so that the compiler estimates several at once. */
 #include "tools/scenec/light/lamp_tree.h"
 
-#include "runtime/core/sort.h"
+#include "runtime/core/base/radix_sort.h"
 
 #define WIDTH 8u
 #define LEAF 0x80000000u

@@ -2,7 +2,7 @@
 #ifndef SP_LIGHT_LAMP_TREE_H
 #define SP_LIGHT_LAMP_TREE_H
 
-#include "runtime/core/light.h"
+#include "runtime/core/light/light.h"
 #include "tools/common/arena.h"
 
 /* Where light is wanted. */

@@ -2,8 +2,8 @@
 #ifndef SP_LIGHT_SURFACES_H
 #define SP_LIGHT_SURFACES_H
 
-#include "runtime/core/light.h"
-#include "runtime/core/terrain.h"
+#include "runtime/core/light/light.h"
+#include "runtime/core/terrain/terrain.h"
 #include "tools/common/image.h"
 
 typedef struct sp_surfaces {

@@ -5,7 +5,7 @@
  * triangle however far it is, and visibility can be no tighter than a cluster's box. */
 #include "tools/scenec/mesh/chunk.h"
 
-#include "runtime/core/sort.h"
+#include "runtime/core/base/radix_sort.h"
 #include "tools/scenec/mesh/split.h"
 
 #include <meshoptimizer.h>

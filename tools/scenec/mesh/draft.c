@@ -5,7 +5,7 @@
  * authored level, or probes light it. */
 #include "tools/scenec/mesh/mesh.h"
 
-#include "runtime/core/vec.h"
+#include "runtime/core/base/vec.h"
 #include "tools/common/corners.h"
 #include "tools/common/distinct.h"
 #include "tools/common/jobs.h"

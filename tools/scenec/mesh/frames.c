@@ -6,7 +6,7 @@
  * that share a vertex and a handedness, as MikkTSpace does. */
 #include "tools/scenec/mesh/piece.h"
 
-#include "runtime/core/vec.h"
+#include "runtime/core/base/vec.h"
 #include "tools/common/corners.h"
 #include "tools/common/distinct.h"
 #include "tools/scenec/mesh/split.h"

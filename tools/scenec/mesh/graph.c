@@ -2,7 +2,7 @@
  * so every pass is a plain loop, forward to inherit and backward to gather. */
 #include "tools/scenec/mesh/graph.h"
 
-#include "runtime/core/vec.h"
+#include "runtime/core/base/vec.h"
 #include "tools/common/tags.h"
 
 #include <stdlib.h>

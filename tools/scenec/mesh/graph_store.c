@@ -1,7 +1,7 @@
 /* Turns the arranged graph, with its lights and cameras, into sections. */
 #include "tools/scenec/mesh/graph.h"
 
-#include "runtime/core/vec.h"
+#include "runtime/core/base/vec.h"
 #include "tools/common/named.h"
 
 static bool is_identity(const sp_matrix *matrix)

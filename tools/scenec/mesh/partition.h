@@ -2,7 +2,7 @@
 #ifndef SP_MESH_PARTITION_H
 #define SP_MESH_PARTITION_H
 
-#include "runtime/core/vec.h"
+#include "runtime/core/base/vec.h"
 #include "tools/common/arena.h"
 
 /* The centre of a triangle or of a group of them. */

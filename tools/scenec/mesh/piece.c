@@ -1,7 +1,7 @@
 /* Gathers a node's source meshes into one welded mesh without empty triangles. */
 #include "tools/scenec/mesh/piece.h"
 
-#include "runtime/core/vec.h"
+#include "runtime/core/base/vec.h"
 #include "tools/common/distinct.h"
 #include "tools/scenec/mesh/graph.h"
 

@@ -6,7 +6,7 @@
  * nodes that are left; one that cannot afford to divide becomes an unsorted leaf. */
 #include "tools/scenec/spatial/bsp.h"
 
-#include "runtime/core/triangle.h"
+#include "runtime/core/base/triangle.h"
 #include "tools/scenec/spatial/shell.h"
 
 #define CANDIDATE_COUNT 10u

@@ -2,8 +2,8 @@
 #ifndef SP_SCENEC_BSP_H
 #define SP_SCENEC_BSP_H
 
-#include "runtime/core/pack.h"
-#include "runtime/core/vec.h"
+#include "runtime/core/base/vec.h"
+#include "runtime/core/pack/pack.h"
 #include "tools/common/arena.h"
 
 /* A level-0 triangle, or a piece cut from one. */

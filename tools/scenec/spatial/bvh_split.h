@@ -2,7 +2,7 @@
 #ifndef SP_SPATIAL_BVH_SPLIT_H
 #define SP_SPATIAL_BVH_SPLIT_H
 
-#include "runtime/core/vec.h"
+#include "runtime/core/base/vec.h"
 #include "tools/common/build.h"
 
 /* A triangle or an instance. Each corner of its box is padded to the width of a vector. */

@@ -5,7 +5,7 @@
  * that they move with it. */
 #include "tools/scenec/spatial/convex.h"
 
-#include "runtime/core/sort.h"
+#include "runtime/core/base/radix_sort.h"
 #include "tools/common/named.h"
 #include "tools/common/tags.h"
 #include "tools/scenec/spatial/hull.h"

@@ -5,7 +5,7 @@
  * only a short cut, so a solid that is too large for the budget simply goes without. */
 #include "tools/scenec/spatial/objects.h"
 
-#include "runtime/core/solid.h"
+#include "runtime/core/spatial/solid.h"
 #include "tools/common/jobs.h"
 #include "tools/scenec/spatial/bsp.h"
 #include "tools/scenec/spatial/shell.h"

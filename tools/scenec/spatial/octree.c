@@ -4,8 +4,8 @@
  * much the shortest, so neither a flat level nor a far-off prop wastes depth. */
 #include "tools/scenec/spatial/octree.h"
 
-#include "runtime/core/sort.h"
-#include "runtime/core/vec.h"
+#include "runtime/core/base/radix_sort.h"
+#include "runtime/core/base/vec.h"
 
 /* Testing so few entries is as quick as testing nodes around them, however many triangles. */
 #define FEW_ENTRIES 4u

@@ -2,7 +2,7 @@
 #ifndef SP_SCENEC_OCTREE_H
 #define SP_SCENEC_OCTREE_H
 
-#include "runtime/core/pack.h"
+#include "runtime/core/pack/pack.h"
 #include "tools/common/settings.h"
 
 typedef struct sp_octree {

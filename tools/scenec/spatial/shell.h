@@ -2,7 +2,7 @@
 #ifndef SP_SCENEC_SHELL_H
 #define SP_SCENEC_SHELL_H
 
-#include "runtime/core/vec.h"
+#include "runtime/core/base/vec.h"
 #include "tools/common/arena.h"
 
 typedef struct sp_shell {

@@ -1,9 +1,9 @@
 /* The spatial stage: objects, each node's subtree, the two octrees and the sorted trees. */
 #include "tools/scenec/spatial/spatial.h"
 
-#include "runtime/core/billboard.h"
-#include "runtime/core/query.h"
-#include "runtime/core/state.h"
+#include "runtime/core/collide/query.h"
+#include "runtime/core/scene/billboard.h"
+#include "runtime/core/scene/state.h"
 #include "tools/scenec/spatial/objects.h"
 #include "tools/scenec/spatial/octree.h"
 #include "tools/scenec/spatial/sorted.h"

@@ -2,7 +2,7 @@
 #ifndef SP_SCENEC_VOLUMES_H
 #define SP_SCENEC_VOLUMES_H
 
-#include "runtime/core/vec.h"
+#include "runtime/core/base/vec.h"
 #include "tools/common/arena.h"
 
 /* Sets the object's box, sphere, oriented box, DOP and hull_point_count, and returns the hull's

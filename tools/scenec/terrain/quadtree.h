@@ -2,7 +2,7 @@
 #ifndef SP_TERRAIN_QUADTREE_H
 #define SP_TERRAIN_QUADTREE_H
 
-#include "runtime/core/terrain.h"
+#include "runtime/core/terrain/terrain.h"
 #include "tools/common/build.h"
 
 /* `field` has its layout and its heights. The nodes are in build->arena. */

@@ -2,7 +2,7 @@
  * reach as reached the cutoff in the full image, and scaling it to the cutoff. */
 #include "tools/scenec/texture/mips.h"
 
-#include "runtime/core/vec.h"
+#include "runtime/core/base/vec.h"
 
 #include <stb/stb_image_resize.h>
 

@@ -2,7 +2,7 @@
  * BC3 if it does, BC5 for normals. Palettes and pixel art, which blocks would smear, stay RGBA8. */
 #include "tools/scenec/texture/texture.h"
 
-#include "runtime/core/vec.h"
+#include "runtime/core/base/vec.h"
 #include "tools/common/jobs.h"
 #include "tools/scenec/texture/mips.h"
 

@@ -6,7 +6,7 @@
  * so that the full rows at the bottom are not searched again and again. */
 #include "tools/scenec/unwrap/arrange.h"
 
-#include "runtime/core/sort.h"
+#include "runtime/core/base/radix_sort.h"
 
 #define MAX_SIDE SP_DISK_MAX_LIGHT_SIDE
 #define MAX_WORDS (MAX_SIDE / 64)

@@ -7,7 +7,7 @@
  * that lands on a cell from elsewhere is left for a later chart. */
 #include "tools/scenec/unwrap/charts.h"
 
-#include "runtime/core/sort.h"
+#include "runtime/core/base/radix_sort.h"
 
 /* A face may lean 42 degrees from its chart's plane, which shortens it by a quarter at most. */
 #define LEAN_COSINE 0.74f

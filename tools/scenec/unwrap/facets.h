@@ -2,7 +2,7 @@
 #ifndef SP_UNWRAP_FACETS_H
 #define SP_UNWRAP_FACETS_H
 
-#include "runtime/core/vec.h"
+#include "runtime/core/base/vec.h"
 #include "tools/common/arena.h"
 #include "tools/common/corners.h"
 

@@ -7,8 +7,8 @@
  * layout is made again. */
 #include "tools/scenec/unwrap/unwrap.h"
 
-#include "runtime/core/light.h"
-#include "runtime/core/sort.h"
+#include "runtime/core/base/radix_sort.h"
+#include "runtime/core/light/light.h"
 #include "tools/common/jobs.h"
 #include "tools/scenec/unwrap/layout.h"
 

@@ -1,0 +1,23 @@
+/* The best of a stream of results, kept in the caller's buffer: a heap with the worst on top while
+ * they come in, and a heapsort at the end. */
+#ifndef SP_CORE_TOP_K_H
+#define SP_CORE_TOP_K_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct sp_best {
+    void *items;
+    size_t size; /* of one item: a multiple of 4 */
+    bool (*is_better)(const void *a, const void *b);
+    uint32_t capacity;
+    uint32_t count; /* of those offered, kept or not */
+} sp_best;
+
+void sp_best_offer(sp_best *best, const void *item);
+
+/* Puts what was kept in order, the best first, and returns how many that is. Offer no more. */
+uint32_t sp_best_sort(sp_best *best);
+
+#endif

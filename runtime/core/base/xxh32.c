@@ -1,0 +1,52 @@
+/* XXH32, which the format uses for its checksums. It is written out here because the runtime links
+ * only libc; a test holds it to the xxHash library. */
+#include "runtime/core/pack/pack.h"
+
+#include <string.h>
+
+static const uint32_t hash_primes[5] = {2654435761u, 2246822519u, 3266489917u, 668265263u,
+                                        374761393u};
+
+static uint32_t hash_rotate(uint32_t x, unsigned bits)
+{
+    return x << bits | x >> (32 - bits);
+}
+
+static uint32_t hash_word(const uint8_t *bytes)
+{
+    uint32_t word;
+    memcpy(&word, bytes, sizeof word);
+    return word;
+}
+
+uint32_t sp_checksum(const void *bytes, size_t size)
+{
+    const uint32_t *prime = hash_primes;
+    const uint8_t *data = (const uint8_t *)bytes;
+    size_t at = 0;
+    uint32_t hash = prime[4];
+    if (size >= 16) {
+        uint32_t lanes[4] = {prime[0] + prime[1], prime[1], 0, 0 - prime[0]};
+        for (; size - at >= 16; at += 16)
+            for (size_t i = 0; i < 4; i++)
+                lanes[i] =
+                    hash_rotate(lanes[i] + hash_word(data + at + 4 * i) * prime[1], 13) * prime[0];
+        hash = hash_rotate(lanes[0], 1) + hash_rotate(lanes[1], 7) + hash_rotate(lanes[2], 12) +
+               hash_rotate(lanes[3], 18);
+    }
+    hash += (uint32_t)size;
+    for (; size - at >= 4; at += 4)
+        hash = hash_rotate(hash + hash_word(data + at) * prime[2], 17) * prime[3];
+    for (; at < size; at++)
+        hash = hash_rotate(hash + data[at] * prime[4], 11) * prime[0];
+    hash = (hash ^ hash >> 15) * prime[1];
+    hash = (hash ^ hash >> 13) * prime[2];
+    return hash ^ hash >> 16;
+}
+
+uint32_t sp_head_checksum(const sp_disk_header *header)
+{
+    size_t start = offsetof(sp_disk_header, file_size);
+    size_t end = sizeof *header + header->section_count * sizeof(sp_disk_section);
+    return sp_checksum((const uint8_t *)header + start, end - start);
+}

@@ -1,0 +1,237 @@
+/* The one walk behind rays, sweeps and box queries: a box slides along a line through the trees,
+ * nearest child first, and a visitor is shown the triangles that it may touch. A ray is such a box
+ * with no size, and a box query one that goes nowhere. */
+#ifndef SP_CORE_BVH_H
+#define SP_CORE_BVH_H
+
+#include "runtime/core/base/simd.h"
+#include "runtime/core/collide/query.h"
+
+/* Each level of a tree leaves at most all children but one waiting. */
+#define SP_BVH_STACK (SP_DISK_BVH_MAX_DEPTH * (SP_DISK_BVH_WIDTH - 1) + SP_DISK_BVH_WIDTH)
+
+/* The triangles of one leaf; see sp_disk_bvh_slot. */
+typedef struct sp_leaf {
+    const uint32_t *words;
+    uint32_t count;
+} sp_leaf;
+
+static inline uint32_t sp_link_count(uint32_t link)
+{
+    return (link >> SP_DISK_BVH_COUNT_SHIFT & (SP_DISK_BVH_WIDTH - 1)) + 1;
+}
+
+/* False if the leaf, with the spare slot after it, is not all in the pack. */
+static inline bool sp_leaf_open(const sp_pack *pack, uint32_t link, sp_leaf *leaf)
+{
+    uint32_t first = link & SP_DISK_BVH_FIRST;
+    leaf->count = sp_link_count(link);
+    if (first + leaf->count >= SP_COUNT(pack, BVH_SLOTS))
+        return false;
+    leaf->words = (const uint32_t *)(SP_ARRAY(pack, BVH_SLOTS) + first);
+    return true;
+}
+
+static inline const uint32_t *sp_leaf_row(sp_leaf leaf, uint32_t row)
+{
+    return leaf.words + row * leaf.count;
+}
+
+static inline float sp_leaf_value(sp_leaf leaf, uint32_t row, uint32_t lane)
+{
+    return sp_lanes1_load(sp_leaf_row(leaf, row) + lane);
+}
+
+SP_INLINE void sp_leaf_corners(sp_leaf leaf, uint32_t lane, sp_vec3 corners[3])
+{
+    SP_UNROLL
+    for (uint32_t i = 0; i < 3; i++)
+        corners[i] = sp_v3(sp_leaf_value(leaf, 3 * i, lane), sp_leaf_value(leaf, 3 * i + 1, lane),
+                           sp_leaf_value(leaf, 3 * i + 2, lane));
+}
+
+static inline sp_box sp_node_child_box(const sp_disk_bvh_node *node, uint32_t child)
+{
+    return (sp_box){
+        {node->bounds[0][0][child], node->bounds[1][0][child], node->bounds[2][0][child]},
+        {node->bounds[0][1][child], node->bounds[1][1][child], node->bounds[2][1][child]}};
+}
+
+/* Whether a child is in use and has all of `traits` somewhere below it. */
+static inline bool sp_node_child_has(const sp_disk_bvh_node *node, uint32_t child, uint32_t traits)
+{
+    return node->links[child] != SP_DISK_NONE && (node->traits[child] & traits) == traits;
+}
+
+/* An empty pack has nothing to hit; any other needs its trees. */
+static inline sp_status sp_status_without_trees(const sp_pack *pack)
+{
+    return SP_COUNT(pack, INSTANCES) ? SP_ERR_MISSING : SP_OK;
+}
+
+/* The box that reaches `margin` each way from origin + t * direction. */
+typedef struct sp_line {
+    sp_vec3 origin, direction, margin;
+} sp_line;
+
+/* A ray as the triangle test wants it: axes renamed so that it runs mostly along the last, and a
+ * shear that makes it run exactly along it. */
+typedef struct sp_shear {
+    uint32_t axes[3];
+    float origin[3];
+    float slopes[2];
+    float pace; /* the direction's last part */
+} sp_shear;
+
+/* Where the mesh that is being walked stands. */
+typedef struct sp_placement {
+    const float *transform, *inverse; /* twelve floats each; NULL for the identity */
+    uint32_t instance;
+    uint32_t node; /* none if the triangles have their own */
+    bool mirrored;
+    const sp_disk_traits *traits; /* the terrain's; otherwise NULL */
+} sp_placement;
+
+typedef struct sp_walk sp_walk;
+
+/* `lanes` has a bit for each triangle of `leaf` that may be touched. The visitor may lower the
+ * walk's reach, and returns false to end the walk. */
+typedef bool sp_leaf_visitor(sp_walk *walk, sp_leaf leaf, uint32_t lanes);
+
+/* A query puts this first in its own state, so that its visitor can cast back to that. */
+struct sp_walk {
+    const sp_pack *pack;
+    const sp_query_options *options; /* resolved */
+    sp_leaf_visitor *visit;
+    sp_line line;       /* in world space */
+    float start, reach; /* the range of t; finite, and not negative */
+    bool is_ray;    /* show the triangles that the line pierces, not those whose bounds it meets */
+    bool any_order; /* the reach will not shrink, so sorting is wasted */
+    sp_status status;
+    /* Kept up by the walk, for the visitor. */
+    sp_placement placement;
+    sp_shear shear; /* of a ray, in the mesh's space */
+};
+
+/* Walks every instance that the options let in, and returns the walk's status. */
+sp_status sp_walk_scene(sp_walk *walk);
+
+/* Walks one mesh, standing at the walk's placement. False if the walk has ended. */
+bool sp_walk_placed(sp_walk *walk, uint32_t mesh);
+
+/* Opens the terrain and makes it the walk's placement. False if there is none that the options let
+ * in, or if it is damaged, which also sets the walk's status. */
+bool sp_walk_enter_terrain(sp_walk *walk, sp_field *field);
+
+/* Lays out a cell of the terrain as a leaf, in `slots`. */
+sp_leaf sp_leaf_of_cell(const sp_terrain_cell *cell, sp_disk_bvh_slot slots[2]);
+
+/* Ends a walk that has met a bad index. */
+static inline bool sp_walk_fail(sp_walk *walk)
+{
+    walk->status = SP_ERR_CORRUPT;
+    return false;
+}
+
+static inline sp_placement sp_placement_of(const sp_disk_instance *record, uint32_t instance)
+{
+    return (sp_placement){record->transform,
+                          record->inverse,
+                          instance,
+                          record->node,
+                          (record->flags & SP_DISK_INSTANCE_MIRRORED) != 0,
+                          NULL};
+}
+
+static inline sp_placement sp_placement_posed(const sp_posed_mesh *mesh)
+{
+    return (sp_placement){(const float *)&mesh->transform,
+                          (const float *)&mesh->inverse,
+                          SP_NONE,
+                          SP_NONE,
+                          sp_transform_determinant(&mesh->transform) < 0,
+                          NULL};
+}
+
+/* Fills in all of a face but its corners. False if the options keep it out, or if an index is bad,
+ * which also sets the walk's status. */
+static inline bool sp_walk_identify(sp_walk *walk, sp_leaf leaf, uint32_t lane, sp_face *face)
+{
+    face->traits = walk->placement.traits;
+    face->node = walk->placement.node;
+    if (!face->traits) {
+        const sp_disk_bvh_part *part =
+            SP_AT(walk->pack, BVH_PARTS, sp_leaf_row(leaf, SP_DISK_BVH_ROW_PART)[lane]);
+        face->traits = part ? SP_AT(walk->pack, TRAITS, part->traits) : NULL;
+        if (!face->traits)
+            return sp_walk_fail(walk);
+        face->node = face->node != SP_NONE ? face->node : part->node;
+    }
+    face->triangle = sp_leaf_row(leaf, SP_DISK_BVH_ROW_TRIANGLE)[lane];
+    face->instance = walk->placement.instance;
+    face->mirrored = walk->placement.mirrored;
+    return sp_query_admits(walk->options, face->traits);
+}
+
+/* A triangle's corners in world space. */
+SP_INLINE void sp_walk_corners(const sp_walk *walk, sp_leaf leaf, uint32_t lane, sp_vec3 corners[3])
+{
+    sp_leaf_corners(leaf, lane, corners);
+    if (walk->placement.transform) {
+        sp_transform transform = sp_transform_load(walk->placement.transform);
+        for (int i = 0; i < 3; i++)
+            corners[i] = sp_transform_point(&transform, corners[i]);
+    }
+}
+
+/* Both of those: the whole face, if the options let it in. */
+bool sp_walk_face(sp_walk *walk, sp_leaf leaf, uint32_t lane, sp_face *face);
+
+/* Whether the options let a query meet that side of such a triangle. */
+static inline bool sp_query_admits_side(const sp_query_options *options, uint32_t traits, bool back)
+{
+    uint32_t skips = back ? SP_QUERY_SKIP_BACKS : SP_QUERY_SKIP_FRONTS;
+    if (back && !(traits & SP_TRAIT_TWO_SIDED))
+        skips |= SP_QUERY_AS_DRAWN;
+    return !(options->flags & skips);
+}
+
+/* What a query that finds nothing gives. */
+sp_hit sp_hit_none(void);
+
+/* Fills in what the face is, leaving where and how it was met. */
+static inline void sp_hit_identify(const sp_pack *pack, const sp_face *face, sp_hit *hit)
+{
+    hit->triangle = face->triangle;
+    hit->instance = face->instance;
+    hit->traits = face->traits->flags;
+    hit->node = face->node;
+    hit->material = face->traits->material;
+    hit->layers = face->traits->layers;
+    hit->surface = sp_pack_string(pack, face->traits->surface);
+    memset(hit->reserved_bytes, 0, sizeof hit->reserved_bytes);
+    memset(hit->reserved, 0, sizeof hit->reserved);
+}
+
+/* The hit at the point of `face` that is nearest to `point`, seen from `point`. */
+sp_hit sp_hit_nearest(const sp_pack *pack, const sp_face *face, sp_vec3 point);
+
+/* Whether the options' sides and filter let a hit stand. */
+static inline bool sp_query_accepts(const sp_query_options *options, const sp_hit *hit)
+{
+    return sp_query_admits_side(options, hit->traits, hit->back) &&
+           (!options->filter || options->filter(options->filter_context, hit));
+}
+
+/* Breaks ties, so that no answer depends on the order of a walk. */
+static inline bool sp_hit_numbered_before(const sp_hit *a, const sp_hit *b)
+{
+    return a->instance != b->instance ? a->instance < b->instance : a->triangle < b->triangle;
+}
+
+static inline bool sp_face_numbered_before(const sp_face *a, const sp_face *b)
+{
+    return a->instance != b->instance ? a->instance < b->instance : a->triangle < b->triangle;
+}
+
+#endif

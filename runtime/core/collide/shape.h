@@ -1,0 +1,57 @@
+/* One shape against one triangle: the narrow phase of sweeps and overlaps.
+ *
+ * Everything is relative to the shape's centre at the start. `slop` is the rounding that its float
+ * position may carry. So that a shape can rest and slide on what stopped it:
+ * - a sweep stops one slop short of the surface;
+ * - only a move that would sink the shape more than a slop deep is stopped at all;
+ * - only a shape that starts more than two slops deep is in overlap. */
+#ifndef SP_CORE_SHAPE_H
+#define SP_CORE_SHAPE_H
+
+#include "runtime/core/base/triangle.h"
+
+/* In slops: the least that a move must go against a normal to be stopped by it. Rounding leaves
+ * less in a move that was turned to run along a surface, so that surface never stops it again. */
+#define SP_LEAST_APPROACH 0.125
+
+typedef struct sp_body {
+    sp_wide half_axes[3];
+    sp_wide faces[3]; /* a box's unit normals */
+    sp_wide move;
+    double radius; /* at least three slops, so that the thinnest shape cannot pass through */
+    double slop;
+} sp_body;
+
+typedef struct sp_touch {
+    double fraction;
+    double gap; /* between the shape and the facet then; negative in overlap */
+    sp_wide normal;
+    sp_wide point; /* a capsule's only: a box's takes long to find, and most touches lose */
+    bool on_face;  /* `normal` is the facet's, one way or the other */
+} sp_touch;
+
+static inline bool sp_touch_overlaps(const sp_body *body, const sp_touch *touch)
+{
+    return touch->gap < -2 * body->slop;
+}
+
+/* The gap that a move must close to, to be stopped, along a direction where it starts at `gap`. */
+static inline double sp_stopping_gap(const sp_body *body, double gap)
+{
+    if (gap < -2 * body->slop)
+        return -body->slop;
+    return sp_min_wide(-body->slop, gap - SP_LEAST_APPROACH * body->slop);
+}
+
+/* Whether the body overlaps the facet at the start, or is stopped by it at a fraction of no more
+ * than `limit`. A sphere is a capsule with no length. */
+bool sp_capsule_touch(const sp_body *body, const sp_facet *facet, double limit, sp_touch *touch);
+bool sp_box_touch(const sp_body *body, const sp_facet *facet, double limit, sp_touch *touch);
+
+/* The middle of the part of the facet that lies in the box, when that is grown a little. */
+sp_wide sp_box_contact_point(const sp_body *body, const sp_facet *facet, double fraction);
+
+/* Fills in a box's faces from its half axes, first giving a direction to any that is zero. */
+void sp_box_prepare(sp_body *body);
+
+#endif

@@ -1,0 +1,307 @@
+/* Finds what a view sees.
+ *
+ * The octree is walked from its root with a mask of the planes that still cut the branch, so a
+ * branch that is wholly in view costs no more plane tests. What passes is put to the sight, and
+ * what is left picks its levels and becomes pieces. Moved instances skip the octree. */
+#include "runtime/core/cull/cull.h"
+
+#include "runtime/core/base/argument_checks.h"
+#include "runtime/core/scene/billboard.h"
+
+sp_cull_options sp_cull_defaults(void)
+{
+    return (sp_cull_options){
+        .size = sizeof(sp_cull_options), .methods = SP_CULL_ALL, .traits = SP_TRAIT_DRAW};
+}
+
+/* ---- Testing ---- */
+
+/* Counts the triangles against `method`, an SP_CULL_* or 0. Returns whether there was one. */
+static bool count_removed(sp_culler *culler, uint32_t method, uint64_t triangle_count)
+{
+    sp_cull_counts *counts = &culler->list->counts;
+    if (method == SP_CULL_FRUSTUM)
+        counts->frustum += triangle_count;
+    else if (method == SP_CULL_PVS)
+        counts->pvs += triangle_count;
+    else if (method == SP_CULL_PORTALS)
+        counts->portals += triangle_count;
+    else if (method == SP_CULL_OCCLUSION)
+        counts->occlusion += triangle_count;
+    return method != 0;
+}
+
+static uint32_t occlusion_verdict(const sp_culler *culler, sp_box box)
+{
+    const sp_occlusion *occlusion = culler->sight->occlusion;
+    return occlusion && sp_occlusion_hides(occlusion, box) ? SP_CULL_OCCLUSION : 0;
+}
+
+/* The method that removes something, or 0. `item` is SP_NONE for what can move. */
+static uint32_t cull_verdict(const sp_culler *culler, sp_box box, uint32_t item, uint32_t mask)
+{
+    if (mask && sp_frustum_excludes(&culler->frustum, box, &mask))
+        return SP_CULL_FRUSTUM;
+    if (item == SP_NONE)
+        return sp_sight_hides_box(culler->sight, box);
+    uint32_t method = sp_sight_hides_item(culler->sight, item);
+    return method ? method : occlusion_verdict(culler, box);
+}
+
+/* ---- Pieces ---- */
+
+/* Adds the levels that a visible chunk picks. `transform` is NULL if it is as compiled. */
+static void add_chunk_pieces(sp_culler *culler, uint32_t instance, uint32_t chunk,
+                             const sp_transform *transform, bool mirrored)
+{
+    const sp_pack *pack = culler->pack;
+    sp_lod_choice choice;
+    sp_lod_choose(pack, &culler->lod, instance, chunk, transform, &choice);
+    if (!sp_cull_spend(culler, choice.draw_count <= culler->piece_limit - culler->piece_count, 0))
+        return;
+    for (uint32_t i = 0; i < choice.draw_count; i++) {
+        sp_cull_piece piece = {instance, chunk, choice.draws[i].level, choice.draws[i].fade, chunk};
+        uint32_t span_count = 0;
+        const sp_disk_lod_span *spans =
+            piece.level ? sp_lod_spans(pack, instance, chunk, piece.level, &span_count) : NULL;
+        if (!spans)
+            piece.level = 0;
+        else if (span_count)
+            piece.group = SP_COUNT(pack, CHUNKS) + (uint32_t)(spans - SP_ARRAY(pack, LOD_SPANS));
+        else
+            continue;
+        piece.group = 2 * piece.group + mirrored;
+        culler->pieces[culler->piece_count++] = piece;
+    }
+}
+
+/* If an instance whose pieces start at `first_piece` has blended triangles, lists it as a layer.
+ * A mesh's tree spans its chunks, so only a mesh of one chunk is listed for each of its levels. */
+static void add_layers(sp_culler *culler, const sp_disk_instance *instance,
+                       const sp_disk_mesh *mesh, uint32_t first_piece, sp_box bounds)
+{
+    bool is_blended = mesh->flags & SP_DISK_TRAIT_BLENDED;
+    if (!is_blended && instance->lod_group == SP_NONE) /* an artist's level may be, even so */
+        return;
+    uint32_t end = mesh->chunk_count == 1 ? culler->piece_count
+                                          : sp_min_u32(first_piece + 1, culler->piece_count);
+    for (uint32_t piece = first_piece; piece < end; piece++)
+        if (is_blended || culler->pieces[piece].level)
+            culler->layers[culler->layer_count++] = (sp_cull_layer){sp_box_center(bounds), piece};
+}
+
+static void cull_instance(sp_culler *culler, uint32_t index, const sp_disk_instance *instance,
+                          uint32_t mask)
+{
+    const sp_pack *pack = culler->pack;
+    const sp_disk_mesh *mesh = SP_AT(pack, MESHES, instance->mesh);
+    if (!mesh ||
+        !sp_cull_spend(culler, SP_HOLDS(pack, CHUNKS, mesh->first_chunk, mesh->chunk_count),
+                       mesh->chunk_count))
+        return;
+    sp_transform transform;
+    sp_box bounds = sp_box_load(&instance->bounds);
+    if (sp_billboard_turn(pack, culler->state, instance, culler->view, &transform))
+        bounds = sp_transform_box(&transform, sp_box_load(&mesh->bounds));
+
+    uint32_t first_piece = culler->piece_count;
+    for (uint32_t i = 0; i < mesh->chunk_count; i++) {
+        const sp_disk_chunk *chunk = &SP_ARRAY(pack, CHUNKS)[mesh->first_chunk + i];
+        sp_box box = mesh->chunk_count == 1
+                         ? bounds
+                         : sp_transform_box(&transform, sp_box_load(&chunk->bounds));
+        bool movable = instance->flags & SP_DISK_INSTANCE_MOVABLE;
+        uint32_t item = movable ? SP_NONE : instance->first_item + i;
+        if (count_removed(culler, cull_verdict(culler, box, item, mask), chunk->triangle_count))
+            continue;
+        uint32_t before = culler->piece_count;
+        add_chunk_pieces(culler, index, mesh->first_chunk + i, &transform,
+                         instance->flags & SP_DISK_INSTANCE_MIRRORED);
+        sp_cull_counts *counts = &culler->list->counts;
+        *(culler->piece_count > before ? &counts->kept : &counts->tiny) += chunk->triangle_count;
+    }
+    add_layers(culler, instance, mesh, first_piece, bounds);
+}
+
+static void cull_entry(sp_culler *culler, const sp_disk_octree_entry *entry, uint32_t mask)
+{
+    sp_box bounds = sp_box_load(&entry->bounds);
+    if (entry->instance == 0) {
+        uint32_t method = cull_verdict(culler, bounds, entry->first, mask);
+        if (!count_removed(culler, method, entry->triangle_count) &&
+            entry->first < culler->merged->cluster_count) {
+            sp_bit_set(culler->visible_clusters, entry->first);
+            culler->list->counts.kept += entry->triangle_count;
+        }
+        return;
+    }
+    /* Most instances of a large scene end here, before their records are fetched. */
+    if (!(entry->flags & SP_DISK_ENTRY_MOVABLE)) {
+        uint32_t method = entry->flags & SP_DISK_ENTRY_MANY_ITEMS
+                              ? 0
+                              : sp_sight_hides_item(culler->sight, entry->first);
+        if (mask && sp_frustum_excludes(&culler->frustum, bounds, &mask))
+            method = SP_CULL_FRUSTUM;
+        if (count_removed(culler, method, entry->triangle_count))
+            return;
+    }
+    const sp_disk_instance *instance =
+        sp_state_resting(culler->pack, culler->state, entry->instance);
+    if (instance)
+        cull_instance(culler, entry->instance, instance, mask);
+}
+
+static void cull_octree(sp_culler *culler, uint32_t all_planes)
+{
+    const sp_pack *pack = culler->pack;
+    struct {
+        uint32_t end, mask;
+    } path[SP_DISK_MAX_OCTREE_DEPTH + 1] = {{SP_NONE, all_planes}};
+    uint32_t depth = 0;
+    for (uint32_t index = 0; index < SP_COUNT(pack, OCTREE);) {
+        const sp_disk_octree_node *node = &SP_ARRAY(pack, OCTREE)[index];
+        while (index >= path[depth].end)
+            depth--;
+        uint32_t mask = path[depth].mask;
+        sp_box bounds = sp_box_load(&node->bounds);
+        uint32_t method = mask && sp_frustum_excludes(&culler->frustum, bounds, &mask)
+                              ? SP_CULL_FRUSTUM
+                              : occlusion_verdict(culler, bounds);
+        if (count_removed(culler, method, node->triangle_count)) {
+            index = sp_max_u32(node->end, index + 1);
+            continue;
+        }
+        bool sound = depth < SP_DISK_MAX_OCTREE_DEPTH &&
+                     SP_HOLDS(pack, OCTREE_ENTRIES, node->first_entry, node->entry_count);
+        if (!sp_cull_spend(culler, sound, node->entry_count))
+            return;
+        for (uint32_t i = 0; i < node->entry_count; i++)
+            cull_entry(culler, &SP_ARRAY(pack, OCTREE_ENTRIES)[node->first_entry + i], mask);
+        depth++;
+        path[depth].end = node->end;
+        path[depth].mask = mask;
+        index++;
+    }
+}
+
+static void cull_moved(sp_culler *culler, uint32_t all_planes)
+{
+    sp_box everywhere = {sp_v3_splat(-INFINITY), sp_v3_splat(INFINITY)};
+    uint32_t cursor = 0;
+    for (uint32_t i; (i = sp_state_next_in_box(culler->state, everywhere, &cursor)) != SP_NONE;) {
+        const sp_disk_instance *instance = sp_state_instance(culler->pack, culler->state, i);
+        if (instance)
+            cull_instance(culler, i, instance, all_planes);
+    }
+}
+
+/* A chunk of mesh 0 is drawn if any of its clusters is visible. */
+static void add_merged_pieces(sp_culler *culler)
+{
+    const sp_disk_mesh *merged = culler->merged;
+    for (uint32_t index = 0; index < merged->chunk_count; index++) {
+        const sp_disk_chunk *chunk = &SP_ARRAY(culler->pack, CHUNKS)[index];
+        if (!sp_cull_spend(culler, true, chunk->cluster_count))
+            return;
+        uint32_t i = 0;
+        while (i < chunk->cluster_count && !sp_cull_sees_cluster(culler, chunk->first_cluster + i))
+            i++;
+        if (i < chunk->cluster_count)
+            add_chunk_pieces(culler, 0, index, NULL, false);
+    }
+}
+
+/* ---- The call ---- */
+
+/* Takes the next array from `memory`, or with NULL only measures it. */
+static void *take_cull_array(char *memory, uint64_t *size, uint64_t count, size_t stride)
+{
+    uint64_t offset = *size;
+    *size += (count * stride + 15) / 16 * 16;
+    return memory ? memory + offset : NULL;
+}
+
+/* The sight comes first. Returns the size of it all. */
+static uint64_t lay_out_culler(sp_culler *culler, char *memory)
+{
+    const sp_pack *pack = culler->pack;
+    const sp_disk_mesh *merged = SP_AT(pack, MESHES, 0);
+    uint64_t clusters = merged ? sp_min_u32(merged->cluster_count, SP_COUNT(pack, CLUSTERS)) : 0;
+    uint64_t items = sp_pack_item_count(pack);
+    /* A chunk can be between two levels, and a span can be drawn both mirrored and not. */
+    uint64_t pieces = 2 * ((items > clusters ? items - clusters : 0) + SP_COUNT(pack, CHUNKS));
+    uint64_t draws = 2 * ((uint64_t)SP_COUNT(pack, SPANS) + SP_COUNT(pack, LOD_SPANS));
+    culler->piece_limit = pieces < UINT32_MAX ? (uint32_t)pieces : UINT32_MAX;
+    culler->draw_limit = draws < UINT32_MAX ? (uint32_t)draws : UINT32_MAX;
+    culler->steps_left = SP_COUNT(pack, OCTREE_ENTRIES) + 3 * clusters + pieces + draws;
+    uint32_t pairs = sp_max_u32(culler->piece_limit, culler->draw_limit);
+
+    uint64_t size = 0;
+    take_cull_array(memory, &size, sp_sight_size(pack) / 16 + 1, 16);
+    culler->visible_clusters = take_cull_array(memory, &size, clusters / 64 + 1, sizeof(uint64_t));
+    culler->pieces = take_cull_array(memory, &size, pieces, sizeof(sp_cull_piece));
+    culler->draws = take_cull_array(memory, &size, draws, sizeof(sp_cull_draw));
+    culler->layers = take_cull_array(memory, &size, pieces, sizeof(sp_cull_layer));
+    culler->order = take_cull_array(memory, &size, pairs, sizeof(sp_sort_pair));
+    culler->spare = take_cull_array(memory, &size, pairs, sizeof(sp_sort_pair));
+    return size;
+}
+
+size_t sp_cull_scratch_size(const sp_pack *pack)
+{
+    uint64_t size = lay_out_culler(&(sp_culler){.pack = pack}, NULL);
+    return size == (size_t)size ? (size_t)size : SIZE_MAX;
+}
+
+static sp_status prepare_culler(sp_culler *culler, const sp_cull_options *options, void *scratch,
+                                size_t scratch_size)
+{
+    const sp_pack *pack = culler->pack;
+    if (sp_frustum_make(culler->view, options, &culler->options, &culler->frustum) != SP_OK ||
+        !sp_memory_suits(scratch, scratch_size, sp_cull_scratch_size(culler->pack)))
+        return SP_ERR_ARGUMENT;
+    lay_out_culler(culler, scratch);
+    culler->lod = sp_lod_view_resolve(culler->options.lod);
+
+    /* A wall that is clipped away hides nothing. */
+    uint32_t methods = culler->options.clip_plane_count ? 0 : culler->options.methods;
+    return sp_sight_from_view(pack, culler->state, culler->view, methods, scratch,
+                              sp_sight_size(pack), &culler->sight);
+}
+
+sp_status sp_cull(const sp_pack *pack, const sp_state *state, const sp_view *view,
+                  const sp_cull_options *options, void *scratch, size_t scratch_size,
+                  sp_draw_list *list)
+{
+    list->batch_count = list->range_count = list->instance_count = list->first_blended = 0;
+    list->counts = (sp_cull_counts){0};
+    sp_culler culler = {.pack = pack, .state = state, .view = view, .list = list};
+    sp_status status = prepare_culler(&culler, options, scratch, scratch_size);
+    if (status != SP_OK || SP_COUNT(pack, CORNERS) == 0)
+        return status;
+    if (SP_COUNT(pack, OCTREE) == 0)
+        return SP_ERR_MISSING;
+    culler.merged = SP_AT(pack, MESHES, 0);
+    if (!culler.merged || culler.merged->cluster_count > SP_COUNT(pack, CLUSTERS) ||
+        culler.merged->chunk_count > SP_COUNT(pack, CHUNKS) || SP_COUNT(pack, INSTANCES) == 0)
+        return SP_ERR_CORRUPT;
+    memset(culler.visible_clusters, 0,
+           sp_bit_words(culler.merged->cluster_count) * sizeof(uint64_t));
+
+    uint32_t all_planes = sp_frustum_mask(&culler.frustum);
+    cull_octree(&culler, all_planes);
+    cull_moved(&culler, all_planes);
+    add_merged_pieces(&culler);
+    sp_cull_add_opaque(&culler);
+    list->first_blended = list->batch_count;
+    sp_cull_add_blended(&culler);
+
+    if (culler.status != SP_OK) {
+        list->batch_count = list->range_count = list->instance_count = list->first_blended = 0;
+        return culler.status;
+    }
+    bool fits = list->batch_count <= list->batch_capacity &&
+                list->range_count <= list->range_capacity &&
+                list->instance_count <= list->instance_capacity;
+    return fits ? SP_OK : SP_ERR_FULL;
+}

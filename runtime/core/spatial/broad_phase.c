@@ -1,0 +1,79 @@
+/* The pairs that touch among many boxes.
+ *
+ * The boxes become the leaves of a fresh box tree, which takes linear time. Any two leaves part
+ * at exactly one inner node, so descending each inner node's two children together meets every pair
+ * once. */
+#include "runtime/core/base/argument_checks.h"
+#include "runtime/core/scene/lbvh.h"
+
+typedef struct broad_phase {
+    sp_box *tree;
+    sp_sort_pair *order;
+    uint32_t width;
+    sp_pair *pairs;
+    uint32_t capacity, count;
+} broad_phase;
+
+size_t sp_broad_phase_scratch_size(uint32_t box_count)
+{
+    uint64_t size = 2 * (uint64_t)sp_box_tree_width(box_count) * sizeof(sp_box) +
+                    2 * (uint64_t)box_count * sizeof(sp_sort_pair);
+    return size == (size_t)size ? (size_t)size : SIZE_MAX;
+}
+
+/* As sp_box_overlaps, but with one branch: here no single comparison is predictable. */
+static bool broad_boxes_meet(const sp_box *a, const sp_box *b)
+{
+    sp_vec3 low = sp_v3_max(a->low, b->low);
+    sp_vec3 high = sp_v3_min(a->high, b->high);
+    return (low.x <= high.x) + (low.y <= high.y) + (low.z <= high.z) == 3;
+}
+
+/* Pairs the leaves under one child of `parent` with those under the other. */
+static void pair_across(broad_phase *phase, uint32_t parent)
+{
+    const sp_box *tree = phase->tree;
+    sp_pair stack[3 * SP_BOX_TREE_MAX_DEPTH + 2]; /* of nodes that are at one depth, and meet */
+    stack[0] = (sp_pair){2 * parent, 2 * parent + 1};
+    uint32_t height = broad_boxes_meet(&tree[stack[0].a], &tree[stack[0].b]);
+    while (height) {
+        sp_pair nodes = stack[--height];
+        if (nodes.a >= phase->width) {
+            uint32_t a = phase->order[nodes.a - phase->width].value;
+            uint32_t b = phase->order[nodes.b - phase->width].value;
+            if (phase->count < phase->capacity)
+                phase->pairs[phase->count] = (sp_pair){sp_min_u32(a, b), sp_max_u32(a, b)};
+            phase->count += phase->count < UINT32_MAX;
+            continue;
+        }
+        for (uint32_t i = 0; i < 4; i++) {
+            sp_pair children = {2 * nodes.a + i / 2, 2 * nodes.b + i % 2};
+            stack[height] = children;
+            height += broad_boxes_meet(&tree[children.a], &tree[children.b]);
+        }
+    }
+}
+
+sp_status sp_broad_phase(const sp_box *boxes, uint32_t box_count, void *scratch,
+                         size_t scratch_size, sp_pair *pairs, uint32_t capacity, uint32_t *count)
+{
+    *count = 0;
+    size_t needed = sp_broad_phase_scratch_size(box_count);
+    if (box_count > SP_BOX_TREE_MAX_LEAVES || !sp_memory_suits(scratch, scratch_size, needed))
+        return SP_ERR_ARGUMENT;
+    broad_phase phase = {.tree = scratch,
+                         .width = sp_box_tree_width(box_count),
+                         .pairs = pairs,
+                         .capacity = capacity};
+    phase.order = (sp_sort_pair *)(phase.tree + 2 * (size_t)phase.width);
+
+    uint32_t kept = sp_box_tree_order(boxes, box_count, phase.order, phase.order + box_count);
+    for (uint32_t i = 0; i < phase.width; i++)
+        phase.tree[phase.width + i] = i < kept ? boxes[phase.order[i].value] : sp_box_empty();
+    sp_box_tree_fit(phase.tree, phase.width);
+
+    for (uint32_t parent = 1; parent < phase.width; parent++)
+        pair_across(&phase, parent);
+    *count = phase.count;
+    return phase.count > capacity ? SP_ERR_FULL : SP_OK;
+}

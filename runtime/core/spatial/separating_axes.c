@@ -1,0 +1,87 @@
+/* Two convex things are apart if their shadows on some axis are. The arithmetic is in doubles and
+ * about a point of the pair, so the differences of the floats are exact wherever the pair lies. */
+#include "runtime/core/spatial/separating_axes.h"
+
+#include "runtime/core/base/dvec3.h"
+
+typedef struct wide_triangle {
+    sp_wide corners[3];
+    sp_wide edges[3];
+    sp_wide normal;
+} wide_triangle;
+
+static wide_triangle widen_triangle(const sp_vec3 corners[3], sp_wide origin)
+{
+    wide_triangle made;
+    for (int i = 0; i < 3; i++) {
+        made.corners[i] = sp_wide_sub(sp_widen(corners[i]), origin);
+        made.edges[i] = sp_wide_sub(sp_widen(corners[(i + 1) % 3]), sp_widen(corners[i]));
+    }
+    made.normal = sp_wide_cross(made.edges[0], made.edges[1]);
+    return made;
+}
+
+static void shade_axis(const wide_triangle *triangle, sp_wide axis, double *low, double *high)
+{
+    *low = *high = sp_wide_dot(triangle->corners[0], axis);
+    for (int i = 1; i < 3; i++) {
+        double along = sp_wide_dot(triangle->corners[i], axis);
+        *low = sp_min_wide(*low, along);
+        *high = sp_max_wide(*high, along);
+    }
+}
+
+static bool axis_parts_triangles(const wide_triangle *a, const wide_triangle *b, sp_wide axis)
+{
+    double low[2];
+    double high[2];
+    shade_axis(a, axis, &low[0], &high[0]);
+    shade_axis(b, axis, &low[1], &high[1]);
+    return low[0] > high[1] || low[1] > high[0];
+}
+
+bool sp_triangles_touch(const sp_vec3 a[3], const sp_vec3 b[3])
+{
+    if (!sp_box_overlaps(sp_triangle_box(a), sp_triangle_box(b)))
+        return false;
+    /* A shared corner must not be left to the rounding of an axis. */
+    for (int i = 0; i < 9; i++)
+        if (sp_v3_equal(a[i / 3], b[i % 3]))
+            return true;
+    wide_triangle first = widen_triangle(a, sp_widen(a[0]));
+    wide_triangle second = widen_triangle(b, sp_widen(a[0]));
+
+    /* Each normal, then each pair of edges, then the edges' normals within a shared plane. */
+    if (axis_parts_triangles(&first, &second, first.normal) ||
+        axis_parts_triangles(&first, &second, second.normal))
+        return false;
+    for (int i = 0; i < 15; i++) {
+        sp_wide u = i < 9 ? first.edges[i / 3] : i < 12 ? first.normal : second.normal;
+        sp_wide v = i < 9 || i >= 12 ? second.edges[i % 3] : first.edges[i % 3];
+        if (axis_parts_triangles(&first, &second, sp_wide_cross(u, v)))
+            return false;
+    }
+    return true;
+}
+
+bool sp_triangle_touches_box(const sp_vec3 corners[3], sp_box box)
+{
+    sp_box own = sp_triangle_box(corners);
+    if (!sp_box_overlaps(own, box))
+        return false;
+    /* Only the part within the triangle's bounds matters, and that is finite. */
+    sp_wide low = sp_widen(sp_v3_max(box.low, own.low));
+    sp_wide half = sp_wide_scale(sp_wide_sub(sp_widen(sp_v3_min(box.high, own.high)), low), 0.5);
+    wide_triangle triangle = widen_triangle(corners, sp_wide_add(low, half));
+    for (int i = 0; i < 10; i++) {
+        sp_wide side = {i % 3 == 0, i % 3 == 1, i % 3 == 2};
+        sp_wide axis = i == 9 ? triangle.normal : sp_wide_cross(triangle.edges[i / 3], side);
+        double radius = fabs(axis.x) * half.x + fabs(axis.y) * half.y + fabs(axis.z) * half.z;
+        double least;
+        double most;
+        shade_axis(&triangle, axis, &least, &most);
+        if (least > radius || most < -radius)
+            return false;
+    }
+    return true;
+}

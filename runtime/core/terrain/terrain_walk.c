@@ -1,0 +1,170 @@
+/* Slides a box along a line over the heightfield.
+ *
+ * The quadtree is descended, the nearest child first, through the nodes whose boxes the path meets.
+ * In a leaf the path is followed a row of cells at a time, and within the row a cell at a time,
+ * comparing its height there with the cell's. All of it is done in samples and in doubles, with the
+ * box grown by more than the rounding of the cells' corners in world space. */
+#include "runtime/core/base/dvec3.h"
+#include "runtime/core/terrain/terrain.h"
+
+/* Of the largest coordinate in play: the corners' rounding and the triangle test's together. */
+#define FIELD_PADDING (8 * (double)FLT_EPSILON)
+
+/* Stands in for a direction's zero part, whose inverse would turn a zero distance into a NaN. */
+#define FIELD_LEAST_PACE 1e-60
+
+/* The path along one axis, in samples. */
+typedef struct field_axis {
+    double origin, pace, inverse, margin;
+} field_axis;
+
+typedef struct field_stretch {
+    double from, to; /* of t; empty if `from` is the greater */
+} field_stretch;
+
+typedef struct field_walker {
+    const sp_field *field;
+    field_axis x, y, z;
+    const float *reach;
+    sp_cell_visitor *visit;
+    void *context;
+} field_walker;
+
+/* The part of `whole` in which the box touches the slab from `low` to `high`. */
+static field_stretch clip_to_slab(const field_axis *axis, double low, double high,
+                                  field_stretch whole)
+{
+    double a = (low - axis->margin - axis->origin) * axis->inverse;
+    double b = (high + axis->margin - axis->origin) * axis->inverse;
+    return (field_stretch){sp_max_wide(sp_min_wide(a, b), whole.from),
+                           sp_min_wide(sp_max_wide(a, b), whole.to)};
+}
+
+static bool is_in_reach(const field_walker *walker, field_stretch stretch)
+{
+    return stretch.from <= stretch.to && stretch.from <= *walker->reach;
+}
+
+/* Consecutive cells along an axis, in the order that the path meets them. */
+typedef struct field_cells {
+    uint32_t first, count, step; /* a step of UINT32_MAX goes backward */
+} field_cells;
+
+/* Those of the cells from `low` to `high` that the box covers during `stretch`. */
+static field_cells cells_under(const field_axis *axis, field_stretch stretch, uint32_t low,
+                               uint32_t high)
+{
+    double a = axis->origin + axis->pace * stretch.from;
+    double b = axis->origin + axis->pace * stretch.to;
+    uint32_t first =
+        (uint32_t)sp_min_wide(sp_max_wide(sp_min_wide(a, b) - axis->margin, low), high);
+    uint32_t last =
+        (uint32_t)sp_min_wide(sp_max_wide(sp_max_wide(a, b) + axis->margin, first), high);
+    return axis->pace < 0 ? (field_cells){last, last - first + 1, UINT32_MAX}
+                          : (field_cells){first, last - first + 1, 1};
+}
+
+static bool walk_field_row(const field_walker *walker, uint32_t row, field_cells columns,
+                           field_stretch stretch)
+{
+    const sp_field *field = walker->field;
+    for (uint32_t i = 0, column = columns.first; i < columns.count; i++, column += columns.step) {
+        uint32_t a = sp_field_height(field, column, row);
+        uint32_t b = sp_field_height(field, column + 1, row);
+        uint32_t c = sp_field_height(field, column, row + 1);
+        uint32_t d = sp_field_height(field, column + 1, row + 1);
+        field_stretch inside = clip_to_slab(&walker->x, column, column + 1, stretch);
+        inside = clip_to_slab(&walker->y, sp_min_u32(sp_min_u32(a, b), sp_min_u32(c, d)),
+                              sp_max_u32(sp_max_u32(a, b), sp_max_u32(c, d)), inside);
+        if (!is_in_reach(walker, inside))
+            continue;
+        sp_terrain_cell cell = sp_field_cell(field, column, row);
+        if (!walker->visit(walker->context, &cell))
+            return false;
+    }
+    return true;
+}
+
+static bool walk_field_leaf(const field_walker *walker, sp_quad leaf, field_stretch stretch)
+{
+    uint32_t left = leaf.x * SP_DISK_TERRAIN_PATCH;
+    uint32_t top = leaf.z * SP_DISK_TERRAIN_PATCH;
+    uint32_t right = sp_min_u32(left + SP_DISK_TERRAIN_PATCH, walker->field->last_column) - 1;
+    uint32_t bottom = sp_min_u32(top + SP_DISK_TERRAIN_PATCH, walker->field->last_row) - 1;
+    field_cells rows = cells_under(&walker->z, stretch, top, bottom);
+    for (uint32_t i = 0, row = rows.first; i < rows.count; i++, row += rows.step) {
+        field_stretch inside = clip_to_slab(&walker->z, row, row + 1, stretch);
+        if (is_in_reach(walker, inside) &&
+            !walk_field_row(walker, row, cells_under(&walker->x, inside, left, right), inside))
+            return false;
+    }
+    return true;
+}
+
+static field_stretch clip_to_quad(const field_walker *walker, sp_quad quad, field_stretch whole)
+{
+    const sp_field *field = walker->field;
+    const sp_disk_terrain_node *node = &field->nodes[sp_field_index(field, quad)];
+    uint32_t cells = sp_quad_cells(quad.level);
+    whole = clip_to_slab(&walker->x, quad.x * cells,
+                         sp_min_u32((quad.x + 1) * cells, field->last_column), whole);
+    whole = clip_to_slab(&walker->z, quad.z * cells,
+                         sp_min_u32((quad.z + 1) * cells, field->last_row), whole);
+    return clip_to_slab(&walker->y, node->low, node->high, whole);
+}
+
+static field_axis field_axis_of(const sp_field *field, const sp_terrain_path *path, int axis,
+                                double padding)
+{
+    double per_metre = 1 / (double)field->record->scale[axis];
+    double pace = sp_v3_axis(path->direction, axis) * per_metre;
+    return (field_axis){
+        .origin =
+            ((double)sp_v3_axis(path->origin, axis) - field->record->corner[axis]) * per_metre,
+        .pace = pace,
+        .inverse = 1 / (fabs(pace) > FIELD_LEAST_PACE ? pace : FIELD_LEAST_PACE),
+        .margin = (sp_v3_axis(path->margin, axis) + padding) * per_metre,
+    };
+}
+
+bool sp_field_walk(const sp_field *field, const sp_terrain_path *path, sp_cell_visitor *visit,
+                   void *context)
+{
+    sp_quad root = {field->level_count - 1, 0, 0};
+    sp_box bounds = sp_field_box(field, root);
+    sp_vec3 farthest = sp_v3_max(sp_v3_abs(bounds.low), sp_v3_abs(bounds.high));
+    double padding =
+        FIELD_PADDING * ((double)sp_v3_largest(farthest) + sp_v3_largest(sp_v3_abs(path->origin)));
+    const field_walker walker = {field,
+                                 field_axis_of(field, path, 0, padding),
+                                 field_axis_of(field, path, 1, padding),
+                                 field_axis_of(field, path, 2, padding),
+                                 path->reach,
+                                 visit,
+                                 context};
+    uint32_t nearest_child = (walker.x.pace < 0 ? 1u : 0u) | (walker.z.pace < 0 ? 2u : 0u);
+
+    struct {
+        sp_quad quad;
+        field_stretch stretch;
+    } stack[3 * SP_TERRAIN_MAX_LEVELS + 1];
+    stack[0].quad = root;
+    stack[0].stretch = clip_to_quad(&walker, root, (field_stretch){path->start, *path->reach});
+    for (size_t count = 1; count > 0;) {
+        sp_quad quad = stack[--count].quad;
+        field_stretch stretch = stack[count].stretch;
+        if (!is_in_reach(&walker, stretch))
+            continue;
+        if (quad.level == 0 && !walk_field_leaf(&walker, quad, stretch))
+            return false;
+        for (uint32_t i = 4; quad.level > 0 && i-- > 0;) {
+            sp_quad child = sp_quad_child(quad, i ^ nearest_child);
+            if (!sp_field_has(field, child))
+                continue;
+            stack[count].quad = child;
+            stack[count].stretch = clip_to_quad(&walker, child, stretch);
+            count += is_in_reach(&walker, stack[count].stretch);
+        }
+    }
+    return true;
+}

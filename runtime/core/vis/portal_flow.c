@@ -1,0 +1,299 @@
+/* Portal traversal with one window for each cell.
+ *
+ * The directions from anywhere in the source S to anywhere in a portal P are those of the box
+ * P - S, whose window on a cube face costs two divisions. A cell passes on its own window, cut to
+ * each portal's. The neighbour widens its window to hold that, and goes back on the queue if it
+ * grew. Merging windows, rather than following each path, keeps the time close to linear in the
+ * cells reached, and can only add directions. */
+#include "runtime/core/vis/portal_flow.h"
+
+#include "runtime/core/base/simd.h"
+#include "runtime/core/scene/state.h"
+
+/* A flow gives up after looking at the average portal this often, all faces together. */
+#define FLOW_MOST_PASSES 64
+
+/* In steps: stands in for a depth of zero, so that a box round the source fills the face. */
+#define FLOW_LEAST_DEPTH 1e-6f
+
+/* The source as one face sees it. A box's side less the opposite side of the source is an offset.
+ */
+typedef struct flow_frame {
+    float low[3], high[3];
+    int axis, u, v;
+    bool upward;
+} flow_frame;
+
+static size_t flow_header_size(void)
+{
+    return (sizeof(sp_flow) + 15) / 16 * 16;
+}
+
+size_t sp_flow_size(const sp_pack *pack)
+{
+    size_t cells = sp_min_u32(SP_COUNT(pack, VIS_CELLS), SP_DISK_VIS_MAX_CELLS);
+    return flow_header_size() + cells * (SP_FACE_COUNT * sizeof(sp_window) + 2 * sizeof(uint32_t)) +
+           (SP_FACE_COUNT + 1) * sp_bit_words(cells) * sizeof(uint64_t);
+}
+
+sp_flow *sp_flow_init(const sp_pack *pack, const sp_disk_vis_grid *grid, sp_box source,
+                      void *memory)
+{
+    sp_flow *flow = memory;
+    *flow = (sp_flow){.source = source,
+                      .limit = {sp_v3_splat(-FLT_MAX), sp_v3_splat(FLT_MAX)},
+                      .work_left = FLOW_MOST_PASSES * ((int64_t)SP_COUNT(pack, VIS_PORTALS) +
+                                                       SP_COUNT(pack, VIS_CONTENTS)),
+                      .pack = pack,
+                      .grid = grid,
+                      .cell_count = SP_COUNT(pack, VIS_CELLS)};
+    size_t words = sp_bit_words(flow->cell_count);
+    flow->windows = (sp_window *)((char *)memory + flow_header_size());
+    flow->reached = (uint64_t *)(flow->windows + (size_t)SP_FACE_COUNT * flow->cell_count);
+    flow->queued = flow->reached + SP_FACE_COUNT * words;
+    flow->queue = (uint32_t *)(flow->queued + words);
+    flow->order = flow->queue + flow->cell_count;
+    memset(flow->reached, 0, (SP_FACE_COUNT + 1) * words * sizeof(uint64_t));
+    return flow;
+}
+
+/* ---- Windows ---- */
+
+static flow_frame frame_of_face(const sp_flow *flow, uint32_t face)
+{
+    int axis = (int)(face / 2);
+    flow_frame frame = {.axis = axis, .u = (axis + 1) % 3, .v = (axis + 2) % 3, .upward = face % 2};
+    sp_v3_store(frame.low, flow->source.low);
+    sp_v3_store(frame.high, flow->source.high);
+    return frame;
+}
+
+/* `within`, cut to the directions of the offsets that reach `spans[i][0]` down each axis and
+ * `spans[i][1]` up it. */
+static inline sp_window window_cut(const flow_frame *frame, float spans[3][2], sp_window within)
+{
+    float farthest = spans[frame->axis][frame->upward];
+    float nearest = -spans[frame->axis][!frame->upward];
+    if (!(farthest > 0))
+        return (sp_window){{-1, -1, -1, -1}};
+    float far_scale = 1 / farthest;
+    float near_scale = 1 / sp_max(nearest, FLOW_LEAST_DEPTH);
+    const float sides[4] = {spans[frame->u][0], spans[frame->v][0], spans[frame->u][1],
+                            spans[frame->v][1]};
+    for (int i = 0; i < 4; i++)
+        within.sides[i] =
+            sp_min(sp_max(sides[i] * near_scale, sides[i] * far_scale), within.sides[i]);
+    return within;
+}
+
+static inline void spans_to_box(const flow_frame *frame, const sp_disk_vis_box *box,
+                                float spans[3][2])
+{
+    SP_UNROLL
+    for (int i = 0; i < 3; i++) {
+        spans[i][0] = frame->high[i] - (float)box->low[i];
+        spans[i][1] = (float)box->high[i] - frame->low[i];
+    }
+}
+
+/* The directions on a face from the source to `box`. */
+static sp_window window_to_box(const sp_flow *flow, uint32_t face, sp_box box)
+{
+    flow_frame frame = frame_of_face(flow, face);
+    sp_vec3 down = sp_v3_sub(flow->source.high, box.low);
+    sp_vec3 up = sp_v3_sub(box.high, flow->source.low);
+    float spans[3][2] = {{down.x, up.x}, {down.y, up.y}, {down.z, up.z}};
+    return window_cut(&frame, spans, sp_window_full());
+}
+
+/* Returns whether it grew. */
+static inline bool window_widen(sp_window *window, sp_window more)
+{
+    int grew = 0;
+    for (int i = 0; i < 4; i++) {
+        grew |= more.sides[i] > window->sides[i];
+        window->sides[i] = sp_max(more.sides[i], window->sides[i]);
+    }
+    return grew;
+}
+
+/* ---- Running ---- */
+
+/* One face's share of a flow. */
+typedef struct flow_run {
+    sp_flow *flow;
+    flow_frame frame;
+    sp_window *windows;
+    uint64_t *reached;
+    uint32_t head, tail, waiting; /* the queue is a ring, and holds a cell at most once */
+} flow_run;
+
+static inline void enter_cell(flow_run *run, uint32_t cell, sp_window window)
+{
+    sp_flow *flow = run->flow;
+    if (!sp_bit_test(run->reached, cell)) {
+        sp_bit_set(run->reached, cell);
+        run->windows[cell] = window;
+        flow->order[flow->order_count++] = cell;
+    } else if (!window_widen(&run->windows[cell], window) || sp_bit_test(flow->queued, cell)) {
+        return;
+    }
+    sp_bit_set(flow->queued, cell);
+    SP_PREFETCH(&SP_ARRAY(flow->pack, VIS_CELLS)[cell]);
+    flow->queue[run->tail] = cell;
+    run->tail = run->tail + 1 == flow->cell_count ? 0 : run->tail + 1;
+    run->waiting++;
+}
+
+static void follow_portals(flow_run *run, const sp_disk_vis_portal *portals, uint32_t count,
+                           sp_window window)
+{
+    const sp_flow *flow = run->flow;
+    bool limited = flow->limit.high.x < FLT_MAX;
+    float slack = (float)flow->grid->steps;
+    for (const sp_disk_vis_portal *portal = portals; portal < portals + count; portal++) {
+        float spans[3][2];
+        spans_to_box(&run->frame, &portal->bounds, spans);
+
+        /* Without this, a window that has been widened would spread back towards the source. The
+         * slack is for a chain of lattice edges that must step back to get round something. */
+        uint32_t heading = portal->target % (1u << SP_DISK_VIS_HEADING_BITS);
+        if (heading < SP_DISK_VIS_ANY_HEADING) {
+            float *span = spans[heading / 2];
+            if (span[heading % 2] < -slack)
+                continue;
+            span[1 - heading % 2] = sp_min(span[1 - heading % 2], slack);
+        }
+
+        sp_window through = window_cut(&run->frame, spans, window);
+        uint32_t cell = portal->target >> SP_DISK_VIS_HEADING_BITS;
+        if (sp_window_is_empty(through) || cell >= flow->cell_count)
+            continue;
+        if (limited && !sp_box_overlaps(flow->limit, sp_vis_box_load(&portal->bounds)))
+            continue;
+        if (portal->door == SP_DISK_NONE || flow->open_doors ||
+            sp_state_door_is_open(flow->state, portal->door))
+            enter_cell(run, cell, through);
+    }
+}
+
+static void mark_contents(const flow_run *run, const sp_disk_vis_content *contents, uint32_t count,
+                          sp_window window)
+{
+    uint64_t *items = run->flow->items;
+    uint32_t item_count = run->flow->item_count;
+    for (const sp_disk_vis_content *content = contents; content < contents + count; content++) {
+        if (content->item >= item_count || sp_bit_test(items, content->item))
+            continue;
+        float spans[3][2];
+        spans_to_box(&run->frame, &content->bounds, spans);
+        if (!sp_window_is_empty(window_cut(&run->frame, spans, window)))
+            sp_bit_set(items, content->item);
+    }
+}
+
+/* Waiting for portals to arrive from memory would otherwise take a fifth of the time. */
+static void fetch_next_portals(const flow_run *run)
+{
+    const sp_pack *pack = run->flow->pack;
+    if (run->waiting < 2)
+        return;
+    uint32_t first = SP_ARRAY(pack, VIS_CELLS)[run->flow->queue[run->head]].first_portal;
+    SP_PREFETCH(SP_AT(pack, VIS_PORTALS, first));
+    SP_PREFETCH(SP_AT(pack, VIS_PORTALS, (uint64_t)first + 4));
+}
+
+bool sp_flow_run(sp_flow *flow, uint32_t face, sp_window window, const uint32_t *cells,
+                 uint32_t count)
+{
+    const sp_pack *pack = flow->pack;
+    flow_run run = {.flow = flow,
+                    .frame = frame_of_face(flow, face),
+                    .windows = flow->windows + (size_t)face * flow->cell_count,
+                    .reached = flow->reached + face * sp_bit_words(flow->cell_count)};
+    flow->order_count = 0;
+    if (sp_window_is_empty(window))
+        return true;
+    for (uint32_t i = 0; i < count; i++)
+        enter_cell(&run, cells[i], window);
+
+    for (; run.waiting > 0; run.waiting--) {
+        uint32_t index = flow->queue[run.head];
+        run.head = run.head + 1 == flow->cell_count ? 0 : run.head + 1;
+        fetch_next_portals(&run);
+        flow->queued[index / 64] ^= (uint64_t)1 << index % 64;
+        const sp_disk_vis_cell *cell = &SP_ARRAY(pack, VIS_CELLS)[index];
+        flow->work_left -= cell->portal_count;
+        if (flow->work_left < 0 ||
+            !SP_HOLDS(pack, VIS_PORTALS, cell->first_portal, cell->portal_count))
+            return false;
+        if (cell->portal_count > 0)
+            follow_portals(&run, SP_ARRAY(pack, VIS_PORTALS) + cell->first_portal,
+                           cell->portal_count, run.windows[index]);
+    }
+
+    for (uint32_t i = 0; flow->items && i < flow->order_count; i++) {
+        const sp_disk_vis_cell *cell = &SP_ARRAY(pack, VIS_CELLS)[flow->order[i]];
+        flow->work_left -= cell->content_count;
+        if (flow->work_left < 0 ||
+            !SP_HOLDS(pack, VIS_CONTENTS, cell->first_content, cell->content_count))
+            return false;
+        if (cell->content_count > 0)
+            mark_contents(&run, SP_ARRAY(pack, VIS_CONTENTS) + cell->first_content,
+                          cell->content_count, run.windows[flow->order[i]]);
+    }
+    return true;
+}
+
+bool sp_flow_toward(sp_flow *flow, sp_box target, const sp_cell_set *set)
+{
+    flow->limit = sp_box_union(flow->source, target);
+    for (uint32_t face = 0; face < SP_FACE_COUNT; face++)
+        if (!sp_flow_run(flow, face, window_to_box(flow, face, target), set->cells, set->count))
+            return false;
+    return true;
+}
+
+/* ---- Asking afterwards ---- */
+
+static bool face_reached(const sp_flow *flow, uint32_t face, uint32_t cell)
+{
+    return sp_bit_test(flow->reached + face * sp_bit_words(flow->cell_count), cell);
+}
+
+bool sp_flow_reached(const sp_flow *flow, uint32_t cell)
+{
+    for (uint32_t face = 0; face < SP_FACE_COUNT && cell < flow->cell_count; face++)
+        if (face_reached(flow, face, cell))
+            return true;
+    return false;
+}
+
+typedef struct flow_target {
+    const sp_flow *flow;
+    sp_window windows[SP_FACE_COUNT];
+} flow_target;
+
+static bool cell_shows_target(const void *context, uint32_t cell)
+{
+    const flow_target *target = context;
+    const sp_flow *flow = target->flow;
+    for (uint32_t face = 0; face < SP_FACE_COUNT; face++) {
+        if (!face_reached(flow, face, cell))
+            continue;
+        sp_window both = flow->windows[(size_t)face * flow->cell_count + cell];
+        for (int i = 0; i < 4; i++)
+            both.sides[i] = sp_min(both.sides[i], target->windows[face].sides[i]);
+        if (!sp_window_is_empty(both))
+            return true;
+    }
+    return false;
+}
+
+bool sp_flow_sees_box(const sp_flow *flow, sp_box box)
+{
+    flow_target target = {.flow = flow};
+    for (uint32_t face = 0; face < SP_FACE_COUNT; face++)
+        target.windows[face] = window_to_box(flow, face, box);
+    return sp_cells_any(flow->pack, flow->grid, box, cell_shows_target, &target);
+}
