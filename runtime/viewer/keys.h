@@ -3,7 +3,7 @@
 #define SP_VIEWER_KEYS_H
 
 #include "runtime/viewer/viewer.h"
-#include "tools/common/text.h"
+#include "tools/common/base/text.h"
 
 /* `key` is one of GLFW's. With Shift held, a key that steps through a list steps back. */
 void sp_keys_press(sp_viewer *viewer, int key, bool shift, bool repeat);

@@ -2,7 +2,7 @@
 #include "runtime/viewer/offscreen.h"
 #include "runtime/viewer/picture.h"
 #include "runtime/viewer/window.h"
-#include "tools/common/text.h"
+#include "tools/common/base/text.h"
 
 #include <string.h>
 

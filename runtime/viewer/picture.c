@@ -4,8 +4,8 @@
 #include "runtime/viewer/exposure.h"
 #include "runtime/viewer/overlay.h"
 #include "runtime/viewer/report.h"
-#include "tools/common/image.h"
-#include "tools/common/text.h"
+#include "tools/common/base/text.h"
+#include "tools/common/model/image.h"
 
 #include <string.h>
 

@@ -3,8 +3,8 @@
 
 #include "runtime/core/base/vec.h"
 #include "runtime/viewer/shot.h"
-#include "tools/common/json_out.h"
-#include "tools/common/library_memory.h"
+#include "tools/common/base/json_out.h"
+#include "tools/common/base/library_memory.h"
 
 static void print_and_delete(cJSON *object)
 {

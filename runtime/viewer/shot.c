@@ -3,7 +3,7 @@
 #include "runtime/viewer/shot.h"
 
 #include "runtime/core/base/vec.h"
-#include "tools/common/text.h"
+#include "tools/common/base/text.h"
 
 #include <cjson/cJSON.h>
 

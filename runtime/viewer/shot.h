@@ -4,7 +4,7 @@
 
 #include "runtime/viewer/look.h"
 #include "runtime/viewer/viewpoint.h"
-#include "tools/common/command.h"
+#include "tools/common/cli/command.h"
 
 /* Positions are the artist's. A number that is NaN was not given. */
 typedef struct sp_shot {

@@ -3,7 +3,7 @@
 #define SP_VIEWER_SKETCH_H
 
 #include "scenepack.h"
-#include "tools/common/arena.h"
+#include "tools/common/base/arena.h"
 
 #include <glad/gl.h>
 

@@ -2,7 +2,7 @@
 #include "runtime/viewer/world.h"
 
 #include "runtime/core/base/vec.h"
-#include "tools/common/model.h"
+#include "tools/common/model/model.h"
 
 sp_result sp_world_fail(const sp_world *world, const sp_world_pack *pack, sp_status status)
 {

@@ -5,7 +5,7 @@
 #define SP_VIEWER_WORLD_H
 
 #include "scenepack_gl.h"
-#include "tools/common/os.h"
+#include "tools/common/base/os.h"
 
 typedef struct sp_world_pack {
     const char *path;

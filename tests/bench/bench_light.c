@@ -1,7 +1,7 @@
 /* The unwrapper, the baker and the probes. `make bench-cycles` sets the baker beside Cycles. */
 #include "tests/bench/harness.h"
 
-#include "tools/common/os.h"
+#include "tools/common/base/os.h"
 #include "tools/scenec/light/tracer.h"
 
 #include <cjson/cJSON.h>

@@ -2,7 +2,7 @@
  * rough at every scale, and on any scene file that has terrain. */
 #include "tests/bench/harness.h"
 
-#include "tools/common/text.h"
+#include "tools/common/base/text.h"
 
 enum { SIDE = 4097, VIEW_COUNT = 200, RAY_COUNT = 200000, MOST_PATCHES = 1 << 16 };
 

@@ -5,7 +5,7 @@
  * compiler keeps from there, the two are compared. */
 #include "runtime/core/vis/vis.h"
 #include "tests/bench/harness.h"
-#include "tools/common/os.h"
+#include "tools/common/base/os.h"
 #include "tools/pvsgen/check.h"
 #include "tools/pvsgen/eyes.h"
 #include "tools/pvsgen/vis.h"

@@ -1,7 +1,7 @@
 /* The generated scene: a closed hall with rough ground and boulders, all unique geometry, as one
  * mesh in a .glb. Half of the triangles are ground and half are boulders. */
 #include "tests/bench/harness.h"
-#include "tools/common/os.h"
+#include "tools/common/base/os.h"
 
 #define HALL_SIDE 100.0f
 #define HALL_HEIGHT 12.0f

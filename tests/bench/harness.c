@@ -5,7 +5,7 @@
 
 #include "runtime/core/base/triangle.h"
 #include "runtime/core/scene/state.h"
-#include "tools/common/text.h"
+#include "tools/common/base/text.h"
 
 #include <spawn.h>
 #include <sys/resource.h>

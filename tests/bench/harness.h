@@ -7,7 +7,7 @@
 #define SP_BENCH_HARNESS_H
 
 #include "runtime/core/base/vec.h"
-#include "tools/common/model.h"
+#include "tools/common/model/model.h"
 
 typedef struct bench {
     sp_arena arena;     /* rewound after each scene */

@@ -28,7 +28,7 @@ ALLOWED = {
 # A system header that only these may include.
 CONFINED = {
     r"assimp/": ("tools/scenec/import/",),
-    r"(unistd|fcntl|dirent|pthread|signal|poll|windows)\.h|sys/\w+\.h": ("tools/common/os.c", "runtime/core/pack/map.c"),
+    r"(unistd|fcntl|dirent|pthread|signal|poll|windows)\.h|sys/\w+\.h": ("tools/common/base/os.c", "runtime/core/pack/map.c"),
     r"sys/platform/": ("runtime/core/pack/pack.c",),  # the processor's features, which is no system call
     r"stdio\.h|stb/|cjson/|xxhash|meshoptimizer|libqhull|cglm/": ("tools/", "runtime/viewer/", "runtime/gl/", "samples/"),
 }

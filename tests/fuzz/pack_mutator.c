@@ -7,7 +7,7 @@
 #include "tests/fuzz/pack_mutator.h"
 
 #include "runtime/core/pack/pack.h"
-#include "tools/common/random.h"
+#include "tools/common/base/random.h"
 
 #include <stdlib.h>
 #include <string.h>

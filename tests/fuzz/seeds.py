@@ -162,7 +162,7 @@ def inputs(target: str) -> list[bytes]:
 
 def dictionary(target: str) -> str:
     """The one-word strings of the code that the target tries, and some awkward numbers."""
-    pattern = {"scene_file": "tools/common/option_table.c", "mtl": "tools/scenec/import/obj_mtl.c"}
+    pattern = {"scene_file": "tools/common/settings/option_table.c", "mtl": "tools/scenec/import/obj_mtl.c"}
     code = "".join(path.read_text()
                    for path in ROOT.glob(pattern.get(target, f"tools/scenec/import/{target}*.c")))
     words = {*re.findall(r'"(\w+)"', code), "1e39", "1e999", "-1", "nan", "2147483648", "4294967295"}

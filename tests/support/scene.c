@@ -1,9 +1,9 @@
 /* Builds source scenes from shapes, and runs the geometry stages on them. */
 #include "tests/support/scene.h"
 
+#include "tools/scenec/bvh/bvh.h"
 #include "tools/scenec/light/light.h"
 #include "tools/scenec/mesh/mesh.h"
-#include "tools/scenec/spatial/bvh.h"
 #include "tools/scenec/spatial/spatial.h"
 #include "tools/scenec/texture/texture.h"
 #include "tools/scenec/unwrap/unwrap.h"

@@ -9,8 +9,8 @@
 #define TESTS_SUPPORT_SCENE_H
 
 #include "runtime/core/base/vec.h"
-#include "tools/common/model.h"
-#include "tools/common/settings.h"
+#include "tools/common/model/model.h"
+#include "tools/common/settings/settings.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

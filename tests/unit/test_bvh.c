@@ -4,7 +4,7 @@
 #include "runtime/core/pack/verify.h"
 #include "runtime/core/scene/state.h"
 #include "tests/support/jumble.h"
-#include "tools/scenec/spatial/bvh.h"
+#include "tools/scenec/bvh/bvh.h"
 
 #include <stdlib.h>
 

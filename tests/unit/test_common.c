@@ -1,10 +1,10 @@
 /* The small tools that the stages share. */
 #include "tests/support/scene.h"
 
-#include "tools/common/distinct.h"
-#include "tools/common/intern.h"
-#include "tools/common/named.h"
-#include "tools/common/sets.h"
+#include "tools/common/base/dedupe.h"
+#include "tools/common/base/intern.h"
+#include "tools/common/base/name_index.h"
+#include "tools/common/base/union_find.h"
 
 static void equal_values_are_numbered_in_order_of_first_appearance(void **state)
 {

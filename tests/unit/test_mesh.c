@@ -1,7 +1,7 @@
 /* The mesh stage: merging, welding, normals and tangents, chunks and clusters, and the graph. */
 #include "tests/support/scene.h"
 
-#include "tools/common/image.h"
+#include "tools/common/model/image.h"
 #include "tools/scenec/mesh/mesh.h"
 
 static const sp_box unit_box = {{0, 0, 0}, {1, 1, 1}};

@@ -1,7 +1,7 @@
 /* Name tags, custom properties and rules, and which of them wins. */
 #include "tests/support/scene.h"
-#include "tools/common/scene_file.h"
-#include "tools/scenec/rules/names.h"
+#include "tools/common/cli/scene_file.h"
+#include "tools/scenec/rules/glob.h"
 #include "tools/scenec/rules/rules.h"
 
 #include <fnmatch.h>

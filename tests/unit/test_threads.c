@@ -2,7 +2,7 @@
  * test-threads` runs this under ThreadSanitizer. */
 #include "tests/golden/tour.h"
 #include "tests/support/scene.h"
-#include "tools/common/os.h"
+#include "tools/common/base/os.h"
 
 enum { THREADS = 4, ROUNDS = 8 };
 

@@ -2,8 +2,8 @@
 #include "tests/support/scene.h"
 
 #include "runtime/core/light/light.h"
-#include "tools/common/footprint.h"
-#include "tools/scenec/unwrap/arrange.h"
+#include "tools/common/geometry/footprint.h"
+#include "tools/scenec/unwrap/chart_packing.h"
 
 static test_scene *scene_at(double texels_per_metre)
 {

@@ -1,9 +1,9 @@
 /* Work that is spread over shards and over child processes. */
 #define _POSIX_C_SOURCE 200809L
 #include "tests/support/scene.h"
-#include "tools/common/cache.h"
-#include "tools/common/os.h"
-#include "tools/common/work.h"
+#include "tools/common/base/os.h"
+#include "tools/common/cache/cache.h"
+#include "tools/common/cache/work.h"
 
 #include <signal.h>
 #include <stdlib.h>

@@ -6,8 +6,8 @@
 
 #include "runtime/core/base/radix_sort.h"
 #include "runtime/core/base/triangle.h"
-#include "tools/common/corners.h"
-#include "tools/common/distinct.h"
+#include "tools/common/base/dedupe.h"
+#include "tools/common/geometry/corners.h"
 #include "tools/lodgen/proximity.h"
 
 /* A level may differ in ways that no distance shows, such as its material. So level 1 waits until

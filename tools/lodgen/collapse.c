@@ -11,8 +11,8 @@
 #include "tools/lodgen/collapse.h"
 
 #include "runtime/core/base/triangle.h"
+#include "tools/common/base/heap.h"
 #include "tools/lodgen/foliage.h"
-#include "tools/lodgen/heap.h"
 #include "tools/lodgen/web.h"
 
 /* Quadrics give a mean; on scans the largest error is about this many times that. */

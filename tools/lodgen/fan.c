@@ -9,7 +9,7 @@
  * triangles interpolate there, turned into a length. */
 #include "tools/lodgen/fan.h"
 
-#include "tools/common/corners.h"
+#include "tools/common/geometry/corners.h"
 
 /* What a change counts for, as a share of the edge's length or of the distance slid. */
 #define NORMAL_WEIGHT 0.25f      /* for a turn of one radian */

@@ -4,8 +4,8 @@
 #include "tools/lodgen/foliage.h"
 
 #include "runtime/core/scene/lbvh.h"
-#include "tools/common/sets.h"
-#include "tools/lodgen/heap.h"
+#include "tools/common/base/heap.h"
+#include "tools/common/base/union_find.h"
 
 #define MOST_CARD_TRIANGLES 32u
 #define LEAST_CUT_OUT_CARDS 8u

@@ -2,7 +2,7 @@
 #ifndef SP_LODGEN_GEOMETRY_H
 #define SP_LODGEN_GEOMETRY_H
 
-#include "tools/common/model.h"
+#include "tools/common/model/model.h"
 
 /* Every attribute of a vertex, without padding. Those of streams that the pack lacks are zero. */
 typedef struct sp_lod_vertex {

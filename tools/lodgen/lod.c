@@ -5,7 +5,7 @@
  * 3. Each chunk's levels are cut at those steps and measured. */
 #include "tools/lodgen/lod.h"
 
-#include "tools/common/jobs.h"
+#include "tools/common/base/jobs.h"
 #include "tools/lodgen/authored.h"
 #include "tools/lodgen/collapse.h"
 #include "tools/lodgen/levels.h"

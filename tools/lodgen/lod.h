@@ -2,8 +2,8 @@
 #ifndef SP_LODGEN_LOD_H
 #define SP_LODGEN_LOD_H
 
-#include "tools/common/model.h"
-#include "tools/common/settings.h"
+#include "tools/common/model/model.h"
+#include "tools/common/settings/settings.h"
 
 /* The section kinds that the stage reads, ending in 0. */
 extern const uint32_t sp_lod_reads[];

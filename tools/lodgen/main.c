@@ -1,6 +1,6 @@
 /* lodgen: redoes a pack's levels of detail. */
-#include "tools/common/option_docs.h"
-#include "tools/common/redo.h"
+#include "tools/common/cli/rerun.h"
+#include "tools/common/settings/option_docs.h"
 #include "tools/lodgen/lod.h"
 
 static sp_result make_levels(sp_build *build, const sp_settings *settings, sp_model *model)

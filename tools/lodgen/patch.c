@@ -1,7 +1,7 @@
 /* Making a patch from a chunk, and replaying its steps. */
 #include "tools/lodgen/patch.h"
 
-#include "tools/common/distinct.h"
+#include "tools/common/base/dedupe.h"
 
 /* Numbers the distinct positions of a run of the pack's vertices. */
 static sp_distinct weld_positions(const sp_pack *pack, uint32_t first, uint32_t count,

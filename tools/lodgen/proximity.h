@@ -4,7 +4,7 @@
 #define SP_LODGEN_PROXIMITY_H
 
 #include "runtime/core/base/vec.h"
-#include "tools/common/arena.h"
+#include "tools/common/base/arena.h"
 
 typedef struct sp_proximity_triangle {
     sp_vec3 corners[3];

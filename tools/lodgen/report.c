@@ -2,7 +2,7 @@
 #include "tools/lodgen/lod.h"
 
 #include "runtime/core/lod/lod.h"
-#include "tools/common/text.h"
+#include "tools/common/base/text.h"
 #include "tools/lodgen/share.h"
 
 /* A level may pass its target by this share and this many stored triangles without a word. Small

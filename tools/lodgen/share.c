@@ -6,7 +6,7 @@
  * rest of the pool has gone as far as it will at the last. */
 #include "tools/lodgen/share.h"
 
-#include "tools/lodgen/heap.h"
+#include "tools/common/base/heap.h"
 
 /* A chunk with less than this share of the ratio left is far below it. */
 #define LEAST_SHARE_OF_RATIO (1.0 / 3)

@@ -5,7 +5,7 @@
 #ifndef SP_LODGEN_SHARE_H
 #define SP_LODGEN_SHARE_H
 
-#include "tools/common/settings.h"
+#include "tools/common/settings/settings.h"
 #include "tools/lodgen/patch.h"
 
 /* How the instances without an artist's levels use a mesh. */

@@ -3,7 +3,7 @@
 #ifndef SP_LODGEN_WEB_H
 #define SP_LODGEN_WEB_H
 
-#include "tools/common/corners.h"
+#include "tools/common/geometry/corners.h"
 #include "tools/lodgen/fan.h"
 #include "tools/lodgen/quadric.h"
 

@@ -2,7 +2,7 @@
  *
  * A wrong guess costs time and never pixels: from a cell without a row the runtime follows portals,
  * and from one that is not stored it hides nothing. */
-#include "tools/common/sets.h"
+#include "tools/common/base/union_find.h"
 #include "tools/pvsgen/eyes.h"
 #include "tools/pvsgen/graph.h"
 

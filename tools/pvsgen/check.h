@@ -2,8 +2,8 @@
 #ifndef SP_PVSGEN_CHECK_H
 #define SP_PVSGEN_CHECK_H
 
-#include "tools/common/model.h"
-#include "tools/common/settings.h"
+#include "tools/common/model/model.h"
+#include "tools/common/settings/settings.h"
 
 /* Lost pixels in a million that a pack may have: on average, and at its worst eye. */
 #define SP_CHECK_MEAN_LIMIT 1.0

@@ -1,7 +1,7 @@
 /* Tells places for cameras from the insides of walls by which sides of faces random rays meet. */
 #include "tools/pvsgen/eyes.h"
 
-#include "tools/common/running.h"
+#include "tools/common/base/cdf.h"
 
 #define SURVEY_RAYS 20
 #define FEWEST_HITS 4

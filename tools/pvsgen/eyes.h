@@ -2,9 +2,9 @@
 #ifndef SP_PVSGEN_EYES_H
 #define SP_PVSGEN_EYES_H
 
-#include "tools/common/model.h"
-#include "tools/common/random.h"
-#include "tools/common/settings.h"
+#include "tools/common/base/random.h"
+#include "tools/common/model/model.h"
+#include "tools/common/settings/settings.h"
 #include "tools/pvsgen/faces.h"
 
 typedef enum sp_surroundings {

@@ -4,8 +4,8 @@
 
 #include "runtime/core/base/vec.h"
 #include "runtime/core/pack/pack.h"
-#include "tools/common/jobs.h"
-#include "tools/common/pvs_summary.h"
+#include "tools/common/base/jobs.h"
+#include "tools/common/model/pvs_summary.h"
 
 #define SP_VIS_FACE_BLOCKS 1u /* sight, from its front */
 #define SP_VIS_FACE_TWO_SIDED 2u

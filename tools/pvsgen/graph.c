@@ -5,7 +5,7 @@
  */
 #include "tools/pvsgen/graph.h"
 
-#include "tools/common/sets.h"
+#include "tools/common/base/union_find.h"
 
 #include <stdlib.h>
 

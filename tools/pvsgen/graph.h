@@ -2,9 +2,9 @@
 #ifndef SP_PVSGEN_GRAPH_H
 #define SP_PVSGEN_GRAPH_H
 
-#include "tools/common/model.h"
-#include "tools/common/settings.h"
-#include "tools/common/work.h"
+#include "tools/common/cache/work.h"
+#include "tools/common/model/model.h"
+#include "tools/common/settings/settings.h"
 #include "tools/pvsgen/eyes.h"
 #include "tools/pvsgen/tile.h"
 

@@ -1,7 +1,7 @@
 /* pvsgen: bakes a pack's visibility again, or checks it. */
-#include "tools/common/option_docs.h"
-#include "tools/common/redo.h"
-#include "tools/common/text.h"
+#include "tools/common/base/text.h"
+#include "tools/common/cli/rerun.h"
+#include "tools/common/settings/option_docs.h"
 #include "tools/pvsgen/check.h"
 #include "tools/pvsgen/vis.h"
 

@@ -6,8 +6,8 @@
  * which are cheap, get tight rows, and open air, where a tight row would gain little, shares them.
  */
 #include "runtime/core/vis/portal_flow.h"
-#include "tools/common/intern.h"
-#include "tools/common/sets.h"
+#include "tools/common/base/intern.h"
+#include "tools/common/base/union_find.h"
 #include "tools/pvsgen/graph.h"
 
 /* For the first round that is run, in portals and contents looked at. Each later one has half. */

@@ -1,5 +1,5 @@
 /* Turns the kept cells of a graph into the pack's sections. */
-#include "tools/common/intern.h"
+#include "tools/common/base/intern.h"
 #include "tools/pvsgen/graph.h"
 
 /* Gives each kept cell its index in the pack, and returns their records without their lists. */

@@ -5,7 +5,7 @@
 #include "tools/pvsgen/tile.h"
 
 #include "runtime/core/base/radix_sort.h"
-#include "tools/common/sets.h"
+#include "tools/common/base/union_find.h"
 
 /* In spacings: faces count as this much wider, which seals the hairline cracks at T-junctions. */
 #define CRACK_WIDTH (1.0 / 256)

@@ -2,7 +2,7 @@
 #ifndef SP_PVSGEN_TILE_H
 #define SP_PVSGEN_TILE_H
 
-#include "tools/common/jobs.h"
+#include "tools/common/base/jobs.h"
 #include "tools/pvsgen/lattice.h"
 
 /* If a tile is in more pieces, the smallest share a label, which can only let more be seen. */

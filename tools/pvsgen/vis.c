@@ -3,7 +3,7 @@
 
 #include "runtime/core/collide/query.h"
 #include "runtime/core/vis/vis.h"
-#include "tools/common/text.h"
+#include "tools/common/base/text.h"
 #include "tools/pvsgen/graph.h"
 #include "tools/pvsgen/occluders.h"
 

@@ -2,9 +2,9 @@
 #ifndef SP_PVSGEN_VIS_H
 #define SP_PVSGEN_VIS_H
 
-#include "tools/common/model.h"
-#include "tools/common/settings.h"
-#include "tools/common/work.h"
+#include "tools/common/cache/work.h"
+#include "tools/common/model/model.h"
+#include "tools/common/settings/settings.h"
 
 /* The kinds of section that the stage reads, ending in 0. */
 extern const uint32_t sp_vis_reads[];

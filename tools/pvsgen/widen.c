@@ -6,7 +6,7 @@
  * twice as wide each time. Indoors and outdoors widen separately, so that open air does not coarsen
  * the rooms under it. The lattice stays as fine as it was, so no opening is lost. */
 #include "runtime/core/vis/portal_flow.h"
-#include "tools/common/sets.h"
+#include "tools/common/base/union_find.h"
 #include "tools/pvsgen/graph.h"
 
 /* Portals and contents that a query in all directions may look at, from the median cell. */

@@ -1,10 +1,10 @@
 /* Builds one asset. Every check comes before the write, so a pack that exists has passed them. */
 #include "tools/scenec/asset.h"
 
-#include "tools/common/scene_file.h"
-#include "tools/common/text.h"
-#include "tools/scenec/budget.h"
-#include "tools/scenec/memo.h"
+#include "tools/common/base/text.h"
+#include "tools/common/cli/scene_file.h"
+#include "tools/scenec/pipeline/budget.h"
+#include "tools/scenec/pipeline/stage_cache.h"
 #include "tools/scenec/report.h"
 
 sp_result sp_asset_settings(sp_command *command, sp_build *build, const char *input,

@@ -2,8 +2,8 @@
 #ifndef SP_SCENEC_ASSET_H
 #define SP_SCENEC_ASSET_H
 
-#include "tools/common/command.h"
-#include "tools/scenec/compile.h"
+#include "tools/common/cli/command.h"
+#include "tools/scenec/pipeline/compile.h"
 
 /* What holds for every asset of one run. */
 typedef struct sp_session {

@@ -5,9 +5,9 @@
  * its progress can be seen. */
 #include "tools/scenec/batch.h"
 
-#include "tools/common/scene_file.h"
-#include "tools/common/text.h"
-#include "tools/common/wire.h"
+#include "tools/common/base/serialise.h"
+#include "tools/common/base/text.h"
+#include "tools/common/cli/scene_file.h"
 #include "tools/scenec/report.h"
 
 enum {

@@ -1,8 +1,8 @@
 /* scenec: compiles models and scene files into packs. */
-#include "tools/common/option_docs.h"
-#include "tools/common/scene_file.h"
+#include "tools/common/cli/scene_file.h"
+#include "tools/common/settings/option_docs.h"
 #include "tools/scenec/batch.h"
-#include "tools/scenec/memo.h"
+#include "tools/scenec/pipeline/stage_cache.h"
 #include "tools/scenec/rules/rules.h"
 #include "tools/scenec/watch.h"
 

@@ -1,8 +1,8 @@
 /* Folders are walked breadth first, in order of name, so a plan is the same everywhere. */
 #include "tools/scenec/plan.h"
 
-#include "tools/common/path.h"
-#include "tools/common/scene_file.h"
+#include "tools/common/base/path.h"
+#include "tools/common/cli/scene_file.h"
 #include "tools/scenec/import/import.h"
 
 #include <stdlib.h>

@@ -2,8 +2,8 @@
  * Ninja and CMake also read. */
 #include "tools/scenec/report.h"
 
-#include "tools/common/json_out.h"
-#include "tools/common/text.h"
+#include "tools/common/base/json_out.h"
+#include "tools/common/base/text.h"
 
 #include <math.h>
 #include <string.h>

@@ -6,7 +6,7 @@
 #include "tools/scenec/watch.h"
 
 #include "tools/scenec/batch.h"
-#include "tools/scenec/memo.h"
+#include "tools/scenec/pipeline/stage_cache.h"
 
 #include <string.h>
 

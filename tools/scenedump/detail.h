@@ -3,7 +3,7 @@
 #define SP_SCENEDUMP_DETAIL_H
 
 #include "runtime/core/pack/pack.h"
-#include "tools/common/arena.h"
+#include "tools/common/base/arena.h"
 
 /* Zero is level 0. */
 typedef struct sp_detail {

@@ -4,7 +4,7 @@
  * adding one node does not show every later node as changed. */
 #include "tools/scenedump/dump.h"
 
-#include "tools/common/text.h"
+#include "tools/common/base/text.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -3,9 +3,9 @@
 #ifndef SP_SCENEDUMP_DUMP_H
 #define SP_SCENEDUMP_DUMP_H
 
-#include "tools/common/encoding.h"
-#include "tools/common/json_out.h"
-#include "tools/common/model.h"
+#include "tools/common/base/encoding.h"
+#include "tools/common/base/json_out.h"
+#include "tools/common/model/model.h"
 
 #include <stdio.h>
 

@@ -2,9 +2,9 @@
 #include "tools/scenedump/export.h"
 
 #include "runtime/core/base/vec.h"
-#include "tools/common/intern.h"
-#include "tools/common/path.h"
-#include "tools/common/text.h"
+#include "tools/common/base/intern.h"
+#include "tools/common/base/path.h"
+#include "tools/common/base/text.h"
 
 typedef struct obj_writer {
     const sp_export *export;

@@ -7,7 +7,7 @@
 #include "tools/scenedump/gltf.h"
 
 #include "runtime/core/base/vec.h"
-#include "tools/common/path.h"
+#include "tools/common/base/path.h"
 
 /* ---- The document ---- */
 

@@ -2,7 +2,7 @@
 #include "tools/scenedump/gltf.h"
 
 #include "runtime/core/base/vec.h"
-#include "tools/common/text.h"
+#include "tools/common/base/text.h"
 
 static const char *escape_uri(sp_arena *arena, const char *name)
 {

@@ -6,7 +6,7 @@
 #include "tools/scenedump/gltf.h"
 
 #include "runtime/core/base/vec.h"
-#include "tools/common/distinct.h"
+#include "tools/common/base/dedupe.h"
 
 enum { FLOAT = 5126, UNSIGNED_INT = 5125, VERTEX_BUFFER = 34962, INDEX_BUFFER = 34963 };
 

@@ -1,7 +1,7 @@
 /* scenedump: says what is in a pack, checks it, exports it and answers questions about it. */
-#include "tools/common/command.h"
-#include "tools/common/model.h"
-#include "tools/common/text.h"
+#include "tools/common/base/text.h"
+#include "tools/common/cli/command.h"
+#include "tools/common/model/model.h"
 #include "tools/scenedump/export.h"
 
 static const sp_flag flags[] = {

@@ -1,7 +1,7 @@
 /* What scenedump says about the levels of detail: the whole scene at each level, with instances
  * expanded and errors in metres. */
 #include "runtime/core/base/vec.h"
-#include "tools/common/text.h"
+#include "tools/common/base/text.h"
 #include "tools/scenedump/dump.h"
 
 typedef struct scene_level {

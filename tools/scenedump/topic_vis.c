@@ -1,8 +1,8 @@
 /* What scenedump says about the visibility data, and its `visible` question. */
 #include "runtime/core/base/vec.h"
 #include "runtime/core/scene/state.h"
-#include "tools/common/pvs_summary.h"
-#include "tools/common/text.h"
+#include "tools/common/base/text.h"
+#include "tools/common/model/pvs_summary.h"
 #include "tools/scenedump/dump.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Checks the settings of fog and emitters against each other and the scene, and stores them. */
 #include "tools/scenec/effects/effects.h"
 
-#include "tools/common/text.h"
+#include "tools/common/base/text.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
 #ifndef SP_EFFECTS_EFFECTS_H
 #define SP_EFFECTS_EFFECTS_H
 
-#include "tools/common/model.h"
-#include "tools/common/settings.h"
+#include "tools/common/model/model.h"
+#include "tools/common/settings/settings.h"
 
 /* Adds the emitters' textures to the source, before the draft is made. `*textures` gets the index
  * of each emitter's, or SP_NONE. */

@@ -4,7 +4,7 @@
  * seams of colour, and pre-transforming forgets mirrors. */
 #include "tools/scenec/import/assimp.h"
 
-#include "tools/common/os.h"
+#include "tools/common/base/os.h"
 #include "tools/scenec/import/scan.h"
 
 #include <assimp/cfileio.h>

@@ -1,5 +1,5 @@
 /* Turns Assimp's materials, which are mostly Phong, into metallic-roughness ones. */
-#include "tools/common/image.h"
+#include "tools/common/model/image.h"
 #include "tools/scenec/import/assimp.h"
 #include "tools/scenec/import/files.h"
 

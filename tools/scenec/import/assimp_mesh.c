@@ -1,7 +1,7 @@
 /* Copies an aiMesh: only its finite triangles, and only the vertices that they use. */
 #include "tools/scenec/import/assimp.h"
 
-#include "tools/common/image.h"
+#include "tools/common/model/image.h"
 
 static bool in_reach(struct aiVector3D position)
 {

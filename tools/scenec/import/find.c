@@ -3,8 +3,8 @@
  * The name is tried whole, then without its first folder, and so on down to the bare file name.
  * Each of those tails is tried in every search folder. A part of a path that does not exist as
  * spelt matches the first entry that differs only in letter case or accents. */
-#include "tools/common/os.h"
-#include "tools/common/path.h"
+#include "tools/common/base/os.h"
+#include "tools/common/base/path.h"
 #include "tools/scenec/import/files.h"
 #include "tools/scenec/import/scan.h"
 

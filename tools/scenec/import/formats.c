@@ -1,5 +1,5 @@
 /* The table of formats, and the way of one file through its filter, Assimp and the checks. */
-#include "tools/common/path.h"
+#include "tools/common/base/path.h"
 #include "tools/scenec/import/files.h"
 #include "tools/scenec/import/import.h"
 #include "tools/scenec/import/scan.h"

@@ -1,6 +1,6 @@
 /* Turns the images that materials name into the scene's textures, one for each image and use. */
 #include "runtime/core/base/vec.h"
-#include "tools/common/image.h"
+#include "tools/common/model/image.h"
 #include "tools/scenec/import/files.h"
 
 #include <string.h>

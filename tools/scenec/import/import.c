@@ -1,8 +1,8 @@
 /* Reads one input in a child process, and appends its scene to the source. */
 #include "tools/scenec/import/import.h"
 
-#include "tools/common/library_memory.h"
-#include "tools/common/os.h"
+#include "tools/common/base/library_memory.h"
+#include "tools/common/base/os.h"
 #include "tools/scenec/import/importer.h"
 #include "tools/scenec/import/reply.h"
 

@@ -2,7 +2,7 @@
 #ifndef SP_IMPORT_IMPORT_H
 #define SP_IMPORT_IMPORT_H
 
-#include "tools/common/settings.h"
+#include "tools/common/settings/settings.h"
 
 /* Appends one input to `source`, at its place. Textures and materials that `source` already has
  * are shared, and so are the meshes of a file that is imported again. The file is read in a child

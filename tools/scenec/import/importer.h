@@ -10,8 +10,8 @@
 #ifndef SP_IMPORT_IMPORTER_H
 #define SP_IMPORT_IMPORTER_H
 
-#include "tools/common/settings.h"
-#include "tools/scenec/import/table.h"
+#include "tools/common/base/string_map.h"
+#include "tools/common/settings/settings.h"
 
 /* The stated limits on one file. */
 #define SP_IMPORT_MAX_FILE_SIZE ((size_t)1 << 31)

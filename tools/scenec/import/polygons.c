@@ -2,7 +2,7 @@
 #include "tools/scenec/import/polygons.h"
 
 #include "runtime/core/base/vec.h"
-#include "tools/common/image.h"
+#include "tools/common/model/image.h"
 #include "tools/scenec/import/triangulate.h"
 
 static const size_t widths[SP_STREAM_COUNT] = {3, 2, 3, 4};

@@ -5,7 +5,7 @@
  */
 #include "tools/scenec/import/reply.h"
 
-#include "tools/common/wire.h"
+#include "tools/common/base/serialise.h"
 
 typedef struct channel {
     sp_wire_writer *writer; /* NULL when reading */

@@ -2,7 +2,7 @@
 #ifndef SP_IMPORT_REPLY_H
 #define SP_IMPORT_REPLY_H
 
-#include "tools/common/source.h"
+#include "tools/common/model/source.h"
 
 typedef struct sp_reply {
     sp_result result;

@@ -2,7 +2,7 @@
 #ifndef SP_IMPORT_SCAN_H
 #define SP_IMPORT_SCAN_H
 
-#include "tools/common/encoding.h"
+#include "tools/common/base/encoding.h"
 
 /* Part of a text, which is used up from the front. A NUL comes at or after `end`. */
 typedef struct sp_scan {

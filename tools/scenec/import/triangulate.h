@@ -2,7 +2,7 @@
 #ifndef SP_IMPORT_TRIANGULATE_H
 #define SP_IMPORT_TRIANGULATE_H
 
-#include "tools/common/arena.h"
+#include "tools/common/base/arena.h"
 
 #include <stdint.h>
 

@@ -3,7 +3,7 @@
  * chart is sampled on the chart's edge, and not guessed from its neighbours. */
 #include "tools/scenec/light/atlas.h"
 
-#include "tools/common/jobs.h"
+#include "tools/common/base/jobs.h"
 
 /* In texels. A site keeps this far from its triangle's edges, where a wall may stand. */
 #define EDGE_MARGIN 0.04f

@@ -4,7 +4,7 @@
 #include "tools/scenec/light/light.h"
 
 #include "runtime/core/collide/query.h"
-#include "tools/common/work.h"
+#include "tools/common/cache/work.h"
 #include "tools/scenec/light/darkness.h"
 #include "tools/scenec/light/pilot.h"
 #include "tools/scenec/light/probes.h"

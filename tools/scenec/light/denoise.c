@@ -11,7 +11,7 @@
  */
 #include "tools/scenec/light/estimate.h"
 
-#include "tools/common/jobs.h"
+#include "tools/common/base/jobs.h"
 
 /* One lucky batch alone makes a variance of the light squared. A site near that is a firefly, and
  * keeps no more than this many times the light of its surroundings. */

@@ -2,7 +2,7 @@
 #ifndef SP_LIGHT_GUIDE_H
 #define SP_LIGHT_GUIDE_H
 
-#include "tools/common/footprint.h"
+#include "tools/common/geometry/footprint.h"
 
 #define SP_GUIDE_SIDE 16
 

@@ -3,7 +3,7 @@
 #define SP_LIGHT_LAMP_TREE_H
 
 #include "runtime/core/light/light.h"
-#include "tools/common/arena.h"
+#include "tools/common/base/arena.h"
 
 /* Where light is wanted. */
 typedef struct sp_gatherer {

@@ -2,8 +2,8 @@
 #ifndef SP_LIGHT_LIGHT_H
 #define SP_LIGHT_LIGHT_H
 
-#include "tools/common/model.h"
-#include "tools/common/settings.h"
+#include "tools/common/model/model.h"
+#include "tools/common/settings/settings.h"
 
 struct sp_work_store;
 

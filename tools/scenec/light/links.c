@@ -3,7 +3,7 @@
  * belongs to, so whatever follows the links sees no seams. */
 #include "tools/scenec/light/atlas.h"
 
-#include "tools/common/jobs.h"
+#include "tools/common/base/jobs.h"
 
 /* In texels. How far above or below its own plane a site looks for the next chart. */
 #define DROP_HEIGHT 0.5f

@@ -5,7 +5,7 @@
  * machine that shares a bake makes its own, and one round of them is still enough. */
 #include "tools/scenec/light/pilot.h"
 
-#include "tools/common/jobs.h"
+#include "tools/common/base/jobs.h"
 #include "tools/scenec/light/atlas.h"
 
 /* However few the sites, the pilot traces about this many paths, so that its total is right. */

@@ -4,7 +4,7 @@
  * moves a little way into the open. */
 #include "tools/scenec/light/probes.h"
 
-#include "tools/common/jobs.h"
+#include "tools/common/base/jobs.h"
 #include "tools/scenec/light/encode.h"
 
 #include <stdlib.h>

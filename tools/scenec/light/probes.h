@@ -2,7 +2,7 @@
 #ifndef SP_LIGHT_PROBES_H
 #define SP_LIGHT_PROBES_H
 
-#include "tools/common/settings.h"
+#include "tools/common/settings/settings.h"
 #include "tools/scenec/light/tracer.h"
 
 typedef struct sp_probe_plan {

@@ -6,7 +6,7 @@
 #ifndef SP_LIGHT_SAMPLING_H
 #define SP_LIGHT_SAMPLING_H
 
-#include "tools/common/footprint.h"
+#include "tools/common/geometry/footprint.h"
 
 /* Those in pairs are the first of two. */
 typedef enum sp_choice {

@@ -2,9 +2,9 @@
  * enough that a sun only a few pixels wide keeps its energy. */
 #include "tools/scenec/light/sky.h"
 
-#include "tools/common/image.h"
-#include "tools/common/jobs.h"
-#include "tools/common/library_memory.h"
+#include "tools/common/base/jobs.h"
+#include "tools/common/base/library_memory.h"
+#include "tools/common/model/image.h"
 #include "tools/scenec/light/encode.h"
 
 #include <errno.h>

@@ -2,8 +2,8 @@
 #ifndef SP_LIGHT_SKY_H
 #define SP_LIGHT_SKY_H
 
-#include "tools/common/model.h"
-#include "tools/common/settings.h"
+#include "tools/common/model/model.h"
+#include "tools/common/settings/settings.h"
 
 /* Each adds SKY and SKY_TEXELS, unless the sky is black. */
 sp_result sp_sky_load(sp_build *build, const sp_sky_settings *settings, sp_model *model);

@@ -5,7 +5,7 @@
  * way in proportion to its brightness, which keeps a shadow dark. */
 #include "tools/scenec/light/estimate.h"
 
-#include "tools/common/jobs.h"
+#include "tools/common/base/jobs.h"
 #include "tools/scenec/light/atlas.h"
 
 #include <meshoptimizer.h>

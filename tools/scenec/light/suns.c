@@ -3,7 +3,7 @@
  * two parts add up exactly, so they need no weighing against each other. */
 #include "tools/scenec/light/sources.h"
 
-#include "tools/common/running.h"
+#include "tools/common/base/cdf.h"
 #include "tools/scenec/light/encode.h"
 
 #define CEILING_OVER_MEAN 4.0

@@ -2,8 +2,8 @@
  * until they stay in the processor's cache; those that shape a shadow keep more. */
 #include "tools/scenec/light/surfaces.h"
 
-#include "tools/common/footprint.h"
-#include "tools/common/jobs.h"
+#include "tools/common/base/jobs.h"
+#include "tools/common/geometry/footprint.h"
 
 #define BOUNCE_MAP_SIDE 64u
 #define GLOW_MAP_SIDE 256u

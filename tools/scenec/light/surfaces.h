@@ -4,7 +4,7 @@
 
 #include "runtime/core/light/light.h"
 #include "runtime/core/terrain/terrain.h"
-#include "tools/common/image.h"
+#include "tools/common/model/image.h"
 
 typedef struct sp_surfaces {
     const sp_pack *pack;

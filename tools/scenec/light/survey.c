@@ -5,7 +5,7 @@
  * top of that. Last, the distance to whatever stands near says how widely paths may start. */
 #include "tools/scenec/light/atlas.h"
 
-#include "tools/common/jobs.h"
+#include "tools/common/base/jobs.h"
 
 /* In texels. High enough to see over the ridges of a curved chart. */
 #define LOOKOUT_HEIGHT 0.2f

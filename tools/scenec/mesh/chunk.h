@@ -2,7 +2,7 @@
 #ifndef SP_MESH_CHUNK_H
 #define SP_MESH_CHUNK_H
 
-#include "tools/common/corners.h"
+#include "tools/common/geometry/corners.h"
 #include "tools/scenec/mesh/partition.h"
 
 /* Appends one run for each chunk. A centre's id is a triangle of `mesh`. */

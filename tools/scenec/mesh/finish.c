@@ -1,7 +1,7 @@
 /* Lays the draft's meshes out as level 0: chunks are ordered in parallel, then stored in turn. */
 #include "tools/scenec/mesh/mesh.h"
 
-#include "tools/common/jobs.h"
+#include "tools/common/base/jobs.h"
 #include "tools/scenec/mesh/chunk.h"
 
 /* Visibility addresses the clusters of merged geometry, so they should be about a room wide at

@@ -3,7 +3,7 @@
 #include "tools/scenec/mesh/graph.h"
 
 #include "runtime/core/base/vec.h"
-#include "tools/common/tags.h"
+#include "tools/common/model/tags.h"
 
 #include <stdlib.h>
 

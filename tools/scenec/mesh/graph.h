@@ -3,9 +3,9 @@
 #ifndef SP_MESH_GRAPH_H
 #define SP_MESH_GRAPH_H
 
-#include "tools/common/intern.h"
-#include "tools/common/model.h"
-#include "tools/common/source.h"
+#include "tools/common/base/intern.h"
+#include "tools/common/model/model.h"
+#include "tools/common/model/source.h"
 
 typedef struct sp_graph_node {
     const sp_source_node *source; /* its `parent` is not this graph's */

@@ -2,7 +2,7 @@
 #include "tools/scenec/mesh/graph.h"
 
 #include "runtime/core/base/vec.h"
-#include "tools/common/named.h"
+#include "tools/common/base/name_index.h"
 
 static bool is_identity(const sp_matrix *matrix)
 {

@@ -2,9 +2,9 @@
 #ifndef SP_MESH_MESH_H
 #define SP_MESH_MESH_H
 
-#include "tools/common/draft.h"
-#include "tools/common/model.h"
-#include "tools/common/settings.h"
+#include "tools/common/model/model.h"
+#include "tools/common/model/welded.h"
+#include "tools/common/settings/settings.h"
 
 /* Chooses the origin, adds the scene graph, the lights, the cameras and the materials to `model`,
  * and merges, cleans and welds the geometry into `draft`. Textures get only their names. */

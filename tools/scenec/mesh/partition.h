@@ -3,7 +3,7 @@
 #define SP_MESH_PARTITION_H
 
 #include "runtime/core/base/vec.h"
-#include "tools/common/arena.h"
+#include "tools/common/base/arena.h"
 
 /* The centre of a triangle or of a group of them. */
 typedef struct sp_center {

@@ -2,7 +2,7 @@
 #ifndef SP_MESH_SPLIT_H
 #define SP_MESH_SPLIT_H
 
-#include "tools/common/arena.h"
+#include "tools/common/base/arena.h"
 
 #include <stdint.h>
 

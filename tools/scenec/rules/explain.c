@@ -1,10 +1,10 @@
 /* Tells a user which tag, property or rule decided each thing about a node. */
 #include "tools/scenec/rules/rules.h"
 
-#include "tools/common/option.h"
-#include "tools/common/text.h"
-#include "tools/scenec/rules/names.h"
-#include "tools/scenec/rules/verdict.h"
+#include "tools/common/base/text.h"
+#include "tools/common/settings/option.h"
+#include "tools/scenec/rules/glob.h"
+#include "tools/scenec/rules/precedence.h"
 
 static const char *value_in_words(sp_arena *arena, const sp_option *option, sp_rule_value value)
 {

@@ -1,8 +1,8 @@
 /* Turns verdicts into the flags of nodes and parts. */
 #include "tools/scenec/rules/rules.h"
 
-#include "tools/scenec/rules/names.h"
-#include "tools/scenec/rules/verdict.h"
+#include "tools/scenec/rules/glob.h"
+#include "tools/scenec/rules/precedence.h"
 
 static bool is(const sp_verdict *verdict, sp_rule_property property)
 {

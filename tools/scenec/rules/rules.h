@@ -2,7 +2,7 @@
 #ifndef SP_RULES_RULES_H
 #define SP_RULES_RULES_H
 
-#include "tools/common/settings.h"
+#include "tools/common/settings/settings.h"
 
 /* Sets every node's `rules`, and its parts, from name tags, custom properties and `rules`. */
 void sp_rules_apply(sp_build *build, const sp_rule *rules, size_t rule_count, sp_source *source);

@@ -7,7 +7,7 @@
 #include "tools/scenec/spatial/bsp.h"
 
 #include "runtime/core/base/triangle.h"
-#include "tools/scenec/spatial/shell.h"
+#include "tools/scenec/spatial/watertight.h"
 
 #define CANDIDATE_COUNT 10u
 #define SAMPLE_COUNT 48u

@@ -6,10 +6,10 @@
 #include "tools/scenec/spatial/convex.h"
 
 #include "runtime/core/base/radix_sort.h"
-#include "tools/common/named.h"
-#include "tools/common/tags.h"
+#include "tools/common/base/name_index.h"
+#include "tools/common/model/tags.h"
 #include "tools/scenec/spatial/hull.h"
-#include "tools/scenec/spatial/shell.h"
+#include "tools/scenec/spatial/watertight.h"
 
 typedef struct replacer {
     sp_build *build;

@@ -2,7 +2,7 @@
 #ifndef SP_SCENEC_CONVEX_H
 #define SP_SCENEC_CONVEX_H
 
-#include "tools/common/source.h"
+#include "tools/common/model/source.h"
 
 /* Replaces the meshes of each node whose rules say `convex` with the hulls of their connected
  * pieces, which collide and are not drawn. The node that it is named after stops colliding. */

@@ -3,7 +3,7 @@
 #define SP_SCENEC_HULL_H
 
 #include "runtime/core/base/vec.h"
-#include "tools/common/arena.h"
+#include "tools/common/base/arena.h"
 
 typedef struct sp_hull_face {
     uint32_t corners[3]; /* among the given points, counter-clockwise from outside */

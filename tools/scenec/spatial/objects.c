@@ -6,10 +6,10 @@
 #include "tools/scenec/spatial/objects.h"
 
 #include "runtime/core/spatial/solid.h"
-#include "tools/common/jobs.h"
+#include "tools/common/base/jobs.h"
 #include "tools/scenec/spatial/bsp.h"
-#include "tools/scenec/spatial/shell.h"
 #include "tools/scenec/spatial/volumes.h"
+#include "tools/scenec/spatial/watertight.h"
 
 /* A solid tries for a tree if it has this many nodes to spend on each triangle. */
 #define NODES_PER_TRIANGLE 4u

@@ -3,7 +3,7 @@
 #ifndef SP_SCENEC_OBJECTS_H
 #define SP_SCENEC_OBJECTS_H
 
-#include "tools/common/model.h"
+#include "tools/common/model/model.h"
 
 /* Adds OBJECTS, OBJECT_POINTS and SOLID_NODES, and sets each node's `object` in `subtrees`. `pack`
  * is a view of `model`, with its BVH. */

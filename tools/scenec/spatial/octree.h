@@ -3,7 +3,7 @@
 #define SP_SCENEC_OCTREE_H
 
 #include "runtime/core/pack/pack.h"
-#include "tools/common/settings.h"
+#include "tools/common/settings/settings.h"
 
 typedef struct sp_octree {
     sp_disk_octree_node *nodes;

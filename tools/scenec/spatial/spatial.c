@@ -4,9 +4,9 @@
 #include "runtime/core/collide/query.h"
 #include "runtime/core/scene/billboard.h"
 #include "runtime/core/scene/state.h"
+#include "tools/scenec/spatial/blend_bsp.h"
 #include "tools/scenec/spatial/objects.h"
 #include "tools/scenec/spatial/octree.h"
-#include "tools/scenec/spatial/sorted.h"
 
 #define READ_STREAM(name, kind, record, stage) SP_SECTION_##name,
 

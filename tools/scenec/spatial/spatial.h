@@ -2,8 +2,8 @@
 #ifndef SP_SCENEC_SPATIAL_H
 #define SP_SCENEC_SPATIAL_H
 
-#include "tools/common/model.h"
-#include "tools/common/settings.h"
+#include "tools/common/model/model.h"
+#include "tools/common/settings/settings.h"
 
 /* The kinds of section that the stage reads, ending in 0. */
 extern const uint32_t sp_spatial_reads[];

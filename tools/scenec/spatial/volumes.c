@@ -9,7 +9,7 @@
 #include "tools/scenec/spatial/volumes.h"
 
 #include "tools/scenec/spatial/hull.h"
-#include "tools/scenec/spatial/shell.h"
+#include "tools/scenec/spatial/watertight.h"
 
 #define MAX_EXACT_HULL_POINTS 128u
 #define EXTREME_AXIS_COUNT 25

@@ -3,7 +3,7 @@
 #define SP_SCENEC_VOLUMES_H
 
 #include "runtime/core/base/vec.h"
-#include "tools/common/arena.h"
+#include "tools/common/base/arena.h"
 
 /* Sets the object's box, sphere, oriented box, DOP and hull_point_count, and returns the hull's
  * points, which are in `scratch`. `count` is at least 1. */

@@ -1,8 +1,8 @@
 /* Images are stb's to decode; .raw and .r16 are bare samples, whose shape the settings give. */
 #include "tools/scenec/terrain/heightmap.h"
 
-#include "tools/common/library_memory.h"
-#include "tools/common/text.h"
+#include "tools/common/base/library_memory.h"
+#include "tools/common/base/text.h"
 
 #include <errno.h>
 #include <limits.h>

@@ -2,7 +2,7 @@
 #ifndef SP_TERRAIN_HEIGHTMAP_H
 #define SP_TERRAIN_HEIGHTMAP_H
 
-#include "tools/common/settings.h"
+#include "tools/common/settings/settings.h"
 
 /* Row by row. The file's largest possible value is 65535 here, whatever its depth. */
 typedef struct sp_heightmap {

@@ -3,7 +3,7 @@
  * into the nested form that the runtime's choice of patches relies on. */
 #include "tools/scenec/terrain/quadtree.h"
 
-#include "tools/common/jobs.h"
+#include "tools/common/base/jobs.h"
 
 typedef struct survey {
     const sp_field *field;

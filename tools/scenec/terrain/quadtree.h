@@ -3,7 +3,7 @@
 #define SP_TERRAIN_QUADTREE_H
 
 #include "runtime/core/terrain/terrain.h"
-#include "tools/common/build.h"
+#include "tools/common/base/build.h"
 
 /* `field` has its layout and its heights. The nodes are in build->arena. */
 const sp_disk_terrain_node *sp_quadtree_build(sp_build *build, const sp_field *field);

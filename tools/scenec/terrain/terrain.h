@@ -3,9 +3,9 @@
 #ifndef SP_TERRAIN_TERRAIN_H
 #define SP_TERRAIN_TERRAIN_H
 
-#include "tools/common/draft.h"
-#include "tools/common/model.h"
-#include "tools/common/settings.h"
+#include "tools/common/model/model.h"
+#include "tools/common/model/welded.h"
+#include "tools/common/settings/settings.h"
 
 /* Adds the terrain's node, material and texture to the source, before the rules see it. */
 sp_result sp_terrain_gather(sp_build *build, const sp_terrain_settings *settings,

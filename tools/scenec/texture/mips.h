@@ -2,7 +2,7 @@
 #ifndef SP_TEXTURE_MIPS_H
 #define SP_TEXTURE_MIPS_H
 
-#include "tools/common/image.h"
+#include "tools/common/model/image.h"
 
 /* Colour is averaged in linear light and weighted by alpha; normals stay of unit length. */
 sp_image sp_image_resize(sp_arena *arena, const sp_image *image, sp_texture_use use, uint32_t width,

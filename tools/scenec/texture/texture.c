@@ -3,7 +3,7 @@
 #include "tools/scenec/texture/texture.h"
 
 #include "runtime/core/base/vec.h"
-#include "tools/common/jobs.h"
+#include "tools/common/base/jobs.h"
 #include "tools/scenec/texture/mips.h"
 
 #include <stb/stb_dxt.h>

@@ -2,8 +2,8 @@
 #ifndef SP_TEXTURE_TEXTURE_H
 #define SP_TEXTURE_TEXTURE_H
 
-#include "tools/common/model.h"
-#include "tools/common/settings.h"
+#include "tools/common/model/model.h"
+#include "tools/common/settings/settings.h"
 
 /* The kinds that the stage reads besides source->textures, ending in 0. */
 extern const uint32_t sp_texture_reads[];

@@ -2,8 +2,8 @@
 #ifndef SP_UNWRAP_CHARTS_H
 #define SP_UNWRAP_CHARTS_H
 
-#include "tools/common/footprint.h"
-#include "tools/scenec/unwrap/facets.h"
+#include "tools/common/geometry/footprint.h"
+#include "tools/scenec/unwrap/face_adjacency.h"
 
 typedef struct sp_chart {
     const uint32_t *faces;

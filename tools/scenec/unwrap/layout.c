@@ -5,7 +5,7 @@
  * within a texel of each other and face the same way then share one texel. */
 #include "tools/scenec/unwrap/layout.h"
 
-#include "tools/common/distinct.h"
+#include "tools/common/base/dedupe.h"
 
 /* Coordinates are multiples of this part of a texel, so moving and turning them is exact. */
 #define TEXEL_STEPS 1024.0f

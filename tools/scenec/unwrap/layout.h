@@ -2,7 +2,7 @@
 #ifndef SP_UNWRAP_LAYOUT_H
 #define SP_UNWRAP_LAYOUT_H
 
-#include "tools/scenec/unwrap/arrange.h"
+#include "tools/scenec/unwrap/chart_packing.h"
 #include "tools/scenec/unwrap/charts.h"
 
 typedef struct sp_layout {

@@ -9,7 +9,7 @@
 
 #include "runtime/core/base/radix_sort.h"
 #include "runtime/core/light/light.h"
-#include "tools/common/jobs.h"
+#include "tools/common/base/jobs.h"
 #include "tools/scenec/unwrap/layout.h"
 
 /* The share of the atlas that triangles are expected to cover. */

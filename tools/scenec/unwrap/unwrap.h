@@ -2,9 +2,9 @@
 #ifndef SP_UNWRAP_UNWRAP_H
 #define SP_UNWRAP_UNWRAP_H
 
-#include "tools/common/draft.h"
-#include "tools/common/model.h"
-#include "tools/common/settings.h"
+#include "tools/common/model/model.h"
+#include "tools/common/model/welded.h"
+#include "tools/common/settings/settings.h"
 
 /* Adds LIGHT_ATLAS, LIGHT_REGIONS, and LIGHT_VERTICES with one record for each corner of each draft
  * triangle, meshes in order. Adds nothing if no triangle wants a lightmap. Of the settings it

@@ -1,0 +1,116 @@
+/* Records a build's messages and the files that it reads. */
+#include "tools/common/base/build.h"
+
+#include "tools/common/base/os.h"
+
+#include <string.h>
+
+void sp_build_free(sp_build *build)
+{
+    sp_arena_free(&build->arena);
+    sp_arena_free(&build->scratch);
+    memset(&build->messages, 0, sizeof build->messages);
+    memset(&build->files_read, 0, sizeof build->files_read);
+}
+
+static const char *keep(sp_build *build, const char *text)
+{
+    return text ? sp_arena_string(&build->arena, text, strlen(text)) : "";
+}
+
+void sp_say(sp_build *build, const sp_message *message)
+{
+    sp_message copy = {message->severity, keep(build, message->file), keep(build, message->code),
+                       keep(build, message->text)};
+    *SP_PUSH(&build->arena, build->messages) = copy;
+    if (build->listener.message)
+        build->listener.message(build->listener.context, &copy);
+}
+
+SP_PRINTF(4, 0)
+static void say(sp_build *build, sp_severity severity, const char *code, const char *format,
+                va_list arguments)
+{
+    const char *text = sp_arena_vformat(&build->arena, format, arguments);
+    sp_say(build, &(sp_message){severity, build->file, code, text});
+}
+
+sp_result sp_fail(sp_build *build, sp_result result, const char *code, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    say(build, SP_ERROR, code, format, arguments);
+    va_end(arguments);
+    return result;
+}
+
+void sp_warn(sp_build *build, const char *code, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    say(build, SP_WARNING, code, format, arguments);
+    va_end(arguments);
+}
+
+void sp_note(sp_build *build, const char *code, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    say(build, SP_NOTE, code, format, arguments);
+    va_end(arguments);
+}
+
+sp_result sp_fail_on(sp_build *build, const char *file, sp_result result, const char *code,
+                     const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *text = sp_arena_vformat(&build->arena, format, arguments);
+    va_end(arguments);
+    sp_say(build, &(sp_message){SP_ERROR, file, code, text});
+    return result;
+}
+
+void sp_progress(sp_build *build, const char *task, size_t done, size_t total)
+{
+    if (task && build->listener.progress)
+        build->listener.progress(build->listener.context, task, done, total);
+}
+
+void sp_record_input(sp_build *build, const char *path)
+{
+    for (size_t i = 0; i < build->files_read.count; i++)
+        if (strcmp(build->files_read.items[i], path) == 0)
+            return;
+    const char *copy = keep(build, path);
+    *SP_PUSH(&build->arena, build->files_read) = copy;
+}
+
+sp_result sp_read_input(sp_build *build, sp_arena *arena, const char *path, sp_bytes *bytes)
+{
+    const char *reason = sp_os_read(arena, path, bytes);
+    if (reason)
+        return sp_fail_on(build, path, SP_BAD_INPUT, "unreadable",
+                          "cannot read it (%s); check the path and its permissions", reason);
+    sp_record_input(build, path);
+    return SP_DONE;
+}
+
+sp_result sp_fail_output(sp_build *build, const char *path, const char *reason)
+{
+    return sp_fail_on(build, path, SP_BAD_OUTPUT, "unwritable",
+                      "cannot write it (%s); check the folder, its permissions and the free space",
+                      reason);
+}
+
+sp_result sp_write_output(sp_build *build, const char *path, sp_bytes bytes)
+{
+    sp_output output;
+    const char *reason = sp_os_output_open(&build->arena, path, &output);
+    if (!reason) {
+        if (bytes.size > 0)
+            fwrite(bytes.data, 1, bytes.size, output.stream);
+        reason = sp_os_output_commit(&output);
+    }
+    return reason ? sp_fail_output(build, path, reason) : SP_DONE;
+}

@@ -1,0 +1,98 @@
+/* What every stage is handed: memory, threads, and somewhere to say what happened.
+ *
+ * Stages never print. They record messages and progress here, and a main decides how to show them.
+ * Call these functions from the thread that runs the stage, never from a job, so that messages
+ * come in the same order at any thread count. */
+#ifndef SP_COMMON_BUILD_H
+#define SP_COMMON_BUILD_H
+
+#include "tools/common/base/arena.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* How a piece of work ended. The values are the programs' exit statuses. */
+typedef enum sp_result {
+    SP_DONE = 0,
+    SP_BAD_INPUT = 1,
+    SP_BAD_USAGE = 2,
+    SP_BAD_OUTPUT = 3,
+    SP_BUG = 4
+} sp_result;
+
+/* Returns from the calling function unless `call` gives SP_DONE. */
+#define SP_TRY(call)                                                                               \
+    do {                                                                                           \
+        sp_result tried = (call);                                                                  \
+        if (tried != SP_DONE)                                                                      \
+            return tried;                                                                          \
+    } while (0)
+
+typedef enum sp_severity { SP_NOTE, SP_WARNING, SP_ERROR } sp_severity;
+
+/* Shown as `file: severity[code]: text`. */
+typedef struct sp_message {
+    sp_severity severity;
+    const char *file;
+    const char *code; /* lower-case words joined by hyphens */
+    const char *text; /* what, where, and the remedy */
+} sp_message;
+
+/* How a program shows what happens. Either function may be NULL. */
+typedef struct sp_listener {
+    void (*message)(void *context, const sp_message *message);
+    void (*progress)(void *context, const char *task, size_t done, size_t total);
+    void *context;
+} sp_listener;
+
+/* Zero is valid: one thread, and messages are only recorded. */
+typedef struct sp_build {
+    sp_arena arena;   /* results, which last until the build ends */
+    sp_arena scratch; /* whoever uses it rewinds it */
+    uint32_t thread_count;
+    const char *file; /* the one that messages are about */
+    sp_listener listener;
+    SP_LIST(sp_message) messages;
+    SP_LIST(const char *) files_read;
+} sp_build;
+
+void sp_build_free(sp_build *build);
+
+/* Records an error and returns `result`. */
+SP_PRINTF(4, 5)
+sp_result sp_fail(sp_build *build, sp_result result, const char *code, const char *format, ...);
+
+/* The same, about `file` rather than build->file. */
+SP_PRINTF(5, 6)
+sp_result sp_fail_on(sp_build *build, const char *file, sp_result result, const char *code,
+                     const char *format, ...);
+
+SP_PRINTF(3, 4) void sp_warn(sp_build *build, const char *code, const char *format, ...);
+
+/* A fact for the closing summary, such as the value that `auto` came to. */
+SP_PRINTF(3, 4) void sp_note(sp_build *build, const char *code, const char *format, ...);
+
+/* Records a copy of a finished message, such as one from a cache or another process. */
+void sp_say(sp_build *build, const sp_message *message);
+
+void sp_progress(sp_build *build, const char *task, size_t done, size_t total);
+
+typedef struct sp_bytes {
+    uint8_t *data;
+    size_t size;
+} sp_bytes;
+
+/* Reads an input into `arena`, with a NUL after it, and adds it to `files_read`. A failure is an
+ * error about that file. */
+sp_result sp_read_input(sp_build *build, sp_arena *arena, const char *path, sp_bytes *bytes);
+
+/* Adds a file that was read some other way to `files_read`. */
+void sp_record_input(sp_build *build, const char *path);
+
+/* Writes a file whole or not at all. A failure is an error about that file. */
+sp_result sp_write_output(sp_build *build, const char *path, sp_bytes bytes);
+
+/* The error for an output that the system refused for `reason`. */
+sp_result sp_fail_output(sp_build *build, const char *path, const char *reason);
+
+#endif

@@ -1,0 +1,31 @@
+/* Names are compared byte by byte, so no locale changes their order. */
+#include "tools/common/base/name_index.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static int compare(const void *left, const void *right)
+{
+    const sp_named *a = left;
+    const sp_named *b = right;
+    int sign = strcmp(a->name, b->name);
+    return sign != 0 ? sign : SP_COMPARE(a->index, b->index);
+}
+
+void sp_named_sort(sp_named *items, size_t count)
+{
+    qsort(items, count, sizeof *items, compare);
+}
+
+size_t sp_named_rank(const sp_named *items, size_t count, sp_named wanted)
+{
+    size_t low = 0;
+    for (size_t high = count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (compare(&items[middle], &wanted) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}

@@ -1,0 +1,98 @@
+/* Only the stage's own group of the pack's settings is read and replaced. The rest of that text is
+ * carried over as it stands, since a newer compiler may have written it. */
+#include "tools/common/cli/rerun.h"
+
+#include "tools/common/base/text.h"
+
+#include <string.h>
+
+/* Gives NULL if the pack does not have the group. */
+static const sp_jsonc *find_group(sp_build *build, const sp_model *model, const char *group,
+                                  const char **text)
+{
+    const sp_model_section *section = sp_model_find(model, SP_SECTION_SETTINGS);
+    *text = section ? sp_arena_string(&build->arena, section->data, section->entry.count) : "";
+    sp_jsonc_error error;
+    const sp_jsonc *json = sp_jsonc_parse(&build->arena, *text, strlen(*text), &error);
+    return json ? sp_jsonc_member(json, group) : NULL;
+}
+
+sp_result sp_settings_of_model(sp_build *build, const sp_model *model, const char *group,
+                               sp_settings *settings)
+{
+    sp_settings_defaults(&build->arena, settings);
+    const char *text;
+    const sp_jsonc *json = find_group(build, model, group, &text);
+    sp_option_source source = {.build = build,
+                               .file = build->file,
+                               .folder = "",
+                               .place = "in the pack's settings",
+                               .allows_unknown = true};
+    if (json && sp_option_read(&source, sp_option_field(&sp_option_root, group), group, json,
+                               settings) != SP_DONE)
+        return SP_BAD_INPUT;
+    return SP_DONE;
+}
+
+static void store_group(sp_build *build, const sp_settings *settings, const sp_option *group,
+                        sp_model *model)
+{
+    const char *old;
+    const char *fresh = sp_option_write(&build->arena, group, settings);
+    const sp_jsonc *json = find_group(build, model, group->name, &old);
+    const char *text = json ? sp_arena_format(&build->arena, "%.*s%s%s", (int)json->place.offset,
+                                              old, fresh, old + json->end)
+                            : sp_arena_format(&build->arena, "{\"%s\":%s}", group->name, fresh);
+    SP_PUT(build, model, SETTINGS, text, strlen(text) + 1);
+}
+
+/* A file may hold settings for every stage, but a --set for another one would do nothing. */
+static sp_result refuse_other_groups(sp_command *command, const char *group)
+{
+    sp_names assignments = sp_command_values(command, "--set");
+    for (size_t i = 0; i < assignments.count; i++) {
+        const char *assignment = assignments.items[i];
+        size_t length = strcspn(assignment, ".=");
+        if (length != strlen(group) || strncmp(assignment, group, length) != 0)
+            return sp_command_misuse(command,
+                                     "--set %s: %s changes only %s.*; use scenec for the rest",
+                                     assignment, command->program->name, group);
+    }
+    return SP_DONE;
+}
+
+sp_result sp_redo_stage(sp_command *command, const sp_redo *redo)
+{
+    sp_build *build = &command->build;
+    const char *input;
+    const char *output = sp_command_value(command, "--output");
+    SP_TRY(sp_command_operand(command, "a pack", &input));
+    if (!output)
+        return sp_command_misuse(command, "name the pack to write, as in -o out.spk");
+    build->file = input;
+    sp_model model = {0};
+    SP_TRY(sp_model_load(build, input, &model));
+
+    /* Whoever runs this program wants the stage, even if the pack was built without it. */
+    const char *enable = sp_arena_format(&build->arena, "%s.enabled=true", redo->group);
+    sp_settings settings;
+    SP_TRY(sp_settings_of_model(build, &model, redo->group, &settings));
+    SP_TRY(sp_settings_assign(build, input, enable, &settings));
+    SP_TRY(sp_settings_resolve(build, command, NULL, &settings));
+    SP_TRY(refuse_other_groups(command, redo->group));
+
+    const sp_option *group = sp_option_field(&sp_option_root, redo->group);
+    size_t enabled = group->offset + sp_option_field(group, "enabled")->offset;
+    sp_model_drop_stage(build, &model, redo->stage);
+    if (*((const bool *)&settings + enabled))
+        SP_TRY(redo->run(build, &settings, &model));
+    store_group(build, &settings, group, &model);
+    SP_TRY(sp_command_check_warnings(command, build));
+    SP_TRY(sp_model_write(build, &model, output));
+
+    sp_command_print(command, "%s: %s in %s", output,
+                     sp_text_size(&build->arena, sp_model_size(&model)),
+                     sp_text_duration(&build->arena, sp_os_seconds() - command->started));
+    sp_command_print_notes(command, build);
+    return SP_DONE;
+}

@@ -1,0 +1,36 @@
+/* Lays the sources of settings over one another. From the weakest: the defaults, the preset, each
+ * -c file, the scene file, each --set. */
+#ifndef SP_COMMON_SCENE_FILE_H
+#define SP_COMMON_SCENE_FILE_H
+
+#include "tools/common/cli/command.h"
+#include "tools/common/settings/option.h"
+
+/* clang-format off */
+#define SP_FLAGS_SETTINGS                                                                          \
+    {"--preset", 0, SP_PRESET_NAMES, "start from a set of settings"},                              \
+    {"--config", 'c', "FILE", "take settings from a file like a scene file; may be repeated"},     \
+    {"--set", 0, "KEY=VALUE", "set one key, to a JSON value or else a string; may be repeated"}
+/* clang-format on */
+
+/* Whether a path names a scene file, as opposed to a model. */
+bool sp_is_scene_file(const char *path);
+
+/* Lays a file's text over `settings`. `bytes` has a NUL after it. `shared` is as in sp_rule. */
+sp_result sp_settings_read_text(sp_build *build, const char *path, sp_bytes bytes, bool shared,
+                                sp_settings *settings);
+
+/* Lays one KEY=VALUE over `settings`. `origin` is the file that errors are about. */
+sp_result sp_settings_assign(sp_build *build, const char *origin, const char *assignment,
+                             sp_settings *settings);
+
+/* Lays what SP_FLAGS_SETTINGS ask for over `settings`, with `scene_file` in its place among them
+ * unless it is NULL. Files are read afresh, and count as inputs of `build`. */
+sp_result sp_settings_resolve(sp_build *build, sp_command *command, const char *scene_file,
+                              sp_settings *settings);
+
+/* Checks what no single file can get wrong alone: that there is a scene, and that it is complete.
+ */
+sp_result sp_settings_check(sp_build *build, const sp_settings *settings);
+
+#endif

@@ -1,0 +1,355 @@
+/* Decides what is merged and what stays instanced, and builds the draft.
+ *
+ * Nodes that use the same source meshes with the same traits share a mesh. A node that shares with
+ * no other is merged into mesh 0, unless it must keep a transform of its own: it moves, it is an
+ * authored level, or probes light it. */
+#include "tools/scenec/mesh/mesh.h"
+
+#include "runtime/core/base/vec.h"
+#include "tools/common/base/dedupe.h"
+#include "tools/common/base/jobs.h"
+#include "tools/common/geometry/corners.h"
+#include "tools/scenec/mesh/graph.h"
+#include "tools/scenec/mesh/node_mesh.h"
+
+#include <stdlib.h>
+
+/* Corners and vertices are counted in 32 bits, with room to spare for splitting. */
+enum { MOST_TRIANGLES = 1 << 28 };
+
+/* A node that has triangles. */
+typedef struct user {
+    sp_piece_plan plan;       /* with this node's own index and world transform */
+    const struct user *first; /* the earliest with the same parts; it may be this one */
+    uint32_t mesh;
+    bool shared;
+    bool alone; /* it cannot be merged */
+} user;
+
+typedef struct drafter {
+    sp_build *build;
+    const sp_source *source;
+    sp_graph graph;
+    sp_interned strings;
+    SP_LIST(user) users;
+    SP_LIST(sp_disk_traits) traits;
+    sp_piece_context context;
+    SP_LIST(sp_piece_plan) plans; /* the merged pieces, then one for each further mesh */
+    size_t merged_count;
+    sp_draft_mesh *pieces;
+} drafter;
+
+/* ---- Materials and traits ---- */
+
+static void store_materials(drafter *work, sp_model *model)
+{
+    sp_build *build = work->build;
+    const sp_source *source = work->source;
+    sp_disk_texture *textures = SP_NEW(&build->arena, sp_disk_texture, source->textures.count);
+    for (size_t i = 0; i < source->textures.count; i++)
+        textures[i] = (sp_disk_texture){
+            .name = sp_intern_text(&work->strings, source->textures.items[i].name),
+            .width = 1,
+            .height = 1};
+    sp_disk_material *materials = SP_NEW(&build->arena, sp_disk_material, source->materials.count);
+    for (size_t i = 0; i < source->materials.count; i++) {
+        materials[i] = source->materials.items[i].record;
+        materials[i].name = sp_intern_text(&work->strings, source->materials.items[i].name);
+    }
+    SP_PUT(build, model, TEXTURES, textures, source->textures.count);
+    SP_PUT(build, model, MATERIALS, materials, source->materials.count);
+}
+
+/* What was asked for, less what cannot be. */
+static uint32_t settle_flags(uint32_t flags, uint16_t alpha, const sp_graph_node *node)
+{
+    if (alpha != SP_DISK_ALPHA_OPAQUE && !(flags & SP_DISK_TRAIT_SKY)) {
+        flags |= alpha == SP_DISK_ALPHA_MASK ? SP_DISK_TRAIT_CUT_OUT : SP_DISK_TRAIT_BLENDED;
+        flags &= ~SP_DISK_TRAIT_OCCLUDE;
+    }
+    if (!(flags & SP_DISK_TRAIT_DRAW))
+        flags &= ~(SP_DISK_TRAIT_OCCLUDE | SP_DISK_TRAIT_LIGHTMAP | SP_DISK_TRAIT_SIMPLIFY);
+    if (flags & SP_DISK_TRAIT_SKY)
+        flags &= ~SP_DISK_TRAIT_LIGHTMAP;
+    if (node->unsteady || node->lod_level > 0)
+        flags &= ~SP_DISK_TRAIT_OCCLUDE;
+    if (node->movable || node->lod_level > 0)
+        flags &= ~(SP_DISK_TRAIT_SHADOW | SP_DISK_TRAIT_LIGHTMAP);
+    if (node->lod_level > 0)
+        flags &= ~SP_DISK_TRAIT_COLLIDE;
+    return flags;
+}
+
+/* Lists the node if it has triangles. Each of its parts gets a traits record of its own. */
+static void add_user(drafter *work, uint32_t index)
+{
+    sp_arena *scratch = &work->build->scratch;
+    const sp_graph_node *node = &work->graph.nodes[index];
+    sp_piece_part *parts = SP_NEW(scratch, sp_piece_part, node->source->part_count);
+    user added = {.plan = {parts, 0, index, node->world},
+                  .alone = node->movable || node->lod_group != SP_NONE};
+    for (uint32_t i = 0; i < node->source->part_count && !node->source->rules.skip; i++) {
+        const sp_source_part *part = &node->source->parts[i];
+        const sp_source_mesh *mesh = &work->source->meshes.items[part->mesh];
+        uint16_t alpha = work->source->materials.items[mesh->material].record.alpha;
+        uint32_t flags = settle_flags(part->flags, alpha, node);
+        if ((mesh->triangle_count == 0 && !mesh->terrain) ||
+            !(flags & (SP_DISK_TRAIT_DRAW | SP_DISK_TRAIT_COLLIDE | SP_DISK_TRAIT_SHADOW)))
+            continue;
+        if ((flags & (SP_DISK_TRAIT_DRAW | SP_DISK_TRAIT_LIGHTMAP | SP_DISK_TRAIT_SKY)) ==
+            SP_DISK_TRAIT_DRAW)
+            added.alone = true;
+        parts[added.plan.part_count++] = (sp_piece_part){part->mesh, (uint32_t)work->traits.count};
+        *SP_PUSH(scratch, work->traits) = (sp_disk_traits){
+            .material = mesh->material,
+            .flags = flags,
+            .layers = part->layers,
+            .surface = sp_intern_text(&work->strings, part->surface),
+            .lightmap_scale = part->lightmap_scale,
+        };
+    }
+    if (added.plan.part_count > 0)
+        *SP_PUSH(scratch, work->users) = added;
+}
+
+static void merge_equal_traits(drafter *work)
+{
+    sp_distinct kinds = SP_DISTINCT(&work->build->scratch, work->traits.items, work->traits.count);
+    sp_disk_traits *distinct = SP_NEW(&work->build->arena, sp_disk_traits, kinds.count);
+    for (uint32_t i = 0; i < kinds.count; i++)
+        distinct[i] = work->traits.items[kinds.firsts[i]];
+    work->traits.items = distinct;
+    work->traits.count = work->traits.capacity = kinds.count;
+    for (size_t i = 0; i < work->users.count; i++) {
+        const sp_piece_plan *plan = &work->users.items[i].plan;
+        sp_piece_part *parts = (sp_piece_part *)plan->parts; /* add_user allocated them */
+        for (uint32_t k = 0; k < plan->part_count; k++)
+            parts[k].traits = kinds.numbers[parts[k].traits];
+    }
+}
+
+/* ---- Merged or instanced ---- */
+
+static int compare_parts(const sp_piece_plan *a, const sp_piece_plan *b)
+{
+    if (a->part_count != b->part_count)
+        return SP_COMPARE(a->part_count, b->part_count);
+    return memcmp(a->parts, b->parts, a->part_count * sizeof *a->parts);
+}
+
+static int compare_users(const void *left, const void *right)
+{
+    const sp_piece_plan *a = &(*(const user *const *)left)->plan;
+    const sp_piece_plan *b = &(*(const user *const *)right)->plan;
+    int sign = compare_parts(a, b);
+    return sign != 0 ? sign : SP_COMPARE(a->node, b->node);
+}
+
+static void find_sharing(drafter *work)
+{
+    size_t count = work->users.count;
+    user **sorted = SP_NEW(&work->build->scratch, user *, count);
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = &work->users.items[i];
+    qsort(sorted, count, sizeof *sorted, compare_users);
+    for (size_t i = 0; i < count; i++) {
+        bool same = i > 0 && compare_parts(&sorted[i - 1]->plan, &sorted[i]->plan) == 0;
+        sorted[i]->first = same ? sorted[i - 1]->first : sorted[i];
+        if (same)
+            sorted[i]->shared = sorted[i - 1]->shared = true;
+    }
+}
+
+static sp_disk_instance make_instance(const sp_graph_node *node, const sp_transform *transform,
+                                      const sp_transform *inverse)
+{
+    sp_disk_instance instance = {
+        .flags = (sp_matrix_determinant(&node->world) < 0 ? SP_DISK_INSTANCE_MIRRORED : 0) |
+                 (node->movable ? SP_DISK_INSTANCE_MOVABLE : 0) |
+                 (node->off ? SP_DISK_INSTANCE_OFF : 0),
+        .door = node->door,
+        .lod_group = node->lod_group,
+        .lod_level = node->lod_level,
+    };
+    memcpy(instance.transform, transform->m, sizeof instance.transform);
+    memcpy(instance.inverse, inverse->m, sizeof instance.inverse);
+    return instance;
+}
+
+/* Plans the pieces and makes the instances, all but their bounds. */
+static void place_users(drafter *work, sp_draft *draft)
+{
+    sp_arena *scratch = &work->build->scratch;
+    const sp_transform identity = sp_transform_identity();
+    const sp_graph_node world = {
+        .world = sp_matrix_identity(), .door = SP_NONE, .lod_group = SP_NONE};
+    SP_LIST(sp_piece_plan) instanced = {0};
+    draft->instances = SP_NEW(&work->build->arena, sp_disk_instance, work->users.count + 1);
+    draft->instances[0] = make_instance(&world, &identity, &identity);
+    draft->instances[0].node = SP_NONE;
+    draft->instance_count = 1;
+
+    for (size_t i = 0; i < work->users.count; i++) {
+        const user *one = &work->users.items[i];
+        sp_graph_node *node = &work->graph.nodes[one->plan.node];
+        sp_transform transform = sp_matrix_round(&node->world);
+        sp_transform inverse;
+        bool invertible = sp_transform_invert(&transform, &inverse);
+        if (work->source->meshes.items[one->plan.parts[0].mesh].terrain) {
+            draft->terrain_node = one->plan.node;
+            draft->terrain_traits = one->plan.parts[0].traits;
+        } else if (!invertible && (node->movable || node->lod_level > 0)) {
+            sp_warn(work->build, "flat-transform",
+                    "node '%s' has a scale of zero and is left out; apply its scale or make it "
+                    "non-zero",
+                    node->source->name);
+        } else if (!invertible || !(one->shared || one->alone)) {
+            node->instance = 0;
+            *SP_PUSH(scratch, work->plans) = one->plan;
+        } else {
+            user *first = &work->users.items[one->first - work->users.items];
+            if (first->mesh == 0) {
+                *SP_PUSH(scratch, instanced) =
+                    (sp_piece_plan){one->plan.parts, one->plan.part_count, SP_NONE, world.world};
+                first->mesh = (uint32_t)instanced.count;
+            }
+            node->instance = draft->instance_count++;
+            draft->instances[node->instance] = make_instance(node, &transform, &inverse);
+            draft->instances[node->instance].mesh = first->mesh;
+            draft->instances[node->instance].node = one->plan.node;
+        }
+    }
+    work->merged_count = work->plans.count;
+    for (size_t i = 0; i < instanced.count; i++)
+        *SP_PUSH(scratch, work->plans) = instanced.items[i];
+}
+
+/* ---- Geometry ---- */
+
+static sp_result check_size(const drafter *work)
+{
+    uint64_t size = 0;
+    for (size_t i = 0; i < work->plans.count; i++) {
+        for (uint32_t k = 0; k < work->plans.items[i].part_count; k++) {
+            const sp_source_mesh *mesh =
+                &work->source->meshes.items[work->plans.items[i].parts[k].mesh];
+            size += sp_max_u32(mesh->triangle_count, mesh->vertex_count / 3);
+        }
+    }
+    if (size > MOST_TRIANGLES || work->strings.bytes.count > INT32_MAX)
+        return sp_fail(work->build, SP_BAD_INPUT, "too-large",
+                       "the scene has more than %d unique triangles; instance what repeats, or "
+                       "split it into several packs",
+                       MOST_TRIANGLES);
+    return SP_DONE;
+}
+
+static void build_piece(void *context, size_t index, sp_worker *worker)
+{
+    drafter *work = context;
+    sp_draft_mesh piece =
+        sp_piece_build(&worker->scratch, &work->context, &work->plans.items[index]);
+    piece.vertices =
+        sp_arena_copy(&worker->results, piece.vertices, piece.vertex_count, sizeof *piece.vertices);
+    piece.triangles = sp_arena_copy(&worker->results, piece.triangles, piece.triangle_count,
+                                    sizeof *piece.triangles);
+    work->pieces[index] = piece;
+}
+
+static sp_draft_mesh join_pieces(sp_arena *arena, const sp_draft_mesh *pieces, size_t count)
+{
+    size_t vertex_count = 0;
+    size_t triangle_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        vertex_count += pieces[i].vertex_count;
+        triangle_count += pieces[i].triangle_count;
+    }
+    sp_draft_mesh mesh = {SP_NEW(arena, sp_draft_vertex, vertex_count),
+                          SP_NEW(arena, sp_draft_triangle, triangle_count), 0, 0, false};
+    for (size_t i = 0; i < count; i++) {
+        for (uint32_t t = 0; t < pieces[i].triangle_count; t++) {
+            sp_draft_triangle *triangle = &mesh.triangles[mesh.triangle_count++];
+            *triangle = pieces[i].triangles[t];
+            for (int k = 0; k < 3; k++)
+                triangle->vertex[k] += mesh.vertex_count;
+        }
+        memcpy(mesh.vertices + mesh.vertex_count, pieces[i].vertices,
+               pieces[i].vertex_count * sizeof *mesh.vertices);
+        mesh.vertex_count += pieces[i].vertex_count;
+    }
+    return mesh;
+}
+
+static sp_box measure_mesh(const sp_draft_mesh *mesh)
+{
+    sp_box box = sp_box_empty();
+    for (uint32_t i = 0; i < mesh->triangle_count; i++)
+        box = sp_box_union(box, sp_draft_triangle_box(mesh, i));
+    return box;
+}
+
+static void build_meshes(drafter *work, sp_draft *draft)
+{
+    sp_build *build = work->build;
+    work->pieces = SP_NEW(&build->scratch, sp_draft_mesh, work->plans.count);
+    sp_jobs_run(build, "welding", work->plans.count, build_piece, work, &build->scratch);
+
+    draft->mesh_count = (uint32_t)(work->plans.count - work->merged_count + 1);
+    draft->meshes = SP_NEW(&build->arena, sp_draft_mesh, draft->mesh_count);
+    sp_box *boxes = SP_NEW(&build->scratch, sp_box, draft->mesh_count);
+    for (uint32_t i = 0; i < draft->mesh_count; i++) {
+        draft->meshes[i] =
+            i == 0 ? join_pieces(&build->arena, work->pieces, work->merged_count)
+                   : join_pieces(&build->arena, &work->pieces[work->merged_count + i - 1], 1);
+        boxes[i] = measure_mesh(&draft->meshes[i]);
+    }
+    draft->instances[0].bounds = sp_box_pack(boxes[0]);
+    for (uint32_t i = 1; i < draft->instance_count; i++) {
+        sp_disk_instance *instance = &draft->instances[i];
+        sp_transform transform = sp_transform_load(instance->transform);
+        instance->bounds = sp_box_pack(sp_transform_box(&transform, boxes[instance->mesh]));
+        if (instance->lod_group != SP_NONE)
+            draft->meshes[instance->mesh].keep_whole = true;
+    }
+}
+
+static sp_result draft_scene(drafter *work, sp_draft *draft, sp_model *model)
+{
+    sp_build *build = work->build;
+    SP_TRY(sp_graph_build(build, work->source, &work->graph));
+    memcpy(model->origin, work->graph.origin, sizeof model->origin);
+    sp_intern_text(&work->strings, ""); /* at offset 0 */
+    store_materials(work, model);
+    for (uint32_t i = 0; i < work->graph.node_count; i++)
+        add_user(work, i);
+    merge_equal_traits(work);
+    find_sharing(work);
+    place_users(work, draft);
+    sp_graph_store(build, work->source, &work->graph, &work->strings, model);
+    SP_TRY(check_size(work));
+
+    draft->traits = work->context.traits = work->traits.items;
+    draft->traits_count = (uint32_t)work->traits.count;
+    build_meshes(work, draft);
+    SP_PUT(build, model, TRAITS, draft->traits, draft->traits_count);
+    SP_PUT(build, model, STRINGS, (const char *)work->strings.bytes.items,
+           work->strings.bytes.count);
+    return SP_DONE;
+}
+
+sp_result sp_mesh_draft(sp_build *build, const sp_mesh_settings *settings, const sp_source *source,
+                        sp_draft *draft, sp_model *model)
+{
+    drafter work = {
+        .build = build,
+        .source = source,
+        .strings = {.arena = &build->arena},
+        .context = {.source = source,
+                    .smooth_cosine = (float)cos(settings->smooth_angle * SP_PI / 180)},
+    };
+    *draft = (sp_draft){.terrain_node = SP_NONE};
+    sp_arena_mark mark = sp_arena_save(&build->scratch);
+    sp_result result = draft_scene(&work, draft, model);
+    sp_arena_rewind(&build->scratch, mark);
+    return result;
+}

@@ -1,0 +1,210 @@
+/* The order of strength, from the weakest:
+ *
+ * 1. The artist's marks. On one node a property beats a tag, and a node's own marks replace those
+ *    that it inherits. A material's properties beat tags but not a node's properties.
+ * 2. Rules, in their order. One that matches a node matches all under it.
+ *
+ * A node that adds nothing shares its parent's marks and matches, so memory follows what was
+ * marked and not the size of the scene. */
+#include "tools/scenec/rules/precedence.h"
+
+#include "tools/common/base/text.h"
+#include "tools/common/settings/option.h"
+#include "tools/scenec/rules/glob.h"
+
+#include <string.h>
+
+static const struct {
+    sp_tag tag;
+    sp_rule_property property;
+    bool flag;
+} tag_effects[] = {{SP_TAG_NOIMP, SP_RULE_SKIP, true},    {SP_TAG_NOCOL, SP_RULE_COLLIDE, false},
+                   {SP_TAG_COLONLY, SP_RULE_DRAW, false}, {SP_TAG_COLONLY, SP_RULE_COLLIDE, true},
+                   {SP_TAG_DYN, SP_RULE_DYNAMIC, true},   {SP_TAG_DOOR, SP_RULE_DOOR, true},
+                   {SP_TAG_UCX, SP_RULE_DRAW, false},     {SP_TAG_UCX, SP_RULE_COLLIDE, true}};
+
+/* Some programs export every property as a string, so one is parsed where no string is wanted. */
+static sp_jsonc property_as_json(sp_arena *arena, const sp_source_property *property,
+                                 const sp_option *option)
+{
+    if (property->type == SP_DISK_PROPERTY_BOOLEAN)
+        return (sp_jsonc){.type = SP_JSONC_BOOLEAN, .number = property->number};
+    if (property->type == SP_DISK_PROPERTY_NUMBER)
+        return (sp_jsonc){.type = SP_JSONC_NUMBER, .number = property->number};
+    const char *text = property->text;
+    if (property->type == SP_DISK_PROPERTY_JSON || option->type != SP_OPTION_TEXT) {
+        if (sp_text_same(text, "true") || sp_text_same(text, "false"))
+            return (sp_jsonc){.type = SP_JSONC_BOOLEAN, .number = sp_text_same(text, "true")};
+        sp_jsonc_error error;
+        const sp_jsonc *json = sp_jsonc_parse(arena, text, strlen(text), &error);
+        if (json)
+            return *json;
+    }
+    return (sp_jsonc){.type = SP_JSONC_STRING, .text = text};
+}
+
+/* Whose marks are being read. */
+typedef struct holder {
+    const char *name;
+    uint32_t node; /* SP_NONE for a material */
+    const sp_source_property *properties;
+    uint32_t property_count;
+} holder;
+
+static bool mark_properties(sp_build *build, const holder *owner, sp_verdict *marks)
+{
+    bool changed = false;
+    for (uint32_t i = 0; i < owner->property_count; i++) {
+        for (size_t p = 0; p < SP_RULE_PROPERTY_COUNT; p++) {
+            const sp_option *option = &sp_rule_options[p];
+            if (!sp_text_same(owner->properties[i].name, option->name))
+                continue;
+            sp_option_source source = {
+                .build = build,
+                .file = build->file,
+                .place = sp_arena_format(&build->scratch, "a custom property of %s '%s' is ignored",
+                                         owner->node == SP_NONE ? "material" : "node", owner->name),
+                .warns = true};
+            sp_jsonc json = property_as_json(&build->scratch, &owner->properties[i], option);
+            sp_rule rule = {0};
+            if (sp_option_read(&source, option, option->name, &json, &rule) != SP_DONE)
+                continue;
+            marks->of[p] = (sp_decision){rule.values[p], SP_BY_PROPERTY, 0, owner->node};
+            changed = true;
+        }
+    }
+    return changed;
+}
+
+static const sp_verdict *read_marks(sp_build *build, const holder *owner,
+                                    const sp_verdict *inherited)
+{
+    sp_verdict marks = *inherited;
+    bool changed = false;
+    sp_tags tags = owner->node == SP_NONE ? (sp_tags){0} : sp_name_tags(owner->name);
+    for (size_t i = 0; i < SP_LENGTH(tag_effects); i++) {
+        if (!tags.has[tag_effects[i].tag])
+            continue;
+        marks.of[tag_effects[i].property] =
+            (sp_decision){{.given = true, .flag = tag_effects[i].flag},
+                          SP_BY_TAG,
+                          tag_effects[i].tag,
+                          owner->node};
+        changed = true;
+    }
+    changed |= mark_properties(build, owner, &marks);
+    return changed ? sp_arena_copy(&build->scratch, &marks, 1, sizeof marks) : inherited;
+}
+
+/* Puts this name's matches in front of `rest`. */
+static const sp_rule_match *find_matches(sp_arena *arena, const sp_judge *judge, const char *name,
+                                         uint32_t node, const sp_rule_match *rest)
+{
+    const sp_rule_match *matches = rest;
+    for (uint32_t i = 0; i < judge->rule_count; i++) {
+        const sp_rule *rule = &judge->rules[i];
+        const char *glob = node != SP_NONE ? rule->node : rule->node ? NULL : rule->material;
+        if (glob && sp_glob_matches(glob, name))
+            matches = sp_arena_copy(arena, &(sp_rule_match){i, node, matches}, 1, sizeof *matches);
+    }
+    return matches;
+}
+
+static void warn_if_unmatched(sp_build *build, const sp_rule *rule, const char *kind,
+                              const char *glob, const sp_names *names)
+{
+    if (!glob || rule->shared)
+        return;
+    for (size_t i = 0; i < names->count; i++)
+        if (sp_glob_matches(glob, names->items[i]))
+            return;
+    const char *remedy = sp_text_remedy(&build->scratch, glob, names->items, names->count,
+                                        "a glob must match a whole name, in the same case");
+    const char *text = sp_arena_format(&build->scratch, "%s: no %s matches '%s'; %s", rule->place,
+                                       kind, glob, remedy);
+    sp_say(build, &(sp_message){SP_WARNING, rule->file, "unused-rule", text});
+}
+
+sp_judge sp_judge_prepare(sp_build *build, const sp_rule *rules, size_t rule_count,
+                          const sp_source *source)
+{
+    sp_arena *arena = &build->scratch;
+    sp_verdict *defaults = SP_NEW(arena, sp_verdict, 1);
+    for (size_t p = 0; p < SP_RULE_PROPERTY_COUNT; p++) {
+        sp_rule rule = {0};
+        sp_option_set_default(&build->arena, &sp_rule_options[p], &rule);
+        defaults->of[p] = (sp_decision){rule.values[p], SP_BY_DEFAULT, 0, SP_NONE};
+    }
+    sp_judge judge = {source,
+                      rules,
+                      rule_count,
+                      SP_NEW(arena, const sp_verdict *, source->nodes.count),
+                      SP_NEW(arena, const sp_verdict *, source->materials.count),
+                      SP_NEW(arena, const sp_rule_match *, source->nodes.count),
+                      SP_NEW(arena, const sp_rule_match *, source->materials.count)};
+
+    sp_names node_names = {0};
+    sp_names material_names = {0};
+    for (uint32_t i = 0; i < source->nodes.count; i++) {
+        const sp_source_node *node = &source->nodes.items[i];
+        bool is_root = node->parent == SP_NONE;
+        holder owner = {node->name, i, node->properties, node->property_count};
+        judge.node_marks[i] =
+            read_marks(build, &owner, is_root ? defaults : judge.node_marks[node->parent]);
+        judge.node_matches[i] = find_matches(arena, &judge, node->name, i,
+                                             is_root ? NULL : judge.node_matches[node->parent]);
+        *SP_PUSH(arena, node_names) = node->name;
+    }
+    for (uint32_t i = 0; i < source->materials.count; i++) {
+        const sp_source_material *material = &source->materials.items[i];
+        holder owner = {material->name, SP_NONE, material->properties, material->property_count};
+        judge.material_marks[i] = read_marks(build, &owner, defaults);
+        judge.material_matches[i] = find_matches(arena, &judge, material->name, SP_NONE, NULL);
+        *SP_PUSH(arena, material_names) = material->name;
+    }
+    for (size_t i = 0; i < rule_count; i++) {
+        warn_if_unmatched(build, &rules[i], "node", rules[i].node, &node_names);
+        warn_if_unmatched(build, &rules[i], "material", rules[i].material, &material_names);
+    }
+    return judge;
+}
+
+/* Of two matches of one rule, the first in the list is the nearer, and stands. */
+static void apply_matches(const sp_judge *judge, const sp_rule_match *match, const char *material,
+                          sp_verdict *verdict)
+{
+    for (; match; match = match->next) {
+        const sp_rule *rule = &judge->rules[match->rule];
+        if (rule->material && !(material && sp_glob_matches(rule->material, material)))
+            continue;
+        for (size_t p = 0; p < SP_RULE_PROPERTY_COUNT; p++) {
+            sp_decision *decision = &verdict->of[p];
+            if (rule->values[p].given &&
+                (decision->cause != SP_BY_RULE || decision->which < match->rule))
+                *decision = (sp_decision){rule->values[p], SP_BY_RULE, match->rule,
+                                          rule->material ? SP_NONE : match->node};
+        }
+    }
+}
+
+sp_verdict sp_judge_decide(const sp_judge *judge, uint32_t node, uint32_t material)
+{
+    sp_verdict verdict = *judge->node_marks[node];
+    if (material == SP_NONE) {
+        apply_matches(judge, judge->node_matches[node], NULL, &verdict);
+        return verdict;
+    }
+    const sp_source_material *record = &judge->source->materials.items[material];
+    for (size_t p = 0; p < SP_RULE_PROPERTY_COUNT; p++)
+        if (judge->material_marks[material]->of[p].cause > verdict.of[p].cause)
+            verdict.of[p] = judge->material_marks[material]->of[p];
+    apply_matches(judge, judge->node_matches[node], record->name, &verdict);
+    apply_matches(judge, judge->material_matches[material], record->name, &verdict);
+
+    if (verdict.of[SP_RULE_SHADOW].cause == SP_BY_DEFAULT)
+        verdict.of[SP_RULE_SHADOW].value.flag = verdict.of[SP_RULE_DRAW].value.flag;
+    if (verdict.of[SP_RULE_TWO_SIDED].cause == SP_BY_DEFAULT)
+        verdict.of[SP_RULE_TWO_SIDED].value.flag =
+            record->record.flags & SP_DISK_MATERIAL_TWO_SIDED;
+    return verdict;
+}

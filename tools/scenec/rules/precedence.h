@@ -1,0 +1,44 @@
+/* Weighs name tags, custom properties and rules against one another. */
+#ifndef SP_RULES_PRECEDENCE_H
+#define SP_RULES_PRECEDENCE_H
+
+#include "tools/common/settings/settings.h"
+
+/* From the weakest. */
+typedef enum sp_cause { SP_BY_DEFAULT, SP_BY_TAG, SP_BY_PROPERTY, SP_BY_RULE } sp_cause;
+
+typedef struct sp_decision {
+    sp_rule_value value;
+    sp_cause cause;
+    uint32_t which; /* the sp_tag, or the index of the rule */
+    uint32_t node;  /* the one that was tagged, marked or matched; SP_NONE for the material */
+} sp_decision;
+
+typedef struct sp_verdict {
+    sp_decision of[SP_RULE_PROPERTY_COUNT];
+} sp_verdict;
+
+/* A rule whose glob matches a node, in a list that goes on through the node's ancestors. */
+typedef struct sp_rule_match {
+    uint32_t rule, node;
+    const struct sp_rule_match *next;
+} sp_rule_match;
+
+typedef struct sp_judge {
+    const sp_source *source;
+    const sp_rule *rules;
+    size_t rule_count;
+    const sp_verdict **node_marks; /* from tags and properties, its ancestors' too */
+    const sp_verdict **material_marks;
+    const sp_rule_match **node_matches;
+    const sp_rule_match **material_matches; /* of rules that name no node */
+} sp_judge;
+
+/* Works in build->scratch. Warns of properties with bad values and rules that match nothing. */
+sp_judge sp_judge_prepare(sp_build *build, const sp_rule *rules, size_t rule_count,
+                          const sp_source *source);
+
+/* About a node's triangles of one material, or with SP_NONE about the node itself. */
+sp_verdict sp_judge_decide(const sp_judge *judge, uint32_t node, uint32_t material);
+
+#endif

@@ -1,0 +1,352 @@
+/* First fit, largest first, on a bitmap of free texels.
+ *
+ * A piece is a set of horizontal runs. To try it at one height, each of its runs is looked for at
+ * every x at once: shifting and ANDing a row of the bitmap leaves the bits where enough free texels
+ * begin. Most heights fail on the first, longest run. Pieces of about one size also share a cursor,
+ * so that the full rows at the bottom are not searched again and again. */
+#include "tools/scenec/unwrap/chart_packing.h"
+
+#include "runtime/core/base/radix_sort.h"
+
+#define MAX_SIDE SP_DISK_MAX_LIGHT_SIDE
+#define MAX_WORDS (MAX_SIDE / 64)
+#define SIZE_CLASSES 64u
+
+/* The share of a page that is expected to fill, gutters included. */
+#define EXPECTED_FILL 0.92
+
+/* With so few pieces luck matters, and trying several widths is cheap. */
+#define FEW_PIECES 256u
+
+typedef struct run {
+    uint32_t x, y, length;
+} run;
+
+typedef struct outline {
+    SP_LIST(run) runs; /* the longest first */
+    uint32_t width, height;
+} outline;
+
+/* The pages stand one above another. */
+typedef struct board {
+    sp_arena *arena;
+    uint32_t width, page_height, words;
+    SP_LIST(uint64_t) free;    /* `words` for each row */
+    SP_LIST(uint32_t) refused; /* for each row, a length of run known not to fit */
+    uint32_t top;              /* above the highest texel in use */
+    uint32_t cursors[SIZE_CLASSES][SIZE_CLASSES];
+} board;
+
+sp_vec2 sp_piece_turn(const sp_piece *piece, uint32_t turn, sp_vec2 point)
+{
+    float right = (float)piece->width - point.x;
+    float below = (float)piece->height - point.y;
+    const sp_vec2 turned[4] = {point, {below, point.x}, {right, below}, {point.y, right}};
+    return turned[turn];
+}
+
+/* Whether the turned piece has a texel at (x, y). */
+static bool covers(const sp_piece *piece, uint32_t turn, uint32_t x, uint32_t y)
+{
+    uint32_t column = turn % 2 ? y : x;
+    uint32_t row = turn % 2 ? x : y;
+    if (turn >= 2)
+        column = piece->width - 1 - column;
+    if (turn == 1 || turn == 2)
+        row = piece->height - 1 - row;
+    return piece->mask[(size_t)row * piece->width + column];
+}
+
+static outline trace_outline(sp_arena *arena, const sp_piece *piece, uint32_t turn)
+{
+    outline shape = {.width = turn % 2 ? piece->height : piece->width,
+                     .height = turn % 2 ? piece->width : piece->height};
+    for (uint32_t y = 0; y < shape.height; y++) {
+        for (uint32_t x = 0; x < shape.width; x++) {
+            uint32_t start = x;
+            while (x < shape.width && (!piece->mask || covers(piece, turn, x, y)))
+                x++;
+            if (x == start)
+                continue;
+            run *added = SP_PUSH(arena, shape.runs);
+            *added = (run){start, y, x - start};
+            if (added->length > shape.runs.items[0].length) {
+                run longest = *added;
+                *added = shape.runs.items[0];
+                shape.runs.items[0] = longest;
+            }
+        }
+    }
+    return shape;
+}
+
+/* ---- The bitmap ---- */
+
+static uint64_t *board_row(board *b, uint32_t y)
+{
+    while (b->refused.count <= y) {
+        uint64_t *row = SP_EXTEND(b->arena, b->free, b->words);
+        memset(row, 0xFF, b->words * sizeof *row);
+        row[b->words - 1] >>= b->words * 64 - b->width;
+        *SP_PUSH(b->arena, b->refused) = b->width + 1;
+    }
+    return b->free.items + (size_t)y * b->words;
+}
+
+/* Keeps each bit x of `bits` for which bit x + shift of `other` is set. Says if any is left. */
+static bool and_shifted(uint64_t *bits, const uint64_t *other, uint32_t shift, uint32_t words)
+{
+    uint32_t skip = shift / 64;
+    uint32_t part = shift % 64;
+    uint64_t left = 0;
+    for (uint32_t i = 0; i < words; i++) {
+        uint64_t low = i + skip < words ? other[i + skip] : 0;
+        uint64_t high = i + skip + 1 < words ? other[i + skip + 1] : 0;
+        bits[i] &= low >> part | (high << 1) << (63 - part);
+        left |= bits[i];
+    }
+    return left != 0;
+}
+
+/* Sets the bits at which `length` free texels of row `y` begin. Says if there are any. */
+static bool find_gaps(board *b, uint32_t y, uint32_t length, uint64_t *gaps)
+{
+    memcpy(gaps, board_row(b, y), b->words * sizeof *gaps);
+    for (uint32_t known = 1; known < length;) {
+        uint32_t step = sp_min_u32(known, length - known);
+        known += step;
+        if (!and_shifted(gaps, gaps, step, b->words)) {
+            b->refused.items[y] = sp_min_u32(b->refused.items[y], known);
+            return false;
+        }
+    }
+    return true;
+}
+
+/* The least x at which the shape fits with its first row at `y`, or SP_NONE. */
+static uint32_t fit_at(board *b, const outline *shape, uint32_t y)
+{
+    board_row(b, y + shape->height);
+    for (size_t i = 0; i < shape->runs.count; i++) {
+        if (shape->runs.items[i].length >= b->refused.items[y + shape->runs.items[i].y])
+            return SP_NONE;
+    }
+    uint64_t places[MAX_WORDS];
+    uint64_t gaps[MAX_WORDS];
+    memset(places, 0xFF, b->words * sizeof *places);
+    /* Runs far apart rule out more than neighbours do, so they are visited in strides. */
+    const size_t stride = 7;
+    for (size_t start = 0; start < stride; start++) {
+        for (size_t i = start; i < shape->runs.count; i += stride) {
+            run r = shape->runs.items[i];
+            if (!find_gaps(b, y + r.y, r.length, gaps) || !and_shifted(places, gaps, r.x, b->words))
+                return SP_NONE;
+        }
+    }
+    for (uint32_t i = 0; i < b->words; i++) {
+        if (places[i]) {
+            uint32_t x = i * 64 + (uint32_t)__builtin_ctzll(places[i]);
+            return x + shape->width <= b->width ? x : SP_NONE;
+        }
+    }
+    return SP_NONE;
+}
+
+/* Takes the shape's texels and the gutter around them. */
+static sp_spot occupy(board *b, const outline *shape, uint32_t x, uint32_t y)
+{
+    for (size_t i = 0; i < shape->runs.count; i++) {
+        run r = shape->runs.items[i];
+        uint32_t end = sp_min_u32(x + r.x + r.length + 1, b->width);
+        for (uint32_t row = sp_max_u32(y + r.y, 1) - 1; row <= y + r.y + 1; row++) {
+            uint64_t *bits = board_row(b, row);
+            for (uint32_t column = sp_max_u32(x + r.x, 1) - 1; column < end;) {
+                uint32_t count = sp_min_u32(end - column, 64 - column % 64);
+                bits[column / 64] &= ~(UINT64_MAX >> (64 - count) << column % 64);
+                column += count;
+            }
+        }
+    }
+    b->top = sp_max_u32(b->top, y + shape->height);
+    return (sp_spot){(uint16_t)x, (uint16_t)(y % b->page_height), y / b->page_height};
+}
+
+/* ---- Placing ---- */
+
+/* Exact up to 16, then four classes for each doubling. */
+static uint32_t size_class(uint32_t size)
+{
+    uint32_t doublings = 0;
+    for (; size >= 16 || (doublings > 0 && size >= 8); size /= 2)
+        doublings++;
+    return doublings == 0 ? size : 4 + 4 * doublings + size;
+}
+
+typedef struct fit {
+    uint32_t x, y; /* x is SP_NONE if there is none */
+} fit;
+
+/* The lowest place for the shape that ends below the row `limit`. */
+static fit lowest_fit(board *b, const outline *shape, uint32_t limit)
+{
+    if (shape->width > b->width || shape->height > b->page_height)
+        return (fit){SP_NONE, 0};
+    uint32_t *cursor = &b->cursors[size_class(shape->width)][size_class(shape->height)];
+    for (uint32_t y = *cursor; y + shape->height < limit; y++) {
+        if (y % b->page_height + shape->height > b->page_height)
+            continue;
+        uint32_t x = fit_at(b, shape, y);
+        if (x != SP_NONE) {
+            *cursor = y;
+            return (fit){x, y};
+        }
+    }
+    return (fit){SP_NONE, 0};
+}
+
+static void place(board *b, sp_arena *scratch, sp_piece *piece)
+{
+    sp_arena_mark mark = sp_arena_save(scratch);
+    uint32_t turn_count = !piece->may_turn ? 1 : piece->mask ? 4 : 2;
+    outline best = {0};
+    fit best_fit = {0};
+    uint32_t limit = UINT32_MAX;
+    for (uint32_t turn = 0; turn < turn_count; turn++) {
+        outline shape = trace_outline(scratch, piece, turn);
+        fit found = lowest_fit(b, &shape, limit);
+        if (found.x != SP_NONE) {
+            best = shape;
+            best_fit = found;
+            limit = found.y + shape.height;
+            piece->turn = turn;
+        }
+    }
+    piece->spots[0] = piece->spots[1] = occupy(b, &best, best_fit.x, best_fit.y);
+    if (piece->twice) {
+        best_fit = lowest_fit(b, &best, UINT32_MAX);
+        piece->spots[1] = occupy(b, &best, best_fit.x, best_fit.y);
+    }
+    sp_arena_rewind(scratch, mark);
+}
+
+static void place_singles(board *b, sp_spot *singles, size_t count)
+{
+    size_t placed = 0;
+    for (uint32_t y = 0; placed < count; y++) {
+        const uint64_t *bits = board_row(b, y);
+        for (uint32_t x = 0; x < b->width && placed < count; x++) {
+            if (bits[x / 64] >> x % 64 & 1)
+                singles[placed++] =
+                    (sp_spot){(uint16_t)x, (uint16_t)(y % b->page_height), y / b->page_height};
+        }
+        b->top = sp_max_u32(b->top, y + 1);
+    }
+}
+
+typedef struct job {
+    sp_arena *scratch;
+    sp_piece *pieces;
+    sp_sort_pair *order;
+    size_t count;
+    sp_spot *singles;
+    size_t single_count;
+    double area;        /* that the pages are expected to need */
+    uint32_t min_width; /* that every piece fits in, some way round */
+    uint32_t longest;
+} job;
+
+static sp_sheet fill_pages(const job *j, uint32_t width, uint32_t page_height)
+{
+    sp_arena rows = {.policy = j->scratch->policy};
+    board b = {.arena = &rows, .width = width, .page_height = page_height};
+    b.words = (width + 63) / 64;
+    for (size_t i = 0; i < j->count; i++)
+        place(&b, j->scratch, &j->pieces[j->order[i].value]);
+    place_singles(&b, j->singles, j->single_count);
+    sp_arena_free(&rows);
+    return (sp_sheet){width, sp_min_u32(b.top, page_height), (b.top - 1) / page_height + 1};
+}
+
+static uint32_t side_near(double wanted, uint32_t least, uint32_t most)
+{
+    return (uint32_t)fmin(fmax(ceil(wanted), least), most);
+}
+
+static sp_sheet fill_one_page(const job *j)
+{
+    static const double shapes[] = {1, 0.7, 0.8, 0.9, 1.1, 1.2, 1.35, 1.5};
+    uint32_t best_width = side_near(sqrt(j->area), j->min_width, MAX_SIDE);
+    double best_area = DBL_MAX;
+    for (size_t i = 0; j->count <= FEW_PIECES && i < SP_LENGTH(shapes); i++) {
+        uint32_t width = side_near(sqrt(j->area) * shapes[i], j->min_width, MAX_SIDE);
+        sp_sheet sheet = fill_pages(j, width, MAX_SIDE);
+        double area = (double)sheet.width * sheet.height * sheet.page_count;
+        if (area < best_area) {
+            best_area = area;
+            best_width = width;
+        }
+    }
+    return fill_pages(j, best_width, MAX_SIDE);
+}
+
+/* Grows the pages until the last one is well used, since it costs as much as the others. */
+static sp_sheet fill_many_pages(const job *j)
+{
+    double area = j->area;
+    for (;;) {
+        double page_count = ceil(area / ((double)MAX_SIDE * MAX_SIDE));
+        uint32_t height = side_near(area / page_count / MAX_SIDE, j->longest, MAX_SIDE);
+        sp_sheet sheet = fill_pages(j, MAX_SIDE, height);
+        if (sheet.page_count <= page_count)
+            return sheet;
+        area *= 1.1;
+    }
+}
+
+double sp_arrange_estimate(const sp_piece *pieces, size_t count, size_t single_count)
+{
+    double area = (double)single_count;
+    for (size_t i = 0; i < count; i++) {
+        const sp_piece *piece = &pieces[i];
+        size_t texels = (size_t)piece->width * piece->height;
+        size_t covered = piece->mask ? 0 : texels;
+        for (size_t k = 0; piece->mask && k < texels; k++)
+            covered += piece->mask[k] != 0;
+        size_t gutter = piece->width + piece->height + 1;
+        area += (double)(covered + gutter) * (piece->twice ? 2 : 1) / EXPECTED_FILL;
+    }
+    return area;
+}
+
+sp_sheet sp_arrange(sp_arena *scratch, sp_piece *pieces, size_t count, sp_spot *singles,
+                    size_t single_count)
+{
+    if (count == 0 && single_count == 0)
+        return (sp_sheet){0};
+    sp_arena_mark mark = sp_arena_save(scratch);
+    job j = {.scratch = scratch,
+             .pieces = pieces,
+             .order = SP_NEW(scratch, sp_sort_pair, 2 * count),
+             .count = count,
+             .singles = singles,
+             .single_count = single_count,
+             .area = sp_arrange_estimate(pieces, count, single_count),
+             .min_width = 1,
+             .longest = 1};
+    for (size_t i = 0; i < count; i++) {
+        const sp_piece *piece = &pieces[i];
+        j.longest = sp_max_u32(j.longest, sp_max_u32(piece->width, piece->height));
+        j.min_width = sp_max_u32(
+            j.min_width, piece->may_turn ? sp_min_u32(piece->width, piece->height) : piece->width);
+        j.order[i] = (sp_sort_pair){~((piece->width + 4) * (piece->height + 4)), (uint32_t)i};
+    }
+    sp_sort_pairs(j.order, j.order + count, (uint32_t)count);
+
+    sp_sheet sheet = {0};
+    if (j.area <= (double)MAX_SIDE * MAX_SIDE)
+        sheet = fill_one_page(&j);
+    if (sheet.page_count != 1)
+        sheet = fill_many_pages(&j);
+    sp_arena_rewind(scratch, mark);
+    return sheet;
+}

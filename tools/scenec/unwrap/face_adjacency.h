@@ -1,0 +1,36 @@
+/* A mesh as the unwrapper sees it: triangles in metres, joined where light is continuous. */
+#ifndef SP_UNWRAP_FACE_ADJACENCY_H
+#define SP_UNWRAP_FACE_ADJACENCY_H
+
+#include "runtime/core/base/vec.h"
+#include "tools/common/base/arena.h"
+#include "tools/common/geometry/corners.h"
+
+typedef struct sp_unwrap_face {
+    sp_vec3 corners[3];
+    sp_vec3 normal;
+    float area;
+    float scale;            /* of the texel density; 0 if it wants no lightmap */
+    uint32_t neighbours[3]; /* beyond the edge from each corner to the next, or SP_NONE */
+    bool two_sided;
+} sp_unwrap_face;
+
+/* Face i is triangle i of `mesh`. */
+typedef struct sp_facets {
+    const sp_draft_mesh *mesh;
+    sp_unwrap_face *items;
+    uint32_t count;
+    double area; /* in texels at one texel a metre, with both sides of a two-sided face */
+} sp_facets;
+
+static inline bool sp_wants_lightmap(const sp_disk_traits *traits)
+{
+    uint32_t wanted = SP_DISK_TRAIT_DRAW | SP_DISK_TRAIT_LIGHTMAP;
+    return (traits->flags & (wanted | SP_DISK_TRAIT_SKY)) == wanted && traits->lightmap_scale > 0;
+}
+
+/* `transform` gives the mesh its size in metres. */
+sp_facets sp_facets_make(sp_arena *arena, sp_arena *scratch, const sp_draft_mesh *mesh,
+                         const sp_disk_traits *traits, const sp_transform *transform);
+
+#endif
