@@ -29,8 +29,8 @@ sources = $(sort $(shell find $(1) -name '*.c' 2>/dev/null))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
 CORE_OBJECTS := $(call objects,$(call sources,runtime/core))
-TOOL_OBJECTS := $(call objects,$(filter-out %/main.c,$(call sources,tools)))
-TOOLS        := $(patsubst tools/%/main.c,$(BUILD)/bin/%,$(wildcard tools/*/main.c))
+TOOL_OBJECTS := $(call objects,$(filter-out %/main.c tools/sceneview/%,$(call sources,tools)))
+TOOLS        := $(addprefix $(BUILD)/bin/,scenec lodgen pvsgen scenedump)
 CORE_LIB     := $(BUILD)/lib/libscenepack.a
 # Everything in tools/ but the mains, for the programs and the tests to link. It is not installed.
 TOOL_LIB     := $(BUILD)/obj/libtools.a

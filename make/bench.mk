@@ -1,21 +1,21 @@
-# The benchmarks: a program for each tests/bench/bench_*.c, linked with the other files there.
+# The benchmarks: a program for each bench/bench_*.c, linked with the other files there.
 # Embree and Bullet are their peers, and nothing else in the project needs them.
 
-BENCHES   := $(patsubst tests/bench/%.c,$(BUILD)/bench/%,$(wildcard tests/bench/bench_*.c))
+BENCHES   := $(patsubst bench/%.c,$(BUILD)/bench/%,$(wildcard bench/bench_*.c))
 PICKED     = $(if $(ONLY),$(filter $(BUILD)/bench/bench_$(ONLY)%,$(BENCHES)),$(BENCHES))
 BENCH_LIB := $(BUILD)/obj/libbench.a
 PEER_LIBS := -lembree3 -lBulletCollision -lLinearMath -lstdc++
 
-$(BUILD)/obj/tests/bench/%.o: tests/bench/%.cpp
+$(BUILD)/obj/bench/%.o: bench/%.cpp
 	@mkdir -p $(@D)
 	$(CXX) -std=c++11 -Wall -Wextra $(INCLUDES) $(CODEGEN) $(CFLAGS) -MMD -MP -c $< -o $@ \
 	    $(patsubst -I%,-isystem %,$(shell pkg-config --cflags bullet))
 
-$(BENCH_LIB): $(call objects,$(filter-out tests/bench/bench_%,$(wildcard tests/bench/*.c))) \
-              $(patsubst %.cpp,$(BUILD)/obj/%.o,$(wildcard tests/bench/*.cpp))
+$(BENCH_LIB): $(call objects,$(filter-out bench/bench_%,$(wildcard bench/*.c))) \
+              $(patsubst %.cpp,$(BUILD)/obj/%.o,$(wildcard bench/*.cpp))
 
 # A benchmark that needs more lists it as a prerequisite, and sets BENCH_LIBS for its own target.
-$(BENCHES): $(BUILD)/bench/%: $(BUILD)/obj/tests/bench/%.o $(BENCH_LIB) $(TOOL_LIB) $(CORE_LIB)
+$(BENCHES): $(BUILD)/bench/%: $(BUILD)/obj/bench/%.o $(BENCH_LIB) $(TOOL_LIB) $(CORE_LIB)
 	@mkdir -p $(@D)
 	$(LINK) $(filter %.o,$^) -Wl,--start-group $(filter %.a,$^) -Wl,--end-group \
 	    $(BENCH_LIBS) $(PEER_LIBS) $(TOOL_LIBS) -o $@

@@ -8,13 +8,13 @@ GL_EXTENSIONS := GL_ARB_clip_control,GL_EXT_texture_compression_s3tc,GL_EXT_text
 GL_EXTENSIONS := $(GL_EXTENSIONS),GL_EXT_texture_filter_anisotropic
 GLAD_SOURCE   := $(BUILD)/glad/src/gl.c
 GLAD_OBJECT   := $(BUILD)/obj/glad.o
-SHADERS       := $(wildcard runtime/gl/shaders/* runtime/viewer/shaders/*)
+SHADERS       := $(wildcard runtime/gl/shaders/* tools/sceneview/shaders/*)
 # `#include "shaders/mesh.vert.inc"` between braces gives that file's bytes and a NUL.
 EMBEDDED      := $(addprefix $(BUILD)/generated/shaders/,$(addsuffix .inc,$(notdir $(SHADERS)))) \
                  $(BUILD)/generated/font.inc
 
 GL_OBJECTS     := $(call objects,$(call sources,runtime/gl))
-VIEWER_OBJECTS := $(call objects,$(call sources,runtime/viewer))
+VIEWER_OBJECTS := $(call objects,$(call sources,tools/sceneview))
 GL_LIB         := $(BUILD)/lib/libscenepack_gl.a
 # Everything in the viewer but its main, for the tests to link. It is not installed.
 VIEWER_LIB     := $(BUILD)/obj/libviewer.a
@@ -38,7 +38,7 @@ $(GLAD_OBJECT): $(GLAD_SOURCE)
 embed = @mkdir -p $(@D) && { od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g'; echo 0; } > $@
 $(BUILD)/generated/shaders/%.inc: runtime/gl/shaders/%
 	$(embed)
-$(BUILD)/generated/shaders/%.inc: runtime/viewer/shaders/%
+$(BUILD)/generated/shaders/%.inc: tools/sceneview/shaders/%
 	$(embed)
 $(BUILD)/generated/font.inc: $(FONT)
 	$(embed)
@@ -53,7 +53,7 @@ $(BUILD)/lib/libscenepack_gl.so.$(ABI): $(GL_OBJECTS) $(GLAD_OBJECT) $(BUILD)/li
 	$(LINK) -shared -Wl,-soname,$(@F) $(if $(SANITIZE),,-Wl,--no-undefined) $(filter %.o,$^) \
 	    -L$(@D) -lscenepack -lm -o $@
 
-$(BUILD)/bin/sceneview: $(BUILD)/obj/runtime/viewer/main.o $(VIEWER_LIB) $(GL_LIB) $(TOOL_LIB) \
+$(BUILD)/bin/sceneview: $(BUILD)/obj/tools/sceneview/main.o $(VIEWER_LIB) $(GL_LIB) $(TOOL_LIB) \
                         $(CORE_LIB)
 	@mkdir -p $(@D)
 	$(LINK) $^ $(VIEWER_LIBS) $(TOOL_LIBS) -o $@
@@ -63,4 +63,4 @@ VIEWER_USERS := $(BUILD)/tests/test_renderer $(BUILD)/tests/test_cameras $(BUILD
 $(VIEWER_USERS): $(VIEWER_LIB) $(GL_LIB)
 $(VIEWER_USERS): TEST_LIBS := $(VIEWER_LIBS)
 $(VIEWER_USERS): BENCH_LIBS := $(VIEWER_LIBS)
-$(call objects,tests/unit/test_renderer.c tests/bench/bench_render.c): | generated
+$(call objects,tests/unit/test_renderer.c bench/bench_render.c): | generated

@@ -1,6 +1,6 @@
 # clang-format and clang-tidy, over every C and C++ file.
 
-CODE := $(sort $(shell find formats runtime tools samples tests -name '*.[ch]' -o -name '*.cpp' \
+CODE := $(sort $(shell find formats runtime tools samples tests bench -name '*.[ch]' -o -name '*.cpp' \
                             -o -name '*.inc'))
 TIDY := $(patsubst %,$(BUILD)/tidy/%.ok,$(filter %.c %.cpp,$(CODE)))
 

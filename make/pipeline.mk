@@ -14,4 +14,4 @@ test-install: all amalgam ## install, package, and build programs against the re
 	MAKE='$(MAKE)' tests/install/run $(BUILD)
 
 bench-props: $(BUILD)/bin/scenec ## time a batch of 1,000 small props beside gltfpack
-	@$(PYTHON) tests/bench/props.py $<
+	@$(PYTHON) bench/props.py $<

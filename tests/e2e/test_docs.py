@@ -132,7 +132,7 @@ def anchors(page):
 
 def codes_in_sources():
     """{code: the kinds of message that carry it}"""
-    text = "".join(path.read_text() for folder in ("tools", "runtime/viewer")
+    text = "".join(path.read_text() for folder in ("tools",)
                    for path in (ROOT / folder).rglob("*.c"))
     code = r"([a-z]+(?:-[a-z]+)*)"
     before = r'(?:[^"();]|\([^"();]*\))*'  # the arguments before the code

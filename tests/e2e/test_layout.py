@@ -17,7 +17,7 @@ ALLOWED = {
     "runtime/include/": PUBLIC,
     "runtime/core/": CORE,
     "runtime/gl/": (*PUBLIC, "runtime/core/base/vec.h", "shaders/"),
-    "runtime/viewer/": (*PUBLIC, "runtime/core/base/vec.h", "runtime/gl/", "tools/common/", "shaders/", "font.inc"),
+    "tools/sceneview/": (*PUBLIC, "runtime/core/base/vec.h", "runtime/gl/", "tools/common/", "shaders/", "font.inc"),
     "tools/common/": CORE,
     **dict.fromkeys(STAGES, COMMON),
     "tools/scenec/": (*COMMON, *STAGES),
@@ -30,7 +30,7 @@ CONFINED = {
     r"assimp/": ("tools/scenec/import/",),
     r"(unistd|fcntl|dirent|pthread|signal|poll|windows)\.h|sys/\w+\.h": ("tools/common/base/os.c", "runtime/core/pack/map.c"),
     r"sys/platform/": ("runtime/core/pack/pack.c",),  # the processor's features, which is no system call
-    r"stdio\.h|stb/|cjson/|xxhash|meshoptimizer|libqhull|cglm/": ("tools/", "runtime/viewer/", "runtime/gl/", "samples/"),
+    r"stdio\.h|stb/|cjson/|xxhash|meshoptimizer|libqhull|cglm/": ("tools/", "tools/sceneview/", "runtime/gl/", "samples/"),
 }
 
 

@@ -1,7 +1,7 @@
 /* The viewer's cameras and its first view, which need no OpenGL. */
 #include "tests/support/scene.h"
 
-#include "runtime/viewer/rig.h"
+#include "tools/sceneview/rig.h"
 
 #define FRAME_SECONDS (1.0f / 60)
 

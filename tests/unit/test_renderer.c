@@ -1,8 +1,8 @@
 /* The renderer as a host sees it, in a context without a display. */
 #include "tests/support/scene.h"
 
-#include "runtime/viewer/canvas.h"
-#include "runtime/viewer/offscreen.h"
+#include "tools/sceneview/canvas.h"
+#include "tools/sceneview/offscreen.h"
 
 enum { SIDE = 32, PIXEL_COUNT = SIDE * SIDE, MIDDLE = SIDE * SIDE / 2 + SIDE / 2 };
 

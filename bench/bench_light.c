@@ -1,0 +1,136 @@
+/* The unwrapper, the baker and the probes. `make bench-cycles` sets the baker beside Cycles. */
+#include "bench/harness.h"
+
+#include "tools/common/base/os.h"
+#include "tools/scenec/light/tracer.h"
+
+#include <cjson/cJSON.h>
+
+#define PATH_COUNT 300000u
+#define PATHS_PER_POINT 16u
+#define POINT_COUNT 20000u
+#define ROUNDS 3
+
+typedef struct timed_bake {
+    bench_pack compiled;
+    double unwrap_seconds, light_seconds; /* by the clock on the wall */
+} timed_bake;
+
+static bool run_bake(bench *self, const char *scene, const char *flags, timed_bake *out)
+{
+    *out = (timed_bake){0};
+    const char *path = sp_arena_format(&self->arena, "%s/report.json", self->folder);
+    flags = sp_arena_format(&self->arena, "--no-vis --no-lod --report %s %s", path, flags);
+    sp_bytes text = {0};
+    if (!bench_compile(self, scene, flags, &out->compiled))
+        return false;
+    sp_os_read(&self->arena, path, &text);
+    cJSON *report = cJSON_ParseWithLength((const char *)text.data, text.size);
+    const cJSON *asset = cJSON_GetArrayItem(cJSON_GetObjectItem(report, "assets"), 0);
+    const cJSON *stages = cJSON_GetObjectItem(asset, "stages");
+    for (const cJSON *stage = stages ? stages->child : NULL; stage; stage = stage->next) {
+        const char *name = cJSON_GetStringValue(cJSON_GetObjectItem(stage, "name"));
+        double seconds = cJSON_GetNumberValue(cJSON_GetObjectItem(stage, "seconds"));
+        if (strcmp(name, "unwrap") == 0)
+            out->unwrap_seconds = seconds;
+        if (strcmp(name, "light") == 0)
+            out->light_seconds = seconds;
+    }
+    cJSON_Delete(report);
+    return true;
+}
+
+typedef struct workload {
+    sp_tracer tracer;
+    sp_gatherer *points;
+    float sum; /* keeps the work from being optimised away */
+} workload;
+
+static void trace_whole_paths(void *context)
+{
+    workload *work = context;
+    for (uint32_t i = 0; i < PATH_COUNT / PATHS_PER_POINT; i++) {
+        sp_sampler sampler = sp_sampler_seeded(i);
+        for (; sampler.index < PATHS_PER_POINT; sampler.index++) {
+            sp_vec2 way = sp_choose_pair(&sampler, SP_CHOOSE_WAY);
+            sp_light_sample sample = sp_trace(&work->tracer, &work->points[i], way, &sampler);
+            work->sum += sample.arrivals[SP_FROM_AROUND].irradiance.y;
+        }
+    }
+}
+
+static void ask_probes(void *context)
+{
+    workload *work = context;
+    for (uint32_t i = 0; i < POINT_COUNT; i++) {
+        sp_harmonics light;
+        const sp_gatherer *point = &work->points[i];
+        sp_light_at_point(work->tracer.pack, sp_v3_add_scaled(point->position, point->normal, 0.3f),
+                          SP_NONE, &light);
+        work->sum += light.terms[0][1];
+    }
+}
+
+static void measure_queries(bench *self, const sp_pack *pack)
+{
+    bench_soup soup;
+    if (!bench_expand(self, pack, SP_TRAIT_DRAW, &soup))
+        return;
+    sp_build build = {0};
+    workload work = {.points = SP_NEW(&self->arena, sp_gatherer, POINT_COUNT)};
+    sp_tracer_init(&build, &self->arena, pack, NULL, 4, &work.tracer);
+    for (uint32_t i = 0; i < POINT_COUNT; i++) {
+        sp_gatherer *point = &work.points[i];
+        sp_vec3 position = bench_surface_point(self, &soup, &point->normal);
+        point->position =
+            sp_v3_add_scaled(position, point->normal, sp_standoff(&work.tracer.surfaces, position));
+    }
+    bench_runner runners[] = {{trace_whole_paths, &work, 0}, {ask_probes, &work, 0}};
+    bench_race(runners, SP_LENGTH(runners), ROUNDS);
+    if (!isfinite(work.sum))
+        bench_fail(self, "some light is not a number");
+    bench_figure("whole paths of 4 bounces, untextured", PATH_COUNT / runners[0].seconds,
+                 "a second");
+    bench_figure("sp_light_at_point", runners[1].seconds / POINT_COUNT * 1e6, "us");
+    sp_build_free(&build);
+}
+
+/* One thread and two take turns, so that a change in the machine's pace meets both. */
+static bool measure_draft(bench *self, const char *scene)
+{
+    static const char *const flags[2] = {"--preset draft", "--preset draft -j 2"};
+    double best[2] = {INFINITY, INFINITY};
+    for (int turn = 0; turn < 2 * ROUNDS; turn++) {
+        timed_bake bake;
+        if (!run_bake(self, scene, flags[turn % 2], &bake))
+            return false;
+        sp_pack_unmap(&bake.compiled.pack);
+        best[turn % 2] = fmin(bake.light_seconds, best[turn % 2]);
+    }
+    bench_at_most("draft: light stage, two threads", best[1], "s", 10);
+    bench_at_least("  against one thread", best[0] / best[1], "times", 1.8);
+    return true;
+}
+
+static void measure(bench *self, const char *scene)
+{
+    timed_bake two;
+    if (!measure_draft(self, scene) || !run_bake(self, scene, "-j 2", &two))
+        return;
+    bench_at_most("default: light stage, two threads", two.light_seconds, "s", 120);
+    bench_figure("  processor time of the whole compile", two.compiled.seconds, "s");
+    bench_figure("  peak memory", two.compiled.memory / 1e6, "MB");
+    bench_figure("  unwrapping and packing", two.unwrap_seconds, "s");
+    sp_lightmap lightmap;
+    if (sp_lightmap_get(&two.compiled.pack, &lightmap) == SP_OK) {
+        bench_figure("  texels a metre", lightmap.texels_per_metre, "");
+        bench_figure("  atlas coverage", 100 * lightmap.coverage, "%");
+    }
+    measure_queries(self, &two.compiled.pack);
+    sp_pack_unmap(&two.compiled.pack);
+}
+
+int main(int argc, char **argv)
+{
+    return bench_main(argc, argv, "Baked light", measure);
+}

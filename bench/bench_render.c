@@ -1,0 +1,134 @@
+/* The viewer's whole frame, with every method of culling and with the frustum alone.
+ *
+ * Eyes stand on random floors, indoors if the scene has an indoors. Mesa's software driver is held
+ * to the calling thread; with a GPU, the figures are only the processor's part of the frame. */
+#define _POSIX_C_SOURCE 200809L
+
+#include "bench/harness.h"
+
+#include "tools/sceneview/offscreen.h"
+#include "tools/sceneview/painter.h"
+#include "tools/sceneview/viewpoint.h"
+
+#include <stdlib.h>
+
+enum { WIDTH = 1280, HEIGHT = 720, EYES = 12, TRIES = 2000 };
+
+#define EYE_HEIGHT 1.65f   /* metres */
+#define MOST_CHANGED 0.001 /* the share of pixels that culling may change */
+
+typedef struct totals {
+    double seconds, triangles, draws;
+} totals;
+
+static sp_viewpoint random_viewpoint(bench *self, const sp_world *world)
+{
+    sp_viewpoint found = sp_viewpoint_first(world, SP_DEFAULT_FOV, (float)WIDTH / HEIGHT);
+    sp_vec3 up = sp_v3(0, 1, 0);
+    for (int i = 0; i < TRIES; i++) {
+        sp_vec3 share =
+            sp_v3(bench_uniform(self, 0, 1), bench_uniform(self, 0, 1), bench_uniform(self, 0, 1));
+        sp_vec3 point =
+            sp_v3_add(world->bounds.low, sp_v3_mul(share, sp_box_extent(world->bounds)));
+        sp_world_hit floor =
+            sp_world_cast(world, (sp_ray){point, sp_v3_negate(up), INFINITY, 0}, SP_TRAIT_DRAW, 0);
+        sp_world_hit ceiling =
+            sp_world_cast(world, (sp_ray){point, up, INFINITY, 0}, SP_TRAIT_DRAW, 0);
+        if (!floor.pack || floor.hit.back || !ceiling.pack || ceiling.hit.back ||
+            floor.hit.distance + ceiling.hit.distance < 1.2f * EYE_HEIGHT)
+            continue;
+        float heading = bench_uniform(self, 0, 2 * SP_PI);
+        found.eye = sp_v3_add_scaled(floor.hit.position, up, EYE_HEIGHT);
+        found.target = sp_v3_add(found.eye, sp_v3(sinf(heading), 0, cosf(heading)));
+        found.up = up;
+        break;
+    }
+    return found;
+}
+
+static sp_result draw(sp_painter *painter, const sp_world *world, const sp_viewpoint *viewpoint,
+                      sp_culling culling, uint32_t *pixels, totals *sum)
+{
+    sp_painting painting = {
+        .area = {0, 0, WIDTH, HEIGHT},
+        .view = sp_viewpoint_view(viewpoint, WIDTH, HEIGHT),
+        .look = {.culling = culling, .lod_error = 1, .lod = -1, .progressive = -1}};
+    sp_painter_fit_depth(painter, world, &painting.view);
+    painting.culling_view = painting.view;
+
+    double started = bench_seconds();
+    SP_TRY(sp_paint(painter, world, &painting));
+    painter->gl.Finish();
+    sum->seconds += bench_seconds() - started;
+    sp_canvas_read(&painter->gl, &painter->canvas, pixels);
+    sum->triangles += (double)painting.stats.triangles;
+    sum->draws += painting.stats.draws;
+    return SP_DONE;
+}
+
+static sp_result compare(bench *self, sp_painter *painter, sp_world *world)
+{
+    SP_TRY(sp_painter_open(world->build, sp_offscreen_function, painter));
+    double started = bench_seconds();
+    SP_TRY(sp_world_upload(world, painter->renderer));
+    bench_figure("upload", 1000 * (bench_seconds() - started), "ms");
+    SP_TRY(sp_painter_begin(world->build, painter, &painter->canvas,
+                            (sp_canvas_shape){WIDTH, HEIGHT, 1, false}));
+
+    uint32_t *whole = SP_NEW(&self->arena, uint32_t, WIDTH * HEIGHT);
+    uint32_t *culled = SP_NEW(&self->arena, uint32_t, WIDTH * HEIGHT);
+    totals warming = {0};
+    totals frustum = {0};
+    totals all = {0};
+    double changed = 0;
+    for (int i = 0; i < EYES; i++) {
+        sp_viewpoint viewpoint = random_viewpoint(self, world);
+        SP_TRY(draw(painter, world, &viewpoint, SP_CULLING_ALL, culled, &warming));
+        SP_TRY(draw(painter, world, &viewpoint, SP_CULLING_FRUSTUM, whole, &frustum));
+        SP_TRY(draw(painter, world, &viewpoint, SP_CULLING_ALL, culled, &all));
+        for (int pixel = 0; pixel < WIDTH * HEIGHT; pixel++)
+            changed += whole[pixel] != culled[pixel];
+    }
+    if (changed > MOST_CHANGED * EYES * WIDTH * HEIGHT)
+        bench_fail(self, "culling changes %.0f pixels", changed);
+
+    bench_remark("1280x720 on %s", (const char *)painter->gl.GetString(GL_RENDERER));
+    bench_figure("triangles, frustum alone", frustum.triangles / EYES, "");
+    bench_figure("triangles, all methods", all.triangles / EYES, "");
+    bench_figure("draw calls, all methods", all.draws / EYES, "");
+    bench_figure("frame, frustum alone", 1000 * frustum.seconds / EYES, "ms");
+    bench_figure("frame, all methods", 1000 * all.seconds / EYES, "ms");
+    bench_figure("faster than the frustum alone", frustum.seconds / all.seconds, "times");
+    return SP_DONE;
+}
+
+static void measure(bench *self, const char *scene)
+{
+    bench_pack compiled;
+    if (!bench_compile(self, scene, "--no-light", &compiled))
+        return;
+    sp_pack_unmap(&compiled.pack);
+    sp_offscreen offscreen;
+    const char *problem = sp_offscreen_open(&offscreen);
+    if (problem) {
+        bench_fail(self, "%s", problem);
+        return;
+    }
+
+    sp_build build = {.file = scene};
+    sp_world world;
+    sp_painter painter = {0};
+    if (sp_world_open(&build, (sp_names){&compiled.path, 1, 1}, false, &world) != SP_DONE ||
+        compare(self, &painter, &world) != SP_DONE)
+        bench_fail(self, "%s", build.messages.items[0].text);
+    sp_world_close(&world);
+    sp_painter_close(&painter);
+    sp_offscreen_close(&offscreen);
+    sp_build_free(&build);
+}
+
+int main(int argc, char **argv)
+{
+    setenv("LP_NUM_THREADS", "0", 1);
+    return bench_main(argc, argv, "Rendering", measure);
+}

@@ -1,0 +1,128 @@
+/* sceneview: shows packs in a window, or takes pictures of them without one. */
+#include "tools/common/base/text.h"
+#include "tools/sceneview/offscreen.h"
+#include "tools/sceneview/picture.h"
+#include "tools/sceneview/window.h"
+
+#include <string.h>
+
+typedef SP_LIST(sp_shot) shot_list;
+
+/* Reads every line before any is drawn, so that a mistake near the end costs no time. */
+static sp_result read_views(sp_build *build, const char *path, const sp_shot *base,
+                            shot_list *shots)
+{
+    sp_bytes file;
+    SP_TRY(sp_read_input(build, &build->arena, path, &file));
+    build->file = path;
+    sp_names lines = sp_text_split(&build->arena, (const char *)file.data, '\n');
+    for (size_t i = 0; i < lines.count; i++) {
+        const char *line = lines.items[i];
+        if (line[strspn(line, " \t\r")] == '\0')
+            continue;
+        sp_shot *shot = SP_PUSH(&build->arena, *shots);
+        *shot = *base;
+        SP_TRY(sp_shot_from_json(build, &build->arena, line, i + 1, shot));
+        const char *problem = sp_picture_name_problem(shot->screenshot);
+        if (problem)
+            return sp_fail(build, SP_BAD_USAGE, "bad-view", "line %zu: %s", i + 1, problem);
+    }
+    return SP_DONE;
+}
+
+static sp_result take_each(sp_painter *painter, sp_world *world, const shot_list *shots)
+{
+    SP_TRY(sp_painter_open(world->build, sp_offscreen_function, painter));
+    SP_TRY(sp_world_upload(world, painter->renderer));
+    for (size_t i = 0; i < shots->count; i++) {
+        sp_arena_mark mark = sp_arena_save(&world->build->scratch);
+        SP_TRY(sp_picture_take(painter, world, &shots->items[i]));
+        sp_arena_rewind(&world->build->scratch, mark);
+    }
+    return SP_DONE;
+}
+
+/* Closes the world, which must go before the context does. */
+static sp_result take_pictures(sp_world *world, const shot_list *shots)
+{
+    sp_offscreen offscreen;
+    sp_painter painter = {0};
+    const char *problem = sp_offscreen_open(&offscreen);
+    sp_result result =
+        problem ? sp_painter_fail(world->build, problem) : take_each(&painter, world, shots);
+    sp_world_close(world);
+    sp_painter_close(&painter);
+    sp_offscreen_close(&offscreen);
+    return result;
+}
+
+static sp_result run(sp_command *command)
+{
+    sp_build *build = &command->build;
+    if (command->operands.count == 0)
+        return sp_command_misuse(command, "name a pack; `sceneview --help` has examples");
+    sp_shot shot;
+    SP_TRY(sp_shot_from_flags(command, &shot));
+
+    if (shot.screenshot && sp_picture_name_problem(shot.screenshot))
+        return sp_command_misuse(command, "%s", sp_picture_name_problem(shot.screenshot));
+
+    shot_list shots = {0};
+    const char *views = sp_command_value(command, "--views");
+    if (views)
+        SP_TRY(read_views(build, views, &shot, &shots));
+    else if (shot.screenshot)
+        *SP_PUSH(&build->arena, shots) = shot;
+
+    bool windowed = !views && !shot.screenshot;
+    sp_world world;
+    sp_result result = sp_world_open(build, command->operands, windowed, &world);
+    if (result == SP_DONE)
+        result = windowed ? sp_window_run(command, &world, &shot) : take_pictures(&world, &shots);
+    sp_world_close(&world);
+    return result;
+}
+
+static const sp_flag flags[] = {
+    {"--screenshot", 0, "FILE", "write a .png or a linear .pfm, with no window and no display"},
+    {"--views", 0, "FILE", "take a picture for each line of JSON, whose keys are these flags"},
+    {"--eye", 0, "X,Y,Z", "look from here; the default is the first camera, or a good place"},
+    {"--target", 0, "X,Y,Z", "look at this point"},
+    {"--up", 0, "X,Y,Z", "the picture's up; the default is 0,1,0"},
+    {"--camera", 0, "NAME", "look through one of the pack's cameras"},
+    {"--fov", 0, "DEGREES", "the vertical field of view; the default is 60"},
+    {"--size", 0, "WxH", "of the picture or the window; the default is 1280x720"},
+    {"--mode", 0, SP_MODE_NAMES, "what to show; the default is lit"},
+    {"--overlay", 0, SP_OVERLAY_NAMES, "what to draw over it"},
+    {"--cull", 0, SP_CULLING_NAMES, "how to leave out what is hidden; the default is all"},
+    {"--closed", 0, "DOOR", "close this door in pictures, where the others are open; repeatable"},
+    {"--lod-error", 0, "PIXELS", "the error that a level of detail may show; the default is 1"},
+    {"--lod", 0, "N", "draw everything at this level, or its coarsest"},
+    {"--progressive", 0, "FRACTION", "draw progressive meshes with this share of their triangles"},
+    {"--budget-triangles", 0, "N", "in the window, lower the detail to draw no more than this"},
+    {"--budget-ms", 0, "N", "in the window, lower the detail to keep frames this short"},
+    {"--exposure", 0, "FACTOR", "multiply radiance by this; the default is to meter each view"},
+    {"--samples", 0, "N", "for anti-aliasing; 1 turns it off"},
+    {"--time", 0, "SECONDS", "set the clock that particles and the sky follow"},
+    SP_FLAG_QUIET,
+};
+
+static const sp_program program = {
+    .name = "sceneview",
+    .summary = "look at packs in a window, or take pictures of them",
+    .usage = "sceneview PACK... [FLAG...]\n",
+    .examples = "sceneview level.spk                      # a window; H lists the keys\n"
+                "sceneview level.spk --screenshot a.png   # needs no display\n"
+                "sceneview level.spk --screenshot a.pfm --mode depth --eye 0,2,5 --target 0,1,0\n"
+                "sceneview level.spk --views views.jsonl  # many pictures in one run\n",
+    .details = "A line of --views: {\"screenshot\":\"0.png\",\"eye\":[0,2,5],\"lod_error\":0}\n"
+               "Each picture prints a line of JSON with its triangles and draw calls.\n",
+    .flags = flags,
+    .flag_count = SP_LENGTH(flags),
+    .run = run,
+};
+
+int main(int argc, char **argv)
+{
+    return sp_command_main(&program, argc, argv);
+}

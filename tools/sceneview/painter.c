@@ -1,0 +1,202 @@
+/* Draws several packs as one scene: all that is solid, then one sky, then all that is blended.
+ *
+ * Depth is reversed, in a float buffer. With clip control that is precise at every distance;
+ * without it, the near plane is kept as far out as the nearest surface allows. */
+#include "tools/sceneview/painter.h"
+
+#include "runtime/core/base/vec.h"
+
+/* Metres. */
+#define NEAREST 0.001f
+/* Metres. Culling wants the near plane's corners close to the eye. */
+#define NEAR_LIMIT_INDOORS 0.1f
+/* Pixels: an instance fades out between these two widths. */
+#define HIDDEN_WIDTH 1.0f
+#define SHOWN_WIDTH 3.0f
+
+sp_result sp_painter_fail(sp_build *build, const char *reason)
+{
+    return sp_fail(build, SP_BAD_INPUT, "no-opengl",
+                   "OpenGL 3.3 is needed, and %s; update the graphics driver, or install Mesa "
+                   "(libgl1-mesa-dri on Debian), which also draws without a GPU",
+                   reason);
+}
+
+sp_result sp_painter_open(sp_build *build, sp_gl_loader *loader, sp_painter *painter)
+{
+    *painter = (sp_painter){0};
+    if (sp_gl_renderer_create(loader, &painter->renderer) != SP_OK)
+        return sp_painter_fail(build, "the driver offers an older version");
+    const GladGLContext *gl = &painter->gl;
+    sp_gl_load(&painter->gl, loader);
+    const char *name = (const char *)gl->GetString(GL_RENDERER);
+    painter->software = name && (strstr(name, "llvmpipe") || strstr(name, "softpipe"));
+    if (gl->ARB_clip_control)
+        gl->ClipControl(GL_LOWER_LEFT, GL_ZERO_TO_ONE);
+    gl->ClearDepth(0);
+    return SP_DONE;
+}
+
+void sp_painter_close(sp_painter *painter)
+{
+    if (!painter->renderer)
+        return;
+    sp_pen_free(&painter->gl, &painter->pen);
+    sp_canvas_free(&painter->gl, &painter->canvas);
+    sp_canvas_free(&painter->gl, &painter->meter);
+    sp_gl_renderer_destroy(painter->renderer);
+    painter->renderer = NULL;
+}
+
+sp_result sp_painter_begin(sp_build *build, sp_painter *painter, sp_canvas *canvas,
+                           sp_canvas_shape shape)
+{
+    if (sp_canvas_begin(&painter->gl, canvas, shape))
+        return SP_DONE;
+    return sp_fail(build, SP_BAD_INPUT, "graphics",
+                   "the driver cannot make a picture of %dx%d; ask for a smaller one", shape.width,
+                   shape.height);
+}
+
+void sp_painter_fit_depth(const sp_painter *painter, const sp_world *world, sp_view *view)
+{
+    float radius = sp_v3_length(sp_box_extent(world->bounds)) / 2;
+    if (view->orthographic) {
+        view->far_distance = sp_v3_distance(view->eye, sp_box_center(world->bounds)) + 2 * radius;
+        return;
+    }
+    view->near_distance = sp_min(NEAREST, radius / 1000);
+    if (painter->gl.ARB_clip_control)
+        return;
+    float corner = sp_v3_length(sp_v3(view->right, view->top, 1));
+    float clearance = sp_world_clearance(world, view->eye, FLT_MAX);
+    float limit = sp_max(NEAR_LIMIT_INDOORS, radius / 1000);
+    view->near_distance = sp_clamp(clearance / 2 / corner, view->near_distance, limit);
+}
+
+uint32_t sp_culling_methods(uint32_t culling)
+{
+    static const uint32_t methods[] = {
+        [SP_CULLING_NONE] = 0,
+        [SP_CULLING_FRUSTUM] = SP_CULL_FRUSTUM,
+        [SP_CULLING_PVS] = SP_CULL_FRUSTUM | SP_CULL_PVS,
+        [SP_CULLING_PORTALS] = SP_CULL_FRUSTUM | SP_CULL_PORTALS,
+        [SP_CULLING_ALL] = SP_CULL_ALL,
+    };
+    return methods[culling];
+}
+
+sp_view sp_view_in_pack(sp_view view, const sp_world_pack *pack)
+{
+    view.eye = sp_v3_sub(view.eye, pack->offset);
+    return view;
+}
+
+static sp_status prepare(const sp_painting *painting, sp_world_pack *pack, sp_lod_history *history)
+{
+    const sp_look *look = &painting->look;
+    sp_view view = sp_view_in_pack(painting->culling_view, pack);
+    sp_cull_options options = sp_cull_defaults();
+    options.methods = sp_culling_methods(look->culling);
+    if (look->progressive >= 0) {
+        options.methods &= ~SP_CULL_CONES;
+        sp_world_scrub(pack, look->progressive);
+        return sp_gl_prepare_progressive(pack->scene, pack->state, &view, &options,
+                                         pack->progressive);
+    }
+
+    sp_lod_view lod = sp_view_lod(&view);
+    lod.pixel_error = (float)look->lod_error;
+    lod.forced_level = look->lod < 0 ? SP_NONE : (uint32_t)look->lod;
+    if (history) {
+        lod.history = history;
+        lod.hide_pixels = HIDDEN_WIDTH;
+        lod.show_pixels = SHOWN_WIDTH;
+    }
+    options.lod = &lod;
+    return sp_gl_prepare(pack->scene, pack->state, &view, &options);
+}
+
+static sp_gl_options draw_options(const sp_painter *painter, const sp_painting *painting)
+{
+    sp_gl_options options = sp_gl_defaults();
+    options.mode = painting->look.mode;
+    options.flags = SP_GL_REVERSED_DEPTH | (painting->linear ? 0 : SP_GL_TONE_MAP) |
+                    (painting->look.overlay == SP_OVERLAY_WIREFRAME ? SP_GL_WIREFRAME : 0);
+    options.exposure = painting->linear ? 1 : (float)painting->look.exposure;
+    if (painting->linear)
+        options.fill = 0;
+    options.anisotropy = painter->software ? 1 : 8;
+    options.seconds = painting->look.seconds;
+    return options;
+}
+
+/* The first pack that has a sky. */
+static const sp_world_pack *sky_owner(const sp_world *world)
+{
+    sp_sky sky;
+    for (size_t i = 0; i < world->pack_count; i++)
+        if (sp_sky_get(world->packs[i].pack, &sky) == SP_OK)
+            return &world->packs[i];
+    return world->packs;
+}
+
+static void add_stats(sp_gl_stats *total, sp_gl_stats more)
+{
+    total->triangles += more.triangles;
+    total->batches += more.batches;
+    total->draws += more.draws;
+    total->culled.frustum += more.culled.frustum;
+    total->culled.pvs += more.culled.pvs;
+    total->culled.portals += more.culled.portals;
+    total->culled.occlusion += more.culled.occlusion;
+    total->culled.cones += more.culled.cones;
+    total->culled.tiny += more.culled.tiny;
+    total->culled.kept += more.culled.kept;
+}
+
+static sp_result draw_passes(sp_painter *painter, const sp_world *world,
+                             const sp_painting *painting)
+{
+    static const uint32_t passes[] = {SP_GL_PASS_SOLID, SP_GL_PASS_SKY, SP_GL_PASS_BLENDED};
+    sp_gl_options options = draw_options(painter, painting);
+    const sp_world_pack *sky = sky_owner(world);
+    for (size_t pass = 0; pass < SP_LENGTH(passes); pass++)
+        for (size_t i = 0; i < world->pack_count; i++) {
+            const sp_world_pack *pack = &world->packs[i];
+            if (passes[pass] == SP_GL_PASS_SKY && pack != sky)
+                continue;
+            options.passes = passes[pass];
+            sp_view view = sp_view_in_pack(painting->view, pack);
+            sp_status status = sp_gl_draw(pack->scene, &view, &options);
+            if (status != SP_OK)
+                return sp_world_fail(world, pack, status);
+        }
+    return SP_DONE;
+}
+
+sp_result sp_paint(sp_painter *painter, const sp_world *world, sp_painting *painting)
+{
+    double started = sp_os_seconds();
+    for (size_t i = 0; i < world->pack_count; i++) {
+        sp_status status = prepare(painting, &world->packs[i],
+                                   painting->histories ? painting->histories[i] : NULL);
+        if (status != SP_OK)
+            return sp_world_fail(world, &world->packs[i], status);
+    }
+    painting->cull_seconds = sp_os_seconds() - started;
+
+    const GladGLContext *gl = &painter->gl;
+    sp_area area = painting->area;
+    gl->Viewport(area.x, area.y, area.width, area.height);
+    gl->Scissor(area.x, area.y, area.width, area.height);
+    gl->Enable(GL_SCISSOR_TEST);
+    gl->DepthMask(GL_TRUE);
+    gl->Clear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
+    SP_TRY(draw_passes(painter, world, painting));
+
+    painting->stats = (sp_gl_stats){0};
+    for (size_t i = 0; i < world->pack_count; i++)
+        add_stats(&painting->stats, sp_gl_scene_stats(world->packs[i].scene));
+    return SP_DONE;
+}

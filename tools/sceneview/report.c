@@ -1,0 +1,85 @@
+/* Builds each report as a cJSON object, and prints it at once so that a script can follow along. */
+#include "tools/sceneview/report.h"
+
+#include "runtime/core/base/vec.h"
+#include "tools/common/base/json_out.h"
+#include "tools/common/base/library_memory.h"
+#include "tools/sceneview/shot.h"
+
+static void print_and_delete(cJSON *object)
+{
+    sp_arena arena = sp_library_arena();
+    puts(sp_json_text(&arena, object, false));
+    fflush(stdout);
+    sp_arena_free(&arena);
+    cJSON_Delete(object);
+}
+
+void sp_report_picture(const sp_painting *painting)
+{
+    const sp_gl_stats *stats = &painting->stats;
+    cJSON *report = cJSON_CreateObject();
+    cJSON_AddNumberToObject(report, "triangles", (double)stats->triangles);
+    cJSON_AddNumberToObject(report, "draws", stats->draws);
+    cJSON_AddNumberToObject(report, "exposure", painting->linear ? 1 : painting->look.exposure);
+    cJSON *culled = cJSON_AddObjectToObject(report, "culled");
+    cJSON_AddNumberToObject(culled, "frustum", (double)stats->culled.frustum);
+    cJSON_AddNumberToObject(culled, "pvs", (double)stats->culled.pvs);
+    cJSON_AddNumberToObject(culled, "portals", (double)stats->culled.portals);
+    cJSON_AddNumberToObject(culled, "occlusion", (double)stats->culled.occlusion);
+    cJSON_AddNumberToObject(culled, "cones", (double)stats->culled.cones);
+    print_and_delete(report);
+}
+
+void sp_report_pick(const sp_world *world, const sp_world_hit *picked)
+{
+    cJSON *report = cJSON_CreateObject();
+    if (!picked->pack) {
+        cJSON_AddNullToObject(report, "node");
+        print_and_delete(report);
+        return;
+    }
+    const sp_pack *pack = picked->pack->pack;
+    sp_json_add_name(report, "node", sp_world_node_name(picked->pack, picked->hit.node));
+    sp_material material;
+    if (sp_material_get(pack, picked->hit.material, &material) == SP_OK)
+        sp_json_add_name(report, "material", material.name);
+    sp_json_add_name(report, "pack", picked->pack->path);
+    sp_json_add_point(world->origin, report, "point", picked->hit.position);
+    cJSON *properties = cJSON_AddObjectToObject(report, "properties");
+    sp_json_add_properties(&world->build->scratch, pack, properties, picked->hit.node);
+    print_and_delete(report);
+}
+
+void sp_report_view(const sp_world *world, const sp_viewpoint *viewpoint, sp_area area,
+                    const sp_look *look)
+{
+    sp_arena *arena = &world->build->scratch;
+    cJSON *report = cJSON_CreateObject();
+    cJSON_AddStringToObject(report, "screenshot", "view.png");
+    sp_json_add_point(world->origin, report, "eye", viewpoint->eye);
+    sp_json_add_point(world->origin, report, "target", viewpoint->target);
+    sp_json_add_vector(report, "up", viewpoint->up);
+    cJSON_AddNumberToObject(report, "fov", round(viewpoint->fov * 1e3) / 1e3);
+    cJSON_AddItemToObject(report, "size",
+                          cJSON_CreateIntArray((int[]){area.width, area.height}, 2));
+    cJSON_AddStringToObject(report, "mode", sp_choice_name(arena, SP_MODE_NAMES, look->mode));
+    cJSON_AddStringToObject(report, "cull", sp_choice_name(arena, SP_CULLING_NAMES, look->culling));
+    cJSON_AddStringToObject(report, "overlay",
+                            sp_choice_name(arena, SP_OVERLAY_NAMES, look->overlay));
+    cJSON_AddNumberToObject(report, "lod_error", look->lod_error);
+    if (look->lod >= 0)
+        cJSON_AddNumberToObject(report, "lod", look->lod);
+    if (look->progressive >= 0)
+        cJSON_AddNumberToObject(report, "progressive", look->progressive);
+
+    if (sp_world_is_animated(world))
+        cJSON_AddNumberToObject(report, "time", round(look->seconds * 1e3) / 1e3);
+
+    cJSON *closed = cJSON_AddArrayToObject(report, "closed");
+    for (const sp_world_pack *pack = world->packs; pack < world->packs + world->pack_count; pack++)
+        for (size_t i = 0; i < pack->doors.count; i++)
+            if (!sp_world_door_is_open(pack, pack->doors.items[i]))
+                sp_json_add_name(closed, NULL, sp_world_node_name(pack, pack->doors.items[i]));
+    print_and_delete(report);
+}

@@ -1,0 +1,33 @@
+/* The settings of one picture, from the command line or from a line of a --views file. */
+#ifndef SP_SCENEVIEW_SHOT_H
+#define SP_SCENEVIEW_SHOT_H
+
+#include "tools/common/cli/command.h"
+#include "tools/sceneview/look.h"
+#include "tools/sceneview/viewpoint.h"
+
+/* Positions are the artist's. A number that is NaN was not given. */
+typedef struct sp_shot {
+    const char *screenshot; /* or NULL */
+    const char *camera;     /* or NULL */
+    sp_names closed;
+    double eye[3], target[3], up[3];
+    double fov;
+    double size[2];
+    sp_look look;
+} sp_shot;
+
+/* The defaults, and what the flags say. */
+sp_result sp_shot_from_flags(sp_command *command, sp_shot *shot);
+
+/* Changes `shot` by the JSON object in `line`. Strings go into `arena`. */
+sp_result sp_shot_from_json(sp_build *build, sp_arena *arena, const char *line, size_t line_number,
+                            sp_shot *shot);
+
+/* Where the shot looks from. Whatever it leaves open comes from its camera or the first view. */
+sp_result sp_shot_viewpoint(const sp_world *world, const sp_shot *shot, sp_viewpoint *viewpoint);
+
+/* One of the names in a list such as SP_MODE_NAMES. */
+const char *sp_choice_name(sp_arena *arena, const char *names, uint32_t choice);
+
+#endif

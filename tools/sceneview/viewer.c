@@ -1,0 +1,309 @@
+/* The viewer's frame: one update, then each pane metered, culled and drawn on its own.
+ *
+ * Frames are drawn only while something changes, so an idle viewer costs nothing. Whatever is still
+ * on its way (a glide, a fade, the eye's adaptation) keeps `dirty` set. */
+#include "tools/sceneview/viewer.h"
+
+#include "runtime/core/base/vec.h"
+#include "tools/sceneview/exposure.h"
+#include "tools/sceneview/hud.h"
+#include "tools/sceneview/overlay.h"
+#include "tools/sceneview/report.h"
+
+#define NOTICE_SECONDS 3.0
+#define FILE_CHECK_SECONDS 0.25
+#define METER_SECONDS 0.4
+#define ADAPTATION_SECONDS 0.35
+#define ADAPTED 0.02 /* an exposure within this share of the metered one has arrived */
+/* A longer frame moves things no further, so that a stall throws nobody through a wall. */
+#define LONGEST_STEP_SECONDS 0.25
+/* After a rest, most of the time that has passed came before whatever ended it. */
+#define FIRST_STEP_SECONDS (1.0 / 60)
+
+void sp_viewer_notice(sp_viewer *viewer, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *text = sp_arena_vformat(&viewer->world->build->scratch, format, arguments);
+    va_end(arguments);
+    snprintf(viewer->notice, sizeof viewer->notice, "%s", text);
+    viewer->notice_until = viewer->clock + NOTICE_SECONDS;
+    viewer->dirty = true;
+}
+
+static void start_histories(sp_viewer *viewer)
+{
+    const sp_world *world = viewer->world;
+    sp_arena *arena = &viewer->histories;
+    sp_arena_free(arena);
+    for (sp_pane *pane = viewer->panes; pane < viewer->panes + viewer->pane_count; pane++) {
+        pane->painting.histories = SP_NEW(arena, sp_lod_history *, world->pack_count);
+        for (size_t i = 0; i < world->pack_count; i++) {
+            size_t size = sp_lod_history_size(world->packs[i].pack);
+            sp_lod_history_init(world->packs[i].pack, sp_arena_alloc(arena, size, 1), size,
+                                &pane->painting.histories[i]);
+        }
+        pane->meter_stale = true;
+    }
+}
+
+/* New panes look at the whole world: from a corner, from above, and from the side. */
+void sp_viewer_split(sp_viewer *viewer, int pane_count)
+{
+    static const sp_vec3 directions[SP_MAX_PANES] = {
+        [1] = {-0.5f, -0.7f, -0.5f}, [2] = {0, -1, -0.01f}, [3] = {-1, -0.15f, 0}};
+    float aspect = (float)viewer->width / (float)viewer->height / 2;
+    for (int i = viewer->pane_count; i < pane_count; i++) {
+        sp_viewpoint outside = sp_viewpoint_framing(
+            viewer->world->bounds, sp_v3_normalize(directions[i]), SP_DEFAULT_FOV, aspect);
+        viewer->panes[i] = (sp_pane){0};
+        sp_rig_start(&viewer->panes[i].rig, &outside, SP_RIG_ORBIT);
+    }
+    viewer->pane_count = pane_count;
+    viewer->active = viewer->panes;
+    start_histories(viewer);
+}
+
+void sp_viewer_set_budget(sp_viewer *viewer, sp_budget_kind kind, float target)
+{
+    viewer->budget_kind = kind;
+    viewer->budget = sp_lod_budget_defaults();
+    viewer->budget.target = target;
+    viewer->look.lod_error = viewer->budget.min_error;
+}
+
+static sp_result read_budget(sp_viewer *viewer, const char *flag, sp_budget_kind kind)
+{
+    double target = 0;
+    SP_TRY(sp_command_number(viewer->command, flag, 1, 1e12, &target));
+    if (target > 0)
+        sp_viewer_set_budget(viewer, kind, (float)target);
+    return SP_DONE;
+}
+
+sp_result sp_viewer_start(sp_viewer *viewer, sp_command *command, sp_world *world,
+                          sp_painter *painter, const sp_shot *shot)
+{
+    *viewer = (sp_viewer){.command = command,
+                          .world = world,
+                          .painter = painter,
+                          .histories.policy = world->build->arena.policy,
+                          .width = (int)shot->size[0],
+                          .height = (int)shot->size[1],
+                          .scale = 1,
+                          .pane_count = 1,
+                          .active = viewer->panes,
+                          .look = shot->look,
+                          .camera = SP_NONE};
+    if (viewer->look.samples == 0)
+        viewer->look.samples = painter->software ? 1 : 4;
+    SP_TRY(read_budget(viewer, "--budget-triangles", SP_BUDGET_TRIANGLES));
+    SP_TRY(read_budget(viewer, "--budget-ms", SP_BUDGET_MILLISECONDS));
+    SP_TRY(sp_shot_viewpoint(world, shot, &viewer->home));
+
+    /* From within the world, or from over it, an orbit would swing through walls and hills. */
+    sp_vec3 eye = viewer->home.eye;
+    bool inside =
+        sp_box_holds(world->bounds, sp_v3(eye.x, sp_min(eye.y, world->bounds.high.y), eye.z));
+    sp_rig_start(&viewer->active->rig, &viewer->home, inside ? SP_RIG_FLY : SP_RIG_ORBIT);
+    start_histories(viewer);
+    sp_viewer_notice(viewer, "Press H for help");
+    return SP_DONE;
+}
+
+void sp_viewer_stop(sp_viewer *viewer)
+{
+    sp_font_free(&viewer->painter->gl, &viewer->font);
+    sp_arena_free(&viewer->histories);
+}
+
+/* ---- Updating ---- */
+
+void sp_viewer_reload(sp_viewer *viewer, sp_world_pack *pack)
+{
+    if (sp_world_reload(viewer->world, pack) != SP_DONE) {
+        sp_viewer_notice(viewer, "Cannot reload %s; showing the old one", pack->path);
+        return;
+    }
+    viewer->picked = (sp_world_hit){0};
+    viewer->camera = SP_NONE;
+    start_histories(viewer);
+    sp_viewer_notice(viewer, "Reloaded %s", pack->path);
+    sp_command_print(viewer->command, "reloaded %s", pack->path);
+}
+
+static void reload_changed(sp_viewer *viewer)
+{
+    if (viewer->clock < viewer->files_checked_at + FILE_CHECK_SECONDS)
+        return;
+    viewer->files_checked_at = viewer->clock;
+    for (size_t i = 0; i < viewer->world->pack_count; i++)
+        if (sp_world_pack_changed(&viewer->world->packs[i]))
+            sp_viewer_reload(viewer, &viewer->world->packs[i]);
+}
+
+/* Returns whether the exposure has further to go. */
+static bool adapt(sp_pane *pane, double seconds)
+{
+    if (pane->exposure == 0)
+        return true;
+    double gap = log(pane->metered / pane->exposure);
+    if (fabs(gap) < ADAPTED)
+        return false;
+    pane->exposure *= exp(gap * (1 - exp(-seconds / ADAPTATION_SECONDS)));
+    return true;
+}
+
+void sp_viewer_advance(sp_viewer *viewer, sp_steering steering, double seconds)
+{
+    viewer->clock += seconds;
+    if (!viewer->paused) {
+        viewer->look.seconds += seconds;
+        viewer->dirty |= viewer->look.mode == SP_GL_LIT && sp_world_is_animated(viewer->world);
+    }
+    reload_changed(viewer);
+    if (viewer->notice[0] && viewer->clock > viewer->notice_until) {
+        viewer->notice[0] = '\0';
+        viewer->dirty = true;
+    }
+
+    float step = (float)fmin(seconds, viewer->resting ? FIRST_STEP_SECONDS : LONGEST_STEP_SECONDS);
+    for (sp_pane *pane = viewer->panes; pane < viewer->panes + viewer->pane_count; pane++) {
+        sp_steering own = pane == viewer->active ? steering : (sp_steering){0};
+        viewer->dirty |= sp_rig_advance(&pane->rig, viewer->world, own, step);
+        viewer->dirty |= adapt(pane, seconds);
+        viewer->dirty |= pane->meter_stale && viewer->clock > pane->metered_at + METER_SECONDS;
+        for (size_t i = 0; i < viewer->world->pack_count; i++)
+            viewer->dirty |= sp_lod_history_advance(pane->painting.histories[i], step);
+    }
+    viewer->resting = !viewer->dirty;
+}
+
+void sp_viewer_account(sp_viewer *viewer, double frame_seconds)
+{
+    viewer->frame_seconds = frame_seconds;
+    if (viewer->budget_kind == SP_BUDGET_NONE)
+        return;
+    uint64_t triangles = 0;
+    for (int i = 0; i < viewer->pane_count; i++)
+        triangles += viewer->panes[i].painting.stats.triangles;
+    double cost =
+        viewer->budget_kind == SP_BUDGET_TRIANGLES ? (double)triangles : 1000 * frame_seconds;
+    double error = sp_lod_budget_update(&viewer->budget, (float)cost);
+    viewer->dirty |= error != viewer->look.lod_error;
+    viewer->look.lod_error = error;
+}
+
+/* ---- Drawing ---- */
+
+/* Two panes stand side by side, and four in a square. */
+static sp_area area_of(const sp_viewer *viewer, int index)
+{
+    int columns = viewer->pane_count > 1 ? 2 : 1;
+    int rows = viewer->pane_count > 2 ? 2 : 1;
+    int column = index % 2;
+    int row = rows - 1 - index / 2;
+    int x = viewer->width * column / columns;
+    int y = viewer->height * row / rows;
+    return (sp_area){x, y, viewer->width * (column + 1) / columns - x,
+                     viewer->height * (row + 1) / rows - y};
+}
+
+/* The meter reads now and then while the view changes, and once more when it has stopped. */
+static sp_result aim(sp_viewer *viewer, sp_pane *pane, sp_area area)
+{
+    sp_painting *painting = &pane->painting;
+    sp_viewpoint viewpoint = sp_rig_viewpoint(&pane->rig);
+    sp_view view = sp_viewpoint_view(&viewpoint, area.width, area.height);
+    sp_painter_fit_depth(viewer->painter, viewer->world, &view);
+    if (painting->look.mode != viewer->look.mode)
+        pane->exposure = 0;
+    pane->meter_stale |= !sp_v3_equal(view.eye, painting->view.eye) ||
+                         !sp_v3_equal(view.forward, painting->view.forward);
+    painting->area = area;
+    painting->look = viewer->look;
+    painting->view = view;
+    if (!pane->frozen)
+        painting->culling_view = view;
+
+    bool due = pane->meter_stale && viewer->clock > pane->metered_at + METER_SECONDS;
+    if (due || pane->exposure == 0) {
+        pane->metered = viewer->look.exposure;
+        if (pane->metered == 0)
+            SP_TRY(sp_meter(viewer->painter, viewer->world, painting, &pane->metered));
+        pane->metered_at = viewer->clock;
+        pane->meter_stale = false;
+    }
+    if (pane->exposure == 0)
+        pane->exposure = pane->metered;
+    painting->look.exposure = pane->exposure * exp2f(viewer->brightness);
+    return SP_DONE;
+}
+
+static void draw_markers(sp_viewer *viewer, const sp_pane *pane)
+{
+    sp_sketch lines = {.arena = &viewer->world->build->scratch};
+    for (const sp_pane *other = viewer->panes; other < viewer->panes + viewer->pane_count;
+         other++) {
+        sp_rig_mode mode = other->rig.mode;
+        if (mode == SP_RIG_FOLLOW || (mode == SP_RIG_WALK && other != pane))
+            sp_overlay_walker(&lines, other->rig.body.position);
+        if (other->frozen &&
+            !sp_v3_equal(other->painting.culling_view.eye, pane->painting.view.eye))
+            sp_overlay_frustum(&lines, viewer->world, &other->painting.culling_view);
+    }
+    if (viewer->picked.pack)
+        sp_overlay_pick(&lines, &viewer->picked, &pane->painting.view);
+    sp_overlay_draw_lines(viewer->painter, &lines, &pane->painting.view);
+}
+
+sp_result sp_viewer_draw(sp_viewer *viewer)
+{
+    sp_painter *painter = viewer->painter;
+    viewer->dirty = false;
+    for (int i = 0; i < viewer->pane_count; i++)
+        SP_TRY(aim(viewer, &viewer->panes[i], area_of(viewer, i)));
+
+    sp_canvas_shape shape = {
+        .width = viewer->width, .height = viewer->height, .samples = (int)viewer->look.samples};
+    SP_TRY(sp_painter_begin(viewer->world->build, painter, &painter->canvas, shape));
+    for (sp_pane *pane = viewer->panes; pane < viewer->panes + viewer->pane_count; pane++) {
+        SP_TRY(sp_paint(painter, viewer->world, &pane->painting));
+        sp_overlay_draw(painter, viewer->world, &pane->painting);
+        draw_markers(viewer, pane);
+    }
+    if (!viewer->wants_screenshot)
+        sp_hud_draw(viewer);
+    return SP_DONE;
+}
+
+/* ---- The mouse ---- */
+
+void sp_viewer_point(sp_viewer *viewer, double x, double y)
+{
+    int index = (viewer->pane_count > 1 && x >= viewer->width / 2.0) +
+                2 * (viewer->pane_count > 2 && y >= viewer->height / 2.0);
+    viewer->dirty |= viewer->active != &viewer->panes[index];
+    viewer->active = &viewer->panes[index];
+}
+
+void sp_viewer_pick(sp_viewer *viewer, double x, double y)
+{
+    const sp_view *view = &viewer->active->painting.view;
+    sp_area area = viewer->active->painting.area;
+    if (area.width == 0 || area.height == 0)
+        return;
+    float across = (float)(x - area.x) / (float)area.width;
+    float above = (float)(viewer->height - y - area.y) / (float)area.height;
+    sp_vec3 aside =
+        sp_v3_add(sp_v3_scale(sp_v3_cross(view->forward, view->up),
+                              view->left + across * (view->right - view->left)),
+                  sp_v3_scale(view->up, view->bottom + above * (view->top - view->bottom)));
+
+    sp_ray ray = {view->eye, sp_v3_normalize(sp_v3_add(view->forward, aside)), INFINITY, 0};
+    if (view->orthographic)
+        ray = (sp_ray){sp_v3_add(view->eye, aside), view->forward, INFINITY, 0};
+    viewer->picked = sp_world_cast(viewer->world, ray, SP_TRAIT_DRAW, SP_QUERY_AS_DRAWN);
+    viewer->dirty = true;
+    sp_report_pick(viewer->world, &viewer->picked);
+}
