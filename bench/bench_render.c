@@ -14,8 +14,8 @@
 
 enum { WIDTH = 1280, HEIGHT = 720, EYES = 12, TRIES = 2000 };
 
-#define EYE_HEIGHT 1.65f   /* metres */
-#define MOST_CHANGED 0.001 /* the share of pixels that culling may change */
+#define EYE_HEIGHT 1.65f  /* metres */
+#define MAX_CHANGED 0.001 /* the share of pixels that culling may change */
 
 typedef struct totals {
     double seconds, triangles, draws;
@@ -89,7 +89,7 @@ static sp_result compare(bench *self, sp_painter *painter, sp_world *world)
         for (int pixel = 0; pixel < WIDTH * HEIGHT; pixel++)
             changed += whole[pixel] != culled[pixel];
     }
-    if (changed > MOST_CHANGED * EYES * WIDTH * HEIGHT)
+    if (changed > MAX_CHANGED * EYES * WIDTH * HEIGHT)
         bench_fail(self, "culling changes %.0f pixels", changed);
 
     bench_remark("1280x720 on %s", (const char *)painter->gl.GetString(GL_RENDERER));

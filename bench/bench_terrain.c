@@ -4,7 +4,7 @@
 
 #include "tools/common/base/text.h"
 
-enum { SIDE = 4097, VIEW_COUNT = 200, RAY_COUNT = 200000, MOST_PATCHES = 1 << 16 };
+enum { SIDE = 4097, VIEW_COUNT = 200, RAY_COUNT = 200000, MAX_PATCHES = 1 << 16 };
 
 /* Twelve octaves of crossed waves, each of which is 0.55 times as high as the last. */
 static uint16_t *make_hills(bench *self)
@@ -52,7 +52,7 @@ static sp_vec3 point_over(bench *self, const sp_terrain *terrain, float clearanc
 
 static void measure_selection(bench *self, const sp_pack *pack, const sp_terrain *terrain)
 {
-    sp_terrain_patch *patches = SP_NEW(&self->arena, sp_terrain_patch, MOST_PATCHES);
+    sp_terrain_patch *patches = SP_NEW(&self->arena, sp_terrain_patch, MAX_PATCHES);
     double total = 0;
     double slowest = 0;
     double patch_count = 0;
@@ -67,7 +67,7 @@ static void measure_selection(bench *self, const sp_pack *pack, const sp_terrain
         double best = INFINITY;
         for (int round = 0; round < 3; round++) {
             double started = bench_seconds();
-            if (sp_terrain_select(pack, &view, &options, patches, MOST_PATCHES, &count) != SP_OK)
+            if (sp_terrain_select(pack, &view, &options, patches, MAX_PATCHES, &count) != SP_OK)
                 bench_fail(self, "the patches do not fit");
             best = fmin(best, bench_seconds() - started);
         }

@@ -1,7 +1,8 @@
 # The core is kept under 200 KB. Code that runs once, or spends its time in other files, is built
 # for size; the loops that queries spend their time in are not.
 
-COLD_CORE := $(addprefix runtime/core/,pack/% cull/view.c effects/fog.c collide/character.c \
+COLD_CORE := $(addprefix runtime/core/,pack/verify% pack/pack.c pack/map.c \
+                 cull/view.c effects/fog.c collide/character.c \
                  $(addprefix scene/,billboard.c geometry.c materials.c nodes.c triangles.c) \
                  lod/lod_budget.c lod/lod_levels.c spatial/objects.c spatial/volumes.c)
 SMALL     := $(if $(filter -O2 -O3,$(CFLAGS)),-Os)

@@ -7,21 +7,37 @@ from pathlib import PurePosixPath
 from support import ROOT
 
 PUBLIC = ("scenepack.h", "scenepack_gl.h")
+MATHS = "runtime/core/base/vec.h"
 CORE = ("formats/", "runtime/core/", "scenepack.h")
 COMMON = (*CORE, "tools/common/")
-STAGES = [f"{path.relative_to(ROOT)}/" for path in ROOT.glob("tools/scenec/*/")] + ["tools/lodgen/", "tools/pvsgen/"]
+PIPELINE = "tools/scenec/pipeline/"
+STAGES = [folder for path in ROOT.glob("tools/scenec/*/") if (folder := f"{path.relative_to(ROOT)}/") != PIPELINE]
+STAGES += ["tools/lodgen/", "tools/pvsgen/"]
+
+
+def common(*layers):
+    return (*CORE, *(f"tools/common/{layer}/" for layer in layers))
+
 
 # What a folder's files may include besides each other. The first folder that matches counts.
 ALLOWED = {
     "formats/": (),
     "runtime/include/": PUBLIC,
+    "runtime/core/base/": ("scenepack.h",),
     "runtime/core/": CORE,
-    "runtime/gl/": (*PUBLIC, "runtime/core/base/vec.h", "shaders/"),
-    "tools/sceneview/": (*PUBLIC, "runtime/core/base/vec.h", "runtime/gl/", "tools/common/", "shaders/", "font.inc"),
-    "tools/common/": CORE,
+    "runtime/gl/": (*PUBLIC, MATHS, "shaders/"),
+    "tools/common/base/": CORE,
+    "tools/common/cache/": common("base"),
+    "tools/common/model/": common("base"),
+    "tools/common/geometry/": common("base", "model"),
+    "tools/common/settings/": common("base", "model"),
+    "tools/common/stage/": common("base", "cache", "model", "settings"),
+    "tools/common/cli/": COMMON,
     **dict.fromkeys(STAGES, COMMON),
-    "tools/scenec/": (*COMMON, *STAGES),
+    PIPELINE: (*common("base", "cache", "model", "settings", "stage"), *STAGES),
+    "tools/scenec/": (*COMMON, PIPELINE, "tools/scenec/import/"),
     "tools/scenedump/": COMMON,
+    "tools/sceneview/": (*PUBLIC, MATHS, "runtime/gl/", "tools/common/", "shaders/", "font.inc"),
     "samples/": (*PUBLIC, "gl_window.h"),
 }
 
@@ -30,7 +46,7 @@ CONFINED = {
     r"assimp/": ("tools/scenec/import/",),
     r"(unistd|fcntl|dirent|pthread|signal|poll|windows)\.h|sys/\w+\.h": ("tools/common/base/os.c", "runtime/core/pack/map.c"),
     r"sys/platform/": ("runtime/core/pack/pack.c",),  # the processor's features, which is no system call
-    r"stdio\.h|stb/|cjson/|xxhash|meshoptimizer|libqhull|cglm/": ("tools/", "tools/sceneview/", "runtime/gl/", "samples/"),
+    r"stdio\.h|stb/|cjson/|xxhash|meshoptimizer|libqhull|cglm/": ("tools/", "runtime/gl/", "samples/"),
 }
 
 

@@ -15,8 +15,8 @@
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t most_size);
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most_size, unsigned seed);
 
-enum { MOST_SEEDS = 16 };
-static sp_disk_header *seeds[MOST_SEEDS + 1]; /* up to the first NULL */
+enum { MAX_SEEDS = 16 };
+static sp_disk_header *seeds[MAX_SEEDS + 1]; /* up to the first NULL */
 
 /* The seed of that size, or else the place for it. */
 static sp_disk_header **find_seed(size_t size)
@@ -31,7 +31,7 @@ void pack_mutator_notice(const sp_pack *pack)
 {
     size_t size = sp_pack_header(pack)->file_size;
     sp_disk_header **seed = find_seed(size);
-    if (*seed || seed == seeds + MOST_SEEDS || sp_pack_verify(pack, NULL) != SP_OK)
+    if (*seed || seed == seeds + MAX_SEEDS || sp_pack_verify(pack, NULL) != SP_OK)
         return;
     *seed = malloc(size);
     if (*seed)

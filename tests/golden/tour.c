@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MOST_MEMORY ((size_t)4 << 20)
+#define MAX_MEMORY ((size_t)4 << 20)
 
 /* ---- Answers ---- */
 
@@ -174,14 +174,14 @@ sp_query_options tour_options(tour *t)
 
 void *tour_memory(size_t size)
 {
-    return size <= MOST_MEMORY ? malloc(size > 0 ? size : 1) : NULL;
+    return size <= MAX_MEMORY ? malloc(size > 0 ? size : 1) : NULL;
 }
 
 /* ---- The route ---- */
 
 static void change_nodes(tour *t, sp_state *state)
 {
-    for (uint32_t i = 0; i < tour_least(t->info.node_count, TOUR_MOST_RECORDS); i++) {
+    for (uint32_t i = 0; i < tour_least(t->info.node_count, TOUR_MAX_RECORDS); i++) {
         sp_transform place = tour_transform(t);
         uint32_t choice = tour_below(t, 8);
         sp_status moved = choice < 4 ? sp_state_set_transform(t->pack, state, i, &place)
@@ -191,7 +191,7 @@ static void change_nodes(tour *t, sp_state *state)
         EXACT(t, "change", moved, switched, opened);
     }
     DID(t, sp_state_update, t->pack, state);
-    for (uint32_t i = 0; i < tour_least(t->info.node_count, TOUR_MOST_RECORDS); i++) {
+    for (uint32_t i = 0; i < tour_least(t->info.node_count, TOUR_MAX_RECORDS); i++) {
         sp_pose pose;
         if (DID(t, sp_state_get_pose, t->pack, state, i, &pose))
             CLOSE(t, "pose", pose.flags, pose.child == SP_NONE, ROWS(pose.world), BOX(pose.bounds));

@@ -12,7 +12,7 @@
 #define TOUR_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 
 /* The most records of one kind that are visited, whatever count a pack claims. */
-#define TOUR_MOST_RECORDS 48u
+#define TOUR_MAX_RECORDS 48u
 
 typedef struct tour_answer {
     const char *label;

@@ -101,7 +101,7 @@ static void visit_node(tour *t, uint32_t index)
     EXACT(t, "node", tour_text(node.name), sp_node_find(t->pack, node.name, 0),
           sp_node_find(t->pack, node.name, index + 1), node.kind, node.flags, node.parent,
           node.first_child, node.next_sibling, node.instance, ROWS(node.local), ROWS(node.world));
-    for (uint32_t i = 0; i < tour_least(node.property_count, TOUR_MOST_RECORDS); i++) {
+    for (uint32_t i = 0; i < tour_least(node.property_count, TOUR_MAX_RECORDS); i++) {
         sp_property listed, found;
         if (DID(t, sp_property_get, t->pack, index, i, &listed) &&
             DID(t, sp_property_find, t->pack, index, listed.name, &found))
@@ -134,7 +134,7 @@ static void visit_camera(tour *t, uint32_t index)
 /* The index after the last is asked for too. */
 static void visit_each(tour *t, uint32_t count, void (*visit)(tour *, uint32_t))
 {
-    for (uint32_t i = 0; i < tour_least(count, TOUR_MOST_RECORDS); i++)
+    for (uint32_t i = 0; i < tour_least(count, TOUR_MAX_RECORDS); i++)
         visit(t, i);
     visit(t, count);
 }

@@ -132,7 +132,7 @@ static void say_progressive(tour *t, const sp_progressive *mesh)
         return;
     uint32_t sum = 0;
     sp_lod_span span;
-    for (uint32_t i = 0; i < tour_least(info.span_count, TOUR_MOST_RECORDS); i++)
+    for (uint32_t i = 0; i < tour_least(info.span_count, TOUR_MAX_RECORDS); i++)
         if (DID(t, sp_progressive_span_get, mesh, i, &span))
             sum += tour_bytes(t, info.indices + (size_t)3 * span.first_triangle,
                               (size_t)span.triangle_count * 3 * sizeof *info.indices);

@@ -145,14 +145,14 @@ const sp_pack *test_scene_compile(test_scene *scene)
     sp_build *build = &scene->build;
     const sp_settings *settings = &scene->settings;
     sp_model *model = &scene->model;
-    sp_draft draft;
+    sp_welded welded;
     *model = (sp_model){0};
     if (settings->light.enabled)
         assert_int_equal(sp_light_gather(build, &settings->light, &scene->source, model), SP_DONE);
-    assert_int_equal(sp_mesh_draft(build, &settings->mesh, &scene->source, &draft, model), SP_DONE);
+    assert_int_equal(sp_mesh_weld(build, &settings->mesh, &scene->source, &welded, model), SP_DONE);
     if (settings->light.enabled)
-        assert_int_equal(sp_unwrap(build, &settings->light, &draft, model), SP_DONE);
-    assert_int_equal(sp_mesh_finish(build, &draft, model), SP_DONE);
+        assert_int_equal(sp_unwrap(build, &settings->light, &welded, model), SP_DONE);
+    assert_int_equal(sp_mesh_finish(build, &welded, model), SP_DONE);
     assert_int_equal(sp_texture_stage(build, &settings->textures, &scene->source, model), SP_DONE);
     assert_int_equal(sp_bvh_stage(build, model), SP_DONE);
     assert_int_equal(sp_spatial_stage(build, &settings->trees, model), SP_DONE);

@@ -124,9 +124,9 @@ static bool edge_crosses(const sp_vec3 a[3], const sp_vec3 b[3])
     for (int i = 0; i < 3; i++) {
         sp_facet facet;
         sp_facet_make(b, a[i], &facet);
-        sp_wide span = sp_wide_sub(sp_widen(a[(i + 1) % 3]), sp_widen(a[i]));
-        sp_wide gap = sp_facet_bridge(&facet, (sp_wide){0}, span).separation;
-        if (sp_wide_dot(gap, gap) == 0)
+        sp_dvec3 span = sp_dv3_sub(sp_dv3_from_v3(a[(i + 1) % 3]), sp_dv3_from_v3(a[i]));
+        sp_dvec3 gap = sp_facet_bridge(&facet, (sp_dvec3){0}, span).separation;
+        if (sp_dv3_dot(gap, gap) == 0)
             return true;
     }
     return false;

@@ -15,8 +15,8 @@ static void equal_values_are_numbered_in_order_of_first_appearance(void **state)
     const uint32_t firsts[] = {0, 1, 3};
     const uint32_t counts[] = {0, 1, 2, 2, 3, 3};
     for (size_t count = 0; count <= SP_LENGTH(pairs); count++) {
-        sp_distinct found =
-            sp_distinct_find(&scene->build.arena, pairs, count, sizeof **pairs, sizeof *pairs);
+        sp_deduped found =
+            sp_dedupe(&scene->build.arena, pairs, count, sizeof **pairs, sizeof *pairs);
         assert_int_equal(found.count, counts[count]);
         assert_memory_equal(found.numbers, numbers, count * sizeof *numbers);
         assert_memory_equal(found.firsts, firsts, found.count * sizeof *firsts);
@@ -44,26 +44,26 @@ static void a_string_keeps_its_offset_and_is_stored_once(void **state)
 static void things_with_one_name_are_in_order_of_index(void **unused)
 {
     (void)unused;
-    sp_named items[] = {{"b", 2}, {"a", 3}, {"b", 0}, {"B", 1}};
-    sp_named_sort(items, SP_LENGTH(items));
+    sp_name_entry items[] = {{"b", 2}, {"a", 3}, {"b", 0}, {"B", 1}};
+    sp_name_index_sort(items, SP_LENGTH(items));
     const uint32_t order[] = {1, 3, 0, 2};
     for (size_t i = 0; i < SP_LENGTH(items); i++)
         assert_int_equal(items[i].index, order[i]);
-    assert_int_equal(sp_named_rank(items, SP_LENGTH(items), (sp_named){"b", 1}), 3);
-    assert_int_equal(sp_named_rank(items, SP_LENGTH(items), (sp_named){"c", 0}), 4);
+    assert_int_equal(sp_name_index_rank(items, SP_LENGTH(items), (sp_name_entry){"b", 1}), 3);
+    assert_int_equal(sp_name_index_rank(items, SP_LENGTH(items), (sp_name_entry){"c", 0}), 4);
 }
 
 static void a_set_is_known_by_its_lowest_member(void **unused)
 {
     (void)unused;
     uint32_t sets[6];
-    sp_sets_init(sets, 6);
-    sp_sets_join(sets, 5, 4);
-    sp_sets_join(sets, 1, 3);
-    sp_sets_join(sets, 3, 5);
+    sp_union_find_init(sets, 6);
+    sp_union_find_join(sets, 5, 4);
+    sp_union_find_join(sets, 1, 3);
+    sp_union_find_join(sets, 3, 5);
     const uint32_t lowest[] = {0, 1, 2, 1, 1, 1};
     for (uint32_t i = 0; i < 6; i++)
-        assert_int_equal(sp_sets_find(sets, i), lowest[i]);
+        assert_int_equal(sp_union_find_root(sets, i), lowest[i]);
 }
 
 int main(void)

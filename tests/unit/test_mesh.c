@@ -188,10 +188,10 @@ static void a_far_scene_moves_the_origin_and_keeps_its_detail(void **state)
     assert_true(info.origin[0] == 5000000 && info.origin[1] == 0);
     assert_true(fabsf(info.bounds.high.x - 0.251f) < 1e-6f);
 
-    sp_draft draft;
+    sp_welded welded;
     scene->source.nodes.items[0].local.m[0][3] = 1e30;
     assert_int_equal(
-        sp_mesh_draft(&scene->build, &scene->settings.mesh, &scene->source, &draft, &scene->model),
+        sp_mesh_weld(&scene->build, &scene->settings.mesh, &scene->source, &welded, &scene->model),
         SP_BAD_INPUT);
     assert_true(test_scene_said(scene, "too-far"));
 }

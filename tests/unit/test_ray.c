@@ -38,16 +38,15 @@ static crossing cross_plane(const sp_ray *ray, const sp_vec3 corners[3])
 {
     sp_facet facet;
     sp_facet_make(corners, ray->origin, &facet);
-    double pace = sp_wide_dot(facet.normal, sp_widen(ray->direction));
-    crossing found = {sp_wide_dot(facet.normal, facet.corners[0]) / pace, -INFINITY, fabs(pace)};
+    double pace = sp_dv3_dot(facet.normal, sp_dv3_from_v3(ray->direction));
+    crossing found = {sp_dv3_dot(facet.normal, facet.corners[0]) / pace, -INFINITY, fabs(pace)};
     if (!isfinite(found.distance))
         return found;
-    sp_wide point = sp_wide_scale(sp_widen(ray->direction), found.distance);
+    sp_dvec3 point = sp_dv3_scale(sp_dv3_from_v3(ray->direction), found.distance);
     found.inside = fmin(found.distance - ray->min_distance, ray->max_distance - found.distance);
     for (int i = 0; i < 3; i++) {
-        sp_wide inward = sp_wide_normalize(sp_wide_cross(facet.normal, facet.edges[i]));
-        found.inside =
-            fmin(found.inside, sp_wide_dot(sp_wide_sub(point, facet.corners[i]), inward));
+        sp_dvec3 inward = sp_dv3_normalize(sp_dv3_cross(facet.normal, facet.edges[i]));
+        found.inside = fmin(found.inside, sp_dv3_dot(sp_dv3_sub(point, facet.corners[i]), inward));
     }
     return found;
 }

@@ -3,7 +3,7 @@
 #include "tests/support/clutter.h"
 
 #define ROOM 64
-#define MOST_MEMORY (1 << 22)
+#define MAX_MEMORY (1 << 22)
 
 static const sp_box around = {{-12, -12, -12}, {12, 12, 12}};
 
@@ -23,7 +23,7 @@ static int run_everything(const sp_pack *pack, uint64_t *random)
     assert_int_equal(sp_state_update(pack, state), SP_OK);
 
     size_t size = sp_cull_scratch_size(pack);
-    if (size < MOST_MEMORY) {
+    if (size < MAX_MEMORY) {
         sp_batch batches[ROOM];
         sp_draw_range ranges[ROOM];
         sp_draw_instance instances[ROOM];

@@ -92,10 +92,10 @@ static void rays_and_sweeps_agree_with_the_same_triangles_as_a_mesh(void **state
     test_scene_free(mesh);
 }
 
-enum { MOST_PATCHES = 512, CELLS = SP_TERRAIN_PATCH_CELLS };
+enum { MAX_PATCHES = 512, CELLS = SP_TERRAIN_PATCH_CELLS };
 
 typedef struct drawn {
-    sp_terrain_patch patches[MOST_PATCHES];
+    sp_terrain_patch patches[MAX_PATCHES];
     uint32_t count;
 } drawn;
 
@@ -112,7 +112,7 @@ static drawn select_from(const sp_pack *pack, sp_vec3 eye, float pixel_error)
     options.lod = &lod;
     drawn result;
     assert_int_equal(
-        sp_terrain_select(pack, &view, &options, result.patches, MOST_PATCHES, &result.count),
+        sp_terrain_select(pack, &view, &options, result.patches, MAX_PATCHES, &result.count),
         SP_OK);
     return result;
 }
@@ -203,7 +203,7 @@ static void full_detail_also_starts_under_the_eye(void **state)
     options.methods = 0;
     drawn all;
     assert_int_equal(
-        sp_terrain_select(&scene->pack, &view, &options, all.patches, MOST_PATCHES, &all.count),
+        sp_terrain_select(&scene->pack, &view, &options, all.patches, MAX_PATCHES, &all.count),
         SP_OK);
     assert_int_equal(all.patches[0].column, 128 - CELLS);
     assert_int_equal(all.patches[0].row, 128 - CELLS);

@@ -229,7 +229,7 @@ static void pieces_that_overflow_a_page_fill_several_without_touching(void **sta
                                .height = 50 + test_random(&random) % 700};
         area += pieces[i].width * pieces[i].height;
     }
-    sp_sheet sheet = sp_arrange(&arena, pieces, COUNT, NULL, 0);
+    sp_sheet sheet = sp_pack_charts(&arena, pieces, COUNT, NULL, 0);
     assert_int_equal(sheet.page_count, 2);
     assert_true(area > 0.7 * sheet.width * sheet.height * sheet.page_count);
     for (const sp_piece *a = pieces; a < pieces + COUNT; a++) {

@@ -161,7 +161,7 @@ static void light_level(lit_surface *host, soup *level, sp_arena *scratch)
     if (host->surface.count == 0)
         return;
     const uint32_t *numbers =
-        SP_DISTINCT(scratch, level->vertices.items, level->vertices.count).numbers;
+        SP_DEDUPE(scratch, level->vertices.items, level->vertices.count).numbers;
     const light_probe *probes = place_probes(level, numbers, scratch);
 
     for (size_t t = 0; t < level->triangles.count; t++) {
@@ -214,7 +214,7 @@ static void build_level(soup *source, sp_built_level *level, sp_arena *arena, sp
     uint32_t count = (uint32_t)source->triangles.count;
     if (count == 0)
         return;
-    sp_distinct welded = SP_DISTINCT(scratch, source->vertices.items, source->vertices.count);
+    sp_deduped welded = SP_DEDUPE(scratch, source->vertices.items, source->vertices.count);
 
     sp_sort_pairs(source->by_traits.items, SP_NEW(scratch, sp_sort_pair, count), count);
     sp_level_triangle *triangles = SP_NEW(scratch, sp_level_triangle, count);

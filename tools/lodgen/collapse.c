@@ -24,13 +24,13 @@
 
 /* A face may turn by 75 degrees in one collapse and by 80 in all, and must stay within 55 of some
  * level-0 face nearby. The last stops a sliver from standing up on a curved surface. */
-#define LEAST_STEP_COSINE 0.25f
-#define LEAST_TOTAL_COSINE 0.17f
-#define LEAST_NEARBY_COSINE 0.57f
+#define MIN_STEP_COSINE 0.25f
+#define MIN_TOTAL_COSINE 0.17f
+#define MIN_NEARBY_COSINE 0.57f
 
 /* With fewer free points than this share of the pinned ones, it is the pinned ones that decide the
  * triangle count, and more collapses would wreck the shape for nothing. */
-#define LEAST_FREE_SHARE 0.125f
+#define MIN_FREE_SHARE 0.125f
 
 typedef struct collapser {
     sp_web web;
@@ -91,7 +91,7 @@ static uint32_t list_candidates(collapser *self, uint32_t point, candidate *cand
 static bool faces_as_any(const sp_web *web, const sp_fan *fan, sp_vec3 normal)
 {
     for (const sp_blade *blade = fan->blades; blade < fan->blades + fan->count; blade++)
-        if (sp_v3_dot(normal, web->fronts[blade->corner / 3]) >= LEAST_NEARBY_COSINE)
+        if (sp_v3_dot(normal, web->fronts[blade->corner / 3]) >= MIN_NEARBY_COSINE)
             return true;
     return false;
 }
@@ -116,9 +116,9 @@ static bool move_blade(const sp_web *web, const sp_fan *fan, sp_blade *blade, sp
     sp_vec3 normal = sp_v3_scale(cross, 1 / area);
     sp_vec3 before = sp_triangle_cross(blade->positions);
     float cosine = sp_v3_dot(normal, front);
-    if (sp_v3_dot(normal, before) < LEAST_STEP_COSINE * sp_v3_length(before) ||
-        (!was_sliver && cosine < LEAST_TOTAL_COSINE) ||
-        (cosine < LEAST_NEARBY_COSINE && !faces_as_any(web, fan, normal)))
+    if (sp_v3_dot(normal, before) < MIN_STEP_COSINE * sp_v3_length(before) ||
+        (!was_sliver && cosine < MIN_TOTAL_COSINE) ||
+        (cosine < MIN_NEARBY_COSINE && !faces_as_any(web, fan, normal)))
         return false;
 
     sp_vec3 old = sp_v3_sub(blade->positions[0], position);
@@ -286,14 +286,13 @@ void sp_patch_simplify(sp_patch *patch, float limit, sp_arena *scratch)
     /* Points of triangles that may not be simplified cost nothing against the target. */
     uint32_t fixed_points =
         sp_min_u32(3 * (patch->triangle_count - patch->free_count), pinned_count);
-    uint32_t least_free = (uint32_t)(LEAST_FREE_SHARE * (float)(pinned_count - fixed_points));
-    while (free_count > least_free && self->queue.count > 0 &&
-           sp_heap_least(&self->queue) <= limit) {
+    uint32_t least_free = (uint32_t)(MIN_FREE_SHARE * (float)(pinned_count - fixed_points));
+    while (free_count > least_free && self->queue.count > 0 && sp_heap_min(&self->queue) <= limit) {
         uint32_t point = sp_heap_pop(&self->queue);
         if (!can_move(&self->web, point))
             continue;
         float reached = patch->steps.items[patch->steps.count - 1].estimate;
-        float enough = sp_min(sp_max(sp_heap_least(&self->queue), reached) * ORDER_SLACK, limit);
+        float enough = sp_min(sp_max(sp_heap_min(&self->queue), reached) * ORDER_SLACK, limit);
         candidate best = best_collapse(self, point, enough);
         if (best.cost <= enough) {
             sp_foliage_thin(foliage, best.cost);

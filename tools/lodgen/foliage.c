@@ -7,11 +7,11 @@
 #include "tools/common/base/heap.h"
 #include "tools/common/base/union_find.h"
 
-#define MOST_CARD_TRIANGLES 32u
-#define LEAST_CUT_OUT_CARDS 8u
-#define LEAST_PLAIN_CARDS 128u /* blended or two-sided; fewer may well be panes or panels */
-#define SEARCH_CARDS 8         /* each way along the curve */
-#define CARD_WEIGHT 0.5f       /* of the distance moved: one leaf looks much like another */
+#define MAX_CARD_TRIANGLES 32u
+#define MIN_CUT_OUT_CARDS 8u
+#define MIN_PLAIN_CARDS 128u /* blended or two-sided; fewer may well be panes or panels */
+#define SEARCH_CARDS 8       /* each way along the curve */
+#define CARD_WEIGHT 0.5f     /* of the distance moved: one leaf looks much like another */
 
 /* A connected set of triangles. */
 typedef struct card {
@@ -43,13 +43,13 @@ static card *find_parts(sp_foliage *foliage, sp_arena *arena)
 {
     const sp_patch *patch = foliage->patch;
     uint32_t *sets = SP_NEW(arena, uint32_t, patch->point_count);
-    sp_sets_init(sets, patch->point_count);
+    sp_union_find_init(sets, patch->point_count);
     for (uint32_t corner = 0; corner < 3 * patch->triangle_count; corner++)
-        sp_sets_join(sets, point_at(patch, corner - corner % 3), point_at(patch, corner));
+        sp_union_find_join(sets, point_at(patch, corner - corner % 3), point_at(patch, corner));
 
     card *parts = SP_NEW(arena, card, patch->point_count);
     for (uint32_t triangle = patch->triangle_count; triangle-- > 0;) {
-        card *part = &parts[sp_sets_find(sets, point_at(patch, 3 * triangle))];
+        card *part = &parts[sp_union_find_root(sets, point_at(patch, 3 * triangle))];
         bool first = part->triangle_count++ == 0;
         foliage->next_triangle[triangle] = first ? SP_NONE : part->first_triangle;
         part->first_triangle = triangle;
@@ -57,7 +57,7 @@ static card *find_parts(sp_foliage *foliage, sp_arena *arena)
             first || part->traits == patch->traits[triangle] ? patch->traits[triangle] : SP_NONE;
     }
     for (uint32_t point = 0; point < patch->point_count; point++) {
-        card *part = &parts[sp_sets_find(sets, point)];
+        card *part = &parts[sp_union_find_root(sets, point)];
         part->point_count++;
         part->traits = patch->pinned[point] ? SP_NONE : part->traits;
     }
@@ -81,15 +81,15 @@ static void measure_card(const sp_foliage *foliage, card *self)
 static uint32_t least_cards(uint32_t flags)
 {
     if (flags & SP_DISK_TRAIT_CUT_OUT)
-        return LEAST_CUT_OUT_CARDS;
-    return flags & (SP_DISK_TRAIT_BLENDED | SP_DISK_TRAIT_TWO_SIDED) ? LEAST_PLAIN_CARDS : SP_NONE;
+        return MIN_CUT_OUT_CARDS;
+    return flags & (SP_DISK_TRAIT_BLENDED | SP_DISK_TRAIT_TWO_SIDED) ? MIN_PLAIN_CARDS : SP_NONE;
 }
 
 /* By Euler's formula a closed part has at least 2 * points - 4 triangles. Cut-outs may be closed,
  * since a card with its back modelled is. */
 static bool is_card(const sp_pack *pack, const card *part)
 {
-    if (part->triangle_count == 0 || part->triangle_count > MOST_CARD_TRIANGLES ||
+    if (part->triangle_count == 0 || part->triangle_count > MAX_CARD_TRIANGLES ||
         part->traits == SP_NONE)
         return false;
     return (SP_ARRAY(pack, TRAITS)[part->traits].flags & SP_DISK_TRAIT_CUT_OUT) ||
@@ -105,7 +105,7 @@ static void link_cards(sp_foliage *foliage, uint32_t first, sp_arena *arena)
     for (uint32_t i = 0; i < count; i++)
         centers[i] = (sp_box){cards[first + i].center, cards[first + i].center};
     sp_sort_pair *order = SP_NEW(arena, sp_sort_pair, 2 * (size_t)count);
-    sp_box_tree_order(centers, count, order, order + count);
+    sp_lbvh_order(centers, count, order, order + count);
     for (uint32_t i = 0; i < count; i++) {
         card *linked = &cards[first + order[i].value];
         linked->beside[0] = i > 0 ? first + order[i - 1].value : SP_NONE;
@@ -231,8 +231,8 @@ static void remove_card(sp_foliage *foliage, const card *self)
 /* The queue holds the costs last seen, which thinning mostly raises. */
 void sp_foliage_thin(sp_foliage *foliage, float limit)
 {
-    while (foliage->queue.count > 0 && sp_heap_least(&foliage->queue) <= limit) {
-        float queued = sp_heap_least(&foliage->queue);
+    while (foliage->queue.count > 0 && sp_heap_min(&foliage->queue) <= limit) {
+        float queued = sp_heap_min(&foliage->queue);
         uint32_t index = sp_heap_pop(&foliage->queue);
         float cost;
         uint32_t heir = best_heir(foliage, index, &cost);

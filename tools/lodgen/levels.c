@@ -9,7 +9,7 @@
 
 /* A speck that vanishes may be far from any other surface, but what the eye misses is only its own
  * size, which the estimate has. So the visible error follows the measured one only this far. */
-#define MOST_VISIBLE_OVER_ESTIMATE 3.0f
+#define MAX_VISIBLE_OVER_ESTIMATE 3.0f
 
 static sp_proximity surface_of(const sp_patch *patch, const sp_patch_state *state, sp_arena *arena)
 {
@@ -102,7 +102,7 @@ sp_built_level *sp_patch_levels(const sp_patch *patch, const uint32_t *steps, ui
         float reach = reach_of_lost_points(patch, &state, finer.surface_error, scratch);
         record->surface_error = reach_of_moved_triangles(patch, &state, &original, reach);
         record->visible_error =
-            sp_clamp(record->surface_error, estimate, MOST_VISIBLE_OVER_ESTIMATE * estimate);
+            sp_clamp(record->surface_error, estimate, MAX_VISIBLE_OVER_ESTIMATE * estimate);
         record->same_as = i + 1;
         finer = *record;
         sp_arena_rewind(scratch, mark);

@@ -12,11 +12,11 @@
 #include "tools/lodgen/share.h"
 
 /* Of a mesh's diagonal. Beyond this a level is no longer the same object; a box stays a box. */
-#define MOST_ERROR_SHARE 0.15f
+#define MAX_ERROR_SHARE 0.15f
 
 /* A progressive mesh's errors are its estimates, scaled to agree with the measured levels, and by
  * at least what is usual. */
-#define USUAL_VISIBLE_OVER_ESTIMATE 1.5f
+#define DEFAULT_VISIBLE_OVER_ESTIMATE 1.5f
 
 const uint32_t sp_lod_reads[] = {
     SP_SECTION_TRAITS,    SP_SECTION_INSTANCES,      SP_SECTION_MESHES,    SP_SECTION_CHUNKS,
@@ -52,7 +52,7 @@ static void simplify_chunk(void *context, size_t index, sp_worker *worker)
     sp_patch *patch = &self->patches[index];
     *patch = sp_patch_load(self->pack, chunk, self->shared, &worker->results, &worker->scratch);
     sp_box bounds = sp_box_load(&SP_ARRAY(self->pack, MESHES)[chunk->mesh].bounds);
-    float limit = MOST_ERROR_SHARE * sp_v3_length(sp_box_extent(bounds));
+    float limit = MAX_ERROR_SHARE * sp_v3_length(sp_box_extent(bounds));
     bool wanted = self->level_count > 0 || self->settings->progressive;
     if (wanted && patch->free_count > 0 && isfinite(limit))
         sp_patch_simplify(patch, limit, &worker->scratch);
@@ -74,7 +74,7 @@ static void cut_chunk(void *context, size_t index, sp_worker *worker)
     if (!self->settings->progressive || patch->steps.count < 2)
         return;
 
-    float scale = USUAL_VISIBLE_OVER_ESTIMATE;
+    float scale = DEFAULT_VISIBLE_OVER_ESTIMATE;
     for (uint32_t level = 0; level < self->level_count; level++) {
         float estimate = patch->steps.items[cuts[level]].estimate;
         if (estimate > 0)

@@ -12,7 +12,7 @@ static sp_result make_levels(sp_build *build, const sp_settings *settings, sp_mo
 
 static sp_result run(sp_command *command)
 {
-    return sp_redo_stage(command, &(sp_redo){"lod", SP_DISK_STAGE_LOD, make_levels});
+    return sp_rerun_stage(command, &(sp_rerun){"lod", SP_DISK_STAGE_LOD, make_levels});
 }
 
 static const char *settings_help(sp_arena *arena)
@@ -20,7 +20,7 @@ static const char *settings_help(sp_arena *arena)
     return sp_settings_help(arena, "lod");
 }
 
-static const sp_flag flags[] = {SP_FLAGS_REDO};
+static const sp_flag flags[] = {SP_FLAGS_RERUN};
 
 static const sp_program program = {
     .name = "lodgen",

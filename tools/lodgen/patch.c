@@ -4,14 +4,14 @@
 #include "tools/common/base/dedupe.h"
 
 /* Numbers the distinct positions of a run of the pack's vertices. */
-static sp_distinct weld_positions(const sp_pack *pack, uint32_t first, uint32_t count,
-                                  sp_arena *scratch)
+static sp_deduped weld_positions(const sp_pack *pack, uint32_t first, uint32_t count,
+                                 sp_arena *scratch)
 {
     sp_vec3 *positions = SP_NEW(scratch, sp_vec3, count);
     for (uint32_t i = 0; i < count; i++) /* adding 0 makes -0 and 0 the same bytes */
         positions[i] =
             sp_v3_add(sp_v3_load(SP_ARRAY(pack, POSITIONS)[first + i].xyz), sp_v3_splat(0));
-    return SP_DISTINCT(scratch, positions, count);
+    return SP_DEDUPE(scratch, positions, count);
 }
 
 static bool is_drawn(const sp_pack *pack, uint32_t triangle)
@@ -33,7 +33,7 @@ void sp_patch_find_shared(const sp_pack *pack, const sp_disk_mesh *mesh, sp_aren
     }
 
     sp_arena_mark mark = sp_arena_save(scratch);
-    sp_distinct points = weld_positions(pack, first, end - first, scratch);
+    sp_deduped points = weld_positions(pack, first, end - first, scratch);
     uint32_t *owners = SP_NEW(scratch, uint32_t, points.count); /* from 1; SP_NONE for several */
     for (uint32_t i = 0; i < mesh->chunk_count; i++) {
         for (uint32_t t = 0; t < chunks[i].triangle_count; t++) {
@@ -59,9 +59,8 @@ static void find_sources(sp_patch *patch, const sp_disk_chunk *chunk, const sp_l
     static const size_t starts[SP_GROUP_COUNT + 1] = {
         offsetof(sp_lod_vertex, normal), offsetof(sp_lod_vertex, uvs),
         offsetof(sp_lod_vertex, light), sizeof(sp_lod_vertex)};
-    sp_distinct kinds =
-        sp_distinct_find(scratch, (const char *)values + starts[group], chunk->vertex_count,
-                         starts[group + 1] - starts[group], sizeof *values);
+    sp_deduped kinds = sp_dedupe(scratch, (const char *)values + starts[group], chunk->vertex_count,
+                                 starts[group + 1] - starts[group], sizeof *values);
     for (uint32_t i = 0; i < chunk->vertex_count; i++)
         patch->vertices.items[i].sources.of[group] =
             chunk->first_vertex + kinds.firsts[kinds.numbers[i]];
@@ -71,7 +70,7 @@ static void load_vertices(sp_patch *patch, const sp_disk_chunk *chunk, const boo
                           sp_arena *scratch)
 {
     uint32_t count = chunk->vertex_count;
-    sp_distinct points = weld_positions(patch->pack, chunk->first_vertex, count, scratch);
+    sp_deduped points = weld_positions(patch->pack, chunk->first_vertex, count, scratch);
     patch->point_count = points.count;
     patch->pinned = SP_NEW(patch->arena, bool, patch->point_count);
     sp_patch_vertex *vertices = SP_EXTEND(patch->arena, patch->vertices, count);

@@ -5,7 +5,7 @@
 #include "runtime/core/base/triangle.h"
 #include "runtime/core/scene/lbvh.h"
 
-#define LEAST_FACING_COSINE 0.5f /* within 60 degrees a triangle faces roughly the same way */
+#define MIN_FACING_COSINE 0.5f /* within 60 degrees a triangle faces roughly the same way */
 
 typedef struct sp_proximity_node {
     float low[3][4], high[3][4];
@@ -39,7 +39,7 @@ sp_proximity sp_proximity_new(const sp_proximity_triangle *triangles, uint32_t c
     for (uint32_t i = 0; i < count; i++)
         boxes[i] = sp_triangle_box(triangles[i].corners);
     sp_sort_pair *order = SP_NEW(arena, sp_sort_pair, 2 * (size_t)count);
-    surface.count = sp_box_tree_order(boxes, count, order, order + count);
+    surface.count = sp_lbvh_order(boxes, count, order, order + count);
     for (uint32_t i = 0; i < surface.count; i++) {
         surface.leaves[i] = order[i].value;
         boxes[i] = sp_triangle_box(triangles[order[i].value].corners);
@@ -88,7 +88,7 @@ static bool try_leaf(const sp_proximity *surface, search *query, uint32_t leaf)
         query->leaf = lies_over(corners, query->point, query->best) ? leaf : SP_NONE;
         return query->leaf != SP_NONE;
     }
-    if (query->front && sp_v3_dot(sp_triangle_normal(corners), *query->front) < LEAST_FACING_COSINE)
+    if (query->front && sp_v3_dot(sp_triangle_normal(corners), *query->front) < MIN_FACING_COSINE)
         return false;
     sp_vec3 offset = sp_v3_sub(sp_triangle_closest(corners, query->point, NULL), query->point);
     float distance = sp_v3_dot(offset, offset);

@@ -10,7 +10,7 @@
 #define SLACK_SHARE 0.05
 #define SLACK_TRIANGLES 256
 
-#define MOST_WARNINGS 8u
+#define MAX_WARNINGS 8u
 
 /* How far a pool got at one level. Counts are of drawn triangles that may be simplified, with
  * instances expanded. */
@@ -117,12 +117,12 @@ void sp_lod_report(sp_build *build, const sp_lod_settings *settings, const sp_mo
             if (missed[i] || !is_miss(&pools[i], ratio))
                 continue;
             missed[i] = true;
-            if (++missed_count <= MOST_WARNINGS)
+            if (++missed_count <= MAX_WARNINGS)
                 warn_missed(build, &pack, i == 0, ratio, &pools[i]);
         }
     }
-    if (missed_count > MOST_WARNINGS)
+    if (missed_count > MAX_WARNINGS)
         sp_warn(build, "lod-missed", "%u more meshes miss one of lod.ratios; raise the last ratio",
-                missed_count - MOST_WARNINGS);
+                missed_count - MAX_WARNINGS);
     sp_arena_rewind(&build->scratch, mark);
 }

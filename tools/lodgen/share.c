@@ -9,7 +9,7 @@
 #include "tools/common/base/heap.h"
 
 /* A chunk with less than this share of the ratio left is far below it. */
-#define LEAST_SHARE_OF_RATIO (1.0 / 3)
+#define MIN_SHARE_OF_RATIO (1.0 / 3)
 
 sp_mesh_use *sp_find_mesh_uses(const sp_pack *pack, const uint32_t *authored, sp_arena *arena)
 {
@@ -63,7 +63,7 @@ static void queue_next_step(pool *self, uint32_t index, double ratio, float wait
     const sp_patch_step *next = &each->patch->steps.items[each->step + 1];
     float error = next->estimate * each->use->stretch;
     uint32_t full = each->patch->free_count;
-    bool waits = full - next->removed_count < LEAST_SHARE_OF_RATIO * ratio * full;
+    bool waits = full - next->removed_count < MIN_SHARE_OF_RATIO * ratio * full;
     sp_heap_set(&self->queue, index, waits ? sp_max(error, wait_until) : error);
 }
 
@@ -74,7 +74,7 @@ static float reduce(pool *self, double ratio, float wait_until)
         queue_next_step(self, i, ratio, wait_until);
     float error = 0;
     while ((double)self->left > ratio * (double)self->full && self->queue.count > 0) {
-        error = sp_heap_least(&self->queue);
+        error = sp_heap_min(&self->queue);
         uint32_t index = sp_heap_pop(&self->queue);
         member *each = &self->members[index];
         const sp_patch_step *next = &each->patch->steps.items[each->step + 1];

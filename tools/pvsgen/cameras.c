@@ -50,18 +50,18 @@ static void survey_cell(void *context, size_t index, sp_worker *worker)
 static void overrule_strays(sp_cell_graph *graph)
 {
     uint32_t *regions = SP_NEW(graph->arena, uint32_t, graph->cell_count);
-    sp_sets_init(regions, graph->cell_count);
+    sp_union_find_init(regions, graph->cell_count);
     for (size_t i = 0; i < graph->links.count; i++)
         if (graph->links.items[i].is_clear)
-            sp_sets_join(regions, graph->links.items[i].from, graph->links.items[i].to);
+            sp_union_find_join(regions, graph->links.items[i].from, graph->links.items[i].to);
     int64_t *votes = SP_NEW(graph->arena, int64_t, graph->cell_count);
     for (uint32_t i = 0; i < graph->cell_count; i++) {
         sp_surroundings amid = graph->cells[i].surroundings;
-        votes[sp_sets_find(regions, i)] +=
+        votes[sp_union_find_root(regions, i)] +=
             LANDSLIDE * (amid == SP_AMID_FRONTS) - (amid == SP_AMID_BACKS);
     }
     for (uint32_t i = 0; i < graph->cell_count; i++) {
-        int64_t margin = -votes[sp_sets_find(regions, i)];
+        int64_t margin = -votes[sp_union_find_root(regions, i)];
         if (margin > 0) {
             graph->cells[i].surroundings = SP_AMID_BACKS;
             graph->cells[i].wants_row = false;

@@ -8,8 +8,8 @@
 
 #define VIEW_SIDE 48 /* pixels */
 #define VIEW_COUNT 6
-#define MOST_LAYERS 8 /* of glass and cut-outs that a ray goes through */
-#define MOST_HALVINGS 3
+#define MAX_LAYERS 8 /* of glass and cut-outs that a ray goes through */
+#define MAX_HALVINGS 3
 
 /* In metres: eyes keep this far from walls, or less in a scene with a finer lattice. */
 #define EYE_CLEARANCE 0.25f
@@ -59,7 +59,7 @@ static void inspect_pixel(const inspection *in, sp_ray ray)
     sp_query_options options = sp_blocker_query(in->state, SP_QUERY_AS_DRAWN);
     options.traits = SP_TRAIT_DRAW;
     bool lost[SP_CHECK_METHOD_COUNT] = {false};
-    for (int layer = 0; layer < MOST_LAYERS; layer++) {
+    for (int layer = 0; layer < MAX_LAYERS; layer++) {
         sp_hit hit;
         if (sp_raycast(&c->pack, &ray, &options, &hit) != SP_OK || hit.triangle == SP_NONE ||
             hit.instance == SP_TERRAIN)
@@ -220,7 +220,7 @@ static bool keeps_all_missed(const checker *c, const sp_model *model, sp_arena *
 static float find_mending_hole(sp_build *build, const sp_vis_settings *settings,
                                const sp_model *model, const checker *c, float hole)
 {
-    for (int i = 0; i < MOST_HALVINGS; i++) {
+    for (int i = 0; i < MAX_HALVINGS; i++) {
         hole = sp_spacing_round(hole / 2);
         sp_arena arena = {.policy = build->scratch.policy};
         sp_cell_graph graph = {.arena = &arena};

@@ -4,7 +4,7 @@
 #include "tools/common/base/cdf.h"
 
 #define SURVEY_RAYS 20
-#define FEWEST_HITS 4
+#define MIN_HITS 4
 
 /* In metres above a floor. */
 #define LOWEST_EYE 0.4f
@@ -29,12 +29,12 @@ sp_surroundings sp_surroundings_of(const sp_pack *pack, sp_vec3 point, sp_random
         backs += is_back;
         fronts += !is_back;
         /* Most places are clear cases. */
-        if ((backs == 0 && fronts == 2 * FEWEST_HITS) || (fronts == 0 && backs == 2 * FEWEST_HITS))
+        if ((backs == 0 && fronts == 2 * MIN_HITS) || (fronts == 0 && backs == 2 * MIN_HITS))
             break;
     }
     if (2 * backs > fronts)
         return SP_AMID_BACKS;
-    return fronts >= FEWEST_HITS ? SP_AMID_FRONTS : SP_AMID_NOTHING;
+    return fronts >= MIN_HITS ? SP_AMID_FRONTS : SP_AMID_NOTHING;
 }
 
 sp_view_boxes sp_view_boxes_of(const sp_vis_settings *settings, const sp_model *model,
@@ -84,7 +84,7 @@ static bool stand_on_floor(const sp_pack *pack, const sp_vis_faces *faces, const
                            sp_random *random, sp_vec3 *eye)
 {
     size_t count = faces->list.count;
-    size_t picked = sp_running_find(sums, count, sp_random_unit(random) * sums[count - 1]);
+    size_t picked = sp_cdf_search(sums, count, sp_random_unit(random) * sums[count - 1]);
     const sp_vec3 *corners = faces->list.items[picked].corners;
     sp_vec3 across = sp_v3_lerp(corners[1], corners[2], sp_random_unit(random));
     sp_vec3 foot = sp_v3_lerp(corners[0], across, sqrtf(sp_random_unit(random)));

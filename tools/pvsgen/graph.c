@@ -200,7 +200,7 @@ static void number_cells(sp_cell_graph *graph)
     for (uint32_t i = 0; i < SP_DISK_VIS_FIRST_CELL; i++)
         graph->cells[i] = (sp_graph_cell){.surroundings = SP_AMID_BACKS, .is_kept = true};
     graph->owners = SP_NEW(graph->arena, uint32_t, graph->cell_count);
-    sp_sets_init(graph->owners, graph->cell_count);
+    sp_union_find_init(graph->owners, graph->cell_count);
 
     for (const sp_vis_leaf *leaf = graph->leaves; leaf < graph->leaves + leaf_count; leaf++) {
         for (uint32_t i = 0; i < leaf->cell_count; i++)

@@ -10,35 +10,35 @@
 #include "runtime/core/base/polygon.h"
 
 /* In metres. */
-#define USUAL_SPACING 0.25f
+#define DEFAULT_SPACING 0.25f
 #define FINEST_SPACING 0.05f
 #define COARSEST_SPACING 0.5f
 
 /* A scene of less than this many of the finest spacings across is taken to be a miniature. */
-#define FEWEST_SPACINGS 48
+#define MIN_SPACINGS 48
 
 /* In tiles: what a finer spacing may spend, what forces a coarser one, and the most that a spacing
  * from the settings may take. The first two follow the number of items that there are to hide. */
 #define AMPLE_TILES 9000u
 #define AMPLE_TILES_PER_ITEM 8u
-#define MOST_TILES 120000u
-#define MOST_TILES_PER_ITEM 96u
-#define MOST_TILES_PER_FURTHER_ITEM 3u
+#define MAX_TILES 120000u
+#define MAX_TILES_PER_ITEM 96u
+#define MAX_TILES_PER_FURTHER_ITEM 3u
 #define FIRST_ITEMS 320u
-#define MOST_TILES_IF_ASKED 400000u
+#define MAX_TILES_IF_ASKED 400000u
 
 /* The length of all the cubes' lists, which many large faces in one place would otherwise swell. */
 #define FACES_PER_FACE 32
 #define FACES_PER_TILE 64
 
 /* If the budget leaves out more of the faces than this, what remains is not worth baking. */
-#define MOST_LEFT_OUT 0.75
+#define MAX_LEFT_OUT 0.75
 
 /* In spacings above the scene, so that someone standing on top of it is in a cell. */
 #define HEADROOM 8u
 
 /* Leaves room for the margins. */
-#define MOST_SPACINGS ((SP_DISK_VIS_TILE_SIDE << SP_DISK_VIS_MAX_DEPTH) - 2 * HEADROOM)
+#define MAX_SPACINGS ((SP_DISK_VIS_TILE_SIDE << SP_DISK_VIS_MAX_DEPTH) - 2 * HEADROOM)
 
 /* In spacings: how far beyond its edges a face may cut, with room to spare. */
 #define TOUCH_MARGIN (1.0f / 32)
@@ -272,14 +272,14 @@ float sp_spacing_round(float spacing)
 static void build_automatic(const sp_vis_faces *faces, float least, sp_arena *arena,
                             sp_lattice *lattice)
 {
-    uint32_t items = sp_min_u32(faces->drawn_item_count, MOST_TILES);
+    uint32_t items = sp_min_u32(faces->drawn_item_count, MAX_TILES);
     uint32_t ample = sp_min_u32(items * AMPLE_TILES_PER_ITEM, AMPLE_TILES);
     uint32_t first = sp_min_u32(items, FIRST_ITEMS);
     uint32_t most = sp_min_u32(
-        first * MOST_TILES_PER_ITEM + (items - first) * MOST_TILES_PER_FURTHER_ITEM, MOST_TILES);
+        first * MAX_TILES_PER_ITEM + (items - first) * MAX_TILES_PER_FURTHER_ITEM, MAX_TILES);
     float width = sp_v3_largest(sp_box_extent(faces->bounds));
-    float finest = sp_max(sp_min(FINEST_SPACING, width / FEWEST_SPACINGS), least);
-    float spacing = sp_spacing_round(sp_clamp(width / FEWEST_SPACINGS, least, USUAL_SPACING));
+    float finest = sp_max(sp_min(FINEST_SPACING, width / MIN_SPACINGS), least);
+    float spacing = sp_spacing_round(sp_clamp(width / MIN_SPACINGS, least, DEFAULT_SPACING));
     spacing = sp_max(spacing, sp_spacing_round(least));
 
     sp_arena_mark mark = sp_arena_save(arena);
@@ -317,14 +317,14 @@ bool sp_lattice_build(const sp_vis_faces *faces, float spacing, sp_arena *arena,
 {
     /* Far from the origin, floats must still resolve a small part of a spacing. */
     float farthest = sp_v3_largest(sp_v3_max(sp_v3_abs(faces->bounds.low), faces->bounds.high));
-    float least = sp_max(sp_v3_largest(sp_box_extent(faces->bounds)) / MOST_SPACINGS,
+    float least = sp_max(sp_v3_largest(sp_box_extent(faces->bounds)) / MAX_SPACINGS,
                          sp_max(farthest * 128 * FLT_EPSILON, 1e-6f));
     if (!(least <= (spacing > 0 ? spacing : COARSEST_SPACING)))
         return false;
     if (spacing > 0)
-        build_tree(faces, spacing, MOST_TILES_IF_ASKED, arena, lattice);
+        build_tree(faces, spacing, MAX_TILES_IF_ASKED, arena, lattice);
     else
         build_automatic(faces, least, arena, lattice);
     list_leaves(lattice, arena);
-    return spacing > 0 || share_left_out(lattice, arena) <= MOST_LEFT_OUT;
+    return spacing > 0 || share_left_out(lattice, arena) <= MAX_LEFT_OUT;
 }

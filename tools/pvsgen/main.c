@@ -7,10 +7,10 @@
 
 #include <math.h>
 
-#define USUAL_EYES 400
+#define DEFAULT_EYES 400
 
 static const sp_flag flags[] = {
-    SP_FLAGS_REDO,
+    SP_FLAGS_RERUN,
     {"--check", 0, NULL, "cast rays from random eyes, and report lost pixels and the saving"},
     {"--eyes", 0, "N", "check from N eyes; the default is 400"}};
 
@@ -44,7 +44,7 @@ static sp_result check(sp_command *command)
 {
     sp_build *build = &command->build;
     const char *input;
-    uint32_t eye_count = USUAL_EYES;
+    uint32_t eye_count = DEFAULT_EYES;
     SP_TRY(sp_command_operand(command, "a pack", &input));
     SP_TRY(sp_command_integer(command, "--eyes", 1, 1000000, &eye_count));
     if (sp_command_has(command, "--output") || sp_command_has(command, "--set"))
@@ -87,7 +87,7 @@ static sp_result run(sp_command *command)
         return check(command);
     if (sp_command_has(command, "--eyes"))
         return sp_command_misuse(command, "--eyes goes with --check");
-    return sp_redo_stage(command, &(sp_redo){"vis", SP_DISK_STAGE_VISIBILITY, bake});
+    return sp_rerun_stage(command, &(sp_rerun){"vis", SP_DISK_STAGE_VISIBILITY, bake});
 }
 
 static const char *settings_help(sp_arena *arena)

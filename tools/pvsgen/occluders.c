@@ -11,20 +11,20 @@
 #include <stdlib.h>
 
 #define ITEMS_PER_EYE 96u
-#define MOST_EYES 512u
-#define FEWEST_EYES 8u
+#define MAX_EYES 512u
+#define MIN_EYES 8u
 
 /* From an eye that it is useful to, a cluster must hide this many triangles for each of its own:
  * drawing a triangle in software costs far more than a GPU takes to reject one. */
-#define LEAST_GAIN 4.0
+#define MIN_GAIN 4.0
 
 /* Unless the depth buffer really removes this share of the triangles that portals keep, from this
  * many fresh eyes, it would not repay its time, and the pack gets no occluders. */
-#define LEAST_SAVING 0.1
+#define MIN_SAVING 0.1
 #define TRIAL_EYES 96u
 
 /* Each view looks at every record, so there may be no more than this. */
-#define MOST_OCCLUDERS 4096u
+#define MAX_OCCLUDERS 4096u
 
 /* A cluster that is chosen in this many instances is chosen in all. */
 #define ENOUGH_INSTANCES 8u
@@ -143,7 +143,7 @@ static void rank_clusters(const sp_pack *pack, credits *all)
             total.triangles += all->items[end].triangles;
         }
         total.triangles /= SP_ARRAY(pack, CLUSTERS)[total.cluster].triangle_count;
-        if (total.triangles >= LEAST_GAIN * eye_count)
+        if (total.triangles >= MIN_GAIN * eye_count)
             all->items[count++] = total;
     }
     all->count = count;
@@ -159,7 +159,7 @@ static void add_occluder(const sp_pack *pack, const credit *chosen, sp_arena *ar
     const sp_disk_cluster *cluster = &SP_ARRAY(pack, CLUSTERS)[chosen->cluster];
     const sp_disk_mesh *mesh = &SP_ARRAY(pack, MESHES)[placed->mesh];
     sp_transform transform = sp_transform_load(placed->transform);
-    if (occluders->count < MOST_OCCLUDERS)
+    if (occluders->count < MAX_OCCLUDERS)
         *SP_PUSH(arena, *occluders) = (sp_disk_occluder){
             .bounds = sp_box_pack(sp_transform_box(&transform, sp_box_load(&cluster->bounds))),
             .instance = chosen->instance,
@@ -261,7 +261,7 @@ void sp_occluders_choose(sp_build *build, const sp_vis_settings *settings,
                          const sp_vis_faces *faces, sp_arena *scratch, sp_model *model)
 {
     sp_view_boxes volumes = sp_view_boxes_of(settings, model, scratch);
-    uint32_t count = sp_min_u32(FEWEST_EYES + faces->drawn_item_count / 2, MOST_EYES);
+    uint32_t count = sp_min_u32(MIN_EYES + faces->drawn_item_count / 2, MAX_EYES);
     sp_random random = {1}; /* not the eyes that a check will use */
     chooser c = visit_eyes(build, model, faces, &volumes, count, &random, look_from_eye, scratch);
     put_best(build, &c, settings->occluders, scratch, model);
@@ -276,6 +276,6 @@ void sp_occluders_choose(sp_build *build, const sp_vis_settings *settings,
         kept += c.viewpoints[i].kept;
         occluded += c.viewpoints[i].occluded;
     }
-    if (occluded < LEAST_SAVING * kept)
+    if (occluded < MIN_SAVING * kept)
         SP_PUT(build, model, OCCLUDERS, NULL, 0);
 }

@@ -17,12 +17,12 @@
 #define PROBE_LENGTH 24
 
 /* Probes are a spacing apart along the edges, or farther if there would be more than this. */
-#define MOST_PROBES 250000u
-#define MOST_PROBES_PER_ITEM 400u
+#define MAX_PROBES 250000u
+#define MAX_PROBES_PER_ITEM 400u
 #define PROBES_PER_JOB 256u
 
 /* The sine of the least bend that makes a rim. */
-#define LEAST_BEND 0.05f
+#define MIN_BEND 0.05f
 
 typedef enum rim_kind { RIM_NONE, RIM_END, RIM_BEND_FRONT, RIM_BEND_BACK } rim_kind;
 
@@ -88,11 +88,11 @@ static rim_kind classify_edge(const sp_vis_face *faces, uint32_t edge, const sp_
         sp_vec3 onward = sp_v3_sub(edge_corner(faces, twin, 2), start);
         onward = sp_v3_normalize(sp_v3_add_scaled(onward, along, -sp_v3_dot(onward, along)));
         float rise = sp_v3_dot(onward, normal);
-        if (rise < -LEAST_BEND)
+        if (rise < -MIN_BEND)
             kind = RIM_BEND_FRONT;
-        else if (rise > LEAST_BEND && two_sided)
+        else if (rise > MIN_BEND && two_sided)
             kind = RIM_BEND_BACK;
-        else if (rise > LEAST_BEND || sp_v3_dot(onward, sp_v3_cross(along, normal)) > 0)
+        else if (rise > MIN_BEND || sp_v3_dot(onward, sp_v3_cross(along, normal)) > 0)
             return RIM_NONE; /* a corner of a room, or flat; but not the back of the same sheet */
     }
     return kind;
@@ -163,7 +163,7 @@ static void place_probes(prober *p, sp_arena *arena)
     double total = 0;
     for (uint32_t edge = 0; edge < edge_count; edge++)
         total += kinds[edge] != RIM_NONE ? edge_length(faces, edge) : 0;
-    double budget = fmin(MOST_PROBES, (double)MOST_PROBES_PER_ITEM * scene->drawn_item_count);
+    double budget = fmin(MAX_PROBES, (double)MAX_PROBES_PER_ITEM * scene->drawn_item_count);
     double gap = fmax(total / budget, p->grid->spacing);
 
     double next = gap / 2;
@@ -229,11 +229,11 @@ static bool portals_lead(const prober *p, const probe_end *from, const probe_end
 
     sp_box source = sp_vis_to_steps(p->grid, (sp_box){from->point, from->point});
     sp_box target = sp_box_grow(sp_vis_to_steps(p->grid, (sp_box){to->point, to->point}), 1);
-    sp_flow *flow = sp_flow_init(&p->pack, p->grid, source, memory);
-    if (!sp_flow_toward(flow, target, &from->set))
+    sp_portal_flow *flow = sp_portal_flow_init(&p->pack, p->grid, source, memory);
+    if (!sp_portal_flow_toward(flow, target, &from->set))
         return true;
     for (uint32_t i = 0; i < to->set.count; i++)
-        if (sp_flow_reached(flow, to->set.cells[i]))
+        if (sp_portal_flow_reached(flow, to->set.cells[i]))
             return true;
     return false;
 }
@@ -283,7 +283,7 @@ void sp_cell_graph_find_openings(sp_build *build, const sp_model *model, sp_cell
 
     size_t job_count = (p.probes.count + PROBES_PER_JOB - 1) / PROBES_PER_JOB;
     p.found = SP_NEW(&arena, findings, job_count);
-    p.flows = sp_memory_for_workers(build, sp_flow_size(&p.pack), &arena);
+    p.flows = sp_memory_for_workers(build, sp_portal_flow_size(&p.pack), &arena);
     sp_jobs_run(build, "narrow openings", job_count, run_probes, &p, &arena);
 
     size_t before = graph->links.count;

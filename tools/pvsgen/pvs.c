@@ -15,14 +15,14 @@
 #define ROUND_WORK_PER_ITEM 800000u
 
 /* For all rounds, in bytes. */
-#define MOST_ROWS_SIZE 3000000u
+#define MAX_ROWS_SIZE 3000000u
 
 #define ROUND_COUNT 5
 
 /* A round is skipped unless a quarter of this many of its rows are within their shares, and
  * leave out at least the second figure of the items. */
 #define SAMPLE_ROWS 32u
-#define LEAST_HIDDEN 0.25
+#define MIN_HIDDEN 0.25
 
 /* In cells. Zones only place moving objects, and finer ones would take most of a row's bytes. */
 #define ZONE_WIDTH 4
@@ -60,18 +60,18 @@ static uint32_t number_sets(const row_baker *b, int width, uint32_t *numbers)
 {
     const sp_cell_graph *graph = b->graph;
     uint32_t *sets = SP_NEW(graph->arena, uint32_t, b->cell_count);
-    sp_sets_init(sets, b->cell_count);
+    sp_union_find_init(sets, b->cell_count);
     for (size_t i = 0; i < graph->links.count; i++) {
         const sp_link *link = &graph->links.items[i];
         uint32_t from = graph->cells[link->from].stored;
         uint32_t to = graph->cells[link->to].stored;
         if (sp_link_is_within(graph, link, width) && numbers[from] != SP_NONE &&
             numbers[to] != SP_NONE)
-            sp_sets_join(sets, from, to);
+            sp_union_find_join(sets, from, to);
     }
     uint32_t count = 0;
     for (uint32_t i = 0; i < b->cell_count; i++) {
-        uint32_t first = sp_sets_find(sets, i);
+        uint32_t first = sp_union_find_root(sets, i);
         if (numbers[i] != SP_NONE)
             numbers[i] = first == i ? count++ : numbers[first];
     }
@@ -146,15 +146,15 @@ static const uint64_t *find_visible(const row_baker *b, const group *g, sp_worke
         SP_NEW(&worker->scratch, uint64_t, sp_bit_words((size_t)b->item_count + b->zone_count));
 
     /* An eye is up to a spacing from the lattice points that place it. */
-    sp_flow *flow = sp_flow_init(&b->pack, grid, sp_box_grow(g->bounds, (float)grid->steps),
-                                 b->flows[worker->index]);
+    sp_portal_flow *flow = sp_portal_flow_init(
+        &b->pack, grid, sp_box_grow(g->bounds, (float)grid->steps), b->flows[worker->index]);
     flow->open_doors = true;
     flow->items = bits;
     flow->item_count = b->item_count;
     flow->work_left = (int64_t)b->work_share;
     for (uint32_t face = 0; face < SP_FACE_COUNT; face++) {
-        if (!sp_flow_run(flow, face, sp_window_full(), b->members + g->first_member,
-                         g->member_count))
+        if (!sp_portal_flow_run(flow, face, sp_window_full(), b->members + g->first_member,
+                                g->member_count))
             return NULL;
         for (uint32_t i = 0; i < flow->order_count; i++)
             sp_bit_set(bits, (size_t)b->item_count + b->cells[flow->order[i]].zone);
@@ -185,9 +185,8 @@ static void sample_row(void *context, size_t index, sp_worker *worker)
     uint32_t visible = 0;
     for (uint32_t i = 0; bits && i < b->item_count; i++)
         visible += sp_bit_test(bits, i);
-    b->sample_fits[index] =
-        finish_row(b, bits, worker).size > 0 &&
-        visible <= (1 - LEAST_HIDDEN) * b->graph->lattice.faces->drawn_item_count;
+    b->sample_fits[index] = finish_row(b, bits, worker).size > 0 &&
+                            visible <= (1 - MIN_HIDDEN) * b->graph->lattice.faces->drawn_item_count;
 }
 
 static bool round_is_worthwhile(sp_build *build, row_baker *b)
@@ -209,7 +208,7 @@ static bool bake_round(sp_build *build, const sp_work_store *store, row_baker *b
     if (b->group_count == 0)
         return true;
     b->work_share = b->round_work / b->group_count;
-    b->size_share = (MOST_ROWS_SIZE - b->rows.bytes.count) / b->group_count;
+    b->size_share = (MAX_ROWS_SIZE - b->rows.bytes.count) / b->group_count;
     b->last_was_skipped = !round_is_worthwhile(build, b);
     if (b->last_was_skipped)
         return true;
@@ -237,7 +236,7 @@ bool sp_cell_graph_bake_pvs(sp_build *build, const sp_work_store *store, const s
     b.cell_count = SP_COUNT(&b.pack, VIS_CELLS);
     b.cells =
         sp_arena_copy(&build->arena, SP_ARRAY(&b.pack, VIS_CELLS), b.cell_count, sizeof *b.cells);
-    b.flows = sp_memory_for_workers(build, sp_flow_size(&b.pack), graph->arena);
+    b.flows = sp_memory_for_workers(build, sp_portal_flow_size(&b.pack), graph->arena);
     b.rows.arena = graph->arena;
     uint64_t work = (uint64_t)ROUND_WORK_PER_ITEM * graph->lattice.faces->drawn_item_count;
     b.round_work = work < ROUND_WORK ? work : ROUND_WORK;

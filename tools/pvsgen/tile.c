@@ -130,7 +130,7 @@ static uint32_t label_pieces(const uint16_t sizes[SP_TILE_POINTS], uint8_t label
 static uint32_t label_points(sp_tile *tile, const sp_points *points)
 {
     uint32_t sets[SP_TILE_POINTS];
-    sp_sets_init(sets, SP_TILE_POINTS);
+    sp_union_find_init(sets, SP_TILE_POINTS);
     static const int strides[3] = {1, SP_TILE_SIDE, SP_TILE_SIDE * SP_TILE_SIDE};
     int point[3] = {points->low[0], points->low[1], points->low[2]};
     do {
@@ -138,18 +138,18 @@ static uint32_t label_points(sp_tile *tile, const sp_points *points)
         sp_stops cut = tile->stops[index] | (tile->doors ? tile->doors->stops[index] : 0);
         for (int axis = 0; axis < 3; axis++)
             if (point[axis] < points->high[axis] && !(cut & sp_stops_of_axis(axis)))
-                sp_sets_join(sets, (uint32_t)index, (uint32_t)(index + strides[axis]));
+                sp_union_find_join(sets, (uint32_t)index, (uint32_t)(index + strides[axis]));
     } while (sp_points_next(points, point));
 
     uint16_t sizes[SP_TILE_POINTS] = {0};
     do {
-        sizes[sp_sets_find(sets, (uint32_t)sp_tile_index(point))]++;
+        sizes[sp_union_find_root(sets, (uint32_t)sp_tile_index(point))]++;
     } while (sp_points_next(points, point));
     uint8_t labels[SP_TILE_POINTS];
     uint32_t count = label_pieces(sizes, labels);
     do {
         uint32_t index = (uint32_t)sp_tile_index(point);
-        tile->labels[index] = labels[sp_sets_find(sets, index)];
+        tile->labels[index] = labels[sp_union_find_root(sets, index)];
     } while (sp_points_next(points, point));
     return count;
 }

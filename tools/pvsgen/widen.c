@@ -10,11 +10,11 @@
 #include "tools/pvsgen/graph.h"
 
 /* Portals and contents that a query in all directions may look at, from the median cell. */
-#define USUAL_QUERY_WORK 26000
+#define DEFAULT_QUERY_WORK 26000
 
 /* In bytes, for the cells, the portals and the contents. */
-#define MOST_GRAPH_SIZE 5e6
-#define MOST_GRAPH_SIZE_PER_ITEM 200.0 /* if that is more */
+#define MAX_GRAPH_SIZE 5e6
+#define MAX_GRAPH_SIZE_PER_ITEM 200.0 /* if that is more */
 
 /* A wide cell makes each doorway in it as wide as itself, and so makes queries slower as well as
  * looser. Rooms therefore go beyond columns only at this many times the size budget. At twice this,
@@ -23,7 +23,7 @@
 
 #define SAMPLE_CELLS 64u
 #define COLUMN_HEIGHT (4 * SP_TILE_SIDE)
-#define MOST_WIDENINGS 5
+#define MAX_WIDENINGS 5
 
 bool sp_link_is_within(const sp_cell_graph *graph, const sp_link *link, int width)
 {
@@ -47,9 +47,9 @@ static void merge_cells(sp_cell_graph *graph, bool outdoors)
     graph->widenings[outdoors]++;
     for (size_t i = 0; i < graph->links.count; i++)
         if (sp_link_is_within(graph, &links[i], 1))
-            sp_sets_join(graph->owners, links[i].from, links[i].to);
+            sp_union_find_join(graph->owners, links[i].from, links[i].to);
     for (uint32_t i = 0; i < graph->cell_count; i++) {
-        graph->owners[i] = sp_sets_find(graph->owners, i);
+        graph->owners[i] = sp_union_find_root(graph->owners, i);
         graph->cells[graph->owners[i]].wants_row |= graph->cells[i].wants_row;
     }
 
@@ -72,13 +72,13 @@ static bool query_is_slow(const sp_cell_graph *graph, const sp_pack *pack, uint3
 {
     const sp_disk_vis_grid *grid = SP_ARRAY(pack, VIS_GRID);
     sp_vec3 eye = sp_v3_scale(sp_cell_graph_shape(graph, cell)->middle, (float)grid->steps);
-    sp_flow *flow = sp_flow_init(pack, grid, (sp_box){eye, eye}, memory);
+    sp_portal_flow *flow = sp_portal_flow_init(pack, grid, (sp_box){eye, eye}, memory);
     uint64_t no_items = 0;
     flow->items = &no_items;
     flow->open_doors = true;
-    flow->work_left = USUAL_QUERY_WORK;
+    flow->work_left = DEFAULT_QUERY_WORK;
     for (uint32_t face = 0; face < SP_FACE_COUNT; face++)
-        if (!sp_flow_run(flow, face, sp_window_full(), &graph->cells[cell].stored, 1))
+        if (!sp_portal_flow_run(flow, face, sp_window_full(), &graph->cells[cell].stored, 1))
             return true;
     return false;
 }
@@ -91,7 +91,7 @@ static bool is_too_slow(const sp_cell_graph *graph, const sp_pack *pack, bool ou
         if (graph->cells[i].is_kept && graph->cells[i].wants_row &&
             graph->cells[i].is_outdoors == outdoors)
             cameras[count++] = i;
-    void *memory = sp_arena_alloc(graph->arena, sp_flow_size(pack), 1);
+    void *memory = sp_arena_alloc(graph->arena, sp_portal_flow_size(pack), 1);
     uint32_t slow_count = 0;
     sp_random random = {0};
     for (uint32_t i = 0; i < SAMPLE_CELLS && count > 0; i++)
@@ -106,7 +106,7 @@ static double size_of_graph(const sp_cell_graph *graph, const sp_pack *pack)
                   SP_COUNT(pack, VIS_PORTALS) * sizeof(sp_disk_vis_portal) +
                   SP_COUNT(pack, VIS_CONTENTS) * sizeof(sp_disk_vis_content);
     return (double)size /
-           fmax(MOST_GRAPH_SIZE, MOST_GRAPH_SIZE_PER_ITEM * graph->lattice.faces->drawn_item_count);
+           fmax(MAX_GRAPH_SIZE, MAX_GRAPH_SIZE_PER_ITEM * graph->lattice.faces->drawn_item_count);
 }
 
 /* Only one of indoors and outdoors is to blame: whichever has more cells. */
@@ -125,7 +125,7 @@ static bool widen_once(sp_cell_graph *graph, const sp_pack *pack)
     for (int outdoors = 1; outdoors >= 0; outdoors--) {
         int widenings = graph->widenings[outdoors];
         bool is_reluctant = !outdoors && widenings > 0;
-        if (widenings == MOST_WIDENINGS || (is_reluctant && size_of_graph(graph, pack) < DESPERATE))
+        if (widenings == MAX_WIDENINGS || (is_reluctant && size_of_graph(graph, pack) < DESPERATE))
             continue;
         if (is_too_large(graph, pack, outdoors) || is_too_slow(graph, pack, outdoors)) {
             merge_cells(graph, outdoors);

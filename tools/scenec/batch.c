@@ -52,16 +52,16 @@ static void deal_shares(batch_run *run)
 
 static void write_reply(sp_build *build, const sp_asset *asset, FILE *reply)
 {
-    sp_wire_writer writer = {.arena = &build->scratch};
-    sp_wire_writer whole = writer;
-    sp_wire_put(&writer, &asset->outcome, sizeof asset->outcome);
-    sp_wire_put_text(&writer, asset->report);
-    sp_wire_put_number(&writer, asset->files.count);
+    sp_serialiser writer = {.arena = &build->scratch};
+    sp_serialiser whole = writer;
+    sp_serialise(&writer, &asset->outcome, sizeof asset->outcome);
+    sp_serialise_text(&writer, asset->report);
+    sp_serialise_number(&writer, asset->files.count);
     for (size_t i = 0; i < asset->files.count; i++)
-        sp_wire_put_text(&writer, asset->files.items[i]);
-    sp_wire_put_messages(&writer, build->messages.items, build->messages.count);
+        sp_serialise_text(&writer, asset->files.items[i]);
+    sp_serialise_messages(&writer, build->messages.items, build->messages.count);
     /* As one piece, so that a reply cut short is seen to be. */
-    sp_wire_put(&whole, writer.bytes.items, writer.bytes.count);
+    sp_serialise(&whole, writer.bytes.items, writer.bytes.count);
     fwrite(whole.bytes.items, 1, whole.bytes.count, reply);
     fflush(reply);
 }
@@ -88,12 +88,12 @@ static int build_in_child(void *context, size_t index, FILE *reply)
 
 static void read_reply(sp_arena *arena, sp_bytes reply, sp_build *messages, sp_asset *asset)
 {
-    sp_wire_reader reader = {.rest = reply};
-    sp_wire_get_into(&reader, &asset->outcome, sizeof asset->outcome);
-    asset->report = sp_wire_get_text(&reader);
-    for (uint64_t left = sp_wire_get_number(&reader); left > 0; left--)
-        *SP_PUSH(arena, asset->files) = sp_wire_get_text(&reader);
-    sp_wire_say_messages(&reader, messages);
+    sp_deserialiser reader = {.rest = reply};
+    sp_deserialise_into(&reader, &asset->outcome, sizeof asset->outcome);
+    asset->report = sp_deserialise_text(&reader);
+    for (uint64_t left = sp_deserialise_number(&reader); left > 0; left--)
+        *SP_PUSH(arena, asset->files) = sp_deserialise_text(&reader);
+    sp_deserialise_messages(&reader, messages);
 }
 
 static void record_loss(sp_arena *arena, const sp_child_result *child, sp_build *messages,
@@ -135,10 +135,10 @@ static void asset_ended(batch_run *run, const sp_child_result *child, sp_bytes r
 static bool child_ended(void *context, size_t index, const sp_child_result *child)
 {
     batch_run *run = context;
-    sp_wire_reader reader = {.rest = child->reply};
+    sp_deserialiser reader = {.rest = child->reply};
     for (size_t i = 0; i < run->shares.items[index].count && !reader.failed; i++) {
         sp_asset *asset = run->shares.items[index].items[i];
-        asset_ended(run, child, sp_wire_get(&reader), asset);
+        asset_ended(run, child, sp_deserialise(&reader), asset);
         if (asset->outcome.result != SP_DONE && !run->keep_going)
             break;
     }

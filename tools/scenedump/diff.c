@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_LINES_FOR_A_LIST = 20 };
+enum { MAX_LINES_FOR_A_LIST = 20 };
 
 typedef struct differ {
     sp_arena *arena;
@@ -30,7 +30,7 @@ static const char *shown(differ *diff, const cJSON *value)
 
 static void say(differ *diff, const char *subject, const char *change)
 {
-    if (++diff->line_count <= MOST_LINES_FOR_A_LIST)
+    if (++diff->line_count <= MAX_LINES_FOR_A_LIST)
         fprintf(diff->out, "%s: %s\n", subject, change);
 }
 
@@ -104,9 +104,9 @@ static void compare_facts(differ *diff, const char *key, const cJSON *before, co
         a += sign <= 0;
         b += sign >= 0;
     }
-    if (diff->line_count > MOST_LINES_FOR_A_LIST)
+    if (diff->line_count > MAX_LINES_FOR_A_LIST)
         fprintf(diff->out, "%s: %zu more differences\n", key,
-                diff->line_count - MOST_LINES_FOR_A_LIST);
+                diff->line_count - MAX_LINES_FOR_A_LIST);
 }
 
 static void compare_section(sp_dump *dump, const sp_section *old, const sp_section *now)

@@ -149,7 +149,7 @@ static void add_primitive(sp_gltf_out *gltf, cJSON *primitives, const sp_export_
             if (form.has[k])
                 memcpy(corners + i * form.width + form.at[k], values[k], widths[k] * sizeof(float));
     }
-    sp_distinct welded = sp_distinct_find(scratch, corners, 3 * count, size, size);
+    sp_deduped welded = sp_dedupe(scratch, corners, 3 * count, size, size);
     uint32_t *indices = sp_arena_copy(gltf->arena, welded.numbers, 3 * count, sizeof *indices);
     float *vertices = sp_arena_alloc(gltf->arena, welded.count, size);
     for (size_t i = 0; i < welded.count; i++)

@@ -71,11 +71,11 @@ sp_result sp_question_direction(sp_dump *dump, const cJSON *question, const char
                                 sp_vec3 *direction)
 {
     SP_TRY(sp_question_vector(dump, question, key, direction));
-    sp_wide wide = sp_widen(*direction);
-    double length = sqrt(sp_wide_dot(wide, wide));
+    sp_dvec3 wide = sp_dv3_from_v3(*direction);
+    double length = sqrt(sp_dv3_dot(wide, wide));
     if (length == 0)
         return sp_question_fail(dump, "'%s' is zero; give it a direction", key);
-    *direction = sp_narrow((sp_wide){wide.x / length, wide.y / length, wide.z / length});
+    *direction = sp_v3_from_dv3((sp_dvec3){wide.x / length, wide.y / length, wide.z / length});
     return SP_DONE;
 }
 

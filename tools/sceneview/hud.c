@@ -6,7 +6,7 @@
 
 enum {
     LINE_POINTS = 17,
-    LEAST_LINE_PIXELS = 9,
+    MIN_LINE_PIXELS = 9,
     LINES_THAT_FIT = 32, /* the text shrinks in a window that is too low for the help */
     MAX_VALUE_LENGTH = 60,
     MAX_PROPERTIES = 12
@@ -161,7 +161,7 @@ void sp_hud_draw(sp_viewer *viewer)
     const GladGLContext *gl = &viewer->painter->gl;
     sp_arena *arena = &viewer->world->build->scratch;
     float line = sp_min(LINE_POINTS * viewer->scale, (float)viewer->height / LINES_THAT_FIT);
-    sp_font_use(gl, &viewer->font, larger((int)line, LEAST_LINE_PIXELS));
+    sp_font_use(gl, &viewer->font, larger((int)line, MIN_LINE_PIXELS));
 
     sp_text help = {0};
     sp_text stats = {0};

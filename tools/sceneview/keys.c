@@ -7,10 +7,10 @@
 #define GLFW_INCLUDE_NONE
 #include <GLFW/glfw3.h>
 
-#define LEAST_LOD_ERROR 0.25 /* pixels; the next step down is full detail */
-#define MOST_LOD_ERROR 1024.0
+#define MIN_LOD_ERROR 0.25 /* pixels; the next step down is full detail */
+#define MAX_LOD_ERROR 1024.0
 #define PROGRESSIVE_STEP 1.15
-#define LEAST_PROGRESSIVE 0.001
+#define MIN_PROGRESSIVE 0.001
 #define FRAME_BUDGET_MILLISECONDS 33.0f
 enum { FORCED_LEVELS = 5 };
 
@@ -143,9 +143,9 @@ static void change_lod_error(sp_viewer *viewer, int coarser)
 {
     double *error = &viewer->look.lod_error;
     if (coarser)
-        *error = fmin(fmax(2 * *error, LEAST_LOD_ERROR), MOST_LOD_ERROR);
+        *error = fmin(fmax(2 * *error, MIN_LOD_ERROR), MAX_LOD_ERROR);
     else
-        *error = *error <= LEAST_LOD_ERROR ? 0 : *error / 2;
+        *error = *error <= MIN_LOD_ERROR ? 0 : *error / 2;
     viewer->budget_kind = SP_BUDGET_NONE;
     sp_viewer_notice(viewer, "Level of detail: errors up to %.3g pixels", *error);
 }
@@ -177,8 +177,8 @@ static void scrub(sp_viewer *viewer, int finer)
         return;
     }
     double share = viewer->look.progressive < 0 ? 1 : viewer->look.progressive;
-    share = finer ? fmax(share, LEAST_PROGRESSIVE) * PROGRESSIVE_STEP
-                  : fmax(share / PROGRESSIVE_STEP, LEAST_PROGRESSIVE);
+    share = finer ? fmax(share, MIN_PROGRESSIVE) * PROGRESSIVE_STEP
+                  : fmax(share / PROGRESSIVE_STEP, MIN_PROGRESSIVE);
     viewer->look.progressive = share > 1 ? -1 : share;
     if (share > 1)
         sp_viewer_notice(viewer, "Level of detail: by distance");

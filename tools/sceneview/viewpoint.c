@@ -19,8 +19,8 @@ enum {
 };
 
 #define EYE_HEIGHT 1.65f     /* metres */
-#define LEAST_HEADROOM 1.9f  /* metres */
-#define LEAST_WIDTH 2.5f     /* metres: anything narrower is an object, to be seen from outside */
+#define MIN_HEADROOM 1.9f    /* metres */
+#define MIN_WIDTH 2.5f       /* metres: anything narrower is an object, to be seen from outside */
 #define GIANT_HEADROOM 200.f /* metres: a room so tall was modelled in a smaller unit */
 #define FLOOR_SLOPE 0.85f    /* the least y of a floor's normal */
 #define INDOOR_SHARE 0.7f    /* of a place's rays, that meet a front */
@@ -155,8 +155,8 @@ static void try_floor(survey *all, sp_vec3 floor, float lift)
 {
     sp_ray up = {floor, upward, INFINITY, lift};
     sp_world_hit ceiling = sp_world_cast(all->world, up, SP_TRAIT_DRAW, SP_QUERY_BRIEF);
-    float headroom = ceiling.pack ? ceiling.hit.distance : LEAST_HEADROOM;
-    if (headroom < LEAST_HEADROOM)
+    float headroom = ceiling.pack ? ceiling.hit.distance : MIN_HEADROOM;
+    if (headroom < MIN_HEADROOM)
         return;
     float height = headroom > GIANT_HEADROOM ? headroom / 2 : EYE_HEIGHT;
     place here = look_round(all->world, sp_v3_add_scaled(floor, upward, height));
@@ -223,7 +223,7 @@ sp_viewpoint sp_viewpoint_first(const sp_world *world, float fov, float aspect)
 
     survey all = {.world = world};
     sp_vec3 extent = sp_box_extent(world->bounds);
-    if (sp_min(extent.x, extent.z) >= LEAST_WIDTH)
+    if (sp_min(extent.x, extent.z) >= MIN_WIDTH)
         for (int row = 0; row < GRID_SIDE; row++)
             for (int column = 0; column < GRID_SIDE; column++)
                 drop_through(&all, ((float)column + 0.53f) / GRID_SIDE,

@@ -13,7 +13,7 @@
 #define IDLE_SECONDS 0.1 /* the longest wait for an event, after which files are checked */
 #define CLICK_POINTS 4.0 /* a press that strays no further is a click and not a drag */
 #define RADIANS_A_POINT 0.005
-enum { LEAST_SIDE = 64 };
+enum { MIN_SIDE = 64 };
 
 typedef struct window {
     GLFWwindow *glfw;
@@ -240,7 +240,7 @@ static sp_result open_window(sp_build *build, const sp_world *world, const sp_sh
     if (!self->glfw)
         return sp_painter_fail(
             build, sp_arena_format(&build->arena, "the driver refuses it (%s)", glfw_problem()));
-    glfwSetWindowSizeLimits(self->glfw, LEAST_SIDE, LEAST_SIDE, GLFW_DONT_CARE, GLFW_DONT_CARE);
+    glfwSetWindowSizeLimits(self->glfw, MIN_SIDE, MIN_SIDE, GLFW_DONT_CARE, GLFW_DONT_CARE);
     glfwMakeContextCurrent(self->glfw);
     glfwSwapInterval(1);
     return SP_DONE;

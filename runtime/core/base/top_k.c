@@ -3,12 +3,12 @@
 
 #include <string.h>
 
-static char *heap_item(const sp_best *best, size_t index)
+static char *heap_item(const sp_top_k *best, size_t index)
 {
     return (char *)best->items + index * best->size;
 }
 
-static void swap_heap_items(const sp_best *best, size_t a, size_t b)
+static void swap_heap_items(const sp_top_k *best, size_t a, size_t b)
 {
     char *first = heap_item(best, a);
     char *second = heap_item(best, b);
@@ -20,7 +20,7 @@ static void swap_heap_items(const sp_best *best, size_t a, size_t b)
     }
 }
 
-static void sift_down(const sp_best *best, size_t index, size_t count)
+static void sift_down(const sp_top_k *best, size_t index, size_t count)
 {
     for (size_t child; (child = 2 * index + 1) < count; index = child) {
         if (child + 1 < count &&
@@ -32,13 +32,13 @@ static void sift_down(const sp_best *best, size_t index, size_t count)
     }
 }
 
-static void make_heap(const sp_best *best, size_t count)
+static void make_heap(const sp_top_k *best, size_t count)
 {
     for (size_t i = count / 2; i-- > 0;)
         sift_down(best, i, count);
 }
 
-void sp_best_offer(sp_best *best, const void *item)
+void sp_top_k_offer(sp_top_k *best, const void *item)
 {
     if (best->count == best->capacity)
         make_heap(best, best->capacity);
@@ -51,7 +51,7 @@ void sp_best_offer(sp_best *best, const void *item)
     best->count += best->count < UINT32_MAX;
 }
 
-uint32_t sp_best_sort(sp_best *best)
+uint32_t sp_top_k_sort(sp_top_k *best)
 {
     uint32_t kept = best->count < best->capacity ? best->count : best->capacity;
     make_heap(best, kept);

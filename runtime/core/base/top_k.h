@@ -7,17 +7,17 @@
 #include <stddef.h>
 #include <stdint.h>
 
-typedef struct sp_best {
+typedef struct sp_top_k {
     void *items;
     size_t size; /* of one item: a multiple of 4 */
     bool (*is_better)(const void *a, const void *b);
     uint32_t capacity;
     uint32_t count; /* of those offered, kept or not */
-} sp_best;
+} sp_top_k;
 
-void sp_best_offer(sp_best *best, const void *item);
+void sp_top_k_offer(sp_top_k *best, const void *item);
 
 /* Puts what was kept in order, the best first, and returns how many that is. Offer no more. */
-uint32_t sp_best_sort(sp_best *best);
+uint32_t sp_top_k_sort(sp_top_k *best);
 
 #endif

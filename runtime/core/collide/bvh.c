@@ -13,7 +13,7 @@
 #define SLAB_PADDING (8 * FLT_EPSILON)
 
 /* Stands in for a direction's zero part, whose inverse would turn a zero distance into a NaN. */
-#define SLAB_LEAST_PACE 1e-30f
+#define SLAB_MIN_PACE 1e-30f
 
 /* A line as the slab test wants it. */
 typedef struct slabs {
@@ -27,7 +27,7 @@ SP_INLINE void set_slab(slabs *line, int axis, float origin, float direction, fl
     float lead = copysignf(margin, direction);
     line->entry[axis] = origin + lead;
     line->exit[axis] = origin - lead;
-    line->inverse[axis] = 1 / copysignf(sp_max(fabsf(direction), SLAB_LEAST_PACE), direction);
+    line->inverse[axis] = 1 / copysignf(sp_max(fabsf(direction), SLAB_MIN_PACE), direction);
     line->falling[axis] = signbit(direction) != 0;
 }
 
@@ -53,7 +53,7 @@ typedef uint64_t waiting;
 SP_INLINE float waiting_distance(waiting child)
 {
     uint32_t bits = (uint32_t)(child >> 32);
-    return sp_lanes1_load(&bits);
+    return sp_simd1_load(&bits);
 }
 
 /* Starts loading a child. The address is only a hint, so it needs no check. */
@@ -141,13 +141,13 @@ typedef bool instance_visitor(sp_walk *walk, uint32_t instance);
 #define TARGET
 #include "runtime/core/collide/bvh_descend.inc"
 
-#ifdef SP_HAS_LANES4
+#ifdef SP_HAS_SIMD4
 #define WIDTH 4
 #define TARGET
 #include "runtime/core/collide/bvh_descend.inc" /* NOLINT(readability-duplicate-include): a template */
 #endif
 
-#ifdef SP_HAS_LANES8
+#ifdef SP_HAS_SIMD8
 #define WIDTH 8
 #define TARGET SP_AVX2
 #include "runtime/core/collide/bvh_descend.inc" /* NOLINT(readability-duplicate-include): a template */
@@ -161,11 +161,11 @@ static bool descend_tree(sp_walk *walk, uint32_t index, const sp_line *line,
         return sp_walk_fail(walk);
     if (tree->root == SP_DISK_NONE)
         return true;
-#ifdef SP_HAS_LANES8
+#ifdef SP_HAS_SIMD8
     if (walk->pack->private_features & SP_FEATURE_AVX2)
         return descend8(walk, tree, line, visit_instance);
 #endif
-#ifdef SP_HAS_LANES4
+#ifdef SP_HAS_SIMD4
     if (walk->pack->private_features & SP_FEATURE_SIMD4)
         return descend4(walk, tree, line, visit_instance);
 #endif

@@ -39,7 +39,7 @@ static inline const uint32_t *sp_leaf_row(sp_leaf leaf, uint32_t row)
 
 static inline float sp_leaf_value(sp_leaf leaf, uint32_t row, uint32_t lane)
 {
-    return sp_lanes1_load(sp_leaf_row(leaf, row) + lane);
+    return sp_simd1_load(sp_leaf_row(leaf, row) + lane);
 }
 
 SP_INLINE void sp_leaf_corners(sp_leaf leaf, uint32_t lane, sp_vec3 corners[3])

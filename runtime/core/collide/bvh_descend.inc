@@ -6,8 +6,8 @@
 #define JOIN_NOW(a, b, c) a##b##c
 #define JOIN(a, b, c) JOIN_NOW(a, b, c)
 #define WIDE(name) JOIN(name, WIDTH, )
-#define LANES WIDE(sp_lanes)
-#define OP(name) JOIN(sp_lanes, WIDTH, _##name)
+#define LANES WIDE(sp_simd)
+#define OP(name) JOIN(sp_simd, WIDTH, _##name)
 
 /* A `slabs` in every lane. */
 typedef struct WIDE(wide_slabs) {

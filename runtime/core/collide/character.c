@@ -15,7 +15,7 @@
 /* Metres. What a step or a drop may be over its limit, as models are never exact; and the more
  * that it may be for each metre from the origin, which is twice what a sweep allows for rounding.
  */
-#define LEAST_LEEWAY 0.002f
+#define MIN_LEEWAY 0.002f
 #define LEEWAY_PER_METRE (4 * FLT_EPSILON)
 
 /* A move may lean this far into a wall, as a sine, and still count as running along it. */
@@ -359,7 +359,7 @@ sp_status sp_character_move(const sp_pack *pack, sp_character *character, sp_vec
                   .query = *sp_query_resolve(options->query),
                   .least_up = cosf(slope) * (1 - ALONG_WALL),
                   .steepest_rise = tanf(slope),
-                  .leeway = LEAST_LEEWAY +
+                  .leeway = MIN_LEEWAY +
                             LEEWAY_PER_METRE * sp_v3_largest(sp_v3_abs(character->position))};
     self.query.flags &= ~SP_QUERY_BRIEF;
     /* Strides of half a radius feel every step and every hole that the capsule would. */

@@ -9,7 +9,7 @@
 #include "runtime/core/collide/bvh.h"
 
 /* A shorter direction's parts could not be told from the slab test's stand-in for zero. */
-#define RAY_LEAST_DIRECTION 1e-20f
+#define RAY_MIN_DIRECTION 1e-20f
 
 /* Where the ray passes through a triangle. */
 typedef struct piercing {
@@ -25,7 +25,7 @@ typedef struct ray_walk {
     piercing piercings[2]; /* the nearest and the one on trial, which swap roles to save a copy */
     uint32_t nearest;      /* its index */
     bool blocked;          /* for sp_raycast_any */
-    sp_best hits;          /* for sp_raycast_all */
+    sp_top_k hits;         /* for sp_raycast_all */
 } ray_walk;
 
 SP_INLINE void shear_corner(const sp_shear *shear, sp_leaf leaf, uint32_t lane, uint32_t corner,
@@ -152,7 +152,7 @@ static bool list_piercings(sp_walk *walk, sp_leaf leaf, uint32_t lanes)
             continue;
         sp_hit hit = sp_hit_none();
         describe_piercing(walk, &found, &hit);
-        sp_best_offer(&((ray_walk *)walk)->hits, &hit);
+        sp_top_k_offer(&((ray_walk *)walk)->hits, &hit);
     }
     return true;
 }
@@ -165,8 +165,8 @@ static sp_status cast_ray(ray_walk *state, const sp_pack *pack, const sp_ray *ra
     sp_walk *walk = &state->walk;
     walk->options = sp_query_resolve(options);
     if (!walk->options || !sp_v3_finite(ray->origin) || !sp_v3_finite(ray->direction) ||
-        sp_v3_largest(sp_v3_abs(ray->direction)) < RAY_LEAST_DIRECTION ||
-        !(ray->min_distance >= 0) || isnan(ray->max_distance))
+        sp_v3_largest(sp_v3_abs(ray->direction)) < RAY_MIN_DIRECTION || !(ray->min_distance >= 0) ||
+        isnan(ray->max_distance))
         return SP_ERR_ARGUMENT;
     walk->pack = pack;
     walk->visit = visit;
@@ -218,7 +218,7 @@ sp_status sp_raycast_all(const sp_pack *pack, const sp_ray *ray, const sp_query_
 {
     ray_walk state = {.hits = {hits, sizeof *hits, hit_is_nearer, capacity, 0}};
     sp_status status = cast_ray(&state, pack, ray, options, list_piercings);
-    sp_best_sort(&state.hits);
+    sp_top_k_sort(&state.hits);
     *count = state.hits.count;
     return status == SP_OK && *count > capacity ? SP_ERR_FULL : status;
 }

@@ -12,12 +12,12 @@
 
 /* In slops: the least that a move must go against a normal to be stopped by it. Rounding leaves
  * less in a move that was turned to run along a surface, so that surface never stops it again. */
-#define SP_LEAST_APPROACH 0.125
+#define SP_MIN_APPROACH 0.125
 
 typedef struct sp_body {
-    sp_wide half_axes[3];
-    sp_wide faces[3]; /* a box's unit normals */
-    sp_wide move;
+    sp_dvec3 half_axes[3];
+    sp_dvec3 faces[3]; /* a box's unit normals */
+    sp_dvec3 move;
     double radius; /* at least three slops, so that the thinnest shape cannot pass through */
     double slop;
 } sp_body;
@@ -25,9 +25,9 @@ typedef struct sp_body {
 typedef struct sp_touch {
     double fraction;
     double gap; /* between the shape and the facet then; negative in overlap */
-    sp_wide normal;
-    sp_wide point; /* a capsule's only: a box's takes long to find, and most touches lose */
-    bool on_face;  /* `normal` is the facet's, one way or the other */
+    sp_dvec3 normal;
+    sp_dvec3 point; /* a capsule's only: a box's takes long to find, and most touches lose */
+    bool on_face;   /* `normal` is the facet's, one way or the other */
 } sp_touch;
 
 static inline bool sp_touch_overlaps(const sp_body *body, const sp_touch *touch)
@@ -40,7 +40,7 @@ static inline double sp_stopping_gap(const sp_body *body, double gap)
 {
     if (gap < -2 * body->slop)
         return -body->slop;
-    return sp_min_wide(-body->slop, gap - SP_LEAST_APPROACH * body->slop);
+    return sp_min_double(-body->slop, gap - SP_MIN_APPROACH * body->slop);
 }
 
 /* Whether the body overlaps the facet at the start, or is stopped by it at a fraction of no more
@@ -49,7 +49,7 @@ bool sp_capsule_touch(const sp_body *body, const sp_facet *facet, double limit, 
 bool sp_box_touch(const sp_body *body, const sp_facet *facet, double limit, sp_touch *touch);
 
 /* The middle of the part of the facet that lies in the box, when that is grown a little. */
-sp_wide sp_box_contact_point(const sp_body *body, const sp_facet *facet, double fraction);
+sp_dvec3 sp_box_contact_point(const sp_body *body, const sp_facet *facet, double fraction);
 
 /* Fills in a box's faces from its half axes, first giving a direction to any that is zero. */
 void sp_box_prepare(sp_body *body);

@@ -12,63 +12,63 @@
 
 void sp_box_prepare(sp_body *body)
 {
-    sp_wide *axes = body->half_axes;
+    sp_dvec3 *axes = body->half_axes;
     for (int i = 0; i < 3; i++) {
-        if (sp_wide_dot(axes[i], axes[i]) > 0)
+        if (sp_dv3_dot(axes[i], axes[i]) > 0)
             continue;
-        sp_wide others[2] = {axes[(i + 1) % 3], axes[(i + 2) % 3]};
-        sp_wide across = sp_wide_normalize(sp_wide_cross(others[0], others[1]));
-        if (sp_wide_dot(across, across) == 0) {
-            sp_vec3 along = sp_narrow(sp_wide_normalize(sp_wide_add(others[0], others[1])));
-            across =
-                sp_v3_length(along) > 0 ? sp_widen(sp_v3_perpendicular(along)) : (sp_wide){1, 0, 0};
+        sp_dvec3 others[2] = {axes[(i + 1) % 3], axes[(i + 2) % 3]};
+        sp_dvec3 across = sp_dv3_normalize(sp_dv3_cross(others[0], others[1]));
+        if (sp_dv3_dot(across, across) == 0) {
+            sp_vec3 along = sp_v3_from_dv3(sp_dv3_normalize(sp_dv3_add(others[0], others[1])));
+            across = sp_v3_length(along) > 0 ? sp_dv3_from_v3(sp_v3_perpendicular(along))
+                                             : (sp_dvec3){1, 0, 0};
         }
-        axes[i] = sp_wide_scale(across, BOX_THINNEST);
+        axes[i] = sp_dv3_scale(across, BOX_THINNEST);
     }
     for (int i = 0; i < 3; i++)
-        body->faces[i] = sp_wide_normalize(sp_wide_cross(axes[(i + 1) % 3], axes[(i + 2) % 3]));
+        body->faces[i] = sp_dv3_normalize(sp_dv3_cross(axes[(i + 1) % 3], axes[(i + 2) % 3]));
 }
 
 /* The shadows on one axis. The box overlaps while its centre is between `low` and `high`. */
 typedef struct shadow {
-    sp_wide axis;
+    sp_dvec3 axis;
     double low, high;
     double speed;
 } shadow;
 
-static double box_radius_along(const sp_body *body, sp_wide axis)
+static double box_radius_along(const sp_body *body, sp_dvec3 axis)
 {
-    return sp_max_wide(fabs(sp_wide_dot(body->half_axes[0], axis)) +
-                           fabs(sp_wide_dot(body->half_axes[1], axis)) +
-                           fabs(sp_wide_dot(body->half_axes[2], axis)),
-                       body->radius);
+    return sp_max_double(fabs(sp_dv3_dot(body->half_axes[0], axis)) +
+                             fabs(sp_dv3_dot(body->half_axes[1], axis)) +
+                             fabs(sp_dv3_dot(body->half_axes[2], axis)),
+                         body->radius);
 }
 
 /* Zero where edges are parallel; other axes then cover for it. */
-static sp_wide separating_axis(const sp_body *body, const sp_facet *facet, int index)
+static sp_dvec3 separating_axis(const sp_body *body, const sp_facet *facet, int index)
 {
     if (index < 4)
         return index == 0 ? facet->normal : body->faces[index - 1];
-    return sp_wide_normalize(
-        sp_wide_cross(body->half_axes[(index - 4) / 3], facet->edges[(index - 4) % 3]));
+    return sp_dv3_normalize(
+        sp_dv3_cross(body->half_axes[(index - 4) / 3], facet->edges[(index - 4) % 3]));
 }
 
 /* Turns the axis so that the box does not move down it. */
-static shadow cast_shadow(const sp_body *body, const sp_facet *facet, sp_wide axis)
+static shadow cast_shadow(const sp_body *body, const sp_facet *facet, sp_dvec3 axis)
 {
-    double speed = sp_wide_dot(body->move, axis);
-    axis = sp_wide_scale(axis, speed < 0 ? -1 : 1);
-    double a = sp_wide_dot(facet->corners[0], axis);
-    double b = sp_wide_dot(facet->corners[1], axis);
-    double c = sp_wide_dot(facet->corners[2], axis);
+    double speed = sp_dv3_dot(body->move, axis);
+    axis = sp_dv3_scale(axis, speed < 0 ? -1 : 1);
+    double a = sp_dv3_dot(facet->corners[0], axis);
+    double b = sp_dv3_dot(facet->corners[1], axis);
+    double c = sp_dv3_dot(facet->corners[2], axis);
     double radius = box_radius_along(body, axis);
-    return (shadow){axis, sp_min_wide(sp_min_wide(a, b), c) - radius,
-                    sp_max_wide(sp_max_wide(a, b), c) + radius, fabs(speed)};
+    return (shadow){axis, sp_min_double(sp_min_double(a, b), c) - radius,
+                    sp_max_double(sp_max_double(a, b), c) + radius, fabs(speed)};
 }
 
 static double shadow_gap(const shadow *on, double fraction)
 {
-    return sp_max_wide(on->low - on->speed * fraction, on->speed * fraction - on->high);
+    return sp_max_double(on->low - on->speed * fraction, on->speed * fraction - on->high);
 }
 
 /* Narrows `times` to when the shadows overlap by more than `depth`. False if nothing is left. */
@@ -76,49 +76,49 @@ static bool overlap_times(const shadow *on, double depth, double times[2])
 {
     if (on->speed == 0)
         return shadow_gap(on, 0) < -depth;
-    times[0] = sp_max_wide(times[0], (on->low + depth) / on->speed);
-    times[1] = sp_min_wide(times[1], (on->high - depth) / on->speed);
+    times[0] = sp_max_double(times[0], (on->low + depth) / on->speed);
+    times[1] = sp_min_double(times[1], (on->high - depth) / on->speed);
     return times[0] < times[1];
 }
 
 /* Keeps the part of a polygon with dot(point, normal) at most `offset`; returns its corner count.
  */
-static int clip_to_plane(sp_wide corners[BOX_CLIPPED_CORNERS], int count, sp_wide normal,
+static int clip_to_plane(sp_dvec3 corners[BOX_CLIPPED_CORNERS], int count, sp_dvec3 normal,
                          double offset)
 {
-    sp_wide kept[BOX_CLIPPED_CORNERS];
+    sp_dvec3 kept[BOX_CLIPPED_CORNERS];
     int kept_count = 0;
     for (int i = 0; i < count; i++) {
-        sp_wide next = corners[(i + 1) % count];
-        double here = sp_wide_dot(corners[i], normal) - offset;
-        double there = sp_wide_dot(next, normal) - offset;
+        sp_dvec3 next = corners[(i + 1) % count];
+        double here = sp_dv3_dot(corners[i], normal) - offset;
+        double there = sp_dv3_dot(next, normal) - offset;
         if (here <= 0 && kept_count < BOX_CLIPPED_CORNERS)
             kept[kept_count++] = corners[i];
         if ((here <= 0) != (there <= 0) && kept_count < BOX_CLIPPED_CORNERS)
-            kept[kept_count++] = sp_wide_add_scaled(corners[i], sp_wide_sub(next, corners[i]),
-                                                    here / (here - there));
+            kept[kept_count++] =
+                sp_dv3_add_scaled(corners[i], sp_dv3_sub(next, corners[i]), here / (here - there));
     }
     memcpy(corners, kept, (size_t)kept_count * sizeof *kept);
     return kept_count;
 }
 
-sp_wide sp_box_contact_point(const sp_body *body, const sp_facet *facet, double fraction)
+sp_dvec3 sp_box_contact_point(const sp_body *body, const sp_facet *facet, double fraction)
 {
-    sp_wide center = sp_wide_scale(body->move, fraction);
-    sp_wide corners[BOX_CLIPPED_CORNERS] = {facet->corners[0], facet->corners[1],
-                                            facet->corners[2]};
+    sp_dvec3 center = sp_dv3_scale(body->move, fraction);
+    sp_dvec3 corners[BOX_CLIPPED_CORNERS] = {facet->corners[0], facet->corners[1],
+                                             facet->corners[2]};
     int count = 3;
     for (int side = 0; side < 6; side++) {
-        sp_wide normal = sp_wide_scale(body->faces[side / 2], side % 2 ? -1 : 1);
-        double offset = sp_wide_dot(center, normal) + box_radius_along(body, normal);
+        sp_dvec3 normal = sp_dv3_scale(body->faces[side / 2], side % 2 ? -1 : 1);
+        double offset = sp_dv3_dot(center, normal) + box_radius_along(body, normal);
         count = clip_to_plane(corners, count, normal, offset + 4 * body->slop);
     }
     if (count == 0)
         return center;
-    sp_wide sum = {0};
+    sp_dvec3 sum = {0};
     for (int i = 0; i < count; i++)
-        sum = sp_wide_add(sum, corners[i]);
-    return sp_wide_scale(sum, 1.0 / count);
+        sum = sp_dv3_add(sum, corners[i]);
+    return sp_dv3_scale(sum, 1.0 / count);
 }
 
 /* The axis with the widest gap, or the facet's own if that is within rounding of it: the others
@@ -133,9 +133,9 @@ static void choose_box_normal(const sp_body *body, const shadow *shadows, int co
         double gap = swept ? ahead : shadow_gap(on, 0);
         double preference = i == 0 ? 2 * body->slop : 0;
         if (gap + preference > widest &&
-            (!swept || on->speed >= SP_LEAST_APPROACH * body->slop / 2)) {
+            (!swept || on->speed >= SP_MIN_APPROACH * body->slop / 2)) {
             widest = gap + preference;
-            touch->normal = sp_wide_scale(on->axis, gap == ahead ? -1 : 1);
+            touch->normal = sp_dv3_scale(on->axis, gap == ahead ? -1 : 1);
             touch->gap = gap;
             touch->on_face = i == 0;
         }
@@ -150,8 +150,8 @@ bool sp_box_touch(const sp_body *body, const sp_facet *facet, double limit, sp_t
     double sunk_times[2] = {0, 1};
     double gap = -INFINITY;
     for (int i = 0; i < BOX_AXES; i++) {
-        sp_wide axis = separating_axis(body, facet, i);
-        if (i > 0 && sp_wide_dot(axis, axis) == 0)
+        sp_dvec3 axis = separating_axis(body, facet, i);
+        if (i > 0 && sp_dv3_dot(axis, axis) == 0)
             continue;
         shadow *on = &shadows[count++];
         *on = cast_shadow(body, facet, axis);
@@ -159,13 +159,13 @@ bool sp_box_touch(const sp_body *body, const sp_facet *facet, double limit, sp_t
         if (!overlap_times(on, -sp_stopping_gap(body, start_gap), sunk_times) ||
             !overlap_times(on, -body->slop, near_times) || near_times[0] > limit)
             return false;
-        gap = sp_max_wide(gap, start_gap);
+        gap = sp_max_double(gap, start_gap);
     }
 
     *touch = (sp_touch){.fraction = near_times[0], .gap = gap};
     bool swept = !sp_touch_overlaps(body, touch);
     choose_box_normal(body, shadows, count, swept, touch);
     if (swept)
-        touch->gap = sp_max_wide(touch->gap, -2 * body->slop);
+        touch->gap = sp_max_double(touch->gap, -2 * body->slop);
     return true;
 }

@@ -13,26 +13,26 @@
 
 /* The gap to the facet's plane on one side, which is never more than the gap to the facet. */
 typedef struct plane_gap {
-    sp_wide normal; /* towards the capsule's centre */
+    sp_dvec3 normal; /* towards the capsule's centre */
     double gap;
 } plane_gap;
 
 static plane_gap capsule_over_plane(const sp_body *body, const sp_facet *facet, double fraction)
 {
-    sp_wide center = sp_wide_scale(body->move, fraction);
-    double height = sp_wide_dot(sp_wide_sub(center, facet->corners[0]), facet->normal);
-    double reach = fabs(sp_wide_dot(body->half_axes[0], facet->normal)) + body->radius;
-    return (plane_gap){sp_wide_scale(facet->normal, height < 0 ? -1 : 1), fabs(height) - reach};
+    sp_dvec3 center = sp_dv3_scale(body->move, fraction);
+    double height = sp_dv3_dot(sp_dv3_sub(center, facet->corners[0]), facet->normal);
+    double reach = fabs(sp_dv3_dot(body->half_axes[0], facet->normal)) + body->radius;
+    return (plane_gap){sp_dv3_scale(facet->normal, height < 0 ? -1 : 1), fabs(height) - reach};
 }
 
 static sp_touch capsule_at(const sp_body *body, const sp_facet *facet, double fraction)
 {
-    sp_wide start = sp_wide_sub(sp_wide_scale(body->move, fraction), body->half_axes[0]);
-    sp_bridge bridge = sp_facet_bridge(facet, start, sp_wide_scale(body->half_axes[0], 2));
-    double distance = sqrt(sp_wide_dot(bridge.separation, bridge.separation));
+    sp_dvec3 start = sp_dv3_sub(sp_dv3_scale(body->move, fraction), body->half_axes[0]);
+    sp_bridge bridge = sp_facet_bridge(facet, start, sp_dv3_scale(body->half_axes[0], 2));
+    double distance = sqrt(sp_dv3_dot(bridge.separation, bridge.separation));
     sp_touch touch = {.fraction = fraction, .gap = distance - body->radius, .point = bridge.point};
     if (distance > CAPSULE_TOLERANCE * body->slop) {
-        touch.normal = sp_wide_scale(bridge.separation, 1 / distance);
+        touch.normal = sp_dv3_scale(bridge.separation, 1 / distance);
     } else {
         /* The axis passes through the facet. Its edges may be inner ones, so leave by its face. */
         plane_gap plane = capsule_over_plane(body, facet, fraction);
@@ -50,7 +50,7 @@ static bool close_gap(const sp_body *body, const sp_facet *facet, double gap, do
         double excess = touch->gap - gap;
         if (excess <= CAPSULE_TOLERANCE * body->slop)
             break;
-        double closing = -sp_wide_dot(body->move, touch->normal);
+        double closing = -sp_dv3_dot(body->move, touch->normal);
         if (!(excess <= closing * (limit - touch->fraction)))
             return false;
         *touch = capsule_at(body, facet, touch->fraction + excess / closing);
@@ -62,13 +62,13 @@ static bool close_gap(const sp_body *body, const sp_facet *facet, double gap, do
 static bool sinks_to(const sp_body *body, const sp_facet *facet, double gap, sp_touch touch)
 {
     /* Usually the point that is nearest now gets that near by itself. */
-    sp_wide separation = sp_wide_scale(touch.normal, touch.gap + body->radius);
-    double closing = -sp_wide_dot(body->move, separation);
+    sp_dvec3 separation = sp_dv3_scale(touch.normal, touch.gap + body->radius);
+    double closing = -sp_dv3_dot(body->move, separation);
     if (!(closing > 0))
         return false;
-    double time = sp_min_wide(closing / sp_wide_dot(body->move, body->move), 1 - touch.fraction);
-    sp_wide nearest = sp_wide_add_scaled(separation, body->move, time);
-    return sqrt(sp_wide_dot(nearest, nearest)) - body->radius < gap ||
+    double time = sp_min_double(closing / sp_dv3_dot(body->move, body->move), 1 - touch.fraction);
+    sp_dvec3 nearest = sp_dv3_add_scaled(separation, body->move, time);
+    return sqrt(sp_dv3_dot(nearest, nearest)) - body->radius < gap ||
            close_gap(body, facet, gap, 1, &touch);
 }
 
@@ -76,9 +76,9 @@ bool sp_capsule_touch(const sp_body *body, const sp_facet *facet, double limit, 
 {
     /* The plane is met first: that dismisses most triangles, and is a head start on the rest. */
     plane_gap plane = capsule_over_plane(body, facet, 0);
-    double closing = -sp_wide_dot(body->move, plane.normal);
-    if (plane.gap - sp_max_wide(closing, 0) > sp_stopping_gap(body, plane.gap) ||
-        plane.gap - sp_max_wide(closing, 0) * limit > body->slop)
+    double closing = -sp_dv3_dot(body->move, plane.normal);
+    if (plane.gap - sp_max_double(closing, 0) > sp_stopping_gap(body, plane.gap) ||
+        plane.gap - sp_max_double(closing, 0) * limit > body->slop)
         return false;
     *touch =
         capsule_at(body, facet, plane.gap > body->slop ? (plane.gap - body->slop) / closing : 0);
@@ -93,7 +93,7 @@ bool sp_capsule_touch(const sp_body *body, const sp_facet *facet, double limit, 
     /* An edge that the capsule meets no sooner than its plane is, as likely as not, an inner one.
      */
     plane = capsule_over_plane(body, facet, touch->fraction);
-    bool approaches = -sp_wide_dot(body->move, plane.normal) >= SP_LEAST_APPROACH * body->slop;
+    bool approaches = -sp_dv3_dot(body->move, plane.normal) >= SP_MIN_APPROACH * body->slop;
     touch->on_face =
         touch->gap - plane.gap <= 2 * body->slop && (approaches || sp_touch_overlaps(body, touch));
     if (touch->on_face)

@@ -8,7 +8,7 @@
 /* A shape's slop is four roundings of its farthest coordinate, plus a hundredth of a millimetre for
  * the unevenness that rounding leaves in a flat floor whose corners are a hundred metres off. */
 #define SLOP_PER_METRE (2 * FLT_EPSILON)
-#define LEAST_SLOP 1e-5f
+#define MIN_SLOP 1e-5f
 
 /* How many faces of an overlap can cover other contacts. */
 #define MAX_COVERING_FACES 16u
@@ -23,7 +23,7 @@ typedef struct shape_walk {
     double length;              /* of the move */
     sp_contact *first;          /* a sweep's contact so far */
     double rank;                /* of that contact */
-    sp_best deepest;            /* an overlap's contacts */
+    sp_top_k deepest;           /* an overlap's contacts */
 } shape_walk;
 
 /* ---- Shapes ---- */
@@ -67,7 +67,7 @@ static bool begin_shape_walk(shape_walk *state, const sp_shape *shape, sp_vec3 m
     float radius = state->is_box ? 0 : shape->radius;
     sp_vec3 margin = sp_v3_splat(radius);
     for (int i = 0; i < axis_count; i++) {
-        body->half_axes[i] = sp_widen(shape->half_axes[i]);
+        body->half_axes[i] = sp_dv3_from_v3(shape->half_axes[i]);
         margin = sp_v3_add(margin, sp_v3_abs(shape->half_axes[i]));
     }
     sp_vec3 farthest = sp_v3_add(sp_v3_abs(shape->center), margin);
@@ -77,15 +77,15 @@ static bool begin_shape_walk(shape_walk *state, const sp_shape *shape, sp_vec3 m
 
     if (state->is_box)
         sp_box_prepare(body);
-    float slop = LEAST_SLOP + SLOP_PER_METRE * sp_v3_largest(farthest);
+    float slop = MIN_SLOP + SLOP_PER_METRE * sp_v3_largest(farthest);
     body->slop = slop;
     body->radius = sp_max(radius, 3 * slop);
-    body->move = sp_widen(move);
-    state->axis = sp_narrow(body->half_axes[0]);
+    body->move = sp_dv3_from_v3(move);
+    state->axis = sp_v3_from_dv3(body->half_axes[0]);
     state->per_axis = per_length(state->axis);
     state->per_move = per_length(move);
     state->clearance = radius + 8 * slop;
-    state->length = sqrt(sp_wide_dot(body->move, body->move));
+    state->length = sqrt(sp_dv3_dot(body->move, body->move));
     state->walk.line = (sp_line){shape->center, move, sp_v3_add(margin, sp_v3_splat(4 * slop))};
     return true;
 }
@@ -124,7 +124,7 @@ static bool touch_face(shape_walk *state, sp_leaf leaf, uint32_t lane, sp_face *
         return false;
     sp_facet facet;
     sp_facet_make(face->corners, state->walk.line.origin, &facet);
-    if (sp_wide_dot(facet.normal, facet.normal) == 0)
+    if (sp_dv3_dot(facet.normal, facet.normal) == 0)
         return false;
     return state->is_box ? sp_box_touch(&state->body, &facet, state->walk.reach, touch)
                          : sp_capsule_touch(&state->body, &facet, state->walk.reach, touch);
@@ -132,15 +132,15 @@ static bool touch_face(shape_walk *state, sp_leaf leaf, uint32_t lane, sp_face *
 
 static sp_contact contact_of(const shape_walk *state, const sp_face *face, const sp_touch *touch)
 {
-    sp_wide offset = touch->point;
+    sp_dvec3 offset = touch->point;
     if (state->is_box) {
         sp_facet facet;
         sp_facet_make(face->corners, state->walk.line.origin, &facet);
         offset = sp_box_contact_point(&state->body, &facet, touch->fraction);
     }
-    sp_vec3 point = sp_narrow(sp_wide_add(sp_widen(state->walk.line.origin), offset));
+    sp_vec3 point = sp_v3_from_dv3(sp_dv3_add(sp_dv3_from_v3(state->walk.line.origin), offset));
     sp_contact contact = {.hit = sp_hit_nearest(state->walk.pack, face, point),
-                          .normal = sp_narrow(touch->normal),
+                          .normal = sp_v3_from_dv3(touch->normal),
                           .fraction = (float)touch->fraction};
     if (contact.fraction > touch->fraction) /* on a long move, rounding up would sink the shape */
         contact.fraction *= 1 - FLT_EPSILON;
@@ -219,7 +219,7 @@ static bool list_contacts(sp_walk *walk, sp_leaf leaf, uint32_t lanes)
             continue;
         sp_contact contact = contact_of(state, &face, &touch);
         if (sp_query_accepts(walk->options, &contact.hit))
-            sp_best_offer(&state->deepest, &contact);
+            sp_top_k_offer(&state->deepest, &contact);
     }
     return true;
 }
@@ -277,8 +277,8 @@ sp_status sp_overlap(const sp_pack *pack, const sp_shape *shape, const sp_query_
         return SP_ERR_ARGUMENT;
     sp_status status = sp_walk_scene(&state.walk);
     *count = state.deepest.count;
-    uint32_t kept = sp_best_sort(&state.deepest);
+    uint32_t kept = sp_top_k_sort(&state.deepest);
     if (kept > 1 && level_inner_edges(contacts, kept, (float)state.body.slop))
-        sp_best_sort(&state.deepest);
+        sp_top_k_sort(&state.deepest);
     return status == SP_OK && *count > capacity ? SP_ERR_FULL : status;
 }

@@ -8,7 +8,7 @@
 #include "runtime/core/light/light.h"
 
 /* Every corner counts a little, so that one in sight takes over when the near ones are hidden. */
-#define PROBE_LEAST_WEIGHT 1e-4f
+#define PROBE_MIN_WEIGHT 1e-4f
 
 void sp_harmonics_basis(sp_vec3 n, float basis[SP_HARMONIC_TERMS])
 {
@@ -139,7 +139,7 @@ static float blend_probe_level(probe_blend *blend, uint32_t level, float share)
         } else if (probe->flags & SP_DISK_PROBE_BURIED) {
             continue;
         } else if (probe_in_sight(blend, probe)) {
-            weight += share * PROBE_LEAST_WEIGHT;
+            weight += share * PROBE_MIN_WEIGHT;
             sp_harmonics_add(&blend->sum, &probe->light, weight);
             blend->weight += weight;
         } else {

@@ -21,8 +21,8 @@ enum {
 #define BUDGET_FASTEST_FALL 0.98f
 #define BUDGET_MARGIN 1.05f      /* of the floor over the error that overran */
 #define BUDGET_SCENE_CHANGE 0.8f /* a fall in cost that lifts the floor */
-#define BUDGET_LEAST_WAIT 32.0f
-#define BUDGET_MOST_WAIT 2048.0f
+#define BUDGET_MIN_WAIT 32.0f
+#define BUDGET_MAX_WAIT 2048.0f
 
 sp_lod_budget sp_lod_budget_defaults(void)
 {
@@ -34,7 +34,7 @@ static float budget_coarsen(float *state, float error, float load)
     float floor = error * BUDGET_MARGIN;
     bool again = fabsf(floor - state[BUDGET_FLOOR]) < floor - error;
     state[BUDGET_PATIENCE] =
-        sp_clamp(again ? 2 * state[BUDGET_PATIENCE] : 0, BUDGET_LEAST_WAIT, BUDGET_MOST_WAIT);
+        sp_clamp(again ? 2 * state[BUDGET_PATIENCE] : 0, BUDGET_MIN_WAIT, BUDGET_MAX_WAIT);
     state[BUDGET_WAIT] = state[BUDGET_PATIENCE];
     state[BUDGET_FLOOR] = floor;
     state[BUDGET_LOAD] = 0;

@@ -6,7 +6,7 @@
 #define CURVE_STEPS 1024
 #define CURVE_DEVIATIONS 3
 
-uint32_t sp_box_tree_width(uint32_t leaf_count)
+uint32_t sp_lbvh_width(uint32_t leaf_count)
 {
     uint32_t width = 1;
     while (width < leaf_count && width < SP_BOX_TREE_MAX_LEAVES)
@@ -24,8 +24,8 @@ static uint32_t curve_bits(float steps_from_middle)
     return (bits | bits << 2) & 0x09249249u;
 }
 
-uint32_t sp_box_tree_order(const sp_box *boxes, uint32_t count, sp_sort_pair *order,
-                           sp_sort_pair *spare)
+uint32_t sp_lbvh_order(const sp_box *boxes, uint32_t count, sp_sort_pair *order,
+                       sp_sort_pair *spare)
 {
     uint32_t kept = 0;
     sp_vec3 sum = sp_v3_splat(0);
@@ -64,13 +64,13 @@ static void fit_box_tree_node(sp_box *tree, size_t node)
     tree[node] = sp_box_union(tree[2 * node], tree[2 * node + 1]);
 }
 
-void sp_box_tree_fit(sp_box *tree, uint32_t width)
+void sp_lbvh_fit(sp_box *tree, uint32_t width)
 {
     for (uint32_t node = width - 1; node >= 1; node--)
         fit_box_tree_node(tree, node);
 }
 
-void sp_box_tree_set(sp_box *tree, uint32_t width, uint32_t leaf, sp_box box)
+void sp_lbvh_set(sp_box *tree, uint32_t width, uint32_t leaf, sp_box box)
 {
     tree[width + leaf] = box;
     for (uint32_t node = (width + leaf) / 2; node >= 1; node /= 2)

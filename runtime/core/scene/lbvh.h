@@ -13,21 +13,21 @@
 #define SP_BOX_TREE_MAX_LEAVES (1u << SP_BOX_TREE_MAX_DEPTH)
 
 /* The least power of two that is `leaf_count` or more. */
-uint32_t sp_box_tree_width(uint32_t leaf_count);
+uint32_t sp_lbvh_width(uint32_t leaf_count);
 
 /* Lists the boxes that are not empty, neighbours together, as the values of `order`; returns how
  * many. `order` and `spare` each have room for `count`. */
-uint32_t sp_box_tree_order(const sp_box *boxes, uint32_t count, sp_sort_pair *order,
-                           sp_sort_pair *spare);
+uint32_t sp_lbvh_order(const sp_box *boxes, uint32_t count, sp_sort_pair *order,
+                       sp_sort_pair *spare);
 
 /* Computes every inner node from the leaves. */
-void sp_box_tree_fit(sp_box *tree, uint32_t width);
+void sp_lbvh_fit(sp_box *tree, uint32_t width);
 
 /* Changes one leaf, counted from 0, and its ancestors. */
-void sp_box_tree_set(sp_box *tree, uint32_t width, uint32_t leaf, sp_box box);
+void sp_lbvh_set(sp_box *tree, uint32_t width, uint32_t leaf, sp_box box);
 
 /* The node that follows all of `node`'s subtree in depth-first order; 1 after the last. */
-static inline uint32_t sp_box_tree_skip(uint32_t node)
+static inline uint32_t sp_lbvh_skip(uint32_t node)
 {
     node++;
     return node >> __builtin_ctz(node);

@@ -57,7 +57,7 @@ static sp_state lay_out_state(const sp_pack *pack)
     for (uint32_t node = 0; node < state.node_count; node++)
         slot_count += needs_slot(pack, node, &movable_end);
 
-    state.tree_width = sp_box_tree_width(slot_count);
+    state.tree_width = sp_lbvh_width(slot_count);
     state.nodes = reserve_state_array(&state, state.node_count, sizeof(sp_state_node));
     state.slots = reserve_state_array(&state, slot_count, sizeof(sp_state_slot));
     state.changed = reserve_state_array(&state, node_word_count(&state), sizeof(uint64_t));
@@ -210,7 +210,7 @@ static void move_leaf(sp_state *state, sp_state_slot *slot)
         state->leaf_debt += DEBT_OF_NEW_LEAF;
     }
     state->leaf_debt++;
-    sp_box_tree_set(SP_STATE_ARRAY(state, sp_box, tree), state->tree_width, slot->leaf, box);
+    sp_lbvh_set(SP_STATE_ARRAY(state, sp_box, tree), state->tree_width, slot->leaf, box);
 }
 
 /* Also takes back the leaves that have become empty. */
@@ -222,13 +222,13 @@ static void reorder_leaves(sp_state *state)
     sp_box *tree = SP_STATE_ARRAY(state, sp_box, tree);
     uint32_t width = state->tree_width;
 
-    uint32_t kept = sp_box_tree_order(tree + width, state->leaf_count, order, order + width);
+    uint32_t kept = sp_lbvh_order(tree + width, state->leaf_count, order, order + width);
     for (uint32_t leaf = 0; leaf < kept; leaf++)
         order[leaf].value = leaf_slots[order[leaf].value];
     for (uint32_t leaf = 0; leaf < state->leaf_count; leaf++) {
         slots[leaf_slots[leaf]].leaf = SP_NONE;
-        sp_box_tree_set(tree, width, leaf,
-                        leaf < kept ? leaf_box(&slots[order[leaf].value]) : sp_box_empty());
+        sp_lbvh_set(tree, width, leaf,
+                    leaf < kept ? leaf_box(&slots[order[leaf].value]) : sp_box_empty());
     }
     for (uint32_t leaf = 0; leaf < kept; leaf++) {
         leaf_slots[leaf] = order[leaf].value;

@@ -101,7 +101,7 @@ static uint32_t next_moved(const sp_state *state, sp_box box, const moved_ray *r
     if (!state || state->leaf_count == 0)
         return SP_NONE;
     const sp_box *tree = SP_STATE_VIEW(state, sp_box, tree);
-    uint32_t node = *cursor ? sp_box_tree_skip(*cursor) : 1;
+    uint32_t node = *cursor ? sp_lbvh_skip(*cursor) : 1;
     if (*cursor && node == 1)
         return SP_NONE;
     do {
@@ -115,7 +115,7 @@ static uint32_t next_moved(const sp_state *state, sp_box box, const moved_ray *r
             }
             node *= 2;
         }
-        node = sp_box_tree_skip(node);
+        node = sp_lbvh_skip(node);
     } while (node != 1);
     return SP_NONE;
 }

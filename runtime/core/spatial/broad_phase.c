@@ -16,7 +16,7 @@ typedef struct broad_phase {
 
 size_t sp_broad_phase_scratch_size(uint32_t box_count)
 {
-    uint64_t size = 2 * (uint64_t)sp_box_tree_width(box_count) * sizeof(sp_box) +
+    uint64_t size = 2 * (uint64_t)sp_lbvh_width(box_count) * sizeof(sp_box) +
                     2 * (uint64_t)box_count * sizeof(sp_sort_pair);
     return size == (size_t)size ? (size_t)size : SIZE_MAX;
 }
@@ -61,16 +61,14 @@ sp_status sp_broad_phase(const sp_box *boxes, uint32_t box_count, void *scratch,
     size_t needed = sp_broad_phase_scratch_size(box_count);
     if (box_count > SP_BOX_TREE_MAX_LEAVES || !sp_memory_suits(scratch, scratch_size, needed))
         return SP_ERR_ARGUMENT;
-    broad_phase phase = {.tree = scratch,
-                         .width = sp_box_tree_width(box_count),
-                         .pairs = pairs,
-                         .capacity = capacity};
+    broad_phase phase = {
+        .tree = scratch, .width = sp_lbvh_width(box_count), .pairs = pairs, .capacity = capacity};
     phase.order = (sp_sort_pair *)(phase.tree + 2 * (size_t)phase.width);
 
-    uint32_t kept = sp_box_tree_order(boxes, box_count, phase.order, phase.order + box_count);
+    uint32_t kept = sp_lbvh_order(boxes, box_count, phase.order, phase.order + box_count);
     for (uint32_t i = 0; i < phase.width; i++)
         phase.tree[phase.width + i] = i < kept ? boxes[phase.order[i].value] : sp_box_empty();
-    sp_box_tree_fit(phase.tree, phase.width);
+    sp_lbvh_fit(phase.tree, phase.width);
 
     for (uint32_t parent = 1; parent < phase.width; parent++)
         pair_across(&phase, parent);

@@ -5,33 +5,34 @@
 #include "runtime/core/base/dvec3.h"
 
 typedef struct wide_triangle {
-    sp_wide corners[3];
-    sp_wide edges[3];
-    sp_wide normal;
+    sp_dvec3 corners[3];
+    sp_dvec3 edges[3];
+    sp_dvec3 normal;
 } wide_triangle;
 
-static wide_triangle widen_triangle(const sp_vec3 corners[3], sp_wide origin)
+static wide_triangle widen_triangle(const sp_vec3 corners[3], sp_dvec3 origin)
 {
     wide_triangle made;
     for (int i = 0; i < 3; i++) {
-        made.corners[i] = sp_wide_sub(sp_widen(corners[i]), origin);
-        made.edges[i] = sp_wide_sub(sp_widen(corners[(i + 1) % 3]), sp_widen(corners[i]));
+        made.corners[i] = sp_dv3_sub(sp_dv3_from_v3(corners[i]), origin);
+        made.edges[i] =
+            sp_dv3_sub(sp_dv3_from_v3(corners[(i + 1) % 3]), sp_dv3_from_v3(corners[i]));
     }
-    made.normal = sp_wide_cross(made.edges[0], made.edges[1]);
+    made.normal = sp_dv3_cross(made.edges[0], made.edges[1]);
     return made;
 }
 
-static void shade_axis(const wide_triangle *triangle, sp_wide axis, double *low, double *high)
+static void shade_axis(const wide_triangle *triangle, sp_dvec3 axis, double *low, double *high)
 {
-    *low = *high = sp_wide_dot(triangle->corners[0], axis);
+    *low = *high = sp_dv3_dot(triangle->corners[0], axis);
     for (int i = 1; i < 3; i++) {
-        double along = sp_wide_dot(triangle->corners[i], axis);
-        *low = sp_min_wide(*low, along);
-        *high = sp_max_wide(*high, along);
+        double along = sp_dv3_dot(triangle->corners[i], axis);
+        *low = sp_min_double(*low, along);
+        *high = sp_max_double(*high, along);
     }
 }
 
-static bool axis_parts_triangles(const wide_triangle *a, const wide_triangle *b, sp_wide axis)
+static bool axis_parts_triangles(const wide_triangle *a, const wide_triangle *b, sp_dvec3 axis)
 {
     double low[2];
     double high[2];
@@ -48,17 +49,17 @@ bool sp_triangles_touch(const sp_vec3 a[3], const sp_vec3 b[3])
     for (int i = 0; i < 9; i++)
         if (sp_v3_equal(a[i / 3], b[i % 3]))
             return true;
-    wide_triangle first = widen_triangle(a, sp_widen(a[0]));
-    wide_triangle second = widen_triangle(b, sp_widen(a[0]));
+    wide_triangle first = widen_triangle(a, sp_dv3_from_v3(a[0]));
+    wide_triangle second = widen_triangle(b, sp_dv3_from_v3(a[0]));
 
     /* Each normal, then each pair of edges, then the edges' normals within a shared plane. */
     if (axis_parts_triangles(&first, &second, first.normal) ||
         axis_parts_triangles(&first, &second, second.normal))
         return false;
     for (int i = 0; i < 15; i++) {
-        sp_wide u = i < 9 ? first.edges[i / 3] : i < 12 ? first.normal : second.normal;
-        sp_wide v = i < 9 || i >= 12 ? second.edges[i % 3] : first.edges[i % 3];
-        if (axis_parts_triangles(&first, &second, sp_wide_cross(u, v)))
+        sp_dvec3 u = i < 9 ? first.edges[i / 3] : i < 12 ? first.normal : second.normal;
+        sp_dvec3 v = i < 9 || i >= 12 ? second.edges[i % 3] : first.edges[i % 3];
+        if (axis_parts_triangles(&first, &second, sp_dv3_cross(u, v)))
             return false;
     }
     return true;
@@ -70,12 +71,13 @@ bool sp_triangle_touches_box(const sp_vec3 corners[3], sp_box box)
     if (!sp_box_overlaps(own, box))
         return false;
     /* Only the part within the triangle's bounds matters, and that is finite. */
-    sp_wide low = sp_widen(sp_v3_max(box.low, own.low));
-    sp_wide half = sp_wide_scale(sp_wide_sub(sp_widen(sp_v3_min(box.high, own.high)), low), 0.5);
-    wide_triangle triangle = widen_triangle(corners, sp_wide_add(low, half));
+    sp_dvec3 low = sp_dv3_from_v3(sp_v3_max(box.low, own.low));
+    sp_dvec3 half =
+        sp_dv3_scale(sp_dv3_sub(sp_dv3_from_v3(sp_v3_min(box.high, own.high)), low), 0.5);
+    wide_triangle triangle = widen_triangle(corners, sp_dv3_add(low, half));
     for (int i = 0; i < 10; i++) {
-        sp_wide side = {i % 3 == 0, i % 3 == 1, i % 3 == 2};
-        sp_wide axis = i == 9 ? triangle.normal : sp_wide_cross(triangle.edges[i / 3], side);
+        sp_dvec3 side = {i % 3 == 0, i % 3 == 1, i % 3 == 2};
+        sp_dvec3 axis = i == 9 ? triangle.normal : sp_dv3_cross(triangle.edges[i / 3], side);
         double radius = fabs(axis.x) * half.x + fabs(axis.y) * half.y + fabs(axis.z) * half.z;
         double least;
         double most;

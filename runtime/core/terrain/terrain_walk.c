@@ -11,7 +11,7 @@
 #define FIELD_PADDING (8 * (double)FLT_EPSILON)
 
 /* Stands in for a direction's zero part, whose inverse would turn a zero distance into a NaN. */
-#define FIELD_LEAST_PACE 1e-60
+#define FIELD_MIN_PACE 1e-60
 
 /* The path along one axis, in samples. */
 typedef struct field_axis {
@@ -36,8 +36,8 @@ static field_stretch clip_to_slab(const field_axis *axis, double low, double hig
 {
     double a = (low - axis->margin - axis->origin) * axis->inverse;
     double b = (high + axis->margin - axis->origin) * axis->inverse;
-    return (field_stretch){sp_max_wide(sp_min_wide(a, b), whole.from),
-                           sp_min_wide(sp_max_wide(a, b), whole.to)};
+    return (field_stretch){sp_max_double(sp_min_double(a, b), whole.from),
+                           sp_min_double(sp_max_double(a, b), whole.to)};
 }
 
 static bool is_in_reach(const field_walker *walker, field_stretch stretch)
@@ -57,9 +57,9 @@ static field_cells cells_under(const field_axis *axis, field_stretch stretch, ui
     double a = axis->origin + axis->pace * stretch.from;
     double b = axis->origin + axis->pace * stretch.to;
     uint32_t first =
-        (uint32_t)sp_min_wide(sp_max_wide(sp_min_wide(a, b) - axis->margin, low), high);
+        (uint32_t)sp_min_double(sp_max_double(sp_min_double(a, b) - axis->margin, low), high);
     uint32_t last =
-        (uint32_t)sp_min_wide(sp_max_wide(sp_max_wide(a, b) + axis->margin, first), high);
+        (uint32_t)sp_min_double(sp_max_double(sp_max_double(a, b) + axis->margin, first), high);
     return axis->pace < 0 ? (field_cells){last, last - first + 1, UINT32_MAX}
                           : (field_cells){first, last - first + 1, 1};
 }
@@ -122,7 +122,7 @@ static field_axis field_axis_of(const sp_field *field, const sp_terrain_path *pa
         .origin =
             ((double)sp_v3_axis(path->origin, axis) - field->record->corner[axis]) * per_metre,
         .pace = pace,
-        .inverse = 1 / (fabs(pace) > FIELD_LEAST_PACE ? pace : FIELD_LEAST_PACE),
+        .inverse = 1 / (fabs(pace) > FIELD_MIN_PACE ? pace : FIELD_MIN_PACE),
         .margin = (sp_v3_axis(path->margin, axis) + padding) * per_metre,
     };
 }

@@ -11,10 +11,10 @@
 #include "runtime/core/scene/state.h"
 
 /* A flow gives up after looking at the average portal this often, all faces together. */
-#define FLOW_MOST_PASSES 64
+#define FLOW_MAX_PASSES 64
 
 /* In steps: stands in for a depth of zero, so that a box round the source fills the face. */
-#define FLOW_LEAST_DEPTH 1e-6f
+#define FLOW_MIN_DEPTH 1e-6f
 
 /* The source as one face sees it. A box's side less the opposite side of the source is an offset.
  */
@@ -26,27 +26,27 @@ typedef struct flow_frame {
 
 static size_t flow_header_size(void)
 {
-    return (sizeof(sp_flow) + 15) / 16 * 16;
+    return (sizeof(sp_portal_flow) + 15) / 16 * 16;
 }
 
-size_t sp_flow_size(const sp_pack *pack)
+size_t sp_portal_flow_size(const sp_pack *pack)
 {
     size_t cells = sp_min_u32(SP_COUNT(pack, VIS_CELLS), SP_DISK_VIS_MAX_CELLS);
     return flow_header_size() + cells * (SP_FACE_COUNT * sizeof(sp_window) + 2 * sizeof(uint32_t)) +
            (SP_FACE_COUNT + 1) * sp_bit_words(cells) * sizeof(uint64_t);
 }
 
-sp_flow *sp_flow_init(const sp_pack *pack, const sp_disk_vis_grid *grid, sp_box source,
-                      void *memory)
+sp_portal_flow *sp_portal_flow_init(const sp_pack *pack, const sp_disk_vis_grid *grid,
+                                    sp_box source, void *memory)
 {
-    sp_flow *flow = memory;
-    *flow = (sp_flow){.source = source,
-                      .limit = {sp_v3_splat(-FLT_MAX), sp_v3_splat(FLT_MAX)},
-                      .work_left = FLOW_MOST_PASSES * ((int64_t)SP_COUNT(pack, VIS_PORTALS) +
-                                                       SP_COUNT(pack, VIS_CONTENTS)),
-                      .pack = pack,
-                      .grid = grid,
-                      .cell_count = SP_COUNT(pack, VIS_CELLS)};
+    sp_portal_flow *flow = memory;
+    *flow = (sp_portal_flow){.source = source,
+                             .limit = {sp_v3_splat(-FLT_MAX), sp_v3_splat(FLT_MAX)},
+                             .work_left = FLOW_MAX_PASSES * ((int64_t)SP_COUNT(pack, VIS_PORTALS) +
+                                                             SP_COUNT(pack, VIS_CONTENTS)),
+                             .pack = pack,
+                             .grid = grid,
+                             .cell_count = SP_COUNT(pack, VIS_CELLS)};
     size_t words = sp_bit_words(flow->cell_count);
     flow->windows = (sp_window *)((char *)memory + flow_header_size());
     flow->reached = (uint64_t *)(flow->windows + (size_t)SP_FACE_COUNT * flow->cell_count);
@@ -59,7 +59,7 @@ sp_flow *sp_flow_init(const sp_pack *pack, const sp_disk_vis_grid *grid, sp_box 
 
 /* ---- Windows ---- */
 
-static flow_frame frame_of_face(const sp_flow *flow, uint32_t face)
+static flow_frame frame_of_face(const sp_portal_flow *flow, uint32_t face)
 {
     int axis = (int)(face / 2);
     flow_frame frame = {.axis = axis, .u = (axis + 1) % 3, .v = (axis + 2) % 3, .upward = face % 2};
@@ -77,7 +77,7 @@ static inline sp_window window_cut(const flow_frame *frame, float spans[3][2], s
     if (!(farthest > 0))
         return (sp_window){{-1, -1, -1, -1}};
     float far_scale = 1 / farthest;
-    float near_scale = 1 / sp_max(nearest, FLOW_LEAST_DEPTH);
+    float near_scale = 1 / sp_max(nearest, FLOW_MIN_DEPTH);
     const float sides[4] = {spans[frame->u][0], spans[frame->v][0], spans[frame->u][1],
                             spans[frame->v][1]};
     for (int i = 0; i < 4; i++)
@@ -97,7 +97,7 @@ static inline void spans_to_box(const flow_frame *frame, const sp_disk_vis_box *
 }
 
 /* The directions on a face from the source to `box`. */
-static sp_window window_to_box(const sp_flow *flow, uint32_t face, sp_box box)
+static sp_window window_to_box(const sp_portal_flow *flow, uint32_t face, sp_box box)
 {
     flow_frame frame = frame_of_face(flow, face);
     sp_vec3 down = sp_v3_sub(flow->source.high, box.low);
@@ -121,7 +121,7 @@ static inline bool window_widen(sp_window *window, sp_window more)
 
 /* One face's share of a flow. */
 typedef struct flow_run {
-    sp_flow *flow;
+    sp_portal_flow *flow;
     flow_frame frame;
     sp_window *windows;
     uint64_t *reached;
@@ -130,7 +130,7 @@ typedef struct flow_run {
 
 static inline void enter_cell(flow_run *run, uint32_t cell, sp_window window)
 {
-    sp_flow *flow = run->flow;
+    sp_portal_flow *flow = run->flow;
     if (!sp_bit_test(run->reached, cell)) {
         sp_bit_set(run->reached, cell);
         run->windows[cell] = window;
@@ -148,7 +148,7 @@ static inline void enter_cell(flow_run *run, uint32_t cell, sp_window window)
 static void follow_portals(flow_run *run, const sp_disk_vis_portal *portals, uint32_t count,
                            sp_window window)
 {
-    const sp_flow *flow = run->flow;
+    const sp_portal_flow *flow = run->flow;
     bool limited = flow->limit.high.x < FLT_MAX;
     float slack = (float)flow->grid->steps;
     for (const sp_disk_vis_portal *portal = portals; portal < portals + count; portal++) {
@@ -203,8 +203,8 @@ static void fetch_next_portals(const flow_run *run)
     SP_PREFETCH(SP_AT(pack, VIS_PORTALS, (uint64_t)first + 4));
 }
 
-bool sp_flow_run(sp_flow *flow, uint32_t face, sp_window window, const uint32_t *cells,
-                 uint32_t count)
+bool sp_portal_flow_run(sp_portal_flow *flow, uint32_t face, sp_window window,
+                        const uint32_t *cells, uint32_t count)
 {
     const sp_pack *pack = flow->pack;
     flow_run run = {.flow = flow,
@@ -245,23 +245,24 @@ bool sp_flow_run(sp_flow *flow, uint32_t face, sp_window window, const uint32_t 
     return true;
 }
 
-bool sp_flow_toward(sp_flow *flow, sp_box target, const sp_cell_set *set)
+bool sp_portal_flow_toward(sp_portal_flow *flow, sp_box target, const sp_cell_set *set)
 {
     flow->limit = sp_box_union(flow->source, target);
     for (uint32_t face = 0; face < SP_FACE_COUNT; face++)
-        if (!sp_flow_run(flow, face, window_to_box(flow, face, target), set->cells, set->count))
+        if (!sp_portal_flow_run(flow, face, window_to_box(flow, face, target), set->cells,
+                                set->count))
             return false;
     return true;
 }
 
 /* ---- Asking afterwards ---- */
 
-static bool face_reached(const sp_flow *flow, uint32_t face, uint32_t cell)
+static bool face_reached(const sp_portal_flow *flow, uint32_t face, uint32_t cell)
 {
     return sp_bit_test(flow->reached + face * sp_bit_words(flow->cell_count), cell);
 }
 
-bool sp_flow_reached(const sp_flow *flow, uint32_t cell)
+bool sp_portal_flow_reached(const sp_portal_flow *flow, uint32_t cell)
 {
     for (uint32_t face = 0; face < SP_FACE_COUNT && cell < flow->cell_count; face++)
         if (face_reached(flow, face, cell))
@@ -270,14 +271,14 @@ bool sp_flow_reached(const sp_flow *flow, uint32_t cell)
 }
 
 typedef struct flow_target {
-    const sp_flow *flow;
+    const sp_portal_flow *flow;
     sp_window windows[SP_FACE_COUNT];
 } flow_target;
 
 static bool cell_shows_target(const void *context, uint32_t cell)
 {
     const flow_target *target = context;
-    const sp_flow *flow = target->flow;
+    const sp_portal_flow *flow = target->flow;
     for (uint32_t face = 0; face < SP_FACE_COUNT; face++) {
         if (!face_reached(flow, face, cell))
             continue;
@@ -290,7 +291,7 @@ static bool cell_shows_target(const void *context, uint32_t cell)
     return false;
 }
 
-bool sp_flow_sees_box(const sp_flow *flow, sp_box box)
+bool sp_portal_flow_sees_box(const sp_portal_flow *flow, sp_box box)
 {
     flow_target target = {.flow = flow};
     for (uint32_t face = 0; face < SP_FACE_COUNT; face++)

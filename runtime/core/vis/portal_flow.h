@@ -17,8 +17,8 @@ typedef struct sp_window {
     float sides[4];
 } sp_window;
 
-struct sp_flow {
-    /* sp_flow_init sets these, and the caller may then change them. Boxes are in steps. */
+struct sp_portal_flow {
+    /* sp_portal_flow_init sets these, and the caller may then change them. Boxes are in steps. */
     sp_box source;
     const sp_state *state; /* for its doors */
     bool open_doors;       /* treat them all as open */
@@ -38,11 +38,11 @@ struct sp_flow {
     uint32_t order_count;
 };
 
-size_t sp_flow_size(const sp_pack *pack);
+size_t sp_portal_flow_size(const sp_pack *pack);
 
-/* Starts a flow, which has reached nothing, in sp_flow_size bytes. */
-sp_flow *sp_flow_init(const sp_pack *pack, const sp_disk_vis_grid *grid, sp_box source,
-                      void *memory);
+/* Starts a flow, which has reached nothing, in sp_portal_flow_size bytes. */
+sp_portal_flow *sp_portal_flow_init(const sp_pack *pack, const sp_disk_vis_grid *grid,
+                                    sp_box source, void *memory);
 
 /* The whole of a face. */
 static inline sp_window sp_window_full(void)
@@ -57,16 +57,16 @@ static inline bool sp_window_is_empty(sp_window window)
 
 /* Follows the directions in `window` out from some cells. Once for each face at most. False if the
  * portals are damaged or too tangled to finish, when anything may be seen. */
-bool sp_flow_run(sp_flow *flow, uint32_t face, sp_window window, const uint32_t *cells,
-                 uint32_t count);
+bool sp_portal_flow_run(sp_portal_flow *flow, uint32_t face, sp_window window,
+                        const uint32_t *cells, uint32_t count);
 
 /* Runs every face for just the directions to `target`, and no farther than it. */
-bool sp_flow_toward(sp_flow *flow, sp_box target, const sp_cell_set *set);
+bool sp_portal_flow_toward(sp_portal_flow *flow, sp_box target, const sp_cell_set *set);
 
 /* Whether any face's run came to a cell. */
-bool sp_flow_reached(const sp_flow *flow, uint32_t cell);
+bool sp_portal_flow_reached(const sp_portal_flow *flow, uint32_t cell);
 
 /* Whether the runs so far may see into `box`. */
-bool sp_flow_sees_box(const sp_flow *flow, sp_box box);
+bool sp_portal_flow_sees_box(const sp_portal_flow *flow, sp_box box);
 
 #endif

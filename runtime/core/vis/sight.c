@@ -40,7 +40,7 @@ static sight_layout layout_of_sight(const sp_pack *pack)
     sight_layout layout = {.pvs = sight_aligned(sizeof(sp_sight))};
     layout.portal_items = layout.pvs + item_size + zone_size;
     layout.flow = sight_aligned(layout.portal_items + item_size);
-    layout.occlusion = sight_aligned(layout.flow + sp_flow_size(pack));
+    layout.occlusion = sight_aligned(layout.flow + sp_portal_flow_size(pack));
     layout.size = layout.occlusion + (has_occluders(pack) ? sizeof(sp_occlusion) : 0);
     return layout;
 }
@@ -150,7 +150,7 @@ static sp_window window_of_view(const sp_view *view, uint32_t face)
 }
 
 /* `view` is NULL for all directions. */
-static void follow_all_portals(sp_sight *sight, sp_flow *flow, const sp_view *view,
+static void follow_all_portals(sp_sight *sight, sp_portal_flow *flow, const sp_view *view,
                                const sp_cell_set *set, uint64_t *items)
 {
     memset(items, 0, sp_bit_words(sight->item_count) * sizeof *items);
@@ -158,7 +158,7 @@ static void follow_all_portals(sp_sight *sight, sp_flow *flow, const sp_view *vi
     flow->item_count = sight->item_count;
     for (uint32_t face = 0; face < SP_FACE_COUNT; face++) {
         sp_window window = view ? window_of_view(view, face) : sp_window_full();
-        if (!sp_flow_run(flow, face, window, set->cells, set->count))
+        if (!sp_portal_flow_run(flow, face, window, set->cells, set->count))
             return;
     }
     sight->portal_items = items;
@@ -224,7 +224,7 @@ static void draw_occluders(sp_sight *sight, const sp_view *view, sp_occlusion *o
     const sp_pack *pack = sight->pack;
     sp_occlusion_begin(occlusion, view);
     occluder_pick picks[SIGHT_OCCLUDERS];
-    sp_best best = {picks, sizeof *picks, is_better_pick, SIGHT_OCCLUDERS, 0};
+    sp_top_k best = {picks, sizeof *picks, is_better_pick, SIGHT_OCCLUDERS, 0};
     for (uint32_t i = 0; i < SP_COUNT(pack, OCCLUDERS); i++) {
         const sp_disk_occluder *occluder = &SP_ARRAY(pack, OCCLUDERS)[i];
         if (sp_sight_hides_item(sight, occluder->item))
@@ -232,9 +232,9 @@ static void draw_occluders(sp_sight *sight, const sp_view *view, sp_occlusion *o
         float area = sp_occlusion_area(occlusion, sp_box_load(&occluder->bounds));
         occluder_pick pick = {area / (float)occluder->triangle_count, i};
         if (pick.pixels_per_triangle >= SIGHT_PIXELS_PER_TRIANGLE)
-            sp_best_offer(&best, &pick);
+            sp_top_k_offer(&best, &pick);
     }
-    uint32_t count = sp_best_sort(&best);
+    uint32_t count = sp_top_k_sort(&best);
     for (uint32_t i = 0, drawn = 0; i < count && drawn < SIGHT_OCCLUDER_TRIANGLES; i++)
         drawn += draw_occluder(pack, &SP_ARRAY(pack, OCCLUDERS)[picks[i].index], occlusion);
     sp_terrain_occlude(pack, occlusion);
@@ -265,7 +265,7 @@ static sp_status make_sight(const sp_pack *pack, const sp_state *state, sp_vec3 
             look_up_pvs(sight, &set, (uint64_t *)(bytes + layout.pvs));
         if ((methods & SP_CULL_PORTALS) || !sight->pvs) {
             sp_box source = sp_vis_to_steps(grid, (sp_box){eye, eye});
-            sp_flow *flow = sp_flow_init(pack, grid, source, bytes + layout.flow);
+            sp_portal_flow *flow = sp_portal_flow_init(pack, grid, source, bytes + layout.flow);
             flow->state = state;
             flow->open_doors = !(methods & SP_CULL_PORTALS); /* standing in for the PVS */
             follow_all_portals(sight, flow, view, &set, (uint64_t *)(bytes + layout.portal_items));
@@ -303,7 +303,7 @@ uint32_t sp_sight_hides_box(const sp_sight *sight, sp_box box)
         sp_box steps = sp_vis_to_steps(grid, box);
         if (sight->pvs && !sp_cells_any(sight->pack, grid, steps, cell_is_in_pvs, sight))
             return SP_CULL_PVS;
-        if (sight->flow && !sp_flow_sees_box(sight->flow, steps))
+        if (sight->flow && !sp_portal_flow_sees_box(sight->flow, steps))
             return SP_CULL_PORTALS;
     }
     return sight->occlusion && sp_occlusion_hides(sight->occlusion, box) ? SP_CULL_OCCLUSION : 0;
@@ -327,7 +327,7 @@ bool sp_sight_sees_cluster(const sp_sight *sight, uint32_t instance, uint32_t cl
 
 bool sp_sight_reached_cell(const sp_sight *sight, uint32_t cell)
 {
-    return sight->flow && sp_flow_reached(sight->flow, cell);
+    return sight->flow && sp_portal_flow_reached(sight->flow, cell);
 }
 
 sp_status sp_can_see(const sp_pack *pack, const sp_state *state, sp_vec3 eye, sp_box box,
@@ -343,8 +343,9 @@ sp_status sp_can_see(const sp_pack *pack, const sp_state *state, sp_vec3 eye, sp
         return status;
 
     sp_box target = sp_vis_to_steps(grid, box);
-    sp_flow *flow = sp_flow_init(pack, grid, sp_vis_to_steps(grid, (sp_box){eye, eye}), scratch);
+    sp_portal_flow *flow =
+        sp_portal_flow_init(pack, grid, sp_vis_to_steps(grid, (sp_box){eye, eye}), scratch);
     flow->state = state;
-    *seen = !sp_flow_toward(flow, target, &set) || sp_flow_sees_box(flow, target);
+    *seen = !sp_portal_flow_toward(flow, target, &set) || sp_portal_flow_sees_box(flow, target);
     return SP_OK;
 }

@@ -9,7 +9,7 @@
 #include "runtime/core/pack/pack.h"
 #include "runtime/core/vis/occlusion.h"
 
-typedef struct sp_flow sp_flow;
+typedef struct sp_portal_flow sp_portal_flow;
 
 /* A method that was not asked for, or that has nothing to go on, leaves its pointers NULL. */
 struct sp_sight {
@@ -17,7 +17,7 @@ struct sp_sight {
     uint32_t item_count;
     const uint64_t *pvs;          /* a bit for each item, then one for each zone */
     const uint64_t *portal_items; /* a bit for each item */
-    const sp_flow *flow;
+    const sp_portal_flow *flow;
     const sp_occlusion *occlusion;
 };
 

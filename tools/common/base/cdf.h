@@ -5,7 +5,7 @@
 #include <stddef.h>
 
 /* The first whose sum is above `wanted`, or else the last. `count` is at least 1. */
-static inline size_t sp_running_find(const double *sums, size_t count, double wanted)
+static inline size_t sp_cdf_search(const double *sums, size_t count, double wanted)
 {
     size_t low = 0;
     for (size_t high = count - 1; low < high;) {

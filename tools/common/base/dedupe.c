@@ -3,10 +3,9 @@
 
 #include <meshoptimizer.h>
 
-sp_distinct sp_distinct_find(sp_arena *arena, const void *values, size_t count, size_t size,
-                             size_t stride)
+sp_deduped sp_dedupe(sp_arena *arena, const void *values, size_t count, size_t size, size_t stride)
 {
-    sp_distinct found = {.numbers = SP_NEW(arena, uint32_t, count)};
+    sp_deduped found = {.numbers = SP_NEW(arena, uint32_t, count)};
     sp_arena_mark mark = sp_arena_save(arena);
     /* It wants whole triangles, so it is given the values in order and then the first again. */
     size_t index_count = (count + 2) / 3 * 3;

@@ -6,19 +6,18 @@
 
 #include <stdint.h>
 
-typedef struct sp_distinct {
+typedef struct sp_deduped {
     uint32_t *numbers; /* for each value, its number: they count up in order of first appearance */
     uint32_t *firsts;  /* for each number, the first value that has it */
     uint32_t count;
-} sp_distinct;
+} sp_deduped;
 
 /* Compares `count` values that lie `stride` bytes apart, by their first `size` bytes: at most 256,
  * with no padding among them. So -0 differs from 0. The result is in `arena`. */
-sp_distinct sp_distinct_find(sp_arena *arena, const void *values, size_t count, size_t size,
-                             size_t stride);
+sp_deduped sp_dedupe(sp_arena *arena, const void *values, size_t count, size_t size, size_t stride);
 
 /* The same for the whole elements of an array. */
-#define SP_DISTINCT(arena, array, count)                                                           \
-    sp_distinct_find(arena, array, count, sizeof *(array), sizeof *(array))
+#define SP_DEDUPE(arena, array, count)                                                             \
+    sp_dedupe(arena, array, count, sizeof *(array), sizeof *(array))
 
 #endif

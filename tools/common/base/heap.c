@@ -63,7 +63,7 @@ void sp_heap_lower(sp_heap *heap, uint32_t item, float key)
         rise(heap, place - 1, entry);
 }
 
-float sp_heap_least(const sp_heap *heap)
+float sp_heap_min(const sp_heap *heap)
 {
     if (heap->count == 0)
         return INFINITY;

@@ -22,7 +22,7 @@ void sp_heap_set(sp_heap *heap, uint32_t item, float key);
 void sp_heap_lower(sp_heap *heap, uint32_t item, float key);
 
 /* Infinity if the heap is empty. */
-float sp_heap_least(const sp_heap *heap);
+float sp_heap_min(const sp_heap *heap);
 
 /* Removes the item with the least key. The heap must not be empty. */
 uint32_t sp_heap_pop(sp_heap *heap);

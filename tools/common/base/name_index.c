@@ -6,18 +6,18 @@
 
 static int compare(const void *left, const void *right)
 {
-    const sp_named *a = left;
-    const sp_named *b = right;
+    const sp_name_entry *a = left;
+    const sp_name_entry *b = right;
     int sign = strcmp(a->name, b->name);
     return sign != 0 ? sign : SP_COMPARE(a->index, b->index);
 }
 
-void sp_named_sort(sp_named *items, size_t count)
+void sp_name_index_sort(sp_name_entry *items, size_t count)
 {
     qsort(items, count, sizeof *items, compare);
 }
 
-size_t sp_named_rank(const sp_named *items, size_t count, sp_named wanted)
+size_t sp_name_index_rank(const sp_name_entry *items, size_t count, sp_name_entry wanted)
 {
     size_t low = 0;
     for (size_t high = count; low < high;) {

@@ -6,14 +6,14 @@
 
 #include <stdint.h>
 
-typedef struct sp_named {
+typedef struct sp_name_entry {
     const char *name;
     uint32_t index;
-} sp_named;
+} sp_name_entry;
 
-void sp_named_sort(sp_named *items, size_t count);
+void sp_name_index_sort(sp_name_entry *items, size_t count);
 
 /* How many of the sorted items come before `wanted`. */
-size_t sp_named_rank(const sp_named *items, size_t count, sp_named wanted);
+size_t sp_name_index_rank(const sp_name_entry *items, size_t count, sp_name_entry wanted);
 
 #endif

@@ -10,7 +10,7 @@ static size_t piece_size(size_t size)
     return ALIGNMENT + (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
 }
 
-void sp_wire_put(sp_wire_writer *writer, const void *data, size_t size)
+void sp_serialise(sp_serialiser *writer, const void *data, size_t size)
 {
     uint8_t *piece = SP_EXTEND(writer->arena, writer->bytes, piece_size(size));
     memcpy(piece, &(uint64_t){size}, sizeof(uint64_t));
@@ -18,22 +18,22 @@ void sp_wire_put(sp_wire_writer *writer, const void *data, size_t size)
         memcpy(piece + ALIGNMENT, data, size);
 }
 
-void sp_wire_put_text(sp_wire_writer *writer, const char *text)
+void sp_serialise_text(sp_serialiser *writer, const char *text)
 {
-    sp_wire_put(writer, text, text ? strlen(text) + 1 : 0);
+    sp_serialise(writer, text, text ? strlen(text) + 1 : 0);
 }
 
-void sp_wire_put_number(sp_wire_writer *writer, uint64_t number)
+void sp_serialise_number(sp_serialiser *writer, uint64_t number)
 {
-    sp_wire_put(writer, &number, sizeof number);
+    sp_serialise(writer, &number, sizeof number);
 }
 
-sp_bytes sp_wire_bytes(const sp_wire_writer *writer)
+sp_bytes sp_serialised_bytes(const sp_serialiser *writer)
 {
     return (sp_bytes){writer->bytes.items, writer->bytes.count};
 }
 
-sp_bytes sp_wire_get(sp_wire_reader *reader)
+sp_bytes sp_deserialise(sp_deserialiser *reader)
 {
     sp_bytes *rest = &reader->rest;
     uint64_t size = UINT64_MAX;
@@ -48,9 +48,9 @@ sp_bytes sp_wire_get(sp_wire_reader *reader)
     return piece;
 }
 
-void sp_wire_get_into(sp_wire_reader *reader, void *record, size_t size)
+void sp_deserialise_into(sp_deserialiser *reader, void *record, size_t size)
 {
-    sp_bytes piece = sp_wire_get(reader);
+    sp_bytes piece = sp_deserialise(reader);
     if (piece.data && piece.size == size) {
         memcpy(record, piece.data, size);
         return;
@@ -59,40 +59,40 @@ void sp_wire_get_into(sp_wire_reader *reader, void *record, size_t size)
     memset(record, 0, size);
 }
 
-const char *sp_wire_get_text(sp_wire_reader *reader)
+const char *sp_deserialise_text(sp_deserialiser *reader)
 {
-    sp_bytes piece = sp_wire_get(reader);
+    sp_bytes piece = sp_deserialise(reader);
     if (piece.size == 0)
         return NULL;
     reader->failed = piece.data[piece.size - 1] != '\0';
     return reader->failed ? NULL : (const char *)piece.data;
 }
 
-uint64_t sp_wire_get_number(sp_wire_reader *reader)
+uint64_t sp_deserialise_number(sp_deserialiser *reader)
 {
     uint64_t number;
-    sp_wire_get_into(reader, &number, sizeof number);
+    sp_deserialise_into(reader, &number, sizeof number);
     return number;
 }
 
-void sp_wire_put_messages(sp_wire_writer *writer, const sp_message *messages, size_t count)
+void sp_serialise_messages(sp_serialiser *writer, const sp_message *messages, size_t count)
 {
-    sp_wire_put_number(writer, count);
+    sp_serialise_number(writer, count);
     for (size_t i = 0; i < count; i++) {
-        sp_wire_put_number(writer, messages[i].severity);
-        sp_wire_put_text(writer, messages[i].file);
-        sp_wire_put_text(writer, messages[i].code);
-        sp_wire_put_text(writer, messages[i].text);
+        sp_serialise_number(writer, messages[i].severity);
+        sp_serialise_text(writer, messages[i].file);
+        sp_serialise_text(writer, messages[i].code);
+        sp_serialise_text(writer, messages[i].text);
     }
 }
 
-void sp_wire_say_messages(sp_wire_reader *reader, sp_build *build)
+void sp_deserialise_messages(sp_deserialiser *reader, sp_build *build)
 {
-    for (uint64_t left = sp_wire_get_number(reader); left > 0 && !reader->failed; left--) {
-        sp_message message = {.severity = (sp_severity)sp_wire_get_number(reader)};
-        message.file = sp_wire_get_text(reader);
-        message.code = sp_wire_get_text(reader);
-        message.text = sp_wire_get_text(reader);
+    for (uint64_t left = sp_deserialise_number(reader); left > 0 && !reader->failed; left--) {
+        sp_message message = {.severity = (sp_severity)sp_deserialise_number(reader)};
+        message.file = sp_deserialise_text(reader);
+        message.code = sp_deserialise_text(reader);
+        message.text = sp_deserialise_text(reader);
         if (!message.file || !*message.file)
             message.file = build->file;
         if (!reader->failed)

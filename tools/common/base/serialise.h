@@ -5,30 +5,30 @@
 
 #include "tools/common/base/build.h"
 
-typedef struct sp_wire_writer {
+typedef struct sp_serialiser {
     sp_arena *arena;
     SP_LIST(uint8_t) bytes;
-} sp_wire_writer;
+} sp_serialiser;
 
-void sp_wire_put(sp_wire_writer *writer, const void *data, size_t size);
-void sp_wire_put_text(sp_wire_writer *writer, const char *text); /* which may be NULL */
-void sp_wire_put_number(sp_wire_writer *writer, uint64_t number);
-sp_bytes sp_wire_bytes(const sp_wire_writer *writer);
+void sp_serialise(sp_serialiser *writer, const void *data, size_t size);
+void sp_serialise_text(sp_serialiser *writer, const char *text); /* which may be NULL */
+void sp_serialise_number(sp_serialiser *writer, uint64_t number);
+sp_bytes sp_serialised_bytes(const sp_serialiser *writer);
 
-void sp_wire_put_messages(sp_wire_writer *writer, const sp_message *messages, size_t count);
+void sp_serialise_messages(sp_serialiser *writer, const sp_message *messages, size_t count);
 
 /* After a missing or misshapen piece, `failed` is set and every piece is empty. */
-typedef struct sp_wire_reader {
+typedef struct sp_deserialiser {
     sp_bytes rest;
     bool failed;
-} sp_wire_reader;
+} sp_deserialiser;
 
-sp_bytes sp_wire_get(sp_wire_reader *reader);
-void sp_wire_get_into(sp_wire_reader *reader, void *record, size_t size); /* zero if it fails */
-const char *sp_wire_get_text(sp_wire_reader *reader);
-uint64_t sp_wire_get_number(sp_wire_reader *reader);
+sp_bytes sp_deserialise(sp_deserialiser *reader);
+void sp_deserialise_into(sp_deserialiser *reader, void *record, size_t size); /* zero if it fails */
+const char *sp_deserialise_text(sp_deserialiser *reader);
+uint64_t sp_deserialise_number(sp_deserialiser *reader);
 
 /* Says each of the messages again. One whose file was put as "" is about build->file. */
-void sp_wire_say_messages(sp_wire_reader *reader, sp_build *build);
+void sp_deserialise_messages(sp_deserialiser *reader, sp_build *build);
 
 #endif

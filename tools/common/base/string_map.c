@@ -6,13 +6,13 @@
 #include <string.h>
 #include <xxhash.h>
 
-typedef struct sp_table_slot {
+typedef struct sp_string_map_slot {
     const char *key; /* NULL if the slot is free */
     uint32_t value;
 } slot;
 
 /* The slot that holds `key`, or the free one where it belongs. */
-static slot *find_slot(const sp_table *table, const char *key)
+static slot *find_slot(const sp_string_map *table, const char *key)
 {
     size_t mask = table->capacity - 1;
     size_t at = (size_t)XXH3_64bits(key, strlen(key)) & mask;
@@ -21,9 +21,9 @@ static slot *find_slot(const sp_table *table, const char *key)
     return &table->slots[at];
 }
 
-static void grow(sp_arena *arena, sp_table *table)
+static void grow(sp_arena *arena, sp_string_map *table)
 {
-    sp_table old = *table;
+    sp_string_map old = *table;
     table->capacity = old.capacity ? 2 * old.capacity : 16;
     table->slots = SP_NEW(arena, slot, table->capacity);
     for (size_t i = 0; i < old.capacity; i++)
@@ -31,13 +31,13 @@ static void grow(sp_arena *arena, sp_table *table)
             *find_slot(table, old.slots[i].key) = old.slots[i];
 }
 
-uint32_t sp_table_get(const sp_table *table, const char *key)
+uint32_t sp_string_map_get(const sp_string_map *table, const char *key)
 {
     const slot *found = table->count ? find_slot(table, key) : NULL;
     return found && found->key ? found->value : SP_NONE;
 }
 
-void sp_table_set(sp_arena *arena, sp_table *table, const char *key, uint32_t value)
+void sp_string_map_set(sp_arena *arena, sp_string_map *table, const char *key, uint32_t value)
 {
     if (2 * table->count >= table->capacity)
         grow(arena, table);

@@ -44,22 +44,22 @@ static void compute_bundle(void *context, size_t index, sp_worker *worker)
 {
     const work_run *work = context;
     size_t bundle = work->missing[index];
-    sp_wire_writer writer = {.arena = &worker->scratch};
+    sp_serialiser writer = {.arena = &worker->scratch};
     for (size_t i = first_item(work, bundle); i < first_item(work, bundle + 1); i++) {
         compute_item(context, i, worker);
-        sp_wire_put(&writer, work->results[i].data, work->results[i].size);
+        sp_serialise(&writer, work->results[i].data, work->results[i].size);
     }
     sp_cache_put(work->store->cache, bundle_key(work, bundle), &worker->scratch,
-                 sp_wire_bytes(&writer));
+                 sp_serialised_bytes(&writer));
 }
 
 static bool load_bundle(const work_run *work, size_t bundle, sp_arena *arena)
 {
-    sp_wire_reader reader = {0};
+    sp_deserialiser reader = {0};
     if (!sp_cache_get(work->store->cache, bundle_key(work, bundle), arena, &reader.rest))
         return false;
     for (size_t i = first_item(work, bundle); i < first_item(work, bundle + 1); i++)
-        work->results[i] = sp_wire_get(&reader);
+        work->results[i] = sp_deserialise(&reader);
     return !reader.failed;
 }
 

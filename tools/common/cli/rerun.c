@@ -61,7 +61,7 @@ static sp_result refuse_other_groups(sp_command *command, const char *group)
     return SP_DONE;
 }
 
-sp_result sp_redo_stage(sp_command *command, const sp_redo *redo)
+sp_result sp_rerun_stage(sp_command *command, const sp_rerun *redo)
 {
     sp_build *build = &command->build;
     const char *input;

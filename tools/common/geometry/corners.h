@@ -46,24 +46,24 @@ static inline sp_disk_light_vertex sp_light_vertex_blend(const sp_disk_light_ver
     return made;
 }
 
-/* ---- In a draft ---- */
+/* ---- In a welded ---- */
 
-static inline const sp_draft_vertex *sp_draft_corner(const sp_draft_mesh *mesh, size_t corner)
+static inline const sp_welded_vertex *sp_welded_corner(const sp_welded_mesh *mesh, size_t corner)
 {
     return &mesh->vertices[mesh->triangles[corner / 3].vertex[corner % 3]];
 }
 
-static inline void sp_draft_triangle_points(const sp_draft_mesh *mesh, size_t triangle,
-                                            sp_vec3 points[3])
+static inline void sp_welded_triangle_points(const sp_welded_mesh *mesh, size_t triangle,
+                                             sp_vec3 points[3])
 {
     for (int k = 0; k < 3; k++)
         points[k] = sp_v3_load(mesh->vertices[mesh->triangles[triangle].vertex[k]].position.xyz);
 }
 
-static inline sp_box sp_draft_triangle_box(const sp_draft_mesh *mesh, size_t triangle)
+static inline sp_box sp_welded_triangle_box(const sp_welded_mesh *mesh, size_t triangle)
 {
     sp_vec3 points[3];
-    sp_draft_triangle_points(mesh, triangle, points);
+    sp_welded_triangle_points(mesh, triangle, points);
     return sp_triangle_box(points);
 }
 

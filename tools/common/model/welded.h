@@ -9,33 +9,33 @@
 #include <stdbool.h>
 
 /* Every attribute of a vertex. A missing one is zero, but for colour, which is white. */
-typedef struct sp_draft_vertex {
+typedef struct sp_welded_vertex {
     sp_disk_position position;
     sp_disk_direction normal;
     sp_disk_direction tangent;
     sp_disk_uv uvs[2];
     sp_disk_color color;
-} sp_draft_vertex;
+} sp_welded_vertex;
 
 /* It has an area, though perhaps a tiny one. */
-typedef struct sp_draft_triangle {
+typedef struct sp_welded_triangle {
     uint32_t vertex[3]; /* within its mesh */
     uint32_t traits;
     uint32_t node; /* its source in mesh 0; elsewhere SP_NONE */
     bool has_uvs1; /* the artist gave it a second UV set */
-} sp_draft_triangle;
+} sp_welded_triangle;
 
 /* A node's triangles are consecutive, and share no vertex with another node's. */
-typedef struct sp_draft_mesh {
-    sp_draft_vertex *vertices;
-    sp_draft_triangle *triangles;
+typedef struct sp_welded_mesh {
+    sp_welded_vertex *vertices;
+    sp_welded_triangle *triangles;
     uint32_t vertex_count;
     uint32_t triangle_count;
     bool keep_whole; /* an artist's level of detail, which must be one chunk */
-} sp_draft_mesh;
+} sp_welded_mesh;
 
-typedef struct sp_draft {
-    sp_draft_mesh *meshes; /* mesh 0 is the merged static geometry */
+typedef struct sp_welded {
+    sp_welded_mesh *meshes; /* mesh 0 is the merged static geometry */
     uint32_t mesh_count;
     sp_disk_instance *instances; /* complete but for `first_item` */
     uint32_t instance_count;
@@ -43,6 +43,6 @@ typedef struct sp_draft {
     uint32_t traits_count;
     uint32_t terrain_node; /* SP_DISK_NONE if there is no terrain, or a rule has left it out */
     uint32_t terrain_traits;
-} sp_draft;
+} sp_welded;
 
 #endif

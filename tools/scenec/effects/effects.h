@@ -5,8 +5,8 @@
 #include "tools/common/model/model.h"
 #include "tools/common/settings/settings.h"
 
-/* Adds the emitters' textures to the source, before the draft is made. `*textures` gets the index
- * of each emitter's, or SP_NONE. */
+/* Adds the emitters' textures to the source, before the welded geometry is made. `*textures` gets
+ * the index of each emitter's, or SP_NONE. */
 sp_result sp_effects_gather(sp_build *build, const sp_effect_settings *settings, sp_source *source,
                             const uint32_t **textures);
 

@@ -25,7 +25,7 @@ static sp_result check_image(sp_importer *importer, sp_found *image)
 
 static bool recall(const sp_importer *importer, const char *key, sp_found *image)
 {
-    uint32_t index = sp_table_get(&importer->images, key);
+    uint32_t index = sp_string_map_get(&importer->images, key);
     if (index != SP_NONE)
         *image = importer->image_files.items[index];
     return index != SP_NONE;
@@ -34,7 +34,7 @@ static bool recall(const sp_importer *importer, const char *key, sp_found *image
 static void remember(sp_importer *importer, const char *key, const sp_found *image)
 {
     sp_arena *arena = &importer->build->arena;
-    sp_table_set(arena, &importer->images, key, (uint32_t)importer->image_files.count);
+    sp_string_map_set(arena, &importer->images, key, (uint32_t)importer->image_files.count);
     *SP_PUSH(arena, importer->image_files) = *image;
 }
 
@@ -73,11 +73,11 @@ static uint32_t add_texture(sp_importer *importer, sp_source_texture texture)
     sp_arena *arena = &importer->build->arena;
     const char *key = sp_arena_format(arena, "%d %p %p", (int)texture.use,
                                       (void *)texture.file.data, (void *)texture.alpha_file.data);
-    uint32_t index = sp_table_get(&importer->textures, key);
+    uint32_t index = sp_string_map_get(&importer->textures, key);
     if (index == SP_NONE) {
         index = (uint32_t)importer->scene.textures.count;
         *SP_PUSH(arena, importer->scene.textures) = texture;
-        sp_table_set(arena, &importer->textures, key, index);
+        sp_string_map_set(arena, &importer->textures, key, index);
     }
     return index;
 }

@@ -46,8 +46,8 @@ typedef struct sp_importer {
     bool resized; /* the input has a scale of its own, so the model's size is not suspect */
     sp_source scene;
     sp_losses losses;
-    sp_table textures; /* by use and names */
-    sp_table images;   /* those asked for, by name, into `image_files` */
+    sp_string_map textures; /* by use and names */
+    sp_string_map images;   /* those asked for, by name, into `image_files` */
     SP_LIST(struct sp_found) image_files;
 } sp_importer;
 

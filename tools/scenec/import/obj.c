@@ -25,8 +25,8 @@ typedef struct obj_reader {
     SP_LIST(uint32_t) colors;   /* for each position, the index of its colour or SP_NONE */
     size_t seen[INDEXED_COUNT]; /* so far in the second pass, for relative indices */
     const char *object, *group, *material;
-    uint32_t mesh;          /* that those three come to, or SP_NONE until a face needs it */
-    sp_table nodes, meshes; /* by parent and name; by node and material */
+    uint32_t mesh;               /* that those three come to, or SP_NONE until a face needs it */
+    sp_string_map nodes, meshes; /* by parent and name; by node and material */
     SP_LIST(sp_corner) face;
     bool warned_of_statement, warned_of_index;
 } obj_reader;
@@ -95,10 +95,10 @@ static sp_result first_pass(obj_reader *in)
 static uint32_t open_node(obj_reader *in, const char *name, uint32_t parent)
 {
     const char *key = sp_arena_format(in->arena, "%u %s", parent, name);
-    uint32_t node = sp_table_get(&in->nodes, key);
+    uint32_t node = sp_string_map_get(&in->nodes, key);
     if (node == SP_NONE) {
         node = sp_add_node(in->importer, name, parent);
-        sp_table_set(in->arena, &in->nodes, key, node);
+        sp_string_map_set(in->arena, &in->nodes, key, node);
     }
     return node;
 }
@@ -116,10 +116,10 @@ static sp_result open_mesh(obj_reader *in)
     SP_TRY(sp_mtl_use(in->importer, &in->mtl, in->material, &material));
 
     const char *key = sp_arena_format(in->arena, "%u %u", node, material);
-    in->mesh = sp_table_get(&in->meshes, key);
+    in->mesh = sp_string_map_get(&in->meshes, key);
     if (in->mesh == SP_NONE) {
         in->mesh = sp_polygons_add_mesh(&in->polygons, node, material);
-        sp_table_set(in->arena, &in->meshes, key, in->mesh);
+        sp_string_map_set(in->arena, &in->meshes, key, in->mesh);
     }
     return SP_DONE;
 }

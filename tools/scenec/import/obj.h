@@ -25,10 +25,10 @@ sp_scan sp_statement_name(const sp_statements *from);
 /* The materials of one OBJ. Zero has none. */
 typedef struct sp_mtl {
     SP_LIST(struct sp_mtl_definition) definitions;
-    sp_table exact, folded; /* from names into `definitions` */
-    sp_table libraries;     /* those that were named */
-    sp_table used;          /* from names into the scene */
-    bool incomplete;        /* a library is missing */
+    sp_string_map exact, folded; /* from names into `definitions` */
+    sp_string_map libraries;     /* those that were named */
+    sp_string_map used;          /* from names into the scene */
+    bool incomplete;             /* a library is missing */
 } sp_mtl;
 
 /* Reads the libraries that an `mtllib` statement names, and warns of any that is missing. */

@@ -22,8 +22,8 @@ void sp_mtl_add(sp_importer *importer, sp_mtl *mtl, const sp_found *library)
         const char *name = sp_scan_copy(arena, sp_statement_name(&from));
         uint32_t index = (uint32_t)mtl->definitions.count;
         *SP_PUSH(arena, mtl->definitions) = (definition){name, *library, from};
-        sp_table_set(arena, &mtl->exact, name, index);
-        sp_table_set(arena, &mtl->folded, sp_fold_name(arena, name), index);
+        sp_string_map_set(arena, &mtl->exact, name, index);
+        sp_string_map_set(arena, &mtl->folded, sp_fold_name(arena, name), index);
     }
 }
 
@@ -44,9 +44,9 @@ sp_result sp_mtl_load(sp_importer *importer, sp_mtl *mtl, sp_scan names)
     sp_arena *arena = &importer->build->arena;
     while (!sp_scan_is_empty(names)) {
         const char *name = take_library_name(arena, &names);
-        if (sp_table_get(&mtl->libraries, name) != SP_NONE)
+        if (sp_string_map_get(&mtl->libraries, name) != SP_NONE)
             continue;
-        sp_table_set(arena, &mtl->libraries, name, 0);
+        sp_string_map_set(arena, &mtl->libraries, name, 0);
         sp_found library;
         if (sp_find_file(importer, NULL, name, &library)) {
             SP_TRY(sp_read_found(importer, &library));
@@ -213,14 +213,14 @@ static sp_result read_material(sp_importer *importer, const definition *source,
 sp_result sp_mtl_use(sp_importer *importer, sp_mtl *mtl, const char *name, uint32_t *index)
 {
     sp_arena *arena = &importer->build->arena;
-    *index = sp_table_get(&mtl->used, name);
+    *index = sp_string_map_get(&mtl->used, name);
     if (*index != SP_NONE)
         return SP_DONE;
-    uint32_t found = sp_table_get(&mtl->exact, name);
+    uint32_t found = sp_string_map_get(&mtl->exact, name);
     if (found == SP_NONE)
-        found = sp_table_get(&mtl->folded, sp_fold_name(arena, name));
+        found = sp_string_map_get(&mtl->folded, sp_fold_name(arena, name));
     *index = sp_add_grey_material(importer, *name ? name : sp_default_material_name);
-    sp_table_set(arena, &mtl->used, name, *index);
+    sp_string_map_set(arena, &mtl->used, name, *index);
     if (found != SP_NONE)
         return read_material(importer, &mtl->definitions.items[found],
                              &importer->scene.materials.items[*index].record);

@@ -8,8 +8,8 @@
 #include "tools/common/base/serialise.h"
 
 typedef struct channel {
-    sp_wire_writer *writer; /* NULL when reading */
-    sp_wire_reader reader;
+    sp_serialiser *writer; /* NULL when reading */
+    sp_deserialiser reader;
 } channel;
 
 /* Returns where the array is on this side. */
@@ -17,10 +17,10 @@ static void *carry(channel *line, void *data, size_t size)
 {
     size = data ? size : 0;
     if (line->writer) {
-        sp_wire_put(line->writer, data, size);
+        sp_serialise(line->writer, data, size);
         return data;
     }
-    sp_bytes received = sp_wire_get(&line->reader);
+    sp_bytes received = sp_deserialise(&line->reader);
     line->reader.failed |= received.size != size;
     return size > 0 && !line->reader.failed ? received.data : NULL;
 }
@@ -33,9 +33,9 @@ static void *carry(channel *line, void *data, size_t size)
 static void carry_string(channel *line, const char **string)
 {
     if (line->writer)
-        sp_wire_put_text(line->writer, *string);
+        sp_serialise_text(line->writer, *string);
     else
-        *string = sp_wire_get_text(&line->reader);
+        *string = sp_deserialise_text(&line->reader);
 }
 
 static void carry_properties(channel *line, sp_source_property **properties, uint32_t count)
@@ -112,9 +112,9 @@ static void carry_reply(channel *line, sp_reply *reply)
 
 sp_bytes sp_reply_write(sp_arena *arena, sp_reply *reply)
 {
-    sp_wire_writer writer = {.arena = arena};
+    sp_serialiser writer = {.arena = arena};
     carry_reply(&(channel){.writer = &writer}, reply);
-    return sp_wire_bytes(&writer);
+    return sp_serialised_bytes(&writer);
 }
 
 bool sp_reply_read(sp_bytes bytes, sp_reply *reply)

@@ -20,7 +20,7 @@
 /* In square texels. Triangles whose distances from a texel differ by less are equally near. */
 #define TIE_BREAK 1e-4f
 /* A shading normal that leans over 84 degrees from its face has half its sky behind that. */
-#define LEAST_NORMAL_COSINE 0.1f
+#define MIN_NORMAL_COSINE 0.1f
 
 static const sp_disk_light_vertex *light_vertex(const sp_pack *pack, uint32_t triangle, int corner)
 {
@@ -294,7 +294,7 @@ static sp_site describe_site(const sp_pack *pack, const claim *held, sp_vec2 cen
     site.normal = sp_v3_normalize(sp_v3_blend(normals, weights));
     site.rise = smooth_rise(&site, corners, normals, weights);
     /* A normal that points into its own surface would gather nothing but darkness. */
-    if (sp_v3_dot(site.normal, site.face) <= LEAST_NORMAL_COSINE)
+    if (sp_v3_dot(site.normal, site.face) <= MIN_NORMAL_COSINE)
         site.normal = site.face;
     return site;
 }

@@ -11,7 +11,7 @@
 
 /* A probe looks every way and is not denoised, so it takes more samples than a texel. */
 #define PROBE_SAMPLE_FACTOR 2u
-#define LEAST_PROBE_SAMPLES 96u
+#define MIN_PROBE_SAMPLES 96u
 #define PROBES_PER_ITEM (SP_SITE_BLOCK / PROBE_SAMPLE_FACTOR)
 
 const uint32_t sp_light_reads[] = {SP_QUERY_READS,
@@ -85,7 +85,7 @@ static sp_bytes trace_item(void *context, size_t item, sp_worker *worker)
         sp_sites_trace(&b->sites, item, &(sp_pass){.samples = samples}, light);
         return (sp_bytes){(uint8_t *)light, (range.end - range.first) * sizeof *light};
     }
-    samples = sp_max_u32(PROBE_SAMPLE_FACTOR * samples, LEAST_PROBE_SAMPLES);
+    samples = sp_max_u32(PROBE_SAMPLE_FACTOR * samples, MIN_PROBE_SAMPLES);
     sp_interval range = probes_of_item(b, item);
     sp_disk_probe *probes = SP_NEW(&worker->scratch, sp_disk_probe, range.end - range.first);
     for (uint32_t i = range.first; i < range.end; i++)

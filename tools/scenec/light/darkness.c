@@ -5,7 +5,7 @@
 #define DARK_LUX 0.003f
 
 /* A scene is almost black if less than this share of it is brighter than that. */
-#define LEAST_LIT_SHARE 0.02
+#define MIN_LIT_SHARE 0.02
 
 /* A lamp is shut in if this many rays all end within this many metres, or on insides. */
 #define SHELL_RAYS 64u
@@ -81,7 +81,7 @@ void sp_explain_darkness(sp_build *build, const sp_sites *sites, const bool *cra
         lit_count += sp_luminance(light[i].color) > DARK_LUX;
     }
     if (lights.live_count == 0 && sites->list.count > 0 &&
-        (double)lit_count <= LEAST_LIT_SHARE * (double)seen_count)
+        (double)lit_count <= MIN_LIT_SHARE * (double)seen_count)
         sp_warn(build, "dark-scene", "the bake is almost black, because %s",
                 reason_for_darkness(tracer, &lights));
 }

@@ -6,7 +6,7 @@
 #include "tools/scenec/light/guide.h"
 
 #define BATCH_COUNT 4u
-#define LEAST_COUNTRY_SAMPLES 16u
+#define MIN_COUNTRY_SAMPLES 16u
 
 /* A site is given up as buried after this many paths that find no light and only insides. */
 #define BURIED_SAMPLES 24u
@@ -45,7 +45,7 @@ static uint32_t samples_for(const sp_sites *sites, uint32_t index, const sp_pass
     /* Wide country sees nothing but sky and hills, which settle quickly. */
     const sp_site *site = &sites->list.items[index];
     if ((site->flags & SP_SITE_GROUND) && sp_is_wider_than_rooms(sites->tracer, site))
-        return sp_min_u32(pass->samples, sp_max_u32(pass->samples / 4, LEAST_COUNTRY_SAMPLES));
+        return sp_min_u32(pass->samples, sp_max_u32(pass->samples / 4, MIN_COUNTRY_SAMPLES));
     uint32_t link_count = 0;
     for (int way = 0; way < 4; way++)
         link_count += sites->links[index].next[way] / 4 != index;

@@ -14,7 +14,7 @@
 #define THRESHOLD 2.0f
 
 /* Below this share of the light, what stands out is taken for noise. */
-#define LEAST_EXCESS 0.1f
+#define MIN_EXCESS 0.1f
 
 /* The share of a cell's light that each of its four neighbours is suspected of too. */
 #define BLUR 0.125f
@@ -54,7 +54,7 @@ void sp_guide_prepare(sp_guide *guide, uint32_t sample_count)
                 sp_max(blurred(guide, row, column) / mean - threshold, 0) * 2;
         guide->rows[row + 1] = guide->rows[row] + guide->cells[row][SIDE];
     }
-    guide->active = guide->rows[SIDE] > (1 + 2 * LEAST_EXCESS) * SIDE * SIDE;
+    guide->active = guide->rows[SIDE] > (1 + 2 * MIN_EXCESS) * SIDE * SIDE;
 }
 
 /* Inverts a running sum. Returns the part that `*choice` falls in, and sets the choice to match. */

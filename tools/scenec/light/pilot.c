@@ -9,7 +9,7 @@
 #include "tools/scenec/light/atlas.h"
 
 /* However few the sites, the pilot traces about this many paths, so that its total is right. */
-#define LEAST_PATHS 150000u
+#define MIN_PATHS 150000u
 
 typedef struct pilot {
     const sp_sites *sites;
@@ -45,7 +45,7 @@ static bool recall(const void *context, const sp_hit *hit, sp_vec3 *irradiance)
 static uint32_t pilot_samples(size_t site_count, uint32_t samples)
 {
     uint32_t wanted = (uint32_t)ceilf(sqrtf((float)samples) / 3);
-    return sp_min_u32(sp_max_u32(wanted, (uint32_t)(LEAST_PATHS / site_count)), samples);
+    return sp_min_u32(sp_max_u32(wanted, (uint32_t)(MIN_PATHS / site_count)), samples);
 }
 
 void sp_pilot_run(sp_build *build, sp_arena *arena, const sp_sites *sites, uint32_t samples,

@@ -16,7 +16,7 @@
 #define CLEARANCE 0.15f
 #define MAX_MOVE 0.6f
 
-#define LEAST_BUDGET 128u /* the coarsest lattice around any scene has fewer */
+#define MIN_BUDGET 128u /* the coarsest lattice around any scene has fewer */
 #define MAX_PROBES 4000000u
 #define PARENTS_PER_JOB 64u
 
@@ -179,7 +179,7 @@ sp_result sp_probes_plan(sp_build *build, const sp_light_settings *settings,
         return SP_DONE;
     bool automatic = settings->probe_spacing == SP_AUTO;
     float spacing = automatic ? natural_spacing(bounds) : (float)settings->probe_spacing;
-    size_t limit = automatic ? sp_max_u32(settings->probe_budget, LEAST_BUDGET) : MAX_PROBES;
+    size_t limit = automatic ? sp_max_u32(settings->probe_budget, MIN_BUDGET) : MAX_PROBES;
 
     if (automatic && SP_COUNT(tracer->pack, TRIANGLES) == 0)
         spacing = sp_max(spacing, terrain_spacing(tracer, limit));

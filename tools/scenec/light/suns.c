@@ -9,7 +9,7 @@
 #define CEILING_OVER_MEAN 4.0
 
 /* Peaks with less than this share of the sky's light are not worth a shadow ray at each bounce. */
-#define LEAST_PEAK_SHARE 0.03
+#define MIN_PEAK_SHARE 0.03
 
 static sp_vec3 sky_texel(const sp_suns *suns, uint32_t texel)
 {
@@ -31,7 +31,7 @@ static void find_peaks(sp_arena *arena, sp_suns *suns)
             *SP_PUSH(arena, suns->peak_running) = excess;
         }
     }
-    if (excess <= LEAST_PEAK_SHARE * 4 * SP_PI * mean) {
+    if (excess <= MIN_PEAK_SHARE * 4 * SP_PI * mean) {
         suns->peaks.count = 0;
         suns->ceiling = FLT_MAX;
     }
@@ -73,7 +73,7 @@ static float peaks_weight(const sp_suns *suns)
 static sp_arrival sample_peak(const sp_suns *suns, float choice, sp_vec2 within)
 {
     double wanted = (double)choice * peaks_weight(suns);
-    size_t peak = sp_running_find(suns->peak_running.items, suns->peaks.count, wanted);
+    size_t peak = sp_cdf_search(suns->peak_running.items, suns->peaks.count, wanted);
     sp_cube_point point = sp_cube_texel(suns->sky.side, suns->peaks.items[peak]);
     point.s += (within.x - 0.5f) / (float)suns->sky.side;
     point.t += (within.y - 0.5f) / (float)suns->sky.side;

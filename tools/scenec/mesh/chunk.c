@@ -6,15 +6,15 @@
 enum {
     /* A larger node is halved, so no part has under 20,000 triangles. At 8,700, locked borders
      * already raise the error of a 10% level by 40%. */
-    MOST_NODE_TRIANGLES = 40000,
+    MAX_NODE_TRIANGLES = 40000,
     /* Enough to be worth a draw call, and few enough that far groups coarsen on their own. */
-    MOST_GROUP_TRIANGLES = 8192
+    MAX_GROUP_TRIANGLES = 8192
 };
 
 static sp_cut decide_node(const void *context, sp_center_run run)
 {
     (void)context;
-    return run.count > MOST_NODE_TRIANGLES ? SP_CUT_EVENLY : SP_CUT_NONE;
+    return run.count > MAX_NODE_TRIANGLES ? SP_CUT_EVENLY : SP_CUT_NONE;
 }
 
 static size_t count_group(const sp_center_run *nodes, sp_center_run group)
@@ -27,7 +27,7 @@ static size_t count_group(const sp_center_run *nodes, sp_center_run group)
 
 static sp_cut decide_group(const void *nodes, sp_center_run group)
 {
-    return count_group(nodes, group) > MOST_GROUP_TRIANGLES ? SP_CUT_EVENLY : SP_CUT_NONE;
+    return count_group(nodes, group) > MAX_GROUP_TRIANGLES ? SP_CUT_EVENLY : SP_CUT_NONE;
 }
 
 static void group_nodes(sp_arena *arena, const sp_center_runs *nodes, sp_center_runs *chunks)
@@ -54,11 +54,11 @@ static void group_nodes(sp_arena *arena, const sp_center_runs *nodes, sp_center_
     }
 }
 
-void sp_cut_chunks(sp_arena *arena, const sp_draft_mesh *mesh, sp_center_runs *chunks)
+void sp_cut_chunks(sp_arena *arena, const sp_welded_mesh *mesh, sp_center_runs *chunks)
 {
     sp_center *centers = SP_NEW(arena, sp_center, mesh->triangle_count);
     for (uint32_t i = 0; i < mesh->triangle_count; i++)
-        centers[i] = sp_center_of(sp_draft_triangle_box(mesh, i), i);
+        centers[i] = sp_center_of(sp_welded_triangle_box(mesh, i), i);
 
     sp_center_runs small_nodes = {0};
     for (uint32_t first = 0, end = 0; first < mesh->triangle_count; first = end) {
@@ -66,7 +66,7 @@ void sp_cut_chunks(sp_arena *arena, const sp_draft_mesh *mesh, sp_center_runs *c
                mesh->triangles[end].node == mesh->triangles[first].node)
             end++;
         sp_center_run node = {centers + first, end - first};
-        if (node.count <= MOST_GROUP_TRIANGLES || mesh->keep_whole)
+        if (node.count <= MAX_GROUP_TRIANGLES || mesh->keep_whole)
             *SP_PUSH(arena, small_nodes) = node;
         else
             sp_partition(arena, node, decide_node, NULL, chunks);

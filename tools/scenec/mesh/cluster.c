@@ -11,8 +11,8 @@
 #include <meshoptimizer.h>
 
 enum {
-    MOST_PATCH_TRIANGLES = 2048,
-    MOST_MESHLET_VERTICES = 255 /* meshoptimizer's own limit */
+    MAX_PATCH_TRIANGLES = 2048,
+    MAX_MESHLET_VERTICES = 255 /* meshoptimizer's own limit */
 };
 
 /* Favours flat clusters, which their normal cones can cull, at little cost in compactness. */
@@ -26,14 +26,15 @@ typedef struct clusterer {
     const sp_cluster_input *input;
     sp_arena *scratch;
     uint32_t *indices; /* final order so far; they name entries of `corners` */
-    uint32_t *corners; /* a draft corner for each vertex of each patch */
+    uint32_t *corners; /* a welded corner for each vertex of each patch */
     uint32_t triangle_count;
     uint32_t vertex_count;
     sp_disk_cluster *clusters;
     uint32_t cluster_count;
 } clusterer;
 
-/* Numbers the distinct vertices of some draft corners, and leaves a corner of each in `corners`. */
+/* Numbers the distinct vertices of some welded corners, and leaves a corner of each in `corners`.
+ */
 static uint32_t number_vertices(sp_arena *scratch, const sp_cluster_input *input, uint32_t *corners,
                                 size_t count, uint32_t *numbers)
 {
@@ -102,7 +103,7 @@ static void add_meshlet(clusterer *work, const struct meshopt_Meshlet *meshlet,
 
 static void add_patch(clusterer *work, sp_center_run patch)
 {
-    const sp_draft_mesh *mesh = work->input->mesh;
+    const sp_welded_mesh *mesh = work->input->mesh;
     sp_arena *scratch = work->scratch;
     sp_arena_mark mark = sp_arena_save(scratch);
     size_t count = 3 * patch.count;
@@ -113,16 +114,16 @@ static void add_patch(clusterer *work, sp_center_run patch)
     uint32_t vertex_count = number_vertices(scratch, work->input, corners, count, indices);
     sp_vec3 *positions = SP_NEW(scratch, sp_vec3, vertex_count);
     for (uint32_t i = 0; i < vertex_count; i++)
-        positions[i] = sp_v3_load(sp_draft_corner(mesh, corners[i])->position.xyz);
+        positions[i] = sp_v3_load(sp_welded_corner(mesh, corners[i])->position.xyz);
 
     size_t most =
-        meshopt_buildMeshletsBound(count, MOST_MESHLET_VERTICES, SP_DISK_MAX_CLUSTER_TRIANGLES);
+        meshopt_buildMeshletsBound(count, MAX_MESHLET_VERTICES, SP_DISK_MAX_CLUSTER_TRIANGLES);
     struct meshopt_Meshlet *meshlets = SP_NEW(scratch, struct meshopt_Meshlet, most);
-    uint32_t *vertices = SP_NEW(scratch, uint32_t, most * MOST_MESHLET_VERTICES);
+    uint32_t *vertices = SP_NEW(scratch, uint32_t, most * MAX_MESHLET_VERTICES);
     uint8_t *triangles = SP_NEW(scratch, uint8_t, most * 3 * SP_DISK_MAX_CLUSTER_TRIANGLES);
     size_t meshlet_count = meshopt_buildMeshlets(
         meshlets, vertices, triangles, indices, count, &positions->x, vertex_count,
-        sizeof *positions, MOST_MESHLET_VERTICES, SP_DISK_MAX_CLUSTER_TRIANGLES, cone_weight);
+        sizeof *positions, MAX_MESHLET_VERTICES, SP_DISK_MAX_CLUSTER_TRIANGLES, cone_weight);
     for (size_t i = 0; i < meshlet_count; i++)
         add_meshlet(work, &meshlets[i], vertices, triangles, positions,
                     mesh->triangles[patch.centers[0].id].traits);
@@ -133,12 +134,12 @@ static void add_patch(clusterer *work, sp_center_run patch)
 static sp_cut decide_patch(const void *context, sp_center_run run)
 {
     const sp_cluster_input *input = context;
-    if (run.count > MOST_PATCH_TRIANGLES)
+    if (run.count > MAX_PATCH_TRIANGLES)
         return SP_CUT_EVENLY;
     sp_box whole = sp_box_empty();
     float longest_triangle = 0;
     for (size_t i = 0; i < run.count; i++) {
-        sp_box box = sp_draft_triangle_box(input->mesh, run.centers[i].id);
+        sp_box box = sp_welded_triangle_box(input->mesh, run.centers[i].id);
         whole = sp_box_union(whole, box);
         longest_triangle = sp_max(longest_triangle, sp_v3_largest(sp_box_extent(box)));
     }
@@ -148,7 +149,7 @@ static sp_cut decide_patch(const void *context, sp_center_run run)
     return side > input->longest_side && !hopeless ? SP_CUT_MIDWAY : SP_CUT_NONE;
 }
 
-static void sort_by_traits(sp_arena *scratch, const sp_draft_mesh *mesh, sp_center_run run)
+static void sort_by_traits(sp_arena *scratch, const sp_welded_mesh *mesh, sp_center_run run)
 {
     sp_sort_pair *order = SP_NEW(scratch, sp_sort_pair, 2 * run.count);
     for (uint32_t i = 0; i < run.count; i++)
@@ -161,7 +162,7 @@ static void sort_by_traits(sp_arena *scratch, const sp_draft_mesh *mesh, sp_cent
 
 sp_cut_chunk sp_cut_clusters(sp_arena *scratch, sp_arena *results, const sp_cluster_input *input)
 {
-    const sp_draft_triangle *triangles = input->mesh->triangles;
+    const sp_welded_triangle *triangles = input->mesh->triangles;
     sp_center_run all = input->triangles;
     sort_by_traits(scratch, input->mesh, all);
     sp_center_runs patches = {0};

@@ -1,4 +1,5 @@
-/* Lays the draft's meshes out as level 0: chunks are ordered in parallel, then stored in turn. */
+/* Lays the welded geometry's meshes out as level 0: chunks are ordered in parallel, then stored
+ * in turn. */
 #include "tools/scenec/mesh/mesh.h"
 
 #include "tools/common/base/jobs.h"
@@ -34,14 +35,14 @@ typedef struct level {
     uint32_t chunk_count, span_count, cluster_count, triangle_count, vertex_count; /* so far */
 } level;
 
-static chunk_jobs plan_chunks(sp_arena *scratch, const sp_draft *draft,
+static chunk_jobs plan_chunks(sp_arena *scratch, const sp_welded *welded,
                               const sp_disk_light_vertex *light)
 {
-    float scene_side = sp_v3_largest(sp_box_extent(sp_box_load(&draft->instances[0].bounds)));
+    float scene_side = sp_v3_largest(sp_box_extent(sp_box_load(&welded->instances[0].bounds)));
     float merged_side = sp_max(cluster_metres, scene_side / clusters_across_scene);
     chunk_jobs jobs = {0};
-    for (uint32_t i = 0; i < draft->mesh_count; i++) {
-        const sp_draft_mesh *mesh = &draft->meshes[i];
+    for (uint32_t i = 0; i < welded->mesh_count; i++) {
+        const sp_welded_mesh *mesh = &welded->meshes[i];
         sp_center_runs chunks = {0};
         sp_cut_chunks(scratch, mesh, &chunks);
         for (size_t k = 0; k < chunks.count; k++)
@@ -60,13 +61,13 @@ static void cut_chunk(void *context, size_t index, sp_worker *worker)
     job->cut = sp_cut_clusters(&worker->scratch, &worker->results, &job->input);
 }
 
-static void allocate_optional_streams(sp_arena *arena, const sp_draft *draft, size_t vertex_count,
+static void allocate_optional_streams(sp_arena *arena, const sp_welded *welded, size_t vertex_count,
                                       level *out)
 {
     static const sp_disk_color white = {{UINT16_MAX, UINT16_MAX, UINT16_MAX, UINT16_MAX}};
-    for (uint32_t i = 0; i < draft->mesh_count; i++) {
-        for (uint32_t k = 0; k < draft->meshes[i].vertex_count; k++) {
-            const sp_draft_vertex *vertex = &draft->meshes[i].vertices[k];
+    for (uint32_t i = 0; i < welded->mesh_count; i++) {
+        for (uint32_t k = 0; k < welded->meshes[i].vertex_count; k++) {
+            const sp_welded_vertex *vertex = &welded->meshes[i].vertices[k];
             if (!out->tangents && vertex->tangent.xyzw[3] != 0)
                 out->tangents = SP_NEW(arena, sp_disk_direction, vertex_count);
             if (!out->colors && memcmp(&vertex->color, &white, sizeof white) != 0)
@@ -78,7 +79,7 @@ static void allocate_optional_streams(sp_arena *arena, const sp_draft *draft, si
     }
 }
 
-static level allocate_level(sp_arena *arena, const sp_draft *draft, const chunk_jobs *jobs,
+static level allocate_level(sp_arena *arena, const sp_welded *welded, const chunk_jobs *jobs,
                             bool lit)
 {
     size_t cluster_count = 0;
@@ -90,7 +91,7 @@ static level allocate_level(sp_arena *arena, const sp_draft *draft, const chunk_
         vertex_count += jobs->items[i].cut.vertex_count;
     }
     level out = {
-        .meshes = SP_NEW(arena, sp_disk_mesh, draft->mesh_count),
+        .meshes = SP_NEW(arena, sp_disk_mesh, welded->mesh_count),
         .chunks = SP_NEW(arena, sp_disk_chunk, jobs->count),
         .spans = SP_NEW(arena, sp_disk_span, cluster_count),
         .clusters = SP_NEW(arena, sp_disk_cluster, cluster_count),
@@ -100,16 +101,16 @@ static level allocate_level(sp_arena *arena, const sp_draft *draft, const chunk_
         .normals = SP_NEW(arena, sp_disk_direction, vertex_count),
         .light = lit ? SP_NEW(arena, sp_disk_light_vertex, vertex_count) : NULL,
     };
-    allocate_optional_streams(arena, draft, vertex_count, &out);
+    allocate_optional_streams(arena, welded, vertex_count, &out);
     return out;
 }
 
 static void store_vertices(const chunk_job *job, level *out)
 {
-    const sp_draft_mesh *mesh = job->input.mesh;
+    const sp_welded_mesh *mesh = job->input.mesh;
     for (uint32_t i = 0; i < job->cut.vertex_count; i++) {
         uint32_t corner = job->cut.corners[i];
-        const sp_draft_vertex *vertex = sp_draft_corner(mesh, corner);
+        const sp_welded_vertex *vertex = sp_welded_corner(mesh, corner);
         uint32_t at = out->vertex_count++;
         out->positions[at] = vertex->position;
         out->normals[at] = vertex->normal;
@@ -143,7 +144,7 @@ static void store_cluster(const chunk_job *job, const sp_disk_cluster *cut, uint
     out->cluster_count++;
 }
 
-static void store_chunk(const sp_draft *draft, const chunk_job *job, level *out)
+static void store_chunk(const sp_welded *welded, const chunk_job *job, level *out)
 {
     sp_disk_mesh *mesh = &out->meshes[job->mesh];
     sp_disk_chunk chunk = {
@@ -167,7 +168,7 @@ static void store_chunk(const sp_draft *draft, const chunk_job *job, level *out)
         out->spans[out->span_count - 1].triangle_count += cluster->triangle_count;
         store_cluster(job, cluster, chunk.first_vertex, out);
         box = sp_box_union(box, sp_box_load(&cluster->bounds));
-        mesh->flags |= draft->traits[cluster->traits].flags;
+        mesh->flags |= welded->traits[cluster->traits].flags;
     }
     store_vertices(job, out);
     chunk.span_count = out->span_count - chunk.first_span;
@@ -197,13 +198,13 @@ static void put_level(sp_build *build, const level *out, uint32_t mesh_count, sp
     SP_PUT(build, model, LIGHT_VERTICES, out->light, out->light ? out->vertex_count : 0);
 }
 
-static sp_result put_instances(sp_build *build, const sp_draft *draft, const sp_disk_mesh *meshes,
+static sp_result put_instances(sp_build *build, const sp_welded *welded, const sp_disk_mesh *meshes,
                                sp_model *model)
 {
     sp_disk_instance *instances =
-        sp_arena_copy(&build->arena, draft->instances, draft->instance_count, sizeof *instances);
+        sp_arena_copy(&build->arena, welded->instances, welded->instance_count, sizeof *instances);
     uint32_t item_count = 0;
-    for (uint32_t i = 0; i < draft->instance_count; i++) {
+    for (uint32_t i = 0; i < welded->instance_count; i++) {
         instances[i].first_item = item_count;
         item_count += i == 0 ? meshes[0].cluster_count : meshes[instances[i].mesh].chunk_count;
         if (item_count > SP_DISK_MAX_ITEMS)
@@ -212,20 +213,20 @@ static sp_result put_instances(sp_build *build, const sp_draft *draft, const sp_
                            "into several packs",
                            SP_DISK_MAX_ITEMS);
     }
-    SP_PUT(build, model, INSTANCES, instances, draft->instance_count);
+    SP_PUT(build, model, INSTANCES, instances, welded->instance_count);
     return SP_DONE;
 }
 
-sp_result sp_mesh_finish(sp_build *build, const sp_draft *draft, sp_model *model)
+sp_result sp_mesh_finish(sp_build *build, const sp_welded *welded, sp_model *model)
 {
     const sp_model_section *light = sp_model_find(model, SP_SECTION_LIGHT_VERTICES);
     sp_arena_mark mark = sp_arena_save(&build->scratch);
-    chunk_jobs jobs = plan_chunks(&build->scratch, draft, light ? light->data : NULL);
+    chunk_jobs jobs = plan_chunks(&build->scratch, welded, light ? light->data : NULL);
     sp_jobs_run(build, "clustering", jobs.count, cut_chunk, jobs.items, &build->scratch);
 
-    level out = allocate_level(&build->arena, draft, &jobs, light != NULL);
+    level out = allocate_level(&build->arena, welded, &jobs, light != NULL);
     size_t next = 0;
-    for (uint32_t i = 0; i < draft->mesh_count; i++) {
+    for (uint32_t i = 0; i < welded->mesh_count; i++) {
         out.meshes[i] = (sp_disk_mesh){
             .bounds = sp_box_pack(sp_box_empty()),
             .first_chunk = out.chunk_count,
@@ -233,9 +234,9 @@ sp_result sp_mesh_finish(sp_build *build, const sp_draft *draft, sp_model *model
             .first_triangle = out.triangle_count,
         };
         for (; next < jobs.count && jobs.items[next].mesh == i; next++)
-            store_chunk(draft, &jobs.items[next], &out);
+            store_chunk(welded, &jobs.items[next], &out);
     }
     sp_arena_rewind(&build->scratch, mark);
-    put_level(build, &out, draft->mesh_count, model);
-    return put_instances(build, draft, out.meshes, model);
+    put_level(build, &out, welded->mesh_count, model);
+    return put_instances(build, welded, out.meshes, model);
 }

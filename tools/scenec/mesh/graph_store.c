@@ -71,12 +71,12 @@ static sp_disk_node *store_nodes(sp_build *build, const sp_graph *graph, sp_inte
 
 static void store_name_index(sp_build *build, const sp_graph *graph, sp_model *model)
 {
-    sp_named *named = SP_NEW(&build->scratch, sp_named, graph->node_count);
+    sp_name_entry *named = SP_NEW(&build->scratch, sp_name_entry, graph->node_count);
     for (uint32_t i = 0; i < graph->node_count; i++) {
         const char *name = graph->nodes[i].source->name;
-        named[i] = (sp_named){name ? name : "", i};
+        named[i] = (sp_name_entry){name ? name : "", i};
     }
-    sp_named_sort(named, graph->node_count);
+    sp_name_index_sort(named, graph->node_count);
     uint32_t *order = SP_NEW(&build->arena, uint32_t, graph->node_count);
     for (uint32_t i = 0; i < graph->node_count; i++)
         order[i] = named[i].index;

@@ -29,7 +29,7 @@ static placement place(const sp_matrix *matrix)
     return result;
 }
 
-const sp_disk_map *sp_piece_normal_map(const sp_piece_context *context, uint32_t traits)
+const sp_disk_map *sp_node_mesh_normal_map(const sp_node_mesh_context *context, uint32_t traits)
 {
     const sp_source_material *material =
         &context->source->materials.items[context->traits[traits].material];
@@ -38,10 +38,10 @@ const sp_disk_map *sp_piece_normal_map(const sp_piece_context *context, uint32_t
 }
 
 /* Adding zero turns -0 into 0, so that equal values weld. */
-static sp_draft_vertex read_vertex(const sp_source_mesh *mesh, size_t index, const placement *where,
-                                   bool with_tangent)
+static sp_welded_vertex read_vertex(const sp_source_mesh *mesh, size_t index,
+                                    const placement *where, bool with_tangent)
 {
-    sp_draft_vertex vertex = {0};
+    sp_welded_vertex vertex = {0};
     const float *position = mesh->positions + 3 * index;
     double placed[3];
     sp_matrix_apply(where->points, (const double[3]){position[0], position[1], position[2]}, 1,
@@ -70,7 +70,7 @@ static sp_draft_vertex read_vertex(const sp_source_mesh *mesh, size_t index, con
     return vertex;
 }
 
-static bool has_area(const sp_draft_vertex *vertices, const uint32_t corners[3])
+static bool has_area(const sp_welded_vertex *vertices, const uint32_t corners[3])
 {
     sp_vec3 points[3];
     for (int i = 0; i < 3; i++)
@@ -78,19 +78,19 @@ static bool has_area(const sp_draft_vertex *vertices, const uint32_t corners[3])
     return sp_v3_largest(sp_v3_abs(sp_triangle_cross(points))) > 0;
 }
 
-static void append_part(const sp_piece_context *context, const sp_piece_plan *plan,
-                        sp_piece_part part, sp_draft_mesh *piece)
+static void append_part(const sp_node_mesh_context *context, const sp_node_mesh_plan *plan,
+                        sp_node_mesh_part part, sp_welded_mesh *piece)
 {
     const sp_source_mesh *mesh = &context->source->meshes.items[part.mesh];
     placement where = place(&plan->transform);
-    bool with_tangents = sp_piece_normal_map(context, part.traits) != NULL;
+    bool with_tangents = sp_node_mesh_normal_map(context, part.traits) != NULL;
     uint32_t base = piece->vertex_count;
     for (size_t i = 0; i < mesh->vertex_count; i++)
         piece->vertices[piece->vertex_count++] = read_vertex(mesh, i, &where, with_tangents);
 
     for (size_t i = 0; i < mesh->triangle_count; i++) {
         const uint32_t *corners = mesh->indices + 3 * i;
-        sp_draft_triangle triangle = {
+        sp_welded_triangle triangle = {
             .vertex = {base + corners[0], base + corners[where.mirrored ? 2 : 1],
                        base + corners[where.mirrored ? 1 : 2]},
             .traits = part.traits,
@@ -103,10 +103,10 @@ static void append_part(const sp_piece_context *context, const sp_piece_plan *pl
 }
 
 /* In place, since no vertex's new number is above its old one. */
-static void weld(sp_arena *scratch, sp_draft_mesh *piece)
+static void weld(sp_arena *scratch, sp_welded_mesh *piece)
 {
     sp_arena_mark mark = sp_arena_save(scratch);
-    sp_distinct welded = SP_DISTINCT(scratch, piece->vertices, piece->vertex_count);
+    sp_deduped welded = SP_DEDUPE(scratch, piece->vertices, piece->vertex_count);
     piece->vertex_count = welded.count;
     for (uint32_t i = 0; i < welded.count; i++)
         piece->vertices[i] = piece->vertices[welded.firsts[i]];
@@ -116,8 +116,8 @@ static void weld(sp_arena *scratch, sp_draft_mesh *piece)
     sp_arena_rewind(scratch, mark);
 }
 
-sp_draft_mesh sp_piece_build(sp_arena *scratch, const sp_piece_context *context,
-                             const sp_piece_plan *plan)
+sp_welded_mesh sp_node_mesh_build(sp_arena *scratch, const sp_node_mesh_context *context,
+                                  const sp_node_mesh_plan *plan)
 {
     size_t vertex_count = 0;
     size_t triangle_count = 0;
@@ -125,16 +125,16 @@ sp_draft_mesh sp_piece_build(sp_arena *scratch, const sp_piece_context *context,
         vertex_count += context->source->meshes.items[plan->parts[i].mesh].vertex_count;
         triangle_count += context->source->meshes.items[plan->parts[i].mesh].triangle_count;
     }
-    sp_draft_mesh piece = {
-        .vertices = SP_NEW(scratch, sp_draft_vertex, vertex_count),
-        .triangles = SP_NEW(scratch, sp_draft_triangle, triangle_count),
+    sp_welded_mesh piece = {
+        .vertices = SP_NEW(scratch, sp_welded_vertex, vertex_count),
+        .triangles = SP_NEW(scratch, sp_welded_triangle, triangle_count),
     };
     for (uint32_t i = 0; i < plan->part_count; i++)
         append_part(context, plan, plan->parts[i], &piece);
     if (piece.triangle_count == 0)
-        return (sp_draft_mesh){0};
+        return (sp_welded_mesh){0};
     weld(scratch, &piece);
-    sp_piece_make_normals(scratch, context->smooth_cosine, &piece);
-    sp_piece_make_tangents(scratch, context, &piece);
+    sp_node_mesh_make_normals(scratch, context->smooth_cosine, &piece);
+    sp_node_mesh_make_tangents(scratch, context, &piece);
     return piece;
 }

@@ -12,7 +12,7 @@
 #include "tools/scenec/mesh/split.h"
 
 /* Comparing every pair of faces is quadratic, so a sharp tip with more faces is left faceted. */
-enum { MOST_FACES_COMPARED = 512 };
+enum { MAX_FACES_COMPARED = 512 };
 
 static bool is_zero(sp_disk_direction direction)
 {
@@ -39,7 +39,7 @@ static float corner_angle(const sp_vec3 points[3], size_t k)
 
 /* Gives each corner the direction in `values`, as the member at `offset` of its vertex. */
 static void assign_by_corner(sp_arena *scratch, const sp_disk_direction *values, size_t offset,
-                             sp_draft_mesh *mesh)
+                             sp_welded_mesh *mesh)
 {
     size_t corner_count = 3 * (size_t)mesh->triangle_count;
     uint32_t *indices = SP_NEW(scratch, uint32_t, corner_count);
@@ -48,9 +48,9 @@ static void assign_by_corner(sp_arena *scratch, const sp_disk_direction *values,
     uint32_t *firsts = NULL;
     uint32_t count =
         sp_split_vertices(scratch, indices, corner_count, values, sizeof *values, &firsts);
-    sp_draft_vertex *vertices = SP_NEW(scratch, sp_draft_vertex, count);
+    sp_welded_vertex *vertices = SP_NEW(scratch, sp_welded_vertex, count);
     for (uint32_t i = 0; i < count; i++) {
-        vertices[i] = *sp_draft_corner(mesh, firsts[i]);
+        vertices[i] = *sp_welded_corner(mesh, firsts[i]);
         memcpy((char *)&vertices[i] + offset, &values[firsts[i]], sizeof *values);
     }
     for (size_t i = 0; i < corner_count; i++)
@@ -70,10 +70,10 @@ typedef struct fans {
     float *angles; /* of each corner */
 } fans;
 
-static fans gather_fans(sp_arena *scratch, const sp_draft_mesh *mesh)
+static fans gather_fans(sp_arena *scratch, const sp_welded_mesh *mesh)
 {
-    sp_distinct places = sp_distinct_find(scratch, &mesh->vertices->position, mesh->vertex_count,
-                                          sizeof(sp_disk_position), sizeof *mesh->vertices);
+    sp_deduped places = sp_dedupe(scratch, &mesh->vertices->position, mesh->vertex_count,
+                                  sizeof(sp_disk_position), sizeof *mesh->vertices);
     const uint32_t *fan_of = places.numbers;
     size_t corner_count = 3 * (size_t)mesh->triangle_count;
     fans all = {.count = places.count};
@@ -84,7 +84,7 @@ static fans gather_fans(sp_arena *scratch, const sp_draft_mesh *mesh)
 
     for (size_t i = 0; i < mesh->triangle_count; i++) {
         sp_vec3 points[3];
-        sp_draft_triangle_points(mesh, i, points);
+        sp_welded_triangle_points(mesh, i, points);
         all.face_normals[i] = face_normal(points);
         for (size_t k = 0; k < 3; k++) {
             all.angles[3 * i + k] = corner_angle(points, k);
@@ -130,14 +130,14 @@ static void smooth_fan(const fans *all, uint32_t fan, float cosine, sp_disk_dire
             continue;
         if (smooth)
             normals[corner] = shared;
-        else if (end - first > MOST_FACES_COMPARED)
+        else if (end - first > MAX_FACES_COMPARED)
             normals[corner] = sp_direction_pack(own, 0);
         else
             normals[corner] = sp_direction_pack(mean_normal(all, fan, own, cosine), 0);
     }
 }
 
-void sp_piece_make_normals(sp_arena *scratch, float smooth_cosine, sp_draft_mesh *mesh)
+void sp_node_mesh_make_normals(sp_arena *scratch, float smooth_cosine, sp_welded_mesh *mesh)
 {
     bool missing = false;
     for (uint32_t i = 0; i < mesh->vertex_count; i++)
@@ -147,26 +147,26 @@ void sp_piece_make_normals(sp_arena *scratch, float smooth_cosine, sp_draft_mesh
     size_t corner_count = 3 * (size_t)mesh->triangle_count;
     sp_disk_direction *normals = SP_NEW(scratch, sp_disk_direction, corner_count);
     for (size_t i = 0; i < corner_count; i++)
-        normals[i] = sp_draft_corner(mesh, i)->normal;
+        normals[i] = sp_welded_corner(mesh, i)->normal;
 
     sp_arena_mark mark = sp_arena_save(scratch);
     fans all = gather_fans(scratch, mesh);
     for (uint32_t fan = 0; fan < all.count; fan++)
         smooth_fan(&all, fan, smooth_cosine, normals);
     sp_arena_rewind(scratch, mark);
-    assign_by_corner(scratch, normals, offsetof(sp_draft_vertex, normal), mesh);
+    assign_by_corner(scratch, normals, offsetof(sp_welded_vertex, normal), mesh);
 }
 
 /* ---- Tangents ---- */
 
 /* The way that u grows across a triangle; zero if its UVs have no area. `flipped` says that the
  * image is seen mirrored from the front. */
-static sp_vec3 face_tangent(const sp_draft_mesh *mesh, size_t triangle, const sp_vec3 points[3],
+static sp_vec3 face_tangent(const sp_welded_mesh *mesh, size_t triangle, const sp_vec3 points[3],
                             uint8_t uv_set, bool *flipped)
 {
-    const float *a = sp_draft_corner(mesh, 3 * triangle)->uvs[uv_set].uv;
-    const float *b = sp_draft_corner(mesh, 3 * triangle + 1)->uvs[uv_set].uv;
-    const float *c = sp_draft_corner(mesh, 3 * triangle + 2)->uvs[uv_set].uv;
+    const float *a = sp_welded_corner(mesh, 3 * triangle)->uvs[uv_set].uv;
+    const float *b = sp_welded_corner(mesh, 3 * triangle + 1)->uvs[uv_set].uv;
+    const float *c = sp_welded_corner(mesh, 3 * triangle + 2)->uvs[uv_set].uv;
     float area = (b[0] - a[0]) * (c[1] - a[1]) - (c[0] - a[0]) * (b[1] - a[1]);
     sp_vec3 along = sp_v3_sub(sp_v3_scale(sp_v3_sub(points[1], points[0]), c[1] - a[1]),
                               sp_v3_scale(sp_v3_sub(points[2], points[0]), b[1] - a[1]));
@@ -174,7 +174,7 @@ static sp_vec3 face_tangent(const sp_draft_mesh *mesh, size_t triangle, const sp
     return area == 0 ? sp_v3_splat(0) : sp_v3_normalize(*flipped ? along : sp_v3_negate(along));
 }
 
-static sp_disk_direction finish_tangent(sp_vec3 sum, const sp_draft_vertex *vertex, bool flipped)
+static sp_disk_direction finish_tangent(sp_vec3 sum, const sp_welded_vertex *vertex, bool flipped)
 {
     sp_vec3 normal = sp_direction_load(&vertex->normal);
     sp_vec3 tangent = sp_v3_normalize(sp_v3_add_scaled(sum, normal, -sp_v3_dot(sum, normal)));
@@ -183,18 +183,19 @@ static sp_disk_direction finish_tangent(sp_vec3 sum, const sp_draft_vertex *vert
     return sp_direction_pack(tangent, flipped ? -1 : 1);
 }
 
-void sp_piece_make_tangents(sp_arena *scratch, const sp_piece_context *context, sp_draft_mesh *mesh)
+void sp_node_mesh_make_tangents(sp_arena *scratch, const sp_node_mesh_context *context,
+                                sp_welded_mesh *mesh)
 {
     sp_vec3(*sums)[2] = NULL; /* for each vertex and handedness */
     bool *flipped = SP_NEW(scratch, bool, mesh->triangle_count);
     for (size_t i = 0; i < mesh->triangle_count; i++) {
-        const sp_disk_map *map = sp_piece_normal_map(context, mesh->triangles[i].traits);
+        const sp_disk_map *map = sp_node_mesh_normal_map(context, mesh->triangles[i].traits);
         if (!map)
             continue;
         if (!sums)
             sums = sp_arena_alloc(scratch, mesh->vertex_count, sizeof *sums);
         sp_vec3 points[3];
-        sp_draft_triangle_points(mesh, i, points);
+        sp_welded_triangle_points(mesh, i, points);
         sp_vec3 tangent = face_tangent(mesh, i, points, map->uv_set, &flipped[i]);
         for (size_t k = 0; k < 3; k++) {
             sp_vec3 *sum = &sums[mesh->triangles[i].vertex[k]][flipped[i]];
@@ -207,12 +208,12 @@ void sp_piece_make_tangents(sp_arena *scratch, const sp_piece_context *context, 
     sp_disk_direction *tangents =
         SP_NEW(scratch, sp_disk_direction, 3 * (size_t)mesh->triangle_count);
     for (size_t i = 0; i < 3 * (size_t)mesh->triangle_count; i++) {
-        const sp_draft_triangle *triangle = &mesh->triangles[i / 3];
+        const sp_welded_triangle *triangle = &mesh->triangles[i / 3];
         uint32_t vertex = triangle->vertex[i % 3];
         tangents[i] = mesh->vertices[vertex].tangent;
-        if (is_zero(tangents[i]) && sp_piece_normal_map(context, triangle->traits))
+        if (is_zero(tangents[i]) && sp_node_mesh_normal_map(context, triangle->traits))
             tangents[i] = finish_tangent(sums[vertex][flipped[i / 3]], &mesh->vertices[vertex],
                                          flipped[i / 3]);
     }
-    assign_by_corner(scratch, tangents, offsetof(sp_draft_vertex, tangent), mesh);
+    assign_by_corner(scratch, tangents, offsetof(sp_welded_vertex, tangent), mesh);
 }

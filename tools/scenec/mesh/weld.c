@@ -1,4 +1,4 @@
-/* Decides what is merged and what stays instanced, and builds the draft.
+/* Decides what is merged and what stays instanced, and builds the welded geometry.
  *
  * Nodes that use the same source meshes with the same traits share a mesh. A node that shares with
  * no other is merged into mesh 0, unless it must keep a transform of its own: it moves, it is an
@@ -15,11 +15,11 @@
 #include <stdlib.h>
 
 /* Corners and vertices are counted in 32 bits, with room to spare for splitting. */
-enum { MOST_TRIANGLES = 1 << 28 };
+enum { MAX_TRIANGLES = 1 << 28 };
 
 /* A node that has triangles. */
 typedef struct user {
-    sp_piece_plan plan;       /* with this node's own index and world transform */
+    sp_node_mesh_plan plan;   /* with this node's own index and world transform */
     const struct user *first; /* the earliest with the same parts; it may be this one */
     uint32_t mesh;
     bool shared;
@@ -33,10 +33,10 @@ typedef struct drafter {
     sp_interned strings;
     SP_LIST(user) users;
     SP_LIST(sp_disk_traits) traits;
-    sp_piece_context context;
-    SP_LIST(sp_piece_plan) plans; /* the merged pieces, then one for each further mesh */
+    sp_node_mesh_context context;
+    SP_LIST(sp_node_mesh_plan) plans; /* the merged pieces, then one for each further mesh */
     size_t merged_count;
-    sp_draft_mesh *pieces;
+    sp_welded_mesh *pieces;
 } drafter;
 
 /* ---- Materials and traits ---- */
@@ -85,7 +85,7 @@ static void add_user(drafter *work, uint32_t index)
 {
     sp_arena *scratch = &work->build->scratch;
     const sp_graph_node *node = &work->graph.nodes[index];
-    sp_piece_part *parts = SP_NEW(scratch, sp_piece_part, node->source->part_count);
+    sp_node_mesh_part *parts = SP_NEW(scratch, sp_node_mesh_part, node->source->part_count);
     user added = {.plan = {parts, 0, index, node->world},
                   .alone = node->movable || node->lod_group != SP_NONE};
     for (uint32_t i = 0; i < node->source->part_count && !node->source->rules.skip; i++) {
@@ -99,7 +99,8 @@ static void add_user(drafter *work, uint32_t index)
         if ((flags & (SP_DISK_TRAIT_DRAW | SP_DISK_TRAIT_LIGHTMAP | SP_DISK_TRAIT_SKY)) ==
             SP_DISK_TRAIT_DRAW)
             added.alone = true;
-        parts[added.plan.part_count++] = (sp_piece_part){part->mesh, (uint32_t)work->traits.count};
+        parts[added.plan.part_count++] =
+            (sp_node_mesh_part){part->mesh, (uint32_t)work->traits.count};
         *SP_PUSH(scratch, work->traits) = (sp_disk_traits){
             .material = mesh->material,
             .flags = flags,
@@ -114,15 +115,15 @@ static void add_user(drafter *work, uint32_t index)
 
 static void merge_equal_traits(drafter *work)
 {
-    sp_distinct kinds = SP_DISTINCT(&work->build->scratch, work->traits.items, work->traits.count);
+    sp_deduped kinds = SP_DEDUPE(&work->build->scratch, work->traits.items, work->traits.count);
     sp_disk_traits *distinct = SP_NEW(&work->build->arena, sp_disk_traits, kinds.count);
     for (uint32_t i = 0; i < kinds.count; i++)
         distinct[i] = work->traits.items[kinds.firsts[i]];
     work->traits.items = distinct;
     work->traits.count = work->traits.capacity = kinds.count;
     for (size_t i = 0; i < work->users.count; i++) {
-        const sp_piece_plan *plan = &work->users.items[i].plan;
-        sp_piece_part *parts = (sp_piece_part *)plan->parts; /* add_user allocated them */
+        const sp_node_mesh_plan *plan = &work->users.items[i].plan;
+        sp_node_mesh_part *parts = (sp_node_mesh_part *)plan->parts; /* add_user allocated them */
         for (uint32_t k = 0; k < plan->part_count; k++)
             parts[k].traits = kinds.numbers[parts[k].traits];
     }
@@ -130,7 +131,7 @@ static void merge_equal_traits(drafter *work)
 
 /* ---- Merged or instanced ---- */
 
-static int compare_parts(const sp_piece_plan *a, const sp_piece_plan *b)
+static int compare_parts(const sp_node_mesh_plan *a, const sp_node_mesh_plan *b)
 {
     if (a->part_count != b->part_count)
         return SP_COMPARE(a->part_count, b->part_count);
@@ -139,8 +140,8 @@ static int compare_parts(const sp_piece_plan *a, const sp_piece_plan *b)
 
 static int compare_users(const void *left, const void *right)
 {
-    const sp_piece_plan *a = &(*(const user *const *)left)->plan;
-    const sp_piece_plan *b = &(*(const user *const *)right)->plan;
+    const sp_node_mesh_plan *a = &(*(const user *const *)left)->plan;
+    const sp_node_mesh_plan *b = &(*(const user *const *)right)->plan;
     int sign = compare_parts(a, b);
     return sign != 0 ? sign : SP_COMPARE(a->node, b->node);
 }
@@ -177,17 +178,17 @@ static sp_disk_instance make_instance(const sp_graph_node *node, const sp_transf
 }
 
 /* Plans the pieces and makes the instances, all but their bounds. */
-static void place_users(drafter *work, sp_draft *draft)
+static void place_users(drafter *work, sp_welded *welded)
 {
     sp_arena *scratch = &work->build->scratch;
     const sp_transform identity = sp_transform_identity();
     const sp_graph_node world = {
         .world = sp_matrix_identity(), .door = SP_NONE, .lod_group = SP_NONE};
-    SP_LIST(sp_piece_plan) instanced = {0};
-    draft->instances = SP_NEW(&work->build->arena, sp_disk_instance, work->users.count + 1);
-    draft->instances[0] = make_instance(&world, &identity, &identity);
-    draft->instances[0].node = SP_NONE;
-    draft->instance_count = 1;
+    SP_LIST(sp_node_mesh_plan) instanced = {0};
+    welded->instances = SP_NEW(&work->build->arena, sp_disk_instance, work->users.count + 1);
+    welded->instances[0] = make_instance(&world, &identity, &identity);
+    welded->instances[0].node = SP_NONE;
+    welded->instance_count = 1;
 
     for (size_t i = 0; i < work->users.count; i++) {
         const user *one = &work->users.items[i];
@@ -196,8 +197,8 @@ static void place_users(drafter *work, sp_draft *draft)
         sp_transform inverse;
         bool invertible = sp_transform_invert(&transform, &inverse);
         if (work->source->meshes.items[one->plan.parts[0].mesh].terrain) {
-            draft->terrain_node = one->plan.node;
-            draft->terrain_traits = one->plan.parts[0].traits;
+            welded->terrain_node = one->plan.node;
+            welded->terrain_traits = one->plan.parts[0].traits;
         } else if (!invertible && (node->movable || node->lod_level > 0)) {
             sp_warn(work->build, "flat-transform",
                     "node '%s' has a scale of zero and is left out; apply its scale or make it "
@@ -209,14 +210,14 @@ static void place_users(drafter *work, sp_draft *draft)
         } else {
             user *first = &work->users.items[one->first - work->users.items];
             if (first->mesh == 0) {
-                *SP_PUSH(scratch, instanced) =
-                    (sp_piece_plan){one->plan.parts, one->plan.part_count, SP_NONE, world.world};
+                *SP_PUSH(scratch, instanced) = (sp_node_mesh_plan){
+                    one->plan.parts, one->plan.part_count, SP_NONE, world.world};
                 first->mesh = (uint32_t)instanced.count;
             }
-            node->instance = draft->instance_count++;
-            draft->instances[node->instance] = make_instance(node, &transform, &inverse);
-            draft->instances[node->instance].mesh = first->mesh;
-            draft->instances[node->instance].node = one->plan.node;
+            node->instance = welded->instance_count++;
+            welded->instances[node->instance] = make_instance(node, &transform, &inverse);
+            welded->instances[node->instance].mesh = first->mesh;
+            welded->instances[node->instance].node = one->plan.node;
         }
     }
     work->merged_count = work->plans.count;
@@ -236,19 +237,19 @@ static sp_result check_size(const drafter *work)
             size += sp_max_u32(mesh->triangle_count, mesh->vertex_count / 3);
         }
     }
-    if (size > MOST_TRIANGLES || work->strings.bytes.count > INT32_MAX)
+    if (size > MAX_TRIANGLES || work->strings.bytes.count > INT32_MAX)
         return sp_fail(work->build, SP_BAD_INPUT, "too-large",
                        "the scene has more than %d unique triangles; instance what repeats, or "
                        "split it into several packs",
-                       MOST_TRIANGLES);
+                       MAX_TRIANGLES);
     return SP_DONE;
 }
 
 static void build_piece(void *context, size_t index, sp_worker *worker)
 {
     drafter *work = context;
-    sp_draft_mesh piece =
-        sp_piece_build(&worker->scratch, &work->context, &work->plans.items[index]);
+    sp_welded_mesh piece =
+        sp_node_mesh_build(&worker->scratch, &work->context, &work->plans.items[index]);
     piece.vertices =
         sp_arena_copy(&worker->results, piece.vertices, piece.vertex_count, sizeof *piece.vertices);
     piece.triangles = sp_arena_copy(&worker->results, piece.triangles, piece.triangle_count,
@@ -256,7 +257,7 @@ static void build_piece(void *context, size_t index, sp_worker *worker)
     work->pieces[index] = piece;
 }
 
-static sp_draft_mesh join_pieces(sp_arena *arena, const sp_draft_mesh *pieces, size_t count)
+static sp_welded_mesh join_pieces(sp_arena *arena, const sp_welded_mesh *pieces, size_t count)
 {
     size_t vertex_count = 0;
     size_t triangle_count = 0;
@@ -264,11 +265,11 @@ static sp_draft_mesh join_pieces(sp_arena *arena, const sp_draft_mesh *pieces, s
         vertex_count += pieces[i].vertex_count;
         triangle_count += pieces[i].triangle_count;
     }
-    sp_draft_mesh mesh = {SP_NEW(arena, sp_draft_vertex, vertex_count),
-                          SP_NEW(arena, sp_draft_triangle, triangle_count), 0, 0, false};
+    sp_welded_mesh mesh = {SP_NEW(arena, sp_welded_vertex, vertex_count),
+                           SP_NEW(arena, sp_welded_triangle, triangle_count), 0, 0, false};
     for (size_t i = 0; i < count; i++) {
         for (uint32_t t = 0; t < pieces[i].triangle_count; t++) {
-            sp_draft_triangle *triangle = &mesh.triangles[mesh.triangle_count++];
+            sp_welded_triangle *triangle = &mesh.triangles[mesh.triangle_count++];
             *triangle = pieces[i].triangles[t];
             for (int k = 0; k < 3; k++)
                 triangle->vertex[k] += mesh.vertex_count;
@@ -280,40 +281,40 @@ static sp_draft_mesh join_pieces(sp_arena *arena, const sp_draft_mesh *pieces, s
     return mesh;
 }
 
-static sp_box measure_mesh(const sp_draft_mesh *mesh)
+static sp_box measure_mesh(const sp_welded_mesh *mesh)
 {
     sp_box box = sp_box_empty();
     for (uint32_t i = 0; i < mesh->triangle_count; i++)
-        box = sp_box_union(box, sp_draft_triangle_box(mesh, i));
+        box = sp_box_union(box, sp_welded_triangle_box(mesh, i));
     return box;
 }
 
-static void build_meshes(drafter *work, sp_draft *draft)
+static void build_meshes(drafter *work, sp_welded *welded)
 {
     sp_build *build = work->build;
-    work->pieces = SP_NEW(&build->scratch, sp_draft_mesh, work->plans.count);
+    work->pieces = SP_NEW(&build->scratch, sp_welded_mesh, work->plans.count);
     sp_jobs_run(build, "welding", work->plans.count, build_piece, work, &build->scratch);
 
-    draft->mesh_count = (uint32_t)(work->plans.count - work->merged_count + 1);
-    draft->meshes = SP_NEW(&build->arena, sp_draft_mesh, draft->mesh_count);
-    sp_box *boxes = SP_NEW(&build->scratch, sp_box, draft->mesh_count);
-    for (uint32_t i = 0; i < draft->mesh_count; i++) {
-        draft->meshes[i] =
+    welded->mesh_count = (uint32_t)(work->plans.count - work->merged_count + 1);
+    welded->meshes = SP_NEW(&build->arena, sp_welded_mesh, welded->mesh_count);
+    sp_box *boxes = SP_NEW(&build->scratch, sp_box, welded->mesh_count);
+    for (uint32_t i = 0; i < welded->mesh_count; i++) {
+        welded->meshes[i] =
             i == 0 ? join_pieces(&build->arena, work->pieces, work->merged_count)
                    : join_pieces(&build->arena, &work->pieces[work->merged_count + i - 1], 1);
-        boxes[i] = measure_mesh(&draft->meshes[i]);
+        boxes[i] = measure_mesh(&welded->meshes[i]);
     }
-    draft->instances[0].bounds = sp_box_pack(boxes[0]);
-    for (uint32_t i = 1; i < draft->instance_count; i++) {
-        sp_disk_instance *instance = &draft->instances[i];
+    welded->instances[0].bounds = sp_box_pack(boxes[0]);
+    for (uint32_t i = 1; i < welded->instance_count; i++) {
+        sp_disk_instance *instance = &welded->instances[i];
         sp_transform transform = sp_transform_load(instance->transform);
         instance->bounds = sp_box_pack(sp_transform_box(&transform, boxes[instance->mesh]));
         if (instance->lod_group != SP_NONE)
-            draft->meshes[instance->mesh].keep_whole = true;
+            welded->meshes[instance->mesh].keep_whole = true;
     }
 }
 
-static sp_result draft_scene(drafter *work, sp_draft *draft, sp_model *model)
+static sp_result draft_scene(drafter *work, sp_welded *welded, sp_model *model)
 {
     sp_build *build = work->build;
     SP_TRY(sp_graph_build(build, work->source, &work->graph));
@@ -324,21 +325,21 @@ static sp_result draft_scene(drafter *work, sp_draft *draft, sp_model *model)
         add_user(work, i);
     merge_equal_traits(work);
     find_sharing(work);
-    place_users(work, draft);
+    place_users(work, welded);
     sp_graph_store(build, work->source, &work->graph, &work->strings, model);
     SP_TRY(check_size(work));
 
-    draft->traits = work->context.traits = work->traits.items;
-    draft->traits_count = (uint32_t)work->traits.count;
-    build_meshes(work, draft);
-    SP_PUT(build, model, TRAITS, draft->traits, draft->traits_count);
+    welded->traits = work->context.traits = work->traits.items;
+    welded->traits_count = (uint32_t)work->traits.count;
+    build_meshes(work, welded);
+    SP_PUT(build, model, TRAITS, welded->traits, welded->traits_count);
     SP_PUT(build, model, STRINGS, (const char *)work->strings.bytes.items,
            work->strings.bytes.count);
     return SP_DONE;
 }
 
-sp_result sp_mesh_draft(sp_build *build, const sp_mesh_settings *settings, const sp_source *source,
-                        sp_draft *draft, sp_model *model)
+sp_result sp_mesh_weld(sp_build *build, const sp_mesh_settings *settings, const sp_source *source,
+                       sp_welded *welded, sp_model *model)
 {
     drafter work = {
         .build = build,
@@ -347,9 +348,9 @@ sp_result sp_mesh_draft(sp_build *build, const sp_mesh_settings *settings, const
         .context = {.source = source,
                     .smooth_cosine = (float)cos(settings->smooth_angle * SP_PI / 180)},
     };
-    *draft = (sp_draft){.terrain_node = SP_NONE};
+    *welded = (sp_welded){.terrain_node = SP_NONE};
     sp_arena_mark mark = sp_arena_save(&build->scratch);
-    sp_result result = draft_scene(&work, draft, model);
+    sp_result result = draft_scene(&work, welded, model);
     sp_arena_rewind(&build->scratch, mark);
     return result;
 }

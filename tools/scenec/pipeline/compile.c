@@ -28,15 +28,15 @@
 
 static void key_draft(const sp_compile *compile, sp_key *key)
 {
-    const sp_draft *draft = &compile->draft;
-    sp_key_add(key, draft->instances, draft->instance_count * sizeof *draft->instances);
-    sp_key_add(key, draft->traits, draft->traits_count * sizeof *draft->traits);
-    for (uint32_t m = 0; m < draft->mesh_count; m++) {
-        const sp_draft_mesh *mesh = &draft->meshes[m];
+    const sp_welded *welded = &compile->welded;
+    sp_key_add(key, welded->instances, welded->instance_count * sizeof *welded->instances);
+    sp_key_add(key, welded->traits, welded->traits_count * sizeof *welded->traits);
+    for (uint32_t m = 0; m < welded->mesh_count; m++) {
+        const sp_welded_mesh *mesh = &welded->meshes[m];
         sp_key_add_number(key, mesh->keep_whole);
         sp_key_add(key, mesh->vertices, mesh->vertex_count * sizeof *mesh->vertices);
         for (uint32_t t = 0; t < mesh->triangle_count; t++) /* up to its padding */
-            sp_key_add(key, &mesh->triangles[t], offsetof(sp_draft_triangle, has_uvs1) + 1);
+            sp_key_add(key, &mesh->triangles[t], offsetof(sp_welded_triangle, has_uvs1) + 1);
     }
 }
 
@@ -66,7 +66,7 @@ typedef struct stage_call {
     sp_build *build;
     const sp_settings *settings;
     sp_source *source;
-    sp_draft *draft;
+    sp_welded *welded;
     sp_model *model;
     const sp_work_store *store;
 } stage_call;
@@ -82,19 +82,19 @@ static sp_result prepare(const stage_call *call)
     SP_TRY(sp_light_gather(call->build, &settings->light, call->source, call->model));
     const uint32_t *sprites = NULL;
     SP_TRY(sp_effects_gather(call->build, &settings->effects, call->source, &sprites));
-    SP_TRY(sp_mesh_draft(call->build, &settings->mesh, call->source, call->draft, call->model));
+    SP_TRY(sp_mesh_weld(call->build, &settings->mesh, call->source, call->welded, call->model));
     SP_TRY(sp_effects_stage(call->build, &settings->effects, sprites, call->model));
-    return sp_terrain_stage(call->build, &settings->terrain, call->draft, call->model);
+    return sp_terrain_stage(call->build, &settings->terrain, call->welded, call->model);
 }
 
 static sp_result unwrap(const stage_call *call)
 {
-    return sp_unwrap(call->build, &call->settings->light, call->draft, call->model);
+    return sp_unwrap(call->build, &call->settings->light, call->welded, call->model);
 }
 
 static sp_result cluster(const stage_call *call)
 {
-    return sp_mesh_finish(call->build, call->draft, call->model);
+    return sp_mesh_finish(call->build, call->welded, call->model);
 }
 
 static sp_result store_textures(const stage_call *call)
@@ -210,8 +210,8 @@ static sp_result run_on_its_sections(sp_compile *compile, const stage *step, sta
 static sp_result run_stage(sp_compile *compile, const stage *step)
 {
     double started = sp_os_seconds();
-    stage_call call = {compile->build,  &compile->settings, &compile->source,
-                       &compile->draft, &compile->model,    NULL};
+    stage_call call = {compile->build,   &compile->settings, &compile->source,
+                       &compile->welded, &compile->model,    NULL};
     bool cached = false;
     sp_progress(compile->build, step->name, 0, 1);
     SP_TRY(step->reads ? run_on_its_sections(compile, step, call, &cached) : step->run(&call));

@@ -22,7 +22,7 @@ typedef struct sp_compile {
     uint32_t shard, shard_count; /* as in sp_work_store; a shard leaves the model unfinished */
 
     sp_source source;
-    sp_draft draft;
+    sp_welded welded;
     sp_model model;
     SP_LIST(sp_timing) timings;
 } sp_compile;

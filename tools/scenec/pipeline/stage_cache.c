@@ -17,7 +17,7 @@ sp_memo_mark sp_memo_begin(sp_build *build, const sp_model *model)
     return mark;
 }
 
-static void put_changes(sp_wire_writer *writer, const sp_build *build, const sp_memo_mark *mark,
+static void put_changes(sp_serialiser *writer, const sp_build *build, const sp_memo_mark *mark,
                         const sp_model *model)
 {
     SP_LIST(sp_model_section) changes = {0};
@@ -32,12 +32,12 @@ static void put_changes(sp_wire_writer *writer, const sp_build *build, const sp_
         if (!before || before->data != now->data || before->entry.count != now->entry.count)
             *SP_PUSH(writer->arena, changes) = *now;
     }
-    sp_wire_put(writer, model->origin, sizeof model->origin);
-    sp_wire_put_number(writer, changes.count);
+    sp_serialise(writer, model->origin, sizeof model->origin);
+    sp_serialise_number(writer, changes.count);
     for (size_t i = 0; i < changes.count; i++) {
         const sp_disk_section *entry = &changes.items[i].entry;
-        sp_wire_put(writer, entry, sizeof *entry);
-        sp_wire_put(writer, changes.items[i].data, (size_t)entry->count * entry->stride);
+        sp_serialise(writer, entry, sizeof *entry);
+        sp_serialise(writer, changes.items[i].data, (size_t)entry->count * entry->stride);
     }
 
     /* The same work may next be wanted for a scene of another name. */
@@ -48,38 +48,38 @@ static void put_changes(sp_wire_writer *writer, const sp_build *build, const sp_
             message.file = "";
         *SP_PUSH(writer->arena, messages) = message;
     }
-    sp_wire_put_messages(writer, messages.items, messages.count);
+    sp_serialise_messages(writer, messages.items, messages.count);
 }
 
 /* The entry passed its hash and this same program wrote it, so its shape needs no checking. */
-static void apply_changes(sp_wire_reader *reader, sp_build *build, sp_model *model)
+static void apply_changes(sp_deserialiser *reader, sp_build *build, sp_model *model)
 {
-    sp_wire_get_into(reader, model->origin, sizeof model->origin);
-    for (uint64_t left = sp_wire_get_number(reader); left > 0; left--) {
+    sp_deserialise_into(reader, model->origin, sizeof model->origin);
+    for (uint64_t left = sp_deserialise_number(reader); left > 0; left--) {
         sp_model_section section;
-        sp_wire_get_into(reader, &section.entry, sizeof section.entry);
-        sp_bytes bytes = sp_wire_get(reader);
+        sp_deserialise_into(reader, &section.entry, sizeof section.entry);
+        sp_bytes bytes = sp_deserialise(reader);
         section.data = sp_arena_copy(&build->arena, bytes.data, (size_t)section.entry.count,
                                      section.entry.stride ? section.entry.stride : 1);
         sp_model_put_section(build, model, &section);
     }
-    sp_wire_say_messages(reader, build);
+    sp_deserialise_messages(reader, build);
 }
 
 void sp_memo_store_stage(sp_build *build, sp_cache *cache, sp_key key, const sp_memo_mark *mark,
                          const sp_model *model)
 {
     sp_arena_mark scratch = sp_arena_save(&build->scratch);
-    sp_wire_writer writer = {.arena = &build->scratch};
+    sp_serialiser writer = {.arena = &build->scratch};
     put_changes(&writer, build, mark, model);
-    sp_cache_put(cache, key, &build->scratch, sp_wire_bytes(&writer));
+    sp_cache_put(cache, key, &build->scratch, sp_serialised_bytes(&writer));
     sp_arena_rewind(&build->scratch, scratch);
 }
 
 bool sp_memo_replay_stage(sp_build *build, const sp_cache *cache, sp_key key, sp_model *model)
 {
     sp_arena_mark scratch = sp_arena_save(&build->scratch);
-    sp_wire_reader reader = {0};
+    sp_deserialiser reader = {0};
     bool found = sp_cache_get(cache, key, &build->scratch, &reader.rest);
     if (found)
         apply_changes(&reader, build, model);
@@ -116,20 +116,20 @@ void sp_memo_store_build(sp_build *build, sp_cache *cache, sp_key key, const sp_
                          const sp_model *model)
 {
     sp_arena_mark scratch = sp_arena_save(&build->scratch);
-    sp_wire_writer writer = {.arena = &build->scratch};
+    sp_serialiser writer = {.arena = &build->scratch};
     bool settled = true;
-    sp_wire_put_number(&writer, build->files_read.count);
+    sp_serialise_number(&writer, build->files_read.count);
     for (size_t i = 0; i < build->files_read.count; i++) {
         const char *path = build->files_read.items[i];
         sp_key fingerprint = sp_fingerprint(&build->scratch, path);
-        sp_wire_put_text(&writer, path);
-        sp_wire_put(&writer, &fingerprint, sizeof fingerprint);
+        sp_serialise_text(&writer, path);
+        sp_serialise(&writer, &fingerprint, sizeof fingerprint);
         sp_file_facts facts = sp_os_file_facts(path);
         settled = settled && (facts.kind != SP_FILE_REGULAR || facts.changed < mark->date);
     }
     if (settled) {
         put_changes(&writer, build, mark, model);
-        sp_cache_put(cache, key, &build->scratch, sp_wire_bytes(&writer));
+        sp_cache_put(cache, key, &build->scratch, sp_serialised_bytes(&writer));
     }
     sp_arena_rewind(&build->scratch, scratch);
 }
@@ -137,14 +137,14 @@ void sp_memo_store_build(sp_build *build, sp_cache *cache, sp_key key, const sp_
 bool sp_memo_replay_build(sp_build *build, const sp_cache *cache, sp_key key, sp_model *model)
 {
     sp_arena_mark scratch = sp_arena_save(&build->scratch);
-    sp_wire_reader reader = {0};
+    sp_deserialiser reader = {0};
     sp_names paths = {0};
     bool holds = sp_cache_get(cache, key, &build->scratch, &reader.rest);
-    for (uint64_t left = sp_wire_get_number(&reader); holds && left > 0; left--) {
-        const char *path = sp_wire_get_text(&reader);
+    for (uint64_t left = sp_deserialise_number(&reader); holds && left > 0; left--) {
+        const char *path = sp_deserialise_text(&reader);
         sp_key then;
         sp_key now = sp_fingerprint(&build->scratch, path);
-        sp_wire_get_into(&reader, &then, sizeof then);
+        sp_deserialise_into(&reader, &then, sizeof then);
         holds = then.low == now.low && then.high == now.high;
         *SP_PUSH(&build->scratch, paths) = path;
     }

@@ -22,7 +22,7 @@ static const char *value_in_words(sp_arena *arena, const sp_option *option, sp_r
     return sp_option_write(arena, option, &rule);
 }
 
-static const char *cause_in_words(sp_arena *arena, const sp_judge *judge,
+static const char *cause_in_words(sp_arena *arena, const sp_precedence *judge,
                                   const sp_decision *decision)
 {
     const char *holder = "the material";
@@ -43,7 +43,7 @@ static const char *cause_in_words(sp_arena *arena, const sp_judge *judge,
     }
 }
 
-static void explain_verdict(sp_arena *arena, const sp_judge *judge, uint32_t node,
+static void explain_verdict(sp_arena *arena, const sp_precedence *judge, uint32_t node,
                             uint32_t material, sp_text *text)
 {
     sp_text_format(arena, text, "node '%s'", judge->source->nodes.items[node].name);
@@ -51,7 +51,7 @@ static void explain_verdict(sp_arena *arena, const sp_judge *judge, uint32_t nod
         sp_text_format(arena, text, ", material '%s'",
                        judge->source->materials.items[material].name);
     sp_text_format(arena, text, "\n");
-    sp_verdict verdict = sp_judge_decide(judge, node, material);
+    sp_resolved_rules verdict = sp_precedence_resolve(judge, node, material);
     for (size_t p = 0; p < SP_RULE_PROPERTY_COUNT; p++)
         if (material != SP_NONE || verdict.of[p].cause != SP_BY_DEFAULT)
             sp_text_format(arena, text, "  %-15s %-11s %s\n", sp_rule_options[p].name,
@@ -70,7 +70,7 @@ sp_result sp_rules_explain(sp_build *build, const sp_rule *rules, size_t rule_co
 {
     sp_arena *arena = &build->arena;
     sp_arena_mark mark = sp_arena_save(&build->scratch);
-    sp_judge judge = sp_judge_prepare(build, rules, rule_count, source);
+    sp_precedence judge = sp_precedence_prepare(build, rules, rule_count, source);
     sp_text text = {0};
     sp_names names = {0};
     for (uint32_t i = 0; i < source->nodes.count; i++) {

@@ -51,7 +51,7 @@ typedef struct holder {
     uint32_t property_count;
 } holder;
 
-static bool mark_properties(sp_build *build, const holder *owner, sp_verdict *marks)
+static bool mark_properties(sp_build *build, const holder *owner, sp_resolved_rules *marks)
 {
     bool changed = false;
     for (uint32_t i = 0; i < owner->property_count; i++) {
@@ -76,10 +76,10 @@ static bool mark_properties(sp_build *build, const holder *owner, sp_verdict *ma
     return changed;
 }
 
-static const sp_verdict *read_marks(sp_build *build, const holder *owner,
-                                    const sp_verdict *inherited)
+static const sp_resolved_rules *read_marks(sp_build *build, const holder *owner,
+                                           const sp_resolved_rules *inherited)
 {
-    sp_verdict marks = *inherited;
+    sp_resolved_rules marks = *inherited;
     bool changed = false;
     sp_tags tags = owner->node == SP_NONE ? (sp_tags){0} : sp_name_tags(owner->name);
     for (size_t i = 0; i < SP_LENGTH(tag_effects); i++) {
@@ -97,8 +97,8 @@ static const sp_verdict *read_marks(sp_build *build, const holder *owner,
 }
 
 /* Puts this name's matches in front of `rest`. */
-static const sp_rule_match *find_matches(sp_arena *arena, const sp_judge *judge, const char *name,
-                                         uint32_t node, const sp_rule_match *rest)
+static const sp_rule_match *find_matches(sp_arena *arena, const sp_precedence *judge,
+                                         const char *name, uint32_t node, const sp_rule_match *rest)
 {
     const sp_rule_match *matches = rest;
     for (uint32_t i = 0; i < judge->rule_count; i++) {
@@ -125,23 +125,23 @@ static void warn_if_unmatched(sp_build *build, const sp_rule *rule, const char *
     sp_say(build, &(sp_message){SP_WARNING, rule->file, "unused-rule", text});
 }
 
-sp_judge sp_judge_prepare(sp_build *build, const sp_rule *rules, size_t rule_count,
-                          const sp_source *source)
+sp_precedence sp_precedence_prepare(sp_build *build, const sp_rule *rules, size_t rule_count,
+                                    const sp_source *source)
 {
     sp_arena *arena = &build->scratch;
-    sp_verdict *defaults = SP_NEW(arena, sp_verdict, 1);
+    sp_resolved_rules *defaults = SP_NEW(arena, sp_resolved_rules, 1);
     for (size_t p = 0; p < SP_RULE_PROPERTY_COUNT; p++) {
         sp_rule rule = {0};
         sp_option_set_default(&build->arena, &sp_rule_options[p], &rule);
         defaults->of[p] = (sp_decision){rule.values[p], SP_BY_DEFAULT, 0, SP_NONE};
     }
-    sp_judge judge = {source,
-                      rules,
-                      rule_count,
-                      SP_NEW(arena, const sp_verdict *, source->nodes.count),
-                      SP_NEW(arena, const sp_verdict *, source->materials.count),
-                      SP_NEW(arena, const sp_rule_match *, source->nodes.count),
-                      SP_NEW(arena, const sp_rule_match *, source->materials.count)};
+    sp_precedence judge = {source,
+                           rules,
+                           rule_count,
+                           SP_NEW(arena, const sp_resolved_rules *, source->nodes.count),
+                           SP_NEW(arena, const sp_resolved_rules *, source->materials.count),
+                           SP_NEW(arena, const sp_rule_match *, source->nodes.count),
+                           SP_NEW(arena, const sp_rule_match *, source->materials.count)};
 
     sp_names node_names = {0};
     sp_names material_names = {0};
@@ -170,8 +170,8 @@ sp_judge sp_judge_prepare(sp_build *build, const sp_rule *rules, size_t rule_cou
 }
 
 /* Of two matches of one rule, the first in the list is the nearer, and stands. */
-static void apply_matches(const sp_judge *judge, const sp_rule_match *match, const char *material,
-                          sp_verdict *verdict)
+static void apply_matches(const sp_precedence *judge, const sp_rule_match *match,
+                          const char *material, sp_resolved_rules *verdict)
 {
     for (; match; match = match->next) {
         const sp_rule *rule = &judge->rules[match->rule];
@@ -187,9 +187,10 @@ static void apply_matches(const sp_judge *judge, const sp_rule_match *match, con
     }
 }
 
-sp_verdict sp_judge_decide(const sp_judge *judge, uint32_t node, uint32_t material)
+sp_resolved_rules sp_precedence_resolve(const sp_precedence *judge, uint32_t node,
+                                        uint32_t material)
 {
-    sp_verdict verdict = *judge->node_marks[node];
+    sp_resolved_rules verdict = *judge->node_marks[node];
     if (material == SP_NONE) {
         apply_matches(judge, judge->node_matches[node], NULL, &verdict);
         return verdict;

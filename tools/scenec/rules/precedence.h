@@ -14,9 +14,9 @@ typedef struct sp_decision {
     uint32_t node;  /* the one that was tagged, marked or matched; SP_NONE for the material */
 } sp_decision;
 
-typedef struct sp_verdict {
+typedef struct sp_resolved_rules {
     sp_decision of[SP_RULE_PROPERTY_COUNT];
-} sp_verdict;
+} sp_resolved_rules;
 
 /* A rule whose glob matches a node, in a list that goes on through the node's ancestors. */
 typedef struct sp_rule_match {
@@ -24,21 +24,22 @@ typedef struct sp_rule_match {
     const struct sp_rule_match *next;
 } sp_rule_match;
 
-typedef struct sp_judge {
+typedef struct sp_precedence {
     const sp_source *source;
     const sp_rule *rules;
     size_t rule_count;
-    const sp_verdict **node_marks; /* from tags and properties, its ancestors' too */
-    const sp_verdict **material_marks;
+    const sp_resolved_rules **node_marks; /* from tags and properties, its ancestors' too */
+    const sp_resolved_rules **material_marks;
     const sp_rule_match **node_matches;
     const sp_rule_match **material_matches; /* of rules that name no node */
-} sp_judge;
+} sp_precedence;
 
 /* Works in build->scratch. Warns of properties with bad values and rules that match nothing. */
-sp_judge sp_judge_prepare(sp_build *build, const sp_rule *rules, size_t rule_count,
-                          const sp_source *source);
+sp_precedence sp_precedence_prepare(sp_build *build, const sp_rule *rules, size_t rule_count,
+                                    const sp_source *source);
 
 /* About a node's triangles of one material, or with SP_NONE about the node itself. */
-sp_verdict sp_judge_decide(const sp_judge *judge, uint32_t node, uint32_t material);
+sp_resolved_rules sp_precedence_resolve(const sp_precedence *judge, uint32_t node,
+                                        uint32_t material);
 
 #endif

@@ -4,12 +4,12 @@
 #include "tools/scenec/rules/glob.h"
 #include "tools/scenec/rules/precedence.h"
 
-static bool is(const sp_verdict *verdict, sp_rule_property property)
+static bool is(const sp_resolved_rules *verdict, sp_rule_property property)
 {
     return verdict->of[property].value.flag;
 }
 
-static uint32_t traits_of(const sp_verdict *verdict)
+static uint32_t traits_of(const sp_resolved_rules *verdict)
 {
     uint32_t flags = (is(verdict, SP_RULE_DRAW) ? SP_DISK_TRAIT_DRAW : 0) |
                      (is(verdict, SP_RULE_COLLIDE) ? SP_DISK_TRAIT_COLLIDE : 0) |
@@ -28,14 +28,15 @@ static uint32_t traits_of(const sp_verdict *verdict)
 
 /* Sets a node's parts, and gives the verdict on the node as a whole. Triangles cannot move apart
  * from their node, so what a material decides about movement goes for all of it. */
-static sp_verdict decide_parts(const sp_judge *judge, uint32_t index, sp_source_node *node)
+static sp_resolved_rules decide_parts(const sp_precedence *judge, uint32_t index,
+                                      sp_source_node *node)
 {
     static const sp_rule_property whole[] = {SP_RULE_DYNAMIC, SP_RULE_DOOR, SP_RULE_BILLBOARD};
-    sp_verdict of_node = sp_judge_decide(judge, index, SP_NONE);
+    sp_resolved_rules of_node = sp_precedence_resolve(judge, index, SP_NONE);
     for (uint32_t i = 0; i < node->part_count; i++) {
         sp_source_part *part = &node->parts[i];
-        sp_verdict verdict =
-            sp_judge_decide(judge, index, judge->source->meshes.items[part->mesh].material);
+        sp_resolved_rules verdict =
+            sp_precedence_resolve(judge, index, judge->source->meshes.items[part->mesh].material);
         part->flags = traits_of(&verdict);
         part->layers = verdict.of[SP_RULE_LAYERS].value.integer;
         part->lightmap_scale = (float)verdict.of[SP_RULE_LIGHTMAP_SCALE].value.number;
@@ -60,10 +61,10 @@ typedef struct lineage {
     bool dynamic, in_solid_door, in_solid_billboard;
 } lineage;
 
-static void apply_to_node(const sp_judge *judge, uint32_t index, sp_source_node *node,
+static void apply_to_node(const sp_precedence *judge, uint32_t index, sp_source_node *node,
                           lineage *line)
 {
-    sp_verdict verdict = decide_parts(judge, index, node);
+    sp_resolved_rules verdict = decide_parts(judge, index, node);
     sp_tags tags = sp_name_tags(node->name);
     const sp_decision *door = &verdict.of[SP_RULE_DOOR];
     const sp_decision *billboard = &verdict.of[SP_RULE_BILLBOARD];
@@ -85,7 +86,7 @@ static void apply_to_node(const sp_judge *judge, uint32_t index, sp_source_node 
 void sp_rules_apply(sp_build *build, const sp_rule *rules, size_t rule_count, sp_source *source)
 {
     sp_arena_mark mark = sp_arena_save(&build->scratch);
-    sp_judge judge = sp_judge_prepare(build, rules, rule_count, source);
+    sp_precedence judge = sp_precedence_prepare(build, rules, rule_count, source);
     sp_source_node *nodes = source->nodes.items;
     lineage *lines = SP_NEW(&build->scratch, lineage, source->nodes.count);
     bool *has_children = SP_NEW(&build->scratch, bool, source->nodes.count);

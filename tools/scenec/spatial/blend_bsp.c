@@ -189,7 +189,7 @@ static void partition_mesh(void *context, size_t index, sp_worker *worker)
     work->trees[index] = tree;
 }
 
-void sp_sorted_build(sp_build *build, const sp_pack *pack, uint32_t node_limit, sp_model *model)
+void sp_blend_bsp_build(sp_build *build, const sp_pack *pack, uint32_t node_limit, sp_model *model)
 {
     sp_arena scratch = {.policy = build->scratch.policy};
     uint32_t mesh_count = SP_COUNT(pack, MESHES);

@@ -5,6 +5,6 @@
 #include "tools/common/model/model.h"
 
 /* Adds the SORTED_* sections. `pack` is a view of `model`; `node_limit` is for each mesh. */
-void sp_sorted_build(sp_build *build, const sp_pack *pack, uint32_t node_limit, sp_model *model);
+void sp_blend_bsp_build(sp_build *build, const sp_pack *pack, uint32_t node_limit, sp_model *model);
 
 #endif

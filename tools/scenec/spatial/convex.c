@@ -16,15 +16,15 @@ typedef struct replacer {
     sp_source *source;
     sp_matrix *worlds;
     bool *movable;
-    bool *replaced;  /* for each node: a stand-in collides for it */
-    sp_named *names; /* sorted */
-    sp_named *stems; /* the same without their tags; coarse levels keep theirs */
-    uint32_t *hulls; /* for each of the artist's meshes, the mesh of its hulls plus 1 */
+    bool *replaced;       /* for each node: a stand-in collides for it */
+    sp_name_entry *names; /* sorted */
+    sp_name_entry *stems; /* the same without their tags; coarse levels keep theirs */
+    uint32_t *hulls;      /* for each of the artist's meshes, the mesh of its hulls plus 1 */
 } replacer;
 
 /* ---- Hulls ---- */
 
-static sp_shell weld_parts(sp_arena *arena, const sp_source *source, const sp_source_node *node)
+static sp_topology weld_parts(sp_arena *arena, const sp_source *source, const sp_source_node *node)
 {
     size_t vertex_count = 0;
     size_t triangle_count = 0;
@@ -32,25 +32,25 @@ static sp_shell weld_parts(sp_arena *arena, const sp_source *source, const sp_so
         vertex_count += source->meshes.items[node->parts[i].mesh].vertex_count;
         triangle_count += source->meshes.items[node->parts[i].mesh].triangle_count;
     }
-    sp_shell shell = sp_shell_make(arena, vertex_count, triangle_count);
+    sp_topology shell = sp_topology_make(arena, vertex_count, triangle_count);
     for (uint32_t i = 0; i < node->part_count; i++) {
         const sp_source_mesh *mesh = &source->meshes.items[node->parts[i].mesh];
         for (size_t t = 0; t < mesh->triangle_count; t++) {
             sp_vec3 corners[3];
             for (size_t k = 0; k < 3; k++)
                 corners[k] = sp_v3_load(mesh->positions + 3 * (size_t)mesh->indices[3 * t + k]);
-            sp_shell_add_triangle(&shell, corners);
+            sp_topology_add_triangle(&shell, corners);
         }
     }
     return shell;
 }
 
 /* Replaces the shell's triangles with its pieces' hulls. A flat piece keeps its own. */
-static sp_source_mesh wrap_pieces(sp_build *build, const sp_shell *shell, const char *name)
+static sp_source_mesh wrap_pieces(sp_build *build, const sp_topology *shell, const char *name)
 {
     sp_arena *scratch = &build->scratch;
     uint32_t count = shell->point_count;
-    uint32_t *pieces = sp_shell_pieces(shell, scratch);
+    uint32_t *pieces = sp_topology_pieces(shell, scratch);
     sp_sort_pair *order = SP_NEW(scratch, sp_sort_pair, 2 * (size_t)count);
     for (uint32_t i = 0; i < count; i++)
         order[i] = (sp_sort_pair){pieces[i], i};
@@ -94,7 +94,7 @@ static void wrap_node(replacer *r, sp_source_node *node)
     uint32_t known = node->part_count == 1 ? r->hulls[original] : 0;
     if (!known) {
         sp_arena_mark mark = sp_arena_save(&r->build->scratch);
-        sp_shell shell = weld_parts(&r->build->scratch, r->source, node);
+        sp_topology shell = weld_parts(&r->build->scratch, r->source, node);
         sp_source_mesh mesh = wrap_pieces(r->build, &shell, node->name);
         sp_arena_rewind(&r->build->scratch, mark);
         mesh.material = r->source->meshes.items[original].material;
@@ -153,11 +153,12 @@ static void attach_to_target(replacer *r, uint32_t stand_in, uint32_t target)
 
 /* The node called `name`. Of several, as when a file is placed twice, it is the stand-in's parent
  * or sibling, or else the one that comes last before it. */
-static uint32_t find_named(const replacer *r, const sp_named *names, const char *name,
+static uint32_t find_named(const replacer *r, const sp_name_entry *names, const char *name,
                            uint32_t stand_in)
 {
     const sp_source_node *nodes = r->source->nodes.items;
-    size_t after = sp_named_rank(names, r->source->nodes.count, (sp_named){name, stand_in});
+    size_t after =
+        sp_name_index_rank(names, r->source->nodes.count, (sp_name_entry){name, stand_in});
     uint32_t found = SP_NONE;
     for (size_t i = after ? after - 1 : 0; i <= after && i < r->source->nodes.count; i++) {
         uint32_t node = names[i].index;
@@ -248,8 +249,8 @@ static void index_nodes(replacer *r)
     r->worlds = SP_NEW(scratch, sp_matrix, count);
     r->movable = SP_NEW(scratch, bool, count);
     r->replaced = SP_NEW(scratch, bool, count);
-    r->names = SP_NEW(scratch, sp_named, count);
-    r->stems = SP_NEW(scratch, sp_named, count);
+    r->names = SP_NEW(scratch, sp_name_entry, count);
+    r->stems = SP_NEW(scratch, sp_name_entry, count);
     r->hulls = SP_NEW(scratch, uint32_t, r->source->meshes.count);
     for (uint32_t i = 0; i < count; i++) {
         const sp_source_node *node = &r->source->nodes.items[i];
@@ -258,12 +259,12 @@ static void index_nodes(replacer *r)
             is_root ? node->local : sp_matrix_multiply(&r->worlds[node->parent], &node->local);
         r->movable[i] = node->rules.dynamic || node->rules.door || node->rules.is_switch ||
                         (!is_root && r->movable[node->parent]);
-        r->names[i] = r->stems[i] = (sp_named){node->name, i};
+        r->names[i] = r->stems[i] = (sp_name_entry){node->name, i};
         if (node->rules.lod_level == 0)
             r->stems[i].name = sp_name_stem(scratch, node->name);
     }
-    sp_named_sort(r->names, count);
-    sp_named_sort(r->stems, count);
+    sp_name_index_sort(r->names, count);
+    sp_name_index_sort(r->stems, count);
 }
 
 static bool is_stand_in(const sp_source_node *node)

@@ -18,7 +18,7 @@
 #define TREES_IN_BUDGET 128u
 
 /* In thicknesses of a plane: rounding could put a point in a narrower cell on the wrong side. */
-#define LEAST_ROOM 8
+#define MIN_ROOM 8
 
 typedef struct object_job {
     sp_disk_object object;
@@ -62,7 +62,7 @@ static uint32_t label_cell(const sp_pack *pack, const sp_disk_object *object, co
     }
     bool inside = false;
     sp_vec3 point = sp_v3_add_scaled(middle, node->plane.normal, side ? room / 2 : -room / 2);
-    if (room < LEAST_ROOM * tree->thickness ||
+    if (room < MIN_ROOM * tree->thickness ||
         sp_solid_count_crossings(pack, object, point, &inside) != SP_OK)
         return SP_DISK_SOLID_UNSURE;
     return inside ? SP_DISK_SOLID_INSIDE : SP_DISK_SOLID_OUTSIDE;
@@ -98,7 +98,7 @@ static void describe_object(void *context, size_t index, sp_worker *worker)
         point_limit = job->vertex_limit;
 
     /* The shell gets every point but only the colliding triangles, which move to the front. */
-    sp_shell shell = sp_shell_make(&worker->scratch, point_limit, object->triangle_count);
+    sp_topology shell = sp_topology_make(&worker->scratch, point_limit, object->triangle_count);
     for (uint32_t i = 0; i < object->triangle_count; i++) {
         const sp_disk_traits *traits = sp_pack_triangle_traits(b->pack, triangles[i]);
         sp_vec3 corners[3] = {{0, 0, 0}};
@@ -106,10 +106,10 @@ static void describe_object(void *context, size_t index, sp_worker *worker)
         if (traits->flags & SP_DISK_TRAIT_COLLIDE) {
             object->layers |= traits->layers;
             triangles[shell.triangle_count] = triangles[i];
-            sp_shell_add_triangle(&shell, corners);
+            sp_topology_add_triangle(&shell, corners);
         } else {
             for (int k = 0; k < 3; k++)
-                sp_shell_add_point(&shell, corners[k]);
+                sp_topology_add_point(&shell, corners[k]);
         }
     }
     sp_vec3 *hull = sp_volumes_fit(&worker->scratch, shell.points, shell.point_count, object);
@@ -117,8 +117,8 @@ static void describe_object(void *context, size_t index, sp_worker *worker)
     memcpy(SP_EXTEND(&worker->scratch, points, object->hull_point_count), hull,
            object->hull_point_count * sizeof *hull);
 
-    if (sp_shell_is_solid(&shell, &worker->scratch)) {
-        uint32_t *pieces = sp_shell_pieces(&shell, &worker->scratch);
+    if (sp_topology_is_solid(&shell, &worker->scratch)) {
+        uint32_t *pieces = sp_topology_pieces(&shell, &worker->scratch);
         bool *seeded = SP_NEW(&worker->scratch, bool, shell.point_count);
         for (size_t i = 0; i < shell.triangle_count; i++) {
             uint32_t piece = pieces[shell.corners[3 * i]];

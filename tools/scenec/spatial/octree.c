@@ -11,7 +11,7 @@
 #define FEW_ENTRIES 4u
 
 /* Of a node's longest side: a longer entry would leave its child hardly smaller than the node. */
-#define MOST_CHILD_SHARE 0.75f
+#define MAX_CHILD_SHARE 0.75f
 /* A key is 0 for an entry that stays in its node, and otherwise its octant plus 1. */
 #define KEY_COUNT 9
 
@@ -37,7 +37,7 @@ typedef struct builder {
 static uint32_t divide(builder *b, task job, sp_box bounds, uint32_t counts[KEY_COUNT])
 {
     sp_sort_pair *order = b->order + job.first;
-    float too_large = sp_v3_largest(sp_box_extent(bounds)) * MOST_CHILD_SHARE;
+    float too_large = sp_v3_largest(sp_box_extent(bounds)) * MAX_CHILD_SHARE;
     sp_box centers = sp_box_empty();
     for (uint32_t i = 0; i < job.count; i++) {
         sp_box box = sp_box_load(&b->entries[order[i].value].bounds);

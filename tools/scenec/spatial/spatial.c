@@ -111,6 +111,6 @@ sp_result sp_spatial_stage(sp_build *build, const sp_tree_settings *settings, sp
     sp_model_view(model, &pack);
     describe_subtrees(&pack, subtrees);
     put_octrees(build, &pack, settings, model);
-    sp_sorted_build(build, &pack, settings->bsp_nodes, model);
+    sp_blend_bsp_build(build, &pack, settings->bsp_nodes, model);
     return SP_DONE;
 }

@@ -145,11 +145,11 @@ static sp_vec3 extreme_axis(int index)
 
 static cloud extreme_points(sp_arena *scratch, cloud of)
 {
-    sp_shell distinct = sp_shell_make(scratch, 2 * EXTREME_AXIS_COUNT, 0);
+    sp_topology distinct = sp_topology_make(scratch, 2 * EXTREME_AXIS_COUNT, 0);
     for (int i = 0; i < EXTREME_AXIS_COUNT; i++) {
         interval along = project(of, extreme_axis(i));
-        sp_shell_add_point(&distinct, of.points[along.lowest]);
-        sp_shell_add_point(&distinct, of.points[along.highest]);
+        sp_topology_add_point(&distinct, of.points[along.lowest]);
+        sp_topology_add_point(&distinct, of.points[along.highest]);
     }
     return (cloud){distinct.points, distinct.point_count};
 }
@@ -184,10 +184,10 @@ static cloud push_out_hull(sp_arena *scratch, const sp_hull *hull, cloud chosen,
         return corners;
     if (!sp_hull_build(scratch, duals, plane_count, &dual))
         return (cloud){0};
-    sp_shell distinct = sp_shell_make(scratch, dual.face_count, 0);
+    sp_topology distinct = sp_topology_make(scratch, dual.face_count, 0);
     for (uint32_t i = 0; i < dual.face_count; i++) {
         sp_plane plane = dual.faces[i].plane;
-        sp_shell_add_point(&distinct, sp_v3_add_scaled(middle, plane.normal, -1 / plane.offset));
+        sp_topology_add_point(&distinct, sp_v3_add_scaled(middle, plane.normal, -1 / plane.offset));
     }
     return (cloud){distinct.points, distinct.point_count};
 }

@@ -22,18 +22,18 @@ static uint64_t mix(uint64_t bits)
     return bits ^ bits >> 32;
 }
 
-sp_shell sp_shell_make(sp_arena *arena, size_t point_limit, size_t triangle_limit)
+sp_topology sp_topology_make(sp_arena *arena, size_t point_limit, size_t triangle_limit)
 {
     size_t table_size = 16;
     while (table_size < point_limit + point_limit / 2)
         table_size *= 2;
-    return (sp_shell){.points = SP_NEW(arena, sp_vec3, point_limit),
-                      .corners = SP_NEW(arena, uint32_t, 3 * triangle_limit),
-                      .table = SP_NEW(arena, uint32_t, table_size),
-                      .table_mask = table_size - 1};
+    return (sp_topology){.points = SP_NEW(arena, sp_vec3, point_limit),
+                         .corners = SP_NEW(arena, uint32_t, 3 * triangle_limit),
+                         .table = SP_NEW(arena, uint32_t, table_size),
+                         .table_mask = table_size - 1};
 }
 
-uint32_t sp_shell_add_point(sp_shell *shell, sp_vec3 point)
+uint32_t sp_topology_add_point(sp_topology *shell, sp_vec3 point)
 {
     point = sp_v3_add(point, sp_v3_splat(0)); /* -0 becomes 0 */
     uint32_t bits[3];
@@ -47,28 +47,28 @@ uint32_t sp_shell_add_point(sp_shell *shell, sp_vec3 point)
     return shell->point_count - 1;
 }
 
-void sp_shell_add_triangle(sp_shell *shell, const sp_vec3 corners[3])
+void sp_topology_add_triangle(sp_topology *shell, const sp_vec3 corners[3])
 {
     uint32_t *added = shell->corners + 3 * (size_t)shell->triangle_count++;
     for (int i = 0; i < 3; i++)
-        added[i] = sp_shell_add_point(shell, corners[i]);
+        added[i] = sp_topology_add_point(shell, corners[i]);
 }
 
 /* ---- Pieces ---- */
 
-static uint32_t edge_end(const sp_shell *shell, size_t edge)
+static uint32_t edge_end(const sp_topology *shell, size_t edge)
 {
     return shell->corners[sp_corner_turn((uint32_t)edge, 1)];
 }
 
-uint32_t *sp_shell_pieces(const sp_shell *shell, sp_arena *arena)
+uint32_t *sp_topology_pieces(const sp_topology *shell, sp_arena *arena)
 {
     uint32_t *links = SP_NEW(arena, uint32_t, shell->point_count);
-    sp_sets_init(links, shell->point_count);
+    sp_union_find_init(links, shell->point_count);
     for (size_t edge = 0; edge < 3 * (size_t)shell->triangle_count; edge++)
-        sp_sets_join(links, shell->corners[edge], edge_end(shell, edge));
+        sp_union_find_join(links, shell->corners[edge], edge_end(shell, edge));
     for (uint32_t i = 0; i < shell->point_count; i++)
-        links[i] = sp_sets_find(links, i);
+        links[i] = sp_union_find_root(links, i);
     return links;
 }
 
@@ -79,7 +79,7 @@ typedef struct segment {
 } segment;
 
 /* Each point is the bucket of the edges whose lower-numbered end it is. False if too many. */
-static bool find_doubtful_edges(const sp_shell *shell, sp_arena *scratch, segment *edges,
+static bool find_doubtful_edges(const sp_topology *shell, sp_arena *scratch, segment *edges,
                                 size_t *count)
 {
     uint64_t *buckets = SP_NEW(scratch, uint64_t, shell->point_count);
@@ -125,7 +125,7 @@ static bool edge_cancels(const segment *edges, size_t count, segment edge, float
 }
 
 /* Whether the enclosed volume is more than rounding could give a sheet that has two sides. */
-static bool has_volume(const sp_shell *shell, sp_vec3 center, float rounding)
+static bool has_volume(const sp_topology *shell, sp_vec3 center, float rounding)
 {
     double six_volumes = 0;
     double two_areas = 0;
@@ -140,7 +140,7 @@ static bool has_volume(const sp_shell *shell, sp_vec3 center, float rounding)
     return six_volumes > two_areas * rounding;
 }
 
-bool sp_shell_is_solid(const sp_shell *shell, sp_arena *scratch)
+bool sp_topology_is_solid(const sp_topology *shell, sp_arena *scratch)
 {
     sp_box box = sp_box_empty();
     for (uint32_t i = 0; i < shell->point_count; i++)

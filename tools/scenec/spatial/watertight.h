@@ -5,27 +5,27 @@
 #include "runtime/core/base/vec.h"
 #include "tools/common/base/arena.h"
 
-typedef struct sp_shell {
+typedef struct sp_topology {
     sp_vec3 *points;   /* no two are equal */
     uint32_t *corners; /* three points a triangle */
     uint32_t point_count;
     uint32_t triangle_count;
     uint32_t *table; /* a hash table of points, each plus 1 */
     size_t table_mask;
-} sp_shell;
+} sp_topology;
 
 /* An empty shell with room for this many distinct points and triangles. */
-sp_shell sp_shell_make(sp_arena *arena, size_t point_limit, size_t triangle_limit);
+sp_topology sp_topology_make(sp_arena *arena, size_t point_limit, size_t triangle_limit);
 
-uint32_t sp_shell_add_point(sp_shell *shell, sp_vec3 point);
-void sp_shell_add_triangle(sp_shell *shell, const sp_vec3 corners[3]);
+uint32_t sp_topology_add_point(sp_topology *shell, sp_vec3 point);
+void sp_topology_add_triangle(sp_topology *shell, const sp_vec3 corners[3]);
 
 /* For each point, the lowest-numbered point of its connected piece. */
-uint32_t *sp_shell_pieces(const sp_shell *shell, sp_arena *arena);
+uint32_t *sp_topology_pieces(const sp_topology *shell, sp_arena *arena);
 
 /* Whether the triangles leave no hole and enclose a volume, fronts outward. They may cross each
  * other and meet in T-junctions. */
-bool sp_shell_is_solid(const sp_shell *shell, sp_arena *scratch);
+bool sp_topology_is_solid(const sp_topology *shell, sp_arena *scratch);
 
 /* Metres: how far rounding may have put a float position within `box` from where it belongs. It
  * allows a few roundings for the artist's transform, for ours, and for the test that follows. */

@@ -66,9 +66,9 @@ static void settle_heights(const double range[2], sp_heightmap *map, double *low
 }
 
 sp_result sp_terrain_stage(sp_build *build, const sp_terrain_settings *settings,
-                           const sp_draft *draft, sp_model *model)
+                           const sp_welded *welded, sp_model *model)
 {
-    if (!settings->heightmap || draft->terrain_node == SP_NONE)
+    if (!settings->heightmap || welded->terrain_node == SP_NONE)
         return SP_DONE;
     sp_heightmap map;
     SP_TRY(sp_heightmap_read(build, settings, &map));
@@ -82,8 +82,8 @@ sp_result sp_terrain_stage(sp_build *build, const sp_terrain_settings *settings,
                   (float)(settings->size[1] / (map.rows - 1))},
         .columns = map.columns,
         .rows = map.rows,
-        .node = draft->terrain_node,
-        .traits = draft->terrain_traits,
+        .node = welded->terrain_node,
+        .traits = welded->terrain_traits,
     };
     for (int axis = 0; axis < 3; axis++)
         record->corner[axis] =

@@ -11,8 +11,8 @@
 sp_result sp_terrain_gather(sp_build *build, const sp_terrain_settings *settings,
                             sp_source *source);
 
-/* Reads the heightmap and adds the sections. The draft has settled the origin and the traits. */
+/* Reads the heightmap and adds the sections. The welded has settled the origin and the traits. */
 sp_result sp_terrain_stage(sp_build *build, const sp_terrain_settings *settings,
-                           const sp_draft *draft, sp_model *model);
+                           const sp_welded *welded, sp_model *model);
 
 #endif

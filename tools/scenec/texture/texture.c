@@ -9,7 +9,7 @@
 #include <stb/stb_dxt.h>
 
 /* An image this small is most likely a palette, and takes little room as it is. */
-enum { MOST_PALETTE_PIXELS = 32 * 32 };
+enum { MAX_PALETTE_PIXELS = 32 * 32 };
 
 const uint32_t sp_texture_reads[] = {SP_SECTION_MATERIALS, SP_SECTION_TEXTURES, 0};
 
@@ -47,7 +47,7 @@ static void note_uses(const sp_pack *pack, texture_job *jobs)
 static uint16_t choose_format(const texture_job *job, const sp_image *image)
 {
     if (job->settings->storage == SP_STORE_UNCOMPRESSED || job->nearest ||
-        image->width * image->height <= MOST_PALETTE_PIXELS)
+        image->width * image->height <= MAX_PALETTE_PIXELS)
         return SP_DISK_TEXTURE_RGBA8;
     if (job->source->use == SP_USE_NORMAL)
         return SP_DISK_TEXTURE_BC5;

@@ -303,7 +303,7 @@ static sp_sheet fill_many_pages(const job *j)
     }
 }
 
-double sp_arrange_estimate(const sp_piece *pieces, size_t count, size_t single_count)
+double sp_estimate_chart_packing(const sp_piece *pieces, size_t count, size_t single_count)
 {
     double area = (double)single_count;
     for (size_t i = 0; i < count; i++) {
@@ -318,8 +318,8 @@ double sp_arrange_estimate(const sp_piece *pieces, size_t count, size_t single_c
     return area;
 }
 
-sp_sheet sp_arrange(sp_arena *scratch, sp_piece *pieces, size_t count, sp_spot *singles,
-                    size_t single_count)
+sp_sheet sp_pack_charts(sp_arena *scratch, sp_piece *pieces, size_t count, sp_spot *singles,
+                        size_t single_count)
 {
     if (count == 0 && single_count == 0)
         return (sp_sheet){0};
@@ -330,7 +330,7 @@ sp_sheet sp_arrange(sp_arena *scratch, sp_piece *pieces, size_t count, sp_spot *
              .count = count,
              .singles = singles,
              .single_count = single_count,
-             .area = sp_arrange_estimate(pieces, count, single_count),
+             .area = sp_estimate_chart_packing(pieces, count, single_count),
              .min_width = 1,
              .longest = 1};
     for (size_t i = 0; i < count; i++) {

@@ -28,11 +28,11 @@ typedef struct sp_sheet {
 
 /* Places the pieces with a free texel between any two, and then `single_count` lone texels in what
  * is left. No piece may be longer than SP_DISK_MAX_LIGHT_SIDE, and no page will be. */
-sp_sheet sp_arrange(sp_arena *scratch, sp_piece *pieces, size_t count, sp_spot *singles,
-                    size_t single_count);
+sp_sheet sp_pack_charts(sp_arena *scratch, sp_piece *pieces, size_t count, sp_spot *singles,
+                        size_t single_count);
 
-/* About how many texels sp_arrange will need, found far sooner. */
-double sp_arrange_estimate(const sp_piece *pieces, size_t count, size_t single_count);
+/* About how many texels sp_pack_charts will need, found far sooner. */
+double sp_estimate_chart_packing(const sp_piece *pieces, size_t count, size_t single_count);
 
 /* Where a point of the piece lies after that many quarter turns. */
 sp_vec2 sp_piece_turn(const sp_piece *piece, uint32_t turn, sp_vec2 point);

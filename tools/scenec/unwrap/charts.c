@@ -31,7 +31,7 @@
 #define MAX_AUTHORED_STRETCH 2.5f
 
 typedef struct grower {
-    const sp_facets *faces;
+    const sp_face_adjacency *faces;
     sp_charts *charts;
     sp_arena *arena, *scratch;
     float density;
@@ -178,7 +178,7 @@ static void finish_chart(grower *g)
 
 static sp_vec2 authored_uv(const grower *g, uint32_t face, uint32_t corner)
 {
-    const float *uv = sp_draft_corner(g->faces->mesh, 3 * face + corner)->uvs[1].uv;
+    const float *uv = sp_welded_corner(g->faces->mesh, 3 * face + corner)->uvs[1].uv;
     return (sp_vec2){uv[0], uv[1]};
 }
 
@@ -333,7 +333,8 @@ static void grow_projected(grower *g, uint32_t seed)
     finish_chart(g);
 }
 
-sp_charts sp_charts_make(sp_arena *arena, sp_arena *scratch, const sp_facets *faces, float density)
+sp_charts sp_charts_make(sp_arena *arena, sp_arena *scratch, const sp_face_adjacency *faces,
+                         float density)
 {
     sp_charts charts = {.flat = SP_NEW(arena, sp_vec2, 3 * (size_t)faces->count)};
     sp_arena_mark mark = sp_arena_save(scratch);

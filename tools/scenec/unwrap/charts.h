@@ -19,7 +19,8 @@ typedef struct sp_charts {
 } sp_charts;
 
 /* `density`, in texels a metre, says how near is too near for two parts of one chart. */
-sp_charts sp_charts_make(sp_arena *arena, sp_arena *scratch, const sp_facets *faces, float density);
+sp_charts sp_charts_make(sp_arena *arena, sp_arena *scratch, const sp_face_adjacency *faces,
+                         float density);
 
 /* Turns and moves a chart's coordinates into the smallest rectangle, and sets its size. */
 void sp_chart_straighten(sp_arena *scratch, sp_chart *chart, sp_vec2 *flat);

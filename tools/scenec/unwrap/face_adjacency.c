@@ -13,12 +13,12 @@
  * a fan, whose spokes are found from their other ends. */
 #define MAX_CANDIDATES 32u
 
-static sp_unwrap_face make_face(const sp_facets *faces, uint32_t index,
+static sp_unwrap_face make_face(const sp_face_adjacency *faces, uint32_t index,
                                 const sp_disk_traits *traits, const sp_transform *transform)
 {
     sp_unwrap_face face = {.neighbours = {SP_NONE, SP_NONE, SP_NONE}};
     for (uint32_t i = 0; i < 3; i++) {
-        sp_vec3 position = sp_v3_load(sp_draft_corner(faces->mesh, 3 * index + i)->position.xyz);
+        sp_vec3 position = sp_v3_load(sp_welded_corner(faces->mesh, 3 * index + i)->position.xyz);
         face.corners[i] = sp_transform_vector(transform, position);
     }
     sp_vec3 cross = sp_triangle_cross(face.corners);
@@ -32,14 +32,14 @@ static sp_unwrap_face make_face(const sp_facets *faces, uint32_t index,
 }
 
 /* The cosine between the shading normals at two corners, counted through the whole mesh. */
-static float agreement(const sp_facets *faces, uint32_t a, uint32_t b)
+static float agreement(const sp_face_adjacency *faces, uint32_t a, uint32_t b)
 {
-    return sp_v3_dot(sp_direction_load(&sp_draft_corner(faces->mesh, a)->normal),
-                     sp_direction_load(&sp_draft_corner(faces->mesh, b)->normal));
+    return sp_v3_dot(sp_direction_load(&sp_welded_corner(faces->mesh, a)->normal),
+                     sp_direction_load(&sp_welded_corner(faces->mesh, b)->normal));
 }
 
 /* An edge is named by the corner that it starts from. */
-static bool may_join(const sp_facets *faces, uint32_t edge, uint32_t other)
+static bool may_join(const sp_face_adjacency *faces, uint32_t edge, uint32_t other)
 {
     const sp_unwrap_face *a = &faces->items[edge / 3];
     const sp_unwrap_face *b = &faces->items[other / 3];
@@ -49,16 +49,16 @@ static bool may_join(const sp_facets *faces, uint32_t edge, uint32_t other)
            agreement(faces, sp_corner_turn(edge, 1), other) > CREASE_COSINE;
 }
 
-static void find_neighbours(sp_arena *scratch, sp_facets *faces)
+static void find_neighbours(sp_arena *scratch, sp_face_adjacency *faces)
 {
-    const sp_draft_mesh *mesh = faces->mesh;
+    const sp_welded_mesh *mesh = faces->mesh;
     uint32_t corner_count = faces->count * 3;
     uint32_t *places = SP_NEW(scratch, uint32_t, corner_count);
     for (uint32_t i = 0; i < corner_count; i++)
         places[i] = mesh->triangles[i / 3].vertex[i % 3];
     meshopt_generateShadowIndexBuffer(places, places, corner_count, mesh->vertices,
                                       mesh->vertex_count, sizeof(sp_disk_position),
-                                      sizeof(sp_draft_vertex));
+                                      sizeof(sp_welded_vertex));
 
     /* For each place, a linked list of the edges that leave it, the earliest first. */
     uint32_t *heads = SP_NEW(scratch, uint32_t, mesh->vertex_count);
@@ -84,12 +84,13 @@ static void find_neighbours(sp_arena *scratch, sp_facets *faces)
     }
 }
 
-sp_facets sp_facets_make(sp_arena *arena, sp_arena *scratch, const sp_draft_mesh *mesh,
-                         const sp_disk_traits *traits, const sp_transform *transform)
+sp_face_adjacency sp_face_adjacency_make(sp_arena *arena, sp_arena *scratch,
+                                         const sp_welded_mesh *mesh, const sp_disk_traits *traits,
+                                         const sp_transform *transform)
 {
-    sp_facets faces = {.mesh = mesh,
-                       .items = SP_NEW(arena, sp_unwrap_face, mesh->triangle_count),
-                       .count = mesh->triangle_count};
+    sp_face_adjacency faces = {.mesh = mesh,
+                               .items = SP_NEW(arena, sp_unwrap_face, mesh->triangle_count),
+                               .count = mesh->triangle_count};
     for (uint32_t i = 0; i < faces.count; i++) {
         sp_unwrap_face face = make_face(&faces, i, &traits[mesh->triangles[i].traits], transform);
         if (face.scale > 0)

@@ -16,12 +16,12 @@ typedef struct sp_unwrap_face {
 } sp_unwrap_face;
 
 /* Face i is triangle i of `mesh`. */
-typedef struct sp_facets {
-    const sp_draft_mesh *mesh;
+typedef struct sp_face_adjacency {
+    const sp_welded_mesh *mesh;
     sp_unwrap_face *items;
     uint32_t count;
     double area; /* in texels at one texel a metre, with both sides of a two-sided face */
-} sp_facets;
+} sp_face_adjacency;
 
 static inline bool sp_wants_lightmap(const sp_disk_traits *traits)
 {
@@ -30,7 +30,8 @@ static inline bool sp_wants_lightmap(const sp_disk_traits *traits)
 }
 
 /* `transform` gives the mesh its size in metres. */
-sp_facets sp_facets_make(sp_arena *arena, sp_arena *scratch, const sp_draft_mesh *mesh,
-                         const sp_disk_traits *traits, const sp_transform *transform);
+sp_face_adjacency sp_face_adjacency_make(sp_arena *arena, sp_arena *scratch,
+                                         const sp_welded_mesh *mesh, const sp_disk_traits *traits,
+                                         const sp_transform *transform);
 
 #endif

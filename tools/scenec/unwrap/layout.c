@@ -40,7 +40,7 @@ static corner_key key_of(const sp_layout *layout, uint32_t corner, float density
 {
     const sp_unwrap_face *face = &layout->faces->items[corner / 3];
     sp_vec3 position = sp_v3_scale(face->corners[corner % 3], density * face->scale);
-    const sp_draft_vertex *vertex = sp_draft_corner(layout->faces->mesh, corner);
+    const sp_welded_vertex *vertex = sp_welded_corner(layout->faces->mesh, corner);
     sp_vec3 normal = sp_direction_load(&vertex->normal);
     corner_key key = {.two_sided = face->two_sided};
     for (int axis = 0; axis < 3; axis++) {
@@ -154,7 +154,7 @@ static void share_singles(sp_arena *arena, sp_layout *layout, const uint32_t *co
 
     for (size_t i = 0; i < count; i++)
         keys[i] = key_of(layout, corners[i], density);
-    sp_distinct groups = SP_DISTINCT(arena, keys, count);
+    sp_deduped groups = SP_DEDUPE(arena, keys, count);
     uint32_t *group_singles = SP_NEW(arena, uint32_t, groups.count);
     for (uint32_t i = 0; i < groups.count; i++) {
         group_singles[i] = layout->single_count;
@@ -165,7 +165,7 @@ static void share_singles(sp_arena *arena, sp_layout *layout, const uint32_t *co
     sp_arena_rewind(arena, mark);
 }
 
-sp_layout sp_layout_make(sp_arena *arena, const sp_facets *faces, const sp_charts *charts,
+sp_layout sp_layout_make(sp_arena *arena, const sp_face_adjacency *faces, const sp_charts *charts,
                          float density)
 {
     size_t corner_count = 3 * (size_t)faces->count;

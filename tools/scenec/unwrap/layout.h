@@ -6,7 +6,7 @@
 #include "tools/scenec/unwrap/charts.h"
 
 typedef struct sp_layout {
-    const sp_facets *faces;
+    const sp_face_adjacency *faces;
     const sp_charts *charts;
     SP_LIST(sp_piece) pieces; /* one for each chart that is lit by texel; more may be added */
     uint32_t *chart_pieces;   /* for each chart, or SP_NONE if it is lit by vertex */
@@ -19,7 +19,7 @@ typedef struct sp_layout {
     double covered;        /* the area of their triangles, in texels */
 } sp_layout;
 
-sp_layout sp_layout_make(sp_arena *arena, const sp_facets *faces, const sp_charts *charts,
+sp_layout sp_layout_make(sp_arena *arena, const sp_face_adjacency *faces, const sp_charts *charts,
                          float density);
 
 /* Once the pieces and singles are arranged, writes a record for each corner of the mesh. */

@@ -28,7 +28,7 @@
 #define MAX_ROUNDS 6
 
 typedef struct mesh_plan {
-    sp_facets faces;
+    sp_face_adjacency faces;
     sp_charts charts;
     sp_layout layout;
     sp_sheet sheet;
@@ -39,7 +39,7 @@ typedef struct mesh_plan {
 
 typedef struct unwrapper {
     sp_build *build;
-    const sp_draft *draft;
+    const sp_welded *welded;
     mesh_plan *meshes;
     uint32_t *enlargements; /* for each instance; 0 if it has no lightmap */
     uint32_t *pieces;       /* for each instance, its piece in the merged mesh's layout */
@@ -65,15 +65,15 @@ static float size_of(const sp_disk_instance *instance)
 
 static void size_instances(unwrapper *u)
 {
-    const sp_draft *draft = u->draft;
+    const sp_welded *welded = u->welded;
     sp_arena *scratch = &u->build->scratch;
-    sp_sort_pair *order = SP_NEW(scratch, sp_sort_pair, 2 * (size_t)draft->instance_count);
-    uint32_t *counts = SP_NEW(scratch, uint32_t, draft->mesh_count);
-    uint32_t *seen = SP_NEW(scratch, uint32_t, draft->mesh_count);
-    float *sizes = SP_NEW(scratch, float, draft->mesh_count);
+    sp_sort_pair *order = SP_NEW(scratch, sp_sort_pair, 2 * (size_t)welded->instance_count);
+    uint32_t *counts = SP_NEW(scratch, uint32_t, welded->mesh_count);
+    uint32_t *seen = SP_NEW(scratch, uint32_t, welded->mesh_count);
+    float *sizes = SP_NEW(scratch, float, welded->mesh_count);
     uint32_t count = 0;
-    for (uint32_t i = 0; i < draft->instance_count; i++) {
-        const sp_disk_instance *instance = &draft->instances[i];
+    for (uint32_t i = 0; i < welded->instance_count; i++) {
+        const sp_disk_instance *instance = &welded->instances[i];
         if (!(instance->flags & SP_DISK_INSTANCE_MOVABLE) && size_of(instance) > 0) {
             order[count++] = (sp_sort_pair){sp_sort_key(size_of(instance)), i};
             counts[instance->mesh]++;
@@ -81,14 +81,14 @@ static void size_instances(unwrapper *u)
     }
     sp_sort_pairs(order, order + count, count);
     for (uint32_t i = 0; i < count; i++) {
-        const sp_disk_instance *instance = &draft->instances[order[i].value];
+        const sp_disk_instance *instance = &welded->instances[order[i].value];
         if (seen[instance->mesh]++ == (counts[instance->mesh] - 1) / 2) {
             u->meshes[instance->mesh].transform = sp_transform_load(instance->transform);
             sizes[instance->mesh] = size_of(instance);
         }
     }
     for (uint32_t i = 0; i < count; i++) {
-        const sp_disk_instance *instance = &draft->instances[order[i].value];
+        const sp_disk_instance *instance = &welded->instances[order[i].value];
         float enlargement = roundf(size_of(instance) / sizes[instance->mesh]);
         enlargement = sp_clamp(enlargement, 1, SP_DISK_MAX_LIGHT_SIDE);
         u->enlargements[order[i].value] = (uint32_t)enlargement;
@@ -101,8 +101,9 @@ static void join_faces(void *context, size_t index, sp_worker *worker)
     unwrapper *u = context;
     mesh_plan *mesh = &u->meshes[index];
     if (mesh->copies > 0)
-        mesh->faces = sp_facets_make(&worker->results, &worker->scratch, &u->draft->meshes[index],
-                                     u->draft->traits, &mesh->transform);
+        mesh->faces =
+            sp_face_adjacency_make(&worker->results, &worker->scratch, &u->welded->meshes[index],
+                                   u->welded->traits, &mesh->transform);
 }
 
 static void make_charts(void *context, size_t index, sp_worker *worker)
@@ -121,8 +122,8 @@ static double texels_of(sp_sheet sheet)
 
 static sp_sheet arrange_layout(sp_arena *scratch, sp_layout *layout)
 {
-    return sp_arrange(scratch, layout->pieces.items, layout->pieces.count, layout->singles,
-                      layout->single_count);
+    return sp_pack_charts(scratch, layout->pieces.items, layout->pieces.count, layout->singles,
+                          layout->single_count);
 }
 
 /* An instance has one page, so a mesh that needs more is made coarser until it fits. */
@@ -152,7 +153,7 @@ static void move_waste_to_probes(unwrapper *u, double budget)
         double total = 0;
         double most = 0;
         mesh_plan *worst = NULL;
-        for (uint32_t i = 1; i < u->draft->mesh_count; i++) {
+        for (uint32_t i = 1; i < u->welded->mesh_count; i++) {
             mesh_plan *mesh = &u->meshes[i];
             double fair = fair_cost * mesh->faces.area * u->density * u->density;
             double waste = mesh->by_probes ? 0 : (texels_of(mesh->sheet) - fair) * mesh->copies;
@@ -172,13 +173,13 @@ static void move_waste_to_probes(unwrapper *u, double budget)
 static void lay_out(unwrapper *u, double budget)
 {
     sp_arena_free(&u->layouts);
-    sp_jobs_run(u->build, NULL, u->draft->mesh_count, lay_out_mesh, u, &u->layouts);
+    sp_jobs_run(u->build, NULL, u->welded->mesh_count, lay_out_mesh, u, &u->layouts);
     if (budget > 0)
         move_waste_to_probes(u, budget);
 
     sp_layout *merged = &u->meshes[0].layout;
-    for (uint32_t i = 1; i < u->draft->instance_count; i++) {
-        const mesh_plan *mesh = &u->meshes[u->draft->instances[i].mesh];
+    for (uint32_t i = 1; i < u->welded->instance_count; i++) {
+        const mesh_plan *mesh = &u->meshes[u->welded->instances[i].mesh];
         u->pieces[i] = SP_NONE;
         if (u->enlargements[i] == 0 || mesh->by_probes || mesh->sheet.page_count == 0)
             continue;
@@ -206,7 +207,7 @@ static sp_result fit_atlas(unwrapper *u, double budget)
     mesh_plan *merged = &u->meshes[0];
     for (int round = 1;; round++) {
         lay_out(u, budget);
-        double texels = sp_arrange_estimate(
+        double texels = sp_estimate_chart_packing(
             merged->layout.pieces.items, merged->layout.pieces.count, merged->layout.single_count);
         if (budget == 0 || texels <= budget || round == MAX_ROUNDS) {
             if (texels > MAX_TEXELS)
@@ -225,19 +226,19 @@ static sp_result fit_atlas(unwrapper *u, double budget)
 
 static void put_sections(const unwrapper *u, sp_model *model)
 {
-    const sp_draft *draft = u->draft;
+    const sp_welded *welded = u->welded;
     sp_arena *arena = &u->build->arena;
     const mesh_plan *merged = &u->meshes[0];
-    uint32_t region_count = draft->instance_count + u->has_terrain;
+    uint32_t region_count = welded->instance_count + u->has_terrain;
     sp_disk_light_region *regions = SP_NEW(arena, sp_disk_light_region, region_count);
     regions[0].scale = 1;
     double covered = merged->layout.covered;
     uint32_t chart_count = merged->layout.chart_count;
     for (uint32_t i = 1; i < region_count; i++) {
         regions[i].page = SP_DISK_NONE;
-        if (i == draft->instance_count || u->pieces[i] == SP_NONE)
+        if (i == welded->instance_count || u->pieces[i] == SP_NONE)
             continue;
-        const mesh_plan *mesh = &u->meshes[draft->instances[i].mesh];
+        const mesh_plan *mesh = &u->meshes[welded->instances[i].mesh];
         const sp_piece *piece = &merged->layout.pieces.items[u->pieces[i]];
         float scale = (float)piece->width / (float)mesh->sheet.width;
         sp_spot spot = piece->spots[0];
@@ -248,20 +249,20 @@ static void put_sections(const unwrapper *u, sp_model *model)
 
     if (u->terrain_density > 0) {
         sp_spot spot = merged->layout.pieces.items[merged->layout.pieces.count - 1].spots[0];
-        regions[draft->instance_count] = (sp_disk_light_region){
+        regions[welded->instance_count] = (sp_disk_light_region){
             u->terrain_density, {(float)spot.x + 0.5f, (float)spot.y + 0.5f}, spot.page};
         covered += (u->terrain.width - 1) * (u->terrain.height - 1);
         chart_count++;
     }
 
     size_t corner_count = 0;
-    for (uint32_t i = 0; i < draft->mesh_count; i++)
-        corner_count += 3 * (size_t)draft->meshes[i].triangle_count;
+    for (uint32_t i = 0; i < welded->mesh_count; i++)
+        corner_count += 3 * (size_t)welded->meshes[i].triangle_count;
     sp_disk_light_vertex *corners = SP_NEW(arena, sp_disk_light_vertex, corner_count);
-    for (size_t i = 0, first = 0; i < draft->mesh_count; i++) {
+    for (size_t i = 0, first = 0; i < welded->mesh_count; i++) {
         if (!u->meshes[i].by_probes)
             sp_layout_write(&u->meshes[i].layout, corners + first);
-        first += 3 * (size_t)draft->meshes[i].triangle_count;
+        first += 3 * (size_t)welded->meshes[i].triangle_count;
     }
 
     sp_disk_light_atlas *atlas = SP_NEW(arena, sp_disk_light_atlas, 1);
@@ -285,7 +286,7 @@ static void report_compromises(const unwrapper *u)
     uint32_t refused_count = 0;
     uint32_t shrunk_count = 0;
     uint32_t probe_count = 0;
-    for (uint32_t i = 0; i < u->draft->mesh_count; i++) {
+    for (uint32_t i = 0; i < u->welded->mesh_count; i++) {
         refused_count += u->meshes[i].charts.refused_count;
         shrunk_count += u->meshes[i].layout.shrunk_count;
         probe_count += u->meshes[i].by_probes;
@@ -324,7 +325,7 @@ static void size_terrain(unwrapper *u, const sp_light_settings *settings, const 
     if (!section)
         return;
     const sp_disk_terrain *terrain = section->data;
-    const sp_disk_traits *traits = &u->draft->traits[terrain->traits];
+    const sp_disk_traits *traits = &u->welded->traits[terrain->traits];
     if (!sp_wants_lightmap(traits))
         return;
     sp_vec2 size = {(float)(terrain->columns - 1) * terrain->scale[0],
@@ -346,9 +347,9 @@ static sp_result unwrap_meshes(unwrapper *u, const sp_light_settings *settings, 
 {
     sp_build *build = u->build;
     size_instances(u);
-    sp_jobs_run(build, NULL, u->draft->mesh_count, join_faces, u, &build->scratch);
+    sp_jobs_run(build, NULL, u->welded->mesh_count, join_faces, u, &build->scratch);
     double area = 0;
-    for (uint32_t i = 0; i < u->draft->mesh_count; i++)
+    for (uint32_t i = 0; i < u->welded->mesh_count; i++)
         area += u->meshes[i].faces.area * u->meshes[i].copies;
     size_terrain(u, settings, model);
     if (area == 0 && u->terrain_density == 0)
@@ -364,7 +365,7 @@ static sp_result unwrap_meshes(unwrapper *u, const sp_light_settings *settings, 
     if (area * u->density * u->density > MAX_TEXELS)
         return refuse_size(u, area * u->density * u->density);
 
-    sp_jobs_run(build, NULL, u->draft->mesh_count, make_charts, u, &build->scratch);
+    sp_jobs_run(build, NULL, u->welded->mesh_count, make_charts, u, &build->scratch);
     SP_TRY(fit_atlas(u, budget));
     if (u->meshes[0].sheet.page_count > 0)
         put_sections(u, model);
@@ -372,15 +373,15 @@ static sp_result unwrap_meshes(unwrapper *u, const sp_light_settings *settings, 
     return SP_DONE;
 }
 
-sp_result sp_unwrap(sp_build *build, const sp_light_settings *settings, const sp_draft *draft,
+sp_result sp_unwrap(sp_build *build, const sp_light_settings *settings, const sp_welded *welded,
                     sp_model *model)
 {
     sp_arena_mark mark = sp_arena_save(&build->scratch);
     unwrapper u = {.build = build,
-                   .draft = draft,
-                   .meshes = SP_NEW(&build->scratch, mesh_plan, draft->mesh_count),
-                   .enlargements = SP_NEW(&build->scratch, uint32_t, draft->instance_count),
-                   .pieces = SP_NEW(&build->scratch, uint32_t, draft->instance_count),
+                   .welded = welded,
+                   .meshes = SP_NEW(&build->scratch, mesh_plan, welded->mesh_count),
+                   .enlargements = SP_NEW(&build->scratch, uint32_t, welded->instance_count),
+                   .pieces = SP_NEW(&build->scratch, uint32_t, welded->instance_count),
                    .layouts = {.policy = build->scratch.policy}};
     sp_result result = unwrap_meshes(&u, settings, model);
     sp_arena_free(&u.layouts);
