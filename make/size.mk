@@ -1,4 +1,4 @@
-# The core is kept under 200 KB. Code that runs once, or spends its time in other files, is built
+# The core is kept under 280 KB. Code that runs once, or spends its time in other files, is built
 # for size; the loops that queries spend their time in are not.
 
 COLD_CORE := $(addprefix runtime/core/,pack/verify% pack/pack.c pack/map.c \

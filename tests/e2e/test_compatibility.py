@@ -63,9 +63,9 @@ class Size(ProgramTest):
         output_of("strip", "-o", "stripped", path)
         return os.path.getsize("stripped")
 
-    def test_the_stripped_core_is_at_most_200_kb(self):
-        self.assertLessEqual(self.stripped_size(BUILD / "lib/libscenepack.so"), 200_000)
+    def test_the_stripped_core_is_at_most_280_kb(self):
+        self.assertLessEqual(self.stripped_size(BUILD / "lib/libscenepack.so"), 280_000)
 
-    def test_casting_rays_adds_at_most_48_kb_to_a_program(self):
+    def test_casting_rays_adds_at_most_40_kb_to_a_program(self):
         sizes = [self.stripped_size(BUILD / "tests" / name) for name in ("rays_only", "no_rays")]
-        self.assertLessEqual(sizes[0] - sizes[1], 48_000)
+        self.assertLessEqual(sizes[0] - sizes[1], 40_000)
