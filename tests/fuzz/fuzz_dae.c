@@ -1,5 +1,5 @@
 /* The filter for COLLADA takes any bytes, or refuses them with an error. */
-#include "tests/fuzz/filter.h"
+#include "tests/fuzz/reader.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

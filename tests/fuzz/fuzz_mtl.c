@@ -1,8 +1,8 @@
 /* Every material of any MTL library can be read. */
-#include "tests/fuzz/filter.h"
+#include "tests/fuzz/reader.h"
 #include "tools/scenec/import/obj.h"
 
-static sp_result use_every_material(sp_importer *importer, sp_bytes file, sp_bytes *filtered)
+static sp_result use_every_material(sp_importer *importer, sp_bytes file)
 {
     sp_arena *arena = &importer->build->arena;
     sp_mtl mtl = {0};
@@ -11,11 +11,10 @@ static sp_result use_every_material(sp_importer *importer, sp_bytes file, sp_byt
     uint32_t index;
     while (sp_next_statement(arena, &from))
         SP_TRY(sp_mtl_use(importer, &mtl, sp_scan_copy(arena, sp_statement_name(&from)), &index));
-    *filtered = file;
     return SP_DONE;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    return fuzz_filter(use_every_material, data, size);
+    return fuzz_reader(use_every_material, data, size);
 }

@@ -1,7 +1,7 @@
-/* The filter for OBJ takes any bytes, or refuses them with an error. */
-#include "tests/fuzz/filter.h"
+/* The reader of OBJ takes any bytes, or refuses them with an error. */
+#include "tests/fuzz/reader.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    return fuzz_filter(sp_filter_obj, data, size);
+    return fuzz_reader(sp_read_obj, data, size);
 }

@@ -1,7 +1,7 @@
-/* The filter for PLY takes any bytes, or refuses them with an error. */
-#include "tests/fuzz/filter.h"
+/* The reader of PLY takes any bytes, or refuses them with an error. */
+#include "tests/fuzz/reader.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    return fuzz_filter(sp_filter_ply, data, size);
+    return fuzz_reader(sp_read_ply, data, size);
 }

@@ -1,4 +1,4 @@
-/* The filters on bytes in memory, the triangulator, and what a pack does not show of a scene. */
+/* The readers on bytes in memory, the triangulator, and what a pack does not show of a scene. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -36,18 +36,17 @@ typedef struct fixture {
     sp_importer importer;
 } fixture;
 
-static sp_result run_filter(fixture *test, sp_filter *filter, const char *text, size_t size)
+static sp_result run_reader(fixture *test, sp_model_reader *read, const char *text, size_t size)
 {
     *test = (fixture){.build.file = "test", .importer.build = &test->build};
     sp_bytes file = {(uint8_t *)sp_arena_string(&test->build.arena, text, size), size};
-    sp_bytes filtered;
-    SP_TRY(filter(&test->importer, file, &filtered));
+    SP_TRY(read(&test->importer, file));
     return sp_check_scene(&test->importer);
 }
 
-static const sp_source *read_text(fixture *test, sp_filter *filter, const char *text)
+static const sp_source *read_text(fixture *test, sp_model_reader *read, const char *text)
 {
-    assert_int_equal(run_filter(test, filter, text, strlen(text)), SP_DONE);
+    assert_int_equal(run_reader(test, read, text, strlen(text)), SP_DONE);
     return &test->importer.scene;
 }
 
@@ -131,7 +130,7 @@ static void obj_corners_keep_their_own_attributes(void **state)
 {
     (void)state;
     fixture test;
-    const sp_source *scene = read_text(&test, sp_filter_obj, obj_sample);
+    const sp_source *scene = read_text(&test, sp_read_obj, obj_sample);
     assert_string_equal(scene->nodes.items[1].name, "B");
     assert_int_equal(scene->nodes.items[1].parent, 0);
     const sp_source_mesh *mesh = scene->meshes.items;
@@ -147,7 +146,7 @@ static void ply_faces_may_have_their_own_colour_and_uvs(void **state)
 {
     (void)state;
     fixture test;
-    const sp_source *scene = read_text(&test, sp_filter_ply, ply_sample);
+    const sp_source *scene = read_text(&test, sp_read_ply, ply_sample);
     assert_floats(scene->meshes.items->uvs[0], (const float[]){0, 1, 1, 1, 0, 0}, 6);
     assert_floats(scene->meshes.items->colors + 8, (const float[]){0, 1, 1, 1}, 4);
     assert_floats(scene->materials.items->record.color, (const float[]){1, 1, 1, 1}, 4);
@@ -158,7 +157,7 @@ static void mtl_options_place_the_map(void **state)
 {
     (void)state;
     fixture test;
-    read_text(&test, sp_filter_obj, TRIANGLE "f 1 2 3");
+    read_text(&test, sp_read_obj, TRIANGLE "f 1 2 3");
     char text[] =
         "newmtl Material #3 # grey\nKd .5\nTr .25\nmap_Ke -o .1 .2 -clamp on -s 2 3 1 a b.png";
     sp_mtl mtl = {0};
@@ -176,7 +175,7 @@ static void mtl_options_place_the_map(void **state)
 }
 
 /* Cuts the text at every length, and replaces each byte in turn with a few telling ones. */
-static void assert_survives_damage(sp_filter *filter, const char *sample)
+static void assert_survives_damage(sp_model_reader *read, const char *sample)
 {
     static const char patches[] = "9-\n\xFF"; /* and its NUL, which stands for the cut */
     size_t size = strlen(sample);
@@ -186,7 +185,7 @@ static void assert_survives_damage(sp_filter *filter, const char *sample)
         memcpy(text, sample, size + 1);
         text[at] = patches[i % sizeof patches];
         fixture test;
-        sp_result result = run_filter(&test, filter, text, strlen(text));
+        sp_result result = run_reader(&test, read, text, strlen(text));
         if (result != SP_DONE) {
             assert_int_equal(result, SP_BAD_INPUT);
             assert_int_equal(test.build.messages.items[test.build.messages.count - 1].severity,
@@ -202,12 +201,17 @@ static void assert_survives_damage(sp_filter *filter, const char *sample)
     }
 }
 
+static sp_result read_gltf(sp_importer *importer, sp_bytes file)
+{
+    return sp_filter_gltf(importer, file, &file);
+}
+
 static void damaged_files_are_read_or_refused_with_an_error(void **state)
 {
     (void)state;
-    assert_survives_damage(sp_filter_obj, obj_sample);
-    assert_survives_damage(sp_filter_ply, ply_sample);
-    assert_survives_damage(sp_filter_gltf, gltf_sample);
+    assert_survives_damage(sp_read_obj, obj_sample);
+    assert_survives_damage(sp_read_ply, ply_sample);
+    assert_survives_damage(read_gltf, gltf_sample);
 }
 
 static void an_fbx_template_grey_becomes_white(void **state)

@@ -131,7 +131,6 @@ static sp_result explain_failure(sp_importer *importer)
 
 #define METRES_PER_INCH 0.0254
 
-static const sp_matrix from_z_up = {{{1, 0, 0, 0}, {0, 0, 1, 0}, {0, -1, 0, 0}}};
 static const sp_matrix to_z_up = {{{1, 0, 0, 0}, {0, 0, -1, 0}, {0, 1, 0, 0}}};
 
 static double scene_number(const struct aiScene *scene, const char *key, double otherwise)
@@ -169,13 +168,10 @@ static void apply_master_scale(sp_matrix *root)
     }
 }
 
-/* What takes the place of the root's transform. `scene` is NULL if a filter made the nodes. */
-static sp_matrix find_conversion(const struct aiScene *scene, sp_format_kind kind, sp_up_axis up)
+/* What takes the place of the root's transform. `turn` is what `up` or the format asks for. */
+static sp_matrix find_conversion(const struct aiScene *scene, sp_format_kind kind, sp_up_axis up,
+                                 sp_matrix turn)
 {
-    bool z_up = up == SP_UP_Z || (up == SP_UP_AUTO && kind == SP_FORMAT_Z_UP);
-    sp_matrix turn = z_up ? from_z_up : sp_matrix_identity();
-    if (!scene)
-        return turn;
     sp_matrix root = sp_assimp_matrix(&scene->mRootNode->mTransformation);
     if (kind == SP_FORMAT_FBX) {
         /* FBX has no transform at its root. Assimp 6 puts the axes there and Assimp 5 does not, so
@@ -232,14 +228,8 @@ static sp_result take_everything(sp_importer *importer, sp_format_kind kind,
     return SP_DONE;
 }
 
-sp_result sp_read_with_assimp(sp_importer *importer, const sp_format *format, sp_bytes file,
-                              sp_matrix *conversion)
+sp_result sp_read_with_assimp(sp_importer *importer, sp_format_kind kind, sp_bytes file)
 {
-    sp_up_axis up = importer->settings->up;
-    *conversion = find_conversion(NULL, format->kind, up);
-    if (file.size == 0)
-        return SP_DONE;
-
     bool only_meshes = importer->scene.meshes.count > 0;
     const char *name = only_meshes ? "meshes.glb" : importer->path;
     const struct aiScene *scene = run_assimp(importer, name, file);
@@ -247,7 +237,8 @@ sp_result sp_read_with_assimp(sp_importer *importer, const sp_format *format, sp
         return explain_failure(importer);
     /* The scene is not released: the process is about to end. */
     if (only_meshes)
-        return take_meshes(importer, format->kind, scene);
-    *conversion = find_conversion(scene, format->kind, up);
-    return take_everything(importer, format->kind, scene);
+        return take_meshes(importer, kind, scene);
+    importer->conversion =
+        find_conversion(scene, kind, importer->settings->up, importer->conversion);
+    return take_everything(importer, kind, scene);
 }

@@ -1,4 +1,4 @@
-/* The table of formats, and the way of one file through its filter, Assimp and the checks. */
+/* The table of formats, and the steps from a file to its checked scene. */
 #include "tools/common/base/path.h"
 #include "tools/scenec/import/files.h"
 #include "tools/scenec/import/import.h"
@@ -7,23 +7,30 @@
 #include <math.h>
 #include <string.h>
 
-static const sp_format formats[] = {
-    {"gltf glb", SP_FORMAT_PLAIN, sp_filter_gltf},
-    {"obj", SP_FORMAT_PLAIN, sp_filter_obj},
-    {"ply", SP_FORMAT_PLAIN, sp_filter_ply},
-    {"stl", SP_FORMAT_STL, sp_filter_stl},
-    {"fbx", SP_FORMAT_FBX, sp_filter_fbx},
-    {"dae", SP_FORMAT_DAE, sp_filter_dae},
-    {"zae", SP_FORMAT_DAE, NULL},
-    {"3ds", SP_FORMAT_3DS, NULL},
-    {"3mf amf blend", SP_FORMAT_Z_UP, NULL},
-    {"ase dxf ifc md3 md5mesh", SP_FORMAT_TURNED, NULL},
+typedef struct model_format {
+    const char *extensions; /* with spaces between */
+    sp_model_reader *read;  /* NULL if Assimp reads it */
+    sp_filter *filter;      /* NULL if Assimp gets the file as it is */
+    sp_format_kind kind;
+} model_format;
+
+static const model_format formats[] = {
+    {"gltf glb", .filter = sp_filter_gltf},
+    {"obj", .read = sp_read_obj},
+    {"ply", .read = sp_read_ply},
+    {"stl", .filter = sp_filter_stl, .kind = SP_FORMAT_STL},
+    {"fbx", .filter = sp_filter_fbx, .kind = SP_FORMAT_FBX},
+    {"dae", .filter = sp_filter_dae, .kind = SP_FORMAT_DAE},
+    {"zae", .kind = SP_FORMAT_DAE},
+    {"3ds", .kind = SP_FORMAT_3DS},
+    {"3mf amf blend", .kind = SP_FORMAT_Z_UP},
+    {"ase dxf ifc md3 md5mesh", .kind = SP_FORMAT_TURNED},
     /* Assimp is tried on any file that is asked for by name. Those that are not listed here (.xml,
      * .raw, .mesh and so on) are as often something else, or hold only animation. */
     {"ac ac3d b3d cob iqm irrmesh lwo lxo md2 mdc mdl ms3d off ogex pmx sib smd x x3d xgl zgl",
-     SP_FORMAT_PLAIN, NULL}};
+     .kind = SP_FORMAT_PLAIN}};
 
-static const sp_format *format_by_extension(const char *path)
+static const model_format *format_by_extension(const char *path)
 {
     const char *extension = sp_path_extension(path);
     for (size_t i = 0; *extension && i < SP_LENGTH(formats); i++)
@@ -45,7 +52,7 @@ static bool starts_with(sp_bytes file, const char *signature)
 }
 
 /* By the file's signature, or else its extension. */
-static const sp_format *format_of(const char *path, sp_bytes file)
+static const model_format *format_of(const char *path, sp_bytes file)
 {
     if (starts_with(file, "glTF"))
         path = "model.glb";
@@ -53,8 +60,20 @@ static const sp_format *format_of(const char *path, sp_bytes file)
         path = "model.ply";
     else if (starts_with(file, "Kaydara FBX Binary"))
         path = "model.fbx";
-    const sp_format *format = format_by_extension(path);
+    const model_format *format = format_by_extension(path);
     return format ? format : &formats[SP_LENGTH(formats) - 1];
+}
+
+static sp_result read_format(sp_importer *importer, const model_format *format, sp_bytes file)
+{
+    sp_up_axis up = importer->settings->up;
+    bool z_up = up == SP_UP_Z || (up == SP_UP_AUTO && format->kind == SP_FORMAT_Z_UP);
+    importer->conversion = z_up ? sp_z_up_to_y_up : sp_matrix_identity();
+    if (format->read)
+        return format->read(importer, file);
+    if (format->filter)
+        SP_TRY(format->filter(importer, file, &file));
+    return file.size > 0 ? sp_read_with_assimp(importer, format->kind, file) : SP_DONE;
 }
 
 sp_result sp_read_model(sp_importer *importer)
@@ -68,14 +87,9 @@ sp_result sp_read_model(sp_importer *importer)
         return sp_fail(build, SP_BAD_INPUT, "bad-model",
                        "this is a Git LFS pointer, not the model; run `git lfs pull`");
 
-    const sp_format *format = format_of(importer->path, model.file);
-    sp_bytes filtered = model.file;
-    if (format->filter)
-        SP_TRY(format->filter(importer, model.file, &filtered));
-    sp_matrix conversion;
-    SP_TRY(sp_read_with_assimp(importer, format, filtered, &conversion));
+    SP_TRY(read_format(importer, format_of(importer->path, model.file), model.file));
     sp_matrix scale = sp_matrix_from_scale(importer->settings->scale);
-    conversion = sp_matrix_multiply(&scale, &conversion);
+    sp_matrix conversion = sp_matrix_multiply(&scale, &importer->conversion);
     sp_transform_roots(&importer->scene, &conversion);
 
     double metres = cbrt(fabs(sp_matrix_determinant(&conversion)));

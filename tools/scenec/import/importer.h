@@ -1,12 +1,8 @@
-/* The reading of one model file, which happens in a child process.
+/* The reading of one model file, which happens in a worker process.
  *
- *     file -> front filter -> Assimp -> checks -> scene
+ *     file -> our reader, or a filter and Assimp -> units and axes -> checks -> scene
  *
- * A front filter checks a file and passes on what Assimp reads correctly. For FBX, COLLADA and STL
- * that is the whole file, mended. For glTF it is only the meshes: the filter puts the rest into the
- * scene itself, with an empty mesh for Assimp to fill under each number. For OBJ and PLY it is
- * nothing: to check those is to read them, and Assimp would take ten times as long to do so again.
- */
+ * docs/importing.md says which formats go which way, and why. */
 #ifndef SP_IMPORT_IMPORTER_H
 #define SP_IMPORT_IMPORTER_H
 
@@ -37,7 +33,7 @@ typedef struct sp_losses {
     bool animation;
 } sp_losses;
 
-/* With only `build` set it opens no files, and a filter is a function from bytes to bytes.
+/* With only `build` set it opens no files, and a reader is a function of its bytes alone.
  * Everything is allocated from the build's arena. */
 typedef struct sp_importer {
     sp_build *build;
@@ -45,23 +41,27 @@ typedef struct sp_importer {
     const sp_import_settings *settings;
     bool resized; /* the input has a scale of its own, so the model's size is not suspect */
     sp_source scene;
+    sp_matrix conversion; /* from the scene as it was read to metres with Y up */
     sp_losses losses;
     sp_string_map textures; /* by use and names */
     sp_string_map images;   /* those asked for, by name, into `image_files` */
     SP_LIST(struct sp_found) image_files;
 } sp_importer;
 
-/* ---- The front filters ---- */
-
-/* `file` has a NUL after it, and may be overwritten. `filtered` is empty if nothing is left for
- * Assimp.
- */
-typedef sp_result sp_filter(sp_importer *importer, sp_bytes file, sp_bytes *filtered);
-
-sp_filter sp_filter_gltf, sp_filter_obj, sp_filter_ply, sp_filter_stl, sp_filter_fbx, sp_filter_dae;
-
 /* ---- Formats ---- */
 
+/* Fills `importer->scene` in the file's own unit and axes, and replaces `importer->conversion` if
+ * the file states them. `file` has a NUL after it, and may be overwritten. */
+typedef sp_result sp_model_reader(sp_importer *importer, sp_bytes file);
+
+sp_model_reader sp_read_obj, sp_read_ply;
+
+/* Checks and mends a file for Assimp. `filtered` is empty if nothing is left for it to read. */
+typedef sp_result sp_filter(sp_importer *importer, sp_bytes file, sp_bytes *filtered);
+
+sp_filter sp_filter_gltf, sp_filter_stl, sp_filter_fbx, sp_filter_dae;
+
+/* What must be known of a format to make sense of Assimp's result. */
 typedef enum sp_format_kind {
     SP_FORMAT_PLAIN,  /* Assimp leaves its axes and units alone */
     SP_FORMAT_Z_UP,   /* the same, and Z is up by definition */
@@ -72,18 +72,11 @@ typedef enum sp_format_kind {
     SP_FORMAT_STL
 } sp_format_kind;
 
-typedef struct sp_format {
-    const char *extensions; /* with spaces between */
-    sp_format_kind kind;
-    sp_filter *filter; /* or NULL */
-} sp_format;
-
 /* Fills `importer->scene` from `importer->path`, in metres with Y up. */
 sp_result sp_read_model(sp_importer *importer);
 
-/* Has Assimp read `file`. `conversion` is what the top nodes still need to be metres with Y up. */
-sp_result sp_read_with_assimp(sp_importer *importer, const sp_format *format, sp_bytes file,
-                              sp_matrix *conversion);
+/* The reader of the formats that have none of their own. */
+sp_result sp_read_with_assimp(sp_importer *importer, sp_format_kind kind, sp_bytes file);
 
 /* Drops what is empty or unused, refuses what is beyond the limits, and warns of what was lost. */
 sp_result sp_check_scene(sp_importer *importer);
@@ -114,6 +107,9 @@ void sp_transform_roots(sp_source *scene, const sp_matrix *matrix);
 sp_matrix sp_matrix_from_pose(const double position[3], const double rotation[4],
                               const double scale[3]);
 sp_matrix sp_matrix_from_scale(double scale);
+
+/* The rotation that brings +Z to +Y. */
+extern const sp_matrix sp_z_up_to_y_up;
 
 /* Whether every number is finite and within the limit on coordinates. */
 bool sp_within_reach(const double *numbers, size_t count);

@@ -1,8 +1,5 @@
-/* The OBJ filter, which leaves nothing for Assimp.
- *
- * Assimp skips a vertex that it cannot parse, which shifts every later index; it keeps positions in
- * floats, and clears 16 MB for each file. The first pass here reads the vertices and the material
- * libraries, so that the second can check each face against all of them. */
+/* The Wavefront OBJ reader. The first pass reads the vertices and the material libraries, so that
+ * the second can check each face against all of them. */
 #include "tools/scenec/import/obj.h"
 
 #include "tools/scenec/import/polygons.h"
@@ -215,7 +212,7 @@ static sp_result second_pass(obj_reader *in)
     return SP_DONE;
 }
 
-sp_result sp_filter_obj(sp_importer *importer, sp_bytes file, sp_bytes *filtered)
+sp_result sp_read_obj(sp_importer *importer, sp_bytes file)
 {
     sp_arena *arena = &importer->build->arena;
     const sp_statements start = {.text = sp_scan_file(arena, file)};
@@ -231,6 +228,5 @@ sp_result sp_filter_obj(sp_importer *importer, sp_bytes file, sp_bytes *filtered
     in.from = start;
     SP_TRY(second_pass(&in));
     sp_polygons_finish(&in.polygons);
-    *filtered = (sp_bytes){0};
     return SP_DONE;
 }

@@ -1,4 +1,4 @@
-/* Between the files of the OBJ filter. */
+/* Between the files of the OBJ reader. */
 #ifndef SP_IMPORT_OBJ_H
 #define SP_IMPORT_OBJ_H
 

@@ -74,12 +74,12 @@ typedef struct reader {
     bool has_color, has_opacity, has_roughness;
 } reader;
 
-/* Takes up to `most` numbers, and returns how many there were. */
-static int take_numbers(sp_scan *text, float *values, int most)
+/* Takes up to `max_count` numbers, and returns how many there were. */
+static int take_numbers(sp_scan *text, float *values, int max_count)
 {
     int count = 0;
     double number;
-    for (sp_scan rest = *text; count < most && sp_scan_number(sp_scan_word(&rest), &number);) {
+    for (sp_scan rest = *text; count < max_count && sp_scan_number(sp_scan_word(&rest), &number);) {
         values[count++] = (float)number;
         *text = rest;
     }

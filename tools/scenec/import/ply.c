@@ -1,7 +1,4 @@
-/* The PLY filter, for text and binary files, which leaves nothing for Assimp.
- *
- * Assimp 5 hangs on a header that is cut short, accepts missing data, and takes a line feed at the
- * start of binary data for part of the header. */
+/* The PLY (Stanford polygon file) reader, for text and for binary files of either byte order. */
 #include "tools/scenec/import/files.h"
 #include "tools/scenec/import/polygons.h"
 #include "tools/scenec/import/scan.h"
@@ -302,7 +299,7 @@ static sp_result add_mesh(ply_reader *in)
     return SP_DONE;
 }
 
-sp_result sp_filter_ply(sp_importer *importer, sp_bytes file, sp_bytes *filtered)
+sp_result sp_read_ply(sp_importer *importer, sp_bytes file)
 {
     ply_reader in = {.importer = importer,
                      .arena = &importer->build->arena,
@@ -315,6 +312,5 @@ sp_result sp_filter_ply(sp_importer *importer, sp_bytes file, sp_bytes *filtered
     if (!in.has_faces)
         importer->losses.lines_and_points += in.vertex_count;
     sp_polygons_finish(&in.polygons);
-    *filtered = (sp_bytes){0};
     return SP_DONE;
 }

@@ -1,4 +1,4 @@
-/* Small steps in building one file's scene, shared by the filters and by Assimp's side. */
+/* Small steps in building one file's scene, shared by all the readers. */
 #include "runtime/core/base/vec.h"
 #include "tools/scenec/import/importer.h"
 
@@ -70,6 +70,8 @@ float sp_roughness_of_phong(float exponent)
 }
 
 /* ---- Transforms ---- */
+
+const sp_matrix sp_z_up_to_y_up = {{{1, 0, 0, 0}, {0, 0, 1, 0}, {0, -1, 0, 0}}};
 
 void sp_transform_roots(sp_source *scene, const sp_matrix *matrix)
 {

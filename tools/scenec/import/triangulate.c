@@ -1,4 +1,5 @@
-/* Ear clipping, in the coordinate plane where the polygon's shadow is largest.
+/* Ear clipping (Meisters 1975, "Polygons have ears"), in the coordinate plane where the polygon's
+ * projection is largest.
  *
  * A corner is an ear if it is convex and its triangle touches no other corner. Only a corner that
  * is not convex can be in the way, and clipping never makes one, so they are listed once. A polygon
@@ -14,14 +15,14 @@ typedef struct corner {
     bool clipped;
 } corner;
 
-typedef struct outline {
+typedef struct polygon {
     corner *corners;
-    uint32_t *obstacles;
-    uint32_t obstacle_count;
-} outline;
+    uint32_t *reflex;
+    uint32_t reflex_count;
+} polygon;
 
-/* Positive if the way from `a` through `b` to `c` turns left. */
-static double turn(const corner *a, const corner *b, const corner *c)
+/* Twice the triangle's signed area: positive if the path from `a` through `b` to `c` turns left. */
+static double orientation(const corner *a, const corner *b, const corner *c)
 {
     return (b->u - a->u) * (c->v - a->v) - (b->v - a->v) * (c->u - a->u);
 }
@@ -55,18 +56,18 @@ static void project(const double *points, uint32_t count, corner *corners)
     }
 }
 
-static bool is_ear(const outline *shape, const corner *b)
+static bool is_ear(const polygon *shape, const corner *b)
 {
     const corner *a = &shape->corners[b->previous];
     const corner *c = &shape->corners[b->next];
     if (coincide(a, b) || coincide(b, c) || coincide(c, a))
         return true; /* it has no area, so nothing changes */
-    if (turn(a, b, c) <= 0)
+    if (orientation(a, b, c) <= 0)
         return false;
-    for (uint32_t i = 0; i < shape->obstacle_count; i++) {
-        const corner *p = &shape->corners[shape->obstacles[i]];
-        if (!p->clipped && turn(a, b, p) >= 0 && turn(b, c, p) >= 0 && turn(c, a, p) >= 0 &&
-            !coincide(p, a) && !coincide(p, b) && !coincide(p, c))
+    for (uint32_t i = 0; i < shape->reflex_count; i++) {
+        const corner *p = &shape->corners[shape->reflex[i]];
+        if (!p->clipped && orientation(a, b, p) >= 0 && orientation(b, c, p) >= 0 &&
+            orientation(c, a, p) >= 0 && !coincide(p, a) && !coincide(p, b) && !coincide(p, c))
             return false;
     }
     return true;
@@ -74,12 +75,12 @@ static bool is_ear(const outline *shape, const corner *b)
 
 uint32_t *sp_triangulate(sp_arena *arena, const double *points, uint32_t count)
 {
-    outline shape = {SP_NEW(arena, corner, count), SP_NEW(arena, uint32_t, count), 0};
+    polygon shape = {SP_NEW(arena, corner, count), SP_NEW(arena, uint32_t, count), 0};
     corner *corners = shape.corners;
     project(points, count, corners);
     for (uint32_t i = 0; i < count; i++)
-        if (turn(&corners[corners[i].previous], &corners[i], &corners[corners[i].next]) <= 0)
-            shape.obstacles[shape.obstacle_count++] = i;
+        if (orientation(&corners[corners[i].previous], &corners[i], &corners[corners[i].next]) <= 0)
+            shape.reflex[shape.reflex_count++] = i;
 
     uint32_t *indices = SP_NEW(arena, uint32_t, (size_t)3 * (count - 2));
     uint32_t *out = indices;
