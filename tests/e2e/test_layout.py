@@ -23,7 +23,7 @@ def common(*layers):
 ALLOWED = {
     "formats/": (),
     "runtime/include/": PUBLIC,
-    "runtime/core/base/": ("scenepack.h",),
+    "runtime/core/base/": ("formats/", "scenepack.h"),
     "runtime/core/": CORE,
     "runtime/gl/": (*PUBLIC, MATHS, "shaders/"),
     "tools/common/base/": CORE,
