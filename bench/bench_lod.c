@@ -125,7 +125,7 @@ static double mean_square(bench *self, const sp_proximity *from, sp_proximity *t
         while (owed >= 1) {
             sp_vec3 on_edge = sp_v3_lerp(corners[1], corners[2], bench_uniform(self, 0, 1));
             sp_vec3 point = sp_v3_lerp(corners[0], on_edge, sqrtf(bench_uniform(self, 0, 1)));
-            double distance = sp_proximity_reach(to, point, 0);
+            double distance = sp_proximity_max_distance(to, point, 0);
             sum += distance * distance;
             owed--;
         }

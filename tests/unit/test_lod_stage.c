@@ -468,8 +468,8 @@ static void surface_distances_agree_with_exhaustive_search(void **state)
             sp_vec3 point = test_random_point(&random, box);
             float least = (float)(i % 3) * 0.2f;
             float distance = distance_to((test_faces){faces, count, 0}, point);
-            assert_float_equal(sp_proximity_reach(&surface, point, least), sp_max(distance, least),
-                               1e-5f);
+            assert_float_equal(sp_proximity_max_distance(&surface, point, least),
+                               sp_max(distance, least), 1e-5f);
         }
     }
     sp_arena_free(&arena);

@@ -132,26 +132,26 @@ static bool fits_chart(lit_surface *host, const sp_vec3 corners[3], sp_vec3 fron
 
 /* Where the vertices that are equal but for light look for it: a little towards the middle of
  * their triangles, and facing as those do. */
-typedef struct light_probe {
+typedef struct light_sample {
     sp_vec3 offset;
     sp_vec3 front;
     float area;
-} light_probe;
+} light_sample;
 
-static light_probe *place_probes(const soup *level, const uint32_t *numbers, sp_arena *arena)
+static light_sample *place_samples(const soup *level, const uint32_t *numbers, sp_arena *arena)
 {
-    light_probe *probes = SP_NEW(arena, light_probe, level->vertices.count);
+    light_sample *samples = SP_NEW(arena, light_sample, level->vertices.count);
     for (size_t i = 0; i < level->vertices.count; i++) {
         const sp_vec3 *corners = level->triangles.items[i / 3].corners;
         sp_vec3 cross = sp_triangle_cross(corners);
         float area = sp_v3_length(cross);
         sp_vec3 inward = sp_v3_sub(blend(corners, sp_v3_splat(1.0f / 3)), corners[i % 3]);
-        light_probe *probe = &probes[numbers[i]];
-        probe->offset = sp_v3_add_scaled(probe->offset, inward, area);
-        probe->front = sp_v3_add(probe->front, cross);
-        probe->area += area;
+        light_sample *sample = &samples[numbers[i]];
+        sample->offset = sp_v3_add_scaled(sample->offset, inward, area);
+        sample->front = sp_v3_add(sample->front, cross);
+        sample->area += area;
     }
-    return probes;
+    return samples;
 }
 
 static void light_level(lit_surface *host, soup *level, sp_arena *scratch)
@@ -162,7 +162,7 @@ static void light_level(lit_surface *host, soup *level, sp_arena *scratch)
         return;
     const uint32_t *numbers =
         SP_DEDUPE(scratch, level->vertices.items, level->vertices.count).numbers;
-    const light_probe *probes = place_probes(level, numbers, scratch);
+    const light_sample *samples = place_samples(level, numbers, scratch);
 
     for (size_t t = 0; t < level->triangles.count; t++) {
         const sp_vec3 *corners = level->triangles.items[t].corners;
@@ -175,10 +175,10 @@ static void light_level(lit_surface *host, soup *level, sp_arena *scratch)
 
         bool baked = true;
         for (size_t k = 0; k < 3; k++) {
-            const light_probe *probe = &probes[numbers[3 * t + k]];
-            float inset = LIGHT_INSET / sp_max(probe->area, FLT_MIN);
-            vertices[k].light = light_at(host, sp_v3_add_scaled(corners[k], probe->offset, inset),
-                                         sp_v3_normalize(probe->front));
+            const light_sample *sample = &samples[numbers[3 * t + k]];
+            float inset = LIGHT_INSET / sp_max(sample->area, FLT_MIN);
+            vertices[k].light = light_at(host, sp_v3_add_scaled(corners[k], sample->offset, inset),
+                                         sp_v3_normalize(sample->front));
             baked &= vertices[k].light.mode != SP_DISK_LIT_BY_PROBES;
             vertices[k].light.mode = SP_DISK_LIT_BY_VERTEX;
         }
@@ -195,15 +195,15 @@ static sp_proximity soup_surface(const soup *source, sp_arena *arena)
 }
 
 /* From the corners, the edges' middles and the middle of each triangle. */
-static float reach(const soup *from, sp_proximity *to, float least)
+static float distance(const soup *from, sp_proximity *to, float least)
 {
     for (size_t t = 0; t < from->triangles.count; t++) {
         const sp_vec3 *corners = from->triangles.items[t].corners;
-        least = sp_proximity_reach(to, blend(corners, sp_v3_splat(1.0f / 3)), least);
+        least = sp_proximity_max_distance(to, blend(corners, sp_v3_splat(1.0f / 3)), least);
         for (int k = 0; k < 3; k++) {
-            least = sp_proximity_reach(to, corners[k], least);
-            least =
-                sp_proximity_reach(to, sp_v3_lerp(corners[k], corners[(k + 1) % 3], 0.5f), least);
+            least = sp_proximity_max_distance(to, corners[k], least);
+            least = sp_proximity_max_distance(
+                to, sp_v3_lerp(corners[k], corners[(k + 1) % 3], 0.5f), least);
         }
     }
     return least;
@@ -252,7 +252,7 @@ static sp_built_chain host_chain(const sp_pack *pack, const group *source, sp_ar
     sp_proximity finest_surface = soup_surface(&finest, scratch);
     sp_box bounds = sp_box_union(finest_surface.bounds,
                                  sp_box_load(&SP_ARRAY(pack, MESHES)[source->host_mesh].bounds));
-    float least_error = sp_v3_length(sp_box_extent(bounds)) / FIRST_SWITCH_SIZE;
+    float min_error = sp_v3_length(sp_box_extent(bounds)) / FIRST_SWITCH_SIZE;
 
     sp_built_chain chain = {
         .record = {.bounds = sp_box_pack(bounds), .stopped_by = SP_DISK_LOD_STOPPED_BY_ARTIST},
@@ -262,9 +262,10 @@ static sp_built_chain host_chain(const sp_pack *pack, const group *source, sp_ar
         sp_proximity surface = soup_surface(&coarse, scratch);
         sp_built_level *level = &chain.levels[chain.record.level_count++];
         level->record.same_as = chain.record.level_count;
-        level->record.surface_error = reach(&coarse, &finest_surface, reach(&finest, &surface, 0));
-        level->record.visible_error = sp_max(level->record.surface_error, least_error);
-        least_error = 2 * level->record.visible_error;
+        level->record.surface_error =
+            distance(&coarse, &finest_surface, distance(&finest, &surface, 0));
+        level->record.visible_error = sp_max(level->record.surface_error, min_error);
+        min_error = 2 * level->record.visible_error;
         light_level(&host, &coarse, scratch);
         build_level(&coarse, level, arena, scratch);
     }

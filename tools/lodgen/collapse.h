@@ -1,11 +1,11 @@
-/* Simplifying a patch as far as it will go. */
+/* Simplifying a chunk as far as it will go. */
 #ifndef SP_LODGEN_COLLAPSE_H
 #define SP_LODGEN_COLLAPSE_H
 
-#include "tools/lodgen/patch.h"
+#include "tools/lodgen/collapse_log.h"
 
-/* Adds steps to a fresh patch, cheapest first, until the next would cost more than `limit` or its
- * pinned points leave nothing worth doing. */
-void sp_patch_simplify(sp_patch *patch, float limit, sp_arena *scratch);
+/* Adds steps to a fresh log, cheapest first, until the next would cost more than `limit` or its
+ * locked points leave nothing worth doing. */
+void sp_simplify(sp_collapse_log *log, float limit, sp_arena *scratch);
 
 #endif

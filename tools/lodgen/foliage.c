@@ -1,6 +1,9 @@
-/* A card is a small piece of surface, joined to nothing, among many of its material. One step
- * removes a card and enlarges a nearby one by its area, so the foliage covers as much as before
- * everywhere. Nearby cards are sought among neighbours along a space-filling curve. */
+/* Thinning foliage with its area preserved (Cook, Halstead, Planck and Ryu 2007, "Stochastic
+ * Simplification of Aggregate Detail"), but in order of cost and not at random.
+ *
+ * A card is a small connected component among many of its material. One step removes a card and
+ * enlarges a nearby one, its target, by the same area, so the foliage covers as much as before
+ * everywhere. Targets are sought among a card's neighbours in Morton order. */
 #include "tools/lodgen/foliage.h"
 
 #include "runtime/core/scene/lbvh.h"
@@ -18,7 +21,7 @@ typedef struct card {
     uint32_t first_triangle; /* the rest follow through `next_triangle` */
     uint32_t triangle_count;
     uint32_t point_count;
-    uint32_t traits; /* SP_NONE if it has several, or a pinned point */
+    uint32_t traits; /* SP_NONE if it has several, or a locked point */
     sp_vec3 center;
     float area;
     float radius;
@@ -26,40 +29,40 @@ typedef struct card {
 } card;
 
 struct sp_foliage {
-    sp_patch *patch;
+    sp_collapse_log *log;
     uint32_t *corners; /* as they are now */
     uint32_t *next_triangle;
     SP_LIST(card) cards;
     sp_heap queue;
 };
 
-static uint32_t point_at(const sp_patch *patch, uint32_t corner)
+static uint32_t point_at(const sp_collapse_log *log, uint32_t corner)
 {
-    return patch->vertices.items[patch->corners[corner]].point;
+    return log->vertices.items[log->corners[corner]].point;
 }
 
 /* The connected parts, each at the index of one of its points; other entries are empty. */
 static card *find_parts(sp_foliage *foliage, sp_arena *arena)
 {
-    const sp_patch *patch = foliage->patch;
-    uint32_t *sets = SP_NEW(arena, uint32_t, patch->point_count);
-    sp_union_find_init(sets, patch->point_count);
-    for (uint32_t corner = 0; corner < 3 * patch->triangle_count; corner++)
-        sp_union_find_join(sets, point_at(patch, corner - corner % 3), point_at(patch, corner));
+    const sp_collapse_log *log = foliage->log;
+    uint32_t *sets = SP_NEW(arena, uint32_t, log->point_count);
+    sp_union_find_init(sets, log->point_count);
+    for (uint32_t corner = 0; corner < 3 * log->triangle_count; corner++)
+        sp_union_find_join(sets, point_at(log, corner - corner % 3), point_at(log, corner));
 
-    card *parts = SP_NEW(arena, card, patch->point_count);
-    for (uint32_t triangle = patch->triangle_count; triangle-- > 0;) {
-        card *part = &parts[sp_union_find_root(sets, point_at(patch, 3 * triangle))];
+    card *parts = SP_NEW(arena, card, log->point_count);
+    for (uint32_t triangle = log->triangle_count; triangle-- > 0;) {
+        card *part = &parts[sp_union_find_root(sets, point_at(log, 3 * triangle))];
         bool first = part->triangle_count++ == 0;
         foliage->next_triangle[triangle] = first ? SP_NONE : part->first_triangle;
         part->first_triangle = triangle;
         part->traits =
-            first || part->traits == patch->traits[triangle] ? patch->traits[triangle] : SP_NONE;
+            first || part->traits == log->traits[triangle] ? log->traits[triangle] : SP_NONE;
     }
-    for (uint32_t point = 0; point < patch->point_count; point++) {
+    for (uint32_t point = 0; point < log->point_count; point++) {
         card *part = &parts[sp_union_find_root(sets, point)];
         part->point_count++;
-        part->traits = patch->pinned[point] ? SP_NONE : part->traits;
+        part->traits = log->locked[point] ? SP_NONE : part->traits;
     }
     return parts;
 }
@@ -69,7 +72,7 @@ static void measure_card(const sp_foliage *foliage, card *self)
     sp_box box = sp_box_empty();
     for (uint32_t t = self->first_triangle; t != SP_NONE; t = foliage->next_triangle[t]) {
         sp_vec3 corners[3];
-        sp_patch_triangle(foliage->patch, foliage->corners, t, corners);
+        sp_log_triangle(foliage->log, foliage->corners, t, corners);
         box = sp_box_union(box, sp_triangle_box(corners));
         self->area += sp_v3_length(sp_triangle_cross(corners)) / 2;
     }
@@ -78,7 +81,7 @@ static void measure_card(const sp_foliage *foliage, card *self)
 }
 
 /* How many cards of a material make foliage; SP_NONE if none do. */
-static uint32_t least_cards(uint32_t flags)
+static uint32_t min_cards(uint32_t flags)
 {
     if (flags & SP_DISK_TRAIT_CUT_OUT)
         return MIN_CUT_OUT_CARDS;
@@ -118,7 +121,7 @@ static void link_cards(sp_foliage *foliage, uint32_t first, sp_arena *arena)
 static void add_cards(sp_foliage *foliage, card *const *parts, uint32_t first, uint32_t end,
                       sp_arena *arena)
 {
-    const sp_patch *patch = foliage->patch;
+    const sp_collapse_log *log = foliage->log;
     uint32_t first_card = (uint32_t)foliage->cards.count;
     for (uint32_t triangle = first; triangle < end; triangle++) {
         if (!parts[triangle])
@@ -127,20 +130,20 @@ static void add_cards(sp_foliage *foliage, card *const *parts, uint32_t first, u
         if (parts[triangle]->area > 0)
             *SP_PUSH(arena, foliage->cards) = *parts[triangle];
     }
-    uint32_t flags = SP_ARRAY(patch->pack, TRAITS)[patch->traits[first]].flags;
-    if (foliage->cards.count - first_card < least_cards(flags))
+    uint32_t flags = SP_ARRAY(log->pack, TRAITS)[log->traits[first]].flags;
+    if (foliage->cards.count - first_card < min_cards(flags))
         foliage->cards.count = first_card;
     else
         link_cards(foliage, first_card, arena);
 }
 
-static float growth(const card *leaving, const card *heir)
+static float growth(const card *leaving, const card *target)
 {
-    return sqrtf((leaving->area + heir->area) / heir->area);
+    return sqrtf((leaving->area + target->area) / target->area);
 }
 
 /* The card that can most cheaply take this one's place. The cost is infinite if there is none. */
-static uint32_t best_heir(const sp_foliage *foliage, uint32_t index, float *cost)
+static uint32_t best_target(const sp_foliage *foliage, uint32_t index, float *cost)
 {
     const card *cards = foliage->cards.items;
     const card *leaving = &cards[index];
@@ -149,33 +152,33 @@ static uint32_t best_heir(const sp_foliage *foliage, uint32_t index, float *cost
     for (int way = 0; way < 2; way++) {
         uint32_t other = leaving->beside[way];
         for (int i = 0; i < SEARCH_CARDS && other != SP_NONE; i++) {
-            const card *heir = &cards[other];
-            float moved = sp_v3_distance(leaving->center, heir->center) +
-                          heir->radius * growth(leaving, heir);
+            const card *target = &cards[other];
+            float moved = sp_v3_distance(leaving->center, target->center) +
+                          target->radius * growth(leaving, target);
             if (CARD_WEIGHT * moved < *cost) {
                 *cost = CARD_WEIGHT * moved;
                 best = other;
             }
-            other = heir->beside[way];
+            other = target->beside[way];
         }
     }
     return best;
 }
 
-sp_foliage *sp_foliage_find(sp_patch *patch, bool *in_card, sp_arena *arena)
+sp_foliage *sp_foliage_find(sp_collapse_log *log, bool *in_card, sp_arena *arena)
 {
     sp_foliage *foliage = SP_NEW(arena, sp_foliage, 1);
-    foliage->patch = patch;
-    foliage->corners = sp_patch_start(patch, arena).corners;
-    foliage->next_triangle = SP_NEW(arena, uint32_t, patch->triangle_count);
+    foliage->log = log;
+    foliage->corners = sp_log_start(log, arena).corners;
+    foliage->next_triangle = SP_NEW(arena, uint32_t, log->triangle_count);
 
     card *parts = find_parts(foliage, arena);
-    card **starts = SP_NEW(arena, card *, patch->triangle_count);
-    for (uint32_t point = 0; point < patch->point_count; point++)
-        if (is_card(patch->pack, &parts[point]))
+    card **starts = SP_NEW(arena, card *, log->triangle_count);
+    for (uint32_t point = 0; point < log->point_count; point++)
+        if (is_card(log->pack, &parts[point]))
             starts[parts[point].first_triangle] = &parts[point];
-    for (uint32_t first = 0, end = 1; end <= patch->triangle_count; end++) {
-        if (end == patch->triangle_count || patch->traits[end] != patch->traits[first]) {
+    for (uint32_t first = 0, end = 1; end <= log->triangle_count; end++) {
+        if (end == log->triangle_count || log->traits[end] != log->traits[first]) {
             add_cards(foliage, starts, first, end, arena);
             first = end;
         }
@@ -194,19 +197,19 @@ sp_foliage *sp_foliage_find(sp_patch *patch, bool *in_card, sp_arena *arena)
 /* Gives a card new vertices, `factor` times as far from its centre. */
 static void enlarge(sp_foliage *foliage, card *self, float factor)
 {
-    sp_patch *patch = foliage->patch;
-    uint32_t first_new = (uint32_t)patch->vertices.count;
+    sp_collapse_log *log = foliage->log;
+    uint32_t first_new = (uint32_t)log->vertices.count;
     for (uint32_t t = self->first_triangle; t != SP_NONE; t = foliage->next_triangle[t]) {
         for (uint32_t corner = 3 * t; corner < 3 * t + 3; corner++) {
             uint32_t old = foliage->corners[corner];
-            sp_patch_vertex vertex = patch->vertices.items[old];
-            if (vertex.heir < first_new) {
+            sp_log_vertex vertex = log->vertices.items[old];
+            if (vertex.parent < first_new) {
                 vertex.position = sp_v3_lerp(self->center, vertex.position, factor);
-                vertex.heir = patch->vertices.items[old].heir = (uint32_t)patch->vertices.count;
-                *SP_PUSH(patch->arena, patch->vertices) = vertex;
+                vertex.parent = log->vertices.items[old].parent = (uint32_t)log->vertices.count;
+                *SP_PUSH(log->arena, log->vertices) = vertex;
             }
-            foliage->corners[corner] = vertex.heir;
-            *SP_PUSH(patch->arena, patch->edits) = (sp_patch_edit){corner, vertex.heir};
+            foliage->corners[corner] = vertex.parent;
+            *SP_PUSH(log->arena, log->edits) = (sp_log_edit){corner, vertex.parent};
         }
     }
     self->area *= factor * factor;
@@ -216,12 +219,12 @@ static void enlarge(sp_foliage *foliage, card *self, float factor)
 /* In a geomorph the card shrinks into its first corner. */
 static void remove_card(sp_foliage *foliage, const card *self)
 {
-    sp_patch *patch = foliage->patch;
+    sp_collapse_log *log = foliage->log;
     uint32_t anchor = foliage->corners[3 * self->first_triangle];
     for (uint32_t t = self->first_triangle; t != SP_NONE; t = foliage->next_triangle[t]) {
-        *SP_PUSH(patch->arena, patch->removed) = t;
+        *SP_PUSH(log->arena, log->removed) = t;
         for (uint32_t corner = 3 * t; corner < 3 * t + 3; corner++)
-            patch->vertices.items[foliage->corners[corner]].heir = anchor;
+            log->vertices.items[foliage->corners[corner]].parent = anchor;
     }
     for (int way = 0; way < 2; way++)
         if (self->beside[way] != SP_NONE)
@@ -235,16 +238,16 @@ void sp_foliage_thin(sp_foliage *foliage, float limit)
         float queued = sp_heap_min(&foliage->queue);
         uint32_t index = sp_heap_pop(&foliage->queue);
         float cost;
-        uint32_t heir = best_heir(foliage, index, &cost);
-        if (heir == SP_NONE)
+        uint32_t target = best_target(foliage, index, &cost);
+        if (target == SP_NONE)
             continue;
         if (cost > queued) {
             sp_heap_set(&foliage->queue, index, cost);
             continue;
         }
         card *cards = foliage->cards.items;
-        enlarge(foliage, &cards[heir], growth(&cards[index], &cards[heir]));
+        enlarge(foliage, &cards[target], growth(&cards[index], &cards[target]));
         remove_card(foliage, &cards[index]);
-        sp_patch_end_step(foliage->patch, cost);
+        sp_log_end_step(foliage->log, cost);
     }
 }

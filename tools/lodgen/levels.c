@@ -1,8 +1,9 @@
-/* Cutting static levels from a patch's steps, and measuring their error.
+/* Cutting static levels from a collapse log, and measuring their error.
  *
- * The surface error is the larger of two sampled distances: from every level-0 point that has gone
- * to the level, and from every moved triangle to level 0. A triangle strays furthest at its centre
- * or the middle of its longest edge, and is sampled half way between them. */
+ * The surface error is a sampled symmetric Hausdorff distance (Cignoni, Rocchini and Scopigno 1998,
+ * "Metro"): from every removed point to the level, and from every moved triangle to level 0. A
+ * triangle strays furthest at its centre or the middle of its longest edge, and is sampled half way
+ * between them. */
 #include "tools/lodgen/levels.h"
 
 #include "tools/lodgen/proximity.h"
@@ -11,82 +12,84 @@
  * size, which the estimate has. So the visible error follows the measured one only this far. */
 #define MAX_VISIBLE_OVER_ESTIMATE 3.0f
 
-static sp_proximity surface_of(const sp_patch *patch, const sp_patch_state *state, sp_arena *arena)
+static sp_proximity surface_of(const sp_collapse_log *log, const sp_log_state *state,
+                               sp_arena *arena)
 {
-    sp_proximity_triangle *triangles = SP_NEW(arena, sp_proximity_triangle, patch->triangle_count);
+    sp_proximity_triangle *triangles = SP_NEW(arena, sp_proximity_triangle, log->triangle_count);
     uint32_t count = 0;
-    for (uint32_t t = 0; t < patch->triangle_count; t++)
+    for (uint32_t t = 0; t < log->triangle_count; t++)
         if (!state->gone[t])
-            sp_patch_triangle(patch, state->corners, t, triangles[count++].corners);
+            sp_log_triangle(log, state->corners, t, triangles[count++].corners);
     return sp_proximity_new(triangles, count, arena);
 }
 
-static float reach_of_lost_points(const sp_patch *patch, const sp_patch_state *state, float reach,
-                                  sp_arena *scratch)
+static float distance_of_lost_points(const sp_collapse_log *log, const sp_log_state *state,
+                                     float distance, sp_arena *scratch)
 {
-    const sp_patch_vertex *vertices = patch->vertices.items;
-    bool *done = SP_NEW(scratch, bool, patch->point_count);
-    for (uint32_t corner = 0; corner < 3 * patch->triangle_count; corner++)
+    const sp_log_vertex *vertices = log->vertices.items;
+    bool *done = SP_NEW(scratch, bool, log->point_count);
+    for (uint32_t corner = 0; corner < 3 * log->triangle_count; corner++)
         done[vertices[state->corners[corner]].point] |= !state->gone[corner / 3];
 
-    sp_proximity level = surface_of(patch, state, scratch);
-    for (uint32_t corner = 0; corner < 3 * patch->triangle_count; corner++) {
-        const sp_patch_vertex *vertex = &vertices[patch->corners[corner]];
+    sp_proximity level = surface_of(log, state, scratch);
+    for (uint32_t corner = 0; corner < 3 * log->triangle_count; corner++) {
+        const sp_log_vertex *vertex = &vertices[log->corners[corner]];
         if (!done[vertex->point])
-            reach = sp_proximity_reach(&level, vertex->position, reach);
+            distance = sp_proximity_max_distance(&level, vertex->position, distance);
         done[vertex->point] = true;
     }
-    return reach;
+    return distance;
 }
 
-static float reach_of_moved_triangles(const sp_patch *patch, const sp_patch_state *state,
-                                      sp_proximity *original, float reach)
+static float distance_of_moved_triangles(const sp_collapse_log *log, const sp_log_state *state,
+                                         sp_proximity *original, float distance)
 {
-    for (uint32_t t = 0; t < patch->triangle_count; t++) {
+    for (uint32_t t = 0; t < log->triangle_count; t++) {
         if (state->gone[t] ||
-            memcmp(state->corners + 3 * t, patch->corners + 3 * t, sizeof(sp_disk_corners)) == 0)
+            memcmp(state->corners + 3 * t, log->corners + 3 * t, sizeof(sp_disk_corners)) == 0)
             continue;
         sp_vec3 corners[3];
-        sp_patch_triangle(patch, state->corners, t, corners);
+        sp_log_triangle(log, state->corners, t, corners);
         float lengths[3];
         for (int k = 0; k < 3; k++)
             lengths[k] = sp_v3_distance(corners[(k + 1) % 3], corners[(k + 2) % 3]);
         int apex = sp_v3_largest_axis(sp_v3_load(lengths));
         sp_vec3 middle = sp_v3_lerp(corners[(apex + 1) % 3], corners[(apex + 2) % 3], 0.5f);
-        reach = sp_proximity_reach(original, sp_v3_lerp(middle, corners[apex], 1.0f / 6), reach);
+        distance = sp_proximity_max_distance(original, sp_v3_lerp(middle, corners[apex], 1.0f / 6),
+                                             distance);
     }
-    return reach;
+    return distance;
 }
 
-static void build_level(const sp_patch *patch, const sp_patch_state *state, sp_built_level *level,
-                        sp_arena *arena, sp_arena *scratch)
+static void build_level(const sp_collapse_log *log, const sp_log_state *state,
+                        sp_built_level *level, sp_arena *arena, sp_arena *scratch)
 {
-    sp_level_triangle *triangles = SP_NEW(scratch, sp_level_triangle, patch->triangle_count);
+    sp_level_triangle *triangles = SP_NEW(scratch, sp_level_triangle, log->triangle_count);
     uint32_t count = 0;
-    for (uint32_t t = 0; t < patch->triangle_count; t++) {
+    for (uint32_t t = 0; t < log->triangle_count; t++) {
         if (state->gone[t])
             continue;
         const uint32_t *corners = state->corners + 3 * t;
         triangles[count++] =
             (sp_level_triangle){{{corners[0], corners[1], corners[2]}},
-                                patch->traits[t],
-                                SP_ARRAY(patch->pack, TRIANGLES)[patch->triangles[t]].node};
+                                log->traits[t],
+                                SP_ARRAY(log->pack, TRIANGLES)[log->triangles[t]].node};
     }
     const uint32_t *used =
-        sp_level_build(triangles, count, (uint32_t)patch->vertices.count, level, arena, scratch);
+        sp_level_build(triangles, count, (uint32_t)log->vertices.count, level, arena, scratch);
     for (uint32_t i = 0; i < level->vertex_count; i++)
-        level->vertices[i] = sp_patch_vertex_values(patch, used[i]);
+        level->vertices[i] = sp_log_vertex_values(log, used[i]);
 }
 
-sp_built_level *sp_patch_levels(const sp_patch *patch, const uint32_t *steps, uint32_t count,
-                                sp_arena *arena, sp_arena *scratch)
+sp_built_level *sp_cut_levels(const sp_collapse_log *log, const uint32_t *steps, uint32_t count,
+                              sp_arena *arena, sp_arena *scratch)
 {
     sp_built_level *levels = SP_NEW(arena, sp_built_level, count);
-    sp_disk_lod_level finer = {.triangle_count = patch->triangle_count};
-    sp_patch_state state = sp_patch_start(patch, scratch);
+    sp_disk_lod_level finer = {.triangle_count = log->triangle_count};
+    sp_log_state state = sp_log_start(log, scratch);
     sp_proximity original = {0};
     if (count > 0 && steps[count - 1] > 0)
-        original = surface_of(patch, &state, scratch);
+        original = surface_of(log, &state, scratch);
 
     for (uint32_t i = 0; i < count; i++) {
         sp_disk_lod_level *record = &levels[i].record;
@@ -95,12 +98,12 @@ sp_built_level *sp_patch_levels(const sp_patch *patch, const uint32_t *steps, ui
             continue;
         }
         sp_arena_mark mark = sp_arena_save(scratch);
-        sp_patch_advance(patch, &state, steps[i]);
-        build_level(patch, &state, &levels[i], arena, scratch);
+        sp_log_advance(log, &state, steps[i]);
+        build_level(log, &state, &levels[i], arena, scratch);
 
-        float estimate = patch->steps.items[state.step].estimate;
-        float reach = reach_of_lost_points(patch, &state, finer.surface_error, scratch);
-        record->surface_error = reach_of_moved_triangles(patch, &state, &original, reach);
+        float estimate = log->steps.items[state.step].estimate;
+        float distance = distance_of_lost_points(log, &state, finer.surface_error, scratch);
+        record->surface_error = distance_of_moved_triangles(log, &state, &original, distance);
         record->visible_error =
             sp_clamp(record->surface_error, estimate, MAX_VISIBLE_OVER_ESTIMATE * estimate);
         record->same_as = i + 1;

@@ -9,7 +9,7 @@
 #include "tools/lodgen/authored.h"
 #include "tools/lodgen/collapse.h"
 #include "tools/lodgen/levels.h"
-#include "tools/lodgen/share.h"
+#include "tools/lodgen/ratios.h"
 
 /* Of a mesh's diagonal. Beyond this a level is no longer the same object; a box stays a box. */
 #define MAX_ERROR_SHARE 0.15f
@@ -29,18 +29,18 @@ typedef struct stage {
     const sp_lod_settings *settings;
     uint32_t level_count; /* without level 0 */
     const sp_mesh_use *uses;
-    bool *shared;      /* vertices, as sp_patch_find_shared sets them */
-    sp_patch *patches; /* of each chunk */
-    uint32_t *cuts;    /* for each chunk, the step of each level */
+    bool *shared;          /* vertices, as sp_find_chunk_borders sets them */
+    sp_collapse_log *logs; /* of each chunk */
+    uint32_t *cuts;        /* for each chunk, the step of each level */
     sp_built_chain *chains;
 } stage;
 
-static void find_shared(void *context, size_t mesh, sp_worker *worker)
+static void find_borders(void *context, size_t mesh, sp_worker *worker)
 {
     stage *self = context;
     if (self->uses[mesh].count > 0)
-        sp_patch_find_shared(self->pack, SP_ARRAY(self->pack, MESHES) + mesh, &worker->scratch,
-                             self->shared);
+        sp_find_chunk_borders(self->pack, SP_ARRAY(self->pack, MESHES) + mesh, &worker->scratch,
+                              self->shared);
 }
 
 static void simplify_chunk(void *context, size_t index, sp_worker *worker)
@@ -49,38 +49,37 @@ static void simplify_chunk(void *context, size_t index, sp_worker *worker)
     const sp_disk_chunk *chunk = SP_ARRAY(self->pack, CHUNKS) + index;
     if (self->uses[chunk->mesh].count == 0)
         return;
-    sp_patch *patch = &self->patches[index];
-    *patch = sp_patch_load(self->pack, chunk, self->shared, &worker->results, &worker->scratch);
+    sp_collapse_log *log = &self->logs[index];
+    *log = sp_log_load(self->pack, chunk, self->shared, &worker->results, &worker->scratch);
     sp_box bounds = sp_box_load(&SP_ARRAY(self->pack, MESHES)[chunk->mesh].bounds);
     float limit = MAX_ERROR_SHARE * sp_v3_length(sp_box_extent(bounds));
     bool wanted = self->level_count > 0 || self->settings->progressive;
-    if (wanted && patch->free_count > 0 && isfinite(limit))
-        sp_patch_simplify(patch, limit, &worker->scratch);
+    if (wanted && log->free_count > 0 && isfinite(limit))
+        sp_simplify(log, limit, &worker->scratch);
 }
 
 static void cut_chunk(void *context, size_t index, sp_worker *worker)
 {
     stage *self = context;
     const sp_disk_chunk *chunk = SP_ARRAY(self->pack, CHUNKS) + index;
-    const sp_patch *patch = &self->patches[index];
+    const sp_collapse_log *log = &self->logs[index];
     const uint32_t *cuts = self->cuts + index * self->level_count;
     sp_built_chain *chain = &self->chains[index];
-    chain->record = (sp_disk_lod_chain){.bounds = chunk->bounds, .stopped_by = patch->stopped_by};
+    chain->record = (sp_disk_lod_chain){.bounds = chunk->bounds, .stopped_by = log->stopped_by};
     if (self->uses[chunk->mesh].count == 0)
         return;
     chain->record.level_count = self->level_count;
-    chain->levels =
-        sp_patch_levels(patch, cuts, self->level_count, &worker->results, &worker->scratch);
-    if (!self->settings->progressive || patch->steps.count < 2)
+    chain->levels = sp_cut_levels(log, cuts, self->level_count, &worker->results, &worker->scratch);
+    if (!self->settings->progressive || log->steps.count < 2)
         return;
 
     float scale = DEFAULT_VISIBLE_OVER_ESTIMATE;
     for (uint32_t level = 0; level < self->level_count; level++) {
-        float estimate = patch->steps.items[cuts[level]].estimate;
+        float estimate = log->steps.items[cuts[level]].estimate;
         if (estimate > 0)
             scale = sp_max(chain->levels[level].record.visible_error / estimate, scale);
     }
-    chain->progressive = sp_patch_progressive(patch, scale, &worker->results, &worker->scratch);
+    chain->progressive = sp_build_progressive(log, scale, &worker->results, &worker->scratch);
 }
 
 static sp_result make_chains(sp_build *build, const sp_lod_settings *settings, sp_model *model,
@@ -101,13 +100,13 @@ static sp_result make_chains(sp_build *build, const sp_lod_settings *settings, s
                   .level_count = level_count,
                   .uses = sp_find_mesh_uses(&pack, authored.instance_chains, arena),
                   .shared = SP_NEW(arena, bool, SP_COUNT(&pack, POSITIONS)),
-                  .patches = SP_NEW(arena, sp_patch, chunk_count),
+                  .logs = SP_NEW(arena, sp_collapse_log, chunk_count),
                   .chains = SP_NEW(arena, sp_built_chain, chain_count)};
 
-    sp_jobs_run(build, NULL, mesh_count, find_shared, &self, NULL);
+    sp_jobs_run(build, NULL, mesh_count, find_borders, &self, NULL);
     sp_jobs_run(build, "simplifying", chunk_count, simplify_chunk, &self, arena);
     self.cuts =
-        sp_share_ratios(&pack, self.uses, self.patches, settings->ratios.items, level_count, arena);
+        sp_allocate_ratios(&pack, self.uses, self.logs, settings->ratios.items, level_count, arena);
     sp_jobs_run(build, "measuring levels", chunk_count, cut_chunk, &self, arena);
 
     for (size_t i = 0; i < authored.chains.count; i++)

@@ -1,4 +1,5 @@
-/* A four-way box tree over triangles, searched outward from the leaf that the last query found. */
+/* Closest-point queries on an implicit four-wide linear BVH (Lauterbach et al. 2009). A search
+ * starts at the leaf where the last one ended and climbs, so coherent queries visit few nodes. */
 #include "tools/lodgen/proximity.h"
 
 #include "runtime/core/base/simd.h"
@@ -12,7 +13,7 @@ typedef struct sp_proximity_node {
 } node;
 
 /* Groups `boxes` in fours, and replaces the first of them with those of the groups. */
-static node *make_tier(sp_box *boxes, uint32_t count, uint32_t node_count, sp_arena *arena)
+static node *make_row(sp_box *boxes, uint32_t count, uint32_t node_count, sp_arena *arena)
 {
     node *nodes = SP_NEW(arena, node, node_count);
     for (uint32_t i = 0; i < node_count; i++) {
@@ -47,7 +48,7 @@ sp_proximity sp_proximity_new(const sp_proximity_triangle *triangles, uint32_t c
     uint32_t below = surface.count;
     do {
         uint32_t node_count = sp_max_u32((below + 3) / 4, 1);
-        surface.tiers[surface.tier_count++] = make_tier(boxes, below, node_count, arena);
+        surface.rows[surface.height++] = make_row(boxes, below, node_count, arena);
         below = node_count;
     } while (below > 1);
     surface.bounds = boxes[0];
@@ -116,37 +117,37 @@ static uint32_t near_children(const node *parent, const search *query)
     return near;
 }
 
-/* Climbs from the last leaf, and at each tier searches the children that it did not come from. */
+/* Climbs from the last leaf, and at each row searches the children that it did not come from. */
 static bool run(sp_proximity *surface, search *query)
 {
     query->leaf = SP_NONE;
     if (!sp_v3_finite(query->point))
         return false;
-    uint32_t waiting[SP_PROXIMITY_MAX_TIERS];
+    uint32_t waiting[SP_PROXIMITY_MAX_HEIGHT];
     uint32_t index = surface->last_leaf / 4;
-    uint32_t tier = 0;
+    uint32_t row = 0;
     uint32_t top = 0;
-    waiting[0] = near_children(&surface->tiers[0][index], query);
+    waiting[0] = near_children(&surface->rows[0][index], query);
     for (;;) {
-        if (waiting[tier]) {
-            uint32_t child = 4 * index + sp_lowest_bit(waiting[tier]);
-            waiting[tier] &= waiting[tier] - 1;
-            if (tier > 0) {
+        if (waiting[row]) {
+            uint32_t child = 4 * index + sp_lowest_bit(waiting[row]);
+            waiting[row] &= waiting[row] - 1;
+            if (row > 0) {
                 index = child;
-                tier--;
-                waiting[tier] = near_children(&surface->tiers[tier][index], query);
+                row--;
+                waiting[row] = near_children(&surface->rows[row][index], query);
             } else if (try_leaf(surface, query, child)) {
                 break;
             }
             continue;
         }
-        if (++tier == surface->tier_count)
+        if (++row == surface->height)
             break;
         uint32_t searched = 1u << index % 4;
         index /= 4;
-        if (tier > top) {
-            top = tier;
-            waiting[tier] = near_children(&surface->tiers[tier][index], query) & ~searched;
+        if (row > top) {
+            top = row;
+            waiting[row] = near_children(&surface->rows[row][index], query) & ~searched;
         }
     }
     if (query->leaf == SP_NONE)
@@ -156,7 +157,7 @@ static bool run(sp_proximity *surface, search *query)
 }
 
 /* Most points are within `least`, and asking only that prunes far more of the tree. */
-float sp_proximity_reach(sp_proximity *surface, sp_vec3 point, float least)
+float sp_proximity_max_distance(sp_proximity *surface, sp_vec3 point, float least)
 {
     search query = {.point = point, .best = least * least, .enough = least * least, .rough = true};
     if (run(surface, &query))

@@ -1,5 +1,6 @@
-/* Garland and Heckbert's error quadrics: a weighted sum of squared distances to planes, kept in
- * constant space. In doubles, because the terms cancel to many digits on a flat surface. */
+/* Error quadrics (Garland and Heckbert 1997, "Surface Simplification Using Quadric Error Metrics"):
+ * a weighted sum of squared distances to planes, kept in constant space. They are in doubles,
+ * because the terms cancel to many digits on a flat surface. */
 #ifndef SP_LODGEN_QUADRIC_H
 #define SP_LODGEN_QUADRIC_H
 

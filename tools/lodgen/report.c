@@ -1,9 +1,9 @@
-/* Telling the user which pools of meshes (share.h) missed a ratio, and why. */
+/* Telling the user which pools of meshes (ratios.h) missed a ratio, and why. */
 #include "tools/lodgen/lod.h"
 
 #include "runtime/core/lod/lod.h"
 #include "tools/common/base/text.h"
-#include "tools/lodgen/share.h"
+#include "tools/lodgen/ratios.h"
 
 /* A level may pass its target by this share and this many stored triangles without a word. Small
  * meshes cannot shrink, and cost too little to matter. */

@@ -1,4 +1,5 @@
-/* Fills the blended part of the draw list, from back to front.
+/* Fills the blended part of the draw list from back to front: the painter's algorithm on a BSP
+ * tree (Fuchs, Kedem and Naylor 1980).
  *
  * Within a mesh the order is its BSP tree's: the far side of each plane, what lies in it, then the
  * near side. Instances are sorted by the depth of their centres, and those centres are carried down

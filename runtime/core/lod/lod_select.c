@@ -1,4 +1,4 @@
-/* Choosing a chunk's level from its error on screen.
+/* Choosing a chunk's level by screen-space error, with hysteresis and dithered cross-fades.
  *
  * With a history, a chunk refines as soon as its error is too large but coarsens only with a
  * margin, and each change is a timed cross-fade: the two levels share the screen's pixels through
@@ -114,7 +114,7 @@ static float lod_opacity(const sp_lod_view *view, float pixels)
 }
 
 /* The finest level that has the same triangles as `level`. */
-static uint32_t lod_first_alike(const sp_disk_lod_level *levels, uint32_t level)
+static uint32_t lod_finest_equal(const sp_disk_lod_level *levels, uint32_t level)
 {
     return level ? sp_min_u32(levels[level - 1].same_as, level) : 0;
 }
@@ -124,7 +124,7 @@ static uint32_t lod_coarsest_within(const sp_disk_lod_level *levels, uint32_t co
     uint32_t level = 0;
     while (level < count && levels[level].visible_error < error)
         level++;
-    return lod_first_alike(levels, level);
+    return lod_finest_equal(levels, level);
 }
 
 static lod_memory *lod_memory_of(const sp_pack *pack, sp_lod_history *history, uint32_t instance,
@@ -201,7 +201,7 @@ void sp_lod_choose(const sp_pack *pack, const sp_lod_view *view, uint32_t instan
     uint32_t coarsest = lod_coarsest_within(levels, chain->level_count, choice->allowed_error);
     uint32_t finest = lod_coarsest_within(levels, chain->level_count, strict_error);
     if (view->forced_level != SP_NONE) {
-        coarsest = lod_first_alike(levels, sp_min_u32(view->forced_level, chain->level_count));
+        coarsest = lod_finest_equal(levels, sp_min_u32(view->forced_level, chain->level_count));
         finest = coarsest;
     }
 

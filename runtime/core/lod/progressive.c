@@ -1,4 +1,4 @@
-/* Replaying a progressive mesh in the caller's memory.
+/* Replaying a progressive mesh (Hoppe 1996) in the caller's memory.
  *
  * The memory holds an index buffer with room for the whole mesh, divided among the spans, and the
  * number of triangles that each span has so far. A split rewrites a few indices and appends a few
@@ -11,8 +11,8 @@ struct sp_progressive {
     const sp_pack *pack;
     const sp_disk_progressive_mesh *record;
     const sp_disk_progressive_step *steps;
-    sp_disk_progressive_step most; /* the last step; the records that it counts all exist */
-    sp_disk_progressive_step now;  /* within `most` */
+    sp_disk_progressive_step finest; /* the last step; the records that it counts all exist */
+    sp_disk_progressive_step now;    /* within `finest` */
     uint32_t step;
     uint32_t first_changed, end_changed;
     uint32_t words[]; /* the indices, then a triangle count for each span */
@@ -20,7 +20,7 @@ struct sp_progressive {
 
 /* NULL unless every record that the mesh counts is in the pack. */
 static const sp_disk_progressive_mesh *progressive_record(const sp_pack *pack, uint32_t chunk,
-                                                          sp_disk_progressive_step *most)
+                                                          sp_disk_progressive_step *finest)
 {
     const sp_disk_lod_chain *chain = SP_AT(pack, LOD_CHAINS, chunk);
     const sp_disk_progressive_mesh *mesh =
@@ -28,25 +28,25 @@ static const sp_disk_progressive_mesh *progressive_record(const sp_pack *pack, u
     if (!mesh || mesh->step_count == 0 ||
         !SP_HOLDS(pack, PROGRESSIVE_STEPS, mesh->first_step, mesh->step_count))
         return NULL;
-    *most = SP_ARRAY(pack, PROGRESSIVE_STEPS)[mesh->first_step + mesh->step_count - 1];
+    *finest = SP_ARRAY(pack, PROGRESSIVE_STEPS)[mesh->first_step + mesh->step_count - 1];
     bool sound =
-        most->triangle_count <= UINT32_MAX / 3 &&
+        finest->triangle_count <= UINT32_MAX / 3 &&
         SP_HOLDS(pack, LOD_SPANS, mesh->first_span, mesh->span_count) &&
-        SP_HOLDS(pack, PROGRESSIVE_TRIANGLES, mesh->first_triangle, most->triangle_count) &&
-        SP_HOLDS(pack, PROGRESSIVE_EDITS, mesh->first_edit, most->edit_count) &&
-        SP_HOLDS(pack, PROGRESSIVE_PARENTS, mesh->first_parent, most->vertex_count) &&
-        SP_HOLDS(pack, LOD_POSITIONS, mesh->first_vertex, most->vertex_count);
+        SP_HOLDS(pack, PROGRESSIVE_TRIANGLES, mesh->first_triangle, finest->triangle_count) &&
+        SP_HOLDS(pack, PROGRESSIVE_EDITS, mesh->first_edit, finest->edit_count) &&
+        SP_HOLDS(pack, PROGRESSIVE_PARENTS, mesh->first_parent, finest->vertex_count) &&
+        SP_HOLDS(pack, LOD_POSITIONS, mesh->first_vertex, finest->vertex_count);
     return sound ? mesh : NULL;
 }
 
 /* The sum cannot overflow, being less than the size of the records that it was counted from. */
 size_t sp_progressive_size(const sp_pack *pack, uint32_t chunk)
 {
-    sp_disk_progressive_step most;
-    const sp_disk_progressive_mesh *record = progressive_record(pack, chunk, &most);
+    sp_disk_progressive_step finest;
+    const sp_disk_progressive_mesh *record = progressive_record(pack, chunk, &finest);
     if (!record)
         return 0;
-    size_t words = 3 * (size_t)most.triangle_count + record->span_count;
+    size_t words = 3 * (size_t)finest.triangle_count + record->span_count;
     return sizeof(sp_progressive) + words * sizeof(uint32_t);
 }
 
@@ -60,7 +60,7 @@ static void progressive_note_change(sp_progressive *mesh, uint32_t first, uint32
 static bool progressive_move_triangles(sp_progressive *mesh, uint32_t count)
 {
     const sp_disk_progressive_mesh *record = mesh->record;
-    uint32_t *filled = mesh->words + 3 * mesh->most.triangle_count;
+    uint32_t *filled = mesh->words + 3 * mesh->finest.triangle_count;
     while (mesh->now.triangle_count != count) {
         bool adding = mesh->now.triangle_count < count;
         uint32_t index = adding ? mesh->now.triangle_count : mesh->now.triangle_count - 1;
@@ -72,7 +72,7 @@ static bool progressive_move_triangles(sp_progressive *mesh, uint32_t count)
             const sp_disk_lod_span *span =
                 SP_ARRAY(mesh->pack, LOD_SPANS) + record->first_span + triangle->span;
             uint64_t slot = (uint64_t)span->first_triangle + filled[triangle->span];
-            if (slot >= mesh->most.triangle_count)
+            if (slot >= mesh->finest.triangle_count)
                 return false;
             memcpy(mesh->words + 3 * slot, triangle->vertex, sizeof triangle->vertex);
             progressive_note_change(mesh, 3 * (uint32_t)slot, 3);
@@ -94,7 +94,7 @@ static bool progressive_move_edits(sp_progressive *mesh, uint32_t count)
         uint32_t index = applying ? mesh->now.edit_count : mesh->now.edit_count - 1;
         const sp_disk_progressive_edit *edit =
             SP_ARRAY(mesh->pack, PROGRESSIVE_EDITS) + mesh->record->first_edit + index;
-        if (edit->index >= 3 * mesh->most.triangle_count)
+        if (edit->index >= 3 * mesh->finest.triangle_count)
             return false;
         mesh->words[edit->index] = applying ? edit->fine : edit->coarse;
         progressive_note_change(mesh, edit->index, 1);
@@ -109,8 +109,9 @@ static sp_status progressive_move(sp_progressive *mesh, uint32_t step)
     sp_disk_progressive_step goal = mesh->steps[step];
     mesh->first_changed = UINT32_MAX;
     mesh->end_changed = 0;
-    if (goal.triangle_count > mesh->most.triangle_count ||
-        goal.edit_count > mesh->most.edit_count || goal.vertex_count > mesh->most.vertex_count ||
+    if (goal.triangle_count > mesh->finest.triangle_count ||
+        goal.edit_count > mesh->finest.edit_count ||
+        goal.vertex_count > mesh->finest.vertex_count ||
         !progressive_move_triangles(mesh, goal.triangle_count) ||
         !progressive_move_edits(mesh, goal.edit_count))
         return SP_ERR_CORRUPT;
@@ -125,8 +126,8 @@ sp_status sp_progressive_init(const sp_pack *pack, uint32_t chunk, void *memory,
     *mesh = NULL;
     if (chunk >= SP_COUNT(pack, CHUNKS))
         return SP_ERR_ARGUMENT;
-    sp_disk_progressive_step most;
-    const sp_disk_progressive_mesh *record = progressive_record(pack, chunk, &most);
+    sp_disk_progressive_step finest;
+    const sp_disk_progressive_mesh *record = progressive_record(pack, chunk, &finest);
     if (!record)
         return SP_ERR_MISSING;
     size_t needed = sp_progressive_size(pack, chunk);
@@ -137,7 +138,7 @@ sp_status sp_progressive_init(const sp_pack *pack, uint32_t chunk, void *memory,
     made->pack = pack;
     made->record = record;
     made->steps = SP_ARRAY(pack, PROGRESSIVE_STEPS) + record->first_step;
-    made->most = most;
+    made->finest = finest;
     sp_status status = progressive_move(made, 0);
     if (status == SP_OK)
         *mesh = made;
@@ -179,7 +180,7 @@ sp_status sp_progressive_get_info(const sp_progressive *mesh, sp_progressive_inf
                                   .error = mesh->now.error,
                                   .triangle_count = mesh->now.triangle_count,
                                   .min_triangles = mesh->steps[0].triangle_count,
-                                  .max_triangles = mesh->most.triangle_count,
+                                  .max_triangles = mesh->finest.triangle_count,
                                   .span_count = mesh->record->span_count,
                                   .first_vertex = mesh->record->first_vertex,
                                   .vertex_count = mesh->now.vertex_count,
@@ -196,8 +197,8 @@ sp_status sp_progressive_span_get(const sp_progressive *mesh, uint32_t index, sp
         return SP_ERR_ARGUMENT;
     const sp_disk_lod_span *slots =
         SP_ARRAY(mesh->pack, LOD_SPANS) + mesh->record->first_span + index;
-    uint32_t count = mesh->words[3 * mesh->most.triangle_count + index];
-    if (!sp_range_within(slots->first_triangle, count, mesh->most.triangle_count))
+    uint32_t count = mesh->words[3 * mesh->finest.triangle_count + index];
+    if (!sp_range_within(slots->first_triangle, count, mesh->finest.triangle_count))
         return SP_ERR_CORRUPT;
     span->geometry = SP_GEOMETRY_LOD;
     span->first_triangle = slots->first_triangle;

@@ -1,4 +1,4 @@
-/* What a name says: its tags, and whether a glob matches it. */
+/* Glob matching, by UTF-8 character. */
 #ifndef SP_RULES_GLOB_H
 #define SP_RULES_GLOB_H
 

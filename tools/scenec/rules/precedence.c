@@ -1,4 +1,4 @@
-/* The order of strength, from the weakest:
+/* Precedence, from the weakest:
  *
  * 1. The artist's marks. On one node a property beats a tag, and a node's own marks replace those
  *    that it inherits. A material's properties beat tags but not a node's properties.
@@ -97,12 +97,12 @@ static const sp_resolved_rules *read_marks(sp_build *build, const holder *owner,
 }
 
 /* Puts this name's matches in front of `rest`. */
-static const sp_rule_match *find_matches(sp_arena *arena, const sp_precedence *judge,
+static const sp_rule_match *find_matches(sp_arena *arena, const sp_precedence *precedence,
                                          const char *name, uint32_t node, const sp_rule_match *rest)
 {
     const sp_rule_match *matches = rest;
-    for (uint32_t i = 0; i < judge->rule_count; i++) {
-        const sp_rule *rule = &judge->rules[i];
+    for (uint32_t i = 0; i < precedence->rule_count; i++) {
+        const sp_rule *rule = &precedence->rules[i];
         const char *glob = node != SP_NONE ? rule->node : rule->node ? NULL : rule->material;
         if (glob && sp_glob_matches(glob, name))
             matches = sp_arena_copy(arena, &(sp_rule_match){i, node, matches}, 1, sizeof *matches);
@@ -135,13 +135,13 @@ sp_precedence sp_precedence_prepare(sp_build *build, const sp_rule *rules, size_
         sp_option_set_default(&build->arena, &sp_rule_options[p], &rule);
         defaults->of[p] = (sp_decision){rule.values[p], SP_BY_DEFAULT, 0, SP_NONE};
     }
-    sp_precedence judge = {source,
-                           rules,
-                           rule_count,
-                           SP_NEW(arena, const sp_resolved_rules *, source->nodes.count),
-                           SP_NEW(arena, const sp_resolved_rules *, source->materials.count),
-                           SP_NEW(arena, const sp_rule_match *, source->nodes.count),
-                           SP_NEW(arena, const sp_rule_match *, source->materials.count)};
+    sp_precedence precedence = {source,
+                                rules,
+                                rule_count,
+                                SP_NEW(arena, const sp_resolved_rules *, source->nodes.count),
+                                SP_NEW(arena, const sp_resolved_rules *, source->materials.count),
+                                SP_NEW(arena, const sp_rule_match *, source->nodes.count),
+                                SP_NEW(arena, const sp_rule_match *, source->materials.count)};
 
     sp_names node_names = {0};
     sp_names material_names = {0};
@@ -149,36 +149,38 @@ sp_precedence sp_precedence_prepare(sp_build *build, const sp_rule *rules, size_
         const sp_source_node *node = &source->nodes.items[i];
         bool is_root = node->parent == SP_NONE;
         holder owner = {node->name, i, node->properties, node->property_count};
-        judge.node_marks[i] =
-            read_marks(build, &owner, is_root ? defaults : judge.node_marks[node->parent]);
-        judge.node_matches[i] = find_matches(arena, &judge, node->name, i,
-                                             is_root ? NULL : judge.node_matches[node->parent]);
+        precedence.node_marks[i] =
+            read_marks(build, &owner, is_root ? defaults : precedence.node_marks[node->parent]);
+        precedence.node_matches[i] =
+            find_matches(arena, &precedence, node->name, i,
+                         is_root ? NULL : precedence.node_matches[node->parent]);
         *SP_PUSH(arena, node_names) = node->name;
     }
     for (uint32_t i = 0; i < source->materials.count; i++) {
         const sp_source_material *material = &source->materials.items[i];
         holder owner = {material->name, SP_NONE, material->properties, material->property_count};
-        judge.material_marks[i] = read_marks(build, &owner, defaults);
-        judge.material_matches[i] = find_matches(arena, &judge, material->name, SP_NONE, NULL);
+        precedence.material_marks[i] = read_marks(build, &owner, defaults);
+        precedence.material_matches[i] =
+            find_matches(arena, &precedence, material->name, SP_NONE, NULL);
         *SP_PUSH(arena, material_names) = material->name;
     }
     for (size_t i = 0; i < rule_count; i++) {
         warn_if_unmatched(build, &rules[i], "node", rules[i].node, &node_names);
         warn_if_unmatched(build, &rules[i], "material", rules[i].material, &material_names);
     }
-    return judge;
+    return precedence;
 }
 
 /* Of two matches of one rule, the first in the list is the nearer, and stands. */
-static void apply_matches(const sp_precedence *judge, const sp_rule_match *match,
-                          const char *material, sp_resolved_rules *verdict)
+static void apply_matches(const sp_precedence *precedence, const sp_rule_match *match,
+                          const char *material, sp_resolved_rules *resolved)
 {
     for (; match; match = match->next) {
-        const sp_rule *rule = &judge->rules[match->rule];
+        const sp_rule *rule = &precedence->rules[match->rule];
         if (rule->material && !(material && sp_glob_matches(rule->material, material)))
             continue;
         for (size_t p = 0; p < SP_RULE_PROPERTY_COUNT; p++) {
-            sp_decision *decision = &verdict->of[p];
+            sp_decision *decision = &resolved->of[p];
             if (rule->values[p].given &&
                 (decision->cause != SP_BY_RULE || decision->which < match->rule))
                 *decision = (sp_decision){rule->values[p], SP_BY_RULE, match->rule,
@@ -187,25 +189,25 @@ static void apply_matches(const sp_precedence *judge, const sp_rule_match *match
     }
 }
 
-sp_resolved_rules sp_precedence_resolve(const sp_precedence *judge, uint32_t node,
+sp_resolved_rules sp_precedence_resolve(const sp_precedence *precedence, uint32_t node,
                                         uint32_t material)
 {
-    sp_resolved_rules verdict = *judge->node_marks[node];
+    sp_resolved_rules resolved = *precedence->node_marks[node];
     if (material == SP_NONE) {
-        apply_matches(judge, judge->node_matches[node], NULL, &verdict);
-        return verdict;
+        apply_matches(precedence, precedence->node_matches[node], NULL, &resolved);
+        return resolved;
     }
-    const sp_source_material *record = &judge->source->materials.items[material];
+    const sp_source_material *record = &precedence->source->materials.items[material];
     for (size_t p = 0; p < SP_RULE_PROPERTY_COUNT; p++)
-        if (judge->material_marks[material]->of[p].cause > verdict.of[p].cause)
-            verdict.of[p] = judge->material_marks[material]->of[p];
-    apply_matches(judge, judge->node_matches[node], record->name, &verdict);
-    apply_matches(judge, judge->material_matches[material], record->name, &verdict);
+        if (precedence->material_marks[material]->of[p].cause > resolved.of[p].cause)
+            resolved.of[p] = precedence->material_marks[material]->of[p];
+    apply_matches(precedence, precedence->node_matches[node], record->name, &resolved);
+    apply_matches(precedence, precedence->material_matches[material], record->name, &resolved);
 
-    if (verdict.of[SP_RULE_SHADOW].cause == SP_BY_DEFAULT)
-        verdict.of[SP_RULE_SHADOW].value.flag = verdict.of[SP_RULE_DRAW].value.flag;
-    if (verdict.of[SP_RULE_TWO_SIDED].cause == SP_BY_DEFAULT)
-        verdict.of[SP_RULE_TWO_SIDED].value.flag =
+    if (resolved.of[SP_RULE_SHADOW].cause == SP_BY_DEFAULT)
+        resolved.of[SP_RULE_SHADOW].value.flag = resolved.of[SP_RULE_DRAW].value.flag;
+    if (resolved.of[SP_RULE_TWO_SIDED].cause == SP_BY_DEFAULT)
+        resolved.of[SP_RULE_TWO_SIDED].value.flag =
             record->record.flags & SP_DISK_MATERIAL_TWO_SIDED;
-    return verdict;
+    return resolved;
 }

@@ -39,7 +39,7 @@ sp_precedence sp_precedence_prepare(sp_build *build, const sp_rule *rules, size_
                                     const sp_source *source);
 
 /* About a node's triangles of one material, or with SP_NONE about the node itself. */
-sp_resolved_rules sp_precedence_resolve(const sp_precedence *judge, uint32_t node,
+sp_resolved_rules sp_precedence_resolve(const sp_precedence *precedence, uint32_t node,
                                         uint32_t material);
 
 #endif

@@ -1,53 +1,53 @@
-/* Turns verdicts into the flags of nodes and parts. */
+/* Turns resolved rules into the flags of nodes and parts. */
 #include "tools/scenec/rules/rules.h"
 
 #include "tools/scenec/rules/glob.h"
 #include "tools/scenec/rules/precedence.h"
 
-static bool is(const sp_resolved_rules *verdict, sp_rule_property property)
+static bool is(const sp_resolved_rules *resolved, sp_rule_property property)
 {
-    return verdict->of[property].value.flag;
+    return resolved->of[property].value.flag;
 }
 
-static uint32_t traits_of(const sp_resolved_rules *verdict)
+static uint32_t traits_of(const sp_resolved_rules *resolved)
 {
-    uint32_t flags = (is(verdict, SP_RULE_DRAW) ? SP_DISK_TRAIT_DRAW : 0) |
-                     (is(verdict, SP_RULE_COLLIDE) ? SP_DISK_TRAIT_COLLIDE : 0) |
-                     (is(verdict, SP_RULE_SHADOW) ? SP_DISK_TRAIT_SHADOW : 0);
-    if (flags == 0 || is(verdict, SP_RULE_SKIP))
+    uint32_t flags = (is(resolved, SP_RULE_DRAW) ? SP_DISK_TRAIT_DRAW : 0) |
+                     (is(resolved, SP_RULE_COLLIDE) ? SP_DISK_TRAIT_COLLIDE : 0) |
+                     (is(resolved, SP_RULE_SHADOW) ? SP_DISK_TRAIT_SHADOW : 0);
+    if (flags == 0 || is(resolved, SP_RULE_SKIP))
         return 0;
-    flags |= is(verdict, SP_RULE_TWO_SIDED) ? SP_DISK_TRAIT_TWO_SIDED : 0;
-    flags |= is(verdict, SP_RULE_SKY) ? SP_DISK_TRAIT_SKY : 0;
-    if (!is(verdict, SP_RULE_DRAW))
+    flags |= is(resolved, SP_RULE_TWO_SIDED) ? SP_DISK_TRAIT_TWO_SIDED : 0;
+    flags |= is(resolved, SP_RULE_SKY) ? SP_DISK_TRAIT_SKY : 0;
+    if (!is(resolved, SP_RULE_DRAW))
         return flags;
-    bool lightmap = verdict->of[SP_RULE_LIGHTING].value.integer == SP_LIGHTING_LIGHTMAP;
-    return flags | (is(verdict, SP_RULE_OCCLUDE) ? SP_DISK_TRAIT_OCCLUDE : 0) |
-           (is(verdict, SP_RULE_LOD) ? SP_DISK_TRAIT_SIMPLIFY : 0) |
+    bool lightmap = resolved->of[SP_RULE_LIGHTING].value.integer == SP_LIGHTING_LIGHTMAP;
+    return flags | (is(resolved, SP_RULE_OCCLUDE) ? SP_DISK_TRAIT_OCCLUDE : 0) |
+           (is(resolved, SP_RULE_LOD) ? SP_DISK_TRAIT_SIMPLIFY : 0) |
            (lightmap ? SP_DISK_TRAIT_LIGHTMAP : 0);
 }
 
-/* Sets a node's parts, and gives the verdict on the node as a whole. Triangles cannot move apart
- * from their node, so what a material decides about movement goes for all of it. */
-static sp_resolved_rules decide_parts(const sp_precedence *judge, uint32_t index,
+/* Sets a node's parts, and returns the resolved rules of the whole node. Triangles cannot move
+ * apart from their node, so what a material decides about movement goes for all of it. */
+static sp_resolved_rules decide_parts(const sp_precedence *precedence, uint32_t index,
                                       sp_source_node *node)
 {
     static const sp_rule_property whole[] = {SP_RULE_DYNAMIC, SP_RULE_DOOR, SP_RULE_BILLBOARD};
-    sp_resolved_rules of_node = sp_precedence_resolve(judge, index, SP_NONE);
+    sp_resolved_rules of_node = sp_precedence_resolve(precedence, index, SP_NONE);
     for (uint32_t i = 0; i < node->part_count; i++) {
         sp_source_part *part = &node->parts[i];
-        sp_resolved_rules verdict =
-            sp_precedence_resolve(judge, index, judge->source->meshes.items[part->mesh].material);
-        part->flags = traits_of(&verdict);
-        part->layers = verdict.of[SP_RULE_LAYERS].value.integer;
-        part->lightmap_scale = (float)verdict.of[SP_RULE_LIGHTMAP_SCALE].value.number;
-        if (verdict.of[SP_RULE_SURFACE].cause != SP_BY_DEFAULT) /* terrain brings its own */
-            part->surface = verdict.of[SP_RULE_SURFACE].value.text;
+        sp_resolved_rules resolved = sp_precedence_resolve(
+            precedence, index, precedence->source->meshes.items[part->mesh].material);
+        part->flags = traits_of(&resolved);
+        part->layers = resolved.of[SP_RULE_LAYERS].value.integer;
+        part->lightmap_scale = (float)resolved.of[SP_RULE_LIGHTMAP_SCALE].value.number;
+        if (resolved.of[SP_RULE_SURFACE].cause != SP_BY_DEFAULT) /* terrain brings its own */
+            part->surface = resolved.of[SP_RULE_SURFACE].value.text;
         if (part->flags)
             of_node.of[SP_RULE_SKIP].value.flag = false;
         for (size_t w = 0; part->flags && w < SP_LENGTH(whole); w++) {
-            if (verdict.of[whole[w]].cause != SP_BY_DEFAULT &&
-                verdict.of[whole[w]].node == SP_NONE) {
-                of_node.of[whole[w]] = verdict.of[whole[w]];
+            if (resolved.of[whole[w]].cause != SP_BY_DEFAULT &&
+                resolved.of[whole[w]].node == SP_NONE) {
+                of_node.of[whole[w]] = resolved.of[whole[w]];
                 of_node.of[whole[w]].node = index;
             }
         }
@@ -61,19 +61,19 @@ typedef struct lineage {
     bool dynamic, in_solid_door, in_solid_billboard;
 } lineage;
 
-static void apply_to_node(const sp_precedence *judge, uint32_t index, sp_source_node *node,
+static void apply_to_node(const sp_precedence *precedence, uint32_t index, sp_source_node *node,
                           lineage *line)
 {
-    sp_resolved_rules verdict = decide_parts(judge, index, node);
+    sp_resolved_rules resolved = decide_parts(precedence, index, node);
     sp_tags tags = sp_name_tags(node->name);
-    const sp_decision *door = &verdict.of[SP_RULE_DOOR];
-    const sp_decision *billboard = &verdict.of[SP_RULE_BILLBOARD];
+    const sp_decision *door = &resolved.of[SP_RULE_DOOR];
+    const sp_decision *billboard = &resolved.of[SP_RULE_BILLBOARD];
     bool starts_billboard = billboard->node == index && !line->in_solid_billboard;
     node->rules = (sp_node_rules){
-        .skip = is(&verdict, SP_RULE_SKIP),
-        .dynamic = is(&verdict, SP_RULE_DYNAMIC) || line->dynamic,
+        .skip = is(&resolved, SP_RULE_SKIP),
+        .dynamic = is(&resolved, SP_RULE_DYNAMIC) || line->dynamic,
         .door = door->value.flag && door->node == index && !line->in_solid_door,
-        .is_switch = is(&verdict, SP_RULE_SWITCH) && verdict.of[SP_RULE_SWITCH].node == index,
+        .is_switch = is(&resolved, SP_RULE_SWITCH) && resolved.of[SP_RULE_SWITCH].node == index,
         .billboard = starts_billboard ? (sp_billboard)billboard->value.integer : SP_BILLBOARD_OFF,
         .convex = tags.has[SP_TAG_UCX],
         .has_lod_level = tags.has[SP_TAG_LOD],
@@ -86,7 +86,7 @@ static void apply_to_node(const sp_precedence *judge, uint32_t index, sp_source_
 void sp_rules_apply(sp_build *build, const sp_rule *rules, size_t rule_count, sp_source *source)
 {
     sp_arena_mark mark = sp_arena_save(&build->scratch);
-    sp_precedence judge = sp_precedence_prepare(build, rules, rule_count, source);
+    sp_precedence precedence = sp_precedence_prepare(build, rules, rule_count, source);
     sp_source_node *nodes = source->nodes.items;
     lineage *lines = SP_NEW(&build->scratch, lineage, source->nodes.count);
     bool *has_children = SP_NEW(&build->scratch, bool, source->nodes.count);
@@ -95,7 +95,7 @@ void sp_rules_apply(sp_build *build, const sp_rule *rules, size_t rule_count, sp
             lines[i] = lines[nodes[i].parent];
             has_children[nodes[i].parent] = true;
         }
-        apply_to_node(&judge, i, &nodes[i], &lines[i]);
+        apply_to_node(&precedence, i, &nodes[i], &lines[i]);
     }
     /* A glob for a switch often matches its states too. */
     for (uint32_t i = 0; i < source->nodes.count; i++)

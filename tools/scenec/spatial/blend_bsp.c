@@ -1,7 +1,7 @@
-/* Turns each mesh's blended triangles into a BSP tree and a copy of them that is cut to fit it.
+/* The blend BSP: a tree over each mesh's blended triangles, and a copy of them cut to fit it.
  *
  * A corner that survives keeps its vertex, shared as before. One that a cut makes gets a new
- * vertex, blended from its triangle's three, so the copy looks just like the original. */
+ * vertex, interpolated from its triangle's three, so the copy looks just like the original. */
 #include "tools/scenec/spatial/blend_bsp.h"
 
 #include "tools/common/base/jobs.h"
@@ -11,17 +11,17 @@
 #define SORTED_TRAITS (SP_DISK_TRAIT_DRAW | SP_DISK_TRAIT_BLENDED)
 
 /* How to make one vertex of the copy from level 0's. */
-typedef struct blend {
+typedef struct cut_vertex {
     sp_vec3 position;
     uint32_t vertex[3];
     float weight[3];
-} blend;
+} cut_vertex;
 
 typedef struct builder {
     sp_arena *arena, *scratch;
     const sp_pack *pack;
     uint32_t *copies; /* for each level-0 vertex, its copy plus 1 */
-    SP_LIST(blend) blends;
+    SP_LIST(cut_vertex) vertices;
     SP_LIST(sp_disk_corners) corners;
     SP_LIST(sp_disk_sorted_run) runs;
     SP_LIST(sp_disk_sorted_node) nodes;
@@ -34,20 +34,20 @@ static uint32_t add_vertex(builder *b, uint32_t triangle, sp_vec3 position)
     const uint32_t *vertex = SP_ARRAY(b->pack, CORNERS)[triangle].vertex;
     sp_vec3 corners[3] = {{0, 0, 0}};
     sp_pack_triangle_corners(b->pack, triangle, corners);
-    blend made = {position, {vertex[0], vertex[1], vertex[2]}, {0}};
+    cut_vertex made = {position, {vertex[0], vertex[1], vertex[2]}, {0}};
     for (int i = 0; i < 3; i++) {
         if (!sp_v3_equal(corners[i], position))
             continue;
         if (!b->copies[vertex[i]]) {
             made.weight[i] = 1;
-            *SP_PUSH(b->scratch, b->blends) = made;
-            b->copies[vertex[i]] = (uint32_t)b->blends.count;
+            *SP_PUSH(b->scratch, b->vertices) = made;
+            b->copies[vertex[i]] = (uint32_t)b->vertices.count;
         }
         return b->copies[vertex[i]] - 1;
     }
     sp_nearest_weights(corners, position, made.weight);
-    *SP_PUSH(b->scratch, b->blends) = made;
-    return (uint32_t)b->blends.count - 1;
+    *SP_PUSH(b->scratch, b->vertices) = made;
+    return (uint32_t)b->vertices.count - 1;
 }
 
 static void add_node(builder *b, const sp_bsp *tree, const sp_bsp_node *source, uint32_t root)
@@ -91,7 +91,7 @@ static sp_disk_sorted_tree add_tree(builder *b, const sp_bsp *tree)
 
 /* ---- Vertices ---- */
 
-static sp_disk_direction blend_direction(const sp_disk_direction *from, const blend *mix)
+static sp_disk_direction interpolate_direction(const sp_disk_direction *from, const cut_vertex *mix)
 {
     sp_vec3 sum = sp_v3_splat(0);
     for (int i = 0; i < 3; i++) {
@@ -104,7 +104,7 @@ static sp_disk_direction blend_direction(const sp_disk_direction *from, const bl
     return made;
 }
 
-static sp_disk_uv blend_uv(const sp_disk_uv *from, const blend *mix)
+static sp_disk_uv interpolate_uv(const sp_disk_uv *from, const cut_vertex *mix)
 {
     sp_disk_uv made = {{0}};
     for (int i = 0; i < 3; i++)
@@ -113,7 +113,7 @@ static sp_disk_uv blend_uv(const sp_disk_uv *from, const blend *mix)
     return made;
 }
 
-static sp_disk_color blend_color(const sp_disk_color *from, const blend *mix)
+static sp_disk_color interpolate_color(const sp_disk_color *from, const cut_vertex *mix)
 {
     sp_disk_color made;
     for (int k = 0; k < 4; k++) {
@@ -125,38 +125,39 @@ static sp_disk_color blend_color(const sp_disk_color *from, const blend *mix)
     return made;
 }
 
-static sp_disk_light_vertex blend_light(const sp_disk_light_vertex *from, const blend *mix)
+static sp_disk_light_vertex interpolate_light(const sp_disk_light_vertex *from,
+                                              const cut_vertex *mix)
 {
     const sp_disk_light_vertex corners[3] = {from[mix->vertex[0]], from[mix->vertex[1]],
                                              from[mix->vertex[2]]};
     return sp_light_vertex_blend(corners, mix->weight);
 }
 
-static sp_disk_position blend_position(const sp_disk_position *from, const blend *mix)
+static sp_disk_position interpolate_position(const sp_disk_position *from, const cut_vertex *mix)
 {
     (void)from;
     return (sp_disk_position){{mix->position.x, mix->position.y, mix->position.z}};
 }
 
 /* Adds the copy of one of level 0's streams, if it has that stream. */
-#define PUT_STREAM(name, blend_one)                                                                \
+#define PUT_STREAM(name, interpolate)                                                              \
     do {                                                                                           \
-        size_t count = SP_COUNT(b->pack, name) ? b->blends.count : 0;                              \
+        size_t count = SP_COUNT(b->pack, name) ? b->vertices.count : 0;                            \
         sp_record_##name *records = SP_NEW(b->arena, sp_record_##name, count);                     \
         for (size_t i = 0; i < count; i++)                                                         \
-            records[i] = blend_one(SP_ARRAY(b->pack, name), &b->blends.items[i]);                  \
+            records[i] = interpolate(SP_ARRAY(b->pack, name), &b->vertices.items[i]);              \
         SP_PUT(build, model, SORTED_##name, records, count);                                       \
     } while (0)
 
 static void put_streams(sp_build *build, const builder *b, sp_model *model)
 {
-    PUT_STREAM(POSITIONS, blend_position);
-    PUT_STREAM(NORMALS, blend_direction);
-    PUT_STREAM(TANGENTS, blend_direction);
-    PUT_STREAM(UVS0, blend_uv);
-    PUT_STREAM(UVS1, blend_uv);
-    PUT_STREAM(COLORS, blend_color);
-    PUT_STREAM(LIGHT_VERTICES, blend_light);
+    PUT_STREAM(POSITIONS, interpolate_position);
+    PUT_STREAM(NORMALS, interpolate_direction);
+    PUT_STREAM(TANGENTS, interpolate_direction);
+    PUT_STREAM(UVS0, interpolate_uv);
+    PUT_STREAM(UVS1, interpolate_uv);
+    PUT_STREAM(COLORS, interpolate_color);
+    PUT_STREAM(LIGHT_VERTICES, interpolate_light);
 }
 
 /* ---- The meshes ---- */

@@ -1,4 +1,5 @@
-/* A BSP builder that works under a budget of nodes, depth and fragments.
+/* Binary space partitioning (Fuchs, Kedem and Naylor 1980, "On Visible Surface Generation by A
+ * Priori Tree Structures"), under a budget of nodes, depth and fragments.
  *
  * Each node tries the planes of a few of its triangles on a sample of the others, and takes the one
  * that splits fewest and balances best. A large set also tries three planes through its middle,
@@ -38,13 +39,13 @@ typedef struct builder {
 } builder;
 
 /* A plane, and the triangle that it came from or SP_NONE. */
-typedef struct divider {
+typedef struct splitter {
     sp_plane plane;
     uint32_t triangle;
-} divider;
+} splitter;
 
 /* Gives each corner's distance from the plane, 0 for one within its thickness. */
-static int classify(const builder *b, divider by, const sp_fragment *fragment, float distances[3])
+static int classify(const builder *b, splitter by, const sp_fragment *fragment, float distances[3])
 {
     int sides = 0;
     for (int i = 0; i < 3; i++) {
@@ -59,18 +60,18 @@ static int classify(const builder *b, divider by, const sp_fragment *fragment, f
 /* ---- Choosing a plane ---- */
 
 /* From the whole triangle, since a fragment may be a sliver with a poor normal. */
-static divider triangle_divider(const builder *b, uint32_t triangle)
+static splitter triangle_splitter(const builder *b, uint32_t triangle)
 {
     sp_vec3 corners[3] = {{0, 0, 0}};
     sp_pack_triangle_corners(b->pack, triangle, corners);
     sp_vec3 normal = sp_triangle_normal(corners);
     if (sp_v3_length(normal) == 0) /* any plane through its line will do */
         normal = sp_v3_perpendicular(sp_v3_normalize(sp_v3_sub(corners[1], corners[0])));
-    return (divider){{normal, -sp_v3_dot(normal, corners[0])}, triangle};
+    return (splitter){{normal, -sp_v3_dot(normal, corners[0])}, triangle};
 }
 
 /* Through the corner nearest to the mean, which in a regular mesh follows a row of edges. */
-static divider middle_divider(const sp_fragment *set, size_t count, size_t samples, int axis)
+static splitter median_splitter(const sp_fragment *set, size_t count, size_t samples, int axis)
 {
     double sum = 0;
     for (size_t i = 0; i < samples; i++)
@@ -84,11 +85,11 @@ static divider middle_divider(const sp_fragment *set, size_t count, size_t sampl
     }
     float normal[3] = {0};
     normal[axis] = 1;
-    return (divider){{sp_v3_load(normal), -nearest}, SP_NONE};
+    return (splitter){{sp_v3_load(normal), -nearest}, SP_NONE};
 }
 
-static int divider_cost(const builder *b, divider by, const sp_fragment *set, size_t count,
-                        size_t samples)
+static int splitter_cost(const builder *b, splitter by, const sp_fragment *set, size_t count,
+                         size_t samples)
 {
     int tally[4] = {0};
     for (size_t i = 0; i < samples; i++) {
@@ -102,18 +103,18 @@ static int divider_cost(const builder *b, divider by, const sp_fragment *set, si
            tally[0];
 }
 
-static divider choose_divider(const builder *b, const sp_fragment *set, size_t count)
+static splitter choose_splitter(const builder *b, const sp_fragment *set, size_t count)
 {
     size_t samples = count < SAMPLE_COUNT ? count : SAMPLE_COUNT;
     size_t candidates = count < CANDIDATE_COUNT ? count : CANDIDATE_COUNT;
-    divider best = {0};
+    splitter best = {0};
     int least = INT32_MAX;
     for (size_t i = 0; i < candidates + (count > LARGE_SET ? 3 : 0); i++) {
-        divider tried =
+        splitter tried =
             i < candidates
-                ? triangle_divider(b, set[(2 * i + 1) * count / (2 * candidates)].triangle)
-                : middle_divider(set, count, samples, (int)(i - candidates));
-        int cost = divider_cost(b, tried, set, count, samples);
+                ? triangle_splitter(b, set[(2 * i + 1) * count / (2 * candidates)].triangle)
+                : median_splitter(set, count, samples, (int)(i - candidates));
+        int cost = splitter_cost(b, tried, set, count, samples);
         if (cost < least) {
             least = cost;
             best = tried;
@@ -146,7 +147,7 @@ static void add_side(builder *b, const sp_fragment *fragment, const float distan
 }
 
 /* Fills `sides`, and adds what lies in the plane to the tree. */
-static void divide(builder *b, divider by, const sp_fragment *set, size_t count)
+static void divide(builder *b, splitter by, const sp_fragment *set, size_t count)
 {
     b->sides[0].count = 0;
     b->sides[1].count = 0;
@@ -179,7 +180,7 @@ static void build_node(builder *b, task job)
     sp_bsp_node node = {.child = {SP_NONE, SP_NONE},
                         .parent = job.parent,
                         .first_fragment = (uint32_t)b->tree.fragments.count};
-    divider by = choose_divider(b, set, job.count);
+    splitter by = choose_splitter(b, set, job.count);
     divide(b, by, set, job.count);
 
     bool divided = can_afford_children(b, job);

@@ -1,6 +1,6 @@
 /* Turns UCX_ nodes into hulls, and hands them the collision of the nodes that they are named after.
  *
- * Each connected piece of a stand-in becomes one hull. A stand-in is often exported beside its
+ * Each connected component of a stand-in becomes one hull. A stand-in is often exported beside its
  * target rather than under it; if such a target can move, the hulls join the target's own parts, so
  * that they move with it. */
 #include "tools/scenec/spatial/convex.h"
@@ -32,32 +32,33 @@ static sp_topology weld_parts(sp_arena *arena, const sp_source *source, const sp
         vertex_count += source->meshes.items[node->parts[i].mesh].vertex_count;
         triangle_count += source->meshes.items[node->parts[i].mesh].triangle_count;
     }
-    sp_topology shell = sp_topology_make(arena, vertex_count, triangle_count);
+    sp_topology topology = sp_topology_make(arena, vertex_count, triangle_count);
     for (uint32_t i = 0; i < node->part_count; i++) {
         const sp_source_mesh *mesh = &source->meshes.items[node->parts[i].mesh];
         for (size_t t = 0; t < mesh->triangle_count; t++) {
             sp_vec3 corners[3];
             for (size_t k = 0; k < 3; k++)
                 corners[k] = sp_v3_load(mesh->positions + 3 * (size_t)mesh->indices[3 * t + k]);
-            sp_topology_add_triangle(&shell, corners);
+            sp_topology_add_triangle(&topology, corners);
         }
     }
-    return shell;
+    return topology;
 }
 
-/* Replaces the shell's triangles with its pieces' hulls. A flat piece keeps its own. */
-static sp_source_mesh wrap_pieces(sp_build *build, const sp_topology *shell, const char *name)
+/* Replaces the topology's triangles with its components' hulls. A flat one keeps its own. */
+static sp_source_mesh wrap_components(sp_build *build, const sp_topology *topology,
+                                      const char *name)
 {
     sp_arena *scratch = &build->scratch;
-    uint32_t count = shell->point_count;
-    uint32_t *pieces = sp_topology_pieces(shell, scratch);
+    uint32_t count = topology->point_count;
+    uint32_t *components = sp_topology_components(topology, scratch);
     sp_sort_pair *order = SP_NEW(scratch, sp_sort_pair, 2 * (size_t)count);
     for (uint32_t i = 0; i < count; i++)
-        order[i] = (sp_sort_pair){pieces[i], i};
+        order[i] = (sp_sort_pair){components[i], i};
     sp_sort_pairs(order, order + count, count);
     sp_vec3 *points = SP_NEW(scratch, sp_vec3, count);
     for (uint32_t i = 0; i < count; i++)
-        points[i] = shell->points[order[i].value];
+        points[i] = topology->points[order[i].value];
 
     SP_LIST(uint32_t) indices = {0};
     bool *is_flat = SP_NEW(scratch, bool, count);
@@ -73,9 +74,9 @@ static sp_source_mesh wrap_pieces(sp_build *build, const sp_topology *shell, con
         sp_arena_rewind(scratch, mark);
     }
     size_t hull_index_count = indices.count;
-    for (size_t i = 0; i < 3 * (size_t)shell->triangle_count; i++)
-        if (is_flat[pieces[shell->corners[i]]])
-            *SP_PUSH(&build->arena, indices) = shell->corners[i];
+    for (size_t i = 0; i < 3 * (size_t)topology->triangle_count; i++)
+        if (is_flat[components[topology->corners[i]]])
+            *SP_PUSH(&build->arena, indices) = topology->corners[i];
     if (indices.count > hull_index_count)
         sp_warn(build, "flat-stand-in",
                 "a piece of '%s' is flat, so it collides as a sheet; give it some thickness", name);
@@ -84,7 +85,7 @@ static sp_source_mesh wrap_pieces(sp_build *build, const sp_topology *shell, con
         .vertex_count = count,
         .triangle_count = (uint32_t)(indices.count / 3),
         .indices = indices.items,
-        .positions = sp_arena_copy(&build->arena, shell->points, count, sizeof(sp_vec3))};
+        .positions = sp_arena_copy(&build->arena, topology->points, count, sizeof(sp_vec3))};
 }
 
 /* Leaves the node one part, which is its hulls. Nodes that shared a mesh share its hulls. */
@@ -94,8 +95,8 @@ static void wrap_node(replacer *r, sp_source_node *node)
     uint32_t known = node->part_count == 1 ? r->hulls[original] : 0;
     if (!known) {
         sp_arena_mark mark = sp_arena_save(&r->build->scratch);
-        sp_topology shell = weld_parts(&r->build->scratch, r->source, node);
-        sp_source_mesh mesh = wrap_pieces(r->build, &shell, node->name);
+        sp_topology topology = weld_parts(&r->build->scratch, r->source, node);
+        sp_source_mesh mesh = wrap_components(r->build, &topology, node->name);
         sp_arena_rewind(&r->build->scratch, mark);
         mesh.material = r->source->meshes.items[original].material;
         *SP_PUSH(&r->build->arena, r->source->meshes) = mesh;

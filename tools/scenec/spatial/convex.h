@@ -5,7 +5,7 @@
 #include "tools/common/model/source.h"
 
 /* Replaces the meshes of each node whose rules say `convex` with the hulls of their connected
- * pieces, which collide and are not drawn. The node that it is named after stops colliding. */
+ * components, which collide and are not drawn. The node that it is named after stops colliding. */
 sp_result sp_convex_replace(sp_build *build, sp_source *source);
 
 #endif

@@ -1,4 +1,5 @@
-/* The only file that sees Qhull. Each call has its own context, so jobs may call it together. */
+/* Quickhull (Barber, Dobkin and Huhdanpaa 1996), from Qhull, which only this file sees.
+ * Each call has its own context, so jobs may call it together. */
 #define _POSIX_C_SOURCE 200809L /* fmemopen */
 
 #include "tools/scenec/spatial/hull.h"

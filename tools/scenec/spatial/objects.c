@@ -1,4 +1,4 @@
-/* Gathers each object's triangles and describes it, one job an object.
+/* Each object's bounding volumes and solid-leaf BSP tree (Thibault and Naylor 1987), a job each.
  *
  * A solid's BSP leaves are labelled by counting crossings from a point within each, and not by the
  * side of the last plane, so the tree is right for meshes that pass through themselves. A tree is
@@ -18,7 +18,7 @@
 #define TREES_IN_BUDGET 128u
 
 /* In thicknesses of a plane: rounding could put a point in a narrower cell on the wrong side. */
-#define MIN_ROOM 8
+#define MIN_CLEARANCE 8
 
 typedef struct object_job {
     sp_disk_object object;
@@ -62,7 +62,7 @@ static uint32_t label_cell(const sp_pack *pack, const sp_disk_object *object, co
     }
     bool inside = false;
     sp_vec3 point = sp_v3_add_scaled(middle, node->plane.normal, side ? room / 2 : -room / 2);
-    if (room < MIN_ROOM * tree->thickness ||
+    if (room < MIN_CLEARANCE * tree->thickness ||
         sp_solid_count_crossings(pack, object, point, &inside) != SP_OK)
         return SP_DISK_SOLID_UNSURE;
     return inside ? SP_DISK_SOLID_INSIDE : SP_DISK_SOLID_OUTSIDE;
@@ -97,38 +97,38 @@ static void describe_object(void *context, size_t index, sp_worker *worker)
     if (point_limit > job->vertex_limit)
         point_limit = job->vertex_limit;
 
-    /* The shell gets every point but only the colliding triangles, which move to the front. */
-    sp_topology shell = sp_topology_make(&worker->scratch, point_limit, object->triangle_count);
+    /* The topology gets every point but only the colliding triangles, which move to the front. */
+    sp_topology topology = sp_topology_make(&worker->scratch, point_limit, object->triangle_count);
     for (uint32_t i = 0; i < object->triangle_count; i++) {
         const sp_disk_traits *traits = sp_pack_triangle_traits(b->pack, triangles[i]);
         sp_vec3 corners[3] = {{0, 0, 0}};
         sp_pack_triangle_corners(b->pack, triangles[i], corners);
         if (traits->flags & SP_DISK_TRAIT_COLLIDE) {
             object->layers |= traits->layers;
-            triangles[shell.triangle_count] = triangles[i];
-            sp_topology_add_triangle(&shell, corners);
+            triangles[topology.triangle_count] = triangles[i];
+            sp_topology_add_triangle(&topology, corners);
         } else {
             for (int k = 0; k < 3; k++)
-                sp_topology_add_point(&shell, corners[k]);
+                sp_topology_add_point(&topology, corners[k]);
         }
     }
-    sp_vec3 *hull = sp_volumes_fit(&worker->scratch, shell.points, shell.point_count, object);
+    sp_vec3 *hull = sp_volumes_fit(&worker->scratch, topology.points, topology.point_count, object);
     SP_LIST(sp_vec3) points = {0};
     memcpy(SP_EXTEND(&worker->scratch, points, object->hull_point_count), hull,
            object->hull_point_count * sizeof *hull);
 
-    if (sp_topology_is_solid(&shell, &worker->scratch)) {
-        uint32_t *pieces = sp_topology_pieces(&shell, &worker->scratch);
-        bool *seeded = SP_NEW(&worker->scratch, bool, shell.point_count);
-        for (size_t i = 0; i < shell.triangle_count; i++) {
-            uint32_t piece = pieces[shell.corners[3 * i]];
-            if (!seeded[piece])
-                *SP_PUSH(&worker->scratch, points) = shell.points[piece];
-            seeded[piece] = true;
+    if (sp_topology_is_solid(&topology, &worker->scratch)) {
+        uint32_t *components = sp_topology_components(&topology, &worker->scratch);
+        bool *seeded = SP_NEW(&worker->scratch, bool, topology.point_count);
+        for (size_t i = 0; i < topology.triangle_count; i++) {
+            uint32_t root = components[topology.corners[3 * i]];
+            if (!seeded[root])
+                *SP_PUSH(&worker->scratch, points) = topology.points[root];
+            seeded[root] = true;
         }
         object->seed_count = (uint32_t)points.count - object->hull_point_count;
         if (object->triangle_count <= b->tree_triangle_limit)
-            build_solid_tree(b, job, triangles, shell.triangle_count, worker);
+            build_solid_tree(b, job, triangles, topology.triangle_count, worker);
     }
     job->points = sp_arena_copy(&worker->results, points.items, points.count, sizeof(sp_vec3));
 }

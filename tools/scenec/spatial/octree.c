@@ -1,7 +1,7 @@
-/* A sparse, loose octree. An entry goes to the octant that holds its centre, or stays in a node if
- * it is too large for any, so nothing is split or listed twice; each node then stores the bounds of
- * what it really holds. Nodes divide at the middle of their entries, and not across a side that is
- * much the shortest, so neither a flat level nor a far-off prop wastes depth. */
+/* A sparse loose octree (Ulrich 2000). An entry goes to the octant that holds its centre, or stays
+ * in a node if it is too large for any, so nothing is split or listed twice; each node then stores
+ * the bounds of what it really holds. Nodes divide at the middle of their entries, and not across a
+ * side that is much the shortest, so neither a flat level nor a far-off prop wastes depth. */
 #include "tools/scenec/spatial/octree.h"
 
 #include "runtime/core/base/radix_sort.h"

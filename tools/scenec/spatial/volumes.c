@@ -5,7 +5,7 @@
  * read off the dual hull. All this happens in a frame that makes the object a cube, where a plank
  * is as well conditioned as a ball and a flat object can be given a thickness. The oriented box
  * tries the frame of each face and edge of that hull, and the sphere's centre comes from Badoiu and
- * Clarkson's iteration. Whatever chose a volume, its size is measured on all the points. */
+ * Clarkson's iteration (2003). Whatever chose a volume, its size is measured on all the points. */
 #include "tools/scenec/spatial/volumes.h"
 
 #include "tools/scenec/spatial/hull.h"
@@ -20,10 +20,10 @@
 
 static const float dop_axes[SP_DISK_DOP_AXIS_COUNT][3] = SP_DISK_DOP_AXES;
 
-typedef struct cloud {
+typedef struct point_set {
     sp_vec3 *points;
     uint32_t count;
-} cloud;
+} point_set;
 
 typedef struct interval {
     float low, high;
@@ -37,7 +37,7 @@ typedef struct frame {
     float half[3];
 } frame;
 
-static interval project(cloud of, sp_vec3 axis)
+static interval project(point_set of, sp_vec3 axis)
 {
     interval found = {FLT_MAX, -FLT_MAX, 0, 0};
     for (uint32_t i = 0; i < of.count; i++) {
@@ -55,7 +55,7 @@ static interval project(cloud of, sp_vec3 axis)
 }
 
 /* The farthest point from `origin`, not counting distance along `ignored`: a unit vector or 0. */
-static sp_vec3 farthest(cloud of, sp_vec3 origin, sp_vec3 ignored)
+static sp_vec3 farthest(point_set of, sp_vec3 origin, sp_vec3 ignored)
 {
     sp_vec3 found = of.points[0];
     float most = 0;
@@ -73,7 +73,7 @@ static sp_vec3 farthest(cloud of, sp_vec3 origin, sp_vec3 ignored)
 /* ---- Frames ---- */
 
 /* The tightest box whose first axis runs along `edge` and whose third is across it and `other`. */
-static frame fit_frame(cloud of, sp_vec3 edge, sp_vec3 other)
+static frame fit_frame(point_set of, sp_vec3 edge, sp_vec3 other)
 {
     frame fitted = {.axes = {sp_v3_normalize(edge)}};
     if (sp_v3_length(fitted.axes[0]) == 0)
@@ -108,7 +108,7 @@ static sp_vec3 from_cube(const frame *cube, sp_vec3 point)
 /* ---- The hull ---- */
 
 /* The points in a cube from -1 to 1. If they are flat, each appears on both flat sides of it. */
-static cloud into_cube(sp_arena *scratch, cloud of, float rounding, frame *cube)
+static point_set into_cube(sp_arena *scratch, point_set of, float rounding, frame *cube)
 {
     sp_vec3 a = farthest(of, of.points[0], sp_v3_splat(0));
     sp_vec3 edge = sp_v3_sub(farthest(of, a, sp_v3_splat(0)), a);
@@ -117,7 +117,7 @@ static cloud into_cube(sp_arena *scratch, cloud of, float rounding, frame *cube)
     for (int i = 0; i < 3; i++)
         cube->half[i] = sp_max(cube->half[i], sp_max(rounding, FLT_MIN));
 
-    cloud inside = {SP_NEW(scratch, sp_vec3, (size_t)of.count * (flat ? 2 : 1)), 0};
+    point_set inside = {SP_NEW(scratch, sp_vec3, (size_t)of.count * (flat ? 2 : 1)), 0};
     for (uint32_t i = 0; i < of.count; i++) {
         float xyz[3];
         for (int k = 0; k < 3; k++)
@@ -143,7 +143,7 @@ static sp_vec3 extreme_axis(int index)
     return sp_v3_load(xyz);
 }
 
-static cloud extreme_points(sp_arena *scratch, cloud of)
+static point_set extreme_points(sp_arena *scratch, point_set of)
 {
     sp_topology distinct = sp_topology_make(scratch, 2 * EXTREME_AXIS_COUNT, 0);
     for (int i = 0; i < EXTREME_AXIS_COUNT; i++) {
@@ -151,13 +151,14 @@ static cloud extreme_points(sp_arena *scratch, cloud of)
         sp_topology_add_point(&distinct, of.points[along.lowest]);
         sp_topology_add_point(&distinct, of.points[along.highest]);
     }
-    return (cloud){distinct.points, distinct.point_count};
+    return (point_set){distinct.points, distinct.point_count};
 }
 
 /* The corners of `hull`, which is of `chosen`, once its faces clear `all`. None after a failure. */
-static cloud push_out_hull(sp_arena *scratch, const sp_hull *hull, cloud chosen, cloud all)
+static point_set push_out_hull(sp_arena *scratch, const sp_hull *hull, point_set chosen,
+                               point_set all)
 {
-    cloud corners = {SP_NEW(scratch, sp_vec3, hull->vertex_count), hull->vertex_count};
+    point_set corners = {SP_NEW(scratch, sp_vec3, hull->vertex_count), hull->vertex_count};
     sp_vec3 middle = sp_v3_splat(0);
     for (uint32_t i = 0; i < corners.count; i++) {
         corners.points[i] = chosen.points[hull->vertices[i]];
@@ -183,18 +184,18 @@ static cloud push_out_hull(sp_arena *scratch, const sp_hull *hull, cloud chosen,
     if (!pushed)
         return corners;
     if (!sp_hull_build(scratch, duals, plane_count, &dual))
-        return (cloud){0};
+        return (point_set){0};
     sp_topology distinct = sp_topology_make(scratch, dual.face_count, 0);
     for (uint32_t i = 0; i < dual.face_count; i++) {
         sp_plane plane = dual.faces[i].plane;
         sp_topology_add_point(&distinct, sp_v3_add_scaled(middle, plane.normal, -1 / plane.offset));
     }
-    return (cloud){distinct.points, distinct.point_count};
+    return (point_set){distinct.points, distinct.point_count};
 }
 
 /* ---- The oriented box and the sphere ---- */
 
-static frame fit_oriented_box(const sp_hull *hull, cloud chosen, cloud all)
+static frame fit_oriented_box(const sp_hull *hull, point_set chosen, point_set all)
 {
     frame best = fit_frame(chosen, sp_v3(1, 0, 0), sp_v3(0, 1, 0));
     for (uint32_t i = 0; i < 3 * hull->face_count; i++) {
@@ -210,13 +211,13 @@ static frame fit_oriented_box(const sp_hull *hull, cloud chosen, cloud all)
     return frame_area(&best) < frame_area(&upright) ? best : upright;
 }
 
-static float radius_about(cloud of, sp_vec3 center)
+static float radius_about(point_set of, sp_vec3 center)
 {
     return sp_v3_distance(farthest(of, center, sp_v3_splat(0)), center);
 }
 
 /* `start` is a good guess, and the answer for a symmetric object. */
-static sp_vec3 fit_sphere_center(cloud chosen, cloud all, sp_vec3 start)
+static sp_vec3 fit_sphere_center(point_set chosen, point_set all, sp_vec3 start)
 {
     sp_vec3 center = start;
     for (int step = 0; step < SPHERE_STEPS; step++)
@@ -225,7 +226,7 @@ static sp_vec3 fit_sphere_center(cloud chosen, cloud all, sp_vec3 start)
     return radius_about(all, center) < radius_about(all, start) ? center : start;
 }
 
-static void store_volumes(cloud all, const frame *oriented, sp_vec3 center, float rounding,
+static void store_volumes(point_set all, const frame *oriented, sp_vec3 center, float rounding,
                           sp_disk_object *object)
 {
     sp_v3_store(object->sphere, center);
@@ -246,7 +247,7 @@ static void store_volumes(cloud all, const frame *oriented, sp_vec3 center, floa
 sp_vec3 *sp_volumes_fit(sp_arena *scratch, const sp_vec3 *points, uint32_t count,
                         sp_disk_object *object)
 {
-    cloud all = {(sp_vec3 *)points, count};
+    point_set all = {(sp_vec3 *)points, count};
     sp_box box = sp_box_empty();
     for (uint32_t i = 0; i < count; i++)
         box = sp_box_add_point(box, points[i]);
@@ -254,14 +255,15 @@ sp_vec3 *sp_volumes_fit(sp_arena *scratch, const sp_vec3 *points, uint32_t count
     float rounding = sp_rounding_within(box);
 
     frame cube;
-    cloud inside = into_cube(scratch, all, rounding, &cube);
-    cloud chosen = inside.count > MAX_EXACT_HULL_POINTS ? extreme_points(scratch, inside) : inside;
+    point_set inside = into_cube(scratch, all, rounding, &cube);
+    point_set chosen =
+        inside.count > MAX_EXACT_HULL_POINTS ? extreme_points(scratch, inside) : inside;
     sp_hull hull;
-    cloud corners = {0};
+    point_set corners = {0};
     if (sp_hull_build(scratch, chosen.points, chosen.count, &hull))
         corners = push_out_hull(scratch, &hull, chosen, inside);
     if (corners.count == 0 || corners.count > SP_DISK_MAX_HULL_POINTS) {
-        corners = (cloud){SP_NEW(scratch, sp_vec3, 8), 8};
+        corners = (point_set){SP_NEW(scratch, sp_vec3, 8), 8};
         for (int i = 0; i < 8; i++)
             corners.points[i] = sp_v3(i & 1 ? 1 : -1, i & 2 ? 1 : -1, i & 4 ? 1 : -1);
     }

@@ -1,25 +1,24 @@
-/* Welds triangles by position, finds their connected pieces, and tells solids from open meshes.
+/* Welding by position, connected components, and the test for a watertight mesh.
  *
- * A shell is closed if every stretch of edge is run as often one way as the other. Each edge adds
- * a signed hash to a bucket, so edges that pair up cancel without being stored. The few in buckets
- * that do not come to zero are then compared by position, which forgives T-junctions: a closed mesh
- * has those wherever a triangle without area was dropped. */
+ * A mesh is watertight if every stretch of edge is run as often one way as the other. Each edge
+ * adds a signed hash to a bucket, so edges that pair up cancel without being stored. The few in
+ * buckets that do not come to zero are then compared by position, which allows T-junctions: a
+ * closed mesh has those wherever a triangle without area was dropped. */
 #include "tools/scenec/spatial/watertight.h"
 
+#include "tools/common/base/random.h"
 #include "tools/common/base/union_find.h"
 #include "tools/common/geometry/corners.h"
 
-/* The comparison is quadratic, so a shell with more doubtful edges than this counts as open. */
-#define MAX_DOUBTFUL_EDGES 4096
+/* The comparison is quadratic, so a mesh with more unpaired edges than this counts as open. */
+#define MAX_UNPAIRED_EDGES 4096
 
 /* Where along an edge it is compared with others. No regular subdivision puts a corner there. */
 #define EDGE_SAMPLE 0.38196601f
 
 static uint64_t mix(uint64_t bits)
 {
-    bits = (bits ^ bits >> 32) * 0x9E3779B97F4A7C15u;
-    bits = (bits ^ bits >> 29) * 0xD1B54A32D192ED03u;
-    return bits ^ bits >> 32;
+    return sp_random_bits(&(sp_random){bits});
 }
 
 sp_topology sp_topology_make(sp_arena *arena, size_t point_limit, size_t triangle_limit)
@@ -33,41 +32,41 @@ sp_topology sp_topology_make(sp_arena *arena, size_t point_limit, size_t triangl
                          .table_mask = table_size - 1};
 }
 
-uint32_t sp_topology_add_point(sp_topology *shell, sp_vec3 point)
+uint32_t sp_topology_add_point(sp_topology *topology, sp_vec3 point)
 {
     point = sp_v3_add(point, sp_v3_splat(0)); /* -0 becomes 0 */
     uint32_t bits[3];
     memcpy(bits, &point, sizeof bits);
-    size_t at = mix(mix((uint64_t)bits[0] << 32 | bits[1]) + bits[2]) & shell->table_mask;
-    for (; shell->table[at]; at = (at + 1) & shell->table_mask)
-        if (sp_v3_equal(shell->points[shell->table[at] - 1], point))
-            return shell->table[at] - 1;
-    shell->points[shell->point_count] = point;
-    shell->table[at] = ++shell->point_count;
-    return shell->point_count - 1;
+    size_t at = mix(mix((uint64_t)bits[0] << 32 | bits[1]) + bits[2]) & topology->table_mask;
+    for (; topology->table[at]; at = (at + 1) & topology->table_mask)
+        if (sp_v3_equal(topology->points[topology->table[at] - 1], point))
+            return topology->table[at] - 1;
+    topology->points[topology->point_count] = point;
+    topology->table[at] = ++topology->point_count;
+    return topology->point_count - 1;
 }
 
-void sp_topology_add_triangle(sp_topology *shell, const sp_vec3 corners[3])
+void sp_topology_add_triangle(sp_topology *topology, const sp_vec3 corners[3])
 {
-    uint32_t *added = shell->corners + 3 * (size_t)shell->triangle_count++;
+    uint32_t *added = topology->corners + 3 * (size_t)topology->triangle_count++;
     for (int i = 0; i < 3; i++)
-        added[i] = sp_topology_add_point(shell, corners[i]);
+        added[i] = sp_topology_add_point(topology, corners[i]);
 }
 
-/* ---- Pieces ---- */
+/* ---- Components ---- */
 
-static uint32_t edge_end(const sp_topology *shell, size_t edge)
+static uint32_t edge_end(const sp_topology *topology, size_t edge)
 {
-    return shell->corners[sp_corner_turn((uint32_t)edge, 1)];
+    return topology->corners[sp_corner_turn((uint32_t)edge, 1)];
 }
 
-uint32_t *sp_topology_pieces(const sp_topology *shell, sp_arena *arena)
+uint32_t *sp_topology_components(const sp_topology *topology, sp_arena *arena)
 {
-    uint32_t *links = SP_NEW(arena, uint32_t, shell->point_count);
-    sp_union_find_init(links, shell->point_count);
-    for (size_t edge = 0; edge < 3 * (size_t)shell->triangle_count; edge++)
-        sp_union_find_join(links, shell->corners[edge], edge_end(shell, edge));
-    for (uint32_t i = 0; i < shell->point_count; i++)
+    uint32_t *links = SP_NEW(arena, uint32_t, topology->point_count);
+    sp_union_find_init(links, topology->point_count);
+    for (size_t edge = 0; edge < 3 * (size_t)topology->triangle_count; edge++)
+        sp_union_find_join(links, topology->corners[edge], edge_end(topology, edge));
+    for (uint32_t i = 0; i < topology->point_count; i++)
         links[i] = sp_union_find_root(links, i);
     return links;
 }
@@ -79,28 +78,28 @@ typedef struct segment {
 } segment;
 
 /* Each point is the bucket of the edges whose lower-numbered end it is. False if too many. */
-static bool find_doubtful_edges(const sp_topology *shell, sp_arena *scratch, segment *edges,
+static bool find_unpaired_edges(const sp_topology *topology, sp_arena *scratch, segment *edges,
                                 size_t *count)
 {
-    uint64_t *buckets = SP_NEW(scratch, uint64_t, shell->point_count);
-    size_t edge_count = 3 * (size_t)shell->triangle_count;
+    uint64_t *buckets = SP_NEW(scratch, uint64_t, topology->point_count);
+    size_t edge_count = 3 * (size_t)topology->triangle_count;
     for (size_t edge = 0; edge < edge_count; edge++) {
-        uint32_t from = shell->corners[edge];
-        uint32_t to = edge_end(shell, edge);
+        uint32_t from = topology->corners[edge];
+        uint32_t to = edge_end(topology, edge);
         if (from < to)
             buckets[from] += mix(to);
         else if (to < from)
             buckets[to] -= mix(from);
     }
     for (size_t edge = 0; edge < edge_count; edge++) {
-        uint32_t from = shell->corners[edge];
-        uint32_t to = edge_end(shell, edge);
+        uint32_t from = topology->corners[edge];
+        uint32_t to = edge_end(topology, edge);
         if (from == to || buckets[sp_min_u32(from, to)] == 0)
             continue;
-        if (*count == MAX_DOUBTFUL_EDGES)
+        if (*count == MAX_UNPAIRED_EDGES)
             return false;
-        sp_vec3 start = shell->points[from];
-        edges[(*count)++] = (segment){start, sp_v3_sub(shell->points[to], start)};
+        sp_vec3 start = topology->points[from];
+        edges[(*count)++] = (segment){start, sp_v3_sub(topology->points[to], start)};
     }
     return true;
 }
@@ -125,14 +124,14 @@ static bool edge_cancels(const segment *edges, size_t count, segment edge, float
 }
 
 /* Whether the enclosed volume is more than rounding could give a sheet that has two sides. */
-static bool has_volume(const sp_topology *shell, sp_vec3 center, float rounding)
+static bool has_volume(const sp_topology *topology, sp_vec3 center, float rounding)
 {
     double six_volumes = 0;
     double two_areas = 0;
-    for (size_t i = 0; i < shell->triangle_count; i++) {
+    for (size_t i = 0; i < topology->triangle_count; i++) {
         sp_vec3 corners[3];
         for (int k = 0; k < 3; k++)
-            corners[k] = shell->points[shell->corners[3 * i + (size_t)k]];
+            corners[k] = topology->points[topology->corners[3 * i + (size_t)k]];
         sp_vec3 cross = sp_triangle_cross(corners);
         six_volumes += sp_v3_dot(cross, sp_v3_sub(corners[0], center));
         two_areas += sp_v3_length(cross);
@@ -140,20 +139,20 @@ static bool has_volume(const sp_topology *shell, sp_vec3 center, float rounding)
     return six_volumes > two_areas * rounding;
 }
 
-bool sp_topology_is_solid(const sp_topology *shell, sp_arena *scratch)
+bool sp_topology_is_solid(const sp_topology *topology, sp_arena *scratch)
 {
     sp_box box = sp_box_empty();
-    for (uint32_t i = 0; i < shell->point_count; i++)
-        box = sp_box_add_point(box, shell->points[i]);
+    for (uint32_t i = 0; i < topology->point_count; i++)
+        box = sp_box_add_point(box, topology->points[i]);
     float rounding = sp_rounding_within(box);
-    if (shell->triangle_count < 4 || !has_volume(shell, sp_box_center(box), rounding))
+    if (topology->triangle_count < 4 || !has_volume(topology, sp_box_center(box), rounding))
         return false;
 
     sp_arena_mark mark = sp_arena_save(scratch);
-    size_t room = 3 * (size_t)sp_min_u32(shell->triangle_count, MAX_DOUBTFUL_EDGES);
+    size_t room = 3 * (size_t)sp_min_u32(topology->triangle_count, MAX_UNPAIRED_EDGES);
     segment *edges = SP_NEW(scratch, segment, room);
     size_t count = 0;
-    bool closed = find_doubtful_edges(shell, scratch, edges, &count);
+    bool closed = find_unpaired_edges(topology, scratch, edges, &count);
     for (size_t i = 0; closed && i < count; i++)
         closed = edge_cancels(edges, count, edges[i], rounding);
     sp_arena_rewind(scratch, mark);

@@ -1,4 +1,4 @@
-/* Triangles joined by position alone, to learn how they hang together. */
+/* Triangles joined by position alone, for questions about their connectivity. */
 #ifndef SP_SPATIAL_WATERTIGHT_H
 #define SP_SPATIAL_WATERTIGHT_H
 
@@ -14,18 +14,18 @@ typedef struct sp_topology {
     size_t table_mask;
 } sp_topology;
 
-/* An empty shell with room for this many distinct points and triangles. */
+/* An empty topology with room for this many distinct points and triangles. */
 sp_topology sp_topology_make(sp_arena *arena, size_t point_limit, size_t triangle_limit);
 
-uint32_t sp_topology_add_point(sp_topology *shell, sp_vec3 point);
-void sp_topology_add_triangle(sp_topology *shell, const sp_vec3 corners[3]);
+uint32_t sp_topology_add_point(sp_topology *topology, sp_vec3 point);
+void sp_topology_add_triangle(sp_topology *topology, const sp_vec3 corners[3]);
 
-/* For each point, the lowest-numbered point of its connected piece. */
-uint32_t *sp_topology_pieces(const sp_topology *shell, sp_arena *arena);
+/* For each point, the lowest-numbered point of its connected component. */
+uint32_t *sp_topology_components(const sp_topology *topology, sp_arena *arena);
 
 /* Whether the triangles leave no hole and enclose a volume, fronts outward. They may cross each
  * other and meet in T-junctions. */
-bool sp_topology_is_solid(const sp_topology *shell, sp_arena *scratch);
+bool sp_topology_is_solid(const sp_topology *topology, sp_arena *scratch);
 
 /* Metres: how far rounding may have put a float position within `box` from where it belongs. It
  * allows a few roundings for the artist's transform, for ours, and for the test that follows. */

@@ -4,7 +4,7 @@
  * That alone would give a small, dense statue in a large, plain scene no level between full detail
  * and ruin. So before the last level, a chunk that is already far below the ratio waits until the
  * rest of the pool has gone as far as it will at the last. */
-#include "tools/lodgen/share.h"
+#include "tools/lodgen/ratios.h"
 
 #include "tools/common/base/heap.h"
 
@@ -30,7 +30,7 @@ sp_mesh_use *sp_find_mesh_uses(const sp_pack *pack, const uint32_t *authored, sp
 
 typedef struct member {
     uint32_t chunk;
-    const sp_patch *patch;
+    const sp_collapse_log *log;
     const sp_mesh_use *use;
     uint32_t step;
 } member;
@@ -49,7 +49,7 @@ static void restart(pool *self)
     self->full = 0;
     for (member *each = self->members; each < self->members + self->count; each++) {
         each->step = 0;
-        self->full += (uint64_t)each->patch->free_count * each->use->count;
+        self->full += (uint64_t)each->log->free_count * each->use->count;
     }
     self->left = self->full;
 }
@@ -58,11 +58,11 @@ static void restart(pool *self)
 static void queue_next_step(pool *self, uint32_t index, double ratio, float wait_until)
 {
     const member *each = &self->members[index];
-    if (each->step + 1 >= each->patch->steps.count)
+    if (each->step + 1 >= each->log->steps.count)
         return;
-    const sp_patch_step *next = &each->patch->steps.items[each->step + 1];
+    const sp_log_step *next = &each->log->steps.items[each->step + 1];
     float error = next->estimate * each->use->stretch;
-    uint32_t full = each->patch->free_count;
+    uint32_t full = each->log->free_count;
     bool waits = full - next->removed_count < MIN_SHARE_OF_RATIO * ratio * full;
     sp_heap_set(&self->queue, index, waits ? sp_max(error, wait_until) : error);
 }
@@ -77,7 +77,7 @@ static float reduce(pool *self, double ratio, float wait_until)
         error = sp_heap_min(&self->queue);
         uint32_t index = sp_heap_pop(&self->queue);
         member *each = &self->members[index];
-        const sp_patch_step *next = &each->patch->steps.items[each->step + 1];
+        const sp_log_step *next = &each->log->steps.items[each->step + 1];
         uint64_t removed =
             (uint64_t)(next->removed_count - next[-1].removed_count) * each->use->count;
         if (removed == self->left)
@@ -89,8 +89,8 @@ static float reduce(pool *self, double ratio, float wait_until)
     return error;
 }
 
-static void share_pool(pool *self, const double *ratios, uint32_t ratio_count, uint32_t *cuts,
-                       sp_arena *arena)
+static void allocate_pool(pool *self, const double *ratios, uint32_t ratio_count, uint32_t *cuts,
+                          sp_arena *arena)
 {
     self->queue = sp_heap_new(arena, self->count);
     restart(self);
@@ -103,8 +103,9 @@ static void share_pool(pool *self, const double *ratios, uint32_t ratio_count, u
     }
 }
 
-uint32_t *sp_share_ratios(const sp_pack *pack, const sp_mesh_use *uses, const sp_patch *patches,
-                          const double *ratios, uint32_t ratio_count, sp_arena *arena)
+uint32_t *sp_allocate_ratios(const sp_pack *pack, const sp_mesh_use *uses,
+                             const sp_collapse_log *logs, const double *ratios,
+                             uint32_t ratio_count, sp_arena *arena)
 {
     uint32_t *cuts = SP_NEW(arena, uint32_t, (size_t)SP_COUNT(pack, CHUNKS) * ratio_count);
     if (ratio_count == 0)
@@ -116,9 +117,9 @@ uint32_t *sp_share_ratios(const sp_pack *pack, const sp_mesh_use *uses, const sp
         pool *home = uses[i].movable ? &own : &statics;
         for (uint32_t chunk = mesh->first_chunk; chunk < mesh->first_chunk + mesh->chunk_count;
              chunk++)
-            home->members[home->count++] = (member){chunk, &patches[chunk], &uses[i], 0};
-        share_pool(&own, ratios, ratio_count, cuts, arena);
+            home->members[home->count++] = (member){chunk, &logs[chunk], &uses[i], 0};
+        allocate_pool(&own, ratios, ratio_count, cuts, arena);
     }
-    share_pool(&statics, ratios, ratio_count, cuts, arena);
+    allocate_pool(&statics, ratios, ratio_count, cuts, arena);
     return cuts;
 }

@@ -1,5 +1,5 @@
-/* Making a patch from a chunk, and replaying its steps. */
-#include "tools/lodgen/patch.h"
+/* Starting a collapse log from a chunk, and replaying its steps. */
+#include "tools/lodgen/collapse_log.h"
 
 #include "tools/common/base/dedupe.h"
 
@@ -19,8 +19,8 @@ static bool is_drawn(const sp_pack *pack, uint32_t triangle)
     return sp_pack_triangle_traits(pack, triangle)->flags & SP_DISK_TRAIT_DRAW;
 }
 
-void sp_patch_find_shared(const sp_pack *pack, const sp_disk_mesh *mesh, sp_arena *scratch,
-                          bool *shared)
+void sp_find_chunk_borders(const sp_pack *pack, const sp_disk_mesh *mesh, sp_arena *scratch,
+                           bool *shared)
 {
     if (mesh->chunk_count < 2)
         return;
@@ -53,8 +53,8 @@ void sp_patch_find_shared(const sp_pack *pack, const sp_disk_mesh *mesh, sp_aren
 }
 
 /* Points each vertex at the first one that has the same values for a group. */
-static void find_sources(sp_patch *patch, const sp_disk_chunk *chunk, const sp_lod_vertex *values,
-                         sp_attribute_group group, sp_arena *scratch)
+static void find_sources(sp_collapse_log *log, const sp_disk_chunk *chunk,
+                         const sp_lod_vertex *values, sp_attribute_group group, sp_arena *scratch)
 {
     static const size_t starts[SP_GROUP_COUNT + 1] = {
         offsetof(sp_lod_vertex, normal), offsetof(sp_lod_vertex, uvs),
@@ -62,61 +62,61 @@ static void find_sources(sp_patch *patch, const sp_disk_chunk *chunk, const sp_l
     sp_deduped kinds = sp_dedupe(scratch, (const char *)values + starts[group], chunk->vertex_count,
                                  starts[group + 1] - starts[group], sizeof *values);
     for (uint32_t i = 0; i < chunk->vertex_count; i++)
-        patch->vertices.items[i].sources.of[group] =
+        log->vertices.items[i].sources.of[group] =
             chunk->first_vertex + kinds.firsts[kinds.numbers[i]];
 }
 
-static void load_vertices(sp_patch *patch, const sp_disk_chunk *chunk, const bool *shared,
+static void load_vertices(sp_collapse_log *log, const sp_disk_chunk *chunk, const bool *shared,
                           sp_arena *scratch)
 {
     uint32_t count = chunk->vertex_count;
-    sp_deduped points = weld_positions(patch->pack, chunk->first_vertex, count, scratch);
-    patch->point_count = points.count;
-    patch->pinned = SP_NEW(patch->arena, bool, patch->point_count);
-    sp_patch_vertex *vertices = SP_EXTEND(patch->arena, patch->vertices, count);
+    sp_deduped points = weld_positions(log->pack, chunk->first_vertex, count, scratch);
+    log->point_count = points.count;
+    log->locked = SP_NEW(log->arena, bool, log->point_count);
+    sp_log_vertex *vertices = SP_EXTEND(log->arena, log->vertices, count);
     sp_lod_vertex *values = SP_NEW(scratch, sp_lod_vertex, count);
     for (uint32_t i = 0; i < count; i++) {
-        values[i] = sp_lod_vertex_load(patch->pack, chunk->first_vertex + i);
-        vertices[i] = (sp_patch_vertex){
-            .position = values[i].position, .point = points.numbers[i], .heir = i};
-        patch->pinned[points.numbers[i]] |= shared[chunk->first_vertex + i];
+        values[i] = sp_lod_vertex_load(log->pack, chunk->first_vertex + i);
+        vertices[i] = (sp_log_vertex){
+            .position = values[i].position, .point = points.numbers[i], .parent = i};
+        log->locked[points.numbers[i]] |= shared[chunk->first_vertex + i];
     }
     for (sp_attribute_group group = 0; group < SP_GROUP_COUNT; group++)
-        find_sources(patch, chunk, values, group, scratch);
+        find_sources(log, chunk, values, group, scratch);
 }
 
-static void add_triangle(sp_patch *patch, const sp_disk_chunk *chunk, uint32_t triangle,
+static void add_triangle(sp_collapse_log *log, const sp_disk_chunk *chunk, uint32_t triangle,
                          uint32_t traits)
 {
-    uint32_t *corners = patch->corners + 3 * patch->triangle_count;
+    uint32_t *corners = log->corners + 3 * log->triangle_count;
     uint32_t points[3];
     for (int k = 0; k < 3; k++) {
-        corners[k] = SP_ARRAY(patch->pack, CORNERS)[triangle].vertex[k] - chunk->first_vertex;
-        points[k] = patch->vertices.items[corners[k]].point;
+        corners[k] = SP_ARRAY(log->pack, CORNERS)[triangle].vertex[k] - chunk->first_vertex;
+        points[k] = log->vertices.items[corners[k]].point;
     }
-    patch->triangles[patch->triangle_count] = triangle;
-    patch->traits[patch->triangle_count++] = traits;
+    log->triangles[log->triangle_count] = triangle;
+    log->traits[log->triangle_count++] = traits;
 
     /* The collapser relies on a free triangle's three points being distinct. */
-    bool simplify = SP_ARRAY(patch->pack, TRAITS)[traits].flags & SP_DISK_TRAIT_SIMPLIFY;
+    bool simplify = SP_ARRAY(log->pack, TRAITS)[traits].flags & SP_DISK_TRAIT_SIMPLIFY;
     if (simplify && points[0] != points[1] && points[1] != points[2] && points[2] != points[0]) {
-        patch->free_count++;
+        log->free_count++;
         return;
     }
     for (int k = 0; k < 3; k++)
-        patch->pinned[points[k]] = true;
+        log->locked[points[k]] = true;
 }
 
-sp_patch sp_patch_load(const sp_pack *pack, const sp_disk_chunk *chunk, const bool *shared,
-                       sp_arena *arena, sp_arena *scratch)
+sp_collapse_log sp_log_load(const sp_pack *pack, const sp_disk_chunk *chunk, const bool *shared,
+                            sp_arena *arena, sp_arena *scratch)
 {
-    sp_patch patch = {.pack = pack,
-                      .arena = arena,
-                      .triangles = SP_NEW(arena, uint32_t, chunk->triangle_count),
-                      .traits = SP_NEW(arena, uint32_t, chunk->triangle_count),
-                      .corners = SP_NEW(arena, uint32_t, 3 * (size_t)chunk->triangle_count)};
+    sp_collapse_log log = {.pack = pack,
+                           .arena = arena,
+                           .triangles = SP_NEW(arena, uint32_t, chunk->triangle_count),
+                           .traits = SP_NEW(arena, uint32_t, chunk->triangle_count),
+                           .corners = SP_NEW(arena, uint32_t, 3 * (size_t)chunk->triangle_count)};
     sp_arena_mark mark = sp_arena_save(scratch);
-    load_vertices(&patch, chunk, shared, scratch);
+    load_vertices(&log, chunk, shared, scratch);
     sp_arena_rewind(scratch, mark);
 
     for (uint32_t i = 0; i < chunk->span_count; i++) {
@@ -124,46 +124,46 @@ sp_patch sp_patch_load(const sp_pack *pack, const sp_disk_chunk *chunk, const bo
         if (!(SP_ARRAY(pack, TRAITS)[span->traits].flags & SP_DISK_TRAIT_DRAW))
             continue;
         for (uint32_t t = 0; t < span->triangle_count; t++)
-            add_triangle(&patch, chunk, span->first_triangle + t, span->traits);
+            add_triangle(&log, chunk, span->first_triangle + t, span->traits);
     }
     /* Room for the usual sequence: a step for each point, with about four edits. */
-    (void)SP_EXTEND(arena, patch.steps, patch.point_count + 1);
-    (void)SP_EXTEND(arena, patch.edits, 2 * (size_t)patch.free_count);
-    (void)SP_EXTEND(arena, patch.removed, patch.free_count);
-    patch.steps.count = patch.edits.count = patch.removed.count = 0;
-    sp_patch_end_step(&patch, 0);
-    return patch;
+    (void)SP_EXTEND(arena, log.steps, log.point_count + 1);
+    (void)SP_EXTEND(arena, log.edits, 2 * (size_t)log.free_count);
+    (void)SP_EXTEND(arena, log.removed, log.free_count);
+    log.steps.count = log.edits.count = log.removed.count = 0;
+    sp_log_end_step(&log, 0);
+    return log;
 }
 
-sp_lod_vertex sp_patch_vertex_values(const sp_patch *patch, uint32_t index)
+sp_lod_vertex sp_log_vertex_values(const sp_collapse_log *log, uint32_t index)
 {
-    const sp_patch_vertex *vertex = &patch->vertices.items[index];
-    return sp_lod_vertex_mix(patch->pack, vertex->position, vertex->sources);
+    const sp_log_vertex *vertex = &log->vertices.items[index];
+    return sp_lod_vertex_mix(log->pack, vertex->position, vertex->sources);
 }
 
-void sp_patch_end_step(sp_patch *patch, float estimate)
+void sp_log_end_step(sp_collapse_log *log, float estimate)
 {
-    if (patch->steps.count > 0)
-        estimate = sp_max(estimate, patch->steps.items[patch->steps.count - 1].estimate);
-    *SP_PUSH(patch->arena, patch->steps) =
-        (sp_patch_step){estimate, (uint32_t)patch->edits.count, (uint32_t)patch->removed.count};
+    if (log->steps.count > 0)
+        estimate = sp_max(estimate, log->steps.items[log->steps.count - 1].estimate);
+    *SP_PUSH(log->arena, log->steps) =
+        (sp_log_step){estimate, (uint32_t)log->edits.count, (uint32_t)log->removed.count};
 }
 
-sp_patch_state sp_patch_start(const sp_patch *patch, sp_arena *arena)
+sp_log_state sp_log_start(const sp_collapse_log *log, sp_arena *arena)
 {
-    size_t corner_count = 3 * (size_t)patch->triangle_count;
-    return (sp_patch_state){
-        .corners = sp_arena_copy(arena, patch->corners, corner_count, sizeof(uint32_t)),
-        .gone = SP_NEW(arena, bool, patch->triangle_count)};
+    size_t corner_count = 3 * (size_t)log->triangle_count;
+    return (sp_log_state){.corners =
+                              sp_arena_copy(arena, log->corners, corner_count, sizeof(uint32_t)),
+                          .gone = SP_NEW(arena, bool, log->triangle_count)};
 }
 
-void sp_patch_advance(const sp_patch *patch, sp_patch_state *state, uint32_t step)
+void sp_log_advance(const sp_collapse_log *log, sp_log_state *state, uint32_t step)
 {
-    sp_patch_step from = patch->steps.items[state->step];
-    sp_patch_step to = patch->steps.items[step];
+    sp_log_step from = log->steps.items[state->step];
+    sp_log_step to = log->steps.items[step];
     for (uint32_t i = from.edit_count; i < to.edit_count; i++)
-        state->corners[patch->edits.items[i].corner] = patch->edits.items[i].coarse;
+        state->corners[log->edits.items[i].corner] = log->edits.items[i].coarse;
     for (uint32_t i = from.removed_count; i < to.removed_count; i++)
-        state->gone[patch->removed.items[i]] = true;
+        state->gone[log->removed.items[i]] = true;
     state->step = step;
 }

@@ -1,15 +1,14 @@
-/* The triangles around a point that is about to collapse onto a neighbour, and what that would do
- * to their attributes. */
-#ifndef SP_LODGEN_FAN_H
-#define SP_LODGEN_FAN_H
+/* The one-ring of a point that is about to collapse: the triangles around it. */
+#ifndef SP_LODGEN_ONE_RING_H
+#define SP_LODGEN_ONE_RING_H
 
-#include "tools/lodgen/patch.h"
+#include "tools/lodgen/collapse_log.h"
 
 /* A point with more triangles waits until its neighbours have gone, which bounds a step's work. */
-#define SP_MAX_BLADES 48u
+#define SP_MAX_VALENCE 48u
 
 /* One triangle, turned so that the collapsing point comes first. */
-typedef struct sp_blade {
+typedef struct sp_ring_triangle {
     uint32_t corner; /* the collapsing one */
     uint32_t traits;
     uint32_t vertices[3];
@@ -20,15 +19,15 @@ typedef struct sp_blade {
     uint32_t target_at; /* 1 or 2 if the triangle has the target and so goes; 0 if it stays */
     float weights[3];   /* of the old point in the plane of the moved triangle */
     sp_attribute_sources moved; /* what the first corner has after the move */
-} sp_blade;
+} sp_ring_triangle;
 
-typedef struct sp_fan {
+typedef struct sp_one_ring {
     uint32_t count;
-    sp_blade blades[SP_MAX_BLADES];
-} sp_fan;
+    sp_ring_triangle triangles[SP_MAX_VALENCE];
+} sp_one_ring;
 
 /* Sets `moved` for each triangle that stays, given its `weights` and the length of the edge that
  * collapses. Returns how far the surface's look slides, as a length. */
-float sp_fan_carry_attributes(const sp_patch *patch, sp_fan *fan, float length);
+float sp_one_ring_move_attributes(const sp_collapse_log *log, sp_one_ring *ring, float length);
 
 #endif

@@ -1,12 +1,12 @@
-/* Sharing the ratios out among chunks.
+/* Allocating each level's triangles among chunks.
  *
  * A ratio is met by a *pool* of meshes together. All static meshes are one pool, whether they were
  * merged or instanced; a mesh that can move is a pool of its own. */
-#ifndef SP_LODGEN_SHARE_H
-#define SP_LODGEN_SHARE_H
+#ifndef SP_LODGEN_RATIOS_H
+#define SP_LODGEN_RATIOS_H
 
 #include "tools/common/settings/settings.h"
-#include "tools/lodgen/patch.h"
+#include "tools/lodgen/collapse_log.h"
 
 /* How the instances without an artist's levels use a mesh. */
 typedef struct sp_mesh_use {
@@ -20,8 +20,9 @@ typedef struct sp_mesh_use {
  * NULL. */
 sp_mesh_use *sp_find_mesh_uses(const sp_pack *pack, const uint32_t *authored, sp_arena *arena);
 
-/* For each chunk, given the simplified patches of all, the step at which to cut each level. */
-uint32_t *sp_share_ratios(const sp_pack *pack, const sp_mesh_use *uses, const sp_patch *patches,
-                          const double *ratios, uint32_t ratio_count, sp_arena *arena);
+/* For each chunk, given the collapse logs of all, the step at which to cut each level. */
+uint32_t *sp_allocate_ratios(const sp_pack *pack, const sp_mesh_use *uses,
+                             const sp_collapse_log *logs, const double *ratios,
+                             uint32_t ratio_count, sp_arena *arena);
 
 #endif
