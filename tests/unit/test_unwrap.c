@@ -216,27 +216,27 @@ static void an_automatic_density_spends_most_of_the_budget_and_no_more(void **st
     test_scene_free(scene);
 }
 
-static void pieces_that_overflow_a_page_fill_several_without_touching(void **state)
+static void charts_that_overflow_a_page_fill_several_without_touching(void **state)
 {
     (void)state;
     enum { COUNT = 150 };
     sp_arena arena = {0};
-    sp_piece pieces[COUNT];
+    sp_chart_image images[COUNT];
     uint64_t random = 3;
     double area = 0;
     for (int i = 0; i < COUNT; i++) {
-        pieces[i] = (sp_piece){.width = 50 + test_random(&random) % 700,
-                               .height = 50 + test_random(&random) % 700};
-        area += pieces[i].width * pieces[i].height;
+        images[i] = (sp_chart_image){.width = 50 + test_random(&random) % 700,
+                                     .height = 50 + test_random(&random) % 700};
+        area += images[i].width * images[i].height;
     }
-    sp_sheet sheet = sp_pack_charts(&arena, pieces, COUNT, NULL, 0);
-    assert_int_equal(sheet.page_count, 2);
-    assert_true(area > 0.7 * sheet.width * sheet.height * sheet.page_count);
-    for (const sp_piece *a = pieces; a < pieces + COUNT; a++) {
-        sp_spot p = a->spots[0];
-        assert_true(p.x + a->width <= sheet.width && p.y + a->height <= sheet.height);
-        for (const sp_piece *b = pieces; b < a; b++) {
-            sp_spot q = b->spots[0];
+    sp_atlas_size atlas = sp_pack_charts(&arena, images, COUNT, NULL, 0);
+    assert_int_equal(atlas.page_count, 2);
+    assert_true(area > 0.7 * atlas.width * atlas.height * atlas.page_count);
+    for (const sp_chart_image *a = images; a < images + COUNT; a++) {
+        sp_atlas_slot p = a->slots[0];
+        assert_true(p.x + a->width <= atlas.width && p.y + a->height <= atlas.height);
+        for (const sp_chart_image *b = images; b < a; b++) {
+            sp_atlas_slot q = b->slots[0];
             assert_true(p.page != q.page || p.x + a->width < q.x || q.x + b->width < p.x ||
                         p.y + a->height < q.y || q.y + b->height < p.y);
         }
@@ -253,7 +253,7 @@ int main(void)
         cmocka_unit_test(a_tiny_object_is_lit_by_vertex_and_a_large_one_by_texel),
         cmocka_unit_test(authored_islands_are_kept_unless_they_are_unsound),
         cmocka_unit_test(an_automatic_density_spends_most_of_the_budget_and_no_more),
-        cmocka_unit_test(pieces_that_overflow_a_page_fill_several_without_touching),
+        cmocka_unit_test(charts_that_overflow_a_page_fill_several_without_touching),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -46,7 +46,7 @@ static inline sp_disk_light_vertex sp_light_vertex_blend(const sp_disk_light_ver
     return made;
 }
 
-/* ---- In a welded ---- */
+/* ---- In a welded mesh ---- */
 
 static inline const sp_welded_vertex *sp_welded_corner(const sp_welded_mesh *mesh, size_t corner)
 {

@@ -1,5 +1,6 @@
-/* A lookup touches a texel when it is less than one texel from its centre along both axes. So a
- * row's share of a footprint is the triangle cut to a band two texels high, widened by one. */
+/* Conservative rasterisation for bilinear filtering. A lookup touches a texel when it is less than
+ * one texel from the texel's centre along both axes. So a row's share of a footprint is the
+ * triangle clipped to a band two texels high, and widened by one. */
 #include "tools/common/geometry/footprint.h"
 
 /* The texels whose centres are less than 1 from the range. */
@@ -56,10 +57,11 @@ float sp_flat_nearest(const sp_vec2 corners[3], sp_vec2 point, float weights[3])
     for (int i = 0; i < 3; i++) {
         int next = (i + 1) % 3;
         sp_vec2 edge = {corners[next].x - corners[i].x, corners[next].y - corners[i].y};
-        sp_vec2 way = {point.x - corners[i].x, point.y - corners[i].y};
+        sp_vec2 offset = {point.x - corners[i].x, point.y - corners[i].y};
         float length = edge.x * edge.x + edge.y * edge.y;
-        float along = length > 0 ? sp_clamp((way.x * edge.x + way.y * edge.y) / length, 0, 1) : 0;
-        sp_vec2 gap = {way.x - edge.x * along, way.y - edge.y * along};
+        float along =
+            length > 0 ? sp_clamp((offset.x * edge.x + offset.y * edge.y) / length, 0, 1) : 0;
+        sp_vec2 gap = {offset.x - edge.x * along, offset.y - edge.y * along};
         float distance = gap.x * gap.x + gap.y * gap.y;
         if (distance < nearest) {
             nearest = distance;

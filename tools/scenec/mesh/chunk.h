@@ -11,8 +11,7 @@ void sp_cut_chunks(sp_arena *arena, const sp_welded_mesh *mesh, sp_center_runs *
 /* A chunk in its final order. Triangles and vertices count from its own start. */
 typedef struct sp_cut_chunk {
     uint32_t *indices;
-    uint32_t *corners; /* for each vertex, a corner of the welded geometry mesh: 3 * triangle + 0,
-                          1 or 2 */
+    uint32_t *corners;         /* for each vertex, a corner of the welded mesh */
     sp_disk_cluster *clusters; /* those of the same traits together; `chunk` is unset */
     uint32_t triangle_count;
     uint32_t vertex_count;

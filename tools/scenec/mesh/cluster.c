@@ -1,32 +1,34 @@
-/* Orders a chunk: by traits, then into patches of limited size, then into meshoptimizer's meshlets,
- * each arranged for the vertex cache. Vertices follow in the order of first use.
+/* Meshlet clustering. A chunk is sorted by traits, split into the leaves of a k-d tree, and each
+ * leaf into meshoptimizer's meshlets, which are ordered for the vertex cache. Vertices follow in
+ * the order of first use.
  *
- * The patches are there because a meshlet that runs out of neighbours jumps to the nearest free
+ * The k-d split comes first because a meshlet that runs out of neighbours jumps to the nearest free
  * triangle however far it is, and visibility can be no tighter than a cluster's box. */
 #include "tools/scenec/mesh/chunk.h"
 
 #include "runtime/core/base/radix_sort.h"
-#include "tools/scenec/mesh/split.h"
+#include "tools/scenec/mesh/vertex_split.h"
 
 #include <meshoptimizer.h>
 
 enum {
-    MAX_PATCH_TRIANGLES = 2048,
+    MAX_LEAF_TRIANGLES = 2048,
     MAX_MESHLET_VERTICES = 255 /* meshoptimizer's own limit */
 };
 
 /* Favours flat clusters, which their normal cones can cull, at little cost in compactness. */
 static const float cone_weight = 0.25f;
 
-/* A cut would gain little among this few triangles that span only this many times their longest. */
+/* A leaf is not split if it has this few triangles and is at most this many times as long as the
+ * longest of them: its halves would be no smaller. */
 enum { FEW_TRIANGLES = 8 };
-static const float hopeless_stretch = 1.5f;
+static const float max_unsplit_extent = 1.5f;
 
 typedef struct clusterer {
     const sp_cluster_input *input;
     sp_arena *scratch;
     uint32_t *indices; /* final order so far; they name entries of `corners` */
-    uint32_t *corners; /* a welded corner for each vertex of each patch */
+    uint32_t *corners; /* a welded corner for each vertex of each leaf */
     uint32_t triangle_count;
     uint32_t vertex_count;
     sp_disk_cluster *clusters;
@@ -101,40 +103,40 @@ static void add_meshlet(clusterer *work, const struct meshopt_Meshlet *meshlet,
     work->triangle_count += meshlet->triangle_count;
 }
 
-static void add_patch(clusterer *work, sp_center_run patch)
+static void add_leaf(clusterer *work, sp_center_run leaf)
 {
     const sp_welded_mesh *mesh = work->input->mesh;
     sp_arena *scratch = work->scratch;
     sp_arena_mark mark = sp_arena_save(scratch);
-    size_t count = 3 * patch.count;
+    size_t count = 3 * leaf.count;
     uint32_t *corners = work->corners + work->vertex_count;
     for (size_t i = 0; i < count; i++)
-        corners[i] = 3 * patch.centers[i / 3].id + (uint32_t)(i % 3);
+        corners[i] = 3 * leaf.centers[i / 3].id + (uint32_t)(i % 3);
     uint32_t *indices = SP_NEW(scratch, uint32_t, count);
     uint32_t vertex_count = number_vertices(scratch, work->input, corners, count, indices);
     sp_vec3 *positions = SP_NEW(scratch, sp_vec3, vertex_count);
     for (uint32_t i = 0; i < vertex_count; i++)
         positions[i] = sp_v3_load(sp_welded_corner(mesh, corners[i])->position.xyz);
 
-    size_t most =
+    size_t max_meshlets =
         meshopt_buildMeshletsBound(count, MAX_MESHLET_VERTICES, SP_DISK_MAX_CLUSTER_TRIANGLES);
-    struct meshopt_Meshlet *meshlets = SP_NEW(scratch, struct meshopt_Meshlet, most);
-    uint32_t *vertices = SP_NEW(scratch, uint32_t, most * MAX_MESHLET_VERTICES);
-    uint8_t *triangles = SP_NEW(scratch, uint8_t, most * 3 * SP_DISK_MAX_CLUSTER_TRIANGLES);
+    struct meshopt_Meshlet *meshlets = SP_NEW(scratch, struct meshopt_Meshlet, max_meshlets);
+    uint32_t *vertices = SP_NEW(scratch, uint32_t, max_meshlets * MAX_MESHLET_VERTICES);
+    uint8_t *triangles = SP_NEW(scratch, uint8_t, max_meshlets * 3 * SP_DISK_MAX_CLUSTER_TRIANGLES);
     size_t meshlet_count = meshopt_buildMeshlets(
         meshlets, vertices, triangles, indices, count, &positions->x, vertex_count,
         sizeof *positions, MAX_MESHLET_VERTICES, SP_DISK_MAX_CLUSTER_TRIANGLES, cone_weight);
     for (size_t i = 0; i < meshlet_count; i++)
         add_meshlet(work, &meshlets[i], vertices, triangles, positions,
-                    mesh->triangles[patch.centers[0].id].traits);
+                    mesh->triangles[leaf.centers[0].id].traits);
     work->vertex_count += vertex_count;
     sp_arena_rewind(scratch, mark);
 }
 
-static sp_cut decide_patch(const void *context, sp_center_run run)
+static sp_cut decide_leaf(const void *context, sp_center_run run)
 {
     const sp_cluster_input *input = context;
-    if (run.count > MAX_PATCH_TRIANGLES)
+    if (run.count > MAX_LEAF_TRIANGLES)
         return SP_CUT_EVENLY;
     sp_box whole = sp_box_empty();
     float longest_triangle = 0;
@@ -145,8 +147,8 @@ static sp_cut decide_patch(const void *context, sp_center_run run)
     }
 
     float side = sp_v3_largest(sp_box_extent(whole));
-    bool hopeless = run.count <= FEW_TRIANGLES && side <= hopeless_stretch * longest_triangle;
-    return side > input->longest_side && !hopeless ? SP_CUT_MIDWAY : SP_CUT_NONE;
+    bool futile = run.count <= FEW_TRIANGLES && side <= max_unsplit_extent * longest_triangle;
+    return side > input->longest_side && !futile ? SP_CUT_MIDWAY : SP_CUT_NONE;
 }
 
 static void sort_by_traits(sp_arena *scratch, const sp_welded_mesh *mesh, sp_center_run run)
@@ -165,13 +167,13 @@ sp_cut_chunk sp_cut_clusters(sp_arena *scratch, sp_arena *results, const sp_clus
     const sp_welded_triangle *triangles = input->mesh->triangles;
     sp_center_run all = input->triangles;
     sort_by_traits(scratch, input->mesh, all);
-    sp_center_runs patches = {0};
+    sp_center_runs leaves = {0};
     for (size_t first = 0, end = 0; first < all.count; first = end) {
         while (end < all.count &&
                triangles[all.centers[end].id].traits == triangles[all.centers[first].id].traits)
             end++;
-        sp_partition(scratch, (sp_center_run){all.centers + first, end - first}, decide_patch,
-                     input, &patches);
+        sp_partition(scratch, (sp_center_run){all.centers + first, end - first}, decide_leaf, input,
+                     &leaves);
     }
     size_t corner_count = 3 * all.count;
     clusterer work = {
@@ -181,10 +183,10 @@ sp_cut_chunk sp_cut_clusters(sp_arena *scratch, sp_arena *results, const sp_clus
         .corners = SP_NEW(scratch, uint32_t, corner_count),
         .clusters = SP_NEW(scratch, sp_disk_cluster, all.count),
     };
-    for (size_t i = 0; i < patches.count; i++)
-        add_patch(&work, patches.items[i]);
+    for (size_t i = 0; i < leaves.count; i++)
+        add_leaf(&work, leaves.items[i]);
 
-    /* Numbering once more joins the vertices that patches share. */
+    /* Numbering once more joins the vertices that leaves share. */
     sp_cut_chunk chunk = {.triangle_count = work.triangle_count,
                           .cluster_count = work.cluster_count};
     uint32_t *corners = work.indices;

@@ -1,5 +1,4 @@
-/* Lays the welded geometry's meshes out as level 0: chunks are ordered in parallel, then stored
- * in turn. */
+/* Stores the welded meshes as level 0. Chunks are clustered in parallel, then stored in order. */
 #include "tools/scenec/mesh/mesh.h"
 
 #include "tools/common/base/jobs.h"

@@ -3,20 +3,20 @@
 
 #include "runtime/core/base/vec.h"
 #include "tools/common/base/dedupe.h"
-#include "tools/scenec/mesh/graph.h"
+#include "tools/scenec/mesh/scene_graph.h"
 
 /* A node's transform, in the forms that each attribute needs. */
-typedef struct placement {
+typedef struct attribute_transforms {
     const sp_matrix *points;
     sp_transform tangents;
     sp_transform normals; /* the cofactors, which exist even where the transform flattens */
     bool mirrored;
-} placement;
+} attribute_transforms;
 
-static placement place(const sp_matrix *matrix)
+static attribute_transforms attribute_transforms_of(const sp_matrix *matrix)
 {
-    placement result = {matrix, sp_matrix_round(matrix),
-                        .mirrored = sp_matrix_determinant(matrix) < 0};
+    attribute_transforms result = {matrix, sp_matrix_round(matrix),
+                                   .mirrored = sp_matrix_determinant(matrix) < 0};
     float stretch = sp_transform_stretch(&result.tangents);
     sp_vec3 rows[3];
     for (int i = 0; i < 3; i++) /* scaled to about 1, so that the products cannot underflow */
@@ -39,26 +39,28 @@ const sp_disk_map *sp_node_mesh_normal_map(const sp_node_mesh_context *context, 
 
 /* Adding zero turns -0 into 0, so that equal values weld. */
 static sp_welded_vertex read_vertex(const sp_source_mesh *mesh, size_t index,
-                                    const placement *where, bool with_tangent)
+                                    const attribute_transforms *transforms, bool with_tangent)
 {
     sp_welded_vertex vertex = {0};
     const float *position = mesh->positions + 3 * index;
     double placed[3];
-    sp_matrix_apply(where->points, (const double[3]){position[0], position[1], position[2]}, 1,
+    sp_matrix_apply(transforms->points, (const double[3]){position[0], position[1], position[2]}, 1,
                     placed);
     for (int axis = 0; axis < 3; axis++)
         vertex.position.xyz[axis] = (float)placed[axis] + 0.0f;
 
     if (mesh->normals) {
         sp_vec3 normal =
-            sp_transform_vector(&where->normals, sp_v3_load(mesh->normals + 3 * index));
+            sp_transform_vector(&transforms->normals, sp_v3_load(mesh->normals + 3 * index));
         vertex.normal = sp_direction_pack(sp_v3_normalize(normal), 0);
     }
     if (mesh->normals && mesh->tangents && with_tangent) {
         const float *given = mesh->tangents + 4 * index;
-        sp_vec3 tangent = sp_v3_normalize(sp_transform_vector(&where->tangents, sp_v3_load(given)));
+        sp_vec3 tangent =
+            sp_v3_normalize(sp_transform_vector(&transforms->tangents, sp_v3_load(given)));
         if (sp_v3_dot(tangent, tangent) > 0)
-            vertex.tangent = sp_direction_pack(tangent, (given[3] < 0) != where->mirrored ? -1 : 1);
+            vertex.tangent =
+                sp_direction_pack(tangent, (given[3] < 0) != transforms->mirrored ? -1 : 1);
     }
     for (int set = 0; set < 2; set++)
         for (size_t i = 0; i < 2 && mesh->uvs[set]; i++)
@@ -79,40 +81,41 @@ static bool has_area(const sp_welded_vertex *vertices, const uint32_t corners[3]
 }
 
 static void append_part(const sp_node_mesh_context *context, const sp_node_mesh_plan *plan,
-                        sp_node_mesh_part part, sp_welded_mesh *piece)
+                        sp_node_mesh_part part, sp_welded_mesh *node_mesh)
 {
     const sp_source_mesh *mesh = &context->source->meshes.items[part.mesh];
-    placement where = place(&plan->transform);
+    attribute_transforms transforms = attribute_transforms_of(&plan->transform);
     bool with_tangents = sp_node_mesh_normal_map(context, part.traits) != NULL;
-    uint32_t base = piece->vertex_count;
+    uint32_t base = node_mesh->vertex_count;
     for (size_t i = 0; i < mesh->vertex_count; i++)
-        piece->vertices[piece->vertex_count++] = read_vertex(mesh, i, &where, with_tangents);
+        node_mesh->vertices[node_mesh->vertex_count++] =
+            read_vertex(mesh, i, &transforms, with_tangents);
 
     for (size_t i = 0; i < mesh->triangle_count; i++) {
         const uint32_t *corners = mesh->indices + 3 * i;
         sp_welded_triangle triangle = {
-            .vertex = {base + corners[0], base + corners[where.mirrored ? 2 : 1],
-                       base + corners[where.mirrored ? 1 : 2]},
+            .vertex = {base + corners[0], base + corners[transforms.mirrored ? 2 : 1],
+                       base + corners[transforms.mirrored ? 1 : 2]},
             .traits = part.traits,
             .node = plan->node,
             .has_uvs1 = mesh->uvs[1] != NULL,
         };
-        if (has_area(piece->vertices, triangle.vertex))
-            piece->triangles[piece->triangle_count++] = triangle;
+        if (has_area(node_mesh->vertices, triangle.vertex))
+            node_mesh->triangles[node_mesh->triangle_count++] = triangle;
     }
 }
 
 /* In place, since no vertex's new number is above its old one. */
-static void weld(sp_arena *scratch, sp_welded_mesh *piece)
+static void weld(sp_arena *scratch, sp_welded_mesh *node_mesh)
 {
     sp_arena_mark mark = sp_arena_save(scratch);
-    sp_deduped welded = SP_DEDUPE(scratch, piece->vertices, piece->vertex_count);
-    piece->vertex_count = welded.count;
+    sp_deduped welded = SP_DEDUPE(scratch, node_mesh->vertices, node_mesh->vertex_count);
+    node_mesh->vertex_count = welded.count;
     for (uint32_t i = 0; i < welded.count; i++)
-        piece->vertices[i] = piece->vertices[welded.firsts[i]];
-    for (uint32_t i = 0; i < piece->triangle_count; i++)
+        node_mesh->vertices[i] = node_mesh->vertices[welded.firsts[i]];
+    for (uint32_t i = 0; i < node_mesh->triangle_count; i++)
         for (int k = 0; k < 3; k++)
-            piece->triangles[i].vertex[k] = welded.numbers[piece->triangles[i].vertex[k]];
+            node_mesh->triangles[i].vertex[k] = welded.numbers[node_mesh->triangles[i].vertex[k]];
     sp_arena_rewind(scratch, mark);
 }
 
@@ -125,16 +128,16 @@ sp_welded_mesh sp_node_mesh_build(sp_arena *scratch, const sp_node_mesh_context 
         vertex_count += context->source->meshes.items[plan->parts[i].mesh].vertex_count;
         triangle_count += context->source->meshes.items[plan->parts[i].mesh].triangle_count;
     }
-    sp_welded_mesh piece = {
+    sp_welded_mesh node_mesh = {
         .vertices = SP_NEW(scratch, sp_welded_vertex, vertex_count),
         .triangles = SP_NEW(scratch, sp_welded_triangle, triangle_count),
     };
     for (uint32_t i = 0; i < plan->part_count; i++)
-        append_part(context, plan, plan->parts[i], &piece);
-    if (piece.triangle_count == 0)
+        append_part(context, plan, plan->parts[i], &node_mesh);
+    if (node_mesh.triangle_count == 0)
         return (sp_welded_mesh){0};
-    weld(scratch, &piece);
-    sp_node_mesh_make_normals(scratch, context->smooth_cosine, &piece);
-    sp_node_mesh_make_tangents(scratch, context, &piece);
-    return piece;
+    weld(scratch, &node_mesh);
+    sp_node_mesh_make_normals(scratch, context->smooth_cosine, &node_mesh);
+    sp_node_mesh_make_tangents(scratch, context, &node_mesh);
+    return node_mesh;
 }

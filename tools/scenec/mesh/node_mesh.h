@@ -1,4 +1,4 @@
-/* A piece is one node's triangles, all materials together, made ready for the welded geometry. */
+/* A node mesh is one node's triangles, all materials together, cleaned and welded. */
 #ifndef SP_MESH_NODE_MESH_H
 #define SP_MESH_NODE_MESH_H
 
@@ -17,7 +17,7 @@ typedef struct sp_node_mesh_plan {
     sp_matrix transform; /* applied to its vertices */
 } sp_node_mesh_plan;
 
-/* What pieces have in common. */
+/* What all node meshes have in common. */
 typedef struct sp_node_mesh_context {
     const sp_source *source;
     const sp_disk_traits *traits;

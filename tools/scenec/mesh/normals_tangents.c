@@ -1,15 +1,15 @@
 /* Makes the normals and tangents that a model lacks.
  *
- * A corner's normal is the mean of the face normals around its position that lie within the
- * smoothing angle of its own, each weighted by its angle there, so that the result does not depend
- * on how polygons were cut into triangles. Tangents are averaged in the same way over the corners
- * that share a vertex and a handedness, as MikkTSpace does. */
+ * Normals are angle-weighted (Thuermer and Wuethrich 1998, "Computing Vertex Normals from Polygonal
+ * Facets"), so they do not depend on how polygons were cut into triangles. A corner averages the
+ * faces of its one-ring that lie within the smoothing angle of its own face. Tangents are averaged
+ * in the same way over the corners that share a vertex and a handedness, as MikkTSpace does. */
 #include "tools/scenec/mesh/node_mesh.h"
 
 #include "runtime/core/base/vec.h"
 #include "tools/common/base/dedupe.h"
 #include "tools/common/geometry/corners.h"
-#include "tools/scenec/mesh/split.h"
+#include "tools/scenec/mesh/vertex_split.h"
 
 /* Comparing every pair of faces is quadratic, so a sharp tip with more faces is left faceted. */
 enum { MAX_FACES_COMPARED = 512 };
@@ -62,70 +62,72 @@ static void assign_by_corner(sp_arena *scratch, const sp_disk_direction *values,
 /* ---- Normals ---- */
 
 /* The corners at position p are corners[starts[p]] up to corners[starts[p + 1]]. */
-typedef struct fans {
+typedef struct one_rings {
     uint32_t *starts;
     uint32_t *corners;
     uint32_t count;
     sp_vec3 *face_normals;
     float *angles; /* of each corner */
-} fans;
+} one_rings;
 
-static fans gather_fans(sp_arena *scratch, const sp_welded_mesh *mesh)
+static one_rings gather_one_rings(sp_arena *scratch, const sp_welded_mesh *mesh)
 {
-    sp_deduped places = sp_dedupe(scratch, &mesh->vertices->position, mesh->vertex_count,
-                                  sizeof(sp_disk_position), sizeof *mesh->vertices);
-    const uint32_t *fan_of = places.numbers;
+    sp_deduped positions = sp_dedupe(scratch, &mesh->vertices->position, mesh->vertex_count,
+                                     sizeof(sp_disk_position), sizeof *mesh->vertices);
+    const uint32_t *ring_of = positions.numbers;
     size_t corner_count = 3 * (size_t)mesh->triangle_count;
-    fans all = {.count = places.count};
-    all.starts = SP_NEW(scratch, uint32_t, all.count + 2);
-    all.corners = SP_NEW(scratch, uint32_t, corner_count);
-    all.face_normals = SP_NEW(scratch, sp_vec3, mesh->triangle_count);
-    all.angles = SP_NEW(scratch, float, corner_count);
+    one_rings rings = {.count = positions.count};
+    rings.starts = SP_NEW(scratch, uint32_t, rings.count + 2);
+    rings.corners = SP_NEW(scratch, uint32_t, corner_count);
+    rings.face_normals = SP_NEW(scratch, sp_vec3, mesh->triangle_count);
+    rings.angles = SP_NEW(scratch, float, corner_count);
 
     for (size_t i = 0; i < mesh->triangle_count; i++) {
         sp_vec3 points[3];
         sp_welded_triangle_points(mesh, i, points);
-        all.face_normals[i] = face_normal(points);
+        rings.face_normals[i] = face_normal(points);
         for (size_t k = 0; k < 3; k++) {
-            all.angles[3 * i + k] = corner_angle(points, k);
-            all.starts[fan_of[mesh->triangles[i].vertex[k]] + 2]++;
+            rings.angles[3 * i + k] = corner_angle(points, k);
+            rings.starts[ring_of[mesh->triangles[i].vertex[k]] + 2]++;
         }
     }
-    for (uint32_t i = 0; i < all.count; i++)
-        all.starts[i + 2] += all.starts[i + 1];
+    for (uint32_t i = 0; i < rings.count; i++)
+        rings.starts[i + 2] += rings.starts[i + 1];
     for (size_t i = 0; i < corner_count; i++)
-        all.corners[all.starts[fan_of[mesh->triangles[i / 3].vertex[i % 3]] + 1]++] = (uint32_t)i;
-    return all;
+        rings.corners[rings.starts[ring_of[mesh->triangles[i / 3].vertex[i % 3]] + 1]++] =
+            (uint32_t)i;
+    return rings;
 }
 
-/* The mean of the fan's faces whose normals make at least `cosine` with `own`. */
-static sp_vec3 mean_normal(const fans *all, uint32_t fan, sp_vec3 own, float cosine)
+/* The mean of the ring's faces whose normals make at least `cosine` with `own`. */
+static sp_vec3 mean_normal(const one_rings *rings, uint32_t ring, sp_vec3 own, float cosine)
 {
     sp_vec3 sum = sp_v3_splat(0);
-    for (uint32_t i = all->starts[fan]; i < all->starts[fan + 1]; i++) {
-        sp_vec3 normal = all->face_normals[all->corners[i] / 3];
+    for (uint32_t i = rings->starts[ring]; i < rings->starts[ring + 1]; i++) {
+        sp_vec3 normal = rings->face_normals[rings->corners[i] / 3];
         if (sp_v3_dot(normal, own) >= cosine)
-            sum = sp_v3_add_scaled(sum, normal, all->angles[all->corners[i]]);
+            sum = sp_v3_add_scaled(sum, normal, rings->angles[rings->corners[i]]);
     }
     sum = sp_v3_normalize(sum);
     return sp_v3_dot(sum, sum) > 0 ? sum : own;
 }
 
-static void smooth_fan(const fans *all, uint32_t fan, float cosine, sp_disk_direction *normals)
+static void smooth_one_ring(const one_rings *rings, uint32_t ring, float cosine,
+                            sp_disk_direction *normals)
 {
-    uint32_t first = all->starts[fan];
-    uint32_t end = all->starts[fan + 1];
+    uint32_t first = rings->starts[ring];
+    uint32_t end = rings->starts[ring + 1];
     /* Faces within half the angle of their mean are within the angle of each other. */
-    sp_vec3 mean = mean_normal(all, fan, sp_v3_splat(0), 0);
+    sp_vec3 mean = mean_normal(rings, ring, sp_v3_splat(0), 0);
     float half_cosine = sqrtf((1 + cosine) / 2);
     bool smooth = sp_v3_dot(mean, mean) > 0;
     for (uint32_t i = first; i < end && smooth; i++)
-        smooth = sp_v3_dot(all->face_normals[all->corners[i] / 3], mean) >= half_cosine;
+        smooth = sp_v3_dot(rings->face_normals[rings->corners[i] / 3], mean) >= half_cosine;
 
     sp_disk_direction shared = sp_direction_pack(mean, 0);
     for (uint32_t i = first; i < end; i++) {
-        uint32_t corner = all->corners[i];
-        sp_vec3 own = all->face_normals[corner / 3];
+        uint32_t corner = rings->corners[i];
+        sp_vec3 own = rings->face_normals[corner / 3];
         if (!is_zero(normals[corner]))
             continue;
         if (smooth)
@@ -133,7 +135,7 @@ static void smooth_fan(const fans *all, uint32_t fan, float cosine, sp_disk_dire
         else if (end - first > MAX_FACES_COMPARED)
             normals[corner] = sp_direction_pack(own, 0);
         else
-            normals[corner] = sp_direction_pack(mean_normal(all, fan, own, cosine), 0);
+            normals[corner] = sp_direction_pack(mean_normal(rings, ring, own, cosine), 0);
     }
 }
 
@@ -150,9 +152,9 @@ void sp_node_mesh_make_normals(sp_arena *scratch, float smooth_cosine, sp_welded
         normals[i] = sp_welded_corner(mesh, i)->normal;
 
     sp_arena_mark mark = sp_arena_save(scratch);
-    fans all = gather_fans(scratch, mesh);
-    for (uint32_t fan = 0; fan < all.count; fan++)
-        smooth_fan(&all, fan, smooth_cosine, normals);
+    one_rings rings = gather_one_rings(scratch, mesh);
+    for (uint32_t ring = 0; ring < rings.count; ring++)
+        smooth_one_ring(&rings, ring, smooth_cosine, normals);
     sp_arena_rewind(scratch, mark);
     assign_by_corner(scratch, normals, offsetof(sp_welded_vertex, normal), mesh);
 }

@@ -1,5 +1,5 @@
-/* A k-d split by quickselect. Centres are ordered by a coordinate and then by id, so the parts do
- * not depend on ties. */
+/* A k-d tree's median split (Bentley 1975), found by quickselect (Hoare 1961). Centres are ordered
+ * by a coordinate and then by id, so the parts do not depend on ties or on the pivots. */
 #include "tools/scenec/mesh/partition.h"
 
 static bool comes_before(const sp_center *a, const sp_center *b, int axis)

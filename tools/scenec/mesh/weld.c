@@ -9,8 +9,8 @@
 #include "tools/common/base/dedupe.h"
 #include "tools/common/base/jobs.h"
 #include "tools/common/geometry/corners.h"
-#include "tools/scenec/mesh/graph.h"
 #include "tools/scenec/mesh/node_mesh.h"
+#include "tools/scenec/mesh/scene_graph.h"
 
 #include <stdlib.h>
 
@@ -18,30 +18,30 @@
 enum { MAX_TRIANGLES = 1 << 28 };
 
 /* A node that has triangles. */
-typedef struct user {
-    sp_node_mesh_plan plan;   /* with this node's own index and world transform */
-    const struct user *first; /* the earliest with the same parts; it may be this one */
+typedef struct geometry_node {
+    sp_node_mesh_plan plan;            /* with this node's own index and world transform */
+    const struct geometry_node *first; /* the earliest with the same parts; it may be this one */
     uint32_t mesh;
     bool shared;
-    bool alone; /* it cannot be merged */
-} user;
+    bool unmergeable; /* it needs a transform of its own */
+} geometry_node;
 
-typedef struct drafter {
+typedef struct welder {
     sp_build *build;
     const sp_source *source;
     sp_graph graph;
     sp_interned strings;
-    SP_LIST(user) users;
+    SP_LIST(geometry_node) geometry_nodes;
     SP_LIST(sp_disk_traits) traits;
     sp_node_mesh_context context;
-    SP_LIST(sp_node_mesh_plan) plans; /* the merged pieces, then one for each further mesh */
+    SP_LIST(sp_node_mesh_plan) plans; /* those to merge, then one for each further mesh */
     size_t merged_count;
-    sp_welded_mesh *pieces;
-} drafter;
+    sp_welded_mesh *node_meshes;
+} welder;
 
 /* ---- Materials and traits ---- */
 
-static void store_materials(drafter *work, sp_model *model)
+static void store_materials(welder *work, sp_model *model)
 {
     sp_build *build = work->build;
     const sp_source *source = work->source;
@@ -60,8 +60,8 @@ static void store_materials(drafter *work, sp_model *model)
     SP_PUT(build, model, MATERIALS, materials, source->materials.count);
 }
 
-/* What was asked for, less what cannot be. */
-static uint32_t settle_flags(uint32_t flags, uint16_t alpha, const sp_graph_node *node)
+/* The traits that the rules asked for, without those that this node or material cannot have. */
+static uint32_t resolve_flags(uint32_t flags, uint16_t alpha, const sp_graph_node *node)
 {
     if (alpha != SP_DISK_ALPHA_OPAQUE && !(flags & SP_DISK_TRAIT_SKY)) {
         flags |= alpha == SP_DISK_ALPHA_MASK ? SP_DISK_TRAIT_CUT_OUT : SP_DISK_TRAIT_BLENDED;
@@ -71,7 +71,7 @@ static uint32_t settle_flags(uint32_t flags, uint16_t alpha, const sp_graph_node
         flags &= ~(SP_DISK_TRAIT_OCCLUDE | SP_DISK_TRAIT_LIGHTMAP | SP_DISK_TRAIT_SIMPLIFY);
     if (flags & SP_DISK_TRAIT_SKY)
         flags &= ~SP_DISK_TRAIT_LIGHTMAP;
-    if (node->unsteady || node->lod_level > 0)
+    if (node->may_leave || node->lod_level > 0)
         flags &= ~SP_DISK_TRAIT_OCCLUDE;
     if (node->movable || node->lod_level > 0)
         flags &= ~(SP_DISK_TRAIT_SHADOW | SP_DISK_TRAIT_LIGHTMAP);
@@ -81,24 +81,24 @@ static uint32_t settle_flags(uint32_t flags, uint16_t alpha, const sp_graph_node
 }
 
 /* Lists the node if it has triangles. Each of its parts gets a traits record of its own. */
-static void add_user(drafter *work, uint32_t index)
+static void add_geometry_node(welder *work, uint32_t index)
 {
     sp_arena *scratch = &work->build->scratch;
     const sp_graph_node *node = &work->graph.nodes[index];
     sp_node_mesh_part *parts = SP_NEW(scratch, sp_node_mesh_part, node->source->part_count);
-    user added = {.plan = {parts, 0, index, node->world},
-                  .alone = node->movable || node->lod_group != SP_NONE};
+    geometry_node added = {.plan = {parts, 0, index, node->world},
+                           .unmergeable = node->movable || node->lod_group != SP_NONE};
     for (uint32_t i = 0; i < node->source->part_count && !node->source->rules.skip; i++) {
         const sp_source_part *part = &node->source->parts[i];
         const sp_source_mesh *mesh = &work->source->meshes.items[part->mesh];
         uint16_t alpha = work->source->materials.items[mesh->material].record.alpha;
-        uint32_t flags = settle_flags(part->flags, alpha, node);
+        uint32_t flags = resolve_flags(part->flags, alpha, node);
         if ((mesh->triangle_count == 0 && !mesh->terrain) ||
             !(flags & (SP_DISK_TRAIT_DRAW | SP_DISK_TRAIT_COLLIDE | SP_DISK_TRAIT_SHADOW)))
             continue;
         if ((flags & (SP_DISK_TRAIT_DRAW | SP_DISK_TRAIT_LIGHTMAP | SP_DISK_TRAIT_SKY)) ==
             SP_DISK_TRAIT_DRAW)
-            added.alone = true;
+            added.unmergeable = true;
         parts[added.plan.part_count++] =
             (sp_node_mesh_part){part->mesh, (uint32_t)work->traits.count};
         *SP_PUSH(scratch, work->traits) = (sp_disk_traits){
@@ -110,20 +110,21 @@ static void add_user(drafter *work, uint32_t index)
         };
     }
     if (added.plan.part_count > 0)
-        *SP_PUSH(scratch, work->users) = added;
+        *SP_PUSH(scratch, work->geometry_nodes) = added;
 }
 
-static void merge_equal_traits(drafter *work)
+static void merge_equal_traits(welder *work)
 {
     sp_deduped kinds = SP_DEDUPE(&work->build->scratch, work->traits.items, work->traits.count);
-    sp_disk_traits *distinct = SP_NEW(&work->build->arena, sp_disk_traits, kinds.count);
+    sp_disk_traits *unique = SP_NEW(&work->build->arena, sp_disk_traits, kinds.count);
     for (uint32_t i = 0; i < kinds.count; i++)
-        distinct[i] = work->traits.items[kinds.firsts[i]];
-    work->traits.items = distinct;
+        unique[i] = work->traits.items[kinds.firsts[i]];
+    work->traits.items = unique;
     work->traits.count = work->traits.capacity = kinds.count;
-    for (size_t i = 0; i < work->users.count; i++) {
-        const sp_node_mesh_plan *plan = &work->users.items[i].plan;
-        sp_node_mesh_part *parts = (sp_node_mesh_part *)plan->parts; /* add_user allocated them */
+    for (size_t i = 0; i < work->geometry_nodes.count; i++) {
+        const sp_node_mesh_plan *plan = &work->geometry_nodes.items[i].plan;
+        sp_node_mesh_part *parts =
+            (sp_node_mesh_part *)plan->parts; /* add_geometry_node allocated them */
         for (uint32_t k = 0; k < plan->part_count; k++)
             parts[k].traits = kinds.numbers[parts[k].traits];
     }
@@ -138,21 +139,21 @@ static int compare_parts(const sp_node_mesh_plan *a, const sp_node_mesh_plan *b)
     return memcmp(a->parts, b->parts, a->part_count * sizeof *a->parts);
 }
 
-static int compare_users(const void *left, const void *right)
+static int compare_geometry_nodes(const void *left, const void *right)
 {
-    const sp_node_mesh_plan *a = &(*(const user *const *)left)->plan;
-    const sp_node_mesh_plan *b = &(*(const user *const *)right)->plan;
+    const sp_node_mesh_plan *a = &(*(const geometry_node *const *)left)->plan;
+    const sp_node_mesh_plan *b = &(*(const geometry_node *const *)right)->plan;
     int sign = compare_parts(a, b);
     return sign != 0 ? sign : SP_COMPARE(a->node, b->node);
 }
 
-static void find_sharing(drafter *work)
+static void find_sharing(welder *work)
 {
-    size_t count = work->users.count;
-    user **sorted = SP_NEW(&work->build->scratch, user *, count);
+    size_t count = work->geometry_nodes.count;
+    geometry_node **sorted = SP_NEW(&work->build->scratch, geometry_node *, count);
     for (size_t i = 0; i < count; i++)
-        sorted[i] = &work->users.items[i];
-    qsort(sorted, count, sizeof *sorted, compare_users);
+        sorted[i] = &work->geometry_nodes.items[i];
+    qsort(sorted, count, sizeof *sorted, compare_geometry_nodes);
     for (size_t i = 0; i < count; i++) {
         bool same = i > 0 && compare_parts(&sorted[i - 1]->plan, &sorted[i]->plan) == 0;
         sorted[i]->first = same ? sorted[i - 1]->first : sorted[i];
@@ -177,21 +178,22 @@ static sp_disk_instance make_instance(const sp_graph_node *node, const sp_transf
     return instance;
 }
 
-/* Plans the pieces and makes the instances, all but their bounds. */
-static void place_users(drafter *work, sp_welded *welded)
+/* Plans the node meshes and makes the instances, all but their bounds. */
+static void merge_or_instance(welder *work, sp_welded *welded)
 {
     sp_arena *scratch = &work->build->scratch;
     const sp_transform identity = sp_transform_identity();
     const sp_graph_node world = {
         .world = sp_matrix_identity(), .door = SP_NONE, .lod_group = SP_NONE};
     SP_LIST(sp_node_mesh_plan) instanced = {0};
-    welded->instances = SP_NEW(&work->build->arena, sp_disk_instance, work->users.count + 1);
+    welded->instances =
+        SP_NEW(&work->build->arena, sp_disk_instance, work->geometry_nodes.count + 1);
     welded->instances[0] = make_instance(&world, &identity, &identity);
     welded->instances[0].node = SP_NONE;
     welded->instance_count = 1;
 
-    for (size_t i = 0; i < work->users.count; i++) {
-        const user *one = &work->users.items[i];
+    for (size_t i = 0; i < work->geometry_nodes.count; i++) {
+        const geometry_node *one = &work->geometry_nodes.items[i];
         sp_graph_node *node = &work->graph.nodes[one->plan.node];
         sp_transform transform = sp_matrix_round(&node->world);
         sp_transform inverse;
@@ -204,11 +206,12 @@ static void place_users(drafter *work, sp_welded *welded)
                     "node '%s' has a scale of zero and is left out; apply its scale or make it "
                     "non-zero",
                     node->source->name);
-        } else if (!invertible || !(one->shared || one->alone)) {
+        } else if (!invertible || !(one->shared || one->unmergeable)) {
             node->instance = 0;
             *SP_PUSH(scratch, work->plans) = one->plan;
         } else {
-            user *first = &work->users.items[one->first - work->users.items];
+            geometry_node *first =
+                &work->geometry_nodes.items[one->first - work->geometry_nodes.items];
             if (first->mesh == 0) {
                 *SP_PUSH(scratch, instanced) = (sp_node_mesh_plan){
                     one->plan.parts, one->plan.part_count, SP_NONE, world.world};
@@ -227,7 +230,7 @@ static void place_users(drafter *work, sp_welded *welded)
 
 /* ---- Geometry ---- */
 
-static sp_result check_size(const drafter *work)
+static sp_result check_size(const welder *work)
 {
     uint64_t size = 0;
     for (size_t i = 0; i < work->plans.count; i++) {
@@ -245,38 +248,39 @@ static sp_result check_size(const drafter *work)
     return SP_DONE;
 }
 
-static void build_piece(void *context, size_t index, sp_worker *worker)
+static void build_node_mesh(void *context, size_t index, sp_worker *worker)
 {
-    drafter *work = context;
-    sp_welded_mesh piece =
+    welder *work = context;
+    sp_welded_mesh node_mesh =
         sp_node_mesh_build(&worker->scratch, &work->context, &work->plans.items[index]);
-    piece.vertices =
-        sp_arena_copy(&worker->results, piece.vertices, piece.vertex_count, sizeof *piece.vertices);
-    piece.triangles = sp_arena_copy(&worker->results, piece.triangles, piece.triangle_count,
-                                    sizeof *piece.triangles);
-    work->pieces[index] = piece;
+    node_mesh.vertices = sp_arena_copy(&worker->results, node_mesh.vertices, node_mesh.vertex_count,
+                                       sizeof *node_mesh.vertices);
+    node_mesh.triangles = sp_arena_copy(&worker->results, node_mesh.triangles,
+                                        node_mesh.triangle_count, sizeof *node_mesh.triangles);
+    work->node_meshes[index] = node_mesh;
 }
 
-static sp_welded_mesh join_pieces(sp_arena *arena, const sp_welded_mesh *pieces, size_t count)
+static sp_welded_mesh join_node_meshes(sp_arena *arena, const sp_welded_mesh *node_meshes,
+                                       size_t count)
 {
     size_t vertex_count = 0;
     size_t triangle_count = 0;
     for (size_t i = 0; i < count; i++) {
-        vertex_count += pieces[i].vertex_count;
-        triangle_count += pieces[i].triangle_count;
+        vertex_count += node_meshes[i].vertex_count;
+        triangle_count += node_meshes[i].triangle_count;
     }
     sp_welded_mesh mesh = {SP_NEW(arena, sp_welded_vertex, vertex_count),
                            SP_NEW(arena, sp_welded_triangle, triangle_count), 0, 0, false};
     for (size_t i = 0; i < count; i++) {
-        for (uint32_t t = 0; t < pieces[i].triangle_count; t++) {
+        for (uint32_t t = 0; t < node_meshes[i].triangle_count; t++) {
             sp_welded_triangle *triangle = &mesh.triangles[mesh.triangle_count++];
-            *triangle = pieces[i].triangles[t];
+            *triangle = node_meshes[i].triangles[t];
             for (int k = 0; k < 3; k++)
                 triangle->vertex[k] += mesh.vertex_count;
         }
-        memcpy(mesh.vertices + mesh.vertex_count, pieces[i].vertices,
-               pieces[i].vertex_count * sizeof *mesh.vertices);
-        mesh.vertex_count += pieces[i].vertex_count;
+        memcpy(mesh.vertices + mesh.vertex_count, node_meshes[i].vertices,
+               node_meshes[i].vertex_count * sizeof *mesh.vertices);
+        mesh.vertex_count += node_meshes[i].vertex_count;
     }
     return mesh;
 }
@@ -289,19 +293,20 @@ static sp_box measure_mesh(const sp_welded_mesh *mesh)
     return box;
 }
 
-static void build_meshes(drafter *work, sp_welded *welded)
+static void build_meshes(welder *work, sp_welded *welded)
 {
     sp_build *build = work->build;
-    work->pieces = SP_NEW(&build->scratch, sp_welded_mesh, work->plans.count);
-    sp_jobs_run(build, "welding", work->plans.count, build_piece, work, &build->scratch);
+    work->node_meshes = SP_NEW(&build->scratch, sp_welded_mesh, work->plans.count);
+    sp_jobs_run(build, "welding", work->plans.count, build_node_mesh, work, &build->scratch);
 
     welded->mesh_count = (uint32_t)(work->plans.count - work->merged_count + 1);
     welded->meshes = SP_NEW(&build->arena, sp_welded_mesh, welded->mesh_count);
     sp_box *boxes = SP_NEW(&build->scratch, sp_box, welded->mesh_count);
     for (uint32_t i = 0; i < welded->mesh_count; i++) {
         welded->meshes[i] =
-            i == 0 ? join_pieces(&build->arena, work->pieces, work->merged_count)
-                   : join_pieces(&build->arena, &work->pieces[work->merged_count + i - 1], 1);
+            i == 0 ? join_node_meshes(&build->arena, work->node_meshes, work->merged_count)
+                   : join_node_meshes(&build->arena, &work->node_meshes[work->merged_count + i - 1],
+                                      1);
         boxes[i] = measure_mesh(&welded->meshes[i]);
     }
     welded->instances[0].bounds = sp_box_pack(boxes[0]);
@@ -314,7 +319,7 @@ static void build_meshes(drafter *work, sp_welded *welded)
     }
 }
 
-static sp_result draft_scene(drafter *work, sp_welded *welded, sp_model *model)
+static sp_result weld_scene(welder *work, sp_welded *welded, sp_model *model)
 {
     sp_build *build = work->build;
     SP_TRY(sp_graph_build(build, work->source, &work->graph));
@@ -322,10 +327,10 @@ static sp_result draft_scene(drafter *work, sp_welded *welded, sp_model *model)
     sp_intern_text(&work->strings, ""); /* at offset 0 */
     store_materials(work, model);
     for (uint32_t i = 0; i < work->graph.node_count; i++)
-        add_user(work, i);
+        add_geometry_node(work, i);
     merge_equal_traits(work);
     find_sharing(work);
-    place_users(work, welded);
+    merge_or_instance(work, welded);
     sp_graph_store(build, work->source, &work->graph, &work->strings, model);
     SP_TRY(check_size(work));
 
@@ -341,7 +346,7 @@ static sp_result draft_scene(drafter *work, sp_welded *welded, sp_model *model)
 sp_result sp_mesh_weld(sp_build *build, const sp_mesh_settings *settings, const sp_source *source,
                        sp_welded *welded, sp_model *model)
 {
-    drafter work = {
+    welder work = {
         .build = build,
         .source = source,
         .strings = {.arena = &build->arena},
@@ -350,7 +355,7 @@ sp_result sp_mesh_weld(sp_build *build, const sp_mesh_settings *settings, const 
     };
     *welded = (sp_welded){.terrain_node = SP_NONE};
     sp_arena_mark mark = sp_arena_save(&build->scratch);
-    sp_result result = draft_scene(&work, welded, model);
+    sp_result result = weld_scene(&work, welded, model);
     sp_arena_rewind(&build->scratch, mark);
     return result;
 }

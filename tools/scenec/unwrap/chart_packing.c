@@ -1,9 +1,10 @@
-/* First fit, largest first, on a bitmap of free texels.
+/* Chart packing: bottom-left first fit of rasterised charts, largest first, on a bitmap of free
+ * texels. At least one free texel is left between any two charts.
  *
- * A piece is a set of horizontal runs. To try it at one height, each of its runs is looked for at
- * every x at once: shifting and ANDing a row of the bitmap leaves the bits where enough free texels
- * begin. Most heights fail on the first, longest run. Pieces of about one size also share a cursor,
- * so that the full rows at the bottom are not searched again and again. */
+ * A chart's image is a set of horizontal runs. To try it at one height, each of its runs is looked
+ * for at every x at once: shifting and ANDing a row of the bitmap leaves the bits where enough free
+ * texels begin. Most heights fail on the first, longest run. Images of about one size also share a
+ * cursor, so that the full rows at the bottom are not searched again and again. */
 #include "tools/scenec/unwrap/chart_packing.h"
 
 #include "runtime/core/base/radix_sort.h"
@@ -15,8 +16,8 @@
 /* The share of a page that is expected to fill, gutters included. */
 #define EXPECTED_FILL 0.92
 
-/* With so few pieces luck matters, and trying several widths is cheap. */
-#define FEW_PIECES 256u
+/* With so few images luck matters, and trying several widths is cheap. */
+#define FEW_IMAGES 256u
 
 typedef struct run {
     uint32_t x, y, length;
@@ -28,43 +29,43 @@ typedef struct outline {
 } outline;
 
 /* The pages stand one above another. */
-typedef struct board {
+typedef struct bitmap {
     sp_arena *arena;
     uint32_t width, page_height, words;
-    SP_LIST(uint64_t) free;    /* `words` for each row */
-    SP_LIST(uint32_t) refused; /* for each row, a length of run known not to fit */
-    uint32_t top;              /* above the highest texel in use */
+    SP_LIST(uint64_t) free;     /* `words` for each row */
+    SP_LIST(uint32_t) too_long; /* for each row, a length of run known not to fit */
+    uint32_t top;               /* above the highest texel in use */
     uint32_t cursors[SIZE_CLASSES][SIZE_CLASSES];
-} board;
+} bitmap;
 
-sp_vec2 sp_piece_turn(const sp_piece *piece, uint32_t turn, sp_vec2 point)
+sp_vec2 sp_chart_image_rotate(const sp_chart_image *image, uint32_t rotation, sp_vec2 point)
 {
-    float right = (float)piece->width - point.x;
-    float below = (float)piece->height - point.y;
+    float right = (float)image->width - point.x;
+    float below = (float)image->height - point.y;
     const sp_vec2 turned[4] = {point, {below, point.x}, {right, below}, {point.y, right}};
-    return turned[turn];
+    return turned[rotation];
 }
 
-/* Whether the turned piece has a texel at (x, y). */
-static bool covers(const sp_piece *piece, uint32_t turn, uint32_t x, uint32_t y)
+/* Whether the turned image has a texel at (x, y). */
+static bool covers(const sp_chart_image *image, uint32_t rotation, uint32_t x, uint32_t y)
 {
-    uint32_t column = turn % 2 ? y : x;
-    uint32_t row = turn % 2 ? x : y;
-    if (turn >= 2)
-        column = piece->width - 1 - column;
-    if (turn == 1 || turn == 2)
-        row = piece->height - 1 - row;
-    return piece->mask[(size_t)row * piece->width + column];
+    uint32_t column = rotation % 2 ? y : x;
+    uint32_t row = rotation % 2 ? x : y;
+    if (rotation >= 2)
+        column = image->width - 1 - column;
+    if (rotation == 1 || rotation == 2)
+        row = image->height - 1 - row;
+    return image->mask[(size_t)row * image->width + column];
 }
 
-static outline trace_outline(sp_arena *arena, const sp_piece *piece, uint32_t turn)
+static outline trace_outline(sp_arena *arena, const sp_chart_image *image, uint32_t rotation)
 {
-    outline shape = {.width = turn % 2 ? piece->height : piece->width,
-                     .height = turn % 2 ? piece->width : piece->height};
+    outline shape = {.width = rotation % 2 ? image->height : image->width,
+                     .height = rotation % 2 ? image->width : image->height};
     for (uint32_t y = 0; y < shape.height; y++) {
         for (uint32_t x = 0; x < shape.width; x++) {
             uint32_t start = x;
-            while (x < shape.width && (!piece->mask || covers(piece, turn, x, y)))
+            while (x < shape.width && (!image->mask || covers(image, rotation, x, y)))
                 x++;
             if (x == start)
                 continue;
@@ -82,13 +83,13 @@ static outline trace_outline(sp_arena *arena, const sp_piece *piece, uint32_t tu
 
 /* ---- The bitmap ---- */
 
-static uint64_t *board_row(board *b, uint32_t y)
+static uint64_t *bitmap_row(bitmap *b, uint32_t y)
 {
-    while (b->refused.count <= y) {
+    while (b->too_long.count <= y) {
         uint64_t *row = SP_EXTEND(b->arena, b->free, b->words);
         memset(row, 0xFF, b->words * sizeof *row);
         row[b->words - 1] >>= b->words * 64 - b->width;
-        *SP_PUSH(b->arena, b->refused) = b->width + 1;
+        *SP_PUSH(b->arena, b->too_long) = b->width + 1;
     }
     return b->free.items + (size_t)y * b->words;
 }
@@ -109,14 +110,14 @@ static bool and_shifted(uint64_t *bits, const uint64_t *other, uint32_t shift, u
 }
 
 /* Sets the bits at which `length` free texels of row `y` begin. Says if there are any. */
-static bool find_gaps(board *b, uint32_t y, uint32_t length, uint64_t *gaps)
+static bool find_gaps(bitmap *b, uint32_t y, uint32_t length, uint64_t *gaps)
 {
-    memcpy(gaps, board_row(b, y), b->words * sizeof *gaps);
+    memcpy(gaps, bitmap_row(b, y), b->words * sizeof *gaps);
     for (uint32_t known = 1; known < length;) {
         uint32_t step = sp_min_u32(known, length - known);
         known += step;
         if (!and_shifted(gaps, gaps, step, b->words)) {
-            b->refused.items[y] = sp_min_u32(b->refused.items[y], known);
+            b->too_long.items[y] = sp_min_u32(b->too_long.items[y], known);
             return false;
         }
     }
@@ -124,11 +125,11 @@ static bool find_gaps(board *b, uint32_t y, uint32_t length, uint64_t *gaps)
 }
 
 /* The least x at which the shape fits with its first row at `y`, or SP_NONE. */
-static uint32_t fit_at(board *b, const outline *shape, uint32_t y)
+static uint32_t fit_at(bitmap *b, const outline *shape, uint32_t y)
 {
-    board_row(b, y + shape->height);
+    bitmap_row(b, y + shape->height);
     for (size_t i = 0; i < shape->runs.count; i++) {
-        if (shape->runs.items[i].length >= b->refused.items[y + shape->runs.items[i].y])
+        if (shape->runs.items[i].length >= b->too_long.items[y + shape->runs.items[i].y])
             return SP_NONE;
     }
     uint64_t places[MAX_WORDS];
@@ -153,13 +154,13 @@ static uint32_t fit_at(board *b, const outline *shape, uint32_t y)
 }
 
 /* Takes the shape's texels and the gutter around them. */
-static sp_spot occupy(board *b, const outline *shape, uint32_t x, uint32_t y)
+static sp_atlas_slot occupy(bitmap *b, const outline *shape, uint32_t x, uint32_t y)
 {
     for (size_t i = 0; i < shape->runs.count; i++) {
         run r = shape->runs.items[i];
         uint32_t end = sp_min_u32(x + r.x + r.length + 1, b->width);
         for (uint32_t row = sp_max_u32(y + r.y, 1) - 1; row <= y + r.y + 1; row++) {
-            uint64_t *bits = board_row(b, row);
+            uint64_t *bits = bitmap_row(b, row);
             for (uint32_t column = sp_max_u32(x + r.x, 1) - 1; column < end;) {
                 uint32_t count = sp_min_u32(end - column, 64 - column % 64);
                 bits[column / 64] &= ~(UINT64_MAX >> (64 - count) << column % 64);
@@ -168,7 +169,7 @@ static sp_spot occupy(board *b, const outline *shape, uint32_t x, uint32_t y)
         }
     }
     b->top = sp_max_u32(b->top, y + shape->height);
-    return (sp_spot){(uint16_t)x, (uint16_t)(y % b->page_height), y / b->page_height};
+    return (sp_atlas_slot){(uint16_t)x, (uint16_t)(y % b->page_height), y / b->page_height};
 }
 
 /* ---- Placing ---- */
@@ -187,7 +188,7 @@ typedef struct fit {
 } fit;
 
 /* The lowest place for the shape that ends below the row `limit`. */
-static fit lowest_fit(board *b, const outline *shape, uint32_t limit)
+static fit lowest_fit(bitmap *b, const outline *shape, uint32_t limit)
 {
     if (shape->width > b->width || shape->height > b->page_height)
         return (fit){SP_NONE, 0};
@@ -204,40 +205,40 @@ static fit lowest_fit(board *b, const outline *shape, uint32_t limit)
     return (fit){SP_NONE, 0};
 }
 
-static void place(board *b, sp_arena *scratch, sp_piece *piece)
+static void place(bitmap *b, sp_arena *scratch, sp_chart_image *image)
 {
     sp_arena_mark mark = sp_arena_save(scratch);
-    uint32_t turn_count = !piece->may_turn ? 1 : piece->mask ? 4 : 2;
+    uint32_t rotation_count = !image->may_rotate ? 1 : image->mask ? 4 : 2;
     outline best = {0};
     fit best_fit = {0};
     uint32_t limit = UINT32_MAX;
-    for (uint32_t turn = 0; turn < turn_count; turn++) {
-        outline shape = trace_outline(scratch, piece, turn);
+    for (uint32_t rotation = 0; rotation < rotation_count; rotation++) {
+        outline shape = trace_outline(scratch, image, rotation);
         fit found = lowest_fit(b, &shape, limit);
         if (found.x != SP_NONE) {
             best = shape;
             best_fit = found;
             limit = found.y + shape.height;
-            piece->turn = turn;
+            image->rotation = rotation;
         }
     }
-    piece->spots[0] = piece->spots[1] = occupy(b, &best, best_fit.x, best_fit.y);
-    if (piece->twice) {
+    image->slots[0] = image->slots[1] = occupy(b, &best, best_fit.x, best_fit.y);
+    if (image->two_sided) {
         best_fit = lowest_fit(b, &best, UINT32_MAX);
-        piece->spots[1] = occupy(b, &best, best_fit.x, best_fit.y);
+        image->slots[1] = occupy(b, &best, best_fit.x, best_fit.y);
     }
     sp_arena_rewind(scratch, mark);
 }
 
-static void place_singles(board *b, sp_spot *singles, size_t count)
+static void place_vertex_texels(bitmap *b, sp_atlas_slot *vertex_texels, size_t count)
 {
     size_t placed = 0;
     for (uint32_t y = 0; placed < count; y++) {
-        const uint64_t *bits = board_row(b, y);
+        const uint64_t *bits = bitmap_row(b, y);
         for (uint32_t x = 0; x < b->width && placed < count; x++) {
             if (bits[x / 64] >> x % 64 & 1)
-                singles[placed++] =
-                    (sp_spot){(uint16_t)x, (uint16_t)(y % b->page_height), y / b->page_height};
+                vertex_texels[placed++] = (sp_atlas_slot){
+                    (uint16_t)x, (uint16_t)(y % b->page_height), y / b->page_height};
         }
         b->top = sp_max_u32(b->top, y + 1);
     }
@@ -245,26 +246,26 @@ static void place_singles(board *b, sp_spot *singles, size_t count)
 
 typedef struct job {
     sp_arena *scratch;
-    sp_piece *pieces;
+    sp_chart_image *images;
     sp_sort_pair *order;
     size_t count;
-    sp_spot *singles;
-    size_t single_count;
+    sp_atlas_slot *vertex_texels;
+    size_t vertex_texel_count;
     double area;        /* that the pages are expected to need */
-    uint32_t min_width; /* that every piece fits in, some way round */
+    uint32_t min_width; /* that every image fits in, some way round */
     uint32_t longest;
 } job;
 
-static sp_sheet fill_pages(const job *j, uint32_t width, uint32_t page_height)
+static sp_atlas_size fill_pages(const job *j, uint32_t width, uint32_t page_height)
 {
     sp_arena rows = {.policy = j->scratch->policy};
-    board b = {.arena = &rows, .width = width, .page_height = page_height};
+    bitmap b = {.arena = &rows, .width = width, .page_height = page_height};
     b.words = (width + 63) / 64;
     for (size_t i = 0; i < j->count; i++)
-        place(&b, j->scratch, &j->pieces[j->order[i].value]);
-    place_singles(&b, j->singles, j->single_count);
+        place(&b, j->scratch, &j->images[j->order[i].value]);
+    place_vertex_texels(&b, j->vertex_texels, j->vertex_texel_count);
     sp_arena_free(&rows);
-    return (sp_sheet){width, sp_min_u32(b.top, page_height), (b.top - 1) / page_height + 1};
+    return (sp_atlas_size){width, sp_min_u32(b.top, page_height), (b.top - 1) / page_height + 1};
 }
 
 static uint32_t side_near(double wanted, uint32_t least, uint32_t most)
@@ -272,15 +273,15 @@ static uint32_t side_near(double wanted, uint32_t least, uint32_t most)
     return (uint32_t)fmin(fmax(ceil(wanted), least), most);
 }
 
-static sp_sheet fill_one_page(const job *j)
+static sp_atlas_size fill_one_page(const job *j)
 {
     static const double shapes[] = {1, 0.7, 0.8, 0.9, 1.1, 1.2, 1.35, 1.5};
     uint32_t best_width = side_near(sqrt(j->area), j->min_width, MAX_SIDE);
     double best_area = DBL_MAX;
-    for (size_t i = 0; j->count <= FEW_PIECES && i < SP_LENGTH(shapes); i++) {
+    for (size_t i = 0; j->count <= FEW_IMAGES && i < SP_LENGTH(shapes); i++) {
         uint32_t width = side_near(sqrt(j->area) * shapes[i], j->min_width, MAX_SIDE);
-        sp_sheet sheet = fill_pages(j, width, MAX_SIDE);
-        double area = (double)sheet.width * sheet.height * sheet.page_count;
+        sp_atlas_size atlas = fill_pages(j, width, MAX_SIDE);
+        double area = (double)atlas.width * atlas.height * atlas.page_count;
         if (area < best_area) {
             best_area = area;
             best_width = width;
@@ -290,63 +291,65 @@ static sp_sheet fill_one_page(const job *j)
 }
 
 /* Grows the pages until the last one is well used, since it costs as much as the others. */
-static sp_sheet fill_many_pages(const job *j)
+static sp_atlas_size fill_many_pages(const job *j)
 {
     double area = j->area;
     for (;;) {
         double page_count = ceil(area / ((double)MAX_SIDE * MAX_SIDE));
         uint32_t height = side_near(area / page_count / MAX_SIDE, j->longest, MAX_SIDE);
-        sp_sheet sheet = fill_pages(j, MAX_SIDE, height);
-        if (sheet.page_count <= page_count)
-            return sheet;
+        sp_atlas_size atlas = fill_pages(j, MAX_SIDE, height);
+        if (atlas.page_count <= page_count)
+            return atlas;
         area *= 1.1;
     }
 }
 
-double sp_estimate_chart_packing(const sp_piece *pieces, size_t count, size_t single_count)
+double sp_estimate_chart_packing(const sp_chart_image *images, size_t count,
+                                 size_t vertex_texel_count)
 {
-    double area = (double)single_count;
+    double area = (double)vertex_texel_count;
     for (size_t i = 0; i < count; i++) {
-        const sp_piece *piece = &pieces[i];
-        size_t texels = (size_t)piece->width * piece->height;
-        size_t covered = piece->mask ? 0 : texels;
-        for (size_t k = 0; piece->mask && k < texels; k++)
-            covered += piece->mask[k] != 0;
-        size_t gutter = piece->width + piece->height + 1;
-        area += (double)(covered + gutter) * (piece->twice ? 2 : 1) / EXPECTED_FILL;
+        const sp_chart_image *image = &images[i];
+        size_t texels = (size_t)image->width * image->height;
+        size_t covered = image->mask ? 0 : texels;
+        for (size_t k = 0; image->mask && k < texels; k++)
+            covered += image->mask[k] != 0;
+        size_t gutter = image->width + image->height + 1;
+        area += (double)(covered + gutter) * (image->two_sided ? 2 : 1) / EXPECTED_FILL;
     }
     return area;
 }
 
-sp_sheet sp_pack_charts(sp_arena *scratch, sp_piece *pieces, size_t count, sp_spot *singles,
-                        size_t single_count)
+sp_atlas_size sp_pack_charts(sp_arena *scratch, sp_chart_image *images, size_t count,
+                             sp_atlas_slot *vertex_texels, size_t vertex_texel_count)
 {
-    if (count == 0 && single_count == 0)
-        return (sp_sheet){0};
+    if (count == 0 && vertex_texel_count == 0)
+        return (sp_atlas_size){0};
     sp_arena_mark mark = sp_arena_save(scratch);
     job j = {.scratch = scratch,
-             .pieces = pieces,
+             .images = images,
              .order = SP_NEW(scratch, sp_sort_pair, 2 * count),
              .count = count,
-             .singles = singles,
-             .single_count = single_count,
-             .area = sp_estimate_chart_packing(pieces, count, single_count),
+             .vertex_texels = vertex_texels,
+             .vertex_texel_count = vertex_texel_count,
+             .area = sp_estimate_chart_packing(images, count, vertex_texel_count),
              .min_width = 1,
              .longest = 1};
     for (size_t i = 0; i < count; i++) {
-        const sp_piece *piece = &pieces[i];
-        j.longest = sp_max_u32(j.longest, sp_max_u32(piece->width, piece->height));
-        j.min_width = sp_max_u32(
-            j.min_width, piece->may_turn ? sp_min_u32(piece->width, piece->height) : piece->width);
-        j.order[i] = (sp_sort_pair){~((piece->width + 4) * (piece->height + 4)), (uint32_t)i};
+        const sp_chart_image *image = &images[i];
+        j.longest = sp_max_u32(j.longest, sp_max_u32(image->width, image->height));
+        j.min_width =
+            sp_max_u32(j.min_width,
+                       image->may_rotate ? sp_min_u32(image->width, image->height) : image->width);
+        j.order[i] = (sp_sort_pair){~((image->width + 4) * (image->height + 4)), (uint32_t)i};
     }
     sp_sort_pairs(j.order, j.order + count, (uint32_t)count);
 
-    sp_sheet sheet = {0};
+    sp_atlas_size atlas = {0};
     if (j.area <= (double)MAX_SIDE * MAX_SIDE)
-        sheet = fill_one_page(&j);
-    if (sheet.page_count != 1)
-        sheet = fill_many_pages(&j);
+        atlas = fill_one_page(&j);
+    if (atlas.page_count != 1)
+        atlas = fill_many_pages(&j);
     sp_arena_rewind(scratch, mark);
-    return sheet;
+    return atlas;
 }

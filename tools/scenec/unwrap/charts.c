@@ -10,7 +10,7 @@
 #include "runtime/core/base/radix_sort.h"
 
 /* A face may lean 42 degrees from its chart's plane, which shortens it by a quarter at most. */
-#define LEAN_COSINE 0.74f
+#define MAX_TILT_COSINE 0.74f
 
 /* A pocket between charts, which would cost more as a chart of its own, may lean 66 degrees. */
 #define POCKET_COSINE 0.4f
@@ -20,7 +20,7 @@
 #define FLAT_COSINE 0.99999f
 
 /* In texels. A chart stops growing at this size, beyond which it would pack badly. */
-#define CHART_REACH 1024.0f
+#define MAX_CHART_SIDE 1024.0f
 
 /* In cells. Faces that touch one cell are under 3 cells apart on a plane, and under 7 at the
  * steepest lean; any further apart are different parts of the surface. */
@@ -169,7 +169,7 @@ static void finish_chart(grower *g)
 {
     sp_chart *chart = SP_PUSH(g->arena, g->charts->list);
     *chart = (sp_chart){.faces = g->members, .face_count = g->member_count};
-    sp_chart_straighten(g->scratch, chart, g->charts->flat);
+    sp_chart_fit_rectangle(g->scratch, chart, g->charts->flat);
     g->members += g->member_count;
     g->member_count = 0;
 }
@@ -261,8 +261,8 @@ static bool take_projected(grower *g, projection *plane, uint32_t face)
 {
     sp_vec2 *flat = flat_of(g, face);
     for (int i = 0; i < 3; i++) {
-        sp_vec3 way = sp_v3_sub(g->faces->items[face].corners[i], plane->origin);
-        flat[i] = (sp_vec2){sp_v3_dot(way, plane->across), sp_v3_dot(way, plane->along)};
+        sp_vec3 offset = sp_v3_sub(g->faces->items[face].corners[i], plane->origin);
+        flat[i] = (sp_vec2){sp_v3_dot(offset, plane->across), sp_v3_dot(offset, plane->along)};
     }
     rectangle bounds = add_corners(plane->bounds, flat);
     if (longer_side(bounds) > plane->reach)
@@ -272,7 +272,7 @@ static bool take_projected(grower *g, projection *plane, uint32_t face)
     return true;
 }
 
-static float lean_cosine(const grower *g, const projection *plane, uint32_t face)
+static float tilt_cosine(const grower *g, const projection *plane, uint32_t face)
 {
     return sp_v3_dot(g->faces->items[face].normal, plane->normal);
 }
@@ -284,7 +284,7 @@ static void try_pocket(grower *g, projection *plane, uint32_t start)
     projection grown = *plane;
     bool fits = take_projected(g, &grown, start);
     for (uint32_t i = first; fits && i < g->member_count; i++) {
-        fits = i - first < POCKET_FACES && lean_cosine(g, plane, g->members[i]) > POCKET_COSINE;
+        fits = i - first < POCKET_FACES && tilt_cosine(g, plane, g->members[i]) > POCKET_COSINE;
         for (int k = 0; fits && k < 3; k++) {
             uint32_t other = g->faces->items[g->members[i]].neighbours[k];
             if (other != SP_NONE && !g->taken[other])
@@ -309,18 +309,19 @@ static void grow_projected(grower *g, uint32_t seed)
     take_projected(g, &plane, seed);
     /* Room for the seed's other half, however large it is. */
     plane.reach =
-        sp_max(CHART_REACH / (g->density * faces[seed].scale), 2 * longer_side(plane.bounds));
+        sp_max(MAX_CHART_SIDE / (g->density * faces[seed].scale), 2 * longer_side(plane.bounds));
 
     for (uint32_t i = 0; i < g->member_count; i++) {
         for (int k = 0; k < 3; k++) {
             uint32_t other = faces[g->members[i]].neighbours[k];
-            if (other != SP_NONE && !g->taken[other] && lean_cosine(g, &plane, other) > LEAN_COSINE)
+            if (other != SP_NONE && !g->taken[other] &&
+                tilt_cosine(g, &plane, other) > MAX_TILT_COSINE)
                 take_projected(g, &plane, other);
         }
     }
     bool curved = false;
     for (uint32_t i = 0; i < g->member_count; i++) {
-        curved |= i > 0 && lean_cosine(g, &plane, g->members[i]) < FLAT_COSINE;
+        curved |= i > 0 && tilt_cosine(g, &plane, g->members[i]) < FLAT_COSINE;
         for (int k = 0; k < 3; k++) {
             uint32_t other = faces[g->members[i]].neighbours[k];
             if (other != SP_NONE && !g->taken[other])

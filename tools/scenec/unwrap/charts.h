@@ -23,6 +23,6 @@ sp_charts sp_charts_make(sp_arena *arena, sp_arena *scratch, const sp_face_adjac
                          float density);
 
 /* Turns and moves a chart's coordinates into the smallest rectangle, and sets its size. */
-void sp_chart_straighten(sp_arena *scratch, sp_chart *chart, sp_vec2 *flat);
+void sp_chart_fit_rectangle(sp_arena *scratch, sp_chart *chart, sp_vec2 *flat);
 
 #endif

@@ -115,16 +115,17 @@ static float place_along(float flat, float size, float length)
     return size > 0 ? roundf(flat / size * length * TEXEL_STEPS) / TEXEL_STEPS + 0.5f : 0.5f;
 }
 
-static sp_piece draw_piece(sp_arena *arena, sp_layout *layout, const sp_chart *chart, float density)
+static sp_chart_image rasterize_chart(sp_arena *arena, sp_layout *layout, const sp_chart *chart,
+                                      float density)
 {
     sp_vec2 length = {snapped_length(chart->size.x * density),
                       snapped_length(chart->size.y * density)};
     layout->shrunk_count += sp_max(chart->size.x, chart->size.y) * density > SP_DISK_MAX_LIGHT_SIDE;
-    sp_piece piece = {.width = (uint32_t)length.x + 1,
-                      .height = (uint32_t)length.y + 1,
-                      .may_turn = true,
-                      .twice = layout->faces->items[chart->faces[0]].two_sided};
-    size_t texel_count = (size_t)piece.width * piece.height;
+    sp_chart_image image = {.width = (uint32_t)length.x + 1,
+                            .height = (uint32_t)length.y + 1,
+                            .may_rotate = true,
+                            .two_sided = layout->faces->items[chart->faces[0]].two_sided};
+    size_t texel_count = (size_t)image.width * image.height;
     uint8_t *mask = SP_NEW(arena, uint8_t, texel_count);
     for (uint32_t i = 0; i < chart->face_count; i++) {
         const sp_vec2 *flat = layout->charts->flat + 3 * (size_t)chart->faces[i];
@@ -135,19 +136,19 @@ static sp_piece draw_piece(sp_arena *arena, sp_layout *layout, const sp_chart *c
         /* A sliver that is stretched to a texel's width does not count as covering it. */
         float cross = sp_min(fabsf(sp_flat_cross(texels[0], texels[1], texels[2])),
                              fabsf(sp_flat_cross(flat[0], flat[1], flat[2])) * density * density);
-        layout->covered += piece.twice ? cross : cross / 2;
-        sp_interval rows = sp_footprint_rows(texels, piece.height);
+        layout->covered += image.two_sided ? cross : cross / 2;
+        sp_interval rows = sp_footprint_rows(texels, image.height);
         for (uint32_t y = rows.first; y < rows.end; y++) {
-            sp_interval columns = sp_footprint_columns(texels, y, piece.width);
-            memset(mask + (size_t)y * piece.width + columns.first, 1, columns.end - columns.first);
+            sp_interval columns = sp_footprint_columns(texels, y, image.width);
+            memset(mask + (size_t)y * image.width + columns.first, 1, columns.end - columns.first);
         }
     }
-    piece.mask = memchr(mask, 0, texel_count) ? mask : NULL;
-    return piece;
+    image.mask = memchr(mask, 0, texel_count) ? mask : NULL;
+    return image;
 }
 
-static void share_singles(sp_arena *arena, sp_layout *layout, const uint32_t *corners, size_t count,
-                          float density)
+static void share_vertex_texels(sp_arena *arena, sp_layout *layout, const uint32_t *corners,
+                                size_t count, float density)
 {
     sp_arena_mark mark = sp_arena_save(arena);
     corner_key *keys = SP_NEW(arena, corner_key, count);
@@ -155,13 +156,13 @@ static void share_singles(sp_arena *arena, sp_layout *layout, const uint32_t *co
     for (size_t i = 0; i < count; i++)
         keys[i] = key_of(layout, corners[i], density);
     sp_deduped groups = SP_DEDUPE(arena, keys, count);
-    uint32_t *group_singles = SP_NEW(arena, uint32_t, groups.count);
+    uint32_t *group_texels = SP_NEW(arena, uint32_t, groups.count);
     for (uint32_t i = 0; i < groups.count; i++) {
-        group_singles[i] = layout->single_count;
-        layout->single_count += keys[groups.firsts[i]].two_sided ? 2 : 1;
+        group_texels[i] = layout->vertex_texel_count;
+        layout->vertex_texel_count += keys[groups.firsts[i]].two_sided ? 2 : 1;
     }
     for (size_t i = 0; i < count; i++)
-        layout->corner_singles[corners[i]] = group_singles[groups.numbers[i]];
+        layout->corner_vertex_texels[corners[i]] = group_texels[groups.numbers[i]];
     sp_arena_rewind(arena, mark);
 }
 
@@ -171,30 +172,31 @@ sp_layout sp_layout_make(sp_arena *arena, const sp_face_adjacency *faces, const 
     size_t corner_count = 3 * (size_t)faces->count;
     sp_layout layout = {.faces = faces,
                         .charts = charts,
-                        .chart_pieces = SP_NEW(arena, uint32_t, charts->list.count),
+                        .chart_images = SP_NEW(arena, uint32_t, charts->list.count),
                         .texels = SP_NEW(arena, sp_vec2, corner_count),
-                        .corner_singles = SP_NEW(arena, uint32_t, corner_count)};
+                        .corner_vertex_texels = SP_NEW(arena, uint32_t, corner_count)};
     const bool *fine = find_fine_faces(arena, &layout, density);
     SP_LIST(uint32_t) fine_corners = {0};
     for (size_t i = 0; i < charts->list.count; i++) {
         const sp_chart *chart = &charts->list.items[i];
         if (is_lit_by_vertex(&layout, chart, fine)) {
-            layout.chart_pieces[i] = SP_NONE;
+            layout.chart_images[i] = SP_NONE;
             for (uint32_t k = 0; k < 3 * chart->face_count; k++)
                 *SP_PUSH(arena, fine_corners) = 3 * chart->faces[k / 3] + k % 3;
         } else {
-            layout.chart_pieces[i] = layout.chart_count++;
-            sp_piece piece = draw_piece(arena, &layout, chart, density);
-            *SP_PUSH(arena, layout.pieces) = piece;
+            layout.chart_images[i] = layout.chart_count++;
+            sp_chart_image image = rasterize_chart(arena, &layout, chart, density);
+            *SP_PUSH(arena, layout.images) = image;
         }
     }
     if (fine_corners.count > 0)
-        share_singles(arena, &layout, fine_corners.items, fine_corners.count, density);
-    layout.singles = SP_NEW(arena, sp_spot, layout.single_count);
+        share_vertex_texels(arena, &layout, fine_corners.items, fine_corners.count, density);
+    layout.vertex_texels = SP_NEW(arena, sp_atlas_slot, layout.vertex_texel_count);
     return layout;
 }
 
-static sp_disk_light_vertex light_vertex(uint8_t mode, sp_vec2 texel, sp_spot front, sp_spot back)
+static sp_disk_light_vertex light_vertex(uint8_t mode, sp_vec2 texel, sp_atlas_slot front,
+                                         sp_atlas_slot back)
 {
     return (sp_disk_light_vertex){
         .texel = {texel.x + (float)front.x, texel.y + (float)front.y},
@@ -210,16 +212,18 @@ void sp_layout_write(const sp_layout *layout, sp_disk_light_vertex *corners)
         const sp_chart *chart = &layout->charts->list.items[i];
         for (uint32_t k = 0; k < 3 * chart->face_count; k++) {
             uint32_t corner = 3 * chart->faces[k / 3] + k % 3;
-            if (layout->chart_pieces[i] == SP_NONE) {
-                const sp_spot *spots = &layout->singles[layout->corner_singles[corner]];
+            if (layout->chart_images[i] == SP_NONE) {
+                const sp_atlas_slot *slots =
+                    &layout->vertex_texels[layout->corner_vertex_texels[corner]];
                 bool two_sided = layout->faces->items[corner / 3].two_sided;
                 corners[corner] = light_vertex(SP_DISK_LIT_BY_VERTEX, (sp_vec2){0.5f, 0.5f},
-                                               spots[0], spots[two_sided]);
+                                               slots[0], slots[two_sided]);
             } else {
-                const sp_piece *piece = &layout->pieces.items[layout->chart_pieces[i]];
-                sp_vec2 texel = sp_piece_turn(piece, piece->turn, layout->texels[corner]);
+                const sp_chart_image *image = &layout->images.items[layout->chart_images[i]];
+                sp_vec2 texel =
+                    sp_chart_image_rotate(image, image->rotation, layout->texels[corner]);
                 corners[corner] =
-                    light_vertex(SP_DISK_LIT_BY_TEXEL, texel, piece->spots[0], piece->spots[1]);
+                    light_vertex(SP_DISK_LIT_BY_TEXEL, texel, image->slots[0], image->slots[1]);
             }
         }
     }

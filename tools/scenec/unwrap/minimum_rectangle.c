@@ -1,5 +1,6 @@
-/* Turns a chart into its smallest rectangle. One side of that lies along an edge of the convex
- * hull, which Andrew's monotone chain finds. Walls and floors so come to lie along the texels. */
+/* The minimum-area bounding rectangle of a chart. One of its sides lies along an edge of the convex
+ * hull (Freeman and Shapira 1975), which the monotone chain finds (Andrew 1979). The edges of walls
+ * and floors therefore run along rows of texels. */
 #include "tools/scenec/unwrap/charts.h"
 
 #include <stdlib.h>
@@ -63,7 +64,7 @@ static float frame_cost(frame f)
     return f.size.x * f.size.y + PERIMETER_WEIGHT * half_perimeter * half_perimeter;
 }
 
-void sp_chart_straighten(sp_arena *scratch, sp_chart *chart, sp_vec2 *flat)
+void sp_chart_fit_rectangle(sp_arena *scratch, sp_chart *chart, sp_vec2 *flat)
 {
     sp_arena_mark mark = sp_arena_save(scratch);
     size_t count = 3 * (size_t)chart->face_count;

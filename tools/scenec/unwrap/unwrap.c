@@ -1,7 +1,7 @@
 /* Chooses the density and lays out the atlas.
  *
  * Each mesh is charted once, at the size of its middle instance. A mesh other than the merged one
- * is arranged on a sheet of its own, and each instance takes a copy of that sheet, enlarged by a
+ * is arranged on a atlas of its own, and each instance takes a copy of that atlas, enlarged by a
  * whole number if the instance is larger. Those copies and the merged mesh's charts then share the
  * pages with one rectangle for the terrain. An automatic density that overspends is lowered and the
  * layout is made again. */
@@ -31,9 +31,9 @@ typedef struct mesh_plan {
     sp_face_adjacency faces;
     sp_charts charts;
     sp_layout layout;
-    sp_sheet sheet;
+    sp_atlas_size atlas;
     sp_transform transform; /* of its middle instance */
-    double copies;          /* the sum of its instances' enlargements, squared */
+    double copies;          /* the sum of its instances' region scales, squared */
     bool by_probes;
 } mesh_plan;
 
@@ -41,13 +41,13 @@ typedef struct unwrapper {
     sp_build *build;
     const sp_welded *welded;
     mesh_plan *meshes;
-    uint32_t *enlargements; /* for each instance; 0 if it has no lightmap */
-    uint32_t *pieces;       /* for each instance, its piece in the merged mesh's layout */
+    uint32_t *region_scales; /* for each instance; 0 if it has no lightmap */
+    uint32_t *images;        /* for each instance, its image in the merged mesh's layout */
     sp_arena layouts;
     float density;
     bool has_terrain;
-    float terrain_density; /* 0 if it has no lightmap */
-    sp_piece terrain;      /* the last piece in the merged mesh's layout */
+    float terrain_density;  /* 0 if it has no lightmap */
+    sp_chart_image terrain; /* the last image in the merged mesh's layout */
 } unwrapper;
 
 /* ---- Meshes and their instances ---- */
@@ -89,10 +89,10 @@ static void size_instances(unwrapper *u)
     }
     for (uint32_t i = 0; i < count; i++) {
         const sp_disk_instance *instance = &welded->instances[order[i].value];
-        float enlargement = roundf(size_of(instance) / sizes[instance->mesh]);
-        enlargement = sp_clamp(enlargement, 1, SP_DISK_MAX_LIGHT_SIDE);
-        u->enlargements[order[i].value] = (uint32_t)enlargement;
-        u->meshes[instance->mesh].copies += enlargement * enlargement;
+        float region_scale = roundf(size_of(instance) / sizes[instance->mesh]);
+        region_scale = sp_clamp(region_scale, 1, SP_DISK_MAX_LIGHT_SIDE);
+        u->region_scales[order[i].value] = (uint32_t)region_scale;
+        u->meshes[instance->mesh].copies += region_scale * region_scale;
     }
 }
 
@@ -115,15 +115,15 @@ static void make_charts(void *context, size_t index, sp_worker *worker)
 
 /* ---- Layout ---- */
 
-static double texels_of(sp_sheet sheet)
+static double texels_of(sp_atlas_size atlas)
 {
-    return (double)sheet.width * sheet.height * sheet.page_count;
+    return (double)atlas.width * atlas.height * atlas.page_count;
 }
 
-static sp_sheet arrange_layout(sp_arena *scratch, sp_layout *layout)
+static sp_atlas_size pack_layout(sp_arena *scratch, sp_layout *layout)
 {
-    return sp_pack_charts(scratch, layout->pieces.items, layout->pieces.count, layout->singles,
-                          layout->single_count);
+    return sp_pack_charts(scratch, layout->images.items, layout->images.count,
+                          layout->vertex_texels, layout->vertex_texel_count);
 }
 
 /* An instance has one page, so a mesh that needs more is made coarser until it fits. */
@@ -135,12 +135,12 @@ static void lay_out_mesh(void *context, size_t index, sp_worker *worker)
     mesh->layout = sp_layout_make(&worker->results, &mesh->faces, &mesh->charts, density);
     if (index == 0)
         return;
-    mesh->sheet = arrange_layout(&worker->scratch, &mesh->layout);
-    while (mesh->sheet.page_count > 1) {
-        density *= 0.9f * (float)(SP_DISK_MAX_LIGHT_SIDE / sqrt(texels_of(mesh->sheet)));
+    mesh->atlas = pack_layout(&worker->scratch, &mesh->layout);
+    while (mesh->atlas.page_count > 1) {
+        density *= 0.9f * (float)(SP_DISK_MAX_LIGHT_SIDE / sqrt(texels_of(mesh->atlas)));
         mesh->layout = sp_layout_make(&worker->results, &mesh->faces, &mesh->charts, density);
         mesh->layout.shrunk_count = mesh->layout.chart_count;
-        mesh->sheet = arrange_layout(&worker->scratch, &mesh->layout);
+        mesh->atlas = pack_layout(&worker->scratch, &mesh->layout);
     }
 }
 
@@ -156,7 +156,7 @@ static void move_waste_to_probes(unwrapper *u, double budget)
         for (uint32_t i = 1; i < u->welded->mesh_count; i++) {
             mesh_plan *mesh = &u->meshes[i];
             double fair = fair_cost * mesh->faces.area * u->density * u->density;
-            double waste = mesh->by_probes ? 0 : (texels_of(mesh->sheet) - fair) * mesh->copies;
+            double waste = mesh->by_probes ? 0 : (texels_of(mesh->atlas) - fair) * mesh->copies;
             total += fmax(waste, 0);
             if (waste > most) {
                 most = waste;
@@ -180,17 +180,17 @@ static void lay_out(unwrapper *u, double budget)
     sp_layout *merged = &u->meshes[0].layout;
     for (uint32_t i = 1; i < u->welded->instance_count; i++) {
         const mesh_plan *mesh = &u->meshes[u->welded->instances[i].mesh];
-        u->pieces[i] = SP_NONE;
-        if (u->enlargements[i] == 0 || mesh->by_probes || mesh->sheet.page_count == 0)
+        u->images[i] = SP_NONE;
+        if (u->region_scales[i] == 0 || mesh->by_probes || mesh->atlas.page_count == 0)
             continue;
-        uint32_t longest = sp_max_u32(mesh->sheet.width, mesh->sheet.height);
-        uint32_t enlargement = sp_min_u32(u->enlargements[i], SP_DISK_MAX_LIGHT_SIDE / longest);
-        u->pieces[i] = (uint32_t)merged->pieces.count;
-        *SP_PUSH(&u->layouts, merged->pieces) = (sp_piece){
-            .width = mesh->sheet.width * enlargement, .height = mesh->sheet.height * enlargement};
+        uint32_t longest = sp_max_u32(mesh->atlas.width, mesh->atlas.height);
+        uint32_t region_scale = sp_min_u32(u->region_scales[i], SP_DISK_MAX_LIGHT_SIDE / longest);
+        u->images[i] = (uint32_t)merged->images.count;
+        *SP_PUSH(&u->layouts, merged->images) = (sp_chart_image){
+            .width = mesh->atlas.width * region_scale, .height = mesh->atlas.height * region_scale};
     }
     if (u->terrain_density > 0)
-        *SP_PUSH(&u->layouts, merged->pieces) = u->terrain;
+        *SP_PUSH(&u->layouts, merged->images) = u->terrain;
 }
 
 static sp_result refuse_size(const unwrapper *u, double texels)
@@ -207,13 +207,14 @@ static sp_result fit_atlas(unwrapper *u, double budget)
     mesh_plan *merged = &u->meshes[0];
     for (int round = 1;; round++) {
         lay_out(u, budget);
-        double texels = sp_estimate_chart_packing(
-            merged->layout.pieces.items, merged->layout.pieces.count, merged->layout.single_count);
+        double texels =
+            sp_estimate_chart_packing(merged->layout.images.items, merged->layout.images.count,
+                                      merged->layout.vertex_texel_count);
         if (budget == 0 || texels <= budget || round == MAX_ROUNDS) {
             if (texels > MAX_TEXELS)
                 return refuse_size(u, texels);
-            merged->sheet = arrange_layout(&u->build->scratch, &merged->layout);
-            texels = texels_of(merged->sheet);
+            merged->atlas = pack_layout(&u->build->scratch, &merged->layout);
+            texels = texels_of(merged->atlas);
             if (budget == 0 || texels <= budget || round == MAX_ROUNDS)
                 return SP_DONE;
         }
@@ -236,21 +237,21 @@ static void put_sections(const unwrapper *u, sp_model *model)
     uint32_t chart_count = merged->layout.chart_count;
     for (uint32_t i = 1; i < region_count; i++) {
         regions[i].page = SP_DISK_NONE;
-        if (i == welded->instance_count || u->pieces[i] == SP_NONE)
+        if (i == welded->instance_count || u->images[i] == SP_NONE)
             continue;
         const mesh_plan *mesh = &u->meshes[welded->instances[i].mesh];
-        const sp_piece *piece = &merged->layout.pieces.items[u->pieces[i]];
-        float scale = (float)piece->width / (float)mesh->sheet.width;
-        sp_spot spot = piece->spots[0];
-        regions[i] = (sp_disk_light_region){scale, {spot.x, spot.y}, spot.page};
+        const sp_chart_image *image = &merged->layout.images.items[u->images[i]];
+        float scale = (float)image->width / (float)mesh->atlas.width;
+        sp_atlas_slot slot = image->slots[0];
+        regions[i] = (sp_disk_light_region){scale, {slot.x, slot.y}, slot.page};
         covered += mesh->layout.covered * scale * scale;
         chart_count += mesh->layout.chart_count;
     }
 
     if (u->terrain_density > 0) {
-        sp_spot spot = merged->layout.pieces.items[merged->layout.pieces.count - 1].spots[0];
+        sp_atlas_slot slot = merged->layout.images.items[merged->layout.images.count - 1].slots[0];
         regions[welded->instance_count] = (sp_disk_light_region){
-            u->terrain_density, {(float)spot.x + 0.5f, (float)spot.y + 0.5f}, spot.page};
+            u->terrain_density, {(float)slot.x + 0.5f, (float)slot.y + 0.5f}, slot.page};
         covered += (u->terrain.width - 1) * (u->terrain.height - 1);
         chart_count++;
     }
@@ -266,12 +267,12 @@ static void put_sections(const unwrapper *u, sp_model *model)
     }
 
     sp_disk_light_atlas *atlas = SP_NEW(arena, sp_disk_light_atlas, 1);
-    *atlas = (sp_disk_light_atlas){.width = merged->sheet.width,
-                                   .height = merged->sheet.height,
-                                   .page_count = merged->sheet.page_count,
+    *atlas = (sp_disk_light_atlas){.width = merged->atlas.width,
+                                   .height = merged->atlas.height,
+                                   .page_count = merged->atlas.page_count,
                                    .chart_count = chart_count,
                                    .texels_per_metre = u->density,
-                                   .coverage = (float)(covered / texels_of(merged->sheet))};
+                                   .coverage = (float)(covered / texels_of(merged->atlas))};
     SP_PUT(u->build, model, LIGHT_ATLAS, atlas, 1);
     SP_PUT(u->build, model, LIGHT_REGIONS, regions, region_count);
     SP_PUT(u->build, model, LIGHT_VERTICES, corners, corner_count);
@@ -281,7 +282,7 @@ static void put_sections(const unwrapper *u, sp_model *model)
             100 * atlas->coverage);
 }
 
-static void report_compromises(const unwrapper *u)
+static void report_fallbacks(const unwrapper *u)
 {
     uint32_t refused_count = 0;
     uint32_t shrunk_count = 0;
@@ -337,8 +338,8 @@ static void size_terrain(unwrapper *u, const sp_light_settings *settings, const 
     density = fmin(density * traits->lightmap_scale, sqrt(most / area));
     u->terrain_density =
         (float)fmin(density, (SP_DISK_MAX_LIGHT_SIDE - 2) / sp_max(size.x, size.y));
-    u->terrain = (sp_piece){.width = sp_terrain_light_side(size.x, u->terrain_density),
-                            .height = sp_terrain_light_side(size.y, u->terrain_density)};
+    u->terrain = (sp_chart_image){.width = sp_terrain_light_side(size.x, u->terrain_density),
+                                  .height = sp_terrain_light_side(size.y, u->terrain_density)};
     sp_note(u->build, "terrain-lightmap", "lightmap: terrain texels are %.3g m wide",
             1 / u->terrain_density);
 }
@@ -367,9 +368,9 @@ static sp_result unwrap_meshes(unwrapper *u, const sp_light_settings *settings, 
 
     sp_jobs_run(build, NULL, u->welded->mesh_count, make_charts, u, &build->scratch);
     SP_TRY(fit_atlas(u, budget));
-    if (u->meshes[0].sheet.page_count > 0)
+    if (u->meshes[0].atlas.page_count > 0)
         put_sections(u, model);
-    report_compromises(u);
+    report_fallbacks(u);
     return SP_DONE;
 }
 
@@ -380,8 +381,8 @@ sp_result sp_unwrap(sp_build *build, const sp_light_settings *settings, const sp
     unwrapper u = {.build = build,
                    .welded = welded,
                    .meshes = SP_NEW(&build->scratch, mesh_plan, welded->mesh_count),
-                   .enlargements = SP_NEW(&build->scratch, uint32_t, welded->instance_count),
-                   .pieces = SP_NEW(&build->scratch, uint32_t, welded->instance_count),
+                   .region_scales = SP_NEW(&build->scratch, uint32_t, welded->instance_count),
+                   .images = SP_NEW(&build->scratch, uint32_t, welded->instance_count),
                    .layouts = {.policy = build->scratch.policy}};
     sp_result result = unwrap_meshes(&u, settings, model);
     sp_arena_free(&u.layouts);

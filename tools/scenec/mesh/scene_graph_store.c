@@ -1,5 +1,5 @@
 /* Turns the arranged graph, with its lights and cameras, into sections. */
-#include "tools/scenec/mesh/graph.h"
+#include "tools/scenec/mesh/scene_graph.h"
 
 #include "runtime/core/base/vec.h"
 #include "tools/common/base/name_index.h"
@@ -71,15 +71,15 @@ static sp_disk_node *store_nodes(sp_build *build, const sp_graph *graph, sp_inte
 
 static void store_name_index(sp_build *build, const sp_graph *graph, sp_model *model)
 {
-    sp_name_entry *named = SP_NEW(&build->scratch, sp_name_entry, graph->node_count);
+    sp_name_entry *entries = SP_NEW(&build->scratch, sp_name_entry, graph->node_count);
     for (uint32_t i = 0; i < graph->node_count; i++) {
         const char *name = graph->nodes[i].source->name;
-        named[i] = (sp_name_entry){name ? name : "", i};
+        entries[i] = (sp_name_entry){name ? name : "", i};
     }
-    sp_name_index_sort(named, graph->node_count);
+    sp_name_index_sort(entries, graph->node_count);
     uint32_t *order = SP_NEW(&build->arena, uint32_t, graph->node_count);
     for (uint32_t i = 0; i < graph->node_count; i++)
-        order[i] = named[i].index;
+        order[i] = entries[i].index;
     SP_PUT(build, model, NODES_BY_NAME, order, graph->node_count);
 }
 
@@ -105,10 +105,10 @@ static bool attach(const sp_graph *graph, sp_disk_node *records, uint16_t kind, 
 
 static void place_point(const sp_matrix *world, const double point[3], float placed[3])
 {
-    double wide[3];
-    sp_matrix_apply(world, point, 1, wide);
+    double exact[3];
+    sp_matrix_apply(world, point, 1, exact);
     for (int axis = 0; axis < 3; axis++)
-        placed[axis] = (float)wide[axis];
+        placed[axis] = (float)exact[axis];
 }
 
 /* Leaves `forward` and `side` of unit length and at right angles, whatever `world` does to them. */

@@ -1,7 +1,7 @@
-/* An open hash table from (old vertex, value) to the first corner that had them. The old vertex
- * alone picks a table slot's neighbourhood, which keeps a well-ordered mesh in the cache; the
- * value's hash picks the probe's step, which keeps a vertex of many values from going quadratic. */
-#include "tools/scenec/mesh/split.h"
+/* Vertex splitting, with a double-hashed table from (old vertex, value) to the new vertex. The old
+ * vertex alone picks the first slot, which keeps a well-ordered mesh in the cache. The value's hash
+ * picks the step, which keeps a vertex of many values from taking quadratic time. */
+#include "tools/scenec/mesh/vertex_split.h"
 
 #include <string.h>
 #include <xxhash.h>

@@ -1,6 +1,6 @@
 /* Splits vertices whose corners disagree about some attribute. */
-#ifndef SP_MESH_SPLIT_H
-#define SP_MESH_SPLIT_H
+#ifndef SP_MESH_VERTEX_SPLIT_H
+#define SP_MESH_VERTEX_SPLIT_H
 
 #include "tools/common/base/arena.h"
 

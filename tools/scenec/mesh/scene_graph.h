@@ -1,7 +1,7 @@
 /* The scene graph as the pack will have it: without skipped nodes, with a node over each set of
  * authored levels, in depth-first order, and placed about the pack's origin. */
-#ifndef SP_MESH_GRAPH_H
-#define SP_MESH_GRAPH_H
+#ifndef SP_MESH_SCENE_GRAPH_H
+#define SP_MESH_SCENE_GRAPH_H
 
 #include "tools/common/base/intern.h"
 #include "tools/common/model/model.h"
@@ -19,8 +19,8 @@ typedef struct sp_graph_node {
     uint32_t lod_level;
     bool is_lod_group;
     bool movable;
-    bool unsteady; /* it can be elsewhere or absent even while every door is closed */
-    bool off;      /* under a switch's child other than the first */
+    bool may_leave; /* it can be elsewhere or absent even while every door is closed */
+    bool off;       /* under a switch's child other than the first */
 } sp_graph_node;
 
 typedef struct sp_graph {

@@ -1,6 +1,6 @@
 /* Arranges the source's nodes into the pack's graph. Parents come before their children in both,
  * so every pass is a plain loop, forward to inherit and backward to gather. */
-#include "tools/scenec/mesh/graph.h"
+#include "tools/scenec/mesh/scene_graph.h"
 
 #include "runtime/core/base/vec.h"
 #include "tools/common/model/tags.h"
@@ -8,10 +8,10 @@
 #include <stdlib.h>
 
 /* A float holds 2 km to a quarter of a millimetre. Beyond that it pays to move the origin. */
-static const double far_out = 2048;
+static const double max_origin_distance = 2048;
 
 /* Far beyond any scene, and low enough that products of four coordinates fit a float. */
-static const double largest_coordinate = 1e9;
+static const double max_coordinate = 1e9;
 
 /* The source's nodes, and after them any that are made to hold authored levels. */
 typedef SP_LIST(sp_graph_node) node_list;
@@ -161,15 +161,15 @@ static void inherit(sp_graph *graph, uint32_t index)
     node->lod_group = parent->is_lod_group ? node->parent : parent->lod_group;
     node->lod_level = sp_max_u32(node->lod_level, parent->lod_level);
     node->movable = parent->movable || rules->dynamic || rules->door || turns;
-    node->unsteady = parent->unsteady || turns || (starts_moving && !rules->door);
+    node->may_leave = parent->may_leave || turns || (starts_moving && !rules->door);
     node->off = parent->off || (parent->source->rules.is_switch && index != node->parent + 1);
 }
 
 /* ---- The origin ---- */
 
-typedef struct wide_box {
+typedef struct dbox {
     double low[3], high[3];
-} wide_box;
+} dbox;
 
 static sp_box *measure_meshes(sp_arena *arena, const sp_source *source)
 {
@@ -185,7 +185,7 @@ static sp_box *measure_meshes(sp_arena *arena, const sp_source *source)
 }
 
 /* False if a corner is out of range, in its own space or the world's. */
-static bool add_placed_box(wide_box *whole, const sp_matrix *world, sp_box box)
+static bool add_placed_box(dbox *whole, const sp_matrix *world, sp_box box)
 {
     for (int corner = 0; corner < 8 && !sp_box_is_empty(box); corner++) {
         const double local[3] = {corner & 1 ? box.high.x : box.low.x,
@@ -194,8 +194,7 @@ static bool add_placed_box(wide_box *whole, const sp_matrix *world, sp_box box)
         double placed[3];
         sp_matrix_apply(world, local, 1, placed);
         for (int axis = 0; axis < 3; axis++) {
-            if (!(fabs(placed[axis]) <= largest_coordinate &&
-                  fabs(local[axis]) <= largest_coordinate))
+            if (!(fabs(placed[axis]) <= max_coordinate && fabs(local[axis]) <= max_coordinate))
                 return false;
             whole->low[axis] = fmin(whole->low[axis], placed[axis]);
             whole->high[axis] = fmax(whole->high[axis], placed[axis]);
@@ -208,7 +207,7 @@ static bool is_in_range(const sp_matrix *matrix)
 {
     for (int row = 0; row < 3; row++)
         for (int column = 0; column < 4; column++)
-            if (!(fabs(matrix->m[row][column]) <= largest_coordinate))
+            if (!(fabs(matrix->m[row][column]) <= max_coordinate))
                 return false;
     return true;
 }
@@ -216,7 +215,7 @@ static bool is_in_range(const sp_matrix *matrix)
 static sp_result choose_origin(sp_build *build, const sp_source *source, sp_graph *graph)
 {
     const sp_box *mesh_boxes = measure_meshes(&build->scratch, source);
-    wide_box whole = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
+    dbox whole = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
     for (uint32_t i = 0; i < graph->node_count; i++) {
         const sp_graph_node *node = &graph->nodes[i];
         bool in_range = is_in_range(&node->local) && is_in_range(&node->world);
@@ -233,7 +232,8 @@ static sp_result choose_origin(sp_build *build, const sp_source *source, sp_grap
     /* Along an axis, move only if that at least halves the largest coordinate. */
     for (int axis = 0; axis < 3; axis++) {
         double center = (whole.low[axis] + whole.high[axis]) / 2;
-        if (fabs(center) > far_out && fabs(center) > (whole.high[axis] - whole.low[axis]) / 2)
+        if (fabs(center) > max_origin_distance &&
+            fabs(center) > (whole.high[axis] - whole.low[axis]) / 2)
             graph->origin[axis] = round(center);
     }
     return SP_DONE;
