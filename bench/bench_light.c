@@ -42,7 +42,7 @@ static bool run_bake(bench *self, const char *scene, const char *flags, timed_ba
 
 typedef struct workload {
     sp_tracer tracer;
-    sp_gatherer *points;
+    sp_shading_point *points;
     float sum; /* keeps the work from being optimised away */
 } workload;
 
@@ -52,9 +52,9 @@ static void trace_whole_paths(void *context)
     for (uint32_t i = 0; i < PATH_COUNT / PATHS_PER_POINT; i++) {
         sp_sampler sampler = sp_sampler_seeded(i);
         for (; sampler.index < PATHS_PER_POINT; sampler.index++) {
-            sp_vec2 way = sp_choose_pair(&sampler, SP_CHOOSE_WAY);
-            sp_light_sample sample = sp_trace(&work->tracer, &work->points[i], way, &sampler);
-            work->sum += sample.arrivals[SP_FROM_AROUND].irradiance.y;
+            sp_vec2 direction = sp_sampler_2d(&sampler, SP_DIM_DIRECTION);
+            sp_path_sample sample = sp_trace(&work->tracer, &work->points[i], direction, &sampler);
+            work->sum += sample.arrivals[SP_FROM_INDIRECT].irradiance.y;
         }
     }
 }
@@ -64,7 +64,7 @@ static void ask_probes(void *context)
     workload *work = context;
     for (uint32_t i = 0; i < POINT_COUNT; i++) {
         sp_harmonics light;
-        const sp_gatherer *point = &work->points[i];
+        const sp_shading_point *point = &work->points[i];
         sp_light_at_point(work->tracer.pack, sp_v3_add_scaled(point->position, point->normal, 0.3f),
                           SP_NONE, &light);
         work->sum += light.terms[0][1];
@@ -77,13 +77,13 @@ static void measure_queries(bench *self, const sp_pack *pack)
     if (!bench_expand(self, pack, SP_TRAIT_DRAW, &soup))
         return;
     sp_build build = {0};
-    workload work = {.points = SP_NEW(&self->arena, sp_gatherer, POINT_COUNT)};
+    workload work = {.points = SP_NEW(&self->arena, sp_shading_point, POINT_COUNT)};
     sp_tracer_init(&build, &self->arena, pack, NULL, 4, &work.tracer);
     for (uint32_t i = 0; i < POINT_COUNT; i++) {
-        sp_gatherer *point = &work.points[i];
+        sp_shading_point *point = &work.points[i];
         sp_vec3 position = bench_surface_point(self, &soup, &point->normal);
-        point->position =
-            sp_v3_add_scaled(position, point->normal, sp_standoff(&work.tracer.surfaces, position));
+        point->position = sp_v3_add_scaled(position, point->normal,
+                                           sp_ray_offset(&work.tracer.surfaces, position));
     }
     bench_runner runners[] = {{trace_whole_paths, &work, 0}, {ask_probes, &work, 0}};
     bench_race(runners, SP_LENGTH(runners), ROUNDS);

@@ -2,9 +2,9 @@
 #include "tests/support/scene.h"
 
 #include "tools/scenec/light/encode.h"
-#include "tools/scenec/light/guide.h"
 #include "tools/scenec/light/lamp_tree.h"
 #include "tools/scenec/light/light.h"
+#include "tools/scenec/light/path_guide.h"
 #include "tools/scenec/light/sampling.h"
 
 static void hdr_texels_keep_nine_bits_from_starlight_to_sunlight(void **state)
@@ -89,17 +89,17 @@ static void every_lamp_that_shines_is_picked_as_often_as_its_chance_says(void **
                                     .power = {test_random_between(&random, 1, 100)}};
     sp_lamp_tree tree = sp_lamp_tree_make(&arena, lamps, COUNT);
     for (int round = 0; round < 10; round++) {
-        sp_gatherer at = {test_random_point(&random, space), test_random_direction(&random), 0,
-                          false};
+        sp_shading_point at = {test_random_point(&random, space), test_random_direction(&random), 0,
+                               false};
         uint32_t counts[COUNT] = {0};
         for (int i = 0; i < PICKS; i++) {
             float chance = 0;
             uint32_t lamp = sp_lamp_tree_pick(&tree, &at, ((float)i + 0.5f) / PICKS, &chance);
             if (lamp != SP_NONE && counts[lamp]++ == 0)
-                assert_float_equal(chance / sp_lamp_tree_chance(&tree, &at, lamp), 1, 1e-4f);
+                assert_float_equal(chance / sp_lamp_tree_pmf(&tree, &at, lamp), 1, 1e-4f);
         }
         for (uint32_t i = 0; i < COUNT; i++) {
-            float chance = sp_lamp_tree_chance(&tree, &at, i);
+            float chance = sp_lamp_tree_pmf(&tree, &at, i);
             sp_vec3 way = sp_v3_normalize(sp_v3_sub(at.position, lamps[i].center));
             assert_true(fabsf((float)counts[i] - chance * PICKS) < 1.5f);
             if (sp_v3_dot(way, at.normal) < 0 &&
@@ -114,18 +114,18 @@ static void a_guide_finds_a_small_window_without_bias(void **state)
 {
     (void)state;
     enum { SAMPLES = 4096 };
-    sp_guide guide = {0};
+    sp_path_guide guide = {0};
     float share_found = 0;
     for (int round = 0; round < 3; round++) {
-        sp_guide_prepare(&guide, SAMPLES);
+        sp_path_guide_update(&guide, SAMPLES);
         float mean = 0;
         share_found = 0;
         for (uint32_t i = 0; i < SAMPLES; i++) {
-            sp_vec2 choice = sp_even_pair(i, SAMPLES);
-            float weight = sp_guide_steer(&guide, &choice);
+            sp_vec2 choice = sp_fibonacci_point(i, SAMPLES);
+            float weight = sp_path_guide_warp(&guide, &choice);
             bool found = fabsf(choice.x - 0.3f) < 0.05f && fabsf(choice.y - 0.6f) < 0.1f;
             float luminance = (found ? 201.0f : 1.0f) * weight;
-            sp_guide_learn(&guide, choice, luminance);
+            sp_path_guide_record(&guide, choice, luminance);
             mean += luminance / SAMPLES;
             share_found += found ? 1.0f / SAMPLES : 0;
         }

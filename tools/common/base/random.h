@@ -9,11 +9,17 @@ typedef struct sp_random {
     uint64_t state;
 } sp_random;
 
-static inline uint64_t sp_random_bits(sp_random *random)
+/* A step without the last xor-shift, for callers that use only the high half. */
+static inline uint64_t sp_random_mix(sp_random *random)
 {
     uint64_t bits = random->state += 0x9E3779B97F4A7C15u;
     bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9u;
-    bits = (bits ^ bits >> 27) * 0x94D049BB133111EBu;
+    return (bits ^ bits >> 27) * 0x94D049BB133111EBu;
+}
+
+static inline uint64_t sp_random_bits(sp_random *random)
+{
+    uint64_t bits = sp_random_mix(random);
     return bits ^ bits >> 31;
 }
 

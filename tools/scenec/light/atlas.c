@@ -1,18 +1,21 @@
-/* Each triangle claims the texels that a lookup within it can touch. A texel goes to the triangle
- * nearest to its centre, and its site is that triangle's nearest point: so a texel just outside a
+/* Conservative rasterization of the models into the atlas.
+ *
+ * Each triangle claims the texels that a lookup within it can touch. A texel goes to the triangle
+ * nearest to its centre, and its sample is that triangle's nearest point: so a texel just outside a
  * chart is sampled on the chart's edge, and not guessed from its neighbours. */
 #include "tools/scenec/light/atlas.h"
 
 #include "tools/common/base/jobs.h"
 
-/* In texels. A site keeps this far from its triangle's edges, where a wall may stand. */
+/* In texels. A sample keeps this far from its triangle's edges, where a wall may stand. */
 #define EDGE_MARGIN 0.04f
 
-/* In texels. Modular walls and floors cross each other exactly on texel centres, where a site would
- * be on neither side. So every site is this far off its centre. */
+/* In texels. Modular walls and floors cross each other exactly on texel centres, where a sample
+ * would be on neither side. So every sample is this far off its centre. */
 #define OFF_GRID 0.011f
 
-/* In texels. The tip of a sliver is far from any such place; a site moves no further than this. */
+/* In texels. The tip of a sliver is far from any such place; a sample moves no further than this.
+ */
 #define MAX_INSET 0.25f
 
 /* In texels. The most that paths start above a faceted surface that is shaded as a curve. */
@@ -52,15 +55,15 @@ uint32_t sp_atlas_corners(const sp_pack *pack, sp_atlas_face face, sp_vec2 corne
     return point.page;
 }
 
-sp_atlas_point sp_atlas_place(const sp_pack *pack, const sp_atlas_spot *spot)
+sp_atlas_point sp_atlas_place(const sp_pack *pack, const sp_face_point *on_face)
 {
-    if (light_vertex(pack, spot->face.triangle, 0)->mode == SP_DISK_LIT_BY_VERTEX)
-        return corner_point(pack, spot->face, sp_v3_largest_axis(sp_v3_load(spot->weights)));
+    if (light_vertex(pack, on_face->face.triangle, 0)->mode == SP_DISK_LIT_BY_VERTEX)
+        return corner_point(pack, on_face->face, sp_v3_largest_axis(sp_v3_load(on_face->weights)));
     sp_vec2 corners[3];
-    sp_atlas_point point = {.page = sp_atlas_corners(pack, spot->face, corners)};
+    sp_atlas_point point = {.page = sp_atlas_corners(pack, on_face->face, corners)};
     for (int i = 0; i < 3; i++) {
-        point.x += corners[i].x * spot->weights[i];
-        point.y += corners[i].y * spot->weights[i];
+        point.x += corners[i].x * on_face->weights[i];
+        point.y += corners[i].y * on_face->weights[i];
     }
     return point;
 }
@@ -76,51 +79,52 @@ static void corner_normals(const sp_pack *pack, sp_atlas_face face, sp_vec3 norm
     }
 }
 
-sp_vec3 sp_atlas_normal(const sp_pack *pack, const sp_atlas_spot *spot)
+sp_vec3 sp_atlas_normal(const sp_pack *pack, const sp_face_point *on_face)
 {
     sp_vec3 normals[3];
-    corner_normals(pack, spot->face, normals);
-    return sp_v3_normalize(sp_v3_blend(normals, spot->weights));
+    corner_normals(pack, on_face->face, normals);
+    return sp_v3_normalize(sp_v3_blend(normals, on_face->weights));
 }
 
-uint32_t sp_atlas_site(const sp_sites *sites, sp_atlas_point point)
+uint32_t sp_atlas_sample(const sp_texel_samples *samples, sp_atlas_point point)
 {
-    uint32_t x = (uint32_t)sp_clamp(point.x, 0, (float)(sites->width - 1));
-    uint32_t y = (uint32_t)sp_clamp(point.y, 0, (float)(sites->height - 1));
-    return sites->texels[((size_t)point.page * sites->height + y) * sites->width + x];
+    uint32_t x = (uint32_t)sp_clamp(point.x, 0, (float)(samples->width - 1));
+    uint32_t y = (uint32_t)sp_clamp(point.y, 0, (float)(samples->height - 1));
+    return samples->texels[((size_t)point.page * samples->height + y) * samples->width + x];
 }
 
-static sp_atlas_spot spot_of(const sp_hit *hit)
+static sp_face_point face_point_of(const sp_hit *hit)
 {
-    return (sp_atlas_spot){{hit->instance, hit->triangle, hit->back},
+    return (sp_face_point){{hit->instance, hit->triangle, hit->back},
                            {1 - hit->u - hit->v, hit->u, hit->v}};
 }
 
-uint32_t sp_atlas_site_of_hit(const sp_sites *sites, const sp_hit *hit)
+uint32_t sp_atlas_sample_of_hit(const sp_texel_samples *samples, const sp_hit *hit)
 {
-    const sp_surfaces *surfaces = &sites->tracer->surfaces;
+    const sp_surfaces *surfaces = &samples->tracer->surfaces;
     const sp_disk_light_region *region = sp_light_region_of(surfaces->pack, hit->instance);
     if (!region || !(hit->traits & SP_TRAIT_LIGHTMAP) ||
         (hit->back && !(hit->traits & SP_TRAIT_TWO_SIDED)))
         return SP_NONE;
-    sp_atlas_spot spot = spot_of(hit);
+    sp_face_point on_face = face_point_of(hit);
     if (hit->instance != SP_TERRAIN)
         return light_vertex(surfaces->pack, hit->triangle, 0)->mode == SP_DISK_LIT_BY_PROBES
                    ? SP_NONE
-                   : sp_atlas_site(sites, sp_atlas_place(surfaces->pack, &spot));
+                   : sp_atlas_sample(samples, sp_atlas_place(surfaces->pack, &on_face));
 
     sp_vec3 corners[3];
     sp_hit_corners(surfaces, hit, corners);
-    sp_vec3 way = sp_v3_sub(sp_v3_blend(corners, spot.weights), surfaces->terrain.corner);
-    sp_disk_light_vertex vertex = {.texel = {way.x, way.z}};
-    uint32_t site = sp_atlas_site(sites, sp_atlas_locate(region, &vertex, false));
+    sp_vec3 delta = sp_v3_sub(sp_v3_blend(corners, on_face.weights), surfaces->terrain.corner);
+    sp_disk_light_vertex vertex = {.texel = {delta.x, delta.z}};
+    uint32_t sample = sp_atlas_sample(samples, sp_atlas_locate(region, &vertex, false));
     /* A texel of ground that is wider than a house does not know the light inside or beside one. */
-    return site != SP_NONE && sp_site_size(&sites->list.items[site]) < hit->distance ? site
-                                                                                     : SP_NONE;
+    return sample != SP_NONE && sp_sample_size(&samples->list.items[sample]) < hit->distance
+               ? sample
+               : SP_NONE;
 }
 
-bool sp_atlas_drop(const sp_tracer *tracer, sp_vec3 point, sp_vec3 up, float height,
-                   sp_atlas_spot *spot)
+bool sp_atlas_project(const sp_tracer *tracer, sp_vec3 point, sp_vec3 up, float height,
+                      sp_face_point *on_face)
 {
     sp_query_options drawn = tracer->casters;
     drawn.flags |= SP_QUERY_AS_DRAWN;
@@ -129,8 +133,8 @@ bool sp_atlas_drop(const sp_tracer *tracer, sp_vec3 point, sp_vec3 up, float hei
     sp_hit hit;
     if (sp_raycast(tracer->pack, &ray, &drawn, &hit) != SP_OK || hit.triangle == SP_NONE)
         return false;
-    *spot = spot_of(&hit);
-    return sp_atlas_mode(tracer->pack, spot->face) != SP_DISK_LIT_BY_PROBES;
+    *on_face = face_point_of(&hit);
+    return sp_atlas_mode(tracer->pack, on_face->face) != SP_DISK_LIT_BY_PROBES;
 }
 
 /* ---- Claiming texels ---- */
@@ -144,13 +148,13 @@ typedef struct claim {
 
 typedef struct claimer {
     const sp_pack *pack;
-    sp_sites *sites;
+    sp_texel_samples *samples;
     claim *claims; /* for each texel */
 } claimer;
 
 static void offer(claimer *c, uint32_t x, uint32_t y, uint32_t page, claim offered)
 {
-    claim *held = &c->claims[((size_t)page * c->sites->height + y) * c->sites->width + x];
+    claim *held = &c->claims[((size_t)page * c->samples->height + y) * c->samples->width + x];
     if (!held->taken || offered.rank < held->rank)
         *held = offered;
 }
@@ -161,9 +165,9 @@ static void claim_footprint(claimer *c, sp_atlas_face face)
     uint32_t page = sp_atlas_corners(c->pack, face, corners);
     /* Of triangles that are equally near, the larger has the more trustworthy normal. */
     float tie_break = TIE_BREAK / (1 + fabsf(sp_flat_cross(corners[0], corners[1], corners[2])));
-    sp_interval rows = sp_footprint_rows(corners, c->sites->height);
+    sp_interval rows = sp_footprint_rows(corners, c->samples->height);
     for (uint32_t y = rows.first; y < rows.end; y++) {
-        sp_interval columns = sp_footprint_columns(corners, y, c->sites->width);
+        sp_interval columns = sp_footprint_columns(corners, y, c->samples->width);
         for (uint32_t x = columns.first; x < columns.end; x++) {
             float weights[3];
             sp_vec2 center = {(float)x + 0.5f, (float)y + 0.5f};
@@ -205,7 +209,7 @@ static void claim_instance(void *context, size_t index, sp_worker *worker)
     }
 }
 
-/* ---- Describing sites ---- */
+/* ---- Describing samples ---- */
 
 /* Moves a point towards the centre of the inscribed circle, which takes it equally far from each
  * edge, until it is `margin` from them or has gone `most`. */
@@ -230,19 +234,19 @@ static void inset(const sp_vec3 corners[3], float area, float margin, float most
 
 /* How far the smooth surface that the normals describe lies above a point of the flat one. Paths
  * that start there are not shadowed by the next facet. This is Hanika's construction. */
-static float smooth_rise(const sp_site *site, const sp_vec3 corners[3], const sp_vec3 normals[3],
-                         const float weights[3])
+static float smooth_rise(const sp_texel_sample *sample, const sp_vec3 corners[3],
+                         const sp_vec3 normals[3], const float weights[3])
 {
     float rise = 0;
     for (int i = 0; i < 3; i++) {
-        float below = sp_v3_dot(sp_v3_sub(corners[i], site->position), normals[i]);
-        rise += weights[i] * sp_max(below, 0) * sp_v3_dot(normals[i], site->face);
+        float below = sp_v3_dot(sp_v3_sub(corners[i], sample->position), normals[i]);
+        rise += weights[i] * sp_max(below, 0) * sp_v3_dot(normals[i], sample->face);
     }
-    return sp_clamp(rise, 0, MAX_RISE * sp_site_size(site));
+    return sp_clamp(rise, 0, MAX_RISE * sp_sample_size(sample));
 }
 
 /* Sets the steps from the triangle's place in the atlas. False if it is too thin there to tell. */
-static bool measure_steps(sp_site *site, const sp_vec3 corners[3], const sp_vec2 flat[3],
+static bool measure_steps(sp_texel_sample *sample, const sp_vec3 corners[3], const sp_vec2 flat[3],
                           float size)
 {
     float cross = sp_flat_cross(flat[0], flat[1], flat[2]);
@@ -250,19 +254,20 @@ static bool measure_steps(sp_site *site, const sp_vec3 corners[3], const sp_vec2
         return false;
     sp_vec3 a = sp_v3_scale(sp_v3_sub(corners[1], corners[0]), 1 / cross);
     sp_vec3 b = sp_v3_scale(sp_v3_sub(corners[2], corners[0]), 1 / cross);
-    site->steps[0] =
+    sample->steps[0] =
         sp_v3_add_scaled(sp_v3_scale(a, flat[2].y - flat[0].y), b, flat[0].y - flat[1].y);
-    site->steps[1] =
+    sample->steps[1] =
         sp_v3_add_scaled(sp_v3_scale(a, flat[0].x - flat[2].x), b, flat[1].x - flat[0].x);
-    const float most_stretch = 4;
-    return sp_site_size(site) <= most_stretch * size;
+    const float max_stretch = 4;
+    return sp_sample_size(sample) <= max_stretch * size;
 }
 
-static sp_site describe_site(const sp_pack *pack, const claim *held, sp_vec2 center)
+static sp_texel_sample describe_sample(const sp_pack *pack, const claim *held, sp_vec2 center)
 {
     sp_vec3 corners[3];
     sp_vec3 cross = sp_surface_corners(pack, held->face.instance, held->face.triangle, corners);
-    sp_site site = {.face = sp_v3_normalize(held->face.back ? sp_v3_negate(cross) : cross)};
+    sp_texel_sample sample = {.face =
+                                  sp_v3_normalize(held->face.back ? sp_v3_negate(cross) : cross)};
     float size = 1 / (SP_ARRAY(pack, LIGHT_ATLAS)->texels_per_metre *
                       sp_pack_triangle_traits(pack, held->face.triangle)->lightmap_scale);
     /* A vertex is sampled a little way into its triangle, clear of whatever it touches. */
@@ -277,57 +282,57 @@ static sp_site describe_site(const sp_pack *pack, const claim *held, sp_vec2 cen
             {flat[0].x, flat[0].y, 0}, {flat[1].x, flat[1].y, 0}, {flat[2].x, flat[2].y, 0}};
         if (sp_triangle_perimeter(in_atlas) > 0)
             size = sp_triangle_perimeter(corners) / sp_triangle_perimeter(in_atlas);
-        measured = measure_steps(&site, corners, flat, size);
+        measured = measure_steps(&sample, corners, flat, size);
         inset(corners, sp_v3_length(cross) / 2, EDGE_MARGIN * size, MAX_INSET * size, weights);
     } else {
-        site.flags = SP_SITE_LONE;
+        sample.flags = SP_SAMPLE_VERTEX;
     }
     if (!measured) {
-        sp_frame frame = sp_frame_around(site.face);
-        site.steps[0] = sp_v3_scale(frame.across, size);
-        site.steps[1] = sp_v3_scale(frame.along, size);
+        sp_frame frame = sp_frame_around(sample.face);
+        sample.steps[0] = sp_v3_scale(frame.across, size);
+        sample.steps[1] = sp_v3_scale(frame.along, size);
     }
 
     sp_vec3 normals[3];
     corner_normals(pack, held->face, normals);
-    site.position = sp_v3_blend(corners, weights);
-    site.normal = sp_v3_normalize(sp_v3_blend(normals, weights));
-    site.rise = smooth_rise(&site, corners, normals, weights);
+    sample.position = sp_v3_blend(corners, weights);
+    sample.normal = sp_v3_normalize(sp_v3_blend(normals, weights));
+    sample.rise = smooth_rise(&sample, corners, normals, weights);
     /* A normal that points into its own surface would gather nothing but darkness. */
-    if (sp_v3_dot(site.normal, site.face) <= MIN_NORMAL_COSINE)
-        site.normal = site.face;
-    return site;
+    if (sp_v3_dot(sample.normal, sample.face) <= MIN_NORMAL_COSINE)
+        sample.normal = sample.face;
+    return sample;
 }
 
 static void describe_row(void *context, size_t row, sp_worker *worker)
 {
     (void)worker;
     const claimer *c = context;
-    for (uint32_t x = 0; x < c->sites->width; x++) {
-        size_t texel = row * c->sites->width + x;
+    for (uint32_t x = 0; x < c->samples->width; x++) {
+        size_t texel = row * c->samples->width + x;
         sp_vec2 center = {(float)x + 0.5f + OFF_GRID,
-                          (float)(row % c->sites->height) + 0.5f + OFF_GRID / 3};
+                          (float)(row % c->samples->height) + 0.5f + OFF_GRID / 3};
         if (c->claims[texel].taken)
-            c->sites->list.items[c->sites->texels[texel]] =
-                describe_site(c->pack, &c->claims[texel], center);
+            c->samples->list.items[c->samples->texels[texel]] =
+                describe_sample(c->pack, &c->claims[texel], center);
     }
 }
 
-void sp_receive_models(sp_build *build, sp_arena *arena, sp_sites *sites)
+void sp_rasterize_models(sp_build *build, sp_arena *arena, sp_texel_samples *samples)
 {
-    const sp_pack *pack = sites->tracer->pack;
-    size_t texel_count = sp_sites_row_count(sites) * sites->width;
+    const sp_pack *pack = samples->tracer->pack;
+    size_t texel_count = sp_samples_row_count(samples) * samples->width;
     sp_arena_mark mark = sp_arena_save(&build->scratch);
-    claimer c = {pack, sites, SP_NEW(&build->scratch, claim, texel_count)};
+    claimer c = {pack, samples, SP_NEW(&build->scratch, claim, texel_count)};
     sp_jobs_run(build, NULL, SP_COUNT(pack, INSTANCES), claim_instance, &c, NULL);
     size_t added = 0;
-    for (size_t i = 0; i < sp_sites_tour_length(sites); i++) {
-        sp_texel texel = sp_sites_tour(sites, i);
-        size_t index = (size_t)texel.row * sites->width + texel.x;
-        if (texel.x < sites->width && index < texel_count && c.claims[index].taken)
-            sites->texels[index] = (uint32_t)(sites->list.count + added++);
+    for (size_t i = 0; i < sp_morton_length(samples); i++) {
+        sp_texel texel = sp_morton_texel(samples, i);
+        size_t index = (size_t)texel.row * samples->width + texel.x;
+        if (texel.x < samples->width && index < texel_count && c.claims[index].taken)
+            samples->texels[index] = (uint32_t)(samples->list.count + added++);
     }
-    (void)SP_EXTEND(arena, sites->list, added);
-    sp_jobs_run(build, NULL, sp_sites_row_count(sites), describe_row, &c, NULL);
+    (void)SP_EXTEND(arena, samples->list, added);
+    sp_jobs_run(build, NULL, sp_samples_row_count(samples), describe_row, &c, NULL);
     sp_arena_rewind(&build->scratch, mark);
 }

@@ -1,8 +1,8 @@
-/* The way from a point of a model back to its texels. */
+/* Maps a point of a model to its texels and their samples. */
 #ifndef SP_LIGHT_ATLAS_H
 #define SP_LIGHT_ATLAS_H
 
-#include "tools/scenec/light/sites.h"
+#include "tools/scenec/light/texel_samples.h"
 
 /* One side of a placed triangle. */
 typedef struct sp_atlas_face {
@@ -12,10 +12,10 @@ typedef struct sp_atlas_face {
 } sp_atlas_face;
 
 /* A point of one, by the weights of its corners. */
-typedef struct sp_atlas_spot {
+typedef struct sp_face_point {
     sp_atlas_face face;
     float weights[3];
-} sp_atlas_spot;
+} sp_face_point;
 
 /* SP_DISK_LIT_BY_*; the back of a one-sided triangle counts as lit by probes. */
 uint32_t sp_atlas_mode(const sp_pack *pack, sp_atlas_face face);
@@ -24,20 +24,20 @@ uint32_t sp_atlas_mode(const sp_pack *pack, sp_atlas_face face);
 uint32_t sp_atlas_corners(const sp_pack *pack, sp_atlas_face face, sp_vec2 corners[3]);
 
 /* Where a point's light lies; if it is lit by vertex, that of the nearest corner. */
-sp_atlas_point sp_atlas_place(const sp_pack *pack, const sp_atlas_spot *spot);
+sp_atlas_point sp_atlas_place(const sp_pack *pack, const sp_face_point *on_face);
 
 /* The unit shading normal. */
-sp_vec3 sp_atlas_normal(const sp_pack *pack, const sp_atlas_spot *spot);
+sp_vec3 sp_atlas_normal(const sp_pack *pack, const sp_face_point *on_face);
 
-/* The site of the texel that holds `point`, or SP_NONE. */
-uint32_t sp_atlas_site(const sp_sites *sites, sp_atlas_point point);
+/* The sample of the texel that holds `point`, or SP_NONE. */
+uint32_t sp_atlas_sample(const sp_texel_samples *samples, sp_atlas_point point);
 
-/* The site nearest to where a ray ended, on a model or on the terrain; or SP_NONE. */
-uint32_t sp_atlas_site_of_hit(const sp_sites *sites, const sp_hit *hit);
+/* The sample nearest to where a ray ended, on a model or on the terrain; or SP_NONE. */
+uint32_t sp_atlas_sample_of_hit(const sp_texel_samples *samples, const sp_hit *hit);
 
 /* Finds the first drawn surface from `height` above `point` to as far below it. False if there is
  * none, or it has no texels. */
-bool sp_atlas_drop(const sp_tracer *tracer, sp_vec3 point, sp_vec3 up, float height,
-                   sp_atlas_spot *spot);
+bool sp_atlas_project(const sp_tracer *tracer, sp_vec3 point, sp_vec3 up, float height,
+                      sp_face_point *on_face);
 
 #endif

@@ -1,18 +1,19 @@
-/* Runs a bake: sites are placed and scouted, then traced in independent items with the probes, and
- * then the light is finished and stored. Only the tracing is shared between machines; the steps
- * around it are quick, and each machine that needs them repeats them. */
+/* Runs a bake: samples are placed and the irradiance cache is built, then they are traced in
+ * independent items with the probes, and then the light is finished and stored. Only the tracing is
+ * shared between machines; the steps around it are quick, and each machine that needs them repeats
+ * them. */
 #include "tools/scenec/light/light.h"
 
 #include "runtime/core/collide/query.h"
 #include "tools/common/cache/work.h"
 #include "tools/scenec/light/darkness.h"
-#include "tools/scenec/light/pilot.h"
+#include "tools/scenec/light/irradiance_cache.h"
 #include "tools/scenec/light/probes.h"
 
 /* A probe looks every way and is not denoised, so it takes more samples than a texel. */
 #define PROBE_SAMPLE_FACTOR 2u
 #define MIN_PROBE_SAMPLES 96u
-#define PROBES_PER_ITEM (SP_SITE_BLOCK / PROBE_SAMPLE_FACTOR)
+#define PROBES_PER_ITEM (SP_SAMPLE_BLOCK / PROBE_SAMPLE_FACTOR)
 
 const uint32_t sp_light_reads[] = {SP_QUERY_READS,
                                    SP_TERRAIN_READS,
@@ -41,78 +42,78 @@ typedef struct baker {
     sp_arena arena; /* lasts for the bake */
     sp_pack pack;
     sp_tracer tracer;
-    sp_sites sites;
+    sp_texel_samples samples;
     sp_probe_plan probe_plan;
-    sp_estimate *light[SP_LIGHT_PARTS]; /* for each site; the parts end up summed in the first */
-    bool *cramped;
+    sp_estimate *light[SP_LIGHT_PARTS]; /* for each sample; the parts end up summed in the first */
+    bool *enclosed;
     sp_disk_probe *probes;
 } baker;
 
-static void place_sites(baker *b)
+static void place_samples(baker *b)
 {
-    b->sites.tracer = &b->tracer;
+    b->samples.tracer = &b->tracer;
     const sp_disk_light_atlas *atlas = SP_AT(&b->pack, LIGHT_ATLAS, 0);
     if (!atlas)
         return;
-    b->sites.width = atlas->width;
-    b->sites.height = atlas->height;
-    b->sites.page_count = atlas->page_count;
-    size_t texel_count = sp_sites_row_count(&b->sites) * atlas->width;
-    b->sites.texels = SP_NEW(&b->arena, uint32_t, texel_count);
-    memset(b->sites.texels, 0xFF, texel_count * sizeof *b->sites.texels);
-    sp_receive_models(b->build, &b->arena, &b->sites);
-    sp_receive_terrain(&b->arena, &b->sites);
-    sp_sites_survey(b->build, &b->sites);
-    sp_sites_link(b->build, &b->arena, &b->sites);
+    b->samples.width = atlas->width;
+    b->samples.height = atlas->height;
+    b->samples.page_count = atlas->page_count;
+    size_t texel_count = sp_samples_row_count(&b->samples) * atlas->width;
+    b->samples.texels = SP_NEW(&b->arena, uint32_t, texel_count);
+    memset(b->samples.texels, 0xFF, texel_count * sizeof *b->samples.texels);
+    sp_rasterize_models(b->build, &b->arena, &b->samples);
+    sp_rasterize_terrain(&b->arena, &b->samples);
+    sp_samples_relocate(b->build, &b->samples);
+    sp_samples_link(b->build, &b->arena, &b->samples);
 }
 
 /* ---- Tracing ---- */
 
 static sp_interval probes_of_item(const baker *b, size_t item)
 {
-    uint32_t first = (uint32_t)(item - sp_sites_block_count(&b->sites)) * PROBES_PER_ITEM;
+    uint32_t first = (uint32_t)(item - sp_samples_block_count(&b->samples)) * PROBES_PER_ITEM;
     return (sp_interval){first, sp_min_u32(first + PROBES_PER_ITEM, (uint32_t)b->probe_plan.count)};
 }
 
-/* The blocks of sites come first, and then those of probes. */
+/* The blocks of samples come first, and then those of probes. */
 static sp_bytes trace_item(void *context, size_t item, sp_worker *worker)
 {
     const baker *b = context;
-    uint32_t samples = b->settings->samples;
-    if (item < sp_sites_block_count(&b->sites)) {
-        sp_interval range = sp_sites_block(&b->sites, item);
-        sp_site_light *light = SP_NEW(&worker->scratch, sp_site_light, range.end - range.first);
-        sp_sites_trace(&b->sites, item, &(sp_pass){.samples = samples}, light);
+    uint32_t path_count = b->settings->samples;
+    if (item < sp_samples_block_count(&b->samples)) {
+        sp_interval range = sp_samples_block(&b->samples, item);
+        sp_sample_light *light = SP_NEW(&worker->scratch, sp_sample_light, range.end - range.first);
+        sp_integrate_block(&b->samples, item, &(sp_pass){.path_count = path_count}, light);
         return (sp_bytes){(uint8_t *)light, (range.end - range.first) * sizeof *light};
     }
-    samples = sp_max_u32(PROBE_SAMPLE_FACTOR * samples, MIN_PROBE_SAMPLES);
+    path_count = sp_max_u32(PROBE_SAMPLE_FACTOR * path_count, MIN_PROBE_SAMPLES);
     sp_interval range = probes_of_item(b, item);
     sp_disk_probe *probes = SP_NEW(&worker->scratch, sp_disk_probe, range.end - range.first);
     for (uint32_t i = range.first; i < range.end; i++)
-        probes[i - range.first] = sp_probe_trace(&b->tracer, &b->probe_plan, i, samples);
+        probes[i - range.first] = sp_probe_trace(&b->tracer, &b->probe_plan, i, path_count);
     return (sp_bytes){(uint8_t *)probes, (range.end - range.first) * sizeof *probes};
 }
 
 static void collect_items(baker *b, const sp_bytes *results, size_t count)
 {
     for (int part = 0; part < SP_LIGHT_PARTS; part++)
-        b->light[part] = SP_NEW(&b->arena, sp_estimate, b->sites.list.count);
-    b->cramped = SP_NEW(&b->arena, bool, b->sites.list.count);
+        b->light[part] = SP_NEW(&b->arena, sp_estimate, b->samples.list.count);
+    b->enclosed = SP_NEW(&b->arena, bool, b->samples.list.count);
     b->probes = SP_NEW(&b->build->arena, sp_disk_probe, b->probe_plan.count);
-    for (size_t i = 0; i < b->sites.list.count; i++) {
-        const sp_site_light *block = (const sp_site_light *)results[i / SP_SITE_BLOCK].data;
+    for (size_t i = 0; i < b->samples.list.count; i++) {
+        const sp_sample_light *block = (const sp_sample_light *)results[i / SP_SAMPLE_BLOCK].data;
         for (int part = 0; part < SP_LIGHT_PARTS; part++)
-            b->light[part][i] = block[i % SP_SITE_BLOCK].parts[part];
-        b->cramped[i] = block[i % SP_SITE_BLOCK].cramped;
+            b->light[part][i] = block[i % SP_SAMPLE_BLOCK].parts[part];
+        b->enclosed[i] = block[i % SP_SAMPLE_BLOCK].enclosed;
     }
-    for (size_t item = sp_sites_block_count(&b->sites); item < count; item++)
+    for (size_t item = sp_samples_block_count(&b->samples); item < count; item++)
         memcpy(b->probes + probes_of_item(b, item).first, results[item].data, results[item].size);
 }
 
 /* False if this process is a shard, and has only stored its share. */
 static bool trace_all(baker *b, const sp_work_store *store)
 {
-    size_t count = sp_sites_block_count(&b->sites) +
+    size_t count = sp_samples_block_count(&b->samples) +
                    (b->probe_plan.count + PROBES_PER_ITEM - 1) / PROBES_PER_ITEM;
     sp_arena items = {.policy = b->arena.policy};
     sp_bytes *results = SP_NEW(&items, sp_bytes, count);
@@ -129,19 +130,19 @@ static bool trace_all(baker *b, const sp_work_store *store)
 static void finish_light(baker *b)
 {
     if (b->settings->denoise)
-        sp_denoise(b->build, &b->sites, b->light);
-    sp_estimate *light = sp_sum_parts(b->light, b->sites.list.count);
-    bool *changed = SP_NEW(&b->arena, bool, b->sites.list.count);
-    sp_stop_leaks(b->build, &b->sites, b->cramped, light, changed);
-    sp_stitch(b->build, &b->sites, changed, light);
-    sp_explain_darkness(b->build, &b->sites, b->cramped, light);
+        sp_denoise(b->build, &b->samples, b->light);
+    sp_estimate *light = sp_sum_parts(b->light, b->samples.list.count);
+    bool *changed = SP_NEW(&b->arena, bool, b->samples.list.count);
+    sp_stop_leaks(b->build, &b->samples, b->enclosed, light, changed);
+    sp_stitch(b->build, &b->samples, changed, light);
+    sp_explain_darkness(b->build, &b->samples, b->enclosed, light);
 }
 
 static void put_atlas(baker *b, sp_model *model)
 {
-    const sp_sites *atlas = &b->sites;
+    const sp_texel_samples *atlas = &b->samples;
     sp_arena *arena = &b->build->arena;
-    size_t texel_count = sp_sites_row_count(atlas) * atlas->width;
+    size_t texel_count = sp_samples_row_count(atlas) * atlas->width;
     size_t direction_count = b->settings->directional ? texel_count : 0;
     sp_disk_light_page *pages = SP_NEW(arena, sp_disk_light_page, atlas->page_count);
     uint32_t *texels = SP_NEW(arena, uint32_t, texel_count);
@@ -172,8 +173,8 @@ static sp_result bake(baker *b, const sp_source_texture *textures, const sp_work
     sp_model_view(model, &b->pack);
     sp_tracer_init(b->build, &b->arena, &b->pack, textures, b->settings->bounces, &b->tracer);
     SP_TRY(sp_probes_plan(b->build, b->settings, &b->tracer, &b->probe_plan));
-    place_sites(b);
-    sp_pilot_run(b->build, &b->arena, &b->sites, b->settings->samples, &b->tracer);
+    place_samples(b);
+    sp_irradiance_cache_build(b->build, &b->arena, &b->samples, b->settings->samples, &b->tracer);
     if (trace_all(b, store)) {
         finish_light(b);
         put_atlas(b, model);

@@ -14,8 +14,8 @@
 static bool is_shut_in(const sp_tracer *tracer, sp_vec3 position)
 {
     for (uint32_t i = 0; i < SHELL_RAYS; i++) {
-        sp_vec3 way = sp_on_sphere(sp_even_pair(i, SHELL_RAYS));
-        sp_hit hit = sp_find_solid(tracer, position, way, INFINITY);
+        sp_vec3 direction = sp_on_sphere(sp_fibonacci_point(i, SHELL_RAYS));
+        sp_hit hit = sp_find_solid(tracer, position, direction, INFINITY);
         if (hit.triangle == SP_NONE || !hit.back ||
             ((hit.traits & SP_TRAIT_TWO_SIDED) && hit.distance > SHELL_RADIUS))
             return false;
@@ -23,16 +23,16 @@ static bool is_shut_in(const sp_tracer *tracer, sp_vec3 position)
     return true;
 }
 
-typedef struct census {
+typedef struct light_counts {
     uint32_t lamp_count; /* point, spot and area lights that are baked */
     uint32_t shut_in_count;
     sp_vec3 first_shut_in;
     uint32_t live_count; /* lights whose direct part is the renderer's */
-} census;
+} light_counts;
 
-static census count_lights(const sp_tracer *tracer)
+static light_counts count_lights(const sp_tracer *tracer)
 {
-    census lights = {0};
+    light_counts lights = {0};
     for (uint32_t i = 0; i < SP_COUNT(tracer->pack, LIGHTS); i++) {
         const sp_disk_light *light = &SP_ARRAY(tracer->pack, LIGHTS)[i];
         lights.live_count += light->bake != SP_DISK_BAKE_ALL;
@@ -45,7 +45,7 @@ static census count_lights(const sp_tracer *tracer)
     return lights;
 }
 
-static const char *reason_for_darkness(const sp_tracer *tracer, const census *lights)
+static const char *reason_for_darkness(const sp_tracer *tracer, const light_counts *lights)
 {
     if (tracer->lamps.list.count == 0 && !sp_suns_shine(&tracer->suns))
         return "nothing gives light: there is no lamp, sun or emission, and the sky is black; add "
@@ -61,11 +61,11 @@ static const char *reason_for_darkness(const sp_tracer *tracer, const census *li
            "they are in candela (a household bulb is about 100)";
 }
 
-void sp_explain_darkness(sp_build *build, const sp_sites *sites, const bool *cramped,
+void sp_explain_darkness(sp_build *build, const sp_texel_samples *samples, const bool *enclosed,
                          const sp_estimate *light)
 {
-    const sp_tracer *tracer = sites->tracer;
-    census lights = count_lights(tracer);
+    const sp_tracer *tracer = samples->tracer;
+    light_counts lights = count_lights(tracer);
     const double *origin = tracer->pack->private_origin;
     if (lights.shut_in_count > 0)
         sp_warn(build, "light-shut-in",
@@ -76,11 +76,11 @@ void sp_explain_darkness(sp_build *build, const sp_sites *sites, const bool *cra
 
     size_t seen_count = 0;
     size_t lit_count = 0;
-    for (size_t i = 0; i < sites->list.count; i++) {
-        seen_count += !cramped[i];
+    for (size_t i = 0; i < samples->list.count; i++) {
+        seen_count += !enclosed[i];
         lit_count += sp_luminance(light[i].color) > DARK_LUX;
     }
-    if (lights.live_count == 0 && sites->list.count > 0 &&
+    if (lights.live_count == 0 && samples->list.count > 0 &&
         (double)lit_count <= MIN_LIT_SHARE * (double)seen_count)
         sp_warn(build, "dark-scene", "the bake is almost black, because %s",
                 reason_for_darkness(tracer, &lights));

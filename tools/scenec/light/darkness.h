@@ -5,7 +5,7 @@
 #include "tools/scenec/light/estimate.h"
 
 /* Warns of lamps that are shut in, and of a scene that is almost black. */
-void sp_explain_darkness(sp_build *build, const sp_sites *sites, const bool *cramped,
+void sp_explain_darkness(sp_build *build, const sp_texel_samples *samples, const bool *enclosed,
                          const sp_estimate *light);
 
 #endif

@@ -1,23 +1,23 @@
-/* The light at each site, from the first paths to the finished pages. */
+/* The light at each sample, from the first paths to the finished pages. */
 #ifndef SP_LIGHT_ESTIMATE_H
 #define SP_LIGHT_ESTIMATE_H
 
-#include "tools/scenec/light/sites.h"
+#include "tools/scenec/light/texel_samples.h"
 
 /* A measure of irradiance. */
 typedef struct sp_estimate {
     sp_vec3 color;
     float variance;    /* of `color`, weighed as luminance is */
-    sp_vec3 direction; /* the sum of the ways to the light, each times its luminance */
+    sp_vec3 direction; /* the sum of the directions to the light, each times its luminance */
 } sp_estimate;
 
 /* Direct light is kept apart from the rest, so that the noise of one does not blur the other. */
-enum { SP_LIGHT_SHARP, SP_LIGHT_SOFT, SP_LIGHT_PARTS };
+enum { SP_LIGHT_DIRECT, SP_LIGHT_INDIRECT, SP_LIGHT_PARTS };
 
-typedef struct sp_site_light {
+typedef struct sp_sample_light {
     sp_estimate parts[SP_LIGHT_PARTS];
-    uint32_t cramped; /* 1 if it sees no room around it: if it is dark too, it is likely hidden */
-} sp_site_light;
+    uint32_t enclosed; /* 1 if it sees no room around it: if it is dark too, it is likely hidden */
+} sp_sample_light;
 
 /* Adds the light of `more`, times `weight`, and leaves the variance alone. */
 static inline void sp_estimate_add(sp_estimate *sum, const sp_estimate *more, float weight)
@@ -26,31 +26,36 @@ static inline void sp_estimate_add(sp_estimate *sum, const sp_estimate *more, fl
     sum->direction = sp_v3_add_scaled(sum->direction, more->direction, weight);
 }
 
-/* Adds the soft part of each site to its sharp part, and returns that. */
+/* Adds the indirect part of each sample to its direct part, and returns that. */
 static inline sp_estimate *sp_sum_parts(sp_estimate *const parts[SP_LIGHT_PARTS], size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        sp_estimate_add(&parts[SP_LIGHT_SHARP][i], &parts[SP_LIGHT_SOFT][i], 1);
-    return parts[SP_LIGHT_SHARP];
+        sp_estimate_add(&parts[SP_LIGHT_DIRECT][i], &parts[SP_LIGHT_INDIRECT][i], 1);
+    return parts[SP_LIGHT_DIRECT];
 }
 
 typedef struct sp_pass {
-    uint32_t samples;
-    bool pilot; /* its light will bounce once more, so it includes lights baked indirectly */
+    uint32_t path_count;
+    bool for_cache; /* its light will bounce once more, so it includes lights baked indirectly */
 } sp_pass;
 
-/* Traces one block of sites. The result depends on nothing but the scene and `block`. */
-void sp_sites_trace(const sp_sites *sites, size_t block, const sp_pass *pass, sp_site_light *light);
+/* Traces one block of samples. The result depends on nothing but the scene and `block`. */
+void sp_integrate_block(const sp_texel_samples *samples, size_t block, const sp_pass *pass,
+                        sp_sample_light *light);
 
-/* Smooths each part, which has an entry for each site, as far as its variance warrants. */
-void sp_denoise(sp_build *build, const sp_sites *sites, sp_estimate *const parts[SP_LIGHT_PARTS]);
+/* Smooths each part, which has an entry for each sample, as far as its variance warrants. */
+void sp_denoise(sp_build *build, const sp_texel_samples *samples,
+                sp_estimate *const parts[SP_LIGHT_PARTS]);
 
-/* Keeps light and darkness from being filtered through thin faces. Sets `changed` for each site. */
-void sp_stop_leaks(sp_build *build, const sp_sites *sites, const bool *cramped, sp_estimate *light,
-                   bool *changed);
+/* Keeps light and darkness from being filtered through thin faces. Sets `changed` for each sample.
+ */
+void sp_stop_leaks(sp_build *build, const sp_texel_samples *samples, const bool *enclosed,
+                   sp_estimate *light, bool *changed);
 
-/* Makes the two sides of each seam in the atlas agree, except around the sites that are `fixed`. */
-void sp_stitch(sp_build *build, const sp_sites *sites, const bool *fixed, sp_estimate *light);
+/* Makes the two sides of each seam in the atlas agree, except around the samples that are `fixed`.
+ */
+void sp_stitch(sp_build *build, const sp_texel_samples *samples, const bool *fixed,
+               sp_estimate *light);
 
 /* One page, in its stored form. */
 typedef struct sp_page {
@@ -58,8 +63,8 @@ typedef struct sp_page {
     sp_disk_light_direction *directions; /* may be NULL */
 } sp_page;
 
-/* Fills `page`, spreading the light a few texels beyond the sites. */
-sp_disk_light_page sp_page_write(sp_arena *scratch, const sp_sites *sites, uint32_t number,
-                                 const sp_estimate *light, sp_page page);
+/* Fills `page`, spreading the light a few texels beyond the samples. */
+sp_disk_light_page sp_page_write(sp_arena *scratch, const sp_texel_samples *samples,
+                                 uint32_t number, const sp_estimate *light, sp_page page);
 
 #endif

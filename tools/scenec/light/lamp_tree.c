@@ -1,4 +1,6 @@
-/* Each node has up to eight children, and bounds the place, the power and the beams of the lamps
+/* A light tree for many-light sampling (Conty Estevez and Kulla 2018).
+ *
+ * Each node has up to eight children, and bounds the place, the power and the beams of the lamps
  * under each. A pick walks down from the root, taking a child in proportion to an estimate of its
  * light at the point. An estimate is 0 only where no lamp of that child can shine. The children
  * are stored member by member, so that the compiler estimates several at once. */
@@ -147,22 +149,22 @@ static inline float saturate(float x, float most)
 }
 
 /* Estimates each child's light, and returns the sum. */
-static inline float estimate(const sp_lamp_node *restrict node, const sp_gatherer *gatherer,
+static inline float estimate(const sp_lamp_node *restrict node, const sp_shading_point *point,
                              float lights[restrict WIDTH])
 {
-    const sp_vec3 at = gatherer->position;
-    const sp_vec3 normal = gatherer->normal;
-    const float all_round = sp_gatherer_is_probe(gatherer) ? 1 : 0;
-    const float *power = node->power[gatherer->first];
+    const sp_vec3 at = point->position;
+    const sp_vec3 normal = point->normal;
+    const float all_round = sp_point_is_probe(point) ? 1 : 0;
+    const float *power = node->power[point->first];
     for (uint32_t i = 0; i < WIDTH; i++) {
-        sp_vec3 way = {node->center[0][i] - at.x, node->center[1][i] - at.y,
-                       node->center[2][i] - at.z};
+        sp_vec3 delta = {node->center[0][i] - at.x, node->center[1][i] - at.y,
+                         node->center[2][i] - at.z};
         sp_vec3 beam = {node->beam[0][i], node->beam[1][i], node->beam[2][i]};
-        float square = sp_v3_dot(way, way) + SP_LIGHT_CORE * SP_LIGHT_CORE;
+        float square = sp_v3_dot(delta, delta) + SP_LIGHT_CORE * SP_LIGHT_CORE;
         float distance = sqrtf(square);
         /* Two cosines, each times the distance. */
-        float facing = sp_v3_dot(normal, way) + node->radius[i] + all_round * distance;
-        float shining = node->slack[i] - sp_v3_dot(beam, way) + node->spread[i] * distance;
+        float facing = sp_v3_dot(normal, delta) + node->radius[i] + all_round * distance;
+        float shining = node->slack[i] - sp_v3_dot(beam, delta) + node->spread[i] * distance;
         /* Within a child the distance to its centre says little, so its size takes over. */
         float reach = square + node->radius[i] * node->radius[i] / 4;
         lights[i] =
@@ -172,19 +174,19 @@ static inline float estimate(const sp_lamp_node *restrict node, const sp_gathere
            ((lights[4] + lights[5]) + (lights[6] + lights[7]));
 }
 
-uint32_t sp_lamp_tree_pick(const sp_lamp_tree *tree, const sp_gatherer *gatherer, float choice,
-                           float *chance)
+uint32_t sp_lamp_tree_pick(const sp_lamp_tree *tree, const sp_shading_point *point, float choice,
+                           float *pmf)
 {
     /* Keeps rounding from carrying a choice past the last child. */
     const float highest_choice = 1 - 0x1p-20f;
     if (tree->nodes.count == 0)
         return SP_NONE;
-    *chance = 1;
+    *pmf = 1;
     uint32_t child = 0;
     while (!(child & LEAF)) {
         const sp_lamp_node *node = &tree->nodes.items[child];
         float lights[WIDTH];
-        float total = estimate(node, gatherer, lights);
+        float total = estimate(node, point, lights);
         float wanted = sp_min(choice, highest_choice) * total;
         float before[WIDTH] = {0};
         uint32_t place = 0;
@@ -195,23 +197,23 @@ uint32_t sp_lamp_tree_pick(const sp_lamp_tree *tree, const sp_gatherer *gatherer
         if (!(lights[place] > 0))
             return SP_NONE;
         choice = (wanted - before[place]) / lights[place];
-        *chance *= lights[place] / total;
+        *pmf *= lights[place] / total;
         child = node->children[place];
     }
     return child & ~LEAF;
 }
 
-float sp_lamp_tree_chance(const sp_lamp_tree *tree, const sp_gatherer *gatherer, uint32_t lamp)
+float sp_lamp_tree_pmf(const sp_lamp_tree *tree, const sp_shading_point *point, uint32_t lamp)
 {
-    float chance = 1;
+    float pmf = 1;
     for (uint32_t slot = tree->slots[lamp]; slot != SP_NONE;) {
         const sp_lamp_node *node = &tree->nodes.items[slot / WIDTH];
         float lights[WIDTH];
-        float total = estimate(node, gatherer, lights);
+        float total = estimate(node, point, lights);
         if (!(total > 0))
             return 0;
-        chance *= lights[slot % WIDTH] / total;
+        pmf *= lights[slot % WIDTH] / total;
         slot = node->parent;
     }
-    return chance;
+    return pmf;
 }

@@ -6,16 +6,16 @@
 #include "tools/common/base/arena.h"
 
 /* Where light is wanted. */
-typedef struct sp_gatherer {
+typedef struct sp_shading_point {
     sp_vec3 position;
     sp_vec3 normal; /* zero for a probe, which faces every way */
     float size;     /* metres; no lamp counts as nearer than this */
     bool first;     /* light here is direct, so lights that are baked indirectly are left out */
-} sp_gatherer;
+} sp_shading_point;
 
-static inline bool sp_gatherer_is_probe(const sp_gatherer *gatherer)
+static inline bool sp_point_is_probe(const sp_shading_point *point)
 {
-    return sp_v3_equal(gatherer->normal, sp_v3_splat(0));
+    return sp_v3_equal(point->normal, sp_v3_splat(0));
 }
 
 /* Around one lamp or several. None shines along a unit vector w if dot(beam, w) + spread <= 0. */
@@ -35,10 +35,10 @@ typedef struct sp_lamp_tree {
 sp_lamp_tree sp_lamp_tree_make(sp_arena *arena, const sp_lamp_bounds *lamps, uint32_t count);
 
 /* `choice` runs from 0 to 1. Returns a lamp and sets its chance, or SP_NONE if none shines here. */
-uint32_t sp_lamp_tree_pick(const sp_lamp_tree *tree, const sp_gatherer *gatherer, float choice,
-                           float *chance);
+uint32_t sp_lamp_tree_pick(const sp_lamp_tree *tree, const sp_shading_point *point, float choice,
+                           float *pmf);
 
 /* The chance that sp_lamp_tree_pick gives this lamp. */
-float sp_lamp_tree_chance(const sp_lamp_tree *tree, const sp_gatherer *gatherer, uint32_t lamp);
+float sp_lamp_tree_pmf(const sp_lamp_tree *tree, const sp_shading_point *point, uint32_t lamp);
 
 #endif

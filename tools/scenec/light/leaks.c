@@ -8,59 +8,60 @@
 /* Texels on the two sides of a face are left alone unless one is this many times brighter. */
 #define LEAK_CONTRAST 3.0f
 
-typedef struct mender {
-    const sp_sites *sites;
-    const bool *cramped;
+typedef struct leak_search {
+    const sp_texel_samples *samples;
+    const bool *enclosed;
     const sp_estimate *light;
-    uint32_t *donors; /* for each site, the darkest that has been offered to it, or SP_NONE */
-} mender;
+    uint32_t *donors; /* for each sample, the darkest that has been offered to it, or SP_NONE */
+} leak_search;
 
-/* Called both ways round for two sites that a lookup blends and a face parts. */
-typedef void parted_visitor(mender *m, uint32_t site, uint32_t other);
+/* Called both ways round for two samples that a lookup blends and a face parts. */
+typedef void split_visitor(leak_search *m, uint32_t sample, uint32_t other);
 
-static float luminance_of(const mender *m, uint32_t site)
+static float luminance_of(const leak_search *m, uint32_t sample)
 {
-    return sp_luminance(m->light[site].color);
+    return sp_luminance(m->light[sample].color);
 }
 
-static bool outshines(const mender *m, uint32_t site, uint32_t other)
+static bool outshines(const leak_search *m, uint32_t sample, uint32_t other)
 {
-    return luminance_of(m, site) > LEAK_CONTRAST * luminance_of(m, other);
+    return luminance_of(m, sample) > LEAK_CONTRAST * luminance_of(m, other);
 }
 
-static void offer(mender *m, uint32_t site, uint32_t donor)
+static void offer(leak_search *m, uint32_t sample, uint32_t donor)
 {
-    if (m->donors[site] == SP_NONE || luminance_of(m, donor) < luminance_of(m, m->donors[site]))
-        m->donors[site] = donor;
+    if (m->donors[sample] == SP_NONE || luminance_of(m, donor) < luminance_of(m, m->donors[sample]))
+        m->donors[sample] = donor;
 }
 
 /* A hollow between a lit room and a dark one takes the dark one's light. */
-static void fill_hollow(mender *m, uint32_t site, uint32_t other)
+static void fill_hollow(leak_search *m, uint32_t sample, uint32_t other)
 {
-    if (m->cramped[site] && (!m->cramped[other] || outshines(m, other, site)))
-        offer(m, site, other);
+    if (m->enclosed[sample] && (!m->enclosed[other] || outshines(m, other, sample)))
+        offer(m, sample, other);
 }
 
-/* Where the other site lay in a solid or a hollow, nobody sees the lookups around it. Round a
+/* Where the other sample lay in a solid or a hollow, nobody sees the lookups around it. Round a
  * tight curve the light differs for a reason of its own. */
-static void darken_leak(mender *m, uint32_t site, uint32_t other)
+static void darken_leak(leak_search *m, uint32_t sample, uint32_t other)
 {
-    const sp_site *sites = m->sites->list.items;
-    if (!m->cramped[other] && !(sites[other].flags & SP_SITE_MOVED) && outshines(m, site, other) &&
-        sp_v3_dot(sites[site].normal, sites[other].normal) > SP_SAME_SURFACE_COSINE)
-        offer(m, site, other);
+    const sp_texel_sample *samples = m->samples->list.items;
+    if (!m->enclosed[other] && !(samples[other].flags & SP_SAMPLE_MOVED) &&
+        outshines(m, sample, other) &&
+        sp_v3_dot(samples[sample].normal, samples[other].normal) > SP_SAME_SURFACE_COSINE)
+        offer(m, sample, other);
 }
 
-/* `cell` holds the sites of four texels that a lookup blends, in order round it from the low
- * corner, so that way i leads from site i to the next. */
-static void visit_cell(mender *m, const uint32_t cell[4], parted_visitor *visit)
+/* `cell` holds the samples of four texels that a lookup blends, in order round it from the low
+ * corner, so that side i leads from sample i to the next. */
+static void visit_cell(leak_search *m, const uint32_t cell[4], split_visitor *visit)
 {
     bool open[4];
     uint32_t open_count = 0;
     for (uint32_t i = 0; i < 4; i++) {
-        if (cell[i] != SP_NONE && (m->sites->list.items[cell[i]].flags & SP_SITE_LONE))
+        if (cell[i] != SP_NONE && (m->samples->list.items[cell[i]].flags & SP_SAMPLE_VERTEX))
             return;
-        open[i] = cell[i] != SP_NONE && m->sites->links[cell[i]].next[i] / 4 == cell[(i + 1) % 4];
+        open[i] = cell[i] != SP_NONE && m->samples->links[cell[i]].next[i] / 4 == cell[(i + 1) % 4];
         open_count += open[i];
     }
     /* One broken link is a post or a corner, which light gets round. */
@@ -77,41 +78,42 @@ static void visit_cell(mender *m, const uint32_t cell[4], parted_visitor *visit)
     }
 }
 
-static void find_donors(mender *m, parted_visitor *visit)
+static void find_donors(leak_search *m, split_visitor *visit)
 {
-    memset(m->donors, 0xFF, m->sites->list.count * sizeof *m->donors);
-    uint32_t width = m->sites->width;
-    for (size_t row = 0; row < sp_sites_row_count(m->sites); row++) {
-        const uint32_t *at = m->sites->texels + row * width;
-        for (uint32_t x = 0; (row + 1) % m->sites->height != 0 && x + 1 < width; x++)
+    memset(m->donors, 0xFF, m->samples->list.count * sizeof *m->donors);
+    uint32_t width = m->samples->width;
+    for (size_t row = 0; row < sp_samples_row_count(m->samples); row++) {
+        const uint32_t *at = m->samples->texels + row * width;
+        for (uint32_t x = 0; (row + 1) % m->samples->height != 0 && x + 1 < width; x++)
             visit_cell(m, (uint32_t[]){at[x], at[x + 1], at[x + 1 + width], at[x + width]}, visit);
     }
 }
 
-/* A few paths can misjudge a site, so its neighbours have a say. */
-static bool *vote_on_cramped(sp_arena *arena, const sp_sites *sites, const bool *cramped)
+/* A few paths can misjudge a sample, so its neighbours have a say. */
+static bool *vote_on_enclosure(sp_arena *arena, const sp_texel_samples *samples,
+                               const bool *enclosed)
 {
-    bool *verdicts = SP_NEW(arena, bool, sites->list.count);
-    for (uint32_t i = 0; i < sites->list.count; i++) {
-        int lead = cramped[i] ? 1 : -1;
-        for (int way = 0; way < 4; way++) {
-            uint32_t other = sites->links[i].next[way] / 4;
+    bool *votes = SP_NEW(arena, bool, samples->list.count);
+    for (uint32_t i = 0; i < samples->list.count; i++) {
+        int lead = enclosed[i] ? 1 : -1;
+        for (int side = 0; side < 4; side++) {
+            uint32_t other = samples->links[i].next[side] / 4;
             if (other != i)
-                lead += cramped[other] ? 1 : -1;
+                lead += enclosed[other] ? 1 : -1;
         }
-        verdicts[i] = lead >= 0;
+        votes[i] = lead >= 0;
     }
-    return verdicts;
+    return votes;
 }
 
-void sp_stop_leaks(sp_build *build, const sp_sites *sites, const bool *cramped, sp_estimate *light,
-                   bool *changed)
+void sp_stop_leaks(sp_build *build, const sp_texel_samples *samples, const bool *enclosed,
+                   sp_estimate *light, bool *changed)
 {
-    size_t count = sites->list.count;
+    size_t count = samples->list.count;
     sp_arena_mark mark = sp_arena_save(&build->scratch);
-    mender m = {sites, vote_on_cramped(&build->scratch, sites, cramped),
-                sp_arena_copy(&build->scratch, light, count, sizeof *light),
-                SP_NEW(&build->scratch, uint32_t, count)};
+    leak_search m = {samples, vote_on_enclosure(&build->scratch, samples, enclosed),
+                     sp_arena_copy(&build->scratch, light, count, sizeof *light),
+                     SP_NEW(&build->scratch, uint32_t, count)};
     find_donors(&m, fill_hollow);
     for (uint32_t i = 0; i < count; i++) {
         changed[i] = m.donors[i] != SP_NONE && outshines(&m, m.donors[i], i);

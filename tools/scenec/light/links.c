@@ -1,74 +1,76 @@
-/* Links each site to its four neighbours on the surface. A link never passes through a wall. At
+/* Links each sample to its four neighbours on the surface. A link never passes through a wall. At
  * the edge of a chart a short ray finds the surface that carries on, whichever chart or instance it
  * belongs to, so whatever follows the links sees no seams. */
 #include "tools/scenec/light/atlas.h"
 
 #include "tools/common/base/jobs.h"
 
-/* In texels. How far above or below its own plane a site looks for the next chart. */
-#define DROP_HEIGHT 0.5f
+/* In texels. How far above or below its own plane a sample looks for the next chart. */
+#define PROJECTION_HEIGHT 0.5f
 
-static bool sees(const sp_sites *sites, const sp_site *a, const sp_site *b)
+static bool sees(const sp_texel_samples *samples, const sp_texel_sample *a,
+                 const sp_texel_sample *b)
 {
-    return sp_is_in_sight(sites->tracer, sp_site_lookout(a), sp_site_lookout(b));
+    return sp_is_in_sight(samples->tracer, sp_sample_eye(a), sp_sample_eye(b));
 }
 
-static uint32_t link_across_seam(const sp_sites *sites, uint32_t index, uint32_t way)
+static uint32_t link_across_seam(const sp_texel_samples *samples, uint32_t index, uint32_t side)
 {
-    const sp_site *site = &sites->list.items[index];
-    sp_vec3 step = sp_site_step(site, way);
-    sp_atlas_spot spot;
-    if (!sp_atlas_drop(sites->tracer, sp_v3_add(site->position, step), site->face,
-                       DROP_HEIGHT * sp_site_size(site), &spot))
+    const sp_texel_sample *sample = &samples->list.items[index];
+    sp_vec3 step = sp_sample_step(sample, side);
+    sp_face_point on_face;
+    if (!sp_atlas_project(samples->tracer, sp_v3_add(sample->position, step), sample->face,
+                          PROJECTION_HEIGHT * sp_sample_size(sample), &on_face))
         return SP_NONE;
-    uint32_t found = sp_atlas_site(sites, sp_atlas_place(sites->tracer->pack, &spot));
+    uint32_t found = sp_atlas_sample(samples, sp_atlas_place(samples->tracer->pack, &on_face));
     if (found == SP_NONE || found == index)
         return SP_NONE;
-    const sp_site *other = &sites->list.items[found];
-    if (sp_v3_dot(site->normal, other->normal) < SP_SAME_SURFACE_COSINE ||
-        !sees(sites, site, other))
+    const sp_texel_sample *other = &samples->list.items[found];
+    if (sp_v3_dot(sample->normal, other->normal) < SP_SAME_SURFACE_COSINE ||
+        !sees(samples, sample, other))
         return SP_NONE;
 
     uint32_t onward = 0;
     for (uint32_t i = 1; i < 4; i++) {
-        if (sp_v3_dot(sp_site_step(other, i), step) > sp_v3_dot(sp_site_step(other, onward), step))
+        if (sp_v3_dot(sp_sample_step(other, i), step) >
+            sp_v3_dot(sp_sample_step(other, onward), step))
             onward = i;
     }
     return 4 * found + onward;
 }
 
-static uint32_t link_from(const sp_sites *sites, uint32_t x, size_t row, uint32_t way)
+static uint32_t link_from(const sp_texel_samples *samples, uint32_t x, size_t row, uint32_t side)
 {
-    size_t texel = row * sites->width + x;
-    size_t y = row % sites->height;
-    const bool inside[4] = {x + 1 < sites->width, y + 1 < sites->height, x > 0, y > 0};
-    const size_t beside[4] = {texel + 1, texel + sites->width, texel - 1, texel - sites->width};
-    uint32_t index = sites->texels[texel];
-    uint32_t next = inside[way] ? sites->texels[beside[way]] : SP_NONE;
+    size_t texel = row * samples->width + x;
+    size_t y = row % samples->height;
+    const bool inside[4] = {x + 1 < samples->width, y + 1 < samples->height, x > 0, y > 0};
+    const size_t beside[4] = {texel + 1, texel + samples->width, texel - 1, texel - samples->width};
+    uint32_t index = samples->texels[texel];
+    uint32_t next = inside[side] ? samples->texels[beside[side]] : SP_NONE;
 
-    const sp_site *site = &sites->list.items[index];
-    if (next == SP_NONE || (site->flags & SP_SITE_LONE))
-        return link_across_seam(sites, index, way);
-    const sp_site *other = &sites->list.items[next];
-    bool open = (site->flags & other->flags & SP_SITE_CLEAR) || sees(sites, site, other);
-    return open ? 4 * next + way : SP_NONE;
+    const sp_texel_sample *sample = &samples->list.items[index];
+    if (next == SP_NONE || (sample->flags & SP_SAMPLE_VERTEX))
+        return link_across_seam(samples, index, side);
+    const sp_texel_sample *other = &samples->list.items[next];
+    bool open = (sample->flags & other->flags & SP_SAMPLE_CLEAR) || sees(samples, sample, other);
+    return open ? 4 * next + side : SP_NONE;
 }
 
 static void link_row(void *context, size_t row, sp_worker *worker)
 {
     (void)worker;
-    const sp_sites *sites = context;
-    for (uint32_t x = 0; x < sites->width; x++) {
-        uint32_t index = sites->texels[row * sites->width + x];
-        for (uint32_t way = 0; index != SP_NONE && way < 4; way++) {
-            uint32_t link = link_from(sites, x, row, way);
-            sites->links[index].next[way] = link != SP_NONE ? link : 4 * index + (way + 2) % 4;
+    const sp_texel_samples *samples = context;
+    for (uint32_t x = 0; x < samples->width; x++) {
+        uint32_t index = samples->texels[row * samples->width + x];
+        for (uint32_t side = 0; index != SP_NONE && side < 4; side++) {
+            uint32_t link = link_from(samples, x, row, side);
+            samples->links[index].next[side] = link != SP_NONE ? link : 4 * index + (side + 2) % 4;
         }
     }
 }
 
-void sp_sites_link(sp_build *build, sp_arena *arena, sp_sites *sites)
+void sp_samples_link(sp_build *build, sp_arena *arena, sp_texel_samples *samples)
 {
-    sites->links = SP_NEW(arena, sp_links, sites->list.count);
-    sp_jobs_run(build, NULL, sp_sites_row_count(sites), link_row, sites, NULL);
+    samples->links = SP_NEW(arena, sp_links, samples->list.count);
+    sp_jobs_run(build, NULL, sp_samples_row_count(samples), link_row, samples, NULL);
 }

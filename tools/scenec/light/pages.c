@@ -1,4 +1,4 @@
-/* Puts the sites' light into a page. A texel without a site takes the light of its neighbours, ring
+/* Writes a page, with dilation. A texel without a sample takes the light of its neighbours, ring
  * by ring. That covers lookups that stray from their triangle, as they do with multisampling and at
  * coarse levels of detail. */
 #include "tools/scenec/light/estimate.h"
@@ -12,7 +12,7 @@ typedef struct canvas {
     uint32_t width, height;
     sp_vec3 *colors;
     sp_vec3 *directions;
-    uint8_t *rings; /* 0 for a site's own texel */
+    uint8_t *rings; /* 0 for a sample's own texel */
 } canvas;
 
 static void fill_texel(canvas *c, uint32_t x, uint32_t y, uint8_t ring)
@@ -52,7 +52,7 @@ static void dilate(canvas *c)
     }
 }
 
-/* The geometric mean luminance of the sites that are lit, leaving out stray light in the dark. A
+/* The geometric mean luminance of the samples that are lit, leaving out stray light in the dark. A
  * float's bits are its logarithm to within 0.09, and unlike logf's the same on every machine. */
 static float typical_luminance(const canvas *c)
 {
@@ -85,20 +85,20 @@ static sp_disk_light_direction encode_direction(sp_vec3 direction)
         .xyz = {(int8_t)roundf(steps.x), (int8_t)roundf(steps.y), (int8_t)roundf(steps.z)}};
 }
 
-sp_disk_light_page sp_page_write(sp_arena *scratch, const sp_sites *sites, uint32_t number,
-                                 const sp_estimate *light, sp_page page)
+sp_disk_light_page sp_page_write(sp_arena *scratch, const sp_texel_samples *samples,
+                                 uint32_t number, const sp_estimate *light, sp_page page)
 {
-    size_t count = (size_t)sites->width * sites->height;
+    size_t count = (size_t)samples->width * samples->height;
     sp_arena_mark mark = sp_arena_save(scratch);
-    canvas c = {sites->width, sites->height, SP_NEW(scratch, sp_vec3, count),
+    canvas c = {samples->width, samples->height, SP_NEW(scratch, sp_vec3, count),
                 SP_NEW(scratch, sp_vec3, count), SP_NEW(scratch, uint8_t, count)};
     for (size_t i = 0; i < count; i++) {
-        uint32_t site = sites->texels[number * count + i];
-        if (site == SP_NONE) {
+        uint32_t sample = samples->texels[number * count + i];
+        if (sample == SP_NONE) {
             c.rings[i] = UNFILLED;
         } else {
-            c.colors[i] = sp_v3_max(light[site].color, sp_v3_splat(0));
-            c.directions[i] = light[site].direction;
+            c.colors[i] = sp_v3_max(light[sample].color, sp_v3_splat(0));
+            c.directions[i] = light[sample].direction;
         }
     }
     sp_disk_light_page record = {.typical = typical_luminance(&c)};

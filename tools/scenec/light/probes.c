@@ -53,8 +53,8 @@ static sp_disk_probe_lattice make_lattice(sp_box bounds, float spacing)
 {
     /* Things move about above a scene too. The odd margin keeps probes off a modular grid. */
     bounds.high.y += sp_v3_largest(sp_box_extent(bounds)) / 4;
-    float most_cells = (float)(1u << (SP_DISK_PROBE_AXIS_BITS - 1));
-    spacing = sp_max(spacing, sp_v3_largest(sp_box_extent(bounds)) / most_cells);
+    float max_cells = (float)(1u << (SP_DISK_PROBE_AXIS_BITS - 1));
+    spacing = sp_max(spacing, sp_v3_largest(sp_box_extent(bounds)) / max_cells);
     bounds = sp_box_grow(bounds, 0.53f * spacing);
 
     sp_disk_probe_lattice lattice = {.spacing = spacing, .level_count = 1};
@@ -226,13 +226,13 @@ static bool find_open_air(const sp_tracer *tracer, float spacing, sp_vec3 *posit
     sp_vec3 corners[3];
     sp_vec3 front = sp_hit_corners(&tracer->surfaces, &hit, corners);
     sp_vec3 surface = sp_v3_blend(corners, (float[]){1 - hit.u - hit.v, hit.u, hit.v});
-    float standoff = sp_standoff(&tracer->surfaces, surface);
-    bool to_front = buried || hit.distance < standoff;
-    sp_vec3 way = sp_v3_normalize(to_front ? front : sp_v3_sub(*position, surface));
-    sp_vec3 start = sp_v3_add_scaled(surface, way, standoff);
-    sp_hit ahead = sp_find_solid(tracer, start, way, 2 * clearance);
-    sp_vec3 moved =
-        sp_v3_add_scaled(start, way, ahead.triangle == SP_NONE ? clearance : ahead.distance / 2);
+    float offset = sp_ray_offset(&tracer->surfaces, surface);
+    bool to_front = buried || hit.distance < offset;
+    sp_vec3 direction = sp_v3_normalize(to_front ? front : sp_v3_sub(*position, surface));
+    sp_vec3 start = sp_v3_add_scaled(surface, direction, offset);
+    sp_hit ahead = sp_find_solid(tracer, start, direction, 2 * clearance);
+    sp_vec3 moved = sp_v3_add_scaled(start, direction,
+                                     ahead.triangle == SP_NONE ? clearance : ahead.distance / 2);
     if (sp_is_buried(tracer, moved, all_round))
         return !buried;
     *position = moved;
@@ -240,32 +240,32 @@ static bool find_open_air(const sp_tracer *tracer, float spacing, sp_vec3 *posit
 }
 
 sp_disk_probe sp_probe_trace(const sp_tracer *tracer, const sp_probe_plan *plan, size_t index,
-                             uint32_t samples)
+                             uint32_t path_count)
 {
     uint64_t key = plan->keys[index];
     float spacing = spacing_at(&plan->lattice, sp_probe_level(key));
     /* A probe stands for its whole cell, so a lamp that happens to be beside it must not swamp it.
      */
-    sp_gatherer gatherer = {
+    sp_shading_point point = {
         .position = lattice_point(&plan->lattice, key), .size = spacing / 2, .first = true};
     sp_disk_probe probe = {0};
-    if (!find_open_air(tracer, spacing, &gatherer.position))
+    if (!find_open_air(tracer, spacing, &point.position))
         probe.flags = SP_DISK_PROBE_BURIED;
-    sp_v3_store(probe.position, gatherer.position);
+    sp_v3_store(probe.position, point.position);
     if (probe.flags & SP_DISK_PROBE_BURIED)
         return probe;
 
     sp_harmonics light = {0};
     sp_sampler sampler = sp_sampler_seeded(~(uint32_t)index);
-    for (; sampler.index < samples; sampler.index++) {
-        sp_vec2 way = sp_choose_pair(&sampler, SP_CHOOSE_WAY);
-        sp_light_sample sample = sp_trace(tracer, &gatherer, way, &sampler);
-        for (int i = 0; i < SP_ARRIVAL_COUNT; i++) {
-            const sp_arrival *arrival = &sample.arrivals[i];
-            float luminance = sp_luminance(arrival->irradiance);
+    for (; sampler.index < path_count; sampler.index++) {
+        sp_vec2 direction = sp_sampler_2d(&sampler, SP_DIM_DIRECTION);
+        sp_path_sample sample = sp_trace(tracer, &point, direction, &sampler);
+        for (int i = 0; i < SP_FROM_COUNT; i++) {
+            const sp_light_sample *incident = &sample.lights[i];
+            float luminance = sp_luminance(incident->irradiance);
             if (luminance > 0 && luminance < FLT_MAX)
-                sp_harmonics_receive(&light, arrival->direction,
-                                     sp_v3_scale(arrival->irradiance, 1 / (float)samples));
+                sp_harmonics_receive(&light, incident->direction,
+                                     sp_v3_scale(incident->irradiance, 1 / (float)path_count));
         }
     }
     probe.light = sp_harmonics_encode(&light);

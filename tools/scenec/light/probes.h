@@ -17,6 +17,6 @@ sp_result sp_probes_plan(sp_build *build, const sp_light_settings *settings,
 
 /* The result depends on nothing but the scene, the plan and `index`. */
 sp_disk_probe sp_probe_trace(const sp_tracer *tracer, const sp_probe_plan *plan, size_t index,
-                             uint32_t samples);
+                             uint32_t path_count);
 
 #endif

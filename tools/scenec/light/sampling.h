@@ -1,44 +1,42 @@
-/* The numbers that steer a bake, and their mappings on to discs, spheres and triangles.
+/* The sampler, and the warps from the unit square to discs, spheres and triangles.
  *
- * A path's first choices matter most, so they come from Kronecker sequences, which spread evenly
- * at any sample count; each receiver shifts them by its own random amounts. Later choices are
- * plain random numbers. Nothing here calls libm's trigonometry, whose last bit varies. */
+ * A path's first dimensions come from Kronecker sequences, which spread evenly at any sample count.
+ * Each texel and probe shifts them by its own random amounts (Cranley and Patterson 1976). Later
+ * dimensions are plain random numbers. Nothing here calls libm's trigonometry, whose last bit
+ * varies between systems. */
 #ifndef SP_LIGHT_SAMPLING_H
 #define SP_LIGHT_SAMPLING_H
 
+#include "tools/common/base/random.h"
 #include "tools/common/geometry/footprint.h"
 
 /* Those in pairs are the first of two. */
-typedef enum sp_choice {
-    SP_CHOOSE_WAY = 0,
-    SP_CHOOSE_START = 2,
-    SP_CHOOSE_ON_LAMP = 4,
-    SP_CHOOSE_ON_SUN = 6,
-    SP_CHOOSE_LAMP = 8,
-    SP_CHOOSE_SUN = 9,
-    SP_CHOICE_COUNT = 10
-} sp_choice;
+typedef enum sp_dimension {
+    SP_DIM_DIRECTION = 0,
+    SP_DIM_JITTER = 2,
+    SP_DIM_ON_LAMP = 4,
+    SP_DIM_ON_SUN = 6,
+    SP_DIM_LAMP = 8,
+    SP_DIM_SUN = 9,
+    SP_DIM_COUNT = 10
+} sp_dimension;
 
 typedef struct sp_sampler {
-    uint64_t state;
-    uint32_t shifts[SP_CHOICE_COUNT];
-    uint32_t index; /* of the sample */
-    bool spread;    /* whether choices come from the sequences */
+    sp_random random;
+    uint32_t shifts[SP_DIM_COUNT];
+    uint32_t index;       /* of the sample */
+    bool low_discrepancy; /* whether choices come from the sequences */
 } sp_sampler;
 
-/* SplitMix64. */
 static inline uint32_t sp_sampler_bits(sp_sampler *sampler)
 {
-    uint64_t bits = sampler->state += 0x9E3779B97F4A7C15u;
-    bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9u;
-    bits = (bits ^ bits >> 27) * 0x94D049BB133111EBu;
-    return (uint32_t)(bits >> 32);
+    return (uint32_t)(sp_random_mix(&sampler->random) >> 32);
 }
 
 static inline sp_sampler sp_sampler_seeded(uint64_t seed)
 {
-    sp_sampler sampler = {.state = seed << 32, .spread = true};
-    for (int i = 0; i < SP_CHOICE_COUNT; i++)
+    sp_sampler sampler = {.random = {seed << 32}, .low_discrepancy = true};
+    for (int i = 0; i < SP_DIM_COUNT; i++)
         sampler.shifts[i] = sp_sampler_bits(&sampler);
     return sampler;
 }
@@ -49,22 +47,23 @@ static inline float sp_fraction(uint32_t bits)
     return (float)(bits >> 8) * 0x1p-24f;
 }
 
-static inline float sp_choose(sp_sampler *sampler, sp_choice choice)
+static inline float sp_sampler_1d(sp_sampler *sampler, sp_dimension dimension)
 {
     /* Fractions of 2^32. Each pair is a cubic irrational and its square: the inverse plastic,
      * supergolden and tribonacci numbers, and 2 cos(2 pi / 7). Then the golden and silver ratios.
      */
-    static const uint32_t steps[SP_CHOICE_COUNT] = {
-        3242174889u, 2447445413u, 2930575602u, 1999613214u, 2335126528u,
-        1269582636u, 1060769320u, 2383527027u, 2654435769u, 1779033703u};
-    return sp_fraction(sampler->spread ? sampler->shifts[choice] + sampler->index * steps[choice]
-                                       : sp_sampler_bits(sampler));
+    static const uint32_t steps[SP_DIM_COUNT] = {3242174889u, 2447445413u, 2930575602u, 1999613214u,
+                                                 2335126528u, 1269582636u, 1060769320u, 2383527027u,
+                                                 2654435769u, 1779033703u};
+    return sp_fraction(sampler->low_discrepancy
+                           ? sampler->shifts[dimension] + sampler->index * steps[dimension]
+                           : sp_sampler_bits(sampler));
 }
 
-static inline sp_vec2 sp_choose_pair(sp_sampler *sampler, sp_choice choice)
+static inline sp_vec2 sp_sampler_2d(sp_sampler *sampler, sp_dimension dimension)
 {
-    float first = sp_choose(sampler, choice);
-    return (sp_vec2){first, sp_choose(sampler, choice + 1)};
+    float first = sp_sampler_1d(sampler, dimension);
+    return (sp_vec2){first, sp_sampler_1d(sampler, dimension + 1)};
 }
 
 /* The cosine and sine of `turns` from 0 to 1 of a full circle, to about 1e-5. */
@@ -96,7 +95,7 @@ static inline sp_vec3 sp_on_disc(const sp_frame *frame, sp_vec2 choice)
                             circle.y * radius);
 }
 
-/* With a density of the cosine over pi. */
+/* With a pdf of the cosine over pi. */
 static inline sp_vec3 sp_on_hemisphere(const sp_frame *frame, sp_vec2 choice)
 {
     return sp_v3_add_scaled(sp_on_disc(frame, choice), frame->normal, sqrtf(1 - choice.x));
@@ -117,7 +116,7 @@ static inline sp_vec2 sp_on_triangle(sp_vec2 choice)
 }
 
 /* Point `index` of `count` that cover the unit square evenly. */
-static inline sp_vec2 sp_even_pair(uint32_t index, uint32_t count)
+static inline sp_vec2 sp_fibonacci_point(uint32_t index, uint32_t count)
 {
     return (sp_vec2){((float)index + 0.5f) / (float)count, sp_fraction(index * 2654435769u)};
 }

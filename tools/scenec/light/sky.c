@@ -11,8 +11,8 @@
 #include <limits.h>
 #include <stb/stb_image.h>
 
-#define LARGEST_SIDE 1024u
-#define SMALLEST_SIDE 32u
+#define MAX_SIDE 1024u
+#define MIN_SIDE 32u
 
 /* Linear, top row first. */
 typedef struct picture {
@@ -126,10 +126,11 @@ static sp_vec3 look_up(const picture *image, float s, float t)
 }
 
 /* The middle of a panorama is seen when looking along -Z, with +X to its right. */
-static sp_vec3 look_up_panorama(const picture *image, sp_vec3 way)
+static sp_vec3 look_up_panorama(const picture *image, sp_vec3 direction)
 {
-    double round = atan2((double)way.x, -(double)way.z);
-    double down = atan2(sqrt((double)way.x * way.x + (double)way.z * way.z), way.y);
+    double round = atan2((double)direction.x, -(double)direction.z);
+    double down = atan2(sqrt((double)direction.x * direction.x + (double)direction.z * direction.z),
+                        direction.y);
     return look_up(image, (float)(round / (2 * SP_PI) + 0.5), (float)(down / SP_PI));
 }
 
@@ -179,7 +180,7 @@ static sp_result load_images(sp_build *build, const sp_sky_settings *settings, s
                                      : sp_max_u32(r.images[i].width, r.images[i].height);
         detail = sp_max_u32(detail, across);
     }
-    r.side = sp_min_u32(sp_max_u32(detail, SMALLEST_SIDE), LARGEST_SIDE);
+    r.side = sp_min_u32(sp_max_u32(detail, MIN_SIDE), MAX_SIDE);
     r.taps = (detail + r.side - 1) / r.side + r.panorama;
     r.radiance = SP_NEW(&build->scratch, sp_vec3, 6 * (size_t)r.side * r.side);
     sp_jobs_run(build, NULL, 6 * (size_t)r.side, resample_row, &r, NULL);

@@ -1,4 +1,6 @@
-/* Where two charts meet, their texels lie on different grids, and the filtered light steps a little
+/* Seam stitching by least squares, solved with Kaczmarz's method.
+ *
+ * Where two charts meet, their texels lie on different grids, and the filtered light steps a little
  * from one to the other. Along each chart's border a short ray finds the surface beyond, so seams
  * at T-junctions and between instances are found too. Each such pair of lookups should be equal.
  * Kaczmarz's method finds the least change of the texels that nearly makes them so; a texel gives
@@ -19,7 +21,7 @@
 
 /* In texels: how far beyond a border, and how far above and below it, the ray looks. */
 #define OVERSTEP 0.03f
-#define DROP_HEIGHT 0.1f
+#define PROJECTION_HEIGHT 0.1f
 
 /* Shading normals further apart than this, the cosine of 8 degrees, are meant to differ. */
 #define SMOOTH_COSINE 0.99f
@@ -29,7 +31,7 @@
 
 /* Two lookups. The second's weights are negative, so that the weighted sum is the step. */
 typedef struct pair {
-    uint32_t sites[8];
+    uint32_t samples[8];
     float weights[8];
     sp_vec3 pull; /* what has been applied so far */
 } pair;
@@ -44,7 +46,7 @@ typedef struct border_job {
 } border_job;
 
 typedef struct stitcher {
-    const sp_sites *sites;
+    const sp_texel_samples *samples;
     const sp_pack *pack;
     const bool *fixed;
     sp_estimate *light;
@@ -82,40 +84,40 @@ static edge_list find_borders(sp_arena *arena, const sp_pack *pack, const sp_dis
 /* Fills half of a pair, and returns the lookup's luminance; below 0 if it must not be stitched. */
 static float describe_lookup(const stitcher *s, sp_atlas_point point, pair *p, int half)
 {
-    sp_bilinear taps = sp_bilinear_at(s->sites->width, s->sites->height, point.x, point.y);
+    sp_bilinear taps = sp_bilinear_at(s->samples->width, s->samples->height, point.x, point.y);
     const uint32_t *page =
-        s->sites->texels + (size_t)point.page * s->sites->width * s->sites->height;
-    uint32_t nearest = sp_atlas_site(s->sites, point);
+        s->samples->texels + (size_t)point.page * s->samples->width * s->samples->height;
+    uint32_t nearest = sp_atlas_sample(s->samples, point);
     if (nearest == SP_NONE)
         return -1;
     float luminance = 0;
     for (int i = 0; i < 4; i++) {
-        uint32_t site = page[taps.texels[i]] == SP_NONE ? nearest : page[taps.texels[i]];
-        if (s->fixed[site] || (s->sites->list.items[site].flags & SP_SITE_MOVED))
+        uint32_t sample = page[taps.texels[i]] == SP_NONE ? nearest : page[taps.texels[i]];
+        if (s->fixed[sample] || (s->samples->list.items[sample].flags & SP_SAMPLE_MOVED))
             return -1;
-        p->sites[4 * half + i] = site;
+        p->samples[4 * half + i] = sample;
         p->weights[4 * half + i] = half ? -taps.weights[i] : taps.weights[i];
-        luminance += taps.weights[i] * sp_luminance(s->light[site].color);
+        luminance += taps.weights[i] * sp_luminance(s->light[sample].color);
     }
     return luminance;
 }
 
 /* `position` is the spot's, and `outward` leaves its triangle there. */
-static bool find_pair(const stitcher *s, const sp_atlas_spot *spot, sp_vec3 position,
+static bool find_pair(const stitcher *s, const sp_face_point *on_face, sp_vec3 position,
                       sp_vec3 outward, pair *found)
 {
-    const sp_tracer *tracer = s->sites->tracer;
-    sp_atlas_point here = sp_atlas_place(s->pack, spot);
+    const sp_tracer *tracer = s->samples->tracer;
+    sp_atlas_point here = sp_atlas_place(s->pack, on_face);
     float near = describe_lookup(s, here, found, 0);
     if (near <= 0)
         return false;
-    const sp_site *site = &s->sites->list.items[sp_atlas_site(s->sites, here)];
-    float size = sp_site_size(site);
-    sp_atlas_spot beyond;
-    if (!sp_atlas_drop(tracer, sp_v3_add_scaled(position, outward, OVERSTEP * size), site->face,
-                       DROP_HEIGHT * size, &beyond) ||
+    const sp_texel_sample *sample = &s->samples->list.items[sp_atlas_sample(s->samples, here)];
+    float size = sp_sample_size(sample);
+    sp_face_point beyond;
+    if (!sp_atlas_project(tracer, sp_v3_add_scaled(position, outward, OVERSTEP * size),
+                          sample->face, PROJECTION_HEIGHT * size, &beyond) ||
         sp_atlas_mode(s->pack, beyond.face) != SP_DISK_LIT_BY_TEXEL ||
-        sp_v3_dot(sp_atlas_normal(s->pack, spot), sp_atlas_normal(s->pack, &beyond)) <
+        sp_v3_dot(sp_atlas_normal(s->pack, on_face), sp_atlas_normal(s->pack, &beyond)) <
             SMOOTH_COSINE)
         return false;
 
@@ -124,8 +126,9 @@ static bool find_pair(const stitcher *s, const sp_atlas_spot *spot, sp_vec3 posi
         return false;
     float far = describe_lookup(s, there, found, 1);
     return far * MAX_CONTRAST > near && near * MAX_CONTRAST > far &&
-           sp_is_in_sight(tracer, sp_site_lookout(site),
-                          sp_site_lookout(&s->sites->list.items[sp_atlas_site(s->sites, there)]));
+           sp_is_in_sight(
+               tracer, sp_sample_eye(sample),
+               sp_sample_eye(&s->samples->list.items[sp_atlas_sample(s->samples, there)]));
 }
 
 static void follow_edge(const stitcher *s, border_job *job, sp_arena *arena, sp_atlas_face face,
@@ -141,11 +144,11 @@ static void follow_edge(const stitcher *s, border_job *job, sp_arena *arena, sp_
     float length = sp_v3_length(sp_v3(flat[end].x - flat[start].x, flat[end].y - flat[start].y, 0));
     uint32_t count = (uint32_t)ceilf(length * PAIRS_PER_TEXEL);
     for (uint32_t i = 0; i < count; i++) {
-        sp_atlas_spot spot = {.face = face};
-        spot.weights[end] = ((float)i + 0.5f) / (float)count;
-        spot.weights[start] = 1 - spot.weights[end];
+        sp_face_point on_face = {.face = face};
+        on_face.weights[end] = ((float)i + 0.5f) / (float)count;
+        on_face.weights[start] = 1 - on_face.weights[end];
         pair found = {0};
-        if (find_pair(s, &spot, sp_v3_blend(corners, spot.weights), outward, &found))
+        if (find_pair(s, &on_face, sp_v3_blend(corners, on_face.weights), outward, &found))
             *SP_PUSH(arena, job->pairs) = found;
     }
 }
@@ -168,8 +171,8 @@ static void relax(pair *p, sp_estimate *light, const float *yields)
     sp_vec3 step = {0};
     float give = 0;
     for (int i = 0; i < 8; i++) {
-        step = sp_v3_add_scaled(step, light[p->sites[i]].color, p->weights[i]);
-        give += p->weights[i] * p->weights[i] * yields[p->sites[i]];
+        step = sp_v3_add_scaled(step, light[p->samples[i]].color, p->weights[i]);
+        give += p->weights[i] * p->weights[i] * yields[p->samples[i]];
     }
     if (give <= FLT_MIN)
         return;
@@ -177,8 +180,8 @@ static void relax(pair *p, sp_estimate *light, const float *yields)
         sp_v3_scale(sp_v3_add_scaled(step, p->pull, -SLACK * give), 1 / (give * (1 + SLACK)));
     p->pull = sp_v3_add(p->pull, change);
     for (int i = 0; i < 8; i++) {
-        sp_vec3 *color = &light[p->sites[i]].color;
-        *color = sp_v3_add_scaled(*color, change, -p->weights[i] * yields[p->sites[i]]);
+        sp_vec3 *color = &light[p->samples[i]].color;
+        *color = sp_v3_add_scaled(*color, change, -p->weights[i] * yields[p->samples[i]]);
     }
 }
 
@@ -197,17 +200,19 @@ static void plan_jobs(sp_arena *arena, stitcher *s)
     }
 }
 
-void sp_stitch(sp_build *build, const sp_sites *sites, const bool *fixed, sp_estimate *light)
+void sp_stitch(sp_build *build, const sp_texel_samples *samples, const bool *fixed,
+               sp_estimate *light)
 {
-    if (SP_COUNT(sites->tracer->pack, LIGHT_VERTICES) == 0)
+    if (SP_COUNT(samples->tracer->pack, LIGHT_VERTICES) == 0)
         return;
     sp_arena_mark mark = sp_arena_save(&build->scratch);
-    stitcher s = {.sites = sites, .pack = sites->tracer->pack, .fixed = fixed, .light = light};
+    stitcher s = {
+        .samples = samples, .pack = samples->tracer->pack, .fixed = fixed, .light = light};
     plan_jobs(&build->scratch, &s);
     sp_jobs_run(build, "stitching seams", s.jobs.count, follow_borders, &s, &build->scratch);
 
-    float *yields = SP_NEW(&build->scratch, float, sites->list.count);
-    for (size_t i = 0; i < sites->list.count; i++)
+    float *yields = SP_NEW(&build->scratch, float, samples->list.count);
+    for (size_t i = 0; i < samples->list.count; i++)
         yields[i] = sp_luminance(light[i].color);
     for (int sweep = 0; sweep < SWEEP_COUNT; sweep++) {
         for (size_t i = 0; i < s.jobs.count; i++) {

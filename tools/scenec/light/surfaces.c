@@ -6,7 +6,7 @@
 #include "tools/common/geometry/footprint.h"
 
 #define BOUNCE_MAP_SIDE 64u
-#define GLOW_MAP_SIDE 256u
+#define EMISSION_MAP_SIDE 256u
 #define SHADOW_MAP_SIDE 1024u
 
 typedef struct loader {
@@ -77,7 +77,7 @@ static void load_textures(sp_build *build, sp_arena *arena, sp_surfaces *surface
         if (color != SP_DISK_NONE)
             l.sides[color] = sp_max_u32(l.sides[color], opaque ? BOUNCE_MAP_SIDE : SHADOW_MAP_SIDE);
         if (emission != SP_DISK_NONE)
-            l.sides[emission] = sp_max_u32(l.sides[emission], GLOW_MAP_SIDE);
+            l.sides[emission] = sp_max_u32(l.sides[emission], EMISSION_MAP_SIDE);
     }
     if (textures)
         sp_jobs_run(build, NULL, count, load_texture, &l, arena);
@@ -101,15 +101,15 @@ sp_surfaces sp_surfaces_make(sp_build *build, sp_arena *arena, const sp_pack *pa
         sp_box bounds = sp_box_load(&SP_ARRAY(pack, INSTANCES)[i].bounds);
         surfaces.bounds = sp_box_union(surfaces.bounds, bounds);
         if (!sp_box_is_empty(bounds))
-            surfaces.least_standoff =
-                sp_max(surfaces.least_standoff, 0x1p-20f * sp_v3_largest(sp_box_extent(bounds)));
+            surfaces.min_ray_offset =
+                sp_max(surfaces.min_ray_offset, 0x1p-20f * sp_v3_largest(sp_box_extent(bounds)));
     }
     if (sp_field_open(pack, &surfaces.field) == SP_OK &&
         sp_terrain_get(pack, &surfaces.terrain) == SP_OK) {
         surfaces.flags |= surfaces.terrain.traits.flags;
         surfaces.bounds = sp_box_union(surfaces.bounds, surfaces.terrain.bounds);
-        surfaces.least_standoff =
-            sp_max(surfaces.least_standoff, 0x1p-20f * sp_v3_largest(surfaces.terrain.scale));
+        surfaces.min_ray_offset =
+            sp_max(surfaces.min_ray_offset, 0x1p-20f * sp_v3_largest(surfaces.terrain.scale));
     }
     load_textures(build, arena, &surfaces, textures);
     return surfaces;
@@ -156,11 +156,11 @@ static sp_vec3 uv_at(const sp_surfaces *surfaces, sp_surface_point point, uint8_
     return uv;
 }
 
-static inline sp_paint look_up(const sp_surfaces *surfaces, const sp_disk_map *map,
-                               sp_surface_point point)
+static inline sp_surface_color look_up(const sp_surfaces *surfaces, const sp_disk_map *map,
+                                       sp_surface_point point)
 {
     if (map->texture == SP_DISK_NONE || !surfaces->images[map->texture].pixels)
-        return (sp_paint){{1, 1, 1}, 1};
+        return (sp_surface_color){{1, 1, 1}, 1};
     sp_vec3 uv = uv_at(surfaces, point, map->uv_set);
     const sp_image *image = &surfaces->images[map->texture];
     uint32_t x = wrapped(sp_v3_dot(sp_v3_load(map->transform), uv), map->wrap[0], image->width);
@@ -168,40 +168,40 @@ static inline sp_paint look_up(const sp_surfaces *surfaces, const sp_disk_map *m
         wrapped(sp_v3_dot(sp_v3_load(map->transform + 3), uv), map->wrap[1], image->height);
     const uint8_t *pixel = image->pixels + 4 * ((size_t)y * image->width + x);
     const float *linear = surfaces->linear;
-    return (sp_paint){{linear[pixel[0]], linear[pixel[1]], linear[pixel[2]]},
-                      (float)pixel[3] / 255};
+    return (sp_surface_color){{linear[pixel[0]], linear[pixel[1]], linear[pixel[2]]},
+                              (float)pixel[3] / 255};
 }
 
-static sp_paint vertex_paint(const sp_pack *pack, sp_surface_point point)
+static sp_surface_color vertex_color(const sp_pack *pack, sp_surface_point point)
 {
     const uint32_t *vertices = SP_ARRAY(pack, CORNERS)[point.triangle].vertex;
     const float weights[3] = {1 - point.u - point.v, point.u, point.v};
-    sp_paint paint = {0};
+    sp_surface_color color = {0};
     for (int i = 0; i < 3; i++) {
         const uint16_t *rgba = SP_ARRAY(pack, COLORS)[vertices[i]].rgba;
         float weight = weights[i] / UINT16_MAX;
-        paint.albedo = sp_v3_add_scaled(paint.albedo, sp_v3(rgba[0], rgba[1], rgba[2]), weight);
-        paint.alpha += (float)rgba[3] * weight;
+        color.albedo = sp_v3_add_scaled(color.albedo, sp_v3(rgba[0], rgba[1], rgba[2]), weight);
+        color.alpha += (float)rgba[3] * weight;
     }
-    return paint;
+    return color;
 }
 
-sp_paint sp_surface_paint(const sp_surfaces *surfaces, sp_surface_point point)
+sp_surface_color sp_surface_color_at(const sp_surfaces *surfaces, sp_surface_point point)
 {
     const sp_disk_material *material = material_at(surfaces, point);
-    sp_paint paint = look_up(surfaces, &material->maps[SP_DISK_MAP_COLOR], point);
+    sp_surface_color color = look_up(surfaces, &material->maps[SP_DISK_MAP_COLOR], point);
     if (point.instance != SP_TERRAIN && SP_COUNT(surfaces->pack, COLORS) > 0) {
-        sp_paint tint = vertex_paint(surfaces->pack, point);
-        paint = (sp_paint){sp_v3_mul(paint.albedo, tint.albedo), paint.alpha * tint.alpha};
+        sp_surface_color tint = vertex_color(surfaces->pack, point);
+        color = (sp_surface_color){sp_v3_mul(color.albedo, tint.albedo), color.alpha * tint.alpha};
     }
-    paint.albedo = sp_v3_mul(paint.albedo, sp_v3_load(material->color));
-    paint.albedo = sp_v3_min(sp_v3_max(paint.albedo, sp_v3_splat(0)), sp_v3_splat(1));
-    paint.alpha = sp_clamp(paint.alpha * material->color[3], 0, 1);
+    color.albedo = sp_v3_mul(color.albedo, sp_v3_load(material->color));
+    color.albedo = sp_v3_min(sp_v3_max(color.albedo, sp_v3_splat(0)), sp_v3_splat(1));
+    color.alpha = sp_clamp(color.alpha * material->color[3], 0, 1);
     if (material->alpha == SP_DISK_ALPHA_OPAQUE)
-        paint.alpha = 1;
+        color.alpha = 1;
     else if (material->alpha == SP_DISK_ALPHA_MASK)
-        paint.alpha = paint.alpha >= material->alpha_cutoff ? 1 : 0;
-    return paint;
+        color.alpha = color.alpha >= material->alpha_cutoff ? 1 : 0;
+    return color;
 }
 
 sp_vec3 sp_surface_emission(const sp_surfaces *surfaces, sp_surface_point point)

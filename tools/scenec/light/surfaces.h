@@ -15,7 +15,7 @@ typedef struct sp_surfaces {
     sp_terrain terrain;  /* without heights if there is none */
     sp_field field;
     float linear[256];    /* from sRGB */
-    float least_standoff; /* metres; see sp_standoff */
+    float min_ray_offset; /* metres; see sp_ray_offset */
 } sp_surfaces;
 
 /* `textures` may be NULL, and then every map is white. */
@@ -29,12 +29,12 @@ typedef struct sp_surface_point {
     float u, v;
 } sp_surface_point;
 
-typedef struct sp_paint {
+typedef struct sp_surface_color {
     sp_vec3 albedo;
     float alpha; /* 1 for an opaque material, and 0 or 1 for a cut-out */
-} sp_paint;
+} sp_surface_color;
 
-sp_paint sp_surface_paint(const sp_surfaces *surfaces, sp_surface_point point);
+sp_surface_color sp_surface_color_at(const sp_surfaces *surfaces, sp_surface_point point);
 
 /* In nits, before alpha. */
 sp_vec3 sp_surface_emission(const sp_surfaces *surfaces, sp_surface_point point);
@@ -49,9 +49,9 @@ sp_vec3 sp_hit_corners(const sp_surfaces *surfaces, const sp_hit *hit, sp_vec3 c
 
 /* How far from a surface at `point` a ray must start, so that rounding cannot put it behind that
  * surface or a coincident one. That is several steps of a float there. */
-static inline float sp_standoff(const sp_surfaces *surfaces, sp_vec3 point)
+static inline float sp_ray_offset(const sp_surfaces *surfaces, sp_vec3 point)
 {
-    return surfaces->least_standoff + 0x1p-21f * sp_v3_largest(sp_v3_abs(point));
+    return surfaces->min_ray_offset + 0x1p-21f * sp_v3_largest(sp_v3_abs(point));
 }
 
 #endif

@@ -26,7 +26,8 @@ void sp_tracer_init(sp_build *build, sp_arena *arena, const sp_pack *pack,
     tracer->surfaces = sp_surfaces_make(build, arena, pack, textures);
     tracer->lamps = sp_lamps_make(arena, &tracer->surfaces);
     tracer->suns = sp_suns_make(arena, pack);
-    tracer->tight = sp_min(TIGHT_METRES, sp_v3_largest(sp_box_extent(tracer->surfaces.bounds)) / 4);
+    tracer->room_size =
+        sp_min(TIGHT_METRES, sp_v3_largest(sp_box_extent(tracer->surfaces.bounds)) / 4);
     tracer->casters.flags = SP_QUERY_BRIEF;
     tracer->casters.traits = SP_TRAIT_SHADOW;
     tracer->solids = tracer->casters;
@@ -35,10 +36,11 @@ void sp_tracer_init(sp_build *build, sp_arena *arena, const sp_pack *pack,
 
 /* ---- Solids ---- */
 
-sp_hit sp_find_solid(const sp_tracer *tracer, sp_vec3 origin, sp_vec3 way, float reach)
+sp_hit sp_find_solid(const sp_tracer *tracer, sp_vec3 origin, sp_vec3 direction, float reach)
 {
     sp_hit hit;
-    if (sp_raycast(tracer->pack, &(sp_ray){origin, way, reach, 0}, &tracer->solids, &hit) != SP_OK)
+    if (sp_raycast(tracer->pack, &(sp_ray){origin, direction, reach, 0}, &tracer->solids, &hit) !=
+        SP_OK)
         hit = (sp_hit){.triangle = SP_NONE};
     return hit;
 }
@@ -50,13 +52,13 @@ bool sp_is_in_sight(const sp_tracer *tracer, sp_vec3 from, sp_vec3 to)
     return sp_raycast_any(tracer->pack, &ray, &tracer->solids, &blocked) != SP_OK || !blocked;
 }
 
-static sp_outlook outlook_of(const sp_tracer *tracer, const sp_hit *hit, sp_vec3 way)
+static sp_hit_class classify_hit(const sp_tracer *tracer, const sp_hit *hit, sp_vec3 direction)
 {
     if (hit->triangle == SP_NONE)
-        return sp_suns_shine(&tracer->suns) && way.y > 0 ? SP_SEES_OPEN : SP_SEES_VOID;
+        return sp_suns_shine(&tracer->suns) && direction.y > 0 ? SP_SEES_OPEN : SP_SEES_VOID;
     if (hit->back && !(hit->traits & SP_TRAIT_TWO_SIDED))
         return SP_SEES_BACK;
-    if (hit->distance >= tracer->tight)
+    if (hit->distance >= tracer->room_size)
         return SP_SEES_OPEN;
     return hit->back ? SP_SEES_NEAR_BACK : SP_SEES_NEAR;
 }
@@ -69,12 +71,12 @@ bool sp_is_buried(const sp_tracer *tracer, sp_vec3 point, sp_vec3 normal)
     const uint32_t quarter = ray_count / 4;
     bool all_round = sp_v3_equal(normal, sp_v3_splat(0));
     sp_frame frame = sp_frame_around(normal);
-    uint32_t seen[SP_OUTLOOK_COUNT] = {0};
+    uint32_t seen[SP_HIT_CLASS_COUNT] = {0};
     for (uint32_t i = 0; i < ray_count; i++) {
-        sp_vec2 choice = sp_even_pair(i, ray_count);
-        sp_vec3 way = all_round ? sp_on_sphere(choice) : sp_on_hemisphere(&frame, choice);
-        sp_hit hit = sp_find_solid(tracer, point, way, INFINITY);
-        seen[outlook_of(tracer, &hit, way)]++;
+        sp_vec2 choice = sp_fibonacci_point(i, ray_count);
+        sp_vec3 direction = all_round ? sp_on_sphere(choice) : sp_on_hemisphere(&frame, choice);
+        sp_hit hit = sp_find_solid(tracer, point, direction, INFINITY);
+        seen[classify_hit(tracer, &hit, direction)]++;
         if (seen[SP_SEES_OPEN] + seen[SP_SEES_NEAR] > quarter)
             return false;
     }
@@ -90,10 +92,10 @@ static sp_surface_point point_of(const sp_hit *hit)
 }
 
 /* The colour of the light that a face does not stop. */
-static sp_vec3 tint_of(sp_paint paint)
+static sp_vec3 tint_of(sp_surface_color color)
 {
-    return sp_v3_scale(sp_v3_add_scaled(sp_v3_splat(1), paint.albedo, paint.alpha),
-                       1 / (1 + paint.alpha));
+    return sp_v3_scale(sp_v3_add_scaled(sp_v3_splat(1), color.albedo, color.alpha),
+                       1 / (1 + color.alpha));
 }
 
 typedef struct shadow {
@@ -106,9 +108,9 @@ static bool stops_shadow_ray(void *context, const sp_hit *hit)
     shadow *s = context;
     if (!(hit->traits & SEE_THROUGH))
         return true;
-    sp_paint paint = sp_surface_paint(s->surfaces, point_of(hit));
-    s->passed = sp_v3_mul(s->passed, sp_v3_scale(tint_of(paint), 1 - paint.alpha * paint.alpha));
-    return paint.alpha == 1;
+    sp_surface_color color = sp_surface_color_at(s->surfaces, point_of(hit));
+    s->passed = sp_v3_mul(s->passed, sp_v3_scale(tint_of(color), 1 - color.alpha * color.alpha));
+    return color.alpha == 1;
 }
 
 /* The share of each colour that travels along `ray`. */
@@ -135,19 +137,18 @@ static sp_vec3 transmittance(const sp_tracer *tracer, sp_ray ray)
 }
 
 /* Fills the arrivals from a lamp and from a sun. */
-static void aim_at_sources(const sp_tracer *tracer, const sp_gatherer *gatherer,
-                           sp_sampler *sampler, sp_arrival arrivals[2])
+static void sample_lights(const sp_tracer *tracer, const sp_shading_point *point,
+                          sp_sampler *sampler, sp_light_sample lights[2])
 {
-    const bool found[2] = {sp_lamps_sample(&tracer->lamps, gatherer, sampler, &arrivals[0]),
-                           sp_suns_sample(&tracer->suns, gatherer, sampler, &arrivals[1])};
+    const bool found[2] = {sp_lamps_sample(&tracer->lamps, point, sampler, &lights[0]),
+                           sp_suns_sample(&tracer->suns, point, sampler, &lights[1])};
     for (int i = 0; i < 2; i++) {
-        sp_arrival *arrival = &arrivals[i];
-        if (found[i] && arrival->distance > 0 &&
-            sp_gatherer_density(gatherer, arrival->direction) > 0) {
-            sp_ray ray = {gatherer->position, arrival->direction, arrival->distance, 0};
-            arrival->irradiance = sp_v3_mul(arrival->irradiance, transmittance(tracer, ray));
+        sp_light_sample *incident = &lights[i];
+        if (found[i] && incident->distance > 0 && sp_scatter_pdf(point, incident->direction) > 0) {
+            sp_ray ray = {point->position, incident->direction, incident->distance, 0};
+            incident->irradiance = sp_v3_mul(incident->irradiance, transmittance(tracer, ray));
         } else {
-            *arrival = (sp_arrival){0};
+            *incident = (sp_light_sample){0};
         }
     }
 }
@@ -155,31 +156,32 @@ static void aim_at_sources(const sp_tracer *tracer, const sp_gatherer *gatherer,
 /* ---- Paths ---- */
 
 typedef struct path {
-    sp_gatherer from;
-    sp_vec3 way;
-    sp_vec3 throughput; /* the share of the radiance along `way` that reaches the start */
-    sp_vec3 glow;       /* radiance at the start, from the glowing faces that it ran into */
+    sp_shading_point from;
+    sp_vec3 direction;
+    sp_vec3 throughput; /* the share of the radiance along `direction` that reaches the start */
+    sp_vec3 emission;   /* radiance at the start, from the emissive faces that it ran into */
     sp_vec3 rest;       /* the same from everything else */
 } path;
 
 static bool is_not_a_hole(void *context, const sp_hit *hit)
 {
-    return !(hit->traits & SP_TRAIT_CUT_OUT) || sp_surface_paint(context, point_of(hit)).alpha > 0;
+    return !(hit->traits & SP_TRAIT_CUT_OUT) ||
+           sp_surface_color_at(context, point_of(hit)).alpha > 0;
 }
 
-static void collect_glow(const sp_tracer *tracer, path *p, const sp_hit *hit, float alpha)
+static void collect_emission(const sp_tracer *tracer, path *p, const sp_hit *hit, float alpha)
 {
-    if (!tracer->lamps.any_glow || !(hit->traits & SP_TRAIT_DRAW) ||
+    if (!tracer->lamps.any_emission || !(hit->traits & SP_TRAIT_DRAW) ||
         (hit->back && !(hit->traits & SP_TRAIT_TWO_SIDED)))
         return;
     sp_vec3 emission = sp_surface_emission(&tracer->surfaces, point_of(hit));
     if (sp_v3_largest(emission) > 0)
-        p->glow =
-            sp_v3_add_scaled(p->glow, sp_v3_mul(emission, p->throughput),
-                             alpha * sp_lamps_share_of_hit(&tracer->lamps, &p->from, p->way, hit));
+        p->emission = sp_v3_add_scaled(
+            p->emission, sp_v3_mul(emission, p->throughput),
+            alpha * sp_lamps_hit_weight(&tracer->lamps, &p->from, p->direction, hit));
 }
 
-/* Follows the path's way, through glass, to the face that reflects it. False if there is none. */
+/* Follows the path, through glass, to the face that reflects it. False if there is none. */
 static bool find_reflector(const sp_tracer *tracer, path *p, sp_sampler *sampler, sp_hit *hit,
                            sp_vec3 *albedo)
 {
@@ -188,21 +190,21 @@ static bool find_reflector(const sp_tracer *tracer, path *p, sp_sampler *sampler
         options.filter = is_not_a_hole;
         options.filter_context = (void *)&tracer->surfaces;
     }
-    sp_ray ray = {p->from.position, p->way, INFINITY, 0};
+    sp_ray ray = {p->from.position, p->direction, INFINITY, 0};
     for (int layer = 0; layer < MAX_LAYERS; layer++) {
         if (sp_raycast(tracer->pack, &ray, &options, hit) != SP_OK)
             return false;
         if (hit->triangle == SP_NONE || (hit->traits & SP_TRAIT_SKY)) {
-            sp_vec3 sky = sp_suns_rest_of_sky(&tracer->suns, p->way);
+            sp_vec3 sky = sp_suns_clamped_sky(&tracer->suns, p->direction);
             p->rest = sp_v3_add(p->rest, sp_v3_mul(sky, p->throughput));
             return false;
         }
-        sp_paint paint = sp_surface_paint(&tracer->surfaces, point_of(hit));
-        collect_glow(tracer, p, hit, paint.alpha);
-        *albedo = paint.albedo;
-        if (paint.alpha == 1 || sp_fraction(sp_sampler_bits(sampler)) < paint.alpha * paint.alpha)
+        sp_surface_color color = sp_surface_color_at(&tracer->surfaces, point_of(hit));
+        collect_emission(tracer, p, hit, color.alpha);
+        *albedo = color.albedo;
+        if (color.alpha == 1 || sp_fraction(sp_sampler_bits(sampler)) < color.alpha * color.alpha)
             return true;
-        p->throughput = sp_v3_mul(p->throughput, tint_of(paint));
+        p->throughput = sp_v3_mul(p->throughput, tint_of(color));
         ray.min_distance = nextafterf(hit->distance, INFINITY);
     }
     return false;
@@ -213,30 +215,30 @@ static void step_to(const sp_tracer *tracer, path *p, const sp_hit *hit)
 {
     sp_vec3 corners[3];
     sp_vec3 normal = sp_v3_normalize(sp_hit_corners(&tracer->surfaces, hit, corners));
-    if (sp_v3_dot(normal, p->way) > 0)
+    if (sp_v3_dot(normal, p->direction) > 0)
         normal = sp_v3_negate(normal);
     sp_vec3 position = sp_v3_blend(corners, (float[]){1 - hit->u - hit->v, hit->u, hit->v});
     /* Back along the ray as well as off the face, which keeps it inside a corner. */
-    sp_vec3 away = sp_v3_sub(normal, p->way);
-    position = sp_v3_add_scaled(position, away, sp_standoff(&tracer->surfaces, position));
-    p->from = (sp_gatherer){.position = position, .normal = normal};
+    sp_vec3 away = sp_v3_sub(normal, p->direction);
+    position = sp_v3_add_scaled(position, away, sp_ray_offset(&tracer->surfaces, position));
+    p->from = (sp_shading_point){.position = position, .normal = normal};
 }
 
-static void choose_way(path *p, sp_vec2 choice)
+static void scatter(path *p, sp_vec2 choice)
 {
     sp_frame frame = sp_frame_around(p->from.normal);
-    p->way =
-        sp_gatherer_is_probe(&p->from) ? sp_on_sphere(choice) : sp_on_hemisphere(&frame, choice);
+    p->direction =
+        sp_point_is_probe(&p->from) ? sp_on_sphere(choice) : sp_on_hemisphere(&frame, choice);
 }
 
-static bool survives(path *p, sp_sampler *sampler)
+static bool survives_roulette(path *p, sp_sampler *sampler)
 {
-    float chance = sp_v3_largest(p->throughput) / ROULETTE_THROUGHPUT;
-    if (chance >= 1)
+    float survival = sp_v3_largest(p->throughput) / ROULETTE_THROUGHPUT;
+    if (survival >= 1)
         return true;
-    if (sp_fraction(sp_sampler_bits(sampler)) >= chance)
+    if (sp_fraction(sp_sampler_bits(sampler)) >= survival)
         return false;
-    p->throughput = sp_v3_scale(p->throughput, 1 / chance);
+    p->throughput = sp_v3_scale(p->throughput, 1 / survival);
     return true;
 }
 
@@ -244,20 +246,20 @@ static bool survives(path *p, sp_sampler *sampler)
 static void bounce(const sp_tracer *tracer, path *p, sp_sampler *sampler, sp_hit hit,
                    sp_vec3 albedo)
 {
-    bool worth_a_last_step = tracer->lamps.any_glow || tracer->suns.sky.texels;
+    bool worth_a_last_step = tracer->lamps.any_emission || tracer->suns.sky.texels;
     for (uint32_t left = tracer->bounces; left > 0; left--) {
         p->throughput = sp_v3_mul(p->throughput, albedo);
         if (sp_v3_largest(p->throughput) <= 0)
             return;
         step_to(tracer, p, &hit);
-        sp_arrival arrivals[2];
-        aim_at_sources(tracer, &p->from, sampler, arrivals);
+        sp_light_sample lights[2];
+        sample_lights(tracer, &p->from, sampler, lights);
         for (int i = 0; i < 2; i++)
-            p->rest = sp_v3_add_scaled(p->rest, sp_v3_mul(arrivals[i].irradiance, p->throughput),
-                                       sp_v3_dot(arrivals[i].direction, p->from.normal) / SP_PI);
-        if ((left == 1 && !worth_a_last_step) || !survives(p, sampler))
+            p->rest = sp_v3_add_scaled(p->rest, sp_v3_mul(lights[i].irradiance, p->throughput),
+                                       sp_v3_dot(lights[i].direction, p->from.normal) / SP_PI);
+        if ((left == 1 && !worth_a_last_step) || !survives_roulette(p, sampler))
             return;
-        choose_way(p, sp_choose_pair(sampler, SP_CHOOSE_WAY));
+        scatter(p, sp_sampler_2d(sampler, SP_DIM_DIRECTION));
         if (!find_reflector(tracer, p, sampler, &hit, &albedo))
             return;
     }
@@ -271,34 +273,35 @@ static bool is_level(const sp_tracer *tracer, const sp_hit *hit)
            steepest_cosine;
 }
 
-sp_light_sample sp_trace(const sp_tracer *tracer, const sp_gatherer *gatherer, sp_vec2 choice,
-                         sp_sampler *sampler)
+sp_path_sample sp_trace(const sp_tracer *tracer, const sp_shading_point *point, sp_vec2 choice,
+                        sp_sampler *sampler)
 {
-    sp_light_sample sample = {0};
-    aim_at_sources(tracer, gatherer, sampler, sample.arrivals);
-    path p = {.from = *gatherer, .throughput = {1, 1, 1}};
-    choose_way(&p, choice);
-    sp_vec3 way = p.way;
-    float density = sp_gatherer_density(gatherer, way);
-    if (density <= 0)
+    sp_path_sample sample = {0};
+    sample_lights(tracer, point, sampler, sample.lights);
+    path p = {.from = *point, .throughput = {1, 1, 1}};
+    scatter(&p, choice);
+    sp_vec3 direction = p.direction;
+    float pdf = sp_scatter_pdf(point, direction);
+    if (pdf <= 0)
         return sample;
 
     sp_hit hit = {.triangle = SP_NONE};
     sp_vec3 albedo = {0};
     bool reflected = find_reflector(tracer, &p, sampler, &hit, &albedo);
-    sample.arrivals[SP_FROM_GLOW] = (sp_arrival){way, sp_v3_scale(p.glow, 1 / density), 0};
-    p.glow = sp_v3_splat(0);
-    sample.outlook = outlook_of(tracer, &hit, way);
-    sample.behind_level = sample.outlook == SP_SEES_BACK && is_level(tracer, &hit);
+    sample.lights[SP_FROM_EMISSION] =
+        (sp_light_sample){direction, sp_v3_scale(p.emission, 1 / pdf), 0};
+    p.emission = sp_v3_splat(0);
+    sample.hit_class = classify_hit(tracer, &hit, direction);
+    sample.behind_level = sample.hit_class == SP_SEES_BACK && is_level(tracer, &hit);
     sp_vec3 irradiance;
-    if (reflected && tracer->recall && tracer->recall(tracer->recall_context, &hit, &irradiance)) {
+    if (reflected && tracer->look_up && tracer->look_up(tracer->cache, &hit, &irradiance)) {
         p.rest = sp_v3_scale(sp_v3_mul(sp_v3_mul(p.throughput, albedo), irradiance), 1 / SP_PI);
     } else if (reflected) {
-        sampler->spread = false;
+        sampler->low_discrepancy = false;
         bounce(tracer, &p, sampler, hit, albedo);
-        sampler->spread = true;
+        sampler->low_discrepancy = true;
     }
-    sample.arrivals[SP_FROM_AROUND] =
-        (sp_arrival){way, sp_v3_scale(sp_v3_add(p.glow, p.rest), 1 / density), 0};
+    sample.lights[SP_FROM_INDIRECT] =
+        (sp_light_sample){direction, sp_v3_scale(sp_v3_add(p.emission, p.rest), 1 / pdf), 0};
     return sample;
 }

@@ -1,9 +1,10 @@
-/* Indoors most light comes from a few small places: a window, a patch of sun, the wall by a lamp.
- * Neighbouring sites see them in nearly the same directions, so each site steers by what the last
- * few found. The density is even, plus whatever stands well above the mean. Every direction keeps a
- * fair chance and every sample is weighed by its own, so a wrong guess adds noise and never bias.
- */
-#include "tools/scenec/light/guide.h"
+/* Path guiding with a piecewise constant pdf over the hemisphere (Jensen 1995).
+ *
+ * Indoors most light comes from a few small places: a window, a patch of sun, the wall by a lamp.
+ * Neighbouring texels see them in nearly the same directions, so each is guided by what the last
+ * few found. The pdf is uniform, plus whatever stands well above the mean. It is nowhere 0, so a
+ * wrong guess adds noise and never bias. */
+#include "tools/scenec/light/path_guide.h"
 
 #define SIDE SP_GUIDE_SIDE
 
@@ -20,7 +21,7 @@
 #define BLUR 0.125f
 
 /* The first coordinate is the distance from the pole; the second goes round, and so wraps. */
-static float blurred(const sp_guide *guide, int row, int column)
+static float blurred(const sp_path_guide *guide, int row, int column)
 {
     float around = guide->seen[row > 0 ? row - 1 : row][column] +
                    guide->seen[row + 1 < SIDE ? row + 1 : row][column] +
@@ -29,7 +30,7 @@ static float blurred(const sp_guide *guide, int row, int column)
     return guide->seen[row][column] * (1 - 4 * BLUR) + around * BLUR;
 }
 
-void sp_guide_prepare(sp_guide *guide, uint32_t sample_count)
+void sp_path_guide_update(sp_path_guide *guide, uint32_t sample_count)
 {
     float fade = MEMORY / (MEMORY + (float)sample_count);
     float columns[SIDE] = {0};
@@ -69,7 +70,7 @@ static int invert(const float sums[SIDE + 1], float *choice)
     return part;
 }
 
-float sp_guide_steer(const sp_guide *guide, sp_vec2 *choice)
+float sp_path_guide_warp(const sp_path_guide *guide, sp_vec2 *choice)
 {
     if (!guide->active)
         return 1;
@@ -78,7 +79,7 @@ float sp_guide_steer(const sp_guide *guide, sp_vec2 *choice)
     return guide->rows[SIDE] / ((cells[column + 1] - cells[column]) * SIDE * SIDE);
 }
 
-void sp_guide_learn(sp_guide *guide, sp_vec2 choice, float luminance)
+void sp_path_guide_record(sp_path_guide *guide, sp_vec2 choice, float luminance)
 {
     guide->seen[(int)(choice.x * SIDE)][(int)(choice.y * SIDE)] += luminance;
 }
