@@ -7,6 +7,7 @@
 #include "runtime/core/collide/query.h"
 #include "tools/common/cache/work.h"
 #include "tools/scenec/light/darkness.h"
+#include "tools/scenec/light/finish.h"
 #include "tools/scenec/light/irradiance_cache.h"
 #include "tools/scenec/light/probes.h"
 
@@ -48,24 +49,6 @@ typedef struct baker {
     bool *enclosed;
     sp_disk_probe *probes;
 } baker;
-
-static void place_samples(baker *b)
-{
-    b->samples.tracer = &b->tracer;
-    const sp_disk_light_atlas *atlas = SP_AT(&b->pack, LIGHT_ATLAS, 0);
-    if (!atlas)
-        return;
-    b->samples.width = atlas->width;
-    b->samples.height = atlas->height;
-    b->samples.page_count = atlas->page_count;
-    size_t texel_count = sp_samples_row_count(&b->samples) * atlas->width;
-    b->samples.texels = SP_NEW(&b->arena, uint32_t, texel_count);
-    memset(b->samples.texels, 0xFF, texel_count * sizeof *b->samples.texels);
-    sp_rasterize_models(b->build, &b->arena, &b->samples);
-    sp_rasterize_terrain(&b->arena, &b->samples);
-    sp_samples_relocate(b->build, &b->samples);
-    sp_samples_link(b->build, &b->arena, &b->samples);
-}
 
 /* ---- Tracing ---- */
 
@@ -173,7 +156,7 @@ static sp_result bake(baker *b, const sp_source_texture *textures, const sp_work
     sp_model_view(model, &b->pack);
     sp_tracer_init(b->build, &b->arena, &b->pack, textures, b->settings->bounces, &b->tracer);
     SP_TRY(sp_probes_plan(b->build, b->settings, &b->tracer, &b->probe_plan));
-    place_samples(b);
+    sp_samples_place(b->build, &b->arena, &b->tracer, &b->samples);
     sp_irradiance_cache_build(b->build, &b->arena, &b->samples, b->settings->samples, &b->tracer);
     if (trace_all(b, store)) {
         finish_light(b);

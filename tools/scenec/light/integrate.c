@@ -20,24 +20,6 @@
 #define GUIDE_REACH 24.0f
 #define GUIDE_COSINE 0.95f
 
-/* Where a path starts: anywhere in a diamond around the sample, which smooths shadows' edges. */
-static sp_shading_point start_of(const sp_texel_samples *samples, const sp_texel_sample *sample,
-                                 sp_sampler *sampler)
-{
-    sp_vec2 choice = sp_sampler_2d(sampler, SP_DIM_JITTER);
-    sp_vec2 offset = {choice.x + choice.y - 1, choice.x - choice.y};
-    sp_vec3 aside = sp_v3_add_scaled(sp_v3_scale(sample->steps[0], offset.x * sample->jitter),
-                                     sample->steps[1], offset.y * sample->jitter);
-    if (sample->flags & SP_SAMPLE_TERRAIN)
-        return sp_ground_start(&samples->tracer->surfaces.terrain, sample, aside);
-
-    /* A concave surface climbs beside the sample, though no faster than relocation's rays allow. */
-    float climb = (fabsf(offset.x) + fabsf(offset.y)) * sample->eye_height *
-                  (sample->flags & SP_SAMPLE_CLEAR ? sample->jitter / SP_SAMPLE_REACH : 1);
-    sp_vec3 start = sp_v3_add_scaled(sample->position, sample->face, sp_max(sample->rise, climb));
-    return (sp_shading_point){.position = sp_v3_add(start, aside), .normal = sample->normal};
-}
-
 /* A sample with few neighbours gets little from the denoiser, so it takes more samples itself. */
 static uint32_t paths_for(const sp_texel_samples *samples, uint32_t index, const sp_pass *pass)
 {
@@ -77,7 +59,8 @@ typedef struct tally {
 static void trace_path(const sp_texel_samples *samples, const sp_texel_sample *sample,
                        const sp_pass *pass, sp_path_guide *guide, sp_sampler *sampler, tally *found)
 {
-    sp_shading_point point = start_of(samples, sample, sampler);
+    sp_shading_point point =
+        sp_sample_start(samples, sample, sp_sampler_2d(sampler, SP_DIM_JITTER));
     point.first = !pass->for_cache;
     sp_vec2 choice = sp_sampler_2d(sampler, SP_DIM_DIRECTION);
     float weight = guide ? sp_path_guide_warp(guide, &choice) : 1;

@@ -8,6 +8,7 @@
 
 #include "tools/common/base/jobs.h"
 #include "tools/scenec/light/atlas.h"
+#include "tools/scenec/light/finish.h"
 
 /* However few the samples, the cache takes about this many paths, so that its total is right. */
 #define MIN_PATHS 150000u

@@ -3,7 +3,7 @@
  * other. If both are in the open, no value is right for both sides. A glow at the foot of a dark
  * wall is a plain fault, while a shadow at the foot of a lit one looks natural, so the darker
  * value wins. */
-#include "tools/scenec/light/estimate.h"
+#include "tools/scenec/light/finish.h"
 
 /* Texels on the two sides of a face are left alone unless one is this many times brighter. */
 #define LEAK_CONTRAST 3.0f

@@ -1,7 +1,7 @@
 /* Writes a page, with dilation. A texel without a sample takes the light of its neighbours, ring
  * by ring. That covers lookups that stray from their triangle, as they do with multisampling and at
  * coarse levels of detail. */
-#include "tools/scenec/light/estimate.h"
+#include "tools/scenec/light/finish.h"
 
 #include "tools/scenec/light/encode.h"
 

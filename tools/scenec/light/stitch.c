@@ -5,7 +5,7 @@
  * at T-junctions and between instances are found too. Each such pair of lookups should be equal.
  * Kaczmarz's method finds the least change of the texels that nearly makes them so; a texel gives
  * way in proportion to its brightness, which keeps a shadow dark. */
-#include "tools/scenec/light/estimate.h"
+#include "tools/scenec/light/finish.h"
 
 #include "tools/common/base/jobs.h"
 #include "tools/scenec/light/atlas.h"

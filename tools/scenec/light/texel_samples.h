@@ -114,6 +114,15 @@ static inline sp_interval sp_samples_block(const sp_texel_samples *samples, size
     return (sp_interval){first, sp_min_u32(first + SP_SAMPLE_BLOCK, (uint32_t)samples->list.count)};
 }
 
+/* Rasterizes, relocates and links. `samples` starts zeroed, and stays empty without an atlas. */
+void sp_samples_place(sp_build *build, sp_arena *arena, const sp_tracer *tracer,
+                      sp_texel_samples *samples);
+
+/* Where a path starts, for a `choice` in the unit square: anywhere in a diamond around the sample,
+ * which smooths the edges of shadows. */
+sp_shading_point sp_sample_start(const sp_texel_samples *samples, const sp_texel_sample *sample,
+                                 sp_vec2 choice);
+
 /* Each adds its samples and points its texels at them. */
 void sp_rasterize_models(sp_build *build, sp_arena *arena, sp_texel_samples *samples);
 void sp_rasterize_terrain(sp_arena *arena, sp_texel_samples *samples);

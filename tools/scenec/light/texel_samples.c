@@ -1,0 +1,37 @@
+/* Places the texel samples, and the points around each at which its paths start. */
+#include "tools/scenec/light/texel_samples.h"
+
+void sp_samples_place(sp_build *build, sp_arena *arena, const sp_tracer *tracer,
+                      sp_texel_samples *samples)
+{
+    samples->tracer = tracer;
+    const sp_disk_light_atlas *atlas = SP_AT(tracer->pack, LIGHT_ATLAS, 0);
+    if (!atlas)
+        return;
+    samples->width = atlas->width;
+    samples->height = atlas->height;
+    samples->page_count = atlas->page_count;
+    size_t texel_count = sp_samples_row_count(samples) * atlas->width;
+    samples->texels = SP_NEW(arena, uint32_t, texel_count);
+    memset(samples->texels, 0xFF, texel_count * sizeof *samples->texels);
+    sp_rasterize_models(build, arena, samples);
+    sp_rasterize_terrain(arena, samples);
+    sp_samples_relocate(build, samples);
+    sp_samples_link(build, arena, samples);
+}
+
+sp_shading_point sp_sample_start(const sp_texel_samples *samples, const sp_texel_sample *sample,
+                                 sp_vec2 choice)
+{
+    sp_vec2 offset = {choice.x + choice.y - 1, choice.x - choice.y};
+    sp_vec3 aside = sp_v3_add_scaled(sp_v3_scale(sample->steps[0], offset.x * sample->jitter),
+                                     sample->steps[1], offset.y * sample->jitter);
+    if (sample->flags & SP_SAMPLE_TERRAIN)
+        return sp_ground_start(&samples->tracer->surfaces.terrain, sample, aside);
+
+    /* A concave surface climbs beside the sample, though no faster than relocation's rays allow. */
+    float climb = (fabsf(offset.x) + fabsf(offset.y)) * sample->eye_height *
+                  (sample->flags & SP_SAMPLE_CLEAR ? sample->jitter / SP_SAMPLE_REACH : 1);
+    sp_vec3 start = sp_v3_add_scaled(sample->position, sample->face, sp_max(sample->rise, climb));
+    return (sp_shading_point){.position = sp_v3_add(start, aside), .normal = sample->normal};
+}
