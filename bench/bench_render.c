@@ -7,7 +7,7 @@
 #include "bench/harness.h"
 
 #include "tools/sceneview/offscreen.h"
-#include "tools/sceneview/painter.h"
+#include "tools/sceneview/device.h"
 #include "tools/sceneview/viewpoint.h"
 
 #include <stdlib.h>

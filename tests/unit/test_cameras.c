@@ -1,7 +1,7 @@
 /* The viewer's cameras and its first view, which need no OpenGL. */
 #include "tests/support/scene.h"
 
-#include "tools/sceneview/rig.h"
+#include "tools/sceneview/camera_rig.h"
 
 #define FRAME_SECONDS (1.0f / 60)
 

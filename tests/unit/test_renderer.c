@@ -1,7 +1,7 @@
 /* The renderer as a host sees it, in a context without a display. */
 #include "tests/support/scene.h"
 
-#include "tools/sceneview/canvas.h"
+#include "tools/sceneview/render_target.h"
 #include "tools/sceneview/offscreen.h"
 
 enum { SIDE = 32, PIXEL_COUNT = SIDE * SIDE, MIDDLE = SIDE * SIDE / 2 + SIDE / 2 };

@@ -2,7 +2,7 @@
 #ifndef SP_SCENEVIEW_FONT_H
 #define SP_SCENEVIEW_FONT_H
 
-#include "tools/sceneview/sketch.h"
+#include "tools/sceneview/debug_draw.h"
 
 enum { SP_FONT_ATLAS_SIDE = 24, SP_FONT_CELL_COUNT = SP_FONT_ATLAS_SIDE * SP_FONT_ATLAS_SIDE };
 

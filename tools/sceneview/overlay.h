@@ -2,7 +2,7 @@
 #ifndef SP_SCENEVIEW_OVERLAY_H
 #define SP_SCENEVIEW_OVERLAY_H
 
-#include "tools/sceneview/painter.h"
+#include "tools/sceneview/device.h"
 
 /* Draws the overlay that a painting's look asks for, over that painting. */
 void sp_overlay_draw(sp_painter *painter, const sp_world *world, const sp_painting *painting);

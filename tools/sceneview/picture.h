@@ -2,7 +2,7 @@
 #ifndef SP_SCENEVIEW_PICTURE_H
 #define SP_SCENEVIEW_PICTURE_H
 
-#include "tools/sceneview/painter.h"
+#include "tools/sceneview/device.h"
 #include "tools/sceneview/shot.h"
 
 /* NULL if a picture of that name can be made, and otherwise why not. `path` may be NULL. */

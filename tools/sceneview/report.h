@@ -2,7 +2,7 @@
 #ifndef SP_SCENEVIEW_REPORT_H
 #define SP_SCENEVIEW_REPORT_H
 
-#include "tools/sceneview/painter.h"
+#include "tools/sceneview/device.h"
 #include "tools/sceneview/viewpoint.h"
 
 /* What a picture took to draw. */

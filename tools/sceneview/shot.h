@@ -3,7 +3,7 @@
 #define SP_SCENEVIEW_SHOT_H
 
 #include "tools/common/cli/command.h"
-#include "tools/sceneview/look.h"
+#include "tools/sceneview/render_settings.h"
 #include "tools/sceneview/viewpoint.h"
 
 /* Positions are the artist's. A number that is NaN was not given. */

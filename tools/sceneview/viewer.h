@@ -3,9 +3,9 @@
 #ifndef SP_SCENEVIEW_VIEWER_H
 #define SP_SCENEVIEW_VIEWER_H
 
+#include "tools/sceneview/camera_rig.h"
+#include "tools/sceneview/device.h"
 #include "tools/sceneview/font.h"
-#include "tools/sceneview/painter.h"
-#include "tools/sceneview/rig.h"
 #include "tools/sceneview/shot.h"
 
 enum { SP_MAX_PANES = 4 };

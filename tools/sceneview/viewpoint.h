@@ -2,7 +2,7 @@
 #ifndef SP_SCENEVIEW_VIEWPOINT_H
 #define SP_SCENEVIEW_VIEWPOINT_H
 
-#include "tools/sceneview/world.h"
+#include "tools/sceneview/pack_set.h"
 
 #define SP_DEFAULT_FOV 60.0f
 

@@ -1,6 +1,6 @@
 /* A camera that orbits, flies, walks or follows, and never jumps. */
-#ifndef SP_SCENEVIEW_RIG_H
-#define SP_SCENEVIEW_RIG_H
+#ifndef SP_SCENEVIEW_CAMERA_RIG_H
+#define SP_SCENEVIEW_CAMERA_RIG_H
 
 #include "tools/sceneview/viewpoint.h"
 

@@ -1,5 +1,5 @@
 /* Loads and reloads packs, works their doors, and asks questions of all of them at once. */
-#include "tools/sceneview/world.h"
+#include "tools/sceneview/pack_set.h"
 
 #include "runtime/core/base/vec.h"
 #include "tools/common/model/model.h"

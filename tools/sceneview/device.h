@@ -1,11 +1,11 @@
 /* Draws the world for one view, for the window and for pictures alike. */
-#ifndef SP_SCENEVIEW_PAINTER_H
-#define SP_SCENEVIEW_PAINTER_H
+#ifndef SP_SCENEVIEW_DEVICE_H
+#define SP_SCENEVIEW_DEVICE_H
 
-#include "tools/sceneview/canvas.h"
-#include "tools/sceneview/look.h"
-#include "tools/sceneview/sketch.h"
-#include "tools/sceneview/world.h"
+#include "tools/sceneview/debug_draw.h"
+#include "tools/sceneview/pack_set.h"
+#include "tools/sceneview/render_settings.h"
+#include "tools/sceneview/render_target.h"
 
 typedef struct sp_painter {
     GladGLContext gl;

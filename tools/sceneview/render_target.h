@@ -1,6 +1,6 @@
 /* A framebuffer to draw a picture in, with a floating-point depth buffer. */
-#ifndef SP_SCENEVIEW_CANVAS_H
-#define SP_SCENEVIEW_CANVAS_H
+#ifndef SP_SCENEVIEW_RENDER_TARGET_H
+#define SP_SCENEVIEW_RENDER_TARGET_H
 
 #include <glad/gl.h>
 

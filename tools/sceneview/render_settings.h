@@ -1,6 +1,6 @@
 /* How the world is to be drawn, in the window or in a picture. */
-#ifndef SP_SCENEVIEW_LOOK_H
-#define SP_SCENEVIEW_LOOK_H
+#ifndef SP_SCENEVIEW_RENDER_SETTINGS_H
+#define SP_SCENEVIEW_RENDER_SETTINGS_H
 
 #include "scenepack_gl.h"
 

@@ -1,6 +1,6 @@
 /* Flat-coloured lines and triangles, for whatever the viewer draws over the scene. */
-#ifndef SP_SCENEVIEW_SKETCH_H
-#define SP_SCENEVIEW_SKETCH_H
+#ifndef SP_SCENEVIEW_DEBUG_DRAW_H
+#define SP_SCENEVIEW_DEBUG_DRAW_H
 
 #include "scenepack.h"
 #include "tools/common/base/arena.h"

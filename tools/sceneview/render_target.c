@@ -1,5 +1,5 @@
 /* Framebuffers made of renderbuffers. A multisampled one is resolved into a second, plain one. */
-#include "tools/sceneview/canvas.h"
+#include "tools/sceneview/render_target.h"
 
 static GLuint attach(const GladGLContext *gl, sp_canvas_shape shape, GLenum point, GLenum format)
 {

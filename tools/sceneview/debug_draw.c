@@ -1,14 +1,14 @@
 /* Gathers vertices in an arena and streams them through one small program. */
-#include "tools/sceneview/sketch.h"
+#include "tools/sceneview/debug_draw.h"
 
 #include "runtime/core/base/vec.h"
 #include "runtime/gl/renderer.h"
 
 static const char vertex_source[] = {
-#include "shaders/sketch.vert.inc"
+#include "shaders/debug_draw.vert.inc"
 };
 static const char fragment_source[] = {
-#include "shaders/sketch.frag.inc"
+#include "shaders/debug_draw.frag.inc"
 };
 
 void sp_sketch_point(sp_sketch *sketch, sp_vec3 position, sp_color color)

@@ -1,7 +1,7 @@
 /* The cameras. Every mode steers the same stance, so a change of mode starts from where the last
  * one left off. When the stance has to leap (to the ground, or to another camera), what is shown
  * glides after it. */
-#include "tools/sceneview/rig.h"
+#include "tools/sceneview/camera_rig.h"
 
 #include "runtime/core/base/vec.h"
 

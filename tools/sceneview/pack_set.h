@@ -1,8 +1,8 @@
 /* The packs that are being looked at, side by side as their origins place them.
  *
  * The viewer's own positions are relative to the first pack's origin. */
-#ifndef SP_SCENEVIEW_WORLD_H
-#define SP_SCENEVIEW_WORLD_H
+#ifndef SP_SCENEVIEW_PACK_SET_H
+#define SP_SCENEVIEW_PACK_SET_H
 
 #include "scenepack_gl.h"
 #include "tools/common/base/os.h"

@@ -2,7 +2,7 @@
  *
  * Depth is reversed, in a float buffer. With clip control that is precise at every distance;
  * without it, the near plane is kept as far out as the nearest surface allows. */
-#include "tools/sceneview/painter.h"
+#include "tools/sceneview/device.h"
 
 #include "runtime/core/base/vec.h"
 
