@@ -6,8 +6,8 @@
 
 #include "bench/harness.h"
 
-#include "tools/sceneview/offscreen.h"
 #include "tools/sceneview/device.h"
+#include "tools/sceneview/offscreen.h"
 #include "tools/sceneview/viewpoint.h"
 
 #include <stdlib.h>
@@ -21,19 +21,18 @@ typedef struct totals {
     double seconds, triangles, draws;
 } totals;
 
-static sp_viewpoint random_viewpoint(bench *self, const sp_world *world)
+static sp_viewpoint random_viewpoint(bench *self, const sp_pack_set *set)
 {
-    sp_viewpoint found = sp_viewpoint_first(world, SP_DEFAULT_FOV, (float)WIDTH / HEIGHT);
+    sp_viewpoint found = sp_viewpoint_first(set, SP_DEFAULT_FOV, (float)WIDTH / HEIGHT);
     sp_vec3 up = sp_v3(0, 1, 0);
     for (int i = 0; i < TRIES; i++) {
         sp_vec3 share =
             sp_v3(bench_uniform(self, 0, 1), bench_uniform(self, 0, 1), bench_uniform(self, 0, 1));
-        sp_vec3 point =
-            sp_v3_add(world->bounds.low, sp_v3_mul(share, sp_box_extent(world->bounds)));
-        sp_world_hit floor =
-            sp_world_cast(world, (sp_ray){point, sp_v3_negate(up), INFINITY, 0}, SP_TRAIT_DRAW, 0);
-        sp_world_hit ceiling =
-            sp_world_cast(world, (sp_ray){point, up, INFINITY, 0}, SP_TRAIT_DRAW, 0);
+        sp_vec3 point = sp_v3_add(set->bounds.low, sp_v3_mul(share, sp_box_extent(set->bounds)));
+        sp_pack_set_hit floor = sp_pack_set_raycast(
+            set, (sp_ray){point, sp_v3_negate(up), INFINITY, 0}, SP_TRAIT_DRAW, 0);
+        sp_pack_set_hit ceiling =
+            sp_pack_set_raycast(set, (sp_ray){point, up, INFINITY, 0}, SP_TRAIT_DRAW, 0);
         if (!floor.pack || floor.hit.back || !ceiling.pack || ceiling.hit.back ||
             floor.hit.distance + ceiling.hit.distance < 1.2f * EYE_HEIGHT)
             continue;
@@ -46,34 +45,34 @@ static sp_viewpoint random_viewpoint(bench *self, const sp_world *world)
     return found;
 }
 
-static sp_result draw(sp_painter *painter, const sp_world *world, const sp_viewpoint *viewpoint,
+static sp_result draw(sp_device *device, const sp_pack_set *set, const sp_viewpoint *viewpoint,
                       sp_culling culling, uint32_t *pixels, totals *sum)
 {
-    sp_painting painting = {
+    sp_frame frame = {
         .area = {0, 0, WIDTH, HEIGHT},
         .view = sp_viewpoint_view(viewpoint, WIDTH, HEIGHT),
-        .look = {.culling = culling, .lod_error = 1, .lod = -1, .progressive = -1}};
-    sp_painter_fit_depth(painter, world, &painting.view);
-    painting.culling_view = painting.view;
+        .settings = {.culling = culling, .lod_error = 1, .lod = -1, .progressive = -1}};
+    sp_device_fit_depth(device, set, &frame.view);
+    frame.culling_view = frame.view;
 
     double started = bench_seconds();
-    SP_TRY(sp_paint(painter, world, &painting));
-    painter->gl.Finish();
+    SP_TRY(sp_render_frame(device, set, &frame));
+    device->gl.Finish();
     sum->seconds += bench_seconds() - started;
-    sp_canvas_read(&painter->gl, &painter->canvas, pixels);
-    sum->triangles += (double)painting.stats.triangles;
-    sum->draws += painting.stats.draws;
+    sp_target_read(&device->gl, &device->target, pixels);
+    sum->triangles += (double)frame.stats.triangles;
+    sum->draws += frame.stats.draws;
     return SP_DONE;
 }
 
-static sp_result compare(bench *self, sp_painter *painter, sp_world *world)
+static sp_result compare(bench *self, sp_device *device, sp_pack_set *set)
 {
-    SP_TRY(sp_painter_open(world->build, sp_offscreen_function, painter));
+    SP_TRY(sp_device_open(set->build, sp_offscreen_function, device));
     double started = bench_seconds();
-    SP_TRY(sp_world_upload(world, painter->renderer));
+    SP_TRY(sp_pack_set_upload(set, device->renderer));
     bench_figure("upload", 1000 * (bench_seconds() - started), "ms");
-    SP_TRY(sp_painter_begin(world->build, painter, &painter->canvas,
-                            (sp_canvas_shape){WIDTH, HEIGHT, 1, false}));
+    SP_TRY(sp_device_begin(set->build, device, &device->target,
+                           (sp_target_format){WIDTH, HEIGHT, 1, false}));
 
     uint32_t *whole = SP_NEW(&self->arena, uint32_t, WIDTH * HEIGHT);
     uint32_t *culled = SP_NEW(&self->arena, uint32_t, WIDTH * HEIGHT);
@@ -82,17 +81,17 @@ static sp_result compare(bench *self, sp_painter *painter, sp_world *world)
     totals all = {0};
     double changed = 0;
     for (int i = 0; i < EYES; i++) {
-        sp_viewpoint viewpoint = random_viewpoint(self, world);
-        SP_TRY(draw(painter, world, &viewpoint, SP_CULLING_ALL, culled, &warming));
-        SP_TRY(draw(painter, world, &viewpoint, SP_CULLING_FRUSTUM, whole, &frustum));
-        SP_TRY(draw(painter, world, &viewpoint, SP_CULLING_ALL, culled, &all));
+        sp_viewpoint viewpoint = random_viewpoint(self, set);
+        SP_TRY(draw(device, set, &viewpoint, SP_CULLING_ALL, culled, &warming));
+        SP_TRY(draw(device, set, &viewpoint, SP_CULLING_FRUSTUM, whole, &frustum));
+        SP_TRY(draw(device, set, &viewpoint, SP_CULLING_ALL, culled, &all));
         for (int pixel = 0; pixel < WIDTH * HEIGHT; pixel++)
             changed += whole[pixel] != culled[pixel];
     }
     if (changed > MAX_CHANGED * EYES * WIDTH * HEIGHT)
         bench_fail(self, "culling changes %.0f pixels", changed);
 
-    bench_remark("1280x720 on %s", (const char *)painter->gl.GetString(GL_RENDERER));
+    bench_remark("1280x720 on %s", (const char *)device->gl.GetString(GL_RENDERER));
     bench_figure("triangles, frustum alone", frustum.triangles / EYES, "");
     bench_figure("triangles, all methods", all.triangles / EYES, "");
     bench_figure("draw calls, all methods", all.draws / EYES, "");
@@ -116,13 +115,13 @@ static void measure(bench *self, const char *scene)
     }
 
     sp_build build = {.file = scene};
-    sp_world world;
-    sp_painter painter = {0};
-    if (sp_world_open(&build, (sp_names){&compiled.path, 1, 1}, false, &world) != SP_DONE ||
-        compare(self, &painter, &world) != SP_DONE)
+    sp_pack_set set;
+    sp_device device = {0};
+    if (sp_pack_set_open(&build, (sp_names){&compiled.path, 1, 1}, false, &set) != SP_DONE ||
+        compare(self, &device, &set) != SP_DONE)
         bench_fail(self, "%s", build.messages.items[0].text);
-    sp_world_close(&world);
-    sp_painter_close(&painter);
+    sp_pack_set_close(&set);
+    sp_device_close(&device);
     sp_offscreen_close(&offscreen);
     sp_build_free(&build);
 }

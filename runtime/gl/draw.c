@@ -17,8 +17,8 @@ static void set_blending(const sp_gl_frame *frame, bool blended)
 {
     const GladGLContext *gl = frame->gl;
     bool adding = frame->options.mode == SP_GL_OVERDRAW;
-    sp_gl_switch(gl, GL_BLEND, blended || adding);
-    sp_gl_switch(gl, GL_DEPTH_TEST, !adding);
+    sp_gl_set_enabled(gl, GL_BLEND, blended || adding);
+    sp_gl_set_enabled(gl, GL_DEPTH_TEST, !adding);
     gl->BlendFunc(GL_ONE, adding ? GL_ONE : GL_ONE_MINUS_SRC_ALPHA);
     gl->DepthMask(!blended);
 }
@@ -101,8 +101,8 @@ sp_status sp_gl_draw(sp_gl_scene *scene, const sp_view *view, const sp_gl_option
     frame.multisampled = samples > 1 && frame.options.mode != SP_GL_DEPTH;
 
     sp_gl_saved_state saved;
-    sp_gl_borrow(gl, &saved);
+    sp_gl_save_state(gl, &saved);
     sp_status status = draw_passes(&frame);
-    sp_gl_hand_back(gl, &saved);
+    sp_gl_restore_state(gl, &saved);
     return status;
 }

@@ -25,7 +25,7 @@ typedef struct frame_block {
     float edges[4];
     sp_vec3 sky_color; /* of a plain sky, or else the scale of its map */
     int32_t clip_plane_count;
-    float sky_turn[2];
+    float sky_rotation[2];
     float texel_size[2];
     sp_vec3 fog_color;
     uint32_t fog_kind;
@@ -123,24 +123,24 @@ static void describe_light(const sp_gl_frame *frame, frame_block *block)
     }
 }
 
-static void describe_air(const sp_gl_frame *frame, frame_block *block)
+static void describe_atmosphere(const sp_gl_frame *frame, frame_block *block)
 {
     const sp_gl_sky *sky = &frame->scene->sky;
-    const sp_atmosphere *air = &sky->atmosphere;
+    const sp_atmosphere *atmosphere = &sky->atmosphere;
     float plain[3];
     sp_sky_radiance(frame->scene->pack, sp_v3(0, 1, 0), plain);
     block->sky_color = sky->map ? sp_v3_splat(sky->source.scale) : sp_v3_load(plain);
-    float angle = sp_radians((float)fmod(air->sky_rotation * frame->options.seconds, 360));
-    block->sky_turn[0] = cosf(angle);
-    block->sky_turn[1] = sinf(angle);
+    float angle = sp_radians((float)fmod(atmosphere->sky_rotation * frame->options.seconds, 360));
+    block->sky_rotation[0] = cosf(angle);
+    block->sky_rotation[1] = sinf(angle);
 
-    block->fog_color = sp_v3_load(air->flags & SP_FOG_OWN_COLOR ? air->color : plain);
-    block->fog_kind = air->fog;
-    block->fog_start = air->start;
-    block->fog_end = air->end;
-    block->fog_density = air->density;
-    block->fog_thinning = air->fog == SP_FOG_HEIGHT ? 1 / air->falloff : 0;
-    block->fog_depth = (air->height - frame->view->eye.y) * block->fog_thinning;
+    block->fog_color = sp_v3_load(atmosphere->flags & SP_FOG_OWN_COLOR ? atmosphere->color : plain);
+    block->fog_kind = atmosphere->fog;
+    block->fog_start = atmosphere->start;
+    block->fog_end = atmosphere->end;
+    block->fog_density = atmosphere->density;
+    block->fog_thinning = atmosphere->fog == SP_FOG_HEIGHT ? 1 / atmosphere->falloff : 0;
+    block->fog_depth = (atmosphere->height - frame->view->eye.y) * block->fog_thinning;
 }
 
 void sp_gl_frame_begin(const sp_gl_frame *frame)
@@ -150,7 +150,7 @@ void sp_gl_frame_begin(const sp_gl_frame *frame)
     frame_block block = {0};
     describe_view(frame, &block);
     describe_light(frame, &block);
-    describe_air(frame, &block);
+    describe_atmosphere(frame, &block);
     gl->BindBufferBase(GL_UNIFORM_BUFFER, SP_GL_BLOCK_FRAME, scene->renderer->frame_buffer);
     gl->BufferData(GL_UNIFORM_BUFFER, sizeof block, &block, GL_STREAM_DRAW);
 
@@ -172,12 +172,12 @@ uint32_t sp_gl_radiance_features(const sp_gl_frame *frame)
            (sky->atmosphere.fog != SP_FOG_NONE ? SP_GL_HAS_FOG : 0u);
 }
 
-void sp_gl_draw_made_up(const sp_gl_frame *frame, uint32_t first, uint32_t count)
+void sp_gl_draw_attributeless(const sp_gl_frame *frame, uint32_t first, uint32_t count)
 {
     const GladGLContext *gl = frame->gl;
     gl->Disable(GL_CULL_FACE);
     gl->Disable(GL_SAMPLE_ALPHA_TO_COVERAGE);
-    gl->BindVertexArray(frame->scene->renderer->no_vertices);
+    gl->BindVertexArray(frame->scene->renderer->empty_vertex_array);
     gl->DrawArrays(GL_TRIANGLES, (GLint)first, (GLsizei)count);
     frame->scene->prepared.stats.draws++;
 }

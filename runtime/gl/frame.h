@@ -21,8 +21,8 @@ void sp_gl_frame_begin(const sp_gl_frame *frame);
 /* The features that the frame gives to whatever shows radiance: fog, tone mapping and the like. */
 uint32_t sp_gl_radiance_features(const sp_gl_frame *frame);
 
-/* Draws triangles whose shader makes up its vertices from gl_VertexID, from both sides. */
-void sp_gl_draw_made_up(const sp_gl_frame *frame, uint32_t first, uint32_t count);
+/* Draws two-sided triangles whose shader computes its vertices from gl_VertexID. */
+void sp_gl_draw_attributeless(const sp_gl_frame *frame, uint32_t first, uint32_t count);
 
 /* Triangles that are shaded by shaders/surface.frag. */
 typedef struct sp_gl_surface {

@@ -50,9 +50,9 @@ static uint32_t features_served(const sp_geometry *source)
                         (source->tangents ? SP_GL_HAS_NORMAL_MAP : 0u);
     for (uint32_t i = 0; source->light && i < source->vertex_count; i++) {
         if (source->light[i].mode == SP_LIT_BY_TEXEL)
-            features |= SP_GL_HAS_TEXEL_LIGHT;
+            features |= SP_GL_HAS_LIGHTMAP;
         else if (source->light[i].mode == SP_LIT_BY_VERTEX)
-            features |= SP_GL_HAS_CORNER_LIGHT;
+            features |= SP_GL_HAS_VERTEX_LIGHTMAP;
     }
     return features;
 }
@@ -76,7 +76,7 @@ sp_status sp_gl_geometry_upload(sp_gl_scene *scene, sp_geometry_set set, const s
     geometry->triangle_count = source->triangle_count;
     geometry->vertex_count = source->vertex_count;
     geometry->features = features_served(source);
-    return sp_gl_store_light(scene, set, source);
+    return sp_gl_upload_vertex_light(scene, set, source);
 }
 
 void sp_gl_geometry_free(const GladGLContext *gl, sp_gl_geometry *geometry)

@@ -9,9 +9,9 @@
 /* What a white surface shows under the scene's typical light, before tone mapping. */
 #define TYPICAL_WHITE 0.6f
 /* Metres. No lamp is taken to be nearer, as in sp_light_incident. */
-#define NEAREST_LAMP 0.01f
+#define MIN_LAMP_DISTANCE 0.01f
 /* The least gap between the cosines of a spot's two angles, as in sp_light_incident. */
-#define SHARPEST_CONE 1e-4f
+#define MIN_CONE_GAP 1e-4f
 
 /* ---- Lightmaps ---- */
 
@@ -87,7 +87,7 @@ static bool mesh_uses_probes(const sp_pack *pack, const sp_geometry *base, uint3
     return false;
 }
 
-static void survey_meshes(sp_gl_scene *scene)
+static void classify_meshes(sp_gl_scene *scene)
 {
     enum { UNPLACED = 0x7FFFFFFF };
     sp_gl_mesh_light *meshes = scene->lighting.meshes;
@@ -117,7 +117,7 @@ sp_status sp_gl_lighting_upload(sp_gl_scene *scene)
         sp_gl_allocate(scene->renderer, scene->info.instance_count, sizeof(sp_gl_probe_light));
     if (!lighting->meshes || !lighting->probe_lights)
         return SP_ERR_GRAPHICS;
-    survey_meshes(scene);
+    classify_meshes(scene);
     sp_lightmap map;
     sp_status status = sp_lightmap_get(scene->pack, &map);
     lighting->baked = status == SP_OK || sp_probe_count(scene->pack) > 0;
@@ -154,7 +154,7 @@ const sp_harmonics *sp_gl_probe_light_of(sp_gl_scene *scene, const sp_draw_insta
         return NULL;
     *features |= SP_GL_HAS_HARMONICS;
     if (scene->lighting.meshes[instance.mesh].sole_instance == drawn->instance)
-        *features |= SP_GL_HAS_STORED_LIGHT;
+        *features |= SP_GL_HAS_VERTEX_PROBES;
 
     sp_gl_probe_light *kept = &scene->lighting.probe_lights[drawn->instance];
     sp_vec3 point = sp_transform_point(&drawn->transform, sp_box_center(mesh.bounds));
@@ -168,7 +168,7 @@ const sp_harmonics *sp_gl_probe_light_of(sp_gl_scene *scene, const sp_draw_insta
 /* ---- Lamps ---- */
 
 /* Undoes sp_transform_vector by Cramer's rule. Zero if the transform flattens space. */
-static sp_vec3 along_axes(const sp_transform *transform, sp_vec3 vector)
+static sp_vec3 inverse_transform_vector(const sp_transform *transform, sp_vec3 vector)
 {
     float determinant = sp_transform_determinant(transform);
     float parts[3] = {0};
@@ -189,9 +189,10 @@ static bool follow_node(const sp_pack *pack, const sp_state *state, sp_light *li
         return true;
     if (pose.flags & SP_POSE_MOVED && sp_node_get(pack, light->node, &node) == SP_OK) {
         sp_vec3 offset = sp_v3_sub(light->position, sp_transform_column(&node.world, 3));
-        light->position = sp_transform_point(&pose.world, along_axes(&node.world, offset));
-        light->direction = sp_v3_normalize(
-            sp_transform_vector(&pose.world, along_axes(&node.world, light->direction)));
+        light->position =
+            sp_transform_point(&pose.world, inverse_transform_vector(&node.world, offset));
+        light->direction = sp_v3_normalize(sp_transform_vector(
+            &pose.world, inverse_transform_vector(&node.world, light->direction)));
     }
     return pose.flags & SP_POSE_ON;
 }
@@ -206,7 +207,7 @@ bool sp_gl_lamp_get(const sp_gl_scene *scene, const sp_state *state, uint32_t in
 
 static sp_gl_lamp make_lamp(const sp_light *light, sp_vec3 eye)
 {
-    float nearest = sp_max(light->radius, NEAREST_LAMP);
+    float nearest = sp_max(light->radius, MIN_LAMP_DISTANCE);
     sp_gl_lamp lamp = {.position = light->position,
                        .is_local = 1,
                        .color = sp_v3_scale(sp_v3_load(light->color), light->intensity),
@@ -224,7 +225,7 @@ static sp_gl_lamp make_lamp(const sp_light *light, sp_vec3 eye)
     } else if (light->type == SP_LIGHT_SPOT) {
         float outer = cosf(sp_radians(light->outer));
         lamp.is_spot = 1;
-        lamp.cone_scale = 1 / sp_max(cosf(sp_radians(light->inner)) - outer, SHARPEST_CONE);
+        lamp.cone_scale = 1 / sp_max(cosf(sp_radians(light->inner)) - outer, MIN_CONE_GAP);
         lamp.cone_offset = -outer * lamp.cone_scale;
     } else if (light->type == SP_LIGHT_AREA) {
         lamp.cone_scale = 1;

@@ -20,7 +20,7 @@ struct sp_gl_sprite {
     sp_vec3 radiance;
     float alpha;
     float angle;    /* in radians */
-    float hiding;   /* 0 if it only adds light, and 1 if it also covers what is behind it */
+    float occludes; /* 0 if it only adds light, and 1 if it also covers what is behind it */
     float distance; /* along the view's axis */
     GLuint texture; /* 0 for a soft disc */
 };
@@ -47,7 +47,7 @@ void sp_gl_particles_free(sp_gl_scene *scene)
 }
 
 /* Whether a box is wholly beyond one of the picture's four edges. */
-static bool out_of_sight(const sp_view *view, sp_box box)
+static bool outside_frustum(const sp_view *view, sp_box box)
 {
     float matrix[16];
     sp_gl_view_matrix(view, 0, matrix);
@@ -65,7 +65,7 @@ static bool out_of_sight(const sp_view *view, sp_box box)
 }
 
 /* What a white puff shows: the irradiance at the point, averaged over every direction, over pi. */
-static sp_vec3 whiteness_at(const sp_gl_scene *scene, sp_vec3 point)
+static sp_vec3 white_radiance_at(const sp_gl_scene *scene, sp_vec3 point)
 {
     sp_harmonics baked = {0};
     sp_light_at_point(scene->pack, point, SP_NONE, &baked);
@@ -87,7 +87,7 @@ static sp_status add_emitter(const sp_gl_frame *frame, uint32_t index, uint32_t 
     sp_emitter emitter;
     sp_status status = sp_emitter_get(scene->pack, state, index, &emitter);
     if (status != SP_OK || sp_box_is_empty(emitter.bounds) ||
-        out_of_sight(frame->view, emitter.bounds))
+        outside_frustum(frame->view, emitter.bounds))
         return status;
     if (!SP_GL_RESERVE(scene->renderer, all->simulated, all->simulated_capacity,
                        emitter.max_particles) ||
@@ -99,7 +99,8 @@ static sp_status add_emitter(const sp_gl_frame *frame, uint32_t index, uint32_t 
                                   emitter.max_particles, &count);
 
     bool additive = emitter.flags & SP_EMITTER_ADDITIVE;
-    sp_vec3 light = additive ? sp_v3_splat(1) : whiteness_at(scene, sp_box_center(emitter.bounds));
+    sp_vec3 light =
+        additive ? sp_v3_splat(1) : white_radiance_at(scene, sp_box_center(emitter.bounds));
     for (uint32_t i = 0; i < count && status == SP_OK; i++) {
         const sp_particle *particle = &all->simulated[i];
         sp_vec3 offset = sp_v3_sub(particle->position, frame->view->eye);
@@ -109,7 +110,7 @@ static sp_status add_emitter(const sp_gl_frame *frame, uint32_t index, uint32_t 
             .radiance = sp_v3_mul(sp_v3_load(particle->color), light),
             .alpha = particle->color[3],
             .angle = sp_radians(particle->angle),
-            .hiding = additive ? 0 : 1,
+            .occludes = additive ? 0 : 1,
             .distance = sp_v3_dot(offset, frame->view->forward),
             .texture = emitter.texture == SP_NONE ? 0 : scene->materials.textures[emitter.texture]};
     }
@@ -149,7 +150,7 @@ sp_status sp_gl_draw_particles(const sp_gl_frame *frame)
         if (!sp_gl_use_program(renderer, vertex_source, fragment_source, features))
             return SP_ERR_GRAPHICS;
         sp_gl_bind_texture(gl, SP_GL_UNIT_COLOR, texture);
-        sp_gl_draw_made_up(frame, 6 * first, 6 * (end - first));
+        sp_gl_draw_attributeless(frame, 6 * first, 6 * (end - first));
     }
     return status;
 }

@@ -126,7 +126,7 @@ static void write_record(sp_gl_scene *scene, const sp_draw_instance *drawn, uint
                    .fade = drawn->fade};
     uint32_t features = drawn->fade < 1 ? SP_GL_HAS_FADE : 0;
     if (region.page != SP_NONE)
-        features |= SP_GL_HAS_TEXEL_LIGHT | SP_GL_HAS_CORNER_LIGHT;
+        features |= SP_GL_HAS_LIGHTMAP | SP_GL_HAS_VERTEX_LIGHTMAP;
 
     const sp_harmonics *light = sp_gl_probe_light_of(scene, drawn, &region, &features);
     if (light) {
@@ -145,11 +145,11 @@ static sp_status upload_instances(sp_gl_scene *scene, sp_vec3 eye)
     sp_gl_prepared *prepared = &scene->prepared;
     uint32_t listed = prepared->list.instance_count;
     uint32_t count = listed + (scene->terrain.patch_count > 0);
-    uint64_t most = (uint64_t)count * (SP_GL_RECORD_TEXELS + SP_GL_HARMONICS_TEXELS) +
-                    (uint64_t)scene->terrain.patch_count * SP_GL_PATCH_TEXELS;
+    uint64_t max_texels = (uint64_t)count * (SP_GL_RECORD_TEXELS + SP_GL_HARMONICS_TEXELS) +
+                          (uint64_t)scene->terrain.patch_count * SP_GL_PATCH_TEXELS;
     if (count == 0)
         return SP_OK;
-    if (!SP_GL_RESERVE(renderer, prepared->texels, prepared->texel_capacity, most) ||
+    if (!SP_GL_RESERVE(renderer, prepared->texels, prepared->texel_capacity, max_texels) ||
         !SP_GL_RESERVE(renderer, prepared->features, prepared->feature_capacity, count))
         return SP_ERR_GRAPHICS;
 

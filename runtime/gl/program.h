@@ -30,14 +30,14 @@
     X(COVERAGE) /* a cut-out's edge is anti-aliased through alpha to coverage */                   \
     X(BLENDED)                                                                                     \
     /* Where light comes from. */                                                                  \
-    X(TEXEL_LIGHT)  /* the lightmap, at each pixel */                                              \
-    X(DIRECTIONS)   /* the lightmap's directions */                                                \
-    X(CORNER_LIGHT) /* the lightmap, at each vertex */                                             \
-    X(HARMONICS)    /* the instance's probe light */                                               \
-    X(STORED_LIGHT) /* probe light that was stored for each vertex */                              \
-    X(LAMPS)        /* lights that were not baked */                                               \
-    X(ONE_LAMP)     /* only one of them, such as a sun, so no loop */                              \
-    X(FILL)         /* a light at the eye, for a scene that has no ambient light */                \
+    X(LIGHTMAP)        /* the lightmap, at each pixel */                                           \
+    X(DIRECTIONS)      /* the lightmap's directions */                                             \
+    X(VERTEX_LIGHTMAP) /* the lightmap, at each vertex */                                          \
+    X(HARMONICS)       /* the instance's probe light */                                            \
+    X(VERTEX_PROBES)   /* probe light, looked up for each vertex */                                \
+    X(LAMPS)           /* lights that were not baked */                                            \
+    X(ONE_LAMP)        /* only one of them, such as a sun, so no loop */                           \
+    X(FILL)            /* a light at the eye, for a scene that has no ambient light */             \
     X(SKY_MAP)                                                                                     \
     /* The rest of the frame. */                                                                   \
     X(FADE)                                                                                        \

@@ -35,14 +35,14 @@ void *sp_gl_grow(sp_gl_renderer *renderer, void *items, uint32_t *capacity, uint
 {
     if (count <= *capacity)
         return items;
-    uint64_t roomy = count + count / 2;
-    bool countable = roomy <= UINT32_MAX && roomy <= SIZE_MAX / size;
-    void *grown = countable ? realloc(items, (size_t)roomy * size) : NULL;
+    uint64_t new_capacity = count + count / 2;
+    bool countable = new_capacity <= UINT32_MAX && new_capacity <= SIZE_MAX / size;
+    void *grown = countable ? realloc(items, (size_t)new_capacity * size) : NULL;
     if (!grown) {
         sp_gl_fail(renderer, "out of memory");
         return items;
     }
-    *capacity = (uint32_t)roomy;
+    *capacity = (uint32_t)new_capacity;
     return grown;
 }
 
@@ -158,7 +158,7 @@ sp_status sp_gl_renderer_create(sp_gl_loader *loader, sp_gl_renderer **renderer)
     gl->GetIntegerv(GL_MAX_TEXTURE_BUFFER_SIZE, &made->max_buffer_texels);
     gl->GetIntegerv(GL_UNIFORM_BUFFER_OFFSET_ALIGNMENT, &made->block_alignment);
     gl->GenBuffers(1, &made->frame_buffer);
-    gl->GenVertexArrays(1, &made->no_vertices);
+    gl->GenVertexArrays(1, &made->empty_vertex_array);
     make_samplers(made);
     *renderer = made;
     return SP_OK;
@@ -173,7 +173,7 @@ void sp_gl_renderer_destroy(sp_gl_renderer *renderer)
         gl->DeleteProgram(renderer->programs[i].name);
     gl->DeleteSamplers(SAMPLER_COUNT, &renderer->samplers[0][0][0]);
     gl->DeleteBuffers(1, &renderer->frame_buffer);
-    gl->DeleteVertexArrays(1, &renderer->no_vertices);
+    gl->DeleteVertexArrays(1, &renderer->empty_vertex_array);
     free(renderer->programs);
     free(renderer);
 }

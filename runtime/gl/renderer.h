@@ -14,7 +14,7 @@ struct sp_gl_renderer {
     GLuint samplers[SP_GL_WRAP_COUNT][SP_GL_WRAP_COUNT][2]; /* by wrap along u, along v, nearest */
     float anisotropy;                                       /* that the samplers are set to */
     GLuint frame_buffer;                                    /* holds the Frame block */
-    GLuint no_vertices; /* a vertex array for shaders that need only gl_VertexID */
+    GLuint empty_vertex_array; /* a vertex array for shaders that need only gl_VertexID */
     GLint max_texture_side, max_buffer_texels, block_alignment;
     char problem[SP_GL_LOG_SIZE];
 };

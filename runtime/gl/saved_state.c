@@ -52,7 +52,7 @@ GLenum sp_gl_bind_texture(const GladGLContext *gl, GLuint unit, GLuint texture)
     return target;
 }
 
-void sp_gl_switch(const GladGLContext *gl, GLenum capability, bool on)
+void sp_gl_set_enabled(const GladGLContext *gl, GLenum capability, bool on)
 {
     if (on)
         gl->Enable(capability);
@@ -101,7 +101,7 @@ static void restore_bindings(const GladGLContext *gl, const sp_gl_saved_state *s
     gl->UseProgram((GLuint)saved->program);
 }
 
-void sp_gl_borrow(const GladGLContext *gl, sp_gl_saved_state *saved)
+void sp_gl_save_state(const GladGLContext *gl, sp_gl_saved_state *saved)
 {
     *saved = (sp_gl_saved_state){0};
     save_bindings(gl, saved);
@@ -134,7 +134,7 @@ void sp_gl_borrow(const GladGLContext *gl, sp_gl_saved_state *saved)
     gl->PolygonMode(GL_FRONT_AND_BACK, GL_FILL);
 }
 
-void sp_gl_hand_back(const GladGLContext *gl, const sp_gl_saved_state *saved)
+void sp_gl_restore_state(const GladGLContext *gl, const sp_gl_saved_state *saved)
 {
     restore_bindings(gl, saved);
     const GLint *factors = saved->blend_factors;
@@ -148,7 +148,7 @@ void sp_gl_hand_back(const GladGLContext *gl, const sp_gl_saved_state *saved)
     gl->DepthFunc((GLenum)saved->depth_function);
     gl->DepthMask(saved->depth_mask);
     for (int i = 0; i < SP_GL_SAVED_SWITCHES; i++)
-        sp_gl_switch(gl, switches[i], saved->switches[i]);
+        sp_gl_set_enabled(gl, switches[i], saved->switches[i]);
     for (int i = 0; i < SP_GL_SAVED_UNPACKING; i++)
         gl->PixelStorei(unpacking[i], saved->unpacking[i]);
 }

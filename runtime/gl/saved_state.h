@@ -1,4 +1,4 @@
-/* Borrowing a host's OpenGL context and handing it back as it was found.
+/* Saves a host's OpenGL state, and restores it as it was found.
  *
  * The renderer may change only the state that is listed here. */
 #ifndef SP_GL_SAVED_STATE_H
@@ -44,13 +44,13 @@ typedef struct sp_gl_saved_state {
 
 /* Records the host's state, then sets what the renderer assumes: tight unpacking from memory, no
  * sampler objects, filled polygons, counter-clockwise fronts, and every saved switch off. */
-void sp_gl_borrow(const GladGLContext *gl, sp_gl_saved_state *saved);
+void sp_gl_save_state(const GladGLContext *gl, sp_gl_saved_state *saved);
 
-void sp_gl_hand_back(const GladGLContext *gl, const sp_gl_saved_state *saved);
+void sp_gl_restore_state(const GladGLContext *gl, const sp_gl_saved_state *saved);
 
 /* Makes `unit` active, binds `texture` there, and returns the unit's target. */
 GLenum sp_gl_bind_texture(const GladGLContext *gl, GLuint unit, GLuint texture);
 
-void sp_gl_switch(const GladGLContext *gl, GLenum capability, bool on);
+void sp_gl_set_enabled(const GladGLContext *gl, GLenum capability, bool on);
 
 #endif

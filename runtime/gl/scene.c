@@ -42,9 +42,9 @@ sp_status sp_gl_scene_create(sp_gl_renderer *renderer, const sp_pack *pack, sp_g
     made->pack = pack;
 
     sp_gl_saved_state saved;
-    sp_gl_borrow(&renderer->gl, &saved);
+    sp_gl_save_state(&renderer->gl, &saved);
     sp_status status = upload(made);
-    sp_gl_hand_back(&renderer->gl, &saved);
+    sp_gl_restore_state(&renderer->gl, &saved);
 
     if (status == SP_OK)
         *scene = made;

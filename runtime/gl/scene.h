@@ -1,7 +1,7 @@
 /* A pack on the GPU, and what was last prepared from it.
  *
- * The upload functions run with the context borrowed. Whatever they leave behind after a failure,
- * the matching free function releases. */
+ * The upload functions run between sp_gl_save_state and sp_gl_restore_state. Whatever they leave
+ * behind after a failure, the matching free function releases. */
 #ifndef SP_GL_SCENE_H
 #define SP_GL_SCENE_H
 
@@ -20,8 +20,8 @@ enum {
     SP_GL_TEXEL,
     SP_GL_BACK_SHIFT,
     SP_GL_PAGES,
-    SP_GL_STORED_FRONT,
-    SP_GL_STORED_BACK,
+    SP_GL_PROBE_FRONT,
+    SP_GL_PROBE_BACK,
     SP_GL_ATTRIBUTE_COUNT
 };
 
@@ -41,8 +41,10 @@ typedef struct sp_gl_geometry {
 sp_status sp_gl_geometry_upload(sp_gl_scene *scene, sp_geometry_set set, const sp_geometry *source);
 void sp_gl_geometry_free(const GladGLContext *gl, sp_gl_geometry *geometry);
 
-/* Adds the streams of stored light to a set, whose vertex array is bound, if it needs them. */
-sp_status sp_gl_store_light(sp_gl_scene *scene, sp_geometry_set set, const sp_geometry *source);
+/* Adds the streams of per-vertex probe light to a set, whose vertex array is bound, if it needs
+ * them. */
+sp_status sp_gl_upload_vertex_light(sp_gl_scene *scene, sp_geometry_set set,
+                                    const sp_geometry *source);
 
 /* ---- Materials ---- */
 
@@ -78,7 +80,7 @@ enum { SP_GL_MAX_LAMPS = 32, SP_GL_MAX_PAGES = 256 };
 
 /* A light that is added at run time, as shaders/common.glsl has it. */
 typedef struct sp_gl_lamp {
-    sp_vec3 position; /* for a sun, the way to it */
+    sp_vec3 position; /* for a sun, the direction to it */
     float is_local;
     sp_vec3 color; /* times the intensity */
     float nearest_squared;
@@ -98,7 +100,7 @@ typedef struct sp_gl_probe_light {
 
 typedef struct sp_gl_mesh_light {
     bool uses_probes;       /* for any of its vertices */
-    uint32_t sole_instance; /* if it has stored light; otherwise SP_NONE */
+    uint32_t sole_instance; /* if it is lit at each vertex; otherwise SP_NONE */
 } sp_gl_mesh_light;
 
 typedef struct sp_gl_lighting {

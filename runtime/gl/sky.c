@@ -121,6 +121,6 @@ sp_status sp_gl_draw_sky(const sp_gl_frame *frame)
     if (!sp_gl_use_program(frame->scene->renderer, vertex_source, fragment_source,
                            sp_gl_radiance_features(frame)))
         return SP_ERR_GRAPHICS;
-    sp_gl_draw_made_up(frame, 0, 3);
+    sp_gl_draw_attributeless(frame, 0, 3);
     return SP_OK;
 }

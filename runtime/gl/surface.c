@@ -13,10 +13,11 @@ static const char surface_source[] = {
 
 enum {
     ALBEDO = SP_GL_HAS_VERTEX_COLOR | SP_GL_HAS_COLOR_MAP,
-    LIGHTMAP = SP_GL_HAS_TEXEL_LIGHT | SP_GL_HAS_CORNER_LIGHT,
-    IRRADIANCE = LIGHTMAP | SP_GL_HAS_DIRECTIONS | SP_GL_HAS_HARMONICS | SP_GL_HAS_STORED_LIGHT |
-                 SP_GL_HAS_LAMPS | SP_GL_HAS_ONE_LAMP | SP_GL_HAS_NORMAL_MAP | SP_GL_HAS_TWO_SIDED,
-    HOLES = SP_GL_HAS_CUT_OUT | SP_GL_HAS_COVERAGE | SP_GL_HAS_FADE | SP_GL_HAS_CLIP,
+    ANY_LIGHTMAP = SP_GL_HAS_LIGHTMAP | SP_GL_HAS_VERTEX_LIGHTMAP,
+    IRRADIANCE = ANY_LIGHTMAP | SP_GL_HAS_DIRECTIONS | SP_GL_HAS_HARMONICS |
+                 SP_GL_HAS_VERTEX_PROBES | SP_GL_HAS_LAMPS | SP_GL_HAS_ONE_LAMP |
+                 SP_GL_HAS_NORMAL_MAP | SP_GL_HAS_TWO_SIDED,
+    DISCARDS = SP_GL_HAS_CUT_OUT | SP_GL_HAS_COVERAGE | SP_GL_HAS_FADE | SP_GL_HAS_CLIP,
     COLOR_OUTPUT = SP_GL_HAS_BLENDED | SP_GL_HAS_ENCODE_SRGB,
     RADIANCE_OUTPUT = COLOR_OUTPUT | SP_GL_HAS_TONE_MAP | SP_GL_HAS_FOG | SP_GL_HAS_HAZE_MAP,
     RANGES_AT_ONCE = 256
@@ -36,7 +37,7 @@ static const shading by_mode[] = {
     [SP_GL_NORMALS] = {SP_GL_HAS_SHOW_NORMALS,
                        SP_GL_HAS_NORMAL_MAP | SP_GL_HAS_TWO_SIDED | COLOR_OUTPUT},
     [SP_GL_TEXELS] = {SP_GL_HAS_SHOW_TEXELS,
-                      SP_GL_HAS_TEXEL_LIGHT | SP_GL_HAS_TWO_SIDED | COLOR_OUTPUT},
+                      SP_GL_HAS_LIGHTMAP | SP_GL_HAS_TWO_SIDED | COLOR_OUTPUT},
     [SP_GL_LEVELS] = {SP_GL_HAS_SHOW_LEVELS, COLOR_OUTPUT},
     [SP_GL_OVERDRAW] = {SP_GL_HAS_SHOW_TINT, 0},
 };
@@ -53,7 +54,7 @@ static shading choose_shading(const sp_gl_frame *frame, const sp_gl_surface *sur
     return by_mode[mode];
 }
 
-static uint32_t features_on_offer(const sp_gl_frame *frame, const sp_gl_surface *surface)
+static uint32_t available_features(const sp_gl_frame *frame, const sp_gl_surface *surface)
 {
     const sp_gl_scene *scene = frame->scene;
     uint32_t maps = scene->materials.items[surface->material].features;
@@ -67,7 +68,7 @@ static uint32_t features_on_offer(const sp_gl_frame *frame, const sp_gl_surface 
         features |= SP_GL_HAS_BLENDED;
     if (surface->traits & SP_TRAIT_CUT_OUT)
         features |= SP_GL_HAS_CUT_OUT | (frame->multisampled ? SP_GL_HAS_COVERAGE : 0u);
-    if (features & SP_GL_HAS_NORMAL_MAP && features & SP_GL_HAS_TEXEL_LIGHT &&
+    if (features & SP_GL_HAS_NORMAL_MAP && features & SP_GL_HAS_LIGHTMAP &&
         scene->lighting.directions)
         features |= SP_GL_HAS_DIRECTIONS;
     if (scene->lighting.lamp_count > 0)
@@ -99,11 +100,11 @@ const sp_gl_program *sp_gl_use_surface(const sp_gl_frame *frame, const sp_gl_sur
 {
     const GladGLContext *gl = frame->gl;
     shading chosen = choose_shading(frame, surface);
-    uint32_t offered = features_on_offer(frame, surface);
-    uint32_t uses = chosen.uses | (chosen.show == SP_GL_HAS_SHOW_TINT ? SP_GL_HAS_CLIP : HOLES);
-    if (offered & uses & (SP_GL_HAS_CUT_OUT | SP_GL_HAS_BLENDED))
+    uint32_t available = available_features(frame, surface);
+    uint32_t uses = chosen.uses | (chosen.show == SP_GL_HAS_SHOW_TINT ? SP_GL_HAS_CLIP : DISCARDS);
+    if (available & uses & (SP_GL_HAS_CUT_OUT | SP_GL_HAS_BLENDED))
         uses |= ALBEDO;
-    uint32_t features = chosen.show | (offered & uses);
+    uint32_t features = chosen.show | (available & uses);
 
     const sp_gl_program *program =
         sp_gl_use_program(frame->scene->renderer, surface->vertex, surface_source, features);
@@ -112,8 +113,8 @@ const sp_gl_program *sp_gl_use_surface(const sp_gl_frame *frame, const sp_gl_sur
     if (program->tint >= 0)
         gl->Uniform4fv(program->tint, 1, tint_of(frame, surface->level));
     sp_gl_material_bind(frame->scene, surface->material, features);
-    sp_gl_switch(gl, GL_CULL_FACE, !(surface->traits & SP_TRAIT_TWO_SIDED));
-    sp_gl_switch(gl, GL_SAMPLE_ALPHA_TO_COVERAGE, features & SP_GL_HAS_COVERAGE);
+    sp_gl_set_enabled(gl, GL_CULL_FACE, !(surface->traits & SP_TRAIT_TWO_SIDED));
+    sp_gl_set_enabled(gl, GL_SAMPLE_ALPHA_TO_COVERAGE, features & SP_GL_HAS_COVERAGE);
     gl->FrontFace(surface->mirrored ? GL_CW : GL_CCW);
     return program;
 }
@@ -129,8 +130,8 @@ static uint32_t batch_features(const sp_gl_scene *scene, const sp_batch *batch,
     uint32_t served = geometry->features | SP_GL_HAS_HARMONICS | SP_GL_HAS_FADE;
     uint32_t features = wanted & served;
     if (batch->geometry == SP_GL_PROGRESSIVE_SET || batch->instance_count > 1)
-        features &= ~(uint32_t)SP_GL_HAS_STORED_LIGHT;
-    if (features & SP_GL_HAS_STORED_LIGHT)
+        features &= ~(uint32_t)SP_GL_HAS_VERTEX_PROBES;
+    if (features & SP_GL_HAS_VERTEX_PROBES)
         features &= ~(uint32_t)SP_GL_HAS_HARMONICS;
     return features;
 }

@@ -116,7 +116,7 @@ sp_status sp_gl_draw_terrain(const sp_gl_frame *frame)
         sp_gl_surface surface = {.vertex = terrain_source,
                                  .material = terrain->field.traits.material,
                                  .traits = terrain->field.traits.flags,
-                                 .features = (light & ~(uint32_t)SP_GL_HAS_CORNER_LIGHT) |
+                                 .features = (light & ~(uint32_t)SP_GL_HAS_VERTEX_LIGHTMAP) |
                                              SP_GL_HAS_NORMAL_MAP,
                                  .level = level};
         const sp_gl_program *program = sp_gl_use_surface(frame, &surface);

@@ -1,4 +1,4 @@
-/* Probe light for each vertex of the meshes that stand still in one place.
+/* Probe light at each vertex, for meshes that are used once and do not move.
  *
  * Such a mesh may span a whole room, and its middle may be inside itself, so it cannot take the
  * light of one point as a moving object does. Its vertices get a stream of their own, with the
@@ -10,31 +10,31 @@
 #include <stdlib.h>
 
 /* Metres. Probes are looked up this far off a surface, which would otherwise hide them. */
-#define LIFT 0.01f
+#define NORMAL_OFFSET 0.01f
 /* Metres. Neighbouring vertices within this distance share a look-up: probes are far coarser. */
 #define SHARING_DISTANCE 0.05f
 
-typedef struct stored_light {
+typedef struct vertex_light {
     float sides[2][3];
     bool done;
-} stored_light;
+} vertex_light;
 
-typedef struct storing {
+typedef struct vertex_lighter {
     const sp_pack *pack;
     sp_geometry_set set;
     const sp_geometry *geometry; /* with sound indices */
-    stored_light *lights;
+    vertex_light *lights;
     sp_transform transform;
     struct {
         sp_vec3 point;
         sp_harmonics light;
     } last[2]; /* for each side */
-} storing;
+} vertex_lighter;
 
-static void light_vertex(storing *job, size_t vertex, int side_count)
+static void light_vertex(vertex_lighter *job, size_t vertex, int side_count)
 {
     const sp_geometry *geometry = job->geometry;
-    stored_light *stored = &job->lights[vertex];
+    vertex_light *stored = &job->lights[vertex];
     if (stored->done || (geometry->light && geometry->light[vertex].mode != SP_LIT_BY_PROBES))
         return;
     stored->done = true;
@@ -50,7 +50,7 @@ static void light_vertex(storing *job, size_t vertex, int side_count)
         sp_transform_point(&job->transform, sp_v3_load(&geometry->positions[3 * vertex]));
 
     for (int side = 0; side < side_count; side++) {
-        sp_vec3 point = sp_v3_add_scaled(position, normal, LIFT);
+        sp_vec3 point = sp_v3_add_scaled(position, normal, NORMAL_OFFSET);
         if (sp_v3_distance(point, job->last[side].point) > SHARING_DISTANCE &&
             sp_light_at_point(job->pack, point, SP_NONE, &job->last[side].light) == SP_OK)
             job->last[side].point = point;
@@ -59,7 +59,7 @@ static void light_vertex(storing *job, size_t vertex, int side_count)
     }
 }
 
-static void light_chunk(storing *job, uint32_t instance, uint32_t chunk)
+static void light_chunk(vertex_lighter *job, uint32_t instance, uint32_t chunk)
 {
     sp_lod_span span;
     for (uint32_t level = 0; level < sp_lod_level_count(job->pack, instance, chunk); level++)
@@ -74,12 +74,13 @@ static void light_chunk(storing *job, uint32_t instance, uint32_t chunk)
         }
 }
 
-sp_status sp_gl_store_light(sp_gl_scene *scene, sp_geometry_set set, const sp_geometry *source)
+sp_status sp_gl_upload_vertex_light(sp_gl_scene *scene, sp_geometry_set set,
+                                    const sp_geometry *source)
 {
     /* Nothing says which mesh a sorted triangle came from. */
     if (set == SP_GEOMETRY_SORTED)
         return SP_OK;
-    storing job = {.pack = scene->pack, .set = set, .geometry = source};
+    vertex_lighter job = {.pack = scene->pack, .set = set, .geometry = source};
     job.last[0].point = job.last[1].point = sp_v3_splat(FLT_MAX);
     for (uint32_t i = 0; i < scene->info.mesh_count; i++) {
         uint32_t sole = scene->lighting.meshes[i].sole_instance;
@@ -101,12 +102,12 @@ sp_status sp_gl_store_light(sp_gl_scene *scene, sp_geometry_set set, const sp_ge
 
     const GladGLContext *gl = &scene->renderer->gl;
     sp_gl_geometry *geometry = &scene->sets[set];
-    geometry->buffers[SP_GL_STORED_FRONT] = sp_gl_make_buffer(
+    geometry->buffers[SP_GL_PROBE_FRONT] = sp_gl_make_buffer(
         gl, GL_ARRAY_BUFFER, job.lights, source->vertex_count * sizeof *job.lights);
     for (GLuint side = 0; side < 2; side++)
-        sp_gl_describe_attribute(gl, SP_GL_STORED_FRONT + side, 3, GL_FLOAT, false,
+        sp_gl_describe_attribute(gl, SP_GL_PROBE_FRONT + side, 3, GL_FLOAT, false,
                                  sizeof *job.lights, side * sizeof job.lights->sides[0]);
-    geometry->features |= SP_GL_HAS_STORED_LIGHT;
+    geometry->features |= SP_GL_HAS_VERTEX_PROBES;
     free(job.lights);
     return SP_OK;
 }

@@ -7,18 +7,18 @@
 
 typedef struct fixture {
     test_scene *scene;
-    sp_world_pack pack;
-    sp_world world;
+    sp_loaded_pack pack;
+    sp_pack_set set;
 } fixture;
 
 static void compile(fixture *made)
 {
-    made->pack = (sp_world_pack){.pack = &made->scene->pack};
+    made->pack = (sp_loaded_pack){.pack = &made->scene->pack};
     sp_pack_get_info(test_scene_compile(made->scene), &made->pack.info);
-    made->world = (sp_world){.build = &made->scene->build,
-                             .packs = &made->pack,
-                             .pack_count = 1,
-                             .bounds = made->pack.info.bounds};
+    made->set = (sp_pack_set){.build = &made->scene->build,
+                              .packs = &made->pack,
+                              .pack_count = 1,
+                              .bounds = made->pack.info.bounds};
 }
 
 static void add_block(test_scene *scene, sp_box box)
@@ -54,10 +54,11 @@ static void assert_near(sp_vec3 a, sp_vec3 b, float within)
 }
 
 /* Runs for a while, asserting that no frame moves or turns the camera far. */
-static void run_smoothly(sp_rig *rig, const sp_world *world, sp_view last, sp_vec3 move, int frames)
+static void run_smoothly(sp_rig *rig, const sp_pack_set *set, sp_view last, sp_vec3 move,
+                         int frames)
 {
     for (int frame = 0; frame < frames; frame++) {
-        sp_rig_advance(rig, world, (sp_steering){.move = move}, FRAME_SECONDS);
+        sp_rig_advance(rig, set, (sp_move_input){.move = move}, FRAME_SECONDS);
         sp_view view = view_of(rig);
         assert_near(view.eye, last.eye, 0.6f);
         assert_near(view.forward, last.forward, 0.12f);
@@ -75,8 +76,8 @@ static void no_change_of_mode_makes_the_camera_jump(void **state)
         sp_rig rig = rig_at(sp_v3(2, 8, 4), sp_v3(0, 0, 0), SP_RIG_ORBIT);
         for (int shift = 0; shift <= 2; shift += 2) {
             sp_view before = view_of(&rig);
-            assert_true(sp_rig_set_mode(&rig, &yard.world, (sp_rig_mode)(pair >> shift & 3)));
-            run_smoothly(&rig, &yard.world, before, sp_v3_splat(0), pair & 1 ? 15 : 60);
+            assert_true(sp_rig_set_mode(&rig, &yard.set, (sp_rig_mode)(pair >> shift & 3)));
+            run_smoothly(&rig, &yard.set, before, sp_v3_splat(0), pair & 1 ? 15 : 60);
         }
     }
     test_scene_free(yard.scene);
@@ -90,10 +91,10 @@ static void a_glide_arrives_and_comes_to_rest(void **state)
     sp_rig rig = rig_at(sp_v3(0, 2, 5), sp_v3(0, 2, 0), SP_RIG_FLY);
     sp_view before = view_of(&rig);
     sp_rig_go_to(&rig, &(sp_viewpoint){{5, 2, 0}, {0, 2, 0}, {0, 1, 0}, .fov = 30});
-    run_smoothly(&rig, &yard.world, before, sp_v3_splat(0), 60);
+    run_smoothly(&rig, &yard.set, before, sp_v3_splat(0), 60);
     assert_near(view_of(&rig).eye, sp_v3(5, 2, 0), 1e-5f);
     assert_near(view_of(&rig).forward, sp_v3(-1, 0, 0), 1e-5f);
-    assert_false(sp_rig_advance(&rig, &yard.world, (sp_steering){0}, FRAME_SECONDS));
+    assert_false(sp_rig_advance(&rig, &yard.set, (sp_move_input){0}, FRAME_SECONDS));
     test_scene_free(yard.scene);
 }
 
@@ -121,13 +122,13 @@ static void a_walker_stops_at_a_wall_and_a_follower_stays_before_it(void **state
     fixture yard;
     make_yard(&yard);
     sp_rig rig = rig_at(sp_v3(0, 3, 0), sp_v3(0, 3, -1), SP_RIG_FLY);
-    assert_true(sp_rig_set_mode(&rig, &yard.world, SP_RIG_WALK));
-    run_smoothly(&rig, &yard.world, view_of(&rig), sp_v3(0, 0, 1), 180);
+    assert_true(sp_rig_set_mode(&rig, &yard.set, SP_RIG_WALK));
+    run_smoothly(&rig, &yard.set, view_of(&rig), sp_v3(0, 0, 1), 180);
     assert_near(view_of(&rig).eye, sp_v3(0, 1.65f, -4.65f), 0.03f);
 
     sp_rig_turn(&rig, SP_PI, 0);
-    assert_true(sp_rig_set_mode(&rig, &yard.world, SP_RIG_FOLLOW));
-    run_smoothly(&rig, &yard.world, view_of(&rig), sp_v3_splat(0), 60);
+    assert_true(sp_rig_set_mode(&rig, &yard.set, SP_RIG_FOLLOW));
+    run_smoothly(&rig, &yard.set, view_of(&rig), sp_v3_splat(0), 60);
     assert_true(view_of(&rig).eye.z > -5 && view_of(&rig).eye.z < -4.7f);
     test_scene_free(yard.scene);
 }
@@ -145,10 +146,10 @@ static void a_walker_takes_half_metre_stairs_both_ways_but_not_a_table(void **st
     add_block(made.scene, (sp_box){{-10, 3, -7}, {10, 6, -6}});
     compile(&made);
     sp_rig rig = rig_at(sp_v3(0, 2, 0), sp_v3(0, 2, -1), SP_RIG_FLY);
-    assert_true(sp_rig_set_mode(&rig, &made.world, SP_RIG_WALK));
-    run_smoothly(&rig, &made.world, view_of(&rig), sp_v3(0, 0, 1), 150);
+    assert_true(sp_rig_set_mode(&rig, &made.set, SP_RIG_WALK));
+    run_smoothly(&rig, &made.set, view_of(&rig), sp_v3(0, 0, 1), 150);
     assert_near(view_of(&rig).eye, sp_v3(0, 4.65f, -5.65f), 0.03f);
-    run_smoothly(&rig, &made.world, view_of(&rig), sp_v3(0, 0, -1), 180);
+    run_smoothly(&rig, &made.set, view_of(&rig), sp_v3(0, 0, -1), 180);
     assert_near(view_of(&rig).eye, sp_v3(0, 1.65f, 1.65f), 0.03f);
     test_scene_free(made.scene);
 }
@@ -159,9 +160,9 @@ static void a_walker_who_falls_off_the_world_is_put_back(void **state)
     fixture yard;
     make_yard(&yard);
     sp_rig rig = rig_at(sp_v3(9, 2, 0), sp_v3(10, 2, 0), SP_RIG_FLY);
-    assert_true(sp_rig_set_mode(&rig, &yard.world, SP_RIG_WALK));
+    assert_true(sp_rig_set_mode(&rig, &yard.set, SP_RIG_WALK));
     for (int frame = 0; frame < 400; frame++)
-        sp_rig_advance(&rig, &yard.world, (sp_steering){.move.z = frame < 60 ? 1 : 0},
+        sp_rig_advance(&rig, &yard.set, (sp_move_input){.move.z = frame < 60 ? 1 : 0},
                        FRAME_SECONDS);
     assert_true(rig.body.grounded);
     assert_near(view_of(&rig).eye, sp_v3(10, 1.65f, 0), 0.4f);
@@ -179,7 +180,7 @@ static void the_first_view_of_an_interior_is_from_inside_and_down_its_length(voi
         add_block(hall.scene, (sp_box){sp_v3_load(corners[0]), sp_v3_load(corners[1])});
     }
     compile(&hall);
-    sp_viewpoint first = sp_viewpoint_first(&hall.world, 60, 1.5f);
+    sp_viewpoint first = sp_viewpoint_first(&hall.set, 60, 1.5f);
     assert_true(sp_box_holds(inside, first.eye));
     assert_float_equal(first.eye.y, 1.65f, 1e-3);
     assert_true(sp_v3_distance(first.eye, first.target) > 10);
@@ -191,7 +192,7 @@ static void the_first_view_of_anything_else_holds_all_of_it(void **state)
     (void)state;
     fixture yard;
     make_yard(&yard);
-    sp_viewpoint first = sp_viewpoint_first(&yard.world, 40, 0.5f);
+    sp_viewpoint first = sp_viewpoint_first(&yard.set, 40, 0.5f);
     sp_view view = sp_viewpoint_view(&first, 100, 200);
     float widest = 0;
     for (int i = 0; i < 8; i++) {

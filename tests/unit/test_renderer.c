@@ -1,15 +1,15 @@
 /* The renderer as a host sees it, in a context without a display. */
 #include "tests/support/scene.h"
 
-#include "tools/sceneview/render_target.h"
 #include "tools/sceneview/offscreen.h"
+#include "tools/sceneview/render_target.h"
 
 enum { SIDE = 32, PIXEL_COUNT = SIDE * SIDE, MIDDLE = SIDE * SIDE / 2 + SIDE / 2 };
 
 typedef struct host {
     sp_offscreen offscreen;
     GladGLContext gl;
-    sp_canvas canvas;
+    sp_render_target target;
     sp_gl_renderer *renderer;
     float pixels[PIXEL_COUNT][4];
 } host;
@@ -21,7 +21,7 @@ static int open_host(void **state)
     assert_null(sp_offscreen_open(&self->offscreen));
     assert_true(sp_gl_load(&self->gl, sp_offscreen_function));
     assert_int_equal(sp_gl_renderer_create(sp_offscreen_function, &self->renderer), SP_OK);
-    assert_true(sp_canvas_begin(&self->gl, &self->canvas, (sp_canvas_shape){SIDE, SIDE, 1, true}));
+    assert_true(sp_target_begin(&self->gl, &self->target, (sp_target_format){SIDE, SIDE, 1, true}));
     self->gl.Viewport(0, 0, SIDE, SIDE);
     return 0;
 }
@@ -29,7 +29,7 @@ static int open_host(void **state)
 static int close_host(void **state)
 {
     host *self = *state;
-    sp_canvas_free(&self->gl, &self->canvas);
+    sp_target_free(&self->gl, &self->target);
     sp_gl_renderer_destroy(self->renderer);
     sp_offscreen_close(&self->offscreen);
     test_free(self);
@@ -59,7 +59,7 @@ static float draw(host *self, sp_gl_scene *scene, sp_view view, sp_gl_options op
     gl->Clear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
     assert_int_equal(sp_gl_draw(scene, &view, &options), SP_OK);
     assert_int_equal(gl->GetError(), GL_NO_ERROR);
-    sp_canvas_read(gl, &self->canvas, self->pixels);
+    sp_target_read(gl, &self->target, self->pixels);
     return self->pixels[MIDDLE][0];
 }
 

@@ -1,20 +1,20 @@
 /* Draws several packs as one scene: all that is solid, then one sky, then all that is blended.
  *
- * Depth is reversed, in a float buffer. With clip control that is precise at every distance;
+ * Depth is reversed-Z, in a float buffer. With clip control that is precise at every distance;
  * without it, the near plane is kept as far out as the nearest surface allows. */
 #include "tools/sceneview/device.h"
 
 #include "runtime/core/base/vec.h"
 
 /* Metres. */
-#define NEAREST 0.001f
+#define MIN_NEAR_DISTANCE 0.001f
 /* Metres. Culling wants the near plane's corners close to the eye. */
 #define NEAR_LIMIT_INDOORS 0.1f
 /* Pixels: an instance fades out between these two widths. */
 #define HIDDEN_WIDTH 1.0f
 #define SHOWN_WIDTH 3.0f
 
-sp_result sp_painter_fail(sp_build *build, const char *reason)
+sp_result sp_device_fail(sp_build *build, const char *reason)
 {
     return sp_fail(build, SP_BAD_INPUT, "no-opengl",
                    "OpenGL 3.3 is needed, and %s; update the graphics driver, or install Mesa "
@@ -22,54 +22,54 @@ sp_result sp_painter_fail(sp_build *build, const char *reason)
                    reason);
 }
 
-sp_result sp_painter_open(sp_build *build, sp_gl_loader *loader, sp_painter *painter)
+sp_result sp_device_open(sp_build *build, sp_gl_loader *loader, sp_device *device)
 {
-    *painter = (sp_painter){0};
-    if (sp_gl_renderer_create(loader, &painter->renderer) != SP_OK)
-        return sp_painter_fail(build, "the driver offers an older version");
-    const GladGLContext *gl = &painter->gl;
-    sp_gl_load(&painter->gl, loader);
+    *device = (sp_device){0};
+    if (sp_gl_renderer_create(loader, &device->renderer) != SP_OK)
+        return sp_device_fail(build, "the driver offers an older version");
+    const GladGLContext *gl = &device->gl;
+    sp_gl_load(&device->gl, loader);
     const char *name = (const char *)gl->GetString(GL_RENDERER);
-    painter->software = name && (strstr(name, "llvmpipe") || strstr(name, "softpipe"));
+    device->software = name && (strstr(name, "llvmpipe") || strstr(name, "softpipe"));
     if (gl->ARB_clip_control)
         gl->ClipControl(GL_LOWER_LEFT, GL_ZERO_TO_ONE);
     gl->ClearDepth(0);
     return SP_DONE;
 }
 
-void sp_painter_close(sp_painter *painter)
+void sp_device_close(sp_device *device)
 {
-    if (!painter->renderer)
+    if (!device->renderer)
         return;
-    sp_pen_free(&painter->gl, &painter->pen);
-    sp_canvas_free(&painter->gl, &painter->canvas);
-    sp_canvas_free(&painter->gl, &painter->meter);
-    sp_gl_renderer_destroy(painter->renderer);
-    painter->renderer = NULL;
+    sp_debug_renderer_free(&device->gl, &device->debug);
+    sp_target_free(&device->gl, &device->target);
+    sp_target_free(&device->gl, &device->meter);
+    sp_gl_renderer_destroy(device->renderer);
+    device->renderer = NULL;
 }
 
-sp_result sp_painter_begin(sp_build *build, sp_painter *painter, sp_canvas *canvas,
-                           sp_canvas_shape shape)
+sp_result sp_device_begin(sp_build *build, sp_device *device, sp_render_target *target,
+                          sp_target_format format)
 {
-    if (sp_canvas_begin(&painter->gl, canvas, shape))
+    if (sp_target_begin(&device->gl, target, format))
         return SP_DONE;
     return sp_fail(build, SP_BAD_INPUT, "graphics",
-                   "the driver cannot make a picture of %dx%d; ask for a smaller one", shape.width,
-                   shape.height);
+                   "the driver cannot make a picture of %dx%d; ask for a smaller one", format.width,
+                   format.height);
 }
 
-void sp_painter_fit_depth(const sp_painter *painter, const sp_world *world, sp_view *view)
+void sp_device_fit_depth(const sp_device *device, const sp_pack_set *set, sp_view *view)
 {
-    float radius = sp_v3_length(sp_box_extent(world->bounds)) / 2;
+    float radius = sp_v3_length(sp_box_extent(set->bounds)) / 2;
     if (view->orthographic) {
-        view->far_distance = sp_v3_distance(view->eye, sp_box_center(world->bounds)) + 2 * radius;
+        view->far_distance = sp_v3_distance(view->eye, sp_box_center(set->bounds)) + 2 * radius;
         return;
     }
-    view->near_distance = sp_min(NEAREST, radius / 1000);
-    if (painter->gl.ARB_clip_control)
+    view->near_distance = sp_min(MIN_NEAR_DISTANCE, radius / 1000);
+    if (device->gl.ARB_clip_control)
         return;
     float corner = sp_v3_length(sp_v3(view->right, view->top, 1));
-    float clearance = sp_world_clearance(world, view->eye, FLT_MAX);
+    float clearance = sp_pack_set_clearance(set, view->eye, FLT_MAX);
     float limit = sp_max(NEAR_LIMIT_INDOORS, radius / 1000);
     view->near_distance = sp_clamp(clearance / 2 / corner, view->near_distance, limit);
 }
@@ -86,28 +86,28 @@ uint32_t sp_culling_methods(uint32_t culling)
     return methods[culling];
 }
 
-sp_view sp_view_in_pack(sp_view view, const sp_world_pack *pack)
+sp_view sp_view_in_pack(sp_view view, const sp_loaded_pack *pack)
 {
     view.eye = sp_v3_sub(view.eye, pack->offset);
     return view;
 }
 
-static sp_status prepare(const sp_painting *painting, sp_world_pack *pack, sp_lod_history *history)
+static sp_status prepare(const sp_frame *frame, sp_loaded_pack *pack, sp_lod_history *history)
 {
-    const sp_look *look = &painting->look;
-    sp_view view = sp_view_in_pack(painting->culling_view, pack);
+    const sp_render_settings *settings = &frame->settings;
+    sp_view view = sp_view_in_pack(frame->culling_view, pack);
     sp_cull_options options = sp_cull_defaults();
-    options.methods = sp_culling_methods(look->culling);
-    if (look->progressive >= 0) {
+    options.methods = sp_culling_methods(settings->culling);
+    if (settings->progressive >= 0) {
         options.methods &= ~SP_CULL_CONES;
-        sp_world_scrub(pack, look->progressive);
+        sp_loaded_pack_set_progressive(pack, settings->progressive);
         return sp_gl_prepare_progressive(pack->scene, pack->state, &view, &options,
                                          pack->progressive);
     }
 
     sp_lod_view lod = sp_view_lod(&view);
-    lod.pixel_error = (float)look->lod_error;
-    lod.forced_level = look->lod < 0 ? SP_NONE : (uint32_t)look->lod;
+    lod.pixel_error = (float)settings->lod_error;
+    lod.forced_level = settings->lod < 0 ? SP_NONE : (uint32_t)settings->lod;
     if (history) {
         lod.history = history;
         lod.hide_pixels = HIDDEN_WIDTH;
@@ -117,28 +117,28 @@ static sp_status prepare(const sp_painting *painting, sp_world_pack *pack, sp_lo
     return sp_gl_prepare(pack->scene, pack->state, &view, &options);
 }
 
-static sp_gl_options draw_options(const sp_painter *painter, const sp_painting *painting)
+static sp_gl_options draw_options(const sp_device *device, const sp_frame *frame)
 {
     sp_gl_options options = sp_gl_defaults();
-    options.mode = painting->look.mode;
-    options.flags = SP_GL_REVERSED_DEPTH | (painting->linear ? 0 : SP_GL_TONE_MAP) |
-                    (painting->look.overlay == SP_OVERLAY_WIREFRAME ? SP_GL_WIREFRAME : 0);
-    options.exposure = painting->linear ? 1 : (float)painting->look.exposure;
-    if (painting->linear)
+    options.mode = frame->settings.mode;
+    options.flags = SP_GL_REVERSED_DEPTH | (frame->linear ? 0 : SP_GL_TONE_MAP) |
+                    (frame->settings.overlay == SP_OVERLAY_WIREFRAME ? SP_GL_WIREFRAME : 0);
+    options.exposure = frame->linear ? 1 : (float)frame->settings.exposure;
+    if (frame->linear)
         options.fill = 0;
-    options.anisotropy = painter->software ? 1 : 8;
-    options.seconds = painting->look.seconds;
+    options.anisotropy = device->software ? 1 : 8;
+    options.seconds = frame->settings.seconds;
     return options;
 }
 
 /* The first pack that has a sky. */
-static const sp_world_pack *sky_owner(const sp_world *world)
+static const sp_loaded_pack *sky_owner(const sp_pack_set *set)
 {
     sp_sky sky;
-    for (size_t i = 0; i < world->pack_count; i++)
-        if (sp_sky_get(world->packs[i].pack, &sky) == SP_OK)
-            return &world->packs[i];
-    return world->packs;
+    for (size_t i = 0; i < set->pack_count; i++)
+        if (sp_sky_get(set->packs[i].pack, &sky) == SP_OK)
+            return &set->packs[i];
+    return set->packs;
 }
 
 static void add_stats(sp_gl_stats *total, sp_gl_stats more)
@@ -155,48 +155,47 @@ static void add_stats(sp_gl_stats *total, sp_gl_stats more)
     total->culled.kept += more.culled.kept;
 }
 
-static sp_result draw_passes(sp_painter *painter, const sp_world *world,
-                             const sp_painting *painting)
+static sp_result draw_passes(sp_device *device, const sp_pack_set *set, const sp_frame *frame)
 {
     static const uint32_t passes[] = {SP_GL_PASS_SOLID, SP_GL_PASS_SKY, SP_GL_PASS_BLENDED};
-    sp_gl_options options = draw_options(painter, painting);
-    const sp_world_pack *sky = sky_owner(world);
+    sp_gl_options options = draw_options(device, frame);
+    const sp_loaded_pack *sky = sky_owner(set);
     for (size_t pass = 0; pass < SP_LENGTH(passes); pass++)
-        for (size_t i = 0; i < world->pack_count; i++) {
-            const sp_world_pack *pack = &world->packs[i];
+        for (size_t i = 0; i < set->pack_count; i++) {
+            const sp_loaded_pack *pack = &set->packs[i];
             if (passes[pass] == SP_GL_PASS_SKY && pack != sky)
                 continue;
             options.passes = passes[pass];
-            sp_view view = sp_view_in_pack(painting->view, pack);
+            sp_view view = sp_view_in_pack(frame->view, pack);
             sp_status status = sp_gl_draw(pack->scene, &view, &options);
             if (status != SP_OK)
-                return sp_world_fail(world, pack, status);
+                return sp_pack_set_fail(set, pack, status);
         }
     return SP_DONE;
 }
 
-sp_result sp_paint(sp_painter *painter, const sp_world *world, sp_painting *painting)
+sp_result sp_render_frame(sp_device *device, const sp_pack_set *set, sp_frame *frame)
 {
     double started = sp_os_seconds();
-    for (size_t i = 0; i < world->pack_count; i++) {
-        sp_status status = prepare(painting, &world->packs[i],
-                                   painting->histories ? painting->histories[i] : NULL);
+    for (size_t i = 0; i < set->pack_count; i++) {
+        sp_status status =
+            prepare(frame, &set->packs[i], frame->histories ? frame->histories[i] : NULL);
         if (status != SP_OK)
-            return sp_world_fail(world, &world->packs[i], status);
+            return sp_pack_set_fail(set, &set->packs[i], status);
     }
-    painting->cull_seconds = sp_os_seconds() - started;
+    frame->cull_seconds = sp_os_seconds() - started;
 
-    const GladGLContext *gl = &painter->gl;
-    sp_area area = painting->area;
+    const GladGLContext *gl = &device->gl;
+    sp_area area = frame->area;
     gl->Viewport(area.x, area.y, area.width, area.height);
     gl->Scissor(area.x, area.y, area.width, area.height);
     gl->Enable(GL_SCISSOR_TEST);
     gl->DepthMask(GL_TRUE);
     gl->Clear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
-    SP_TRY(draw_passes(painter, world, painting));
+    SP_TRY(draw_passes(device, set, frame));
 
-    painting->stats = (sp_gl_stats){0};
-    for (size_t i = 0; i < world->pack_count; i++)
-        add_stats(&painting->stats, sp_gl_scene_stats(world->packs[i].scene));
+    frame->stats = (sp_gl_stats){0};
+    for (size_t i = 0; i < set->pack_count; i++)
+        add_stats(&frame->stats, sp_gl_scene_stats(set->packs[i].scene));
     return SP_DONE;
 }

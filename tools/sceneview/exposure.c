@@ -1,8 +1,8 @@
-/* Meters a view as a photographer would, in two ways at once.
+/* Automatic exposure, from an incident and a reflected light reading.
  *
- * Metering the light that falls on the scene keeps snow white and coal black, but is blind to what
- * glows. Metering the light that leaves it turns everything grey. The exposure is the geometric
- * mean of the two, lowered if much of the picture would still burn out. */
+ * Incident metering keeps snow white and coal black, but misses whatever glows. Reflected metering
+ * turns everything grey. The exposure is the geometric mean of the two, lowered if much of the
+ * picture would still burn out. */
 #include "tools/sceneview/exposure.h"
 
 #include "runtime/core/base/vec.h"
@@ -49,51 +49,51 @@ static reading summarise(const float *pixels)
     return (reading){exp(logarithms / (double)count), bright};
 }
 
-static sp_result measure(sp_painter *painter, const sp_world *world, const sp_painting *painting,
+static sp_result measure(sp_device *device, const sp_pack_set *set, const sp_frame *frame,
                          sp_gl_mode mode, reading *result)
 {
-    sp_canvas_shape shape = {.width = SIDE, .height = SIDE, .samples = 1, .linear = true};
-    SP_TRY(sp_painter_begin(world->build, painter, &painter->meter, shape));
-    sp_painting small = {.area = {0, 0, SIDE, SIDE},
-                         .view = painting->view,
-                         .look = {.mode = mode,
-                                  .culling = SP_CULLING_ALL,
-                                  .lod_error = 1,
-                                  .lod = -1,
-                                  .progressive = -1,
-                                  .seconds = painting->look.seconds},
-                         .linear = true};
+    sp_target_format format = {.width = SIDE, .height = SIDE, .samples = 1, .linear = true};
+    SP_TRY(sp_device_begin(set->build, device, &device->meter, format));
+    sp_frame small = {.area = {0, 0, SIDE, SIDE},
+                      .view = frame->view,
+                      .settings = {.mode = mode,
+                                   .culling = SP_CULLING_ALL,
+                                   .lod_error = 1,
+                                   .lod = -1,
+                                   .progressive = -1,
+                                   .seconds = frame->settings.seconds},
+                      .linear = true};
     small.view.pixel_height = SIDE;
     small.culling_view = small.view;
-    SP_TRY(sp_paint(painter, world, &small));
+    SP_TRY(sp_render_frame(device, set, &small));
 
     float pixels[4 * PIXEL_COUNT];
-    sp_canvas_read(&painter->gl, &painter->meter, pixels);
+    sp_target_read(&device->gl, &device->meter, pixels);
     *result = summarise(pixels);
     return SP_DONE;
 }
 
-sp_result sp_meter(sp_painter *painter, const sp_world *world, const sp_painting *painting,
-                   double *exposure)
+sp_result sp_meter_exposure(sp_device *device, const sp_pack_set *set, const sp_frame *frame,
+                            double *exposure)
 {
     *exposure = 1;
-    uint32_t mode = painting->look.mode;
+    uint32_t mode = frame->settings.mode;
     if (mode != SP_GL_LIT && mode != SP_GL_LIGHT && mode != SP_GL_DEPTH)
         return SP_DONE;
-    reading shown;
-    SP_TRY(measure(painter, world, painting, mode, &shown));
-    if (shown.typical == 0)
+    reading reflected;
+    SP_TRY(measure(device, set, frame, mode, &reflected));
+    if (reflected.typical == 0)
         return SP_DONE;
 
-    *exposure = (mode == SP_GL_LIGHT ? 2 * GREY : GREY) / shown.typical;
+    *exposure = (mode == SP_GL_LIGHT ? 2 * GREY : GREY) / reflected.typical;
     if (mode == SP_GL_LIT) {
-        reading falling;
-        SP_TRY(measure(painter, world, painting, SP_GL_LIGHT, &falling));
-        if (falling.typical == 0)
-            *exposure = HIGHLIGHT / shown.bright; /* all that shows is what glows, or the sky */
+        reading incident;
+        SP_TRY(measure(device, set, frame, SP_GL_LIGHT, &incident));
+        if (incident.typical == 0)
+            *exposure = HIGHLIGHT / reflected.bright; /* all that shows is what glows, or the sky */
         else
-            *exposure = sqrt(*exposure * WHITE_SURFACE * SP_PI / falling.typical);
+            *exposure = sqrt(*exposure * WHITE_SURFACE * SP_PI / incident.typical);
     }
-    *exposure = fmin(*exposure, sqrt(*exposure * HIGHLIGHT / shown.bright));
+    *exposure = fmin(*exposure, sqrt(*exposure * HIGHLIGHT / reflected.bright));
     return SP_DONE;
 }

@@ -84,7 +84,7 @@ static int cell_of(const GladGLContext *gl, sp_font *font, sp_arena *arena, uint
 }
 
 /* Takes one character off the text. Names are kept verbatim, so any bytes may come. */
-static uint32_t next_code(const char **text, const char *end)
+static uint32_t decode_utf8(const char **text, const char *end)
 {
     uint32_t lead = (uint8_t) * (*text)++;
     if (lead < 0x80)
@@ -103,23 +103,23 @@ int sp_font_columns(const char *text, size_t length)
 {
     int columns = 0;
     for (const char *end = text + length; text < end; columns++)
-        next_code(&text, end);
+        decode_utf8(&text, end);
     return columns;
 }
 
-void sp_font_write(const GladGLContext *gl, sp_font *font, sp_sketch *sketch, int x, int y,
+void sp_font_write(const GladGLContext *gl, sp_font *font, sp_debug_list *list, int x, int y,
                    const char *text, size_t length, sp_color color)
 {
     for (const char *end = text + length; text < end; x += font->width) {
-        uint32_t code = next_code(&text, end);
+        uint32_t code = decode_utf8(&text, end);
         if (code == ' ')
             continue;
-        int cell = cell_of(gl, font, sketch->arena, code);
+        int cell = cell_of(gl, font, list->arena, code);
         int row = cell / SP_FONT_ATLAS_SIDE;
         const float uv[2] = {(float)(cell % SP_FONT_ATLAS_SIDE * font->width),
                              (float)(row * font->height)};
-        sp_sketch_rectangle(sketch, (float)x, (float)y, (float)font->width, (float)font->height, uv,
-                            color);
+        sp_debug_rectangle(list, (float)x, (float)y, (float)font->width, (float)font->height, uv,
+                           color);
     }
 }
 

@@ -18,7 +18,7 @@ typedef struct sp_font {
 void sp_font_use(const GladGLContext *gl, sp_font *font, int height);
 
 /* Adds the glyphs of `length` bytes of UTF-8, with the top left corner at x, y. */
-void sp_font_write(const GladGLContext *gl, sp_font *font, sp_sketch *sketch, int x, int y,
+void sp_font_write(const GladGLContext *gl, sp_font *font, sp_debug_list *list, int x, int y,
                    const char *text, size_t length, sp_color color);
 
 /* How many characters those bytes are. */

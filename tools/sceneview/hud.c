@@ -14,9 +14,9 @@ enum {
 
 typedef enum corner { TOP_LEFT, TOP_RIGHT, BOTTOM_LEFT, BOTTOM_RIGHT } corner;
 
-static const sp_color backing = {0.004f, 0.005f, 0.008f, 0.9f};
-static const sp_color label_ink = {1.0f, 0.55f, 0.15f, 1};
-static const sp_color value_ink = {0.85f, 0.85f, 0.85f, 1};
+static const sp_color panel_color = {0.004f, 0.005f, 0.008f, 0.9f};
+static const sp_color label_color = {1.0f, 0.55f, 0.15f, 1};
+static const sp_color value_color = {0.85f, 0.85f, 0.85f, 1};
 
 /* ---- What is said ---- */
 
@@ -25,33 +25,33 @@ static void add_count(sp_arena *arena, sp_text *text, const char *label, uint64_
     sp_text_format(arena, text, "%s\t%s\n", label, sp_text_count(arena, count));
 }
 
-static void add_position(sp_arena *arena, sp_text *text, const char *label, const sp_world *world,
+static void add_position(sp_arena *arena, sp_text *text, const char *label, const sp_pack_set *set,
                          sp_vec3 p)
 {
-    sp_text_format(arena, text, "%s\t%.2f, %.2f, %.2f\n", label, world->origin[0] + p.x,
-                   world->origin[1] + p.y, world->origin[2] + p.z);
+    sp_text_format(arena, text, "%s\t%.2f, %.2f, %.2f\n", label, set->origin[0] + p.x,
+                   set->origin[1] + p.y, set->origin[2] + p.z);
 }
 
 static void describe_frame(sp_arena *arena, sp_text *text, const sp_viewer *viewer)
 {
     const sp_pane *pane = viewer->active;
-    const sp_painting *painting = &pane->painting;
-    const sp_gl_stats *stats = &painting->stats;
+    const sp_frame *frame = &pane->frame;
+    const sp_gl_stats *stats = &frame->stats;
     sp_text_format(arena, text, "frame\t%.1f ms, culling %.2f ms\n", 1000 * viewer->frame_seconds,
-                   1000 * painting->cull_seconds);
+                   1000 * frame->cull_seconds);
     sp_text_format(arena, text, "camera\t%s\n",
                    sp_choice_name(arena, SP_RIG_NAMES, pane->rig.mode));
-    add_position(arena, text, "eye", viewer->world, painting->view.eye);
+    add_position(arena, text, "eye", viewer->set, frame->view.eye);
     sp_text_format(arena, text, "showing\t%s, exposure %.3g\n",
-                   sp_choice_name(arena, SP_MODE_NAMES, painting->look.mode),
-                   painting->look.exposure);
+                   sp_choice_name(arena, SP_MODE_NAMES, frame->settings.mode),
+                   frame->settings.exposure);
     add_count(arena, text, "triangles", stats->triangles);
     add_count(arena, text, "  at level 0", stats->culled.kept);
     add_count(arena, text, "draw calls", stats->draws);
-    sp_text_format(arena, text, "LOD error\t%.3g px%s\n", painting->look.lod_error,
+    sp_text_format(arena, text, "LOD error\t%.3g px%s\n", frame->settings.lod_error,
                    viewer->budget_kind == SP_BUDGET_NONE ? "" : ", on a budget");
     sp_text_format(arena, text, "culling\t%s%s\n",
-                   sp_choice_name(arena, SP_CULLING_NAMES, painting->look.culling),
+                   sp_choice_name(arena, SP_CULLING_NAMES, frame->settings.culling),
                    pane->frozen ? ", frozen" : "");
     add_count(arena, text, "  frustum", stats->culled.frustum);
     add_count(arena, text, "  PVS", stats->culled.pvs);
@@ -62,7 +62,7 @@ static void describe_frame(sp_arena *arena, sp_text *text, const sp_viewer *view
 }
 
 /* An artist's text may hold anything; it must not start a line or a column of its own. */
-static const char *tamed(sp_arena *arena, const char *string)
+static const char *single_line(sp_arena *arena, const char *string)
 {
     char *copy = sp_arena_format(arena, "%.*s", MAX_VALUE_LENGTH, string);
     for (char *c = copy; *c; c++)
@@ -73,27 +73,28 @@ static const char *tamed(sp_arena *arena, const char *string)
 
 static void describe_pick(sp_arena *arena, sp_text *text, const sp_viewer *viewer)
 {
-    const sp_world_pack *pack = viewer->picked.pack;
+    const sp_loaded_pack *pack = viewer->picked.pack;
     const sp_hit *hit = &viewer->picked.hit;
-    sp_text_format(arena, text, "node\t%s\n", tamed(arena, sp_world_node_name(pack, hit->node)));
+    sp_text_format(arena, text, "node\t%s\n",
+                   single_line(arena, sp_loaded_pack_node_name(pack, hit->node)));
     sp_material material;
     if (sp_material_get(pack->pack, hit->material, &material) == SP_OK)
-        sp_text_format(arena, text, "material\t%s\n", tamed(arena, material.name));
+        sp_text_format(arena, text, "material\t%s\n", single_line(arena, material.name));
     if (hit->surface && hit->surface[0])
-        sp_text_format(arena, text, "surface\t%s\n", tamed(arena, hit->surface));
-    if (viewer->world->pack_count > 1)
-        sp_text_format(arena, text, "pack\t%s\n", tamed(arena, pack->path));
-    add_position(arena, text, "point", viewer->world, hit->position);
+        sp_text_format(arena, text, "surface\t%s\n", single_line(arena, hit->surface));
+    if (viewer->set->pack_count > 1)
+        sp_text_format(arena, text, "pack\t%s\n", single_line(arena, pack->path));
+    add_position(arena, text, "point", viewer->set, hit->position);
 
     sp_property property;
     for (uint32_t i = 0;
          i < MAX_PROPERTIES && sp_property_get(pack->pack, hit->node, i, &property) == SP_OK; i++) {
-        const char *value = tamed(arena, property.text);
+        const char *value = single_line(arena, property.text);
         if (property.type == SP_PROPERTY_BOOLEAN)
             value = property.number != 0 ? "true" : "false";
         else if (property.type == SP_PROPERTY_NUMBER)
             value = sp_arena_format(arena, "%.9g", property.number);
-        sp_text_format(arena, text, "  %s\t%s\n", tamed(arena, property.name), value);
+        sp_text_format(arena, text, "  %s\t%s\n", single_line(arena, property.name), value);
     }
 }
 
@@ -104,11 +105,11 @@ static int larger(int a, int b)
     return a > b ? a : b;
 }
 
-static void add_panel(sp_viewer *viewer, sp_sketch *sketch, corner where, const char *text)
+static void add_panel(sp_viewer *viewer, sp_debug_list *list, corner where, const char *text)
 {
-    const GladGLContext *gl = &viewer->painter->gl;
+    const GladGLContext *gl = &viewer->device->gl;
     sp_font *font = &viewer->font;
-    sp_names lines = sp_text_split(sketch->arena, text, '\n');
+    sp_names lines = sp_text_split(list->arena, text, '\n');
     lines.count -= lines.count > 0 && lines.items[lines.count - 1][0] == '\0';
     if (lines.count == 0)
         return;
@@ -128,38 +129,38 @@ static void add_panel(sp_viewer *viewer, sp_sketch *sketch, corner where, const 
     int height = (int)lines.count * font->height + 2 * margin;
     int x = where == TOP_LEFT || where == BOTTOM_LEFT ? margin : viewer->width - width - margin;
     int y = where == TOP_LEFT || where == TOP_RIGHT ? margin : viewer->height - height - margin;
-    sp_sketch_rectangle(sketch, (float)x, (float)y, (float)width, (float)height, NULL, backing);
+    sp_debug_rectangle(list, (float)x, (float)y, (float)width, (float)height, NULL, panel_color);
 
     for (size_t i = 0; i < lines.count; i++) {
         const char *tab = strchr(lines.items[i], '\t');
         const char *value = tab ? tab + 1 : lines.items[i];
         int top = y + margin + (int)i * font->height;
         if (tab)
-            sp_font_write(gl, font, sketch, x + margin, top, lines.items[i],
-                          (size_t)(tab - lines.items[i]), label_ink);
-        sp_font_write(gl, font, sketch, x + margin + label_columns * font->width, top, value,
-                      strlen(value), value_ink);
+            sp_font_write(gl, font, list, x + margin, top, lines.items[i],
+                          (size_t)(tab - lines.items[i]), label_color);
+        sp_font_write(gl, font, list, x + margin + label_columns * font->width, top, value,
+                      strlen(value), value_color);
     }
 }
 
 /* Lines between the panes, and a bar along the top of the active one. */
-static void add_dividers(const sp_viewer *viewer, sp_sketch *sketch)
+static void add_dividers(const sp_viewer *viewer, sp_debug_list *list)
 {
     float thickness = 2 * viewer->scale;
     float width = (float)viewer->width;
     float height = (float)viewer->height;
-    sp_sketch_rectangle(sketch, (width - thickness) / 2, 0, thickness, height, NULL, backing);
+    sp_debug_rectangle(list, (width - thickness) / 2, 0, thickness, height, NULL, panel_color);
     if (viewer->pane_count > 2)
-        sp_sketch_rectangle(sketch, 0, (height - thickness) / 2, width, thickness, NULL, backing);
-    sp_area area = viewer->active->painting.area;
-    sp_sketch_rectangle(sketch, (float)area.x, height - (float)(area.y + area.height),
-                        (float)area.width, thickness, NULL, label_ink);
+        sp_debug_rectangle(list, 0, (height - thickness) / 2, width, thickness, NULL, panel_color);
+    sp_area area = viewer->active->frame.area;
+    sp_debug_rectangle(list, (float)area.x, height - (float)(area.y + area.height),
+                       (float)area.width, thickness, NULL, label_color);
 }
 
 void sp_hud_draw(sp_viewer *viewer)
 {
-    const GladGLContext *gl = &viewer->painter->gl;
-    sp_arena *arena = &viewer->world->build->scratch;
+    const GladGLContext *gl = &viewer->device->gl;
+    sp_arena *arena = &viewer->set->build->scratch;
     float line = sp_min(LINE_POINTS * viewer->scale, (float)viewer->height / LINES_THAT_FIT);
     sp_font_use(gl, &viewer->font, larger((int)line, MIN_LINE_PIXELS));
 
@@ -173,13 +174,13 @@ void sp_hud_draw(sp_viewer *viewer)
     if (viewer->picked.pack)
         describe_pick(arena, &picked, viewer);
 
-    sp_sketch sketch = {.arena = arena};
+    sp_debug_list list = {.arena = arena};
     if (viewer->pane_count > 1)
-        add_dividers(viewer, &sketch);
-    add_panel(viewer, &sketch, TOP_LEFT, sp_text_string(&help));
-    add_panel(viewer, &sketch, TOP_RIGHT, sp_text_string(&stats));
-    add_panel(viewer, &sketch, BOTTOM_RIGHT, sp_text_string(&picked));
-    add_panel(viewer, &sketch, BOTTOM_LEFT, viewer->notice);
+        add_dividers(viewer, &list);
+    add_panel(viewer, &list, TOP_LEFT, sp_text_string(&help));
+    add_panel(viewer, &list, TOP_RIGHT, sp_text_string(&stats));
+    add_panel(viewer, &list, BOTTOM_RIGHT, sp_text_string(&picked));
+    add_panel(viewer, &list, BOTTOM_LEFT, viewer->notice);
 
     /* From pixels, counted down from the top left corner. */
     const float matrix[16] = {[0] = 2 / (float)viewer->width,
@@ -189,5 +190,5 @@ void sp_hud_draw(sp_viewer *viewer)
                               [15] = 1};
     gl->Viewport(0, 0, viewer->width, viewer->height);
     gl->Disable(GL_SCISSOR_TEST);
-    sp_pen_draw(gl, &viewer->painter->pen, &sketch, GL_TRIANGLES, matrix, 1);
+    sp_debug_draw(gl, &viewer->device->debug, &list, GL_TRIANGLES, matrix, 1);
 }

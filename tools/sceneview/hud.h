@@ -4,7 +4,7 @@
 
 #include "tools/sceneview/viewer.h"
 
-/* Draws over the whole of the bound canvas. */
+/* Draws over the whole of the bound render target. */
 void sp_hud_draw(sp_viewer *viewer);
 
 #endif

@@ -20,7 +20,7 @@ typedef void action(sp_viewer *viewer, int step);
 /* Steps through a list such as SP_MODE_NAMES, and says where it has come to. */
 static void cycle(sp_viewer *viewer, const char *what, const char *list, uint32_t *choice, int step)
 {
-    sp_names names = sp_text_split(&viewer->world->build->scratch, list, '|');
+    sp_names names = sp_text_split(&viewer->set->build->scratch, list, '|');
     *choice = (uint32_t)((int)*choice + step + (int)names.count) % (uint32_t)names.count;
     sp_viewer_notice(viewer, "%s: %s", what, names.items[*choice]);
 }
@@ -29,10 +29,10 @@ static void cycle(sp_viewer *viewer, const char *what, const char *list, uint32_
 
 static void set_camera_mode(sp_viewer *viewer, int mode)
 {
-    if (sp_rig_set_mode(&viewer->active->rig, viewer->world, (sp_rig_mode)mode))
+    if (sp_rig_set_mode(&viewer->active->rig, viewer->set, (sp_rig_mode)mode))
         sp_viewer_notice(
             viewer, "Camera: %s",
-            sp_choice_name(&viewer->world->build->scratch, SP_RIG_NAMES, (uint32_t)mode));
+            sp_choice_name(&viewer->set->build->scratch, SP_RIG_NAMES, (uint32_t)mode));
     else
         sp_viewer_notice(viewer, "There is no ground to stand on");
 }
@@ -45,7 +45,7 @@ static void go_home(sp_viewer *viewer, int step)
 
 static void next_camera(sp_viewer *viewer, int step)
 {
-    uint32_t count = sp_viewpoint_camera_count(viewer->world);
+    uint32_t count = sp_viewpoint_camera_count(viewer->set);
     if (count == 0) {
         sp_viewer_notice(viewer, "The pack has no cameras");
         return;
@@ -53,7 +53,7 @@ static void next_camera(sp_viewer *viewer, int step)
     if (viewer->camera == SP_NONE)
         viewer->camera = step > 0 ? count - 1 : 0;
     viewer->camera = (viewer->camera + (step > 0 ? 1 : count - 1)) % count;
-    sp_viewpoint viewpoint = sp_viewpoint_of_camera(viewer->world, viewer->camera);
+    sp_viewpoint viewpoint = sp_viewpoint_of_camera(viewer->set, viewer->camera);
     sp_rig_go_to(&viewer->active->rig, &viewpoint);
     sp_viewer_notice(viewer, "Camera %u of %u: %s", viewer->camera + 1, count,
                      viewpoint.name ? viewpoint.name : "");
@@ -63,10 +63,10 @@ static void frame_picked(sp_viewer *viewer, int step)
 {
     (void)step;
     sp_pane *pane = viewer->active;
-    const sp_view *view = &pane->painting.view;
-    sp_box box = sp_world_hit_bounds(&viewer->picked);
+    const sp_view *view = &pane->frame.view;
+    sp_box box = sp_pack_set_hit_bounds(&viewer->picked);
     sp_viewpoint framing =
-        sp_viewpoint_framing(sp_box_is_empty(box) ? viewer->world->bounds : box, view->forward,
+        sp_viewpoint_framing(sp_box_is_empty(box) ? viewer->set->bounds : box, view->forward,
                              pane->rig.goal.fov, view->right / view->top);
     sp_rig_go_to(&pane->rig, &framing);
     pane->rig.mode = SP_RIG_ORBIT;
@@ -82,12 +82,12 @@ static void split(sp_viewer *viewer, int step)
 
 static void next_mode(sp_viewer *viewer, int step)
 {
-    cycle(viewer, "Showing", SP_MODE_NAMES, &viewer->look.mode, step);
+    cycle(viewer, "Showing", SP_MODE_NAMES, &viewer->settings.mode, step);
 }
 
 static void next_overlay(sp_viewer *viewer, int step)
 {
-    cycle(viewer, "Overlay", SP_OVERLAY_NAMES, &viewer->look.overlay, step);
+    cycle(viewer, "Overlay", SP_OVERLAY_NAMES, &viewer->settings.overlay, step);
 }
 
 static void change_brightness(sp_viewer *viewer, int brighter)
@@ -99,15 +99,15 @@ static void change_brightness(sp_viewer *viewer, int brighter)
 static void toggle_anti_aliasing(sp_viewer *viewer, int step)
 {
     (void)step;
-    viewer->look.samples = viewer->look.samples > 1 ? 1 : 4;
-    sp_viewer_notice(viewer, "Anti-aliasing: %s", viewer->look.samples > 1 ? "on" : "off");
+    viewer->settings.samples = viewer->settings.samples > 1 ? 1 : 4;
+    sp_viewer_notice(viewer, "Anti-aliasing: %s", viewer->settings.samples > 1 ? "on" : "off");
 }
 
 /* ---- Visibility ---- */
 
 static void next_culling(sp_viewer *viewer, int step)
 {
-    cycle(viewer, "Culling", SP_CULLING_NAMES, &viewer->look.culling, step);
+    cycle(viewer, "Culling", SP_CULLING_NAMES, &viewer->settings.culling, step);
 }
 
 static void freeze(sp_viewer *viewer, int step)
@@ -119,18 +119,18 @@ static void freeze(sp_viewer *viewer, int step)
 }
 
 /* Opens them all, unless all are open already. */
-static void work_doors(sp_viewer *viewer, int step)
+static void toggle_doors(sp_viewer *viewer, int step)
 {
     (void)step;
-    sp_world *world = viewer->world;
+    sp_pack_set *set = viewer->set;
     size_t count = 0;
     bool open = false;
-    for (sp_world_pack *pack = world->packs; pack < world->packs + world->pack_count; pack++)
+    for (sp_loaded_pack *pack = set->packs; pack < set->packs + set->pack_count; pack++)
         for (size_t i = 0; i < pack->doors.count; i++, count++)
-            open |= !sp_world_door_is_open(pack, pack->doors.items[i]);
-    for (sp_world_pack *pack = world->packs; pack < world->packs + world->pack_count; pack++)
+            open |= !sp_loaded_pack_door_is_open(pack, pack->doors.items[i]);
+    for (sp_loaded_pack *pack = set->packs; pack < set->packs + set->pack_count; pack++)
         for (size_t i = 0; i < pack->doors.count; i++)
-            sp_world_set_door(pack, pack->doors.items[i], open);
+            sp_loaded_pack_set_door(pack, pack->doors.items[i], open);
     viewer->active->meter_stale = true;
     sp_viewer_notice(viewer, count == 0 ? "The pack has no doors"
                              : open     ? "Doors: open"
@@ -141,7 +141,7 @@ static void work_doors(sp_viewer *viewer, int step)
 
 static void change_lod_error(sp_viewer *viewer, int coarser)
 {
-    double *error = &viewer->look.lod_error;
+    double *error = &viewer->settings.lod_error;
     if (coarser)
         *error = fmin(fmax(2 * *error, MIN_LOD_ERROR), MAX_LOD_ERROR);
     else
@@ -152,8 +152,9 @@ static void change_lod_error(sp_viewer *viewer, int coarser)
 
 static void force_level(sp_viewer *viewer, int step)
 {
-    int level = ((int)viewer->look.lod + 1 + step + FORCED_LEVELS + 1) % (FORCED_LEVELS + 1) - 1;
-    viewer->look.lod = level;
+    int level =
+        ((int)viewer->settings.lod + 1 + step + FORCED_LEVELS + 1) % (FORCED_LEVELS + 1) - 1;
+    viewer->settings.lod = level;
     if (level < 0)
         sp_viewer_notice(viewer, "Level of detail: by distance");
     else
@@ -172,14 +173,14 @@ static void toggle_budget(sp_viewer *viewer, int step)
 
 static void scrub(sp_viewer *viewer, int finer)
 {
-    if (!sp_world_has_progressive(viewer->world)) {
+    if (!sp_pack_set_has_progressive(viewer->set)) {
         sp_viewer_notice(viewer, "No progressive meshes: compile with --set lod.progressive=true");
         return;
     }
-    double share = viewer->look.progressive < 0 ? 1 : viewer->look.progressive;
+    double share = viewer->settings.progressive < 0 ? 1 : viewer->settings.progressive;
     share = finer ? fmax(share, MIN_PROGRESSIVE) * PROGRESSIVE_STEP
                   : fmax(share / PROGRESSIVE_STEP, MIN_PROGRESSIVE);
-    viewer->look.progressive = share > 1 ? -1 : share;
+    viewer->settings.progressive = share > 1 ? -1 : share;
     if (share > 1)
         sp_viewer_notice(viewer, "Level of detail: by distance");
     else
@@ -192,15 +193,15 @@ static void print_view(sp_viewer *viewer, int step)
 {
     (void)step;
     sp_viewpoint viewpoint = sp_rig_viewpoint(&viewer->active->rig);
-    sp_report_view(viewer->world, &viewpoint, viewer->active->painting.area, &viewer->look);
+    sp_report_view(viewer->set, &viewpoint, viewer->active->frame.area, &viewer->settings);
     sp_viewer_notice(viewer, "Printed this view as a line for --views");
 }
 
 static void reload(sp_viewer *viewer, int step)
 {
     (void)step;
-    for (size_t i = 0; i < viewer->world->pack_count; i++)
-        sp_viewer_reload(viewer, &viewer->world->packs[i]);
+    for (size_t i = 0; i < viewer->set->pack_count; i++)
+        sp_viewer_reload(viewer, &viewer->set->packs[i]);
 }
 
 typedef struct binding {
@@ -228,7 +229,7 @@ static const binding bindings[] = {
     {"N", "anti-aliasing", {'N'}, .act = toggle_anti_aliasing},
     {"C", "the next method of culling", {'C'}, .act = next_culling},
     {"Z", "freeze the culling", {'Z'}, .act = freeze},
-    {"O", "open or close the doors", {'O'}, .act = work_doors},
+    {"O", "open or close the doors", {'O'}, .act = toggle_doors},
     {"- =", "finer, coarser levels of detail", {'-', '='}, .act = change_lod_error},
     {"L", "force each level in turn", {'L'}, .act = force_level},
     {"B", "trade detail for 30 frames a second", {'B'}, .act = toggle_budget},
@@ -248,8 +249,8 @@ void sp_keys_press(sp_viewer *viewer, int key, bool shift, bool repeat)
     for (const binding *bound = bindings; bound < bindings + SP_LENGTH(bindings); bound++)
         for (int i = 0; i < (int)SP_LENGTH(bound->keys) && bound->keys[i]; i++) {
             /* Only a pair of keys that turns something up and down repeats while it is held. */
-            bool dial = bound->act && bound->keys[1] && !bound->keys[2];
-            if (bound->keys[i] != key || (repeat && !dial))
+            bool repeats = bound->act && bound->keys[1] && !bound->keys[2];
+            if (bound->keys[i] != key || (repeat && !repeats))
                 continue;
             if (bound->act)
                 bound->act(viewer, bound->keys[1] ? i : shift ? -1 : 1);
@@ -264,9 +265,9 @@ static float axis(bool forward, bool back)
     return (float)forward - (float)back;
 }
 
-sp_steering sp_keys_steering(const bool *held)
+sp_move_input sp_keys_move_input(const bool *held)
 {
-    return (sp_steering){
+    return (sp_move_input){
         .move = {axis(held['D'] || held[GLFW_KEY_RIGHT], held['A'] || held[GLFW_KEY_LEFT]),
                  axis(held['E'] || held[GLFW_KEY_SPACE], held['Q']),
                  axis(held['W'] || held[GLFW_KEY_UP], held['S'] || held[GLFW_KEY_DOWN])},

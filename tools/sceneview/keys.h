@@ -9,7 +9,7 @@
 void sp_keys_press(sp_viewer *viewer, int key, bool shift, bool repeat);
 
 /* `held` has an entry for each of GLFW's keys. */
-sp_steering sp_keys_steering(const bool *held);
+sp_move_input sp_keys_move_input(const bool *held);
 
 /* A line for each key: its name, a tab, and what it does. */
 void sp_keys_help(sp_arena *arena, sp_text *text);

@@ -30,28 +30,28 @@ static sp_result read_views(sp_build *build, const char *path, const sp_shot *ba
     return SP_DONE;
 }
 
-static sp_result take_each(sp_painter *painter, sp_world *world, const shot_list *shots)
+static sp_result take_each(sp_device *device, sp_pack_set *set, const shot_list *shots)
 {
-    SP_TRY(sp_painter_open(world->build, sp_offscreen_function, painter));
-    SP_TRY(sp_world_upload(world, painter->renderer));
+    SP_TRY(sp_device_open(set->build, sp_offscreen_function, device));
+    SP_TRY(sp_pack_set_upload(set, device->renderer));
     for (size_t i = 0; i < shots->count; i++) {
-        sp_arena_mark mark = sp_arena_save(&world->build->scratch);
-        SP_TRY(sp_picture_take(painter, world, &shots->items[i]));
-        sp_arena_rewind(&world->build->scratch, mark);
+        sp_arena_mark mark = sp_arena_save(&set->build->scratch);
+        SP_TRY(sp_picture_take(device, set, &shots->items[i]));
+        sp_arena_rewind(&set->build->scratch, mark);
     }
     return SP_DONE;
 }
 
-/* Closes the world, which must go before the context does. */
-static sp_result take_pictures(sp_world *world, const shot_list *shots)
+/* Closes the set, which must go before the context does. */
+static sp_result take_pictures(sp_pack_set *set, const shot_list *shots)
 {
     sp_offscreen offscreen;
-    sp_painter painter = {0};
+    sp_device device = {0};
     const char *problem = sp_offscreen_open(&offscreen);
     sp_result result =
-        problem ? sp_painter_fail(world->build, problem) : take_each(&painter, world, shots);
-    sp_world_close(world);
-    sp_painter_close(&painter);
+        problem ? sp_device_fail(set->build, problem) : take_each(&device, set, shots);
+    sp_pack_set_close(set);
+    sp_device_close(&device);
     sp_offscreen_close(&offscreen);
     return result;
 }
@@ -75,11 +75,11 @@ static sp_result run(sp_command *command)
         *SP_PUSH(&build->arena, shots) = shot;
 
     bool windowed = !views && !shot.screenshot;
-    sp_world world;
-    sp_result result = sp_world_open(build, command->operands, windowed, &world);
+    sp_pack_set set;
+    sp_result result = sp_pack_set_open(build, command->operands, windowed, &set);
     if (result == SP_DONE)
-        result = windowed ? sp_window_run(command, &world, &shot) : take_pictures(&world, &shots);
-    sp_world_close(&world);
+        result = windowed ? sp_window_run(command, &set, &shot) : take_pictures(&set, &shots);
+    sp_pack_set_close(&set);
     return result;
 }
 

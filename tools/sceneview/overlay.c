@@ -1,11 +1,11 @@
-/* Sketches a pack's structures. A level has too many boxes to show at once, so each overlay keeps
- * to those that bear on the eye: the cells that it reaches, and the nodes and probes near it. */
+/* Draws a pack's structures as lines. A level has too many boxes to show at once, so each overlay
+ * keeps to the cells that the eye can see, or to the nodes and probes near it. */
 #include "tools/sceneview/overlay.h"
 
 #include "runtime/core/base/vec.h"
 
 enum {
-    MAX_VERTICES = 600000, /* a sketch stops growing about here */
+    MAX_VERTICES = 600000, /* a list stops growing about here */
     RING_SIDES = 24,
     BALL_DIVISIONS = 3 /* of each edge of the cube that a probe's ball is blown up from */
 };
@@ -18,7 +18,7 @@ enum {
 #define BALL_ALBEDO 0.3f
 #define PICK_MARK 0.015f /* half the width of the cross, as a share of its distance */
 
-static const sp_color marker_ink = {1.0f, 0.55f, 0.1f, 1};
+static const sp_color marker_color = {1.0f, 0.55f, 0.1f, 1};
 
 static sp_color color_of(uint32_t number)
 {
@@ -30,14 +30,14 @@ static sp_color color_of(uint32_t number)
     return colors[number % SP_LENGTH(colors)];
 }
 
-static bool has_room(const sp_sketch *sketch)
+static bool has_room(const sp_debug_list *list)
 {
-    return sketch->vertices.count < MAX_VERTICES;
+    return list->vertices.count < MAX_VERTICES;
 }
 
 /* ---- Cells and portals ---- */
 
-static void add_portals(sp_sketch *lines, const sp_pack *pack, const sp_sight *sight,
+static void add_portals(sp_debug_list *lines, const sp_pack *pack, const sp_sight *sight,
                         const sp_cell *cell)
 {
     sp_portal portal;
@@ -45,13 +45,13 @@ static void add_portals(sp_sketch *lines, const sp_pack *pack, const sp_sight *s
                          sp_portal_get(pack, cell->first_portal + i, &portal) == SP_OK;
          i++) {
         if (portal.door != SP_NONE)
-            sp_sketch_box(lines, portal.bounds, color_of(0));
+            sp_debug_box(lines, portal.bounds, color_of(0));
         else if (sp_sight_reached_cell(sight, portal.cell))
-            sp_sketch_box(lines, portal.bounds, color_of(3));
+            sp_debug_box(lines, portal.bounds, color_of(3));
     }
 }
 
-static void add_cells(sp_sketch *lines, const sp_world_pack *pack, const sp_view *view,
+static void add_cells(sp_debug_list *lines, const sp_loaded_pack *pack, const sp_view *view,
                       bool portals)
 {
     size_t size = sp_sight_size(pack->pack);
@@ -66,7 +66,7 @@ static void add_cells(sp_sketch *lines, const sp_world_pack *pack, const sp_view
         if (portals)
             add_portals(lines, pack->pack, sight, &cell);
         else
-            sp_sketch_box(lines, cell.bounds, color_of(cell.zone));
+            sp_debug_box(lines, cell.bounds, color_of(cell.zone));
     }
 }
 
@@ -78,14 +78,14 @@ typedef struct visit {
 typedef SP_LIST(visit) visits;
 
 /* Draws a node in the colour of its depth, and returns whether its children should be too. */
-static bool add_node(sp_sketch *lines, sp_box box, uint32_t depth, sp_vec3 eye)
+static bool add_node(sp_debug_list *lines, sp_box box, uint32_t depth, sp_vec3 eye)
 {
-    sp_sketch_box(lines, box, color_of(depth));
+    sp_debug_box(lines, box, color_of(depth));
     return depth == 0 ||
            sp_box_distance(box, eye) < OPENING_DISTANCE * sp_v3_largest(sp_box_extent(box));
 }
 
-static void add_octree(sp_sketch *lines, const sp_pack *pack, sp_vec3 eye)
+static void add_octree(sp_debug_list *lines, const sp_pack *pack, sp_vec3 eye)
 {
     visits queue = {0};
     *SP_PUSH(lines->arena, queue) = (visit){0, 0};
@@ -114,7 +114,7 @@ static sp_section find_section(const sp_pack *pack, uint32_t kind, size_t stride
 }
 
 /* The two trees that are in world space: that of the merged geometry, and that of the instances. */
-static void add_bvh(sp_sketch *lines, const sp_pack *pack, sp_vec3 eye)
+static void add_bvh(sp_debug_list *lines, const sp_pack *pack, sp_vec3 eye)
 {
     sp_section trees = find_section(pack, SP_SECTION_BVH_TREES, sizeof(sp_disk_bvh_tree));
     sp_section nodes = find_section(pack, SP_SECTION_BVH_NODES, sizeof(sp_disk_bvh_node));
@@ -151,7 +151,7 @@ static sp_vec3 ball_normal(int face, int column, int row)
 }
 
 /* A ball that shows the probe's irradiance times `gain`. */
-static void add_ball(sp_sketch *triangles, const sp_probe *probe, float gain)
+static void add_ball(sp_debug_list *triangles, const sp_probe *probe, float gain)
 {
     static const int corners[6] = {0, 1, 2, 2, 1, 3};
     for (int quad = 0; quad < 6 * BALL_DIVISIONS * BALL_DIVISIONS; quad++)
@@ -162,17 +162,17 @@ static void add_ball(sp_sketch *triangles, const sp_probe *probe, float gain)
             sp_harmonics_irradiance(&probe->light, normal, lux);
             sp_vec3 shown = sp_v3_scale(sp_v3_load(lux), gain);
             shown = sp_v3_scale(shown, 1 / sp_max(sp_v3_largest(shown), 1));
-            sp_sketch_point(
-                triangles, sp_v3_add_scaled(probe->position, normal, PROBE_RADIUS * probe->spacing),
-                (sp_color){shown.x, shown.y, shown.z, 1});
+            sp_debug_point(triangles,
+                           sp_v3_add_scaled(probe->position, normal, PROBE_RADIUS * probe->spacing),
+                           (sp_color){shown.x, shown.y, shown.z, 1});
         }
 }
 
-static void add_probes(sp_sketch *triangles, const sp_pack *pack, const sp_view *view,
-                       const sp_look *look)
+static void add_probes(sp_debug_list *triangles, const sp_pack *pack, const sp_view *view,
+                       const sp_render_settings *settings)
 {
-    float gain = (float)look->exposure / (look->mode == SP_GL_LIGHT ? 1 : SP_PI);
-    if (look->mode != SP_GL_LIT && look->mode != SP_GL_LIGHT) {
+    float gain = (float)settings->exposure / (settings->mode == SP_GL_LIGHT ? 1 : SP_PI);
+    if (settings->mode != SP_GL_LIT && settings->mode != SP_GL_LIGHT) {
         sp_lightmap map;
         gain = sp_lightmap_get(pack, &map) == SP_OK && map.typical > 0 ? 0.5f / map.typical : 1;
     }
@@ -195,7 +195,7 @@ static sp_vec3 on_ring(int side)
 }
 
 /* The capsule as two rings round its waist and two loops over its ends. */
-void sp_overlay_walker(sp_sketch *lines, sp_vec3 feet)
+void sp_overlay_walker(sp_debug_list *lines, sp_vec3 feet)
 {
     sp_character_options body = sp_character_defaults();
     const float heights[2] = {body.radius, body.height - body.radius};
@@ -208,14 +208,14 @@ void sp_overlay_walker(sp_sketch *lines, sp_vec3 feet)
                 sp_vec3 offset = curve < 2    ? sp_v3(p.x, heights[curve], p.y)
                                  : curve == 2 ? sp_v3(p.x, over, 0)
                                               : sp_v3(0, over, p.x);
-                sp_sketch_point(lines, sp_v3_add(feet, offset), marker_ink);
+                sp_debug_point(lines, sp_v3_add(feet, offset), marker_color);
             }
 }
 
-void sp_overlay_frustum(sp_sketch *lines, const sp_world *world, const sp_view *view)
+void sp_overlay_frustum(sp_debug_list *lines, const sp_pack_set *set, const sp_view *view)
 {
     sp_vec3 right = sp_v3_cross(view->forward, view->up);
-    float reach = sp_v3_length(sp_box_extent(world->bounds)) / 4;
+    float reach = sp_v3_length(sp_box_extent(set->bounds)) / 4;
     sp_vec3 corners[8];
     for (int i = 0; i < 8; i++) {
         float distance = i & 4 ? reach : 0;
@@ -224,69 +224,68 @@ void sp_overlay_frustum(sp_sketch *lines, const sp_world *world, const sp_view *
         corners[i] = sp_v3_add_scaled(sp_v3_add_scaled(view->eye, view->forward, distance), aside,
                                       view->orthographic ? 1 : distance);
     }
-    sp_sketch_corners(lines, corners, marker_ink);
+    sp_debug_corners(lines, corners, marker_color);
 }
 
-void sp_overlay_pick(sp_sketch *lines, const sp_world_hit *picked, const sp_view *view)
+void sp_overlay_pick(sp_debug_list *lines, const sp_pack_set_hit *picked, const sp_view *view)
 {
     sp_vec3 point = picked->hit.position;
     float arm = PICK_MARK * sp_v3_distance(point, view->eye);
     const sp_vec3 arms[3] = {{arm, 0, 0}, {0, arm, 0}, {0, 0, arm}};
     for (int axis = 0; axis < 3; axis++)
-        sp_sketch_line(lines, sp_v3_sub(point, arms[axis]), sp_v3_add(point, arms[axis]),
-                       marker_ink);
-    sp_sketch_box(lines, sp_world_hit_bounds(picked), marker_ink);
+        sp_debug_line(lines, sp_v3_sub(point, arms[axis]), sp_v3_add(point, arms[axis]),
+                      marker_color);
+    sp_debug_box(lines, sp_pack_set_hit_bounds(picked), marker_color);
 }
 
 /* ---- Drawing ---- */
 
-static void draw_sketch(sp_painter *painter, sp_sketch *sketch, GLenum primitive, sp_view view)
+static void draw_list(sp_device *device, sp_debug_list *list, GLenum primitive, sp_view view)
 {
     /* Relative to the eye, and a shade nearer to it, so that a line on a wall wins. */
     const float nearer = view.orthographic ? 1 : 0.998f;
-    for (size_t i = 0; i < sketch->vertices.count; i++) {
-        sp_vec3 *position = &sketch->vertices.items[i].position;
+    for (size_t i = 0; i < list->vertices.count; i++) {
+        sp_vec3 *position = &list->vertices.items[i].position;
         *position = sp_v3_scale(sp_v3_sub(*position, view.eye), nearer);
     }
     view.eye = sp_v3_splat(0);
     float matrix[16];
     sp_gl_view_matrix(&view, SP_GL_REVERSED_DEPTH, matrix);
 
-    const GladGLContext *gl = &painter->gl;
+    const GladGLContext *gl = &device->gl;
     gl->Enable(GL_DEPTH_TEST);
     gl->DepthMask(primitive == GL_TRIANGLES);
     if (primitive == GL_LINES) {
         gl->DepthFunc(GL_LESS);
-        sp_pen_draw(gl, &painter->pen, sketch, primitive, matrix, HIDDEN_OPACITY);
+        sp_debug_draw(gl, &device->debug, list, primitive, matrix, HIDDEN_OPACITY);
     }
     gl->DepthFunc(GL_GEQUAL);
-    sp_pen_draw(gl, &painter->pen, sketch, primitive, matrix, 1);
+    sp_debug_draw(gl, &device->debug, list, primitive, matrix, 1);
     gl->Disable(GL_DEPTH_TEST);
 }
 
-void sp_overlay_draw_lines(sp_painter *painter, sp_sketch *lines, const sp_view *view)
+void sp_overlay_draw_lines(sp_device *device, sp_debug_list *lines, const sp_view *view)
 {
-    draw_sketch(painter, lines, GL_LINES, *view);
+    draw_list(device, lines, GL_LINES, *view);
 }
 
-void sp_overlay_draw(sp_painter *painter, const sp_world *world, const sp_painting *painting)
+void sp_overlay_draw(sp_device *device, const sp_pack_set *set, const sp_frame *frame)
 {
-    uint32_t overlay = painting->look.overlay;
+    uint32_t overlay = frame->settings.overlay;
     if (overlay == SP_OVERLAY_NONE || overlay == SP_OVERLAY_WIREFRAME)
         return;
-    for (const sp_world_pack *pack = world->packs; pack < world->packs + world->pack_count;
-         pack++) {
-        sp_sketch sketch = {.arena = &world->build->scratch};
-        sp_view view = sp_view_in_pack(painting->view, pack);
-        sp_view culling = sp_view_in_pack(painting->culling_view, pack);
+    for (const sp_loaded_pack *pack = set->packs; pack < set->packs + set->pack_count; pack++) {
+        sp_debug_list list = {.arena = &set->build->scratch};
+        sp_view view = sp_view_in_pack(frame->view, pack);
+        sp_view culling = sp_view_in_pack(frame->culling_view, pack);
         if (overlay == SP_OVERLAY_PROBES)
-            add_probes(&sketch, pack->pack, &view, &painting->look);
+            add_probes(&list, pack->pack, &view, &frame->settings);
         else if (overlay == SP_OVERLAY_OCTREE)
-            add_octree(&sketch, pack->pack, culling.eye);
+            add_octree(&list, pack->pack, culling.eye);
         else if (overlay == SP_OVERLAY_BVH)
-            add_bvh(&sketch, pack->pack, culling.eye);
+            add_bvh(&list, pack->pack, culling.eye);
         else
-            add_cells(&sketch, pack, &culling, overlay == SP_OVERLAY_PORTALS);
-        draw_sketch(painter, &sketch, overlay == SP_OVERLAY_PROBES ? GL_TRIANGLES : GL_LINES, view);
+            add_cells(&list, pack, &culling, overlay == SP_OVERLAY_PORTALS);
+        draw_list(device, &list, overlay == SP_OVERLAY_PROBES ? GL_TRIANGLES : GL_LINES, view);
     }
 }

@@ -1,18 +1,18 @@
-/* Loads and reloads packs, works their doors, and asks questions of all of them at once. */
+/* Loads and reloads packs, opens and closes their doors, and queries all of them at once. */
 #include "tools/sceneview/pack_set.h"
 
 #include "runtime/core/base/vec.h"
 #include "tools/common/model/model.h"
 
-sp_result sp_world_fail(const sp_world *world, const sp_world_pack *pack, sp_status status)
+sp_result sp_pack_set_fail(const sp_pack_set *set, const sp_loaded_pack *pack, sp_status status)
 {
     if (status == SP_ERR_GRAPHICS)
-        return sp_fail_on(world->build, pack->path, SP_BAD_INPUT, "graphics", "cannot be drawn: %s",
-                          sp_gl_renderer_problem(world->renderer));
-    return sp_fail_pack(world->build, pack->path, status);
+        return sp_fail_on(set->build, pack->path, SP_BAD_INPUT, "graphics", "cannot be drawn: %s",
+                          sp_gl_renderer_problem(set->renderer));
+    return sp_fail_pack(set->build, pack->path, status);
 }
 
-static sp_status read_whole(sp_world_pack *pack)
+static sp_status read_whole(sp_loaded_pack *pack)
 {
     sp_bytes bytes;
     if (sp_os_read(&pack->arena, pack->path, &bytes))
@@ -20,7 +20,7 @@ static sp_status read_whole(sp_world_pack *pack)
     return sp_pack_open(pack->pack, bytes.data, bytes.size);
 }
 
-static sp_status load(sp_world_pack *pack, bool watched)
+static sp_status load(sp_loaded_pack *pack, bool watched)
 {
     pack->file = sp_os_file_facts(pack->path);
     pack->pack = SP_NEW(&pack->arena, sp_pack, 1);
@@ -39,7 +39,7 @@ static sp_status load(sp_world_pack *pack, bool watched)
     return sp_state_init(pack->pack, sp_arena_alloc(&pack->arena, size, 1), size, &pack->state);
 }
 
-static void unload(sp_world_pack *pack)
+static void unload(sp_loaded_pack *pack)
 {
     sp_gl_scene_destroy(pack->scene);
     if (pack->pack)
@@ -48,130 +48,130 @@ static void unload(sp_world_pack *pack)
 }
 
 /* A box of the pack's, where the viewer has it. */
-static sp_box placed(const sp_world_pack *pack, sp_box box)
+static sp_box placed(const sp_loaded_pack *pack, sp_box box)
 {
     return (sp_box){sp_v3_add(box.low, pack->offset), sp_v3_add(box.high, pack->offset)};
 }
 
-static void arrange(sp_world *world)
+static void place_packs(sp_pack_set *set)
 {
-    world->bounds = sp_box_empty();
-    for (sp_world_pack *pack = world->packs; pack < world->packs + world->pack_count; pack++) {
+    set->bounds = sp_box_empty();
+    for (sp_loaded_pack *pack = set->packs; pack < set->packs + set->pack_count; pack++) {
         const double *origin = pack->info.origin;
         pack->offset =
-            sp_v3((float)(origin[0] - world->origin[0]), (float)(origin[1] - world->origin[1]),
-                  (float)(origin[2] - world->origin[2]));
+            sp_v3((float)(origin[0] - set->origin[0]), (float)(origin[1] - set->origin[1]),
+                  (float)(origin[2] - set->origin[2]));
         sp_box box = placed(pack, pack->info.bounds);
         if (!sp_box_is_empty(pack->info.bounds) && sp_v3_finite(sp_box_extent(box)))
-            world->bounds = sp_box_union(world->bounds, box);
+            set->bounds = sp_box_union(set->bounds, box);
     }
-    if (sp_box_is_empty(world->bounds) || sp_v3_length(sp_box_extent(world->bounds)) == 0)
-        world->bounds = (sp_box){sp_v3_splat(-1), sp_v3_splat(1)};
+    if (sp_box_is_empty(set->bounds) || sp_v3_length(sp_box_extent(set->bounds)) == 0)
+        set->bounds = (sp_box){sp_v3_splat(-1), sp_v3_splat(1)};
 }
 
-sp_result sp_world_open(sp_build *build, sp_names paths, bool watched, sp_world *world)
+sp_result sp_pack_set_open(sp_build *build, sp_names paths, bool watched, sp_pack_set *set)
 {
-    *world = (sp_world){.build = build,
-                        .packs = SP_NEW(&build->arena, sp_world_pack, paths.count),
-                        .pack_count = paths.count};
+    *set = (sp_pack_set){.build = build,
+                         .packs = SP_NEW(&build->arena, sp_loaded_pack, paths.count),
+                         .pack_count = paths.count};
     for (size_t i = 0; i < paths.count; i++) {
-        sp_world_pack *pack = &world->packs[i];
+        sp_loaded_pack *pack = &set->packs[i];
         pack->path = paths.items[i];
         pack->arena.policy = build->arena.policy;
         sp_status status = load(pack, watched);
         if (status != SP_OK)
-            return sp_world_fail(world, pack, status);
+            return sp_pack_set_fail(set, pack, status);
     }
-    memcpy(world->origin, world->packs[0].info.origin, sizeof world->origin);
-    arrange(world);
+    memcpy(set->origin, set->packs[0].info.origin, sizeof set->origin);
+    place_packs(set);
     return SP_DONE;
 }
 
-sp_result sp_world_upload(sp_world *world, sp_gl_renderer *renderer)
+sp_result sp_pack_set_upload(sp_pack_set *set, sp_gl_renderer *renderer)
 {
-    world->renderer = renderer;
-    for (sp_world_pack *pack = world->packs; pack < world->packs + world->pack_count; pack++) {
+    set->renderer = renderer;
+    for (sp_loaded_pack *pack = set->packs; pack < set->packs + set->pack_count; pack++) {
         sp_status status = sp_gl_scene_create(renderer, pack->pack, &pack->scene);
         if (status != SP_OK)
-            return sp_world_fail(world, pack, status);
+            return sp_pack_set_fail(set, pack, status);
     }
     return SP_DONE;
 }
 
-void sp_world_close(sp_world *world)
+void sp_pack_set_close(sp_pack_set *set)
 {
-    for (size_t i = 0; i < world->pack_count; i++)
-        unload(&world->packs[i]);
-    world->pack_count = 0;
+    for (size_t i = 0; i < set->pack_count; i++)
+        unload(&set->packs[i]);
+    set->pack_count = 0;
 }
 
-bool sp_world_pack_changed(const sp_world_pack *pack)
+bool sp_loaded_pack_changed(const sp_loaded_pack *pack)
 {
     sp_file_facts now = sp_os_file_facts(pack->path);
     return now.kind == SP_FILE_REGULAR &&
            (now.changed != pack->file.changed || now.size != pack->file.size);
 }
 
-sp_result sp_world_reload(sp_world *world, sp_world_pack *pack)
+sp_result sp_pack_set_reload(sp_pack_set *set, sp_loaded_pack *pack)
 {
-    sp_world_pack fresh = {.path = pack->path, .arena.policy = pack->arena.policy};
+    sp_loaded_pack fresh = {.path = pack->path, .arena.policy = pack->arena.policy};
     sp_status status = load(&fresh, true);
-    if (status == SP_OK && world->renderer)
-        status = sp_gl_scene_create(world->renderer, fresh.pack, &fresh.scene);
+    if (status == SP_OK && set->renderer)
+        status = sp_gl_scene_create(set->renderer, fresh.pack, &fresh.scene);
     if (status != SP_OK) {
         pack->file = fresh.file;
         unload(&fresh);
-        return sp_world_fail(world, pack, status);
+        return sp_pack_set_fail(set, pack, status);
     }
     unload(pack);
     *pack = fresh;
-    arrange(world);
+    place_packs(set);
     return SP_DONE;
 }
 
-void sp_world_set_door(sp_world_pack *pack, uint32_t node, bool open)
+void sp_loaded_pack_set_door(sp_loaded_pack *pack, uint32_t node, bool open)
 {
-    if (sp_world_door_is_open(pack, node) == open)
+    if (sp_loaded_pack_door_is_open(pack, node) == open)
         return;
     sp_state_set_door(pack->pack, pack->state, node, open);
     sp_state_set_enabled(pack->pack, pack->state, node, !open);
     sp_state_update(pack->pack, pack->state);
 }
 
-bool sp_world_door_is_open(const sp_world_pack *pack, uint32_t node)
+bool sp_loaded_pack_door_is_open(const sp_loaded_pack *pack, uint32_t node)
 {
     sp_pose pose;
     return sp_state_get_pose(pack->pack, pack->state, node, &pose) == SP_OK &&
            pose.flags & SP_POSE_OPEN;
 }
 
-const char *sp_world_node_name(const sp_world_pack *pack, uint32_t node)
+const char *sp_loaded_pack_node_name(const sp_loaded_pack *pack, uint32_t node)
 {
     sp_node found;
     return sp_node_get(pack->pack, node, &found) == SP_OK ? found.name : "";
 }
 
-bool sp_world_is_animated(const sp_world *world)
+bool sp_pack_set_is_animated(const sp_pack_set *set)
 {
-    for (size_t i = 0; i < world->pack_count; i++) {
+    for (size_t i = 0; i < set->pack_count; i++) {
         sp_atmosphere atmosphere;
-        sp_atmosphere_get(world->packs[i].pack, &atmosphere);
-        if (atmosphere.sky_rotation != 0 || sp_emitter_count(world->packs[i].pack) > 0)
+        sp_atmosphere_get(set->packs[i].pack, &atmosphere);
+        if (atmosphere.sky_rotation != 0 || sp_emitter_count(set->packs[i].pack) > 0)
             return true;
     }
     return false;
 }
 
-bool sp_world_has_progressive(const sp_world *world)
+bool sp_pack_set_has_progressive(const sp_pack_set *set)
 {
-    for (size_t i = 0; i < world->pack_count; i++)
-        for (uint32_t chunk = 0; chunk < world->packs[i].info.chunk_count; chunk++)
-            if (sp_progressive_size(world->packs[i].pack, chunk) > 0)
+    for (size_t i = 0; i < set->pack_count; i++)
+        for (uint32_t chunk = 0; chunk < set->packs[i].info.chunk_count; chunk++)
+            if (sp_progressive_size(set->packs[i].pack, chunk) > 0)
                 return true;
     return false;
 }
 
-void sp_world_scrub(sp_world_pack *pack, double share)
+void sp_loaded_pack_set_progressive(sp_loaded_pack *pack, double share)
 {
     bool first_time = !pack->progressive;
     if (first_time)
@@ -188,7 +188,7 @@ void sp_world_scrub(sp_world_pack *pack, double share)
     }
 }
 
-static sp_query_options query_for(const sp_world_pack *pack, uint32_t traits, uint32_t flags)
+static sp_query_options query_for(const sp_loaded_pack *pack, uint32_t traits, uint32_t flags)
 {
     sp_query_options options = sp_query_defaults();
     options.state = pack->state;
@@ -197,10 +197,11 @@ static sp_query_options query_for(const sp_world_pack *pack, uint32_t traits, ui
     return options;
 }
 
-sp_world_hit sp_world_cast(const sp_world *world, sp_ray ray, uint32_t traits, uint32_t flags)
+sp_pack_set_hit sp_pack_set_raycast(const sp_pack_set *set, sp_ray ray, uint32_t traits,
+                                    uint32_t flags)
 {
-    sp_world_hit nearest = {0};
-    for (sp_world_pack *pack = world->packs; pack < world->packs + world->pack_count; pack++) {
+    sp_pack_set_hit nearest = {0};
+    for (sp_loaded_pack *pack = set->packs; pack < set->packs + set->pack_count; pack++) {
         sp_query_options options = query_for(pack, traits, flags);
         sp_ray local = ray;
         local.origin = sp_v3_sub(ray.origin, pack->offset);
@@ -209,23 +210,23 @@ sp_world_hit sp_world_cast(const sp_world *world, sp_ray ray, uint32_t traits, u
             continue;
         hit.position = sp_v3_add_scaled(ray.origin, ray.direction, hit.distance);
         ray.max_distance = hit.distance;
-        nearest = (sp_world_hit){pack, hit};
+        nearest = (sp_pack_set_hit){pack, hit};
     }
     return nearest;
 }
 
-sp_box sp_world_hit_bounds(const sp_world_hit *hit)
+sp_box sp_pack_set_hit_bounds(const sp_pack_set_hit *hit)
 {
-    const sp_world_pack *pack = hit->pack;
+    const sp_loaded_pack *pack = hit->pack;
     sp_pose pose;
     if (!pack || sp_state_get_pose(pack->pack, pack->state, hit->hit.node, &pose) != SP_OK)
         return sp_box_empty();
     return placed(pack, pose.bounds);
 }
 
-float sp_world_clearance(const sp_world *world, sp_vec3 point, float limit)
+float sp_pack_set_clearance(const sp_pack_set *set, sp_vec3 point, float limit)
 {
-    for (sp_world_pack *pack = world->packs; pack < world->packs + world->pack_count; pack++) {
+    for (sp_loaded_pack *pack = set->packs; pack < set->packs + set->pack_count; pack++) {
         sp_query_options options = query_for(pack, SP_TRAIT_DRAW, SP_QUERY_BRIEF);
         sp_vec3 local = sp_v3_sub(point, pack->offset);
         sp_hit hit;

@@ -14,26 +14,26 @@ enum { DEFAULT_SAMPLES = 4 };
 /* ---- Files ---- */
 
 /* A PFM has its bottom row first, as OpenGL does. The negative scale means little-endian. */
-static void write_pfm(sp_arena *arena, const sp_painter *painter, FILE *stream)
+static void write_pfm(sp_arena *arena, const sp_device *device, FILE *stream)
 {
-    sp_canvas_shape shape = painter->canvas.shape;
-    size_t count = (size_t)shape.width * (size_t)shape.height;
+    sp_target_format format = device->target.format;
+    size_t count = (size_t)format.width * (size_t)format.height;
     float *pixels = SP_NEW(arena, float, 4 * count);
-    sp_canvas_read(&painter->gl, &painter->canvas, pixels);
+    sp_target_read(&device->gl, &device->target, pixels);
     for (size_t i = 0; i < count; i++)
         memmove(&pixels[3 * i], &pixels[4 * i], 3 * sizeof *pixels);
-    fprintf(stream, "PF\n%d %d\n-1.0\n", shape.width, shape.height);
+    fprintf(stream, "PF\n%d %d\n-1.0\n", format.width, format.height);
     fwrite(pixels, 3 * sizeof *pixels, count, stream);
 }
 
-static void write_png(sp_arena *arena, const sp_painter *painter, FILE *stream)
+static void write_png(sp_arena *arena, const sp_device *device, FILE *stream)
 {
-    sp_canvas_shape shape = painter->canvas.shape;
-    sp_image image = {.width = (uint32_t)shape.width, .height = (uint32_t)shape.height};
+    sp_target_format format = device->target.format;
+    sp_image image = {.width = (uint32_t)format.width, .height = (uint32_t)format.height};
     size_t row_size = 4 * (size_t)image.width;
     uint8_t *upside_down = sp_arena_alloc(arena, image.height, row_size);
     image.pixels = sp_arena_alloc(arena, image.height, row_size);
-    sp_canvas_read(&painter->gl, &painter->canvas, upside_down);
+    sp_target_read(&device->gl, &device->target, upside_down);
     for (size_t row = 0; row < image.height; row++)
         memcpy(image.pixels + row * row_size, upside_down + (image.height - 1 - row) * row_size,
                row_size);
@@ -43,13 +43,13 @@ static void write_png(sp_arena *arena, const sp_painter *painter, FILE *stream)
     fwrite(png.data, 1, png.size, stream);
 }
 
-sp_result sp_picture_save(sp_build *build, const sp_painter *painter, const char *path)
+sp_result sp_picture_save(sp_build *build, const sp_device *device, const char *path)
 {
     sp_arena_mark mark = sp_arena_save(&build->scratch);
     sp_output output;
     const char *problem = sp_os_output_open(&build->scratch, path, &output);
     if (!problem) {
-        (painter->canvas.shape.linear ? write_pfm : write_png)(&build->scratch, painter,
+        (device->target.format.linear ? write_pfm : write_png)(&build->scratch, device,
                                                                output.stream);
         problem = sp_os_output_commit(&output);
     }
@@ -68,52 +68,52 @@ const char *sp_picture_name_problem(const char *path)
 
 /* ---- Taking it ---- */
 
-static void set_doors(sp_world *world, sp_names closed)
+static void set_doors(sp_pack_set *set, sp_names closed)
 {
-    bool *found = SP_NEW(&world->build->scratch, bool, closed.count);
-    for (sp_world_pack *pack = world->packs; pack < world->packs + world->pack_count; pack++)
+    bool *found = SP_NEW(&set->build->scratch, bool, closed.count);
+    for (sp_loaded_pack *pack = set->packs; pack < set->packs + set->pack_count; pack++)
         for (size_t door = 0; door < pack->doors.count; door++) {
-            const char *name = sp_world_node_name(pack, pack->doors.items[door]);
+            const char *name = sp_loaded_pack_node_name(pack, pack->doors.items[door]);
             bool open = true;
             for (size_t i = 0; i < closed.count; i++)
                 if (strcmp(closed.items[i], name) == 0) {
                     found[i] = true;
                     open = false;
                 }
-            sp_world_set_door(pack, pack->doors.items[door], open);
+            sp_loaded_pack_set_door(pack, pack->doors.items[door], open);
         }
     for (size_t i = 0; i < closed.count; i++)
         if (!found[i])
-            sp_warn(world->build, "no-door",
+            sp_warn(set->build, "no-door",
                     "'%s' is not a door, so it cannot be closed; tag its node -door",
                     closed.items[i]);
 }
 
-sp_result sp_picture_take(sp_painter *painter, sp_world *world, const sp_shot *shot)
+sp_result sp_picture_take(sp_device *device, sp_pack_set *set, const sp_shot *shot)
 {
-    set_doors(world, shot->closed);
+    set_doors(set, shot->closed);
     sp_viewpoint viewpoint;
-    SP_TRY(sp_shot_viewpoint(world, shot, &viewpoint));
+    SP_TRY(sp_shot_viewpoint(set, shot, &viewpoint));
 
-    sp_canvas_shape shape = {.width = (int)shot->size[0],
-                             .height = (int)shot->size[1],
-                             .samples = 1,
-                             .linear = sp_text_ends_with(shot->screenshot, ".pfm")};
-    if (!shape.linear)
-        shape.samples = shot->look.samples > 0 ? (int)shot->look.samples : DEFAULT_SAMPLES;
-    sp_painting painting = {.area = {0, 0, shape.width, shape.height},
-                            .view = sp_viewpoint_view(&viewpoint, shape.width, shape.height),
-                            .look = shot->look,
-                            .linear = shape.linear};
-    sp_painter_fit_depth(painter, world, &painting.view);
-    painting.culling_view = painting.view;
-    if (!shape.linear && shot->look.exposure == 0)
-        SP_TRY(sp_meter(painter, world, &painting, &painting.look.exposure));
+    sp_target_format format = {.width = (int)shot->size[0],
+                               .height = (int)shot->size[1],
+                               .samples = 1,
+                               .linear = sp_text_ends_with(shot->screenshot, ".pfm")};
+    if (!format.linear)
+        format.samples = shot->settings.samples > 0 ? (int)shot->settings.samples : DEFAULT_SAMPLES;
+    sp_frame frame = {.area = {0, 0, format.width, format.height},
+                      .view = sp_viewpoint_view(&viewpoint, format.width, format.height),
+                      .settings = shot->settings,
+                      .linear = format.linear};
+    sp_device_fit_depth(device, set, &frame.view);
+    frame.culling_view = frame.view;
+    if (!format.linear && shot->settings.exposure == 0)
+        SP_TRY(sp_meter_exposure(device, set, &frame, &frame.settings.exposure));
 
-    SP_TRY(sp_painter_begin(world->build, painter, &painter->canvas, shape));
-    SP_TRY(sp_paint(painter, world, &painting));
-    sp_overlay_draw(painter, world, &painting);
-    SP_TRY(sp_picture_save(world->build, painter, shot->screenshot));
-    sp_report_picture(&painting);
+    SP_TRY(sp_device_begin(set->build, device, &device->target, format));
+    SP_TRY(sp_render_frame(device, set, &frame));
+    sp_overlay_draw(device, set, &frame);
+    SP_TRY(sp_picture_save(set->build, device, shot->screenshot));
+    sp_report_picture(&frame);
     return SP_DONE;
 }

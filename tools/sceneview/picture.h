@@ -9,9 +9,9 @@
 const char *sp_picture_name_problem(const char *path);
 
 /* Draws the shot, writes its file, and prints a line of JSON about it. */
-sp_result sp_picture_take(sp_painter *painter, sp_world *world, const sp_shot *shot);
+sp_result sp_picture_take(sp_device *device, sp_pack_set *set, const sp_shot *shot);
 
-/* Writes what the painter's canvas holds: a PFM if it is linear, and otherwise a PNG. */
-sp_result sp_picture_save(sp_build *build, const sp_painter *painter, const char *path);
+/* Writes what the device's render target holds: a PFM if it is linear, and otherwise a PNG. */
+sp_result sp_picture_save(sp_build *build, const sp_device *device, const char *path);
 
 #endif

@@ -1,4 +1,4 @@
-/* How the world is to be drawn, in the window or in a picture. */
+/* How the packs are to be drawn, in the window or in a picture. */
 #ifndef SP_SCENEVIEW_RENDER_SETTINGS_H
 #define SP_SCENEVIEW_RENDER_SETTINGS_H
 
@@ -27,7 +27,7 @@ typedef enum sp_overlay {
     SP_OVERLAY_PROBES
 } sp_overlay;
 
-typedef struct sp_look {
+typedef struct sp_render_settings {
     uint32_t mode;      /* an sp_gl_mode */
     uint32_t culling;   /* an sp_culling */
     uint32_t overlay;   /* an sp_overlay */
@@ -37,6 +37,6 @@ typedef struct sp_look {
     double exposure;    /* 0 to meter it */
     double samples;     /* for each pixel */
     double seconds;     /* of the clock that effects follow */
-} sp_look;
+} sp_render_settings;
 
 #endif

@@ -1,103 +1,103 @@
 /* Framebuffers made of renderbuffers. A multisampled one is resolved into a second, plain one. */
 #include "tools/sceneview/render_target.h"
 
-static GLuint attach(const GladGLContext *gl, sp_canvas_shape shape, GLenum point, GLenum format)
+static GLuint attach(const GladGLContext *gl, sp_target_format format, GLenum point, GLenum storage)
 {
     GLuint buffer;
     gl->GenRenderbuffers(1, &buffer);
     gl->BindRenderbuffer(GL_RENDERBUFFER, buffer);
-    gl->RenderbufferStorageMultisample(GL_RENDERBUFFER, shape.samples > 1 ? shape.samples : 0,
-                                       format, shape.width, shape.height);
+    gl->RenderbufferStorageMultisample(GL_RENDERBUFFER, format.samples > 1 ? format.samples : 0,
+                                       storage, format.width, format.height);
     gl->FramebufferRenderbuffer(GL_FRAMEBUFFER, point, GL_RENDERBUFFER, buffer);
     return buffer;
 }
 
-static bool make_layer(const GladGLContext *gl, sp_canvas_shape shape, bool with_depth,
-                       sp_canvas_layer *layer)
+static bool make_layer(const GladGLContext *gl, sp_target_format format, bool with_depth,
+                       sp_framebuffer *layer)
 {
     gl->GenFramebuffers(1, &layer->framebuffer);
     gl->BindFramebuffer(GL_FRAMEBUFFER, layer->framebuffer);
     layer->color =
-        attach(gl, shape, GL_COLOR_ATTACHMENT0, shape.linear ? GL_RGBA32F : GL_SRGB8_ALPHA8);
+        attach(gl, format, GL_COLOR_ATTACHMENT0, format.linear ? GL_RGBA32F : GL_SRGB8_ALPHA8);
     if (with_depth)
-        layer->depth = attach(gl, shape, GL_DEPTH_ATTACHMENT, GL_DEPTH_COMPONENT32F);
+        layer->depth = attach(gl, format, GL_DEPTH_ATTACHMENT, GL_DEPTH_COMPONENT32F);
     return gl->CheckFramebufferStatus(GL_FRAMEBUFFER) == GL_FRAMEBUFFER_COMPLETE;
 }
 
-static bool remake(const GladGLContext *gl, sp_canvas *canvas, sp_canvas_shape shape)
+static bool remake(const GladGLContext *gl, sp_render_target *target, sp_target_format format)
 {
-    sp_canvas_free(gl, canvas);
-    sp_canvas_shape plain = shape;
+    sp_target_free(gl, target);
+    sp_target_format plain = format;
     plain.samples = 1;
-    if (!make_layer(gl, shape, true, &canvas->drawn) ||
-        (shape.samples > 1 && !make_layer(gl, plain, false, &canvas->resolved))) {
-        sp_canvas_free(gl, canvas);
+    if (!make_layer(gl, format, true, &target->drawn) ||
+        (format.samples > 1 && !make_layer(gl, plain, false, &target->resolved))) {
+        sp_target_free(gl, target);
         return false;
     }
-    canvas->shape = shape;
+    target->format = format;
     return true;
 }
 
-bool sp_canvas_begin(const GladGLContext *gl, sp_canvas *canvas, sp_canvas_shape shape)
+bool sp_target_begin(const GladGLContext *gl, sp_render_target *target, sp_target_format format)
 {
-    GLint most_samples = 1;
-    gl->GetIntegerv(GL_MAX_SAMPLES, &most_samples);
-    if (shape.samples > most_samples)
-        shape.samples = most_samples;
+    GLint max_samples = 1;
+    gl->GetIntegerv(GL_MAX_SAMPLES, &max_samples);
+    if (format.samples > max_samples)
+        format.samples = max_samples;
 
-    const sp_canvas_shape *old = &canvas->shape;
-    bool same = old->width == shape.width && old->height == shape.height &&
-                old->samples == shape.samples && old->linear == shape.linear;
-    if (!same && !remake(gl, canvas, shape))
+    const sp_target_format *old = &target->format;
+    bool same = old->width == format.width && old->height == format.height &&
+                old->samples == format.samples && old->linear == format.linear;
+    if (!same && !remake(gl, target, format))
         return false;
-    gl->BindFramebuffer(GL_FRAMEBUFFER, canvas->drawn.framebuffer);
+    gl->BindFramebuffer(GL_FRAMEBUFFER, target->drawn.framebuffer);
     gl->Enable(GL_FRAMEBUFFER_SRGB);
     return true;
 }
 
-static void copy(const GladGLContext *gl, const sp_canvas *canvas, GLuint to)
+static void copy(const GladGLContext *gl, const sp_render_target *target, GLuint to)
 {
-    int width = canvas->shape.width;
-    int height = canvas->shape.height;
+    int width = target->format.width;
+    int height = target->format.height;
     gl->BindFramebuffer(GL_DRAW_FRAMEBUFFER, to);
     gl->BlitFramebuffer(0, 0, width, height, 0, 0, width, height, GL_COLOR_BUFFER_BIT, GL_NEAREST);
 }
 
 /* Leaves the finished picture bound for reading, with sRGB conversion off. */
-static void finish(const GladGLContext *gl, const sp_canvas *canvas)
+static void finish(const GladGLContext *gl, const sp_render_target *target)
 {
     gl->Disable(GL_SCISSOR_TEST);
-    gl->BindFramebuffer(GL_READ_FRAMEBUFFER, canvas->drawn.framebuffer);
-    if (canvas->resolved.framebuffer) {
-        copy(gl, canvas, canvas->resolved.framebuffer);
-        gl->BindFramebuffer(GL_READ_FRAMEBUFFER, canvas->resolved.framebuffer);
+    gl->BindFramebuffer(GL_READ_FRAMEBUFFER, target->drawn.framebuffer);
+    if (target->resolved.framebuffer) {
+        copy(gl, target, target->resolved.framebuffer);
+        gl->BindFramebuffer(GL_READ_FRAMEBUFFER, target->resolved.framebuffer);
     }
     gl->Disable(GL_FRAMEBUFFER_SRGB);
 }
 
-void sp_canvas_read(const GladGLContext *gl, const sp_canvas *canvas, void *pixels)
+void sp_target_read(const GladGLContext *gl, const sp_render_target *target, void *pixels)
 {
-    finish(gl, canvas);
-    gl->ReadPixels(0, 0, canvas->shape.width, canvas->shape.height, GL_RGBA,
-                   canvas->shape.linear ? GL_FLOAT : GL_UNSIGNED_BYTE, pixels);
+    finish(gl, target);
+    gl->ReadPixels(0, 0, target->format.width, target->format.height, GL_RGBA,
+                   target->format.linear ? GL_FLOAT : GL_UNSIGNED_BYTE, pixels);
 }
 
-void sp_canvas_show(const GladGLContext *gl, const sp_canvas *canvas)
+void sp_target_present(const GladGLContext *gl, const sp_render_target *target)
 {
-    finish(gl, canvas);
-    copy(gl, canvas, 0);
+    finish(gl, target);
+    copy(gl, target, 0);
 }
 
-static void free_layer(const GladGLContext *gl, const sp_canvas_layer *layer)
+static void free_layer(const GladGLContext *gl, const sp_framebuffer *layer)
 {
     gl->DeleteFramebuffers(1, &layer->framebuffer);
     gl->DeleteRenderbuffers(1, &layer->color);
     gl->DeleteRenderbuffers(1, &layer->depth);
 }
 
-void sp_canvas_free(const GladGLContext *gl, sp_canvas *canvas)
+void sp_target_free(const GladGLContext *gl, sp_render_target *target)
 {
-    free_layer(gl, &canvas->drawn);
-    free_layer(gl, &canvas->resolved);
-    *canvas = (sp_canvas){0};
+    free_layer(gl, &target->drawn);
+    free_layer(gl, &target->resolved);
+    *target = (sp_render_target){0};
 }

@@ -6,33 +6,33 @@
 
 #include <stdbool.h>
 
-typedef struct sp_canvas_shape {
+typedef struct sp_target_format {
     int width, height;
     int samples; /* for each pixel; above 1 only for sRGB */
     bool linear; /* floats rather than sRGB bytes */
-} sp_canvas_shape;
+} sp_target_format;
 
-typedef struct sp_canvas_layer {
+typedef struct sp_framebuffer {
     GLuint framebuffer, color, depth;
-} sp_canvas_layer;
+} sp_framebuffer;
 
-/* Zero is an empty canvas. */
-typedef struct sp_canvas {
-    sp_canvas_shape shape;
-    sp_canvas_layer drawn;
-    sp_canvas_layer resolved; /* only with several samples */
-} sp_canvas;
+/* Zero is an empty render target. */
+typedef struct sp_render_target {
+    sp_target_format format;
+    sp_framebuffer drawn;
+    sp_framebuffer resolved; /* only with several samples */
+} sp_render_target;
 
-/* Binds the canvas, remaking it if its shape has changed. Shaders write linear colour to either
- * kind. False if the driver cannot make one so large. */
-bool sp_canvas_begin(const GladGLContext *gl, sp_canvas *canvas, sp_canvas_shape shape);
+/* Binds the render target, remaking it if its shape has changed. Shaders write linear colour to
+ * either kind. False if the driver cannot make one so large. */
+bool sp_target_begin(const GladGLContext *gl, sp_render_target *target, sp_target_format format);
 
 /* Fetches RGBA floats or bytes, the bottom row first. */
-void sp_canvas_read(const GladGLContext *gl, const sp_canvas *canvas, void *pixels);
+void sp_target_read(const GladGLContext *gl, const sp_render_target *target, void *pixels);
 
-/* Copies an sRGB canvas to the window. */
-void sp_canvas_show(const GladGLContext *gl, const sp_canvas *canvas);
+/* Copies an sRGB render target to the window. */
+void sp_target_present(const GladGLContext *gl, const sp_render_target *target);
 
-void sp_canvas_free(const GladGLContext *gl, sp_canvas *canvas);
+void sp_target_free(const GladGLContext *gl, sp_render_target *target);
 
 #endif

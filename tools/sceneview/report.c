@@ -15,13 +15,13 @@ static void print_and_delete(cJSON *object)
     cJSON_Delete(object);
 }
 
-void sp_report_picture(const sp_painting *painting)
+void sp_report_picture(const sp_frame *frame)
 {
-    const sp_gl_stats *stats = &painting->stats;
+    const sp_gl_stats *stats = &frame->stats;
     cJSON *report = cJSON_CreateObject();
     cJSON_AddNumberToObject(report, "triangles", (double)stats->triangles);
     cJSON_AddNumberToObject(report, "draws", stats->draws);
-    cJSON_AddNumberToObject(report, "exposure", painting->linear ? 1 : painting->look.exposure);
+    cJSON_AddNumberToObject(report, "exposure", frame->linear ? 1 : frame->settings.exposure);
     cJSON *culled = cJSON_AddObjectToObject(report, "culled");
     cJSON_AddNumberToObject(culled, "frustum", (double)stats->culled.frustum);
     cJSON_AddNumberToObject(culled, "pvs", (double)stats->culled.pvs);
@@ -31,7 +31,7 @@ void sp_report_picture(const sp_painting *painting)
     print_and_delete(report);
 }
 
-void sp_report_pick(const sp_world *world, const sp_world_hit *picked)
+void sp_report_pick(const sp_pack_set *set, const sp_pack_set_hit *picked)
 {
     cJSON *report = cJSON_CreateObject();
     if (!picked->pack) {
@@ -40,46 +40,48 @@ void sp_report_pick(const sp_world *world, const sp_world_hit *picked)
         return;
     }
     const sp_pack *pack = picked->pack->pack;
-    sp_json_add_name(report, "node", sp_world_node_name(picked->pack, picked->hit.node));
+    sp_json_add_name(report, "node", sp_loaded_pack_node_name(picked->pack, picked->hit.node));
     sp_material material;
     if (sp_material_get(pack, picked->hit.material, &material) == SP_OK)
         sp_json_add_name(report, "material", material.name);
     sp_json_add_name(report, "pack", picked->pack->path);
-    sp_json_add_point(world->origin, report, "point", picked->hit.position);
+    sp_json_add_point(set->origin, report, "point", picked->hit.position);
     cJSON *properties = cJSON_AddObjectToObject(report, "properties");
-    sp_json_add_properties(&world->build->scratch, pack, properties, picked->hit.node);
+    sp_json_add_properties(&set->build->scratch, pack, properties, picked->hit.node);
     print_and_delete(report);
 }
 
-void sp_report_view(const sp_world *world, const sp_viewpoint *viewpoint, sp_area area,
-                    const sp_look *look)
+void sp_report_view(const sp_pack_set *set, const sp_viewpoint *viewpoint, sp_area area,
+                    const sp_render_settings *settings)
 {
-    sp_arena *arena = &world->build->scratch;
+    sp_arena *arena = &set->build->scratch;
     cJSON *report = cJSON_CreateObject();
     cJSON_AddStringToObject(report, "screenshot", "view.png");
-    sp_json_add_point(world->origin, report, "eye", viewpoint->eye);
-    sp_json_add_point(world->origin, report, "target", viewpoint->target);
+    sp_json_add_point(set->origin, report, "eye", viewpoint->eye);
+    sp_json_add_point(set->origin, report, "target", viewpoint->target);
     sp_json_add_vector(report, "up", viewpoint->up);
     cJSON_AddNumberToObject(report, "fov", round(viewpoint->fov * 1e3) / 1e3);
     cJSON_AddItemToObject(report, "size",
                           cJSON_CreateIntArray((int[]){area.width, area.height}, 2));
-    cJSON_AddStringToObject(report, "mode", sp_choice_name(arena, SP_MODE_NAMES, look->mode));
-    cJSON_AddStringToObject(report, "cull", sp_choice_name(arena, SP_CULLING_NAMES, look->culling));
+    cJSON_AddStringToObject(report, "mode", sp_choice_name(arena, SP_MODE_NAMES, settings->mode));
+    cJSON_AddStringToObject(report, "cull",
+                            sp_choice_name(arena, SP_CULLING_NAMES, settings->culling));
     cJSON_AddStringToObject(report, "overlay",
-                            sp_choice_name(arena, SP_OVERLAY_NAMES, look->overlay));
-    cJSON_AddNumberToObject(report, "lod_error", look->lod_error);
-    if (look->lod >= 0)
-        cJSON_AddNumberToObject(report, "lod", look->lod);
-    if (look->progressive >= 0)
-        cJSON_AddNumberToObject(report, "progressive", look->progressive);
+                            sp_choice_name(arena, SP_OVERLAY_NAMES, settings->overlay));
+    cJSON_AddNumberToObject(report, "lod_error", settings->lod_error);
+    if (settings->lod >= 0)
+        cJSON_AddNumberToObject(report, "lod", settings->lod);
+    if (settings->progressive >= 0)
+        cJSON_AddNumberToObject(report, "progressive", settings->progressive);
 
-    if (sp_world_is_animated(world))
-        cJSON_AddNumberToObject(report, "time", round(look->seconds * 1e3) / 1e3);
+    if (sp_pack_set_is_animated(set))
+        cJSON_AddNumberToObject(report, "time", round(settings->seconds * 1e3) / 1e3);
 
     cJSON *closed = cJSON_AddArrayToObject(report, "closed");
-    for (const sp_world_pack *pack = world->packs; pack < world->packs + world->pack_count; pack++)
+    for (const sp_loaded_pack *pack = set->packs; pack < set->packs + set->pack_count; pack++)
         for (size_t i = 0; i < pack->doors.count; i++)
-            if (!sp_world_door_is_open(pack, pack->doors.items[i]))
-                sp_json_add_name(closed, NULL, sp_world_node_name(pack, pack->doors.items[i]));
+            if (!sp_loaded_pack_door_is_open(pack, pack->doors.items[i]))
+                sp_json_add_name(closed, NULL,
+                                 sp_loaded_pack_node_name(pack, pack->doors.items[i]));
     print_and_delete(report);
 }

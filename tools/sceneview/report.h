@@ -6,13 +6,13 @@
 #include "tools/sceneview/viewpoint.h"
 
 /* What a picture took to draw. */
-void sp_report_picture(const sp_painting *painting);
+void sp_report_picture(const sp_frame *frame);
 
 /* The node, material, point and properties of what was picked; the node is null for a miss. */
-void sp_report_pick(const sp_world *world, const sp_world_hit *picked);
+void sp_report_pick(const sp_pack_set *set, const sp_pack_set_hit *picked);
 
 /* A line that --views takes. */
-void sp_report_view(const sp_world *world, const sp_viewpoint *viewpoint, sp_area area,
-                    const sp_look *look);
+void sp_report_view(const sp_pack_set *set, const sp_viewpoint *viewpoint, sp_area area,
+                    const sp_render_settings *settings);
 
 #endif

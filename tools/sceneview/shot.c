@@ -8,7 +8,7 @@
 #include <cjson/cJSON.h>
 
 /* Metres. Far beyond any scene, and its square is still a float. */
-#define FARTHEST 1e15
+#define MAX_COORDINATE 1e15
 enum { MAX_SIDE = 16384 };
 
 typedef enum field_kind { TEXT, NAMES, CHOICE, NUMBERS, INTEGERS } field_kind;
@@ -27,20 +27,20 @@ static const field fields[] = {
     {"screenshot", "--screenshot", AT(screenshot), .kind = TEXT},
     {"camera", "--camera", AT(camera), .kind = TEXT},
     {"closed", "--closed", AT(closed), .kind = NAMES},
-    {"eye", "--eye", AT(eye), NUMBERS, 3, .low = -FARTHEST, .high = FARTHEST},
-    {"target", "--target", AT(target), NUMBERS, 3, .low = -FARTHEST, .high = FARTHEST},
-    {"up", "--up", AT(up), NUMBERS, 3, .low = -FARTHEST, .high = FARTHEST},
+    {"eye", "--eye", AT(eye), NUMBERS, 3, .low = -MAX_COORDINATE, .high = MAX_COORDINATE},
+    {"target", "--target", AT(target), NUMBERS, 3, .low = -MAX_COORDINATE, .high = MAX_COORDINATE},
+    {"up", "--up", AT(up), NUMBERS, 3, .low = -MAX_COORDINATE, .high = MAX_COORDINATE},
     {"fov", "--fov", AT(fov), NUMBERS, 1, .low = 0.001, .high = 179},
     {"size", "--size", AT(size), INTEGERS, 2, .low = 1, .high = MAX_SIDE},
-    {"mode", "--mode", AT(look.mode), CHOICE, .choices = SP_MODE_NAMES},
-    {"cull", "--cull", AT(look.culling), CHOICE, .choices = SP_CULLING_NAMES},
-    {"overlay", "--overlay", AT(look.overlay), CHOICE, .choices = SP_OVERLAY_NAMES},
-    {"lod_error", "--lod-error", AT(look.lod_error), NUMBERS, 1, .low = 0, .high = 1e12},
-    {"lod", "--lod", AT(look.lod), INTEGERS, 1, .low = 0, .high = 255},
-    {"progressive", "--progressive", AT(look.progressive), NUMBERS, 1, .low = 0, .high = 1},
-    {"exposure", "--exposure", AT(look.exposure), NUMBERS, 1, .low = 0, .high = 1e12},
-    {"samples", "--samples", AT(look.samples), INTEGERS, 1, .low = 1, .high = 16},
-    {"time", "--time", AT(look.seconds), NUMBERS, 1, .low = 0, .high = 1e9},
+    {"mode", "--mode", AT(settings.mode), CHOICE, .choices = SP_MODE_NAMES},
+    {"cull", "--cull", AT(settings.culling), CHOICE, .choices = SP_CULLING_NAMES},
+    {"overlay", "--overlay", AT(settings.overlay), CHOICE, .choices = SP_OVERLAY_NAMES},
+    {"lod_error", "--lod-error", AT(settings.lod_error), NUMBERS, 1, .low = 0, .high = 1e12},
+    {"lod", "--lod", AT(settings.lod), INTEGERS, 1, .low = 0, .high = 255},
+    {"progressive", "--progressive", AT(settings.progressive), NUMBERS, 1, .low = 0, .high = 1},
+    {"exposure", "--exposure", AT(settings.exposure), NUMBERS, 1, .low = 0, .high = 1e12},
+    {"samples", "--samples", AT(settings.samples), INTEGERS, 1, .low = 1, .high = 16},
+    {"time", "--time", AT(settings.seconds), NUMBERS, 1, .low = 0, .high = 1e9},
 };
 
 static void *value_of(sp_shot *shot, const field *which)
@@ -109,7 +109,7 @@ sp_result sp_shot_from_flags(sp_command *command, sp_shot *shot)
         .up = {NAN},
         .fov = NAN,
         .size = {1280, 720},
-        .look = {.culling = SP_CULLING_ALL, .lod_error = 1, .lod = -1, .progressive = -1},
+        .settings = {.culling = SP_CULLING_ALL, .lod_error = 1, .lod = -1, .progressive = -1},
     };
     for (const field *which = fields; which < fields + SP_LENGTH(fields); which++)
         if (sp_command_has(command, which->flag))
@@ -192,19 +192,19 @@ sp_result sp_shot_from_json(sp_build *build, sp_arena *arena, const char *line, 
 
 /* ---- The viewpoint ---- */
 
-static sp_result find_camera(const sp_world *world, const char *name, sp_viewpoint *viewpoint)
+static sp_result find_camera(const sp_pack_set *set, const char *name, sp_viewpoint *viewpoint)
 {
-    sp_arena *arena = &world->build->scratch;
+    sp_arena *arena = &set->build->scratch;
     sp_names names = {0};
-    for (uint32_t i = 0; i < sp_viewpoint_camera_count(world); i++) {
-        *viewpoint = sp_viewpoint_of_camera(world, i);
+    for (uint32_t i = 0; i < sp_viewpoint_camera_count(set); i++) {
+        *viewpoint = sp_viewpoint_of_camera(set, i);
         if (!viewpoint->name)
             continue;
         if (strcmp(viewpoint->name, name) == 0)
             return SP_DONE;
         *SP_PUSH(arena, names) = viewpoint->name;
     }
-    return sp_fail(world->build, SP_BAD_USAGE, "bad-view", "there is no camera '%s'; %s", name,
+    return sp_fail(set->build, SP_BAD_USAGE, "bad-view", "there is no camera '%s'; %s", name,
                    names.count ? sp_text_suggest(arena, name, names.items, names.count)
                                : "the pack has none, so give an eye and a target");
 }
@@ -215,21 +215,21 @@ static sp_vec3 relative_to(const double point[3], const double origin[3])
                  (float)(point[2] - origin[2]));
 }
 
-sp_result sp_shot_viewpoint(const sp_world *world, const sp_shot *shot, sp_viewpoint *viewpoint)
+sp_result sp_shot_viewpoint(const sp_pack_set *set, const sp_shot *shot, sp_viewpoint *viewpoint)
 {
     float fov = isnan(shot->fov) ? SP_DEFAULT_FOV : (float)shot->fov;
     if (shot->camera)
-        SP_TRY(find_camera(world, shot->camera, viewpoint));
+        SP_TRY(find_camera(set, shot->camera, viewpoint));
     else if (isnan(shot->eye[0]))
-        *viewpoint = sp_viewpoint_first(world, fov, (float)(shot->size[0] / shot->size[1]));
+        *viewpoint = sp_viewpoint_first(set, fov, (float)(shot->size[0] / shot->size[1]));
     else
-        *viewpoint = (sp_viewpoint){
-            .target = sp_box_center(world->bounds), .up = sp_v3(0, 1, 0), .fov = fov};
+        *viewpoint =
+            (sp_viewpoint){.target = sp_box_center(set->bounds), .up = sp_v3(0, 1, 0), .fov = fov};
 
     if (!isnan(shot->eye[0]))
-        viewpoint->eye = relative_to(shot->eye, world->origin);
+        viewpoint->eye = relative_to(shot->eye, set->origin);
     if (!isnan(shot->target[0])) {
-        viewpoint->target = relative_to(shot->target, world->origin);
+        viewpoint->target = relative_to(shot->target, set->origin);
         viewpoint->up = sp_v3(0, 1, 0);
     }
     if (!isnan(shot->up[0]))
@@ -240,7 +240,7 @@ sp_result sp_shot_viewpoint(const sp_world *world, const sp_shot *shot, sp_viewp
     if (!sp_v3_equal(viewpoint->eye, viewpoint->target))
         return SP_DONE;
     if (!isnan(shot->target[0]))
-        return sp_fail(world->build, SP_BAD_USAGE, "bad-view",
+        return sp_fail(set->build, SP_BAD_USAGE, "bad-view",
                        "the eye is at the target, so it looks nowhere; move one of them");
     viewpoint->target.z -= 1;
     return SP_DONE;

@@ -14,7 +14,7 @@ typedef struct sp_shot {
     double eye[3], target[3], up[3];
     double fov;
     double size[2];
-    sp_look look;
+    sp_render_settings settings;
 } sp_shot;
 
 /* The defaults, and what the flags say. */
@@ -25,7 +25,7 @@ sp_result sp_shot_from_json(sp_build *build, sp_arena *arena, const char *line, 
                             sp_shot *shot);
 
 /* Where the shot looks from. Whatever it leaves open comes from its camera or the first view. */
-sp_result sp_shot_viewpoint(const sp_world *world, const sp_shot *shot, sp_viewpoint *viewpoint);
+sp_result sp_shot_viewpoint(const sp_pack_set *set, const sp_shot *shot, sp_viewpoint *viewpoint);
 
 /* One of the names in a list such as SP_MODE_NAMES. */
 const char *sp_choice_name(sp_arena *arena, const char *names, uint32_t choice);

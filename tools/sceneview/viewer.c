@@ -1,7 +1,7 @@
 /* The viewer's frame: one update, then each pane metered, culled and drawn on its own.
  *
  * Frames are drawn only while something changes, so an idle viewer costs nothing. Whatever is still
- * on its way (a glide, a fade, the eye's adaptation) keeps `dirty` set. */
+ * on its way (a transition, a fade, the eye's adaptation) keeps `dirty` set. */
 #include "tools/sceneview/viewer.h"
 
 #include "runtime/core/base/vec.h"
@@ -16,7 +16,7 @@
 #define ADAPTATION_SECONDS 0.35
 #define ADAPTED 0.02 /* an exposure within this share of the metered one has arrived */
 /* A longer frame moves things no further, so that a stall throws nobody through a wall. */
-#define LONGEST_STEP_SECONDS 0.25
+#define MAX_STEP_SECONDS 0.25
 /* After a rest, most of the time that has passed came before whatever ended it. */
 #define FIRST_STEP_SECONDS (1.0 / 60)
 
@@ -24,7 +24,7 @@ void sp_viewer_notice(sp_viewer *viewer, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    const char *text = sp_arena_vformat(&viewer->world->build->scratch, format, arguments);
+    const char *text = sp_arena_vformat(&viewer->set->build->scratch, format, arguments);
     va_end(arguments);
     snprintf(viewer->notice, sizeof viewer->notice, "%s", text);
     viewer->notice_until = viewer->clock + NOTICE_SECONDS;
@@ -33,15 +33,15 @@ void sp_viewer_notice(sp_viewer *viewer, const char *format, ...)
 
 static void start_histories(sp_viewer *viewer)
 {
-    const sp_world *world = viewer->world;
+    const sp_pack_set *set = viewer->set;
     sp_arena *arena = &viewer->histories;
     sp_arena_free(arena);
     for (sp_pane *pane = viewer->panes; pane < viewer->panes + viewer->pane_count; pane++) {
-        pane->painting.histories = SP_NEW(arena, sp_lod_history *, world->pack_count);
-        for (size_t i = 0; i < world->pack_count; i++) {
-            size_t size = sp_lod_history_size(world->packs[i].pack);
-            sp_lod_history_init(world->packs[i].pack, sp_arena_alloc(arena, size, 1), size,
-                                &pane->painting.histories[i]);
+        pane->frame.histories = SP_NEW(arena, sp_lod_history *, set->pack_count);
+        for (size_t i = 0; i < set->pack_count; i++) {
+            size_t size = sp_lod_history_size(set->packs[i].pack);
+            sp_lod_history_init(set->packs[i].pack, sp_arena_alloc(arena, size, 1), size,
+                                &pane->frame.histories[i]);
         }
         pane->meter_stale = true;
     }
@@ -55,7 +55,7 @@ void sp_viewer_split(sp_viewer *viewer, int pane_count)
     float aspect = (float)viewer->width / (float)viewer->height / 2;
     for (int i = viewer->pane_count; i < pane_count; i++) {
         sp_viewpoint outside = sp_viewpoint_framing(
-            viewer->world->bounds, sp_v3_normalize(directions[i]), SP_DEFAULT_FOV, aspect);
+            viewer->set->bounds, sp_v3_normalize(directions[i]), SP_DEFAULT_FOV, aspect);
         viewer->panes[i] = (sp_pane){0};
         sp_rig_start(&viewer->panes[i].rig, &outside, SP_RIG_ORBIT);
     }
@@ -69,7 +69,7 @@ void sp_viewer_set_budget(sp_viewer *viewer, sp_budget_kind kind, float target)
     viewer->budget_kind = kind;
     viewer->budget = sp_lod_budget_defaults();
     viewer->budget.target = target;
-    viewer->look.lod_error = viewer->budget.min_error;
+    viewer->settings.lod_error = viewer->budget.min_error;
 }
 
 static sp_result read_budget(sp_viewer *viewer, const char *flag, sp_budget_kind kind)
@@ -81,30 +81,29 @@ static sp_result read_budget(sp_viewer *viewer, const char *flag, sp_budget_kind
     return SP_DONE;
 }
 
-sp_result sp_viewer_start(sp_viewer *viewer, sp_command *command, sp_world *world,
-                          sp_painter *painter, const sp_shot *shot)
+sp_result sp_viewer_start(sp_viewer *viewer, sp_command *command, sp_pack_set *set,
+                          sp_device *device, const sp_shot *shot)
 {
     *viewer = (sp_viewer){.command = command,
-                          .world = world,
-                          .painter = painter,
-                          .histories.policy = world->build->arena.policy,
+                          .set = set,
+                          .device = device,
+                          .histories.policy = set->build->arena.policy,
                           .width = (int)shot->size[0],
                           .height = (int)shot->size[1],
                           .scale = 1,
                           .pane_count = 1,
                           .active = viewer->panes,
-                          .look = shot->look,
+                          .settings = shot->settings,
                           .camera = SP_NONE};
-    if (viewer->look.samples == 0)
-        viewer->look.samples = painter->software ? 1 : 4;
+    if (viewer->settings.samples == 0)
+        viewer->settings.samples = device->software ? 1 : 4;
     SP_TRY(read_budget(viewer, "--budget-triangles", SP_BUDGET_TRIANGLES));
     SP_TRY(read_budget(viewer, "--budget-ms", SP_BUDGET_MILLISECONDS));
-    SP_TRY(sp_shot_viewpoint(world, shot, &viewer->home));
+    SP_TRY(sp_shot_viewpoint(set, shot, &viewer->home));
 
     /* From within the world, or from over it, an orbit would swing through walls and hills. */
     sp_vec3 eye = viewer->home.eye;
-    bool inside =
-        sp_box_holds(world->bounds, sp_v3(eye.x, sp_min(eye.y, world->bounds.high.y), eye.z));
+    bool inside = sp_box_holds(set->bounds, sp_v3(eye.x, sp_min(eye.y, set->bounds.high.y), eye.z));
     sp_rig_start(&viewer->active->rig, &viewer->home, inside ? SP_RIG_FLY : SP_RIG_ORBIT);
     start_histories(viewer);
     sp_viewer_notice(viewer, "Press H for help");
@@ -113,19 +112,19 @@ sp_result sp_viewer_start(sp_viewer *viewer, sp_command *command, sp_world *worl
 
 void sp_viewer_stop(sp_viewer *viewer)
 {
-    sp_font_free(&viewer->painter->gl, &viewer->font);
+    sp_font_free(&viewer->device->gl, &viewer->font);
     sp_arena_free(&viewer->histories);
 }
 
 /* ---- Updating ---- */
 
-void sp_viewer_reload(sp_viewer *viewer, sp_world_pack *pack)
+void sp_viewer_reload(sp_viewer *viewer, sp_loaded_pack *pack)
 {
-    if (sp_world_reload(viewer->world, pack) != SP_DONE) {
+    if (sp_pack_set_reload(viewer->set, pack) != SP_DONE) {
         sp_viewer_notice(viewer, "Cannot reload %s; showing the old one", pack->path);
         return;
     }
-    viewer->picked = (sp_world_hit){0};
+    viewer->picked = (sp_pack_set_hit){0};
     viewer->camera = SP_NONE;
     start_histories(viewer);
     sp_viewer_notice(viewer, "Reloaded %s", pack->path);
@@ -137,9 +136,9 @@ static void reload_changed(sp_viewer *viewer)
     if (viewer->clock < viewer->files_checked_at + FILE_CHECK_SECONDS)
         return;
     viewer->files_checked_at = viewer->clock;
-    for (size_t i = 0; i < viewer->world->pack_count; i++)
-        if (sp_world_pack_changed(&viewer->world->packs[i]))
-            sp_viewer_reload(viewer, &viewer->world->packs[i]);
+    for (size_t i = 0; i < viewer->set->pack_count; i++)
+        if (sp_loaded_pack_changed(&viewer->set->packs[i]))
+            sp_viewer_reload(viewer, &viewer->set->packs[i]);
 }
 
 /* Returns whether the exposure has further to go. */
@@ -154,12 +153,12 @@ static bool adapt(sp_pane *pane, double seconds)
     return true;
 }
 
-void sp_viewer_advance(sp_viewer *viewer, sp_steering steering, double seconds)
+void sp_viewer_advance(sp_viewer *viewer, sp_move_input input, double seconds)
 {
     viewer->clock += seconds;
     if (!viewer->paused) {
-        viewer->look.seconds += seconds;
-        viewer->dirty |= viewer->look.mode == SP_GL_LIT && sp_world_is_animated(viewer->world);
+        viewer->settings.seconds += seconds;
+        viewer->dirty |= viewer->settings.mode == SP_GL_LIT && sp_pack_set_is_animated(viewer->set);
     }
     reload_changed(viewer);
     if (viewer->notice[0] && viewer->clock > viewer->notice_until) {
@@ -167,14 +166,14 @@ void sp_viewer_advance(sp_viewer *viewer, sp_steering steering, double seconds)
         viewer->dirty = true;
     }
 
-    float step = (float)fmin(seconds, viewer->resting ? FIRST_STEP_SECONDS : LONGEST_STEP_SECONDS);
+    float step = (float)fmin(seconds, viewer->resting ? FIRST_STEP_SECONDS : MAX_STEP_SECONDS);
     for (sp_pane *pane = viewer->panes; pane < viewer->panes + viewer->pane_count; pane++) {
-        sp_steering own = pane == viewer->active ? steering : (sp_steering){0};
-        viewer->dirty |= sp_rig_advance(&pane->rig, viewer->world, own, step);
+        sp_move_input own = pane == viewer->active ? input : (sp_move_input){0};
+        viewer->dirty |= sp_rig_advance(&pane->rig, viewer->set, own, step);
         viewer->dirty |= adapt(pane, seconds);
         viewer->dirty |= pane->meter_stale && viewer->clock > pane->metered_at + METER_SECONDS;
-        for (size_t i = 0; i < viewer->world->pack_count; i++)
-            viewer->dirty |= sp_lod_history_advance(pane->painting.histories[i], step);
+        for (size_t i = 0; i < viewer->set->pack_count; i++)
+            viewer->dirty |= sp_lod_history_advance(pane->frame.histories[i], step);
     }
     viewer->resting = !viewer->dirty;
 }
@@ -186,12 +185,12 @@ void sp_viewer_account(sp_viewer *viewer, double frame_seconds)
         return;
     uint64_t triangles = 0;
     for (int i = 0; i < viewer->pane_count; i++)
-        triangles += viewer->panes[i].painting.stats.triangles;
+        triangles += viewer->panes[i].frame.stats.triangles;
     double cost =
         viewer->budget_kind == SP_BUDGET_TRIANGLES ? (double)triangles : 1000 * frame_seconds;
     double error = sp_lod_budget_update(&viewer->budget, (float)cost);
-    viewer->dirty |= error != viewer->look.lod_error;
-    viewer->look.lod_error = error;
+    viewer->dirty |= error != viewer->settings.lod_error;
+    viewer->settings.lod_error = error;
 }
 
 /* ---- Drawing ---- */
@@ -210,66 +209,65 @@ static sp_area area_of(const sp_viewer *viewer, int index)
 }
 
 /* The meter reads now and then while the view changes, and once more when it has stopped. */
-static sp_result aim(sp_viewer *viewer, sp_pane *pane, sp_area area)
+static sp_result update_view(sp_viewer *viewer, sp_pane *pane, sp_area area)
 {
-    sp_painting *painting = &pane->painting;
+    sp_frame *frame = &pane->frame;
     sp_viewpoint viewpoint = sp_rig_viewpoint(&pane->rig);
     sp_view view = sp_viewpoint_view(&viewpoint, area.width, area.height);
-    sp_painter_fit_depth(viewer->painter, viewer->world, &view);
-    if (painting->look.mode != viewer->look.mode)
+    sp_device_fit_depth(viewer->device, viewer->set, &view);
+    if (frame->settings.mode != viewer->settings.mode)
         pane->exposure = 0;
-    pane->meter_stale |= !sp_v3_equal(view.eye, painting->view.eye) ||
-                         !sp_v3_equal(view.forward, painting->view.forward);
-    painting->area = area;
-    painting->look = viewer->look;
-    painting->view = view;
+    pane->meter_stale |=
+        !sp_v3_equal(view.eye, frame->view.eye) || !sp_v3_equal(view.forward, frame->view.forward);
+    frame->area = area;
+    frame->settings = viewer->settings;
+    frame->view = view;
     if (!pane->frozen)
-        painting->culling_view = view;
+        frame->culling_view = view;
 
     bool due = pane->meter_stale && viewer->clock > pane->metered_at + METER_SECONDS;
     if (due || pane->exposure == 0) {
-        pane->metered = viewer->look.exposure;
+        pane->metered = viewer->settings.exposure;
         if (pane->metered == 0)
-            SP_TRY(sp_meter(viewer->painter, viewer->world, painting, &pane->metered));
+            SP_TRY(sp_meter_exposure(viewer->device, viewer->set, frame, &pane->metered));
         pane->metered_at = viewer->clock;
         pane->meter_stale = false;
     }
     if (pane->exposure == 0)
         pane->exposure = pane->metered;
-    painting->look.exposure = pane->exposure * exp2f(viewer->brightness);
+    frame->settings.exposure = pane->exposure * exp2f(viewer->brightness);
     return SP_DONE;
 }
 
 static void draw_markers(sp_viewer *viewer, const sp_pane *pane)
 {
-    sp_sketch lines = {.arena = &viewer->world->build->scratch};
+    sp_debug_list lines = {.arena = &viewer->set->build->scratch};
     for (const sp_pane *other = viewer->panes; other < viewer->panes + viewer->pane_count;
          other++) {
         sp_rig_mode mode = other->rig.mode;
         if (mode == SP_RIG_FOLLOW || (mode == SP_RIG_WALK && other != pane))
             sp_overlay_walker(&lines, other->rig.body.position);
-        if (other->frozen &&
-            !sp_v3_equal(other->painting.culling_view.eye, pane->painting.view.eye))
-            sp_overlay_frustum(&lines, viewer->world, &other->painting.culling_view);
+        if (other->frozen && !sp_v3_equal(other->frame.culling_view.eye, pane->frame.view.eye))
+            sp_overlay_frustum(&lines, viewer->set, &other->frame.culling_view);
     }
     if (viewer->picked.pack)
-        sp_overlay_pick(&lines, &viewer->picked, &pane->painting.view);
-    sp_overlay_draw_lines(viewer->painter, &lines, &pane->painting.view);
+        sp_overlay_pick(&lines, &viewer->picked, &pane->frame.view);
+    sp_overlay_draw_lines(viewer->device, &lines, &pane->frame.view);
 }
 
 sp_result sp_viewer_draw(sp_viewer *viewer)
 {
-    sp_painter *painter = viewer->painter;
+    sp_device *device = viewer->device;
     viewer->dirty = false;
     for (int i = 0; i < viewer->pane_count; i++)
-        SP_TRY(aim(viewer, &viewer->panes[i], area_of(viewer, i)));
+        SP_TRY(update_view(viewer, &viewer->panes[i], area_of(viewer, i)));
 
-    sp_canvas_shape shape = {
-        .width = viewer->width, .height = viewer->height, .samples = (int)viewer->look.samples};
-    SP_TRY(sp_painter_begin(viewer->world->build, painter, &painter->canvas, shape));
+    sp_target_format format = {
+        .width = viewer->width, .height = viewer->height, .samples = (int)viewer->settings.samples};
+    SP_TRY(sp_device_begin(viewer->set->build, device, &device->target, format));
     for (sp_pane *pane = viewer->panes; pane < viewer->panes + viewer->pane_count; pane++) {
-        SP_TRY(sp_paint(painter, viewer->world, &pane->painting));
-        sp_overlay_draw(painter, viewer->world, &pane->painting);
+        SP_TRY(sp_render_frame(device, viewer->set, &pane->frame));
+        sp_overlay_draw(device, viewer->set, &pane->frame);
         draw_markers(viewer, pane);
     }
     if (!viewer->wants_screenshot)
@@ -289,8 +287,8 @@ void sp_viewer_point(sp_viewer *viewer, double x, double y)
 
 void sp_viewer_pick(sp_viewer *viewer, double x, double y)
 {
-    const sp_view *view = &viewer->active->painting.view;
-    sp_area area = viewer->active->painting.area;
+    const sp_view *view = &viewer->active->frame.view;
+    sp_area area = viewer->active->frame.area;
     if (area.width == 0 || area.height == 0)
         return;
     float across = (float)(x - area.x) / (float)area.width;
@@ -303,7 +301,7 @@ void sp_viewer_pick(sp_viewer *viewer, double x, double y)
     sp_ray ray = {view->eye, sp_v3_normalize(sp_v3_add(view->forward, aside)), INFINITY, 0};
     if (view->orthographic)
         ray = (sp_ray){sp_v3_add(view->eye, aside), view->forward, INFINITY, 0};
-    viewer->picked = sp_world_cast(viewer->world, ray, SP_TRAIT_DRAW, SP_QUERY_AS_DRAWN);
+    viewer->picked = sp_pack_set_raycast(viewer->set, ray, SP_TRAIT_DRAW, SP_QUERY_AS_DRAWN);
     viewer->dirty = true;
-    sp_report_pick(viewer->world, &viewer->picked);
+    sp_report_pick(viewer->set, &viewer->picked);
 }

@@ -13,9 +13,9 @@ enum { SP_MAX_PANES = 4 };
 /* One of the views that the window is split into. */
 typedef struct sp_pane {
     sp_rig rig;
-    sp_painting painting; /* as it was last drawn */
-    bool frozen;          /* its culling stays where it was */
-    double exposure;      /* on its way to `metered`; 0 before the first frame */
+    sp_frame frame;  /* as it was last drawn */
+    bool frozen;     /* its culling stays where it was */
+    double exposure; /* on its way to `metered`; 0 before the first frame */
     double metered;
     double metered_at; /* by the viewer's clock */
     bool meter_stale;
@@ -30,8 +30,8 @@ typedef enum sp_budget_kind {
 
 typedef struct sp_viewer {
     sp_command *command;
-    sp_world *world;
-    sp_painter *painter;
+    sp_pack_set *set;
+    sp_device *device;
     sp_font font;
     sp_arena histories; /* the panes' memory for levels of detail */
 
@@ -41,13 +41,13 @@ typedef struct sp_viewer {
     int pane_count;
     sp_pane *active; /* the one under the mouse */
 
-    sp_look look;
+    sp_render_settings settings;
     sp_viewpoint home;
     uint32_t camera;  /* the pack's camera that was visited last, or SP_NONE */
     float brightness; /* in stops, on top of the exposure */
     sp_budget_kind budget_kind;
     sp_lod_budget budget;
-    sp_world_hit picked;
+    sp_pack_set_hit picked;
 
     bool show_help, show_stats;
     bool paused; /* the clock that effects follow */
@@ -62,15 +62,15 @@ typedef struct sp_viewer {
     bool wants_screenshot, wants_full_screen, wants_to_quit;
 } sp_viewer;
 
-/* The world must be on the GPU. Stop the viewer even after a failure. */
-sp_result sp_viewer_start(sp_viewer *viewer, sp_command *command, sp_world *world,
-                          sp_painter *painter, const sp_shot *shot);
+/* The packs must be on the GPU. Stop the viewer even after a failure. */
+sp_result sp_viewer_start(sp_viewer *viewer, sp_command *command, sp_pack_set *set,
+                          sp_device *device, const sp_shot *shot);
 void sp_viewer_stop(sp_viewer *viewer);
 
 /* One update for all the panes: moves the cameras and reloads what has changed on disk. */
-void sp_viewer_advance(sp_viewer *viewer, sp_steering steering, double seconds);
+void sp_viewer_advance(sp_viewer *viewer, sp_move_input input, double seconds);
 
-/* Draws the panes and the text into the painter's canvas. */
+/* Draws the panes and the text into the device's render target. */
 sp_result sp_viewer_draw(sp_viewer *viewer);
 
 /* Takes note of how long the last frame took, all told. */
@@ -84,7 +84,7 @@ void sp_viewer_pick(sp_viewer *viewer, double x, double y);
 
 void sp_viewer_split(sp_viewer *viewer, int pane_count);
 void sp_viewer_set_budget(sp_viewer *viewer, sp_budget_kind kind, float target);
-void sp_viewer_reload(sp_viewer *viewer, sp_world_pack *pack);
+void sp_viewer_reload(sp_viewer *viewer, sp_loaded_pack *pack);
 
 /* Shows a line of text for a moment. */
 SP_PRINTF(2, 3) void sp_viewer_notice(sp_viewer *viewer, const char *format, ...);

@@ -31,34 +31,34 @@ enum {
 
 static const sp_vec3 upward = {0, 1, 0};
 
-uint32_t sp_viewpoint_camera_count(const sp_world *world)
+uint32_t sp_viewpoint_camera_count(const sp_pack_set *set)
 {
     uint32_t count = 0;
-    for (size_t i = 0; i < world->pack_count; i++)
-        count += world->packs[i].info.camera_count;
+    for (size_t i = 0; i < set->pack_count; i++)
+        count += set->packs[i].info.camera_count;
     return count;
 }
 
 /* The point to orbit about: what lies straight ahead. */
-static sp_vec3 target_ahead(const sp_world *world, sp_vec3 eye, sp_vec3 forward)
+static sp_vec3 target_ahead(const sp_pack_set *set, sp_vec3 eye, sp_vec3 forward)
 {
-    sp_world_hit seen =
-        sp_world_cast(world, (sp_ray){eye, forward, INFINITY, 0}, SP_TRAIT_DRAW, SP_QUERY_AS_DRAWN);
-    float reach = seen.pack ? seen.hit.distance : sp_v3_distance(eye, sp_box_center(world->bounds));
+    sp_pack_set_hit seen = sp_pack_set_raycast(set, (sp_ray){eye, forward, INFINITY, 0},
+                                               SP_TRAIT_DRAW, SP_QUERY_AS_DRAWN);
+    float reach = seen.pack ? seen.hit.distance : sp_v3_distance(eye, sp_box_center(set->bounds));
     return sp_v3_add_scaled(eye, forward, sp_max(reach, 0.01f * (1 + sp_v3_length(eye))));
 }
 
-sp_viewpoint sp_viewpoint_of_camera(const sp_world *world, uint32_t index)
+sp_viewpoint sp_viewpoint_of_camera(const sp_pack_set *set, uint32_t index)
 {
-    const sp_world_pack *pack = world->packs;
+    const sp_loaded_pack *pack = set->packs;
     while (index >= pack->info.camera_count)
         index -= pack++->info.camera_count;
     sp_camera camera;
     if (sp_camera_get(pack->pack, index, &camera) != SP_OK)
-        return sp_viewpoint_overview(world, SP_DEFAULT_FOV, 1);
+        return sp_viewpoint_overview(set, SP_DEFAULT_FOV, 1);
     sp_vec3 eye = sp_v3_add(camera.position, pack->offset);
     return (sp_viewpoint){.eye = eye,
-                          .target = target_ahead(world, eye, camera.direction),
+                          .target = target_ahead(set, eye, camera.direction),
                           .up = camera.up,
                           .fov = camera.fov > 0 ? camera.fov : SP_DEFAULT_FOV,
                           .height = camera.fov > 0 ? 0 : camera.height,
@@ -85,13 +85,13 @@ sp_viewpoint sp_viewpoint_framing(sp_box box, sp_vec3 forward, float fov, float 
                           .fov = fov};
 }
 
-sp_viewpoint sp_viewpoint_overview(const sp_world *world, float fov, float aspect)
+sp_viewpoint sp_viewpoint_overview(const sp_pack_set *set, float fov, float aspect)
 {
     /* The flatter the world, the more steeply it is looked down on. */
-    sp_vec3 extent = sp_box_extent(world->bounds);
+    sp_vec3 extent = sp_box_extent(set->bounds);
     float flatness = 1 - extent.y / sp_v3_largest(extent);
     sp_vec3 forward = sp_v3_normalize(sp_v3(-0.4f, -0.3f - 0.6f * flatness, -1));
-    return sp_viewpoint_framing(world->bounds, forward, fov, aspect);
+    return sp_viewpoint_framing(set->bounds, forward, fov, aspect);
 }
 
 /* ---- A place to stand ---- */
@@ -102,7 +102,7 @@ typedef struct place {
 } place;
 
 typedef struct survey {
-    const sp_world *world;
+    const sp_pack_set *set;
     place best;
     uint32_t place_count, indoor_count;
 } survey;
@@ -114,7 +114,7 @@ static sp_vec3 direction_of(int heading, float pitch)
     return sp_v3(sinf(angle) * cosf(pitch), sinf(pitch), cosf(angle) * cosf(pitch));
 }
 
-static place look_round(const sp_world *world, sp_vec3 eye)
+static place look_round(const sp_pack_set *set, sp_vec3 eye)
 {
     static const float pitches[PITCHES] = {-0.05f, 0.1f, -0.9f, 0.9f}; /* radians */
     float depths[HEADINGS] = {0};
@@ -123,7 +123,7 @@ static place look_round(const sp_world *world, sp_vec3 eye)
     for (int heading = 0; heading < HEADINGS; heading++)
         for (int i = 0; i < PITCHES; i++) {
             sp_ray ray = {eye, direction_of(heading, pitches[i]), INFINITY, 0};
-            sp_world_hit seen = sp_world_cast(world, ray, SP_TRAIT_DRAW, SP_QUERY_BRIEF);
+            sp_pack_set_hit seen = sp_pack_set_raycast(set, ray, SP_TRAIT_DRAW, SP_QUERY_BRIEF);
             if (!seen.pack)
                 continue;
             bool behind = seen.hit.back && !(seen.hit.traits & SP_TRAIT_TWO_SIDED);
@@ -154,12 +154,12 @@ static place look_round(const sp_world *world, sp_vec3 eye)
 static void try_floor(survey *all, sp_vec3 floor, float lift)
 {
     sp_ray up = {floor, upward, INFINITY, lift};
-    sp_world_hit ceiling = sp_world_cast(all->world, up, SP_TRAIT_DRAW, SP_QUERY_BRIEF);
+    sp_pack_set_hit ceiling = sp_pack_set_raycast(all->set, up, SP_TRAIT_DRAW, SP_QUERY_BRIEF);
     float headroom = ceiling.pack ? ceiling.hit.distance : MIN_HEADROOM;
     if (headroom < MIN_HEADROOM)
         return;
     float height = headroom > GIANT_HEADROOM ? headroom / 2 : EYE_HEIGHT;
-    place here = look_round(all->world, sp_v3_add_scaled(floor, upward, height));
+    place here = look_round(all->set, sp_v3_add_scaled(floor, upward, height));
     all->place_count++;
     all->indoor_count += here.score > 0;
     if (here.score > all->best.score)
@@ -168,13 +168,14 @@ static void try_floor(survey *all, sp_vec3 floor, float lift)
 
 static void drop_through(survey *all, float across, float along)
 {
-    sp_box bounds = all->world->bounds;
+    sp_box bounds = all->set->bounds;
     sp_vec3 extent = sp_box_extent(bounds);
     float step = 1e-4f * sp_v3_largest(extent); /* past a surface, well beyond rounding */
     sp_ray ray = {sp_v3_add(bounds.low, sp_v3_mul(extent, sp_v3(across, 1.01f, along))),
                   sp_v3_negate(upward), INFINITY, 0};
     for (int layer = 0; layer < MAX_LAYERS; layer++) {
-        sp_world_hit below = sp_world_cast(all->world, ray, SP_TRAIT_DRAW, SP_QUERY_AS_DRAWN);
+        sp_pack_set_hit below =
+            sp_pack_set_raycast(all->set, ray, SP_TRAIT_DRAW, SP_QUERY_AS_DRAWN);
         if (!below.pack)
             return;
         if (fabsf(below.hit.normal.y) > FLOOR_SLOPE && !(below.hit.traits & SP_TRAIT_SKY))
@@ -194,7 +195,7 @@ static sp_viewpoint over_terrain(const sp_terrain *terrain, sp_vec3 offset, floa
 }
 
 /* Goes nearer until the target shows through any fog, keeping above any terrain. */
-static sp_viewpoint through_fog(const sp_world_pack *pack, sp_viewpoint viewpoint)
+static sp_viewpoint through_fog(const sp_loaded_pack *pack, sp_viewpoint viewpoint)
 {
     sp_atmosphere air;
     sp_terrain terrain;
@@ -211,27 +212,26 @@ static sp_viewpoint through_fog(const sp_world_pack *pack, sp_viewpoint viewpoin
     return viewpoint;
 }
 
-sp_viewpoint sp_viewpoint_first(const sp_world *world, float fov, float aspect)
+sp_viewpoint sp_viewpoint_first(const sp_pack_set *set, float fov, float aspect)
 {
-    if (sp_viewpoint_camera_count(world) > 0)
-        return sp_viewpoint_of_camera(world, 0);
+    if (sp_viewpoint_camera_count(set) > 0)
+        return sp_viewpoint_of_camera(set, 0);
     sp_terrain terrain;
-    for (size_t i = 0; i < world->pack_count; i++)
-        if (sp_terrain_get(world->packs[i].pack, &terrain) == SP_OK)
-            return through_fog(&world->packs[i],
-                               over_terrain(&terrain, world->packs[i].offset, fov));
+    for (size_t i = 0; i < set->pack_count; i++)
+        if (sp_terrain_get(set->packs[i].pack, &terrain) == SP_OK)
+            return through_fog(&set->packs[i], over_terrain(&terrain, set->packs[i].offset, fov));
 
-    survey all = {.world = world};
-    sp_vec3 extent = sp_box_extent(world->bounds);
+    survey all = {.set = set};
+    sp_vec3 extent = sp_box_extent(set->bounds);
     if (sp_min(extent.x, extent.z) >= MIN_WIDTH)
         for (int row = 0; row < GRID_SIDE; row++)
             for (int column = 0; column < GRID_SIDE; column++)
                 drop_through(&all, ((float)column + 0.53f) / GRID_SIDE,
                              ((float)row + 0.46f) / GRID_SIDE);
     if ((float)all.indoor_count <= INTERIOR_SHARE * (float)all.place_count)
-        return through_fog(world->packs, sp_viewpoint_overview(world, fov, aspect));
+        return through_fog(set->packs, sp_viewpoint_overview(set, fov, aspect));
     return (sp_viewpoint){.eye = all.best.eye,
-                          .target = target_ahead(world, all.best.eye, all.best.forward),
+                          .target = target_ahead(set, all.best.eye, all.best.forward),
                           .up = upward,
                           .fov = fov};
 }

@@ -12,7 +12,7 @@
 
 #define IDLE_SECONDS 0.1 /* the longest wait for an event, after which files are checked */
 #define CLICK_POINTS 4.0 /* a press that strays no further is a click and not a drag */
-#define RADIANS_A_POINT 0.005
+#define RADIANS_PER_POINT 0.005
 enum { MIN_SIDE = 64 };
 
 typedef struct window {
@@ -21,7 +21,7 @@ typedef struct window {
     bool held[GLFW_KEY_LAST + 1];
     int button;  /* that is being dragged with, or -1 */
     double x, y; /* the pointer, in pixels */
-    double strayed;
+    double drag_distance;
     int windowed[4]; /* where it was before it filled the screen: x, y, width and height */
 } window;
 
@@ -58,12 +58,12 @@ static void on_move(GLFWwindow *glfw, double x, double y)
         return;
     }
 
-    self->strayed += hypot(right, down) / viewer->scale;
-    if (self->strayed <= CLICK_POINTS)
+    self->drag_distance += hypot(right, down) / viewer->scale;
+    if (self->drag_distance <= CLICK_POINTS)
         return;
     sp_rig *rig = &viewer->active->rig;
-    double turn = RADIANS_A_POINT / viewer->scale;
-    double pane_height = fmax(viewer->active->painting.area.height, 1);
+    double turn = RADIANS_PER_POINT / viewer->scale;
+    double pane_height = fmax(viewer->active->frame.area.height, 1);
     if (self->button == GLFW_MOUSE_BUTTON_LEFT)
         sp_rig_turn(rig, (float)(right * turn), (float)(down * turn));
     else
@@ -77,10 +77,10 @@ static void on_button(GLFWwindow *glfw, int button, int action, int modifiers)
     window *self = glfwGetWindowUserPointer(glfw);
     if (action == GLFW_PRESS) {
         self->button = button;
-        self->strayed = 0;
+        self->drag_distance = 0;
         return;
     }
-    if (self->button == GLFW_MOUSE_BUTTON_LEFT && self->strayed <= CLICK_POINTS)
+    if (self->button == GLFW_MOUSE_BUTTON_LEFT && self->drag_distance <= CLICK_POINTS)
         sp_viewer_pick(&self->viewer, self->x, self->y);
     self->button = -1;
 }
@@ -150,13 +150,13 @@ static void follow_full_screen(window *self)
 /* Under the first name that is free. A failure is reported, and the viewer goes on. */
 static void save_screenshot(sp_viewer *viewer)
 {
-    sp_build *build = viewer->world->build;
+    sp_build *build = viewer->set->build;
     const char *path;
     int number = 1;
     do
         path = sp_arena_format(&build->scratch, "sceneview-%d.png", number++);
     while (sp_os_file_facts(path).kind != SP_FILE_MISSING);
-    bool saved = sp_picture_save(build, viewer->painter, path) == SP_DONE;
+    bool saved = sp_picture_save(build, viewer->device, path) == SP_DONE;
     sp_viewer_notice(viewer, saved ? "Saved %s" : "Cannot save %s", path);
     viewer->wants_screenshot = false;
 }
@@ -164,14 +164,14 @@ static void save_screenshot(sp_viewer *viewer)
 static sp_result show_frame(window *self)
 {
     sp_viewer *viewer = &self->viewer;
-    const GladGLContext *gl = &viewer->painter->gl;
+    const GladGLContext *gl = &viewer->device->gl;
     double started = sp_os_seconds();
     SP_TRY(sp_viewer_draw(viewer));
     if (viewer->wants_screenshot) {
         save_screenshot(viewer);
         return SP_DONE;
     }
-    sp_canvas_show(gl, &viewer->painter->canvas);
+    sp_target_present(gl, &viewer->device->target);
     /* The frame's own time, without the wait for the screen. */
     if (viewer->show_stats || viewer->budget_kind == SP_BUDGET_MILLISECONDS)
         gl->Finish();
@@ -183,7 +183,7 @@ static sp_result show_frame(window *self)
 static sp_result loop(window *self)
 {
     sp_viewer *viewer = &self->viewer;
-    sp_arena *scratch = &viewer->world->build->scratch;
+    sp_arena *scratch = &viewer->set->build->scratch;
     double last = sp_os_seconds();
     bool busy = true;
     while (!viewer->wants_to_quit && !glfwWindowShouldClose(self->glfw)) {
@@ -191,11 +191,11 @@ static sp_result loop(window *self)
         /* The time that has passed belongs to the keys that were held during it. It is spent before
          * new events are heard, or a last step would carry the camera off from where Home put it.
          */
-        sp_steering steering = sp_keys_steering(self->held);
+        sp_move_input input = sp_keys_move_input(self->held);
         if (!busy)
             glfwWaitEventsTimeout(IDLE_SECONDS);
         double now = sp_os_seconds();
-        sp_viewer_advance(viewer, steering, now - last);
+        sp_viewer_advance(viewer, input, now - last);
         last = now;
         glfwPollEvents();
 
@@ -203,7 +203,7 @@ static sp_result loop(window *self)
         bool drawing = follow_size(self) && viewer->dirty;
         if (drawing)
             SP_TRY(show_frame(self));
-        sp_vec3 move = sp_keys_steering(self->held).move;
+        sp_vec3 move = sp_keys_move_input(self->held).move;
         busy = drawing || move.x != 0 || move.y != 0 || move.z != 0;
         sp_arena_rewind(scratch, mark);
     }
@@ -219,7 +219,7 @@ static const char *glfw_problem(void)
     return description ? description : "no reason is given";
 }
 
-static sp_result open_window(sp_build *build, const sp_world *world, const sp_shot *shot,
+static sp_result open_window(sp_build *build, const sp_pack_set *set, const sp_shot *shot,
                              window *self)
 {
     if (!glfwInit())
@@ -231,14 +231,14 @@ static sp_result open_window(sp_build *build, const sp_world *world, const sp_sh
     glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
     glfwWindowHint(GLFW_OPENGL_FORWARD_COMPAT, GLFW_TRUE);
     glfwWindowHint(GLFW_SCALE_TO_MONITOR, GLFW_TRUE);
-    glfwWindowHint(GLFW_DEPTH_BITS, 0); /* the canvas has its own */
+    glfwWindowHint(GLFW_DEPTH_BITS, 0); /* the render target has its own */
     glfwWindowHint(GLFW_STENCIL_BITS, 0);
 
-    const char *title = sp_arena_format(&build->arena, "%s%s - sceneview", world->packs[0].path,
-                                        world->pack_count > 1 ? " and others" : "");
+    const char *title = sp_arena_format(&build->arena, "%s%s - sceneview", set->packs[0].path,
+                                        set->pack_count > 1 ? " and others" : "");
     self->glfw = glfwCreateWindow((int)shot->size[0], (int)shot->size[1], title, NULL, NULL);
     if (!self->glfw)
-        return sp_painter_fail(
+        return sp_device_fail(
             build, sp_arena_format(&build->arena, "the driver refuses it (%s)", glfw_problem()));
     glfwSetWindowSizeLimits(self->glfw, MIN_SIDE, MIN_SIDE, GLFW_DONT_CARE, GLFW_DONT_CARE);
     glfwMakeContextCurrent(self->glfw);
@@ -246,14 +246,13 @@ static sp_result open_window(sp_build *build, const sp_world *world, const sp_sh
     return SP_DONE;
 }
 
-static sp_result show(sp_command *command, sp_world *world, const sp_shot *shot,
-                      sp_painter *painter)
+static sp_result show(sp_command *command, sp_pack_set *set, const sp_shot *shot, sp_device *device)
 {
     window self = {.button = -1};
-    SP_TRY(open_window(&command->build, world, shot, &self));
-    SP_TRY(sp_painter_open(&command->build, glfwGetProcAddress, painter));
-    SP_TRY(sp_world_upload(world, painter->renderer));
-    sp_result result = sp_viewer_start(&self.viewer, command, world, painter, shot);
+    SP_TRY(open_window(&command->build, set, shot, &self));
+    SP_TRY(sp_device_open(&command->build, glfwGetProcAddress, device));
+    SP_TRY(sp_pack_set_upload(set, device->renderer));
+    sp_result result = sp_viewer_start(&self.viewer, command, set, device, shot);
     if (result == SP_DONE) {
         listen_to_events(&self);
         result = loop(&self);
@@ -262,12 +261,12 @@ static sp_result show(sp_command *command, sp_world *world, const sp_shot *shot,
     return result;
 }
 
-sp_result sp_window_run(sp_command *command, sp_world *world, const sp_shot *shot)
+sp_result sp_window_run(sp_command *command, sp_pack_set *set, const sp_shot *shot)
 {
-    sp_painter painter = {0};
-    sp_result result = show(command, world, shot, &painter);
-    sp_world_close(world);
-    sp_painter_close(&painter);
+    sp_device device = {0};
+    sp_result result = show(command, set, shot, &device);
+    sp_pack_set_close(set);
+    sp_device_close(&device);
     glfwTerminate();
     return result;
 }

@@ -3,7 +3,7 @@
 #include "runtime/core/pack/pack.h"
 
 /* exp() of this is far from overflow, and fog that dense is opaque anyway. */
-#define FOG_LARGEST_EXPONENT 60.0f
+#define FOG_MAX_EXPONENT 60.0f
 
 sp_status sp_atmosphere_get(const sp_pack *pack, sp_atmosphere *atmosphere)
 {
@@ -36,7 +36,7 @@ static float mean_fog_density(const sp_atmosphere *atmosphere, float a, float b)
     float depth = (atmosphere->height - sp_min(a, b)) / atmosphere->falloff;
     float climb = fabsf(a - b) / atmosphere->falloff;
     float thinning = climb > flat ? (1 - expf(-climb)) / climb : 1 - climb / 2;
-    return expf(sp_min(depth, FOG_LARGEST_EXPONENT)) * thinning;
+    return expf(sp_min(depth, FOG_MAX_EXPONENT)) * thinning;
 }
 
 float sp_fog_transmittance(const sp_atmosphere *atmosphere, sp_vec3 eye, sp_vec3 point)

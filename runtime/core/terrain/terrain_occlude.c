@@ -1,8 +1,8 @@
-/* Lets hills hide what is behind them.
+/* The terrain as a conservative occluder, so that hills hide what is behind them.
  *
- * At each level of the quadtree a window of squares around the eye is drawn as that level is, but
- * sunk by its error. No part of it is then above the ground, so a line from above the ground that
- * reaches it has passed through the ground first. */
+ * At each level of the quadtree, a window of squares around the eye is drawn with that level's
+ * heights, lowered by its error. No part of it is then above the ground, so a line of sight that
+ * reaches it from above has passed through the ground first. */
 #include "runtime/core/terrain/terrain.h"
 
 /* Squares each way from the eye's. A level's window reaches twice as far as that of the one below.

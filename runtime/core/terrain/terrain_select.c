@@ -1,30 +1,32 @@
-/* Picks the patches of terrain to draw, and how far each has morphed.
+/* Quadtree level of detail with geomorphing, after CDLOD (Strugar 2009, "Continuous
+ * Distance-Dependent Level of Detail for Rendering Heightmaps"), but driven by each node's
+ * screen-space error rather than by distance alone.
  *
- * Each node has an *openness* from 0 to 1 that depends on the eye alone: it leaves 0 as the node's
- * error comes within a factor of 1.3 of the pixels allowed, and is 1 when it reaches them. An open
- * node is drawn as its children, and at each of their corners they show as much of their own
- * detail as the least open node around that corner allows. So a child has its parent's shape when
- * it appears, and keeps it along a border with a closed node: nothing pops, and nothing cracks.
+ * A node's morph factor depends only on the eye. It rises from 0 when the node's error comes within
+ * a factor of 1.3 of the pixels allowed, and is 1 when it reaches them. A node whose factor is
+ * above 0 is split: it is drawn as its children. Each corner of a child takes the lowest factor of
+ * the nodes around that corner. So a child has its parent's shape when it appears, and keeps that
+ * shape along a border with an unsplit node: nothing pops, and nothing cracks.
  *
- * That needs every node around an open node's parent to be fully open. It is, because the compiler
- * nests the errors and the boxes: a node's error is 1.3 times that of any finer node that touches
- * it, and its distance is measured to a box that holds theirs. */
+ * Invariant: every node around a split node's parent has a factor of 1. The compiler ensures it by
+ * nesting the errors and the boxes. A node's error is at least 1.3 times that of any finer node
+ * that touches it, and its distance is measured to a box that holds theirs. */
 #include "runtime/core/base/simd.h"
 #include "runtime/core/cull/frustum.h"
 #include "runtime/core/lod/lod.h"
 #include "runtime/core/terrain/terrain.h"
 
-/* Openness is rounded down to a whole number of these, which a patch interpolates exactly. */
-#define OPENNESS_STEPS 1024
+/* A morph factor is rounded down to a whole number of these, which a patch interpolates exactly. */
+#define MORPH_STEPS 1024
 
 /* Distances are worked in cells and values, which saves placing every box in the world. */
 typedef struct patch_selector {
     sp_field field;
     sp_vec3 eye;     /* as (column, value, row) */
     sp_vec3 squares; /* of the scale's parts; 0 in an orthographic view, where all is 1 away */
-    float least_squared;
-    float reach; /* the distance at which an error of 1 covers the pixels allowed */
-    bool fixed;  /* every patch is to be of `level` */
+    float min_distance_squared;
+    float unit_error_range; /* the distance at which an error of 1 covers the pixels allowed */
+    bool fixed;             /* every patch is to be of `level` */
     uint32_t level;
 } patch_selector;
 
@@ -35,7 +37,8 @@ typedef struct node_line {
 } node_line;
 
 /* From `first` - 1 on. Beyond the map the last node is repeated, which changes no minimum. */
-SP_INLINE node_line line_up(float eye, float weight, uint32_t first, uint32_t count, float cells)
+SP_INLINE node_line measure_node_line(float eye, float weight, uint32_t first, uint32_t count,
+                                      float cells)
 {
     node_line line = {.indices = {first - (first > 0), first, sp_min_u32(first + 1, count - 1),
                                   sp_min_u32(first + 2, count - 1)}};
@@ -50,16 +53,16 @@ SP_INLINE node_line line_up(float eye, float weight, uint32_t first, uint32_t co
     return line;
 }
 
-/* The openness of four siblings, from `first` on, and of the twelve nodes around them. With no
+/* The morph factors of four siblings, from `first` on, and of the twelve nodes around them. With no
  * error, the quotient is a NaN or infinite, and gives 0. */
-static void survey(const patch_selector *selector, sp_quad first, float openness[4][4])
+static void compute_morphs(const patch_selector *selector, sp_quad first, float morph[4][4])
 {
     const sp_field *field = &selector->field;
     float cells = (float)sp_quad_cells(first.level);
-    node_line across = line_up(selector->eye.x, selector->squares.x, first.x,
-                               sp_quads_across(field->last_column, first.level), cells);
-    node_line down = line_up(selector->eye.z, selector->squares.z, first.z,
-                             sp_quads_across(field->last_row, first.level), cells);
+    node_line across = measure_node_line(selector->eye.x, selector->squares.x, first.x,
+                                         sp_quads_across(field->last_column, first.level), cells);
+    node_line down = measure_node_line(selector->eye.z, selector->squares.z, first.z,
+                                       sp_quads_across(field->last_row, first.level), cells);
     const float growth = SP_DISK_TERRAIN_ERROR_GROWTH;
     for (uint32_t j = 0; j < 4; j++) {
         const sp_disk_terrain_node *row =
@@ -78,18 +81,18 @@ static void survey(const patch_selector *selector, sp_quad first, float openness
                                                     SP_FLOATS(load)(&highs[i]));
             sp_floats distance =
                 SP_FLOATS(sqrt)(SP_FLOATS(load)(&across.gaps[i]) + down.gaps[j] +
-                                selector->squares.y * above + selector->least_squared);
+                                selector->squares.y * above + selector->min_distance_squared);
             sp_floats steps =
-                (growth - distance / (SP_FLOATS(load)(&errors[i]) * selector->reach)) *
-                (OPENNESS_STEPS / (growth - 1));
+                (growth - distance / (SP_FLOATS(load)(&errors[i]) * selector->unit_error_range)) *
+                (MORPH_STEPS / (growth - 1));
             steps = SP_FLOATS(min)(SP_FLOATS(max)(steps, SP_FLOATS(splat)(0)),
-                                   SP_FLOATS(splat)(OPENNESS_STEPS));
-            SP_FLOATS(store)(&openness[j][i], SP_FLOATS(truncate)(steps) / (float)OPENNESS_STEPS);
+                                   SP_FLOATS(splat)(MORPH_STEPS));
+            SP_FLOATS(store)(&morph[j][i], SP_FLOATS(truncate)(steps) / (float)MORPH_STEPS);
         }
     }
 }
 
-/* The lesser of the gaps that line_up finds for `first` and the next node, unweighted. */
+/* The lesser of the gaps that measure_node_line finds for `first` and the next node, unweighted. */
 SP_INLINE float pair_gap_squared(float eye, uint32_t first, float cells)
 {
     float start = (float)first * cells;
@@ -97,9 +100,9 @@ SP_INLINE float pair_gap_squared(float eye, uint32_t first, float cells)
     return gap * gap;
 }
 
-/* A quick test that spares most siblings the survey: their largest error would not open a node as
+/* A quick test that most siblings pass: their largest error would not split a node as
  * near as the nearest of them, even if it were level with the eye. */
-SP_INLINE bool are_surely_closed(const patch_selector *selector, sp_quad first)
+SP_INLINE bool are_surely_unsplit(const patch_selector *selector, sp_quad first)
 {
     const sp_field *field = &selector->field;
     sp_quad last = {first.level, first.x + 1, first.z + 1};
@@ -109,39 +112,39 @@ SP_INLINE bool are_surely_closed(const patch_selector *selector, sp_quad first)
     const sp_disk_terrain_node *lower = &field->nodes[sp_field_index(field, last) - 1];
     float error =
         sp_max(sp_max(upper[0].error, upper[1].error), sp_max(lower[0].error, lower[1].error));
-    float opens_at = SP_DISK_TERRAIN_ERROR_GROWTH * selector->reach * error;
+    float splits_at = SP_DISK_TERRAIN_ERROR_GROWTH * selector->unit_error_range * error;
     float cells = (float)sp_quad_cells(first.level);
     return selector->squares.x * pair_gap_squared(selector->eye.x, first.x, cells) +
                selector->squares.z * pair_gap_squared(selector->eye.z, first.z, cells) >
-           opens_at * opens_at;
+           splits_at * splits_at;
 }
 
-/* The children of an open node, which are visited the nearest first. */
+/* The children of a split node, which are visited the nearest first. */
 typedef struct siblings {
     sp_quad first;
     uint32_t planes;  /* those that cut their parent */
     uint32_t nearest; /* as sp_quad_child counts */
     uint32_t visited;
-    float detail[3][3];   /* at their corners */
-    float openness[4][4]; /* as survey gives it, if one of them is open; unset at level 0 */
+    float detail[3][3]; /* at their corners */
+    float morph[4][4];  /* from compute_morphs, if one of them is split; unset at level 0 */
 } siblings;
 
-SP_INLINE void find_openness(const patch_selector *selector, siblings *group)
+SP_INLINE void find_morphs(const patch_selector *selector, siblings *group)
 {
     if (selector->fixed)
         for (uint32_t i = 0; i < 16; i++)
-            group->openness[i / 4][i % 4] = group->first.level > selector->level ? 1 : 0;
-    else if (are_surely_closed(selector, group->first))
-        memset(group->openness, 0, sizeof group->openness);
+            group->morph[i / 4][i % 4] = group->first.level > selector->level ? 1 : 0;
+    else if (are_surely_unsplit(selector, group->first))
+        memset(group->morph, 0, sizeof group->morph);
     else
-        survey(selector, group->first, group->openness);
+        compute_morphs(selector, group->first, group->morph);
 }
 
-/* Opens the sibling in column `i` and row `j` of `group`. */
-static void open_node(const patch_selector *selector, const siblings *group, uint32_t i, uint32_t j,
-                      uint32_t planes, siblings *children)
+/* Splits the sibling in column `i` and row `j` of `group`. */
+static void split_node(const patch_selector *selector, const siblings *group, uint32_t i,
+                       uint32_t j, uint32_t planes, siblings *children)
 {
-    const float(*around)[4] = group->openness;
+    const float(*around)[4] = group->morph;
     SP_UNROLL
     for (uint32_t z = 0; z < 3; z++) {
         SP_UNROLL
@@ -157,7 +160,7 @@ static void open_node(const patch_selector *selector, const siblings *group, uin
                         (selector->eye.z > (float)((first.z + 1) * cells) ? 2u : 0u);
     children->visited = 0;
     if (first.level > 0)
-        find_openness(selector, children);
+        find_morphs(selector, children);
 }
 
 SP_INLINE sp_terrain_patch make_patch(const siblings *group, uint32_t i, uint32_t j)
@@ -176,9 +179,9 @@ SP_INLINE sp_terrain_patch make_patch(const siblings *group, uint32_t i, uint32_
 static bool are_all_patches(const sp_field *field, const siblings *group)
 {
     sp_quad last = {group->first.level, group->first.x + 1, group->first.z + 1};
-    const float(*open)[4] = group->openness;
+    const float(*morphs)[4] = group->morph;
     return !group->planes && sp_field_has(field, last) &&
-           (last.level == 0 || open[1][1] + open[1][2] + open[2][1] + open[2][2] == 0);
+           (last.level == 0 || morphs[1][1] + morphs[1][2] + morphs[2][1] + morphs[2][2] == 0);
 }
 
 /* Returns the number of patches, and lists as many as fit. */
@@ -191,7 +194,7 @@ static uint32_t select_patches(const patch_selector *selector, const sp_frustum 
     stack[0] = (siblings){.first = {field->level_count - 1, 0, 0},
                           .planes = sp_frustum_mask(frustum),
                           .detail = {{1, 1}, {1, 1}}};
-    find_openness(selector, stack);
+    find_morphs(selector, stack);
     uint32_t count = 0;
     for (siblings *group = stack; group > stack || group->visited < 4;) {
         if (group->visited == 4) {
@@ -206,13 +209,13 @@ static uint32_t select_patches(const patch_selector *selector, const sp_frustum 
         if (!sp_field_has(field, quad) ||
             (planes && sp_frustum_excludes(frustum, sp_field_box(field, quad), &planes)))
             continue;
-        if (quad.level == 0 || group->openness[j + 1][i + 1] == 0) {
+        if (quad.level == 0 || group->morph[j + 1][i + 1] == 0) {
             if (count++ < capacity)
                 patches[count - 1] = make_patch(group, i, j);
             continue;
         }
         siblings *children = group + 1;
-        open_node(selector, group, i, j, planes, children);
+        split_node(selector, group, i, j, planes, children);
         if (count + 4 > capacity || !are_all_patches(field, children)) {
             group = children;
             continue;
@@ -225,18 +228,18 @@ static uint32_t select_patches(const patch_selector *selector, const sp_frustum 
     return count;
 }
 
-static void aim_selector(patch_selector *selector, const sp_view *view, const sp_lod_view *wanted)
+static void init_selector(patch_selector *selector, const sp_view *view, const sp_lod_view *wanted)
 {
     sp_lod_view lod = sp_lod_view_resolve(wanted);
     sp_vec3 scale = sp_v3_load(selector->field.record->scale);
     sp_vec3 offset =
         sp_v3_sub(wanted ? lod.eye : view->eye, sp_v3_load(selector->field.record->corner));
-    selector->least_squared = lod.orthographic ? 1 : 0;
+    selector->min_distance_squared = lod.orthographic ? 1 : 0;
     selector->eye = sp_v3(offset.x / scale.x, offset.y / scale.y, offset.z / scale.z);
     selector->squares = lod.orthographic ? sp_v3_splat(0) : sp_v3_mul(scale, scale);
     selector->fixed = lod.forced_level != SP_NONE || lod.pixel_error == 0;
     selector->level = lod.forced_level != SP_NONE ? lod.forced_level : 0;
-    selector->reach = selector->fixed ? 0 : scale.y * lod.pixel_scale / lod.pixel_error;
+    selector->unit_error_range = selector->fixed ? 0 : scale.y * lod.pixel_scale / lod.pixel_error;
 }
 
 sp_status sp_terrain_select(const sp_pack *pack, const sp_view *view,
@@ -258,7 +261,7 @@ sp_status sp_terrain_select(const sp_pack *pack, const sp_view *view,
     if ((traits->flags & resolved.traits) != resolved.traits)
         return SP_OK;
 
-    aim_selector(&selector, view, resolved.lod);
+    init_selector(&selector, view, resolved.lod);
     *count = select_patches(&selector, &frustum, patches, capacity);
     return *count > capacity ? SP_ERR_FULL : SP_OK;
 }

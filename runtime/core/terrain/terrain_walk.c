@@ -1,9 +1,9 @@
-/* Slides a box along a line over the heightfield.
+/* Finds the cells of the heightfield that a swept box may touch: a front-to-back descent of the
+ * min-max quadtree, then a grid traversal within each leaf.
  *
- * The quadtree is descended, the nearest child first, through the nodes whose boxes the path meets.
  * In a leaf the path is followed a row of cells at a time, and within the row a cell at a time,
- * comparing its height there with the cell's. All of it is done in samples and in doubles, with the
- * box grown by more than the rounding of the cells' corners in world space. */
+ * comparing its height there with the cell's. The work is done in samples and in doubles. The box
+ * is grown by more than the rounding of the cells' corners in world space, so no cell is missed. */
 #include "runtime/core/base/dvec3.h"
 #include "runtime/core/terrain/terrain.h"
 
@@ -11,16 +11,16 @@
 #define FIELD_PADDING (8 * (double)FLT_EPSILON)
 
 /* Stands in for a direction's zero part, whose inverse would turn a zero distance into a NaN. */
-#define FIELD_MIN_PACE 1e-60
+#define FIELD_MIN_SLOPE 1e-60
 
 /* The path along one axis, in samples. */
 typedef struct field_axis {
-    double origin, pace, inverse, margin;
+    double origin, slope, inverse, margin;
 } field_axis;
 
-typedef struct field_stretch {
+typedef struct field_interval {
     double from, to; /* of t; empty if `from` is the greater */
-} field_stretch;
+} field_interval;
 
 typedef struct field_walker {
     const sp_field *field;
@@ -31,18 +31,18 @@ typedef struct field_walker {
 } field_walker;
 
 /* The part of `whole` in which the box touches the slab from `low` to `high`. */
-static field_stretch clip_to_slab(const field_axis *axis, double low, double high,
-                                  field_stretch whole)
+static field_interval clip_to_slab(const field_axis *axis, double low, double high,
+                                   field_interval whole)
 {
     double a = (low - axis->margin - axis->origin) * axis->inverse;
     double b = (high + axis->margin - axis->origin) * axis->inverse;
-    return (field_stretch){sp_max_double(sp_min_double(a, b), whole.from),
-                           sp_min_double(sp_max_double(a, b), whole.to)};
+    return (field_interval){sp_max_double(sp_min_double(a, b), whole.from),
+                            sp_min_double(sp_max_double(a, b), whole.to)};
 }
 
-static bool is_in_reach(const field_walker *walker, field_stretch stretch)
+static bool is_in_reach(const field_walker *walker, field_interval interval)
 {
-    return stretch.from <= stretch.to && stretch.from <= *walker->reach;
+    return interval.from <= interval.to && interval.from <= *walker->reach;
 }
 
 /* Consecutive cells along an axis, in the order that the path meets them. */
@@ -50,22 +50,22 @@ typedef struct field_cells {
     uint32_t first, count, step; /* a step of UINT32_MAX goes backward */
 } field_cells;
 
-/* Those of the cells from `low` to `high` that the box covers during `stretch`. */
-static field_cells cells_under(const field_axis *axis, field_stretch stretch, uint32_t low,
+/* Those of the cells from `low` to `high` that the box covers during `interval`. */
+static field_cells cells_under(const field_axis *axis, field_interval interval, uint32_t low,
                                uint32_t high)
 {
-    double a = axis->origin + axis->pace * stretch.from;
-    double b = axis->origin + axis->pace * stretch.to;
+    double a = axis->origin + axis->slope * interval.from;
+    double b = axis->origin + axis->slope * interval.to;
     uint32_t first =
         (uint32_t)sp_min_double(sp_max_double(sp_min_double(a, b) - axis->margin, low), high);
     uint32_t last =
         (uint32_t)sp_min_double(sp_max_double(sp_max_double(a, b) + axis->margin, first), high);
-    return axis->pace < 0 ? (field_cells){last, last - first + 1, UINT32_MAX}
-                          : (field_cells){first, last - first + 1, 1};
+    return axis->slope < 0 ? (field_cells){last, last - first + 1, UINT32_MAX}
+                           : (field_cells){first, last - first + 1, 1};
 }
 
 static bool walk_field_row(const field_walker *walker, uint32_t row, field_cells columns,
-                           field_stretch stretch)
+                           field_interval interval)
 {
     const sp_field *field = walker->field;
     for (uint32_t i = 0, column = columns.first; i < columns.count; i++, column += columns.step) {
@@ -73,7 +73,7 @@ static bool walk_field_row(const field_walker *walker, uint32_t row, field_cells
         uint32_t b = sp_field_height(field, column + 1, row);
         uint32_t c = sp_field_height(field, column, row + 1);
         uint32_t d = sp_field_height(field, column + 1, row + 1);
-        field_stretch inside = clip_to_slab(&walker->x, column, column + 1, stretch);
+        field_interval inside = clip_to_slab(&walker->x, column, column + 1, interval);
         inside = clip_to_slab(&walker->y, sp_min_u32(sp_min_u32(a, b), sp_min_u32(c, d)),
                               sp_max_u32(sp_max_u32(a, b), sp_max_u32(c, d)), inside);
         if (!is_in_reach(walker, inside))
@@ -85,15 +85,15 @@ static bool walk_field_row(const field_walker *walker, uint32_t row, field_cells
     return true;
 }
 
-static bool walk_field_leaf(const field_walker *walker, sp_quad leaf, field_stretch stretch)
+static bool walk_field_leaf(const field_walker *walker, sp_quad leaf, field_interval interval)
 {
     uint32_t left = leaf.x * SP_DISK_TERRAIN_PATCH;
     uint32_t top = leaf.z * SP_DISK_TERRAIN_PATCH;
     uint32_t right = sp_min_u32(left + SP_DISK_TERRAIN_PATCH, walker->field->last_column) - 1;
     uint32_t bottom = sp_min_u32(top + SP_DISK_TERRAIN_PATCH, walker->field->last_row) - 1;
-    field_cells rows = cells_under(&walker->z, stretch, top, bottom);
+    field_cells rows = cells_under(&walker->z, interval, top, bottom);
     for (uint32_t i = 0, row = rows.first; i < rows.count; i++, row += rows.step) {
-        field_stretch inside = clip_to_slab(&walker->z, row, row + 1, stretch);
+        field_interval inside = clip_to_slab(&walker->z, row, row + 1, interval);
         if (is_in_reach(walker, inside) &&
             !walk_field_row(walker, row, cells_under(&walker->x, inside, left, right), inside))
             return false;
@@ -101,7 +101,7 @@ static bool walk_field_leaf(const field_walker *walker, sp_quad leaf, field_stre
     return true;
 }
 
-static field_stretch clip_to_quad(const field_walker *walker, sp_quad quad, field_stretch whole)
+static field_interval clip_to_quad(const field_walker *walker, sp_quad quad, field_interval whole)
 {
     const sp_field *field = walker->field;
     const sp_disk_terrain_node *node = &field->nodes[sp_field_index(field, quad)];
@@ -117,12 +117,12 @@ static field_axis field_axis_of(const sp_field *field, const sp_terrain_path *pa
                                 double padding)
 {
     double per_metre = 1 / (double)field->record->scale[axis];
-    double pace = sp_v3_axis(path->direction, axis) * per_metre;
+    double slope = sp_v3_axis(path->direction, axis) * per_metre;
     return (field_axis){
         .origin =
             ((double)sp_v3_axis(path->origin, axis) - field->record->corner[axis]) * per_metre,
-        .pace = pace,
-        .inverse = 1 / (fabs(pace) > FIELD_MIN_PACE ? pace : FIELD_MIN_PACE),
+        .slope = slope,
+        .inverse = 1 / (fabs(slope) > FIELD_MIN_SLOPE ? slope : FIELD_MIN_SLOPE),
         .margin = (sp_v3_axis(path->margin, axis) + padding) * per_metre,
     };
 }
@@ -142,28 +142,28 @@ bool sp_field_walk(const sp_field *field, const sp_terrain_path *path, sp_cell_v
                                  path->reach,
                                  visit,
                                  context};
-    uint32_t nearest_child = (walker.x.pace < 0 ? 1u : 0u) | (walker.z.pace < 0 ? 2u : 0u);
+    uint32_t nearest_child = (walker.x.slope < 0 ? 1u : 0u) | (walker.z.slope < 0 ? 2u : 0u);
 
     struct {
         sp_quad quad;
-        field_stretch stretch;
+        field_interval interval;
     } stack[3 * SP_TERRAIN_MAX_LEVELS + 1];
     stack[0].quad = root;
-    stack[0].stretch = clip_to_quad(&walker, root, (field_stretch){path->start, *path->reach});
+    stack[0].interval = clip_to_quad(&walker, root, (field_interval){path->start, *path->reach});
     for (size_t count = 1; count > 0;) {
         sp_quad quad = stack[--count].quad;
-        field_stretch stretch = stack[count].stretch;
-        if (!is_in_reach(&walker, stretch))
+        field_interval interval = stack[count].interval;
+        if (!is_in_reach(&walker, interval))
             continue;
-        if (quad.level == 0 && !walk_field_leaf(&walker, quad, stretch))
+        if (quad.level == 0 && !walk_field_leaf(&walker, quad, interval))
             return false;
         for (uint32_t i = 4; quad.level > 0 && i-- > 0;) {
             sp_quad child = sp_quad_child(quad, i ^ nearest_child);
             if (!sp_field_has(field, child))
                 continue;
             stack[count].quad = child;
-            stack[count].stretch = clip_to_quad(&walker, child, stretch);
-            count += is_in_reach(&walker, stack[count].stretch);
+            stack[count].interval = clip_to_quad(&walker, child, interval);
+            count += is_in_reach(&walker, stack[count].interval);
         }
     }
     return true;

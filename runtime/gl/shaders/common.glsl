@@ -5,7 +5,7 @@ const float PI = 3.14159265;
 const vec3 LUMINANCE = vec3(0.2126, 0.7152, 0.0722);
 
 struct Lamp {
-    vec3 position; // for a sun, the way to it
+    vec3 position; // for a sun, the direction to it
     float is_local;
     vec3 color;
     float nearest_squared;
@@ -27,7 +27,7 @@ layout(std140) uniform Frame {
     vec4 edges; // left, bottom, right, top
     vec3 sky_color;
     int clip_plane_count;
-    vec2 sky_turn; // a cosine and a sine
+    vec2 sky_rotation; // a cosine and a sine
     vec2 texel_size;
     vec3 fog_color;
     int fog_kind;
@@ -63,8 +63,8 @@ VARYING vec3 v_normal;
 VARYING vec4 v_tangent;       // NORMAL_MAP
 VARYING vec4 v_color;         // VERTEX_COLOR
 VARYING vec2 v_color_uv, v_normal_uv, v_emission_uv;
-centroid VARYING vec4 v_texel; // TEXEL_LIGHT: lightmap coordinates of the front, then of the back
-flat VARYING vec4 v_page;      // TEXEL_LIGHT: for each side, the page and the lux of a texel of 1
+centroid VARYING vec4 v_texel; // LIGHTMAP: lightmap coordinates of the front, then of the back
+flat VARYING vec4 v_page;      // LIGHTMAP: for each side, the page and the lux of a texel of 1
 centroid VARYING vec3 v_front_light, v_back_light; // light that was found at the vertices
 // Always 1 at the vertices. Mesa's llvmpipe corrects a centroid's perspective with the depth at the
 // pixel's centre, which scales every centroid value alike; dividing by this one undoes it.

@@ -4,8 +4,8 @@ uniform samplerCube sky_map, haze_map;
 
 out vec4 pixel;
 
-// The way from the eye to a point. Not of unit length.
-vec3 sight_line(vec3 relative)
+// The direction from the eye to a point. Not of unit length.
+vec3 view_ray(vec3 relative)
 {
     return frame.orthographic != 0.0 ? frame.forward : relative;
 }
@@ -13,7 +13,7 @@ vec3 sight_line(vec3 relative)
 // Where a direction falls in the sky's maps, which turn with time.
 vec3 in_sky(vec3 direction)
 {
-    vec2 turn = frame.sky_turn;
+    vec2 turn = frame.sky_rotation;
     direction.xz = mat2(turn.x, turn.y, -turn.y, turn.x) * direction.xz;
     return direction;
 }
@@ -53,7 +53,7 @@ vec3 fog_color(vec3 direction)
 vec3 fogged(vec3 radiance, vec3 relative)
 {
 #ifdef FOG
-    radiance = mix(fog_color(sight_line(relative)), radiance, transmittance(relative));
+    radiance = mix(fog_color(view_ray(relative)), radiance, transmittance(relative));
 #endif
     return radiance;
 }

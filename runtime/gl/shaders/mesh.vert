@@ -9,8 +9,8 @@ layout(location = 5) in vec4 color;
 layout(location = 6) in vec2 texel;
 layout(location = 7) in vec2 back_shift;
 layout(location = 8) in vec3 pages; // the front's, the back's, and the mode
-layout(location = 9) in vec3 stored_front;
-layout(location = 10) in vec3 stored_back;
+layout(location = 9) in vec3 probe_front;
+layout(location = 10) in vec3 probe_back;
 
 const float BY_PROBES = 0.0, BY_TEXEL = 1.0, BY_VERTEX = 2.0;
 
@@ -22,7 +22,7 @@ float light_from_lightmap(vec4 region)
     vec2 page = pages.xy + region.w;
     vec2 scale = vec2(page_scale(page.x), page_scale(page.y));
     v_page = vec4(page, mode == BY_TEXEL ? scale : vec2(0.0)).xzyw;
-#ifdef CORNER_LIGHT
+#ifdef VERTEX_LIGHTMAP
     if (mode == BY_VERTEX) {
         v_front_light = textureLod(lightmap, vec3(v_texel.xy, page.x), 0.0).rgb * scale.x;
         v_back_light = textureLod(lightmap, vec3(v_texel.zw, page.y), 0.0).rgb * scale.y;
@@ -35,7 +35,7 @@ void main()
 {
     Instance instance = fetch_instance(first_instance + gl_InstanceID);
     mat4x3 model = instance.model;
-    place(mat3(model) * position + (model[3] - frame.eye));
+    emit_position(mat3(model) * position + (model[3] - frame.eye));
 
     // The cofactors carry normals as the inverse transpose does, but for a mirror's sign.
     mat3 cofactors = mat3(cross(model[1], model[2]), cross(model[2], model[0]),
@@ -49,12 +49,12 @@ void main()
     v_fade = instance.fade;
     v_front_light = v_back_light = v_light_slope = vec3(0.0);
     float mode = BY_PROBES;
-#if defined(TEXEL_LIGHT) || defined(CORNER_LIGHT)
+#if defined(LIGHTMAP) || defined(VERTEX_LIGHTMAP)
     mode = light_from_lightmap(instance.region);
 #endif
-#if defined(STORED_LIGHT)
-    v_front_light += stored_front;
-    v_back_light += stored_back;
+#if defined(VERTEX_PROBES)
+    v_front_light += probe_front;
+    v_back_light += probe_back;
 #elif defined(HARMONICS)
     if (mode == BY_PROBES)
         light_from_harmonics(instance.harmonics, v_normal);

@@ -14,5 +14,5 @@ void main()
 
     vec2 turn = vec2(cos(extra.x), sin(extra.x));
     vec2 offset = mat2(turn.x, turn.y, turn.y, -turn.x) * (v_color_uv - 0.5) * center.w;
-    place(center.xyz + frame.right * offset.x + frame.up * offset.y);
+    emit_position(center.xyz + frame.right * offset.x + frame.up * offset.y);
 }

@@ -1,4 +1,4 @@
-// Shades a surface: albedo * irradiance / pi + emission, or whichever part of it is to be shown.
+// Shades a surface as docs/lighting.md describes, or shows one term of that.
 
 uniform sampler2D color_map, normal_map, emission_map;
 uniform sampler2DArray directions;
@@ -37,7 +37,7 @@ vec4 base_color()
 float coverage(float alpha)
 {
 #ifdef FADE
-    // Interleaved gradient noise.
+    // Interleaved gradient noise (Jimenez 2014).
     float dither = fract(52.9829189 * fract(dot(gl_FragCoord.xy, vec2(0.06711056, 0.00583715))));
     if (v_fade >= 0.0 ? dither >= v_fade : dither < -v_fade)
         discard;
@@ -60,7 +60,7 @@ float coverage(float alpha)
 }
 
 // Only x and y are read, since BC5 has no z.
-vec3 bumped(vec3 normal)
+vec3 shading_normal(vec3 normal)
 {
 #ifdef NORMAL_MAP
     vec2 tilt = texture(normal_map, v_normal_uv).xy * 2.0 - 1.0;
@@ -91,7 +91,7 @@ vec3 lamp_light(vec3 normal)
 // A light at the eye, which gives any surface some shape.
 float head_light(vec3 normal)
 {
-    return 0.25 + 0.75 * abs(dot(normalize(normal), normalize(sight_line(v_position))));
+    return 0.25 + 0.75 * abs(dot(normalize(normal), normalize(view_ray(v_position))));
 }
 
 // Baked light is stored for the smooth normal. A normal map changes it to first order.
@@ -99,23 +99,23 @@ vec3 irradiance()
 {
     float side = FRONT ? 1.0 : -1.0;
     vec3 smooth_normal = normalize(v_normal);
-    vec3 normal = bumped(smooth_normal) * side;
+    vec3 normal = shading_normal(smooth_normal) * side;
     smooth_normal *= side;
 
     vec3 light = vec3(0.0);
-#if defined(CORNER_LIGHT) || defined(HARMONICS) || defined(STORED_LIGHT)
+#if defined(VERTEX_LIGHTMAP) || defined(HARMONICS) || defined(VERTEX_PROBES)
     light = max((FRONT ? v_front_light : v_back_light) / v_one, 0.0);
 #endif
 #if defined(HARMONICS) && defined(NORMAL_MAP)
     float change = dot(v_light_slope, normal - smooth_normal) / max(dot(light, LUMINANCE), 1e-20);
     light *= clamp(1.0 + change, 0.0, 4.0);
 #endif
-#ifdef TEXEL_LIGHT
-    vec4 place = vec4(lightmap_uv(), FRONT ? v_page.xy : v_page.zw);
-    vec3 baked = textureLod(lightmap, place.xyz, 0.0).rgb * place.w;
+#ifdef LIGHTMAP
+    vec4 coordinates = vec4(lightmap_uv(), FRONT ? v_page.xy : v_page.zw);
+    vec3 baked = textureLod(lightmap, coordinates.xyz, 0.0).rgb * coordinates.w;
 #ifdef DIRECTIONS
-    vec3 whence = textureLod(directions, place.xyz, 0.0).xyz;
-    float gain = dot(whence, normal - smooth_normal) / max(dot(whence, smooth_normal), 0.25);
+    vec3 light_direction = textureLod(directions, coordinates.xyz, 0.0).xyz;
+    float gain = dot(light_direction, normal - smooth_normal) / max(dot(light_direction, smooth_normal), 0.25);
     baked *= clamp(1.0 + gain, 0.0, 4.0);
 #endif
     light += baked;
@@ -140,7 +140,7 @@ vec3 emission()
 
 vec3 texel_squares()
 {
-#ifdef TEXEL_LIGHT
+#ifdef LIGHTMAP
     if (v_page.y > 0.0) {
         vec2 size = vec2(textureSize(lightmap, 0));
         ivec2 texel = ivec2(floor(lightmap_uv() * size));
@@ -162,7 +162,7 @@ void main()
 #elif defined(SHOW_DEPTH)
     vec3 color = expose(vec3(dot(v_position, frame.forward)));
 #elif defined(SHOW_NORMALS)
-    vec3 color = encode(bumped(normalize(v_normal)) * (FRONT ? 0.5 : -0.5) + 0.5);
+    vec3 color = encode(shading_normal(normalize(v_normal)) * (FRONT ? 0.5 : -0.5) + 0.5);
 #elif defined(SHOW_TEXELS)
     vec3 color = encode(texel_squares() * head_light(v_normal));
 #elif defined(SHOW_LEVELS)
@@ -171,7 +171,7 @@ void main()
     alpha = tint.a;
     vec3 color = tint.rgb * alpha;
 #elif defined(SHOW_SKY)
-    vec3 color = expose(sky_radiance(sight_line(v_position)));
+    vec3 color = expose(sky_radiance(view_ray(v_position)));
 #else
     vec3 color = expose(fogged(base.rgb * irradiance() / PI + emission(), v_position));
 #endif

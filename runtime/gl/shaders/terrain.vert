@@ -45,7 +45,7 @@ void main()
     float detail = rows.x + (rows.y - rows.x) * share.y;
 
     vec3 point = morph(sample_at(at - aside), sample_at(at), sample_at(at + aside), detail);
-    place(point * scale + (terrain.model[3] - frame.eye));
+    emit_position(point * scale + (terrain.model[3] - frame.eye));
     v_normal = normalize(morph(normal_at(at - aside, scale), normal_at(at, scale),
                                normal_at(at + aside, scale), detail));
     v_tangent = vec4(normalize(vec3(v_normal.y, -v_normal.x, 0.0)), 1.0);

@@ -18,7 +18,7 @@ Instance fetch_instance(int index)
     return Instance(transpose(mat3x4(t[0], t[1], t[2])), t[3], t[4].x, int(t[4].y));
 }
 
-void place(vec3 relative)
+void emit_position(vec3 relative)
 {
     v_position = relative;
     v_one = step(-1e37, relative.x); // a constant would be folded away

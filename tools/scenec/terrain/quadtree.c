@@ -1,15 +1,18 @@
-/* First each node is measured on its own: the range of its samples, and how far its coarse
- * triangles pass from any of them. Then the measures are spread to neighbours and up the levels,
- * into the nested form that the runtime's choice of patches relies on. */
+/* Builds the min-max quadtree, with saturated errors (Pajarola 1998, "Large Scale Terrain
+ * Visualization Using the Restricted Quadtree Triangulation").
+ *
+ * Each node is first measured on its own: the range of its samples, and how far its coarse
+ * triangles pass from any of them. The measures are then spread to neighbours and up the levels,
+ * which gives the nesting that terrain_select.c relies on. */
 #include "tools/scenec/terrain/quadtree.h"
 
 #include "tools/common/base/jobs.h"
 
-typedef struct survey {
+typedef struct level_job {
     const sp_field *field;
     uint32_t level;
     sp_disk_terrain_node *nodes;
-} survey;
+} level_job;
 
 /* Takes in the samples under one square of a patch, which the map's edge may have cut short. */
 static void measure_square(const sp_field *field, uint32_t left, uint32_t top, uint32_t step,
@@ -39,7 +42,7 @@ static void measure_square(const sp_field *field, uint32_t left, uint32_t top, u
 static void measure_row(void *context, size_t z, sp_worker *worker)
 {
     (void)worker;
-    const survey *work = context;
+    const level_job *work = context;
     const sp_field *field = work->field;
     uint32_t cells = sp_quad_cells(work->level);
     uint32_t step = 1u << work->level;
@@ -55,8 +58,8 @@ static void measure_row(void *context, size_t z, sp_worker *worker)
 }
 
 /* `own` has each node's own measures, and `nodes` the finished levels below this one. */
-static sp_disk_terrain_node nest(const sp_field *field, const sp_disk_terrain_node *own,
-                                 const sp_disk_terrain_node *nodes, sp_quad quad)
+static sp_disk_terrain_node saturate_node(const sp_field *field, const sp_disk_terrain_node *own,
+                                          const sp_disk_terrain_node *nodes, sp_quad quad)
 {
     /* Keeps the runtime's comparisons in order despite their rounding. */
     const float growth = SP_DISK_TERRAIN_ERROR_GROWTH * 1.001f;
@@ -85,14 +88,14 @@ const sp_disk_terrain_node *sp_quadtree_build(sp_build *build, const sp_field *f
     uint32_t count = field->first_nodes[field->level_count];
     sp_disk_terrain_node *nodes = SP_NEW(&build->arena, sp_disk_terrain_node, count);
     sp_arena_mark mark = sp_arena_save(&build->scratch);
-    survey work = {field, 0, SP_NEW(&build->scratch, sp_disk_terrain_node, count)};
+    level_job work = {field, 0, SP_NEW(&build->scratch, sp_disk_terrain_node, count)};
     for (; work.level < field->level_count; work.level++) {
         sp_progress(build, "terrain", work.level, field->level_count);
         sp_jobs_run(build, NULL, sp_quads_across(field->last_row, work.level), measure_row, &work,
                     NULL);
         for (uint32_t z = 0; z < sp_quads_across(field->last_row, work.level); z++)
             for (sp_quad quad = {work.level, 0, z}; sp_field_has(field, quad); quad.x++)
-                nodes[sp_field_index(field, quad)] = nest(field, work.nodes, nodes, quad);
+                nodes[sp_field_index(field, quad)] = saturate_node(field, work.nodes, nodes, quad);
     }
     sp_arena_rewind(&build->scratch, mark);
     return nodes;

@@ -56,11 +56,12 @@ sp_result sp_terrain_gather(sp_build *build, const sp_terrain_settings *settings
 }
 
 /* The pack wants heights that rise with their values, and a scale above zero. */
-static void settle_heights(const double range[2], sp_heightmap *map, double *lowest, double *scale)
+static void normalise_heights(const double range[2], sp_heightmap *map, double *lowest,
+                              double *scale)
 {
-    const double least_scale = 1e-12; /* metres; far above where a float's products underflow */
+    const double min_scale = 1e-12; /* metres; far above where a float's products underflow */
     *lowest = fmin(range[0], range[1]);
-    *scale = fmax(fabs(range[1] - range[0]) / UINT16_MAX, least_scale);
+    *scale = fmax(fabs(range[1] - range[0]) / UINT16_MAX, min_scale);
     for (size_t i = 0; range[1] <= range[0] && i < (size_t)map->columns * map->rows; i++)
         map->values[i] = range[1] == range[0] ? 0 : UINT16_MAX - map->values[i];
 }
@@ -74,7 +75,7 @@ sp_result sp_terrain_stage(sp_build *build, const sp_terrain_settings *settings,
     SP_TRY(sp_heightmap_read(build, settings, &map));
     double lowest = 0;
     double scale = 0;
-    settle_heights(settings->height, &map, &lowest, &scale);
+    normalise_heights(settings->height, &map, &lowest, &scale);
 
     sp_disk_terrain *record = SP_NEW(&build->arena, sp_disk_terrain, 1);
     *record = (sp_disk_terrain){

@@ -11,7 +11,7 @@
 sp_result sp_terrain_gather(sp_build *build, const sp_terrain_settings *settings,
                             sp_source *source);
 
-/* Reads the heightmap and adds the sections. The welded has settled the origin and the traits. */
+/* Reads the heightmap and adds the sections. The origin and the traits come from `welded`. */
 sp_result sp_terrain_stage(sp_build *build, const sp_terrain_settings *settings,
                            const sp_welded *welded, sp_model *model);
 
