@@ -1,13 +1,13 @@
 /* Visibility: the bake's time and size, lost pixels, what is kept, and a camera's whole cull.
  *
  * With no arguments it measures a generated maze of 300,000 triangles. If a scene has a .json of
- * the same name that lists "spawns", each with an "eye" and the "pvs_fraction" that another
- * compiler keeps from there, the two are compared. */
+ * the same name that lists "spawns", each with an "eye" and the "pvs_fraction" that q3map's PVS
+ * keeps from there, the two are compared. That share is read from the level; q3map is not run. */
 #include "bench/harness.h"
 #include "runtime/core/vis/vis.h"
 #include "tools/common/base/os.h"
 #include "tools/pvsgen/check.h"
-#include "tools/pvsgen/eyes.h"
+#include "tools/pvsgen/viewpoints.h"
 #include "tools/pvsgen/vis.h"
 
 #include <cjson/cJSON.h>
@@ -116,7 +116,7 @@ static void cull_views(void *context)
 }
 
 /* Level views from the eyes that have a roof over them, or from those that have none. */
-static cull_race prepare_race(bench *self, const sp_pack *pack, sp_eyes eyes, bool indoors)
+static cull_race prepare_race(bench *self, const sp_pack *pack, sp_viewpoints eyes, bool indoors)
 {
     const uint32_t capacity = 1u << 18;
     cull_race race = {.pack = pack,
@@ -210,9 +210,10 @@ static void compare_at_spawns(bench *self, const char *scene, const sp_pack *pac
     cJSON_Delete(facts);
     if (count == 0)
         return;
-    bench_figure("from the spawns, the level's own PVS keeps", theirs, "%");
-    bench_figure("from the spawns, our PVS keeps", pvs, "%");
-    bench_at_most("from the spawns, portals keep", portals, "%", theirs);
+    /* Only the first two are like for like: the third knows exactly where the eye is. */
+    bench_figure("at spawns, q3map's PVS keeps (read from the level, not run)", theirs, "%");
+    bench_at_most("at spawns, our precomputed PVS keeps", pvs, "%", theirs);
+    bench_figure("at spawns, our portal query for each eye keeps", portals, "%");
 }
 
 /* ---- A scene ---- */
@@ -251,8 +252,8 @@ static void measure_model(bench *self, const char *scene, sp_build *build, sp_mo
     sp_vis_faces faces;
     sp_vis_faces_gather(&pack, &self->arena, &faces);
     compare_at_spawns(self, scene, &pack, &faces);
-    sp_eyes eyes = sp_eyes_scatter(&pack, &faces, &(sp_view_boxes){0}, 0.25f, EYE_COUNT,
-                                   &(sp_random){0}, &self->arena);
+    sp_viewpoints eyes = sp_viewpoints_scatter(&pack, &faces, &(sp_view_boxes){0}, 0.25f, EYE_COUNT,
+                                               &(sp_random){0}, &self->arena);
     bool is_huge = SP_COUNT(&pack, INSTANCES) > 10000;
     measure_culling(self, prepare_race(self, &pack, eyes, true), "indoors", is_huge ? 1 : 0.3);
     measure_culling(self, prepare_race(self, &pack, eyes, false), "outdoors", 0);

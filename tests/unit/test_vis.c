@@ -3,7 +3,7 @@
 #include "runtime/core/vis/vis.h"
 #include "tests/support/scene.h"
 #include "tools/pvsgen/check.h"
-#include "tools/pvsgen/eyes.h"
+#include "tools/pvsgen/viewpoints.h"
 #include "tools/pvsgen/vis.h"
 
 #define ROOMS 4 /* along each side of the maze, 6 m each */
@@ -309,7 +309,7 @@ static void a_solid_wall_hides_the_next_room(void **unused)
     test_scene_free(scene);
 }
 
-static void probes_find_a_slit_a_fifth_of_the_smallest_hole(void **unused)
+static void gap_rays_find_a_slit_a_fifth_of_the_smallest_hole(void **unused)
 {
     (void)unused;
     test_scene *scene = new_rooms(0.1f);
@@ -437,7 +437,7 @@ int main(void)
         cmocka_unit_test(bad_arguments_are_refused),
         cmocka_unit_test(damaged_records_neither_crash_nor_hang),
         cmocka_unit_test(a_solid_wall_hides_the_next_room),
-        cmocka_unit_test(probes_find_a_slit_a_fifth_of_the_smallest_hole),
+        cmocka_unit_test(gap_rays_find_a_slit_a_fifth_of_the_smallest_hole),
         cmocka_unit_test(the_check_names_a_smallest_hole_that_mends_a_finer_slit),
         cmocka_unit_test(a_door_shuts_portals_but_not_the_pvs),
         cmocka_unit_test(a_repeated_wall_is_an_occluder_wherever_it_stands),

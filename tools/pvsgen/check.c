@@ -30,7 +30,7 @@ typedef struct eye_result {
 typedef struct checker {
     sp_pack pack;
     sp_vis_faces faces;
-    sp_eyes eyes;
+    sp_viewpoints eyes;
     const sp_state *states[2]; /* for even and odd eyes */
     eye_result *results;
 } checker;
@@ -251,8 +251,8 @@ sp_check_report sp_vis_check(sp_build *build, const sp_vis_settings *settings,
     const sp_disk_vis_grid *grid = sp_vis_grid(&c.pack);
     sp_view_boxes volumes = sp_view_boxes_of(settings, model, &arena);
     float clearance = sp_min(grid ? grid->spacing : EYE_CLEARANCE, EYE_CLEARANCE);
-    c.eyes =
-        sp_eyes_scatter(&c.pack, &c.faces, &volumes, clearance, eye_count, &(sp_random){0}, &arena);
+    c.eyes = sp_viewpoints_scatter(&c.pack, &c.faces, &volumes, clearance, eye_count,
+                                   &(sp_random){0}, &arena);
     c.states[1] = sp_state_without_doors(&c.pack, &arena);
     c.results = SP_NEW(&arena, eye_result, c.eyes.count);
     sp_jobs_run(build, "checking", c.eyes.count, inspect_eye, &c, &arena);

@@ -1,6 +1,6 @@
 /* Links neighbouring cells.
  *
- * A link is a box round the lattice edges that can be followed from one cell into another, grown
+ * A portal is a box round the lattice edges that can be followed from one cell into another, grown
  * sideways by a spacing, which is as far as a line of sight strays from the edges that shadow it.
  */
 #include "tools/pvsgen/graph.h"
@@ -9,17 +9,17 @@
 
 #include <stdlib.h>
 
-/* The links that start from one leaf's edges. */
+/* The portals that start from one leaf's edges. */
 typedef struct linker {
     const sp_cell_graph *graph;
     const sp_vis_leaf *leaf;
     sp_arena *arena;
-    sp_link_list links;
+    sp_graph_portals portals;
 } linker;
 
 typedef struct link_jobs {
     sp_cell_graph *graph;
-    sp_link_list *links; /* for each leaf */
+    sp_graph_portals *portals; /* for each leaf */
 } link_jobs;
 
 static int compare_numbers(const uint32_t *a, const uint32_t *b, int count)
@@ -30,10 +30,10 @@ static int compare_numbers(const uint32_t *a, const uint32_t *b, int count)
     return 0;
 }
 
-static int compare_links(const void *left, const void *right)
+static int compare_portals(const void *left, const void *right)
 {
-    const sp_link *a = left;
-    const sp_link *b = right;
+    const sp_graph_portal *a = left;
+    const sp_graph_portal *b = right;
     return compare_numbers((const uint32_t[]){a->from, a->heading, a->to, a->door},
                            (const uint32_t[]){b->from, b->heading, b->to, b->door}, 4);
 }
@@ -46,24 +46,24 @@ static int compare_contents(const void *left, const void *right)
                            (const uint32_t[]){b->cell, b->record.item}, 2);
 }
 
-static void merge_link(sp_link *link, const sp_link *more)
+static void merge_portal(sp_graph_portal *portal, const sp_graph_portal *more)
 {
-    sp_steps_widen(&link->bounds, &more->bounds);
-    link->is_clear |= more->is_clear;
+    sp_steps_union(&portal->bounds, &more->bounds);
+    portal->is_clear |= more->is_clear;
 }
 
-static void add_link(linker *l, const sp_link *link)
+static void add_portal(linker *l, const sp_graph_portal *portal)
 {
-    /* Edges come in order, so a match is usually among the latest. sp_cell_graph_tidy finds the
+    /* Edges come in order, so a match is usually among the latest. sp_cell_graph_dedupe finds the
      * rest. */
-    for (size_t back = 1; back <= 16 && back <= l->links.count; back++) {
-        sp_link *other = &l->links.items[l->links.count - back];
-        if (compare_links(other, link) == 0) {
-            merge_link(other, link);
+    for (size_t back = 1; back <= 16 && back <= l->portals.count; back++) {
+        sp_graph_portal *other = &l->portals.items[l->portals.count - back];
+        if (compare_portals(other, portal) == 0) {
+            merge_portal(other, portal);
             return;
         }
     }
-    *SP_PUSH(l->arena, l->links) = *link;
+    *SP_PUSH(l->arena, l->portals) = *portal;
 }
 
 static uint32_t cell_at(const sp_vis_leaf *leaf, const int point[3])
@@ -98,13 +98,14 @@ static void link_edges(linker *l, const sp_vis_leaf *next, const sp_points *star
         uint32_t heading = 2 * (uint32_t)axis + up;
         if (walls >> heading & 1)
             continue;
-        add_link(l, &(sp_link){.from = cells[!up],
-                               .to = cells[up],
-                               .heading = next == l->leaf ? SP_DISK_VIS_ANY_HEADING : heading,
-                               .door = doors >> heading & 1 ? tile->doors->nodes[index][axis]
-                                                            : SP_DISK_NONE,
-                               .bounds = box_of_edges(l, starts, axis),
-                               .is_clear = !((walls | doors) & sp_stops_of_axis(axis))});
+        add_portal(
+            l, &(sp_graph_portal){.from = cells[!up],
+                                  .to = cells[up],
+                                  .heading = next == l->leaf ? SP_DISK_VIS_ANY_HEADING : heading,
+                                  .door = doors >> heading & 1 ? tile->doors->nodes[index][axis]
+                                                               : SP_DISK_NONE,
+                                  .bounds = box_of_edges(l, starts, axis),
+                                  .is_clear = !((walls | doors) & sp_stops_of_axis(axis))});
     }
 }
 
@@ -152,14 +153,14 @@ static void link_outside(linker *l)
             uint32_t side = heading % 2 ? grid->points[axis] - 1 : 0;
             if (sp_v3_axis(heading % 2 ? bounds.high : bounds.low, axis) != (float)side)
                 continue;
-            sp_link link = {l->leaf->first_cell + i,
-                            SP_DISK_VIS_OUTSIDE,
-                            heading,
-                            SP_DISK_NONE,
-                            sp_steps_of_places(grid, sp_box_grow(bounds, 1)),
-                            false};
-            link.bounds.low[axis] = link.bounds.high[axis] = (uint16_t)(side * grid->steps);
-            add_link(l, &link);
+            sp_graph_portal portal = {l->leaf->first_cell + i,
+                                      SP_DISK_VIS_OUTSIDE,
+                                      heading,
+                                      SP_DISK_NONE,
+                                      sp_steps_of_places(grid, sp_box_grow(bounds, 1)),
+                                      false};
+            portal.bounds.low[axis] = portal.bounds.high[axis] = (uint16_t)(side * grid->steps);
+            add_portal(l, &portal);
         }
     }
 }
@@ -175,9 +176,9 @@ static void link_leaf(void *context, size_t index, sp_worker *worker)
         link_neighbours(&l, axis);
     }
     link_outside(&l);
-    jobs->links[index].count = l.links.count;
-    jobs->links[index].items =
-        sp_arena_copy(&worker->results, l.links.items, l.links.count, sizeof(sp_link));
+    jobs->portals[index].count = l.portals.count;
+    jobs->portals[index].items =
+        sp_arena_copy(&worker->results, l.portals.items, l.portals.count, sizeof(sp_graph_portal));
 }
 
 static void divide_leaf(void *context, size_t index, sp_worker *worker)
@@ -198,7 +199,7 @@ static void number_cells(sp_cell_graph *graph)
     }
     graph->cells = SP_NEW(graph->arena, sp_graph_cell, graph->cell_count);
     for (uint32_t i = 0; i < SP_DISK_VIS_FIRST_CELL; i++)
-        graph->cells[i] = (sp_graph_cell){.surroundings = SP_AMID_BACKS, .is_kept = true};
+        graph->cells[i] = (sp_graph_cell){.surroundings = SP_FACING_BACKS, .is_kept = true};
     graph->owners = SP_NEW(graph->arena, uint32_t, graph->cell_count);
     sp_union_find_init(graph->owners, graph->cell_count);
 
@@ -218,29 +219,29 @@ void sp_cell_graph_build(sp_build *build, sp_cell_graph *graph)
     sp_jobs_run(build, "cells", leaf_count, divide_leaf, graph, graph->arena);
     number_cells(graph);
 
-    sp_arena pieces = {.policy = graph->arena->policy};
-    link_jobs jobs = {graph, SP_NEW(&pieces, sp_link_list, leaf_count)};
-    sp_jobs_run(build, "portals", leaf_count, link_leaf, &jobs, &pieces);
+    sp_arena components = {.policy = graph->arena->policy};
+    link_jobs jobs = {graph, SP_NEW(&components, sp_graph_portals, leaf_count)};
+    sp_jobs_run(build, "portals", leaf_count, link_leaf, &jobs, &components);
     for (size_t i = 0; i < leaf_count; i++)
-        for (size_t k = 0; k < jobs.links[i].count; k++)
-            *SP_PUSH(graph->arena, graph->links) = jobs.links[i].items[k];
-    sp_arena_free(&pieces);
-    sp_cell_graph_tidy(graph);
+        for (size_t k = 0; k < jobs.portals[i].count; k++)
+            *SP_PUSH(graph->arena, graph->portals) = jobs.portals[i].items[k];
+    sp_arena_free(&components);
+    sp_cell_graph_dedupe(graph);
 }
 
-void sp_cell_graph_tidy(sp_cell_graph *graph)
+void sp_cell_graph_dedupe(sp_cell_graph *graph)
 {
-    sp_link *links = graph->links.items;
+    sp_graph_portal *portals = graph->portals.items;
     size_t count = 0;
-    if (graph->links.count > 0)
-        qsort(links, graph->links.count, sizeof *links, compare_links);
-    for (size_t i = 0; i < graph->links.count; i++) {
-        if (count > 0 && compare_links(&links[count - 1], &links[i]) == 0)
-            merge_link(&links[count - 1], &links[i]);
+    if (graph->portals.count > 0)
+        qsort(portals, graph->portals.count, sizeof *portals, compare_portals);
+    for (size_t i = 0; i < graph->portals.count; i++) {
+        if (count > 0 && compare_portals(&portals[count - 1], &portals[i]) == 0)
+            merge_portal(&portals[count - 1], &portals[i]);
         else
-            links[count++] = links[i];
+            portals[count++] = portals[i];
     }
-    graph->links.count = count;
+    graph->portals.count = count;
 
     sp_content *contents = graph->contents.items;
     count = 0;
@@ -248,7 +249,7 @@ void sp_cell_graph_tidy(sp_cell_graph *graph)
         qsort(contents, graph->contents.count, sizeof *contents, compare_contents);
     for (size_t i = 0; i < graph->contents.count; i++) {
         if (count > 0 && compare_contents(&contents[count - 1], &contents[i]) == 0)
-            sp_steps_widen(&contents[count - 1].record.bounds, &contents[i].record.bounds);
+            sp_steps_union(&contents[count - 1].record.bounds, &contents[i].record.bounds);
         else
             contents[count++] = contents[i];
     }

@@ -8,19 +8,20 @@
 #include "tools/pvsgen/lattice.h"
 
 #include "runtime/core/base/polygon.h"
+#include "tools/common/base/heap.h"
 
 /* In metres. */
 #define DEFAULT_SPACING 0.25f
-#define FINEST_SPACING 0.05f
-#define COARSEST_SPACING 0.5f
+#define MIN_SPACING 0.05f
+#define MAX_SPACING 0.5f
 
 /* A scene of less than this many of the finest spacings across is taken to be a miniature. */
-#define MIN_SPACINGS 48
+#define MIN_LATTICE_WIDTH 48
 
 /* In tiles: what a finer spacing may spend, what forces a coarser one, and the most that a spacing
  * from the settings may take. The first two follow the number of items that there are to hide. */
-#define AMPLE_TILES 9000u
-#define AMPLE_TILES_PER_ITEM 8u
+#define TARGET_TILES 9000u
+#define TARGET_TILES_PER_ITEM 8u
 #define MAX_TILES 120000u
 #define MAX_TILES_PER_ITEM 96u
 #define MAX_TILES_PER_FURTHER_ITEM 3u
@@ -38,22 +39,17 @@
 #define HEADROOM 8u
 
 /* Leaves room for the margins. */
-#define MAX_SPACINGS ((SP_DISK_VIS_TILE_SIDE << SP_DISK_VIS_MAX_DEPTH) - 2 * HEADROOM)
+#define MAX_LATTICE_WIDTH ((SP_DISK_VIS_TILE_SIDE << SP_DISK_VIS_MAX_DEPTH) - 2 * HEADROOM)
 
 /* In spacings: how far beyond its edges a face may cut, with room to spare. */
 #define TOUCH_MARGIN (1.0f / 32)
 
-typedef struct candidate {
-    float priority;
-    uint32_t cube;
-} candidate;
-
 typedef struct splitter {
     sp_lattice *lattice;
     sp_arena *arena;
-    SP_LIST(candidate) heap; /* cubes with walls that are larger than a tile */
-    uint32_t *spare;         /* room for every face */
-    sp_box *places;          /* each face's bounds */
+    sp_heap heap;    /* cubes with walls that are larger than a tile */
+    uint32_t *spare; /* room for every face */
+    sp_box *places;  /* each face's bounds */
     int64_t face_budget;
 } splitter;
 
@@ -95,42 +91,10 @@ sp_disk_vis_box sp_steps_of_places(const sp_disk_vis_grid *grid, sp_box places)
     return box;
 }
 
-sp_disk_vis_box sp_steps_round(const sp_disk_vis_grid *grid, sp_box world)
+sp_disk_vis_box sp_steps_around(const sp_disk_vis_grid *grid, sp_box world)
 {
     sp_box places = {sp_lattice_place(grid, world.low), sp_lattice_place(grid, world.high)};
     return sp_steps_of_places(grid, sp_box_grow(places, 1));
-}
-
-/* ---- The heap ---- */
-
-static bool comes_first(candidate a, candidate b)
-{
-    return a.priority > b.priority || (a.priority == b.priority && a.cube < b.cube);
-}
-
-static void push_candidate(splitter *s, candidate entry)
-{
-    *SP_PUSH(s->arena, s->heap) = entry;
-    size_t at = s->heap.count - 1;
-    for (; at > 0 && comes_first(entry, s->heap.items[(at - 1) / 2]); at = (at - 1) / 2)
-        s->heap.items[at] = s->heap.items[(at - 1) / 2];
-    s->heap.items[at] = entry;
-}
-
-static candidate pop_candidate(splitter *s)
-{
-    candidate *heap = s->heap.items;
-    candidate best = heap[0];
-    candidate last = heap[--s->heap.count];
-    size_t at = 0;
-    for (size_t child; (child = 2 * at + 1) < s->heap.count; at = child) {
-        child += child + 1 < s->heap.count && comes_first(heap[child + 1], heap[child]);
-        if (!comes_first(heap[child], last))
-            break;
-        heap[at] = heap[child];
-    }
-    heap[at] = last;
-    return best;
 }
 
 /* ---- Splitting ---- */
@@ -178,27 +142,31 @@ static uint32_t add_cube(splitter *s, const int low[3], int side, const uint32_t
     cube.is_tile = cube.blocker_count > 0 && side == SP_TILE_SIDE;
     lattice->tile_count += cube.is_tile;
 
-    uint32_t index = (uint32_t)lattice->cubes.count;
-    *SP_PUSH(s->arena, lattice->cubes) = cube;
     /* A share of the parent's priority keeps a plain wall with the detailed room it belongs to. */
     float density = (float)cube.blocker_count / ((float)side * (float)side);
-    if (cube.blocker_count > 0 && !cube.is_tile)
-        push_candidate(s, (candidate){sp_max(density, inherited / 2), index});
+    cube.priority = sp_max(density, inherited / 2);
+
+    uint32_t index = (uint32_t)lattice->cubes.count;
+    *SP_PUSH(s->arena, lattice->cubes) = cube;
+    if (cube.blocker_count > 0 && !cube.is_tile) {
+        sp_heap_reserve(s->arena, &s->heap, index + 1);
+        sp_heap_set(&s->heap, index, 1 / cube.priority);
+    }
     return index;
 }
 
-static void split_cube(splitter *s, candidate entry)
+static void split_cube(splitter *s, uint32_t index)
 {
-    sp_cube cube = s->lattice->cubes.items[entry.cube];
+    sp_cube cube = s->lattice->cubes.items[index];
     int half = cube.side / 2;
     for (int i = 0; i < 8; i++) {
         const int *low = cube.points.low;
         const int corner[3] = {low[0] + i % 2 * half, low[1] + i / 2 % 2 * half,
                                low[2] + i / 4 * half};
-        cube.children[i] = add_cube(s, corner, half, cube.faces, cube.face_count, entry.priority);
+        cube.children[i] = add_cube(s, corner, half, cube.faces, cube.face_count, cube.priority);
     }
     cube.is_split = true;
-    s->lattice->cubes.items[entry.cube] = cube;
+    s->lattice->cubes.items[index] = cube;
 }
 
 static sp_disk_vis_grid make_grid(sp_box bounds, float spacing)
@@ -239,7 +207,7 @@ static void build_tree(const sp_vis_faces *faces, float spacing, uint32_t tile_b
     s.face_budget = FACES_PER_FACE * (int64_t)count + FACES_PER_TILE * (int64_t)tile_budget;
     while (s.heap.count > 0 && lattice->tile_count + s.heap.count < tile_budget &&
            s.face_budget > 0)
-        split_cube(&s, pop_candidate(&s));
+        split_cube(&s, sp_heap_pop(&s.heap));
     lattice->is_partial = s.heap.count > 0;
 }
 
@@ -273,21 +241,21 @@ static void build_automatic(const sp_vis_faces *faces, float least, sp_arena *ar
                             sp_lattice *lattice)
 {
     uint32_t items = sp_min_u32(faces->drawn_item_count, MAX_TILES);
-    uint32_t ample = sp_min_u32(items * AMPLE_TILES_PER_ITEM, AMPLE_TILES);
+    uint32_t target = sp_min_u32(items * TARGET_TILES_PER_ITEM, TARGET_TILES);
     uint32_t first = sp_min_u32(items, FIRST_ITEMS);
     uint32_t most = sp_min_u32(
         first * MAX_TILES_PER_ITEM + (items - first) * MAX_TILES_PER_FURTHER_ITEM, MAX_TILES);
     float width = sp_v3_largest(sp_box_extent(faces->bounds));
-    float finest = sp_max(sp_min(FINEST_SPACING, width / MIN_SPACINGS), least);
-    float spacing = sp_spacing_round(sp_clamp(width / MIN_SPACINGS, least, DEFAULT_SPACING));
+    float finest = sp_max(sp_min(MIN_SPACING, width / MIN_LATTICE_WIDTH), least);
+    float spacing = sp_spacing_round(sp_clamp(width / MIN_LATTICE_WIDTH, least, DEFAULT_SPACING));
     spacing = sp_max(spacing, sp_spacing_round(least));
 
     sp_arena_mark mark = sp_arena_save(arena);
     build_tree(faces, spacing, most, arena, lattice);
-    float better = COARSEST_SPACING;
+    float better = MAX_SPACING;
     if (!lattice->is_partial) {
         /* Tiles cover surfaces, so their number goes with the inverse square of the spacing. */
-        better = spacing * sqrtf((float)lattice->tile_count / (float)ample);
+        better = spacing * sqrtf((float)lattice->tile_count / (float)target);
         better = sp_spacing_round(sp_max(better, finest));
         if (better > 0.85f * spacing)
             return;
@@ -317,9 +285,9 @@ bool sp_lattice_build(const sp_vis_faces *faces, float spacing, sp_arena *arena,
 {
     /* Far from the origin, floats must still resolve a small part of a spacing. */
     float farthest = sp_v3_largest(sp_v3_max(sp_v3_abs(faces->bounds.low), faces->bounds.high));
-    float least = sp_max(sp_v3_largest(sp_box_extent(faces->bounds)) / MAX_SPACINGS,
+    float least = sp_max(sp_v3_largest(sp_box_extent(faces->bounds)) / MAX_LATTICE_WIDTH,
                          sp_max(farthest * 128 * FLT_EPSILON, 1e-6f));
-    if (!(least <= (spacing > 0 ? spacing : COARSEST_SPACING)))
+    if (!(least <= (spacing > 0 ? spacing : MAX_SPACING)))
         return false;
     if (spacing > 0)
         build_tree(faces, spacing, MAX_TILES_IF_ASKED, arena, lattice);

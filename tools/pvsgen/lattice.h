@@ -19,6 +19,7 @@ typedef struct sp_cube {
     sp_points points; /* those that are within the lattice */
     int side;
     uint32_t children[8]; /* 0 where there is none */
+    float priority;       /* for splitting, when the budget cannot split them all */
     bool is_split;
     bool is_tile;
     uint32_t *faces; /* those within SP_VIS_REACH, in order */
@@ -62,9 +63,9 @@ sp_box sp_vis_face_within(const sp_disk_vis_grid *grid, const sp_vis_face *face,
 sp_disk_vis_box sp_steps_of_places(const sp_disk_vis_grid *grid, sp_box places);
 
 /* A box in world space as steps, with a spacing to spare on each side. */
-sp_disk_vis_box sp_steps_round(const sp_disk_vis_grid *grid, sp_box world);
+sp_disk_vis_box sp_steps_around(const sp_disk_vis_grid *grid, sp_box world);
 
-static inline void sp_steps_widen(sp_disk_vis_box *box, const sp_disk_vis_box *more)
+static inline void sp_steps_union(sp_disk_vis_box *box, const sp_disk_vis_box *more)
 {
     for (int i = 0; i < 3; i++) {
         box->low[i] = more->low[i] < box->low[i] ? more->low[i] : box->low[i];

@@ -27,7 +27,7 @@
 #define MAX_OCCLUDERS 4096u
 
 /* A cluster that is chosen in this many instances is chosen in all. */
-#define ENOUGH_INSTANCES 8u
+#define MIN_REPEATS 8u
 
 typedef struct credit {
     uint32_t instance, cluster;
@@ -45,7 +45,7 @@ typedef struct viewpoint {
 typedef struct chooser {
     sp_pack pack;
     const sp_vis_faces *faces;
-    sp_eyes eyes;
+    sp_viewpoints eyes;
     void **sights; /* memory for each worker */
     viewpoint *viewpoints;
 } chooser;
@@ -206,7 +206,7 @@ static void put_best(sp_build *build, const chooser *c, uint32_t budget, sp_aren
     occluder_list occluders = {0};
     for (const credit *chosen = all.items; chosen < all.items + count; chosen++) {
         uint32_t *use_count = &uses[chosen->cluster];
-        if (*use_count >= ENOUGH_INSTANCES) {
+        if (*use_count >= MIN_REPEATS) {
             add_everywhere(&c->pack, *chosen, &build->arena, &occluders);
             *use_count = 0;
         } else if (*use_count > 0) {
@@ -251,7 +251,7 @@ static chooser visit_eyes(sp_build *build, const sp_model *model, const sp_vis_f
     chooser c = {.faces = faces};
     sp_model_view(model, &c.pack);
     c.sights = sp_memory_for_workers(build, sp_sight_size(&c.pack), scratch);
-    c.eyes = sp_eyes_scatter(&c.pack, faces, volumes, 0, count, random, scratch);
+    c.eyes = sp_viewpoints_scatter(&c.pack, faces, volumes, 0, count, random, scratch);
     c.viewpoints = SP_NEW(scratch, viewpoint, c.eyes.count);
     sp_jobs_run(build, "occluders", c.eyes.count, job, &c, scratch);
     return c;

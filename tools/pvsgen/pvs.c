@@ -61,11 +61,11 @@ static uint32_t number_sets(const row_baker *b, int width, uint32_t *numbers)
     const sp_cell_graph *graph = b->graph;
     uint32_t *sets = SP_NEW(graph->arena, uint32_t, b->cell_count);
     sp_union_find_init(sets, b->cell_count);
-    for (size_t i = 0; i < graph->links.count; i++) {
-        const sp_link *link = &graph->links.items[i];
-        uint32_t from = graph->cells[link->from].stored;
-        uint32_t to = graph->cells[link->to].stored;
-        if (sp_link_is_within(graph, link, width) && numbers[from] != SP_NONE &&
+    for (size_t i = 0; i < graph->portals.count; i++) {
+        const sp_graph_portal *portal = &graph->portals.items[i];
+        uint32_t from = graph->cells[portal->from].stored;
+        uint32_t to = graph->cells[portal->to].stored;
+        if (sp_portal_is_within(graph, portal, width) && numbers[from] != SP_NONE &&
             numbers[to] != SP_NONE)
             sp_union_find_join(sets, from, to);
     }

@@ -24,7 +24,7 @@ static sp_disk_vis_cell *number_stored_cells(sp_cell_graph *graph, sp_arena *are
             sp_steps_of_places(&graph->lattice.grid, sp_cell_graph_shape(graph, i)->bounds);
         if (graph->owners[i] == i)
             *bounds = own;
-        sp_steps_widen(bounds, &own);
+        sp_steps_union(bounds, &own);
     }
     return records;
 }
@@ -33,18 +33,18 @@ static void store_cells(sp_build *build, sp_cell_graph *graph, sp_arena *arena, 
 {
     uint32_t count;
     sp_disk_vis_cell *cells = number_stored_cells(graph, arena, &count);
-    sp_disk_vis_portal *portals = SP_NEW(arena, sp_disk_vis_portal, graph->links.count);
+    sp_disk_vis_portal *records = SP_NEW(arena, sp_disk_vis_portal, graph->portals.count);
     uint32_t portal_count = 0;
-    for (size_t i = 0; i < graph->links.count; i++) {
-        const sp_link *link = &graph->links.items[i];
-        if (!graph->cells[link->from].is_kept)
+    for (size_t i = 0; i < graph->portals.count; i++) {
+        const sp_graph_portal *portal = &graph->portals.items[i];
+        if (!graph->cells[portal->from].is_kept)
             continue;
-        sp_disk_vis_cell *cell = &cells[graph->cells[link->from].stored];
+        sp_disk_vis_cell *cell = &cells[graph->cells[portal->from].stored];
         if (cell->portal_count++ == 0)
             cell->first_portal = portal_count;
-        uint32_t target = graph->cells[link->to].stored << SP_DISK_VIS_HEADING_BITS;
-        portals[portal_count++] =
-            (sp_disk_vis_portal){link->bounds, target + link->heading, link->door};
+        uint32_t target = graph->cells[portal->to].stored << SP_DISK_VIS_HEADING_BITS;
+        records[portal_count++] =
+            (sp_disk_vis_portal){portal->bounds, target + portal->heading, portal->door};
     }
 
     sp_disk_vis_content *contents = SP_NEW(arena, sp_disk_vis_content, graph->contents.count);
@@ -59,7 +59,7 @@ static void store_cells(sp_build *build, sp_cell_graph *graph, sp_arena *arena, 
         contents[content_count++] = content->record;
     }
     SP_PUT(build, model, VIS_CELLS, cells, count);
-    SP_PUT(build, model, VIS_PORTALS, portals, portal_count);
+    SP_PUT(build, model, VIS_PORTALS, records, portal_count);
     SP_PUT(build, model, VIS_CONTENTS, contents, content_count);
 }
 

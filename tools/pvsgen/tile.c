@@ -112,18 +112,19 @@ static void cut_along_axis(sp_tile *tile, const sp_points *points, const placed_
 /* ---- Labelling ---- */
 
 /* Labels each piece whose size is not 0, and returns the number of labels. */
-static uint32_t label_pieces(const uint16_t sizes[SP_TILE_POINTS], uint8_t labels[SP_TILE_POINTS])
+static uint32_t label_components(const uint16_t sizes[SP_TILE_POINTS],
+                                 uint8_t labels[SP_TILE_POINTS])
 {
-    sp_sort_pair pieces[SP_TILE_POINTS];
+    sp_sort_pair components[SP_TILE_POINTS];
     sp_sort_pair spare[SP_TILE_POINTS];
     uint32_t count = 0;
     for (uint32_t i = 0; i < SP_TILE_POINTS; i++)
         if (sizes[i] > 0)
-            pieces[count++] = (sp_sort_pair){(uint32_t)(SP_TILE_POINTS - sizes[i]), i};
+            components[count++] = (sp_sort_pair){(uint32_t)(SP_TILE_POINTS - sizes[i]), i};
     if (count > SP_TILE_LABELS)
-        sp_sort_pairs(pieces, spare, count);
+        sp_sort_pairs(components, spare, count);
     for (uint32_t i = 0; i < count; i++)
-        labels[pieces[i].value] = (uint8_t)sp_min_u32(i, SP_TILE_LABELS - 1);
+        labels[components[i].value] = (uint8_t)sp_min_u32(i, SP_TILE_LABELS - 1);
     return sp_min_u32(count, SP_TILE_LABELS);
 }
 
@@ -146,7 +147,7 @@ static uint32_t label_points(sp_tile *tile, const sp_points *points)
         sizes[sp_union_find_root(sets, (uint32_t)sp_tile_index(point))]++;
     } while (sp_points_next(points, point));
     uint8_t labels[SP_TILE_POINTS];
-    uint32_t count = label_pieces(sizes, labels);
+    uint32_t count = label_components(sizes, labels);
     do {
         uint32_t index = (uint32_t)sp_tile_index(point);
         tile->labels[index] = labels[sp_union_find_root(sets, index)];

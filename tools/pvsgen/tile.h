@@ -5,7 +5,7 @@
 #include "tools/common/base/jobs.h"
 #include "tools/pvsgen/lattice.h"
 
-/* If a tile is in more pieces, the smallest share a label, which can only let more be seen. */
+/* If a tile is in more components, the smallest share a label, which can only let more be seen. */
 #define SP_TILE_LABELS 16
 
 /* A bit for each heading (see sp_disk_vis_portal) in which the three edges that start at a point

@@ -15,11 +15,11 @@ bool sp_cell_graph_make(sp_build *build, const sp_vis_settings *settings, sp_cel
                         sp_arena *arena, sp_model *model)
 {
     sp_cell_graph_build(build, graph);
-    sp_cell_graph_find_cameras(build, settings, model, graph);
+    sp_cell_graph_classify(build, settings, model, graph);
     sp_cell_graph_store(build, graph, graph->arena, model);
-    sp_cell_graph_find_openings(build, model, graph);
+    sp_cell_graph_find_gaps(build, model, graph);
     sp_cell_graph_prune(graph);
-    if (!sp_cell_graph_widen(build, graph, model)) {
+    if (!sp_cell_graph_merge(build, graph, model)) {
         sp_model_drop_stage(build, model, SP_DISK_STAGE_VISIBILITY);
         return false;
     }
@@ -60,9 +60,10 @@ static bool make_cells(sp_build *build, const sp_vis_settings *settings, const s
                 settings->smallest_hole);
 
     if (!sp_cell_graph_make(build, settings, &graph, &build->arena, model)) {
-        sp_warn(build, "vis-tangled",
-                "no cells or portals: the scene cuts space into too many pieces; give foliage and "
-                "other clutter the rule \"occlude\": false, or raise vis.smallest_hole");
+        sp_warn(
+            build, "vis-tangled",
+            "no cells or portals: the scene cuts space into too many components; give foliage and "
+            "other clutter the rule \"occlude\": false, or raise vis.smallest_hole");
         return true;
     }
     if (!sp_cell_graph_bake_pvs(build, store, &graph, model)) {
@@ -75,7 +76,7 @@ static bool make_cells(sp_build *build, const sp_vis_settings *settings, const s
             graph.lattice.grid.spacing, is_automatic ? " (auto)" : "",
             sp_text_count(scratch, SP_COUNT(&pack, VIS_CELLS)),
             sp_text_count(scratch, SP_COUNT(&pack, VIS_PORTALS)),
-            sp_text_count(scratch, graph.opening_count));
+            sp_text_count(scratch, graph.gap_count));
     return true;
 }
 

@@ -1,8 +1,9 @@
-/* Finds what a view sees.
+/* Hierarchical view-frustum culling with plane masking (Assarsson and Moller, "Optimized View
+ * Frustum Culling Algorithms for Bounding Boxes", 2000).
  *
  * The octree is walked from its root with a mask of the planes that still cut the branch, so a
  * branch that is wholly in view costs no more plane tests. What passes is put to the sight, and
- * what is left picks its levels and becomes pieces. Moved instances skip the octree. */
+ * what is left picks its levels and becomes selections. Moved instances skip the octree. */
 #include "runtime/core/cull/cull.h"
 
 #include "runtime/core/base/argument_checks.h"
@@ -31,63 +32,70 @@ static bool count_removed(sp_culler *culler, uint32_t method, uint64_t triangle_
     return method != 0;
 }
 
-static uint32_t occlusion_verdict(const sp_culler *culler, sp_box box)
+static uint32_t occlusion_test(const sp_culler *culler, sp_box box)
 {
     const sp_occlusion *occlusion = culler->sight->occlusion;
     return occlusion && sp_occlusion_hides(occlusion, box) ? SP_CULL_OCCLUSION : 0;
 }
 
 /* The method that removes something, or 0. `item` is SP_NONE for what can move. */
-static uint32_t cull_verdict(const sp_culler *culler, sp_box box, uint32_t item, uint32_t mask)
+static uint32_t cull_test(const sp_culler *culler, sp_box box, uint32_t item, uint32_t mask)
 {
     if (mask && sp_frustum_excludes(&culler->frustum, box, &mask))
         return SP_CULL_FRUSTUM;
     if (item == SP_NONE)
         return sp_sight_hides_box(culler->sight, box);
     uint32_t method = sp_sight_hides_item(culler->sight, item);
-    return method ? method : occlusion_verdict(culler, box);
+    return method ? method : occlusion_test(culler, box);
 }
 
-/* ---- Pieces ---- */
+/* ---- Selections ---- */
 
 /* Adds the levels that a visible chunk picks. `transform` is NULL if it is as compiled. */
-static void add_chunk_pieces(sp_culler *culler, uint32_t instance, uint32_t chunk,
-                             const sp_transform *transform, bool mirrored)
+static void select_levels(sp_culler *culler, uint32_t instance, uint32_t chunk,
+                          const sp_transform *transform, bool mirrored)
 {
     const sp_pack *pack = culler->pack;
     sp_lod_choice choice;
     sp_lod_choose(pack, &culler->lod, instance, chunk, transform, &choice);
-    if (!sp_cull_spend(culler, choice.draw_count <= culler->piece_limit - culler->piece_count, 0))
+    if (!sp_cull_spend(culler,
+                       choice.draw_count <= culler->selection_limit - culler->selection_count, 0))
         return;
     for (uint32_t i = 0; i < choice.draw_count; i++) {
-        sp_cull_piece piece = {instance, chunk, choice.draws[i].level, choice.draws[i].fade, chunk};
+        sp_cull_selection selection = {instance, chunk, choice.draws[i].level, choice.draws[i].fade,
+                                       chunk};
         uint32_t span_count = 0;
         const sp_disk_lod_span *spans =
-            piece.level ? sp_lod_spans(pack, instance, chunk, piece.level, &span_count) : NULL;
+            selection.level ? sp_lod_spans(pack, instance, chunk, selection.level, &span_count)
+                            : NULL;
         if (!spans)
-            piece.level = 0;
+            selection.level = 0;
         else if (span_count)
-            piece.group = SP_COUNT(pack, CHUNKS) + (uint32_t)(spans - SP_ARRAY(pack, LOD_SPANS));
+            selection.group =
+                SP_COUNT(pack, CHUNKS) + (uint32_t)(spans - SP_ARRAY(pack, LOD_SPANS));
         else
             continue;
-        piece.group = 2 * piece.group + mirrored;
-        culler->pieces[culler->piece_count++] = piece;
+        selection.group = 2 * selection.group + mirrored;
+        culler->selections[culler->selection_count++] = selection;
     }
 }
 
-/* If an instance whose pieces start at `first_piece` has blended triangles, lists it as a layer.
- * A mesh's tree spans its chunks, so only a mesh of one chunk is listed for each of its levels. */
+/* If an instance whose selections start at `first_selection` has blended triangles, lists it as a
+ * layer. A mesh's tree spans its chunks, so only a mesh of one chunk is listed for each of its
+ * levels. */
 static void add_layers(sp_culler *culler, const sp_disk_instance *instance,
-                       const sp_disk_mesh *mesh, uint32_t first_piece, sp_box bounds)
+                       const sp_disk_mesh *mesh, uint32_t first_selection, sp_box bounds)
 {
     bool is_blended = mesh->flags & SP_DISK_TRAIT_BLENDED;
     if (!is_blended && instance->lod_group == SP_NONE) /* an artist's level may be, even so */
         return;
-    uint32_t end = mesh->chunk_count == 1 ? culler->piece_count
-                                          : sp_min_u32(first_piece + 1, culler->piece_count);
-    for (uint32_t piece = first_piece; piece < end; piece++)
-        if (is_blended || culler->pieces[piece].level)
-            culler->layers[culler->layer_count++] = (sp_cull_layer){sp_box_center(bounds), piece};
+    uint32_t end = mesh->chunk_count == 1
+                       ? culler->selection_count
+                       : sp_min_u32(first_selection + 1, culler->selection_count);
+    for (uint32_t selection = first_selection; selection < end; selection++)
+        if (is_blended || culler->selections[selection].level)
+            culler->layers[culler->layer_count++] =
+                (sp_cull_layer){sp_box_center(bounds), selection};
 }
 
 static void cull_instance(sp_culler *culler, uint32_t index, const sp_disk_instance *instance,
@@ -104,7 +112,7 @@ static void cull_instance(sp_culler *culler, uint32_t index, const sp_disk_insta
     if (sp_billboard_turn(pack, culler->state, instance, culler->view, &transform))
         bounds = sp_transform_box(&transform, sp_box_load(&mesh->bounds));
 
-    uint32_t first_piece = culler->piece_count;
+    uint32_t first_selection = culler->selection_count;
     for (uint32_t i = 0; i < mesh->chunk_count; i++) {
         const sp_disk_chunk *chunk = &SP_ARRAY(pack, CHUNKS)[mesh->first_chunk + i];
         sp_box box = mesh->chunk_count == 1
@@ -112,22 +120,23 @@ static void cull_instance(sp_culler *culler, uint32_t index, const sp_disk_insta
                          : sp_transform_box(&transform, sp_box_load(&chunk->bounds));
         bool movable = instance->flags & SP_DISK_INSTANCE_MOVABLE;
         uint32_t item = movable ? SP_NONE : instance->first_item + i;
-        if (count_removed(culler, cull_verdict(culler, box, item, mask), chunk->triangle_count))
+        if (count_removed(culler, cull_test(culler, box, item, mask), chunk->triangle_count))
             continue;
-        uint32_t before = culler->piece_count;
-        add_chunk_pieces(culler, index, mesh->first_chunk + i, &transform,
-                         instance->flags & SP_DISK_INSTANCE_MIRRORED);
+        uint32_t before = culler->selection_count;
+        select_levels(culler, index, mesh->first_chunk + i, &transform,
+                      instance->flags & SP_DISK_INSTANCE_MIRRORED);
         sp_cull_counts *counts = &culler->list->counts;
-        *(culler->piece_count > before ? &counts->kept : &counts->tiny) += chunk->triangle_count;
+        *(culler->selection_count > before ? &counts->kept : &counts->tiny) +=
+            chunk->triangle_count;
     }
-    add_layers(culler, instance, mesh, first_piece, bounds);
+    add_layers(culler, instance, mesh, first_selection, bounds);
 }
 
 static void cull_entry(sp_culler *culler, const sp_disk_octree_entry *entry, uint32_t mask)
 {
     sp_box bounds = sp_box_load(&entry->bounds);
     if (entry->instance == 0) {
-        uint32_t method = cull_verdict(culler, bounds, entry->first, mask);
+        uint32_t method = cull_test(culler, bounds, entry->first, mask);
         if (!count_removed(culler, method, entry->triangle_count) &&
             entry->first < culler->merged->cluster_count) {
             sp_bit_set(culler->visible_clusters, entry->first);
@@ -166,7 +175,7 @@ static void cull_octree(sp_culler *culler, uint32_t all_planes)
         sp_box bounds = sp_box_load(&node->bounds);
         uint32_t method = mask && sp_frustum_excludes(&culler->frustum, bounds, &mask)
                               ? SP_CULL_FRUSTUM
-                              : occlusion_verdict(culler, bounds);
+                              : occlusion_test(culler, bounds);
         if (count_removed(culler, method, node->triangle_count)) {
             index = sp_max_u32(node->end, index + 1);
             continue;
@@ -196,7 +205,7 @@ static void cull_moved(sp_culler *culler, uint32_t all_planes)
 }
 
 /* A chunk of mesh 0 is drawn if any of its clusters is visible. */
-static void add_merged_pieces(sp_culler *culler)
+static void select_merged_chunks(sp_culler *culler)
 {
     const sp_disk_mesh *merged = culler->merged;
     for (uint32_t index = 0; index < merged->chunk_count; index++) {
@@ -207,7 +216,7 @@ static void add_merged_pieces(sp_culler *culler)
         while (i < chunk->cluster_count && !sp_cull_sees_cluster(culler, chunk->first_cluster + i))
             i++;
         if (i < chunk->cluster_count)
-            add_chunk_pieces(culler, 0, index, NULL, false);
+            select_levels(culler, 0, index, NULL, false);
     }
 }
 
@@ -229,19 +238,19 @@ static uint64_t lay_out_culler(sp_culler *culler, char *memory)
     uint64_t clusters = merged ? sp_min_u32(merged->cluster_count, SP_COUNT(pack, CLUSTERS)) : 0;
     uint64_t items = sp_pack_item_count(pack);
     /* A chunk can be between two levels, and a span can be drawn both mirrored and not. */
-    uint64_t pieces = 2 * ((items > clusters ? items - clusters : 0) + SP_COUNT(pack, CHUNKS));
+    uint64_t selections = 2 * ((items > clusters ? items - clusters : 0) + SP_COUNT(pack, CHUNKS));
     uint64_t draws = 2 * ((uint64_t)SP_COUNT(pack, SPANS) + SP_COUNT(pack, LOD_SPANS));
-    culler->piece_limit = pieces < UINT32_MAX ? (uint32_t)pieces : UINT32_MAX;
+    culler->selection_limit = selections < UINT32_MAX ? (uint32_t)selections : UINT32_MAX;
     culler->draw_limit = draws < UINT32_MAX ? (uint32_t)draws : UINT32_MAX;
-    culler->steps_left = SP_COUNT(pack, OCTREE_ENTRIES) + 3 * clusters + pieces + draws;
-    uint32_t pairs = sp_max_u32(culler->piece_limit, culler->draw_limit);
+    culler->steps_left = SP_COUNT(pack, OCTREE_ENTRIES) + 3 * clusters + selections + draws;
+    uint32_t pairs = sp_max_u32(culler->selection_limit, culler->draw_limit);
 
     uint64_t size = 0;
     take_cull_array(memory, &size, sp_sight_size(pack) / 16 + 1, 16);
     culler->visible_clusters = take_cull_array(memory, &size, clusters / 64 + 1, sizeof(uint64_t));
-    culler->pieces = take_cull_array(memory, &size, pieces, sizeof(sp_cull_piece));
+    culler->selections = take_cull_array(memory, &size, selections, sizeof(sp_cull_selection));
     culler->draws = take_cull_array(memory, &size, draws, sizeof(sp_cull_draw));
-    culler->layers = take_cull_array(memory, &size, pieces, sizeof(sp_cull_layer));
+    culler->layers = take_cull_array(memory, &size, selections, sizeof(sp_cull_layer));
     culler->order = take_cull_array(memory, &size, pairs, sizeof(sp_sort_pair));
     culler->spare = take_cull_array(memory, &size, pairs, sizeof(sp_sort_pair));
     return size;
@@ -291,7 +300,7 @@ sp_status sp_cull(const sp_pack *pack, const sp_state *state, const sp_view *vie
     uint32_t all_planes = sp_frustum_mask(&culler.frustum);
     cull_octree(&culler, all_planes);
     cull_moved(&culler, all_planes);
-    add_merged_pieces(&culler);
+    select_merged_chunks(&culler);
     sp_cull_add_opaque(&culler);
     list->first_blended = list->batch_count;
     sp_cull_add_blended(&culler);

@@ -12,13 +12,13 @@
 #include "runtime/core/vis/vis.h"
 
 /* One level of one chunk of one instance, to be drawn. */
-typedef struct sp_cull_piece {
+typedef struct sp_cull_selection {
     uint32_t instance;
     uint32_t chunk;
     uint32_t level; /* 0 if it has level 0's triangles */
     float fade;
-    uint32_t group; /* the same for pieces that have the same triangles and winding */
-} sp_cull_piece;
+    uint32_t group; /* the same for selections that have the same triangles and winding */
+} sp_cull_selection;
 
 /* One span for some instances: a batch of one range, before its neighbours are joined to it. */
 typedef struct sp_cull_draw {
@@ -31,10 +31,10 @@ typedef struct sp_cull_draw {
     bool mirrored;
 } sp_cull_draw;
 
-/* A piece that has blended triangles. */
+/* A selection that has blended triangles. */
 typedef struct sp_cull_layer {
     sp_vec3 center;
-    uint32_t piece;
+    uint32_t selection;
 } sp_cull_layer;
 
 typedef struct sp_culler {
@@ -50,11 +50,11 @@ typedef struct sp_culler {
 
     const sp_disk_mesh *merged;
     uint64_t *visible_clusters; /* a bit for each cluster of mesh 0 */
-    sp_cull_piece *pieces;
+    sp_cull_selection *selections;
     sp_cull_draw *draws;
-    sp_cull_layer *layers;       /* room for piece_limit */
-    sp_sort_pair *order, *spare; /* room for the pieces, or for the draws */
-    uint32_t piece_count, piece_limit;
+    sp_cull_layer *layers;       /* room for selection_limit */
+    sp_sort_pair *order, *spare; /* room for the selections, or for the draws */
+    uint32_t selection_count, selection_limit;
     uint32_t draw_count, draw_limit;
     uint32_t layer_count;
     uint64_t steps_left; /* more than a sound pack can use */
@@ -80,7 +80,7 @@ static inline bool sp_cull_sees_cluster(const sp_culler *culler, uint32_t cluste
 /* The traits at `index` if the options want them and they are blended or not, as asked. */
 const sp_disk_traits *sp_cull_traits(sp_culler *culler, uint32_t index, bool blended);
 
-void sp_cull_add_instance(sp_culler *culler, const sp_cull_piece *piece);
+void sp_cull_add_instance(sp_culler *culler, const sp_cull_selection *selection);
 
 /* Adds the draw's range to the last batch if their states match, and otherwise to a new one. */
 void sp_cull_add_range(sp_culler *culler, const sp_cull_draw *draw);

@@ -1,6 +1,6 @@
 /* Writes the draw list, and fills its opaque part.
  *
- * Pieces with the same triangles are brought together, and their instances written once for all
+ * Selections with the same triangles are brought together, and their instances written once for all
  * their spans. Each such span is a draw; the draws are sorted by render state, and neighbours that
  * share instances as well become one batch. The counts go on rising when an array is full. */
 #include "runtime/core/cull/cull.h"
@@ -23,11 +23,11 @@ const sp_disk_traits *sp_cull_traits(sp_culler *culler, uint32_t index, bool ble
     return wanted && is_sorted == blended ? traits : NULL;
 }
 
-void sp_cull_add_instance(sp_culler *culler, const sp_cull_piece *piece)
+void sp_cull_add_instance(sp_culler *culler, const sp_cull_selection *selection)
 {
-    sp_draw_instance added = {.instance = piece->instance, .fade = piece->fade};
+    sp_draw_instance added = {.instance = selection->instance, .fade = selection->fade};
     const sp_disk_instance *instance =
-        sp_state_instance(culler->pack, culler->state, piece->instance);
+        sp_state_instance(culler->pack, culler->state, selection->instance);
     sp_billboard_turn(culler->pack, culler->state, instance, culler->view, &added.transform);
     sp_draw_list *list = culler->list;
     if (list->instance_count < list->instance_capacity)
@@ -86,25 +86,26 @@ void sp_cull_add_range(sp_culler *culler, const sp_cull_draw *draw)
         list->batches[list->batch_count - 1].range_count++;
 }
 
-/* ---- Pieces to draws ---- */
+/* ---- Selections to draws ---- */
 
-/* `draw` has the instances, and gets each of the piece's opaque spans in turn. */
-static void add_span_draws(sp_culler *culler, const sp_cull_piece *piece, sp_cull_draw draw)
+/* `draw` has the instances, and gets each of the selection's opaque spans in turn. */
+static void add_span_draws(sp_culler *culler, const sp_cull_selection *selection, sp_cull_draw draw)
 {
     const sp_pack *pack = culler->pack;
-    const sp_disk_chunk *chunk = &SP_ARRAY(pack, CHUNKS)[piece->chunk];
+    const sp_disk_chunk *chunk = &SP_ARRAY(pack, CHUNKS)[selection->chunk];
     uint32_t count = chunk->span_count;
     const sp_disk_lod_span *coarse =
-        piece->level ? sp_lod_spans(pack, piece->instance, piece->chunk, piece->level, &count)
-                     : NULL;
+        selection->level
+            ? sp_lod_spans(pack, selection->instance, selection->chunk, selection->level, &count)
+            : NULL;
     bool sound = count <= culler->draw_limit - culler->draw_count &&
                  (coarse || SP_HOLDS(pack, SPANS, chunk->first_span, count));
     if (!sp_cull_spend(culler, sound, count))
         return;
 
     draw.geometry = coarse ? SP_GEOMETRY_LOD : SP_GEOMETRY_BASE;
-    draw.level = (uint16_t)piece->level;
-    draw.mirrored = piece->group & 1;
+    draw.level = (uint16_t)selection->level;
+    draw.mirrored = selection->group & 1;
     for (uint32_t i = 0; i < count; i++) {
         const sp_disk_span *fine = coarse ? NULL : &SP_ARRAY(pack, SPANS)[chunk->first_span + i];
         sp_disk_lod_span span =
@@ -113,37 +114,37 @@ static void add_span_draws(sp_culler *culler, const sp_cull_piece *piece, sp_cul
         draw.traits = sp_cull_traits(culler, span.traits, false);
         draw.first_triangle = span.first_triangle;
         draw.triangle_count = span.triangle_count;
-        draw.merged_span = !coarse && piece->instance == 0 ? chunk->first_span + i : SP_NONE;
+        draw.merged_span = !coarse && selection->instance == 0 ? chunk->first_span + i : SP_NONE;
         if (draw.traits)
             culler->draws[culler->draw_count++] = draw;
     }
 }
 
-static void group_pieces(sp_culler *culler)
+static void group_selections(sp_culler *culler)
 {
     sp_sort_pair *order = culler->order;
-    for (uint32_t i = 0; i < culler->piece_count; i++)
-        order[i] = (sp_sort_pair){culler->pieces[i].group, i};
-    sp_sort_pairs(order, culler->spare, culler->piece_count);
+    for (uint32_t i = 0; i < culler->selection_count; i++)
+        order[i] = (sp_sort_pair){culler->selections[i].group, i};
+    sp_sort_pairs(order, culler->spare, culler->selection_count);
 
     uint32_t whole_merged = SP_NONE; /* the one instance of every unfaded chunk of mesh 0 */
-    for (uint32_t first = 0, end = 0; first < culler->piece_count; first = end) {
-        while (end < culler->piece_count && order[end].key == order[first].key)
+    for (uint32_t first = 0, end = 0; first < culler->selection_count; first = end) {
+        while (end < culler->selection_count && order[end].key == order[first].key)
             end++;
-        const sp_cull_piece *piece = &culler->pieces[order[first].value];
-        bool is_whole_merged = piece->instance == 0 && piece->fade == 1;
+        const sp_cull_selection *selection = &culler->selections[order[first].value];
+        bool is_whole_merged = selection->instance == 0 && selection->fade == 1;
         bool is_listed = is_whole_merged && whole_merged != SP_NONE;
         sp_cull_draw draw = {.first_instance =
                                  is_listed ? whole_merged : culler->list->instance_count,
                              .instance_count = is_listed ? 1 : end - first};
         uint32_t before = culler->draw_count;
-        add_span_draws(culler, piece, draw);
+        add_span_draws(culler, selection, draw);
         if (is_listed || culler->draw_count == before)
             continue;
         if (is_whole_merged)
             whole_merged = draw.first_instance;
         for (uint32_t i = first; i < end; i++)
-            sp_cull_add_instance(culler, &culler->pieces[order[i].value]);
+            sp_cull_add_instance(culler, &culler->selections[order[i].value]);
     }
 }
 
@@ -189,7 +190,7 @@ static void add_visible_clusters(sp_culler *culler, sp_cull_draw draw)
 
 void sp_cull_add_opaque(sp_culler *culler)
 {
-    group_pieces(culler);
+    group_selections(culler);
 
     /* The sort is stable, so the lesser half of the key goes first. */
     sp_sort_pair *order = culler->order;

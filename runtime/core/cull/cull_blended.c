@@ -21,20 +21,20 @@ typedef struct blend_walk {
     float eye_w;     /* 1 for a point and 0 for a direction */
     uint32_t planes; /* a mask of those to cull against; only the merged tree is in their space */
     sp_cull_draw draw;
-    sp_cull_piece piece;
+    sp_cull_selection selection;
     uint32_t nodes_left, runs_left;
     uint32_t step_count;
     blend_step steps[2 * SP_DISK_MAX_BSP_DEPTH + 1]; /* the last is next */
 } blend_walk;
 
-static void start_blend_walk(const sp_culler *culler, blend_walk *walk, sp_cull_piece piece,
+static void start_blend_walk(const sp_culler *culler, blend_walk *walk, sp_cull_selection selection,
                              uint32_t mesh, const sp_transform *inverse, uint32_t layer_count)
 {
     const sp_view *view = culler->view;
     const sp_disk_sorted_tree *tree = SP_AT(culler->pack, SORTED_TREES, mesh);
     walk->eye = view->orthographic ? sp_transform_vector(inverse, sp_v3_negate(view->forward))
                                    : sp_transform_point(inverse, view->eye);
-    walk->piece = piece;
+    walk->selection = selection;
     walk->draw = (sp_cull_draw){.geometry = SP_GEOMETRY_SORTED};
     walk->eye_w = view->orthographic ? 0 : 1;
     walk->planes = mesh == 0 ? sp_frustum_mask(&culler->frustum) : 0;
@@ -86,14 +86,15 @@ static void open_blend_node(sp_culler *culler, blend_walk *walk, blend_step step
         (blend_step){node->child[!near_side], step.first_layer, far_count, false};
 }
 
-static void list_on_first_use(sp_culler *culler, const sp_cull_piece *piece, sp_cull_draw *draw)
+static void list_on_first_use(sp_culler *culler, const sp_cull_selection *selection,
+                              sp_cull_draw *draw)
 {
     if (draw->instance_count)
         return;
     draw->first_instance = culler->list->instance_count;
     draw->instance_count = 1;
-    draw->mirrored = piece->group & 1;
-    sp_cull_add_instance(culler, piece);
+    draw->mirrored = selection->group & 1;
+    sp_cull_add_instance(culler, selection);
 }
 
 static void add_blend_runs(sp_culler *culler, blend_walk *walk, const sp_disk_sorted_node *node)
@@ -106,13 +107,13 @@ static void add_blend_runs(sp_culler *culler, blend_walk *walk, const sp_disk_so
     walk->runs_left -= node->run_count;
     for (uint32_t i = 0; i < node->run_count; i++) {
         const sp_disk_sorted_run *run = &SP_ARRAY(pack, SORTED_RUNS)[node->first_run + i];
-        if (walk->piece.instance == 0 && !sp_cull_sees_cluster(culler, run->cluster))
+        if (walk->selection.instance == 0 && !sp_cull_sees_cluster(culler, run->cluster))
             continue;
         const sp_disk_cluster *cluster = SP_AT(pack, CLUSTERS, run->cluster);
         walk->draw.traits = sp_cull_traits(culler, cluster ? cluster->traits : SP_NONE, true);
         if (!walk->draw.traits)
             continue;
-        list_on_first_use(culler, &walk->piece, &walk->draw);
+        list_on_first_use(culler, &walk->selection, &walk->draw);
         walk->draw.first_triangle = run->first_triangle;
         walk->draw.triangle_count = run->triangle_count;
         sp_cull_add_range(culler, &walk->draw);
@@ -144,19 +145,19 @@ static bool walk_to_layers(sp_culler *culler, blend_walk *walk, blend_step *laye
 /* ---- Instances ---- */
 
 /* A coarse level has no tree, and is too far away to miss it. */
-static void add_coarse_layer(sp_culler *culler, const sp_cull_piece *piece)
+static void add_coarse_layer(sp_culler *culler, const sp_cull_selection *selection)
 {
     uint32_t count = 0;
     const sp_disk_lod_span *spans =
-        sp_lod_spans(culler->pack, piece->instance, piece->chunk, piece->level, &count);
-    sp_cull_draw draw = {.geometry = SP_GEOMETRY_LOD, .level = (uint16_t)piece->level};
+        sp_lod_spans(culler->pack, selection->instance, selection->chunk, selection->level, &count);
+    sp_cull_draw draw = {.geometry = SP_GEOMETRY_LOD, .level = (uint16_t)selection->level};
     for (uint32_t i = 0; i < count; i++) {
         draw.traits = sp_cull_traits(culler, spans[i].traits, true);
         draw.first_triangle = spans[i].first_triangle;
         draw.triangle_count = spans[i].triangle_count;
         if (!draw.traits)
             continue;
-        list_on_first_use(culler, piece, &draw);
+        list_on_first_use(culler, selection, &draw);
         sp_cull_add_range(culler, &draw);
     }
 }
@@ -183,15 +184,15 @@ static void join_last_batches(sp_culler *culler)
 
 static void add_layer(sp_culler *culler, const sp_cull_layer *layer)
 {
-    sp_cull_piece piece = culler->pieces[layer->piece];
+    sp_cull_selection selection = culler->selections[layer->selection];
     const sp_disk_instance *instance =
-        sp_state_instance(culler->pack, culler->state, piece.instance);
+        sp_state_instance(culler->pack, culler->state, selection.instance);
     if (SP_ARRAY(culler->pack, MESHES)[instance->mesh].chunk_count > 1) {
-        piece.level = 0;
-        piece.fade = 1;
+        selection.level = 0;
+        selection.fade = 1;
     }
-    if (piece.level) {
-        add_coarse_layer(culler, &piece);
+    if (selection.level) {
+        add_coarse_layer(culler, &selection);
     } else {
         sp_transform transform;
         sp_transform inverse = sp_transform_load(instance->inverse);
@@ -199,7 +200,7 @@ static void add_layer(sp_culler *culler, const sp_cull_layer *layer)
             sp_transform_invert(&transform, &inverse);
         blend_walk walk;
         blend_step no_layers;
-        start_blend_walk(culler, &walk, piece, instance->mesh, &inverse, 0);
+        start_blend_walk(culler, &walk, selection, instance->mesh, &inverse, 0);
         walk_to_layers(culler, &walk, &no_layers);
     }
     join_last_batches(culler);
@@ -217,7 +218,8 @@ void sp_cull_add_blended(sp_culler *culler)
 
     sp_transform identity = sp_transform_identity();
     blend_walk walk;
-    start_blend_walk(culler, &walk, (sp_cull_piece){.fade = 1}, 0, &identity, culler->layer_count);
+    start_blend_walk(culler, &walk, (sp_cull_selection){.fade = 1}, 0, &identity,
+                     culler->layer_count);
     for (blend_step due; walk_to_layers(culler, &walk, &due);)
         for (uint32_t i = 0; i < due.layer_count; i++)
             add_layer(culler, &culler->layers[culler->order[due.first_layer + i].value]);

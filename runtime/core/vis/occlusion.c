@@ -1,5 +1,6 @@
-/* Conservative software occlusion: a pixel gets a depth only when all of it is covered, and then
- * the farthest depth of what covers it.
+/* Software occlusion culling with a hierarchical depth buffer (Greene, Kass and Miller,
+ * "Hierarchical Z-Buffer Visibility", 1993). Invariant: a pixel gets a depth only when all of it is
+ * covered, and then the farthest depth of what covers it.
  *
  * Taking only pixels that lie wholly inside one triangle would leave a crack along every edge, and
  * sampling points would close openings smaller than a pixel. So each pixel keeps a sum of hashes of
@@ -32,8 +33,8 @@ typedef struct raster_shape {
     raster_edge edges[SP_POLYGON_CAPACITY];
     uint32_t edge_count;
     float top, bottom;
-    sp_vec3 plane;               /* dotted with (column, row, 1), a pixel's least nearness */
-    float least_near, most_near; /* of its corners */
+    sp_vec3 plane;                    /* dotted with (column, row, 1), a pixel's least nearness */
+    float min_nearness, max_nearness; /* of its corners */
 } raster_shape;
 
 /* Pixels `low` to `high` inclusive. */
@@ -85,16 +86,16 @@ static uint32_t hash_of_ends(sp_vec3 top, sp_vec3 bottom)
 /* Divides the corners by their depths, and makes the edges between them. */
 static void shape_from_polygon(raster_shape *shape, sp_polygon *polygon, bool reversed)
 {
-    shape->top = shape->least_near = FLT_MAX;
-    shape->bottom = shape->most_near = -FLT_MAX;
+    shape->top = shape->min_nearness = FLT_MAX;
+    shape->bottom = shape->max_nearness = -FLT_MAX;
     for (uint32_t i = 0; i < polygon->count; i++) {
         sp_vec3 *corner = &polygon->corners[i];
         float nearness = 1 / corner->z;
         *corner = sp_v3_scale(*corner, nearness);
         shape->top = sp_min(shape->top, corner->y);
         shape->bottom = sp_max(shape->bottom, corner->y);
-        shape->least_near = sp_min(shape->least_near, nearness);
-        shape->most_near = sp_max(shape->most_near, nearness);
+        shape->min_nearness = sp_min(shape->min_nearness, nearness);
+        shape->max_nearness = sp_max(shape->max_nearness, nearness);
     }
     shape->edge_count = 0;
     for (uint32_t i = 0, last = polygon->count - 1; i < polygon->count; last = i++) {
@@ -119,11 +120,11 @@ static void shape_from_polygon(raster_shape *shape, sp_polygon *polygon, bool re
 static inline void cover_pixel_partly(sp_occlusion *occlusion, const raster_shape *shape, int pixel,
                                       uint32_t edge_sum, float nearness)
 {
-    if (shape->most_near <= occlusion->nearness[pixel])
+    if (shape->max_nearness <= occlusion->nearness[pixel])
         return;
     sp_occlusion_layer *layer = &occlusion->layers[pixel];
-    if (layer->edge_sum == 0 || layer->nearness > shape->most_near * OCCLUSION_LAYER_GAP ||
-        layer->nearness * OCCLUSION_LAYER_GAP < shape->least_near) {
+    if (layer->edge_sum == 0 || layer->nearness > shape->max_nearness * OCCLUSION_LAYER_GAP ||
+        layer->nearness * OCCLUSION_LAYER_GAP < shape->min_nearness) {
         *layer = (sp_occlusion_layer){edge_sum, nearness};
         return;
     }
@@ -160,7 +161,7 @@ static void draw_shape_row(sp_occlusion *occlusion, const raster_shape *shape, i
     for (int x = first; x <= last; x++) {
         int pixel = row * SP_OCCLUSION_WIDTH + x;
         float nearness =
-            sp_clamp(start + shape->plane.x * (float)x, shape->least_near, shape->most_near);
+            sp_clamp(start + shape->plane.x * (float)x, shape->min_nearness, shape->max_nearness);
         if (sums[x] == 0) {
             occlusion->nearness[pixel] = sp_max(nearness, occlusion->nearness[pixel]);
         } else {
@@ -309,13 +310,13 @@ bool sp_occlusion_hides(const sp_occlusion *occlusion, sp_box box)
         return false;
 
     /* The finest level at which the rectangle holds few enough texels. */
-    const int most_texels = 32;
+    const int max_texels = 32;
     const float *texels = occlusion->nearness;
     int level = 0;
     for (; level < OCCLUSION_LEVELS - 1; level++) {
         int columns = (r.high[0] >> level) - (r.low[0] >> level) + 1;
         int rows = (r.high[1] >> level) - (r.low[1] >> level) + 1;
-        if (columns * rows <= most_texels)
+        if (columns * rows <= max_texels)
             break;
         texels += SP_OCCLUSION_PIXELS >> 2 * level;
     }

@@ -1,10 +1,11 @@
-/* Portal traversal with one window for each cell.
+/* Portal flow: cell-and-portal traversal with a rectangle of directions for each cell, after Luebke
+ * and Georges, "Portals and Mirrors" (1995), extended from an eye to a box of eyes.
  *
  * The directions from anywhere in the source S to anywhere in a portal P are those of the box
  * P - S, whose window on a cube face costs two divisions. A cell passes on its own window, cut to
  * each portal's. The neighbour widens its window to hold that, and goes back on the queue if it
  * grew. Merging windows, rather than following each path, keeps the time close to linear in the
- * cells reached, and can only add directions. */
+ * cells reached. Invariant: a cell's window holds the direction of every line of sight into it. */
 #include "runtime/core/vis/portal_flow.h"
 
 #include "runtime/core/base/simd.h"

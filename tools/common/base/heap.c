@@ -6,7 +6,20 @@
 
 sp_heap sp_heap_new(sp_arena *arena, uint32_t capacity)
 {
-    return (sp_heap){SP_NEW(arena, uint64_t, capacity), SP_NEW(arena, uint32_t, capacity), 0};
+    return (sp_heap){SP_NEW(arena, uint64_t, capacity), SP_NEW(arena, uint32_t, capacity), 0,
+                     capacity};
+}
+
+void sp_heap_reserve(sp_arena *arena, sp_heap *heap, uint32_t capacity)
+{
+    if (capacity <= heap->capacity)
+        return;
+    sp_heap larger = sp_heap_new(arena, capacity > UINT32_MAX / 2 ? capacity : 2 * capacity);
+    for (; larger.count < heap->count; larger.count++) {
+        uint64_t entry = larger.entries[larger.count] = heap->entries[larger.count];
+        larger.places[(uint32_t)entry] = larger.count + 1;
+    }
+    *heap = larger;
 }
 
 /* The bits of floats that are not negative sort as the floats do. */

@@ -9,11 +9,14 @@
 typedef struct sp_heap {
     uint64_t *entries; /* the key's bits above the item, so that one comparison orders them */
     uint32_t *places;  /* for each item, its entry plus one; 0 if it is not queued */
-    uint32_t count;
+    uint32_t count, capacity;
 } sp_heap;
 
 /* Items are below `capacity`. */
 sp_heap sp_heap_new(sp_arena *arena, uint32_t capacity);
+
+/* Raises the capacity to at least `capacity`. A heap that is all zero is empty, and may grow. */
+void sp_heap_reserve(sp_arena *arena, sp_heap *heap, uint32_t capacity);
 
 /* Queues an item or changes its key, which must not be negative. */
 void sp_heap_set(sp_heap *heap, uint32_t item, float key);

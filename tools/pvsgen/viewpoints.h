@@ -1,6 +1,6 @@
 /* Guesses where cameras go, from the geometry alone. */
-#ifndef SP_PVSGEN_EYES_H
-#define SP_PVSGEN_EYES_H
+#ifndef SP_PVSGEN_VIEWPOINTS_H
+#define SP_PVSGEN_VIEWPOINTS_H
 
 #include "tools/common/base/random.h"
 #include "tools/common/model/model.h"
@@ -8,9 +8,9 @@
 #include "tools/pvsgen/faces.h"
 
 typedef enum sp_surroundings {
-    SP_AMID_FRONTS, /* as in a room, or on open ground */
-    SP_AMID_BACKS,  /* as inside a wall, or behind the scenery */
-    SP_AMID_NOTHING /* too little is in sight to tell */
+    SP_FACING_FRONTS, /* as in a room, or on open ground */
+    SP_FACING_BACKS,  /* as inside a wall, or behind the scenery */
+    SP_FACING_NOTHING /* too little is in sight to tell */
 } sp_surroundings;
 
 sp_surroundings sp_surroundings_of(const sp_pack *pack, sp_vec3 point, sp_random *random);
@@ -23,13 +23,13 @@ sp_view_boxes sp_view_boxes_of(const sp_vis_settings *settings, const sp_model *
 /* True also if there are no volumes. */
 bool sp_view_boxes_meet(const sp_view_boxes *volumes, sp_box box);
 
-typedef SP_LIST(sp_vec3) sp_eyes;
+typedef SP_LIST(sp_vec3) sp_viewpoints;
 
 /* Up to `count` random places among fronts, within the volumes, and at least `clearance` from any
  * wall. Most are at a person's height above a floor. */
-sp_eyes sp_eyes_scatter(const sp_pack *pack, const sp_vis_faces *faces,
-                        const sp_view_boxes *volumes, float clearance, uint32_t count,
-                        sp_random *random, sp_arena *arena);
+sp_viewpoints sp_viewpoints_scatter(const sp_pack *pack, const sp_vis_faces *faces,
+                                    const sp_view_boxes *volumes, float clearance, uint32_t count,
+                                    sp_random *random, sp_arena *arena);
 
 /* A state in which every door is open and out of the way. */
 sp_state *sp_state_without_doors(const sp_pack *pack, sp_arena *arena);

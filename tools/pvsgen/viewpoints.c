@@ -1,5 +1,5 @@
 /* Tells places for cameras from the insides of walls by which sides of faces random rays meet. */
-#include "tools/pvsgen/eyes.h"
+#include "tools/pvsgen/viewpoints.h"
 
 #include "tools/common/base/cdf.h"
 
@@ -7,11 +7,11 @@
 #define MIN_HITS 4
 
 /* In metres above a floor. */
-#define LOWEST_EYE 0.4f
-#define HIGHEST_EYE 2.3f
+#define MIN_EYE_HEIGHT 0.4f
+#define MAX_EYE_HEIGHT 2.3f
 
 /* The upward part of a floor's unit normal is at least this: a slope of 45 degrees. */
-#define LEVEL_ENOUGH 0.7f
+#define MIN_FLOOR_NORMAL_Y 0.7f
 
 #define TRIES_PER_EYE 16
 
@@ -33,8 +33,8 @@ sp_surroundings sp_surroundings_of(const sp_pack *pack, sp_vec3 point, sp_random
             break;
     }
     if (2 * backs > fronts)
-        return SP_AMID_BACKS;
-    return fronts >= MIN_HITS ? SP_AMID_FRONTS : SP_AMID_NOTHING;
+        return SP_FACING_BACKS;
+    return fronts >= MIN_HITS ? SP_FACING_FRONTS : SP_FACING_NOTHING;
 }
 
 sp_view_boxes sp_view_boxes_of(const sp_vis_settings *settings, const sp_model *model,
@@ -62,8 +62,8 @@ bool sp_view_boxes_meet(const sp_view_boxes *volumes, sp_box box)
 }
 
 /* For each face, the area of the floors up to and including it. */
-static double *sum_floor_areas(const sp_vis_faces *faces, const sp_view_boxes *volumes,
-                               sp_arena *arena)
+static double *floor_area_cdf(const sp_vis_faces *faces, const sp_view_boxes *volumes,
+                              sp_arena *arena)
 {
     double *sums = SP_NEW(arena, double, faces->list.count);
     double total = 0;
@@ -71,8 +71,10 @@ static double *sum_floor_areas(const sp_vis_faces *faces, const sp_view_boxes *v
         const sp_vis_face *face = &faces->list.items[i];
         sp_vec3 normal = sp_triangle_cross(face->corners);
         float upward = face->flags & SP_VIS_FACE_TWO_SIDED ? fabsf(normal.y) : normal.y;
-        if ((face->flags & SP_VIS_FACE_BLOCKS) && upward > LEVEL_ENOUGH * sp_v3_length(normal) &&
-            sp_view_boxes_meet(volumes, sp_box_grow(sp_triangle_box(face->corners), HIGHEST_EYE)))
+        if ((face->flags & SP_VIS_FACE_BLOCKS) &&
+            upward > MIN_FLOOR_NORMAL_Y * sp_v3_length(normal) &&
+            sp_view_boxes_meet(volumes,
+                               sp_box_grow(sp_triangle_box(face->corners), MAX_EYE_HEIGHT)))
             total += upward;
         sums[i] = total;
     }
@@ -88,23 +90,23 @@ static bool stand_on_floor(const sp_pack *pack, const sp_vis_faces *faces, const
     const sp_vec3 *corners = faces->list.items[picked].corners;
     sp_vec3 across = sp_v3_lerp(corners[1], corners[2], sp_random_unit(random));
     sp_vec3 foot = sp_v3_lerp(corners[0], across, sqrtf(sp_random_unit(random)));
-    float height = LOWEST_EYE + (HIGHEST_EYE - LOWEST_EYE) * sp_random_unit(random);
+    float height = MIN_EYE_HEIGHT + (MAX_EYE_HEIGHT - MIN_EYE_HEIGHT) * sp_random_unit(random);
     *eye = sp_v3_add(foot, sp_v3(0, height, 0));
 
     sp_query_options options = sp_blocker_query(NULL, 0);
-    sp_ray ray = {foot, {0, 1, 0}, height, LOWEST_EYE / 16};
+    sp_ray ray = {foot, {0, 1, 0}, height, MIN_EYE_HEIGHT / 16};
     bool blocked = true;
     return sp_raycast_any(pack, &ray, &options, &blocked) == SP_OK && !blocked;
 }
 
-sp_eyes sp_eyes_scatter(const sp_pack *pack, const sp_vis_faces *faces,
-                        const sp_view_boxes *volumes, float clearance, uint32_t count,
-                        sp_random *random, sp_arena *arena)
+sp_viewpoints sp_viewpoints_scatter(const sp_pack *pack, const sp_vis_faces *faces,
+                                    const sp_view_boxes *volumes, float clearance, uint32_t count,
+                                    sp_random *random, sp_arena *arena)
 {
-    sp_eyes eyes = {0};
+    sp_viewpoints eyes = {0};
     if (faces->list.count == 0)
         return eyes;
-    const double *sums = sum_floor_areas(faces, volumes, arena);
+    const double *sums = floor_area_cdf(faces, volumes, arena);
     sp_query_options options = sp_blocker_query(NULL, 0);
     for (size_t i = 0; i < (size_t)TRIES_PER_EYE * count && eyes.count < count; i++) {
         sp_vec3 eye;
@@ -117,7 +119,7 @@ sp_eyes sp_eyes_scatter(const sp_pack *pack, const sp_vis_faces *faces,
         sp_hit wall;
         if (sp_view_boxes_meet(volumes, (sp_box){eye, eye}) &&
             sp_closest_point(pack, eye, clearance, &options, &wall) == SP_OK &&
-            wall.triangle == SP_NONE && sp_surroundings_of(pack, eye, random) == SP_AMID_FRONTS)
+            wall.triangle == SP_NONE && sp_surroundings_of(pack, eye, random) == SP_FACING_FRONTS)
             *SP_PUSH(arena, eyes) = eye;
     }
     return eyes;

@@ -1,58 +1,58 @@
-/* Finds openings that fall between the lattice's lines, by probing past the edges of the mesh.
+/* Finds openings that fall between the lattice's lines, by casting rays past the edges of the mesh.
  *
- * Every opening has a rim, and a rim is made of edges where a surface ends or bends away. A probe
+ * Every opening has a rim, and a rim is made of edges where a surface ends or bends away. A gap ray
  * is a short ray that just misses such an edge: through the surface's plane where it ends, and
- * along it where it bends. If a probe is clear but the portals do not let sight along it, it has
+ * along it where it bends. If a gap ray is clear but the portals do not let sight along it, it has
  * found an opening, and becomes a portal itself. */
 #include "runtime/core/base/radix_sort.h"
 #include "runtime/core/base/triangle.h"
 #include "runtime/core/vis/portal_flow.h"
 #include "tools/pvsgen/graph.h"
 
-/* In spacings: how far a probe passes from its edge, which is the narrowest opening it can find.
+/* In spacings: how far a gap ray passes from its edge, which is the narrowest opening it can find.
  * Any nearer, and the gap under a closed door would count. */
-#define PROBE_CLEARANCE 0.125f
+#define GAP_RAY_CLEARANCE 0.125f
 
-/* In spacings: how far a probe goes each way to find a cell, so the thickest wall it pierces. */
-#define PROBE_LENGTH 24
+/* In spacings: how far a gap ray goes each way to find a cell, so the thickest wall it pierces. */
+#define GAP_RAY_LENGTH 24
 
-/* Probes are a spacing apart along the edges, or farther if there would be more than this. */
-#define MAX_PROBES 250000u
-#define MAX_PROBES_PER_ITEM 400u
-#define PROBES_PER_JOB 256u
+/* Gap rays are a spacing apart along the edges, or farther if there would be more than this. */
+#define MAX_GAP_RAYS 250000u
+#define MAX_GAP_RAYS_PER_ITEM 400u
+#define GAP_RAYS_PER_JOB 256u
 
 /* The sine of the least bend that makes a rim. */
 #define MIN_BEND 0.05f
 
 typedef enum rim_kind { RIM_NONE, RIM_END, RIM_BEND_FRONT, RIM_BEND_BACK } rim_kind;
 
-typedef struct probe {
+typedef struct gap_ray {
     sp_vec3 point;
     sp_vec3 direction;
     sp_box stretch; /* round the length of edge that it stands for */
     uint32_t item;  /* whose edge that is */
-} probe;
+} gap_ray;
 
-/* What a probe comes to in one direction. */
-typedef struct probe_end {
+/* What a gap ray comes to in one direction. */
+typedef struct gap_ray_end {
     sp_cell_set set; /* empty if it finds no cell */
     sp_vec3 point;   /* where it finds them, or else what it hits */
     uint32_t item;   /* that it hits without finding a cell; or none */
-} probe_end;
+} gap_ray_end;
 
 typedef struct findings {
-    sp_link_list links;
+    sp_graph_portals portals;
     sp_content_list contents;
 } findings;
 
-typedef struct prober {
+typedef struct gap_finder {
     sp_pack pack;
     const sp_cell_graph *graph;
     const sp_disk_vis_grid *grid;
-    SP_LIST(probe) probes;
+    SP_LIST(gap_ray) rays;
     void **flows;    /* memory for each worker */
     findings *found; /* for each job */
-} prober;
+} gap_finder;
 
 /* ---- Rims ---- */
 
@@ -116,12 +116,12 @@ static uint8_t *find_rims(const sp_vis_faces *scene, sp_arena *arena)
     sp_sort_pairs(edges, SP_NEW(arena, sp_sort_pair, count), count);
 
     /* Only a heap of duplicates has more twins than this, and a few of those will do. */
-    const uint32_t most_twins = 8;
+    const uint32_t max_twins = 8;
     uint8_t *kinds = SP_NEW(arena, uint8_t, 3 * scene->list.count);
     for (uint32_t first = 0, end = 0; first < count; first = end) {
         while (end < count && edges[end].key == edges[first].key)
             end++;
-        uint32_t twin_count = sp_min_u32(end - first, most_twins);
+        uint32_t twin_count = sp_min_u32(end - first, max_twins);
         for (uint32_t i = first; i < first + twin_count; i++)
             kinds[edges[i].value] =
                 (uint8_t)classify_edge(faces, edges[i].value, edges + first, twin_count);
@@ -135,8 +135,8 @@ static float edge_length(const sp_vis_face *faces, uint32_t edge)
 }
 
 /* `at` and `reach` are shares of the edge's length. */
-static probe make_probe(const sp_vis_face *faces, uint32_t edge, rim_kind kind, float at,
-                        float reach, float clearance)
+static gap_ray make_gap_ray(const sp_vis_face *faces, uint32_t edge, rim_kind kind, float at,
+                            float reach, float clearance)
 {
     sp_vec3 start = edge_corner(faces, edge, 0);
     sp_vec3 end = edge_corner(faces, edge, 1);
@@ -147,14 +147,14 @@ static probe make_probe(const sp_vis_face *faces, uint32_t edge, rim_kind kind, 
                                              : sp_v3_negate(normal);
     sp_vec3 first = sp_v3_lerp(start, end, sp_max(at - reach, 0));
     sp_vec3 last = sp_v3_lerp(start, end, sp_min(at + reach, 1));
-    return (probe){.point = sp_v3_add_scaled(sp_v3_lerp(start, end, at), aside, clearance),
-                   .direction = kind == RIM_END ? normal : outward,
-                   .stretch = sp_box_add_point((sp_box){first, first}, last),
-                   .item = faces[edge / 3].item};
+    return (gap_ray){.point = sp_v3_add_scaled(sp_v3_lerp(start, end, at), aside, clearance),
+                     .direction = kind == RIM_END ? normal : outward,
+                     .stretch = sp_box_add_point((sp_box){first, first}, last),
+                     .item = faces[edge / 3].item};
 }
 
-/* Spreads probes evenly along the rims, taken end to end. */
-static void place_probes(prober *p, sp_arena *arena)
+/* Spreads gap rays evenly along the rims, taken end to end. */
+static void place_gap_rays(gap_finder *p, sp_arena *arena)
 {
     const sp_vis_faces *scene = p->graph->lattice.faces;
     const sp_vis_face *faces = scene->list.items;
@@ -163,7 +163,7 @@ static void place_probes(prober *p, sp_arena *arena)
     double total = 0;
     for (uint32_t edge = 0; edge < edge_count; edge++)
         total += kinds[edge] != RIM_NONE ? edge_length(faces, edge) : 0;
-    double budget = fmin(MAX_PROBES, (double)MAX_PROBES_PER_ITEM * scene->drawn_item_count);
+    double budget = fmin(MAX_GAP_RAYS, (double)MAX_GAP_RAYS_PER_ITEM * scene->drawn_item_count);
     double gap = fmax(total / budget, p->grid->spacing);
 
     double next = gap / 2;
@@ -172,35 +172,35 @@ static void place_probes(prober *p, sp_arena *arena)
             continue;
         double length = edge_length(faces, edge);
         while (next < length) {
-            *SP_PUSH(arena, p->probes) =
-                make_probe(faces, edge, kinds[edge], (float)(next / length), (float)(gap / length),
-                           PROBE_CLEARANCE * p->grid->spacing);
+            *SP_PUSH(arena, p->rays) =
+                make_gap_ray(faces, edge, kinds[edge], (float)(next / length),
+                             (float)(gap / length), GAP_RAY_CLEARANCE * p->grid->spacing);
             next += gap;
         }
         next -= length;
     }
 }
 
-/* ---- Probing ---- */
+/* ---- Casting ---- */
 
-/* False if the probe lies inside something, or against it. */
-static bool follow_probe(const prober *p, sp_vec3 start, sp_vec3 direction, probe_end *end)
+/* False if the gap ray lies inside something, or against it. */
+static bool follow_gap_ray(const gap_finder *p, sp_vec3 start, sp_vec3 direction, gap_ray_end *end)
 {
     /* Each stride gets clear of the lattice points that were round the last. */
     sp_vec3 stride = sp_v3_scale(direction, p->grid->spacing / sp_v3_largest(sp_v3_abs(direction)));
     sp_query_options options = sp_blocker_query(NULL, 0);
-    sp_ray ray = {start, stride, PROBE_LENGTH, 0};
+    sp_ray ray = {start, stride, GAP_RAY_LENGTH, 0};
     sp_hit hit;
     if (sp_raycast(&p->pack, &ray, &options, &hit) != SP_OK)
         return false;
     bool is_hit = hit.triangle != SP_NONE;
-    float length = is_hit ? hit.distance : PROBE_LENGTH;
+    float length = is_hit ? hit.distance : GAP_RAY_LENGTH;
     if (is_hit &&
-        (length < PROBE_CLEARANCE / 2 || (hit.back && !(hit.traits & SP_TRAIT_TWO_SIDED))))
+        (length < GAP_RAY_CLEARANCE / 2 || (hit.back && !(hit.traits & SP_TRAIT_TWO_SIDED))))
         return false;
 
     for (int i = 1; (float)i < length; i++) {
-        *end = (probe_end){.point = sp_v3_add_scaled(start, stride, (float)i), .item = SP_NONE};
+        *end = (gap_ray_end){.point = sp_v3_add_scaled(start, stride, (float)i), .item = SP_NONE};
         if (!sp_cells_locate(&p->pack, NULL, p->grid, end->point, &end->set)) {
             end->set = (sp_cell_set){.cells = {SP_DISK_VIS_OUTSIDE}, .count = 1};
             return true;
@@ -208,20 +208,21 @@ static bool follow_probe(const prober *p, sp_vec3 start, sp_vec3 direction, prob
         if (!end->set.is_guess)
             return true;
     }
-    *end = (probe_end){.point = sp_v3_add_scaled(start, stride, length),
-                       .item = is_hit ? sp_item_of_hit(&p->pack, &hit) : SP_NONE};
+    *end = (gap_ray_end){.point = sp_v3_add_scaled(start, stride, length),
+                         .item = is_hit ? sp_item_of_hit(&p->pack, &hit) : SP_NONE};
     return true;
 }
 
-static bool holds_camera(const prober *p, const sp_cell_set *set)
+static bool holds_camera(const gap_finder *p, const sp_cell_set *set)
 {
     for (uint32_t i = 0; i < set->count; i++)
-        if (p->graph->cells[set->cells[i]].surroundings != SP_AMID_BACKS)
+        if (p->graph->cells[set->cells[i]].surroundings != SP_FACING_BACKS)
             return true;
     return false;
 }
 
-static bool portals_lead(const prober *p, const probe_end *from, const probe_end *to, void *memory)
+static bool portals_lead(const gap_finder *p, const gap_ray_end *from, const gap_ray_end *to,
+                         void *memory)
 {
     for (uint32_t i = 0; i < to->set.count; i++)
         if (sp_cell_set_holds(&from->set, to->set.cells[i]))
@@ -238,18 +239,18 @@ static bool portals_lead(const prober *p, const probe_end *from, const probe_end
     return false;
 }
 
-/* Records what can be seen along a probe from one of its ends that the lattice has missed. */
-static void look_along(const prober *p, const probe *it, const probe_end *from, const probe_end *to,
-                       sp_worker *worker, findings *found)
+/* Records what can be seen along a gap ray from one of its ends that the lattice has missed. */
+static void look_along(const gap_finder *p, const gap_ray *it, const gap_ray_end *from,
+                       const gap_ray_end *to, sp_worker *worker, findings *found)
 {
     if (!holds_camera(p, &from->set) ||
         (to->set.count > 0 && portals_lead(p, from, to, p->flows[worker->index])))
         return;
-    sp_disk_vis_box mouth = sp_steps_round(p->grid, it->stretch);
-    sp_disk_vis_box depths = sp_steps_round(p->grid, sp_box_add_point(it->stretch, to->point));
+    sp_disk_vis_box mouth = sp_steps_around(p->grid, it->stretch);
+    sp_disk_vis_box depths = sp_steps_around(p->grid, sp_box_add_point(it->stretch, to->point));
     for (const uint32_t *cell = from->set.cells; cell < from->set.cells + from->set.count; cell++) {
         for (uint32_t i = 0; i < to->set.count; i++)
-            *SP_PUSH(&worker->results, found->links) = (sp_link){
+            *SP_PUSH(&worker->results, found->portals) = (sp_graph_portal){
                 *cell, to->set.cells[i], SP_DISK_VIS_ANY_HEADING, SP_DISK_NONE, mouth, false};
         *SP_PUSH(&worker->results, found->contents) = (sp_content){*cell, {mouth, it->item}};
         if (to->item != SP_NONE)
@@ -257,43 +258,43 @@ static void look_along(const prober *p, const probe *it, const probe_end *from, 
     }
 }
 
-static void run_probes(void *context, size_t index, sp_worker *worker)
+static void cast_gap_rays(void *context, size_t index, sp_worker *worker)
 {
-    const prober *p = context;
-    for (size_t i = index * PROBES_PER_JOB; i < (index + 1) * PROBES_PER_JOB && i < p->probes.count;
-         i++) {
-        const probe *it = &p->probes.items[i];
-        probe_end ahead;
-        probe_end behind;
-        if (!follow_probe(p, it->point, it->direction, &ahead) ||
-            !follow_probe(p, it->point, sp_v3_negate(it->direction), &behind))
+    const gap_finder *p = context;
+    for (size_t i = index * GAP_RAYS_PER_JOB;
+         i < (index + 1) * GAP_RAYS_PER_JOB && i < p->rays.count; i++) {
+        const gap_ray *it = &p->rays.items[i];
+        gap_ray_end ahead;
+        gap_ray_end behind;
+        if (!follow_gap_ray(p, it->point, it->direction, &ahead) ||
+            !follow_gap_ray(p, it->point, sp_v3_negate(it->direction), &behind))
             continue;
         look_along(p, it, &ahead, &behind, worker, &p->found[index]);
         look_along(p, it, &behind, &ahead, worker, &p->found[index]);
     }
 }
 
-void sp_cell_graph_find_openings(sp_build *build, const sp_model *model, sp_cell_graph *graph)
+void sp_cell_graph_find_gaps(sp_build *build, const sp_model *model, sp_cell_graph *graph)
 {
     sp_arena arena = {.policy = graph->arena->policy};
-    prober p = {.graph = graph};
+    gap_finder p = {.graph = graph};
     sp_model_view(model, &p.pack);
     p.grid = sp_vis_grid(&p.pack);
-    place_probes(&p, &arena);
+    place_gap_rays(&p, &arena);
 
-    size_t job_count = (p.probes.count + PROBES_PER_JOB - 1) / PROBES_PER_JOB;
+    size_t job_count = (p.rays.count + GAP_RAYS_PER_JOB - 1) / GAP_RAYS_PER_JOB;
     p.found = SP_NEW(&arena, findings, job_count);
     p.flows = sp_memory_for_workers(build, sp_portal_flow_size(&p.pack), &arena);
-    sp_jobs_run(build, "narrow openings", job_count, run_probes, &p, &arena);
+    sp_jobs_run(build, "narrow openings", job_count, cast_gap_rays, &p, &arena);
 
-    size_t before = graph->links.count;
+    size_t before = graph->portals.count;
     for (const findings *found = p.found; found < p.found + job_count; found++) {
-        for (size_t i = 0; i < found->links.count; i++)
-            *SP_PUSH(graph->arena, graph->links) = found->links.items[i];
+        for (size_t i = 0; i < found->portals.count; i++)
+            *SP_PUSH(graph->arena, graph->portals) = found->portals.items[i];
         for (size_t i = 0; i < found->contents.count; i++)
             *SP_PUSH(graph->arena, graph->contents) = found->contents.items[i];
     }
     sp_arena_free(&arena);
-    sp_cell_graph_tidy(graph);
-    graph->opening_count = (uint32_t)(graph->links.count - before);
+    sp_cell_graph_dedupe(graph);
+    graph->gap_count = (uint32_t)(graph->portals.count - before);
 }

@@ -3,11 +3,11 @@
  * A wrong guess costs time and never pixels: from a cell without a row the runtime follows portals,
  * and from one that is not stored it hides nothing. */
 #include "tools/common/base/union_find.h"
-#include "tools/pvsgen/eyes.h"
 #include "tools/pvsgen/graph.h"
+#include "tools/pvsgen/viewpoints.h"
 
 /* A connected region is behind the scenery if this many times more of its cells are amid backs. */
-#define LANDSLIDE 8
+#define BACKS_MAJORITY 8
 
 /* Such a region with this many cells is not stored even if it can be seen into. */
 #define LARGE_REGION 1000
@@ -42,55 +42,56 @@ static void survey_cell(void *context, size_t index, sp_worker *worker)
     s->graph->cells[cell].is_outdoors = is_outdoors(&s->pack, middle);
     s->graph->cells[cell].surroundings = sp_surroundings_of(&s->pack, middle, &random);
     s->graph->cells[cell].wants_row =
-        s->graph->cells[cell].surroundings != SP_AMID_BACKS &&
+        s->graph->cells[cell].surroundings != SP_FACING_BACKS &&
         sp_view_boxes_meet(&s->volumes, sp_box_grow(bounds, grid->spacing));
 }
 
 /* A few stray fronts round the back of a sealed level do not make a place for cameras. */
-static void overrule_strays(sp_cell_graph *graph)
+static void vote_by_region(sp_cell_graph *graph)
 {
     uint32_t *regions = SP_NEW(graph->arena, uint32_t, graph->cell_count);
     sp_union_find_init(regions, graph->cell_count);
-    for (size_t i = 0; i < graph->links.count; i++)
-        if (graph->links.items[i].is_clear)
-            sp_union_find_join(regions, graph->links.items[i].from, graph->links.items[i].to);
+    for (size_t i = 0; i < graph->portals.count; i++)
+        if (graph->portals.items[i].is_clear)
+            sp_union_find_join(regions, graph->portals.items[i].from, graph->portals.items[i].to);
     int64_t *votes = SP_NEW(graph->arena, int64_t, graph->cell_count);
     for (uint32_t i = 0; i < graph->cell_count; i++) {
         sp_surroundings amid = graph->cells[i].surroundings;
         votes[sp_union_find_root(regions, i)] +=
-            LANDSLIDE * (amid == SP_AMID_FRONTS) - (amid == SP_AMID_BACKS);
+            BACKS_MAJORITY * (amid == SP_FACING_FRONTS) - (amid == SP_FACING_BACKS);
     }
     for (uint32_t i = 0; i < graph->cell_count; i++) {
         int64_t margin = -votes[sp_union_find_root(regions, i)];
         if (margin > 0) {
-            graph->cells[i].surroundings = SP_AMID_BACKS;
+            graph->cells[i].surroundings = SP_FACING_BACKS;
             graph->cells[i].wants_row = false;
         }
-        graph->cells[i].is_backstage = margin >= LARGE_REGION;
+        graph->cells[i].is_behind_geometry = margin >= LARGE_REGION;
     }
 }
 
-void sp_cell_graph_find_cameras(sp_build *build, const sp_vis_settings *settings,
-                                const sp_model *model, sp_cell_graph *graph)
+void sp_cell_graph_classify(sp_build *build, const sp_vis_settings *settings, const sp_model *model,
+                            sp_cell_graph *graph)
 {
     survey s = {.graph = graph, .volumes = sp_view_boxes_of(settings, model, graph->arena)};
     sp_model_view(model, &s.pack);
 
     sp_jobs_run(build, "camera cells", graph->cell_count - SP_DISK_VIS_FIRST_CELL, survey_cell, &s,
                 NULL);
-    overrule_strays(graph);
+    vote_by_region(graph);
 }
 
 /* From backstage, sight passes the backs of the walls into every room in its way. So one cell that
  * lists every item gives nearly the same answer as all the cells there. */
-static void collapse_backstage(sp_cell_graph *graph)
+static void collapse_behind_geometry(sp_cell_graph *graph)
 {
     bool is_seen = false;
-    for (size_t i = 0; i < graph->links.count; i++) {
-        sp_link *link = &graph->links.items[i];
-        if (!graph->cells[link->to].is_backstage || graph->cells[link->from].is_backstage)
+    for (size_t i = 0; i < graph->portals.count; i++) {
+        sp_graph_portal *portal = &graph->portals.items[i];
+        if (!graph->cells[portal->to].is_behind_geometry ||
+            graph->cells[portal->from].is_behind_geometry)
             continue;
-        link->to = SP_DISK_VIS_BACKSTAGE;
+        portal->to = SP_DISK_VIS_BACKSTAGE;
         is_seen = true;
     }
     const sp_vis_faces *faces = graph->lattice.faces;
@@ -98,31 +99,31 @@ static void collapse_backstage(sp_cell_graph *graph)
         if (faces->items[i].triangle_count > 0)
             *SP_PUSH(graph->arena, graph->contents) =
                 (sp_content){SP_DISK_VIS_BACKSTAGE,
-                             {sp_steps_round(&graph->lattice.grid, faces->items[i].bounds), i}};
+                             {sp_steps_around(&graph->lattice.grid, faces->items[i].bounds), i}};
     if (is_seen)
-        sp_cell_graph_tidy(graph);
+        sp_cell_graph_dedupe(graph);
 }
 
 void sp_cell_graph_prune(sp_cell_graph *graph)
 {
-    collapse_backstage(graph);
-    uint32_t *first_link = SP_NEW(graph->arena, uint32_t, graph->cell_count + 1);
-    for (size_t i = 0; i < graph->links.count; i++)
-        first_link[graph->links.items[i].from + 1]++;
+    collapse_behind_geometry(graph);
+    uint32_t *first_portal = SP_NEW(graph->arena, uint32_t, graph->cell_count + 1);
+    for (size_t i = 0; i < graph->portals.count; i++)
+        first_portal[graph->portals.items[i].from + 1]++;
     uint32_t *stack = SP_NEW(graph->arena, uint32_t, graph->cell_count);
     uint32_t height = 0;
     for (uint32_t i = 0; i < graph->cell_count; i++) {
-        first_link[i + 1] += first_link[i];
+        first_portal[i + 1] += first_portal[i];
         graph->cells[i].is_kept =
-            (graph->cells[i].wants_row && graph->cells[i].surroundings == SP_AMID_FRONTS) ||
+            (graph->cells[i].wants_row && graph->cells[i].surroundings == SP_FACING_FRONTS) ||
             i < SP_DISK_VIS_FIRST_CELL;
         if (graph->cells[i].is_kept)
             stack[height++] = i;
     }
     while (height > 0) {
         uint32_t cell = stack[--height];
-        for (uint32_t i = first_link[cell]; i < first_link[cell + 1]; i++) {
-            uint32_t next = graph->links.items[i].to;
+        for (uint32_t i = first_portal[cell]; i < first_portal[cell + 1]; i++) {
+            uint32_t next = graph->portals.items[i].to;
             if (!graph->cells[next].is_kept)
                 stack[height++] = next;
             graph->cells[next].is_kept = true;

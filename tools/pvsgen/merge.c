@@ -19,22 +19,22 @@
 /* A wide cell makes each doorway in it as wide as itself, and so makes queries slower as well as
  * looser. Rooms therefore go beyond columns only at this many times the size budget. At twice this,
  * the cells are given up. */
-#define DESPERATE 4
+#define INDOOR_MERGE_FACTOR 4
 
 #define SAMPLE_CELLS 64u
 #define COLUMN_HEIGHT (4 * SP_TILE_SIDE)
-#define MAX_WIDENINGS 5
+#define MAX_MERGES 5
 
-bool sp_link_is_within(const sp_cell_graph *graph, const sp_link *link, int width)
+bool sp_portal_is_within(const sp_cell_graph *graph, const sp_graph_portal *portal, int width)
 {
-    const sp_graph_cell *from = &graph->cells[link->from];
-    const sp_graph_cell *to = &graph->cells[link->to];
-    if (!link->is_clear || !from->is_kept || from->is_outdoors != to->is_outdoors)
+    const sp_graph_cell *from = &graph->cells[portal->from];
+    const sp_graph_cell *to = &graph->cells[portal->to];
+    if (!portal->is_clear || !from->is_kept || from->is_outdoors != to->is_outdoors)
         return false;
-    int widenings = graph->widenings[from->is_outdoors];
-    int side = width * (SP_TILE_SIDE << (widenings > 0 ? widenings - 1 : 0));
+    int merge_count = graph->merge_count[from->is_outdoors];
+    int side = width * (SP_TILE_SIDE << (merge_count > 0 ? merge_count - 1 : 0));
     for (int i = 0; i < 3; i++) {
-        int length = i == 1 && widenings > 0 && side < COLUMN_HEIGHT ? COLUMN_HEIGHT : side;
+        int length = i == 1 && merge_count > 0 && side < COLUMN_HEIGHT ? COLUMN_HEIGHT : side;
         if (from->leaf->cube->points.low[i] / length != to->leaf->cube->points.low[i] / length)
             return false;
     }
@@ -43,28 +43,28 @@ bool sp_link_is_within(const sp_cell_graph *graph, const sp_link *link, int widt
 
 static void merge_cells(sp_cell_graph *graph, bool outdoors)
 {
-    sp_link *links = graph->links.items;
-    graph->widenings[outdoors]++;
-    for (size_t i = 0; i < graph->links.count; i++)
-        if (sp_link_is_within(graph, &links[i], 1))
-            sp_union_find_join(graph->owners, links[i].from, links[i].to);
+    sp_graph_portal *portals = graph->portals.items;
+    graph->merge_count[outdoors]++;
+    for (size_t i = 0; i < graph->portals.count; i++)
+        if (sp_portal_is_within(graph, &portals[i], 1))
+            sp_union_find_join(graph->owners, portals[i].from, portals[i].to);
     for (uint32_t i = 0; i < graph->cell_count; i++) {
         graph->owners[i] = sp_union_find_root(graph->owners, i);
         graph->cells[graph->owners[i]].wants_row |= graph->cells[i].wants_row;
     }
 
     size_t count = 0;
-    for (size_t i = 0; i < graph->links.count; i++) {
-        sp_link link = links[i];
-        link.from = graph->owners[link.from];
-        link.to = graph->owners[link.to];
-        if (link.from != link.to)
-            links[count++] = link;
+    for (size_t i = 0; i < graph->portals.count; i++) {
+        sp_graph_portal portal = portals[i];
+        portal.from = graph->owners[portal.from];
+        portal.to = graph->owners[portal.to];
+        if (portal.from != portal.to)
+            portals[count++] = portal;
     }
-    graph->links.count = count;
+    graph->portals.count = count;
     for (size_t i = 0; i < graph->contents.count; i++)
         graph->contents.items[i].cell = graph->owners[graph->contents.items[i].cell];
-    sp_cell_graph_tidy(graph);
+    sp_cell_graph_dedupe(graph);
 }
 
 static bool query_is_slow(const sp_cell_graph *graph, const sp_pack *pack, uint32_t cell,
@@ -120,12 +120,13 @@ static bool is_too_large(const sp_cell_graph *graph, const sp_pack *pack, bool o
 }
 
 /* Outdoors goes first, since that also speeds the queries that look out. */
-static bool widen_once(sp_cell_graph *graph, const sp_pack *pack)
+static bool merge_once(sp_cell_graph *graph, const sp_pack *pack)
 {
     for (int outdoors = 1; outdoors >= 0; outdoors--) {
-        int widenings = graph->widenings[outdoors];
-        bool is_reluctant = !outdoors && widenings > 0;
-        if (widenings == MAX_WIDENINGS || (is_reluctant && size_of_graph(graph, pack) < DESPERATE))
+        int merge_count = graph->merge_count[outdoors];
+        bool is_merged_indoors = !outdoors && merge_count > 0;
+        if (merge_count == MAX_MERGES ||
+            (is_merged_indoors && size_of_graph(graph, pack) < INDOOR_MERGE_FACTOR))
             continue;
         if (is_too_large(graph, pack, outdoors) || is_too_slow(graph, pack, outdoors)) {
             merge_cells(graph, outdoors);
@@ -135,12 +136,12 @@ static bool widen_once(sp_cell_graph *graph, const sp_pack *pack)
     return false;
 }
 
-bool sp_cell_graph_widen(sp_build *build, sp_cell_graph *graph, sp_model *model)
+bool sp_cell_graph_merge(sp_build *build, sp_cell_graph *graph, sp_model *model)
 {
     sp_pack pack;
     do {
         sp_cell_graph_store(build, graph, graph->arena, model);
         sp_model_view(model, &pack);
-    } while (widen_once(graph, &pack));
-    return size_of_graph(graph, &pack) <= 2 * DESPERATE;
+    } while (merge_once(graph, &pack));
+    return size_of_graph(graph, &pack) <= 2 * INDOOR_MERGE_FACTOR;
 }
