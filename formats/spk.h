@@ -909,7 +909,8 @@ SP_DISK_SIZE(sp_disk_emitter, 88);
     X(TRIANGLES, 15, sp_disk_triangle, GEOMETRY)                                                   \
     SP_GEOMETRY_SECTIONS(X, , 16, GEOMETRY)                                                        \
     X(TEXTURES, 24, sp_disk_texture, TEXTURES)                                                     \
-    X(TEXELS, 25, uint8_t, TEXTURES)
+    X(TEXELS, 25, uint8_t, TEXTURES)                                                               \
+    X(LIGHT_RANGES, 26, float, GEOMETRY)
 
 #define SP_BVH_SECTIONS(X)                                                                         \
     X(BVH_TREES, 32, sp_disk_bvh_tree, TREES)                                                      \

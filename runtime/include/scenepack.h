@@ -432,7 +432,8 @@ typedef struct sp_light {
     float inner, outer; /* a spot's angles from its axis */
     float radius;       /* of the source: metres, or degrees for a sun */
     float size[2];      /* an area light's width and height */
-    uint32_t reserved[7];
+    float range; /* where its light ends, fading by 1 - (distance / range)^4; 0 for nowhere */
+    uint32_t reserved[6];
 } sp_light;
 
 /* In world space, as compiled. */

@@ -178,6 +178,8 @@ void sp_dump_lights(sp_dump *dump, cJSON *array)
             sp_json_add_floats(object, "size", light.size, 2);
         else
             sp_json_add_float(object, "radius", light.radius);
+        if (light.range > 0)
+            sp_json_add_float(object, "range", light.range);
         cJSON_AddStringToObject(object, "bake", bakes[light.bake]);
     }
 }

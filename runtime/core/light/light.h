@@ -88,6 +88,14 @@ static inline float sp_spot_falloff(float cosine, float inner, float outer)
     return share * share;
 }
 
+/* The share of a light that is left at `distance`: the window that KHR_lights_punctual recommends.
+ * A `range` of 0 is no limit. */
+static inline float sp_range_falloff(float distance, float range)
+{
+    float ratio = range > 0 ? distance / range : 0;
+    return sp_max(1 - ratio * ratio * ratio * ratio, 0);
+}
+
 /* In metres. The inverse square stops growing this near to a light, or at its radius. */
 #define SP_LIGHT_CORE 0.01f
 

@@ -10,6 +10,7 @@ sp_incident sp_light_incident(const sp_light *light, sp_vec3 point)
         incident.distance = sp_v3_distance(light->position, point);
         float reach = sp_max(incident.distance, sp_max(light->radius, SP_LIGHT_CORE));
         strength /= reach * reach;
+        strength *= sp_range_falloff(incident.distance, light->range);
     }
     float cosine = -sp_v3_dot(incident.direction, light->direction);
     if (light->type == SP_LIGHT_SPOT)

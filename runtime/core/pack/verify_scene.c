@@ -69,7 +69,12 @@ static bool verify_nodes(const sp_pack *pack, sp_fault *fault)
         sp_light light;
         SP_REQUIRE(fault, sp_light_get(pack, i, &light) == SP_OK, LIGHTS, i,
                    "a light has a bad node or type");
+        SP_REQUIRE(fault, light.range >= 0 && light.range <= FLT_MAX, LIGHT_RANGES, i,
+                   "a light's range is negative or not finite");
     }
+    uint32_t range_count = SP_COUNT(pack, LIGHT_RANGES);
+    SP_REQUIRE(fault, range_count == 0 || range_count == SP_COUNT(pack, LIGHTS), LIGHT_RANGES, 0,
+               "there is not one range for each light");
     for (uint32_t i = 0; i < SP_COUNT(pack, CAMERAS); i++) {
         sp_camera camera;
         SP_REQUIRE(fault, sp_camera_get(pack, i, &camera) == SP_OK, CAMERAS, i,

@@ -102,6 +102,7 @@ sp_status sp_light_get(const sp_pack *pack, uint32_t index, sp_light *light)
     if (!SP_HOLDS_OR_NONE(pack, NODES, record->node) || record->type > SP_DISK_LIGHT_AREA ||
         record->bake > SP_DISK_BAKE_NONE)
         return SP_ERR_CORRUPT;
+    const float *range = SP_AT(pack, LIGHT_RANGES, index);
     *light = (sp_light){
         .name = sp_pack_string(pack, record->name),
         .node = record->node,
@@ -116,6 +117,7 @@ sp_status sp_light_get(const sp_pack *pack, uint32_t index, sp_light *light)
         .outer = record->outer,
         .radius = record->radius,
         .size = {record->size[0], record->size[1]},
+        .range = range ? *range : 0,
     };
     return SP_OK;
 }

@@ -118,6 +118,7 @@ typedef struct sp_source_light {
     const char *name;
     sp_disk_light record;
     double position[3]; /* in place of the record's */
+    float range;        /* where its light ends; 0 for nowhere */
 } sp_source_light;
 
 /* In the space of `record.node`. */
