@@ -122,10 +122,10 @@ static void collected_triangles_are_those_of_an_exhaustive_search(void **state)
 static bool edge_crosses(const sp_vec3 a[3], const sp_vec3 b[3])
 {
     for (int i = 0; i < 3; i++) {
-        sp_facet facet;
-        sp_facet_make(b, a[i], &facet);
+        sp_dtriangle facet;
+        sp_dtriangle_make(b, a[i], &facet);
         sp_dvec3 span = sp_dv3_sub(sp_dv3_from_v3(a[(i + 1) % 3]), sp_dv3_from_v3(a[i]));
-        sp_dvec3 gap = sp_facet_bridge(&facet, (sp_dvec3){0}, span).separation;
+        sp_dvec3 gap = sp_dtriangle_closest_pair(&facet, (sp_dvec3){0}, span).separation;
         if (sp_dv3_dot(gap, gap) == 0)
             return true;
     }
@@ -167,9 +167,9 @@ static void check_pairs(const test_jumble *jumble, uint64_t *random)
             wanted &=
                 sp_instance_is_on(sp_state_instance(jumble->pack, jumble->options.state, pair[k]));
         if (wanted)
-            assert_int_equal(
-                sp_walk_pairs(jumble->pack, NULL, &meshes[0], &meshes[1], count_crossing, &found),
-                SP_OK);
+            assert_int_equal(sp_traverse_pairs(jumble->pack, NULL, &meshes[0], &meshes[1],
+                                               count_crossing, &found),
+                             SP_OK);
     }
     assert_true(due > 20);
     assert_int_equal(found, due);
@@ -252,7 +252,7 @@ static bool queries_notice(const test_jumble *jumble, const sp_pack *pack, uint6
         sp_sweep(pack, &shapes[0], ray.direction, options, &contact),
         sp_overlap(pack, &shapes[1], options, &contact, 1, &count),
         sp_collect_triangles(pack, jumble->bounds, options, NULL, 0, &count),
-        sp_walk_pairs(pack, options, &meshes[0], &meshes[1], count_crossing, &count),
+        sp_traverse_pairs(pack, options, &meshes[0], &meshes[1], count_crossing, &count),
         sp_character_move(pack, &character, ray.direction, 0.1f, NULL)};
     bool noticed = false;
     for (size_t i = 0; i < SP_LENGTH(statuses); i++)

@@ -36,8 +36,8 @@ typedef struct crossing {
 
 static crossing cross_plane(const sp_ray *ray, const sp_vec3 corners[3])
 {
-    sp_facet facet;
-    sp_facet_make(corners, ray->origin, &facet);
+    sp_dtriangle facet;
+    sp_dtriangle_make(corners, ray->origin, &facet);
     double pace = sp_dv3_dot(facet.normal, sp_dv3_from_v3(ray->direction));
     crossing found = {sp_dv3_dot(facet.normal, facet.corners[0]) / pace, -INFINITY, fabs(pace)};
     if (!isfinite(found.distance))

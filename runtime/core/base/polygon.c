@@ -1,4 +1,4 @@
-/* Sutherland and Hodgman's clipping, one plane at a time. */
+/* Sutherland-Hodgman clipping ("Reentrant Polygon Clipping", 1974), one plane at a time. */
 #include "runtime/core/base/polygon.h"
 
 /* Always measured from the end that is kept, so that the edge's direction makes no difference. */

@@ -1,18 +1,19 @@
-/* A bounded heap. It is only made once the buffer is full, which most queries never come to. */
+/* Top-k selection with a binary heap. The heap is only built once the buffer is full, which few
+ * queries come to. */
 #include "runtime/core/base/top_k.h"
 
 #include <string.h>
 
-static char *heap_item(const sp_top_k *best, size_t index)
+static char *heap_item(const sp_top_k *top, size_t index)
 {
-    return (char *)best->items + index * best->size;
+    return (char *)top->items + index * top->size;
 }
 
-static void swap_heap_items(const sp_top_k *best, size_t a, size_t b)
+static void swap_heap_items(const sp_top_k *top, size_t a, size_t b)
 {
-    char *first = heap_item(best, a);
-    char *second = heap_item(best, b);
-    for (size_t offset = 0; offset < best->size; offset += sizeof(uint32_t)) {
+    char *first = heap_item(top, a);
+    char *second = heap_item(top, b);
+    for (size_t offset = 0; offset < top->size; offset += sizeof(uint32_t)) {
         uint32_t word;
         memcpy(&word, first + offset, sizeof word);
         memcpy(first + offset, second + offset, sizeof word);
@@ -20,44 +21,43 @@ static void swap_heap_items(const sp_top_k *best, size_t a, size_t b)
     }
 }
 
-static void sift_down(const sp_top_k *best, size_t index, size_t count)
+static void sift_down(const sp_top_k *top, size_t index, size_t count)
 {
     for (size_t child; (child = 2 * index + 1) < count; index = child) {
-        if (child + 1 < count &&
-            best->is_better(heap_item(best, child), heap_item(best, child + 1)))
+        if (child + 1 < count && top->is_better(heap_item(top, child), heap_item(top, child + 1)))
             child++;
-        if (!best->is_better(heap_item(best, index), heap_item(best, child)))
+        if (!top->is_better(heap_item(top, index), heap_item(top, child)))
             break;
-        swap_heap_items(best, index, child);
+        swap_heap_items(top, index, child);
     }
 }
 
-static void make_heap(const sp_top_k *best, size_t count)
+static void make_heap(const sp_top_k *top, size_t count)
 {
     for (size_t i = count / 2; i-- > 0;)
-        sift_down(best, i, count);
+        sift_down(top, i, count);
 }
 
-void sp_top_k_offer(sp_top_k *best, const void *item)
+void sp_top_k_offer(sp_top_k *top, const void *item)
 {
-    if (best->count == best->capacity)
-        make_heap(best, best->capacity);
-    if (best->count < best->capacity) {
-        memcpy(heap_item(best, best->count), item, best->size);
-    } else if (best->capacity > 0 && best->is_better(item, best->items)) {
-        memcpy(best->items, item, best->size);
-        sift_down(best, 0, best->capacity);
+    if (top->count == top->capacity)
+        make_heap(top, top->capacity);
+    if (top->count < top->capacity) {
+        memcpy(heap_item(top, top->count), item, top->size);
+    } else if (top->capacity > 0 && top->is_better(item, top->items)) {
+        memcpy(top->items, item, top->size);
+        sift_down(top, 0, top->capacity);
     }
-    best->count += best->count < UINT32_MAX;
+    top->count += top->count < UINT32_MAX;
 }
 
-uint32_t sp_top_k_sort(sp_top_k *best)
+uint32_t sp_top_k_sort(sp_top_k *top)
 {
-    uint32_t kept = best->count < best->capacity ? best->count : best->capacity;
-    make_heap(best, kept);
+    uint32_t kept = top->count < top->capacity ? top->count : top->capacity;
+    make_heap(top, kept);
     for (size_t count = kept; count-- > 1;) {
-        swap_heap_items(best, 0, count);
-        sift_down(best, 0, count);
+        swap_heap_items(top, 0, count);
+        sift_down(top, 0, count);
     }
     return kept;
 }

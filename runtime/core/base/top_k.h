@@ -15,9 +15,9 @@ typedef struct sp_top_k {
     uint32_t count; /* of those offered, kept or not */
 } sp_top_k;
 
-void sp_top_k_offer(sp_top_k *best, const void *item);
+void sp_top_k_offer(sp_top_k *top, const void *item);
 
 /* Puts what was kept in order, the best first, and returns how many that is. Offer no more. */
-uint32_t sp_top_k_sort(sp_top_k *best);
+uint32_t sp_top_k_sort(sp_top_k *top);
 
 #endif

@@ -18,21 +18,22 @@ static inline sp_vec3 sp_triangle_normal(const sp_vec3 corners[3])
 }
 
 /* A triangle made ready for several questions, relative to some point near the asker. */
-typedef struct sp_facet {
+typedef struct sp_dtriangle {
     sp_dvec3 corners[3];
     sp_dvec3 edges[3]; /* from each corner to the next */
     sp_dvec3 normal;   /* as sp_triangle_normal */
-} sp_facet;
+} sp_dtriangle;
 
-void sp_facet_make(const sp_vec3 corners[3], sp_vec3 origin, sp_facet *facet);
+void sp_dtriangle_make(const sp_vec3 corners[3], sp_vec3 origin, sp_dtriangle *triangle);
 
-/* The shortest bridge between a facet and a segment. */
-typedef struct sp_bridge {
-    sp_dvec3 point;      /* on the facet */
-    sp_dvec3 separation; /* from there to the segment; zero if that passes through the facet */
-} sp_bridge;
+/* The closest points of a triangle and a segment. */
+typedef struct sp_closest_pair {
+    sp_dvec3 point;      /* on the triangle */
+    sp_dvec3 separation; /* from there to the segment; zero if that passes through the triangle */
+} sp_closest_pair;
 
 /* The segment runs from `start` to `start + span`, and may be a point. */
-sp_bridge sp_facet_bridge(const sp_facet *facet, sp_dvec3 start, sp_dvec3 span);
+sp_closest_pair sp_dtriangle_closest_pair(const sp_dtriangle *triangle, sp_dvec3 start,
+                                          sp_dvec3 span);
 
 #endif

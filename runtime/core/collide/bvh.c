@@ -1,4 +1,4 @@
-/* Walks the scene's trees along a line: the merged geometry, then the instances that rest where
+/* Traverses the scene's trees along a line: the merged geometry, then the instances that rest where
  * they were compiled, then those that the state has moved, then the terrain.
  *
  * A line enters an instance through its inverse transform, so that t means the same in every
@@ -31,7 +31,7 @@ SP_INLINE void set_slab(slabs *line, int axis, float origin, float direction, fl
     line->falling[axis] = signbit(direction) != 0;
 }
 
-SP_INLINE slabs slabs_of(const sp_line *line, const sp_disk_box *bounds)
+SP_INLINE slabs slabs_of(const sp_swept_box *line, const sp_disk_box *bounds)
 {
     sp_vec3 farthest = sp_v3_max(sp_v3_negate(sp_v3_load(bounds->low)), sp_v3_load(bounds->high));
     float padding =
@@ -135,7 +135,7 @@ SP_INLINE uint32_t choose_nearest_child(const sp_pack *pack, const sp_disk_bvh_n
 /* ---- One tree ---- */
 
 /* Takes the place of the triangle tests in the tree of instances. */
-typedef bool instance_visitor(sp_walk *walk, uint32_t instance);
+typedef bool instance_visitor(sp_traversal *traversal, uint32_t instance);
 
 #define WIDTH 1
 #define TARGET
@@ -153,28 +153,28 @@ typedef bool instance_visitor(sp_walk *walk, uint32_t instance);
 #include "runtime/core/collide/bvh_descend.inc" /* NOLINT(readability-duplicate-include): a template */
 #endif
 
-static bool descend_tree(sp_walk *walk, uint32_t index, const sp_line *line,
+static bool descend_tree(sp_traversal *traversal, uint32_t index, const sp_swept_box *line,
                          instance_visitor *visit_instance)
 {
-    const sp_disk_bvh_tree *tree = SP_AT(walk->pack, BVH_TREES, index);
+    const sp_disk_bvh_tree *tree = SP_AT(traversal->pack, BVH_TREES, index);
     if (!tree)
-        return sp_walk_fail(walk);
+        return sp_traversal_fail(traversal);
     if (tree->root == SP_DISK_NONE)
         return true;
 #ifdef SP_HAS_SIMD8
-    if (walk->pack->private_features & SP_FEATURE_AVX2)
-        return descend8(walk, tree, line, visit_instance);
+    if (traversal->pack->private_features & SP_FEATURE_AVX2)
+        return descend8(traversal, tree, line, visit_instance);
 #endif
 #ifdef SP_HAS_SIMD4
-    if (walk->pack->private_features & SP_FEATURE_SIMD4)
-        return descend4(walk, tree, line, visit_instance);
+    if (traversal->pack->private_features & SP_FEATURE_SIMD4)
+        return descend4(traversal, tree, line, visit_instance);
 #endif
-    return descend1(walk, tree, line, visit_instance);
+    return descend1(traversal, tree, line, visit_instance);
 }
 
 /* ---- The scene ---- */
 
-static void shear_along(const sp_line *line, sp_shear *shear)
+static void shear_along(const sp_swept_box *line, sp_shear *shear)
 {
     const float origin[3] = {line->origin.x, line->origin.y, line->origin.z};
     const float direction[3] = {line->direction.x, line->direction.y, line->direction.z};
@@ -195,15 +195,15 @@ static void shear_along(const sp_line *line, sp_shear *shear)
 }
 
 /* The line in a mesh's space, with a box that holds the one it had. */
-static sp_line line_within(const sp_walk *walk)
+static sp_swept_box line_within(const sp_traversal *traversal)
 {
-    sp_transform inverse = sp_transform_load(walk->placement.inverse);
-    sp_line line = {.origin = sp_transform_point(&inverse, walk->line.origin),
-                    .direction = sp_transform_vector(&inverse, walk->line.direction)};
-    if (!walk->is_ray) {
+    sp_transform inverse = sp_transform_load(traversal->placement.inverse);
+    sp_swept_box line = {.origin = sp_transform_point(&inverse, traversal->path.origin),
+                         .direction = sp_transform_vector(&inverse, traversal->path.direction)};
+    if (!traversal->is_ray) {
         /* Shapes meet triangles in world space, so allow for rounding on the way there too. */
-        float padding = SLAB_PADDING * sp_v3_largest(sp_v3_abs(walk->line.origin));
-        sp_vec3 margin = sp_v3_add(walk->line.margin, sp_v3_splat(padding));
+        float padding = SLAB_PADDING * sp_v3_largest(sp_v3_abs(traversal->path.origin));
+        sp_vec3 margin = sp_v3_add(traversal->path.margin, sp_v3_splat(padding));
         line.margin = sp_v3(sp_v3_dot(sp_v3_abs(sp_v3_load(inverse.m[0])), margin),
                             sp_v3_dot(sp_v3_abs(sp_v3_load(inverse.m[1])), margin),
                             sp_v3_dot(sp_v3_abs(sp_v3_load(inverse.m[2])), margin));
@@ -211,61 +211,64 @@ static sp_line line_within(const sp_walk *walk)
     return line;
 }
 
-bool sp_walk_placed(sp_walk *walk, uint32_t mesh)
+bool sp_traverse_placed(sp_traversal *traversal, uint32_t mesh)
 {
-    sp_line within;
-    const sp_line *line = &walk->line;
-    if (walk->placement.inverse) {
-        within = line_within(walk);
+    sp_swept_box within;
+    const sp_swept_box *line = &traversal->path;
+    if (traversal->placement.inverse) {
+        within = line_within(traversal);
         line = &within;
     }
-    if (walk->is_ray)
-        shear_along(line, &walk->shear);
-    return descend_tree(walk, mesh, line, NULL);
+    if (traversal->is_ray)
+        shear_along(line, &traversal->shear);
+    return descend_tree(traversal, mesh, line, NULL);
 }
 
-static bool walk_instance(sp_walk *walk, const sp_disk_instance *record, uint32_t instance)
+static bool traverse_instance(sp_traversal *traversal, const sp_disk_instance *record,
+                              uint32_t instance)
 {
-    if (!record || instance == walk->options->skip_instance)
+    if (!record || instance == traversal->options->skip_instance)
         return true;
-    walk->placement = sp_placement_of(record, instance);
-    return sp_walk_placed(walk, record->mesh);
+    traversal->placement = sp_placement_of(record, instance);
+    return sp_traverse_placed(traversal, record->mesh);
 }
 
-static bool walk_resting(sp_walk *walk, uint32_t instance)
+static bool traverse_resting(sp_traversal *traversal, uint32_t instance)
 {
-    return walk_instance(walk, sp_state_resting(walk->pack, walk->options->state, instance),
-                         instance);
+    return traverse_instance(traversal,
+                             sp_state_resting(traversal->pack, traversal->options->state, instance),
+                             instance);
 }
 
-static bool walk_moved(sp_walk *walk)
+static bool traverse_moved(sp_traversal *traversal)
 {
-    const sp_state *state = walk->options->state;
-    const sp_line *line = &walk->line;
+    const sp_state *state = traversal->options->state;
+    const sp_swept_box *line = &traversal->path;
     float farthest = sp_v3_largest(sp_v3_add(sp_v3_abs(line->origin), line->margin));
     sp_vec3 margin = sp_v3_add(line->margin, sp_v3_splat(SLAB_PADDING * farthest));
     for (uint32_t cursor = 0;;) {
-        uint32_t instance = sp_state_next_on_ray(state, line->origin, line->direction, walk->reach,
-                                                 margin, &cursor);
+        uint32_t instance = sp_state_next_on_ray(state, line->origin, line->direction,
+                                                 traversal->t_max, margin, &cursor);
         if (instance == SP_NONE)
             return true;
-        if (!walk_instance(walk, sp_state_instance(walk->pack, state, instance), instance))
+        if (!traverse_instance(traversal, sp_state_instance(traversal->pack, state, instance),
+                               instance))
             return false;
     }
 }
 
-bool sp_walk_enter_terrain(sp_walk *walk, sp_field *field)
+bool sp_traversal_enter_terrain(sp_traversal *traversal, sp_field *field)
 {
-    if (!SP_COUNT(walk->pack, TERRAIN) || walk->options->skip_instance == SP_TERRAIN)
+    if (!SP_COUNT(traversal->pack, TERRAIN) || traversal->options->skip_instance == SP_TERRAIN)
         return false;
     const sp_disk_traits *traits = NULL;
-    if (sp_field_open(walk->pack, field) == SP_OK)
-        traits = SP_AT(walk->pack, TRAITS, field->record->traits);
+    if (sp_field_open(traversal->pack, field) == SP_OK)
+        traits = SP_AT(traversal->pack, TRAITS, field->record->traits);
     if (!traits)
-        return sp_walk_fail(walk);
-    walk->placement =
+        return sp_traversal_fail(traversal);
+    traversal->placement =
         (sp_placement){.instance = SP_TERRAIN, .node = field->record->node, .traits = traits};
-    return sp_query_admits(walk->options, traits);
+    return sp_query_admits(traversal->options, traits);
 }
 
 sp_leaf sp_leaf_of_cell(const sp_terrain_cell *cell, sp_disk_bvh_slot slots[2])
@@ -283,36 +286,37 @@ sp_leaf sp_leaf_of_cell(const sp_terrain_cell *cell, sp_disk_bvh_slot slots[2])
 
 static bool visit_terrain_cell(void *context, const sp_terrain_cell *cell)
 {
-    sp_walk *walk = context;
+    sp_traversal *traversal = context;
     sp_disk_bvh_slot slots[2];
-    return walk->visit(walk, sp_leaf_of_cell(cell, slots), 3);
+    return traversal->visit(traversal, sp_leaf_of_cell(cell, slots), 3);
 }
 
-static void walk_terrain(sp_walk *walk)
+static void traverse_terrain(sp_traversal *traversal)
 {
     sp_field field;
-    if (!sp_walk_enter_terrain(walk, &field))
+    if (!sp_traversal_enter_terrain(traversal, &field))
         return;
-    const sp_line *line = &walk->line;
-    if (walk->is_ray)
-        shear_along(line, &walk->shear);
-    sp_terrain_path path = {line->origin, line->direction, line->margin, walk->start, &walk->reach};
-    sp_field_walk(&field, &path, visit_terrain_cell, walk);
+    const sp_swept_box *line = &traversal->path;
+    if (traversal->is_ray)
+        shear_along(line, &traversal->shear);
+    sp_terrain_path path = {line->origin, line->direction, line->margin, traversal->t_min,
+                            &traversal->t_max};
+    sp_field_walk(&field, &path, visit_terrain_cell, traversal);
 }
 
-sp_status sp_walk_scene(sp_walk *walk)
+sp_status sp_traverse_scene(sp_traversal *traversal)
 {
-    uint32_t tree_count = SP_COUNT(walk->pack, BVH_TREES);
+    uint32_t tree_count = SP_COUNT(traversal->pack, BVH_TREES);
     if (tree_count == 0)
-        return sp_status_without_trees(walk->pack);
-    walk->status = SP_OK;
-    walk->placement = (sp_placement){.node = SP_NONE};
-    bool going = walk->options->skip_instance == 0 || sp_walk_placed(walk, 0);
-    if (going && SP_COUNT(walk->pack, INSTANCES) > 1)
-        going = descend_tree(walk, tree_count - 1, &walk->line, walk_resting);
-    if (going && walk->options->state)
-        going = walk_moved(walk);
-    if (going && SP_COUNT(walk->pack, TERRAIN))
-        walk_terrain(walk);
-    return walk->status;
+        return sp_status_without_trees(traversal->pack);
+    traversal->status = SP_OK;
+    traversal->placement = (sp_placement){.node = SP_NONE};
+    bool going = traversal->options->skip_instance == 0 || sp_traverse_placed(traversal, 0);
+    if (going && SP_COUNT(traversal->pack, INSTANCES) > 1)
+        going = descend_tree(traversal, tree_count - 1, &traversal->path, traverse_resting);
+    if (going && traversal->options->state)
+        going = traverse_moved(traversal);
+    if (going && SP_COUNT(traversal->pack, TERRAIN))
+        traverse_terrain(traversal);
+    return traversal->status;
 }

@@ -1,6 +1,6 @@
-/* The one walk behind rays, sweeps and box queries: a box slides along a line through the trees,
- * nearest child first, and a visitor is shown the triangles that it may touch. A ray is such a box
- * with no size, and a box query one that goes nowhere. */
+/* The one traversal behind rays, sweeps and box queries: a box slides along a line through the
+ * trees, nearest child first, and a visitor is shown the triangles that it may touch. A ray is such
+ * a box with no size, and a box query one that goes nowhere. */
 #ifndef SP_CORE_BVH_H
 #define SP_CORE_BVH_H
 
@@ -70,9 +70,9 @@ static inline sp_status sp_status_without_trees(const sp_pack *pack)
 }
 
 /* The box that reaches `margin` each way from origin + t * direction. */
-typedef struct sp_line {
+typedef struct sp_swept_box {
     sp_vec3 origin, direction, margin;
-} sp_line;
+} sp_swept_box;
 
 /* A ray as the triangle test wants it: axes renamed so that it runs mostly along the last, and a
  * shear that makes it run exactly along it. */
@@ -83,7 +83,7 @@ typedef struct sp_shear {
     float pace; /* the direction's last part */
 } sp_shear;
 
-/* Where the mesh that is being walked stands. */
+/* Where the mesh that is being traversed stands. */
 typedef struct sp_placement {
     const float *transform, *inverse; /* twelve floats each; NULL for the identity */
     uint32_t instance;
@@ -92,44 +92,44 @@ typedef struct sp_placement {
     const sp_disk_traits *traits; /* the terrain's; otherwise NULL */
 } sp_placement;
 
-typedef struct sp_walk sp_walk;
+typedef struct sp_traversal sp_traversal;
 
 /* `lanes` has a bit for each triangle of `leaf` that may be touched. The visitor may lower the
- * walk's reach, and returns false to end the walk. */
-typedef bool sp_leaf_visitor(sp_walk *walk, sp_leaf leaf, uint32_t lanes);
+ * traversal's reach, and returns false to end the traversal. */
+typedef bool sp_leaf_visitor(sp_traversal *traversal, sp_leaf leaf, uint32_t lanes);
 
 /* A query puts this first in its own state, so that its visitor can cast back to that. */
-struct sp_walk {
+struct sp_traversal {
     const sp_pack *pack;
     const sp_query_options *options; /* resolved */
     sp_leaf_visitor *visit;
-    sp_line line;       /* in world space */
-    float start, reach; /* the range of t; finite, and not negative */
+    sp_swept_box path;  /* in world space */
+    float t_min, t_max; /* the range of t; finite, and not negative */
     bool is_ray;    /* show the triangles that the line pierces, not those whose bounds it meets */
     bool any_order; /* the reach will not shrink, so sorting is wasted */
     sp_status status;
-    /* Kept up by the walk, for the visitor. */
+    /* Kept up by the traversal, for the visitor. */
     sp_placement placement;
     sp_shear shear; /* of a ray, in the mesh's space */
 };
 
-/* Walks every instance that the options let in, and returns the walk's status. */
-sp_status sp_walk_scene(sp_walk *walk);
+/* Traverses every instance that the options let in, and returns the traversal's status. */
+sp_status sp_traverse_scene(sp_traversal *traversal);
 
-/* Walks one mesh, standing at the walk's placement. False if the walk has ended. */
-bool sp_walk_placed(sp_walk *walk, uint32_t mesh);
+/* Traverses one mesh, standing at the traversal's placement. False if the traversal has ended. */
+bool sp_traverse_placed(sp_traversal *traversal, uint32_t mesh);
 
-/* Opens the terrain and makes it the walk's placement. False if there is none that the options let
- * in, or if it is damaged, which also sets the walk's status. */
-bool sp_walk_enter_terrain(sp_walk *walk, sp_field *field);
+/* Opens the terrain and makes it the traversal's placement. False if there is none that the options
+ * let in, or if it is damaged, which also sets the traversal's status. */
+bool sp_traversal_enter_terrain(sp_traversal *traversal, sp_field *field);
 
 /* Lays out a cell of the terrain as a leaf, in `slots`. */
 sp_leaf sp_leaf_of_cell(const sp_terrain_cell *cell, sp_disk_bvh_slot slots[2]);
 
-/* Ends a walk that has met a bad index. */
-static inline bool sp_walk_fail(sp_walk *walk)
+/* Ends a traversal that has met a bad index. */
+static inline bool sp_traversal_fail(sp_traversal *traversal)
 {
-    walk->status = SP_ERR_CORRUPT;
+    traversal->status = SP_ERR_CORRUPT;
     return false;
 }
 
@@ -154,38 +154,40 @@ static inline sp_placement sp_placement_posed(const sp_posed_mesh *mesh)
 }
 
 /* Fills in all of a face but its corners. False if the options keep it out, or if an index is bad,
- * which also sets the walk's status. */
-static inline bool sp_walk_identify(sp_walk *walk, sp_leaf leaf, uint32_t lane, sp_face *face)
+ * which also sets the traversal's status. */
+static inline bool sp_traversal_identify(sp_traversal *traversal, sp_leaf leaf, uint32_t lane,
+                                         sp_face *face)
 {
-    face->traits = walk->placement.traits;
-    face->node = walk->placement.node;
+    face->traits = traversal->placement.traits;
+    face->node = traversal->placement.node;
     if (!face->traits) {
         const sp_disk_bvh_part *part =
-            SP_AT(walk->pack, BVH_PARTS, sp_leaf_row(leaf, SP_DISK_BVH_ROW_PART)[lane]);
-        face->traits = part ? SP_AT(walk->pack, TRAITS, part->traits) : NULL;
+            SP_AT(traversal->pack, BVH_PARTS, sp_leaf_row(leaf, SP_DISK_BVH_ROW_PART)[lane]);
+        face->traits = part ? SP_AT(traversal->pack, TRAITS, part->traits) : NULL;
         if (!face->traits)
-            return sp_walk_fail(walk);
+            return sp_traversal_fail(traversal);
         face->node = face->node != SP_NONE ? face->node : part->node;
     }
     face->triangle = sp_leaf_row(leaf, SP_DISK_BVH_ROW_TRIANGLE)[lane];
-    face->instance = walk->placement.instance;
-    face->mirrored = walk->placement.mirrored;
-    return sp_query_admits(walk->options, face->traits);
+    face->instance = traversal->placement.instance;
+    face->mirrored = traversal->placement.mirrored;
+    return sp_query_admits(traversal->options, face->traits);
 }
 
 /* A triangle's corners in world space. */
-SP_INLINE void sp_walk_corners(const sp_walk *walk, sp_leaf leaf, uint32_t lane, sp_vec3 corners[3])
+SP_INLINE void sp_traversal_corners(const sp_traversal *traversal, sp_leaf leaf, uint32_t lane,
+                                    sp_vec3 corners[3])
 {
     sp_leaf_corners(leaf, lane, corners);
-    if (walk->placement.transform) {
-        sp_transform transform = sp_transform_load(walk->placement.transform);
+    if (traversal->placement.transform) {
+        sp_transform transform = sp_transform_load(traversal->placement.transform);
         for (int i = 0; i < 3; i++)
             corners[i] = sp_transform_point(&transform, corners[i]);
     }
 }
 
 /* Both of those: the whole face, if the options let it in. */
-bool sp_walk_face(sp_walk *walk, sp_leaf leaf, uint32_t lane, sp_face *face);
+bool sp_traversal_face(sp_traversal *traversal, sp_leaf leaf, uint32_t lane, sp_face *face);
 
 /* Whether the options let a query meet that side of such a triangle. */
 static inline bool sp_query_admits_side(const sp_query_options *options, uint32_t traits, bool back)
@@ -223,7 +225,7 @@ static inline bool sp_query_accepts(const sp_query_options *options, const sp_hi
            (!options->filter || options->filter(options->filter_context, hit));
 }
 
-/* Breaks ties, so that no answer depends on the order of a walk. */
+/* Breaks ties, so that no answer depends on the order of a traversal. */
 static inline bool sp_hit_numbered_before(const sp_hit *a, const sp_hit *b)
 {
     return a->instance != b->instance ? a->instance < b->instance : a->triangle < b->triangle;

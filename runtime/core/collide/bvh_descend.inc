@@ -107,20 +107,20 @@ TARGET SP_INLINE uint32_t WIDE(pierce_triangles)(const sp_shear *shear, sp_leaf 
     return pierced;
 }
 
-TARGET SP_INLINE bool WIDE(visit_leaf)(sp_walk *walk, const WIDE(wide_slabs) * line,
+TARGET SP_INLINE bool WIDE(visit_leaf)(sp_traversal *traversal, const WIDE(wide_slabs) * line,
                                        const uint32_t falling[3], uint32_t link)
 {
     sp_leaf leaf;
-    if (!sp_leaf_open(walk->pack, link, &leaf))
-        return sp_walk_fail(walk);
-    uint32_t lanes = walk->is_ray ? WIDE(pierce_triangles)(&walk->shear, leaf)
-                                  : WIDE(cross_triangles)(line, falling, leaf);
+    if (!sp_leaf_open(traversal->pack, link, &leaf))
+        return sp_traversal_fail(traversal);
+    uint32_t lanes = traversal->is_ray ? WIDE(pierce_triangles)(&traversal->shear, leaf)
+                                       : WIDE(cross_triangles)(line, falling, leaf);
     lanes &= (1u << leaf.count) - 1;
-    return !lanes || walk->visit(walk, leaf, lanes);
+    return !lanes || traversal->visit(traversal, leaf, lanes);
 }
 
-TARGET static bool WIDE(descend)(sp_walk *walk, const sp_disk_bvh_tree *tree, const sp_line *along,
-                                 instance_visitor *visit_instance)
+TARGET static bool WIDE(descend)(sp_traversal *traversal, const sp_disk_bvh_tree *tree,
+                                 const sp_swept_box *along, instance_visitor *visit_instance)
 {
     const slabs narrow = slabs_of(along, &tree->bounds);
     WIDE(wide_slabs) line;
@@ -130,40 +130,40 @@ TARGET static bool WIDE(descend)(sp_walk *walk, const sp_disk_bvh_tree *tree, co
         line.exit[axis] = OP(splat)(narrow.exit[axis]);
         line.inverse[axis] = OP(splat)(narrow.inverse[axis]);
     }
-    line.start = OP(splat)(walk->start);
-    line.reach = OP(splat)(walk->reach);
+    line.start = OP(splat)(traversal->t_min);
+    line.reach = OP(splat)(traversal->t_max);
 
-    const sp_disk_bvh_node *nodes = SP_ARRAY(walk->pack, BVH_NODES);
-    const uint32_t node_count = SP_COUNT(walk->pack, BVH_NODES);
-    const uint32_t traits = walk->options->traits;
+    const sp_disk_bvh_node *nodes = SP_ARRAY(traversal->pack, BVH_NODES);
+    const uint32_t node_count = SP_COUNT(traversal->pack, BVH_NODES);
+    const uint32_t traits = traversal->options->traits;
     uint32_t visits_left = node_count; /* more, and the links go round in a circle */
     waiting stack[SP_BVH_STACK];
     waiting *top = stack;
     for (uint32_t link = tree->root;;) {
         if (!(link & SP_DISK_BVH_LEAF)) {
             if (link >= node_count || !visits_left--)
-                return sp_walk_fail(walk);
+                return sp_traversal_fail(traversal);
             float distances[SP_DISK_BVH_WIDTH];
             const sp_disk_bvh_node *node = nodes + link;
             uint32_t met = WIDE(cross_children)(&line, narrow.falling, traits, node, distances);
             if (met) {
                 if (top > stack + SP_BVH_STACK - SP_DISK_BVH_WIDTH)
-                    return sp_walk_fail(walk);
-                link = walk->any_order
-                           ? choose_last_child(walk->pack, node, met, &top)
-                           : choose_nearest_child(walk->pack, node, met, distances, &top);
+                    return sp_traversal_fail(traversal);
+                link = traversal->any_order
+                           ? choose_last_child(traversal->pack, node, met, &top)
+                           : choose_nearest_child(traversal->pack, node, met, distances, &top);
                 continue;
             }
         } else {
-            if (!(visit_instance ? visit_instance(walk, link & SP_DISK_BVH_FIRST)
-                                 : WIDE(visit_leaf)(walk, &line, narrow.falling, link)))
+            if (!(visit_instance ? visit_instance(traversal, link & SP_DISK_BVH_FIRST)
+                                 : WIDE(visit_leaf)(traversal, &line, narrow.falling, link)))
                 return false;
-            line.reach = OP(splat)(walk->reach);
+            line.reach = OP(splat)(traversal->t_max);
         }
         do {
             if (top == stack)
                 return true;
-        } while (waiting_distance(*--top) > walk->reach);
+        } while (waiting_distance(*--top) > traversal->t_max);
         link = (uint32_t)*top;
     }
 }

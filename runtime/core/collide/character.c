@@ -8,33 +8,33 @@
 #include "runtime/core/base/argument_checks.h"
 #include "runtime/core/collide/bvh.h"
 
-#define MAX_SLIDES 8   /* surfaces met in one stride; a corner needs three or four */
-#define MAX_PUSHES 8   /* tries at getting out of an overlap */
-#define MAX_STRIDES 64 /* in one call; beyond this they lengthen, which is safe but rougher */
+#define MAX_SLIDES 8    /* surfaces met in one stride; a corner needs three or four */
+#define MAX_PUSHES 8    /* tries at getting out of an overlap */
+#define MAX_SUBSTEPS 64 /* in one call; beyond this they lengthen, which is safe but rougher */
 
 /* Metres. What a step or a drop may be over its limit, as models are never exact; and the more
  * that it may be for each metre from the origin, which is twice what a sweep allows for rounding.
  */
-#define MIN_LEEWAY 0.002f
-#define LEEWAY_PER_METRE (4 * FLT_EPSILON)
+#define MIN_TOLERANCE 0.002f
+#define TOLERANCE_PER_METRE (4 * FLT_EPSILON)
 
 /* A move may lean this far into a wall, as a sine, and still count as running along it. */
 #define ALONG_WALL 1e-5f
 
 /* A step must gain this share of the stride over a plain slide, or rounding would decide. */
-#define WORTHWHILE 1e-3f
+#define MIN_STEP_GAIN 1e-3f
 
-typedef struct mover {
+typedef struct controller {
     const sp_pack *pack;
     const sp_character_options *options;
     sp_query_options query; /* the options', but always with full hits */
-    float least_up;         /* of a walkable normal */
-    float steepest_rise;    /* of walkable ground, over a metre */
-    float leeway;
+    float min_normal_y;     /* of a walkable normal */
+    float max_gradient;     /* of walkable ground, over a metre */
+    float tolerance;
     sp_status status;
-} mover;
+} controller;
 
-static void note_status(mover *self, sp_status status)
+static void note_status(controller *self, sp_status status)
 {
     if (self->status == SP_OK)
         self->status = status;
@@ -45,16 +45,16 @@ static sp_vec3 sideways(sp_vec3 v)
     return sp_v3(v.x, 0, v.z);
 }
 
-static bool is_walkable(const mover *self, sp_vec3 normal)
+static bool is_walkable(const controller *self, sp_vec3 normal)
 {
-    return normal.y >= self->least_up;
+    return normal.y >= self->min_normal_y;
 }
 
 /* ---- Straight moves ---- */
 
 /* Moves the feet as far as they can go, first out of any overlap. True if something stopped them.
  */
-static bool advance(mover *self, sp_vec3 *feet, sp_vec3 move, sp_contact *contact)
+static bool advance(controller *self, sp_vec3 *feet, sp_vec3 move, sp_contact *contact)
 {
     float radius = self->options->radius;
     float half_height = self->options->height / 2;
@@ -68,7 +68,7 @@ static bool advance(mover *self, sp_vec3 *feet, sp_vec3 move, sp_contact *contac
         /* Straight up out of the ground; and further each time, to work out of a narrow corner. */
         sp_vec3 out = is_walkable(self, contact->normal) ? sp_v3(0, 1 / contact->normal.y, 0)
                                                          : contact->normal;
-        float extra = push < 2 ? 0 : sp_min(contact->depth, self->leeway) * (float)push / 2;
+        float extra = push < 2 ? 0 : sp_min(contact->depth, self->tolerance) * (float)push / 2;
         *feet = sp_v3_add_scaled(*feet, out, contact->depth + extra);
     }
     *feet = sp_v3_add_scaled(*feet, move, contact->fraction);
@@ -113,7 +113,7 @@ static sp_vec3 steer(sp_vec3 wanted, sp_vec3 ground, const sp_vec3 *walls, int c
 
 /* Slides the feet by `wanted`, up walkable slopes and along anything steeper. Returns the height
  * at which the lowest wall was touched, or INFINITY if there was none. */
-static float slide(mover *self, sp_vec3 *feet, sp_vec3 wanted, sp_vec3 ground)
+static float slide(controller *self, sp_vec3 *feet, sp_vec3 wanted, sp_vec3 ground)
 {
     sp_vec3 walls[MAX_SLIDES];
     int wall_count = 0;
@@ -139,7 +139,7 @@ static float slide(mover *self, sp_vec3 *feet, sp_vec3 wanted, sp_vec3 ground)
 
 /* Whether a steep contact is the nose of a step: just beyond it, no higher than `highest`, lies
  * walkable ground. Looking at several distances copes with narrow treads and with bevels. */
-static bool is_step_nose(mover *self, sp_vec3 feet, const sp_contact *contact, float highest)
+static bool is_step_nose(controller *self, sp_vec3 feet, const sp_contact *contact, float highest)
 {
     const sp_query_options *query = &self->query;
     sp_vec3 nose = contact->hit.position;
@@ -150,13 +150,13 @@ static bool is_step_nose(mover *self, sp_vec3 feet, const sp_contact *contact, f
         sp_v3_scale(sp_v3_normalize(sideways(contact->normal)), -self->options->radius);
     for (size_t i = 0; i < sizeof radii_beyond / sizeof *radii_beyond; i++) {
         sp_vec3 above = sp_v3_add_scaled(sp_v3(nose.x, highest, nose.z), inward, radii_beyond[i]);
-        float depth = highest - nose.y + self->leeway +
-                      self->steepest_rise * radii_beyond[i] * self->options->radius;
+        float depth = highest - nose.y + self->tolerance +
+                      self->max_gradient * radii_beyond[i] * self->options->radius;
         sp_ray down = {.origin = above, .direction = {0, -1, 0}, .max_distance = depth};
         sp_hit tread;
         note_status(self, sp_raycast(self->pack, &down, query, &tread));
-        if (tread.triangle == SP_NONE || fabsf(tread.normal.y) < self->least_up ||
-            (i > 0 && tread.position.y < nose.y - self->leeway))
+        if (tread.triangle == SP_NONE || fabsf(tread.normal.y) < self->min_normal_y ||
+            (i > 0 && tread.position.y < nose.y - self->tolerance))
             continue;
         /* A face hidden inside a wall is no tread. */
         sp_ray across = sp_ray_between(sp_v3(feet.x, highest, feet.z), above);
@@ -187,7 +187,7 @@ static void stand_on(sp_character *character, const sp_contact *contact, sp_vec3
 
 /* Lowers the character, slipping off whatever is steep, until it stands or has gone `distance`. A
  * step's nose holds it if the tread is no higher than `highest`. So does a crevice. */
-static void drop(mover *self, sp_character *character, float distance, float highest)
+static void drop(controller *self, sp_character *character, float distance, float highest)
 {
     const float start = character->position.y;
     sp_vec3 wanted = sp_v3(0, -distance, 0);
@@ -207,9 +207,9 @@ static void drop(mover *self, sp_character *character, float distance, float hig
         move = deflect(wanted, contact.normal, earlier);
         earlier = contact.normal;
         /* Steep faces may leave only a way down that is gentle, or none. */
-        bool gentle = -move.y <= self->steepest_rise * sp_v3_length(sideways(move));
+        bool gentle = -move.y <= self->max_gradient * sp_v3_length(sideways(move));
         if ((i > 0 && gentle) ||
-            (i == MAX_SLIDES - 1 && character->position.y > start - self->leeway)) {
+            (i == MAX_SLIDES - 1 && character->position.y > start - self->tolerance)) {
             stand_on(character, &contact, sp_v3(0, 1, 0));
             return;
         }
@@ -217,7 +217,7 @@ static void drop(mover *self, sp_character *character, float distance, float hig
 }
 
 /* Raises the character, slipping past whatever is steep. A ceiling ends the jump. */
-static void rise(mover *self, sp_character *character, float distance)
+static void rise(controller *self, sp_character *character, float distance)
 {
     sp_vec3 wanted = sp_v3(0, distance, 0);
     sp_vec3 move = wanted;
@@ -229,7 +229,7 @@ static void rise(mover *self, sp_character *character, float distance)
         wanted = sp_v3_scale(wanted, 1 - contact.fraction);
         move = deflect(wanted, contact.normal, earlier);
         earlier = contact.normal;
-        if (move.y <= self->steepest_rise * sp_v3_length(sideways(move)))
+        if (move.y <= self->max_gradient * sp_v3_length(sideways(move)))
             break;
     }
     character->vertical_speed = sp_min(character->vertical_speed, 0);
@@ -240,57 +240,59 @@ static void rise(mover *self, sp_character *character, float distance)
 /* Brings a character that has slid from `from` back down to ground no further than a step from
  * `level`. If there is none, or it could be reached only by gaining speed, it is left in the air.
  */
-static void settle(mover *self, sp_character *character, sp_vec3 from, sp_vec3 wanted, float level)
+static void settle(controller *self, sp_character *character, sp_vec3 from, sp_vec3 wanted,
+                   float level)
 {
     float length = sp_v3_length(wanted);
-    float fall = sp_max(self->options->step_height, self->steepest_rise * length) + self->leeway;
+    float fall = sp_max(self->options->step_height, self->max_gradient * length) + self->tolerance;
     sp_character lowered = *character;
     drop(self, &lowered, sp_max(character->position.y - from.y, 0) + fall,
-         level + self->options->step_height + self->leeway);
+         level + self->options->step_height + self->tolerance);
     sp_vec3 slipped = sideways(sp_v3_sub(lowered.position, character->position));
-    bool gained = sp_v3_length(slipped) > self->leeway &&
+    bool gained = sp_v3_length(slipped) > self->tolerance &&
                   sp_v3_length(sideways(sp_v3_sub(lowered.position, from))) > length;
     /* On a slope the round foot touches above its lowest point, which is not a drop. */
-    float lowest = level - fall - self->options->radius * (1 - self->least_up);
+    float lowest = level - fall - self->options->radius * (1 - self->min_normal_y);
     if (lowered.grounded && !gained && lowered.ground.position.y >= lowest)
         *character = lowered;
     else
         character->grounded = false;
 }
 
-static void stride_on_ground(mover *self, sp_character *character, sp_vec3 wanted)
+static void stride_on_ground(controller *self, sp_character *character, sp_vec3 wanted)
 {
     const sp_character before = *character;
     const sp_vec3 from = before.position;
     const sp_vec3 up = {0, 1, 0};
     /* Perched on a step's nose, the round foot hangs below the level that it stands at. */
     float level = sp_clamp(before.ground.position.y, from.y, from.y + self->options->radius);
-    float highest = level + self->options->step_height + self->leeway;
+    float highest = level + self->options->step_height + self->tolerance;
     float wall = slide(self, &character->position, wanted,
                        is_walkable(self, before.ground_normal) ? before.ground_normal : up);
     settle(self, character, from, wanted, level);
 
     /* First just high enough for what was in the way, which fits under a low lintel. */
-    const float heights[2] = {wall + self->leeway, highest};
+    const float heights[2] = {wall + self->tolerance, highest};
     float whole = sp_v3_dot(wanted, wanted);
-    for (int i = wall + self->leeway < highest ? 0 : 1; i < 2 && wall < INFINITY; i++) {
+    for (int i = wall + self->tolerance < highest ? 0 : 1; i < 2 && wall < INFINITY; i++) {
         float progress = sp_v3_dot(sp_v3_sub(character->position, from), wanted);
-        if (progress >= (1 - WORTHWHILE) * whole)
+        if (progress >= (1 - MIN_STEP_GAIN) * whole)
             break;
         sp_character stepped = before;
         sp_contact ceiling;
         advance(self, &stepped.position, sp_v3(0, heights[i] - from.y, 0), &ceiling);
         slide(self, &stepped.position, wanted, up);
-        if (sp_v3_dot(sp_v3_sub(stepped.position, from), wanted) <= progress + WORTHWHILE * whole)
+        if (sp_v3_dot(sp_v3_sub(stepped.position, from), wanted) <=
+            progress + MIN_STEP_GAIN * whole)
             continue;
         settle(self, &stepped, from, wanted, level);
         if (stepped.grounded && stepped.ground.position.y <= highest &&
-            sp_v3_dot(sp_v3_sub(stepped.position, from), wanted) > progress + WORTHWHILE * whole)
+            sp_v3_dot(sp_v3_sub(stepped.position, from), wanted) > progress + MIN_STEP_GAIN * whole)
             *character = stepped;
     }
 }
 
-static void stride_in_air(mover *self, sp_character *character, sp_vec3 wanted, float seconds)
+static void stride_in_air(controller *self, sp_character *character, sp_vec3 wanted, float seconds)
 {
     float speed_lost = self->options->gravity * seconds;
     float climb = (character->vertical_speed - speed_lost / 2) * seconds;
@@ -300,18 +302,18 @@ static void stride_in_air(mover *self, sp_character *character, sp_vec3 wanted, 
         rise(self, character, climb);
     else
         drop(self, character, -climb,
-             character->position.y + self->options->step_height + self->leeway);
+             character->position.y + self->options->step_height + self->tolerance);
 }
 
-static void stride(mover *self, sp_character *character, sp_vec3 wanted, float seconds)
+static void stride(controller *self, sp_character *character, sp_vec3 wanted, float seconds)
 {
     if (character->vertical_speed > 0) {
         character->grounded = false;
     } else if (!character->grounded && character->vertical_speed == 0) {
         /* It was just put here, or has just walked off an edge. */
         sp_character placed = *character;
-        drop(self, &placed, self->leeway,
-             placed.position.y + self->options->step_height + self->leeway);
+        drop(self, &placed, self->tolerance,
+             placed.position.y + self->options->step_height + self->tolerance);
         if (placed.grounded)
             *character = placed;
     }
@@ -354,16 +356,17 @@ sp_status sp_character_move(const sp_pack *pack, sp_character *character, sp_vec
 
     float slope = sp_radians(options->max_slope);
     /* Just under the cosine, so that ground at exactly the limit is walkable. */
-    mover self = {.pack = pack,
-                  .options = options,
-                  .query = *sp_query_resolve(options->query),
-                  .least_up = cosf(slope) * (1 - ALONG_WALL),
-                  .steepest_rise = tanf(slope),
-                  .leeway = MIN_LEEWAY +
-                            LEEWAY_PER_METRE * sp_v3_largest(sp_v3_abs(character->position))};
+    controller self = {.pack = pack,
+                       .options = options,
+                       .query = *sp_query_resolve(options->query),
+                       .min_normal_y = cosf(slope) * (1 - ALONG_WALL),
+                       .max_gradient = tanf(slope),
+                       .tolerance =
+                           MIN_TOLERANCE +
+                           TOLERANCE_PER_METRE * sp_v3_largest(sp_v3_abs(character->position))};
     self.query.flags &= ~SP_QUERY_BRIEF;
     /* Strides of half a radius feel every step and every hole that the capsule would. */
-    int strides = (int)sp_clamp(ceilf(2 * sp_v3_length(wanted) / options->radius), 1, MAX_STRIDES);
+    int strides = (int)sp_clamp(ceilf(2 * sp_v3_length(wanted) / options->radius), 1, MAX_SUBSTEPS);
     sp_character moved = *character;
     for (int i = 0; i < strides && self.status == SP_OK; i++)
         stride(&self, &moved, sp_v3_scale(wanted, 1 / (float)strides), seconds / (float)strides);

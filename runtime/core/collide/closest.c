@@ -1,17 +1,18 @@
-/* The closest point: a descent, nearest box first, within a sphere that shrinks to each find.
+/* The closest point, by branch and bound: a depth-first search, nearest box first, within a sphere
+ * that shrinks to each point found.
  *
- * Distances are always taken in world space. In an instance's own space a box's distance is scaled
- * by the most that the inverse transform stretches, which can only understate it. */
+ * Distances are always measured in world space. In an instance's own space, a box's distance is
+ * divided by the most that the inverse transform stretches, which can only understate it. */
 #include "runtime/core/collide/bvh.h"
 #include "runtime/core/scene/state.h"
 
 /* A box's distance is shortened by this share of the coordinates in play, to cover rounding. */
 #define NEARNESS_PADDING (8 * FLT_EPSILON)
 
-typedef struct point_walk {
-    sp_walk walk; /* its reach is the sphere's radius */
+typedef struct point_traversal {
+    sp_traversal traversal; /* its reach is the sphere's radius */
     sp_hit *nearest;
-} point_walk;
+} point_traversal;
 
 typedef struct near_child {
     float distance;
@@ -28,9 +29,10 @@ typedef struct near_search {
     near_child stack[SP_BVH_STACK];
 } near_search;
 
-static void begin_search(sp_walk *walk, uint32_t index, const float *inverse, near_search *search)
+static void begin_search(sp_traversal *traversal, uint32_t index, const float *inverse,
+                         near_search *search)
 {
-    search->point = walk->line.origin;
+    search->point = traversal->path.origin;
     search->scale = 1;
     if (inverse) {
         sp_transform into = sp_transform_load(inverse);
@@ -38,13 +40,13 @@ static void begin_search(sp_walk *walk, uint32_t index, const float *inverse, ne
         search->scale = 1 / sp_transform_stretch(&into);
     }
     search->scale *= 1 - NEARNESS_PADDING;
-    search->padding = NEARNESS_PADDING * (sp_v3_largest(sp_v3_abs(walk->line.origin)) +
+    search->padding = NEARNESS_PADDING * (sp_v3_largest(sp_v3_abs(traversal->path.origin)) +
                                           sp_v3_largest(sp_v3_abs(search->point)) * search->scale);
-    search->visits_left = SP_COUNT(walk->pack, BVH_NODES);
+    search->visits_left = SP_COUNT(traversal->pack, BVH_NODES);
     search->height = 0;
-    const sp_disk_bvh_tree *tree = SP_AT(walk->pack, BVH_TREES, index);
+    const sp_disk_bvh_tree *tree = SP_AT(traversal->pack, BVH_TREES, index);
     if (!tree)
-        sp_walk_fail(walk);
+        sp_traversal_fail(traversal);
     else if (tree->root != SP_DISK_NONE)
         search->stack[search->height++] = (near_child){0, tree->root};
 }
@@ -55,15 +57,15 @@ static float distance_to_box(const near_search *search, sp_box box)
 }
 
 /* Stacks a node's children that are within reach, the nearest on top. */
-static void stack_near_children(const sp_walk *walk, const sp_disk_bvh_node *node,
+static void stack_near_children(const sp_traversal *traversal, const sp_disk_bvh_node *node,
                                 near_search *search)
 {
     const uint32_t bottom = search->height;
     for (uint32_t i = 0; i < SP_DISK_BVH_WIDTH; i++) {
-        if (!sp_node_child_has(node, i, walk->options->traits))
+        if (!sp_node_child_has(node, i, traversal->options->traits))
             continue;
         near_child child = {distance_to_box(search, sp_node_child_box(node, i)), node->links[i]};
-        if (!(child.distance <= walk->reach))
+        if (!(child.distance <= traversal->t_max))
             continue;
         uint32_t place = search->height++;
         for (; place > bottom && search->stack[place - 1].distance < child.distance; place--)
@@ -73,61 +75,63 @@ static void stack_near_children(const sp_walk *walk, const sp_disk_bvh_node *nod
 }
 
 /* The link of the next leaf within reach, or none. */
-static uint32_t next_near_leaf(sp_walk *walk, near_search *search)
+static uint32_t next_near_leaf(sp_traversal *traversal, near_search *search)
 {
-    while (search->height > 0 && walk->status == SP_OK) {
+    while (search->height > 0 && traversal->status == SP_OK) {
         near_child next = search->stack[--search->height];
-        if (next.distance > walk->reach)
+        if (next.distance > traversal->t_max)
             continue;
         if (next.link & SP_DISK_BVH_LEAF)
             return next.link;
-        const sp_disk_bvh_node *node = SP_AT(walk->pack, BVH_NODES, next.link);
+        const sp_disk_bvh_node *node = SP_AT(traversal->pack, BVH_NODES, next.link);
         if (node && search->visits_left-- && search->height <= SP_BVH_STACK - SP_DISK_BVH_WIDTH)
-            stack_near_children(walk, node, search);
+            stack_near_children(traversal, node, search);
         else
-            sp_walk_fail(walk);
+            sp_traversal_fail(traversal);
     }
     return SP_DISK_NONE;
 }
 
-static void search_leaf(point_walk *state, const near_search *search, sp_leaf leaf)
+static void search_leaf(point_traversal *state, const near_search *search, sp_leaf leaf)
 {
-    sp_walk *walk = &state->walk;
+    sp_traversal *traversal = &state->traversal;
     for (uint32_t lane = 0; lane < leaf.count; lane++) {
         sp_face face;
         sp_leaf_corners(leaf, lane, face.corners);
-        if (distance_to_box(search, sp_triangle_box(face.corners)) > walk->reach ||
-            !sp_walk_face(walk, leaf, lane, &face))
+        if (distance_to_box(search, sp_triangle_box(face.corners)) > traversal->t_max ||
+            !sp_traversal_face(traversal, leaf, lane, &face))
             continue;
-        sp_hit hit = sp_hit_nearest(walk->pack, &face, walk->line.origin);
-        bool nearer = hit.distance == walk->reach ? sp_hit_numbered_before(&hit, state->nearest)
-                                                  : hit.distance < walk->reach;
-        if (nearer && sp_query_accepts(walk->options, &hit)) {
+        sp_hit hit = sp_hit_nearest(traversal->pack, &face, traversal->path.origin);
+        bool nearer = hit.distance == traversal->t_max
+                          ? sp_hit_numbered_before(&hit, state->nearest)
+                          : hit.distance < traversal->t_max;
+        if (nearer && sp_query_accepts(traversal->options, &hit)) {
             *state->nearest = hit;
-            walk->reach = hit.distance;
+            traversal->t_max = hit.distance;
         }
     }
 }
 
-static void search_instance(point_walk *state, const sp_disk_instance *record, uint32_t instance)
+static void search_instance(point_traversal *state, const sp_disk_instance *record,
+                            uint32_t instance)
 {
-    sp_walk *walk = &state->walk;
-    if (!record || instance == walk->options->skip_instance)
+    sp_traversal *traversal = &state->traversal;
+    if (!record || instance == traversal->options->skip_instance)
         return;
-    walk->placement =
+    traversal->placement =
         instance ? sp_placement_of(record, instance) : (sp_placement){.node = SP_NONE};
     near_search search;
-    begin_search(walk, record->mesh, walk->placement.inverse, &search);
-    for (uint32_t link; (link = next_near_leaf(walk, &search)) != SP_DISK_NONE;) {
+    begin_search(traversal, record->mesh, traversal->placement.inverse, &search);
+    for (uint32_t link; (link = next_near_leaf(traversal, &search)) != SP_DISK_NONE;) {
         sp_leaf leaf;
-        if (sp_leaf_open(walk->pack, link, &leaf))
+        if (sp_leaf_open(traversal->pack, link, &leaf))
             search_leaf(state, &search, leaf);
         else
-            sp_walk_fail(walk);
+            sp_traversal_fail(traversal);
     }
 }
 
-static void search_patch(point_walk *state, const near_search *search, const sp_field *field,
+static void search_patch(point_traversal *state, const near_search *search, const sp_field *field,
                          sp_quad patch)
 {
     uint32_t first_column = patch.x * SP_DISK_TERRAIN_PATCH;
@@ -144,13 +148,13 @@ static void search_patch(point_walk *state, const near_search *search, const sp_
 }
 
 /* `search` is one in world space, and lends only its point and its padding. */
-static void search_terrain(point_walk *state, const near_search *search, const sp_field *field)
+static void search_terrain(point_traversal *state, const near_search *search, const sp_field *field)
 {
     sp_quad stack[3 * SP_TERRAIN_MAX_LEVELS + 1] = {{field->level_count - 1, 0, 0}};
     for (uint32_t height = 1; height > 0;) {
         sp_quad quad = stack[--height];
         sp_box box = sp_field_box(field, quad);
-        if (distance_to_box(search, box) > state->walk.reach)
+        if (distance_to_box(search, box) > state->traversal.t_max)
             continue;
         if (quad.level == 0)
             search_patch(state, search, field, quad);
@@ -164,23 +168,23 @@ static void search_terrain(point_walk *state, const near_search *search, const s
     }
 }
 
-static void search_scene(point_walk *state)
+static void search_scene(point_traversal *state)
 {
-    sp_walk *walk = &state->walk;
-    const sp_pack *pack = walk->pack;
-    const sp_state *changes = walk->options->state;
+    sp_traversal *traversal = &state->traversal;
+    const sp_pack *pack = traversal->pack;
+    const sp_state *changes = traversal->options->state;
     search_instance(state, SP_AT(pack, INSTANCES, 0), 0);
 
     near_search search;
-    begin_search(walk, SP_COUNT(pack, BVH_TREES) - 1, NULL, &search);
-    for (uint32_t link; (link = next_near_leaf(walk, &search)) != SP_DISK_NONE;) {
+    begin_search(traversal, SP_COUNT(pack, BVH_TREES) - 1, NULL, &search);
+    for (uint32_t link; (link = next_near_leaf(traversal, &search)) != SP_DISK_NONE;) {
         uint32_t instance = link & SP_DISK_BVH_FIRST;
         search_instance(state, sp_state_resting(pack, changes, instance), instance);
     }
 
     for (uint32_t cursor = 0; changes;) {
         sp_box box =
-            sp_box_grow((sp_box){search.point, search.point}, walk->reach + search.padding);
+            sp_box_grow((sp_box){search.point, search.point}, traversal->t_max + search.padding);
         uint32_t instance = sp_state_next_in_box(changes, box, &cursor);
         if (instance == SP_NONE)
             break;
@@ -188,7 +192,7 @@ static void search_scene(point_walk *state)
     }
 
     sp_field field;
-    if (sp_walk_enter_terrain(walk, &field))
+    if (sp_traversal_enter_terrain(traversal, &field))
         search_terrain(state, &search, &field);
 }
 
@@ -196,15 +200,15 @@ sp_status sp_closest_point(const sp_pack *pack, sp_vec3 point, float max_distanc
                            const sp_query_options *options, sp_hit *hit)
 {
     *hit = sp_hit_none();
-    point_walk state = {.walk = {.pack = pack,
-                                 .options = sp_query_resolve(options),
-                                 .line.origin = point,
-                                 .reach = sp_min(max_distance, FLT_MAX)},
-                        .nearest = hit};
-    if (!state.walk.options || !sp_v3_finite(point) || isnan(max_distance))
+    point_traversal state = {.traversal = {.pack = pack,
+                                           .options = sp_query_resolve(options),
+                                           .path.origin = point,
+                                           .t_max = sp_min(max_distance, FLT_MAX)},
+                             .nearest = hit};
+    if (!state.traversal.options || !sp_v3_finite(point) || isnan(max_distance))
         return SP_ERR_ARGUMENT;
     if (SP_COUNT(pack, BVH_TREES) == 0)
         return sp_status_without_trees(pack);
     search_scene(&state);
-    return state.walk.status;
+    return state.traversal.status;
 }

@@ -1,4 +1,4 @@
-/* What queries share: their options, faces and hits, and the walk by box. */
+/* What queries share: their options, faces and hits, and the traversal by box. */
 #include "runtime/core/base/argument_checks.h"
 #include "runtime/core/base/triangle.h"
 #include "runtime/core/collide/bvh.h"
@@ -22,10 +22,10 @@ const sp_query_options *sp_query_resolve(const sp_query_options *options)
 
 /* ---- Faces and hits ---- */
 
-bool sp_walk_face(sp_walk *walk, sp_leaf leaf, uint32_t lane, sp_face *face)
+bool sp_traversal_face(sp_traversal *traversal, sp_leaf leaf, uint32_t lane, sp_face *face)
 {
-    sp_walk_corners(walk, leaf, lane, face->corners);
-    return sp_walk_identify(walk, leaf, lane, face);
+    sp_traversal_corners(traversal, leaf, lane, face->corners);
+    return sp_traversal_identify(traversal, leaf, lane, face);
 }
 
 sp_hit sp_hit_none(void)
@@ -53,19 +53,19 @@ sp_hit sp_hit_nearest(const sp_pack *pack, const sp_face *face, sp_vec3 point)
 
 /* ---- By box ---- */
 
-typedef struct box_walk {
-    sp_walk walk;
+typedef struct box_traversal {
+    sp_traversal traversal;
     sp_box box;
     sp_face_visitor *visit;
     void *context;
-} box_walk;
+} box_traversal;
 
-static bool visit_faces_in_box(sp_walk *walk, sp_leaf leaf, uint32_t lanes)
+static bool visit_faces_in_box(sp_traversal *traversal, sp_leaf leaf, uint32_t lanes)
 {
-    const box_walk *state = (const box_walk *)walk;
+    const box_traversal *state = (const box_traversal *)traversal;
     for (; lanes; lanes &= lanes - 1) {
         sp_face face;
-        if (sp_walk_face(walk, leaf, sp_lowest_bit(lanes), &face) &&
+        if (sp_traversal_face(traversal, leaf, sp_lowest_bit(lanes), &face) &&
             sp_box_overlaps(state->box, sp_triangle_box(face.corners)) &&
             !state->visit(state->context, &face))
             return false;
@@ -78,8 +78,9 @@ static bool corner_is_nan(sp_vec3 corner)
     return isnan(corner.x) || isnan(corner.y) || isnan(corner.z);
 }
 
-sp_status sp_walk_mesh(const sp_pack *pack, const sp_query_options *options,
-                       const sp_posed_mesh *mesh, sp_box box, sp_face_visitor *visit, void *context)
+sp_status sp_traverse_mesh(const sp_pack *pack, const sp_query_options *options,
+                           const sp_posed_mesh *mesh, sp_box box, sp_face_visitor *visit,
+                           void *context)
 {
     options = sp_query_resolve(options);
     if (!options || corner_is_nan(box.low) || corner_is_nan(box.high))
@@ -89,26 +90,26 @@ sp_status sp_walk_mesh(const sp_pack *pack, const sp_query_options *options,
     box = (sp_box){sp_v3_max(box.low, sp_v3_negate(limit)), sp_v3_min(box.high, limit)};
     if (sp_box_is_empty(box))
         return SP_OK;
-    box_walk state = {.walk = {.pack = pack,
-                               .options = options,
-                               .visit = visit_faces_in_box,
-                               .line.origin = sp_box_center(box),
-                               .line.margin = sp_v3_scale(sp_box_extent(box), 0.5f),
-                               .any_order = true},
-                      .box = box,
-                      .visit = visit,
-                      .context = context};
+    box_traversal state = {.traversal = {.pack = pack,
+                                         .options = options,
+                                         .visit = visit_faces_in_box,
+                                         .path.origin = sp_box_center(box),
+                                         .path.margin = sp_v3_scale(sp_box_extent(box), 0.5f),
+                                         .any_order = true},
+                           .box = box,
+                           .visit = visit,
+                           .context = context};
     if (!mesh)
-        return sp_walk_scene(&state.walk);
-    state.walk.placement = sp_placement_posed(mesh);
-    sp_walk_placed(&state.walk, mesh->mesh);
-    return state.walk.status;
+        return sp_traverse_scene(&state.traversal);
+    state.traversal.placement = sp_placement_posed(mesh);
+    sp_traverse_placed(&state.traversal, mesh->mesh);
+    return state.traversal.status;
 }
 
-sp_status sp_walk_box(const sp_pack *pack, const sp_query_options *options, sp_box box,
-                      sp_face_visitor *visit, void *context)
+sp_status sp_traverse_box(const sp_pack *pack, const sp_query_options *options, sp_box box,
+                          sp_face_visitor *visit, void *context)
 {
-    return sp_walk_mesh(pack, options, NULL, box, visit, context);
+    return sp_traverse_mesh(pack, options, NULL, box, visit, context);
 }
 
 /* ---- Triangles for other physics ---- */
@@ -145,7 +146,7 @@ sp_status sp_collect_triangles(const sp_pack *pack, sp_box box, const sp_query_o
                                sp_triangle *triangles, uint32_t capacity, uint32_t *count)
 {
     triangle_list list = {.pack = pack, .items = triangles, .capacity = capacity};
-    sp_status status = sp_walk_box(pack, options, box, collect_triangle, &list);
+    sp_status status = sp_traverse_box(pack, options, box, collect_triangle, &list);
     *count = list.count;
     return status == SP_OK && list.count > capacity ? SP_ERR_FULL : status;
 }

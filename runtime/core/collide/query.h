@@ -1,4 +1,4 @@
-/* What all queries on the BVH share, and the walks that other queries build on. */
+/* What all queries on the BVH share, and the traversals that other queries build on. */
 #ifndef SP_CORE_QUERY_H
 #define SP_CORE_QUERY_H
 
@@ -6,8 +6,8 @@
 #include "runtime/core/pack/pack.h"
 #include "runtime/core/terrain/terrain.h"
 
-/* The sections that a ray, a sweep or a walk reads, for a stage's list. Full hits also point into
- * STRINGS. */
+/* The sections that a ray, a sweep or a traversal reads, for a stage's list. Full hits also point
+ * into STRINGS. */
 #define SP_QUERY_READS                                                                             \
     SP_SECTION_BVH_TREES, SP_SECTION_BVH_NODES, SP_SECTION_BVH_SLOTS, SP_SECTION_BVH_PARTS,        \
         SP_SECTION_TRAITS, SP_SECTION_INSTANCES, SP_TERRAIN_READS
@@ -23,7 +23,7 @@ static inline bool sp_query_admits(const sp_query_options *options, const sp_dis
            (options->layers == UINT32_MAX || (traits->layers & options->layers));
 }
 
-/* A triangle that a walk has come to. */
+/* A triangle that a traversal has come to. */
 typedef struct sp_face {
     sp_vec3 corners[3]; /* in their stored order, which is clockwise if `mirrored` */
     uint32_t triangle;
@@ -36,14 +36,14 @@ typedef struct sp_face {
 /* The public form of a face. */
 sp_triangle sp_face_triangle(const sp_pack *pack, const sp_face *face);
 
-/* Returns false to end the walk. */
+/* Returns false to end the traversal. */
 typedef bool sp_face_visitor(void *context, const sp_face *face);
 typedef bool sp_face_pair_visitor(void *context, const sp_face *a, const sp_face *b);
 
 /* Visits, once each and in world space, the triangles that touch `box`, and perhaps others whose
  * bounds do, if `options` (which may be NULL) admit them by state, instance, traits and layers. */
-sp_status sp_walk_box(const sp_pack *pack, const sp_query_options *options, sp_box box,
-                      sp_face_visitor *visit, void *context);
+sp_status sp_traverse_box(const sp_pack *pack, const sp_query_options *options, sp_box box,
+                          sp_face_visitor *visit, void *context);
 
 /* A mesh and where it stands. */
 typedef struct sp_posed_mesh {
@@ -54,14 +54,14 @@ typedef struct sp_posed_mesh {
 /* The same for one mesh, wherever it is put; NULL is the scene. Faces have no instance, and no node
  * outside mesh 0.
  */
-sp_status sp_walk_mesh(const sp_pack *pack, const sp_query_options *options,
-                       const sp_posed_mesh *mesh, sp_box box, sp_face_visitor *visit,
-                       void *context);
+sp_status sp_traverse_mesh(const sp_pack *pack, const sp_query_options *options,
+                           const sp_posed_mesh *mesh, sp_box box, sp_face_visitor *visit,
+                           void *context);
 
 /* Descends two meshes' trees together. Visits, once each and in world space, the pairs of admitted
  * triangles that may touch: those that do, and others whose bounds overlap. */
-sp_status sp_walk_pairs(const sp_pack *pack, const sp_query_options *options,
-                        const sp_posed_mesh *a, const sp_posed_mesh *b, sp_face_pair_visitor *visit,
-                        void *context);
+sp_status sp_traverse_pairs(const sp_pack *pack, const sp_query_options *options,
+                            const sp_posed_mesh *a, const sp_posed_mesh *b,
+                            sp_face_pair_visitor *visit, void *context);
 
 #endif

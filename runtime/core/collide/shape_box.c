@@ -1,8 +1,9 @@
-/* A moving box against one triangle, by separating axes.
+/* A moving box against one triangle, by the swept separating axis test (Ericson, "Real-Time
+ * Collision Detection", 2005, sections 5.2.9 and 5.5).
  *
- * The two touch just when their shadows overlap on all of thirteen axes: the triangle's normal, the
- * box's three, and the crossings of their edges. On each axis that is an interval of time, so the
- * contact is the latest start, found in closed form. */
+ * The two touch exactly when their projections overlap on all of thirteen axes: the triangle's
+ * normal, the box's three, and the cross products of their edges. On each axis they overlap for an
+ * interval of time, so the time of impact is the latest start of an interval. */
 #include "runtime/core/collide/shape.h"
 
 #define BOX_AXES 13
@@ -10,7 +11,7 @@
 
 #define BOX_THINNEST 1e-9 /* metres: far below any slop */
 
-void sp_box_prepare(sp_body *body)
+void sp_box_prepare(sp_moving_shape *body)
 {
     sp_dvec3 *axes = body->half_axes;
     for (int i = 0; i < 3; i++) {
@@ -29,14 +30,14 @@ void sp_box_prepare(sp_body *body)
         body->faces[i] = sp_dv3_normalize(sp_dv3_cross(axes[(i + 1) % 3], axes[(i + 2) % 3]));
 }
 
-/* The shadows on one axis. The box overlaps while its centre is between `low` and `high`. */
-typedef struct shadow {
+/* The projections on one axis. The box overlaps while its centre is between `low` and `high`. */
+typedef struct projection {
     sp_dvec3 axis;
     double low, high;
     double speed;
-} shadow;
+} projection;
 
-static double box_radius_along(const sp_body *body, sp_dvec3 axis)
+static double box_radius_along(const sp_moving_shape *body, sp_dvec3 axis)
 {
     return sp_max_double(fabs(sp_dv3_dot(body->half_axes[0], axis)) +
                              fabs(sp_dv3_dot(body->half_axes[1], axis)) +
@@ -45,37 +46,40 @@ static double box_radius_along(const sp_body *body, sp_dvec3 axis)
 }
 
 /* Zero where edges are parallel; other axes then cover for it. */
-static sp_dvec3 separating_axis(const sp_body *body, const sp_facet *facet, int index)
+static sp_dvec3 separating_axis(const sp_moving_shape *body, const sp_dtriangle *triangle,
+                                int index)
 {
     if (index < 4)
-        return index == 0 ? facet->normal : body->faces[index - 1];
+        return index == 0 ? triangle->normal : body->faces[index - 1];
     return sp_dv3_normalize(
-        sp_dv3_cross(body->half_axes[(index - 4) / 3], facet->edges[(index - 4) % 3]));
+        sp_dv3_cross(body->half_axes[(index - 4) / 3], triangle->edges[(index - 4) % 3]));
 }
 
 /* Turns the axis so that the box does not move down it. */
-static shadow cast_shadow(const sp_body *body, const sp_facet *facet, sp_dvec3 axis)
+static projection project_onto_axis(const sp_moving_shape *body, const sp_dtriangle *triangle,
+                                    sp_dvec3 axis)
 {
     double speed = sp_dv3_dot(body->move, axis);
     axis = sp_dv3_scale(axis, speed < 0 ? -1 : 1);
-    double a = sp_dv3_dot(facet->corners[0], axis);
-    double b = sp_dv3_dot(facet->corners[1], axis);
-    double c = sp_dv3_dot(facet->corners[2], axis);
+    double a = sp_dv3_dot(triangle->corners[0], axis);
+    double b = sp_dv3_dot(triangle->corners[1], axis);
+    double c = sp_dv3_dot(triangle->corners[2], axis);
     double radius = box_radius_along(body, axis);
-    return (shadow){axis, sp_min_double(sp_min_double(a, b), c) - radius,
-                    sp_max_double(sp_max_double(a, b), c) + radius, fabs(speed)};
+    return (projection){axis, sp_min_double(sp_min_double(a, b), c) - radius,
+                        sp_max_double(sp_max_double(a, b), c) + radius, fabs(speed)};
 }
 
-static double shadow_gap(const shadow *on, double fraction)
+static double projection_gap(const projection *on, double fraction)
 {
     return sp_max_double(on->low - on->speed * fraction, on->speed * fraction - on->high);
 }
 
-/* Narrows `times` to when the shadows overlap by more than `depth`. False if nothing is left. */
-static bool overlap_times(const shadow *on, double depth, double times[2])
+/* Narrows `times` to when the projections overlap by more than `depth`. False if nothing is left.
+ */
+static bool overlap_times(const projection *on, double depth, double times[2])
 {
     if (on->speed == 0)
-        return shadow_gap(on, 0) < -depth;
+        return projection_gap(on, 0) < -depth;
     times[0] = sp_max_double(times[0], (on->low + depth) / on->speed);
     times[1] = sp_min_double(times[1], (on->high - depth) / on->speed);
     return times[0] < times[1];
@@ -102,11 +106,12 @@ static int clip_to_plane(sp_dvec3 corners[BOX_CLIPPED_CORNERS], int count, sp_dv
     return kept_count;
 }
 
-sp_dvec3 sp_box_contact_point(const sp_body *body, const sp_facet *facet, double fraction)
+sp_dvec3 sp_box_contact_point(const sp_moving_shape *body, const sp_dtriangle *triangle,
+                              double fraction)
 {
     sp_dvec3 center = sp_dv3_scale(body->move, fraction);
-    sp_dvec3 corners[BOX_CLIPPED_CORNERS] = {facet->corners[0], facet->corners[1],
-                                             facet->corners[2]};
+    sp_dvec3 corners[BOX_CLIPPED_CORNERS] = {triangle->corners[0], triangle->corners[1],
+                                             triangle->corners[2]};
     int count = 3;
     for (int side = 0; side < 6; side++) {
         sp_dvec3 normal = sp_dv3_scale(body->faces[side / 2], side % 2 ? -1 : 1);
@@ -121,51 +126,52 @@ sp_dvec3 sp_box_contact_point(const sp_body *body, const sp_facet *facet, double
     return sp_dv3_scale(sum, 1.0 / count);
 }
 
-/* The axis with the widest gap, or the facet's own if that is within rounding of it: the others
+/* The axis with the widest gap, or the triangle's own if that is within rounding of it: the others
  * might come from an inner edge. A sweep's normal opposes the move. */
-static void choose_box_normal(const sp_body *body, const shadow *shadows, int count, bool swept,
-                              sp_touch *touch)
+static void choose_box_normal(const sp_moving_shape *body, const projection *projections, int count,
+                              bool swept, sp_impact *impact)
 {
     double widest = -INFINITY;
     for (int i = 0; i < count; i++) {
-        const shadow *on = &shadows[i];
-        double ahead = on->low - on->speed * touch->fraction;
-        double gap = swept ? ahead : shadow_gap(on, 0);
+        const projection *on = &projections[i];
+        double ahead = on->low - on->speed * impact->fraction;
+        double gap = swept ? ahead : projection_gap(on, 0);
         double preference = i == 0 ? 2 * body->slop : 0;
         if (gap + preference > widest &&
             (!swept || on->speed >= SP_MIN_APPROACH * body->slop / 2)) {
             widest = gap + preference;
-            touch->normal = sp_dv3_scale(on->axis, gap == ahead ? -1 : 1);
-            touch->gap = gap;
-            touch->on_face = i == 0;
+            impact->normal = sp_dv3_scale(on->axis, gap == ahead ? -1 : 1);
+            impact->gap = gap;
+            impact->on_face = i == 0;
         }
     }
 }
 
-bool sp_box_touch(const sp_body *body, const sp_facet *facet, double limit, sp_touch *touch)
+bool sp_box_impact(const sp_moving_shape *body, const sp_dtriangle *triangle, double limit,
+                   sp_impact *impact)
 {
-    shadow shadows[BOX_AXES];
+    projection projections[BOX_AXES];
     int count = 0;
     double near_times[2] = {0, 1};
     double sunk_times[2] = {0, 1};
     double gap = -INFINITY;
     for (int i = 0; i < BOX_AXES; i++) {
-        sp_dvec3 axis = separating_axis(body, facet, i);
+        sp_dvec3 axis = separating_axis(body, triangle, i);
         if (i > 0 && sp_dv3_dot(axis, axis) == 0)
             continue;
-        shadow *on = &shadows[count++];
-        *on = cast_shadow(body, facet, axis);
-        double start_gap = shadow_gap(on, 0);
+        projection *on = &projections[count++];
+        *on = project_onto_axis(body, triangle, axis);
+        double start_gap = projection_gap(on, 0);
         if (!overlap_times(on, -sp_stopping_gap(body, start_gap), sunk_times) ||
             !overlap_times(on, -body->slop, near_times) || near_times[0] > limit)
             return false;
         gap = sp_max_double(gap, start_gap);
     }
 
-    *touch = (sp_touch){.fraction = near_times[0], .gap = gap};
-    bool swept = !sp_touch_overlaps(body, touch);
-    choose_box_normal(body, shadows, count, swept, touch);
+    *impact = (sp_impact){.fraction = near_times[0], .gap = gap};
+    bool swept = !sp_impact_overlaps(body, impact);
+    choose_box_normal(body, projections, count, swept, impact);
     if (swept)
-        touch->gap = sp_max_double(touch->gap, -2 * body->slop);
+        impact->gap = sp_max_double(impact->gap, -2 * body->slop);
     return true;
 }

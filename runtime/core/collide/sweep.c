@@ -13,9 +13,9 @@
 /* How many faces of an overlap can cover other contacts. */
 #define MAX_COVERING_FACES 16u
 
-typedef struct shape_walk {
-    sp_walk walk;
-    sp_body body;
+typedef struct shape_traversal {
+    sp_traversal traversal;
+    sp_moving_shape body;
     bool is_box;
     sp_vec3 axis;               /* a capsule's half axis */
     sp_vec3 per_axis, per_move; /* those two, each divided by its length squared */
@@ -24,7 +24,7 @@ typedef struct shape_walk {
     sp_contact *first;          /* a sweep's contact so far */
     double rank;                /* of that contact */
     sp_top_k deepest;           /* an overlap's contacts */
-} shape_walk;
+} shape_traversal;
 
 /* ---- Shapes ---- */
 
@@ -59,9 +59,9 @@ static sp_vec3 per_length(sp_vec3 v)
 }
 
 /* Sets up everything but the visitor and its results. False if an argument is bad. */
-static bool begin_shape_walk(shape_walk *state, const sp_shape *shape, sp_vec3 move)
+static bool begin_shape_traversal(shape_traversal *state, const sp_shape *shape, sp_vec3 move)
 {
-    sp_body *body = &state->body;
+    sp_moving_shape *body = &state->body;
     state->is_box = shape->kind == SP_SHAPE_BOX;
     int axis_count = state->is_box ? 3 : shape->kind == SP_SHAPE_CAPSULE;
     float radius = state->is_box ? 0 : shape->radius;
@@ -71,7 +71,7 @@ static bool begin_shape_walk(shape_walk *state, const sp_shape *shape, sp_vec3 m
         margin = sp_v3_add(margin, sp_v3_abs(shape->half_axes[i]));
     }
     sp_vec3 farthest = sp_v3_add(sp_v3_abs(shape->center), margin);
-    if (!state->walk.options || shape->kind > SP_SHAPE_BOX || !(radius >= 0) ||
+    if (!state->traversal.options || shape->kind > SP_SHAPE_BOX || !(radius >= 0) ||
         !sp_v3_finite(sp_v3_add(farthest, sp_v3_abs(move))))
         return false;
 
@@ -86,7 +86,8 @@ static bool begin_shape_walk(shape_walk *state, const sp_shape *shape, sp_vec3 m
     state->per_move = per_length(move);
     state->clearance = radius + 8 * slop;
     state->length = sqrt(sp_dv3_dot(body->move, body->move));
-    state->walk.line = (sp_line){shape->center, move, sp_v3_add(margin, sp_v3_splat(4 * slop))};
+    state->traversal.path =
+        (sp_swept_box){shape->center, move, sp_v3_add(margin, sp_v3_splat(4 * slop))};
     return true;
 }
 
@@ -94,58 +95,61 @@ static bool begin_shape_walk(shape_walk *state, const sp_shape *shape, sp_vec3 m
 
 /* A quick look that dismisses most small triangles near a capsule: whether the direction from the
  * nearest part of its path to the first corner separates the two. */
-static bool capsule_passes_by(const shape_walk *state, const sp_vec3 corners[3])
+static bool capsule_passes_by(const shape_traversal *state, const sp_vec3 corners[3])
 {
-    const sp_line *line = &state->walk.line;
+    const sp_swept_box *line = &state->traversal.path;
     sp_vec3 a = sp_v3_sub(corners[0], line->origin);
     sp_vec3 b = sp_v3_sub(corners[1], line->origin);
     sp_vec3 c = sp_v3_sub(corners[2], line->origin);
     float along = sp_clamp(sp_v3_dot(a, state->per_axis), -1, 1);
     float time = sp_clamp(sp_v3_dot(sp_v3_add_scaled(a, state->axis, -along), state->per_move), 0,
-                          state->walk.reach);
+                          state->traversal.t_max);
     sp_vec3 offset = sp_v3_add_scaled(a, line->direction, -time);
     along = sp_clamp(sp_v3_dot(offset, state->per_axis), -1, 1);
     sp_vec3 away = sp_v3_add_scaled(offset, state->axis, -along);
 
     float nearest = sp_min(sp_v3_dot(a, away), sp_min(sp_v3_dot(b, away), sp_v3_dot(c, away)));
     float gap = nearest - fabsf(sp_v3_dot(state->axis, away)) -
-                sp_max(sp_v3_dot(line->direction, away), 0) * state->walk.reach;
+                sp_max(sp_v3_dot(line->direction, away), 0) * state->traversal.t_max;
     float size = sp_v3_largest(sp_v3_max(sp_v3_abs(a), sp_v3_max(sp_v3_abs(b), sp_v3_abs(c))));
     float needed = state->clearance + 8 * SLOP_PER_METRE * size;
     return gap * fabsf(gap) > needed * needed * sp_v3_dot(away, away);
 }
 
-static bool touch_face(shape_walk *state, sp_leaf leaf, uint32_t lane, sp_face *face,
-                       sp_touch *touch)
+static bool find_impact(shape_traversal *state, sp_leaf leaf, uint32_t lane, sp_face *face,
+                        sp_impact *impact)
 {
-    sp_walk_corners(&state->walk, leaf, lane, face->corners);
+    sp_traversal_corners(&state->traversal, leaf, lane, face->corners);
     if ((!state->is_box && capsule_passes_by(state, face->corners)) ||
-        !sp_walk_identify(&state->walk, leaf, lane, face))
+        !sp_traversal_identify(&state->traversal, leaf, lane, face))
         return false;
-    sp_facet facet;
-    sp_facet_make(face->corners, state->walk.line.origin, &facet);
-    if (sp_dv3_dot(facet.normal, facet.normal) == 0)
+    sp_dtriangle triangle;
+    sp_dtriangle_make(face->corners, state->traversal.path.origin, &triangle);
+    if (sp_dv3_dot(triangle.normal, triangle.normal) == 0)
         return false;
-    return state->is_box ? sp_box_touch(&state->body, &facet, state->walk.reach, touch)
-                         : sp_capsule_touch(&state->body, &facet, state->walk.reach, touch);
+    return state->is_box
+               ? sp_box_impact(&state->body, &triangle, state->traversal.t_max, impact)
+               : sp_capsule_impact(&state->body, &triangle, state->traversal.t_max, impact);
 }
 
-static sp_contact contact_of(const shape_walk *state, const sp_face *face, const sp_touch *touch)
+static sp_contact contact_of(const shape_traversal *state, const sp_face *face,
+                             const sp_impact *impact)
 {
-    sp_dvec3 offset = touch->point;
+    sp_dvec3 offset = impact->point;
     if (state->is_box) {
-        sp_facet facet;
-        sp_facet_make(face->corners, state->walk.line.origin, &facet);
-        offset = sp_box_contact_point(&state->body, &facet, touch->fraction);
+        sp_dtriangle triangle;
+        sp_dtriangle_make(face->corners, state->traversal.path.origin, &triangle);
+        offset = sp_box_contact_point(&state->body, &triangle, impact->fraction);
     }
-    sp_vec3 point = sp_v3_from_dv3(sp_dv3_add(sp_dv3_from_v3(state->walk.line.origin), offset));
-    sp_contact contact = {.hit = sp_hit_nearest(state->walk.pack, face, point),
-                          .normal = sp_v3_from_dv3(touch->normal),
-                          .fraction = (float)touch->fraction};
-    if (contact.fraction > touch->fraction) /* on a long move, rounding up would sink the shape */
+    sp_vec3 point =
+        sp_v3_from_dv3(sp_dv3_add(sp_dv3_from_v3(state->traversal.path.origin), offset));
+    sp_contact contact = {.hit = sp_hit_nearest(state->traversal.pack, face, point),
+                          .normal = sp_v3_from_dv3(impact->normal),
+                          .fraction = (float)impact->fraction};
+    if (contact.fraction > impact->fraction) /* on a long move, rounding up would sink the shape */
         contact.fraction *= 1 - FLT_EPSILON;
-    if (sp_touch_overlaps(&state->body, touch))
-        contact.depth = (float)-touch->gap;
+    if (sp_impact_overlaps(&state->body, impact))
+        contact.depth = (float)-impact->gap;
     contact.hit.distance = (float)(contact.fraction * state->length);
     contact.hit.back = sp_v3_dot(contact.normal, contact.hit.normal) < 0;
     return contact;
@@ -155,33 +159,33 @@ static sp_contact contact_of(const shape_walk *state, const sp_face *face, const
 
 /* The lowest wins: the first, of those at the start the deepest, and in a near tie a face rather
  * than an edge, which may be that of a hidden face between two modules. In metres. */
-static double rank_touch(const shape_walk *state, const sp_touch *touch)
+static double rank_impact(const shape_traversal *state, const sp_impact *impact)
 {
     double rank =
-        touch->fraction > 0 ? touch->fraction * state->length + state->body.slop : touch->gap;
-    return touch->on_face ? rank - state->body.slop / 4 : rank;
+        impact->fraction > 0 ? impact->fraction * state->length + state->body.slop : impact->gap;
+    return impact->on_face ? rank - state->body.slop / 4 : rank;
 }
 
-static bool keep_first_contact(sp_walk *walk, sp_leaf leaf, uint32_t lanes)
+static bool keep_first_contact(sp_traversal *traversal, sp_leaf leaf, uint32_t lanes)
 {
-    shape_walk *state = (shape_walk *)walk;
+    shape_traversal *state = (shape_traversal *)traversal;
     for (; lanes; lanes &= lanes - 1) {
         sp_face face;
-        sp_touch touch;
-        if (!touch_face(state, leaf, sp_lowest_bit(lanes), &face, &touch))
+        sp_impact impact;
+        if (!find_impact(state, leaf, sp_lowest_bit(lanes), &face, &impact))
             continue;
-        double rank = rank_touch(state, &touch);
+        double rank = rank_impact(state, &impact);
         if (!(rank <= state->rank))
             continue;
-        sp_contact contact = contact_of(state, &face, &touch);
+        sp_contact contact = contact_of(state, &face, &impact);
         if ((rank == state->rank && !sp_hit_numbered_before(&contact.hit, &state->first->hit)) ||
-            !sp_query_accepts(walk->options, &contact.hit))
+            !sp_query_accepts(traversal->options, &contact.hit))
             continue;
         *state->first = contact;
         state->rank = rank;
         if (state->length > 0) /* leaving room for a near tie */
-            walk->reach = sp_min(
-                1, (float)(touch.fraction * (1 + FLT_EPSILON) + state->body.slop / state->length));
+            traversal->t_max = sp_min(
+                1, (float)(impact.fraction * (1 + FLT_EPSILON) + state->body.slop / state->length));
     }
     return true;
 }
@@ -190,13 +194,14 @@ sp_status sp_sweep(const sp_pack *pack, const sp_shape *shape, sp_vec3 move,
                    const sp_query_options *options, sp_contact *contact)
 {
     *contact = (sp_contact){.hit = sp_hit_none(), .fraction = 1};
-    shape_walk state = {.walk = {.pack = pack,
-                                 .options = sp_query_resolve(options),
-                                 .visit = keep_first_contact,
-                                 .reach = 1},
-                        .first = contact,
-                        .rank = INFINITY};
-    return begin_shape_walk(&state, shape, move) ? sp_walk_scene(&state.walk) : SP_ERR_ARGUMENT;
+    shape_traversal state = {.traversal = {.pack = pack,
+                                           .options = sp_query_resolve(options),
+                                           .visit = keep_first_contact,
+                                           .t_max = 1},
+                             .first = contact,
+                             .rank = INFINITY};
+    return begin_shape_traversal(&state, shape, move) ? sp_traverse_scene(&state.traversal)
+                                                      : SP_ERR_ARGUMENT;
 }
 
 /* ---- Overlaps ---- */
@@ -209,16 +214,16 @@ static bool contact_is_deeper(const void *a, const void *b)
                                          : sp_hit_numbered_before(&first->hit, &second->hit);
 }
 
-static bool list_contacts(sp_walk *walk, sp_leaf leaf, uint32_t lanes)
+static bool list_contacts(sp_traversal *traversal, sp_leaf leaf, uint32_t lanes)
 {
-    shape_walk *state = (shape_walk *)walk;
+    shape_traversal *state = (shape_traversal *)traversal;
     for (; lanes; lanes &= lanes - 1) {
         sp_face face;
-        sp_touch touch;
-        if (!touch_face(state, leaf, sp_lowest_bit(lanes), &face, &touch))
+        sp_impact impact;
+        if (!find_impact(state, leaf, sp_lowest_bit(lanes), &face, &impact))
             continue;
-        sp_contact contact = contact_of(state, &face, &touch);
-        if (sp_query_accepts(walk->options, &contact.hit))
+        sp_contact contact = contact_of(state, &face, &impact);
+        if (sp_query_accepts(traversal->options, &contact.hit))
             sp_top_k_offer(&state->deepest, &contact);
     }
     return true;
@@ -268,14 +273,15 @@ sp_status sp_overlap(const sp_pack *pack, const sp_shape *shape, const sp_query_
                      sp_contact *contacts, uint32_t capacity, uint32_t *count)
 {
     *count = 0;
-    shape_walk state = {.walk = {.pack = pack,
-                                 .options = sp_query_resolve(options),
-                                 .visit = list_contacts,
-                                 .any_order = true},
-                        .deepest = {contacts, sizeof *contacts, contact_is_deeper, capacity, 0}};
-    if (!begin_shape_walk(&state, shape, sp_v3_splat(0)))
+    shape_traversal state = {
+        .traversal = {.pack = pack,
+                      .options = sp_query_resolve(options),
+                      .visit = list_contacts,
+                      .any_order = true},
+        .deepest = {contacts, sizeof *contacts, contact_is_deeper, capacity, 0}};
+    if (!begin_shape_traversal(&state, shape, sp_v3_splat(0)))
         return SP_ERR_ARGUMENT;
-    sp_status status = sp_walk_scene(&state.walk);
+    sp_status status = sp_traverse_scene(&state.traversal);
     *count = state.deepest.count;
     uint32_t kept = sp_top_k_sort(&state.deepest);
     if (kept > 1 && level_inner_edges(contacts, kept, (float)state.body.slop))

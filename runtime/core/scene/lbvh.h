@@ -1,16 +1,17 @@
-/* A tree over boxes that move, for the state and the broad phase. Not part of the public API.
+/* A linear BVH (Lauterbach et al., "Fast BVH Construction on GPUs", 2009) over boxes that move, for
+ * the state and the broad phase. Not part of the public API.
  *
  * It is a complete binary tree in one array: node 1 is the root, node n has children 2n and 2n + 1,
- * and the leaves are nodes `width` to 2 * `width` - 1. Having no links, it is walked without a
- * stack, and it is made good by putting its leaves in order along a space-filling curve. */
+ * and the leaves are nodes `width` to 2 * `width` - 1. It has no links and needs no stack. Any
+ * order of the leaves gives right answers, and Morton order gives them quickly. */
 #ifndef SP_CORE_LBVH_H
 #define SP_CORE_LBVH_H
 
 #include "runtime/core/base/radix_sort.h"
 #include "runtime/core/base/vec.h"
 
-#define SP_BOX_TREE_MAX_DEPTH 30
-#define SP_BOX_TREE_MAX_LEAVES (1u << SP_BOX_TREE_MAX_DEPTH)
+#define SP_LBVH_MAX_DEPTH 30
+#define SP_LBVH_MAX_LEAVES (1u << SP_LBVH_MAX_DEPTH)
 
 /* The least power of two that is `leaf_count` or more. */
 uint32_t sp_lbvh_width(uint32_t leaf_count);

@@ -6,11 +6,11 @@
 #include "runtime/core/base/argument_checks.h"
 #include "runtime/core/scene/state_layout.h"
 
-/* Each move of a leaf adds 1 to the debt, and a new leaf, which starts among strangers, adds more.
- * The leaves are put in order again when the debt reaches this much a leaf, so that a move costs
- * amortised logarithmic time. */
-#define DEBT_PER_LEAF 16u
-#define DEBT_OF_NEW_LEAF 64u
+/* Each move of a leaf adds 1 to the tree's disorder. A new leaf adds more, since it is appended far
+ * from its neighbours. The leaves are sorted again when the disorder reaches this much for each
+ * leaf, so a move costs amortised logarithmic time. */
+#define MAX_DISORDER_PER_LEAF 16u
+#define DISORDER_OF_NEW_LEAF 64u
 
 /* ---- The graph, read safely ---- */
 
@@ -207,9 +207,9 @@ static void move_leaf(sp_state *state, sp_state_slot *slot)
         slot->leaf = state->leaf_count++;
         uint32_t *leaf_slots = SP_STATE_ARRAY(state, uint32_t, leaf_slots);
         leaf_slots[slot->leaf] = (uint32_t)(slot - SP_STATE_ARRAY(state, sp_state_slot, slots));
-        state->leaf_debt += DEBT_OF_NEW_LEAF;
+        state->disorder += DISORDER_OF_NEW_LEAF;
     }
-    state->leaf_debt++;
+    state->disorder++;
     sp_lbvh_set(SP_STATE_ARRAY(state, sp_box, tree), state->tree_width, slot->leaf, box);
 }
 
@@ -235,7 +235,7 @@ static void reorder_leaves(sp_state *state)
         slots[leaf_slots[leaf]].leaf = leaf;
     }
     state->leaf_count = kept;
-    state->leaf_debt = 0;
+    state->disorder = 0;
 }
 
 /* ---- Transforms down ---- */
@@ -368,7 +368,7 @@ sp_status sp_state_update(const sp_pack *pack, sp_state *state)
         return SP_ERR_ARGUMENT;
     place_changed_subtrees(pack, state);
     gather_stale_bounds(pack, state);
-    if (state->leaf_debt / DEBT_PER_LEAF > state->leaf_count)
+    if (state->disorder / MAX_DISORDER_PER_LEAF > state->leaf_count)
         reorder_leaves(state);
     return SP_OK;
 }

@@ -1,7 +1,7 @@
 /* What is inside an sp_state, for the code that changes one and the code that reads one.
  *
  * Every node has an sp_state_node. Those that can change, which are the subtrees of movable nodes,
- * also have a slot. The instances that are on and have moved are the leaves of a box tree. */
+ * also have a slot. The instances that are on and have moved are the leaves of an LBVH. */
 #ifndef SP_CORE_STATE_LAYOUT_H
 #define SP_CORE_STATE_LAYOUT_H
 
@@ -29,7 +29,7 @@ struct sp_state {
     uint32_t node_count;
     uint32_t leaf_count;  /* how many have been given out */
     uint32_t tree_width;  /* enough for every slot */
-    uint32_t leaf_debt;   /* how far the leaves have strayed from their order; see state.c */
+    uint32_t disorder;    /* how far the leaves have strayed from their order; see state.c */
     uint64_t nodes;       /* an sp_state_node for each node */
     uint64_t slots;       /* sp_state_slot */
     uint64_t changed;     /* a bit for each node that was set since the last update */

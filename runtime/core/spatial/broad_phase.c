@@ -1,7 +1,7 @@
-/* The pairs that touch among many boxes.
+/* The broad phase: all overlapping pairs among many boxes, by colliding a linear BVH with itself.
  *
- * The boxes become the leaves of a fresh box tree, which takes linear time. Any two leaves part
- * at exactly one inner node, so descending each inner node's two children together meets every pair
+ * The tree is built afresh in each call, in linear time. Any two leaves have exactly one lowest
+ * common ancestor, so testing each inner node's two subtrees against each other finds every pair
  * once. */
 #include "runtime/core/base/argument_checks.h"
 #include "runtime/core/scene/lbvh.h"
@@ -33,7 +33,7 @@ static bool broad_boxes_meet(const sp_box *a, const sp_box *b)
 static void pair_across(broad_phase *phase, uint32_t parent)
 {
     const sp_box *tree = phase->tree;
-    sp_pair stack[3 * SP_BOX_TREE_MAX_DEPTH + 2]; /* of nodes that are at one depth, and meet */
+    sp_pair stack[3 * SP_LBVH_MAX_DEPTH + 2]; /* of nodes that are at one depth, and meet */
     stack[0] = (sp_pair){2 * parent, 2 * parent + 1};
     uint32_t height = broad_boxes_meet(&tree[stack[0].a], &tree[stack[0].b]);
     while (height) {
@@ -59,7 +59,7 @@ sp_status sp_broad_phase(const sp_box *boxes, uint32_t box_count, void *scratch,
 {
     *count = 0;
     size_t needed = sp_broad_phase_scratch_size(box_count);
-    if (box_count > SP_BOX_TREE_MAX_LEAVES || !sp_memory_suits(scratch, scratch_size, needed))
+    if (box_count > SP_LBVH_MAX_LEAVES || !sp_memory_suits(scratch, scratch_size, needed))
         return SP_ERR_ARGUMENT;
     broad_phase phase = {
         .tree = scratch, .width = sp_lbvh_width(box_count), .pairs = pairs, .capacity = capacity};

@@ -82,8 +82,8 @@ static bool search_around_face(void *context, const sp_face *face)
     if (!face_belongs(search, 1, face))
         return true;
     search->outer = face;
-    search->status = sp_walk_mesh(search->pack, search->options, &search->of[0]->posed,
-                                  sp_triangle_box(face->corners), try_against_outer, search);
+    search->status = sp_traverse_mesh(search->pack, search->options, &search->of[0]->posed,
+                                      sp_triangle_box(face->corners), try_against_outer, search);
     return search->status == SP_OK && !(search->first_only && search->count);
 }
 
@@ -94,8 +94,8 @@ static sp_status search_pairs(pair_search *search)
     if (!a->on || !b->on || (b->object && sp_volumes_separate(&a->volumes, &b->volumes)))
         return SP_OK;
     if (b->node != SP_TERRAIN && (a->posed.mesh != 0 || b->posed.mesh != 0))
-        return sp_walk_pairs(search->pack, search->options, &a->posed, &b->posed, try_face_pair,
-                             search);
+        return sp_traverse_pairs(search->pack, search->options, &a->posed, &b->posed, try_face_pair,
+                                 search);
 
     /* The terrain has no BVH, and mesh 0's descended against itself would visit the whole level. */
     sp_box box = sp_transform_box(&a->posed.transform, a->volumes.box);
@@ -105,8 +105,8 @@ static sp_status search_pairs(pair_search *search)
     sp_status status =
         b->node == SP_TERRAIN
             ? sp_range_terrain(search->pack, search->options, box, search_around_face, search)
-            : sp_walk_mesh(search->pack, search->options, &b->posed, box, search_around_face,
-                           search);
+            : sp_traverse_mesh(search->pack, search->options, &b->posed, box, search_around_face,
+                               search);
     return status != SP_OK ? status : search->status;
 }
 
@@ -158,52 +158,53 @@ sp_status sp_solid_at(const sp_pack *pack, sp_vec3 point, const sp_query_options
     options = sp_query_resolve(options);
     if (!options || !sp_v3_finite(point))
         return SP_ERR_ARGUMENT;
-    sp_octree_walk walk = {.pack = pack,
-                           .state = options->state,
-                           .box = {point, point},
-                           .skip_instance = options->skip_instance,
-                           .solids = true};
-    for (sp_octree_find find; sp_octree_next(&walk, &find);) {
-        const sp_disk_subtree *subtree = SP_AT(pack, SUBTREES, find.placed->node);
-        const sp_disk_object *object = SP_AT(pack, OBJECTS, subtree ? subtree->object : find.first);
+    sp_octree_iterator iterator = {.pack = pack,
+                                   .state = options->state,
+                                   .box = {point, point},
+                                   .skip_instance = options->skip_instance,
+                                   .solids = true};
+    for (sp_octree_item item; sp_octree_next(&iterator, &item);) {
+        const sp_disk_subtree *subtree = SP_AT(pack, SUBTREES, item.placed->node);
+        const sp_disk_object *object = SP_AT(pack, OBJECTS, subtree ? subtree->object : item.first);
         if (!object || (options->layers != UINT32_MAX && !(object->layers & options->layers)))
             continue;
-        sp_transform inverse = sp_transform_load(find.placed->inverse);
+        sp_transform inverse = sp_transform_load(item.placed->inverse);
         bool inside = false;
-        walk.status = sp_solid_holds(pack, object, sp_transform_point(&inverse, point), &inside);
+        iterator.status =
+            sp_solid_holds(pack, object, sp_transform_point(&inverse, point), &inside);
         if (inside) {
-            *node = subtree ? find.placed->node : object->node;
+            *node = subtree ? item.placed->node : object->node;
             break;
         }
     }
-    return walk.status;
+    return iterator.status;
 }
 
-/* Counts the pieces of `guest` whose seed is inside `host`. */
-static sp_status count_seeds_within(const sp_pack *pack, const placed_object *guest,
-                                    const placed_object *host, uint32_t *count)
+/* Counts the pieces of `inner` whose seed is inside `outer`. */
+static sp_status count_seeds_within(const sp_pack *pack, const placed_object *inner,
+                                    const placed_object *outer, uint32_t *count)
 {
-    const sp_disk_object *object = guest->object;
+    const sp_disk_object *object = inner->object;
     if (!SP_HOLDS(pack, OBJECT_POINTS, object->first_seed, object->seed_count))
         return SP_ERR_CORRUPT;
-    sp_transform into = sp_transform_multiply(&host->posed.inverse, &guest->posed.transform);
+    sp_transform into = sp_transform_multiply(&outer->posed.inverse, &inner->posed.transform);
     sp_status status = SP_OK;
     for (uint32_t i = 0; i < object->seed_count && status == SP_OK; i++) {
         sp_vec3 seed = sp_v3_load(SP_ARRAY(pack, OBJECT_POINTS)[object->first_seed + i].xyz);
         bool inside = false;
-        status = sp_solid_holds(pack, host->object, sp_transform_point(&into, seed), &inside);
+        status = sp_solid_holds(pack, outer->object, sp_transform_point(&into, seed), &inside);
         *count += inside;
     }
     return status;
 }
 
-/* Where the host's BSP tree puts the guest's oriented box. */
-static uint32_t classify_guest(const sp_pack *pack, const placed_object *guest,
-                               const placed_object *host)
+/* Where the outer's BSP tree puts the inner's oriented box. */
+static uint32_t classify_inner(const sp_pack *pack, const placed_object *inner,
+                               const placed_object *outer)
 {
-    sp_transform into = sp_transform_multiply(&host->posed.inverse, &guest->posed.transform);
-    sp_transform box = sp_transform_multiply(&into, &guest->volumes.oriented_box);
-    return sp_solid_classify(pack, host->object, &box);
+    sp_transform into = sp_transform_multiply(&outer->posed.inverse, &inner->posed.transform);
+    sp_transform box = sp_transform_multiply(&into, &inner->volumes.oriented_box);
+    return sp_solid_classify(pack, outer->object, &box);
 }
 
 sp_status sp_solids_compare(const sp_pack *pack, const sp_state *state, uint32_t a, uint32_t b,
@@ -220,7 +221,7 @@ sp_status sp_solids_compare(const sp_pack *pack, const sp_state *state, uint32_t
         sp_volumes_separate(&solids[0].volumes, &solids[1].volumes))
         return SP_OK;
     for (int i = 0; i < 2; i++) {
-        uint32_t label = classify_guest(pack, &solids[i], &solids[1 - i]);
+        uint32_t label = classify_inner(pack, &solids[i], &solids[1 - i]);
         if (label == SP_DISK_SOLID_INSIDE)
             *relation = i ? SP_SOLIDS_B_IN_A : SP_SOLIDS_A_IN_B;
         if (label != SP_DISK_SOLID_UNSURE)

@@ -1,12 +1,13 @@
-/* Walks an octree by box. Each node says where its subtree ends, so no stack is needed. */
+/* Stackless traversal of an octree by box. Nodes are in depth-first order, and each says where its
+ * subtree ends. */
 #include "runtime/core/spatial/octree.h"
 
 #include "runtime/core/base/vec.h"
 
-static const sp_disk_octree_entry *next_octree_entry(sp_octree_walk *walk)
+static const sp_disk_octree_entry *next_octree_entry(sp_octree_iterator *iterator)
 {
-    const sp_pack *pack = walk->pack;
-    bool solids = walk->solids;
+    const sp_pack *pack = iterator->pack;
+    bool solids = iterator->solids;
     const sp_disk_octree_node *nodes =
         solids ? SP_ARRAY(pack, SOLID_OCTREE) : SP_ARRAY(pack, OCTREE);
     const sp_disk_octree_entry *entries =
@@ -14,43 +15,46 @@ static const sp_disk_octree_entry *next_octree_entry(sp_octree_walk *walk)
     uint32_t node_count = solids ? SP_COUNT(pack, SOLID_OCTREE) : SP_COUNT(pack, OCTREE);
     uint32_t entry_count = solids ? SP_COUNT(pack, SOLID_ENTRIES) : SP_COUNT(pack, OCTREE_ENTRIES);
     for (;;) {
-        while (walk->entry < walk->entry_end) {
-            const sp_disk_octree_entry *entry = &entries[walk->entry++];
-            if (sp_box_overlaps(sp_box_load(&entry->bounds), walk->box))
+        while (iterator->entry < iterator->entry_end) {
+            const sp_disk_octree_entry *entry = &entries[iterator->entry++];
+            if (sp_box_overlaps(sp_box_load(&entry->bounds), iterator->box))
                 return entry;
         }
-        if (walk->node >= node_count)
+        if (iterator->node >= node_count)
             return NULL;
-        const sp_disk_octree_node *node = &nodes[walk->node++];
-        if (!sp_box_overlaps(sp_box_load(&node->bounds), walk->box)) {
-            walk->node = sp_max_u32(node->end, walk->node);
+        const sp_disk_octree_node *node = &nodes[iterator->node++];
+        if (!sp_box_overlaps(sp_box_load(&node->bounds), iterator->box)) {
+            iterator->node = sp_max_u32(node->end, iterator->node);
             continue;
         }
         if (!sp_range_within(node->first_entry, node->entry_count, entry_count) ||
-            node->entry_count > entry_count - walk->entries_seen) {
-            walk->status = SP_ERR_CORRUPT;
+            node->entry_count > entry_count - iterator->entries_seen) {
+            iterator->status = SP_ERR_CORRUPT;
             return NULL;
         }
-        walk->entries_seen += node->entry_count;
-        walk->entry = node->first_entry;
-        walk->entry_end = node->first_entry + node->entry_count;
+        iterator->entries_seen += node->entry_count;
+        iterator->entry = node->first_entry;
+        iterator->entry_end = node->first_entry + node->entry_count;
     }
 }
 
-bool sp_octree_next(sp_octree_walk *walk, sp_octree_find *find)
+bool sp_octree_next(sp_octree_iterator *iterator, sp_octree_item *item)
 {
-    while (walk->status == SP_OK) {
-        const sp_disk_octree_entry *entry = next_octree_entry(walk);
+    while (iterator->status == SP_OK) {
+        const sp_disk_octree_entry *entry = next_octree_entry(iterator);
         if (entry) {
-            *find = (sp_octree_find){sp_state_resting(walk->pack, walk->state, entry->instance),
-                                     entry->instance, entry->first};
+            *item =
+                (sp_octree_item){sp_state_resting(iterator->pack, iterator->state, entry->instance),
+                                 entry->instance, entry->first};
         } else {
-            uint32_t moved = sp_state_next_in_box(walk->state, walk->box, &walk->moved_cursor);
+            uint32_t moved =
+                sp_state_next_in_box(iterator->state, iterator->box, &iterator->moved_cursor);
             if (moved == SP_NONE)
                 return false;
-            *find = (sp_octree_find){sp_state_instance(walk->pack, walk->state, moved), moved, 0};
+            *item = (sp_octree_item){sp_state_instance(iterator->pack, iterator->state, moved),
+                                     moved, 0};
         }
-        if (find->placed && find->instance != walk->skip_instance)
+        if (item->placed && item->instance != iterator->skip_instance)
             return true;
     }
     return false;

@@ -32,9 +32,9 @@ sp_status sp_range_terrain(const sp_pack *pack, const sp_query_options *options,
                            sp_face_visitor *visit, void *context)
 {
     sp_field field;
-    sp_walk walk = {.pack = pack, .options = options};
-    if (!sp_walk_enter_terrain(&walk, &field))
-        return walk.status;
+    sp_traversal iterator = {.pack = pack, .options = options};
+    if (!sp_traversal_enter_terrain(&iterator, &field))
+        return iterator.status;
     sp_box whole = sp_field_box(&field, (sp_quad){.level = field.level_count - 1});
     box = (sp_box){sp_v3_max(box.low, whole.low), sp_v3_min(box.high, whole.high)};
     if (sp_box_is_empty(box))
@@ -45,7 +45,7 @@ sp_status sp_range_terrain(const sp_pack *pack, const sp_query_options *options,
                             .margin = sp_v3_scale(sp_box_extent(box), 0.5f),
                             .reach = &reach};
     cell_faces faces = {
-        {.instance = SP_TERRAIN, .node = field.record->node, .traits = walk.placement.traits},
+        {.instance = SP_TERRAIN, .node = field.record->node, .traits = iterator.placement.traits},
         visit,
         context};
     sp_field_walk(&field, &path, visit_cell_faces, &faces);
@@ -57,7 +57,7 @@ sp_status sp_range_terrain(const sp_pack *pack, const sp_query_options *options,
 typedef enum range_kind { RANGE_POINT, RANGE_SPHERE, RANGE_BOX } range_kind;
 
 typedef struct range_query {
-    sp_octree_walk walk;
+    sp_octree_iterator iterator;
     const sp_query_options *options;
     range_kind kind;
     sp_vec3 center;
@@ -74,15 +74,15 @@ static bool range_ball_holds(const range_query *range, sp_vec3 point)
 static bool range_takes(const range_query *range, const sp_vec3 corners[3])
 {
     sp_box bounds = sp_triangle_box(corners);
-    if (!sp_box_overlaps(bounds, range->walk.box))
+    if (!sp_box_overlaps(bounds, range->iterator.box))
         return false;
     /* In a fine mesh, one corner or the bounds settle nearly every triangle. */
     if (range->kind == RANGE_SPHERE)
         return range_ball_holds(range, corners[0]) ||
                (sp_box_distance(bounds, range->center) <= range->radius &&
                 range_ball_holds(range, sp_triangle_closest(corners, range->center, NULL)));
-    return range->kind == RANGE_POINT || sp_box_holds(range->walk.box, corners[0]) ||
-           sp_triangle_touches_box(corners, range->walk.box);
+    return range->kind == RANGE_POINT || sp_box_holds(range->iterator.box, corners[0]) ||
+           sp_triangle_touches_box(corners, range->iterator.box);
 }
 
 static void range_offer(range_query *range, const sp_vec3 corners[3], sp_triangle_id id)
@@ -104,10 +104,10 @@ static bool range_face(void *context, const sp_face *face)
 static void range_cluster(range_query *range, uint32_t instance, const sp_transform *transform,
                           const sp_disk_cluster *cluster)
 {
-    const sp_pack *pack = range->walk.pack;
+    const sp_pack *pack = range->iterator.pack;
     const sp_disk_traits *traits = cluster ? SP_AT(pack, TRAITS, cluster->traits) : NULL;
     if (!traits || cluster->triangle_count > SP_DISK_MAX_CLUSTER_TRIANGLES) {
-        range->walk.status = SP_ERR_CORRUPT;
+        range->iterator.status = SP_ERR_CORRUPT;
         return;
     }
     if (!sp_query_admits(range->options, traits))
@@ -115,7 +115,7 @@ static void range_cluster(range_query *range, uint32_t instance, const sp_transf
     for (uint32_t i = 0; i < cluster->triangle_count; i++) {
         sp_vec3 corners[3];
         if (!sp_pack_triangle_corners(pack, cluster->first_triangle + i, corners)) {
-            range->walk.status = SP_ERR_CORRUPT;
+            range->iterator.status = SP_ERR_CORRUPT;
             return;
         }
         for (int k = 0; k < 3 && transform; k++)
@@ -127,18 +127,18 @@ static void range_cluster(range_query *range, uint32_t instance, const sp_transf
 static bool range_meets(const range_query *range, const sp_transform *transform,
                         const sp_disk_box *bounds)
 {
-    return sp_box_overlaps(sp_transform_box(transform, sp_box_load(bounds)), range->walk.box);
+    return sp_box_overlaps(sp_transform_box(transform, sp_box_load(bounds)), range->iterator.box);
 }
 
-static void range_instance(range_query *range, const sp_octree_find *find)
+static void range_instance(range_query *range, const sp_octree_item *item)
 {
-    const sp_pack *pack = range->walk.pack;
-    const sp_disk_mesh *mesh = SP_AT(pack, MESHES, find->placed->mesh);
+    const sp_pack *pack = range->iterator.pack;
+    const sp_disk_mesh *mesh = SP_AT(pack, MESHES, item->placed->mesh);
     if (!mesh || !SP_HOLDS(pack, CLUSTERS, mesh->first_cluster, mesh->cluster_count)) {
-        range->walk.status = SP_ERR_CORRUPT;
+        range->iterator.status = SP_ERR_CORRUPT;
         return;
     }
-    sp_transform transform = sp_transform_load(find->placed->transform);
+    sp_transform transform = sp_transform_load(item->placed->transform);
     uint32_t chunk_end = 0;
     for (uint32_t i = mesh->first_cluster; i < mesh->first_cluster + mesh->cluster_count;) {
         const sp_disk_cluster *cluster = &SP_ARRAY(pack, CLUSTERS)[i];
@@ -151,7 +151,7 @@ static void range_instance(range_query *range, const sp_octree_find *find)
             }
         }
         if (range_meets(range, &transform, &cluster->bounds))
-            range_cluster(range, find->instance, &transform, cluster);
+            range_cluster(range, item->instance, &transform, cluster);
         i++;
     }
 }
@@ -167,21 +167,21 @@ static sp_status run_range(const sp_pack *pack, range_query range, sp_box box,
         return SP_ERR_MISSING;
     if (sp_box_is_empty(box))
         return SP_OK;
-    range.walk = (sp_octree_walk){.pack = pack,
-                                  .state = range.options->state,
-                                  .box = box,
-                                  .skip_instance = range.options->skip_instance};
-    for (sp_octree_find find; sp_octree_next(&range.walk, &find);) {
-        if (find.instance == 0)
-            range_cluster(&range, 0, NULL, SP_AT(pack, CLUSTERS, find.first));
+    range.iterator = (sp_octree_iterator){.pack = pack,
+                                          .state = range.options->state,
+                                          .box = box,
+                                          .skip_instance = range.options->skip_instance};
+    for (sp_octree_item item; sp_octree_next(&range.iterator, &item);) {
+        if (item.instance == 0)
+            range_cluster(&range, 0, NULL, SP_AT(pack, CLUSTERS, item.first));
         else
-            range_instance(&range, &find);
+            range_instance(&range, &item);
     }
-    if (range.walk.status == SP_OK)
-        range.walk.status = sp_range_terrain(pack, range.options, box, range_face, &range);
+    if (range.iterator.status == SP_OK)
+        range.iterator.status = sp_range_terrain(pack, range.options, box, range_face, &range);
     *count = range.count;
-    if (range.walk.status != SP_OK)
-        return range.walk.status;
+    if (range.iterator.status != SP_OK)
+        return range.iterator.status;
     return range.count > range.capacity ? SP_ERR_FULL : SP_OK;
 }
 

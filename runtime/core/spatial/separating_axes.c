@@ -1,18 +1,21 @@
-/* Two convex things are apart if their shadows on some axis are. The arithmetic is in doubles and
- * about a point of the pair, so the differences of the floats are exact wherever the pair lies. */
+/* Separating axis tests: triangle against triangle, and triangle against box (Akenine-Moller, "Fast
+ * 3D Triangle-Box Overlap Testing", 2001).
+ *
+ * Two convex shapes are apart if their projections on some axis are. The arithmetic is in doubles,
+ * relative to a point of the pair, so it is as precise far from the origin as near it. */
 #include "runtime/core/spatial/separating_axes.h"
 
 #include "runtime/core/base/dvec3.h"
 
-typedef struct wide_triangle {
+typedef struct local_triangle {
     sp_dvec3 corners[3];
     sp_dvec3 edges[3];
     sp_dvec3 normal;
-} wide_triangle;
+} local_triangle;
 
-static wide_triangle widen_triangle(const sp_vec3 corners[3], sp_dvec3 origin)
+static local_triangle triangle_about(const sp_vec3 corners[3], sp_dvec3 origin)
 {
-    wide_triangle made;
+    local_triangle made;
     for (int i = 0; i < 3; i++) {
         made.corners[i] = sp_dv3_sub(sp_dv3_from_v3(corners[i]), origin);
         made.edges[i] =
@@ -22,7 +25,8 @@ static wide_triangle widen_triangle(const sp_vec3 corners[3], sp_dvec3 origin)
     return made;
 }
 
-static void shade_axis(const wide_triangle *triangle, sp_dvec3 axis, double *low, double *high)
+static void project_triangle(const local_triangle *triangle, sp_dvec3 axis, double *low,
+                             double *high)
 {
     *low = *high = sp_dv3_dot(triangle->corners[0], axis);
     for (int i = 1; i < 3; i++) {
@@ -32,12 +36,13 @@ static void shade_axis(const wide_triangle *triangle, sp_dvec3 axis, double *low
     }
 }
 
-static bool axis_parts_triangles(const wide_triangle *a, const wide_triangle *b, sp_dvec3 axis)
+static bool axis_separates_triangles(const local_triangle *a, const local_triangle *b,
+                                     sp_dvec3 axis)
 {
     double low[2];
     double high[2];
-    shade_axis(a, axis, &low[0], &high[0]);
-    shade_axis(b, axis, &low[1], &high[1]);
+    project_triangle(a, axis, &low[0], &high[0]);
+    project_triangle(b, axis, &low[1], &high[1]);
     return low[0] > high[1] || low[1] > high[0];
 }
 
@@ -49,17 +54,17 @@ bool sp_triangles_touch(const sp_vec3 a[3], const sp_vec3 b[3])
     for (int i = 0; i < 9; i++)
         if (sp_v3_equal(a[i / 3], b[i % 3]))
             return true;
-    wide_triangle first = widen_triangle(a, sp_dv3_from_v3(a[0]));
-    wide_triangle second = widen_triangle(b, sp_dv3_from_v3(a[0]));
+    local_triangle first = triangle_about(a, sp_dv3_from_v3(a[0]));
+    local_triangle second = triangle_about(b, sp_dv3_from_v3(a[0]));
 
     /* Each normal, then each pair of edges, then the edges' normals within a shared plane. */
-    if (axis_parts_triangles(&first, &second, first.normal) ||
-        axis_parts_triangles(&first, &second, second.normal))
+    if (axis_separates_triangles(&first, &second, first.normal) ||
+        axis_separates_triangles(&first, &second, second.normal))
         return false;
     for (int i = 0; i < 15; i++) {
         sp_dvec3 u = i < 9 ? first.edges[i / 3] : i < 12 ? first.normal : second.normal;
         sp_dvec3 v = i < 9 || i >= 12 ? second.edges[i % 3] : first.edges[i % 3];
-        if (axis_parts_triangles(&first, &second, sp_dv3_cross(u, v)))
+        if (axis_separates_triangles(&first, &second, sp_dv3_cross(u, v)))
             return false;
     }
     return true;
@@ -74,15 +79,15 @@ bool sp_triangle_touches_box(const sp_vec3 corners[3], sp_box box)
     sp_dvec3 low = sp_dv3_from_v3(sp_v3_max(box.low, own.low));
     sp_dvec3 half =
         sp_dv3_scale(sp_dv3_sub(sp_dv3_from_v3(sp_v3_min(box.high, own.high)), low), 0.5);
-    wide_triangle triangle = widen_triangle(corners, sp_dv3_add(low, half));
+    local_triangle triangle = triangle_about(corners, sp_dv3_add(low, half));
     for (int i = 0; i < 10; i++) {
         sp_dvec3 side = {i % 3 == 0, i % 3 == 1, i % 3 == 2};
         sp_dvec3 axis = i == 9 ? triangle.normal : sp_dv3_cross(triangle.edges[i / 3], side);
         double radius = fabs(axis.x) * half.x + fabs(axis.y) * half.y + fabs(axis.z) * half.z;
-        double least;
-        double most;
-        shade_axis(&triangle, axis, &least, &most);
-        if (least > radius || most < -radius)
+        double lowest;
+        double highest;
+        project_triangle(&triangle, axis, &lowest, &highest);
+        if (lowest > radius || highest < -radius)
             return false;
     }
     return true;

@@ -1,8 +1,9 @@
-/* Inside and outside of one solid, by its BSP tree or by its winding number.
+/* Point-in-solid tests, by a solid-leaf BSP tree (Thibault and Naylor, "Set Operations on Polyhedra
+ * Using Binary Space Partitioning Trees", 1987) or else by the winding number.
  *
  * The winding number is counted along an axis, towards the nearest side of the solid's box. Seen
  * along that axis, an edge's two triangles compute the same side test with opposite signs, and a
- * tie goes by the edge's direction, so a ray through an edge or a corner counts exactly once. */
+ * tie goes by the edge's direction. So a ray through an edge or a corner counts exactly once. */
 #include "runtime/core/spatial/solid.h"
 
 #include "runtime/core/collide/query.h"
@@ -67,7 +68,8 @@ sp_status sp_solid_count_crossings(const sp_pack *pack, const sp_disk_object *ob
         ray.low[count.axis] = object->box.low[count.axis];
 
     sp_posed_mesh mesh = {object->mesh, sp_transform_identity(), sp_transform_identity()};
-    sp_status status = sp_walk_mesh(pack, NULL, &mesh, sp_box_load(&ray), count_crossing, &count);
+    sp_status status =
+        sp_traverse_mesh(pack, NULL, &mesh, sp_box_load(&ray), count_crossing, &count);
     *inside = count.winding > 0;
     return status;
 }
@@ -112,8 +114,8 @@ sp_status sp_solid_holds(const sp_pack *pack, const sp_disk_object *object, sp_v
     *inside = false;
     if (object->seed_count == 0 || !sp_box_holds(sp_box_load(&object->box), point))
         return SP_OK;
-    sp_transform speck = {{{0, 0, 0, point.x}, {0, 0, 0, point.y}, {0, 0, 0, point.z}}};
-    uint32_t label = sp_solid_classify(pack, object, &speck);
+    sp_transform point_box = {{{0, 0, 0, point.x}, {0, 0, 0, point.y}, {0, 0, 0, point.z}}};
+    uint32_t label = sp_solid_classify(pack, object, &point_box);
     *inside = label == SP_DISK_SOLID_INSIDE;
     return label == SP_DISK_SOLID_UNSURE ? sp_solid_count_crossings(pack, object, point, inside)
                                          : SP_OK;

@@ -1,9 +1,10 @@
-/* Tests two sets of bounding volumes, from the cheapest kind to the tightest.
+/* Bounding volume tests, from the cheapest to the tightest: spheres, boxes, oriented boxes
+ * (Gottschalk, Lin and Manocha 1996), k-DOPs (Klosowski et al. 1998) and convex hulls (GJK:
+ * Gilbert, Johnson and Keerthi 1988).
  *
- * Every test after the boxes looks for an axis on which the two do not overlap: the fifteen of two
- * oriented boxes, then each DOP's thirteen, then those that Gilbert, Johnson and Keerthi's search
- * proposes for the hulls. "Apart" always rests on such an axis, so rounding in the search can only
- * cost a "may touch". Transforms may stretch, shear and mirror. */
+ * Two volumes are only ever called apart on the evidence of a separating axis, so rounding in the
+ * search for one can only turn "apart" into "may touch". Transforms may stretch, shear and mirror.
+ */
 #include "runtime/core/base/triangle.h"
 #include "runtime/core/scene/state.h"
 
@@ -52,11 +53,11 @@ static sp_vec3 hull_support(const sp_volumes *volumes, sp_vec3 direction)
 {
     sp_vec3 local = sp_transform_normal(&volumes->transform, direction); /* by the transpose */
     sp_vec3 best = volumes->center;
-    float most = -INFINITY;
+    float farthest = -INFINITY;
     for (size_t i = 0; i < volumes->hull_point_count; i++) {
         sp_vec3 corner = sp_v3_load(volumes->hull_points + 3 * i);
-        if (sp_v3_dot(corner, local) > most) {
-            most = sp_v3_dot(corner, local);
+        if (sp_v3_dot(corner, local) > farthest) {
+            farthest = sp_v3_dot(corner, local);
             best = corner;
         }
     }
@@ -115,7 +116,7 @@ static bool hulls_are_apart(const volume_pair *pair, sp_vec3 between)
 {
     sp_vec3 triangle[3];
     sp_vec3 nearest = between;
-    float least = INFINITY;
+    float min_distance = INFINITY;
     for (int step = 0; step < HULL_SEARCH_STEPS; step++) {
         sp_vec3 axis = sp_v3_normalize(nearest);
         sp_vec3 corner = sp_v3_sub(hull_support(pair->of[1], sp_v3_negate(axis)),
@@ -129,13 +130,13 @@ static bool hulls_are_apart(const volume_pair *pair, sp_vec3 between)
         for (int i = 0; i < 3; i++) {
             sp_vec3 tried[3] = {corner, triangle[(i + 1) % 3], triangle[(i + 2) % 3]};
             sp_vec3 point = sp_triangle_closest(tried, sp_v3_splat(0), NULL);
-            if (sp_v3_length(point) < least) {
-                least = sp_v3_length(point);
+            if (sp_v3_length(point) < min_distance) {
+                min_distance = sp_v3_length(point);
                 nearest = point;
                 replaced = i;
             }
         }
-        if (replaced < 0 || least <= pair->clearance)
+        if (replaced < 0 || min_distance <= pair->clearance)
             return false;
         triangle[replaced] = corner;
     }

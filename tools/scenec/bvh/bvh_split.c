@@ -6,9 +6,8 @@
  * time and small ones whole, each as a job that touches only its own items. */
 #include "tools/scenec/bvh/bvh_split.h"
 
+#include "runtime/core/base/simd.h"
 #include "tools/common/base/jobs.h"
-
-#include <cglm/vec4.h>
 
 #define MAX_BINS 32
 #define FEW_ITEMS 4u    /* that fit a leaf are too few to gain by a split */
@@ -21,7 +20,7 @@
 
 /* A box in vectors, whose fourth lanes are zero. */
 typedef struct wide_box {
-    vec4 low, high;
+    sp_simd4 low, high;
 } wide_box;
 
 static wide_box empty_box(void)
@@ -43,8 +42,8 @@ static wide_box box_of(const sp_bvh_item *item)
 
 static inline void enclose(wide_box *box, wide_box *other)
 {
-    glm_vec4_minv(box->low, other->low, box->low);
-    glm_vec4_maxv(box->high, other->high, box->high);
+    box->low = sp_simd4_min(box->low, other->low);
+    box->high = sp_simd4_max(box->high, other->high);
 }
 
 static float half_area(sp_vec3 size)
@@ -54,16 +53,15 @@ static float half_area(sp_vec3 size)
 
 static inline float half_area_of(wide_box *box)
 {
-    vec4 size;
-    glm_vec4_sub(box->high, box->low, size);
-    return half_area(sp_v3_load(size));
+    sp_simd4 size = box->high - box->low;
+    return half_area(sp_v3(size[0], size[1], size[2]));
 }
 
 /* ---- One split ---- */
 
 /* Maps twice a box's centre to a bin on each axis. */
 typedef struct binning {
-    vec4 low, scale;
+    sp_simd4 low, scale;
     int count;
 } binning;
 
@@ -75,14 +73,13 @@ static binning plan_bins(sp_bvh_branch *branch)
     uint32_t traits = 0;
     for (uint32_t i = 0; i < branch->count; i++) {
         wide_box box = box_of(&branch->items[i]);
-        wide_box center;
-        glm_vec4_add(box.low, box.high, center.low);
-        glm_vec4_copy(center.low, center.high);
+        wide_box center = {box.low + box.high, box.low + box.high};
         enclose(&bounds, &box);
         enclose(&centers, &center);
         traits |= branch->items[i].traits;
     }
-    branch->bounds = (sp_box){sp_v3_load(bounds.low), sp_v3_load(bounds.high)};
+    branch->bounds = (sp_box){{bounds.low[0], bounds.low[1], bounds.low[2]},
+                              {bounds.high[0], bounds.high[1], bounds.high[2]}};
     branch->traits = traits;
 
     binning bins = {.count = (int)sp_min_u32(MAX_BINS, 4 + branch->count / 4)};
