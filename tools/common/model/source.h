@@ -60,6 +60,7 @@ typedef struct sp_source_material {
     sp_disk_material record;
     sp_source_property *properties;
     uint32_t property_count;
+    bool transmissive; /* it is glass, whatever its alpha says */
 } sp_source_material;
 
 /* White, opaque, one-sided and without maps, each with the identity transform. */

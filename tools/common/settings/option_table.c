@@ -369,6 +369,11 @@ const sp_option sp_rule_options[] = {
              "\"\""),
     PROPERTY("layers", LAYERS, integer, SP_OPTION_LAYERS, "the collision layers that it is on", "[0]",
              RANGE(0, 31)),
+    PROPERTY("alpha_mode", ALPHA_MODE, integer, CHOICE,
+             "replaces its material's; \"auto\" keeps that, but makes cut-outs of blended foliage",
+             "\"auto\"", .choices = "auto|opaque|mask|blend"),
+    PROPERTY("emission_scale", EMISSION_SCALE, number, NUMBER, "multiplies what its material emits",
+             "1", RANGE(0, 1e9)),
     {FIELD(sp_rule, node), TEXT, .help = "a glob for the names of nodes; their children follow"},
     {FIELD(sp_rule, material), TEXT, .help = "a glob for the names of materials"},
     END};

@@ -167,16 +167,25 @@ typedef enum sp_rule_property {
     SP_RULE_LIGHTMAP_SCALE,
     SP_RULE_SURFACE,
     SP_RULE_LAYERS,
+    SP_RULE_ALPHA_MODE,
+    SP_RULE_EMISSION_SCALE,
     SP_RULE_PROPERTY_COUNT
 } sp_rule_property;
 
 typedef enum sp_lighting { SP_LIGHTING_LIGHTMAP, SP_LIGHTING_PROBES } sp_lighting;
 
+typedef enum sp_alpha_override {
+    SP_ALPHA_MODE_AUTO,
+    SP_ALPHA_MODE_OPAQUE,
+    SP_ALPHA_MODE_MASK,
+    SP_ALPHA_MODE_BLEND
+} sp_alpha_override;
+
 typedef struct sp_rule_value {
     bool given;
     union {
         bool flag;
-        uint32_t integer; /* an sp_billboard, an sp_lighting, or a bit for each layer */
+        uint32_t integer; /* the index of a choice, or a bit for each layer */
         double number;
         const char *text;
     };

@@ -109,8 +109,9 @@ static void read_surface(sp_gltf *gltf, const cJSON *json, sp_source_material *m
              SP_DISK_MAP_METALLIC_ROUGHNESS);
 }
 
-static void read_alpha(sp_gltf *gltf, const cJSON *json, sp_disk_material *record)
+static void read_alpha(sp_gltf *gltf, const cJSON *json, sp_source_material *material)
 {
+    sp_disk_material *record = &material->record;
     const char *mode = sp_gltf_string(json, "alphaMode", "OPAQUE");
     if (sp_text_same(mode, "MASK"))
         record->alpha = SP_DISK_ALPHA_MASK;
@@ -121,6 +122,7 @@ static void read_alpha(sp_gltf *gltf, const cJSON *json, sp_disk_material *recor
     /* With a map, only part of the surface transmits, and the rest must stay solid. */
     const cJSON *glass = sp_gltf_extension(json, "KHR_materials_transmission");
     float transmission = sp_gltf_float(gltf, glass, "transmissionFactor", 0);
+    material->transmissive = transmission > 0;
     if (transmission > 0 && record->alpha == SP_DISK_ALPHA_OPAQUE &&
         !sp_gltf_member(glass, "transmissionTexture")) {
         record->alpha = SP_DISK_ALPHA_BLEND;
@@ -134,7 +136,7 @@ static sp_source_material read_material(sp_gltf *gltf, const sp_gltf_item *item)
     sp_source_material material = sp_source_default_material(sp_gltf_name(gltf, item, "material"));
     sp_disk_material *record = &material.record;
     read_surface(gltf, json, &material);
-    read_alpha(gltf, json, record);
+    read_alpha(gltf, json, &material);
 
     sp_gltf_floats(gltf, json, "emissiveFactor", record->emission, 3);
     const cJSON *glow = sp_gltf_extension(json, "KHR_materials_emissive_strength");
