@@ -23,10 +23,10 @@ CODEGEN  := -fPIC -fvisibility=hidden -ffunction-sections -fdata-sections \
 COMPILE   = $(CC) $(LANGUAGE) $(WARNINGS) $(INCLUDES) $(CODEGEN) $(CPPFLAGS) $(CFLAGS)
 LINK      = $(CC) $(CODEGEN) $(CFLAGS) $(LDFLAGS) -Wl,--gc-sections,--as-needed,-z,now
 
-TOOL_LIBS := -lassimp -lmeshoptimizer -lcjson -lstb -lqhull_r -lxxhash -pthread -lm
+TOOL_LIBS := -lassimp -ldraco -lstdc++ -lmeshoptimizer -lcjson -lstb -lqhull_r -lxxhash -pthread -lm
 
-sources = $(sort $(shell find $(1) -name '*.c' 2>/dev/null))
-objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+sources = $(sort $(shell find $(1) -name '*.c' -o -name '*.cpp' 2>/dev/null))
+objects = $(patsubst %,$(BUILD)/obj/%.o,$(basename $(1)))
 
 CORE_OBJECTS := $(call objects,$(call sources,runtime/core))
 TOOL_OBJECTS := $(call objects,$(filter-out %/main.c tools/sceneview/%,$(call sources,tools)))
@@ -42,6 +42,12 @@ tools: $(TOOLS)
 $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
 	$(COMPILE) -MMD -MP -c $< -o $@
+
+# C++ serves only to call libraries. They are not built with sanitizers, so neither is this.
+$(BUILD)/obj/tools/%.o: tools/%.cpp
+	@mkdir -p $(@D)
+	$(CXX) -std=c++11 $(filter-out %-prototypes,$(WARNINGS)) -I. -fPIC -fvisibility=hidden \
+	    $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
 $(CORE_LIB): $(CORE_OBJECTS)
 $(TOOL_LIB): $(TOOL_OBJECTS)

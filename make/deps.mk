@@ -1,13 +1,13 @@
 # `make deps` installs the Debian packages that building and testing need, and those of any other
 # goal on the same command line: `make deps bench`. A goal lists its own in PACKAGES_<goal>.
 
-PACKAGES := gcc libc6-dev python3 python3-glad libassimp-dev libmeshoptimizer-dev libcjson-dev \
+PACKAGES := gcc g++ libc6-dev python3 python3-glad libassimp-dev libmeshoptimizer-dev libcjson-dev \
             libstb-dev libqhull-dev libxxhash-dev libcglm-dev libglfw3-dev libegl-dev libgl-dev \
-            libgl1-mesa-dri fonts-dejavu-core \
+            libdraco-dev libwebp-dev libtiff-dev libtinyexr-dev libgl1-mesa-dri fonts-dejavu-core \
             libcmocka-dev python3-numpy python3-jsonschema xvfb xauth xdotool x11-utils parallel
 
-PACKAGES_lint         := clang-format clang-tidy git pkg-config libembree-dev libbullet-dev g++
-PACKAGES_bench        := g++ pkg-config libembree-dev libbullet-dev
+PACKAGES_lint         := clang-format clang-tidy git pkg-config libembree-dev libbullet-dev
+PACKAGES_bench        := pkg-config libembree-dev libbullet-dev
 PACKAGES_bench-cycles := blender
 PACKAGES_bench-props  := gltfpack
 PACKAGES_test-install := cmake pkg-config man-db dpkg-dev git

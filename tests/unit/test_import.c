@@ -201,17 +201,12 @@ static void assert_survives_damage(sp_model_reader *read, const char *sample)
     }
 }
 
-static sp_result read_gltf(sp_importer *importer, sp_bytes file)
-{
-    return sp_filter_gltf(importer, file, &file);
-}
-
 static void damaged_files_are_read_or_refused_with_an_error(void **state)
 {
     (void)state;
     assert_survives_damage(sp_read_obj, obj_sample);
     assert_survives_damage(sp_read_ply, ply_sample);
-    assert_survives_damage(read_gltf, gltf_sample);
+    assert_survives_damage(sp_read_gltf, gltf_sample);
 }
 
 static void an_fbx_template_grey_becomes_white(void **state)

@@ -117,10 +117,6 @@ static sp_result explain_failure(sp_importer *importer)
     if (strstr(reason, "old format version"))
         return sp_fail(build, SP_BAD_INPUT, "bad-model",
                        "this FBX is older than version 7 (2011); export it as a newer one");
-    if (strstr(reason, "Draco") || strstr(reason, "accessor without data"))
-        return sp_fail(build, SP_BAD_INPUT, "bad-model",
-                       "this build of Assimp cannot decode its Draco meshes; export without Draco, "
-                       "or with meshopt compression");
     sp_scan text = sp_scan_of(sp_utf8_name(&build->arena, reason));
     return sp_fail(build, SP_BAD_INPUT, "bad-model",
                    "Assimp cannot read it (%.300s); export it again, as glTF if you can",
@@ -195,21 +191,6 @@ const char *sp_assimp_string(sp_importer *importer, const struct aiString *strin
     return sp_utf8_name(&importer->build->arena, string->data);
 }
 
-/* Fills the meshes that the glTF filter left empty. Each of Assimp's is named for its number. */
-static sp_result take_meshes(sp_importer *importer, sp_format_kind kind, const struct aiScene *from)
-{
-    for (unsigned i = 0; i < from->mNumMeshes; i++) {
-        size_t number = strtoul(from->mMeshes[i]->mName.data, NULL, 10);
-        if (number >= importer->scene.meshes.count || importer->scene.meshes.items[number].indices)
-            return sp_fail(importer->build, SP_BUG, "internal",
-                           "Assimp gave an unexpected mesh, '%s'; please report this",
-                           from->mMeshes[i]->mName.data);
-        SP_TRY(sp_assimp_mesh(importer, kind, from->mMeshes[i],
-                              &importer->scene.meshes.items[number]));
-    }
-    return SP_DONE;
-}
-
 static sp_result take_everything(sp_importer *importer, sp_format_kind kind,
                                  const struct aiScene *from)
 {
@@ -230,14 +211,10 @@ static sp_result take_everything(sp_importer *importer, sp_format_kind kind,
 
 sp_result sp_read_with_assimp(sp_importer *importer, sp_format_kind kind, sp_bytes file)
 {
-    bool only_meshes = importer->scene.meshes.count > 0;
-    const char *name = only_meshes ? "meshes.glb" : importer->path;
-    const struct aiScene *scene = run_assimp(importer, name, file);
+    const struct aiScene *scene = run_assimp(importer, importer->path, file);
     if (!scene || !scene->mRootNode)
         return explain_failure(importer);
     /* The scene is not released: the process is about to end. */
-    if (only_meshes)
-        return take_meshes(importer, kind, scene);
     importer->conversion =
         find_conversion(scene, kind, importer->settings->up, importer->conversion);
     return take_everything(importer, kind, scene);

@@ -15,7 +15,7 @@ typedef struct model_format {
 } model_format;
 
 static const model_format formats[] = {
-    {"gltf glb", .filter = sp_filter_gltf},
+    {"gltf glb", .read = sp_read_gltf},
     {"obj", .read = sp_read_obj},
     {"ply", .read = sp_read_ply},
     {"stl", .filter = sp_filter_stl, .kind = SP_FORMAT_STL},

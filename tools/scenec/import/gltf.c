@@ -1,8 +1,4 @@
-/* The glTF filter: opens the container, and refuses what cannot be read correctly.
- *
- * Assimp misreads integer attributes, drops instances, shared lights and faces with a bad index,
- * and cannot decompress meshopt. So the scene comes from the JSON, and Assimp gets a GLB of nothing
- * but checked primitives, to assemble strips and fans and to decode Draco. */
+/* The glTF 2.0 reader: opens the container, and refuses what cannot be read correctly. */
 #include "tools/scenec/import/gltf.h"
 
 #include <string.h>
@@ -91,24 +87,34 @@ static bool is_version_1(const cJSON *root)
     return cJSON_IsObject(sp_gltf_member(root, "meshes"));
 }
 
-sp_result sp_filter_gltf(sp_importer *importer, sp_bytes file, sp_bytes *filtered)
+/* Version 1 is another format altogether, and is left to Assimp, which needs a file's name. */
+static sp_result read_version_1(sp_importer *importer, sp_bytes file)
 {
-    sp_gltf gltf = {.importer = importer, .arena = &importer->build->arena};
+    if (!importer->path)
+        return sp_fail(importer->build, SP_BAD_INPUT, "bad-model",
+                       "this is glTF 1; export it as glTF 2.0");
+    return sp_read_with_assimp(importer, SP_FORMAT_PLAIN, file);
+}
+
+sp_result sp_read_gltf(sp_importer *importer, sp_bytes file)
+{
+    sp_build *build = importer->build;
+    sp_gltf gltf = {.importer = importer, .arena = &build->arena, .scratch = &build->scratch};
     bool is_glb = file.size >= 4 && memcmp(file.data, "glTF", 4) == 0;
-    *filtered = file;
     if (is_glb && file.size > GLB_HEADER_SIZE && file.data[4] == 1)
-        return SP_DONE; /* version 1 is left to Assimp */
+        return read_version_1(importer, file);
     sp_bytes json = is_glb ? open_glb(&gltf, file) : file;
     SP_TRY(gltf.result);
     cJSON *root = parse_json(&gltf, sp_scan_file(gltf.arena, json));
     SP_TRY(gltf.result);
 
     gltf.root = root;
-    check_extensions(&gltf);
-    if (!is_version_1(root)) {
+    if (is_version_1(root)) {
+        gltf.result = read_version_1(importer, file);
+    } else {
+        check_extensions(&gltf);
         sp_gltf_index_arrays(&gltf);
         sp_gltf_scene(&gltf);
-        *filtered = sp_gltf_write(&gltf);
     }
     cJSON_Delete(root);
     return gltf.result;

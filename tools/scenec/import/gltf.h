@@ -1,4 +1,4 @@
-/* Between the files of the glTF filter.
+/* Between the files of the glTF reader.
  *
  * A fault in the document is sticky: the first is reported and kept in `result`, and the function
  * that met it gives a harmless value. So the readers follow the format without a test at each
@@ -33,29 +33,20 @@ typedef struct sp_gltf_item {
     const cJSON *json;
     uint32_t index;
     bool done;
-    uint32_t
-        result; /* a material's or first mesh's index in the scene; an accessor's in the output */
-    uint32_t count; /* of a mesh's primitives that were kept, or an accessor's elements */
-    sp_found data;  /* of a buffer, a view or an image */
+    uint32_t result;    /* the index in the scene of a material, or of a mesh's first primitive */
+    uint32_t count;     /* of a mesh's primitives that were kept, or an accessor's elements */
+    const void *values; /* of an accessor */
+    sp_found data;      /* of a buffer, a view or an image */
 } sp_gltf_item;
-
-/* The GLB for Assimp: the members of three JSON arrays, and the one buffer. */
-typedef struct sp_gltf_output {
-    sp_text accessors, views, meshes;
-    uint32_t accessor_count, view_count;
-    sp_text binary;
-    bool has_draco;
-} sp_gltf_output;
 
 typedef struct sp_gltf {
     sp_importer *importer;
-    sp_arena *arena;
+    sp_arena *arena, *scratch; /* the build's */
     sp_result result;
     const cJSON *root;
     sp_bytes binary; /* a GLB's own buffer */
     SP_LIST(sp_gltf_item) arrays[SP_GLTF_KIND_COUNT];
     sp_gltf_item default_material;
-    sp_gltf_output output;
 } sp_gltf;
 
 /* ---- JSON (gltf_json.c) ---- */
@@ -68,6 +59,9 @@ void sp_gltf_index_arrays(sp_gltf *gltf);
 const cJSON *sp_gltf_member(const cJSON *object, const char *key);
 const cJSON *sp_gltf_extension(const cJSON *object, const char *name);
 
+/* The first element of the array `key`; the others follow by `next`. */
+const cJSON *sp_gltf_first(const cJSON *object, const char *key);
+
 /* The item that `reference` is the index of. NULL if it is absent or bad. */
 sp_gltf_item *sp_gltf_follow(sp_gltf *gltf, const cJSON *reference, sp_gltf_kind kind);
 sp_gltf_item *sp_gltf_link(sp_gltf *gltf, const cJSON *object, const char *key, sp_gltf_kind kind);
@@ -75,7 +69,7 @@ sp_gltf_item *sp_gltf_link(sp_gltf *gltf, const cJSON *object, const char *key, 
 /* These give `otherwise`, or leave `values` alone, if the member is absent. */
 const char *sp_gltf_string(const cJSON *object, const char *key, const char *otherwise);
 float sp_gltf_float(sp_gltf *gltf, const cJSON *object, const char *key, float otherwise);
-uint32_t sp_gltf_whole(sp_gltf *gltf, const cJSON *object, const char *key, uint32_t otherwise);
+uint32_t sp_gltf_uint(sp_gltf *gltf, const cJSON *object, const char *key, uint32_t otherwise);
 void sp_gltf_doubles(sp_gltf *gltf, const cJSON *object, const char *key, double *values,
                      int count);
 void sp_gltf_floats(sp_gltf *gltf, const cJSON *object, const char *key, float *values, int count);
@@ -88,38 +82,26 @@ sp_source_property *sp_gltf_properties(sp_gltf *gltf, const cJSON *object, uint3
 
 /* ---- Binary data (gltf_data.c) ---- */
 
-enum {
-    SP_GLTF_INT8 = 5120,
-    SP_GLTF_UINT8,
-    SP_GLTF_INT16,
-    SP_GLTF_UINT16,
-    SP_GLTF_UINT32 = 5125,
-    SP_GLTF_FLOAT
-};
-
 /* False if `uri` names a file instead of holding the data. */
 bool sp_gltf_data_uri(sp_gltf *gltf, const char *uri, sp_bytes *bytes);
 
 /* What a buffer view holds, decompressed. */
 sp_bytes sp_gltf_view(sp_gltf *gltf, sp_gltf_item *view);
 
-/* The numbers in each of an accessor's elements: 1 to 4, or 0 for a matrix. */
+/* The numbers in each of an accessor's elements: 1 to 4, 16 for a MAT4, and otherwise 0. */
 uint32_t sp_gltf_width(const sp_gltf_item *accessor);
 
-/* An accessor's elements, packed, in scratch memory; `count` is 0 after a fault. Those of width 1
- * are indices, and come as uint32_t. The others come as floats. */
-void *sp_gltf_read(sp_gltf *gltf, const sp_gltf_item *accessor, uint32_t width, uint32_t *count);
+/* An accessor's elements, packed. These set its `count`, which is 0 after a fault. */
+const float *sp_gltf_read_floats(sp_gltf *gltf, sp_gltf_item *accessor, uint32_t width);
+const uint32_t *sp_gltf_read_indices(sp_gltf *gltf, sp_gltf_item *accessor);
 
 /* ---- The scene ---- */
 
 /* The index in the scene of a material, or of the default one for NULL. */
 uint32_t sp_gltf_material(sp_gltf *gltf, sp_gltf_item *material);
 
-/* Adds a mesh's primitives to the scene and to the output, and sets its `result` and `count`. */
+/* Adds a mesh's primitives to the scene, and sets its `result` and `count`. */
 void sp_gltf_mesh(sp_gltf *gltf, sp_gltf_item *mesh);
-
-/* The finished output; empty if there are no meshes. */
-sp_bytes sp_gltf_write(sp_gltf *gltf);
 
 /* Adds the default scene's nodes, and everything that they use. */
 void sp_gltf_scene(sp_gltf *gltf);

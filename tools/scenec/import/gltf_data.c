@@ -66,8 +66,8 @@ static sp_bytes read_buffer(sp_gltf *gltf, sp_gltf_item *buffer)
 static sp_bytes read_range(sp_gltf *gltf, const cJSON *range, uint32_t view_index)
 {
     sp_bytes buffer = read_buffer(gltf, sp_gltf_link(gltf, range, "buffer", SP_GLTF_BUFFERS));
-    size_t offset = sp_gltf_whole(gltf, range, "byteOffset", 0);
-    size_t size = sp_gltf_whole(gltf, range, "byteLength", 0);
+    size_t offset = sp_gltf_uint(gltf, range, "byteOffset", 0);
+    size_t size = sp_gltf_uint(gltf, range, "byteLength", 0);
     if (buffer.data && offset + size <= buffer.size)
         return (sp_bytes){buffer.data + offset, size};
     sp_gltf_fail(gltf, "cut-short",
@@ -110,8 +110,8 @@ static bool decode_meshopt(const cJSON *how, sp_bytes from, void *to, size_t cou
 static sp_bytes decompress(sp_gltf *gltf, const cJSON *how, uint32_t view_index)
 {
     sp_bytes from = read_range(gltf, how, view_index);
-    size_t count = sp_gltf_whole(gltf, how, "count", 0);
-    size_t stride = sp_gltf_whole(gltf, how, "byteStride", 0);
+    size_t count = sp_gltf_uint(gltf, how, "count", 0);
+    size_t stride = sp_gltf_uint(gltf, how, "byteStride", 0);
     if (count * stride > 0 && count * stride <= MAX_MESHOPT_GROWTH * from.size) {
         sp_bytes to = {SP_NEW(gltf->arena, uint8_t, count * stride), count * stride};
         if (decode_meshopt(how, from, to.data, count, stride))
@@ -136,9 +136,18 @@ sp_bytes sp_gltf_view(sp_gltf *gltf, sp_gltf_item *view)
 
 /* ---- Accessors ---- */
 
+enum {
+    GL_BYTE = 5120,
+    GL_UNSIGNED_BYTE,
+    GL_SHORT,
+    GL_UNSIGNED_SHORT,
+    GL_UNSIGNED_INT = 5125,
+    GL_FLOAT
+};
+
 /* How a run of elements is stored. */
 typedef struct layout {
-    uint32_t type; /* SP_GLTF_INT8 and so on */
+    uint32_t type; /* GL_BYTE and so on */
     bool normalized;
     uint32_t width;
     uint32_t count;
@@ -149,16 +158,17 @@ typedef struct layout {
 static size_t component_size(uint32_t type)
 {
     static const uint8_t sizes[] = {1, 1, 2, 2, 0, 4, 4};
-    return type - SP_GLTF_INT8 < SP_LENGTH(sizes) ? sizes[type - SP_GLTF_INT8] : 0;
+    return type - GL_BYTE < SP_LENGTH(sizes) ? sizes[type - GL_BYTE] : 0;
 }
 
 uint32_t sp_gltf_width(const sp_gltf_item *accessor)
 {
     static const char *const types[] = {"SCALAR", "VEC2", "VEC3", "VEC4"};
+    const char *type = sp_gltf_string(accessor->json, "type", "");
     for (uint32_t i = 0; i < SP_LENGTH(types); i++)
-        if (strcmp(sp_gltf_string(accessor->json, "type", ""), types[i]) == 0)
+        if (strcmp(type, types[i]) == 0)
             return i + 1;
-    return 0;
+    return strcmp(type, "MAT4") == 0 ? 16 : 0;
 }
 
 /* Sets `data` and `stride` from the view that `place` names. False if the run does not fit. */
@@ -166,9 +176,9 @@ static bool locate(sp_gltf *gltf, const cJSON *place, layout *run)
 {
     sp_gltf_item *view = sp_gltf_link(gltf, place, "bufferView", SP_GLTF_VIEWS);
     sp_bytes bytes = sp_gltf_view(gltf, view);
-    size_t offset = sp_gltf_whole(gltf, place, "byteOffset", 0);
+    size_t offset = sp_gltf_uint(gltf, place, "byteOffset", 0);
     size_t size = run->width * component_size(run->type);
-    run->stride = view ? sp_gltf_whole(gltf, view->json, "byteStride", 0) : 0;
+    run->stride = view ? sp_gltf_uint(gltf, view->json, "byteStride", 0) : 0;
     run->stride = run->stride ? run->stride : size;
     if (!bytes.data || size == 0 || run->stride < size || run->count == 0 ||
         offset + (run->count - 1) * run->stride + size > bytes.size)
@@ -180,17 +190,18 @@ static bool locate(sp_gltf *gltf, const cJSON *place, layout *run)
 static float integer_to_float(const layout *run, uint32_t bits, size_t size)
 {
     double range = (double)((uint64_t)1 << (8 * size));
-    bool is_signed = run->type == SP_GLTF_INT8 || run->type == SP_GLTF_INT16;
+    bool is_signed = run->type == GL_BYTE || run->type == GL_SHORT;
     double value = is_signed && bits >= range / 2 ? bits - range : bits;
     return (float)(run->normalized ? fmax(value / (is_signed ? range / 2 - 1 : range - 1), -1)
                                    : value);
 }
 
+/* Scalars are indices, and come as integers. All else comes as the bits of floats. */
 static void read_element(const layout *run, size_t index, uint32_t *words)
 {
     const uint8_t *from = run->data + index * run->stride;
     size_t size = component_size(run->type);
-    if (run->type == SP_GLTF_FLOAT) {
+    if (run->type == GL_FLOAT) {
         memcpy(words, from, run->width * size);
         return;
     }
@@ -205,9 +216,9 @@ static bool apply_sparse(sp_gltf *gltf, const cJSON *sparse, const layout *base,
 {
     const cJSON *where = sp_gltf_member(sparse, "indices");
     layout values = *base;
-    values.count = sp_gltf_whole(gltf, sparse, "count", 0);
+    values.count = sp_gltf_uint(gltf, sparse, "count", 0);
     layout indices = {
-        .type = sp_gltf_whole(gltf, where, "componentType", 0), .width = 1, .count = values.count};
+        .type = sp_gltf_uint(gltf, where, "componentType", 0), .width = 1, .count = values.count};
     if (!locate(gltf, where, &indices) || !locate(gltf, sp_gltf_member(sparse, "values"), &values))
         return false;
     for (size_t i = 0; i < values.count; i++) {
@@ -220,35 +231,58 @@ static bool apply_sparse(sp_gltf *gltf, const cJSON *sparse, const layout *base,
     return true;
 }
 
-void *sp_gltf_read(sp_gltf *gltf, const sp_gltf_item *accessor, uint32_t width, uint32_t *count)
+static bool is_packed_words(const layout *run)
+{
+    return run->type == (run->width == 1 ? GL_UNSIGNED_INT : GL_FLOAT) &&
+           run->stride == run->width * sizeof(uint32_t) &&
+           (uintptr_t)run->data % sizeof(uint32_t) == 0;
+}
+
+/* NULL if the elements do not fit their data. */
+static const void *unpack(sp_gltf *gltf, const cJSON *accessor, layout *run)
+{
+    if (sp_gltf_member(accessor, "bufferView") ? !locate(gltf, accessor, run)
+                                               : run->count > MAX_ZERO_ELEMENTS)
+        return NULL;
+    const cJSON *sparse = sp_gltf_member(accessor, "sparse");
+    if (!sparse && is_packed_words(run))
+        return run->data;
+    uint32_t *words = SP_NEW(gltf->arena, uint32_t, (size_t)run->count * run->width);
+    for (size_t i = 0; run->data && i < run->count; i++)
+        read_element(run, i, words + i * run->width);
+    return !sparse || apply_sparse(gltf, sparse, run, words) ? words : NULL;
+}
+
+/* Many primitives may share an accessor, so its values are kept. */
+static const void *read_accessor(sp_gltf *gltf, sp_gltf_item *accessor, uint32_t width)
 {
     const cJSON *json = accessor->json;
-    layout run = {.type = sp_gltf_whole(gltf, json, "componentType", 0),
+    layout run = {.type = sp_gltf_uint(gltf, json, "componentType", 0),
                   .normalized = cJSON_IsTrue(sp_gltf_member(json, "normalized")),
                   .width = width,
-                  .count = sp_gltf_whole(gltf, json, "count", 0)};
-    *count = 0;
-    if (sp_gltf_width(accessor) != width || (width == 1 && run.type == SP_GLTF_FLOAT))
+                  .count = sp_gltf_uint(gltf, json, "count", 0)};
+    if (sp_gltf_width(accessor) != width || (width == 1 && run.type == GL_FLOAT))
         sp_gltf_fail(gltf, "bad-model",
                      "accessors[%u] has the wrong type for its use; export the model again",
                      accessor->index);
-    if (gltf->result != SP_DONE || run.count == 0)
-        return NULL;
-
-    const cJSON *sparse = sp_gltf_member(json, "sparse");
-    if (sp_gltf_member(json, "bufferView") ? locate(gltf, json, &run)
-                                           : run.count <= MAX_ZERO_ELEMENTS) {
-        uint32_t *words =
-            SP_NEW(&gltf->importer->build->scratch, uint32_t, (size_t)run.count * width);
-        for (size_t i = 0; run.data && i < run.count; i++)
-            read_element(&run, i, words + i * width);
-        if (!sparse || apply_sparse(gltf, sparse, &run, words)) {
-            *count = run.count;
-            return words;
-        }
+    if (gltf->result == SP_DONE && !accessor->values && run.count > 0) {
+        accessor->values = unpack(gltf, json, &run);
+        if (!accessor->values)
+            sp_gltf_fail(gltf, "bad-model",
+                         "the %u elements of accessors[%u] do not fit its data; export the model "
+                         "again",
+                         run.count, accessor->index);
     }
-    sp_gltf_fail(gltf, "bad-model",
-                 "the %u elements of accessors[%u] do not fit its data; export the model again",
-                 run.count, accessor->index);
-    return NULL;
+    accessor->count = gltf->result == SP_DONE ? run.count : 0;
+    return accessor->values;
+}
+
+const float *sp_gltf_read_floats(sp_gltf *gltf, sp_gltf_item *accessor, uint32_t width)
+{
+    return read_accessor(gltf, accessor, width);
+}
+
+const uint32_t *sp_gltf_read_indices(sp_gltf *gltf, sp_gltf_item *accessor)
+{
+    return read_accessor(gltf, accessor, 1);
 }

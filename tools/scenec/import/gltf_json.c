@@ -45,6 +45,12 @@ const cJSON *sp_gltf_extension(const cJSON *object, const char *name)
     return sp_gltf_member(sp_gltf_member(object, "extensions"), name);
 }
 
+const cJSON *sp_gltf_first(const cJSON *object, const char *key)
+{
+    const cJSON *array = sp_gltf_member(object, key);
+    return array ? array->child : NULL;
+}
+
 void sp_gltf_index_arrays(sp_gltf *gltf)
 {
     const cJSON *lighting = sp_gltf_extension(gltf->root, "KHR_lights_punctual");
@@ -62,7 +68,7 @@ void sp_gltf_index_arrays(sp_gltf *gltf)
     }
 }
 
-static bool is_whole_below(const cJSON *value, double limit)
+static bool is_uint_below(const cJSON *value, double limit)
 {
     return cJSON_IsNumber(value) && value->valuedouble >= 0 && value->valuedouble < limit &&
            value->valuedouble == floor(value->valuedouble);
@@ -72,7 +78,7 @@ sp_gltf_item *sp_gltf_follow(sp_gltf *gltf, const cJSON *reference, sp_gltf_kind
 {
     if (!reference || gltf->result != SP_DONE)
         return NULL;
-    if (is_whole_below(reference, (double)gltf->arrays[kind].count))
+    if (is_uint_below(reference, (double)gltf->arrays[kind].count))
         return &gltf->arrays[kind].items[(size_t)reference->valuedouble];
     sp_gltf_fail(gltf, "bad-index", "it refers to %s[%.60s], but has %zu; export the model again",
                  array_names[kind], print_json(gltf, reference), gltf->arrays[kind].count);
@@ -100,10 +106,10 @@ float sp_gltf_float(sp_gltf *gltf, const cJSON *object, const char *key, float o
     return otherwise;
 }
 
-uint32_t sp_gltf_whole(sp_gltf *gltf, const cJSON *object, const char *key, uint32_t otherwise)
+uint32_t sp_gltf_uint(sp_gltf *gltf, const cJSON *object, const char *key, uint32_t otherwise)
 {
     const cJSON *value = sp_gltf_member(object, key);
-    if (value && is_whole_below(value, UINT32_MAX))
+    if (value && is_uint_below(value, UINT32_MAX))
         return (uint32_t)value->valuedouble;
     if (value)
         fail_type(gltf, value, "a whole number below 2^32");

@@ -43,13 +43,13 @@ static sp_gltf_item *image_of(sp_gltf *gltf, const cJSON *texture)
 static void read_sampler(sp_gltf *gltf, const cJSON *sampler, sp_disk_map *map)
 {
     for (int axis = 0; axis < 2; axis++) {
-        uint32_t wrap = sp_gltf_whole(gltf, sampler, axis == 0 ? "wrapS" : "wrapT", 0);
+        uint32_t wrap = sp_gltf_uint(gltf, sampler, axis == 0 ? "wrapS" : "wrapT", 0);
         if (wrap == GL_CLAMP_TO_EDGE)
             map->wrap[axis] = SP_DISK_WRAP_CLAMP;
         else if (wrap == GL_MIRRORED_REPEAT)
             map->wrap[axis] = SP_DISK_WRAP_MIRROR;
     }
-    map->nearest = sp_gltf_whole(gltf, sampler, "magFilter", 0) == GL_NEAREST;
+    map->nearest = sp_gltf_uint(gltf, sampler, "magFilter", 0) == GL_NEAREST;
 }
 
 static void read_transform(sp_gltf *gltf, const cJSON *transform, sp_disk_map *map)
@@ -72,7 +72,7 @@ static void read_map(sp_gltf *gltf, const cJSON *use, sp_source_material *materi
         return;
     const cJSON *transform = sp_gltf_extension(use, "KHR_texture_transform");
     uint32_t uv_set =
-        sp_gltf_whole(gltf, transform, "texCoord", sp_gltf_whole(gltf, use, "texCoord", 0));
+        sp_gltf_uint(gltf, transform, "texCoord", sp_gltf_uint(gltf, use, "texCoord", 0));
     if (uv_set > 1) {
         sp_warn(gltf->importer->build, "dropped-texture",
                 "the %s of material '%s' is left out because it uses UV set %u; use set 0 or 1",

@@ -1,166 +1,267 @@
-/* Writes the GLB that Assimp reads: a mesh for each primitive, named for its number in the scene,
- * with packed float attributes and indices that are known to be in range. */
-#include "tools/scenec/import/gltf.h"
+/* glTF's meshes. Each primitive becomes a mesh of the scene: a list of finite triangles over only
+ * the vertices that they use, numbered in the order of their first use. */
+#include "runtime/core/base/vec.h"
+#include "tools/scenec/import/gltf_primitive.h"
 
-#include <string.h>
+enum { MODE_POINTS, MODE_LINES, MODE_TRIANGLES = 4, MODE_STRIP, MODE_FAN };
 
-enum { MODE_POINTS, MODE_LINES, MODE_TRIANGLES = 4, MODE_FAN = 6 };
+/* ---- Attributes ---- */
 
-/* POSITION comes first, since the others are held to its count. */
-static const struct attribute {
-    const char *name;
-    uint32_t width; /* 0 for a colour, which has 3 or 4 */
-} attributes[] = {{"POSITION", 3},   {"NORMAL", 3},     {"TANGENT", 4},
-                  {"TEXCOORD_0", 2}, {"TEXCOORD_1", 2}, {"COLOR_0", 0}};
-
-static const char *comma(const sp_text *list)
+static const float *read_draco_attribute(sp_gltf *gltf, const sp_gltf_primitive *primitive,
+                                         const sp_gltf_item *accessor, const char *name,
+                                         uint32_t width)
 {
-    return list->count > 0 ? "," : "";
+    float *values = SP_NEW(gltf->scratch, float, (size_t)width * primitive->stored_count);
+    if (!sp_draco_attribute(&primitive->draco,
+                            sp_gltf_uint(gltf, primitive->draco_ids, name, SP_NONE), width,
+                            cJSON_IsTrue(sp_gltf_member(accessor->json, "normalized")), values))
+        sp_gltf_fail(gltf, "bad-model",
+                     "the Draco data of mesh '%s' lacks its %s; export the model again",
+                     primitive->mesh_name, name);
+    return values;
 }
 
-static void pad_to_word(sp_arena *arena, sp_text *text)
+float *sp_gltf_attribute(sp_gltf *gltf, sp_arena *arena, const sp_gltf_primitive *primitive,
+                         const cJSON *attributes, const char *name, uint32_t width, float fourth)
 {
-    sp_text_add(arena, text, "   ", (4 - text->count % 4) % 4);
-}
+    sp_gltf_item *accessor = sp_gltf_link(gltf, attributes, name, SP_GLTF_ACCESSORS);
+    if (!accessor)
+        return NULL;
+    uint32_t stored_width = width == 4 && sp_gltf_width(accessor) == 3 ? 3 : width;
+    bool in_draco = attributes == sp_gltf_member(primitive->json, "attributes") &&
+                    sp_gltf_member(primitive->draco_ids, name);
+    const float *stored = in_draco
+                              ? read_draco_attribute(gltf, primitive, accessor, name, stored_width)
+                              : sp_gltf_read_floats(gltf, accessor, stored_width);
+    if (!in_draco && accessor->count != primitive->stored_count)
+        sp_gltf_fail(gltf, "bad-model",
+                     "mesh '%s' has %u of %s for %u positions; export the model again",
+                     primitive->mesh_name, accessor->count, name, primitive->stored_count);
+    if (gltf->result != SP_DONE)
+        return NULL;
 
-static uint32_t put_view(sp_gltf *gltf, const void *data, size_t size)
-{
-    sp_gltf_output *out = &gltf->output;
-    sp_text_format(gltf->arena, &out->views,
-                   "%s{\"buffer\":0,\"byteOffset\":%zu,\"byteLength\":%zu}", comma(&out->views),
-                   out->binary.count, size);
-    if (out->binary.count + size > SP_IMPORT_MAX_FILE_SIZE)
-        sp_gltf_fail(gltf, "import-limit", "its meshes unpack to more than %zu MB; split it",
-                     SP_IMPORT_MAX_FILE_SIZE >> 20);
-    else if (size > 0)
-        sp_text_add(gltf->arena, &out->binary, data, size);
-    pad_to_word(gltf->arena, &out->binary);
-    return out->view_count++;
-}
-
-/* `words` is NULL for an accessor that Draco fills. */
-static uint32_t put_accessor(sp_gltf *gltf, uint32_t type, uint32_t width, uint32_t count,
-                             const void *words)
-{
-    static const char *const shapes[] = {"SCALAR", "VEC2", "VEC3", "VEC4"};
-    sp_gltf_output *out = &gltf->output;
-    sp_text_format(gltf->arena, &out->accessors,
-                   "%s{\"componentType\":%u,\"type\":\"%s\",\"count\":%u", comma(&out->accessors),
-                   type, shapes[width - 1], count);
-    if (words)
-        sp_text_format(gltf->arena, &out->accessors, ",\"bufferView\":%u",
-                       put_view(gltf, words, sizeof(uint32_t) * width * count));
-    sp_text_add(gltf->arena, &out->accessors, "}", 1);
-    return out->accessor_count++;
-}
-
-/* Sets the accessor's `result` and `count`. */
-static void put_attribute(sp_gltf *gltf, const struct attribute *attribute, sp_gltf_item *accessor,
-                          bool in_draco)
-{
-    uint32_t width = attribute->width ? attribute->width : 3 + (sp_gltf_width(accessor) == 4);
-    if (in_draco) {
-        uint32_t type = sp_gltf_whole(gltf, accessor->json, "componentType", 0);
-        if (type != SP_GLTF_FLOAT && attribute->width)
-            sp_gltf_fail(gltf, "unknown-extension",
-                         "%s is both quantised and Draco-compressed; export with only one of them",
-                         attribute->name);
-        accessor->count = sp_gltf_whole(gltf, accessor->json, "count", 0);
-        accessor->result = put_accessor(gltf, type, width, accessor->count, NULL);
-    } else if (!accessor->done || sp_gltf_width(accessor) != width) {
-        const void *values = sp_gltf_read(gltf, accessor, width, &accessor->count);
-        accessor->result = put_accessor(gltf, SP_GLTF_FLOAT, width, accessor->count, values);
+    float *values = SP_NEW(arena, float, (size_t)width * primitive->mesh.vertex_count);
+    for (size_t vertex = 0; vertex < primitive->mesh.vertex_count; vertex++) {
+        const float *from = stored + (size_t)stored_width * primitive->origins[vertex];
+        for (size_t i = 0; i < width; i++)
+            values[width * vertex + i] = i < stored_width ? from[i] : fourth;
     }
-    accessor->done = !in_draco;
+    return values;
 }
 
-/* Adds the "attributes" member, and returns how many vertices there are. */
-static uint32_t put_attributes(sp_gltf *gltf, const char *mesh_name, const cJSON *primitive,
-                               const cJSON *draco, sp_text *json)
+static void read_vertices(sp_gltf *gltf, sp_gltf_primitive *primitive)
 {
-    sp_text plain = {0};
-    sp_text packed = {0};
-    uint32_t vertex_count = 0;
-    for (size_t i = 0; i < SP_LENGTH(attributes); i++) {
-        const char *name = attributes[i].name;
-        sp_gltf_item *accessor =
-            sp_gltf_link(gltf, sp_gltf_member(primitive, "attributes"), name, SP_GLTF_ACCESSORS);
-        if (!accessor)
+    const cJSON *list = sp_gltf_member(primitive->json, "attributes");
+    sp_source_mesh *mesh = &primitive->mesh;
+    mesh->positions = sp_gltf_attribute(gltf, gltf->arena, primitive, list, "POSITION", 3, 0);
+    mesh->normals = sp_gltf_attribute(gltf, gltf->arena, primitive, list, "NORMAL", 3, 0);
+    if (mesh->normals)
+        mesh->tangents = sp_gltf_attribute(gltf, gltf->arena, primitive, list, "TANGENT", 4, 1);
+    mesh->uvs[0] = sp_gltf_attribute(gltf, gltf->arena, primitive, list, "TEXCOORD_0", 2, 0);
+    mesh->uvs[1] = sp_gltf_attribute(gltf, gltf->arena, primitive, list, "TEXCOORD_1", 2, 0);
+    mesh->colors = sp_gltf_attribute(gltf, gltf->arena, primitive, list, "COLOR_0", 4, 1);
+}
+
+/* ---- Triangles ---- */
+
+/* Renumbers the vertices in the order of their first use, and returns the old number of each. */
+static uint32_t *renumber_vertices(sp_arena *scratch, sp_source_mesh *mesh, uint32_t old_count)
+{
+    uint32_t *numbers = SP_NEW(scratch, uint32_t, old_count); /* plus 1 */
+    uint32_t *origins = SP_NEW(scratch, uint32_t, sp_min_u32(old_count, 3 * mesh->triangle_count));
+    mesh->vertex_count = 0;
+    for (uint32_t i = 0; i < 3 * mesh->triangle_count; i++) {
+        uint32_t old = mesh->indices[i];
+        if (numbers[old] == 0) {
+            origins[mesh->vertex_count] = old;
+            numbers[old] = ++mesh->vertex_count;
+        }
+        mesh->indices[i] = numbers[old] - 1;
+    }
+    return origins;
+}
+
+/* Makes vertex i a copy of what was vertex `origins[i]`. */
+static void gather_vertices(sp_arena *arena, sp_source_mesh *mesh, const uint32_t *origins)
+{
+    const struct {
+        float **values;
+        size_t width;
+    } streams[] = {{&mesh->positions, 3}, {&mesh->normals, 3}, {&mesh->tangents, 4},
+                   {&mesh->uvs[0], 2},    {&mesh->uvs[1], 2},  {&mesh->colors, 4}};
+    for (size_t i = 0; i < SP_LENGTH(streams); i++) {
+        const float *from = *streams[i].values;
+        if (!from)
             continue;
-        uint32_t draco_id = sp_gltf_whole(gltf, sp_gltf_member(draco, "attributes"), name, SP_NONE);
-        put_attribute(gltf, &attributes[i], accessor, draco_id != SP_NONE);
-        if (i == 0)
-            vertex_count = accessor->count;
-        if (accessor->count != vertex_count)
-            sp_gltf_fail(gltf, "bad-model",
-                         "mesh '%s' has %u of %s for %u positions; export the model again",
-                         mesh_name, accessor->count, name, vertex_count);
-        sp_text_format(gltf->arena, &plain, "%s\"%s\":%u", comma(&plain), name, accessor->result);
-        if (draco_id != SP_NONE)
-            sp_text_format(gltf->arena, &packed, "%s\"%s\":%u", comma(&packed), name, draco_id);
+        size_t width = streams[i].width;
+        float *to = SP_NEW(arena, float, width * mesh->vertex_count);
+        for (size_t vertex = 0; vertex < mesh->vertex_count; vertex++)
+            memcpy(to + width * vertex, from + width * origins[vertex], width * sizeof *to);
+        *streams[i].values = to;
     }
-    sp_text_format(gltf->arena, json, "\"attributes\":{%s}", sp_text_string(&plain));
-    if (draco) {
-        sp_bytes data = sp_gltf_view(gltf, sp_gltf_link(gltf, draco, "bufferView", SP_GLTF_VIEWS));
-        sp_text_format(gltf->arena, json,
-                       ",\"extensions\":{\"KHR_draco_mesh_compression\":"
-                       "{\"bufferView\":%u,\"attributes\":{%s}}}",
-                       put_view(gltf, data.data, data.size), sp_text_string(&packed));
-        gltf->output.has_draco = true;
-    }
-    return vertex_count;
 }
 
-static uint32_t put_indices(sp_gltf *gltf, const char *mesh_name, const sp_gltf_item *accessor,
-                            uint32_t vertex_count)
+static bool has_room_for_triangles(sp_gltf *gltf, const sp_gltf_primitive *primitive)
 {
-    uint32_t count;
-    const uint32_t *indices = sp_gltf_read(gltf, accessor, 1, &count);
-    for (uint32_t i = 0; i < count && gltf->result == SP_DONE; i++)
-        if (indices[i] >= vertex_count)
-            sp_gltf_fail(gltf, "bad-index",
-                         "index %u of mesh '%s' is %u, but it has %u vertices; export the model "
-                         "again",
-                         i, mesh_name, indices[i], vertex_count);
-    return put_accessor(gltf, SP_GLTF_UINT32, 1, count, indices);
+    if (primitive->mesh.triangle_count > SP_IMPORT_MAX_ELEMENTS ||
+        primitive->stored_count > SP_IMPORT_MAX_ELEMENTS)
+        sp_gltf_fail(gltf, "import-limit", "mesh '%s' has more than %u vertices or faces; split it",
+                     primitive->mesh_name, SP_IMPORT_MAX_ELEMENTS);
+    return gltf->result == SP_DONE;
 }
 
-/* False if it has no triangles. */
-static bool put_primitive(sp_gltf *gltf, const char *mesh_name, const cJSON *primitive)
+static void decode_draco(sp_gltf *gltf, const cJSON *extension, sp_gltf_primitive *primitive)
 {
-    const sp_gltf_item *positions =
-        sp_gltf_link(gltf, sp_gltf_member(primitive, "attributes"), "POSITION", SP_GLTF_ACCESSORS);
-    const sp_gltf_item *indices = sp_gltf_link(gltf, primitive, "indices", SP_GLTF_ACCESSORS);
+    sp_bytes data = sp_gltf_view(gltf, sp_gltf_link(gltf, extension, "bufferView", SP_GLTF_VIEWS));
+    sp_draco_status status = sp_draco_decode(data.data, data.size, &primitive->draco);
+    if (status == SP_DRACO_OUT_OF_MEMORY)
+        sp_arena_run_out(gltf->arena, data.size);
+    if (status == SP_DRACO_DAMAGED)
+        sp_gltf_fail(gltf, "bad-model",
+                     "the Draco data of mesh '%s' is damaged; export the model again",
+                     primitive->mesh_name);
+    sp_source_mesh *mesh = &primitive->mesh;
+    primitive->draco_ids = sp_gltf_member(extension, "attributes");
+    primitive->stored_count = primitive->draco.vertex_count;
+    mesh->triangle_count = primitive->draco.triangle_count;
+    if (!has_room_for_triangles(gltf, primitive))
+        return;
+    mesh->indices = SP_NEW(gltf->arena, uint32_t, 3 * mesh->triangle_count);
+    sp_draco_indices(&primitive->draco, mesh->indices);
+}
+
+/* Which element of a list, strip or fan is that corner of that triangle. */
+static uint32_t element_of(uint32_t mode, uint32_t triangle, uint32_t corner)
+{
+    if (mode == MODE_STRIP) /* every second triangle is turned over, so that all face one way */
+        return triangle + (corner < 2 ? corner ^ (triangle & 1) : corner);
+    if (mode == MODE_FAN)
+        return corner == 0 ? 0 : triangle + corner;
+    return 3 * triangle + corner;
+}
+
+static void assemble_triangles(sp_gltf *gltf, sp_gltf_item *positions, uint32_t mode,
+                               uint32_t element_count, sp_gltf_primitive *primitive)
+{
+    sp_gltf_item *accessor = sp_gltf_link(gltf, primitive->json, "indices", SP_GLTF_ACCESSORS);
+    const uint32_t *elements = accessor ? sp_gltf_read_indices(gltf, accessor) : NULL;
+    sp_gltf_read_floats(gltf, positions, 3); /* proves that the file holds that many */
+    sp_source_mesh *mesh = &primitive->mesh;
+    primitive->stored_count = positions->count;
+    mesh->triangle_count = mode == MODE_TRIANGLES ? element_count / 3 : element_count - 2;
+    if (!has_room_for_triangles(gltf, primitive))
+        return;
+    mesh->indices = SP_NEW(gltf->arena, uint32_t, 3 * mesh->triangle_count);
+    for (uint32_t i = 0; i < 3 * mesh->triangle_count; i++) {
+        uint32_t element = element_of(mode, i / 3, i % 3);
+        mesh->indices[i] = elements ? elements[element] : element;
+    }
+}
+
+/* Sets the mesh's indices, and which stored vertices it uses. False if it has no triangles. */
+static bool read_triangles(sp_gltf *gltf, sp_gltf_primitive *primitive)
+{
+    const cJSON *json = primitive->json;
+    sp_gltf_item *positions =
+        sp_gltf_link(gltf, sp_gltf_member(json, "attributes"), "POSITION", SP_GLTF_ACCESSORS);
+    const sp_gltf_item *indices = sp_gltf_link(gltf, json, "indices", SP_GLTF_ACCESSORS);
     if (!positions)
         return false;
-    uint32_t corner_count = sp_gltf_whole(gltf, (indices ? indices : positions)->json, "count", 0);
-    uint32_t mode = sp_gltf_whole(gltf, primitive, "mode", MODE_TRIANGLES);
-    if (mode > MODE_FAN || (mode == MODE_TRIANGLES && corner_count % 3 != 0))
+    uint32_t element_count = sp_gltf_uint(gltf, (indices ? indices : positions)->json, "count", 0);
+    uint32_t mode = sp_gltf_uint(gltf, json, "mode", MODE_TRIANGLES);
+    const cJSON *draco = sp_gltf_extension(json, "KHR_draco_mesh_compression");
+    if (mode > MODE_FAN || (mode == MODE_TRIANGLES && element_count % 3 != 0 && !draco))
         sp_gltf_fail(gltf, "bad-model",
                      "mesh '%s' has %u corners in mode %u, which makes no whole triangles; export "
                      "the model again",
-                     mesh_name, corner_count, mode);
-    if (mode < MODE_TRIANGLES || corner_count < 3) {
-        gltf->importer->losses.lines_and_points += corner_count >> (mode == MODE_LINES);
+                     primitive->mesh_name, element_count, mode);
+    if (mode < MODE_TRIANGLES || element_count < 3) {
+        gltf->importer->losses.lines_and_points += element_count >> (mode == MODE_LINES);
         return false;
     }
-    gltf->importer->losses.animation |= sp_gltf_member(primitive, "targets") != NULL;
+    if (draco)
+        decode_draco(gltf, draco, primitive);
+    else
+        assemble_triangles(gltf, positions, mode, element_count, primitive);
 
-    uint32_t material =
-        sp_gltf_material(gltf, sp_gltf_link(gltf, primitive, "material", SP_GLTF_MATERIALS));
-    const cJSON *draco = sp_gltf_extension(primitive, "KHR_draco_mesh_compression");
-    sp_text *json = &gltf->output.meshes;
-    sp_text_format(gltf->arena, json, "%s{\"name\":\"%u\",\"primitives\":[{\"mode\":%u,",
-                   comma(json), sp_add_empty_mesh(gltf->importer, material), mode);
-    uint32_t vertex_count = put_attributes(gltf, mesh_name, primitive, draco, json);
-    /* Assimp 5.2 loses the indices that it decodes from Draco if they have 32 bits. */
-    uint32_t draco_type = vertex_count <= UINT16_MAX + 1 ? SP_GLTF_UINT16 : SP_GLTF_UINT32;
-    if (indices)
-        sp_text_format(gltf->arena, json, ",\"indices\":%u",
-                       draco ? put_accessor(gltf, draco_type, 1, corner_count, NULL)
-                             : put_indices(gltf, mesh_name, indices, vertex_count));
-    sp_text_add(gltf->arena, json, "}]}", 3);
+    sp_source_mesh *mesh = &primitive->mesh;
+    for (uint32_t i = 0; gltf->result == SP_DONE && i < 3 * mesh->triangle_count; i++)
+        if (mesh->indices[i] >= primitive->stored_count)
+            sp_gltf_fail(gltf, "bad-index",
+                         "an index of triangle %u of mesh '%s' is %u, but it has %u vertices; "
+                         "export the model again",
+                         i / 3, primitive->mesh_name, mesh->indices[i], primitive->stored_count);
+    if (gltf->result != SP_DONE)
+        return false;
+    primitive->origins = renumber_vertices(gltf->scratch, mesh, primitive->stored_count);
     return true;
+}
+
+/* ---- Numbers that cannot be used ---- */
+
+static bool in_reach(const float xyz[3])
+{
+    const float limit = (float)SP_IMPORT_MAX_COORDINATE;
+    return fabsf(xyz[0]) <= limit && fabsf(xyz[1]) <= limit && fabsf(xyz[2]) <= limit;
+}
+
+static void drop_infinite_triangles(sp_gltf *gltf, sp_source_mesh *mesh)
+{
+    uint32_t kept = 0;
+    for (uint32_t triangle = 0; triangle < mesh->triangle_count; triangle++) {
+        const uint32_t *corners = mesh->indices + 3 * triangle;
+        bool finite = true;
+        for (int i = 0; i < 3; i++)
+            finite &= in_reach(mesh->positions + 3 * corners[i]);
+        if (finite)
+            memmove(mesh->indices + 3 * kept++, corners, 3 * sizeof *corners);
+    }
+    if (kept == mesh->triangle_count)
+        return;
+    gltf->importer->losses.not_finite += mesh->triangle_count - kept;
+    mesh->triangle_count = kept;
+    gather_vertices(gltf->arena, mesh, renumber_vertices(gltf->scratch, mesh, mesh->vertex_count));
+}
+
+static void mend_attributes(sp_source_mesh *mesh)
+{
+    size_t count = mesh->vertex_count;
+    for (size_t i = 0; mesh->normals && i < count; i++)
+        if (!in_reach(mesh->normals + 3 * i))
+            sp_v3_store(mesh->normals + 3 * i, sp_v3_splat(0));
+    for (size_t i = 0; mesh->tangents && i < count; i++) {
+        float *tangent = mesh->tangents + 4 * i;
+        sp_v3_store(tangent, sp_v3_normalize(sp_v3_load(tangent)));
+        tangent[3] = tangent[3] < 0 ? -1 : 1;
+    }
+    for (int set = 0; set < 2; set++)
+        for (size_t i = 0; mesh->uvs[set] && i < 2 * count; i++)
+            mesh->uvs[set][i] = isfinite(mesh->uvs[set][i]) ? mesh->uvs[set][i] : 0;
+    /* V is rounded as it is on the way through Assimp, which counts it from the bottom. */
+    for (int set = 0; set < 2; set++)
+        for (size_t i = 1; mesh->uvs[set] && i < 2 * count; i += 2)
+            mesh->uvs[set][i] = 1 - (1 - mesh->uvs[set][i]);
+    for (size_t i = 0; mesh->colors && i < 4 * count; i++)
+        mesh->colors[i] = sp_clamp(mesh->colors[i], 0, 1);
+}
+
+/* ---- Meshes ---- */
+
+static void add_primitive(sp_gltf *gltf, sp_gltf_primitive *primitive)
+{
+    sp_source *scene = &gltf->importer->scene;
+    sp_source_mesh *mesh = &primitive->mesh;
+    if (!read_triangles(gltf, primitive))
+        return;
+    mesh->material =
+        sp_gltf_material(gltf, sp_gltf_link(gltf, primitive->json, "material", SP_GLTF_MATERIALS));
+    read_vertices(gltf, primitive);
+    gltf->importer->losses.animation |= sp_gltf_member(primitive->json, "targets") != NULL;
+    if (gltf->result != SP_DONE)
+        return;
+    drop_infinite_triangles(gltf, mesh);
+    mend_attributes(mesh);
+    *SP_PUSH(gltf->arena, scene->meshes) = *mesh;
 }
 
 void sp_gltf_mesh(sp_gltf *gltf, sp_gltf_item *mesh)
@@ -170,51 +271,12 @@ void sp_gltf_mesh(sp_gltf *gltf, sp_gltf_item *mesh)
     mesh->done = true;
     mesh->result = (uint32_t)gltf->importer->scene.meshes.count;
     const char *name = sp_gltf_name(gltf, mesh, "mesh");
-    sp_arena *scratch = &gltf->importer->build->scratch;
-    const cJSON *primitive;
-    cJSON_ArrayForEach(primitive, sp_gltf_member(mesh->json, "primitives"))
-    {
-        sp_arena_mark mark = sp_arena_save(scratch);
-        mesh->count += put_primitive(gltf, name, primitive);
-        sp_arena_rewind(scratch, mark);
+    for (const cJSON *json = sp_gltf_first(mesh->json, "primitives"); json; json = json->next) {
+        sp_arena_mark mark = sp_arena_save(gltf->scratch);
+        sp_gltf_primitive primitive = {.json = json, .mesh_name = name};
+        add_primitive(gltf, &primitive);
+        sp_draco_free(&primitive.draco);
+        sp_arena_rewind(gltf->scratch, mark);
     }
-}
-
-static sp_text write_json(sp_gltf *gltf)
-{
-    const sp_gltf_output *out = &gltf->output;
-    sp_text nodes = {0};
-    sp_text roots = {0};
-    for (size_t i = 0; i < gltf->importer->scene.meshes.count; i++) {
-        sp_text_format(gltf->arena, &nodes, "%s{\"mesh\":%zu}", comma(&nodes), i);
-        sp_text_format(gltf->arena, &roots, "%s%zu", comma(&roots), i);
-    }
-    const char *draco = out->has_draco ? "\"KHR_draco_mesh_compression\"" : "";
-    sp_text json = {0};
-    sp_text_format(gltf->arena, &json,
-                   "{\"asset\":{\"version\":\"2.0\"},\"extensionsUsed\":[%s],"
-                   "\"extensionsRequired\":[%s],\"scene\":0,\"scenes\":[{\"nodes\":[%s]}],"
-                   "\"nodes\":[%s],\"meshes\":[%s],\"accessors\":[%s],\"bufferViews\":[%s],"
-                   "\"buffers\":[{\"byteLength\":%zu}]}",
-                   draco, draco, roots.items, nodes.items, out->meshes.items, out->accessors.items,
-                   sp_text_string(&out->views), out->binary.count);
-    pad_to_word(gltf->arena, &json);
-    return json;
-}
-
-sp_bytes sp_gltf_write(sp_gltf *gltf)
-{
-    if (gltf->result != SP_DONE || gltf->importer->scene.meshes.count == 0)
-        return (sp_bytes){0};
-    sp_text json = write_json(gltf);
-    const sp_text *binary = &gltf->output.binary;
-    uint32_t head[5] = {0x46546C67 /* glTF */, 2, 0, (uint32_t)json.count, 0x4E4F534A /* JSON */};
-    const uint32_t binary_head[2] = {(uint32_t)binary->count, 0x004E4942 /* BIN */};
-    head[2] = (uint32_t)(sizeof head + json.count + sizeof binary_head + binary->count);
-    sp_text file = {0};
-    sp_text_add(gltf->arena, &file, (const char *)head, sizeof head);
-    sp_text_add(gltf->arena, &file, json.items, json.count);
-    sp_text_add(gltf->arena, &file, (const char *)binary_head, sizeof binary_head);
-    sp_text_add(gltf->arena, &file, sp_text_string(binary), binary->count);
-    return sp_text_bytes(&file);
+    mesh->count = (uint32_t)gltf->importer->scene.meshes.count - mesh->result;
 }

@@ -79,10 +79,11 @@ static void add_instances(sp_gltf *gltf, const cJSON *attributes, const sp_gltf_
     const float *columns[3] = {0};
     uint32_t count = SP_NONE;
     for (int i = 0; i < 3; i++) {
-        const sp_gltf_item *accessor = sp_gltf_link(gltf, attributes, keys[i], SP_GLTF_ACCESSORS);
-        uint32_t rows = count;
-        if (accessor)
-            columns[i] = sp_gltf_read(gltf, accessor, widths[i], &rows);
+        sp_gltf_item *accessor = sp_gltf_link(gltf, attributes, keys[i], SP_GLTF_ACCESSORS);
+        if (!accessor)
+            continue;
+        columns[i] = sp_gltf_read_floats(gltf, accessor, widths[i]);
+        uint32_t rows = accessor->count;
         if (count != SP_NONE && rows != count)
             sp_gltf_fail(gltf, "bad-model",
                          "the instances of node '%s' have %u of %s, not %u; export the model again",
@@ -111,14 +112,10 @@ static void add_mesh(sp_gltf *gltf, const cJSON *json, sp_gltf_item *mesh, const
     sp_gltf_mesh(gltf, mesh);
     gltf->importer->losses.skins |= sp_gltf_member(json, "skin") != NULL;
     const cJSON *instancing = sp_gltf_extension(json, "EXT_mesh_gpu_instancing");
-    if (!instancing) {
+    if (instancing)
+        add_instances(gltf, sp_gltf_member(instancing, "attributes"), mesh, name, node);
+    else
         sp_set_parts(gltf->importer, node, mesh->result, mesh->count);
-        return;
-    }
-    sp_arena *scratch = &gltf->importer->build->scratch;
-    sp_arena_mark mark = sp_arena_save(scratch);
-    add_instances(gltf, sp_gltf_member(instancing, "attributes"), mesh, name, node);
-    sp_arena_rewind(scratch, mark);
 }
 
 static uint32_t add_node(sp_gltf *gltf, const sp_gltf_item *item, uint32_t parent)
@@ -151,12 +148,6 @@ typedef struct siblings {
     uint32_t parent;
 } siblings;
 
-static const cJSON *first_of(const cJSON *object, const char *key)
-{
-    const cJSON *array = sp_gltf_member(object, key);
-    return array ? array->child : NULL;
-}
-
 static void add_tree(sp_gltf *gltf, sp_gltf_item *item)
 {
     SP_LIST(siblings) stack = {0};
@@ -169,7 +160,7 @@ static void add_tree(sp_gltf *gltf, sp_gltf_item *item)
             return;
         }
         item->done = true;
-        siblings children = {first_of(item->json, "children"), add_node(gltf, item, parent)};
+        siblings children = {sp_gltf_first(item->json, "children"), add_node(gltf, item, parent)};
         if (children.next)
             *SP_PUSH(gltf->arena, stack) = children;
         if (stack.count == 0)
@@ -189,7 +180,8 @@ static void add_all_trees(sp_gltf *gltf)
     size_t count = gltf->arrays[SP_GLTF_NODES].count;
     bool *has_parent = SP_NEW(gltf->arena, bool, count);
     for (size_t i = 0; i < count; i++) {
-        for (const cJSON *link = first_of(nodes[i].json, "children"); link; link = link->next) {
+        for (const cJSON *link = sp_gltf_first(nodes[i].json, "children"); link;
+             link = link->next) {
             const sp_gltf_item *child = sp_gltf_follow(gltf, link, SP_GLTF_NODES);
             if (child)
                 has_parent[child->index] = true;
@@ -202,13 +194,13 @@ static void add_all_trees(sp_gltf *gltf)
 
 void sp_gltf_scene(sp_gltf *gltf)
 {
-    gltf->importer->losses.animation |= first_of(gltf->root, "animations") != NULL;
+    gltf->importer->losses.animation |= sp_gltf_first(gltf->root, "animations") != NULL;
     if (gltf->arrays[SP_GLTF_SCENES].count == 0) {
         add_all_trees(gltf);
         return;
     }
     const sp_gltf_item *scene = sp_gltf_link(gltf, gltf->root, "scene", SP_GLTF_SCENES);
     scene = scene ? scene : gltf->arrays[SP_GLTF_SCENES].items;
-    for (const cJSON *link = first_of(scene->json, "nodes"); link; link = link->next)
+    for (const cJSON *link = sp_gltf_first(scene->json, "nodes"); link; link = link->next)
         add_tree(gltf, sp_gltf_follow(gltf, link, SP_GLTF_NODES));
 }

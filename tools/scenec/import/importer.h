@@ -11,7 +11,7 @@
 
 /* The stated limits on one file. */
 #define SP_IMPORT_MAX_FILE_SIZE ((size_t)1 << 31)
-#define SP_IMPORT_MAX_ELEMENTS 100000000u /* vertices or faces of a mesh from Assimp */
+#define SP_IMPORT_MAX_ELEMENTS 100000000u /* vertices or faces of a mesh */
 #define SP_IMPORT_MAX_NODES 2000000u
 #define SP_IMPORT_MAX_DEPTH 1024u
 #define SP_IMPORT_MAX_COORDINATE 1e12 /* the cube of it still fits a float */
@@ -54,12 +54,12 @@ typedef struct sp_importer {
  * the file states them. `file` has a NUL after it, and may be overwritten. */
 typedef sp_result sp_model_reader(sp_importer *importer, sp_bytes file);
 
-sp_model_reader sp_read_obj, sp_read_ply;
+sp_model_reader sp_read_gltf, sp_read_obj, sp_read_ply;
 
 /* Checks and mends a file for Assimp. `filtered` is empty if nothing is left for it to read. */
 typedef sp_result sp_filter(sp_importer *importer, sp_bytes file, sp_bytes *filtered);
 
-sp_filter sp_filter_gltf, sp_filter_stl, sp_filter_fbx, sp_filter_dae;
+sp_filter sp_filter_stl, sp_filter_fbx, sp_filter_dae;
 
 /* What must be known of a format to make sense of Assimp's result. */
 typedef enum sp_format_kind {
