@@ -378,7 +378,7 @@ typedef struct sp_disk_texture {
 SP_DISK_SIZE(sp_disk_texture, 32);
 
 /* ---- The BVH ----
- * Kinds 32 to 39. Each mesh has an eight-wide tree over its level-0 triangles, in its own space,
+ * Kinds 32 to 35. Each mesh has an eight-wide tree over its level-0 triangles, in its own space,
  * and one more tree holds the instances other than 0. */
 
 #define SP_DISK_BVH_WIDTH 8u          /* children of a node, and the most triangles in a leaf */
@@ -421,6 +421,45 @@ typedef struct sp_disk_bvh_tree {
     uint32_t node_count;
 } sp_disk_bvh_tree;
 SP_DISK_SIZE(sp_disk_bvh_tree, 32);
+
+/* ---- The split BVH ----
+ * Kinds 31 and 36 to 39. It takes the place of the BVH above, and has the same trees and nodes. Its
+ * leaves share their vertices, and a large triangle may be in several of them. A link to a leaf has
+ * the index of the leaf's first word below SP_DISK_BVH_LEAF.
+ *
+ * A leaf is a header word, a word for each triangle, and then its vertices as three rows of floats:
+ * x, y and z. A triangle's key is the header's base plus its own word's offset. */
+
+#define SP_DISK_SBVH_MAX_VERTICES 16u /* in a leaf */
+#define SP_DISK_SBVH_LEAF_WORDS 57u   /* the most; the section has so many from any leaf's start */
+#define SP_DISK_SBVH_MAX_PIECES 1024u /* leaves that hold one triangle */
+
+/* A header has the leaf's triangle count less one in three bits, its vertex count less one in the
+ * next four, and is otherwise the base. */
+#define SP_DISK_SBVH_VERTICES_SHIFT 3u
+#define SP_DISK_SBVH_BASE 0xFFFFFF80u
+
+/* A triangle's word has its three corners in four bits each, then this flag, then its offset. */
+#define SP_DISK_SBVH_SPLIT 0x1000u /* other leaves hold it too */
+#define SP_DISK_SBVH_OFFSET_SHIFT 13u
+
+/* A key is a part's index times this, plus the triangle's place in that part. */
+#define SP_DISK_SBVH_PART_TRIANGLES 128u
+
+/* Consecutive triangles with the same node and traits. */
+typedef struct sp_disk_sbvh_part {
+    uint32_t first_triangle;
+    uint32_t node; /* as in sp_disk_triangle */
+    uint32_t traits;
+} sp_disk_sbvh_part;
+SP_DISK_SIZE(sp_disk_sbvh_part, 12);
+
+/* One of the leaves that hold a split triangle. In ascending order of key, and then of leaf. */
+typedef struct sp_disk_sbvh_piece {
+    uint32_t key;
+    uint32_t leaf; /* its parent's index times SP_DISK_BVH_WIDTH, plus which child it is */
+} sp_disk_sbvh_piece;
+SP_DISK_SIZE(sp_disk_sbvh_piece, 8);
 
 /* ---- Bounding volumes, the octree and the BSP ----
  * Kinds 40 to 63. */
@@ -913,10 +952,15 @@ SP_DISK_SIZE(sp_disk_emitter, 88);
     X(LIGHT_RANGES, 26, float, GEOMETRY)
 
 #define SP_BVH_SECTIONS(X)                                                                         \
+    X(SBVH_PIECES, 31, sp_disk_sbvh_piece, TREES)                                                  \
     X(BVH_TREES, 32, sp_disk_bvh_tree, TREES)                                                      \
     X(BVH_NODES, 33, sp_disk_bvh_node, TREES)                                                      \
     X(BVH_SLOTS, 34, sp_disk_bvh_slot, TREES)                                                      \
-    X(BVH_PARTS, 35, sp_disk_bvh_part, TREES)
+    X(BVH_PARTS, 35, sp_disk_bvh_part, TREES)                                                      \
+    X(SBVH_TREES, 36, sp_disk_bvh_tree, TREES)                                                     \
+    X(SBVH_NODES, 37, sp_disk_bvh_node, TREES)                                                     \
+    X(SBVH_LEAVES, 38, uint32_t, TREES)                                                            \
+    X(SBVH_PARTS, 39, sp_disk_sbvh_part, TREES)
 
 #define SP_SPATIAL_SECTIONS(X)                                                                     \
     SP_GEOMETRY_SECTIONS(X, SORTED_, 40, TREES)                                                    \

@@ -578,6 +578,15 @@ SP_API sp_status sp_raycast(const sp_pack *pack, const sp_ray *ray, const sp_que
 SP_API sp_status sp_raycast_any(const sp_pack *pack, const sp_ray *ray,
                                 const sp_query_options *options, bool *blocked);
 
+/* These give each of `count` rays the answer that the call for one ray would, and are quicker from
+ * a few dozen rays up. The rays need have nothing in common. A ray that fails gets a miss, the rest
+ * are still cast, and the status is that of the first to fail. The filter is not told which ray it
+ * is asked for, and may be asked twice about one triangle. They use about 40 KB of stack. */
+SP_API sp_status sp_raycast_batch(const sp_pack *pack, const sp_ray *rays, uint32_t count,
+                                  const sp_query_options *options, sp_hit *hits);
+SP_API sp_status sp_raycast_any_batch(const sp_pack *pack, const sp_ray *rays, uint32_t count,
+                                      const sp_query_options *options, bool *blocked);
+
 /* Lists every triangle along `ray`, the nearest first; a ray exactly through an edge meets each
  * triangle there. With SP_ERR_FULL, `hits` has the nearest ones and `count` the number needed. */
 SP_API sp_status sp_raycast_all(const sp_pack *pack, const sp_ray *ray,

@@ -230,4 +230,5 @@ void tour_run(tour *t)
         t->state = NULL;
     }
     free(memory);
+    tour_batches(t);
 }

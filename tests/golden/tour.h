@@ -44,6 +44,7 @@ void tour_queries(tour *t);
 
 void tour_records(tour *t);
 void tour_collide(tour *t);
+void tour_batches(tour *t);
 void tour_spatial(tour *t);
 void tour_sight(tour *t);
 void tour_detail(tour *t);

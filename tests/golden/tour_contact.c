@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { FEW = 3, MANY = 64, CHARACTER_TICKS = 3, BOX_COUNT = 6 };
+enum { FEW = 3, MANY = 64, CHARACTER_TICKS = 3, BOX_COUNT = 6, BATCH = 80 };
 
 static void cast_rays(tour *t)
 {
@@ -84,6 +84,29 @@ void tour_collide(tour *t)
     cast_rays(t);
     move_shapes(t);
     walk(t);
+}
+
+void tour_batches(tour *t)
+{
+    sp_query_options options = sp_query_defaults();
+    sp_ray rays[BATCH];
+    for (int i = 0; i < BATCH; i++) {
+        sp_vec3 from = tour_point(t);
+        sp_ray ray = {from, tour_offset(t, 1), i % 2 ? INFINITY : 4, 0};
+        rays[i] = ray;
+    }
+    sp_hit hits[BATCH];
+    bool blocked[BATCH];
+    if (!DID(t, sp_raycast_batch, t->pack, rays, BATCH, &options, hits) ||
+        !DID(t, sp_raycast_any_batch, t->pack, rays, BATCH, &options, blocked))
+        return;
+    uint32_t blocked_count = 0;
+    uint32_t sum = 0;
+    for (int i = 0; i < BATCH; i++) {
+        blocked_count += blocked[i];
+        sum = 31 * sum + tour_bytes(t, &hits[i], offsetof(sp_hit, back));
+    }
+    EXACT(t, "ray batch", blocked_count, sum);
 }
 
 static void say_range(tour *t, const sp_triangle_id *found, uint32_t count)
