@@ -129,6 +129,8 @@ static void store_lights(sp_build *build, const sp_source *source, const sp_grap
                          sp_disk_node *records, sp_interned *strings, sp_model *model)
 {
     SP_LIST(sp_disk_light) lights = {0};
+    float *ranges = SP_NEW(&build->arena, float, source->lights.count);
+    bool any_range = false;
     for (size_t i = 0; i < source->lights.count; i++) {
         sp_disk_light light = source->lights.items[i].record;
         sp_matrix world;
@@ -139,9 +141,12 @@ static void store_lights(sp_build *build, const sp_source *source, const sp_grap
         place_frame(&world, light.direction, light.right);
         if (light.node != SP_NONE && graph->nodes[light.node].movable)
             light.bake = SP_DISK_BAKE_NONE;
+        ranges[lights.count] = source->lights.items[i].range;
+        any_range |= ranges[lights.count] > 0;
         *SP_PUSH(&build->arena, lights) = light;
     }
     SP_PUT(build, model, LIGHTS, lights.items, lights.count);
+    SP_PUT(build, model, LIGHT_RANGES, ranges, any_range ? lights.count : 0);
 }
 
 static void store_cameras(sp_build *build, const sp_source *source, const sp_graph *graph,
