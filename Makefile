@@ -23,7 +23,8 @@ CODEGEN  := -fPIC -fvisibility=hidden -ffunction-sections -fdata-sections \
 COMPILE   = $(CC) $(LANGUAGE) $(WARNINGS) $(INCLUDES) $(CODEGEN) $(CPPFLAGS) $(CFLAGS)
 LINK      = $(CC) $(CODEGEN) $(CFLAGS) $(LDFLAGS) -Wl,--gc-sections,--as-needed,-z,now
 
-TOOL_LIBS := -lassimp -ldraco -lstdc++ -lmeshoptimizer -lcjson -lstb -lqhull_r -lxxhash -pthread -lm
+TOOL_LIBS := -lassimp -ldraco -lstdc++ -lmeshoptimizer -lcjson -lqhull_r -lxxhash \
+             -lstb -ltiff -lwebp -ltinyexr -pthread -lm
 
 sources = $(sort $(shell find $(1) -name '*.c' -o -name '*.cpp' 2>/dev/null))
 objects = $(patsubst %,$(BUILD)/obj/%.o,$(basename $(1)))

@@ -3,68 +3,11 @@
 
 #include "runtime/core/base/vec.h"
 #include "runtime/core/light/light.h"
+#include "tools/common/model/block_decode.h"
 
 #include <stb/stb_image_write.h>
 
 /* ---- Textures ---- */
-
-static uint64_t read_bits(const uint8_t *bytes, int size)
-{
-    uint64_t bits = 0;
-    for (int i = 0; i < size; i++)
-        bits |= (uint64_t)bytes[i] << 8 * i;
-    return bits;
-}
-
-/* Two RGB565 ends and two bits a pixel. In BC1, ends in rising order mean only one midpoint. */
-static void decode_colors(const uint8_t *block, bool is_bc1, uint8_t pixels[16][4])
-{
-    uint32_t palette[4][3];
-    for (size_t end = 0; end < 2; end++) {
-        uint32_t bits = (uint32_t)read_bits(block + 2 * end, 2);
-        palette[end][0] = ((bits >> 11) * 255 + 15) / 31;
-        palette[end][1] = ((bits >> 5 & 63) * 255 + 31) / 63;
-        palette[end][2] = ((bits & 31) * 255 + 15) / 31;
-    }
-    bool one_midpoint = is_bc1 && read_bits(block, 2) <= read_bits(block + 2, 2);
-    for (int c = 0; c < 3; c++) {
-        palette[2][c] = one_midpoint ? (palette[0][c] + palette[1][c]) / 2
-                                     : (2 * palette[0][c] + palette[1][c]) / 3;
-        palette[3][c] = one_midpoint ? 0 : (palette[0][c] + 2 * palette[1][c]) / 3;
-        for (int i = 0; i < 16; i++)
-            pixels[i][c] = (uint8_t)palette[read_bits(block + 4, 4) >> 2 * i & 3][c];
-    }
-}
-
-/* Two ends and three bits a pixel. Ends in rising order mean four midpoints, then 0 and 255. */
-static void decode_channel(const uint8_t *block, int channel, uint8_t pixels[16][4])
-{
-    uint32_t palette[8] = {block[0], block[1], 0, 0, 0, 0, 0, 255};
-    uint32_t steps = block[0] > block[1] ? 7 : 5;
-    for (uint32_t i = 1; i < steps; i++)
-        palette[i + 1] = ((steps - i) * block[0] + i * block[1]) / steps;
-    for (int i = 0; i < 16; i++)
-        pixels[i][channel] = (uint8_t)palette[read_bits(block + 2, 6) >> 3 * i & 7];
-}
-
-static void decode_block(uint32_t format, const uint8_t *block, uint8_t pixels[16][4])
-{
-    memset(pixels, 255, 16 * sizeof *pixels);
-    if (format == SP_TEXTURE_BC1) {
-        decode_colors(block, true, pixels);
-    } else if (format == SP_TEXTURE_BC3) {
-        decode_channel(block, 3, pixels);
-        decode_colors(block + 8, false, pixels);
-    } else {
-        decode_channel(block, 0, pixels);
-        decode_channel(block + 8, 1, pixels);
-        for (int i = 0; i < 16; i++) {
-            float x = (float)pixels[i][0] / 127.5f - 1;
-            float y = (float)pixels[i][1] / 127.5f - 1;
-            pixels[i][2] = (uint8_t)(127.5f * sqrtf(sp_max(1 - x * x - y * y, 0)) + 128);
-        }
-    }
-}
 
 sp_image sp_export_pixels(sp_arena *arena, uint32_t format, const sp_mip *mip)
 {
@@ -74,17 +17,10 @@ sp_image sp_export_pixels(sp_arena *arena, uint32_t format, const sp_mip *mip)
         memcpy(image.pixels, mip->data, mip->size);
         return image;
     }
-    const uint8_t *block = mip->data;
-    for (uint32_t top = 0; top < image.height; top += 4) {
-        for (uint32_t left = 0; left < image.width; left += 4, block += sp_mip_size(format, 4, 4)) {
-            uint8_t pixels[16][4];
-            decode_block(format, block, pixels);
-            for (uint32_t i = 0; i < 16; i++)
-                if (left + i % 4 < image.width && top + i / 4 < image.height)
-                    memcpy(image.pixels + 4 * ((size_t)(top + i / 4) * image.width + left + i % 4),
-                           pixels[i], 4);
-        }
-    }
+    sp_block_format blocks = format == SP_TEXTURE_BC1   ? SP_BLOCK_BC1_OPAQUE
+                             : format == SP_TEXTURE_BC3 ? SP_BLOCK_BC3
+                                                        : SP_BLOCK_BC5;
+    sp_decode_blocks(blocks, mip->data, image.width, image.height, image.pixels);
     return image;
 }
 

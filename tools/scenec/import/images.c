@@ -16,8 +16,10 @@ static sp_result check_image(sp_importer *importer, sp_found *image)
                        "texture '%s' is %u x %u pixels; scale it down to at most %u a side",
                        image->name, width, height, SP_DISK_MAX_TEXTURE_SIDE);
     if (fault) {
-        sp_warn(importer->build, "unreadable-texture",
-                "texture '%s' is left out (%s); save it as PNG, JPEG or TGA", image->name, fault);
+        sp_warn(
+            importer->build, "unreadable-texture",
+            "texture '%s' is left out (%s); save it, or export the model, with PNG, JPEG or WebP",
+            image->name, fault);
         image->file = (sp_bytes){0};
     }
     return SP_DONE;

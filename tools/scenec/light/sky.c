@@ -3,22 +3,11 @@
 #include "tools/scenec/light/sky.h"
 
 #include "tools/common/base/jobs.h"
-#include "tools/common/base/library_memory.h"
 #include "tools/common/model/image.h"
 #include "tools/scenec/light/encode.h"
 
-#include <errno.h>
-#include <limits.h>
-#include <stb/stb_image.h>
-
 #define MAX_SIDE 1024u
 #define MIN_SIDE 32u
-
-/* Linear, top row first. */
-typedef struct picture {
-    uint32_t width, height;
-    sp_vec3 *pixels;
-} picture;
 
 static void put_sky(sp_build *build, sp_model *model, const sp_vec3 *radiance, uint32_t side)
 {
@@ -65,57 +54,19 @@ void sp_sky_default(sp_build *build, uint32_t side, sp_model *model)
 
 /* ---- Images ---- */
 
-/* These two return NULL, or why the image cannot be used. */
-static const char *decode_hdr(sp_arena *arena, sp_bytes file, picture *image)
-{
-    const char *problem = sp_image_measure(file, &image->width, &image->height);
-    if (problem)
-        return problem;
-    int width = 0;
-    int height = 0;
-    errno = 0;
-    float *values = stbi_loadf_from_memory(file.data, (int)file.size, &width, &height, NULL, 3);
-    if (!values) {
-        sp_library_memory_check(sizeof(sp_vec3) * image->width * image->height);
-        return "the Radiance file is damaged";
-    }
-    image->pixels = sp_arena_copy(arena, values, (size_t)width * (size_t)height, sizeof(sp_vec3));
-    stbi_image_free(values);
-    return NULL;
-}
-
-static const char *decode_srgb(sp_arena *arena, sp_bytes file, picture *image)
-{
-    sp_image bytes = {0};
-    const char *problem = sp_image_decode(arena, file, &bytes);
-    if (problem)
-        return problem;
-    float linear[256];
-    for (int i = 0; i < 256; i++)
-        linear[i] = sp_srgb_to_linear((float)i / 255);
-    size_t count = (size_t)bytes.width * bytes.height;
-    *image = (picture){bytes.width, bytes.height, SP_NEW(arena, sp_vec3, count)};
-    for (size_t i = 0; i < count; i++) {
-        const uint8_t *pixel = bytes.pixels + 4 * i;
-        image->pixels[i] = sp_v3(linear[pixel[0]], linear[pixel[1]], linear[pixel[2]]);
-    }
-    return NULL;
-}
-
-static sp_result load_picture(sp_build *build, const char *path, picture *image)
+static sp_result load_picture(sp_build *build, const char *path, sp_linear_image *image)
 {
     sp_bytes file = {0};
     SP_TRY(sp_read_input(build, &build->scratch, path, &file));
-    bool hdr = file.size <= INT_MAX && stbi_is_hdr_from_memory(file.data, (int)file.size);
-    const char *problem = (hdr ? decode_hdr : decode_srgb)(&build->scratch, file, image);
+    const char *problem = sp_image_decode_linear(&build->scratch, file, image);
     if (problem)
         return sp_fail(build, SP_BAD_INPUT, "bad-sky",
-                       "cannot use '%s' as light.sky: %s; save it as Radiance .hdr, PNG or JPEG",
-                       path, problem);
+                       "cannot use '%s' as light.sky: %s; save it as .hdr, EXR, PNG or JPEG", path,
+                       problem);
     return SP_DONE;
 }
 
-static sp_vec3 look_up(const picture *image, float s, float t)
+static sp_vec3 look_up(const sp_linear_image *image, float s, float t)
 {
     sp_bilinear taps = sp_bilinear_at(image->width, image->height, s * (float)image->width,
                                       t * (float)image->height);
@@ -126,7 +77,7 @@ static sp_vec3 look_up(const picture *image, float s, float t)
 }
 
 /* The middle of a panorama is seen when looking along -Z, with +X to its right. */
-static sp_vec3 look_up_panorama(const picture *image, sp_vec3 direction)
+static sp_vec3 look_up_panorama(const sp_linear_image *image, sp_vec3 direction)
 {
     double round = atan2((double)direction.x, -(double)direction.z);
     double down = atan2(sqrt((double)direction.x * direction.x + (double)direction.z * direction.z),
@@ -135,7 +86,7 @@ static sp_vec3 look_up_panorama(const picture *image, sp_vec3 direction)
 }
 
 typedef struct resampler {
-    picture images[6];
+    sp_linear_image images[6];
     bool panorama;
     uint32_t side;
     uint32_t taps; /* along each side of a texel */
