@@ -1,10 +1,10 @@
 /* A library for LD_PRELOAD that fails one allocation of a single-threaded program, whoever makes
  * it.
  *
- * FAIL_ALLOCATION=n fails the nth. With 0, each one's caller is printed instead. A forked child is
- * left alone. */
+ * FAIL_ALLOCATION=n fails the nth. With 0, each one's caller is printed instead. A worker process
+ * is left alone. */
+#define _POSIX_C_SOURCE 200809L
 #include <errno.h>
-#include <pthread.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,17 +17,12 @@ void *__libc_realloc(void *old, size_t size);
 
 static long made, doomed = -1;
 
-static void stand_down(void)
-{
-    doomed = -1;
-}
-
 __attribute__((constructor)) static void start(void)
 {
     const char *number = getenv("FAIL_ALLOCATION");
-    pthread_atfork(NULL, NULL, stand_down);
     made = 0;
     doomed = number ? strtol(number, NULL, 10) : -1;
+    unsetenv("FAIL_ALLOCATION");
 }
 
 static bool fails(const void *caller)

@@ -35,7 +35,7 @@ ALLOWED = {
     "tools/common/cli/": COMMON,
     **dict.fromkeys(STAGES, COMMON),
     PIPELINE: (*common("base", "cache", "model", "settings", "stage"), *STAGES),
-    "tools/scenec/": (*COMMON, PIPELINE, "tools/scenec/import/"),
+    "tools/scenec/": (*COMMON, *STAGES),
     "tools/scenedump/": COMMON,
     "tools/sceneview/": (*PUBLIC, MATHS, "runtime/gl/", "tools/common/", "shaders/", "font.inc"),
     "samples/": (*PUBLIC, "gl_window.h"),

@@ -15,6 +15,9 @@ CUBE = box((0, 0, 0), (1, 1, 1))
 QUICK = ("--preset", "draft", "--set", 'light={"texels_per_metre":2,"samples":4,"probe_spacing":2}',
          "--set", "vis.smallest_hole=0.5")
 
+# Quick steps that are never cached.
+PASSES = {"import", "settings", "terrain node", "rules", "hulls", "lamps", "sprites", "weld", "effects", "terrain"}
+
 
 def write_level(folder=".", lamp=(2, 2, 2)):
     write_obj(f"{folder}/room.obj", {"Room": (box((0, 0, 0), (4, 3, 4))[:, ::-1], "Paint"), "Box": (CUBE + 0.5, "Paint")},
@@ -40,7 +43,7 @@ class PipelineTest(ProgramTest):
         """The stages that a build with the cache has to run. Its pack must be that of a plain one."""
         plain = self.packed(source, *flags)
         self.assertEqual(self.packed(source, "--cache", "cache", *flags), plain)
-        return {stage["name"] for stage in self.report()[0]["stages"] if not stage["cached"]} - {"import", "prepare"}
+        return {stage["name"] for stage in self.report()[0]["stages"] if not stage["cached"]} - PASSES
 
 
 class Cache(PipelineTest):

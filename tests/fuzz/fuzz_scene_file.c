@@ -1,6 +1,6 @@
 /* libFuzzer target: any bytes as a scene file, and as the argument of --set. Whatever is accepted
  * must be stored as a pack stores it, and read back the same. No file is opened. */
-#include "tools/common/cli/scene_file.h"
+#include "tools/common/settings/scene_file.h"
 #include "tools/scenec/rules/rules.h"
 
 #include <stdlib.h>

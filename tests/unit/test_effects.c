@@ -1,7 +1,7 @@
 /* Fog and particles. */
 #include "tests/support/scene.h"
 
-#include "tools/common/cli/scene_file.h"
+#include "tools/common/settings/scene_file.h"
 #include "tools/scenec/effects/effects.h"
 
 static sp_result add_effects(test_scene *scene, const char *assignment)

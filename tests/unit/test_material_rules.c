@@ -1,7 +1,7 @@
 /* Rules that override materials, and blended materials that become cut-outs by themselves. */
 #include "tests/support/scene.h"
-#include "tools/common/cli/scene_file.h"
 #include "tools/common/model/image.h"
+#include "tools/common/settings/scene_file.h"
 #include "tools/scenec/rules/rules.h"
 
 #define SIDE 128u

@@ -1,6 +1,6 @@
 /* Name tags, custom properties and rules, and which of them wins. */
 #include "tests/support/scene.h"
-#include "tools/common/cli/scene_file.h"
+#include "tools/common/settings/scene_file.h"
 #include "tools/scenec/rules/glob.h"
 #include "tools/scenec/rules/rules.h"
 

@@ -1,6 +1,6 @@
 /* The scene file: its syntax, the option table, and how sources of settings combine. */
 #include "tests/support/scene.h"
-#include "tools/common/cli/scene_file.h"
+#include "tools/common/settings/scene_file.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,11 +1,10 @@
-/* Work that is spread over shards and over child processes. */
+/* Work that is spread over shards and over threads. */
 #define _POSIX_C_SOURCE 200809L
 #include "tests/support/scene.h"
-#include "tools/common/base/os.h"
+#include "tools/common/base/unwind.h"
 #include "tools/common/cache/cache.h"
 #include "tools/common/cache/work.h"
 
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -59,47 +58,55 @@ static void shards_and_a_last_run_compute_each_item_once(void **state)
     sp_build_free(&build);
 }
 
-enum { CHILD_COUNT = 5, CRASHING_CHILD = 1, REPLY_STEP = 50001 };
+typedef struct stopping_loop {
+    sp_build *build;
+    size_t failing_job; /* asks for too much memory */
+    atomic_size_t started;
+} stopping_loop;
 
-static int reply_or_crash(void *context, size_t index, FILE *reply)
+static void count_or_fail(void *context, size_t index, sp_worker *worker)
+{
+    stopping_loop *loop = context;
+    loop->started++;
+    sp_arena_alloc(&worker->results, index == loop->failing_job ? SIZE_MAX : 1, 1);
+}
+
+static void run_loop(void *context)
+{
+    stopping_loop *loop = context;
+    sp_jobs_run(loop->build, "test", ITEM_COUNT, count_or_fail, loop, NULL);
+}
+
+static bool stop_at_ten(void *context, const char *task, size_t done, size_t total)
 {
     (void)context;
-    if (index == CRASHING_CHILD)
-        raise(SIGKILL);
-    for (size_t i = 0; i < index * REPLY_STEP; i++)
-        fputc((int)(i % 251), reply);
-    return (int)index;
+    (void)task;
+    (void)total;
+    return done < 10;
 }
 
-static bool keep(void *context, size_t index, const sp_child_result *result)
-{
-    ((sp_child_result *)context)[index] = *result;
-    return true;
-}
-
-static void one_crash_leaves_the_other_children_whole(void **state)
+static void a_loop_unwinds_when_it_is_cancelled_or_a_job_lacks_memory(void **state)
 {
     (void)state;
-    sp_arena arena = {0};
-    sp_child_result results[CHILD_COUNT] = {0};
-    assert_null(sp_os_run_children(
-        &arena, &(sp_children){CHILD_COUNT, 3, {0}, reply_or_crash, keep, results}));
-    for (size_t i = 0; i < CHILD_COUNT; i++) {
-        bool crashed = i == CRASHING_CHILD;
-        assert_int_equal(results[i].end, crashed ? SP_CHILD_CRASHED : SP_CHILD_EXITED);
-        assert_int_equal(results[i].code, crashed ? SIGKILL : i);
-        assert_int_equal(results[i].reply.size, crashed ? 0 : i * REPLY_STEP);
-        for (size_t at = 0; at < results[i].reply.size; at++)
-            assert_int_equal(results[i].reply.data[at], at % 251);
-    }
-    sp_arena_free(&arena);
+    sp_memory_policy memory = {.tracks_blocks = true};
+    sp_build build = {.arena.policy = &memory, .listener.progress = stop_at_ten};
+    stopping_loop loop = {&build, SIZE_MAX, 0};
+    assert_int_equal(sp_attempt(run_loop, &loop).cause, SP_UNWIND_CANCELLED);
+    assert_int_equal(loop.started, 10);
+
+    build = (sp_build){.arena.policy = &memory, .thread_count = 3};
+    loop.failing_job = 700;
+    assert_int_equal(sp_attempt(run_loop, &loop).cause, SP_UNWIND_OUT_OF_MEMORY);
+    assert_non_null(memory.blocks);
+    sp_memory_release(&memory);
+    assert_null(memory.blocks);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(shards_and_a_last_run_compute_each_item_once),
-        cmocka_unit_test(one_crash_leaves_the_other_children_whole),
+        cmocka_unit_test(a_loop_unwinds_when_it_is_cancelled_or_a_job_lacks_memory),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

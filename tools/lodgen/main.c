@@ -1,18 +1,12 @@
 /* lodgen: redoes a pack's levels of detail. */
 #include "tools/common/cli/rerun.h"
 #include "tools/common/settings/option_docs.h"
-#include "tools/lodgen/lod.h"
 
-static sp_result make_levels(sp_build *build, const sp_settings *settings, sp_model *model)
-{
-    SP_TRY(sp_lod_stage(build, &settings->lod, model));
-    sp_lod_report(build, &settings->lod, model);
-    return SP_DONE;
-}
+extern const sp_stage sp_stage_lod;
 
 static sp_result run(sp_command *command)
 {
-    return sp_rerun_stage(command, &(sp_rerun){"lod", SP_DISK_STAGE_LOD, make_levels});
+    return sp_rerun_stage(command, &sp_stage_lod);
 }
 
 static const char *settings_help(sp_arena *arena)

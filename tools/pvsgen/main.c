@@ -14,10 +14,7 @@ static const sp_flag flags[] = {
     {"--check", 0, NULL, "cast rays from random eyes, and report lost pixels and the saving"},
     {"--eyes", 0, "N", "check from N eyes; the default is 400"}};
 
-static sp_result bake(sp_build *build, const sp_settings *settings, sp_model *model)
-{
-    return sp_vis_stage(build, &settings->vis, NULL, model);
-}
+extern const sp_stage sp_stage_vis;
 
 static void print_report(sp_arena *arena, const sp_model *model, const sp_check_report *report)
 {
@@ -87,7 +84,7 @@ static sp_result run(sp_command *command)
         return check(command);
     if (sp_command_has(command, "--eyes"))
         return sp_command_misuse(command, "--eyes goes with --check");
-    return sp_rerun_stage(command, &(sp_rerun){"vis", SP_DISK_STAGE_VISIBILITY, bake});
+    return sp_rerun_stage(command, &sp_stage_vis);
 }
 
 static const char *settings_help(sp_arena *arena)

@@ -1,153 +1,193 @@
-/* A batch's assets are built in child processes, so a crash or a lack of memory costs only one of
- * them. A child sends each asset's messages back when it is done, and they are printed together.
- * Small models take less time than starting a process does, so a child builds several in turn; if
- * it dies, those that it had not reached go round again. A lone asset is built right here, where
- * its progress can be seen. */
+/* Each idle worker is sent the next asset. It sends that asset's messages back when it is done, and
+ * they are printed together. If a worker dies, the asset that it was building has failed, and those
+ * whose packs it was holding are built again. */
 #include "tools/scenec/batch.h"
 
-#include "tools/common/base/serialise.h"
 #include "tools/common/base/text.h"
-#include "tools/common/cli/scene_file.h"
+#include "tools/scenec/batch_worker.h"
 #include "tools/scenec/report.h"
 
 enum {
     MAX_NAMED = 20,           /* failures in the closing summary */
-    MAX_SHARE_SIZE = 1 << 19, /* bytes of input for one child */
-    SHARES_PER_THREAD = 8     /* at least, so that all finish at about the same time */
+    MAX_SMALL_SIZE = 1 << 19, /* bytes of a model whose pack is worth holding back */
+    POLL_MILLISECONDS = 1000
 };
 
-/* The assets of one child. */
-typedef SP_LIST(sp_asset *) share;
+#define MAX_HOLD_SECONDS 0.25 /* about the most work that a kill or a crash throws away */
+
+typedef struct held_asset {
+    sp_asset *asset;
+    sp_bytes reply;
+} held_asset;
+
+typedef struct worker_state {
+    bool is_busy;
+    sp_asset *building; /* NULL while it commits */
+    held_asset held[SP_MAX_HELD_PACKS];
+    size_t held_count;
+    double holding_since;
+} worker_state;
 
 typedef struct batch_run {
-    const sp_session *session;
+    sp_command *command;
+    const sp_run_options *options;
     sp_build *build;
     SP_LIST(sp_asset *) pending;
-    SP_LIST(share) shares;
-    size_t ended_count, warning_count;
+    SP_LIST(sp_asset *) retries; /* whose held packs were lost; these are not held again */
+    size_t started_count, ended_count, warning_count;
     bool keep_going, failed;
+    size_t worker_count;
+    sp_process *workers;
+    worker_state *states;
 } batch_run;
 
-static void deal_shares(batch_run *run)
+/* ---- Handing out work ---- */
+
+static sp_asset *next_pending(const batch_run *run)
 {
-    sp_arena *arena = &run->build->arena;
-    size_t most = run->pending.count / SHARES_PER_THREAD / run->build->thread_count;
-    uint64_t total = 0;
-    run->shares.count = 0;
-    for (size_t i = 0; i < run->pending.count; i++) {
-        sp_asset *asset = run->pending.items[i];
-        if (asset->attempted)
-            continue;
-        uint64_t size =
-            sp_is_scene_file(asset->input) ? MAX_SHARE_SIZE : sp_os_file_facts(asset->input).size;
-        total += size;
-        if (run->shares.count == 0 || total > MAX_SHARE_SIZE ||
-            run->shares.items[run->shares.count - 1].count >= most) {
-            *SP_PUSH(arena, run->shares) = (share){0};
-            total = size;
-        }
-        *SP_PUSH(arena, run->shares.items[run->shares.count - 1]) = asset;
+    bool goes_on = run->started_count < run->pending.count && (run->keep_going || !run->failed);
+    return goes_on ? run->pending.items[run->started_count] : NULL;
+}
+
+static bool is_small(const sp_asset *asset)
+{
+    return !sp_is_scene_file(asset->input) && sp_os_file_facts(asset->input).size <= MAX_SMALL_SIZE;
+}
+
+/* Gives the system's reason if the worker was needed and could not be started. */
+static const char *give_work(batch_run *run, size_t index)
+{
+    sp_process *worker = &run->workers[index];
+    worker_state *state = &run->states[index];
+    bool is_retry = run->retries.count > 0;
+    sp_asset *asset = is_retry ? run->retries.items[run->retries.count - 1] : next_pending(run);
+    bool holds_pack = asset && !is_retry && is_small(asset);
+    if (state->held_count > 0 && (!holds_pack || state->held_count == SP_MAX_HELD_PACKS ||
+                                  sp_os_seconds() > state->holding_since + MAX_HOLD_SECONDS)) {
+        sp_batch_send_commit(*worker);
+        state->is_busy = true;
+        return NULL;
     }
-}
+    if (!asset)
+        return NULL;
+    const char *reason = worker->id ? NULL : sp_os_worker_start(SP_BATCH_ROLE, false, worker);
+    if (reason)
+        return reason;
 
-static void write_reply(sp_build *build, const sp_asset *asset, FILE *reply)
-{
-    sp_serialiser writer = {.arena = &build->scratch};
-    sp_serialiser whole = writer;
-    sp_serialise(&writer, &asset->outcome, sizeof asset->outcome);
-    sp_serialise_text(&writer, asset->report);
-    sp_serialise_number(&writer, asset->files.count);
-    for (size_t i = 0; i < asset->files.count; i++)
-        sp_serialise_text(&writer, asset->files.items[i]);
-    sp_serialise_messages(&writer, build->messages.items, build->messages.count);
-    /* As one piece, so that a reply cut short is seen to be. */
-    sp_serialise(&whole, writer.bytes.items, writer.bytes.count);
-    fwrite(whole.bytes.items, 1, whole.bytes.count, reply);
-    fflush(reply);
-}
-
-static int build_in_child(void *context, size_t index, FILE *reply)
-{
-    const batch_run *run = context;
-    /* The last few share the threads that no further child will use. */
-    size_t left = run->shares.count - index;
+    /* The last few share the threads that no further asset will use. */
+    sp_run_options options = *run->options;
+    size_t left = run->pending.count - run->started_count + is_retry;
     size_t threads = run->build->thread_count;
-    for (size_t i = 0; i < run->shares.items[index].count; i++) {
-        sp_asset *asset = run->shares.items[index].items[i];
-        sp_build build = sp_command_new_build(run->session->command, asset->input);
-        build.listener = (sp_listener){0};
-        build.thread_count = left < threads ? (uint32_t)(threads / left) : 1;
-        sp_asset_build(run->session, &build, asset);
-        write_reply(&build, asset, reply);
-        sp_build_free(&build);
-        if (asset->outcome.result != SP_DONE && !run->keep_going)
-            break;
-    }
-    return SP_DONE;
+    options.request.thread_count = left < threads ? (uint32_t)(threads / left) : 1;
+    sp_batch_send_asset(*worker, &run->build->scratch, &options, asset, holds_pack);
+    run->retries.count -= is_retry;
+    run->started_count += !is_retry;
+    state->is_busy = true;
+    state->building = asset;
+    if (state->held_count == 0)
+        state->holding_since = sp_os_seconds();
+    return NULL;
 }
 
-static void read_reply(sp_arena *arena, sp_bytes reply, sp_build *messages, sp_asset *asset)
-{
-    sp_deserialiser reader = {.rest = reply};
-    sp_deserialise_into(&reader, &asset->outcome, sizeof asset->outcome);
-    asset->report = sp_deserialise_text(&reader);
-    for (uint64_t left = sp_deserialise_number(&reader); left > 0; left--)
-        *SP_PUSH(arena, asset->files) = sp_deserialise_text(&reader);
-    sp_deserialise_messages(&reader, messages);
-}
+/* ---- Taking replies ---- */
 
-static void record_loss(sp_arena *arena, const sp_child_result *child, sp_build *messages,
-                        sp_asset *asset)
+static void end_asset(batch_run *run, sp_build *messages, sp_asset *asset)
 {
-    if (child->end == SP_CHILD_EXITED)
-        asset->outcome.result = sp_fail(messages, SP_BAD_INPUT, "out-of-memory",
-                                        "its build gave up early; try it alone, or a lower -j");
-    else
-        asset->outcome.result =
-            sp_fail(messages, SP_BUG, "internal",
-                    "its build was ended by signal %d; unless the system ran out of memory, that "
-                    "is our bug, so please report it",
-                    child->code);
-    *SP_PUSH(arena, asset->files) = asset->input;
-    asset->report = sp_arena_format(arena, "%s", sp_report_asset(messages, asset, NULL));
-}
-
-/* `reply` is empty if the child died while it was building this asset. */
-static void asset_ended(batch_run *run, const sp_child_result *child, sp_bytes reply,
-                        sp_asset *asset)
-{
-    sp_build messages = sp_command_new_build(run->session->command, asset->input);
     asset->attempted = true;
-    if (reply.size > 0)
-        read_reply(&run->build->arena, reply, &messages, asset);
-    else
-        record_loss(&run->build->arena, child, &messages, asset);
-    for (size_t i = 0; i < messages.messages.count; i++)
-        run->warning_count += messages.messages.items[i].severity == SP_WARNING;
+    for (size_t i = 0; i < messages->messages.count; i++)
+        run->warning_count += messages->messages.items[i].severity == SP_WARNING;
     if (asset->outcome.result == SP_DONE)
-        sp_asset_print(run->session, &messages.arena, asset);
+        sp_asset_print(run->command, run->options, &messages->arena, asset);
     else
         run->failed = true;
-    sp_build_free(&messages);
+    sp_build_free(messages);
     sp_progress(run->build, "packs", ++run->ended_count, run->pending.count);
 }
 
-static bool child_ended(void *context, size_t index, const sp_child_result *child)
+static void end_with_reply(batch_run *run, sp_asset *asset, sp_bytes reply)
 {
-    batch_run *run = context;
-    sp_deserialiser reader = {.rest = child->reply};
-    for (size_t i = 0; i < run->shares.items[index].count && !reader.failed; i++) {
-        sp_asset *asset = run->shares.items[index].items[i];
-        asset_ended(run, child, sp_deserialise(&reader), asset);
-        if (asset->outcome.result != SP_DONE && !run->keep_going)
-            break;
+    sp_build messages = sp_command_new_build(run->command, asset->input);
+    sp_batch_read_asset(reply, &run->build->arena, &messages, asset);
+    end_asset(run, &messages, asset);
+}
+
+static void end_with_death(batch_run *run, sp_asset *asset, sp_process_end death)
+{
+    sp_build messages = sp_command_new_build(run->command, asset->input);
+    if (death.by_signal)
+        asset->outcome.result =
+            sp_fail(&messages, SP_BUG, "internal",
+                    "its build was ended by signal %d; unless the system ran out of memory, that "
+                    "is our bug, so please report it",
+                    death.code);
+    else
+        asset->outcome.result = sp_fail(&messages, SP_BAD_INPUT, "out-of-memory",
+                                        "its build gave up early; try it alone, or a lower -j");
+    sp_record_input(&messages, asset->input);
+    asset->files = messages.inputs;
+    asset->report = sp_report_asset(&messages, asset, NULL);
+    sp_asset_keep(&run->build->arena, asset);
+    end_asset(run, &messages, asset);
+}
+
+/* `committed` has a byte for each held asset, or none if they were all lost. */
+static void release_held(batch_run *run, worker_state *state, sp_bytes committed)
+{
+    for (size_t i = 0; i < state->held_count; i++) {
+        if (i < committed.size && committed.data[i])
+            end_with_reply(run, state->held[i].asset, state->held[i].reply);
+        else
+            *SP_PUSH(&run->build->arena, run->retries) = state->held[i].asset;
     }
-    return run->keep_going || !run->failed;
+    state->held_count = 0;
+}
+
+static void take_reply(batch_run *run, size_t index)
+{
+    worker_state *state = &run->states[index];
+    sp_asset *asset = state->building;
+    sp_bytes reply;
+    state->building = NULL;
+    state->is_busy = false;
+    if (!sp_os_receive(run->workers[index], &run->build->arena, &reply)) {
+        sp_process_end death = sp_os_worker_stop(&run->workers[index], false);
+        release_held(run, state, (sp_bytes){0});
+        if (asset)
+            end_with_death(run, asset, death);
+    } else if (!asset) {
+        release_held(run, state, reply);
+    } else if (sp_batch_reply_is_held(reply)) {
+        state->held[state->held_count++] = (held_asset){asset, reply};
+    } else {
+        end_with_reply(run, asset, reply);
+    }
+}
+
+/* ---- The batch ---- */
+
+/* Gives the system's reason if there is work left and no worker can be started for it. */
+static const char *run_workers(batch_run *run)
+{
+    for (;;) {
+        const char *reason = NULL;
+        bool any_is_busy = false;
+        for (size_t i = 0; i < run->worker_count; i++) {
+            const char *trouble = run->states[i].is_busy ? NULL : give_work(run, i);
+            reason = trouble ? trouble : reason;
+            any_is_busy |= run->states[i].is_busy;
+        }
+        if (!any_is_busy)
+            return reason;
+        size_t ready = sp_os_worker_wait(&run->build->scratch, run->workers, run->worker_count,
+                                         POLL_MILLISECONDS);
+        if (ready < run->worker_count)
+            take_reply(run, ready);
+    }
 }
 
 static void print_summary(const batch_run *run, double seconds)
 {
-    sp_command *command = run->session->command;
+    sp_command *command = run->command;
     sp_arena *arena = &run->build->arena;
     size_t cached = 0;
     size_t count = run->pending.count;
@@ -175,56 +215,27 @@ static void print_summary(const batch_run *run, double seconds)
                          count - run->ended_count);
 }
 
-static sp_result build_many(const sp_session *session, sp_build *build, sp_plan *plan)
+sp_result sp_batch_build(sp_command *command, const sp_run_options *options, sp_build *build,
+                         sp_plan *plan)
 {
     double started = sp_os_seconds();
-    batch_run run = {.session = session,
+    batch_run run = {.command = command,
+                     .options = options,
                      .build = build,
-                     .keep_going = sp_command_has(session->command, "--keep-going") ||
-                                   sp_command_has(session->command, "--watch")};
+                     .keep_going = sp_command_has(command, "--keep-going") ||
+                                   sp_command_has(command, "--watch"),
+                     .worker_count = build->thread_count,
+                     .workers = SP_NEW(&build->arena, sp_process, build->thread_count),
+                     .states = SP_NEW(&build->arena, worker_state, build->thread_count)};
     for (size_t i = 0; i < plan->assets.count; i++)
         if (!plan->assets.items[i].attempted)
             *SP_PUSH(&build->arena, run.pending) = &plan->assets.items[i];
-    while (run.ended_count < run.pending.count && (run.keep_going || !run.failed)) {
-        deal_shares(&run);
-        sp_children children = {.count = run.shares.count,
-                                .at_once = build->thread_count,
-                                .body = build_in_child,
-                                .ended = child_ended,
-                                .context = &run};
-        const char *reason = sp_os_run_children(&build->arena, &children);
-        if (reason)
-            return sp_fail(build, SP_BAD_INPUT, "no-process",
-                           "cannot start a process (%s); check the system's limits", reason);
-    }
+    const char *reason = run_workers(&run);
+    for (size_t i = 0; i < run.worker_count; i++)
+        sp_os_worker_stop(&run.workers[i], false);
+    if (reason)
+        return sp_fail(build, SP_BAD_INPUT, "no-process",
+                       "cannot start a process (%s); check the system's limits", reason);
     print_summary(&run, sp_os_seconds() - started);
     return SP_DONE;
-}
-
-static void build_one(const sp_session *session, sp_build *build, sp_asset *asset)
-{
-    build->file = asset->input;
-    sp_asset_build(session, build, asset);
-    if (asset->outcome.result == SP_DONE) {
-        sp_asset_print(session, &build->arena, asset);
-        sp_command_print_notes(session->command, build);
-    }
-}
-
-sp_result sp_batch_run(const sp_session *session, sp_build *build, sp_plan *plan)
-{
-    double started = sp_os_seconds();
-    if (plan->is_batch)
-        SP_TRY(build_many(session, build, plan));
-    else
-        build_one(session, build, &plan->assets.items[0]);
-    if (session->cache_size > 0)
-        sp_cache_trim(session->cache, &build->scratch, session->cache_size);
-
-    sp_result worst = sp_report_write(session->command, build, plan->assets.items,
-                                      plan->assets.count, sp_os_seconds() - started);
-    for (size_t i = 0; i < plan->assets.count; i++)
-        if (plan->assets.items[i].outcome.result > worst)
-            worst = plan->assets.items[i].outcome.result;
-    return worst;
 }

@@ -1,12 +1,13 @@
 /* scenec: compiles models and scene files into packs. */
-#include "tools/common/cli/scene_file.h"
+#include "tools/common/cli/settings_flags.h"
 #include "tools/common/settings/option_docs.h"
-#include "tools/scenec/batch.h"
-#include "tools/scenec/pipeline/stage_cache.h"
+#include "tools/scenec/batch_worker.h"
+#include "tools/scenec/import/import.h"
 #include "tools/scenec/rules/rules.h"
 #include "tools/scenec/watch.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { MAX_SHARDS = 1000000 };
 
@@ -40,23 +41,33 @@ static sp_result describe(sp_command *command)
     return SP_DONE;
 }
 
-static sp_result explain(sp_command *command)
+static sp_result print_explanation(sp_command *command, sp_compilation *compilation)
 {
-    sp_compile compile = {.build = &command->build};
-    const char *input;
+    const sp_settings *settings = &compilation->settings;
     const char *explanation;
-    SP_TRY(sp_command_operand(command, "one model or scene file", &input));
-    compile.build->file = input;
-    SP_TRY(sp_asset_settings(command, compile.build, input, &compile.settings));
-    SP_TRY(sp_compile_import(&compile));
-    SP_TRY(sp_rules_explain(compile.build, compile.settings.rules.items,
-                            compile.settings.rules.count, &compile.source,
-                            sp_command_value(command, "--explain"), &explanation));
+    SP_TRY(sp_rules_explain(&compilation->build, settings->rules.items, settings->rules.count,
+                            &compilation->source, sp_command_value(command, "--explain"),
+                            &explanation));
     fputs(explanation, stdout);
     return SP_DONE;
 }
 
-static sp_result read_shard(sp_command *command, sp_session *session)
+static sp_result explain(sp_command *command)
+{
+    sp_request request = {.only_import = true};
+    SP_TRY(sp_command_operand(command, "one model or scene file", &request.input));
+    SP_TRY(sp_command_overrides(command, &request.overrides));
+    sp_compiler compiler = {.listener = command->build.listener, .memory = &command->memory};
+    sp_compilation compilation;
+    sp_result result = sp_compile(&compiler, &request, &compilation);
+    sp_compiler_close(&compiler);
+    if (result == SP_DONE)
+        result = print_explanation(command, &compilation);
+    sp_compilation_free(&compilation);
+    return result;
+}
+
+static sp_result read_shard(sp_command *command, sp_request *request)
 {
     double share[2] = {0};
     SP_TRY(sp_command_numbers(command, "--shard", '/', 2, share));
@@ -66,42 +77,63 @@ static sp_result read_shard(sp_command *command, sp_session *session)
                                  sp_command_value(command, "--shard"));
     if (sp_command_has(command, "--watch"))
         return sp_command_misuse(command, "a shard writes no pack, so it cannot --watch");
-    session->shard = (uint32_t)share[0] - 1;
-    session->shard_count = (uint32_t)share[1];
+    request->shard = (uint32_t)share[0] - 1;
+    request->shard_count = (uint32_t)share[1];
     return SP_DONE;
 }
 
-static sp_result read_cache_flags(sp_command *command, sp_cache *cache, sp_session *session)
+static sp_result read_cache_flags(sp_command *command, sp_run *run)
 {
+    sp_request *request = &run->options.request;
     double megabytes = 0;
     SP_TRY(sp_command_number(command, "--cache-size", 0.001, 1e9, &megabytes));
     if (sp_command_has(command, "--shard"))
-        SP_TRY(read_shard(command, session));
-    cache->folder = sp_command_value(command, "--cache");
-    if (!cache->folder && (megabytes > 0 || session->shard_count > 0))
+        SP_TRY(read_shard(command, request));
+    request->cache_folder = sp_command_value(command, "--cache");
+    if (!request->cache_folder && (megabytes > 0 || request->shard_count > 0))
         return sp_command_misuse(command, "%s needs a cache; add --cache DIR",
                                  megabytes > 0 ? "--cache-size" : "--shard");
-    if (!cache->folder)
+    if (!request->cache_folder)
         return SP_DONE;
-    session->cache = cache;
     /* A shard that trimmed the cache could drop another's work before it is used. */
-    session->cache_size = session->shard_count > 0 ? 0 : (uint64_t)(megabytes * 1e6);
-    session->tool = sp_fingerprint(&command->build.scratch, sp_os_program_path());
-    sp_key_add_text(&session->tool, SP_VERSION);
+    run->cache_size = request->shard_count > 0 ? 0 : (uint64_t)(megabytes * 1e6);
+    request->tool = sp_compiler_key(&command->build.scratch);
     return SP_DONE;
 }
 
-/* A mistake in what every asset shares is reported once, and not for each. */
-static sp_result check_shared_settings(sp_command *command)
+static sp_result read_run_flags(sp_command *command, sp_run *run)
 {
-    sp_build build = sp_command_new_build(command, command->program->name);
+    static const char *const shorthands[][2] = {{"--no-light", "light.enabled=false"},
+                                                {"--no-lod", "lod.enabled=false"},
+                                                {"--no-vis", "vis.enabled=false"}};
+    sp_arena *arena = &command->build.arena;
+    sp_request *request = &run->options.request;
+    *run =
+        (sp_run){.command = command, .options.wants_report = sp_command_has(command, "--report")};
+    request->thread_count = command->build.thread_count;
+    request->force = command->build.force;
+    request->werror = command->werror;
+    SP_TRY(sp_command_overrides(command, &request->overrides));
+    for (size_t i = 0; i < SP_LENGTH(shorthands); i++)
+        if (sp_command_has(command, shorthands[i][0]))
+            *SP_PUSH(arena, request->overrides.assignments) = shorthands[i][1];
+    for (size_t i = 0; i < command->operands.count; i++)
+        if (sp_os_file_facts(command->operands.items[i]).kind == SP_FILE_FOLDER)
+            *SP_PUSH(arena, request->input_folders) = command->operands.items[i];
+    return read_cache_flags(command, run);
+}
+
+/* A mistake in what every asset shares is reported once, and not for each. */
+static sp_result check_shared_settings(const sp_run *run)
+{
+    sp_build build = sp_command_new_build(run->command, run->command->program->name);
     sp_settings settings;
-    sp_result result = sp_asset_settings(command, &build, NULL, &settings);
+    sp_result result = sp_request_settings(&build, &run->options.request, &settings);
     sp_build_free(&build);
     return result;
 }
 
-static sp_result run(sp_command *command)
+static sp_result compile_inputs(sp_command *command)
 {
     if (sp_command_has(command, "--describe"))
         return describe(command);
@@ -110,19 +142,18 @@ static sp_result run(sp_command *command)
     if (command->operands.count == 0)
         return sp_command_misuse(command, "name a model, a scene file or a folder, as in "
                                           "`scenec level.glb -o level.spk`; --help says more");
-    sp_cache cache = {0};
-    sp_session session = {.command = command};
-    SP_TRY(read_cache_flags(command, &cache, &session));
-    SP_TRY(check_shared_settings(command));
+    sp_run run;
+    SP_TRY(read_run_flags(command, &run));
+    SP_TRY(check_shared_settings(&run));
     if (sp_command_has(command, "--watch"))
-        return sp_watch(&session);
+        return sp_watch(&run);
 
     sp_build build = sp_command_new_build(command, command->program->name);
     sp_plan plan;
     sp_result result =
         sp_plan_make(&build, &command->operands, sp_command_value(command, "--output"), &plan);
     if (result == SP_DONE)
-        result = sp_batch_run(&session, &build, &plan);
+        result = sp_run_plan(&run, &build, &plan);
     sp_build_free(&build);
     return result;
 }
@@ -151,7 +182,12 @@ int main(int argc, char **argv)
             "then -c, then the preset. Lengths are metres, Y is up, and angles are degrees.\n",
         .flags = flags,
         .flag_count = SP_LENGTH(flags),
-        .run = run,
+        .run = compile_inputs,
         .settings_help = settings_help};
+    const char *role = argc == 3 && strcmp(argv[1], SP_WORKER_FLAG) == 0 ? argv[2] : "";
+    if (strcmp(role, SP_IMPORT_ROLE) == 0)
+        sp_import_serve();
+    if (strcmp(role, SP_BATCH_ROLE) == 0)
+        sp_batch_serve();
     return sp_command_main(&program, argc, argv);
 }

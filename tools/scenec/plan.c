@@ -2,7 +2,7 @@
 #include "tools/scenec/plan.h"
 
 #include "tools/common/base/path.h"
-#include "tools/common/cli/scene_file.h"
+#include "tools/common/settings/scene_file.h"
 #include "tools/scenec/import/import.h"
 
 #include <stdlib.h>

@@ -21,24 +21,25 @@ static const char *print(sp_arena *arena, cJSON *json)
     return text;
 }
 
-static void add_work(cJSON *json, const sp_compile *compile)
+static void add_work(cJSON *json, const sp_compilation *compilation)
 {
     cJSON *stages = cJSON_AddArrayToObject(json, "stages");
     cJSON *sections = cJSON_AddObjectToObject(json, "sections");
-    for (size_t i = 0; compile && i < compile->timings.count; i++) {
+    for (size_t i = 0; compilation && i < compilation->timings.count; i++) {
         cJSON *stage = sp_json_add(stages, NULL, cJSON_CreateObject());
-        cJSON_AddStringToObject(stage, "name", compile->timings.items[i].stage);
-        add_seconds(stage, compile->timings.items[i].seconds);
-        cJSON_AddBoolToObject(stage, "cached", compile->timings.items[i].cached);
+        cJSON_AddStringToObject(stage, "name", compilation->timings.items[i].stage);
+        add_seconds(stage, compilation->timings.items[i].seconds);
+        cJSON_AddBoolToObject(stage, "cached", compilation->timings.items[i].cached);
     }
-    for (size_t i = 0; compile && i < compile->model.sections.count; i++) {
-        const sp_disk_section *entry = &compile->model.sections.items[i].entry;
+    for (size_t i = 0; compilation && i < compilation->model.sections.count; i++) {
+        const sp_disk_section *entry = &compilation->model.sections.items[i].entry;
         cJSON_AddNumberToObject(sections, sp_section_name(entry->kind),
                                 (double)(entry->count * entry->stride));
     }
 }
 
-const char *sp_report_asset(sp_build *build, const sp_asset *asset, const sp_compile *compile)
+const char *sp_report_asset(sp_build *build, const sp_asset *asset,
+                            const sp_compilation *compilation)
 {
     static const char *const severities[] = {"note", "warning", "error"};
     sp_arena *arena = &build->arena;
@@ -50,12 +51,12 @@ const char *sp_report_asset(sp_build *build, const sp_asset *asset, const sp_com
     cJSON_AddBoolToObject(json, "cached", asset->outcome.cached);
     cJSON_AddNumberToObject(json, "bytes", (double)asset->outcome.size);
     cJSON_AddNumberToObject(json, "triangles", (double)asset->outcome.triangle_count);
-    add_work(json, compile);
+    add_work(json, compilation);
 
     cJSON *files = cJSON_AddArrayToObject(json, "files");
     for (size_t i = 0; i < asset->files.count; i++)
-        if (sp_os_file_facts(asset->files.items[i]).kind == SP_FILE_REGULAR)
-            sp_json_add_name(files, NULL, asset->files.items[i]);
+        if (sp_os_file_facts(asset->files.items[i].path).kind == SP_FILE_REGULAR)
+            sp_json_add_name(files, NULL, asset->files.items[i].path);
     cJSON *messages = cJSON_AddArrayToObject(json, "messages");
     for (size_t i = 0; i < build->messages.count; i++) {
         const sp_message *message = &build->messages.items[i];
@@ -95,14 +96,14 @@ static void add_escaped(sp_arena *arena, sp_text *text, const char *path)
 
 /* Each file also gets an empty rule, so that Make carries on when one is deleted. */
 static void add_prerequisites(sp_arena *arena, sp_text *rule, sp_text *empty_rules,
-                              const char *const *paths, size_t count)
+                              const sp_input_file *files, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        if (sp_os_file_facts(paths[i]).kind != SP_FILE_REGULAR)
+        if (sp_os_file_facts(files[i].path).kind != SP_FILE_REGULAR)
             continue;
         sp_text_format(arena, rule, " \\\n  ");
-        add_escaped(arena, rule, paths[i]);
-        add_escaped(arena, empty_rules, paths[i]);
+        add_escaped(arena, rule, files[i].path);
+        add_escaped(arena, empty_rules, files[i].path);
         sp_text_format(arena, empty_rules, ":\n");
     }
 }
@@ -118,8 +119,7 @@ static const char *depfile(sp_arena *arena, const sp_command *command, const sp_
         sp_text_format(arena, &rules, ":");
         add_prerequisites(arena, &rules, &empty_rules, assets[i].files.items,
                           assets[i].files.count);
-        add_prerequisites(arena, &rules, &empty_rules, shared->files_read.items,
-                          shared->files_read.count);
+        add_prerequisites(arena, &rules, &empty_rules, shared->inputs.items, shared->inputs.count);
         sp_text_format(arena, &rules, "\n");
     }
     return sp_arena_format(arena, "%s%s", sp_text_string(&rules), sp_text_string(&empty_rules));

@@ -4,8 +4,9 @@
 
 #include "tools/scenec/asset.h"
 
-/* One element of the report's "assets", in build->arena. `compile` may be NULL. */
-const char *sp_report_asset(sp_build *build, const sp_asset *asset, const sp_compile *compile);
+/* One element of the report's "assets", in build->arena. `compilation` may be NULL. */
+const char *sp_report_asset(sp_build *build, const sp_asset *asset,
+                            const sp_compilation *compilation);
 
 /* Writes whichever of the two files the command line asks for. */
 sp_result sp_report_write(sp_command *command, sp_build *build, const sp_asset *assets,

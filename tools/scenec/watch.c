@@ -5,9 +5,6 @@
  * exporters write several files in turn. It builds only the assets whose stamps differ. */
 #include "tools/scenec/watch.h"
 
-#include "tools/scenec/batch.h"
-#include "tools/scenec/pipeline/stage_cache.h"
-
 #include <string.h>
 
 enum { POLL_MILLISECONDS = 250 };
@@ -23,9 +20,9 @@ static uint64_t stamp(sp_arena *scratch, const sp_asset *asset, int64_t built)
 {
     sp_key key = {0};
     for (size_t i = 0; i < asset->files.count; i++) {
-        sp_file_facts facts = sp_os_file_facts(asset->files.items[i]);
+        sp_file_facts facts = sp_os_file_facts(asset->files.items[i].path);
         if (facts.kind == SP_FILE_FOLDER) {
-            sp_key_add_number(&key, sp_fingerprint(scratch, asset->files.items[i]).low);
+            sp_key_add_number(&key, sp_input_look_at(scratch, asset->files.items[i].path).hash.low);
             continue;
         }
         if (facts.changed >= built && facts.changed <= sp_os_date())
@@ -83,19 +80,15 @@ static void carry_over(const watch_round *last, sp_arena *arena, sp_asset *asset
         if (!old->attempted || strcmp(old->input, asset->input) != 0 ||
             stamp(arena, old, INT64_MAX) != last->stamps[i])
             continue;
-        asset->attempted = true;
-        asset->outcome = old->outcome;
-        asset->report = old->report ? sp_arena_format(arena, "%s", old->report) : NULL;
-        for (size_t f = 0; f < old->files.count; f++) {
-            const char *file = sp_arena_format(arena, "%s", old->files.items[f]);
-            *SP_PUSH(arena, asset->files) = file;
-        }
+        *asset =
+            (sp_asset){asset->input, asset->output, true, old->outcome, old->files, old->report};
+        sp_asset_keep(arena, asset);
     }
 }
 
-sp_result sp_watch(const sp_session *session)
+sp_result sp_watch(const sp_run *run)
 {
-    sp_command *command = session->command;
+    sp_command *command = run->command;
     for (watch_round last = {0};;) {
         int64_t started = sp_os_date();
         watch_round next = {.build = sp_command_new_build(command, command->program->name)};
@@ -109,7 +102,7 @@ sp_result sp_watch(const sp_session *session)
             carry_over(&last, &next.build.arena, &assets[i]);
         sp_build_free(&last.build);
         if (result == SP_DONE)
-            sp_batch_run(session, &next.build, &next.plan);
+            sp_run_plan(run, &next.build, &next.plan);
 
         next.stamps = SP_NEW(&next.build.arena, uint64_t, next.plan.assets.count);
         for (size_t i = 0; i < next.plan.assets.count; i++)

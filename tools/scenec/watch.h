@@ -2,9 +2,9 @@
 #ifndef SP_SCENEC_WATCH_H
 #define SP_SCENEC_WATCH_H
 
-#include "tools/scenec/asset.h"
+#include "tools/scenec/run.h"
 
 /* Runs until the process is ended, unless the command line itself is at fault. */
-sp_result sp_watch(const sp_session *session);
+sp_result sp_watch(const sp_run *run);
 
 #endif

@@ -2,16 +2,26 @@
  * so that rewinding returns it to the system and untouched pages cost nothing. */
 #include "tools/common/base/arena.h"
 
+#include "tools/common/base/unwind.h"
+
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 struct sp_arena_block {
-    struct sp_arena_block *older;
+    struct sp_arena_block *older; /* in its arena */
+    sp_memory_policy *tracker;    /* or NULL */
+    struct sp_arena_block *next_tracked, **link_to_this;
 };
 
-enum { SHARED_BLOCK_SIZE = 64 << 10, CACHE_LINE = 64, FIRST_LIST_CAPACITY = 8 };
+enum {
+    SHARED_BLOCK_SIZE = 64 << 10,
+    MALLOC_ALIGNMENT = 16,
+    CACHE_LINE = 64,
+    FIRST_LIST_CAPACITY = 8
+};
+_Static_assert(sizeof(struct sp_arena_block) % MALLOC_ALIGNMENT == 0, "data follows the header");
 
 /* Under AddressSanitizer nothing shares a block, so that it sees every overrun. */
 #if defined(__has_feature)
@@ -27,6 +37,7 @@ enum { SHARES_BLOCKS = 1 };
 
 void sp_arena_run_out(const sp_arena *arena, size_t size)
 {
+    sp_unwind((sp_unwinding){SP_UNWIND_OUT_OF_MEMORY, size});
     if (arena->policy && arena->policy->exhausted)
         arena->policy->exhausted(arena->policy->context, size);
     abort();
@@ -37,11 +48,53 @@ static char *align_up(char *address, size_t alignment)
     return address + (-(uintptr_t)address & (alignment - 1));
 }
 
+/* A spin lock suits a few stores, made once for each block. */
+static void lock(sp_memory_policy *policy)
+{
+    while (atomic_exchange(&policy->is_locked, true))
+        continue;
+}
+
+static void track_block(sp_memory_policy *policy, struct sp_arena_block *block)
+{
+    lock(policy);
+    block->tracker = policy;
+    block->next_tracked = policy->blocks;
+    block->link_to_this = &policy->blocks;
+    if (policy->blocks)
+        policy->blocks->link_to_this = &block->next_tracked;
+    policy->blocks = block;
+    policy->is_locked = false;
+}
+
+static void free_block(struct sp_arena_block *block)
+{
+    if (block->tracker) {
+        lock(block->tracker);
+        *block->link_to_this = block->next_tracked;
+        if (block->next_tracked)
+            block->next_tracked->link_to_this = block->link_to_this;
+        block->tracker->is_locked = false;
+    }
+    free(block);
+}
+
+void sp_memory_release(sp_memory_policy *policy)
+{
+    while (policy->blocks) {
+        struct sp_arena_block *block = policy->blocks;
+        policy->blocks = block->next_tracked;
+        free(block);
+    }
+}
+
 static char *new_block(sp_arena *arena, size_t size, size_t alignment)
 {
-    struct sp_arena_block *block = calloc(1, alignment + size);
+    struct sp_arena_block *block = calloc(1, sizeof *block + (alignment - MALLOC_ALIGNMENT) + size);
     if (!block)
         sp_arena_run_out(arena, size);
+    if (arena->policy && arena->policy->tracks_blocks)
+        track_block(arena->policy, block);
     block->older = arena->blocks;
     arena->blocks = block;
     return align_up((char *)(block + 1), alignment);
@@ -110,7 +163,7 @@ void sp_arena_rewind(sp_arena *arena, sp_arena_mark mark)
     while (arena->blocks != mark.blocks) {
         struct sp_arena_block *block = arena->blocks;
         arena->blocks = block->older;
-        free(block);
+        free_block(block);
     }
     arena->next = mark.next;
     arena->end = mark.end;
@@ -140,8 +193,9 @@ void *sp_list_extend(sp_arena *arena, void *items, size_t *count, size_t *capaci
     size_t needed = *count + more;
     if (!items || needed > *capacity) {
         size_t doubled = *capacity > 0 ? 2 * *capacity : FIRST_LIST_CAPACITY;
-        *capacity = needed > doubled ? needed : doubled;
-        void *larger = sp_arena_alloc(arena, *capacity, size);
+        size_t grown = needed > doubled ? needed : doubled;
+        void *larger = sp_arena_alloc(arena, grown, size);
+        *capacity = grown;
         items = items ? memcpy(larger, items, *count * size) : larger;
     }
     *count = needed;

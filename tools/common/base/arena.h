@@ -1,24 +1,31 @@
 /* Memory for the tools: allocate freely, release everything at once or back to a mark.
  *
- * An allocation never returns NULL. When memory runs out the arena calls its policy's handler,
- * which reports the failure and ends the process; outputs are written by rename, so nothing is
- * lost. An arena belongs to one thread at a time. */
+ * An allocation never returns NULL. When memory runs out the arena unwinds to the thread's
+ * sp_attempt, or outside any calls its policy's handler. Outputs are written by rename, so nothing
+ * is lost. An arena belongs to one thread at a time. */
 #ifndef SP_COMMON_ARENA_H
 #define SP_COMMON_ARENA_H
 
 #include <stdarg.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 #define SP_PRINTF(format_at, arguments_at) __attribute__((format(printf, format_at, arguments_at)))
 #define SP_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 #define SP_COMPARE(a, b) (((a) > (b)) - ((a) < (b))) /* the sign of a - b, for qsort */
 
-/* Shared by all the arenas of a program. */
+/* Shared by all the arenas of a program, or of one compile. */
 typedef struct sp_memory_policy {
     void (*exhausted)(void *context, size_t size); /* must not return */
     void *context;
+    bool tracks_blocks; /* for sp_memory_release */
+    atomic_bool is_locked;
+    struct sp_arena_block *blocks;
 } sp_memory_policy;
+
+/* Frees what the policy's arenas still hold, such as those that an unwinding left behind. */
+void sp_memory_release(sp_memory_policy *policy);
 
 /* Zero is a valid, empty arena, which aborts when memory runs out. */
 typedef struct sp_arena {

@@ -1,7 +1,8 @@
-/* Records a build's messages and the files that it reads. */
+/* Records a build's messages, and hands them and its progress to the listener. */
 #include "tools/common/base/build.h"
 
 #include "tools/common/base/os.h"
+#include "tools/common/base/unwind.h"
 
 #include <string.h>
 
@@ -10,7 +11,8 @@ void sp_build_free(sp_build *build)
     sp_arena_free(&build->arena);
     sp_arena_free(&build->scratch);
     memset(&build->messages, 0, sizeof build->messages);
-    memset(&build->files_read, 0, sizeof build->files_read);
+    build->inputs = (sp_input_files){0};
+    build->inputs_by_path = (sp_string_map){0};
 }
 
 static const char *keep(sp_build *build, const char *text)
@@ -73,27 +75,20 @@ sp_result sp_fail_on(sp_build *build, const char *file, sp_result result, const 
 
 void sp_progress(sp_build *build, const char *task, size_t done, size_t total)
 {
-    if (task && build->listener.progress)
-        build->listener.progress(build->listener.context, task, done, total);
+    const sp_listener *listener = &build->listener;
+    if (task && listener->progress && !listener->progress(listener->context, task, done, total))
+        sp_unwind((sp_unwinding){.cause = SP_UNWIND_CANCELLED});
 }
 
-void sp_record_input(sp_build *build, const char *path)
+sp_result sp_check_warnings(sp_build *build, bool werror)
 {
-    for (size_t i = 0; i < build->files_read.count; i++)
-        if (strcmp(build->files_read.items[i], path) == 0)
-            return;
-    const char *copy = keep(build, path);
-    *SP_PUSH(&build->arena, build->files_read) = copy;
-}
-
-sp_result sp_read_input(sp_build *build, sp_arena *arena, const char *path, sp_bytes *bytes)
-{
-    const char *reason = sp_os_read(arena, path, bytes);
-    if (reason)
-        return sp_fail_on(build, path, SP_BAD_INPUT, "unreadable",
-                          "cannot read it (%s); check the path and its permissions", reason);
-    sp_record_input(build, path);
-    return SP_DONE;
+    size_t count = 0;
+    for (size_t i = 0; i < build->messages.count; i++)
+        count += build->messages.items[i].severity == SP_WARNING;
+    if (!werror || count == 0)
+        return SP_DONE;
+    return sp_fail(build, SP_BAD_INPUT, "werror", "%zu warning%s, and --werror allows none", count,
+                   count == 1 ? "" : "s");
 }
 
 sp_result sp_fail_output(sp_build *build, const char *path, const char *reason)

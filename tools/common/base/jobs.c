@@ -1,8 +1,10 @@
 /* Threads take job indices from one atomic counter. The calling thread works too, and is the only
- * one to report progress. */
+ * one to report progress. If any thread unwinds, no more jobs start, and the calling thread unwinds
+ * in its turn once all have stopped. */
 #include "tools/common/base/jobs.h"
 
 #include "tools/common/base/os.h"
+#include "tools/common/base/unwind.h"
 
 typedef struct loop {
     sp_build *build;
@@ -13,23 +15,41 @@ typedef struct loop {
     sp_worker *workers;
     atomic_size_t next;
     atomic_size_t done;
+    atomic_bool is_abandoned;
+    sp_unwinding unwinding; /* of the first thread that was cut short */
 } loop;
+
+typedef struct loop_thread {
+    loop *shared;
+    sp_worker worker; /* a copy, so that no cache line is shared */
+} loop_thread;
+
+static void take_jobs(void *context)
+{
+    loop *shared = ((loop_thread *)context)->shared;
+    sp_worker *worker = &((loop_thread *)context)->worker;
+    sp_arena_alloc(&worker->scratch, 1, 1); /* opens the block that every job will reuse */
+    sp_arena_mark empty = sp_arena_save(&worker->scratch);
+    for (size_t i = shared->next++; i < shared->count; i = shared->next++) {
+        shared->job(shared->context, i, worker);
+        sp_arena_rewind(&worker->scratch, empty);
+        size_t done = ++shared->done;
+        if (worker->index == 0 && done < shared->count)
+            sp_progress(shared->build, shared->task, done, shared->count);
+    }
+}
 
 static void work(void *context, uint32_t index)
 {
     loop *shared = context;
-    sp_worker worker = shared->workers[index]; /* a copy, so that no cache line is shared */
-    sp_arena_alloc(&worker.scratch, 1, 1);     /* opens the block that every job will reuse */
-    sp_arena_mark empty = sp_arena_save(&worker.scratch);
-    for (size_t i = shared->next++; i < shared->count; i = shared->next++) {
-        shared->job(shared->context, i, &worker);
-        sp_arena_rewind(&worker.scratch, empty);
-        size_t done = ++shared->done;
-        if (index == 0 && done < shared->count)
-            sp_progress(shared->build, shared->task, done, shared->count);
+    loop_thread thread = {shared, shared->workers[index]};
+    sp_unwinding unwinding = sp_attempt(take_jobs, &thread);
+    if (unwinding.cause != SP_UNWIND_NONE && !atomic_exchange(&shared->is_abandoned, true)) {
+        shared->unwinding = unwinding;
+        shared->next = shared->count;
     }
-    sp_arena_free(&worker.scratch);
-    shared->workers[index] = worker;
+    sp_arena_free(&thread.worker.scratch);
+    shared->workers[index] = thread.worker;
 }
 
 uint32_t sp_jobs_worker_count(const sp_build *build)
@@ -54,6 +74,10 @@ void sp_jobs_run(sp_build *build, const char *task, size_t count, sp_job *job, v
 
     sp_progress(build, task, 0, count);
     sp_os_run_threads(worker_count, work, &shared);
+    if (shared.unwinding.cause == SP_UNWIND_OUT_OF_MEMORY)
+        sp_arena_run_out(&own, shared.unwinding.size);
+    if (shared.unwinding.cause == SP_UNWIND_CANCELLED)
+        sp_unwind(shared.unwinding);
     sp_progress(build, task, count, count);
 
     for (uint32_t i = 0; i < worker_count; i++)

@@ -7,13 +7,16 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <poll.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
+#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -21,6 +24,9 @@
 #ifdef __linux__
 #include <sys/prctl.h>
 #endif
+
+/* It stays the running program even if the file is replaced by a newer one. */
+#define OWN_PROGRAM "/proc/self/exe"
 
 enum { TEMPORARY_NAME_SIZE = 48 };
 
@@ -46,6 +52,19 @@ sp_file_facts sp_os_file_facts(const char *path)
     };
 }
 
+/* Gives less than `size` only at the end of the file, or after an error. */
+static size_t read_fully(int file, void *buffer, size_t size)
+{
+    size_t done = 0;
+    while (done < size) {
+        ssize_t got = read(file, (char *)buffer + done, size - done);
+        if (got == 0 || (got < 0 && errno != EINTR))
+            break;
+        done += got > 0 ? (size_t)got : 0;
+    }
+    return done;
+}
+
 static const char *read_whole(sp_arena *arena, int file, sp_bytes *bytes)
 {
     struct stat status;
@@ -55,15 +74,11 @@ static const char *read_whole(sp_arena *arena, int file, sp_bytes *bytes)
         return S_ISDIR(status.st_mode) ? "it is a folder" : "it is not an ordinary file";
     size_t size = (size_t)status.st_size;
     bytes->data = sp_arena_alloc(arena, size + 1, 1);
-    while (bytes->size < size) {
-        ssize_t got = read(file, bytes->data + bytes->size, size - bytes->size);
-        if (got == 0)
-            return "it shrank while it was being read";
-        if (got < 0 && errno != EINTR)
-            return last_reason();
-        bytes->size += got > 0 ? (size_t)got : 0;
-    }
-    return NULL;
+    errno = 0;
+    bytes->size = read_fully(file, bytes->data, size);
+    if (bytes->size == size)
+        return NULL;
+    return errno != 0 ? last_reason() : "it shrank while it was being read";
 }
 
 const char *sp_os_read(sp_arena *arena, const char *path, sp_bytes *bytes)
@@ -75,6 +90,16 @@ const char *sp_os_read(sp_arena *arena, const char *path, sp_bytes *bytes)
     const char *reason = read_whole(arena, file, bytes);
     close(file);
     return reason;
+}
+
+size_t sp_os_read_start(const char *path, void *buffer, size_t size)
+{
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file < 0)
+        return 0;
+    size_t got = read_fully(file, buffer, size);
+    close(file);
+    return got;
 }
 
 static int compare_names(const void *a, const void *b)
@@ -120,9 +145,10 @@ static int claim_temporary(sp_output *output, int unnamed)
     snprintf(open_file, sizeof open_file, "/proc/self/fd/%d", unnamed);
     for (unsigned attempt = 0;; attempt++) {
         snprintf(name, TEMPORARY_NAME_SIZE, ".scenepack-%ld-%u.tmp", (long)getpid(), attempt);
-        int result = unnamed < 0 ? open(output->temporary, O_WRONLY | O_CREAT | O_EXCL, 0666)
-                                 : linkat(AT_FDCWD, open_file, AT_FDCWD, output->temporary,
-                                          AT_SYMLINK_FOLLOW);
+        int result =
+            unnamed < 0
+                ? open(output->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)
+                : linkat(AT_FDCWD, open_file, AT_FDCWD, output->temporary, AT_SYMLINK_FOLLOW);
         if (result >= 0 || errno != EEXIST)
             return result;
     }
@@ -132,13 +158,24 @@ static int open_temporary(sp_output *output, const char *folder)
 {
 #ifdef O_TMPFILE
     int file = access("/proc/self/fd", X_OK) == 0
-                   ? open(*folder ? folder : ".", O_TMPFILE | O_WRONLY, 0666)
+                   ? open(*folder ? folder : ".", O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666)
                    : -1;
     output->unnamed = file >= 0;
     if (output->unnamed)
         return file;
 #endif
     return claim_temporary(output, -1);
+}
+
+/* Only root may give a file away, but anyone may keep a group that they belong to. */
+static void copy_permissions(const char *from, int to)
+{
+    struct stat status;
+    if (stat(from, &status) != 0)
+        return;
+    if (fchown(to, status.st_uid, status.st_gid) != 0)
+        (void)!fchown(to, (uid_t)-1, status.st_gid);
+    fchmod(to, status.st_mode & 0777);
 }
 
 const char *sp_os_output_open(sp_arena *arena, const char *path, sp_output *output)
@@ -148,7 +185,7 @@ const char *sp_os_output_open(sp_arena *arena, const char *path, sp_output *outp
     if (kind == SP_FILE_FOLDER)
         return "it is a folder";
     if (kind == SP_FILE_OTHER) {
-        output->stream = fopen(path, "wb");
+        output->stream = fopen(path, "wbe");
         return output->stream ? NULL : last_reason();
     }
     char *target = kind == SP_FILE_REGULAR ? realpath(path, NULL) : NULL; /* keep a link a link */
@@ -156,19 +193,39 @@ const char *sp_os_output_open(sp_arena *arena, const char *path, sp_output *outp
     free(target);
     const char *folder = sp_path_folder(arena, output->path);
     output->temporary = sp_arena_format(arena, "%s%*s", folder, TEMPORARY_NAME_SIZE, "");
+    output->temporary_size = strlen(output->temporary) + 1;
     int file = open_temporary(output, folder);
     if (file < 0 && errno == ENOENT) {
         make_folders_above(sp_arena_format(arena, "%s", folder));
         file = open_temporary(output, folder);
     }
+    if (file >= 0 && kind == SP_FILE_REGULAR)
+        copy_permissions(output->path, file);
     output->stream = file < 0 ? NULL : fdopen(file, "wb");
     return output->stream ? NULL : last_reason();
 }
 
+static const char *flush_stream(FILE *stream)
+{
+    return fflush(stream) != 0 || ferror(stream) ? last_reason() : NULL;
+}
+
+const char *sp_os_output_flush(sp_output *output)
+{
+    const char *reason = flush_stream(output->stream);
+#ifdef __linux__
+    if (!reason && output->temporary)
+        sync_file_range(fileno(output->stream), 0, 0, SYNC_FILE_RANGE_WRITE);
+#endif
+    return reason;
+}
+
 const char *sp_os_output_commit(sp_output *output)
 {
-    const char *reason = NULL;
-    if (fflush(output->stream) != 0 || ferror(output->stream))
+    const char *reason = flush_stream(output->stream);
+    /* EINVAL is from a file system that cannot sync. */
+    if (!reason && output->temporary && !output->skips_sync && fsync(fileno(output->stream)) != 0 &&
+        errno != EINVAL)
         reason = last_reason();
     if (!reason && output->unnamed) {
         output->unnamed = claim_temporary(output, fileno(output->stream)) != 0;
@@ -202,6 +259,16 @@ void sp_os_touch(const char *path)
 void sp_os_remove(const char *path)
 {
     unlink(path);
+}
+
+const char *sp_os_link(sp_arena *arena, const char *link, const char *target)
+{
+    char here[PATH_MAX];
+    if (!getcwd(here, sizeof here))
+        return last_reason();
+    make_folders_above(sp_arena_format(arena, "%s", link));
+    unlink(link);
+    return symlink(sp_path_join(arena, here, target), link) != 0 ? last_reason() : NULL;
 }
 
 /* ---- Threads and time ---- */
@@ -275,9 +342,9 @@ bool sp_os_is_terminal(FILE *stream)
     return isatty(fileno(stream));
 }
 
-const char *sp_os_program_path(void)
+const char *sp_os_read_own_program(sp_arena *arena, sp_bytes *bytes)
 {
-    return "/proc/self/exe";
+    return sp_os_read(arena, OWN_PROGRAM, bytes);
 }
 
 static void report_crash(int number)
@@ -289,187 +356,135 @@ static void report_crash(int number)
     _exit(SP_BUG);
 }
 
-/* Leaves alone any handler that is not `old`, such as a sanitiser's. */
-static void replace_crash_handler(void (*old)(int), void (*fresh)(int))
-{
-    static const int crashes[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
-    for (size_t i = 0; i < SP_LENGTH(crashes); i++) {
-        struct sigaction action;
-        if (sigaction(crashes[i], NULL, &action) == 0 && action.sa_handler == old)
-            sigaction(crashes[i], &(struct sigaction){.sa_handler = fresh}, NULL);
-    }
-}
-
 void sp_os_handle_signals(void)
 {
+    static const int crashes[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
     signal(SIGXFSZ, SIG_IGN);
-    signal(SIGCHLD, SIG_DFL); /* if our parent ignores it, we could not wait for a child */
-    replace_crash_handler(SIG_DFL, report_crash);
-}
-
-/* ---- Child processes ---- */
-
-/* The limit is on address space, and counts from what is mapped already: libraries, the parent's
- * heap, and a sanitiser's shadow memory. */
-static void limit_memory(uint32_t megabytes)
-{
-    char pages[32] = "";
-    FILE *statistics = fopen("/proc/self/statm", "r");
-    if (statistics) {
-        if (!fgets(pages, sizeof pages, statistics))
-            pages[0] = '\0';
-        fclose(statistics);
+    signal(SIGCHLD, SIG_DFL); /* if our parent ignores it, we could not wait for a worker */
+    for (size_t i = 0; i < SP_LENGTH(crashes); i++) {
+        struct sigaction action; /* a sanitiser's handler is left alone */
+        if (sigaction(crashes[i], NULL, &action) == 0 && action.sa_handler == SIG_DFL)
+            sigaction(crashes[i], &(struct sigaction){.sa_handler = report_crash}, NULL);
     }
-    rlim_t size = strtoull(pages, NULL, 10) * (rlim_t)sysconf(_SC_PAGESIZE);
-    size += (rlim_t)megabytes << 20;
-    setrlimit(RLIMIT_AS, &(struct rlimit){size, size});
 }
 
-_Noreturn static void be_child(const sp_children *children, size_t index, int pipe_end)
+/* ---- Worker processes ----
+ *
+ * The channel is a socket pair, on the worker's standard input. Unlike a pipe it goes both ways,
+ * and can be written to a dead process without a signal. A packet is its size, then its bytes. */
+
+static int spawn_worker(const char *role, bool quiet, int channel, pid_t *id)
+{
+    char *arguments[] = {program_invocation_name, SP_WORKER_FLAG, (char *)role, NULL};
+    posix_spawn_file_actions_t actions;
+    int error = posix_spawn_file_actions_init(&actions);
+    if (error)
+        return error;
+    error = posix_spawn_file_actions_adddup2(&actions, channel, STDIN_FILENO);
+    for (int file = STDOUT_FILENO; quiet && !error && file <= STDERR_FILENO; file++)
+        error = posix_spawn_file_actions_addopen(&actions, file, "/dev/null", O_WRONLY, 0);
+    if (!error)
+        error = posix_spawn(id, OWN_PROGRAM, &actions, NULL, arguments, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    return error;
+}
+
+const char *sp_os_worker_start(const char *role, bool quiet, sp_process *worker)
+{
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return last_reason();
+    pid_t id = 0;
+    int error = spawn_worker(role, quiet, ends[1], &id);
+    close(ends[1]);
+    if (error) {
+        close(ends[0]);
+        return strerror(error);
+    }
+    *worker = (sp_process){id, ends[0]};
+    return NULL;
+}
+
+sp_process_end sp_os_worker_stop(sp_process *worker, bool kill_it)
+{
+    int status = 0;
+    if (worker->id == 0)
+        return (sp_process_end){0};
+    if (kill_it)
+        kill(worker->id, SIGKILL);
+    close(worker->channel);
+    while (waitpid(worker->id, &status, 0) < 0 && errno == EINTR)
+        continue;
+    *worker = (sp_process){0};
+    return WIFEXITED(status) ? (sp_process_end){false, WEXITSTATUS(status)}
+                             : (sp_process_end){true, WTERMSIG(status)};
+}
+
+size_t sp_os_worker_wait(sp_arena *scratch, const sp_process *workers, size_t count,
+                         uint32_t milliseconds)
+{
+    sp_arena_mark mark = sp_arena_save(scratch);
+    struct pollfd *channels = SP_NEW(scratch, struct pollfd, count);
+    for (size_t i = 0; i < count; i++)
+        channels[i] = (struct pollfd){workers[i].id ? workers[i].channel : -1, POLLIN, 0};
+    poll(channels, count, (int)milliseconds);
+    size_t ready = 0;
+    while (ready < count && !channels[ready].revents)
+        ready++;
+    sp_arena_rewind(scratch, mark);
+    return ready;
+}
+
+sp_process sp_os_become_worker(void)
 {
 #ifdef __linux__
     prctl(PR_SET_PDEATHSIG, SIGKILL);
 #endif
-    replace_crash_handler(report_crash, SIG_DFL); /* the parent reports it */
-    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-    if (children->limits.megabytes > 0)
-        limit_memory(children->limits.megabytes);
-    int nowhere = children->limits.quiet ? open("/dev/null", O_WRONLY) : -1;
-    if (nowhere >= 0) {
-        dup2(nowhere, STDOUT_FILENO);
-        dup2(nowhere, STDERR_FILENO);
+    signal(SIGXFSZ, SIG_IGN);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}); /* the parent reports a crash */
+    return (sp_process){getppid(), STDIN_FILENO};
+}
+
+/* The limit is on address space, and counts from what is mapped already: libraries, the heap, and a
+ * sanitiser's shadow memory. */
+void sp_os_limit_memory(uint32_t megabytes)
+{
+    struct rlimit limit;
+    getrlimit(RLIMIT_AS, &limit);
+    limit.rlim_cur = limit.rlim_max;
+    if (megabytes > 0) {
+        char pages[32] = "";
+        sp_os_read_start("/proc/self/statm", pages, sizeof pages - 1);
+        rlim_t size = strtoull(pages, NULL, 10) * (rlim_t)sysconf(_SC_PAGESIZE);
+        size += (rlim_t)megabytes << 20;
+        limit.rlim_cur = size < limit.rlim_max ? size : limit.rlim_max;
     }
-    FILE *reply = fdopen(pipe_end, "wb");
-    int status = reply ? children->body(children->context, index, reply) : SP_BUG;
-    fflush(NULL);
-    _exit(status);
+    setrlimit(RLIMIT_AS, &limit);
 }
 
-typedef struct child {
-    pid_t process;
-    size_t index;
-    double deadline;
-    sp_arena memory;          /* of the pieces */
-    SP_LIST(sp_bytes) pieces; /* of its reply; each has room for PIECE_SIZE */
-} child;
-
-enum { PIECE_SIZE = 1 << 16, POLL_MILLISECONDS = 250 };
-
-static const char *start_child(const sp_children *children, child *slot, struct pollfd *pipe_end)
+static bool send_all(int channel, const void *data, size_t size)
 {
-    int ends[2];
-    if (pipe(ends) != 0)
-        return last_reason();
-    fflush(NULL); /* or the child would write what we have buffered again */
-    slot->process = fork();
-    if (slot->process == 0) {
-        close(ends[0]);
-        be_child(children, slot->index, ends[1]);
+    for (size_t done = 0; done < size;) {
+        ssize_t sent = send(channel, (const char *)data + done, size - done, MSG_NOSIGNAL);
+        if (sent < 0 && errno != EINTR)
+            return false;
+        done += sent > 0 ? (size_t)sent : 0;
     }
-    const char *reason = slot->process < 0 ? last_reason() : NULL;
-    close(ends[1]);
-    if (reason)
-        close(ends[0]);
-    *pipe_end = (struct pollfd){.fd = ends[0], .events = POLLIN};
-    slot->deadline = sp_os_seconds() + children->limits.seconds;
-    return reason;
-}
-
-/* False once the child has closed the pipe. */
-static bool read_reply(child *slot, int pipe_end)
-{
-    if (slot->pieces.count == 0 || slot->pieces.items[slot->pieces.count - 1].size == PIECE_SIZE) {
-        uint8_t *room = sp_arena_alloc(&slot->memory, PIECE_SIZE, 1);
-        *SP_PUSH(&slot->memory, slot->pieces) = (sp_bytes){room, 0};
-    }
-    sp_bytes *piece = &slot->pieces.items[slot->pieces.count - 1];
-    ssize_t got = read(pipe_end, piece->data + piece->size, PIECE_SIZE - piece->size);
-    piece->size += got > 0 ? (size_t)got : 0;
-    return got > 0 || (got < 0 && errno == EINTR);
-}
-
-static sp_child_result end_child(sp_arena *arena, child *slot, int pipe_end, bool late)
-{
-    close(pipe_end);
-    if (late)
-        kill(slot->process, SIGKILL);
-    int status = 0;
-    while (waitpid(slot->process, &status, 0) < 0 && errno == EINTR)
-        continue;
-    sp_child_result result = {.end = WIFEXITED(status) ? SP_CHILD_EXITED : SP_CHILD_CRASHED,
-                              .code = WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status)};
-    if (late)
-        result.end = SP_CHILD_TIMED_OUT;
-
-    for (size_t i = 0; i < slot->pieces.count; i++)
-        result.reply.size += slot->pieces.items[i].size;
-    result.reply.data = sp_arena_alloc(arena, result.reply.size, 1);
-    for (size_t i = 0; i < slot->pieces.count; i++)
-        memcpy(result.reply.data + i * PIECE_SIZE, slot->pieces.items[i].data,
-               slot->pieces.items[i].size);
-    sp_arena_free(&slot->memory);
-    return result;
-}
-
-const char *sp_os_run_children(sp_arena *arena, const sp_children *children)
-{
-    child *slots = SP_NEW(arena, child, children->at_once);
-    struct pollfd *pipes = SP_NEW(arena, struct pollfd, children->at_once);
-    size_t next = 0;
-    size_t running = 0;
-    bool go_on = true;
-    while (running > 0 || (go_on && next < children->count)) {
-        if (go_on && next < children->count && running < children->at_once) {
-            slots[running] = (child){.index = next, .memory.policy = arena->policy};
-            const char *reason = start_child(children, &slots[running], &pipes[running]);
-            if (!reason) {
-                running++;
-                next++;
-                continue;
-            }
-            if (running == 0) /* otherwise it may work once another has ended */
-                return reason;
-        }
-        bool ready = poll(pipes, running, POLL_MILLISECONDS) > 0;
-        for (size_t i = running; i-- > 0;) {
-            bool closed = ready && pipes[i].revents && !read_reply(&slots[i], pipes[i].fd);
-            if (!closed && (children->limits.seconds == 0 || sp_os_seconds() < slots[i].deadline))
-                continue;
-            sp_child_result result = end_child(arena, &slots[i], pipes[i].fd, !closed);
-            go_on = children->ended(children->context, slots[i].index, &result) && go_on;
-            slots[i] = slots[--running];
-            pipes[i] = pipes[running];
-        }
-    }
-    return NULL;
-}
-
-typedef struct only_child {
-    int (*body)(void *context, FILE *reply);
-    void *context;
-    sp_child_result *result;
-} only_child;
-
-static int run_only_child(void *context, size_t index, FILE *reply)
-{
-    const only_child *only = context;
-    (void)index;
-    return only->body(only->context, reply);
-}
-
-static bool keep_result(void *context, size_t index, const sp_child_result *result)
-{
-    const only_child *only = context;
-    (void)index;
-    *only->result = *result;
     return true;
 }
 
-const char *sp_os_run_child(sp_arena *arena, const sp_child_limits *limits,
-                            int (*body)(void *context, FILE *reply), void *context,
-                            sp_child_result *result)
+bool sp_os_send(sp_process to, sp_bytes packet)
 {
-    only_child only = {body, context, result};
-    return sp_os_run_children(arena,
-                              &(sp_children){1, 1, *limits, run_only_child, keep_result, &only});
+    return send_all(to.channel, &packet.size, sizeof packet.size) &&
+           send_all(to.channel, packet.data, packet.size);
+}
+
+bool sp_os_receive(sp_process from, sp_arena *arena, sp_bytes *packet)
+{
+    *packet = (sp_bytes){0};
+    size_t size;
+    if (read_fully(from.channel, &size, sizeof size) != sizeof size)
+        return false;
+    *packet = (sp_bytes){sp_arena_alloc(arena, size, 1), size};
+    return read_fully(from.channel, packet->data, size) == size;
 }

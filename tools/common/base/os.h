@@ -31,6 +31,9 @@ sp_file_facts sp_os_file_facts(const char *path);
 /* Reads a whole regular file and puts a NUL after it. */
 const char *sp_os_read(sp_arena *arena, const char *path, sp_bytes *bytes);
 
+/* Reads up to `size` bytes from the start of a regular file, and says how many there were. */
+size_t sp_os_read_start(const char *path, void *buffer, size_t size);
+
 typedef SP_LIST(const char *) sp_names;
 
 /* The names in a folder, sorted by their bytes, without "." and "..". */
@@ -40,20 +43,31 @@ const char *sp_os_list(sp_arena *arena, const char *folder, sp_names *names);
 typedef struct sp_output {
     FILE *stream;
     const char *path;
-    char *temporary; /* NULL for a device or a pipe, which is written in place */
-    bool unnamed;    /* it has no name yet, so even a kill leaves nothing behind */
+    char *temporary;       /* NULL for a device or a pipe, which is written in place */
+    size_t temporary_size; /* with room for any name that it may get */
+    bool unnamed;          /* it has no name yet, so even a kill leaves nothing behind */
+    bool skips_sync;       /* the caller may set this for a file that can be lost in a power cut */
 } sp_output;
 
-/* Creates any missing folders. After a success, write to `stream`, then commit or discard. */
+/* Creates any missing folders, and gives the file the permissions of the one that it will replace.
+ * After a success, write to `stream`, then commit or discard. */
 const char *sp_os_output_open(sp_arena *arena, const char *path, sp_output *output);
 
-/* Reports any write that failed since the opening, in which case `path` is left as it was. */
+/* Starts the file on its way to the disk. Committing many files is faster if all were flushed
+ * first. */
+const char *sp_os_output_flush(sp_output *output);
+
+/* Waits until the file is on the disk, and renames it. Reports any write that failed since the
+ * opening, in which case `path` is left as it was. */
 const char *sp_os_output_commit(sp_output *output);
 void sp_os_output_discard(sp_output *output);
 
 /* For housekeeping, so failures are ignored. Touching sets a file's time to the present. */
 void sp_os_touch(const char *path);
 void sp_os_remove(const char *path);
+
+/* Makes `link` a symbolic link to the absolute form of `target`, creating any missing folders. */
+const char *sp_os_link(sp_arena *arena, const char *link, const char *target);
 
 /* ---- Threads and time ---- */
 
@@ -75,45 +89,50 @@ void sp_os_sleep(uint32_t milliseconds);
 
 bool sp_os_is_terminal(FILE *stream);
 
-/* A path at which the running program can be read, if the system has one. */
-const char *sp_os_program_path(void);
+/* Reads the file of the running program. */
+const char *sp_os_read_own_program(sp_arena *arena, sp_bytes *bytes);
 
 /* Makes a file size limit fail the write that meets it, and makes a crash say that it is our bug
  * and exit with SP_BUG. */
 void sp_os_handle_signals(void);
 
-/* ---- Child processes ---- */
+/* ---- Worker processes ----
+ *
+ * A worker is this program, started afresh as `PROGRAM --worker ROLE`. It and its parent send each
+ * other packets of bytes. It ends when its parent does. */
 
-typedef enum sp_child_end { SP_CHILD_EXITED, SP_CHILD_CRASHED, SP_CHILD_TIMED_OUT } sp_child_end;
+#define SP_WORKER_FLAG "--worker"
 
-typedef struct sp_child_limits {
-    uint32_t seconds;   /* 0 for no limit */
-    uint32_t megabytes; /* beyond what the child starts with; 0 for no limit */
-    bool quiet;         /* discard its standard output and error */
-} sp_child_limits;
+/* The process at the other end of a channel. Zero is none. */
+typedef struct sp_process {
+    int id;
+    int channel;
+} sp_process;
 
-typedef struct sp_child_result {
-    sp_child_end end;
-    int code;       /* the exit status, or the signal */
-    sp_bytes reply; /* what it wrote, aligned to 16 bytes */
-} sp_child_result;
+/* How a worker ended. */
+typedef struct sp_process_end {
+    bool by_signal;
+    int code; /* the signal, or else the exit status */
+} sp_process_end;
 
-/* Runs `body` in a process of its own and waits for it. What `body` returns is the exit status. */
-const char *sp_os_run_child(sp_arena *arena, const sp_child_limits *limits,
-                            int (*body)(void *context, FILE *reply), void *context,
-                            sp_child_result *result);
+/* `quiet` discards its standard output and error. */
+const char *sp_os_worker_start(const char *role, bool quiet, sp_process *worker);
 
-typedef struct sp_children {
-    size_t count;
-    uint32_t at_once;
-    sp_child_limits limits;
-    int (*body)(void *context, size_t index, FILE *reply);
-    bool (*ended)(void *context, size_t index, const sp_child_result *result); /* false to stop */
-    void *context;
-} sp_children;
+/* Closes the channel, which asks the worker to end, and waits for it. Leaves `worker` zero. */
+sp_process_end sp_os_worker_stop(sp_process *worker, bool kill_it);
 
-/* The same for each index below `count`, starting them in order. `ended` runs in this process.
- * Once it has asked to stop, the children that are running finish and no more start. */
-const char *sp_os_run_children(sp_arena *arena, const sp_children *children);
+/* The index of a worker that has sent something or has ended, or `count` after `milliseconds`. */
+size_t sp_os_worker_wait(sp_arena *scratch, const sp_process *workers, size_t count,
+                         uint32_t milliseconds);
+
+/* A worker calls this first. It gives the parent. */
+sp_process sp_os_become_worker(void);
+
+/* Lets this process take that much more memory than it has now; 0 lifts the limit. */
+void sp_os_limit_memory(uint32_t megabytes);
+
+/* These wait, and give false if the other end has gone. A packet is aligned to 16 bytes. */
+bool sp_os_send(sp_process to, sp_bytes packet);
+bool sp_os_receive(sp_process from, sp_arena *arena, sp_bytes *packet);
 
 #endif

@@ -99,3 +99,42 @@ void sp_deserialise_messages(sp_deserialiser *reader, sp_build *build)
             sp_say(build, &message);
     }
 }
+
+void sp_serialise_names(sp_serialiser *writer, const sp_names *names)
+{
+    sp_serialise_number(writer, names->count);
+    for (size_t i = 0; i < names->count; i++)
+        sp_serialise_text(writer, names->items[i]);
+}
+
+sp_names sp_deserialise_names(sp_deserialiser *reader, sp_arena *arena)
+{
+    sp_names names = {0};
+    for (uint64_t left = sp_deserialise_number(reader); left > 0 && !reader->failed; left--)
+        *SP_PUSH(arena, names) = sp_deserialise_text(reader);
+    return names;
+}
+
+void sp_serialise_inputs(sp_serialiser *writer, const sp_input_files *inputs)
+{
+    sp_serialise_number(writer, inputs->count);
+    for (size_t i = 0; i < inputs->count; i++) {
+        const sp_input_file *file = &inputs->items[i];
+        sp_serialise_text(writer, file->path);
+        sp_serialise_number(writer, file->state);
+        sp_serialise(writer, &file->hash, sizeof file->hash);
+    }
+}
+
+sp_input_files sp_deserialise_inputs(sp_deserialiser *reader, sp_arena *arena)
+{
+    sp_input_files inputs = {0};
+    for (uint64_t left = sp_deserialise_number(reader); left > 0 && !reader->failed; left--) {
+        sp_input_file file = {.path = sp_deserialise_text(reader)};
+        file.state = (sp_input_state)sp_deserialise_number(reader);
+        sp_deserialise_into(reader, &file.hash, sizeof file.hash);
+        if (!reader->failed)
+            *SP_PUSH(arena, inputs) = file;
+    }
+    return inputs;
+}

@@ -37,6 +37,10 @@ bool sp_text_starts_with(const char *string, const char *start);
 bool sp_text_ends_with(const char *string, const char *ending);
 bool sp_text_same(const char *a, const char *b);
 
+/* `text` as it may be shown on a terminal: each control character, and each byte that is not UTF-8,
+ * becomes \xNN. Names come from artists' files, and must pass through this to be printed. */
+const char *sp_text_printable(sp_arena *arena, const char *text);
+
 const char *sp_text_size(sp_arena *arena, uint64_t size);      /* "1.4 MB" */
 const char *sp_text_count(sp_arena *arena, uint64_t count);    /* "12,345" */
 const char *sp_text_duration(sp_arena *arena, double seconds); /* "0.25 s", "3 min 20 s" */

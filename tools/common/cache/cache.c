@@ -6,27 +6,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <xxhash.h>
 
 enum { FOLDER_DIGITS = 2, NAME_DIGITS = 30 };
-
-void sp_key_add(sp_key *key, const void *bytes, size_t size)
-{
-    XXH128_hash_t hash = XXH3_128bits(bytes, size);
-    uint64_t both[4] = {key->low, key->high, hash.low64, hash.high64};
-    hash = XXH3_128bits(both, sizeof both);
-    *key = (sp_key){hash.low64, hash.high64};
-}
-
-void sp_key_add_text(sp_key *key, const char *text)
-{
-    sp_key_add(key, text, text ? strlen(text) + 1 : 0);
-}
-
-void sp_key_add_number(sp_key *key, uint64_t number)
-{
-    sp_key_add(key, &number, sizeof number);
-}
 
 static const char *entry_path(const sp_cache *cache, sp_key key, sp_arena *arena)
 {
@@ -61,6 +42,7 @@ void sp_cache_put(sp_cache *cache, sp_key key, sp_arena *scratch, sp_bytes bytes
         sp_key_add(&key, bytes.data, bytes.size);
         fwrite(bytes.data, 1, bytes.size, output.stream);
         fwrite(&key, 1, sizeof key, output.stream);
+        output.skips_sync = true; /* an entry that a power cut damages fails its hash */
         trouble = sp_os_output_commit(&output);
     }
     if (trouble)

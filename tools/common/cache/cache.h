@@ -7,15 +7,6 @@
 
 #include "tools/common/base/build.h"
 
-/* A 128-bit hash of everything that has been added to it, in order. Zero is a valid start. */
-typedef struct sp_key {
-    uint64_t low, high;
-} sp_key;
-
-void sp_key_add(sp_key *key, const void *bytes, size_t size);
-void sp_key_add_text(sp_key *key, const char *text); /* NULL differs from "" */
-void sp_key_add_number(sp_key *key, uint64_t number);
-
 typedef struct sp_cache {
     const char *folder;
     _Atomic(const char *) trouble; /* why an entry could not be added */

@@ -79,11 +79,8 @@ static void show_message(void *context, const sp_message *message)
                  message->severity == SP_ERROR ? "error" : "warning", message->code, message->text);
 }
 
-static void show_progress(void *context, const char *task, size_t done, size_t total)
+static void draw_progress(sp_command *command, const char *task, size_t done, size_t total)
 {
-    sp_command *command = context;
-    if (!command->progress.wanted)
-        return;
     double now = sp_os_seconds();
     if (total != command->progress.total || done < command->progress.last_done) {
         command->progress.total = total;
@@ -119,13 +116,19 @@ static void show_progress(void *context, const char *task, size_t done, size_t t
     command->progress.last_drawn = now;
 }
 
+static bool show_progress(void *context, const char *task, size_t done, size_t total)
+{
+    sp_command *command = context;
+    if (command->progress.wanted)
+        draw_progress(command, task, done, total);
+    return true;
+}
+
 static void exit_for_lack_of_memory(void *context, size_t size)
 {
     const sp_command *command = context;
-    fprintf(stderr,
-            "%s%s: error[out-of-memory]: %zu more bytes cannot be had; use fewer threads (-j), "
-            "lower settings or a smaller scene\n",
-            command->progress.on_screen ? "\n" : "", command->build.file, size);
+    fprintf(stderr, "%s%s: error[out-of-memory]: " SP_OUT_OF_MEMORY_MESSAGE "\n",
+            command->progress.on_screen ? "\n" : "", command->program->name, size);
     _Exit(SP_BAD_INPUT);
 }
 
@@ -134,6 +137,7 @@ sp_build sp_command_new_build(sp_command *command, const char *file)
     return (sp_build){.arena.policy = &command->memory,
                       .scratch.policy = &command->memory,
                       .thread_count = command->build.thread_count,
+                      .force = command->build.force,
                       .file = file,
                       .listener = {show_message, show_progress, command}};
 }
@@ -150,13 +154,7 @@ sp_result sp_command_misuse(sp_command *command, const char *format, ...)
 
 sp_result sp_command_check_warnings(const sp_command *command, sp_build *build)
 {
-    size_t count = 0;
-    for (size_t i = 0; i < build->messages.count; i++)
-        count += build->messages.items[i].severity == SP_WARNING;
-    if (!command->werror || count == 0)
-        return SP_DONE;
-    return sp_fail(build, SP_BAD_INPUT, "werror", "%zu warning%s, and --werror allows none", count,
-                   count == 1 ? "" : "s");
+    return sp_check_warnings(build, command->werror);
 }
 
 /* ---- Reading flags ---- */

@@ -61,7 +61,7 @@ static sp_result refuse_other_groups(sp_command *command, const char *group)
     return SP_DONE;
 }
 
-sp_result sp_rerun_stage(sp_command *command, const sp_rerun *redo)
+sp_result sp_rerun_stage(sp_command *command, const sp_stage *stage)
 {
     sp_build *build = &command->build;
     const char *input;
@@ -74,19 +74,21 @@ sp_result sp_rerun_stage(sp_command *command, const sp_rerun *redo)
     SP_TRY(sp_model_load(build, input, &model));
 
     /* Whoever runs this program wants the stage, even if the pack was built without it. */
-    const char *enable = sp_arena_format(&build->arena, "%s.enabled=true", redo->group);
+    const char *enable = sp_arena_format(&build->arena, "%s.enabled=true", stage->settings);
     sp_settings settings;
-    SP_TRY(sp_settings_of_model(build, &model, redo->group, &settings));
+    sp_overrides overrides;
+    SP_TRY(sp_settings_of_model(build, &model, stage->settings, &settings));
     SP_TRY(sp_settings_assign(build, input, enable, &settings));
-    SP_TRY(sp_settings_resolve(build, command, NULL, &settings));
-    SP_TRY(refuse_other_groups(command, redo->group));
+    SP_TRY(sp_command_overrides(command, &overrides));
+    SP_TRY(sp_settings_resolve(build, &overrides, NULL, &settings));
+    SP_TRY(refuse_other_groups(command, stage->settings));
 
-    const sp_option *group = sp_option_field(&sp_option_root, redo->group);
-    size_t enabled = group->offset + sp_option_field(group, "enabled")->offset;
-    sp_model_drop_stage(build, &model, redo->stage);
-    if (*((const bool *)&settings + enabled))
-        SP_TRY(redo->run(build, &settings, &model));
-    store_group(build, &settings, group, &model);
+    sp_model_drop_stage(build, &model, stage->writes);
+    sp_stage_call call = {.build = build, .settings = &settings, .model = &model};
+    bool was_cached;
+    if (sp_stage_is_enabled(stage, &settings))
+        SP_TRY(sp_stage_run(stage, call, &(sp_stage_cache){0}, &was_cached));
+    store_group(build, &settings, sp_option_field(&sp_option_root, stage->settings), &model);
     SP_TRY(sp_command_check_warnings(command, build));
     SP_TRY(sp_model_write(build, &model, output));
 

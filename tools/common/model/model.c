@@ -1,13 +1,11 @@
 /* Keeps a model's sections, and moves them to and from a pack file. */
 #include "tools/common/model/model.h"
 
-#include "tools/common/base/os.h"
-
 #include <assert.h>
 #include <inttypes.h>
 #include <string.h>
 
-static uint32_t stage_of(uint32_t kind)
+uint32_t sp_section_family(uint32_t kind)
 {
     static const uint32_t stages[SP_KIND_LIMIT] = {
 #define STAGE_OF(name, kind, record, stage) [kind] = SP_DISK_STAGE_##stage,
@@ -61,7 +59,7 @@ void sp_model_put(sp_build *build, sp_model *model, uint32_t kind, const void *r
                   size_t count)
 {
     assert(sp_section_stride(kind) != 0);
-    uint32_t stage = stage_of(kind);
+    uint32_t stage = sp_section_family(kind);
     /* A reader can do without anything but the scene's surfaces. */
     bool required = stage == SP_DISK_STAGE_GEOMETRY || stage == SP_DISK_STAGE_TERRAIN;
     sp_disk_section entry = {
@@ -170,22 +168,32 @@ sp_bytes sp_model_encode(const sp_model *model, sp_arena *arena)
     return file;
 }
 
-sp_result sp_model_write(sp_build *build, const sp_model *model, const char *path)
+sp_result sp_model_write_uncommitted(sp_build *build, const sp_model *model, const char *path,
+                                     sp_output *output)
 {
     static const uint8_t padding[SP_DISK_ALIGNMENT] = {0};
     uint8_t *head = sp_arena_alloc(&build->arena, head_size(model), 1);
     const sp_disk_section *directory = encode_head(model, head);
-    sp_output output;
-    const char *reason = sp_os_output_open(&build->arena, path, &output);
+    const char *reason = sp_os_output_open(&build->arena, path, output);
     if (reason)
         return sp_fail_output(build, path, reason);
 
-    size_t end = fwrite(head, 1, head_size(model), output.stream);
-    for (size_t i = 0; i < model->sections.count && !ferror(output.stream); i++) {
-        end += fwrite(padding, 1, (size_t)directory[i].offset - end, output.stream);
-        end += fwrite(model->sections.items[i].data, 1, byte_size(&directory[i]), output.stream);
+    size_t end = fwrite(head, 1, head_size(model), output->stream);
+    for (size_t i = 0; i < model->sections.count && !ferror(output->stream); i++) {
+        end += fwrite(padding, 1, (size_t)directory[i].offset - end, output->stream);
+        end += fwrite(model->sections.items[i].data, 1, byte_size(&directory[i]), output->stream);
     }
-    reason = sp_os_output_commit(&output);
+    reason = sp_os_output_flush(output);
+    if (reason)
+        sp_os_output_discard(output);
+    return reason ? sp_fail_output(build, path, reason) : SP_DONE;
+}
+
+sp_result sp_model_write(sp_build *build, const sp_model *model, const char *path)
+{
+    sp_output output;
+    SP_TRY(sp_model_write_uncommitted(build, model, path, &output));
+    const char *reason = sp_os_output_commit(&output);
     return reason ? sp_fail_output(build, path, reason) : SP_DONE;
 }
 
@@ -224,6 +232,7 @@ static sp_result check_opened(sp_build *build, const char *path, sp_status statu
 
 sp_result sp_map_input(sp_build *build, const char *path, bool verify, sp_pack *pack)
 {
+    sp_record_input(build, path);
     sp_result result = check_opened(build, path, sp_pack_map(pack, path), verify, pack);
     if (result != SP_DONE)
         sp_pack_unmap(pack);

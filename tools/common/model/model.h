@@ -6,7 +6,7 @@
 #define SP_COMMON_MODEL_H
 
 #include "runtime/core/pack/pack.h"
-#include "tools/common/base/build.h"
+#include "tools/common/base/os.h"
 
 typedef struct sp_model_section {
     sp_disk_section entry; /* `offset` and `checksum` are filled in when it is written */
@@ -18,6 +18,9 @@ typedef struct sp_model {
     double origin[3];
     SP_LIST(sp_model_section) sections; /* in ascending order of kind */
 } sp_model;
+
+/* The SP_DISK_STAGE_* that a known kind of section belongs to. */
+uint32_t sp_section_family(uint32_t kind);
 
 /* Adds or replaces a section of a known kind; a count of 0 removes it. The records are not copied,
  * so they belong in build->arena. */
@@ -50,6 +53,10 @@ sp_bytes sp_model_encode(const sp_model *model, sp_arena *arena);
 
 /* Writes the pack whole or not at all. */
 sp_result sp_model_write(sp_build *build, const sp_model *model, const char *path);
+
+/* The same but for the last step: after a success, the caller commits `output`. */
+sp_result sp_model_write_uncommitted(sp_build *build, const sp_model *model, const char *path,
+                                     sp_output *output);
 
 /* Reads and verifies a pack, keeping sections of unknown kinds. */
 sp_result sp_model_load(sp_build *build, const char *path, sp_model *model);

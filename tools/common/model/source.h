@@ -136,6 +136,7 @@ typedef struct sp_source {
     SP_LIST(sp_source_texture) textures;
     SP_LIST(sp_source_light) lights;
     SP_LIST(sp_source_camera) cameras;
+    const uint32_t *emitter_textures; /* for each of the scene file's emitters, or SP_NONE */
 } sp_source;
 
 /* Adds the image that a setting names as a colour texture. A failure is an error about that file.

@@ -21,9 +21,10 @@ typedef struct sp_input_settings {
 typedef struct sp_import_settings {
     double scale;
     sp_up_axis up;
-    SP_LIST(const char *) texture_paths; /* folders to search */
-    uint32_t time_limit;                 /* seconds for one file */
-    uint32_t memory_limit;               /* megabytes for one file */
+    SP_LIST(const char *) texture_paths;   /* folders to search */
+    SP_LIST(const char *) allowed_folders; /* the scene file's, and those given as inputs */
+    uint32_t time_limit;                   /* seconds for one file */
+    uint32_t memory_limit;                 /* megabytes for one file */
 } sp_import_settings;
 
 typedef struct sp_mesh_settings {

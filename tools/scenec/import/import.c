@@ -1,90 +1,10 @@
-/* Reads one input in a child process, and appends its scene to the source. */
+/* Appends an input's scene to the source, sharing what earlier inputs brought. */
 #include "tools/scenec/import/import.h"
 
-#include "tools/common/base/library_memory.h"
-#include "tools/common/base/os.h"
 #include "tools/scenec/import/importer.h"
-#include "tools/scenec/import/reply.h"
+#include "tools/scenec/import/worker.h"
 
-#include <setjmp.h>
 #include <string.h>
-
-/* ---- The child process ---- */
-
-enum { CHILD_REPLIED, CHILD_OUT_OF_MEMORY = 70 };
-
-typedef struct request {
-    const sp_input_settings *input;
-    const sp_import_settings *settings;
-    jmp_buf out_of_memory;
-} request;
-
-static void give_up(void *context, size_t size)
-{
-    (void)size;
-    longjmp(((request *)context)->out_of_memory, 1);
-}
-
-/* Frees nothing, since the process ends with it. */
-static int run_child(void *context, FILE *stream)
-{
-    request *asked = context;
-    if (setjmp(asked->out_of_memory))
-        return CHILD_OUT_OF_MEMORY;
-    const sp_input_settings *input = asked->input;
-    sp_memory_policy policy = {.exhausted = give_up, .context = asked};
-    sp_library_memory_guard(&policy);
-    sp_build build = {.arena.policy = &policy, .scratch.policy = &policy, .file = input->path};
-    sp_importer importer = {.build = &build, .path = input->path, .settings = asked->settings};
-    for (int axis = 0; axis < 3; axis++)
-        importer.resized |= input->scale[axis] != 1;
-
-    sp_reply reply = {.result = sp_read_model(&importer)};
-    reply.messages = build.messages.items;
-    reply.message_count = build.messages.count;
-    reply.files = build.files_read.items;
-    reply.file_count = build.files_read.count;
-    if (reply.result == SP_DONE)
-        reply.scene = importer.scene;
-    sp_bytes bytes = sp_reply_write(&build.arena, &reply);
-    fwrite(bytes.data, 1, bytes.size, stream);
-    return CHILD_REPLIED;
-}
-
-static sp_result read_in_child(sp_build *build, const sp_input_settings *input,
-                               const sp_import_settings *settings, sp_source *scene)
-{
-    request asked = {.input = input, .settings = settings};
-    sp_child_limits limits = {settings->time_limit, settings->memory_limit, .quiet = true};
-    sp_child_result child;
-    const char *failure = sp_os_run_child(&build->arena, &limits, run_child, &asked, &child);
-    if (failure)
-        return sp_fail(build, SP_BAD_INPUT, "no-process",
-                       "cannot start a process to read it: %s; try a lower -j", failure);
-    if (child.end == SP_CHILD_TIMED_OUT)
-        return sp_fail(build, SP_BAD_INPUT, "import-time",
-                       "reading it took more than %u s; if the file is sound, raise "
-                       "import.time_limit",
-                       settings->time_limit);
-    if (child.end == SP_CHILD_EXITED && child.code == CHILD_OUT_OF_MEMORY)
-        return sp_fail(build, SP_BAD_INPUT, "import-memory", SP_IMPORT_MEMORY_MESSAGE,
-                       settings->memory_limit);
-    sp_reply reply = {0};
-    if (child.end != SP_CHILD_EXITED || !sp_reply_read(child.reply, &reply))
-        return sp_fail(build, SP_BAD_INPUT, "import-crash",
-                       "the importer crashed on it (%s %d), so it is probably damaged; export it "
-                       "again, as glTF if you can",
-                       child.end == SP_CHILD_EXITED ? "status" : "signal", child.code);
-
-    for (size_t i = 0; i < reply.message_count; i++)
-        sp_say(build, &reply.messages[i]);
-    for (size_t i = 0; i < reply.file_count; i++)
-        sp_record_input(build, reply.files[i]);
-    *scene = reply.scene;
-    return reply.result;
-}
-
-/* ---- Sharing with earlier inputs ---- */
 
 static bool same_array(const void *a, const void *b, size_t size)
 {
@@ -220,22 +140,15 @@ static void append_nodes(sp_arena *arena, const sp_input_settings *input, sp_sou
     }
 }
 
-static bool was_read(const sp_build *build, const char *path)
-{
-    for (size_t i = 0; i < build->files_read.count; i++)
-        if (strcmp(build->files_read.items[i], path) == 0)
-            return true;
-    return false;
-}
-
-sp_result sp_import(sp_build *build, const sp_input_settings *input,
+sp_result sp_import(sp_build *build, sp_process *worker, const sp_input_settings *input,
                     const sp_import_settings *settings, sp_source *source)
 {
-    bool repeated = was_read(build, input->path);
+    const sp_input_file *known = sp_find_input(build, input->path);
+    bool repeated = known && known->state == SP_INPUT_READ;
     const char *outer_file = build->file;
     sp_source scene = {0};
     build->file = input->path;
-    sp_result result = read_in_child(build, input, settings, &scene);
+    sp_result result = sp_import_in_worker(build, worker, input, settings, &scene);
     build->file = outer_file;
     SP_TRY(result);
 

@@ -2,13 +2,19 @@
 #ifndef SP_IMPORT_IMPORT_H
 #define SP_IMPORT_IMPORT_H
 
+#include "tools/common/base/os.h"
 #include "tools/common/settings/settings.h"
 
+#define SP_IMPORT_ROLE "import"
+
 /* Appends one input to `source`, at its place. Textures and materials that `source` already has
- * are shared, and so are the meshes of a file that is imported again. The file is read in a child
- * process, so a crash or a hang is an error about it. Every file read goes into `files_read`. */
-sp_result sp_import(sp_build *build, const sp_input_settings *input,
+ * are shared, and so are the meshes of a file that is imported again. The file is read by `worker`,
+ * which is started if it is not running, so a crash or a hang is an error about that file. */
+sp_result sp_import(sp_build *build, sp_process *worker, const sp_input_settings *input,
                     const sp_import_settings *settings, sp_source *source);
+
+/* The main of a worker with SP_IMPORT_ROLE. */
+_Noreturn void sp_import_serve(void);
 
 /* Whether a file found in a folder is a model, judged by its extension alone. */
 bool sp_import_is_model(const char *path);

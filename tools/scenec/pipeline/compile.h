@@ -1,11 +1,36 @@
-/* One scene's way through the stages, from its settings to a finished model. */
+/* The compiler: a request goes in, and a model comes out. It reports through callbacks, can be
+ * cancelled by one, and neither prints nor exits. Batches and watching are loops over requests.
+ *
+ * The program's main must call sp_import_serve when it is started as that worker. */
 #ifndef SP_PIPELINE_COMPILE_H
 #define SP_PIPELINE_COMPILE_H
 
-#include "tools/common/cache/cache.h"
-#include "tools/common/model/model.h"
-#include "tools/common/model/welded.h"
-#include "tools/common/settings/settings.h"
+#include "tools/common/settings/scene_file.h"
+#include "tools/common/stage/stage.h"
+
+/* Plain data, so that it can be sent to another process. Only `input` is required. */
+typedef struct sp_request {
+    const char *input; /* a model or a scene file */
+    sp_overrides overrides;
+    sp_names input_folders; /* that the user named, from which a model may take files */
+    const char *cache_folder;
+    sp_key tool;                 /* from sp_compiler_key, if there is a cache */
+    uint32_t shard, shard_count; /* as in sp_work_store; a shard leaves the model unfinished */
+    uint32_t thread_count;
+    bool werror;
+    bool force;       /* as in sp_build */
+    bool only_import; /* stop once there is a source */
+} sp_request;
+
+/* What lasts from one request to the next. Start from zero, and fill in what is wanted. */
+typedef struct sp_compiler {
+    sp_listener listener;
+    const sp_memory_policy *memory; /* for when memory runs out after sp_compile has returned */
+    /* If not NULL, this is called between import and the stages, and may fail the request. */
+    sp_result (*before_stages)(void *context, sp_build *build, const sp_settings *settings);
+    void *context;
+    sp_process importer; /* private: started when it is first needed */
+} sp_compiler;
 
 typedef struct sp_timing {
     const char *stage;
@@ -13,24 +38,30 @@ typedef struct sp_timing {
     bool cached;
 } sp_timing;
 
-/* Start from zero, with `build` and `settings` filled in. The cache and the shard are optional. */
-typedef struct sp_compile {
-    sp_build *build;
+/* A request's results. It must not be moved. */
+typedef struct sp_compilation {
+    sp_build build; /* its memory, its messages and the files that it read */
     sp_settings settings;
-    sp_cache *cache;
-    sp_key tool;                 /* starts every key, so that no other program's work is used */
-    uint32_t shard, shard_count; /* as in sp_work_store; a shard leaves the model unfinished */
-
     sp_source source;
     sp_welded welded;
     sp_model model;
     SP_LIST(sp_timing) timings;
-} sp_compile;
+    bool cached; /* as a whole */
+    sp_memory_policy memory;
+} sp_compilation;
 
-/* Reads the inputs into `source`. */
-sp_result sp_compile_import(sp_compile *compile);
+/* Gives SP_CANCELLED if the progress callback returned false. After SP_DONE the model has passed
+ * its budgets and `werror`. Whatever the result, free the compilation afterwards. */
+sp_result sp_compile(sp_compiler *compiler, const sp_request *request, sp_compilation *compilation);
 
-/* Runs every later stage, each from the cache if it is there. */
-sp_result sp_compile_stages(sp_compile *compile);
+void sp_compilation_free(sp_compilation *compilation);
+
+void sp_compiler_close(sp_compiler *compiler);
+
+/* Tells this program's results in a cache from any other's. */
+sp_key sp_compiler_key(sp_arena *scratch);
+
+/* What a request's settings come to. With no input, they are those that every input would share. */
+sp_result sp_request_settings(sp_build *build, const sp_request *request, sp_settings *settings);
 
 #endif

@@ -1,9 +1,9 @@
-/* Carries a reply between two processes of the same program.
+/* Carries requests and replies between two processes of the same program.
  *
  * One walk serves both directions. Each array is sent as it lies in memory. The pointers in it mean
  * nothing to the reader, which replaces each in turn with the place where the next array arrived.
  */
-#include "tools/scenec/import/reply.h"
+#include "tools/scenec/import/protocol.h"
 
 #include "tools/common/base/serialise.h"
 
@@ -92,9 +92,9 @@ static void carry_scene(channel *line, sp_source *scene)
         carry_string(line, &scene->cameras.items[i].name);
 }
 
-static void carry_reply(channel *line, sp_reply *reply)
+static void carry_reply(channel *line, sp_import_reply *reply)
 {
-    const sp_reply *head = carry(line, reply, sizeof *reply);
+    const sp_import_reply *head = carry(line, reply, sizeof *reply);
     if (!head)
         return;
     *reply = *head;
@@ -104,20 +104,50 @@ static void carry_reply(channel *line, sp_reply *reply)
         carry_string(line, &reply->messages[i].code);
         carry_string(line, &reply->messages[i].text);
     }
-    CARRY_ITEMS(line, reply->files, reply->file_count);
-    for (size_t i = 0; i < reply->file_count; i++)
-        carry_string(line, &reply->files[i]);
+    CARRY_LIST(line, reply->inputs);
+    for (size_t i = 0; i < reply->inputs.count; i++)
+        carry_string(line, &reply->inputs.items[i].path);
     carry_scene(line, &reply->scene);
 }
 
-sp_bytes sp_reply_write(sp_arena *arena, sp_reply *reply)
+static void carry_request(channel *line, sp_import_request *request)
+{
+    const sp_import_request *head = carry(line, request, sizeof *request);
+    if (!head)
+        return;
+    *request = *head;
+    sp_import_settings *settings = &request->settings;
+    carry_string(line, &request->path);
+    CARRY_LIST(line, settings->texture_paths);
+    for (size_t i = 0; i < settings->texture_paths.count; i++)
+        carry_string(line, &settings->texture_paths.items[i]);
+    CARRY_LIST(line, settings->allowed_folders);
+    for (size_t i = 0; i < settings->allowed_folders.count; i++)
+        carry_string(line, &settings->allowed_folders.items[i]);
+}
+
+sp_bytes sp_import_request_write(sp_arena *arena, sp_import_request *request)
+{
+    sp_serialiser writer = {.arena = arena};
+    carry_request(&(channel){.writer = &writer}, request);
+    return sp_serialised_bytes(&writer);
+}
+
+bool sp_import_request_read(sp_bytes bytes, sp_import_request *request)
+{
+    channel line = {.reader.rest = bytes};
+    carry_request(&line, request);
+    return !line.reader.failed;
+}
+
+sp_bytes sp_import_reply_write(sp_arena *arena, sp_import_reply *reply)
 {
     sp_serialiser writer = {.arena = arena};
     carry_reply(&(channel){.writer = &writer}, reply);
     return sp_serialised_bytes(&writer);
 }
 
-bool sp_reply_read(sp_bytes bytes, sp_reply *reply)
+bool sp_import_reply_read(sp_bytes bytes, sp_import_reply *reply)
 {
     channel line = {.reader.rest = bytes};
     carry_reply(&line, reply);

@@ -1,5 +1,5 @@
 /* Turns files and flags into JSON, and hands each to the option reader in turn. */
-#include "tools/common/cli/scene_file.h"
+#include "tools/common/settings/scene_file.h"
 
 #include "tools/common/base/encoding.h"
 #include "tools/common/base/path.h"
@@ -81,27 +81,24 @@ static sp_result read_file(sp_build *build, const char *path, bool shared, sp_se
     return sp_settings_read_text(build, path, bytes, shared, settings);
 }
 
-sp_result sp_settings_resolve(sp_build *build, sp_command *command, const char *scene_file,
-                              sp_settings *settings)
+sp_result sp_settings_resolve(sp_build *build, const sp_overrides *overrides,
+                              const char *scene_file, sp_settings *settings)
 {
-    uint32_t preset = SP_NONE;
-    SP_TRY(sp_command_choice(command, "--preset", &preset));
-    if (preset != SP_NONE) {
-        const char *json = sp_presets[preset].json;
-        SP_TRY(sp_settings_read_text(build, sp_presets[preset].name,
-                                     (sp_bytes){(uint8_t *)json, strlen(json)}, true, settings));
+    for (size_t i = 0; overrides->preset && i < SP_LENGTH(sp_presets); i++) {
+        sp_bytes json = {(uint8_t *)sp_presets[i].json, strlen(sp_presets[i].json)};
+        if (strcmp(sp_presets[i].name, overrides->preset) == 0)
+            SP_TRY(sp_settings_read_text(build, overrides->preset, json, true, settings));
     }
-    sp_names files = sp_command_values(command, "--config");
-    for (size_t i = 0; i < files.count; i++) {
-        SP_TRY(read_file(build, files.items[i], true, settings));
+    for (size_t i = 0; i < overrides->files.count; i++) {
+        SP_TRY(read_file(build, overrides->files.items[i], true, settings));
         /* So a level's scene file can lend its settings to a single model. */
         settings->inputs.count = 0;
     }
     if (scene_file)
         SP_TRY(read_file(build, scene_file, false, settings));
-    sp_names assignments = sp_command_values(command, "--set");
-    for (size_t i = 0; i < assignments.count; i++)
-        SP_TRY(sp_settings_assign(build, command->program->name, assignments.items[i], settings));
+    for (size_t i = 0; i < overrides->assignments.count; i++)
+        SP_TRY(sp_settings_assign(build, overrides->origin, overrides->assignments.items[i],
+                                  settings));
     return SP_DONE;
 }
 

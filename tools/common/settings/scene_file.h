@@ -3,15 +3,16 @@
 #ifndef SP_COMMON_SCENE_FILE_H
 #define SP_COMMON_SCENE_FILE_H
 
-#include "tools/common/cli/command.h"
+#include "tools/common/base/os.h"
 #include "tools/common/settings/option.h"
 
-/* clang-format off */
-#define SP_FLAGS_SETTINGS                                                                          \
-    {"--preset", 0, SP_PRESET_NAMES, "start from a set of settings"},                              \
-    {"--config", 'c', "FILE", "take settings from a file like a scene file; may be repeated"},     \
-    {"--set", 0, "KEY=VALUE", "set one key, to a JSON value or else a string; may be repeated"}
-/* clang-format on */
+/* The settings that come from outside the scene file. Zero changes nothing. */
+typedef struct sp_overrides {
+    const char *origin;   /* what an error in an assignment is about, such as the program */
+    const char *preset;   /* one of SP_PRESET_NAMES, or NULL */
+    sp_names files;       /* -c */
+    sp_names assignments; /* --set */
+} sp_overrides;
 
 /* Whether a path names a scene file, as opposed to a model. */
 bool sp_is_scene_file(const char *path);
@@ -24,10 +25,10 @@ sp_result sp_settings_read_text(sp_build *build, const char *path, sp_bytes byte
 sp_result sp_settings_assign(sp_build *build, const char *origin, const char *assignment,
                              sp_settings *settings);
 
-/* Lays what SP_FLAGS_SETTINGS ask for over `settings`, with `scene_file` in its place among them
+/* Lays the overrides over `settings`, with `scene_file` in its place among them
  * unless it is NULL. Files are read afresh, and count as inputs of `build`. */
-sp_result sp_settings_resolve(sp_build *build, sp_command *command, const char *scene_file,
-                              sp_settings *settings);
+sp_result sp_settings_resolve(sp_build *build, const sp_overrides *overrides,
+                              const char *scene_file, sp_settings *settings);
 
 /* Checks what no single file can get wrong alone: that there is a scene, and that it is complete.
  */

@@ -1,0 +1,18 @@
+/* The stage that lays out the lightmap. */
+#include "tools/common/stage/stage.h"
+#include "tools/scenec/unwrap/unwrap.h"
+
+static sp_result unwrap(const sp_stage_call *call)
+{
+    return sp_unwrap(call->build, &call->settings->light, call->welded, call->model);
+}
+
+const sp_stage sp_stage_unwrap = {
+    .name = "unwrap",
+    .run = unwrap,
+    .reads = (const uint32_t[]){SP_SECTION_TERRAIN, SP_SECTION_TERRAIN_HEIGHTS, 0},
+    .writes = SP_DISK_STAGE_GEOMETRY,
+    .settings = "light",
+    .setting_keys = (const char *const[]){"texels_per_metre", "texel_budget", NULL},
+    .reads_welded = true,
+};
