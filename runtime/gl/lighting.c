@@ -214,6 +214,8 @@ static sp_gl_lamp make_lamp(const sp_light *light, sp_vec3 eye)
                        .nearest_squared = nearest * nearest,
                        .direction = light->direction,
                        .cone_offset = 1};
+    if (light->range > 0 && light->type != SP_LIGHT_SUN)
+        lamp.inverse_range_squared = 1 / (light->range * light->range);
     float distance = sp_v3_distance(light->position, eye);
     lamp.weight = light->intensity / (1 + distance * distance);
 

@@ -1,5 +1,7 @@
-/* Uploads textures as they are stored, and a uniform block for each material. */
+/* Uploads the textures, and a uniform block for each material. */
 #include "runtime/gl/scene.h"
+
+#include "runtime/gl/s3tc.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -27,10 +29,10 @@ static const struct {
 };
 
 /* 0 for a format that has no texels or that this renderer does not know. */
-static GLenum internal_format(const sp_texture *texture)
+static GLenum internal_format(uint32_t format, uint32_t flags)
 {
-    bool srgb = texture->flags & SP_TEXTURE_SRGB;
-    switch (texture->format) {
+    bool srgb = flags & SP_TEXTURE_SRGB;
+    switch (format) {
     case SP_TEXTURE_RGBA8:
         return srgb ? GL_SRGB8_ALPHA8 : GL_RGBA8;
     case SP_TEXTURE_BC1:
@@ -42,6 +44,40 @@ static GLenum internal_format(const sp_texture *texture)
     default:
         return 0;
     }
+}
+
+/* OpenGL 3.3 has RGTC, but S3TC is an extension, and its sRGB formats are another. */
+static bool driver_decodes(const GladGLContext *gl, const sp_texture *texture)
+{
+    if (texture->format != SP_TEXTURE_BC1 && texture->format != SP_TEXTURE_BC3)
+        return true;
+    return gl->EXT_texture_compression_s3tc &&
+           (gl->EXT_texture_sRGB || !(texture->flags & SP_TEXTURE_SRGB));
+}
+
+static sp_status upload_mip(sp_gl_renderer *renderer, const sp_texture *texture, const sp_mip *mip,
+                            GLint level)
+{
+    const GladGLContext *gl = &renderer->gl;
+    GLsizei width = (GLsizei)mip->width;
+    GLsizei height = (GLsizei)mip->height;
+    uint8_t *decoded = NULL;
+    if (!driver_decodes(gl, texture)) {
+        decoded = sp_gl_allocate(renderer, (size_t)mip->width * mip->height, 4);
+        if (!decoded)
+            return SP_ERR_GRAPHICS;
+        sp_gl_decode_s3tc(texture->format, mip, decoded);
+    }
+    GLenum format = internal_format(decoded ? SP_TEXTURE_RGBA8 : texture->format, texture->flags);
+    if (decoded || texture->format == SP_TEXTURE_RGBA8)
+        gl->TexImage2D(GL_TEXTURE_2D, level, (GLint)format, width, height, 0, GL_RGBA,
+                       GL_UNSIGNED_BYTE, decoded ? decoded : mip->data);
+    else
+        gl->CompressedTexImage2D(GL_TEXTURE_2D, level, format, width, height, 0, (GLsizei)mip->size,
+                                 mip->data);
+    gl->TexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAX_LEVEL, level);
+    free(decoded);
+    return SP_OK;
 }
 
 /* Mips that are too large for the driver are left out. */
@@ -56,30 +92,16 @@ sp_status sp_gl_texture_upload(sp_gl_scene *scene, uint32_t index)
     sp_status status = sp_texture_get(scene->pack, index, &texture);
     if (status != SP_OK)
         return status;
-    GLenum format = internal_format(&texture);
-    if (!format || texture.mip_count == 0)
+    if (!internal_format(texture.format, texture.flags) || texture.mip_count == 0)
         return SP_OK;
-    bool s3tc = texture.format == SP_TEXTURE_BC1 || texture.format == SP_TEXTURE_BC3;
-    if (s3tc && !gl->EXT_texture_compression_s3tc)
-        return sp_gl_fail(scene->renderer,
-                          "the driver cannot read BC textures; compile the pack without them");
 
     scene->materials.textures[index] = sp_gl_make_texture(gl, SP_GL_UNIT_COLOR);
+    uint32_t max_side = (uint32_t)scene->renderer->max_texture_side;
     GLint level = 0;
-    for (const sp_mip *mip = texture.mips; mip < texture.mips + texture.mip_count; mip++) {
-        GLsizei width = (GLsizei)mip->width;
-        GLsizei height = (GLsizei)mip->height;
-        if (width > scene->renderer->max_texture_side || height > scene->renderer->max_texture_side)
-            continue;
-        if (texture.format == SP_TEXTURE_RGBA8)
-            gl->TexImage2D(GL_TEXTURE_2D, level, (GLint)format, width, height, 0, GL_RGBA,
-                           GL_UNSIGNED_BYTE, mip->data);
-        else
-            gl->CompressedTexImage2D(GL_TEXTURE_2D, level, format, width, height, 0,
-                                     (GLsizei)mip->size, mip->data);
-        gl->TexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAX_LEVEL, level++);
-    }
-    return SP_OK;
+    for (uint32_t i = 0; i < texture.mip_count && status == SP_OK; i++)
+        if (texture.mips[i].width <= max_side && texture.mips[i].height <= max_side)
+            status = upload_mip(scene->renderer, &texture, &texture.mips[i], level++);
+    return status;
 }
 
 static sp_status add_map(sp_gl_scene *scene, const sp_map *map, GLuint unit,

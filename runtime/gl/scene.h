@@ -88,7 +88,7 @@ typedef struct sp_gl_lamp {
     float is_spot;
     float cone_scale, cone_offset; /* from the cosine of the angle off `direction` to a share */
     float weight;                  /* by which lamps are chosen when there are too many */
-    float padding;
+    float inverse_range_squared;   /* 0 for no limit */
 } sp_gl_lamp;
 
 /* An instance's probe light, kept for as long as it stays in one place. */

@@ -2,14 +2,16 @@
 
 import json
 import os
+import re
 import struct
+import subprocess
 import unittest
 import zlib
 from pathlib import Path
 
 import numpy as np
 
-from support import GEOMETRY_ONLY, ProgramTest, box, json_lines, quad, read_pfm, write_obj, write_png
+from support import BUILD, GEOMETRY_ONLY, ROOT, ProgramTest, box, json_lines, quad, read_pfm, write_obj, write_png
 
 SIDE = 32
 FRONT = {"eye": [0, 0, 1], "target": [0, 0, 0], "fov": 90, "size": [SIDE, SIDE], "lod_error": 0}
@@ -64,7 +66,8 @@ class Surfaces(PictureTest):
         left = [quad((-2 * z, -2 * z, -z), (0, -2 * z, -z), (0, 2 * z, -z), (-2 * z, 2 * z, -z))
                 for z in (60000, 60010)]
         near = quad((0, 0, -0.004), (0.01, 0, -0.004), (0.01, 0.01, -0.004), (0, 0.01, -0.004))
-        pack = self.compile(write_obj("a.obj", {"Far": left[0], "Farther": left[1], "Near": near, "Behind": -left[1]}), *GEOMETRY_ONLY)
+        pack = self.compile(write_obj("a.obj", {"Far": left[0], "Farther": left[1], "Near": near, "Behind": -left[1]}),
+                            *GEOMETRY_ONLY)
         depth = self.look(pack, "depth", eye=[0, 0, 0], target=[0, 0, -1])
         np.testing.assert_allclose(quarters(depth)[..., 0], [[60000, 0.004], [60000, 0]], rtol=2e-5)
 
@@ -263,6 +266,38 @@ class Detail(PictureTest):
             self.assertGreater((np.abs(picture - plain[0]).max(axis=2) > 0.05).mean(), 0.002, name)
 
 
+class Drivers(PictureTest):
+    def test_textures_look_the_same_without_the_s3tc_extension(self):
+        noise = np.random.default_rng(1).integers(0, 256, (SIDE, SIDE, 4), "u1")
+        noise[:8, :8] //= 64  # blocks of nearly one colour take the encoder's other modes
+        write_png("opaque.png", noise[:22, :30, :3])
+        write_png("glass.png", noise)
+        for material in "map_Kd opaque.png", "map_Kd glass.png\nmap_d glass.png\nd 0.9":
+            pack = self.compile(write_textured_wall(material), *GEOMETRY_ONLY)
+            pictures = []
+            for missing in "", "-GL_EXT_texture_compression_s3tc":
+                Path("views.jsonl").write_text(json_lines(
+                    dict(FRONT, mode="albedo", eye=[0, 0, z], screenshot=f"{z}.pfm") for z in (1, 8)))
+                self.call("sceneview", pack, "--views", "views.jsonl",
+                          env=dict(os.environ, MESA_EXTENSION_OVERRIDE=missing))
+                pictures.append(np.array([read_pfm("1.pfm"), read_pfm("8.pfm")]))
+            self.assertGreater(pictures[0][0].std(), 0.05)
+            self.assertClose(pictures[1], pictures[0], 0.025)
+
+    def test_no_shader_takes_derivatives_after_a_branch_or_a_discard(self):
+        """Mesa gives the right answer there, though GLSL does not promise it, so this reads the source."""
+        derivative = re.compile(r"\b(texture(Proj)?(Offset)?|dFd[xy]|fwidth)\(")
+        branch = re.compile(r"\b(if|for|while|discard)\b|\?|&&|\|\|")
+        for path in *ROOT.glob("runtime/gl/shaders/*"), *ROOT.glob("tools/sceneview/shaders/*"):
+            source = re.sub(r"//.*|#.*", "", path.read_text())
+            for name, body in re.findall(r"(\w+)\([^()]*\)\n\{(.*?)\n\}", source, re.S):
+                for use in derivative.finditer(body):
+                    self.assertNotRegex(body[:use.start()], branch, f"{path.name}: {name}")
+                    if name != "main":
+                        self.assertRegex(source, rf"main\(\)\n\{{\s+\w+ \w+ = {name}\(\);")
+                        self.assertEqual(source.count(f"{name}("), 2, f"{path.name}: {name}")
+
+
 class Mistakes(PictureTest):
     def setUp(self):
         super().setUp()
@@ -281,6 +316,17 @@ class Mistakes(PictureTest):
             self.assertRegex(self.call("sceneview", self.pack, "--views", "views.jsonl", status=2).stderr,
                              rf"views.jsonl: error\[bad-view\].*{wanted}")
             self.assertFalse(Path("a.pfm").exists())
+
+    def test_a_pack_may_be_overwritten_while_its_pictures_are_taken(self):
+        view = dict(FRONT, mode="depth", screenshot="a.pfm")
+        Path("views.jsonl").write_text(json_lines([view] * 300))
+        with subprocess.Popen([BUILD / "bin/sceneview", self.pack, "--views", "views.jsonl"],
+                              stdout=subprocess.PIPE) as viewer:
+            viewer.stdout.readline()
+            Path(self.pack).write_bytes(b"")
+            viewer.stdout.read()
+        self.assertEqual(viewer.returncode, 0)
+        self.assertClose(read_pfm("a.pfm"), 1)
 
     def test_failures_have_their_exit_statuses(self):
         shot = ("--screenshot", "a.pfm", "--size", "4x4")

@@ -93,6 +93,12 @@ class Window(DisplayTest):
     def middle(self):
         return tuple(self.screen()[HEIGHT // 2, WIDTH // 2])
 
+    def beside_the_door(self):
+        return tuple(self.screen()[HEIGHT // 2, WIDTH // 4])
+
+    def top(self):
+        return self.screen()[:40, :WIDTH]
+
     def line(self, stream=None):
         stream = stream or self.viewer.stdout
         self.assertTrue(select.select([stream], [], [], PATIENCE)[0], "the viewer printed nothing")
@@ -150,23 +156,36 @@ class Window(DisplayTest):
 
     def test_a_changed_pack_is_reloaded_and_a_broken_one_is_not(self):
         self.start()
-        beside_the_door = lambda: tuple(self.screen()[HEIGHT // 2, WIDTH // 4])
-        self.assertEqual(beside_the_door(), GREEN)
+        self.assertEqual(self.beside_the_door(), GREEN)
         Path("scene.spk").write_text("not a pack")
         self.assertIn("error[not-a-pack]", self.line(self.viewer.stderr))
         self.send("key", "o")
         self.until(lambda: self.middle() == GREEN)
         self.yard("Blue")
-        self.until(lambda: beside_the_door() == BLUE)
+        self.until(lambda: self.beside_the_door() == BLUE)
+
+    def test_a_pack_that_is_copied_over_in_place_is_taken_only_when_it_is_whole(self):
+        new = Path(self.yard("Blue")).read_bytes()
+        self.start()
+        with open("scene.spk", "r+b", buffering=0) as file:
+            for truncated in False, True:
+                if truncated:
+                    file.truncate(0)
+                file.seek(0)
+                file.write(new[:new.index(b"Blue")])
+                self.assertIn("error[damaged-pack]", self.line(self.viewer.stderr))
+                self.send("key", "o")
+                self.until(lambda: self.middle() == (RED if truncated else GREEN))
+            file.write(new[file.tell():])
+        self.until(lambda: self.beside_the_door() == BLUE)
 
     def test_help_and_statistics_come_and_go(self):
         self.start()
-        top = lambda: self.screen()[:40, :WIDTH]
         for key, half in ("h", np.s_[:, :WIDTH // 2]), ("i", np.s_[:, WIDTH // 2:]):
             self.send("key", key)
-            self.until(lambda: top()[half].max() > 200)
+            self.until(lambda: self.top()[half].max() > 200)
             self.send("key", key)
-            self.until(lambda: top().max() == 0)
+            self.until(lambda: self.top().max() == 0)
 
     def test_split_views_have_their_own_cameras_and_follow_a_resize(self):
         self.start()

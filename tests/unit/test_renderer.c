@@ -1,6 +1,7 @@
 /* The renderer as a host sees it, in a context without a display. */
 #include "tests/support/scene.h"
 
+#include "runtime/gl/scene.h"
 #include "tools/sceneview/offscreen.h"
 #include "tools/sceneview/render_target.h"
 
@@ -344,6 +345,41 @@ static void a_small_instance_fades_out_by_dithering(void **state)
     test_scene_free(source);
 }
 
+/* Mesa cannot be made to hide EXT_texture_sRGB, which its own 3.3 depends on. */
+static void srgb_s3tc_is_decoded_for_a_driver_that_has_only_linear_s3tc(void **state)
+{
+    host *self = *state;
+    test_scene *source = cube_and_wall();
+    test_scene_compile(source);
+    const sp_disk_texture records[2] = {
+        {.format = SP_DISK_TEXTURE_BC1, .width = 4, .height = 1, .mip_count = 1},
+        {.format = SP_DISK_TEXTURE_BC1,
+         .flags = SP_TEXTURE_SRGB,
+         .width = 4,
+         .height = 1,
+         .mip_count = 1}};
+    const uint8_t block[8] = {0x1F, 0, 0, 0xF8, 0xE4}; /* blue, red, their mean, and black */
+    SP_PUT(&source->build, &source->model, TEXTURES, records, 2);
+    SP_PUT(&source->build, &source->model, TEXELS, block, sizeof block);
+    sp_model_view(&source->model, &source->pack);
+    self->renderer->gl.EXT_texture_sRGB = 0;
+    sp_gl_scene *scene = upload_and_prepare(self, &source->pack);
+
+    const GLint wanted[2] = {GL_COMPRESSED_RGB_S3TC_DXT1_EXT, GL_SRGB8_ALPHA8};
+    for (uint32_t i = 0; i < 2; i++) {
+        GLint format = 0;
+        assert_int_equal(sp_gl_texture_upload(scene, i), SP_OK);
+        self->gl.GetTexLevelParameteriv(GL_TEXTURE_2D, 0, GL_TEXTURE_INTERNAL_FORMAT, &format);
+        assert_int_equal(format, wanted[i]);
+    }
+    uint8_t texels[16];
+    const uint8_t colors[16] = {0, 0, 255, 255, 255, 0, 0, 255, 128, 0, 128, 255, 0, 0, 0, 255};
+    self->gl.GetTexImage(GL_TEXTURE_2D, 0, GL_RGBA, GL_UNSIGNED_BYTE, texels);
+    assert_memory_equal(texels, colors, sizeof colors);
+    sp_gl_scene_destroy(scene);
+    test_scene_free(source);
+}
+
 #define HOSTED(test) cmocka_unit_test_setup_teardown(test, open_host, close_host)
 
 int main(void)
@@ -358,6 +394,7 @@ int main(void)
         HOSTED(a_clip_plane_cuts_through_triangles),
         HOSTED(a_node_and_its_lamp_are_drawn_where_the_state_has_them),
         HOSTED(a_small_instance_fades_out_by_dithering),
+        HOSTED(srgb_s3tc_is_decoded_for_a_driver_that_has_only_linear_s3tc),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

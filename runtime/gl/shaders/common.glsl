@@ -11,7 +11,9 @@ struct Lamp {
     float nearest_squared;
     vec3 direction;
     float is_spot;
-    vec4 cone; // the scale and offset from a cosine to a share of the intensity
+    vec2 cone; // the scale and offset from a cosine to a share of the intensity
+    float weight;
+    float inverse_range_squared;
 };
 
 layout(std140) uniform Frame {

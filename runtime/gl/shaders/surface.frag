@@ -16,25 +16,43 @@ uniform vec4 tint;
 #define LAMP_COUNT frame.lamp_count
 #endif
 
+struct Surface {
+    vec4 color;
+    float alpha_change; // from one pixel to the next
+    vec2 tilt;          // the normal map's x and y
+    vec3 emission;
+};
+
+// Everything that takes derivatives is here, and comes first: GLSL leaves them undefined in
+// non-uniform control flow, which includes all that follows a discard.
+Surface sample_material()
+{
+    Surface surface = Surface(material.color, 0.0, vec2(0.0), material.emission);
+#ifdef VERTEX_COLOR
+    surface.color *= v_color;
+#endif
+#ifdef COLOR_MAP
+    surface.color *= texture(color_map, v_color_uv);
+#endif
+#ifdef COVERAGE
+    surface.alpha_change = fwidth(surface.color.a);
+#endif
+#ifdef NORMAL_MAP
+    surface.tilt = texture(normal_map, v_normal_uv).xy * 2.0 - 1.0;
+#endif
+#ifdef EMISSION_MAP
+    surface.emission *= texture(emission_map, v_emission_uv).rgb;
+#endif
+    return surface;
+}
+
 vec2 lightmap_uv()
 {
     return (FRONT ? v_texel.xy : v_texel.zw) / v_one;
 }
 
-vec4 base_color()
-{
-    vec4 color = material.color;
-#ifdef VERTEX_COLOR
-    color *= v_color;
-#endif
-#ifdef COLOR_MAP
-    color *= texture(color_map, v_color_uv);
-#endif
-    return color;
-}
-
 // Discards the pixel, or returns how much of it is covered.
-float coverage(float alpha)
+float coverage(float alpha, float alpha_change)
 {
 #ifdef FADE
     // Interleaved gradient noise (Jimenez 2014).
@@ -49,7 +67,7 @@ float coverage(float alpha)
 #endif
 #if defined(COVERAGE)
     // An edge one pixel wide, however the map is scaled.
-    return clamp((alpha - material.alpha_cutoff) / max(fwidth(alpha), 1e-4) + 0.5, 0.0, 1.0);
+    return clamp((alpha - material.alpha_cutoff) / max(alpha_change, 1e-4) + 0.5, 0.0, 1.0);
 #elif defined(CUT_OUT)
     if (alpha < material.alpha_cutoff)
         discard;
@@ -60,10 +78,9 @@ float coverage(float alpha)
 }
 
 // Only x and y are read, since BC5 has no z.
-vec3 shading_normal(vec3 normal)
+vec3 shading_normal(vec3 normal, vec2 tilt)
 {
 #ifdef NORMAL_MAP
-    vec2 tilt = texture(normal_map, v_normal_uv).xy * 2.0 - 1.0;
     float height = sqrt(max(1.0 - dot(tilt, tilt), 0.0));
     tilt *= material.normal_map.scale;
     vec3 bitangent = cross(normal, v_tangent.xyz) * v_tangent.w;
@@ -83,6 +100,8 @@ vec3 lamp_light(vec3 normal)
         to_lamp *= inversesqrt(max(squared, 1e-20));
         float share = clamp(lamp.cone.y - dot(to_lamp, lamp.direction) * lamp.cone.x, 0.0, 1.0);
         share *= mix(1.0, share, lamp.is_spot) * max(dot(normal, to_lamp), 0.0);
+        float of_range = squared * lamp.inverse_range_squared;
+        share *= max(1.0 - of_range * of_range, 0.0);
         total += lamp.color * (share / max(squared, lamp.nearest_squared));
     }
     return total;
@@ -95,11 +114,11 @@ float head_light(vec3 normal)
 }
 
 // Baked light is stored for the smooth normal. A normal map changes it to first order.
-vec3 irradiance()
+vec3 irradiance(vec2 tilt)
 {
     float side = FRONT ? 1.0 : -1.0;
     vec3 smooth_normal = normalize(v_normal);
-    vec3 normal = shading_normal(smooth_normal) * side;
+    vec3 normal = shading_normal(smooth_normal, tilt) * side;
     smooth_normal *= side;
 
     vec3 light = vec3(0.0);
@@ -129,15 +148,6 @@ vec3 irradiance()
     return light;
 }
 
-vec3 emission()
-{
-#ifdef EMISSION_MAP
-    return material.emission * texture(emission_map, v_emission_uv).rgb;
-#else
-    return material.emission;
-#endif
-}
-
 vec3 texel_squares()
 {
 #ifdef LIGHTMAP
@@ -152,17 +162,18 @@ vec3 texel_squares()
 
 void main()
 {
-    vec4 base = base_color();
-    float alpha = coverage(base.a);
+    Surface surface = sample_material();
+    float alpha = coverage(surface.color.a, surface.alpha_change);
 
 #if defined(SHOW_ALBEDO)
-    vec3 color = encode(base.rgb);
+    vec3 color = encode(surface.color.rgb);
 #elif defined(SHOW_LIGHT)
-    vec3 color = expose(irradiance());
+    vec3 color = expose(irradiance(surface.tilt));
 #elif defined(SHOW_DEPTH)
     vec3 color = expose(vec3(dot(v_position, frame.forward)));
 #elif defined(SHOW_NORMALS)
-    vec3 color = encode(shading_normal(normalize(v_normal)) * (FRONT ? 0.5 : -0.5) + 0.5);
+    vec3 normal = shading_normal(normalize(v_normal), surface.tilt);
+    vec3 color = encode(normal * (FRONT ? 0.5 : -0.5) + 0.5);
 #elif defined(SHOW_TEXELS)
     vec3 color = encode(texel_squares() * head_light(v_normal));
 #elif defined(SHOW_LEVELS)
@@ -173,7 +184,8 @@ void main()
 #elif defined(SHOW_SKY)
     vec3 color = expose(sky_radiance(view_ray(v_position)));
 #else
-    vec3 color = expose(fogged(base.rgb * irradiance() / PI + emission(), v_position));
+    vec3 radiance = surface.color.rgb * irradiance(surface.tilt) / PI + surface.emission;
+    vec3 color = expose(fogged(radiance, v_position));
 #endif
 
 #ifdef BLENDED
