@@ -117,7 +117,7 @@ static void measure(bench *self, const char *scene)
     sp_build build = {.file = scene};
     sp_pack_set set;
     sp_device device = {0};
-    if (sp_pack_set_open(&build, (sp_names){&compiled.path, 1, 1}, false, &set) != SP_DONE ||
+    if (sp_pack_set_open(&build, (sp_names){&compiled.path, 1, 1}, &set) != SP_DONE ||
         compare(self, &device, &set) != SP_DONE)
         bench_fail(self, "%s", build.messages.items[0].text);
     sp_pack_set_close(&set);

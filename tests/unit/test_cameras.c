@@ -180,7 +180,7 @@ static void the_first_view_of_an_interior_is_from_inside_and_down_its_length(voi
         add_block(hall.scene, (sp_box){sp_v3_load(corners[0]), sp_v3_load(corners[1])});
     }
     compile(&hall);
-    sp_viewpoint first = sp_viewpoint_first(&hall.set, 60, 1.5f);
+    sp_viewpoint first = sp_viewpoint_suggest(&hall.set, 0, 60, 1.5f);
     assert_true(sp_box_holds(inside, first.eye));
     assert_float_equal(first.eye.y, 1.65f, 1e-3);
     assert_true(sp_v3_distance(first.eye, first.target) > 10);
@@ -192,7 +192,7 @@ static void the_first_view_of_anything_else_holds_all_of_it(void **state)
     (void)state;
     fixture yard;
     make_yard(&yard);
-    sp_viewpoint first = sp_viewpoint_first(&yard.set, 40, 0.5f);
+    sp_viewpoint first = sp_viewpoint_suggest(&yard.set, 0, 40, 0.5f);
     sp_view view = sp_viewpoint_view(&first, 100, 200);
     float widest = 0;
     for (int i = 0; i < 8; i++) {

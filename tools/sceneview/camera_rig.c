@@ -117,7 +117,7 @@ static bool place_on_ground(sp_rig *rig, const sp_pack_set *set)
     if (!ground.pack && seen.pack)
         ground = ground_under(set, sp_v3_add_scaled(seen.hit.position, forward, -EYE_HEIGHT / 2));
     if (!ground.pack)
-        ground = ground_under(set, sp_viewpoint_first(set, rig->goal.fov, 1).eye);
+        ground = ground_under(set, sp_viewpoint_suggest(set, 0, rig->goal.fov, 1).eye);
     if (!ground.pack)
         return false;
     rig->body = (sp_character){.position = ground.hit.position};

@@ -76,7 +76,7 @@ static sp_result run(sp_command *command)
 
     bool windowed = !views && !shot.screenshot;
     sp_pack_set set;
-    sp_result result = sp_pack_set_open(build, command->operands, windowed, &set);
+    sp_result result = sp_pack_set_open(build, command->operands, &set);
     if (result == SP_DONE)
         result = windowed ? sp_window_run(command, &set, &shot) : take_pictures(&set, &shots);
     sp_pack_set_close(&set);
@@ -90,6 +90,7 @@ static const sp_flag flags[] = {
     {"--target", 0, "X,Y,Z", "look at this point"},
     {"--up", 0, "X,Y,Z", "the picture's up; the default is 0,1,0"},
     {"--camera", 0, "NAME", "look through one of the pack's cameras"},
+    {"--suggested", 0, "N", "take one of four views that the viewer picks; 0 is the first view"},
     {"--fov", 0, "DEGREES", "the vertical field of view; the default is 60"},
     {"--size", 0, "WxH", "of the picture or the window; the default is 1280x720"},
     {"--mode", 0, SP_MODE_NAMES, "what to show; the default is lit"},

@@ -12,19 +12,18 @@ sp_result sp_pack_set_fail(const sp_pack_set *set, const sp_loaded_pack *pack, s
     return sp_fail_pack(set->build, pack->path, status);
 }
 
-static sp_status read_whole(sp_loaded_pack *pack)
+/* The file is read rather than mapped, since a mapping faults when someone copies over the file.
+ * It is verified, since a copy that is under way may leave the parts of two packs in it. */
+static sp_status load(sp_loaded_pack *pack)
 {
+    pack->file = pack->last_seen = sp_os_file_facts(pack->path);
+    pack->pack = SP_NEW(&pack->arena, sp_pack, 1);
     sp_bytes bytes;
     if (sp_os_read(&pack->arena, pack->path, &bytes))
         return SP_ERR_IO;
-    return sp_pack_open(pack->pack, bytes.data, bytes.size);
-}
-
-static sp_status load(sp_loaded_pack *pack, bool watched)
-{
-    pack->file = sp_os_file_facts(pack->path);
-    pack->pack = SP_NEW(&pack->arena, sp_pack, 1);
-    sp_status status = watched ? read_whole(pack) : sp_pack_map(pack->pack, pack->path);
+    sp_status status = sp_pack_open(pack->pack, bytes.data, bytes.size);
+    if (status == SP_OK)
+        status = sp_pack_verify(pack->pack, NULL);
     if (status == SP_OK)
         status = sp_pack_get_info(pack->pack, &pack->info);
     if (status != SP_OK)
@@ -42,8 +41,7 @@ static sp_status load(sp_loaded_pack *pack, bool watched)
 static void unload(sp_loaded_pack *pack)
 {
     sp_gl_scene_destroy(pack->scene);
-    if (pack->pack)
-        sp_pack_unmap(pack->pack);
+
     sp_arena_free(&pack->arena);
 }
 
@@ -69,7 +67,7 @@ static void place_packs(sp_pack_set *set)
         set->bounds = (sp_box){sp_v3_splat(-1), sp_v3_splat(1)};
 }
 
-sp_result sp_pack_set_open(sp_build *build, sp_names paths, bool watched, sp_pack_set *set)
+sp_result sp_pack_set_open(sp_build *build, sp_names paths, sp_pack_set *set)
 {
     *set = (sp_pack_set){.build = build,
                          .packs = SP_NEW(&build->arena, sp_loaded_pack, paths.count),
@@ -78,7 +76,7 @@ sp_result sp_pack_set_open(sp_build *build, sp_names paths, bool watched, sp_pac
         sp_loaded_pack *pack = &set->packs[i];
         pack->path = paths.items[i];
         pack->arena.policy = build->arena.policy;
-        sp_status status = load(pack, watched);
+        sp_status status = load(pack);
         if (status != SP_OK)
             return sp_pack_set_fail(set, pack, status);
     }
@@ -105,17 +103,23 @@ void sp_pack_set_close(sp_pack_set *set)
     set->pack_count = 0;
 }
 
-bool sp_loaded_pack_changed(const sp_loaded_pack *pack)
+static bool is_same_version(sp_file_facts a, sp_file_facts b)
+{
+    return a.changed == b.changed && a.size == b.size && a.number == b.number;
+}
+
+bool sp_loaded_pack_poll(sp_loaded_pack *pack)
 {
     sp_file_facts now = sp_os_file_facts(pack->path);
-    return now.kind == SP_FILE_REGULAR &&
-           (now.changed != pack->file.changed || now.size != pack->file.size);
+    bool settled = is_same_version(now, pack->last_seen);
+    pack->last_seen = now;
+    return now.kind == SP_FILE_REGULAR && settled && !is_same_version(now, pack->file);
 }
 
 sp_result sp_pack_set_reload(sp_pack_set *set, sp_loaded_pack *pack)
 {
     sp_loaded_pack fresh = {.path = pack->path, .arena.policy = pack->arena.policy};
-    sp_status status = load(&fresh, true);
+    sp_status status = load(&fresh);
     if (status == SP_OK && set->renderer)
         status = sp_gl_scene_create(set->renderer, fresh.pack, &fresh.scene);
     if (status != SP_OK) {

@@ -9,8 +9,9 @@
 
 typedef struct sp_loaded_pack {
     const char *path;
-    sp_file_facts file; /* as it was when it was last read */
-    sp_arena arena;     /* whatever is sized by the pack */
+    sp_file_facts file;      /* as it was when it was last read */
+    sp_file_facts last_seen; /* and when it was last polled */
+    sp_arena arena;          /* whatever is sized by the pack */
     sp_pack *pack;
     sp_pack_info info;
     sp_state *state;
@@ -29,17 +30,16 @@ typedef struct sp_pack_set {
     sp_box bounds; /* never empty */
 } sp_pack_set;
 
-/* Opens the packs, with their doors closed. If they are `watched` they are read into memory rather
- * than mapped, since someone may copy over the files. Close the set even after a failure. */
-sp_result sp_pack_set_open(sp_build *build, sp_names paths, bool watched, sp_pack_set *set);
+/* Reads the packs, with their doors closed. Close the set even after a failure. */
+sp_result sp_pack_set_open(sp_build *build, sp_names paths, sp_pack_set *set);
 
 /* Puts them on the GPU. */
 sp_result sp_pack_set_upload(sp_pack_set *set, sp_gl_renderer *renderer);
 
 void sp_pack_set_close(sp_pack_set *set);
 
-/* Whether the pack's file is not the one that was last read. */
-bool sp_loaded_pack_changed(const sp_loaded_pack *pack);
+/* Whether the pack's file has changed since it was read, but not since the last poll. */
+bool sp_loaded_pack_poll(sp_loaded_pack *pack);
 
 /* Reads a pack again, with its doors closed. If the new file cannot be used, this
  * reports why and keeps the old one. */

@@ -30,6 +30,7 @@ static const field fields[] = {
     {"eye", "--eye", AT(eye), NUMBERS, 3, .low = -MAX_COORDINATE, .high = MAX_COORDINATE},
     {"target", "--target", AT(target), NUMBERS, 3, .low = -MAX_COORDINATE, .high = MAX_COORDINATE},
     {"up", "--up", AT(up), NUMBERS, 3, .low = -MAX_COORDINATE, .high = MAX_COORDINATE},
+    {"suggested", "--suggested", AT(suggested), INTEGERS, 1, .high = SP_SUGGESTION_COUNT - 1},
     {"fov", "--fov", AT(fov), NUMBERS, 1, .low = 0.001, .high = 179},
     {"size", "--size", AT(size), INTEGERS, 2, .low = 1, .high = MAX_SIDE},
     {"mode", "--mode", AT(settings.mode), CHOICE, .choices = SP_MODE_NAMES},
@@ -221,7 +222,8 @@ sp_result sp_shot_viewpoint(const sp_pack_set *set, const sp_shot *shot, sp_view
     if (shot->camera)
         SP_TRY(find_camera(set, shot->camera, viewpoint));
     else if (isnan(shot->eye[0]))
-        *viewpoint = sp_viewpoint_first(set, fov, (float)(shot->size[0] / shot->size[1]));
+        *viewpoint = sp_viewpoint_suggest(set, (size_t)shot->suggested, fov,
+                                          (float)(shot->size[0] / shot->size[1]));
     else
         *viewpoint =
             (sp_viewpoint){.target = sp_box_center(set->bounds), .up = sp_v3(0, 1, 0), .fov = fov};

@@ -12,6 +12,7 @@ typedef struct sp_shot {
     const char *camera;     /* or NULL */
     sp_names closed;
     double eye[3], target[3], up[3];
+    double suggested; /* which of the suggested views it starts from */
     double fov;
     double size[2];
     sp_render_settings settings;

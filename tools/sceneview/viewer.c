@@ -137,7 +137,7 @@ static void reload_changed(sp_viewer *viewer)
         return;
     viewer->files_checked_at = viewer->clock;
     for (size_t i = 0; i < viewer->set->pack_count; i++)
-        if (sp_loaded_pack_changed(&viewer->set->packs[i]))
+        if (sp_loaded_pack_poll(&viewer->set->packs[i]))
             sp_viewer_reload(viewer, &viewer->set->packs[i]);
 }
 

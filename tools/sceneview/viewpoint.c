@@ -1,33 +1,18 @@
-/* Chooses where to look from.
- *
- * To tell an interior, rays are dropped through the world on a grid, and each floor with headroom
- * is a place to stand. From each, rays go all round: a place is indoors if most of them meet the
- * front of something and hardly any meet a back. The best place has the longest view. */
+/* Chooses where to look from: through a pack's camera, across a terrain, from inside an interior,
+ * or from around an object. */
 #include "tools/sceneview/viewpoint.h"
 
 #include "runtime/core/base/vec.h"
-
-#include <stdlib.h>
+#include "tools/sceneview/interior.h"
 
 enum {
-    GRID_SIDE = 12,
-    MAX_LAYERS = 16, /* of surfaces that one dropped ray goes through */
     FOG_STEPS = 24,
-    HEADINGS = 32,
-    PITCHES = 4,
-    FAN = 4 /* headings on either side that are in the picture too */
+    CAMERA_TEST_SIDE = 32 /* rays across a camera's picture */
 };
 
-#define EYE_HEIGHT 1.65f     /* metres */
-#define MIN_HEADROOM 1.9f    /* metres */
-#define MIN_WIDTH 2.5f       /* metres: anything narrower is an object, to be seen from outside */
-#define GIANT_HEADROOM 200.f /* metres: a room so tall was modelled in a smaller unit */
-#define FLOOR_SLOPE 0.85f    /* the least y of a floor's normal */
-#define INDOOR_SHARE 0.7f    /* of a place's rays, that meet a front */
-#define BACK_SHARE 0.1f      /* of them, that may meet a back */
-#define INTERIOR_SHARE 0.15f /* of the places, that must be indoors; roofs are places too */
+#define EYE_HEIGHT 1.65f /* metres */
 #define FRAMING_MARGIN 1.06f
-#define CLEAR_ENOUGH 0.5f /* the share of the target's light that must get through fog */
+#define MIN_TRANSMITTANCE 0.5f /* the share of the target's light that must get through fog */
 
 static const sp_vec3 upward = {0, 1, 0};
 
@@ -55,7 +40,7 @@ sp_viewpoint sp_viewpoint_of_camera(const sp_pack_set *set, uint32_t index)
         index -= pack++->info.camera_count;
     sp_camera camera;
     if (sp_camera_get(pack->pack, index, &camera) != SP_OK)
-        return sp_viewpoint_overview(set, SP_DEFAULT_FOV, 1);
+        return sp_viewpoint_framing(set->bounds, sp_v3(0, 0, -1), SP_DEFAULT_FOV, 1);
     sp_vec3 eye = sp_v3_add(camera.position, pack->offset);
     return (sp_viewpoint){.eye = eye,
                           .target = target_ahead(set, eye, camera.direction),
@@ -85,103 +70,22 @@ sp_viewpoint sp_viewpoint_framing(sp_box box, sp_vec3 forward, float fov, float 
                           .fov = fov};
 }
 
-sp_viewpoint sp_viewpoint_overview(const sp_pack_set *set, float fov, float aspect)
+/* ---- Suggestions ---- */
+
+/* From around the box: the front, the back, closer from the left, and from above. */
+static sp_viewpoint overview(sp_box box, size_t index, float fov, float aspect)
 {
-    /* The flatter the world, the more steeply it is looked down on. */
-    sp_vec3 extent = sp_box_extent(set->bounds);
+    static const sp_vec3 directions[SP_SUGGESTION_COUNT] = {
+        {-0.4f, -0.3f, -1}, {0.6f, -0.3f, 0.9f}, {1, -0.1f, -0.5f}, {-0.5f, -1.5f, 0.3f}};
+    /* The flatter the scene, the more steeply it is looked down on. */
+    sp_vec3 extent = sp_box_extent(box);
     float flatness = 1 - extent.y / sp_v3_largest(extent);
-    sp_vec3 forward = sp_v3_normalize(sp_v3(-0.4f, -0.3f - 0.6f * flatness, -1));
-    return sp_viewpoint_framing(set->bounds, forward, fov, aspect);
-}
-
-/* ---- A place to stand ---- */
-
-typedef struct place {
-    sp_vec3 eye, forward;
-    float score; /* 0 unless it is indoors */
-} place;
-
-typedef struct survey {
-    const sp_pack_set *set;
-    place best;
-    uint32_t place_count, indoor_count;
-} survey;
-
-static sp_vec3 direction_of(int heading, float pitch)
-{
-    /* Off the axes, along which a ray would slide down a wall or a row of doorways. */
-    float angle = ((float)heading + 0.4f) * 2 * SP_PI / HEADINGS;
-    return sp_v3(sinf(angle) * cosf(pitch), sinf(pitch), cosf(angle) * cosf(pitch));
-}
-
-static place look_round(const sp_pack_set *set, sp_vec3 eye)
-{
-    static const float pitches[PITCHES] = {-0.05f, 0.1f, -0.9f, 0.9f}; /* radians */
-    float depths[HEADINGS] = {0};
-    float fronts = 0;
-    float backs = 0;
-    for (int heading = 0; heading < HEADINGS; heading++)
-        for (int i = 0; i < PITCHES; i++) {
-            sp_ray ray = {eye, direction_of(heading, pitches[i]), INFINITY, 0};
-            sp_pack_set_hit seen = sp_pack_set_raycast(set, ray, SP_TRAIT_DRAW, SP_QUERY_BRIEF);
-            if (!seen.pack)
-                continue;
-            bool behind = seen.hit.back && !(seen.hit.traits & SP_TRAIT_TWO_SIDED);
-            *(behind ? &backs : &fronts) += 1.0f / (HEADINGS * PITCHES);
-            if (fabsf(pitches[i]) < 0.5f && !behind && !(seen.hit.traits & SP_TRAIT_SKY))
-                depths[heading] += seen.hit.distance;
-        }
-
-    place found = {.eye = eye};
-    if (fronts < INDOOR_SHARE || backs > BACK_SHARE)
-        return found;
-    for (int heading = 0; heading < HEADINGS; heading++) {
-        /* Depth in the middle counts for it, and a pillar anywhere in the picture against. */
-        float length = 0;
-        float nearness = 0;
-        for (int side = -FAN; side <= FAN; side++) {
-            float depth = depths[(heading + side + HEADINGS) % HEADINGS];
-            length += abs(side) <= 1 ? sqrtf(depth) : 0;
-            nearness += 1 / (1 + depth);
-        }
-        float score = length / nearness;
-        if (score * fronts > found.score)
-            found = (place){eye, direction_of(heading, -0.06f), score * fronts};
-    }
-    return found;
-}
-
-static void try_floor(survey *all, sp_vec3 floor, float lift)
-{
-    sp_ray up = {floor, upward, INFINITY, lift};
-    sp_pack_set_hit ceiling = sp_pack_set_raycast(all->set, up, SP_TRAIT_DRAW, SP_QUERY_BRIEF);
-    float headroom = ceiling.pack ? ceiling.hit.distance : MIN_HEADROOM;
-    if (headroom < MIN_HEADROOM)
-        return;
-    float height = headroom > GIANT_HEADROOM ? headroom / 2 : EYE_HEIGHT;
-    place here = look_round(all->set, sp_v3_add_scaled(floor, upward, height));
-    all->place_count++;
-    all->indoor_count += here.score > 0;
-    if (here.score > all->best.score)
-        all->best = here;
-}
-
-static void drop_through(survey *all, float across, float along)
-{
-    sp_box bounds = all->set->bounds;
-    sp_vec3 extent = sp_box_extent(bounds);
-    float step = 1e-4f * sp_v3_largest(extent); /* past a surface, well beyond rounding */
-    sp_ray ray = {sp_v3_add(bounds.low, sp_v3_mul(extent, sp_v3(across, 1.01f, along))),
-                  sp_v3_negate(upward), INFINITY, 0};
-    for (int layer = 0; layer < MAX_LAYERS; layer++) {
-        sp_pack_set_hit below =
-            sp_pack_set_raycast(all->set, ray, SP_TRAIT_DRAW, SP_QUERY_AS_DRAWN);
-        if (!below.pack)
-            return;
-        if (fabsf(below.hit.normal.y) > FLOOR_SLOPE && !(below.hit.traits & SP_TRAIT_SKY))
-            try_floor(all, below.hit.position, step);
-        ray.min_distance = below.hit.distance + step;
-    }
+    sp_vec3 forward =
+        sp_v3_normalize(sp_v3_add_scaled(directions[index], upward, -0.6f * flatness));
+    sp_viewpoint viewpoint = sp_viewpoint_framing(box, forward, fov, aspect);
+    if (index == 2)
+        viewpoint.fov /= 2.5f;
+    return viewpoint;
 }
 
 /* From a little above the highest peak, near one edge, across the middle of the map. */
@@ -203,7 +107,8 @@ static sp_viewpoint through_fog(const sp_loaded_pack *pack, sp_viewpoint viewpoi
     bool outdoors = sp_terrain_get(pack->pack, &terrain) == SP_OK;
     sp_vec3 eye = sp_v3_sub(viewpoint.eye, pack->offset);
     sp_vec3 target = sp_v3_sub(viewpoint.target, pack->offset);
-    for (int i = 0; i < FOG_STEPS && sp_fog_transmittance(&air, eye, target) < CLEAR_ENOUGH; i++) {
+    for (int i = 0; i < FOG_STEPS && sp_fog_transmittance(&air, eye, target) < MIN_TRANSMITTANCE;
+         i++) {
         eye = sp_v3_lerp(eye, target, 0.25f);
         if (outdoors)
             eye.y = sp_max(eye.y, sp_terrain_ground(&terrain, eye, NULL).y + EYE_HEIGHT);
@@ -212,28 +117,68 @@ static sp_viewpoint through_fog(const sp_loaded_pack *pack, sp_viewpoint viewpoi
     return viewpoint;
 }
 
-sp_viewpoint sp_viewpoint_first(const sp_pack_set *set, float fov, float aspect)
+/* An exporter's leftover camera may point at nothing, or stand inside the model. */
+static bool sees_a_front(const sp_pack_set *set, const sp_viewpoint *camera, float aspect)
 {
-    if (sp_viewpoint_camera_count(set) > 0)
-        return sp_viewpoint_of_camera(set, 0);
-    sp_terrain terrain;
-    for (size_t i = 0; i < set->pack_count; i++)
-        if (sp_terrain_get(set->packs[i].pack, &terrain) == SP_OK)
-            return through_fog(&set->packs[i], over_terrain(&terrain, set->packs[i].offset, fov));
+    sp_view view = sp_viewpoint_view(camera, 1, 1);
+    sp_vec3 right = sp_v3_scale(sp_v3_cross(view.forward, view.up), aspect);
+    for (int row = 0; row <= CAMERA_TEST_SIDE; row++)
+        for (int column = 0; column <= CAMERA_TEST_SIDE; column++) {
+            float x = view.top * (2 * (float)column / CAMERA_TEST_SIDE - 1);
+            float y = view.top * (2 * (float)row / CAMERA_TEST_SIDE - 1);
+            sp_vec3 aside = sp_v3_add_scaled(sp_v3_scale(right, x), view.up, y);
+            sp_ray ray = {view.eye, sp_v3_normalize(sp_v3_add(view.forward, aside)), INFINITY, 0};
+            if (view.orthographic)
+                ray = (sp_ray){sp_v3_add(view.eye, aside), view.forward, INFINITY, 0};
+            sp_pack_set_hit seen =
+                sp_pack_set_raycast(set, ray, SP_TRAIT_DRAW, SP_QUERY_AS_DRAWN | SP_QUERY_BRIEF);
+            if (seen.pack && !seen.hit.back)
+                return true;
+        }
+    return false;
+}
 
-    survey all = {.set = set};
-    sp_vec3 extent = sp_box_extent(set->bounds);
-    if (sp_min(extent.x, extent.z) >= MIN_WIDTH)
-        for (int row = 0; row < GRID_SIDE; row++)
-            for (int column = 0; column < GRID_SIDE; column++)
-                drop_through(&all, ((float)column + 0.53f) / GRID_SIDE,
-                             ((float)row + 0.46f) / GRID_SIDE);
-    if ((float)all.indoor_count <= INTERIOR_SHARE * (float)all.place_count)
-        return through_fog(set->packs, sp_viewpoint_overview(set, fov, aspect));
-    return (sp_viewpoint){.eye = all.best.eye,
-                          .target = target_ahead(set, all.best.eye, all.best.forward),
+static const sp_loaded_pack *find_terrain(const sp_pack_set *set, sp_terrain *terrain)
+{
+    for (const sp_loaded_pack *pack = set->packs; pack < set->packs + set->pack_count; pack++)
+        if (sp_terrain_get(pack->pack, terrain) == SP_OK)
+            return pack;
+    return NULL;
+}
+
+static sp_viewpoint suggest_without_cameras(const sp_pack_set *set, size_t index, float fov,
+                                            float aspect)
+{
+    sp_terrain terrain;
+    const sp_loaded_pack *outdoors = find_terrain(set, &terrain);
+    if (outdoors && index == 0)
+        return through_fog(outdoors, over_terrain(&terrain, outdoors->offset, fov));
+
+    sp_detail detail;
+    sp_detail_sample(set, &detail);
+    sp_standpoint places[SP_SUGGESTION_COUNT - 1];
+    size_t count = 0;
+    if (!outdoors && detail.has_backdrop)
+        count = sp_interior_standpoints(set, &detail, detail.subject, places, SP_LENGTH(places));
+    if (!outdoors && count == 0)
+        count = sp_interior_standpoints(set, &detail, set->bounds, places, SP_LENGTH(places));
+    if (index >= count)
+        return through_fog(outdoors ? outdoors : set->packs,
+                           overview(detail.subject, index - count, fov, aspect));
+    return (sp_viewpoint){.eye = places[index].eye,
+                          .target = target_ahead(set, places[index].eye, places[index].forward),
                           .up = upward,
                           .fov = fov};
+}
+
+sp_viewpoint sp_viewpoint_suggest(const sp_pack_set *set, size_t index, float fov, float aspect)
+{
+    for (uint32_t i = 0; i < sp_viewpoint_camera_count(set); i++) {
+        sp_viewpoint camera = sp_viewpoint_of_camera(set, i);
+        if (sees_a_front(set, &camera, aspect))
+            return index == 0 ? camera : suggest_without_cameras(set, index - 1, fov, aspect);
+    }
+    return suggest_without_cameras(set, index, fov, aspect);
 }
 
 sp_view sp_viewpoint_view(const sp_viewpoint *viewpoint, int width, int height)

@@ -5,6 +5,7 @@
 #include "tools/sceneview/pack_set.h"
 
 #define SP_DEFAULT_FOV 60.0f
+#define SP_SUGGESTION_COUNT 4
 
 typedef struct sp_viewpoint {
     sp_vec3 eye, target, up;
@@ -21,12 +22,10 @@ sp_viewpoint sp_viewpoint_of_camera(const sp_pack_set *set, uint32_t index);
  * picture's width over its height. */
 sp_viewpoint sp_viewpoint_framing(sp_box box, sp_vec3 forward, float fov, float aspect);
 
-/* The whole world from the front, a little to the right and from above. */
-sp_viewpoint sp_viewpoint_overview(const sp_pack_set *set, float fov, float aspect);
-
-/* The first camera; failing that, a view across any terrain, or a standing place with a long view
- * if the world is an interior; and otherwise the overview. */
-sp_viewpoint sp_viewpoint_first(const sp_pack_set *set, float fov, float aspect);
+/* One of SP_SUGGESTION_COUNT views that differ, of which 0 is the first view. In order they are:
+ * the first camera that shows anything; a view across any terrain, or else views from inside if the
+ * scene is an interior; and views from around it. */
+sp_viewpoint sp_viewpoint_suggest(const sp_pack_set *set, size_t index, float fov, float aspect);
 
 /* For a picture of so many pixels. */
 sp_view sp_viewpoint_view(const sp_viewpoint *viewpoint, int width, int height);

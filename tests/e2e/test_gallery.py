@@ -1,0 +1,97 @@
+"""The views that sceneview suggests, and the contact sheet that is made of them."""
+
+import json
+import os
+import subprocess
+import sys
+import unittest
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from support import BUILD, GEOMETRY_ONLY, ROOT, ProgramTest, box, quad, write_obj
+
+TWO_SIDED = [{"node": "*", "two_sided": True}]
+
+
+def crates(low, high, count, size=0.4):
+    corners = np.random.default_rng(1).uniform(low, high, (count, 3))
+    return np.concatenate([box(corner, corner + size) for corner in corners])
+
+
+def ground(half):
+    return quad((-half, -0.01, half), (half, -0.01, half), (half, -0.01, -half), (-half, -0.01, -half))
+
+
+class FirstView(ProgramTest):
+    def depths(self, objects, *flags, rules=(), inputs=(), views=({},)):
+        pack = self.compile({"inputs": [write_obj("a.obj", objects), *inputs], "rules": list(rules)},
+                            *(flags or GEOMETRY_ONLY))
+        shots = self.render(pack, *(dict(view, mode="depth", size=[48, 32]) for view in views))
+        return [picture[..., 0] for picture, _ in shots]
+
+    def assertOutside(self, depth):
+        self.assertEqual(depth[[0, -1]][:, [0, -1]].max(), 0)
+        self.assertGreater((depth > 0).mean(), 0.08)
+
+    def test_a_ship_is_seen_from_outside_though_there_is_room_in_its_hull(self):
+        hull, cargo = box((0, 0, 0), (30, 5, 8)), crates((0, 5, 0), (29, 5.1, 7), 100)
+        self.assertOutside(*self.depths({"Hull": hull, "Cargo": cargo}, rules=TWO_SIDED))
+        lining = box((0.2, 0.2, 0.2), (29.8, 4.8, 7.8))[:, ::-1]
+        self.assertOutside(*self.depths({"Hull": hull, "Lining": lining, "Cargo": cargo}))
+
+    def test_a_bare_shell_is_seen_from_outside_if_it_is_dark_within(self):
+        shell = {"Hull": box((0, 0, 0), (12, 4, 6)), "Lining": box((0.3, 0.3, 0.3), (11.7, 3.7, 5.7))[:, ::-1]}
+        self.assertOutside(*self.depths(shell, "--no-lod", "--no-vis", "--preset", "draft",
+                                        "--set", "light.texels_per_metre=1"))
+
+    def test_a_furnished_room_is_seen_from_inside_in_any_unit_and_from_clear_of_its_walls(self):
+        room = {"Room": box((0, 0, 0), (9, 3, 6)), "Furniture": crates((0.1, 0, 0.1), (8.5, 0.1, 5.5), 40)}
+        for unit in 0.1, 1, 39.4, 1000:
+            views = self.depths({name: unit * shape for name, shape in room.items()}, rules=TWO_SIDED,
+                                views=[{"suggested": i} for i in range(4)])
+            for depth in views[:3]:
+                self.assertGreater(depth.min(), 0.5 * unit)
+                self.assertGreater(np.median(depth), 3 * unit)
+            self.assertGreater(np.abs(views[0] - views[1]).mean(), 0.05 * unit)
+            self.assertOutside(views[3])
+
+    def test_a_ground_plane_does_not_push_the_view_away_from_what_stands_on_it(self):
+        depth, = self.depths({"Ground": ground(1000), "Statue": box((300, 0, 0), (302, 3, 2))})
+        self.assertLess(depth[16, 24], 10)
+
+    def test_a_camera_that_shows_nothing_is_passed_over(self):
+        for z, wanted in (-20, None), (0.5, None), (4, 3):
+            Path("camera.gltf").write_text(json.dumps({
+                "asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}],
+                "nodes": [{"camera": 0, "translation": [0.5, 0.5, z]}],
+                "cameras": [{"type": "perspective", "perspective": {"yfov": 0.8, "znear": 0.1}}]}))
+            depth, = self.depths({"Crate": box((0, 0, 0), (1, 1, 1))}, rules=TWO_SIDED, inputs=["camera.gltf"])
+            if wanted:
+                self.assertClose(depth[16, 24], wanted)
+            else:
+                self.assertOutside(depth)
+
+
+class Gallery(ProgramTest):
+    def test_the_sheet_shows_each_scene_or_its_error_whatever_its_name(self):
+        odd = "it's $(touch ran);touch ran\x1b.obj"
+        write_obj("red.obj", {"Crate": (box((0, 0, 0), (1, 1, 1)), "Red")}, {"Red": "Kd 1 0 0"}).rename(odd)
+        Path("-empty.obj").write_text("")
+        settings = {"GALLERY_SCENES": f'"{odd}" -e*.obj', "GALLERY_FLAGS": " ".join(GEOMETRY_ONLY), "GALLERY_FOLDER": "out"}
+        done = subprocess.run([sys.executable, "-B", ROOT / "tools/gallery/gallery.py", BUILD,
+                               "/usr/share/fonts/truetype/dejavu/DejaVuSansMono.ttf"],
+                              env=os.environ | settings, capture_output=True, text=True)
+        self.assertEqual(done.returncode, 1, done.stderr)
+        self.assertIn("1 of 2 scenes are shown", done.stdout)
+        self.assertNotIn("\x1b", done.stdout)
+        self.assertFalse(Path("ran").exists())
+        self.assertRegex(Path("out/gallery.txt").read_text(), r"(?s)12 triangles, .* MB.*-empty.obj: failed\n.*error\[")
+        with Image.open("out/gallery.png") as image:
+            red, green, _ = np.moveaxis(np.array(image, int), 2, 0)
+        self.assertTrue(all((part > 60).mean() > 0.05 for part in np.array_split(red - green, 5, axis=1)[:4]))
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,115 @@
+/* Picks points on the drawn triangles by systematic importance sampling.
+ *
+ * A triangle's weight is the root of its area. By area alone, the floor and walls would outweigh
+ * all the furniture; by count alone, one scanned statue would outweigh the building around it. */
+#include "tools/sceneview/detail.h"
+
+#include "tools/common/base/cdf.h"
+#include "tools/common/base/random.h"
+
+/* Of a larger scene's triangles, a random share of about this many is considered. */
+#define MAX_CANDIDATES 20000.0
+/* A triangle that spans this share of the scene may be a backdrop, such as a ground plane. */
+#define BACKDROP_SHARE 0.08f
+/* The rest is the subject if it spans less than this share. */
+#define SUBJECT_SHARE 0.3f
+/* Of the size of a point's coordinates: well beyond their rounding. */
+#define SURFACE_OFFSET 1e-5f
+
+typedef struct sampler {
+    sp_arena *arena;
+    sp_random random;
+    double stride, next; /* in triangles */
+    float backdrop_size;
+    SP_LIST(sp_detail_point) candidates;
+    SP_LIST(double) cdf;
+    sp_box subject;
+} sampler;
+
+static uint32_t triangle_range(const sp_pack *pack, uint32_t index, uint32_t *first)
+{
+    sp_instance instance;
+    sp_mesh mesh;
+    if (sp_instance_get(pack, index, &instance) != SP_OK || instance.lod_level > 0 ||
+        sp_mesh_get(pack, instance.mesh, &mesh) != SP_OK)
+        return 0;
+    *first = mesh.first_triangle;
+    return mesh.triangle_count;
+}
+
+static void add_candidate(sampler *self, const sp_loaded_pack *pack, sp_triangle_id id)
+{
+    sp_triangle triangle;
+    if (sp_triangle_get(pack->pack, pack->state, id, &triangle) != SP_OK ||
+        (triangle.traits & (SP_TRAIT_DRAW | SP_TRAIT_SKY)) != SP_TRAIT_DRAW)
+        return;
+    sp_vec3 *corners = triangle.corners;
+    for (int i = 0; i < 3; i++)
+        corners[i] = sp_v3_add(corners[i], pack->offset);
+    sp_vec3 cross =
+        sp_v3_cross(sp_v3_sub(corners[1], corners[0]), sp_v3_sub(corners[2], corners[0]));
+    double weight = sqrt(sp_v3_length(cross));
+    if (!(weight > 0 && weight <= FLT_MAX))
+        return;
+
+    sp_box box = sp_triangle_box(corners);
+    if (sp_v3_largest(sp_box_extent(box)) < self->backdrop_size)
+        self->subject = sp_box_union(self->subject, box);
+    sp_vec3 normal = sp_v3_normalize(cross);
+    sp_vec3 centroid = sp_v3_lerp(sp_v3_lerp(corners[0], corners[1], 0.5f), corners[2], 1.0f / 3);
+    float offset = SURFACE_OFFSET * (sp_v3_length(centroid) + (float)weight);
+    *SP_PUSH(self->arena, self->candidates) =
+        (sp_detail_point){sp_v3_add_scaled(centroid, normal, offset), normal};
+    double sum = weight + (self->cdf.count ? self->cdf.items[self->cdf.count - 1] : 0);
+    *SP_PUSH(self->arena, self->cdf) = sum;
+}
+
+/* The steps are jittered, or they could fall on the same triangle of every instance. */
+static void add_candidates(sampler *self, const sp_loaded_pack *pack)
+{
+    for (uint32_t instance = 0; instance < pack->info.instance_count; instance++) {
+        uint32_t first = 0;
+        uint32_t count = triangle_range(pack->pack, instance, &first);
+        while (self->next < count) {
+            add_candidate(self, pack, (sp_triangle_id){instance, first + (uint32_t)self->next});
+            self->next += 1 + 2 * (self->stride - 1) * sp_random_unit(&self->random);
+        }
+        self->next -= count;
+    }
+}
+
+void sp_detail_sample(const sp_pack_set *set, sp_detail *detail)
+{
+    double triangle_count = 0;
+    for (const sp_loaded_pack *pack = set->packs; pack < set->packs + set->pack_count; pack++)
+        for (uint32_t instance = 0, first = 0; instance < pack->info.instance_count; instance++)
+            triangle_count += triangle_range(pack->pack, instance, &first);
+
+    float size = sp_v3_largest(sp_box_extent(set->bounds));
+    sampler self = {.arena = &set->build->scratch,
+                    .stride = fmax(triangle_count / MAX_CANDIDATES, 1),
+                    .backdrop_size = BACKDROP_SHARE * size,
+                    .subject = sp_box_empty()};
+    sp_arena_mark mark = sp_arena_save(self.arena);
+    for (size_t i = 0; i < set->pack_count; i++)
+        add_candidates(&self, &set->packs[i]);
+
+    detail->has_backdrop = !sp_box_is_empty(self.subject) &&
+                           sp_v3_largest(sp_box_extent(self.subject)) < SUBJECT_SHARE * size;
+    detail->subject = detail->has_backdrop ? self.subject : set->bounds;
+    detail->point_count = self.cdf.count > 0 ? SP_DETAIL_POINT_COUNT : 0;
+    for (size_t i = 0; i < detail->point_count; i++) {
+        double share = ((double)i + 0.5) / SP_DETAIL_POINT_COUNT;
+        detail->points[i] = self.candidates.items[sp_cdf_search(
+            self.cdf.items, self.cdf.count, share * self.cdf.items[self.cdf.count - 1])];
+    }
+    sp_arena_rewind(self.arena, mark);
+}
+
+bool sp_detail_is_visible(const sp_pack_set *set, const sp_detail_point *point, sp_vec3 eye)
+{
+    sp_vec3 to_eye = sp_v3_sub(eye, point->position);
+    sp_ray ray = {point->position, sp_v3_normalize(to_eye), sp_v3_length(to_eye), 0};
+    return sp_v3_dot(to_eye, point->normal) > 0 &&
+           !sp_pack_set_raycast(set, ray, SP_TRAIT_DRAW, SP_QUERY_BRIEF).pack;
+}

@@ -1,0 +1,27 @@
+/* A sample of a scene's surfaces, which stands for what there is to see. */
+#ifndef SP_SCENEVIEW_DETAIL_H
+#define SP_SCENEVIEW_DETAIL_H
+
+#include "tools/sceneview/pack_set.h"
+
+enum { SP_DETAIL_POINT_COUNT = 384 };
+
+typedef struct sp_detail_point {
+    sp_vec3 position; /* just off the front of a triangle */
+    sp_vec3 normal;
+} sp_detail_point;
+
+typedef struct sp_detail {
+    sp_detail_point points[SP_DETAIL_POINT_COUNT];
+    size_t point_count; /* 0 if no triangle is drawn */
+    sp_box subject;     /* the scene's bounds, less any backdrop that dwarfs the rest */
+    bool has_backdrop;
+} sp_detail;
+
+/* The same packs always give the same sample. */
+void sp_detail_sample(const sp_pack_set *set, sp_detail *detail);
+
+/* Whether the point faces `eye`, with nothing drawn between them. */
+bool sp_detail_is_visible(const sp_pack_set *set, const sp_detail_point *point, sp_vec3 eye);
+
+#endif
