@@ -15,16 +15,18 @@ from pathlib import Path
 import bpy
 import numpy as np
 from mathutils import Vector
+from numpy.typing import NDArray
 
-np.bool = bool  # Blender 3.4's glTF importer uses this alias, which numpy 1.24 dropped
+setattr(np, "bool", bool)  # Blender 3.4's glTF importer uses this alias, which numpy 1.24 dropped
 
 BOUNCES, ALBEDO, CYCLES_SAMPLES = 4, 0.7, 256
 SKY, SUN_WAY, SUN_LUX = (3.0, 4.0, 6.0), (1, -0.9, -0.3), 60.0
 
+Floats = NDArray[np.float64]
 Point = tuple[float, float, float]
 
 
-def faces_of_box(low: Point, high: Point) -> list[np.ndarray]:
+def faces_of_box(low: Point, high: Point) -> list[Floats]:
     """Six outward quads, in the order -X +X -Y +Y -Z +Z."""
     ends, faces = np.array([low, high], dtype=float), []
     for axis in range(3):
@@ -52,11 +54,11 @@ def write_room(folder: Path) -> Path:
     return folder / "room.json"
 
 
-def pixels_of(image: bpy.types.Image) -> np.ndarray:
+def pixels_of(image: bpy.types.Image) -> Floats:
     return np.array(image.pixels[:]).reshape(image.size[1], image.size[0], 4)
 
 
-def bake_ours(build: Path, scene: Path, samples: int) -> tuple[np.ndarray, float]:
+def bake_ours(build: Path, scene: Path, samples: int) -> tuple[Floats, float]:
     """The mean of red, green and blue in lux, and the processor time of the whole compile."""
     pack = scene.with_suffix(".spk")
     start = resource.getrusage(resource.RUSAGE_CHILDREN)
@@ -103,7 +105,7 @@ def prepare_cycles(model: Path, height: int, width: int) -> bpy.types.Image:
     return image
 
 
-def bake_cycles(image: bpy.types.Image, seed: int) -> tuple[np.ndarray, float]:
+def bake_cycles(image: bpy.types.Image, seed: int) -> tuple[Floats, float]:
     """As bake_ours, with a NaN where there is no triangle."""
     bpy.context.scene.cycles.samples, bpy.context.scene.cycles.seed = CYCLES_SAMPLES, seed
     start = time.process_time()
@@ -113,7 +115,7 @@ def bake_cycles(image: bpy.types.Image, seed: int) -> tuple[np.ndarray, float]:
     return np.where(pixels[..., 3] > 0, np.pi * pixels[..., :3].mean(axis=2), np.nan), seconds
 
 
-def around(image: np.ndarray) -> np.ndarray:
+def around(image: Floats) -> Floats:
     return np.array([np.roll(image, (y, x), (0, 1)) for y in (-1, 0, 1) for x in (-1, 0, 1)])
 
 

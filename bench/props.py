@@ -75,7 +75,8 @@ def main() -> None:
         loop = 'set -e; for f in props/*.glb; do gltfpack -i "$f" -o "out/${f#props/}"; done'
         peer_wall, peer_cpu = timed(["sh", "-c", loop], folder, count)
         print(f"  gltfpack in a loop     {peer_wall:6.2f} s, {peer_cpu:6.2f} s of CPU")
-        for label, flags in ("every processor", []), ("-j 1", ["-j", "1"]):
+        runs: dict[str, list[str]] = {"every processor": [], "-j 1": ["-j", "1"]}
+        for label, flags in runs.items():
             wall, cpu = timed([scenec, "props", "-o", "out/", "--preset", "prop", *flags], folder, count)
             print(f"  scenec, {label:15}{wall:6.2f} s, {cpu:6.2f} s of CPU: "
                   f"{wall / peer_wall:.2f} and {cpu / peer_cpu:.2f} times gltfpack")

@@ -2,11 +2,13 @@
 # goal on the same command line: `make deps bench`. A goal lists its own in PACKAGES_<goal>.
 
 PACKAGES := gcc g++ libc6-dev python3 python3-glad libassimp-dev libmeshoptimizer-dev libcjson-dev \
-            libstb-dev libqhull-dev libxxhash-dev libcglm-dev libglfw3-dev libegl-dev libgl-dev \
+            libstb-dev libqhull-dev libxxhash-dev libglfw3-dev libegl-dev libgl-dev \
             libdraco-dev libwebp-dev libtiff-dev libtinyexr-dev libgl1-mesa-dri fonts-dejavu-core \
-            libcmocka-dev python3-numpy python3-jsonschema xvfb xauth xdotool x11-utils parallel
+            libcmocka-dev python3-numpy python3-pil python3-jsonschema xvfb xauth xdotool \
+            x11-utils parallel
 
-PACKAGES_lint         := clang-format clang-tidy git pkg-config libembree-dev libbullet-dev
+PACKAGES_lint         := clang-format clang-tidy flake8 mypy shellcheck git pkg-config \
+                         libembree-dev libbullet-dev
 PACKAGES_bench        := pkg-config libembree-dev libbullet-dev
 PACKAGES_bench-cycles := blender
 PACKAGES_bench-props  := gltfpack

@@ -1,17 +1,26 @@
-# clang-format and clang-tidy, over every C and C++ file.
+# Each language's linter, over all the code: clang-format and clang-tidy, flake8, and shellcheck.
+# mypy checks the Python that is not a test.
 
 CODE := $(sort $(shell find formats runtime tools samples tests bench -name '*.[ch]' -o -name '*.cpp' \
                             -o -name '*.inc'))
 TIDY := $(patsubst %,$(BUILD)/tidy/%.ok,$(filter %.c %.cpp,$(CODE)))
 
-.PHONY: format lint tidy
+PYTHON_CODE  = $(sort $(shell find bench packaging samples tests tools -name '*.py'))
+SHELL_CODE   = $(sort $(shell grep -rlE '^.!/.*[ /](ba)?sh$$' .ci bench packaging samples tests tools))
+
+.PHONY: format lint lint-scripts tidy
 format: ## lay the code out as .clang-format says
 	clang-format -i $(CODE)
 
-lint: ## check the layout, and run clang-tidy
+lint-scripts: ## lint the Python and the shell scripts, and check the Python's types
+	@$(PYTHON) -B -m flake8 $(PYTHON_CODE)
+	@$(PYTHON) -B -m mypy --no-error-summary --cache-dir $(BUILD)/mypy $(filter-out tests/%,$(PYTHON_CODE))
+	@shellcheck $(SHELL_CODE)
+
+lint: lint-scripts ## check the layout, and run every linter
 	@clang-format --dry-run --Werror $(CODE)
 	@$(MAKE) -s -k -j$$(nproc) tidy
-	@echo 'lint: $(words $(CODE)) files are clean'
+	@echo 'lint: $(words $(CODE) $(PYTHON_CODE) $(SHELL_CODE)) files are clean'
 
 tidy: $(TIDY)
 $(BUILD)/tidy/%.c.ok: TIDY_FLAGS = -std=c11

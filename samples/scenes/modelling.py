@@ -42,7 +42,7 @@ def ball(radius: float, rings: int = 24) -> Floats:
 
 def noise(size: int, roughness: float, seed: int, stretch: float = 1) -> Floats:
     """A square of fractal values from 0 to 1 that tiles. `stretch` draws it out along its rows."""
-    waves = np.fft.fftfreq(size) * size
+    waves = np.fft.fftfreq(size, 1) * size
     frequency = np.hypot(waves[None] * stretch, waves[:, None]) + 1
     white = np.random.default_rng(seed).normal(size=(size, size))
     values = np.fft.ifft2(np.fft.fft2(white) * frequency ** (roughness - 3)).real

@@ -46,7 +46,7 @@ CONFINED = {
     r"assimp/": ("tools/scenec/import/",),
     r"(unistd|fcntl|dirent|pthread|signal|poll|windows)\.h|sys/\w+\.h": ("tools/common/base/os.c", "runtime/core/pack/map.c"),
     r"sys/platform/": ("runtime/core/pack/pack.c",),  # the processor's features, which is no system call
-    r"stdio\.h|stb/|cjson/|xxhash|meshoptimizer|libqhull|cglm/": ("tools/", "runtime/gl/", "samples/"),
+    r"stdio\.h|stb/|cjson/|xxhash|meshoptimizer|libqhull": ("tools/", "runtime/gl/", "samples/"),
 }
 
 

@@ -48,7 +48,7 @@ static void add_candidate(sampler *self, const sp_loaded_pack *pack, sp_triangle
         corners[i] = sp_v3_add(corners[i], pack->offset);
     sp_vec3 cross =
         sp_v3_cross(sp_v3_sub(corners[1], corners[0]), sp_v3_sub(corners[2], corners[0]));
-    double weight = sqrt(sp_v3_length(cross));
+    float weight = sqrtf(sp_v3_length(cross));
     if (!(weight > 0 && weight <= FLT_MAX))
         return;
 
@@ -57,7 +57,7 @@ static void add_candidate(sampler *self, const sp_loaded_pack *pack, sp_triangle
         self->subject = sp_box_union(self->subject, box);
     sp_vec3 normal = sp_v3_normalize(cross);
     sp_vec3 centroid = sp_v3_lerp(sp_v3_lerp(corners[0], corners[1], 0.5f), corners[2], 1.0f / 3);
-    float offset = SURFACE_OFFSET * (sp_v3_length(centroid) + (float)weight);
+    float offset = SURFACE_OFFSET * (sp_v3_length(centroid) + weight);
     *SP_PUSH(self->arena, self->candidates) =
         (sp_detail_point){sp_v3_add_scaled(centroid, normal, offset), normal};
     double sum = weight + (self->cdf.count ? self->cdf.items[self->cdf.count - 1] : 0);

@@ -222,8 +222,9 @@ static sp_result update_view(sp_viewer *viewer, sp_pane *pane, sp_area area)
     frame->area = area;
     frame->settings = viewer->settings;
     frame->view = view;
-    if (!pane->frozen)
+    if (!pane->frozen || !pane->was_frozen)
         frame->culling_view = view;
+    pane->was_frozen = pane->frozen;
 
     bool due = pane->meter_stale && viewer->clock > pane->metered_at + METER_SECONDS;
     if (due || pane->exposure == 0) {

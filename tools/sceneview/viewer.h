@@ -15,6 +15,7 @@ typedef struct sp_pane {
     sp_rig rig;
     sp_frame frame;  /* as it was last drawn */
     bool frozen;     /* its culling stays where it was */
+    bool was_frozen; /* at the last frame */
     double exposure; /* on its way to `metered`; 0 before the first frame */
     double metered;
     double metered_at; /* by the viewer's clock */
