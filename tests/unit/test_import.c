@@ -161,7 +161,8 @@ static void mtl_options_place_the_map(void **state)
     char text[] =
         "newmtl Material #3 # grey\nKd .5\nTr .25\nmap_Ke -o .1 .2 -clamp on -s 2 3 1 a b.png";
     sp_mtl mtl = {0};
-    sp_mtl_add(&test.importer, &mtl, &(sp_found){"a", "a", {(uint8_t *)text, strlen(text)}});
+    sp_mtl_add(&test.importer, &mtl,
+               &(sp_found){"a", "a", .file = {(uint8_t *)text, strlen(text)}});
     uint32_t index;
     assert_int_equal(sp_mtl_use(&test.importer, &mtl, "material #3", &index), SP_DONE);
     const sp_disk_material *material = &test.importer.scene.materials.items[index].record;

@@ -92,6 +92,18 @@ const char *sp_os_read(sp_arena *arena, const char *path, sp_bytes *bytes)
     return reason;
 }
 
+const char *sp_os_real_path(sp_arena *arena, const char *path)
+{
+    char real[PATH_MAX];
+    return realpath(path, real) ? sp_arena_string(arena, real, strlen(real)) : NULL;
+}
+
+const char *sp_os_home_folder(void)
+{
+    const char *home = getenv("HOME");
+    return home && *home ? home : NULL;
+}
+
 size_t sp_os_read_start(const char *path, void *buffer, size_t size)
 {
     int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);

@@ -34,6 +34,12 @@ const char *sp_os_read(sp_arena *arena, const char *path, sp_bytes *bytes);
 /* Reads up to `size` bytes from the start of a regular file, and says how many there were. */
 size_t sp_os_read_start(const char *path, void *buffer, size_t size);
 
+/* The absolute path without symbolic links, "." or ".."; NULL if nothing is there. */
+const char *sp_os_real_path(sp_arena *arena, const char *path);
+
+/* The user's own folder, or NULL. */
+const char *sp_os_home_folder(void);
+
 typedef SP_LIST(const char *) sp_names;
 
 /* The names in a folder, sorted by their bytes, without "." and "..". */

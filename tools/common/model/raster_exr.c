@@ -117,7 +117,7 @@ const char *sp_decode_exr(sp_arena *arena, sp_bytes file, sp_raster_goal goal, s
     EXRHeader header;
     InitEXRHeader(&header);
     const char *fault = read_header(file, &header, raster);
-    int chosen[4];
+    int chosen[4] = {0};
     raster->channel_count = fault ? 0 : choose_channels(&header, chosen);
     raster->type = SP_SAMPLE_FLOAT;
     raster->premultiplied = true;

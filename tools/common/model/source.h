@@ -46,6 +46,7 @@ typedef struct sp_source_texture {
     sp_texture_use use;
     sp_bytes file;       /* an image that sp_image_measure accepts; empty for white under a mask */
     sp_bytes alpha_file; /* if not empty, another whose alpha, or else grey, replaces the alpha */
+    bool embedded;       /* in the model, so `name` is no file that a pack could refer to */
 } sp_source_texture;
 
 typedef struct sp_source_property {

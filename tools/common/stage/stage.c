@@ -64,6 +64,7 @@ static void add_images(sp_key *key, const sp_source *source)
         const sp_source_texture *texture = &source->textures.items[i];
         sp_key_add_text(key, texture->name);
         sp_key_add_number(key, texture->use);
+        sp_key_add_number(key, texture->embedded);
         sp_key_add(key, texture->file.data, texture->file.size);
         sp_key_add(key, texture->alpha_file.data, texture->alpha_file.size);
     }

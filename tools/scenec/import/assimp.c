@@ -5,6 +5,8 @@
 #include "tools/scenec/import/assimp.h"
 
 #include "tools/common/base/os.h"
+#include "tools/common/base/path.h"
+#include "tools/scenec/import/files.h"
 #include "tools/scenec/import/scan.h"
 
 #include <assimp/cfileio.h>
@@ -17,8 +19,8 @@
 
 typedef struct file_system {
     sp_importer *importer;
-    const char *name;
-    sp_bytes file;
+    sp_bytes file;    /* the model */
+    sp_result result; /* of reading the others */
 } file_system;
 
 typedef struct open_file {
@@ -60,20 +62,36 @@ static enum aiReturn seek(struct aiFile *file, size_t offset, enum aiOrigin orig
     return aiReturn_SUCCESS;
 }
 
-/* Serves the model from memory, and records any other file that Assimp reads. */
+/* Reads a file that the model names, if it is allowed to. */
+static bool read_other_file(file_system *files, const char *path, sp_bytes *bytes)
+{
+    sp_importer *importer = files->importer;
+    /* Assimp tries a name in the current folder before it tries the model's. */
+    const char *folder = sp_path_folder(&importer->build->arena, importer->path);
+    if (files->result != SP_DONE || (path[0] != '/' && strncmp(path, folder, strlen(folder)) != 0))
+        return false;
+    sp_file_kind kind = sp_os_file_facts(path).kind;
+    if (kind == SP_FILE_MISSING)
+        sp_record_input(importer->build, path);
+    if (kind != SP_FILE_REGULAR)
+        return false;
+    sp_found found = {.name = path, .path = path, .outside = !sp_may_read(importer, path)};
+    files->result = found.outside ? sp_fail(importer->build, SP_BAD_INPUT, "missing-buffer",
+                                            "its part '%s' %s", path, sp_why_not_found(&found))
+                                  : sp_read_found(importer, &found);
+    *bytes = found.file;
+    return files->result == SP_DONE;
+}
+
+/* Serves the model from memory. */
 static struct aiFile *open_by_name(struct aiFileIO *io, const char *path, const char *mode)
 {
-    const file_system *files = (const file_system *)io->UserData;
+    file_system *files = (file_system *)io->UserData;
     sp_build *build = files->importer->build;
     sp_bytes bytes = files->file;
-    if (mode[0] != 'r')
+    if (mode[0] != 'r' ||
+        (strcmp(path, files->importer->path) != 0 && !read_other_file(files, path, &bytes)))
         return NULL;
-    if (strcmp(path, files->name) != 0) {
-        if (sp_os_file_facts(path).size > SP_IMPORT_MAX_FILE_SIZE ||
-            sp_os_read(&build->arena, path, &bytes))
-            return NULL;
-        sp_record_input(build, path);
-    }
     open_file *open = SP_NEW(&build->arena, open_file, 1);
     open->calls = (struct aiFile){.ReadProc = read_file,
                                   .TellProc = tell_position,
@@ -89,17 +107,17 @@ static void close_file(struct aiFileIO *io, struct aiFile *file)
     (void)file;
 }
 
-static const struct aiScene *run_assimp(sp_importer *importer, const char *name, sp_bytes file)
+static const struct aiScene *run_assimp(file_system *files)
 {
-    file_system files = {importer, name, file};
-    struct aiFileIO io = {open_by_name, close_file, (char *)&files};
+    const sp_importer *importer = files->importer;
+    struct aiFileIO io = {open_by_name, close_file, (char *)files};
     struct aiPropertyStore *options = aiCreatePropertyStore();
     aiSetImportPropertyInteger(options, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, 1);
     aiSetImportPropertyInteger(options, AI_CONFIG_IMPORT_COLLADA_USE_COLLADA_NAMES, 1);
     aiSetImportPropertyInteger(options, AI_CONFIG_IMPORT_COLLADA_IGNORE_UP_DIRECTION,
                                importer->settings->up != SP_UP_AUTO);
     const struct aiScene *scene = aiImportFileExWithProperties(
-        name, aiProcess_Triangulate | aiProcess_GenUVCoords, &io, options);
+        importer->path, aiProcess_Triangulate | aiProcess_GenUVCoords, &io, options);
     aiReleasePropertyStore(options);
     return scene;
 }
@@ -211,7 +229,9 @@ static sp_result take_everything(sp_importer *importer, sp_format_kind kind,
 
 sp_result sp_read_with_assimp(sp_importer *importer, sp_format_kind kind, sp_bytes file)
 {
-    const struct aiScene *scene = run_assimp(importer, importer->path, file);
+    file_system files = {.importer = importer, .file = file};
+    const struct aiScene *scene = run_assimp(&files);
+    SP_TRY(files.result);
     if (!scene || !scene->mRootNode)
         return explain_failure(importer);
     /* The scene is not released: the process is about to end. */

@@ -189,12 +189,14 @@ static void warn_of_losses(sp_build *build, const sp_losses *losses)
                 "repair the mesh",
                 losses->not_finite, SP_IMPORT_MAX_COORDINATE);
     if (losses->skins)
-        sp_warn(build, "dropped-skin",
-                "skinned meshes are kept in their bind pose, without bones; apply the pose before "
-                "exporting");
+        sp_warn(
+            build, "dropped-skin",
+            "skinned meshes are kept in their stored pose, without bones; apply the pose before "
+            "exporting");
     if (losses->animation)
         sp_warn(build, "dropped-animation",
-                "animation and morph targets are left out; export without them");
+                "animation is left out, and morph targets stay at their stored weights; export "
+                "without them");
 }
 
 sp_result sp_check_scene(sp_importer *importer)

@@ -2,13 +2,16 @@
 #ifndef SP_IMPORT_FILES_H
 #define SP_IMPORT_FILES_H
 
+#include "tools/common/model/image.h"
 #include "tools/scenec/import/importer.h"
 
 typedef struct sp_found {
     const char
-        *name; /* as spelt on disk, relative to the model or to a folder of the search path */
+        *name; /* for the pack: relative to the model, or to the allowed folder that holds it */
     const char *path; /* ready to open; NULL for what is embedded in the model */
     sp_bytes file;    /* once read. An image with none is missing or unusable, and was warned of */
+    const char *guessed_for; /* the relative name that it matches but for folders, or NULL */
+    bool outside;            /* it was not found because it lies outside the allowed folders */
 } sp_found;
 
 /* What follows the last slash or backslash. */
@@ -17,9 +20,23 @@ const char *sp_base_name(const char *path);
 /* The model's file name without its folder and extension. */
 const char *sp_model_stem(sp_importer *importer);
 
-/* Looks for the file that `referrer` calls `name`; a NULL `referrer` is the model itself. */
+/* Looks for the image or MTL file that `referrer` calls `name`, within the allowed folders. A NULL
+ * `referrer` is the model itself. */
 bool sp_find_file(sp_importer *importer, const sp_found *referrer, const char *name,
                   sp_found *found);
+
+/* The same for raw data, which fewer folders are allowed for. */
+bool sp_find_buffer(sp_importer *importer, const char *name, sp_found *found);
+
+/* After either has failed: the cause and the remedy, to follow the file's name in a message. */
+const char *sp_why_not_found(const sp_found *found);
+
+/* Whether the file at `path` exists, in a folder that is allowed for raw data. */
+bool sp_may_read(sp_importer *importer, const char *path);
+
+/* Call this once the model is read. It warns of files that were found by dropping folders from
+ * their names, and takes back those that belong to another name. */
+sp_result sp_judge_guesses(sp_importer *importer);
 
 /* Reads `found->path` into `found->file`, unless it is above the limit on size. */
 sp_result sp_read_found(sp_importer *importer, sp_found *found);
@@ -30,6 +47,12 @@ sp_result sp_find_image(sp_importer *importer, const sp_found *referrer, const c
                         sp_found *image);
 sp_result sp_embedded_image(sp_importer *importer, const char *name, sp_bytes file,
                             sp_found *image);
+
+/* An image that the importer has computed. Equal ones are held once. */
+sp_found sp_made_image(sp_importer *importer, const char *name, const sp_image *pixels);
+
+/* Takes a guessed image off the materials that use it. False if `guess` is no image. */
+bool sp_drop_image(sp_importer *importer, const sp_found *guess);
 
 /* Points one of a material's maps (an SP_DISK_MAP_*) at `image`, if that is usable. */
 void sp_set_map(sp_importer *importer, sp_disk_material *material, uint32_t map,

@@ -1,10 +1,17 @@
-/* Finds a file by a name that was written on another machine.
+/* Finds a file by a name that may have been written on another machine.
  *
  * The name is tried whole, then without its first folder, and so on down to the bare file name.
  * Each of those tails is tried in every search folder. A part of a path that does not exist as
- * spelt matches the first entry that differs only in letter case or accents. */
+ * spelt matches the first entry that differs only in letter case or accents.
+ *
+ * A match that needed a folder dropped is a guess, and may be another file of the same name.
+ * Guesses are judged when the whole model has been read, so that the order of its materials does
+ * not matter.
+ *
+ * Whatever could change a result is recorded as an input: missing paths, and listed folders. */
 #include "tools/common/base/os.h"
 #include "tools/common/base/path.h"
+#include "tools/scenec/import/allowed.h"
 #include "tools/scenec/import/files.h"
 #include "tools/scenec/import/scan.h"
 
@@ -20,6 +27,33 @@ typedef struct folder {
     const char *path;
     const char *name;
 } folder;
+
+/* A name that led to a file. */
+typedef struct match {
+    const char *asked;     /* as the model has it */
+    const char *canonical; /* the same for every spelling of that */
+    sp_found found;
+    bool is_buffer;
+    bool is_guess;
+    bool hides_original; /* the name also leads to a file that is not allowed */
+    const char *rival;   /* another name that led to the same file, or NULL */
+} match;
+
+typedef struct sp_file_search {
+    sp_allowed_folders allowed;
+    SP_LIST(match) matches;
+    sp_string_map first_matches; /* by path */
+} sp_file_search;
+
+/* One name being looked for. Its strings are in scratch memory. */
+typedef struct query {
+    sp_importer *importer;
+    const sp_found *referrer;
+    uint32_t reasons; /* SP_ALLOWED_* */
+    bool met_outside; /* a file that is not allowed */
+    bool is_guess;
+    sp_found found;
+} query;
 
 const char *sp_base_name(const char *path)
 {
@@ -37,14 +71,28 @@ const char *sp_model_stem(sp_importer *importer)
     return sp_utf8_name(arena, sp_path_without_extension(arena, base));
 }
 
+static sp_file_search *search_of(sp_importer *importer)
+{
+    sp_arena *arena = &importer->build->arena;
+    if (!importer->search) {
+        importer->search = SP_NEW(arena, sp_file_search, 1);
+        importer->search->allowed =
+            sp_list_allowed_folders(arena, importer->path, importer->settings);
+    }
+    return importer->search;
+}
+
+/* ---- Looking ---- */
+
 /* The entry of the folder at `path` that `part` stands for, or NULL. */
 static const char *match_entry(sp_build *build, const char *path, const char *part)
 {
     sp_arena *arena = &build->scratch;
-    if (sp_os_file_facts(sp_arena_format(arena, "%s%s", path, part)).kind != SP_FILE_MISSING)
+    const char *as_spelt = sp_arena_format(arena, "%s%s", path, part);
+    if (sp_os_file_facts(as_spelt).kind != SP_FILE_MISSING)
         return part;
+    sp_record_input(build, as_spelt);
     sp_names entries = {0};
-    /* What the folder holds now decides the result, so a cache must watch it. */
     path = *path ? path : ".";
     sp_record_input(build, path);
     if (sp_os_list(arena, path, &entries))
@@ -68,8 +116,26 @@ static const char *name_within(sp_arena *arena, const char *name, const char *en
     return sp_arena_format(arena, "%s%s%s", name, sp_utf8_name(arena, entry), ending);
 }
 
-static bool follow(sp_build *build, folder from, const char *relative, sp_found *found)
+/* Takes the file at `path` if it is there and allowed. `name` is NULL for an absolute path. */
+static bool take_file(query *asking, const char *path, const char *name)
 {
+    sp_build *build = asking->importer->build;
+    sp_file_kind kind = sp_os_file_facts(path).kind;
+    if (kind == SP_FILE_MISSING)
+        sp_record_input(build, path);
+    if (kind != SP_FILE_REGULAR)
+        return false;
+    const char *safe_name = sp_allowed_name(&build->scratch, &search_of(asking->importer)->allowed,
+                                            asking->reasons, path);
+    asking->met_outside |= !safe_name;
+    bool stays_inside = name && strncmp(name, "../", 3) != 0;
+    asking->found = (sp_found){.name = stays_inside ? name : safe_name, .path = path};
+    return safe_name != NULL;
+}
+
+static bool follow(query *asking, folder from, const char *relative)
+{
+    sp_build *build = asking->importer->build;
     sp_arena *arena = &build->scratch;
     while (*relative) {
         size_t length = strcspn(relative, "/");
@@ -84,53 +150,70 @@ static bool follow(sp_build *build, folder from, const char *relative, sp_found 
         from.path = sp_arena_format(arena, "%s%s%s", from.path, entry, ending);
         from.name = name_within(arena, from.name, entry, ending);
     }
-    *found = (sp_found){.name = from.name, .path = from.path};
-    return sp_os_file_facts(from.path).kind == SP_FILE_REGULAR;
+    return take_file(asking, from.path, from.name);
 }
 
-static bool try_folders(sp_importer *importer, const sp_found *referrer, const char *tail,
-                        sp_found *found)
+static bool try_folders(query *asking, const char *tail)
 {
+    sp_importer *importer = asking->importer;
     sp_arena *arena = &importer->build->scratch;
-    folder model = {sp_path_folder(arena, importer->path), ""};
-    if (referrer) {
-        folder beside = {sp_path_folder(arena, referrer->path),
-                         sp_path_folder(arena, referrer->name)};
-        if (follow(importer->build, beside, tail, found))
-            return true;
-    }
-    if (follow(importer->build, model, tail, found))
+    const sp_found *referrer = asking->referrer;
+    if (referrer && follow(asking,
+                           (folder){sp_path_folder(arena, referrer->path),
+                                    sp_path_folder(arena, referrer->name)},
+                           tail))
         return true;
+
+    /* A linked model has a second folder. */
+    const sp_allowed_folders *allowed = &search_of(importer)->allowed;
+    folder own[2] = {{sp_path_folder(arena, importer->path), ""}};
+    size_t own_count = 1;
+    if (allowed->count > 1 && allowed->items[1].reason == SP_ALLOWED_OWN &&
+        strcmp(allowed->items[0].path, allowed->items[1].path) != 0)
+        own[own_count++] = (folder){allowed->items[1].path, ""};
+    for (size_t i = 0; i < own_count; i++)
+        if (follow(asking, own[i], tail))
+            return true;
+
     for (size_t i = 0; i < importer->settings->texture_paths.count; i++) {
         const char *path = importer->settings->texture_paths.items[i];
-        folder listed = {sp_arena_format(arena, "%s/", *path ? path : "."), ""};
-        if (follow(importer->build, listed, tail, found))
+        if (follow(asking, (folder){sp_path_join(arena, *path ? path : ".", ""), ""}, tail))
             return true;
     }
     const char *media = sp_arena_format(arena, "%s.fbm", sp_model_stem(importer));
     const char *const usual[] = {"textures", media, "../textures"};
-    for (size_t i = 0; i < SP_LENGTH(usual); i++)
-        if (follow(importer->build, model, sp_arena_format(arena, "%s/%s", usual[i], tail), found))
-            return true;
+    for (size_t i = 0; i < own_count; i++)
+        for (size_t j = 0; j < SP_LENGTH(usual); j++)
+            if (follow(asking, own[i], sp_arena_format(arena, "%s/%s", usual[j], tail)))
+                return true;
     return false;
 }
 
-static bool search(sp_importer *importer, const sp_found *referrer, const char *name,
-                   sp_found *found)
+/* What is left of `tail` without its first folder. */
+static const char *shorten(const char *tail)
 {
-    if (name[0] == '/' && sp_os_file_facts(name).kind == SP_FILE_REGULAR) {
-        *found = (sp_found){.name = sp_base_name(name), .path = name};
-        return true;
-    }
-    for (const char *tail = name; *tail; tail += strcspn(tail, "/")) {
-        tail += strspn(tail, "/");
-        if (*tail && try_folders(importer, referrer, tail, found))
-            return true;
+    tail += strcspn(tail, "/");
+    return tail + strspn(tail, "/");
+}
+
+/* The two spellings are the name as it stands and with its escapes decoded. */
+static bool search(query *asking, const char *spelt, const char *decoded)
+{
+    const char *tails[2] = {spelt, strcmp(spelt, decoded) != 0 ? decoded : ""};
+    for (asking->is_guess = false; *tails[0] || *tails[1]; asking->is_guess = true) {
+        for (int i = 0; i < 2; i++) {
+            if (*tails[i] == '/' ? take_file(asking, tails[i], NULL)
+                                 : *tails[i] && try_folders(asking, tails[i]))
+                return true;
+            tails[i] = shorten(tails[i]);
+        }
     }
     return false;
 }
 
-/* With forward slashes, and without quotes or a "file://". */
+/* ---- Names ---- */
+
+/* With forward slashes, and without quotes, a "file://" or a "./". */
 static char *tidy_name(sp_arena *arena, const char *name)
 {
     sp_scan text = sp_scan_trim(sp_scan_of(name));
@@ -140,15 +223,17 @@ static char *tidy_name(sp_arena *arena, const char *name)
     char *tidy = sp_scan_copy(arena, text);
     for (char *at = strchr(tidy, '\\'); at; at = strchr(at, '\\'))
         *at = '/';
+    while (strncmp(tidy, "./", 2) == 0)
+        tidy += 1 + strspn(tidy + 1, "/");
     return tidy;
 }
 
-/* Turns "%20" into a space, and so on. Returns whether there was anything to turn. */
-static bool decode_escapes(char *name)
+/* Turns "%20" into a space, and so on. */
+static char *decode_escapes(sp_arena *arena, const char *name)
 {
-    char *to = name;
-    const char *from = name;
-    for (; *from; from++) {
+    char *decoded = SP_NEW(arena, char, strlen(name) + 1);
+    char *to = decoded;
+    for (const char *from = name; *from; from++) {
         if (*from == '%' && isxdigit((uint8_t)from[1]) && isxdigit((uint8_t)from[2])) {
             const char digits[] = {from[1], from[2], '\0'};
             *to++ = (char)strtol(digits, NULL, 16);
@@ -157,26 +242,126 @@ static bool decode_escapes(char *name)
             *to++ = *from;
         }
     }
-    *to = '\0';
-    return to != from;
+    return decoded;
+}
+
+/* Whether the name's folders are those of another machine, so that nobody expects them here. */
+static bool is_foreign(const char *name)
+{
+    return name[0] == '/' || (name[0] && name[1] == ':') || strncmp(name, "../../", 6) == 0;
+}
+
+/* ---- Matches ---- */
+
+static void note_match(sp_importer *importer, match made)
+{
+    sp_arena *arena = &importer->build->arena;
+    sp_file_search *all = search_of(importer);
+    const char *path = sp_os_real_path(arena, made.found.path);
+    path = path ? path : made.found.path;
+    uint32_t first = sp_string_map_get(&all->first_matches, path);
+    if (first == SP_NONE) {
+        sp_string_map_set(arena, &all->first_matches, path, (uint32_t)all->matches.count);
+    } else if (strcmp(all->matches.items[first].canonical, made.canonical) != 0) {
+        made.rival = all->matches.items[first].asked;
+        all->matches.items[first].rival = made.asked;
+    } else {
+        return;
+    }
+    *SP_PUSH(arena, all->matches) = made;
+}
+
+static bool find(query asking, const char *name, sp_found *found)
+{
+    *found = (sp_found){.name = name};
+    if (!asking.importer->path || strlen(name) > MAX_NAME_LENGTH)
+        return false;
+    sp_build *build = asking.importer->build;
+    sp_arena_mark mark = sp_arena_save(&build->scratch);
+    const char *tidy = tidy_name(&build->scratch, name);
+    const char *decoded = decode_escapes(&build->scratch, tidy);
+    bool exists = search(&asking, tidy, decoded);
+    found->outside = !exists && asking.met_outside;
+    if (exists) {
+        const char *canonical = sp_fold_name(&build->arena, decoded);
+        *found = (sp_found){.name = sp_utf8_name(&build->arena, asking.found.name),
+                            .path = sp_scan_copy(&build->arena, sp_scan_of(asking.found.path)),
+                            .guessed_for = asking.is_guess && !is_foreign(tidy) ? canonical : NULL};
+        note_match(asking.importer, (match){.asked = sp_utf8_name(&build->arena, name),
+                                            .canonical = canonical,
+                                            .found = *found,
+                                            .is_buffer = asking.reasons == SP_ALLOWED_FOR_BUFFERS,
+                                            .is_guess = asking.is_guess,
+                                            .hides_original = asking.met_outside});
+    }
+    sp_arena_rewind(&build->scratch, mark);
+    return exists;
 }
 
 bool sp_find_file(sp_importer *importer, const sp_found *referrer, const char *name,
                   sp_found *found)
 {
-    if (!importer->path || strlen(name) > MAX_NAME_LENGTH)
-        return false;
+    return find((query){importer, referrer, .reasons = SP_ALLOWED_FOR_IMAGES}, name, found);
+}
+
+bool sp_find_buffer(sp_importer *importer, const char *name, sp_found *found)
+{
+    return find((query){importer, .reasons = SP_ALLOWED_FOR_BUFFERS}, name, found);
+}
+
+bool sp_may_read(sp_importer *importer, const char *path)
+{
+    return sp_allowed_name(&importer->build->arena, &search_of(importer)->allowed,
+                           SP_ALLOWED_FOR_BUFFERS, path) != NULL;
+}
+
+const char *sp_why_not_found(const sp_found *found)
+{
+    return found->outside ? "lies outside the folders that a model may use; if you trust the "
+                            "model, add that folder to import.texture_paths"
+                          : "was not found; put it beside the model, or add its folder to "
+                            "import.texture_paths";
+}
+
+static sp_result judge_guess(sp_importer *importer, const match *guess)
+{
     sp_build *build = importer->build;
-    sp_arena_mark mark = sp_arena_save(&build->scratch);
-    char *tidy = tidy_name(&build->scratch, name);
-    sp_found match;
-    bool exists = search(importer, referrer, tidy, &match) ||
-                  (decode_escapes(tidy) && search(importer, referrer, tidy, &match));
-    if (exists)
-        *found = (sp_found){.name = sp_utf8_name(&build->arena, match.name),
-                            .path = sp_scan_copy(&build->arena, sp_scan_of(match.path))};
-    sp_arena_rewind(&build->scratch, mark);
-    return exists;
+    const sp_found *found = &guess->found;
+    if (guess->rival && found->guessed_for) {
+        const char *text = sp_arena_format(
+            &build->arena,
+            "'%s' was not found, and '%s' is not taken for it because the model names that as "
+            "'%s'; restore the file, or correct the path",
+            guess->asked, found->name, guess->rival);
+        if (guess->is_buffer)
+            return sp_fail(build, SP_BAD_INPUT, "missing-buffer", "%s", text);
+        if (sp_drop_image(importer, found)) {
+            sp_warn(build, "missing-texture", "%s", text);
+            return SP_DONE;
+        }
+    }
+    /* To list a folder in import.texture_paths is to say that the files have moved there. */
+    bool is_expected =
+        !found->guessed_for || sp_allowed_name(&build->arena, &search_of(importer)->allowed,
+                                               SP_ALLOWED_SEARCHED, found->path);
+    if (guess->rival || guess->hides_original || !is_expected)
+        sp_warn(build, "missing-folder",
+                "'%s' %s, so '%s' is taken for it; correct the path, or add the folder of the "
+                "right file to "
+                "import.texture_paths",
+                guess->asked,
+                guess->hides_original ? "lies outside the folders that a model may use"
+                                      : "was not found",
+                found->name);
+    return SP_DONE;
+}
+
+sp_result sp_judge_guesses(sp_importer *importer)
+{
+    for (size_t i = 0; importer->search && i < importer->search->matches.count; i++)
+        if (importer->search->matches.items[i].is_guess)
+            SP_TRY(judge_guess(importer, &importer->search->matches.items[i]));
+    return SP_DONE;
 }
 
 sp_result sp_read_found(sp_importer *importer, sp_found *found)

@@ -88,6 +88,7 @@ sp_result sp_read_model(sp_importer *importer)
                        "this is a Git LFS pointer, not the model; run `git lfs pull`");
 
     SP_TRY(read_format(importer, format_of(importer->path, model.file), model.file));
+    SP_TRY(sp_judge_guesses(importer));
     sp_matrix scale = sp_matrix_from_scale(importer->settings->scale);
     sp_matrix conversion = sp_matrix_multiply(&scale, &importer->conversion);
     sp_transform_roots(&importer->scene, &conversion);
@@ -99,5 +100,7 @@ sp_result sp_read_model(sp_importer *importer)
         camera->far_distance *= (float)metres;
         camera->height *= (float)metres;
     }
+    for (size_t i = 0; i < importer->scene.lights.count; i++)
+        importer->scene.lights.items[i].range *= (float)metres;
     return sp_check_scene(importer);
 }

@@ -1,22 +1,27 @@
 /* The glTF 2.0 reader: opens the container, and refuses what cannot be read correctly. */
 #include "tools/scenec/import/gltf.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define GLB_HEADER_SIZE 12
 #define CHUNK_HEADER_SIZE 8
 
 static const char *const known_extensions[] = {
-    "EXT_mesh_gpu_instancing", "EXT_meshopt_compression", "KHR_draco_mesh_compression",
-    "KHR_lights_punctual", "KHR_materials_emissive_strength", "KHR_materials_pbrSpecularGlossiness",
-    "KHR_materials_transmission", "KHR_materials_unlit", "KHR_mesh_quantization",
-    "KHR_texture_transform",
+    "EXT_mesh_gpu_instancing", "EXT_meshopt_compression", "EXT_texture_webp",
+    "KHR_draco_mesh_compression", "KHR_lights_punctual", "KHR_materials_emissive_strength",
+    "KHR_materials_pbrSpecularGlossiness", "KHR_materials_transmission", "KHR_materials_unlit",
+    "KHR_mesh_quantization", "KHR_meshopt_compression", "KHR_node_visibility",
+    "KHR_texture_transform", "MSFT_texture_dds",
     /* Refinements of shading, under which the base material still holds. */
-    "KHR_materials_anisotropy", "KHR_materials_clearcoat", "KHR_materials_dispersion",
-    "KHR_materials_ior", "KHR_materials_iridescence", "KHR_materials_sheen",
-    "KHR_materials_specular", "KHR_materials_variants", "KHR_materials_volume",
+    "KHR_materials_anisotropy", "KHR_materials_clearcoat", "KHR_materials_diffuse_transmission",
+    "KHR_materials_dispersion", "KHR_materials_ior", "KHR_materials_iridescence",
+    "KHR_materials_sheen", "KHR_materials_specular", "KHR_materials_variants",
+    "KHR_materials_volume",
+    /* Animation and behaviour, under which the stored scene still holds. */
+    "KHR_animation_pointer", "KHR_interactivity", "KHR_node_hoverability", "KHR_node_selectability",
     /* Images that cannot be decoded, and are each warned of. */
-    "EXT_texture_avif", "EXT_texture_webp", "KHR_texture_basisu", "MSFT_texture_dds"};
+    "EXT_texture_avif", "KHR_texture_basisu"};
 
 /* Finds the JSON and the buffer among a GLB's chunks. */
 static sp_bytes open_glb(sp_gltf *gltf, sp_bytes file)
@@ -62,6 +67,21 @@ static cJSON *parse_json(sp_gltf *gltf, sp_scan text)
                  "deep; it may not have comments or trailing commas",
                  line_number, stop - line.at + 1, CJSON_NESTING_LIMIT);
     return NULL;
+}
+
+/* A later minor version can be read, unless the file says that it needs it. */
+static void check_version(sp_gltf *gltf)
+{
+    const cJSON *asset = sp_gltf_member(gltf->root, "asset");
+    const char *needed = sp_gltf_string(asset, "minVersion", NULL);
+    const char *version = needed ? needed : sp_gltf_string(asset, "version", "2.0");
+    char *rest;
+    long major = strtol(version, &rest, 10);
+    long minor = needed && *rest == '.' ? strtol(rest + 1, NULL, 10) : 0;
+    if (major > 2 || (major == 2 && minor > 0))
+        sp_gltf_fail(gltf, "unknown-format",
+                     "it needs a reader of glTF %.20s, by its asset.%s; export it as glTF 2.0",
+                     version, needed ? "minVersion" : "version");
 }
 
 static void check_extensions(sp_gltf *gltf)
@@ -112,6 +132,7 @@ sp_result sp_read_gltf(sp_importer *importer, sp_bytes file)
     if (is_version_1(root)) {
         gltf.result = read_version_1(importer, file);
     } else {
+        check_version(&gltf);
         check_extensions(&gltf);
         sp_gltf_index_arrays(&gltf);
         sp_gltf_scene(&gltf);

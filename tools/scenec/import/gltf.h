@@ -24,6 +24,7 @@ typedef enum sp_gltf_kind {
     SP_GLTF_NODES,
     SP_GLTF_SAMPLERS,
     SP_GLTF_SCENES,
+    SP_GLTF_SKINS,
     SP_GLTF_TEXTURES,
     SP_GLTF_KIND_COUNT
 } sp_gltf_kind;
@@ -47,6 +48,7 @@ typedef struct sp_gltf {
     sp_bytes binary; /* a GLB's own buffer */
     SP_LIST(sp_gltf_item) arrays[SP_GLTF_KIND_COUNT];
     sp_gltf_item default_material;
+    struct sp_gltf_node *nodes; /* beside those in `arrays` */
 } sp_gltf;
 
 /* ---- JSON (gltf_json.c) ---- */
@@ -80,13 +82,18 @@ const char *sp_gltf_name(sp_gltf *gltf, const sp_gltf_item *item, const char *no
 /* The members of an object's `extras`. */
 sp_source_property *sp_gltf_properties(sp_gltf *gltf, const cJSON *object, uint32_t *count);
 
-/* ---- Binary data (gltf_data.c) ---- */
+/* ---- Binary data (gltf_data.c, gltf_meshopt.c) ---- */
 
 /* False if `uri` names a file instead of holding the data. */
 bool sp_gltf_data_uri(sp_gltf *gltf, const char *uri, sp_bytes *bytes);
 
 /* What a buffer view holds, decompressed. */
 sp_bytes sp_gltf_view(sp_gltf *gltf, sp_gltf_item *view);
+
+/* Decodes `count` elements of `stride` bytes as a view's meshopt extension says. False if they are
+ * damaged. */
+bool sp_gltf_decode_meshopt(const cJSON *extension, sp_bytes from, uint8_t *to, size_t count,
+                            size_t stride);
 
 /* The numbers in each of an accessor's elements: 1 to 4, 16 for a MAT4, and otherwise 0. */
 uint32_t sp_gltf_width(const sp_gltf_item *accessor);
@@ -100,8 +107,23 @@ const uint32_t *sp_gltf_read_indices(sp_gltf *gltf, sp_gltf_item *accessor);
 /* The index in the scene of a material, or of the default one for NULL. */
 uint32_t sp_gltf_material(sp_gltf *gltf, sp_gltf_item *material);
 
+/* For each joint of a skin, the transform from the stored vertices to the space of their node. */
+typedef SP_LIST(sp_matrix) sp_gltf_joints;
+
+/* In scratch memory. `node_world` is the transform of the skinned node, and has an inverse. */
+sp_gltf_joints sp_gltf_pose_joints(sp_gltf *gltf, const cJSON *skin, const sp_matrix *node_world);
+
+/* What a node does to its mesh. Zero is nothing. */
+typedef struct sp_gltf_pose {
+    const cJSON *weights; /* the first of those that replace the mesh's morph weights */
+    sp_gltf_joints joints;
+} sp_gltf_pose;
+
 /* Adds a mesh's primitives to the scene, and sets its `result` and `count`. */
-void sp_gltf_mesh(sp_gltf *gltf, sp_gltf_item *mesh);
+void sp_gltf_mesh(sp_gltf *gltf, sp_gltf_item *mesh, const sp_gltf_pose *pose);
+
+/* A node's transform to the scene's space. The node need not be in the scene. */
+sp_matrix sp_gltf_world(sp_gltf *gltf, const sp_gltf_item *node);
 
 /* Adds the default scene's nodes, and everything that they use. */
 void sp_gltf_scene(sp_gltf *gltf);

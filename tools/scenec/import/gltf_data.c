@@ -3,11 +3,10 @@
 #include "tools/scenec/import/gltf.h"
 
 #include <math.h>
-#include <meshoptimizer.h>
 #include <string.h>
 
-/* meshopt spends at least two bits on 16 bytes, so no valid stream grows more than 64 times. */
-#define MAX_MESHOPT_GROWTH 128
+/* meshopt spends at least two bits on 256 bytes, so no valid stream grows more than this. */
+#define MAX_MESHOPT_GROWTH 1024
 
 /* An accessor without a view is all zeros, so the file's size does not bound it. */
 #define MAX_ZERO_ELEMENTS (1u << 22)
@@ -54,11 +53,11 @@ static sp_bytes read_buffer(sp_gltf *gltf, sp_gltf_item *buffer)
         buffer->data.file = buffer->index == 0 ? gltf->binary : (sp_bytes){0};
     else if (sp_gltf_data_uri(gltf, uri, &buffer->data.file))
         return buffer->data.file;
-    else if (sp_find_file(gltf->importer, NULL, uri, &buffer->data))
+    else if (sp_find_buffer(gltf->importer, uri, &buffer->data))
         gltf->result = sp_read_found(gltf->importer, &buffer->data);
     else
-        sp_gltf_fail(gltf, "missing-buffer",
-                     "its buffer '%s' was not found; put it beside the model", uri);
+        sp_gltf_fail(gltf, "missing-buffer", "its buffer '%s' %s", uri,
+                     sp_why_not_found(&buffer->data));
     return buffer->data.file;
 }
 
@@ -77,44 +76,14 @@ static sp_bytes read_range(sp_gltf *gltf, const cJSON *range, uint32_t view_inde
     return (sp_bytes){0};
 }
 
-static bool undo_meshopt_filter(const char *filter, void *data, size_t count, size_t stride)
+static sp_bytes decompress(sp_gltf *gltf, const cJSON *extension, uint32_t view_index)
 {
-    if (strcmp(filter, "OCTAHEDRAL") == 0 && (stride == 4 || stride == 8))
-        meshopt_decodeFilterOct(data, count, stride);
-    else if (strcmp(filter, "QUATERNION") == 0 && stride == 8)
-        meshopt_decodeFilterQuat(data, count, stride);
-    else if (strcmp(filter, "EXPONENTIAL") == 0)
-        meshopt_decodeFilterExp(data, count, stride);
-    else
-        return strcmp(filter, "NONE") == 0;
-    return true;
-}
-
-/* The decoders assert on a bad count or stride, so those are tested first. */
-static bool decode_meshopt(const cJSON *how, sp_bytes from, void *to, size_t count, size_t stride)
-{
-    const char *mode = sp_gltf_string(how, "mode", "");
-    if (strcmp(mode, "ATTRIBUTES") == 0)
-        return stride % 4 == 0 && stride <= 256 &&
-               meshopt_decodeVertexBuffer(to, count, stride, from.data, from.size) == 0 &&
-               undo_meshopt_filter(sp_gltf_string(how, "filter", "NONE"), to, count, stride);
-    if (stride != 2 && stride != 4)
-        return false;
-    if (strcmp(mode, "TRIANGLES") == 0)
-        return count % 3 == 0 &&
-               meshopt_decodeIndexBuffer(to, count, stride, from.data, from.size) == 0;
-    return strcmp(mode, "INDICES") == 0 &&
-           meshopt_decodeIndexSequence(to, count, stride, from.data, from.size) == 0;
-}
-
-static sp_bytes decompress(sp_gltf *gltf, const cJSON *how, uint32_t view_index)
-{
-    sp_bytes from = read_range(gltf, how, view_index);
-    size_t count = sp_gltf_uint(gltf, how, "count", 0);
-    size_t stride = sp_gltf_uint(gltf, how, "byteStride", 0);
+    sp_bytes from = read_range(gltf, extension, view_index);
+    size_t count = sp_gltf_uint(gltf, extension, "count", 0);
+    size_t stride = sp_gltf_uint(gltf, extension, "byteStride", 0);
     if (count * stride > 0 && count * stride <= MAX_MESHOPT_GROWTH * from.size) {
         sp_bytes to = {SP_NEW(gltf->arena, uint8_t, count * stride), count * stride};
-        if (decode_meshopt(how, from, to.data, count, stride))
+        if (sp_gltf_decode_meshopt(extension, from, to.data, count, stride))
             return to;
     }
     sp_gltf_fail(gltf, "bad-model",
@@ -126,7 +95,9 @@ static sp_bytes decompress(sp_gltf *gltf, const cJSON *how, uint32_t view_index)
 sp_bytes sp_gltf_view(sp_gltf *gltf, sp_gltf_item *view)
 {
     if (view && !view->done) {
-        const cJSON *compression = sp_gltf_extension(view->json, "EXT_meshopt_compression");
+        const cJSON *compression = sp_gltf_extension(view->json, "KHR_meshopt_compression");
+        if (!compression)
+            compression = sp_gltf_extension(view->json, "EXT_meshopt_compression");
         view->data.file = compression ? decompress(gltf, compression, view->index)
                                       : read_range(gltf, view->json, view->index);
         view->done = true;

@@ -4,8 +4,8 @@
 #include <math.h>
 
 static const char *const array_names[SP_GLTF_KIND_COUNT] = {
-    "accessors", "buffers", "bufferViews", "cameras",  "images", "lights",
-    "materials", "meshes",  "nodes",       "samplers", "scenes", "textures"};
+    "accessors", "buffers", "bufferViews", "cameras", "images", "lights",  "materials",
+    "meshes",    "nodes",   "samplers",    "scenes",  "skins",  "textures"};
 
 void sp_gltf_fail(sp_gltf *gltf, const char *code, const char *format, ...)
 {

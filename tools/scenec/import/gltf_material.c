@@ -1,13 +1,10 @@
 /* glTF's materials, textures and images. */
-#include "tools/scenec/import/gltf.h"
+#include "tools/scenec/import/gltf_material.h"
 
 #include <math.h>
 #include <string.h>
 
 enum { GL_NEAREST = 9728, GL_CLAMP_TO_EDGE = 33071, GL_MIRRORED_REPEAT = 33648 };
-
-/* Transmission is drawn as blending. Clear glass keeps this alpha, so that it can be seen. */
-#define CLEAR_GLASS_ALPHA 0.2f
 
 static const sp_found *read_image(sp_gltf *gltf, sp_gltf_item *image)
 {
@@ -27,16 +24,16 @@ static const sp_found *read_image(sp_gltf *gltf, sp_gltf_item *image)
     return &image->data;
 }
 
-/* A texture with no plain image names one in an extension, which is then the one to warn of. */
+/* The plain image comes first, since it is the fallback for those in extensions. Of those, the last
+ * two cannot be decoded, and are taken only to be warned of. */
 static sp_gltf_item *image_of(sp_gltf *gltf, const cJSON *texture)
 {
+    static const char *const extensions[] = {"EXT_texture_webp", "MSFT_texture_dds",
+                                             "KHR_texture_basisu", "EXT_texture_avif"};
     sp_gltf_item *image = sp_gltf_link(gltf, texture, "source", SP_GLTF_IMAGES);
-    const cJSON *extension;
-    cJSON_ArrayForEach(extension, sp_gltf_member(texture, "extensions"))
-    {
-        if (!image)
-            image = sp_gltf_link(gltf, extension, "source", SP_GLTF_IMAGES);
-    }
+    for (size_t i = 0; !image && i < SP_LENGTH(extensions); i++)
+        image =
+            sp_gltf_link(gltf, sp_gltf_extension(texture, extensions[i]), "source", SP_GLTF_IMAGES);
     return image;
 }
 
@@ -64,52 +61,81 @@ static void read_transform(sp_gltf *gltf, const cJSON *transform, sp_disk_map *m
     memcpy(map->transform, rows, sizeof rows);
 }
 
-static void read_map(sp_gltf *gltf, const cJSON *use, sp_source_material *material, uint32_t slot)
+/* The map that `owner` calls `key`. */
+static sp_gltf_map read_map(sp_gltf *gltf, const sp_source_material *material, const cJSON *owner,
+                            const char *key)
 {
-    const sp_gltf_item *texture = sp_gltf_link(gltf, use, "index", SP_GLTF_TEXTURES);
+    sp_gltf_map map = {.placement = {.texture = SP_NONE, .transform = {1, 0, 0, 0, 1, 0}}};
+    const cJSON *info = sp_gltf_member(owner, key);
+    const sp_gltf_item *texture = sp_gltf_link(gltf, info, "index", SP_GLTF_TEXTURES);
     sp_gltf_item *image = texture ? image_of(gltf, texture->json) : NULL;
     if (!image)
-        return;
-    const cJSON *transform = sp_gltf_extension(use, "KHR_texture_transform");
+        return map;
+    const cJSON *transform = sp_gltf_extension(info, "KHR_texture_transform");
     uint32_t uv_set =
-        sp_gltf_uint(gltf, transform, "texCoord", sp_gltf_uint(gltf, use, "texCoord", 0));
+        sp_gltf_uint(gltf, transform, "texCoord", sp_gltf_uint(gltf, info, "texCoord", 0));
     if (uv_set > 1) {
         sp_warn(gltf->importer->build, "dropped-texture",
                 "the %s of material '%s' is left out because it uses UV set %u; use set 0 or 1",
-                use->string, material->name, uv_set);
-        return;
+                key, material->name, uv_set);
+        map.image.name = key;
+        return map;
     }
-    sp_disk_map *map = &material->record.maps[slot];
-    map->uv_set = (uint8_t)uv_set;
+    map.placement.uv_set = (uint8_t)uv_set;
     const sp_gltf_item *sampler = sp_gltf_link(gltf, texture->json, "sampler", SP_GLTF_SAMPLERS);
     if (sampler)
-        read_sampler(gltf, sampler->json, map);
+        read_sampler(gltf, sampler->json, &map.placement);
     if (transform)
-        read_transform(gltf, transform, map);
-    sp_set_map(gltf->importer, &material->record, slot, read_image(gltf, image));
+        read_transform(gltf, transform, &map.placement);
+    map.image = *read_image(gltf, image);
+    if (gltf->result != SP_DONE)
+        map.image.file = (sp_bytes){0};
+    return map;
 }
 
-static void read_surface(sp_gltf *gltf, const cJSON *json, sp_source_material *material)
+static void set_map(sp_gltf *gltf, sp_disk_material *record, uint32_t slot, sp_gltf_map map)
+{
+    record->maps[slot] = map.placement;
+    sp_set_map(gltf->importer, record, slot, &map.image);
+}
+
+static sp_gltf_specular_glossiness read_specular_glossiness(sp_gltf *gltf, const cJSON *json,
+                                                            const sp_source_material *material)
+{
+    sp_gltf_specular_glossiness read = {.diffuse = {1, 1, 1, 1}, .specular_glossiness = {1, 1, 1}};
+    sp_gltf_floats(gltf, json, "diffuseFactor", read.diffuse, 4);
+    sp_gltf_floats(gltf, json, "specularFactor", read.specular_glossiness, 3);
+    read.specular_glossiness[3] = sp_gltf_float(gltf, json, "glossinessFactor", 1);
+    read.diffuse_map = read_map(gltf, material, json, "diffuseTexture");
+    read.specular_glossiness_map = read_map(gltf, material, json, "specularGlossinessTexture");
+    return read;
+}
+
+/* Colour, metalness and roughness. Gives the colour map. */
+static sp_gltf_map read_surface(sp_gltf *gltf, const cJSON *json, sp_source_material *material)
 {
     sp_disk_material *record = &material->record;
+    sp_gltf_map color;
+    sp_gltf_map metallic_roughness = {.placement = record->maps[SP_DISK_MAP_METALLIC_ROUGHNESS]};
     const cJSON *glossy = sp_gltf_extension(json, "KHR_materials_pbrSpecularGlossiness");
-    const cJSON *metal = sp_gltf_member(json, "pbrMetallicRoughness");
-    if (glossy && !sp_gltf_member(metal, "baseColorTexture")) {
-        sp_gltf_floats(gltf, glossy, "diffuseFactor", record->color, 4);
-        record->metallic = 0;
-        record->roughness = 1 - sp_gltf_float(gltf, glossy, "glossinessFactor", 1);
-        read_map(gltf, sp_gltf_member(glossy, "diffuseTexture"), material, SP_DISK_MAP_COLOR);
-        return;
+    if (glossy && !(record->flags & SP_DISK_MATERIAL_UNLIT)) {
+        sp_gltf_specular_glossiness from = read_specular_glossiness(gltf, glossy, material);
+        sp_gltf_convert_specular_glossiness(gltf, &from, record, &color, &metallic_roughness);
+    } else {
+        const cJSON *pbr = sp_gltf_member(json, "pbrMetallicRoughness");
+        sp_gltf_floats(gltf, pbr, "baseColorFactor", record->color, 4);
+        record->metallic = sp_gltf_float(gltf, pbr, "metallicFactor", 1);
+        record->roughness = sp_gltf_float(gltf, pbr, "roughnessFactor", 1);
+        color = read_map(gltf, material, pbr, "baseColorTexture");
+        metallic_roughness = read_map(gltf, material, pbr, "metallicRoughnessTexture");
     }
-    sp_gltf_floats(gltf, metal, "baseColorFactor", record->color, 4);
-    record->metallic = sp_gltf_float(gltf, metal, "metallicFactor", 1);
-    record->roughness = sp_gltf_float(gltf, metal, "roughnessFactor", 1);
-    read_map(gltf, sp_gltf_member(metal, "baseColorTexture"), material, SP_DISK_MAP_COLOR);
-    read_map(gltf, sp_gltf_member(metal, "metallicRoughnessTexture"), material,
-             SP_DISK_MAP_METALLIC_ROUGHNESS);
+    set_map(gltf, record, SP_DISK_MAP_COLOR, color);
+    set_map(gltf, record, SP_DISK_MAP_METALLIC_ROUGHNESS, metallic_roughness);
+    return color;
 }
 
-static void read_alpha(sp_gltf *gltf, const cJSON *json, sp_source_material *material)
+static void read_alpha(sp_gltf *gltf, const cJSON *json, const sp_gltf_map *color,
+                       sp_source_material *material)
 {
     sp_disk_material *record = &material->record;
     const char *mode = sp_gltf_string(json, "alphaMode", "OPAQUE");
@@ -119,15 +145,17 @@ static void read_alpha(sp_gltf *gltf, const cJSON *json, sp_source_material *mat
         record->alpha = SP_DISK_ALPHA_BLEND;
     record->alpha_cutoff = sp_gltf_float(gltf, json, "alphaCutoff", 0.5f);
 
-    /* With a map, only part of the surface transmits, and the rest must stay solid. */
     const cJSON *glass = sp_gltf_extension(json, "KHR_materials_transmission");
     float transmission = sp_gltf_float(gltf, glass, "transmissionFactor", 0);
-    material->transmissive = transmission > 0;
-    if (transmission > 0 && record->alpha == SP_DISK_ALPHA_OPAQUE &&
-        !sp_gltf_member(glass, "transmissionTexture")) {
-        record->alpha = SP_DISK_ALPHA_BLEND;
-        record->color[3] = 1 - transmission * (1 - CLEAR_GLASS_ALPHA);
-    }
+    if (record->maps[SP_DISK_MAP_METALLIC_ROUGHNESS].texture == SP_NONE)
+        transmission *= 1 - record->metallic; /* metal does not transmit */
+    if (!(transmission > 0))
+        return;
+    sp_gltf_map map = read_map(gltf, material, glass, "transmissionTexture");
+    if (map.image.name && map.image.file.size == 0)
+        return; /* there is no telling which part transmits, and the rest must stay solid */
+    material->transmissive = true;
+    sp_gltf_convert_transmission(gltf, transmission, &map, color, record);
 }
 
 static sp_source_material read_material(sp_gltf *gltf, const sp_gltf_item *item)
@@ -135,26 +163,26 @@ static sp_source_material read_material(sp_gltf *gltf, const sp_gltf_item *item)
     const cJSON *json = item->json;
     sp_source_material material = sp_source_default_material(sp_gltf_name(gltf, item, "material"));
     sp_disk_material *record = &material.record;
-    read_surface(gltf, json, &material);
-    read_alpha(gltf, json, &material);
-
-    sp_gltf_floats(gltf, json, "emissiveFactor", record->emission, 3);
-    const cJSON *glow = sp_gltf_extension(json, "KHR_materials_emissive_strength");
-    for (int i = 0; i < 3; i++)
-        record->emission[i] *= sp_gltf_float(gltf, glow, "emissiveStrength", 1);
-    read_map(gltf, sp_gltf_member(json, "emissiveTexture"), &material, SP_DISK_MAP_EMISSION);
-
-    const cJSON *normals = sp_gltf_member(json, "normalTexture");
-    record->normal_scale = sp_gltf_float(gltf, normals, "scale", 1);
-    read_map(gltf, normals, &material, SP_DISK_MAP_NORMAL);
-    const cJSON *occlusion = sp_gltf_member(json, "occlusionTexture");
-    record->occlusion_strength = sp_gltf_float(gltf, occlusion, "strength", 1);
-    read_map(gltf, occlusion, &material, SP_DISK_MAP_OCCLUSION);
-
     if (cJSON_IsTrue(sp_gltf_member(json, "doubleSided")))
         record->flags |= SP_DISK_MATERIAL_TWO_SIDED;
     if (sp_gltf_extension(json, "KHR_materials_unlit"))
         record->flags |= SP_DISK_MATERIAL_UNLIT;
+    sp_gltf_map color = read_surface(gltf, json, &material);
+    read_alpha(gltf, json, &color, &material);
+
+    sp_gltf_floats(gltf, json, "emissiveFactor", record->emission, 3);
+    const cJSON *strength = sp_gltf_extension(json, "KHR_materials_emissive_strength");
+    for (int i = 0; i < 3; i++)
+        record->emission[i] *= sp_gltf_float(gltf, strength, "emissiveStrength", 1);
+    set_map(gltf, record, SP_DISK_MAP_EMISSION, read_map(gltf, &material, json, "emissiveTexture"));
+
+    record->normal_scale = sp_gltf_float(gltf, sp_gltf_member(json, "normalTexture"), "scale", 1);
+    set_map(gltf, record, SP_DISK_MAP_NORMAL, read_map(gltf, &material, json, "normalTexture"));
+    record->occlusion_strength =
+        sp_gltf_float(gltf, sp_gltf_member(json, "occlusionTexture"), "strength", 1);
+    set_map(gltf, record, SP_DISK_MAP_OCCLUSION,
+            read_map(gltf, &material, json, "occlusionTexture"));
+
     material.properties = sp_gltf_properties(gltf, json, &material.property_count);
     return material;
 }

@@ -237,17 +237,34 @@ static void mend_attributes(sp_source_mesh *mesh)
     for (int set = 0; set < 2; set++)
         for (size_t i = 0; mesh->uvs[set] && i < 2 * count; i++)
             mesh->uvs[set][i] = isfinite(mesh->uvs[set][i]) ? mesh->uvs[set][i] : 0;
-    /* V is rounded as it is on the way through Assimp, which counts it from the bottom. */
-    for (int set = 0; set < 2; set++)
-        for (size_t i = 1; mesh->uvs[set] && i < 2 * count; i += 2)
-            mesh->uvs[set][i] = 1 - (1 - mesh->uvs[set][i]);
     for (size_t i = 0; mesh->colors && i < 4 * count; i++)
         mesh->colors[i] = sp_clamp(mesh->colors[i], 0, 1);
 }
 
 /* ---- Meshes ---- */
 
-static void add_primitive(sp_gltf *gltf, sp_gltf_primitive *primitive)
+/* Gives each triangle vertices of its own, with its own normal. Welding joins them again where the
+ * surface is flat. */
+static void make_flat_normals(sp_arena *arena, sp_source_mesh *mesh)
+{
+    mesh->vertex_count = 3 * mesh->triangle_count;
+    gather_vertices(arena, mesh, mesh->indices);
+    mesh->normals = SP_NEW(arena, float, (size_t)3 * mesh->vertex_count);
+    for (uint32_t first = 0; first < mesh->vertex_count; first += 3) {
+        sp_vec3 corners[3];
+        for (uint32_t i = 0; i < 3; i++)
+            corners[i] = sp_v3_load(mesh->positions + 3 * (first + i));
+        sp_vec3 along = sp_v3_normalize(sp_v3_sub(corners[1], corners[0]));
+        sp_vec3 across = sp_v3_normalize(sp_v3_sub(corners[2], corners[0]));
+        sp_vec3 normal = sp_v3_normalize(sp_v3_cross(along, across));
+        for (uint32_t i = first; i < first + 3; i++) {
+            sp_v3_store(mesh->normals + 3 * i, normal);
+            mesh->indices[i] = i;
+        }
+    }
+}
+
+static void add_primitive(sp_gltf *gltf, const sp_gltf_pose *pose, sp_gltf_primitive *primitive)
 {
     sp_source *scene = &gltf->importer->scene;
     sp_source_mesh *mesh = &primitive->mesh;
@@ -256,25 +273,36 @@ static void add_primitive(sp_gltf *gltf, sp_gltf_primitive *primitive)
     mesh->material =
         sp_gltf_material(gltf, sp_gltf_link(gltf, primitive->json, "material", SP_GLTF_MATERIALS));
     read_vertices(gltf, primitive);
-    gltf->importer->losses.animation |= sp_gltf_member(primitive->json, "targets") != NULL;
     if (gltf->result != SP_DONE)
         return;
+    gltf->importer->losses.animation |= sp_gltf_member(primitive->json, "targets") != NULL;
+    sp_gltf_morph(gltf, pose->weights, primitive);
+    if (pose->joints.count > 0)
+        sp_gltf_skin(gltf, &pose->joints, primitive);
     drop_infinite_triangles(gltf, mesh);
     mend_attributes(mesh);
+    /* Unlit surfaces show no normals. They are often scans, whose vertices this would multiply. */
+    bool unlit = scene->materials.items[mesh->material].record.flags & SP_DISK_MATERIAL_UNLIT;
+    if (!mesh->normals && !unlit)
+        make_flat_normals(gltf->arena, mesh);
     *SP_PUSH(gltf->arena, scene->meshes) = *mesh;
 }
 
-void sp_gltf_mesh(sp_gltf *gltf, sp_gltf_item *mesh)
+void sp_gltf_mesh(sp_gltf *gltf, sp_gltf_item *mesh, const sp_gltf_pose *pose)
 {
-    if (mesh->done)
+    bool is_shared = !pose->weights && pose->joints.count == 0;
+    if (is_shared && mesh->done)
         return;
-    mesh->done = true;
+    sp_gltf_pose whole = *pose;
+    if (!whole.weights)
+        whole.weights = sp_gltf_first(mesh->json, "weights");
+    mesh->done = is_shared;
     mesh->result = (uint32_t)gltf->importer->scene.meshes.count;
     const char *name = sp_gltf_name(gltf, mesh, "mesh");
     for (const cJSON *json = sp_gltf_first(mesh->json, "primitives"); json; json = json->next) {
         sp_arena_mark mark = sp_arena_save(gltf->scratch);
         sp_gltf_primitive primitive = {.json = json, .mesh_name = name};
-        add_primitive(gltf, &primitive);
+        add_primitive(gltf, &whole, &primitive);
         sp_draco_free(&primitive.draco);
         sp_arena_rewind(gltf->scratch, mark);
     }

@@ -21,4 +21,8 @@ typedef struct sp_gltf_primitive {
 float *sp_gltf_attribute(sp_gltf *gltf, sp_arena *arena, const sp_gltf_primitive *primitive,
                          const cJSON *attributes, const char *name, uint32_t width, float fourth);
 
+/* `weights` is the first weight, with the others after it. Morphing comes before skinning. */
+void sp_gltf_morph(sp_gltf *gltf, const cJSON *weights, sp_gltf_primitive *primitive);
+void sp_gltf_skin(sp_gltf *gltf, const sp_gltf_joints *joints, sp_gltf_primitive *primitive);
+
 #endif

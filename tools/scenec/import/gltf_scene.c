@@ -2,6 +2,13 @@
 #include "runtime/core/base/vec.h"
 #include "tools/scenec/import/gltf.h"
 
+/* What is known of a node from those above it. */
+typedef struct sp_gltf_node {
+    uint32_t parent; /* among glTF's nodes, or SP_NONE */
+    bool hidden;
+    const sp_matrix *world; /* once a skin has needed it */
+} sp_gltf_node;
+
 static sp_matrix read_transform(sp_gltf *gltf, const cJSON *json)
 {
     if (sp_gltf_member(json, "matrix")) {
@@ -19,6 +26,26 @@ static sp_matrix read_transform(sp_gltf *gltf, const cJSON *json)
     sp_gltf_doubles(gltf, json, "rotation", rotation, 4);
     sp_gltf_doubles(gltf, json, "scale", scale, 3);
     return sp_matrix_from_pose(position, rotation, scale);
+}
+
+sp_matrix sp_gltf_world(sp_gltf *gltf, const sp_gltf_item *node)
+{
+    /* A longer chain, or a loop, is refused elsewhere if it is in the scene. */
+    uint32_t chain[SP_IMPORT_MAX_DEPTH];
+    size_t length = 0;
+    uint32_t at = node->index;
+    for (; at != SP_NONE && !gltf->nodes[at].world && length < SP_LENGTH(chain);
+         at = gltf->nodes[at].parent)
+        chain[length++] = at;
+    sp_matrix world =
+        at != SP_NONE && gltf->nodes[at].world ? *gltf->nodes[at].world : sp_matrix_identity();
+    while (length > 0) {
+        at = chain[--length];
+        sp_matrix local = read_transform(gltf, gltf->arrays[SP_GLTF_NODES].items[at].json);
+        world = sp_matrix_multiply(&world, &local);
+        gltf->nodes[at].world = sp_arena_copy(gltf->arena, &world, 1, sizeof world);
+    }
+    return world;
 }
 
 static void add_light(sp_gltf *gltf, const cJSON *json, const char *name, uint32_t node)
@@ -43,15 +70,18 @@ static void add_light(sp_gltf *gltf, const cJSON *json, const char *name, uint32
                 name, type);
         return;
     }
+    if (record->type != SP_DISK_LIGHT_SUN)
+        light.range =
+            sp_clamp(sp_gltf_float(gltf, json, "range", 0), 0, (float)SP_IMPORT_MAX_COORDINATE);
     sp_add_light(gltf->importer, light);
 }
 
 static void add_camera(sp_gltf *gltf, const cJSON *json, const char *name, uint32_t node)
 {
     sp_disk_camera camera = {.node = node, .direction = {0, 0, -1}, .up = {0, 1, 0}};
-    bool flat = sp_text_same(sp_gltf_string(json, "type", ""), "orthographic");
-    const cJSON *lens = sp_gltf_member(json, flat ? "orthographic" : "perspective");
-    if (flat) {
+    bool orthographic = sp_text_same(sp_gltf_string(json, "type", ""), "orthographic");
+    const cJSON *lens = sp_gltf_member(json, orthographic ? "orthographic" : "perspective");
+    if (orthographic) {
         camera.height = 2 * fabsf(sp_gltf_float(gltf, lens, "ymag", 1));
         camera.aspect = 2 * fabsf(sp_gltf_float(gltf, lens, "xmag", 1)) / camera.height;
     } else {
@@ -106,16 +136,54 @@ static void add_instances(sp_gltf *gltf, const cJSON *attributes, const sp_gltf_
     }
 }
 
-static void add_mesh(sp_gltf *gltf, const cJSON *json, sp_gltf_item *mesh, const char *name,
+/* Gives the node that is to hold the skinned mesh: its own, unless that is flattened by a scale of
+ * 0, which skinning ignores. */
+static uint32_t pose_skin(sp_gltf *gltf, const sp_gltf_item *item, const cJSON *skin, uint32_t node,
+                          sp_gltf_pose *pose)
+{
+    gltf->importer->losses.skins = true;
+    sp_matrix world = sp_gltf_world(gltf, item);
+    if (sp_matrix_determinant(&world) == 0 && has_room(gltf, 1)) {
+        sp_source_node own = gltf->importer->scene.nodes.items[node];
+        node = sp_add_node(gltf->importer, own.name, SP_NONE);
+        gltf->importer->scene.nodes.items[node].properties = own.properties;
+        gltf->importer->scene.nodes.items[node].property_count = own.property_count;
+        world = sp_matrix_identity();
+    }
+    pose->joints = sp_gltf_pose_joints(gltf, skin, &world);
+    return node;
+}
+
+static void add_mesh(sp_gltf *gltf, const sp_gltf_item *item, sp_gltf_item *mesh, const char *name,
                      uint32_t node)
 {
-    sp_gltf_mesh(gltf, mesh);
-    gltf->importer->losses.skins |= sp_gltf_member(json, "skin") != NULL;
+    const cJSON *json = item->json;
+    sp_gltf_pose pose = {.weights = sp_gltf_first(json, "weights")};
+    const sp_gltf_item *skin = sp_gltf_link(gltf, json, "skin", SP_GLTF_SKINS);
+    sp_arena_mark mark = sp_arena_save(gltf->scratch);
+    if (skin)
+        node = pose_skin(gltf, item, skin->json, node, &pose);
+    sp_gltf_mesh(gltf, mesh, &pose);
+    sp_arena_rewind(gltf->scratch, mark);
+
     const cJSON *instancing = sp_gltf_extension(json, "EXT_mesh_gpu_instancing");
     if (instancing)
         add_instances(gltf, sp_gltf_member(instancing, "attributes"), mesh, name, node);
     else
         sp_set_parts(gltf->importer, node, mesh->result, mesh->count);
+}
+
+/* As in other formats, a hidden node gets the property `draw: false`, so it still collides. */
+static void hide(sp_arena *arena, sp_source_node *node)
+{
+    sp_source_property *all = SP_NEW(arena, sp_source_property, node->property_count + 1);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < node->property_count; i++)
+        if (!sp_text_same(node->properties[i].name, "draw"))
+            all[count++] = node->properties[i];
+    all[count++] = (sp_source_property){"draw", SP_DISK_PROPERTY_BOOLEAN, false, ""};
+    node->properties = all;
+    node->property_count = count;
 }
 
 static uint32_t add_node(sp_gltf *gltf, const sp_gltf_item *item, uint32_t parent)
@@ -129,12 +197,18 @@ static uint32_t add_node(sp_gltf *gltf, const sp_gltf_item *item, uint32_t paren
     sp_source_node *node = &gltf->importer->scene.nodes.items[index];
     node->local = read_transform(gltf, json);
     node->properties = sp_gltf_properties(gltf, json, &node->property_count);
+    sp_gltf_node *state = &gltf->nodes[item->index];
+    state->hidden =
+        cJSON_IsFalse(sp_gltf_member(sp_gltf_extension(json, "KHR_node_visibility"), "visible")) ||
+        (state->parent != SP_NONE && gltf->nodes[state->parent].hidden);
+    if (state->hidden)
+        hide(gltf->arena, node);
 
     if (mesh)
-        add_mesh(gltf, json, mesh, name, index);
+        add_mesh(gltf, item, mesh, name, index);
     const sp_gltf_item *light =
         sp_gltf_link(gltf, sp_gltf_extension(json, "KHR_lights_punctual"), "light", SP_GLTF_LIGHTS);
-    if (light)
+    if (light && !state->hidden)
         add_light(gltf, light->json, name, index);
     const sp_gltf_item *camera = sp_gltf_link(gltf, json, "camera", SP_GLTF_CAMERAS);
     if (camera)
@@ -173,30 +247,32 @@ static void add_tree(sp_gltf *gltf, sp_gltf_item *item)
     }
 }
 
-/* A file without scenes is a library; all that has no parent is taken. */
-static void add_all_trees(sp_gltf *gltf)
+static void find_parents(sp_gltf *gltf)
 {
-    sp_gltf_item *nodes = gltf->arrays[SP_GLTF_NODES].items;
+    const sp_gltf_item *items = gltf->arrays[SP_GLTF_NODES].items;
     size_t count = gltf->arrays[SP_GLTF_NODES].count;
-    bool *has_parent = SP_NEW(gltf->arena, bool, count);
-    for (size_t i = 0; i < count; i++) {
-        for (const cJSON *link = sp_gltf_first(nodes[i].json, "children"); link;
+    gltf->nodes = SP_NEW(gltf->arena, sp_gltf_node, count);
+    for (size_t i = 0; i < count; i++)
+        gltf->nodes[i].parent = SP_NONE;
+    for (uint32_t i = 0; i < count; i++) {
+        for (const cJSON *link = sp_gltf_first(items[i].json, "children"); link;
              link = link->next) {
             const sp_gltf_item *child = sp_gltf_follow(gltf, link, SP_GLTF_NODES);
             if (child)
-                has_parent[child->index] = true;
+                gltf->nodes[child->index].parent = i;
         }
     }
-    for (size_t i = 0; i < count; i++)
-        if (!has_parent[i])
-            add_tree(gltf, &nodes[i]);
 }
 
 void sp_gltf_scene(sp_gltf *gltf)
 {
     gltf->importer->losses.animation |= sp_gltf_first(gltf->root, "animations") != NULL;
+    find_parents(gltf);
     if (gltf->arrays[SP_GLTF_SCENES].count == 0) {
-        add_all_trees(gltf);
+        /* A file without scenes is a library; all that has no parent is taken. */
+        for (size_t i = 0; i < gltf->arrays[SP_GLTF_NODES].count; i++)
+            if (gltf->nodes[i].parent == SP_NONE)
+                add_tree(gltf, &gltf->arrays[SP_GLTF_NODES].items[i]);
         return;
     }
     const sp_gltf_item *scene = sp_gltf_link(gltf, gltf->root, "scene", SP_GLTF_SCENES);

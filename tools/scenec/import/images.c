@@ -1,9 +1,9 @@
 /* Turns the images that materials name into the scene's textures, one for each image and use. */
 #include "runtime/core/base/vec.h"
-#include "tools/common/model/image.h"
 #include "tools/scenec/import/files.h"
 
 #include <string.h>
+#include <xxhash.h>
 
 /* Empties `image` if it cannot be decoded. */
 static sp_result check_image(sp_importer *importer, sp_found *image)
@@ -16,16 +16,16 @@ static sp_result check_image(sp_importer *importer, sp_found *image)
                        "texture '%s' is %u x %u pixels; scale it down to at most %u a side",
                        image->name, width, height, SP_DISK_MAX_TEXTURE_SIDE);
     if (fault) {
-        sp_warn(
-            importer->build, "unreadable-texture",
-            "texture '%s' is left out (%s); save it, or export the model, with PNG, JPEG or WebP",
-            image->name, fault);
+        sp_warn(importer->build, "unreadable-texture",
+                "texture '%s' is left out (%s); save it, or export the model, with PNG, JPEG or "
+                "WebP",
+                image->name, fault);
         image->file = (sp_bytes){0};
     }
     return SP_DONE;
 }
 
-static bool recall(const sp_importer *importer, const char *key, sp_found *image)
+static bool look_up_image(const sp_importer *importer, const char *key, sp_found *image)
 {
     uint32_t index = sp_string_map_get(&importer->images, key);
     if (index != SP_NONE)
@@ -33,11 +33,18 @@ static bool recall(const sp_importer *importer, const char *key, sp_found *image
     return index != SP_NONE;
 }
 
-static void remember(sp_importer *importer, const char *key, const sp_found *image)
+static void keep_image(sp_importer *importer, const char *key, const sp_found *image)
 {
     sp_arena *arena = &importer->build->arena;
     sp_string_map_set(arena, &importer->images, key, (uint32_t)importer->image_files.count);
     *SP_PUSH(arena, importer->image_files) = *image;
+}
+
+/* A guess gets a copy of its own, so that it can be dropped alone. */
+static const char *file_key(sp_arena *arena, const sp_found *image)
+{
+    return sp_arena_format(arena, "file %s\n%s", image->path,
+                           image->guessed_for ? image->guessed_for : "");
 }
 
 sp_result sp_find_image(sp_importer *importer, const sp_found *referrer, const char *name,
@@ -45,21 +52,17 @@ sp_result sp_find_image(sp_importer *importer, const sp_found *referrer, const c
 {
     sp_build *build = importer->build;
     const char *key =
-        sp_arena_format(&build->arena, "%s\n%s", referrer ? referrer->name : "", name);
-    if (recall(importer, key, image))
+        sp_arena_format(&build->arena, "name %s\n%s", referrer ? referrer->path : "", name);
+    if (look_up_image(importer, key, image))
         return SP_DONE;
-    *image = (sp_found){.name = name};
     if (!sp_find_file(importer, referrer, name, image)) {
-        sp_warn(build, "missing-texture",
-                "texture '%s' was not found; put it beside the model, or add its folder to "
-                "import.texture_paths",
-                name);
-    } else if (!recall(importer, image->path, image)) {
+        sp_warn(build, "missing-texture", "texture '%s' %s", name, sp_why_not_found(image));
+    } else if (!look_up_image(importer, file_key(&build->arena, image), image)) {
         SP_TRY(sp_read_found(importer, image));
         SP_TRY(check_image(importer, image));
-        remember(importer, image->path, image);
+        keep_image(importer, file_key(&build->arena, image), image);
     }
-    remember(importer, key, image);
+    keep_image(importer, key, image);
     return SP_DONE;
 }
 
@@ -67,6 +70,54 @@ sp_result sp_embedded_image(sp_importer *importer, const char *name, sp_bytes fi
 {
     *image = (sp_found){.name = sp_base_name(name), .file = file};
     return check_image(importer, image);
+}
+
+sp_found sp_made_image(sp_importer *importer, const char *name, const sp_image *pixels)
+{
+    sp_arena *arena = &importer->build->arena;
+    XXH128_hash_t hash = XXH3_128bits(pixels->pixels, (size_t)pixels->width * pixels->height * 4);
+    const char *key =
+        sp_arena_format(arena, "made %u %llx %llx", pixels->width, (unsigned long long)hash.high64,
+                        (unsigned long long)hash.low64);
+    sp_found image;
+    if (!look_up_image(importer, key, &image)) {
+        image = (sp_found){.name = name, .file = sp_image_encode_tga(arena, pixels)};
+        keep_image(importer, key, &image);
+    }
+    return image;
+}
+
+/* An emission map that is lost takes the emission with it, or the whole surface would glow. */
+static void lose_map(sp_disk_material *material, uint32_t map)
+{
+    material->maps[map].texture = SP_NONE;
+    if (map == SP_DISK_MAP_EMISSION)
+        sp_v3_store(material->emission, sp_v3_splat(0));
+}
+
+bool sp_drop_image(sp_importer *importer, const sp_found *guess)
+{
+    sp_found image;
+    if (!look_up_image(importer, file_key(&importer->build->arena, guess), &image))
+        return false;
+    sp_source *scene = &importer->scene;
+    for (size_t i = 0; image.file.size > 0 && i < scene->textures.count; i++) {
+        sp_source_texture *texture = &scene->textures.items[i];
+        if (texture->file.data == image.file.data)
+            texture->file = (sp_bytes){0};
+        if (texture->alpha_file.data == image.file.data)
+            texture->alpha_file = (sp_bytes){0};
+    }
+    for (size_t i = 0; i < scene->materials.count; i++) {
+        sp_disk_material *material = &scene->materials.items[i].record;
+        for (uint32_t map = 0; map < SP_DISK_MAP_COUNT; map++) {
+            uint32_t index = material->maps[map].texture;
+            if (index != SP_NONE && scene->textures.items[index].file.size == 0 &&
+                scene->textures.items[index].alpha_file.size == 0)
+                lose_map(material, map);
+        }
+    }
+    return true;
 }
 
 static uint32_t add_texture(sp_importer *importer, sp_source_texture texture)
@@ -93,11 +144,12 @@ void sp_set_map(sp_importer *importer, sp_disk_material *material, uint32_t map,
                                                                SP_USE_DATA,
                                                            [SP_DISK_MAP_EMISSION] = SP_USE_COLOR,
                                                            [SP_DISK_MAP_OCCLUSION] = SP_USE_DATA};
-    sp_source_texture texture = {.name = image->name, .use = uses[map], .file = image->file};
+    sp_source_texture texture = {
+        .name = image->name, .use = uses[map], .file = image->file, .embedded = !image->path};
     if (image->file.size > 0)
         material->maps[map].texture = add_texture(importer, texture);
-    else if (map == SP_DISK_MAP_EMISSION && image->name) /* or the whole surface would glow */
-        sp_v3_store(material->emission, sp_v3_splat(0));
+    else if (map == SP_DISK_MAP_EMISSION && image->name)
+        lose_map(material, map);
 }
 
 void sp_set_color_map(sp_importer *importer, sp_disk_material *material, const sp_found *color,
@@ -112,10 +164,12 @@ void sp_set_color_map(sp_importer *importer, sp_disk_material *material, const s
         sp_set_map(importer, material, SP_DISK_MAP_COLOR, color);
         return;
     }
-    sp_source_texture texture = {color->name, SP_USE_COLOR, color->file, opacity->file};
+    sp_source_texture texture = {color->name, SP_USE_COLOR, color->file, opacity->file,
+                                 .embedded = !color->path};
     if (color->file.size == 0) {
         material->maps[SP_DISK_MAP_COLOR] = *opacity_map;
         texture.name = opacity->name;
+        texture.embedded = !opacity->path;
     } else if (color->file.data == opacity->file.data) {
         texture.alpha_file = (sp_bytes){0};
     }
@@ -127,7 +181,7 @@ void sp_set_color_map(sp_importer *importer, sp_disk_material *material, const s
 static bool is_normal_map(sp_importer *importer, const sp_found *image)
 {
     /* A flat normal is (128, 128, 255) and a height is grey, so blue leads by 127 or by nothing. */
-    const int64_t least_mean_lead = 32;
+    const int64_t min_mean_lead = 32;
     sp_arena *scratch = &importer->build->scratch;
     sp_arena_mark mark = sp_arena_save(scratch);
     sp_image decoded;
@@ -135,7 +189,7 @@ static bool is_normal_map(sp_importer *importer, const sp_found *image)
     if (!sp_image_decode(scratch, image->file, &decoded)) {
         for (size_t i = 0; i < (size_t)decoded.width * decoded.height; i++) {
             const uint8_t *pixel = decoded.pixels + 4 * i;
-            balance += pixel[2] - (pixel[0] + pixel[1]) / 2 - least_mean_lead;
+            balance += pixel[2] - (pixel[0] + pixel[1]) / 2 - min_mean_lead;
         }
     }
     sp_arena_rewind(scratch, mark);

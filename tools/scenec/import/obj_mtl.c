@@ -54,9 +54,8 @@ sp_result sp_mtl_load(sp_importer *importer, sp_mtl *mtl, sp_scan names)
         } else {
             mtl->incomplete = true;
             sp_warn(importer->build, "missing-mtl",
-                    "material library '%s' was not found, so its materials are grey; put it "
-                    "beside the model",
-                    name);
+                    "some materials are grey, since material library '%s' %s", name,
+                    sp_why_not_found(&library));
         }
     }
     return SP_DONE;

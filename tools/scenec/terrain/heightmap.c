@@ -14,6 +14,9 @@
 /* How far floats may pass 0 and 1 and still be shares, as they do after a sharpening resize. */
 #define SHARE_TOLERANCE 0.05f
 
+/* Enough for an image's header and the metadata before it. */
+#define HEADER_SIZE ((size_t)1 << 20)
+
 static sp_result check_shape(sp_build *build, uint64_t columns, uint64_t rows)
 {
     if (columns >= 2 && rows >= 2 && columns <= SP_DISK_MAX_TERRAIN_SIDE &&
@@ -146,8 +149,14 @@ static sp_result decode(sp_build *build, sp_bytes file, sp_raster_goal goal, sp_
 
 static sp_result read_image(sp_build *build, const sp_terrain_settings *settings, sp_heightmap *map)
 {
-    sp_bytes file;
+    /* Most formats state their size at their start, so a huge file need not be read to be refused.
+     */
+    sp_bytes file = {SP_NEW(&build->scratch, uint8_t, HEADER_SIZE), 0};
+    file.size = sp_os_read_start(settings->heightmap, file.data, HEADER_SIZE);
     sp_raster raster;
+    if (!sp_raster_decode(NULL, file, SP_RASTER_SIZE, &raster))
+        SP_TRY(check_shape(build, raster.width, raster.height));
+
     SP_TRY(sp_read_input(build, &build->scratch, settings->heightmap, &file));
     SP_TRY(decode(build, file, SP_RASTER_SIZE, &raster));
     SP_TRY(check_shape(build, raster.width, raster.height));

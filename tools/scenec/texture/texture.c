@@ -135,7 +135,7 @@ static void encode_texture(void *context, size_t index, sp_worker *worker)
     texture_job *job = (texture_job *)context + index;
     const sp_source_texture *source = job->source;
     job->record.flags = source->use == SP_USE_COLOR ? SP_DISK_TEXTURE_SRGB : 0;
-    if (job->settings->storage == SP_STORE_REFERENCE) {
+    if (job->settings->storage == SP_STORE_REFERENCE && !source->embedded) {
         job->failure = sp_image_measure(source->file.size > 0 ? source->file : source->alpha_file,
                                         &job->record.width, &job->record.height);
         return;
