@@ -870,6 +870,25 @@ typedef struct sp_disk_terrain_node {
 } sp_disk_terrain_node;
 SP_DISK_SIZE(sp_disk_terrain_node, 12);
 
+#define SP_DISK_TERRAIN_LIGHT_CELLS 16u /* a light tile has one more texel than this each way */
+#define SP_DISK_MAX_TERRAIN_LIGHT_DEPTH 10u
+
+/* A node of TERRAIN_LIGHT_NODES is none where the coarse map serves. With this bit it is a tile,
+ * whose first texel's x and y follow from bit 0. Otherwise it is the first of four children. */
+#define SP_DISK_TERRAIN_LIGHT_TILE 0x80000000u
+#define SP_DISK_TERRAIN_LIGHT_TEXEL_BITS 12u
+
+/* The layout of the terrain's light: its coarse map, and the finer tiles below that. */
+typedef struct sp_disk_terrain_light {
+    float texels_per_metre; /* of the coarse map */
+    uint32_t width, height; /* of the rectangle of the atlas that holds it all */
+    uint32_t columns, rows; /* of the roots, which are the first nodes; 0 without tiles */
+    uint32_t depth;         /* the level of the finest tiles */
+    uint32_t tile_count;
+    uint32_t reserved;
+} sp_disk_terrain_light;
+SP_DISK_SIZE(sp_disk_terrain_light, 32);
+
 /* ---- Fog and particles ----
  * Kinds 128 to 135. */
 
@@ -1016,7 +1035,9 @@ SP_DISK_SIZE(sp_disk_emitter, 88);
 #define SP_TERRAIN_SECTIONS(X)                                                                     \
     X(TERRAIN, 120, sp_disk_terrain, TERRAIN)                                                      \
     X(TERRAIN_HEIGHTS, 121, uint16_t, TERRAIN)                                                     \
-    X(TERRAIN_NODES, 122, sp_disk_terrain_node, TERRAIN)
+    X(TERRAIN_NODES, 122, sp_disk_terrain_node, TERRAIN)                                           \
+    X(TERRAIN_LIGHT, 123, sp_disk_terrain_light, LIGHT)                                            \
+    X(TERRAIN_LIGHT_NODES, 124, uint32_t, LIGHT)
 
 #define SP_EFFECTS_SECTIONS(X)                                                                     \
     X(ATMOSPHERE, 128, sp_disk_atmosphere, EFFECTS)                                                \

@@ -1319,6 +1319,30 @@ SP_API sp_status sp_terrain_select(const sp_pack *pack, const sp_view *view,
 SP_API sp_vec3 sp_terrain_patch_vertex(const sp_terrain *terrain, const sp_terrain_patch *patch,
                                        uint32_t i, uint32_t j);
 
+#define SP_TERRAIN_LIGHT_CELLS 16
+#define SP_TERRAIN_LIGHT_TILE 0x80000000u
+#define SP_TERRAIN_LIGHT_TEXEL_BITS 12
+
+/* The terrain's region of the lightmap is a coarse map of all of it. Near other geometry it also
+ * has finer tiles, on the same page, which these quadtrees lead to. Upload the nodes to find them
+ * in a shader; the manual's page on terrain gives the steps. */
+typedef struct sp_terrain_light {
+    const uint32_t *nodes;
+    uint32_t node_count;
+    uint32_t columns, rows; /* of the roots, each of which covers 16 x 16 coarse texels */
+    uint32_t depth;         /* the finest tiles are 2^depth times finer than the coarse map */
+    uint32_t tile_count;
+    uint32_t reserved[5];
+} sp_terrain_light;
+
+/* SP_ERR_MISSING if there are no tiles. */
+SP_API sp_status sp_terrain_light_get(const sp_pack *pack, sp_terrain_light *light);
+
+/* Like sp_light_region_get for SP_TERRAIN, but gives the region of the finest light at the x and z
+ * of `point`. It holds only within that point's tile. */
+SP_API sp_status sp_terrain_light_region(const sp_pack *pack, sp_vec3 point,
+                                         sp_light_region *region);
+
 /* ---- Fog and particles ---- */
 
 /* With d the distance from the eye, the share of a surface's light that arrives is: */

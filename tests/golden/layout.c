@@ -55,6 +55,9 @@ CONSTANT(SP_CULL_ALL, 31);
 CONSTANT(SP_MAX_CLIP_PLANES, 8);
 CONSTANT(SP_TERRAIN, 0xFFFFFFFE);
 CONSTANT(SP_TERRAIN_PATCH_CELLS, 16);
+CONSTANT(SP_TERRAIN_LIGHT_CELLS, 16);
+CONSTANT(SP_TERRAIN_LIGHT_TILE, 0x80000000);
+CONSTANT(SP_TERRAIN_LIGHT_TEXEL_BITS, 12);
 CONSTANT(SP_FOG_OWN_COLOR, 1);
 CONSTANT(SP_EMITTER_ADDITIVE, 1);
 CONSTANT(SP_GL_PASS_SOLID, 1);
@@ -617,6 +620,14 @@ FIELD(sp_terrain, bounds, 40);
 FIELD(sp_terrain, traits, 64);
 FIELD(sp_terrain, node, 96);
 FIELD(sp_terrain, level_count, 100);
+
+SIZE(sp_terrain_light, 48);
+FIELD(sp_terrain_light, nodes, 0);
+FIELD(sp_terrain_light, node_count, 8);
+FIELD(sp_terrain_light, columns, 12);
+FIELD(sp_terrain_light, rows, 16);
+FIELD(sp_terrain_light, depth, 20);
+FIELD(sp_terrain_light, tile_count, 24);
 
 SIZE(sp_terrain_patch, 32);
 FIELD(sp_terrain_patch, column, 0);

@@ -231,4 +231,5 @@ void tour_run(tour *t)
     }
     free(memory);
     tour_batches(t);
+    tour_terrain_light(t);
 }

@@ -50,6 +50,7 @@ void tour_sight(tour *t);
 void tour_detail(tour *t);
 void tour_light(tour *t);
 void tour_outdoors(tour *t);
+void tour_terrain_light(tour *t);
 
 /* ---- Answers ---- */
 

@@ -1,5 +1,5 @@
 /* The lightmap: its pages, each instance's region, and the light on a surface. */
-#include "runtime/core/light/light.h"
+#include "runtime/core/light/terrain_light.h"
 
 sp_bilinear sp_bilinear_at(uint32_t width, uint32_t height, float x, float y)
 {
@@ -97,6 +97,20 @@ sp_status sp_light_region_get(const sp_pack *pack, uint32_t instance, sp_light_r
     return instance < SP_COUNT(pack, INSTANCES) || instance == SP_TERRAIN ? SP_OK : SP_ERR_ARGUMENT;
 }
 
+sp_status sp_terrain_light_region(const sp_pack *pack, sp_vec3 point, sp_light_region *region)
+{
+    *region = (sp_light_region){.page = SP_NONE};
+    if (!sp_v3_finite(point))
+        return SP_ERR_ARGUMENT;
+    const sp_disk_light_region *coarse = find_baked_region(pack, SP_TERRAIN);
+    if (coarse) {
+        sp_disk_light_region fine = sp_terrain_light_region_at(pack, coarse, point);
+        *region = (sp_light_region){
+            .scale = fine.scale, .offset = {fine.offset[0], fine.offset[1]}, .page = fine.page};
+    }
+    return SP_OK;
+}
+
 static sp_vec3 irradiance_at(const sp_pack *pack, const sp_disk_light_atlas *atlas,
                              sp_atlas_point point)
 {
@@ -163,8 +177,7 @@ sp_status sp_light_on_surface(const sp_pack *pack, const sp_hit *hit, float irra
     if (!terrain)
         return light_on_triangle(pack, atlas, region, hit, irradiance);
 
-    sp_disk_light_vertex vertex = {
-        .texel = {hit->position.x - terrain->corner[0], hit->position.z - terrain->corner[2]}};
-    sp_v3_store(irradiance, irradiance_at(pack, atlas, sp_atlas_locate(region, &vertex, false)));
+    sp_v3_store(irradiance,
+                irradiance_at(pack, atlas, sp_terrain_light_locate(pack, region, hit->position)));
     return SP_OK;
 }
