@@ -150,8 +150,10 @@ const sp_pack *test_scene_compile(test_scene *scene)
     if (settings->light.enabled)
         assert_int_equal(sp_light_gather(build, &settings->light, &scene->source, model), SP_DONE);
     assert_int_equal(sp_mesh_weld(build, &settings->mesh, &scene->source, &welded, model), SP_DONE);
-    if (settings->light.enabled)
+    if (settings->light.enabled) {
+        sp_cut_faces(build, &settings->light, model, &welded);
         assert_int_equal(sp_unwrap(build, &settings->light, &welded, model), SP_DONE);
+    }
     assert_int_equal(sp_mesh_finish(build, &welded, model), SP_DONE);
     assert_int_equal(sp_texture_stage(build, &settings->textures, &scene->source, model), SP_DONE);
     assert_int_equal(sp_bvh_stage(build, model), SP_DONE);

@@ -15,6 +15,19 @@ static inline float sp_flat_cross(sp_vec2 a, sp_vec2 b, sp_vec2 c)
     return (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x);
 }
 
+static inline float sp_flat_distance(sp_vec2 a, sp_vec2 b)
+{
+    return sp_v3_length(sp_v3(b.x - a.x, b.y - a.y, 0));
+}
+
+static inline sp_vec2 sp_flat_blend(const sp_vec2 corners[3], const float weights[3])
+{
+    sp_vec2 sum = {0, 0};
+    for (int i = 0; i < 3; i++)
+        sum = (sp_vec2){sum.x + corners[i].x * weights[i], sum.y + corners[i].y * weights[i]};
+    return sum;
+}
+
 /* From `first` up to but not including `end`. */
 typedef struct sp_interval {
     uint32_t first, end;

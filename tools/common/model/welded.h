@@ -21,8 +21,11 @@ typedef struct sp_welded_vertex {
 typedef struct sp_welded_triangle {
     uint32_t vertex[3]; /* within its mesh */
     uint32_t traits;
-    uint32_t node; /* its source in mesh 0; elsewhere SP_NONE */
-    bool has_uvs1; /* the artist gave it a second UV set */
+    uint32_t node;       /* its source in mesh 0; elsewhere SP_NONE */
+    float density_scale; /* its share of the lightmap's density, by need; 1 if that is uniform */
+    uint8_t
+        footing_edges; /* bit k: a wall stands on the edge from corner k, so charts part there */
+    bool has_uvs1;     /* the artist gave it a second UV set */
 } sp_welded_triangle;
 
 /* A node's triangles are consecutive, and share no vertex with another node's. */

@@ -93,12 +93,6 @@ uint32_t sp_atlas_sample(const sp_texel_samples *samples, sp_atlas_point point)
     return samples->texels[((size_t)point.page * samples->height + y) * samples->width + x];
 }
 
-static sp_face_point face_point_of(const sp_hit *hit)
-{
-    return (sp_face_point){{hit->instance, hit->triangle, hit->back},
-                           {1 - hit->u - hit->v, hit->u, hit->v}};
-}
-
 uint32_t sp_atlas_sample_of_hit(const sp_texel_samples *samples, const sp_hit *hit)
 {
     const sp_surfaces *surfaces = &samples->tracer->surfaces;
@@ -106,7 +100,7 @@ uint32_t sp_atlas_sample_of_hit(const sp_texel_samples *samples, const sp_hit *h
     if (!region || !(hit->traits & SP_TRAIT_LIGHTMAP) ||
         (hit->back && !(hit->traits & SP_TRAIT_TWO_SIDED)))
         return SP_NONE;
-    sp_face_point on_face = face_point_of(hit);
+    sp_face_point on_face = sp_face_point_of(hit);
     if (hit->instance != SP_TERRAIN)
         return light_vertex(surfaces->pack, hit->triangle, 0)->mode == SP_DISK_LIT_BY_PROBES
                    ? SP_NONE
@@ -133,7 +127,7 @@ bool sp_atlas_project(const sp_tracer *tracer, sp_vec3 point, sp_vec3 up, float 
     sp_hit hit;
     if (sp_raycast(tracer->pack, &ray, &drawn, &hit) != SP_OK || hit.triangle == SP_NONE)
         return false;
-    *on_face = face_point_of(&hit);
+    *on_face = sp_face_point_of(&hit);
     return sp_atlas_mode(tracer->pack, on_face->face) != SP_DISK_LIT_BY_PROBES;
 }
 

@@ -17,6 +17,12 @@ typedef struct sp_face_point {
     float weights[3];
 } sp_face_point;
 
+static inline sp_face_point sp_face_point_of(const sp_hit *hit)
+{
+    return (sp_face_point){{hit->instance, hit->triangle, hit->back},
+                           {1 - hit->u - hit->v, hit->u, hit->v}};
+}
+
 /* SP_DISK_LIT_BY_*; the back of a one-sided triangle counts as lit by probes. */
 uint32_t sp_atlas_mode(const sp_pack *pack, sp_atlas_face face);
 

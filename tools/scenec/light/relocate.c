@@ -14,13 +14,16 @@
 #define COVER_TEXELS 0.15f
 #define COVER_METRES 0.03f
 #define PARALLEL_COSINE 0.98f
-#define MAX_COVERS 4
+#define MAX_COVERS 3
 
 /* In steps. A diamond of this radius has the area of a texel. */
 #define FULL_JITTER 0.7f
 
 /* In steps: how far beyond a solid's side a sample is put. */
 #define EXIT_MARGIN 0.08f
+
+/* In texels along each axis: how far a sample may be moved from its texel's centre. */
+#define OWN_REACH 1.6f
 
 static bool is_parallel(const sp_tracer *tracer, const sp_hit *hit, sp_vec3 normal)
 {
@@ -29,28 +32,43 @@ static bool is_parallel(const sp_tracer *tracer, const sp_hit *hit, sp_vec3 norm
     return fabsf(sp_v3_dot(sp_v3_normalize(cross), normal)) > PARALLEL_COSINE;
 }
 
-/* Climbs on to any covers, and keeps the rise and the eye below whatever else is overhead. */
-static void settle_height(const sp_tracer *tracer, sp_texel_sample *sample)
+/* Whether a ray has gone into a solid by the face that it hit. A two-sided face may instead be a
+ * decal that is wound the wrong way, which has no far side. */
+static bool enters_solid(const sp_tracer *tracer, const sp_hit *hit, sp_vec3 beyond,
+                         sp_vec3 direction)
+{
+    if (hit->back || !(hit->traits & SP_TRAIT_TWO_SIDED))
+        return !hit->back;
+    sp_hit far_side = sp_find_solid(tracer, beyond, direction, INFINITY);
+    return far_side.triangle != SP_NONE && far_side.back;
+}
+
+/* Climbs through up to `max_covers` faces that lie on the surface, and keeps the rise and the eye
+ * below whatever else is overhead. Returns whether the sample has ended up inside a solid. */
+static bool settle_height(const sp_tracer *tracer, sp_texel_sample *sample, int max_covers)
 {
     float size = sp_sample_size(sample);
     float offset = sp_ray_offset(&tracer->surfaces, sample->position);
     float depth = sp_min(COVER_TEXELS * size, COVER_METRES);
+    bool inside = false;
     sample->eye_height = sp_max(EYE_HEIGHT * size, sample->rise);
-    for (int i = 0; i < MAX_COVERS; i++) {
+    for (int i = 0;; i++) {
         sp_vec3 start = sp_v3_add_scaled(sample->position, sample->face, offset);
         sp_hit hit = sp_find_solid(tracer, start, sample->face, 2 * sample->eye_height);
         if (hit.triangle == SP_NONE)
             break;
-        if (i + 1 == MAX_COVERS || hit.distance > depth ||
-            !is_parallel(tracer, &hit, sample->face)) {
+        if (i == max_covers || hit.distance > depth || !is_parallel(tracer, &hit, sample->face)) {
             sample->eye_height = hit.distance / 2;
             break;
         }
         sample->position = sp_v3_add_scaled(start, sample->face, hit.distance);
         depth -= hit.distance;
+        inside = enters_solid(
+            tracer, &hit, sp_v3_add_scaled(sample->position, sample->face, offset), sample->face);
     }
     sample->rise = sp_min(sample->rise, sample->eye_height) + offset;
     sample->eye_height += offset;
+    return inside;
 }
 
 static bool is_clear(const sp_tracer *tracer, const sp_texel_sample *sample)
@@ -64,15 +82,43 @@ static bool is_clear(const sp_tracer *tracer, const sp_texel_sample *sample)
     return true;
 }
 
-/* Whether the sample's own surface goes on at `point`. Beyond the end of a floor may lie daylight
- * that no part of the floor sees. */
-static bool has_own_ground(const sp_texel_samples *samples, uint32_t index, sp_vec3 point)
+/* A sample, and the centre of its texel. */
+typedef struct placed_sample {
+    const sp_pack *pack;
+    const sp_texel_sample *sample;
+    sp_atlas_point center;
+} placed_sample;
+
+static bool is_in_own_chart(void *context, const sp_hit *hit)
 {
-    const sp_texel_sample *sample = &samples->list.items[index];
-    sp_face_point on_face;
-    return (sample->flags & (SP_SAMPLE_VERTEX | SP_SAMPLE_TERRAIN)) ||
-           sp_atlas_project(samples->tracer, point, sample->face, sp_sample_size(sample) / 2,
-                            &on_face);
+    const placed_sample *own = context;
+    sp_face_point on_face = sp_face_point_of(hit);
+    if (hit->instance == SP_TERRAIN ||
+        sp_atlas_mode(own->pack, on_face.face) != SP_DISK_LIT_BY_TEXEL)
+        return false;
+    sp_atlas_point place = sp_atlas_place(own->pack, &on_face);
+    return place.page == own->center.page && fabsf(place.x - own->center.x) <= OWN_REACH &&
+           fabsf(place.y - own->center.y) <= OWN_REACH;
+}
+
+/* Drops `point` on to the part of its chart that a texel stands for. False if that does not reach
+ * there: beyond the end of a floor, or the cut under a wall, may lie light that it never sees. */
+static bool drop_to_own_chart(const sp_tracer *tracer, const placed_sample *own, sp_vec3 *point)
+{
+    const sp_texel_sample *sample = own->sample;
+    sp_query_options options = tracer->casters;
+    options.flags |= SP_QUERY_AS_DRAWN;
+    options.traits = SP_TRAIT_DRAW | SP_TRAIT_LIGHTMAP;
+    options.filter = is_in_own_chart;
+    options.filter_context = (void *)own;
+    float height = sp_sample_size(sample) / 2;
+    sp_ray ray = {sp_v3_add_scaled(*point, sample->face, height), sp_v3_negate(sample->face),
+                  2 * height, 0};
+    sp_hit hit;
+    if (sp_raycast(tracer->pack, &ray, &options, &hit) != SP_OK || hit.triangle == SP_NONE)
+        return false;
+    *point = sp_v3_add_scaled(ray.origin, ray.direction, hit.distance);
+    return true;
 }
 
 /* A back is a way out, unless a front lies in the same place: that is a wall of no thickness. */
@@ -123,53 +169,79 @@ static surroundings look_around(const sp_tracer *tracer, const sp_texel_sample *
     return around;
 }
 
-static void move_out(const sp_texel_samples *samples, uint32_t index, const surroundings *around)
+static bool move_out(const sp_tracer *tracer, sp_texel_sample *sample, sp_atlas_point center,
+                     const surroundings *around)
 {
-    sp_texel_sample *sample = &samples->list.items[index];
+    const placed_sample own = {tracer->pack, sample, center};
     for (uint32_t i = 0; i < around->exit_count; i++) {
         sp_texel_sample moved = *sample;
         moved.position = around->exits[i];
-        if (has_own_ground(samples, index, moved.position) &&
-            !sp_is_buried(samples->tracer, sp_sample_eye(&moved), sample->face)) {
+        if (!(sample->flags & (SP_SAMPLE_VERTEX | SP_SAMPLE_TERRAIN))) {
+            if (!drop_to_own_chart(tracer, &own, &moved.position))
+                continue;
+            if (settle_height(tracer, &moved, MAX_COVERS))
+                continue;
+        }
+        if (!sp_is_buried(tracer, sp_sample_eye(&moved), sample->face)) {
             /* The way out was found at this height; lower down the solid may be wider. */
             moved.rise = moved.eye_height;
             moved.flags |= SP_SAMPLE_MOVED;
             moved.jitter = 0;
             *sample = moved;
-            return;
+            return true;
         }
     }
+    return false;
 }
 
-static void relocate_block(void *context, size_t block, sp_worker *worker)
+static void relocate(const sp_tracer *tracer, sp_texel_sample *sample, sp_atlas_point center)
+{
+    if (sample->flags & SP_SAMPLE_CLEAR) {
+        sample->rise += sp_ray_offset(&tracer->surfaces, sample->position);
+        sample->jitter = FULL_JITTER;
+        return;
+    }
+    sp_texel_sample climbed = *sample;
+    if (settle_height(tracer, &climbed, MAX_COVERS)) {
+        /* It lies in a narrow gap: under a crate that floats a little, or in a groove. If it cannot
+         * leave sideways, the gap's own light is all that its surface sees. */
+        surroundings around = look_around(tracer, &climbed);
+        bool moved = move_out(tracer, &climbed, center, &around);
+        if (moved) {
+            *sample = climbed;
+            return;
+        }
+        settle_height(tracer, sample, 0);
+    } else {
+        *sample = climbed;
+    }
+    float jitter = sample->flags & SP_SAMPLE_VERTEX ? 0 : FULL_JITTER;
+    if (is_clear(tracer, sample)) {
+        sample->flags |= SP_SAMPLE_CLEAR;
+        sample->jitter = jitter;
+        return;
+    }
+    surroundings around = look_around(tracer, sample);
+    sample->jitter = sp_min(jitter, FULL_JITTER * around.nearest);
+    if (around.exit_count > 0 && sp_is_buried(tracer, sp_sample_eye(sample), sample->face))
+        move_out(tracer, sample, center, &around);
+}
+
+static void relocate_row(void *context, size_t row, sp_worker *worker)
 {
     (void)worker;
     const sp_texel_samples *samples = context;
-    const sp_tracer *tracer = samples->tracer;
-    sp_interval range = sp_samples_block(samples, block);
-    for (uint32_t i = range.first; i < range.end; i++) {
-        sp_texel_sample *sample = &samples->list.items[i];
-        if (sample->flags & SP_SAMPLE_CLEAR) {
-            sample->rise += sp_ray_offset(&tracer->surfaces, sample->position);
-            sample->jitter = FULL_JITTER;
-            continue;
-        }
-        settle_height(tracer, sample);
-        float jitter = sample->flags & SP_SAMPLE_VERTEX ? 0 : FULL_JITTER;
-        if (is_clear(tracer, sample)) {
-            sample->flags |= SP_SAMPLE_CLEAR;
-            sample->jitter = jitter;
-            continue;
-        }
-        surroundings around = look_around(tracer, sample);
-        sample->jitter = sp_min(jitter, FULL_JITTER * around.nearest);
-        if (around.exit_count > 0 && sp_is_buried(tracer, sp_sample_eye(sample), sample->face))
-            move_out(samples, i, &around);
+    for (uint32_t x = 0; x < samples->width; x++) {
+        uint32_t index = samples->texels[row * samples->width + x];
+        sp_atlas_point center = {(float)x + 0.5f, (float)(row % samples->height) + 0.5f,
+                                 (uint32_t)(row / samples->height)};
+        if (index != SP_NONE)
+            relocate(samples->tracer, &samples->list.items[index], center);
     }
 }
 
 void sp_samples_relocate(sp_build *build, sp_texel_samples *samples)
 {
-    sp_jobs_run(build, "placing samples", sp_samples_block_count(samples), relocate_block, samples,
+    sp_jobs_run(build, "placing samples", sp_samples_row_count(samples), relocate_row, samples,
                 NULL);
 }

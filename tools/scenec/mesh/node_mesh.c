@@ -98,6 +98,7 @@ static void append_part(const sp_node_mesh_context *context, const sp_node_mesh_
                        base + corners[transforms.mirrored ? 1 : 2]},
             .traits = part.traits,
             .node = plan->node,
+            .density_scale = 1,
             .has_uvs1 = mesh->uvs[1] != NULL,
         };
         if (has_area(node_mesh->vertices, triangle.vertex))

@@ -1,4 +1,4 @@
-/* Grows charts.
+/* Chart segmentation by region growing, with a planar projection for each chart.
  *
  * The islands of an authored second UV set come first, and are kept if they are sound. Then the
  * largest free face seeds a chart, which spreads over neighbours that face roughly its way and is
@@ -22,9 +22,12 @@
 /* In texels. A chart stops growing at this size, beyond which it would pack badly. */
 #define MAX_CHART_SIDE 1024.0f
 
-/* In cells. Faces that touch one cell are under 3 cells apart on a plane, and under 7 at the
- * steepest lean; any further apart are different parts of the surface. */
-#define SAME_PLACE 7.0f
+/* In texels. However a chart of this size is turned, it fits a page. */
+#define PAGE_FITTING_SIDE 2800.0f
+
+/* In cells. Two points of one surface are no further apart in space than the chart's distortion
+ * allows, give or take this. Any that are belong to different turns or layers of it. */
+#define OVERLAP_TOLERANCE 0.5f
 #define MAX_GRID_SIDE 1024.0f
 
 /* An authored edge may be this many times longer or shorter than its island's mean scale says. */
@@ -77,8 +80,9 @@ static void release_from(grower *g, uint32_t first)
         g->taken[g->members[--g->member_count]] = false;
 }
 
-/* Scales the members so that their flat area is their true area times their scale squared. */
-static void match_area(grower *g)
+/* Scales the members so that their flat area is their true area times their scale squared. Returns
+ * the factor. */
+static float match_area(grower *g)
 {
     double flat_area = 0;
     double area = 0;
@@ -95,20 +99,28 @@ static void match_area(grower *g)
         for (int k = 0; k < 3; k++)
             flat[k] = (sp_vec2){flat[k].x * factor, flat[k].y * factor};
     }
+    return factor;
 }
 
 /* ---- Overlap ---- */
 
+/* The point of a chart that is nearest to a cell's centre. */
+typedef struct cell_origin {
+    sp_vec3 position;
+    sp_vec2 flat;   /* in cells */
+    float nearness; /* 0 in a free cell */
+} cell_origin;
+
 typedef struct origin_grid {
-    sp_vec3 *origins;
-    bool *used;
+    cell_origin *cells;
     uint32_t width, height;
     sp_vec2 low;
     float cells_per_unit;
-    float same_place; /* metres */
+    float max_cell_length; /* the most metres of the surface that one cell's width can stand for */
 } origin_grid;
 
-/* Whether the face agrees with the cells under it. With `claim` it also takes the free ones. */
+/* Whether the face agrees with the cells under it. With `claim` it takes those that it is nearest
+ * to. */
 static bool visit_cells(origin_grid *grid, const sp_unwrap_face *face, const sp_vec2 flat[3],
                         bool claim)
 {
@@ -120,25 +132,28 @@ static bool visit_cells(origin_grid *grid, const sp_unwrap_face *face, const sp_
     for (uint32_t y = rows.first; y < rows.end; y++) {
         sp_interval columns = sp_footprint_columns(corners, y, grid->width);
         for (uint32_t x = columns.first; x < columns.end; x++) {
-            size_t cell = (size_t)y * grid->width + x;
-            if (grid->used[cell] == claim)
+            cell_origin *cell = &grid->cells[(size_t)y * grid->width + x];
+            if (!claim && cell->nearness == 0)
                 continue;
             float weights[3];
-            sp_flat_nearest(corners, (sp_vec2){(float)x + 0.5f, (float)y + 0.5f}, weights);
-            sp_vec3 origin = sp_v3_blend(face->corners, weights);
-            if (claim) {
-                grid->origins[cell] = origin;
-                grid->used[cell] = true;
-            } else if (sp_v3_distance(origin, grid->origins[cell]) > grid->same_place) {
+            float gap =
+                sp_flat_nearest(corners, (sp_vec2){(float)x + 0.5f, (float)y + 0.5f}, weights);
+            cell_origin origin = {sp_v3_blend(face->corners, weights),
+                                  sp_flat_blend(corners, weights), 1 / (1 + gap)};
+            if (claim && origin.nearness > cell->nearness)
+                *cell = origin;
+            if (!claim && sp_v3_distance(origin.position, cell->position) >
+                              (sp_flat_distance(origin.flat, cell->flat) + OVERLAP_TOLERANCE) *
+                                  grid->max_cell_length)
                 return false;
-            }
         }
     }
     return true;
 }
 
-/* Releases each member that lies over or against an earlier one from elsewhere. */
-static void release_overlaps(grower *g)
+/* Releases each member that lies over or against an earlier one from elsewhere. A unit of the flat
+ * coordinates stands for at most `max_unit_length` metres. */
+static void release_overlaps(grower *g, float max_unit_length)
 {
     rectangle bounds = no_rectangle;
     for (uint32_t i = 0; i < g->member_count; i++)
@@ -147,11 +162,10 @@ static void release_overlaps(grower *g)
     grid.cells_per_unit = sp_min(g->density, MAX_GRID_SIDE / longer_side(bounds));
     grid.width = (uint32_t)((bounds.high.x - bounds.low.x) * grid.cells_per_unit) + 3;
     grid.height = (uint32_t)((bounds.high.y - bounds.low.y) * grid.cells_per_unit) + 3;
-    grid.same_place = SAME_PLACE / (grid.cells_per_unit * g->faces->items[g->members[0]].scale);
+    grid.max_cell_length = max_unit_length / grid.cells_per_unit;
 
     sp_arena_mark mark = sp_arena_save(g->scratch);
-    grid.origins = SP_NEW(g->scratch, sp_vec3, (size_t)grid.width * grid.height);
-    grid.used = SP_NEW(g->scratch, bool, (size_t)grid.width *grid.height);
+    grid.cells = SP_NEW(g->scratch, cell_origin, (size_t)grid.width * grid.height);
     uint32_t count = g->member_count;
     g->member_count = 0;
     for (uint32_t i = 0; i < count; i++) {
@@ -239,7 +253,7 @@ static void try_island(grower *g, uint32_t seed, bool *tried)
     match_area(g);
     bool sound = island_keeps_shape(g);
     if (sound)
-        release_overlaps(g);
+        release_overlaps(g, MAX_AUTHORED_STRETCH / g->faces->items[seed].scale);
     if (sound && g->member_count == count) {
         finish_chart(g);
     } else {
@@ -308,8 +322,10 @@ static void grow_projected(grower *g, uint32_t seed)
     plane.along = sp_v3_cross(plane.normal, plane.across);
     take_projected(g, &plane, seed);
     /* Room for the seed's other half, however large it is. */
+    float texel = 1 / (g->density * faces[seed].scale);
     plane.reach =
-        sp_max(MAX_CHART_SIDE / (g->density * faces[seed].scale), 2 * longer_side(plane.bounds));
+        sp_clamp(2 * longer_side(plane.bounds), MAX_CHART_SIDE * texel, PAGE_FITTING_SIDE * texel);
+    plane.reach = sp_max(plane.reach, longer_side(plane.bounds));
 
     for (uint32_t i = 0; i < g->member_count; i++) {
         for (int k = 0; k < 3; k++) {
@@ -319,18 +335,19 @@ static void grow_projected(grower *g, uint32_t seed)
                 take_projected(g, &plane, other);
         }
     }
-    bool curved = false;
     for (uint32_t i = 0; i < g->member_count; i++) {
-        curved |= i > 0 && tilt_cosine(g, &plane, g->members[i]) < FLAT_COSINE;
         for (int k = 0; k < 3; k++) {
             uint32_t other = faces[g->members[i]].neighbours[k];
             if (other != SP_NONE && !g->taken[other])
                 try_pocket(g, &plane, other);
         }
     }
-    match_area(g);
-    if (curved)
-        release_overlaps(g);
+    float min_cosine = 1;
+    for (uint32_t i = 1; i < g->member_count; i++)
+        min_cosine = sp_min(min_cosine, tilt_cosine(g, &plane, g->members[i]));
+    float factor = match_area(g);
+    if (min_cosine < FLAT_COSINE)
+        release_overlaps(g, 1 / (factor * min_cosine));
     finish_chart(g);
 }
 

@@ -27,7 +27,7 @@ static sp_unwrap_face make_face(const sp_face_adjacency *faces, uint32_t index,
     face.two_sided = traits->flags & SP_DISK_TRAIT_TWO_SIDED;
 
     if (sp_wants_lightmap(traits) && isfinite(face.area))
-        face.scale = traits->lightmap_scale;
+        face.scale = traits->lightmap_scale * faces->mesh->triangles[index].density_scale;
     return face;
 }
 
@@ -93,8 +93,13 @@ sp_face_adjacency sp_face_adjacency_make(sp_arena *arena, sp_arena *scratch,
                                .count = mesh->triangle_count};
     for (uint32_t i = 0; i < faces.count; i++) {
         sp_unwrap_face face = make_face(&faces, i, &traits[mesh->triangles[i].traits], transform);
-        if (face.scale > 0)
-            faces.area += (double)face.area * face.scale * face.scale * (face.two_sided ? 2 : 1);
+        if (face.scale > 0) {
+            double area = (double)face.area * face.scale * face.scale * (face.two_sided ? 2 : 1);
+            float density_scale = mesh->triangles[i].density_scale;
+            faces.area += area;
+            faces.uniform_area += area / (density_scale * density_scale);
+            faces.max_density_scale = sp_max(faces.max_density_scale, density_scale);
+        }
         faces.items[i] = face;
     }
     if (faces.area > 0) {

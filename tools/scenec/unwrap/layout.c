@@ -73,6 +73,8 @@ static bool suits_vertex_light(const sp_layout *layout, const sp_chart *chart, f
     for (uint32_t i = 0; i < chart->face_count; i++) {
         const sp_unwrap_face *face = &layout->faces->items[chart->faces[i]];
         float scale = face->scale * density;
+        if (face->at_footing) /* its vertices would share texels with those across the wall */
+            return false;
         for (int k = 0; k < 3; k++) {
             if (sp_v3_distance(face->corners[k], face->corners[(k + 1) % 3]) * scale > FINE_EDGE)
                 return false;

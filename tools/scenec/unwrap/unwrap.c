@@ -12,18 +12,8 @@
 #include "tools/common/base/jobs.h"
 #include "tools/scenec/unwrap/layout.h"
 
-/* The share of the atlas that triangles are expected to cover. */
-#define EXPECTED_COVERAGE 0.72
-
-/* In square metres. A scene this large spends the whole budget. A smaller one is seen from nearer,
- * so it gets finer texels, but fewer of them: its share goes with its area to the power 3/8. */
-#define FULL_BUDGET_AREA 3.5e6
-
 /* The most of the budget that terrain takes. */
 #define TERRAIN_SHARE 0.25
-
-/* The most texels that a bake can be asked for; it needs about 300 bytes of memory for each. */
-#define MAX_TEXELS 100e6
 
 #define MAX_ROUNDS 6
 
@@ -52,17 +42,6 @@ typedef struct unwrapper {
 
 /* ---- Meshes and their instances ---- */
 
-/* How much an instance lengthens its mesh, on average over the area of a cube. */
-static float size_of(const sp_disk_instance *instance)
-{
-    sp_transform transform = sp_transform_load(instance->transform);
-    float area = 0;
-    for (int axis = 0; axis < 3; axis++)
-        area += sp_v3_length(sp_v3_cross(sp_transform_column(&transform, axis),
-                                         sp_transform_column(&transform, (axis + 1) % 3)));
-    return sqrtf(area / 3);
-}
-
 static void size_instances(unwrapper *u)
 {
     const sp_welded *welded = u->welded;
@@ -74,8 +53,8 @@ static void size_instances(unwrapper *u)
     uint32_t count = 0;
     for (uint32_t i = 0; i < welded->instance_count; i++) {
         const sp_disk_instance *instance = &welded->instances[i];
-        if (!(instance->flags & SP_DISK_INSTANCE_MOVABLE) && size_of(instance) > 0) {
-            order[count++] = (sp_sort_pair){sp_sort_key(size_of(instance)), i};
+        if (!(instance->flags & SP_DISK_INSTANCE_MOVABLE) && sp_instance_scale(instance) > 0) {
+            order[count++] = (sp_sort_pair){sp_sort_key(sp_instance_scale(instance)), i};
             counts[instance->mesh]++;
         }
     }
@@ -84,12 +63,12 @@ static void size_instances(unwrapper *u)
         const sp_disk_instance *instance = &welded->instances[order[i].value];
         if (seen[instance->mesh]++ == (counts[instance->mesh] - 1) / 2) {
             u->meshes[instance->mesh].transform = sp_transform_load(instance->transform);
-            sizes[instance->mesh] = size_of(instance);
+            sizes[instance->mesh] = sp_instance_scale(instance);
         }
     }
     for (uint32_t i = 0; i < count; i++) {
         const sp_disk_instance *instance = &welded->instances[order[i].value];
-        float region_scale = roundf(size_of(instance) / sizes[instance->mesh]);
+        float region_scale = roundf(sp_instance_scale(instance) / sizes[instance->mesh]);
         region_scale = sp_clamp(region_scale, 1, SP_DISK_MAX_LIGHT_SIDE);
         u->region_scales[order[i].value] = (uint32_t)region_scale;
         u->meshes[instance->mesh].copies += region_scale * region_scale;
@@ -110,6 +89,7 @@ static void make_charts(void *context, size_t index, sp_worker *worker)
 {
     unwrapper *u = context;
     mesh_plan *mesh = &u->meshes[index];
+    sp_part_faces_at_footings(&worker->scratch, &mesh->faces, u->density);
     mesh->charts = sp_charts_make(&worker->results, &worker->scratch, &mesh->faces, u->density);
 }
 
@@ -199,7 +179,7 @@ static sp_result refuse_size(const unwrapper *u, double texels)
                    "at %.3g texels a metre the lightmap needs %.0f million texels, and the limit "
                    "is %.0f million; set light.texels_per_metre lower or to \"auto\", or check "
                    "import.scale",
-                   u->density, texels / 1e6, MAX_TEXELS / 1e6);
+                   u->density, texels / 1e6, SP_MAX_TEXELS / 1e6);
 }
 
 static sp_result fit_atlas(unwrapper *u, double budget)
@@ -211,7 +191,7 @@ static sp_result fit_atlas(unwrapper *u, double budget)
             sp_estimate_chart_packing(merged->layout.images.items, merged->layout.images.count,
                                       merged->layout.vertex_texel_count);
         if (budget == 0 || texels <= budget || round == MAX_ROUNDS) {
-            if (texels > MAX_TEXELS)
+            if (texels > SP_MAX_TEXELS)
                 return refuse_size(u, texels);
             merged->atlas = pack_layout(&u->build->scratch, &merged->layout);
             texels = texels_of(merged->atlas);
@@ -224,6 +204,14 @@ static sp_result fit_atlas(unwrapper *u, double budget)
 }
 
 /* ---- Results ---- */
+
+static float finest_density(const unwrapper *u)
+{
+    float scale = 1;
+    for (uint32_t i = 0; i < u->welded->mesh_count; i++)
+        scale = sp_max(scale, u->meshes[i].faces.max_density_scale);
+    return u->density * scale;
+}
 
 static void put_sections(const unwrapper *u, sp_model *model)
 {
@@ -266,20 +254,21 @@ static void put_sections(const unwrapper *u, sp_model *model)
         first += 3 * (size_t)welded->meshes[i].triangle_count;
     }
 
+    float finest = finest_density(u);
     sp_disk_light_atlas *atlas = SP_NEW(arena, sp_disk_light_atlas, 1);
     *atlas = (sp_disk_light_atlas){.width = merged->atlas.width,
                                    .height = merged->atlas.height,
                                    .page_count = merged->atlas.page_count,
                                    .chart_count = chart_count,
-                                   .texels_per_metre = u->density,
+                                   .texels_per_metre = finest,
                                    .coverage = (float)(covered / texels_of(merged->atlas))};
     SP_PUT(u->build, model, LIGHT_ATLAS, atlas, 1);
     SP_PUT(u->build, model, LIGHT_REGIONS, regions, region_count);
     SP_PUT(u->build, model, LIGHT_VERTICES, corners, corner_count);
     sp_note(u->build, "lightmap",
-            "lightmap: %.3g texels a metre; %u page%s of %u x %u, %.0f%% covered", u->density,
-            atlas->page_count, atlas->page_count == 1 ? "" : "s", atlas->width, atlas->height,
-            100 * atlas->coverage);
+            "lightmap: %s%.3g texels a metre; %u page%s of %u x %u, %.0f%% covered",
+            finest > u->density ? "up to " : "", finest, atlas->page_count,
+            atlas->page_count == 1 ? "" : "s", atlas->width, atlas->height, 100 * atlas->coverage);
 }
 
 static void report_fallbacks(const unwrapper *u)
@@ -309,14 +298,6 @@ static void report_fallbacks(const unwrapper *u)
                 shrunk_count, u->density, SP_DISK_MAX_LIGHT_SIDE);
 }
 
-/* The density that an automatic setting gives to that area, within `most` texels. */
-static float automatic_density(const sp_light_settings *settings, double area, double most)
-{
-    double root = sqrt(sqrt(fmin(area / FULL_BUDGET_AREA, 1)));
-    double texels = settings->texel_budget * root * sqrt(root);
-    return (float)sqrt(fmin(texels, most) * EXPECTED_COVERAGE / area);
-}
-
 /* Terrain may be a million times larger than what stands on it, so it has a density of its own.
  * Even a given one is held to its share of the budget. */
 static void size_terrain(unwrapper *u, const sp_light_settings *settings, const sp_model *model)
@@ -333,8 +314,9 @@ static void size_terrain(unwrapper *u, const sp_light_settings *settings, const 
                     (float)(terrain->rows - 1) * terrain->scale[2]};
     double area = (double)size.x * size.y;
     double most = settings->texel_budget * TERRAIN_SHARE;
-    double density = settings->texels_per_metre == SP_AUTO ? automatic_density(settings, area, most)
-                                                           : settings->texels_per_metre;
+    double density = settings->texels_per_metre == SP_AUTO
+                         ? sp_automatic_density(settings, area, most)
+                         : settings->texels_per_metre;
     density = fmin(density * traits->lightmap_scale, sqrt(most / area));
     u->terrain_density =
         (float)fmin(density, (SP_DISK_MAX_LIGHT_SIDE - 2) / sp_max(size.x, size.y));
@@ -351,7 +333,7 @@ static sp_result unwrap_meshes(unwrapper *u, const sp_light_settings *settings, 
     sp_jobs_run(build, NULL, u->welded->mesh_count, join_faces, u, &build->scratch);
     double area = 0;
     for (uint32_t i = 0; i < u->welded->mesh_count; i++)
-        area += u->meshes[i].faces.area * u->meshes[i].copies;
+        area += u->meshes[i].faces.uniform_area * u->meshes[i].copies;
     size_terrain(u, settings, model);
     if (area == 0 && u->terrain_density == 0)
         return SP_DONE;
@@ -361,9 +343,9 @@ static sp_result unwrap_meshes(unwrapper *u, const sp_light_settings *settings, 
     if (area > 0 && settings->texels_per_metre == SP_AUTO) {
         double terrain_texels = (double)u->terrain.width * u->terrain.height;
         budget = settings->texel_budget;
-        u->density = automatic_density(settings, area, fmax(budget - terrain_texels, 1));
+        u->density = sp_automatic_density(settings, area, fmax(budget - terrain_texels, 1));
     }
-    if (area * u->density * u->density > MAX_TEXELS)
+    if (area * u->density * u->density > SP_MAX_TEXELS)
         return refuse_size(u, area * u->density * u->density);
 
     sp_jobs_run(build, NULL, u->welded->mesh_count, make_charts, u, &build->scratch);

@@ -6,10 +6,19 @@
 #include "tools/common/model/welded.h"
 #include "tools/common/settings/settings.h"
 
+/* Cuts faces where a thin wall stands on them and where the density that they need changes, and
+ * copies the meshes of instances that need charts of their own. The surface stays the same. It
+ * comes before sp_unwrap, and of `model` reads only the suns. */
+void sp_cut_faces(sp_build *build, const sp_light_settings *settings, const sp_model *model,
+                  sp_welded *welded);
+
 /* Adds LIGHT_ATLAS, LIGHT_REGIONS, and LIGHT_VERTICES with one record for each corner of each
  * welded triangle, meshes in order. Adds nothing if no triangle wants a lightmap. Of the settings
  * it reads only `texels_per_metre` and `texel_budget`, and of the sections only TERRAIN. */
 sp_result sp_unwrap(sp_build *build, const sp_light_settings *settings, const sp_welded *welded,
                     sp_model *model);
+
+/* After sp_unwrap, notes which nodes took the most texels. */
+void sp_report_texel_shares(sp_build *build, const sp_welded *welded, const sp_model *model);
 
 #endif

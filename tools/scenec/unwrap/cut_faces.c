@@ -1,0 +1,197 @@
+/* The pass that fits the welded geometry to the lightmap that it will get.
+ *
+ * A triangle lies in one chart, and all instances of a mesh share its charts up to an even scale.
+ * So an instance that must be cut gets a copy of its mesh, and instances that are stretched alike
+ * share one. Copies are rationed, the largest instances first; the rest stay as they are. */
+#include "tools/scenec/unwrap/unwrap.h"
+
+#include "runtime/core/base/radix_sort.h"
+#include "tools/common/base/jobs.h"
+#include "tools/scenec/unwrap/face_cutter.h"
+
+/* Instances share charts while no direction is stretched this many times more than another. */
+#define MAX_ANISOTROPY 1.5f
+
+/* Copies may add this many triangles, and this share of the scene's. A mesh's other records take
+ * about as much room as COPY_OVERHEAD triangles. */
+#define COPY_ALLOWANCE 16384u
+#define COPY_SHARE (1.0 / 16)
+#define COPY_OVERHEAD 8u
+
+/* A mesh is flat along an axis on which it is thinner than this share of its length. */
+#define FLAT_SHARE 0.01f
+
+/* One of the welded meshes that the instances of an uncut mesh are shared out among. */
+typedef struct mesh_variant {
+    const sp_static_instance *first; /* of the instances that use it */
+    uint32_t mesh;
+    uint32_t grade; /* the finest that any of them needs */
+    bool cut;       /* for `first`, which then is the only one */
+    uint32_t next;  /* the next shared variant of the same mesh, or SP_NONE */
+} mesh_variant;
+
+typedef struct uncut_mesh {
+    sp_vec3 extent;
+    uint32_t first_shared; /* variant, or SP_NONE */
+    bool taken;            /* a variant has its index */
+} uncut_mesh;
+
+typedef struct cut_plan {
+    sp_build *build;
+    sp_welded *welded;
+    sp_static_scene scene;
+    sp_sizing_field field;
+    sp_footings *footings; /* for each static instance, like the next */
+    bool *needs_cuts;
+    uncut_mesh *meshes;
+    SP_LIST(mesh_variant) variants;
+    double allowance; /* triangles that may still be copied */
+} cut_plan;
+
+/* How many times more one direction in a mesh is stretched than another, from `a` to `b`. */
+static float anisotropy(sp_vec3 extent, const sp_transform *a, const sp_transform *b)
+{
+    static const sp_vec3 directions[] = {{1, 0, 0}, {0, 1, 0},  {0, 0, 1},  {1, 1, 0}, {0, 1, 1},
+                                         {1, 0, 1}, {1, -1, 0}, {0, 1, -1}, {-1, 0, 1}};
+    float flat = FLAT_SHARE * sp_v3_largest(extent);
+    sp_vec3 spanned = sp_v3(extent.x > flat, extent.y > flat, extent.z > flat);
+    float low = FLT_MAX;
+    float high = 0;
+    for (size_t i = 0; i < SP_LENGTH(directions); i++) {
+        sp_vec3 direction = sp_v3_mul(directions[i], spanned);
+        float length = sp_v3_length(sp_transform_vector(a, direction));
+        if (length > 0) {
+            float stretch = sp_v3_length(sp_transform_vector(b, direction)) / length;
+            low = sp_min(low, stretch);
+            high = sp_max(high, stretch);
+        }
+    }
+    return high / low;
+}
+
+/* The shared variant that suits an instance best, or NULL. */
+static mesh_variant *nearest_variant(const cut_plan *plan, const uncut_mesh *mesh,
+                                     const sp_static_instance *instance, float *misfit)
+{
+    mesh_variant *best = NULL;
+    *misfit = INFINITY;
+    for (uint32_t i = mesh->first_shared; i != SP_NONE; i = plan->variants.items[i].next) {
+        mesh_variant *variant = &plan->variants.items[i];
+        float found = anisotropy(mesh->extent, &variant->first->transform, &instance->transform);
+        if (!best || found < *misfit) {
+            best = variant;
+            *misfit = found;
+        }
+    }
+    return best;
+}
+
+static void assign_variant(cut_plan *plan, uint32_t number)
+{
+    const sp_static_instance *instance = &plan->scene.instances.items[number];
+    const sp_welded_mesh *geometry = &instance->mesh->geometry;
+    sp_disk_instance *record = &plan->welded->instances[instance->index];
+    uncut_mesh *mesh = &plan->meshes[record->mesh];
+    double cost = mesh->taken ? geometry->triangle_count + COPY_OVERHEAD : 0;
+    bool affordable = cost <= plan->allowance && !geometry->keep_whole;
+    bool cut = plan->needs_cuts[number] && affordable;
+    float misfit = INFINITY;
+    mesh_variant *variant = cut ? NULL : nearest_variant(plan, mesh, instance, &misfit);
+    if (!variant || (misfit > MAX_ANISOTROPY && affordable)) {
+        variant = SP_PUSH(&plan->build->scratch, plan->variants);
+        *variant = (mesh_variant){.first = instance,
+                                  .mesh = mesh->taken ? plan->welded->mesh_count++ : record->mesh,
+                                  .grade = plan->field.coarsest,
+                                  .cut = cut,
+                                  .next = mesh->first_shared};
+        if (!cut)
+            mesh->first_shared = (uint32_t)plan->variants.count - 1;
+        mesh->taken = true;
+        plan->allowance = fmax(plan->allowance - cost, 0);
+    }
+    record->mesh = variant->mesh;
+    variant->grade = sp_min_u32(variant->grade, sp_sizing_grade(&plan->field, instance->bounds, 0));
+}
+
+static void assign_variants(cut_plan *plan)
+{
+    sp_arena *scratch = &plan->build->scratch;
+    plan->meshes = SP_NEW(scratch, uncut_mesh, plan->scene.mesh_count);
+    plan->allowance = COPY_ALLOWANCE;
+    for (uint32_t i = 0; i < plan->scene.mesh_count; i++) {
+        const sp_smoothing_groups *groups = &plan->scene.meshes[i].groups;
+        sp_box bounds = sp_box_empty();
+        for (uint32_t k = 0; k < groups->count; k++)
+            bounds = sp_box_union(bounds, groups->items[k].bounds);
+        plan->meshes[i] = (uncut_mesh){.extent = sp_box_extent(bounds), .first_shared = SP_NONE};
+        plan->allowance += COPY_SHARE * plan->welded->meshes[i].triangle_count;
+    }
+    uint32_t count = (uint32_t)plan->scene.instances.count;
+    sp_sort_pair *order = SP_NEW(scratch, sp_sort_pair, 2 * (size_t)count);
+    for (uint32_t i = 0; i < count; i++)
+        order[i] = (sp_sort_pair){sp_sort_key((float)-plan->scene.instances.items[i].area), i};
+    sp_sort_pairs(order, order + count, count);
+    for (uint32_t i = 0; i < count; i++) {
+        if (plan->scene.instances.items[order[i].value].area > 0)
+            assign_variant(plan, order[i].value);
+    }
+}
+
+static void decide_cuts(void *context, size_t index, sp_worker *worker)
+{
+    (void)worker;
+    const cut_plan *plan = context;
+    const sp_static_instance *instance = &plan->scene.instances.items[index];
+    plan->needs_cuts[index] =
+        instance->cuttable && (plan->footings[index].count > 0 ||
+                               sp_needs_grid_cuts(&plan->scene, &plan->field, instance));
+}
+
+static void build_variant(void *context, size_t index, sp_worker *worker)
+{
+    const cut_plan *plan = context;
+    const mesh_variant *variant = &plan->variants.items[index];
+    sp_welded_mesh *mesh = &plan->welded->meshes[variant->mesh];
+    if (variant->cut) {
+        *mesh = sp_cut_instance(&worker->results, &worker->scratch, &plan->scene, &plan->field,
+                                variant->first,
+                                &plan->footings[variant->first - plan->scene.instances.items]);
+        return;
+    }
+    *mesh = variant->first->mesh->geometry;
+    if (sp_sizing_is_uniform(&plan->field))
+        return;
+    mesh->triangles = sp_arena_copy(&worker->results, mesh->triangles, mesh->triangle_count,
+                                    sizeof *mesh->triangles);
+    for (uint32_t i = 0; i < mesh->triangle_count; i++)
+        mesh->triangles[i].density_scale = plan->field.scales[variant->grade];
+}
+
+static void cut_scene(cut_plan *plan, const sp_light_settings *settings, const sp_model *model)
+{
+    sp_build *build = plan->build;
+    sp_welded *welded = plan->welded;
+    plan->scene = sp_static_scene_make(build, welded);
+    if (!(plan->scene.area > 0 && plan->scene.area < INFINITY))
+        return;
+    plan->field = sp_sizing_field_make(build, settings, &plan->scene, model);
+    double density = plan->field.uniform_density;
+    if (plan->scene.area * density * density > SP_MAX_TEXELS)
+        return; /* the unwrapper will refuse it */
+    plan->footings = sp_footings_find(build, &plan->scene, &plan->field);
+    plan->needs_cuts = SP_NEW(&build->scratch, bool, plan->scene.instances.count);
+    sp_jobs_run(build, NULL, plan->scene.instances.count, decide_cuts, plan, NULL);
+
+    assign_variants(plan);
+    sp_welded_mesh *meshes = SP_NEW(&build->arena, sp_welded_mesh, welded->mesh_count);
+    welded->meshes = memcpy(meshes, welded->meshes, plan->scene.mesh_count * sizeof *meshes);
+    sp_jobs_run(build, "cutting faces", plan->variants.count, build_variant, plan, &build->arena);
+}
+
+void sp_cut_faces(sp_build *build, const sp_light_settings *settings, const sp_model *model,
+                  sp_welded *welded)
+{
+    sp_arena_mark mark = sp_arena_save(&build->scratch);
+    cut_scene(&(cut_plan){.build = build, .welded = welded}, settings, model);
+    sp_arena_rewind(&build->scratch, mark);
+}

@@ -1,0 +1,482 @@
+/* Finds footings. Each lightmapped triangle, the *floor*, takes a cross-section of the opaque
+ * triangles just above it, the *walls*; both may face any way. Rays along the floor then measure
+ * each wall's thickness, and check that the floor goes on behind it.
+ *
+ * Most places where meshes meet need no cut, and get none. The baker moves samples out of a solid
+ * that is several texels thick, and light gets round a post and over a kerb. */
+#include "tools/scenec/unwrap/footings.h"
+
+#include "tools/common/base/jobs.h"
+
+#include <stdlib.h>
+
+/* In texels. Lookups reach 1.4 texels into a wall from each side; the rest allows for the final
+ * density being lower than the planned one. */
+#define MAX_THICKNESS 3.5f
+
+/* In texels. How far behind a face its solid's other side is looked for. */
+#define MAX_SOLID_DEPTH 256.0f
+
+/* A wall must be this long, and half as high: in metres, but within these numbers of texels. */
+#define WALL_LENGTH 0.5f
+#define MIN_WALL_TEXELS 1.0f
+#define MAX_WALL_TEXELS 16.0f
+
+/* It must also be this many times longer than it is thick, and thicken no faster than this from one
+ * triangle to the next. */
+#define MIN_SLENDERNESS 1.5f
+#define MAX_TAPER 1.5f
+
+/* The height of the cross-section: the lesser of these metres and texels. A wall that floats higher
+ * really does let light under it. */
+#define SECTION_METRES 0.01f
+#define SECTION_TEXELS 0.1f
+
+/* The same for how exactly a cut follows a wall that has no thickness. */
+#define TOLERANCE_METRES 0.0005f
+#define TOLERANCE_TEXELS 0.01f
+
+/* A face within 20 degrees of the floor lies on it, rather than stands on it. */
+#define MIN_WALL_SINE 0.34f
+
+/* The two faces of a wall are within 25 degrees of parallel. */
+#define OPPOSITE_COSINE 0.9f
+
+/* A triangle among more walls than this is in a thicket, where cuts would cost more than they mend;
+ * one that is large may have one more wall for each of its texels. */
+#define MAX_WALLS 256.0f
+
+#define FLOORS_PER_JOB 512u
+
+/* A footing, before it is known whether its wall is long enough. */
+typedef struct candidate {
+    sp_footing footing;
+    uint32_t wall_instance, wall_group;
+    float min_length;
+    uint32_t order; /* in which it was found */
+} candidate;
+
+typedef struct floor_job {
+    uint32_t instance, first, end;
+    SP_LIST(candidate) found;
+} floor_job;
+
+typedef struct footing_finder {
+    const sp_static_scene *scene;
+    const sp_sizing_field *field;
+    float min_group_size;  /* metres; nothing smaller is a floor or a wall */
+    float *stretches;      /* for each mesh, the most that an instance enlarges it */
+    sp_box_tree *meshes;   /* over each one's triangles, of groups that are large enough */
+    sp_box_tree instances; /* over the scene's */
+    SP_LIST(floor_job) jobs;
+} footing_finder;
+
+static float min_wall_length(float texel)
+{
+    return sp_clamp(WALL_LENGTH, MIN_WALL_TEXELS * texel, MAX_WALL_TEXELS * texel);
+}
+
+/* ---- Looking at the scene ---- */
+
+typedef struct placed_face {
+    const sp_static_instance *instance;
+    uint32_t triangle;
+    sp_vec3 corners[3];
+    sp_vec3 normal;
+} placed_face;
+
+static placed_face place_face(const sp_static_instance *instance, uint32_t triangle)
+{
+    placed_face face = {.instance = instance, .triangle = triangle};
+    face.normal = sp_v3_normalize(sp_static_corners(instance, triangle, face.corners));
+    return face;
+}
+
+static uint32_t group_of(const placed_face *face)
+{
+    return face->instance->mesh->groups.of_triangle[face->triangle];
+}
+
+static uint32_t flags_of_face(const footing_finder *finder, const placed_face *face)
+{
+    return sp_static_traits(finder->scene, face->instance->mesh, face->triangle)->flags;
+}
+
+static bool is_opaque(uint32_t flags)
+{
+    return (flags & (SP_DISK_TRAIT_SHADOW | SP_DISK_TRAIT_CUT_OUT | SP_DISK_TRAIT_BLENDED)) ==
+           SP_DISK_TRAIT_SHADOW;
+}
+
+/* Visits the faces of every instance that a box touches as it moves by `motion`. */
+typedef struct face_query {
+    const footing_finder *finder;
+    sp_vec3 motion;
+    sp_box_query instances, triangles;
+    const sp_static_instance *instance;
+} face_query;
+
+static face_query query_faces(const footing_finder *finder, sp_box box, sp_vec3 motion)
+{
+    float reach = sp_v3_equal(motion, sp_v3_splat(0)) ? 0 : 1;
+    return (face_query){.finder = finder,
+                        .motion = motion,
+                        .instances = sp_box_sweep(&finder->instances, box, motion, reach)};
+}
+
+static bool next_face(face_query *query, placed_face *face)
+{
+    const sp_static_scene *scene = query->finder->scene;
+    uint32_t id;
+    while (!query->instance || !sp_box_query_next(&query->triangles, &id)) {
+        if (!sp_box_query_next(&query->instances, &id))
+            return false;
+        const sp_static_instance *instance = query->instance = &scene->instances.items[id];
+        query->triangles = sp_box_sweep(&query->finder->meshes[instance->mesh - scene->meshes],
+                                        sp_transform_box(&instance->inverse, query->instances.box),
+                                        sp_transform_vector(&instance->inverse, query->motion),
+                                        query->instances.reach);
+    }
+    *face = place_face(query->instance, id);
+    return true;
+}
+
+/* How far along the unit vector `direction` a ray meets a face, or infinity. It may pass `margin`
+ * outside, so that it cannot slip between two. */
+static float distance_to_face(const placed_face *face, sp_vec3 origin, sp_vec3 direction,
+                              float margin)
+{
+    float distance = sp_v3_dot(sp_v3_sub(face->corners[0], origin), face->normal) /
+                     sp_v3_dot(direction, face->normal);
+    if (!(distance >= 0 && distance < INFINITY))
+        return INFINITY;
+    sp_vec3 point = sp_v3_add_scaled(origin, direction, distance);
+    bool hit = sp_v3_distance(sp_triangle_closest(face->corners, point, NULL), point) <= margin;
+    return hit ? distance : INFINITY;
+}
+
+/* ---- One wall on one floor ---- */
+
+typedef struct floor_face {
+    placed_face face;
+    float texel, tolerance, height; /* metres; `height` is the cross-section's */
+} floor_face;
+
+/* Whether the floor's smoothing group lies within `depth` above or below `point`. */
+static bool floor_reaches(const footing_finder *finder, const floor_face *floor, sp_vec3 point,
+                          float depth)
+{
+    sp_vec3 down = sp_v3_negate(floor->face.normal);
+    sp_vec3 origin = sp_v3_add_scaled(point, down, -depth);
+    face_query query = query_faces(finder, sp_box_grow((sp_box){origin, origin}, floor->tolerance),
+                                   sp_v3_scale(down, 2 * depth));
+    for (placed_face face; next_face(&query, &face);) {
+        if (face.instance == floor->face.instance && group_of(&face) == group_of(&floor->face) &&
+            distance_to_face(&face, origin, down, floor->tolerance) <= 2 * depth)
+            return true;
+    }
+    return false;
+}
+
+/* Follows a ray from just in front of a wall's face. Returns how far it goes before it leaves the
+ * wall by the back of another face, whose normal is then in `exit_normal`. Returns 0 if it meets a
+ * front first, and infinity if it meets nothing within `reach`. */
+static float depth_behind(const footing_finder *finder, const floor_face *floor, sp_vec3 origin,
+                          sp_vec3 inward, float reach, sp_vec3 *exit_normal)
+{
+    float nearest[2] = {INFINITY, INFINITY}; /* of the fronts, and of the backs */
+    face_query query = query_faces(finder, sp_box_grow((sp_box){origin, origin}, floor->tolerance),
+                                   sp_v3_scale(inward, reach));
+    for (placed_face face; next_face(&query, &face);) {
+        float distance = distance_to_face(&face, origin, inward, floor->tolerance);
+        bool back = sp_v3_dot(face.normal, inward) > 0;
+        bool own_face = !back && distance < 2 * floor->tolerance;
+        if (distance > reach || distance >= nearest[back] || own_face ||
+            !is_opaque(flags_of_face(finder, &face)))
+            continue;
+        nearest[back] = distance;
+        if (back)
+            *exit_normal = face.normal;
+    }
+    return nearest[0] + floor->tolerance < nearest[1] ? 0 : nearest[1];
+}
+
+/* Sets how far behind `foot` a wall's middle lies. False if it needs no cut there. */
+static bool find_middle(const footing_finder *finder, const floor_face *floor,
+                        const placed_face *wall, sp_vec3 foot, sp_vec3 up_wall, float *middle)
+{
+    sp_vec3 along = sp_v3_cross(floor->face.normal, wall->normal);
+    sp_vec3 inward = sp_v3_normalize(sp_v3_cross(floor->face.normal, along));
+    sp_vec3 origin = sp_v3_add_scaled(sp_v3_add(foot, up_wall), inward, -floor->tolerance);
+    float thin = MAX_THICKNESS * floor->texel;
+    sp_vec3 exit_normal = {0};
+    float depth = depth_behind(finder, floor, origin, inward, thin, &exit_normal);
+    /* Where both sides are drawn, a solid cannot be told from a room. */
+    if (depth == INFINITY && !(flags_of_face(finder, wall) & SP_DISK_TRAIT_TWO_SIDED) &&
+        depth_behind(finder, floor, origin, inward, MAX_SOLID_DEPTH * floor->texel, &exit_normal) >
+            0 &&
+        !sp_v3_equal(exit_normal, sp_v3_splat(0)))
+        return false;
+
+    depth = depth == INFINITY ? 0 : sp_max(depth - floor->tolerance, 0);
+    *middle = sp_v3_dot(exit_normal, wall->normal) < -OPPOSITE_COSINE ? depth / 2 : 0;
+    float beyond = depth + 4 * floor->tolerance;
+    return floor_reaches(finder, floor, sp_v3_add_scaled(foot, inward, beyond),
+                         floor->height + beyond / 2);
+}
+
+/* Where a wall passes the height of the cross-section. False if it does not. */
+static bool cross_section(const floor_face *floor, const placed_face *wall, sp_vec3 ends[2])
+{
+    float heights[3];
+    for (int i = 0; i < 3; i++)
+        heights[i] =
+            sp_v3_dot(sp_v3_sub(wall->corners[i], floor->face.corners[0]), floor->face.normal) -
+            floor->height;
+    int count = 0;
+    for (int i = 0; i < 3; i++) {
+        int next = (i + 1) % 3;
+        if ((heights[i] > 0) != (heights[next] > 0))
+            ends[count++] = sp_v3_lerp(wall->corners[i], wall->corners[next],
+                                       heights[i] / (heights[i] - heights[next]));
+    }
+    return count == 2;
+}
+
+/* Clips a segment in the floor's plane to the floor. False if nothing is left, or if it runs along
+ * the floor's outer border, where there is no other side. */
+static bool clip_to_floor(const floor_face *floor, sp_vec3 ends[2])
+{
+    const placed_face *face = &floor->face;
+    uint8_t inner_edges = face->instance->mesh->groups.inner_edges[face->triangle];
+    for (int i = 0; i < 3; i++) {
+        sp_vec3 edge = sp_v3_sub(face->corners[(i + 1) % 3], face->corners[i]);
+        sp_vec3 inward = sp_v3_normalize(sp_v3_cross(sp_triangle_cross(face->corners), edge));
+        float depths[2];
+        for (int k = 0; k < 2; k++)
+            depths[k] = sp_v3_dot(sp_v3_sub(ends[k], face->corners[i]), inward) + floor->tolerance;
+        if (sp_max(depths[0], depths[1]) <= (inner_edges >> i & 1 ? 0 : 2 * floor->tolerance))
+            return false;
+        if (sp_min(depths[0], depths[1]) < 0)
+            ends[depths[1] < 0] = sp_v3_lerp(ends[0], ends[1], depths[0] / (depths[0] - depths[1]));
+    }
+    return sp_v3_distance(ends[0], ends[1]) > 2 * floor->tolerance;
+}
+
+/* Whether the wall's smoothing group is more than a kerb or a ledge. */
+static bool is_tall(const floor_face *floor, const placed_face *wall)
+{
+    const sp_smoothing_group *group = sp_static_group(wall->instance->mesh, wall->triangle);
+    const sp_transform *transform = &wall->instance->transform;
+    sp_vec3 center = sp_transform_point(transform, sp_box_center(group->bounds));
+    float top = sp_v3_dot(sp_v3_sub(center, floor->face.corners[0]), floor->face.normal);
+    for (int axis = 0; axis < 3; axis++)
+        top += fabsf(sp_v3_dot(sp_transform_column(transform, axis), floor->face.normal)) *
+               sp_v3_axis(sp_box_extent(group->bounds), axis) / 2;
+    /* A turned box overstates the height of a long, low face; its area does not. */
+    float stretch = sp_transform_stretch(transform);
+    float width = group->area * stretch * stretch / sp_smoothing_group_size(group, transform);
+    return sp_min(top, 2 * width) >= min_wall_length(floor->texel) / 2;
+}
+
+static bool find_footing(const footing_finder *finder, const floor_face *floor,
+                         const placed_face *wall, sp_footing *footing)
+{
+    sp_vec3 along = sp_v3_cross(floor->face.normal, wall->normal);
+    float sine = sp_v3_length(along);
+    sp_vec3 ends[2];
+    if (sine < MIN_WALL_SINE || !cross_section(floor, wall, ends))
+        return false;
+    sp_vec3 up_wall = sp_v3_scale(sp_v3_cross(wall->normal, along), floor->height / (sine * sine));
+    for (int i = 0; i < 2; i++)
+        ends[i] = sp_v3_sub(ends[i], up_wall);
+    if (!clip_to_floor(floor, ends) || !is_tall(floor, wall))
+        return false;
+
+    /* Something thick may stand behind a part of a long wall. */
+    static const float places[] = {0.5f, 0.15f, 0.85f};
+    size_t place_count = sp_v3_distance(ends[0], ends[1]) > MAX_THICKNESS * floor->texel ? 3 : 1;
+    for (size_t i = 0; i < place_count; i++) {
+        float middle;
+        if (!find_middle(finder, floor, wall, sp_v3_lerp(ends[0], ends[1], places[i]), up_wall,
+                         &middle))
+            continue;
+        sp_vec3 shift = sp_v3_scale(sp_v3_cross(floor->face.normal, along), middle / sine);
+        *footing = (sp_footing){
+            .ends = {sp_v3_add(ends[0], shift), sp_v3_add(ends[1], shift)},
+            .normal = wall->normal,
+            .thickness = 2 * middle,
+            .slack = sp_max(sp_min(0.8f * middle * sine, floor->texel / 4), floor->tolerance),
+            .group = group_of(&floor->face)};
+        return true;
+    }
+    return false;
+}
+
+/* ---- Every wall on every floor ---- */
+
+static void search_floor(const footing_finder *finder, const floor_face *floor, sp_arena *arena,
+                         floor_job *job)
+{
+    size_t first = job->found.count;
+    float texels =
+        sp_v3_length(sp_triangle_cross(floor->face.corners)) / 2 / (floor->texel * floor->texel);
+    sp_box box = sp_box_grow(sp_triangle_box(floor->face.corners), floor->height / MIN_WALL_SINE);
+    face_query query = query_faces(finder, box, sp_v3_splat(0));
+    for (placed_face wall; next_face(&query, &wall);) {
+        sp_footing footing;
+        if (!is_opaque(flags_of_face(finder, &wall)) ||
+            !find_footing(finder, floor, &wall, &footing))
+            continue;
+        *SP_PUSH(arena, job->found) = (candidate){
+            .footing = footing,
+            .wall_instance = wall.instance->index,
+            .wall_group = group_of(&wall),
+            .min_length = min_wall_length(floor->texel),
+        };
+        if ((float)(job->found.count - first) > MAX_WALLS + texels) {
+            job->found.count = first;
+            return;
+        }
+    }
+}
+
+static void search_floors(void *context, size_t index, sp_worker *worker)
+{
+    const footing_finder *finder = context;
+    const sp_sizing_field *field = finder->field;
+    floor_job *job = &finder->jobs.items[index];
+    const sp_static_instance *instance = &finder->scene->instances.items[job->instance];
+    uint32_t grade = 0;
+    for (uint32_t i = job->first; i < job->end; i++) {
+        const sp_disk_traits *traits = sp_static_traits(finder->scene, instance->mesh, i);
+        float size =
+            sp_smoothing_group_size(sp_static_group(instance->mesh, i), &instance->transform);
+        if (!sp_wants_lightmap(traits) || size < finder->min_group_size)
+            continue;
+        floor_face floor = {.face = place_face(instance, i)};
+        sp_box box = sp_triangle_box(floor.face.corners);
+        grade = sp_sizing_grade(field, box, grade);
+        floor.texel = 1 / (field->uniform_density * field->scales[grade] * traits->lightmap_scale);
+        floor.tolerance =
+            sp_max(sp_min(TOLERANCE_METRES, TOLERANCE_TEXELS * floor.texel), sp_rounding_near(box));
+        floor.height =
+            sp_max(sp_min(SECTION_METRES, SECTION_TEXELS * floor.texel), 4 * floor.tolerance);
+        if (size >= min_wall_length(floor.texel))
+            search_floor(finder, &floor, &worker->scratch, job);
+    }
+    job->found.items =
+        sp_arena_copy(&worker->results, job->found.items, job->found.count, sizeof(candidate));
+}
+
+static void index_mesh(void *context, size_t index, sp_worker *worker)
+{
+    const footing_finder *finder = context;
+    const sp_static_mesh *mesh = &finder->scene->meshes[index];
+    sp_box_items items = {0};
+    for (uint32_t i = 0; i < mesh->geometry.triangle_count; i++) {
+        float size = sp_v3_length(sp_box_extent(sp_static_group(mesh, i)->bounds));
+        if (size * finder->stretches[index] >= finder->min_group_size)
+            *SP_PUSH(&worker->scratch, items) =
+                (sp_box_item){sp_welded_triangle_box(&mesh->geometry, i), i};
+    }
+    finder->meshes[index] = sp_box_tree_make(&worker->results, items.items, items.count);
+}
+
+static void index_scene(sp_build *build, footing_finder *finder)
+{
+    const sp_static_scene *scene = finder->scene;
+    sp_box_item *items = SP_NEW(&build->scratch, sp_box_item, scene->instances.count);
+    for (uint32_t i = 0; i < scene->instances.count; i++) {
+        const sp_static_instance *instance = &scene->instances.items[i];
+        float *stretch = &finder->stretches[instance->mesh - scene->meshes];
+        *stretch = sp_max(*stretch, sp_transform_stretch(&instance->transform));
+        items[i] = (sp_box_item){instance->bounds, i};
+        uint32_t count = instance->cuttable ? instance->mesh->geometry.triangle_count : 0;
+        for (uint32_t first = 0; first < count; first += FLOORS_PER_JOB)
+            *SP_PUSH(&build->scratch, finder->jobs) = (floor_job){
+                .instance = i, .first = first, .end = sp_min_u32(first + FLOORS_PER_JOB, count)};
+    }
+    finder->instances = sp_box_tree_make(&build->scratch, items, scene->instances.count);
+    sp_jobs_run(build, NULL, scene->mesh_count, index_mesh, finder, &build->scratch);
+}
+
+static int compare_walls(const candidate *a, const candidate *b)
+{
+    if (a->footing.group != b->footing.group)
+        return SP_COMPARE(a->footing.group, b->footing.group);
+    if (a->wall_instance != b->wall_instance)
+        return SP_COMPARE(a->wall_instance, b->wall_instance);
+    return SP_COMPARE(a->wall_group, b->wall_group);
+}
+
+static int compare_candidates(const void *left, const void *right)
+{
+    const candidate *a = left;
+    const candidate *b = right;
+    int sign = compare_walls(a, b);
+    if (sign == 0)
+        sign = SP_COMPARE(a->footing.thickness, b->footing.thickness);
+    return sign != 0 ? sign : SP_COMPARE(a->order, b->order);
+}
+
+/* Whether two candidates that follow each other in that order are parts of one wall. The end of
+ * another wall may be flush with its face, and is far thicker. */
+static bool continues_wall(const candidate *a, const candidate *b)
+{
+    return compare_walls(a, b) == 0 &&
+           b->footing.thickness <= MAX_TAPER * a->footing.thickness + 2 * a->footing.slack;
+}
+
+/* A wall's length is taken along its middle, so that of a pipe is next to nothing. */
+static sp_footings keep_long_walls(sp_arena *arena, candidate *candidates, size_t count)
+{
+    sp_footings kept = {0};
+    if (count > 0)
+        qsort(candidates, count, sizeof *candidates, compare_candidates);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        sp_box bounds = sp_box_empty();
+        float length = 0;
+        do {
+            const sp_vec3 *ends = candidates[end++].footing.ends;
+            bounds = sp_box_add_point(sp_box_add_point(bounds, ends[0]), ends[1]);
+            length += sp_v3_distance(ends[0], ends[1]);
+        } while (end < count && continues_wall(&candidates[end - 1], &candidates[end]));
+        length = sp_min(length, sp_v3_length(sp_box_extent(bounds)));
+        for (size_t i = first; i < end; i++) {
+            if (length >=
+                sp_max(candidates[i].min_length, MIN_SLENDERNESS * candidates[i].footing.thickness))
+                *SP_PUSH(arena, kept) = candidates[i].footing;
+        }
+    }
+    return kept;
+}
+
+sp_footings *sp_footings_find(sp_build *build, const sp_static_scene *scene,
+                              const sp_sizing_field *field)
+{
+    sp_arena *scratch = &build->scratch;
+    footing_finder finder = {.scene = scene,
+                             .field = field,
+                             .min_group_size =
+                                 min_wall_length(1 / (field->uniform_density * field->scales[0])),
+                             .stretches = SP_NEW(scratch, float, scene->mesh_count),
+                             .meshes = SP_NEW(scratch, sp_box_tree, scene->mesh_count)};
+    index_scene(build, &finder);
+    sp_jobs_run(build, "finding footings", finder.jobs.count, search_floors, &finder, scratch);
+
+    sp_footings *lists = SP_NEW(scratch, sp_footings, scene->instances.count);
+    for (size_t next = 0; next < finder.jobs.count;) {
+        uint32_t instance = finder.jobs.items[next].instance;
+        SP_LIST(candidate) all = {0};
+        for (; next < finder.jobs.count && finder.jobs.items[next].instance == instance; next++) {
+            for (size_t i = 0; i < finder.jobs.items[next].found.count; i++) {
+                candidate *added = SP_PUSH(scratch, all);
+                *added = finder.jobs.items[next].found.items[i];
+                added->order = (uint32_t)all.count;
+            }
+        }
+        lists[instance] = keep_long_walls(scratch, all.items, all.count);
+    }
+    return lists;
+}
