@@ -1,6 +1,7 @@
 /* Compiling terrain, choosing its patches, and rays: on 4097 x 4097 generated samples that are
  * rough at every scale, and on any scene file that has terrain. */
 #include "bench/harness.h"
+#include "tools/common/base/output.h"
 
 #include "tools/common/base/text.h"
 
@@ -35,9 +36,10 @@ static const char *write_scene(bench *self)
     sp_build build = {0};
     const char *path = sp_arena_format(&self->arena, "%s/hills.json", self->folder);
     sp_bytes map = {(uint8_t *)make_hills(self), 2 * (size_t)SIDE * SIDE};
-    if (sp_write_output(&build, sp_arena_format(&self->arena, "%s/hills.r16", self->folder), map) !=
-            SP_DONE ||
-        sp_write_output(&build, path, (sp_bytes){(uint8_t *)scene, sizeof scene - 1}) != SP_DONE)
+    if (sp_write_output(&build, sp_arena_format(&self->arena, "%s/hills.r16", self->folder),
+                        SP_TYPE_IMAGE, map) != SP_DONE ||
+        sp_write_output(&build, path, SP_TYPE_SCENE_FILE,
+                        (sp_bytes){(uint8_t *)scene, sizeof scene - 1}) != SP_DONE)
         bench_fail(self, "cannot write %s", path);
     sp_build_free(&build);
     return path;

@@ -1,6 +1,7 @@
 /* Builds one asset. Every check comes before the write, so a pack that exists has passed them. */
 #include "tools/scenec/asset.h"
 
+#include "tools/common/base/output.h"
 #include "tools/common/base/text.h"
 #include "tools/scenec/pipeline/budget.h"
 #include "tools/scenec/report.h"
@@ -13,9 +14,7 @@ static sp_result check_writable(void *context, sp_build *build, const sp_setting
     if (!bakes || sp_os_file_facts(path).kind == SP_FILE_OTHER) /* a pipe's reader would end */
         return SP_DONE;
     sp_output output;
-    const char *reason = sp_os_output_open(&build->arena, path, &output);
-    if (reason)
-        return sp_fail_output(build, path, reason);
+    SP_TRY(sp_open_output(build, path, SP_TYPE_PACK, &output));
     sp_os_output_discard(&output);
     return SP_DONE;
 }

@@ -224,6 +224,7 @@ sp_result sp_batch_build(sp_command *command, const sp_run_options *options, sp_
                      .build = build,
                      .keep_going = sp_command_has(command, "--keep-going") ||
                                    sp_command_has(command, "--watch"),
+                     .warning_count = build->messages.count,
                      .worker_count = build->thread_count,
                      .workers = SP_NEW(&build->arena, sp_process, build->thread_count),
                      .states = SP_NEW(&build->arena, worker_state, build->thread_count)};

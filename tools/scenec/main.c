@@ -28,6 +28,7 @@ static const sp_flag flags[] = {
     {"--depfile", 0, "FILE", "list every file that was read, for Make and Ninja"},
     {"--report", 0, "FILE", "write timings, sizes and messages as JSON"},
     SP_FLAG_WERROR,
+    SP_FLAG_FORCE,
     SP_FLAG_QUIET,
     {"--explain", 0, "NODE", "say which tag, property or rule set what on these nodes (a glob)"},
     {"--describe", 0, "schema|markdown", "print the scene file's JSON Schema, or its reference"},

@@ -1,7 +1,9 @@
 /* Folders are walked breadth first, in order of name, so a plan is the same everywhere. */
 #include "tools/scenec/plan.h"
 
+#include "tools/common/base/file_type.h"
 #include "tools/common/base/path.h"
+#include "tools/common/base/text.h"
 #include "tools/common/settings/scene_file.h"
 #include "tools/scenec/import/import.h"
 
@@ -25,10 +27,24 @@ typedef struct folder {
 static bool is_own_ancestor(const folder *folders, size_t index)
 {
     for (size_t i = folders[index].parent; i != SIZE_MAX; i = folders[i].parent)
-        if (folders[i].facts.device == folders[index].facts.device &&
-            folders[i].facts.number == folders[index].facts.number)
+        if (sp_is_same_file(folders[i].facts, folders[index].facts))
             return true;
     return false;
+}
+
+/* Artists keep a working file, such as crate.max, beside its export, and that needs no word. */
+static void warn_unless_exported(sp_build *build, const char *path, const sp_names *neighbours)
+{
+    const char *stem = sp_path_without_extension(&build->arena, sp_path_name(path));
+    for (size_t i = 0; i < neighbours->count; i++) {
+        const char *name = neighbours->items[i];
+        if (sp_text_starts_with(name, stem) && sp_path_extension(name) == name + strlen(stem) &&
+            sp_import_is_model(name))
+            return;
+    }
+    sp_say(build, &(sp_message){SP_WARNING, path, "skipped-model",
+                                "this format cannot be read, so it gets no pack; export it as "
+                                "glTF or FBX"});
 }
 
 static sp_result add_folder(sp_build *build, sp_plan *plan, const char *top, const char *output)
@@ -56,6 +72,8 @@ static sp_result add_folder(sp_build *build, sp_plan *plan, const char *top, con
                     (folder){path, sp_path_join(arena, here.output, names.items[i]), facts, at};
             else if (sp_import_is_model(path))
                 add_asset(arena, plan, path, here.output);
+            else if (sp_file_type_of_name(path) == SP_TYPE_MODEL)
+                warn_unless_exported(build, path, &names);
         }
     }
     if (plan->assets.count == count_before)
@@ -91,7 +109,7 @@ static sp_result refuse_clashes(sp_build *build, const sp_plan *plan)
 sp_result sp_plan_make(sp_build *build, const sp_names *inputs, const char *output, sp_plan *plan)
 {
     *plan = (sp_plan){.is_batch = inputs->count > 1};
-    if (output && (sp_import_is_model(output) || sp_is_scene_file(output)))
+    if (output && !build->force && (sp_import_is_model(output) || sp_is_scene_file(output)))
         return sp_fail_on(build, output, SP_BAD_USAGE, "usage",
                           "-o names a source file, which a pack would replace; end it in .spk");
     for (size_t i = 0; i < inputs->count; i++) {

@@ -1,12 +1,10 @@
-/* The report is JSON, laid out in docs/pipelines.md. The depfile is the part of Make's syntax that
- * Ninja and CMake also read. */
+/* The report is JSON, laid out in docs/pipelines.md. */
 #include "tools/scenec/report.h"
 
 #include "tools/common/base/json_out.h"
 #include "tools/common/base/text.h"
 
 #include <math.h>
-#include <string.h>
 
 static void add_seconds(cJSON *object, double seconds)
 {
@@ -69,7 +67,7 @@ const char *sp_report_asset(sp_build *build, const sp_asset *asset,
     return print(arena, json);
 }
 
-static const char *report(sp_arena *arena, const sp_asset *assets, size_t count, double seconds)
+const char *sp_report_text(sp_arena *arena, const sp_asset *assets, size_t count, double seconds)
 {
     cJSON *json = cJSON_CreateObject();
     cJSON_AddStringToObject(json, "version", SP_VERSION);
@@ -79,68 +77,4 @@ static const char *report(sp_arena *arena, const sp_asset *assets, size_t count,
         if (assets[i].attempted)
             cJSON_AddItemToArray(list, cJSON_Parse(assets[i].report));
     return print(arena, json);
-}
-
-static void add_escaped(sp_arena *arena, sp_text *text, const char *path)
-{
-    for (const char *at = path; *at; at++) {
-        /* Backslashes are special only before something that is escaped. */
-        const char *special = at + strspn(at, "\\");
-        if (*special && strchr(" \t#:", *special))
-            sp_text_add(arena, text, "\\", 1);
-        else if (*at == '$')
-            sp_text_add(arena, text, "$", 1);
-        sp_text_add(arena, text, at, 1);
-    }
-}
-
-/* Each file also gets an empty rule, so that Make carries on when one is deleted. */
-static void add_prerequisites(sp_arena *arena, sp_text *rule, sp_text *empty_rules,
-                              const sp_input_file *files, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        if (sp_os_file_facts(files[i].path).kind != SP_FILE_REGULAR)
-            continue;
-        sp_text_format(arena, rule, " \\\n  ");
-        add_escaped(arena, rule, files[i].path);
-        add_escaped(arena, empty_rules, files[i].path);
-        sp_text_format(arena, empty_rules, ":\n");
-    }
-}
-
-static const char *depfile(sp_arena *arena, const sp_command *command, const sp_asset *assets,
-                           size_t count)
-{
-    const sp_build *shared = &command->build; /* it read the response files */
-    sp_text rules = {0};
-    sp_text empty_rules = {0};
-    for (size_t i = 0; i < count; i++) {
-        add_escaped(arena, &rules, assets[i].output);
-        sp_text_format(arena, &rules, ":");
-        add_prerequisites(arena, &rules, &empty_rules, assets[i].files.items,
-                          assets[i].files.count);
-        add_prerequisites(arena, &rules, &empty_rules, shared->inputs.items, shared->inputs.count);
-        sp_text_format(arena, &rules, "\n");
-    }
-    return sp_arena_format(arena, "%s%s", sp_text_string(&rules), sp_text_string(&empty_rules));
-}
-
-static sp_result write_text(sp_build *build, const char *path, const char *text)
-{
-    return sp_write_output(build, path, (sp_bytes){(uint8_t *)text, strlen(text)});
-}
-
-sp_result sp_report_write(sp_command *command, sp_build *build, const sp_asset *assets,
-                          size_t count, double seconds)
-{
-    const char *path = sp_command_value(command, "--report");
-    if (path)
-        SP_TRY(write_text(build, path, report(&build->arena, assets, count, seconds)));
-
-    /* A build that failed did not get to all its files, and its old pack's rule still holds. */
-    for (size_t i = 0; i < count; i++)
-        if (!assets[i].attempted || assets[i].outcome.result != SP_DONE)
-            return SP_DONE;
-    path = sp_command_has(command, "--shard") ? NULL : sp_command_value(command, "--depfile");
-    return path ? write_text(build, path, depfile(&build->arena, command, assets, count)) : SP_DONE;
 }

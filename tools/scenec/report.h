@@ -1,4 +1,4 @@
-/* What a run tells other programs: --report and --depfile. */
+/* --report: timings, sizes and messages, for other programs. */
 #ifndef SP_SCENEC_REPORT_H
 #define SP_SCENEC_REPORT_H
 
@@ -8,8 +8,7 @@
 const char *sp_report_asset(sp_build *build, const sp_asset *asset,
                             const sp_compilation *compilation);
 
-/* Writes whichever of the two files the command line asks for. */
-sp_result sp_report_write(sp_command *command, sp_build *build, const sp_asset *assets,
-                          size_t count, double seconds);
+/* The whole report, about the assets that were attempted. */
+const char *sp_report_text(sp_arena *arena, const sp_asset *assets, size_t count, double seconds);
 
 #endif

@@ -1,8 +1,12 @@
 /* A lone asset is built in this process, where its progress can be seen. */
 #include "tools/scenec/run.h"
 
+#include "tools/common/base/output.h"
 #include "tools/scenec/batch.h"
+#include "tools/scenec/depfile.h"
 #include "tools/scenec/report.h"
+
+#include <string.h>
 
 static void build_here(const sp_run *run, sp_build *build, sp_asset *asset)
 {
@@ -18,9 +22,55 @@ static void build_here(const sp_run *run, sp_build *build, sp_asset *asset)
     sp_compilation_free(&compilation);
 }
 
+static void add_inputs(sp_build *build, const sp_input_files *files)
+{
+    for (size_t i = 0; i < files->count; i++)
+        sp_add_input(build, &files->items[i]);
+}
+
+/* So that a slip is found before the work. They are checked again once all inputs are known. */
+static sp_result check_side_outputs(sp_command *command, sp_build *build)
+{
+    static const char *const flags[] = {"--report", "--depfile"};
+    add_inputs(build, &command->build.inputs);
+    for (size_t i = 0; i < SP_LENGTH(flags); i++)
+        if (sp_command_has(command, flags[i]))
+            SP_TRY(sp_check_output(build, sp_command_value(command, flags[i]), SP_TYPE_OTHER));
+    return SP_DONE;
+}
+
+static sp_result write_side_outputs(sp_command *command, sp_build *build, const sp_plan *plan,
+                                    double seconds)
+{
+    const sp_asset *assets = plan->assets.items;
+    size_t count = plan->assets.count;
+    const char *report = sp_command_value(command, "--report");
+    const char *depfile = sp_command_value(command, "--depfile");
+    bool all_are_built = true;
+    for (size_t i = 0; (report || depfile) && i < count; i++) {
+        add_inputs(build, &assets[i].files);
+        all_are_built &= assets[i].attempted && assets[i].outcome.result == SP_DONE;
+    }
+    if (report) {
+        const char *text = sp_report_text(&build->arena, assets, count, seconds);
+        SP_TRY(sp_write_output(build, report, SP_TYPE_OTHER,
+                               (sp_bytes){(uint8_t *)text, strlen(text)}));
+    }
+    /* A build that failed did not get to all its files, and its old pack's rule still holds. */
+    if (!depfile || !all_are_built || sp_command_has(command, "--shard"))
+        return SP_DONE;
+    return sp_depfile_write(build, depfile, assets, count, &command->build.inputs);
+}
+
+static sp_result worse(sp_result a, sp_result b)
+{
+    return a > b ? a : b;
+}
+
 sp_result sp_run_plan(const sp_run *run, sp_build *build, sp_plan *plan)
 {
     double started = sp_os_seconds();
+    SP_TRY(check_side_outputs(run->command, build));
     if (plan->is_batch)
         SP_TRY(sp_batch_build(run->command, &run->options, build, plan));
     else
@@ -29,10 +79,8 @@ sp_result sp_run_plan(const sp_run *run, sp_build *build, sp_plan *plan)
         sp_cache_trim(&(sp_cache){.folder = run->options.request.cache_folder}, &build->scratch,
                       run->cache_size);
 
-    sp_result worst = sp_report_write(run->command, build, plan->assets.items, plan->assets.count,
-                                      sp_os_seconds() - started);
+    sp_result worst = write_side_outputs(run->command, build, plan, sp_os_seconds() - started);
     for (size_t i = 0; i < plan->assets.count; i++)
-        if (plan->assets.items[i].outcome.result > worst)
-            worst = plan->assets.items[i].outcome.result;
-    return worst;
+        worst = worse(worst, plan->assets.items[i].outcome.result);
+    return worse(worst, sp_command_check_warnings(run->command, build)); /* the plan's own */
 }

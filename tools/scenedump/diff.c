@@ -31,7 +31,7 @@ static const char *shown(differ *diff, const cJSON *value)
 static void say(differ *diff, const char *subject, const char *change)
 {
     if (++diff->line_count <= MAX_LINES_FOR_A_LIST)
-        fprintf(diff->out, "%s: %s\n", subject, change);
+        fprintf(diff->out, "%s: %s\n", sp_text_printable(diff->arena, subject), change);
 }
 
 static void compare_values(differ *diff, const char *subject, const cJSON *before,

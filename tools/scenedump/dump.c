@@ -22,7 +22,7 @@ void sp_dump_line(sp_dump *dump, const char *label, const char *format, ...)
     va_start(arguments, format);
     const char *text = sp_arena_vformat(&dump->build->scratch, format, arguments);
     va_end(arguments);
-    fprintf(dump->out, "%-14s %s\n", label, text);
+    fprintf(dump->out, "%-14s %s\n", label, sp_text_printable(&dump->build->scratch, text));
 }
 
 const char *sp_dump_size(sp_dump *dump, uint64_t size)

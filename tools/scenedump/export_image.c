@@ -3,6 +3,7 @@
 
 #include "runtime/core/base/vec.h"
 #include "runtime/core/light/light.h"
+#include "tools/common/base/output.h"
 #include "tools/common/model/block_decode.h"
 
 #include <stb/stb_image_write.h>
@@ -70,7 +71,7 @@ sp_result sp_export_atlas(sp_dump *dump, const char *path)
         }
         sp_arena_rewind(scratch, mark);
     }
-    return sp_write_output(dump->build, path, sp_image_encode_png(scratch, &sheet));
+    return sp_write_output(dump->build, path, SP_TYPE_IMAGE, sp_image_encode_png(scratch, &sheet));
 }
 
 static void write_piece(void *stream, void *data, int size)
@@ -86,12 +87,9 @@ sp_result sp_export_lightmap(sp_dump *dump, uint32_t page, const char *path)
     sp_arena_mark mark = sp_arena_save(scratch);
     const float *lux = decode_page(scratch, dump->pack, &lightmap, page);
     sp_output output;
-    const char *reason = sp_os_output_open(scratch, path, &output);
-    if (!reason) {
-        stbi_write_hdr_to_func(write_piece, output.stream, (int)lightmap.width,
-                               (int)lightmap.height, 3, lux);
-        reason = sp_os_output_commit(&output);
-    }
+    SP_TRY(sp_open_output(dump->build, path, SP_TYPE_IMAGE, &output));
+    stbi_write_hdr_to_func(write_piece, output.stream, (int)lightmap.width, (int)lightmap.height, 3,
+                           lux);
     sp_arena_rewind(scratch, mark);
-    return reason ? sp_fail_output(dump->build, path, reason) : SP_DONE;
+    return sp_commit_output(dump->build, path, &output);
 }

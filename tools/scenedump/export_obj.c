@@ -3,8 +3,11 @@
 
 #include "runtime/core/base/vec.h"
 #include "tools/common/base/intern.h"
+#include "tools/common/base/output.h"
 #include "tools/common/base/path.h"
 #include "tools/common/base/text.h"
+
+#define FIRST_LINE "# " SP_EXPORT_MARK SP_VERSION "\n"
 
 typedef struct obj_writer {
     const sp_export *export;
@@ -126,6 +129,7 @@ static sp_result write_library(const sp_dump *dump, const char *path, const char
 {
     sp_arena *arena = &dump->build->arena;
     sp_text text = {0};
+    sp_text_format(arena, &text, FIRST_LINE);
     sp_material material;
     for (uint32_t i = 0; sp_material_get(dump->pack, i, &material) == SP_OK; i++) {
         const float *color = material.color;
@@ -139,28 +143,26 @@ static sp_result write_library(const sp_dump *dump, const char *path, const char
         if (sp_texture_get(dump->pack, material.maps[SP_MAP_COLOR].texture, &texture) == SP_OK)
             sp_text_format(arena, &text, "map_Kd %s\n", plain_name(arena, texture.name));
     }
-    return sp_write_output(dump->build, path, (sp_bytes){(uint8_t *)text.items, text.count});
+    return sp_write_output(dump->build, path, SP_TYPE_EXPORT, sp_text_bytes(&text));
 }
 
 sp_result sp_export_obj(const sp_export *export)
 {
     sp_build *build = export->dump->build;
-    sp_output output;
-    const char *reason = sp_os_output_open(&build->arena, export->path, &output);
-    if (reason)
-        return sp_fail_output(build, export->path, reason);
-
     /* Not plain NAME.mtl, which may well be the library of the model that the pack came from. */
     const char *library = sp_arena_format(&build->arena, "%s.mtl", export->path);
+    sp_output output;
+    SP_TRY(sp_check_output(build, export->path, SP_TYPE_EXPORT));
+    SP_TRY(sp_check_output(build, library, SP_TYPE_EXPORT));
+    SP_TRY(sp_open_output(build, export->path, SP_TYPE_EXPORT, &output));
     obj_writer writer = {export, output.stream, name_materials(export->dump),
                          .with_uvs = export->sets[SP_GEOMETRY_BASE].uvs[0] ||
                                      export->sets[SP_EXPORT_TERRAIN].uvs[0]};
     for (int set = 0; set < SP_EXPORT_SET_COUNT; set++)
         writer.numbers[set] = SP_NEW(&build->arena, uint64_t, export->sets[set].vertex_count);
-    fprintf(output.stream, "mtllib %s\n", plain_name(&build->arena, sp_path_name(library)));
+    fprintf(output.stream, FIRST_LINE "mtllib %s\n",
+            plain_name(&build->arena, sp_path_name(library)));
     write_instances(&writer);
-    reason = sp_os_output_commit(&output);
-    if (reason)
-        return sp_fail_output(build, export->path, reason);
+    SP_TRY(sp_commit_output(build, export->path, &output));
     return write_library(export->dump, library, writer.material_names);
 }

@@ -7,6 +7,7 @@
 #include "tools/scenedump/gltf.h"
 
 #include "runtime/core/base/vec.h"
+#include "tools/common/base/output.h"
 #include "tools/common/base/path.h"
 
 /* ---- The document ---- */
@@ -238,9 +239,7 @@ static sp_result write_container(sp_gltf_out *gltf)
                           "a .glb cannot pass 4 GB; export a coarser --lod, or an .obj");
 
     sp_output output;
-    const char *reason = sp_os_output_open(gltf->arena, path, &output);
-    if (reason)
-        return sp_fail_output(build, path, reason);
+    SP_TRY(sp_open_output(build, path, SP_TYPE_EXPORT, &output));
     fwrite((const uint32_t[5]){MAGIC, 2, (uint32_t)size, (uint32_t)padded(json.size), JSON_CHUNK},
            4, 5, output.stream);
     write_padded(output.stream, json, ' ');
@@ -248,8 +247,7 @@ static sp_result write_container(sp_gltf_out *gltf)
         fwrite((const uint32_t[2]){(uint32_t)gltf->binary_size, BINARY_CHUNK}, 4, 2, output.stream);
     for (size_t i = 0; i < gltf->views.count; i++)
         write_padded(output.stream, gltf->views.items[i], '\0');
-    reason = sp_os_output_commit(&output);
-    return reason ? sp_fail_output(build, path, reason) : SP_DONE;
+    return sp_commit_output(build, path, &output);
 }
 
 static const char *page_path(const sp_gltf_out *gltf, uint32_t page)
@@ -268,7 +266,7 @@ sp_result sp_export_glb(const sp_export *export)
         gltf.lightmap.page_count = 0;
     cJSON *asset = cJSON_AddObjectToObject(gltf.root, "asset");
     cJSON_AddStringToObject(asset, "version", "2.0");
-    cJSON_AddStringToObject(asset, "generator", "Scenepack " SP_VERSION);
+    cJSON_AddStringToObject(asset, "generator", SP_EXPORT_MARK SP_VERSION);
     for (uint32_t page = 0; page < gltf.lightmap.page_count; page++)
         sp_json_add_name(
             member(member(gltf.root, "extras", cJSON_CreateObject), "lightmaps", cJSON_CreateArray),

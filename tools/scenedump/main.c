@@ -13,6 +13,7 @@ static const sp_flag flags[] = {
     {"--progressive", 0, "FRACTION", "export each progressive mesh at this share of its triangles"},
     {"--atlas", 0, "FILE", "write the lightmap's pages as a .png"},
     {"--diff", 0, NULL, "say how two packs differ; the status is 1 if they do"},
+    SP_FLAG_FORCE,
     SP_FLAG_QUIET,
 };
 
@@ -127,7 +128,7 @@ static const sp_program program = {
              "scenedump --diff OLD.spk NEW.spk\n",
     .examples = "scenedump level.spk                              # a summary\n"
                 "scenedump level.spk --export coarse.obj --lod 2\n"
-                "scenedump level.spk --export level.glb           # with its lightmaps\n"
+                "scenedump level.spk --export baked.glb           # with its lightmaps\n"
                 "scenedump level.spk --query < questions.jsonl\n",
     .details = "Questions, where P is a point and V a vector, both [x, y, z]:\n"
                "  {\"op\":\"ray\",\"origin\":P,\"direction\":V}            optional \"max\"\n"

@@ -105,6 +105,7 @@ static const sp_flag flags[] = {
     {"--exposure", 0, "FACTOR", "multiply radiance by this; the default is to meter each view"},
     {"--samples", 0, "N", "for anti-aliasing; 1 turns it off"},
     {"--time", 0, "SECONDS", "set the clock that particles and the sky follow"},
+    SP_FLAG_FORCE,
     SP_FLAG_QUIET,
 };
 

@@ -1,6 +1,7 @@
 /* Takes one picture without a window. */
 #include "tools/sceneview/picture.h"
 
+#include "tools/common/base/output.h"
 #include "tools/common/base/text.h"
 #include "tools/common/model/image.h"
 #include "tools/sceneview/exposure.h"
@@ -45,16 +46,12 @@ static void write_png(sp_arena *arena, const sp_device *device, FILE *stream)
 
 sp_result sp_picture_save(sp_build *build, const sp_device *device, const char *path)
 {
-    sp_arena_mark mark = sp_arena_save(&build->scratch);
     sp_output output;
-    const char *problem = sp_os_output_open(&build->scratch, path, &output);
-    if (!problem) {
-        (device->target.format.linear ? write_pfm : write_png)(&build->scratch, device,
-                                                               output.stream);
-        problem = sp_os_output_commit(&output);
-    }
+    SP_TRY(sp_open_output(build, path, SP_TYPE_IMAGE, &output));
+    sp_arena_mark mark = sp_arena_save(&build->scratch);
+    (device->target.format.linear ? write_pfm : write_png)(&build->scratch, device, output.stream);
     sp_arena_rewind(&build->scratch, mark);
-    return problem ? sp_fail_output(build, path, problem) : SP_DONE;
+    return sp_commit_output(build, path, &output);
 }
 
 const char *sp_picture_name_problem(const char *path)

@@ -1,7 +1,6 @@
 /* Records a build's messages, and hands them and its progress to the listener. */
 #include "tools/common/base/build.h"
 
-#include "tools/common/base/os.h"
 #include "tools/common/base/unwind.h"
 
 #include <string.h>
@@ -89,23 +88,4 @@ sp_result sp_check_warnings(sp_build *build, bool werror)
         return SP_DONE;
     return sp_fail(build, SP_BAD_INPUT, "werror", "%zu warning%s, and --werror allows none", count,
                    count == 1 ? "" : "s");
-}
-
-sp_result sp_fail_output(sp_build *build, const char *path, const char *reason)
-{
-    return sp_fail_on(build, path, SP_BAD_OUTPUT, "unwritable",
-                      "cannot write it (%s); check the folder, its permissions and the free space",
-                      reason);
-}
-
-sp_result sp_write_output(sp_build *build, const char *path, sp_bytes bytes)
-{
-    sp_output output;
-    const char *reason = sp_os_output_open(&build->arena, path, &output);
-    if (!reason) {
-        if (bytes.size > 0)
-            fwrite(bytes.data, 1, bytes.size, output.stream);
-        reason = sp_os_output_commit(&output);
-    }
-    return reason ? sp_fail_output(build, path, reason) : SP_DONE;
 }

@@ -130,10 +130,4 @@ bool sp_input_is_unchanged(sp_arena *scratch, const sp_input_file *file);
 /* Under `werror`, fails if the build has warned. Call it before writing any output. */
 sp_result sp_check_warnings(sp_build *build, bool werror);
 
-/* Writes a file whole or not at all. A failure is an error about that file. */
-sp_result sp_write_output(sp_build *build, const char *path, sp_bytes bytes);
-
-/* The error for an output that the system refused for `reason`. */
-sp_result sp_fail_output(sp_build *build, const char *path, const char *reason);
-
 #endif

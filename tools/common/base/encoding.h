@@ -4,14 +4,11 @@
 
 #include "tools/common/base/text.h"
 
-/* UTF-8 without a byte order mark, from UTF-8, UTF-16 or Windows-1252. `file` has a NUL after it,
- * and so has the result. It is not copied if it is UTF-8 already. */
+/* UTF-8 without a byte order mark, from UTF-8, Windows-1252, or UTF-16 with a mark. `file` has a
+ * NUL after it, and so has the result. It is not copied if it is ASCII. */
 sp_bytes sp_utf8_file(sp_arena *arena, sp_bytes file);
 
 /* The same for a name, which is always copied. */
 char *sp_utf8_name(sp_arena *arena, const char *name);
-
-/* What `text` holds, with a NUL after it. Valid until the next addition. */
-sp_bytes sp_text_bytes(const sp_text *text);
 
 #endif

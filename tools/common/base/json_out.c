@@ -8,6 +8,21 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* cJSON escapes only the control characters below the space, and a terminal obeys the rest too. */
+static const char *escape_high_controls(sp_arena *arena, const char *json)
+{
+    sp_text escaped = {0};
+    for (const char *at = json; *at; at++) {
+        size_t length = (uint8_t)*at < ' ' ? 0 : sp_text_control_length(at);
+        at += length == 2;
+        if (length > 0)
+            sp_text_format(arena, &escaped, "\\u%04x", (uint8_t)*at);
+        else
+            sp_text_add(arena, &escaped, at, 1);
+    }
+    return sp_text_string(&escaped);
+}
+
 const char *sp_json_text(sp_arena *arena, const cJSON *json, bool indented)
 {
     char *printed = indented ? cJSON_Print(json) : cJSON_PrintUnformatted(json);
@@ -15,7 +30,7 @@ const char *sp_json_text(sp_arena *arena, const cJSON *json, bool indented)
         sp_arena_run_out(arena, 0);
     const char *text = sp_arena_string(arena, printed, strlen(printed));
     cJSON_free(printed);
-    return text;
+    return strpbrk(text, "\x7F\xC2") ? escape_high_controls(arena, text) : text;
 }
 
 cJSON *sp_json_add(cJSON *parent, const char *key, cJSON *item)

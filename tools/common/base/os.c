@@ -200,9 +200,9 @@ const char *sp_os_output_open(sp_arena *arena, const char *path, sp_output *outp
         output->stream = fopen(path, "wbe");
         return output->stream ? NULL : last_reason();
     }
-    char *target = kind == SP_FILE_REGULAR ? realpath(path, NULL) : NULL; /* keep a link a link */
-    output->path = sp_arena_format(arena, "%s", target ? target : path);
-    free(target);
+    /* A link stays a link. */
+    const char *target = kind == SP_FILE_REGULAR ? sp_os_real_path(arena, path) : NULL;
+    output->path = target ? target : sp_arena_format(arena, "%s", path);
     const char *folder = sp_path_folder(arena, output->path);
     output->temporary = sp_arena_format(arena, "%s%*s", folder, TEMPORARY_NAME_SIZE, "");
     output->temporary_size = strlen(output->temporary) + 1;

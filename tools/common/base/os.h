@@ -28,6 +28,12 @@ typedef struct sp_file_facts {
 /* Follows links. */
 sp_file_facts sp_os_file_facts(const char *path);
 
+static inline bool sp_is_same_file(sp_file_facts a, sp_file_facts b)
+{
+    return a.kind != SP_FILE_MISSING && a.kind == b.kind && a.device == b.device &&
+           a.number == b.number;
+}
+
 /* Reads a whole regular file and puts a NUL after it. */
 const char *sp_os_read(sp_arena *arena, const char *path, sp_bytes *bytes);
 

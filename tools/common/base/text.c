@@ -1,6 +1,8 @@
 /* Growing strings, spelling suggestions, and quantities as people read them. */
 #include "tools/common/base/text.h"
 
+#include "tools/common/base/encoding.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -192,4 +194,31 @@ const char *sp_text_duration(sp_arena *arena, double seconds)
     if (whole < 3600)
         return sp_arena_format(arena, "%" PRIu64 " min %" PRIu64 " s", whole / 60, whole % 60);
     return sp_arena_format(arena, "%" PRIu64 " h %" PRIu64 " min", whole / 3600, whole / 60 % 60);
+}
+
+sp_bytes sp_text_bytes(const sp_text *text)
+{
+    return (sp_bytes){(uint8_t *)sp_text_string(text), text->count};
+}
+
+size_t sp_text_control_length(const char *utf8)
+{
+    const uint8_t *bytes = (const uint8_t *)utf8;
+    if (bytes[0] == 0xC2)
+        return bytes[1] >= 0x80 && bytes[1] < 0xA0 ? 2 : 0;
+    return bytes[0] < ' ' || bytes[0] == 0x7F;
+}
+
+const char *sp_text_printable(sp_arena *arena, const char *text)
+{
+    sp_text shown = {0};
+    for (const char *at = sp_utf8_name(arena, text); *at; at++) {
+        size_t length = sp_text_control_length(at);
+        at += length == 2;
+        if (length > 0)
+            sp_text_format(arena, &shown, "\\x%02x", (uint8_t)*at);
+        else
+            sp_text_add(arena, &shown, at, 1);
+    }
+    return sp_text_string(&shown);
 }

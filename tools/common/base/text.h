@@ -10,6 +10,7 @@ typedef SP_LIST(char) sp_text;
 void sp_text_add(sp_arena *arena, sp_text *text, const char *characters, size_t length);
 SP_PRINTF(3, 4) void sp_text_format(sp_arena *arena, sp_text *text, const char *format, ...);
 const char *sp_text_string(const sp_text *text); /* valid until the next addition */
+sp_bytes sp_text_bytes(const sp_text *text);     /* likewise */
 
 /* Adds `words` in lines of at most `width` columns, all but the first indented by `indent`. The
  * first is taken to start at that column. */
@@ -37,7 +38,10 @@ bool sp_text_starts_with(const char *string, const char *start);
 bool sp_text_ends_with(const char *string, const char *ending);
 bool sp_text_same(const char *a, const char *b);
 
-/* `text` as it may be shown on a terminal: each control character, and each byte that is not UTF-8,
+/* The bytes that the control character at `utf8` takes, the last being its code; or else 0. */
+size_t sp_text_control_length(const char *utf8);
+
+/* `text` as it may be shown on a terminal: each control character, C1 included,
  * becomes \xNN. Names come from artists' files, and must pass through this to be printed. */
 const char *sp_text_printable(sp_arena *arena, const char *text);
 

@@ -6,6 +6,7 @@
 #include "scenepack.h"
 #include "tools/common/base/encoding.h"
 #include "tools/common/base/library_memory.h"
+#include "tools/common/base/output.h"
 #include "tools/common/cli/command_help.h"
 
 #include <assert.h>
@@ -27,21 +28,13 @@ static void clear_progress(sp_command *command)
     command->progress.on_screen = false;
 }
 
-/* Prints one line in one write, so that parallel builds do not mix theirs. Names come from artists'
- * files, and a control character in one must not reach the terminal. */
+/* Prints one line in one write, so that parallel builds do not mix theirs. */
 static void print_line(sp_command *command, const char *format, va_list arguments)
 {
     sp_arena arena = {.policy = &command->memory};
-    sp_text line = {0};
-    for (const char *at = sp_arena_vformat(&arena, format, arguments); *at; at++) {
-        if ((unsigned char)*at < ' ' || *at == 0x7F)
-            sp_text_format(&arena, &line, "\\x%02x", (unsigned)*at);
-        else
-            sp_text_add(&arena, &line, at, 1);
-    }
-    sp_text_add(&arena, &line, "\n", 1);
+    const char *line = sp_text_printable(&arena, sp_arena_vformat(&arena, format, arguments));
     clear_progress(command);
-    fputs(sp_text_string(&line), stderr);
+    fputs(sp_arena_format(&arena, "%s\n", line), stderr);
     sp_arena_free(&arena);
 }
 
@@ -388,6 +381,7 @@ static sp_result run(sp_command *command, int argc, char **argv)
     if (last_value(command, "--jobs"))
         SP_TRY(sp_command_integer(command, "--jobs", 1, MAX_THREADS, &command->build.thread_count));
     command->quiet = last_value(command, "--quiet") != NULL;
+    command->build.force = last_value(command, "--force") != NULL;
     command->werror = last_value(command, "--werror") != NULL;
     command->progress.wanted = !command->quiet && sp_os_is_terminal(stderr);
     return command->program->run(command);

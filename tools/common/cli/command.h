@@ -19,6 +19,7 @@ typedef struct sp_flag {
 /* clang-format off */
 #define SP_FLAG_JOBS {"--jobs", 'j', "N", "use N threads; the default is one for each processor"}
 #define SP_FLAG_QUIET {"--quiet", 'q', NULL, "print only warnings and errors"}
+#define SP_FLAG_FORCE {"--force", 0, NULL, "let an output replace a model, or any other file"}
 #define SP_FLAG_WERROR {"--werror", 0, NULL, "fail, with status 1, if there is a warning"}
 /* clang-format on */
 

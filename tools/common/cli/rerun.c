@@ -2,6 +2,7 @@
  * carried over as it stands, since a newer compiler may have written it. */
 #include "tools/common/cli/rerun.h"
 
+#include "tools/common/base/output.h"
 #include "tools/common/base/text.h"
 
 #include <string.h>
@@ -82,6 +83,7 @@ sp_result sp_rerun_stage(sp_command *command, const sp_stage *stage)
     SP_TRY(sp_command_overrides(command, &overrides));
     SP_TRY(sp_settings_resolve(build, &overrides, NULL, &settings));
     SP_TRY(refuse_other_groups(command, stage->settings));
+    SP_TRY(sp_check_output(build, output, SP_TYPE_PACK));
 
     sp_model_drop_stage(build, &model, stage->writes);
     sp_stage_call call = {.build = build, .settings = &settings, .model = &model};

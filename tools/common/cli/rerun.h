@@ -12,7 +12,7 @@
 /* clang-format off */
 #define SP_FLAGS_RERUN                                                                              \
     {"--output", 'o', "FILE", "the pack to write, which may be the input"},                        \
-    SP_FLAGS_SETTINGS, SP_FLAG_JOBS, SP_FLAG_QUIET, SP_FLAG_WERROR
+    SP_FLAGS_SETTINGS, SP_FLAG_JOBS, SP_FLAG_QUIET, SP_FLAG_WERROR, SP_FLAG_FORCE
 /* clang-format on */
 
 /* Loads the command's one operand, drops the stage's sections, runs it with the pack's settings

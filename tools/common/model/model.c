@@ -1,6 +1,8 @@
 /* Keeps a model's sections, and moves them to and from a pack file. */
 #include "tools/common/model/model.h"
 
+#include "tools/common/base/output.h"
+
 #include <assert.h>
 #include <inttypes.h>
 #include <string.h>
@@ -13,22 +15,6 @@ uint32_t sp_section_family(uint32_t kind)
 #undef STAGE_OF
     };
     return stages[kind];
-}
-
-static uint32_t stages_behind(uint32_t stage)
-{
-    const uint32_t traced = SP_DISK_STAGE_GEOMETRY | SP_DISK_STAGE_TERRAIN;
-    switch (stage) {
-    case SP_DISK_STAGE_GEOMETRY:
-    case SP_DISK_STAGE_TEXTURES:
-        return 0;
-    case SP_DISK_STAGE_LIGHT:
-        return traced | SP_DISK_STAGE_TEXTURES;
-    case SP_DISK_STAGE_VISIBILITY:
-        return traced;
-    default:
-        return SP_DISK_STAGE_GEOMETRY;
-    }
 }
 
 static void remove_section(sp_model *model, size_t index)
@@ -68,7 +54,6 @@ void sp_model_put(sp_build *build, sp_model *model, uint32_t kind, const void *r
         .count = count,
         .stride = sp_section_stride(kind),
         .stage = stage,
-        .depends = stages_behind(stage),
     };
     sp_model_put_section(build, model, &(sp_model_section){entry, records});
 }
@@ -174,16 +159,14 @@ sp_result sp_model_write_uncommitted(sp_build *build, const sp_model *model, con
     static const uint8_t padding[SP_DISK_ALIGNMENT] = {0};
     uint8_t *head = sp_arena_alloc(&build->arena, head_size(model), 1);
     const sp_disk_section *directory = encode_head(model, head);
-    const char *reason = sp_os_output_open(&build->arena, path, output);
-    if (reason)
-        return sp_fail_output(build, path, reason);
+    SP_TRY(sp_open_output(build, path, SP_TYPE_PACK, output));
 
     size_t end = fwrite(head, 1, head_size(model), output->stream);
     for (size_t i = 0; i < model->sections.count && !ferror(output->stream); i++) {
         end += fwrite(padding, 1, (size_t)directory[i].offset - end, output->stream);
         end += fwrite(model->sections.items[i].data, 1, byte_size(&directory[i]), output->stream);
     }
-    reason = sp_os_output_flush(output);
+    const char *reason = sp_os_output_flush(output);
     if (reason)
         sp_os_output_discard(output);
     return reason ? sp_fail_output(build, path, reason) : SP_DONE;
@@ -193,8 +176,7 @@ sp_result sp_model_write(sp_build *build, const sp_model *model, const char *pat
 {
     sp_output output;
     SP_TRY(sp_model_write_uncommitted(build, model, path, &output));
-    const char *reason = sp_os_output_commit(&output);
-    return reason ? sp_fail_output(build, path, reason) : SP_DONE;
+    return sp_commit_output(build, path, &output);
 }
 
 /* ---- Reading ---- */

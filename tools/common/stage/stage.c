@@ -145,6 +145,9 @@ sp_result sp_stage_run(const sp_stage *stage, sp_stage_call call, const sp_stage
         if (sp_snapshot_has(&before, section))
             continue;
         assert(section->entry.stage & stage->writes);
+        /* Everything is made from the source, which the geometry stands for. */
+        section->entry.depends =
+            (sp_stage_families_read(stage) | SP_DISK_STAGE_GEOMETRY) & ~section->entry.stage;
     }
     if (stage->report)
         stage->report(&call);

@@ -1,6 +1,7 @@
 /* Takes a request through its settings, the cache of whole builds, import and the stages. */
 #include "tools/scenec/pipeline/compile.h"
 
+#include "tools/common/base/output.h"
 #include "tools/common/base/path.h"
 #include "tools/common/base/unwind.h"
 #include "tools/common/stage/stage_cache.h"

@@ -1,0 +1,65 @@
+/* Tables of extensions and signatures. */
+#include "tools/common/base/file_type.h"
+
+#include "formats/spk.h"
+#include "tools/common/base/path.h"
+#include "tools/common/base/text.h"
+
+#include <string.h>
+
+enum { HEAD_SIZE = 1024, GLB_JSON_OFFSET = 20 };
+
+static const struct {
+    sp_file_type type;
+    const char *extensions; /* each has a space after it */
+} by_name[] = {
+    {SP_TYPE_MODEL,
+     ".3dm .3ds .3mf .abc .ac .ac3d .amf .ase .b3d .blend .bsp .c4d .cob .dae .drc .dwg .dxf .e57 "
+     ".f3d .fbx .fcstd .glb .gltf .hip .ifc .iges .igs .iqm .irrmesh .lwo .lws .lxo .ma .max .mb "
+     ".md2 .md3 .md5mesh .mdc .mdl .ms3d .obj .off .ogex .ply .pmd .pmx .rvt .sib .skp .sldasm "
+     ".sldprt .smd .splat .step .stl .stp .usd .usda .usdc .usdz .vox .vrm .vrml .wrl .x .x3d "
+     ".xgl .zae .zgl .zpr .ztl "},
+    {SP_TYPE_MODEL_PART, ".bin .mtl "},
+    {SP_TYPE_IMAGE, ".avif .basis .bmp .dds .exr .gif .hdr .heic .jpeg .jpg .kra .ktx .ktx2 .pfm "
+                    ".pgm .png .pnm .ppm .psd .r16 .r32 .raw .svg .tga .tif .tiff .webp .xcf "},
+    {SP_TYPE_SCENE_FILE, ".json .jsonc "}};
+
+static const struct {
+    sp_file_type type;
+    const char *start;
+} by_signature[] = {{SP_TYPE_PACK, SP_DISK_SIGNATURE}, {SP_TYPE_EXPORT, "# " SP_EXPORT_MARK},
+                    {SP_TYPE_MODEL, "glTF"},           {SP_TYPE_MODEL, "Kaydara FBX"},
+                    {SP_TYPE_MODEL, "BLENDER"},        {SP_TYPE_MODEL, "ply\n"},
+                    {SP_TYPE_MODEL, "ply\r"},          {SP_TYPE_IMAGE, "\x89PNG"},
+                    {SP_TYPE_IMAGE, "\xFF\xD8\xFF"},   {SP_TYPE_IMAGE, "DDS "},
+                    {SP_TYPE_IMAGE, "#?RADIANCE"}};
+
+sp_file_type sp_file_type_of_name(const char *path)
+{
+    const char *extension = sp_path_extension(path);
+    size_t length = strlen(extension);
+    for (size_t i = 0; length > 0 && i < SP_LENGTH(by_name); i++)
+        for (const char *at = by_name[i].extensions; *at; at = strchr(at, ' ') + 1)
+            if (strcspn(at, " ") == length && sp_text_starts_with(at, extension))
+                return by_name[i].type;
+    return SP_TYPE_OTHER;
+}
+
+sp_file_type sp_file_type_of(sp_arena *scratch, const char *path)
+{
+    char head[HEAD_SIZE + 1] = "";
+    sp_os_read_start(path, head, HEAD_SIZE);
+    if (memcmp(head, "glTF", 4) == 0 &&
+        strstr(head + GLB_JSON_OFFSET, "\"generator\":\"" SP_EXPORT_MARK))
+        return SP_TYPE_EXPORT;
+    for (size_t i = 0; i < SP_LENGTH(by_signature); i++)
+        if (memcmp(head, by_signature[i].start, strlen(by_signature[i].start)) == 0)
+            return by_signature[i].type;
+
+    sp_file_type type = sp_file_type_of_name(path);
+    const char *target = type == SP_TYPE_OTHER ? sp_os_real_path(scratch, path) : NULL;
+    type = target ? sp_file_type_of_name(target) : type;
+    /* No scene file has the key "assets", and every --report does. */
+    bool is_report = strstr(head, "\"assets\":") != NULL;
+    return type == SP_TYPE_SCENE_FILE && is_report ? SP_TYPE_OTHER : type;
+}
