@@ -744,7 +744,8 @@ SP_DISK_SIZE(sp_disk_progressive_edit, 12);
 
 /* ---- Visibility ----
  * Kinds 104 to 119. Space is sampled at a lattice of points, which are grouped into cubic tiles and
- * labelled with cells. Sight passes from cell to cell through portals. */
+ * labelled with cells. Sight passes from cell to cell through portals. Release 1.0 wrote the wide
+ * form, which starts at VIS_GRID. The packed form starts at VIS_LATTICE. */
 
 #define SP_DISK_VIS_TILE_SIDE 8u /* in lattice points */
 #define SP_DISK_VIS_MAX_DEPTH 12u
@@ -792,7 +793,7 @@ SP_DISK_SIZE(sp_disk_vis_leaf, 12);
 /* Two cells have no points, and no portal leads out of them: all that lies beyond the lattice, and
  * all that lies behind the scenery, from where any item may be seen. */
 #define SP_DISK_VIS_OUTSIDE 0u
-#define SP_DISK_VIS_BACKSTAGE 1u
+#define SP_DISK_VIS_BEHIND_GEOMETRY 1u
 #define SP_DISK_VIS_FIRST_CELL 2u
 
 /* A row of the PVS has a bit for each item and then one for each zone, stored as run lengths. */
@@ -826,6 +827,53 @@ typedef struct sp_disk_vis_content {
     uint32_t item;
 } sp_disk_vis_content;
 SP_DISK_SIZE(sp_disk_vis_content, 16);
+
+/* The packed form's one record. */
+typedef struct sp_disk_vis_lattice {
+    sp_disk_vis_grid grid; /* its root is a child in VIS_TREE */
+    float smallest_hole;   /* in metres: nothing that shows through a gap this wide is culled */
+    uint32_t reserved[3];
+} sp_disk_vis_lattice;
+SP_DISK_SIZE(sp_disk_vis_lattice, 64);
+
+/* A child in VIS_TREE is the offset of a node's eight words, SP_DISK_VIS_LEAF plus that of a
+ * leaf's, this plus the one cell of all its points, or none. A leaf's first word is 16 times the
+ * offset of its labels, in units of this many bytes, plus its cell count less one. Its cells
+ * follow. */
+#define SP_DISK_VIS_ONE_CELL 0xC0000000u
+#define SP_DISK_VIS_LABEL_UNIT 64u
+
+#define SP_DISK_VIS_ZONE_BITS 24u
+#define SP_DISK_VIS_MAX_SHIFT 15u
+
+/* Its portals and contents end where the next cell's begin. */
+typedef struct sp_disk_vis_packed_cell {
+    sp_disk_vis_box bounds; /* of its points */
+    uint32_t first_portal;
+    uint32_t first_content;
+    uint32_t zone;    /* in the low SP_DISK_VIS_ZONE_BITS; the rest are its entries' shift */
+    uint32_t rows[2]; /* offsets into VIS_ROWS, or none. Its row is their exclusive or */
+} sp_disk_vis_packed_cell;
+SP_DISK_SIZE(sp_disk_vis_packed_cell, 32);
+
+#define SP_DISK_VIS_FRAME_BIAS 64
+#define SP_DISK_VIS_HAS_DOOR 0x80000000u
+
+/* A portal or a content. Coordinate c is (c - SP_DISK_VIS_FRAME_BIAS) << shift steps from the low
+ * corner of its cell's bounds. */
+typedef struct sp_disk_vis_entry {
+    uint8_t low[3], high[3];
+    uint16_t
+        value[2]; /* the low half first: an item, or a target and perhaps SP_DISK_VIS_HAS_DOOR */
+} sp_disk_vis_entry;
+SP_DISK_SIZE(sp_disk_vis_entry, 10);
+
+/* In ascending order of portal. */
+typedef struct sp_disk_vis_door {
+    uint32_t portal;
+    uint32_t node; /* that shuts it */
+} sp_disk_vis_door;
+SP_DISK_SIZE(sp_disk_vis_door, 8);
 
 /* A placed cluster that is worth drawing into the depth buffer. The most useful come first. */
 typedef struct sp_disk_occluder {
@@ -1030,7 +1078,13 @@ SP_DISK_SIZE(sp_disk_emitter, 88);
     X(VIS_CONTENTS, 110, sp_disk_vis_content, VISIBILITY)                                          \
     X(VIS_ROWS, 111, uint8_t, VISIBILITY)                                                          \
     X(VIS_LEAF_CELLS, 112, uint32_t, VISIBILITY)                                                   \
-    X(OCCLUDERS, 113, sp_disk_occluder, VISIBILITY)
+    X(OCCLUDERS, 113, sp_disk_occluder, VISIBILITY)                                                \
+    X(VIS_LATTICE, 114, sp_disk_vis_lattice, VISIBILITY)                                           \
+    X(VIS_TREE, 115, uint32_t, VISIBILITY)                                                         \
+    X(VIS_PACKED_CELLS, 116, sp_disk_vis_packed_cell, VISIBILITY)                                  \
+    X(VIS_PACKED_PORTALS, 117, sp_disk_vis_entry, VISIBILITY)                                      \
+    X(VIS_PACKED_CONTENTS, 118, sp_disk_vis_entry, VISIBILITY)                                     \
+    X(VIS_DOORS, 119, sp_disk_vis_door, VISIBILITY)
 
 #define SP_TERRAIN_SECTIONS(X)                                                                     \
     X(TERRAIN, 120, sp_disk_terrain, TERRAIN)                                                      \

@@ -1198,8 +1198,8 @@ SP_API sp_status sp_cull(const sp_pack *pack, const sp_state *state, const sp_vi
  * sp_cull uses all this for drawing. These calls are for everything else: your own moving objects,
  * a server's network updates, a guard's eyes. "No" is a promise, for openings no narrower than
  * sp_vis_info.smallest_hole; "yes" means perhaps. From an eye that is outside the cells, or in a
- * pack that has none, the answer is always yes. A near plane more than two such openings away may
- * cut a wall away unnoticed. */
+ * pack that has none, the answer is always yes. A near plane more than twice sp_vis_info.spacing
+ * away may cut a wall away unnoticed. */
 
 /* What one eye may see. It refers to its pack, and any number of threads may read it. */
 typedef struct sp_sight sp_sight;
@@ -1236,7 +1236,8 @@ typedef struct sp_vis_info {
     uint32_t portal_count;
     uint32_t zone_count; /* groups of neighbouring cells */
     uint32_t occluder_count;
-    uint32_t reserved[5];
+    float spacing; /* of the lattice that the cells are made of */
+    uint32_t reserved[4];
 } sp_vis_info;
 
 SP_API sp_status sp_vis_get_info(const sp_pack *pack, sp_vis_info *info);

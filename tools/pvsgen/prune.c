@@ -91,14 +91,14 @@ static void collapse_behind_geometry(sp_cell_graph *graph)
         if (!graph->cells[portal->to].is_behind_geometry ||
             graph->cells[portal->from].is_behind_geometry)
             continue;
-        portal->to = SP_DISK_VIS_BACKSTAGE;
+        portal->to = SP_DISK_VIS_BEHIND_GEOMETRY;
         is_seen = true;
     }
     const sp_vis_faces *faces = graph->lattice.faces;
     for (uint32_t i = 0; i < faces->item_count && is_seen; i++)
         if (faces->items[i].triangle_count > 0)
             *SP_PUSH(graph->arena, graph->contents) =
-                (sp_content){SP_DISK_VIS_BACKSTAGE,
+                (sp_content){SP_DISK_VIS_BEHIND_GEOMETRY,
                              {sp_steps_around(&graph->lattice.grid, faces->items[i].bounds), i}};
     if (is_seen)
         sp_cell_graph_dedupe(graph);

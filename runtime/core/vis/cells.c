@@ -170,7 +170,8 @@ bool sp_cells_any(const sp_pack *pack, const sp_disk_vis_grid *grid, sp_box box,
 {
     sp_box lattice = lattice_bounds(grid);
     bool within = sp_box_holds(lattice, box.low) && sp_box_holds(lattice, box.high);
-    if (test(context, SP_DISK_VIS_BACKSTAGE) || (!within && test(context, SP_DISK_VIS_OUTSIDE)))
+    if (test(context, SP_DISK_VIS_BEHIND_GEOMETRY) ||
+        (!within && test(context, SP_DISK_VIS_OUTSIDE)))
         return true;
     box = sp_box_grow(box, SP_VIS_REACH * (float)grid->steps);
 
