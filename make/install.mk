@@ -58,7 +58,7 @@ install: all $(AMALGAM)/scenepack.h ## install under PREFIX (/usr/local), staged
 	$(foreach name,ScenepackConfig.cmake ScenepackConfigVersion.cmake,\
 	    $(call put,644,$(LIBDIR)/cmake/Scenepack,$(name),$(FILL) packaging/$(name).in))
 	$(call copy,644,$(DATADIR)/scenepack,formats/scene.schema.json $(wildcard formats/*.md))
-	$(call copy,644,$(DATADIR)/doc/scenepack,LICENSE $(wildcard README.md))
+	$(call copy,644,$(DATADIR)/doc/scenepack,LICENSE README.md CHANGELOG.md)
 	$(foreach notice,$(wildcard $(NOTICES)),\
 	    $(call put,644,$(DATADIR)/doc/scenepack,$(call notice_name,$(notice)),cat $(notice)))
 	$(call copy,644,$(DATADIR)/doc/scenepack/docs,$(wildcard docs/*.*))
