@@ -1,6 +1,7 @@
 /* The LOD stage: what its levels keep of shape, seams, light and foliage. */
 #include "runtime/core/base/triangle.h"
 #include "tests/support/levels.h"
+#include "tools/lodgen/collapse_log.h"
 #include "tools/lodgen/proximity.h"
 
 #define COARSEST 3u
@@ -111,7 +112,7 @@ static void the_stated_error_is_what_exhaustive_search_finds(void **state)
             largest = sp_max(distance_to(full, face_center(&faces.items[i])), largest);
         sp_lod_level record = level_record(pack, 0, level);
         assert_float_equal(record.surface_error, largest, 0.2f * largest);
-        assert_true(record.visible_error >= record.surface_error);
+        assert_true(record.visible_error >= SP_VISIBLE_SHARE * largest);
     }
     test_scene_free(scene);
 }
@@ -311,7 +312,7 @@ static void paint_on_a_flat_floor_counts_as_error(void **state)
     }
     test_add_node(scene, "Mosaic", SP_NONE, ground, NULL);
     sp_lod_level record = level_record(test_compile_levels(scene), 0, COARSEST);
-    assert_true(record.surface_error < 1e-5f);
+    assert_true(record.visible_error > SP_VISIBLE_SHARE * record.surface_error);
     assert_true(record.visible_error > 0.25f);
     test_scene_free(scene);
 }

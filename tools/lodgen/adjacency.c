@@ -9,6 +9,8 @@
 #define PAINT_SEAM_WEIGHT 1.0f
 #define LIGHT_SEAM_WEIGHT 0.2f
 
+#define KNIFE_EDGE_COSINE (-0.9f) /* between the normals of faces that meet at under 26 degrees */
+
 static void link_corner(sp_adjacency *adjacency, uint32_t corner, uint32_t point, uint32_t vertex)
 {
     adjacency->corners[corner] =
@@ -49,12 +51,16 @@ static void add_face(sp_adjacency *adjacency, uint32_t triangle)
     adjacency->normals[triangle] = sp_v3_normalize(cross);
     /* Weighing by length rather than area lets small faces keep more of a say. */
     sp_quadric plane = sp_quadric_plane(adjacency->normals[triangle], corners[0], sqrtf(area));
-    for (uint32_t k = 0; k < 3; k++)
-        sp_quadric_add(&adjacency->faces[adjacency->corners[3 * triangle + k].point], &plane);
+    for (uint32_t k = 0; k < 3; k++) {
+        uint32_t point = adjacency->corners[3 * triangle + k].point;
+        sp_quadric_add(&adjacency->faces[point], &plane);
+        adjacency->points[point].area += area / 6;
+    }
 }
 
 /* The corner at which the one other triangle on the edge from `corner` starts back along it, or
- * SP_NONE if the edge is not between exactly two triangles that agree about their fronts. */
+ * SP_NONE if the edge is not between exactly two triangles that agree about their fronts. Triangles
+ * with the same three points, as a sheet and its back have, count as one. */
 static uint32_t twin_of(const sp_adjacency *adjacency, uint32_t corner)
 {
     uint32_t from = adjacency->corners[corner].point;
@@ -62,16 +68,24 @@ static uint32_t twin_of(const sp_adjacency *adjacency, uint32_t corner)
     bool around_to = adjacency->points[to].corner_count <= adjacency->points[from].corner_count;
     uint32_t other = around_to ? from : to;
     uint32_t twin = SP_NONE;
-    uint32_t triangle_count = 0;
+    uint32_t own_apex = adjacency->corners[sp_corner_turn(corner, 2)].point;
+    uint32_t other_apex = SP_NONE;
     for (uint32_t c = adjacency->points[around_to ? to : from].first_corner; c != SP_NONE;
          c = adjacency->corners[c].next) {
         bool ahead = adjacency->corners[sp_corner_turn(c, 1)].point == other;
         bool behind = adjacency->corners[sp_corner_turn(c, 2)].point == other;
-        triangle_count += ahead || behind;
+        if (!ahead && !behind)
+            continue;
+        uint32_t apex = adjacency->corners[sp_corner_turn(c, ahead ? 2 : 1)].point;
+        if (apex == own_apex)
+            continue;
+        if (other_apex != SP_NONE && apex != other_apex)
+            return SP_NONE;
+        other_apex = apex;
         if (around_to ? ahead : behind)
             twin = around_to ? c : sp_corner_turn(c, 2);
     }
-    return triangle_count == 2 ? twin : SP_NONE;
+    return twin;
 }
 
 static bool is_seam(const sp_adjacency *adjacency, uint32_t corner, uint32_t twin,
@@ -88,11 +102,12 @@ static bool is_seam(const sp_adjacency *adjacency, uint32_t corner, uint32_t twi
     return false;
 }
 
-/* A crease needs no line: the planes of its faces hold it in place. */
+/* A crease needs no line, since the planes of its faces hold it in place. A knife edge does. */
 static float line_weight(const sp_adjacency *adjacency, uint32_t corner)
 {
     uint32_t twin = twin_of(adjacency, corner);
-    if (twin == SP_NONE)
+    if (twin == SP_NONE ||
+        sp_v3_dot(adjacency->normals[corner / 3], adjacency->normals[twin / 3]) < KNIFE_EDGE_COSINE)
         return BORDER_WEIGHT;
     if (adjacency->log->traits[corner / 3] != adjacency->log->traits[twin / 3] ||
         is_seam(adjacency, corner, twin, SP_GROUP_PAINT))
@@ -141,13 +156,12 @@ sp_adjacency sp_adjacency_new(sp_collapse_log *log, const bool *left_out, sp_are
             sp_v3_sub(vertex->position, log->vertices.items[0].position);
         link_corner(&adjacency, corner, vertex->point, log->corners[corner]);
     }
-    for (uint32_t triangle = 0; triangle < log->triangle_count; triangle++) {
-        if (left_out[triangle])
-            continue;
-        add_face(&adjacency, triangle);
-        for (uint32_t k = 0; k < 3; k++)
-            add_line(&adjacency, 3 * triangle + k);
-    }
+    for (uint32_t triangle = 0; triangle < log->triangle_count; triangle++)
+        if (!left_out[triangle])
+            add_face(&adjacency, triangle);
+    for (uint32_t corner = 0; corner < corner_count; corner++)
+        if (!left_out[corner / 3])
+            add_line(&adjacency, corner);
     return adjacency;
 }
 
@@ -174,6 +188,8 @@ void sp_adjacency_one_ring(const sp_adjacency *adjacency, uint32_t point, sp_one
             __builtin_prefetch(&adjacency->faces[face->points[k]].xx);
             __builtin_prefetch(&adjacency->faces[face->points[k]].weight);
         }
+        face->cross = sp_triangle_cross(face->positions);
+        face->area = sp_v3_length(face->cross) / 2;
     }
 }
 
@@ -241,6 +257,8 @@ void sp_adjacency_collapse(sp_adjacency *adjacency, const sp_one_ring *ring, uin
     uint32_t point = removed->points[0];
     adjacency->points[point].first_corner = SP_NONE;
     adjacency->points[point].corner_count = 0;
+    adjacency->points[target].area += adjacency->points[point].area;
+    adjacency->points[target].lost_area += adjacency->points[point].lost_area;
     sp_quadric_add(&adjacency->faces[target], &adjacency->faces[point]);
     if (adjacency->points[point].on_line)
         add_to_lines(adjacency, target, &adjacency->lines[point]);

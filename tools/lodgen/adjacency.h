@@ -10,10 +10,12 @@ typedef struct sp_adjacency_point {
     sp_vec3 position;      /* relative to a point of the chunk, to keep the quadrics' digits */
     uint32_t first_corner; /* or SP_NONE */
     uint32_t corner_count;
-    uint32_t mark;  /* scratch for searches */
-    float carried;  /* error that the quadrics know nothing of, from earlier collapses onto it */
-    float min_cost; /* no collapse of it was cheaper than this when it was last looked at */
-    bool on_line;   /* its quadric of lines is not empty */
+    uint32_t mark;   /* scratch for searches */
+    float carried;   /* error that the quadrics know nothing of, from earlier collapses onto it */
+    float min_cost;  /* no collapse of it was cheaper than this when it was last looked at */
+    float area;      /* at level 0, of the surface that it stands for */
+    float lost_area; /* how much of that the collapses onto it have taken */
+    bool on_line;    /* its quadric of lines is not empty */
 } sp_adjacency_point;
 
 typedef struct sp_adjacency_corner {

@@ -4,10 +4,11 @@
  * A point moves onto a neighbour, the collapse target, and the triangles between them are removed.
  * Points are welded by position, so no collapse can open a crack, and locked points never move.
  *
- * A collapse's cost estimates the largest visible error that it leaves, as a length. It is the
- * largest of the quadric error, the attribute error (one_ring.c), and the old point's true distance
- * from the new triangles, which catches the tips and rods that quadrics miss. Changes of topology
- * have a cost but are allowed, so small holes close and small parts vanish.
+ * A collapse's cost estimates the visible error that it leaves (SP_VISIBLE_SHARE). It is the
+ * largest of the root mean square quadric error; the old point's true distance from the new
+ * triangles, which catches the tips that quadrics miss; the loss of coverage; the attribute error
+ * (one_ring.c); and the cost of any contact that breaks (constraints.c). Changes of topology have a
+ * cost but are allowed, so small holes close and small parts vanish.
  *
  * Evaluation is lazy. The queue holds the quadric error, a quick lower bound. A point gets its full
  * cost when it reaches the front, and is queued again if that is above the next point's. */
@@ -15,15 +16,20 @@
 
 #include "runtime/core/base/triangle.h"
 #include "tools/common/base/heap.h"
-#include "tools/lodgen/adjacency.h"
+#include "tools/lodgen/constraints.h"
+
 #include "tools/lodgen/foliage.h"
 
-/* Quadrics give a mean; on scans the largest error is about this many times that. */
-#define PEAK_OVER_RMS 3.0f
-
-#define LENGTH_WEIGHT 1e-3f /* of the edge; among free collapses the short ones go first */
-#define TEAR_WEIGHT 0.25f   /* of the length of a thin part that vanishes */
+#define LENGTH_WEIGHT 3e-4f /* of the edge; among free collapses the short ones go first */
+#define TEAR_WEIGHT 0.15f   /* of the length of a thin part that vanishes or fades */
 #define ORDER_SLACK 1.05f   /* a collapse this much dearer than the next is not worth requeueing */
+
+/* A collapse's distance counts for more once the surface around it has lost SLIGHT_LOSS of its
+ * area, and for COVERAGE_WEIGHT times as much at SEVERE_LOSS. A round bar reaches the first with
+ * three sides left, and the second when it goes flat. */
+#define SLIGHT_LOSS 0.17f
+#define SEVERE_LOSS 0.25f
+#define COVERAGE_WEIGHT 16.0f
 
 /* A face may turn by 75 degrees in one collapse and by 80 in all, and must stay within 55 of some
  * level-0 face nearby. The last stops a sliver from standing up on a curved surface. */
@@ -37,6 +43,7 @@
 
 typedef struct collapser {
     sp_adjacency adjacency;
+    sp_constraints constraints;
     sp_heap queue;
     uint32_t mark;    /* the last value given to points' marks */
     sp_one_ring ring; /* of the point being looked at */
@@ -45,7 +52,8 @@ typedef struct collapser {
 typedef struct candidate {
     uint32_t target;
     float cost;
-    float carried; /* what the target would inherit */
+    float carried;   /* what the target would inherit, */
+    float lost_area; /* and the area that the collapse would take */
 } candidate;
 
 static float squared(float x)
@@ -57,10 +65,10 @@ static inline float quadric_cost(const sp_adjacency *adjacency, uint32_t point, 
 {
     sp_vec3 position = adjacency->points[target].position;
     sp_vec3 edge = sp_v3_sub(position, adjacency->points[point].position);
-    float sum = squared(PEAK_OVER_RMS) * sp_quadric_mean(&adjacency->faces[point], position) +
+    float sum = sp_quadric_mean(&adjacency->faces[point], position) +
                 squared(LENGTH_WEIGHT) * sp_v3_dot(edge, edge);
     if (adjacency->points[point].on_line)
-        sum += sp_quadric_mean(&adjacency->lines[point], position);
+        sum += squared(SP_VISIBLE_SHARE) * sp_quadric_mean(&adjacency->lines[point], position);
     return sqrtf(sum);
 }
 
@@ -84,7 +92,7 @@ static uint32_t list_candidates(collapser *self, uint32_t point, candidate *cand
             if (adjacency->points[target].mark == mark)
                 continue;
             adjacency->points[target].mark = mark;
-            candidates[count] = (candidate){target, quadric_cost(adjacency, point, target), 0};
+            candidates[count] = (candidate){target, quadric_cost(adjacency, point, target), 0, 0};
             min_cost = sp_min(candidates[count++].cost, min_cost);
         }
     }
@@ -110,6 +118,7 @@ static bool move_triangle(const sp_adjacency *adjacency, const sp_one_ring *ring
     sp_vec3 second = sp_v3_sub(face->positions[2], position);
     sp_vec3 cross = sp_v3_cross(first, second);
     float area = sp_v3_length(cross);
+    face->moved_area = area / 2;
     sp_vec3 front = adjacency->normals[face->corner / 3];
     bool was_sliver = sp_v3_equal(front, sp_v3_splat(0));
     if (!(area > SP_SLIVER * sp_max(sp_v3_dot(first, first), sp_v3_dot(second, second)))) {
@@ -119,9 +128,9 @@ static bool move_triangle(const sp_adjacency *adjacency, const sp_one_ring *ring
     }
 
     sp_vec3 normal = sp_v3_scale(cross, 1 / area);
-    sp_vec3 before = sp_triangle_cross(face->positions);
+
     float cosine = sp_v3_dot(normal, front);
-    if (sp_v3_dot(normal, before) < MIN_STEP_COSINE * sp_v3_length(before) ||
+    if (sp_v3_dot(normal, face->cross) < MIN_STEP_COSINE * 2 * face->area ||
         (!was_sliver && cosine < MIN_TOTAL_COSINE) ||
         (cosine < MIN_NEARBY_COSINE && !faces_as_any(adjacency, ring, normal)))
         return false;
@@ -188,7 +197,7 @@ static float topology_cost(collapser *self, uint32_t target, float length)
     for (const sp_ring_triangle *face = ring->triangles; face < end; face++) {
         for (uint32_t k = 1; k < 3 && !face->target_at; k++) {
             uint32_t *mark = &adjacency->points[face->points[k]].mark;
-            cost = *mark == beside_target ? length : cost;
+            cost = *mark == beside_target ? SP_VISIBLE_SHARE * length : cost;
             *mark = *mark == bare_apex ? held_apex : *mark;
         }
     }
@@ -202,24 +211,58 @@ static float topology_cost(collapser *self, uint32_t target, float length)
     return cost;
 }
 
+/* A bar or a wire is seen by the share of each pixel that it covers, long after it is thinner than
+ * one. That share follows its area (Cauchy's formula), so where a collapse leaves the surface with
+ * much less, its `distance` counts several times over. Adds the area that it takes to `loss`. */
+static float coverage_cost(const collapser *self, float distance, float *loss)
+{
+    const sp_one_ring *ring = &self->ring;
+    const sp_adjacency_point *points = self->adjacency.points;
+    float area = points[ring->triangles[0].points[0]].area;
+    float lost_area = points[ring->triangles[0].points[0]].lost_area;
+    float longest = 0;
+    for (const sp_ring_triangle *face = ring->triangles; face < ring->triangles + ring->count;
+         face++) {
+        sp_vec3 spoke = sp_v3_sub(face->positions[1], face->positions[0]);
+        longest = sp_max(sp_v3_dot(spoke, spoke), longest);
+        *loss += face->area - (face->target_at ? 0 : face->moved_area);
+        area += (points[face->points[1]].area + points[face->points[2]].area) / 2;
+        lost_area += (points[face->points[1]].lost_area + points[face->points[2]].lost_area) / 2;
+    }
+    float severity = ((lost_area + *loss) / area - SLIGHT_LOSS) / (SEVERE_LOSS - SLIGHT_LOSS);
+    return sp_min(COVERAGE_WEIGHT * sp_clamp(severity, 0, 1) * distance,
+                  TEAR_WEIGHT * sqrtf(longest));
+}
+
 /* Raises a candidate's quadric cost to its full cost, and leaves the ring ready for its collapse.
- */
-static candidate full_cost(collapser *self, candidate quick)
+ * It gives up, with a cost of at least `bound`, once that is certain. */
+static candidate full_cost(collapser *self, candidate quick, float bound)
 {
     const sp_adjacency *adjacency = &self->adjacency;
     const sp_adjacency_point *point = &adjacency->points[self->ring.triangles[0].points[0]];
-    float gap = move_ring(adjacency, &self->ring, quick.target, quick.cost);
-    if (gap == INFINITY)
-        return (candidate){quick.target, INFINITY, 0};
+    float gap = SP_VISIBLE_SHARE *
+                move_ring(adjacency, &self->ring, quick.target, quick.cost / SP_VISIBLE_SHARE);
+    /* A shrinking tip keeps going one way, so its errors add up. */
+    candidate full = {quick.target, .carried = point->carried + (gap > quick.cost ? gap : 0)};
+    full.cost = sp_max(quick.cost, full.carried);
+    if (full.cost >= bound)
+        return full;
 
-    float length = sp_v3_distance(point->position, adjacency->points[quick.target].position);
-    float slide = sp_one_ring_move_attributes(adjacency->log, &self->ring, length);
-    /* Slides go in all directions and partly cancel; a shrinking tip keeps going one way. */
-    float carried = sqrtf(squared(point->carried) + squared(slide));
-    if (gap > quick.cost)
-        carried = sp_max(point->carried + gap, carried);
-    float cost = sp_max(sp_max(quick.cost, carried), topology_cost(self, quick.target, length));
-    return (candidate){quick.target, cost, carried};
+    sp_vec3 target = adjacency->points[quick.target].position;
+    float length = sp_v3_distance(point->position, target);
+    full.cost = sp_max(coverage_cost(self, sp_max(quick.cost, gap), &full.lost_area), full.cost);
+    full.cost = sp_max(topology_cost(self, quick.target, length), full.cost);
+    if (full.cost >= bound)
+        return full;
+
+    /* Slides go in all directions, and partly cancel. */
+    float slide = sp_one_ring_move_attributes(adjacency->log, &self->ring, target, length);
+    full.carried = sp_max(sqrtf(squared(point->carried) + squared(slide)), full.carried);
+    full.cost = sp_max(full.carried, full.cost);
+    if (full.cost < bound)
+        full.cost =
+            sp_max(sp_constraints_cost(&self->constraints, &self->ring, quick.target), full.cost);
+    return full;
 }
 
 /* The cheapest collapse of a movable point, or the first found that costs at most `enough`; in
@@ -229,14 +272,14 @@ static candidate best_collapse(collapser *self, uint32_t point, float enough)
     candidate candidates[2 * SP_MAX_VALENCE];
     sp_adjacency_one_ring(&self->adjacency, point, &self->ring);
     uint32_t count = list_candidates(self, point, candidates);
-    candidate best = {SP_NONE, INFINITY, 0};
+    candidate best = {SP_NONE, INFINITY, 0, 0};
     while (count > 0 && best.cost > enough) {
         uint32_t next = 0;
         for (uint32_t i = 1; i < count; i++)
             next = candidates[i].cost < candidates[next].cost ? i : next;
         if (!(candidates[next].cost < best.cost))
             break;
-        candidate evaluated = full_cost(self, candidates[next]);
+        candidate evaluated = full_cost(self, candidates[next], best.cost);
         best = evaluated.cost < best.cost ? evaluated : best;
         candidates[next] = candidates[--count];
     }
@@ -256,10 +299,12 @@ static void enqueue(collapser *self, uint32_t point)
 static void collapse(collapser *self, candidate chosen)
 {
     sp_adjacency *adjacency = &self->adjacency;
+    sp_constraints_collapse(&self->constraints, &self->ring, chosen.target);
     sp_adjacency_collapse(adjacency, &self->ring, chosen.target);
     sp_log_end_step(adjacency->log, chosen.cost);
     sp_adjacency_point *target = &adjacency->points[chosen.target];
     target->carried = sp_max(chosen.carried, target->carried);
+    target->lost_area += chosen.lost_area;
 
     uint32_t mark = target->mark = ++self->mark;
     for (uint32_t i = 0; i < self->ring.count; i++) {
@@ -277,12 +322,13 @@ static void collapse(collapser *self, candidate chosen)
     enqueue(self, chosen.target);
 }
 
-void sp_simplify(sp_collapse_log *log, float limit, sp_arena *scratch)
+void sp_simplify(sp_collapse_log *log, sp_lod_contacts contacts, float limit, sp_arena *scratch)
 {
     bool *in_card = SP_NEW(scratch, bool, log->triangle_count);
     sp_foliage *foliage = sp_foliage_find(log, in_card, scratch);
     collapser *self = SP_NEW(scratch, collapser, 1);
     self->adjacency = sp_adjacency_new(log, in_card, scratch);
+    self->constraints = sp_constraints_new(&self->adjacency, contacts, scratch);
     self->queue = sp_heap_new(scratch, log->point_count);
 
     uint32_t locked_count = 0;

@@ -2,10 +2,10 @@
 #ifndef SP_LODGEN_COLLAPSE_H
 #define SP_LODGEN_COLLAPSE_H
 
-#include "tools/lodgen/collapse_log.h"
+#include "tools/lodgen/contacts.h"
 
 /* Adds steps to a fresh log, cheapest first, until the next would cost more than `limit` or its
  * locked points leave nothing worth doing. */
-void sp_simplify(sp_collapse_log *log, float limit, sp_arena *scratch);
+void sp_simplify(sp_collapse_log *log, sp_lod_contacts contacts, float limit, sp_arena *scratch);
 
 #endif

@@ -12,6 +12,11 @@
 #include "runtime/core/base/vec.h"
 #include "tools/lodgen/geometry.h"
 
+/* Costs and visible errors are lengths: the size of a pixel at which a change stops showing. A
+ * surface or a texture that moves counts for this share of its furthest move. Few places move that
+ * far, and fewer move across the line of sight. */
+#define SP_VISIBLE_SHARE 0.5f
+
 typedef struct sp_log_vertex {
     sp_vec3 position;
     uint32_t point;
@@ -26,7 +31,7 @@ typedef struct sp_log_edit {
 
 /* The counts are totals, this step included. */
 typedef struct sp_log_step {
-    float estimate; /* of the largest visible error so far, as a length; never falls */
+    float estimate; /* of the visible error: the highest cost so far */
     uint32_t edit_count;
     uint32_t removed_count;
 } sp_log_step;
@@ -73,6 +78,12 @@ typedef struct sp_log_state {
 
 sp_log_state sp_log_start(const sp_collapse_log *log, sp_arena *arena);
 void sp_log_advance(const sp_collapse_log *log, sp_log_state *state, uint32_t step);
+
+/* The point that a corner has at level 0. */
+static inline uint32_t sp_log_point(const sp_collapse_log *log, uint32_t corner)
+{
+    return log->vertices.items[log->corners[corner]].point;
+}
 
 /* The positions of a triangle's corners, given the corners of all. */
 static inline void sp_log_triangle(const sp_collapse_log *log, const uint32_t *corners,

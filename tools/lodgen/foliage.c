@@ -8,13 +8,13 @@
 
 #include "runtime/core/scene/lbvh.h"
 #include "tools/common/base/heap.h"
-#include "tools/common/base/union_find.h"
+#include "tools/lodgen/parts.h"
 
 #define MAX_CARD_TRIANGLES 32u
 #define MIN_CUT_OUT_CARDS 8u
 #define MIN_PLAIN_CARDS 128u /* blended or two-sided; fewer may well be panes or panels */
 #define SEARCH_CARDS 8       /* each way along the curve */
-#define CARD_WEIGHT 0.5f     /* of the distance moved: one leaf looks much like another */
+#define CARD_WEIGHT 0.25f    /* of the distance moved: one leaf looks much like another */
 
 /* A connected set of triangles. */
 typedef struct card {
@@ -36,23 +36,14 @@ struct sp_foliage {
     sp_heap queue;
 };
 
-static uint32_t point_at(const sp_collapse_log *log, uint32_t corner)
-{
-    return log->vertices.items[log->corners[corner]].point;
-}
-
 /* The connected parts, each at the index of one of its points; other entries are empty. */
-static card *find_parts(sp_foliage *foliage, sp_arena *arena)
+static card *list_parts(sp_foliage *foliage, sp_arena *arena)
 {
     const sp_collapse_log *log = foliage->log;
-    uint32_t *sets = SP_NEW(arena, uint32_t, log->point_count);
-    sp_union_find_init(sets, log->point_count);
-    for (uint32_t corner = 0; corner < 3 * log->triangle_count; corner++)
-        sp_union_find_join(sets, point_at(log, corner - corner % 3), point_at(log, corner));
-
+    const uint32_t *roots = sp_find_parts(log, arena);
     card *parts = SP_NEW(arena, card, log->point_count);
     for (uint32_t triangle = log->triangle_count; triangle-- > 0;) {
-        card *part = &parts[sp_union_find_root(sets, point_at(log, 3 * triangle))];
+        card *part = &parts[roots[sp_log_point(log, 3 * triangle)]];
         bool first = part->triangle_count++ == 0;
         foliage->next_triangle[triangle] = first ? SP_NONE : part->first_triangle;
         part->first_triangle = triangle;
@@ -60,7 +51,7 @@ static card *find_parts(sp_foliage *foliage, sp_arena *arena)
             first || part->traits == log->traits[triangle] ? log->traits[triangle] : SP_NONE;
     }
     for (uint32_t point = 0; point < log->point_count; point++) {
-        card *part = &parts[sp_union_find_root(sets, point)];
+        card *part = &parts[roots[point]];
         part->point_count++;
         part->traits = log->locked[point] ? SP_NONE : part->traits;
     }
@@ -172,7 +163,7 @@ sp_foliage *sp_foliage_find(sp_collapse_log *log, bool *in_card, sp_arena *arena
     foliage->corners = sp_log_start(log, arena).corners;
     foliage->next_triangle = SP_NEW(arena, uint32_t, log->triangle_count);
 
-    card *parts = find_parts(foliage, arena);
+    card *parts = list_parts(foliage, arena);
     card **starts = SP_NEW(arena, card *, log->triangle_count);
     for (uint32_t point = 0; point < log->point_count; point++)
         if (is_card(log->pack, &parts[point]))

@@ -8,8 +8,9 @@
 
 #include "tools/lodgen/proximity.h"
 
-/* A speck that vanishes may be far from any other surface, but what the eye misses is only its own
- * size, which the estimate has. So the visible error follows the measured one only this far. */
+/* The visible error is the log's estimate, raised where the level's triangles are measured to have
+ * strayed further. Removed points play no part: a speck may vanish far from any other surface, but
+ * the eye misses only its own size. An enlarged leaf strays harmlessly, hence a bound. */
 #define MAX_VISIBLE_OVER_ESTIMATE 3.0f
 
 static sp_proximity surface_of(const sp_collapse_log *log, const sp_log_state *state,
@@ -87,6 +88,7 @@ sp_built_level *sp_cut_levels(const sp_collapse_log *log, const uint32_t *steps,
     sp_built_level *levels = SP_NEW(arena, sp_built_level, count);
     sp_disk_lod_level finer = {.triangle_count = log->triangle_count};
     sp_log_state state = sp_log_start(log, scratch);
+    float strayed = 0;
     sp_proximity original = {0};
     if (count > 0 && steps[count - 1] > 0)
         original = surface_of(log, &state, scratch);
@@ -102,10 +104,11 @@ sp_built_level *sp_cut_levels(const sp_collapse_log *log, const uint32_t *steps,
         build_level(log, &state, &levels[i], arena, scratch);
 
         float estimate = log->steps.items[state.step].estimate;
-        float distance = distance_of_lost_points(log, &state, finer.surface_error, scratch);
-        record->surface_error = distance_of_moved_triangles(log, &state, &original, distance);
+        strayed = distance_of_moved_triangles(log, &state, &original, strayed);
+        record->surface_error =
+            distance_of_lost_points(log, &state, sp_max(strayed, finer.surface_error), scratch);
         record->visible_error =
-            sp_clamp(record->surface_error, estimate, MAX_VISIBLE_OVER_ESTIMATE * estimate);
+            sp_clamp(SP_VISIBLE_SHARE * strayed, estimate, MAX_VISIBLE_OVER_ESTIMATE * estimate);
         record->same_as = i + 1;
         finer = *record;
         sp_arena_rewind(scratch, mark);

@@ -1,10 +1,12 @@
-/* The LOD stage, in three passes.
+/* The LOD stage, in four passes.
  *
- * 1. Each chunk is simplified as far as it will go, and its steps are recorded.
- * 2. The ratios are shared out among the chunks, which fixes the step of each level.
- * 3. Each chunk's levels are cut at those steps and measured. */
+ * 1. The places where surfaces lie against each other are found.
+ * 2. Each chunk is simplified as far as it will go, and its steps are logged.
+ * 3. The ratios are allocated among the chunks, which fixes the step of each level.
+ * 4. Each chunk's levels are cut at those steps and measured. */
 #include "tools/lodgen/lod.h"
 
+#include "runtime/core/collide/query.h"
 #include "tools/common/base/jobs.h"
 #include "tools/lodgen/authored.h"
 #include "tools/lodgen/collapse.h"
@@ -12,26 +14,37 @@
 #include "tools/lodgen/ratios.h"
 
 /* Of a mesh's diagonal. Beyond this a level is no longer the same object; a box stays a box. */
-#define MAX_ERROR_SHARE 0.15f
+#define MAX_ERROR_SHARE (0.15f * SP_VISIBLE_SHARE)
 
 /* A progressive mesh's errors are its estimates, scaled to agree with the measured levels, and by
  * at least what is usual. */
 #define DEFAULT_VISIBLE_OVER_ESTIMATE 1.5f
 
-const uint32_t sp_lod_reads[] = {
-    SP_SECTION_TRAITS,    SP_SECTION_INSTANCES,      SP_SECTION_MESHES,    SP_SECTION_CHUNKS,
-    SP_SECTION_SPANS,     SP_SECTION_CLUSTERS,       SP_SECTION_TRIANGLES, SP_SECTION_CORNERS,
-    SP_SECTION_POSITIONS, SP_SECTION_NORMALS,        SP_SECTION_TANGENTS,  SP_SECTION_UVS0,
-    SP_SECTION_UVS1,      SP_SECTION_LIGHT_VERTICES, SP_SECTION_COLORS,    0};
+const uint32_t sp_lod_reads[] = {SP_QUERY_READS,
+                                 SP_SECTION_MESHES,
+                                 SP_SECTION_CHUNKS,
+                                 SP_SECTION_SPANS,
+                                 SP_SECTION_CLUSTERS,
+                                 SP_SECTION_TRIANGLES,
+                                 SP_SECTION_CORNERS,
+                                 SP_SECTION_POSITIONS,
+                                 SP_SECTION_NORMALS,
+                                 SP_SECTION_TANGENTS,
+                                 SP_SECTION_UVS0,
+                                 SP_SECTION_UVS1,
+                                 SP_SECTION_LIGHT_VERTICES,
+                                 SP_SECTION_COLORS,
+                                 0};
 
 typedef struct stage {
     const sp_pack *pack;
     const sp_lod_settings *settings;
     uint32_t level_count; /* without level 0 */
     const sp_mesh_use *uses;
-    bool *shared;          /* vertices, as sp_find_chunk_borders sets them */
-    sp_collapse_log *logs; /* of each chunk */
-    uint32_t *cuts;        /* for each chunk, the step of each level */
+    bool *shared;                    /* vertices, as sp_find_chunk_borders sets them */
+    sp_collapse_log *logs;           /* of each chunk */
+    const sp_lod_contacts *contacts; /* the same */
+    uint32_t *cuts;                  /* for each chunk, the step of each level */
     sp_built_chain *chains;
 } stage;
 
@@ -43,19 +56,25 @@ static void find_borders(void *context, size_t mesh, sp_worker *worker)
                               self->shared);
 }
 
+static void load_chunk(void *context, size_t index, sp_worker *worker)
+{
+    stage *self = context;
+    const sp_disk_chunk *chunk = SP_ARRAY(self->pack, CHUNKS) + index;
+    if (self->uses[chunk->mesh].count > 0)
+        self->logs[index] =
+            sp_log_load(self->pack, chunk, self->shared, &worker->results, &worker->scratch);
+}
+
 static void simplify_chunk(void *context, size_t index, sp_worker *worker)
 {
     stage *self = context;
     const sp_disk_chunk *chunk = SP_ARRAY(self->pack, CHUNKS) + index;
-    if (self->uses[chunk->mesh].count == 0)
-        return;
     sp_collapse_log *log = &self->logs[index];
-    *log = sp_log_load(self->pack, chunk, self->shared, &worker->results, &worker->scratch);
+    log->arena = &worker->results;
     sp_box bounds = sp_box_load(&SP_ARRAY(self->pack, MESHES)[chunk->mesh].bounds);
     float limit = MAX_ERROR_SHARE * sp_v3_length(sp_box_extent(bounds));
-    bool wanted = self->level_count > 0 || self->settings->progressive;
-    if (wanted && log->free_count > 0 && isfinite(limit))
-        sp_simplify(log, limit, &worker->scratch);
+    if (log->free_count > 0 && isfinite(limit))
+        sp_simplify(log, self->contacts[index], limit, &worker->scratch);
 }
 
 static void cut_chunk(void *context, size_t index, sp_worker *worker)
@@ -104,7 +123,11 @@ static sp_result make_chains(sp_build *build, const sp_lod_settings *settings, s
                   .chains = SP_NEW(arena, sp_built_chain, chain_count)};
 
     sp_jobs_run(build, NULL, mesh_count, find_borders, &self, NULL);
-    sp_jobs_run(build, "simplifying", chunk_count, simplify_chunk, &self, arena);
+    sp_jobs_run(build, NULL, chunk_count, load_chunk, &self, arena);
+    if (level_count > 0 || settings->progressive) {
+        self.contacts = sp_find_contacts(build, &pack, self.uses, self.logs, arena);
+        sp_jobs_run(build, "simplifying", chunk_count, simplify_chunk, &self, arena);
+    }
     self.cuts =
         sp_allocate_ratios(&pack, self.uses, self.logs, settings->ratios.items, level_count, arena);
     sp_jobs_run(build, "measuring levels", chunk_count, cut_chunk, &self, arena);

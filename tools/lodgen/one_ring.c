@@ -10,13 +10,15 @@
  * triangles interpolate there, turned into a length. */
 #include "tools/lodgen/one_ring.h"
 
+#include "runtime/core/base/triangle.h"
 #include "tools/common/geometry/corners.h"
 
 /* What a change counts for, as a share of the edge's length or of the distance slid. */
-#define NORMAL_WEIGHT 0.25f      /* for a turn of one radian */
-#define COLOR_WEIGHT 4.0f        /* for a change from black to white */
-#define TEXEL_LIGHT_WEIGHT 0.3f  /* baked light is smoother than a texture */
-#define VERTEX_LIGHT_WEIGHT 0.1f /* the light that a vertex holds is not known here */
+#define NORMAL_WEIGHT 0.1f        /* for a turn of one radian */
+#define COLOR_WEIGHT 4.0f         /* for a change from black to white */
+#define SECOND_UV_WEIGHT 0.125f   /* it mostly holds occlusion, which is soft and faint */
+#define TEXEL_LIGHT_WEIGHT 0.25f  /* baked light is smoother than a texture */
+#define VERTEX_LIGHT_WEIGHT 0.05f /* the light that a vertex holds is not known here */
 
 /* Texels by which a chart's outline may bulge, which allows for rounding along a straight one. */
 #define CHART_SLACK 0.05f
@@ -161,7 +163,8 @@ static float paint_cost(const sp_collapse_log *log, const sp_ring_triangle *face
             continue;
         for (int k = 0; k < 4; k++)
             values[k] = flat(sets[set][sources[k]].uv);
-        cost = sp_max(slide(face, values, length), cost);
+        cost =
+            sp_max((set ? SECOND_UV_WEIGHT : SP_VISIBLE_SHARE) * slide(face, values, length), cost);
     }
     /* Once for red, green and blue, and once more with alpha in place of red. */
     for (int first = 0; first < 2 && SP_COUNT(pack, COLORS) > 0; first++) {
@@ -183,7 +186,8 @@ static float light_cost(const sp_collapse_log *log, const sp_ring_triangle *face
     sp_vec3 texels[4];
     for (int k = 0; k < 4; k++)
         texels[k] = texel_of(log, sources[k]);
-    return TEXEL_LIGHT_WEIGHT * slide(face, texels, length);
+    /* A lightmap has no detail finer than a texel, so a smaller shift changes it only in part. */
+    return TEXEL_LIGHT_WEIGHT * sp_min(difference(face, texels), 1) * slide(face, texels, length);
 }
 
 /* The larger, the more nearly the moved triangle covers the old point. */
@@ -219,6 +223,67 @@ static float group_cost(const sp_collapse_log *log, const sp_one_ring *ring,
     return cost;
 }
 
+static float color_part(const sp_collapse_log *log, uint32_t vertex, int part)
+{
+    return SP_ARRAY(log->pack, COLORS)[vertex].rgba[part] / (float)UINT16_MAX;
+}
+
+static bool is_one_color(const sp_collapse_log *log, const sp_one_ring *ring)
+{
+    const sp_disk_color *colors = SP_ARRAY(log->pack, COLORS);
+    for (const sp_ring_triangle *face = ring->triangles; face < ring->triangles + ring->count;
+         face++)
+        for (uint32_t k = 1; k < 3; k++)
+            if (memcmp(&colors[source(log, face, 0, SP_GROUP_PAINT)],
+                       &colors[source(log, face, k, SP_GROUP_PAINT)], sizeof *colors) != 0)
+                return false;
+    return true;
+}
+
+/* The largest change in any part of the colour at the middle of a staying triangle's new edge. */
+static float color_change_on_edge(const sp_collapse_log *log, const sp_one_ring *ring,
+                                  const sp_ring_triangle *moved, sp_vec3 target)
+{
+    sp_vec3 middle = sp_v3_lerp(target, moved->positions[1], 0.5f);
+    const sp_ring_triangle *old = moved;
+    float weights[3] = {0.5f, 0.5f, 0};
+    float nearest = INFINITY;
+    for (const sp_ring_triangle *face = ring->triangles; face < ring->triangles + ring->count;
+         face++) {
+        if (!same_island(log, face, moved, SP_GROUP_PAINT))
+            continue;
+        float distance = sp_v3_distance(middle, sp_triangle_closest(face->positions, middle, NULL));
+        old = distance < nearest ? face : old;
+        nearest = sp_min(distance, nearest);
+    }
+    sp_nearest_weights(old->positions, middle, weights);
+    float largest = 0;
+    for (int part = 0; part < 4; part++) {
+        float change = (color_part(log, moved->moved.of[SP_GROUP_PAINT], part) +
+                        color_part(log, source(log, moved, 1, SP_GROUP_PAINT), part)) /
+                       2;
+        for (uint32_t k = 0; k < 3; k++)
+            change -= weights[k] * color_part(log, source(log, old, k, SP_GROUP_PAINT), part);
+        largest = sp_max(fabsf(change), largest);
+    }
+    return largest;
+}
+
+/* Paint can keep its value at the old point and still streak, where a new edge crosses an old one
+ * of another colour. */
+static float streak_cost(const sp_collapse_log *log, const sp_one_ring *ring, sp_vec3 target,
+                         float length)
+{
+    if (SP_COUNT(log->pack, COLORS) == 0 || is_one_color(log, ring))
+        return 0;
+    float change = 0;
+    for (const sp_ring_triangle *face = ring->triangles; face < ring->triangles + ring->count;
+         face++)
+        if (!face->target_at)
+            change = sp_max(color_change_on_edge(log, ring, face, target), change);
+    return sp_min(COLOR_WEIGHT * change, 1) * length;
+}
+
 static bool has_group(const sp_pack *pack, sp_attribute_group group)
 {
     if (group == SP_GROUP_PAINT)
@@ -226,7 +291,8 @@ static bool has_group(const sp_pack *pack, sp_attribute_group group)
     return group == SP_GROUP_SHADING || SP_COUNT(pack, LIGHT_VERTICES);
 }
 
-float sp_one_ring_move_attributes(const sp_collapse_log *log, sp_one_ring *ring, float length)
+float sp_one_ring_move_attributes(const sp_collapse_log *log, sp_one_ring *ring, sp_vec3 target,
+                                  float length)
 {
     const sp_ring_triangle *vanishing[SP_MAX_VALENCE];
     uint32_t vanishing_count = 0;
@@ -248,5 +314,6 @@ float sp_one_ring_move_attributes(const sp_collapse_log *log, sp_one_ring *ring,
             confine_to_charts(log, ring, vanishing, vanishing_count);
         cost = sp_max(group_cost(log, ring, group, length), cost);
     }
-    return cost;
+
+    return sp_max(streak_cost(log, ring, target, length), cost);
 }

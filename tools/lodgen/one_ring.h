@@ -14,10 +14,13 @@ typedef struct sp_ring_triangle {
     uint32_t vertices[3];
     uint32_t points[3];
     sp_vec3 positions[3];
+    sp_vec3 cross; /* of its edges */
+    float area;
 
     /* These depend on the target. */
     uint32_t target_at; /* 1 or 2 if the triangle has the target and so goes; 0 if it stays */
-    float weights[3];   /* of the old point in the plane of the moved triangle */
+    float moved_area;
+    float weights[3];           /* of the old point in the plane of the moved triangle */
     sp_attribute_sources moved; /* what the first corner has after the move */
 } sp_ring_triangle;
 
@@ -26,8 +29,9 @@ typedef struct sp_one_ring {
     sp_ring_triangle triangles[SP_MAX_VALENCE];
 } sp_one_ring;
 
-/* Sets `moved` for each triangle that stays, given its `weights` and the length of the edge that
- * collapses. Returns how far the surface's look slides, as a length. */
-float sp_one_ring_move_attributes(const sp_collapse_log *log, sp_one_ring *ring, float length);
+/* Sets `moved` for each triangle that stays, given its `weights`, the target's position and the
+ * length of the edge that collapses. Returns the cost of the change in the surface's look. */
+float sp_one_ring_move_attributes(const sp_collapse_log *log, sp_one_ring *ring, sp_vec3 target,
+                                  float length);
 
 #endif

@@ -1,0 +1,262 @@
+/* The visible error: what shows at any distance must not be in a level whose error is small. */
+#include "tests/support/levels.h"
+
+#define LEVEL_COUNT 3u
+#define PI ((float)SP_PI)
+
+static test_faces level_faces(test_scene *scene, uint32_t instance, uint32_t level)
+{
+    return test_instance_faces(scene, instance, (sp_detail){.level = level});
+}
+
+/* The triangles that an instance draws where a pixel is this long. Asserts that it is simplified.
+ */
+static test_faces faces_seen_at(test_scene *scene, uint32_t instance, float pixel)
+{
+    const sp_pack *pack = &scene->pack;
+    const sp_disk_mesh *mesh = SP_ARRAY(pack, MESHES) + SP_ARRAY(pack, INSTANCES)[instance].mesh;
+    sp_lod_view view = sp_lod_view_defaults();
+    view.orthographic = true;
+    view.pixel_scale = 1 / pixel;
+    test_faces faces = {0};
+    for (uint32_t chunk = mesh->first_chunk; chunk < mesh->first_chunk + mesh->chunk_count;
+         chunk++) {
+        sp_lod_choice choice;
+        assert_int_equal(sp_lod_select(pack, &view, instance, chunk, NULL, &choice), SP_OK);
+        test_add_chunk_faces(scene, instance, chunk, (sp_detail){.level = choice.draws[0].level},
+                             &faces);
+    }
+    assert_true(faces.count < mesh->triangle_count);
+    return faces;
+}
+
+/* The highest face over a point of the ground plan, or NULL; with its height and weights there. */
+static const test_face *top_face(test_faces faces, float x, float z, float *height,
+                                 float weights[3])
+{
+    const test_face *top = NULL;
+    *height = -INFINITY;
+    for (const test_face *face = faces.items; face < faces.items + faces.count; face++) {
+        float found[3];
+        float y = 0;
+        for (int k = 0; k < 3; k++) {
+            sp_vec3 a = face->vertices[(k + 1) % 3].position;
+            sp_vec3 b = face->vertices[(k + 2) % 3].position;
+            found[k] = ((a.z - z) * (b.x - x) - (a.x - x) * (b.z - z)) / test_face_cross(face).y;
+            y += found[k] * face->vertices[k].position.y;
+        }
+        if (found[0] >= 0 && found[1] >= 0 && found[2] >= 0 && y > *height) {
+            top = face;
+            *height = y;
+            memcpy(weights, found, sizeof found);
+        }
+    }
+    return top;
+}
+
+static bool has_corner(test_faces faces, sp_vec3 point)
+{
+    for (size_t i = 0; i < 3 * faces.count; i++)
+        if (sp_v3_distance(faces.items[i / 3].vertices[i % 3].position, point) < 1e-5f)
+            return true;
+    return false;
+}
+
+static sp_transform shifted(float x, float y)
+{
+    return (sp_transform){{{1, 0, 0, x}, {0, 1, 0, y}, {0, 0, 1, 0}}};
+}
+
+/* It repeats every 4 m. */
+static float swell(float x, float z)
+{
+    return 0.1f * sinf(PI / 2 * x) + 0.1f * cosf(PI / 2 * z);
+}
+
+/* ---- Cracks ---- */
+
+static void assert_seam_is_whole(test_faces faces, float x, uint32_t cells)
+{
+    for (uint32_t i = 0; i <= cells; i++) {
+        float z = 4 * (float)i / (float)cells;
+        assert_true(has_corner(faces, sp_v3(x, swell(x, z), z)));
+    }
+}
+
+static void instanced_tiles_keep_the_borders_that_they_share_and_no_others(void **state)
+{
+    test_scene *scene = *state;
+    uint32_t tile = test_add_ground(scene, 4, 24, swell, 0);
+    for (int i = 0; i < 50; i++) {
+        sp_transform place = shifted(4 * (float)i, 0);
+        test_add_node(scene, "Tile", SP_NONE, tile, &place);
+    }
+    test_compile_levels(scene);
+    test_faces faces = level_faces(scene, 1, LEVEL_COUNT);
+    assert_true(faces.count <= 2 * 24 * 24 / 10);
+    assert_seam_is_whole(faces, 0, 24);
+    assert_seam_is_whole(faces, 4, 24);
+    uint32_t kept = 0;
+    for (int i = 0; i <= 24; i++)
+        kept += has_corner(faces, sp_v3((float)i / 6, swell((float)i / 6, 0), 0));
+    assert_true(kept < 16);
+}
+
+static void merged_tiles_that_miss_by_rounding_keep_their_seam(void **state)
+{
+    test_scene *scene = *state;
+    sp_transform place = shifted(4, 3e-6f);
+    test_add_node(scene, "West", SP_NONE, test_add_ground(scene, 4, 24, swell, 0), NULL);
+    test_add_node(scene, "East", SP_NONE, test_add_ground(scene, 4, 24, swell, 0), &place);
+    test_compile_levels(scene);
+    assert_seam_is_whole(faces_seen_at(scene, 0, 0.5f), 4, 24);
+}
+
+static void rounded_blocks_stay_face_to_face(void **state)
+{
+    test_scene *scene = *state;
+    uint32_t block = test_add_ball(scene, sp_v3_splat(0), 1, 12, 0);
+    sp_source_mesh *mesh = &scene->source.meshes.items[block];
+    for (uint32_t i = 0; i < mesh->vertex_count; i++)
+        mesh->positions[3 * i] = sp_clamp(mesh->positions[3 * i], -0.96f, 0.96f);
+    for (int i = 0; i < 3; i++) {
+        sp_transform place = shifted(1.92f * (float)i, 0);
+        test_add_node(scene, "Block", SP_NONE, block, &place);
+    }
+    scene->settings.lod.ratios.items[LEVEL_COUNT - 1] = 0.03;
+    test_compile_levels(scene);
+    test_faces faces = faces_seen_at(scene, 1, 0.5f);
+    assert_true(faces.count < 100);
+    sp_box bounds = sp_box_empty();
+    for (size_t i = 0; i < 3 * faces.count; i++)
+        bounds = sp_box_add_point(bounds, faces.items[i / 3].vertices[i % 3].position);
+    assert_float_equal(bounds.low.x, -0.96f, 0);
+    assert_float_equal(bounds.high.x, 0.96f, 0);
+}
+
+/* ---- Layers ---- */
+
+/* The road is an instance, so the two are simplified apart. */
+static void ground_stays_under_a_road_5_mm_above_it(void **state)
+{
+    test_scene *scene = *state;
+    test_add_node(scene, "Ground", SP_NONE, test_add_ground(scene, 4, 48, swell, 0), NULL);
+    uint32_t road = test_add_ground(scene, 4, 41, swell, test_add_material(scene, "Road"));
+    for (int i = 0; i < 2; i++) {
+        sp_transform place = shifted(100 * (float)i, 0.005f);
+        test_add_node(scene, "Road", SP_NONE, road, &place);
+    }
+    test_compile_levels(scene);
+    test_faces under = faces_seen_at(scene, 0, 0.05f);
+    test_faces over = faces_seen_at(scene, 1, 0.05f);
+    uint64_t random = 1;
+    for (int i = 0; i < 1000; i++) {
+        sp_vec3 point = test_random_point(&random, (sp_box){{0.1f, 0, 0.1f}, {3.9f, 0, 3.9f}});
+        float heights[2];
+        float weights[3];
+        assert_non_null(top_face(under, point.x, point.z, &heights[0], weights));
+        assert_non_null(top_face(over, point.x, point.z, &heights[1], weights));
+        assert_true(heights[0] < heights[1] + 0.005f);
+    }
+}
+
+/* ---- Coverage ---- */
+
+static float area_facing(test_faces faces, sp_vec3 direction)
+{
+    float area = 0;
+    for (size_t i = 0; i < faces.count; i++)
+        area += sp_max(sp_v3_dot(test_face_cross(&faces.items[i]), direction), 0) / 2;
+    return area;
+}
+
+static void a_railing_keeps_its_coverage_when_its_bars_are_a_quarter_of_a_pixel(void **state)
+{
+    test_scene *scene = *state;
+    enum { BARS = 40, SIDES = 8 };
+    const float radius = 0.012f;
+    sp_vec3 corners[6 * BARS * SIDES];
+    for (size_t i = 0; i < SP_LENGTH(corners); i++) {
+        static const size_t steps[6] = {0, 0, 1, 0, 1, 1};
+        static const float heights[6] = {0, 1, 1, 0, 1, 0};
+        size_t bar = i / 6 / SIDES;
+        float angle = 2 * PI * (float)((i / 6 + steps[i % 6]) % SIDES) / SIDES;
+        corners[i] =
+            sp_v3(0.06f * (float)bar + radius * cosf(angle), heights[i % 6], radius * sinf(angle));
+    }
+    test_add_node(scene, "Rail", SP_NONE, test_add_mesh(scene, corners, 2 * BARS * SIDES, 0), NULL);
+    test_compile_levels(scene);
+    float full = area_facing(level_faces(scene, 0, 0), sp_v3(0, 0, 1));
+    assert_true(area_facing(faces_seen_at(scene, 0, 8 * radius), sp_v3(0, 0, 1)) > 0.8f * full);
+}
+
+static void a_sheet_with_its_back_modelled_keeps_its_outline(void **state)
+{
+    test_scene *scene = *state;
+    uint32_t front = test_add_ground(scene, 4, 24, swell, 0);
+    uint32_t back = test_add_ground(scene, 4, 24, swell, 0);
+    sp_source_mesh *mesh = &scene->source.meshes.items[back];
+    for (uint32_t *triangle = mesh->indices; triangle < mesh->indices + 3 * mesh->triangle_count;
+         triangle += 3) {
+        uint32_t first = triangle[0];
+        triangle[0] = triangle[1];
+        triangle[1] = first;
+    }
+    test_add_node(scene, "Front", SP_NONE, front, NULL);
+    test_add_node(scene, "Back", SP_NONE, back, NULL);
+    test_compile_levels(scene);
+    test_faces faces = level_faces(scene, 0, LEVEL_COUNT);
+    assert_true(faces.count <= 4 * 24 * 24 / 10);
+    assert_float_equal(area_facing(faces, sp_v3(0, 1, 0)), 16, 1e-3);
+    assert_float_equal(area_facing(faces, sp_v3(0, -1, 0)), 16, 1e-3);
+}
+
+/* ---- Paint ---- */
+
+static float red_at(test_faces faces, sp_vec3 point)
+{
+    float height;
+    float weights[3] = {0};
+    const test_face *face = top_face(faces, point.x, point.z, &height, weights);
+    assert_non_null(face);
+    float red = 0;
+    for (int k = 0; k < 3; k++)
+        red += weights[k] * (float)face->vertices[k].color.rgba[0] / UINT16_MAX;
+    return red;
+}
+
+static void painted_rings_do_not_streak(void **state)
+{
+    test_scene *scene = *state;
+    uint32_t ground = test_add_ground(scene, 6, 36, NULL, 0);
+    sp_source_mesh *mesh = &scene->source.meshes.items[ground];
+    mesh->colors = SP_NEW(&scene->build.arena, float, 4 * mesh->vertex_count);
+    for (uint32_t i = 0; i < mesh->vertex_count; i++) {
+        float radius = hypotf(mesh->positions[3 * i] - 3, mesh->positions[3 * i + 2] - 3);
+        mesh->colors[4 * i] = fmodf(radius, 2) < 1 ? 1.0f : 0.0f;
+        mesh->colors[4 * i + 3] = 1;
+    }
+    test_add_node(scene, "Floor", SP_NONE, ground, NULL);
+    test_compile_levels(scene);
+    test_faces full = level_faces(scene, 0, 0);
+    test_faces coarse = faces_seen_at(scene, 0, 0.02f);
+    uint64_t random = 2;
+    for (int i = 0; i < 1000; i++) {
+        sp_vec3 point = test_random_point(&random, (sp_box){{0.1f, 0, 0.1f}, {5.9f, 0, 5.9f}});
+        assert_float_equal(red_at(coarse, point), red_at(full, point), 0.15f);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        TEST_WITH_SCENE(instanced_tiles_keep_the_borders_that_they_share_and_no_others),
+        TEST_WITH_SCENE(merged_tiles_that_miss_by_rounding_keep_their_seam),
+        TEST_WITH_SCENE(rounded_blocks_stay_face_to_face),
+        TEST_WITH_SCENE(ground_stays_under_a_road_5_mm_above_it),
+        TEST_WITH_SCENE(a_railing_keeps_its_coverage_when_its_bars_are_a_quarter_of_a_pixel),
+        TEST_WITH_SCENE(a_sheet_with_its_back_modelled_keeps_its_outline),
+        TEST_WITH_SCENE(painted_rings_do_not_streak),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
