@@ -1,6 +1,5 @@
 """Each format arrives in metres with Y up, however it was saved, or is refused with the cause."""
 
-import base64
 import json
 import re
 import struct
@@ -9,25 +8,14 @@ from pathlib import Path
 
 import numpy as np
 
-from support import GEOMETRY_ONLY, SANITIZED, ProgramTest, box, volume, write_obj, write_png
+import gltf_files
+from gltf_files import BOX, Document, write
+from support import GEOMETRY_ONLY, SANITIZED, box, volume, write_obj, write_png
 
-BOX = box((0, 0, 0), (1, 2, 3))
 TRIANGLE = "v 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\n"
 
 
-class ImportTest(ProgramTest):
-    def build(self, source, *flags):
-        """Compiles what must raise no warning."""
-        return self.compile(source, *GEOMETRY_ONLY, "--werror", *flags)
-
-    def messages(self, source, *flags, status=0):
-        return self.call("scenec", source, "-o", "scene.spk", *GEOMETRY_ONLY, *flags, status=status).stderr
-
-    def assertRefused(self, source, code, *words):
-        said = self.messages(source, status=1)
-        for word in f"{source}: error[{code}]", *words:
-            self.assertIn(word, said)
-
+class ImportTest(gltf_files.ImportTest):
     def assertBox(self, source, low, high, *flags):
         triangles = self.export(self.build(source, *flags))
         self.assertClose([triangles.min(axis=(0, 1)), triangles.max(axis=(0, 1))], [low, high])
@@ -39,12 +27,6 @@ class ImportTest(ProgramTest):
             Path(name).write_bytes(data)
             packs[label] = Path(self.build(name)).read_bytes()
         self.assertEqual([label for label, pack in packs.items() if pack != packs["plain"]], [])
-
-
-def write(name, data):
-    Path(name).parent.mkdir(parents=True, exist_ok=True)
-    Path(name).write_bytes(data if isinstance(data, bytes) else data.encode())
-    return name
 
 
 def as_people_save(text):
@@ -127,31 +109,6 @@ class Textures(ImportTest):
     def test_an_image_beyond_the_limit_is_refused(self):
         self.image("art/wide.png", 16385)
         self.assertRefused(self.textured("wide.png"), "import-limit", "wide.png", "16384")
-
-
-class Document(dict):
-    """A glTF with its data in URIs."""
-
-    def add(self, kind, **item):
-        self.setdefault(kind, []).append(item)
-        return len(self[kind]) - 1
-
-    def view(self, data):
-        buffer = self.add("buffers", uri="data:;base64," + base64.b64encode(data).decode())
-        return {"buffer": buffer, "byteLength": len(data)}
-
-    def accessor(self, rows, kind="f4", **more):
-        rows = np.array(rows, kind).reshape(-1, np.shape(rows)[-1])
-        return self.add("accessors", bufferView=self.add("bufferViews", **self.view(rows.tobytes())),
-                        componentType={"i1": 5120, "u1": 5121, "i2": 5122, "f4": 5126}[kind], count=len(rows),
-                        type=f"VEC{rows.shape[1]}".replace("VEC1", "SCALAR"), **more)
-
-    def mesh(self, positions=None, **more):
-        positions = self.accessor(BOX) if positions is None else positions
-        return self.add("meshes", primitives=[dict(more, attributes={"POSITION": positions})])
-
-    def save(self, name="a.gltf"):
-        return write(name, json.dumps(self, indent=1, ensure_ascii=False))
 
 
 class Gltf(ImportTest):
