@@ -7,8 +7,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     sp_arena arena = {0};
     sp_raster raster = {0};
-    if (!sp_decode_dds(&arena, (sp_bytes){(uint8_t *)data, size}, SP_RASTER_EXACT, &raster) &&
-        raster.width > 0 && raster.height > 0) {
+    if (!sp_decode_dds(&arena, (sp_bytes){(uint8_t *)data, size}, SP_RASTER_EXACT, &raster)) {
         float last[4];
         sp_raster_pixel(&raster, (size_t)raster.width * raster.height - 1, last);
     }

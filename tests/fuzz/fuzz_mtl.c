@@ -6,7 +6,7 @@ static sp_result use_every_material(sp_importer *importer, sp_bytes file)
 {
     sp_arena *arena = &importer->build->arena;
     sp_mtl mtl = {0};
-    sp_mtl_add(importer, &mtl, &(sp_found){"fuzzed.mtl", "fuzzed.mtl", file});
+    sp_mtl_add(importer, &mtl, &(sp_found){"fuzzed.mtl", "fuzzed.mtl", .file = file});
     sp_statements from = {.text = sp_scan_file(arena, file)};
     uint32_t index;
     while (sp_next_statement(arena, &from))

@@ -7,6 +7,8 @@ import re
 import struct
 from pathlib import Path
 
+import gltf_seeds
+
 ROOT = Path(__file__).resolve().parents[2]
 CORNERS = [(0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0)]
 
@@ -136,6 +138,7 @@ def gltf() -> list[bytes]:
     inline = copy.deepcopy(plain)
     inline["buffers"][0]["uri"] = "data:application/octet-stream;base64," + base64.b64encode(data).decode()
     return [glb(plain, data), glb(rich, data), glb(squeezed, data + packed), glb(draco, data),
+            glb(gltf_seeds.posed(plain), data), glb(*gltf_seeds.meshopt_version_1(plain, data)),
             json.dumps(inline).encode()]
 
 
@@ -150,6 +153,7 @@ def inputs(target: str) -> list[bytes]:
     """For any target but `pack`, whose seeds are compiled."""
     return {
         "dae": lambda: encodings(DAE),
+        "dds": gltf_seeds.dds,
         "fbx": lambda: [fbx(7400, "I"), fbx(7500, "Q")],
         "gltf": gltf,
         "mtl": lambda: encodings(MTL),

@@ -182,7 +182,7 @@ const char *sp_decode_dds(sp_arena *arena, sp_bytes file, sp_raster_goal goal, s
     uint64_t unit_count =
         ((raster->width + side - 1) / side) * ((raster->height + side - 1) / side);
     size_t unit_size = format.pixel_size ? format.pixel_size : sp_block_size(format.blocks);
-    if (unit_count > (file.size - header_size) / unit_size)
+    if (unit_count == 0 || unit_count > (file.size - header_size) / unit_size)
         return SP_RASTER_DAMAGED;
     raster->premultiplied =
         is_dx10 ? (field(file, ALPHA_MODE_AT) & 7) == DDS_ALPHA_MODE_PREMULTIPLIED
