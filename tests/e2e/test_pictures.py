@@ -135,6 +135,14 @@ class Light(PictureTest):
             pack = self.lit_wall([dict(lamp, bake=bake) for lamp in lamps], *BAKE_ONLY)
             self.assertLess(np.abs(self.look(pack, "light") - light).mean(), 0.25)
 
+    def test_a_lamp_at_run_time_fades_out_at_its_range(self):
+        Path("lamp.gltf").write_text(json.dumps({
+            "asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}],
+            "nodes": [{"translation": [0, 0, 1], "extensions": {"KHR_lights_punctual": {"light": 0}}}],
+            "extensions": {"KHR_lights_punctual": {"lights": [{"type": "point", "intensity": 10, "range": 1.5}]}}}))
+        light = self.look(self.compile({"inputs": [write_textured_wall(""), "lamp.gltf"]}, *GEOMETRY_ONLY), "light")
+        self.assertClose(light[[0, SIDE // 2], [0, SIDE // 2], 0], [0, 10 * (1 - 1.5 ** -4)], 0.1)
+
     def test_probes_light_what_has_no_lightmap(self):
         for rule in {"dynamic": True}, {"lighting": "probes"}:
             pack = self.lit_wall([], *BAKE_ONLY, sky=[1, 2, 3], rules=[{"node": "*", **rule}], material="")

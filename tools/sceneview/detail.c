@@ -13,8 +13,15 @@
 #define BACKDROP_SHARE 0.08f
 /* The rest is the subject if it spans less than this share. */
 #define SUBJECT_SHARE 0.3f
+/* In mean deviations from the middle, beyond which a triangle is a stray. Even detail ends at 2. */
+#define STRAY_DEVIATIONS 5.0f
 /* Of the size of a point's coordinates: well beyond their rounding. */
 #define SURFACE_OFFSET 1e-5f
+
+typedef struct part {
+    sp_box bounds;
+    float weight;
+} part;
 
 typedef struct sampler {
     sp_arena *arena;
@@ -23,7 +30,7 @@ typedef struct sampler {
     float backdrop_size;
     SP_LIST(sp_detail_point) candidates;
     SP_LIST(double) cdf;
-    sp_box subject;
+    SP_LIST(part) parts; /* the candidates that are no backdrop */
 } sampler;
 
 static uint32_t triangle_range(const sp_pack *pack, uint32_t index, uint32_t *first)
@@ -54,7 +61,7 @@ static void add_candidate(sampler *self, const sp_loaded_pack *pack, sp_triangle
 
     sp_box box = sp_triangle_box(corners);
     if (sp_v3_largest(sp_box_extent(box)) < self->backdrop_size)
-        self->subject = sp_box_union(self->subject, box);
+        *SP_PUSH(self->arena, self->parts) = (part){box, weight};
     sp_vec3 normal = sp_v3_normalize(cross);
     sp_vec3 centroid = sp_v3_lerp(sp_v3_lerp(corners[0], corners[1], 0.5f), corners[2], 1.0f / 3);
     float offset = SURFACE_OFFSET * (sp_v3_length(centroid) + weight);
@@ -78,6 +85,27 @@ static void add_candidates(sampler *self, const sp_loaded_pack *pack)
     }
 }
 
+/* The bounds of the parts, less any strays. */
+static sp_box find_subject(const sampler *self)
+{
+    const part *parts = self->parts.items;
+    float total = 0;
+    sp_vec3 middle = {0};
+    for (size_t i = 0; i < self->parts.count; i++) {
+        total += parts[i].weight;
+        middle = sp_v3_lerp(middle, sp_box_center(parts[i].bounds), parts[i].weight / total);
+    }
+    float deviation = 0;
+    for (size_t i = 0; i < self->parts.count; i++)
+        deviation += parts[i].weight / total *
+                     sp_v3_largest(sp_v3_abs(sp_v3_sub(sp_box_center(parts[i].bounds), middle)));
+    sp_box subject = sp_box_empty();
+    for (size_t i = 0; i < self->parts.count; i++)
+        if (sp_box_distance(parts[i].bounds, middle) <= STRAY_DEVIATIONS * deviation)
+            subject = sp_box_union(subject, parts[i].bounds);
+    return subject;
+}
+
 void sp_detail_sample(const sp_pack_set *set, sp_detail *detail)
 {
     double triangle_count = 0;
@@ -88,15 +116,15 @@ void sp_detail_sample(const sp_pack_set *set, sp_detail *detail)
     float size = sp_v3_largest(sp_box_extent(set->bounds));
     sampler self = {.arena = &set->build->scratch,
                     .stride = fmax(triangle_count / MAX_CANDIDATES, 1),
-                    .backdrop_size = BACKDROP_SHARE * size,
-                    .subject = sp_box_empty()};
+                    .backdrop_size = BACKDROP_SHARE * size};
     sp_arena_mark mark = sp_arena_save(self.arena);
     for (size_t i = 0; i < set->pack_count; i++)
         add_candidates(&self, &set->packs[i]);
 
-    detail->has_backdrop = !sp_box_is_empty(self.subject) &&
-                           sp_v3_largest(sp_box_extent(self.subject)) < SUBJECT_SHARE * size;
-    detail->subject = detail->has_backdrop ? self.subject : set->bounds;
+    sp_box subject = find_subject(&self);
+    detail->has_backdrop =
+        !sp_box_is_empty(subject) && sp_v3_largest(sp_box_extent(subject)) < SUBJECT_SHARE * size;
+    detail->subject = detail->has_backdrop ? subject : set->bounds;
     detail->point_count = self.cdf.count > 0 ? SP_DETAIL_POINT_COUNT : 0;
     for (size_t i = 0; i < detail->point_count; i++) {
         double share = ((double)i + 0.5) / SP_DETAIL_POINT_COUNT;

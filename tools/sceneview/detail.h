@@ -14,7 +14,7 @@ typedef struct sp_detail_point {
 typedef struct sp_detail {
     sp_detail_point points[SP_DETAIL_POINT_COUNT];
     size_t point_count; /* 0 if no triangle is drawn */
-    sp_box subject;     /* the scene's bounds, less any backdrop that dwarfs the rest */
+    sp_box subject;     /* the scene's bounds, less any backdrop or stray that dwarfs the rest */
     bool has_backdrop;
 } sp_detail;
 

@@ -35,6 +35,9 @@ enum {
  * that was left dark, or is too low to stand in, must hold far more. */
 #define MIN_INSIDE_RATIO 0.4f
 #define MIN_UNLIKELY_INSIDE_RATIO 2.0f
+/* A place is a crevice, not a room, if walls on most sides are within this share of its headroom.
+ */
+#define MIN_WIDTH_SHARE 0.2f
 #define DARK_SHARE 0.01f /* of the pack's typical light */
 #define GOLDEN_ANGLE 2.399963f
 
@@ -125,12 +128,14 @@ static float score_heading(const float depths[HEADINGS], int heading)
     return length / nearness;
 }
 
-static sp_standpoint look_around(const search *self, sp_vec3 eye)
+static sp_standpoint look_around(const search *self, const floor_point *floor)
 {
+    sp_vec3 eye = sp_v3_add_scaled(floor->position, upward, EYE_HEIGHT * self->unit);
     static const float pitches[PITCHES] = {-0.05f, 0.1f, -0.9f, 0.9f}; /* radians */
     float depths[HEADINGS] = {0};
     float drawn = 0;
     float backs = 0;
+    float close = 0;
     for (int heading = 0; heading < HEADINGS; heading++)
         for (int i = 0; i < PITCHES; i++) {
             sp_ray ray = {eye, direction_of(heading, pitches[i]), INFINITY, 0};
@@ -139,13 +144,16 @@ static sp_standpoint look_around(const search *self, sp_vec3 eye)
             if (!seen.pack)
                 continue;
             bool behind = seen.hit.back && !(seen.hit.traits & SP_TRAIT_TWO_SIDED);
+            if (fabsf(pitches[i]) < 0.5f && isfinite(floor->headroom) &&
+                seen.hit.distance < MIN_WIDTH_SHARE * floor->headroom)
+                close += 2.0f / (HEADINGS * PITCHES);
             *(behind ? &backs : &drawn) += 1.0f / (HEADINGS * PITCHES);
             if (fabsf(pitches[i]) < 0.5f && !behind && !(seen.hit.traits & SP_TRAIT_SKY))
                 depths[heading] += seen.hit.distance / self->unit;
         }
 
     sp_standpoint best = {.eye = eye};
-    if (drawn < INDOOR_SHARE || backs > BACK_SHARE)
+    if (drawn < INDOOR_SHARE || backs > BACK_SHARE || close > 0.5f)
         return best;
     float clearance = sp_pack_set_clearance(self->set, eye, self->unit) / self->unit;
     for (int heading = 0; heading < HEADINGS; heading++) {
@@ -175,8 +183,7 @@ static void find_indoor_places(search *self)
         if (floor->headroom < MIN_HEADROOM * self->unit)
             continue;
         self->place_count++;
-        sp_standpoint place =
-            look_around(self, sp_v3_add_scaled(floor->position, upward, EYE_HEIGHT * self->unit));
+        sp_standpoint place = look_around(self, floor);
         if (place.score == 0)
             continue;
         if (is_dark(self->set, place.eye))
@@ -270,11 +277,13 @@ static size_t choose(const search *self, sp_standpoint *chosen, size_t capacity)
     size_t taken = 0;
     for (; taken < capacity && taken < count; taken++) {
         qsort(places + taken, count - taken, sizeof *places, better_first);
+        if (places[taken].score == 0)
+            break;
         chosen[taken] = places[taken];
         for (size_t i = taken + 1; i < count; i++) {
             float apart = 2 * sp_v3_distance(places[i].eye, places[taken].eye) / size +
                           sp_v3_distance(places[i].forward, places[taken].forward) / 2;
-            places[i].score *= sp_min(apart * apart, 1);
+            places[i].score *= sp_clamp(apart * apart - 0.05f, 0, 1);
         }
     }
     return taken;
