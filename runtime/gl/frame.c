@@ -31,7 +31,8 @@ typedef struct frame_block {
     uint32_t fog_kind;
     float fog_start, fog_end, fog_density, fog_thinning, fog_depth;
     float fill; /* in lux */
-    float padding[2];
+    float terrain_light_offset[2];
+    uint32_t terrain_light_size[4];
     sp_plane clip_planes[SP_MAX_CLIP_PLANES];
     float page_scales[SP_GL_MAX_PAGES];
     sp_gl_lamp lamps[SP_GL_MAX_LAMPS];
@@ -114,6 +115,14 @@ static void describe_light(const sp_gl_frame *frame, frame_block *block)
         block->fill *= FILL_BESIDE_LAMPS;
     memcpy(block->texel_size, lighting->texel_size, sizeof block->texel_size);
     memcpy(block->page_scales, lighting->page_scales, sizeof block->page_scales);
+
+    const sp_terrain_light *tiles = &frame->scene->terrain.light;
+    sp_light_region coarse;
+    sp_light_region_get(frame->scene->pack, SP_TERRAIN, &coarse);
+    memcpy(block->terrain_light_offset, coarse.offset, sizeof coarse.offset);
+    memcpy(block->terrain_light_size,
+           (uint32_t[]){tiles->columns, tiles->rows, tiles->depth, tiles->node_count},
+           sizeof block->terrain_light_size);
 
     block->lamp_count = (int32_t)lighting->lamp_count;
     for (uint32_t i = 0; i < lighting->lamp_count; i++) {

@@ -73,7 +73,7 @@ static void connect(const GladGLContext *gl, sp_gl_program *program)
     static const char *const blocks[SP_GL_BLOCK_COUNT] = {"Frame", "Material"};
     static const char *const samplers[SP_GL_UNIT_COUNT] = {
         "color_map", "normal_map", "emission_map", "heights",   "sky_map",
-        "haze_map",  "lightmap",   "directions",   "instances",
+        "haze_map",  "lightmap",   "directions",   "instances", "light_tiles",
     };
     for (GLuint block = 0; block < SP_GL_BLOCK_COUNT; block++) {
         GLuint index = gl->GetUniformBlockIndex(program->name, blocks[block]);

@@ -17,7 +17,6 @@
     X(SHOW_DEPTH)                                                                                  \
     X(SHOW_NORMALS)                                                                                \
     X(SHOW_TEXELS)                                                                                 \
-    X(SHOW_LEVELS)                                                                                 \
     X(SHOW_TINT)                                                                                   \
     X(SHOW_SKY)                                                                                    \
     /* The material. */                                                                            \
@@ -31,6 +30,7 @@
     X(BLENDED)                                                                                     \
     /* Where light comes from. */                                                                  \
     X(LIGHTMAP)        /* the lightmap, at each pixel */                                           \
+    X(LIGHT_TILES)     /* the terrain's finer parts of it */                                       \
     X(DIRECTIONS)      /* the lightmap's directions */                                             \
     X(VERTEX_LIGHTMAP) /* the lightmap, at each vertex */                                          \
     X(HARMONICS)       /* the instance's probe light */                                            \

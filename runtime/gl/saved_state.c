@@ -35,7 +35,7 @@ static const GLenum blend_factors[4] = {GL_BLEND_SRC_RGB, GL_BLEND_DST_RGB, GL_B
 
 static binding unit_binding(GLuint unit)
 {
-    if (unit == SP_GL_UNIT_INSTANCES)
+    if (unit >= SP_GL_UNIT_INSTANCES)
         return (binding){GL_TEXTURE_BUFFER, GL_TEXTURE_BINDING_BUFFER};
     if (unit == SP_GL_UNIT_SKY || unit == SP_GL_UNIT_HAZE)
         return (binding){GL_TEXTURE_CUBE_MAP, GL_TEXTURE_BINDING_CUBE_MAP};

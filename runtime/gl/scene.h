@@ -163,6 +163,8 @@ enum { SP_GL_RECORD_TEXELS = 5, SP_GL_HARMONICS_TEXELS = 7, SP_GL_PATCH_TEXELS =
 typedef struct sp_gl_terrain {
     sp_terrain field;
     GLuint heights, vertex_array, indices;
+    sp_terrain_light light; /* zero if no tiles are drawn */
+    sp_gl_texel_buffer light_nodes;
     sp_terrain_patch *patches;
     uint32_t patch_count, patch_capacity;
     uint32_t record, first_texel; /* where it is in the instance buffer */

@@ -22,6 +22,24 @@ static GLuint make_grid(const GladGLContext *gl)
     return sp_gl_make_buffer(gl, GL_ELEMENT_ARRAY_BUFFER, indices, sizeof indices);
 }
 
+/* A driver that cannot hold the nodes is left with the coarse map. */
+static void upload_light_nodes(sp_gl_scene *scene)
+{
+    const GladGLContext *gl = &scene->renderer->gl;
+    sp_gl_terrain *terrain = &scene->terrain;
+    sp_terrain_light light;
+    if (sp_terrain_light_get(scene->pack, &light) != SP_OK ||
+        light.node_count > (uint32_t)scene->renderer->max_buffer_texels)
+        return;
+    terrain->light = light;
+    sp_gl_texel_buffer *nodes = &terrain->light_nodes;
+    nodes->buffer = sp_gl_make_buffer(gl, GL_TEXTURE_BUFFER, light.nodes,
+                                      light.node_count * sizeof *light.nodes);
+    gl->GenTextures(1, &nodes->texture);
+    sp_gl_bind_texture(gl, SP_GL_UNIT_LIGHT_TILES, nodes->texture);
+    gl->TexBuffer(GL_TEXTURE_BUFFER, GL_R32UI, nodes->buffer);
+}
+
 sp_status sp_gl_terrain_upload(sp_gl_scene *scene)
 {
     const GladGLContext *gl = &scene->renderer->gl;
@@ -43,6 +61,7 @@ sp_status sp_gl_terrain_upload(sp_gl_scene *scene)
     gl->GenVertexArrays(1, &terrain->vertex_array);
     gl->BindVertexArray(terrain->vertex_array);
     terrain->indices = make_grid(gl);
+    upload_light_nodes(scene);
     return SP_OK;
 }
 
@@ -52,6 +71,7 @@ void sp_gl_terrain_free(sp_gl_scene *scene)
     gl->DeleteTextures(1, &scene->terrain.heights);
     gl->DeleteVertexArrays(1, &scene->terrain.vertex_array);
     gl->DeleteBuffers(1, &scene->terrain.indices);
+    sp_gl_texel_buffer_free(gl, &scene->terrain.light_nodes);
     free(scene->terrain.patches);
 }
 
@@ -113,6 +133,8 @@ sp_status sp_gl_draw_terrain(const sp_gl_frame *frame)
         while (end < terrain->patch_count && (!by_level || terrain->patches[end].level == level))
             end++;
         uint32_t light = scene->prepared.features[terrain->record];
+        if (light & SP_GL_HAS_LIGHTMAP && terrain->light.nodes)
+            light |= SP_GL_HAS_LIGHT_TILES;
         sp_gl_surface surface = {.vertex = terrain_source,
                                  .material = terrain->field.traits.material,
                                  .traits = terrain->field.traits.flags,
@@ -125,6 +147,7 @@ sp_status sp_gl_draw_terrain(const sp_gl_frame *frame)
         gl->Uniform1i(program->first_instance,
                       (GLint)(terrain->first_texel + SP_GL_PATCH_TEXELS * first));
         sp_gl_bind_texture(gl, SP_GL_UNIT_HEIGHTS, terrain->heights);
+        sp_gl_bind_texture(gl, SP_GL_UNIT_LIGHT_TILES, terrain->light_nodes.texture);
         gl->BindVertexArray(terrain->vertex_array);
         gl->DrawElementsInstanced(GL_TRIANGLES, INDEX_COUNT, GL_UNSIGNED_SHORT, NULL,
                                   (GLsizei)(end - first));

@@ -69,6 +69,8 @@ SECTIONS = {
     112: ("vis_leaf_cells", "<u4"),
     120: ("terrain", record(48, corner=(0, VECTOR), scale=(12, VECTOR), columns=24, rows=28)),
     121: ("terrain_heights", "<u2"),
+    123: ("terrain_light", record(32, columns=12, rows=16)),
+    124: ("terrain_light_nodes", "<u4"),
 }
 
 
@@ -273,7 +275,22 @@ class Pack:
         return hit["weights"] @ [self.sample(region, *corner) for corner in zip(texels, pages)]
 
     def terrain_irradiance(self, point):
-        return self.sample(self.light_regions[len(self.instances)], (point - self.terrain[0]["corner"])[::2], 0)
+        region = self.light_regions[len(self.instances)]
+        texel = (point - self.terrain[0]["corner"])[::2]
+        if not len(self.terrain_light_nodes):
+            return self.sample(region, texel, 0)
+        roots, coarse = np.array(self.terrain_light[0].tolist()), texel * region["scale"]
+        for level in itertools.count():
+            column, row = place = np.clip(np.floor(coarse * 2**level / 16), 0, roots * 2**level - 1).astype(int)
+            if level == 0:
+                node = int(self.terrain_light_nodes[row * roots[0] + column])
+            else:
+                node = int(self.terrain_light_nodes[node + column % 2 + row % 2 * 2])
+            if node == NONE:
+                return self.sample(region, texel, 0)
+            if node >> 31:
+                fine = coarse * 2**level - 16 * place + (node & 4095, node >> 12 & 4095)
+                return self.sample(region, fine / region["scale"], 0)
 
     # ---- Visibility ----
 

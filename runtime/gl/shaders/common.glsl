@@ -38,6 +38,8 @@ layout(std140) uniform Frame {
     float fog_thinning; // one over the falloff; 0 unless it is height fog
     float fog_depth;    // of the eye under the fog's stated height, in falloffs
     float fill;
+    vec2 terrain_light_offset; // that of its coarse map
+    ivec4 terrain_light_size;  // columns, rows, depth, nodes
     vec4 clip_planes[8];
     vec4 page_scales[64];
     Lamp lamps[32];

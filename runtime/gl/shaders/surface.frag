@@ -2,6 +2,7 @@
 
 uniform sampler2D color_map, normal_map, emission_map;
 uniform sampler2DArray directions;
+uniform usamplerBuffer light_tiles;
 uniform vec4 tint;
 
 #ifdef TWO_SIDED
@@ -46,9 +47,32 @@ Surface sample_material()
     return surface;
 }
 
+// From the terrain's coarse map to the finest tile at the same place, as sp_light_tile_find has it.
+vec2 refine(vec2 coarse_uv)
+{
+    const uint TILE = 0x80000000u, NONE = 0xFFFFFFFFu;
+    const float CELLS = 16.0;
+    ivec4 size = frame.terrain_light_size;
+    vec2 point = (coarse_uv / frame.texel_size - frame.terrain_light_offset) / CELLS;
+    vec2 cell = clamp(floor(point), vec2(0.0), vec2(size.xy - 1));
+    uint node = texelFetch(light_tiles, int(cell.y) * size.x + int(cell.x)).r;
+    point = clamp(point - cell, 0.0, 1.0);
+    for (int level = 0; level < size.z && node < TILE; level++) {
+        cell = step(0.5, point);
+        point = 2.0 * point - cell;
+        node = texelFetch(light_tiles, min(int(node) + int(cell.x + 2.0 * cell.y), size.w - 1)).r;
+    }
+    vec2 first = vec2(node & 4095u, (node >> 12) & 4095u) + frame.terrain_light_offset;
+    return node < TILE || node == NONE ? coarse_uv : (first + point * CELLS) * frame.texel_size;
+}
+
 vec2 lightmap_uv()
 {
-    return (FRONT ? v_texel.xy : v_texel.zw) / v_one;
+    vec2 uv = (FRONT ? v_texel.xy : v_texel.zw) / v_one;
+#ifdef LIGHT_TILES
+    uv = refine(uv);
+#endif
+    return uv;
 }
 
 // Discards the pixel, or returns how much of it is covered.
@@ -176,7 +200,7 @@ void main()
     vec3 color = encode(normal * (FRONT ? 0.5 : -0.5) + 0.5);
 #elif defined(SHOW_TEXELS)
     vec3 color = encode(texel_squares() * head_light(v_normal));
-#elif defined(SHOW_LEVELS)
+#elif defined(SHOW_TINT) && defined(FILL)
     vec3 color = encode(tint.rgb * head_light(v_normal));
 #elif defined(SHOW_TINT)
     alpha = tint.a;

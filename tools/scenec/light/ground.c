@@ -1,6 +1,6 @@
-/* The terrain's texel samples: a rectangle of the atlas, laid flat over the map. A texel may be far
+/* The terrain's texel samples: its coarse map and its tiles, laid flat over it. A texel may be far
  * larger than the bumps under it, so each path starts from the ground where it really is. */
-#include "tools/scenec/light/texel_samples.h"
+#include "tools/scenec/light/terrain_tiles.h"
 
 /* The share of the terrain's bend over one cell that paths start above it; see
  * sp_texel_sample.rise. */
@@ -34,6 +34,22 @@ static sp_texel_sample describe_sample(const sp_tracer *tracer, sp_vec3 point, f
     return sample;
 }
 
+static void rasterize_tile(sp_arena *arena, sp_texel_samples *samples, sp_light_tile tile,
+                           float coarse_size)
+{
+    const uint32_t cells = SP_TERRAIN_LIGHT_CELLS;
+    sp_vec3 corner = samples->tracer->surfaces.terrain.corner;
+    float size = coarse_size / (float)(1u << tile.level);
+    for (uint32_t y = 0; y <= cells; y++)
+        for (uint32_t x = 0; x <= cells; x++) {
+            sp_vec3 texel =
+                sp_v3((float)(tile.column * cells + x), 0, (float)(tile.row * cells + y));
+            *sp_terrain_tile_texel(samples, tile, x, y) = (uint32_t)samples->list.count;
+            *SP_PUSH(arena, samples->list) =
+                describe_sample(samples->tracer, sp_v3_add_scaled(corner, texel, size), size);
+        }
+}
+
 void sp_rasterize_terrain(sp_arena *arena, sp_texel_samples *samples)
 {
     const sp_pack *pack = samples->tracer->pack;
@@ -58,6 +74,9 @@ void sp_rasterize_terrain(sp_arena *arena, sp_texel_samples *samples)
         samples->list.items[index] = describe_sample(samples->tracer, point, size);
         samples->texels[(size_t)texel.row * samples->width + texel.x] = index++;
     }
+    sp_light_tiles tiles = sp_list_terrain_tiles(arena, pack);
+    for (size_t i = 0; i < tiles.count; i++)
+        rasterize_tile(arena, samples, tiles.items[i], size);
 }
 
 sp_shading_point sp_ground_start(const sp_terrain *terrain, const sp_texel_sample *sample,
@@ -65,7 +84,7 @@ sp_shading_point sp_ground_start(const sp_terrain *terrain, const sp_texel_sampl
 {
     sp_shading_point start = {0};
     sp_vec3 ground = sp_terrain_ground(terrain, sp_v3_add(sample->position, offset), &start.normal);
-    /* The survey may have put the sample on top of something that lies on the ground. */
+    /* Relocation may have put the sample on top of something that lies on the ground. */
     ground.y += sample->position.y - sp_terrain_ground(terrain, sample->position, NULL).y;
     start.position = sp_v3_add_scaled(ground, start.normal, sample->rise);
     return start;
