@@ -194,7 +194,27 @@ static bool move_out(const sp_tracer *tracer, sp_texel_sample *sample, sp_atlas_
     return false;
 }
 
-static void relocate(const sp_tracer *tracer, sp_texel_sample *sample, sp_atlas_point center)
+/* Narrows the jitter until paths start in sight of the sample. The eye may look over the far side
+ * of a groove, behind which a path would start under the floor. */
+static void keep_starts_in_sight(const sp_tracer *tracer, sp_texel_sample *sample)
+{
+    sp_vec3 base = sp_v3_add_scaled(sample->position, sample->face, sample->rise);
+    sp_vec3 up = sp_v3_scale(sample->face, sp_max(sample->climb - sample->rise, 0));
+    float share = 1;
+    for (uint32_t side = 0; side < 4 && sample->jitter > 0; side++) {
+        sp_vec3 to_rim = sp_v3_add_scaled(up, sp_sample_step(sample, side), sample->jitter);
+        float length = sp_v3_length(to_rim);
+        sp_hit hit = sp_find_solid(tracer, base, sp_v3_normalize(to_rim), length);
+        if (hit.triangle != SP_NONE)
+            share = sp_min(share, FULL_JITTER * hit.distance / length);
+    }
+    sample->jitter *= share;
+    sample->climb *= share;
+}
+
+/* `on_border` says that its chart ends within a texel. */
+static void relocate(const sp_tracer *tracer, sp_texel_sample *sample, sp_atlas_point center,
+                     bool on_border)
 {
     if (sample->flags & SP_SAMPLE_CLEAR) {
         sample->rise += sp_ray_offset(&tracer->surfaces, sample->position);
@@ -206,8 +226,7 @@ static void relocate(const sp_tracer *tracer, sp_texel_sample *sample, sp_atlas_
         /* It lies in a narrow gap: under a crate that floats a little, or in a groove. If it cannot
          * leave sideways, the gap's own light is all that its surface sees. */
         surroundings around = look_around(tracer, &climbed);
-        bool moved = move_out(tracer, &climbed, center, &around);
-        if (moved) {
+        if (move_out(tracer, &climbed, center, &around)) {
             *sample = climbed;
             return;
         }
@@ -219,12 +238,33 @@ static void relocate(const sp_tracer *tracer, sp_texel_sample *sample, sp_atlas_
     if (is_clear(tracer, sample)) {
         sample->flags |= SP_SAMPLE_CLEAR;
         sample->jitter = jitter;
+        /* A concave surface climbs no faster than the eye's rays allow. */
+        sample->climb = sample->eye_height * jitter / SP_SAMPLE_REACH;
+        if (on_border)
+            keep_starts_in_sight(tracer, sample);
         return;
     }
     surroundings around = look_around(tracer, sample);
     sample->jitter = sp_min(jitter, FULL_JITTER * around.nearest);
-    if (around.exit_count > 0 && sp_is_buried(tracer, sp_sample_eye(sample), sample->face))
-        move_out(tracer, sample, center, &around);
+    if (around.exit_count > 0 && sp_is_buried(tracer, sp_sample_eye(sample), sample->face) &&
+        move_out(tracer, sample, center, &around))
+        return;
+    sample->climb = sample->eye_height;
+    keep_starts_in_sight(tracer, sample);
+}
+
+/* The outermost samples of a chart may lie a whole texel beyond it, so the next ring counts too. */
+static bool is_on_border(const sp_texel_samples *samples, uint32_t x, size_t row)
+{
+    size_t y = row % samples->height;
+    if (x < 2 || y < 2 || x + 2 >= samples->width || y + 2 >= samples->height)
+        return true;
+    const uint32_t *texel = samples->texels + row * samples->width + x;
+    for (ptrdiff_t distance = -2; distance <= 2; distance++) {
+        if (texel[distance] == SP_NONE || texel[distance * (ptrdiff_t)samples->width] == SP_NONE)
+            return true;
+    }
+    return false;
 }
 
 static void relocate_row(void *context, size_t row, sp_worker *worker)
@@ -236,7 +276,8 @@ static void relocate_row(void *context, size_t row, sp_worker *worker)
         sp_atlas_point center = {(float)x + 0.5f, (float)(row % samples->height) + 0.5f,
                                  (uint32_t)(row / samples->height)};
         if (index != SP_NONE)
-            relocate(samples->tracer, &samples->list.items[index], center);
+            relocate(samples->tracer, &samples->list.items[index], center,
+                     is_on_border(samples, x, row));
     }
 }
 

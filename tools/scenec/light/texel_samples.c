@@ -29,9 +29,7 @@ sp_shading_point sp_sample_start(const sp_texel_samples *samples, const sp_texel
     if (sample->flags & SP_SAMPLE_TERRAIN)
         return sp_ground_start(&samples->tracer->surfaces.terrain, sample, aside);
 
-    /* A concave surface climbs beside the sample, though no faster than relocation's rays allow. */
-    float climb = (fabsf(offset.x) + fabsf(offset.y)) * sample->eye_height *
-                  (sample->flags & SP_SAMPLE_CLEAR ? sample->jitter / SP_SAMPLE_REACH : 1);
+    float climb = (fabsf(offset.x) + fabsf(offset.y)) * sample->climb;
     sp_vec3 start = sp_v3_add_scaled(sample->position, sample->face, sp_max(sample->rise, climb));
     return (sp_shading_point){.position = sp_v3_add(start, aside), .normal = sample->normal};
 }

@@ -28,6 +28,8 @@ typedef struct sp_texel_sample {
     uint32_t flags;   /* SP_SAMPLE_* */
     float eye_height; /* metres above `position` from which it looks for its neighbours */
     float jitter;     /* in steps: how far around it paths may start */
+    float
+        climb; /* metres: how much higher they start at that distance, to clear a concave surface */
 } sp_texel_sample;
 
 /* The metres that a texel covers. */

@@ -18,6 +18,10 @@
 #define COPY_SHARE (1.0 / 16)
 #define COPY_OVERHEAD 8u
 
+/* A copy that only footings ask for must have this many texels of them for each triangle. A floor
+ * tile under a partition does; a bed whose frame crosses its own legs does not. */
+#define MIN_FOOTING_TEXELS 0.5f
+
 /* A mesh is flat along an axis on which it is thinner than this share of its length. */
 #define FLAT_SHARE 0.01f
 
@@ -142,8 +146,16 @@ static void decide_cuts(void *context, size_t index, sp_worker *worker)
     (void)worker;
     const cut_plan *plan = context;
     const sp_static_instance *instance = &plan->scene.instances.items[index];
+    float length = 0;
+    for (size_t i = 0; i < plan->footings[index].count; i++) {
+        const sp_vec3 *ends = plan->footings[index].items[i].ends;
+        length += sp_v3_distance(ends[0], ends[1]);
+    }
+    float texels = length * plan->field.uniform_density * plan->field.scales[0];
+    uint32_t copied =
+        instance->mesh->instance_count > 1 ? instance->mesh->geometry.triangle_count : 0;
     plan->needs_cuts[index] =
-        instance->cuttable && (plan->footings[index].count > 0 ||
+        instance->cuttable && (texels > MIN_FOOTING_TEXELS * (float)copied ||
                                sp_needs_grid_cuts(&plan->scene, &plan->field, instance));
 }
 

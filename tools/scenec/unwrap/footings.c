@@ -10,12 +10,14 @@
 
 #include <stdlib.h>
 
-/* In texels. Lookups reach 1.4 texels into a wall from each side; the rest allows for the final
- * density being lower than the planned one. */
-#define MAX_THICKNESS 3.5f
+/* In texels. Lookups reach into a wall from each side by at most the diagonal of one. */
+#define MAX_THICKNESS 2.9f
 
-/* In texels. How far behind a face its solid's other side is looked for. */
-#define MAX_SOLID_DEPTH 256.0f
+/* In texels. How far rays look for the backs that mark a place as hidden. */
+#define MAX_SIGHT 256.0f
+
+/* In texels. A narrower strip of floor behind a wall is an overlap that was not meant to show. */
+#define MIN_FLOOR_BEYOND 0.25f
 
 /* A wall must be this long, and half as high: in metres, but within these numbers of texels. */
 #define WALL_LENGTH 0.5f
@@ -64,7 +66,7 @@ typedef struct floor_job {
 typedef struct footing_finder {
     const sp_static_scene *scene;
     const sp_sizing_field *field;
-    float min_group_size;  /* metres; nothing smaller is a floor or a wall */
+    float min_group_area;  /* square metres; nothing smaller is a floor or a wall */
     float *stretches;      /* for each mesh, the most that an instance enlarges it */
     sp_box_tree *meshes;   /* over each one's triangles, of groups that are large enough */
     sp_box_tree instances; /* over the scene's */
@@ -85,16 +87,20 @@ typedef struct placed_face {
     sp_vec3 normal;
 } placed_face;
 
-static placed_face place_face(const sp_static_instance *instance, uint32_t triangle)
+static void place_face(placed_face *face)
 {
-    placed_face face = {.instance = instance, .triangle = triangle};
-    face.normal = sp_v3_normalize(sp_static_corners(instance, triangle, face.corners));
-    return face;
+    face->normal =
+        sp_v3_normalize(sp_static_corners(face->instance, face->triangle, face->corners));
 }
 
 static uint32_t group_of(const placed_face *face)
 {
     return face->instance->mesh->groups.of_triangle[face->triangle];
+}
+
+static bool is_same_surface(const placed_face *a, const placed_face *b)
+{
+    return a->instance == b->instance && group_of(a) == group_of(b);
 }
 
 static uint32_t flags_of_face(const footing_finder *finder, const placed_face *face)
@@ -124,6 +130,7 @@ static face_query query_faces(const footing_finder *finder, sp_box box, sp_vec3 
                         .instances = sp_box_sweep(&finder->instances, box, motion, reach)};
 }
 
+/* Sets only the face's instance and triangle; most are turned down before they are placed. */
 static bool next_face(face_query *query, placed_face *face)
 {
     const sp_static_scene *scene = query->finder->scene;
@@ -137,15 +144,16 @@ static bool next_face(face_query *query, placed_face *face)
                                         sp_transform_vector(&instance->inverse, query->motion),
                                         query->instances.reach);
     }
-    *face = place_face(query->instance, id);
+    face->instance = query->instance;
+    face->triangle = id;
     return true;
 }
 
-/* How far along the unit vector `direction` a ray meets a face, or infinity. It may pass `margin`
- * outside, so that it cannot slip between two. */
-static float distance_to_face(const placed_face *face, sp_vec3 origin, sp_vec3 direction,
-                              float margin)
+/* Places a face, and returns how far along the unit vector `direction` a ray meets it, or infinity.
+ * The ray may pass `margin` outside, so that it cannot slip between two. */
+static float distance_to_face(placed_face *face, sp_vec3 origin, sp_vec3 direction, float margin)
 {
+    place_face(face);
     float distance = sp_v3_dot(sp_v3_sub(face->corners[0], origin), face->normal) /
                      sp_v3_dot(direction, face->normal);
     if (!(distance >= 0 && distance < INFINITY))
@@ -171,34 +179,61 @@ static bool floor_reaches(const footing_finder *finder, const floor_face *floor,
     face_query query = query_faces(finder, sp_box_grow((sp_box){origin, origin}, floor->tolerance),
                                    sp_v3_scale(down, 2 * depth));
     for (placed_face face; next_face(&query, &face);) {
-        if (face.instance == floor->face.instance && group_of(&face) == group_of(&floor->face) &&
+        if (is_same_surface(&face, &floor->face) &&
             distance_to_face(&face, origin, down, floor->tolerance) <= 2 * depth)
             return true;
     }
     return false;
 }
 
-/* Follows a ray from just in front of a wall's face. Returns how far it goes before it leaves the
- * wall by the back of another face, whose normal is then in `exit_normal`. Returns 0 if it meets a
- * front first, and infinity if it meets nothing within `reach`. */
-static float depth_behind(const footing_finder *finder, const floor_face *floor, sp_vec3 origin,
-                          sp_vec3 inward, float reach, sp_vec3 *exit_normal)
+/* Where a ray first meets an opaque face. */
+typedef struct wall_hit {
+    float distance; /* infinity for none */
+    sp_vec3 normal;
+    bool back, two_sided;
+} wall_hit;
+
+/* Fronts right at the origin do not count, and a back wins over a front in the same place. So a ray
+ * that starts just before a wall finds where it leaves that wall. */
+static wall_hit cast_ray(const footing_finder *finder, const floor_face *floor, sp_vec3 origin,
+                         sp_vec3 direction, float reach)
 {
-    float nearest[2] = {INFINITY, INFINITY}; /* of the fronts, and of the backs */
+    wall_hit hit = {.distance = INFINITY};
+    float best = INFINITY;
     face_query query = query_faces(finder, sp_box_grow((sp_box){origin, origin}, floor->tolerance),
-                                   sp_v3_scale(inward, reach));
+                                   sp_v3_scale(direction, reach));
     for (placed_face face; next_face(&query, &face);) {
-        float distance = distance_to_face(&face, origin, inward, floor->tolerance);
-        bool back = sp_v3_dot(face.normal, inward) > 0;
-        bool own_face = !back && distance < 2 * floor->tolerance;
-        if (distance > reach || distance >= nearest[back] || own_face ||
-            !is_opaque(flags_of_face(finder, &face)))
+        float distance = distance_to_face(&face, origin, direction, floor->tolerance);
+        bool back = sp_v3_dot(face.normal, direction) > 0;
+        float rank = back ? distance : distance + floor->tolerance;
+        uint32_t flags = flags_of_face(finder, &face);
+        if (distance > reach || rank >= best || (!back && distance < 2 * floor->tolerance) ||
+            !is_opaque(flags))
             continue;
-        nearest[back] = distance;
-        if (back)
-            *exit_normal = face.normal;
+        best = rank;
+        hit = (wall_hit){distance, face.normal, back, flags & SP_DISK_TRAIT_TWO_SIDED};
+        query.instances.reach = query.triangles.reach =
+            sp_min((best + floor->tolerance) / reach, 1);
     }
-    return nearest[0] + floor->tolerance < nearest[1] ? 0 : nearest[1];
+    return hit;
+}
+
+/* Whether the floor at `point`, which has a wall behind it, lies in a place that is seen: one with
+ * some room, and no backs. */
+static bool is_in_the_open(const footing_finder *finder, const floor_face *floor, sp_vec3 point,
+                           sp_vec3 away)
+{
+    static const float slopes[] = {8, 1, 0.125f};
+    sp_vec3 origin = sp_v3_add_scaled(point, floor->face.normal, floor->height);
+    float room = 0;
+    for (size_t i = 0; i < SP_LENGTH(slopes); i++) {
+        sp_vec3 direction = sp_v3_normalize(sp_v3_add_scaled(away, floor->face.normal, slopes[i]));
+        wall_hit hit = cast_ray(finder, floor, origin, direction, MAX_SIGHT * floor->texel);
+        if (hit.back && !hit.two_sided)
+            return false;
+        room = sp_max(room, hit.distance);
+    }
+    return room >= min_wall_length(floor->texel);
 }
 
 /* Sets how far behind `foot` a wall's middle lies. False if it needs no cut there. */
@@ -208,21 +243,21 @@ static bool find_middle(const footing_finder *finder, const floor_face *floor,
     sp_vec3 along = sp_v3_cross(floor->face.normal, wall->normal);
     sp_vec3 inward = sp_v3_normalize(sp_v3_cross(floor->face.normal, along));
     sp_vec3 origin = sp_v3_add_scaled(sp_v3_add(foot, up_wall), inward, -floor->tolerance);
-    float thin = MAX_THICKNESS * floor->texel;
-    sp_vec3 exit_normal = {0};
-    float depth = depth_behind(finder, floor, origin, inward, thin, &exit_normal);
-    /* Where both sides are drawn, a solid cannot be told from a room. */
-    if (depth == INFINITY && !(flags_of_face(finder, wall) & SP_DISK_TRAIT_TWO_SIDED) &&
-        depth_behind(finder, floor, origin, inward, MAX_SOLID_DEPTH * floor->texel, &exit_normal) >
-            0 &&
-        !sp_v3_equal(exit_normal, sp_v3_splat(0)))
-        return false;
+    wall_hit exit = cast_ray(finder, floor, origin, inward, MAX_THICKNESS * floor->texel);
+    float depth = exit.back ? sp_max(exit.distance - floor->tolerance, 0) : 0;
+    *middle = sp_v3_dot(exit.normal, wall->normal) < -OPPOSITE_COSINE ? depth / 2 : 0;
 
-    depth = depth == INFINITY ? 0 : sp_max(depth - floor->tolerance, 0);
-    *middle = sp_v3_dot(exit_normal, wall->normal) < -OPPOSITE_COSINE ? depth / 2 : 0;
-    float beyond = depth + 4 * floor->tolerance;
+    sp_vec3 lean = sp_v3_scale(inward, sp_v3_dot(up_wall, inward));
+    float clearance = 4 * floor->tolerance;
+    float beyond = depth + MIN_FLOOR_BEYOND * floor->texel;
     return floor_reaches(finder, floor, sp_v3_add_scaled(foot, inward, beyond),
-                         floor->height + beyond / 2);
+                         floor->height + beyond / 2) &&
+           is_in_the_open(finder, floor,
+                          sp_v3_add_scaled(sp_v3_add(foot, lean), inward, depth + clearance),
+                          inward) &&
+           is_in_the_open(finder, floor,
+                          sp_v3_add_scaled(sp_v3_add(foot, lean), inward, -clearance),
+                          sp_v3_negate(inward));
 }
 
 /* Where a wall passes the height of the cross-section. False if it does not. */
@@ -279,13 +314,17 @@ static bool is_tall(const floor_face *floor, const placed_face *wall)
     return sp_min(top, 2 * width) >= min_wall_length(floor->texel) / 2;
 }
 
-static bool find_footing(const footing_finder *finder, const floor_face *floor,
-                         const placed_face *wall, sp_footing *footing)
+static bool find_footing(const footing_finder *finder, const floor_face *floor, placed_face *wall,
+                         sp_footing *footing)
 {
+    sp_vec3 ends[2];
+    sp_static_corners(wall->instance, wall->triangle, wall->corners);
+    if (!cross_section(floor, wall, ends))
+        return false;
+    place_face(wall);
     sp_vec3 along = sp_v3_cross(floor->face.normal, wall->normal);
     float sine = sp_v3_length(along);
-    sp_vec3 ends[2];
-    if (sine < MIN_WALL_SINE || !cross_section(floor, wall, ends))
+    if (sine < MIN_WALL_SINE)
         return false;
     sp_vec3 up_wall = sp_v3_scale(sp_v3_cross(wall->normal, along), floor->height / (sine * sine));
     for (int i = 0; i < 2; i++)
@@ -325,7 +364,7 @@ static void search_floor(const footing_finder *finder, const floor_face *floor, 
     face_query query = query_faces(finder, box, sp_v3_splat(0));
     for (placed_face wall; next_face(&query, &wall);) {
         sp_footing footing;
-        if (!is_opaque(flags_of_face(finder, &wall)) ||
+        if (is_same_surface(&wall, &floor->face) || !is_opaque(flags_of_face(finder, &wall)) ||
             !find_footing(finder, floor, &wall, &footing))
             continue;
         *SP_PUSH(arena, job->found) = (candidate){
@@ -347,14 +386,15 @@ static void search_floors(void *context, size_t index, sp_worker *worker)
     const sp_sizing_field *field = finder->field;
     floor_job *job = &finder->jobs.items[index];
     const sp_static_instance *instance = &finder->scene->instances.items[job->instance];
+    float stretch = sp_transform_stretch(&instance->transform);
     uint32_t grade = 0;
     for (uint32_t i = job->first; i < job->end; i++) {
         const sp_disk_traits *traits = sp_static_traits(finder->scene, instance->mesh, i);
-        float size =
-            sp_smoothing_group_size(sp_static_group(instance->mesh, i), &instance->transform);
-        if (!sp_wants_lightmap(traits) || size < finder->min_group_size)
+        float area = sp_static_group(instance->mesh, i)->area * stretch * stretch;
+        if (!sp_wants_lightmap(traits) || area < finder->min_group_area)
             continue;
-        floor_face floor = {.face = place_face(instance, i)};
+        floor_face floor = {.face = {.instance = instance, .triangle = i}};
+        place_face(&floor.face);
         sp_box box = sp_triangle_box(floor.face.corners);
         grade = sp_sizing_grade(field, box, grade);
         floor.texel = 1 / (field->uniform_density * field->scales[grade] * traits->lightmap_scale);
@@ -362,8 +402,7 @@ static void search_floors(void *context, size_t index, sp_worker *worker)
             sp_max(sp_min(TOLERANCE_METRES, TOLERANCE_TEXELS * floor.texel), sp_rounding_near(box));
         floor.height =
             sp_max(sp_min(SECTION_METRES, SECTION_TEXELS * floor.texel), 4 * floor.tolerance);
-        if (size >= min_wall_length(floor.texel))
-            search_floor(finder, &floor, &worker->scratch, job);
+        search_floor(finder, &floor, &worker->scratch, job);
     }
     job->found.items =
         sp_arena_copy(&worker->results, job->found.items, job->found.count, sizeof(candidate));
@@ -373,10 +412,10 @@ static void index_mesh(void *context, size_t index, sp_worker *worker)
 {
     const footing_finder *finder = context;
     const sp_static_mesh *mesh = &finder->scene->meshes[index];
+    float stretch = finder->stretches[index];
     sp_box_items items = {0};
     for (uint32_t i = 0; i < mesh->geometry.triangle_count; i++) {
-        float size = sp_v3_length(sp_box_extent(sp_static_group(mesh, i)->bounds));
-        if (size * finder->stretches[index] >= finder->min_group_size)
+        if (sp_static_group(mesh, i)->area * stretch * stretch >= finder->min_group_area)
             *SP_PUSH(&worker->scratch, items) =
                 (sp_box_item){sp_welded_triangle_box(&mesh->geometry, i), i};
     }
@@ -456,10 +495,10 @@ sp_footings *sp_footings_find(sp_build *build, const sp_static_scene *scene,
                               const sp_sizing_field *field)
 {
     sp_arena *scratch = &build->scratch;
+    float length = min_wall_length(1 / (field->uniform_density * field->scales[0]));
     footing_finder finder = {.scene = scene,
                              .field = field,
-                             .min_group_size =
-                                 min_wall_length(1 / (field->uniform_density * field->scales[0])),
+                             .min_group_area = length * length / 2,
                              .stretches = SP_NEW(scratch, float, scene->mesh_count),
                              .meshes = SP_NEW(scratch, sp_box_tree, scene->mesh_count)};
     index_scene(build, &finder);
