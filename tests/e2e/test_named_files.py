@@ -84,6 +84,15 @@ class Confinement(NamedFilesTest):
         self.assertRefused(write(MODEL, json.dumps(version_1)), "missing-buffer", "outside")
 
 
+class Spellings(NamedFilesTest):
+    def test_a_uri_is_decoded_first_so_that_no_other_folder_becomes_an_input(self):
+        for name in "a b.png", "a%20b.png", "c%20d.png":
+            self.picture(f"project/art/models/{name}")
+        self.assertEqual(self.texture_names(self.build(self.model("c%20d.png"))), ["c%20d.png"])
+        self.assertEqual(self.texture_names(self.build(self.model("a%20b.png"), "--depfile", "a.d")), ["a b.png"])
+        self.assertNotIn("..", Path("a.d").read_text())
+
+
 class Namesakes(NamedFilesTest):
     def setUp(self):
         super().setUp()

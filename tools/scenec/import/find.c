@@ -196,10 +196,15 @@ static const char *shorten(const char *tail)
     return tail + strspn(tail, "/");
 }
 
-/* The two spellings are the name as it stands and with its escapes decoded. */
+/* The two spellings are the name as it stands and with its escapes decoded. The one that the format
+ * means comes first, so that an ordinary file is found without a miss. */
 static bool search(query *asking, const char *spelt, const char *decoded)
 {
-    const char *tails[2] = {spelt, strcmp(spelt, decoded) != 0 ? decoded : ""};
+    sp_scan extension = sp_scan_of(sp_path_extension(asking->importer->path));
+    bool is_uri = SP_SCAN_IS_ANY(extension, ".gltf", ".glb", ".dae");
+    const char *tails[2] = {is_uri ? decoded : spelt, is_uri ? spelt : decoded};
+    if (strcmp(spelt, decoded) == 0)
+        tails[1] = "";
     for (asking->is_guess = false; *tails[0] || *tails[1]; asking->is_guess = true) {
         for (int i = 0; i < 2; i++) {
             if (*tails[i] == '/' ? take_file(asking, tails[i], NULL)
