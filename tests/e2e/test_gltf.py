@@ -180,6 +180,13 @@ class Nodes(GltfTest):
         doc.add("nodes", mesh=doc.mesh(), scale=[7] * 3, extensions={"KHR_lights_punctual": {"light": 0}})
         self.assertClose(self.facts(self.build(doc.save(), "--set", "import.scale=0.01"))["lights"][0]["range"], 3)
 
+    def test_a_pack_with_a_range_opens_in_readers_that_know_of_none(self):
+        doc = self.lit(range=3)
+        doc.add("nodes", mesh=doc.mesh(), extensions={"KHR_lights_punctual": {"light": 0}})
+        data = Path(self.build(doc.save())).read_bytes()
+        flags = dict(struct.iter_unpack("<2I32x", data[64:64 + 40 * struct.unpack_from("<I", data, 48)[0]]))
+        self.assertEqual((flags[6], flags[26]), (1, 0))  # LIGHTS is required, and LIGHT_RANGES is not
+
     def test_a_later_version_is_read_unless_the_file_says_that_it_needs_it(self):
         doc = Document(asset={"version": "2.1"})
         doc.add("nodes", mesh=doc.mesh())

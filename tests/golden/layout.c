@@ -319,6 +319,7 @@ FIELD(sp_light, inner, 72);
 FIELD(sp_light, outer, 76);
 FIELD(sp_light, radius, 80);
 FIELD(sp_light, size, 84);
+FIELD(sp_light, range, 92);
 
 SIZE(sp_camera, 96);
 FIELD(sp_camera, name, 0);
