@@ -23,7 +23,7 @@ CODEGEN  := -fPIC -fvisibility=hidden -ffunction-sections -fdata-sections \
 COMPILE   = $(CC) $(LANGUAGE) $(WARNINGS) $(INCLUDES) $(CODEGEN) $(CPPFLAGS) $(CFLAGS)
 LINK      = $(CC) $(CODEGEN) $(CFLAGS) $(LDFLAGS) -Wl,--gc-sections,--as-needed,-z,now
 
-TOOL_LIBS := -lassimp -ldraco -lstdc++ -lmeshoptimizer -lcjson -lqhull_r -lxxhash \
+TOOL_LIBS := -lassimp -ldraco -lstdc++ -lmeshoptimizer -lcjson -lqhull_r -lxxhash -lz \
              -lstb -ltiff -lwebp -ltinyexr -pthread -lm
 
 sources = $(sort $(shell find $(1) -name '*.c' -o -name '*.cpp' 2>/dev/null))

@@ -2,7 +2,7 @@
 # goal on the same command line: `make deps bench`. A goal lists its own in PACKAGES_<goal>.
 
 PACKAGES := gcc g++ libc6-dev python3 python3-glad libassimp-dev libmeshoptimizer-dev libcjson-dev \
-            libstb-dev libqhull-dev libxxhash-dev libglfw3-dev libegl-dev libgl-dev \
+            libstb-dev libqhull-dev libxxhash-dev zlib1g-dev libglfw3-dev libegl-dev libgl-dev \
             libdraco-dev libwebp-dev libtiff-dev libtinyexr-dev libgl1-mesa-dri fonts-dejavu-core \
             libcmocka-dev python3-numpy python3-pil python3-jsonschema xvfb xauth xdotool \
             x11-utils parallel ninja-build

@@ -10,7 +10,8 @@ static sp_result use_every_material(sp_importer *importer, sp_bytes file)
     sp_statements from = {.text = sp_scan_file(arena, file)};
     uint32_t index;
     while (sp_next_statement(arena, &from))
-        SP_TRY(sp_mtl_use(importer, &mtl, sp_scan_copy(arena, sp_statement_name(&from)), &index));
+        SP_TRY(
+            sp_mtl_use(importer, &mtl, sp_scan_copy(arena, sp_scan_trim(from.arguments)), &index));
     return SP_DONE;
 }
 

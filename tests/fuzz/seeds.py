@@ -5,11 +5,16 @@ import copy
 import json
 import re
 import struct
+import sys
 from pathlib import Path
 
 import gltf_seeds
 
 ROOT = Path(__file__).resolve().parents[2]
+sys.path.append(str(ROOT / "tests/e2e"))
+
+import fbx_files  # noqa: E402
+
 CORNERS = [(0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0)]
 
 OBJ = """mtllib a.mtl b.mtl
@@ -57,7 +62,12 @@ endfacet
 ENDSOLID a
 """
 
-DAE = '<?xml version="1.0" encoding="utf-8"?>\n<COLLADA><node name="Tür"/></COLLADA>\n'
+DAE = """<?xml version="1.0" encoding="utf-8"?>
+<COLLADA><!-- a --><camera id="c"><perspective><yfov>30</yfov><znear>1</znear></perspective></camera>
+<geometry id='g'><input semantic="TEXCOORD" set="1"/></geometry><controller id="s"><skin source="#g"/></controller>
+<texture texcoord="UV1"/><node name="Tür"><instance_controller url="#s"><instance_material target="b.dae#m">
+<bind_vertex_input semantic="UV1" input_set="1"/></instance_material></instance_controller></node></COLLADA>
+"""
 
 
 def encodings(text: str) -> list[bytes]:
@@ -76,13 +86,10 @@ def ply(layout: str, order: str) -> bytes:
         for kinds, row in rows)
 
 
-def fbx(version: int, number: str) -> bytes:
-    head = b"Kaydara FBX Binary  \0\x1a\0" + struct.pack("<I", version)
-    words = b"".join(b"S" + struct.pack("<I", len(word)) + word
-                     for word in (b"Color", b"ColorRGB", b"Color", b""))
-    body = b"\x0bDefinitions" + words + struct.pack("<cd", b"D", 0.8) * 3
-    end = len(head) + struct.calcsize(f"<3{number}") + len(body)
-    return head + struct.pack(f"<3{number}", end, 0, 0) + body + bytes(25)
+def fbx() -> list[bytes]:
+    scene, legacy = fbx_files.everything(), fbx_files.legacy()
+    return [scene.text().encode(), scene.text(6100).encode(), scene.binary(7400, deflate=False), scene.binary(7700, ">"),
+            scene.binary(6100), fbx_files.as_text(legacy, 5800).encode(), fbx_files.as_binary(legacy, 5000)]
 
 
 def glb(model: dict, data: bytes) -> bytes:
@@ -154,7 +161,7 @@ def inputs(target: str) -> list[bytes]:
     return {
         "dae": lambda: encodings(DAE),
         "dds": gltf_seeds.dds,
-        "fbx": lambda: [fbx(7400, "I"), fbx(7500, "Q")],
+        "fbx": fbx,
         "gltf": gltf,
         "mtl": lambda: encodings(MTL),
         "obj": lambda: encodings(OBJ),
@@ -166,7 +173,8 @@ def inputs(target: str) -> list[bytes]:
 
 def dictionary(target: str) -> str:
     """The one-word strings of the code that the target tries, and some awkward numbers."""
-    pattern = {"scene_file": "tools/common/settings/option_table.c", "mtl": "tools/scenec/import/obj_mtl.c"}
+    pattern = {"scene_file": "tools/common/settings/option_table.c", "mtl": "tools/scenec/import/obj_mtl.c",
+               "fbx": "tools/scenec/import/fbx/*.c"}
     code = "".join(path.read_text()
                    for path in ROOT.glob(pattern.get(target, f"tools/scenec/import/{target}*.c")))
     words = {*re.findall(r'"(\w+)"', code), "1e39", "1e999", "-1", "nan", "2147483648", "4294967295"}

@@ -6,7 +6,9 @@
 
 #include <cmocka.h>
 
+#include "tools/common/model/image.h"
 #include "tools/scenec/import/import.h"
+#include "tools/scenec/import/metallic_roughness.h"
 #include "tools/scenec/import/obj.h"
 #include "tools/scenec/import/triangulate.h"
 
@@ -15,6 +17,13 @@
 #include <string.h>
 
 #define TRIANGLE "v 0 0 0\nv 1 0 0\nv 0 1 0\n"
+
+/* Two slopes of 45 degrees. The second corner of the first is on the ridge between them. */
+#define OBJ_ROOF "v -1 0 0\nv 0 1 1\nv 0 1 0\nv 1 0 0\n"
+#define FBX_ROOF(smoothing)                                                                        \
+    "Objects: { Model: \"Model::Roof\", \"Mesh\" { Vertices: -1,0,0, 0,1,1, 0,1,0, 1,0,0 "         \
+    "PolygonVertexIndex: 0,1,-3, 2,1,-4 Edges: 0,1 LayerElementSmoothing: 0 {" smoothing "} } } "  \
+    "Connections: { }"
 
 static const char obj_sample[] = "o A\n" TRIANGLE "v 1 1 0 1 .5 0\nvt 0 .25\nvn 0 0 1\ng B\n"
                                  "usemtl M\nf 1/1/1 2//1 \\\n -1 3/1 # quad\n";
@@ -142,6 +151,79 @@ static void obj_corners_keep_their_own_attributes(void **state)
     sp_build_free(&test.build);
 }
 
+static void assert_ridge(sp_model_reader *read, const char *text, bool is_smooth)
+{
+    fixture test;
+    const sp_source_mesh *mesh = read_text(&test, read, text)->meshes.items;
+    const float *normal = mesh->normals + 3 * mesh->indices[1];
+    assert_float_equal(normal[0] / normal[1], is_smooth ? 0 : -1, 1e-6);
+    assert_true(normal[1] > 0 && normal[2] == 0);
+    sp_build_free(&test.build);
+}
+
+static void obj_smoothing_groups_make_the_normals(void **state)
+{
+    (void)state;
+    assert_ridge(sp_read_obj, OBJ_ROOF "s 7\nf 1 2 3\ns 1\nusemtl B\ns 7\nf 3 2 4", true);
+    assert_ridge(sp_read_obj, OBJ_ROOF "s 1\nf 1 2 3\ns 2\nf 3 2 4", false);
+    assert_ridge(sp_read_obj, OBJ_ROOF "s off\nf 1 2 3\nf 3 2 4", false);
+    assert_ridge(sp_read_obj, OBJ_ROOF "vn 0 1 0\ns 0\nf 1//1 2//1 3//1", true);
+    fixture test;
+    assert_null(read_text(&test, sp_read_obj, OBJ_ROOF "f 1 2 3")->meshes.items->normals);
+    sp_build_free(&test.build);
+}
+
+static void fbx_smoothing_by_face_or_by_edge_makes_the_normals(void **state)
+{
+    (void)state;
+    assert_ridge(sp_read_fbx, FBX_ROOF("MappingInformationType: ByPolygon Smoothing: 3,6"), true);
+    assert_ridge(sp_read_fbx, FBX_ROOF("MappingInformationType: ByPolygon Smoothing: 1,6"), false);
+    assert_ridge(sp_read_fbx, FBX_ROOF("MappingInformationType: ByEdge Smoothing: 0,1"), true);
+    assert_ridge(sp_read_fbx, FBX_ROOF("MappingInformationType: ByEdge Smoothing: 1,0"), false);
+}
+
+static void a_hash_is_part_of_a_name_unless_it_stands_alone(void **state)
+{
+    (void)state;
+    fixture test;
+    const sp_source *scene =
+        read_text(&test, sp_read_obj, TRIANGLE "o Room #A\nf 1 2 3\no Room #B # east\nf 1 2 3");
+    assert_string_equal(scene->nodes.items[0].name, "Room #A");
+    assert_string_equal(scene->nodes.items[1].name, "Room #B");
+
+    char text[] = "newmtl Wall #A\nKd .25\nnewmtl Wall #B\nKd .5\nnewmtl Red\nKd .75";
+    sp_mtl mtl = {0};
+    sp_mtl_add(&test.importer, &mtl,
+               &(sp_found){.name = "a", .path = "a", .file = {(uint8_t *)text, strlen(text)}});
+    static const char *const uses[] = {"Wall #A # east", "Wall #B", "Red #note"};
+    for (size_t i = 0; i < SP_LENGTH(uses); i++) {
+        uint32_t index;
+        assert_int_equal(sp_mtl_use(&test.importer, &mtl, uses[i], &index), SP_DONE);
+        assert_true(scene->materials.items[index].record.color[0] == 0.25f * (float)(i + 1));
+    }
+    sp_build_free(&test.build);
+}
+
+static void metallic_and_glossiness_images_are_packed_into_one(void **state)
+{
+    (void)state;
+    fixture test = {.build.file = "test", .importer.build = &test.build};
+    uint8_t metallic[] = "P5 1 1 255\n\x40";
+    uint8_t glossiness[] = "P5 2 1 255\n\x10\xF0";
+    sp_surface_images images = {{.name = "m", .file = {metallic, sizeof metallic - 1}},
+                                {.name = "g", .file = {glossiness, sizeof glossiness - 1}},
+                                true};
+    sp_disk_material material = sp_source_default_material("a").record;
+    for (int use = 0; use < 2; use++)
+        sp_set_metallic_roughness_map(&test.importer, &material, &images);
+    assert_int_equal(test.importer.scene.textures.count, 1);
+    sp_image packed;
+    assert_null(
+        sp_image_decode(&test.build.arena, test.importer.scene.textures.items->file, &packed));
+    assert_memory_equal(packed.pixels, "\xFF\xEF\x40\xFF\xFF\x0F\x40\xFF", 8);
+    sp_build_free(&test.build);
+}
+
 static void ply_faces_may_have_their_own_colour_and_uvs(void **state)
 {
     (void)state;
@@ -207,25 +289,9 @@ static void damaged_files_are_read_or_refused_with_an_error(void **state)
     (void)state;
     assert_survives_damage(sp_read_obj, obj_sample);
     assert_survives_damage(sp_read_ply, ply_sample);
+    assert_survives_damage(sp_read_fbx,
+                           FBX_ROOF("MappingInformationType: \"ByEdge\" Smoothing: *2 {a: 0,1}"));
     assert_survives_damage(sp_read_gltf, gltf_sample);
-}
-
-static void an_fbx_template_grey_becomes_white(void **state)
-{
-    (void)state;
-    static const char head[] = "Kaydara FBX Binary  \0\x1A\0\xE8\x1C\0\0"
-                               "\x74\0\0\0\0\0\0\0\0\0\0\0\13Definitions"
-                               "S\5\0\0\0ColorS\10\0\0\0ColorRGBS\5\0\0\0ColorS\0\0\0\0";
-    uint8_t file[0x74 + 14] = {0};
-    memcpy(file, head, sizeof head);
-    sp_build build = {.file = "test"};
-    sp_importer importer = {.build = &build};
-    sp_bytes filtered;
-    assert_int_equal(sp_filter_fbx(&importer, (sp_bytes){file, 0x74 + 13}, &filtered), SP_DONE);
-    assert_memory_equal(filtered.data + 0x74 - sizeof(double), &(double){1}, sizeof(double));
-    assert_int_equal(sp_filter_fbx(&importer, (sp_bytes){file, 0x74}, &filtered), SP_BAD_INPUT);
-    assert_string_equal(build.messages.items[0].code, "cut-short");
-    sp_build_free(&build);
 }
 
 static void a_folder_offers_only_its_models(void **state)
@@ -250,7 +316,10 @@ int main(void)
         cmocka_unit_test(ply_faces_may_have_their_own_colour_and_uvs),
         cmocka_unit_test(mtl_options_place_the_map),
         cmocka_unit_test(damaged_files_are_read_or_refused_with_an_error),
-        cmocka_unit_test(an_fbx_template_grey_becomes_white),
+        cmocka_unit_test(obj_smoothing_groups_make_the_normals),
+        cmocka_unit_test(fbx_smoothing_by_face_or_by_edge_makes_the_normals),
+        cmocka_unit_test(a_hash_is_part_of_a_name_unless_it_stands_alone),
+        cmocka_unit_test(metallic_and_glossiness_images_are_packed_into_one),
         cmocka_unit_test(a_folder_offers_only_its_models),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

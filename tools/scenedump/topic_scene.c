@@ -193,6 +193,8 @@ static void describe_cameras(sp_dump *dump, cJSON *array)
         sp_json_add_vector(object, "direction", camera.direction);
         sp_json_add_vector(object, "up", camera.up);
         sp_json_add_float(object, "fov", camera.fov);
+        if (camera.fov == 0)
+            sp_json_add_float(object, "height", camera.height);
     }
 }
 

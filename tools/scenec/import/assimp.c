@@ -1,7 +1,7 @@
 /* Runs Assimp on a file in memory, and works out the file's unit and axes.
  *
- * Assimp only parses and triangulates. Its other steps damage scenes: joining vertices merges
- * seams of colour, and pre-transforming forgets mirrors. */
+ * Assimp only parses. Its other steps damage scenes: its triangulator fills in concave faces,
+ * joining vertices merges seams of colour, and pre-transforming forgets mirrors. */
 #include "tools/scenec/import/assimp.h"
 
 #include "tools/common/base/os.h"
@@ -116,8 +116,8 @@ static const struct aiScene *run_assimp(file_system *files)
     aiSetImportPropertyInteger(options, AI_CONFIG_IMPORT_COLLADA_USE_COLLADA_NAMES, 1);
     aiSetImportPropertyInteger(options, AI_CONFIG_IMPORT_COLLADA_IGNORE_UP_DIRECTION,
                                importer->settings->up != SP_UP_AUTO);
-    const struct aiScene *scene = aiImportFileExWithProperties(
-        importer->path, aiProcess_Triangulate | aiProcess_GenUVCoords, &io, options);
+    const struct aiScene *scene =
+        aiImportFileExWithProperties(importer->path, aiProcess_GenUVCoords, &io, options);
     aiReleasePropertyStore(options);
     return scene;
 }
@@ -132,9 +132,6 @@ static sp_result explain_failure(sp_importer *importer)
     if (strstr(reason, "No suitable reader"))
         return sp_fail(build, SP_BAD_INPUT, "unknown-format",
                        "this is not a model in a known format; export it as glTF, FBX or OBJ");
-    if (strstr(reason, "old format version"))
-        return sp_fail(build, SP_BAD_INPUT, "bad-model",
-                       "this FBX is older than version 7 (2011); export it as a newer one");
     sp_scan text = sp_scan_of(sp_utf8_name(&build->arena, reason));
     return sp_fail(build, SP_BAD_INPUT, "bad-model",
                    "Assimp cannot read it (%.300s); export it again, as glTF if you can",
@@ -146,29 +143,6 @@ static sp_result explain_failure(sp_importer *importer)
 #define METRES_PER_INCH 0.0254
 
 static const sp_matrix to_z_up = {{{1, 0, 0, 0}, {0, 0, -1, 0}, {0, 1, 0, 0}}};
-
-static double scene_number(const struct aiScene *scene, const char *key, double otherwise)
-{
-    const struct aiMetadata *data = scene->mMetaData;
-    double number;
-    for (unsigned i = 0; data && i < data->mNumProperties; i++)
-        if (strcmp(data->mKeys[i].data, key) == 0 && sp_assimp_number(&data->mValues[i], &number))
-            return number;
-    return otherwise;
-}
-
-/* From the axes that an FBX file calls right, up and front, to X, Y and Z. */
-static sp_matrix fbx_axes(const struct aiScene *scene)
-{
-    static const char *const keys[3][2] = {
-        {"CoordAxis", "CoordAxisSign"}, {"UpAxis", "UpAxisSign"}, {"FrontAxis", "FrontAxisSign"}};
-    sp_matrix axes = {0};
-    for (int row = 0; row < 3; row++)
-        for (int column = 0; column < 3; column++)
-            if (scene_number(scene, keys[row][0], row) == column)
-                axes.m[row][column] = scene_number(scene, keys[row][1], 1) < 0 ? -1 : 1;
-    return sp_matrix_determinant(&axes) != 0 ? axes : sp_matrix_identity();
-}
 
 /* A 3DS file's master scale is its unit in inches, and Assimp divides by it. Most exporters write
  * 1 whatever their unit, so that is taken to say nothing. */
@@ -187,14 +161,7 @@ static sp_matrix find_conversion(const struct aiScene *scene, sp_format_kind kin
                                  sp_matrix turn)
 {
     sp_matrix root = sp_assimp_matrix(&scene->mRootNode->mTransformation);
-    if (kind == SP_FORMAT_FBX) {
-        /* FBX has no transform at its root. Assimp 6 puts the axes there and Assimp 5 does not, so
-         * replacing it suits both. The file's unit is in centimetres. */
-        double unit = scene_number(scene, "UnitScaleFactor", 1);
-        root = sp_matrix_from_scale((unit > 0 ? unit : 1) / 100);
-        if (up == SP_UP_AUTO)
-            turn = fbx_axes(scene);
-    } else if (kind == SP_FORMAT_3DS || kind == SP_FORMAT_TURNED) {
+    if (kind == SP_FORMAT_3DS || kind == SP_FORMAT_TURNED) {
         turn = up == SP_UP_Y ? to_z_up : sp_matrix_identity();
         if (kind == SP_FORMAT_3DS)
             apply_master_scale(&root);
@@ -231,11 +198,14 @@ sp_result sp_read_with_assimp(sp_importer *importer, sp_format_kind kind, sp_byt
 {
     file_system files = {.importer = importer, .file = file};
     const struct aiScene *scene = run_assimp(&files);
-    SP_TRY(files.result);
-    if (!scene || !scene->mRootNode)
-        return explain_failure(importer);
-    /* The scene is not released: the process is about to end. */
-    importer->conversion =
-        find_conversion(scene, kind, importer->settings->up, importer->conversion);
-    return take_everything(importer, kind, scene);
+    sp_result result = files.result;
+    if (result == SP_DONE && (!scene || !scene->mRootNode)) {
+        result = explain_failure(importer);
+    } else if (result == SP_DONE) {
+        importer->conversion =
+            find_conversion(scene, kind, importer->settings->up, importer->conversion);
+        result = take_everything(importer, kind, scene);
+    }
+    aiReleaseImport(scene);
+    return result;
 }

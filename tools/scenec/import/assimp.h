@@ -32,7 +32,4 @@ void sp_assimp_lights_and_cameras(sp_importer *importer, sp_format_kind kind,
 
 sp_matrix sp_assimp_matrix(const struct aiMatrix4x4 *from);
 
-/* False if the entry is not a number or a boolean. */
-bool sp_assimp_number(const struct aiMetadataEntry *entry, double *number);
-
 #endif

@@ -1,19 +1,8 @@
-/* Copies the lights and cameras of FBX, COLLADA, 3DS and the rest.
- *
- * These formats give a light's strength no unit. It is read as Blender writes it, in watts for a
- * lamp and watts a square metre for a sun, and converted as Blender's glTF exporter converts it,
- * so that one scene is equally bright through either. */
+/* Copies the lights and cameras that Assimp has read. */
 #include "tools/scenec/import/assimp.h"
-
-#include <assimp/version.h>
-
-#define LUMENS_PER_WATT 683.0f
 
 /* Where a file has only the outer cone, the share of its angle that gets the full strength. */
 #define INNER_CONE_SHARE 0.85f
-
-/* The side of an area light whose size Assimp does not report, in metres. */
-#define UNKNOWN_AREA_SIDE 0.25f
 
 /* 3D Studio's lens in millimetres, times its field of view. */
 #define LENS_TIMES_DEGREES 2400.0f
@@ -62,12 +51,10 @@ static sp_vec3 position_in(const sp_importer *importer, sp_format_kind kind, uin
 
 static void set_type(const struct aiLight *from, sp_format_kind kind, sp_disk_light *light)
 {
-    light->intensity = LUMENS_PER_WATT / (4 * SP_PI);
     if (from->mType == aiLightSource_POINT) {
         light->type = SP_DISK_LIGHT_POINT;
     } else if (from->mType == aiLightSource_DIRECTIONAL) {
         light->type = SP_DISK_LIGHT_SUN;
-        light->intensity = LUMENS_PER_WATT;
     } else if (from->mType == aiLightSource_SPOT) {
         light->type = SP_DISK_LIGHT_SPOT;
         light->inner = sp_degrees(from->mAngleInnerCone) / 2;
@@ -78,13 +65,12 @@ static void set_type(const struct aiLight *from, sp_format_kind kind, sp_disk_li
         } else if (kind == SP_FORMAT_3DS) { /* Assimp adds the hotspot to the falloff */
             light->outer -= light->inner;
         }
-    } else { /* FBX's area lights arrive without a type or a size */
+    } else {
         bool sized =
             from->mSize.x > 0 && from->mSize.y > 0 && isfinite(from->mSize.x * from->mSize.y);
         light->type = SP_DISK_LIGHT_AREA;
-        light->intensity = LUMENS_PER_WATT / SP_PI;
-        light->size[0] = sized ? from->mSize.x : UNKNOWN_AREA_SIDE;
-        light->size[1] = sized ? from->mSize.y : UNKNOWN_AREA_SIDE;
+        light->size[0] = sized ? from->mSize.x : SP_UNKNOWN_AREA_LIGHT_SIDE;
+        light->size[1] = sized ? from->mSize.y : SP_UNKNOWN_AREA_LIGHT_SIDE;
     }
 }
 
@@ -105,6 +91,7 @@ static void add_light(sp_importer *importer, sp_format_kind kind, const struct a
     sp_v3_store(light.record.direction, direction);
     sp_v3_store(light.record.right, sp_v3_perpendicular(direction));
     set_type(from, kind, &light.record);
+    light.record.intensity = sp_intensity_of_unit_strength(light.record.type);
     sp_add_light(importer, light);
 }
 
@@ -117,8 +104,9 @@ static sp_disk_camera convert_camera(sp_format_kind kind, const struct aiCamera 
     sp_v3_store(camera.up, direction_or(from->mUp, sp_v3(0, 1, 0)));
     float aspect = from->mAspect > 0 ? from->mAspect : 1;
     float angle = from->mHorizontalFOV;
-    if (kind == SP_FORMAT_FBX && aiGetVersionMajor() >= 6) {
-        angle *= 2;
+    float orthographic_half_width = from->mOrthographicWidth;
+    if (kind == SP_FORMAT_DAE && angle < 0) { /* as the filter passes it */
+        orthographic_half_width = -sp_degrees(angle);
     } else if (kind == SP_FORMAT_DAE && sp_degrees(angle) < 1) { /* its default, converted twice */
         angle = SP_PI / 4;
     } else if (kind == SP_FORMAT_3DS) { /* it takes the lens for an angle, and Y for up */
@@ -127,8 +115,8 @@ static sp_disk_camera convert_camera(sp_format_kind kind, const struct aiCamera 
             sp_v3_store(camera.up, sp_v3(0, 0, 1));
     }
     float half_width = tanf(angle / 2);
-    if (from->mOrthographicWidth > 0)
-        camera.height = 2 * from->mOrthographicWidth / aspect;
+    if (orthographic_half_width > 0)
+        camera.height = 2 * orthographic_half_width / aspect;
     else
         camera.fov = 2 * sp_degrees(atanf(half_width / aspect));
     return camera;

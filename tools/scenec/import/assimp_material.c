@@ -1,7 +1,7 @@
 /* Turns Assimp's materials, which are mostly Phong, into metallic-roughness ones. */
 #include "tools/common/model/image.h"
 #include "tools/scenec/import/assimp.h"
-#include "tools/scenec/import/files.h"
+#include "tools/scenec/import/metallic_roughness.h"
 
 #include <assimp/material.h>
 #include <stdlib.h>
@@ -10,7 +10,8 @@ typedef struct reader {
     sp_importer *importer;
     sp_format_kind kind;
     const struct aiScene *scene;
-    sp_found *embedded; /* one for each of the scene's textures; no name until it is first used */
+    sp_found *embedded;  /* one for each of the scene's textures; no name until it is first used */
+    bool has_second_uvs; /* in some mesh of the material being read */
 } reader;
 
 /* These two leave their result alone if the material does not have the key. */
@@ -54,7 +55,8 @@ static uint32_t find_embedded(const struct aiScene *scene, const char *name)
 static sp_bytes encoded_file(sp_arena *arena, const struct aiTexture *texture)
 {
     if (texture->mHeight == 0)
-        return (sp_bytes){(uint8_t *)texture->pcData, texture->mWidth};
+        return (sp_bytes){sp_arena_copy(arena, texture->pcData, texture->mWidth, 1),
+                          texture->mWidth};
     size_t count = (size_t)texture->mWidth * texture->mHeight;
     sp_image image = {texture->mWidth, texture->mHeight, SP_NEW(arena, uint8_t, 4 * count)};
     for (size_t i = 0; i < count; i++) {
@@ -118,14 +120,18 @@ static sp_result read_slot(reader *from, const struct aiMaterial *material,
             AI_SUCCESS ||
         path.length == 0)
         return SP_DONE;
-    /* From COLLADA this is the file's label for the set, and 3ds Max labels its first one 1. */
-    map->uv_set = uv_set == 1 && from->kind != SP_FORMAT_DAE;
+    map->uv_set = uv_set == 1 && from->has_second_uvs;
+    if (uv_set > 1 && from->has_second_uvs)
+        sp_warn(from->importer->build, "dropped-texture",
+                "texture '%s' needs a third UV set, and uses the first instead; keep a mesh's "
+                "textures to two",
+                sp_assimp_string(from->importer, &path));
     map->wrap[0] = wrap_of(modes[0]);
     map->wrap[1] = wrap_of(modes[1]);
     float transform[5] = {0, 0, 1, 1, 0};
     if (aiGetMaterialFloatArray(material, AI_MATKEY_UVTRANSFORM(slot, 0), transform,
                                 &(unsigned){5}) == AI_SUCCESS) {
-        if (from->kind == SP_FORMAT_FBX || from->kind == SP_FORMAT_DAE) /* left in degrees */
+        if (from->kind == SP_FORMAT_DAE) /* left in degrees */
             transform[4] = sp_radians(transform[4]);
         set_transform(map, transform);
     }
@@ -135,19 +141,23 @@ static sp_result read_slot(reader *from, const struct aiMaterial *material,
 static sp_result read_maps(reader *from, const struct aiMaterial *material,
                            sp_disk_material *record)
 {
-    enum { OPACITY = SP_DISK_MAP_COUNT, SLOT_COUNT };
+    enum { OPACITY = SP_DISK_MAP_COUNT, METALLIC, SLOT_COUNT };
     static const enum aiTextureType slots[SLOT_COUNT][3] = {
         [SP_DISK_MAP_COLOR] = {aiTextureType_BASE_COLOR, aiTextureType_DIFFUSE},
         [SP_DISK_MAP_NORMAL] = {aiTextureType_NORMALS, aiTextureType_NORMAL_CAMERA,
                                 aiTextureType_HEIGHT},
         [SP_DISK_MAP_EMISSION] = {aiTextureType_EMISSION_COLOR, aiTextureType_EMISSIVE},
         [SP_DISK_MAP_OCCLUSION] = {aiTextureType_AMBIENT_OCCLUSION, aiTextureType_NONE},
+        [SP_DISK_MAP_METALLIC_ROUGHNESS] = {aiTextureType_DIFFUSE_ROUGHNESS, aiTextureType_NONE},
+        [METALLIC] = {aiTextureType_METALNESS, aiTextureType_NONE},
         [OPACITY] = {aiTextureType_OPACITY, aiTextureType_NONE}};
     sp_found images[SLOT_COUNT];
     sp_disk_map opacity_map = record->maps[SP_DISK_MAP_COLOR];
-    for (uint32_t i = 0; i < SLOT_COUNT; i++)
-        SP_TRY(read_slot(from, material, slots[i], i == OPACITY ? &opacity_map : &record->maps[i],
+    for (uint32_t i = 0; i < SLOT_COUNT; i++) {
+        uint32_t map = i == METALLIC ? SP_DISK_MAP_METALLIC_ROUGHNESS : i;
+        SP_TRY(read_slot(from, material, slots[i], i == OPACITY ? &opacity_map : &record->maps[map],
                          &images[i]));
+    }
 
     /* In these formats a texture replaces the colour that it is attached to. */
     if (images[SP_DISK_MAP_COLOR].file.size > 0)
@@ -157,6 +167,9 @@ static sp_result read_maps(reader *from, const struct aiMaterial *material,
     sp_set_bump_map(from->importer, record, &images[SP_DISK_MAP_NORMAL]);
     sp_set_map(from->importer, record, SP_DISK_MAP_EMISSION, &images[SP_DISK_MAP_EMISSION]);
     sp_set_map(from->importer, record, SP_DISK_MAP_OCCLUSION, &images[SP_DISK_MAP_OCCLUSION]);
+    sp_surface_images surface = {.metallic = images[METALLIC],
+                                 .roughness = images[SP_DISK_MAP_METALLIC_ROUGHNESS]};
+    sp_set_metallic_roughness_map(from->importer, record, &surface);
     sp_let_emission_map_glow(record);
     return SP_DONE;
 }
@@ -192,10 +205,14 @@ sp_result sp_assimp_materials(sp_importer *importer, sp_format_kind kind,
                               const struct aiScene *from)
 {
     sp_arena *arena = &importer->build->arena;
-    reader source = {importer, kind, from, SP_NEW(arena, sp_found, from->mNumTextures)};
+    reader source = {importer, kind, from, SP_NEW(arena, sp_found, from->mNumTextures), false};
     bool *used = SP_NEW(arena, bool, from->mNumMaterials + (size_t)1);
-    for (unsigned i = 0; i < from->mNumMeshes; i++)
-        used[sp_min_u32(from->mMeshes[i]->mMaterialIndex, from->mNumMaterials)] = true;
+    bool *has_second_uvs = SP_NEW(arena, bool, from->mNumMaterials + (size_t)1);
+    for (unsigned i = 0; i < from->mNumMeshes; i++) {
+        uint32_t material = sp_min_u32(from->mMeshes[i]->mMaterialIndex, from->mNumMaterials);
+        used[material] = true;
+        has_second_uvs[material] |= from->mMeshes[i]->mTextureCoords[1] != NULL;
+    }
 
     for (unsigned i = 0; i < from->mNumMaterials; i++) {
         struct aiString name = {0};
@@ -208,13 +225,8 @@ sp_result sp_assimp_materials(sp_importer *importer, sp_format_kind kind,
             continue;
         if (!invented)
             read_factors(from->mMaterials[i], kind, record);
+        source.has_second_uvs = has_second_uvs[i];
         SP_TRY(read_maps(&source, from->mMaterials[i], record));
-        if (aiGetMaterialTextureCount(from->mMaterials[i], aiTextureType_METALNESS) > 0 ||
-            aiGetMaterialTextureCount(from->mMaterials[i], aiTextureType_DIFFUSE_ROUGHNESS) > 0)
-            sp_warn(importer->build, "dropped-texture",
-                    "the metallic and roughness maps of material '%s' are left out; export as glTF "
-                    "to keep them",
-                    importer->scene.materials.items[index].name);
     }
     return SP_DONE;
 }

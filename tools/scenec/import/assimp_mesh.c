@@ -1,7 +1,8 @@
-/* Copies an aiMesh: only its finite triangles, and only the vertices that they use. */
+/* Copies an aiMesh: only its finite faces, as triangles, and only the vertices that they use. */
 #include "tools/scenec/import/assimp.h"
 
 #include "tools/common/model/image.h"
+#include "tools/scenec/import/triangulate.h"
 
 static bool in_reach(struct aiVector3D position)
 {
@@ -14,39 +15,63 @@ static float finite_or_zero(float value)
     return isfinite(value) ? value : 0;
 }
 
-/* Numbers the vertices in the order of their first use. `origins` gets Assimp's index of each. */
-static sp_result copy_triangles(sp_importer *importer, const struct aiMesh *from,
-                                sp_source_mesh *mesh, uint32_t *origins)
+/* `numbers` has 1 more than each of Assimp's vertices became, and `origins` the way back. */
+typedef struct renumbering {
+    uint32_t *numbers, *origins;
+} renumbering;
+
+static void add_face(sp_arena *scratch, const struct aiMesh *from, const struct aiFace *face,
+                     const renumbering *vertices, sp_source_mesh *mesh)
+{
+    sp_arena_mark mark = sp_arena_save(scratch);
+    const uint32_t *order = (const uint32_t[]){0, 1, 2};
+    if (face->mNumIndices > 3) {
+        double *points = SP_NEW(scratch, double, (size_t)3 * face->mNumIndices);
+        for (size_t i = 0; i < face->mNumIndices; i++) {
+            struct aiVector3D point = from->mVertices[face->mIndices[i]];
+            memcpy(points + 3 * i, (const double[]){point.x, point.y, point.z}, 3 * sizeof *points);
+        }
+        order = sp_triangulate(scratch, points, face->mNumIndices);
+    }
+    uint32_t *out = mesh->indices + (size_t)3 * mesh->triangle_count;
+    for (size_t i = 0; i < (size_t)3 * (face->mNumIndices - 2); i++) {
+        unsigned vertex = face->mIndices[order[i]];
+        if (vertices->numbers[vertex] == 0) {
+            vertices->origins[mesh->vertex_count] = vertex;
+            vertices->numbers[vertex] = ++mesh->vertex_count;
+        }
+        out[i] = vertices->numbers[vertex] - 1;
+    }
+    mesh->triangle_count += face->mNumIndices - 2;
+    sp_arena_rewind(scratch, mark);
+}
+
+/* Numbers the vertices in the order of their first use. */
+static sp_result copy_faces(sp_importer *importer, const struct aiMesh *from,
+                            const renumbering *vertices, sp_source_mesh *mesh)
 {
     sp_build *build = importer->build;
-    uint32_t *numbers = SP_NEW(&build->scratch, uint32_t, from->mNumVertices); /* plus 1 */
-    mesh->indices = SP_NEW(&build->arena, uint32_t, (size_t)3 * from->mNumFaces);
-    for (unsigned face = 0; face < from->mNumFaces; face++) {
-        if (from->mFaces[face].mNumIndices != 3) {
-            importer->losses.lines_and_points++;
-            continue;
-        }
-        const unsigned *corners = from->mFaces[face].mIndices;
+    size_t triangle_count = 0;
+    for (unsigned i = 0; i < from->mNumFaces; i++)
+        triangle_count += sp_max_u32(from->mFaces[i].mNumIndices, 2) - 2;
+    mesh->indices = SP_NEW(&build->arena, uint32_t, 3 * triangle_count);
+    for (unsigned i = 0; i < from->mNumFaces; i++) {
+        const struct aiFace *face = &from->mFaces[i];
         bool finite = true;
-        for (int i = 0; i < 3; i++) {
-            if (corners[i] >= from->mNumVertices)
+        for (unsigned corner = 0; corner < face->mNumIndices; corner++) {
+            unsigned vertex = face->mIndices[corner];
+            if (vertex >= from->mNumVertices)
                 return sp_fail(build, SP_BAD_INPUT, "bad-index",
                                "face %u of mesh '%s' uses vertex %u of %u; export the model again",
-                               face, from->mName.data, corners[i], from->mNumVertices);
-            finite &= in_reach(from->mVertices[corners[i]]);
+                               i, from->mName.data, vertex, from->mNumVertices);
+            finite &= in_reach(from->mVertices[vertex]);
         }
-        if (!finite) {
-            importer->losses.not_finite++;
-            continue;
-        }
-        for (uint32_t i = 0; i < 3; i++) {
-            if (numbers[corners[i]] == 0) {
-                origins[mesh->vertex_count] = corners[i];
-                numbers[corners[i]] = ++mesh->vertex_count;
-            }
-            mesh->indices[3 * mesh->triangle_count + i] = numbers[corners[i]] - 1;
-        }
-        mesh->triangle_count++;
+        if (face->mNumIndices < 3)
+            importer->losses.lines_and_points++;
+        else if (!finite)
+            importer->losses.not_finite += face->mNumIndices - 2;
+        else
+            add_face(&build->scratch, from, face, vertices, mesh);
     }
     return SP_DONE;
 }
@@ -120,8 +145,7 @@ static void copy_vertices(sp_arena *arena, sp_format_kind kind, const struct aiM
         if (from->mTextureCoords[set])
             mesh->uvs[set] = copy_uvs(arena, from->mTextureCoords[set], origins, count);
     if (from->mColors[0])
-        mesh->colors = copy_colors(arena, from->mColors[0], origins, count,
-                                   kind == SP_FORMAT_FBX || kind == SP_FORMAT_DAE);
+        mesh->colors = copy_colors(arena, from->mColors[0], origins, count, kind == SP_FORMAT_DAE);
 }
 
 sp_result sp_assimp_mesh(sp_importer *importer, sp_format_kind kind, const struct aiMesh *from,
@@ -138,10 +162,11 @@ sp_result sp_assimp_mesh(sp_importer *importer, sp_format_kind kind, const struc
     importer->losses.animation |= from->mNumAnimMeshes > 0;
 
     sp_arena_mark mark = sp_arena_save(&build->scratch);
-    uint32_t *origins = SP_NEW(&build->scratch, uint32_t, from->mNumVertices);
-    sp_result result = copy_triangles(importer, from, mesh, origins);
+    renumbering vertices = {SP_NEW(&build->scratch, uint32_t, from->mNumVertices),
+                            SP_NEW(&build->scratch, uint32_t, from->mNumVertices)};
+    sp_result result = copy_faces(importer, from, &vertices, mesh);
     if (result == SP_DONE)
-        copy_vertices(&build->arena, kind, from, origins, mesh);
+        copy_vertices(&build->arena, kind, from, vertices.origins, mesh);
     sp_arena_rewind(&build->scratch, mark);
     return result;
 }

@@ -1,13 +1,7 @@
-/* Copies Assimp's node tree and the custom properties on it.
- *
- * Assimp spells out an FBX node's pivots as a chain of helper nodes. They are multiplied back into
- * the node below them, so that the tree is the one that the artist made. */
+/* Copies Assimp's node tree and the custom properties on it. */
 #include "tools/scenec/import/assimp.h"
 #include "tools/scenec/import/files.h"
 #include "tools/scenec/import/scan.h"
-
-#include <stdio.h>
-#include <stdlib.h>
 
 typedef SP_LIST(sp_source_property) property_list;
 
@@ -20,15 +14,8 @@ sp_matrix sp_assimp_matrix(const struct aiMatrix4x4 *from)
 
 /* ---- Properties ---- */
 
-/* The number that was typed, such as 0.1, and not the float nearest to it. */
-static double as_typed(float value)
-{
-    char digits[32];
-    snprintf(digits, sizeof digits, "%.7g", (double)value);
-    return strtof(digits, NULL) == value ? strtod(digits, NULL) : value;
-}
-
-bool sp_assimp_number(const struct aiMetadataEntry *entry, double *number)
+/* False if the entry is not a number or a boolean. */
+static bool read_number(const struct aiMetadataEntry *entry, double *number)
 {
     if (!entry->mData)
         return false;
@@ -39,60 +26,12 @@ bool sp_assimp_number(const struct aiMetadataEntry *entry, double *number)
     else if (entry->mType == AI_UINT64)
         *number = (double)*(const uint64_t *)entry->mData;
     else if (entry->mType == AI_FLOAT)
-        *number = as_typed(*(const float *)entry->mData);
+        *number = sp_as_typed(*(const float *)entry->mData);
     else if (entry->mType == AI_DOUBLE)
         *number = *(const double *)entry->mData;
     else
         return false;
     return isfinite(*number);
-}
-
-/* Assimp mixes the exporters' own bookkeeping with the artist's properties. */
-static bool is_bookkeeping(const char *key)
-{
-    /* clang-format off */
-    static const char *const prefixes[] = {
-        "AspectH", "AspectW", "BackgroundMode", "Collada_", "DefaultAttributeIndex",
-        "ForegroundTransparent", "GeometricRotation", "GeometricScaling", "GeometricTranslation",
-        "InheritType", "IsNull", "Lcl ", "MaxHandle", "PostRotation", "PreRotation",
-        "PreferedAngle", "QuaternionInterpolate", "ResolutionMode", "RotationActive",
-        "RotationMax", "RotationMin", "RotationOffset", "RotationOrder", "RotationPivot",
-        "ScalingMax", "ScalingMin", "ScalingOffset", "ScalingPivot", "TranslationMax",
-        "TranslationMin", "UDP3DSMAX", "ViewFrustum", "currentUVSet", "filmboxTypeID",
-        "lockInfluenceWeights", "mr displacement"};
-    /* clang-format on */
-    for (size_t i = 0; i < SP_LENGTH(prefixes); i++)
-        if (strncmp(key, prefixes[i], strlen(prefixes[i])) == 0)
-            return true;
-    return false;
-}
-
-/* 3ds Max keeps its user properties as one text, with a `name = value` or a bare name a line. */
-static void add_user_text(sp_arena *arena, char *lines, property_list *list)
-{
-    /* A text FBX spells the line ends out. */
-    for (char *at = strstr(lines, "&cr;&lf;"); at; at = strstr(at, "&cr;&lf;"))
-        memset(at, '\n', strlen("&cr;&lf;"));
-    sp_scan text = sp_scan_of(lines);
-    while (!sp_scan_is_empty(text)) {
-        sp_scan line = sp_scan_trim(sp_scan_line(&text));
-        const char *equals = memchr(line.at, '=', (size_t)(line.end - line.at));
-        sp_scan name = sp_scan_trim((sp_scan){line.at, equals ? equals : line.end});
-        sp_scan value = equals ? sp_scan_trim((sp_scan){equals + 1, line.end}) : sp_scan_of("true");
-        sp_source_property property = {.name = sp_scan_copy(arena, name), .text = ""};
-        if (sp_scan_is(value, "true") || sp_scan_is(value, "false")) {
-            property.type = SP_DISK_PROPERTY_BOOLEAN;
-            property.number = sp_scan_is(value, "true");
-        } else if (sp_scan_number(value, &property.number) && isfinite(property.number)) {
-            property.type = SP_DISK_PROPERTY_NUMBER;
-        } else {
-            property.type = SP_DISK_PROPERTY_STRING;
-            property.number = 0;
-            property.text = sp_scan_copy(arena, value);
-        }
-        if (!sp_scan_is_empty(name))
-            *SP_PUSH(arena, *list) = property;
-    }
 }
 
 static void add_property(sp_importer *importer, const char *name,
@@ -103,25 +42,16 @@ static void add_property(sp_importer *importer, const char *name,
     if (entry->mType == AI_AISTRING) {
         property.type = SP_DISK_PROPERTY_STRING;
         property.text = sp_assimp_string(importer, entry->mData);
-        if (strcmp(name, "UserProperties") == 0) {
-            add_user_text(arena, sp_utf8_name(arena, property.text), list);
-            return;
-        }
     } else if (entry->mType == AI_AIVECTOR3D) {
         sp_vec3 v = sp_assimp_vector(*(const struct aiVector3D *)entry->mData);
         if (!sp_v3_finite(v))
             return;
         property.type = SP_DISK_PROPERTY_JSON;
-        property.text =
-            sp_arena_format(arena, "[%.9g,%.9g,%.9g]", as_typed(v.x), as_typed(v.y), as_typed(v.z));
-    } else if (sp_assimp_number(entry, &property.number)) {
+        property.text = sp_arena_format(arena, "[%.9g,%.9g,%.9g]", sp_as_typed(v.x),
+                                        sp_as_typed(v.y), sp_as_typed(v.z));
+    } else if (read_number(entry, &property.number)) {
         property.type =
             entry->mType == AI_BOOL ? SP_DISK_PROPERTY_BOOLEAN : SP_DISK_PROPERTY_NUMBER;
-        if (entry->mType == AI_BOOL && strcmp(name, "Show") == 0) { /* FBX's mark for hiding */
-            if (property.number != 0)
-                return;
-            property.name = "draw";
-        }
     } else {
         return;
     }
@@ -133,7 +63,7 @@ static void copy_properties(sp_importer *importer, const struct aiMetadata *data
 {
     property_list list = {0};
     for (unsigned i = 0; data && i < data->mNumProperties; i++)
-        if (data->mValues[i].mData && !is_bookkeeping(data->mKeys[i].data))
+        if (data->mValues[i].mData && !sp_text_starts_with(data->mKeys[i].data, "Collada_"))
             add_property(importer, sp_assimp_string(importer, &data->mKeys[i]), &data->mValues[i],
                          &list);
     node->properties = list.items;
@@ -145,7 +75,7 @@ static void copy_properties(sp_importer *importer, const struct aiMetadata *data
 typedef struct visit {
     const struct aiNode *node;
     uint32_t parent;
-    sp_matrix local; /* with those of the helpers above it */
+    sp_matrix local; /* within its parent */
 } visit;
 
 static uint32_t copy_node(sp_importer *importer, const struct aiScene *from, const visit *next)
@@ -164,11 +94,10 @@ static uint32_t copy_node(sp_importer *importer, const struct aiScene *from, con
     return index;
 }
 
-static bool is_helper(const struct aiNode *node)
+/* Assimp puts one root over all the file's top nodes. */
+static bool is_bare_root(const struct aiNode *node)
 {
-    return node->mNumMeshes == 0 &&
-           (node->mParent ? strstr(node->mName.data, "_$AssimpFbx$_") != NULL
-                          : node->mNumChildren > 0);
+    return !node->mParent && node->mNumMeshes == 0 && node->mNumChildren > 0;
 }
 
 sp_result sp_assimp_nodes(sp_importer *importer, const struct aiScene *from)
@@ -179,15 +108,11 @@ sp_result sp_assimp_nodes(sp_importer *importer, const struct aiScene *from)
     while (stack.count > 0) {
         SP_TRY(sp_room_for_nodes(importer, 1));
         visit next = stack.items[--stack.count];
-        if (!is_helper(next.node)) {
-            next.parent = copy_node(importer, from, &next);
-            next.local = sp_matrix_identity();
-        }
+        uint32_t index = is_bare_root(next.node) ? SP_NONE : copy_node(importer, from, &next);
         for (unsigned i = next.node->mNumChildren; i-- > 0;) {
             const struct aiNode *child = next.node->mChildren[i];
-            sp_matrix own = sp_assimp_matrix(&child->mTransformation);
             *SP_PUSH(arena, stack) =
-                (visit){child, next.parent, sp_matrix_multiply(&next.local, &own)};
+                (visit){child, index, sp_assimp_matrix(&child->mTransformation)};
         }
     }
     return SP_DONE;

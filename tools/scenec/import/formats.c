@@ -19,7 +19,7 @@ static const model_format formats[] = {
     {"obj", .read = sp_read_obj},
     {"ply", .read = sp_read_ply},
     {"stl", .filter = sp_filter_stl, .kind = SP_FORMAT_STL},
-    {"fbx", .filter = sp_filter_fbx, .kind = SP_FORMAT_FBX},
+    {"fbx", .read = sp_read_fbx},
     {"dae", .filter = sp_filter_dae, .kind = SP_FORMAT_DAE},
     {"zae", .kind = SP_FORMAT_DAE},
     {"3ds", .kind = SP_FORMAT_3DS},
@@ -58,7 +58,7 @@ static const model_format *format_of(const char *path, sp_bytes file)
         path = "model.glb";
     else if (starts_with(file, "ply\n") || starts_with(file, "ply\r"))
         path = "model.ply";
-    else if (starts_with(file, "Kaydara FBX Binary"))
+    else if (starts_with(file, "Kaydara FBX Binary") || starts_with(file, "; FBX "))
         path = "model.fbx";
     const model_format *format = format_by_extension(path);
     return format ? format : &formats[SP_LENGTH(formats) - 1];
@@ -74,6 +74,25 @@ static sp_result read_format(sp_importer *importer, const model_format *format, 
     if (format->filter)
         SP_TRY(format->filter(importer, file, &file));
     return file.size > 0 ? sp_read_with_assimp(importer, format->kind, file) : SP_DONE;
+}
+
+/* The lengths in cameras and lights, which no node's scale reaches. */
+static void scale_lengths(sp_source *scene, float factor)
+{
+    for (size_t i = 0; i < scene->cameras.count; i++) {
+        sp_disk_camera *camera = &scene->cameras.items[i].record;
+        camera->near_distance *= factor;
+        camera->far_distance *= factor;
+        camera->height *= factor;
+    }
+    for (size_t i = 0; i < scene->lights.count; i++) {
+        sp_disk_light *light = &scene->lights.items[i].record;
+        scene->lights.items[i].range *= factor;
+        light->size[0] *= factor;
+        light->size[1] *= factor;
+        if (light->type != SP_DISK_LIGHT_SUN)
+            light->radius *= factor;
+    }
 }
 
 sp_result sp_read_model(sp_importer *importer)
@@ -93,14 +112,6 @@ sp_result sp_read_model(sp_importer *importer)
     sp_matrix conversion = sp_matrix_multiply(&scale, &importer->conversion);
     sp_transform_roots(&importer->scene, &conversion);
 
-    double metres = cbrt(fabs(sp_matrix_determinant(&conversion)));
-    for (size_t i = 0; i < importer->scene.cameras.count; i++) {
-        sp_disk_camera *camera = &importer->scene.cameras.items[i].record;
-        camera->near_distance *= (float)metres;
-        camera->far_distance *= (float)metres;
-        camera->height *= (float)metres;
-    }
-    for (size_t i = 0; i < importer->scene.lights.count; i++)
-        importer->scene.lights.items[i].range *= (float)metres;
+    scale_lengths(&importer->scene, (float)cbrt(fabs(sp_matrix_determinant(&conversion))));
     return sp_check_scene(importer);
 }

@@ -8,9 +8,6 @@
 #include "runtime/core/base/vec.h"
 #include "runtime/core/light/light.h"
 
-/* Clear glass keeps this alpha, so that it can be seen. */
-#define CLEAR_GLASS_ALPHA 0.2f
-
 /* What a surface that is not metal reflects, head on. */
 #define DIELECTRIC_SPECULAR 0.04f
 
@@ -237,7 +234,7 @@ static float coverage(const sp_disk_material *material, float alpha)
 void sp_gltf_convert_transmission(sp_gltf *gltf, float factor, const sp_gltf_map *transmission,
                                   const sp_gltf_map *color, sp_disk_material *material)
 {
-    const float clearness[4] = {factor * (1 - CLEAR_GLASS_ALPHA)};
+    const float clearness[4] = {factor * (1 - SP_CLEAR_GLASS_ALPHA)};
     sp_arena_mark mark = sp_arena_save(gltf->scratch);
     layer color_layer = decode_layer(gltf, color, SP_USE_COLOR);
     layer transmission_layer = decode_layer(gltf, transmission, SP_USE_DATA);

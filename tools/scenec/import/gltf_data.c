@@ -15,29 +15,11 @@
 
 bool sp_gltf_data_uri(sp_gltf *gltf, const char *uri, sp_bytes *bytes)
 {
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     if (!sp_text_starts_with(uri, "data:"))
         return false;
-    uint8_t values[256] = {['-'] = 62 + 1, ['_'] = 63 + 1}; /* each digit's value, plus 1 */
-    for (uint8_t i = 0; i < 64; i++)
-        values[(uint8_t)digits[i]] = i + 1;
-
     const char *start = strstr(uri, ";base64,");
-    const char *at = start ? start + strlen(";base64,") : "";
-    *bytes = (sp_bytes){SP_NEW(gltf->arena, uint8_t, strlen(at) / 4 * 3 + 3), 0};
-    uint32_t bits = 0;
-    int bit_count = 0;
-    for (; values[(uint8_t)*at] || (*at && (uint8_t)*at <= ' '); at++) {
-        if (!values[(uint8_t)*at])
-            continue;
-        bits = (bits & 0xFF) << 6 | (values[(uint8_t)*at] - 1u);
-        bit_count += 6;
-        if (bit_count >= 8) {
-            bit_count -= 8;
-            bytes->data[bytes->size++] = (uint8_t)(bits >> bit_count);
-        }
-    }
-    if (!start || (*at && *at != '='))
+    *bytes = (sp_bytes){0};
+    if (!start || !sp_scan_base64(gltf->arena, sp_scan_of(start + strlen(";base64,")), bytes))
         sp_gltf_fail(gltf, "bad-model", "the URI '%.40s...' is not base64; export the model again",
                      uri);
     return true;

@@ -4,6 +4,7 @@
  * Skinning gives positions in the scene's space, whatever the transform of the mesh's node. They
  * are then taken back into that node's space, so that the mesh stays with its node. */
 #include "runtime/core/base/vec.h"
+#include "tools/scenec/import/affine.h"
 #include "tools/scenec/import/gltf_primitive.h"
 
 /* ---- Morph targets ---- */
@@ -37,52 +38,14 @@ void sp_gltf_morph(sp_gltf *gltf, const cJSON *weights, sp_gltf_primitive *primi
     }
 }
 
-/* ---- Matrices ---- */
-
-/* The cofactors of the linear part: its inverse transpose, times its determinant. */
-static sp_matrix cofactors_of(const sp_matrix *matrix)
-{
-    const double(*m)[4] = matrix->m;
-    sp_matrix cofactors = {0};
-    for (int row = 0; row < 3; row++)
-        for (int column = 0; column < 3; column++)
-            cofactors.m[row][column] =
-                m[(row + 1) % 3][(column + 1) % 3] * m[(row + 2) % 3][(column + 2) % 3] -
-                m[(row + 1) % 3][(column + 2) % 3] * m[(row + 2) % 3][(column + 1) % 3];
-    return cofactors;
-}
-
-static sp_matrix inverse_of(const sp_matrix *matrix)
-{
-    sp_matrix cofactors = cofactors_of(matrix);
-    double determinant = sp_matrix_determinant(matrix);
-    sp_matrix inverse = {0};
-    for (int row = 0; row < 3; row++) {
-        for (int column = 0; column < 3; column++) {
-            inverse.m[row][column] = cofactors.m[column][row] / determinant;
-            inverse.m[row][3] -= inverse.m[row][column] * matrix->m[column][3];
-        }
-    }
-    return inverse;
-}
-
-/* `w` is 1 for a point and 0 for a direction. */
-static void transform(const sp_matrix *matrix, double scale, double w, float xyz[3])
-{
-    const double from[3] = {xyz[0], xyz[1], xyz[2]};
-    for (int row = 0; row < 3; row++) {
-        const double *m = matrix->m[row];
-        xyz[row] = (float)(scale * (m[0] * from[0] + m[1] * from[1] + m[2] * from[2] + m[3] * w));
-    }
-}
-
 /* ---- Skins ---- */
 
 sp_gltf_joints sp_gltf_pose_joints(sp_gltf *gltf, const cJSON *skin, const sp_matrix *node_world)
 {
     sp_gltf_item *accessor = sp_gltf_link(gltf, skin, "inverseBindMatrices", SP_GLTF_ACCESSORS);
     const float *binds = accessor ? sp_gltf_read_floats(gltf, accessor, 16) : NULL;
-    sp_matrix to_node = inverse_of(node_world);
+    sp_matrix to_node;
+    sp_matrix_invert(node_world, &to_node);
     sp_gltf_joints joints = {0};
     for (const cJSON *link = sp_gltf_first(skin, "joints"); link; link = link->next) {
         sp_gltf_item *joint = sp_gltf_follow(gltf, link, SP_GLTF_NODES);
@@ -138,6 +101,16 @@ static bool add_influences(sp_gltf *gltf, const sp_gltf_joints *joints,
     return true;
 }
 
+static sp_dvec3 load(const float *xyz)
+{
+    return sp_dv3_from_v3(sp_v3_load(xyz));
+}
+
+static void store(float *xyz, sp_dvec3 v)
+{
+    sp_v3_store(xyz, sp_v3_from_dv3(v));
+}
+
 void sp_gltf_skin(sp_gltf *gltf, const sp_gltf_joints *joints, sp_gltf_primitive *primitive)
 {
     sp_source_mesh *mesh = &primitive->mesh;
@@ -154,14 +127,13 @@ void sp_gltf_skin(sp_gltf *gltf, const sp_gltf_joints *joints, sp_gltf_primitive
         double determinant = sp_matrix_determinant(matrix);
         mirrored_count += determinant < 0;
         /* Quantised weights do not quite sum to 1. */
-        transform(matrix, 1 / blends[i].weight, 1, mesh->positions + 3 * i);
-        if (mesh->normals) {
-            sp_matrix cofactors = cofactors_of(matrix);
-            double size = cbrt(determinant); /* keeps the normal near unit length, and outward */
-            transform(&cofactors, 1 / (size * fabs(size)), 0, mesh->normals + 3 * i);
-        }
+        sp_dvec3 sum = sp_matrix_point(matrix, load(mesh->positions + 3 * i));
+        store(mesh->positions + 3 * i, sp_dv3_scale(sum, 1 / blends[i].weight));
+        if (mesh->normals)
+            store(mesh->normals + 3 * i,
+                  sp_dv3_normalize(sp_matrix_normal(matrix, load(mesh->normals + 3 * i))));
         if (mesh->tangents) {
-            transform(matrix, 1, 0, mesh->tangents + 4 * i);
+            store(mesh->tangents + 4 * i, sp_matrix_vector(matrix, load(mesh->tangents + 4 * i)));
             mesh->tangents[4 * i + 3] *= determinant < 0 ? -1.0f : 1.0f;
         }
     }

@@ -22,6 +22,12 @@
 /* The colour of a surface whose file gives none. White would bounce light for ever. */
 #define SP_IMPORT_GREY 0.8f
 
+/* Transmission is drawn as blending. Clear glass keeps this alpha, so that it can be seen. */
+#define SP_CLEAR_GLASS_ALPHA 0.2f
+
+/* The side of an area light whose file gives it no size, in metres. */
+#define SP_UNKNOWN_AREA_LIGHT_SIDE 0.25f
+
 /* The name of a material that the file does not define. Its address marks such a material. */
 extern const char sp_default_material_name[];
 
@@ -55,12 +61,12 @@ typedef struct sp_importer {
  * the file states them. `file` has a NUL after it, and may be overwritten. */
 typedef sp_result sp_model_reader(sp_importer *importer, sp_bytes file);
 
-sp_model_reader sp_read_gltf, sp_read_obj, sp_read_ply;
+sp_model_reader sp_read_gltf, sp_read_fbx, sp_read_obj, sp_read_ply;
 
 /* Checks and mends a file for Assimp. `filtered` is empty if nothing is left for it to read. */
 typedef sp_result sp_filter(sp_importer *importer, sp_bytes file, sp_bytes *filtered);
 
-sp_filter sp_filter_stl, sp_filter_fbx, sp_filter_dae;
+sp_filter sp_filter_stl, sp_filter_dae;
 
 /* What must be known of a format to make sense of Assimp's result. */
 typedef enum sp_format_kind {
@@ -69,7 +75,6 @@ typedef enum sp_format_kind {
     SP_FORMAT_TURNED, /* Z is up, and Assimp turns it */
     SP_FORMAT_3DS,
     SP_FORMAT_DAE,
-    SP_FORMAT_FBX,
     SP_FORMAT_STL
 } sp_format_kind;
 
@@ -97,6 +102,10 @@ void sp_set_parts(sp_importer *importer, uint32_t node, uint32_t first, uint32_t
 
 /* Moves the brightness of `light`'s colour into its intensity, and leaves out a dark light. */
 void sp_add_light(sp_importer *importer, sp_source_light light);
+
+/* Outside glTF a light's strength has no unit. This is the intensity, in candela or lux, that a
+ * strength of 1 has in a light of that SP_DISK_LIGHT_* type. */
+float sp_intensity_of_unit_strength(uint32_t type);
 
 /* The roughness whose highlight is as wide as that of a Phong exponent. */
 float sp_roughness_of_phong(float exponent);

@@ -2,8 +2,6 @@
  * the second can check each face against all of them. */
 #include "tools/scenec/import/obj.h"
 
-#include "tools/scenec/import/polygons.h"
-
 #include <string.h>
 
 /* A position may be followed by a weight, by RGB or by RGBA. */
@@ -19,12 +17,14 @@ typedef struct obj_reader {
     sp_statements from;
     sp_mtl mtl;
     sp_polygons polygons;
-    SP_LIST(uint32_t) colors;   /* for each position, the index of its colour or SP_NONE */
-    size_t seen[INDEXED_COUNT]; /* so far in the second pass, for relative indices */
+    SP_LIST(uint32_t) colors;       /* for each position, the index of its colour or SP_NONE */
+    uint32_t counts[INDEXED_COUNT]; /* in the whole file */
+    size_t seen[INDEXED_COUNT];     /* so far in the second pass, for relative indices */
     const char *object, *group, *material;
     uint32_t mesh;               /* that those three come to, or SP_NONE until a face needs it */
     sp_string_map nodes, meshes; /* by parent and name; by node and material */
     SP_LIST(sp_corner) face;
+    sp_smoothing smoothing;
     bool warned_of_statement, warned_of_index;
 } obj_reader;
 
@@ -79,8 +79,9 @@ static sp_result first_pass(obj_reader *in)
         if (stream < INDEXED_COUNT)
             SP_TRY(read_vertex(in, stream));
         else if (sp_scan_is(in->from.keyword, "mtllib"))
-            SP_TRY(sp_mtl_load(in->importer, &in->mtl, sp_statement_name(&in->from)));
+            SP_TRY(sp_mtl_load(in->importer, &in->mtl, sp_scan_trim(in->from.arguments)));
     }
+    memcpy(in->counts, in->polygons.counts, sizeof in->counts);
     scale_colors(in->polygons.streams[SP_STREAM_COLOR].items,
                  in->polygons.streams[SP_STREAM_COLOR].count);
     return SP_DONE;
@@ -134,7 +135,7 @@ static bool take_index(const obj_reader *in, sp_scan *corner, sp_stream stream, 
     if (!sp_scan_is_empty(digits) && !sp_scan_number(digits, &number))
         return false;
     double place = number < 0 ? (double)in->seen[stream] + number : number - 1;
-    if (place >= 0 && place < in->polygons.counts[stream] && (uint32_t)place == place)
+    if (place >= 0 && place < in->counts[stream] && (uint32_t)place == place)
         *index = (uint32_t)place;
     return number == 0 || *index != SP_NONE;
 }
@@ -142,6 +143,7 @@ static bool take_index(const obj_reader *in, sp_scan *corner, sp_stream stream, 
 static sp_result read_corner(obj_reader *in, sp_scan word, sp_corner *corner)
 {
     sp_scan rest = word;
+    *corner = sp_corner_at(SP_NONE);
     bool sound = true;
     for (sp_stream stream = 0; stream < INDEXED_COUNT; stream++)
         sound &= take_index(in, &rest, stream, &corner->index[stream]);
@@ -169,6 +171,7 @@ static sp_result read_face(obj_reader *in)
         SP_TRY(read_corner(in, word, SP_PUSH(in->arena, in->face)));
     if (in->mesh == SP_NONE)
         SP_TRY(open_mesh(in));
+    sp_smoothing_apply(&in->smoothing, &in->polygons, in->face.items, in->face.count);
     sp_polygons_add_face(&in->polygons, in->mesh, in->face.items, in->face.count);
     return SP_DONE;
 }
@@ -183,12 +186,16 @@ static void read_other(obj_reader *in)
     if (name) {
         if (name == &in->object)
             in->group = "";
-        *name = sp_scan_copy(in->arena, sp_statement_name(&in->from));
+        *name = sp_scan_copy(in->arena, name == &in->material
+                                            ? sp_scan_trim(in->from.arguments)
+                                            : sp_name_before_comment(in->from.arguments));
         in->mesh = SP_NONE;
+    } else if (sp_scan_is(keyword, "s")) {
+        sp_smoothing_select(&in->smoothing, in->arena, sp_statement_values(&in->from));
     } else if (SP_SCAN_IS_ANY(keyword, "l", "p")) {
         in->importer->losses.lines_and_points++;
-    } else if (!SP_SCAN_IS_ANY(keyword, "s", "mtllib", "vp", "mg", "usemap", "maplib", "lod",
-                               "bevel", "c_interp", "d_interp", "shadow_obj", "trace_obj") &&
+    } else if (!SP_SCAN_IS_ANY(keyword, "mtllib", "vp", "mg", "usemap", "maplib", "lod", "bevel",
+                               "c_interp", "d_interp", "shadow_obj", "trace_obj") &&
                !in->warned_of_statement) {
         in->warned_of_statement = true;
         sp_warn(in->importer->build, "bad-statement",
@@ -219,7 +226,7 @@ sp_result sp_read_obj(sp_importer *importer, sp_bytes file)
     obj_reader in = {.importer = importer,
                      .arena = arena,
                      .from = start,
-                     .polygons.importer = importer,
+                     .polygons = {.importer = importer, .arena = arena},
                      .object = "",
                      .group = "",
                      .material = "",

@@ -2,15 +2,23 @@
  * face first uses it, so that the unused ones in a shared library cost nothing and warn of nothing.
  */
 #include "runtime/core/base/vec.h"
+#include "tools/common/base/path.h"
+#include "tools/scenec/import/metallic_roughness.h"
 #include "tools/scenec/import/obj.h"
 
 typedef struct sp_mtl_definition {
-    const char *name;
     sp_found library;
     sp_statements body;
+    uint32_t index; /* in the scene, once it is used */
 } definition;
 
 /* ---- Libraries ---- */
+
+/* What two spellings of a material's name have in common, whatever their case and comments. */
+static const char *stem_of(sp_arena *arena, const char *name)
+{
+    return sp_fold_name(arena, sp_scan_copy(arena, sp_name_before_hash(sp_scan_of(name))));
+}
 
 void sp_mtl_add(sp_importer *importer, sp_mtl *mtl, const sp_found *library)
 {
@@ -19,11 +27,15 @@ void sp_mtl_add(sp_importer *importer, sp_mtl *mtl, const sp_found *library)
     while (sp_next_statement(arena, &from)) {
         if (!sp_scan_is(from.keyword, "newmtl"))
             continue;
-        const char *name = sp_scan_copy(arena, sp_statement_name(&from));
+        const char *name = sp_scan_copy(arena, sp_scan_trim(from.arguments));
         uint32_t index = (uint32_t)mtl->definitions.count;
-        *SP_PUSH(arena, mtl->definitions) = (definition){name, *library, from};
+        *SP_PUSH(arena, mtl->definitions) = (definition){*library, from, SP_NONE};
         sp_string_map_set(arena, &mtl->exact, name, index);
-        sp_string_map_set(arena, &mtl->folded, sp_fold_name(arena, name), index);
+        sp_string_map_set(
+            arena, &mtl->folded,
+            sp_fold_name(arena, sp_scan_copy(arena, sp_name_before_comment(from.arguments))),
+            index);
+        sp_string_map_set(arena, &mtl->stems, stem_of(arena, name), index);
     }
 }
 
@@ -42,8 +54,11 @@ static const char *take_library_name(sp_arena *arena, sp_scan *names)
 sp_result sp_mtl_load(sp_importer *importer, sp_mtl *mtl, sp_scan names)
 {
     sp_arena *arena = &importer->build->arena;
-    while (!sp_scan_is_empty(names)) {
+    names = sp_name_before_comment(names);
+    for (bool is_first = true; !sp_scan_is_empty(names); is_first = false) {
         const char *name = take_library_name(arena, &names);
+        if (*name == '#' && !is_first)
+            break;
         if (sp_string_map_get(&mtl->libraries, name) != SP_NONE)
             continue;
         sp_string_map_set(arena, &mtl->libraries, name, 0);
@@ -69,6 +84,7 @@ typedef struct reader {
     sp_statements from;
     sp_disk_material *record;
     sp_found color_image, opacity_image, emission_image;
+    sp_surface_images surface;
     sp_disk_map opacity_map;
     bool has_color, has_opacity, has_roughness;
 } reader;
@@ -136,9 +152,13 @@ static void take_options(sp_scan *text, sp_disk_map *map, float *bump_scale)
 
 static sp_result read_map(reader *in, sp_disk_map *map, sp_found *image)
 {
-    sp_scan text = sp_statement_name(&in->from);
+    sp_arena *arena = &in->importer->build->arena;
+    sp_scan text = in->from.arguments;
     take_options(&text, map, &in->record->normal_scale);
-    const char *name = sp_scan_copy(&in->importer->build->arena, sp_scan_trim(text));
+    /* A hash starts a comment only once the file's extension has come. */
+    const char *name = sp_scan_copy(arena, sp_name_before_hash(text));
+    if (!*sp_path_extension(name))
+        name = sp_scan_copy(arena, sp_scan_trim(text));
     *image = (sp_found){0};
     return *name ? sp_find_image(in->importer, &in->source->library, name, image) : SP_DONE;
 }
@@ -154,13 +174,13 @@ static sp_result read_map_statement(reader *in)
         return read_map(in, &in->opacity_map, &in->opacity_image);
     if (sp_scan_is(keyword, "map_Ke"))
         return read_map(in, &maps[SP_DISK_MAP_EMISSION], &in->emission_image);
+    if (SP_SCAN_IS_ANY(keyword, "map_Pr", "map_Pm"))
+        return read_map(in, &maps[SP_DISK_MAP_METALLIC_ROUGHNESS],
+                        sp_scan_is(keyword, "map_Pr") ? &in->surface.roughness
+                                                      : &in->surface.metallic);
     if (SP_SCAN_IS_ANY(keyword, "norm", "map_Kn", "bump", "map_Bump")) {
         SP_TRY(read_map(in, &maps[SP_DISK_MAP_NORMAL], &image));
         sp_set_bump_map(in->importer, in->record, &image);
-    } else if (SP_SCAN_IS_ANY(keyword, "map_Pr", "map_Pm")) {
-        sp_warn(in->importer->build, "dropped-texture",
-                "the %.*s of material '%s' is left out; export as glTF to keep it",
-                SP_SCAN_ARGUMENTS(keyword), in->source->name);
     }
     return SP_DONE;
 }
@@ -204,6 +224,7 @@ static sp_result read_material(sp_importer *importer, const definition *source,
     if (record->color[3] < 1)
         record->alpha = SP_DISK_ALPHA_BLEND;
     sp_set_color_map(importer, record, &in.color_image, &in.opacity_image, &in.opacity_map);
+    sp_set_metallic_roughness_map(importer, record, &in.surface);
     sp_set_map(importer, record, SP_DISK_MAP_EMISSION, &in.emission_image);
     sp_let_emission_map_glow(record);
     return SP_DONE;
@@ -212,17 +233,22 @@ static sp_result read_material(sp_importer *importer, const definition *source,
 sp_result sp_mtl_use(sp_importer *importer, sp_mtl *mtl, const char *name, uint32_t *index)
 {
     sp_arena *arena = &importer->build->arena;
-    *index = sp_string_map_get(&mtl->used, name);
-    if (*index != SP_NONE)
-        return SP_DONE;
     uint32_t found = sp_string_map_get(&mtl->exact, name);
+    name = sp_scan_copy(arena, sp_name_before_comment(sp_scan_of(name)));
     if (found == SP_NONE)
         found = sp_string_map_get(&mtl->folded, sp_fold_name(arena, name));
+    if (found == SP_NONE)
+        found = sp_string_map_get(&mtl->stems, stem_of(arena, name));
+    definition *source = found == SP_NONE ? NULL : &mtl->definitions.items[found];
+    *index = source ? source->index : sp_string_map_get(&mtl->undefined, name);
+    if (*index != SP_NONE)
+        return SP_DONE;
     *index = sp_add_grey_material(importer, *name ? name : sp_default_material_name);
-    sp_string_map_set(arena, &mtl->used, name, *index);
-    if (found != SP_NONE)
-        return read_material(importer, &mtl->definitions.items[found],
-                             &importer->scene.materials.items[*index].record);
+    if (source) {
+        source->index = *index;
+        return read_material(importer, source, &importer->scene.materials.items[*index].record);
+    }
+    sp_string_map_set(arena, &mtl->undefined, name, *index);
     if (*name && mtl->libraries.count > 0 && !mtl->incomplete)
         sp_warn(importer->build, "missing-material",
                 "material '%s' is in none of the MTL files, so it is grey; define it there", name);

@@ -50,12 +50,25 @@ sp_scan sp_statement_values(const sp_statements *from)
     return (sp_scan){values.at, hash ? hash : values.end};
 }
 
-sp_scan sp_statement_name(const sp_statements *from)
+static sp_scan name_before(sp_scan arguments, bool needs_space_after)
 {
-    sp_scan name = sp_scan_trim(from->arguments);
-    const char *hash = find_hash(name.at, name.end);
-    while (hash &&
-           (hash == name.at || (uint8_t)hash[-1] > ' ' || (hash[1] >= '0' && hash[1] <= '9')))
-        hash = find_hash(hash + 1, name.end);
-    return sp_scan_trim((sp_scan){name.at, hash ? hash : name.end});
+    sp_scan name = sp_scan_trim(arguments);
+    for (const char *hash = find_hash(name.at, name.end); hash;
+         hash = find_hash(hash + 1, name.end)) {
+        bool follows_space = hash > name.at && (uint8_t)hash[-1] <= ' ';
+        char next = (char)(hash + 1 < name.end ? hash[1] : ' ');
+        if (follows_space && (needs_space_after ? (uint8_t)next <= ' ' : next < '0' || next > '9'))
+            return sp_scan_trim((sp_scan){name.at, hash});
+    }
+    return name;
+}
+
+sp_scan sp_name_before_comment(sp_scan arguments)
+{
+    return name_before(arguments, true);
+}
+
+sp_scan sp_name_before_hash(sp_scan arguments)
+{
+    return name_before(arguments, false);
 }

@@ -11,8 +11,8 @@ enum { X, Y, Z, NX, NY, NZ, S, T, RED, GREEN, BLUE, ALPHA, CORNERS, CORNER_UVS, 
 #define FIELD_COUNT CORNERS
 #define HAS(fields, field) (((fields) >> (field)&1) != 0)
 
-/* The first field of each stream. */
-static const int first_fields[SP_STREAM_COUNT] = {X, S, NX, RED};
+/* The first field of each stream that a vertex may have. */
+static const int first_fields[] = {X, S, NX, RED};
 
 static const char *const spellings[UNUSED][4] = {{"x"},
                                                  {"y"},
@@ -208,7 +208,7 @@ static bool read_record(ply_reader *in, const element *of, double fields[FIELD_C
 
 static void add_vertex(ply_reader *in, const element *of, const double fields[FIELD_COUNT])
 {
-    for (sp_stream stream = 0; stream < SP_STREAM_COUNT; stream++)
+    for (sp_stream stream = 0; stream < SP_LENGTH(first_fields); stream++)
         if (HAS(of->fields, first_fields[stream]))
             sp_polygons_add_value(&in->polygons, stream, fields + first_fields[stream]);
     in->vertex_fields = of->fields;
@@ -231,8 +231,9 @@ static sp_result add_face(ply_reader *in, const element *of, const double fields
                            "a face uses vertex %.0f, but %u come before it, counted from 0; "
                            "export the model again",
                            vertices[i], in->vertex_count);
-        uint32_t *index = SP_PUSH(in->arena, in->face)->index;
-        for (sp_stream stream = 0; stream < SP_STREAM_COUNT; stream++)
+        *SP_PUSH(in->arena, in->face) = sp_corner_at((uint32_t)vertices[i]);
+        uint32_t *index = in->face.items[i].index;
+        for (sp_stream stream = 0; stream < SP_LENGTH(first_fields); stream++)
             index[stream] =
                 HAS(in->vertex_fields, first_fields[stream]) ? (uint32_t)vertices[i] : SP_NONE;
         if (color != SP_NONE)
@@ -303,7 +304,7 @@ sp_result sp_read_ply(sp_importer *importer, sp_bytes file)
 {
     ply_reader in = {.importer = importer,
                      .arena = &importer->build->arena,
-                     .polygons.importer = importer,
+                     .polygons = {.importer = importer, .arena = &importer->build->arena},
                      .rest = {(const char *)file.data, (const char *)file.data + file.size}};
     SP_TRY(read_header(&in));
     SP_TRY(add_mesh(&in));

@@ -1,7 +1,9 @@
 /* Splitting text into lines, words and numbers. Nothing here depends on the locale. */
 #include "tools/scenec/import/scan.h"
 
+#include <float.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -149,4 +151,39 @@ bool sp_scan_number(sp_scan word, double *number)
         return true;
     }
     return end == spelling + length;
+}
+
+double sp_as_typed(double number)
+{
+    if (!(fabs(number) <= FLT_MAX) || (float)number != number || number == floor(number))
+        return number;
+    char digits[32];
+    snprintf(digits, sizeof digits, "%.7g", number);
+    return strtof(digits, NULL) == number ? strtod(digits, NULL) : number;
+}
+
+bool sp_scan_base64(sp_arena *arena, sp_scan text, sp_bytes *bytes)
+{
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    uint8_t values[256] = {['-'] = 62 + 1, ['_'] = 63 + 1}; /* each digit's value, plus 1 */
+    for (uint8_t i = 0; i < 64; i++)
+        values[(uint8_t)digits[i]] = i + 1;
+
+    *bytes = (sp_bytes){SP_NEW(arena, uint8_t, (size_t)(text.end - text.at) / 4 * 3 + 3), 0};
+    uint32_t bits = 0;
+    int bit_count = 0;
+    for (; text.at < text.end && *text.at != '='; text.at++) {
+        uint8_t value = values[(uint8_t)*text.at];
+        if ((uint8_t)*text.at <= ' ')
+            continue;
+        if (value == 0)
+            return false;
+        bits = (bits & 0xFF) << 6 | (value - 1u);
+        bit_count += 6;
+        if (bit_count >= 8) {
+            bit_count -= 8;
+            bytes->data[bytes->size++] = (uint8_t)(bits >> bit_count);
+        }
+    }
+    return true;
 }

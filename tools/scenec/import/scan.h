@@ -53,6 +53,12 @@ sp_scan sp_scan_trim(sp_scan text);
 /* Reads a whole word as a number, with a decimal point or comma. NaN and infinity count. */
 bool sp_scan_number(sp_scan word, double *number);
 
+/* The number that was typed, such as 0.1, where `number` is the float nearest to that. */
+double sp_as_typed(double number);
+
+/* Decodes base64 in either alphabet, skipping white space. False if the text is something else. */
+bool sp_scan_base64(sp_arena *arena, sp_scan text, sp_bytes *bytes);
+
 /* The little-endian integer in `size` bytes, at most 8. */
 static inline uint64_t sp_little_endian(const uint8_t *bytes, size_t size)
 {

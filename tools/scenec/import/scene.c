@@ -64,6 +64,16 @@ void sp_add_light(sp_importer *importer, sp_source_light light)
     }
 }
 
+/* A strength is read as Blender writes it, in watts for a lamp and watts a square metre for a sun,
+ * and converted as Blender's glTF exporter converts it. */
+float sp_intensity_of_unit_strength(uint32_t type)
+{
+    const float lumens_per_watt = 683;
+    if (type == SP_DISK_LIGHT_SUN)
+        return lumens_per_watt;
+    return lumens_per_watt / (type == SP_DISK_LIGHT_AREA ? SP_PI : 4 * SP_PI);
+}
+
 float sp_roughness_of_phong(float exponent)
 {
     return sqrtf(sqrtf(2 / (sp_max(exponent, 0) + 2)));

@@ -1,0 +1,73 @@
+"""What Assimp misreads in COLLADA comes out right: concave faces, UV sets, cameras and lost references."""
+
+import numpy as np
+
+from support import write_png
+from test_import import DAE, ImportTest, numbers, write
+
+
+def source(name, values, axes):
+    params = "".join(f'<param name="{axis}" type="float"/>' for axis in axes)
+    return (f'<source id="{name}"><float_array id="{name}-array" count="{np.size(values)}">{numbers(values, " ")}</float_array>'
+            f'<technique_common><accessor source="#{name}-array" count="{len(values)}" stride="{len(axes)}">{params}'
+            '</accessor></technique_common></source>')
+
+
+def polygon(outline, sources="", inputs="", libraries="", binding=""):
+    """One face in the XY plane."""
+    return f"""<COLLADA version="1.4.1">{libraries}<library_geometries><geometry id="g"><mesh>
+{source("p", [(*corner, 0) for corner in outline], "XYZ")}{sources}
+<vertices id="v"><input semantic="POSITION" source="#p"/></vertices>
+<polylist count="1" material="paint"><input semantic="VERTEX" source="#v" offset="0"/>{inputs}
+<vcount>{len(outline)}</vcount><p>{numbers(range(len(outline)), " ")}</p></polylist></mesh></geometry></library_geometries>
+<library_visual_scenes><visual_scene id="w"><node name="A"><instance_geometry url="#g">{binding}</instance_geometry></node>
+</visual_scene></library_visual_scenes><scene><instance_visual_scene url="#w"/></scene></COLLADA>"""
+
+
+PAINT = """<library_images><image id="i"><init_from>a.png</init_from></image></library_images>
+<library_effects><effect id="e"><profile_COMMON><technique sid="t"><lambert>
+<diffuse><texture texture="i" texcoord="CHANNEL1"/></diffuse></lambert></technique></profile_COMMON></effect></library_effects>
+<library_materials><material id="m"><instance_effect url="#e"/></material></library_materials>"""
+
+
+class Collada(ImportTest):
+    def test_a_concave_face_has_its_own_area_from_any_first_corner(self):
+        outline = [(0, 0), (4, 0), (4, 2), (2, 2), (2, 4), (0, 4)]
+        for first in range(len(outline)):
+            triangles = self.export(self.build(write("a.dae", polygon(np.roll(outline, first, axis=0)))))
+            areas = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])[:, 2] / 2
+            self.assertClose([areas.sum(), abs(areas).sum()], 12)
+
+    def test_a_map_uses_the_uv_set_that_it_is_bound_to_however_that_is_labelled(self):
+        write_png("a.png", np.array([[(255, 0, 0)] * 4 + [(0, 0, 255)] * 4] * 4, np.uint8))
+        sources = source("red", [(0.25, 0.5)] * 4, "ST") + source("blue", [(0.75, 0.5)] * 4, "ST")
+        view = {"eye": [0, 0, 1], "target": [0, 0, 0], "size": [4, 4], "fov": 10, "mode": "albedo"}
+        for red, blue, bound in (0, 1, 1), (1, 2, 1), (1, 2, 2), (3, 40, 40), (1, 2, None):
+            inputs = "".join(f'<input semantic="TEXCOORD" source="#{name}" offset="0" set="{label}"/>'
+                             for name, label in (("red", red), ("blue", blue)))
+            choice = f'<bind_vertex_input semantic="CHANNEL1" input_semantic="TEXCOORD" input_set="{bound}"/>' * bool(bound)
+            binding = (f'<bind_material><technique_common><instance_material symbol="paint" target="#m">{choice}'
+                       '</instance_material></technique_common></bind_material>')
+            text = polygon([(-1, -1), (1, -1), (1, 1), (-1, 1)], sources, inputs, PAINT, binding)
+            [(picture, _)] = self.render(self.build(write("a.dae", text)), view)
+            with self.subTest(red=red, blue=blue, bound=bound):
+                self.assertClose(picture[2, 2], [bound != blue, 0, bound == blue], 0.02)
+
+    def test_a_camera_may_be_stated_in_any_of_its_forms(self):
+        forms = [("perspective", {"yfov": 30}, "fov", 30), ("perspective", {"yfov": 30, "aspect_ratio": 2}, "fov", 30),
+                 ("perspective", {"xfov": 90, "yfov": 30}, "fov", 30),
+                 ("perspective", {"xfov": 90, "aspect_ratio": 3 ** .5}, "fov", 60),
+                 ("orthographic", {"xmag": 8, "aspect_ratio": 2}, "height", 4), ("orthographic", {"ymag": 300}, "height", 300)]
+        for projection, values, key, wanted in forms:
+            optics = "".join(f"<{name}>{value}</{name}>" for name, value in values.items())
+            library = (f'<library_cameras><camera id="c"><optics><technique_common><{projection}>{optics}</{projection}>'
+                       '</technique_common></optics></camera></library_cameras><library_lights>')
+            text = DAE.replace("<library_lights>", library).replace('<instance_light url="#l"/>', '<instance_camera url="#c"/>')
+            [camera] = self.facts(self.build(write("a.dae", text)))["cameras"]
+            self.assertClose(camera[key], wanted, 0.01)
+
+    def test_a_reference_to_a_missing_id_is_warned_of_unless_it_is_in_a_comment(self):
+        lost = '<instance_geometry url="#chair"/>'
+        said = self.messages(write("a.dae", DAE.replace("<translate>", lost + "<translate>")))
+        self.assertRegex(said, r"warning\[dropped-reference\].*instance_geometry.*'chair'")
+        self.build(write("a.dae", DAE.replace("<translate>", f"<!-- {lost} --><translate>")))
