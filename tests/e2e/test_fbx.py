@@ -220,6 +220,14 @@ class Materials(FbxTest):
             got = self.material({"EmissiveColor": (0, 0, 0), "EmissiveFactor": factor}, ["EmissiveColor"])
             self.assertEqual((got["emission"], len(got["maps"])), ([factor] * 3, factor > 0))
 
+    def test_a_colour_map_replaces_the_colour_and_keeps_the_factor(self):
+        got = self.material({"DiffuseColor": (0, 0, 0), "DiffuseFactor": .5}, ["DiffuseColor"])
+        self.assertEqual(got["color"], [.5, .5, .5, 1])
+
+    def test_a_map_on_a_pbr_emission_weight_replaces_the_weight(self):
+        got = self.material({"Maya|baseColor": (1, 1, 1), "Maya|emission": 0., "Maya|emissionColor": (0, 1, 0)}, ["Maya|emission"])
+        self.assertEqual((got["emission"], list(got["maps"])), ([0, 1, 0], ["emission"]))
+
     def test_a_map_that_is_switched_off_is_left_out(self):
         for on in 0, 1:
             got = self.material({"Maya|use_color_map": on, "Maya|base_color": (0, 1, 0)}, ["Maya|TEX_color_map"])

@@ -241,7 +241,7 @@ static void mtl_options_place_the_map(void **state)
     fixture test;
     read_text(&test, sp_read_obj, TRIANGLE "f 1 2 3");
     char text[] =
-        "newmtl Material #3 # grey\nKd .5\nTr .25\nmap_Ke -o .1 .2 -clamp on -s 2 3 1 a b.png";
+        "newmtl Material #3 # grey\nKd .5\nTr .25\nmap_Ke -o .1 .2 -clamp on -s 2 3 1 a\\ b.png #c";
     sp_mtl mtl = {0};
     sp_mtl_add(&test.importer, &mtl,
                &(sp_found){"a", "a", .file = {(uint8_t *)text, strlen(text)}});

@@ -39,6 +39,18 @@ void sp_mtl_add(sp_importer *importer, sp_mtl *mtl, const sp_found *library)
     }
 }
 
+/* Some exporters put a backslash before each space of a file's name. */
+static const char *file_name(sp_arena *arena, sp_scan text)
+{
+    char *name = sp_scan_copy(arena, sp_scan_trim(text));
+    char *out = name;
+    for (const char *at = name; *at; at++)
+        if (at[0] != '\\' || at[1] != ' ')
+            *out++ = *at;
+    *out = '\0';
+    return name;
+}
+
 /* Takes words up to one that ends in ".mtl": a line may name several files, with spaces in them. */
 static const char *take_library_name(sp_arena *arena, sp_scan *names)
 {
@@ -48,7 +60,7 @@ static const char *take_library_name(sp_arena *arena, sp_scan *names)
         if (sp_text_ends_with(word, ".mtl") || sp_text_ends_with(word, ".mtl\""))
             break;
     }
-    return sp_scan_copy(arena, sp_scan_trim((sp_scan){start, names->at}));
+    return file_name(arena, (sp_scan){start, names->at});
 }
 
 sp_result sp_mtl_load(sp_importer *importer, sp_mtl *mtl, sp_scan names)
@@ -156,9 +168,9 @@ static sp_result read_map(reader *in, sp_disk_map *map, sp_found *image)
     sp_scan text = in->from.arguments;
     take_options(&text, map, &in->record->normal_scale);
     /* A hash starts a comment only once the file's extension has come. */
-    const char *name = sp_scan_copy(arena, sp_name_before_hash(text));
+    const char *name = file_name(arena, sp_name_before_hash(text));
     if (!*sp_path_extension(name))
-        name = sp_scan_copy(arena, sp_scan_trim(text));
+        name = file_name(arena, text);
     *image = (sp_found){0};
     return *name ? sp_find_image(in->importer, &in->source->library, name, image) : SP_DONE;
 }

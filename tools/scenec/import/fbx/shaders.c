@@ -210,6 +210,8 @@ static void read_shader(const shader_reader *in, sp_fbx_surface *surface)
     double glossiness = 0;
     read_number(in, in->kind->luminance, &luminance);
     read_number(in, in->kind->glossiness, &glossiness);
+    if (surface->textures[SP_FBX_EMISSION_WEIGHT])
+        surface->emission_weight = 1;
     surface->emission_weight *= luminance;
     surface->is_glossiness = glossiness == 1;
     if (surface->is_glossiness)
@@ -261,8 +263,6 @@ static void read_phong(const sp_fbx *fbx, const sp_fbx_object *material, sp_fbx_
     textures[SP_FBX_EMISSION_WEIGHT] = texture_on(material, "EmissiveFactor");
     textures[SP_FBX_OPACITY] =
         texture_on_either(material, "TransparentColor", "TransparencyFactor");
-    if (textures[SP_FBX_COLOR]) /* Maya's factor of 0.8 is only its default, and engines drop it */
-        surface->color_weight = 1;
 
     double transparent[3];
     sp_fbx_vector(material, "TransparentColor", 0, transparent);
