@@ -2,7 +2,7 @@
 #include "bench/harness.h"
 
 #include "tools/common/base/os.h"
-#include "tools/scenec/light/tracer.h"
+#include "tools/scenec/light/path.h"
 
 #include <cjson/cJSON.h>
 
@@ -49,12 +49,18 @@ typedef struct workload {
 static void trace_whole_paths(void *context)
 {
     workload *work = context;
+    sp_path_rules rules = {.tracer = &work->tracer, .bounces = 4};
     for (uint32_t i = 0; i < PATH_COUNT / PATHS_PER_POINT; i++) {
+        const sp_shading_point *point = &work->points[i];
+        sp_frame frame = sp_frame_around(point->normal);
         sp_sampler sampler = sp_sampler_seeded(i);
         for (; sampler.index < PATHS_PER_POINT; sampler.index++) {
-            sp_vec2 direction = sp_sampler_2d(&sampler, SP_DIM_DIRECTION);
-            sp_path_sample sample = sp_trace(&work->tracer, &work->points[i], direction, &sampler);
-            work->sum += sample.arrivals[SP_FROM_INDIRECT].irradiance.y;
+            sp_ray ray = {point->position,
+                          sp_on_hemisphere(&frame, sp_sampler_2d(&sampler, SP_DIM_DIRECTION)),
+                          INFINITY, 0};
+            sp_hit hit;
+            sp_paths_cast(&work->tracer, &ray, 1, &hit);
+            work->sum += sp_path_follow(&rules, point, 1, ray.direction, &hit, &sampler).radiance.y;
         }
     }
 }
@@ -78,7 +84,7 @@ static void measure_queries(bench *self, const sp_pack *pack)
         return;
     sp_build build = {0};
     workload work = {.points = SP_NEW(&self->arena, sp_shading_point, POINT_COUNT)};
-    sp_tracer_init(&build, &self->arena, pack, NULL, 4, &work.tracer);
+    sp_tracer_init(&build, &self->arena, pack, NULL, &work.tracer);
     for (uint32_t i = 0; i < POINT_COUNT; i++) {
         sp_shading_point *point = &work.points[i];
         sp_vec3 position = bench_surface_point(self, &soup, &point->normal);

@@ -649,6 +649,18 @@ typedef struct sp_disk_probe {
 } sp_disk_probe;
 SP_DISK_SIZE(sp_disk_probe, 76);
 
+#define SP_DISK_PROBE_OFFSET_STEPS 16384.0f
+#define SP_DISK_PROBE_RATIO_STEPS 63.5f
+#define SP_DISK_PROBE_NOWHERE INT16_MIN /* in `offset[0]`: buried */
+
+/* The same in less room. PACKED_PROBE_LATTICE and PACKED_PROBE_KEYS place it as the others do. */
+typedef struct sp_disk_packed_probe {
+    int16_t offset[3];   /* from its lattice point; that many steps make its level's spacing */
+    uint16_t mean[3];    /* the first term, in lux: bits 15 to 30 of a float */
+    int8_t ratios[8][3]; /* the other terms; that many steps make the mean of the same colour */
+} sp_disk_packed_probe;
+SP_DISK_SIZE(sp_disk_packed_probe, 36);
+
 #define SP_DISK_MAX_SKY_SIDE 2048u
 
 /* A cube map in SKY_TEXELS, laid out as OpenGL's. There is one such record, or none for black. */
@@ -1053,7 +1065,10 @@ SP_DISK_SIZE(sp_disk_emitter, 88);
     X(PROBE_KEYS, 70, uint64_t, LIGHT)                                                             \
     X(PROBES, 71, sp_disk_probe, LIGHT)                                                            \
     X(SKY, 72, sp_disk_sky, GEOMETRY)                                                              \
-    X(SKY_TEXELS, 73, uint32_t, GEOMETRY)
+    X(SKY_TEXELS, 73, uint32_t, GEOMETRY)                                                          \
+    X(PACKED_PROBE_LATTICE, 74, sp_disk_probe_lattice, LIGHT)                                      \
+    X(PACKED_PROBE_KEYS, 75, uint64_t, LIGHT)                                                      \
+    X(PACKED_PROBES, 76, sp_disk_packed_probe, LIGHT)
 
 #define SP_LOD_SECTIONS(X)                                                                         \
     SP_GEOMETRY_SECTIONS(X, LOD_, 80, LOD)                                                         \

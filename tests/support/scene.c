@@ -147,8 +147,10 @@ const sp_pack *test_scene_compile(test_scene *scene)
     sp_model *model = &scene->model;
     sp_welded welded;
     *model = (sp_model){0};
-    if (settings->light.enabled)
-        assert_int_equal(sp_light_gather(build, &settings->light, &scene->source, model), SP_DONE);
+    sp_light_settings lamps = settings->light;
+    lamps.daylight = SP_SWITCH_AUTO;
+    if (lamps.enabled)
+        assert_int_equal(sp_light_gather(build, &lamps, &scene->source, model), SP_DONE);
     assert_int_equal(sp_mesh_weld(build, &settings->mesh, &scene->source, &welded, model), SP_DONE);
     if (settings->light.enabled) {
         sp_cut_faces(build, &settings->light, model, &welded);

@@ -142,7 +142,7 @@ static test_scene *baked_yard(void)
                                  .texels_per_metre = 3,
                                  .samples = 4,
                                  .bounces = 1,
-                                 .directional = true,
+                                 .directional = SP_SWITCH_ON,
                                  .probe_spacing = 2};
     test_add_node(scene, "Yard", SP_NONE, test_add_ground(scene, 6, 2, NULL, 0), NULL);
     test_add_node(scene, "Pea", SP_NONE, test_add_ball(scene, sp_v3(1, 1, 1), 0.1f, 2, 0), NULL);
@@ -172,10 +172,10 @@ static void light_calls_survive_any_bytes(void **state)
     (void)state;
     test_scene *scene = baked_yard();
     const sp_pack *pack = &scene->pack;
-    static const uint32_t kinds[] = {SP_SECTION_LIGHT_VERTICES, SP_SECTION_LIGHT_ATLAS,
-                                     SP_SECTION_LIGHT_REGIONS,  SP_SECTION_LIGHT_PAGES,
-                                     SP_SECTION_PROBE_LATTICE,  SP_SECTION_PROBE_KEYS,
-                                     SP_SECTION_PROBES,         SP_SECTION_SKY};
+    static const uint32_t kinds[] = {SP_SECTION_LIGHT_VERTICES,       SP_SECTION_LIGHT_ATLAS,
+                                     SP_SECTION_LIGHT_REGIONS,        SP_SECTION_LIGHT_PAGES,
+                                     SP_SECTION_PACKED_PROBE_LATTICE, SP_SECTION_PACKED_PROBE_KEYS,
+                                     SP_SECTION_PACKED_PROBES,        SP_SECTION_SKY};
     static const uint32_t words[] = {0, 1, 0xFFFFFFFF, 0x7F800000, 0xFF7FFFFF, 0x80000000, 70000};
     uint64_t random = 2;
     uint32_t refused = 0;

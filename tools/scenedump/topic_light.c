@@ -1,7 +1,7 @@
 /* What scenedump says about the baked light and the sky. */
 #include "tools/scenedump/dump.h"
 
-#include "runtime/core/base/vec.h"
+#include "runtime/core/light/probe_set.h"
 
 static uint32_t count_buried_probes(const sp_pack *pack)
 {
@@ -24,7 +24,7 @@ static void summarize(sp_dump *dump)
                      map.texels_per_metre, map.typical);
     else
         sp_dump_line(dump, "lightmap", "none");
-    const sp_disk_probe_lattice *lattice = SP_AT(dump->pack, PROBE_LATTICE, 0);
+    const sp_disk_probe_lattice *lattice = sp_probe_set_of(dump->pack).lattice;
     if (lattice)
         sp_dump_line(dump, "probes", "%u, of which %u are buried; %.4g m apart near surfaces",
                      sp_probe_count(dump->pack), count_buried_probes(dump->pack), lattice->spacing);
@@ -50,7 +50,7 @@ static void describe(sp_dump *dump, cJSON *facts)
     sp_json_add_float(lightmap, "texels_per_metre", map.texels_per_metre);
     cJSON_AddBoolToObject(lightmap, "directional", map.directions != NULL);
 
-    const sp_disk_probe_lattice *lattice = SP_AT(dump->pack, PROBE_LATTICE, 0);
+    const sp_disk_probe_lattice *lattice = sp_probe_set_of(dump->pack).lattice;
     cJSON *probes = cJSON_AddObjectToObject(facts, "probes");
     cJSON_AddNumberToObject(probes, "count", sp_probe_count(dump->pack));
     cJSON_AddNumberToObject(probes, "buried", count_buried_probes(dump->pack));

@@ -5,7 +5,7 @@
  * corner with no probe passes to the next level, so the light changes smoothly on the way into open
  * air. The weight of one that is buried, or that a ray cannot reach, is shared among the others, so
  * no light comes through a wall. */
-#include "runtime/core/light/light.h"
+#include "runtime/core/light/probe_set.h"
 
 /* Every corner counts a little, so that one in sight takes over when the near ones are hidden. */
 #define PROBE_MIN_WEIGHT 1e-4f
@@ -43,70 +43,105 @@ void sp_harmonics_irradiance(const sp_harmonics *light, sp_vec3 normal, float ir
 
 uint32_t sp_probe_count(const sp_pack *pack)
 {
-    return SP_COUNT(pack, PROBES);
+    return SP_COUNT(pack, PACKED_PROBES) > 0 ? SP_COUNT(pack, PACKED_PROBES)
+                                             : SP_COUNT(pack, PROBES);
+}
+
+/* These three take an index below set->count, whose key has a level in range. */
+static bool probe_is_buried(const sp_probe_set *set, uint32_t index)
+{
+    return set->packed ? set->packed[index].offset[0] == SP_DISK_PROBE_NOWHERE
+                       : (set->wide[index].flags & SP_DISK_PROBE_BURIED) != 0;
+}
+
+static sp_vec3 probe_position(const sp_probe_set *set, uint32_t index)
+{
+    static const int16_t unmoved[3] = {0};
+    if (!set->packed)
+        return sp_v3_load(set->wide[index].position);
+    return sp_probe_position(set->lattice, set->keys[index],
+                             probe_is_buried(set, index) ? unmoved : set->packed[index].offset);
+}
+
+static void add_probe_light(sp_harmonics *sum, const sp_probe_set *set, uint32_t index,
+                            float weight)
+{
+    if (!set->packed) {
+        sp_harmonics_add(sum, &set->wide[index].light, weight);
+        return;
+    }
+    const sp_disk_packed_probe *probe = &set->packed[index];
+    for (int k = 0; k < 3; k++) {
+        float mean = sp_probe_mean_load(probe->mean[k]) * weight;
+        sum->terms[0][k] += mean;
+        for (int i = 1; i < SP_HARMONIC_TERMS; i++)
+            sum->terms[i][k] += (float)probe->ratios[i - 1][k] * (mean / SP_DISK_PROBE_RATIO_STEPS);
+    }
 }
 
 sp_status sp_probe_get(const sp_pack *pack, uint32_t index, sp_probe *probe)
 {
     *probe = (sp_probe){0};
-    const sp_disk_probe *record = SP_AT(pack, PROBES, index);
-    if (!record)
+    if (index >= sp_probe_count(pack))
         return SP_ERR_ARGUMENT;
-    const sp_disk_probe_lattice *lattice = SP_AT(pack, PROBE_LATTICE, 0);
-    const uint64_t *key = SP_AT(pack, PROBE_KEYS, index);
-    if (!lattice || !key || sp_probe_level(*key) >= SP_DISK_MAX_PROBE_LEVELS)
+    sp_probe_set set = sp_probe_set_of(pack);
+    if (!set.lattice || index >= set.count ||
+        sp_probe_level(set.keys[index]) >= SP_DISK_MAX_PROBE_LEVELS)
         return SP_ERR_CORRUPT;
-    sp_harmonics_add(&probe->light, &record->light, 1);
-    probe->position = sp_v3_load(record->position);
-    probe->spacing = lattice->spacing * (float)(1u << sp_probe_level(*key));
-    probe->buried = (record->flags & SP_DISK_PROBE_BURIED) != 0;
+    add_probe_light(&probe->light, &set, index, 1);
+    probe->position = probe_position(&set, index);
+    probe->spacing = sp_probe_spacing(set.lattice, sp_probe_level(set.keys[index]));
+    probe->buried = probe_is_buried(&set, index);
     return SP_OK;
 }
 
-static const sp_disk_probe *find_probe(const sp_pack *pack, uint64_t key)
+static uint32_t find_probe(const sp_probe_set *set, uint64_t key)
 {
-    const uint64_t *keys = SP_ARRAY(pack, PROBE_KEYS);
     uint32_t low = 0;
-    uint32_t high = SP_COUNT(pack, PROBE_KEYS);
+    uint32_t high = set->count;
     while (low < high) {
         uint32_t middle = low + (high - low) / 2;
-        if (keys[middle] == key)
-            return SP_AT(pack, PROBES, middle);
-        if (keys[middle] < key)
+        if (set->keys[middle] == key)
+            return middle;
+        if (set->keys[middle] < key)
             low = middle + 1;
         else
             high = middle;
     }
-    return NULL;
+    return SP_NONE;
 }
 
 typedef struct probe_blend {
     const sp_pack *pack;
-    const sp_disk_probe_lattice *lattice;
+    sp_probe_set set;
     const sp_query_options *walls;
     sp_vec3 point;
     sp_harmonics sum;
     float weight;
-    const sp_disk_probe *dimmest; /* of the hidden ones, at the finest level that has any */
+    uint32_t dimmest; /* of the hidden ones, at the finest level that has any; or SP_NONE */
     uint32_t dimmest_level;
 } probe_blend;
 
-static bool probe_in_sight(const probe_blend *blend, const sp_disk_probe *probe)
+static bool probe_in_sight(const probe_blend *blend, uint32_t probe)
 {
     bool blocked = false;
-    sp_ray ray = sp_ray_between(blend->point, sp_v3_load(probe->position));
+    sp_ray ray = sp_ray_between(blend->point, probe_position(&blend->set, probe));
     return sp_raycast_any(blend->pack, &ray, blend->walls, &blocked) != SP_OK || !blocked;
 }
 
-static float probe_brightness(const sp_disk_probe *probe)
+/* The mean of its green. */
+static float probe_brightness(const sp_probe_set *set, uint32_t index)
 {
-    return (float)probe->light.coefficients[0][1] * probe->light.scale;
+    return set->packed
+               ? sp_probe_mean_load(set->packed[index].mean[1])
+               : (float)set->wide[index].light.coefficients[0][1] * set->wide[index].light.scale;
 }
 
-static void note_hidden_probe(probe_blend *blend, const sp_disk_probe *probe, uint32_t level)
+static void note_hidden_probe(probe_blend *blend, uint32_t probe, uint32_t level)
 {
-    if (!blend->dimmest || (level == blend->dimmest_level &&
-                            probe_brightness(probe) < probe_brightness(blend->dimmest))) {
+    if (blend->dimmest == SP_NONE ||
+        (level == blend->dimmest_level &&
+         probe_brightness(&blend->set, probe) < probe_brightness(&blend->set, blend->dimmest))) {
         blend->dimmest = probe;
         blend->dimmest_level = level;
     }
@@ -115,7 +150,7 @@ static void note_hidden_probe(probe_blend *blend, const sp_disk_probe *probe, ui
 /* Adds one level's probes, with weights that total `share`. Returns the part that found none. */
 static float blend_probe_level(probe_blend *blend, uint32_t level, float share)
 {
-    const sp_disk_probe_lattice *lattice = blend->lattice;
+    const sp_disk_probe_lattice *lattice = blend->set.lattice;
     uint32_t cell[3];
     float within[3];
     for (int axis = 0; axis < 3; axis++) {
@@ -131,16 +166,16 @@ static float blend_probe_level(probe_blend *blend, uint32_t level, float share)
         float weight = share;
         for (int axis = 0; axis < 3; axis++)
             weight *= corner >> axis & 1 ? within[axis] : 1 - within[axis];
-        const sp_disk_probe *probe = find_probe(
-            blend->pack, sp_probe_key(level, cell[0] + (corner & 1), cell[1] + (corner >> 1 & 1),
-                                      cell[2] + (corner >> 2)));
-        if (!probe) {
+        uint32_t probe = find_probe(&blend->set, sp_probe_key(level, cell[0] + (corner & 1),
+                                                              cell[1] + (corner >> 1 & 1),
+                                                              cell[2] + (corner >> 2)));
+        if (probe == SP_NONE) {
             missing += weight;
-        } else if (probe->flags & SP_DISK_PROBE_BURIED) {
+        } else if (probe_is_buried(&blend->set, probe)) {
             continue;
         } else if (probe_in_sight(blend, probe)) {
             weight += share * PROBE_MIN_WEIGHT;
-            sp_harmonics_add(&blend->sum, &probe->light, weight);
+            add_probe_light(&blend->sum, &blend->set, probe, weight);
             blend->weight += weight;
         } else {
             note_hidden_probe(blend, probe, level);
@@ -151,7 +186,7 @@ static float blend_probe_level(probe_blend *blend, uint32_t level, float share)
 
 static void blend_probes(probe_blend *blend)
 {
-    uint32_t level_count = sp_min_u32(blend->lattice->level_count, SP_DISK_MAX_PROBE_LEVELS);
+    uint32_t level_count = sp_min_u32(blend->set.lattice->level_count, SP_DISK_MAX_PROBE_LEVELS);
     float share = 1;
     for (uint32_t level = 0; level < level_count && share > 0; level++) {
         share = blend_probe_level(blend, level, share);
@@ -166,8 +201,8 @@ sp_status sp_light_at_point(const sp_pack *pack, sp_vec3 point, uint32_t skip_in
     *light = (sp_harmonics){0};
     if (!sp_v3_finite(point))
         return SP_ERR_ARGUMENT;
-    const sp_disk_probe_lattice *lattice = SP_AT(pack, PROBE_LATTICE, 0);
-    if (!lattice) {
+    sp_probe_set set = sp_probe_set_of(pack);
+    if (!set.lattice) {
         if (SP_COUNT(pack, SKY) > 0)
             sp_harmonics_add(light, &SP_ARRAY(pack, SKY)->light, 1);
         return SP_OK;
@@ -177,12 +212,13 @@ sp_status sp_light_at_point(const sp_pack *pack, sp_vec3 point, uint32_t skip_in
     walls.traits = SP_TRAIT_SHADOW;
     walls.skip_traits = SP_TRAIT_CUT_OUT | SP_TRAIT_BLENDED;
     walls.skip_instance = skip_instance;
-    probe_blend blend = {.pack = pack, .lattice = lattice, .walls = &walls, .point = point};
+    probe_blend blend = {
+        .pack = pack, .set = set, .walls = &walls, .point = point, .dimmest = SP_NONE};
     blend_probes(&blend);
     /* The point is inside something, or in a room without a probe. Some light is better than none,
      * but the daylight outside would be far worse. */
-    if (blend.weight == 0 && blend.dimmest)
-        sp_harmonics_add(light, &blend.dimmest->light, 1);
+    if (blend.weight == 0 && blend.dimmest != SP_NONE)
+        add_probe_light(light, &set, blend.dimmest, 1);
     for (int i = 0; blend.weight > 0 && i < SP_HARMONIC_TERMS; i++)
         sp_v3_store(light->terms[i], sp_v3_scale(sp_v3_load(blend.sum.terms[i]), 1 / blend.weight));
     return SP_OK;

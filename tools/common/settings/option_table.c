@@ -24,6 +24,7 @@
 #define POSITIVE(to) RANGE(0, to), .flags = SP_OPTION_ABOVE
 #define POSITIVE_OR_AUTO(to) RANGE(0, to), .flags = SP_OPTION_ABOVE | SP_OPTION_AUTO
 #define VECTOR RANGE(-FAR, FAR), .count = 3
+#define SWITCH "\"auto\"", .choices = "off|on|auto", .flags = SP_OPTION_SHORT
 #define END                                                                                        \
     {                                                                                              \
         .name = NULL                                                                               \
@@ -212,14 +213,16 @@ static const sp_option light_fields[] = {
      "lightmap density; auto fits the texel budget", "\"auto\"", POSITIVE_OR_AUTO(1e6)},
     {FIELD(sp_light_settings, texel_budget), INTEGER, "the most lightmap texels that auto may spend; a smaller scene takes a share",
      "6000000", RANGE(1024, 1e9)},
-    {FIELD(sp_light_settings, samples), INTEGER, "paths traced for each texel", "128",
+    {FIELD(sp_light_settings, samples), INTEGER, "the paths that a hard texel may take; easy ones take far fewer", "128",
      RANGE(1, 65536)},
     {FIELD(sp_light_settings, bounces), INTEGER, "0 is light straight from lights, emitters and sky",
      "4", RANGE(0, 64)},
     {FIELD(sp_light_settings, denoise), BOOLEAN, "smooth the noise that sampling leaves",
      .initial = "true"},
-    {FIELD(sp_light_settings, directional), BOOLEAN,
-     "also store the light's main direction, for normal maps", .initial = "false"},
+    {FIELD(sp_light_settings, directional), CHOICE,
+     "also store the light's main direction; auto does if the scene has normal maps", SWITCH},
+    {FIELD(sp_light_settings, daylight), CHOICE,
+     "add a sun and a clear sky; auto does if nothing else lights the scene", SWITCH},
     {FIELD(sp_light_settings, probe_spacing), NUMBER,
      "the distance between light probes; auto fits the probe budget", "\"auto\"",
      POSITIVE_OR_AUTO(FAR)},
@@ -420,5 +423,5 @@ const sp_preset sp_presets[] = {
      "{\"light\": {\"texel_budget\": 16000000, \"samples\": 512, \"bounces\": 8,"
      " \"probe_budget\": 131072, \"directional\": true}}"},
     {"prop", "single objects, which the game lights",
-     "{\"light\": {\"enabled\": false}, \"vis\": {\"enabled\": false}}"}};
+     "{\"light\": {\"enabled\": false, \"daylight\": false}, \"vis\": {\"enabled\": false}}"}};
 /* clang-format on */

@@ -49,6 +49,8 @@ typedef struct sp_tree_settings {
     uint32_t bsp_nodes; /* for one tree */
 } sp_tree_settings;
 
+typedef enum sp_switch { SP_SWITCH_OFF, SP_SWITCH_ON, SP_SWITCH_AUTO } sp_switch;
+
 typedef struct sp_sky_settings {
     bool given;
     double radiance[3];
@@ -63,7 +65,8 @@ typedef struct sp_light_settings {
     uint32_t samples;
     uint32_t bounces;
     bool denoise;
-    bool directional;
+    uint32_t directional;  /* an sp_switch */
+    uint32_t daylight;     /* an sp_switch */
     double probe_spacing;  /* or SP_AUTO */
     uint32_t probe_budget; /* what SP_AUTO may spend */
     sp_sky_settings sky;

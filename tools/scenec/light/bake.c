@@ -1,24 +1,22 @@
-/* Runs a bake: samples are placed and the irradiance cache is built, then they are traced in
- * independent items with the probes, and then the light is finished and stored. Only the tracing is
- * shared between machines; the steps around it are quick, and each machine that needs them repeats
- * them. */
+/* Runs a bake. The texel samples are placed and the irradiance cache is built. Samples and probes
+ * are then traced in independent items, and last the light is finished and stored. Only the tracing
+ * is shared between machines; each machine that needs the other steps repeats them. */
 #include "tools/scenec/light/light.h"
 
 #include "runtime/core/collide/query.h"
 #include "tools/common/cache/work.h"
 #include "tools/scenec/light/darkness.h"
+#include "tools/scenec/light/denoise.h"
 #include "tools/scenec/light/finish.h"
-#include "tools/scenec/light/irradiance_cache.h"
+#include "tools/scenec/light/integrate.h"
 #include "tools/scenec/light/probes.h"
 
-/* A probe looks every way and is not denoised, so it takes more samples than a texel. */
-#define PROBE_SAMPLE_FACTOR 2u
-#define MIN_PROBE_SAMPLES 96u
-#define PROBES_PER_ITEM (SP_SAMPLE_BLOCK / PROBE_SAMPLE_FACTOR)
+#define PROBES_PER_ITEM 128u
 
 const uint32_t sp_light_reads[] = {SP_QUERY_READS,
                                    SP_TERRAIN_READS,
                                    SP_SECTION_LIGHTS,
+                                   SP_SECTION_LIGHT_RANGES,
                                    SP_SECTION_MATERIALS,
                                    SP_SECTION_MESHES,
                                    SP_SECTION_CHUNKS,
@@ -44,10 +42,11 @@ typedef struct baker {
     sp_pack pack;
     sp_tracer tracer;
     sp_texel_samples samples;
+    sp_irradiance_cache cache;
     sp_probe_plan probe_plan;
     sp_estimate *light[SP_LIGHT_PARTS]; /* for each sample; the parts end up summed in the first */
     bool *enclosed;
-    sp_disk_probe *probes;
+    sp_disk_packed_probe *probes;
 } baker;
 
 /* ---- Tracing ---- */
@@ -62,18 +61,17 @@ static sp_interval probes_of_item(const baker *b, size_t item)
 static sp_bytes trace_item(void *context, size_t item, sp_worker *worker)
 {
     const baker *b = context;
-    uint32_t path_count = b->settings->samples;
+
     if (item < sp_samples_block_count(&b->samples)) {
         sp_interval range = sp_samples_block(&b->samples, item);
         sp_sample_light *light = SP_NEW(&worker->scratch, sp_sample_light, range.end - range.first);
-        sp_integrate_block(&b->samples, item, &(sp_pass){.path_count = path_count}, light);
+        sp_integrate_block(&b->cache, item, &worker->scratch, light);
         return (sp_bytes){(uint8_t *)light, (range.end - range.first) * sizeof *light};
     }
-    path_count = sp_max_u32(PROBE_SAMPLE_FACTOR * path_count, MIN_PROBE_SAMPLES);
     sp_interval range = probes_of_item(b, item);
-    sp_disk_probe *probes = SP_NEW(&worker->scratch, sp_disk_probe, range.end - range.first);
-    for (uint32_t i = range.first; i < range.end; i++)
-        probes[i - range.first] = sp_probe_trace(&b->tracer, &b->probe_plan, i, path_count);
+    sp_disk_packed_probe *probes =
+        SP_NEW(&worker->scratch, sp_disk_packed_probe, range.end - range.first);
+    sp_probes_trace(&b->cache, &b->probe_plan, range, &worker->scratch, probes);
     return (sp_bytes){(uint8_t *)probes, (range.end - range.first) * sizeof *probes};
 }
 
@@ -82,7 +80,7 @@ static void collect_items(baker *b, const sp_bytes *results, size_t count)
     for (int part = 0; part < SP_LIGHT_PARTS; part++)
         b->light[part] = SP_NEW(&b->arena, sp_estimate, b->samples.list.count);
     b->enclosed = SP_NEW(&b->arena, bool, b->samples.list.count);
-    b->probes = SP_NEW(&b->build->arena, sp_disk_probe, b->probe_plan.count);
+    b->probes = SP_NEW(&b->build->arena, sp_disk_packed_probe, b->probe_plan.count);
     for (size_t i = 0; i < b->samples.list.count; i++) {
         const sp_sample_light *block = (const sp_sample_light *)results[i / SP_SAMPLE_BLOCK].data;
         for (int part = 0; part < SP_LIGHT_PARTS; part++)
@@ -112,8 +110,8 @@ static bool trace_all(baker *b, const sp_work_store *store)
 
 static void finish_light(baker *b)
 {
-    if (b->settings->denoise)
-        sp_denoise(b->build, &b->samples, b->light);
+    for (int part = 0; part < SP_LIGHT_PARTS && b->settings->denoise; part++)
+        sp_denoise(b->build, &b->samples, part, b->light[part]);
     sp_estimate *light = sp_sum_parts(b->light, b->samples.list.count);
     bool *changed = SP_NEW(&b->arena, bool, b->samples.list.count);
     sp_stop_leaks(b->build, &b->samples, b->enclosed, light, changed);
@@ -121,12 +119,27 @@ static void finish_light(baker *b)
     sp_explain_darkness(b->build, &b->samples, b->enclosed, light);
 }
 
+static bool has_normal_maps(const sp_pack *pack)
+{
+    for (uint32_t i = 0; i < SP_COUNT(pack, TRIANGLES); i++) {
+        const sp_disk_traits *traits = sp_pack_triangle_traits(pack, i);
+        if ((traits->flags & SP_TRAIT_LIGHTMAP) &&
+            SP_ARRAY(pack, MATERIALS)[traits->material].maps[SP_DISK_MAP_NORMAL].texture !=
+                SP_DISK_NONE)
+            return true;
+    }
+    return false;
+}
+
 static void put_atlas(baker *b, sp_model *model)
 {
     const sp_texel_samples *atlas = &b->samples;
     sp_arena *arena = &b->build->arena;
     size_t texel_count = sp_samples_row_count(atlas) * atlas->width;
-    size_t direction_count = b->settings->directional ? texel_count : 0;
+    bool directional = b->settings->directional == SP_SWITCH_AUTO
+                           ? has_normal_maps(&b->pack)
+                           : b->settings->directional == SP_SWITCH_ON;
+    size_t direction_count = directional ? texel_count : 0;
     sp_disk_light_page *pages = SP_NEW(arena, sp_disk_light_page, atlas->page_count);
     uint32_t *texels = SP_NEW(arena, uint32_t, texel_count);
     sp_disk_light_direction *directions = SP_NEW(arena, sp_disk_light_direction, direction_count);
@@ -145,19 +158,20 @@ static void put_probes(baker *b, sp_model *model)
     const sp_probe_plan *plan = &b->probe_plan;
     const sp_disk_probe_lattice *lattice =
         sp_arena_copy(&b->build->arena, &plan->lattice, 1, sizeof plan->lattice);
-    SP_PUT(b->build, model, PROBE_LATTICE, lattice, plan->count > 0);
-    SP_PUT(b->build, model, PROBE_KEYS, plan->keys, plan->count);
-    SP_PUT(b->build, model, PROBES, b->probes, plan->count);
+    SP_PUT(b->build, model, PACKED_PROBE_LATTICE, lattice, plan->count > 0);
+    SP_PUT(b->build, model, PACKED_PROBE_KEYS, plan->keys, plan->count);
+    SP_PUT(b->build, model, PACKED_PROBES, b->probes, plan->count);
 }
 
 static sp_result bake(baker *b, const sp_source_texture *textures, const sp_work_store *store,
                       sp_model *model)
 {
     sp_model_view(model, &b->pack);
-    sp_tracer_init(b->build, &b->arena, &b->pack, textures, b->settings->bounces, &b->tracer);
+    sp_tracer_init(b->build, &b->arena, &b->pack, textures, &b->tracer);
     SP_TRY(sp_probes_plan(b->build, b->settings, &b->tracer, &b->probe_plan));
     sp_samples_place(b->build, &b->arena, &b->tracer, &b->samples);
-    sp_irradiance_cache_build(b->build, &b->arena, &b->samples, b->settings->samples, &b->tracer);
+    sp_irradiance_cache_build(b->build, &b->arena, &b->samples, b->settings->samples,
+                              b->settings->bounces, &b->cache);
     if (trace_all(b, store)) {
         finish_light(b);
         put_atlas(b, model);

@@ -1,114 +1,46 @@
-/* An edge-avoiding a-trous wavelet filter (Dammertz et al. 2010), steered by variance, along the
- * samples' links.
+/* An edge-avoiding a-trous wavelet transform (Dammertz et al. 2010) with Wiener shrinkage.
  *
  * Each level blends a sample with the two that lie 1, 2, 4... links away, along one axis and then
- * the other. Following a link twice gives the next level's links, so the filter crosses seams and
- * never walls, at any reach; where the surface ends, it is mirrored. A neighbour counts only if it
- * differs by no more than their noise explains. Two neighbours also count if their mean does, which
- * lets a steep, even slope be smoothed.
+ * the other. Following a link twice gives the next level's links; where the surface ends, it is
+ * mirrored. A neighbour counts only if it differs by no more than their noise explains, so a shadow
+ * takes nothing from the sunlight beside it.
  *
- * A firefly, which is one rare path of great weight, would still leave a blotch. So what stands out
- * of it is first skimmed into a layer that is blurred much further, and none of its light is lost.
- */
-#include "tools/scenec/light/estimate.h"
+ * What a level takes away is its *detail*. The estimates' noise goes through the same filter, and
+ * so tells how much detail noise alone would make. Where there is more than that, the detail is put
+ * back in proportion. So light is blurred only at the scales at which it is mostly noise. */
+#include "tools/scenec/light/denoise.h"
 
 #include "tools/common/base/jobs.h"
-
-/* One lucky batch alone makes a variance of the light squared. A sample near that is a firefly, and
- * keeps no more than this many times the light of its surroundings. */
-#define FIREFLY_VARIANCE 0.4f
-#define FIREFLY_LIMIT 2.5f
-
-/* Beside an obstacle, neighbouring rows reach different places and part in streaks. So the finest
- * levels are run once more at the end. */
-#define POLISH_LEVELS 2u
 
 typedef struct strength {
     uint32_t level_count; /* it reaches 2^level_count - 1 links */
     float tolerance;      /* a neighbour this many standard deviations away counts for nothing */
+    float distrust;       /* detail is kept from this many times the energy of its noise */
 } strength;
 
-static const strength direct_strength = {3, 3.5f};
-static const strength indirect_strength = {4, 5.5f};
-static const strength surroundings_strength = {3, 1};
-static const strength firefly_strength = {5, 1};
-
 typedef struct filter {
+    sp_build *build;
     const sp_texel_samples *samples;
-    sp_links *links, *next_links;
-    sp_estimate *from, *to;
+    const sp_links *links; /* of this level */
+    sp_links *next_links;
     uint32_t axis;
-    float tolerance;
+
+    sp_channels *channels, *spare_channels;
+    const sp_estimate *from;
+    sp_estimate *to;
+    sp_estimate *kept; /* the sum of the detail that has been put back */
+    strength by;
 } filter;
 
-static const sp_estimate *neighbour(const filter *f, uint32_t sample, uint32_t side)
+static void run_pass(filter *f, sp_job *pass)
 {
-    uint32_t other = f->links[sample].next[side] / 4;
-    return other == sample ? NULL : &f->from[other];
+    sp_jobs_run(f->build, NULL, sp_samples_block_count(f->samples), pass, f, NULL);
 }
 
-/* A few batches give a rough variance, and its mean over the neighbours a better one. */
-static void pool_variance(void *context, size_t block, sp_worker *worker)
+/* The sample itself where there is none. */
+static uint32_t neighbour(const filter *f, uint32_t sample, uint32_t side)
 {
-    (void)worker;
-    const filter *f = context;
-    sp_interval range = sp_samples_block(f->samples, block);
-    for (uint32_t i = range.first; i < range.end; i++) {
-        float sum = f->from[i].variance;
-        for (uint32_t side = 0; side < 4; side++) {
-            const sp_estimate *other = neighbour(f, i, side);
-            sum += (other ? other : &f->from[i])->variance;
-        }
-        f->to[i] = f->from[i];
-        f->to[i].variance = sum / 5;
-    }
-}
-
-static float edge_weight(sp_vec3 a, sp_vec3 b, float variance, float tolerance)
-{
-    sp_vec3 difference = sp_v3_sub(a, b);
-    float square = sp_luminance(sp_v3_mul(difference, difference));
-    /* Tukey's biweight, which comes to an end: a shadow takes nothing from the sunlight beside it.
-     */
-    float weight = sp_max(1 - square / (tolerance * tolerance * variance + FLT_MIN), 0);
-    return weight * weight;
-}
-
-static sp_estimate blend(const sp_estimate *own, const sp_estimate *const sides[2], float tolerance)
-{
-    float both = 0;
-    if (sides[0] && sides[1])
-        both =
-            edge_weight(own->color, sp_v3_lerp(sides[0]->color, sides[1]->color, 0.5f),
-                        own->variance + (sides[0]->variance + sides[1]->variance) / 4, tolerance);
-    sp_estimate sum = {0};
-    float left = 1;
-    for (int i = 0; i < 3; i++) {
-        const sp_estimate *tap = i < 2 ? sides[i] : own;
-        if (!tap)
-            continue;
-        float weight = left;
-        if (i < 2)
-            weight = sp_max(edge_weight(own->color, tap->color, own->variance + tap->variance,
-                                        tolerance),
-                            both) /
-                     4;
-        left -= weight;
-        sp_estimate_add(&sum, tap, weight);
-        sum.variance += weight > 0 ? tap->variance * weight * weight : 0;
-    }
-    return sum;
-}
-
-static void blend_block(void *context, size_t block, sp_worker *worker)
-{
-    (void)worker;
-    const filter *f = context;
-    sp_interval range = sp_samples_block(f->samples, block);
-    for (uint32_t i = range.first; i < range.end; i++) {
-        const sp_estimate *sides[2] = {neighbour(f, i, f->axis), neighbour(f, i, f->axis + 2)};
-        f->to[i] = blend(&f->from[i], sides, f->tolerance);
-    }
+    return f->links[sample].next[side] / 4;
 }
 
 static void double_links(void *context, size_t block, sp_worker *worker)
@@ -124,90 +56,205 @@ static void double_links(void *context, size_t block, sp_worker *worker)
     }
 }
 
-static void run_pass(sp_build *build, filter *f, sp_job *pass)
+/* `spare` has room for the links of two levels. */
+static void next_level(filter *f, sp_links *spare)
 {
-    sp_jobs_run(build, NULL, sp_samples_block_count(f->samples), pass, f, NULL);
-    sp_estimate *written = f->to;
-    f->to = f->from;
-    f->from = written;
+    f->next_links = f->links == spare ? spare + f->samples->list.count : spare;
+    run_pass(f, double_links);
+    f->links = f->next_links;
 }
 
-/* Filters `light` in place. Where its variance is infinite, that is a plain blur. */
-static void smooth(sp_build *build, const sp_texel_samples *samples, sp_estimate *light,
-                   strength by)
+/* ---- Plain blurs ---- */
+
+static void pool_block(void *context, size_t block, sp_worker *worker)
+{
+    (void)worker;
+    const filter *f = context;
+    sp_interval range = sp_samples_block(f->samples, block);
+    for (uint32_t i = range.first; i < range.end; i++) {
+        sp_channels sum = f->channels[i];
+        for (uint32_t side = 0; side < 4; side++) {
+            sp_channels other = f->channels[neighbour(f, i, side)];
+            for (int k = 0; k < 4; k++)
+                sum.values[k] += other.values[k];
+        }
+        for (int k = 0; k < 4; k++)
+            sum.values[k] *= 0.2f;
+        f->spare_channels[i] = sum;
+    }
+}
+
+/* Averages the channels with their neighbours' twice, which reaches 13 samples. */
+static void pool(filter *f)
+{
+    for (int i = 0; i < 2; i++) {
+        run_pass(f, pool_block);
+        sp_channels *written = f->spare_channels;
+        f->spare_channels = f->channels;
+        f->channels = written;
+    }
+}
+
+void sp_blur(sp_build *build, const sp_texel_samples *samples, uint32_t level_count,
+             sp_channels *channels)
 {
     size_t count = samples->list.count;
     sp_arena_mark mark = sp_arena_save(&build->scratch);
     sp_links *spare_links = SP_NEW(&build->scratch, sp_links, 2 * count);
-    filter f = {.samples = samples,
+    filter f = {.build = build,
+                .samples = samples,
                 .links = samples->links,
-                .from = light,
-                .tolerance = by.tolerance,
-                .to = SP_NEW(&build->scratch, sp_estimate, count)};
-    /* Passes come in pairs, so the last one writes to `light`. */
-    run_pass(build, &f, pool_variance);
-    run_pass(build, &f, pool_variance);
-    for (uint32_t level = 0; level < by.level_count + POLISH_LEVELS; level++) {
-        if (level == by.level_count)
-            f.links = samples->links;
-        for (f.axis = 0; f.axis < 2; f.axis++)
-            run_pass(build, &f, blend_block);
-        f.next_links = spare_links + level % 2 * count;
-        sp_jobs_run(build, NULL, sp_samples_block_count(samples), double_links, &f, NULL);
-        f.links = f.next_links;
+                .channels = channels,
+                .spare_channels = SP_NEW(&build->scratch, sp_channels, count)};
+    for (uint32_t level = 0; level < level_count; level++) {
+        if (level > 0)
+            next_level(&f, spare_links);
+        pool(&f);
     }
     sp_arena_rewind(&build->scratch, mark);
 }
 
-/* Bounced light has no detail of one texel. A sample that is brighter than all its neighbours was
- * lucky in every batch, so its variance is raised to say so. */
-static void raise_spike_variance(const sp_texel_samples *samples, sp_estimate *light, size_t sample)
+/* ---- One level ---- */
+
+enum { VARIANCE, DETAIL, DETAIL_NOISE };
+
+static float energy(sp_vec3 color)
 {
-    float around = 0;
-    for (int side = 0; side < 4; side++) {
-        uint32_t other = samples->links[sample].next[side] / 4;
-        if (other != sample)
-            around = sp_max(around, sp_luminance(light[other].color));
-    }
-    float spike = sp_max(sp_luminance(light[sample].color) - around, 0);
-    light[sample].variance = sp_max(light[sample].variance, spike * spike);
+    return sp_luminance(sp_v3_mul(color, color));
 }
 
-/* Moves the part of a firefly that stands above `limit` to `excess`. */
-static void skim(sp_estimate *light, float limit, sp_estimate *excess)
+static void measure_variance(void *context, size_t block, sp_worker *worker)
 {
-    float luminance = sp_luminance(light->color);
-    if (luminance <= limit || light->variance < FIREFLY_VARIANCE * luminance * luminance)
+    (void)worker;
+    const filter *f = context;
+    sp_interval range = sp_samples_block(f->samples, block);
+    for (uint32_t i = range.first; i < range.end; i++)
+        f->channels[i] = (sp_channels){.values[VARIANCE] = energy(f->from[i].noise)};
+}
+
+/* Tukey's biweight, which comes to an end. */
+static float edge_weight(const filter *f, sp_vec3 difference, float variance)
+{
+    float weight = sp_max(
+        1 - energy(difference) / (f->by.tolerance * f->by.tolerance * variance + FLT_MIN), 0);
+    return weight * weight;
+}
+
+static void blend_block(void *context, size_t block, sp_worker *worker)
+{
+    (void)worker;
+    const filter *f = context;
+    sp_interval range = sp_samples_block(f->samples, block);
+    for (uint32_t i = range.first; i < range.end; i++) {
+        const sp_estimate *own = &f->from[i];
+        float variance = f->channels[i].values[VARIANCE];
+        const sp_estimate *sides[2];
+        float variances[2];
+        for (uint32_t k = 0; k < 2; k++) {
+            uint32_t other = neighbour(f, i, f->axis + 2 * k);
+            sides[k] = &f->from[other];
+            variances[k] = f->channels[other].values[VARIANCE];
+        }
+        /* Both neighbours count if their mean does, which lets a steep, even slope be smoothed. */
+        sp_vec3 mean = sp_v3_lerp(sides[0]->color, sides[1]->color, 0.5f);
+        float both = edge_weight(f, sp_v3_sub(own->color, mean),
+                                 variance + (variances[0] + variances[1]) / 4);
+        sp_estimate sum = {0};
+        float left = 1;
+        for (uint32_t k = 0; k < 2; k++) {
+            float alone =
+                edge_weight(f, sp_v3_sub(own->color, sides[k]->color), variance + variances[k]);
+            float weight = sp_max(alone, both) / 4;
+            sp_estimate_add(&sum, sides[k], weight);
+            left -= weight;
+        }
+        sp_estimate_add(&sum, own, left);
+        f->to[i] = sum;
+    }
+}
+
+/* Both energies are relative, so that a bright neighbour does not decide for a dark one. */
+static void measure_detail(void *context, size_t block, sp_worker *worker)
+{
+    (void)worker;
+    const filter *f = context;
+    sp_interval range = sp_samples_block(f->samples, block);
+    for (uint32_t i = range.first; i < range.end; i++) {
+        float *values = f->channels[i].values;
+        float scale =
+            1 / (energy(f->to[i].color) + energy(f->from[i].color) + values[VARIANCE] + FLT_MIN);
+        values[DETAIL] = energy(sp_v3_sub(f->from[i].color, f->to[i].color)) * scale;
+        values[DETAIL_NOISE] = energy(sp_v3_sub(f->from[i].noise, f->to[i].noise)) * scale;
+    }
+}
+
+static void keep_detail(void *context, size_t block, sp_worker *worker)
+{
+    (void)worker;
+    const filter *f = context;
+    sp_interval range = sp_samples_block(f->samples, block);
+    for (uint32_t i = range.first; i < range.end; i++) {
+        const float *values = f->channels[i].values;
+        float share = 1 - f->by.distrust * values[DETAIL_NOISE] / (values[DETAIL] + FLT_MIN);
+        if (share > 0) {
+            sp_estimate detail = f->from[i];
+            sp_estimate_add(&detail, &f->to[i], -1);
+            sp_estimate_add(&f->kept[i], &detail, share);
+        }
+    }
+}
+
+static bool has_noise(const sp_estimate *light, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (energy(light[i].noise) > 0)
+            return true;
+    }
+    return false;
+}
+
+void sp_denoise(sp_build *build, const sp_texel_samples *samples, int part, sp_estimate *light)
+{
+    const strength strengths[SP_LIGHT_PARTS] = {[SP_LIGHT_DIRECT] = {(uint32_t)3, 3, 1.5f},
+                                                [SP_LIGHT_INDIRECT] = {(uint32_t)4, 3.5f, 1.2f}};
+    size_t count = samples->list.count;
+    if (!has_noise(light, count))
         return;
-    float kept = limit / luminance;
-    sp_estimate_add(excess, light, 1 - kept);
-    *light = (sp_estimate){sp_v3_scale(light->color, kept), limit * limit,
-                           sp_v3_scale(light->direction, kept)};
-}
-
-void sp_denoise(sp_build *build, const sp_texel_samples *samples,
-                sp_estimate *const parts[SP_LIGHT_PARTS])
-{
-    sp_arena_mark mark = sp_arena_save(&build->scratch);
-    sp_estimate *layer = SP_NEW(&build->scratch, sp_estimate, samples->list.count);
-    for (size_t i = 0; i < samples->list.count; i++) {
-        raise_spike_variance(samples, parts[SP_LIGHT_INDIRECT], i);
-        layer[i].variance = INFINITY;
-        for (int part = 0; part < SP_LIGHT_PARTS; part++)
-            sp_estimate_add(&layer[i], &parts[part][i], 1);
+    sp_arena *scratch = &build->scratch;
+    sp_arena_mark mark = sp_arena_save(scratch);
+    sp_links *spare_links = SP_NEW(scratch, sp_links, 2 * count);
+    sp_estimate *fine = light;
+    sp_estimate *between = SP_NEW(scratch, sp_estimate, count);
+    sp_estimate *coarse = SP_NEW(scratch, sp_estimate, count);
+    filter f = {.build = build,
+                .samples = samples,
+                .links = samples->links,
+                .channels = SP_NEW(scratch, sp_channels, count),
+                .spare_channels = SP_NEW(scratch, sp_channels, count),
+                .kept = SP_NEW(scratch, sp_estimate, count),
+                .by = strengths[part]};
+    for (uint32_t level = 0; level < f.by.level_count; level++) {
+        if (level > 0)
+            next_level(&f, spare_links);
+        f.from = fine;
+        run_pass(&f, measure_variance);
+        pool(&f);
+        for (f.axis = 0; f.axis < 2; f.axis++) {
+            f.from = f.axis == 0 ? fine : between;
+            f.to = f.axis == 0 ? between : coarse;
+            run_pass(&f, blend_block);
+        }
+        f.from = fine;
+        run_pass(&f, measure_detail);
+        pool(&f);
+        run_pass(&f, keep_detail);
+        coarse = fine;
+        fine = f.to;
     }
-    smooth(build, samples, layer, surroundings_strength);
-
-    for (size_t i = 0; i < samples->list.count; i++) {
-        float limit = FIREFLY_LIMIT * sp_luminance(layer[i].color);
-        layer[i] = (sp_estimate){.variance = INFINITY};
-        for (int part = 0; part < SP_LIGHT_PARTS; part++)
-            skim(&parts[part][i], limit, &layer[i]);
+    for (size_t i = 0; i < count; i++) {
+        light[i] = fine[i];
+        sp_estimate_add(&light[i], &f.kept[i], 1);
+        light[i].color = sp_v3_max(light[i].color, sp_v3_splat(0));
     }
-    smooth(build, samples, layer, firefly_strength);
-    smooth(build, samples, parts[SP_LIGHT_DIRECT], direct_strength);
-    smooth(build, samples, parts[SP_LIGHT_INDIRECT], indirect_strength);
-    for (size_t i = 0; i < samples->list.count; i++)
-        sp_estimate_add(&parts[SP_LIGHT_INDIRECT][i], &layer[i], 1);
-    sp_arena_rewind(&build->scratch, mark);
+    sp_arena_rewind(scratch, mark);
 }

@@ -1,18 +1,18 @@
-/* Measures the light at samples. The samples are taken in a few batches, and the batches' spread
- * gives the variance. That credits the evenness of the samples, which a variance of single samples
- * would not, so the denoiser leaves a well-sampled shadow sharp. */
-#include "tools/scenec/light/estimate.h"
+/* The final gather: paths that end at the irradiance cache, with path guiding.
+ *
+ * A texel's directions are a Fibonacci lattice, which is even on the hemisphere at any count. Its
+ * shift comes from a low-discrepancy sequence that runs on from texel to texel, so neighbours fill
+ * each other's gaps and their errors cancel when the denoiser blends them. */
+#include "tools/scenec/light/integrate.h"
 
+#include "tools/scenec/light/direct.h"
 #include "tools/scenec/light/path_guide.h"
 
-#define BATCH_COUNT 4u
-#define MIN_TERRAIN_PATHS 16u
+/* Keeps a grazing path from swamping the stored direction. The irradiance does not depend on it. */
+#define MIN_COSINE 0.05f
 
-/* A sample is given up as buried after this many paths that find no light and only insides. */
-#define BURIED_PATHS 24u
-
-/* It takes this many paths to tell whether a sample is enclosed. */
-#define ENCLOSURE_PATHS 16u
+/* Paths whose first rays are cast together. */
+#define BATCH_SIZE 128u
 
 /* The samples of a block may belong to several surfaces, and each wants its own guide. A sample
  * takes up one that last served within this many texels and this cosine of it. */
@@ -20,76 +20,23 @@
 #define GUIDE_REACH 24.0f
 #define GUIDE_COSINE 0.95f
 
-/* A sample with few neighbours gets little from the denoiser, so it takes more samples itself. */
-static uint32_t paths_for(const sp_texel_samples *samples, uint32_t index, const sp_pass *pass)
-{
-    if (pass->for_cache)
-        return pass->path_count;
-    /* Wide country sees nothing but sky and hills, which settle quickly. */
-    const sp_texel_sample *sample = &samples->list.items[index];
-    if ((sample->flags & SP_SAMPLE_TERRAIN) && sp_is_wider_than_rooms(samples->tracer, sample))
-        return sp_min_u32(pass->path_count, sp_max_u32(pass->path_count / 4, MIN_TERRAIN_PATHS));
-    uint32_t link_count = 0;
-    for (int side = 0; side < 4; side++)
-        link_count += samples->links[index].next[side] / 4 != index;
-    uint32_t path_count = link_count <= 2 ? 2 * pass->path_count : pass->path_count;
-    return sample->flags & SP_SAMPLE_CLEAR ? path_count : sp_max_u32(path_count, ENCLOSURE_PATHS);
-}
+/* A guide's pdf is brought up to date after this many paths. */
+#define GUIDE_PERIOD 128u
 
-static float variance_of_mean(const sp_vec3 *batches, uint32_t count, sp_vec3 mean)
-{
-    if (count == 1)
-        return sp_luminance(sp_v3_mul(mean, mean));
-    float sum = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        sp_vec3 off = sp_v3_sub(batches[i], mean);
-        sum += sp_luminance(sp_v3_mul(off, off));
-    }
-    return sum / (float)(count * (count - 1));
-}
+/* ---- Enclosure ---- */
 
-/* What a sample's paths have found so far. */
+/* What a sample's first rays have met, counted as if none were guided. */
 typedef struct tally {
-    sp_estimate sums[SP_LIGHT_PARTS]; /* of this batch */
-    float seen[SP_HIT_CLASS_COUNT];   /* how many paths, as if none were guided */
-    float behind_level;
-    bool lit;
+    float seen[SP_HIT_CLASS_COUNT];
+    float behind_level; /* backs of one-sided floors and ceilings */
 } tally;
 
-static void trace_path(const sp_texel_samples *samples, const sp_texel_sample *sample,
-                       const sp_pass *pass, sp_path_guide *guide, sp_sampler *sampler, tally *found)
+static bool is_level(const sp_tracer *tracer, const sp_hit *hit)
 {
-    sp_shading_point point =
-        sp_sample_start(samples, sample, sp_sampler_2d(sampler, SP_DIM_JITTER));
-    point.first = !pass->for_cache;
-    sp_vec2 choice = sp_sampler_2d(sampler, SP_DIM_DIRECTION);
-    float weight = guide ? sp_path_guide_warp(guide, &choice) : 1;
-    sp_path_sample path = sp_trace(samples->tracer, &point, choice, sampler);
-    found->seen[path.hit_class] += weight;
-    found->behind_level += path.behind_level ? weight : 0;
-    for (int i = 0; i < SP_FROM_COUNT; i++) {
-        sp_light_sample incident = path.lights[i];
-        if (i == SP_FROM_EMISSION || i == SP_FROM_INDIRECT)
-            incident.irradiance = sp_v3_scale(incident.irradiance, weight);
-        float luminance = sp_luminance(incident.irradiance);
-        if (!(luminance > 0 && luminance < FLT_MAX))
-            continue;
-        sp_estimate *sum =
-            &found->sums[i == SP_FROM_INDIRECT ? SP_LIGHT_INDIRECT : SP_LIGHT_DIRECT];
-        float cosine = sp_v3_dot(incident.direction, point.normal);
-        sum->color = sp_v3_add_scaled(sum->color, incident.irradiance, cosine);
-        sum->direction = sp_v3_add_scaled(sum->direction, incident.direction, luminance);
-        found->lit = true;
-        if (guide && i == SP_FROM_INDIRECT)
-            sp_path_guide_record(guide, choice, luminance * cosine);
-    }
-}
-
-static bool is_buried(const tally *found)
-{
-    const float *seen = found->seen;
-    return !found->lit && seen[SP_SEES_OPEN] + seen[SP_SEES_NEAR] == 0 &&
-           seen[SP_SEES_VOID] < seen[SP_SEES_BACK] + seen[SP_SEES_NEAR_BACK];
+    const float steepest_cosine = 0.7f;
+    sp_vec3 corners[3];
+    return fabsf(sp_v3_normalize(sp_hit_corners(&tracer->surfaces, hit, corners)).y) >
+           steepest_cosine;
 }
 
 /* A room shows itself in a fair share of a sample's paths, even from its corners. */
@@ -106,78 +53,153 @@ static bool is_enclosed(const tally *found, float path_count)
            (behind && seen[SP_SEES_BACK] + seen[SP_SEES_VOID] > 1.5f * open);
 }
 
-static sp_sample_light integrate_sample(const sp_texel_samples *samples, uint32_t index,
-                                        const sp_pass *pass, sp_path_guide *guide)
-{
-    uint32_t path_count = paths_for(samples, index, pass);
-    uint32_t batch_count = sp_min_u32(path_count, BATCH_COUNT);
-    sp_vec3 batches[SP_LIGHT_PARTS][BATCH_COUNT];
-    tally found = {0};
-    sp_sample_light light = {0};
-    sp_sampler sampler = sp_sampler_seeded(2 * index + pass->for_cache);
-    if (guide)
-        sp_path_guide_update(guide, path_count);
-    for (uint32_t batch = 0; batch < batch_count; batch++) {
-        uint32_t end = path_count * (batch + 1) / batch_count;
-        float per_path = 1 / (float)(end - sampler.index);
-        for (; sampler.index < end; sampler.index++) {
-            if (sampler.index == BURIED_PATHS && is_buried(&found))
-                return (sp_sample_light){.enclosed = true};
-            trace_path(samples, &samples->list.items[index], pass, guide, &sampler, &found);
-        }
-        for (int part = 0; part < SP_LIGHT_PARTS; part++) {
-            batches[part][batch] = sp_v3_scale(found.sums[part].color, per_path);
-            sp_estimate_add(&light.parts[part], &found.sums[part], 1 / (float)path_count);
-            found.sums[part] = (sp_estimate){0};
-        }
-    }
-    for (int part = 0; part < SP_LIGHT_PARTS; part++)
-        light.parts[part].variance =
-            variance_of_mean(batches[part], batch_count, light.parts[part].color);
-    light.enclosed = path_count >= ENCLOSURE_PATHS && is_enclosed(&found, (float)path_count);
-    return light;
-}
+/* ---- Guides ---- */
 
-typedef struct guide_pool {
-    sp_path_guide guides[GUIDE_COUNT];
-    const sp_texel_sample *last_served[GUIDE_COUNT];
-} guide_pool;
+typedef struct pooled_guide {
+    sp_path_guide guide;
+    const sp_texel_sample *last_served;
+    uint32_t path_count; /* since its last update */
+} pooled_guide;
 
 /* The guide that served nearest to the sample, or else the stalest one, wiped. */
-static sp_path_guide *guide_for(guide_pool *pool, const sp_texel_sample *sample)
+static pooled_guide *guide_for(pooled_guide pool[GUIDE_COUNT], const sp_texel_sample *sample)
 {
     float nearest = GUIDE_REACH * sp_sample_size(sample);
-    uint32_t best = SP_NONE;
-    uint32_t stalest = 0;
-    for (uint32_t i = 0; i < GUIDE_COUNT; i++) {
-        const sp_texel_sample *last = pool->last_served[i];
+    pooled_guide *best = NULL;
+    pooled_guide *stalest = pool;
+    for (pooled_guide *each = pool; each < pool + GUIDE_COUNT; each++) {
+        const sp_texel_sample *last = each->last_served;
         if (!last) {
-            stalest = i;
+            stalest = each;
             break;
         }
-        if (last < pool->last_served[stalest])
-            stalest = i;
+        if (last < stalest->last_served)
+            stalest = each;
         float distance = sp_v3_distance(last->position, sample->position);
         if (distance < nearest && sp_v3_dot(last->normal, sample->normal) > GUIDE_COSINE) {
             nearest = distance;
-            best = i;
+            best = each;
         }
     }
-    if (best == SP_NONE) {
+    if (!best) {
         best = stalest;
-        pool->guides[best] = (sp_path_guide){0};
+        *best = (pooled_guide){0};
     }
-    pool->last_served[best] = sample;
-    return &pool->guides[best];
+    if (best->path_count >= GUIDE_PERIOD) {
+        sp_path_guide_update(&best->guide, best->path_count);
+        best->path_count = 0;
+    }
+    best->last_served = sample;
+    return best;
 }
 
-void sp_integrate_block(const sp_texel_samples *samples, size_t block, const sp_pass *pass,
+/* ---- Paths ---- */
+
+typedef struct pending_path {
+    uint32_t local; /* its sample's place in the block */
+    sp_vec3 normal;
+    sp_vec2 choice;
+    float weight; /* makes up for the guiding */
+    float half;
+    sp_path_guide *guide;
+} pending_path;
+
+typedef struct integrator {
+    const sp_irradiance_cache *cache;
+    const sp_effort *efforts; /* these three have an entry for each sample of the block */
+    sp_sample_light *light;
+    tally tallies[SP_SAMPLE_BLOCK];
+    pooled_guide guides[GUIDE_COUNT];
+    sp_sampler sampler; /* counts paths */
+    sp_sampler shifts;  /* counts samples */
+    uint32_t pending_count;
+    pending_path pending[BATCH_SIZE];
+    sp_ray rays[BATCH_SIZE];
+    sp_hit hits[BATCH_SIZE];
+} integrator;
+
+static void finish_path(integrator *in, const pending_path *path, const sp_ray *ray, sp_hit *hit)
+{
+    const sp_tracer *tracer = in->cache->samples->tracer;
+    sp_effort effort = in->efforts[path->local];
+    sp_shading_point point = {.position = ray->origin, .normal = path->normal, .first = true};
+    sp_path_end end = sp_path_follow(&in->cache->rules, &point, sp_effort_ratio(effort),
+                                     ray->direction, hit, &in->sampler);
+    sp_vec3 radiance = sp_cached_radiance(in->cache, &end);
+    sp_path_guide_record(path->guide, path->choice, sp_luminance(radiance) * path->weight);
+
+    /* Dividing by the pdf, which is the cosine over pi. */
+    float cosine = sp_max(sp_v3_dot(ray->direction, path->normal), MIN_COSINE);
+    float weight = path->weight * SP_PI / (cosine * (float)effort.path_count);
+    sp_estimate *parts = in->light[path->local].parts;
+    sp_estimate_receive(&parts[SP_LIGHT_DIRECT], ray->direction, sp_v3_scale(end.emission, weight),
+                        cosine, path->half);
+    sp_estimate_receive(&parts[SP_LIGHT_INDIRECT], ray->direction, sp_v3_scale(radiance, weight),
+                        cosine, path->half);
+
+    tally *found = &in->tallies[path->local];
+    sp_hit_class seen = sp_classify_hit(tracer, hit, ray->direction);
+    found->seen[seen] += path->weight;
+    if (seen == SP_SEES_BACK && is_level(tracer, hit))
+        found->behind_level += path->weight;
+}
+
+static void flush(integrator *in)
+{
+    sp_paths_cast(in->cache->samples->tracer, in->rays, in->pending_count, in->hits);
+    for (uint32_t i = 0; i < in->pending_count; i++)
+        finish_path(in, &in->pending[i], &in->rays[i], &in->hits[i]);
+    in->pending_count = 0;
+}
+
+static void start_paths(integrator *in, const sp_texel_sample *sample, uint32_t local)
+{
+    pooled_guide *pooled = guide_for(in->guides, sample);
+    uint32_t count = in->efforts[local].path_count;
+    pooled->path_count += count;
+    sp_frame frame = sp_frame_around(sample->normal);
+    sp_vec2 shift = sp_sampler_2d(&in->shifts, SP_DIM_DIRECTION);
+    in->shifts.index++;
+    for (uint32_t i = 0; i < count; i++) {
+        sp_shading_point point =
+            sp_sample_start(in->cache->samples, sample, sp_sampler_2d(&in->sampler, SP_DIM_JITTER));
+        in->sampler.index++;
+        if (!sp_v3_equal(point.normal, frame.normal))
+            frame = sp_frame_around(point.normal);
+        sp_vec2 choice = sp_shifted_fibonacci_point(i, count, shift);
+        float weight = sp_path_guide_warp(&pooled->guide, &choice);
+        in->rays[in->pending_count] =
+            (sp_ray){point.position, sp_on_hemisphere(&frame, choice), INFINITY, 0};
+        in->pending[in->pending_count++] =
+            (pending_path){local, point.normal, choice, weight, sp_half_sign(i), &pooled->guide};
+        if (in->pending_count == BATCH_SIZE)
+            flush(in);
+    }
+}
+
+void sp_integrate_block(const sp_irradiance_cache *cache, size_t block, sp_arena *scratch,
                         sp_sample_light *light)
 {
-    guide_pool pool = {0};
+    const sp_texel_samples *samples = cache->samples;
     sp_interval range = sp_samples_block(samples, block);
-    for (uint32_t i = range.first; i < range.end; i++) {
-        sp_path_guide *guide = pass->for_cache ? NULL : guide_for(&pool, &samples->list.items[i]);
-        light[i - range.first] = integrate_sample(samples, i, pass, guide);
+    sp_add_punctual(samples, range, cache->efforts, cache->quality, scratch, light);
+
+    integrator *in = SP_NEW(scratch, integrator, 1);
+    in->cache = cache;
+    in->efforts = cache->efforts + range.first;
+    in->light = light;
+    in->sampler = sp_sampler_seeded(sp_seed(SP_SEED_PATHS, range.first, 0));
+    in->shifts = sp_sampler_seeded(sp_seed(SP_SEED_PATHS, range.first, 1));
+    sp_sampler emitters = sp_sampler_seeded(sp_seed(SP_SEED_EMITTERS, range.first, 0));
+    for (uint32_t i = 0; i < range.end - range.first; i++) {
+        sp_add_emitters(samples, range.first + i, in->efforts[i], true, &emitters,
+                        &light[i].parts[SP_LIGHT_DIRECT]);
+        start_paths(in, &samples->list.items[range.first + i], i);
+    }
+    flush(in);
+    for (uint32_t i = 0; i < range.end - range.first; i++) {
+        uint32_t count = in->efforts[i].path_count;
+        light[i].enclosed = (count >= SP_ENCLOSURE_PATHS || in->efforts[i].brightness == 0) &&
+                            is_enclosed(&in->tallies[i], (float)count);
     }
 }

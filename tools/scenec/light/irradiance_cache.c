@@ -1,82 +1,250 @@
-/* The irradiance cache: a rough lightmap at which the bake's paths end (a final gather).
+/* The irradiance cache: a rough lightmap, solved by stochastic Jacobi iteration over stored rays.
  *
  * The later bounces of a path cost most of its time and bring most of its noise, yet the light that
- * they carry varies slowly. So whole paths are traced only a few times for each texel, with one
- * bounce fewer, and smoothed. Each texel of the bake then averages the cache's errors over all that
- * it sees. Every machine that shares a bake builds the same cache for itself. */
+ * they carry varies slowly. So each texel casts a few rays once, and notes the texels that they
+ * meet. Each further bounce is a sweep over those notes, with no more rays. A ray that meets no
+ * texel is followed as a whole path.
+ *
+ * The spread of those rays, pooled over their neighbours, says how many paths each texel of the
+ * real bake needs. They are not that bake's own paths, so choosing by them adds no bias. Every
+ * machine that shares a bake builds the same cache for itself. */
 #include "tools/scenec/light/irradiance_cache.h"
 
 #include "tools/common/base/jobs.h"
 #include "tools/scenec/light/atlas.h"
-#include "tools/scenec/light/finish.h"
+#include "tools/scenec/light/denoise.h"
+#include "tools/scenec/light/direct.h"
 
-/* However few the samples, the cache takes about this many paths, so that its total is right. */
-#define MIN_PATHS 150000u
+/* Rays for each texel. However few the texels, there are about MIN_TOTAL_RAYS in all. */
+#define MAX_RAYS 6u
+#define MIN_TOTAL_RAYS 150000u
 
-typedef struct irradiance_cache {
-    const sp_texel_samples *samples;
-    sp_pass pass;
-    sp_estimate *parts[SP_LIGHT_PARTS]; /* for each sample, while it is made */
-    sp_vec3 *irradiance;                /* for each sample */
-} irradiance_cache;
+/* In steps. A sample whose jitter was cut below this has something standing within its texel. */
+#define UNHINDERED_JITTER 0.69f
 
-static void trace_block(void *context, size_t block, sp_worker *worker)
+/* One stored ray. */
+typedef struct transfer {
+    uint32_t entry;
+    sp_vec3 factor; /* of that entry's irradiance; without an entry, the irradiance itself */
+} transfer;
+
+/* The channels that are pooled. */
+enum { PATH_VARIANCE, EMITTER_SQUARE, OPENNESS, ROUGHNESS };
+
+typedef struct builder {
+    sp_irradiance_cache *cache;
+    sp_path_rules rules;
+    uint32_t ray_count;  /* even */
+    transfer *transfers; /* that many for each sample */
+    sp_estimate *parts[SP_LIGHT_PARTS];
+    sp_estimate *faint; /* the lamps among the indirect part */
+    sp_channels *statistics;
+} builder;
+
+static uint32_t find_entry(const void *context, const sp_ray *ray, const sp_hit *hit)
 {
-    const irradiance_cache *p = context;
+    const sp_irradiance_cache *cache = context;
+    uint32_t entry = sp_atlas_sample_of_hit(cache->samples, hit);
+    if (entry == SP_NONE || !cache->entries[entry].beside_a_wall)
+        return entry;
+    const sp_tracer *tracer = cache->samples->tracer;
+    const sp_texel_sample *sample = &cache->samples->list.items[entry];
+    /* Back along the ray is certainly on the side that the ray came from. */
+    float back = sp_min(sample->eye_height, hit->distance / 2);
+    sp_vec3 end = sp_v3_add_scaled(ray->origin, ray->direction, hit->distance - back);
+    return sp_is_in_sight(tracer, end, sp_sample_eye(sample)) ? entry : SP_NONE;
+}
+
+/* ---- Casting ---- */
+
+/* The share of a sample's sides on which it has no neighbour. */
+static float lone_share(const sp_texel_samples *samples, uint32_t index)
+{
+    float share = 0;
+    for (uint32_t side = 0; side < 4; side++)
+        share += samples->links[index].next[side] / 4 == index ? 0.25f : 0;
+    return share;
+}
+
+static void store_ray(const builder *b, uint32_t index, uint32_t number, const sp_ray *ray,
+                      sp_vec3 normal, sp_hit *hit, sp_sampler *sampler)
+{
+    const sp_texel_samples *samples = b->cache->samples;
+    sp_shading_point point = {.position = ray->origin, .normal = normal};
+    sp_path_end end = sp_path_follow(&b->rules, &point, 1, ray->direction, hit, sampler);
+    float each = 1 / (float)b->ray_count;
+    b->transfers[(size_t)index * b->ray_count + number] = (transfer){
+        end.entry, sp_v3_scale(end.entry == SP_NONE ? end.radiance : end.reflectance, SP_PI)};
+    sp_estimate_receive(&b->parts[SP_LIGHT_DIRECT][index], ray->direction,
+                        sp_v3_scale(end.emission, SP_PI * each), 1, sp_half_sign(number));
+
+    float *statistics = b->statistics[index].values;
+    sp_hit_class seen = sp_classify_hit(samples->tracer, hit, ray->direction);
+    statistics[OPENNESS] += seen == SP_SEES_OPEN ? each : 0;
+    float size = sp_sample_size(&samples->list.items[index]);
+    if (hit->triangle != SP_NONE)
+        statistics[ROUGHNESS] += each * size / (size + hit->distance);
+}
+
+static void cast_block(void *context, size_t block, sp_worker *worker)
+{
+    const builder *b = context;
+    const sp_texel_samples *samples = b->cache->samples;
+    sp_interval range = sp_samples_block(samples, block);
+    uint32_t count = (range.end - range.first) * b->ray_count;
+    sp_ray *rays = SP_NEW(&worker->scratch, sp_ray, count);
+    sp_vec3 *normals = SP_NEW(&worker->scratch, sp_vec3, count);
+    sp_hit *hits = SP_NEW(&worker->scratch, sp_hit, count);
+    sp_sampler sampler = sp_sampler_seeded(sp_seed(SP_SEED_CACHE, range.first, 0));
+    for (uint32_t i = 0; i < count; i++) {
+
+        sp_shading_point point =
+            sp_sample_start(samples, &samples->list.items[range.first + i / b->ray_count],
+                            sp_sampler_2d(&sampler, SP_DIM_JITTER));
+        sp_frame frame = sp_frame_around(normals[i] = point.normal);
+        rays[i] = (sp_ray){point.position,
+                           sp_on_hemisphere(&frame, sp_sampler_2d(&sampler, SP_DIM_DIRECTION)),
+                           INFINITY, 0};
+        sampler.index++;
+    }
+    sp_paths_cast(samples->tracer, rays, count, hits);
+    for (uint32_t i = 0; i < count; i++)
+        store_ray(b, range.first + i / b->ray_count, i % b->ray_count, &rays[i], normals[i],
+                  &hits[i], &sampler);
+
     sp_sample_light *light = SP_NEW(&worker->scratch, sp_sample_light, SP_SAMPLE_BLOCK);
-    sp_integrate_block(p->samples, block, &p->pass, light);
-    sp_interval range = sp_samples_block(p->samples, block);
+    sp_add_punctual_roughly(samples, range, &worker->scratch, light);
+
     for (uint32_t i = range.first; i < range.end; i++) {
-        for (int part = 0; part < SP_LIGHT_PARTS; part++)
-            p->parts[part][i] = light[i - range.first].parts[part];
-        /* So few paths cannot tell an edge in the bounced light from noise. */
-        p->parts[SP_LIGHT_INDIRECT][i].variance = INFINITY;
+        sp_estimate *direct = &b->parts[SP_LIGHT_DIRECT][i];
+        sp_effort effort = {.path_count = b->ray_count, .emitter_count = b->ray_count};
+        sp_add_emitters(samples, i, effort, false, &sampler, direct);
+        float mean = sp_luminance(direct->color);
+        float noise = sp_luminance(direct->noise);
+        b->statistics[i].values[EMITTER_SQUARE] = mean * mean + noise * noise * (float)b->ray_count;
+        b->statistics[i].values[ROUGHNESS] += lone_share(samples, i);
+        sp_estimate_add(direct, &light[i - range.first].parts[SP_LIGHT_DIRECT], 1);
+        b->faint[i] = light[i - range.first].parts[SP_LIGHT_INDIRECT];
     }
 }
 
-static bool look_up(const void *context, const sp_hit *hit, sp_vec3 *irradiance)
+/* ---- Bouncing ---- */
+
+/* Gathers the entries' light along the stored rays, which is one bounce more than they hold. */
+static void gather_block(void *context, size_t block, sp_worker *worker)
 {
-    const irradiance_cache *p = context;
-    uint32_t sample = sp_atlas_sample_of_hit(p->samples, hit);
-    if (sample != SP_NONE)
-        *irradiance = p->irradiance[sample];
-    return sample != SP_NONE;
+    (void)worker;
+    const builder *b = context;
+    sp_interval range = sp_samples_block(b->cache->samples, block);
+    float count = (float)b->ray_count;
+    for (uint32_t i = range.first; i < range.end; i++) {
+        const transfer *transfers = b->transfers + (size_t)i * b->ray_count;
+        sp_estimate sum = {0};
+        float squares = 0;
+        for (uint32_t k = 0; k < b->ray_count; k++) {
+            sp_vec3 light = transfers[k].factor;
+            if (transfers[k].entry != SP_NONE)
+                light = sp_v3_mul(light, b->cache->entries[transfers[k].entry].irradiance);
+            sum.color = sp_v3_add_scaled(sum.color, light, 1 / count);
+            sum.noise = sp_v3_add_scaled(sum.noise, light, sp_half_sign(k) / count);
+            squares += sp_luminance(light) * sp_luminance(light);
+        }
+        float mean = sp_luminance(sum.color);
+        b->statistics[i].values[PATH_VARIANCE] =
+            sp_max(squares - count * mean * mean, 0) / (count - 1);
+        sp_estimate_add(&sum, &b->faint[i], 1);
+        b->parts[SP_LIGHT_INDIRECT][i] = sum;
+    }
 }
 
-/* It grows with the root of `path_count`: the bake still converges, and the cache's share shrinks.
- */
-static uint32_t cache_path_count(size_t sample_count, uint32_t path_count)
+static void store_entries(const builder *b)
 {
-    uint32_t wanted = (uint32_t)ceilf(sqrtf((float)path_count) / 3);
-    return sp_min_u32(sp_max_u32(wanted, (uint32_t)(MIN_PATHS / sample_count)), path_count);
+    for (size_t i = 0; i < b->cache->samples->list.count; i++)
+        b->cache->entries[i].irradiance =
+            sp_v3_add(b->parts[SP_LIGHT_DIRECT][i].color, b->parts[SP_LIGHT_INDIRECT][i].color);
+}
+
+static void gather(sp_build *build, builder *b)
+{
+    sp_jobs_run(build, NULL, sp_samples_block_count(b->cache->samples), gather_block, b, NULL);
+}
+
+/* The entries start black, so the first sweep brings the sky and no bounce. */
+static void solve(sp_build *build, builder *b)
+{
+    const sp_texel_samples *samples = b->cache->samples;
+    sp_denoise(build, samples, SP_LIGHT_DIRECT, b->parts[SP_LIGHT_DIRECT]);
+    for (uint32_t bounce = 0; bounce < b->rules.bounces; bounce++) {
+        gather(build, b);
+        store_entries(b);
+    }
+    gather(build, b);
+    sp_denoise(build, samples, SP_LIGHT_INDIRECT, b->parts[SP_LIGHT_INDIRECT]);
+    store_entries(b);
+}
+
+static void plan_efforts(sp_build *build, builder *b)
+{
+    sp_irradiance_cache *cache = b->cache;
+    size_t count = cache->samples->list.count;
+    if (cache->rules.bounces > 0)
+        gather(build, b);
+    sp_blur(build, cache->samples, (uint32_t)2, b->statistics);
+    /* The square of the mean root is typical of a scene, whatever its brightest spots. */
+    double roots = 0;
+    for (size_t i = 0; i < count; i++)
+        roots += sqrtf(sp_luminance(cache->entries[i].irradiance));
+    float typical = (float)(roots / (double)count * roots / (double)count);
+    for (uint32_t i = 0; i < count; i++) {
+        const float *pooled = b->statistics[i].values;
+        sp_forecast forecast = {.brightness = sp_luminance(cache->entries[i].irradiance),
+                                .indirect = sp_luminance(b->parts[SP_LIGHT_INDIRECT][i].color),
+                                .path_variance = pooled[PATH_VARIANCE],
+                                .emitter_square = pooled[EMITTER_SQUARE],
+                                .openness = pooled[OPENNESS],
+                                .roughness = pooled[ROUGHNESS]};
+        cache->efforts[i] =
+            sp_effort_for(&cache->samples->list.items[i], &forecast, typical, cache->quality);
+    }
+}
+
+/* It grows with the root of the quality: the bake still converges, and the cache's share shrinks.
+ */
+static uint32_t rays_for(size_t sample_count, uint32_t quality)
+{
+    float wanted = sp_min(sqrtf((float)quality) / 3, MAX_RAYS);
+    return sp_even_count(sp_max(wanted, (float)(MIN_TOTAL_RAYS / sample_count)), 2, quality);
 }
 
 void sp_irradiance_cache_build(sp_build *build, sp_arena *arena, const sp_texel_samples *samples,
-                               uint32_t path_count, sp_tracer *tracer)
+                               uint32_t quality, uint32_t bounces, sp_irradiance_cache *cache)
 {
     size_t count = samples->list.count;
-    if (tracer->bounces == 0 || count == 0)
-        return;
-    irradiance_cache *p = SP_NEW(arena, irradiance_cache, 1);
-    *p = (irradiance_cache){
+    *cache = (sp_irradiance_cache){
         .samples = samples,
-        .pass = {.path_count = cache_path_count(count, path_count), .for_cache = true},
-        .irradiance = SP_NEW(arena, sp_vec3, count)};
-    sp_arena_mark mark = sp_arena_save(&build->scratch);
-    for (int part = 0; part < SP_LIGHT_PARTS; part++)
-        p->parts[part] = SP_NEW(&build->scratch, sp_estimate, count);
-    tracer->bounces--;
-    sp_jobs_run(build, "caching irradiance", sp_samples_block_count(samples), trace_block, p, NULL);
-    tracer->bounces++;
+        .rules = {samples->tracer, bounces, count > 0 && bounces > 0 ? find_entry : NULL, cache},
+        .entries = SP_NEW(arena, sp_cache_entry, count),
+        .efforts = SP_NEW(arena, sp_effort, count),
+        .quality = quality};
+    if (count == 0)
+        return;
+    for (size_t i = 0; i < count; i++) {
+        const sp_texel_sample *sample = &samples->list.items[i];
+        cache->entries[i].beside_a_wall = !(sample->flags & (SP_SAMPLE_CLEAR | SP_SAMPLE_VERTEX)) &&
+                                          sample->jitter < UNHINDERED_JITTER;
+    }
 
-    sp_denoise(build, samples, p->parts);
-    sp_estimate *light = sp_sum_parts(p->parts, count);
-    /* So few paths cannot tell a hollow from a room, and the safe guess is that none is hidden. */
-    const bool *enclosed = SP_NEW(&build->scratch, bool, count);
-    sp_stop_leaks(build, samples, enclosed, light, SP_NEW(&build->scratch, bool, count));
-    for (size_t i = 0; i < count; i++)
-        p->irradiance[i] = light[i].color;
-    sp_arena_rewind(&build->scratch, mark);
-    tracer->look_up = look_up;
-    tracer->cache = p;
+    sp_arena *scratch = &build->scratch;
+    sp_arena_mark mark = sp_arena_save(scratch);
+    builder b = {.cache = cache, .rules = cache->rules, .ray_count = rays_for(count, quality)};
+    b.rules.bounces -= bounces > 0;
+    b.transfers = SP_NEW(scratch, transfer, count * b.ray_count);
+    for (int part = 0; part < SP_LIGHT_PARTS; part++)
+        b.parts[part] = SP_NEW(scratch, sp_estimate, count);
+    b.faint = SP_NEW(scratch, sp_estimate, count);
+    b.statistics = SP_NEW(scratch, sp_channels, count);
+    sp_jobs_run(build, "caching irradiance", sp_samples_block_count(samples), cast_block, &b, NULL);
+    solve(build, &b);
+    plan_efforts(build, &b);
+    sp_arena_rewind(scratch, mark);
 }

@@ -7,8 +7,8 @@
 
 struct sp_work_store;
 
-/* Adds the scene file's lights to `source`, and SKY and SKY_TEXELS to `model`. A scene with no
- * light, no emission and no sky gets a sun and a sky. Reads `enabled`, `lights` and `sky`. */
+/* Adds the scene file's lights to `source`, and SKY and SKY_TEXELS to `model`. A scene that
+ * nothing else lights gets a sun and a sky. Reads `enabled`, `daylight`, `lights` and `sky`. */
 sp_result sp_light_gather(sp_build *build, const sp_light_settings *settings, sp_source *source,
                           sp_model *model);
 

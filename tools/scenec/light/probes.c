@@ -1,215 +1,40 @@
-/* The lattices are filled from the coarsest down. Each point has eight children at the next level,
- * and a child is kept if a surface is near enough to cross one of its cells. So the count follows
- * the scene's area and not its volume. A probe that is inside a solid, or all but touching one,
- * moves a little way into the open. */
+/* Projects the light at each probe on to second-order spherical harmonics (Ramamoorthi and Hanrahan
+ * 2001). A probe that is inside a solid, or all but touching one, first moves into the open.
+ *
+ * Lamps and suns are added one by one. A few trial paths then show how uneven the rest of the light
+ * is beside the whole, and so how many paths it needs. The trial is thrown away, so that it adds no
+ * bias. */
 #include "tools/scenec/light/probes.h"
 
-#include "tools/common/base/jobs.h"
+#include "runtime/core/light/probe_set.h"
 #include "tools/scenec/light/encode.h"
-
-#include <stdlib.h>
-
-/* In spacings: a cell's diagonal. */
-#define NEAR_SURFACE 1.75f
 
 /* In spacings. A probe keeps this far from surfaces, and moves no further than that to do so. */
 #define CLEARANCE 0.15f
 #define MAX_MOVE 0.6f
 
-#define MIN_BUDGET 128u /* the coarsest lattice around any scene has fewer */
-#define MAX_PROBES 4000000u
-#define PARENTS_PER_JOB 64u
+/* A probe looks every way and is not denoised, so it may take more paths than a texel. */
+#define MAX_PATH_FACTOR 2u
+#define MIN_MAX_PATHS 96u
 
-typedef SP_LIST(uint64_t) key_list;
+/* Shares of that: the trial, and the fewest paths. */
+#define TRIAL_DIVISOR 16u
+#define MIN_DIVISOR 8u
 
-static uint32_t key_axis(uint64_t key, uint32_t axis)
-{
-    return (uint32_t)(key >> axis * SP_DISK_PROBE_AXIS_BITS) &
-           ((1u << SP_DISK_PROBE_AXIS_BITS) - 1);
-}
+/* Rays to a light with a radius. */
+#define SOFT_RAYS 8u
 
-static float spacing_at(const sp_disk_probe_lattice *lattice, uint32_t level)
-{
-    return lattice->spacing * (float)(1u << level);
-}
+#define BATCH_SIZE 128u
+#define SHADOW_CACHE_COUNT 256u
 
-static sp_vec3 lattice_point(const sp_disk_probe_lattice *lattice, uint64_t key)
-{
-    sp_vec3 steps = {(float)key_axis(key, 0), (float)key_axis(key, 1), (float)key_axis(key, 2)};
-    return sp_v3_add_scaled(sp_v3_load(lattice->origin), steps,
-                            spacing_at(lattice, sp_probe_level(key)));
-}
-
-/* ---- Planning ---- */
-
-/* About a stride apart, and closer in a scene too small to stride in. */
-static float natural_spacing(sp_box bounds)
-{
-    float size = sp_v3_largest(sp_box_extent(bounds));
-    return sp_min(sp_clamp(size / 16, 0.5f, 1), size / 4);
-}
-
-static sp_disk_probe_lattice make_lattice(sp_box bounds, float spacing)
-{
-    /* Things move about above a scene too. The odd margin keeps probes off a modular grid. */
-    bounds.high.y += sp_v3_largest(sp_box_extent(bounds)) / 4;
-    float max_cells = (float)(1u << (SP_DISK_PROBE_AXIS_BITS - 1));
-    spacing = sp_max(spacing, sp_v3_largest(sp_box_extent(bounds)) / max_cells);
-    bounds = sp_box_grow(bounds, 0.53f * spacing);
-
-    sp_disk_probe_lattice lattice = {.spacing = spacing, .level_count = 1};
-    sp_v3_store(lattice.origin, bounds.low);
-    for (int axis = 0; axis < 3; axis++) {
-        lattice.cells[axis] = (uint32_t)(sp_v3_axis(sp_box_extent(bounds), axis) / spacing) + 1;
-        while (lattice.cells[axis] > 1u << (lattice.level_count - 1))
-            lattice.level_count++;
-    }
-    return lattice;
-}
-
-typedef struct refiner {
+typedef struct prober {
+    const sp_irradiance_cache *cache;
     const sp_tracer *tracer;
-    const sp_disk_probe_lattice *lattice;
-    float terrain_spacing; /* the terrain asks for no finer probes than this */
-    const uint64_t *parents;
-    size_t parent_count;
-    uint8_t *kept; /* for each parent, a bit for each child */
-} refiner;
-
-static uint64_t child_key(uint64_t parent, uint32_t child)
-{
-    return sp_probe_key(sp_probe_level(parent) - 1, 2 * key_axis(parent, 0) + (child & 1),
-                        2 * key_axis(parent, 1) + (child >> 1 & 1),
-                        2 * key_axis(parent, 2) + (child >> 2));
-}
-
-typedef struct request {
-    const sp_tracer *tracer;
-    float coarseness; /* the level's spacing over the finest */
-} request;
-
-/* A surface with coarse texels, such as a wide lawn, gets probes that are coarser alike. */
-static bool wants_probes(void *context, const sp_hit *hit)
-{
-    const request *asked = context;
-    return hit->instance == SP_TERRAIN ||
-           sp_pack_triangle_traits(asked->tracer->pack, hit->triangle)->lightmap_scale *
-                   asked->coarseness >
-               0.5f;
-}
-
-static bool is_wanted(const refiner *r, uint64_t key)
-{
-    uint32_t level = sp_probe_level(key);
-    for (uint32_t axis = 0; axis < 3; axis++) {
-        if (key_axis(key, axis) > ((r->lattice->cells[axis] - 1) >> level) + 1)
-            return false;
-    }
-    sp_query_options drawn = r->tracer->casters;
-    drawn.traits = SP_TRAIT_DRAW;
-    drawn.skip_traits = SP_TRAIT_SKY;
-    drawn.filter = wants_probes;
-    drawn.filter_context = &(request){r->tracer, (float)(1u << level)};
-    if (spacing_at(r->lattice, level) < r->terrain_spacing)
-        drawn.skip_instance = SP_TERRAIN;
-    sp_hit hit;
-    return sp_closest_point(r->tracer->pack, lattice_point(r->lattice, key),
-                            NEAR_SURFACE * spacing_at(r->lattice, level), &drawn, &hit) == SP_OK &&
-           hit.triangle != SP_NONE;
-}
-
-static void refine_block(void *context, size_t block, sp_worker *worker)
-{
-    (void)worker;
-    const refiner *r = context;
-    size_t first = block * PARENTS_PER_JOB;
-    for (size_t i = first; i < first + PARENTS_PER_JOB && i < r->parent_count; i++) {
-        for (uint32_t child = 0; child < 8; child++)
-            r->kept[i] |= (uint8_t)(is_wanted(r, child_key(r->parents[i], child)) << child);
-    }
-}
-
-/* Bare terrain gets at most about half of the probes, so that what stands on it has its own. */
-static float terrain_spacing(const sp_tracer *tracer, size_t limit)
-{
-    const float probes_per_cell = 6; /* of the ground, with those at all coarser levels */
-    sp_vec3 extent = sp_box_extent(tracer->surfaces.terrain.bounds);
-    return sqrtf(extent.x * extent.z * probes_per_cell * 2 / (float)limit);
-}
-
-/* Lists keys level by level until there are more than `limit`. Returns the last level listed. */
-static uint32_t list_keys(sp_build *build, const sp_tracer *tracer,
-                          const sp_disk_probe_lattice *lattice, size_t limit, key_list *keys)
-{
-    uint32_t level = lattice->level_count - 1;
-    keys->count = 0;
-    for (uint32_t corner = 0; corner < 8; corner++)
-        *SP_PUSH(&build->scratch, *keys) = child_key(sp_probe_key(level + 1, 0, 0, 0), corner);
-    for (size_t first = 0; level > 0 && keys->count <= limit; level--) {
-        size_t count = keys->count - first;
-        refiner r = {tracer,
-                     lattice,
-                     terrain_spacing(tracer, limit),
-                     keys->items + first,
-                     count,
-                     SP_NEW(&build->scratch, uint8_t, count)};
-        sp_jobs_run(build, NULL, (count + PARENTS_PER_JOB - 1) / PARENTS_PER_JOB, refine_block, &r,
-                    NULL);
-        for (size_t i = 0; i < 8 * count; i++) {
-            uint64_t key = child_key(keys->items[first + i / 8], i % 8);
-            if (r.kept[i / 8] >> i % 8 & 1)
-                *SP_PUSH(&build->scratch, *keys) = key;
-        }
-        first += count;
-    }
-    return level;
-}
-
-static int compare_keys(const void *left, const void *right)
-{
-    return SP_COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
-}
-
-sp_result sp_probes_plan(sp_build *build, const sp_light_settings *settings,
-                         const sp_tracer *tracer, sp_probe_plan *plan)
-{
-    *plan = (sp_probe_plan){0};
-    sp_box bounds = tracer->surfaces.bounds;
-    if (sp_box_is_empty(bounds) || !(natural_spacing(bounds) > 0))
-        return SP_DONE;
-    bool automatic = settings->probe_spacing == SP_AUTO;
-    float spacing = automatic ? natural_spacing(bounds) : (float)settings->probe_spacing;
-    size_t limit = automatic ? sp_max_u32(settings->probe_budget, MIN_BUDGET) : MAX_PROBES;
-
-    if (automatic && SP_COUNT(tracer->pack, TRIANGLES) == 0)
-        spacing = sp_max(spacing, terrain_spacing(tracer, limit));
-
-    sp_arena_mark mark = sp_arena_save(&build->scratch);
-    key_list keys = {0};
-    for (;;) {
-        plan->lattice = make_lattice(bounds, spacing);
-        uint32_t level = list_keys(build, tracer, &plan->lattice, limit, &keys);
-        if (keys.count <= limit || !automatic)
-            break;
-        /* The count goes about with the inverse square of the spacing. */
-        spacing =
-            spacing_at(&plan->lattice, level) * 1.03f * sqrtf((float)keys.count / (float)limit);
-    }
-    plan->count = keys.count;
-    plan->keys = sp_arena_copy(&build->arena, keys.items, keys.count, sizeof *keys.items);
-    sp_arena_rewind(&build->scratch, mark);
-    if (plan->count > limit)
-        return sp_fail(build, SP_BAD_INPUT, "too-many-probes",
-                       "a spacing of %.3g m needs more than %u probes; set light.probe_spacing "
-                       "higher or to \"auto\", or check import.scale",
-                       spacing, MAX_PROBES);
-    qsort(plan->keys, plan->count, sizeof *plan->keys, compare_keys);
-    sp_note(build, "probes", "probes: %zu, %.4g m apart near surfaces", plan->count,
-            plan->lattice.spacing);
-    return SP_DONE;
-}
-
-/* ---- Tracing ---- */
+    sp_shadow_cache shadows[SHADOW_CACHE_COUNT]; /* shared by lights whose numbers differ by that */
+    sp_shading_point point;
+    sp_sampler sampler;
+    sp_harmonics light;
+} prober;
 
 /* Finds a clear place for the probe, at or near `*position`. */
 static bool find_open_air(const sp_tracer *tracer, float spacing, sp_vec3 *position)
@@ -239,35 +64,123 @@ static bool find_open_air(const sp_tracer *tracer, float spacing, sp_vec3 *posit
     return true;
 }
 
-sp_disk_probe sp_probe_trace(const sp_tracer *tracer, const sp_probe_plan *plan, size_t index,
-                             uint32_t path_count)
+/* Adds a sample times `weight`, and returns its luminance. */
+static float receive(sp_harmonics *sum, sp_vec3 direction, sp_vec3 irradiance, float weight)
 {
-    uint64_t key = plan->keys[index];
-    float spacing = spacing_at(&plan->lattice, sp_probe_level(key));
-    /* A probe stands for its whole cell, so a lamp that happens to be beside it must not swamp it.
-     */
-    sp_shading_point point = {
-        .position = lattice_point(&plan->lattice, key), .size = spacing / 2, .first = true};
-    sp_disk_probe probe = {0};
-    if (!find_open_air(tracer, spacing, &point.position))
-        probe.flags = SP_DISK_PROBE_BURIED;
-    sp_v3_store(probe.position, point.position);
-    if (probe.flags & SP_DISK_PROBE_BURIED)
-        return probe;
+    float luminance = sp_luminance(irradiance);
+    if (!(luminance > 0 && luminance < FLT_MAX))
+        return 0;
+    sp_harmonics_receive(sum, direction, sp_v3_scale(irradiance, weight));
+    return luminance;
+}
 
-    sp_harmonics light = {0};
-    sp_sampler sampler = sp_sampler_seeded(~(uint32_t)index);
-    for (; sampler.index < path_count; sampler.index++) {
-        sp_vec2 direction = sp_sampler_2d(&sampler, SP_DIM_DIRECTION);
-        sp_path_sample sample = sp_trace(tracer, &point, direction, &sampler);
-        for (int i = 0; i < SP_FROM_COUNT; i++) {
-            const sp_light_sample *incident = &sample.lights[i];
-            float luminance = sp_luminance(incident->irradiance);
-            if (luminance > 0 && luminance < FLT_MAX)
-                sp_harmonics_receive(&light, incident->direction,
-                                     sp_v3_scale(incident->irradiance, 1 / (float)path_count));
+static void add_light(void *context, uint32_t index, float estimate, float weight)
+{
+    (void)estimate;
+    prober *p = context;
+    const sp_baked_light *light = &p->tracer->punctual.list.items[index];
+    uint32_t count = light->record->radius > 0 && weight == 1 ? SOFT_RAYS : 1;
+    sp_vec2 shift = {sp_random_unit(&p->sampler.random), sp_random_unit(&p->sampler.random)};
+    for (uint32_t i = 0; i < count; i++) {
+        sp_light_sample sample =
+            sp_punctual_sample(light, &p->point, sp_shifted_fibonacci_point(i, count, shift));
+        receive(&p->light, sample.direction,
+                sp_shadowed(p->tracer, &p->point, &sample, &p->shadows[index % SHADOW_CACHE_COUNT]),
+                weight / (float)count);
+    }
+}
+
+static void add_punctual(prober *p, uint32_t most_rays)
+{
+    const sp_punctual_lights *lights = &p->tracer->punctual;
+    float threshold = sp_lamp_tree_total(&lights->tree, &p->point, 0) / (float)most_rays + FLT_MIN;
+    sp_lamp_tree_split(&lights->tree, &p->point, 0, threshold, sp_random_unit(&p->sampler.random),
+                       add_light, p);
+    for (uint32_t i = lights->lamp_count; i < lights->list.count; i++) {
+        if (sp_sun_importance(&lights->list.items[i], &p->point, 0) > 0)
+            add_light(p, i, 0, 1);
+    }
+}
+
+/* One path, and one sample of the emitters and the sky's peaks. Returns their luminance. */
+static float add_path(prober *p, const sp_ray *ray, sp_hit *hit, float weight, sp_harmonics *sum)
+{
+    sp_path_end end =
+        sp_path_follow(&p->cache->rules, &p->point, 1, ray->direction, hit, &p->sampler);
+    sp_vec3 radiance = sp_v3_add(end.emission, sp_cached_radiance(p->cache, &end));
+    float luminance = receive(sum, ray->direction, sp_v3_scale(radiance, 4 * SP_PI), weight);
+    const sp_light_sample found[2] = {
+        sp_emitters_sample(&p->tracer->emitters, &p->point, 1, &p->sampler),
+        sp_sky_sample_peak(&p->tracer->sky, &p->point, &p->sampler)};
+    for (int i = 0; i < 2; i++)
+        luminance += receive(sum, found[i].direction,
+                             sp_shadowed(p->tracer, &p->point, &found[i], NULL), weight);
+    p->sampler.index++;
+    return luminance;
+}
+
+/* Adds `count` paths to `sum`. Returns the root mean square of what each would add to its mean. */
+static float add_paths(prober *p, uint32_t count, sp_harmonics *sum)
+{
+    sp_vec2 shift = {sp_random_unit(&p->sampler.random), sp_random_unit(&p->sampler.random)};
+    double squares = 0;
+    for (uint32_t first = 0; first < count; first += BATCH_SIZE) {
+        uint32_t size = sp_min_u32(count - first, BATCH_SIZE);
+        sp_ray rays[BATCH_SIZE];
+        sp_hit hits[BATCH_SIZE];
+        for (uint32_t i = 0; i < size; i++)
+            rays[i] = (sp_ray){p->point.position,
+                               sp_on_sphere(sp_shifted_fibonacci_point(first + i, count, shift)),
+                               INFINITY, 0};
+        sp_paths_cast(p->tracer, rays, size, hits);
+        for (uint32_t i = 0; i < size; i++) {
+            /* Over all normals, light gives a quarter of what it gives the one that faces it. */
+            double mean = add_path(p, &rays[i], &hits[i], 1 / (float)count, sum) / 4;
+            squares += mean * mean;
         }
     }
-    probe.light = sp_harmonics_encode(&light);
+    return (float)sqrt(squares / count);
+}
+
+static sp_disk_packed_probe trace_probe(prober *p, const sp_disk_probe_lattice *lattice,
+                                        uint64_t key)
+{
+    float spacing = sp_probe_spacing(lattice, sp_probe_level(key));
+    int16_t offset[3] = {0};
+    sp_vec3 start = sp_probe_position(lattice, key, offset);
+    sp_vec3 position = start;
+    if (!find_open_air(p->tracer, spacing, &position))
+        return (sp_disk_packed_probe){.offset = {SP_DISK_PROBE_NOWHERE}};
+    for (int axis = 0; axis < 3; axis++) {
+        float steps =
+            sp_v3_axis(sp_v3_sub(position, start), axis) / spacing * SP_DISK_PROBE_OFFSET_STEPS;
+        offset[axis] = (int16_t)roundf(sp_clamp(steps, -INT16_MAX, INT16_MAX));
+    }
+    /* A probe stands for its whole cell, so a lamp that happens to be beside it must not swamp it.
+     */
+    p->point = (sp_shading_point){
+        .position = sp_probe_position(lattice, key, offset), .size = spacing / 2, .first = true};
+    p->light = (sp_harmonics){0};
+    uint32_t most = sp_max_u32(MAX_PATH_FACTOR * p->cache->quality, MIN_MAX_PATHS);
+    add_punctual(p, most);
+
+    sp_harmonics trial = p->light;
+    float spread = add_paths(p, most / TRIAL_DIVISOR, &trial);
+    float share = sp_min(spread / (sp_luminance(sp_v3_load(trial.terms[0])) + FLT_MIN), 1);
+    add_paths(p, sp_max_u32((uint32_t)(share * (float)most), most / MIN_DIVISOR), &p->light);
+    sp_disk_packed_probe probe = sp_probe_encode(&p->light);
+    memcpy(probe.offset, offset, sizeof offset);
     return probe;
+}
+
+void sp_probes_trace(const sp_irradiance_cache *cache, const sp_probe_plan *plan, sp_interval range,
+                     sp_arena *scratch, sp_disk_packed_probe *probes)
+{
+    prober *p = SP_NEW(scratch, prober, 1);
+    p->cache = cache;
+    p->tracer = cache->samples->tracer;
+    for (uint32_t i = range.first; i < range.end; i++) {
+        p->sampler = sp_sampler_seeded(sp_seed(SP_SEED_PROBES, i, 0));
+        probes[i - range.first] = trace_probe(p, &plan->lattice, plan->keys[i]);
+    }
 }

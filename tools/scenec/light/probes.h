@@ -3,7 +3,7 @@
 #define SP_LIGHT_PROBES_H
 
 #include "tools/common/settings/settings.h"
-#include "tools/scenec/light/tracer.h"
+#include "tools/scenec/light/irradiance_cache.h"
 
 typedef struct sp_probe_plan {
     sp_disk_probe_lattice lattice;
@@ -15,8 +15,9 @@ typedef struct sp_probe_plan {
 sp_result sp_probes_plan(sp_build *build, const sp_light_settings *settings,
                          const sp_tracer *tracer, sp_probe_plan *plan);
 
-/* The result depends on nothing but the scene, the plan and `index`. */
-sp_disk_probe sp_probe_trace(const sp_tracer *tracer, const sp_probe_plan *plan, size_t index,
-                             uint32_t path_count);
+/* Fills an entry of `probes` for each of `range`. They depend on nothing but the scene, the plan
+ * and the range. */
+void sp_probes_trace(const sp_irradiance_cache *cache, const sp_probe_plan *plan, sp_interval range,
+                     sp_arena *scratch, sp_disk_packed_probe *probes);
 
 #endif

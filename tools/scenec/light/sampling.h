@@ -1,7 +1,7 @@
 /* The sampler, and the warps from the unit square to discs, spheres and triangles.
  *
  * A path's first dimensions come from Kronecker sequences, which spread evenly at any sample count.
- * Each texel and probe shifts them by its own random amounts (Cranley and Patterson 1976). Later
+ * Each block of texels shifts them by its own random amounts (Cranley and Patterson 1976). Later
  * dimensions are plain random numbers. Nothing here calls libm's trigonometry, whose last bit
  * varies between systems. */
 #ifndef SP_LIGHT_SAMPLING_H
@@ -30,15 +30,35 @@ typedef struct sp_sampler {
 
 static inline uint32_t sp_sampler_bits(sp_sampler *sampler)
 {
-    return (uint32_t)(sp_random_mix(&sampler->random) >> 32);
+    return (uint32_t)(sp_random_bits(&sampler->random) >> 32);
 }
 
 static inline sp_sampler sp_sampler_seeded(uint64_t seed)
 {
-    sp_sampler sampler = {.random = {seed << 32}, .low_discrepancy = true};
+    sp_sampler sampler = {.random = {seed}, .low_discrepancy = true};
     for (int i = 0; i < SP_DIM_COUNT; i++)
         sampler.shifts[i] = sp_sampler_bits(&sampler);
     return sampler;
+}
+
+/* Each use of random numbers has a stream of its own. */
+typedef enum sp_seed_stream {
+    SP_SEED_CACHE,
+    SP_SEED_PATHS,
+    SP_SEED_EMITTERS,
+    SP_SEED_PUNCTUAL,
+    SP_SEED_PROBES
+} sp_seed_stream;
+
+static inline uint64_t sp_seed(sp_seed_stream stream, uint32_t item, uint32_t part)
+{
+    return sp_random_bits(&(sp_random){(uint64_t)item << 32 | part}) + stream;
+}
+
+/* To the power of three quarters, without powf, whose last bit varies between systems. */
+static inline float sp_power_3_4(float x)
+{
+    return sqrtf(x * sqrtf(x));
 }
 
 /* From 0 up to but not including 1. */
@@ -119,6 +139,13 @@ static inline sp_vec2 sp_on_triangle(sp_vec2 choice)
 static inline sp_vec2 sp_fibonacci_point(uint32_t index, uint32_t count)
 {
     return (sp_vec2){((float)index + 0.5f) / (float)count, sp_fraction(index * 2654435769u)};
+}
+
+/* The same points, moved by a `shift` in the unit square so that each is uniform. */
+static inline sp_vec2 sp_shifted_fibonacci_point(uint32_t index, uint32_t count, sp_vec2 shift)
+{
+    float around = sp_fraction(index * 2654435769u) + shift.y;
+    return (sp_vec2){((float)index + shift.x) / (float)count, around < 1 ? around : around - 1};
 }
 
 #endif

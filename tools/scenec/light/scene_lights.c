@@ -2,6 +2,7 @@
 #include "tools/scenec/light/light.h"
 
 #include "runtime/core/base/vec.h"
+#include "tools/scenec/light/emission.h"
 #include "tools/scenec/light/sky.h"
 
 /* Makes the directions unit vectors at right angles, and the colour's largest part 1. */
@@ -28,24 +29,36 @@ static sp_source_light normalized(sp_source_light light)
     return light;
 }
 
-static bool has_light(const sp_source *source)
+static bool has_lamps(const sp_source *source)
 {
     for (size_t i = 0; i < source->lights.count; i++) {
         uint32_t node = source->lights.items[i].record.node;
         if (node == SP_DISK_NONE || !source->nodes.items[node].rules.skip)
             return true;
     }
-    for (size_t i = 0; i < source->nodes.count; i++) {
-        const sp_source_node *node = &source->nodes.items[i];
-        for (uint32_t k = 0; k < node->part_count && !node->rules.skip; k++) {
-            uint32_t material = source->meshes.items[node->parts[k].mesh].material;
-            const float *emission = source->materials.items[material].record.emission;
-            if ((node->parts[k].flags & SP_DISK_TRAIT_DRAW) &&
-                sp_v3_largest(sp_v3_load(emission)) > 0)
-                return true;
-        }
-    }
     return false;
+}
+
+/* Says what was decided, unless the user decided it. */
+static bool wants_daylight(sp_build *build, const sp_light_settings *settings,
+                           const sp_source *source)
+{
+    if (settings->daylight != SP_SWITCH_AUTO)
+        return settings->daylight == SP_SWITCH_ON;
+    if (settings->sky.given || has_lamps(source))
+        return false;
+    static const char *const decisions[] = {
+        [SP_EMISSION_NONE] =
+            "the scene has no lamp, emission or sky, so it gets a sun and a clear sky",
+        [SP_EMISSION_DECORATES] =
+            "the scene's emission is too little to light it, so it gets a sun and "
+            "a clear sky; set light.daylight to false for night",
+        [SP_EMISSION_LIGHTS] =
+            "the scene is lit by its own emission, so it gets no sun or sky; set "
+            "light.daylight to true to add them"};
+    sp_emission_role role = sp_emission_judge(build, source);
+    sp_note(build, "default-light", "light: %s", decisions[role]);
+    return role != SP_EMISSION_LIGHTS;
 }
 
 sp_result sp_light_gather(sp_build *build, const sp_light_settings *settings, sp_source *source,
@@ -53,7 +66,7 @@ sp_result sp_light_gather(sp_build *build, const sp_light_settings *settings, sp
 {
     for (size_t i = 0; i < settings->lights.count; i++)
         *SP_PUSH(&build->arena, source->lights) = normalized(settings->lights.items[i]);
-    if (settings->sky.given || has_light(source))
+    if (!wants_daylight(build, settings, source))
         return sp_sky_load(build, &settings->sky, model);
 
     /* Half way up the sky and off every axis, so that each side of a box has its own shade. */
@@ -64,9 +77,9 @@ sp_result sp_light_gather(sp_build *build, const sp_light_settings *settings, sp
                                       .intensity = 60000,
                                       .radius = 0.5f}};
     *SP_PUSH(&build->arena, source->lights) = normalized(sun);
-    /* Without a bake the pack may be a lone prop, which a fine sky would outweigh. */
+    if (settings->sky.given)
+        return sp_sky_load(build, &settings->sky, model);
+    /* Without a bake the pack may be small, and a fine sky would outweigh it. */
     sp_sky_default(build, settings->enabled ? 32 : 8, model);
-    sp_note(build, "default-light",
-            "light: the scene has no lamp, emission or sky, so it gets a sun and a clear sky");
     return SP_DONE;
 }

@@ -126,6 +126,14 @@ static uint32_t wrapped(float coordinate, uint8_t wrap, uint32_t size)
     return (uint32_t)sp_clamp(coordinate * (float)size, 0, (float)(size - 1));
 }
 
+const uint8_t *sp_map_pixel(const sp_image *image, const sp_disk_map *map, sp_vec3 uv)
+{
+    uint32_t x = wrapped(sp_v3_dot(sp_v3_load(map->transform), uv), map->wrap[0], image->width);
+    uint32_t y =
+        wrapped(sp_v3_dot(sp_v3_load(map->transform + 3), uv), map->wrap[1], image->height);
+    return image->pixels + 4 * ((size_t)y * image->width + x);
+}
+
 static const sp_disk_material *material_at(const sp_surfaces *surfaces, sp_surface_point point)
 {
     uint32_t material = point.instance == SP_TERRAIN ? surfaces->terrain.traits.material
@@ -161,12 +169,8 @@ static inline sp_surface_color look_up(const sp_surfaces *surfaces, const sp_dis
 {
     if (map->texture == SP_DISK_NONE || !surfaces->images[map->texture].pixels)
         return (sp_surface_color){{1, 1, 1}, 1};
-    sp_vec3 uv = uv_at(surfaces, point, map->uv_set);
-    const sp_image *image = &surfaces->images[map->texture];
-    uint32_t x = wrapped(sp_v3_dot(sp_v3_load(map->transform), uv), map->wrap[0], image->width);
-    uint32_t y =
-        wrapped(sp_v3_dot(sp_v3_load(map->transform + 3), uv), map->wrap[1], image->height);
-    const uint8_t *pixel = image->pixels + 4 * ((size_t)y * image->width + x);
+    const uint8_t *pixel =
+        sp_map_pixel(&surfaces->images[map->texture], map, uv_at(surfaces, point, map->uv_set));
     const float *linear = surfaces->linear;
     return (sp_surface_color){{linear[pixel[0]], linear[pixel[1]], linear[pixel[2]]},
                               (float)pixel[3] / 255};

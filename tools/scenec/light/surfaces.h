@@ -22,12 +22,20 @@ typedef struct sp_surfaces {
 sp_surfaces sp_surfaces_make(sp_build *build, sp_arena *arena, const sp_pack *pack,
                              const sp_source_texture *textures);
 
+/* The pixel of `image` that `map` shows at `uv`, which is given as (u, v, 1). */
+const uint8_t *sp_map_pixel(const sp_image *image, const sp_disk_map *map, sp_vec3 uv);
+
 /* A point of a level-0 triangle: `u` and `v` weigh its second and third corners. */
 typedef struct sp_surface_point {
     uint32_t instance; /* matters only if it is SP_TERRAIN */
     uint32_t triangle;
     float u, v;
 } sp_surface_point;
+
+static inline sp_surface_point sp_surface_point_of(const sp_hit *hit)
+{
+    return (sp_surface_point){hit->instance, hit->triangle, hit->u, hit->v};
+}
 
 typedef struct sp_surface_color {
     sp_vec3 albedo;

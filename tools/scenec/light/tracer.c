@@ -1,33 +1,21 @@
-/* Follows paths, so that every sample is independent of every other.
- *
- * At each point of a path one lamp and one sun are aimed at, and then the path goes on in a
- * direction drawn by the cosine. Surfaces are diffuse on both sides. Dim paths are ended at random
- * and the survivors made brighter, which leaves the mean unchanged.
- *
- * A blended face stops alpha squared of the light, and tints the rest by its colour as far as its
- * alpha says. So it passes at least 1 - alpha in each colour, and never adds energy. */
+/* Visibility for the baker: solids, shadows, and whether a point is buried. */
 #include "tools/scenec/light/tracer.h"
 
 #define SEE_THROUGH (SP_TRAIT_CUT_OUT | SP_TRAIT_BLENDED)
 
-/* The most blended faces that one step of a path passes through. */
-#define MAX_LAYERS 16
-
-/* A path that carries less than this share of its light plays Russian roulette. */
-#define ROULETTE_THROUGHPUT 0.6f
-
 /* The size of a cupboard. A scene under four times as large has its own, smaller measure. */
-#define TIGHT_METRES 1.25f
+#define ROOM_METRES 1.25f
 
 void sp_tracer_init(sp_build *build, sp_arena *arena, const sp_pack *pack,
-                    const sp_source_texture *textures, uint32_t bounces, sp_tracer *tracer)
+                    const sp_source_texture *textures, sp_tracer *tracer)
 {
-    *tracer = (sp_tracer){.pack = pack, .bounces = bounces, .casters = sp_query_defaults()};
+    *tracer = (sp_tracer){.pack = pack, .casters = sp_query_defaults()};
     tracer->surfaces = sp_surfaces_make(build, arena, pack, textures);
-    tracer->lamps = sp_lamps_make(arena, &tracer->surfaces);
-    tracer->suns = sp_suns_make(arena, pack);
+    tracer->punctual = sp_punctual_make(arena, &tracer->surfaces);
+    tracer->emitters = sp_emitters_make(arena, &tracer->surfaces);
+    tracer->sky = sp_sky_light_make(arena, pack);
     tracer->room_size =
-        sp_min(TIGHT_METRES, sp_v3_largest(sp_box_extent(tracer->surfaces.bounds)) / 4);
+        sp_min(ROOM_METRES, sp_v3_largest(sp_box_extent(tracer->surfaces.bounds)) / 4);
     tracer->casters.flags = SP_QUERY_BRIEF;
     tracer->casters.traits = SP_TRAIT_SHADOW;
     tracer->solids = tracer->casters;
@@ -52,10 +40,10 @@ bool sp_is_in_sight(const sp_tracer *tracer, sp_vec3 from, sp_vec3 to)
     return sp_raycast_any(tracer->pack, &ray, &tracer->solids, &blocked) != SP_OK || !blocked;
 }
 
-static sp_hit_class classify_hit(const sp_tracer *tracer, const sp_hit *hit, sp_vec3 direction)
+sp_hit_class sp_classify_hit(const sp_tracer *tracer, const sp_hit *hit, sp_vec3 direction)
 {
     if (hit->triangle == SP_NONE)
-        return sp_suns_shine(&tracer->suns) && direction.y > 0 ? SP_SEES_OPEN : SP_SEES_VOID;
+        return sp_has_daylight(tracer) && direction.y > 0 ? SP_SEES_OPEN : SP_SEES_VOID;
     if (hit->back && !(hit->traits & SP_TRAIT_TWO_SIDED))
         return SP_SEES_BACK;
     if (hit->distance >= tracer->room_size)
@@ -76,7 +64,7 @@ bool sp_is_buried(const sp_tracer *tracer, sp_vec3 point, sp_vec3 normal)
         sp_vec2 choice = sp_fibonacci_point(i, ray_count);
         sp_vec3 direction = all_round ? sp_on_sphere(choice) : sp_on_hemisphere(&frame, choice);
         sp_hit hit = sp_find_solid(tracer, point, direction, INFINITY);
-        seen[classify_hit(tracer, &hit, direction)]++;
+        seen[sp_classify_hit(tracer, &hit, direction)]++;
         if (seen[SP_SEES_OPEN] + seen[SP_SEES_NEAR] > quarter)
             return false;
     }
@@ -86,35 +74,50 @@ bool sp_is_buried(const sp_tracer *tracer, sp_vec3 point, sp_vec3 normal)
 
 /* ---- Shadows ---- */
 
-static sp_surface_point point_of(const sp_hit *hit)
-{
-    return (sp_surface_point){hit->instance, hit->triangle, hit->u, hit->v};
-}
-
-/* The colour of the light that a face does not stop. */
-static sp_vec3 tint_of(sp_surface_color color)
-{
-    return sp_v3_scale(sp_v3_add_scaled(sp_v3_splat(1), color.albedo, color.alpha),
-                       1 / (1 + color.alpha));
-}
-
 typedef struct shadow {
     const sp_surfaces *surfaces;
     sp_vec3 passed;
+    sp_shadow_cache *cache;
 } shadow;
+
+static void promote(sp_shadow_cache *cache, uint32_t place, sp_occluder occluder)
+{
+    for (; place > 0; place--)
+        cache->occluders[place] = cache->occluders[place - 1];
+    cache->occluders[0] = occluder;
+}
 
 static bool stops_shadow_ray(void *context, const sp_hit *hit)
 {
     shadow *s = context;
-    if (!(hit->traits & SEE_THROUGH))
+    if (!(hit->traits & SEE_THROUGH)) {
+        if (s->cache) {
+            sp_vec3 corners[3];
+            sp_hit_corners(s->surfaces, hit, corners);
+            promote(s->cache, SP_SHADOW_CACHE_SIZE - 1, sp_occluder_make(corners));
+        }
         return true;
-    sp_surface_color color = sp_surface_color_at(s->surfaces, point_of(hit));
-    s->passed = sp_v3_mul(s->passed, sp_v3_scale(tint_of(color), 1 - color.alpha * color.alpha));
+    }
+    sp_surface_color color = sp_surface_color_at(s->surfaces, sp_surface_point_of(hit));
+    s->passed =
+        sp_v3_mul(s->passed, sp_v3_scale(sp_glass_tint(color), 1 - color.alpha * color.alpha));
     return color.alpha == 1;
 }
 
-/* The share of each colour that travels along `ray`. */
-static sp_vec3 transmittance(const sp_tracer *tracer, sp_ray ray)
+static bool is_stopped_by_cache(sp_shadow_cache *cache, const sp_ray *ray)
+{
+    for (uint32_t i = 0; cache->warm && i < SP_SHADOW_CACHE_SIZE; i++) {
+        if (sp_occluder_distance(&cache->occluders[i], ray->origin, ray->direction) <
+            ray->max_distance) {
+            if (i > 0)
+                promote(cache, i, cache->occluders[i]);
+            return true;
+        }
+    }
+    return false;
+}
+
+sp_vec3 sp_transmittance(const sp_tracer *tracer, sp_ray ray, sp_shadow_cache *cache)
 {
     if (ray.max_distance == INFINITY && (tracer->surfaces.flags & SP_TRAIT_SKY)) {
         /* The world ends at a sky surface: what stands behind one casts no shadow in. */
@@ -124,184 +127,28 @@ static sp_vec3 transmittance(const sp_tracer *tracer, sp_ray ray)
         if (sp_raycast(tracer->pack, &ray, &sky, &hit) == SP_OK && hit.triangle != SP_NONE)
             ray.max_distance = hit.distance;
     }
-    shadow s = {&tracer->surfaces, {1, 1, 1}};
+    if (cache && is_stopped_by_cache(cache, &ray))
+        return sp_v3_splat(0);
+    shadow s = {&tracer->surfaces, {1, 1, 1}, cache};
     sp_query_options options = tracer->casters;
     options.skip_traits = SP_TRAIT_SKY;
-    if (tracer->surfaces.flags & SEE_THROUGH) {
+    if (cache || (tracer->surfaces.flags & SEE_THROUGH)) {
         options.filter = stops_shadow_ray;
         options.filter_context = &s;
     }
     bool blocked = false;
     sp_raycast_any(tracer->pack, &ray, &options, &blocked);
+    if (cache)
+        cache->warm = blocked;
     return blocked ? sp_v3_splat(0) : s.passed;
 }
 
-/* Fills the arrivals from a lamp and from a sun. */
-static void sample_lights(const sp_tracer *tracer, const sp_shading_point *point,
-                          sp_sampler *sampler, sp_light_sample lights[2])
+sp_vec3 sp_shadowed(const sp_tracer *tracer, const sp_shading_point *point,
+                    const sp_light_sample *sample, sp_shadow_cache *cache)
 {
-    const bool found[2] = {sp_lamps_sample(&tracer->lamps, point, sampler, &lights[0]),
-                           sp_suns_sample(&tracer->suns, point, sampler, &lights[1])};
-    for (int i = 0; i < 2; i++) {
-        sp_light_sample *incident = &lights[i];
-        if (found[i] && incident->distance > 0 && sp_scatter_pdf(point, incident->direction) > 0) {
-            sp_ray ray = {point->position, incident->direction, incident->distance, 0};
-            incident->irradiance = sp_v3_mul(incident->irradiance, transmittance(tracer, ray));
-        } else {
-            *incident = (sp_light_sample){0};
-        }
-    }
-}
-
-/* ---- Paths ---- */
-
-typedef struct path {
-    sp_shading_point from;
-    sp_vec3 direction;
-    sp_vec3 throughput; /* the share of the radiance along `direction` that reaches the start */
-    sp_vec3 emission;   /* radiance at the start, from the emissive faces that it ran into */
-    sp_vec3 rest;       /* the same from everything else */
-} path;
-
-static bool is_not_a_hole(void *context, const sp_hit *hit)
-{
-    return !(hit->traits & SP_TRAIT_CUT_OUT) ||
-           sp_surface_color_at(context, point_of(hit)).alpha > 0;
-}
-
-static void collect_emission(const sp_tracer *tracer, path *p, const sp_hit *hit, float alpha)
-{
-    if (!tracer->lamps.any_emission || !(hit->traits & SP_TRAIT_DRAW) ||
-        (hit->back && !(hit->traits & SP_TRAIT_TWO_SIDED)))
-        return;
-    sp_vec3 emission = sp_surface_emission(&tracer->surfaces, point_of(hit));
-    if (sp_v3_largest(emission) > 0)
-        p->emission = sp_v3_add_scaled(
-            p->emission, sp_v3_mul(emission, p->throughput),
-            alpha * sp_lamps_hit_weight(&tracer->lamps, &p->from, p->direction, hit));
-}
-
-/* Follows the path, through glass, to the face that reflects it. False if there is none. */
-static bool find_reflector(const sp_tracer *tracer, path *p, sp_sampler *sampler, sp_hit *hit,
-                           sp_vec3 *albedo)
-{
-    sp_query_options options = tracer->casters;
-    if (tracer->surfaces.flags & SP_TRAIT_CUT_OUT) {
-        options.filter = is_not_a_hole;
-        options.filter_context = (void *)&tracer->surfaces;
-    }
-    sp_ray ray = {p->from.position, p->direction, INFINITY, 0};
-    for (int layer = 0; layer < MAX_LAYERS; layer++) {
-        if (sp_raycast(tracer->pack, &ray, &options, hit) != SP_OK)
-            return false;
-        if (hit->triangle == SP_NONE || (hit->traits & SP_TRAIT_SKY)) {
-            sp_vec3 sky = sp_suns_clamped_sky(&tracer->suns, p->direction);
-            p->rest = sp_v3_add(p->rest, sp_v3_mul(sky, p->throughput));
-            return false;
-        }
-        sp_surface_color color = sp_surface_color_at(&tracer->surfaces, point_of(hit));
-        collect_emission(tracer, p, hit, color.alpha);
-        *albedo = color.albedo;
-        if (color.alpha == 1 || sp_fraction(sp_sampler_bits(sampler)) < color.alpha * color.alpha)
-            return true;
-        p->throughput = sp_v3_mul(p->throughput, tint_of(color));
-        ray.min_distance = nextafterf(hit->distance, INFINITY);
-    }
-    return false;
-}
-
-/* Moves the path to just in front of what it hit. */
-static void step_to(const sp_tracer *tracer, path *p, const sp_hit *hit)
-{
-    sp_vec3 corners[3];
-    sp_vec3 normal = sp_v3_normalize(sp_hit_corners(&tracer->surfaces, hit, corners));
-    if (sp_v3_dot(normal, p->direction) > 0)
-        normal = sp_v3_negate(normal);
-    sp_vec3 position = sp_v3_blend(corners, (float[]){1 - hit->u - hit->v, hit->u, hit->v});
-    /* Back along the ray as well as off the face, which keeps it inside a corner. */
-    sp_vec3 away = sp_v3_sub(normal, p->direction);
-    position = sp_v3_add_scaled(position, away, sp_ray_offset(&tracer->surfaces, position));
-    p->from = (sp_shading_point){.position = position, .normal = normal};
-}
-
-static void scatter(path *p, sp_vec2 choice)
-{
-    sp_frame frame = sp_frame_around(p->from.normal);
-    p->direction =
-        sp_point_is_probe(&p->from) ? sp_on_sphere(choice) : sp_on_hemisphere(&frame, choice);
-}
-
-static bool survives_roulette(path *p, sp_sampler *sampler)
-{
-    float survival = sp_v3_largest(p->throughput) / ROULETTE_THROUGHPUT;
-    if (survival >= 1)
-        return true;
-    if (sp_fraction(sp_sampler_bits(sampler)) >= survival)
-        return false;
-    p->throughput = sp_v3_scale(p->throughput, 1 / survival);
-    return true;
-}
-
-/* Goes on from the first face that the path met. */
-static void bounce(const sp_tracer *tracer, path *p, sp_sampler *sampler, sp_hit hit,
-                   sp_vec3 albedo)
-{
-    bool worth_a_last_step = tracer->lamps.any_emission || tracer->suns.sky.texels;
-    for (uint32_t left = tracer->bounces; left > 0; left--) {
-        p->throughput = sp_v3_mul(p->throughput, albedo);
-        if (sp_v3_largest(p->throughput) <= 0)
-            return;
-        step_to(tracer, p, &hit);
-        sp_light_sample lights[2];
-        sample_lights(tracer, &p->from, sampler, lights);
-        for (int i = 0; i < 2; i++)
-            p->rest = sp_v3_add_scaled(p->rest, sp_v3_mul(lights[i].irradiance, p->throughput),
-                                       sp_v3_dot(lights[i].direction, p->from.normal) / SP_PI);
-        if ((left == 1 && !worth_a_last_step) || !survives_roulette(p, sampler))
-            return;
-        scatter(p, sp_sampler_2d(sampler, SP_DIM_DIRECTION));
-        if (!find_reflector(tracer, p, sampler, &hit, &albedo))
-            return;
-    }
-}
-
-static bool is_level(const sp_tracer *tracer, const sp_hit *hit)
-{
-    const float steepest_cosine = 0.7f;
-    sp_vec3 corners[3];
-    return fabsf(sp_v3_normalize(sp_hit_corners(&tracer->surfaces, hit, corners)).y) >
-           steepest_cosine;
-}
-
-sp_path_sample sp_trace(const sp_tracer *tracer, const sp_shading_point *point, sp_vec2 choice,
-                        sp_sampler *sampler)
-{
-    sp_path_sample sample = {0};
-    sample_lights(tracer, point, sampler, sample.lights);
-    path p = {.from = *point, .throughput = {1, 1, 1}};
-    scatter(&p, choice);
-    sp_vec3 direction = p.direction;
-    float pdf = sp_scatter_pdf(point, direction);
-    if (pdf <= 0)
-        return sample;
-
-    sp_hit hit = {.triangle = SP_NONE};
-    sp_vec3 albedo = {0};
-    bool reflected = find_reflector(tracer, &p, sampler, &hit, &albedo);
-    sample.lights[SP_FROM_EMISSION] =
-        (sp_light_sample){direction, sp_v3_scale(p.emission, 1 / pdf), 0};
-    p.emission = sp_v3_splat(0);
-    sample.hit_class = classify_hit(tracer, &hit, direction);
-    sample.behind_level = sample.hit_class == SP_SEES_BACK && is_level(tracer, &hit);
-    sp_vec3 irradiance;
-    if (reflected && tracer->look_up && tracer->look_up(tracer->cache, &hit, &irradiance)) {
-        p.rest = sp_v3_scale(sp_v3_mul(sp_v3_mul(p.throughput, albedo), irradiance), 1 / SP_PI);
-    } else if (reflected) {
-        sampler->low_discrepancy = false;
-        bounce(tracer, &p, sampler, hit, albedo);
-        sampler->low_discrepancy = true;
-    }
-    sample.lights[SP_FROM_INDIRECT] =
-        (sp_light_sample){direction, sp_v3_scale(sp_v3_add(p.emission, p.rest), 1 / pdf), 0};
-    return sample;
+    float luminance = sp_luminance(sample->irradiance);
+    if (!(luminance > 0 && luminance < FLT_MAX && sample->shadow.max_distance > 0 &&
+          sp_scatter_pdf(point, sample->direction) > 0))
+        return sp_v3_splat(0);
+    return sp_v3_mul(sample->irradiance, sp_transmittance(tracer, sample->shadow, cache));
 }

@@ -1,26 +1,29 @@
-/* The path tracer: one sample of all the light that arrives at a point. */
+/* The scene as light sees it, and the rays that ask what stands in the way. */
 #ifndef SP_LIGHT_TRACER_H
 #define SP_LIGHT_TRACER_H
 
+#include "tools/scenec/light/occluder.h"
 #include "tools/scenec/light/sources.h"
 
 /* It points into itself, so it stays where it was set up. Any number of threads may share it. */
 typedef struct sp_tracer {
     const sp_pack *pack;
     sp_surfaces surfaces;
-    sp_lamps lamps;
-    sp_suns suns;
-    uint32_t bounces;
+    sp_punctual_lights punctual;
+    sp_emitters emitters;
+    sp_sky_light sky;
     float room_size;          /* metres: a space with everything this near is not a room */
     sp_query_options casters; /* whatever stops or tints light */
     sp_query_options solids;  /* only what is opaque */
-    /* If it is set, gives the irradiance where a path's first step ends, and so ends the path. */
-    bool (*look_up)(const void *context, const sp_hit *hit, sp_vec3 *irradiance);
-    const void *cache;
 } sp_tracer;
 
 void sp_tracer_init(sp_build *build, sp_arena *arena, const sp_pack *pack,
-                    const sp_source_texture *textures, uint32_t bounces, sp_tracer *tracer);
+                    const sp_source_texture *textures, sp_tracer *tracer);
+
+static inline bool sp_has_daylight(const sp_tracer *tracer)
+{
+    return tracer->punctual.list.count > tracer->punctual.lamp_count || tracer->sky.map.texels;
+}
 
 /* What a ray's end says about the space that it started in. */
 typedef enum sp_hit_class {
@@ -32,6 +35,8 @@ typedef enum sp_hit_class {
     SP_HIT_CLASS_COUNT
 } sp_hit_class;
 
+sp_hit_class sp_classify_hit(const sp_tracer *tracer, const sp_hit *hit, sp_vec3 direction);
+
 /* The nearest opaque face within `reach` along the unit vector `direction`. */
 sp_hit sp_find_solid(const sp_tracer *tracer, sp_vec3 origin, sp_vec3 direction, float reach);
 
@@ -42,18 +47,29 @@ bool sp_is_in_sight(const sp_tracer *tracer, sp_vec3 from, sp_vec3 to);
  * is zero. Meshes need not be closed. */
 bool sp_is_buried(const sp_tracer *tracer, sp_vec3 point, sp_vec3 normal);
 
-/* The kinds of arrival in a sample. The first three make sharp shadows. */
-enum { SP_FROM_LAMP, SP_FROM_SUN, SP_FROM_EMISSION, SP_FROM_INDIRECT, SP_FROM_COUNT };
+#define SP_SHADOW_CACHE_SIZE 4u
 
-typedef struct sp_path_sample {
-    sp_light_sample lights[SP_FROM_COUNT];
-    sp_hit_class hit_class; /* of the path's first step */
-    bool behind_level;      /* it met the back of a one-sided floor or ceiling */
-} sp_path_sample;
+/* The last triangles that stopped a light's shadow rays, which are likely to stop the next one too
+ * (Haines and Greenberg 1986). Zero is an empty cache. */
+typedef struct sp_shadow_cache {
+    sp_occluder occluders[SP_SHADOW_CACHE_SIZE]; /* the latest first */
+    bool warm;                                   /* whether the last ray was stopped */
+} sp_shadow_cache;
 
-/* Takes sample number `sampler->index`. `choice` sets the way of its path, as sp_on_hemisphere or
- * sp_on_sphere takes it. The shading point must stand clear of its surface. */
-sp_path_sample sp_trace(const sp_tracer *tracer, const sp_shading_point *point, sp_vec2 choice,
-                        sp_sampler *sampler);
+/* The share of each colour that travels along `ray`. `cache` may be NULL. */
+sp_vec3 sp_transmittance(const sp_tracer *tracer, sp_ray ray, sp_shadow_cache *cache);
+
+/* The irradiance that `sample` brings to a surface that faces it, past what is in the way. It is
+ * zero if the light is behind `point`. */
+sp_vec3 sp_shadowed(const sp_tracer *tracer, const sp_shading_point *point,
+                    const sp_light_sample *sample, sp_shadow_cache *cache);
+
+/* A blended face stops alpha squared of the light. This is the colour of the rest. So it passes at
+ * least 1 - alpha in each colour, and never adds energy. */
+static inline sp_vec3 sp_glass_tint(sp_surface_color color)
+{
+    return sp_v3_scale(sp_v3_add_scaled(sp_v3_splat(1), color.albedo, color.alpha),
+                       1 / (1 + color.alpha));
+}
 
 #endif

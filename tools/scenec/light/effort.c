@@ -1,0 +1,67 @@
+/* Neyman allocation: for a given time, the error is least if each texel's samples go with the
+ * relative standard deviation that the denoiser will leave of one. The forecast comes from a few
+ * rays, so it is mixed with a prior and followed less than in full. */
+#include "tools/scenec/light/effort.h"
+
+/* Counts over the quality, at a relative deviation of 1. */
+#define PATH_GAIN 0.85f
+#define EMITTER_GAIN 1.0f
+
+/* Their limits, over the quality. */
+#define MIN_PATHS 0.0625f
+#define MIN_EMITTER_SAMPLES 0.016f
+#define MAX_SAMPLES 1.5f
+#define MAX_HIDDEN_SAMPLES 0.25f
+
+/* A path's variance is taken to be at least this share of the indirect light squared. */
+#define PRIOR_VARIANCE 0.5f
+
+/* The denoiser blends only so many texels, however open the face, and fewer for direct light. */
+#define MIN_ROUGHNESS 0.05f
+#define MIN_EMITTER_ROUGHNESS 0.25f
+
+/* Errors are relative, but not to less than this share of the typical light. */
+#define DARK_SHARE 0.02f
+
+/* Below these opennesses a texel is hidden, and may be enclosed. */
+#define HIDDEN_OPENNESS 0.02f
+#define DOUBTFUL_OPENNESS 0.25f
+
+uint32_t sp_even_count(float wanted, uint32_t least, uint32_t most)
+{
+    uint32_t count = (uint32_t)sp_clamp(wanted + 1, (float)least, (float)sp_max_u32(least, most));
+    return sp_max_u32(count & ~1u, 2);
+}
+
+/* Only a sample with something beside it can take another's light for being enclosed. */
+static uint32_t paths_to_judge(const sp_texel_sample *sample, bool doubtful, uint32_t quality)
+{
+    if (sample->flags & SP_SAMPLE_CLEAR)
+        return 0;
+    return sp_max_u32(SP_ENCLOSURE_PATHS, doubtful ? quality / 4 : 0);
+}
+
+sp_effort sp_effort_for(const sp_texel_sample *sample, const sp_forecast *forecast, float typical,
+                        uint32_t quality)
+{
+    float scale = (float)quality;
+    bool hidden = forecast->openness < HIDDEN_OPENNESS;
+    if (hidden && forecast->brightness == 0)
+        return (sp_effort){0, sp_even_count(0, paths_to_judge(sample, false, quality), 0), 2};
+
+    float brightness = forecast->brightness + DARK_SHARE * typical + FLT_MIN;
+    float left = forecast->roughness + MIN_ROUGHNESS;
+    float prior = PRIOR_VARIANCE * forecast->indirect * forecast->indirect;
+    float path_deviation = sqrtf((forecast->path_variance + prior) * left) / brightness;
+    float emitter_deviation =
+        sqrtf(forecast->emitter_square * (forecast->roughness + MIN_EMITTER_ROUGHNESS)) /
+        brightness;
+    uint32_t most = (uint32_t)(scale * (hidden ? MAX_HIDDEN_SAMPLES : MAX_SAMPLES));
+    uint32_t least =
+        sp_max_u32((uint32_t)(scale * MIN_PATHS),
+                   paths_to_judge(sample, forecast->openness < DOUBTFUL_OPENNESS, quality));
+    return (sp_effort){brightness,
+                       sp_even_count(scale * PATH_GAIN * sp_power_3_4(path_deviation), least, most),
+                       sp_even_count(scale * EMITTER_GAIN * sp_power_3_4(emitter_deviation),
+                                     (uint32_t)(scale * MIN_EMITTER_SAMPLES), most)};
+}

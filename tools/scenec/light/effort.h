@@ -1,0 +1,40 @@
+/* Adaptive sampling: how many paths and light samples each texel is given. */
+#ifndef SP_LIGHT_EFFORT_H
+#define SP_LIGHT_EFFORT_H
+
+#include "tools/scenec/light/texel_samples.h"
+
+/* It takes this many paths to tell whether a sample is enclosed. */
+#define SP_ENCLOSURE_PATHS 16u
+
+/* What one texel is to be given. Both counts are even, and at least 2. */
+typedef struct sp_effort {
+    float brightness; /* the lux that its errors are measured against; 0 if it is buried */
+    uint32_t path_count;
+    uint32_t emitter_count;
+} sp_effort;
+
+static inline float sp_effort_ratio(sp_effort effort)
+{
+    return (float)effort.emitter_count / (float)effort.path_count;
+}
+
+/* What the irradiance cache found at and around a texel. */
+typedef struct sp_forecast {
+    float brightness, indirect; /* lux: all its light, and the indirect part */
+    float path_variance;        /* of one path */
+    float emitter_square;       /* the mean square of one sample of the emitters */
+    float openness;             /* the share of its rays that reach a room or the sky */
+    /* Near 0 in the middle of a wide, open face, where the denoiser can blend many texels. Near 1
+     * where there are few neighbours, or something near makes the light change quickly. */
+    float roughness;
+} sp_forecast;
+
+/* `typical` is the scene's typical lux, and `quality` the setting `samples`. */
+sp_effort sp_effort_for(const sp_texel_sample *sample, const sp_forecast *forecast, float typical,
+                        uint32_t quality);
+
+/* An even number near `wanted` that is at least 2. `least` wins over `most`. */
+uint32_t sp_even_count(float wanted, uint32_t least, uint32_t most);
+
+#endif
