@@ -180,6 +180,18 @@ class Nodes(GltfTest):
         doc.add("nodes", mesh=doc.mesh(), scale=[7] * 3, extensions={"KHR_lights_punctual": {"light": 0}})
         self.assertClose(self.facts(self.build(doc.save(), "--set", "import.scale=0.01"))["lights"][0]["range"], 3)
 
+    def test_baked_light_fades_to_nothing_at_the_range(self):
+        doc = self.lit(intensity=100, range=3)
+        doc.add("nodes", mesh=doc.mesh(doc.accessor(quad((-4, 0, -4), (-4, 0, 4), (4, 0, 4), (4, 0, -4)))))
+        doc.add("nodes", translation=[0, 2, 0], extensions={"KHR_lights_punctual": {"light": 0}})
+        scene = {"inputs": [doc.save()], "light": {"texels_per_metre": 4, "samples": 8, "bounces": 0}}
+        places = np.array([0, 1.5, 3])
+        answers = self.ask(self.compile(scene, "--no-vis", "--no-lod"),
+                           *({"op": "light", "origin": [x, 0.1, 0], "direction": [0, -1, 0]} for x in places))
+        distances = np.hypot(places, 2)
+        self.assertClose([answer["irradiance"][0] for answer in answers],
+                         200 / distances ** 3 * np.maximum(1 - (distances / 3) ** 4, 0), 0.5)
+
     def test_a_pack_with_a_range_opens_in_readers_that_know_of_none(self):
         doc = self.lit(range=3)
         doc.add("nodes", mesh=doc.mesh(), extensions={"KHR_lights_punctual": {"light": 0}})

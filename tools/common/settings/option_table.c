@@ -146,7 +146,7 @@ static const sp_option import_fields[] = {
     {FIELD(sp_import_settings, up), CHOICE,
      "the model's up axis; auto is what the file says, or else y", "\"auto\"",
      .choices = "auto|y|z"},
-    {FIELD(sp_import_settings, texture_paths), LIST, "more folders to search for textures", "[]",
+    {FIELD(sp_import_settings, texture_paths), LIST, "more folders that models may use", "[]",
      .flags = SP_OPTION_UNSTORED, .fields = &path_item},
     {FIELD(sp_import_settings, time_limit), INTEGER, "seconds allowed for reading one model", "300",
      RANGE(1, 1e6), .flags = SP_OPTION_UNSTORED},
@@ -156,12 +156,12 @@ static const sp_option import_fields[] = {
 
 static const sp_option mesh_fields[] = {
     {FIELD(sp_mesh_settings, smooth_angle), NUMBER,
-     "where a model has no normals, edges up to this angle are smooth", "40", RANGE(0, 180)},
+     "where normals must be made, edges up to this angle are smooth", "40", RANGE(0, 180)},
     END};
 
 static const sp_option texture_fields[] = {
     {FIELD(sp_texture_settings, storage), CHOICE,
-     "BC-compressed, RGBA8, or only each image's name and size", "\"compressed\"",
+     "BC-compressed, RGBA8, or only each image file's name and size", "\"compressed\"",
      .choices = "compressed|uncompressed|reference"},
     {FIELD(sp_texture_settings, max_size), INTEGER, "larger images are halved until they fit",
      "4096", RANGE(1, SP_DISK_MAX_TEXTURE_SIDE)},
@@ -268,7 +268,7 @@ static const sp_option vis_fields[] = {
 
 static const sp_option terrain_fields[] = {
     {FIELD(sp_terrain_settings, heightmap), PATH,
-     .help = "an 8- or 16-bit PNG, a .raw (8-bit) or an .r16 (little-endian)"},
+     .help = "a grey image, a .raw (8-bit) or an .r16 (little-endian)"},
     {FIELD(sp_terrain_settings, size), NUMBER, "its extent in x and z; needed", POSITIVE(FAR),
      .count = 2},
     {FIELD(sp_terrain_settings, height), NUMBER,

@@ -1,5 +1,6 @@
-/* Filtering is stb's. Coverage is kept by finding, in a histogram, the alpha that as many pixels
- * reach as reached the cutoff in the full image, and scaling it to the cutoff. */
+/* Mipmap filtering, which is stb's, and alpha-test coverage preservation (Castano 2010, "Computing
+ * Alpha Mipmaps"): a histogram gives the alpha that the wanted share of a mip's pixels reach, and
+ * that alpha is scaled to the cutoff. */
 #include "tools/scenec/texture/mips.h"
 
 #include "runtime/core/base/vec.h"
