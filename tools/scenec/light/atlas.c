@@ -1,36 +1,12 @@
-/* Conservative rasterization of the models into the atlas.
- *
- * Each triangle claims the texels that a lookup within it can touch. A texel goes to the triangle
- * nearest to its centre, and its sample is that triangle's nearest point: so a texel just outside a
- * chart is sampled on the chart's edge, and not guessed from its neighbours. */
+/* Follows a model's light vertices and its instance's region into the atlas. */
 #include "tools/scenec/light/atlas.h"
-
-#include "tools/common/base/jobs.h"
-
-/* In texels. A sample keeps this far from its triangle's edges, where a wall may stand. */
-#define EDGE_MARGIN 0.04f
-
-/* In texels. Modular walls and floors cross each other exactly on texel centres, where a sample
- * would be on neither side. So every sample is this far off its centre. */
-#define OFF_GRID 0.011f
-
-/* In texels. The tip of a sliver is far from any such place; a sample moves no further than this.
- */
-#define MAX_INSET 0.25f
-
-/* In texels. The most that paths start above a faceted surface that is shaded as a curve. */
-#define MAX_RISE 1.5f
-/* In square texels. Triangles whose distances from a texel differ by less are equally near. */
-#define TIE_BREAK 1e-4f
-/* A shading normal that leans over 84 degrees from its face has half its sky behind that. */
-#define MIN_NORMAL_COSINE 0.1f
 
 static const sp_disk_light_vertex *light_vertex(const sp_pack *pack, uint32_t triangle, int corner)
 {
     return &SP_ARRAY(pack, LIGHT_VERTICES)[SP_ARRAY(pack, CORNERS)[triangle].vertex[corner]];
 }
 
-static sp_atlas_point corner_point(const sp_pack *pack, sp_atlas_face face, int corner)
+sp_atlas_point sp_atlas_corner(const sp_pack *pack, sp_atlas_face face, int corner)
 {
     return sp_atlas_locate(&SP_ARRAY(pack, LIGHT_REGIONS)[face.instance],
                            light_vertex(pack, face.triangle, corner), face.back);
@@ -49,7 +25,7 @@ uint32_t sp_atlas_corners(const sp_pack *pack, sp_atlas_face face, sp_vec2 corne
 {
     sp_atlas_point point = {0};
     for (int i = 3; i-- > 0;) {
-        point = corner_point(pack, face, i);
+        point = sp_atlas_corner(pack, face, i);
         corners[i] = (sp_vec2){point.x, point.y};
     }
     return point.page;
@@ -58,7 +34,8 @@ uint32_t sp_atlas_corners(const sp_pack *pack, sp_atlas_face face, sp_vec2 corne
 sp_atlas_point sp_atlas_place(const sp_pack *pack, const sp_face_point *on_face)
 {
     if (light_vertex(pack, on_face->face.triangle, 0)->mode == SP_DISK_LIT_BY_VERTEX)
-        return corner_point(pack, on_face->face, sp_v3_largest_axis(sp_v3_load(on_face->weights)));
+        return sp_atlas_corner(pack, on_face->face,
+                               sp_v3_largest_axis(sp_v3_load(on_face->weights)));
     sp_vec2 corners[3];
     sp_atlas_point point = {.page = sp_atlas_corners(pack, on_face->face, corners)};
     for (int i = 0; i < 3; i++) {
@@ -68,7 +45,7 @@ sp_atlas_point sp_atlas_place(const sp_pack *pack, const sp_face_point *on_face)
     return point;
 }
 
-static void corner_normals(const sp_pack *pack, sp_atlas_face face, sp_vec3 normals[3])
+void sp_atlas_corner_normals(const sp_pack *pack, sp_atlas_face face, sp_vec3 normals[3])
 {
     sp_transform inverse = sp_transform_load(SP_ARRAY(pack, INSTANCES)[face.instance].inverse);
     for (int i = 0; i < 3; i++) {
@@ -82,7 +59,7 @@ static void corner_normals(const sp_pack *pack, sp_atlas_face face, sp_vec3 norm
 sp_vec3 sp_atlas_normal(const sp_pack *pack, const sp_face_point *on_face)
 {
     sp_vec3 normals[3];
-    corner_normals(pack, on_face->face, normals);
+    sp_atlas_corner_normals(pack, on_face->face, normals);
     return sp_v3_normalize(sp_v3_blend(normals, on_face->weights));
 }
 
@@ -129,204 +106,4 @@ bool sp_atlas_project(const sp_tracer *tracer, sp_vec3 point, sp_vec3 up, float 
         return false;
     *on_face = sp_face_point_of(&hit);
     return sp_atlas_mode(tracer->pack, on_face->face) != SP_DISK_LIT_BY_PROBES;
-}
-
-/* ---- Claiming texels ---- */
-
-typedef struct claim {
-    sp_atlas_face face;
-    bool taken;
-    uint8_t corner; /* of a triangle that is lit by vertex */
-    float rank;     /* the least wins */
-} claim;
-
-typedef struct claimer {
-    const sp_pack *pack;
-    sp_texel_samples *samples;
-    claim *claims; /* for each texel */
-} claimer;
-
-static void offer(claimer *c, uint32_t x, uint32_t y, uint32_t page, claim offered)
-{
-    claim *held = &c->claims[((size_t)page * c->samples->height + y) * c->samples->width + x];
-    if (!held->taken || offered.rank < held->rank)
-        *held = offered;
-}
-
-static void claim_footprint(claimer *c, sp_atlas_face face)
-{
-    sp_vec2 corners[3];
-    uint32_t page = sp_atlas_corners(c->pack, face, corners);
-    /* Of triangles that are equally near, the larger has the more trustworthy normal. */
-    float tie_break = TIE_BREAK / (1 + fabsf(sp_flat_cross(corners[0], corners[1], corners[2])));
-    sp_interval rows = sp_footprint_rows(corners, c->samples->height);
-    for (uint32_t y = rows.first; y < rows.end; y++) {
-        sp_interval columns = sp_footprint_columns(corners, y, c->samples->width);
-        for (uint32_t x = columns.first; x < columns.end; x++) {
-            float weights[3];
-            sp_vec2 center = {(float)x + 0.5f, (float)y + 0.5f};
-            float distance = sp_flat_nearest(corners, center, weights);
-            offer(c, x, y, page, (claim){face, true, 0, distance + tie_break});
-        }
-    }
-}
-
-/* In an enlarged region a vertex may lie between four texels, and takes them all. */
-static void claim_corners(claimer *c, sp_atlas_face face)
-{
-    sp_vec3 positions[3];
-    float area = sp_v3_length(sp_surface_corners(c->pack, 0, face.triangle, positions));
-    for (uint8_t i = 0; i < 3; i++) {
-        sp_atlas_point point = corner_point(c->pack, face, i);
-        for (uint32_t y = (uint32_t)(point.y - 0.25f); y <= (uint32_t)(point.y + 0.25f); y++) {
-            for (uint32_t x = (uint32_t)(point.x - 0.25f); x <= (uint32_t)(point.x + 0.25f); x++)
-                offer(c, x, y, point.page, (claim){face, true, i, -area});
-        }
-    }
-}
-
-/* No two instances share a texel, so they can claim at the same time. */
-static void claim_instance(void *context, size_t index, sp_worker *worker)
-{
-    (void)worker;
-    claimer *c = context;
-    if (!sp_light_region_of(c->pack, (uint32_t)index))
-        return;
-    const sp_disk_mesh *mesh = &SP_ARRAY(c->pack, MESHES)[SP_ARRAY(c->pack, INSTANCES)[index].mesh];
-    for (uint32_t i = 0; i < 2 * mesh->triangle_count; i++) {
-        sp_atlas_face face = {(uint32_t)index, mesh->first_triangle + i / 2, i % 2};
-        uint32_t mode = sp_atlas_mode(c->pack, face);
-        if (mode == SP_DISK_LIT_BY_TEXEL)
-            claim_footprint(c, face);
-        else if (mode == SP_DISK_LIT_BY_VERTEX)
-            claim_corners(c, face);
-    }
-}
-
-/* ---- Describing samples ---- */
-
-/* Moves a point towards the centre of the inscribed circle, which takes it equally far from each
- * edge, until it is `margin` from them or has gone `most`. */
-static void inset(const sp_vec3 corners[3], float area, float margin, float most, float weights[3])
-{
-    float sides[3];
-    float perimeter = 0;
-    float clearance = FLT_MAX;
-    for (int i = 0; i < 3; i++) {
-        sides[i] = sp_v3_distance(corners[(i + 1) % 3], corners[(i + 2) % 3]);
-        perimeter += sides[i];
-        clearance = sp_min(weights[i] * 2 * area / sides[i], clearance);
-    }
-    if (clearance >= margin)
-        return;
-    const float center[3] = {sides[0] / perimeter, sides[1] / perimeter, sides[2] / perimeter};
-    float distance = sp_v3_distance(sp_v3_blend(corners, center), sp_v3_blend(corners, weights));
-    float share = sp_clamp(sp_min(margin * perimeter / (2 * area), most / distance), 0, 1);
-    for (int i = 0; i < 3; i++)
-        weights[i] += (center[i] - weights[i]) * share;
-}
-
-/* How far the smooth surface that the normals describe lies above a point of the flat one. Paths
- * that start there are not shadowed by the next facet. This is Hanika's construction. */
-static float smooth_rise(const sp_texel_sample *sample, const sp_vec3 corners[3],
-                         const sp_vec3 normals[3], const float weights[3])
-{
-    float rise = 0;
-    for (int i = 0; i < 3; i++) {
-        float below = sp_v3_dot(sp_v3_sub(corners[i], sample->position), normals[i]);
-        rise += weights[i] * sp_max(below, 0) * sp_v3_dot(normals[i], sample->face);
-    }
-    return sp_clamp(rise, 0, MAX_RISE * sp_sample_size(sample));
-}
-
-/* Sets the steps from the triangle's place in the atlas. False if it is too thin there to tell. */
-static bool measure_steps(sp_texel_sample *sample, const sp_vec3 corners[3], const sp_vec2 flat[3],
-                          float size)
-{
-    float cross = sp_flat_cross(flat[0], flat[1], flat[2]);
-    if (cross == 0)
-        return false;
-    sp_vec3 a = sp_v3_scale(sp_v3_sub(corners[1], corners[0]), 1 / cross);
-    sp_vec3 b = sp_v3_scale(sp_v3_sub(corners[2], corners[0]), 1 / cross);
-    sample->steps[0] =
-        sp_v3_add_scaled(sp_v3_scale(a, flat[2].y - flat[0].y), b, flat[0].y - flat[1].y);
-    sample->steps[1] =
-        sp_v3_add_scaled(sp_v3_scale(a, flat[0].x - flat[2].x), b, flat[1].x - flat[0].x);
-    const float max_stretch = 4;
-    return sp_sample_size(sample) <= max_stretch * size;
-}
-
-static sp_texel_sample describe_sample(const sp_pack *pack, const claim *held, sp_vec2 center)
-{
-    sp_vec3 corners[3];
-    sp_vec3 cross = sp_surface_corners(pack, held->face.instance, held->face.triangle, corners);
-    sp_texel_sample sample = {.face =
-                                  sp_v3_normalize(held->face.back ? sp_v3_negate(cross) : cross)};
-    float size = 1 / (SP_ARRAY(pack, LIGHT_ATLAS)->texels_per_metre *
-                      sp_pack_triangle_traits(pack, held->face.triangle)->lightmap_scale);
-    /* A vertex is sampled a little way into its triangle, clear of whatever it touches. */
-    float weights[3] = {0.1f, 0.1f, 0.1f};
-    weights[held->corner] = 0.8f;
-    bool measured = false;
-    if (sp_atlas_mode(pack, held->face) == SP_DISK_LIT_BY_TEXEL) {
-        sp_vec2 flat[3];
-        sp_atlas_corners(pack, held->face, flat);
-        sp_flat_nearest(flat, center, weights);
-        const sp_vec3 in_atlas[3] = {
-            {flat[0].x, flat[0].y, 0}, {flat[1].x, flat[1].y, 0}, {flat[2].x, flat[2].y, 0}};
-        if (sp_triangle_perimeter(in_atlas) > 0)
-            size = sp_triangle_perimeter(corners) / sp_triangle_perimeter(in_atlas);
-        measured = measure_steps(&sample, corners, flat, size);
-        inset(corners, sp_v3_length(cross) / 2, EDGE_MARGIN * size, MAX_INSET * size, weights);
-    } else {
-        sample.flags = SP_SAMPLE_VERTEX;
-    }
-    if (!measured) {
-        sp_frame frame = sp_frame_around(sample.face);
-        sample.steps[0] = sp_v3_scale(frame.across, size);
-        sample.steps[1] = sp_v3_scale(frame.along, size);
-    }
-
-    sp_vec3 normals[3];
-    corner_normals(pack, held->face, normals);
-    sample.position = sp_v3_blend(corners, weights);
-    sample.normal = sp_v3_normalize(sp_v3_blend(normals, weights));
-    sample.rise = smooth_rise(&sample, corners, normals, weights);
-    /* A normal that points into its own surface would gather nothing but darkness. */
-    if (sp_v3_dot(sample.normal, sample.face) <= MIN_NORMAL_COSINE)
-        sample.normal = sample.face;
-    return sample;
-}
-
-static void describe_row(void *context, size_t row, sp_worker *worker)
-{
-    (void)worker;
-    const claimer *c = context;
-    for (uint32_t x = 0; x < c->samples->width; x++) {
-        size_t texel = row * c->samples->width + x;
-        sp_vec2 center = {(float)x + 0.5f + OFF_GRID,
-                          (float)(row % c->samples->height) + 0.5f + OFF_GRID / 3};
-        if (c->claims[texel].taken)
-            c->samples->list.items[c->samples->texels[texel]] =
-                describe_sample(c->pack, &c->claims[texel], center);
-    }
-}
-
-void sp_rasterize_models(sp_build *build, sp_arena *arena, sp_texel_samples *samples)
-{
-    const sp_pack *pack = samples->tracer->pack;
-    size_t texel_count = sp_samples_row_count(samples) * samples->width;
-    sp_arena_mark mark = sp_arena_save(&build->scratch);
-    claimer c = {pack, samples, SP_NEW(&build->scratch, claim, texel_count)};
-    sp_jobs_run(build, NULL, SP_COUNT(pack, INSTANCES), claim_instance, &c, NULL);
-    size_t added = 0;
-    for (size_t i = 0; i < sp_morton_length(samples); i++) {
-        sp_texel texel = sp_morton_texel(samples, i);
-        size_t index = (size_t)texel.row * samples->width + texel.x;
-        if (texel.x < samples->width && index < texel_count && c.claims[index].taken)
-            samples->texels[index] = (uint32_t)(samples->list.count + added++);
-    }
-    (void)SP_EXTEND(arena, samples->list, added);
-    sp_jobs_run(build, NULL, sp_samples_row_count(samples), describe_row, &c, NULL);
-    sp_arena_rewind(&build->scratch, mark);
 }

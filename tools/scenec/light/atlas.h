@@ -26,11 +26,16 @@ static inline sp_face_point sp_face_point_of(const sp_hit *hit)
 /* SP_DISK_LIT_BY_*; the back of a one-sided triangle counts as lit by probes. */
 uint32_t sp_atlas_mode(const sp_pack *pack, sp_atlas_face face);
 
+sp_atlas_point sp_atlas_corner(const sp_pack *pack, sp_atlas_face face, int corner);
+
 /* Where the corners lie in the atlas. Returns the first one's page. */
 uint32_t sp_atlas_corners(const sp_pack *pack, sp_atlas_face face, sp_vec2 corners[3]);
 
 /* Where a point's light lies; if it is lit by vertex, that of the nearest corner. */
 sp_atlas_point sp_atlas_place(const sp_pack *pack, const sp_face_point *on_face);
+
+/* The unit shading normals at the corners. */
+void sp_atlas_corner_normals(const sp_pack *pack, sp_atlas_face face, sp_vec3 normals[3]);
 
 /* The unit shading normal. */
 sp_vec3 sp_atlas_normal(const sp_pack *pack, const sp_face_point *on_face);

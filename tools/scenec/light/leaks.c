@@ -34,10 +34,18 @@ static void offer(leak_search *m, uint32_t sample, uint32_t donor)
         m->donors[sample] = donor;
 }
 
+static bool is_buried_sample(const leak_search *m, uint32_t sample)
+{
+    return m->samples->list.items[sample].flags & SP_SAMPLE_BURIED;
+}
+
 /* A hollow between a lit room and a dark one takes the dark one's light. */
 static void fill_hollow(leak_search *m, uint32_t sample, uint32_t other)
 {
-    if (m->enclosed[sample] && (!m->enclosed[other] || outshines(m, other, sample)))
+    if (is_buried_sample(m, other))
+        return;
+    if (is_buried_sample(m, sample) ||
+        (m->enclosed[sample] && (!m->enclosed[other] || outshines(m, other, sample))))
         offer(m, sample, other);
 }
 
@@ -46,7 +54,7 @@ static void fill_hollow(leak_search *m, uint32_t sample, uint32_t other)
 static void darken_leak(leak_search *m, uint32_t sample, uint32_t other)
 {
     const sp_texel_sample *samples = m->samples->list.items;
-    if (!m->enclosed[other] && !(samples[other].flags & SP_SAMPLE_MOVED) &&
+    if (!m->enclosed[other] && !(samples[other].flags & (SP_SAMPLE_MOVED | SP_SAMPLE_BURIED)) &&
         outshines(m, sample, other) &&
         sp_v3_dot(samples[sample].normal, samples[other].normal) > SP_SAME_SURFACE_COSINE)
         offer(m, sample, other);
@@ -116,7 +124,8 @@ void sp_stop_leaks(sp_build *build, const sp_texel_samples *samples, const bool 
                      SP_NEW(&build->scratch, uint32_t, count)};
     find_donors(&m, fill_hollow);
     for (uint32_t i = 0; i < count; i++) {
-        changed[i] = m.donors[i] != SP_NONE && outshines(&m, m.donors[i], i);
+        changed[i] =
+            m.donors[i] != SP_NONE && (is_buried_sample(&m, i) || outshines(&m, m.donors[i], i));
         if (changed[i])
             light[i] = m.light[m.donors[i]];
     }

@@ -11,7 +11,8 @@
 static bool sees(const sp_texel_samples *samples, const sp_texel_sample *a,
                  const sp_texel_sample *b)
 {
-    return sp_is_in_sight(samples->tracer, sp_sample_eye(a), sp_sample_eye(b));
+    return !((a->flags ^ b->flags) & SP_SAMPLE_BURIED) &&
+           sp_is_in_sight(samples->tracer, sp_sample_eye(a), sp_sample_eye(b));
 }
 
 static uint32_t link_across_seam(const sp_texel_samples *samples, uint32_t index, uint32_t side)

@@ -6,6 +6,7 @@
 #include "tools/scenec/light/atlas.h"
 
 #include "tools/common/base/jobs.h"
+#include "tools/scenec/light/backface_test.h"
 
 /* In texels. High enough to see over the ridges of a curved chart. */
 #define EYE_HEIGHT 0.2f
@@ -24,6 +25,10 @@
 
 /* In texels along each axis: how far a sample may be moved from its texel's centre. */
 #define OWN_REACH 1.6f
+
+/* In steps. A vertex has no chart to land on, so it must not go far enough to pass through a wall.
+ */
+#define MAX_VERTEX_MOVE 0.6f
 
 static bool is_parallel(const sp_tracer *tracer, const sp_hit *hit, sp_vec3 normal)
 {
@@ -131,6 +136,15 @@ static bool is_way_out(const sp_tracer *tracer, sp_vec3 eye, sp_vec3 direction, 
     return hit->back && sp_raycast_any(tracer->pack, &ray, &fronts, &blocked) == SP_OK && !blocked;
 }
 
+/* One step along each side for 0 to 3, and about as far along each diagonal for 4 to 7. */
+static sp_vec3 step_around(const sp_texel_sample *sample, uint32_t direction)
+{
+    sp_vec3 step = sp_sample_step(sample, direction % 4);
+    if (direction < 4)
+        return step;
+    return sp_v3_scale(sp_v3_add(step, sp_sample_step(sample, (direction + 1) % 4)), FULL_JITTER);
+}
+
 /* What lies around a sample, at the height of its eye. */
 typedef struct surroundings {
     float nearest;    /* in steps */
@@ -142,21 +156,20 @@ static surroundings look_around(const sp_tracer *tracer, const sp_texel_sample *
 {
     surroundings around = {.nearest = SP_SAMPLE_REACH};
     sp_vec3 eye = sp_sample_eye(sample);
+    float max_exit = sample->flags & SP_SAMPLE_VERTEX ? MAX_VERTEX_MOVE : SP_SAMPLE_REACH;
     float distances[8];
     for (uint32_t i = 0; i < 8; i++) {
         /* The diagonals matter only for finding a way out. */
         if (i == 4 && around.exit_count == 0)
             break;
-        sp_vec3 step = sp_sample_step(sample, i % 4);
-        if (i >= 4)
-            step = sp_v3_scale(sp_v3_add(step, sp_sample_step(sample, (i + 1) % 4)), FULL_JITTER);
+        sp_vec3 step = step_around(sample, i);
         float length = sp_v3_length(step);
         sp_hit hit = sp_find_solid(tracer, eye, sp_v3_normalize(step), SP_SAMPLE_REACH * length);
         if (hit.triangle == SP_NONE)
             continue;
         float distance = hit.distance / length;
         around.nearest = sp_min(around.nearest, distance);
-        if (!is_way_out(tracer, eye, sp_v3_normalize(step), &hit))
+        if (distance > max_exit || !is_way_out(tracer, eye, sp_v3_normalize(step), &hit))
             continue;
         uint32_t place = around.exit_count++;
         for (; place > 0 && distances[place - 1] > distance; place--) {
@@ -169,47 +182,67 @@ static surroundings look_around(const sp_tracer *tracer, const sp_texel_sample *
     return around;
 }
 
+/* Takes the nearest exit that sees no more than stray backs, or else the one that sees fewest, if
+ * that is at most `max_backs`. */
 static bool move_out(const sp_tracer *tracer, sp_texel_sample *sample, sp_atlas_point center,
-                     const surroundings *around)
+                     const surroundings *around, uint32_t max_backs)
 {
-    const placed_sample own = {tracer->pack, sample, center};
-    for (uint32_t i = 0; i < around->exit_count; i++) {
-        sp_texel_sample moved = *sample;
+    const sp_texel_sample hidden = *sample;
+    const placed_sample own = {tracer->pack, &hidden, center};
+    uint32_t fewest = UINT32_MAX;
+    for (uint32_t i = 0; i < around->exit_count && fewest > SP_MAX_STRAY_BACKS; i++) {
+        sp_texel_sample moved = hidden;
         moved.position = around->exits[i];
-        if (!(sample->flags & (SP_SAMPLE_VERTEX | SP_SAMPLE_TERRAIN))) {
-            if (!drop_to_own_chart(tracer, &own, &moved.position))
-                continue;
-            if (settle_height(tracer, &moved, MAX_COVERS))
-                continue;
-        }
-        if (!sp_is_buried(tracer, sp_sample_eye(&moved), sample->face)) {
-            /* The way out was found at this height; lower down the solid may be wider. */
-            moved.rise = moved.eye_height;
-            moved.flags |= SP_SAMPLE_MOVED;
-            moved.jitter = 0;
-            *sample = moved;
+        if (!(hidden.flags & (SP_SAMPLE_VERTEX | SP_SAMPLE_TERRAIN)) &&
+            (!drop_to_own_chart(tracer, &own, &moved.position) ||
+             settle_height(tracer, &moved, MAX_COVERS)))
+            continue;
+        if (sp_is_buried(tracer, sp_sample_eye(&moved), moved.face))
+            continue;
+        uint32_t back_count =
+            sp_backface_test(tracer, sp_sample_eye(&moved), moved.face).back_count;
+        if (back_count >= fewest || back_count > sp_max_u32(max_backs, SP_MAX_STRAY_BACKS))
+            continue;
+        fewest = back_count;
+        /* The way out was found at this height; lower down the solid may be wider. */
+        moved.rise = moved.eye_height;
+        moved.flags |= SP_SAMPLE_MOVED;
+        moved.jitter = moved.climb = 0;
+        *sample = moved;
+    }
+    return fewest != UINT32_MAX;
+}
+
+/* Whether something may stand between the sample and where a path starts. Its eye can look over the
+ * far side of a groove, behind which a path would start under the floor. */
+static bool is_tight(const sp_tracer *tracer, const sp_texel_sample *sample)
+{
+    sp_vec3 base = sp_v3_add_scaled(sample->position, sample->face, sample->rise);
+    sp_vec3 rim =
+        sp_v3_add_scaled(sample->position, sample->face, sp_max(sample->climb, sample->rise));
+    for (uint32_t i = 0; i < 8 && sample->jitter > 0; i++) {
+        if (!sp_is_in_sight(tracer, base,
+                            sp_v3_add_scaled(rim, step_around(sample, i), sample->jitter)))
             return true;
-        }
     }
     return false;
 }
 
-/* Narrows the jitter until paths start in sight of the sample. The eye may look over the far side
- * of a groove, behind which a path would start under the floor. */
-static void keep_starts_in_sight(const sp_tracer *tracer, sp_texel_sample *sample)
+/* Moves a sample that has a way out, if it is hidden where it lies. Returns whether it has been
+ * dealt with: moved, or given up as buried. */
+static bool leave_hiding(const sp_tracer *tracer, sp_texel_sample *sample, sp_atlas_point center,
+                         const surroundings *around)
 {
-    sp_vec3 base = sp_v3_add_scaled(sample->position, sample->face, sample->rise);
-    sp_vec3 up = sp_v3_scale(sample->face, sp_max(sample->climb - sample->rise, 0));
-    float share = 1;
-    for (uint32_t side = 0; side < 4 && sample->jitter > 0; side++) {
-        sp_vec3 to_rim = sp_v3_add_scaled(up, sp_sample_step(sample, side), sample->jitter);
-        float length = sp_v3_length(to_rim);
-        sp_hit hit = sp_find_solid(tracer, base, sp_v3_normalize(to_rim), length);
-        if (hit.triangle != SP_NONE)
-            share = sp_min(share, FULL_JITTER * hit.distance / length);
-    }
-    sample->jitter *= share;
-    sample->climb *= share;
+    sp_backface_view view = sp_backface_test(tracer, sp_sample_eye(sample), sample->face);
+    bool behind = view.back_count > SP_MAX_STRAY_BACKS;
+    /* In a corner or a groove of a solid, the fronts beside it may fill most of its view. */
+    bool buried =
+        (behind && view.far_count < 2) || sp_is_buried(tracer, sp_sample_eye(sample), sample->face);
+    if ((behind || buried) && move_out(tracer, sample, center, around, view.back_count / 2))
+        return true;
+    if (buried)
+        sample->flags |= SP_SAMPLE_BURIED;
+    return buried;
 }
 
 /* `on_border` says that its chart ends within a texel. */
@@ -226,7 +259,7 @@ static void relocate(const sp_tracer *tracer, sp_texel_sample *sample, sp_atlas_
         /* It lies in a narrow gap: under a crate that floats a little, or in a groove. If it cannot
          * leave sideways, the gap's own light is all that its surface sees. */
         surroundings around = look_around(tracer, &climbed);
-        if (move_out(tracer, &climbed, center, &around)) {
+        if (move_out(tracer, &climbed, center, &around, UINT32_MAX)) {
             *sample = climbed;
             return;
         }
@@ -240,17 +273,19 @@ static void relocate(const sp_tracer *tracer, sp_texel_sample *sample, sp_atlas_
         sample->jitter = jitter;
         /* A concave surface climbs no faster than the eye's rays allow. */
         sample->climb = sample->eye_height * jitter / SP_SAMPLE_REACH;
-        if (on_border)
-            keep_starts_in_sight(tracer, sample);
+        if (on_border && is_tight(tracer, sample))
+            sample->flags |= SP_SAMPLE_TIGHT;
         return;
     }
     surroundings around = look_around(tracer, sample);
     sample->jitter = sp_min(jitter, FULL_JITTER * around.nearest);
-    if (around.exit_count > 0 && sp_is_buried(tracer, sp_sample_eye(sample), sample->face) &&
-        move_out(tracer, sample, center, &around))
-        return;
     sample->climb = sample->eye_height;
-    keep_starts_in_sight(tracer, sample);
+    if (around.exit_count > 0 && leave_hiding(tracer, sample, center, &around))
+        return;
+    /* On a curved surface, a ridge may stand between any few rays. */
+    bool curved = sp_v3_dot(sample->normal, sample->face) < PARALLEL_COSINE;
+    if (sample->jitter > 0 && (curved || is_tight(tracer, sample)))
+        sample->flags |= SP_SAMPLE_TIGHT;
 }
 
 /* The outermost samples of a chart may lie a whole texel beyond it, so the next ring counts too. */

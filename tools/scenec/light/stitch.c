@@ -93,7 +93,8 @@ static float describe_lookup(const stitcher *s, sp_atlas_point point, pair *p, i
     float luminance = 0;
     for (int i = 0; i < 4; i++) {
         uint32_t sample = page[taps.texels[i]] == SP_NONE ? nearest : page[taps.texels[i]];
-        if (s->fixed[sample] || (s->samples->list.items[sample].flags & SP_SAMPLE_MOVED))
+        if (s->fixed[sample] ||
+            (s->samples->list.items[sample].flags & (SP_SAMPLE_MOVED | SP_SAMPLE_BURIED)))
             return -1;
         p->samples[4 * half + i] = sample;
         p->weights[4 * half + i] = half ? -taps.weights[i] : taps.weights[i];

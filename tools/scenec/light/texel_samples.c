@@ -29,7 +29,14 @@ sp_shading_point sp_sample_start(const sp_texel_samples *samples, const sp_texel
     if (sample->flags & SP_SAMPLE_TERRAIN)
         return sp_ground_start(&samples->tracer->surfaces.terrain, sample, aside);
 
-    float climb = (fabsf(offset.x) + fabsf(offset.y)) * sample->climb;
-    sp_vec3 start = sp_v3_add_scaled(sample->position, sample->face, sp_max(sample->rise, climb));
-    return (sp_shading_point){.position = sp_v3_add(start, aside), .normal = sample->normal};
+    /* Starts lie on a cone, so that each is on a straight line from its tip to its rim. */
+    float climb = (fabsf(offset.x) + fabsf(offset.y)) * sp_max(sample->climb - sample->rise, 0);
+    sp_vec3 start = sp_v3_add_scaled(sample->position, sample->face, sample->rise + climb);
+    start = sp_v3_add(start, aside);
+    if (sample->flags & SP_SAMPLE_TIGHT) {
+        sp_vec3 base = sp_v3_add_scaled(sample->position, sample->face, sample->rise);
+        if (!sp_is_in_sight(samples->tracer, base, start))
+            start = base;
+    }
+    return (sp_shading_point){.position = start, .normal = sample->normal};
 }

@@ -17,6 +17,11 @@
 #define SP_SAMPLE_CLEAR 2u   /* nothing stands within that reach */
 #define SP_SAMPLE_MOVED 4u   /* it lay inside a solid, and now lies beside that */
 #define SP_SAMPLE_TERRAIN 8u /* on the terrain */
+#define SP_SAMPLE_BURIED                                                                           \
+    16u /* it lies in a solid and could not leave, so its light means nothing */
+#define SP_SAMPLE_TIGHT                                                                            \
+    32u /* something stands within its jitter, so each start must be checked                       \
+         */
 
 /* In world space. Rasterizing fills in the first six members, and relocation settles them. */
 typedef struct sp_texel_sample {
@@ -28,8 +33,7 @@ typedef struct sp_texel_sample {
     uint32_t flags;   /* SP_SAMPLE_* */
     float eye_height; /* metres above `position` from which it looks for its neighbours */
     float jitter;     /* in steps: how far around it paths may start */
-    float
-        climb; /* metres: how much higher they start at that distance, to clear a concave surface */
+    float climb;      /* metres up that they start at that distance, to clear a concave surface */
 } sp_texel_sample;
 
 /* The metres that a texel covers. */
@@ -79,8 +83,7 @@ typedef struct sp_texel {
 } sp_texel;
 
 /* Samples are numbered tile by tile, and in Morton order within a tile, so that samples with near
- * numbers are near each other. The order overshoots the
- * atlas's edges. */
+ * numbers are near each other. The order overshoots the atlas's edges. */
 #define SP_MORTON_TILE_BITS 5u
 
 static inline size_t sp_morton_length(const sp_texel_samples *samples)
@@ -133,7 +136,7 @@ void sp_rasterize_terrain(sp_arena *arena, sp_texel_samples *samples);
 sp_shading_point sp_ground_start(const sp_terrain *terrain, const sp_texel_sample *sample,
                                  sp_vec3 offset);
 
-/* Moves each sample to where it is safe to sample, then links it to its neighbours. */
+/* The first moves each sample to where its surface is seen; the second finds its neighbours. */
 void sp_samples_relocate(sp_build *build, sp_texel_samples *samples);
 void sp_samples_link(sp_build *build, sp_arena *arena, sp_texel_samples *samples);
 
