@@ -10,11 +10,14 @@
 #include "tools/scenec/light/finish.h"
 #include "tools/scenec/light/integrate.h"
 #include "tools/scenec/light/probes.h"
+#include "tools/scenec/light/terrain_tiles.h"
 
 #define PROBES_PER_ITEM 128u
 
 const uint32_t sp_light_reads[] = {SP_QUERY_READS,
                                    SP_TERRAIN_READS,
+                                   SP_SECTION_TERRAIN_LIGHT,
+                                   SP_SECTION_TERRAIN_LIGHT_NODES,
                                    SP_SECTION_LIGHTS,
                                    SP_SECTION_LIGHT_RANGES,
                                    SP_SECTION_MATERIALS,
@@ -116,6 +119,7 @@ static void finish_light(baker *b)
     bool *changed = SP_NEW(&b->arena, bool, b->samples.list.count);
     sp_stop_leaks(b->build, &b->samples, b->enclosed, light, changed);
     sp_stitch(b->build, &b->samples, changed, light);
+    sp_stitch_terrain_tiles(b->build, &b->samples, changed, light);
     sp_explain_darkness(b->build, &b->samples, b->enclosed, light);
 }
 
@@ -170,6 +174,7 @@ static sp_result bake(baker *b, const sp_source_texture *textures, const sp_work
     sp_tracer_init(b->build, &b->arena, &b->pack, textures, &b->tracer);
     SP_TRY(sp_probes_plan(b->build, b->settings, &b->tracer, &b->probe_plan));
     sp_samples_place(b->build, &b->arena, &b->tracer, &b->samples);
+    sp_link_terrain_tiles(b->build, &b->samples);
     sp_irradiance_cache_build(b->build, &b->arena, &b->samples, b->settings->samples,
                               b->settings->bounces, &b->cache);
     if (trace_all(b, store)) {

@@ -15,6 +15,7 @@
     X(weld)            \
     X(effects)         \
     X(terrain)         \
+    X(terrain_light)   \
     X(cut_faces)       \
     X(unwrap)          \
     X(cluster)         \

@@ -12,9 +12,6 @@
 #include "tools/common/base/jobs.h"
 #include "tools/scenec/unwrap/layout.h"
 
-/* The most of the budget that terrain takes. */
-#define TERRAIN_SHARE 0.25
-
 #define MAX_ROUNDS 6
 
 typedef struct mesh_plan {
@@ -298,32 +295,16 @@ static void report_fallbacks(const unwrapper *u)
                 shrunk_count, u->density, SP_DISK_MAX_LIGHT_SIDE);
 }
 
-/* Terrain may be a million times larger than what stands on it, so it has a density of its own.
- * Even a given one is held to its share of the budget. */
-static void size_terrain(unwrapper *u, const sp_light_settings *settings, const sp_model *model)
+/* The terrain's light has been laid out already, as one rectangle. */
+static void size_terrain(unwrapper *u, const sp_model *model)
 {
-    const sp_model_section *section = sp_model_find(model, SP_SECTION_TERRAIN);
-    u->has_terrain = section != NULL;
+    u->has_terrain = sp_model_find(model, SP_SECTION_TERRAIN) != NULL;
+    const sp_model_section *section = sp_model_find(model, SP_SECTION_TERRAIN_LIGHT);
     if (!section)
         return;
-    const sp_disk_terrain *terrain = section->data;
-    const sp_disk_traits *traits = &u->welded->traits[terrain->traits];
-    if (!sp_wants_lightmap(traits))
-        return;
-    sp_vec2 size = {(float)(terrain->columns - 1) * terrain->scale[0],
-                    (float)(terrain->rows - 1) * terrain->scale[2]};
-    double area = (double)size.x * size.y;
-    double most = settings->texel_budget * TERRAIN_SHARE;
-    double density = settings->texels_per_metre == SP_AUTO
-                         ? sp_automatic_density(settings, area, most)
-                         : settings->texels_per_metre;
-    density = fmin(density * traits->lightmap_scale, sqrt(most / area));
-    u->terrain_density =
-        (float)fmin(density, (SP_DISK_MAX_LIGHT_SIDE - 2) / sp_max(size.x, size.y));
-    u->terrain = (sp_chart_image){.width = sp_terrain_light_side(size.x, u->terrain_density),
-                                  .height = sp_terrain_light_side(size.y, u->terrain_density)};
-    sp_note(u->build, "terrain-lightmap", "lightmap: terrain texels are %.3g m wide",
-            1 / u->terrain_density);
+    const sp_disk_terrain_light *light = section->data;
+    u->terrain_density = light->texels_per_metre;
+    u->terrain = (sp_chart_image){.width = light->width, .height = light->height};
 }
 
 static sp_result unwrap_meshes(unwrapper *u, const sp_light_settings *settings, sp_model *model)
@@ -334,7 +315,7 @@ static sp_result unwrap_meshes(unwrapper *u, const sp_light_settings *settings, 
     double area = 0;
     for (uint32_t i = 0; i < u->welded->mesh_count; i++)
         area += u->meshes[i].faces.uniform_area * u->meshes[i].copies;
-    size_terrain(u, settings, model);
+    size_terrain(u, model);
     if (area == 0 && u->terrain_density == 0)
         return SP_DONE;
 

@@ -14,7 +14,7 @@ void sp_cut_faces(sp_build *build, const sp_light_settings *settings, const sp_m
 
 /* Adds LIGHT_ATLAS, LIGHT_REGIONS, and LIGHT_VERTICES with one record for each corner of each
  * welded triangle, meshes in order. Adds nothing if no triangle wants a lightmap. Of the settings
- * it reads only `texels_per_metre` and `texel_budget`, and of the sections only TERRAIN. */
+ * it reads only `texels_per_metre` and `texel_budget`, and of the sections only the terrain's. */
 sp_result sp_unwrap(sp_build *build, const sp_light_settings *settings, const sp_welded *welded,
                     sp_model *model);
 
