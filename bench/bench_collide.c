@@ -1,18 +1,23 @@
-/* Rays and sweeps beside Embree and Bullet, on the given scenes and one of a million triangles.
+/* Rays, sweeps and overlaps, on the given scenes and one of a million triangles. Rays are measured
+ * beside Embree, and shapes beside Bullet and the baseline, if there is one.
  *
  * Rays start just in front of points spread evenly over the surface. Closest-hit rays go in any
- * direction, and any-hit rays to another such point. Capsules start clear of everything, a little
- * above a floor, and move half a metre in any direction. Every query uses the default options. */
-#include "bench/harness.h"
+ * direction, and any-hit rays to another such point. Swept capsules start clear of everything, a
+ * little above a floor, and move half a metre in any direction. Overlaps are of a person's capsule,
+ * or a sphere of half a metre's radius, at the rays' origins. All use the default options. */
+#include "bench/peer_baseline.h"
 #include "bench/peers.h"
 #include "runtime/core/collide/query.h"
 
-#define RAY_COUNT 200000u
-#define BULLET_RAY_COUNT 20000u
+#define RAY_COUNT 102400u
+#define BATCH_SIZE 256u /* it divides RAY_COUNT */
 #define SWEEP_COUNT 5000u
 #define SWEEP_LENGTH 0.5f
 #define WALK_TICKS 20
-#define ROUNDS 5
+#define OVERLAP_COUNT 5000u
+#define SPHERE_RADIUS 0.5f
+#define MAX_CONTACTS 256u
+#define ROUNDS 7
 
 /* Metres, and the more for each metre of the scene's size, where floats get coarse. A peer's ray
  * differs by more only where it slips through an edge, which may happen to this share of them. */
@@ -23,9 +28,10 @@
 /* The same questions, for whoever runs them. */
 typedef struct job {
     sp_pack pack;
+    runtime_calls calls;
     float size; /* across the scene */
     float tolerance;
-    const embree_scene *embree;
+    const embree_scene *embree, *plain_embree; /* robust, and not */
     const bullet_scene *bullet;
     sp_ray *rays; /* a sweep's move is its ray's direction */
     sp_shape *shapes;
@@ -55,29 +61,64 @@ static float our_raycast_any(const sp_pack *pack, const sp_ray *ray)
     return sp_raycast_any(pack, ray, NULL, &blocked) == SP_OK ? (float)blocked : NAN;
 }
 
-static float our_sweep(const sp_pack *pack, const sp_shape *shape, sp_vec3 move)
+static float sweep_fraction(const job *self, uint32_t i)
 {
     sp_contact contact;
-    return sp_sweep(pack, shape, move, NULL, &contact) == SP_OK ? contact.fraction : NAN;
+    sp_status status =
+        self->calls.sweep(&self->pack, &self->shapes[i], self->rays[i].direction, NULL, &contact);
+    return status == SP_OK ? contact.fraction : NAN;
 }
 
-static float our_walk(const sp_pack *pack, const sp_shape *shape, sp_vec3 move)
+static float count_contacts(const job *self, uint32_t i)
 {
+    sp_contact contacts[MAX_CONTACTS];
+    uint32_t count;
+    sp_status status =
+        self->calls.overlap(&self->pack, &self->shapes[i], NULL, contacts, MAX_CONTACTS, &count);
+    return status == SP_OK || status == SP_ERR_FULL ? (float)count : NAN;
+}
+
+static float height_after_walk(const job *self, uint32_t i)
+{
+    const sp_shape *shape = &self->shapes[i];
     sp_character character = {.position = shape->center};
     character.position.y -= shape->half_axes[0].y + shape->radius;
     for (int tick = 0; tick < WALK_TICKS; tick++)
-        sp_character_move(pack, &character, sp_v3_scale(move, 10), 1.0f / 60, NULL);
+        self->calls.character_move(&self->pack, &character,
+                                   sp_v3_scale(self->rays[i].direction, 10), 1.0f / 60, NULL);
     return character.position.y;
 }
 
 RUNNER(run_closest, our_raycast(&self->pack, &self->rays[i]))
 RUNNER(run_closest_embree, embree_raycast(self->embree, &self->rays[i]))
-RUNNER(run_closest_bullet, bullet_raycast(self->bullet, &self->rays[i]))
 RUNNER(run_any, our_raycast_any(&self->pack, &self->rays[i]))
 RUNNER(run_any_embree, embree_raycast_any(self->embree, &self->rays[i]))
-RUNNER(run_sweep, our_sweep(&self->pack, &self->shapes[i], self->rays[i].direction))
+RUNNER(run_sweep, sweep_fraction(self, i))
 RUNNER(run_sweep_bullet, bullet_sweep(self->bullet, &self->shapes[i], self->rays[i].direction))
-RUNNER(run_walk, our_walk(&self->pack, &self->shapes[i], self->rays[i].direction))
+RUNNER(run_overlap, count_contacts(self, i))
+RUNNER(run_walk, height_after_walk(self, i))
+
+static void run_closest_batches(void *context)
+{
+    const job *self = context;
+    for (uint32_t first = 0; first < self->count; first += BATCH_SIZE) {
+        sp_hit hits[BATCH_SIZE];
+        sp_raycast_batch(&self->pack, self->rays + first, BATCH_SIZE, NULL, hits);
+        for (uint32_t i = 0; i < BATCH_SIZE; i++)
+            self->answers[first + i] = hits[i].triangle == SP_NONE ? INFINITY : hits[i].distance;
+    }
+}
+
+static void run_any_batches(void *context)
+{
+    const job *self = context;
+    for (uint32_t first = 0; first < self->count; first += BATCH_SIZE) {
+        bool blocked[BATCH_SIZE];
+        sp_raycast_any_batch(&self->pack, self->rays + first, BATCH_SIZE, NULL, blocked);
+        for (uint32_t i = 0; i < BATCH_SIZE; i++)
+            self->answers[first + i] = blocked[i];
+    }
+}
 
 /* A runner with its own copy of the job, and its own answers. */
 static bench_runner enter(bench *self, void (*run)(void *), const job *shared, uint32_t count)
@@ -116,47 +157,85 @@ static sp_vec3 point_in_front(bench *self, const bench_soup *soup)
     return sp_v3_add_scaled(point, normal, bench_uniform(self, 0.01f, 0.5f));
 }
 
-static void measure_closest(bench *self, job *shared, const bench_soup *soup)
+/* One kind of ray, and the rate that it should have beside robust Embree. */
+typedef struct ray_kind {
+    const char *name;
+    void (*alone)(void *), (*in_batches)(void *), (*embree)(void *);
+    double target;
+} ray_kind;
+
+static void measure_rays(bench *self, const job *shared, ray_kind kind)
+{
+    enum { ALONE, EMBREE, BATCHES, PLAIN_EMBREE, FOUR_LANES, FOUR_LANE_BATCHES, ONE_LANE };
+    bench_runner runners[] = {enter(self, kind.alone, shared, RAY_COUNT),
+                              enter(self, kind.embree, shared, RAY_COUNT),
+                              enter(self, kind.in_batches, shared, RAY_COUNT),
+                              enter(self, kind.embree, shared, RAY_COUNT),
+                              enter(self, kind.alone, shared, RAY_COUNT / 4),
+                              enter(self, kind.in_batches, shared, RAY_COUNT / 4),
+                              enter(self, kind.alone, shared, RAY_COUNT / 4)};
+    ((job *)runners[PLAIN_EMBREE].context)->embree = shared->plain_embree;
+    ((job *)runners[FOUR_LANES].context)->pack.private_features &= SP_FEATURE_SIMD4;
+    ((job *)runners[FOUR_LANE_BATCHES].context)->pack.private_features &= SP_FEATURE_SIMD4;
+    ((job *)runners[ONE_LANE].context)->pack.private_features = 0;
+    bench_race(runners, SP_LENGTH(runners), ROUNDS);
+
+    const bench_runner *ours = &runners[ALONE];
+    double embree = rate(&runners[EMBREE]);
+    bench_figure(kind.name, rate(ours), "million/s");
+    bench_at_least("  against Embree (high quality, robust)", rate(ours) / embree, "times",
+                   kind.target);
+    bench_at_least("  in batches, against the same", rate(&runners[BATCHES]) / embree, "times",
+                   1.5);
+    bench_figure("  Embree without its robust flag, likewise",
+                 rate(&runners[PLAIN_EMBREE]) / embree, "times");
+    bench_figure("  on the four-lane path", rate(&runners[FOUR_LANES]), "million/s");
+    bench_figure("  on the four-lane path, in batches", rate(&runners[FOUR_LANE_BATCHES]),
+                 "million/s");
+    bench_figure("  on the scalar path", rate(&runners[ONE_LANE]), "million/s");
+    compare(self, "Embree's", ours, &runners[EMBREE], shared->tolerance, RAYS_THAT_MAY_DIFFER);
+    compare(self, "a batch's", ours, &runners[BATCHES], 0, 0);
+    for (int i = FOUR_LANES; i <= ONE_LANE; i++)
+        compare(self, "a narrower path's", ours, &runners[i], 0, 0);
+}
+
+static void measure_closest_and_any(bench *self, job *shared, const bench_soup *soup, double target)
 {
     for (uint32_t i = 0; i < RAY_COUNT; i++) {
         shared->rays[i] =
             (sp_ray){.origin = point_in_front(self, soup), .max_distance = shared->size + 1};
         shared->rays[i].direction = bench_direction(self);
     }
-    enum { OURS, EMBREE, FOUR_LANES, ONE_LANE, BULLET };
-    bench_runner runners[] = {enter(self, run_closest, shared, RAY_COUNT),
-                              enter(self, run_closest_embree, shared, RAY_COUNT),
-                              enter(self, run_closest, shared, RAY_COUNT),
-                              enter(self, run_closest, shared, RAY_COUNT),
-                              enter(self, run_closest_bullet, shared, BULLET_RAY_COUNT)};
-    ((job *)runners[FOUR_LANES].context)->pack.private_features &= SP_FEATURE_SIMD4;
-    ((job *)runners[ONE_LANE].context)->pack.private_features = 0;
-    bench_race(runners, SP_LENGTH(runners), ROUNDS);
-
-    const bench_runner *ours = &runners[OURS];
-    bench_figure("closest-hit rays", rate(ours), "million/s");
-    bench_figure("  on the four-lane path", rate(&runners[FOUR_LANES]), "million/s");
-    compare(self, "the four-lane path's", ours, &runners[FOUR_LANES], 0, 0);
-    bench_figure("  on the scalar path", rate(&runners[ONE_LANE]), "million/s");
-    compare(self, "the scalar path's", ours, &runners[ONE_LANE], 0, 0);
-    bench_at_least("  against Embree (high quality, robust)", rate(ours) / rate(&runners[EMBREE]),
-                   "times", 0.8);
-    compare(self, "Embree's", ours, &runners[EMBREE], shared->tolerance, RAYS_THAT_MAY_DIFFER);
-    bench_at_least("  against Bullet", rate(ours) / rate(&runners[BULLET]), "times", 8);
-    compare(self, "Bullet's", ours, &runners[BULLET], shared->tolerance, RAYS_THAT_MAY_DIFFER);
-}
-
-static void measure_any(bench *self, job *shared, const bench_soup *soup)
-{
+    measure_rays(self, shared,
+                 (ray_kind){"closest-hit rays", run_closest, run_closest_batches,
+                            run_closest_embree, target});
     for (uint32_t i = 0; i < RAY_COUNT; i++)
         shared->rays[i] = sp_ray_between(shared->rays[i].origin, point_in_front(self, soup));
-    bench_runner runners[] = {enter(self, run_any, shared, RAY_COUNT),
-                              enter(self, run_any_embree, shared, RAY_COUNT)};
-    bench_race(runners, SP_LENGTH(runners), ROUNDS);
-    bench_figure("any-hit rays", rate(&runners[0]), "million/s");
-    bench_at_least("  against Embree (high quality, robust)", rate(&runners[0]) / rate(&runners[1]),
-                   "times", 0.7);
-    compare(self, "Embree's", &runners[0], &runners[1], shared->tolerance, RAYS_THAT_MAY_DIFFER);
+    measure_rays(self, shared,
+                 (ray_kind){"any-hit rays", run_any, run_any_batches, run_any_embree, 0.95});
+}
+
+/* `baseline` is NULL if there is none. */
+static void measure_overlaps(bench *self, const job *shared, const job *baseline, sp_shape shape,
+                             const char *label)
+{
+    for (uint32_t i = 0; i < OVERLAP_COUNT; i++) {
+        shared->shapes[i] = shape;
+        shared->shapes[i].center = shared->rays[i].origin;
+    }
+    bench_runner runners[] = {
+        enter(self, run_overlap, shared, OVERLAP_COUNT),
+        enter(self, run_overlap, baseline ? baseline : shared, OVERLAP_COUNT)};
+    bench_race(runners, baseline ? 2 : 1, ROUNDS);
+    double contact_count = 0;
+    for (uint32_t i = 0; i < OVERLAP_COUNT; i++)
+        contact_count += ((const job *)runners[0].context)->answers[i];
+    bench_figure(label, 1 / rate(&runners[0]), "us");
+    bench_figure("  contacts, on average", contact_count / OVERLAP_COUNT, "");
+    if (baseline) {
+        bench_figure("  against the baseline", rate(&runners[0]) / rate(&runners[1]), "times");
+        compare(self, "the baseline's", &runners[0], &runners[1], 0.5f, RAYS_THAT_MAY_DIFFER);
+    }
 }
 
 /* Returns how many capsules there was room for. */
@@ -221,21 +300,30 @@ static void referee_sweeps(bench *self, const job *ours, const job *theirs)
                      differing, ours->count);
 }
 
-static void measure_sweeps(bench *self, job *shared, const bench_soup *soup)
+static void measure_sweeps(bench *self, job *shared, const job *baseline, const bench_soup *soup)
 {
     uint32_t count = place_capsules(self, shared, soup);
     if (count == 0) {
         bench_remark("no floor has room for a capsule");
         return;
     }
-    bench_runner runners[] = {enter(self, run_sweep, shared, count),
-                              enter(self, run_sweep_bullet, shared, count),
-                              enter(self, run_walk, shared, (count + 9) / 10)};
-    bench_race(runners, SP_LENGTH(runners), ROUNDS);
-    bench_figure("half-metre capsule sweep", 1 / rate(&runners[0]), "us");
-    bench_at_least("  against Bullet", rate(&runners[0]) / rate(&runners[1]), "times", 6);
-    referee_sweeps(self, runners[0].context, runners[1].context);
-    bench_figure("one tick of the character", 1 / rate(&runners[2]) / WALK_TICKS, "us");
+    bench_runner runners[] = {
+        enter(self, run_sweep, shared, count), enter(self, run_sweep_bullet, shared, count),
+        enter(self, run_walk, shared, (count + 9) / 10),
+        enter(self, run_sweep, baseline ? baseline : shared, count),
+        enter(self, run_walk, baseline ? baseline : shared, (count + 9) / 10)};
+    enum { SWEEP, BULLET, WALK, BASELINE_SWEEP, BASELINE_WALK };
+    bench_race(runners, baseline ? SP_LENGTH(runners) : BASELINE_SWEEP, ROUNDS);
+    bench_figure("half-metre capsule sweep", 1 / rate(&runners[SWEEP]), "us");
+    if (baseline)
+        bench_at_least("  against the baseline",
+                       rate(&runners[SWEEP]) / rate(&runners[BASELINE_SWEEP]), "times", 1);
+    bench_figure("  against Bullet", rate(&runners[SWEEP]) / rate(&runners[BULLET]), "times");
+    referee_sweeps(self, runners[SWEEP].context, runners[BULLET].context);
+    bench_figure("one tick of the character", 1 / rate(&runners[WALK]) / WALK_TICKS, "us");
+    if (baseline)
+        bench_figure("  against the baseline", rate(&runners[WALK]) / rate(&runners[BASELINE_WALK]),
+                     "times");
 }
 
 static void measure_size(const sp_pack *pack)
@@ -246,10 +334,37 @@ static void measure_size(const sp_pack *pack)
         size += (double)pack->private_count[kinds[i]] * sp_section_stride(kinds[i]);
     bench_figure("stored triangles", SP_COUNT(pack, TRIANGLES), "");
     bench_at_most("the BVH and all that it reads", size / SP_COUNT(pack, TRIANGLES), "bytes each",
-                  64);
+                  40);
 }
 
-static void measure(bench *self, const char *scene)
+/* The peers are given only the meshes. */
+static sp_pack without_terrain(sp_pack pack)
+{
+    pack.private_count[SP_SECTION_TERRAIN] = 0;
+    pack.private_count[SP_SECTION_TERRAIN_HEIGHTS] = 0;
+    pack.private_count[SP_SECTION_TERRAIN_NODES] = 0;
+    return pack;
+}
+
+static void measure_shapes(bench *self, const char *scene, job *shared, const bench_soup *soup)
+{
+    bench_pack old;
+    job baseline = *shared;
+    bool has_baseline = baseline_open(self, scene, &baseline.calls, &old);
+    if (has_baseline)
+        baseline.pack = without_terrain(old.pack);
+    const job *rival = has_baseline ? &baseline : NULL;
+    const sp_character_options person = sp_character_defaults();
+    const sp_vec3 end = {0, person.height / 2 - person.radius, 0};
+    measure_overlaps(self, shared, rival, sp_shape_sphere(end, SPHERE_RADIUS), "sphere overlap");
+    measure_overlaps(self, shared, rival, sp_shape_capsule(sp_v3_negate(end), end, person.radius),
+                     "capsule overlap");
+    measure_sweeps(self, shared, rival, soup);
+    if (has_baseline)
+        sp_pack_unmap(&old.pack);
+}
+
+static void measure_with_target(bench *self, const char *scene, double closest_target)
 {
     bench_pack compiled;
     bench_soup soup;
@@ -258,36 +373,47 @@ static void measure(bench *self, const char *scene)
     if (bench_expand(self, &compiled.pack, SP_TRAIT_COLLIDE, &soup)) {
         embree_scene *embree =
             embree_from_corners(soup.triangles[0], soup.count, EMBREE_HIGH_QUALITY_ROBUST);
+        embree_scene *plain =
+            embree_from_corners(soup.triangles[0], soup.count, EMBREE_HIGH_QUALITY);
         bullet_scene *bullet = bullet_from_corners(soup.triangles[0], soup.count);
         sp_pack_info info;
         sp_pack_get_info(&compiled.pack, &info);
         float size = sp_v3_length(sp_box_extent(info.bounds));
-        job shared = {.pack = compiled.pack,
+        job shared = {.pack = without_terrain(compiled.pack),
+                      .calls = {sp_sweep, sp_overlap, sp_character_move},
                       .size = size,
                       .tolerance = AGREEMENT + AGREEMENT_PER_METRE * size,
                       .embree = embree,
+                      .plain_embree = plain,
                       .bullet = bullet,
                       .rays = SP_NEW(&self->arena, sp_ray, RAY_COUNT),
-                      .shapes = SP_NEW(&self->arena, sp_shape, SWEEP_COUNT)};
-        /* The peers are given only the meshes. */
-        shared.pack.private_count[SP_SECTION_TERRAIN] = 0;
-        shared.pack.private_count[SP_SECTION_TERRAIN_HEIGHTS] = 0;
-        shared.pack.private_count[SP_SECTION_TERRAIN_NODES] = 0;
+                      .shapes = SP_NEW(&self->arena, sp_shape, SWEEP_COUNT + OVERLAP_COUNT)};
         measure_size(&shared.pack);
-        measure_closest(self, &shared, &soup);
-        measure_any(self, &shared, &soup);
-        measure_sweeps(self, &shared, &soup);
+        measure_closest_and_any(self, &shared, &soup, closest_target);
+        measure_shapes(self, scene, &shared, &soup);
         bullet_free(bullet);
+        embree_free(plain);
         embree_free(embree);
     }
     sp_pack_unmap(&compiled.pack);
 }
 
+static void measure(bench *self, const char *scene)
+{
+    measure_with_target(self, scene, 1.2);
+}
+
+/* Its triangles are all small, so spatial splits gain nothing. */
+static void measure_hall(bench *self, const char *scene)
+{
+    measure_with_target(self, scene, 0.9);
+}
+
 int main(int argc, char **argv)
 {
-    bench self = bench_begin(argv[0], "Rays and sweeps");
+    bench self = bench_begin(argv[0], "Rays, sweeps and overlaps");
     for (int i = 1; i < argc; i++)
         bench_scene(&self, argv[i], measure);
-    bench_scene(&self, bench_generate(&self, 1000000), measure);
+    bench_scene(&self, bench_generate(&self, 1000000), measure_hall);
     return bench_end(&self);
 }

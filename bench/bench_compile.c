@@ -1,5 +1,5 @@
 /* What a pack saves at start-up, and what it costs to compile, beside Assimp and Embree. */
-#include "bench/harness.h"
+#include "bench/peer_baseline.h"
 #include "bench/peers.h"
 
 #define ROUNDS 3
@@ -96,6 +96,11 @@ static void measure_compile(bench *self, const char *scene)
     bench_figure("compile, geometry only, one thread", large.seconds, "s");
     bench_at_most("  against Assimp and Embree's high-quality build",
                   large.seconds / time_peers(scene, EMBREE_HIGH_QUALITY), "times", 3);
+    bench_pack baseline;
+    if (baseline_compile(self, scene, &baseline)) {
+        bench_at_most("  against the baseline", large.seconds / baseline.seconds, "times", 2);
+        sp_pack_unmap(&baseline.pack);
+    }
     bench_at_most("  against a tenth of the triangles", large.seconds / small.seconds, "times", 13);
     bench_at_most("  peak memory", large.memory / large_count, "bytes each", 600);
 }

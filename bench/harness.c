@@ -8,6 +8,7 @@
 #include "tools/common/base/text.h"
 
 #include <spawn.h>
+#include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -56,7 +57,9 @@ int bench_main(int argc, char **argv, const char *title, bench_measure *measure)
 
 static bool run_compiler(bench *self, const char *scene, const char *flags, bench_pack *out)
 {
-    const char *compiler = sp_arena_format(&self->arena, "%s/../bin/scenec", self->folder);
+    const char *compiler = self->compiler
+                               ? self->compiler
+                               : sp_arena_format(&self->arena, "%s/../bin/scenec", self->folder);
     const char *fixed[] = {compiler, scene, "-o", out->path, "--quiet", "-j", "1"};
     sp_names more = sp_text_split(&self->arena, flags, ' ');
     const char **words = SP_NEW(&self->arena, const char *, SP_LENGTH(fixed) + more.count + 1);
@@ -179,17 +182,28 @@ double bench_seconds(void)
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
+static int compare_seconds(const void *a, const void *b)
+{
+    return SP_COMPARE(*(const double *)a, *(const double *)b);
+}
+
 void bench_race(bench_runner *runners, size_t count, int rounds)
 {
-    for (int round = 0; round < rounds; round++) {
-        for (bench_runner *runner = runners; runner < runners + count; runner++) {
+    sp_arena arena = {0};
+    const size_t round_count = (size_t)rounds;
+    double *seconds = SP_NEW(&arena, double, count *round_count);
+    for (size_t round = 0; round < round_count; round++) {
+        for (size_t i = 0; i < count; i++) {
             double start = bench_seconds();
-            runner->run(runner->context);
-            double seconds = bench_seconds() - start;
-            if (round == 0 || seconds < runner->seconds)
-                runner->seconds = seconds;
+            runners[i].run(runners[i].context);
+            seconds[i * round_count + round] = bench_seconds() - start;
         }
     }
+    for (size_t i = 0; i < count; i++) {
+        qsort(seconds + i * round_count, round_count, sizeof *seconds, compare_seconds);
+        runners[i].seconds = seconds[i * round_count + (round_count - 1) / 2];
+    }
+    sp_arena_free(&arena);
 }
 
 static void print_value(const char *label, double value)

@@ -10,9 +10,10 @@
 #include "tools/common/model/model.h"
 
 typedef struct bench {
-    sp_arena arena;     /* rewound after each scene */
-    const char *folder; /* of the program; packs and generated scenes are written there */
-    uint64_t random;    /* the same at the start of each scene */
+    sp_arena arena;       /* rewound after each scene */
+    const char *folder;   /* of the program; packs and generated scenes are written there */
+    const char *compiler; /* NULL for this build's own */
+    uint64_t random;      /* the same at the start of each scene */
     bool failed;
 } bench;
 
@@ -74,7 +75,7 @@ double bench_seconds(void);
 typedef struct bench_runner {
     void (*run)(void *context);
     void *context;
-    double seconds; /* its best round */
+    double seconds; /* the median of its rounds */
 } bench_runner;
 
 /* Runs each in turn, `rounds` times over, so that a busy machine slows them all alike. */

@@ -51,15 +51,6 @@ void bullet_free(bullet_scene *scene)
     delete scene;
 }
 
-float bullet_raycast(const bullet_scene *scene, const sp_ray *ray)
-{
-    btVector3 from = vector_of(ray->origin);
-    btVector3 to = from + vector_of(ray->direction) * ray->max_distance;
-    btCollisionWorld::ClosestRayResultCallback nearest(from, to);
-    scene->world.rayTest(from, to, nearest);
-    return nearest.hasHit() ? nearest.m_closestHitFraction * ray->max_distance : INFINITY;
-}
-
 float bullet_sweep(const bullet_scene *scene, const sp_shape *capsule, sp_vec3 move)
 {
     btCapsuleShape shape(capsule->radius, 2 * capsule->half_axes[0].y);

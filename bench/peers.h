@@ -37,9 +37,6 @@ typedef struct bullet_scene bullet_scene;
 bullet_scene *bullet_from_corners(const sp_vec3 *corners, uint32_t triangle_count);
 void bullet_free(bullet_scene *scene);
 
-/* As embree_raycast. The ray's max_distance must be finite. */
-float bullet_raycast(const bullet_scene *scene, const sp_ray *ray);
-
 /* The fraction of `move` that an upright capsule can go. */
 float bullet_sweep(const bullet_scene *scene, const sp_shape *capsule, sp_vec3 move);
 

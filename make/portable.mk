@@ -7,7 +7,7 @@ PACKAGES_test-portable := clang g++ gcc-mingw-w64-x86-64-win32 wine wine64 gcc-a
 TOUR_SOURCES   := $(wildcard tests/golden/tour*.c)
 ANSWER_SOURCES := tests/golden/answer.c tests/golden/layout.c $(TOUR_SOURCES)
 PORTABLE       := $(BUILD)/portable
-PLATFORMS      := clang c++ windows arm64 wasm
+PLATFORMS      := clang c++ windows arm64 wasm wasm-simd
 
 test-programs: $(BUILD)/tests/answer
 $(BUILD)/tests/answer: $(call objects,$(ANSWER_SOURCES)) $(BUILD)/lib/libscenepack.so
@@ -19,11 +19,13 @@ PLATFORM_CC_c++     := gcc
 PLATFORM_CC_windows := x86_64-w64-mingw32-gcc
 PLATFORM_CC_arm64   := aarch64-linux-gnu-gcc -static
 PLATFORM_CC_wasm    := clang --target=wasm32-wasi
+PLATFORM_CC_wasm-simd := $(PLATFORM_CC_wasm) -msimd128
 
 WINE := env WINEPREFIX=$(abspath $(PORTABLE))/wine WINEDEBUG=-all WINEDLLOVERRIDES=mscoree,mshtml=
 PLATFORM_RUN_windows := $(WINE) wine
 PLATFORM_RUN_arm64   := qemu-aarch64
 PLATFORM_RUN_wasm    := node --no-warnings --experimental-wasi-unstable-preview1 tests/golden/wasi.mjs
+PLATFORM_RUN_wasm-simd := $(PLATFORM_RUN_wasm)
 
 PORTABLE_FLAGS = -O2 -Wall -Wextra -Wconversion -Wshadow $(if $(WERROR),-Werror) -I$(BUILD)/amalgam
 ANSWER_FLAGS   = $(PORTABLE_FLAGS) -I. -Iruntime/include -ffp-contract=off

@@ -10,5 +10,9 @@ SMALL     := $(if $(filter -O2 -O3,$(CFLAGS)),-Os)
 $(call objects,$(filter $(COLD_CORE),$(call sources,runtime/core))): SIZE_FLAGS := $(SMALL)
 $(CORE_OBJECTS): COMPILE += -falign-functions=1 $(SIZE_FLAGS)
 
+# GCC pairs up the scalar arithmetic of the triangle tests, and its shuffles cost more than it saves.
+$(call objects,$(call sources,runtime/core/collide) runtime/core/base/triangle.c): \
+    COMPILE += -fno-tree-slp-vectorize
+
 # The library calls its own functions directly, and its segments are not padded to whole pages.
 $(BUILD)/lib/libscenepack.so.$(ABI): private LINK += -Wl,-Bsymbolic-functions,-z,noseparate-code

@@ -40,10 +40,10 @@ SECTIONS = {
     16: ("corners", "<3u4"),
     17: ("positions", VECTOR),
     23: ("light_vertices", LIGHT_VERTEX),
-    32: ("bvh_trees", record(32, root=24)),
-    33: ("bvh_nodes", record(256, bounds=(0, "(3,2,8)<f4"), links=(192, "<8u4"), traits=(224, "<8u4"))),
-    34: ("bvh_slots", "<11u4"),
-    35: ("bvh_parts", record(8, node=0, traits=4)),
+    36: ("sbvh_trees", record(32, root=24)),
+    37: ("sbvh_nodes", record(256, bounds=(0, "(3,2,8)<f4"), links=(192, "<8u4"), traits=(224, "<8u4"))),
+    38: ("sbvh_leaves", "<u4"),
+    39: ("sbvh_parts", record(12, first_triangle=0, node=4, traits=8)),
     64: ("light_atlas", record(32, width=0, height=4, page_count=8)),
     65: ("light_regions", record(16, scale=(0, "<f4"), offset=(4, "<2f4"), page=12)),
     66: ("light_pages", record(8, scale=(0, "<f4"))),
@@ -214,34 +214,43 @@ class Pack:
     # ---- Rays ----
 
     def leaves(self, tree, origin, direction, trait):
-        """Yields (first, count) for each leaf of a tree whose box the ray meets."""
-        waiting = [root] if (root := int(self.bvh_trees[tree]["root"])) != NONE else []
+        """Yields the low 31 bits of the link to each leaf of a tree whose box the ray meets."""
+        waiting = [root] if (root := int(self.sbvh_trees[tree]["root"])) != NONE else []
         while waiting:
-            node = self.bvh_nodes[waiting.pop()]
+            node = self.sbvh_nodes[waiting.pop()]
             with np.errstate(divide="ignore", invalid="ignore"):
                 padded = node["bounds"] + np.array([[-1e-4], [1e-4]])
                 times = (padded - origin[:, None, None]) / direction[:, None, None]
             met = np.maximum(times.min(1).max(0), 0) <= times.max(1).min(0)
             for link in node["links"][met & (node["traits"] & trait != 0)].tolist():
                 if link >> 31:
-                    yield link & 0x0FFFFFFF, (link >> 28 & 7) + 1
+                    yield link & 0x7FFFFFFF
                 else:
                     waiting.append(link)
 
+    def leaf_triangles(self, first):
+        """Yields the key and the corners of each triangle of the leaf that starts at that word."""
+        header = int(self.sbvh_leaves[first])
+        count, vertex_count = (header & 7) + 1, (header >> 3 & 15) + 1
+        rows = self.sbvh_leaves[first + 1 + count:][:3 * vertex_count].view("<f4").reshape(3, vertex_count)
+        for word in self.sbvh_leaves[first + 1:][:count].tolist():
+            yield (header & ~127) + (word >> 13), rows.T[[word & 15, word >> 4 & 15, word >> 8 & 15]]
+
     def hits(self, origin, direction, trait):
-        """Yields each triangle with that trait along a ray, in no order."""
+        """Yields each triangle with that trait along a ray, in no order; a split one perhaps several times."""
         tree_of_instances = len(self.meshes)
-        for index in [0, *(first for first, _ in self.leaves(tree_of_instances, origin, direction, trait))]:
+        for index in [0, *self.leaves(tree_of_instances, origin, direction, trait)]:
             instance = self.instances[index]
             if instance["flags"] & OFF:
                 continue
             ray = place(instance["inverse"], origin), instance["inverse"][:, :3] @ direction
-            for first, count in self.leaves(instance["mesh"], *ray, trait):
-                for words in self.bvh_slots[first:first + count].reshape(11, count).T.copy():
-                    node, traits = self.bvh_parts[words[10]]
-                    found = meet(words[:9].view("<f4").reshape(3, 3), *ray)
+            for first in self.leaves(instance["mesh"], *ray, trait):
+                for key, corners in self.leaf_triangles(first):
+                    first_triangle, node, traits = self.sbvh_parts[key >> 7]
+                    found = meet(corners, *ray)
                     if found and self.traits[traits]["flags"] & trait:
-                        yield dict(zip(("distance", "weights", "back"), found), instance=index, triangle=words[9],
+                        yield dict(zip(("distance", "weights", "back"), found), instance=index,
+                                   triangle=first_triangle + (key & 127),
                                    node=instance["node"] if index else node, traits=self.traits[traits])
 
     def cast(self, origin, direction, trait):

@@ -27,6 +27,8 @@ def write_seeds(target: str, folder: Path, scenec: Path) -> None:
     if target == "pack":
         for scene in sorted(seeds.ROOT.glob("tests/golden/scenes/*.json")):
             subprocess.run([scenec, scene, "-o", folder / f"{scene.stem}.spk", "--quiet"], check=True)
+        # The compiler no longer writes every layout that the runtime reads.
+        shutil.copy(seeds.ROOT / "tests/golden/yard.spk", folder / "released.spk")
     else:
         for number, data in enumerate(seeds.inputs(target)):
             (folder / str(number)).write_bytes(data)

@@ -245,7 +245,13 @@ static bool queries_notice(const test_jumble *jumble, const sp_pack *pack, uint6
     sp_contact contact;
     uint32_t count = 0;
     bool blocked;
+    sp_ray rays[12];
+    sp_hit hits[SP_LENGTH(rays)];
+    for (size_t i = 0; i < SP_LENGTH(rays); i++)
+        rays[i] = (sp_ray){point, test_random_direction(random), INFINITY, 0};
     const sp_status statuses[] = {
+        sp_raycast_batch(pack, rays, SP_LENGTH(rays), options, hits),
+        sp_raycast_any_batch(pack, rays, SP_LENGTH(rays), options, (bool[SP_LENGTH(rays)]){0}),
         sp_raycast(pack, &ray, options, &contact.hit),
         sp_raycast_any(pack, &ray, options, &blocked),
         sp_closest_point(pack, point, INFINITY, options, &contact.hit),
@@ -269,7 +275,7 @@ static void a_damaged_tree_never_crashes_or_hangs_a_query(void **state)
     test_jumble jumble = test_jumble_new(3, 0);
     uint64_t random = 4;
     int noticed = 0;
-    for (int trial = 0; trial < 600; trial++) {
+    for (int trial = 0; trial < 1000; trial++) {
         /* Damage a copy of one section, of its exact size, so that a sanitizer sees any overrun. */
         sp_pack pack = *jumble.pack;
         uint32_t kind = kinds[(size_t)trial % SP_LENGTH(kinds)];
@@ -294,16 +300,16 @@ static void links_that_go_round_are_reported(void **state)
     (void)state;
     test_jumble jumble = test_jumble_new(5, 0);
     sp_pack pack = *jumble.pack;
-    sp_disk_bvh_node *nodes = sp_arena_copy(&jumble.scene->build.arena, SP_ARRAY(&pack, BVH_NODES),
-                                            SP_COUNT(&pack, BVH_NODES), sizeof *nodes);
-    pack.private_data[SP_SECTION_BVH_NODES] = nodes;
+    sp_disk_bvh_node *nodes = sp_arena_copy(&jumble.scene->build.arena, SP_ARRAY(&pack, SBVH_NODES),
+                                            SP_COUNT(&pack, SBVH_NODES), sizeof *nodes);
+    pack.private_data[SP_SECTION_SBVH_NODES] = nodes;
     memset(nodes[0].links, 0, sizeof nodes[0].links);
     uint64_t random = 6;
     sp_fault fault;
     assert_true(queries_notice(&jumble, &pack, &random));
     assert_false(sp_verify_collide(&pack, &fault));
 
-    pack.private_count[SP_SECTION_BVH_TREES] = 0;
+    pack.private_count[SP_SECTION_SBVH_TREES] = 0;
     sp_hit hit;
     assert_int_equal(sp_raycast(&pack, &(sp_ray){.direction.x = 1}, NULL, &hit), SP_ERR_MISSING);
     test_scene_free(jumble.scene);

@@ -1,5 +1,6 @@
 /* The BVH's statistics, and the questions `ray`, `closest`, `sweep` and `walk`. */
 #include "runtime/core/collide/bvh.h"
+#include "runtime/core/collide/query.h"
 #include "tools/scenedump/dump.h"
 
 #define TICKS_A_SECOND 60
@@ -13,10 +14,11 @@ typedef struct bvh_facts {
     uint32_t nodes;
     uint32_t leaves; /* of triangles */
     uint32_t triangles;
-    uint32_t depth; /* the most nodes on the way to a leaf, within one tree */
+    uint32_t references; /* to triangles from leaves: more than them, where some are split */
+    uint32_t depth;      /* the most nodes on the way to a leaf, within one tree */
 } bvh_facts;
 
-static uint32_t tree_depth(const sp_pack *pack, const sp_disk_bvh_tree *tree)
+static uint32_t tree_depth(const sp_bvh *bvh, const sp_disk_bvh_tree *tree)
 {
     struct {
         uint32_t link, depth;
@@ -29,7 +31,7 @@ static uint32_t tree_depth(const sp_pack *pack, const sp_disk_bvh_tree *tree)
             continue;
         deepest = sp_max_u32(deepest, depth);
         for (uint32_t i = 0; i < SP_DISK_BVH_WIDTH; i++) {
-            stack[height].link = SP_ARRAY(pack, BVH_NODES)[link].links[i];
+            stack[height].link = bvh->nodes[link].links[i];
             stack[height++].depth = depth + 1;
         }
     }
@@ -38,21 +40,24 @@ static uint32_t tree_depth(const sp_pack *pack, const sp_disk_bvh_tree *tree)
 
 static bvh_facts measure(const sp_pack *pack)
 {
-    bvh_facts facts = {.size = SP_COUNT(pack, BVH_TREES) * (uint64_t)sizeof(sp_disk_bvh_tree) +
-                               SP_COUNT(pack, BVH_NODES) * (uint64_t)sizeof(sp_disk_bvh_node) +
-                               SP_COUNT(pack, BVH_SLOTS) * (uint64_t)sizeof(sp_disk_bvh_slot) +
-                               SP_COUNT(pack, BVH_PARTS) * (uint64_t)sizeof(sp_disk_bvh_part)};
-    for (uint32_t i = 0; i < SP_COUNT(pack, BVH_TREES); i++) {
-        const sp_disk_bvh_tree *tree = &SP_ARRAY(pack, BVH_TREES)[i];
-        facts.depth = sp_max_u32(facts.depth, tree_depth(pack, tree));
+    const sp_bvh bvh = sp_bvh_of(pack);
+    bvh_facts facts = {.triangles = bvh.tree_count ? SP_COUNT(pack, TRIANGLES) : 0};
+#define ADD_SIZE(name, kind, record, stage)                                                        \
+    facts.size += SP_COUNT(pack, name) * (uint64_t)sizeof(record);
+    SP_BVH_SECTIONS(ADD_SIZE)
+#undef ADD_SIZE
+    for (uint32_t i = 0; i < bvh.tree_count; i++) {
+        const sp_disk_bvh_tree *tree = &bvh.trees[i];
+        facts.depth = sp_max_u32(facts.depth, tree_depth(&bvh, tree));
         for (uint32_t end = facts.nodes + tree->node_count; facts.nodes < end; facts.nodes++) {
             for (uint32_t child = 0; child < SP_DISK_BVH_WIDTH; child++) {
-                uint32_t link = SP_ARRAY(pack, BVH_NODES)[facts.nodes].links[child];
+                uint32_t link = bvh.nodes[facts.nodes].links[child];
                 facts.children += link != SP_DISK_NONE;
+                sp_leaf leaf;
                 if (link != SP_DISK_NONE && (link & SP_DISK_BVH_LEAF) &&
-                    i < SP_COUNT(pack, MESHES)) {
+                    i < SP_COUNT(pack, MESHES) && sp_leaf_open(pack, link, &leaf)) {
                     facts.leaves++;
-                    facts.triangles += sp_link_count(link);
+                    facts.references += leaf.count;
                 }
             }
         }
@@ -74,7 +79,10 @@ static void summarize(sp_dump *dump)
         return;
     sp_dump_line(dump, "bvh", "%u nodes of %.1f children, %u leaves of %.1f triangles, depth %u",
                  facts.nodes, (double)facts.children / facts.nodes, facts.leaves,
-                 (double)facts.triangles / facts.leaves, facts.depth);
+                 (double)facts.references / facts.leaves, facts.depth);
+    if (facts.references > facts.triangles)
+        sp_dump_line(dump, "", "spatial splits put a triangle in %.2f leaves on average",
+                     (double)facts.references / facts.triangles);
     sp_dump_line(dump, "", "%s, %.1f bytes a triangle; rays take the %s path here",
                  sp_dump_size(dump, facts.size), (double)facts.size / facts.triangles,
                  ray_path(dump->pack));
@@ -87,6 +95,7 @@ static void describe(sp_dump *dump, cJSON *all_facts)
     cJSON_AddNumberToObject(bvh, "nodes", facts.nodes);
     cJSON_AddNumberToObject(bvh, "leaves", facts.leaves);
     cJSON_AddNumberToObject(bvh, "triangles", facts.triangles);
+    cJSON_AddNumberToObject(bvh, "references", facts.references);
     cJSON_AddNumberToObject(bvh, "depth", facts.depth);
     cJSON_AddNumberToObject(bvh, "bytes", (double)facts.size);
 }

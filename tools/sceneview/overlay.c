@@ -116,8 +116,13 @@ static sp_section find_section(const sp_pack *pack, uint32_t kind, size_t stride
 /* The two trees that are in world space: that of the merged geometry, and that of the instances. */
 static void add_bvh(sp_debug_list *lines, const sp_pack *pack, sp_vec3 eye)
 {
-    sp_section trees = find_section(pack, SP_SECTION_BVH_TREES, sizeof(sp_disk_bvh_tree));
-    sp_section nodes = find_section(pack, SP_SECTION_BVH_NODES, sizeof(sp_disk_bvh_node));
+    bool is_split = find_section(pack, SP_SECTION_SBVH_TREES, sizeof(sp_disk_bvh_tree)).count > 0;
+    sp_section trees = find_section(
+        pack, is_split ? (uint32_t)SP_SECTION_SBVH_TREES : (uint32_t)SP_SECTION_BVH_TREES,
+        sizeof(sp_disk_bvh_tree));
+    sp_section nodes = find_section(
+        pack, is_split ? (uint32_t)SP_SECTION_SBVH_NODES : (uint32_t)SP_SECTION_BVH_NODES,
+        sizeof(sp_disk_bvh_node));
     if (!trees.data || trees.count == 0 || !nodes.data)
         return;
     const sp_disk_bvh_tree *tree = trees.data;

@@ -1,8 +1,11 @@
-/* One, four and eight floats at a time, behind the same few operations.
+/* One, four and eight floats at a time, behind the same few operations: plain C; SSE2, NEON or
+ * WebAssembly SIMD; and AVX2.
  *
  * Arithmetic uses the ordinary operators, which GCC and Clang extend to vector types. Comparisons
  * give a bit for each lane. Loads need no alignment. On numbers, every width gives the same bits.
- */
+ *
+ * Code for every width is written once, in a .inc file that is included with SP_WIDTH defined as
+ * 1, 4 and 8 in turn. It uses the macros below, and undefines SP_WIDTH at its end. */
 #ifndef SP_CORE_SIMD_H
 #define SP_CORE_SIMD_H
 
@@ -15,17 +18,32 @@
 #elif defined(__GNUC__) && defined(__aarch64__)
 #include <arm_neon.h>
 #define SP_HAS_SIMD4 1
+#elif defined(__wasm_simd128__)
+#include <wasm_simd128.h>
+#define SP_HAS_SIMD4 1
 #endif
 
 #ifdef __GNUC__
 #define SP_INLINE static inline __attribute__((always_inline))
+#define SP_NO_INLINE __attribute__((noinline))
 #define SP_UNROLL _Pragma("GCC unroll 8")
 #define SP_PREFETCH(address) __builtin_prefetch(address)
 #else
 #define SP_INLINE static inline
+#define SP_NO_INLINE
 #define SP_UNROLL
 #define SP_PREFETCH(address) (void)(address)
 #endif
+
+#define SP_PASTE(a, b, c) a##b##c
+#define SP_JOIN(a, b, c) SP_PASTE(a, b, c)
+#define SP_WIDE(name) SP_JOIN(name, SP_WIDTH, )         /* a name of this width's own */
+#define SP_LANES SP_WIDE(sp_simd)                       /* its vector */
+#define SP_OP(name) SP_JOIN(sp_simd, SP_WIDTH, _##name) /* one of its operations */
+#define SP_TARGET SP_WIDE(SP_TARGET_)                   /* lets a function use them */
+#define SP_TARGET_1
+#define SP_TARGET_4
+#define SP_TARGET_8 SP_AVX2
 
 /* The index of the lowest bit that is set; there must be one. */
 SP_INLINE uint32_t sp_lowest_bit(uint32_t bits)
@@ -79,108 +97,28 @@ SP_INLINE uint32_t sp_simd1_at_most(sp_simd1 a, sp_simd1 b)
 {
     return a <= b;
 }
+SP_INLINE uint32_t sp_simd1_below(sp_simd1 a, sp_simd1 b)
+{
+    return a < b;
+}
 /* Which of the words have all of `bits`. */
-SP_INLINE uint32_t sp_simd1_having(const uint32_t *words, uint32_t bits)
+SP_INLINE uint32_t sp_simd1_has_bits(const uint32_t *words, uint32_t bits)
 {
     return (*words & bits) == bits;
 }
-
-/* ---- Four lanes: SSE2 or NEON ---- */
-
-#if defined(SP_HAS_SIMD4) && defined(__SSE2__)
-
-typedef __m128 sp_simd4;
-
-SP_INLINE sp_simd4 sp_simd4_splat(float x)
+/* Picks from a table of sixteen floats, by the four bits from `shift` up of each lane's word. */
+SP_INLINE sp_simd1 sp_simd1_look_up(const void *table, const uint32_t *words, uint32_t shift)
 {
-    return _mm_set1_ps(x);
-}
-SP_INLINE sp_simd4 sp_simd4_load(const void *from)
-{
-    return _mm_loadu_ps(from);
-}
-SP_INLINE void sp_simd4_store(float *to, sp_simd4 x)
-{
-    _mm_storeu_ps(to, x);
-}
-SP_INLINE sp_simd4 sp_simd4_min(sp_simd4 a, sp_simd4 b)
-{
-    return _mm_min_ps(a, b);
-}
-SP_INLINE sp_simd4 sp_simd4_max(sp_simd4 a, sp_simd4 b)
-{
-    return _mm_max_ps(a, b);
-}
-SP_INLINE sp_simd4 sp_simd4_sqrt(sp_simd4 x)
-{
-    return _mm_sqrt_ps(x);
-}
-SP_INLINE sp_simd4 sp_simd4_truncate(sp_simd4 x)
-{
-    return _mm_cvtepi32_ps(_mm_cvttps_epi32(x));
-}
-SP_INLINE uint32_t sp_simd4_at_most(sp_simd4 a, sp_simd4 b)
-{
-    return (uint32_t)_mm_movemask_ps(_mm_cmple_ps(a, b));
-}
-SP_INLINE uint32_t sp_simd4_having(const uint32_t *words, uint32_t bits)
-{
-    __m128i wanted = _mm_set1_epi32((int)bits);
-    __m128i found = _mm_and_si128(_mm_loadu_si128((const void *)words), wanted);
-    return (uint32_t)_mm_movemask_ps(_mm_castsi128_ps(_mm_cmpeq_epi32(found, wanted)));
+    return sp_simd1_load((const char *)table + sizeof(float) * (*words >> shift & 15));
 }
 
-#elif defined(SP_HAS_SIMD4)
+/* ---- Four lanes ---- */
 
-typedef float32x4_t sp_simd4;
-
-SP_INLINE uint32_t sp_simd4_bits(uint32x4_t truths)
-{
-    return vaddvq_u32(vandq_u32(truths, (uint32x4_t){1, 2, 4, 8}));
-}
-SP_INLINE sp_simd4 sp_simd4_splat(float x)
-{
-    return vdupq_n_f32(x);
-}
-SP_INLINE sp_simd4 sp_simd4_load(const void *from)
-{
-    sp_simd4 x;
-    memcpy(&x, from, sizeof x);
-    return x;
-}
-SP_INLINE void sp_simd4_store(float *to, sp_simd4 x)
-{
-    vst1q_f32(to, x);
-}
-SP_INLINE sp_simd4 sp_simd4_min(sp_simd4 a, sp_simd4 b)
-{
-    return vminq_f32(a, b);
-}
-SP_INLINE sp_simd4 sp_simd4_max(sp_simd4 a, sp_simd4 b)
-{
-    return vmaxq_f32(a, b);
-}
-SP_INLINE sp_simd4 sp_simd4_sqrt(sp_simd4 x)
-{
-    return vsqrtq_f32(x);
-}
-SP_INLINE sp_simd4 sp_simd4_truncate(sp_simd4 x)
-{
-    return vcvtq_f32_s32(vcvtq_s32_f32(x));
-}
-SP_INLINE uint32_t sp_simd4_at_most(sp_simd4 a, sp_simd4 b)
-{
-    return sp_simd4_bits(vcleq_f32(a, b));
-}
-SP_INLINE uint32_t sp_simd4_having(const uint32_t *words, uint32_t bits)
-{
-    uint32x4_t wanted = vdupq_n_u32(bits);
-    return sp_simd4_bits(vceqq_u32(vandq_u32(vld1q_u32(words), wanted), wanted));
-}
-
+#ifdef __GNUC__
+#include "runtime/core/base/simd4.h"
 #endif
 
-/* ---- Four lanes where there are any, and otherwise one ---- */
+/* ---- Four lanes where the processor has them, and otherwise one ---- */
 
 #ifdef SP_HAS_SIMD4
 typedef sp_simd4 sp_floats;
@@ -230,11 +168,44 @@ SP_AVX2 SP_INLINE uint32_t sp_simd8_at_most(sp_simd8 a, sp_simd8 b)
 {
     return (uint32_t)_mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_LE_OQ));
 }
-SP_AVX2 SP_INLINE uint32_t sp_simd8_having(const uint32_t *words, uint32_t bits)
+SP_AVX2 SP_INLINE uint32_t sp_simd8_below(sp_simd8 a, sp_simd8 b)
+{
+    return (uint32_t)_mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_LT_OQ));
+}
+SP_AVX2 SP_INLINE uint32_t sp_simd8_has_bits(const uint32_t *words, uint32_t bits)
 {
     __m256i wanted = _mm256_set1_epi32((int)bits);
     __m256i found = _mm256_and_si256(_mm256_loadu_si256((const void *)words), wanted);
     return (uint32_t)_mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpeq_epi32(found, wanted)));
+}
+SP_AVX2 SP_INLINE sp_simd8 sp_simd8_look_up(const void *table, const uint32_t *words,
+                                            uint32_t shift)
+{
+    __m256i all = _mm256_loadu_si256((const void *)words);
+    __m256i index = _mm256_srli_epi32(all, (int)shift);
+    return _mm256_blendv_ps(
+        _mm256_permutevar8x32_ps(_mm256_loadu_ps(table), index),
+        _mm256_permutevar8x32_ps(_mm256_loadu_ps((const float *)table + 8), index),
+        _mm256_castsi256_ps(_mm256_slli_epi32(all, 28 - (int)shift)));
+}
+SP_AVX2 SP_INLINE uint32_t sp_simd8_least_of_eight(const float values[8], uint32_t among)
+{
+    __m256i signs = _mm256_sllv_epi32(_mm256_set1_epi32((int)among),
+                                      _mm256_setr_epi32(31, 30, 29, 28, 27, 26, 25, 24));
+    sp_simd8 kept = _mm256_blendv_ps(_mm256_set1_ps(INFINITY), _mm256_loadu_ps(values),
+                                     _mm256_castsi256_ps(signs));
+    sp_simd8 least = _mm256_min_ps(kept, _mm256_permute2f128_ps(kept, kept, 1));
+    least = _mm256_min_ps(least, _mm256_permute_ps(least, 0x4E));
+    least = _mm256_min_ps(least, _mm256_permute_ps(least, 0xB1));
+    return sp_lowest_bit(sp_simd8_at_most(kept, least) | 0x80);
+}
+SP_AVX2 SP_INLINE void sp_simd8_permute_eight(void *to, const void *from, uint32_t order,
+                                              uint32_t count)
+{
+    (void)count;
+    __m256i index = _mm256_srlv_epi32(_mm256_set1_epi32((int)order),
+                                      _mm256_setr_epi32(0, 3, 6, 9, 12, 15, 18, 21));
+    _mm256_storeu_si256(to, _mm256_permutevar8x32_epi32(_mm256_loadu_si256(from), index));
 }
 
 #endif

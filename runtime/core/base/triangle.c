@@ -24,6 +24,22 @@ static inline double area_within_edge(const sp_dtriangle *triangle, int edge, sp
     return sp_dv3_dot(sp_dv3_cross(triangle->edges[edge], offset), triangle->normal);
 }
 
+static inline bool lies_over(const sp_dtriangle *triangle, sp_dvec3 point)
+{
+    return sp_min_double(sp_min_double(area_within_edge(triangle, 0, point),
+                                       area_within_edge(triangle, 1, point)),
+                         area_within_edge(triangle, 2, point)) > 0;
+}
+
+static inline sp_closest_pair closest_of_three(const sp_closest_pair pairs[3])
+{
+    double squares[3];
+    for (int i = 0; i < 3; i++)
+        squares[i] = sp_dv3_dot(pairs[i].separation, pairs[i].separation);
+    int shortest = squares[1] < squares[0];
+    return pairs[squares[2] < squares[shortest] ? 2 : shortest];
+}
+
 /* part / whole, kept between 0 and 1; 0 if there is no whole. */
 static inline double clamped_ratio(double part, double whole)
 {
@@ -55,27 +71,37 @@ sp_closest_pair sp_dtriangle_closest_pair(const sp_dtriangle *triangle, sp_dvec3
     double climb = sp_dv3_dot(span, triangle->normal);
     double share = clamped_ratio(climb < 0 ? height : -height, fabs(climb));
     sp_dvec3 lowest = sp_dv3_add_scaled(start, span, share);
-    double least_area = sp_min_double(
-        sp_min_double(area_within_edge(triangle, 0, lowest), area_within_edge(triangle, 1, lowest)),
-        area_within_edge(triangle, 2, lowest));
-    if (least_area > 0) {
+    if (lies_over(triangle, lowest)) {
         bool crosses = share > 0 && share < 1;
         sp_dvec3 separation = sp_dv3_scale(triangle->normal, crosses ? 0 : height + share * climb);
         return (sp_closest_pair){sp_dv3_sub(lowest, separation), separation};
     }
 
     sp_closest_pair pairs[3];
-    double squares[3];
-    for (int i = 0; i < 3; i++) {
+    for (int i = 0; i < 3; i++)
         pairs[i] = closest_pair_on_edge(triangle->corners[i], triangle->edges[i], start, span);
-        squares[i] = sp_dv3_dot(pairs[i].separation, pairs[i].separation);
-    }
-    int shortest = squares[1] < squares[0];
-    return pairs[squares[2] < squares[shortest] ? 2 : shortest];
+    return closest_of_three(pairs);
 }
 
-/* The shares of the second and third corners in a point of the triangle. */
-static void find_barycentrics(const sp_dtriangle *triangle, sp_dvec3 point, float weights[2])
+sp_closest_pair sp_dtriangle_closest_point(const sp_dtriangle *triangle, sp_dvec3 point)
+{
+    if (lies_over(triangle, point)) {
+        double height = sp_dv3_dot(sp_dv3_sub(point, triangle->corners[0]), triangle->normal);
+        sp_dvec3 separation = sp_dv3_scale(triangle->normal, height);
+        return (sp_closest_pair){sp_dv3_sub(point, separation), separation};
+    }
+    sp_closest_pair pairs[3];
+    for (int i = 0; i < 3; i++) {
+        sp_dvec3 edge = triangle->edges[i];
+        double along = clamped_ratio(sp_dv3_dot(edge, sp_dv3_sub(point, triangle->corners[i])),
+                                     sp_dv3_dot(edge, edge));
+        pairs[i].point = sp_dv3_add_scaled(triangle->corners[i], edge, along);
+        pairs[i].separation = sp_dv3_sub(point, pairs[i].point);
+    }
+    return closest_of_three(pairs);
+}
+
+void sp_dtriangle_barycentrics(const sp_dtriangle *triangle, sp_dvec3 point, float weights[2])
 {
     double whole = area_within_edge(triangle, 0, triangle->corners[2]);
     if (whole > 0) {
@@ -103,8 +129,8 @@ sp_vec3 sp_triangle_closest(const sp_vec3 corners[3], sp_vec3 point, float weigh
 {
     sp_dtriangle triangle;
     sp_dtriangle_make(corners, point, &triangle);
-    sp_dvec3 nearest = sp_dtriangle_closest_pair(&triangle, (sp_dvec3){0}, (sp_dvec3){0}).point;
+    sp_dvec3 nearest = sp_dtriangle_closest_point(&triangle, (sp_dvec3){0}).point;
     if (weights)
-        find_barycentrics(&triangle, nearest, weights);
+        sp_dtriangle_barycentrics(&triangle, nearest, weights);
     return sp_v3_from_dv3(sp_dv3_add(sp_dv3_from_v3(point), nearest));
 }

@@ -36,4 +36,10 @@ typedef struct sp_closest_pair {
 sp_closest_pair sp_dtriangle_closest_pair(const sp_dtriangle *triangle, sp_dvec3 start,
                                           sp_dvec3 span);
 
+/* The same for a point. */
+sp_closest_pair sp_dtriangle_closest_point(const sp_dtriangle *triangle, sp_dvec3 point);
+
+/* The shares of the second and third corners in a point of the triangle. */
+void sp_dtriangle_barycentrics(const sp_dtriangle *triangle, sp_dvec3 point, float weights[2]);
+
 #endif

@@ -1,53 +1,42 @@
-/* The one traversal behind rays, sweeps and box queries: a box slides along a line through the
- * trees, nearest child first, and a visitor is shown the triangles that it may touch. A ray is such
- * a box with no size, and a box query one that goes nowhere. */
+/* Reads a pack's BVH: the split BVH that the compiler writes, or the plain one of release 1.0.
+ *
+ * The two have the same trees and nodes, and differ only in their leaves. This file hides that from
+ * everything but the vector code that loads whole leaves. formats/spk.md has both layouts. */
 #ifndef SP_CORE_BVH_H
 #define SP_CORE_BVH_H
 
 #include "runtime/core/base/simd.h"
-#include "runtime/core/collide/query.h"
+#include "runtime/core/pack/pack.h"
 
-/* Each level of a tree leaves at most all children but one waiting. */
+/* Each level of a tree leaves at most all children but one on the stack. */
 #define SP_BVH_STACK (SP_DISK_BVH_MAX_DEPTH * (SP_DISK_BVH_WIDTH - 1) + SP_DISK_BVH_WIDTH)
 
-/* The triangles of one leaf; see sp_disk_bvh_slot. */
-typedef struct sp_leaf {
-    const uint32_t *words;
-    uint32_t count;
-} sp_leaf;
+/* ---- Trees and nodes ---- */
 
-static inline uint32_t sp_link_count(uint32_t link)
+typedef struct sp_bvh {
+    const sp_disk_bvh_tree *trees; /* one for each mesh, and last the tree of instances */
+    const sp_disk_bvh_node *nodes;
+    uint32_t tree_count, node_count;
+} sp_bvh;
+
+static inline bool sp_bvh_is_split(const sp_pack *pack)
 {
-    return (link >> SP_DISK_BVH_COUNT_SHIFT & (SP_DISK_BVH_WIDTH - 1)) + 1;
+    return SP_COUNT(pack, SBVH_TREES) != 0;
 }
 
-/* False if the leaf, with the spare slot after it, is not all in the pack. */
-static inline bool sp_leaf_open(const sp_pack *pack, uint32_t link, sp_leaf *leaf)
+static inline sp_bvh sp_bvh_of(const sp_pack *pack)
 {
-    uint32_t first = link & SP_DISK_BVH_FIRST;
-    leaf->count = sp_link_count(link);
-    if (first + leaf->count >= SP_COUNT(pack, BVH_SLOTS))
-        return false;
-    leaf->words = (const uint32_t *)(SP_ARRAY(pack, BVH_SLOTS) + first);
-    return true;
+    if (sp_bvh_is_split(pack))
+        return (sp_bvh){SP_ARRAY(pack, SBVH_TREES), SP_ARRAY(pack, SBVH_NODES),
+                        SP_COUNT(pack, SBVH_TREES), SP_COUNT(pack, SBVH_NODES)};
+    return (sp_bvh){SP_ARRAY(pack, BVH_TREES), SP_ARRAY(pack, BVH_NODES), SP_COUNT(pack, BVH_TREES),
+                    SP_COUNT(pack, BVH_NODES)};
 }
 
-static inline const uint32_t *sp_leaf_row(sp_leaf leaf, uint32_t row)
+/* An empty pack has nothing to hit; any other needs its trees. */
+static inline sp_status sp_status_without_trees(const sp_pack *pack)
 {
-    return leaf.words + row * leaf.count;
-}
-
-static inline float sp_leaf_value(sp_leaf leaf, uint32_t row, uint32_t lane)
-{
-    return sp_simd1_load(sp_leaf_row(leaf, row) + lane);
-}
-
-SP_INLINE void sp_leaf_corners(sp_leaf leaf, uint32_t lane, sp_vec3 corners[3])
-{
-    SP_UNROLL
-    for (uint32_t i = 0; i < 3; i++)
-        corners[i] = sp_v3(sp_leaf_value(leaf, 3 * i, lane), sp_leaf_value(leaf, 3 * i + 1, lane),
-                           sp_leaf_value(leaf, 3 * i + 2, lane));
+    return SP_COUNT(pack, INSTANCES) ? SP_ERR_MISSING : SP_OK;
 }
 
 static inline sp_box sp_node_child_box(const sp_disk_bvh_node *node, uint32_t child)
@@ -63,177 +52,154 @@ static inline bool sp_node_child_has(const sp_disk_bvh_node *node, uint32_t chil
     return node->links[child] != SP_DISK_NONE && (node->traits[child] & traits) == traits;
 }
 
-/* An empty pack has nothing to hit; any other needs its trees. */
-static inline sp_status sp_status_without_trees(const sp_pack *pack)
+/* Turns links into addresses to prefetch. Those are only hints, so they need no check. */
+typedef struct sp_bvh_prefetcher {
+    uintptr_t bases[2], strides[2]; /* of nodes, then of leaves */
+} sp_bvh_prefetcher;
+
+static inline sp_bvh_prefetcher sp_bvh_prefetcher_of(const sp_pack *pack)
 {
-    return SP_COUNT(pack, INSTANCES) ? SP_ERR_MISSING : SP_OK;
+    if (sp_bvh_is_split(pack))
+        return (sp_bvh_prefetcher){
+            {(uintptr_t)SP_ARRAY(pack, SBVH_NODES), (uintptr_t)SP_ARRAY(pack, SBVH_LEAVES)},
+            {sizeof(sp_disk_bvh_node), sizeof(uint32_t)}};
+    return (sp_bvh_prefetcher){
+        {(uintptr_t)SP_ARRAY(pack, BVH_NODES), (uintptr_t)SP_ARRAY(pack, BVH_SLOTS)},
+        {sizeof(sp_disk_bvh_node), sizeof(sp_disk_bvh_slot)}};
 }
 
-/* The box that reaches `margin` each way from origin + t * direction. */
-typedef struct sp_swept_box {
-    sp_vec3 origin, direction, margin;
-} sp_swept_box;
-
-/* A ray as the triangle test wants it: axes renamed so that it runs mostly along the last, and a
- * shear that makes it run exactly along it. */
-typedef struct sp_shear {
-    uint32_t axes[3];
-    float origin[3];
-    float slopes[2];
-    float pace; /* the direction's last part */
-} sp_shear;
-
-/* Where the mesh that is being traversed stands. */
-typedef struct sp_placement {
-    const float *transform, *inverse; /* twelve floats each; NULL for the identity */
-    uint32_t instance;
-    uint32_t node; /* none if the triangles have their own */
-    bool mirrored;
-    const sp_disk_traits *traits; /* the terrain's; otherwise NULL */
-} sp_placement;
-
-typedef struct sp_traversal sp_traversal;
-
-/* `lanes` has a bit for each triangle of `leaf` that may be touched. The visitor may lower the
- * traversal's reach, and returns false to end the traversal. */
-typedef bool sp_leaf_visitor(sp_traversal *traversal, sp_leaf leaf, uint32_t lanes);
-
-/* A query puts this first in its own state, so that its visitor can cast back to that. */
-struct sp_traversal {
-    const sp_pack *pack;
-    const sp_query_options *options; /* resolved */
-    sp_leaf_visitor *visit;
-    sp_swept_box path;  /* in world space */
-    float t_min, t_max; /* the range of t; finite, and not negative */
-    bool is_ray;    /* show the triangles that the line pierces, not those whose bounds it meets */
-    bool any_order; /* the reach will not shrink, so sorting is wasted */
-    sp_status status;
-    /* Kept up by the traversal, for the visitor. */
-    sp_placement placement;
-    sp_shear shear; /* of a ray, in the mesh's space */
-};
-
-/* Traverses every instance that the options let in, and returns the traversal's status. */
-sp_status sp_traverse_scene(sp_traversal *traversal);
-
-/* Traverses one mesh, standing at the traversal's placement. False if the traversal has ended. */
-bool sp_traverse_placed(sp_traversal *traversal, uint32_t mesh);
-
-/* Opens the terrain and makes it the traversal's placement. False if there is none that the options
- * let in, or if it is damaged, which also sets the traversal's status. */
-bool sp_traversal_enter_terrain(sp_traversal *traversal, sp_field *field);
-
-/* Lays out a cell of the terrain as a leaf, in `slots`. */
-sp_leaf sp_leaf_of_cell(const sp_terrain_cell *cell, sp_disk_bvh_slot slots[2]);
-
-/* Ends a traversal that has met a bad index. */
-static inline bool sp_traversal_fail(sp_traversal *traversal)
+SP_INLINE void sp_bvh_prefetch(const sp_bvh_prefetcher *prefetcher, uint32_t link)
 {
-    traversal->status = SP_ERR_CORRUPT;
-    return false;
+    /* A link of none wraps round to the start, since a wild address would cost a page walk. */
+    uintptr_t address =
+        prefetcher->bases[link >> 31] +
+        prefetcher->strides[link >> 31] * ((uintptr_t)((link + 1) & SP_DISK_BVH_FIRST) - 1);
+    SP_UNROLL
+    for (uintptr_t offset = 0; offset < sizeof(sp_disk_bvh_node); offset += SP_DISK_ALIGNMENT)
+        SP_PREFETCH((const void *)(address + offset)); /* NOLINT(performance-no-int-to-ptr) */
 }
 
-static inline sp_placement sp_placement_of(const sp_disk_instance *record, uint32_t instance)
+/* ---- Leaves ---- */
+
+/* Up to eight triangles, each known by its lane. */
+typedef struct sp_leaf {
+    const uint32_t *words;
+    uint32_t count;
+    uint32_t vertex_count; /* 0 in the plain BVH, whose triangles each have their own corners */
+} sp_leaf;
+
+/* An indexed leaf, from its header. */
+SP_INLINE sp_leaf sp_leaf_at(const uint32_t *words)
 {
-    return (sp_placement){record->transform,
-                          record->inverse,
-                          instance,
-                          record->node,
-                          (record->flags & SP_DISK_INSTANCE_MIRRORED) != 0,
-                          NULL};
+    return (sp_leaf){words, words[0] % SP_DISK_BVH_WIDTH + 1,
+                     (words[0] >> SP_DISK_SBVH_VERTICES_SHIFT) % SP_DISK_SBVH_MAX_VERTICES + 1};
 }
 
-static inline sp_placement sp_placement_posed(const sp_posed_mesh *mesh)
+/* False if the leaf, and whatever a vector may load beyond it, is not all in the pack. */
+SP_INLINE bool sp_leaf_open(const sp_pack *pack, uint32_t link, sp_leaf *leaf)
 {
-    return (sp_placement){(const float *)&mesh->transform,
-                          (const float *)&mesh->inverse,
-                          SP_NONE,
-                          SP_NONE,
-                          sp_transform_determinant(&mesh->transform) < 0,
-                          NULL};
+    if (sp_bvh_is_split(pack)) {
+        uint32_t first_word = link & ~SP_DISK_BVH_LEAF;
+        if (first_word + SP_DISK_SBVH_LEAF_WORDS > SP_COUNT(pack, SBVH_LEAVES))
+            return false;
+        *leaf = sp_leaf_at(SP_ARRAY(pack, SBVH_LEAVES) + first_word);
+        return true;
+    }
+    uint32_t first_slot = link & SP_DISK_BVH_FIRST;
+    uint32_t count = (link >> SP_DISK_BVH_COUNT_SHIFT) % SP_DISK_BVH_WIDTH + 1;
+    if (first_slot + count >= SP_COUNT(pack, BVH_SLOTS))
+        return false;
+    *leaf = (sp_leaf){(const uint32_t *)(SP_ARRAY(pack, BVH_SLOTS) + first_slot), count, 0};
+    return true;
 }
 
-/* Fills in all of a face but its corners. False if the options keep it out, or if an index is bad,
- * which also sets the traversal's status. */
-static inline bool sp_traversal_identify(sp_traversal *traversal, sp_leaf leaf, uint32_t lane,
-                                         sp_face *face)
+/* An indexed leaf's word for each triangle. */
+SP_INLINE const uint32_t *sp_leaf_triangles(sp_leaf leaf)
 {
-    face->traits = traversal->placement.traits;
-    face->node = traversal->placement.node;
-    if (!face->traits) {
+    return leaf.words + 1;
+}
+
+/* One coordinate of each of an indexed leaf's vertices. */
+SP_INLINE const uint32_t *sp_leaf_vertex_row(sp_leaf leaf, uint32_t axis)
+{
+    return leaf.words + 1 + leaf.count + axis * leaf.vertex_count;
+}
+
+/* One of a plain leaf's rows; see sp_disk_bvh_slot. */
+SP_INLINE const uint32_t *sp_leaf_slot_row(sp_leaf leaf, uint32_t row)
+{
+    return leaf.words + row * leaf.count;
+}
+
+/* Where a triangle's corners are: corner i has its coordinate on an axis at
+ * first_row[axis * row_stride + columns[i]]. */
+typedef struct sp_corner_layout {
+    const uint32_t *first_row;
+    size_t row_stride;
+    size_t columns[3];
+} sp_corner_layout;
+
+SP_INLINE sp_corner_layout sp_leaf_find_corners(sp_leaf leaf, size_t lane)
+{
+    size_t count = leaf.count;
+    if (!leaf.vertex_count)
+        return (sp_corner_layout){leaf.words, count, {lane, 3 * count + lane, 6 * count + lane}};
+    size_t word = sp_leaf_triangles(leaf)[lane];
+    return (sp_corner_layout){sp_leaf_vertex_row(leaf, 0),
+                              leaf.vertex_count,
+                              {word & 15, word >> 4 & 15, word >> 8 & 15}};
+}
+
+SP_INLINE void sp_leaf_corners(sp_leaf leaf, uint32_t lane, sp_vec3 corners[3])
+{
+    sp_corner_layout layout = sp_leaf_find_corners(leaf, lane);
+    const uint32_t *x = layout.first_row;
+    const uint32_t *y = x + layout.row_stride;
+    const uint32_t *z = y + layout.row_stride;
+    SP_UNROLL
+    for (int i = 0; i < 3; i++) {
+        size_t column = layout.columns[i];
+        corners[i] =
+            sp_v3(sp_simd1_load(x + column), sp_simd1_load(y + column), sp_simd1_load(z + column));
+    }
+}
+
+/* Only in an indexed leaf. */
+SP_INLINE uint32_t sp_leaf_key(sp_leaf leaf, uint32_t lane)
+{
+    return (leaf.words[0] & SP_DISK_SBVH_BASE) +
+           (sp_leaf_triangles(leaf)[lane] >> SP_DISK_SBVH_OFFSET_SHIFT);
+}
+
+/* Whether other leaves hold the triangle too. */
+SP_INLINE bool sp_leaf_is_split(sp_leaf leaf, uint32_t lane)
+{
+    return leaf.vertex_count && (sp_leaf_triangles(leaf)[lane] & SP_DISK_SBVH_SPLIT);
+}
+
+/* Which triangle of the pack is in a lane. */
+typedef struct sp_leaf_entry {
+    uint32_t triangle;
+    uint32_t node;                /* as in sp_disk_triangle */
+    const sp_disk_traits *traits; /* NULL if an index is bad */
+} sp_leaf_entry;
+
+SP_INLINE sp_leaf_entry sp_leaf_look_up(const sp_pack *pack, sp_leaf leaf, uint32_t lane)
+{
+    if (leaf.vertex_count) {
+        uint32_t key = sp_leaf_key(leaf, lane);
+        const sp_disk_sbvh_part *part = SP_AT(pack, SBVH_PARTS, key / SP_DISK_SBVH_PART_TRIANGLES);
+        if (part)
+            return (sp_leaf_entry){part->first_triangle + key % SP_DISK_SBVH_PART_TRIANGLES,
+                                   part->node, SP_AT(pack, TRAITS, part->traits)};
+    } else {
         const sp_disk_bvh_part *part =
-            SP_AT(traversal->pack, BVH_PARTS, sp_leaf_row(leaf, SP_DISK_BVH_ROW_PART)[lane]);
-        face->traits = part ? SP_AT(traversal->pack, TRAITS, part->traits) : NULL;
-        if (!face->traits)
-            return sp_traversal_fail(traversal);
-        face->node = face->node != SP_NONE ? face->node : part->node;
+            SP_AT(pack, BVH_PARTS, sp_leaf_slot_row(leaf, SP_DISK_BVH_ROW_PART)[lane]);
+        if (part)
+            return (sp_leaf_entry){sp_leaf_slot_row(leaf, SP_DISK_BVH_ROW_TRIANGLE)[lane],
+                                   part->node, SP_AT(pack, TRAITS, part->traits)};
     }
-    face->triangle = sp_leaf_row(leaf, SP_DISK_BVH_ROW_TRIANGLE)[lane];
-    face->instance = traversal->placement.instance;
-    face->mirrored = traversal->placement.mirrored;
-    return sp_query_admits(traversal->options, face->traits);
-}
-
-/* A triangle's corners in world space. */
-SP_INLINE void sp_traversal_corners(const sp_traversal *traversal, sp_leaf leaf, uint32_t lane,
-                                    sp_vec3 corners[3])
-{
-    sp_leaf_corners(leaf, lane, corners);
-    if (traversal->placement.transform) {
-        sp_transform transform = sp_transform_load(traversal->placement.transform);
-        for (int i = 0; i < 3; i++)
-            corners[i] = sp_transform_point(&transform, corners[i]);
-    }
-}
-
-/* Both of those: the whole face, if the options let it in. */
-bool sp_traversal_face(sp_traversal *traversal, sp_leaf leaf, uint32_t lane, sp_face *face);
-
-/* Whether the options let a query meet that side of such a triangle. */
-static inline bool sp_query_admits_side(const sp_query_options *options, uint32_t traits, bool back)
-{
-    uint32_t skips = back ? SP_QUERY_SKIP_BACKS : SP_QUERY_SKIP_FRONTS;
-    if (back && !(traits & SP_TRAIT_TWO_SIDED))
-        skips |= SP_QUERY_AS_DRAWN;
-    return !(options->flags & skips);
-}
-
-/* What a query that finds nothing gives. */
-sp_hit sp_hit_none(void);
-
-/* Fills in what the face is, leaving where and how it was met. */
-static inline void sp_hit_identify(const sp_pack *pack, const sp_face *face, sp_hit *hit)
-{
-    hit->triangle = face->triangle;
-    hit->instance = face->instance;
-    hit->traits = face->traits->flags;
-    hit->node = face->node;
-    hit->material = face->traits->material;
-    hit->layers = face->traits->layers;
-    hit->surface = sp_pack_string(pack, face->traits->surface);
-    memset(hit->reserved_bytes, 0, sizeof hit->reserved_bytes);
-    memset(hit->reserved, 0, sizeof hit->reserved);
-}
-
-/* The hit at the point of `face` that is nearest to `point`, seen from `point`. */
-sp_hit sp_hit_nearest(const sp_pack *pack, const sp_face *face, sp_vec3 point);
-
-/* Whether the options' sides and filter let a hit stand. */
-static inline bool sp_query_accepts(const sp_query_options *options, const sp_hit *hit)
-{
-    return sp_query_admits_side(options, hit->traits, hit->back) &&
-           (!options->filter || options->filter(options->filter_context, hit));
-}
-
-/* Breaks ties, so that no answer depends on the order of a traversal. */
-static inline bool sp_hit_numbered_before(const sp_hit *a, const sp_hit *b)
-{
-    return a->instance != b->instance ? a->instance < b->instance : a->triangle < b->triangle;
-}
-
-static inline bool sp_face_numbered_before(const sp_face *a, const sp_face *b)
-{
-    return a->instance != b->instance ? a->instance < b->instance : a->triangle < b->triangle;
+    return (sp_leaf_entry){0};
 }
 
 #endif

@@ -2,8 +2,12 @@
  *
  * Of two boxes that overlap, the larger is opened. Each box is carried into the other mesh's space
  * and compared there, which tests six of the fifteen axes that could separate them. Two leaves are
- * compared by their triangles' bounds in world space. */
-#include "runtime/core/collide/bvh.h"
+ * compared by their triangles' bounds in world space.
+ *
+ * Where a triangle is in several leaves, two triangles may meet in several pairs of leaves. They
+ * are shown from the first of those in the order of their pieces. */
+#include "runtime/core/collide/repeats.h"
+#include "runtime/core/collide/traversal.h"
 
 /* One side of a pair: a child of some node, in its own mesh's space. */
 typedef struct pair_side {
@@ -16,6 +20,7 @@ typedef struct pair_traversal {
     const sp_disk_bvh_tree *trees[2];
     sp_transform into_other[2];
     float stretch; /* of the first mesh's units, in the second's */
+    float padding; /* for rounding in world space, in the second mesh's units */
     sp_face_pair_visitor *visit;
     void *context;
 } pair_traversal;
@@ -49,26 +54,88 @@ static bool sides_may_touch(const pair_traversal *traversal, const sp_box boxes[
     return true;
 }
 
-/* False if the traversal has ended. */
-static bool visit_leaf_pair(pair_traversal *traversal, const uint32_t links[2])
+/* A triangle of one leaf of a pair. */
+typedef struct pair_face {
+    sp_face face;
+    sp_box bounds; /* in world space */
+    sp_piece here;
+    sp_pieces pieces; /* none unless it is split */
+} pair_face;
+
+/* Gives the next of a triangle's leaves that meets `within`. `*index` starts at 0. */
+static bool next_piece(const sp_pack *pack, const pair_face *of, sp_box within, ptrdiff_t *index,
+                       sp_piece *piece)
 {
-    sp_face faces[2][SP_DISK_BVH_WIDTH];
-    sp_box boxes[2][SP_DISK_BVH_WIDTH];
-    uint32_t counts[2] = {0, 0};
-    for (int i = 0; i < 2; i++) {
-        sp_leaf leaf;
-        if (!sp_leaf_open(traversal->traversals[i].pack, links[i], &leaf))
-            return sp_traversal_fail(&traversal->traversals[i]);
-        for (uint32_t lane = 0; lane < leaf.count; lane++) {
-            sp_face *face = &faces[i][counts[i]];
-            if (sp_traversal_face(&traversal->traversals[i], leaf, lane, face))
-                boxes[i][counts[i]++] = sp_triangle_box(face->corners);
-        }
+    *piece = of->here;
+    if (of->pieces.first == of->pieces.end)
+        return (*index)++ == 0;
+    while (*index < of->pieces.end - of->pieces.first) {
+        *piece = sp_piece_get(pack, of->pieces.first + (*index)++);
+        if (sp_box_overlaps(piece->box, within))
+            return true;
     }
-    for (uint32_t a = 0; a < counts[0]; a++)
-        for (uint32_t b = 0; b < counts[1]; b++)
-            if (sp_box_overlaps(boxes[0][a], boxes[1][b]) &&
-                !traversal->visit(traversal->context, &faces[0][a], &faces[1][b]))
+    return false;
+}
+
+/* Whether two triangles are to be shown from the leaves that they have been found in. The descent
+ * pads its boxes twice as much, so it is sure to come to the pair of leaves that this picks. */
+static bool is_first_meeting(const pair_traversal *traversal, const pair_face *a,
+                             const pair_face *b)
+{
+    if (a->pieces.first == a->pieces.end && b->pieces.first == b->pieces.end)
+        return true;
+    const sp_pack *pack = traversal->traversals[0].pack;
+    const sp_box shared = {sp_v3_max(a->bounds.low, b->bounds.low),
+                           sp_v3_min(a->bounds.high, b->bounds.high)};
+    sp_box within[2];
+    for (int i = 0; i < 2; i++) {
+        sp_transform inverse = sp_transform_load(traversal->traversals[i].placement.inverse);
+        within[i] = sp_box_grow(sp_transform_box(&inverse, shared),
+                                traversal->padding / (i ? 1 : traversal->stretch));
+    }
+    sp_piece ours;
+    sp_piece theirs;
+    for (ptrdiff_t i = 0; next_piece(pack, a, within[0], &i, &ours);)
+        for (ptrdiff_t k = 0; next_piece(pack, b, within[1], &k, &theirs);)
+            if (sides_may_touch(traversal, (sp_box[2]){ours.box, theirs.box}, traversal->padding))
+                return ours.link == a->here.link && theirs.link == b->here.link;
+    return false;
+}
+
+/* Lists the triangles of a leaf that the options admit, and returns how many. */
+static uint32_t list_pair_faces(sp_traversal *traversal, sp_piece here, pair_face *faces)
+{
+    sp_leaf leaf;
+    if (!sp_leaf_open(traversal->pack, here.link, &leaf))
+        return sp_traversal_fail(traversal);
+    uint32_t count = 0;
+    for (uint32_t lane = 0; lane < leaf.count; lane++) {
+        pair_face *listed = &faces[count];
+        if (!sp_traversal_face(traversal, leaf, lane, &listed->face))
+            continue;
+        listed->bounds = sp_triangle_box(listed->face.corners);
+        listed->here = here;
+        listed->pieces = sp_leaf_is_split(leaf, lane)
+                             ? sp_pieces_of(traversal->pack, sp_leaf_key(leaf, lane))
+                             : (sp_pieces){0};
+        count++;
+    }
+    return count;
+}
+
+/* False if the visitor has ended the traversal. */
+static bool visit_leaf_pair(pair_traversal *traversal, const sp_box boxes[2],
+                            const uint32_t links[2])
+{
+    pair_face faces[2][SP_DISK_BVH_WIDTH];
+    uint32_t counts[2];
+    for (int i = 0; i < 2; i++)
+        counts[i] =
+            list_pair_faces(&traversal->traversals[i], (sp_piece){boxes[i], links[i]}, faces[i]);
+    for (const pair_face *a = faces[0]; a < faces[0] + counts[0]; a++)
+        for (const pair_face *b = faces[1]; b < faces[1] + counts[1]; b++)
+            if (sp_box_overlaps(a->bounds, b->bounds) && is_first_meeting(traversal, a, b) &&
+                !traversal->visit(traversal->context, &a->face, &b->face))
                 return false;
     return true;
 }
@@ -90,12 +157,12 @@ static bool next_pair(opened_pair *stack, uint32_t *height, uint32_t traits, pai
     return false;
 }
 
-static sp_status descend_pairs(pair_traversal *traversal, float padding)
+static sp_status descend_pairs(pair_traversal *traversal)
 {
-    const sp_pack *pack = traversal->traversals[0].pack;
+    const sp_bvh bvh = sp_bvh_of(traversal->traversals[0].pack);
     /* A sound tree's node is opened at most once for each box of the other, and on one way down
      * each tree has its depth at most. */
-    uint64_t node_count = sp_min_u32(SP_COUNT(pack, BVH_NODES), SP_DISK_BVH_FIRST);
+    uint64_t node_count = sp_min_u32(bvh.node_count, SP_DISK_BVH_FIRST);
     uint64_t visits_left = 2 * node_count * (node_count * SP_DISK_BVH_WIDTH + 1);
     opened_pair stack[2 * SP_DISK_BVH_MAX_DEPTH];
     uint32_t height = 0;
@@ -103,19 +170,20 @@ static sp_status descend_pairs(pair_traversal *traversal, float padding)
     do {
         const sp_box boxes[2] = {side_box(traversal, sides, 0), side_box(traversal, sides, 1)};
         const uint32_t links[2] = {side_link(traversal, sides, 0), side_link(traversal, sides, 1)};
-        if (!sides_may_touch(traversal, boxes, padding))
+        if (!sides_may_touch(traversal, boxes, 2 * traversal->padding))
             continue;
         if (links[0] & links[1] & SP_DISK_BVH_LEAF) {
-            if (!visit_leaf_pair(traversal, links))
+            if (!visit_leaf_pair(traversal, boxes, links))
                 break;
             continue;
         }
         uint32_t larger = sp_v3_largest(sp_box_extent(boxes[1])) >
                           sp_v3_largest(sp_box_extent(boxes[0])) * traversal->stretch;
         uint32_t opened = links[larger] & SP_DISK_BVH_LEAF ? !larger : larger;
-        sides[opened] = (pair_side){SP_AT(pack, BVH_NODES, links[opened]), 0};
-        if (!sides[opened].parent || height == 2 * SP_DISK_BVH_MAX_DEPTH || !visits_left--)
+        if (links[opened] >= bvh.node_count || height == 2 * SP_DISK_BVH_MAX_DEPTH ||
+            !visits_left--)
             return SP_ERR_CORRUPT;
+        sides[opened] = (pair_side){&bvh.nodes[links[opened]], 0};
         stack[height++] = (opened_pair){{sides[0], sides[1]}, opened};
     } while (next_pair(stack, &height, traversal->traversals[0].options->traits, sides));
     return traversal->traversals[0].status != SP_OK ? traversal->traversals[0].status
@@ -129,7 +197,8 @@ sp_status sp_traverse_pairs(const sp_pack *pack, const sp_query_options *options
     options = sp_query_resolve(options);
     if (!options)
         return SP_ERR_ARGUMENT;
-    if (SP_COUNT(pack, BVH_TREES) == 0)
+    const sp_bvh bvh = sp_bvh_of(pack);
+    if (bvh.tree_count == 0)
         return sp_status_without_trees(pack);
     const sp_posed_mesh *meshes[2] = {a, b};
     pair_traversal traversal = {.visit = visit, .context = context};
@@ -139,9 +208,9 @@ sp_status sp_traverse_pairs(const sp_pack *pack, const sp_query_options *options
             .pack = pack, .options = options, .placement = sp_placement_posed(meshes[i])};
         traversal.into_other[i] =
             sp_transform_multiply(&meshes[!i]->inverse, &meshes[i]->transform);
-        traversal.trees[i] = SP_AT(pack, BVH_TREES, meshes[i]->mesh);
-        if (!traversal.trees[i])
+        if (meshes[i]->mesh >= bvh.tree_count)
             return SP_ERR_CORRUPT;
+        traversal.trees[i] = &bvh.trees[meshes[i]->mesh];
         if (traversal.trees[i]->root == SP_DISK_NONE)
             return SP_OK;
         sp_box world =
@@ -149,7 +218,6 @@ sp_status sp_traverse_pairs(const sp_pack *pack, const sp_query_options *options
         farthest = sp_max(farthest, sp_v3_largest(sp_v3_max(sp_v3_negate(world.low), world.high)));
     }
     traversal.stretch = sp_transform_stretch(&traversal.into_other[0]);
-    /* Triangles meet in world space, so allow for eight roundings there, in the second's units. */
-    return descend_pairs(&traversal,
-                         4 * FLT_EPSILON * farthest * sp_transform_stretch(&b->inverse));
+    traversal.padding = 4 * FLT_EPSILON * farthest * sp_transform_stretch(&b->inverse);
+    return descend_pairs(&traversal);
 }

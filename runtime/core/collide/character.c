@@ -6,7 +6,7 @@
  * wanted move, so the character never gains speed; and settling goes straight down, so it does not
  * creep on a slope. */
 #include "runtime/core/base/argument_checks.h"
-#include "runtime/core/collide/bvh.h"
+#include "runtime/core/collide/traversal.h"
 
 #define MAX_SLIDES 8    /* surfaces met in one stride; a corner needs three or four */
 #define MAX_PUSHES 8    /* tries at getting out of an overlap */

@@ -3,14 +3,15 @@
  *
  * Distances are always measured in world space. In an instance's own space, a box's distance is
  * divided by the most that the inverse transform stretches, which can only understate it. */
-#include "runtime/core/collide/bvh.h"
+#include "runtime/core/collide/repeats.h"
+#include "runtime/core/collide/traversal.h"
 #include "runtime/core/scene/state.h"
 
 /* A box's distance is shortened by this share of the coordinates in play, to cover rounding. */
 #define NEARNESS_PADDING (8 * FLT_EPSILON)
 
 typedef struct point_traversal {
-    sp_traversal traversal; /* its reach is the sphere's radius */
+    sp_traversal traversal; /* its t_max is the sphere's radius */
     sp_hit *nearest;
 } point_traversal;
 
@@ -24,6 +25,7 @@ typedef struct near_search {
     sp_vec3 point; /* in the tree's space */
     float scale;   /* metres to one of its units, at least */
     float padding;
+    sp_bvh bvh;
     uint32_t visits_left;
     uint32_t height;
     near_child stack[SP_BVH_STACK];
@@ -42,18 +44,20 @@ static void begin_search(sp_traversal *traversal, uint32_t index, const float *i
     search->scale *= 1 - NEARNESS_PADDING;
     search->padding = NEARNESS_PADDING * (sp_v3_largest(sp_v3_abs(traversal->path.origin)) +
                                           sp_v3_largest(sp_v3_abs(search->point)) * search->scale);
-    search->visits_left = SP_COUNT(traversal->pack, BVH_NODES);
+    search->bvh = sp_bvh_of(traversal->pack);
+    search->visits_left = search->bvh.node_count;
     search->height = 0;
-    const sp_disk_bvh_tree *tree = SP_AT(traversal->pack, BVH_TREES, index);
-    if (!tree)
+    if (index >= search->bvh.tree_count)
         sp_traversal_fail(traversal);
-    else if (tree->root != SP_DISK_NONE)
-        search->stack[search->height++] = (near_child){0, tree->root};
+    else if (search->bvh.trees[index].root != SP_DISK_NONE)
+        search->stack[search->height++] = (near_child){0, search->bvh.trees[index].root};
 }
 
-static float distance_to_box(const near_search *search, sp_box box)
+/* An sp_box_metric, of a near_search. */
+static float distance_to_box(const void *query, sp_box box)
 {
-    return sp_box_distance(box, search->point) * search->scale - search->padding;
+    const near_search *search = query;
+    return sp_max(0, sp_box_distance(box, search->point) * search->scale - search->padding);
 }
 
 /* Stacks a node's children that are within reach, the nearest on top. */
@@ -83,19 +87,21 @@ static uint32_t next_near_leaf(sp_traversal *traversal, near_search *search)
             continue;
         if (next.link & SP_DISK_BVH_LEAF)
             return next.link;
-        const sp_disk_bvh_node *node = SP_AT(traversal->pack, BVH_NODES, next.link);
-        if (node && search->visits_left-- && search->height <= SP_BVH_STACK - SP_DISK_BVH_WIDTH)
-            stack_near_children(traversal, node, search);
+        if (next.link < search->bvh.node_count && search->visits_left-- &&
+            search->height <= SP_BVH_STACK - SP_DISK_BVH_WIDTH)
+            stack_near_children(traversal, &search->bvh.nodes[next.link], search);
         else
             sp_traversal_fail(traversal);
     }
     return SP_DISK_NONE;
 }
 
-static void search_leaf(point_traversal *state, const near_search *search, sp_leaf leaf)
+static void search_leaf(point_traversal *state, const near_search *search, sp_leaf leaf,
+                        uint32_t lanes)
 {
     sp_traversal *traversal = &state->traversal;
-    for (uint32_t lane = 0; lane < leaf.count; lane++) {
+    for (; lanes; lanes &= lanes - 1) {
+        uint32_t lane = sp_lowest_bit(lanes);
         sp_face face;
         sp_leaf_corners(leaf, lane, face.corners);
         if (distance_to_box(search, sp_triangle_box(face.corners)) > traversal->t_max ||
@@ -122,12 +128,17 @@ static void search_instance(point_traversal *state, const sp_disk_instance *reco
         instance ? sp_placement_of(record, instance) : (sp_placement){.node = SP_NONE};
     near_search search;
     begin_search(traversal, record->mesh, traversal->placement.inverse, &search);
+    sp_mailbox mailbox = {.metric = distance_to_box, .query = &search};
     for (uint32_t link; (link = next_near_leaf(traversal, &search)) != SP_DISK_NONE;) {
         sp_leaf leaf;
-        if (sp_leaf_open(traversal->pack, link, &leaf))
-            search_leaf(state, &search, leaf);
-        else
+        if (!sp_leaf_open(traversal->pack, link, &leaf)) {
             sp_traversal_fail(traversal);
+            return;
+        }
+        uint32_t lanes = (1u << leaf.count) - 1;
+        if (traversal->options->filter)
+            lanes = sp_mailbox_drop_repeats(&mailbox, traversal->pack, link, leaf, lanes);
+        search_leaf(state, &search, leaf, lanes);
     }
 }
 
@@ -142,7 +153,7 @@ static void search_patch(point_traversal *state, const near_search *search, cons
         for (uint32_t column = first_column; column < end_column; column++) {
             sp_terrain_cell cell = sp_field_cell(field, column, row);
             sp_disk_bvh_slot slots[2];
-            search_leaf(state, search, sp_leaf_of_cell(&cell, slots));
+            search_leaf(state, search, sp_leaf_of_cell(&cell, slots), 3);
         }
     }
 }
@@ -176,7 +187,7 @@ static void search_scene(point_traversal *state)
     search_instance(state, SP_AT(pack, INSTANCES, 0), 0);
 
     near_search search;
-    begin_search(traversal, SP_COUNT(pack, BVH_TREES) - 1, NULL, &search);
+    begin_search(traversal, sp_bvh_of(pack).tree_count - 1, NULL, &search);
     for (uint32_t link; (link = next_near_leaf(traversal, &search)) != SP_DISK_NONE;) {
         uint32_t instance = link & SP_DISK_BVH_FIRST;
         search_instance(state, sp_state_resting(pack, changes, instance), instance);
@@ -207,7 +218,7 @@ sp_status sp_closest_point(const sp_pack *pack, sp_vec3 point, float max_distanc
                              .nearest = hit};
     if (!state.traversal.options || !sp_v3_finite(point) || isnan(max_distance))
         return SP_ERR_ARGUMENT;
-    if (SP_COUNT(pack, BVH_TREES) == 0)
+    if (sp_bvh_of(pack).tree_count == 0)
         return sp_status_without_trees(pack);
     search_scene(&state);
     return state.traversal.status;

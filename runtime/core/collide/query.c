@@ -1,7 +1,7 @@
 /* What queries share: their options, faces and hits, and the traversal by box. */
 #include "runtime/core/base/argument_checks.h"
 #include "runtime/core/base/triangle.h"
-#include "runtime/core/collide/bvh.h"
+#include "runtime/core/collide/traversal.h"
 
 static const sp_query_options default_query = {.size = sizeof(sp_query_options),
                                                .traits = SP_TRAIT_COLLIDE,

@@ -9,8 +9,9 @@
 /* The sections that a ray, a sweep or a traversal reads, for a stage's list. Full hits also point
  * into STRINGS. */
 #define SP_QUERY_READS                                                                             \
-    SP_SECTION_BVH_TREES, SP_SECTION_BVH_NODES, SP_SECTION_BVH_SLOTS, SP_SECTION_BVH_PARTS,        \
-        SP_SECTION_TRAITS, SP_SECTION_INSTANCES, SP_TERRAIN_READS
+    SP_SECTION_SBVH_TREES, SP_SECTION_SBVH_NODES, SP_SECTION_SBVH_LEAVES, SP_SECTION_SBVH_PARTS,   \
+        SP_SECTION_SBVH_PIECES, SP_SECTION_BVH_TREES, SP_SECTION_BVH_NODES, SP_SECTION_BVH_SLOTS,  \
+        SP_SECTION_BVH_PARTS, SP_SECTION_TRAITS, SP_SECTION_INSTANCES, SP_TERRAIN_READS
 
 /* The caller's options, or the defaults for NULL. NULL if their size is too small. */
 const sp_query_options *sp_query_resolve(const sp_query_options *options);

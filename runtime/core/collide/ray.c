@@ -1,130 +1,134 @@
-/* Closest, any and all hits along a ray.
+/* Closest, any and all hits along a ray, by Woop, Benthin and Wald's "Watertight Ray/Triangle
+ * Intersection" (2013).
  *
- * The test is Woop, Benthin and Wald's watertight one: corners are sheared into the ray's frame,
- * where a shared corner has the same coordinates in every triangle, and the ray is inside if the
- * three edges agree in sign. The traversal does this in float lanes, as a sieve. The few triangles
- * that pass are judged here, in doubles, where the signs are exact and a sliver's distance is
- * sound. */
+ * Corners are sheared into the ray's frame, where a shared corner has the same coordinates in every
+ * triangle, and the ray is inside if the three edge functions agree in sign. The traversal culls by
+ * this test in floats. The few triangles that pass are judged here in doubles, where the signs are
+ * exact and a sliver's distance is sound. */
+#include "runtime/core/collide/ray.h"
+
 #include "runtime/core/base/top_k.h"
 #include "runtime/core/base/triangle.h"
-#include "runtime/core/collide/bvh.h"
 
 /* A shorter direction's parts could not be told from the slab test's stand-in for zero. */
 #define RAY_MIN_DIRECTION 1e-20f
 
-/* Where the ray passes through a triangle. */
-typedef struct intersection {
-    sp_face face;         /* with its corners in its mesh's space */
-    const float *inverse; /* of its instance's transform, or NULL */
-    float distance;
-    double weights[2], whole; /* the second and third corners' shares, not yet divided */
-    bool back;
-} intersection;
-
-typedef struct ray_traversal {
-    sp_traversal traversal;
-    intersection
-        intersections[2]; /* the nearest and the one on trial, which swap roles to save a copy */
-    uint32_t nearest;     /* its index */
-    bool blocked;         /* for sp_raycast_any */
-    sp_top_k hits;        /* for sp_raycast_all */
-} ray_traversal;
-
-SP_INLINE void shear_corner(const sp_shear *shear, sp_leaf leaf, uint32_t lane, uint32_t corner,
-                            double sheared[3])
+/* A triangle as seen along the ray, by the same arithmetic as the traversal's. */
+SP_INLINE void shear_corners(const sp_shear *shear, sp_leaf leaf, uint32_t lane,
+                             sp_dvec3 corners[3])
 {
-    float x = sp_leaf_value(leaf, 3 * corner + shear->axes[0], lane) - shear->origin[0];
-    float y = sp_leaf_value(leaf, 3 * corner + shear->axes[1], lane) - shear->origin[1];
-    float z = sp_leaf_value(leaf, 3 * corner + shear->axes[2], lane) - shear->origin[2];
-    sheared[0] = x - z * shear->slopes[0];
-    sheared[1] = y - z * shear->slopes[1];
-    sheared[2] = z;
+    sp_corner_layout layout = sp_leaf_find_corners(leaf, lane);
+    const uint32_t *xs = layout.first_row + shear->axes[0] * layout.row_stride;
+    const uint32_t *ys = layout.first_row + shear->axes[1] * layout.row_stride;
+    const uint32_t *zs = layout.first_row + shear->axes[2] * layout.row_stride;
+    SP_UNROLL
+    for (int i = 0; i < 3; i++) {
+        float x = sp_simd1_load(xs + layout.columns[i]) - shear->origin[0];
+        float y = sp_simd1_load(ys + layout.columns[i]) - shear->origin[1];
+        float z = sp_simd1_load(zs + layout.columns[i]) - shear->origin[2];
+        corners[i] = (sp_dvec3){x - z * shear->slopes[0], y - z * shear->slopes[1], z};
+    }
 }
 
-/* Whether the ray passes through the triangle, in range, and the options admit it. */
-static bool intersect_triangle(sp_traversal *traversal, sp_leaf leaf, uint32_t lane,
-                               intersection *found)
+/* Whether the ray passes through the triangle, in range, and the options' traits and sides admit
+ * it. */
+SP_INLINE bool intersect_triangle(sp_traversal *traversal, sp_leaf leaf, uint32_t lane,
+                                  sp_intersection *found)
 {
-    double a[3];
-    double b[3];
-    double c[3];
-    shear_corner(&traversal->shear, leaf, lane, 0, a);
-    shear_corner(&traversal->shear, leaf, lane, 1, b);
-    shear_corner(&traversal->shear, leaf, lane, 2, c);
-    double first = b[0] * c[1] - b[1] * c[0];
-    double second = c[0] * a[1] - c[1] * a[0];
-    double third = a[0] * b[1] - a[1] * b[0];
-    double whole = first + second + third;
-    double facing = whole * traversal->shear.pace;
+    sp_dvec3 corners[3];
+    shear_corners(&traversal->shear, leaf, lane, corners);
+    const sp_dvec3 a = corners[0];
+    const sp_dvec3 b = corners[1];
+    const sp_dvec3 c = corners[2];
+    double first = b.x * c.y - b.y * c.x;
+    double second = c.x * a.y - c.y * a.x;
+    double third = a.x * b.y - a.y * b.x;
+    double sum = first + second + third;
+    double facing = sum * traversal->shear.speed;
     /* Edge on, this is 0 / 0, and the NaN fails the comparisons. */
-    float distance = (float)((first * a[2] + second * b[2] + third * c[2]) / facing);
-    if (!(distance >= traversal->t_min && distance <= traversal->t_max) || first * whole < 0 ||
-        second * whole < 0 || third * whole < 0 ||
-        !sp_traversal_identify(traversal, leaf, lane, &found->face))
+    float distance = (float)((first * a.z + second * b.z + third * c.z) / facing);
+    sp_face face;
+    if (!(distance >= traversal->t_min && distance <= traversal->t_max) ||
+        sp_min_double(sp_min_double(first * sum, second * sum), third * sum) < 0 ||
+        !sp_traversal_identify(traversal, leaf, lane, &face))
         return false;
-    sp_leaf_corners(leaf, lane, found->face.corners);
-    found->inverse = traversal->placement.inverse;
-    found->distance = distance;
-    found->weights[0] = second;
-    found->weights[1] = third;
-    found->whole = whole;
-    found->back = facing > 0;
-    return true;
+    *found = (sp_intersection){leaf,
+                               lane,
+                               face.triangle,
+                               face.instance,
+                               face.node,
+                               face.traits,
+                               traversal->placement.inverse,
+                               {second, third},
+                               sum,
+                               distance,
+                               facing > 0};
+    return !(traversal->options->flags & ~SP_QUERY_BRIEF) ||
+           sp_query_admits_side(traversal->options, face.traits->flags, found->back);
 }
 
-static void describe_intersection(const sp_traversal *traversal, const intersection *found,
+static void describe_intersection(const sp_traversal *traversal, const sp_intersection *found,
                                   sp_hit *hit)
 {
     if (traversal->options->flags & SP_QUERY_BRIEF) {
-        hit->triangle = found->face.triangle;
-        hit->instance = found->face.instance;
-        hit->traits = found->face.traits->flags;
+        hit->triangle = found->triangle;
+        hit->instance = found->instance;
+        hit->traits = found->traits->flags;
         memset(hit->reserved_bytes, 0, sizeof hit->reserved_bytes);
     } else {
-        sp_hit_identify(traversal->pack, &found->face, hit);
+        sp_face face = {.triangle = found->triangle,
+                        .instance = found->instance,
+                        .node = found->node,
+                        .traits = found->traits};
+        sp_leaf_corners(found->leaf, found->lane, face.corners);
+        sp_hit_identify(traversal->pack, &face, hit);
         hit->position =
             sp_v3_add_scaled(traversal->path.origin, traversal->path.direction, found->distance);
-        hit->normal = sp_triangle_normal(found->face.corners);
+        hit->normal = sp_triangle_normal(face.corners);
         if (found->inverse) {
             sp_transform inverse = sp_transform_load(found->inverse);
             hit->normal = sp_v3_normalize(sp_transform_normal(&inverse, hit->normal));
         }
     }
     hit->distance = fabsf(found->distance); /* never -0 */
-    hit->u = (float)(found->weights[0] / found->whole);
-    hit->v = (float)(found->weights[1] / found->whole);
+    hit->u = (float)(found->weights[0] / found->weight_sum);
+    hit->v = (float)(found->weights[1] / found->weight_sum);
     hit->back = found->back;
 }
 
-static bool intersection_accepted(const sp_traversal *traversal, const intersection *found)
+/* Whether the filter lets a triangle stand that the ray is known to hit. It intersects that again,
+ * so that a query with no filter can keep its intersections in registers. */
+SP_NO_INLINE static bool filter_accepts(sp_traversal *traversal, sp_leaf leaf, uint32_t lane)
 {
-    const sp_query_options *options = traversal->options;
-    if (options->flags && !sp_query_admits_side(options, found->face.traits->flags, found->back))
+    sp_intersection found;
+    if (!intersect_triangle(traversal, leaf, lane, &found))
         return false;
-    if (!options->filter)
-        return true;
     sp_hit hit;
-    describe_intersection(traversal, found, &hit);
-    return options->filter(options->filter_context, &hit);
+    describe_intersection(traversal, &found, &hit);
+    return traversal->options->filter(traversal->options->filter_context, &hit);
 }
 
-/* ---- Visitors ---- */
+/* ---- Closest and any ---- */
+
+SP_INLINE bool numbered_before(const sp_intersection *a, const sp_intersection *b)
+{
+    return a->instance != b->instance ? a->instance < b->instance : a->triangle < b->triangle;
+}
 
 static bool keep_nearest_intersection(sp_traversal *traversal, sp_leaf leaf, uint32_t lanes)
 {
-    ray_traversal *state = (ray_traversal *)traversal;
+    sp_ray_query *query = (sp_ray_query *)traversal;
     for (; lanes; lanes &= lanes - 1) {
-        const intersection *nearest = &state->intersections[state->nearest];
-        intersection *found = &state->intersections[!state->nearest];
-        if (!intersect_triangle(traversal, leaf, sp_lowest_bit(lanes), found))
+        uint32_t lane = sp_lowest_bit(lanes);
+        sp_intersection found;
+        if (!intersect_triangle(traversal, leaf, lane, &found) ||
+            (found.distance == traversal->t_max && !numbered_before(&found, &query->found)) ||
+            (traversal->options->filter && !filter_accepts(traversal, leaf, lane)))
             continue;
-        if (found->distance == traversal->t_max &&
-            !sp_face_numbered_before(&found->face, &nearest->face))
-            continue;
-        if (intersection_accepted(traversal, found)) {
-            state->nearest = !state->nearest;
-            traversal->t_max = found->distance;
-        }
+        query->found = found;
+        traversal->t_max = found.distance;
+        if (traversal->placement.traits)
+            query->found.leaf.words = memcpy(query->cell, leaf.words, sizeof query->cell);
     }
     return true;
 }
@@ -132,15 +136,89 @@ static bool keep_nearest_intersection(sp_traversal *traversal, sp_leaf leaf, uin
 static bool stop_at_intersection(sp_traversal *traversal, sp_leaf leaf, uint32_t lanes)
 {
     for (; lanes; lanes &= lanes - 1) {
-        intersection found;
-        if (intersect_triangle(traversal, leaf, sp_lowest_bit(lanes), &found) &&
-            intersection_accepted(traversal, &found)) {
-            ((ray_traversal *)traversal)->blocked = true;
+        uint32_t lane = sp_lowest_bit(lanes);
+        sp_intersection found;
+        if (intersect_triangle(traversal, leaf, lane, &found) &&
+            (!traversal->options->filter || filter_accepts(traversal, leaf, lane))) {
+            ((sp_ray_query *)traversal)->found.triangle = found.triangle;
             return false;
         }
     }
     return true;
 }
+
+bool sp_ray_query_begin(sp_ray_query *query, const sp_pack *pack, const sp_ray *ray,
+                        const sp_query_options *options, bool any)
+{
+    query->found.instance = SP_NONE;
+    query->found.triangle = SP_NONE;
+    if (!options || !sp_v3_finite(ray->origin) || !sp_v3_finite(ray->direction) ||
+        sp_v3_largest(sp_v3_abs(ray->direction)) < RAY_MIN_DIRECTION || !(ray->min_distance >= 0) ||
+        isnan(ray->max_distance))
+        return false;
+    sp_traversal *traversal = &query->traversal;
+    traversal->pack = pack;
+    traversal->options = options;
+    traversal->visit = any ? stop_at_intersection : keep_nearest_intersection;
+    traversal->path = (sp_swept_box){.origin = ray->origin, .direction = ray->direction};
+    traversal->t_min = fabsf(ray->min_distance);
+    traversal->t_max = sp_min(ray->max_distance, FLT_MAX);
+    traversal->capsule = NULL;
+    traversal->is_ray = true;
+    traversal->any_order = any;
+    traversal->may_repeat = !options->filter;
+    traversal->status = SP_OK;
+    traversal->placement = (sp_placement){.node = SP_NONE};
+    return true;
+}
+
+void sp_ray_query_describe(const sp_ray_query *query, sp_hit *hit)
+{
+    if (query->found.triangle != SP_NONE)
+        describe_intersection(&query->traversal, &query->found, hit);
+    else
+        *hit = sp_hit_none();
+}
+
+sp_status sp_raycast(const sp_pack *pack, const sp_ray *ray, const sp_query_options *options,
+                     sp_hit *hit)
+{
+    sp_ray_query query;
+    sp_status status = sp_ray_query_begin(&query, pack, ray, sp_query_resolve(options), false)
+                           ? sp_traverse_scene(&query.traversal)
+                           : SP_ERR_ARGUMENT;
+    if (status != SP_OK)
+        query.found.triangle = SP_NONE;
+    sp_ray_query_describe(&query, hit);
+    return status;
+}
+
+sp_status sp_raycast_any(const sp_pack *pack, const sp_ray *ray, const sp_query_options *options,
+                         bool *blocked)
+{
+    sp_ray_query query;
+    sp_status status = sp_ray_query_begin(&query, pack, ray, sp_query_resolve(options), true)
+                           ? sp_traverse_scene(&query.traversal)
+                           : SP_ERR_ARGUMENT;
+    *blocked = query.found.triangle != SP_NONE;
+    return status;
+}
+
+sp_ray sp_ray_between(sp_vec3 from, sp_vec3 to)
+{
+    sp_vec3 step = sp_v3_sub(to, from);
+    float length = sp_v3_length(step);
+    /* Between equal points any direction will do. */
+    sp_vec3 direction = length == 0 ? sp_v3(0, -1, 0) : sp_v3_normalize(step);
+    return (sp_ray){.origin = from, .direction = direction, .max_distance = length};
+}
+
+/* ---- All ---- */
+
+typedef struct ray_listing {
+    sp_ray_query query;
+    sp_top_k hits;
+} ray_listing;
 
 static bool hit_is_nearer(const void *a, const void *b)
 {
@@ -153,79 +231,29 @@ static bool hit_is_nearer(const void *a, const void *b)
 static bool list_intersections(sp_traversal *traversal, sp_leaf leaf, uint32_t lanes)
 {
     for (; lanes; lanes &= lanes - 1) {
-        intersection found;
-        if (!intersect_triangle(traversal, leaf, sp_lowest_bit(lanes), &found) ||
-            !intersection_accepted(traversal, &found))
+        uint32_t lane = sp_lowest_bit(lanes);
+        sp_intersection found;
+        if (!intersect_triangle(traversal, leaf, lane, &found))
             continue;
         sp_hit hit = sp_hit_none();
         describe_intersection(traversal, &found, &hit);
-        sp_top_k_offer(&((ray_traversal *)traversal)->hits, &hit);
+        if (sp_query_accepts(traversal->options, &hit))
+            sp_top_k_offer(&((ray_listing *)traversal)->hits, &hit);
     }
     return true;
-}
-
-/* ---- The queries ---- */
-
-static sp_status cast_ray(ray_traversal *state, const sp_pack *pack, const sp_ray *ray,
-                          const sp_query_options *options, sp_leaf_visitor *visit)
-{
-    sp_traversal *traversal = &state->traversal;
-    traversal->options = sp_query_resolve(options);
-    if (!traversal->options || !sp_v3_finite(ray->origin) || !sp_v3_finite(ray->direction) ||
-        sp_v3_largest(sp_v3_abs(ray->direction)) < RAY_MIN_DIRECTION || !(ray->min_distance >= 0) ||
-        isnan(ray->max_distance))
-        return SP_ERR_ARGUMENT;
-    traversal->pack = pack;
-    traversal->visit = visit;
-    traversal->path = (sp_swept_box){.origin = ray->origin, .direction = ray->direction};
-    traversal->t_min = fabsf(ray->min_distance);
-    traversal->t_max = sp_min(ray->max_distance, FLT_MAX);
-    traversal->is_ray = true;
-    traversal->any_order = visit == stop_at_intersection;
-    return sp_traverse_scene(traversal);
-}
-
-sp_ray sp_ray_between(sp_vec3 from, sp_vec3 to)
-{
-    sp_vec3 step = sp_v3_sub(to, from);
-    float length = sp_v3_length(step);
-    /* Between equal points any direction will do. */
-    sp_vec3 direction = length == 0 ? sp_v3(0, -1, 0) : sp_v3_normalize(step);
-    return (sp_ray){.origin = from, .direction = direction, .max_distance = length};
-}
-
-sp_status sp_raycast(const sp_pack *pack, const sp_ray *ray, const sp_query_options *options,
-                     sp_hit *hit)
-{
-    ray_traversal state;
-    state.nearest = 0;
-    state.intersections[0].face.instance = SP_NONE;
-    state.intersections[0].face.triangle = SP_NONE;
-    sp_status status = cast_ray(&state, pack, ray, options, keep_nearest_intersection);
-    const intersection *nearest = &state.intersections[state.nearest];
-    if (status == SP_OK && nearest->face.triangle != SP_NONE)
-        describe_intersection(&state.traversal, nearest, hit);
-    else
-        *hit = sp_hit_none();
-    return status;
-}
-
-sp_status sp_raycast_any(const sp_pack *pack, const sp_ray *ray, const sp_query_options *options,
-                         bool *blocked)
-{
-    ray_traversal state;
-    state.blocked = false;
-    sp_status status = cast_ray(&state, pack, ray, options, stop_at_intersection);
-    *blocked = state.blocked;
-    return status;
 }
 
 sp_status sp_raycast_all(const sp_pack *pack, const sp_ray *ray, const sp_query_options *options,
                          sp_hit *hits, uint32_t capacity, uint32_t *count)
 {
-    ray_traversal state = {.hits = {hits, sizeof *hits, hit_is_nearer, capacity, 0}};
-    sp_status status = cast_ray(&state, pack, ray, options, list_intersections);
-    sp_top_k_sort(&state.hits);
-    *count = state.hits.count;
+    *count = 0;
+    ray_listing listing = {.hits = {hits, sizeof *hits, hit_is_nearer, capacity, 0}};
+    if (!sp_ray_query_begin(&listing.query, pack, ray, sp_query_resolve(options), false))
+        return SP_ERR_ARGUMENT;
+    listing.query.traversal.visit = list_intersections;
+    listing.query.traversal.may_repeat = false;
+    sp_status status = sp_traverse_scene(&listing.query.traversal);
+    sp_top_k_sort(&listing.hits);
+    *count = listing.hits.count;
     return status == SP_OK && *count > capacity ? SP_ERR_FULL : status;
 }

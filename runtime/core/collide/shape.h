@@ -50,6 +50,10 @@ bool sp_capsule_impact(const sp_moving_shape *body, const sp_dtriangle *triangle
 bool sp_box_impact(const sp_moving_shape *body, const sp_dtriangle *triangle, double limit,
                    sp_impact *impact);
 
+/* What sp_capsule_impact gives for a capsule that does not move. */
+bool sp_capsule_overlap(const sp_moving_shape *body, const sp_dtriangle *triangle,
+                        sp_impact *impact);
+
 /* The middle of the part of the triangle that lies in the box, when that is grown a little. */
 sp_dvec3 sp_box_contact_point(const sp_moving_shape *body, const sp_dtriangle *triangle,
                               double fraction);

@@ -107,3 +107,16 @@ bool sp_capsule_impact(const sp_moving_shape *body, const sp_dtriangle *triangle
         impact->normal = plane.normal;
     return true;
 }
+
+bool sp_capsule_overlap(const sp_moving_shape *body, const sp_dtriangle *triangle,
+                        sp_impact *impact)
+{
+    plane_gap plane = capsule_over_plane(body, triangle, 0);
+    if (!(plane.gap < -2 * body->slop))
+        return false;
+    *impact = capsule_at(body, triangle, 0);
+    impact->on_face = impact->gap - plane.gap <= 2 * body->slop;
+    if (impact->on_face)
+        impact->normal = plane.normal;
+    return sp_impact_overlaps(body, impact);
+}

@@ -79,7 +79,7 @@ static uint32_t processor_features(void)
 #elif defined(__x86_64__) && defined(__GNUC__)
     __builtin_cpu_init(); /* we may be called before the constructors have run */
     return SP_FEATURE_SIMD4 | (__builtin_cpu_supports("avx2") ? SP_FEATURE_AVX2 : 0);
-#elif defined(_M_X64) || defined(__SSE2__) || defined(__aarch64__)
+#elif defined(_M_X64) || defined(__SSE2__) || defined(__aarch64__) || defined(__wasm_simd128__)
     return SP_FEATURE_SIMD4;
 #else
     return 0;

@@ -4,7 +4,7 @@
 #include "runtime/core/spatial/range.h"
 
 #include "runtime/core/base/triangle.h"
-#include "runtime/core/collide/bvh.h"
+#include "runtime/core/collide/traversal.h"
 #include "runtime/core/spatial/octree.h"
 #include "runtime/core/spatial/separating_axes.h"
 

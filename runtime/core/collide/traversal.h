@@ -1,0 +1,186 @@
+/* The one BVH traversal behind rays, sweeps and box queries. A box is swept along a line through
+ * the trees, nearest child first, and a visitor is shown the triangles that it may touch. A ray is
+ * such a box with no size, and a box query is one that goes nowhere. */
+#ifndef SP_CORE_TRAVERSAL_H
+#define SP_CORE_TRAVERSAL_H
+
+#include "runtime/core/collide/bvh.h"
+#include "runtime/core/collide/query.h"
+#include "runtime/core/collide/slabs.h"
+
+/* A ray as the triangle test wants it: axes renamed so that it runs mostly along the last, and a
+ * shear that makes it run exactly along it. */
+typedef struct sp_shear {
+    uint32_t axes[3];
+    float origin[3];
+    float slopes[2];
+    float speed; /* the direction's last part */
+} sp_shear;
+
+/* Of a triangle's farthest coordinate from the capsule: what rounding may take off their gap. */
+#define SP_CAPSULE_CULL_ROUNDING (16 * FLT_EPSILON)
+
+/* A capsule or a sphere that the swept box holds, in world space. */
+typedef struct sp_capsule_cull {
+    sp_vec3 axis;               /* from its centre to one end's; zero for a sphere */
+    sp_vec3 per_axis, per_move; /* that and the move, each divided by its length squared */
+    float clearance;            /* beyond this distance from the axis, nothing counts */
+} sp_capsule_cull;
+
+/* Where the mesh that is being traversed stands. */
+typedef struct sp_placement {
+    const float *transform, *inverse; /* twelve floats each; NULL for the identity */
+    uint32_t instance;
+    uint32_t node; /* none if the triangles have their own */
+    bool mirrored;
+    const sp_disk_traits *traits; /* the terrain's; otherwise NULL */
+} sp_placement;
+
+typedef struct sp_traversal sp_traversal;
+
+/* `lanes` has a bit for each triangle of `leaf` that may be touched. The visitor may lower the
+ * traversal's t_max, and returns false to end the traversal. */
+typedef bool sp_leaf_visitor(sp_traversal *traversal, sp_leaf leaf, uint32_t lanes);
+
+/* A query puts this first in its own state, so that its visitor can cast back to that. */
+struct sp_traversal {
+    const sp_pack *pack;
+    const sp_query_options *options; /* resolved */
+    sp_leaf_visitor *visit;
+    sp_swept_box path;              /* in world space */
+    float t_min, t_max;             /* the range of t; finite, and not negative */
+    const sp_capsule_cull *capsule; /* may be NULL */
+    bool is_ray;     /* show the triangles that the path pierces, not those whose bounds it meets */
+    bool any_order;  /* t_max will not shrink, so sorting is wasted */
+    bool may_repeat; /* it does no harm to show the visitor a triangle twice */
+    sp_status status;
+    /* Kept up by the traversal, for the visitor. */
+    sp_placement placement;
+    sp_shear shear; /* of a ray, in the mesh's space */
+};
+
+/* Traverses every instance that the options let in, and returns the traversal's status. */
+sp_status sp_traverse_scene(sp_traversal *traversal);
+
+/* Traverses one mesh, standing at the traversal's placement. False if the traversal has ended. */
+bool sp_traverse_placed(sp_traversal *traversal, uint32_t mesh);
+
+/* The last part of sp_traverse_scene: what the pack's trees do not hold. */
+void sp_traverse_moved_and_terrain(sp_traversal *traversal);
+
+/* Gives the path in the space of the traversal's placement, using `within` if that is not world
+ * space. For a ray it also sets the shear. */
+const sp_swept_box *sp_traversal_localize(sp_traversal *traversal, sp_swept_box *within);
+
+/* Opens the terrain and makes it the traversal's placement. False if there is none that the options
+ * let in, or if it is damaged, which also sets the traversal's status. */
+bool sp_traversal_enter_terrain(sp_traversal *traversal, sp_field *field);
+
+/* Lays out a cell of the terrain as a leaf, in `slots`. */
+sp_leaf sp_leaf_of_cell(const sp_terrain_cell *cell, sp_disk_bvh_slot slots[2]);
+
+/* Ends a traversal that has met a bad index. */
+static inline bool sp_traversal_fail(sp_traversal *traversal)
+{
+    traversal->status = SP_ERR_CORRUPT;
+    return false;
+}
+
+static inline sp_placement sp_placement_of(const sp_disk_instance *record, uint32_t instance)
+{
+    return (sp_placement){record->transform,
+                          record->inverse,
+                          instance,
+                          record->node,
+                          (record->flags & SP_DISK_INSTANCE_MIRRORED) != 0,
+                          NULL};
+}
+
+static inline sp_placement sp_placement_posed(const sp_posed_mesh *mesh)
+{
+    return (sp_placement){(const float *)&mesh->transform,
+                          (const float *)&mesh->inverse,
+                          SP_NONE,
+                          SP_NONE,
+                          sp_transform_determinant(&mesh->transform) < 0,
+                          NULL};
+}
+
+/* Fills in all of a face but its corners. False if the options keep it out, or if an index is bad,
+ * which also sets the traversal's status. */
+SP_INLINE bool sp_traversal_identify(sp_traversal *traversal, sp_leaf leaf, uint32_t lane,
+                                     sp_face *face)
+{
+    const sp_placement *placement = &traversal->placement;
+    sp_leaf_entry entry =
+        placement->traits ? (sp_leaf_entry){sp_leaf_slot_row(leaf, SP_DISK_BVH_ROW_TRIANGLE)[lane],
+                                            SP_NONE, placement->traits}
+                          : sp_leaf_look_up(traversal->pack, leaf, lane);
+    if (!entry.traits)
+        return sp_traversal_fail(traversal);
+    face->traits = entry.traits;
+    face->node = placement->node != SP_NONE ? placement->node : entry.node;
+    face->triangle = entry.triangle;
+    face->instance = placement->instance;
+    face->mirrored = placement->mirrored;
+    return sp_query_admits(traversal->options, face->traits);
+}
+
+/* A triangle's corners in world space. */
+SP_INLINE void sp_traversal_corners(const sp_traversal *traversal, sp_leaf leaf, uint32_t lane,
+                                    sp_vec3 corners[3])
+{
+    sp_leaf_corners(leaf, lane, corners);
+    if (traversal->placement.transform) {
+        sp_transform transform = sp_transform_load(traversal->placement.transform);
+        for (int i = 0; i < 3; i++)
+            corners[i] = sp_transform_point(&transform, corners[i]);
+    }
+}
+
+/* Both of those: the whole face, if the options let it in. */
+bool sp_traversal_face(sp_traversal *traversal, sp_leaf leaf, uint32_t lane, sp_face *face);
+
+/* Whether the options let a query meet that side of such a triangle. */
+static inline bool sp_query_admits_side(const sp_query_options *options, uint32_t traits, bool back)
+{
+    uint32_t skips = back ? SP_QUERY_SKIP_BACKS : SP_QUERY_SKIP_FRONTS;
+    if (back && !(traits & SP_TRAIT_TWO_SIDED))
+        skips |= SP_QUERY_AS_DRAWN;
+    return !(options->flags & skips);
+}
+
+/* What a query that finds nothing gives. */
+sp_hit sp_hit_none(void);
+
+/* Fills in what the face is, leaving where and how it was met. */
+static inline void sp_hit_identify(const sp_pack *pack, const sp_face *face, sp_hit *hit)
+{
+    hit->triangle = face->triangle;
+    hit->instance = face->instance;
+    hit->traits = face->traits->flags;
+    hit->node = face->node;
+    hit->material = face->traits->material;
+    hit->layers = face->traits->layers;
+    hit->surface = sp_pack_string(pack, face->traits->surface);
+    memset(hit->reserved_bytes, 0, sizeof hit->reserved_bytes);
+    memset(hit->reserved, 0, sizeof hit->reserved);
+}
+
+/* The hit at the point of `face` that is nearest to `point`, seen from `point`. */
+sp_hit sp_hit_nearest(const sp_pack *pack, const sp_face *face, sp_vec3 point);
+
+/* Whether the options' sides and filter let a hit stand. */
+static inline bool sp_query_accepts(const sp_query_options *options, const sp_hit *hit)
+{
+    return sp_query_admits_side(options, hit->traits, hit->back) &&
+           (!options->filter || options->filter(options->filter_context, hit));
+}
+
+/* Breaks ties, so that no answer depends on the order of a traversal. */
+static inline bool sp_hit_numbered_before(const sp_hit *a, const sp_hit *b)
+{
+    return a->instance != b->instance ? a->instance < b->instance : a->triangle < b->triangle;
+}
+
+#endif
