@@ -54,4 +54,4 @@ class FailedAllocations(ProgramTest):
         self.check("a.spk", "pvsgen", GOLDEN / "house.spk", "-o", "a.spk", "-j", 1, "--quiet")
 
     def test_scenedump_leaves_the_previous_export_whole(self):
-        self.check("a.glb", "scenedump", GOLDEN / "prop.spk", "--export", "a.glb")
+        self.check("a.glb", "scenedump", GOLDEN / "prop.spk", "--export", "a.glb", "--force")
