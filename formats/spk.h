@@ -715,6 +715,17 @@ typedef struct sp_disk_lod_span {
 } sp_disk_lod_span;
 SP_DISK_SIZE(sp_disk_lod_span, 12);
 
+/* Blended triangles of a coarse level, filed in a node of their mesh's sorted tree. */
+typedef struct sp_disk_lod_sorted_run {
+    uint32_t node; /* in SORTED_NODES; the runs are in order of this */
+    uint32_t chunk;
+    uint32_t level; /* its own `same_as` */
+    uint32_t traits;
+    uint32_t first_triangle; /* in LOD_CORNERS */
+    uint32_t triangle_count;
+} sp_disk_lod_sorted_run;
+SP_DISK_SIZE(sp_disk_lod_sorted_run, 24);
+
 /* A chunk as a base mesh and vertex splits. Its triangles, edits and vertices are each stored in
  * the order that refinement needs them. */
 typedef struct sp_disk_progressive_mesh {
@@ -1081,7 +1092,9 @@ SP_DISK_SIZE(sp_disk_emitter, 88);
     X(PROGRESSIVE_STEPS, 94, sp_disk_progressive_step, LOD)                                        \
     X(PROGRESSIVE_TRIANGLES, 95, sp_disk_progressive_triangle, LOD)                                \
     X(PROGRESSIVE_EDITS, 96, sp_disk_progressive_edit, LOD)                                        \
-    X(PROGRESSIVE_PARENTS, 97, uint32_t, LOD)
+    X(PROGRESSIVE_PARENTS, 97, uint32_t, LOD)                                                      \
+    X(LOD_SORTED_CLUSTERS, 98, uint8_t, LOD)                                                       \
+    X(LOD_SORTED_RUNS, 99, sp_disk_lod_sorted_run, LOD)
 
 #define SP_VIS_SECTIONS(X)                                                                         \
     X(VIS_GRID, 104, sp_disk_vis_grid, VISIBILITY)                                                 \

@@ -2,6 +2,7 @@
 #include "tools/lodgen/geometry.h"
 
 #include "runtime/core/base/vec.h"
+#include "tools/lodgen/sorted_levels.h"
 
 #include <meshoptimizer.h>
 
@@ -297,5 +298,6 @@ sp_result sp_lod_put_chains(sp_build *build, const sp_pack *pack, const sp_built
     }
     SP_PUT(build, model, LOD_NODES, out.nodes, total.corners);
     SP_PUT(build, model, LOD_CHAINS, records, count);
+    sp_sort_blended_levels(build, out.corners, out.nodes, model);
     return SP_DONE;
 }

@@ -34,6 +34,8 @@ const uint32_t sp_lod_reads[] = {SP_QUERY_READS,
                                  SP_SECTION_UVS1,
                                  SP_SECTION_LIGHT_VERTICES,
                                  SP_SECTION_COLORS,
+                                 SP_SECTION_SORTED_TREES,
+                                 SP_SECTION_SORTED_NODES,
                                  0};
 
 typedef struct stage {

@@ -208,6 +208,7 @@ static void cull_moved(sp_culler *culler, uint32_t all_planes)
 static void select_merged_chunks(sp_culler *culler)
 {
     const sp_disk_mesh *merged = culler->merged;
+    culler->first_merged = culler->selection_count;
     for (uint32_t index = 0; index < merged->chunk_count; index++) {
         const sp_disk_chunk *chunk = &SP_ARRAY(culler->pack, CHUNKS)[index];
         if (!sp_cull_spend(culler, true, chunk->cluster_count))

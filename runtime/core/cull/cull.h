@@ -55,6 +55,7 @@ typedef struct sp_culler {
     sp_cull_layer *layers;       /* room for selection_limit */
     sp_sort_pair *order, *spare; /* room for the selections, or for the draws */
     uint32_t selection_count, selection_limit;
+    uint32_t first_merged; /* mesh 0's selections come last, from here */
     uint32_t draw_count, draw_limit;
     uint32_t layer_count;
     uint64_t steps_left; /* more than a sound pack can use */

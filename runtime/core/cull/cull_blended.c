@@ -3,7 +3,8 @@
  *
  * Within a mesh the order is its BSP tree's: the far side of each plane, what lies in it, then the
  * near side. Instances are sorted by the depth of their centres, and those centres are carried down
- * the merged geometry's tree, so a bottle comes between the panes behind it and those before it. */
+ * the merged geometry's tree, so a bottle comes between the panes behind it and those before it.
+ * The coarse levels of a mesh of several chunks have runs in the same tree. */
 #include "runtime/core/cull/cull.h"
 
 #include "runtime/core/scene/billboard.h"
@@ -17,12 +18,14 @@ typedef struct blend_step {
 } blend_step;
 
 typedef struct blend_walk {
-    sp_vec3 eye;     /* in the mesh's space; for a parallel view, the direction towards it */
-    float eye_w;     /* 1 for a point and 0 for a direction */
-    uint32_t planes; /* a mask of those to cull against; only the merged tree is in their space */
-    sp_cull_draw draw;
+    sp_vec3 eye;       /* in the mesh's space; for a parallel view, the direction towards it */
+    float eye_w;       /* 1 for a point and 0 for a direction */
+    uint32_t planes;   /* a mask of those to cull against; only the merged tree is in their space */
+    sp_cull_draw draw; /* its instance, once that is listed */
     sp_cull_selection selection;
-    uint32_t nodes_left, runs_left;
+    uint32_t first_selection, end_selection; /* of its chunks, in their order */
+    bool has_coarse;                         /* some of them may draw coarse runs */
+    uint32_t nodes_left, runs_left, coarse_runs_left;
     uint32_t step_count;
     blend_step steps[2 * SP_DISK_MAX_BSP_DEPTH + 1]; /* the last is next */
 } blend_walk;
@@ -35,14 +38,33 @@ static void start_blend_walk(const sp_culler *culler, blend_walk *walk, sp_cull_
     walk->eye = view->orthographic ? sp_transform_vector(inverse, sp_v3_negate(view->forward))
                                    : sp_transform_point(inverse, view->eye);
     walk->selection = selection;
-    walk->draw = (sp_cull_draw){.geometry = SP_GEOMETRY_SORTED};
+    walk->draw = (sp_cull_draw){0};
+    walk->first_selection = walk->end_selection = 0;
+    walk->has_coarse = false;
     walk->eye_w = view->orthographic ? 0 : 1;
     walk->planes = mesh == 0 ? sp_frustum_mask(&culler->frustum) : 0;
     walk->nodes_left = SP_COUNT(culler->pack, SORTED_NODES);
     walk->runs_left = SP_COUNT(culler->pack, SORTED_RUNS);
+    walk->coarse_runs_left = SP_COUNT(culler->pack, LOD_SORTED_RUNS);
     walk->steps[0] = (blend_step){.node = tree && tree->node_count ? tree->first_node : SP_NONE,
                                   .layer_count = layer_count};
     walk->step_count = 1;
+}
+
+/* Lets the walk mix the levels of an instance's chunks, whose selections start at `first`. */
+static void allow_coarse_runs(const sp_culler *culler, blend_walk *walk, uint32_t first)
+{
+    if (SP_COUNT(culler->pack, LOD_SORTED_RUNS) == 0)
+        return;
+    uint32_t end = first;
+    for (; end < culler->selection_count &&
+           culler->selections[end].instance == walk->selection.instance;
+         end++)
+        walk->has_coarse |= culler->selections[end].level > 0;
+    walk->first_selection = first;
+    walk->end_selection = end;
+    if (walk->has_coarse)
+        walk->planes = 0; /* the nodes' bounds are only of level 0 */
 }
 
 static bool is_in_front(const float plane[4], sp_vec3 point, float w)
@@ -97,6 +119,42 @@ static void list_on_first_use(sp_culler *culler, const sp_cull_selection *select
     sp_cull_add_instance(culler, selection);
 }
 
+/* The level that a chunk of the walk's instance shows, or SP_NONE if it was culled. During a fade
+ * it is the new one. */
+static uint32_t selected_level(const sp_culler *culler, const blend_walk *walk, uint32_t chunk)
+{
+    uint32_t low = walk->first_selection;
+    for (uint32_t high = walk->end_selection; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        if (culler->selections[middle].chunk < chunk)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    bool found = low < walk->end_selection && culler->selections[low].chunk == chunk;
+    return found ? culler->selections[low].level : SP_NONE;
+}
+
+/* Takes a draw that has its range, its geometry and its level. */
+static void add_blend_run(sp_culler *culler, blend_walk *walk, uint32_t traits, sp_cull_draw draw)
+{
+    draw.traits = sp_cull_traits(culler, traits, true);
+    if (!draw.traits)
+        return;
+    list_on_first_use(culler, &walk->selection, &walk->draw);
+    draw.first_instance = walk->draw.first_instance;
+    draw.instance_count = 1;
+    draw.mirrored = walk->draw.mirrored;
+    sp_cull_add_range(culler, &draw);
+}
+
+static bool is_replaced(const sp_culler *culler, const blend_walk *walk, uint32_t cluster,
+                        uint32_t chunk)
+{
+    const uint8_t *from = SP_AT(culler->pack, LOD_SORTED_CLUSTERS, cluster);
+    return walk->has_coarse && from && *from && selected_level(culler, walk, chunk) >= *from;
+}
+
 static void add_blend_runs(sp_culler *culler, blend_walk *walk, const sp_disk_sorted_node *node)
 {
     const sp_pack *pack = culler->pack;
@@ -110,13 +168,37 @@ static void add_blend_runs(sp_culler *culler, blend_walk *walk, const sp_disk_so
         if (walk->selection.instance == 0 && !sp_cull_sees_cluster(culler, run->cluster))
             continue;
         const sp_disk_cluster *cluster = SP_AT(pack, CLUSTERS, run->cluster);
-        walk->draw.traits = sp_cull_traits(culler, cluster ? cluster->traits : SP_NONE, true);
-        if (!walk->draw.traits)
+        if (cluster && is_replaced(culler, walk, run->cluster, cluster->chunk))
             continue;
-        list_on_first_use(culler, &walk->selection, &walk->draw);
-        walk->draw.first_triangle = run->first_triangle;
-        walk->draw.triangle_count = run->triangle_count;
-        sp_cull_add_range(culler, &walk->draw);
+        add_blend_run(culler, walk, cluster ? cluster->traits : SP_NONE,
+                      (sp_cull_draw){.geometry = SP_GEOMETRY_SORTED,
+                                     .first_triangle = run->first_triangle,
+                                     .triangle_count = run->triangle_count});
+    }
+}
+
+static void add_coarse_runs(sp_culler *culler, blend_walk *walk, uint32_t node)
+{
+    const sp_disk_lod_sorted_run *runs = SP_ARRAY(culler->pack, LOD_SORTED_RUNS);
+    uint32_t count = SP_COUNT(culler->pack, LOD_SORTED_RUNS);
+    uint32_t index = 0;
+    for (uint32_t high = count; index < high;) {
+        uint32_t middle = index + (high - index) / 2;
+        if (runs[middle].node < node)
+            index = middle + 1;
+        else
+            high = middle;
+    }
+    for (; index < count && runs[index].node == node; index++) {
+        const sp_disk_lod_sorted_run *run = &runs[index];
+        if (!sp_cull_spend(culler, walk->coarse_runs_left-- > 0, 0))
+            return;
+        if (run->level == selected_level(culler, walk, run->chunk))
+            add_blend_run(culler, walk, run->traits,
+                          (sp_cull_draw){.geometry = SP_GEOMETRY_LOD,
+                                         .level = (uint16_t)run->level,
+                                         .first_triangle = run->first_triangle,
+                                         .triangle_count = run->triangle_count});
     }
 }
 
@@ -132,6 +214,8 @@ static bool walk_to_layers(sp_culler *culler, blend_walk *walk, blend_step *laye
                 return true;
         } else if (step.runs_only) {
             add_blend_runs(culler, walk, node);
+            if (walk->has_coarse)
+                add_coarse_runs(culler, walk, step.node);
         } else if (walk->nodes_left && walk->step_count < 2 * SP_DISK_MAX_BSP_DEPTH - 1) {
             walk->nodes_left--;
             open_blend_node(culler, walk, step, node);
@@ -144,7 +228,7 @@ static bool walk_to_layers(sp_culler *culler, blend_walk *walk, blend_step *laye
 
 /* ---- Instances ---- */
 
-/* A coarse level has no tree, and is too far away to miss it. */
+/* A coarse level of a mesh of one chunk is drawn whole, so that its copies can share a batch. */
 static void add_coarse_layer(sp_culler *culler, const sp_cull_selection *selection)
 {
     uint32_t count = 0;
@@ -187,7 +271,8 @@ static void add_layer(sp_culler *culler, const sp_cull_layer *layer)
     sp_cull_selection selection = culler->selections[layer->selection];
     const sp_disk_instance *instance =
         sp_state_instance(culler->pack, culler->state, selection.instance);
-    if (SP_ARRAY(culler->pack, MESHES)[instance->mesh].chunk_count > 1) {
+    bool has_many_chunks = SP_ARRAY(culler->pack, MESHES)[instance->mesh].chunk_count > 1;
+    if (has_many_chunks) {
         selection.level = 0;
         selection.fade = 1;
     }
@@ -201,6 +286,8 @@ static void add_layer(sp_culler *culler, const sp_cull_layer *layer)
         blend_walk walk;
         blend_step no_layers;
         start_blend_walk(culler, &walk, selection, instance->mesh, &inverse, 0);
+        if (has_many_chunks)
+            allow_coarse_runs(culler, &walk, layer->selection);
         walk_to_layers(culler, &walk, &no_layers);
     }
     join_last_batches(culler);
@@ -220,6 +307,7 @@ void sp_cull_add_blended(sp_culler *culler)
     blend_walk walk;
     start_blend_walk(culler, &walk, (sp_cull_selection){.fade = 1}, 0, &identity,
                      culler->layer_count);
+    allow_coarse_runs(culler, &walk, culler->first_merged);
     for (blend_step due; walk_to_layers(culler, &walk, &due);)
         for (uint32_t i = 0; i < due.layer_count; i++)
             add_layer(culler, &culler->layers[culler->order[due.first_layer + i].value]);

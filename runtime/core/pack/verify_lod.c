@@ -96,6 +96,28 @@ static bool verify_progressive_mesh(const sp_pack *pack, uint32_t index, sp_faul
     return true;
 }
 
+static bool verify_sorted_levels(const sp_pack *pack, sp_fault *fault)
+{
+    uint32_t run_count = SP_COUNT(pack, LOD_SORTED_RUNS);
+    SP_REQUIRE(fault,
+               SP_COUNT(pack, LOD_SORTED_CLUSTERS) == (run_count ? SP_COUNT(pack, CLUSTERS) : 0),
+               LOD_SORTED_CLUSTERS, 0, "it does not match the clusters");
+    for (uint32_t i = 0; i < run_count; i++) {
+        const sp_disk_lod_sorted_run *run = SP_ARRAY(pack, LOD_SORTED_RUNS) + i;
+        const sp_disk_lod_chain *chain = SP_AT(pack, LOD_CHAINS, run->chunk);
+        SP_REQUIRE(fault,
+                   run->node < SP_COUNT(pack, SORTED_NODES) &&
+                       run->chunk < SP_COUNT(pack, CHUNKS) && chain &&
+                       run->level - 1 < chain->level_count &&
+                       run->traits < SP_COUNT(pack, TRAITS) &&
+                       SP_HOLDS(pack, LOD_CORNERS, run->first_triangle, run->triangle_count),
+                   LOD_SORTED_RUNS, i, "an index is out of range");
+        SP_REQUIRE(fault, i == 0 || run[-1].node <= run->node, LOD_SORTED_RUNS, i,
+                   "the runs are out of order");
+    }
+    return true;
+}
+
 bool sp_verify_lod(const sp_pack *pack, sp_fault *fault)
 {
     SP_REQUIRE(fault, SP_COUNT(pack, LOD_NODES) == SP_COUNT(pack, LOD_CORNERS), LOD_NODES, 0,
@@ -114,5 +136,5 @@ bool sp_verify_lod(const sp_pack *pack, sp_fault *fault)
     for (uint32_t i = 0; i < SP_COUNT(pack, PROGRESSIVE_MESHES); i++)
         if (!verify_progressive_mesh(pack, i, fault))
             return false;
-    return true;
+    return verify_sorted_levels(pack, fault);
 }

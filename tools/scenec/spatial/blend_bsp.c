@@ -10,6 +10,11 @@
 
 #define SORTED_TRAITS (SP_DISK_TRAIT_DRAW | SP_DISK_TRAIT_BLENDED)
 
+/* Cuts may add a triangle for each so many that a mesh has, and one for each so many nodes that it
+ * is allowed. The second lets a few crossing panes be exact. */
+#define TRIANGLES_PER_CUT 5u
+#define NODES_PER_CUT 4u
+
 /* How to make one vertex of the copy from level 0's. */
 typedef struct cut_vertex {
     sp_vec3 position;
@@ -181,8 +186,9 @@ static void partition_mesh(void *context, size_t index, sp_worker *worker)
     if (triangles.count == 0)
         return;
 
-    sp_bsp tree = sp_bsp_build(&worker->scratch, work->pack, triangles.items,
-                               (uint32_t)triangles.count, work->node_limit);
+    size_t cut_limit = triangles.count / TRIANGLES_PER_CUT + work->node_limit / NODES_PER_CUT;
+    sp_bsp tree = sp_bsp_build_bounded(&worker->scratch, work->pack, triangles.items,
+                                       (uint32_t)triangles.count, work->node_limit, cut_limit);
     tree.nodes.items =
         sp_arena_copy(&worker->results, tree.nodes.items, tree.nodes.count, sizeof(sp_bsp_node));
     tree.fragments.items = sp_arena_copy(&worker->results, tree.fragments.items,

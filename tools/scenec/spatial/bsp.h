@@ -10,6 +10,7 @@
 typedef struct sp_fragment {
     sp_vec3 corners[3];
     uint32_t triangle;
+    bool uncut; /* it crosses a plane above it, and went whole to the side of its centre */
 } sp_fragment;
 
 typedef struct sp_bsp_node {
@@ -24,12 +25,17 @@ typedef struct sp_bsp_node {
 typedef struct sp_bsp {
     SP_LIST(sp_bsp_node) nodes; /* the root is first */
     SP_LIST(sp_fragment) fragments;
-    size_t unsorted_count; /* fragments in leaves where the budget ran out */
+    size_t unsorted_count; /* fragments that are uncut, or in leaves where the budget ran out */
     float thickness;       /* metres on each side of a plane that count as in it */
 } sp_bsp;
 
 /* Makes at least one node and, beyond that, at most `node_limit`. `count` is at least 1. */
 sp_bsp sp_bsp_build(sp_arena *arena, const sp_pack *pack, const uint32_t *triangles, uint32_t count,
                     uint32_t node_limit);
+
+/* The same for a tree that only orders triangles. Cuts add at most `cut_limit` fragments. If an
+ * exact tree would need more, only the largest triangles are cut. */
+sp_bsp sp_bsp_build_bounded(sp_arena *arena, const sp_pack *pack, const uint32_t *triangles,
+                            uint32_t count, uint32_t node_limit, size_t cut_limit);
 
 #endif
