@@ -9,7 +9,8 @@
 void sp_stop_leaks(sp_build *build, const sp_texel_samples *samples, const bool *enclosed,
                    sp_estimate *light, bool *changed);
 
-/* Makes the two sides of each seam in the atlas agree, except around the samples that are `fixed`.
+/* Makes the two sides of each seam in the atlas agree, without changing the samples that are
+ * `fixed`.
  */
 void sp_stitch(sp_build *build, const sp_texel_samples *samples, const bool *fixed,
                sp_estimate *light);

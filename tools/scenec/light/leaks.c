@@ -1,12 +1,18 @@
-/* A face that is thinner than a texel can stand between two texels, and a lookup on either side
- * then blends both. If the dark one is in a hollow that nobody sees, it takes the light of the
- * other. If both are in the open, no value is right for both sides. A glow at the foot of a dark
- * wall is a plain fault, while a shadow at the foot of a lit one looks natural, so the darker
- * value wins. */
+/* Repairs the texels that a wall still passes between: where no cut was made, because the wall is
+ * small, or stands on terrain or on a mesh that its instances must share.
+ *
+ * A lookup on either side then blends both. A sample that is buried, or dark in a hollow that
+ * nobody sees, takes the light of the other. If both are in the open, no value is right for both
+ * sides. A glow at the foot of a dark wall is a plain fault, while a shadow at the foot of a lit
+ * one looks natural, so the darker value wins. */
 #include "tools/scenec/light/finish.h"
 
 /* Texels on the two sides of a face are left alone unless one is this many times brighter. */
 #define LEAK_CONTRAST 3.0f
+
+/* The same for texels that are wider than rooms, which whole houses stand between. It is more than
+ * that of sunlight and shade. */
+#define INDOOR_CONTRAST 20.0f
 
 typedef struct leak_search {
     const sp_texel_samples *samples;
@@ -49,14 +55,35 @@ static void fill_hollow(leak_search *m, uint32_t sample, uint32_t other)
         offer(m, sample, other);
 }
 
+/* Whether two samples are within four links of each other, as they are round a corner. */
+static bool is_round_a_corner(const leak_search *m, uint32_t sample, uint32_t other)
+{
+    const sp_links *links = m->samples->links;
+    for (uint32_t i = 0; i < 16; i++) {
+        uint32_t middle = links[links[sample].next[i / 4] / 4].next[i % 4] / 4;
+        for (uint32_t k = 0; k < 4; k++) {
+            uint32_t near = links[other].next[k] / 4;
+            for (uint32_t side = 0; side < 4; side++) {
+                if (near == middle || links[near].next[side] / 4 == middle)
+                    return true;
+            }
+        }
+    }
+    return false;
+}
+
 /* Where the other sample lay in a solid or a hollow, nobody sees the lookups around it. Round a
  * tight curve the light differs for a reason of its own. */
 static void darken_leak(leak_search *m, uint32_t sample, uint32_t other)
 {
     const sp_texel_sample *samples = m->samples->list.items;
+    if (sp_is_wider_than_rooms(m->samples->tracer, &samples[sample]) &&
+        luminance_of(m, sample) < INDOOR_CONTRAST * luminance_of(m, other))
+        return;
     if (!m->enclosed[other] && !(samples[other].flags & (SP_SAMPLE_MOVED | SP_SAMPLE_BURIED)) &&
         outshines(m, sample, other) &&
-        sp_v3_dot(samples[sample].normal, samples[other].normal) > SP_SAME_SURFACE_COSINE)
+        sp_v3_dot(samples[sample].normal, samples[other].normal) > SP_SAME_SURFACE_COSINE &&
+        !is_round_a_corner(m, sample, other))
         offer(m, sample, other);
 }
 
@@ -109,7 +136,7 @@ static bool *vote_on_enclosure(sp_arena *arena, const sp_texel_samples *samples,
             if (other != i)
                 lead += enclosed[other] ? 1 : -1;
         }
-        votes[i] = lead >= 0;
+        votes[i] = lead >= 0 || (samples->list.items[i].flags & SP_SAMPLE_HOLLOW);
     }
     return votes;
 }

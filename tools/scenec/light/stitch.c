@@ -1,10 +1,9 @@
-/* Seam stitching by least squares, solved with Kaczmarz's method.
- *
- * Where two charts meet, their texels lie on different grids, and the filtered light steps a little
- * from one to the other. Along each chart's border a short ray finds the surface beyond, so seams
- * at T-junctions and between instances are found too. Each such pair of lookups should be equal.
- * Kaczmarz's method finds the least change of the texels that nearly makes them so; a texel gives
- * way in proportion to its brightness, which keeps a shadow dark. */
+/* Least-squares seam stitching. Where two charts meet, their texels lie on different grids, and the
+ * filtered light steps from one to the other. Along each chart's border a short ray finds the
+ * surface beyond, so seams at T-junctions and between instances are found too. Each such pair of
+ * lookups should be equal, and Kaczmarz's method (1937) finds the least change of the texels that
+ * nearly makes them so. A texel gives way in proportion to its brightness, which keeps a shadow
+ * dark. */
 #include "tools/scenec/light/finish.h"
 
 #include "tools/common/base/jobs.h"
@@ -48,7 +47,6 @@ typedef struct border_job {
 typedef struct stitcher {
     const sp_texel_samples *samples;
     const sp_pack *pack;
-    const bool *fixed;
     sp_estimate *light;
     SP_LIST(border_job) jobs;
 } stitcher;
@@ -81,7 +79,7 @@ static edge_list find_borders(sp_arena *arena, const sp_pack *pack, const sp_dis
     return edges;
 }
 
-/* Fills half of a pair, and returns the lookup's luminance; below 0 if it must not be stitched. */
+/* Fills half of a pair, and returns the lookup's luminance; below 0 if it has no sample. */
 static float describe_lookup(const stitcher *s, sp_atlas_point point, pair *p, int half)
 {
     sp_bilinear taps = sp_bilinear_at(s->samples->width, s->samples->height, point.x, point.y);
@@ -93,9 +91,7 @@ static float describe_lookup(const stitcher *s, sp_atlas_point point, pair *p, i
     float luminance = 0;
     for (int i = 0; i < 4; i++) {
         uint32_t sample = page[taps.texels[i]] == SP_NONE ? nearest : page[taps.texels[i]];
-        if (s->fixed[sample] ||
-            (s->samples->list.items[sample].flags & (SP_SAMPLE_MOVED | SP_SAMPLE_BURIED)))
-            return -1;
+
         p->samples[4 * half + i] = sample;
         p->weights[4 * half + i] = half ? -taps.weights[i] : taps.weights[i];
         luminance += taps.weights[i] * sp_luminance(s->light[sample].color);
@@ -103,7 +99,27 @@ static float describe_lookup(const stitcher *s, sp_atlas_point point, pair *p, i
     return luminance;
 }
 
-/* `position` is the spot's, and `outward` leaves its triangle there. */
+/* Whether no wall runs along the seam at `position`, which `overstep` crosses. The samples of its
+ * two sides then see each other, unless one has moved round a corner. */
+static bool is_one_place(const sp_tracer *tracer, const sp_texel_sample *near,
+                         const sp_texel_sample *far, sp_vec3 position, sp_vec3 overstep)
+{
+    if (!((near->flags | far->flags) & SP_SAMPLE_BURIED) &&
+        sp_is_in_sight(tracer, sp_sample_eye(near), sp_sample_eye(far)))
+        return true;
+    if (!((near->flags | far->flags) & SP_SAMPLE_MOVED))
+        return false;
+    sp_vec3 eye = sp_v3_add_scaled(position, near->face, sp_min(near->eye_height, far->eye_height));
+    sp_vec3 before = sp_v3_sub(eye, overstep);
+    sp_vec3 beyond = sp_v3_add(eye, overstep);
+    return sp_is_in_sight(tracer, before, beyond) &&
+           ((!(near->flags & SP_SAMPLE_BURIED) &&
+             sp_is_in_sight(tracer, before, sp_sample_eye(near))) ||
+            (!(far->flags & SP_SAMPLE_BURIED) &&
+             sp_is_in_sight(tracer, beyond, sp_sample_eye(far))));
+}
+
+/* `position` is that of `on_face`, and `outward` leaves its triangle there. */
 static bool find_pair(const stitcher *s, const sp_face_point *on_face, sp_vec3 position,
                       sp_vec3 outward, pair *found)
 {
@@ -127,9 +143,8 @@ static bool find_pair(const stitcher *s, const sp_face_point *on_face, sp_vec3 p
         return false;
     float far = describe_lookup(s, there, found, 1);
     return far * MAX_CONTRAST > near && near * MAX_CONTRAST > far &&
-           sp_is_in_sight(
-               tracer, sp_sample_eye(sample),
-               sp_sample_eye(&s->samples->list.items[sp_atlas_sample(s->samples, there)]));
+           is_one_place(tracer, sample, &s->samples->list.items[sp_atlas_sample(s->samples, there)],
+                        position, sp_v3_scale(outward, OVERSTEP * size));
 }
 
 static void follow_edge(const stitcher *s, border_job *job, sp_arena *arena, sp_atlas_face face,
@@ -207,14 +222,15 @@ void sp_stitch(sp_build *build, const sp_texel_samples *samples, const bool *fix
     if (SP_COUNT(samples->tracer->pack, LIGHT_VERTICES) == 0)
         return;
     sp_arena_mark mark = sp_arena_save(&build->scratch);
-    stitcher s = {
-        .samples = samples, .pack = samples->tracer->pack, .fixed = fixed, .light = light};
+    stitcher s = {.samples = samples, .pack = samples->tracer->pack, .light = light};
     plan_jobs(&build->scratch, &s);
     sp_jobs_run(build, "stitching seams", s.jobs.count, follow_borders, &s, &build->scratch);
 
     float *yields = SP_NEW(&build->scratch, float, samples->list.count);
-    for (size_t i = 0; i < samples->list.count; i++)
-        yields[i] = sp_luminance(light[i].color);
+    for (size_t i = 0; i < samples->list.count; i++) {
+        bool buried = samples->list.items[i].flags & SP_SAMPLE_BURIED;
+        yields[i] = fixed[i] || buried ? 0 : sp_luminance(light[i].color);
+    }
     for (int sweep = 0; sweep < SWEEP_COUNT; sweep++) {
         for (size_t i = 0; i < s.jobs.count; i++) {
             for (size_t k = 0; k < s.jobs.items[i].pairs.count; k++)

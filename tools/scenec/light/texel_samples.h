@@ -15,13 +15,11 @@
 
 #define SP_SAMPLE_VERTEX 1u  /* a vertex: the texels beside it are not its neighbours */
 #define SP_SAMPLE_CLEAR 2u   /* nothing stands within that reach */
-#define SP_SAMPLE_MOVED 4u   /* it lay inside a solid, and now lies beside that */
+#define SP_SAMPLE_MOVED 4u   /* it was hidden, and now lies beside what hid it */
 #define SP_SAMPLE_TERRAIN 8u /* on the terrain */
-#define SP_SAMPLE_BURIED                                                                           \
-    16u /* it lies in a solid and could not leave, so its light means nothing */
-#define SP_SAMPLE_TIGHT                                                                            \
-    32u /* something stands within its jitter, so each start must be checked                       \
-         */
+#define SP_SAMPLE_BURIED 16u /* it could not leave a solid, so its light means nothing */
+#define SP_SAMPLE_TIGHT 32u  /* something may stand within its jitter, so each start is checked */
+#define SP_SAMPLE_HOLLOW 64u /* in a room that is smaller than its texel */
 
 /* In world space. Rasterizing fills in the first six members, and relocation settles them. */
 typedef struct sp_texel_sample {

@@ -17,6 +17,9 @@
 /* As a share of a polygon's length: a grid cut goes through a point that lies this near to it. */
 #define GRID_SLACK (1.0f / 32)
 
+/* Walls that meet at under 30 degrees form no corner. */
+#define MIN_MITRE_SINE 0.5f
+
 typedef struct fragment {
     sp_polygon polygon;
     sp_footings footings; /* clipped to it, roughly */
@@ -41,15 +44,15 @@ static sp_cut_plane plane_of_footing(const sp_footing *footing)
     return (sp_cut_plane){footing->ends[0], footing->normal, footing->slack};
 }
 
-/* Whether a wall stands along the line between two points. Their surroundings do not count: where
- * two walls meet, the footing of each runs on past the middle of the other. */
+/* Whether a wall stands along the line between two points. One that stops at another's cut may
+ * overshoot it by that cut's slack, which does not count. */
 static bool is_covered(const sp_footings *footings, sp_vec3 from, sp_vec3 to)
 {
     sp_vec3 direction = sp_v3_normalize(sp_v3_sub(to, from));
     float length = sp_v3_distance(from, to);
     float margin = 0;
     for (size_t i = 0; i < footings->count; i++)
-        margin = sp_max(margin, footings->items[i].thickness / 2 + 4 * footings->items[i].slack);
+        margin = sp_max(margin, 2 * footings->items[i].slack);
     margin = sp_min(margin, length / 2);
     for (size_t i = 0; i < footings->count; i++) {
         const sp_footing *footing = &footings->items[i];
@@ -96,6 +99,42 @@ static sp_box_tree index_footings(sp_arena *arena, const sp_footings *footings)
         items[i] = (sp_box_item){sp_box_grow(box, 2 * footing->slack + footing->thickness / 2), i};
     }
     return sp_box_tree_make(arena, items, footings->count);
+}
+
+/* Where `own` should end instead of at its end number `end`, if `other` meets it there. */
+static bool find_mitre(const sp_footing *own, int end, const sp_footing *other, sp_vec3 *point)
+{
+    sp_vec3 along = sp_v3_normalize(sp_v3_sub(own->ends[1], own->ends[0]));
+    sp_cut_plane plane = plane_of_footing(other);
+    float sine = sp_v3_dot(along, plane.normal);
+    float distance = sp_cut_plane_distance(&plane, own->ends[end]);
+    if (other->group != own->group || fabsf(sine) < MIN_MITRE_SINE ||
+        fabsf(distance) > other->thickness / 2 + other->slack)
+        return false;
+    *point = sp_v3_add_scaled(own->ends[end], along, -distance / sine);
+    return true;
+}
+
+/* A footing is as long as its wall's face. Where two walls meet it therefore stops short of the
+ * other's middle, which would leave a gap, or runs past it, which would cut the floor beyond. */
+static sp_footings mitre_corners(sp_arena *arena, const sp_footings *footings,
+                                 const sp_box_tree *tree)
+{
+    sp_footings mitred = {0};
+    for (size_t i = 0; i < footings->count; i++) {
+        const sp_footing *own = &footings->items[i];
+        sp_footing *made = SP_PUSH(arena, mitred);
+        *made = *own;
+        for (int end = 0; end < 2; end++) {
+            sp_box box = sp_box_grow((sp_box){own->ends[end], own->ends[end]}, own->thickness / 2);
+            sp_box_query query = sp_box_overlap(tree, box);
+            uint32_t id;
+            while (sp_box_query_next(&query, &id) &&
+                   !find_mitre(own, end, &footings->items[id], &made->ends[end]))
+                continue;
+        }
+    }
+    return mitred;
 }
 
 /* ---- Choosing planes ---- */
@@ -218,13 +257,15 @@ sp_welded_mesh sp_cut_instance(sp_arena *arena, sp_arena *scratch, const sp_stat
                           .instance = instance,
                           .mesh = sp_polygon_mesh_make(scratch, instance)};
     sp_box_tree tree = index_footings(scratch, footings);
+    sp_footings mitred = mitre_corners(scratch, footings, &tree);
+    tree = index_footings(scratch, &mitred);
     for (uint32_t i = 0; i < instance->mesh->geometry.triangle_count; i++) {
         fragment whole = {.polygon = sp_polygon_of(&cutter.mesh, i),
                           .grade = i > 0 ? cutter.done.items[cutter.done.count - 1].grade : 0};
         sp_box_query query = sp_box_overlap(&tree, sp_polygon_bounds(&cutter.mesh, &whole.polygon));
         for (uint32_t id; sp_box_query_next(&query, &id);) {
-            if (footings->items[id].group == instance->mesh->groups.of_triangle[i])
-                *SP_PUSH(scratch, whole.footings) = footings->items[id];
+            if (mitred.items[id].group == instance->mesh->groups.of_triangle[i])
+                *SP_PUSH(scratch, whole.footings) = mitred.items[id];
         }
         cut_triangle(&cutter, whole);
     }

@@ -4,7 +4,8 @@
  * This is Kruskal's algorithm with cannot-link constraints, also known as the mutex watershed (Wolf
  * et al. 2018). Faces merge across their edges in order, unless that would join the two faces of a
  * footing edge. Edges near a wall come first, so that each side is whole before the two can meet.
- * The rest go from long to short, which leaves the seams in narrow places. */
+ * The rest go from long to short, and doorways come last, which leaves the seams in narrow places.
+ */
 #include "tools/scenec/unwrap/face_adjacency.h"
 
 #include "runtime/core/base/radix_sort.h"
@@ -13,6 +14,15 @@
 
 /* In texels. Faces further than this from a wall share no texel with its other side. */
 #define WALL_REACH 3.0f
+
+/* As a share of that: an edge this near touches the wall. */
+#define TOUCHING_SHARE 0.01f
+
+/* An edge under this share of its face's perimeter is a neck. */
+#define NECK_SHARE 0.02f
+
+/* The cosine of 3 degrees. */
+#define STRAIGHT_COSINE 0.9986f
 
 /* An entry in a set's list of the faces that it must never hold. */
 typedef struct rival {
@@ -100,7 +110,36 @@ static float distance_to_walls(const sp_face_adjacency *faces, const sp_box_tree
     return reach;
 }
 
-/* Below 2 for an edge near a wall, and from 2 to 3 for any other. */
+/* Whether an edge that touches a wall is where a seam should close: it carries straight on from the
+ * wall, as across a doorway, or it is a neck between far larger faces. */
+static bool is_threshold(const sp_face_adjacency *faces, const sp_box_tree *walls, uint32_t edge)
+{
+    sp_vec3 ends[2];
+    edge_ends(faces, edge, ends);
+    sp_vec3 along = sp_v3_sub(ends[1], ends[0]);
+    float perimeter =
+        sp_max(sp_triangle_perimeter(faces->items[edge / 3].corners),
+               sp_triangle_perimeter(faces->items[neighbour_at(faces, edge)].corners));
+    if (sp_v3_length(along) < NECK_SHARE * perimeter)
+        return true;
+    sp_box_query query = sp_box_overlap(walls, edge_box(faces, edge));
+    for (uint32_t wall; sp_box_query_next(&query, &wall);) {
+        sp_vec3 wall_ends[2];
+        edge_ends(faces, wall, wall_ends);
+        sp_vec3 wall_along = sp_v3_normalize(sp_v3_sub(wall_ends[1], wall_ends[0]));
+        for (int i = 0; i < 4; i++) {
+            /* From the point that they share, the two must lead opposite ways. */
+            float cosine =
+                sp_v3_dot(sp_v3_normalize(along), wall_along) * (i / 2 == i % 2 ? -1.0f : 1.0f);
+            if (sp_v3_equal(ends[i / 2], wall_ends[i % 2]) && cosine > STRAIGHT_COSINE)
+                return true;
+        }
+    }
+    return false;
+}
+
+/* Below 2 for an edge near a wall, from 2 to 3 for one further away, and from 3 to 4 for a
+ * threshold. */
 static float merge_rank(const sp_face_adjacency *faces, const sp_box_tree *walls, uint32_t edge,
                         float density)
 {
@@ -112,8 +151,12 @@ static float merge_rank(const sp_face_adjacency *faces, const sp_box_tree *walls
     nearest = distance_to_walls(faces, walls, ends[1], nearest);
     /* Of the edges that leave a wall's end, the one that leads most directly away comes last. */
     const float middle_weight = 0.01f;
-    return nearest < reach ? (nearest + middle_weight * middle) / reach
-                           : 2 + reach / (reach + sp_v3_distance(ends[0], ends[1]));
+    float shortness = reach / (reach + sp_v3_distance(ends[0], ends[1]));
+    if (nearest >= reach)
+        return 2 + shortness;
+    if (nearest < TOUCHING_SHARE * reach && is_threshold(faces, walls, edge))
+        return 3 + shortness;
+    return (nearest + middle_weight * middle) / reach;
 }
 
 static void merge_faces(sp_arena *scratch, seam_finder *finder, const sp_box_tree *walls,

@@ -19,10 +19,12 @@
 /* In texels. A narrower strip of floor behind a wall is an overlap that was not meant to show. */
 #define MIN_FLOOR_BEYOND 0.25f
 
-/* A wall must be this long, and half as high: in metres, but within these numbers of texels. */
+/* A wall must be this long, and half as high: in metres, but no fewer than one texel and no more
+ * than 16. Where texels are wider than a door, less than one is enough. */
 #define WALL_LENGTH 0.5f
-#define MIN_WALL_TEXELS 1.0f
 #define MAX_WALL_TEXELS 16.0f
+#define DOOR_LENGTH 2.0f
+#define MIN_WALL_TEXELS 0.25f
 
 /* It must also be this many times longer than it is thick, and thicken no faster than this from one
  * triangle to the next. */
@@ -75,7 +77,8 @@ typedef struct footing_finder {
 
 static float min_wall_length(float texel)
 {
-    return sp_clamp(WALL_LENGTH, MIN_WALL_TEXELS * texel, MAX_WALL_TEXELS * texel);
+    return sp_clamp(WALL_LENGTH, sp_clamp(DOOR_LENGTH, MIN_WALL_TEXELS * texel, texel),
+                    MAX_WALL_TEXELS * texel);
 }
 
 /* ---- Looking at the scene ---- */
@@ -345,7 +348,7 @@ static bool find_footing(const footing_finder *finder, const floor_face *floor, 
             .ends = {sp_v3_add(ends[0], shift), sp_v3_add(ends[1], shift)},
             .normal = wall->normal,
             .thickness = 2 * middle,
-            .slack = sp_max(sp_min(0.8f * middle * sine, floor->texel / 4), floor->tolerance),
+            .slack = sp_max(sp_min(middle * sine / 2, floor->texel / 4), floor->tolerance),
             .group = group_of(&floor->face)};
         return true;
     }
