@@ -1,6 +1,8 @@
 /* Follows a model's light vertices and its instance's region into the atlas. */
 #include "tools/scenec/light/atlas.h"
 
+#include "runtime/core/light/terrain_light.h"
+
 static const sp_disk_light_vertex *light_vertex(const sp_pack *pack, uint32_t triangle, int corner)
 {
     return &SP_ARRAY(pack, LIGHT_VERTICES)[SP_ARRAY(pack, CORNERS)[triangle].vertex[corner]];
@@ -85,9 +87,9 @@ uint32_t sp_atlas_sample_of_hit(const sp_texel_samples *samples, const sp_hit *h
 
     sp_vec3 corners[3];
     sp_hit_corners(surfaces, hit, corners);
-    sp_vec3 delta = sp_v3_sub(sp_v3_blend(corners, on_face.weights), surfaces->terrain.corner);
-    sp_disk_light_vertex vertex = {.texel = {delta.x, delta.z}};
-    uint32_t sample = sp_atlas_sample(samples, sp_atlas_locate(region, &vertex, false));
+    uint32_t sample =
+        sp_atlas_sample(samples, sp_terrain_light_locate(surfaces->pack, region,
+                                                         sp_v3_blend(corners, on_face.weights)));
     /* A texel of ground that is wider than a house does not know the light inside or beside one. */
     return sample != SP_NONE && sp_sample_size(&samples->list.items[sample]) < hit->distance
                ? sample
