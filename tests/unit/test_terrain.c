@@ -25,8 +25,8 @@ static sp_terrain add_terrain(test_scene *scene, uint32_t columns, uint32_t rows
     sp_disk_terrain *record = SP_NEW(&build->arena, sp_disk_terrain, 1);
     *record =
         (sp_disk_terrain){{-20, 3, 100}, {0.5f, 1.0f / 4096, 0.75f}, columns, rows, 0, 0, {0}};
-    sp_field field = {.record = record, .heights = heights};
-    sp_field_lay_out(columns, rows, &field);
+    sp_heightfield field = {.record = record, .heights = heights};
+    sp_heightfield_lay_out(columns, rows, &field);
     SP_PUT(build, &scene->model, TERRAIN, record, 1);
     SP_PUT(build, &scene->model, TERRAIN_HEIGHTS, heights, (size_t)columns * rows);
     SP_PUT(build, &scene->model, TERRAIN_NODES, sp_quadtree_build(build, &field),
@@ -39,12 +39,12 @@ static sp_terrain add_terrain(test_scene *scene, uint32_t columns, uint32_t rows
 static test_scene *as_mesh(const sp_pack *pack)
 {
     test_scene *scene = test_scene_new();
-    sp_field field;
-    assert_int_equal(sp_field_open(pack, &field), SP_OK);
+    sp_heightfield field;
+    assert_int_equal(sp_heightfield_open(pack, &field), SP_OK);
     SP_LIST(sp_vec3) corners = {0};
     for (uint32_t i = 0; i < field.last_column * field.last_row; i++)
         memcpy(SP_EXTEND(&scene->build.arena, corners, 6),
-               sp_field_cell(&field, i % field.last_column, i / field.last_column).corners,
+               sp_heightfield_cell(&field, i % field.last_column, i / field.last_column).corners,
                6 * sizeof(sp_vec3));
     test_add_node(scene, "Mesh", SP_NONE, test_add_mesh(scene, corners.items, corners.count / 3, 0),
                   NULL);

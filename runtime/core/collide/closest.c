@@ -142,8 +142,8 @@ static void search_instance(point_traversal *state, const sp_disk_instance *reco
     }
 }
 
-static void search_patch(point_traversal *state, const near_search *search, const sp_field *field,
-                         sp_quad patch)
+static void search_patch(point_traversal *state, const near_search *search,
+                         const sp_heightfield *field, sp_quad patch)
 {
     uint32_t first_column = patch.x * SP_DISK_TERRAIN_PATCH;
     uint32_t first_row = patch.z * SP_DISK_TERRAIN_PATCH;
@@ -151,7 +151,7 @@ static void search_patch(point_traversal *state, const near_search *search, cons
     uint32_t end_row = sp_min_u32(first_row + SP_DISK_TERRAIN_PATCH, field->last_row);
     for (uint32_t row = first_row; row < end_row; row++) {
         for (uint32_t column = first_column; column < end_column; column++) {
-            sp_terrain_cell cell = sp_field_cell(field, column, row);
+            sp_terrain_cell cell = sp_heightfield_cell(field, column, row);
             sp_disk_bvh_slot slots[2];
             search_leaf(state, search, sp_leaf_of_cell(&cell, slots), 3);
         }
@@ -159,12 +159,13 @@ static void search_patch(point_traversal *state, const near_search *search, cons
 }
 
 /* `search` is one in world space, and lends only its point and its padding. */
-static void search_terrain(point_traversal *state, const near_search *search, const sp_field *field)
+static void search_terrain(point_traversal *state, const near_search *search,
+                           const sp_heightfield *field)
 {
     sp_quad stack[3 * SP_TERRAIN_MAX_LEVELS + 1] = {{field->level_count - 1, 0, 0}};
     for (uint32_t height = 1; height > 0;) {
         sp_quad quad = stack[--height];
-        sp_box box = sp_field_box(field, quad);
+        sp_box box = sp_heightfield_box(field, quad);
         if (distance_to_box(search, box) > state->traversal.t_max)
             continue;
         if (quad.level == 0)
@@ -174,7 +175,7 @@ static void search_terrain(point_traversal *state, const near_search *search, co
             (search->point.x > center.x ? 1u : 0) | (search->point.z > center.z ? 2u : 0);
         for (uint32_t i = 4; quad.level > 0 && i-- > 0;) {
             stack[height] = sp_quad_child(quad, i ^ nearest);
-            height += sp_field_has(field, stack[height]);
+            height += sp_heightfield_has(field, stack[height]);
         }
     }
 }
@@ -202,7 +203,7 @@ static void search_scene(point_traversal *state)
         search_instance(state, sp_state_instance(pack, changes, instance), instance);
     }
 
-    sp_field field;
+    sp_heightfield field;
     if (sp_traversal_enter_terrain(traversal, &field))
         search_terrain(state, &search, &field);
 }

@@ -245,12 +245,12 @@ static bool traverse_moved(sp_traversal *traversal)
     }
 }
 
-bool sp_traversal_enter_terrain(sp_traversal *traversal, sp_field *field)
+bool sp_traversal_enter_terrain(sp_traversal *traversal, sp_heightfield *field)
 {
     if (!SP_COUNT(traversal->pack, TERRAIN) || traversal->options->skip_instance == SP_TERRAIN)
         return false;
     const sp_disk_traits *traits = NULL;
-    if (sp_field_open(traversal->pack, field) == SP_OK)
+    if (sp_heightfield_open(traversal->pack, field) == SP_OK)
         traits = SP_AT(traversal->pack, TRAITS, field->record->traits);
     if (!traits)
         return sp_traversal_fail(traversal);
@@ -283,7 +283,7 @@ static bool visit_terrain_cell(void *context, const sp_terrain_cell *cell)
 
 static void traverse_terrain(sp_traversal *traversal)
 {
-    sp_field field;
+    sp_heightfield field;
     if (!sp_traversal_enter_terrain(traversal, &field))
         return;
     const sp_swept_box *path = &traversal->path;
@@ -291,7 +291,7 @@ static void traverse_terrain(sp_traversal *traversal)
         shear_along(path, &traversal->shear);
     sp_terrain_path over = {path->origin, path->direction, path->margin, traversal->t_min,
                             &traversal->t_max};
-    sp_field_walk(&field, &over, visit_terrain_cell, traversal);
+    sp_heightfield_walk(&field, &over, visit_terrain_cell, traversal);
 }
 
 void sp_traverse_moved_and_terrain(sp_traversal *traversal)

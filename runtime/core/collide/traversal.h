@@ -74,7 +74,7 @@ const sp_swept_box *sp_traversal_localize(sp_traversal *traversal, sp_swept_box 
 
 /* Opens the terrain and makes it the traversal's placement. False if there is none that the options
  * let in, or if it is damaged, which also sets the traversal's status. */
-bool sp_traversal_enter_terrain(sp_traversal *traversal, sp_field *field);
+bool sp_traversal_enter_terrain(sp_traversal *traversal, sp_heightfield *field);
 
 /* Lays out a cell of the terrain as a leaf, in `slots`. */
 sp_leaf sp_leaf_of_cell(const sp_terrain_cell *cell, sp_disk_bvh_slot slots[2]);

@@ -4,14 +4,14 @@
 
 static sp_status face_of_terrain(const sp_pack *pack, sp_face *face)
 {
-    sp_field field;
-    sp_status status = sp_field_open(pack, &field);
+    sp_heightfield field;
+    sp_status status = sp_heightfield_open(pack, &field);
     if (status != SP_OK)
         return status == SP_ERR_MISSING ? SP_ERR_ARGUMENT : status;
     uint32_t row = face->triangle / 2 / field.last_column;
     if (row >= field.last_row)
         return SP_ERR_ARGUMENT;
-    sp_terrain_cell cell = sp_field_cell(&field, face->triangle / 2 % field.last_column, row);
+    sp_terrain_cell cell = sp_heightfield_cell(&field, face->triangle / 2 % field.last_column, row);
     for (int i = 0; i < 3; i++)
         face->corners[i] = cell.corners[face->triangle % 2][i];
     face->node = field.record->node;

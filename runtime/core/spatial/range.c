@@ -31,11 +31,11 @@ static bool visit_cell_faces(void *context, const sp_terrain_cell *cell)
 sp_status sp_range_terrain(const sp_pack *pack, const sp_query_options *options, sp_box box,
                            sp_face_visitor *visit, void *context)
 {
-    sp_field field;
+    sp_heightfield field;
     sp_traversal iterator = {.pack = pack, .options = options};
     if (!sp_traversal_enter_terrain(&iterator, &field))
         return iterator.status;
-    sp_box whole = sp_field_box(&field, (sp_quad){.level = field.level_count - 1});
+    sp_box whole = sp_heightfield_box(&field, (sp_quad){.level = field.level_count - 1});
     box = (sp_box){sp_v3_max(box.low, whole.low), sp_v3_min(box.high, whole.high)};
     if (sp_box_is_empty(box))
         return SP_OK;
@@ -48,7 +48,7 @@ sp_status sp_range_terrain(const sp_pack *pack, const sp_query_options *options,
         {.instance = SP_TERRAIN, .node = field.record->node, .traits = iterator.placement.traits},
         visit,
         context};
-    sp_field_walk(&field, &path, visit_cell_faces, &faces);
+    sp_heightfield_walk(&field, &path, visit_cell_faces, &faces);
     return SP_OK;
 }
 

@@ -1,7 +1,7 @@
 /* Opens the heightfield, and says where its samples and cells are. */
 #include "runtime/core/terrain/terrain.h"
 
-void sp_field_lay_out(uint32_t columns, uint32_t rows, sp_field *field)
+void sp_heightfield_lay_out(uint32_t columns, uint32_t rows, sp_heightfield *field)
 {
     field->last_column = columns - 1;
     field->last_row = rows - 1;
@@ -15,7 +15,7 @@ void sp_field_lay_out(uint32_t columns, uint32_t rows, sp_field *field)
     }
 }
 
-sp_status sp_field_open(const sp_pack *pack, sp_field *field)
+sp_status sp_heightfield_open(const sp_pack *pack, sp_heightfield *field)
 {
     const sp_disk_terrain *record = SP_AT(pack, TERRAIN, 0);
     if (!record)
@@ -25,32 +25,33 @@ sp_status sp_field_open(const sp_pack *pack, sp_field *field)
         SP_COUNT(pack, TERRAIN_HEIGHTS) != record->columns * record->rows ||
         !(record->scale[0] > 0 && record->scale[1] > 0 && record->scale[2] > 0))
         return SP_ERR_CORRUPT;
-    sp_field_lay_out(record->columns, record->rows, field);
+    sp_heightfield_lay_out(record->columns, record->rows, field);
     field->record = record;
     field->heights = SP_ARRAY(pack, TERRAIN_HEIGHTS);
     field->nodes = SP_ARRAY(pack, TERRAIN_NODES);
-    bool sound = SP_COUNT(pack, TERRAIN_NODES) == field->first_nodes[field->level_count] &&
-                 sp_v3_finite(sp_field_place(field, record->columns, UINT16_MAX, record->rows));
+    bool sound =
+        SP_COUNT(pack, TERRAIN_NODES) == field->first_nodes[field->level_count] &&
+        sp_v3_finite(sp_heightfield_place(field, record->columns, UINT16_MAX, record->rows));
     return sound ? SP_OK : SP_ERR_CORRUPT;
 }
 
-sp_box sp_field_box(const sp_field *field, sp_quad quad)
+sp_box sp_heightfield_box(const sp_heightfield *field, sp_quad quad)
 {
-    const sp_disk_terrain_node *node = &field->nodes[sp_field_index(field, quad)];
+    const sp_disk_terrain_node *node = &field->nodes[sp_heightfield_index(field, quad)];
     uint32_t cells = sp_quad_cells(quad.level);
     uint32_t last_column = sp_min_u32((quad.x + 1) * cells, field->last_column);
     uint32_t last_row = sp_min_u32((quad.z + 1) * cells, field->last_row);
-    return (sp_box){sp_field_place(field, quad.x * cells, node->low, quad.z * cells),
-                    sp_field_place(field, last_column, node->high, last_row)};
+    return (sp_box){sp_heightfield_place(field, quad.x * cells, node->low, quad.z * cells),
+                    sp_heightfield_place(field, last_column, node->high, last_row)};
 }
 
-sp_terrain_cell sp_field_cell(const sp_field *field, uint32_t column, uint32_t row)
+sp_terrain_cell sp_heightfield_cell(const sp_heightfield *field, uint32_t column, uint32_t row)
 {
     sp_vec3 points[2][2];
     for (uint32_t j = 0; j < 2; j++)
         for (uint32_t i = 0; i < 2; i++)
-            points[j][i] = sp_field_place(field, column + i,
-                                          sp_field_height(field, column + i, row + j), row + j);
+            points[j][i] = sp_heightfield_place(
+                field, column + i, sp_heightfield_height(field, column + i, row + j), row + j);
     return (sp_terrain_cell){
         .corners = {{points[0][0], points[1][0], points[1][1]},
                     {points[0][0], points[1][1], points[0][1]}},
@@ -60,10 +61,10 @@ sp_terrain_cell sp_field_cell(const sp_field *field, uint32_t column, uint32_t r
 
 sp_status sp_terrain_get(const sp_pack *pack, sp_terrain *terrain)
 {
-    sp_field field;
+    sp_heightfield field;
     sp_traits traits;
     *terrain = (sp_terrain){.bounds = sp_box_empty(), .traits.surface = "", .node = SP_NONE};
-    sp_status status = sp_field_open(pack, &field);
+    sp_status status = sp_heightfield_open(pack, &field);
     if (status == SP_OK)
         status = sp_pack_traits(pack, field.record->traits, &traits);
     if (status != SP_OK)
@@ -74,7 +75,7 @@ sp_status sp_terrain_get(const sp_pack *pack, sp_terrain *terrain)
         .rows = field.record->rows,
         .corner = sp_v3_load(field.record->corner),
         .scale = sp_v3_load(field.record->scale),
-        .bounds = sp_field_box(&field, (sp_quad){field.level_count - 1, 0, 0}),
+        .bounds = sp_heightfield_box(&field, (sp_quad){field.level_count - 1, 0, 0}),
         .traits = traits,
         .node = field.record->node,
         .level_count = field.level_count,

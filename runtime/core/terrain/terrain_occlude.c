@@ -10,19 +10,20 @@
 enum { OCCLUDER_WINDOW = 8 };
 
 /* Here a quad counts a level's squares, which are 2^level cells wide, rather than its nodes. */
-static sp_vec3 sunken_corner(const sp_field *field, sp_quad corner)
+static sp_vec3 sunken_corner(const sp_heightfield *field, sp_quad corner)
 {
     uint32_t column = sp_min_u32(corner.x << corner.level, field->last_column);
     uint32_t row = sp_min_u32(corner.z << corner.level, field->last_row);
     uint32_t cells = sp_quad_cells(corner.level);
     sp_quad node = {corner.level, sp_min_u32(column, field->last_column - 1) / cells,
                     sp_min_u32(row, field->last_row - 1) / cells};
-    sp_vec3 point = sp_field_place(field, column, sp_field_height(field, column, row), row);
-    point.y -= field->nodes[sp_field_index(field, node)].error * field->record->scale[1];
+    sp_vec3 point =
+        sp_heightfield_place(field, column, sp_heightfield_height(field, column, row), row);
+    point.y -= field->nodes[sp_heightfield_index(field, node)].error * field->record->scale[1];
     return point;
 }
 
-static void draw_sunken_square(const sp_field *field, sp_quad quad, sp_occlusion *occlusion)
+static void draw_sunken_square(const sp_heightfield *field, sp_quad quad, sp_occlusion *occlusion)
 {
     sp_vec3 points[4];
     sp_box box = sp_box_empty();
@@ -39,10 +40,10 @@ static void draw_sunken_square(const sp_field *field, sp_quad quad, sp_occlusion
 
 void sp_terrain_occlude(const sp_pack *pack, sp_occlusion *occlusion)
 {
-    sp_field field;
+    sp_heightfield field;
     sp_terrain terrain;
     sp_vec3 eye = occlusion->eye;
-    if (sp_field_open(pack, &field) != SP_OK || sp_terrain_get(pack, &terrain) != SP_OK ||
+    if (sp_heightfield_open(pack, &field) != SP_OK || sp_terrain_get(pack, &terrain) != SP_OK ||
         !(terrain.traits.flags & SP_TRAIT_OCCLUDE))
         return;
     /* From beside the map or under it, the ground is seen from behind, and is not drawn. */

@@ -21,7 +21,7 @@
 
 /* Distances are worked in cells and values, which saves placing every box in the world. */
 typedef struct patch_selector {
-    sp_field field;
+    sp_heightfield field;
     sp_vec3 eye;     /* as (column, value, row) */
     sp_vec3 squares; /* of the scale's parts; 0 in an orthographic view, where all is 1 away */
     float min_distance_squared;
@@ -57,7 +57,7 @@ SP_INLINE node_line measure_node_line(float eye, float weight, uint32_t first, u
  * error, the quotient is a NaN or infinite, and gives 0. */
 static void compute_morphs(const patch_selector *selector, sp_quad first, float morph[4][4])
 {
-    const sp_field *field = &selector->field;
+    const sp_heightfield *field = &selector->field;
     float cells = (float)sp_quad_cells(first.level);
     node_line across = measure_node_line(selector->eye.x, selector->squares.x, first.x,
                                          sp_quads_across(field->last_column, first.level), cells);
@@ -66,7 +66,7 @@ static void compute_morphs(const patch_selector *selector, sp_quad first, float 
     const float growth = SP_DISK_TERRAIN_ERROR_GROWTH;
     for (uint32_t j = 0; j < 4; j++) {
         const sp_disk_terrain_node *row =
-            &field->nodes[sp_field_index(field, (sp_quad){first.level, 0, down.indices[j]})];
+            &field->nodes[sp_heightfield_index(field, (sp_quad){first.level, 0, down.indices[j]})];
         float lows[4];
         float highs[4];
         float errors[4];
@@ -104,12 +104,12 @@ SP_INLINE float pair_gap_squared(float eye, uint32_t first, float cells)
  * near as the nearest of them, even if it were level with the eye. */
 SP_INLINE bool are_surely_unsplit(const patch_selector *selector, sp_quad first)
 {
-    const sp_field *field = &selector->field;
+    const sp_heightfield *field = &selector->field;
     sp_quad last = {first.level, first.x + 1, first.z + 1};
-    if (!sp_field_has(field, last))
+    if (!sp_heightfield_has(field, last))
         return false;
-    const sp_disk_terrain_node *upper = &field->nodes[sp_field_index(field, first)];
-    const sp_disk_terrain_node *lower = &field->nodes[sp_field_index(field, last) - 1];
+    const sp_disk_terrain_node *upper = &field->nodes[sp_heightfield_index(field, first)];
+    const sp_disk_terrain_node *lower = &field->nodes[sp_heightfield_index(field, last) - 1];
     float error =
         sp_max(sp_max(upper[0].error, upper[1].error), sp_max(lower[0].error, lower[1].error));
     float splits_at = SP_DISK_TERRAIN_ERROR_GROWTH * selector->unit_error_range * error;
@@ -176,11 +176,11 @@ SP_INLINE sp_terrain_patch make_patch(const siblings *group, uint32_t i, uint32_
 }
 
 /* Whether all four are to be drawn as they are, as most siblings are. */
-static bool are_all_patches(const sp_field *field, const siblings *group)
+static bool are_all_patches(const sp_heightfield *field, const siblings *group)
 {
     sp_quad last = {group->first.level, group->first.x + 1, group->first.z + 1};
     const float(*morphs)[4] = group->morph;
-    return !group->planes && sp_field_has(field, last) &&
+    return !group->planes && sp_heightfield_has(field, last) &&
            (last.level == 0 || morphs[1][1] + morphs[1][2] + morphs[2][1] + morphs[2][2] == 0);
 }
 
@@ -188,7 +188,7 @@ static bool are_all_patches(const sp_field *field, const siblings *group)
 static uint32_t select_patches(const patch_selector *selector, const sp_frustum *frustum,
                                sp_terrain_patch *patches, uint32_t capacity)
 {
-    const sp_field *field = &selector->field;
+    const sp_heightfield *field = &selector->field;
     siblings stack[SP_TERRAIN_MAX_LEVELS];
     /* The root's siblings are off the map. */
     stack[0] = (siblings){.first = {field->level_count - 1, 0, 0},
@@ -206,8 +206,8 @@ static uint32_t select_patches(const patch_selector *selector, const sp_frustum 
         uint32_t j = index >> 1;
         sp_quad quad = {group->first.level, group->first.x + i, group->first.z + j};
         uint32_t planes = group->planes;
-        if (!sp_field_has(field, quad) ||
-            (planes && sp_frustum_excludes(frustum, sp_field_box(field, quad), &planes)))
+        if (!sp_heightfield_has(field, quad) ||
+            (planes && sp_frustum_excludes(frustum, sp_heightfield_box(field, quad), &planes)))
             continue;
         if (quad.level == 0 || group->morph[j + 1][i + 1] == 0) {
             if (count++ < capacity)
@@ -252,7 +252,7 @@ sp_status sp_terrain_select(const sp_pack *pack, const sp_view *view,
     *count = 0;
     sp_status status = sp_frustum_make(view, options, &resolved, &frustum);
     if (status == SP_OK)
-        status = sp_field_open(pack, &selector.field);
+        status = sp_heightfield_open(pack, &selector.field);
     if (status != SP_OK)
         return status == SP_ERR_MISSING ? SP_OK : status;
     const sp_disk_traits *traits = SP_AT(pack, TRAITS, selector.field.record->traits);

@@ -23,7 +23,7 @@ typedef struct field_interval {
 } field_interval;
 
 typedef struct field_walker {
-    const sp_field *field;
+    const sp_heightfield *field;
     field_axis x, y, z;
     const float *reach;
     sp_cell_visitor *visit;
@@ -67,18 +67,18 @@ static field_cells cells_under(const field_axis *axis, field_interval interval, 
 static bool walk_field_row(const field_walker *walker, uint32_t row, field_cells columns,
                            field_interval interval)
 {
-    const sp_field *field = walker->field;
+    const sp_heightfield *field = walker->field;
     for (uint32_t i = 0, column = columns.first; i < columns.count; i++, column += columns.step) {
-        uint32_t a = sp_field_height(field, column, row);
-        uint32_t b = sp_field_height(field, column + 1, row);
-        uint32_t c = sp_field_height(field, column, row + 1);
-        uint32_t d = sp_field_height(field, column + 1, row + 1);
+        uint32_t a = sp_heightfield_height(field, column, row);
+        uint32_t b = sp_heightfield_height(field, column + 1, row);
+        uint32_t c = sp_heightfield_height(field, column, row + 1);
+        uint32_t d = sp_heightfield_height(field, column + 1, row + 1);
         field_interval inside = clip_to_slab(&walker->x, column, column + 1, interval);
         inside = clip_to_slab(&walker->y, sp_min_u32(sp_min_u32(a, b), sp_min_u32(c, d)),
                               sp_max_u32(sp_max_u32(a, b), sp_max_u32(c, d)), inside);
         if (!is_in_reach(walker, inside))
             continue;
-        sp_terrain_cell cell = sp_field_cell(field, column, row);
+        sp_terrain_cell cell = sp_heightfield_cell(field, column, row);
         if (!walker->visit(walker->context, &cell))
             return false;
     }
@@ -103,8 +103,8 @@ static bool walk_field_leaf(const field_walker *walker, sp_quad leaf, field_inte
 
 static field_interval clip_to_quad(const field_walker *walker, sp_quad quad, field_interval whole)
 {
-    const sp_field *field = walker->field;
-    const sp_disk_terrain_node *node = &field->nodes[sp_field_index(field, quad)];
+    const sp_heightfield *field = walker->field;
+    const sp_disk_terrain_node *node = &field->nodes[sp_heightfield_index(field, quad)];
     uint32_t cells = sp_quad_cells(quad.level);
     whole = clip_to_slab(&walker->x, quad.x * cells,
                          sp_min_u32((quad.x + 1) * cells, field->last_column), whole);
@@ -113,7 +113,7 @@ static field_interval clip_to_quad(const field_walker *walker, sp_quad quad, fie
     return clip_to_slab(&walker->y, node->low, node->high, whole);
 }
 
-static field_axis field_axis_of(const sp_field *field, const sp_terrain_path *path, int axis,
+static field_axis field_axis_of(const sp_heightfield *field, const sp_terrain_path *path, int axis,
                                 double padding)
 {
     double per_metre = 1 / (double)field->record->scale[axis];
@@ -127,11 +127,11 @@ static field_axis field_axis_of(const sp_field *field, const sp_terrain_path *pa
     };
 }
 
-bool sp_field_walk(const sp_field *field, const sp_terrain_path *path, sp_cell_visitor *visit,
-                   void *context)
+bool sp_heightfield_walk(const sp_heightfield *field, const sp_terrain_path *path,
+                         sp_cell_visitor *visit, void *context)
 {
     sp_quad root = {field->level_count - 1, 0, 0};
-    sp_box bounds = sp_field_box(field, root);
+    sp_box bounds = sp_heightfield_box(field, root);
     sp_vec3 farthest = sp_v3_max(sp_v3_abs(bounds.low), sp_v3_abs(bounds.high));
     double padding =
         FIELD_PADDING * ((double)sp_v3_largest(farthest) + sp_v3_largest(sp_v3_abs(path->origin)));
@@ -159,7 +159,7 @@ bool sp_field_walk(const sp_field *field, const sp_terrain_path *path, sp_cell_v
             return false;
         for (uint32_t i = 4; quad.level > 0 && i-- > 0;) {
             sp_quad child = sp_quad_child(quad, i ^ nearest_child);
-            if (!sp_field_has(field, child))
+            if (!sp_heightfield_has(field, child))
                 continue;
             stack[count].quad = child;
             stack[count].interval = clip_to_quad(&walker, child, interval);

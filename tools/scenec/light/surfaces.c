@@ -104,7 +104,7 @@ sp_surfaces sp_surfaces_make(sp_build *build, sp_arena *arena, const sp_pack *pa
             surfaces.min_ray_offset =
                 sp_max(surfaces.min_ray_offset, 0x1p-20f * sp_v3_largest(sp_box_extent(bounds)));
     }
-    if (sp_field_open(pack, &surfaces.field) == SP_OK &&
+    if (sp_heightfield_open(pack, &surfaces.field) == SP_OK &&
         sp_terrain_get(pack, &surfaces.terrain) == SP_OK) {
         surfaces.flags |= surfaces.terrain.traits.flags;
         surfaces.bounds = sp_box_union(surfaces.bounds, surfaces.terrain.bounds);
@@ -145,7 +145,7 @@ static const sp_disk_material *material_at(const sp_surfaces *surfaces, sp_surfa
 static sp_vec3 uv_at(const sp_surfaces *surfaces, sp_surface_point point, uint8_t uv_set)
 {
     if (point.instance == SP_TERRAIN) {
-        const sp_field *field = &surfaces->field;
+        const sp_heightfield *field = &surfaces->field;
         uint32_t column = point.triangle / 2 % field->last_column;
         uint32_t row = point.triangle / 2 / field->last_column;
         return sp_v3(((float)column + point.u) / (float)field->last_column,
@@ -235,10 +235,10 @@ sp_vec3 sp_hit_corners(const sp_surfaces *surfaces, const sp_hit *hit, sp_vec3 c
 {
     if (hit->instance != SP_TERRAIN)
         return sp_surface_corners(surfaces->pack, hit->instance, hit->triangle, corners);
-    const sp_field *field = &surfaces->field;
+    const sp_heightfield *field = &surfaces->field;
     uint32_t cell = hit->triangle / 2;
     sp_terrain_cell halves =
-        sp_field_cell(field, cell % field->last_column, cell / field->last_column);
+        sp_heightfield_cell(field, cell % field->last_column, cell / field->last_column);
     memcpy(corners, halves.corners[hit->triangle % 2], sizeof halves.corners[0]);
     return sp_triangle_cross(corners);
 }

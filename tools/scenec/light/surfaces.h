@@ -13,7 +13,7 @@ typedef struct sp_surfaces {
     uint32_t flags;      /* every SP_TRAIT_* that any triangle has */
     sp_box bounds;       /* of the models and the terrain */
     sp_terrain terrain;  /* without heights if there is none */
-    sp_field field;
+    sp_heightfield field;
     float linear[256];    /* from sRGB */
     float min_ray_offset; /* metres; see sp_ray_offset */
 } sp_surfaces;

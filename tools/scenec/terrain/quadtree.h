@@ -6,6 +6,6 @@
 #include "tools/common/base/build.h"
 
 /* `field` has its layout and its heights. The nodes are in build->arena. */
-const sp_disk_terrain_node *sp_quadtree_build(sp_build *build, const sp_field *field);
+const sp_disk_terrain_node *sp_quadtree_build(sp_build *build, const sp_heightfield *field);
 
 #endif

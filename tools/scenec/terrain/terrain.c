@@ -89,8 +89,8 @@ sp_result sp_terrain_stage(sp_build *build, const sp_terrain_settings *settings,
     for (int axis = 0; axis < 3; axis++)
         record->corner[axis] =
             (float)(settings->position[axis] + (axis == 1 ? lowest : 0) - model->origin[axis]);
-    sp_field field = {.record = record, .heights = map.values};
-    sp_field_lay_out(map.columns, map.rows, &field);
+    sp_heightfield field = {.record = record, .heights = map.values};
+    sp_heightfield_lay_out(map.columns, map.rows, &field);
 
     SP_PUT(build, model, TERRAIN, record, 1);
     SP_PUT(build, model, TERRAIN_HEIGHTS, map.values, (size_t)map.columns * map.rows);
