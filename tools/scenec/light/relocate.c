@@ -17,6 +17,9 @@
 #define PARALLEL_COSINE 0.98f
 #define MAX_COVERS 3
 
+/* Of the back-face test's rays. Even in a solid with no underside, about half meet backs. */
+#define MIN_SOLID_BACKS 6u
+
 /* In steps. A diamond of this radius has the area of a texel. */
 #define FULL_JITTER 0.7f
 
@@ -37,15 +40,17 @@ static bool is_parallel(const sp_tracer *tracer, const sp_hit *hit, sp_vec3 norm
     return fabsf(sp_v3_dot(sp_v3_normalize(cross), normal)) > PARALLEL_COSINE;
 }
 
-/* Whether a ray has gone into a solid by the face that it hit. A two-sided face may instead be a
- * decal that is wound the wrong way, which has no far side. */
+/* Whether a ray has gone into a solid by the face that it hit. The face may instead be a decal or a
+ * shell that is wound the other way, which has no far side. */
 static bool enters_solid(const sp_tracer *tracer, const sp_hit *hit, sp_vec3 beyond,
                          sp_vec3 direction)
 {
-    if (hit->back || !(hit->traits & SP_TRAIT_TWO_SIDED))
-        return !hit->back;
+    if (hit->back)
+        return false;
     sp_hit far_side = sp_find_solid(tracer, beyond, direction, INFINITY);
-    return far_side.triangle != SP_NONE && far_side.back;
+    return far_side.triangle != SP_NONE && far_side.back &&
+           ((far_side.traits & SP_TRAIT_TWO_SIDED) ||
+            sp_backface_test(tracer, beyond, direction).back_count >= MIN_SOLID_BACKS);
 }
 
 /* Climbs through up to `max_covers` faces that lie on the surface, and keeps the rise and the eye

@@ -8,6 +8,7 @@
 #include "runtime/core/base/radix_sort.h"
 #include "tools/common/base/jobs.h"
 #include "tools/scenec/unwrap/face_cutter.h"
+#include "tools/scenec/unwrap/outlines.h"
 
 /* Instances share charts while no direction is stretched this many times more than another. */
 #define MAX_ANISOTROPY 1.5f
@@ -179,7 +180,7 @@ static void build_variant(void *context, size_t index, sp_worker *worker)
         mesh->triangles[i].density_scale = plan->field.scales[variant->grade];
 }
 
-static void cut_scene(cut_plan *plan, const sp_light_settings *settings, const sp_model *model)
+static void cut_scene(cut_plan *plan, const sp_light_settings *settings, sp_model *model)
 {
     sp_build *build = plan->build;
     sp_welded *welded = plan->welded;
@@ -190,7 +191,12 @@ static void cut_scene(cut_plan *plan, const sp_light_settings *settings, const s
     double density = plan->field.uniform_density;
     if (plan->scene.area * density * density > SP_MAX_TEXELS)
         return; /* the unwrapper will refuse it */
-    plan->footings = sp_footings_find(build, &plan->scene, &plan->field);
+    sp_scene_index index =
+        sp_scene_index_make(build, &plan->scene, sp_min_footing_area(&plan->field));
+    const sp_disk_traits *traits = sp_free_outlines(build, &index, welded->traits_count, model);
+    if (traits)
+        welded->traits = plan->scene.traits = traits;
+    plan->footings = sp_footings_find(build, &index, &plan->field);
     plan->needs_cuts = SP_NEW(&build->scratch, bool, plan->scene.instances.count);
     sp_jobs_run(build, NULL, plan->scene.instances.count, decide_cuts, plan, NULL);
 
@@ -200,7 +206,7 @@ static void cut_scene(cut_plan *plan, const sp_light_settings *settings, const s
     sp_jobs_run(build, "cutting faces", plan->variants.count, build_variant, plan, &build->arena);
 }
 
-void sp_cut_faces(sp_build *build, const sp_light_settings *settings, const sp_model *model,
+void sp_cut_faces(sp_build *build, const sp_light_settings *settings, sp_model *model,
                   sp_welded *welded)
 {
     sp_arena_mark mark = sp_arena_save(&build->scratch);

@@ -1,6 +1,6 @@
 /* Finds footings. Each lightmapped triangle, the *floor*, takes a cross-section of the opaque
- * triangles just above it, the *walls*; both may face any way. Rays along the floor then measure
- * each wall's thickness, and check that the floor goes on behind it.
+ * triangles just above it, the *walls*; both may face any way. Rays then measure each wall's
+ * thickness, and check that the floor goes on behind it and is seen on both sides.
  *
  * Most places where meshes meet need no cut, and get none. The baker moves samples out of a solid
  * that is several texels thick, and light gets round a post and over a kerb. */
@@ -66,12 +66,8 @@ typedef struct floor_job {
 } floor_job;
 
 typedef struct footing_finder {
-    const sp_static_scene *scene;
+    const sp_scene_index *index;
     const sp_sizing_field *field;
-    float min_group_area;  /* square metres; nothing smaller is a floor or a wall */
-    float *stretches;      /* for each mesh, the most that an instance enlarges it */
-    sp_box_tree *meshes;   /* over each one's triangles, of groups that are large enough */
-    sp_box_tree instances; /* over the scene's */
     SP_LIST(floor_job) jobs;
 } footing_finder;
 
@@ -81,95 +77,26 @@ static float min_wall_length(float texel)
                     MAX_WALL_TEXELS * texel);
 }
 
-/* ---- Looking at the scene ---- */
-
-typedef struct placed_face {
-    const sp_static_instance *instance;
-    uint32_t triangle;
-    sp_vec3 corners[3];
-    sp_vec3 normal;
-} placed_face;
-
-static void place_face(placed_face *face)
+float sp_min_footing_area(const sp_sizing_field *field)
 {
-    face->normal =
-        sp_v3_normalize(sp_static_corners(face->instance, face->triangle, face->corners));
-}
-
-static uint32_t group_of(const placed_face *face)
-{
-    return face->instance->mesh->groups.of_triangle[face->triangle];
-}
-
-static bool is_same_surface(const placed_face *a, const placed_face *b)
-{
-    return a->instance == b->instance && group_of(a) == group_of(b);
-}
-
-static uint32_t flags_of_face(const footing_finder *finder, const placed_face *face)
-{
-    return sp_static_traits(finder->scene, face->instance->mesh, face->triangle)->flags;
-}
-
-static bool is_opaque(uint32_t flags)
-{
-    return (flags & (SP_DISK_TRAIT_SHADOW | SP_DISK_TRAIT_CUT_OUT | SP_DISK_TRAIT_BLENDED)) ==
-           SP_DISK_TRAIT_SHADOW;
-}
-
-/* Visits the faces of every instance that a box touches as it moves by `motion`. */
-typedef struct face_query {
-    const footing_finder *finder;
-    sp_vec3 motion;
-    sp_box_query instances, triangles;
-    const sp_static_instance *instance;
-} face_query;
-
-static face_query query_faces(const footing_finder *finder, sp_box box, sp_vec3 motion)
-{
-    float reach = sp_v3_equal(motion, sp_v3_splat(0)) ? 0 : 1;
-    return (face_query){.finder = finder,
-                        .motion = motion,
-                        .instances = sp_box_sweep(&finder->instances, box, motion, reach)};
-}
-
-/* Sets only the face's instance and triangle; most are turned down before they are placed. */
-static bool next_face(face_query *query, placed_face *face)
-{
-    const sp_static_scene *scene = query->finder->scene;
-    uint32_t id;
-    while (!query->instance || !sp_box_query_next(&query->triangles, &id)) {
-        if (!sp_box_query_next(&query->instances, &id))
-            return false;
-        const sp_static_instance *instance = query->instance = &scene->instances.items[id];
-        query->triangles = sp_box_sweep(&query->finder->meshes[instance->mesh - scene->meshes],
-                                        sp_transform_box(&instance->inverse, query->instances.box),
-                                        sp_transform_vector(&instance->inverse, query->motion),
-                                        query->instances.reach);
-    }
-    face->instance = query->instance;
-    face->triangle = id;
-    return true;
-}
-
-/* Places a face, and returns how far along the unit vector `direction` a ray meets it, or infinity.
- * The ray may pass `margin` outside, so that it cannot slip between two. */
-static float distance_to_face(placed_face *face, sp_vec3 origin, sp_vec3 direction, float margin)
-{
-    place_face(face);
-    float distance = sp_v3_dot(sp_v3_sub(face->corners[0], origin), face->normal) /
-                     sp_v3_dot(direction, face->normal);
-    if (!(distance >= 0 && distance < INFINITY))
-        return INFINITY;
-    sp_vec3 point = sp_v3_add_scaled(origin, direction, distance);
-    bool hit = sp_v3_distance(sp_triangle_closest(face->corners, point, NULL), point) <= margin;
-    return hit ? distance : INFINITY;
+    float length = min_wall_length(1 / (field->uniform_density * field->scales[0]));
+    return length * length / 2;
 }
 
 /* ---- One wall on one floor ---- */
 
+static uint32_t group_of(const sp_placed_face *face)
+{
+    return face->instance->mesh->groups.of_triangle[face->triangle];
+}
+
+static bool is_same_surface(const sp_placed_face *a, const sp_placed_face *b)
+{
+    return a->instance == b->instance && group_of(a) == group_of(b);
+}
+
 typedef struct floor_face {
-    placed_face face;
+    sp_placed_face face;
     float texel, tolerance, height; /* metres; `height` is the cross-section's */
 } floor_face;
 
@@ -178,47 +105,13 @@ static bool floor_reaches(const footing_finder *finder, const floor_face *floor,
                           float depth)
 {
     sp_vec3 down = sp_v3_negate(floor->face.normal);
-    sp_vec3 origin = sp_v3_add_scaled(point, down, -depth);
-    face_query query = query_faces(finder, sp_box_grow((sp_box){origin, origin}, floor->tolerance),
-                                   sp_v3_scale(down, 2 * depth));
-    for (placed_face face; next_face(&query, &face);) {
-        if (is_same_surface(&face, &floor->face) &&
-            distance_to_face(&face, origin, down, floor->tolerance) <= 2 * depth)
+    sp_wide_ray ray = {sp_v3_add_scaled(point, down, -depth), down, 2 * depth, floor->tolerance};
+    sp_face_query query = sp_query_faces_along(finder->index, &ray);
+    for (sp_placed_face face; sp_next_face(&query, &face);) {
+        if (is_same_surface(&face, &floor->face) && sp_distance_to_face(&ray, &face) < INFINITY)
             return true;
     }
     return false;
-}
-
-/* Where a ray first meets an opaque face. */
-typedef struct wall_hit {
-    float distance; /* infinity for none */
-    sp_vec3 normal;
-    bool back, two_sided;
-} wall_hit;
-
-/* Fronts right at the origin do not count, and a back wins over a front in the same place. So a ray
- * that starts just before a wall finds where it leaves that wall. */
-static wall_hit cast_ray(const footing_finder *finder, const floor_face *floor, sp_vec3 origin,
-                         sp_vec3 direction, float reach)
-{
-    wall_hit hit = {.distance = INFINITY};
-    float best = INFINITY;
-    face_query query = query_faces(finder, sp_box_grow((sp_box){origin, origin}, floor->tolerance),
-                                   sp_v3_scale(direction, reach));
-    for (placed_face face; next_face(&query, &face);) {
-        float distance = distance_to_face(&face, origin, direction, floor->tolerance);
-        bool back = sp_v3_dot(face.normal, direction) > 0;
-        float rank = back ? distance : distance + floor->tolerance;
-        uint32_t flags = flags_of_face(finder, &face);
-        if (distance > reach || rank >= best || (!back && distance < 2 * floor->tolerance) ||
-            !is_opaque(flags))
-            continue;
-        best = rank;
-        hit = (wall_hit){distance, face.normal, back, flags & SP_DISK_TRAIT_TWO_SIDED};
-        query.instances.reach = query.triangles.reach =
-            sp_min((best + floor->tolerance) / reach, 1);
-    }
-    return hit;
 }
 
 /* Whether the floor at `point`, which has a wall behind it, lies in a place that is seen: one with
@@ -231,7 +124,8 @@ static bool is_in_the_open(const footing_finder *finder, const floor_face *floor
     float room = 0;
     for (size_t i = 0; i < SP_LENGTH(slopes); i++) {
         sp_vec3 direction = sp_v3_normalize(sp_v3_add_scaled(away, floor->face.normal, slopes[i]));
-        wall_hit hit = cast_ray(finder, floor, origin, direction, MAX_SIGHT * floor->texel);
+        sp_wide_ray ray = {origin, direction, MAX_SIGHT * floor->texel, floor->tolerance};
+        sp_face_hit hit = sp_first_opaque_face(finder->index, &ray);
         if (hit.back && !hit.two_sided)
             return false;
         room = sp_max(room, hit.distance);
@@ -241,12 +135,13 @@ static bool is_in_the_open(const footing_finder *finder, const floor_face *floor
 
 /* Sets how far behind `foot` a wall's middle lies. False if it needs no cut there. */
 static bool find_middle(const footing_finder *finder, const floor_face *floor,
-                        const placed_face *wall, sp_vec3 foot, sp_vec3 up_wall, float *middle)
+                        const sp_placed_face *wall, sp_vec3 foot, sp_vec3 up_wall, float *middle)
 {
     sp_vec3 along = sp_v3_cross(floor->face.normal, wall->normal);
     sp_vec3 inward = sp_v3_normalize(sp_v3_cross(floor->face.normal, along));
     sp_vec3 origin = sp_v3_add_scaled(sp_v3_add(foot, up_wall), inward, -floor->tolerance);
-    wall_hit exit = cast_ray(finder, floor, origin, inward, MAX_THICKNESS * floor->texel);
+    sp_wide_ray ray = {origin, inward, MAX_THICKNESS * floor->texel, floor->tolerance};
+    sp_face_hit exit = sp_first_opaque_face(finder->index, &ray);
     float depth = exit.back ? sp_max(exit.distance - floor->tolerance, 0) : 0;
     *middle = sp_v3_dot(exit.normal, wall->normal) < -OPPOSITE_COSINE ? depth / 2 : 0;
 
@@ -264,7 +159,7 @@ static bool find_middle(const footing_finder *finder, const floor_face *floor,
 }
 
 /* Where a wall passes the height of the cross-section. False if it does not. */
-static bool cross_section(const floor_face *floor, const placed_face *wall, sp_vec3 ends[2])
+static bool cross_section(const floor_face *floor, const sp_placed_face *wall, sp_vec3 ends[2])
 {
     float heights[3];
     for (int i = 0; i < 3; i++)
@@ -285,7 +180,7 @@ static bool cross_section(const floor_face *floor, const placed_face *wall, sp_v
  * the floor's outer border, where there is no other side. */
 static bool clip_to_floor(const floor_face *floor, sp_vec3 ends[2])
 {
-    const placed_face *face = &floor->face;
+    const sp_placed_face *face = &floor->face;
     uint8_t inner_edges = face->instance->mesh->groups.inner_edges[face->triangle];
     for (int i = 0; i < 3; i++) {
         sp_vec3 edge = sp_v3_sub(face->corners[(i + 1) % 3], face->corners[i]);
@@ -302,7 +197,7 @@ static bool clip_to_floor(const floor_face *floor, sp_vec3 ends[2])
 }
 
 /* Whether the wall's smoothing group is more than a kerb or a ledge. */
-static bool is_tall(const floor_face *floor, const placed_face *wall)
+static bool is_tall(const floor_face *floor, const sp_placed_face *wall)
 {
     const sp_smoothing_group *group = sp_static_group(wall->instance->mesh, wall->triangle);
     const sp_transform *transform = &wall->instance->transform;
@@ -317,14 +212,14 @@ static bool is_tall(const floor_face *floor, const placed_face *wall)
     return sp_min(top, 2 * width) >= min_wall_length(floor->texel) / 2;
 }
 
-static bool find_footing(const footing_finder *finder, const floor_face *floor, placed_face *wall,
-                         sp_footing *footing)
+static bool find_footing(const footing_finder *finder, const floor_face *floor,
+                         sp_placed_face *wall, sp_footing *footing)
 {
     sp_vec3 ends[2];
     sp_static_corners(wall->instance, wall->triangle, wall->corners);
     if (!cross_section(floor, wall, ends))
         return false;
-    place_face(wall);
+    sp_place_face(wall);
     sp_vec3 along = sp_v3_cross(floor->face.normal, wall->normal);
     float sine = sp_v3_length(along);
     if (sine < MIN_WALL_SINE)
@@ -364,10 +259,11 @@ static void search_floor(const footing_finder *finder, const floor_face *floor, 
     float texels =
         sp_v3_length(sp_triangle_cross(floor->face.corners)) / 2 / (floor->texel * floor->texel);
     sp_box box = sp_box_grow(sp_triangle_box(floor->face.corners), floor->height / MIN_WALL_SINE);
-    face_query query = query_faces(finder, box, sp_v3_splat(0));
-    for (placed_face wall; next_face(&query, &wall);) {
+    sp_face_query query = sp_query_faces(finder->index, box, sp_v3_splat(0));
+    for (sp_placed_face wall; sp_next_face(&query, &wall);) {
         sp_footing footing;
-        if (is_same_surface(&wall, &floor->face) || !is_opaque(flags_of_face(finder, &wall)) ||
+        if (is_same_surface(&wall, &floor->face) ||
+            !sp_stops_light(sp_placed_face_flags(finder->index, &wall)) ||
             !find_footing(finder, floor, &wall, &footing))
             continue;
         *SP_PUSH(arena, job->found) = (candidate){
@@ -388,16 +284,16 @@ static void search_floors(void *context, size_t index, sp_worker *worker)
     const footing_finder *finder = context;
     const sp_sizing_field *field = finder->field;
     floor_job *job = &finder->jobs.items[index];
-    const sp_static_instance *instance = &finder->scene->instances.items[job->instance];
+    const sp_static_instance *instance = &finder->index->scene->instances.items[job->instance];
     float stretch = sp_transform_stretch(&instance->transform);
     uint32_t grade = 0;
     for (uint32_t i = job->first; i < job->end; i++) {
-        const sp_disk_traits *traits = sp_static_traits(finder->scene, instance->mesh, i);
+        const sp_disk_traits *traits = sp_static_traits(finder->index->scene, instance->mesh, i);
         float area = sp_static_group(instance->mesh, i)->area * stretch * stretch;
-        if (!sp_wants_lightmap(traits) || area < finder->min_group_area)
+        if (!sp_wants_lightmap(traits) || area < finder->index->min_group_area)
             continue;
         floor_face floor = {.face = {.instance = instance, .triangle = i}};
-        place_face(&floor.face);
+        sp_place_face(&floor.face);
         sp_box box = sp_triangle_box(floor.face.corners);
         grade = sp_sizing_grade(field, box, grade);
         floor.texel = 1 / (field->uniform_density * field->scales[grade] * traits->lightmap_scale);
@@ -409,38 +305,6 @@ static void search_floors(void *context, size_t index, sp_worker *worker)
     }
     job->found.items =
         sp_arena_copy(&worker->results, job->found.items, job->found.count, sizeof(candidate));
-}
-
-static void index_mesh(void *context, size_t index, sp_worker *worker)
-{
-    const footing_finder *finder = context;
-    const sp_static_mesh *mesh = &finder->scene->meshes[index];
-    float stretch = finder->stretches[index];
-    sp_box_items items = {0};
-    for (uint32_t i = 0; i < mesh->geometry.triangle_count; i++) {
-        if (sp_static_group(mesh, i)->area * stretch * stretch >= finder->min_group_area)
-            *SP_PUSH(&worker->scratch, items) =
-                (sp_box_item){sp_welded_triangle_box(&mesh->geometry, i), i};
-    }
-    finder->meshes[index] = sp_box_tree_make(&worker->results, items.items, items.count);
-}
-
-static void index_scene(sp_build *build, footing_finder *finder)
-{
-    const sp_static_scene *scene = finder->scene;
-    sp_box_item *items = SP_NEW(&build->scratch, sp_box_item, scene->instances.count);
-    for (uint32_t i = 0; i < scene->instances.count; i++) {
-        const sp_static_instance *instance = &scene->instances.items[i];
-        float *stretch = &finder->stretches[instance->mesh - scene->meshes];
-        *stretch = sp_max(*stretch, sp_transform_stretch(&instance->transform));
-        items[i] = (sp_box_item){instance->bounds, i};
-        uint32_t count = instance->cuttable ? instance->mesh->geometry.triangle_count : 0;
-        for (uint32_t first = 0; first < count; first += FLOORS_PER_JOB)
-            *SP_PUSH(&build->scratch, finder->jobs) = (floor_job){
-                .instance = i, .first = first, .end = sp_min_u32(first + FLOORS_PER_JOB, count)};
-    }
-    finder->instances = sp_box_tree_make(&build->scratch, items, scene->instances.count);
-    sp_jobs_run(build, NULL, scene->mesh_count, index_mesh, finder, &build->scratch);
 }
 
 static int compare_walls(const candidate *a, const candidate *b)
@@ -494,17 +358,19 @@ static sp_footings keep_long_walls(sp_arena *arena, candidate *candidates, size_
     return kept;
 }
 
-sp_footings *sp_footings_find(sp_build *build, const sp_static_scene *scene,
+sp_footings *sp_footings_find(sp_build *build, const sp_scene_index *index,
                               const sp_sizing_field *field)
 {
     sp_arena *scratch = &build->scratch;
-    float length = min_wall_length(1 / (field->uniform_density * field->scales[0]));
-    footing_finder finder = {.scene = scene,
-                             .field = field,
-                             .min_group_area = length * length / 2,
-                             .stretches = SP_NEW(scratch, float, scene->mesh_count),
-                             .meshes = SP_NEW(scratch, sp_box_tree, scene->mesh_count)};
-    index_scene(build, &finder);
+    const sp_static_scene *scene = index->scene;
+    footing_finder finder = {.index = index, .field = field};
+    for (uint32_t i = 0; i < scene->instances.count; i++) {
+        const sp_static_instance *instance = &scene->instances.items[i];
+        uint32_t count = instance->cuttable ? instance->mesh->geometry.triangle_count : 0;
+        for (uint32_t first = 0; first < count; first += FLOORS_PER_JOB)
+            *SP_PUSH(scratch, finder.jobs) = (floor_job){
+                .instance = i, .first = first, .end = sp_min_u32(first + FLOORS_PER_JOB, count)};
+    }
     sp_jobs_run(build, "finding footings", finder.jobs.count, search_floors, &finder, scratch);
 
     sp_footings *lists = SP_NEW(scratch, sp_footings, scene->instances.count);

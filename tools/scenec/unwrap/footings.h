@@ -3,6 +3,7 @@
 #ifndef SP_UNWRAP_FOOTINGS_H
 #define SP_UNWRAP_FOOTINGS_H
 
+#include "tools/scenec/unwrap/scene_index.h"
 #include "tools/scenec/unwrap/sizing_field.h"
 
 /* A segment in world space, midway between the wall's two faces. */
@@ -16,15 +17,12 @@ typedef struct sp_footing {
 
 typedef SP_LIST(sp_footing) sp_footings;
 
+/* In square metres: no smaller smoothing group can be a wall or its floor. */
+float sp_min_footing_area(const sp_sizing_field *field);
+
 /* Returns a list for each of the scene's instances, in build->scratch. Only those that are
  * cuttable have any. */
-sp_footings *sp_footings_find(sp_build *build, const sp_static_scene *scene,
+sp_footings *sp_footings_find(sp_build *build, const sp_scene_index *index,
                               const sp_sizing_field *field);
-
-/* Metres within which a float near `box` may have been rounded, with a wide margin. */
-static inline float sp_rounding_near(sp_box box)
-{
-    return 0x1p-20f * sp_v3_largest(sp_v3_max(sp_v3_abs(box.low), sp_v3_abs(box.high)));
-}
 
 #endif

@@ -21,6 +21,7 @@ static sp_result unwrap(const sp_stage_call *call)
 const sp_stage sp_stage_cut_faces = {
     .name = "cut",
     .run = cut_faces,
+    .writes = SP_DISK_STAGE_GEOMETRY,
     .settings = "light",
 };
 

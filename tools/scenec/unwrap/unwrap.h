@@ -8,8 +8,9 @@
 
 /* Cuts faces where a thin wall stands on them and where the density that they need changes, and
  * copies the meshes of instances that need charts of their own. The surface stays the same. It
- * comes before sp_unwrap, and of `model` reads only the suns. */
-void sp_cut_faces(sp_build *build, const sp_light_settings *settings, const sp_model *model,
+ * comes before sp_unwrap, and of the lights looks only at the suns. It also changes the traits of
+ * cartoon outlines, which must let light in. */
+void sp_cut_faces(sp_build *build, const sp_light_settings *settings, sp_model *model,
                   sp_welded *welded);
 
 /* Adds LIGHT_ATLAS, LIGHT_REGIONS, and LIGHT_VERTICES with one record for each corner of each
