@@ -59,14 +59,12 @@ SECTIONS = {
     94: ("progressive_steps", record(16, triangle_count=4, edit_count=8)),
     95: ("progressive_triangles", record(20, corners=(0, "<3u4"), span=12)),
     96: ("progressive_edits", record(12, index=0, coarse=4, fine=8)),
-    104: ("vis_grid", record(48, origin=(0, VECTOR), spacing=(12, "<f4"), points=(16, "<3u4"), depth=32,
-                             root=36, zone_count=40)),
-    105: ("vis_nodes", "<8u4"),
-    106: ("vis_leaves", record(12, first_cell=0, labels=4, label_bits=(10, "<u2"))),
     107: ("vis_labels", "u1"),
-    108: ("vis_cells", record(36, row=32)),
     111: ("vis_rows", "u1"),
-    112: ("vis_leaf_cells", "<u4"),
+    114: ("vis_lattice", record(64, origin=(0, VECTOR), spacing=(12, "<f4"), points=(16, "<3u4"), depth=32,
+                                root=36, zone_count=40)),
+    115: ("vis_tree", "<u4"),
+    116: ("vis_packed_cells", record(32, rows=(24, "<2u4"))),
     120: ("terrain", record(48, corner=(0, VECTOR), scale=(12, VECTOR), columns=24, rows=28)),
     121: ("terrain_heights", "<u2"),
     123: ("terrain_light", record(32, columns=12, rows=16)),
@@ -315,19 +313,20 @@ class Pack:
 
     def cell_at(self, point):
         """The cell of the lattice point (i, j, k), or NONE."""
-        child, side = int(self.vis_grid[0]["root"]), 8 << int(self.vis_grid[0]["depth"])
+        child, side = int(self.vis_lattice[0]["root"]), 8 << int(self.vis_lattice[0]["depth"])
         while not child >> 31:
             side //= 2
-            child = int(self.vis_nodes[child][point // side % 2 @ (1, 2, 4)])
-        if child == NONE:
-            return NONE
-        first_cell, labels, bits = self.vis_leaves[child - 0x80000000].tolist()
+            child = int(self.vis_tree[child + point // side % 2 @ (1, 2, 4)])
+        if child >= 0xC0000000:
+            return NONE if child == NONE else child - 0xC0000000
+        leaf = self.vis_tree[child - 0x80000000:].tolist()
+        unit, last = divmod(leaf[0], 16)
+        bits = 1 if last < 2 else 2 if last < 4 else 4
         bit = bits * (point % 8 @ (1, 8, 64))
-        label = int(self.vis_labels[labels + bit // 8]) >> bit % 8 & (1 << bits) - 1 if bits else 0
-        return int(self.vis_leaf_cells[first_cell + label])
+        return leaf[1 + (int(self.vis_labels[64 * unit + bit // 8]) >> bit % 8 & (1 << bits) - 1)]
 
     def cells_of(self, eye):
-        grid = self.vis_grid[0]
+        grid = self.vis_lattice[0]
         lowest = np.floor((eye - grid["origin"]) / grid["spacing"]).astype(int)
         if (lowest < 0).any() or (lowest + 1 >= grid["points"]).any():
             return {NONE}
@@ -354,10 +353,12 @@ class Pack:
 
     def triangles_in_pvs(self, eye):
         """How many still, drawn triangles the PVS keeps, the terrain aside; None if it does not say."""
-        rows = [NONE if cell == NONE else self.vis_cells[cell]["row"] for cell in self.cells_of(eye)]
-        if NONE in rows:
+        pairs = [[NONE] if cell == NONE else self.vis_packed_cells[cell]["rows"] for cell in self.cells_of(eye)]
+        if any(pair[0] == NONE for pair in pairs):
             return None
         items, shown = self.items(), dict(self.shown())
-        seen = np.any([self.row(row, len(items) + self.vis_grid[0]["zone_count"]) for row in rows], 0)
+        length = len(items) + self.vis_lattice[0]["zone_count"]
+        seen = np.any([np.logical_xor.reduce([self.row(offset, length) for offset in pair if offset != NONE])
+                       for pair in pairs], 0)
         return sum(count for (index, count), bit in zip(items, seen)
                    if bit and index in shown and not shown[index]["flags"] & MOVABLE)

@@ -6,7 +6,8 @@ import numpy as np
 
 from support import ProgramTest, box, write_obj
 
-FLAGS = ("--no-light", "--no-lod", "--set", "vis.smallest_hole=0.5")
+DEFAULTS = ("--no-light", "--no-lod")
+FLAGS = (*DEFAULTS, "--set", "vis.smallest_hole=0.5")
 EYE = [2, 1.5, 2]
 
 
@@ -39,19 +40,20 @@ class Visibility(ProgramTest):
         self.assertLess(self.visible(pack, "portals", closed=["Gate-door"]), 100)
 
     def test_culling_changes_no_pixel_behind_a_slit(self):
-        view = {"eye": EYE, "target": [12, 1.5, 2], "fov": 30, "size": [96, 96], "mode": "depth"}
-        pack = self.compile(rooms(0.1), *FLAGS)
+        view = {"eye": EYE, "target": [12, 1.5, 2], "fov": 2, "size": [96, 96], "mode": "depth"}
+        pack = self.compile(rooms(0.005), *DEFAULTS)
         whole, *culled = self.render(pack, *({**view, "cull": cull} for cull in ("none", "pvs", "portals", "all")))
         self.assertGreater(whole[0].max(), 8)
         for picture, _ in culled:
             self.assertClose(picture, whole[0])
 
     def test_the_check_fails_a_leaky_pack_and_names_the_cure(self):
-        pack = self.compile(rooms(0.04), *FLAGS)
+        pack = self.compile(rooms(0.006), *FLAGS)
         failed = self.call("pvsgen", "--check", pack, "--eyes", 20, status=1)
         self.assertIn("error[lost-pixels]", failed.stderr)
+        self.assertRegex(failed.stdout, r"narrow gaps: [1-9][\d,]* lost, as from")
         self.call("pvsgen", pack, "-o", pack, "--set", "vis.smallest_hole=" + failed.stderr.split()[-1])
-        self.assertIn("portals", self.call("pvsgen", "--check", pack, "--eyes", 20).stdout)
+        self.assertIn("narrow gaps: 0 lost", self.call("pvsgen", "--check", pack, "--eyes", 20).stdout)
 
     def test_mistakes_are_explained(self):
         pack = self.compile(rooms(0), *FLAGS, "--no-vis")

@@ -215,7 +215,8 @@ static void portals_lie_at_the_cells_that_they_join(void **state)
     const sp_pack *pack = &((test_scene *)*state)->pack;
     sp_vis_info info;
     assert_int_equal(sp_vis_get_info(pack, &info), SP_OK);
-    assert_true(info.smallest_hole == 0.25f && info.portal_count > info.cell_count);
+    assert_true(info.smallest_hole == 0.25f && info.spacing == 0.25f &&
+                info.portal_count > info.cell_count);
     sp_cell cell;
     for (uint32_t i = SP_DISK_VIS_FIRST_CELL; i < info.cell_count; i++) {
         assert_int_equal(sp_cell_get(pack, i, &cell), SP_OK);
@@ -253,7 +254,14 @@ static void damaged_records_neither_crash_nor_hang(void **state)
     for (int trial = 0; trial < 400; trial++) {
         sp_arena arena = {0};
         sp_pack pack = scene->pack;
-        uint32_t kind = SP_SECTION_VIS_GRID + (uint32_t)trial % 10;
+        static const uint32_t kinds[] = {SP_SECTION_VIS_LATTICE,
+                                         SP_SECTION_VIS_TREE,
+                                         SP_SECTION_VIS_LABELS,
+                                         SP_SECTION_VIS_PACKED_CELLS,
+                                         SP_SECTION_VIS_PACKED_PORTALS,
+                                         SP_SECTION_VIS_PACKED_CONTENTS,
+                                         SP_SECTION_VIS_ROWS};
+        uint32_t kind = kinds[(size_t)trial % SP_LENGTH(kinds)];
         size_t size = pack.private_count[kind] * sp_section_stride(kind);
         uint8_t *bytes = sp_arena_copy(&arena, pack.private_data[kind], size, 1);
         pack.private_data[kind] = bytes;
@@ -269,6 +277,31 @@ static void damaged_records_neither_crash_nor_hang(void **state)
                          SP_OK);
         sp_sight_sees_box(sight, (sp_box){{9, 0, 9}, {20, 2, 20}});
         sp_arena_free(&arena);
+    }
+}
+
+static void a_tree_that_loops_or_shares_nodes_is_refused_and_ends(void **state)
+{
+    test_scene *scene = *state;
+    enum { RUNGS = SP_DISK_VIS_MAX_DEPTH };
+    for (int is_round = 0; is_round < 2; is_round++) {
+        uint32_t words[8 * RUNGS];
+        for (uint32_t i = 0; i < 8 * RUNGS; i++)
+            words[i] = i / 8 + 1 < RUNGS ? (i / 8 + 1) * 8 : is_round ? 0 : SP_DISK_VIS_ONE_CELL;
+        sp_disk_vis_lattice lattice = *SP_ARRAY(&scene->pack, VIS_LATTICE);
+        lattice.grid.root = 0;
+        lattice.grid.depth = RUNGS;
+        sp_pack pack = scene->pack;
+        pack.private_bytes = NULL; /* so that verification skips the checksums */
+        pack.private_data[SP_SECTION_VIS_LATTICE] = &lattice;
+        pack.private_data[SP_SECTION_VIS_TREE] = words;
+        pack.private_count[SP_SECTION_VIS_TREE] = SP_LENGTH(words);
+        assert_int_equal(sp_pack_verify(&pack, NULL), SP_ERR_CORRUPT);
+        bool seen = false;
+        assert_int_equal(sp_can_see(&pack, NULL, sp_v3(3, 1, 3),
+                                    (sp_box){{0, 0, 0}, {1e4f, 1e4f, 1e4f}}, sight_memory(scene),
+                                    sp_sight_size(&pack), &seen),
+                         SP_OK);
     }
 }
 
@@ -319,16 +352,16 @@ static void gap_rays_find_a_slit_a_fifth_of_the_smallest_hole(void **unused)
     test_scene_free(scene);
 }
 
-static void the_check_names_a_smallest_hole_that_mends_a_finer_slit(void **unused)
+static void the_check_finds_a_slit_that_a_coarse_setting_loses_and_the_default_keeps(void **unused)
 {
     (void)unused;
-    test_scene *scene = new_rooms(0.04f);
+    test_scene *scene = new_rooms(0.006f);
     bake(scene);
     sp_check_report report = sp_vis_check(&scene->build, &scene->settings.vis, &scene->model, 30);
     assert_false(report.passed);
-    assert_true(report.mending_hole > 0 && report.mending_hole < 0.5f);
+    assert_true(report.gaps.lost_count > 0 && report.default_mends);
 
-    scene->settings.vis.smallest_hole = report.mending_hole;
+    scene->settings.vis.smallest_hole = SP_AUTO;
     bake(scene);
     assert_true(sp_vis_check(&scene->build, &scene->settings.vis, &scene->model, 30).passed);
     test_scene_free(scene);
@@ -346,6 +379,33 @@ static void a_door_shuts_portals_but_not_the_pvs(void **unused)
     assert_true(sees_far_room(scene, NULL, SP_CULL_PVS));
     assert_true(sees_far_room(scene, open, SP_CULL_PORTALS));
     assert_true(can_see(scene, open, near_room, far_room, sight_memory(scene)));
+    test_scene_free(scene);
+}
+
+static void a_slit_under_a_closed_door_stays_open(void **unused)
+{
+    (void)unused;
+    test_scene *scene = new_rooms(1.2f);
+    scene->settings.vis.smallest_hole = SP_AUTO;
+    uint32_t door = add_block(scene, "Door", SP_NONE, (sp_box){{6.1f, 0.006f, 1}, {6.2f, 4, 3}});
+    scene->source.nodes.items[door].rules.door = true;
+    bake(scene);
+    assert_true(
+        can_see(scene, NULL, sp_v3(2, 0.003f, 2), sp_v3(10, 0.003f, 2), sight_memory(scene)));
+    assert_false(can_see(scene, NULL, sp_v3(2, 2.5f, 2), sp_v3(10, 2.5f, 2), sight_memory(scene)));
+    test_scene_free(scene);
+}
+
+static void a_door_opens_and_shuts_a_slit_behind_it(void **unused)
+{
+    (void)unused;
+    test_scene *scene = new_rooms(0.005f);
+    scene->settings.vis.smallest_hole = SP_AUTO;
+    uint32_t door = add_block(scene, "Door", SP_NONE, (sp_box){{5.95f, -1, 1}, {6, 4, 3}});
+    scene->source.nodes.items[door].rules.door = true;
+    const sp_state *open = sp_state_without_doors(bake(scene), &scene->build.arena);
+    assert_true(can_see(scene, open, near_room, far_room, sight_memory(scene)));
+    assert_false(can_see(scene, NULL, near_room, far_room, sight_memory(scene)));
     test_scene_free(scene);
 }
 
@@ -385,7 +445,7 @@ static void a_huge_plain_does_not_coarsen_the_house_on_it(void **unused)
     add_block(scene, "Plain", SP_NONE, (sp_box){{-2000, -9, -2000}, {2000, -0.5f, 2000}});
     sp_vis_info info;
     assert_int_equal(sp_vis_get_info(bake(scene), &info), SP_OK);
-    assert_true(info.smallest_hole <= 0.5f && info.cell_count < 5000);
+    assert_true(info.spacing <= 0.5f && info.cell_count < 5000);
     assert_false(sees_far_room(scene, NULL, SP_CULL_PORTALS));
     test_scene_free(scene);
 }
@@ -397,7 +457,7 @@ static void a_scene_too_wide_for_its_smallest_hole_warns_and_hides_nothing(void 
     add_block(scene, "Moon", SP_NONE, (sp_box){{30000, 0, 0}, {30010, 10, 10}});
     bake(scene);
     assert_true(test_scene_said(scene, "vis-too-wide"));
-    assert_int_equal(SP_COUNT(&scene->pack, VIS_CELLS), 0);
+    assert_int_equal(sp_vis_cell_count(&scene->pack), 0);
     assert_true(sees_far_room(scene, NULL, SP_CULL_PORTALS));
     test_scene_free(scene);
 }
@@ -436,11 +496,14 @@ int main(void)
         cmocka_unit_test(portals_lie_at_the_cells_that_they_join),
         cmocka_unit_test(bad_arguments_are_refused),
         cmocka_unit_test(damaged_records_neither_crash_nor_hang),
+        cmocka_unit_test(a_tree_that_loops_or_shares_nodes_is_refused_and_ends),
         cmocka_unit_test(a_solid_wall_hides_the_next_room),
         cmocka_unit_test(gap_rays_find_a_slit_a_fifth_of_the_smallest_hole),
-        cmocka_unit_test(the_check_names_a_smallest_hole_that_mends_a_finer_slit),
+        cmocka_unit_test(the_check_finds_a_slit_that_a_coarse_setting_loses_and_the_default_keeps),
         cmocka_unit_test(a_door_shuts_portals_but_not_the_pvs),
         cmocka_unit_test(a_repeated_wall_is_an_occluder_wherever_it_stands),
+        cmocka_unit_test(a_slit_under_a_closed_door_stays_open),
+        cmocka_unit_test(a_door_opens_and_shuts_a_slit_behind_it),
         cmocka_unit_test(a_wall_that_can_move_hides_nothing),
         cmocka_unit_test(view_volumes_limit_the_rows_and_lose_nothing_elsewhere),
         cmocka_unit_test(a_huge_plain_does_not_coarsen_the_house_on_it),

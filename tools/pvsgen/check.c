@@ -1,6 +1,6 @@
 /* Casts a ray for each pixel of six views from each eye, and asks whether what it meets was culled.
- * Every other eye has the doors open. What would mend a loss is found by trying it: the cells are
- * built again, finer each time, until the portal query keeps what the lost rays met. */
+ * Every other eye has the doors open. Whether the default smallest_hole would mend a loss is found
+ * by trying it. */
 #include "tools/pvsgen/check.h"
 
 #include "runtime/core/vis/vis.h"
@@ -9,27 +9,22 @@
 #define VIEW_SIDE 48 /* pixels */
 #define VIEW_COUNT 6
 #define MAX_LAYERS 8 /* of glass and cut-outs that a ray goes through */
-#define MAX_HALVINGS 3
+#define RIMS_PER_EYE 500u
 
 /* In metres: eyes keep this far from walls, or less in a scene with a finer lattice. */
 #define EYE_CLEARANCE 0.25f
-
-/* Something that an eye can see. */
-typedef struct sighting {
-    sp_vec3 point;
-    uint32_t item; /* or none, in something that can move */
-} sighting;
 
 typedef struct eye_result {
     uint32_t lost[SP_CHECK_METHOD_COUNT];
     uint64_t kept[SP_CHECK_METHOD_COUNT];
     uint64_t seen;
-    SP_LIST(sighting) missed;
+    sp_sightings missed;
 } eye_result;
 
 typedef struct checker {
     sp_pack pack;
     sp_vis_faces faces;
+    sp_rims rims;
     sp_viewpoints eyes;
     const sp_state *states[2]; /* for even and odd eyes */
     eye_result *results;
@@ -45,12 +40,13 @@ typedef struct inspection {
     sp_arena *results;
 } inspection;
 
-static bool is_culled(const sp_sight *sight, const sp_item *items, sighting it)
+bool sp_sighting_is_culled(const sp_sight *sight, const sp_item *items, const sp_sighting *it)
 {
-    if (it.item == SP_NONE)
-        return !sp_sight_sees_box(sight, (sp_box){it.point, it.point});
-    return sp_sight_hides_item(sight, it.item) ||
-           (sight->occlusion && sp_occlusion_hides(sight->occlusion, items[it.item].bounds));
+    if (it->item == SP_NONE)
+        return !sp_sight_sees_box(
+            sight, sp_box_load(&SP_ARRAY(sight->pack, INSTANCES)[it->instance].bounds));
+    return sp_sight_hides_item(sight, it->item) ||
+           (sight->occlusion && sp_occlusion_hides(sight->occlusion, items[it->item].bounds));
 }
 
 static void inspect_pixel(const inspection *in, sp_ray ray)
@@ -64,13 +60,13 @@ static void inspect_pixel(const inspection *in, sp_ray ray)
         if (sp_raycast(&c->pack, &ray, &options, &hit) != SP_OK || hit.triangle == SP_NONE ||
             hit.instance == SP_TERRAIN)
             break;
-        sighting it = {sp_v3_add_scaled(ray.origin, ray.direction, hit.distance),
-                       sp_item_of_hit(&c->pack, &hit)};
+        sp_sighting it = {ray.origin, sp_v3_add_scaled(ray.origin, ray.direction, hit.distance),
+                          hit.instance, sp_item_of_hit(&c->pack, &hit), in->state != NULL};
         if (it.item != SP_NONE)
             sp_bit_set(in->seen, it.item);
         bool any = false;
         for (int i = 0; i < SP_CHECK_METHOD_COUNT; i++) {
-            bool culled = is_culled(in->sights[i], c->faces.items, it);
+            bool culled = sp_sighting_is_culled(in->sights[i], c->faces.items, &it);
             lost[i] |= culled;
             any |= culled;
         }
@@ -112,7 +108,7 @@ static void note_unoccluded(const checker *c, const sp_sight *sight, const sp_vi
         for (int k = 0; k < 4 && in_view; k++)
             in_view = sp_v3_dot(sides[k], sp_v3_sub(sp_box_center(item->bounds), view->eye)) >=
                       -sp_v3_dot(sp_v3_abs(sides[k]), sp_box_extent(item->bounds)) / 2;
-        if (in_view && !is_culled(sight, c->faces.items, (sighting){.item = i}))
+        if (in_view && !sp_sighting_is_culled(sight, c->faces.items, &(sp_sighting){.item = i}))
             sp_bit_set(kept, i);
     }
 }
@@ -177,7 +173,7 @@ static sp_check_report add_up(const checker *c)
     for (uint32_t eye = 0; eye < report.eye_count; eye++) {
         const eye_result *result = &c->results[eye];
         report.seen += (double)result->seen / all;
-        report.any_lost |= result->missed.count > 0;
+
         for (int i = 0; i < SP_CHECK_METHOD_COUNT; i++) {
             sp_check_score *score = &report.scores[i];
             double lost = 1e6 * result->lost[i] / report.ray_count;
@@ -197,48 +193,40 @@ static sp_check_report add_up(const checker *c)
 
 /* ---- Mending ---- */
 
-static bool keeps_all_missed(const checker *c, const sp_model *model, sp_arena *arena)
+static bool keeps_all(const checker *c, const sp_model *model, const sp_sightings *missed,
+                      sp_arena *arena)
 {
     sp_pack pack;
     sp_model_view(model, &pack);
     size_t size = sp_sight_size(&pack);
     void *memory = sp_arena_alloc(arena, size, 1);
-    for (size_t eye = 0; eye < c->eyes.count; eye++) {
-        const eye_result *result = &c->results[eye];
-        sp_sight *sight = NULL;
-        if (result->missed.count == 0 ||
-            sp_sight_from_point(&pack, c->states[eye % 2], c->eyes.items[eye], SP_CULL_PORTALS,
-                                memory, size, &sight) != SP_OK)
-            continue;
-        for (size_t i = 0; i < result->missed.count; i++)
-            if (is_culled(sight, c->faces.items, result->missed.items[i]))
-                return false;
+    sp_sight *sight = NULL;
+    for (const sp_sighting *it = missed->items; it < missed->items + missed->count; it++) {
+        if (!sight || !sp_v3_equal(it->eye, it[-1].eye))
+            sp_sight_from_point(&pack, c->states[it->open_doors], it->eye, SP_CULL_PORTALS, memory,
+                                size, &sight);
+        if (sight && sp_sighting_is_culled(sight, c->faces.items, it))
+            return false;
     }
     return true;
 }
 
-static float find_mending_hole(sp_build *build, const sp_vis_settings *settings,
-                               const sp_model *model, const checker *c, float hole)
+static bool default_mends(sp_build *build, sp_vis_settings settings, const sp_model *model,
+                          const checker *c, const sp_sightings *missed, sp_arena *arena)
 {
-    for (int i = 0; i < MAX_HALVINGS; i++) {
-        hole = sp_spacing_round(hole / 2);
-        sp_arena arena = {.policy = build->scratch.policy};
-        sp_cell_graph graph = {.arena = &arena};
-        bool fits =
-            sp_lattice_build(&c->faces, hole, &arena, &graph.lattice) && !graph.lattice.is_partial;
-        bool mends = false;
-        if (fits) {
-            sp_model trial = {.origin = {model->origin[0], model->origin[1], model->origin[2]}};
-            for (size_t k = 0; k < model->sections.count; k++)
-                sp_model_put_section(build, &trial, &model->sections.items[k]);
-            mends = sp_cell_graph_make(build, settings, &graph, &arena, &trial) &&
-                    keeps_all_missed(c, &trial, &arena);
-        }
-        sp_arena_free(&arena);
-        if (mends || !fits)
-            return mends ? hole : 0;
+    settings.smallest_hole = SP_AUTO;
+    sp_model trial = {.origin = {model->origin[0], model->origin[1], model->origin[2]}};
+    for (size_t i = 0; i < model->sections.count; i++)
+        if (!((model->sections.items[i].entry.stage | model->sections.items[i].entry.depends) &
+              SP_DISK_STAGE_VISIBILITY))
+            sp_model_put_section(build, &trial, &model->sections.items[i]);
+    sp_cell_graph graph = {.arena = arena};
+    if (sp_lattice_build(&c->rims, SP_AUTO, arena, &graph.lattice) &&
+        sp_cell_graph_make(build, &settings, &graph, &trial)) {
+        sp_flat_graph flat = sp_cell_graph_flatten(&graph, arena);
+        sp_cell_graph_store(build, &graph, &flat, arena, &trial);
     }
-    return 0;
+    return keeps_all(c, &trial, missed, arena);
 }
 
 sp_check_report sp_vis_check(sp_build *build, const sp_vis_settings *settings,
@@ -248,6 +236,7 @@ sp_check_report sp_vis_check(sp_build *build, const sp_vis_settings *settings,
     checker c = {0};
     sp_model_view(model, &c.pack);
     sp_vis_faces_gather(&c.pack, &arena, &c.faces);
+    c.rims = sp_rims_find(&c.faces, &arena);
     const sp_disk_vis_grid *grid = sp_vis_grid(&c.pack);
     sp_view_boxes volumes = sp_view_boxes_of(settings, model, &arena);
     float clearance = sp_min(grid ? grid->spacing : EYE_CLEARANCE, EYE_CLEARANCE);
@@ -258,8 +247,18 @@ sp_check_report sp_vis_check(sp_build *build, const sp_vis_settings *settings,
     sp_jobs_run(build, "checking", c.eyes.count, inspect_eye, &c, &arena);
 
     sp_check_report report = add_up(&c);
-    if (report.any_lost && grid)
-        report.mending_hole = find_mending_hole(build, settings, model, &c, grid->spacing);
+    sp_sightings missed = {0};
+    for (size_t eye = 0; eye < c.eyes.count; eye++)
+        for (size_t i = 0; i < c.results[eye].missed.count; i++)
+            *SP_PUSH(&arena, missed) = c.results[eye].missed.items[i];
+    report.gaps =
+        sp_check_gaps(build, &c.pack, &c.rims, (uint64_t)RIMS_PER_EYE * eye_count, &missed, &arena);
+    report.passed &= report.gaps.lost_count == 0;
+    report.any_lost = missed.count > 0;
+    /* Release 1.0's `auto` is not today's. */
+    if (report.any_lost && grid &&
+        (settings->smallest_hole != SP_AUTO || !sp_vis_is_packed(&c.pack)))
+        report.default_mends = default_mends(build, *settings, model, &c, &missed, &arena);
     sp_arena_free(&arena);
     return report;
 }

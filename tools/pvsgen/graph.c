@@ -1,4 +1,4 @@
-/* Links neighbouring cells.
+/* Builds the cell-and-portal graph from the lattice.
  *
  * A portal is a box round the lattice edges that can be followed from one cell into another, grown
  * sideways by a spacing, which is as far as a line of sight strays from the edges that shadow it.
@@ -6,8 +6,6 @@
 #include "tools/pvsgen/graph.h"
 
 #include "tools/common/base/union_find.h"
-
-#include <stdlib.h>
 
 /* The portals that start from one leaf's edges. */
 typedef struct linker {
@@ -22,54 +20,20 @@ typedef struct link_jobs {
     sp_graph_portals *portals; /* for each leaf */
 } link_jobs;
 
-static int compare_numbers(const uint32_t *a, const uint32_t *b, int count)
-{
-    for (int i = 0; i < count; i++)
-        if (a[i] != b[i])
-            return SP_COMPARE(a[i], b[i]);
-    return 0;
-}
-
-static int compare_portals(const void *left, const void *right)
-{
-    const sp_graph_portal *a = left;
-    const sp_graph_portal *b = right;
-    return compare_numbers((const uint32_t[]){a->from, a->heading, a->to, a->door},
-                           (const uint32_t[]){b->from, b->heading, b->to, b->door}, 4);
-}
-
-static int compare_contents(const void *left, const void *right)
-{
-    const sp_content *a = left;
-    const sp_content *b = right;
-    return compare_numbers((const uint32_t[]){a->cell, a->record.item},
-                           (const uint32_t[]){b->cell, b->record.item}, 2);
-}
-
-static void merge_portal(sp_graph_portal *portal, const sp_graph_portal *more)
-{
-    sp_steps_union(&portal->bounds, &more->bounds);
-    portal->is_clear |= more->is_clear;
-}
-
-static void add_portal(linker *l, const sp_graph_portal *portal)
-{
-    /* Edges come in order, so a match is usually among the latest. sp_cell_graph_dedupe finds the
-     * rest. */
-    for (size_t back = 1; back <= 16 && back <= l->portals.count; back++) {
-        sp_graph_portal *other = &l->portals.items[l->portals.count - back];
-        if (compare_portals(other, portal) == 0) {
-            merge_portal(other, portal);
-            return;
-        }
-    }
-    *SP_PUSH(l->arena, l->portals) = *portal;
-}
-
 static uint32_t cell_at(const sp_vis_leaf *leaf, const int point[3])
 {
     return leaf->first_cell + (leaf->tile ? leaf->tile->labels[sp_tile_index(point)] : 0);
 }
+
+/* Edges along one axis that join the same two cells, and are cut in the same way. */
+typedef struct bundle {
+    uint32_t cells[2];
+    sp_stops walls, doors;
+    uint32_t door;
+    sp_points starts;
+} bundle;
+
+#define MAX_BUNDLES 32u
 
 /* The box for the edges along `axis` from some points. */
 static sp_disk_vis_box box_of_edges(const linker *l, const sp_points *starts, int axis)
@@ -82,43 +46,85 @@ static sp_disk_vis_box box_of_edges(const linker *l, const sp_points *starts, in
     return sp_steps_of_places(&l->graph->lattice.grid, sp_points_box(&reach));
 }
 
-/* Links both ways along edges that all lead from one cell of the leaf to one of `next`. */
-static void link_edges(linker *l, const sp_vis_leaf *next, const sp_points *starts, int axis)
+/* Makes a portal for each way in which the edges can be followed. */
+static void link_bundle(linker *l, const bundle *edges, bool is_inner, int axis)
 {
-    int end[3] = {starts->low[0], starts->low[1], starts->low[2]};
-    end[axis]++;
-    const uint32_t cells[2] = {cell_at(l->leaf, starts->low), cell_at(next, end)};
-    if (cells[0] == cells[1])
-        return;
-    const sp_tile *tile = l->leaf->tile;
-    int index = sp_tile_index(starts->low);
-    uint32_t walls = tile ? tile->stops[index] : 0;
-    uint32_t doors = tile && tile->doors ? tile->doors->stops[index] : 0;
     for (uint32_t up = 0; up < 2; up++) {
         uint32_t heading = 2 * (uint32_t)axis + up;
-        if (walls >> heading & 1)
+        if (edges->walls >> heading & 1)
             continue;
-        add_portal(
-            l, &(sp_graph_portal){.from = cells[!up],
-                                  .to = cells[up],
-                                  .heading = next == l->leaf ? SP_DISK_VIS_ANY_HEADING : heading,
-                                  .door = doors >> heading & 1 ? tile->doors->nodes[index][axis]
-                                                               : SP_DISK_NONE,
-                                  .bounds = box_of_edges(l, starts, axis),
-                                  .is_clear = !((walls | doors) & sp_stops_of_axis(axis))});
+        sp_graph_portal portal = {.from = edges->cells[!up],
+                                  .to = edges->cells[up],
+                                  .heading = is_inner ? SP_DISK_VIS_ANY_HEADING : heading,
+                                  .door = edges->doors >> heading & 1 ? edges->door : SP_DISK_NONE,
+                                  .bounds = box_of_edges(l, &edges->starts, axis),
+                                  .is_clear = !edges->walls && !edges->doors};
+        sp_portals_add(&l->portals, &portal, l->arena);
     }
 }
 
+static bool are_alike(const bundle *a, const bundle *b)
+{
+    return a->cells[0] == b->cells[0] && a->cells[1] == b->cells[1] && a->walls == b->walls &&
+           a->doors == b->doors && a->door == b->door;
+}
+
+/* The bundles between the leaf and `next`, which may be the leaf itself. */
+typedef struct bundler {
+    const sp_vis_leaf *next;
+    int axis;
+    bundle bundles[MAX_BUNDLES];
+    uint32_t count;
+} bundler;
+
+static inline void add_edge(linker *l, bundler *b, int x, int y, int z)
+{
+    const sp_tile *tile = l->leaf->tile;
+    const sp_stops both_ways = sp_stops_of_axis(b->axis);
+    const int start[3] = {x, y, z};
+    const int end[3] = {x + (b->axis == 0), y + (b->axis == 1), z + (b->axis == 2)};
+    int index = sp_tile_index(start);
+    bundle edge = {.cells = {cell_at(l->leaf, start), cell_at(b->next, end)},
+                   .walls = tile ? tile->stops[index] & both_ways : 0,
+                   .doors = tile && tile->doors ? tile->doors->stops[index] & both_ways : 0};
+    if (edge.walls == both_ways || edge.cells[0] == edge.cells[1])
+        return;
+    edge.door = edge.doors ? tile->doors->nodes[index][b->axis] : SP_DISK_NONE;
+    uint32_t i = 0;
+    while (i < b->count && !are_alike(&b->bundles[i], &edge))
+        i++;
+    if (i == MAX_BUNDLES)
+        link_bundle(l, &b->bundles[i = --b->count], b->next == l->leaf, b->axis);
+    if (i == b->count) {
+        edge.starts = (sp_points){{x, y, z}, {x, y, z}};
+        b->bundles[b->count++] = edge;
+    }
+    sp_points_add(&b->bundles[i].starts, start);
+}
+
+/* Links along the edges from some of the leaf's points to `next`. */
 static void link_each_edge(linker *l, const sp_vis_leaf *next, const sp_points *starts, int axis)
 {
-    if (!l->leaf->tile && next->cell_count == 1) {
-        link_edges(l, next, starts, axis);
+    const sp_tile *tile = l->leaf->tile;
+    if (!tile && next->cell_count == 1) {
+        link_bundle(l, &(bundle){{l->leaf->first_cell, next->first_cell}, .starts = *starts}, false,
+                    axis);
         return;
     }
-    int p[3] = {starts->low[0], starts->low[1], starts->low[2]};
-    do {
-        link_edges(l, next, &(sp_points){{p[0], p[1], p[2]}, {p[0], p[1], p[2]}}, axis);
-    } while (sp_points_next(starts, p));
+    bundler b;
+    b.next = next;
+    b.axis = axis;
+    b.count = 0;
+    /* Within a tile, only an edge that is cut can join two cells. */
+    bool needs_cut = tile && next == l->leaf && !tile->doors;
+    for (int z = starts->low[2]; z <= starts->high[2]; z++)
+        for (int y = starts->low[1]; y <= starts->high[1]; y++)
+            for (int x = starts->low[0]; x <= starts->high[0]; x++)
+                if (!needs_cut ||
+                    (tile->stops[sp_tile_index((const int[3]){x, y, z})] & sp_stops_of_axis(axis)))
+                    add_edge(l, &b, x, y, z);
+    for (uint32_t i = 0; i < b.count; i++)
+        link_bundle(l, &b.bundles[i], next == l->leaf, axis);
 }
 
 /* To each leaf that holds the ends of the edges that leave this one up `axis`. */
@@ -160,7 +166,7 @@ static void link_outside(linker *l)
                                       sp_steps_of_places(grid, sp_box_grow(bounds, 1)),
                                       false};
             portal.bounds.low[axis] = portal.bounds.high[axis] = (uint16_t)(side * grid->steps);
-            add_portal(l, &portal);
+            sp_portals_add(&l->portals, &portal, l->arena);
         }
     }
 }
@@ -227,31 +233,4 @@ void sp_cell_graph_build(sp_build *build, sp_cell_graph *graph)
             *SP_PUSH(graph->arena, graph->portals) = jobs.portals[i].items[k];
     sp_arena_free(&components);
     sp_cell_graph_dedupe(graph);
-}
-
-void sp_cell_graph_dedupe(sp_cell_graph *graph)
-{
-    sp_graph_portal *portals = graph->portals.items;
-    size_t count = 0;
-    if (graph->portals.count > 0)
-        qsort(portals, graph->portals.count, sizeof *portals, compare_portals);
-    for (size_t i = 0; i < graph->portals.count; i++) {
-        if (count > 0 && compare_portals(&portals[count - 1], &portals[i]) == 0)
-            merge_portal(&portals[count - 1], &portals[i]);
-        else
-            portals[count++] = portals[i];
-    }
-    graph->portals.count = count;
-
-    sp_content *contents = graph->contents.items;
-    count = 0;
-    if (graph->contents.count > 0)
-        qsort(contents, graph->contents.count, sizeof *contents, compare_contents);
-    for (size_t i = 0; i < graph->contents.count; i++) {
-        if (count > 0 && compare_contents(&contents[count - 1], &contents[i]) == 0)
-            sp_steps_union(&contents[count - 1].record.bounds, &contents[i].record.bounds);
-        else
-            contents[count++] = contents[i];
-    }
-    graph->contents.count = count;
 }

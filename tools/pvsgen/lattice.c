@@ -1,10 +1,10 @@
-/* Chooses the lattice's spacing, and splits the octree down to tiles wherever there are walls.
+/* Chooses the lattice's spacing, and splits a sparse octree down to tiles wherever there are walls.
  *
- * All later work is in proportion to the number of tiles, so that is what the budget counts. The
- * spacing starts from a size that suits a level, and is refined while tiles are few, as in a flat,
- * or coarsened while they are too many, as in a field. It never gets so coarse that a doorway could
- * close. If the budget still runs out, the cubes with the fewest walls for their size stay whole,
- * and hide nothing. */
+ * Later work follows the number of tiles and the length of the rims, so the budgets count those.
+ * The spacing starts from a size that suits a level. It is refined while the work is small, as in a
+ * flat, and coarsened while the tiles are too many, as in a town. Gap rays keep openings open at
+ * any spacing. If the budget still runs out, the cubes with the fewest walls for their size stay
+ * whole, and hide nothing. */
 #include "tools/pvsgen/lattice.h"
 
 #include "runtime/core/base/polygon.h"
@@ -13,7 +13,7 @@
 /* In metres. */
 #define DEFAULT_SPACING 0.25f
 #define MIN_SPACING 0.05f
-#define MAX_SPACING 0.5f
+#define MAX_SPACING 2.0f
 
 /* A scene of less than this many of the finest spacings across is taken to be a miniature. */
 #define MIN_LATTICE_WIDTH 48
@@ -28,11 +28,16 @@
 #define FIRST_ITEMS 320u
 #define MAX_TILES_IF_ASKED 400000u
 
+/* In spacings: the length of rim that a finer spacing may come to. Clutter has much. */
+#define TARGET_RIM_LENGTH 140000
+
 /* The length of all the cubes' lists, which many large faces in one place would otherwise swell. */
 #define FACES_PER_FACE 32
 #define FACES_PER_TILE 64
 
-/* If the budget leaves out more of the faces than this, what remains is not worth baking. */
+/* Shares of the faces that the budget leaves out. Past the first, the spacing is doubled. Past the
+ * second, what remains is not worth baking. */
+#define DEFAULT_LEFT_OUT 0.25
 #define MAX_LEFT_OUT 0.75
 
 /* In spacings above the scene, so that someone standing on top of it is in a cell. */
@@ -40,6 +45,8 @@
 
 /* Leaves room for the margins. */
 #define MAX_LATTICE_WIDTH ((SP_DISK_VIS_TILE_SIDE << SP_DISK_VIS_MAX_DEPTH) - 2 * HEADROOM)
+
+#define MAX_STEPS 64u
 
 /* In spacings: how far beyond its edges a face may cut, with room to spare. */
 #define TOUCH_MARGIN (1.0f / 32)
@@ -83,10 +90,10 @@ sp_disk_vis_box sp_steps_of_places(const sp_disk_vis_grid *grid, sp_box places)
 {
     sp_disk_vis_box box;
     for (int i = 0; i < 3; i++) {
-        float low = floorf(sp_v3_axis(places.low, i) * (float)grid->steps);
-        float high = ceilf(sp_v3_axis(places.high, i) * (float)grid->steps);
-        box.low[i] = (uint16_t)sp_clamp(low, 0, UINT16_MAX);
-        box.high[i] = (uint16_t)sp_clamp(high, 0, UINT16_MAX);
+        float low = sp_clamp(sp_v3_axis(places.low, i) * (float)grid->steps, 0, UINT16_MAX);
+        float high = sp_clamp(sp_v3_axis(places.high, i) * (float)grid->steps, 0, UINT16_MAX);
+        box.low[i] = (uint16_t)low;
+        box.high[i] = (uint16_t)((int)high + ((float)(int)high < high));
     }
     return box;
 }
@@ -181,7 +188,9 @@ static sp_disk_vis_grid make_grid(sp_box bounds, float spacing)
         grid.points[i] += i == 1 ? HEADROOM : 0;
         most = sp_max_u32(most, grid.points[i]);
     }
-    grid.steps = sp_min_u32(UINT16_MAX / most, 64);
+    /* A power of two, so that packed boxes can lie exactly on the lattice. */
+    for (grid.steps = MAX_STEPS; grid.steps > UINT16_MAX / most;)
+        grid.steps /= 2;
     while (SP_DISK_VIS_TILE_SIDE << grid.depth < most)
         grid.depth++;
     return grid;
@@ -229,7 +238,8 @@ static void list_leaves(sp_lattice *lattice, sp_arena *arena)
 
 /* ---- Choosing the spacing ---- */
 
-float sp_spacing_round(float spacing)
+/* Up to two digits, so that the figure that is printed can be given back as a setting. */
+static float round_spacing(float spacing)
 {
     double scale = 1;
     while (spacing * scale < 10 && scale < 1e30)
@@ -237,42 +247,16 @@ float sp_spacing_round(float spacing)
     return (float)(ceil(spacing * scale - 1e-3) / scale);
 }
 
-static void build_automatic(const sp_vis_faces *faces, float least, sp_arena *arena,
-                            sp_lattice *lattice)
-{
-    uint32_t items = sp_min_u32(faces->drawn_item_count, MAX_TILES);
-    uint32_t target = sp_min_u32(items * TARGET_TILES_PER_ITEM, TARGET_TILES);
-    uint32_t first = sp_min_u32(items, FIRST_ITEMS);
-    uint32_t most = sp_min_u32(
-        first * MAX_TILES_PER_ITEM + (items - first) * MAX_TILES_PER_FURTHER_ITEM, MAX_TILES);
-    float width = sp_v3_largest(sp_box_extent(faces->bounds));
-    float finest = sp_max(sp_min(MIN_SPACING, width / MIN_LATTICE_WIDTH), least);
-    float spacing = sp_spacing_round(sp_clamp(width / MIN_LATTICE_WIDTH, least, DEFAULT_SPACING));
-    spacing = sp_max(spacing, sp_spacing_round(least));
-
-    sp_arena_mark mark = sp_arena_save(arena);
-    build_tree(faces, spacing, most, arena, lattice);
-    float better = MAX_SPACING;
-    if (!lattice->is_partial) {
-        /* Tiles cover surfaces, so their number goes with the inverse square of the spacing. */
-        better = spacing * sqrtf((float)lattice->tile_count / (float)target);
-        better = sp_spacing_round(sp_max(better, finest));
-        if (better > 0.85f * spacing)
-            return;
-    }
-    sp_arena_rewind(arena, mark);
-    build_tree(faces, better, most, arena, lattice);
-}
-
 /* The share of the faces that lie in cubes that the budget left whole. */
 static double share_left_out(const sp_lattice *lattice, sp_arena *arena)
 {
     bool *is_left_out = SP_NEW(arena, bool, lattice->faces->list.count);
     size_t count = 0;
-    for (size_t i = 0; i < lattice->leaves.count; i++) {
-        const sp_cube *cube = &lattice->cubes.items[lattice->leaves.items[i]];
-        for (uint32_t k = 0; !cube->is_tile && cube->blocker_count > 0 && k < cube->face_count;
-             k++) {
+    for (size_t i = 0; i < lattice->cubes.count; i++) {
+        const sp_cube *cube = &lattice->cubes.items[i];
+        if (cube->is_split || cube->is_tile || cube->blocker_count == 0)
+            continue;
+        for (uint32_t k = 0; k < cube->face_count; k++) {
             count += !is_left_out[cube->faces[k]];
             is_left_out[cube->faces[k]] = true;
         }
@@ -280,19 +264,58 @@ static double share_left_out(const sp_lattice *lattice, sp_arena *arena)
     return (double)count / (double)lattice->faces->list.count;
 }
 
-bool sp_lattice_build(const sp_vis_faces *faces, float spacing, sp_arena *arena,
-                      sp_lattice *lattice)
+/* False if even the coarsest spacing leaves out too much. */
+static bool build_automatic(const sp_rims *rims, float least, sp_arena *arena, sp_lattice *lattice)
+{
+    const sp_vis_faces *faces = rims->faces;
+    uint32_t items = sp_min_u32(faces->drawn_item_count, MAX_TILES);
+    uint32_t target = sp_min_u32(items * TARGET_TILES_PER_ITEM, TARGET_TILES);
+    uint32_t first = sp_min_u32(items, FIRST_ITEMS);
+    uint32_t most = sp_min_u32(
+        first * MAX_TILES_PER_ITEM + (items - first) * MAX_TILES_PER_FURTHER_ITEM, MAX_TILES);
+    float width = sp_v3_largest(sp_box_extent(faces->bounds));
+    float spacing =
+        round_spacing(sp_max(sp_min(width / MIN_LATTICE_WIDTH, DEFAULT_SPACING), least));
+
+    sp_arena_mark mark = sp_arena_save(arena);
+    build_tree(faces, spacing, most, arena, lattice);
+    if (!lattice->is_partial) {
+        /* Tiles cover surfaces, so their number goes with the inverse square of the spacing. */
+        float finer = spacing * sqrtf((float)lattice->tile_count / (float)target);
+        finer = sp_max(finer, sp_max(sp_min(MIN_SPACING, width / MIN_LATTICE_WIDTH), least));
+        finer = round_spacing(sp_max(finer, (float)(rims->length / TARGET_RIM_LENGTH)));
+        if (finer <= 0.85f * spacing) {
+            sp_arena_rewind(arena, mark);
+            build_tree(faces, finer, most, arena, lattice);
+        }
+        return true;
+    }
+    double left_out = 1;
+    if (spacing > DEFAULT_SPACING)
+        left_out = share_left_out(lattice, arena);
+    while (left_out > DEFAULT_LEFT_OUT && spacing < MAX_SPACING) {
+        spacing = sp_min(2 * spacing, MAX_SPACING);
+        sp_arena_rewind(arena, mark);
+        build_tree(faces, spacing, most, arena, lattice);
+        left_out = share_left_out(lattice, arena);
+    }
+    return left_out <= MAX_LEFT_OUT;
+}
+
+bool sp_lattice_build(const sp_rims *rims, float spacing, sp_arena *arena, sp_lattice *lattice)
 {
     /* Far from the origin, floats must still resolve a small part of a spacing. */
-    float farthest = sp_v3_largest(sp_v3_max(sp_v3_abs(faces->bounds.low), faces->bounds.high));
-    float least = sp_max(sp_v3_largest(sp_box_extent(faces->bounds)) / MAX_LATTICE_WIDTH,
+    sp_box bounds = rims->faces->bounds;
+    float farthest = sp_v3_largest(sp_v3_max(sp_v3_abs(bounds.low), bounds.high));
+    float least = sp_max(sp_v3_largest(sp_box_extent(bounds)) / MAX_LATTICE_WIDTH,
                          sp_max(farthest * 128 * FLT_EPSILON, 1e-6f));
     if (!(least <= (spacing > 0 ? spacing : MAX_SPACING)))
         return false;
     if (spacing > 0)
-        build_tree(faces, spacing, MAX_TILES_IF_ASKED, arena, lattice);
-    else
-        build_automatic(faces, least, arena, lattice);
+        build_tree(rims->faces, spacing, MAX_TILES_IF_ASKED, arena, lattice);
+    else if (!build_automatic(rims, least, arena, lattice))
+        return false;
+    lattice->rims = rims;
     list_leaves(lattice, arena);
-    return spacing > 0 || share_left_out(lattice, arena) <= MAX_LEFT_OUT;
+    return true;
 }

@@ -4,7 +4,7 @@
 #define SP_PVSGEN_LATTICE_H
 
 #include "runtime/core/vis/cells.h"
-#include "tools/pvsgen/faces.h"
+#include "tools/pvsgen/rims.h"
 
 #define SP_TILE_SIDE ((int)SP_DISK_VIS_TILE_SIDE)
 #define SP_TILE_POINTS (SP_TILE_SIDE * SP_TILE_SIDE * SP_TILE_SIDE)
@@ -30,6 +30,7 @@ typedef struct sp_cube {
 
 typedef struct sp_lattice {
     const sp_vis_faces *faces;
+    const sp_rims *rims;
     sp_disk_vis_grid grid;
     SP_LIST(sp_cube) cubes;   /* the root first */
     SP_LIST(uint32_t) leaves; /* cubes, in depth-first order */
@@ -38,16 +39,17 @@ typedef struct sp_lattice {
 } sp_lattice;
 
 /* `spacing` may be 0, to choose it from the scene. False if the scene is too large for it. */
-bool sp_lattice_build(const sp_vis_faces *faces, float spacing, sp_arena *arena,
-                      sp_lattice *lattice);
-
-/* Up to two digits, so that the figure that is printed can be given back as a setting. */
-float sp_spacing_round(float spacing);
+bool sp_lattice_build(const sp_rims *rims, float spacing, sp_arena *arena, sp_lattice *lattice);
 
 /* From world space to a place, and back. */
 static inline sp_vec3 sp_lattice_place(const sp_disk_vis_grid *grid, sp_vec3 world)
 {
     return sp_v3_scale(sp_v3_sub(world, sp_v3_load(grid->origin)), 1 / grid->spacing);
+}
+
+static inline sp_vec3 sp_place_of_point(const int point[3])
+{
+    return sp_v3((float)point[0], (float)point[1], (float)point[2]);
 }
 
 static inline sp_vec3 sp_lattice_point(const sp_disk_vis_grid *grid, sp_vec3 place)
@@ -73,6 +75,25 @@ static inline void sp_steps_union(sp_disk_vis_box *box, const sp_disk_vis_box *m
     }
 }
 
+/* Cuts `box` to what it has in common with `other`. False if that is nothing. */
+static inline bool sp_steps_intersect(sp_disk_vis_box *box, const sp_disk_vis_box *other)
+{
+    bool any = true;
+    for (int i = 0; i < 3; i++) {
+        box->low[i] = other->low[i] > box->low[i] ? other->low[i] : box->low[i];
+        box->high[i] = other->high[i] < box->high[i] ? other->high[i] : box->high[i];
+        any &= box->low[i] <= box->high[i];
+    }
+    return any;
+}
+
+static inline bool sp_steps_hold(const sp_disk_vis_box *outer, const sp_disk_vis_box *inner)
+{
+    sp_disk_vis_box both = *outer;
+    sp_steps_union(&both, inner);
+    return memcmp(&both, outer, sizeof both) == 0;
+}
+
 static inline sp_box sp_points_box(const sp_points *points)
 {
     return (sp_box){sp_v3((float)points->low[0], (float)points->low[1], (float)points->low[2]),
@@ -82,6 +103,14 @@ static inline sp_box sp_points_box(const sp_points *points)
 static inline sp_box sp_box_common(sp_box a, sp_box b)
 {
     return (sp_box){sp_v3_max(a.low, b.low), sp_v3_min(a.high, b.high)};
+}
+
+static inline void sp_points_add(sp_points *points, const int point[3])
+{
+    for (int i = 0; i < 3; i++) {
+        points->low[i] = point[i] < points->low[i] ? point[i] : points->low[i];
+        points->high[i] = point[i] > points->high[i] ? point[i] : points->high[i];
+    }
 }
 
 /* False if they have none in common. */

@@ -11,10 +11,18 @@
 
 static const sp_flag flags[] = {
     SP_FLAGS_RERUN,
-    {"--check", 0, NULL, "cast rays from random eyes, and report lost pixels and the saving"},
+    {"--check", 0, NULL,
+     "cast rays from random eyes and through gaps; report losses and the saving"},
     {"--eyes", 0, "N", "check from N eyes; the default is 400"}};
 
 extern const sp_stage sp_stage_vis;
+
+/* In the artist's coordinates, as sceneview takes it. */
+static const char *format_place(sp_arena *arena, const sp_model *model, sp_vec3 place)
+{
+    return sp_arena_format(arena, "%.4f,%.4f,%.4f", model->origin[0] + place.x,
+                           model->origin[1] + place.y, model->origin[2] + place.z);
+}
 
 static void print_report(sp_arena *arena, const sp_model *model, const sp_check_report *report)
 {
@@ -28,13 +36,18 @@ static void print_report(sp_arena *arena, const sp_model *model, const sp_check_
         printf("%-15s %7.1f%% %7.1f%% %11.2f %10.0f", names[i], 100 * score->kept,
                100 * fmax(1 - score->kept, 0), score->mean_lost, score->worst_lost);
         if (score->worst_lost > 0)
-            printf("  from %.3f,%.3f,%.3f", model->origin[0] + score->worst_eye.x,
-                   model->origin[1] + score->worst_eye.y, model->origin[2] + score->worst_eye.z);
+            printf("  from %s", format_place(arena, model, score->worst_eye));
         printf("\n");
     }
-    if (report->mending_hole > 0)
-        printf("\n--set vis.smallest_hole=%g mends every pixel that was lost.\n",
-               report->mending_hole);
+    printf("\n%s rays aimed through narrow gaps: %s lost",
+           sp_text_count(arena, report->gaps.ray_count),
+           sp_text_count(arena, report->gaps.lost_count));
+    if (report->gaps.lost_count > 0)
+        printf(", as from %s to %s", format_place(arena, model, report->gaps.eye),
+               format_place(arena, model, report->gaps.target));
+    printf(".\n");
+    if (report->default_mends)
+        printf("\n--set vis.smallest_hole=auto mends everything that was lost.\n");
 }
 
 static sp_result check(sp_command *command)
@@ -51,7 +64,8 @@ static sp_result check(sp_command *command)
     sp_settings settings;
     SP_TRY(sp_model_load(build, input, &model));
     SP_TRY(sp_settings_of_model(build, &model, "vis", &settings));
-    if (!sp_model_find(&model, SP_SECTION_VIS_GRID) &&
+    if (!sp_model_find(&model, SP_SECTION_VIS_LATTICE) &&
+        !sp_model_find(&model, SP_SECTION_VIS_GRID) &&
         !sp_model_find(&model, SP_SECTION_OCCLUDERS)) {
         sp_warn(build, "no-visibility",
                 "the pack has no visibility data, so it hides nothing; bake it with pvsgen -o");
@@ -68,14 +82,18 @@ static sp_result check(sp_command *command)
     print_report(&build->arena, &model, &report);
     if (report.passed)
         return SP_DONE;
+    const char *loss =
+        report.gaps.lost_count > 0
+            ? "what shows through a narrow gap"
+            : sp_arena_format(&build->arena,
+                              "more than %g pixel in a million on average, or %g at one eye",
+                              SP_CHECK_MEAN_LIMIT, SP_CHECK_WORST_LIMIT);
     return sp_fail(
-        build, SP_BAD_INPUT, "lost-pixels",
-        "culling loses more than %g pixel in a million on average, or %g at one eye; %s",
-        SP_CHECK_MEAN_LIMIT, SP_CHECK_WORST_LIMIT,
-        report.mending_hole > 0
-            ? sp_arena_format(&build->arena, "set vis.smallest_hole to %g", report.mending_hole)
-            : "no smallest_hole that was tried mends them all, so look for cracks from "
-              "the worst eye, and close them or give their nodes \"occlude\": false");
+        build, SP_BAD_INPUT, "lost-pixels", "culling loses %s; %s", loss,
+        report.default_mends
+            ? "bake it again with vis.smallest_hole set to auto"
+            : "look for the gap from the eye that is printed, and close it or give its nodes "
+              "\"occlude\": false");
 }
 
 static sp_result run(sp_command *command)
@@ -97,9 +115,8 @@ static const sp_program program = {
     .summary = "redo or check a pack's visibility",
     .usage = "pvsgen IN.spk -o OUT.spk [FLAG...]\n"
              "pvsgen --check IN.spk [FLAG...]\n",
-    .examples =
-        "pvsgen level.spk -o level.spk --set vis.smallest_hole=0.1   # keep finer gaps open\n"
-        "pvsgen --check level.spk   # status 1 if too many pixels are lost\n",
+    .examples = "pvsgen level.spk -o level.spk --set vis.smallest_hole=0.1   # a lattice of 10 cm\n"
+                "pvsgen --check level.spk   # status 1 if too many pixels are lost\n",
     .flags = flags,
     .flag_count = SP_LENGTH(flags),
     .run = run,

@@ -10,18 +10,22 @@
 #include "tools/pvsgen/graph.h"
 
 /* Portals and contents that a query in all directions may look at, from the median cell. */
-#define DEFAULT_QUERY_WORK 26000
+#define MAX_QUERY_WORK 26000
 
 /* In bytes, for the cells, the portals and the contents. */
-#define MAX_GRAPH_SIZE 5e6
-#define MAX_GRAPH_SIZE_PER_ITEM 200.0 /* if that is more */
+#define MAX_GRAPH_SIZE 3e6
+#define MAX_GRAPH_SIZE_PER_ITEM 120.0 /* if that is more */
 
 /* A wide cell makes each doorway in it as wide as itself, and so makes queries slower as well as
  * looser. Rooms therefore go beyond columns only at this many times the size budget. At twice this,
  * the cells are given up. */
 #define INDOOR_MERGE_FACTOR 4
 
+/* Queries are tried from this many cells, or until the quick or the slow lead by the second figure.
+ */
 #define SAMPLE_CELLS 64u
+#define MAJORITY 12u
+
 #define COLUMN_HEIGHT (4 * SP_TILE_SIDE)
 #define MAX_MERGES 5
 
@@ -41,13 +45,10 @@ bool sp_portal_is_within(const sp_cell_graph *graph, const sp_graph_portal *port
     return true;
 }
 
-static void merge_cells(sp_cell_graph *graph, bool outdoors)
+/* Moves the portals and contents of the cells that have been joined to their owners. */
+static void apply_merges(sp_cell_graph *graph)
 {
     sp_graph_portal *portals = graph->portals.items;
-    graph->merge_count[outdoors]++;
-    for (size_t i = 0; i < graph->portals.count; i++)
-        if (sp_portal_is_within(graph, &portals[i], 1))
-            sp_union_find_join(graph->owners, portals[i].from, portals[i].to);
     for (uint32_t i = 0; i < graph->cell_count; i++) {
         graph->owners[i] = sp_union_find_root(graph->owners, i);
         graph->cells[graph->owners[i]].wants_row |= graph->cells[i].wants_row;
@@ -67,16 +68,26 @@ static void merge_cells(sp_cell_graph *graph, bool outdoors)
     sp_cell_graph_dedupe(graph);
 }
 
+static void merge_cells(sp_cell_graph *graph, bool outdoors)
+{
+    const sp_graph_portal *portals = graph->portals.items;
+    graph->merge_count[outdoors]++;
+    for (size_t i = 0; i < graph->portals.count; i++)
+        if (sp_portal_is_within(graph, &portals[i], 1))
+            sp_union_find_join(graph->owners, portals[i].from, portals[i].to);
+    apply_merges(graph);
+}
+
 static bool query_is_slow(const sp_cell_graph *graph, const sp_pack *pack, uint32_t cell,
                           void *memory)
 {
-    const sp_disk_vis_grid *grid = SP_ARRAY(pack, VIS_GRID);
+    const sp_disk_vis_grid *grid = sp_vis_grid(pack);
     sp_vec3 eye = sp_v3_scale(sp_cell_graph_shape(graph, cell)->middle, (float)grid->steps);
-    sp_portal_flow *flow = sp_portal_flow_init(pack, grid, (sp_box){eye, eye}, memory);
+    sp_portal_flow *flow = sp_portal_flow_init(pack, grid, eye, memory);
     uint64_t no_items = 0;
     flow->items = &no_items;
     flow->open_doors = true;
-    flow->work_left = DEFAULT_QUERY_WORK;
+    flow->work_left = MAX_QUERY_WORK;
     for (uint32_t face = 0; face < SP_FACE_COUNT; face++)
         if (!sp_portal_flow_run(flow, face, sp_window_full(), &graph->cells[cell].stored, 1))
             return true;
@@ -92,19 +103,20 @@ static bool is_too_slow(const sp_cell_graph *graph, const sp_pack *pack, bool ou
             graph->cells[i].is_outdoors == outdoors)
             cameras[count++] = i;
     void *memory = sp_arena_alloc(graph->arena, sp_portal_flow_size(pack), 1);
-    uint32_t slow_count = 0;
+    uint32_t votes[2] = {0, 0}; /* quick and slow */
     sp_random random = {0};
-    for (uint32_t i = 0; i < SAMPLE_CELLS && count > 0; i++)
-        slow_count += query_is_slow(graph, pack, cameras[sp_random_bits(&random) % count], memory);
-    return 2 * slow_count > SAMPLE_CELLS;
+    while (count > 0 && votes[0] + MAJORITY > votes[1] && votes[1] + MAJORITY > votes[0] &&
+           votes[0] + votes[1] < SAMPLE_CELLS)
+        votes[query_is_slow(graph, pack, cameras[sp_random_bits(&random) % count], memory)]++;
+    return votes[1] > votes[0];
 }
 
 /* As a share of the budget. */
 static double size_of_graph(const sp_cell_graph *graph, const sp_pack *pack)
 {
-    size_t size = SP_COUNT(pack, VIS_CELLS) * sizeof(sp_disk_vis_cell) +
-                  SP_COUNT(pack, VIS_PORTALS) * sizeof(sp_disk_vis_portal) +
-                  SP_COUNT(pack, VIS_CONTENTS) * sizeof(sp_disk_vis_content);
+    size_t size = SP_COUNT(pack, VIS_PACKED_CELLS) * sizeof(sp_disk_vis_packed_cell) +
+                  SP_COUNT(pack, VIS_PACKED_PORTALS) * sizeof(sp_disk_vis_entry) +
+                  SP_COUNT(pack, VIS_PACKED_CONTENTS) * sizeof(sp_disk_vis_entry);
     return (double)size /
            fmax(MAX_GRAPH_SIZE, MAX_GRAPH_SIZE_PER_ITEM * graph->lattice.faces->drawn_item_count);
 }
@@ -116,7 +128,7 @@ static bool is_too_large(const sp_cell_graph *graph, const sp_pack *pack, bool o
     for (uint32_t i = 0; i < graph->cell_count; i++)
         count += graph->cells[i].is_kept && graph->owners[i] == i &&
                  graph->cells[i].is_outdoors == outdoors;
-    return size_of_graph(graph, pack) > 1 && 2 * count >= SP_COUNT(pack, VIS_CELLS);
+    return size_of_graph(graph, pack) > 1 && 2 * count >= SP_COUNT(pack, VIS_PACKED_CELLS);
 }
 
 /* Outdoors goes first, since that also speeds the queries that look out. */
@@ -138,10 +150,18 @@ static bool merge_once(sp_cell_graph *graph, const sp_pack *pack)
 
 bool sp_cell_graph_merge(sp_build *build, sp_cell_graph *graph, sp_model *model)
 {
-    sp_pack pack;
-    do {
-        sp_cell_graph_store(build, graph, graph->arena, model);
+
+    for (;;) {
+        sp_arena draft = {.policy = graph->arena->policy};
+        sp_flat_graph flat = sp_cell_graph_flatten(graph, &draft);
+        sp_cell_graph_store(build, graph, &flat, &draft, model);
+        sp_pack pack;
         sp_model_view(model, &pack);
-    } while (merge_once(graph, &pack));
-    return size_of_graph(graph, &pack) <= 2 * INDOOR_MERGE_FACTOR;
+        double size = size_of_graph(graph, &pack);
+        bool is_done = !merge_once(graph, &pack);
+        sp_model_drop_stage(build, model, SP_DISK_STAGE_VISIBILITY);
+        sp_arena_free(&draft);
+        if (is_done)
+            return size <= 2 * INDOOR_MERGE_FACTOR;
+    }
 }

@@ -11,8 +11,12 @@
 #include <stdlib.h>
 
 #define ITEMS_PER_EYE 96u
-#define MAX_EYES 512u
+
+/* The number of viewpoints follows the number of items. */
 #define MIN_EYES 8u
+#define DEFAULT_EYES 128u
+#define ITEMS_PER_FURTHER_EYE 32u
+#define MAX_EYES 512u
 
 /* From an eye that it is useful to, a cluster must hide this many triangles for each of its own:
  * drawing a triangle in software costs far more than a GPU takes to reject one. */
@@ -21,7 +25,7 @@
 /* Unless the depth buffer really removes this share of the triangles that portals keep, from this
  * many fresh eyes, it would not repay its time, and the pack gets no occluders. */
 #define MIN_SAVING 0.1
-#define TRIAL_EYES 96u
+#define TRIAL_EYES 64u
 
 /* Each view looks at every record, so there may be no more than this. */
 #define MAX_OCCLUDERS 4096u
@@ -261,7 +265,9 @@ void sp_occluders_choose(sp_build *build, const sp_vis_settings *settings,
                          const sp_vis_faces *faces, sp_arena *scratch, sp_model *model)
 {
     sp_view_boxes volumes = sp_view_boxes_of(settings, model, scratch);
-    uint32_t count = sp_min_u32(MIN_EYES + faces->drawn_item_count / 2, MAX_EYES);
+    uint32_t count = sp_min_u32(MIN_EYES + faces->drawn_item_count / 2,
+                                DEFAULT_EYES + faces->drawn_item_count / ITEMS_PER_FURTHER_EYE);
+    count = sp_min_u32(count, MAX_EYES);
     sp_random random = {1}; /* not the eyes that a check will use */
     chooser c = visit_eyes(build, model, faces, &volumes, count, &random, look_from_eye, scratch);
     put_best(build, &c, settings->occluders, scratch, model);

@@ -107,23 +107,19 @@ static void collapse_behind_geometry(sp_cell_graph *graph)
 void sp_cell_graph_prune(sp_cell_graph *graph)
 {
     collapse_behind_geometry(graph);
-    uint32_t *first_portal = SP_NEW(graph->arena, uint32_t, graph->cell_count + 1);
-    for (size_t i = 0; i < graph->portals.count; i++)
-        first_portal[graph->portals.items[i].from + 1]++;
     uint32_t *stack = SP_NEW(graph->arena, uint32_t, graph->cell_count);
     uint32_t height = 0;
     for (uint32_t i = 0; i < graph->cell_count; i++) {
-        first_portal[i + 1] += first_portal[i];
-        graph->cells[i].is_kept =
-            (graph->cells[i].wants_row && graph->cells[i].surroundings == SP_FACING_FRONTS) ||
-            i < SP_DISK_VIS_FIRST_CELL;
-        if (graph->cells[i].is_kept)
+        sp_graph_cell *cell = &graph->cells[i];
+        cell->is_kept = i < SP_DISK_VIS_FIRST_CELL ||
+                        (cell->wants_row && cell->surroundings == SP_FACING_FRONTS);
+        if (cell->is_kept)
             stack[height++] = i;
     }
     while (height > 0) {
-        uint32_t cell = stack[--height];
-        for (uint32_t i = first_portal[cell]; i < first_portal[cell + 1]; i++) {
-            uint32_t next = graph->portals.items[i].to;
+        const sp_graph_cell *cell = &graph->cells[stack[--height]];
+        for (uint32_t i = 0; i < cell->portal_count; i++) {
+            uint32_t next = graph->portals.items[cell->first_portal + i].to;
             if (!graph->cells[next].is_kept)
                 stack[height++] = next;
             graph->cells[next].is_kept = true;

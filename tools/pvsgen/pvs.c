@@ -1,55 +1,48 @@
-/* Bakes the PVS. A row is the flow of sight from a group of cells, with their box as the source.
+/* Bakes the potentially visible set (Airey 1990; Teller and Sequin, "Visibility Preprocessing for
+ * Interactive Walkthroughs", 1991). A row is the flow of sight from the box round a group of cells.
  *
- * It goes in rounds. Each shares a fixed budget of work and of bytes equally among its rows, and
- * gives up on a row that needs more. In the first round each cell is a group; in each later one the
- * cells that are still without a row are grouped by cubes that are twice as wide. So closed rooms,
- * which are cheap, get tight rows, and open air, where a tight row would gain little, shares them.
- */
-#include "runtime/core/vis/portal_flow.h"
+ * It goes in rounds. Each shares a fixed budget of work and of bytes equally among its batches of
+ * rows, and gives up on a batch that needs more. In the first round each cell is a group; in each
+ * later one the cells that are still without a row are grouped by cubes that are twice as wide. So
+ * closed rooms, which are cheap, get tight rows, and open air, where a tight row would gain little,
+ * shares them. Cells are grouped by place alone, never by what they see. */
+#include "runtime/core/base/radix_sort.h"
 #include "tools/common/base/intern.h"
 #include "tools/common/base/union_find.h"
 #include "tools/pvsgen/graph.h"
+#include "tools/pvsgen/rows.h"
 
-/* For the first round that is run, in portals and contents looked at. Each later one has half. */
-#define ROUND_WORK 640000000u
-#define ROUND_WORK_PER_ITEM 800000u
+/* For the first round that is run, in portals looked at by a batch. Each later one has half. */
+#define ROUND_WORK 48000000u
+#define ROUND_WORK_PER_ITEM 60000u
 
 /* For all rounds, in bytes. */
 #define MAX_ROWS_SIZE 3000000u
 
 #define ROUND_COUNT 5
 
-/* A round is skipped unless a quarter of this many of its rows are within their shares, and
- * leave out at least the second figure of the items. */
-#define SAMPLE_ROWS 32u
+/* A round is skipped unless a quarter of the rows in this many of its batches are within their
+ * shares, and leave out at least the second figure of the items. */
+#define SAMPLE_BATCHES 8u
 #define MIN_HIDDEN 0.25
 
 /* In cells. Zones only place moving objects, and finer ones would take most of a row's bytes. */
 #define ZONE_WIDTH 4
 
-typedef struct group {
-    sp_box bounds; /* in steps */
-    uint32_t first_member, member_count;
-} group;
-
 typedef struct row_baker {
     const sp_cell_graph *graph;
-    sp_pack pack;
-    sp_disk_vis_cell *cells;
-    uint32_t cell_count;
-    uint32_t item_count, zone_count;
-    void **flows; /* memory for each worker */
+    sp_flat_graph *flat;
+    sp_box_flow **flows; /* for each worker */
     sp_interned rows;
     uint64_t round_work;
     bool last_was_skipped;
 
     /* The present round. */
-    group *groups;
-    uint32_t group_count;
-    uint32_t *members; /* cells, by group */
+    sp_flow_source *groups;
+    uint32_t group_count, batch_count;
     uint64_t work_share;
     size_t size_share;
-    bool sample_fits[SAMPLE_ROWS];
+    uint32_t useful_counts[SAMPLE_BATCHES];
 } row_baker;
 
 /* ---- Zones and groups ---- */
@@ -59,8 +52,8 @@ typedef struct row_baker {
 static uint32_t number_sets(const row_baker *b, int width, uint32_t *numbers)
 {
     const sp_cell_graph *graph = b->graph;
-    uint32_t *sets = SP_NEW(graph->arena, uint32_t, b->cell_count);
-    sp_union_find_init(sets, b->cell_count);
+    uint32_t *sets = SP_NEW(graph->arena, uint32_t, b->flat->cell_count);
+    sp_union_find_init(sets, b->flat->cell_count);
     for (size_t i = 0; i < graph->portals.count; i++) {
         const sp_graph_portal *portal = &graph->portals.items[i];
         uint32_t from = graph->cells[portal->from].stored;
@@ -70,7 +63,7 @@ static uint32_t number_sets(const row_baker *b, int width, uint32_t *numbers)
             sp_union_find_join(sets, from, to);
     }
     uint32_t count = 0;
-    for (uint32_t i = 0; i < b->cell_count; i++) {
+    for (uint32_t i = 0; i < b->flat->cell_count; i++) {
         uint32_t first = sp_union_find_root(sets, i);
         if (numbers[i] != SP_NONE)
             numbers[i] = first == i ? count++ : numbers[first];
@@ -80,124 +73,136 @@ static uint32_t number_sets(const row_baker *b, int width, uint32_t *numbers)
 
 static void make_zones(row_baker *b)
 {
-    uint32_t *numbers = SP_NEW(b->graph->arena, uint32_t, b->cell_count);
-    b->zone_count = number_sets(b, ZONE_WIDTH, numbers);
-    for (uint32_t i = 0; i < b->cell_count; i++)
-        b->cells[i].zone = numbers[i];
+    uint32_t *numbers = SP_NEW(b->graph->arena, uint32_t, b->flat->cell_count);
+    b->flat->grid.zone_count = number_sets(b, ZONE_WIDTH, numbers);
+    for (uint32_t i = 0; i < b->flat->cell_count; i++)
+        b->flat->cells[i].zone = numbers[i];
 }
 
-static void make_groups(row_baker *b, int width)
+/* The cells that still want a row, with their groups as keys, in order of zone and then of group.
+ * So a batch's groups are mostly neighbours in one room. Returns how many there are. */
+static uint32_t sort_members(row_baker *b, int width, sp_sort_pair *members)
 {
     const sp_cell_graph *graph = b->graph;
-    uint32_t *numbers = SP_NEW(graph->arena, uint32_t, b->cell_count);
+    const sp_flat_graph *flat = b->flat;
+    uint32_t *numbers = SP_NEW(graph->arena, uint32_t, flat->cell_count);
     for (uint32_t i = 0; i < graph->cell_count; i++) {
         const sp_graph_cell *cell = &graph->cells[i];
         if (cell->is_kept && graph->owners[i] == i &&
-            (!cell->wants_row || b->cells[cell->stored].row != SP_DISK_NONE))
+            (!cell->wants_row || flat->cells[cell->stored].rows[0] != SP_NONE))
             numbers[cell->stored] = SP_NONE;
     }
     b->group_count = number_sets(b, width, numbers);
 
-    b->groups = SP_NEW(graph->arena, group, b->group_count);
-    for (uint32_t i = 0; i < b->cell_count; i++) {
+    uint32_t *zones = SP_NEW(graph->arena, uint32_t, b->group_count);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < flat->cell_count; i++) {
         if (numbers[i] == SP_NONE)
             continue;
-        group *g = &b->groups[numbers[i]];
-        sp_box bounds = sp_vis_box_load(&b->cells[i].bounds);
-        g->bounds = g->member_count++ == 0 ? bounds : sp_box_union(g->bounds, bounds);
+        members[count++] = (sp_sort_pair){numbers[i], i};
+        zones[numbers[i]] = flat->cells[i].zone;
     }
-    b->members = SP_NEW(graph->arena, uint32_t, b->cell_count);
-    for (uint32_t i = 0, end = 0; i < b->group_count; i++)
-        b->groups[i].first_member = end += b->groups[i].member_count;
-    for (uint32_t i = b->cell_count; i-- > 0;)
-        if (numbers[i] != SP_NONE)
-            b->members[--b->groups[numbers[i]].first_member] = i;
+    sp_sort_pair *spare = SP_NEW(graph->arena, sp_sort_pair, count);
+    sp_sort_pairs(members, spare, count);
+    for (uint32_t i = 0; i < count; i++)
+        members[i].key = zones[members[i].key];
+    sp_sort_pairs(members, spare, count);
+    for (uint32_t i = 0; i < count; i++)
+        members[i].key = numbers[members[i].value];
+    return count;
 }
 
-/* ---- Rows ---- */
-
-/* The lengths of the runs, zeros first, in nibbles of three bits and a mark that more follow. */
-static sp_bytes encode_row(const uint64_t *bits, size_t bit_count, sp_arena *arena)
+static void make_groups(row_baker *b, int width)
 {
-    SP_LIST(uint8_t) bytes = {0};
-    size_t nibble_count = 0;
-    bool ones = false;
-    for (size_t start = 0, end = 0; start < bit_count; start = end, ones = !ones) {
-        while (end < bit_count && sp_bit_test(bits, end) == ones)
-            end += end % 64 == 0 && !ones && bits[end / 64] == 0 ? 64 : 1;
-        size_t run = (end < bit_count ? end : bit_count) - start;
-        do {
-            uint8_t nibble = (uint8_t)(run % 8 + (run >= 8 ? 8 : 0));
-            if (nibble_count++ % 2 == 0)
-                *SP_PUSH(arena, bytes) = nibble;
-            else
-                bytes.items[bytes.count - 1] |= (uint8_t)(nibble << 4);
-            run /= 8;
-        } while (run > 0);
+    sp_arena *arena = b->graph->arena;
+    sp_sort_pair *members = SP_NEW(arena, sp_sort_pair, b->flat->cell_count);
+    uint32_t count = sort_members(b, width, members);
+    b->batch_count = (b->group_count + SP_FLOW_LANES - 1) / SP_FLOW_LANES;
+    b->groups = SP_NEW(arena, sp_flow_source, b->group_count);
+    uint32_t *cells = SP_NEW(arena, uint32_t, count);
+    for (uint32_t i = 0, end = 0; i < count; i++) {
+        if (i == 0 || members[i].key != members[i - 1].key)
+            b->groups[end++] = (sp_flow_source){sp_box_empty(), cells + i, 0};
+        sp_flow_source *group = &b->groups[end - 1];
+        cells[i] = members[i].value;
+        group->cell_count++;
+        /* An eye is up to a spacing from the lattice points that place it. */
+        sp_box bounds = sp_vis_box_load(&b->flat->cells[cells[i]].bounds);
+        group->bounds =
+            sp_box_union(group->bounds, sp_box_grow(bounds, (float)b->flat->grid.steps));
     }
-    return (sp_bytes){bytes.items, bytes.count};
 }
 
-/* NULL if it needs more than its share of the work. */
-static const uint64_t *find_visible(const row_baker *b, const group *g, sp_worker *worker)
+/* ---- Batches ---- */
+
+static uint32_t count_rows(const row_baker *b, size_t batch)
 {
-    const sp_disk_vis_grid *grid = SP_ARRAY(&b->pack, VIS_GRID);
-    uint64_t *bits =
-        SP_NEW(&worker->scratch, uint64_t, sp_bit_words((size_t)b->item_count + b->zone_count));
-
-    /* An eye is up to a spacing from the lattice points that place it. */
-    sp_portal_flow *flow = sp_portal_flow_init(
-        &b->pack, grid, sp_box_grow(g->bounds, (float)grid->steps), b->flows[worker->index]);
-    flow->open_doors = true;
-    flow->items = bits;
-    flow->item_count = b->item_count;
-    flow->work_left = (int64_t)b->work_share;
-    for (uint32_t face = 0; face < SP_FACE_COUNT; face++) {
-        if (!sp_portal_flow_run(flow, face, sp_window_full(), b->members + g->first_member,
-                                g->member_count))
-            return NULL;
-        for (uint32_t i = 0; i < flow->order_count; i++)
-            sp_bit_set(bits, (size_t)b->item_count + b->cells[flow->order[i]].zone);
-    }
-    return bits;
+    return sp_min_u32(b->group_count - (uint32_t)batch * SP_FLOW_LANES, SP_FLOW_LANES);
 }
 
-/* Empty if there are no bits, or they need more than their share of the bytes. */
-static sp_bytes finish_row(const row_baker *b, const uint64_t *bits, sp_worker *worker)
+/* Empty if it needs more than its share of the work or of the bytes. */
+static sp_bytes flow_batch(const row_baker *b, size_t batch, sp_worker *worker, uint32_t **seen)
 {
-    sp_bytes row = {0};
-    if (bits)
-        row = encode_row(bits, (size_t)b->item_count + b->zone_count, &worker->scratch);
-    return row.size <= b->size_share ? row : (sp_bytes){0};
+    size_t bit_count = (size_t)b->flat->item_count + b->flat->grid.zone_count;
+    *seen = SP_NEW(&worker->scratch, uint32_t, bit_count);
+    if (!sp_box_flow_run(b->flows[worker->index], b->groups + batch * SP_FLOW_LANES,
+                         count_rows(b, batch), (int64_t)b->work_share, *seen))
+        return (sp_bytes){0};
+    sp_bytes rows = sp_rows_encode(*seen, bit_count, count_rows(b, batch), &worker->scratch);
+    return rows.size - sizeof(sp_row_batch) <= b->size_share ? rows : (sp_bytes){0};
 }
 
-static sp_bytes bake_row(void *context, size_t index, sp_worker *worker)
+static sp_bytes bake_batch(void *context, size_t index, sp_worker *worker)
 {
-    const row_baker *b = context;
-    return finish_row(b, find_visible(b, &b->groups[index], worker), worker);
+    uint32_t *seen;
+    return flow_batch(context, index, worker, &seen);
 }
 
-static void sample_row(void *context, size_t index, sp_worker *worker)
+static void sample_batch(void *context, size_t index, sp_worker *worker)
 {
     row_baker *b = context;
-    const group *g = &b->groups[(2 * index + 1) * b->group_count / (2 * (size_t)SAMPLE_ROWS)];
-    const uint64_t *bits = find_visible(b, g, worker);
-    uint32_t visible = 0;
-    for (uint32_t i = 0; bits && i < b->item_count; i++)
-        visible += sp_bit_test(bits, i);
-    b->sample_fits[index] = finish_row(b, bits, worker).size > 0 &&
-                            visible <= (1 - MIN_HIDDEN) * b->graph->lattice.faces->drawn_item_count;
+    size_t batch = (2 * index + 1) * b->batch_count / (2 * (size_t)SAMPLE_BATCHES);
+    uint32_t *seen;
+    b->useful_counts[index] = 0;
+    if (flow_batch(b, batch, worker, &seen).size == 0)
+        return;
+    uint32_t row_count = count_rows(b, batch);
+    for (uint32_t row = 0; row < SP_FLOW_LANES; row++) {
+        uint32_t visible = 0;
+        for (uint32_t i = 0; i < b->flat->item_count; i++)
+            visible += seen[i] >> row % row_count & 1;
+        b->useful_counts[index] +=
+            visible <= (1 - MIN_HIDDEN) * b->graph->lattice.faces->drawn_item_count;
+    }
 }
 
 static bool round_is_worthwhile(sp_build *build, row_baker *b)
 {
-    if (b->group_count <= 4 * SAMPLE_ROWS && !b->last_was_skipped)
+    if (b->batch_count <= SAMPLE_BATCHES && !b->last_was_skipped)
         return true;
-    sp_jobs_run(build, NULL, SAMPLE_ROWS, sample_row, b, NULL);
-    uint32_t fit_count = 0;
-    for (uint32_t i = 0; i < SAMPLE_ROWS; i++)
-        fit_count += b->sample_fits[i];
-    return 4 * fit_count >= SAMPLE_ROWS;
+    sp_jobs_run(build, NULL, SAMPLE_BATCHES, sample_batch, b, NULL);
+    uint32_t useful_count = 0;
+    for (uint32_t i = 0; i < SAMPLE_BATCHES; i++)
+        useful_count += b->useful_counts[i];
+    return 4 * useful_count >= SAMPLE_BATCHES * SP_FLOW_LANES;
+}
+
+static void keep_batch(row_baker *b, size_t index, sp_bytes bytes)
+{
+    sp_row_batch batch;
+    memcpy(&batch, bytes.data, sizeof batch);
+    const uint8_t *runs = bytes.data + sizeof batch;
+    uint32_t base = batch.differences ? sp_intern(&b->rows, runs, batch.base_size) : SP_NONE;
+    runs += batch.base_size;
+    for (uint32_t i = 0; i < count_rows(b, index); runs += batch.sizes[i++]) {
+        const sp_flow_source *group = &b->groups[index * SP_FLOW_LANES + i];
+        uint32_t offset = sp_intern(&b->rows, runs, batch.sizes[i]);
+        for (uint32_t k = 0; k < group->cell_count; k++) {
+            sp_vis_cell *cell = &b->flat->cells[group->cells[k]];
+            cell->rows[0] = offset;
+            cell->rows[1] = batch.differences >> i & 1 ? base : SP_NONE;
+        }
+    }
 }
 
 /* False if this process is a shard. */
@@ -207,51 +212,36 @@ static bool bake_round(sp_build *build, const sp_work_store *store, row_baker *b
     make_groups(b, 1 << round);
     if (b->group_count == 0)
         return true;
-    b->work_share = b->round_work / b->group_count;
-    b->size_share = (MAX_ROWS_SIZE - b->rows.bytes.count) / b->group_count;
+    b->work_share = b->round_work / b->batch_count;
+    b->size_share = (MAX_ROWS_SIZE - b->rows.bytes.count) / b->batch_count;
     b->last_was_skipped = !round_is_worthwhile(build, b);
     if (b->last_was_skipped)
         return true;
     b->round_work /= 2;
 
-    sp_bytes *rows = SP_NEW(arena, sp_bytes, b->group_count);
+    sp_bytes *batches = SP_NEW(arena, sp_bytes, b->batch_count);
     const char *task = sp_arena_format(arena, "PVS, round %d", round + 1);
-    if (!sp_work_run(build, store, task, b->group_count, bake_row, b, arena, rows))
+    if (!sp_work_run(build, store, task, b->batch_count, bake_batch, b, arena, batches))
         return false;
-    for (uint32_t i = 0; i < b->group_count; i++) {
-        if (rows[i].size == 0)
-            continue;
-        uint32_t offset = sp_intern(&b->rows, rows[i].data, rows[i].size);
-        for (uint32_t k = 0; k < b->groups[i].member_count; k++)
-            b->cells[b->members[b->groups[i].first_member + k]].row = offset;
-    }
+    for (uint32_t i = 0; i < b->batch_count; i++)
+        if (batches[i].size > 0)
+            keep_batch(b, i, batches[i]);
     return true;
 }
 
 bool sp_cell_graph_bake_pvs(sp_build *build, const sp_work_store *store, const sp_cell_graph *graph,
-                            sp_model *model)
+                            uint32_t features, sp_flat_graph *flat)
 {
-    row_baker b = {.graph = graph, .item_count = graph->lattice.faces->item_count};
-    sp_model_view(model, &b.pack);
-    b.cell_count = SP_COUNT(&b.pack, VIS_CELLS);
-    b.cells =
-        sp_arena_copy(&build->arena, SP_ARRAY(&b.pack, VIS_CELLS), b.cell_count, sizeof *b.cells);
-    b.flows = sp_memory_for_workers(build, sp_portal_flow_size(&b.pack), graph->arena);
-    b.rows.arena = graph->arena;
+    row_baker b = {.graph = graph, .flat = flat, .rows.arena = graph->arena};
+    b.flows = SP_NEW(graph->arena, sp_box_flow *, sp_jobs_worker_count(build));
+    for (uint32_t i = 0; i < sp_jobs_worker_count(build); i++)
+        b.flows[i] = sp_box_flow_new(flat, features, graph->arena);
     uint64_t work = (uint64_t)ROUND_WORK_PER_ITEM * graph->lattice.faces->drawn_item_count;
     b.round_work = work < ROUND_WORK ? work : ROUND_WORK;
     make_zones(&b);
     for (int round = 0; round < ROUND_COUNT; round++)
         if (!bake_round(build, store, &b, round))
             return false;
-
-    sp_disk_vis_grid *grid =
-        sp_arena_copy(&build->arena, SP_ARRAY(&b.pack, VIS_GRID), 1, sizeof *grid);
-    grid->zone_count = b.zone_count;
-    SP_PUT(build, model, VIS_GRID, grid, 1);
-    SP_PUT(build, model, VIS_CELLS, b.cells, b.cell_count);
-    SP_PUT(build, model, VIS_ROWS,
-           sp_arena_copy(&build->arena, b.rows.bytes.items, b.rows.bytes.count, 1),
-           b.rows.bytes.count);
+    flat->rows = (sp_bytes){b.rows.bytes.items, b.rows.bytes.count};
     return true;
 }

@@ -1,75 +1,75 @@
-/* Turns the kept cells of a graph into the pack's sections. */
+/* Numbers the kept cells of a graph, and writes them and the lattice's tree into the model. */
 #include "tools/common/base/intern.h"
 #include "tools/pvsgen/graph.h"
 
-/* Gives each kept cell its index in the pack, and returns their records without their lists. */
-static sp_disk_vis_cell *number_stored_cells(sp_cell_graph *graph, sp_arena *arena, uint32_t *count)
+static void number_cells(sp_cell_graph *graph, sp_flat_graph *flat)
 {
-    *count = 0;
-    for (uint32_t i = 0; i < graph->cell_count; i++) {
-        sp_graph_cell *cell = &graph->cells[i];
-        if (graph->owners[i] != i)
-            cell->stored = graph->cells[graph->owners[i]].stored;
-        else
-            cell->stored = cell->is_kept ? (*count)++ : SP_NONE;
-    }
-    sp_disk_vis_cell *records = SP_NEW(arena, sp_disk_vis_cell, *count);
-    for (uint32_t i = 0; i < *count; i++)
-        records[i].row = SP_DISK_NONE;
-    for (uint32_t i = SP_DISK_VIS_FIRST_CELL; i < graph->cell_count; i++) {
-        if (!graph->cells[i].is_kept)
-            continue;
-        sp_disk_vis_box *bounds = &records[graph->cells[i].stored].bounds;
-        sp_disk_vis_box own =
-            sp_steps_of_places(&graph->lattice.grid, sp_cell_graph_shape(graph, i)->bounds);
-        if (graph->owners[i] == i)
-            *bounds = own;
-        sp_steps_union(bounds, &own);
-    }
-    return records;
+    sp_graph_cell *cells = graph->cells;
+    for (uint32_t i = 0; i < graph->cell_count; i++)
+        cells[i].stored = graph->owners[i] == i && cells[i].is_kept ? flat->cell_count++ : SP_NONE;
+    for (uint32_t i = 0; i < graph->cell_count; i++)
+        cells[i].stored = cells[graph->owners[i]].stored;
 }
 
-static void store_cells(sp_build *build, sp_cell_graph *graph, sp_arena *arena, sp_model *model)
+static void measure_cells(const sp_cell_graph *graph, sp_flat_graph *flat)
 {
-    uint32_t count;
-    sp_disk_vis_cell *cells = number_stored_cells(graph, arena, &count);
-    sp_disk_vis_portal *records = SP_NEW(arena, sp_disk_vis_portal, graph->portals.count);
-    uint32_t portal_count = 0;
+    for (uint32_t i = 0; i < flat->cell_count; i++) {
+        uint16_t low = i < SP_DISK_VIS_FIRST_CELL ? 0 : UINT16_MAX;
+        flat->cells[i] = (sp_vis_cell){.bounds.low = {low, low, low}, .rows = {SP_NONE, SP_NONE}};
+    }
+    for (uint32_t i = SP_DISK_VIS_FIRST_CELL; i < graph->cell_count; i++) {
+        sp_disk_vis_box own =
+            sp_steps_of_places(&flat->grid, sp_cell_graph_shape(graph, i)->bounds);
+        if (graph->cells[i].is_kept)
+            sp_steps_union(&flat->cells[graph->cells[i].stored].bounds, &own);
+    }
+}
+
+sp_flat_graph sp_cell_graph_flatten(sp_cell_graph *graph, sp_arena *arena)
+{
+    sp_flat_graph flat = {.grid = graph->lattice.grid,
+                          .portals = SP_NEW(arena, sp_disk_vis_portal, graph->portals.count),
+                          .contents = SP_NEW(arena, sp_disk_vis_content, graph->contents.count),
+                          .item_count = graph->lattice.faces->item_count};
+    flat.grid.zone_count = 1;
+    number_cells(graph, &flat);
+    flat.cells = SP_NEW(arena, sp_vis_cell, flat.cell_count);
+    measure_cells(graph, &flat);
     for (size_t i = 0; i < graph->portals.count; i++) {
         const sp_graph_portal *portal = &graph->portals.items[i];
         if (!graph->cells[portal->from].is_kept)
             continue;
-        sp_disk_vis_cell *cell = &cells[graph->cells[portal->from].stored];
+        sp_vis_cell *cell = &flat.cells[graph->cells[portal->from].stored];
         if (cell->portal_count++ == 0)
-            cell->first_portal = portal_count;
+            cell->first_portal = flat.portal_count;
         uint32_t target = graph->cells[portal->to].stored << SP_DISK_VIS_HEADING_BITS;
-        records[portal_count++] =
+        flat.portals[flat.portal_count++] =
             (sp_disk_vis_portal){portal->bounds, target + portal->heading, portal->door};
     }
-
-    sp_disk_vis_content *contents = SP_NEW(arena, sp_disk_vis_content, graph->contents.count);
-    uint32_t content_count = 0;
     for (size_t i = 0; i < graph->contents.count; i++) {
         const sp_content *content = &graph->contents.items[i];
         if (!graph->cells[content->cell].is_kept)
             continue;
-        sp_disk_vis_cell *cell = &cells[graph->cells[content->cell].stored];
+        sp_vis_cell *cell = &flat.cells[graph->cells[content->cell].stored];
         if (cell->content_count++ == 0)
-            cell->first_content = content_count;
-        contents[content_count++] = content->record;
+            cell->first_content = flat.content_count;
+        flat.contents[flat.content_count++] = content->record;
     }
-    SP_PUT(build, model, VIS_CELLS, cells, count);
-    SP_PUT(build, model, VIS_PORTALS, records, portal_count);
-    SP_PUT(build, model, VIS_CONTENTS, contents, content_count);
+    return flat;
 }
 
-typedef SP_LIST(uint32_t) cell_list;
+/* ---- The tree ---- */
 
-/* Its cell_count is 0 if none of the leaf's cells is kept. */
-static sp_disk_vis_leaf encode_leaf(const sp_cell_graph *graph, const sp_vis_leaf *leaf,
-                                    sp_interned *labels, sp_arena *arena, cell_list *leaf_cells)
+typedef struct tree_writer {
+    sp_arena *arena;
+    SP_LIST(uint32_t) words;
+    sp_interned labels;
+} tree_writer;
+
+/* Returns it as a child. */
+static uint32_t write_leaf(tree_writer *w, const sp_cell_graph *graph, const sp_vis_leaf *leaf)
 {
-    uint32_t distinct[SP_TILE_LABELS];
+    uint32_t distinct[SP_TILE_LABELS] = {SP_NONE};
     uint8_t relabel[SP_TILE_LABELS] = {0};
     uint32_t count = 0;
     for (uint32_t i = 0; i < leaf->cell_count; i++) {
@@ -78,71 +78,60 @@ static sp_disk_vis_leaf encode_leaf(const sp_cell_graph *graph, const sp_vis_lea
             relabel[i]++;
         count += relabel[i] == count;
     }
-    if (count == 0 || (count == 1 && distinct[0] == SP_NONE))
-        return (sp_disk_vis_leaf){0};
+    if (count <= 1)
+        return SP_DISK_VIS_ONE_CELL | distinct[0];
 
-    sp_disk_vis_leaf record = {.first_cell = (uint32_t)leaf_cells->count,
-                               .cell_count = (uint16_t)count};
-    memcpy(SP_EXTEND(arena, *leaf_cells, count), distinct, count * sizeof *distinct);
-    if (count == 1)
-        return record;
-    record.label_bits = count <= 2 ? 1 : count <= 4 ? 2 : 4;
+    uint32_t label_bits = count <= 2 ? 1 : count <= 4 ? 2 : 4;
     uint8_t bytes[SP_TILE_POINTS / 2] = {0};
-    for (uint32_t i = 0, bit = 0; i < SP_TILE_POINTS; i++, bit += record.label_bits)
+    for (uint32_t i = 0, bit = 0; i < SP_TILE_POINTS; i++, bit += label_bits)
         bytes[bit / 8] |= (uint8_t)(relabel[leaf->tile->labels[i]] << bit % 8);
-    record.labels = sp_intern(labels, bytes, (size_t)SP_TILE_POINTS / 8 * record.label_bits);
-    return record;
+    uint32_t labels = sp_intern(&w->labels, bytes, (size_t)SP_DISK_VIS_LABEL_UNIT * label_bits);
+    uint32_t child = SP_DISK_VIS_LEAF | (uint32_t)w->words.count;
+    *SP_PUSH(w->arena, w->words) = labels / SP_DISK_VIS_LABEL_UNIT * SP_TILE_LABELS + count - 1;
+    memcpy(SP_EXTEND(w->arena, w->words, count), distinct, count * sizeof *distinct);
+    return child;
 }
 
-/* Returns the root. */
-static uint32_t store_tree(sp_build *build, const sp_cell_graph *graph, sp_arena *arena,
-                           sp_model *model)
+/* A cube whose children are all the same cell, or none, is stored as that. */
+static uint32_t write_node(tree_writer *w, const sp_cube *cube, const uint32_t *stored)
 {
-    const sp_lattice *lattice = &graph->lattice;
-    uint32_t *stored = SP_NEW(graph->arena, uint32_t, lattice->cubes.count);
-    sp_interned labels = {.arena = graph->arena};
-    SP_LIST(sp_disk_vis_leaf) leaves = {0};
-    cell_list leaf_cells = {0};
-    for (size_t i = 0; i < lattice->leaves.count; i++) {
-        sp_disk_vis_leaf leaf = encode_leaf(graph, &graph->leaves[i], &labels, arena, &leaf_cells);
-        stored[lattice->leaves.items[i]] =
-            leaf.cell_count > 0 ? SP_DISK_VIS_LEAF | (uint32_t)leaves.count : SP_DISK_NONE;
-        if (leaf.cell_count > 0)
-            *SP_PUSH(arena, leaves) = leaf;
+    uint32_t children[8];
+    bool is_uniform = stored[cube->children[0]] >= SP_DISK_VIS_ONE_CELL;
+    for (int i = 0; i < 8; i++) {
+        children[i] = cube->children[i] != 0 ? stored[cube->children[i]] : SP_DISK_NONE;
+        is_uniform &= cube->children[i] == 0 || children[i] == children[0];
     }
+    if (is_uniform)
+        return children[0];
+    memcpy(SP_EXTEND(w->arena, w->words, 8), children, sizeof children);
+    return (uint32_t)w->words.count - 8;
+}
+
+void sp_cell_graph_store(sp_build *build, const sp_cell_graph *graph, const sp_flat_graph *flat,
+                         sp_arena *arena, sp_model *model)
+{
+    sp_flat_graph_store(build, flat, arena, model);
 
     /* A cube comes after its parent, so going backwards finds its children already stored. */
-    SP_LIST(sp_disk_vis_node) nodes = {0};
+    const sp_lattice *lattice = &graph->lattice;
+    sp_arena scratch = {.policy = arena->policy};
+    tree_writer w = {.arena = &scratch, .labels.arena = &scratch};
+    uint32_t *stored = SP_NEW(&scratch, uint32_t, lattice->cubes.count);
     for (size_t i = lattice->cubes.count; i-- > 0;) {
         const sp_cube *cube = &lattice->cubes.items[i];
-        if (!cube->is_split)
-            continue;
-        sp_disk_vis_node node;
-        bool is_empty = true;
-        for (int k = 0; k < 8; k++) {
-            node.children[k] = cube->children[k] != 0 ? stored[cube->children[k]] : SP_DISK_NONE;
-            is_empty &= node.children[k] == SP_DISK_NONE;
-        }
-        stored[i] = is_empty ? SP_DISK_NONE : (uint32_t)nodes.count;
-        if (!is_empty)
-            *SP_PUSH(arena, nodes) = node;
+        stored[i] = cube->is_split ? write_node(&w, cube, stored)
+                                   : write_leaf(&w, graph, &graph->leaves[cube->leaf]);
     }
-    SP_PUT(build, model, VIS_NODES, nodes.items, nodes.count);
-    SP_PUT(build, model, VIS_LEAVES, leaves.items, leaves.count);
-    SP_PUT(build, model, VIS_LEAF_CELLS, leaf_cells.items, leaf_cells.count);
+    sp_disk_vis_lattice *record = SP_NEW(arena, sp_disk_vis_lattice, 1);
+    record->grid = flat->grid;
+    record->grid.root = stored[0];
+    record->smallest_hole = graph->smallest_hole;
+    SP_PUT(build, model, VIS_LATTICE, record, 1);
+    SP_PUT(build, model, VIS_TREE,
+           sp_arena_copy(arena, w.words.items, w.words.count, sizeof *w.words.items),
+           w.words.count);
     SP_PUT(build, model, VIS_LABELS,
-           sp_arena_copy(arena, labels.bytes.items, labels.bytes.count, 1), labels.bytes.count);
-    return stored[0];
-}
-
-void sp_cell_graph_store(sp_build *build, sp_cell_graph *graph, sp_arena *arena, sp_model *model)
-{
-    store_cells(build, graph, arena, model);
-    sp_disk_vis_grid *grid = SP_NEW(arena, sp_disk_vis_grid, 1);
-    *grid = graph->lattice.grid;
-    grid->zone_count = 1;
-    grid->root = store_tree(build, graph, arena, model);
-    SP_PUT(build, model, VIS_GRID, grid, 1);
-
-    SP_PUT(build, model, VIS_ROWS, NULL, 0);
+           sp_arena_copy(arena, w.labels.bytes.items, w.labels.bytes.count, 1),
+           w.labels.bytes.count);
+    sp_arena_free(&scratch);
 }

@@ -1,11 +1,8 @@
-/* Cuts a tile's lattice edges with its faces, and labels the points that stay connected.
+/* Voxelisation: cuts a tile's lattice edges with its faces, and lists the items near each cell.
  *
  * Each face is rasterised along x, y and z, in doubles and in the whole lattice's coordinates, so
  * that neighbouring faces and neighbouring tiles agree about every edge. */
 #include "tools/pvsgen/tile.h"
-
-#include "runtime/core/base/radix_sort.h"
-#include "tools/common/base/union_find.h"
 
 /* In spacings: faces count as this much wider, which seals the hairline cracks at T-junctions. */
 #define CRACK_WIDTH (1.0 / 256)
@@ -109,77 +106,6 @@ static void cut_along_axis(sp_tile *tile, const sp_points *points, const placed_
     } while (sp_points_next(&lines, line));
 }
 
-/* ---- Labelling ---- */
-
-/* Labels each piece whose size is not 0, and returns the number of labels. */
-static uint32_t label_components(const uint16_t sizes[SP_TILE_POINTS],
-                                 uint8_t labels[SP_TILE_POINTS])
-{
-    sp_sort_pair components[SP_TILE_POINTS];
-    sp_sort_pair spare[SP_TILE_POINTS];
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < SP_TILE_POINTS; i++)
-        if (sizes[i] > 0)
-            components[count++] = (sp_sort_pair){(uint32_t)(SP_TILE_POINTS - sizes[i]), i};
-    if (count > SP_TILE_LABELS)
-        sp_sort_pairs(components, spare, count);
-    for (uint32_t i = 0; i < count; i++)
-        labels[components[i].value] = (uint8_t)sp_min_u32(i, SP_TILE_LABELS - 1);
-    return sp_min_u32(count, SP_TILE_LABELS);
-}
-
-static uint32_t label_points(sp_tile *tile, const sp_points *points)
-{
-    uint32_t sets[SP_TILE_POINTS];
-    sp_union_find_init(sets, SP_TILE_POINTS);
-    static const int strides[3] = {1, SP_TILE_SIDE, SP_TILE_SIDE * SP_TILE_SIDE};
-    int point[3] = {points->low[0], points->low[1], points->low[2]};
-    do {
-        int index = sp_tile_index(point);
-        sp_stops cut = tile->stops[index] | (tile->doors ? tile->doors->stops[index] : 0);
-        for (int axis = 0; axis < 3; axis++)
-            if (point[axis] < points->high[axis] && !(cut & sp_stops_of_axis(axis)))
-                sp_union_find_join(sets, (uint32_t)index, (uint32_t)(index + strides[axis]));
-    } while (sp_points_next(points, point));
-
-    uint16_t sizes[SP_TILE_POINTS] = {0};
-    do {
-        sizes[sp_union_find_root(sets, (uint32_t)sp_tile_index(point))]++;
-    } while (sp_points_next(points, point));
-    uint8_t labels[SP_TILE_POINTS];
-    uint32_t count = label_components(sizes, labels);
-    do {
-        uint32_t index = (uint32_t)sp_tile_index(point);
-        tile->labels[index] = labels[sp_union_find_root(sets, index)];
-    } while (sp_points_next(points, point));
-    return count;
-}
-
-static sp_vec3 place_of_point(const int point[3])
-{
-    return sp_v3((float)point[0], (float)point[1], (float)point[2]);
-}
-
-static void measure_cells(sp_vis_leaf *leaf)
-{
-    const sp_points *points = &leaf->cube->points;
-    for (uint32_t i = 0; i < leaf->cell_count; i++)
-        leaf->cells[i] = (sp_leaf_cell){sp_box_empty(), sp_v3_splat(-1e6f)};
-    int point[3] = {points->low[0], points->low[1], points->low[2]};
-    do {
-        sp_leaf_cell *cell = &leaf->cells[leaf->tile->labels[sp_tile_index(point)]];
-        cell->bounds = sp_box_add_point(cell->bounds, place_of_point(point));
-    } while (sp_points_next(points, point));
-    do {
-        sp_leaf_cell *cell = &leaf->cells[leaf->tile->labels[sp_tile_index(point)]];
-        sp_vec3 center = sp_box_center(cell->bounds);
-        sp_vec3 mine = sp_v3_sub(place_of_point(point), center);
-        sp_vec3 best = sp_v3_sub(cell->middle, center);
-        if (sp_v3_dot(mine, mine) < sp_v3_dot(best, best))
-            cell->middle = place_of_point(point);
-    } while (sp_points_next(points, point));
-}
-
 /* ---- Contents ---- */
 
 /* Widens `boxes[label]` to hold `part` for each cell with a point that is within reach of it. */
@@ -208,7 +134,7 @@ static void show_part(const sp_vis_leaf *leaf, const sp_disk_vis_grid *grid,
         uint8_t label = leaf->tile->labels[sp_tile_index(point)];
         if (!(unseen >> label & 1))
             continue;
-        if (fabsf(sp_v3_dot(normal, sp_v3_sub(place_of_point(point), corner))) > reach)
+        if (fabsf(sp_v3_dot(normal, sp_v3_sub(sp_place_of_point(point), corner))) > reach)
             continue;
         unseen ^= 1u << label;
         boxes[label] = sp_box_union(boxes[label], part);
@@ -259,13 +185,11 @@ void sp_vis_leaf_build(const sp_lattice *lattice, const sp_cube *cube, sp_worker
             for (int axis = 0; axis < 3; axis++)
                 cut_along_axis(leaf->tile, &cube->points, &placed, axis, &worker->results);
         }
-        leaf->cell_count = label_points(leaf->tile, &cube->points);
-    }
-    leaf->cells = SP_NEW(&worker->results, sp_leaf_cell, leaf->cell_count);
-    sp_box whole = sp_points_box(&cube->points);
-    if (leaf->tile)
-        measure_cells(leaf);
-    else
+        sp_tile_label(&worker->results, leaf);
+    } else {
+        sp_box whole = sp_points_box(&cube->points);
+        leaf->cells = SP_NEW(&worker->results, sp_leaf_cell, 1);
         leaf->cells[0] = (sp_leaf_cell){whole, sp_box_center(whole)};
+    }
     find_contents(lattice, worker, leaf);
 }

@@ -26,6 +26,7 @@ typedef struct sp_tile {
 typedef struct sp_leaf_cell {
     sp_box bounds;  /* of its points' places */
     sp_vec3 middle; /* the place of one of its more central points */
+
 } sp_leaf_cell;
 
 typedef struct sp_content {
@@ -46,6 +47,9 @@ typedef struct sp_vis_leaf {
 /* Fills in all but first_cell, from worker->results. */
 void sp_vis_leaf_build(const sp_lattice *lattice, const sp_cube *cube, sp_worker *worker,
                        sp_vis_leaf *leaf);
+
+/* Sets the labels and the cells of a leaf whose tile has its stops. */
+void sp_tile_label(sp_arena *arena, sp_vis_leaf *leaf);
 
 static inline int sp_tile_index(const int point[3])
 {

@@ -7,24 +7,28 @@
 #include "tools/pvsgen/graph.h"
 #include "tools/pvsgen/occluders.h"
 
+#define GAPS_PER_SPACING 8
+
 const uint32_t sp_vis_reads[] = {
     SP_QUERY_READS,       SP_SECTION_MESHES,  SP_SECTION_CHUNKS,    SP_SECTION_CLUSTERS,
     SP_SECTION_TRIANGLES, SP_SECTION_CORNERS, SP_SECTION_POSITIONS, 0};
 
 bool sp_cell_graph_make(sp_build *build, const sp_vis_settings *settings, sp_cell_graph *graph,
-                        sp_arena *arena, sp_model *model)
+                        sp_model *model)
 {
+    float spacing = graph->lattice.grid.spacing;
+    bool is_automatic = settings->smallest_hole == SP_AUTO;
+    /* A smallest_hole that was set is the lattice's spacing, and the search goes further. */
+    graph->gap = is_automatic ? sp_min(SP_DEFAULT_GAP, spacing / GAPS_PER_SPACING)
+                              : spacing / GAPS_PER_SPACING;
+    graph->smallest_hole = is_automatic ? graph->gap : spacing;
+
     sp_cell_graph_build(build, graph);
     sp_cell_graph_classify(build, settings, model, graph);
-    sp_cell_graph_store(build, graph, graph->arena, model);
-    sp_cell_graph_find_gaps(build, model, graph);
-    sp_cell_graph_prune(graph);
-    if (!sp_cell_graph_merge(build, graph, model)) {
-        sp_model_drop_stage(build, model, SP_DISK_STAGE_VISIBILITY);
+    if (!sp_cell_graph_find_gaps(build, model, graph))
         return false;
-    }
-    sp_cell_graph_store(build, graph, arena, model);
-    return true;
+    sp_cell_graph_prune(graph);
+    return sp_cell_graph_merge(build, graph, model);
 }
 
 static void warn_of_unused_volumes(sp_build *build, const sp_vis_settings *settings,
@@ -45,7 +49,8 @@ static bool make_cells(sp_build *build, const sp_vis_settings *settings, const s
 {
     bool is_automatic = settings->smallest_hole == SP_AUTO;
     sp_cell_graph graph = {.arena = scratch};
-    if (!sp_lattice_build(faces, (float)settings->smallest_hole, scratch, &graph.lattice)) {
+    sp_rims rims = sp_rims_find(faces, scratch);
+    if (!sp_lattice_build(&rims, (float)settings->smallest_hole, scratch, &graph.lattice)) {
         (is_automatic ? sp_note : sp_warn)(
             build, "vis-too-wide",
             "vis: no cells or portals, as the scene is %.0f m across; check import.scale, or set a "
@@ -53,30 +58,32 @@ static bool make_cells(sp_build *build, const sp_vis_settings *settings, const s
             sp_v3_largest(sp_box_extent(faces->bounds)));
         return true;
     }
+
     if (graph.lattice.is_partial && !is_automatic)
         sp_warn(build, "vis-budget",
                 "vis.smallest_hole of %g m is too fine for the whole scene, so its plainest parts "
                 "hide nothing; raise it, or leave it at auto",
                 settings->smallest_hole);
 
-    if (!sp_cell_graph_make(build, settings, &graph, &build->arena, model)) {
+    if (!sp_cell_graph_make(build, settings, &graph, model)) {
         sp_warn(
             build, "vis-tangled",
             "no cells or portals: the scene cuts space into too many components; give foliage and "
             "other clutter the rule \"occlude\": false, or raise vis.smallest_hole");
         return true;
     }
-    if (!sp_cell_graph_bake_pvs(build, store, &graph, model)) {
-        sp_model_drop_stage(build, model, SP_DISK_STAGE_VISIBILITY);
-        return false;
-    }
     sp_pack pack;
     sp_model_view(model, &pack);
-    sp_note(build, "vis", "vis: smallest_hole %g m%s, %s cells, %s portals (%s at narrow openings)",
-            graph.lattice.grid.spacing, is_automatic ? " (auto)" : "",
-            sp_text_count(scratch, SP_COUNT(&pack, VIS_CELLS)),
-            sp_text_count(scratch, SP_COUNT(&pack, VIS_PORTALS)),
-            sp_text_count(scratch, graph.gap_count));
+    sp_flat_graph flat = sp_cell_graph_flatten(&graph, scratch);
+    if (!sp_cell_graph_bake_pvs(build, store, &graph, pack.private_features, &flat))
+        return false;
+    sp_cell_graph_store(build, &graph, &flat, &build->arena, model);
+    sp_note(
+        build, "vis",
+        "vis: smallest_hole %g m%s, a lattice of %g m, %s cells, %s portals (%s at narrow gaps)",
+        graph.smallest_hole, is_automatic ? " (auto)" : "", flat.grid.spacing,
+        sp_text_count(scratch, flat.cell_count), sp_text_count(scratch, flat.portal_count),
+        sp_text_count(scratch, graph.gap_count));
     return true;
 }
 

@@ -24,7 +24,8 @@ static vis_facts gather_facts(sp_dump *dump)
     facts.size += SP_BYTE_COUNT(pack, name) * sizeof(record);
     SP_VIS_SECTIONS(ADD_SIZE)
 #undef ADD_SIZE
-    for (uint32_t i = 0; i < facts.info.portal_count; i++)
+    facts.door_portal_count = SP_COUNT(pack, VIS_DOORS);
+    for (uint32_t i = 0; i < SP_COUNT(pack, VIS_PORTALS); i++)
         facts.door_portal_count += SP_ARRAY(pack, VIS_PORTALS)[i].door != SP_DISK_NONE;
     for (uint32_t i = 0; i < facts.info.occluder_count; i++)
         facts.occluder_triangle_count +=
@@ -40,11 +41,12 @@ static void summarize(sp_dump *dump)
         sp_dump_line(dump, "visibility", "none: everything is visible");
         return;
     }
-    sp_dump_line(dump, "visibility", "%s cells, %s portals (%s at doors), smallest hole %g m, %s",
+    sp_dump_line(dump, "visibility",
+                 "%s cells, %s portals (%s at doors), smallest hole %g m, lattice %g m, %s",
                  sp_text_count(arena, facts.info.cell_count),
                  sp_text_count(arena, facts.info.portal_count),
                  sp_text_count(arena, facts.door_portal_count), facts.info.smallest_hole,
-                 sp_dump_size(dump, facts.size));
+                 facts.info.spacing, sp_dump_size(dump, facts.size));
     if (facts.pvs.row_count > 0)
         sp_dump_line(dump, "PVS",
                      "%s rows in %s; %.1f%% of the triangles visible on average, %s at most",
@@ -62,6 +64,7 @@ static void describe(sp_dump *dump, cJSON *parent)
     vis_facts facts = gather_facts(dump);
     cJSON *json = cJSON_AddObjectToObject(parent, "visibility");
     sp_json_add_float(json, "smallest_hole", facts.info.smallest_hole);
+    sp_json_add_float(json, "spacing", facts.info.spacing);
     cJSON_AddNumberToObject(json, "cells", facts.info.cell_count);
     cJSON_AddNumberToObject(json, "portals", facts.info.portal_count);
     cJSON_AddNumberToObject(json, "door_portals", facts.door_portal_count);

@@ -1,4 +1,4 @@
-/* The lattice's octree, and the accessors for cells and portals.
+/* Point location and box queries in the lattice's sparse octree.
  *
  * A leaf of the tree is a single tile whose points are labelled with their cells, or a cube of any
  * size that is all one cell. */
@@ -13,13 +13,14 @@ typedef struct lattice_cube {
 
 const sp_disk_vis_grid *sp_vis_grid(const sp_pack *pack)
 {
-    const sp_disk_vis_grid *grid = SP_AT(pack, VIS_GRID, 0);
+    const sp_disk_vis_grid *grid =
+        sp_vis_is_packed(pack) ? &SP_ARRAY(pack, VIS_LATTICE)->grid : SP_AT(pack, VIS_GRID, 0);
     if (!grid || !(grid->spacing > 0) || grid->steps == 0 || grid->depth > SP_DISK_VIS_MAX_DEPTH)
         return NULL;
     for (int axis = 0; axis < 3; axis++)
         if (grid->points[axis] < 2 || grid->points[axis] > SP_DISK_VIS_TILE_SIDE << grid->depth)
             return NULL;
-    uint32_t cell_count = SP_COUNT(pack, VIS_CELLS);
+    uint32_t cell_count = sp_vis_cell_count(pack);
     if (cell_count < SP_DISK_VIS_FIRST_CELL || cell_count > SP_DISK_VIS_MAX_CELLS ||
         grid->zone_count > cell_count)
         return NULL;
@@ -34,13 +35,62 @@ sp_box sp_vis_to_steps(const sp_disk_vis_grid *grid, sp_box box)
                     sp_v3_scale(sp_v3_sub(box.high, origin), scale)};
 }
 
-sp_box sp_vis_to_world(const sp_disk_vis_grid *grid, const sp_disk_vis_box *box)
+sp_box sp_vis_to_world(const sp_disk_vis_grid *grid, sp_box steps)
 {
     sp_vec3 origin = sp_v3_load(grid->origin);
     float scale = grid->spacing / (float)grid->steps;
-    sp_box steps = sp_vis_box_load(box);
+
     return (sp_box){sp_v3_add_scaled(origin, steps.low, scale),
                     sp_v3_add_scaled(origin, steps.high, scale)};
+}
+
+bool sp_vis_cube_load(const sp_pack *pack, uint32_t child, sp_vis_cube *cube)
+{
+    bool is_packed = sp_vis_is_packed(pack);
+    uint32_t index = child & ~SP_DISK_VIS_LEAF;
+    *cube = (sp_vis_cube){.cell = SP_NONE, .cell_count = 1};
+    if (child == SP_DISK_NONE)
+        return true;
+    if (is_packed && child >= SP_DISK_VIS_ONE_CELL) {
+        cube->cell = child - SP_DISK_VIS_ONE_CELL;
+        return true;
+    }
+    if (!(child & SP_DISK_VIS_LEAF)) {
+        if (is_packed && SP_HOLDS(pack, VIS_TREE, index, 8))
+            cube->children = SP_ARRAY(pack, VIS_TREE) + index;
+        else if (!is_packed && index < SP_COUNT(pack, VIS_NODES))
+            cube->children = SP_ARRAY(pack, VIS_NODES)[index].children;
+        return cube->children != NULL;
+    }
+    if (!is_packed) {
+        const sp_disk_vis_leaf *leaf = SP_AT(pack, VIS_LEAVES, index);
+        if (!leaf || leaf->label_bits > 4 || leaf->label_bits == 3 || leaf->cell_count == 0 ||
+            !SP_HOLDS(pack, VIS_LEAF_CELLS, leaf->first_cell, leaf->cell_count))
+            return false;
+        *cube = (sp_vis_cube){NULL,         SP_ARRAY(pack, VIS_LEAF_CELLS) + leaf->first_cell,
+                              SP_NONE,      leaf->cell_count,
+                              leaf->labels, leaf->label_bits};
+        return true;
+    }
+    const uint32_t *word = SP_AT(pack, VIS_TREE, index);
+    if (!word)
+        return false;
+    uint32_t count = *word % 16 + 1;
+    *cube = (sp_vis_cube){NULL,
+                          word + 1,
+                          SP_NONE,
+                          count,
+                          (uint64_t)(*word / 16) * SP_DISK_VIS_LABEL_UNIT,
+                          count <= 2   ? 1
+                          : count <= 4 ? 2
+                                       : 4};
+    return SP_HOLDS(pack, VIS_TREE, index + 1, count);
+}
+
+static uint32_t cell_of_label(const sp_pack *pack, const sp_vis_cube *cube, uint32_t label)
+{
+    uint32_t cell = cube->cells && label < cube->cell_count ? cube->cells[label] : cube->cell;
+    return cell < sp_vis_cell_count(pack) ? cell : SP_NONE;
 }
 
 /* ---- The cells at a point ---- */
@@ -50,30 +100,23 @@ static uint32_t cell_of_point(const sp_pack *pack, const sp_disk_vis_grid *grid,
                               const uint32_t point[3])
 {
     const uint32_t tile = SP_DISK_VIS_TILE_SIDE;
-    uint32_t child = grid->root;
-    for (uint32_t side = tile << grid->depth; !(child & SP_DISK_VIS_LEAF);) {
-        const sp_disk_vis_node *node = SP_AT(pack, VIS_NODES, child);
-        if (!node || side == tile)
-            return SP_NONE;
+    sp_vis_cube cube;
+    bool is_sound = sp_vis_cube_load(pack, grid->root, &cube);
+    for (uint32_t side = tile << grid->depth; is_sound && cube.children && side > tile;) {
         side /= 2;
-        child = node->children[(point[0] & side ? 1 : 0) + (point[1] & side ? 2 : 0) +
-                               (point[2] & side ? 4 : 0)];
+        uint32_t place =
+            (point[0] & side ? 1u : 0) + (point[1] & side ? 2u : 0) + (point[2] & side ? 4u : 0);
+        is_sound = sp_vis_cube_load(pack, cube.children[place], &cube);
     }
-    const sp_disk_vis_leaf *leaf = SP_AT(pack, VIS_LEAVES, child & ~SP_DISK_VIS_LEAF);
-    if (!leaf || leaf->label_bits > 4)
-        return SP_NONE;
+    if (!is_sound || cube.label_bits == 0)
+        return is_sound ? cell_of_label(pack, &cube, 0) : SP_NONE;
 
-    uint32_t label = 0;
-    if (leaf->label_bits > 0) {
-        uint32_t place = point[0] % tile + tile * (point[1] % tile + tile * (point[2] % tile));
-        uint32_t bit = place * leaf->label_bits;
-        const uint8_t *byte = SP_AT(pack, VIS_LABELS, (uint64_t)leaf->labels + bit / 8);
-        if (!byte)
-            return SP_NONE;
-        label = ((uint32_t)*byte >> bit % 8) & ((1u << leaf->label_bits) - 1);
-    }
-    const uint32_t *cell = SP_AT(pack, VIS_LEAF_CELLS, (uint64_t)leaf->first_cell + label);
-    return cell && *cell < SP_COUNT(pack, VIS_CELLS) ? *cell : SP_NONE;
+    uint32_t place = point[0] % tile + tile * (point[1] % tile + tile * (point[2] % tile));
+    uint32_t bit = place * cube.label_bits;
+    const uint8_t *byte = SP_AT(pack, VIS_LABELS, cube.labels + bit / 8);
+    if (!byte)
+        return SP_NONE;
+    return cell_of_label(pack, &cube, ((uint32_t)*byte >> bit % 8) & ((1u << cube.label_bits) - 1));
 }
 
 static bool cell_set_add(sp_cell_set *set, uint32_t cell)
@@ -146,20 +189,22 @@ static bool cube_meets_box(const lattice_cube *cube, float steps, sp_box box)
     return sp_box_overlaps(box, (sp_box){sp_v3_scale(low, steps), sp_v3_scale(high, steps)});
 }
 
-static sp_box lattice_bounds(const sp_disk_vis_grid *grid)
+sp_box sp_vis_lattice_bounds(const sp_disk_vis_grid *grid)
 {
     sp_vec3 last = sp_v3((float)(grid->points[0] - 1), (float)(grid->points[1] - 1),
                          (float)(grid->points[2] - 1));
     return (sp_box){sp_v3_splat(0), sp_v3_scale(last, (float)grid->steps)};
 }
 
-static bool leaf_has_cell(const sp_pack *pack, const sp_disk_vis_leaf *leaf, sp_box box,
+static bool leaf_has_cell(const sp_pack *pack, const sp_vis_cube *leaf, sp_box box,
                           sp_cell_test *test, const void *context)
 {
     for (uint32_t i = 0; i < leaf->cell_count; i++) {
-        const uint32_t *index = SP_AT(pack, VIS_LEAF_CELLS, (uint64_t)leaf->first_cell + i);
-        const sp_disk_vis_cell *cell = index ? SP_AT(pack, VIS_CELLS, *index) : NULL;
-        if (cell && sp_box_overlaps(box, sp_vis_box_load(&cell->bounds)) && test(context, *index))
+        uint32_t index = cell_of_label(pack, leaf, i);
+        if (index == SP_NONE)
+            continue;
+        sp_disk_vis_box bounds = sp_vis_cell_load(pack, index).bounds;
+        if (sp_box_overlaps(box, sp_vis_box_load(&bounds)) && test(context, index))
             return true;
     }
     return false;
@@ -168,15 +213,14 @@ static bool leaf_has_cell(const sp_pack *pack, const sp_disk_vis_leaf *leaf, sp_
 bool sp_cells_any(const sp_pack *pack, const sp_disk_vis_grid *grid, sp_box box, sp_cell_test *test,
                   const void *context)
 {
-    sp_box lattice = lattice_bounds(grid);
+    sp_box lattice = sp_vis_lattice_bounds(grid);
     bool within = sp_box_holds(lattice, box.low) && sp_box_holds(lattice, box.high);
     if (test(context, SP_DISK_VIS_BEHIND_GEOMETRY) ||
         (!within && test(context, SP_DISK_VIS_OUTSIDE)))
         return true;
     box = sp_box_grow(box, SP_VIS_REACH * (float)grid->steps);
 
-    /* A sound tree has each node, and each entry of VIS_LEAF_CELLS, once. */
-    int64_t allowance = (int64_t)SP_COUNT(pack, VIS_NODES) + SP_COUNT(pack, VIS_LEAF_CELLS);
+    int64_t allowance = sp_vis_tree_size(pack);
     lattice_cube stack[7 * SP_DISK_VIS_MAX_DEPTH + 1];
     uint32_t height = 0;
     stack[height++] = (lattice_cube){grid->root, SP_DISK_VIS_TILE_SIDE << grid->depth, {0}};
@@ -184,76 +228,22 @@ bool sp_cells_any(const sp_pack *pack, const sp_disk_vis_grid *grid, sp_box box,
         lattice_cube cube = stack[--height];
         if (cube.child == SP_DISK_NONE || !cube_meets_box(&cube, (float)grid->steps, box))
             continue;
-        if (cube.child & SP_DISK_VIS_LEAF) {
-            const sp_disk_vis_leaf *leaf = SP_AT(pack, VIS_LEAVES, cube.child & ~SP_DISK_VIS_LEAF);
-            if (!leaf || (allowance -= leaf->cell_count) < 0 ||
-                leaf_has_cell(pack, leaf, box, test, context))
-                return true;
-            continue;
-        }
-        const sp_disk_vis_node *node = SP_AT(pack, VIS_NODES, cube.child);
-        if (!node || cube.side == SP_DISK_VIS_TILE_SIDE || --allowance < 0)
+        sp_vis_cube loaded;
+        if (!sp_vis_cube_load(pack, cube.child, &loaded))
             return true;
+        allowance -= loaded.children ? 8 : loaded.cells ? loaded.cell_count : 0;
+        if (allowance < 0 || (loaded.children ? cube.side == SP_DISK_VIS_TILE_SIDE
+                                              : leaf_has_cell(pack, &loaded, box, test, context)))
+            return true;
+        if (!loaded.children)
+            continue;
         uint32_t half = cube.side / 2;
         for (uint32_t i = 0; i < 8; i++)
             stack[height++] =
-                (lattice_cube){node->children[i],
+                (lattice_cube){loaded.children[i],
                                half,
                                {cube.low[0] + i % 2 * half, cube.low[1] + i / 2 % 2 * half,
                                 cube.low[2] + i / 4 * half}};
     }
     return false;
-}
-
-/* ---- Accessors ---- */
-
-sp_status sp_vis_get_info(const sp_pack *pack, sp_vis_info *info)
-{
-    *info = (sp_vis_info){.bounds = sp_box_empty(), .occluder_count = SP_COUNT(pack, OCCLUDERS)};
-    const sp_disk_vis_grid *grid = sp_vis_grid(pack);
-    if (!grid)
-        return SP_COUNT(pack, VIS_GRID) == 0 ? SP_OK : SP_ERR_CORRUPT;
-    info->bounds.low = sp_v3_load(grid->origin);
-    info->bounds.high = sp_v3_add_scaled(info->bounds.low, lattice_bounds(grid).high,
-                                         grid->spacing / (float)grid->steps);
-    info->smallest_hole = grid->spacing;
-    info->cell_count = SP_COUNT(pack, VIS_CELLS);
-    info->portal_count = SP_COUNT(pack, VIS_PORTALS);
-    info->zone_count = grid->zone_count;
-    return SP_OK;
-}
-
-sp_status sp_cell_get(const sp_pack *pack, uint32_t index, sp_cell *cell)
-{
-    const sp_disk_vis_grid *grid = sp_vis_grid(pack);
-    const sp_disk_vis_cell *record = SP_AT(pack, VIS_CELLS, index);
-    *cell = (sp_cell){.bounds = sp_box_empty()};
-    if (!grid || !record)
-        return SP_ERR_ARGUMENT;
-    if (!SP_HOLDS(pack, VIS_PORTALS, record->first_portal, record->portal_count))
-        return SP_ERR_CORRUPT;
-    /* Half a spacing more on each side makes neighbours meet. */
-    if (index >= SP_DISK_VIS_FIRST_CELL)
-        cell->bounds = sp_box_grow(sp_vis_to_world(grid, &record->bounds), grid->spacing / 2);
-    cell->first_portal = record->first_portal;
-    cell->portal_count = record->portal_count;
-    cell->zone = record->zone;
-    cell->has_pvs = record->row != SP_DISK_NONE;
-    return SP_OK;
-}
-
-sp_status sp_portal_get(const sp_pack *pack, uint32_t index, sp_portal *portal)
-{
-    const sp_disk_vis_grid *grid = sp_vis_grid(pack);
-    const sp_disk_vis_portal *record = SP_AT(pack, VIS_PORTALS, index);
-    *portal = (sp_portal){.bounds = sp_box_empty(), .cell = SP_NONE, .door = SP_NONE};
-    if (!grid || !record)
-        return SP_ERR_ARGUMENT;
-    uint32_t cell = record->target >> SP_DISK_VIS_HEADING_BITS;
-    if (cell >= SP_COUNT(pack, VIS_CELLS))
-        return SP_ERR_CORRUPT;
-    portal->bounds = sp_vis_to_world(grid, &record->bounds);
-    portal->cell = cell;
-    portal->door = record->door;
-    return SP_OK;
 }

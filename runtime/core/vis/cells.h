@@ -1,4 +1,5 @@
-/* Finds the visibility cells at a point or in a box. Not part of the public API. */
+/* Reads the visibility cells in either stored form, and finds those at a point or in a box. Not
+ * part of the public API. */
 #ifndef SP_CORE_CELLS_H
 #define SP_CORE_CELLS_H
 
@@ -29,9 +30,102 @@ static inline bool sp_cell_set_holds(const sp_cell_set *set, uint32_t cell)
 /* NULL if the pack has no cells, or the record makes no sense. */
 const sp_disk_vis_grid *sp_vis_grid(const sp_pack *pack);
 
+static inline bool sp_vis_is_packed(const sp_pack *pack)
+{
+    return SP_COUNT(pack, VIS_LATTICE) > 0;
+}
+
+static inline uint32_t sp_vis_cell_count(const sp_pack *pack)
+{
+    return sp_vis_is_packed(pack) ? SP_COUNT(pack, VIS_PACKED_CELLS) : SP_COUNT(pack, VIS_CELLS);
+}
+
+static inline uint32_t sp_vis_portal_count(const sp_pack *pack)
+{
+    return sp_vis_is_packed(pack) ? SP_COUNT(pack, VIS_PACKED_PORTALS)
+                                  : SP_COUNT(pack, VIS_PORTALS);
+}
+
+static inline uint32_t sp_vis_content_count(const sp_pack *pack)
+{
+    return sp_vis_is_packed(pack) ? SP_COUNT(pack, VIS_PACKED_CONTENTS)
+                                  : SP_COUNT(pack, VIS_CONTENTS);
+}
+
+/* A cell's record, in either form. Nothing in it has been checked. */
+typedef struct sp_vis_cell {
+    sp_disk_vis_box bounds;
+    uint32_t first_portal, portal_count;
+    uint32_t first_content, content_count;
+    uint32_t zone;
+    uint32_t rows[2]; /* as in sp_disk_vis_packed_cell */
+    uint32_t shift;
+} sp_vis_cell;
+
+/* `index` must be below sp_vis_cell_count. */
+static inline sp_vis_cell sp_vis_cell_load(const sp_pack *pack, uint32_t index)
+{
+    if (!sp_vis_is_packed(pack)) {
+        const sp_disk_vis_cell *wide = &SP_ARRAY(pack, VIS_CELLS)[index];
+        return (sp_vis_cell){
+            wide->bounds,        wide->first_portal, wide->portal_count,   wide->first_content,
+            wide->content_count, wide->zone,         {wide->row, SP_NONE}, 0};
+    }
+    const sp_disk_vis_packed_cell *cell = &SP_ARRAY(pack, VIS_PACKED_CELLS)[index];
+    bool is_last = index + 1 == SP_COUNT(pack, VIS_PACKED_CELLS);
+    uint32_t portal_end = is_last ? SP_COUNT(pack, VIS_PACKED_PORTALS) : cell[1].first_portal;
+    uint32_t content_end = is_last ? SP_COUNT(pack, VIS_PACKED_CONTENTS) : cell[1].first_content;
+    return (sp_vis_cell){cell->bounds,
+                         cell->first_portal,
+                         portal_end - cell->first_portal,
+                         cell->first_content,
+                         content_end - cell->first_content,
+                         cell->zone % (1u << SP_DISK_VIS_ZONE_BITS),
+                         {cell->rows[0], cell->rows[1]},
+                         cell->zone >> SP_DISK_VIS_ZONE_BITS};
+}
+
+/* Whether a cell's portals and contents all exist, and can be unpacked. */
+static inline bool sp_vis_cell_is_sound(const sp_pack *pack, const sp_vis_cell *cell)
+{
+    return sp_range_within(cell->first_portal, cell->portal_count, sp_vis_portal_count(pack)) &&
+           sp_range_within(cell->first_content, cell->content_count, sp_vis_content_count(pack)) &&
+           cell->shift <= SP_DISK_VIS_MAX_SHIFT;
+}
+
+static inline uint32_t sp_vis_entry_value(const sp_disk_vis_entry *entry)
+{
+    return entry->value[0] | (uint32_t)entry->value[1] << 16;
+}
+
+/* The door of a packed portal that has SP_DISK_VIS_HAS_DOOR; SP_NONE if it is not listed. */
+uint32_t sp_vis_door_of_portal(const sp_pack *pack, uint32_t portal);
+
+/* What a child in the lattice's tree stands for, in either form. */
+typedef struct sp_vis_cube {
+    const uint32_t *children; /* eight of them, or NULL in a leaf */
+    const uint32_t *cells;    /* for each label; NULL if there is only `cell` */
+    uint32_t cell, cell_count;
+    uint64_t labels; /* a byte offset into VIS_LABELS */
+    uint32_t label_bits;
+} sp_vis_cube;
+
+/* False if the child is damaged. Its cells and labels are not checked. */
+bool sp_vis_cube_load(const sp_pack *pack, uint32_t child, sp_vis_cube *cube);
+
+/* The words in all the tree's nodes and lists of cells. A walk of a sound tree meets each once. */
+static inline int64_t sp_vis_tree_size(const sp_pack *pack)
+{
+    return 8 * (int64_t)SP_COUNT(pack, VIS_NODES) + SP_COUNT(pack, VIS_LEAF_CELLS) +
+           SP_COUNT(pack, VIS_TREE);
+}
+
 /* A box in world space as one in the grid's steps, and back. */
 sp_box sp_vis_to_steps(const sp_disk_vis_grid *grid, sp_box box);
-sp_box sp_vis_to_world(const sp_disk_vis_grid *grid, const sp_disk_vis_box *box);
+sp_box sp_vis_to_world(const sp_disk_vis_grid *grid, sp_box steps);
+
+/* In steps. */
+sp_box sp_vis_lattice_bounds(const sp_disk_vis_grid *grid);
 
 static inline sp_box sp_vis_box_load(const sp_disk_vis_box *box)
 {

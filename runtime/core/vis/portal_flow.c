@@ -1,8 +1,8 @@
 /* Portal flow: cell-and-portal traversal with a rectangle of directions for each cell, after Luebke
- * and Georges, "Portals and Mirrors" (1995), extended from an eye to a box of eyes.
+ * and Georges, "Portals and Mirrors" (1995).
  *
- * The directions from anywhere in the source S to anywhere in a portal P are those of the box
- * P - S, whose window on a cube face costs two divisions. A cell passes on its own window, cut to
+ * The directions from the eye to a portal's box make a window on a cube face, which costs two
+ * divisions. A cell passes on its own window, cut to
  * each portal's. The neighbour widens its window to hold that, and goes back on the queue if it
  * grew. Merging windows, rather than following each path, keeps the time close to linear in the
  * cells reached. Invariant: a cell's window holds the direction of every line of sight into it. */
@@ -14,13 +14,8 @@
 /* A flow gives up after looking at the average portal this often, all faces together. */
 #define FLOW_MAX_PASSES 64
 
-/* In steps: stands in for a depth of zero, so that a box round the source fills the face. */
-#define FLOW_MIN_DEPTH 1e-6f
-
-/* The source as one face sees it. A box's side less the opposite side of the source is an offset.
- */
+/* The axes as one face sees them. */
 typedef struct flow_frame {
-    float low[3], high[3];
     int axis, u, v;
     bool upward;
 } flow_frame;
@@ -32,22 +27,22 @@ static size_t flow_header_size(void)
 
 size_t sp_portal_flow_size(const sp_pack *pack)
 {
-    size_t cells = sp_min_u32(SP_COUNT(pack, VIS_CELLS), SP_DISK_VIS_MAX_CELLS);
+    size_t cells = sp_min_u32(sp_vis_cell_count(pack), SP_DISK_VIS_MAX_CELLS);
     return flow_header_size() + cells * (SP_FACE_COUNT * sizeof(sp_window) + 2 * sizeof(uint32_t)) +
            (SP_FACE_COUNT + 1) * sp_bit_words(cells) * sizeof(uint64_t);
 }
 
-sp_portal_flow *sp_portal_flow_init(const sp_pack *pack, const sp_disk_vis_grid *grid,
-                                    sp_box source, void *memory)
+sp_portal_flow *sp_portal_flow_init(const sp_pack *pack, const sp_disk_vis_grid *grid, sp_vec3 eye,
+                                    void *memory)
 {
     sp_portal_flow *flow = memory;
-    *flow = (sp_portal_flow){.source = source,
+    *flow = (sp_portal_flow){.eye = eye,
                              .limit = {sp_v3_splat(-FLT_MAX), sp_v3_splat(FLT_MAX)},
-                             .work_left = FLOW_MAX_PASSES * ((int64_t)SP_COUNT(pack, VIS_PORTALS) +
-                                                             SP_COUNT(pack, VIS_CONTENTS)),
+                             .work_left = FLOW_MAX_PASSES * ((int64_t)sp_vis_portal_count(pack) +
+                                                             sp_vis_content_count(pack)),
                              .pack = pack,
                              .grid = grid,
-                             .cell_count = SP_COUNT(pack, VIS_CELLS)};
+                             .cell_count = sp_vis_cell_count(pack)};
     size_t words = sp_bit_words(flow->cell_count);
     flow->windows = (sp_window *)((char *)memory + flow_header_size());
     flow->reached = (uint64_t *)(flow->windows + (size_t)SP_FACE_COUNT * flow->cell_count);
@@ -60,13 +55,10 @@ sp_portal_flow *sp_portal_flow_init(const sp_pack *pack, const sp_disk_vis_grid 
 
 /* ---- Windows ---- */
 
-static flow_frame frame_of_face(const sp_portal_flow *flow, uint32_t face)
+static flow_frame frame_of_face(uint32_t face)
 {
     int axis = (int)(face / 2);
-    flow_frame frame = {.axis = axis, .u = (axis + 1) % 3, .v = (axis + 2) % 3, .upward = face % 2};
-    sp_v3_store(frame.low, flow->source.low);
-    sp_v3_store(frame.high, flow->source.high);
-    return frame;
+    return (flow_frame){axis, (axis + 1) % 3, (axis + 2) % 3, face % 2};
 }
 
 /* `within`, cut to the directions of the offsets that reach `spans[i][0]` down each axis and
@@ -78,7 +70,7 @@ static inline sp_window window_cut(const flow_frame *frame, float spans[3][2], s
     if (!(farthest > 0))
         return (sp_window){{-1, -1, -1, -1}};
     float far_scale = 1 / farthest;
-    float near_scale = 1 / sp_max(nearest, FLOW_MIN_DEPTH);
+    float near_scale = 1 / sp_max(nearest, SP_FLOW_MIN_DEPTH);
     const float sides[4] = {spans[frame->u][0], spans[frame->v][0], spans[frame->u][1],
                             spans[frame->v][1]};
     for (int i = 0; i < 4; i++)
@@ -87,22 +79,40 @@ static inline sp_window window_cut(const flow_frame *frame, float spans[3][2], s
     return within;
 }
 
-static inline void spans_to_box(const flow_frame *frame, const sp_disk_vis_box *box,
-                                float spans[3][2])
+/* Where the eye is among the coordinates of one cell's boxes. */
+typedef struct flow_origin {
+    float eye[3];
+    float steps; /* to a unit of those coordinates */
+} flow_origin;
+
+/* Slopes do not depend on the unit, so a packed cell's boxes are used as they are. */
+static inline flow_origin origin_in_cell(const sp_portal_flow *flow, const sp_vis_cell *cell)
+{
+    flow_origin origin = {{flow->eye.x, flow->eye.y, flow->eye.z}, (float)(1u << cell->shift)};
+    float scale = 1 / origin.steps;
+    for (int i = 0; i < 3 && sp_vis_is_packed(flow->pack); i++)
+        origin.eye[i] =
+            (origin.eye[i] - (float)cell->bounds.low[i]) * scale + SP_DISK_VIS_FRAME_BIAS;
+    return origin;
+}
+
+/* Reads a portal or a content in one of the two forms: the one that is not NULL. */
+SP_INLINE void spans_to_box(const flow_origin *origin, const sp_disk_vis_entry *packed,
+                            const sp_disk_vis_box *wide, float spans[3][2])
 {
     SP_UNROLL
     for (int i = 0; i < 3; i++) {
-        spans[i][0] = frame->high[i] - (float)box->low[i];
-        spans[i][1] = (float)box->high[i] - frame->low[i];
+        spans[i][0] = origin->eye[i] - (float)(packed ? packed->low[i] : wide->low[i]);
+        spans[i][1] = (float)(packed ? packed->high[i] : wide->high[i]) - origin->eye[i];
     }
 }
 
-/* The directions on a face from the source to `box`. */
+/* The directions on a face from the eye to `box`. */
 static sp_window window_to_box(const sp_portal_flow *flow, uint32_t face, sp_box box)
 {
-    flow_frame frame = frame_of_face(flow, face);
-    sp_vec3 down = sp_v3_sub(flow->source.high, box.low);
-    sp_vec3 up = sp_v3_sub(box.high, flow->source.low);
+    flow_frame frame = frame_of_face(face);
+    sp_vec3 down = sp_v3_sub(flow->eye, box.low);
+    sp_vec3 up = sp_v3_sub(box.high, flow->eye);
     float spans[3][2] = {{down.x, up.x}, {down.y, up.y}, {down.z, up.z}};
     return window_cut(&frame, spans, sp_window_full());
 }
@@ -140,25 +150,40 @@ static inline void enter_cell(flow_run *run, uint32_t cell, sp_window window)
         return;
     }
     sp_bit_set(flow->queued, cell);
-    SP_PREFETCH(&SP_ARRAY(flow->pack, VIS_CELLS)[cell]);
+    SP_PREFETCH(SP_AT(flow->pack, VIS_PACKED_CELLS, cell));
     flow->queue[run->tail] = cell;
     run->tail = run->tail + 1 == flow->cell_count ? 0 : run->tail + 1;
     run->waiting++;
 }
 
-static void follow_portals(flow_run *run, const sp_disk_vis_portal *portals, uint32_t count,
-                           sp_window window)
+static bool is_beyond_limit(const sp_portal_flow *flow, float spans[3][2], float steps)
+{
+    sp_vec3 down = sp_v3(spans[0][0], spans[1][0], spans[2][0]);
+    sp_vec3 up = sp_v3(spans[0][1], spans[1][1], spans[2][1]);
+    return !sp_box_overlaps(flow->limit, (sp_box){sp_v3_add_scaled(flow->eye, down, -steps),
+                                                  sp_v3_add_scaled(flow->eye, up, steps)});
+}
+
+static void follow_portals(flow_run *run, const sp_vis_cell *cell, sp_window window)
 {
     const sp_portal_flow *flow = run->flow;
+    const sp_pack *pack = flow->pack;
+    const bool is_packed = sp_vis_is_packed(pack);
     bool limited = flow->limit.high.x < FLT_MAX;
-    float slack = (float)flow->grid->steps;
-    for (const sp_disk_vis_portal *portal = portals; portal < portals + count; portal++) {
+    flow_origin origin = origin_in_cell(flow, cell);
+    float slack = (float)flow->grid->steps / origin.steps;
+    for (uint32_t i = cell->first_portal; i < cell->first_portal + cell->portal_count; i++) {
+        const sp_disk_vis_entry *packed = is_packed ? &SP_ARRAY(pack, VIS_PACKED_PORTALS)[i] : NULL;
+        const sp_disk_vis_portal *wide = is_packed ? NULL : &SP_ARRAY(pack, VIS_PORTALS)[i];
         float spans[3][2];
-        spans_to_box(&run->frame, &portal->bounds, spans);
+        spans_to_box(&origin, packed, is_packed ? NULL : &wide->bounds, spans);
+        uint32_t value = is_packed ? sp_vis_entry_value(packed) : wide->target;
+        if (limited && is_beyond_limit(flow, spans, origin.steps))
+            continue;
 
-        /* Without this, a window that has been widened would spread back towards the source. The
+        /* Without this, a window that has been widened would spread back towards the eye. The
          * slack is for a chain of lattice edges that must step back to get round something. */
-        uint32_t heading = portal->target % (1u << SP_DISK_VIS_HEADING_BITS);
+        uint32_t heading = value % (1u << SP_DISK_VIS_HEADING_BITS);
         if (heading < SP_DISK_VIS_ANY_HEADING) {
             float *span = spans[heading / 2];
             if (span[heading % 2] < -slack)
@@ -167,29 +192,35 @@ static void follow_portals(flow_run *run, const sp_disk_vis_portal *portals, uin
         }
 
         sp_window through = window_cut(&run->frame, spans, window);
-        uint32_t cell = portal->target >> SP_DISK_VIS_HEADING_BITS;
-        if (sp_window_is_empty(through) || cell >= flow->cell_count)
+        uint32_t next = (value & ~SP_DISK_VIS_HAS_DOOR) >> SP_DISK_VIS_HEADING_BITS;
+        if (sp_window_is_empty(through) || next >= flow->cell_count)
             continue;
-        if (limited && !sp_box_overlaps(flow->limit, sp_vis_box_load(&portal->bounds)))
-            continue;
-        if (portal->door == SP_DISK_NONE || flow->open_doors ||
-            sp_state_door_is_open(flow->state, portal->door))
-            enter_cell(run, cell, through);
+        uint32_t door = !is_packed                     ? wide->door
+                        : value & SP_DISK_VIS_HAS_DOOR ? sp_vis_door_of_portal(pack, i)
+                                                       : SP_NONE;
+        if (door == SP_NONE || flow->open_doors || sp_state_door_is_open(flow->state, door))
+            enter_cell(run, next, through);
     }
 }
 
-static void mark_contents(const flow_run *run, const sp_disk_vis_content *contents, uint32_t count,
-                          sp_window window)
+static void mark_contents(const flow_run *run, const sp_vis_cell *cell, sp_window window)
 {
+    const sp_pack *pack = run->flow->pack;
+    const bool is_packed = sp_vis_is_packed(pack);
     uint64_t *items = run->flow->items;
     uint32_t item_count = run->flow->item_count;
-    for (const sp_disk_vis_content *content = contents; content < contents + count; content++) {
-        if (content->item >= item_count || sp_bit_test(items, content->item))
+    flow_origin origin = origin_in_cell(run->flow, cell);
+    for (uint32_t i = cell->first_content; i < cell->first_content + cell->content_count; i++) {
+        const sp_disk_vis_entry *packed =
+            is_packed ? &SP_ARRAY(pack, VIS_PACKED_CONTENTS)[i] : NULL;
+        const sp_disk_vis_content *wide = is_packed ? NULL : &SP_ARRAY(pack, VIS_CONTENTS)[i];
+        uint32_t item = is_packed ? sp_vis_entry_value(packed) : wide->item;
+        if (item >= item_count || sp_bit_test(items, item))
             continue;
         float spans[3][2];
-        spans_to_box(&run->frame, &content->bounds, spans);
+        spans_to_box(&origin, packed, is_packed ? NULL : &wide->bounds, spans);
         if (!sp_window_is_empty(window_cut(&run->frame, spans, window)))
-            sp_bit_set(items, content->item);
+            sp_bit_set(items, item);
     }
 }
 
@@ -197,11 +228,10 @@ static void mark_contents(const flow_run *run, const sp_disk_vis_content *conten
 static void fetch_next_portals(const flow_run *run)
 {
     const sp_pack *pack = run->flow->pack;
-    if (run->waiting < 2)
+    if (run->waiting < 2 || !sp_vis_is_packed(pack))
         return;
-    uint32_t first = SP_ARRAY(pack, VIS_CELLS)[run->flow->queue[run->head]].first_portal;
-    SP_PREFETCH(SP_AT(pack, VIS_PORTALS, first));
-    SP_PREFETCH(SP_AT(pack, VIS_PORTALS, (uint64_t)first + 4));
+    uint32_t first = SP_ARRAY(pack, VIS_PACKED_CELLS)[run->flow->queue[run->head]].first_portal;
+    SP_PREFETCH(SP_AT(pack, VIS_PACKED_PORTALS, first));
 }
 
 bool sp_portal_flow_run(sp_portal_flow *flow, uint32_t face, sp_window window,
@@ -209,7 +239,7 @@ bool sp_portal_flow_run(sp_portal_flow *flow, uint32_t face, sp_window window,
 {
     const sp_pack *pack = flow->pack;
     flow_run run = {.flow = flow,
-                    .frame = frame_of_face(flow, face),
+                    .frame = frame_of_face(face),
                     .windows = flow->windows + (size_t)face * flow->cell_count,
                     .reached = flow->reached + face * sp_bit_words(flow->cell_count)};
     flow->order_count = 0;
@@ -223,32 +253,27 @@ bool sp_portal_flow_run(sp_portal_flow *flow, uint32_t face, sp_window window,
         run.head = run.head + 1 == flow->cell_count ? 0 : run.head + 1;
         fetch_next_portals(&run);
         flow->queued[index / 64] ^= (uint64_t)1 << index % 64;
-        const sp_disk_vis_cell *cell = &SP_ARRAY(pack, VIS_CELLS)[index];
-        flow->work_left -= cell->portal_count;
-        if (flow->work_left < 0 ||
-            !SP_HOLDS(pack, VIS_PORTALS, cell->first_portal, cell->portal_count))
+        sp_vis_cell cell = sp_vis_cell_load(pack, index);
+        flow->work_left -= cell.portal_count;
+        if (flow->work_left < 0 || !sp_vis_cell_is_sound(pack, &cell))
             return false;
-        if (cell->portal_count > 0)
-            follow_portals(&run, SP_ARRAY(pack, VIS_PORTALS) + cell->first_portal,
-                           cell->portal_count, run.windows[index]);
+        follow_portals(&run, &cell, run.windows[index]);
     }
 
     for (uint32_t i = 0; flow->items && i < flow->order_count; i++) {
-        const sp_disk_vis_cell *cell = &SP_ARRAY(pack, VIS_CELLS)[flow->order[i]];
-        flow->work_left -= cell->content_count;
-        if (flow->work_left < 0 ||
-            !SP_HOLDS(pack, VIS_CONTENTS, cell->first_content, cell->content_count))
+        sp_vis_cell cell = sp_vis_cell_load(pack, flow->order[i]);
+        flow->work_left -= cell.content_count;
+        if (flow->work_left < 0 || !sp_vis_cell_is_sound(pack, &cell))
             return false;
-        if (cell->content_count > 0)
-            mark_contents(&run, SP_ARRAY(pack, VIS_CONTENTS) + cell->first_content,
-                          cell->content_count, run.windows[flow->order[i]]);
+        if (cell.content_count > 0)
+            mark_contents(&run, &cell, run.windows[flow->order[i]]);
     }
     return true;
 }
 
 bool sp_portal_flow_toward(sp_portal_flow *flow, sp_box target, const sp_cell_set *set)
 {
-    flow->limit = sp_box_union(flow->source, target);
+    flow->limit = sp_box_add_point(target, flow->eye);
     for (uint32_t face = 0; face < SP_FACE_COUNT; face++)
         if (!sp_portal_flow_run(flow, face, window_to_box(flow, face, target), set->cells,
                                 set->count))

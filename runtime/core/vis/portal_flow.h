@@ -1,5 +1,4 @@
-/* The flow of sight through portals, from a point or from anywhere in a box. The runtime's portal
- * query and the baker's PVS are both this. Not part of the public API. */
+/* The flow of sight from an eye through portals. Not part of the public API. */
 #ifndef SP_CORE_PORTAL_FLOW_H
 #define SP_CORE_PORTAL_FLOW_H
 
@@ -10,6 +9,9 @@
  * that axis, and the next looks up it. */
 #define SP_FACE_COUNT 6u
 
+/* In steps: stands in for a depth of zero, so that a box round the eye fills the face. */
+#define SP_FLOW_MIN_DEPTH 1e-6f
+
 /* A rectangle of directions on one face, as slopes u and v along the two axes that follow the
  * face's. It is stored as (-least u, -least v, most u, most v), so that all four sides widen alike.
  */
@@ -18,8 +20,8 @@ typedef struct sp_window {
 } sp_window;
 
 struct sp_portal_flow {
-    /* sp_portal_flow_init sets these, and the caller may then change them. Boxes are in steps. */
-    sp_box source;
+    /* sp_portal_flow_init sets these, and the caller may then change them. Places are in steps. */
+    sp_vec3 eye;
     const sp_state *state; /* for its doors */
     bool open_doors;       /* treat them all as open */
     uint64_t *items;       /* if not NULL, gains a bit for each item that may be seen */
@@ -41,8 +43,8 @@ struct sp_portal_flow {
 size_t sp_portal_flow_size(const sp_pack *pack);
 
 /* Starts a flow, which has reached nothing, in sp_portal_flow_size bytes. */
-sp_portal_flow *sp_portal_flow_init(const sp_pack *pack, const sp_disk_vis_grid *grid,
-                                    sp_box source, void *memory);
+sp_portal_flow *sp_portal_flow_init(const sp_pack *pack, const sp_disk_vis_grid *grid, sp_vec3 eye,
+                                    void *memory);
 
 /* The whole of a face. */
 static inline sp_window sp_window_full(void)

@@ -36,7 +36,7 @@ static sight_layout layout_of_sight(const sp_pack *pack)
 {
     uint32_t item_count = sp_pack_item_count(pack);
     size_t item_size = sp_bit_words(item_count) * sizeof(uint64_t);
-    size_t zone_size = sp_bit_words(SP_COUNT(pack, VIS_CELLS)) * sizeof(uint64_t);
+    size_t zone_size = sp_bit_words(sp_vis_cell_count(pack)) * sizeof(uint64_t);
     sight_layout layout = {.pvs = sight_aligned(sizeof(sp_sight))};
     layout.portal_items = layout.pvs + item_size + zone_size;
     layout.flow = sight_aligned(layout.portal_items + item_size);
@@ -57,56 +57,24 @@ static sp_status check_sight_memory(const sp_pack *pack, const void *memory, siz
 
 /* ---- The PVS ---- */
 
-static void set_bit_run(uint64_t *bits, uint64_t first, uint64_t end)
-{
-    while (first < end) {
-        uint64_t word_end = (first / 64 + 1) * 64;
-        uint64_t mask = ~(uint64_t)0 << first % 64;
-        if (end < word_end)
-            mask &= ~(~(uint64_t)0 << end % 64);
-        bits[first / 64] |= mask;
-        first = word_end;
-    }
-}
-
-bool sp_pvs_decode(const sp_pack *pack, uint32_t row, uint64_t *bits, uint64_t bit_count)
-{
-    uint64_t nibble = 2 * (uint64_t)row;
-    uint64_t position = 0;
-    for (bool ones = false; position < bit_count; ones = !ones) {
-        uint64_t run = 0;
-        for (uint32_t shift = 0, value = 8; value & 8; shift += 3, nibble++) {
-            const uint8_t *byte = SP_AT(pack, VIS_ROWS, nibble / 2);
-            if (!byte || shift > 33)
-                return false;
-            value = (uint32_t)*byte >> nibble % 2 * 4;
-            run |= (uint64_t)(value & 7) << shift;
-        }
-        if (run > bit_count - position || (run == 0 && (ones || position > 0)))
-            return false;
-        if (ones && bits)
-            set_bit_run(bits, position, position + run);
-        position += run;
-    }
-    return true;
-}
-
 static void look_up_pvs(sp_sight *sight, const sp_cell_set *set, uint64_t *bits)
 {
     const sp_pack *pack = sight->pack;
-    uint64_t bit_count = (uint64_t)sight->item_count + SP_ARRAY(pack, VIS_GRID)->zone_count;
+    uint64_t bit_count = (uint64_t)sight->item_count + sight->grid->zone_count;
     memset(bits, 0, sp_bit_words((size_t)bit_count) * sizeof *bits);
-    for (uint32_t i = 0; i < set->count; i++)
-        if (!sp_pvs_decode(pack, SP_ARRAY(pack, VIS_CELLS)[set->cells[i]].row, bits, bit_count))
+    for (uint32_t i = 0; i < set->count; i++) {
+        sp_vis_cell cell = sp_vis_cell_load(pack, set->cells[i]);
+        if (!sp_pvs_decode(pack, cell.rows, bits, bit_count))
             return;
+    }
     sight->pvs = bits;
 }
 
 static bool cell_is_in_pvs(const void *context, uint32_t cell)
 {
     const sp_sight *sight = context;
-    uint32_t zone = SP_ARRAY(sight->pack, VIS_CELLS)[cell].zone;
-    return zone >= SP_ARRAY(sight->pack, VIS_GRID)->zone_count ||
+    uint32_t zone = sp_vis_cell_load(sight->pack, cell).zone;
+    return zone >= sight->grid->zone_count ||
            sp_bit_test(sight->pvs, (size_t)sight->item_count + zone);
 }
 
@@ -257,14 +225,14 @@ static sp_status make_sight(const sp_pack *pack, const sp_state *state, sp_vec3 
     sp_sight *sight = *result = memory;
     *sight = (sp_sight){.pack = pack, .item_count = sp_pack_item_count(pack)};
 
-    const sp_disk_vis_grid *grid = sp_vis_grid(pack);
+    const sp_disk_vis_grid *grid = sight->grid = sp_vis_grid(pack);
     sp_cell_set set = {.count = 0};
     if (grid && (methods & (SP_CULL_PVS | SP_CULL_PORTALS)) &&
         locate_camera(pack, state, grid, eye, view, &set)) {
         if (methods & SP_CULL_PVS)
             look_up_pvs(sight, &set, (uint64_t *)(bytes + layout.pvs));
         if ((methods & SP_CULL_PORTALS) || !sight->pvs) {
-            sp_box source = sp_vis_to_steps(grid, (sp_box){eye, eye});
+            sp_vec3 source = sp_vis_to_steps(grid, (sp_box){eye, eye}).low;
             sp_portal_flow *flow = sp_portal_flow_init(pack, grid, source, bytes + layout.flow);
             flow->state = state;
             flow->open_doors = !(methods & SP_CULL_PORTALS); /* standing in for the PVS */
@@ -299,7 +267,7 @@ uint32_t sp_sight_hides_box(const sp_sight *sight, sp_box box)
     if (sp_box_is_empty(box))
         return 0;
     if (sight->pvs || sight->flow) {
-        const sp_disk_vis_grid *grid = SP_ARRAY(sight->pack, VIS_GRID);
+        const sp_disk_vis_grid *grid = sight->grid;
         sp_box steps = sp_vis_to_steps(grid, box);
         if (sight->pvs && !sp_cells_any(sight->pack, grid, steps, cell_is_in_pvs, sight))
             return SP_CULL_PVS;
@@ -344,7 +312,7 @@ sp_status sp_can_see(const sp_pack *pack, const sp_state *state, sp_vec3 eye, sp
 
     sp_box target = sp_vis_to_steps(grid, box);
     sp_portal_flow *flow =
-        sp_portal_flow_init(pack, grid, sp_vis_to_steps(grid, (sp_box){eye, eye}), scratch);
+        sp_portal_flow_init(pack, grid, sp_vis_to_steps(grid, (sp_box){eye, eye}).low, scratch);
     flow->state = state;
     *seen = !sp_portal_flow_toward(flow, target, &set) || sp_portal_flow_sees_box(flow, target);
     return SP_OK;

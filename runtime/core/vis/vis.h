@@ -14,6 +14,7 @@ typedef struct sp_portal_flow sp_portal_flow;
 /* A method that was not asked for, or that has nothing to go on, leaves its pointers NULL. */
 struct sp_sight {
     const sp_pack *pack;
+    const sp_disk_vis_grid *grid;
     uint32_t item_count;
     const uint64_t *pvs;          /* a bit for each item, then one for each zone */
     const uint64_t *portal_items; /* a bit for each item */
@@ -65,8 +66,8 @@ static inline uint32_t sp_sight_hides_item(const sp_sight *sight, uint32_t item)
  * The first two take time in proportion to the cells that the box covers. */
 uint32_t sp_sight_hides_box(const sp_sight *sight, sp_box box);
 
-/* ORs the row of the PVS at a byte offset into `bits`. False if there is none, or it is damaged.
- * With NULL bits it only checks. */
-bool sp_pvs_decode(const sp_pack *pack, uint32_t row, uint64_t *bits, uint64_t bit_count);
+/* ORs a cell's row of the PVS into `bits`; `rows` are as in sp_disk_vis_packed_cell. False if there
+ * is none, or it is damaged. With NULL bits it only checks. */
+bool sp_pvs_decode(const sp_pack *pack, const uint32_t rows[2], uint64_t *bits, uint64_t bit_count);
 
 #endif

@@ -42,21 +42,24 @@ sp_item *sp_items_gather(const sp_pack *pack, sp_arena *arena)
 static void weigh_rows(const sp_pack *pack, const sp_item *items, uint32_t item_count,
                        sp_arena *scratch, sp_pvs_summary *summary)
 {
-    const sp_disk_vis_grid *grid = SP_ARRAY(pack, VIS_GRID);
-    sp_sort_pair *cells = SP_NEW(scratch, sp_sort_pair, SP_COUNT(pack, VIS_CELLS));
+    const sp_disk_vis_grid *grid = sp_vis_grid(pack);
+    sp_sort_pair *cells = SP_NEW(scratch, sp_sort_pair, sp_vis_cell_count(pack));
     uint32_t count = 0;
-    for (uint32_t i = 0; i < SP_COUNT(pack, VIS_CELLS); i++)
-        if (SP_ARRAY(pack, VIS_CELLS)[i].row != SP_DISK_NONE)
-            cells[count++] = (sp_sort_pair){SP_ARRAY(pack, VIS_CELLS)[i].row, i};
+    for (uint32_t i = 0; i < sp_vis_cell_count(pack); i++)
+        if (sp_vis_cell_load(pack, i).rows[0] != SP_DISK_NONE)
+            cells[count++] = (sp_sort_pair){sp_vis_cell_load(pack, i).rows[0], i};
     sp_sort_pairs(cells, SP_NEW(scratch, sp_sort_pair, count), count);
 
     size_t bit_count = (size_t)item_count + grid->zone_count;
     uint64_t *bits = SP_NEW(scratch, uint64_t, sp_bit_words(bit_count));
     uint64_t weight = 0;
+    uint32_t weighed[2] = {SP_NONE, SP_NONE};
     for (uint32_t i = 0; i < count; i++) {
-        if (i == 0 || cells[i].key != cells[i - 1].key) {
+        sp_vis_cell cell = sp_vis_cell_load(pack, cells[i].value);
+        if (memcmp(cell.rows, weighed, sizeof weighed) != 0) {
+            memcpy(weighed, cell.rows, sizeof weighed);
             memset(bits, 0, sp_bit_words(bit_count) * sizeof *bits);
-            sp_pvs_decode(pack, cells[i].key, bits, bit_count);
+            sp_pvs_decode(pack, cell.rows, bits, bit_count);
             weight = 0;
             for (size_t k = 0; k < item_count; k += bits[k / 64] == 0 ? 64 : 1)
                 weight += sp_bit_test(bits, k) ? items[k].triangle_count : 0;
@@ -64,9 +67,10 @@ static void weigh_rows(const sp_pack *pack, const sp_item *items, uint32_t item_
         }
         summary->mean_share += (double)weight / count;
         if (weight > summary->most) {
-            const sp_disk_vis_cell *cell = &SP_ARRAY(pack, VIS_CELLS)[cells[i].value];
+
             summary->most = weight;
-            summary->worst_place = sp_box_center(sp_vis_to_world(grid, &cell->bounds));
+            summary->worst_place =
+                sp_box_center(sp_vis_to_world(grid, sp_vis_box_load(&cell.bounds)));
         }
     }
 }
