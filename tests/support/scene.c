@@ -158,7 +158,7 @@ const sp_pack *test_scene_compile(test_scene *scene)
     }
     assert_int_equal(sp_mesh_finish(build, &welded, model), SP_DONE);
     assert_int_equal(sp_texture_stage(build, &settings->textures, &scene->source, model), SP_DONE);
-    assert_int_equal(sp_bvh_stage(build, model), SP_DONE);
+    assert_int_equal(sp_bvh_stage(build, &settings->trees, model), SP_DONE);
     assert_int_equal(sp_spatial_stage(build, &settings->trees, model), SP_DONE);
     return test_scene_pack(scene);
 }

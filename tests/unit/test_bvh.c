@@ -196,7 +196,7 @@ static void the_tree_is_the_same_at_any_thread_count(void **state)
     test_scene_compile(scene);
     sp_bytes alone = sp_model_encode(&scene->model, &scene->build.arena);
     scene->build.thread_count = 5;
-    assert_int_equal(sp_bvh_stage(&scene->build, &scene->model), SP_DONE);
+    assert_int_equal(sp_bvh_stage(&scene->build, &scene->settings.trees, &scene->model), SP_DONE);
     sp_bytes together = sp_model_encode(&scene->model, &scene->build.arena);
     assert_int_equal(together.size, alone.size);
     assert_memory_equal(together.data, alone.data, alone.size);

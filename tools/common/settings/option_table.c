@@ -176,6 +176,8 @@ static const sp_option tree_fields[] = {
      RANGE(1, 1e8)},
     {FIELD(sp_tree_settings, bsp_nodes), INTEGER,
      "the most nodes in one BSP tree; a mesh that needs more uses its BVH", "2048", RANGE(0, 1e7)},
+    {FIELD(sp_tree_settings, spatial_splits), BOOLEAN,
+     "let the BVH cut large triangles: quicker rays, and a slower build", .initial = "true"},
     END};
 
 static const sp_option lamp_fields[] = {
@@ -417,11 +419,12 @@ const sp_preset sp_presets[] = {
     {"draft", "a quick look",
      "{\"light\": {\"texel_budget\": 1200000, \"samples\": 16, \"bounces\": 2,"
      " \"probe_budget\": 4096}, \"lod\": {\"ratios\": [0.25]},"
-     " \"textures\": {\"max_size\": 1024}}"},
+     " \"textures\": {\"max_size\": 1024}, \"trees\": {\"spatial_splits\": false}}"},
     {"default", "everyday builds", "{}"},
     {"final", "what you ship",
      "{\"light\": {\"texel_budget\": 16000000, \"samples\": 512, \"bounces\": 8,"
      " \"probe_budget\": 131072, \"directional\": true}}"},
     {"prop", "single objects, which the game lights",
-     "{\"light\": {\"enabled\": false, \"daylight\": false}, \"vis\": {\"enabled\": false}}"}};
+     "{\"light\": {\"enabled\": false, \"daylight\": false}, \"vis\": {\"enabled\": false},"
+     " \"trees\": {\"spatial_splits\": false}}"}};
 /* clang-format on */

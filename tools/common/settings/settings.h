@@ -47,6 +47,7 @@ typedef struct sp_tree_settings {
     uint32_t octree_depth;
     uint32_t octree_nodes;
     uint32_t bsp_nodes; /* for one tree */
+    bool spatial_splits;
 } sp_tree_settings;
 
 typedef enum sp_switch { SP_SWITCH_OFF, SP_SWITCH_ON, SP_SWITCH_AUTO } sp_switch;

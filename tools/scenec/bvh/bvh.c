@@ -138,10 +138,11 @@ static sp_result build_trees(bvh_builder *builder, sp_model *model)
     return SP_DONE;
 }
 
-sp_result sp_bvh_stage(sp_build *build, sp_model *model)
+sp_result sp_bvh_stage(sp_build *build, const sp_tree_settings *settings, sp_model *model)
 {
-    bvh_builder builder = {
-        .build = build, .scratch.policy = build->arena.policy, .spatial_splits = true};
+    bvh_builder builder = {.build = build,
+                           .scratch.policy = build->arena.policy,
+                           .spatial_splits = settings->spatial_splits};
     sp_model_view(model, &builder.pack);
     sp_result result = build_trees(&builder, model);
     sp_arena_free(&builder.scratch);

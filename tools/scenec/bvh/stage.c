@@ -4,7 +4,7 @@
 
 static sp_result build_bvh(const sp_stage_call *call)
 {
-    return sp_bvh_stage(call->build, call->model);
+    return sp_bvh_stage(call->build, &call->settings->trees, call->model);
 }
 
 const sp_stage sp_stage_bvh = {
@@ -12,4 +12,5 @@ const sp_stage sp_stage_bvh = {
     .run = build_bvh,
     .reads = sp_bvh_reads,
     .writes = SP_DISK_STAGE_TREES,
+    .settings = "trees",
 };
