@@ -23,7 +23,7 @@ typedef struct totals {
 
 static sp_viewpoint random_viewpoint(bench *self, const sp_pack_set *set)
 {
-    sp_viewpoint found = sp_viewpoint_first(set, SP_DEFAULT_FOV, (float)WIDTH / HEIGHT);
+    sp_viewpoint found = sp_viewpoint_suggest(set, 0, SP_DEFAULT_FOV, (float)WIDTH / HEIGHT);
     sp_vec3 up = sp_v3(0, 1, 0);
     for (int i = 0; i < TRIES; i++) {
         sp_vec3 share =

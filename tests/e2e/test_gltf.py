@@ -114,7 +114,8 @@ def meshopt_version_1(elements, channel_modes, rng):
     data = b"\xa1"
     for start in range(0, len(elements), 256):
         controls, blocks = zip(*(meshopt_deltas(column[start:start + 256], rng) for column in columns))
-        data += sum(control << 2 * i for i, control in enumerate(controls)).to_bytes(len(channel_modes), "little") + b"".join(blocks)
+        data += sum(control << 2 * i for i, control in enumerate(controls)).to_bytes(len(channel_modes), "little")
+        data += b"".join(blocks)
     return data + (elements[0].tobytes() + bytes(channel_modes)).rjust(24, b"\0")
 
 

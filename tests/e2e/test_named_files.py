@@ -76,7 +76,8 @@ class Confinement(NamedFilesTest):
 
     def test_what_assimp_opens_is_confined_too(self):
         write("private/notes.txt", bytes(36))
-        version_1 = {"asset": {"version": "1.0"}, "scene": "s", "scenes": {"s": {"nodes": ["n"]}}, "nodes": {"n": {"meshes": ["m"]}},
+        version_1 = {"asset": {"version": "1.0"}, "scene": "s", "scenes": {"s": {"nodes": ["n"]}},
+                     "nodes": {"n": {"meshes": ["m"]}},
                      "meshes": {"m": {"primitives": [{"attributes": {"POSITION": "a"}}]}},
                      "accessors": {"a": {"bufferView": "v", "byteOffset": 0, "componentType": 5126, "count": 3, "type": "VEC3"}},
                      "bufferViews": {"v": {"buffer": "b", "byteOffset": 0, "byteLength": 36}},
