@@ -61,6 +61,31 @@ class FirstView(ProgramTest):
         depth, = self.depths({"Ground": ground(1000), "Statue": box((300, 0, 0), (302, 3, 2))})
         self.assertLess(depth[16, 24], 10)
 
+    def test_nor_does_one_that_is_subdivided(self):
+        tiles = np.concatenate([ground(25) + (x, 0, z) for x in range(-1000, 1000, 50) for z in range(-1000, 1000, 50)])
+        depth, = self.depths({"Ground": tiles, "Statue": box((300, 0, 0), (302, 3, 2))})
+        self.assertLess(depth[16, 24], 10)
+
+    def test_a_lit_room_is_chosen_over_a_longer_one_that_is_dark(self):
+        write_obj("a.obj", {"Hall": box((0, 0, 0), (30, 3, 8))[:, ::-1], "Cell": box((0, 0, 9), (8, 3, 15))[:, ::-1]})
+        lamps = [{"type": "point", "position": position, "candela": candela}
+                 for position, candela in (([15, 2, 4], 0.1), ([4, 2, 12], 100))]
+        pack = self.compile({"inputs": ["a.obj"], "light": {"lights": lamps, "texels_per_metre": 1}},
+                            "--no-lod", "--no-vis", "--preset", "draft")
+        (light, _), = self.render(pack, {"mode": "light", "size": [24, 16]})
+        self.assertGreater(np.median(light), 1)
+
+    def test_blenders_default_camera_is_used_only_if_it_shows_the_scene(self):
+        Path("camera.gltf").write_text(json.dumps({
+            "asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}],
+            "nodes": [{"camera": 0, "translation": [7.358891, 4.958309, 6.925791],
+                       "rotation": [-0.209973, 0.38578, 0.090628, 0.893796]}],
+            "cameras": [{"type": "perspective", "perspective": {"yfov": 0.4, "znear": 0.1}}]}))
+        depth, = self.depths({"Crate": box((-1, -1, -1), (1, 1, 1))}, inputs=["camera.gltf"])
+        self.assertClose(depth[16, 24], 9.6, 0.5)
+        yard = {"Ground": ground(30), "Crates": crates((-29, 0, -29), (29, 0.1, 29), 200, 2)}
+        self.assertOutside(*self.depths(yard, inputs=["camera.gltf"]))
+
     def test_a_camera_that_shows_nothing_is_passed_over(self):
         for z, wanted in (-20, None), (0.5, None), (4, 3):
             Path("camera.gltf").write_text(json.dumps({

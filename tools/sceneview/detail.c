@@ -5,12 +5,17 @@
 #include "tools/sceneview/detail.h"
 
 #include "tools/common/base/cdf.h"
+#include "tools/common/base/dedupe.h"
 #include "tools/common/base/random.h"
 
 /* Of a larger scene's triangles, a random share of about this many is considered. */
 #define MAX_CANDIDATES 20000.0
 /* A triangle that spans this share of the scene may be a backdrop, such as a ground plane. */
 #define BACKDROP_SHARE 0.08f
+/* So may a plane of many triangles, if they cover this share of the square of the scene's size. */
+#define BACKDROP_PLANE_SHARE 0.02f
+/* Planes are the same if they round alike, to this many steps of a normal and of the size. */
+#define PLANE_STEPS 64.0f
 /* The rest is the subject if it spans less than this share. */
 #define SUBJECT_SHARE 0.3f
 /* In mean deviations from the middle, beyond which a triangle is a stray. Even detail ends at 2. */
@@ -19,15 +24,17 @@
 #define SURFACE_OFFSET 1e-5f
 
 typedef struct part {
+    int32_t plane[4];
     sp_box bounds;
-    float weight;
+    float weight, area;
 } part;
 
 typedef struct sampler {
     sp_arena *arena;
     sp_random random;
     double stride, next; /* in triangles */
-    float backdrop_size;
+    sp_vec3 center;      /* of the scene */
+    float size;
     SP_LIST(sp_detail_point) candidates;
     SP_LIST(double) cdf;
     SP_LIST(part) parts; /* the candidates that are no backdrop */
@@ -42,6 +49,19 @@ static uint32_t triangle_range(const sp_pack *pack, uint32_t index, uint32_t *fi
         return 0;
     *first = mesh.first_triangle;
     return mesh.triangle_count;
+}
+
+static void add_part(sampler *self, const sp_vec3 corners[3], sp_vec3 normal, float weight)
+{
+    part added = {
+        .bounds = sp_triangle_box(corners), .weight = weight, .area = weight * weight / 2};
+    if (!(sp_v3_largest(sp_box_extent(added.bounds)) < BACKDROP_SHARE * self->size))
+        return;
+    float offset = sp_v3_dot(normal, sp_v3_sub(corners[0], self->center)) / self->size;
+    const float plane[4] = {normal.x, normal.y, normal.z, offset};
+    for (int i = 0; i < 4; i++)
+        added.plane[i] = (int32_t)roundf(sp_clamp(plane[i], -1, 1) * PLANE_STEPS);
+    *SP_PUSH(self->arena, self->parts) = added;
 }
 
 static void add_candidate(sampler *self, const sp_loaded_pack *pack, sp_triangle_id id)
@@ -59,10 +79,8 @@ static void add_candidate(sampler *self, const sp_loaded_pack *pack, sp_triangle
     if (!(weight > 0 && weight <= FLT_MAX))
         return;
 
-    sp_box box = sp_triangle_box(corners);
-    if (sp_v3_largest(sp_box_extent(box)) < self->backdrop_size)
-        *SP_PUSH(self->arena, self->parts) = (part){box, weight};
     sp_vec3 normal = sp_v3_normalize(cross);
+    add_part(self, corners, normal, weight);
     sp_vec3 centroid = sp_v3_lerp(sp_v3_lerp(corners[0], corners[1], 0.5f), corners[2], 1.0f / 3);
     float offset = SURFACE_OFFSET * (sp_v3_length(centroid) + weight);
     *SP_PUSH(self->arena, self->candidates) =
@@ -83,6 +101,22 @@ static void add_candidates(sampler *self, const sp_loaded_pack *pack)
         }
         self->next -= count;
     }
+}
+
+/* A backdrop may have been subdivided, by the artist or for its lightmap. */
+static void drop_backdrop_planes(sampler *self)
+{
+    part *parts = self->parts.items;
+    sp_deduped planes =
+        sp_dedupe(self->arena, parts, self->parts.count, sizeof parts->plane, sizeof *parts);
+    double *areas = SP_NEW(self->arena, double, planes.count);
+    for (size_t i = 0; i < self->parts.count; i++)
+        areas[planes.numbers[i]] += parts[i].area * self->stride;
+    size_t kept = 0;
+    for (size_t i = 0; i < self->parts.count; i++)
+        if (areas[planes.numbers[i]] < BACKDROP_PLANE_SHARE * self->size * self->size)
+            parts[kept++] = parts[i];
+    self->parts.count = kept;
 }
 
 /* The bounds of the parts, less any strays. */
@@ -116,11 +150,13 @@ void sp_detail_sample(const sp_pack_set *set, sp_detail *detail)
     float size = sp_v3_largest(sp_box_extent(set->bounds));
     sampler self = {.arena = &set->build->scratch,
                     .stride = fmax(triangle_count / MAX_CANDIDATES, 1),
-                    .backdrop_size = BACKDROP_SHARE * size};
+                    .center = sp_box_center(set->bounds),
+                    .size = size};
     sp_arena_mark mark = sp_arena_save(self.arena);
     for (size_t i = 0; i < set->pack_count; i++)
         add_candidates(&self, &set->packs[i]);
 
+    drop_backdrop_planes(&self);
     sp_box subject = find_subject(&self);
     detail->has_backdrop =
         !sp_box_is_empty(subject) && sp_v3_largest(sp_box_extent(subject)) < SUBJECT_SHARE * size;
@@ -140,4 +176,17 @@ bool sp_detail_is_visible(const sp_pack_set *set, const sp_detail_point *point, 
     sp_ray ray = {point->position, sp_v3_normalize(to_eye), sp_v3_length(to_eye), 0};
     return sp_v3_dot(to_eye, point->normal) > 0 &&
            !sp_pack_set_raycast(set, ray, SP_TRAIT_DRAW, SP_QUERY_BRIEF).pack;
+}
+
+float sp_detail_count_in_view(const sp_pack_set *set, const sp_detail *detail, sp_vec3 eye,
+                              sp_vec3 forward, float min_cosine)
+{
+    float count = 0;
+    for (size_t i = 0; i < detail->point_count; i++) {
+        const sp_detail_point *point = &detail->points[i];
+        sp_vec3 direction = sp_v3_normalize(sp_v3_sub(point->position, eye));
+        if (sp_v3_dot(direction, forward) > min_cosine && sp_detail_is_visible(set, point, eye))
+            count++;
+    }
+    return count;
 }

@@ -24,4 +24,8 @@ void sp_detail_sample(const sp_pack_set *set, sp_detail *detail);
 /* Whether the point faces `eye`, with nothing drawn between them. */
 bool sp_detail_is_visible(const sp_pack_set *set, const sp_detail_point *point, sp_vec3 eye);
 
+/* How many of the points are visible within a cone about `forward`, which has length 1. */
+float sp_detail_count_in_view(const sp_pack_set *set, const sp_detail *detail, sp_vec3 eye,
+                              sp_vec3 forward, float min_cosine);
+
 #endif

@@ -39,6 +39,10 @@ enum {
  */
 #define MIN_WIDTH_SHARE 0.2f
 #define DARK_SHARE 0.01f /* of the pack's typical light */
+/* Below this share of the brightest place's light, a view's score falls with its light. */
+#define DIM_SHARE 0.02f
+#define MIN_DIM_FACTOR 0.01f
+#define VIEW_COSINE 0.75f /* of the angle from the middle of the picture to its side */
 #define GOLDEN_ANGLE 2.399963f
 
 static const sp_vec3 upward = {0, 1, 0};
@@ -159,25 +163,26 @@ static sp_standpoint look_around(const search *self, const floor_point *floor)
     for (int heading = 0; heading < HEADINGS; heading++) {
         float score = score_heading(depths, heading) * drawn * clearance;
         if (score > best.score)
-            best = (sp_standpoint){eye, direction_of(heading, -0.06f), score};
+            best = (sp_standpoint){eye, direction_of(heading, -0.06f), .score = score};
     }
     return best;
 }
 
-/* False if nothing was baked. */
-static bool is_dark(const sp_pack_set *set, sp_vec3 point)
+/* As a multiple of the pack's typical light; 1 if nothing was baked. */
+static float light_at(const sp_pack_set *set, sp_vec3 point)
 {
     const sp_loaded_pack *pack = set->packs;
     sp_lightmap map;
     sp_harmonics light;
-    return sp_lightmap_get(pack->pack, &map) == SP_OK &&
-           sp_light_at_point(pack->pack, sp_v3_sub(point, pack->offset), SP_NONE, &light) ==
-               SP_OK &&
-           sp_v3_largest(sp_v3_load(light.terms[0])) < DARK_SHARE * map.typical;
+    if (sp_lightmap_get(pack->pack, &map) != SP_OK || !(map.typical > 0) ||
+        sp_light_at_point(pack->pack, sp_v3_sub(point, pack->offset), SP_NONE, &light) != SP_OK)
+        return 1;
+    return sp_v3_largest(sp_v3_load(light.terms[0])) / map.typical;
 }
 
 static void find_indoor_places(search *self)
 {
+    float brightest = FLT_MIN;
     for (size_t i = 0; i < self->floors.count; i++) {
         const floor_point *floor = &self->floors.items[i];
         if (floor->headroom < MIN_HEADROOM * self->unit)
@@ -186,11 +191,14 @@ static void find_indoor_places(search *self)
         sp_standpoint place = look_around(self, floor);
         if (place.score == 0)
             continue;
-        if (is_dark(self->set, place.eye))
-            place.score /= 10;
-        else
-            self->lit_count++;
+        place.light = light_at(self->set, place.eye);
+        brightest = sp_max(brightest, place.light);
+        self->lit_count += place.light >= DARK_SHARE;
         *SP_PUSH(self->arena, self->indoors) = place;
+    }
+    for (size_t i = 0; i < self->indoors.count; i++) {
+        sp_standpoint *place = &self->indoors.items[i];
+        place->score *= sp_clamp(place->light / brightest / DIM_SHARE, MIN_DIM_FACTOR, 1);
     }
 }
 
@@ -249,20 +257,6 @@ static int better_first(const void *a, const void *b)
     return order ? order : memcmp(a, b, sizeof *first);
 }
 
-static float detail_in_view(const search *self, const sp_standpoint *place)
-{
-    const float min_cosine = 0.75f; /* of the angle from the middle of the picture */
-    float count = 0;
-    for (size_t i = 0; i < self->detail->point_count; i++) {
-        const sp_detail_point *point = &self->detail->points[i];
-        sp_vec3 direction = sp_v3_normalize(sp_v3_sub(point->position, place->eye));
-        if (sp_v3_dot(direction, place->forward) > min_cosine &&
-            sp_detail_is_visible(self->set, point, place->eye))
-            count++;
-    }
-    return count;
-}
-
 /* Each choice lowers the score of the places that are near it and face the same way. */
 static size_t choose(const search *self, sp_standpoint *chosen, size_t capacity)
 {
@@ -271,7 +265,8 @@ static size_t choose(const search *self, sp_standpoint *chosen, size_t capacity)
     qsort(places, count, sizeof *places, better_first);
     count = count < SHORTLIST ? count : SHORTLIST;
     for (size_t i = 0; i < count; i++)
-        places[i].score *= sqrtf(1 + detail_in_view(self, &places[i]));
+        places[i].score *= sqrtf(1 + sp_detail_count_in_view(self->set, self->detail, places[i].eye,
+                                                             places[i].forward, VIEW_COSINE));
 
     float size = sp_v3_length(sp_box_extent(self->bounds));
     size_t taken = 0;

@@ -138,6 +138,23 @@ static bool sees_a_front(const sp_pack_set *set, const sp_viewpoint *camera, flo
     return false;
 }
 
+/* Every new Blender scene has a camera here, and most are exported with it untouched. It is passed
+ * over unless it shows a good share of the scene, so that it may have been meant. */
+static bool is_leftover(const sp_pack_set *set, const sp_viewpoint *camera)
+{
+    const sp_vec3 blender_eye = {7.3589f, 4.9583f, 6.9258f};
+    const float rounding = 0.01f;  /* metres */
+    const float min_share = 0.15f; /* of the detail; half of it faces away */
+    if (sp_v3_distance(sp_v3_sub(camera->eye, set->packs->offset), blender_eye) > rounding)
+        return false;
+    sp_detail detail;
+    sp_detail_sample(set, &detail);
+    sp_vec3 forward = sp_v3_normalize(sp_v3_sub(camera->target, camera->eye));
+    float shown = sp_detail_count_in_view(set, &detail, camera->eye, forward,
+                                          cosf(sp_radians(camera->fov) / 2));
+    return shown < min_share * (float)detail.point_count;
+}
+
 static const sp_loaded_pack *find_terrain(const sp_pack_set *set, sp_terrain *terrain)
 {
     for (const sp_loaded_pack *pack = set->packs; pack < set->packs + set->pack_count; pack++)
@@ -175,7 +192,7 @@ sp_viewpoint sp_viewpoint_suggest(const sp_pack_set *set, size_t index, float fo
 {
     for (uint32_t i = 0; i < sp_viewpoint_camera_count(set); i++) {
         sp_viewpoint camera = sp_viewpoint_of_camera(set, i);
-        if (sees_a_front(set, &camera, aspect))
+        if (sees_a_front(set, &camera, aspect) && !is_leftover(set, &camera))
             return index == 0 ? camera : suggest_without_cameras(set, index - 1, fov, aspect);
     }
     return suggest_without_cameras(set, index, fov, aspect);
