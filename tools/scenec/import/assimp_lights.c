@@ -79,8 +79,11 @@ static void add_light(sp_importer *importer, sp_format_kind kind, const struct a
 {
     struct aiColor3D color = from->mColorDiffuse;
     if (from->mType == aiLightSource_AMBIENT) {
-        sp_warn(importer->build, "dropped-light",
-                "ambient light '%s' is left out; set light.sky instead", name);
+        /* 3ds Max exports a black one with every scene. */
+        color = from->mColorAmbient;
+        if (color.r > 0 || color.g > 0 || color.b > 0)
+            sp_warn(importer->build, "dropped-light",
+                    "ambient light '%s' is left out; set light.sky instead", name);
         return;
     }
     sp_vec3 position = position_in(importer, kind, node, from->mPosition);
