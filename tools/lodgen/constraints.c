@@ -2,7 +2,8 @@
  * shows, and not the distance moved.
  *
  * A crack is as long as the parts that it lies between. A point on a seam pays for any move, since
- * even a T-junction sparkles, and a point on a cap pays for leaving its plane.
+ * even a T-junction sparkles, and a point on a cap pays for leaving its plane or
+ * drawing in its outline.
  *
  * Each of two layers must stay on its own side of *witnesses*, which are points half way between
  * them. Then the two do not cross at any mix of levels. A witness belongs to the triangle that
@@ -12,6 +13,10 @@
 
 #define CRACK_WEIGHT 0.25f          /* of the smaller part's diagonal */
 #define ROUNDING (16 * FLT_EPSILON) /* of the largest coordinate */
+
+/* A cap that shrinks bares the unlit one opposite: a black line, seen when well under a pixel. */
+#define RETREAT_WEIGHT 4.0f
+#define MIN_COPLANAR_COSINE 0.999f
 
 /* A ring that has more for each triangle is thinned out, which bounds a collapse's work. */
 #define MAX_TRIANGLE_WITNESSES 16u
@@ -81,6 +86,7 @@ static void add_seam(sp_constraints *self, uint32_t triangle, const sp_lod_conta
 static void add_cap(sp_constraints *self, uint32_t triangle, const sp_lod_contact *contact)
 {
     const sp_adjacency *adjacency = self->adjacency;
+    self->is_cap[triangle] = true;
     for (uint32_t k = 0; k < 3; k++) {
         uint32_t point = sp_log_point(adjacency->log, 3 * triangle + k);
         sp_quadric plane =
@@ -114,8 +120,10 @@ sp_constraints sp_constraints_new(const sp_adjacency *adjacency, sp_lod_contacts
                 self.seam_costs = SP_NEW(arena, float, log->point_count);
             add_seam(&self, triangle, contact);
         } else if (contact->kind == SP_CONTACT_CAP) {
-            if (!self.caps)
+            if (!self.caps) {
                 self.caps = SP_NEW(arena, cap, log->point_count);
+                self.is_cap = SP_NEW(arena, bool, log->triangle_count);
+            }
             add_cap(&self, triangle, contact);
         } else {
             if (!self.witnesses) {
@@ -195,6 +203,36 @@ static void move_witnesses(sp_constraints *self, const sp_one_ring *ring, sp_vec
     }
 }
 
+/* How far the outline of the flat face that has this normal draws in. */
+static float face_retreat(const sp_constraints *self, const sp_one_ring *ring, sp_vec3 normal)
+{
+    float lost_area = 0;
+    float longest = 0;
+    for (const sp_ring_triangle *face = ring->triangles; face < ring->triangles + ring->count;
+         face++) {
+        if (sp_v3_dot(self->adjacency->normals[face->corner / 3], normal) < MIN_COPLANAR_COSINE)
+            continue;
+        lost_area += face->area - (face->target_at ? 0 : face->moved_area);
+        for (int k = 1; k < 3; k++)
+            longest = sp_max(sp_v3_distance(face->positions[0], face->positions[k]), longest);
+    }
+    return longest > 0 ? 2 * lost_area / longest : 0;
+}
+
+static float cap_cost(const sp_constraints *self, const sp_one_ring *ring, sp_vec3 position)
+{
+    const cap *own = &self->caps[ring->triangles[0].points[0]];
+    if (own->cost == 0 || sqrtf(sp_quadric_mean(&own->planes, position)) > self->rounding)
+        return own->cost;
+    float retreat = 0;
+    for (uint32_t i = 0; i < ring->count; i++) {
+        uint32_t triangle = ring->triangles[i].corner / 3;
+        if (self->is_cap[triangle])
+            retreat = sp_max(face_retreat(self, ring, self->adjacency->normals[triangle]), retreat);
+    }
+    return sp_min(RETREAT_WEIGHT * retreat, own->cost);
+}
+
 float sp_constraints_cost(const sp_constraints *constraints, const sp_one_ring *ring,
                           uint32_t target)
 {
@@ -202,9 +240,8 @@ float sp_constraints_cost(const sp_constraints *constraints, const sp_one_ring *
     sp_vec3 position = adjacency->points[target].position;
     uint32_t point = ring->triangles[0].points[0];
     float cost = constraints->seam_costs ? constraints->seam_costs[point] : 0;
-    if (constraints->caps &&
-        sqrtf(sp_quadric_mean(&constraints->caps[point].planes, position)) > constraints->rounding)
-        cost = sp_max(constraints->caps[point].cost, cost);
+    if (constraints->caps)
+        cost = sp_max(cap_cost(constraints, ring, position), cost);
     return constraints->witnesses ? sp_max(layer_cost(constraints, ring, position), cost) : cost;
 }
 

@@ -10,6 +10,7 @@ typedef struct sp_constraints {
     const sp_adjacency *adjacency;
     float *seam_costs;            /* for each point, of moving it */
     struct sp_cap *caps;          /* for each point */
+    bool *is_cap;                 /* for each triangle */
     struct sp_witness *witnesses; /* numbered from 1 */
     uint32_t *first_witnesses;    /* for each triangle, the head of its list or 0 */
     uint32_t witness_count;
