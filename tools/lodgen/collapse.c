@@ -29,7 +29,7 @@
  * three sides left, and the second when it goes flat. */
 #define SLIGHT_LOSS 0.17f
 #define SEVERE_LOSS 0.25f
-#define COVERAGE_WEIGHT 16.0f
+#define COVERAGE_WEIGHT 12.0f
 
 /* A face may turn by 75 degrees in one collapse and by 80 in all, and must stay within 55 of some
  * level-0 face nearby. The last stops a sliver from standing up on a curved surface. */
