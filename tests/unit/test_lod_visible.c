@@ -62,6 +62,14 @@ static bool has_corner(test_faces faces, sp_vec3 point)
     return false;
 }
 
+static float area_facing(test_faces faces, sp_vec3 direction)
+{
+    float area = 0;
+    for (size_t i = 0; i < faces.count; i++)
+        area += sp_max(sp_v3_dot(test_face_cross(&faces.items[i]), direction), 0) / 2;
+    return area;
+}
+
 static sp_transform shifted(float x, float y)
 {
     return (sp_transform){{{1, 0, 0, x}, {0, 1, 0, y}, {0, 0, 1, 0}}};
@@ -134,6 +142,29 @@ static void rounded_blocks_stay_face_to_face(void **state)
     assert_float_equal(bounds.high.x, 0.96f, 0);
 }
 
+/* A slab with a low kerb along each end, where it meets the next. */
+static void slabs_keep_the_whole_of_the_ends_that_they_share(void **state)
+{
+    test_scene *scene = *state;
+    uint32_t slab = test_add_ball(scene, sp_v3_splat(0), 1, 8, 0);
+    sp_source_mesh *mesh = &scene->source.meshes.items[slab];
+    for (uint32_t i = 0; i < mesh->vertex_count; i++) {
+        sp_vec3 p = sp_v3_load(mesh->positions + 3 * i);
+        p = sp_v3_scale(p, 1 / sp_v3_largest(sp_v3_abs(p)));
+        p.x = fabsf(p.x) > 0.999f ? roundf(p.x) : p.x;
+        p.y *= fabsf(p.x) == 1 ? 0.05f : 0.02f;
+        sp_v3_store(mesh->positions + 3 * i, p);
+    }
+    for (int i = 0; i < 3; i++) {
+        sp_transform place = shifted(2 * (float)i, 0);
+        test_add_node(scene, "Slab", SP_NONE, slab, &place);
+    }
+    scene->settings.lod.ratios.items[LEVEL_COUNT - 1] = 0.01;
+    test_compile_levels(scene);
+    test_faces faces = faces_seen_at(scene, 1, 0.15f);
+    assert_true(area_facing(faces, sp_v3(1, 0, 0)) > 0.99f * 2 * 0.1f);
+}
+
 /* ---- Layers ---- */
 
 /* The road is an instance, so the two are simplified apart. */
@@ -161,14 +192,6 @@ static void ground_stays_under_a_road_5_mm_above_it(void **state)
 }
 
 /* ---- Coverage ---- */
-
-static float area_facing(test_faces faces, sp_vec3 direction)
-{
-    float area = 0;
-    for (size_t i = 0; i < faces.count; i++)
-        area += sp_max(sp_v3_dot(test_face_cross(&faces.items[i]), direction), 0) / 2;
-    return area;
-}
 
 static void a_railing_keeps_its_coverage_when_its_bars_are_a_quarter_of_a_pixel(void **state)
 {
@@ -253,6 +276,7 @@ int main(void)
         TEST_WITH_SCENE(instanced_tiles_keep_the_borders_that_they_share_and_no_others),
         TEST_WITH_SCENE(merged_tiles_that_miss_by_rounding_keep_their_seam),
         TEST_WITH_SCENE(rounded_blocks_stay_face_to_face),
+        TEST_WITH_SCENE(slabs_keep_the_whole_of_the_ends_that_they_share),
         TEST_WITH_SCENE(ground_stays_under_a_road_5_mm_above_it),
         TEST_WITH_SCENE(a_railing_keeps_its_coverage_when_its_bars_are_a_quarter_of_a_pixel),
         TEST_WITH_SCENE(a_sheet_with_its_back_modelled_keeps_its_outline),

@@ -103,9 +103,8 @@ static bool is_seam(const sp_adjacency *adjacency, uint32_t corner, uint32_t twi
 }
 
 /* A crease needs no line, since the planes of its faces hold it in place. A knife edge does. */
-static float line_weight(const sp_adjacency *adjacency, uint32_t corner)
+static float line_weight(const sp_adjacency *adjacency, uint32_t corner, uint32_t twin)
 {
-    uint32_t twin = twin_of(adjacency, corner);
     if (twin == SP_NONE ||
         sp_v3_dot(adjacency->normals[corner / 3], adjacency->normals[twin / 3]) < KNIFE_EDGE_COSINE)
         return BORDER_WEIGHT;
@@ -121,11 +120,8 @@ static void add_to_lines(sp_adjacency *adjacency, uint32_t point, const sp_quadr
     adjacency->points[point].on_line = true;
 }
 
-static void add_line(sp_adjacency *adjacency, uint32_t corner)
+static void add_line(sp_adjacency *adjacency, uint32_t corner, float weight)
 {
-    float weight = line_weight(adjacency, corner);
-    if (weight == 0)
-        return;
     uint32_t end = sp_corner_turn(corner, 1);
     sp_vec3 start = corner_position(adjacency, corner);
     sp_vec3 edge = sp_v3_sub(corner_position(adjacency, end), start);
@@ -134,6 +130,22 @@ static void add_line(sp_adjacency *adjacency, uint32_t corner)
         sp_quadric_plane(sp_v3_scale(side, weight), start, weight * sp_v3_length(edge));
     add_to_lines(adjacency, adjacency->corners[corner].point, &plane);
     add_to_lines(adjacency, adjacency->corners[end].point, &plane);
+}
+
+static void add_lines(sp_adjacency *adjacency, const bool *left_out, sp_arena *arena)
+{
+    uint32_t corner_count = 3 * adjacency->log->triangle_count;
+    bool *is_plain = SP_NEW(arena, bool, corner_count); /* as its twin has found */
+    for (uint32_t corner = 0; corner < corner_count; corner++) {
+        if (left_out[corner / 3] || is_plain[corner])
+            continue;
+        uint32_t twin = twin_of(adjacency, corner);
+        float weight = line_weight(adjacency, corner, twin);
+        if (weight > 0)
+            add_line(adjacency, corner, weight);
+        else if (twin != SP_NONE)
+            is_plain[twin] = true;
+    }
 }
 
 sp_adjacency sp_adjacency_new(sp_collapse_log *log, const bool *left_out, sp_arena *arena)
@@ -159,9 +171,7 @@ sp_adjacency sp_adjacency_new(sp_collapse_log *log, const bool *left_out, sp_are
     for (uint32_t triangle = 0; triangle < log->triangle_count; triangle++)
         if (!left_out[triangle])
             add_face(&adjacency, triangle);
-    for (uint32_t corner = 0; corner < corner_count; corner++)
-        if (!left_out[corner / 3])
-            add_line(&adjacency, corner);
+    add_lines(&adjacency, left_out, arena);
     return adjacency;
 }
 

@@ -14,7 +14,7 @@
 #define MIN_CUT_OUT_CARDS 8u
 #define MIN_PLAIN_CARDS 128u /* blended or two-sided; fewer may well be panes or panels */
 #define SEARCH_CARDS 8       /* each way along the curve */
-#define CARD_WEIGHT 0.2f    /* of the distance moved: one leaf looks much like another */
+#define CARD_WEIGHT 0.2f     /* of the distance moved: one leaf looks much like another */
 
 /* A connected set of triangles. */
 typedef struct card {
