@@ -9,6 +9,7 @@
 #include "runtime/core/base/triangle.h"
 #include "tools/common/base/jobs.h"
 #include "tools/common/geometry/corners.h"
+#include "tools/lodgen/foliage.h"
 #include "tools/lodgen/parts.h"
 
 /* Surfaces touch within this share of a chunk's diagonal, up to a millimetre, or within rounding.
@@ -126,6 +127,9 @@ static void cast_ray(probe *self, sp_vec3 point, sp_vec3 direction, float length
 
     if (sp_raycast(pack, &ray, &self->options, &hit) != SP_OK || hit.triangle == SP_NONE)
         return;
+    const sp_part_triangle *triangles = self->search->triangles;
+    if (triangles[hit.triangle].in_card && triangles[self->own.index].in_card)
+        return;
     float gap = start + hit.distance;
     bool same_facing = hit.back == upward;
     bool is_cap = !same_facing && gap < self->touch_distance;
@@ -233,7 +237,9 @@ static void probe_borders(probe *self, const sp_collapse_log *log)
     const sp_pack *pack = self->search->pack;
 
     for (uint32_t t = 0; t < log->triangle_count; t++) {
-        uint32_t borders = self->search->triangles[log->triangles[t]].borders;
+        const sp_part_triangle *triangle = &self->search->triangles[log->triangles[t]];
+        uint32_t borders =
+            triangle->in_card ? 0 : triangle->borders; /* cards are never collapsed */
         for (self->edge = 0; borders >> self->edge; self->edge++) {
             bool is_locked = log->locked[sp_log_point(log, 3 * t + self->edge)] &&
                              log->locked[sp_log_point(log, 3 * t + (self->edge + 1) % 3)];
@@ -250,8 +256,19 @@ static void probe_borders(probe *self, const sp_collapse_log *log)
 static void describe_chunk(void *context, size_t index, sp_worker *worker)
 {
     search *self = context;
-    if (self->logs[index].triangle_count > 0)
-        sp_describe_parts(&self->logs[index], self->triangles, &worker->scratch);
+    sp_collapse_log log = self->logs[index];
+    if (log.triangle_count == 0)
+        return;
+    sp_describe_parts(&log, self->triangles, &worker->scratch);
+    const sp_disk_mesh *mesh =
+        SP_ARRAY(self->pack, MESHES) + SP_ARRAY(self->pack, CHUNKS)[index].mesh;
+    if (!(mesh->flags & SP_FOLIAGE_TRAITS))
+        return;
+
+    bool *in_card = SP_NEW(&worker->scratch, bool, log.triangle_count);
+    sp_foliage_find(&log, in_card, &worker->scratch);
+    for (uint32_t t = 0; t < log.triangle_count; t++)
+        self->triangles[log.triangles[t]].in_card = in_card[t];
 }
 
 static float touch_distance(sp_box bounds)

@@ -76,7 +76,7 @@ static uint32_t min_cards(uint32_t flags)
 {
     if (flags & SP_DISK_TRAIT_CUT_OUT)
         return MIN_CUT_OUT_CARDS;
-    return flags & (SP_DISK_TRAIT_BLENDED | SP_DISK_TRAIT_TWO_SIDED) ? MIN_PLAIN_CARDS : SP_NONE;
+    return flags & SP_FOLIAGE_TRAITS ? MIN_PLAIN_CARDS : SP_NONE;
 }
 
 /* By Euler's formula a closed part has at least 2 * points - 4 triangles. Cut-outs may be closed,

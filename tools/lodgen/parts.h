@@ -10,6 +10,7 @@ typedef struct sp_part_triangle {
     float diagonal;  /* of its part's bounds */
     float width;     /* its part's area over that diagonal */
     uint8_t borders; /* bit k is set if no other triangle has the edge from corner k to the next */
+    bool in_card;    /* its part is a card of foliage; set by the caller */
 } sp_part_triangle;
 
 /* For each point of a chunk, the lowest-numbered point of its part. */
