@@ -38,6 +38,13 @@ class Confinement(NamedFilesTest):
             with self.subTest(name):
                 self.assertLeftOut(self.model(name))
 
+    def test_the_cache_notices_a_copy_in_place_of_a_link_that_led_outside(self):
+        link = Path(self.model("a.png")).with_name("a.png")
+        link.symlink_to(self.picture("private/a.png"))
+        self.assertIn("outside", self.messages(MODEL, "--cache", "cache"))
+        Path("private/a.png").replace(link)
+        self.assertEqual(self.texture_names(self.build(MODEL, "--cache", "cache")), ["a.png"])
+
     def test_a_folder_whose_name_only_starts_the_same_is_outside(self):
         self.picture("project/art-private/scan.png")
         self.assertLeftOut(self.model("../../art-private/scan.png"))

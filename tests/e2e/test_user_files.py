@@ -170,6 +170,23 @@ class Reading(ProgramTest):
         self.assertEqual(Path(self.compile(*flags, "--cache", "cache", out="again.spk")).read_bytes(),
                          Path(self.compile(*flags, out="fresh.spk")).read_bytes())
 
+    def test_a_watch_notices_an_old_file_that_is_moved_in_during_a_build(self):
+        paint("t.png")
+        paint("other.png", 200)
+        os.utime("other.png", (1e9, 1e9))
+        os.mkfifo("m.d")  # the round cannot end until the depfile has been read
+        watcher = self.enterContext(subprocess.Popen(
+            ["timeout", "60", BUILD / "bin/scenec", write_gltf("m.gltf", "t.png"), *GEOMETRY_ONLY, "--watch", "--depfile", "m.d"],
+            stderr=subprocess.PIPE, text=True))
+        self.addCleanup(watcher.terminate)
+        rounds = (line for line in watcher.stderr if line.startswith("m.spk:"))
+        next(rounds)
+        first = Path("m.spk").read_bytes()
+        os.replace("other.png", "t.png")
+        Path("m.d").read_text()
+        next(rounds)
+        self.assertNotEqual(Path("m.spk").read_bytes(), first)
+
     def test_a_folder_names_the_models_that_it_cannot_read(self):
         write_obj("art/crate.obj", {"A": CUBE})
         for name in "castle.usdz", "crate.max", "notes.txt":

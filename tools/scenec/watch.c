@@ -33,6 +33,16 @@ static uint64_t stamp(sp_arena *scratch, const sp_asset *asset, int64_t built)
     return key.low;
 }
 
+/* A file that was moved into place during the build has kept its old time. */
+static bool was_overtaken(sp_arena *scratch, const sp_asset *asset)
+{
+    for (size_t i = 0; i < asset->files.count; i++)
+        if (asset->files.items[i].state != SP_INPUT_FOLDER &&
+            !sp_input_is_unchanged(scratch, &asset->files.items[i]))
+            return true;
+    return false;
+}
+
 static sp_result make_plan(sp_command *command, sp_build *build, sp_plan *plan)
 {
     return sp_plan_make(build, &command->operands, sp_command_value(command, "--output"), plan);
@@ -73,7 +83,8 @@ static void wait_for_change(sp_command *command, const watch_round *last)
     }
 }
 
-static void carry_over(const watch_round *last, sp_arena *arena, sp_asset *asset)
+/* Gives the asset's stamp if its last build still holds, and otherwise 0. */
+static uint64_t carry_over(const watch_round *last, sp_arena *arena, sp_asset *asset)
 {
     for (size_t i = 0; i < last->plan.assets.count; i++) {
         const sp_asset *old = &last->plan.assets.items[i];
@@ -83,7 +94,9 @@ static void carry_over(const watch_round *last, sp_arena *arena, sp_asset *asset
         *asset =
             (sp_asset){asset->input, asset->output, true, old->outcome, old->files, old->report};
         sp_asset_keep(arena, asset);
+        return last->stamps[i];
     }
+    return 0;
 }
 
 sp_result sp_watch(const sp_run *run)
@@ -98,15 +111,19 @@ sp_result sp_watch(const sp_run *run)
             return result;
         }
         sp_asset *assets = next.plan.assets.items;
+        next.stamps = SP_NEW(&next.build.arena, uint64_t, next.plan.assets.count);
         for (size_t i = 0; next.plan.is_batch && i < next.plan.assets.count; i++)
-            carry_over(&last, &next.build.arena, &assets[i]);
+            next.stamps[i] = carry_over(&last, &next.build.arena, &assets[i]);
         sp_build_free(&last.build);
         if (result == SP_DONE)
             sp_run_plan(run, &next.build, &next.plan);
 
-        next.stamps = SP_NEW(&next.build.arena, uint64_t, next.plan.assets.count);
-        for (size_t i = 0; i < next.plan.assets.count; i++)
-            next.stamps[i] = stamp(&next.build.scratch, &assets[i], started);
+        for (size_t i = 0; i < next.plan.assets.count; i++) {
+            if (next.stamps[i] != 0)
+                continue;
+            uint64_t fresh = stamp(&next.build.scratch, &assets[i], started);
+            next.stamps[i] = was_overtaken(&next.build.scratch, &assets[i]) ? 0 : fresh;
+        }
         last = next;
         sp_command_print(command, "watching for changes; Ctrl-C stops");
         wait_for_change(command, &last);

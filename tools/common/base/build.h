@@ -55,7 +55,7 @@ typedef struct sp_listener {
 typedef enum sp_input_state {
     SP_INPUT_MISSING,
     SP_INPUT_FOLDER,  /* `hash` is of the names in it */
-    SP_INPUT_UNREAD,  /* only its presence mattered */
+    SP_INPUT_UNREAD,  /* `hash` is of its real path, which decides if a model may read it */
     SP_INPUT_READ,    /* `hash` is of the bytes that were read */
     SP_INPUT_UNSTABLE /* the build saw it in two states */
 } sp_input_state;

@@ -15,18 +15,21 @@ static bool is_by_product(const char *name)
 sp_input_file sp_input_look_at(sp_arena *scratch, const char *path)
 {
     sp_file_kind kind = sp_os_file_facts(path).kind;
-    if (kind != SP_FILE_FOLDER)
-        return (sp_input_file){path, kind == SP_FILE_MISSING ? SP_INPUT_MISSING : SP_INPUT_UNREAD,
-                               .hash = {0}};
-    sp_input_file folder = {.path = path, .state = SP_INPUT_FOLDER};
+    sp_input_file file = {.path = path, .state = SP_INPUT_MISSING};
     sp_arena_mark mark = sp_arena_save(scratch);
-    sp_names names;
-    sp_os_list(scratch, path, &names); /* one that cannot be listed counts as empty */
-    for (size_t i = 0; i < names.count; i++)
-        if (!is_by_product(names.items[i]))
-            sp_key_add_text(&folder.hash, names.items[i]);
+    if (kind == SP_FILE_FOLDER) {
+        file.state = SP_INPUT_FOLDER;
+        sp_names names;
+        sp_os_list(scratch, path, &names); /* one that cannot be listed counts as empty */
+        for (size_t i = 0; i < names.count; i++)
+            if (!is_by_product(names.items[i]))
+                sp_key_add_text(&file.hash, names.items[i]);
+    } else if (kind != SP_FILE_MISSING) {
+        file.state = SP_INPUT_UNREAD;
+        sp_key_add_text(&file.hash, sp_os_real_path(scratch, path));
+    }
     sp_arena_rewind(scratch, mark);
-    return folder;
+    return file;
 }
 
 static sp_input_file file_as_read(const char *path, sp_bytes bytes)

@@ -8,7 +8,8 @@
  * Guesses are judged when the whole model has been read, so that the order of its materials does
  * not matter.
  *
- * Whatever could change a result is recorded as an input: missing paths, and listed folders. */
+ * Whatever could change a result is recorded as an input: missing paths, files that are not
+ * allowed, and listed folders. */
 #include "tools/common/base/os.h"
 #include "tools/common/base/path.h"
 #include "tools/scenec/import/allowed.h"
@@ -127,7 +128,10 @@ static bool take_file(query *asking, const char *path, const char *name)
         return false;
     const char *safe_name = sp_allowed_name(&build->scratch, &search_of(asking->importer)->allowed,
                                             asking->reasons, path);
-    asking->met_outside |= !safe_name;
+    if (!safe_name) {
+        asking->met_outside = true;
+        sp_record_input(build, path); /* it may be a link, which a copy could replace */
+    }
     bool stays_inside = name && strncmp(name, "../", 3) != 0;
     asking->found = (sp_found){.name = stays_inside ? name : safe_name, .path = path};
     return safe_name != NULL;

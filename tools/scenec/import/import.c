@@ -150,6 +150,7 @@ sp_result sp_import(sp_build *build, sp_process *worker, const sp_input_settings
     build->file = input->path;
     sp_result result = sp_import_in_worker(build, worker, input, settings, &scene);
     build->file = outer_file;
+    sp_record_input(build, input->path); /* a worker that died has not listed it */
     SP_TRY(result);
 
     sp_arena_mark mark = sp_arena_save(&build->scratch);
