@@ -61,6 +61,17 @@ class Replacing(ProgramTest):
                 self.refuses(victim, "scenec", "level.json", *GEOMETRY_ONLY, "-o", "b.spk", flag, f"./{victim}")
         self.refuses("scene.spk", "scenec", "level.json", *GEOMETRY_ONLY, "-o", "b.spk", "--depfile", "scene.spk")
 
+    def test_a_pack_does_not_replace_the_response_file(self):
+        Path("arguments").write_text("\n".join(["level.json", *GEOMETRY_ONLY]))
+        self.refuses("arguments", "scenec", "@arguments", "-o", "arguments")
+
+    def test_a_link_stays_a_link_whether_or_not_its_target_exists(self):
+        Path("packs").mkdir()
+        Path("packs/link.spk").symlink_to("../game/level.spk")
+        for _ in range(2):
+            self.compile("level.json", *GEOMETRY_ONLY, out="packs/link.spk")
+            self.assertTrue(Path("packs/link.spk").is_symlink() and Path("game/level.spk").is_file())
+
     def test_a_cached_build_still_knows_what_it_read(self):
         self.compile("level.json", *GEOMETRY_ONLY, "--cache", "cache")
         self.refuses("mesh.data", "scenec", "level.json", *GEOMETRY_ONLY, "--cache", "cache", "-o", "mesh.data")

@@ -29,10 +29,12 @@ static void add_inputs(sp_build *build, const sp_input_files *files)
 }
 
 /* So that a slip is found before the work. They are checked again once all inputs are known. */
-static sp_result check_side_outputs(sp_command *command, sp_build *build)
+static sp_result check_outputs(sp_command *command, sp_build *build, const sp_plan *plan)
 {
     static const char *const flags[] = {"--report", "--depfile"};
     add_inputs(build, &command->build.inputs);
+    if (!plan->is_batch && command->build.inputs.count > 0) /* a compile sees no response files */
+        SP_TRY(sp_check_output(build, plan->assets.items[0].output, SP_TYPE_PACK));
     for (size_t i = 0; i < SP_LENGTH(flags); i++)
         if (sp_command_has(command, flags[i]))
             SP_TRY(sp_check_output(build, sp_command_value(command, flags[i]), SP_TYPE_OTHER));
@@ -70,7 +72,7 @@ static sp_result worse(sp_result a, sp_result b)
 sp_result sp_run_plan(const sp_run *run, sp_build *build, sp_plan *plan)
 {
     double started = sp_os_seconds();
-    SP_TRY(check_side_outputs(run->command, build));
+    SP_TRY(check_outputs(run->command, build, plan));
     if (plan->is_batch)
         SP_TRY(sp_batch_build(run->command, &run->options, build, plan));
     else

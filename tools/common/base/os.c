@@ -28,7 +28,7 @@
 /* It stays the running program even if the file is replaced by a newer one. */
 #define OWN_PROGRAM "/proc/self/exe"
 
-enum { TEMPORARY_NAME_SIZE = 48 };
+enum { TEMPORARY_NAME_SIZE = 48, MAX_LINKS = 40 /* in a chain, as in Linux */ };
 
 static const char *last_reason(void)
 {
@@ -190,6 +190,17 @@ static void copy_permissions(const char *from, int to)
     fchmod(to, status.st_mode & 0777);
 }
 
+/* Where a write to `path` lands, so that a link stays a link even before its target exists. */
+static const char *follow_links(sp_arena *arena, const char *path)
+{
+    char target[PATH_MAX];
+    ssize_t length;
+    for (int i = 0; i < MAX_LINKS && (length = readlink(path, target, sizeof target)) > 0; i++)
+        path = sp_path_join(arena, sp_path_folder(arena, path),
+                            sp_arena_string(arena, target, (size_t)length));
+    return sp_arena_format(arena, "%s", path);
+}
+
 const char *sp_os_output_open(sp_arena *arena, const char *path, sp_output *output)
 {
     *output = (sp_output){0};
@@ -200,9 +211,7 @@ const char *sp_os_output_open(sp_arena *arena, const char *path, sp_output *outp
         output->stream = fopen(path, "wbe");
         return output->stream ? NULL : last_reason();
     }
-    /* A link stays a link. */
-    const char *target = kind == SP_FILE_REGULAR ? sp_os_real_path(arena, path) : NULL;
-    output->path = target ? target : sp_arena_format(arena, "%s", path);
+    output->path = follow_links(arena, path);
     const char *folder = sp_path_folder(arena, output->path);
     output->temporary = sp_arena_format(arena, "%s%*s", folder, TEMPORARY_NAME_SIZE, "");
     output->temporary_size = strlen(output->temporary) + 1;
