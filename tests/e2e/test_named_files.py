@@ -112,6 +112,17 @@ class Namesakes(NamedFilesTest):
             painted = [material["name"] for material in self.facts("scene.spk")["materials"] if material["maps"]]
             self.assertEqual(painted, [f"M{names.index('albedo.png')}"])
 
+    def test_a_wrong_guess_leaves_no_more_trace_than_a_missing_file(self):
+        model = write("project/art/models/a.obj", "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nvt 0 0\n"
+                      "usemtl A\nf 1/1 2/1 3/1\nusemtl B\nf 1/1 2/1 4/1\n")
+        packs = []
+        for name in "wood/albedo.png", "wood/absent.png":
+            maps = "".join(f"map_{slot} {name}\n" for slot in ("Kd", "Pm", "d", "Ke"))
+            write("project/art/models/a.mtl", f"newmtl A\nKd 1 0 0\n{maps}newmtl B\nmap_Kd albedo.png\n")
+            self.assertEqual(self.messages(model).count("warning[missing-texture]"), 1)
+            packs.append(Path("scene.spk").read_bytes())
+        self.assertEqual(*packs)
+
     def test_a_file_that_has_moved_is_taken_with_a_warning(self):
         self.assertIn("warning[missing-folder]", self.messages(self.model("wood/albedo.png")))
         self.assertEqual(self.texture_names(), ["albedo.png"])

@@ -170,7 +170,7 @@ static sp_result read_maps(reader *from, const struct aiMaterial *material,
     sp_surface_images surface = {.metallic = images[METALLIC],
                                  .roughness = images[SP_DISK_MAP_METALLIC_ROUGHNESS]};
     sp_set_metallic_roughness_map(from->importer, record, &surface);
-    sp_let_emission_map_glow(record);
+    sp_whiten_mapped_emission(record);
     return SP_DONE;
 }
 

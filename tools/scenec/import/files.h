@@ -34,9 +34,12 @@ const char *sp_why_not_found(const sp_found *found);
 /* Whether the file at `path` exists, in a folder that is allowed for raw data. */
 bool sp_may_read(sp_importer *importer, const char *path);
 
-/* Call this once the model is read. It warns of files that were found by dropping folders from
- * their names, and takes back those that belong to another name. */
-sp_result sp_judge_guesses(sp_importer *importer);
+/* Once the model is read: enters in `importer->wrong_guesses` each image that was found by dropping
+ * folders from its name, and belongs to another name. If there are any, read the model again. */
+bool sp_list_wrong_guesses(sp_importer *importer);
+
+/* After the last reading: warns of the guesses, and fails if a buffer's was wrong. */
+sp_result sp_report_guesses(sp_importer *importer);
 
 /* Reads `found->path` into `found->file`, unless it is above the limit on size. */
 sp_result sp_read_found(sp_importer *importer, sp_found *found);
@@ -51,8 +54,8 @@ sp_result sp_embedded_image(sp_importer *importer, const char *name, sp_bytes fi
 /* An image that the importer has computed. Equal ones are held once. */
 sp_found sp_made_image(sp_importer *importer, const char *name, const sp_image *pixels);
 
-/* Takes a guessed image off the materials that use it. False if `guess` is no image. */
-bool sp_drop_image(sp_importer *importer, const sp_found *guess);
+/* Whether sp_find_image has read the file. */
+bool sp_is_read_image(sp_importer *importer, const sp_found *found);
 
 /* Points one of a material's maps (an SP_DISK_MAP_*) at `image`, if that is usable. */
 void sp_set_map(sp_importer *importer, sp_disk_material *material, uint32_t map,
@@ -68,6 +71,6 @@ void sp_set_color_map(sp_importer *importer, sp_disk_material *material, const s
 void sp_set_bump_map(sp_importer *importer, sp_disk_material *material, const sp_found *image);
 
 /* Where an emission map replaces the colour, exporters leave that black. This makes it white. */
-void sp_let_emission_map_glow(sp_disk_material *material);
+void sp_whiten_mapped_emission(sp_disk_material *material);
 
 #endif

@@ -5,8 +5,8 @@
  * spelt matches the first entry that differs only in letter case or accents.
  *
  * A match that needed a folder dropped is a guess, and may be another file of the same name.
- * Guesses are judged when the whole model has been read, so that the order of its materials does
- * not matter.
+ * A guess is wrong if another name leads to the same file. That is decided when the whole model has
+ * been read, so that the order of its materials does not matter.
  *
  * Whatever could change a result is recorded as an input: missing paths, files that are not
  * allowed, and listed folders. */
@@ -332,7 +332,21 @@ const char *sp_why_not_found(const sp_found *found)
                             "import.texture_paths";
 }
 
-static sp_result judge_guess(sp_importer *importer, const match *guess)
+bool sp_list_wrong_guesses(sp_importer *importer)
+{
+    bool any = false;
+    for (size_t i = 0; importer->search && i < importer->search->matches.count; i++) {
+        const match *guess = &importer->search->matches.items[i];
+        if (guess->rival && guess->found.guessed_for && sp_is_read_image(importer, &guess->found)) {
+            sp_string_map_set(&importer->build->arena, &importer->wrong_guesses,
+                              guess->found.guessed_for, 0);
+            any = true;
+        }
+    }
+    return any;
+}
+
+static sp_result report_guess(sp_importer *importer, const match *guess)
 {
     sp_build *build = importer->build;
     const sp_found *found = &guess->found;
@@ -344,7 +358,7 @@ static sp_result judge_guess(sp_importer *importer, const match *guess)
             guess->asked, found->name, guess->rival);
         if (guess->is_buffer)
             return sp_fail(build, SP_BAD_INPUT, "missing-buffer", "%s", text);
-        if (sp_drop_image(importer, found)) {
+        if (sp_string_map_get(&importer->wrong_guesses, found->guessed_for) != SP_NONE) {
             sp_warn(build, "missing-texture", "%s", text);
             return SP_DONE;
         }
@@ -356,8 +370,7 @@ static sp_result judge_guess(sp_importer *importer, const match *guess)
     if (guess->rival || guess->hides_original || !is_expected)
         sp_warn(build, "missing-folder",
                 "'%s' %s, so '%s' is taken for it; correct the path, or add the folder of the "
-                "right file to "
-                "import.texture_paths",
+                "right file to import.texture_paths",
                 guess->asked,
                 guess->hides_original ? "lies outside the folders that a model may use"
                                       : "was not found",
@@ -365,11 +378,11 @@ static sp_result judge_guess(sp_importer *importer, const match *guess)
     return SP_DONE;
 }
 
-sp_result sp_judge_guesses(sp_importer *importer)
+sp_result sp_report_guesses(sp_importer *importer)
 {
     for (size_t i = 0; importer->search && i < importer->search->matches.count; i++)
         if (importer->search->matches.items[i].is_guess)
-            SP_TRY(judge_guess(importer, &importer->search->matches.items[i]));
+            SP_TRY(report_guess(importer, &importer->search->matches.items[i]));
     return SP_DONE;
 }
 

@@ -95,7 +95,7 @@ static void scale_lengths(sp_source *scene, float factor)
     }
 }
 
-sp_result sp_read_model(sp_importer *importer)
+static sp_result read_scene(sp_importer *importer)
 {
     sp_build *build = importer->build;
     sp_found model = {.name = sp_base_name(importer->path), .path = importer->path};
@@ -105,9 +105,20 @@ sp_result sp_read_model(sp_importer *importer)
     if (starts_with(model.file, "version https://git-lfs"))
         return sp_fail(build, SP_BAD_INPUT, "bad-model",
                        "this is a Git LFS pointer, not the model; run `git lfs pull`");
+    return read_format(importer, format_of(importer->path, model.file), model.file);
+}
 
-    SP_TRY(read_format(importer, format_of(importer->path, model.file), model.file));
-    SP_TRY(sp_judge_guesses(importer));
+sp_result sp_read_model(sp_importer *importer)
+{
+    sp_importer unused = *importer;
+    SP_TRY(read_scene(importer));
+    if (sp_list_wrong_guesses(importer)) { /* they have shaped materials, and computed images */
+        unused.wrong_guesses = importer->wrong_guesses;
+        *importer = unused;
+        importer->build->messages.count = 0;
+        SP_TRY(read_scene(importer));
+    }
+    SP_TRY(sp_report_guesses(importer));
     sp_matrix scale = sp_matrix_from_scale(importer->settings->scale);
     sp_matrix conversion = sp_matrix_multiply(&scale, &importer->conversion);
     sp_transform_roots(&importer->scene, &conversion);

@@ -40,11 +40,14 @@ static void keep_image(sp_importer *importer, const char *key, const sp_found *i
     *SP_PUSH(arena, importer->image_files) = *image;
 }
 
-/* A guess gets a copy of its own, so that it can be dropped alone. */
 static const char *file_key(sp_arena *arena, const sp_found *image)
 {
-    return sp_arena_format(arena, "file %s\n%s", image->path,
-                           image->guessed_for ? image->guessed_for : "");
+    return sp_arena_format(arena, "file %s", image->path);
+}
+
+bool sp_is_read_image(sp_importer *importer, const sp_found *found)
+{
+    return look_up_image(importer, file_key(&importer->build->arena, found), &(sp_found){0});
 }
 
 sp_result sp_find_image(sp_importer *importer, const sp_found *referrer, const char *name,
@@ -57,6 +60,9 @@ sp_result sp_find_image(sp_importer *importer, const sp_found *referrer, const c
         return SP_DONE;
     if (!sp_find_file(importer, referrer, name, image)) {
         sp_warn(build, "missing-texture", "texture '%s' %s", name, sp_why_not_found(image));
+    } else if (image->guessed_for &&
+               sp_string_map_get(&importer->wrong_guesses, image->guessed_for) != SP_NONE) {
+        *image = (sp_found){.name = name}; /* sp_report_guesses warns of it */
     } else if (!look_up_image(importer, file_key(&build->arena, image), image)) {
         SP_TRY(sp_read_found(importer, image));
         SP_TRY(check_image(importer, image));
@@ -87,39 +93,6 @@ sp_found sp_made_image(sp_importer *importer, const char *name, const sp_image *
     return image;
 }
 
-/* An emission map that is lost takes the emission with it, or the whole surface would glow. */
-static void lose_map(sp_disk_material *material, uint32_t map)
-{
-    material->maps[map].texture = SP_NONE;
-    if (map == SP_DISK_MAP_EMISSION)
-        sp_v3_store(material->emission, sp_v3_splat(0));
-}
-
-bool sp_drop_image(sp_importer *importer, const sp_found *guess)
-{
-    sp_found image;
-    if (!look_up_image(importer, file_key(&importer->build->arena, guess), &image))
-        return false;
-    sp_source *scene = &importer->scene;
-    for (size_t i = 0; image.file.size > 0 && i < scene->textures.count; i++) {
-        sp_source_texture *texture = &scene->textures.items[i];
-        if (texture->file.data == image.file.data)
-            texture->file = (sp_bytes){0};
-        if (texture->alpha_file.data == image.file.data)
-            texture->alpha_file = (sp_bytes){0};
-    }
-    for (size_t i = 0; i < scene->materials.count; i++) {
-        sp_disk_material *material = &scene->materials.items[i].record;
-        for (uint32_t map = 0; map < SP_DISK_MAP_COUNT; map++) {
-            uint32_t index = material->maps[map].texture;
-            if (index != SP_NONE && scene->textures.items[index].file.size == 0 &&
-                scene->textures.items[index].alpha_file.size == 0)
-                lose_map(material, map);
-        }
-    }
-    return true;
-}
-
 static uint32_t add_texture(sp_importer *importer, sp_source_texture texture)
 {
     /* Each image is in memory once, so its address identifies it. Embedded ones may share names. */
@@ -148,8 +121,8 @@ void sp_set_map(sp_importer *importer, sp_disk_material *material, uint32_t map,
         .name = image->name, .use = uses[map], .file = image->file, .embedded = !image->path};
     if (image->file.size > 0)
         material->maps[map].texture = add_texture(importer, texture);
-    else if (map == SP_DISK_MAP_EMISSION && image->name)
-        lose_map(material, map);
+    else if (map == SP_DISK_MAP_EMISSION && image->name) /* or the whole surface would glow */
+        sp_v3_store(material->emission, sp_v3_splat(0));
 }
 
 void sp_set_color_map(sp_importer *importer, sp_disk_material *material, const sp_found *color,
@@ -207,7 +180,7 @@ void sp_set_bump_map(sp_importer *importer, sp_disk_material *material, const sp
                 "'%s' is a height map, and is left out; bake it into a normal map", image->name);
 }
 
-void sp_let_emission_map_glow(sp_disk_material *material)
+void sp_whiten_mapped_emission(sp_disk_material *material)
 {
     if (material->maps[SP_DISK_MAP_EMISSION].texture != SP_NONE &&
         sp_v3_largest(sp_v3_load(material->emission)) == 0)

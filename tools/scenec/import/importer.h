@@ -53,6 +53,7 @@ typedef struct sp_importer {
     sp_string_map images;   /* those asked for, by name, into `image_files` */
     SP_LIST(struct sp_found) image_files;
     struct sp_file_search *search; /* made when the model first names a file */
+    sp_string_map wrong_guesses;   /* names of images that are not to be guessed at again */
 } sp_importer;
 
 /* ---- Formats ---- */

@@ -238,7 +238,7 @@ static sp_result read_material(sp_importer *importer, const definition *source,
     sp_set_color_map(importer, record, &in.color_image, &in.opacity_image, &in.opacity_map);
     sp_set_metallic_roughness_map(importer, record, &in.surface);
     sp_set_map(importer, record, SP_DISK_MAP_EMISSION, &in.emission_image);
-    sp_let_emission_map_glow(record);
+    sp_whiten_mapped_emission(record);
     return SP_DONE;
 }
 
