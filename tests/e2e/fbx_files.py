@@ -148,7 +148,7 @@ def bind(scene, geometry, bones, method="Linear"):
     skin = scene.add("Deformer", "Skin", "Skin", geometry, children=fields(SkinningType=method))
     for bone, vertices, weight in bones:
         scene.link(bone, scene.add("Deformer", bone[1], "Cluster", skin, children=fields(
-            Indexes=vertices, Weights=[weight] * len(vertices), Transform=IDENTITY)))
+            Indexes=vertices, Weights=[weight] * len(vertices), Transform=IDENTITY, TransformLink=IDENTITY)))
 
 
 def morph(scene, geometry, percent, offsets):

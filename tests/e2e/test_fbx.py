@@ -125,6 +125,22 @@ class Deformers(FbxTest):
             bind(scene, body, [(still, list(range(7)), 2.), (bent, list(range(7)), 2.)], method)
             self.assertCorners(scene, [*CORNERS[:7] @ middle.T, CORNERS[7] + (9, 0, 0)])
 
+    def test_each_of_maya_s_instances_moves_its_copy_of_a_skin(self):
+        scene = Scene(MAYA)
+        bone = scene.add("Model", "Bone", "LimbNode", properties={"Lcl Translation": (0, 3, 0)})
+        first, second = (scene.add("Model", f"At{x}", "Mesh", properties={"Lcl Translation": (x, 0, 0)}) for x in (5, 9))
+        body = scene.mesh(first)
+        scene.link(body, second)
+        bind(scene, body, [(bone, list(range(8)), 1.)])
+        self.assertCorners(scene, [CORNERS + (5, 3, 0), CORNERS + (9, 3, 0)])
+
+    def test_a_subdivision_surface_is_noted(self):
+        for smoothness in 0, 3:
+            scene = Scene()
+            scene.cube("A", *fields(Smoothness=smoothness, PreviewDivisionLevels=2))
+            said = self.call("scenec", write("a.fbx", scene.text()), *GEOMETRY_ONLY).stderr
+            self.assertEqual("control meshes" in said, smoothness > 0)
+
     def test_blend_shapes_take_their_weights_between_the_nearest_two(self):
         for percent, wanted in (0., (0, 0, 0)), (25., (1, 0, 0)), (75., (1, 2, 0)):
             scene = Scene()
@@ -227,6 +243,15 @@ class Materials(FbxTest):
     def test_a_map_on_a_pbr_emission_weight_replaces_the_weight(self):
         got = self.material({"Maya|baseColor": (1, 1, 1), "Maya|emission": 0., "Maya|emissionColor": (0, 1, 0)}, ["Maya|emission"])
         self.assertEqual((got["emission"], list(got["maps"])), ([0, 1, 0], ["emission"]))
+
+    def test_a_transmission_map_becomes_the_alpha_of_a_blended_surface(self):
+        for marker, slot in (("Maya|baseColor", "Maya|transmission"),
+                             ("3dsMax|Parameters|emit_luminance", "3dsMax|Parameters|transparency_map")):
+            scene = Scene()
+            scene.texture(scene.add("Material", "M", "", scene.cube("A", UVS), properties={marker: 1.}), slot, picture(255, 255, 255))
+            pack = self.compile(write("a.fbx", scene.binary()), *GEOMETRY_ONLY, "--set", "textures.storage=uncompressed")
+            self.assertEqual(self.facts(pack)["materials"][0]["alpha"], "blend")
+            self.assertIn(bytes([255, 255, 255, 51]), Path(pack).read_bytes())
 
     def test_a_map_that_is_switched_off_is_left_out(self):
         for on in 0, 1:

@@ -197,6 +197,10 @@ static void warn_of_losses(sp_build *build, const sp_losses *losses)
         sp_warn(build, "dropped-animation",
                 "animation is left out, and morph targets stay at their stored weights; export "
                 "without them");
+    if (losses->subdivision)
+        sp_note(build, "subdivision",
+                "import: subdivision surfaces are kept as their control meshes; for the smooth "
+                "shape, apply the subdivision before exporting");
 }
 
 sp_result sp_check_scene(sp_importer *importer)

@@ -37,6 +37,7 @@ typedef struct sp_losses {
     size_t not_finite; /* triangles */
     bool skins;
     bool animation;
+    bool subdivision;
 } sp_losses;
 
 /* With only `build` set it opens no files, and a reader is a function of its bytes alone.

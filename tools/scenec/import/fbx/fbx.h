@@ -28,6 +28,7 @@ struct sp_fbx_object {
     const sp_fbx_record *defaults;   /* the same, for those that the whole class shares */
     SP_LIST(sp_fbx_link) links;      /* in the file's order, which numbers a model's materials */
     sp_fbx_object *parent;           /* of a model */
+    uint32_t user_count;             /* the objects that have it among their links */
     bool is_on_hidden_layer;
     uint32_t node;  /* of a model, once it is in the scene; otherwise SP_NONE */
     sp_found image; /* of a video, once its embedded content is read */

@@ -78,6 +78,37 @@ static void set_other_maps(sp_importer *importer, const sp_fbx_surface *surface,
     sp_set_map(importer, record, SP_DISK_MAP_EMISSION, &emission->image);
 }
 
+/* Makes an opacity map of it, unless there is one already. */
+static void convert_transmission_map(sp_importer *importer, const char *name,
+                                     sp_fbx_surface *surface, sp_fbx_map *maps)
+{
+    sp_build *build = importer->build;
+    const sp_found *map = &maps[SP_FBX_TRANSMISSION].image;
+    sp_arena_mark mark = sp_arena_save(&build->scratch);
+    sp_image image;
+    const char *fault = maps[SP_FBX_OPACITY].image.file.size > 0
+                            ? "it has an opacity map too"
+                            : sp_image_decode(&build->scratch, map->file, &image);
+    if (fault) {
+        sp_warn(build, "dropped-texture",
+                "the transmission map of material '%s' is left out (%s); give it one opacity map",
+                name, fault);
+    } else {
+        for (size_t i = 0; i < (size_t)image.width * image.height; i++) {
+            uint8_t *pixel = image.pixels + 4 * i;
+            float transmission = (float)(pixel[0] + pixel[1] + pixel[2]) / 3;
+            memset(pixel, UINT8_MAX - (int)lroundf(transmission * (1 - SP_CLEAR_GLASS_ALPHA)), 4);
+        }
+        maps[SP_FBX_OPACITY] = maps[SP_FBX_TRANSMISSION];
+        maps[SP_FBX_OPACITY].image = sp_made_image(
+            importer, sp_arena_format(&build->arena, "%s, opacity", sp_base_name(map->name)),
+            &image);
+        surface->transmission = 0;
+        surface->is_blended = true;
+    }
+    sp_arena_rewind(&build->scratch, mark);
+}
+
 static sp_result read_material(sp_fbx *fbx, const sp_fbx_object *object, fbx_material *material)
 {
     sp_fbx_property_list properties = sp_fbx_custom_properties(fbx, object);
@@ -92,10 +123,13 @@ static sp_result read_material(sp_fbx *fbx, const sp_fbx_object *object, fbx_mat
     if (surface.emission_weight == 0 || surface.textures[SP_FBX_EMISSION])
         surface.textures[SP_FBX_EMISSION_WEIGHT] = NULL;
     surface.textures[SP_FBX_COLOR_WEIGHT] = NULL;
-    surface.textures[SP_FBX_TRANSMISSION] = NULL;
     sp_fbx_map maps[SP_FBX_INPUT_COUNT];
     for (int i = 0; i < SP_FBX_INPUT_COUNT; i++)
         SP_TRY(sp_fbx_read_map(fbx, surface.textures[i], &surface.uv_transform, &maps[i]));
+    if (maps[SP_FBX_TRANSMISSION].image.file.size > 0)
+        convert_transmission_map(fbx->importer, object->name, &surface, maps);
+    material->source.transmissive =
+        surface.transmission > 0 || surface.textures[SP_FBX_TRANSMISSION];
     set_factors(&surface, &material->source.record);
     set_color_maps(fbx->importer, &surface, maps, material);
     set_other_maps(fbx->importer, &surface, maps, material);

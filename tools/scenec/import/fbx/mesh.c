@@ -257,6 +257,10 @@ static sp_result build_meshes(mesh_builder *in, fbx_mesh *out)
         fbx->importer->losses.lines_and_points += geometry->vertex_count;
         return SP_DONE;
     }
+    const sp_fbx_record *record = geometry->object->record;
+    fbx->importer->losses.subdivision |=
+        sp_fbx_first_number(sp_fbx_child(record, "Smoothness"), 0) > 0 &&
+        sp_fbx_first_number(sp_fbx_child(record, "PreviewDivisionLevels"), 0) > 0;
     sp_fbx_apply_blend_shapes(fbx, in->model, geometry);
     sp_fbx_pose_skin(fbx, &fbx->nodes.items[in->model->node], geometry);
     in->is_mirrored =

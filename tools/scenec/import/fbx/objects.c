@@ -124,6 +124,7 @@ void sp_fbx_connect(sp_fbx *fbx, sp_fbx_object *from, sp_fbx_object *to, sp_scan
         else if (sp_fbx_is(to->type, "DisplayLayer"))
             from->is_on_hidden_layer = sp_fbx_number(to, "Show", 1) == 0;
     }
+    from->user_count++;
     *SP_PUSH(fbx->arena, to->links) = (sp_fbx_link){from, property};
 }
 

@@ -22,6 +22,18 @@ typedef struct shader {
     void (*finish)(const sp_fbx_object *material, sp_fbx_surface *surface);
 } shader;
 
+static const sp_fbx_object *texture_on(const sp_fbx_object *material, const char *property)
+{
+    for (size_t i = 0; i < material->links.count; i++) {
+        const sp_fbx_link *link = &material->links.items[i];
+        if (sp_scan_is(link->property, property) &&
+            (sp_fbx_is_class(link->object, "Texture") ||
+             sp_fbx_is_class(link->object, "LayeredTexture")))
+            return link->object;
+    }
+    return NULL;
+}
+
 /* ---- What the table cannot say ---- */
 
 static void finish_stingray(const sp_fbx_object *material, sp_fbx_surface *surface)
@@ -53,8 +65,11 @@ static void finish_max_gltf(const sp_fbx_object *material, sp_fbx_surface *surfa
     surface->alpha_cutoff = sp_fbx_number(material, "3dsMax|main|alphaCutoff", 0.5);
     surface->is_two_sided = sp_fbx_number(material, "3dsMax|main|DoubleSided", 0) != 0;
     surface->is_unlit = sp_fbx_number(material, "3dsMax|extension|unlit", 0) != 0;
-    if (sp_fbx_number(material, "3dsMax|extension|enableTransmission", 0) != 0)
+    if (sp_fbx_number(material, "3dsMax|extension|enableTransmission", 0) != 0) {
         surface->transmission = sp_fbx_number(material, "3dsMax|extension|transmission", 0);
+        surface->textures[SP_FBX_TRANSMISSION] =
+            texture_on(material, "3dsMax|extension|transmissionMap");
+    }
 }
 
 /* clang-format off */
@@ -91,7 +106,7 @@ static const shader shaders[] = {
         [SP_FBX_EMISSION] = {"emit_color", .texture = "emit_color_map"},
         [SP_FBX_EMISSION_WEIGHT] = {"emission", .texture = "emission_map"},
         [SP_FBX_OPACITY] = {.texture = "cutout_map"},
-        [SP_FBX_TRANSMISSION] = {.value = "transparency"},
+        [SP_FBX_TRANSMISSION] = {"transparency", .texture = "transparency_map"},
         [SP_FBX_NORMAL] = {.texture = "bump_map"}},
      .luminance = "emit_luminance", .glossiness = "roughness_inv"},
     /* 3ds Max's OpenPBR */
@@ -103,7 +118,7 @@ static const shader shaders[] = {
         [SP_FBX_EMISSION] = {"emission_color", .texture = "emission_color_map"},
         [SP_FBX_EMISSION_WEIGHT] = {"emission_weight", .texture = "emission_weight_map"},
         [SP_FBX_OPACITY] = {"geometry_opacity", .texture = "geometry_opacity_map"},
-        [SP_FBX_TRANSMISSION] = {.value = "transmission_weight"},
+        [SP_FBX_TRANSMISSION] = {"transmission_weight", .texture = "transmission_weight_map"},
         [SP_FBX_NORMAL] = {.texture = "bump_map"}},
      .luminance = "emission_luminance"},
     /* 3ds Max's glTF Material */
@@ -138,18 +153,6 @@ static const shader shaders[] = {
 /* clang-format on */
 
 /* ---- Shaders of the table ---- */
-
-static const sp_fbx_object *texture_on(const sp_fbx_object *material, const char *property)
-{
-    for (size_t i = 0; i < material->links.count; i++) {
-        const sp_fbx_link *link = &material->links.items[i];
-        if (sp_scan_is(link->property, property) &&
-            (sp_fbx_is_class(link->object, "Texture") ||
-             sp_fbx_is_class(link->object, "LayeredTexture")))
-            return link->object;
-    }
-    return NULL;
-}
 
 typedef struct shader_reader {
     sp_arena *arena;

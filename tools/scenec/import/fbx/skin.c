@@ -90,18 +90,22 @@ static void add_matrix(sp_matrix *sum, const sp_matrix *matrix, double weight)
             sum->m[row][column] += weight * matrix->m[row][column];
 }
 
+static bool read_matrix(const sp_fbx_object *cluster, const char *name, sp_matrix *matrix)
+{
+    sp_fbx_array numbers = sp_fbx_child_numbers(cluster->record, name);
+    for (int i = 0; numbers.count >= 16 && i < 12; i++)
+        matrix->m[i % 3][i / 3] = numbers.items[4 * (i / 3) + i % 3];
+    return numbers.count >= 16;
+}
+
 static void add_cluster(const sp_fbx *fbx, const sp_fbx_geometry *geometry,
                         const sp_fbx_object *cluster, vertex_sum *sums)
 {
     /* "Transform" goes from the mesh's node to the bone, as they were bound. */
     const sp_fbx_object *bone = sp_fbx_linked(cluster, "Model");
-    sp_fbx_array bound = sp_fbx_child_numbers(cluster->record, "Transform");
-    if (!bone || bone->node == SP_NONE || bound.count < 16)
-        return;
     sp_matrix matrix;
-    for (int row = 0; row < 3; row++)
-        for (int column = 0; column < 4; column++)
-            matrix.m[row][column] = bound.items[4 * column + row];
+    if (!bone || bone->node == SP_NONE || !read_matrix(cluster, "Transform", &matrix))
+        return;
     matrix = sp_matrix_multiply(&matrix, &geometry->transform);
     matrix = sp_matrix_multiply(&fbx->nodes.items[bone->node].world, &matrix);
     dual_pose pose = dual_pose_of(&matrix);
@@ -143,11 +147,29 @@ static const sp_fbx_object *skin_of(const sp_fbx_object *geometry)
     return NULL;
 }
 
+/* The space that the posed mesh is kept in. Bones alone place a skin, so that is its node's. But
+ * instances would then coincide: Maya poses them where the mesh was bound, and each node moves its
+ * copy from there. */
+static sp_matrix space_of(const sp_fbx *fbx, const sp_fbx_node *node, const sp_fbx_object *geometry,
+                          const sp_fbx_object *skin)
+{
+    const sp_fbx_object *cluster = sp_fbx_linked(skin, "Deformer");
+    sp_matrix to_bone;
+    sp_matrix bone;
+    if (fbx->exporter == SP_FBX_MAYA && geometry->user_count > 1 && cluster &&
+        read_matrix(cluster, "Transform", &to_bone) && read_matrix(cluster, "TransformLink", &bone))
+        return sp_matrix_multiply(&bone, &to_bone);
+    return node->world;
+}
+
 void sp_fbx_pose_skin(sp_fbx *fbx, const sp_fbx_node *node, sp_fbx_geometry *geometry)
 {
     const sp_fbx_object *skin = skin_of(geometry->object);
+    if (!skin)
+        return;
+    sp_matrix space = space_of(fbx, node, geometry->object, skin);
     sp_matrix from_world;
-    if (!skin || !sp_matrix_invert(&node->world, &from_world))
+    if (!sp_matrix_invert(&space, &from_world))
         return;
     fbx->importer->losses.skins = true;
     vertex_sum *sums = SP_NEW(geometry->arena, vertex_sum, geometry->vertex_count);
