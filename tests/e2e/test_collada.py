@@ -53,6 +53,29 @@ class Collada(ImportTest):
             with self.subTest(red=red, blue=blue, bound=bound):
                 self.assertClose(picture[2, 2], [bound != blue, 0, bound == blue], 0.02)
 
+    def test_a_skin_takes_its_bind_shape_and_the_pose_of_its_joints(self):
+        def moved(x, y, z):
+            return f"1 0 0 {x} 0 1 0 {y} 0 0 1 {z} 0 0 0 1"
+
+        def array(name, kind, values, count, param):
+            return (f'<source id="{name}"><{kind}_array id="{name}s" count="{len(values.split())}">{values}</{kind}_array>'
+                    f'<technique_common><accessor source="#{name}s" count="{count}" stride="{len(values.split()) // count}">'
+                    f'<param type="{param}"/></accessor></technique_common></source>')
+
+        skin = f"""<library_controllers><controller id="c"><skin source="#g"><bind_shape_matrix>{moved(0, 0, 7)}</bind_shape_matrix>
+{array("j", "Name", "Hip Knee", 2, "name")}{array("b", "float", f"{moved(0, 0, 0)} {moved(0, -1, 0)}", 2, "float4x4")}
+{array("k", "float", "1 0.5", 2, "float")}
+<joints><input semantic="JOINT" source="#j"/><input semantic="INV_BIND_MATRIX" source="#b"/></joints>
+<vertex_weights count="3"><input semantic="JOINT" source="#j" offset="0"/><input semantic="WEIGHT" source="#k" offset="1"/>
+<vcount>1 2 1</vcount><v>0 0 0 1 1 1 1 0</v></vertex_weights></skin></controller></library_controllers>"""
+        nodes = """<node id="Hip" sid="Hip" name="Hip" type="JOINT"><translate>2 0 0</translate>
+<node id="Knee" sid="Knee" name="Knee" type="JOINT"><translate>0 5 0</translate></node></node>
+<node name="A"><translate>9 9 9</translate><instance_controller url="#c"><skeleton>#Hip</skeleton></instance_controller>"""
+        text = polygon([(0, 0), (1, 0), (0, 1)], libraries=skin).replace(
+            '<node name="A"><instance_geometry url="#g"></instance_geometry>', nodes)
+        self.assertIn("dropped-skin", self.messages(write("a.dae", text)))
+        self.assertClose(sorted(self.export("scene.spk")[0].tolist()), [(2, 0, 7), (2, 5, 7), (3, 2, 7)])
+
     def test_a_camera_may_be_stated_in_any_of_its_forms(self):
         forms = [("perspective", {"yfov": 30}, "fov", 30), ("perspective", {"yfov": 30, "aspect_ratio": 2}, "fov", 30),
                  ("perspective", {"xfov": 90, "yfov": 30}, "fov", 30),

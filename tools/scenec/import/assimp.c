@@ -180,14 +180,13 @@ static sp_result take_everything(sp_importer *importer, sp_format_kind kind,
                                  const struct aiScene *from)
 {
     SP_TRY(sp_assimp_materials(importer, kind, from));
+    SP_TRY(sp_assimp_nodes(importer, from));
     uint32_t spare_material = sp_add_grey_material(importer, sp_default_material_name);
     for (unsigned i = 0; i < from->mNumMeshes; i++) {
         uint32_t material = sp_min_u32(from->mMeshes[i]->mMaterialIndex, spare_material);
         uint32_t mesh = sp_add_empty_mesh(importer, material);
-        SP_TRY(
-            sp_assimp_mesh(importer, kind, from->mMeshes[i], &importer->scene.meshes.items[mesh]));
+        SP_TRY(sp_assimp_mesh(importer, kind, from->mMeshes[i], mesh));
     }
-    SP_TRY(sp_assimp_nodes(importer, from));
     sp_assimp_lights_and_cameras(importer, kind, from);
     for (unsigned i = 0; i < from->mNumAnimations; i++)
         importer->losses.animation |= from->mAnimations[i]->mDuration > 0;

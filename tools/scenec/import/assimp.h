@@ -15,9 +15,15 @@ static inline sp_vec3 sp_assimp_vector(struct aiVector3D v)
 /* A copy, in UTF-8. */
 const char *sp_assimp_string(sp_importer *importer, const struct aiString *string);
 
-/* Fills all of `mesh` but its material with the finite triangles, and counts what is left out. */
+/* Fills the scene's mesh `index` with the finite triangles, and counts what is left out. The nodes
+ * must be in the scene already. */
 sp_result sp_assimp_mesh(sp_importer *importer, sp_format_kind kind, const struct aiMesh *from,
-                         sp_source_mesh *mesh);
+                         uint32_t index);
+
+/* For each of Assimp's vertices, `numbers` has 1 more than its index in the scene's mesh, or 0. The
+ * caller rewinds the scratch arena. */
+void sp_assimp_pose_skin(sp_importer *importer, const struct aiMesh *from, const uint32_t *numbers,
+                         uint32_t index);
 
 /* Adds the materials in Assimp's order. Only those that a mesh uses get their textures. */
 sp_result sp_assimp_materials(sp_importer *importer, sp_format_kind kind,

@@ -149,9 +149,10 @@ static void copy_vertices(sp_arena *arena, sp_format_kind kind, const struct aiM
 }
 
 sp_result sp_assimp_mesh(sp_importer *importer, sp_format_kind kind, const struct aiMesh *from,
-                         sp_source_mesh *mesh)
+                         uint32_t index)
 {
     sp_build *build = importer->build;
+    sp_source_mesh *mesh = &importer->scene.meshes.items[index];
     if (from->mNumVertices > SP_IMPORT_MAX_ELEMENTS || from->mNumFaces > SP_IMPORT_MAX_ELEMENTS)
         return sp_fail(build, SP_BAD_INPUT, "import-limit",
                        "mesh '%s' has more than %u vertices or faces; split it", from->mName.data,
@@ -167,6 +168,8 @@ sp_result sp_assimp_mesh(sp_importer *importer, sp_format_kind kind, const struc
     sp_result result = copy_faces(importer, from, &vertices, mesh);
     if (result == SP_DONE)
         copy_vertices(&build->arena, kind, from, vertices.origins, mesh);
+    if (result == SP_DONE && kind == SP_FORMAT_DAE && from->mNumBones > 0)
+        sp_assimp_pose_skin(importer, from, vertices.numbers, index);
     sp_arena_rewind(&build->scratch, mark);
     return result;
 }

@@ -3,9 +3,9 @@
  *
  * Skinning gives positions in the scene's space, whatever the transform of the mesh's node. They
  * are then taken back into that node's space, so that the mesh stays with its node. */
-#include "runtime/core/base/vec.h"
 #include "tools/scenec/import/affine.h"
 #include "tools/scenec/import/gltf_primitive.h"
+#include "tools/scenec/import/skinning.h"
 
 /* ---- Morph targets ---- */
 
@@ -66,15 +66,9 @@ sp_gltf_joints sp_gltf_pose_joints(sp_gltf *gltf, const cJSON *skin, const sp_ma
     return joints;
 }
 
-/* A vertex's joint matrices, each times its weight. */
-typedef struct blend {
-    sp_matrix matrix;
-    double weight;
-} blend;
-
 /* Adds the four influences of JOINTS_`set`. False if there is no such set. */
 static bool add_influences(sp_gltf *gltf, const sp_gltf_joints *joints,
-                           const sp_gltf_primitive *primitive, uint32_t set, blend *blends)
+                           const sp_gltf_primitive *primitive, uint32_t set, sp_skin_blend *blends)
 {
     const cJSON *list = sp_gltf_member(primitive->json, "attributes");
     sp_arena *scratch = gltf->scratch;
@@ -93,54 +87,17 @@ static bool add_influences(sp_gltf *gltf, const sp_gltf_joints *joints,
                          primitive->mesh_name, (double)numbers[i], joints->count);
             return false;
         }
-        const sp_matrix *joint = &joints->items[(size_t)numbers[i]];
-        for (int cell = 0; cell < 12; cell++)
-            blends[i / 4].matrix.m[cell / 4][cell % 4] += weights[i] * joint->m[cell / 4][cell % 4];
-        blends[i / 4].weight += weights[i];
+        sp_skin_add_joint(&blends[i / 4], &joints->items[(size_t)numbers[i]], weights[i]);
     }
     return true;
-}
-
-static sp_dvec3 load(const float *xyz)
-{
-    return sp_dv3_from_v3(sp_v3_load(xyz));
-}
-
-static void store(float *xyz, sp_dvec3 v)
-{
-    sp_v3_store(xyz, sp_v3_from_dv3(v));
 }
 
 void sp_gltf_skin(sp_gltf *gltf, const sp_gltf_joints *joints, sp_gltf_primitive *primitive)
 {
     sp_source_mesh *mesh = &primitive->mesh;
-    blend *blends = SP_NEW(gltf->scratch, blend, mesh->vertex_count);
+    sp_skin_blend *blends = SP_NEW(gltf->scratch, sp_skin_blend, mesh->vertex_count);
     uint32_t set = 0;
     while (add_influences(gltf, joints, primitive, set, blends))
         set++;
-
-    size_t mirrored_count = 0;
-    for (size_t i = 0; i < mesh->vertex_count; i++) {
-        if (!(blends[i].weight > 0))
-            continue;
-        const sp_matrix *matrix = &blends[i].matrix;
-        double determinant = sp_matrix_determinant(matrix);
-        mirrored_count += determinant < 0;
-        /* Quantised weights do not quite sum to 1. */
-        sp_dvec3 sum = sp_matrix_point(matrix, load(mesh->positions + 3 * i));
-        store(mesh->positions + 3 * i, sp_dv3_scale(sum, 1 / blends[i].weight));
-        if (mesh->normals)
-            store(mesh->normals + 3 * i,
-                  sp_dv3_normalize(sp_matrix_normal(matrix, load(mesh->normals + 3 * i))));
-        if (mesh->tangents) {
-            store(mesh->tangents + 4 * i, sp_matrix_vector(matrix, load(mesh->tangents + 4 * i)));
-            mesh->tangents[4 * i + 3] *= determinant < 0 ? -1.0f : 1.0f;
-        }
-    }
-    /* As for a mirrored node, the winding is reversed so that the front stays outside. */
-    for (size_t i = 0; 2 * mirrored_count > mesh->vertex_count && i < mesh->triangle_count; i++) {
-        uint32_t second = mesh->indices[3 * i + 1];
-        mesh->indices[3 * i + 1] = mesh->indices[3 * i + 2];
-        mesh->indices[3 * i + 2] = second;
-    }
+    sp_skin_mesh(blends, mesh);
 }
