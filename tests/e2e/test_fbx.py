@@ -126,7 +126,8 @@ class Deformers(FbxTest):
             self.assertCorners(scene, [*CORNERS[:7] @ middle.T, CORNERS[7] + (9, 0, 0)])
 
     def test_each_of_maya_s_instances_moves_its_copy_of_a_skin(self):
-        scene = Scene(MAYA)
+        scene = Scene()
+        scene.add("SceneInfo", "Info", properties={"Original|ApplicationName": "Maya"})
         bone = scene.add("Model", "Bone", "LimbNode", properties={"Lcl Translation": (0, 3, 0)})
         first, second = (scene.add("Model", f"At{x}", "Mesh", properties={"Lcl Translation": (x, 0, 0)}) for x in (5, 9))
         body = scene.mesh(first)

@@ -267,7 +267,9 @@ class OtherFormats(ImportTest):
 
     def test_a_file_that_brings_assimp_down_is_only_an_error(self):
         endless = DAE.replace('<node name="Lamp">', '<node id="n"><instance_node url="#n"/>')
-        said = self.messages(write("a.dae", endless), "--set", "import.time_limit=2", status=1)
+        scene = write("a.json", json.dumps({"inputs": [write("a.dae", endless)]}))
+        said = self.messages(scene, "--set", "import.time_limit=2", "--report", "report.json", status=1)
+        self.assertIn("a.dae", json.loads(Path("report.json").read_text())["assets"][0]["files"])
         self.assertRegex(said, r"a\.dae: error\[(import-(crash|time|memory)|bad-model)\]")
 
     def test_a_3ds_master_scale_is_in_inches_unless_it_is_1(self):
