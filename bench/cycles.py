@@ -20,7 +20,7 @@ from numpy.typing import NDArray
 setattr(np, "bool", bool)  # Blender 3.4's glTF importer uses this alias, which numpy 1.24 dropped
 
 BOUNCES, ALBEDO, CYCLES_SAMPLES = 4, 0.7, 256
-SKY, SUN_WAY, SUN_LUX = (3.0, 4.0, 6.0), (1, -0.9, -0.3), 60.0
+SKY, SUN_DIRECTION, SUN_LUX = (3.0, 4.0, 6.0), (1, -0.9, -0.3), 60.0
 
 Floats = NDArray[np.float64]
 Point = tuple[float, float, float]
@@ -49,7 +49,7 @@ def write_room(folder: Path) -> Path:
     (folder / "room.obj").write_text("\n".join(lines) + "\n")
     (folder / "room.mtl").write_text(f"newmtl paint\nKd {ALBEDO} {ALBEDO} {ALBEDO}\n")
     light = {"texels_per_metre": 16, "bounces": BOUNCES, "sky": SKY, "probe_spacing": 4,
-             "lights": [{"type": "sun", "direction": SUN_WAY, "lux": SUN_LUX}]}
+             "lights": [{"type": "sun", "direction": SUN_DIRECTION, "lux": SUN_LUX}]}
     (folder / "room.json").write_text(json.dumps({"inputs": ["room.obj"], "light": light}))
     return folder / "room.json"
 
@@ -90,8 +90,8 @@ def prepare_cycles(model: Path, height: int, width: int) -> bpy.types.Image:
     scene.world.node_tree.nodes["Background"].inputs[0].default_value = (*SKY, 1)
     sun = bpy.data.objects.new("sun", bpy.data.lights.new("sun", "SUN"))
     sun.data.energy, sun.data.angle = SUN_LUX, 0
-    way = Vector((SUN_WAY[0], -SUN_WAY[2], SUN_WAY[1]))
-    sun.rotation_euler = way.to_track_quat("-Z", "Y").to_euler()
+    direction = Vector((SUN_DIRECTION[0], -SUN_DIRECTION[2], SUN_DIRECTION[1]))
+    sun.rotation_euler = direction.to_track_quat("-Z", "Y").to_euler()
     scene.collection.objects.link(sun)
 
     scene.render.engine, scene.render.threads_mode, scene.render.threads = "CYCLES", "FIXED", 1

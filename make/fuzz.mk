@@ -26,7 +26,7 @@ $(FUZZERS): $(BUILD)/fuzz_%: $(BUILD)/obj/tests/fuzz/fuzz_%.o $(CORE_LIB)
 	$(LINK) -fsanitize=fuzzer $(filter-out $(CORE_LIB),$^) $(CORE_LIB) $(TOOL_LIBS) -o $@
 
 $(filter-out %_pack,$(FUZZERS)): $(TOOL_LIB)
-$(BUILD)/fuzz_pack: $(call objects,tests/fuzz/pack_mutator.c $(wildcard tests/golden/tour*.c))
+$(BUILD)/fuzz_pack: $(call objects,tests/fuzz/pack_mutator.c $(wildcard tests/golden/api_walk*.c))
 
 # Tracing comparisons finds keywords in text. In the runtime's loops it only costs time.
 ifneq ($(findstring fuzzer,$(SANITIZE)),)

@@ -4,8 +4,8 @@
 PACKAGES_test-portable := clang g++ gcc-mingw-w64-x86-64-win32 wine wine64 gcc-aarch64-linux-gnu \
                           libc6-dev-arm64-cross qemu-user lld wasi-libc libclang-rt-dev-wasm32 nodejs
 
-TOUR_SOURCES   := $(wildcard tests/golden/tour*.c)
-ANSWER_SOURCES := tests/golden/answer.c tests/golden/layout.c $(TOUR_SOURCES)
+API_WALK_SOURCES   := $(wildcard tests/golden/api_walk*.c)
+ANSWER_SOURCES := tests/golden/answer.c tests/golden/layout.c $(API_WALK_SOURCES)
 PORTABLE       := $(BUILD)/portable
 PLATFORMS      := clang c++ windows arm64 wasm wasm-simd
 
@@ -35,11 +35,11 @@ $(PORTABLE)/%/scenepack.o: $(BUILD)/amalgam/scenepack.c $(BUILD)/amalgam/scenepa
 	@mkdir -p $(@D)
 	$(PLATFORM_CC_$*) $(PORTABLE_FLAGS) -c $< -o $@
 
-$(PORTABLE)/%/answer.exe: $(PORTABLE)/%/scenepack.o $(ANSWER_SOURCES) tests/golden/tour.h
+$(PORTABLE)/%/answer.exe: $(PORTABLE)/%/scenepack.o $(ANSWER_SOURCES) tests/golden/api_walk.h
 	$(PLATFORM_CC_$*) -std=c11 $(ANSWER_FLAGS) $(ANSWER_SOURCES) $< -lm -o $@
 
 # The header must pass strict C++11. The program is also C, so it fills structs as C does.
-$(PORTABLE)/c++/answer.exe: $(PORTABLE)/c++/scenepack.o $(ANSWER_SOURCES) tests/golden/tour.h
+$(PORTABLE)/c++/answer.exe: $(PORTABLE)/c++/scenepack.o $(ANSWER_SOURCES) tests/golden/api_walk.h
 	g++ -std=c++11 $(PORTABLE_FLAGS) -pedantic-errors -fsyntax-only -x c++ $(BUILD)/amalgam/scenepack.h
 	g++ -std=c++11 $(ANSWER_FLAGS) -Wno-narrowing -Wno-missing-field-initializers \
 	    -x c++ $(ANSWER_SOURCES) -x none $< -o $@

@@ -1,6 +1,6 @@
 # What the tests of damage, threads, failed allocations and size need beyond the usual programs.
 
-$(BUILD)/tests/test_bad_trees $(BUILD)/tests/test_threads: $(call objects,$(TOUR_SOURCES))
+$(BUILD)/tests/test_bad_trees $(BUILD)/tests/test_threads: $(call objects,$(API_WALK_SOURCES))
 
 test-programs: $(addprefix $(BUILD)/tests/,failing_malloc.so rays_only no_rays)
 

@@ -138,7 +138,7 @@ def furnish(model: Model, oak: int) -> None:
         for k in range(3):
             model.place(f"Fern{i}.{k}-nocol", fronds, (x, y + 0.42 * scale, z), 60 * k + 20, scale)
 
-    lamp = model.mesh((ball(0.14, 10), model.material("Lamp", (1, 0.72, 0.4), glow=30000)))
+    lamp = model.mesh((ball(0.14, 10), model.material("Lamp", (1, 0.72, 0.4), emission=30000)))
     for i, position in enumerate([(10, 2.25, 5.2), (10.6, 2.25, 1.6), (10.6, 5.2, 4.5)]):
         model.place(f"Lamp{i}", lamp, position)
     model.place("Ball-dyn", model.mesh((ball(0.28), model.material("Ivory", (0.85, 0.85, 0.85)))), (4.6, 0, 4.3))

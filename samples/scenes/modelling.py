@@ -88,12 +88,12 @@ class Model:
         return len(self.document[kind]) - 1
 
     def material(self, name: str, color: Sequence[float] = (1, 1, 1), image: Floats | None = None,
-                 tile: float = 1, glow: float = 0, **more: Any) -> int:
-        """`image` repeats every `tile` metres, `glow` is in nits, and `more` are glTF's own keys."""
+                 tile: float = 1, emission: float = 0, **more: Any) -> int:
+        """`image` repeats every `tile` metres, `emission` is in nits, and `more` are glTF's own keys."""
         surface: dict[str, Any] = {"baseColorFactor": [*color, 1][:4], "metallicFactor": 0}
-        if glow:
+        if emission:
             more.update(emissiveFactor=color,
-                        extensions={"KHR_materials_emissive_strength": {"emissiveStrength": glow}})
+                        extensions={"KHR_materials_emissive_strength": {"emissiveStrength": emission}})
         if image is not None:
             write_png(self.path.with_name(f"{name}.png"), image)
             source = self.add("images", {"uri": f"{name}.png"})

@@ -47,7 +47,7 @@ class Compatibility(ProgramTest):
             ours = [name for name in exports(library) if not (SANITIZED and name.startswith("_"))]
             self.assertEqual(ours, (GOLDEN / f"{library}.symbols").read_text().split())
 
-    def test_the_tour_calls_every_function_of_the_core(self):
+    def test_the_api_walk_calls_every_function_of_the_core(self):
         called = output_of("nm", "-D", "--undefined-only", "-j", BUILD / "tests/answer").split()
         listed = (GOLDEN / "libscenepack.symbols").read_text().split()
         self.assertEqual(set(listed) - set(called), set())

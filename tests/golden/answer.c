@@ -1,11 +1,11 @@
-/* Prints the tour of the pack that it is given, an answer a line. A line whose numbers follow `~`
- * may differ by rounding between platforms; one whose numbers follow `=` may not. */
-#include "tests/golden/tour.h"
+/* Prints the API walk of the pack that it is given, an answer a line. A line whose numbers follow
+ * `~` may differ by rounding between platforms; one whose numbers follow `=` may not. */
+#include "tests/golden/api_walk.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { ROUNDS = 8, LARGEST_PACK = 1 << 20 };
+enum { ROUNDS = 8, MAX_PACK_SIZE = 1 << 20 };
 
 #ifdef __wasi__
 #define CAN_MAP false
@@ -13,7 +13,7 @@ enum { ROUNDS = 8, LARGEST_PACK = 1 << 20 };
 #define CAN_MAP true
 #endif
 
-static void print_answer(void *context, const tour_answer *answer)
+static void print_answer(void *context, const api_walk_answer *answer)
 {
     (void)context;
     printf("%s %c", answer->label, answer->exact ? '=' : '~');
@@ -24,7 +24,7 @@ static void print_answer(void *context, const tour_answer *answer)
 
 static sp_status load_pack(sp_pack *pack, const char *path)
 {
-    static uint64_t bytes[LARGEST_PACK / sizeof(uint64_t)];
+    static uint64_t bytes[MAX_PACK_SIZE / sizeof(uint64_t)];
     FILE *file = fopen(path, "rb");
     if (!file)
         return SP_ERR_IO;
@@ -45,11 +45,11 @@ int main(int argc, char **argv)
         fprintf(stderr, "answer PACK: %s\n", sp_status_text(status));
         return EXIT_FAILURE;
     }
-    tour t = {0};
+    api_walk t = {0};
     t.pack = &pack;
     t.rounds = ROUNDS;
     t.listen = print_answer;
-    tour_run(&t);
+    api_walk_run(&t);
     sp_pack_unmap(&pack);
     return EXIT_SUCCESS;
 }

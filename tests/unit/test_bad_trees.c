@@ -1,6 +1,6 @@
 /* Every kind of tree in a pack, made by hand to go round, to run too deep, or to share children so
  * that a naive walk takes 2^60 steps. Verification refuses them, and without it every call ends. */
-#include "tests/golden/tour.h"
+#include "tests/golden/api_walk.h"
 #include "tests/support/scene.h"
 
 #include <unistd.h>
@@ -51,8 +51,8 @@ static void *rewrite(fixture *f, uint32_t kind, uint32_t count)
 /* Returns how many calls reported the damage. */
 static uint32_t survive(const fixture *f)
 {
-    tour t = {.pack = &f->pack, .rounds = 4};
-    tour_run(&t);
+    api_walk t = {.pack = &f->pack, .rounds = 4};
+    api_walk_run(&t);
     return t.corrupt_count;
 }
 

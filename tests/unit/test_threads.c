@@ -1,6 +1,6 @@
 /* Threads that share a pack, a state and a sight get the answers that one thread gets. `make
  * test-threads` runs this under ThreadSanitizer. */
-#include "tests/golden/tour.h"
+#include "tests/golden/api_walk.h"
 #include "tests/support/scene.h"
 #include "tools/common/base/os.h"
 
@@ -13,7 +13,7 @@ typedef struct shared {
     uint32_t sums[THREADS];
 } shared;
 
-static void add_answer(void *context, const tour_answer *answer)
+static void add_answer(void *context, const api_walk_answer *answer)
 {
     uint32_t *sum = context;
     *sum = *sum * 31 + sp_checksum(answer->values, answer->count * sizeof *answer->values);
@@ -22,12 +22,12 @@ static void add_answer(void *context, const tour_answer *answer)
 static void ask(void *context, uint32_t thread)
 {
     shared *all = context;
-    tour t = {&all->pack, thread, ROUNDS, .listen = add_answer, .context = &all->sums[thread]};
-    tour_run(&t);
+    api_walk t = {&all->pack, thread, ROUNDS, .listen = add_answer, .context = &all->sums[thread]};
+    api_walk_run(&t);
     t.state = all->state;
-    tour_queries(&t);
+    api_walk_queries(&t);
     for (int i = 0; i < ROUNDS; i++)
-        EXACT(&t, "sees", sp_sight_sees_box(all->sight, tour_box(&t)));
+        EXACT(&t, "sees", sp_sight_sees_box(all->sight, api_walk_box(&t)));
 }
 
 static void check_pack(const char *path)

@@ -133,10 +133,10 @@ static sp_result write_library(const sp_dump *dump, const char *path, const char
     sp_material material;
     for (uint32_t i = 0; sp_material_get(dump->pack, i, &material) == SP_OK; i++) {
         const float *color = material.color;
-        const float *glow = material.emission;
+        const float *emission = material.emission;
         sp_text_format(arena, &text, "newmtl %s\nKd %g %g %g\nKe %g %g %g\n", names[i],
-                       (double)color[0], (double)color[1], (double)color[2], (double)glow[0],
-                       (double)glow[1], (double)glow[2]);
+                       (double)color[0], (double)color[1], (double)color[2], (double)emission[0],
+                       (double)emission[1], (double)emission[2]);
         if (material.alpha == SP_ALPHA_BLEND)
             sp_text_format(arena, &text, "d %g\n", (double)color[3]);
         sp_texture texture;

@@ -90,9 +90,10 @@ static void add_material(sp_gltf_out *gltf, const sp_material *material, bool tw
                       "strength", material->occlusion_strength);
 
     float strength = sp_max(sp_v3_largest(sp_v3_load(material->emission)), 1);
-    const float *glow = material->emission;
-    sp_json_add_vector(object, "emissiveFactor",
-                       sp_v3(glow[0] / strength, glow[1] / strength, glow[2] / strength));
+    const float *emission = material->emission;
+    sp_json_add_vector(
+        object, "emissiveFactor",
+        sp_v3(emission[0] / strength, emission[1] / strength, emission[2] / strength));
     if (strength > 1)
         sp_json_add_float(sp_gltf_out_extension(gltf, object, "KHR_materials_emissive_strength"),
                           "emissiveStrength", strength);

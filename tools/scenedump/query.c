@@ -199,10 +199,10 @@ static sp_result answer_line(sp_dump *dump, door_set *doors, const char *line)
 static const char *read_line(sp_arena *arena, FILE *stream)
 {
     sp_text line = {0};
-    char piece[512];
-    while (fgets(piece, sizeof piece, stream)) {
-        sp_text_add(arena, &line, piece, strlen(piece));
-        if (strchr(piece, '\n'))
+    char buffer[512];
+    while (fgets(buffer, sizeof buffer, stream)) {
+        sp_text_add(arena, &line, buffer, strlen(buffer));
+        if (strchr(buffer, '\n'))
             break;
     }
     return line.count > 0 ? sp_text_string(&line) : NULL;

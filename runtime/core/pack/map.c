@@ -12,9 +12,9 @@
 
 static sp_status map_file(const char *path, void **bytes, size_t *size)
 {
-    enum { LONGEST_PATH = 4096 };
-    wchar_t wide[LONGEST_PATH];
-    if (!MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, path, -1, wide, LONGEST_PATH))
+    enum { MAX_PATH_LENGTH = 4096 };
+    wchar_t wide[MAX_PATH_LENGTH];
+    if (!MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, path, -1, wide, MAX_PATH_LENGTH))
         return SP_ERR_IO;
     HANDLE file = CreateFileW(wide, GENERIC_READ, FILE_SHARE_READ | FILE_SHARE_DELETE, NULL,
                               OPEN_EXISTING, FILE_ATTRIBUTE_NORMAL, NULL);

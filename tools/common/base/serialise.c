@@ -1,21 +1,21 @@
-/* A piece is its size in 16 bytes, then its bytes, padded with zeros to a multiple of 16. */
+/* A field is its size in 16 bytes, then its bytes, padded with zeros to a multiple of 16. */
 #include "tools/common/base/serialise.h"
 
 #include <string.h>
 
 enum { ALIGNMENT = 16 };
 
-static size_t piece_size(size_t size)
+static size_t field_size(size_t size)
 {
     return ALIGNMENT + (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
 }
 
 void sp_serialise(sp_serialiser *writer, const void *data, size_t size)
 {
-    uint8_t *piece = SP_EXTEND(writer->arena, writer->bytes, piece_size(size));
-    memcpy(piece, &(uint64_t){size}, sizeof(uint64_t));
+    uint8_t *field = SP_EXTEND(writer->arena, writer->bytes, field_size(size));
+    memcpy(field, &(uint64_t){size}, sizeof(uint64_t));
     if (size)
-        memcpy(piece + ALIGNMENT, data, size);
+        memcpy(field + ALIGNMENT, data, size);
 }
 
 void sp_serialise_text(sp_serialiser *writer, const char *text)
@@ -39,20 +39,20 @@ sp_bytes sp_deserialise(sp_deserialiser *reader)
     uint64_t size = UINT64_MAX;
     if (rest->size >= ALIGNMENT)
         memcpy(&size, rest->data, sizeof size);
-    reader->failed = reader->failed || size > rest->size || piece_size((size_t)size) > rest->size;
+    reader->failed = reader->failed || size > rest->size || field_size((size_t)size) > rest->size;
     if (reader->failed)
         return (sp_bytes){0};
-    sp_bytes piece = {rest->data + ALIGNMENT, (size_t)size};
-    rest->data += piece_size(piece.size);
-    rest->size -= piece_size(piece.size);
-    return piece;
+    sp_bytes field = {rest->data + ALIGNMENT, (size_t)size};
+    rest->data += field_size(field.size);
+    rest->size -= field_size(field.size);
+    return field;
 }
 
 void sp_deserialise_into(sp_deserialiser *reader, void *record, size_t size)
 {
-    sp_bytes piece = sp_deserialise(reader);
-    if (piece.data && piece.size == size) {
-        memcpy(record, piece.data, size);
+    sp_bytes field = sp_deserialise(reader);
+    if (field.data && field.size == size) {
+        memcpy(record, field.data, size);
         return;
     }
     reader->failed = true;
@@ -61,11 +61,11 @@ void sp_deserialise_into(sp_deserialiser *reader, void *record, size_t size)
 
 const char *sp_deserialise_text(sp_deserialiser *reader)
 {
-    sp_bytes piece = sp_deserialise(reader);
-    if (piece.size == 0)
+    sp_bytes field = sp_deserialise(reader);
+    if (field.size == 0)
         return NULL;
-    reader->failed = piece.data[piece.size - 1] != '\0';
-    return reader->failed ? NULL : (const char *)piece.data;
+    reader->failed = field.data[field.size - 1] != '\0';
+    return reader->failed ? NULL : (const char *)field.data;
 }
 
 uint64_t sp_deserialise_number(sp_deserialiser *reader)

@@ -1,5 +1,5 @@
 /* Flattens arrays and strings into bytes and back, for the cache and for other processes of the
- * same program. Every piece starts on a multiple of 16, so the reader uses it where it lies. */
+ * same program. Every field starts on a multiple of 16, so the reader uses it where it lies. */
 #ifndef SP_COMMON_SERIALISE_H
 #define SP_COMMON_SERIALISE_H
 
@@ -20,7 +20,7 @@ void sp_serialise_messages(sp_serialiser *writer, const sp_message *messages, si
 void sp_serialise_names(sp_serialiser *writer, const sp_names *names);
 void sp_serialise_inputs(sp_serialiser *writer, const sp_input_files *inputs);
 
-/* After a missing or misshapen piece, `failed` is set and every piece is empty. */
+/* After a missing or misshapen field, `failed` is set and every field is empty. */
 typedef struct sp_deserialiser {
     sp_bytes rest;
     bool failed;

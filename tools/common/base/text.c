@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* Only this much of a word is compared when looking for a slip. */
-enum { LONGEST_WORD = 63 };
+enum { MAX_WORD_LENGTH = 63 };
 
 void sp_text_add(sp_arena *arena, sp_text *text, const char *characters, size_t length)
 {
@@ -21,9 +21,9 @@ void sp_text_format(sp_arena *arena, sp_text *text, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    const char *piece = sp_arena_vformat(arena, format, arguments);
+    const char *part = sp_arena_vformat(arena, format, arguments);
     va_end(arguments);
-    sp_text_add(arena, text, piece, strlen(piece));
+    sp_text_add(arena, text, part, strlen(part));
 }
 
 const char *sp_text_string(const sp_text *text)
@@ -53,14 +53,14 @@ void sp_text_wrap(sp_arena *arena, sp_text *text, const char *words, int indent,
 
 sp_names sp_text_split(sp_arena *arena, const char *string, char separator)
 {
-    sp_names pieces = {0};
+    sp_names parts = {0};
     for (const char *at = *string ? string : NULL; at;) {
         const char *end = strchr(at, separator);
-        const char *piece = sp_arena_string(arena, at, end ? (size_t)(end - at) : strlen(at));
-        *SP_PUSH(arena, pieces) = piece;
+        const char *part = sp_arena_string(arena, at, end ? (size_t)(end - at) : strlen(at));
+        *SP_PUSH(arena, parts) = part;
         at = end ? end + 1 : NULL;
     }
-    return pieces;
+    return parts;
 }
 
 const char *sp_text_alternatives(sp_arena *arena, const char *const *names, size_t count)
@@ -97,7 +97,7 @@ bool sp_text_same(const char *a, const char *b)
     return strlen(a) == strlen(b) && sp_text_starts_with(a, b);
 }
 
-static size_t least(size_t a, size_t b)
+static size_t smaller(size_t a, size_t b)
 {
     return a < b ? a : b;
 }
@@ -105,9 +105,9 @@ static size_t least(size_t a, size_t b)
 /* Insertions, deletions, replacements and swaps of neighbours, ignoring case. */
 static size_t edit_distance(const char *a, const char *b)
 {
-    size_t a_length = least(strlen(a), LONGEST_WORD);
-    size_t b_length = least(strlen(b), LONGEST_WORD);
-    size_t rows[3][LONGEST_WORD + 1] = {{0}};
+    size_t a_length = smaller(strlen(a), MAX_WORD_LENGTH);
+    size_t b_length = smaller(strlen(b), MAX_WORD_LENGTH);
+    size_t rows[3][MAX_WORD_LENGTH + 1] = {{0}};
     for (size_t i = 0; i <= a_length; i++) {
         size_t *row = rows[i % 3];
         const size_t *above = rows[(i + 2) % 3];
@@ -118,10 +118,10 @@ static size_t edit_distance(const char *a, const char *b)
                 continue;
             }
             size_t replaced = above[j - 1] + (lower(a[i - 1]) != lower(b[j - 1]));
-            row[j] = least(replaced, least(above[j], row[j - 1]) + 1);
+            row[j] = smaller(replaced, smaller(above[j], row[j - 1]) + 1);
             if (i > 1 && j > 1 && lower(a[i - 1]) == lower(b[j - 2]) &&
                 lower(a[i - 2]) == lower(b[j - 1]))
-                row[j] = least(row[j], two_above[j - 2] + 1);
+                row[j] = smaller(row[j], two_above[j - 2] + 1);
         }
     }
     return rows[a_length % 3][b_length];
@@ -138,7 +138,7 @@ const char *sp_text_nearest(const char *word, const char *const *names, size_t c
         size_t distance = edit_distance(word, names[i]);
         if (letters >= 3 &&
             (sp_text_starts_with(names[i], word) || sp_text_starts_with(word, names[i])))
-            distance = least(distance, allowed);
+            distance = smaller(distance, allowed);
         if (distance < best_distance) {
             best_distance = distance;
             best = names[i];

@@ -16,7 +16,7 @@ sp_bytes sp_text_bytes(const sp_text *text);     /* likewise */
  * first is taken to start at that column. */
 void sp_text_wrap(sp_arena *arena, sp_text *text, const char *words, int indent, int width);
 
-/* The pieces between separators; an empty string has none. */
+/* The parts between separators; an empty string has none. */
 sp_names sp_text_split(sp_arena *arena, const char *string, char separator);
 
 /* "a, b or c". */

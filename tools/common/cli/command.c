@@ -227,10 +227,10 @@ sp_result sp_command_numbers(sp_command *command, const char *flag, char separat
     const char *value = sp_command_value(command, flag);
     if (!value)
         return SP_DONE;
-    sp_names pieces = sp_text_split(&command->build.arena, value, separator);
-    bool good = pieces.count == count;
+    sp_names parts = sp_text_split(&command->build.arena, value, separator);
+    bool good = parts.count == count;
     for (size_t i = 0; good && i < count; i++)
-        good = parse_number(pieces.items[i], &numbers[i]);
+        good = parse_number(parts.items[i], &numbers[i]);
     if (!good)
         return sp_command_misuse(command, "%s takes %zu numbers, as %s, not '%s'", flag, count,
                                  find_flag(command->program, flag)->value, value);
