@@ -249,7 +249,8 @@ class Materials(FbxTest):
         for marker, slot in (("Maya|baseColor", "Maya|transmission"),
                              ("3dsMax|Parameters|emit_luminance", "3dsMax|Parameters|transparency_map")):
             scene = Scene()
-            scene.texture(scene.add("Material", "M", "", scene.cube("A", UVS), properties={marker: 1.}), slot, picture(255, 255, 255))
+            material = scene.add("Material", "M", "", scene.cube("A", UVS), properties={marker: 1.})
+            scene.texture(material, slot, picture(255, 255, 255))
             pack = self.compile(write("a.fbx", scene.binary()), *GEOMETRY_ONLY, "--set", "textures.storage=uncompressed")
             self.assertEqual(self.facts(pack)["materials"][0]["alpha"], "blend")
             self.assertIn(bytes([255, 255, 255, 51]), Path(pack).read_bytes())

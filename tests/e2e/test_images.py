@@ -127,6 +127,13 @@ class Heightmaps(ImportTest):
             self.assertHeights(png(grey * channels), grey * 257.0)
         self.assertBad(self.scene(png(COLORS)), "colour")
 
+    def test_a_file_that_is_refused_unread_is_still_an_input(self):
+        scene = write("land.json", json.dumps({"terrain": {"heightmap": write("a.pgm", b"P5 60000 60000 255\n\0"),
+                                                           "size": [19, 17], "height": [0, 1]}}))
+        self.messages(scene, "--report", "report.json", status=1)
+        with open("report.json") as report:
+            self.assertIn("a.pgm", json.load(report)["assets"][0]["files"])
+
     def test_an_oversize_file_is_refused_unread(self):
         for name, start in ("land.r16", b""), ("land.pgm", b"P5 200000 200000 65535\n"):
             scene = self.scene(start, name)

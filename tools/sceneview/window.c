@@ -234,7 +234,8 @@ static sp_result open_window(sp_build *build, const sp_pack_set *set, const sp_s
     glfwWindowHint(GLFW_DEPTH_BITS, 0); /* the render target has its own */
     glfwWindowHint(GLFW_STENCIL_BITS, 0);
 
-    const char *title = sp_arena_format(&build->arena, "%s%s - sceneview", set->packs[0].path,
+    const char *title = sp_arena_format(&build->arena, "%s%s - sceneview",
+                                        sp_text_printable(&build->arena, set->packs[0].path),
                                         set->pack_count > 1 ? " and others" : "");
     self->glfw = glfwCreateWindow((int)shot->size[0], (int)shot->size[1], title, NULL, NULL);
     if (!self->glfw)

@@ -248,7 +248,7 @@ const char *sp_os_output_commit(sp_output *output)
     if (!reason && output->temporary && !output->skips_sync && fsync(fileno(output->stream)) != 0 &&
         errno != EINVAL)
         reason = last_reason();
-    if (!reason && output->unnamed) {
+    if (!reason && output->temporary && output->unnamed) {
         output->unnamed = claim_temporary(output, fileno(output->stream)) != 0;
         reason = output->unnamed ? last_reason() : NULL;
     }

@@ -175,6 +175,7 @@ sp_result sp_heightmap_read(sp_build *build, const sp_terrain_settings *settings
     const char *scene_file = build->file;
     sp_arena_mark mark = sp_arena_save(&build->scratch);
     build->file = settings->heightmap;
+    sp_record_input(build, settings->heightmap); /* it may be refused unread */
     size_t raw_sample_size = sp_text_ends_with(settings->heightmap, ".raw")   ? 1
                              : sp_text_ends_with(settings->heightmap, ".r16") ? 2
                                                                               : 0;
