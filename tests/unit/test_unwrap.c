@@ -107,9 +107,8 @@ static void no_lookup_reaches_another_chart_side_or_instance(void **state)
     test_scene_free(scene);
 }
 
-static void a_spiral_ramp_is_cut_before_it_passes_over_itself(void **state)
+static void check_spiral(float pitch, double texels_per_metre)
 {
-    (void)state;
     enum { STEPS = 96 };
     sp_vec3 corners[6 * STEPS];
     for (int i = 0; i < 6 * STEPS; i++) {
@@ -117,14 +116,22 @@ static void a_spiral_ramp_is_cut_before_it_passes_over_itself(void **state)
         static const float radius[6] = {2, 2, 4, 4, 2, 4};
         int step = i / 6 + ahead[i % 6];
         float turns = (float)step / 32;
-        corners[i] = sp_v3(radius[i % 6] * cosf(2 * SP_PI * turns), 2 * turns,
+        corners[i] = sp_v3(radius[i % 6] * cosf(2 * SP_PI * turns), pitch * turns,
                            radius[i % 6] * sinf(2 * SP_PI * turns));
     }
-    test_scene *scene = scene_at(8);
+    test_scene *scene = scene_at(texels_per_metre);
     test_add_node(scene, "Ramp", SP_NONE, test_add_mesh(scene, corners, 2 * STEPS, 0), NULL);
     check_no_overlap(scene);
     assert_in_range(SP_ARRAY(&scene->pack, LIGHT_ATLAS)->chart_count, 3, 12);
     test_scene_free(scene);
+}
+
+static void a_spiral_ramp_is_cut_before_it_passes_over_itself(void **state)
+{
+    (void)state;
+    check_spiral(2, 8);
+    check_spiral(2, 2);
+    check_spiral(0.6f, 3);
 }
 
 /* In texels a metre along the triangle's first edge. */

@@ -5,21 +5,37 @@
 
 #define RAY_COUNT 16u
 
+/* `seen` counts the hits of all the rays by class. */
+static bool shows_a_solid(const uint32_t seen[SP_HIT_CLASS_COUNT])
+{
+    const uint32_t quarter = RAY_COUNT / 4;
+    /* In a corner or a groove of a solid, the fronts beside it may fill most of its view. */
+    if (seen[SP_SEES_BACK] > SP_MAX_STRAY_BACKS && seen[SP_SEES_OPEN] < 2)
+        return true;
+    /* Behind a lone one-sided wall half the rays meet backs, so a solid must show far fewer of
+     * anything else. The corner of a two-sided room shows near backs too, but also the room. */
+    uint32_t back_count =
+        seen[SP_SEES_BACK] + (seen[SP_SEES_OPEN] == 0 ? seen[SP_SEES_NEAR_BACK] : 0);
+    return seen[SP_SEES_OPEN] + seen[SP_SEES_NEAR] <= quarter && back_count >= quarter;
+}
+
 sp_backface_view sp_backface_test(const sp_tracer *tracer, sp_vec3 eye, sp_vec3 normal)
 {
     sp_frame frame = sp_frame_around(normal);
-    sp_backface_view view = {0};
-    for (uint32_t i = 0; i < RAY_COUNT; i++) {
-        sp_vec3 direction = sp_on_hemisphere(&frame, sp_fibonacci_point(i, RAY_COUNT));
-        sp_hit hit = sp_find_solid(tracer, eye, direction, INFINITY);
-        if (hit.triangle == SP_NONE)
-            view.far_count += direction.y > 0;
-        else if (hit.back && !(hit.traits & SP_TRAIT_TWO_SIDED))
-            view.back_count++;
-        else
-            view.far_count += hit.distance >= tracer->room_size;
+    uint32_t seen[SP_HIT_CLASS_COUNT] = {0};
+    /* Every second ray goes first, which settles the plain cases. */
+    for (uint32_t half = 0; half < 2; half++) {
+        for (uint32_t i = half; i < RAY_COUNT; i += 2) {
+            sp_vec3 direction = sp_on_hemisphere(&frame, sp_fibonacci_point(i, RAY_COUNT));
+            sp_hit hit = sp_find_solid(tracer, eye, direction, INFINITY);
+            seen[sp_classify_hit(tracer, &hit, direction)]++;
+        }
+        if (seen[SP_SEES_BACK] + seen[SP_SEES_NEAR_BACK] == 0)
+            return (sp_backface_view){0, false};
+        if (half == 0 && seen[SP_SEES_BACK] >= RAY_COUNT / 2 - 1)
+            return (sp_backface_view){2 * seen[SP_SEES_BACK], true};
     }
-    return view;
+    return (sp_backface_view){seen[SP_SEES_BACK], shows_a_solid(seen)};
 }
 
 size_t sp_choose_unhidden(const sp_tracer *tracer, const sp_viewpoint *places, size_t count)

@@ -6,8 +6,8 @@
 
 /* What a few rays over the hemisphere meet. */
 typedef struct sp_backface_view {
-    uint32_t back_count; /* of one-sided faces */
-    uint32_t far_count;  /* the sky, or a drawn side beyond a room's size */
+    uint32_t back_count; /* of one-sided faces, out of 16 */
+    bool buried;         /* it lies in a solid */
 } sp_backface_view;
 
 /* A point that sees more backs than this is behind the scenes. Fewer may be stray faces. */

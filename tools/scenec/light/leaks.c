@@ -48,7 +48,7 @@ static bool is_buried_sample(const leak_search *m, uint32_t sample)
 /* A hollow between a lit room and a dark one takes the dark one's light. */
 static void fill_hollow(leak_search *m, uint32_t sample, uint32_t other)
 {
-    if (is_buried_sample(m, other))
+    if (m->samples->list.items[other].flags & (SP_SAMPLE_BURIED | SP_SAMPLE_HOLLOW))
         return;
     if (is_buried_sample(m, sample) ||
         (m->enclosed[sample] && (!m->enclosed[other] || outshines(m, other, sample))))

@@ -4,6 +4,7 @@
 #include "tools/scenec/light/atlas.h"
 
 #include "tools/common/base/jobs.h"
+#include "tools/scenec/light/backface_test.h"
 
 /* In texels. How far above or below its own plane a sample looks for the next chart. */
 #define PROJECTION_HEIGHT 0.5f
@@ -101,11 +102,11 @@ static void mark_hidden_row(void *context, size_t row, sp_worker *worker)
         if (index == SP_NONE)
             continue;
         sp_texel_sample *sample = &samples->list.items[index];
-        if ((sample->flags & (SP_SAMPLE_VERTEX | SP_SAMPLE_MOVED | SP_SAMPLE_BURIED)) ||
-            !is_cut_off(samples, x, row))
+        if ((sample->flags & (SP_SAMPLE_VERTEX | SP_SAMPLE_BURIED)) || !is_cut_off(samples, x, row))
             continue;
         sp_vec3 eye = sp_sample_eye(sample);
-        if (sp_is_buried(samples->tracer, eye, sample->face))
+        if (!(sample->flags & SP_SAMPLE_MOVED) &&
+            sp_backface_test(samples->tracer, eye, sample->face).buried)
             sample->flags |= SP_SAMPLE_BURIED;
         else if (sp_is_wider_than_rooms(samples->tracer, sample) &&
                  !sp_is_in_sight(

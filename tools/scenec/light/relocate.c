@@ -1,8 +1,11 @@
-/* Sample relocation: pushes texel samples out of solids before any light is traced.
+/* Sample relocation: moves texel samples to where their surface is seen, before any light is
+ * traced.
  *
  * A texel that is partly under a crate or a wall is still seen, so its sample must not stay in the
- * dark there: it moves to the nearest way out. A sample under a decal or a coincident face moves on
- * top of that. Last, the distance to whatever stands near says how widely paths may start. */
+ * dark there: it moves to the nearest way out. It must land on its own chart, near its own texel,
+ * so it cannot end up in light that the surface never sees. A sample under a decal or a coincident
+ * face moves on top of that. Last, the distance to whatever stands near says how widely paths may
+ * start. */
 #include "tools/scenec/light/atlas.h"
 
 #include "tools/common/base/jobs.h"
@@ -202,13 +205,11 @@ static bool move_out(const sp_tracer *tracer, sp_texel_sample *sample, sp_atlas_
             (!drop_to_own_chart(tracer, &own, &moved.position) ||
              settle_height(tracer, &moved, MAX_COVERS)))
             continue;
-        if (sp_is_buried(tracer, sp_sample_eye(&moved), moved.face))
+        sp_backface_view view = sp_backface_test(tracer, sp_sample_eye(&moved), moved.face);
+        if (view.buried || view.back_count >= fewest ||
+            view.back_count > sp_max_u32(max_backs, SP_MAX_STRAY_BACKS))
             continue;
-        uint32_t back_count =
-            sp_backface_test(tracer, sp_sample_eye(&moved), moved.face).back_count;
-        if (back_count >= fewest || back_count > sp_max_u32(max_backs, SP_MAX_STRAY_BACKS))
-            continue;
-        fewest = back_count;
+        fewest = view.back_count;
         /* The way out was found at this height; lower down the solid may be wider. */
         moved.rise = moved.eye_height;
         moved.flags |= SP_SAMPLE_MOVED;
@@ -240,14 +241,11 @@ static bool leave_hiding(const sp_tracer *tracer, sp_texel_sample *sample, sp_at
 {
     sp_backface_view view = sp_backface_test(tracer, sp_sample_eye(sample), sample->face);
     bool behind = view.back_count > SP_MAX_STRAY_BACKS;
-    /* In a corner or a groove of a solid, the fronts beside it may fill most of its view. */
-    bool buried =
-        (behind && view.far_count < 2) || sp_is_buried(tracer, sp_sample_eye(sample), sample->face);
-    if ((behind || buried) && move_out(tracer, sample, center, around, view.back_count / 2))
+    if ((behind || view.buried) && move_out(tracer, sample, center, around, view.back_count / 2))
         return true;
-    if (buried)
+    if (view.buried)
         sample->flags |= SP_SAMPLE_BURIED;
-    return buried;
+    return view.buried;
 }
 
 /* `on_border` says that its chart ends within a texel. */

@@ -1,0 +1,94 @@
+"""Light stays on its own side of walls and floors, wherever they fall among the texels."""
+
+import numpy as np
+
+from support import ProgramTest, box, quad, write_obj
+
+UP = np.array([0.0, 1, 0])
+SKY = 1000
+PAINTS = {"grey": "Kd .5 .5 .5", "ink": "Kd 0 0 0"}
+
+
+def floor(half):
+    return quad((-half, 0, -half), (-half, 0, half), (half, 0, half), (half, 0, -half))
+
+
+def turned(points, degrees):
+    c, s = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
+    return np.asarray(points, dtype=float) @ [[c, 0, -s], [0, 1, 0], [s, 0, c]]
+
+
+def hut(side, height, wall):
+    """Four walls and a roof around the origin, with no floor and no door."""
+    h, inner = side / 2, side / 2 - wall
+    return np.concatenate([box((-h, 0, -h), (h, height, -inner)), box((-h, 0, inner), (h, height, h)),
+                           box((-h, 0, -inner), (-inner, height, inner)), box((inner, 0, -inner), (h, height, inner)),
+                           box((-h, height, -h), (h, height + wall, h))])
+
+
+def square(half, count=9):
+    """Points round a square on the floor."""
+    along = np.linspace(-half, half, count)
+    side = np.stack([along, 0 * along, half + 0 * along], axis=1)
+    return np.concatenate([turned(side, degrees) for degrees in (0, 90, 180, 270)])
+
+
+class Leaks(ProgramTest):
+    def bake(self, objects, **light):
+        painted = {name: shape if isinstance(shape, tuple) else (shape, "grey") for name, shape in objects.items()}
+        light = {"samples": 16, "bounces": 0, "sky": [SKY] * 3, "probe_budget": 64, **light}
+        self.compile({"inputs": [write_obj("model.obj", painted, PAINTS)], "light": light}, "--no-vis", "--no-lod")
+
+    def light(self, points, normal=UP, height=0.002):
+        """As a share of the open sky's."""
+        rays = ({"op": "light", "origin": point + height * normal, "direction": -normal} for point in points)
+        return np.array([answer["irradiance"][1] for answer in self.ask("scene.spk", *rays)]) / (np.pi * SKY)
+
+    def test_a_sealed_hut_is_dark_and_has_no_halo(self):
+        for side, wall, density, degrees in (1, 0.1, 3, 0), (1.1, 0.05, 7, 45), (4, 0.01, 4, 23), (9, 0.2, 0.5, 70):
+            with self.subTest(side=side):
+                self.bake({"Ground": floor(3 * side), "Hut": turned(hut(side, side, wall), degrees)},
+                          texels_per_metre=density, samples=64)
+                self.assertLess(self.light(turned(square(side / 2 - wall - 0.003), degrees)).max(), 0.002)
+                self.assertGreater(self.light(turned(square(side / 2 + 0.003), degrees)).min(), 0.3)
+
+    def test_the_sky_under_a_floor_stays_out_of_its_grooves(self):
+        # The planks have no underside, and the walls reach through them.
+        profile = [(x + dx, y) for x in np.arange(-2, 2.1, 0.5) for dx, y in ((-0.025, 0), (0, -0.025), (0.025, 0))]
+        planks = np.concatenate([quad((a, p, -2), (a, p, 2), (b, q, 2), (b, q, -2))
+                                 for (a, p), (b, q) in zip(profile, profile[1:])])
+        across = np.concatenate([x + np.array([-0.02, -0.003, 0.003, 0.02, 0.2]) for x in np.arange(-1, 1.1, 0.5)])
+        points = np.array([(x, 0, z) for x in across for z in np.linspace(-1.29, 1.29, 7)])
+        for density in 2, 5:
+            self.bake({"Planks": planks, "Hut": hut(3.2, 2.5, 0.3) - (0, 0.1, 0)}, texels_per_metre=density, bounces=1)
+            self.assertLess(self.light(points).max(), 0.002)
+
+    def test_a_block_leaves_no_dashes_on_its_floor(self):
+        for degrees in 10, 25, 40:
+            self.bake({"Floor": floor(3), "Block": turned(box((-1, 0, -1), (1, 2, 1)), degrees)},
+                      texels_per_metre=8, sky=[0, 0, 0], samples=4,
+                      lights=[{"type": "sun", "direction": turned((0, -1, -1), degrees).tolist(), "lux": np.pi * SKY}])
+            foot = turned([(x, 0, 1.002) for x in np.linspace(-0.8, 0.8, 60)], degrees)
+            np.testing.assert_allclose(self.light(foot), np.sqrt(0.5), rtol=0.05)
+
+    def test_houses_smaller_than_a_texel_leave_their_streets_lit(self):
+        places = [(20 * x - 50, 0, 20 * z - 47) for x in range(6) for z in range(6)]
+        self.bake({"Ground": floor(70), "Houses": np.concatenate([hut(10, 3, 0.2) + place for place in places])},
+                  texels_per_metre=0.07)
+        self.assertGreater(self.light(np.array(places) + (10, 0, 0)).min(), 0.5)
+
+    def test_a_cartoon_outline_does_not_black_out_its_model(self):
+        model = box((-1, -1, -1), (1, 1, 1))
+        top = square(0.7, 3) + UP
+        self.bake({"Model": model, "Outline": (1.06 * model[:, ::-1], "ink")}, texels_per_metre=8)
+        np.testing.assert_allclose(self.light(top), 1, rtol=0.1)
+
+    def test_a_black_room_is_no_outline(self):
+        self.bake({"Model": box((-1, -1, -1), (1, 1, 1)), "Room": (box((-3, -1, -3), (3, 2, 3))[:, ::-1], "ink")},
+                  texels_per_metre=4)
+        self.assertLess(self.light(square(0.7, 3) + UP).max(), 0.002)
+
+    def test_the_nodes_that_took_the_texels_are_named(self):
+        self.bake({"Lawn": floor(6), "Crate": box((0, 0, 0), (2, 2, 2))}, texels_per_metre=4)
+        done = self.call("scenec", "scene.json", "-o", "scene.spk", "--no-vis", "--no-lod")
+        self.assertIn("'Lawn' 86%, 'Crate' 14%", done.stdout + done.stderr)
