@@ -149,6 +149,69 @@ static void it_steps_up_under_a_low_lintel(void **state)
     test_scene_free(self.scene);
 }
 
+static void it_takes_stairs_under_a_sloping_ceiling(void **state)
+{
+    (void)state;
+    const float flights[][3] = {{0.18f, 0.28f, 0.04f},
+                                {0.15f, 0.3f, 0.02f},
+                                {0.25f, 0.25f, 0.04f},
+                                {0.2f, 0.22f, 0.1f},
+                                {0.3f, 0.5f, 0.03f}};
+    for (size_t i = 0; i < SP_LENGTH(flights); i++) {
+        const float rise = flights[i][0];
+        const float tread = flights[i][1];
+        course self = begin_course();
+        add_stairs(&self, rise, tread, 8);
+        /* What the capsule needs to slide along the line of the noses, and a little to spare. */
+        float low = rise + 1.1f + 2 * RADIUS * hypotf(rise, tread) / tread + flights[i][2];
+        float high = low + 8 * rise / tread;
+        add_quad(&self, sp_v3(0, low, -9), sp_v3(8, high, -9), sp_v3(8, high, 9), sp_v3(0, low, 9));
+        assert_climbs_and_returns(&self, 0.5f, 0, 8 * rise);
+        assert_climbs_and_returns(&self, 1.5f, 0, 8 * rise);
+        assert_climbs_and_returns(&self, 3, 2, 8 * rise);
+        assert_climbs_and_returns(&self, 8, -3, 8 * rise);
+        test_scene_free(self.scene);
+    }
+}
+
+static void it_takes_stairs_as_steep_as_a_ships(void **state)
+{
+    (void)state;
+    course self = begin_course();
+    add_stairs(&self, 0.25f, 0.125f, 8);
+    assert_float_equal(walk(&self, 2, 1, 120).y, 2, 0.001f);
+    test_scene_free(self.scene);
+}
+
+static void it_cannot_climb_a_wall_by_its_ledges_or_slats(void **state)
+{
+    (void)state;
+    const float courses[][2] = {
+        {0.1f, 0.02f}, {0.02f, 0.006f}, {0.2f, 0.05f}, {0.29f, 0.11f}, {0.15f, 0.06f}};
+    for (size_t i = 0; i < 2 * SP_LENGTH(courses); i++) {
+        const float rise = courses[i / 2][0];
+        const float ledge = courses[i / 2][1];
+        course self = begin_course();
+        for (int k = 0; k < (int)(4 / rise); k++) {
+            sp_vec3 nose = {(float)k * ledge, (float)(k + 1) * rise, -90};
+            test_add_block(self.scene, "Course",
+                           (sp_box){{nose.x, nose.y - (i % 2 ? 0.01f : rise), -90},
+                                    {i % 2 ? nose.x + 0.02f : 20, nose.y, 90}});
+        }
+        for (int pace = 0; pace < 4; pace++) {
+            float speed = 0.5f * powf(3, (float)pace);
+            walk(&self, speed, speed > 1 ? speed / 2 : 0, 150);
+            assert_true(self.highest < 0.4f);
+        }
+        /* Nor does a narrow ledge hold it after a jump. */
+        for (int jump = 0; jump < 4 && i % 2 == 0 && ledge < 0.055f; jump++) {
+            self.character.vertical_speed = 5;
+            assert_true(walk(&self, 3, 0, 200).y < 0.4f);
+        }
+        test_scene_free(self.scene);
+    }
+}
+
 static void it_stops_at_a_tall_step_and_a_steep_slope(void **state)
 {
     (void)state;
@@ -317,6 +380,9 @@ int main(void)
         cmocka_unit_test(it_takes_ramps_up_to_the_limit_and_a_bevelled_kerb),
         cmocka_unit_test(it_keeps_its_pace_over_rolling_ground),
         cmocka_unit_test(it_steps_up_under_a_low_lintel),
+        cmocka_unit_test(it_takes_stairs_under_a_sloping_ceiling),
+        cmocka_unit_test(it_takes_stairs_as_steep_as_a_ships),
+        cmocka_unit_test(it_cannot_climb_a_wall_by_its_ledges_or_slats),
         cmocka_unit_test(it_stops_at_a_tall_step_and_a_steep_slope),
         cmocka_unit_test(it_rests_on_a_ramp_but_slips_off_a_steep_one),
         cmocka_unit_test(it_slides_along_modules_and_rests_in_a_wedge),

@@ -1,4 +1,5 @@
-/* The character: an upright capsule, moved only by sweeps, so it cannot leave a level.
+/* A kinematic character controller, by collide and slide: an upright capsule that is moved only by
+ * sweeps, so it cannot leave a level.
  *
  * On the ground, a stride slides sideways and then settles down again. If a wall held it back, the
  * stride is tried again from higher up, and kept if that gets further and lands on a tread within
@@ -8,9 +9,10 @@
 #include "runtime/core/base/argument_checks.h"
 #include "runtime/core/collide/traversal.h"
 
-#define MAX_SLIDES 8    /* surfaces met in one stride; a corner needs three or four */
-#define MAX_PUSHES 8    /* tries at getting out of an overlap */
-#define MAX_SUBSTEPS 64 /* in one call; beyond this they lengthen, which is safe but rougher */
+#define MAX_SLIDES 8     /* surfaces met in one stride; a corner needs three or four */
+#define MAX_STEP_TRIES 4 /* heights from which a blocked stride is tried again */
+#define MAX_PUSHES 8     /* tries at getting out of an overlap */
+#define MAX_SUBSTEPS 64  /* in one call; beyond this they lengthen, which is safe but rougher */
 
 /* Metres. What a step or a drop may be over its limit, as models are never exact; and the more
  * that it may be for each metre from the origin, which is twice what a sweep allows for rounding.
@@ -21,6 +23,16 @@
 /* A move may lean this far into a wall, as a sine, and still count as running along it. */
 #define ALONG_WALL 1e-5f
 
+/* The tangent of the steepest flight of stairs, 65 degrees. Ladder-like stairs and those of Quake's
+ * levels are within it; a battered wall with ledges is not. */
+#define MAX_STAIR_GRADIENT 2.15f
+
+/* A cosine: edges within about ten degrees of each other belong to one flight. */
+#define PARALLEL_EDGES 0.985f
+
+/* Under a sloping ceiling, a stride over stairs is made in at most so many parts. */
+#define MAX_STRIDE_PARTS 16
+
 /* A step must gain this share of the stride over a plain slide, or rounding would decide. */
 #define MIN_STEP_GAIN 1e-3f
 
@@ -30,7 +42,9 @@ typedef struct controller {
     sp_query_options query; /* the options', but always with full hits */
     float min_normal_y;     /* of a walkable normal */
     float max_gradient;     /* of walkable ground, over a metre */
+    float stair_gradient;   /* the same, for a flight of steps */
     float tolerance;
+    uint32_t ceiling_count; /* of the moves that something overhead has stopped */
     sp_status status;
 } controller;
 
@@ -72,6 +86,7 @@ static bool advance(controller *self, sp_vec3 *feet, sp_vec3 move, sp_contact *c
         *feet = sp_v3_add_scaled(*feet, out, contact->depth + extra);
     }
     *feet = sp_v3_add_scaled(*feet, move, contact->fraction);
+    self->ceiling_count += contact->normal.y < -ALONG_WALL;
     return contact->hit.triangle != SP_NONE;
 }
 
@@ -137,6 +152,20 @@ static float slide(controller *self, sp_vec3 *feet, sp_vec3 wanted, sp_vec3 grou
 
 /* ---- Up and down ---- */
 
+/* Whether there is room above a tread for the next step of a flight: nothing rises more steeply
+ * from it, in the direction `inward`, than stairs do. */
+static bool has_stair_room(controller *self, sp_vec3 tread, sp_vec3 inward)
+{
+    const sp_character_options *options = self->options;
+    float height = sp_max(options->step_height, options->radius);
+    sp_ray slope = {.origin = {tread.x, tread.y + self->tolerance, tread.z},
+                    .direction = {inward.x, self->stair_gradient, inward.z},
+                    .max_distance = sp_min(height / self->stair_gradient, options->radius)};
+    bool blocked;
+    note_status(self, sp_raycast_any(self->pack, &slope, &self->query, &blocked));
+    return !blocked;
+}
+
 /* Whether a steep contact is the nose of a step: just beyond it, no higher than `highest`, lies
  * walkable ground. Looking at several distances copes with narrow treads and with bevels. */
 static bool is_step_nose(controller *self, sp_vec3 feet, const sp_contact *contact, float highest)
@@ -146,12 +175,13 @@ static bool is_step_nose(controller *self, sp_vec3 feet, const sp_contact *conta
     if (!(contact->normal.y > 0) || nose.y > highest)
         return false;
     static const float radii_beyond[] = {0.01f, 0.1f, 0.3f, 0.6f};
-    sp_vec3 inward =
-        sp_v3_scale(sp_v3_normalize(sideways(contact->normal)), -self->options->radius);
+    sp_vec3 inward = sp_v3_negate(sp_v3_normalize(sideways(contact->normal)));
+    const float radius = self->options->radius;
     for (size_t i = 0; i < sizeof radii_beyond / sizeof *radii_beyond; i++) {
-        sp_vec3 above = sp_v3_add_scaled(sp_v3(nose.x, highest, nose.z), inward, radii_beyond[i]);
-        float depth = highest - nose.y + self->tolerance +
-                      self->max_gradient * radii_beyond[i] * self->options->radius;
+        sp_vec3 above =
+            sp_v3_add_scaled(sp_v3(nose.x, highest, nose.z), inward, radii_beyond[i] * radius);
+        float depth =
+            highest - nose.y + self->tolerance + self->max_gradient * radii_beyond[i] * radius;
         sp_ray down = {.origin = above, .direction = {0, -1, 0}, .max_distance = depth};
         sp_hit tread;
         note_status(self, sp_raycast(self->pack, &down, query, &tread));
@@ -162,7 +192,10 @@ static bool is_step_nose(controller *self, sp_vec3 feet, const sp_contact *conta
         sp_ray across = sp_ray_between(sp_v3(feet.x, highest, feet.z), above);
         bool hidden;
         note_status(self, sp_raycast_any(self->pack, &across, query, &hidden));
-        return !hidden;
+        /* Where a far look found the tread, it may be near the next riser already. */
+        float back = sp_max(radii_beyond[i] - radii_beyond[1], 0) * radius;
+        return !hidden &&
+               has_stair_room(self, sp_v3_add_scaled(tread.position, inward, -back), inward);
     }
     return false;
 }
@@ -259,7 +292,19 @@ static void settle(controller *self, sp_character *character, sp_vec3 from, sp_v
         character->grounded = false;
 }
 
-static void stride_on_ground(controller *self, sp_character *character, sp_vec3 wanted)
+/* Whether a step from one edge to a parallel one is steeper than stairs, as up a ladder's rungs. */
+static bool is_too_steep_a_flight(const controller *self, const sp_character *from,
+                                  const sp_character *to)
+{
+    sp_vec3 outward = sp_v3_normalize(sideways(to->ground_normal));
+    if (fabsf(sp_v3_dot(from->ground_normal, from->ground.normal)) >= 1 - ALONG_WALL ||
+        sp_v3_dot(sp_v3_normalize(sideways(from->ground_normal)), outward) < PARALLEL_EDGES)
+        return false;
+    sp_vec3 step = sp_v3_sub(to->ground.position, from->ground.position);
+    return step.y > self->stair_gradient * fabsf(sp_v3_dot(step, outward)) + self->tolerance;
+}
+
+static void slide_or_step(controller *self, sp_character *character, sp_vec3 wanted)
 {
     const sp_character before = *character;
     const sp_vec3 from = before.position;
@@ -271,24 +316,48 @@ static void stride_on_ground(controller *self, sp_character *character, sp_vec3 
                        is_walkable(self, before.ground_normal) ? before.ground_normal : up);
     settle(self, character, from, wanted, level);
 
-    /* First just high enough for what was in the way, which fits under a low lintel. */
-    const float heights[2] = {wall + self->tolerance, highest};
+    /* First just high enough for what was in the way, which fits under a low lintel. Then the full
+     * step; or, if the head was caught, half as high, since the round foot needs less. */
+    float height = sp_min(wall + self->tolerance, highest);
     float whole = sp_v3_dot(wanted, wanted);
-    for (int i = wall + self->tolerance < highest ? 0 : 1; i < 2 && wall < INFINITY; i++) {
-        float progress = sp_v3_dot(sp_v3_sub(character->position, from), wanted);
-        if (progress >= (1 - MIN_STEP_GAIN) * whole)
+    for (int i = 0; i < MAX_STEP_TRIES && wall < INFINITY; i++) {
+        float enough =
+            sp_v3_dot(sp_v3_sub(character->position, from), wanted) + MIN_STEP_GAIN * whole;
+        if (enough >= whole)
             break;
         sp_character stepped = before;
         sp_contact ceiling;
-        advance(self, &stepped.position, sp_v3(0, heights[i] - from.y, 0), &ceiling);
+        uint32_t ceiling_count = self->ceiling_count;
+        advance(self, &stepped.position, sp_v3(0, height - from.y, 0), &ceiling);
+        float lifted = stepped.position.y;
         slide(self, &stepped.position, wanted, up);
-        if (sp_v3_dot(sp_v3_sub(stepped.position, from), wanted) <=
-            progress + MIN_STEP_GAIN * whole)
-            continue;
-        settle(self, &stepped, from, wanted, level);
-        if (stepped.grounded && stepped.ground.position.y <= highest &&
-            sp_v3_dot(sp_v3_sub(stepped.position, from), wanted) > progress + MIN_STEP_GAIN * whole)
-            *character = stepped;
+        bool caught = self->ceiling_count != ceiling_count;
+        if (sp_v3_dot(sp_v3_sub(stepped.position, from), wanted) > enough) {
+            settle(self, &stepped, from, wanted, level);
+            if (stepped.grounded && stepped.ground.position.y <= highest &&
+                !is_too_steep_a_flight(self, &before, &stepped) &&
+                sp_v3_dot(sp_v3_sub(stepped.position, from), wanted) > enough)
+                *character = stepped;
+        }
+        if (!caught && (i > 0 || height == highest))
+            break;
+        height = caught ? (from.y + lifted) / 2 : highest;
+    }
+}
+
+/* A ceiling that follows the stairs cuts each step up or down short, so the rest is tried again. */
+static void stride_on_ground(controller *self, sp_character *character, sp_vec3 wanted)
+{
+    const float negligible = MIN_STEP_GAIN * sp_v3_length(wanted);
+    for (int part = 0; part < MAX_STRIDE_PARTS; part++) {
+        sp_vec3 from = character->position;
+        uint32_t ceiling_count = self->ceiling_count;
+        slide_or_step(self, character, wanted);
+        sp_vec3 moved = sp_v3_sub(character->position, from);
+        wanted = sp_v3_sub(wanted, sideways(moved));
+        if (self->ceiling_count == ceiling_count || !character->grounded ||
+            fabsf(moved.y) <= negligible || sp_v3_length(wanted) <= negligible)
+            return;
     }
 }
 
@@ -361,6 +430,7 @@ sp_status sp_character_move(const sp_pack *pack, sp_character *character, sp_vec
                        .query = *sp_query_resolve(options->query),
                        .min_normal_y = cosf(slope) * (1 - ALONG_WALL),
                        .max_gradient = tanf(slope),
+                       .stair_gradient = sp_max(tanf(slope), MAX_STAIR_GRADIENT),
                        .tolerance =
                            MIN_TOLERANCE +
                            TOLERANCE_PER_METRE * sp_v3_largest(sp_v3_abs(character->position))};
