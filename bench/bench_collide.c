@@ -3,8 +3,9 @@
  *
  * Rays start just in front of points spread evenly over the surface. Closest-hit rays go in any
  * direction, and any-hit rays to another such point. Swept capsules start clear of everything, a
- * little above a floor, and move half a metre in any direction. Overlaps are of a person's capsule,
- * or a sphere of half a metre's radius, at the rays' origins. All use the default options. */
+ * little above a floor, and move half a metre in any direction. Overlaps are of a sphere and a
+ * capsule of 20 cm radius, at the rays' origins, with room for 256 contacts. All use the default
+ * options. */
 #include "bench/peer_baseline.h"
 #include "bench/peers.h"
 #include "runtime/core/collide/query.h"
@@ -14,8 +15,8 @@
 #define SWEEP_COUNT 5000u
 #define SWEEP_LENGTH 0.5f
 #define WALK_TICKS 20
-#define OVERLAP_COUNT 5000u
-#define SPHERE_RADIUS 0.5f
+#define OVERLAP_COUNT 2000u
+#define OVERLAP_RADIUS 0.2f
 #define MAX_CONTACTS 256u
 #define ROUNDS 7
 
@@ -354,10 +355,9 @@ static void measure_shapes(bench *self, const char *scene, job *shared, const be
     if (has_baseline)
         baseline.pack = without_terrain(old.pack);
     const job *rival = has_baseline ? &baseline : NULL;
-    const sp_character_options person = sp_character_defaults();
-    const sp_vec3 end = {0, person.height / 2 - person.radius, 0};
-    measure_overlaps(self, shared, rival, sp_shape_sphere(end, SPHERE_RADIUS), "sphere overlap");
-    measure_overlaps(self, shared, rival, sp_shape_capsule(sp_v3_negate(end), end, person.radius),
+    const sp_vec3 end = {0, OVERLAP_RADIUS, 0};
+    measure_overlaps(self, shared, rival, sp_shape_sphere(end, OVERLAP_RADIUS), "sphere overlap");
+    measure_overlaps(self, shared, rival, sp_shape_capsule(sp_v3_negate(end), end, OVERLAP_RADIUS),
                      "capsule overlap");
     measure_sweeps(self, shared, rival, soup);
     if (has_baseline)

@@ -47,7 +47,7 @@ static int make_twins(void **state)
         }
         self->packs[i] = test_scene_compile(scene);
     }
-    assert_true(SP_COUNT(self->packs[0], SBVH_PIECES) > 10 * SP_MAILBOX_SIZE);
+    assert_true(SP_COUNT(self->packs[0], SBVH_PIECES) > 2 * SP_MAILBOX_SIZE);
     assert_int_equal(SP_COUNT(self->packs[1], SBVH_PIECES), 0);
     return 0;
 }
@@ -126,6 +126,64 @@ static void shapes_find_the_same_contacts_once_each(void **state)
         most = sp_max_u32(most, counts[0]);
     }
     assert_true(most > 1000);
+}
+
+/* A full array takes short cuts with the contacts that it will not keep. */
+static void a_short_array_gets_the_same_count_and_the_deepest(void **state)
+{
+    twins *self = *state;
+    sp_contact *all = SP_NEW(&self->scenes[0]->build.arena, sp_contact, MAX_RESULTS);
+    static const uint32_t zeros[6];
+    for (int trial = 0; trial < 120; trial++) {
+        sp_shape shape = random_shape(self, trial, 1.5f);
+        const uint32_t capacity = (uint32_t)trial % 8 * 3;
+        sp_contact few[21];
+        uint32_t counts[2];
+        assert_int_equal(sp_overlap(self->packs[0], &shape, NULL, all, MAX_RESULTS, &counts[0]),
+                         SP_OK);
+        sp_overlap(self->packs[0], &shape, NULL, few, capacity, &counts[1]);
+        assert_int_equal(counts[1], counts[0]);
+        for (uint32_t i = 0; i < counts[0]; i++) {
+            assert_true(i == 0 || all[i - 1].depth >= all[i].depth);
+            assert_memory_equal(all[i].reserved, zeros, sizeof all->reserved);
+            assert_memory_equal(all[i].hit.reserved, zeros, sizeof all->hit.reserved);
+        }
+        if (capacity > 0 && counts[0] > 0)
+            assert_true(few[0].depth == all[0].depth);
+        /* A round shape's contact is deeper the nearer it is, until it is levelled. */
+        for (uint32_t i = 0; shape.kind == SP_SHAPE_SPHERE && i < sp_min_u32(capacity, counts[0]);
+             i++) {
+            float distance = sp_v3_distance(few[i].hit.position, shape.center);
+            uint32_t nearer = 0;
+            for (uint32_t k = 0; k < counts[0]; k++)
+                nearer += sp_v3_distance(all[k].hit.position, shape.center) < distance - 1e-5f;
+            assert_true(nearer < capacity);
+        }
+    }
+}
+
+static void a_sphere_has_the_contacts_of_a_capsule_with_no_length(void **state)
+{
+    twins *self = *state;
+    sp_contact *contacts = SP_NEW(&self->scenes[0]->build.arena, sp_contact, 2 * MAX_RESULTS);
+    for (int trial = 0; trial < 200; trial++) {
+        sp_shape shapes[2] = {random_shape(self, 0, 0.7f)};
+        shapes[1] = sp_shape_capsule(shapes[0].center, shapes[0].center, shapes[0].radius);
+        uint32_t counts[2];
+        for (size_t i = 0; i < 2; i++)
+            sp_overlap(self->packs[0], &shapes[i], NULL, contacts + i * MAX_RESULTS, MAX_RESULTS,
+                       &counts[i]);
+        assert_int_equal(counts[0], counts[1]);
+        for (const sp_contact *a = contacts; a < contacts + counts[0]; a++) {
+            const sp_contact *b = a + MAX_RESULTS;
+            assert_int_equal(a->hit.triangle, b->hit.triangle);
+            assert_int_equal(a->hit.back, b->hit.back);
+            assert_true(fabsf(a->depth - b->depth) + fabsf(a->hit.u - b->hit.u) +
+                            fabsf(a->hit.v - b->hit.v) + sp_v3_distance(a->normal, b->normal) +
+                            sp_v3_distance(a->hit.position, b->hit.position) <
+                        1e-5f);
+        }
+    }
 }
 
 static void boxes_list_every_touching_triangle_once(void **state)
@@ -240,6 +298,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(rays_find_the_same_hits_once_each),
         cmocka_unit_test(shapes_find_the_same_contacts_once_each),
+        cmocka_unit_test(a_short_array_gets_the_same_count_and_the_deepest),
+        cmocka_unit_test(a_sphere_has_the_contacts_of_a_capsule_with_no_length),
         cmocka_unit_test(boxes_list_every_touching_triangle_once),
         cmocka_unit_test(meshes_touch_in_the_same_pairs_once_each),
         cmocka_unit_test(a_filter_is_asked_once_and_loses_nothing),

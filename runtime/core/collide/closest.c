@@ -128,7 +128,8 @@ static void search_instance(point_traversal *state, const sp_disk_instance *reco
         instance ? sp_placement_of(record, instance) : (sp_placement){.node = SP_NONE};
     near_search search;
     begin_search(traversal, record->mesh, traversal->placement.inverse, &search);
-    sp_mailbox mailbox = {.metric = distance_to_box, .query = &search};
+    sp_mailbox mailbox;
+    sp_mailbox_begin(&mailbox, distance_to_box, &search);
     for (uint32_t link; (link = next_near_leaf(traversal, &search)) != SP_DISK_NONE;) {
         sp_leaf leaf;
         if (!sp_leaf_open(traversal->pack, link, &leaf)) {

@@ -243,19 +243,23 @@ SP_TARGET SP_INLINE uint32_t SP_WIDE(sp_capsule_misses)(const sp_traversal *trav
         size = SP_OP(max)(
             size, SP_OP(max)(SP_OP(max)(SP_OP(max)(a, b), c), -SP_OP(min)(SP_OP(min)(a, b), c)));
     }
-    SP_LANES along = SP_WIDE(sp_wide_clamp)(SP_WIDE(sp_wide_along)(away, capsule->per_axis), -1, 1);
-    SP_LANES time = SP_WIDE(sp_wide_along)(SP_WIDE(sp_wide_less)(away, capsule->axis, along),
-                                           capsule->per_move);
-    away = SP_WIDE(sp_wide_less)(away, move, SP_WIDE(sp_wide_clamp)(time, 0, traversal->t_max));
-    along = SP_WIDE(sp_wide_clamp)(SP_WIDE(sp_wide_along)(away, capsule->per_axis), -1, 1);
-    away = SP_WIDE(sp_wide_less)(away, capsule->axis, along);
-
-    SP_LANES gap =
-        SP_OP(min)(SP_WIDE(sp_wide_dot)(corners[0], away),
-                   SP_OP(min)(SP_WIDE(sp_wide_dot)(corners[1], away),
-                              SP_WIDE(sp_wide_dot)(corners[2], away))) -
-        SP_WIDE(sp_wide_abs)(SP_WIDE(sp_wide_along)(away, capsule->axis)) -
-        SP_OP(max)(SP_WIDE(sp_wide_along)(away, move), SP_OP(splat)(0)) * traversal->t_max;
+    SP_LANES own_reach = SP_OP(splat)(0); /* of the axis and the move, along `away` */
+    if (!capsule->is_still_sphere) {
+        SP_LANES along =
+            SP_WIDE(sp_wide_clamp)(SP_WIDE(sp_wide_along)(away, capsule->per_axis), -1, 1);
+        SP_LANES time = SP_WIDE(sp_wide_along)(SP_WIDE(sp_wide_less)(away, capsule->axis, along),
+                                               capsule->per_move);
+        away = SP_WIDE(sp_wide_less)(away, move, SP_WIDE(sp_wide_clamp)(time, 0, traversal->t_max));
+        along = SP_WIDE(sp_wide_clamp)(SP_WIDE(sp_wide_along)(away, capsule->per_axis), -1, 1);
+        away = SP_WIDE(sp_wide_less)(away, capsule->axis, along);
+        own_reach =
+            SP_WIDE(sp_wide_abs)(SP_WIDE(sp_wide_along)(away, capsule->axis)) +
+            SP_OP(max)(SP_WIDE(sp_wide_along)(away, move), SP_OP(splat)(0)) * traversal->t_max;
+    }
+    SP_LANES gap = SP_OP(min)(SP_WIDE(sp_wide_dot)(corners[0], away),
+                              SP_OP(min)(SP_WIDE(sp_wide_dot)(corners[1], away),
+                                         SP_WIDE(sp_wide_dot)(corners[2], away))) -
+                   own_reach;
     SP_LANES needed = size * SP_CAPSULE_CULL_ROUNDING + capsule->clearance;
     return SP_OP(below)(needed * needed * SP_WIDE(sp_wide_dot)(away, away),
                         gap * SP_WIDE(sp_wide_abs)(gap));

@@ -1,7 +1,7 @@
 /* Mailboxing (Amanatides and Woo, "A Fast Voxel Traversal Algorithm for Ray Tracing", 1987), with a
- * rule that needs no memory for when the mailbox is full.
+ * rule that needs no memory for when two triangles want one slot.
  *
- * A split triangle that is first met while there is room is noted, and dropped ever after. Any
+ * A split triangle that is first met while its slot is free is noted, and dropped ever after. Any
  * other belongs to the one of its leaves that the query enters soonest. That choice does not depend
  * on the order of the traversal, and if the query's reach shrinks short of that leaf, it falls
  * short of the whole triangle. So a triangle that matters is shown exactly once. */
@@ -54,12 +54,12 @@ static uint32_t soonest_leaf(const sp_mailbox *mailbox, const sp_pack *pack, uin
 
 static bool is_repeat(sp_mailbox *mailbox, const sp_pack *pack, uint32_t link, uint32_t key)
 {
-    for (uint32_t i = 0; i < mailbox->count; i++)
-        if (mailbox->keys[i] == key)
-            return true;
-    if (mailbox->count == SP_MAILBOX_SIZE)
-        return soonest_leaf(mailbox, pack, key) != link;
-    mailbox->keys[mailbox->count++] = key;
+    uint32_t slot = key * 0x9E3779B9u >> (32 - SP_MAILBOX_BITS); /* Fibonacci hashing */
+    uint64_t bit = (uint64_t)1 << slot % 64;
+    if (mailbox->taken[slot / 64] & bit)
+        return mailbox->keys[slot] == key || soonest_leaf(mailbox, pack, key) != link;
+    mailbox->taken[slot / 64] |= bit;
+    mailbox->keys[slot] = key;
     return false;
 }
 

@@ -24,15 +24,23 @@ sp_piece sp_piece_get(const sp_pack *pack, const sp_disk_sbvh_piece *record);
  * traversal must enter every box for which this is within its reach. */
 typedef float sp_box_metric(const void *query, sp_box box);
 
-#define SP_MAILBOX_SIZE 48u
+#define SP_MAILBOX_BITS 9u
+#define SP_MAILBOX_SIZE (1u << SP_MAILBOX_BITS)
 
-/* The split triangles that one traversal of one tree has met. Set the first three fields. */
+/* The split triangles that one traversal of one tree has met, in slots picked by a hash. */
 typedef struct sp_mailbox {
     sp_box_metric *metric;
     const void *query;
-    uint32_t count;
+    uint64_t taken[SP_MAILBOX_SIZE / 64]; /* a bit for each slot */
     uint32_t keys[SP_MAILBOX_SIZE];
 } sp_mailbox;
+
+static inline void sp_mailbox_begin(sp_mailbox *mailbox, sp_box_metric *metric, const void *query)
+{
+    mailbox->metric = metric;
+    mailbox->query = query;
+    memset(mailbox->taken, 0, sizeof mailbox->taken);
+}
 
 /* Those of `lanes` whose triangles are to be shown from this leaf, and so from no other. */
 uint32_t sp_mailbox_drop_repeats(sp_mailbox *mailbox, const sp_pack *pack, uint32_t link,

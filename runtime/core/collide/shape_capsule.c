@@ -27,12 +27,32 @@ static plane_gap capsule_over_plane(const sp_moving_shape *body, const sp_dtrian
     return (plane_gap){sp_dv3_scale(triangle->normal, height < 0 ? -1 : 1), fabs(height) - reach};
 }
 
+/* Whether only one end of the axis from `*start` can be closest, as is so for any sphere. `*start`
+ * then becomes that end. */
+static bool is_beyond_an_end(const sp_moving_shape *body, const sp_dtriangle *triangle,
+                             sp_dvec3 *start)
+{
+    const sp_dvec3 half = body->half_axes[0];
+    double a = sp_dv3_dot(triangle->corners[0], half);
+    double b = sp_dv3_dot(triangle->corners[1], half);
+    double c = sp_dv3_dot(triangle->corners[2], half);
+    if (sp_max_double(sp_max_double(a, b), c) <= sp_dv3_dot(*start, half))
+        return true;
+    sp_dvec3 end = sp_dv3_add_scaled(*start, half, 2);
+    if (sp_min_double(sp_min_double(a, b), c) < sp_dv3_dot(end, half))
+        return false;
+    *start = end;
+    return true;
+}
+
 static sp_impact capsule_at(const sp_moving_shape *body, const sp_dtriangle *triangle,
                             double fraction)
 {
     sp_dvec3 start = sp_dv3_sub(sp_dv3_scale(body->move, fraction), body->half_axes[0]);
     sp_closest_pair pair =
-        sp_dtriangle_closest_pair(triangle, start, sp_dv3_scale(body->half_axes[0], 2));
+        is_beyond_an_end(body, triangle, &start)
+            ? sp_dtriangle_closest_point(triangle, start)
+            : sp_dtriangle_closest_pair(triangle, start, sp_dv3_scale(body->half_axes[0], 2));
     double distance = sqrt(sp_dv3_dot(pair.separation, pair.separation));
     sp_impact impact = {.fraction = fraction, .gap = distance - body->radius, .point = pair.point};
     if (distance > CAPSULE_TOLERANCE * body->slop) {

@@ -68,6 +68,7 @@ bool sp_shape_query_begin(sp_shape_query *query, const sp_shape *shape, sp_vec3 
     query->length = sqrt(sp_dv3_dot(body->move, body->move));
     query->traversal.path =
         (sp_swept_box){shape->center, move, sp_v3_add(margin, sp_v3_splat(4 * slop))};
+    query->cull.is_still_sphere = axis_count == 0 && query->length == 0;
     query->traversal.capsule = is_box ? NULL : &query->cull;
     return true;
 }
@@ -76,7 +77,7 @@ bool sp_shape_query_test(sp_shape_query *query, sp_leaf leaf, uint32_t lane, sp_
                          sp_dtriangle *triangle, sp_impact *impact)
 {
     sp_traversal *traversal = &query->traversal;
-    if (!sp_traversal_face(traversal, leaf, lane, face))
+    if (!sp_traversal_identify(traversal, leaf, lane, face))
         return false;
     sp_dtriangle_make(face->corners, traversal->path.origin, triangle);
     if (sp_dv3_dot(triangle->normal, triangle->normal) == 0)

@@ -18,7 +18,8 @@ typedef struct sp_shape_query {
  * an argument is bad. */
 bool sp_shape_query_begin(sp_shape_query *query, const sp_shape *shape, sp_vec3 move);
 
-/* Fetches a triangle and tests the shape against it. `triangle` is relative to the shape's centre.
+/* Fills in the rest of a face that has its corners, and tests the shape against it. `triangle` is
+ * relative to the shape's centre.
  */
 bool sp_shape_query_test(sp_shape_query *query, sp_leaf leaf, uint32_t lane, sp_face *face,
                          sp_dtriangle *triangle, sp_impact *impact);

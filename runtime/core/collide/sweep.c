@@ -25,6 +25,7 @@ static bool keep_first_contact(sp_traversal *traversal, sp_leaf leaf, uint32_t l
         sp_face face;
         sp_dtriangle triangle;
         sp_impact impact;
+        sp_traversal_corners(traversal, leaf, sp_lowest_bit(lanes), face.corners);
         if (!sp_shape_query_test(query, leaf, sp_lowest_bit(lanes), &face, &triangle, &impact))
             continue;
         double rank = rank_impact(query, &impact);

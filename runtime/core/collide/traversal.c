@@ -117,9 +117,8 @@ SP_INLINE void begin_descent(descent *down, const sp_traversal *traversal,
 {
     sp_slabs_set(&down->slabs, path, &tree->bounds);
     down->t_min = traversal->t_min;
-    down->mailbox.metric = entry_into_box;
-    down->mailbox.query = down;
-    down->mailbox.count = 0;
+    if (!traversal->may_repeat)
+        sp_mailbox_begin(&down->mailbox, entry_into_box, down);
 }
 
 /* NOLINTBEGIN(readability-duplicate-include): a template */

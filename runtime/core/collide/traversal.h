@@ -25,6 +25,7 @@ typedef struct sp_capsule_cull {
     sp_vec3 axis;               /* from its centre to one end's; zero for a sphere */
     sp_vec3 per_axis, per_move; /* that and the move, each divided by its length squared */
     float clearance;            /* beyond this distance from the axis, nothing counts */
+    bool is_still_sphere;       /* the axis and the move are both zero */
 } sp_capsule_cull;
 
 /* Where the mesh that is being traversed stands. */
