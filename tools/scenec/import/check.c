@@ -1,6 +1,7 @@
 /* The last look at one file's scene, whichever way it was read. After it, every number is finite
  * and in range, every mesh has triangles, and every mesh, material and texture is used. */
 #include "runtime/core/base/vec.h"
+#include "tools/common/model/world_matrices.h"
 #include "tools/scenec/import/importer.h"
 
 /* A model outside these widths, in metres, is more likely in the wrong unit than not. A room drawn
@@ -154,12 +155,11 @@ static sp_result measure_nodes(sp_build *build, const sp_source *scene, sp_exten
         for (uint32_t vertex = 0; vertex < mesh->vertex_count; vertex++)
             boxes[i] = sp_box_add_point(boxes[i], sp_v3_load(mesh->positions + 3 * vertex));
     }
-    sp_matrix *worlds = SP_NEW(&build->scratch, sp_matrix, scene->nodes.count);
+    const sp_matrix *worlds = sp_source_world_matrices(&build->scratch, scene);
     uint32_t *depths = SP_NEW(&build->scratch, uint32_t, scene->nodes.count);
     for (size_t i = 0; i < scene->nodes.count; i++) {
         const sp_source_node *node = &scene->nodes.items[i];
         bool is_top = node->parent == SP_NONE;
-        worlds[i] = is_top ? node->local : sp_matrix_multiply(&worlds[node->parent], &node->local);
         depths[i] = is_top ? 1 : depths[node->parent] + 1;
         if (depths[i] > SP_IMPORT_MAX_DEPTH)
             return sp_fail(build, SP_BAD_INPUT, "import-limit",

@@ -6,6 +6,7 @@
 #include "tools/scenec/light/emission.h"
 
 #include "tools/common/base/cdf.h"
+#include "tools/common/model/world_matrices.h"
 #include "tools/scenec/light/occluder.h"
 #include "tools/scenec/light/sampling.h"
 #include "tools/scenec/light/surfaces.h"
@@ -60,14 +61,11 @@ typedef struct survey {
 static void place_parts(survey *s)
 {
     const sp_source *source = s->source;
-    sp_matrix *worlds = SP_NEW(s->arena, sp_matrix, source->nodes.count);
+    const sp_matrix *worlds = sp_source_world_matrices(s->arena, source);
     const sp_matrix *first = NULL;
     for (size_t i = 0; i < source->nodes.count; i++) {
         const sp_source_node *node = &source->nodes.items[i];
         const sp_node_rules *rules = &node->rules;
-        worlds[i] = node->parent == SP_NONE
-                        ? node->local
-                        : sp_matrix_multiply(&worlds[node->parent], &node->local);
         for (uint32_t k = 0; k < node->part_count && !rules->skip && rules->lod_level == 0; k++) {
             const sp_source_part *part = &node->parts[k];
             if ((part->flags & (SP_DISK_TRAIT_DRAW | SP_DISK_TRAIT_SKY)) != SP_DISK_TRAIT_DRAW)

@@ -4,6 +4,7 @@
 #include "runtime/core/base/vec.h"
 #include "tools/scenec/light/emission.h"
 #include "tools/scenec/light/sky.h"
+#include "tools/scenec/light/sky_dome.h"
 
 /* Makes the directions unit vectors at right angles, and the colour's largest part 1. */
 static sp_source_light normalized(sp_source_light light)
@@ -66,6 +67,8 @@ sp_result sp_light_gather(sp_build *build, const sp_light_settings *settings, sp
 {
     for (size_t i = 0; i < settings->lights.count; i++)
         *SP_PUSH(&build->arena, source->lights) = normalized(settings->lights.items[i]);
+    if (settings->enabled)
+        sp_open_sky_dome(build, source);
     if (!wants_daylight(build, settings, source))
         return sp_sky_load(build, &settings->sky, model);
 

@@ -8,6 +8,7 @@
 #include "runtime/core/base/radix_sort.h"
 #include "tools/common/base/name_index.h"
 #include "tools/common/model/tags.h"
+#include "tools/common/model/world_matrices.h"
 #include "tools/scenec/spatial/hull.h"
 #include "tools/scenec/spatial/watertight.h"
 
@@ -247,7 +248,7 @@ static void index_nodes(replacer *r)
 {
     sp_arena *scratch = &r->build->scratch;
     size_t count = r->source->nodes.count;
-    r->worlds = SP_NEW(scratch, sp_matrix, count);
+    r->worlds = sp_source_world_matrices(scratch, r->source);
     r->movable = SP_NEW(scratch, bool, count);
     r->replaced = SP_NEW(scratch, bool, count);
     r->names = SP_NEW(scratch, sp_name_entry, count);
@@ -256,8 +257,6 @@ static void index_nodes(replacer *r)
     for (uint32_t i = 0; i < count; i++) {
         const sp_source_node *node = &r->source->nodes.items[i];
         bool is_root = node->parent == SP_NONE;
-        r->worlds[i] =
-            is_root ? node->local : sp_matrix_multiply(&r->worlds[node->parent], &node->local);
         r->movable[i] = node->rules.dynamic || node->rules.door || node->rules.is_switch ||
                         (!is_root && r->movable[node->parent]);
         r->names[i] = r->stems[i] = (sp_name_entry){node->name, i};
