@@ -267,8 +267,7 @@ SP_TARGET SP_INLINE uint32_t SP_WIDE(sp_capsule_misses)(const sp_traversal *trav
 
 /* The triangles that a box, or the capsule within it, may touch. `slabs` may be NULL. */
 SP_TARGET SP_INLINE uint32_t SP_WIDE(sp_cull_for_shape)(const sp_traversal *traversal,
-                                                        const SP_WIDE(sp_wide_slabs) * slabs,
-                                                        sp_leaf leaf)
+                                                        const sp_slabs *slabs, sp_leaf leaf)
 {
     uint32_t passed = 0;
     for (uint32_t lane = 0; lane < SP_LEAF_LANES(leaf); lane += SP_WIDTH) {
@@ -278,7 +277,12 @@ SP_TARGET SP_INLINE uint32_t SP_WIDE(sp_cull_for_shape)(const sp_traversal *trav
             corners[corner] = (SP_POINTS){{SP_WIDE(sp_load_coordinate)(leaf, lane, corner, 0),
                                            SP_WIDE(sp_load_coordinate)(leaf, lane, corner, 1),
                                            SP_WIDE(sp_load_coordinate)(leaf, lane, corner, 2)}};
-        uint32_t met = slabs ? SP_WIDE(sp_test_bounds)(slabs, corners) : (1u << SP_WIDTH) - 1;
+        uint32_t met = (1u << SP_WIDTH) - 1;
+        if (slabs) {
+            SP_WIDE(sp_wide_slabs) wide;
+            SP_WIDE(sp_widen_slabs)(slabs, traversal->t_min, traversal->t_max, &wide);
+            met = SP_WIDE(sp_test_bounds)(&wide, corners);
+        }
         if (met && traversal->capsule)
             met &= ~SP_WIDE(sp_capsule_misses)(traversal, corners);
         passed |= met << lane;

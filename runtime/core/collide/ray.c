@@ -164,7 +164,7 @@ bool sp_ray_query_begin(sp_ray_query *query, const sp_pack *pack, const sp_ray *
     traversal->t_min = fabsf(ray->min_distance);
     traversal->t_max = sp_min(ray->max_distance, FLT_MAX);
     traversal->capsule = NULL;
-    traversal->is_ray = true;
+    traversal->cull = NULL;
     traversal->any_order = any;
     traversal->may_repeat = !options->filter;
     traversal->status = SP_OK;

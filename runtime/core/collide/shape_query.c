@@ -69,6 +69,7 @@ bool sp_shape_query_begin(sp_shape_query *query, const sp_shape *shape, sp_vec3 
     query->traversal.path =
         (sp_swept_box){shape->center, move, sp_v3_add(margin, sp_v3_splat(4 * slop))};
     query->cull.is_still_sphere = axis_count == 0 && query->length == 0;
+    query->traversal.cull = sp_cull_leaf_for_shape;
     query->traversal.capsule = is_box ? NULL : &query->cull;
     return true;
 }

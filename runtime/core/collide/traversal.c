@@ -182,7 +182,7 @@ static sp_swept_box path_within(const sp_traversal *traversal)
     sp_transform inverse = sp_transform_load(traversal->placement.inverse);
     sp_swept_box path = {.origin = sp_transform_point(&inverse, traversal->path.origin),
                          .direction = sp_transform_vector(&inverse, traversal->path.direction)};
-    if (!traversal->is_ray) {
+    if (traversal->cull) {
         /* Shapes meet triangles in world space, so allow for rounding on the way there too. */
         float padding = SP_SLAB_PADDING * sp_v3_largest(sp_v3_abs(traversal->path.origin));
         sp_vec3 margin = sp_v3_add(traversal->path.margin, sp_v3_splat(padding));
@@ -200,7 +200,7 @@ const sp_swept_box *sp_traversal_localize(sp_traversal *traversal, sp_swept_box 
         *within = path_within(traversal);
         path = within;
     }
-    if (traversal->is_ray)
+    if (!traversal->cull)
         shear_along(path, &traversal->shear);
     return path;
 }
@@ -276,7 +276,7 @@ static bool visit_terrain_cell(void *context, const sp_terrain_cell *cell)
     sp_traversal *traversal = context;
     sp_disk_bvh_slot slots[2];
     sp_leaf leaf = sp_leaf_of_cell(cell, slots);
-    uint32_t lanes = traversal->capsule ? cull_for_shape1(traversal, NULL, leaf) : 3;
+    uint32_t lanes = traversal->capsule ? traversal->cull(traversal, NULL, leaf) : 3;
     return traversal->visit(traversal, leaf, lanes);
 }
 
@@ -286,7 +286,7 @@ static void traverse_terrain(sp_traversal *traversal)
     if (!sp_traversal_enter_terrain(traversal, &field))
         return;
     const sp_swept_box *path = &traversal->path;
-    if (traversal->is_ray)
+    if (!traversal->cull)
         shear_along(path, &traversal->shear);
     sp_terrain_path over = {path->origin, path->direction, path->margin, traversal->t_min,
                             &traversal->t_max};

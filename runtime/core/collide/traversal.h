@@ -43,17 +43,22 @@ typedef struct sp_traversal sp_traversal;
  * traversal's t_max, and returns false to end the traversal. */
 typedef bool sp_leaf_visitor(sp_traversal *traversal, sp_leaf leaf, uint32_t lanes);
 
+/* Gives a bit for each triangle that the traversal's box or capsule may touch. A cell of the
+ * terrain comes with no `slabs`. */
+typedef uint32_t sp_leaf_culler(const sp_traversal *traversal, const sp_slabs *slabs, sp_leaf leaf);
+sp_leaf_culler sp_cull_leaf_for_shape;
+
 /* A query puts this first in its own state, so that its visitor can cast back to that. */
 struct sp_traversal {
     const sp_pack *pack;
     const sp_query_options *options; /* resolved */
     sp_leaf_visitor *visit;
+    sp_leaf_culler *cull;           /* sp_cull_leaf_for_shape, or NULL for a ray */
     sp_swept_box path;              /* in world space */
     float t_min, t_max;             /* the range of t; finite, and not negative */
     const sp_capsule_cull *capsule; /* may be NULL */
-    bool is_ray;     /* show the triangles that the path pierces, not those whose bounds it meets */
-    bool any_order;  /* t_max will not shrink, so sorting is wasted */
-    bool may_repeat; /* it does no harm to show the visitor a triangle twice */
+    bool any_order;                 /* t_max will not shrink, so sorting is wasted */
+    bool may_repeat;                /* it does no harm to show the visitor a triangle twice */
     sp_status status;
     /* Kept up by the traversal, for the visitor. */
     sp_placement placement;

@@ -1,22 +1,12 @@
 /* The depth-first descent of one tree. A template on SP_WIDTH; see simd.h. */
 
-/* Not inlined, so that the descent of a ray keeps its registers. */
-SP_TARGET SP_NO_INLINE static uint32_t SP_WIDE(cull_for_shape)(const sp_traversal *traversal,
-                                                               const sp_slabs *slabs, sp_leaf leaf)
-{
-    SP_WIDE(sp_wide_slabs) wide;
-    if (slabs)
-        SP_WIDE(sp_widen_slabs)(slabs, traversal->t_min, traversal->t_max, &wide);
-    return SP_WIDE(sp_cull_for_shape)(traversal, slabs ? &wide : NULL, leaf);
-}
-
 SP_TARGET SP_INLINE bool SP_WIDE(visit_leaf)(sp_traversal *traversal, descent *down, uint32_t link)
 {
     sp_leaf leaf;
     if (!sp_leaf_open(traversal->pack, link, &leaf))
         return sp_traversal_fail(traversal);
-    uint32_t lanes = traversal->is_ray ? SP_WIDE(sp_cull_for_ray)(&traversal->shear, leaf)
-                                       : SP_WIDE(cull_for_shape)(traversal, &down->slabs, leaf);
+    uint32_t lanes = traversal->cull ? traversal->cull(traversal, &down->slabs, leaf)
+                                     : SP_WIDE(sp_cull_for_ray)(&traversal->shear, leaf);
     lanes &= (1u << leaf.count) - 1;
     if (lanes && !traversal->may_repeat)
         lanes = sp_mailbox_drop_repeats(&down->mailbox, traversal->pack, link, leaf, lanes);
