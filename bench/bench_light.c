@@ -11,6 +11,10 @@
 #define POINT_COUNT 20000u
 #define ROUNDS 3
 
+#define ERROR_TEXEL_BUDGET 400000u
+#define CONVERGED "-j 2 --set light.samples=4096 --set light.denoise=false"
+#define DARK_SHARE 0.05f /* of the typical light */
+
 typedef struct timed_bake {
     bench_pack compiled;
     double unwrap_seconds, light_seconds; /* by the clock on the wall */
@@ -60,7 +64,8 @@ static void trace_whole_paths(void *context)
                           INFINITY, 0};
             sp_hit hit;
             sp_paths_cast(&work->tracer, &ray, 1, &hit);
-            work->sum += sp_path_follow(&rules, point, 1, ray.direction, &hit, &sampler).radiance.y;
+            work->sum +=
+                sp_path_follow(&rules, point, 1, ray.direction, &hit, SP_NONE, &sampler).radiance.y;
         }
     }
 }
@@ -118,6 +123,92 @@ static bool measure_draft(bench *self, const char *scene)
     return true;
 }
 
+/* ---- Error against a converged bake ---- */
+
+static bool bake_coarsely(bench *self, const char *scene, const char *more, timed_bake *bake)
+{
+    return run_bake(self, scene,
+                    sp_arena_format(&self->arena,
+                                    "--set light.texel_budget=%u --set light.probe_budget=128 %s",
+                                    ERROR_TEXEL_BUDGET, more),
+                    bake);
+}
+
+/* The luminance that is drawn at each ray's end, or -1 where there is none. */
+static float *read_light(bench *self, const sp_pack *pack, const sp_ray *rays)
+{
+    float *lux = SP_NEW(&self->arena, float, POINT_COUNT);
+    sp_query_options drawn = sp_query_defaults();
+    drawn.flags = SP_QUERY_AS_DRAWN;
+    drawn.traits = SP_TRAIT_DRAW | SP_TRAIT_LIGHTMAP;
+    for (uint32_t i = 0; i < POINT_COUNT; i++) {
+        sp_hit hit;
+        float color[3];
+        bool found = sp_raycast(pack, &rays[i], &drawn, &hit) == SP_OK && hit.triangle != SP_NONE &&
+                     sp_light_on_surface(pack, &hit, color) == SP_OK;
+        lux[i] = found ? sp_luminance(sp_v3_load(color)) : -1;
+    }
+    return lux;
+}
+
+/* The mean relative error in percent. `dark` keeps black corners from deciding it. */
+static double mean_error(const float *lux, const float *truth, float dark)
+{
+    double sum = 0;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < POINT_COUNT; i++) {
+        if (truth[i] > 0 && lux[i] >= 0) {
+            sum += fabsf(lux[i] - truth[i]) / (truth[i] + dark);
+            count++;
+        }
+    }
+    return 100 * sum / sp_max_u32(count, 1);
+}
+
+/* A converged bake at full density would take an hour, so all of these are coarse. The rows pair
+ * each error with its processor time, and two bakers compare at the rows of equal time. */
+static void measure_error(bench *self, const char *scene)
+{
+    timed_bake bake;
+    bench_soup soup;
+    if (!bake_coarsely(self, scene, CONVERGED, &bake))
+        return;
+    sp_lightmap map;
+    if (sp_lightmap_get(&bake.compiled.pack, &map) != SP_OK ||
+        !bench_expand(self, &bake.compiled.pack, SP_TRAIT_DRAW | SP_TRAIT_LIGHTMAP, &soup)) {
+        sp_pack_unmap(&bake.compiled.pack);
+        return;
+    }
+    sp_ray *rays = SP_NEW(&self->arena, sp_ray, POINT_COUNT);
+    for (uint32_t i = 0; i < POINT_COUNT; i++) {
+        const float height = 0.002f; /* metres */
+        sp_vec3 normal;
+        sp_vec3 point = bench_surface_point(self, &soup, &normal);
+        rays[i] =
+            (sp_ray){sp_v3_add_scaled(point, normal, height), sp_v3_negate(normal), 2 * height, 0};
+    }
+    const float *truth = read_light(self, &bake.compiled.pack, rays);
+    bench_figure("coarse and converged: processor time", bake.compiled.seconds, "s");
+    sp_pack_unmap(&bake.compiled.pack);
+
+    static const char *const rungs[] = {"samples=16", "samples=128", "denoise=false",
+                                        "samples=512"};
+    double errors[SP_LENGTH(rungs)];
+    for (size_t i = 0; i < SP_LENGTH(rungs); i++) {
+        if (!bake_coarsely(self, scene, sp_arena_format(&self->arena, "--set light.%s", rungs[i]),
+                           &bake))
+            return;
+        errors[i] = mean_error(read_light(self, &bake.compiled.pack, rays), truth,
+                               DARK_SHARE * map.typical);
+        bench_figure(sp_arena_format(&self->arena, "  %s: processor time", rungs[i]),
+                     bake.compiled.seconds, "s");
+        bench_figure("    mean error", errors[i], "%");
+        sp_pack_unmap(&bake.compiled.pack);
+    }
+    bench_at_most("  default error with the denoiser, over without",
+                  errors[1] / fmax(errors[2], 1e-9), "times", 1);
+}
+
 static void measure(bench *self, const char *scene)
 {
     timed_bake two;
@@ -134,6 +225,7 @@ static void measure(bench *self, const char *scene)
     }
     measure_queries(self, &two.compiled.pack);
     sp_pack_unmap(&two.compiled.pack);
+    measure_error(self, scene);
 }
 
 int main(int argc, char **argv)

@@ -1,8 +1,9 @@
 """Bakes a sunlit room with scenec and with Cycles, on the same texels. Runs inside Blender.
 
-No converged bake is needed. Two Cycles bakes A and B with different seeds are unbiased and
-independent, so against the truth the mean square error of one is the mean of (A - B)^2 / 2, and that
-of our bake X is the mean of (X - A)(X - B). Cycles' error is taken to fall with the root of its time.
+Errors are measured against a converged scenec bake, which Cycles checks: two Cycles bakes with different
+seeds give Cycles' error with no reference at all, and that must agree with its error against ours. Each
+Cycles bake is then paired with the quickest scenec bake that has no more error. Every figure is measured.
+Cycles bakes without a denoiser here, so scenec is shown both with and without its own.
 """
 
 import json
@@ -19,7 +20,8 @@ from numpy.typing import NDArray
 
 setattr(np, "bool", bool)  # Blender 3.4's glTF importer uses this alias, which numpy 1.24 dropped
 
-BOUNCES, ALBEDO, CYCLES_SAMPLES = 4, 0.7, 256
+BOUNCES, ALBEDO = 4, 0.7
+CYCLES_SAMPLES, OUR_SAMPLES, CONVERGED_SAMPLES = (128, 512), (1, 4, 16, 64, 128), 4096
 SKY, SUN_DIRECTION, SUN_LUX = (3.0, 4.0, 6.0), (1, -0.9, -0.3), 60.0
 
 Floats = NDArray[np.float64]
@@ -58,12 +60,13 @@ def pixels_of(image: bpy.types.Image) -> Floats:
     return np.array(image.pixels[:]).reshape(image.size[1], image.size[0], 4)
 
 
-def bake_ours(build: Path, scene: Path, samples: int) -> tuple[Floats, float]:
+def bake_ours(build: Path, scene: Path, samples: int, denoise: bool) -> tuple[Floats, float]:
     """The mean of red, green and blue in lux, and the processor time of the whole compile."""
     pack = scene.with_suffix(".spk")
     start = resource.getrusage(resource.RUSAGE_CHILDREN)
     subprocess.run([build / "bin/scenec", scene, "-o", pack, "-j", "1", "--quiet", "--no-vis",
-                    "--no-lod", "--set", f"light.samples={samples}"], check=True)
+                    "--no-lod", "--set", f"light.samples={samples}",
+                    "--set", f"light.denoise={json.dumps(denoise)}"], check=True)
     end = resource.getrusage(resource.RUSAGE_CHILDREN)
     subprocess.run([build / "bin/scenedump", pack, "--export", scene.with_suffix(".glb")], check=True)
     image = bpy.data.images.load(str(scene.with_suffix(".lightmap0.hdr").resolve()))
@@ -105,9 +108,9 @@ def prepare_cycles(model: Path, height: int, width: int) -> bpy.types.Image:
     return image
 
 
-def bake_cycles(image: bpy.types.Image, seed: int) -> tuple[Floats, float]:
+def bake_cycles(image: bpy.types.Image, samples: int, seed: int) -> tuple[Floats, float]:
     """As bake_ours, with a NaN where there is no triangle."""
-    bpy.context.scene.cycles.samples, bpy.context.scene.cycles.seed = CYCLES_SAMPLES, seed
+    bpy.context.scene.cycles.samples, bpy.context.scene.cycles.seed = samples, seed
     start = time.process_time()
     bpy.ops.object.bake(type="DIFFUSE", pass_filter={"DIRECT", "INDIRECT"}, margin=0, use_clear=True)
     seconds = time.process_time() - start
@@ -127,30 +130,29 @@ def main(build: Path) -> None:
     folder = build / "bench/cycles"
     folder.mkdir(parents=True, exist_ok=True)
     scene = write_room(folder)
-    ours = {samples: bake_ours(build, scene, samples) for samples in (16, 128)}
-    smooth = ours[128][0]
-    image = prepare_cycles(scene.with_suffix(".glb"), *smooth.shape)
-    (a, seconds), (b, again) = bake_cycles(image, 1), bake_cycles(image, 2)
-    seconds, count = min(seconds, again), np.isfinite(a).sum()
+    truth, _ = bake_ours(build, scene, CONVERGED_SAMPLES, False)
+    ours = {(denoise, samples): bake_ours(build, scene, samples, denoise) for denoise in (True, False) for samples in OUR_SAMPLES}
+    image = prepare_cycles(scene.with_suffix(".glb"), *truth.shape)
+    theirs = {samples: bake_cycles(image, samples, 1) for samples in CYCLES_SAMPLES}
+    first, again = theirs[CYCLES_SAMPLES[0]][0], bake_cycles(image, CYCLES_SAMPLES[0], 2)[0]
 
     # The two place their samples differently at the borders of charts and of hard shadows.
-    kept = np.isfinite(around(a)).all(axis=0) & (around(smooth).max(axis=0) < 3 * around(smooth).min(axis=0))
-    a, b, scale = a[kept], b[kept], smooth[kept]
-    error = np.sqrt(np.mean(((a - b) / scale) ** 2) / 2)
-    rate = count * CYCLES_SAMPLES / seconds
-    report(f"Cycles, {CYCLES_SAMPLES} samples on {count} texels", f"{seconds:.1f} s")
-    report("  samples a second", f"{rate:,.0f}")
-    report("  relative RMS error", f"{error:.1%}")
-    floor = error / np.sqrt(np.sqrt(kept.sum()) / 2)  # two standard errors of the estimate below
-    for samples, (bake, our_seconds) in ours.items():
-        bake = bake[kept]
-        our_error = np.sqrt(max(np.mean((bake - a) * (bake - b) / scale**2), floor**2))
-        report(f"scenec, {samples} samples", f"{our_seconds:.2f} s")
-        report("  samples a second, over Cycles'", f"{count * samples / our_seconds / rate:.1f} times (at least 1)")
-        report("  mean, over Cycles'", f"{np.mean(bake / scale) / np.mean((a + b) / 2 / scale):.3f}")
-        report("  relative RMS error", f"{'under ' if our_error <= floor else ''}{our_error:.1%}")
-        sooner = seconds * (error / our_error) ** 2 / our_seconds
-        report("  sooner than Cycles reaches that", f"{sooner:.0f} times (at least 4)")
+    kept = np.isfinite(around(first)).all(axis=0) & (around(truth).max(axis=0) < 3 * around(truth).min(axis=0))
+
+    def error(bake: np.ndarray, other: np.ndarray = truth) -> float:
+        return float(np.sqrt(np.mean(((bake - other)[kept] / truth[kept]) ** 2)))
+
+    report("texels compared", f"{kept.sum()}")
+    report("Cycles' mean, over the converged bake's", f"{np.mean(theirs[CYCLES_SAMPLES[-1]][0][kept] / truth[kept]):.3f}")
+    report(f"Cycles' own spread at {CYCLES_SAMPLES[0]} samples", f"{error(first, again) / np.sqrt(2):.1%}")
+    for (denoise, samples), (bake, seconds) in ours.items():
+        report(f"scenec, {samples} samples{'' if denoise else ', no denoiser'}", f"{error(bake):.1%} RMS in {seconds:.2f} s")
+    for samples, (bake, seconds) in theirs.items():
+        report(f"Cycles, {samples} samples", f"{error(bake):.1%} RMS in {seconds:.1f} s")
+        for denoise in True, False:
+            times = [spent for key, (our, spent) in ours.items() if key[0] == denoise and error(our) <= error(bake)]
+            report(f"  scenec has no more error{'' if denoise else ', without its denoiser'}",
+                   f"{seconds / min(times):.0f} times sooner" if times else "at none of these settings")
 
 
 if __name__ == "__main__":

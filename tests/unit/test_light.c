@@ -1,6 +1,7 @@
 /* The baker's parts against closed forms, and the runtime's light calls on a damaged pack. */
 #include "tests/support/scene.h"
 
+#include "runtime/core/light/probe_set.h"
 #include "tools/scenec/light/encode.h"
 #include "tools/scenec/light/lamp_tree.h"
 #include "tools/scenec/light/light.h"
@@ -110,6 +111,75 @@ static void every_lamp_that_shines_is_picked_as_often_as_its_chance_says(void **
     sp_arena_free(&arena);
 }
 
+typedef struct split_sums {
+    float weights[64];
+    float largest;
+} split_sums;
+
+static void note_lamp(void *context, uint32_t lamp, float estimate, float weight)
+{
+    split_sums *sums = context;
+    sums->weights[lamp] += weight;
+    sums->largest = weight > 1 ? sp_max(sums->largest, estimate * weight) : sums->largest;
+}
+
+static void a_split_counts_every_lamp_once_on_average(void **state)
+{
+    (void)state;
+    enum { COUNT = 64, SPLITS = 20000 };
+    const sp_box space = {{-9, -9, -9}, {9, 9, 9}};
+    uint64_t random = 5;
+    sp_arena arena = {0};
+    sp_lamp_bounds lamps[COUNT];
+    for (uint32_t i = 0; i < COUNT; i++)
+        lamps[i] = (sp_lamp_bounds){.center = test_random_point(&random, space),
+                                    .spread = 1,
+                                    .range = i % 4 ? 0 : 8,
+                                    .power = {50, 50}};
+    sp_lamp_tree tree = sp_lamp_tree_make(&arena, lamps, COUNT);
+    for (int round = 0; round < 4; round++) {
+        sp_shading_point at = {.position = test_random_point(&random, space)};
+        float threshold = sp_lamp_tree_total(&tree, &at, 0) / 12;
+        split_sums sums = {0};
+        for (uint32_t i = 0; i < SPLITS; i++)
+            sp_lamp_tree_split(&tree, &at, 0, threshold, ((float)i + 0.5f) / SPLITS, note_lamp,
+                               &sums);
+        assert_true(sums.largest <= 1.001f * threshold);
+        float nearest = FLT_MAX;
+        for (uint32_t i = 0; i < COUNT; i++) {
+            float distance = sp_v3_distance(lamps[i].center, at.position);
+            nearest = sp_min(nearest, distance);
+            if (lamps[i].range == 0 || distance < lamps[i].range - 0.1f)
+                assert_float_equal(sums.weights[i] / SPLITS, 1, 0.05f);
+            else if (distance > lamps[i].range + 0.1f)
+                assert_true(sums.weights[i] == 0);
+        }
+        assert_true(sp_lamp_tree_is_near(&tree, at.position, 1.001f * nearest));
+        assert_false(sp_lamp_tree_is_near(&tree, at.position, 0.999f * nearest));
+    }
+    sp_arena_free(&arena);
+}
+
+static void a_packed_probe_keeps_each_term_to_a_hundredth_of_its_mean(void **state)
+{
+    (void)state;
+    uint64_t random = 6;
+    for (int exponent = -30; exponent < 40; exponent++) {
+        sp_harmonics light = {0};
+        sp_vec3 color = sp_v3_scale(sp_v3(1, 0.3f, 0.001f), ldexpf(1.37f, exponent));
+        sp_harmonics_receive(&light, exponent % 2 ? sp_v3(1, 0, 0) : test_random_direction(&random),
+                             color);
+        sp_disk_packed_probe probe = sp_probe_encode(&light);
+        for (int k = 0; k < 3; k++) {
+            float mean = sp_probe_mean_load(probe.mean[k]);
+            assert_float_equal(mean / light.terms[0][k], 1, 0.002f);
+            for (int i = 1; i < SP_HARMONIC_TERMS; i++)
+                assert_float_equal((float)probe.ratios[i - 1][k] / SP_DISK_PROBE_RATIO_STEPS,
+                                   light.terms[i][k] / light.terms[0][k], 0.01f);
+        }
+    }
+}
+
 static void a_guide_finds_a_small_window_without_bias(void **state)
 {
     (void)state;
@@ -211,6 +281,8 @@ int main(void)
         cmocka_unit_test(a_cube_map_is_laid_out_as_opengl_expects_and_covers_the_sphere),
         cmocka_unit_test(the_circle_polynomial_follows_the_sine_and_cosine),
         cmocka_unit_test(every_lamp_that_shines_is_picked_as_often_as_its_chance_says),
+        cmocka_unit_test(a_split_counts_every_lamp_once_on_average),
+        cmocka_unit_test(a_packed_probe_keeps_each_term_to_a_hundredth_of_its_mean),
         cmocka_unit_test(a_guide_finds_a_small_window_without_bias),
         cmocka_unit_test(directions_lean_toward_the_sun),
         cmocka_unit_test(light_calls_survive_any_bytes),

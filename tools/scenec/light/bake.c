@@ -12,7 +12,8 @@
 #include "tools/scenec/light/probes.h"
 #include "tools/scenec/light/terrain_tiles.h"
 
-#define PROBES_PER_ITEM 128u
+#define SAMPLES_PER_ITEM (8 * SP_SAMPLE_BLOCK)
+#define PROBES_PER_ITEM 256u
 
 const uint32_t sp_light_reads[] = {SP_QUERY_READS,
                                    SP_TERRAIN_READS,
@@ -48,27 +49,36 @@ typedef struct baker {
     sp_irradiance_cache cache;
     sp_probe_plan probe_plan;
     sp_estimate *light[SP_LIGHT_PARTS]; /* for each sample; the parts end up summed in the first */
+    sp_vec3 *outliers;
+    float *clearances;
     bool *enclosed;
     sp_disk_packed_probe *probes;
 } baker;
 
 /* ---- Tracing ---- */
 
+static size_t sample_item_count(const baker *b)
+{
+    return (b->samples.list.count + SAMPLES_PER_ITEM - 1) / SAMPLES_PER_ITEM;
+}
+
 static sp_interval probes_of_item(const baker *b, size_t item)
 {
-    uint32_t first = (uint32_t)(item - sp_samples_block_count(&b->samples)) * PROBES_PER_ITEM;
+    uint32_t first = (uint32_t)(item - sample_item_count(b)) * PROBES_PER_ITEM;
     return (sp_interval){first, sp_min_u32(first + PROBES_PER_ITEM, (uint32_t)b->probe_plan.count)};
 }
 
-/* The blocks of samples come first, and then those of probes. */
+/* The items of samples come first, and then those of probes. */
 static sp_bytes trace_item(void *context, size_t item, sp_worker *worker)
 {
     const baker *b = context;
 
-    if (item < sp_samples_block_count(&b->samples)) {
-        sp_interval range = sp_samples_block(&b->samples, item);
+    if (item < sample_item_count(b)) {
+        uint32_t first = (uint32_t)item * SAMPLES_PER_ITEM;
+        sp_interval range = {first,
+                             sp_min_u32(first + SAMPLES_PER_ITEM, (uint32_t)b->samples.list.count)};
         sp_sample_light *light = SP_NEW(&worker->scratch, sp_sample_light, range.end - range.first);
-        sp_integrate_block(&b->cache, item, &worker->scratch, light);
+        sp_integrate(&b->cache, range, &worker->scratch, light);
         return (sp_bytes){(uint8_t *)light, (range.end - range.first) * sizeof *light};
     }
     sp_interval range = probes_of_item(b, item);
@@ -82,23 +92,27 @@ static void collect_items(baker *b, const sp_bytes *results, size_t count)
 {
     for (int part = 0; part < SP_LIGHT_PARTS; part++)
         b->light[part] = SP_NEW(&b->arena, sp_estimate, b->samples.list.count);
+    b->outliers = SP_NEW(&b->arena, sp_vec3, b->samples.list.count);
+    b->clearances = SP_NEW(&b->arena, float, b->samples.list.count);
     b->enclosed = SP_NEW(&b->arena, bool, b->samples.list.count);
     b->probes = SP_NEW(&b->build->arena, sp_disk_packed_probe, b->probe_plan.count);
     for (size_t i = 0; i < b->samples.list.count; i++) {
-        const sp_sample_light *block = (const sp_sample_light *)results[i / SP_SAMPLE_BLOCK].data;
+        const sp_sample_light *block = (const sp_sample_light *)results[i / SAMPLES_PER_ITEM].data;
         for (int part = 0; part < SP_LIGHT_PARTS; part++)
-            b->light[part][i] = block[i % SP_SAMPLE_BLOCK].parts[part];
-        b->enclosed[i] = block[i % SP_SAMPLE_BLOCK].enclosed;
+            b->light[part][i] = block[i % SAMPLES_PER_ITEM].parts[part];
+        b->outliers[i] = block[i % SAMPLES_PER_ITEM].outlier;
+        b->clearances[i] = block[i % SAMPLES_PER_ITEM].clearance;
+        b->enclosed[i] = block[i % SAMPLES_PER_ITEM].enclosed;
     }
-    for (size_t item = sp_samples_block_count(&b->samples); item < count; item++)
+    for (size_t item = sample_item_count(b); item < count; item++)
         memcpy(b->probes + probes_of_item(b, item).first, results[item].data, results[item].size);
 }
 
 /* False if this process is a shard, and has only stored its share. */
 static bool trace_all(baker *b, const sp_work_store *store)
 {
-    size_t count = sp_samples_block_count(&b->samples) +
-                   (b->probe_plan.count + PROBES_PER_ITEM - 1) / PROBES_PER_ITEM;
+    size_t count =
+        sample_item_count(b) + (b->probe_plan.count + PROBES_PER_ITEM - 1) / PROBES_PER_ITEM;
     sp_arena items = {.policy = b->arena.policy};
     sp_bytes *results = SP_NEW(&items, sp_bytes, count);
     bool whole =
@@ -114,8 +128,12 @@ static bool trace_all(baker *b, const sp_work_store *store)
 static void finish_light(baker *b)
 {
     for (int part = 0; part < SP_LIGHT_PARTS && b->settings->denoise; part++)
-        sp_denoise(b->build, &b->samples, part, b->light[part]);
+        sp_denoise(b->build, &b->samples, b->clearances, part, b->cache.quality, b->light[part]);
     sp_estimate *light = sp_sum_parts(b->light, b->samples.list.count);
+    if (b->settings->denoise)
+        sp_spread_outliers(b->build, &b->samples, b->outliers, light);
+    for (size_t i = 0; i < b->samples.list.count && !b->settings->denoise; i++)
+        light[i].color = sp_v3_add(light[i].color, b->outliers[i]);
     bool *changed = SP_NEW(&b->arena, bool, b->samples.list.count);
     sp_stop_leaks(b->build, &b->samples, b->enclosed, light, changed);
     sp_stitch(b->build, &b->samples, changed, light);
@@ -175,7 +193,7 @@ static sp_result bake(baker *b, const sp_source_texture *textures, const sp_work
     SP_TRY(sp_probes_plan(b->build, b->settings, &b->tracer, &b->probe_plan));
     sp_samples_place(b->build, &b->arena, &b->tracer, &b->samples);
     sp_link_terrain_tiles(b->build, &b->samples);
-    sp_irradiance_cache_build(b->build, &b->arena, &b->samples, b->settings->samples,
+    sp_irradiance_cache_build(b->build, &b->arena, &b->samples, sp_quality_of(b->settings->samples),
                               b->settings->bounces, &b->cache);
     if (trace_all(b, store)) {
         finish_light(b);

@@ -12,10 +12,26 @@
 
 #include "tools/common/base/jobs.h"
 
+/* A neighbour counts for nothing if its normal differs by this much, as 1 less the cosine, or its
+ * clearance by this share of their sum. */
+#define MAX_BEND 0.2f
+#define MAX_CLEARANCE_STEP 0.15f
+
+/* How far outliers are blurred, and the most that they may then add to a sample's other light. */
+#define OUTLIER_LEVELS 3u
+#define MAX_OUTLIER_SHARE 0.5f
+
+/* The two halves may agree by chance, and a blot of noise would then pass for an edge. So a level
+ * is taken to leave at least this share of the variance. */
+#define VARIANCE_LEFT 0.15f
+
+#define ROUGH_QUALITY 64u
+
 typedef struct strength {
-    uint32_t level_count; /* it reaches 2^level_count - 1 links */
-    float tolerance;      /* a neighbour this many standard deviations away counts for nothing */
-    float distrust;       /* detail is kept from this many times the energy of its noise */
+    uint32_t level_count;  /* it reaches 2^level_count - 1 links */
+    float tolerance;       /* a neighbour this many standard deviations away counts for nothing */
+    float distrust;        /* detail is kept from this many times the energy of its noise */
+    float detail_variance; /* the least share of the variance that is taken to be in the detail */
 } strength;
 
 typedef struct filter {
@@ -30,6 +46,8 @@ typedef struct filter {
     sp_estimate *to;
     sp_estimate *kept; /* the sum of the detail that has been put back */
     strength by;
+    const float *clearances;
+    sp_vec3 *normals;
 } filter;
 
 static void run_pass(filter *f, sp_job *pass)
@@ -114,6 +132,24 @@ void sp_blur(sp_build *build, const sp_texel_samples *samples, uint32_t level_co
     sp_arena_rewind(&build->scratch, mark);
 }
 
+/* On a face too small to spread it over, an outlier is cut down to a share of the other light. */
+void sp_spread_outliers(sp_build *build, const sp_texel_samples *samples, const sp_vec3 *outliers,
+                        sp_estimate *light)
+{
+    sp_arena_mark mark = sp_arena_save(&build->scratch);
+    sp_channels *layer = SP_NEW(&build->scratch, sp_channels, samples->list.count);
+    for (size_t i = 0; i < samples->list.count; i++)
+        sp_v3_store(layer[i].values, outliers[i]);
+    sp_blur(build, samples, OUTLIER_LEVELS, layer);
+    for (size_t i = 0; i < samples->list.count; i++) {
+        sp_vec3 spread = sp_v3_load(layer[i].values);
+        float most = MAX_OUTLIER_SHARE * sp_luminance(light[i].color);
+        light[i].color = sp_v3_add_scaled(light[i].color, spread,
+                                          sp_min(most / (sp_luminance(spread) + FLT_MIN), 1));
+    }
+    sp_arena_rewind(&build->scratch, mark);
+}
+
 /* ---- One level ---- */
 
 enum { VARIANCE, DETAIL, DETAIL_NOISE };
@@ -128,8 +164,11 @@ static void measure_variance(void *context, size_t block, sp_worker *worker)
     (void)worker;
     const filter *f = context;
     sp_interval range = sp_samples_block(f->samples, block);
-    for (uint32_t i = range.first; i < range.end; i++)
-        f->channels[i] = (sp_channels){.values[VARIANCE] = energy(f->from[i].noise)};
+    for (uint32_t i = range.first; i < range.end; i++) {
+        float expected = VARIANCE_LEFT * f->channels[i].values[VARIANCE];
+        f->channels[i] =
+            (sp_channels){.values[VARIANCE] = sp_max(energy(f->from[i].noise), expected)};
+    }
 }
 
 /* Tukey's biweight, which comes to an end. */
@@ -137,6 +176,19 @@ static float edge_weight(const filter *f, sp_vec3 difference, float variance)
 {
     float weight = sp_max(
         1 - energy(difference) / (f->by.tolerance * f->by.tolerance * variance + FLT_MIN), 0);
+    return weight * weight;
+}
+
+/* Noise can hide a groove or a bevel in the light, but not in the geometry. */
+static float shape_weight(const filter *f, uint32_t a, uint32_t b)
+{
+    float unlike = (1 - sp_v3_dot(f->normals[a], f->normals[b])) / MAX_BEND;
+    if (f->clearances) {
+        float step = (f->clearances[a] - f->clearances[b]) /
+                     (MAX_CLEARANCE_STEP * (f->clearances[a] + f->clearances[b]) + FLT_MIN);
+        unlike += step * step;
+    }
+    float weight = sp_max(1 - unlike, 0);
     return weight * weight;
 }
 
@@ -150,9 +202,11 @@ static void blend_block(void *context, size_t block, sp_worker *worker)
         float variance = f->channels[i].values[VARIANCE];
         const sp_estimate *sides[2];
         float variances[2];
+        float shapes[2];
         for (uint32_t k = 0; k < 2; k++) {
             uint32_t other = neighbour(f, i, f->axis + 2 * k);
             sides[k] = &f->from[other];
+            shapes[k] = shape_weight(f, i, other);
             variances[k] = f->channels[other].values[VARIANCE];
         }
         /* Both neighbours count if their mean does, which lets a steep, even slope be smoothed. */
@@ -164,7 +218,7 @@ static void blend_block(void *context, size_t block, sp_worker *worker)
         for (uint32_t k = 0; k < 2; k++) {
             float alone =
                 edge_weight(f, sp_v3_sub(own->color, sides[k]->color), variance + variances[k]);
-            float weight = sp_max(alone, both) / 4;
+            float weight = sp_max(alone, both) * shapes[k] / 4;
             sp_estimate_add(&sum, sides[k], weight);
             left -= weight;
         }
@@ -184,7 +238,9 @@ static void measure_detail(void *context, size_t block, sp_worker *worker)
         float scale =
             1 / (energy(f->to[i].color) + energy(f->from[i].color) + values[VARIANCE] + FLT_MIN);
         values[DETAIL] = energy(sp_v3_sub(f->from[i].color, f->to[i].color)) * scale;
-        values[DETAIL_NOISE] = energy(sp_v3_sub(f->from[i].noise, f->to[i].noise)) * scale;
+        values[DETAIL_NOISE] = sp_max(energy(sp_v3_sub(f->from[i].noise, f->to[i].noise)),
+                                      f->by.detail_variance * values[VARIANCE]) *
+                               scale;
     }
 }
 
@@ -213,10 +269,18 @@ static bool has_noise(const sp_estimate *light, size_t count)
     return false;
 }
 
-void sp_denoise(sp_build *build, const sp_texel_samples *samples, int part, sp_estimate *light)
+/* A rough bake knows its noise roughly too, and specks would be worse there than blur. */
+static strength strength_for(int part, uint32_t quality)
 {
-    const strength strengths[SP_LIGHT_PARTS] = {[SP_LIGHT_DIRECT] = {(uint32_t)3, 3, 1.5f},
-                                                [SP_LIGHT_INDIRECT] = {(uint32_t)4, 3.5f, 1.2f}};
+    static const strength strengths[2][SP_LIGHT_PARTS] = {
+        {[SP_LIGHT_DIRECT] = {3, 3, 1.1f, 0}, [SP_LIGHT_INDIRECT] = {4, 4, 1.1f, 0}},
+        {[SP_LIGHT_DIRECT] = {3, 3, 2, 0.1f}, [SP_LIGHT_INDIRECT] = {4, 9, 3, 0.3f}}};
+    return strengths[quality < ROUGH_QUALITY][part];
+}
+
+void sp_denoise(sp_build *build, const sp_texel_samples *samples, const float *clearances, int part,
+                uint32_t quality, sp_estimate *light)
+{
     size_t count = samples->list.count;
     if (!has_noise(light, count))
         return;
@@ -232,7 +296,11 @@ void sp_denoise(sp_build *build, const sp_texel_samples *samples, int part, sp_e
                 .channels = SP_NEW(scratch, sp_channels, count),
                 .spare_channels = SP_NEW(scratch, sp_channels, count),
                 .kept = SP_NEW(scratch, sp_estimate, count),
-                .by = strengths[part]};
+                .by = strength_for(part, quality),
+                .clearances = clearances,
+                .normals = SP_NEW(scratch, sp_vec3, count)};
+    for (size_t i = 0; i < count; i++)
+        f.normals[i] = samples->list.items[i].normal;
     for (uint32_t level = 0; level < f.by.level_count; level++) {
         if (level > 0)
             next_level(&f, spare_links);

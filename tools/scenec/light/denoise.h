@@ -6,8 +6,14 @@
 #include "tools/scenec/light/estimate.h"
 
 /* Takes from `light`, which has an entry for each sample, the detail that its noise explains.
- * `part` is SP_LIGHT_DIRECT or SP_LIGHT_INDIRECT. */
-void sp_denoise(sp_build *build, const sp_texel_samples *samples, int part, sp_estimate *light);
+ * `part` is SP_LIGHT_DIRECT or SP_LIGHT_INDIRECT. `clearances` are as in sp_sample_light, or NULL.
+ * `quality` is that of the bake which measured the light. */
+void sp_denoise(sp_build *build, const sp_texel_samples *samples, const float *clearances, int part,
+                uint32_t quality, sp_estimate *light);
+
+/* Adds the `outliers` of each sample to `light`, spread so widely that they leave no blotch. */
+void sp_spread_outliers(sp_build *build, const sp_texel_samples *samples, const sp_vec3 *outliers,
+                        sp_estimate *light);
 
 /* Four numbers that belong to a sample. */
 typedef struct sp_channels {

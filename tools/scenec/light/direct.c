@@ -33,6 +33,9 @@
 #define EXAMINE_DIVISOR 8u
 #define TERRAIN_DIVISOR 4u
 
+/* From this many, every texel gets the closer look, so that a bake converges. */
+#define THOROUGH_RAYS 256u
+
 /* In radii. The square of the corner rays then holds nearly all of a light's disc. */
 #define CORNER_RADII 1.3f
 
@@ -215,6 +218,24 @@ static bool hides_a_shadow(block *b, uint32_t local)
     return is_penumbra(&t) || was_lit != (t.most_passed > 0);
 }
 
+/* Takes a first estimate of a major light. */
+static bool needs_refining(block *b, uint32_t local)
+{
+    uint32_t index = b->range.first + local;
+    const sp_texel_sample *sample = &b->samples->list.items[index];
+    sp_vec3 cell = b->samples->tracer->surfaces.terrain.scale;
+    if ((sample->flags & SP_SAMPLE_TERRAIN) && sp_sample_size(sample) > sp_min(cell.x, cell.z)) {
+        /* Its texel may hold many bumps. Over wide country, this is all that it gets. */
+        tally found = integrate(b, index, (penumbra_rays(b, local) / TERRAIN_DIVISOR) & ~1u, 1);
+        b->found[local] = found.sum;
+        return is_uneven(&found) && !sp_is_wider_than_rooms(b->samples->tracer, sample);
+    }
+    tally found = test_corners(b, index);
+    b->found[local] = found.sum;
+    return is_uneven(&found) ||
+           (penumbra_rays(b, local) >= THOROUGH_RAYS && hides_a_shadow(b, local));
+}
+
 /* Integrates a texel in full, and follows its penumbra through the block. */
 static void refine(block *b, uint32_t start)
 {
@@ -272,18 +293,7 @@ static void add_light(block *b, const sp_sort_pair *order, size_t count)
         }
         uint32_t local = t->sample - b->range.first;
         b->shares[local] = t->share;
-        b->progress[local] = TESTED;
-        tally found;
-        const sp_texel_sample *sample = &b->samples->list.items[t->sample];
-        /* A texel of terrain may be far wider than its bumps. */
-        if (sample->flags & SP_SAMPLE_TERRAIN)
-            found = integrate(b, t->sample, penumbra_rays(b, local) / TERRAIN_DIVISOR & ~1u, 1);
-        else
-            found = test_corners(b, t->sample);
-        b->found[local] = found.sum;
-        uneven[major_count] =
-            is_uneven(&found) && !((sample->flags & SP_SAMPLE_TERRAIN) &&
-                                   sp_is_wider_than_rooms(b->samples->tracer, sample));
+        uneven[major_count] = needs_refining(b, local);
         majors[major_count++] = (uint16_t)local;
     }
     for (uint32_t i = 0; i < major_count; i++)

@@ -6,7 +6,7 @@
 #include "tools/scenec/light/estimate.h"
 
 /* Adds the light of the lamps and suns to `light`, which has an entry for each sample of `range`.
- * `efforts` has one for each sample of the bake, and `quality` is the setting `samples`. */
+ * `efforts` has one for each sample of the bake, and `quality` is from sp_quality_of. */
 void sp_add_punctual(const sp_texel_samples *samples, sp_interval range, const sp_effort *efforts,
                      uint32_t quality, sp_arena *scratch, sp_sample_light *light);
 

@@ -30,7 +30,10 @@ typedef struct sp_forecast {
     float roughness;
 } sp_forecast;
 
-/* `typical` is the scene's typical lux, and `quality` the setting `samples`. */
+/* The *quality* for the setting `samples`: about the rays that a hard texel takes. */
+uint32_t sp_quality_of(uint32_t samples);
+
+/* `typical` is the scene's typical lux. */
 sp_effort sp_effort_for(const sp_texel_sample *sample, const sp_forecast *forecast, float typical,
                         uint32_t quality);
 

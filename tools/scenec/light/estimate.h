@@ -45,6 +45,8 @@ enum { SP_LIGHT_DIRECT, SP_LIGHT_INDIRECT, SP_LIGHT_PARTS };
 
 typedef struct sp_sample_light {
     sp_estimate parts[SP_LIGHT_PARTS];
+    sp_vec3 outlier;   /* more light, from one rare path of great weight */
+    float clearance;   /* from 0 to 1: how free of near faces its hemisphere is */
     uint32_t enclosed; /* 1 if it sees no room around it: if it is dark too, it is likely hidden */
 } sp_sample_light;
 

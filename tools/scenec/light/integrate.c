@@ -6,7 +6,7 @@
 #include "tools/scenec/light/integrate.h"
 
 #include "tools/scenec/light/direct.h"
-#include "tools/scenec/light/path_guide.h"
+#include "tools/scenec/light/guide_pool.h"
 
 /* Keeps a grazing path from swamping the stored direction. The irradiance does not depend on it. */
 #define MIN_COSINE 0.05f
@@ -14,21 +14,23 @@
 /* Paths whose first rays are cast together. */
 #define BATCH_SIZE 128u
 
-/* The samples of a block may belong to several surfaces, and each wants its own guide. A sample
- * takes up one that last served within this many texels and this cosine of it. */
-#define GUIDE_COUNT 6u
-#define GUIDE_REACH 24.0f
-#define GUIDE_COSINE 0.95f
+/* A face this many texels away counts half toward a sample's clearance. */
+#define NEAR_TEXELS 3.0f
 
-/* A guide's pdf is brought up to date after this many paths. */
-#define GUIDE_PERIOD 128u
+/* Light from the wrong side of a wall cannot show if it is at most this many times a texel's own,
+ * since so few of its paths end beside walls. */
+#define HARMLESS_FACTOR 2.0f
+
+/* One path that gives more than this share of a texel's light is an outlier. */
+#define OUTLIER_SHARE 0.25f
 
 /* ---- Enclosure ---- */
 
 /* What a sample's first rays have met, counted as if none were guided. */
 typedef struct tally {
     float seen[SP_HIT_CLASS_COUNT];
-    float behind_level; /* backs of one-sided floors and ceilings */
+    float weight, clearance; /* sums over the paths */
+    float behind_level;      /* backs of one-sided floors and ceilings */
 } tally;
 
 static bool is_level(const sp_tracer *tracer, const sp_hit *hit)
@@ -53,46 +55,6 @@ static bool is_enclosed(const tally *found, float path_count)
            (behind && seen[SP_SEES_BACK] + seen[SP_SEES_VOID] > 1.5f * open);
 }
 
-/* ---- Guides ---- */
-
-typedef struct pooled_guide {
-    sp_path_guide guide;
-    const sp_texel_sample *last_served;
-    uint32_t path_count; /* since its last update */
-} pooled_guide;
-
-/* The guide that served nearest to the sample, or else the stalest one, wiped. */
-static pooled_guide *guide_for(pooled_guide pool[GUIDE_COUNT], const sp_texel_sample *sample)
-{
-    float nearest = GUIDE_REACH * sp_sample_size(sample);
-    pooled_guide *best = NULL;
-    pooled_guide *stalest = pool;
-    for (pooled_guide *each = pool; each < pool + GUIDE_COUNT; each++) {
-        const sp_texel_sample *last = each->last_served;
-        if (!last) {
-            stalest = each;
-            break;
-        }
-        if (last < stalest->last_served)
-            stalest = each;
-        float distance = sp_v3_distance(last->position, sample->position);
-        if (distance < nearest && sp_v3_dot(last->normal, sample->normal) > GUIDE_COSINE) {
-            nearest = distance;
-            best = each;
-        }
-    }
-    if (!best) {
-        best = stalest;
-        *best = (pooled_guide){0};
-    }
-    if (best->path_count >= GUIDE_PERIOD) {
-        sp_path_guide_update(&best->guide, best->path_count);
-        best->path_count = 0;
-    }
-    best->last_served = sample;
-    return best;
-}
-
 /* ---- Paths ---- */
 
 typedef struct pending_path {
@@ -106,10 +68,12 @@ typedef struct pending_path {
 
 typedef struct integrator {
     const sp_irradiance_cache *cache;
-    const sp_effort *efforts; /* these three have an entry for each sample of the block */
+    const sp_effort *efforts; /* these five have an entry for each sample of the block */
     sp_sample_light *light;
+    float sizes[SP_SAMPLE_BLOCK];
     tally tallies[SP_SAMPLE_BLOCK];
-    pooled_guide guides[GUIDE_COUNT];
+    sp_estimate brightest[SP_SAMPLE_BLOCK]; /* the path that gave the most */
+    sp_guide_pool guides;
     sp_sampler sampler; /* counts paths */
     sp_sampler shifts;  /* counts samples */
     uint32_t pending_count;
@@ -118,13 +82,14 @@ typedef struct integrator {
     sp_hit hits[BATCH_SIZE];
 } integrator;
 
-static void finish_path(integrator *in, const pending_path *path, const sp_ray *ray, sp_hit *hit)
+static void finish_path(integrator *in, const pending_path *path, const sp_ray *ray, sp_hit *hit,
+                        uint32_t entry)
 {
     const sp_tracer *tracer = in->cache->samples->tracer;
     sp_effort effort = in->efforts[path->local];
     sp_shading_point point = {.position = ray->origin, .normal = path->normal, .first = true};
     sp_path_end end = sp_path_follow(&in->cache->rules, &point, sp_effort_ratio(effort),
-                                     ray->direction, hit, &in->sampler);
+                                     ray->direction, hit, entry, &in->sampler);
     sp_vec3 radiance = sp_cached_radiance(in->cache, &end);
     sp_path_guide_record(path->guide, path->choice, sp_luminance(radiance) * path->weight);
 
@@ -134,12 +99,19 @@ static void finish_path(integrator *in, const pending_path *path, const sp_ray *
     sp_estimate *parts = in->light[path->local].parts;
     sp_estimate_receive(&parts[SP_LIGHT_DIRECT], ray->direction, sp_v3_scale(end.emission, weight),
                         cosine, path->half);
-    sp_estimate_receive(&parts[SP_LIGHT_INDIRECT], ray->direction, sp_v3_scale(radiance, weight),
-                        cosine, path->half);
+    sp_estimate given = {0};
+    sp_estimate_receive(&given, ray->direction, sp_v3_scale(radiance, weight), cosine, path->half);
+    sp_estimate_add(&parts[SP_LIGHT_INDIRECT], &given, 1);
+    if (sp_luminance(given.color) > sp_luminance(in->brightest[path->local].color))
+        in->brightest[path->local] = given;
 
     tally *found = &in->tallies[path->local];
     sp_hit_class seen = sp_classify_hit(tracer, hit, ray->direction);
     found->seen[seen] += path->weight;
+    found->weight += path->weight;
+    float near = NEAR_TEXELS * in->sizes[path->local];
+    found->clearance +=
+        path->weight * (hit->triangle == SP_NONE ? 1 : hit->distance / (hit->distance + near));
     if (seen == SP_SEES_BACK && is_level(tracer, hit))
         found->behind_level += path->weight;
 }
@@ -147,17 +119,22 @@ static void finish_path(integrator *in, const pending_path *path, const sp_ray *
 static void flush(integrator *in)
 {
     sp_paths_cast(in->cache->samples->tracer, in->rays, in->pending_count, in->hits);
+    uint32_t entries[BATCH_SIZE];
+    float harmless[BATCH_SIZE];
     for (uint32_t i = 0; i < in->pending_count; i++)
-        finish_path(in, &in->pending[i], &in->rays[i], &in->hits[i]);
+        harmless[i] = HARMLESS_FACTOR * in->efforts[in->pending[i].local].brightness;
+    sp_cache_find(in->cache, in->rays, in->hits, harmless, in->pending_count, entries);
+    for (uint32_t i = 0; i < in->pending_count; i++)
+        finish_path(in, &in->pending[i], &in->rays[i], &in->hits[i], entries[i]);
     in->pending_count = 0;
 }
 
 static void start_paths(integrator *in, const sp_texel_sample *sample, uint32_t local)
 {
-    pooled_guide *pooled = guide_for(in->guides, sample);
     uint32_t count = in->efforts[local].path_count;
-    pooled->path_count += count;
-    sp_frame frame = sp_frame_around(sample->normal);
+    in->sizes[local] = sp_sample_size(sample);
+    sp_pooled_guide *pooled = sp_guide_pool_serve(&in->guides, sample, count);
+    sp_frame frame = sp_guide_frame(pooled, sample->normal);
     sp_vec2 shift = sp_sampler_2d(&in->shifts, SP_DIM_DIRECTION);
     in->shifts.index++;
     for (uint32_t i = 0; i < count; i++) {
@@ -165,7 +142,7 @@ static void start_paths(integrator *in, const sp_texel_sample *sample, uint32_t 
             sp_sample_start(in->cache->samples, sample, sp_sampler_2d(&in->sampler, SP_DIM_JITTER));
         in->sampler.index++;
         if (!sp_v3_equal(point.normal, frame.normal))
-            frame = sp_frame_around(point.normal);
+            frame = sp_guide_frame(pooled, point.normal);
         sp_vec2 choice = sp_shifted_fibonacci_point(i, count, shift);
         float weight = sp_path_guide_warp(&pooled->guide, &choice);
         in->rays[in->pending_count] =
@@ -177,19 +154,28 @@ static void start_paths(integrator *in, const sp_texel_sample *sample, uint32_t 
     }
 }
 
-void sp_integrate_block(const sp_irradiance_cache *cache, size_t block, sp_arena *scratch,
-                        sp_sample_light *light)
+/* Sets aside what the brightest path gave beyond its fair share. */
+static void set_outlier_aside(sp_sample_light *light, const sp_estimate *brightest, float forecast)
 {
-    const sp_texel_samples *samples = cache->samples;
-    sp_interval range = sp_samples_block(samples, block);
-    sp_add_punctual(samples, range, cache->efforts, cache->quality, scratch, light);
+    float given = sp_luminance(brightest->color);
+    float others = sp_luminance(light->parts[SP_LIGHT_DIRECT].color) +
+                   sp_luminance(light->parts[SP_LIGHT_INDIRECT].color) - given;
+    float limit = OUTLIER_SHARE * sp_max(others, forecast);
+    if (given <= limit)
+        return;
+    light->outlier = sp_v3_scale(brightest->color, 1 - limit / given);
+    sp_estimate_add(&light->parts[SP_LIGHT_INDIRECT], brightest, limit / given - 1);
+}
 
-    integrator *in = SP_NEW(scratch, integrator, 1);
-    in->cache = cache;
-    in->efforts = cache->efforts + range.first;
+static void integrate_block(integrator *in, sp_interval range, sp_arena *scratch,
+                            sp_sample_light *light)
+{
+    const sp_texel_samples *samples = in->cache->samples;
+    sp_add_punctual(samples, range, in->cache->efforts, in->cache->quality, scratch, light);
+    in->efforts = in->cache->efforts + range.first;
     in->light = light;
-    in->sampler = sp_sampler_seeded(sp_seed(SP_SEED_PATHS, range.first, 0));
-    in->shifts = sp_sampler_seeded(sp_seed(SP_SEED_PATHS, range.first, 1));
+    memset(in->tallies, 0, sizeof in->tallies);
+    memset(in->brightest, 0, sizeof in->brightest);
     sp_sampler emitters = sp_sampler_seeded(sp_seed(SP_SEED_EMITTERS, range.first, 0));
     for (uint32_t i = 0; i < range.end - range.first; i++) {
         sp_add_emitters(samples, range.first + i, in->efforts[i], true, &emitters,
@@ -198,8 +184,22 @@ void sp_integrate_block(const sp_irradiance_cache *cache, size_t block, sp_arena
     }
     flush(in);
     for (uint32_t i = 0; i < range.end - range.first; i++) {
-        uint32_t count = in->efforts[i].path_count;
-        light[i].enclosed = (count >= SP_ENCLOSURE_PATHS || in->efforts[i].brightness == 0) &&
-                            is_enclosed(&in->tallies[i], (float)count);
+        sp_effort effort = in->efforts[i];
+        set_outlier_aside(&light[i], &in->brightest[i], effort.brightness);
+        light[i].clearance = in->tallies[i].clearance / in->tallies[i].weight;
+        light[i].enclosed = (effort.path_count >= SP_ENCLOSURE_PATHS || effort.brightness == 0) &&
+                            is_enclosed(&in->tallies[i], (float)effort.path_count);
     }
+}
+
+void sp_integrate(const sp_irradiance_cache *cache, sp_interval range, sp_arena *scratch,
+                  sp_sample_light *light)
+{
+    integrator *in = SP_NEW(scratch, integrator, 1);
+    in->cache = cache;
+    in->sampler = sp_sampler_seeded(sp_seed(SP_SEED_PATHS, range.first, 0));
+    in->shifts = sp_sampler_seeded(sp_seed(SP_SEED_PATHS, range.first, 1));
+    for (uint32_t first = range.first; first < range.end; first += SP_SAMPLE_BLOCK)
+        integrate_block(in, (sp_interval){first, sp_min_u32(first + SP_SAMPLE_BLOCK, range.end)},
+                        scratch, light + (first - range.first));
 }

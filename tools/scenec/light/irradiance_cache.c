@@ -22,6 +22,9 @@
 /* In steps. A sample whose jitter was cut below this has something standing within its texel. */
 #define UNHINDERED_JITTER 0.69f
 
+/* The rays' statistics are pooled over about a hundred samples. */
+#define POOL_LEVELS 2u
+
 /* One stored ray. */
 typedef struct transfer {
     uint32_t entry;
@@ -41,18 +44,39 @@ typedef struct builder {
     sp_channels *statistics;
 } builder;
 
-static uint32_t find_entry(const void *context, const sp_ray *ray, const sp_hit *hit)
+static bool sees_end_of_ray(const sp_texel_samples *samples, uint32_t index, const sp_ray *ray,
+                            float distance)
 {
-    const sp_irradiance_cache *cache = context;
-    uint32_t entry = sp_atlas_sample_of_hit(cache->samples, hit);
-    if (entry == SP_NONE || !cache->entries[entry].beside_a_wall)
-        return entry;
-    const sp_tracer *tracer = cache->samples->tracer;
-    const sp_texel_sample *sample = &cache->samples->list.items[entry];
+    const sp_texel_sample *sample = &samples->list.items[index];
     /* Back along the ray is certainly on the side that the ray came from. */
-    float back = sp_min(sample->eye_height, hit->distance / 2);
-    sp_vec3 end = sp_v3_add_scaled(ray->origin, ray->direction, hit->distance - back);
-    return sp_is_in_sight(tracer, end, sp_sample_eye(sample)) ? entry : SP_NONE;
+    float back = sp_min(sample->eye_height, distance / 2);
+    sp_vec3 end = sp_v3_add_scaled(ray->origin, ray->direction, distance - back);
+    return sp_is_in_sight(samples->tracer, end, sp_sample_eye(sample));
+}
+
+/* Nearly every look-up misses the processor's cache, so each step is taken for all the rays before
+ * the next, and their waits overlap. */
+void sp_cache_find(const sp_irradiance_cache *cache, const sp_ray *rays, const sp_hit *hits,
+                   const float *harmless, uint32_t count, uint32_t *entries)
+{
+    const sp_texel_samples *samples = cache->samples;
+    bool usable = cache->rules.bounces > 0 && samples->list.count > 0;
+    for (uint32_t i = 0; i < count; i++) {
+        entries[i] = usable && hits[i].triangle != SP_NONE
+                         ? sp_atlas_sample_of_hit(samples, &hits[i])
+                         : SP_NONE;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        if (entries[i] != SP_NONE)
+            __builtin_prefetch(&cache->entries[entries[i]]);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        const sp_cache_entry *entry = entries[i] == SP_NONE ? NULL : &cache->entries[entries[i]];
+        if (entry && entry->beside_a_wall &&
+            (!harmless || sp_luminance(entry->irradiance) > harmless[i]) &&
+            !sees_end_of_ray(samples, entries[i], &rays[i], hits[i].distance))
+            entries[i] = SP_NONE;
+    }
 }
 
 /* ---- Casting ---- */
@@ -67,11 +91,11 @@ static float lone_share(const sp_texel_samples *samples, uint32_t index)
 }
 
 static void store_ray(const builder *b, uint32_t index, uint32_t number, const sp_ray *ray,
-                      sp_vec3 normal, sp_hit *hit, sp_sampler *sampler)
+                      sp_vec3 normal, sp_hit *hit, uint32_t entry, sp_sampler *sampler)
 {
     const sp_texel_samples *samples = b->cache->samples;
     sp_shading_point point = {.position = ray->origin, .normal = normal};
-    sp_path_end end = sp_path_follow(&b->rules, &point, 1, ray->direction, hit, sampler);
+    sp_path_end end = sp_path_follow(&b->rules, &point, 1, ray->direction, hit, entry, sampler);
     float each = 1 / (float)b->ray_count;
     b->transfers[(size_t)index * b->ray_count + number] = (transfer){
         end.entry, sp_v3_scale(end.entry == SP_NONE ? end.radiance : end.reflectance, SP_PI)};
@@ -108,9 +132,11 @@ static void cast_block(void *context, size_t block, sp_worker *worker)
         sampler.index++;
     }
     sp_paths_cast(samples->tracer, rays, count, hits);
+    uint32_t *entries = SP_NEW(&worker->scratch, uint32_t, count);
+    sp_cache_find(b->cache, rays, hits, NULL, count, entries);
     for (uint32_t i = 0; i < count; i++)
         store_ray(b, range.first + i / b->ray_count, i % b->ray_count, &rays[i], normals[i],
-                  &hits[i], &sampler);
+                  &hits[i], entries[i], &sampler);
 
     sp_sample_light *light = SP_NEW(&worker->scratch, sp_sample_light, SP_SAMPLE_BLOCK);
     sp_add_punctual_roughly(samples, range, &worker->scratch, light);
@@ -173,14 +199,35 @@ static void gather(sp_build *build, builder *b)
 static void solve(sp_build *build, builder *b)
 {
     const sp_texel_samples *samples = b->cache->samples;
-    sp_denoise(build, samples, SP_LIGHT_DIRECT, b->parts[SP_LIGHT_DIRECT]);
+    sp_denoise(build, samples, NULL, SP_LIGHT_DIRECT, b->ray_count, b->parts[SP_LIGHT_DIRECT]);
     for (uint32_t bounce = 0; bounce < b->rules.bounces; bounce++) {
         gather(build, b);
         store_entries(b);
     }
     gather(build, b);
-    sp_denoise(build, samples, SP_LIGHT_INDIRECT, b->parts[SP_LIGHT_INDIRECT]);
+    sp_denoise(build, samples, NULL, SP_LIGHT_INDIRECT, b->ray_count, b->parts[SP_LIGHT_INDIRECT]);
     store_entries(b);
+}
+
+/* The geometric mean of the samples that are in the open. A float's bits are its logarithm to
+ * within 0.09, and unlike logf's the same on every machine. */
+static float typical_brightness(const builder *b)
+{
+    union {
+        float value;
+        uint32_t bits;
+    } lux;
+    uint64_t sum = 0;
+    uint64_t count = 0;
+    for (size_t i = 0; i < b->cache->samples->list.count; i++) {
+        lux.value = sp_luminance(b->cache->entries[i].irradiance);
+        if (lux.value > 0 && b->statistics[i].values[OPENNESS] > 0) {
+            sum += lux.bits;
+            count++;
+        }
+    }
+    lux.bits = count > 0 ? (uint32_t)(sum / count) : 0;
+    return lux.value;
 }
 
 static void plan_efforts(sp_build *build, builder *b)
@@ -189,12 +236,8 @@ static void plan_efforts(sp_build *build, builder *b)
     size_t count = cache->samples->list.count;
     if (cache->rules.bounces > 0)
         gather(build, b);
-    sp_blur(build, cache->samples, (uint32_t)2, b->statistics);
-    /* The square of the mean root is typical of a scene, whatever its brightest spots. */
-    double roots = 0;
-    for (size_t i = 0; i < count; i++)
-        roots += sqrtf(sp_luminance(cache->entries[i].irradiance));
-    float typical = (float)(roots / (double)count * roots / (double)count);
+    sp_blur(build, cache->samples, POOL_LEVELS, b->statistics);
+    float typical = typical_brightness(b);
     for (uint32_t i = 0; i < count; i++) {
         const float *pooled = b->statistics[i].values;
         sp_forecast forecast = {.brightness = sp_luminance(cache->entries[i].irradiance),
@@ -220,18 +263,18 @@ void sp_irradiance_cache_build(sp_build *build, sp_arena *arena, const sp_texel_
                                uint32_t quality, uint32_t bounces, sp_irradiance_cache *cache)
 {
     size_t count = samples->list.count;
-    *cache = (sp_irradiance_cache){
-        .samples = samples,
-        .rules = {samples->tracer, bounces, count > 0 && bounces > 0 ? find_entry : NULL, cache},
-        .entries = SP_NEW(arena, sp_cache_entry, count),
-        .efforts = SP_NEW(arena, sp_effort, count),
-        .quality = quality};
+    *cache = (sp_irradiance_cache){.samples = samples,
+                                   .rules = {samples->tracer, bounces},
+                                   .entries = SP_NEW(arena, sp_cache_entry, count),
+                                   .efforts = SP_NEW(arena, sp_effort, count),
+                                   .quality = quality};
     if (count == 0)
         return;
     for (size_t i = 0; i < count; i++) {
         const sp_texel_sample *sample = &samples->list.items[i];
-        cache->entries[i].beside_a_wall = !(sample->flags & (SP_SAMPLE_CLEAR | SP_SAMPLE_VERTEX)) &&
-                                          sample->jitter < UNHINDERED_JITTER;
+        cache->entries[i].beside_a_wall =
+            !(sample->flags & (SP_SAMPLE_CLEAR | SP_SAMPLE_VERTEX)) &&
+            ((sample->flags & SP_SAMPLE_TIGHT) || sample->jitter < UNHINDERED_JITTER);
     }
 
     sp_arena *scratch = &build->scratch;

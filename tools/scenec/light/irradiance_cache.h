@@ -12,7 +12,6 @@ typedef struct sp_cache_entry {
     bool beside_a_wall; /* part of its texel may be out of the sample's sight */
 } sp_cache_entry;
 
-/* It points into itself, so it stays where it was built. */
 typedef struct sp_irradiance_cache {
     const sp_texel_samples *samples;
     sp_path_rules rules;     /* for the bake's paths */
@@ -21,9 +20,15 @@ typedef struct sp_irradiance_cache {
     uint32_t quality;
 } sp_irradiance_cache;
 
-/* `quality` and `bounces` are the settings `samples` and `bounces`. */
+/* `quality` is from sp_quality_of. */
 void sp_irradiance_cache_build(sp_build *build, sp_arena *arena, const sp_texel_samples *samples,
                                uint32_t quality, uint32_t bounces, sp_irradiance_cache *cache);
+
+/* For each ray and its hit, finds the entry that holds the light there, or SP_NONE. An entry
+ * beside a wall is checked by a ray, unless it has no more lux than the ray's `harmless`, which may
+ * be NULL. */
+void sp_cache_find(const sp_irradiance_cache *cache, const sp_ray *rays, const sp_hit *hits,
+                   const float *harmless, uint32_t count, uint32_t *entries);
 
 /* What a path brought, but for the emission that its first ray met. */
 static inline sp_vec3 sp_cached_radiance(const sp_irradiance_cache *cache, const sp_path_end *end)

@@ -137,7 +137,8 @@ static void bounce(path *p, sp_hit hit, uint32_t bounces)
 }
 
 sp_path_end sp_path_follow(const sp_path_rules *rules, const sp_shading_point *point,
-                           float emitter_ratio, sp_vec3 direction, sp_hit *hit, sp_sampler *sampler)
+                           float emitter_ratio, sp_vec3 direction, sp_hit *hit, uint32_t entry,
+                           sp_sampler *sampler)
 {
     path p = {.tracer = rules->tracer,
               .sampler = sampler,
@@ -149,9 +150,8 @@ sp_path_end sp_path_follow(const sp_path_rules *rules, const sp_shading_point *p
     sp_path_end end = {.emission = p.emission, .radiance = p.radiance, .entry = SP_NONE};
     if (!reflected)
         return end;
-    if (rules->find)
-        end.entry = rules->find(rules->cache, &p.ray, hit);
-    if (end.entry != SP_NONE) {
+    if (entry != SP_NONE && p.ray.min_distance == 0) {
+        end.entry = entry;
         end.reflectance = sp_v3_scale(p.throughput, 1 / SP_PI);
         return end;
     }

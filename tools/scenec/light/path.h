@@ -4,14 +4,9 @@
 
 #include "tools/scenec/light/tracer.h"
 
-/* The entry of an irradiance cache that holds the light where `ray` ends, or SP_NONE. */
-typedef uint32_t sp_cache_finder(const void *cache, const sp_ray *ray, const sp_hit *hit);
-
 typedef struct sp_path_rules {
     const sp_tracer *tracer;
     uint32_t bounces;
-    sp_cache_finder *find; /* may be NULL; a path ends at the first face if that has an entry */
-    const void *cache;
 } sp_path_rules;
 
 /* The radiance is `emission + radiance`, plus `reflectance` times the irradiance of `entry`. */
@@ -26,9 +21,10 @@ typedef struct sp_path_end {
 void sp_paths_cast(const sp_tracer *tracer, const sp_ray *rays, uint32_t count, sp_hit *hits);
 
 /* Follows a path whose first ray, along `direction`, gave `*hit`. That is moved on past any glass.
- * `emitter_ratio` is the one given to sp_emitters_sample at the same point. */
+ * `emitter_ratio` is the one given to sp_emitters_sample at the same point. `entry` is the
+ * irradiance cache's for that hit, or SP_NONE; the path ends there if that face reflects it. */
 sp_path_end sp_path_follow(const sp_path_rules *rules, const sp_shading_point *point,
-                           float emitter_ratio, sp_vec3 direction, sp_hit *hit,
+                           float emitter_ratio, sp_vec3 direction, sp_hit *hit, uint32_t entry,
                            sp_sampler *sampler);
 
 #endif

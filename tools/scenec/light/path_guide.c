@@ -11,6 +11,9 @@
 /* About how many samples the guide remembers. */
 #define MEMORY 2000.0f
 
+/* How much of that a new guide takes over from another. */
+#define INHERITED_SHARE 0.5f
+
 /* A cell stands out above this many times the mean. */
 #define THRESHOLD 2.0f
 
@@ -41,9 +44,9 @@ void sp_path_guide_update(sp_path_guide *guide, uint32_t sample_count)
     float mean = 0;
     for (int column = 0; column < SIDE; column++)
         mean += columns[column] / (SIDE * SIDE);
+    guide->sample_count = (guide->sample_count + (float)sample_count) * fade;
     /* While samples are few, any cell with one or two in it would stand out. */
-    float threshold = THRESHOLD + SIDE * SIDE / (guide->sample_count * fade + 1);
-    guide->sample_count = guide->sample_count * fade + (float)sample_count;
+    float threshold = THRESHOLD + SIDE * SIDE / (guide->sample_count + 1);
     guide->active = isnormal(mean);
     if (!guide->active)
         return;
@@ -56,6 +59,54 @@ void sp_path_guide_update(sp_path_guide *guide, uint32_t sample_count)
         guide->rows[row + 1] = guide->rows[row] + guide->cells[row][SIDE];
     }
     guide->active = guide->rows[SIDE] > (1 + 2 * MIN_EXCESS) * SIDE * SIDE;
+}
+
+/* The column whose middle is nearest to a direction in the plane of a frame. */
+static int column_of(sp_vec2 flat)
+{
+    int best = 0;
+    float most = -FLT_MAX;
+    for (int column = 0; column < SIDE; column++) {
+        sp_vec2 middle = sp_on_circle(((float)column + 0.5f) / SIDE);
+        if (middle.x * flat.x + middle.y * flat.y > most) {
+            most = middle.x * flat.x + middle.y * flat.y;
+            best = column;
+        }
+    }
+    return best;
+}
+
+/* What stands out is moved cell by cell, and the rest is taken to be even. */
+void sp_path_guide_inherit(sp_path_guide *guide, const sp_frame *frame, const sp_path_guide *parent,
+                           const sp_frame *parent_frame)
+{
+    if (!parent->active)
+        return;
+    float mean = 0;
+    for (int i = 0; i < SIDE * SIDE; i++)
+        mean += parent->seen[i / SIDE][i % SIDE] / (SIDE * SIDE);
+    float even = 0;
+    for (int row = 0; row < SIDE; row++) {
+        for (int column = 0; column < SIDE; column++) {
+            float light = parent->seen[row][column] * INHERITED_SHARE;
+            if (parent->seen[row][column] < 2 * THRESHOLD * mean) {
+                even += light / (SIDE * SIDE);
+                continue;
+            }
+            sp_vec2 middle = {((float)row + 0.5f) / SIDE, ((float)column + 0.5f) / SIDE};
+            sp_vec3 direction = sp_on_hemisphere(parent_frame, middle);
+            float cosine = sp_v3_dot(direction, frame->normal);
+            sp_vec2 flat = {sp_v3_dot(direction, frame->across),
+                            sp_v3_dot(direction, frame->along)};
+            if (cosine > 0)
+                guide->seen[(int)sp_clamp((1 - cosine * cosine) * SIDE, 0, SIDE - 1)]
+                           [column_of(flat)] += light;
+        }
+    }
+    for (int i = 0; i < SIDE * SIDE; i++)
+        guide->seen[i / SIDE][i % SIDE] += even;
+    guide->sample_count = parent->sample_count * INHERITED_SHARE;
+    sp_path_guide_update(guide, 0);
 }
 
 /* Inverts a running sum. Returns the part that `*choice` falls in, and sets the choice to match. */

@@ -22,6 +22,10 @@
 /* In finest spacings. When probes are short, a triangle wider than this is open ground. */
 #define OPEN_WIDTH 24.0f
 
+/* A surface wants probes up to this many times finer than its coarseness says, since texels may
+ * fall short of the finest density without being meant to be coarse. */
+#define SLACK 1.9f
+
 #define MIN_BUDGET 128u /* the coarsest lattice around any scene has fewer */
 #define MAX_PROBES 4000000u
 #define PARENTS_PER_JOB 64u
@@ -34,7 +38,7 @@ typedef SP_LIST(uint64_t) key_list;
 typedef enum thinning {
     BY_RULES,  /* by `lightmap_scale` alone */
     BY_TEXELS, /* as the texels do */
-    SPARINGLY  /* as their square, and on wide triangles too */
+    SPARINGLY  /* much faster, and on wide triangles too */
 } thinning;
 
 typedef struct planner {
@@ -80,12 +84,18 @@ static uint64_t child_key(uint64_t parent, uint32_t child)
                         2 * sp_probe_key_axis(parent, 2) + (child >> 2));
 }
 
-/* Bare terrain gets at most about half of the probes, so that what stands on it has its own. */
-static float terrain_spacing(const planner *p)
+/* The spacing at which flat ground over `bounds` takes about half of the probes. */
+static float ground_spacing(const planner *p, sp_box bounds)
 {
     const float probes_per_cell = 6; /* of the ground, with those at all coarser levels */
-    sp_vec3 extent = sp_box_extent(p->tracer->surfaces.terrain.bounds);
+    sp_vec3 extent = sp_box_extent(bounds);
     return sqrtf(extent.x * extent.z * probes_per_cell * 2 / (float)p->limit);
+}
+
+/* Bare terrain gets no more than that, so that what stands on it has its own. */
+static float terrain_spacing(const planner *p)
+{
+    return ground_spacing(p, p->tracer->surfaces.terrain.bounds);
 }
 
 /* How many times the finest spacing a triangle is content with. */
@@ -108,9 +118,9 @@ static float coarseness_of(const planner *p, const sp_hit *hit)
     if (p->thinning == BY_TEXELS)
         return coarseness;
     coarseness = sp_max(coarseness, width / (OPEN_WIDTH * p->lattice.spacing));
-    /* Ground keeps a few probes across, however short they are. */
-    float most = (float)(1u << p->lattice.level_count) / 64;
-    return sp_max(coarseness, sp_min(coarseness * coarseness, most));
+    /* Even the most open ground keeps a share of the probes. */
+    float most = 2 * SLACK * ground_spacing(p, p->tracer->surfaces.bounds) / p->lattice.spacing;
+    return sp_max(coarseness, sp_min(coarseness * coarseness * sp_max(coarseness / 2, 1), most));
 }
 
 typedef struct request {
@@ -120,11 +130,9 @@ typedef struct request {
 
 static bool wants_probes(void *context, const sp_hit *hit)
 {
-    /* Texels may fall short of the finest density by a little, without being meant to be coarse. */
-    const float slack = 1.9f;
     const request *asked = context;
     return hit->instance == SP_TERRAIN ||
-           coarseness_of(asked->planner, hit) < slack * (float)(1u << asked->level);
+           coarseness_of(asked->planner, hit) < SLACK * (float)(1u << asked->level);
 }
 
 static bool is_wanted(const planner *p, uint64_t key)

@@ -103,10 +103,11 @@ static void add_punctual(prober *p, uint32_t most_rays)
 }
 
 /* One path, and one sample of the emitters and the sky's peaks. Returns their luminance. */
-static float add_path(prober *p, const sp_ray *ray, sp_hit *hit, float weight, sp_harmonics *sum)
+static float add_path(prober *p, const sp_ray *ray, sp_hit *hit, uint32_t entry, float weight,
+                      sp_harmonics *sum)
 {
     sp_path_end end =
-        sp_path_follow(&p->cache->rules, &p->point, 1, ray->direction, hit, &p->sampler);
+        sp_path_follow(&p->cache->rules, &p->point, 1, ray->direction, hit, entry, &p->sampler);
     sp_vec3 radiance = sp_v3_add(end.emission, sp_cached_radiance(p->cache, &end));
     float luminance = receive(sum, ray->direction, sp_v3_scale(radiance, 4 * SP_PI), weight);
     const sp_light_sample found[2] = {
@@ -133,9 +134,11 @@ static float add_paths(prober *p, uint32_t count, sp_harmonics *sum)
                                sp_on_sphere(sp_shifted_fibonacci_point(first + i, count, shift)),
                                INFINITY, 0};
         sp_paths_cast(p->tracer, rays, size, hits);
+        uint32_t entries[BATCH_SIZE];
+        sp_cache_find(p->cache, rays, hits, NULL, size, entries);
         for (uint32_t i = 0; i < size; i++) {
             /* Over all normals, light gives a quarter of what it gives the one that faces it. */
-            double mean = add_path(p, &rays[i], &hits[i], 1 / (float)count, sum) / 4;
+            double mean = add_path(p, &rays[i], &hits[i], entries[i], 1 / (float)count, sum) / 4;
             squares += mean * mean;
         }
     }
