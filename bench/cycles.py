@@ -139,7 +139,7 @@ def main(build: Path) -> None:
     # The two place their samples differently at the borders of charts and of hard shadows.
     kept = np.isfinite(around(first)).all(axis=0) & (around(truth).max(axis=0) < 3 * around(truth).min(axis=0))
 
-    def error(bake: np.ndarray, other: np.ndarray = truth) -> float:
+    def error(bake: Floats, other: Floats = truth) -> float:
         return float(np.sqrt(np.mean(((bake - other)[kept] / truth[kept]) ** 2)))
 
     report("texels compared", f"{kept.sum()}")
