@@ -72,6 +72,12 @@ class Replacing(ProgramTest):
             self.compile("level.json", *GEOMETRY_ONLY, out="packs/link.spk")
             self.assertTrue(Path("packs/link.spk").is_symlink() and Path("game/level.spk").is_file())
 
+    def test_a_report_to_standard_output_joins_the_log_that_it_goes_to(self):
+        Path("log").write_text("earlier\n")
+        with open("log", "a") as log:
+            subprocess.run([BUILD / "bin/scenec", "level.json", *GEOMETRY_ONLY, "-q", "--report", "/dev/stdout"], stdout=log)
+        self.assertRegex(Path("log").read_text(), r'(?s)^earlier\n\{.*"assets"')
+
     def test_a_cached_build_still_knows_what_it_read(self):
         self.compile("level.json", *GEOMETRY_ONLY, "--cache", "cache")
         self.refuses("mesh.data", "scenec", "level.json", *GEOMETRY_ONLY, "--cache", "cache", "-o", "mesh.data")

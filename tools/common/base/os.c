@@ -201,14 +201,27 @@ static const char *follow_links(sp_arena *arena, const char *path)
     return sp_arena_format(arena, "%s", path);
 }
 
+/* For /dev/stdout and the like, the descriptor that it stands for; otherwise -1. Such a name may
+ * lead to an ordinary file, such as a log, which must be added to and not replaced. */
+static int descriptor_named(const char *path)
+{
+    static const char *const names[] = {"/dev/stdout", "/dev/stderr", "/dev/fd/1", "/dev/fd/2"};
+    for (size_t i = 0; i < SP_LENGTH(names); i++)
+        if (strcmp(path, names[i]) == 0)
+            return i % 2 == 0 ? STDOUT_FILENO : STDERR_FILENO;
+    return -1;
+}
+
 const char *sp_os_output_open(sp_arena *arena, const char *path, sp_output *output)
 {
     *output = (sp_output){0};
     sp_file_kind kind = sp_os_file_facts(path).kind;
     if (kind == SP_FILE_FOLDER)
         return "it is a folder";
-    if (kind == SP_FILE_OTHER) {
-        output->stream = fopen(path, "wbe");
+    int standard = descriptor_named(path);
+    if (standard >= 0 || kind == SP_FILE_OTHER) {
+        output->stream =
+            standard >= 0 ? fdopen(fcntl(standard, F_DUPFD_CLOEXEC, 0), "wb") : fopen(path, "wbe");
         return output->stream ? NULL : last_reason();
     }
     output->path = follow_links(arena, path);
