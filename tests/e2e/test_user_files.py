@@ -119,13 +119,14 @@ class Depfiles(ProgramTest):
         os.mkdir("project")  # textures are also looked for in the folder above, which must hold still
         os.chdir("project")
 
-    def use(self, tool, model, pack="a.spk"):
+    def use(self, tool, model, pack="a.spk", rule=""):
         """Gives a function that runs the tool and says whether it compiled."""
         command = f"{BUILD}/bin/scenec {model} -o \"$$PACK\" --preset prop --depfile a.d --cache cache && echo BUILT"
         target = pack.replace("=", "$(strip =)").replace("%", "\\%")
         Path("Makefile").write_text(f"{target}: {model}\n\t@{command}\n-include a.d\n")
         Path("build.ninja").write_text(
-            f"builddir = log\nrule r\n command = {command}\n description = r\n depfile = a.d\nbuild {pack}: r {model}\n")
+            f"builddir = log\nrule r\n command = {command}\n description = r\n depfile = a.d\n {rule}\n"
+            f"build {pack}: r {model}\n")
         os.makedirs("log", exist_ok=True)
 
         def builds():
@@ -152,14 +153,14 @@ class Depfiles(ProgramTest):
                 self.assertTrue(builds())
 
     def test_a_pack_with_an_awkward_name_is_still_rebuilt(self):
-        for tool in "make", "ninja":
+        for tool, rule in ("make", ""), ("ninja", ""), ("ninja", "deps = gcc"):
             for pack in "a=b.spk", "50%.spk", "it's&more.spk":
-                with self.subTest(tool=tool, pack=pack):
+                with self.subTest(tool=tool, rule=rule, pack=pack):
                     paint("t.png")
                     Path("a.d").unlink(missing_ok=True)
-                    builds = self.use(tool, write_gltf("m.gltf", "t.png"), pack)
+                    builds = self.use(tool, write_gltf("m.gltf", "t.png"), pack, rule)
                     self.assertTrue(builds())
-                    self.assertFalse(tool == "make" and builds())
+                    self.assertFalse((tool == "make" or rule) and builds())
                     paint("t.png", 200)
                     self.assertTrue(builds())
 

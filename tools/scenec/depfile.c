@@ -69,7 +69,7 @@ static void add_escaped(sp_arena *arena, sp_text *text, const char *path)
 }
 
 /* A target cannot be given another name. Ninja may not recognise one that is not plain, and then
- * builds it every time. */
+ * builds it every time, unless its rule has `deps = gcc`. */
 static bool can_be_target(const char *path)
 {
     for (const char *at = path; *at; at++)
