@@ -1,4 +1,5 @@
 /* Blended triangles: how far the BSP cuts them, and their order at coarse levels. */
+#include "runtime/core/pack/verify.h"
 #include "tests/support/levels.h"
 
 #define LEAF_COUNT 2000u
@@ -181,12 +182,37 @@ static void so_does_an_instance_of_several_chunks(void **state)
     check_stack_of_sheets(*state, true);
 }
 
+static void a_sorted_run_beyond_the_triangles_is_refused_and_not_drawn(void **state)
+{
+    test_scene *scene = *state;
+    test_add_node(scene, "Sheet", SP_NONE, test_add_ground(scene, 4, 12, ripples, add_glass(scene)),
+                  NULL);
+    const sp_pack *pack = test_compile_levels(scene);
+    assert_true(SP_COUNT(pack, LOD_SORTED_RUNS) > 0);
+    sp_disk_lod_sorted_run *run = (sp_disk_lod_sorted_run *)SP_ARRAY(pack, LOD_SORTED_RUNS);
+    run->first_triangle = SP_COUNT(pack, LOD_CORNERS);
+    sp_fault fault;
+    assert_false(sp_verify_lod(pack, &fault));
+
+    sp_view view =
+        sp_view_perspective(sp_v3(2, 9, 9), sp_v3(2, 0, 2), sp_v3(0, 1, 0), 90, 100, 100);
+    sp_lod_view lod = sp_view_lod(&view);
+    lod.forced_level = run->level;
+    sp_cull_options options = sp_cull_defaults();
+    options.lod = &lod;
+    size_t size = sp_cull_scratch_size(pack);
+    void *scratch = sp_arena_alloc(&scene->build.arena, size, 1);
+    sp_draw_list list = {0};
+    assert_int_equal(sp_cull(pack, NULL, &view, &options, scratch, size, &list), SP_ERR_CORRUPT);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST_WITH_SCENE(crossing_leaves_stay_whole_and_thin_out_while_large_panes_are_cut),
         TEST_WITH_SCENE(a_mix_of_levels_draws_each_merged_sheet_once_and_in_order),
         TEST_WITH_SCENE(so_does_an_instance_of_several_chunks),
+        TEST_WITH_SCENE(a_sorted_run_beyond_the_triangles_is_refused_and_not_drawn),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
