@@ -20,8 +20,8 @@ typedef struct renumbering {
     uint32_t *numbers, *origins;
 } renumbering;
 
-static void add_face(sp_arena *scratch, const struct aiMesh *from, const struct aiFace *face,
-                     const renumbering *vertices, sp_source_mesh *mesh)
+static void add_face(sp_arena *scratch, sp_format_kind kind, const struct aiMesh *from,
+                     const struct aiFace *face, const renumbering *vertices, sp_source_mesh *mesh)
 {
     sp_arena_mark mark = sp_arena_save(scratch);
     const uint32_t *order = (const uint32_t[]){0, 1, 2};
@@ -31,7 +31,9 @@ static void add_face(sp_arena *scratch, const struct aiMesh *from, const struct 
             struct aiVector3D point = from->mVertices[face->mIndices[i]];
             memcpy(points + 3 * i, (const double[]){point.x, point.y, point.z}, 3 * sizeof *points);
         }
-        order = sp_triangulate(scratch, points, face->mNumIndices);
+        order = kind == SP_FORMAT_DAE
+                    ? sp_triangulate_with_holes(scratch, points, face->mNumIndices)
+                    : sp_triangulate(scratch, points, face->mNumIndices);
     }
     uint32_t *out = mesh->indices + (size_t)3 * mesh->triangle_count;
     for (size_t i = 0; i < (size_t)3 * (face->mNumIndices - 2); i++) {
@@ -47,7 +49,7 @@ static void add_face(sp_arena *scratch, const struct aiMesh *from, const struct 
 }
 
 /* Numbers the vertices in the order of their first use. */
-static sp_result copy_faces(sp_importer *importer, const struct aiMesh *from,
+static sp_result copy_faces(sp_importer *importer, sp_format_kind kind, const struct aiMesh *from,
                             const renumbering *vertices, sp_source_mesh *mesh)
 {
     sp_build *build = importer->build;
@@ -71,7 +73,7 @@ static sp_result copy_faces(sp_importer *importer, const struct aiMesh *from,
         else if (!finite)
             importer->losses.not_finite += face->mNumIndices - 2;
         else
-            add_face(&build->scratch, from, face, vertices, mesh);
+            add_face(&build->scratch, kind, from, face, vertices, mesh);
     }
     return SP_DONE;
 }
@@ -165,7 +167,7 @@ sp_result sp_assimp_mesh(sp_importer *importer, sp_format_kind kind, const struc
     sp_arena_mark mark = sp_arena_save(&build->scratch);
     renumbering vertices = {SP_NEW(&build->scratch, uint32_t, from->mNumVertices),
                             SP_NEW(&build->scratch, uint32_t, from->mNumVertices)};
-    sp_result result = copy_faces(importer, from, &vertices, mesh);
+    sp_result result = copy_faces(importer, kind, from, &vertices, mesh);
     if (result == SP_DONE)
         copy_vertices(&build->arena, kind, from, vertices.origins, mesh);
     if (result == SP_DONE && kind == SP_FORMAT_DAE && from->mNumBones > 0)

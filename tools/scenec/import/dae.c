@@ -4,6 +4,7 @@
  * - A mesh's UV sets are numbered from 0, and a texture names its set by that number. A file labels
  *   them as it likes and binds them by name, and Assimp guesses from the digits in that name.
  * - A camera is stated by its width and aspect ratio, the one form that Assimp converts rightly.
+ * - A polygon with holes becomes one outline, as sp_triangulate_with_holes takes it.
  * - A reference that leads nowhere is warned of. */
 #include "runtime/core/base/vec.h"
 #include "tools/scenec/import/importer.h"
@@ -222,11 +223,50 @@ static void copy_projection(dae_filter *in, sp_scan *rest, bool is_orthographic)
     sp_text_format(in->arena, &in->out, "</perspective>");
 }
 
+/* The indices of a ring's first corner. */
+static sp_scan first_corner(sp_scan ring, double stride)
+{
+    sp_scan rest = ring;
+    for (size_t i = 0; (double)i < stride && !sp_scan_is_empty(rest); i++)
+        sp_scan_word(&rest);
+    return (sp_scan){ring.at, rest.at};
+}
+
+static void copy_words(dae_filter *in, sp_scan words)
+{
+    sp_text_format(in->arena, &in->out, " ");
+    copy(in, words.at, words.end);
+}
+
+/* Takes the rings up to the closing tag of a <ph>. A corner has `stride` indices. */
+static void copy_polygon_with_holes(dae_filter *in, sp_scan *rest, double stride)
+{
+    sp_scan outline = {rest->at, rest->at};
+    sp_text_format(in->arena, &in->out, "<p>");
+    for (sp_xml_tag tag; sp_xml_next_tag(rest, &tag) && !sp_scan_is(tag.name, "/ph");) {
+        sp_scan ring = sp_scan_trim(tag.text);
+        if (sp_scan_is(tag.name, "p")) {
+            outline = ring;
+            copy(in, ring.at, ring.end);
+        } else if (sp_scan_is(tag.name, "h") && !sp_scan_is_empty(ring)) {
+            copy_words(in, first_corner(outline, stride));
+            copy_words(in, ring);
+            copy_words(in, first_corner(ring, stride));
+        }
+    }
+    sp_text_format(in->arena, &in->out, "</p>");
+}
+
 static void copy_mended(dae_filter *in, sp_scan text)
 {
     const char *owner = ""; /* the id of the last geometry or effect */
+    double stride = 0;      /* of the last <polygons> */
     for (sp_xml_tag tag; sp_xml_next_tag(&text, &tag);) {
         check_reference(in, &tag);
+        if (sp_scan_is(tag.name, "polygons"))
+            stride = 0;
+        if (sp_scan_is(tag.name, "input"))
+            stride = fmax(stride, number_or_zero(sp_xml_attribute(&tag, "offset")) + 1);
         if (SP_SCAN_IS_ANY(tag.name, "geometry", "effect"))
             owner = attribute(in, &tag, "id");
         bool is_empty = tag.whole.end - tag.whole.at > 2 && tag.whole.end[-2] == '/';
@@ -235,6 +275,8 @@ static void copy_mended(dae_filter *in, sp_scan text)
         } else if (sp_scan_is(tag.name, "camera") && !is_empty) { /* Assimp skips a nameless one */
             sp_text_format(in->arena, &in->out, "<camera id=\"%s\" name=\"camera\">",
                            attribute(in, &tag, "id"));
+        } else if (sp_scan_is(tag.name, "ph") && !is_empty) {
+            copy_polygon_with_holes(in, &text, stride);
         } else if (is_uv_input(&tag)) {
             uv_labels labels = labels_of(in, owner);
             copy_with(in, &tag, "set",

@@ -11,4 +11,8 @@
  * polygon is. A convex one becomes a fan from its first corner. */
 uint32_t *sp_triangulate(sp_arena *arena, const double *points, uint32_t count);
 
+/* The same, but the outline may be followed by holes that are wound either way. Each is the
+ * outline's first corner, then the hole's corners, and then the first of those again. */
+uint32_t *sp_triangulate_with_holes(sp_arena *arena, const double *points, uint32_t count);
+
 #endif
