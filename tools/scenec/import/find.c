@@ -4,7 +4,7 @@
  * Each of those tails is tried in every search folder. A part of a path that does not exist as
  * spelt matches the first entry that differs only in letter case or accents.
  *
- * A match that needed a folder dropped is a guess, and may be another file of the same name.
+ * A match that needed a folder dropped or an extension changed is a guess, and may be another file.
  * A guess is wrong if another name leads to the same file. That is decided when the whole model has
  * been read, so that the order of its materials does not matter.
  *
@@ -36,6 +36,7 @@ typedef struct match {
     sp_found found;
     bool is_buffer;
     bool is_guess;
+    bool is_converted;   /* the file has another extension */
     bool hides_original; /* the name also leads to a file that is not allowed */
     const char *rival;   /* another name that led to the same file, or NULL */
 } match;
@@ -53,6 +54,7 @@ typedef struct query {
     uint32_t reasons; /* SP_ALLOWED_* */
     bool met_outside; /* a file that is not allowed */
     bool is_guess;
+    bool is_converted;
     sp_found found;
 } query;
 
@@ -157,6 +159,19 @@ static bool follow(query *asking, folder from, const char *relative)
     return take_file(asking, from.path, from.name);
 }
 
+/* Tries `tail` in a subfolder, which may be "", of the model's folder. A linked model has two. */
+static bool try_beside_model(query *asking, const char *subfolder, const char *tail)
+{
+    sp_arena *arena = &asking->importer->build->scratch;
+    const char *relative = sp_arena_format(arena, "%s/%s", subfolder, tail);
+    if (follow(asking, (folder){sp_path_folder(arena, asking->importer->path), ""}, relative))
+        return true;
+    const sp_allowed_folders *allowed = &search_of(asking->importer)->allowed;
+    return allowed->count > 1 && allowed->items[1].reason == SP_ALLOWED_OWN &&
+           strcmp(allowed->items[0].path, allowed->items[1].path) != 0 &&
+           follow(asking, (folder){allowed->items[1].path, ""}, relative);
+}
+
 static bool try_folders(query *asking, const char *tail)
 {
     sp_importer *importer = asking->importer;
@@ -167,18 +182,8 @@ static bool try_folders(query *asking, const char *tail)
                                     sp_path_folder(arena, referrer->name)},
                            tail))
         return true;
-
-    /* A linked model has a second folder. */
-    const sp_allowed_folders *allowed = &search_of(importer)->allowed;
-    folder own[2] = {{sp_path_folder(arena, importer->path), ""}};
-    size_t own_count = 1;
-    if (allowed->count > 1 && allowed->items[1].reason == SP_ALLOWED_OWN &&
-        strcmp(allowed->items[0].path, allowed->items[1].path) != 0)
-        own[own_count++] = (folder){allowed->items[1].path, ""};
-    for (size_t i = 0; i < own_count; i++)
-        if (follow(asking, own[i], tail))
-            return true;
-
+    if (try_beside_model(asking, "", tail))
+        return true;
     for (size_t i = 0; i < importer->settings->texture_paths.count; i++) {
         const char *path = importer->settings->texture_paths.items[i];
         if (follow(asking, (folder){sp_path_join(arena, *path ? path : ".", ""), ""}, tail))
@@ -186,11 +191,55 @@ static bool try_folders(query *asking, const char *tail)
     }
     const char *media = sp_arena_format(arena, "%s.fbm", sp_model_stem(importer));
     const char *const usual[] = {"textures", media, "../textures"};
-    for (size_t i = 0; i < own_count; i++)
-        for (size_t j = 0; j < SP_LENGTH(usual); j++)
-            if (follow(asking, own[i], sp_arena_format(arena, "%s/%s", usual[j], tail)))
-                return true;
+    for (size_t i = 0; i < SP_LENGTH(usual); i++)
+        if (try_beside_model(asking, usual[i], tail))
+            return true;
     return false;
+}
+
+/* Where asset packs, Gazebo, Maya and 3ds Max keep a project's images. */
+static bool try_project_folders(query *asking, const char *name)
+{
+    static const char *const folders[] = {"texture",
+                                          "tex",
+                                          "maps",
+                                          "images",
+                                          "materials",
+                                          "materials/textures",
+                                          "../texture",
+                                          "../tex",
+                                          "../maps",
+                                          "../images",
+                                          "../materials",
+                                          "../materials/textures",
+                                          "../sourceimages",
+                                          "../sceneassets/images"};
+    const char *file_name = sp_base_name(name);
+    asking->is_guess = file_name != name;
+    for (size_t i = 0; *file_name && i < SP_LENGTH(folders); i++)
+        if (try_beside_model(asking, folders[i], file_name))
+            return true;
+    return false;
+}
+
+/* Images are often converted after the model was exported, as from PSD or TGA. */
+static bool try_other_formats(query *asking, const char *name)
+{
+    static const char *const extensions[] = {"png", "jpg", "tga", "dds", "webp"};
+    sp_arena *arena = &asking->importer->build->scratch;
+    if (!SP_SCAN_IS_ANY(sp_scan_of(sp_path_extension(name)), ".png", ".jpg", ".jpeg", ".tga",
+                        ".dds", ".webp", ".psd", ".tif", ".tiff", ".bmp"))
+        return false;
+    const char *stem = sp_path_without_extension(arena, name);
+    for (size_t i = 0; i < SP_LENGTH(extensions) && !asking->is_converted; i++) {
+        const char *other = sp_arena_format(arena, "%s.%s", stem, extensions[i]);
+        const char *file_name = sp_base_name(other);
+        asking->is_converted =
+            (file_name != other && *other != '/' && try_folders(asking, other)) ||
+            try_folders(asking, file_name) || try_project_folders(asking, other);
+    }
+    asking->is_guess = true;
+    return asking->is_converted;
 }
 
 /* What is left of `tail` without its first folder. */
@@ -217,7 +266,9 @@ static bool search(query *asking, const char *spelt, const char *decoded)
             tails[i] = shorten(tails[i]);
         }
     }
-    return false;
+    const char *meant = is_uri ? decoded : spelt;
+    return asking->reasons == SP_ALLOWED_FOR_IMAGES && !asking->met_outside &&
+           (try_project_folders(asking, meant) || try_other_formats(asking, meant));
 }
 
 /* ---- Names ---- */
@@ -301,6 +352,7 @@ static bool find(query asking, const char *name, sp_found *found)
                                             .found = *found,
                                             .is_buffer = asking.reasons == SP_ALLOWED_FOR_BUFFERS,
                                             .is_guess = asking.is_guess,
+                                            .is_converted = asking.is_converted,
                                             .hides_original = asking.met_outside});
     }
     sp_arena_rewind(&build->scratch, mark);
@@ -367,7 +419,7 @@ static sp_result report_guess(sp_importer *importer, const match *guess)
     bool is_expected =
         !found->guessed_for || sp_allowed_name(&build->arena, &search_of(importer)->allowed,
                                                SP_ALLOWED_SEARCHED, found->path);
-    if (guess->rival || guess->hides_original || !is_expected)
+    if (guess->rival || guess->hides_original || guess->is_converted || !is_expected)
         sp_warn(build, "missing-folder",
                 "'%s' %s, so '%s' is taken for it; correct the path, or add the folder of the "
                 "right file to import.texture_paths",
