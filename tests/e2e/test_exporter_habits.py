@@ -1,6 +1,12 @@
 """Files as the usual exporters write them, and folders as projects lay them out, need no settings."""
 
-from gltf_files import ImportTest, write
+import re
+import struct
+
+import numpy as np
+
+from gltf_files import Document, ImportTest, png, write
+from support import box
 from test_collada import polygon
 
 SQUARE = [(0, 0), (1, 0), (1, 1), (0, 1)]
@@ -16,3 +22,108 @@ class AmbientLight(ImportTest):
     def test_a_black_one_is_no_loss(self):
         self.build(self.model("0 0 0"))
         self.assertIn("warning[dropped-light]", self.messages(self.model("0 0 0.2")))
+
+
+class UpAxis(ImportTest):
+    def test_blenders_ply_and_stl_have_z_up_unless_the_user_says_otherwise(self):
+        def ply(comment):
+            return write("a.ply", f"ply\nformat ascii 1.0\ncomment {comment}\nelement vertex 3\n"
+                                  "property float x\nproperty float y\nproperty float z\nelement face 1\n"
+                                  "property list uchar int vertex_indices\nend_header\n0 0 0\n1 0 0\n0 0 2\n3 0 1 2\n")
+
+        def stl(header):
+            return write("a.stl", struct.pack("<80sI12fH", header.encode(), 1, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0, 2, 0))
+
+        for make, mark, height in ((ply, "Created by Blender 3.4.1", 2), (ply, "Created in Blender version 4.3.1", 2),
+                                   (stl, "Exported from Blender-3.4.1", 2), (ply, "a scan", 0), (stl, "Blender jug", 0)):
+            with self.subTest(mark):
+                self.assertClose(self.export(self.build(make(mark)))[..., 1].max(), height)
+                self.assertClose(self.export(self.build(make(mark), "--set", "import.up=y"))[..., 1].max(), 0)
+
+
+class Holes(ImportTest):
+    def test_a_collada_polygon_keeps_its_holes_however_they_are_wound_and_ordered(self):
+        random = np.random.default_rng(1)
+
+        def star(middle, low, high, count):
+            angles = (np.arange(count) + random.uniform(0, 0.4, count)) * 2 * np.pi / count + random.uniform(0, 7)
+            return middle + random.uniform(low, high, (count, 1)) * np.stack([np.cos(angles), np.sin(angles)], 1)
+
+        def area(ring):
+            return np.cross(ring, np.roll(ring, -1, axis=0)).sum() / 2
+
+        for trial in range(12):
+            middles = random.permutation([(x, y) for x in (-2, 0, 2) for y in (-2, 0, 2)])[:trial % 9 + 1]
+            holes = [star(middle, 0.3, 0.95, random.integers(3, 9)) for middle in middles]
+            if trial >= 9:  # a wall with a row of windows, whose corners are in line
+                holes = [np.array(SQUARE) + (x, 0) for x in random.permutation([-3, -1, 1])]
+            rings = [star(0, 5, 8, 12), *(hole[::random.choice([1, -1])] for hole in holes)]
+            ends = np.cumsum([len(ring) for ring in rings])
+            lists = [" ".join(f"{i} 0" for i in range(end - len(ring), end)) for ring, end in zip(rings, ends)]
+            faces = ('<polygons count="1"><input semantic="VERTEX" source="#v" offset="0"/>'
+                     '<input semantic="NORMAL" source="#p" offset="1"/>'
+                     f'<ph><p>{lists[0]}</p>{"".join(f"<h> {each} </h>" for each in lists[1:])}</ph></polygons>')
+            text = re.sub("(?s)<polylist.*</polylist>", faces, polygon(np.concatenate(rings)))
+            areas = np.array([area(corners[:, :2]) for corners in self.export(self.build(write("a.dae", text)))])
+            self.assertClose([areas.sum(), abs(areas).sum()], area(rings[0]) - sum(map(area, holes)), 1e-3)
+
+
+class ImageFolders(ImportTest):
+    def model(self, image):
+        doc = Document()
+        doc.paint(pbrMetallicRoughness={"baseColorTexture": doc.texture(image)})
+        return doc.save("house/meshes/a.gltf")
+
+    def names(self):
+        return [texture["name"] for texture in self.facts("scene.spk")["textures"]]
+
+    def test_the_usual_folders_of_a_project_are_searched(self):
+        for number, folder in enumerate(["../materials/textures", "../sourceimages", "Maps"]):
+            write(f"house/meshes/{folder}/{number}.png", png([[(1, 2, 3)]]))
+            for name in f"{number}.png", f"C:/old/{number}.png":
+                self.build(self.model(name))
+                self.assertEqual(self.names(), [f"{folder}/{number}.png"])
+
+    def test_a_converted_image_is_taken_with_a_warning_unless_the_named_one_is_there(self):
+        write("house/meshes/wood/oak.png", png([[(1, 2, 3)]]))
+        self.assertRegex(self.messages(self.model("wood/oak.psd")), r"warning.*'wood/oak.psd'.*'wood/oak.png' is taken")
+        self.assertEqual(self.names(), ["wood/oak.png"])
+        write("house/textures/wood/oak.psd", png([[(1, 2, 3)]]))
+        self.build("house/meshes/a.gltf")
+        self.assertEqual(self.names(), ["../textures/wood/oak.psd"])
+
+
+class Cards(ImportTest):
+    RADIUS = np.hypot(*np.mgrid[-1:1:32j, -1:1:32j])
+    LEAF = 255 * (RADIUS < 0.8)
+    FRONT, BACK = "f 1/1 2/2 3/3 4/4\n", "f 2/2 1/1 4/4 3/3\n"
+    CARD = "".join(f"v {x} {y} 0\nvt {x} {y}\n" for x, y in SQUARE)
+
+    def outcome(self, alpha, faces=CARD + FRONT, maps="", **rule):
+        """The material's alpha mode, and whether anything is drawn at the card's middle from behind."""
+        write("a.png", png(np.dstack([np.full((32, 32, 3), 200), alpha])))
+        write("a.mtl", f"newmtl Leaf\nmap_Kd a.png\n{maps}")
+        write("a.obj", f"mtllib a.mtl\nusemtl Leaf\n{faces}")
+        pack = self.build({"inputs": ["a.obj"], "rules": [{"node": "*", **rule}] * bool(rule)})
+        (depth, _), = self.render(pack, {"eye": [0.5, 0.5, -2], "target": [0.5, 0.5, 0], "mode": "depth", "size": [9, 9]})
+        return self.facts(pack)["materials"][0]["alpha"], bool(depth[4, 4, 0] > 0)
+
+    def test_a_leaf_is_cut_out_and_has_a_back_though_its_file_says_neither(self):
+        self.assertEqual(self.outcome(self.LEAF), ("mask", True))
+        self.assertIn("drawn as a cut-out", self.messages("a.obj"))
+        self.assertEqual(self.outcome(255 - self.LEAF.T * (self.RADIUS > 0.5), maps="map_d a.png"), ("mask", True))
+
+    def test_rules_have_the_last_word(self):
+        self.assertEqual(self.outcome(self.LEAF, alpha_mode="opaque", two_sided=False), ("opaque", False))
+
+    def test_a_doubled_card_gets_no_third_and_fourth_side(self):
+        self.assertEqual(self.outcome(self.LEAF, self.CARD + self.FRONT + self.BACK), ("mask", True))
+        self.assertFalse(self.exported("scene.spk")[0]["materials"][0].get("doubleSided"))
+
+    def test_alpha_that_means_something_else_is_left_alone(self):
+        for name, alpha in {"unused": 0 * self.LEAF, "gloss": 200 - 130 * self.RADIUS, "glow": 255 - self.LEAF}.items():
+            with self.subTest(name):
+                self.assertEqual(self.outcome(alpha), ("opaque", False))
+        crate = "".join(f"v {x} {y} {z}\nvt {x} {y}\n" for x, y, z in box((0, 0, 0), (1, 1, 1)).reshape(-1, 3))
+        crate += "".join(f"f {i}/{i} {i + 1}/{i + 1} {i + 2}/{i + 2}\n" for i in range(1, 36, 3))
+        self.assertEqual(self.outcome(self.LEAF, crate)[0], "opaque")

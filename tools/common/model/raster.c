@@ -70,6 +70,7 @@ static const char *decode_with_stb(sp_arena *arena, sp_bytes file, sp_raster_goa
         return "it is not an image in a known format";
     raster->width = (uint32_t)llabs(width);
     raster->height = (uint32_t)llabs(height); /* a top-down BMP states a negative one */
+    raster->lacks_alpha = channels % 2 == 1;
     if (goal == SP_RASTER_SIZE)
         return NULL;
 

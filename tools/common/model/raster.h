@@ -16,11 +16,12 @@ typedef struct sp_raster {
     uint32_t channel_count; /* grey; grey and alpha; RGB; or RGBA */
     sp_sample_type type;
     bool premultiplied; /* the colour is multiplied by alpha */
+    bool lacks_alpha;   /* known from the header, for the commonest formats only */
     void *samples;
 } sp_raster;
 
 typedef enum sp_raster_goal {
-    SP_RASTER_SIZE,   /* only `width` and `height`, from the header. The arena may be NULL */
+    SP_RASTER_SIZE,   /* only the size and `lacks_alpha`. The arena may be NULL */
     SP_RASTER_8_BITS, /* integer samples may lose their further bits, where that is faster */
     SP_RASTER_EXACT
 } sp_raster_goal;

@@ -1,5 +1,6 @@
 /* The table of formats, and the steps from a file to its checked scene. */
 #include "tools/common/base/path.h"
+#include "tools/scenec/import/cards.h"
 #include "tools/scenec/import/files.h"
 #include "tools/scenec/import/import.h"
 #include "tools/scenec/import/scan.h"
@@ -12,13 +13,15 @@ typedef struct model_format {
     sp_model_reader *read;  /* NULL if Assimp reads it */
     sp_filter *filter;      /* NULL if Assimp gets the file as it is */
     sp_format_kind kind;
+    const char *z_up_marks[2]; /* how Blender signs a format that cannot say which way is up */
 } model_format;
 
 static const model_format formats[] = {
     {"gltf glb", .read = sp_read_gltf},
     {"obj", .read = sp_read_obj},
-    {"ply", .read = sp_read_ply},
-    {"stl", .filter = sp_filter_stl, .kind = SP_FORMAT_STL},
+    {"ply", .read = sp_read_ply, .z_up_marks = {"Created by Blender", "Created in Blender"}},
+    {"stl", .filter = sp_filter_stl, .kind = SP_FORMAT_STL,
+     .z_up_marks = {"Exported from Blender"}},
     {"fbx", .read = sp_read_fbx},
     {"dae", .filter = sp_filter_dae, .kind = SP_FORMAT_DAE},
     {"zae", .kind = SP_FORMAT_DAE},
@@ -64,10 +67,20 @@ static const model_format *format_of(const char *path, sp_bytes file)
     return format ? format : &formats[SP_LENGTH(formats) - 1];
 }
 
+static bool is_z_up(const model_format *format, sp_bytes file)
+{
+    char header[81] = {0}; /* all of an STL's, and as far as a PLY's first comment */
+    memcpy(header, file.data, file.size < sizeof header ? file.size : sizeof header - 1);
+    for (size_t i = 0; i < SP_LENGTH(format->z_up_marks); i++)
+        if (format->z_up_marks[i] && strstr(header, format->z_up_marks[i]))
+            return true;
+    return format->kind == SP_FORMAT_Z_UP;
+}
+
 static sp_result read_format(sp_importer *importer, const model_format *format, sp_bytes file)
 {
     sp_up_axis up = importer->settings->up;
-    bool z_up = up == SP_UP_Z || (up == SP_UP_AUTO && format->kind == SP_FORMAT_Z_UP);
+    bool z_up = up == SP_UP_Z || (up == SP_UP_AUTO && is_z_up(format, file));
     importer->conversion = z_up ? sp_z_up_to_y_up : sp_matrix_identity();
     if (format->read)
         return format->read(importer, file);
@@ -95,7 +108,7 @@ static void scale_lengths(sp_source *scene, float factor)
     }
 }
 
-static sp_result read_scene(sp_importer *importer)
+static sp_result read_scene(sp_importer *importer, const model_format **format)
 {
     sp_build *build = importer->build;
     sp_found model = {.name = sp_base_name(importer->path), .path = importer->path};
@@ -105,18 +118,20 @@ static sp_result read_scene(sp_importer *importer)
     if (starts_with(model.file, "version https://git-lfs"))
         return sp_fail(build, SP_BAD_INPUT, "bad-model",
                        "this is a Git LFS pointer, not the model; run `git lfs pull`");
-    return read_format(importer, format_of(importer->path, model.file), model.file);
+    *format = format_of(importer->path, model.file);
+    return read_format(importer, *format, model.file);
 }
 
 sp_result sp_read_model(sp_importer *importer)
 {
     sp_importer unused = *importer;
-    SP_TRY(read_scene(importer));
+    const model_format *format = &formats[0];
+    SP_TRY(read_scene(importer, &format));
     if (sp_list_wrong_guesses(importer)) { /* they have shaped materials, and computed images */
         unused.wrong_guesses = importer->wrong_guesses;
         *importer = unused;
         importer->build->messages.count = 0;
-        SP_TRY(read_scene(importer));
+        SP_TRY(read_scene(importer, &format));
     }
     SP_TRY(sp_report_guesses(importer));
     sp_matrix scale = sp_matrix_from_scale(importer->settings->scale);
@@ -124,5 +139,8 @@ sp_result sp_read_model(sp_importer *importer)
     sp_transform_roots(&importer->scene, &conversion);
 
     scale_lengths(&importer->scene, (float)cbrt(fabs(sp_matrix_determinant(&conversion))));
-    return sp_check_scene(importer);
+    SP_TRY(sp_check_scene(importer));
+    if (format->read != sp_read_gltf)
+        sp_find_cards(importer);
+    return SP_DONE;
 }

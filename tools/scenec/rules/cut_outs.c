@@ -9,7 +9,7 @@
 #include "runtime/core/base/vec.h"
 #include "tools/common/base/jobs.h"
 #include "tools/common/base/random.h"
-#include "tools/common/model/image.h"
+#include "tools/common/model/map_texel.h"
 
 #define SAMPLES_PER_MESH 1024.0
 
@@ -44,20 +44,6 @@ typedef struct search {
     uint32_t *firsts;      /* for each texture, its first candidate or SP_NONE */
 } search;
 
-static uint32_t texel_index(float coordinate, uint8_t wrap, uint32_t size)
-{
-    if (wrap == SP_DISK_WRAP_REPEAT)
-        coordinate -= floorf(coordinate);
-    else if (wrap == SP_DISK_WRAP_MIRROR)
-        coordinate = fabsf(coordinate - 2 * roundf(coordinate / 2));
-    return (uint32_t)sp_clamp(coordinate * (float)size, 0, (float)(size - 1));
-}
-
-static uint32_t alpha_at(const sp_image *image, uint32_t x, uint32_t y)
-{
-    return image->pixels[4 * ((size_t)y * image->width + x) + 3];
-}
-
 static bool is_on_edge(const sp_image *image, uint32_t x, uint32_t y)
 {
     uint32_t stride = sp_max_u32(sp_max_u32(image->width, image->height) / EDGE_IMAGE_SIDE, 1);
@@ -66,9 +52,9 @@ static bool is_on_edge(const sp_image *image, uint32_t x, uint32_t y)
     uint32_t high = 0;
     for (uint32_t row = y; row <= y + 2 * radius; row += stride) {
         for (uint32_t column = x; column <= x + 2 * radius; column += stride) {
-            uint32_t alpha =
-                alpha_at(image, sp_min_u32(sp_max_u32(column, radius) - radius, image->width - 1),
-                         sp_min_u32(sp_max_u32(row, radius) - radius, image->height - 1));
+            uint32_t alpha = sp_alpha_at(
+                image, sp_min_u32(sp_max_u32(column, radius) - radius, image->width - 1),
+                sp_min_u32(sp_max_u32(row, radius) - radius, image->height - 1));
             low = sp_min_u32(alpha, low);
             high = sp_max_u32(alpha, high);
         }
@@ -84,21 +70,13 @@ static double *sample_triangle(const sp_source_mesh *mesh, const uint32_t corner
     float along = sqrtf(sp_random_unit(random));
     float across = sp_random_unit(random);
     const float weights[3] = {1 - along, along * across, along * (1 - across)};
-    const float *uvs = mesh->uvs[map->uv_set] ? mesh->uvs[map->uv_set] : mesh->uvs[0];
-    sp_vec3 uv = {0, 0, 1};
-    for (int k = 0; k < 3 && uvs; k++) {
-        uv.x += weights[k] * uvs[2 * (size_t)corners[k]];
-        uv.y += weights[k] * uvs[2 * (size_t)corners[k] + 1];
-    }
-    uint32_t x = texel_index(sp_v3_dot(sp_v3_load(map->transform), uv), map->wrap[0], image->width);
-    uint32_t y =
-        texel_index(sp_v3_dot(sp_v3_load(map->transform + 3), uv), map->wrap[1], image->height);
-    uint32_t alpha = alpha_at(image, x, y);
+    sp_map_texel texel = sp_map_texel_at(map, image, mesh, corners, weights);
+    uint32_t alpha = sp_alpha_at(image, texel.x, texel.y);
     if (alpha <= MAX_CLEAR_ALPHA)
         return &areas->clear;
     if (alpha >= MIN_SOLID_ALPHA)
         return &areas->solid;
-    return is_on_edge(image, x, y) ? &areas->edge : &areas->translucent;
+    return is_on_edge(image, texel.x, texel.y) ? &areas->edge : &areas->translucent;
 }
 
 static double triangle_area(const sp_source_mesh *mesh, size_t triangle)
