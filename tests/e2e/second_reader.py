@@ -334,7 +334,8 @@ class Pack:
         reached = [point for point in around if not any(
             hit["distance"] <= 1 and (not hit["back"] or hit["traits"]["flags"] & TWO_SIDED)
             for hit in self.hits(eye, grid["origin"] + grid["spacing"] * point - eye, OCCLUDE))]
-        return set(map(self.cell_at, reached or around))
+        cells = set(map(self.cell_at, reached or around))
+        return cells if reached or len(cells) == 1 else {NONE}
 
     def row(self, offset, length):
         nibbles = (byte >> shift & 15 for byte in self.vis_rows[offset:].tolist() for shift in (0, 4))

@@ -450,6 +450,27 @@ static void a_huge_plain_does_not_coarsen_the_house_on_it(void **unused)
     test_scene_free(scene);
 }
 
+static void an_eye_in_a_passage_narrower_than_the_lattice_sees_out_of_it(void **unused)
+{
+    (void)unused;
+    for (int i = 0; i < 4; i++) {
+        test_scene *scene = test_scene_new();
+        float z = 2 + 0.25f * (float)i;
+        const sp_box blocks[] = {{{0, 0, 0}, {30, 3, z}},   {{0, 0, z + 0.4f}, {30, 3, 5}},
+                                 {{0, 3, 0}, {30, 4, 5}},   {{-1, 0, 0}, {0, 4, 5}},
+                                 {{-1, -1, 0}, {50, 0, 5}}, {{49, 0, 0}, {50, 4, 5}}};
+        for (size_t k = 0; k < SP_LENGTH(blocks); k++) {
+            uint32_t node = add_block(scene, "Block", SP_NONE, blocks[k]);
+            scene->source.nodes.items[node].parts[0].flags |= SP_DISK_TRAIT_TWO_SIDED;
+        }
+        scene->settings.vis.smallest_hole = 1;
+        bake(scene);
+        assert_true(can_see(scene, NULL, sp_v3(3, 1.5f, z + 0.2f), sp_v3(48, 1.5f, z + 0.2f),
+                            sight_memory(scene)));
+        test_scene_free(scene);
+    }
+}
+
 static void a_scene_too_wide_for_its_smallest_hole_warns_and_hides_nothing(void **unused)
 {
     (void)unused;
@@ -507,6 +528,7 @@ int main(void)
         cmocka_unit_test(a_wall_that_can_move_hides_nothing),
         cmocka_unit_test(view_volumes_limit_the_rows_and_lose_nothing_elsewhere),
         cmocka_unit_test(a_huge_plain_does_not_coarsen_the_house_on_it),
+        cmocka_unit_test(an_eye_in_a_passage_narrower_than_the_lattice_sees_out_of_it),
         cmocka_unit_test(a_scene_too_wide_for_its_smallest_hole_warns_and_hides_nothing)};
     return cmocka_run_group_tests(tests, bake_maze, free_maze);
 }

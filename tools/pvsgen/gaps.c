@@ -23,6 +23,12 @@
 #define CAVITY_REACH 4
 #define MAX_EXITS_TRIED 6
 
+/* In spacings: the least size of a slot that is also crossed at a slant, which is the last figure.
+ */
+#define MIN_SLOT_WIDTH 1.0f
+#define MIN_SLOT_DEPTH 3u
+#define SLOT_SLANT 1.0f
+
 /* A rim that has lattice points on one side, and a cavity on the other. */
 typedef struct opening {
     sp_waypoint outer; /* the nearest with an anchor */
@@ -81,12 +87,38 @@ static void note_opening(findings *found, const sp_gap_tracer *tracer, const sp_
     }
 }
 
-static void use_passage(findings *found, const sp_gap_tracer *tracer, const sp_passage *passage,
+/* Whether a passage leads from a lattice point into a slot that is both deep and wide. */
+static bool enters_slot(const sp_passage *passage, sp_vec3 stretch)
+{
+    const sp_waypoint *far = passage->waypoints + passage->rim;
+    if (sp_v3_largest(stretch) < MIN_SLOT_WIDTH / 2 ||
+        passage->count < passage->rim + MIN_SLOT_DEPTH ||
+        !(far[-1].has_anchor || (passage->rim > 1 && far[-2].has_anchor)))
+        return false;
+    for (uint32_t i = 1; i < MIN_SLOT_DEPTH; i++)
+        if (far[i].has_anchor)
+            return false;
+    return true;
+}
+
+static void use_passage(findings *found, sp_gap_tracer *tracer, const sp_passage *passage,
                         const sp_rim_side sides[2])
 {
-    sp_repair_passage(&found->repairs, passage->waypoints, passage->count);
+    sp_repairs *repairs = &found->repairs;
+    sp_repair_passage(repairs, passage->waypoints, passage->count);
     for (int side = 0; side < 2; side++)
         note_opening(found, tracer, passage, sides, side);
+    if (!enters_slot(passage, repairs->stretch))
+        return;
+
+    /* Sight that crosses a slot at a slant may leave it by one of its ends. */
+    sp_passage slanted;
+    slanted.rim = passage->rim;
+    memcpy(slanted.waypoints, passage->waypoints, passage->rim * sizeof *passage->waypoints);
+    for (int sign = -1; sign <= 1; sign += 2) {
+        sp_passage_slant(tracer, &repairs->reader, &sides[1], (float)sign * SLOT_SLANT, &slanted);
+        sp_repair_passage(repairs, slanted.waypoints, slanted.count);
+    }
 }
 
 /* Traces sight round a rim both ways, if it has two. The second is mostly the first in reverse. */
@@ -98,8 +130,9 @@ static void trace_gap(sp_gap_tracer *tracer, sp_rim rim, float share, findings *
         if (sp_rim_go_round(tracer, &rim, share, sides)) {
             sp_passage passage;
             sp_passage_trace(tracer, &found->repairs.reader, sides, &passage);
+            bool is_reversible = way == 0 && rim.is_two_way && !tracer->met_back;
             use_passage(found, tracer, &passage, sides);
-            if (way == 0 && rim.is_two_way && !tracer->met_back) {
+            if (is_reversible) {
                 sp_passage_reverse(&passage);
                 use_passage(found, tracer, &passage, (const sp_rim_side[2]){sides[1], sides[0]});
                 return;

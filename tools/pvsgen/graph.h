@@ -23,8 +23,8 @@ typedef SP_LIST(sp_content) sp_content_list;
 typedef struct sp_graph_cell {
     const sp_vis_leaf *leaf; /* NULL for the two cells without points */
     sp_surroundings surroundings;
-    bool wants_row;          /* it is within the view volumes, and not amid backs */
-    bool is_behind_geometry; /* in a large region that is amid backs */
+    bool wants_row;          /* it is within the view volumes, and does not face backs */
+    bool is_behind_geometry; /* in a large region that faces backs */
     bool is_outdoors;        /* there is nothing above it, or nothing below */
 
     bool is_kept;    /* it is written to the pack */

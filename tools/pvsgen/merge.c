@@ -1,10 +1,11 @@
-/* Keeps the portal query's time and the pack's size within budget, by making cells wider.
+/* Merges cells, to keep the portal query's time and the pack's size within budget.
  *
  * A cell starts as the connected points of one tile. While queries from a sample of cells look at
  * too many portals, or there are too many to store, it becomes the connected points of a larger
  * block: first a column of tiles, which costs little since most sight is level, and then blocks
- * twice as wide each time. Indoors and outdoors widen separately, so that open air does not coarsen
- * the rooms under it. The lattice stays as fine as it was, so no opening is lost. */
+ * twice as wide each time. Indoors and outdoors are merged separately, so that open air does not
+ * coarsen the rooms under it. Invariants: no opening is lost, and how much a cell hides plays no
+ * part. */
 #include "runtime/core/vis/portal_flow.h"
 #include "tools/common/base/union_find.h"
 #include "tools/pvsgen/graph.h"

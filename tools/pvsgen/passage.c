@@ -124,10 +124,10 @@ static sp_vec3 slide(sp_vec3 direction, sp_vec3 old_wall, sp_vec3 new_wall)
     return sp_v3_normalize(sp_v3_add_scaled(direction, new_wall, -sp_v3_dot(direction, new_wall)));
 }
 
-static void follow_wall(follower *f, const sp_rim_side *side)
+static void follow_wall(follower *f, const sp_rim_side *side, sp_vec3 onward)
 {
     sp_vec3 point = side->point;
-    sp_vec3 direction = side->inward;
+    sp_vec3 direction = onward;
     f->side = side;
     f->wall = f->normal = side->normal;
     float run = 0; /* the clear length behind `point` */
@@ -155,8 +155,8 @@ static void follow_wall(follower *f, const sp_rim_side *side)
         f->wall = facing;
         f->normal = sp_v3_add(side->normal, facing);
         run = 0;
-        goes_on = add_waypoint(
-            f, point, ++slides > MAX_SLIDES || sp_v3_dot(direction, side->inward) < MIN_ONWARD);
+        goes_on = add_waypoint(f, point,
+                               ++slides > MAX_SLIDES || sp_v3_dot(direction, onward) < MIN_ONWARD);
     }
 }
 
@@ -180,10 +180,18 @@ void sp_passage_trace(sp_gap_tracer *tracer, sp_lattice_reader *reader, const sp
 {
     sp_waypoint *waypoints = passage->waypoints;
     follower f = {tracer, reader, &reader->graph->lattice.grid, .waypoints = waypoints};
-    follow_wall(&f, &sides[0]);
+    follow_wall(&f, &sides[0], sides[0].inward);
     passage->rim = f.count;
     reverse_waypoints(waypoints, f.count);
-    f = (follower){tracer, reader, f.grid, true, .waypoints = waypoints + passage->rim};
-    follow_wall(&f, &sides[1]);
+    sp_passage_slant(tracer, reader, &sides[1], 0, passage);
+}
+
+void sp_passage_slant(sp_gap_tracer *tracer, sp_lattice_reader *reader, const sp_rim_side *far,
+                      float slant, sp_passage *passage)
+{
+    follower f = {tracer, reader, &reader->graph->lattice.grid, true,
+                  .waypoints = passage->waypoints + passage->rim};
+    sp_vec3 along = sp_v3_cross(far->normal, far->inward);
+    follow_wall(&f, far, sp_v3_normalize(sp_v3_add_scaled(far->inward, along, slant)));
     passage->count = passage->rim + f.count;
 }

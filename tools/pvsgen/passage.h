@@ -30,6 +30,10 @@ typedef struct sp_passage {
 void sp_passage_trace(sp_gap_tracer *tracer, sp_lattice_reader *reader, const sp_rim_side sides[2],
                       sp_passage *passage);
 
+/* Traces the part after the rim again, going `slant` along the rim for each unit away from it. */
+void sp_passage_slant(sp_gap_tracer *tracer, sp_lattice_reader *reader, const sp_rim_side *far,
+                      float slant, sp_passage *passage);
+
 /* Only for a passage whose rays have met no back. */
 void sp_passage_reverse(sp_passage *passage);
 

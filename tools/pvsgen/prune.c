@@ -6,7 +6,7 @@
 #include "tools/pvsgen/graph.h"
 #include "tools/pvsgen/viewpoints.h"
 
-/* A connected region is behind the scenery if this many times more of its cells are amid backs. */
+/* A connected region is behind the geometry if this many times more of its cells face backs. */
 #define BACKS_MAJORITY 8
 
 /* Such a region with this many cells is not stored even if it can be seen into. */
@@ -56,9 +56,9 @@ static void vote_by_region(sp_cell_graph *graph)
             sp_union_find_join(regions, graph->portals.items[i].from, graph->portals.items[i].to);
     int64_t *votes = SP_NEW(graph->arena, int64_t, graph->cell_count);
     for (uint32_t i = 0; i < graph->cell_count; i++) {
-        sp_surroundings amid = graph->cells[i].surroundings;
+        sp_surroundings facing = graph->cells[i].surroundings;
         votes[sp_union_find_root(regions, i)] +=
-            BACKS_MAJORITY * (amid == SP_FACING_FRONTS) - (amid == SP_FACING_BACKS);
+            BACKS_MAJORITY * (facing == SP_FACING_FRONTS) - (facing == SP_FACING_BACKS);
     }
     for (uint32_t i = 0; i < graph->cell_count; i++) {
         int64_t margin = -votes[sp_union_find_root(regions, i)];
@@ -81,8 +81,8 @@ void sp_cell_graph_classify(sp_build *build, const sp_vis_settings *settings, co
     vote_by_region(graph);
 }
 
-/* From backstage, sight passes the backs of the walls into every room in its way. So one cell that
- * lists every item gives nearly the same answer as all the cells there. */
+/* From behind the geometry, sight passes the backs of the walls into every room in its way. So one
+ * cell that lists every item gives nearly the same answer as all the cells there. */
 static void collapse_behind_geometry(sp_cell_graph *graph)
 {
     bool is_seen = false;

@@ -9,7 +9,7 @@
 
 typedef enum sp_surroundings {
     SP_FACING_FRONTS, /* as in a room, or on open ground */
-    SP_FACING_BACKS,  /* as inside a wall, or behind the scenery */
+    SP_FACING_BACKS,  /* as inside a wall, or behind the geometry */
     SP_FACING_NOTHING /* too little is in sight to tell */
 } sp_surroundings;
 

@@ -133,12 +133,21 @@ static void follow_all_portals(sp_sight *sight, sp_portal_flow *flow, const sp_v
     sight->flow = flow;
 }
 
+/* An eye that sees no lattice point is in a passage that the cells know nothing of. The wide form's
+ * lattice was never coarse enough for a camera to fit there, and it takes the cells all round. */
+static bool locate_eye(const sp_pack *pack, const sp_state *state, const sp_disk_vis_grid *grid,
+                       sp_vec3 eye, sp_cell_set *set)
+{
+    return sp_cells_locate(pack, state, grid, eye, set) &&
+           !(set->is_guess && sp_vis_is_packed(pack));
+}
+
 /* A wall that is nearer than the near plane is not drawn, so the cells at its corners and its
  * middle count too. */
 static bool locate_camera(const sp_pack *pack, const sp_state *state, const sp_disk_vis_grid *grid,
                           sp_vec3 eye, const sp_view *view, sp_cell_set *set)
 {
-    bool known = sp_cells_locate(pack, state, grid, eye, set);
+    bool known = locate_eye(pack, state, grid, eye, set);
     sp_polygon picture = view ? view_corners(view) : (sp_polygon){.count = 0};
     if (view)
         picture.corners[picture.count++] = view->forward;
@@ -307,7 +316,7 @@ sp_status sp_can_see(const sp_pack *pack, const sp_state *state, sp_vec3 eye, sp
     sp_status status = check_sight_memory(pack, scratch, scratch_size);
     const sp_disk_vis_grid *grid = sp_vis_grid(pack);
     sp_cell_set set = {.count = 0};
-    if (status != SP_OK || !grid || !sp_cells_locate(pack, state, grid, eye, &set))
+    if (status != SP_OK || !grid || !locate_eye(pack, state, grid, eye, &set))
         return status;
 
     sp_box target = sp_vis_to_steps(grid, box);

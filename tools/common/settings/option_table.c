@@ -260,7 +260,7 @@ static const sp_option view_volume_item = {
 static const sp_option vis_fields[] = {
     {FIELD(sp_vis_settings, enabled), BOOLEAN, "bake cells, portals and the PVS", .initial = "true"},
     {FIELD(sp_vis_settings, smallest_hole), NUMBER,
-     "nothing seen through an opening this wide is culled; auto follows the scene's scale",
+     "nothing seen through a gap this wide is culled; auto is 5 mm in any scene",
      "\"auto\"", RANGE(0.001, 1000), .flags = SP_OPTION_AUTO},
     {FIELD(sp_vis_settings, view_volumes), LIST,
      "boxes where cameras go; the PVS is baked only there", "[]", .fields = &view_volume_item},
