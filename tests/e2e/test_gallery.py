@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from gltf_files import Document
 from support import BUILD, GEOMETRY_ONLY, ROOT, ProgramTest, box, quad, write_obj
 
 TWO_SIDED = [{"node": "*", "two_sided": True}]
@@ -65,6 +66,23 @@ class FirstView(ProgramTest):
         tiles = np.concatenate([ground(25) + (x, 0, z) for x in range(-1000, 1000, 50) for z in range(-1000, 1000, 50)])
         depth, = self.depths({"Ground": tiles, "Statue": box((300, 0, 0), (302, 3, 2))})
         self.assertLess(depth[16, 24], 10)
+
+    def test_an_engine_is_seen_from_outside_though_it_has_a_crowded_slot(self):
+        slot = {"Base": box((0, 0, 0), (30, 15, 30)), "Head": box((0, 18, 0), (30, 33, 30)),
+                "Walls": np.concatenate([box((0, 15, z), (30, 18, z + 1)) for z in (0, 29)]),
+                "Parts": crates((8, 15, 3), (22, 15.1, 26), 150, 0.8)}
+        self.assertOutside(*self.depths(slot))
+
+    def test_a_still_life_in_a_painted_sky_is_framed_from_within_it(self):
+        for radius in 3, 40:
+            model = Document(asset={"version": "2.0"})
+            sky = {"extensions": {"KHR_materials_unlit": {}}, "doubleSided": True}
+            for triangles, paint in (box((-1, -1, -1), (1, 1, 1)), {}), (box([-radius] * 3, [radius] * 3), sky):
+                model.add("nodes", mesh=model.mesh(model.accessor(triangles), material=model.add("materials", **paint)))
+            pack = self.compile(model.save(), "--preset", "draft", "--no-lod", "--no-vis",
+                                "--set", "light.texels_per_metre=1", "--set", "light.probe_budget=100")
+            (depth, _), = self.render(pack, {"mode": "depth", "size": [48, 32]})
+            self.assertTrue(1 < depth[16, 24, 0] < 4 and depth[16, 24, 0] < depth[16, 0, 0] - 1, depth[16, :, 0])
 
     def test_a_lit_room_is_chosen_over_a_longer_one_that_is_dark(self):
         write_obj("a.obj", {"Hall": box((0, 0, 0), (30, 3, 8))[:, ::-1], "Cell": box((0, 0, 9), (8, 3, 15))[:, ::-1]})

@@ -18,6 +18,9 @@
 #define PLANE_STEPS 64.0f
 /* The rest is the subject if it spans less than this share. */
 #define SUBJECT_SHARE 0.3f
+/* Unlit faces without shadows are a dome if all the rest spans less than this share of the scene.
+ */
+#define DOME_CONTENT_SHARE 0.9f
 /* In mean deviations from the middle, beyond which a triangle is a stray. Even detail ends at 2. */
 #define STRAY_DEVIATIONS 5.0f
 /* Of the size of a point's coordinates: well beyond their rounding. */
@@ -35,6 +38,9 @@ typedef struct sampler {
     double stride, next; /* in triangles */
     sp_vec3 center;      /* of the scene */
     float size;
+    bool skips_dome;
+    bool met_dome;
+    sp_box content; /* the bounds of the candidates */
     SP_LIST(sp_detail_point) candidates;
     SP_LIST(double) cdf;
     SP_LIST(part) parts; /* the candidates that are no backdrop */
@@ -64,12 +70,24 @@ static void add_part(sampler *self, const sp_vec3 corners[3], sp_vec3 normal, fl
     *SP_PUSH(self->arena, self->parts) = added;
 }
 
+static bool may_be_dome(const sp_pack *pack, const sp_triangle *triangle)
+{
+    sp_material material;
+    return !(triangle->traits & SP_TRAIT_SHADOW) &&
+           sp_material_get(pack, triangle->material, &material) == SP_OK &&
+           (material.flags & SP_MATERIAL_UNLIT);
+}
+
 static void add_candidate(sampler *self, const sp_loaded_pack *pack, sp_triangle_id id)
 {
     sp_triangle triangle;
     if (sp_triangle_get(pack->pack, pack->state, id, &triangle) != SP_OK ||
         (triangle.traits & (SP_TRAIT_DRAW | SP_TRAIT_SKY)) != SP_TRAIT_DRAW)
         return;
+    if (self->skips_dome && may_be_dome(pack->pack, &triangle)) {
+        self->met_dome = true;
+        return;
+    }
     sp_vec3 *corners = triangle.corners;
     for (int i = 0; i < 3; i++)
         corners[i] = sp_v3_add(corners[i], pack->offset);
@@ -80,6 +98,7 @@ static void add_candidate(sampler *self, const sp_loaded_pack *pack, sp_triangle
         return;
 
     sp_vec3 normal = sp_v3_normalize(cross);
+    self->content = sp_box_union(self->content, sp_triangle_box(corners));
     add_part(self, corners, normal, weight);
     sp_vec3 centroid = sp_v3_lerp(sp_v3_lerp(corners[0], corners[1], 0.5f), corners[2], 1.0f / 3);
     float offset = SURFACE_OFFSET * (sp_v3_length(centroid) + weight);
@@ -140,27 +159,41 @@ static sp_box find_subject(const sampler *self)
     return subject;
 }
 
-void sp_detail_sample(const sp_pack_set *set, sp_detail *detail)
+static sampler sample_triangles(const sp_pack_set *set, sp_box bounds, bool skips_dome)
 {
     double triangle_count = 0;
     for (const sp_loaded_pack *pack = set->packs; pack < set->packs + set->pack_count; pack++)
         for (uint32_t instance = 0, first = 0; instance < pack->info.instance_count; instance++)
             triangle_count += triangle_range(pack->pack, instance, &first);
 
-    float size = sp_v3_largest(sp_box_extent(set->bounds));
     sampler self = {.arena = &set->build->scratch,
                     .stride = fmax(triangle_count / MAX_CANDIDATES, 1),
-                    .center = sp_box_center(set->bounds),
-                    .size = size};
-    sp_arena_mark mark = sp_arena_save(self.arena);
+                    .center = sp_box_center(bounds),
+                    .size = sp_v3_largest(sp_box_extent(bounds)),
+                    .skips_dome = skips_dome,
+                    .content = sp_box_empty()};
     for (size_t i = 0; i < set->pack_count; i++)
         add_candidates(&self, &set->packs[i]);
+    return self;
+}
+
+void sp_detail_sample(const sp_pack_set *set, sp_detail *detail)
+{
+    sp_arena_mark mark = sp_arena_save(&set->build->scratch);
+    sampler self = sample_triangles(set, set->bounds, true);
+    detail->has_dome = self.met_dome && !sp_box_is_empty(self.content) &&
+                       sp_v3_largest(sp_box_extent(self.content)) < DOME_CONTENT_SHARE * self.size;
+    detail->solid = SP_TRAIT_DRAW | (detail->has_dome ? SP_TRAIT_SHADOW : 0);
+    sp_box whole = detail->has_dome ? self.content : set->bounds;
+    if (self.met_dome)
+        self = sample_triangles(set, whole, detail->has_dome);
 
     drop_backdrop_planes(&self);
     sp_box subject = find_subject(&self);
-    detail->has_backdrop =
-        !sp_box_is_empty(subject) && sp_v3_largest(sp_box_extent(subject)) < SUBJECT_SHARE * size;
-    detail->subject = detail->has_backdrop ? subject : set->bounds;
+    bool is_dwarfed = !sp_box_is_empty(subject) &&
+                      sp_v3_largest(sp_box_extent(subject)) < SUBJECT_SHARE * self.size;
+    detail->has_backdrop = is_dwarfed || detail->has_dome;
+    detail->subject = is_dwarfed ? subject : whole;
     detail->point_count = self.cdf.count > 0 ? SP_DETAIL_POINT_COUNT : 0;
     for (size_t i = 0; i < detail->point_count; i++) {
         double share = ((double)i + 0.5) / SP_DETAIL_POINT_COUNT;
@@ -170,12 +203,13 @@ void sp_detail_sample(const sp_pack_set *set, sp_detail *detail)
     sp_arena_rewind(self.arena, mark);
 }
 
-bool sp_detail_is_visible(const sp_pack_set *set, const sp_detail_point *point, sp_vec3 eye)
+bool sp_detail_is_visible(const sp_pack_set *set, const sp_detail *detail,
+                          const sp_detail_point *point, sp_vec3 eye)
 {
     sp_vec3 to_eye = sp_v3_sub(eye, point->position);
     sp_ray ray = {point->position, sp_v3_normalize(to_eye), sp_v3_length(to_eye), 0};
     return sp_v3_dot(to_eye, point->normal) > 0 &&
-           !sp_pack_set_raycast(set, ray, SP_TRAIT_DRAW, SP_QUERY_BRIEF).pack;
+           !sp_pack_set_raycast(set, ray, detail->solid, SP_QUERY_BRIEF).pack;
 }
 
 float sp_detail_count_in_view(const sp_pack_set *set, const sp_detail *detail, sp_vec3 eye,
@@ -185,7 +219,8 @@ float sp_detail_count_in_view(const sp_pack_set *set, const sp_detail *detail, s
     for (size_t i = 0; i < detail->point_count; i++) {
         const sp_detail_point *point = &detail->points[i];
         sp_vec3 direction = sp_v3_normalize(sp_v3_sub(point->position, eye));
-        if (sp_v3_dot(direction, forward) > min_cosine && sp_detail_is_visible(set, point, eye))
+        if (sp_v3_dot(direction, forward) > min_cosine &&
+            sp_detail_is_visible(set, detail, point, eye))
             count++;
     }
     return count;

@@ -16,13 +16,16 @@ typedef struct sp_detail {
     size_t point_count; /* 0 if no triangle is drawn */
     sp_box subject;     /* the scene's bounds, less any backdrop or stray that dwarfs the rest */
     bool has_backdrop;
+    bool has_dome;  /* a painted sky round the subject, which is a backdrop too */
+    uint32_t solid; /* the SP_TRAIT_* of what blocks a view; a dome lacks one */
 } sp_detail;
 
 /* The same packs always give the same sample. */
 void sp_detail_sample(const sp_pack_set *set, sp_detail *detail);
 
-/* Whether the point faces `eye`, with nothing drawn between them. */
-bool sp_detail_is_visible(const sp_pack_set *set, const sp_detail_point *point, sp_vec3 eye);
+/* Whether the point faces `eye`, with nothing solid between them. */
+bool sp_detail_is_visible(const sp_pack_set *set, const sp_detail *detail,
+                          const sp_detail_point *point, sp_vec3 eye);
 
 /* How many of the points are visible within a cone about `forward`, which has length 1. */
 float sp_detail_count_in_view(const sp_pack_set *set, const sp_detail *detail, sp_vec3 eye,

@@ -32,9 +32,11 @@ enum {
 #define BACK_SHARE 0.1f      /* of them, that may meet the back of a one-sided one */
 #define INTERIOR_SHARE 0.15f /* of the places, that must be indoors; roofs are places too */
 /* How much detail must be inside, for each part outside. A bare hall has about half. A space
- * that was left dark, or is too low to stand in, must hold far more. */
+ * that was left dark, is too low to stand in, or is a mere slot in something tall such as an
+ * engine, must hold far more. */
 #define MIN_INSIDE_RATIO 0.4f
 #define MIN_UNLIKELY_INSIDE_RATIO 2.0f
+#define SLOT_SHARE 0.25f /* of the whole height */
 /* A place is a crevice, not a room, if walls on most sides are within this share of its headroom.
  */
 #define MIN_WIDTH_SHARE 0.2f
@@ -57,7 +59,8 @@ typedef struct search {
     const sp_detail *detail;
     sp_arena *arena;
     sp_box bounds;
-    float unit; /* the length that is taken for a metre */
+    float unit;           /* the length that is taken for a metre */
+    float usual_headroom; /* 0 if nothing has a ceiling */
     SP_LIST(floor_point) floors;
     SP_LIST(float) headrooms; /* the greatest under a ceiling, for each dropped ray */
     SP_LIST(sp_standpoint) indoors;
@@ -75,14 +78,15 @@ static void drop_ray(search *self, float across, float along)
     float greatest = 0;
     for (int layer = 0; layer < MAX_LAYERS; layer++) {
         sp_pack_set_hit below =
-            sp_pack_set_raycast(self->set, ray, SP_TRAIT_DRAW, SP_QUERY_AS_DRAWN);
+            sp_pack_set_raycast(self->set, ray, self->detail->solid, SP_QUERY_AS_DRAWN);
         if (!below.pack)
             break;
         ray.min_distance = below.hit.distance + step;
         if (fabsf(below.hit.normal.y) <= FLOOR_SLOPE || below.hit.traits & SP_TRAIT_SKY)
             continue;
         sp_ray up = {below.hit.position, upward, INFINITY, step};
-        sp_pack_set_hit ceiling = sp_pack_set_raycast(self->set, up, SP_TRAIT_DRAW, SP_QUERY_BRIEF);
+        sp_pack_set_hit ceiling =
+            sp_pack_set_raycast(self->set, up, self->detail->solid, SP_QUERY_BRIEF);
         *SP_PUSH(self->arena, self->floors) =
             (floor_point){below.hit.position, ceiling.pack ? ceiling.hit.distance : INFINITY};
         greatest = sp_max(greatest, ceiling.pack ? ceiling.hit.distance : 0);
@@ -106,6 +110,7 @@ static void find_floors(search *self)
         return;
     qsort(self->headrooms.items, self->headrooms.count, sizeof(float), compare_floats);
     float usual = self->headrooms.items[self->headrooms.count * 2 / 3];
+    self->usual_headroom = usual;
     if (usual < MIN_HEADROOM || usual > MAX_HEADROOM)
         self->unit = usual / STOREY_HEIGHT;
 }
@@ -144,7 +149,7 @@ static sp_standpoint look_around(const search *self, const floor_point *floor)
         for (int i = 0; i < PITCHES; i++) {
             sp_ray ray = {eye, direction_of(heading, pitches[i]), INFINITY, 0};
             sp_pack_set_hit seen =
-                sp_pack_set_raycast(self->set, ray, SP_TRAIT_DRAW, SP_QUERY_BRIEF);
+                sp_pack_set_raycast(self->set, ray, self->detail->solid, SP_QUERY_BRIEF);
             if (!seen.pack)
                 continue;
             bool behind = seen.hit.back && !(seen.hit.traits & SP_TRAIT_TWO_SIDED);
@@ -214,7 +219,7 @@ static bool shows_from_outside(const search *self, const sp_detail_point *point)
         float radius = sqrtf(1 - y * y);
         float angle = GOLDEN_ANGLE * (float)i;
         sp_vec3 direction = sp_v3(radius * cosf(angle), y, radius * sinf(angle));
-        seen_count += sp_detail_is_visible(self->set, point,
+        seen_count += sp_detail_is_visible(self->set, self->detail, point,
                                            sp_v3_add_scaled(point->position, direction, distance));
     }
     return seen_count == MIN_OUTSIDE_EYES;
@@ -223,7 +228,7 @@ static bool shows_from_outside(const search *self, const sp_detail_point *point)
 static bool shows_from_indoors(const search *self, const sp_detail_point *point)
 {
     for (size_t i = 0; i < self->indoors.count; i++)
-        if (sp_detail_is_visible(self->set, point, self->indoors.items[i].eye))
+        if (sp_detail_is_visible(self->set, self->detail, point, self->indoors.items[i].eye))
             return true;
     return false;
 }
@@ -243,7 +248,8 @@ static bool is_interior(const search *self)
         else if (shows_from_indoors(self, point))
             inside++;
     }
-    bool unlikely = self->lit_count == 0 || self->unit < 1;
+    bool unlikely = self->lit_count == 0 || self->unit < 1 ||
+                    self->usual_headroom < SLOT_SHARE * sp_box_extent(self->bounds).y;
     return inside >= outside * (unlikely ? MIN_UNLIKELY_INSIDE_RATIO : MIN_INSIDE_RATIO);
 }
 

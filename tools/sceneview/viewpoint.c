@@ -117,6 +117,19 @@ static sp_viewpoint through_fog(const sp_loaded_pack *pack, sp_viewpoint viewpoi
     return viewpoint;
 }
 
+/* Comes in through a dome that would hide the target. */
+static sp_viewpoint within_dome(const sp_pack_set *set, const sp_detail *detail,
+                                sp_viewpoint viewpoint)
+{
+    const float margin = 0.1f; /* of the way from the dome to the target */
+    sp_vec3 to_target = sp_v3_sub(viewpoint.target, viewpoint.eye);
+    sp_ray ray = {viewpoint.eye, sp_v3_normalize(to_target), sp_v3_length(to_target), 0};
+    sp_pack_set_hit seen = sp_pack_set_raycast(set, ray, SP_TRAIT_DRAW, SP_QUERY_AS_DRAWN);
+    if (detail->has_dome && seen.pack && !(seen.hit.traits & SP_TRAIT_SHADOW))
+        viewpoint.eye = sp_v3_lerp(seen.hit.position, viewpoint.target, margin);
+    return viewpoint;
+}
+
 /* An exporter's leftover camera may point at nothing, or stand inside the model. */
 static bool sees_a_front(const sp_pack_set *set, const sp_viewpoint *camera, float aspect)
 {
@@ -177,11 +190,12 @@ static sp_viewpoint suggest_without_cameras(const sp_pack_set *set, size_t index
     size_t count = 0;
     if (!outdoors && detail.has_backdrop)
         count = sp_interior_standpoints(set, &detail, detail.subject, places, SP_LENGTH(places));
-    if (!outdoors && count == 0)
+    if (!outdoors && count == 0 && !detail.has_dome)
         count = sp_interior_standpoints(set, &detail, set->bounds, places, SP_LENGTH(places));
     if (index >= count)
-        return through_fog(outdoors ? outdoors : set->packs,
-                           overview(detail.subject, index - count, fov, aspect));
+        return through_fog(
+            outdoors ? outdoors : set->packs,
+            within_dome(set, &detail, overview(detail.subject, index - count, fov, aspect)));
     return (sp_viewpoint){.eye = places[index].eye,
                           .target = target_ahead(set, places[index].eye, places[index].forward),
                           .up = upward,
