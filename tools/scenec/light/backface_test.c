@@ -23,19 +23,22 @@ sp_backface_view sp_backface_test(const sp_tracer *tracer, sp_vec3 eye, sp_vec3 
 {
     sp_frame frame = sp_frame_around(normal);
     uint32_t seen[SP_HIT_CLASS_COUNT] = {0};
+    uint32_t any_back_count = 0;
     /* Every second ray goes first, which settles the plain cases. */
     for (uint32_t half = 0; half < 2; half++) {
         for (uint32_t i = half; i < RAY_COUNT; i += 2) {
             sp_vec3 direction = sp_on_hemisphere(&frame, sp_fibonacci_point(i, RAY_COUNT));
             sp_hit hit = sp_find_solid(tracer, eye, direction, INFINITY);
             seen[sp_classify_hit(tracer, &hit, direction)]++;
+            any_back_count += hit.triangle != SP_NONE && hit.back;
         }
-        if (seen[SP_SEES_BACK] + seen[SP_SEES_NEAR_BACK] == 0)
-            return (sp_backface_view){0, false};
+        if (any_back_count == 0)
+            return (sp_backface_view){0};
         if (half == 0 && seen[SP_SEES_BACK] >= RAY_COUNT / 2 - 1)
-            return (sp_backface_view){2 * seen[SP_SEES_BACK], true};
+            return (sp_backface_view){2 * seen[SP_SEES_BACK], true, true};
     }
-    return (sp_backface_view){seen[SP_SEES_BACK], shows_a_solid(seen)};
+    return (sp_backface_view){seen[SP_SEES_BACK], any_back_count + 1 >= RAY_COUNT,
+                              shows_a_solid(seen)};
 }
 
 size_t sp_choose_unhidden(const sp_tracer *tracer, const sp_viewpoint *places, size_t count)

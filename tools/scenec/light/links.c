@@ -91,8 +91,8 @@ static bool is_cut_off(const sp_texel_samples *samples, uint32_t x, size_t row)
 }
 
 /* A sample too deep in a solid to find a way out may still border on one that has left. Its
- * darkness must not pass for that of a room behind a thin wall. Nor may a house that is smaller
- * than a texel black out its street. */
+ * darkness must not pass for that of a room behind a thin wall. Nor may the inside of a two-sided
+ * rock, or a house that is smaller than a texel, black out the ground around it. */
 static void mark_hidden_row(void *context, size_t row, sp_worker *worker)
 {
     (void)worker;
@@ -105,13 +105,16 @@ static void mark_hidden_row(void *context, size_t row, sp_worker *worker)
         if ((sample->flags & (SP_SAMPLE_VERTEX | SP_SAMPLE_BURIED)) || !is_cut_off(samples, x, row))
             continue;
         sp_vec3 eye = sp_sample_eye(sample);
-        if (!(sample->flags & SP_SAMPLE_MOVED) &&
-            sp_backface_test(samples->tracer, eye, sample->face).buried)
+        sp_backface_view view = {0};
+        if (!(sample->flags & SP_SAMPLE_MOVED))
+            view = sp_backface_test(samples->tracer, eye, sample->face);
+        if (view.buried)
             sample->flags |= SP_SAMPLE_BURIED;
-        else if (sp_is_wider_than_rooms(samples->tracer, sample) &&
-                 !sp_is_in_sight(
-                     samples->tracer, eye,
-                     sp_v3_add_scaled(eye, sample->face, SP_SAMPLE_REACH * sp_sample_size(sample))))
+        else if (view.in_shell ||
+                 (sp_is_wider_than_rooms(samples->tracer, sample) &&
+                  !sp_is_in_sight(samples->tracer, eye,
+                                  sp_v3_add_scaled(eye, sample->face,
+                                                   SP_SAMPLE_REACH * sp_sample_size(sample)))))
             sample->flags |= SP_SAMPLE_HOLLOW;
     }
 }

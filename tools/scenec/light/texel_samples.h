@@ -19,7 +19,7 @@
 #define SP_SAMPLE_TERRAIN 8u /* on the terrain */
 #define SP_SAMPLE_BURIED 16u /* it could not leave a solid, so its light means nothing */
 #define SP_SAMPLE_TIGHT 32u  /* something may stand within its jitter, so each start is checked */
-#define SP_SAMPLE_HOLLOW 64u /* in a room that is smaller than its texel */
+#define SP_SAMPLE_HOLLOW 64u /* in a two-sided solid, or a room smaller than its texel */
 
 /* In world space. Rasterizing fills in the first six members, and relocation settles them. */
 typedef struct sp_texel_sample {

@@ -59,7 +59,8 @@ static float anisotropy(sp_vec3 extent, const sp_transform *a, const sp_transfor
     static const sp_vec3 directions[] = {{1, 0, 0}, {0, 1, 0},  {0, 0, 1},  {1, 1, 0}, {0, 1, 1},
                                          {1, 0, 1}, {1, -1, 0}, {0, 1, -1}, {-1, 0, 1}};
     float flat = FLAT_SHARE * sp_v3_largest(extent);
-    sp_vec3 spanned = sp_v3(extent.x > flat, extent.y > flat, extent.z > flat);
+    sp_vec3 spanned =
+        sp_v3((float)(extent.x > flat), (float)(extent.y > flat), (float)(extent.z > flat));
     float low = FLT_MAX;
     float high = 0;
     for (size_t i = 0; i < SP_LENGTH(directions); i++) {
@@ -197,6 +198,7 @@ static void cut_scene(cut_plan *plan, const sp_light_settings *settings, sp_mode
     if (traits)
         welded->traits = plan->scene.traits = traits;
     plan->footings = sp_footings_find(build, &index, &plan->field);
+    sp_footings_ration(&build->scratch, &plan->scene, &plan->field, plan->footings);
     plan->needs_cuts = SP_NEW(&build->scratch, bool, plan->scene.instances.count);
     sp_jobs_run(build, NULL, plan->scene.instances.count, decide_cuts, plan, NULL);
 

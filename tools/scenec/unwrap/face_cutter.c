@@ -120,10 +120,11 @@ static bool find_mitre(const sp_footing *own, int end, const sp_footing *other, 
 static sp_footings mitre_corners(sp_arena *arena, const sp_footings *footings,
                                  const sp_box_tree *tree)
 {
-    sp_footings mitred = {0};
+    sp_footings mitred = {SP_NEW(arena, sp_footing, footings->count), footings->count,
+                          footings->count};
     for (size_t i = 0; i < footings->count; i++) {
         const sp_footing *own = &footings->items[i];
-        sp_footing *made = SP_PUSH(arena, mitred);
+        sp_footing *made = &mitred.items[i];
         *made = *own;
         for (int end = 0; end < 2; end++) {
             sp_box box = sp_box_grow((sp_box){own->ends[end], own->ends[end]}, own->thickness / 2);
@@ -158,7 +159,8 @@ static bool choose_grid_plane(const face_cutter *cutter, const fragment *part, s
 {
     sp_box box = sp_polygon_bounds(&cutter->mesh, &part->polygon);
     sp_grid_plane grid = sp_grid_plane_of(box);
-    sp_vec3 normal = sp_v3(grid.axis == 0, grid.axis == 1, grid.axis == 2);
+    sp_vec3 normal =
+        sp_v3((float)(grid.axis == 0), (float)(grid.axis == 1), (float)(grid.axis == 2));
     float min_slack = sp_rounding_near(box);
     for (size_t i = 0; i < part->footings.count; i++)
         min_slack = sp_max(min_slack, part->footings.items[i].slack);
@@ -222,7 +224,7 @@ static void cut_triangle(face_cutter *cutter, fragment whole)
     while (cutter->pending.count > 0) {
         fragment part = cutter->pending.items[--cutter->pending.count];
         sp_polygon_update(&cutter->mesh, &part.polygon);
-        sp_cut_plane plane;
+        sp_cut_plane plane = {0};
         if (!choose_plane(cutter, &part, &plane)) {
             *SP_PUSH(scratch, cutter->done) = part;
             continue;

@@ -46,9 +46,10 @@
 /* The two faces of a wall are within 25 degrees of parallel. */
 #define OPPOSITE_COSINE 0.9f
 
-/* A triangle among more walls than this is in a thicket, where cuts would cost more than they mend;
- * one that is large may have one more wall for each of its texels. */
-#define MAX_WALLS 256.0f
+/* A triangle that more walls cross is in a thicket, where cuts would cost more than they mend. A
+ * large one may have more: one for each square of the shortest wall's length. */
+#define MAX_WALLS 24.0f
+#define MAX_FACES_PER_WALL 128.0f /* that are looked at in passing */
 
 #define FLOORS_PER_JOB 512u
 
@@ -121,14 +122,24 @@ static bool is_in_the_open(const footing_finder *finder, const floor_face *floor
 {
     static const float slopes[] = {8, 1, 0.125f};
     sp_vec3 origin = sp_v3_add_scaled(point, floor->face.normal, floor->height);
+    /* Among two-sided faces, backs say nothing. */
+    bool two_sided = sp_placed_face_flags(finder->index, &floor->face) & SP_DISK_TRAIT_TWO_SIDED;
+    float sight = two_sided ? 0 : MAX_SIGHT * floor->texel;
     float room = 0;
     for (size_t i = 0; i < SP_LENGTH(slopes); i++) {
         sp_vec3 direction = sp_v3_normalize(sp_v3_add_scaled(away, floor->face.normal, slopes[i]));
-        sp_wide_ray ray = {origin, direction, MAX_SIGHT * floor->texel, floor->tolerance};
+        /* A short ray is far quicker, and in a crowded place it is enough. */
+        sp_wide_ray ray = {origin, direction, min_wall_length(floor->texel), floor->tolerance};
         sp_face_hit hit = sp_first_opaque_face(finder->index, &ray);
+        while (hit.distance == INFINITY && ray.reach < sight) {
+            ray.reach = sp_min(8 * ray.reach, sight);
+            hit = sp_first_opaque_face(finder->index, &ray);
+        }
         if (hit.back && !hit.two_sided)
             return false;
         room = sp_max(room, hit.distance);
+        if (two_sided && hit.distance == INFINITY)
+            break;
     }
     return room >= min_wall_length(floor->texel);
 }
@@ -212,24 +223,33 @@ static bool is_tall(const floor_face *floor, const sp_placed_face *wall)
     return sp_min(top, 2 * width) >= min_wall_length(floor->texel) / 2;
 }
 
-static bool find_footing(const footing_finder *finder, const floor_face *floor,
-                         sp_placed_face *wall, sp_footing *footing)
+/* From where a wall meets the floor, up the wall to the height of the cross-section. */
+static sp_vec3 climb_of(const floor_face *floor, const sp_placed_face *wall)
 {
-    sp_vec3 ends[2];
+    sp_vec3 along = sp_v3_cross(floor->face.normal, wall->normal);
+    return sp_v3_scale(sp_v3_cross(wall->normal, along), floor->height / sp_v3_dot(along, along));
+}
+
+/* Places the wall, and finds the segment along which it stands on the floor. */
+static bool meets_floor(const floor_face *floor, sp_placed_face *wall, sp_vec3 ends[2])
+{
     sp_static_corners(wall->instance, wall->triangle, wall->corners);
     if (!cross_section(floor, wall, ends))
         return false;
     sp_place_face(wall);
+    if (sp_v3_length(sp_v3_cross(floor->face.normal, wall->normal)) < MIN_WALL_SINE)
+        return false;
+    for (int i = 0; i < 2; i++)
+        ends[i] = sp_v3_sub(ends[i], climb_of(floor, wall));
+    return clip_to_floor(floor, ends) && is_tall(floor, wall);
+}
+
+static bool find_footing(const footing_finder *finder, const floor_face *floor,
+                         const sp_placed_face *wall, const sp_vec3 ends[2], sp_footing *footing)
+{
     sp_vec3 along = sp_v3_cross(floor->face.normal, wall->normal);
     float sine = sp_v3_length(along);
-    if (sine < MIN_WALL_SINE)
-        return false;
-    sp_vec3 up_wall = sp_v3_scale(sp_v3_cross(wall->normal, along), floor->height / (sine * sine));
-    for (int i = 0; i < 2; i++)
-        ends[i] = sp_v3_sub(ends[i], up_wall);
-    if (!clip_to_floor(floor, ends) || !is_tall(floor, wall))
-        return false;
-
+    sp_vec3 up_wall = climb_of(floor, wall);
     /* Something thick may stand behind a part of a long wall. */
     static const float places[] = {0.5f, 0.15f, 0.85f};
     size_t place_count = sp_v3_distance(ends[0], ends[1]) > MAX_THICKNESS * floor->texel ? 3 : 1;
@@ -252,30 +272,47 @@ static bool find_footing(const footing_finder *finder, const floor_face *floor,
 
 /* ---- Every wall on every floor ---- */
 
+/* A wall, and where it meets the floor. */
+typedef struct section {
+    sp_placed_face wall;
+    sp_vec3 ends[2];
+} section;
+
+typedef SP_LIST(section) sections;
+
+/* The tall walls that cross a floor; none if it is in a thicket. */
+static sections find_sections(const footing_finder *finder, const floor_face *floor,
+                              sp_arena *arena)
+{
+    float length = min_wall_length(floor->texel);
+    float max_walls =
+        MAX_WALLS + sp_v3_length(sp_triangle_cross(floor->face.corners)) / (2 * length * length);
+    sections found = {0};
+    size_t visit_count = 0;
+    sp_box box = sp_box_grow(sp_triangle_box(floor->face.corners), floor->height / MIN_WALL_SINE);
+    sp_face_query query = sp_query_faces(finder->index, box, sp_v3_splat(0));
+    for (section next; sp_next_face(&query, &next.wall);) {
+        if (!is_same_surface(&next.wall, &floor->face) &&
+            sp_stops_light(sp_placed_face_flags(finder->index, &next.wall)) &&
+            meets_floor(floor, &next.wall, next.ends))
+            *SP_PUSH(arena, found) = next;
+        if ((float)++visit_count > MAX_FACES_PER_WALL * max_walls || (float)found.count > max_walls)
+            return (sections){0};
+    }
+    return found;
+}
+
 static void search_floor(const footing_finder *finder, const floor_face *floor, sp_arena *arena,
                          floor_job *job)
 {
-    size_t first = job->found.count;
-    float texels =
-        sp_v3_length(sp_triangle_cross(floor->face.corners)) / 2 / (floor->texel * floor->texel);
-    sp_box box = sp_box_grow(sp_triangle_box(floor->face.corners), floor->height / MIN_WALL_SINE);
-    sp_face_query query = sp_query_faces(finder->index, box, sp_v3_splat(0));
-    for (sp_placed_face wall; sp_next_face(&query, &wall);) {
-        sp_footing footing;
-        if (is_same_surface(&wall, &floor->face) ||
-            !sp_stops_light(sp_placed_face_flags(finder->index, &wall)) ||
-            !find_footing(finder, floor, &wall, &footing))
-            continue;
-        *SP_PUSH(arena, job->found) = (candidate){
-            .footing = footing,
-            .wall_instance = wall.instance->index,
-            .wall_group = group_of(&wall),
-            .min_length = min_wall_length(floor->texel),
-        };
-        if ((float)(job->found.count - first) > MAX_WALLS + texels) {
-            job->found.count = first;
-            return;
-        }
+    sections found = find_sections(finder, floor, arena);
+    for (size_t i = 0; i < found.count; i++) {
+        const sp_placed_face *wall = &found.items[i].wall;
+        candidate next = {.wall_instance = wall->instance->index,
+                          .wall_group = group_of(wall),
+                          .min_length = min_wall_length(floor->texel)};
+        if (find_footing(finder, floor, wall, found.items[i].ends, &next.footing))
+            *SP_PUSH(arena, job->found) = next;
     }
 }
 
@@ -350,6 +387,8 @@ static sp_footings keep_long_walls(sp_arena *arena, candidate *candidates, size_
         } while (end < count && continues_wall(&candidates[end - 1], &candidates[end]));
         length = sp_min(length, sp_v3_length(sp_box_extent(bounds)));
         for (size_t i = first; i < end; i++) {
+            candidates[i].footing.worth =
+                length / (candidates[i].min_length * (float)(end - first));
             if (length >=
                 sp_max(candidates[i].min_length, MIN_SLENDERNESS * candidates[i].footing.thickness))
                 *SP_PUSH(arena, kept) = candidates[i].footing;

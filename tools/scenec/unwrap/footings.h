@@ -12,10 +12,16 @@ typedef struct sp_footing {
     sp_vec3 normal;  /* of the wall */
     float thickness; /* of the wall; 0 for a single face */
     float slack;     /* a cut this near to the wall's middle is as good as one along it */
+    float worth;     /* the mean length of its wall's footings, in those of the shortest wall that
+                        counts */
     uint32_t group;  /* the smoothing group that it lies on */
 } sp_footing;
 
 typedef SP_LIST(sp_footing) sp_footings;
+
+/* Drops the least worthy footings until cutting the rest would add few enough triangles. */
+void sp_footings_ration(sp_arena *scratch, const sp_static_scene *scene,
+                        const sp_sizing_field *field, sp_footings *lists);
 
 /* In square metres: no smaller smoothing group can be a wall or its floor. */
 float sp_min_footing_area(const sp_sizing_field *field);
