@@ -1,4 +1,4 @@
-/* The hash table is meshoptimizer's. */
+/* Finds equal records, with meshoptimizer's hash table. */
 #include "tools/common/base/dedupe.h"
 
 #include <meshoptimizer.h>

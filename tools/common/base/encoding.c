@@ -1,4 +1,4 @@
-/* The decoding is iconv's. */
+/* Decodes users' text and names into UTF-8, with iconv. */
 #include "tools/common/base/encoding.h"
 
 #include <iconv.h>

@@ -1,4 +1,4 @@
-/* Tables of extensions and signatures. */
+/* Tells models, images, scene files and packs apart, by their signatures and extensions. */
 #include "tools/common/base/file_type.h"
 
 #include "formats/spk.h"

@@ -1,4 +1,4 @@
-/* A binary heap that knows where each item is. */
+/* A binary heap (Williams 1964) that knows where each item is, so that an item's key can change. */
 #include "tools/common/base/heap.h"
 
 #include <math.h>

@@ -1,4 +1,5 @@
-/* A hash table of places in the bytes, with linear probing, kept at most half full. */
+/* String interning: a hash table of offsets into the stored bytes, with linear probing, kept at
+ * most half full. */
 #include "tools/common/base/intern.h"
 
 #include <string.h>

@@ -1,4 +1,4 @@
-/* The printing is cJSON's. */
+/* Builds and prints JSON, with cJSON. */
 #include "tools/common/base/json_out.h"
 
 #include "tools/common/base/encoding.h"

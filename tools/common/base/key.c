@@ -1,4 +1,5 @@
-/* Each addition is hashed alone and then with the key so far, so no two sequences run together. */
+/* Cache keys. Each addition is hashed alone and then with the key so far, so that "ab", "c" and
+ * "a", "bc" give different keys. */
 #include "tools/common/base/key.h"
 
 #include <string.h>

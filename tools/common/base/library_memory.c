@@ -1,4 +1,5 @@
-/* The libraries' hooks take no context, so the policy is a global. */
+/* Applies the memory policy to libraries' allocations. Their hooks take no context, so the policy
+ * is a global. */
 #include "tools/common/base/library_memory.h"
 
 #include <cjson/cJSON.h>

@@ -1,4 +1,4 @@
-/* Names are compared byte by byte, so no locale changes their order. */
+/* Sorts names for look-up. They are compared byte by byte, so no locale changes their order. */
 #include "tools/common/base/name_index.h"
 
 #include <stdlib.h>

@@ -1,4 +1,5 @@
-/* Files are compared by identity, so no other spelling of a path, and no link, gets round this. */
+/* Decides what an output may replace, and writes it. Files are compared by device and inode, so a
+ * link or another spelling of a path makes no difference. */
 #include "tools/common/base/output.h"
 
 static bool was_read(const sp_build *build, sp_file_facts file)

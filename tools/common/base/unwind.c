@@ -1,4 +1,5 @@
-/* Each thread has a stack of attempts, linked through their frames. */
+/* Non-local exits, by setjmp and longjmp. Each thread has a stack of attempts, linked through their
+ * frames. */
 #include "tools/common/base/unwind.h"
 
 #include <setjmp.h>

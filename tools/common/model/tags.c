@@ -1,4 +1,4 @@
-/* Tags are peeled off the end of a name one at a time. */
+/* Reads the tags in a node's name, taking them off its end one at a time. */
 #include "tools/common/model/tags.h"
 
 #include "tools/common/base/text.h"
