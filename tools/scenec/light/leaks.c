@@ -124,7 +124,8 @@ static void find_donors(leak_search *m, split_visitor *visit)
     }
 }
 
-/* A few paths can misjudge a sample, so its neighbours have a say. */
+/* A few paths can misjudge a sample, so its neighbours have a say. The corner of a room is enclosed
+ * too, but lies within two links of the open floor. */
 static bool *vote_on_enclosure(sp_arena *arena, const sp_texel_samples *samples,
                                const bool *enclosed)
 {
@@ -136,9 +137,18 @@ static bool *vote_on_enclosure(sp_arena *arena, const sp_texel_samples *samples,
             if (other != i)
                 lead += enclosed[other] ? 1 : -1;
         }
-        votes[i] = lead >= 0 || (samples->list.items[i].flags & SP_SAMPLE_HOLLOW);
+        votes[i] = lead >= 0;
     }
-    return votes;
+    bool *hollow = SP_NEW(arena, bool, samples->list.count);
+    for (uint32_t i = 0; i < samples->list.count; i++) {
+        hollow[i] = votes[i];
+        for (uint32_t k = 0; k < 16 && hollow[i]; k++) {
+            uint32_t next = samples->links[i].next[k / 4] / 4;
+            hollow[i] = votes[next] && votes[samples->links[next].next[k % 4] / 4];
+        }
+        hollow[i] |= (samples->list.items[i].flags & SP_SAMPLE_HOLLOW) != 0;
+    }
+    return hollow;
 }
 
 void sp_stop_leaks(sp_build *build, const sp_texel_samples *samples, const bool *enclosed,
