@@ -73,8 +73,12 @@ static void sift_key_down(char *keys, size_t count, size_t index, contact_key ke
     store_key(keys, index, key);
 }
 
-static void replace_shallowest(sp_contact_list *list, const sp_contact *contact)
+void sp_contact_list_displace(sp_contact_list *list, const sp_contact *contact)
 {
+    if (list->capacity == 0) {
+        list->min_depth = INFINITY;
+        return;
+    }
     char *keys = main_keys(list->items);
     if (list->count == list->capacity)
         for (uint32_t i = list->capacity; i-- > 0;)
@@ -86,15 +90,6 @@ static void replace_shallowest(sp_contact_list *list, const sp_contact *contact)
         sift_key_down(keys, list->capacity, 0, key);
     }
     list->min_depth = list->items[(uint32_t)load_key(keys, 0).minor].depth;
-}
-
-void sp_contact_list_add(sp_contact_list *list, const sp_contact *contact)
-{
-    if (list->capacity == 0)
-        list->min_depth = INFINITY;
-    else if (list->count >= list->capacity)
-        replace_shallowest(list, contact);
-    list->count += list->count < UINT32_MAX;
 }
 
 /* ---- Sorting ---- */

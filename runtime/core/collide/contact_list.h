@@ -19,8 +19,16 @@ static inline sp_contact *sp_contact_list_next(const sp_contact_list *list, sp_c
     return list->count < list->capacity ? &list->items[list->count] : spare;
 }
 
-/* Adds the contact that was made there. */
-void sp_contact_list_add(sp_contact_list *list, const sp_contact *contact);
+/* Puts a contact in the place of the shallowest of a full list, if it is deeper than that. */
+void sp_contact_list_displace(sp_contact_list *list, const sp_contact *contact);
+
+/* Adds the contact that was made where sp_contact_list_next said. */
+static inline void sp_contact_list_add(sp_contact_list *list, const sp_contact *contact)
+{
+    if (list->count >= list->capacity)
+        sp_contact_list_displace(list, contact);
+    list->count += list->count < UINT32_MAX;
+}
 
 /* Levels the contacts on inner edges, and sorts them all, the deepest first. `slop` is the shape's.
  */

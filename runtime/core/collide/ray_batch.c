@@ -13,7 +13,8 @@
 #include "runtime/core/collide/ray.h"
 #include "runtime/core/scene/state.h"
 
-#define RAYS_IN_FLIGHT 48u
+/* Enough to hide the waits, and few enough to stay in the first-level cache. */
+#define RAYS_IN_FLIGHT 32u
 #define SHORT_STACK 40u /* a multiple of 8 */
 
 /* Below this, most rounds would be nearly empty. */

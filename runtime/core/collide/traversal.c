@@ -134,8 +134,8 @@ SP_INLINE void begin_descent(descent *down, const sp_traversal *traversal,
 #endif
 /* NOLINTEND(readability-duplicate-include) */
 
-static bool descend_tree(sp_traversal *traversal, uint32_t index, const sp_swept_box *path,
-                         instance_visitor *visit_instance)
+SP_INLINE bool descend_tree(sp_traversal *traversal, uint32_t index, const sp_swept_box *path,
+                            instance_visitor *visit_instance)
 {
     const sp_bvh bvh = sp_bvh_of(traversal->pack);
     if (index >= bvh.tree_count)
@@ -156,7 +156,7 @@ static bool descend_tree(sp_traversal *traversal, uint32_t index, const sp_swept
 
 /* ---- The scene ---- */
 
-static void shear_along(const sp_swept_box *path, sp_shear *shear)
+SP_INLINE void shear_along(const sp_swept_box *path, sp_shear *shear)
 {
     const char *origin = (const char *)&path->origin;
     const char *direction = (const char *)&path->direction;
@@ -307,10 +307,13 @@ sp_status sp_traverse_scene(sp_traversal *traversal)
         return sp_status_without_trees(traversal->pack);
     traversal->status = SP_OK;
     traversal->placement = (sp_placement){.node = SP_NONE};
-    bool going = traversal->options->skip_instance == 0 || sp_traverse_placed(traversal, 0);
+    if (!traversal->cull)
+        shear_along(&traversal->path, &traversal->shear);
+    bool going = traversal->options->skip_instance == 0 ||
+                 descend_tree(traversal, 0, &traversal->path, NULL);
     if (going && SP_COUNT(traversal->pack, INSTANCES) > 1)
         going = descend_tree(traversal, tree_count - 1, &traversal->path, traverse_resting);
-    if (going)
+    if (going && (traversal->options->state || SP_COUNT(traversal->pack, TERRAIN)))
         sp_traverse_moved_and_terrain(traversal);
     return traversal->status;
 }
