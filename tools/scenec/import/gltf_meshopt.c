@@ -45,7 +45,7 @@ static bool decode_group(sp_bytes *stream, uint32_t bits, uint8_t deltas[GROUP_E
     uint32_t sentinel = (1u << bits) - 1;
     for (uint32_t i = 0; i < GROUP_ELEMENTS; i++) {
         uint32_t shift = bits == 1 ? i % 8 : 8 - bits - i * bits % 8;
-        deltas[i] = bits == 0 ? 0 : (uint8_t)(packed[i * bits / 8] >> shift & sentinel);
+        deltas[i] = (uint8_t)(bits == 0 ? 0 : (uint32_t)packed[i * bits / 8] >> shift & sentinel);
         if (bits > 0 && bits < 8 && deltas[i] == sentinel) {
             const uint8_t *whole = take(stream, 1);
             if (!whole)
