@@ -4,7 +4,7 @@
  * rays are spent by the *share* of a texel's brightness that the lamp could give:
  *
  *   faint     it is picked now and then, and stands for all the faint lamps
- *   minor     two rays
+ *   minor     two rays, or fewer where it has been hidden
  *   major     a ray from each corner of the texel, and many more only if those disagree
  *
  * A shadow thinner than a texel can pass between the corners, so a texel in penumbra also makes its
@@ -15,18 +15,22 @@
 #include "runtime/core/base/radix_sort.h"
 
 /* Shares, times the quality, below which a light is faint and minor. */
-#define FAINT_SHARE 1.0f
-#define MINOR_SHARE 4.0f
+#define FAINT_SHARE 1.5f
+#define MINOR_SHARE 6.0f
+
+/* After this many texels in a row at which a lamp was hidden, it plays Russian roulette, with a
+ * survivor standing for up to a minor share. */
+#define HIDDEN_RUN 6u
 
 /* No texel counts as dimmer than this share of its lamps' unshadowed light, which bounds its rays.
  */
-#define MIN_LIT_SHARE 0.06f
+#define MIN_LIT_SHARE 0.12f
 
 /* For the irradiance cache, lamps are faint below this share of that light. */
-#define ROUGH_SHARE 0.05f
+#define ROUGH_SHARE 0.07f
 
 /* Rays through a penumbra, over the quality, for a light that gives all of a texel's brightness. */
-#define PENUMBRA_RAYS 1.0f
+#define PENUMBRA_RAYS 0.75f
 #define MIN_PENUMBRA_RAYS 8u
 
 /* Shares of those, for a closer look and for a first look at the terrain. */
@@ -34,7 +38,7 @@
 #define TERRAIN_DIVISOR 4u
 
 /* From this many, every texel gets the closer look, so that a bake converges. */
-#define THOROUGH_RAYS 256u
+#define THOROUGH_RAYS 192u
 
 /* In radii. The square of the corner rays then holds nearly all of a light's disc. */
 #define CORNER_RADII 1.3f
@@ -43,12 +47,32 @@
 #define SAME_TRANSMITTANCE 0.02f
 #define SAME_LIGHT 0.4f
 
-/* One light at one texel. */
+/* One light at one texel. Its *strength* is the light's share, up to 1; or else, for a faint lamp,
+ * its weight, which is above 1. A block may have a hundred thousand, so each is packed in a word.
+ */
 typedef struct task {
-    uint32_t sample;
-    float share;
-    float weight; /* above 1 for a faint lamp */
+    uint32_t local; /* the texel's place in the block */
+    float strength;
 } task;
+
+#define STRENGTH_BITS 23u
+_Static_assert(SP_SAMPLE_BLOCK <= 1u << (32 - STRENGTH_BITS), "a task fits a word");
+
+typedef union float_bits {
+    float value;
+    uint32_t bits;
+} float_bits;
+
+static uint32_t pack_task(task t)
+{
+    return t.local << STRENGTH_BITS | (float_bits){t.strength}.bits >> (31 - STRENGTH_BITS);
+}
+
+static task unpack_task(uint32_t word)
+{
+    float_bits strength = {.bits = word % (1u << STRENGTH_BITS) << (31 - STRENGTH_BITS)};
+    return (task){word >> STRENGTH_BITS, strength.value};
+}
 
 typedef enum progress { ABSENT, TESTED, EXAMINED, INTEGRATED } progress;
 
@@ -59,13 +83,13 @@ typedef struct block {
     sp_arena *scratch;
     sp_sample_light *light;
 
-    SP_LIST(task) tasks;
-    SP_LIST(sp_sort_pair) order; /* a light and a task */
+    SP_LIST(sp_sort_pair) order; /* a light and a packed task */
     uint32_t sample;             /* whose tasks are being listed, */
     float brightness;            /* and its lux */
 
     const sp_baked_light *source; /* the light that is being added */
     sp_shadow_cache cache;
+    uint32_t hidden_run;
     sp_sampler sampler;
     /* For each texel at which it is major: */
     uint8_t progress[SP_SAMPLE_BLOCK];
@@ -87,8 +111,9 @@ static const sp_vec2 middle = {0.5f, 0.5f};
 static void add_task(void *context, uint32_t light, float estimate, float weight)
 {
     block *b = context;
-    *SP_PUSH(b->scratch, b->order) = (sp_sort_pair){light, (uint32_t)b->tasks.count};
-    *SP_PUSH(b->scratch, b->tasks) = (task){b->sample, estimate / b->brightness, weight};
+    task t = {b->sample - b->range.first,
+              weight > 1 ? weight : sp_min(estimate / b->brightness, 1)};
+    *SP_PUSH(b->scratch, b->order) = (sp_sort_pair){light, pack_task(t)};
 }
 
 static void list_lights(block *b, uint32_t index, const sp_effort *effort)
@@ -112,7 +137,7 @@ static void list_lights(block *b, uint32_t index, const sp_effort *effort)
     for (uint32_t i = lights->lamp_count; i < lights->list.count; i++) {
         float importance = sp_sun_importance(&lights->list.items[i], &point, slack);
         if (importance > 0)
-            add_task(b, i, sp_min(importance, b->brightness), 1);
+            add_task(b, i, importance, 1);
     }
 }
 
@@ -204,7 +229,7 @@ static tally test_corners(block *b, uint32_t sample)
 
 static uint32_t penumbra_rays(const block *b, uint32_t local)
 {
-    float wanted = PENUMBRA_RAYS * (float)b->quality * sp_power_3_4(sp_min(b->shares[local], 1));
+    float wanted = PENUMBRA_RAYS * (float)b->quality * sp_power_3_4(b->shares[local]);
     return sp_max_u32((uint32_t)wanted & ~1u, MIN_PENUMBRA_RAYS);
 }
 
@@ -258,42 +283,47 @@ static void refine(block *b, uint32_t start)
 
 /* ---- One light over a block ---- */
 
-static void add_faint_or_minor(block *b, const task *t)
+static void add_faint_or_minor(block *b, task t)
 {
-    sp_estimate *parts = b->light[t->sample - b->range.first].parts;
-    if (t->weight > 1) {
-        /* Its noise comes from the choice of lamps, and hides any shadow. */
-        tally found = integrate(b, t->sample, 1, t->weight);
-        sp_estimate_add(&parts[SP_LIGHT_INDIRECT], &found.sum, 1);
-        return;
+    bool faint = t.strength > 1;
+    float survival = 1;
+    if (b->hidden_run >= HIDDEN_RUN && b->quality > 0) {
+        survival = (faint ? FAINT_SHARE : sp_max(t.strength * (float)b->quality, FAINT_SHARE)) /
+                   MINOR_SHARE;
+        if (sp_random_unit(&b->sampler.random) >= survival)
+            return;
     }
-    tally found = no_rays;
-    if (b->quality == 0) {
-        found = integrate(b, t->sample, 1, 1);
+    uint32_t ray_count = faint || survival < 1 || b->quality == 0 ? 1 : 2;
+    tally found =
+        integrate(b, b->range.first + t.local, ray_count, (faint ? t.strength : 1) / survival);
+    b->hidden_run = found.most_passed > 0 ? 0 : b->hidden_run + 1;
+    /* The cache's one ray is nearly always right, and its shadows need no smoothing. */
+    if (!faint && b->quality == 0)
         found.sum.noise = sp_v3_splat(0);
-    } else {
-        found = integrate(b, t->sample, 2, 1);
-    }
-    sp_estimate_add(&parts[SP_LIGHT_DIRECT], &found.sum, 1);
+    /* A faint lamp's noise comes from the choice of lamps, and hides its shadows. */
+    sp_estimate_add(&b->light[t.local].parts[faint ? SP_LIGHT_INDIRECT : SP_LIGHT_DIRECT],
+                    &found.sum, 1);
 }
 
 static void add_light(block *b, const sp_sort_pair *order, size_t count)
 {
     b->source = &b->samples->tracer->punctual.list.items[order->key];
     b->cache = (sp_shadow_cache){0};
+    b->hidden_run = 0;
     b->sampler = sp_sampler_seeded(sp_seed(SP_SEED_PUNCTUAL, b->range.first, order->key));
     uint16_t majors[SP_SAMPLE_BLOCK];
     bool uneven[SP_SAMPLE_BLOCK];
     uint32_t major_count = 0;
     for (size_t i = 0; i < count; i++) {
-        const task *t = &b->tasks.items[order[i].value];
-        if (t->weight > 1 || t->share * (float)b->quality < MINOR_SHARE) {
+        task t = unpack_task(order[i].value);
+        if (t.strength > 1 || t.strength * (float)b->quality < MINOR_SHARE) {
             add_faint_or_minor(b, t);
             continue;
         }
-        uint32_t local = t->sample - b->range.first;
-        b->shares[local] = t->share;
+        uint32_t local = t.local;
+        b->shares[local] = t.strength;
         uneven[major_count] = needs_refining(b, local);
+        b->hidden_run = sp_luminance(b->found[local].color) > 0 ? 0 : b->hidden_run;
         majors[major_count++] = (uint16_t)local;
     }
     for (uint32_t i = 0; i < major_count; i++)
