@@ -96,14 +96,16 @@ static inline flow_origin origin_in_cell(const sp_portal_flow *flow, const sp_vi
     return origin;
 }
 
-/* Reads a portal or a content in one of the two forms: the one that is not NULL. */
-SP_INLINE void spans_to_box(const flow_origin *origin, const sp_disk_vis_entry *packed,
-                            const sp_disk_vis_box *wide, float spans[3][2])
+/* `record` is an sp_disk_vis_entry, or in the wide form a record that starts with its box. */
+SP_INLINE void spans_to_box(const flow_origin *origin, bool is_packed, const void *record,
+                            float spans[3][2])
 {
+    const sp_disk_vis_entry *packed = record;
+    const sp_disk_vis_box *wide = record;
     SP_UNROLL
     for (int i = 0; i < 3; i++) {
-        spans[i][0] = origin->eye[i] - (float)(packed ? packed->low[i] : wide->low[i]);
-        spans[i][1] = (float)(packed ? packed->high[i] : wide->high[i]) - origin->eye[i];
+        spans[i][0] = origin->eye[i] - (float)(is_packed ? packed->low[i] : wide->low[i]);
+        spans[i][1] = (float)(is_packed ? packed->high[i] : wide->high[i]) - origin->eye[i];
     }
 }
 
@@ -176,7 +178,7 @@ static void follow_portals(flow_run *run, const sp_vis_cell *cell, sp_window win
         const sp_disk_vis_entry *packed = is_packed ? &SP_ARRAY(pack, VIS_PACKED_PORTALS)[i] : NULL;
         const sp_disk_vis_portal *wide = is_packed ? NULL : &SP_ARRAY(pack, VIS_PORTALS)[i];
         float spans[3][2];
-        spans_to_box(&origin, packed, is_packed ? NULL : &wide->bounds, spans);
+        spans_to_box(&origin, is_packed, is_packed ? (const void *)packed : wide, spans);
         uint32_t value = is_packed ? sp_vis_entry_value(packed) : wide->target;
         if (limited && is_beyond_limit(flow, spans, origin.steps))
             continue;
@@ -218,7 +220,7 @@ static void mark_contents(const flow_run *run, const sp_vis_cell *cell, sp_windo
         if (item >= item_count || sp_bit_test(items, item))
             continue;
         float spans[3][2];
-        spans_to_box(&origin, packed, is_packed ? NULL : &wide->bounds, spans);
+        spans_to_box(&origin, is_packed, is_packed ? (const void *)packed : wide, spans);
         if (!sp_window_is_empty(window_cut(&run->frame, spans, window)))
             sp_bit_set(items, item);
     }
