@@ -18,6 +18,8 @@
 #define FAINT_SHARE 1.5f
 #define MINOR_SHARE 6.0f
 
+#define SYSTEMATIC_NOISE 0.7f
+
 /* After this many texels in a row at which a lamp was hidden, it plays Russian roulette, with a
  * survivor standing for up to a minor share. */
 #define HIDDEN_RUN 6u
@@ -300,9 +302,17 @@ static void add_faint_or_minor(block *b, task t)
     /* The cache's one ray is nearly always right, and its shadows need no smoothing. */
     if (!faint && b->quality == 0)
         found.sum.noise = sp_v3_splat(0);
-    /* A faint lamp's noise comes from the choice of lamps, and hides its shadows. */
-    sp_estimate_add(&b->light[t.local].parts[faint ? SP_LIGHT_INDIRECT : SP_LIGHT_DIRECT],
-                    &found.sum, 1);
+    /* Faint lamps are picked systematically, which makes less noise than their halves show. */
+    if (faint)
+        found.sum.noise = sp_v3_scale(found.sum.noise, SYSTEMATIC_NOISE);
+    /* That noise hides their shadows, so they join the indirect part. A minor lamp passes from one
+     * part to the other gradually, since a step in both would not survive their two filters. */
+    float direct = b->quality == 0 ? 1
+                                   : (t.strength * (float)b->quality - FAINT_SHARE) /
+                                         (MINOR_SHARE - FAINT_SHARE);
+    direct = faint ? 0 : sp_clamp(direct, 0, 1);
+    sp_estimate_add(&b->light[t.local].parts[SP_LIGHT_DIRECT], &found.sum, direct);
+    sp_estimate_add(&b->light[t.local].parts[SP_LIGHT_INDIRECT], &found.sum, 1 - direct);
 }
 
 static void add_light(block *b, const sp_sort_pair *order, size_t count)

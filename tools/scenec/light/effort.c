@@ -16,6 +16,10 @@
 /* With fewer paths than this, the denoiser cannot tell their noise from detail. */
 #define USABLE_PATHS 8u
 
+/* Saving paths in a small bake gains no time worth having, so every bake takes as many as this many
+ * hard texels would. */
+#define SMALL_SCENE 8000.0f
+
 /* A path's variance is taken to be at least this share of the indirect light squared. */
 #define PRIOR_VARIANCE 0.5f
 
@@ -54,9 +58,10 @@ static uint32_t paths_to_judge(const sp_texel_sample *sample, bool doubtful, uin
     return sp_max_u32(SP_ENCLOSURE_PATHS, doubtful ? quality / 4 : 0);
 }
 
-sp_effort sp_effort_for(const sp_texel_sample *sample, const sp_forecast *forecast, float typical,
-                        uint32_t quality)
+sp_effort sp_effort_for(const sp_texel_sample *sample, const sp_forecast *forecast,
+                        const sp_effort_scale *bake)
 {
+    uint32_t quality = bake->quality;
     float scale = (float)quality;
     bool hidden = forecast->openness < HIDDEN_OPENNESS;
     if (sample->flags & SP_SAMPLE_BURIED)
@@ -64,7 +69,7 @@ sp_effort sp_effort_for(const sp_texel_sample *sample, const sp_forecast *foreca
     if (hidden && forecast->brightness == 0)
         return (sp_effort){0, sp_even_count(0, paths_to_judge(sample, false, quality), 0), 2};
 
-    float brightness = forecast->brightness + DARK_SHARE * typical + FLT_MIN;
+    float brightness = forecast->brightness + DARK_SHARE * bake->typical + FLT_MIN;
     float left = forecast->roughness + MIN_ROUGHNESS;
     float prior = PRIOR_VARIANCE * forecast->indirect * forecast->indirect;
     float path_deviation = sqrtf((forecast->path_variance + prior) * left) / brightness;
@@ -72,8 +77,10 @@ sp_effort sp_effort_for(const sp_texel_sample *sample, const sp_forecast *foreca
         sqrtf(forecast->emitter_square * (forecast->roughness + MIN_EMITTER_ROUGHNESS)) /
         brightness;
     uint32_t most = (uint32_t)(scale * (hidden ? MAX_HIDDEN_SAMPLES : MAX_SAMPLES));
+    float affordable = sp_min(SMALL_SCENE / (float)bake->sample_count, 1);
     uint32_t least =
-        sp_max_u32(sp_max_u32((uint32_t)(scale * MIN_PATHS), sp_min_u32(quality / 4, USABLE_PATHS)),
+        sp_max_u32(sp_max_u32((uint32_t)(scale * sp_max(MIN_PATHS, affordable)),
+                              sp_min_u32(quality / 4, USABLE_PATHS)),
                    paths_to_judge(sample, forecast->openness < DOUBTFUL_OPENNESS, quality));
     return (sp_effort){brightness,
                        sp_even_count(scale * PATH_GAIN * sp_power_3_4(path_deviation), least, most),

@@ -33,9 +33,15 @@ typedef struct sp_forecast {
 /* The *quality* for the setting `samples`: about the rays that a hard texel takes. */
 uint32_t sp_quality_of(uint32_t samples);
 
-/* `typical` is the scene's typical lux. */
-sp_effort sp_effort_for(const sp_texel_sample *sample, const sp_forecast *forecast, float typical,
-                        uint32_t quality);
+/* What holds for a whole bake. */
+typedef struct sp_effort_scale {
+    uint32_t quality;
+    float typical; /* lux */
+    size_t sample_count;
+} sp_effort_scale;
+
+sp_effort sp_effort_for(const sp_texel_sample *sample, const sp_forecast *forecast,
+                        const sp_effort_scale *bake);
 
 /* An even number near `wanted` that is at least 2. `least` wins over `most`. */
 uint32_t sp_even_count(float wanted, uint32_t least, uint32_t most);

@@ -173,11 +173,11 @@ static void gather_block(void *context, size_t block, sp_worker *worker)
                 light = sp_v3_mul(light, b->cache->entries[transfers[k].entry].irradiance);
             sum.color = sp_v3_add_scaled(sum.color, light, 1 / count);
             sum.noise = sp_v3_add_scaled(sum.noise, light, sp_half_sign(k) / count);
-            squares += sp_luminance(light) * sp_luminance(light);
+            squares += sp_luminance(sp_v3_mul(light, light));
         }
-        float mean = sp_luminance(sum.color);
+        float mean_square = sp_luminance(sp_v3_mul(sum.color, sum.color));
         b->statistics[i].values[PATH_VARIANCE] =
-            sp_max(squares - count * mean * mean, 0) / (count - 1);
+            sp_max(squares - count * mean_square, 0) / (count - 1);
         sp_estimate_add(&sum, &b->faint[i], 1);
         b->parts[SP_LIGHT_INDIRECT][i] = sum;
     }
@@ -237,7 +237,7 @@ static void plan_efforts(sp_build *build, builder *b)
     if (cache->rules.bounces > 0)
         gather(build, b);
     sp_blur(build, cache->samples, POOL_LEVELS, b->statistics);
-    float typical = typical_brightness(b);
+    sp_effort_scale scale = {cache->quality, typical_brightness(b), count};
     for (uint32_t i = 0; i < count; i++) {
         const float *pooled = b->statistics[i].values;
         sp_forecast forecast = {.brightness = sp_luminance(cache->entries[i].irradiance),
@@ -246,8 +246,7 @@ static void plan_efforts(sp_build *build, builder *b)
                                 .emitter_square = pooled[EMITTER_SQUARE],
                                 .openness = pooled[OPENNESS],
                                 .roughness = pooled[ROUGHNESS]};
-        cache->efforts[i] =
-            sp_effort_for(&cache->samples->list.items[i], &forecast, typical, cache->quality);
+        cache->efforts[i] = sp_effort_for(&cache->samples->list.items[i], &forecast, &scale);
     }
 }
 
