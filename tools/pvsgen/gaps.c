@@ -185,7 +185,7 @@ static float end_of_stretch(sp_vec3 start, sp_vec3 end, float share)
     for (int axis = 0; axis < 3; axis++) {
         float span = sp_v3_axis(end, axis) - sp_v3_axis(start, axis);
         float at = sp_v3_axis(start, axis) + share * span;
-        at -= (float)((int)at / SP_TILE_SIDE * SP_TILE_SIDE);
+        at -= (float)((int)at - (int)at % SP_TILE_SIDE);
         for (size_t i = 0; i < SP_LENGTH(planes); i++) {
             float step = span > 0 ? planes[i] - at : at - planes[i];
             if (step > least_step && step < fabsf(span))

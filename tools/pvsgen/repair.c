@@ -69,7 +69,8 @@ static bool widen_portals_on_path(sp_repairs *r, const sp_waypoint *waypoints, u
         float low[3], high[3];
         sp_v3_store(low, passage.low);
         sp_v3_store(high, passage.high);
-        low[step->heading / 2] = high[step->heading / 2] = (float)step->point[step->heading / 2];
+        int axis = step->heading / 2;
+        low[axis] = high[axis] = (float)step->point[axis];
         join_cells(r, from.cell, to.cell, (sp_box){sp_v3_load(low), sp_v3_load(high)});
     }
     return true;
