@@ -8,8 +8,11 @@
 #include "tools/common/base/jobs.h"
 #include "tools/scenec/bvh/tree.h"
 
-#define FEW_TRIANGLES 2u     /* too few to gain by a split, if they fit a leaf */
 #define JOB_REFERENCES 8192u /* a node with no more is finished by one job, within the cache */
+
+/* A reference or a node is large if its area is more than this share of the price of a reference.
+ * Few rays enter a smaller one, so it is not worth the builder's time to refine. */
+#define LARGE_SHARE 0.5f
 
 /* ---- Object splits ---- */
 
@@ -143,20 +146,23 @@ static void partition(const sp_bvh_input *input, sp_bvh_node *node, const center
     memcpy(counts, split.counts, sizeof split.counts);
 }
 
-/* A run's claim to the room for new references. Large ones are likeliest to be cut. */
-static float claim_to_spare(const sp_bvh_reference *references, uint32_t count)
+/* A node's claim to the room for new references, which only its large ones give it. */
+static float claim_to_spare(const sp_bvh_node *node)
 {
     float claim = 0;
-    for (uint32_t i = 0; i < count && count > SP_DISK_BVH_WIDTH; i++)
-        claim += sqrtf(sp_bvh_box_area(sp_bvh_reference_box(&references[i])));
+    for (uint32_t i = 0; i < node->count && node->count > SP_DISK_BVH_WIDTH; i++) {
+        float area = sp_bvh_box_area(sp_bvh_reference_box(&node->references[i]));
+        if (area > LARGE_SHARE * node->split_price)
+            claim += sqrtf(area);
+    }
     return claim;
 }
 
 /* Shares out the room that is left, and moves the second child's run up to give the first its. */
 static void share_spare(sp_bvh_node children[2], uint32_t spare)
 {
-    double first = claim_to_spare(children[0].references, children[0].count);
-    double second = claim_to_spare(children[1].references, children[1].count);
+    double first = claim_to_spare(&children[0]);
+    double second = claim_to_spare(&children[1]);
     if (first + second == 0)
         return;
     children[0].spare = (uint32_t)(spare * (first / (first + second)));
@@ -172,7 +178,8 @@ static bool split_node(const sp_bvh_input *input, sp_bvh_node *node, sp_bvh_node
 {
     center_grid grid = lay_out_bins(node);
     uint32_t words[SP_DISK_SBVH_LEAF_WORDS];
-    if (node->count == 1 || (!node->of_instances && node->count <= FEW_TRIANGLES &&
+    uint32_t too_few = sp_bvh_box_area(node->bounds) > LARGE_SHARE * node->split_price ? 2 : 5;
+    if (node->count == 1 || (!node->of_instances && node->count <= too_few &&
                              sp_bvh_encode_leaf(input, node->references, node->count, words)))
         return false;
     uint32_t counts[2];
