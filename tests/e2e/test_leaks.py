@@ -34,10 +34,11 @@ def square(half, count=9):
 
 
 class Leaks(ProgramTest):
-    def bake(self, objects, **light):
+    def bake(self, objects, rules=(), **light):
         painted = {name: shape if isinstance(shape, tuple) else (shape, "grey") for name, shape in objects.items()}
         light = {"samples": 16, "bounces": 0, "sky": [SKY] * 3, "probe_budget": 64, **light}
-        self.compile({"inputs": [write_obj("model.obj", painted, PAINTS)], "light": light}, "--no-vis", "--no-lod")
+        scene = {"inputs": [write_obj("model.obj", painted, PAINTS)], "rules": list(rules), "light": light}
+        self.compile(scene, "--no-vis", "--no-lod")
 
     def light(self, points, normal=UP, height=0.002):
         """As a share of the open sky's."""
@@ -76,6 +77,17 @@ class Leaks(ProgramTest):
         self.bake({"Ground": floor(70), "Houses": np.concatenate([hut(10, 3, 0.2) + place for place in places])},
                   texels_per_metre=0.07)
         self.assertGreater(self.light(np.array(places) + (10, 0, 0)).min(), 0.5)
+
+    def test_a_two_sided_solid_has_no_halo(self):
+        # Its many narrow sides are too short to be cut under, and a beam passes through it.
+        side = quad((-0.1, -0.1, 2), (0.1, -0.1, 2), (0.1, 3, 2), (-0.1, 3, 2))
+        ribs = [turned(np.concatenate([side, box((0.07, -0.1, 1.98), (0.12, 3, 2.01))]), degrees)
+                for degrees in np.arange(64) * 360 / 64]
+        tower = np.concatenate([*ribs, box((-3, 3, -3), (3, 3.1, 3)), box((-2.5, 1, -0.6), (2.5, 1.5, 0.6))])
+        self.bake({"Ground": floor(5), "Tower": tower}, [{"node": "Tower", "two_sided": True}],
+                  texels_per_metre=3, samples=64)
+        foot = np.concatenate([turned([(0, 0, 2.03)], degrees) for degrees in range(0, 360, 7)])
+        self.assertGreater(self.light(foot).min(), 0.15)
 
     def test_a_cartoon_outline_does_not_black_out_its_model(self):
         model = box((-1, -1, -1), (1, 1, 1))

@@ -5,6 +5,9 @@
 
 #define RAY_COUNT 16u
 
+/* Solids overlap, so a point inside one may see the fronts of others with many of its rays. */
+#define MIN_SHELL_BACKS 6u
+
 /* `seen` counts the hits of all the rays by class. */
 static bool shows_a_solid(const uint32_t seen[SP_HIT_CLASS_COUNT])
 {
@@ -37,7 +40,7 @@ sp_backface_view sp_backface_test(const sp_tracer *tracer, sp_vec3 eye, sp_vec3 
         if (half == 0 && seen[SP_SEES_BACK] >= RAY_COUNT / 2 - 1)
             return (sp_backface_view){2 * seen[SP_SEES_BACK], true, true};
     }
-    return (sp_backface_view){seen[SP_SEES_BACK], any_back_count + 1 >= RAY_COUNT,
+    return (sp_backface_view){seen[SP_SEES_BACK], any_back_count >= MIN_SHELL_BACKS,
                               shows_a_solid(seen)};
 }
 

@@ -7,7 +7,7 @@
 /* What a few rays over the hemisphere meet. */
 typedef struct sp_backface_view {
     uint32_t back_count; /* of one-sided faces, out of 16 */
-    bool in_shell;       /* it sees nothing but backs, though they may be drawn */
+    bool in_shell;       /* it sees many backs, counting those of two-sided faces */
     bool buried;         /* it lies in a solid */
 } sp_backface_view;
 

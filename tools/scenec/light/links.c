@@ -90,6 +90,19 @@ static bool is_cut_off(const sp_texel_samples *samples, uint32_t x, size_t row)
     return false;
 }
 
+/* Whether it is cut off, or lies next to one that is: a lookup also blends diagonal neighbours. */
+static bool is_near_a_cut(const sp_texel_samples *samples, uint32_t x, size_t row)
+{
+    const uint32_t xs[4] = {x + 1, x, x - 1, x};
+    const size_t rows[4] = {row, row + 1, row, row - 1};
+    for (uint32_t side = 0; side < 4; side++) {
+        if (sample_beside(samples, x, row, side) != SP_NONE &&
+            is_cut_off(samples, xs[side], rows[side]))
+            return true;
+    }
+    return is_cut_off(samples, x, row);
+}
+
 /* A sample too deep in a solid to find a way out may still border on one that has left. Its
  * darkness must not pass for that of a room behind a thin wall. Nor may the inside of a two-sided
  * rock, or a house that is smaller than a texel, black out the ground around it. */
@@ -102,7 +115,8 @@ static void mark_hidden_row(void *context, size_t row, sp_worker *worker)
         if (index == SP_NONE)
             continue;
         sp_texel_sample *sample = &samples->list.items[index];
-        if ((sample->flags & (SP_SAMPLE_VERTEX | SP_SAMPLE_BURIED)) || !is_cut_off(samples, x, row))
+        if ((sample->flags & (SP_SAMPLE_VERTEX | SP_SAMPLE_BURIED)) ||
+            !is_near_a_cut(samples, x, row))
             continue;
         sp_vec3 eye = sp_sample_eye(sample);
         sp_backface_view view = {0};

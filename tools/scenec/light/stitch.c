@@ -28,6 +28,9 @@
 /* Sides that differ by more than this factor are in different light, and are left alone. */
 #define MAX_CONTRAST 6.0f
 
+/* Of a pair's total of 2. Texels of less weight could close a step only by becoming specks. */
+#define MIN_FREE_WEIGHT 0.9f
+
 /* Two lookups. The second's weights are negative, so that the weighted sum is the step. */
 typedef struct pair {
     uint32_t samples[8];
@@ -186,11 +189,13 @@ static void relax(pair *p, sp_estimate *light, const float *yields)
 {
     sp_vec3 step = {0};
     float give = 0;
+    float free_weight = 0;
     for (int i = 0; i < 8; i++) {
         step = sp_v3_add_scaled(step, light[p->samples[i]].color, p->weights[i]);
         give += p->weights[i] * p->weights[i] * yields[p->samples[i]];
+        free_weight += yields[p->samples[i]] > 0 ? fabsf(p->weights[i]) : 0;
     }
-    if (give <= FLT_MIN)
+    if (give <= FLT_MIN || free_weight < MIN_FREE_WEIGHT)
         return;
     sp_vec3 change =
         sp_v3_scale(sp_v3_add_scaled(step, p->pull, -SLACK * give), 1 / (give * (1 + SLACK)));
