@@ -81,9 +81,8 @@ class Leaks(ProgramTest):
     def test_a_two_sided_solid_has_no_halo(self):
         # Its many narrow sides are too short to be cut under, and a beam passes through it.
         side = quad((-0.1, -0.1, 2), (0.1, -0.1, 2), (0.1, 3, 2), (-0.1, 3, 2))
-        ribs = [turned(np.concatenate([side, box((0.07, -0.1, 1.98), (0.12, 3, 2.01))]), degrees)
-                for degrees in np.arange(64) * 360 / 64]
-        tower = np.concatenate([*ribs, box((-3, 3, -3), (3, 3.1, 3)), box((-2.5, 1, -0.6), (2.5, 1.5, 0.6))])
+        staves = [turned(side, degrees) for degrees in np.arange(64) * 360 / 64]
+        tower = np.concatenate([*staves, box((-3, 3, -3), (3, 3.1, 3)), box((-2.5, 1, -0.6), (2.5, 1.5, 0.6))])
         self.bake({"Ground": floor(5), "Tower": tower}, [{"node": "Tower", "two_sided": True}],
                   texels_per_metre=3, samples=64)
         foot = np.concatenate([turned([(0, 0, 2.03)], degrees) for degrees in range(0, 360, 7)])

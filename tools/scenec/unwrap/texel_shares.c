@@ -1,6 +1,7 @@
 /* Says which nodes took the lightmap's texels, by the area of their triangles in the atlas. */
 #include "tools/scenec/unwrap/unwrap.h"
 
+#include "tools/common/base/dedupe.h"
 #include "tools/common/base/text.h"
 #include "tools/common/geometry/footprint.h"
 #include "tools/scenec/unwrap/density.h"
@@ -49,6 +50,16 @@ void sp_report_texel_shares(sp_build *build, const sp_welded *welded, const sp_m
     sp_arena *scratch = &build->scratch;
     sp_arena_mark mark = sp_arena_save(scratch);
     double *texels = texels_of_nodes(scratch, welded, &pack);
+    /* Copies of a prop often have one name, which is stored once. They count together. */
+    uint32_t *names = SP_NEW(scratch, uint32_t, SP_COUNT(&pack, NODES));
+    for (uint32_t i = 0; i < SP_COUNT(&pack, NODES); i++)
+        names[i] = SP_ARRAY(&pack, NODES)[i].name;
+    sp_deduped named = SP_DEDUPE(scratch, names, SP_COUNT(&pack, NODES));
+    for (uint32_t i = 0; i < SP_COUNT(&pack, NODES); i++) {
+        double own = texels[i];
+        texels[i] = 0;
+        texels[named.firsts[named.numbers[i]]] += own;
+    }
     double total = 0;
     uint32_t lit_count = 0;
     for (uint32_t i = 0; i < SP_COUNT(&pack, NODES); i++) {
