@@ -76,7 +76,7 @@ static void write_leaf(bvh_encoder *encoder, const sp_bvh_node *leaf, uint32_t p
             SP_ARRAY(pack, MESHES)[SP_ARRAY(pack, INSTANCES)[leaf->references->index].mesh].flags;
         return;
     }
-    uint32_t words[SP_DISK_SBVH_LEAF_WORDS];
+    uint32_t words[SP_DISK_SBVH_LEAF_WORDS] = {0};
     uint32_t word_count = sp_bvh_encode_leaf(input, leaf->references, leaf->count, words);
     *link = SP_DISK_BVH_LEAF | (uint32_t)encoder->leaf_words.count;
     memcpy(SP_EXTEND(encoder->scratch, encoder->leaf_words, word_count), words,
