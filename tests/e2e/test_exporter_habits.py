@@ -6,7 +6,7 @@ import struct
 import numpy as np
 
 from gltf_files import Document, ImportTest, png, write
-from support import box
+from support import box, quad, write_obj
 from test_collada import polygon
 
 SQUARE = [(0, 0), (1, 0), (1, 1), (0, 1)]
@@ -127,3 +127,13 @@ class Cards(ImportTest):
         crate = "".join(f"v {x} {y} {z}\nvt {x} {y}\n" for x, y, z in box((0, 0, 0), (1, 1, 1)).reshape(-1, 3))
         crate += "".join(f"f {i}/{i} {i + 1}/{i + 1} {i + 2}/{i + 2}\n" for i in range(1, 36, 3))
         self.assertEqual(self.outcome(self.LEAF, crate)[0], "opaque")
+
+
+class Scans(ImportTest):
+    def test_a_small_dense_relief_gets_texels_in_keeping_with_its_triangles(self):
+        def at(i, j):
+            return i / 2000, 2e-4 * np.sin(i / 2) * np.sin(j / 2), j / 2000
+
+        relief = np.concatenate([quad(at(i, j), at(i, j + 1), at(i + 1, j + 1), at(i + 1, j)) for i, j in np.ndindex(80, 80)])
+        said = self.call("scenec", write_obj("a.obj", {"Coin": relief}), "-o", "a.spk", "--preset", "draft", "--no-vis", "--no-lod")
+        self.assertGreater(float(re.search(r"([\d.e+]+) texels a metre", said.stderr)[1]), 1500)

@@ -14,6 +14,11 @@
 
 #define MAX_ROUNDS 6
 
+/* A scan's shape shows only through its light. So however small it is, it gets a texel for each
+ * vertex, up to this share of the budget: that of a scene of 50 square metres. */
+#define TEXELS_PER_TRIANGLE 0.5
+#define MAX_DETAIL_SHARE 0.015
+
 typedef struct mesh_plan {
     sp_face_adjacency faces;
     sp_charts charts;
@@ -307,6 +312,17 @@ static void size_terrain(unwrapper *u, const sp_model *model)
     u->terrain = (sp_chart_image){.width = light->width, .height = light->height};
 }
 
+static float density_for_detail(const sp_welded *welded, double area, double budget)
+{
+    double texels = 0;
+    for (const sp_welded_mesh *mesh = welded->meshes; mesh < welded->meshes + welded->mesh_count;
+         mesh++)
+        for (uint32_t i = 0; i < mesh->triangle_count; i++)
+            texels +=
+                TEXELS_PER_TRIANGLE * sp_wants_lightmap(&welded->traits[mesh->triangles[i].traits]);
+    return (float)sqrt(fmin(texels, MAX_DETAIL_SHARE * budget) * SP_EXPECTED_COVERAGE / area);
+}
+
 static sp_result unwrap_meshes(unwrapper *u, const sp_light_settings *settings, sp_model *model)
 {
     sp_build *build = u->build;
@@ -324,7 +340,9 @@ static sp_result unwrap_meshes(unwrapper *u, const sp_light_settings *settings, 
     if (area > 0 && settings->texels_per_metre == SP_AUTO) {
         double terrain_texels = (double)u->terrain.width * u->terrain.height;
         budget = settings->texel_budget;
-        u->density = sp_automatic_density(settings, area, fmax(budget - terrain_texels, 1));
+        double spare = fmax(budget - terrain_texels, 1);
+        u->density = sp_max(sp_automatic_density(settings, area, spare),
+                            density_for_detail(u->welded, area, spare));
     }
     if (area * u->density * u->density > SP_MAX_TEXELS)
         return refuse_size(u, area * u->density * u->density);
