@@ -8,7 +8,7 @@ typedef struct sp_probe_set {
     const sp_disk_probe_lattice *lattice; /* NULL if there are no probes */
     const uint64_t *keys;
     uint32_t count; /* that have both a key and a record */
-    /* One of these two is NULL. */
+    bool is_packed; /* which of these two holds them */
     const sp_disk_packed_probe *packed;
     const sp_disk_probe *wide;
 } sp_probe_set;
@@ -17,11 +17,17 @@ static inline sp_probe_set sp_probe_set_of(const sp_pack *pack)
 {
     if (SP_COUNT(pack, PACKED_PROBES) > 0)
         return (sp_probe_set){
-            SP_AT(pack, PACKED_PROBE_LATTICE, 0), SP_ARRAY(pack, PACKED_PROBE_KEYS),
+            SP_AT(pack, PACKED_PROBE_LATTICE, 0),
+            SP_ARRAY(pack, PACKED_PROBE_KEYS),
             sp_min_u32(SP_COUNT(pack, PACKED_PROBE_KEYS), SP_COUNT(pack, PACKED_PROBES)),
-            SP_ARRAY(pack, PACKED_PROBES), NULL};
-    return (sp_probe_set){SP_AT(pack, PROBE_LATTICE, 0), SP_ARRAY(pack, PROBE_KEYS),
-                          sp_min_u32(SP_COUNT(pack, PROBE_KEYS), SP_COUNT(pack, PROBES)), NULL,
+            true,
+            SP_ARRAY(pack, PACKED_PROBES),
+            SP_ARRAY(pack, PROBES)};
+    return (sp_probe_set){SP_AT(pack, PROBE_LATTICE, 0),
+                          SP_ARRAY(pack, PROBE_KEYS),
+                          sp_min_u32(SP_COUNT(pack, PROBE_KEYS), SP_COUNT(pack, PROBES)),
+                          false,
+                          SP_ARRAY(pack, PACKED_PROBES),
                           SP_ARRAY(pack, PROBES)};
 }
 

@@ -50,14 +50,14 @@ uint32_t sp_probe_count(const sp_pack *pack)
 /* These three take an index below set->count, whose key has a level in range. */
 static bool probe_is_buried(const sp_probe_set *set, uint32_t index)
 {
-    return set->packed ? set->packed[index].offset[0] == SP_DISK_PROBE_NOWHERE
-                       : (set->wide[index].flags & SP_DISK_PROBE_BURIED) != 0;
+    return set->is_packed ? set->packed[index].offset[0] == SP_DISK_PROBE_NOWHERE
+                          : (set->wide[index].flags & SP_DISK_PROBE_BURIED) != 0;
 }
 
 static sp_vec3 probe_position(const sp_probe_set *set, uint32_t index)
 {
     static const int16_t unmoved[3] = {0};
-    if (!set->packed)
+    if (!set->is_packed)
         return sp_v3_load(set->wide[index].position);
     return sp_probe_position(set->lattice, set->keys[index],
                              probe_is_buried(set, index) ? unmoved : set->packed[index].offset);
@@ -66,7 +66,7 @@ static sp_vec3 probe_position(const sp_probe_set *set, uint32_t index)
 static void add_probe_light(sp_harmonics *sum, const sp_probe_set *set, uint32_t index,
                             float weight)
 {
-    if (!set->packed) {
+    if (!set->is_packed) {
         sp_harmonics_add(sum, &set->wide[index].light, weight);
         return;
     }
@@ -132,7 +132,7 @@ static bool probe_in_sight(const probe_blend *blend, uint32_t probe)
 /* The mean of its green. */
 static float probe_brightness(const sp_probe_set *set, uint32_t index)
 {
-    return set->packed
+    return set->is_packed
                ? sp_probe_mean_load(set->packed[index].mean[1])
                : (float)set->wide[index].light.coefficients[0][1] * set->wide[index].light.scale;
 }

@@ -225,10 +225,10 @@ static capture measure_capture(const survey *s)
 {
     float size = sp_v3_largest(sp_box_extent(s->bounds));
     float housing = sp_min(HOUSING_METRES, HOUSING_SHARE * size);
-    sp_ray rays[RAY_COUNT];
+    sp_ray rays[RAY_COUNT] = {0};
     sp_sampler sampler = sp_sampler_seeded(0);
-    for (; sampler.index < RAY_COUNT; sampler.index++)
-        rays[sampler.index] = emit(s, &sampler, 0x1p-18f * size);
+    for (uint32_t i = 0; i < RAY_COUNT; i++, sampler.index++)
+        rays[i] = emit(s, &sampler, 0x1p-18f * size);
     for (const placed_part *part = s->parts.items; part < s->parts.items + s->parts.count; part++) {
         if ((part->flags & SP_DISK_TRAIT_SHADOW) &&
             material_of(s->source, part->mesh)->alpha != SP_DISK_ALPHA_BLEND)
@@ -237,8 +237,10 @@ static capture measure_capture(const survey *s)
     float landed = 0;
     float lost = 0;
     for (uint32_t i = 0; i < RAY_COUNT; i++) {
-        lost += rays[i].max_distance == INFINITY;
-        landed += rays[i].max_distance < INFINITY && rays[i].max_distance > housing;
+        if (rays[i].max_distance == INFINITY)
+            lost++;
+        else if (rays[i].max_distance > housing)
+            landed++;
     }
     return (capture){landed / RAY_COUNT, lost / sp_max(landed + lost, 1)};
 }

@@ -17,7 +17,7 @@
 
 /* Rays for each texel. However few the texels, there are about MIN_TOTAL_RAYS in all. */
 #define MAX_RAYS 6u
-#define MIN_TOTAL_RAYS 150000u
+#define MIN_TOTAL_RAYS 150000.0f
 
 /* In steps. A sample whose jitter was cut below this has something standing within its texel. */
 #define UNHINDERED_JITTER 0.69f
@@ -255,7 +255,7 @@ static void plan_efforts(sp_build *build, builder *b)
 static uint32_t rays_for(size_t sample_count, uint32_t quality)
 {
     float wanted = sp_min(sqrtf((float)quality) / 3, MAX_RAYS);
-    return sp_even_count(sp_max(wanted, (float)(MIN_TOTAL_RAYS / sample_count)), 2, quality);
+    return sp_even_count(sp_max(wanted, MIN_TOTAL_RAYS / (float)sample_count), 2, quality);
 }
 
 void sp_irradiance_cache_build(sp_build *build, sp_arena *arena, const sp_texel_samples *samples,
