@@ -77,6 +77,23 @@ static void add_walls_and_roof(sheet_mesh *mesh)
         roof[i] = sp_v3(i < 2 ? 0 : HALL_SIDE, HALL_HEIGHT, i % 2 ? HALL_SIDE : 0);
 }
 
+/* The mean of the faces round each vertex. Without normals, glTF would make every face flat. */
+static const sp_vec3 *smooth_normals(const sheet_mesh *mesh)
+{
+    sp_vec3 *normals = SP_NEW(mesh->arena, sp_vec3, mesh->positions.count);
+    const sp_vec3 *positions = mesh->positions.items;
+    for (size_t i = 0; i < mesh->indices.count; i += 3) {
+        const uint32_t *at = mesh->indices.items + i;
+        sp_vec3 cross = sp_v3_cross(sp_v3_sub(positions[at[1]], positions[at[0]]),
+                                    sp_v3_sub(positions[at[2]], positions[at[0]]));
+        for (int corner = 0; corner < 3; corner++)
+            normals[at[corner]] = sp_v3_add(normals[at[corner]], cross);
+    }
+    for (size_t i = 0; i < mesh->positions.count; i++)
+        normals[i] = sp_v3_normalize(normals[i]);
+    return normals;
+}
+
 static void write_glb(const sheet_mesh *mesh, FILE *stream)
 {
     sp_box box = sp_box_empty();
@@ -88,17 +105,21 @@ static void write_glb(const sheet_mesh *mesh, FILE *stream)
         mesh->arena,
         "{\"asset\":{\"version\":\"2.0\"},\"scene\":0,\"scenes\":[{\"nodes\":[0]}],"
         "\"nodes\":[{\"name\":\"Hall\",\"mesh\":0}],"
-        "\"meshes\":[{\"primitives\":[{\"attributes\":{\"POSITION\":0},\"indices\":1}]}],"
+        "\"meshes\":[{\"primitives\":[{\"attributes\":{\"POSITION\":0,\"NORMAL\":2},\"indices\":1}]"
+        "}],"
         "\"accessors\":[{\"bufferView\":0,\"componentType\":5126,\"count\":%zu,\"type\":\"VEC3\","
         "\"min\":[%.9g,%.9g,%.9g],\"max\":[%.9g,%.9g,%.9g]},"
-        "{\"bufferView\":1,\"componentType\":5125,\"count\":%zu,\"type\":\"SCALAR\"}],"
+        "{\"bufferView\":1,\"componentType\":5125,\"count\":%zu,\"type\":\"SCALAR\"},"
+        "{\"bufferView\":2,\"componentType\":5126,\"count\":%zu,\"type\":\"VEC3\"}],"
         "\"bufferViews\":[{\"buffer\":0,\"byteLength\":%zu},"
+        "{\"buffer\":0,\"byteOffset\":%zu,\"byteLength\":%zu},"
         "{\"buffer\":0,\"byteOffset\":%zu,\"byteLength\":%zu}],"
         "\"buffers\":[{\"byteLength\":%zu}]}   ",
         mesh->positions.count, box.low.x, box.low.y, box.low.z, box.high.x, box.high.y, box.high.z,
-        mesh->indices.count, position_size, position_size, index_size, position_size + index_size);
+        mesh->indices.count, mesh->positions.count, position_size, position_size, index_size,
+        position_size + index_size, position_size, 2 * position_size + index_size);
     uint32_t json_size = (uint32_t)strlen(json) / 4 * 4; /* the spaces pad it */
-    uint32_t data_size = (uint32_t)(position_size + index_size);
+    uint32_t data_size = (uint32_t)(2 * position_size + index_size);
     const uint32_t head[5] = {0x46546C67, 2, 28 + json_size + data_size, json_size, 0x4E4F534A};
     const uint32_t data_head[2] = {data_size, 0x004E4942};
     fwrite(head, sizeof head, 1, stream);
@@ -106,6 +127,7 @@ static void write_glb(const sheet_mesh *mesh, FILE *stream)
     fwrite(data_head, sizeof data_head, 1, stream);
     fwrite(mesh->positions.items, position_size, 1, stream);
     fwrite(mesh->indices.items, index_size, 1, stream);
+    fwrite(smooth_normals(mesh), position_size, 1, stream);
 }
 
 const char *bench_generate(bench *self, uint32_t triangle_count)
