@@ -53,6 +53,12 @@ class Leaks(ProgramTest):
                 self.assertLess(self.light(turned(square(side / 2 - wall - 0.003), degrees)).max(), 0.002)
                 self.assertGreater(self.light(turned(square(side / 2 + 0.003), degrees)).min(), 0.3)
 
+    def test_details_that_fill_the_budget_leave_texels_for_the_rest(self):
+        specks = np.array([[(x, 0, z), (x, 0, z + 0.01), (x + 0.01, 0, z)] for x, z in np.ndindex(45, 45)]) * 20 + (50, 0, 0)
+        specks[:, 1:] = specks[:, :1] + (specks[:, 1:] - specks[:, :1]) / 100
+        self.bake({"Ground": floor(5), "Specks": specks}, texel_budget=1024, samples=1)
+        self.assertGreater(self.facts("scene.spk")["lightmap"]["texels_per_metre"], 0.3)
+
     def test_the_sky_under_a_floor_stays_out_of_its_grooves(self):
         # The planks have no underside, and the walls reach through them.
         profile = [(x + dx, y) for x in np.arange(-2, 2.1, 0.5) for dx, y in ((-0.025, 0), (0, -0.025), (0.025, 0))]

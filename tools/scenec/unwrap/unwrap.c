@@ -1,7 +1,7 @@
 /* Chooses the density and lays out the atlas.
  *
  * Each mesh is charted once, at the size of its middle instance. A mesh other than the merged one
- * is arranged on a atlas of its own, and each instance takes a copy of that atlas, enlarged by a
+ * is arranged on an atlas of its own, and each instance takes a copy of that atlas, enlarged by a
  * whole number if the instance is larger. Those copies and the merged mesh's charts then share the
  * pages with one rectangle for the terrain. An automatic density that overspends is lowered and the
  * layout is made again. */
@@ -13,6 +13,10 @@
 #include "tools/scenec/unwrap/layout.h"
 
 #define MAX_ROUNDS 6
+
+/* Details that are lit by vertex cost a texel each at any density. If they alone fill the budget,
+ * the charts still get this share of it, since starving them would save next to nothing. */
+#define MIN_CHART_SHARE 0.25
 
 /* A scan's shape shows only through its light. So however small it is, it gets a texel for each
  * vertex, up to this share of the budget: that of a scene of 50 square metres. */
@@ -192,16 +196,18 @@ static sp_result fit_atlas(unwrapper *u, double budget)
         double texels =
             sp_estimate_chart_packing(merged->layout.images.items, merged->layout.images.count,
                                       merged->layout.vertex_texel_count);
-        if (budget == 0 || texels <= budget || round == MAX_ROUNDS) {
+        double limit =
+            fmax(budget, (double)merged->layout.vertex_texel_count + MIN_CHART_SHARE * budget);
+        if (budget == 0 || texels <= limit || round == MAX_ROUNDS) {
             if (texels > SP_MAX_TEXELS)
                 return refuse_size(u, texels);
             merged->atlas = pack_layout(&u->build->scratch, &merged->layout);
             texels = texels_of(merged->atlas);
-            if (budget == 0 || texels <= budget || round == MAX_ROUNDS)
+            if (budget == 0 || texels <= limit || round == MAX_ROUNDS)
                 return SP_DONE;
         }
         /* Padding does not shrink with the square of the density, so go a little further. */
-        u->density *= (float)fmax(0.97 * (sqrt(budget / texels) + budget / texels) / 2, 0.5);
+        u->density *= (float)fmax(0.97 * (sqrt(limit / texels) + limit / texels) / 2, 0.5);
     }
 }
 
