@@ -39,9 +39,8 @@ typedef struct prober {
 /* Finds a clear place for the probe, at or near `*position`. */
 static bool find_open_air(const sp_tracer *tracer, float spacing, sp_vec3 *position)
 {
-    const sp_vec3 all_round = {0};
     float clearance = CLEARANCE * spacing;
-    bool buried = sp_is_buried(tracer, *position, all_round);
+    bool buried = sp_is_buried(tracer, *position);
     sp_hit hit;
     if (sp_closest_point(tracer->pack, *position, buried ? MAX_MOVE * spacing : clearance,
                          &tracer->solids, &hit) != SP_OK ||
@@ -58,7 +57,7 @@ static bool find_open_air(const sp_tracer *tracer, float spacing, sp_vec3 *posit
     sp_hit ahead = sp_find_solid(tracer, start, direction, 2 * clearance);
     sp_vec3 moved = sp_v3_add_scaled(start, direction,
                                      ahead.triangle == SP_NONE ? clearance : ahead.distance / 2);
-    if (sp_is_buried(tracer, moved, all_round))
+    if (sp_is_buried(tracer, moved))
         return !buried;
     *position = moved;
     return true;

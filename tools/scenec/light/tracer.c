@@ -51,18 +51,15 @@ sp_hit_class sp_classify_hit(const sp_tracer *tracer, const sp_hit *hit, sp_vec3
     return hit->back ? SP_SEES_NEAR_BACK : SP_SEES_NEAR;
 }
 
-bool sp_is_buried(const sp_tracer *tracer, sp_vec3 point, sp_vec3 normal)
+bool sp_is_buried(const sp_tracer *tracer, sp_vec3 point)
 {
     /* Behind a lone one-sided wall half the rays meet backs, so a solid must show far fewer of
      * anything else. */
     const uint32_t ray_count = 16;
     const uint32_t quarter = ray_count / 4;
-    bool all_round = sp_v3_equal(normal, sp_v3_splat(0));
-    sp_frame frame = sp_frame_around(normal);
     uint32_t seen[SP_HIT_CLASS_COUNT] = {0};
     for (uint32_t i = 0; i < ray_count; i++) {
-        sp_vec2 choice = sp_fibonacci_point(i, ray_count);
-        sp_vec3 direction = all_round ? sp_on_sphere(choice) : sp_on_hemisphere(&frame, choice);
+        sp_vec3 direction = sp_on_sphere(sp_fibonacci_point(i, ray_count));
         sp_hit hit = sp_find_solid(tracer, point, direction, INFINITY);
         seen[sp_classify_hit(tracer, &hit, direction)]++;
         if (seen[SP_SEES_OPEN] + seen[SP_SEES_NEAR] > quarter)

@@ -43,9 +43,8 @@ sp_hit sp_find_solid(const sp_tracer *tracer, sp_vec3 origin, sp_vec3 direction,
 /* Whether nothing opaque lies between two points. */
 bool sp_is_in_sight(const sp_tracer *tracer, sp_vec3 from, sp_vec3 to);
 
-/* Whether a point is inside a solid, judged by what it sees around `normal`, or all around if that
- * is zero. Meshes need not be closed. */
-bool sp_is_buried(const sp_tracer *tracer, sp_vec3 point, sp_vec3 normal);
+/* Whether a point is inside a solid, judged by what it sees. Meshes need not be closed. */
+bool sp_is_buried(const sp_tracer *tracer, sp_vec3 point);
 
 #define SP_SHADOW_CACHE_SIZE 4u
 
