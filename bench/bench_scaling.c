@@ -1,4 +1,5 @@
-/* How a whole compile of the generated hall grows with its triangles, its lamps and its texels. */
+/* How a lit compile of the generated hall grows with its triangles, its lamps and its texels.
+ * Visibility and most probes are left out, as their steady cost would hide the growth. */
 #include "bench/harness.h"
 #include "tools/common/base/text.h"
 
@@ -14,7 +15,8 @@ static const char *flags_for(bench *self, hall_size size)
 {
     sp_text flags = {0};
     sp_text_format(&self->arena, &flags,
-                   "--preset draft --set light.texels_per_metre=%g --set light.lights=[",
+                   "--preset draft --no-vis --set light.probe_budget=64 "
+                   "--set light.texels_per_metre=%g --set light.lights=[",
                    size.texels_per_metre);
     self->random = 0;
     for (uint32_t i = 0; i < size.lamp_count; i++) {
