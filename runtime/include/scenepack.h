@@ -27,7 +27,7 @@
 extern "C" {
 #endif
 
-#define SP_VERSION "1.0.0"
+#define SP_VERSION "1.1.0"
 
 #ifndef SP_API
 #if defined(__GNUC__) && !defined(_WIN32)
