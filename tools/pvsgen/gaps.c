@@ -223,7 +223,7 @@ static void search_rim(const gap_finder *g, const sp_rim *rim, sp_worker *worker
 static findings *start_job(const gap_finder *g, size_t index, sp_worker *worker)
 {
     g->found[index].repairs =
-        (sp_repairs){.reader = {g->graph}, .arena = &worker->results, .door = SP_NONE};
+        (sp_repairs){.reader.graph = g->graph, .arena = &worker->results, .door = SP_NONE};
     return &g->found[index];
 }
 
