@@ -27,11 +27,18 @@
 
 #define ROUGH_QUALITY 64u
 
+/* Noisy light comes from rare bright paths, so its noise is itself poorly known, and detail that is
+ * kept by mistake shows as specks. Between these shares of noise, taken over FIRMNESS_LEVELS of
+ * blur, the filter goes from its gentle strength to its firm one. */
+#define GENTLE_NOISE 0.06f
+#define FIRM_NOISE 0.095f
+#define FIRMNESS_LEVELS 3u
+
 typedef struct strength {
-    uint32_t level_count;  /* it reaches 2^level_count - 1 links */
     float tolerance;       /* a neighbour this many standard deviations away counts for nothing */
     float distrust;        /* detail is kept from this many times the energy of its noise */
     float detail_variance; /* the least share of the variance that is taken to be in the detail */
+    float steepness; /* from 0 for Wiener's rule to 1 for its cube, which spares strong detail */
 } strength;
 
 typedef struct filter {
@@ -45,7 +52,8 @@ typedef struct filter {
     const sp_estimate *from;
     sp_estimate *to;
     sp_estimate *kept; /* the sum of the detail that has been put back */
-    strength by;
+    strength gentle, firm;
+    const float *firmness; /* for each sample, from 0 to 1; NULL is 0 for all */
     const float *clearances;
     sp_vec3 *normals;
 } filter;
@@ -171,11 +179,41 @@ static void measure_variance(void *context, size_t block, sp_worker *worker)
     }
 }
 
-/* Tukey's biweight, which comes to an end. */
-static float edge_weight(const filter *f, sp_vec3 difference, float variance)
+static const float *measure_firmness(sp_build *build, const sp_texel_samples *samples,
+                                     const sp_estimate *light)
 {
-    float weight = sp_max(
-        1 - energy(difference) / (f->by.tolerance * f->by.tolerance * variance + FLT_MIN), 0);
+    size_t count = samples->list.count;
+    float *firmness = SP_NEW(&build->scratch, float, count);
+    sp_arena_mark mark = sp_arena_save(&build->scratch);
+    sp_channels *energies = SP_NEW(&build->scratch, sp_channels, count);
+    for (size_t i = 0; i < count; i++)
+        energies[i] = (sp_channels){{energy(light[i].noise), energy(light[i].color)}};
+    sp_blur(build, samples, FIRMNESS_LEVELS, energies);
+    for (size_t i = 0; i < count; i++) {
+        float noise = sqrtf(energies[i].values[0] / (energies[i].values[1] + FLT_MIN));
+        firmness[i] = sp_clamp((noise - GENTLE_NOISE) / (FIRM_NOISE - GENTLE_NOISE), 0, 1);
+    }
+    sp_arena_rewind(&build->scratch, mark);
+    return firmness;
+}
+
+static strength strength_at(const filter *f, uint32_t sample)
+{
+    if (!f->firmness)
+        return f->gentle;
+    float t = f->firmness[sample];
+    strength a = f->gentle;
+    strength b = f->firm;
+    return (strength){a.tolerance + t * (b.tolerance - a.tolerance),
+                      a.distrust + t * (b.distrust - a.distrust),
+                      a.detail_variance + t * (b.detail_variance - a.detail_variance),
+                      a.steepness + t * (b.steepness - a.steepness)};
+}
+
+/* Tukey's biweight, which comes to an end. */
+static float edge_weight(float tolerance, sp_vec3 difference, float variance)
+{
+    float weight = sp_max(1 - energy(difference) / (tolerance * tolerance * variance + FLT_MIN), 0);
     return weight * weight;
 }
 
@@ -200,6 +238,7 @@ static void blend_block(void *context, size_t block, sp_worker *worker)
     for (uint32_t i = range.first; i < range.end; i++) {
         const sp_estimate *own = &f->from[i];
         float variance = f->channels[i].values[VARIANCE];
+        float tolerance = strength_at(f, i).tolerance;
         const sp_estimate *sides[2];
         float variances[2];
         float shapes[2];
@@ -211,13 +250,13 @@ static void blend_block(void *context, size_t block, sp_worker *worker)
         }
         /* Both neighbours count if their mean does, which lets a steep, even slope be smoothed. */
         sp_vec3 mean = sp_v3_lerp(sides[0]->color, sides[1]->color, 0.5f);
-        float both = edge_weight(f, sp_v3_sub(own->color, mean),
+        float both = edge_weight(tolerance, sp_v3_sub(own->color, mean),
                                  variance + (variances[0] + variances[1]) / 4);
         sp_estimate sum = {0};
         float left = 1;
         for (uint32_t k = 0; k < 2; k++) {
-            float alone =
-                edge_weight(f, sp_v3_sub(own->color, sides[k]->color), variance + variances[k]);
+            float alone = edge_weight(tolerance, sp_v3_sub(own->color, sides[k]->color),
+                                      variance + variances[k]);
             float weight = sp_max(alone, both) * shapes[k] / 4;
             sp_estimate_add(&sum, sides[k], weight);
             left -= weight;
@@ -239,7 +278,7 @@ static void measure_detail(void *context, size_t block, sp_worker *worker)
             1 / (energy(f->to[i].color) + energy(f->from[i].color) + values[VARIANCE] + FLT_MIN);
         values[DETAIL] = energy(sp_v3_sub(f->from[i].color, f->to[i].color)) * scale;
         values[DETAIL_NOISE] = sp_max(energy(sp_v3_sub(f->from[i].noise, f->to[i].noise)),
-                                      f->by.detail_variance * values[VARIANCE]) *
+                                      strength_at(f, i).detail_variance * values[VARIANCE]) *
                                scale;
     }
 }
@@ -251,7 +290,9 @@ static void keep_detail(void *context, size_t block, sp_worker *worker)
     sp_interval range = sp_samples_block(f->samples, block);
     for (uint32_t i = range.first; i < range.end; i++) {
         const float *values = f->channels[i].values;
-        float share = 1 - f->by.distrust * values[DETAIL_NOISE] / (values[DETAIL] + FLT_MIN);
+        strength by = strength_at(f, i);
+        float doubt = sp_min(by.distrust * values[DETAIL_NOISE] / (values[DETAIL] + FLT_MIN), 1);
+        float share = 1 - doubt * (1 - by.steepness * (1 - doubt * doubt));
         if (share > 0) {
             sp_estimate detail = f->from[i];
             sp_estimate_add(&detail, &f->to[i], -1);
@@ -269,14 +310,14 @@ static bool has_noise(const sp_estimate *light, size_t count)
     return false;
 }
 
-/* A rough bake knows its noise roughly too, and specks would be worse there than blur. */
-static strength strength_for(int part, uint32_t quality)
-{
-    static const strength strengths[2][SP_LIGHT_PARTS] = {
-        {[SP_LIGHT_DIRECT] = {3, 3, 1.1f, 0}, [SP_LIGHT_INDIRECT] = {4, 4, 1.1f, 0}},
-        {[SP_LIGHT_DIRECT] = {3, 3, 2, 0.1f}, [SP_LIGHT_INDIRECT] = {4, 9, 3, 0.3f}}};
-    return strengths[quality < ROUGH_QUALITY][part];
-}
+/* A rough bake knows all its noise roughly, and specks would be worse there than blur. */
+static const struct {
+    uint32_t level_count; /* it reaches 2^level_count - 1 links */
+    strength gentle, rough;
+} parts[SP_LIGHT_PARTS] = {[SP_LIGHT_DIRECT] = {3, {3, 1.1f, 0, 0}, {3, 2, 0.1f, 0}},
+                           [SP_LIGHT_INDIRECT] = {4, {4, 1.1f, 0, 0}, {9, 3, 0.3f, 0}}};
+
+static const strength firm_indirect = {9, 4, 0.15f, 1};
 
 void sp_denoise(sp_build *build, const sp_texel_samples *samples, const float *clearances, int part,
                 uint32_t quality, sp_estimate *light)
@@ -287,6 +328,7 @@ void sp_denoise(sp_build *build, const sp_texel_samples *samples, const float *c
     sp_arena *scratch = &build->scratch;
     sp_arena_mark mark = sp_arena_save(scratch);
     sp_links *spare_links = SP_NEW(scratch, sp_links, 2 * count);
+    bool is_rough = quality < ROUGH_QUALITY;
     sp_estimate *fine = light;
     sp_estimate *between = SP_NEW(scratch, sp_estimate, count);
     sp_estimate *coarse = SP_NEW(scratch, sp_estimate, count);
@@ -296,12 +338,15 @@ void sp_denoise(sp_build *build, const sp_texel_samples *samples, const float *c
                 .channels = SP_NEW(scratch, sp_channels, count),
                 .spare_channels = SP_NEW(scratch, sp_channels, count),
                 .kept = SP_NEW(scratch, sp_estimate, count),
-                .by = strength_for(part, quality),
+                .gentle = is_rough ? parts[part].rough : parts[part].gentle,
+                .firm = firm_indirect,
                 .clearances = clearances,
                 .normals = SP_NEW(scratch, sp_vec3, count)};
+    if (part == SP_LIGHT_INDIRECT && !is_rough)
+        f.firmness = measure_firmness(build, samples, light);
     for (size_t i = 0; i < count; i++)
         f.normals[i] = samples->list.items[i].normal;
-    for (uint32_t level = 0; level < f.by.level_count; level++) {
+    for (uint32_t level = 0; level < parts[part].level_count; level++) {
         if (level > 0)
             next_level(&f, spare_links);
         f.from = fine;
