@@ -40,6 +40,20 @@ def ball(radius: float, rings: int = 24) -> Floats:
     return lathe([(radius * round(np.sin(a), 9), radius * (1 - np.cos(a))) for a in angles], 2 * rings)
 
 
+def normals(shape: Floats, smooth_angle: float = 40) -> Floats:
+    """For each corner, the mean of the faces at its position that turn less than that many degrees from its own."""
+    faces = np.cross(shape[:, 1] - shape[:, 0], shape[:, 2] - shape[:, 0]).repeat(3, axis=0)
+    faces /= np.linalg.norm(faces, axis=1, keepdims=True).clip(1e-30)
+    _, positions = np.unique(shape.reshape(-1, 3).round(6) + 0.0, axis=0, return_inverse=True)
+    sums = np.zeros_like(faces)
+    for position in range(positions.max() + 1):
+        corners = np.flatnonzero(positions == position)
+        sums[corners] = (faces[corners] @ faces[corners].T > np.cos(np.radians(smooth_angle))) @ faces[corners]
+    sums[~sums.any(axis=1)] = (0, 1, 0)  # a triangle with no area
+    unit: Floats = sums / np.linalg.norm(sums, axis=1, keepdims=True)
+    return unit.reshape(shape.shape)
+
+
 def noise(size: int, roughness: float, seed: int, stretch: float = 1) -> Floats:
     """A square of fractal values from 0 to 1 that tiles. `stretch` draws it out along its rows."""
     waves = np.fft.fftfreq(size, 1) * size
@@ -75,7 +89,7 @@ def write_sky(path: Path, zenith: ArrayLike, horizon: ArrayLike, cloud: ArrayLik
 
 
 class Model:
-    """A glTF file in the making. The compiler makes its normals."""
+    """A glTF file in the making."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -115,7 +129,7 @@ class Model:
         """Each part is a shape and its material. An image is projected along each face's main axis."""
         primitives = []
         for shape, material in parts:
-            attributes = {"POSITION": self.accessor(shape)}
+            attributes = {"POSITION": self.accessor(shape), "NORMAL": self.accessor(normals(shape))}
             if material in self.tiles:
                 facing = np.abs(np.cross(shape[:, 1] - shape[:, 0], shape[:, 2] - shape[:, 0])).argmax(axis=1)
                 flat = np.take_along_axis(shape, np.array([(2, 1), (0, 2), (0, 1)])[facing][:, None], axis=2)
