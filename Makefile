@@ -1,6 +1,6 @@
 # Builds the libraries into build/lib and the programs into build/bin. `make help` lists the rest.
 
-VERSION := $(shell sed -n 's/^.define SP_VERSION "\(.*\)"/\1/p' runtime/include/scenepack.h)
+VERSION := $(shell sed -n 's/^.define SP_VERSION "\(.*\)"/\1/p' runtime/include/scenepack/base.h)
 ABI     := $(firstword $(subst ., ,$(VERSION)))
 BUILD   ?= build
 CFLAGS  ?= -O2 -g1

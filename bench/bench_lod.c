@@ -1,6 +1,7 @@
 /* Levels of detail: their error and build time beside meshopt_simplify's, and the speed of vertex
  * splits. The peer gets the whole mesh, welded by position, with no attribute to hold it back. */
 #include "bench/harness.h"
+#include "scenepack/lod.h"
 #include "tools/lodgen/lod.h"
 #include "tools/lodgen/proximity.h"
 #include "tools/scenedump/detail.h"

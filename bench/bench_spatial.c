@@ -2,6 +2,8 @@
  * broad phase are. Ranges are checked against the BVH. */
 #include "bench/harness.h"
 #include "runtime/core/base/triangle.h"
+#include "scenepack/cull.h"
+#include "scenepack/spatial.h"
 
 #define VIEWS 200
 #define POINTS 2000

@@ -3,6 +3,7 @@
 #include "bench/harness.h"
 #include "tools/common/base/output.h"
 
+#include "scenepack/terrain.h"
 #include "tools/common/base/text.h"
 
 enum { SIDE = 4097, VIEW_COUNT = 200, RAY_COUNT = 200000, MAX_PATCHES = 1 << 16 };

@@ -3,6 +3,7 @@
 #define SP_BENCH_PEER_BASELINE_H
 
 #include "bench/harness.h"
+#include "scenepack/character.h"
 
 /* The calls that are compared, of either build. */
 typedef struct runtime_calls {

@@ -41,6 +41,9 @@ def main() -> None:
 
     body: list[str] = []
     pasted: set[Path] = set()
+    for name in arguments.keep:
+        # What a kept header includes comes with it.
+        list(expand(find(name, Path(".")), [], pasted))
     for path in arguments.files:
         if len(arguments.files) > 1:
             body += ["", f"/* ======== {path} ======== */", ""]

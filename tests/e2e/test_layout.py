@@ -6,9 +6,9 @@ from pathlib import PurePosixPath
 
 from support import ROOT
 
-PUBLIC = ("scenepack.h", "scenepack_gl.h")
+PUBLIC = ("scenepack.h", "scenepack/", "scenepack_gl.h")
 MATHS = "runtime/core/base/vec.h"
-CORE = ("formats/", "runtime/core/", "scenepack.h")
+CORE = ("formats/", "runtime/core/", "scenepack/")
 COMMON = (*CORE, "tools/common/")
 PIPELINE = "tools/scenec/pipeline/"
 STAGES = [folder for path in ROOT.glob("tools/scenec/*/") if (folder := f"{path.relative_to(ROOT)}/") != PIPELINE]
@@ -23,7 +23,7 @@ def common(*layers):
 ALLOWED = {
     "formats/": (),
     "runtime/include/": PUBLIC,
-    "runtime/core/base/": ("formats/", "scenepack.h"),
+    "runtime/core/base/": ("formats/", "scenepack/"),
     "runtime/core/": CORE,
     "runtime/gl/": (*PUBLIC, MATHS, "shaders/"),
     "tools/common/base/": CORE,

@@ -1,5 +1,6 @@
 /* See clutter.h. */
 #include "tests/support/clutter.h"
+#include "scenepack/state.h"
 
 #define LOOSE_TRIANGLES 300
 #define PROPS 60

@@ -5,6 +5,7 @@
 #ifndef TESTS_SUPPORT_JUMBLE_H
 #define TESTS_SUPPORT_JUMBLE_H
 
+#include "scenepack/collide.h"
 #include "tests/support/scene.h"
 
 typedef struct test_jumble {

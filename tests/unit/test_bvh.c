@@ -3,6 +3,7 @@
 #include "runtime/core/collide/query.h"
 #include "runtime/core/pack/verify.h"
 #include "runtime/core/scene/state.h"
+#include "scenepack/character.h"
 #include "tests/support/jumble.h"
 #include "tools/scenec/bvh/bvh.h"
 

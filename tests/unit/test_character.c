@@ -1,4 +1,6 @@
 /* The character, on small courses that run along x. Every tick is checked for speed and overlap. */
+#include "scenepack/character.h"
+#include "scenepack/state.h"
 #include "tests/support/scene.h"
 
 #define TICK (1.0f / 60)

@@ -1,4 +1,9 @@
 /* What the top of scenepack.h promises of every call: how memory and options are judged. */
+#include "scenepack/character.h"
+#include "scenepack/spatial.h"
+#include "scenepack/state.h"
+#include "scenepack/terrain.h"
+#include "scenepack/vis.h"
 #include "tests/support/scene.h"
 #include "tools/lodgen/lod.h"
 

@@ -1,6 +1,8 @@
 /* Culling: nothing visible is lost, batches are in order, and blended triangles go back to front.
  */
 #include "runtime/core/base/triangle.h"
+#include "scenepack/cull.h"
+#include "scenepack/state.h"
 #include "tests/support/clutter.h"
 #include "tests/support/levels.h"
 

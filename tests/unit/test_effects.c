@@ -1,6 +1,8 @@
 /* Fog and particles. */
 #include "tests/support/scene.h"
 
+#include "scenepack/effects.h"
+#include "scenepack/state.h"
 #include "tools/common/settings/scene_file.h"
 #include "tools/scenec/effects/effects.h"
 

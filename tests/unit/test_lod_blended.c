@@ -1,5 +1,6 @@
 /* Blended triangles: how far the BSP cuts them, and their order at coarse levels. */
 #include "runtime/core/pack/verify.h"
+#include "scenepack/cull.h"
 #include "tests/support/levels.h"
 
 #define LEAF_COUNT 2000u

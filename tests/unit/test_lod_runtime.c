@@ -1,4 +1,5 @@
 /* Choosing levels, holding a budget and replaying progressive meshes. */
+#include "scenepack/lod.h"
 #include "tests/support/levels.h"
 
 #include <stdlib.h>

@@ -1,5 +1,7 @@
 /* The LOD stage: what its levels keep of shape, seams, light and foliage. */
 #include "runtime/core/base/triangle.h"
+#include "scenepack/lod.h"
+#include "scenepack/nodes.h"
 #include "tests/support/levels.h"
 #include "tools/lodgen/collapse_log.h"
 #include "tools/lodgen/proximity.h"

@@ -1,4 +1,5 @@
 /* The visible error: what shows at any distance must not be in a level whose error is small. */
+#include "scenepack/lod.h"
 #include "tests/support/levels.h"
 
 #define LEVEL_COUNT 3u

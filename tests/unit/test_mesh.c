@@ -1,6 +1,8 @@
 /* The mesh stage: merging, welding, normals and tangents, chunks and clusters, and the graph. */
 #include "tests/support/scene.h"
 
+#include "scenepack/nodes.h"
+#include "scenepack/state.h"
 #include "tools/common/model/image.h"
 #include "tools/scenec/mesh/mesh.h"
 

@@ -1,5 +1,6 @@
 /* The conservative depth buffer, against exact rays. */
 #include "runtime/core/vis/occlusion.h"
+#include "scenepack/collide.h"
 #include "tests/support/scene.h"
 
 static sp_occlusion buffer;

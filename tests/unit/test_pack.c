@@ -1,5 +1,6 @@
 /* The container: opening, damage, growth of the format, and access by name. */
 #define _DEFAULT_SOURCE
+#include "scenepack/nodes.h"
 #include "tests/support/scene.h"
 
 #include <sys/mman.h>

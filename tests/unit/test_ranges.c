@@ -1,6 +1,9 @@
 /* The octree's ranges, mesh against mesh and the broad phase, against exhaustive search. */
 #include "runtime/core/base/triangle.h"
 #include "runtime/core/spatial/separating_axes.h"
+#include "scenepack/spatial.h"
+#include "scenepack/state.h"
+#include "scenepack/terrain.h"
 #include "tests/support/clutter.h"
 
 #define ROOM 20000

@@ -1,6 +1,7 @@
 /* Rays, against exhaustive search and across the vector paths. */
 #include "runtime/core/base/triangle.h"
 #include "runtime/core/scene/state.h"
+#include "scenepack/spatial.h"
 #include "tests/support/jumble.h"
 
 #define MAX_HITS 64

@@ -1,5 +1,7 @@
 /* Bounding volumes, closed meshes and convex stand-ins. */
 #include "runtime/core/base/triangle.h"
+#include "scenepack/spatial.h"
+#include "scenepack/state.h"
 #include "tests/support/clutter.h"
 #include "tools/scenec/spatial/convex.h"
 

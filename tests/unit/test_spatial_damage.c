@@ -1,5 +1,8 @@
 /* Culling, the state and the spatial queries end, and stay in bounds, whatever a pack's bytes. */
 #include "runtime/core/pack/verify.h"
+#include "scenepack/cull.h"
+#include "scenepack/spatial.h"
+#include "scenepack/state.h"
 #include "tests/support/clutter.h"
 
 #define ROOM 64

@@ -2,6 +2,7 @@
  * without, on a thicket of long triangles that overflows the mailbox. */
 #include "runtime/core/collide/repeats.h"
 #include "runtime/core/pack/verify.h"
+#include "scenepack/spatial.h"
 #include "tests/support/clutter.h"
 
 #include <stdlib.h>

@@ -1,5 +1,7 @@
 /* Moving nodes, switches and doors, and what queries then see. */
 #include "runtime/core/scene/state.h"
+#include "scenepack/collide.h"
+#include "scenepack/state.h"
 #include "tests/support/clutter.h"
 
 static const sp_box cube = {{-0.5f, -0.5f, -0.5f}, {0.5f, 0.5f, 0.5f}};

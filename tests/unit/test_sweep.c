@@ -1,5 +1,6 @@
 /* Sweeps and overlaps, against exhaustive search by other methods, and on floors and seams. */
 #include "runtime/core/base/triangle.h"
+#include "scenepack/state.h"
 #include "tests/support/jumble.h"
 
 #define MAX_CONTACTS 512

@@ -2,6 +2,7 @@
 #include "tests/support/scene.h"
 
 #include "runtime/core/terrain/terrain.h"
+#include "scenepack/terrain.h"
 #include "tools/scenec/terrain/quadtree.h"
 
 #include <stdlib.h>

@@ -2,6 +2,7 @@
 #include "tests/support/scene.h"
 
 #include "runtime/core/light/light.h"
+#include "scenepack/state.h"
 #include "tools/common/geometry/footprint.h"
 #include "tools/scenec/unwrap/chart_packing.h"
 

@@ -1,6 +1,7 @@
 /* Cells, portals and the PVS, against rays. */
 #include "runtime/core/vis/cells.h"
 #include "runtime/core/vis/vis.h"
+#include "scenepack/state.h"
 #include "tests/support/scene.h"
 #include "tools/pvsgen/check.h"
 #include "tools/pvsgen/viewpoints.h"

@@ -1,6 +1,8 @@
 /* With default settings, nothing is culled that shows through a gap of 5 mm. Each test makes one
  * kind of gap in the wall between two rooms, in many sizes and poses, and compares culling with
  * rays. */
+#include "scenepack/state.h"
+#include "scenepack/vis.h"
 #include "tests/support/scene.h"
 #include "tools/pvsgen/faces.h"
 #include "tools/pvsgen/vis.h"

@@ -7,6 +7,7 @@
 #include "tools/lodgen/contacts.h"
 
 #include "runtime/core/base/triangle.h"
+#include "scenepack/terrain.h"
 #include "tools/common/base/jobs.h"
 #include "tools/common/geometry/corners.h"
 #include "tools/lodgen/foliage.h"

@@ -4,6 +4,7 @@
 #include "tools/pvsgen/check.h"
 
 #include "runtime/core/vis/vis.h"
+#include "scenepack/terrain.h"
 #include "tools/pvsgen/graph.h"
 
 #define VIEW_SIDE 48 /* pixels */

@@ -2,6 +2,7 @@
 #ifndef SP_PVSGEN_CHECK_H
 #define SP_PVSGEN_CHECK_H
 
+#include "scenepack/vis.h"
 #include "tools/common/model/model.h"
 #include "tools/common/settings/settings.h"
 #include "tools/pvsgen/rims.h"

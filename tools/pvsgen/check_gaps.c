@@ -8,6 +8,7 @@
 
 #include "runtime/core/vis/cells.h"
 #include "runtime/core/vis/vis.h"
+#include "scenepack/terrain.h"
 #include "tools/pvsgen/rims.h"
 #include "tools/pvsgen/viewpoints.h"
 

@@ -4,6 +4,7 @@
 
 #include "runtime/core/base/vec.h"
 #include "runtime/core/pack/pack.h"
+#include "scenepack/collide.h"
 #include "tools/common/base/jobs.h"
 #include "tools/common/model/pvs_summary.h"
 

@@ -1,6 +1,7 @@
 /* Tells places for cameras from the insides of walls by which sides of faces random rays meet. */
 #include "tools/pvsgen/viewpoints.h"
 
+#include "scenepack/state.h"
 #include "tools/common/base/cdf.h"
 
 #define SURVEY_RAYS 20

@@ -3,6 +3,7 @@
 #ifndef SP_SCENEDUMP_DUMP_H
 #define SP_SCENEDUMP_DUMP_H
 
+#include "scenepack/terrain.h"
 #include "tools/common/base/encoding.h"
 #include "tools/common/base/json_out.h"
 #include "tools/common/model/model.h"

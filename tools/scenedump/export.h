@@ -2,6 +2,7 @@
 #ifndef SP_SCENEDUMP_EXPORT_H
 #define SP_SCENEDUMP_EXPORT_H
 
+#include "scenepack/material.h"
 #include "tools/common/model/image.h"
 #include "tools/scenedump/detail.h"
 #include "tools/scenedump/dump.h"

@@ -3,6 +3,7 @@
 #include "tools/scenedump/dump.h"
 
 #include "runtime/core/base/dvec3.h"
+#include "scenepack/state.h"
 #include "tools/common/base/text.h"
 
 sp_result sp_question_fail(sp_dump *dump, const char *format, ...)

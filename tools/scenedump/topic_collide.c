@@ -1,6 +1,8 @@
 /* The BVH's statistics, and the questions `ray`, `closest`, `sweep` and `walk`. */
 #include "runtime/core/collide/bvh.h"
 #include "runtime/core/collide/query.h"
+#include "scenepack/character.h"
+#include "scenepack/material.h"
 #include "tools/scenedump/dump.h"
 
 #define TICKS_A_SECOND 60

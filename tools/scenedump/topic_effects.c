@@ -1,4 +1,5 @@
 /* What scenedump says about the fog and the emitters. */
+#include "scenepack/effects.h"
 #include "tools/scenedump/dump.h"
 
 static const char *const fog_names[] = {"none", "linear", "exponential", "height"};

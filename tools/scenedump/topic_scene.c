@@ -2,6 +2,7 @@
 #include "tools/scenedump/dump.h"
 
 #include "runtime/core/base/vec.h"
+#include "scenepack/material.h"
 #include "tools/common/base/text.h"
 
 static const char *const format_names[] = {"reference", "rgba8", "bc1", "bc3", "bc5"};

@@ -1,5 +1,6 @@
 /* Statistics of the octree, the solids and the sorted trees; the questions `inside` and `near`. */
 #include "runtime/core/base/vec.h"
+#include "scenepack/spatial.h"
 #include "tools/scenedump/dump.h"
 
 /* ---- Statistics ---- */

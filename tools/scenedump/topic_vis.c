@@ -1,6 +1,7 @@
 /* What scenedump says about the visibility data, and its `visible` question. */
 #include "runtime/core/base/vec.h"
 #include "runtime/core/scene/state.h"
+#include "scenepack/vis.h"
 #include "tools/common/base/text.h"
 #include "tools/common/model/pvs_summary.h"
 #include "tools/scenedump/dump.h"

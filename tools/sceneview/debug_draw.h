@@ -2,7 +2,7 @@
 #ifndef SP_SCENEVIEW_DEBUG_DRAW_H
 #define SP_SCENEVIEW_DEBUG_DRAW_H
 
-#include "scenepack.h"
+#include "scenepack/base.h"
 #include "tools/common/base/arena.h"
 
 #include <glad/gl.h>

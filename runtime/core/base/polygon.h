@@ -3,6 +3,7 @@
 #define SP_CORE_POLYGON_H
 
 #include "runtime/core/base/vec.h"
+#include "scenepack/cull.h"
 
 /* Enough for a quadrilateral and six planes. */
 #define SP_POLYGON_CAPACITY 10

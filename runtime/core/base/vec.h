@@ -5,7 +5,7 @@
 #define SP_CORE_VEC_H
 
 #include "formats/spk.h"
-#include "scenepack.h"
+#include "scenepack/base.h"
 
 #include <float.h>
 #include <math.h>

@@ -6,6 +6,7 @@
  * step height. In the air, it slides sideways and then falls. Sliding only ever removes part of the
  * wanted move, so the character never gains speed; and settling goes straight down, so it does not
  * creep on a slope. */
+#include "scenepack/character.h"
 #include "runtime/core/base/argument_checks.h"
 #include "runtime/core/collide/traversal.h"
 

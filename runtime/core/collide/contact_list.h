@@ -4,6 +4,7 @@
 #define SP_CORE_CONTACT_LIST_H
 
 #include "runtime/core/base/vec.h"
+#include "scenepack/collide.h"
 
 /* Set the first two fields, and leave the rest zero. */
 typedef struct sp_contact_list {

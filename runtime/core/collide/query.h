@@ -5,6 +5,7 @@
 #include "runtime/core/base/vec.h"
 #include "runtime/core/pack/pack.h"
 #include "runtime/core/terrain/terrain.h"
+#include "scenepack/collide.h"
 
 /* The sections that a ray, a sweep or a traversal reads, for a stage's list. Full hits also point
  * into STRINGS. */

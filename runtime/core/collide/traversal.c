@@ -5,6 +5,7 @@
 #include "runtime/core/collide/kernels.h"
 #include "runtime/core/collide/repeats.h"
 #include "runtime/core/scene/state.h"
+#include "scenepack/terrain.h"
 
 /* ---- The order of children ---- */
 

@@ -3,6 +3,7 @@
 #define SP_CORE_FRUSTUM_H
 
 #include "runtime/core/base/vec.h"
+#include "scenepack/cull.h"
 
 typedef struct sp_frustum {
     sp_vec3 eye;

@@ -1,5 +1,6 @@
 /* Makes views. */
 #include "runtime/core/base/vec.h"
+#include "scenepack/cull.h"
 
 #define VIEW_NEAR_DISTANCE 0.05f
 

@@ -1,6 +1,7 @@
 /* The atmosphere, and how much light its fog lets through. */
 #include "runtime/core/base/vec.h"
 #include "runtime/core/pack/pack.h"
+#include "scenepack/effects.h"
 
 /* exp() of this is far from overflow, and fog that dense is opaque anyway. */
 #define FOG_MAX_EXPONENT 60.0f

@@ -2,6 +2,8 @@
  * its random numbers are a hash of n and the emitter's seed; after that it is in free flight. */
 #include "runtime/core/base/vec.h"
 #include "runtime/core/pack/pack.h"
+#include "scenepack/effects.h"
+#include "scenepack/state.h"
 
 /* An emitter where its node now stands. */
 typedef struct particle_source {

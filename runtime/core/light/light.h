@@ -4,6 +4,7 @@
 
 #include "runtime/core/base/vec.h"
 #include "runtime/core/pack/pack.h"
+#include "scenepack/terrain.h"
 
 #define SP_HARMONIC_TERMS 9
 

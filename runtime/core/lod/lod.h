@@ -3,6 +3,7 @@
 #define SP_CORE_LOD_H
 
 #include "runtime/core/pack/pack.h"
+#include "scenepack/lod.h"
 
 /* The chain that a chunk of an instance uses, with its levels in range; or NULL if it has none. */
 const sp_disk_lod_chain *sp_lod_chain(const sp_pack *pack, uint32_t instance, uint32_t chunk);

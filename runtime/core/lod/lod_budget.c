@@ -6,6 +6,7 @@
  * that last overran for a while, twice as long each time that the same error overruns again, unless
  * a fall in cost shows that the scene has changed. */
 #include "runtime/core/base/vec.h"
+#include "scenepack/lod.h"
 
 /* The entries of private_state. */
 enum {

@@ -6,6 +6,7 @@
 #include "runtime/core/base/argument_checks.h"
 #include "runtime/core/base/vec.h"
 #include "runtime/core/pack/pack.h"
+#include "scenepack/lod.h"
 
 struct sp_progressive {
     const sp_pack *pack;

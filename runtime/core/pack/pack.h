@@ -7,7 +7,7 @@
 #define SP_CORE_PACK_H
 
 #include "formats/spk.h"
-#include "scenepack.h"
+#include "scenepack/geometry.h"
 
 #define SP_KIND_LIMIT 192u /* every kind that this runtime knows is below it */
 

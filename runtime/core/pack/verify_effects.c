@@ -1,5 +1,6 @@
 /* Verifies the fog and the emitters. */
 #include "runtime/core/pack/verify.h"
+#include "scenepack/effects.h"
 
 bool sp_verify_effects(const sp_pack *pack, sp_fault *fault)
 {

@@ -1,6 +1,8 @@
 /* Verifies the sections that every pack has. Where an accessor checks a record, it is called. */
 #include "runtime/core/base/vec.h"
 #include "runtime/core/pack/verify.h"
+#include "scenepack/material.h"
+#include "scenepack/nodes.h"
 
 static bool verify_streams(const sp_pack *pack, sp_geometry_set set, uint32_t kind, sp_fault *fault)
 {

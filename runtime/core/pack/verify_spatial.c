@@ -1,5 +1,6 @@
 /* Verifies the bounding volumes, the octrees and the BSP trees. */
 #include "runtime/core/pack/verify.h"
+#include "scenepack/spatial.h"
 
 static bool verify_objects(const sp_pack *pack, sp_fault *fault)
 {

@@ -4,6 +4,7 @@
 #define SP_CORE_BILLBOARD_H
 
 #include "runtime/core/pack/pack.h"
+#include "scenepack/cull.h"
 
 /* Gives the instance's transform in this view. Returns whether a billboard turned it. */
 bool sp_billboard_turn(const sp_pack *pack, const sp_state *state, const sp_disk_instance *instance,

@@ -2,6 +2,7 @@
  * in what it returns, so that a caller may loop over them without checks of its own. */
 #include "runtime/core/base/vec.h"
 #include "runtime/core/pack/pack.h"
+#include "scenepack/terrain.h"
 
 _Static_assert(sizeof(sp_light_vertex) == sizeof(sp_disk_light_vertex),
                "it is handed out as stored");

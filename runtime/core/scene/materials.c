@@ -1,5 +1,6 @@
 /* Typed access to materials and textures. */
 #include "runtime/core/pack/pack.h"
+#include "scenepack/material.h"
 
 #include <string.h>
 

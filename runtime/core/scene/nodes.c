@@ -1,4 +1,5 @@
 /* Typed access to nodes, their properties, lights and cameras, and look-up by name. */
+#include "scenepack/nodes.h"
 #include "runtime/core/base/vec.h"
 #include "runtime/core/pack/pack.h"
 

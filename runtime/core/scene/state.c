@@ -3,6 +3,7 @@
  * Nodes are in depth-first order, so an update is two sweeps over bit sets. The first goes up the
  * indices and places each changed subtree, parents before children. The second comes down them and
  * gathers bounds, children before parents, climbing only while a parent's bounds may differ. */
+#include "scenepack/state.h"
 #include "runtime/core/base/argument_checks.h"
 #include "runtime/core/scene/state_layout.h"
 

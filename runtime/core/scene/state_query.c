@@ -1,5 +1,6 @@
 /* Reads a state: poses, instances as they are now, and those that have moved. */
 #include "runtime/core/scene/state_layout.h"
+#include "scenepack/state.h"
 
 const sp_disk_instance *sp_state_instance(const sp_pack *pack, const sp_state *state,
                                           uint32_t instance)

@@ -1,6 +1,8 @@
 /* One triangle of the scene, by its identity, where a state has it. */
 #include "runtime/core/collide/query.h"
 #include "runtime/core/scene/state.h"
+#include "scenepack/spatial.h"
+#include "scenepack/terrain.h"
 
 static sp_status face_of_terrain(const sp_pack *pack, sp_face *face)
 {

@@ -5,6 +5,7 @@
  * once. */
 #include "runtime/core/base/argument_checks.h"
 #include "runtime/core/scene/lbvh.h"
+#include "scenepack/spatial.h"
 
 typedef struct broad_phase {
     sp_box *tree;

@@ -8,6 +8,8 @@
 #include "runtime/core/spatial/range.h"
 #include "runtime/core/spatial/separating_axes.h"
 #include "runtime/core/spatial/solid.h"
+#include "scenepack/spatial.h"
+#include "scenepack/terrain.h"
 
 /* A node's triangles where the state has them. */
 typedef struct placed_object {

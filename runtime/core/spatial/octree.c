@@ -3,6 +3,7 @@
 #include "runtime/core/spatial/octree.h"
 
 #include "runtime/core/base/vec.h"
+#include "scenepack/spatial.h"
 
 static const sp_disk_octree_entry *next_octree_entry(sp_octree_iterator *iterator)
 {

@@ -7,6 +7,8 @@
 #include "runtime/core/collide/traversal.h"
 #include "runtime/core/spatial/octree.h"
 #include "runtime/core/spatial/separating_axes.h"
+#include "scenepack/spatial.h"
+#include "scenepack/terrain.h"
 
 /* ---- The terrain ---- */
 

@@ -7,6 +7,7 @@
  */
 #include "runtime/core/base/triangle.h"
 #include "runtime/core/scene/state.h"
+#include "scenepack/spatial.h"
 
 /* Relative to the largest coordinate involved: a gap must be wider than rounding could make it. */
 #define VOLUME_SLACK (32 * FLT_EPSILON)

@@ -1,5 +1,6 @@
 /* Opens the heightfield, and says where its samples and cells are. */
 #include "runtime/core/terrain/terrain.h"
+#include "scenepack/terrain.h"
 
 void sp_heightfield_lay_out(uint32_t columns, uint32_t rows, sp_heightfield *field)
 {

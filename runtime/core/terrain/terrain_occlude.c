@@ -4,6 +4,7 @@
  * heights, lowered by its error. No part of it is then above the ground, so a line of sight that
  * reaches it from above has passed through the ground first. */
 #include "runtime/core/terrain/terrain.h"
+#include "scenepack/terrain.h"
 
 /* Squares each way from the eye's. A level's window reaches twice as far as that of the one below.
  */

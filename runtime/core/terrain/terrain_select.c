@@ -15,6 +15,7 @@
 #include "runtime/core/cull/frustum.h"
 #include "runtime/core/lod/lod.h"
 #include "runtime/core/terrain/terrain.h"
+#include "scenepack/terrain.h"
 
 /* A morph factor is rounded down to a whole number of these, which a patch interpolates exactly. */
 #define MORPH_STEPS 1024

@@ -1,5 +1,6 @@
 /* The public view of the cells and portals. */
 #include "runtime/core/vis/cells.h"
+#include "scenepack/vis.h"
 
 sp_status sp_vis_get_info(const sp_pack *pack, sp_vis_info *info)
 {

@@ -3,6 +3,7 @@
  * A leaf of the tree is a single tile whose points are labelled with their cells, or a cube of any
  * size that is all one cell. */
 #include "runtime/core/vis/cells.h"
+#include "scenepack/collide.h"
 
 /* A cube of the tree, in lattice points. */
 typedef struct lattice_cube {

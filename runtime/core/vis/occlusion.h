@@ -5,6 +5,7 @@
 #define SP_CORE_OCCLUSION_H
 
 #include "runtime/core/base/vec.h"
+#include "scenepack/cull.h"
 
 #define SP_OCCLUSION_WIDTH 128
 #define SP_OCCLUSION_HEIGHT 64

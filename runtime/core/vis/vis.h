@@ -8,6 +8,7 @@
 
 #include "runtime/core/pack/pack.h"
 #include "runtime/core/vis/occlusion.h"
+#include "scenepack/vis.h"
 
 typedef struct sp_portal_flow sp_portal_flow;
 

@@ -1,6 +1,7 @@
 /* Builds and prints JSON, with cJSON. */
 #include "tools/common/base/json_out.h"
 
+#include "scenepack/nodes.h"
 #include "tools/common/base/encoding.h"
 #include "tools/common/base/library_memory.h"
 

@@ -2,7 +2,7 @@
 #ifndef SP_COMMON_JSON_OUT_H
 #define SP_COMMON_JSON_OUT_H
 
-#include "scenepack.h"
+#include "scenepack/pack.h"
 #include "tools/common/base/arena.h"
 
 #include <cjson/cJSON.h>

@@ -1,7 +1,7 @@
 /* A hash table from strings to numbers: linear probing, never more than half full. */
 #include "tools/common/base/string_map.h"
 
-#include "scenepack.h"
+#include "scenepack/base.h"
 
 #include <string.h>
 #include <xxhash.h>

@@ -3,7 +3,7 @@
  * This is the part of each main that the programs have in common, so it may print and exit. */
 #include "tools/common/cli/command.h"
 
-#include "scenepack.h"
+#include "scenepack/base.h"
 #include "tools/common/base/encoding.h"
 #include "tools/common/base/library_memory.h"
 #include "tools/common/base/output.h"

@@ -1,7 +1,7 @@
 /* Describes a program from its table of flags, so no description can fall behind the parser. */
 #include "tools/common/cli/command_help.h"
 
-#include "scenepack.h"
+#include "scenepack/base.h"
 #include "tools/common/base/text.h"
 
 #include <string.h>

@@ -6,7 +6,7 @@
 #define SP_COMMON_SOURCE_H
 
 #include "formats/spk.h"
-#include "scenepack.h"
+#include "scenepack/base.h"
 #include "tools/common/base/build.h"
 
 /* A transform in doubles, so that a scene far from the origin keeps its detail. */

@@ -1,6 +1,7 @@
 /* Checks the settings of fog and emitters against each other and the scene, and stores them. */
 #include "tools/scenec/effects/effects.h"
 
+#include "scenepack/nodes.h"
 #include "tools/common/base/text.h"
 
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef SP_LIGHT_TERRAIN_FOOTPRINTS_H
 #define SP_LIGHT_TERRAIN_FOOTPRINTS_H
 
-#include "scenepack.h"
+#include "scenepack/terrain.h"
 #include "tools/common/base/arena.h"
 #include "tools/common/model/welded.h"
 

@@ -4,6 +4,7 @@
 
 #include "runtime/core/base/vec.h"
 #include "runtime/core/pack/pack.h"
+#include "scenepack/cull.h"
 #include "tools/common/base/arena.h"
 
 /* A level-0 triangle, or a piece cut from one. */

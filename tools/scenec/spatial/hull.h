@@ -3,6 +3,7 @@
 #define SP_SCENEC_HULL_H
 
 #include "runtime/core/base/vec.h"
+#include "scenepack/cull.h"
 #include "tools/common/base/arena.h"
 
 typedef struct sp_hull_face {

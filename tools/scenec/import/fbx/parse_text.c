@@ -8,7 +8,7 @@
  * Line ends mean nothing: a record's values run to the next name or brace. */
 #include "tools/scenec/import/fbx/record.h"
 
-#include "scenepack.h"
+#include "scenepack/base.h"
 
 #include <stdlib.h>
 #include <string.h>

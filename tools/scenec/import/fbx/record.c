@@ -1,7 +1,7 @@
 /* Builds and searches the tree of an FBX file's records. */
 #include "tools/scenec/import/fbx/record.h"
 
-#include "scenepack.h"
+#include "scenepack/base.h"
 
 #include <string.h>
 

@@ -1,0 +1,64 @@
+/* The version, statuses, vectors and transforms. */
+#ifndef SCENEPACK_BASE_H
+#define SCENEPACK_BASE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define SP_VERSION "1.1.0"
+
+#ifndef SP_API
+#if defined(__GNUC__) && !defined(_WIN32)
+#define SP_API __attribute__((visibility("default")))
+#else
+#define SP_API
+#endif
+#endif
+
+/* The index of nothing. */
+#define SP_NONE 0xFFFFFFFFu
+
+typedef enum sp_status {
+    SP_OK = 0,
+    SP_ERR_ARGUMENT = 1,    /* an index or a number out of range, or unsuitable memory */
+    SP_ERR_IO = 2,          /* the file cannot be opened or mapped */
+    SP_ERR_NOT_A_PACK = 3,  /* the signature is wrong */
+    SP_ERR_TEXT_MODE = 4,   /* a pack whose line ends were converted in a copy */
+    SP_ERR_TRUNCATED = 5,   /* shorter than its header says */
+    SP_ERR_CORRUPT = 6,     /* a checksum, an index or a size is wrong */
+    SP_ERR_UNSUPPORTED = 7, /* a sound pack that needs a newer runtime */
+    SP_ERR_FULL = 8,        /* your array is too short for the list of results */
+    SP_ERR_MISSING = 9,     /* the pack does not have what this call asks for */
+    SP_ERR_GRAPHICS = 10    /* the OpenGL context cannot do what the renderer needs */
+} sp_status;
+
+/* A sentence for a person. Never NULL. */
+SP_API const char *sp_status_text(sp_status status);
+
+/* The SP_VERSION of the library that is running. */
+SP_API const char *sp_version(void);
+
+typedef struct sp_vec3 {
+    float x, y, z;
+} sp_vec3;
+
+/* Empty when `low` is above `high`. */
+typedef struct sp_box {
+    sp_vec3 low, high;
+} sp_box;
+
+/* Three rows that multiply a column (x, y, z, 1). */
+typedef struct sp_transform {
+    float m[3][4];
+} sp_transform;
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
