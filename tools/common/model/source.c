@@ -4,6 +4,8 @@
 #include "tools/common/base/path.h"
 #include "tools/common/model/image.h"
 
+#include <string.h>
+
 sp_matrix sp_matrix_identity(void)
 {
     return (sp_matrix){{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}};
@@ -44,6 +46,14 @@ sp_source_material sp_source_default_material(const char *name)
         material.record.maps[i] =
             (sp_disk_map){.texture = SP_NONE, .transform = {1, 0, 0, 0, 1, 0}};
     return material;
+}
+
+uint32_t sp_source_find_light_group(const sp_source *source, const char *name)
+{
+    for (uint32_t i = 0; name && i < source->light_groups.count; i++)
+        if (strcmp(source->light_groups.items[i].name, name) == 0)
+            return i;
+    return SP_NONE;
 }
 
 sp_result sp_source_read_texture(sp_build *build, const char *path, sp_source *source,

@@ -61,7 +61,8 @@ typedef struct sp_source_material {
     sp_disk_material record;
     sp_source_property *properties;
     uint32_t property_count;
-    bool transmissive; /* it is glass, whatever its alpha says */
+    bool transmissive;       /* it is glass, whatever its alpha says */
+    const char *light_group; /* of what it emits; NULL or "" for none */
 } sp_source_material;
 
 /* White, opaque, one-sided and without maps, each with the identity transform. */
@@ -121,7 +122,15 @@ typedef struct sp_source_light {
     sp_disk_light record;
     double position[3]; /* in place of the record's */
     float range;        /* where its light ends; 0 for nowhere */
+    const char *group;  /* its light group; NULL or "" for none */
 } sp_source_light;
+
+#define SP_SOURCE_MAX_LIGHT_GROUPS 256
+
+typedef struct sp_source_light_group {
+    const char *name;
+    float factor[3]; /* on its light, as compiled */
+} sp_source_light_group;
 
 /* In the space of `record.node`. */
 typedef struct sp_source_camera {
@@ -137,8 +146,12 @@ typedef struct sp_source {
     SP_LIST(sp_source_texture) textures;
     SP_LIST(sp_source_light) lights;
     SP_LIST(sp_source_camera) cameras;
+    SP_LIST(sp_source_light_group) light_groups; /* in order of name; the rules stage lists them */
     const uint32_t *emitter_textures; /* for each of the scene file's emitters, or SP_NONE */
 } sp_source;
+
+/* The index of the light group called `name`, which may be NULL; or else SP_NONE. */
+uint32_t sp_source_find_light_group(const sp_source *source, const char *name);
 
 /* Adds the image that a setting names as a colour texture. A failure is an error about that file.
  */

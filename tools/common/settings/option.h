@@ -17,6 +17,8 @@ typedef enum sp_option_type {
     SP_OPTION_LAYERS,   /* numbers from 0 to 31, stored as a bit each */
     SP_OPTION_SKY,      /* an sp_sky_settings */
     SP_OPTION_OBJECT,
+    SP_OPTION_MAP, /* an object with keys of the user's own, stored as an SP_LIST of items that
+                      begin with their key; `fields` is an item, with its value as its one field */
     SP_OPTION_LIST /* an SP_LIST; a lone item stands for a list of one */
 } sp_option_type;
 

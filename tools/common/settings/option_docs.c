@@ -167,6 +167,9 @@ static const char *schema(sp_arena *arena, const sp_option *option)
     case SP_OPTION_OBJECT:
         return has_short_form ? either(arena, path, object_schema(arena, option))
                               : object_schema(arena, option);
+    case SP_OPTION_MAP:
+        return sp_arena_format(arena, "{\"type\":\"object\",\"additionalProperties\":%s}",
+                               schema(arena, option->fields->fields));
     case SP_OPTION_LIST:
         break;
     }

@@ -248,7 +248,7 @@ static sp_result read_layers(const reading *read)
 static sp_result read_sky(const reading *read)
 {
     sp_sky_settings *sky = read->value;
-    *sky = (sp_sky_settings){.given = true, .intensity = sky->intensity};
+    *sky = (sp_sky_settings){.given = true, .intensity = sky->intensity, .group = sky->group};
     const sp_jsonc *json = read->json;
     const sp_jsonc *item = first_item(json);
     if (!item || item->type != SP_JSONC_STRING)
@@ -293,21 +293,31 @@ static sp_result refuse_key(const reading *read, const sp_jsonc *member, const c
                             name, remedy);
 }
 
+static const char *member_name(const reading *read, const sp_jsonc *member)
+{
+    return sp_arena_format(read->arena, "%s%s%s", read->name, *read->name ? "." : "", member->key);
+}
+
+static sp_result check_given_once(const reading *read, const sp_jsonc *member, const char *name)
+{
+    const sp_jsonc *earlier = sp_jsonc_member(read->json, member->key);
+    if (earlier != member)
+        return sp_option_refuse(read->source, member->key_place, "duplicate-key",
+                                "'%s' was already given on line %zu; keep one", name,
+                                earlier->key_place.line);
+    return SP_DONE;
+}
+
 static sp_result read_member(const reading *read, const sp_jsonc *member)
 {
-    const char *name =
-        sp_arena_format(read->arena, "%s%s%s", read->name, *read->name ? "." : "", member->key);
+    const char *name = member_name(read, member);
     const sp_option *field = sp_option_field(read->option, member->key);
     if (!field) {
         bool for_editors = !*read->name && strcmp(member->key, "$schema") == 0;
         return for_editors || read->source->allows_unknown ? SP_DONE
                                                            : refuse_key(read, member, name);
     }
-    const sp_jsonc *earlier = sp_jsonc_member(read->json, member->key);
-    if (earlier != member)
-        return sp_option_refuse(read->source, member->key_place, "duplicate-key",
-                                "'%s' was already given on line %zu; keep one", name,
-                                earlier->key_place.line);
+    SP_TRY(check_given_once(read, member, name));
     return sp_option_read(read->source, field, name, member, read->value);
 }
 
@@ -352,6 +362,40 @@ static sp_result read_list(const reading *read)
     return result;
 }
 
+/* The item under `key`, which is added if there is none. */
+static void *map_item(const reading *read, const char *key)
+{
+    size_t size = read->option->fields->size;
+    sp_any_list *list = read->value;
+    for (size_t i = 0; i < list->count; i++)
+        if (strcmp(*(const char **)(void *)(list->items + i * size), key) == 0)
+            return list->items + i * size;
+    list->items = sp_list_extend(read->arena, list->items, &list->count, &list->capacity, 1, size);
+    void *item = list->items + (list->count - 1) * size;
+    *(const char **)item = sp_arena_format(read->arena, "%s", key);
+    return item;
+}
+
+static sp_result read_map(const reading *read)
+{
+    const sp_option *kind = read->option->fields;
+    const sp_jsonc *json = read->json;
+    if (json->type != SP_JSONC_OBJECT)
+        return refuse_value(read, json);
+    if ((double)json->count > read->option->high)
+        return sp_option_refuse(read->source, json->place, "bad-value",
+                                "%s has %zu keys; keep at most %g", read->name, json->count,
+                                read->option->high);
+    for (const sp_jsonc *member = json->first; member; member = member->next) {
+        const char *name = member_name(read, member);
+        SP_TRY(check_given_once(read, member, name));
+        void *item = map_item(read, member->key);
+        SP_TRY(sp_option_read(read->source, kind->fields, name, member, item));
+        SP_TRY(kind->finish(read->source, member, item));
+    }
+    return SP_DONE;
+}
+
 static sp_result read_value(const reading *read)
 {
     switch (read->option->type) {
@@ -380,6 +424,8 @@ static sp_result read_value(const reading *read)
         return read_sky(read);
     case SP_OPTION_OBJECT:
         return read_object(read);
+    case SP_OPTION_MAP:
+        return read_map(read);
     case SP_OPTION_LIST:
         return read_list(read);
     }

@@ -83,6 +83,14 @@ static sp_result finish_light(sp_option_source *source, const sp_jsonc *json, vo
     return SP_DONE;
 }
 
+static sp_result finish_group(sp_option_source *source, const sp_jsonc *json, void *value)
+{
+    sp_group_settings *group = value;
+    group->file = source->file;
+    group->place = sp_option_place(source, json->key_place);
+    return SP_DONE;
+}
+
 static sp_result finish_view_volume(sp_option_source *source, const sp_jsonc *json, void *value)
 {
     const sp_view_volume *volume = value;
@@ -205,9 +213,24 @@ static const sp_option lamp_fields[] = {
      "the direction of an area light's width; level if left out", VECTOR},
     {AT("bake", sp_source_light, record.bake), CHOICE,
      "what is baked; the renderer adds the rest", "\"all\"", .choices = "all|indirect|none"},
+    {FIELD(sp_source_light, group), TEXT, .help = "its light group, which a game can dim and colour"},
     END};
 static const sp_option lamp_item = {
     ITEM(sp_source_light), OBJECT, .fields = lamp_fields, .finish = finish_light};
+
+static const sp_option sky_fields[] = {
+    {"sky", 0, sizeof(sp_sky_settings), SP_OPTION_SKY, "as light.sky", RANGE(0, BRIGHT), 3,
+     .flags = SP_OPTION_REQUIRED},
+    {AT("sky_intensity", sp_sky_settings, intensity), NUMBER, "as light.sky_intensity", "1",
+     RANGE(0, BRIGHT)},
+    {FIELD(sp_sky_settings, group), TEXT, .help = "its light group"},
+    END};
+static const sp_option sky_item = {ITEM(sp_sky_settings), OBJECT, .fields = sky_fields};
+
+static const sp_option group_factor = {
+    FIELD(sp_group_settings, factor), NUMBER, RANGE(0, 1e6), 3, .flags = SP_OPTION_SHORT};
+static const sp_option group_item = {
+    ITEM(sp_group_settings), OBJECT, .fields = &group_factor, .finish = finish_group};
 
 static const sp_option light_fields[] = {
     {FIELD(sp_light_settings, enabled), BOOLEAN, "bake lightmaps and probes", .initial = "true"},
@@ -235,8 +258,15 @@ static const sp_option light_fields[] = {
      .flags = SP_OPTION_UNSTORED},
     {AT("sky_intensity", sp_light_settings, sky.intensity), NUMBER,
      "the nits that a value of 1 stands for in the sky's images", "1", RANGE(0, BRIGHT)},
+    {AT("sky_group", sp_light_settings, sky.group), TEXT,
+     "the light group of the sky, and of the sun that daylight adds", .flags = SP_OPTION_UNSTORED},
+    {FIELD(sp_light_settings, skies), LIST, "more skies, which add up", "[]",
+     .flags = SP_OPTION_UNSTORED, .fields = &sky_item},
     {FIELD(sp_light_settings, lights), LIST, "lights to add to the models' own", "[]",
      .flags = SP_OPTION_UNSTORED, .fields = &lamp_item},
+    {FIELD(sp_light_settings, groups), SP_OPTION_MAP,
+     "by name, the factor that a light group is compiled with; otherwise 1", "{}",
+     .high = SP_SOURCE_MAX_LIGHT_GROUPS, .flags = SP_OPTION_UNSTORED, .fields = &group_item},
     END};
 
 static const sp_option ratio_item = {
@@ -379,6 +409,25 @@ const sp_option sp_rule_options[] = {
              "\"auto\"", .choices = "auto|opaque|mask|blend"),
     PROPERTY("emission_scale", EMISSION_SCALE, number, NUMBER, "multiplies what its material emits",
              "1", RANGE(0, 1e9)),
+    PROPERTY("light_group", LIGHT_GROUP, text, TEXT,
+             "the light group of its lamps, and of what its material emits", "\"\""),
+    PROPERTY("bake", BAKE, integer, CHOICE, "what is baked of its lamps", "\"all\"",
+             .choices = "all|indirect|none"),
+    PROPERTY("candela", CANDELA, number, NUMBER, "replaces the strength of its lamps, other than suns",
+             RANGE(0, BRIGHT)),
+    PROPERTY("lux", LUX, number, NUMBER, "replaces the strength of its suns", RANGE(0, BRIGHT)),
+    PROPERTY("light_scale", LIGHT_SCALE, number, NUMBER, "multiplies the strength of its lamps", "1",
+             RANGE(0, 1e9)),
+    PROPERTY("light_color", LIGHT_COLOR, color, NUMBER, "replaces the colour of its lamps",
+             RANGE(0, 1e6), 3),
+    PROPERTY("light_radius", LIGHT_RADIUS, number, NUMBER,
+             "replaces the radius of its lamps, for soft shadows; degrees for a sun", RANGE(0, FAR)),
+    PROPERTY("light_inner", LIGHT_INNER, number, NUMBER, "replaces the inner angle of its spots",
+             RANGE(0, 180)),
+    PROPERTY("light_outer", LIGHT_OUTER, number, NUMBER, "replaces the outer angle of its spots",
+             POSITIVE(180)),
+    PROPERTY("light_size", LIGHT_SIZE, pair, NUMBER,
+             "replaces the width and height of its area lights", POSITIVE(FAR), .count = 2),
     {FIELD(sp_rule, node), TEXT, .help = "a glob for the names of nodes; their children follow"},
     {FIELD(sp_rule, material), TEXT, .help = "a glob for the names of materials"},
     END};

@@ -124,6 +124,9 @@ const char *sp_option_expects(sp_arena *arena, const sp_option *option, bool bri
         return "a list of 3 numbers from 0, a path, or a list of 6 paths";
     case SP_OPTION_OBJECT:
         return option->flags & SP_OPTION_SHORT ? "a path or an object" : "an object";
+    case SP_OPTION_MAP:
+        return sp_arena_format(arena, "an object, each value %s",
+                               sp_option_expects(arena, option->fields->fields, brief));
     case SP_OPTION_LIST:
         break;
     }

@@ -57,7 +57,15 @@ typedef struct sp_sky_settings {
     double radiance[3];
     SP_LIST(const char *) images; /* none, a panorama, or faces +X -X +Y -Y +Z -Z */
     double intensity;             /* multiplies the images */
+    const char *group;            /* its light group; NULL or "" for none */
 } sp_sky_settings;
+
+/* One member of light.groups. */
+typedef struct sp_group_settings {
+    const char *name;
+    double factor[3];
+    const char *file, *place; /* where it was written, as for a rule */
+} sp_group_settings;
 
 typedef struct sp_light_settings {
     bool enabled;
@@ -71,7 +79,9 @@ typedef struct sp_light_settings {
     double probe_spacing;  /* or SP_AUTO */
     uint32_t probe_budget; /* what SP_AUTO may spend */
     sp_sky_settings sky;
+    SP_LIST(sp_sky_settings) skies; /* more, which add to it */
     SP_LIST(sp_source_light) lights;
+    SP_LIST(sp_group_settings) groups; /* for the stages, see sp_source.light_groups */
 } sp_light_settings;
 
 #define SP_MAX_LOD_RATIOS 31
@@ -174,6 +184,16 @@ typedef enum sp_rule_property {
     SP_RULE_LAYERS,
     SP_RULE_ALPHA_MODE,
     SP_RULE_EMISSION_SCALE,
+    SP_RULE_LIGHT_GROUP,
+    SP_RULE_BAKE, /* this and the rest are about lamps alone */
+    SP_RULE_CANDELA,
+    SP_RULE_LUX,
+    SP_RULE_LIGHT_SCALE,
+    SP_RULE_LIGHT_COLOR,
+    SP_RULE_LIGHT_RADIUS,
+    SP_RULE_LIGHT_INNER,
+    SP_RULE_LIGHT_OUTER,
+    SP_RULE_LIGHT_SIZE,
     SP_RULE_PROPERTY_COUNT
 } sp_rule_property;
 
@@ -192,6 +212,7 @@ typedef struct sp_rule_value {
         bool flag;
         uint32_t integer; /* the index of a choice, or a bit for each layer */
         double number;
+        double pair[2], color[3];
         const char *text;
     };
 } sp_rule_value;

@@ -75,6 +75,7 @@ static void carry_scene(channel *line, sp_source *scene)
     for (size_t i = 0; i < scene->materials.count; i++) {
         sp_source_material *material = &scene->materials.items[i];
         carry_string(line, &material->name);
+        carry_string(line, &material->light_group);
         carry_properties(line, &material->properties, material->property_count);
     }
     CARRY_LIST(line, scene->textures);
@@ -85,8 +86,10 @@ static void carry_scene(channel *line, sp_source *scene)
         CARRY(line, texture->alpha_file.data, texture->alpha_file.size);
     }
     CARRY_LIST(line, scene->lights);
-    for (size_t i = 0; i < scene->lights.count; i++)
+    for (size_t i = 0; i < scene->lights.count; i++) {
         carry_string(line, &scene->lights.items[i].name);
+        carry_string(line, &scene->lights.items[i].group);
+    }
     CARRY_LIST(line, scene->cameras);
     for (size_t i = 0; i < scene->cameras.count; i++)
         carry_string(line, &scene->cameras.items[i].name);

@@ -65,7 +65,9 @@ static void explain_node(sp_arena *arena, const sp_precedence *precedence, uint3
                  precedence->source->materials.items[material].name);
     sp_resolved_rules resolved = sp_precedence_resolve(precedence, node, material);
     for (size_t p = 0; p < SP_RULE_PROPERTY_COUNT; p++)
-        if (material != SP_NONE || resolved.of[p].cause != SP_BY_DEFAULT)
+        if (sp_rule_is_for_lamps(p)
+                ? precedence->has_lamps[node] && resolved.of[p].cause != SP_BY_DEFAULT
+                : material != SP_NONE || resolved.of[p].cause != SP_BY_DEFAULT)
             add_line(arena, text, "  %-15s %-11s %s", sp_rule_options[p].name,
                      value_in_words(arena, &sp_rule_options[p], resolved.of[p].value),
                      cause_in_words(arena, precedence, &resolved.of[p]));

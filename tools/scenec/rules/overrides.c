@@ -6,6 +6,7 @@
 
 #include "runtime/core/base/vec.h"
 #include "tools/common/base/dedupe.h"
+#include "tools/common/base/string_map.h"
 #include "tools/scenec/rules/cut_outs.h"
 
 /* One part's override. Its leading fields are compared as bytes. */
@@ -13,16 +14,27 @@ typedef struct override {
     uint32_t material;
     uint32_t alpha_mode; /* an sp_alpha_override */
     float emission_scale;
+    uint32_t group_number; /* the same for the same `light_group` */
     uint32_t mesh;
+    uint32_t unused; /* in place of padding */
     sp_source_part *part;
+    const char *light_group;
 } override;
 
 typedef SP_LIST(override) override_list;
+
+static uint32_t number_of(sp_arena *arena, sp_string_map *numbers, const char *name)
+{
+    if (sp_string_map_get(numbers, name) == SP_NONE)
+        sp_string_map_set(arena, numbers, name, (uint32_t)numbers->count);
+    return sp_string_map_get(numbers, name);
+}
 
 static override_list list_overrides(const sp_precedence *precedence, sp_source *source,
                                     sp_arena *arena)
 {
     override_list list = {0};
+    sp_string_map group_numbers = {0};
     for (uint32_t i = 0; i < source->nodes.count; i++) {
         const sp_source_node *node = &source->nodes.items[i];
         for (uint32_t k = 0; k < node->part_count; k++) {
@@ -31,9 +43,18 @@ static override_list list_overrides(const sp_precedence *precedence, sp_source *
                 continue;
             uint32_t material = source->meshes.items[part->mesh].material;
             sp_resolved_rules resolved = sp_precedence_resolve(precedence, i, material);
-            *SP_PUSH(arena, list) = (override){
-                material, resolved.of[SP_RULE_ALPHA_MODE].value.integer,
-                (float)resolved.of[SP_RULE_EMISSION_SCALE].value.number, part->mesh, part};
+            float scale = (float)resolved.of[SP_RULE_EMISSION_SCALE].value.number;
+            const float *emission = source->materials.items[material].record.emission;
+            bool emits = scale > 0 && sp_v3_largest(sp_v3_load(emission)) > 0;
+            const char *group = emits ? resolved.of[SP_RULE_LIGHT_GROUP].value.text : "";
+            *SP_PUSH(arena, list) =
+                (override){.material = material,
+                           .alpha_mode = resolved.of[SP_RULE_ALPHA_MODE].value.integer,
+                           .emission_scale = scale,
+                           .group_number = number_of(arena, &group_numbers, group),
+                           .mesh = part->mesh,
+                           .part = part,
+                           .light_group = group};
         }
     }
     return list;
@@ -49,6 +70,7 @@ static sp_source_material overridden(sp_source_material material, const override
     for (int k = 0; k < 3; k++)
         material.record.emission[k] =
             (float)fmin((double)material.record.emission[k] * wanted->emission_scale, FLT_MAX);
+    material.light_group = wanted->light_group;
     return material;
 }
 

@@ -49,6 +49,7 @@ typedef struct holder {
     uint32_t node; /* SP_NONE for a material */
     const sp_source_property *properties;
     uint32_t property_count;
+    bool has_lamps; /* without any, a property such as "bake" is meant for some other program */
 } holder;
 
 static bool mark_properties(sp_build *build, const holder *owner, sp_resolved_rules *marks)
@@ -57,7 +58,8 @@ static bool mark_properties(sp_build *build, const holder *owner, sp_resolved_ru
     for (uint32_t i = 0; i < owner->property_count; i++) {
         for (size_t p = 0; p < SP_RULE_PROPERTY_COUNT; p++) {
             const sp_option *option = &sp_rule_options[p];
-            if (!sp_text_same(owner->properties[i].name, option->name))
+            if (!sp_text_same(owner->properties[i].name, option->name) ||
+                (sp_rule_is_for_lamps(p) && !owner->has_lamps))
                 continue;
             sp_option_source source = {
                 .build = build,
@@ -125,6 +127,16 @@ static void warn_if_unmatched(sp_build *build, const sp_rule *rule, const char *
     sp_say(build, &(sp_message){SP_WARNING, rule->file, "unused-rule", text});
 }
 
+static const bool *find_lamp_holders(sp_arena *arena, const sp_source *source)
+{
+    bool *has_lamps = SP_NEW(arena, bool, source->nodes.count);
+    for (size_t i = 0; i < source->lights.count; i++)
+        for (uint32_t node = source->lights.items[i].record.node;
+             node != SP_NONE && !has_lamps[node]; node = source->nodes.items[node].parent)
+            has_lamps[node] = true;
+    return has_lamps;
+}
+
 sp_precedence sp_precedence_prepare(sp_build *build, const sp_rule *rules, size_t rule_count,
                                     const sp_source *source)
 {
@@ -141,14 +153,16 @@ sp_precedence sp_precedence_prepare(sp_build *build, const sp_rule *rules, size_
                                 SP_NEW(arena, const sp_resolved_rules *, source->nodes.count),
                                 SP_NEW(arena, const sp_resolved_rules *, source->materials.count),
                                 SP_NEW(arena, const sp_rule_match *, source->nodes.count),
-                                SP_NEW(arena, const sp_rule_match *, source->materials.count)};
+                                SP_NEW(arena, const sp_rule_match *, source->materials.count),
+                                find_lamp_holders(arena, source)};
 
     sp_names node_names = {0};
     sp_names material_names = {0};
     for (uint32_t i = 0; i < source->nodes.count; i++) {
         const sp_source_node *node = &source->nodes.items[i];
         bool is_root = node->parent == SP_NONE;
-        holder owner = {node->name, i, node->properties, node->property_count};
+        holder owner = {node->name, i, node->properties, node->property_count,
+                        precedence.has_lamps[i]};
         precedence.node_marks[i] =
             read_marks(build, &owner, is_root ? defaults : precedence.node_marks[node->parent]);
         precedence.node_matches[i] =
@@ -158,7 +172,8 @@ sp_precedence sp_precedence_prepare(sp_build *build, const sp_rule *rules, size_
     }
     for (uint32_t i = 0; i < source->materials.count; i++) {
         const sp_source_material *material = &source->materials.items[i];
-        holder owner = {material->name, SP_NONE, material->properties, material->property_count};
+        holder owner = {material->name, SP_NONE, material->properties, material->property_count,
+                        false};
         precedence.material_marks[i] = read_marks(build, &owner, defaults);
         precedence.material_matches[i] =
             find_matches(arena, &precedence, material->name, SP_NONE, NULL);

@@ -18,6 +18,12 @@ typedef struct sp_resolved_rules {
     sp_decision of[SP_RULE_PROPERTY_COUNT];
 } sp_resolved_rules;
 
+/* Whether a property says nothing about triangles. */
+static inline bool sp_rule_is_for_lamps(size_t property)
+{
+    return property >= SP_RULE_BAKE && property <= SP_RULE_LIGHT_SIZE;
+}
+
 /* A rule whose glob matches a node, in a list that goes on through the node's ancestors. */
 typedef struct sp_rule_match {
     uint32_t rule, node;
@@ -32,6 +38,7 @@ typedef struct sp_precedence {
     const sp_resolved_rules **material_marks;
     const sp_rule_match **node_matches;
     const sp_rule_match **material_matches; /* of rules that name no node */
+    const bool *has_lamps;                  /* for each node: on it, or under it */
 } sp_precedence;
 
 /* Works in build->scratch. Warns of properties with bad values and rules that match nothing. */

@@ -2,6 +2,7 @@
 #include "tools/scenec/rules/rules.h"
 
 #include "tools/scenec/rules/glob.h"
+#include "tools/scenec/rules/lamps.h"
 #include "tools/scenec/rules/overrides.h"
 
 static bool is(const sp_resolved_rules *resolved, sp_rule_property property)
@@ -100,6 +101,7 @@ void sp_rules_apply(sp_build *build, const sp_rule *rules, size_t rule_count, sp
     /* A glob for a switch often matches its states too. */
     for (uint32_t i = 0; i < source->nodes.count; i++)
         nodes[i].rules.is_switch &= has_children[i];
+    sp_override_lamps(&precedence, source);
     sp_override_materials(build, &precedence, source);
     sp_arena_rewind(&build->scratch, mark);
 }

@@ -4,8 +4,8 @@
 
 #include "tools/common/settings/settings.h"
 
-/* Sets every node's `rules`, its parts and their materials from name tags, custom properties and
- * `rules`. It may add materials and meshes. */
+/* Sets every node's `rules`, its lamps, its parts and their materials from name tags, custom
+ * properties and `rules`. It may add materials and meshes. */
 void sp_rules_apply(sp_build *build, const sp_rule *rules, size_t rule_count, sp_source *source);
 
 /* Says what that would decide about the nodes that `glob` matches, and why. */
