@@ -130,6 +130,7 @@ SP_DISK_SIZE(sp_disk_triangle, 8);
 #define SP_DISK_TRAIT_LIGHTMAP 256u /* wants baked light of its own rather than probes */
 #define SP_DISK_TRAIT_SIMPLIFY 512u /* may be reduced at a distance */
 #define SP_DISK_TRAIT_CONVEX 1024u  /* part of its node's convex collision stand-in */
+#define SP_DISK_TRAIT_TRIGGER 2048u /* bounds its node's trigger; never in mesh 0 */
 
 /* A material together with what tags, properties and rules decided about the triangles. */
 typedef struct sp_disk_traits {

@@ -9,8 +9,8 @@
 /* More would be an ordinary name, such as a date. */
 enum { MAX_LEVEL_DIGITS = 2 };
 
-const char *const sp_tag_spellings[SP_TAG_COUNT] = {"-noimp", "-nocol", "-colonly", "-dyn",
-                                                    "-door",  "UCX_",   "_LOD"};
+const char *const sp_tag_spellings[SP_TAG_COUNT] = {"-noimp",   "-nocol", "-colonly", "-dyn",
+                                                    "-trigger", "-door",  "UCX_",     "_LOD"};
 
 static size_t trailing_digits(const char *name, size_t length)
 {

@@ -12,6 +12,7 @@ typedef enum sp_tag {
     SP_TAG_NOCOL,
     SP_TAG_COLONLY,
     SP_TAG_DYN,
+    SP_TAG_TRIGGER,
     SP_TAG_DOOR,
     SP_TAG_UCX,
     SP_TAG_LOD,

@@ -387,6 +387,8 @@ const sp_option sp_rule_options[] = {
     PROPERTY("dynamic", DYNAMIC, flag, BOOLEAN, "the game moves it", "false"),
     PROPERTY("door", DOOR, flag, BOOLEAN, "it moves, and while closed it hides what is behind it",
              "false"),
+    PROPERTY("trigger", TRIGGER, flag, BOOLEAN,
+             "a volume that reports what enters it; not drawn, not solid, and without shadow", "false"),
     PROPERTY("sky", SKY, flag, BOOLEAN, "it is drawn as sky, and lets sky and sun light in", "false"),
     PROPERTY("two_sided", TWO_SIDED, flag, BOOLEAN,
              "draw and light its back too; by default, as its material says"),

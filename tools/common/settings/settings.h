@@ -173,6 +173,7 @@ typedef enum sp_rule_property {
     SP_RULE_SHADOW,
     SP_RULE_DYNAMIC,
     SP_RULE_DOOR,
+    SP_RULE_TRIGGER,
     SP_RULE_SKY,
     SP_RULE_TWO_SIDED,
     SP_RULE_SWITCH,

@@ -98,7 +98,12 @@ sp_surfaces sp_surfaces_make(sp_build *build, sp_arena *arena, const sp_pack *pa
     }
     /* A point near the origin of a large triangle is only as exact as its distant corners. */
     for (uint32_t i = 0; i < SP_COUNT(pack, INSTANCES); i++) {
-        sp_box bounds = sp_box_load(&SP_ARRAY(pack, INSTANCES)[i].bounds);
+        const sp_disk_instance *instance = &SP_ARRAY(pack, INSTANCES)[i];
+        uint32_t flags = SP_ARRAY(pack, MESHES)[instance->mesh].flags;
+        if ((flags & SP_DISK_TRAIT_TRIGGER) &&
+            !(flags & (SP_DISK_TRAIT_DRAW | SP_DISK_TRAIT_COLLIDE | SP_DISK_TRAIT_SHADOW)))
+            continue;
+        sp_box bounds = sp_box_load(&instance->bounds);
         surfaces.bounds = sp_box_union(surfaces.bounds, bounds);
         if (!sp_box_is_empty(bounds))
             surfaces.min_ray_offset =

@@ -76,7 +76,7 @@ static uint32_t resolve_flags(uint32_t flags, uint16_t alpha, const sp_graph_nod
     if (node->movable || node->lod_level > 0)
         flags &= ~(SP_DISK_TRAIT_SHADOW | SP_DISK_TRAIT_LIGHTMAP);
     if (node->lod_level > 0)
-        flags &= ~SP_DISK_TRAIT_COLLIDE;
+        flags &= ~(SP_DISK_TRAIT_COLLIDE | SP_DISK_TRAIT_TRIGGER);
     return flags;
 }
 
@@ -94,10 +94,12 @@ static void add_geometry_node(welder *work, uint32_t index)
         uint16_t alpha = work->source->materials.items[mesh->material].record.alpha;
         uint32_t flags = resolve_flags(part->flags, alpha, node);
         if ((mesh->triangle_count == 0 && !mesh->terrain) ||
-            !(flags & (SP_DISK_TRAIT_DRAW | SP_DISK_TRAIT_COLLIDE | SP_DISK_TRAIT_SHADOW)))
+            !(flags & (SP_DISK_TRAIT_DRAW | SP_DISK_TRAIT_COLLIDE | SP_DISK_TRAIT_SHADOW |
+                       SP_DISK_TRAIT_TRIGGER)))
             continue;
         if ((flags & (SP_DISK_TRAIT_DRAW | SP_DISK_TRAIT_LIGHTMAP | SP_DISK_TRAIT_SKY)) ==
-            SP_DISK_TRAIT_DRAW)
+                SP_DISK_TRAIT_DRAW ||
+            (flags & SP_DISK_TRAIT_TRIGGER))
             added.unmergeable = true;
         parts[added.plan.part_count++] =
             (sp_node_mesh_part){part->mesh, (uint32_t)work->traits.count};

@@ -18,10 +18,11 @@ static const struct {
     sp_tag tag;
     sp_rule_property property;
     bool flag;
-} tag_effects[] = {{SP_TAG_NOIMP, SP_RULE_SKIP, true},    {SP_TAG_NOCOL, SP_RULE_COLLIDE, false},
-                   {SP_TAG_COLONLY, SP_RULE_DRAW, false}, {SP_TAG_COLONLY, SP_RULE_COLLIDE, true},
-                   {SP_TAG_DYN, SP_RULE_DYNAMIC, true},   {SP_TAG_DOOR, SP_RULE_DOOR, true},
-                   {SP_TAG_UCX, SP_RULE_DRAW, false},     {SP_TAG_UCX, SP_RULE_COLLIDE, true}};
+} tag_effects[] = {{SP_TAG_NOIMP, SP_RULE_SKIP, true},     {SP_TAG_NOCOL, SP_RULE_COLLIDE, false},
+                   {SP_TAG_COLONLY, SP_RULE_DRAW, false},  {SP_TAG_COLONLY, SP_RULE_COLLIDE, true},
+                   {SP_TAG_DYN, SP_RULE_DYNAMIC, true},    {SP_TAG_DOOR, SP_RULE_DOOR, true},
+                   {SP_TAG_UCX, SP_RULE_DRAW, false},      {SP_TAG_UCX, SP_RULE_COLLIDE, true},
+                   {SP_TAG_TRIGGER, SP_RULE_TRIGGER, true}};
 
 /* Some programs export every property as a string, so one is parsed where no string is wanted. */
 static sp_jsonc property_as_json(sp_arena *arena, const sp_source_property *property,
@@ -41,6 +42,13 @@ static sp_jsonc property_as_json(sp_arena *arena, const sp_source_property *prop
             return *json;
     }
     return (sp_jsonc){.type = SP_JSONC_STRING, .text = text};
+}
+
+/* Games keep their own meanings under "trigger", such as the name of an event. */
+static bool is_yes_or_no(const sp_jsonc *json)
+{
+    return json->type == SP_JSONC_BOOLEAN ||
+           (json->type == SP_JSONC_NUMBER && (json->number == 0 || json->number == 1));
 }
 
 /* Whose marks are being read. */
@@ -68,6 +76,8 @@ static bool mark_properties(sp_build *build, const holder *owner, sp_resolved_ru
                                          owner->node == SP_NONE ? "material" : "node", owner->name),
                 .warns = true};
             sp_jsonc json = property_as_json(&build->scratch, &owner->properties[i], option);
+            if (p == SP_RULE_TRIGGER && !is_yes_or_no(&json))
+                continue;
             sp_rule rule = {0};
             if (sp_option_read(&source, option, option->name, &json, &rule) != SP_DONE)
                 continue;
@@ -204,6 +214,24 @@ static void apply_matches(const sp_precedence *precedence, const sp_rule_match *
     }
 }
 
+/* Being a trigger turns these off, unless something as strong has decided them. */
+static void make_intangible(sp_resolved_rules *resolved)
+{
+    static const sp_rule_property properties[] = {SP_RULE_DRAW, SP_RULE_COLLIDE, SP_RULE_SHADOW,
+                                                  SP_RULE_OCCLUDE};
+    const sp_decision trigger = resolved->of[SP_RULE_TRIGGER];
+    for (size_t i = 0; i < SP_LENGTH(properties); i++) {
+        sp_decision *decision = &resolved->of[properties[i]];
+        bool stands = decision->cause != trigger.cause ? decision->cause > trigger.cause
+                      : trigger.cause == SP_BY_RULE    ? decision->which >= trigger.which
+                                                       : decision->node >= trigger.node;
+        if (!stands) {
+            *decision = trigger;
+            decision->value.flag = false;
+        }
+    }
+}
+
 sp_resolved_rules sp_precedence_resolve(const sp_precedence *precedence, uint32_t node,
                                         uint32_t material)
 {
@@ -219,6 +247,8 @@ sp_resolved_rules sp_precedence_resolve(const sp_precedence *precedence, uint32_
     apply_matches(precedence, precedence->node_matches[node], record->name, &resolved);
     apply_matches(precedence, precedence->material_matches[material], record->name, &resolved);
 
+    if (resolved.of[SP_RULE_TRIGGER].value.flag)
+        make_intangible(&resolved);
     if (resolved.of[SP_RULE_SHADOW].cause == SP_BY_DEFAULT)
         resolved.of[SP_RULE_SHADOW].value.flag = resolved.of[SP_RULE_DRAW].value.flag;
     if (resolved.of[SP_RULE_TWO_SIDED].cause == SP_BY_DEFAULT)

@@ -4,6 +4,7 @@
 #include "tools/scenec/rules/glob.h"
 #include "tools/scenec/rules/lamps.h"
 #include "tools/scenec/rules/overrides.h"
+#include "tools/scenec/rules/trigger_boxes.h"
 
 static bool is(const sp_resolved_rules *resolved, sp_rule_property property)
 {
@@ -14,7 +15,8 @@ static uint32_t traits_of(const sp_resolved_rules *resolved)
 {
     uint32_t flags = (is(resolved, SP_RULE_DRAW) ? SP_DISK_TRAIT_DRAW : 0) |
                      (is(resolved, SP_RULE_COLLIDE) ? SP_DISK_TRAIT_COLLIDE : 0) |
-                     (is(resolved, SP_RULE_SHADOW) ? SP_DISK_TRAIT_SHADOW : 0);
+                     (is(resolved, SP_RULE_SHADOW) ? SP_DISK_TRAIT_SHADOW : 0) |
+                     (is(resolved, SP_RULE_TRIGGER) ? SP_DISK_TRAIT_TRIGGER : 0);
     if (flags == 0 || is(resolved, SP_RULE_SKIP))
         return 0;
     flags |= is(resolved, SP_RULE_TWO_SIDED) ? SP_DISK_TRAIT_TWO_SIDED : 0;
@@ -103,5 +105,6 @@ void sp_rules_apply(sp_build *build, const sp_rule *rules, size_t rule_count, sp
         nodes[i].rules.is_switch &= has_children[i];
     sp_override_lamps(&precedence, source);
     sp_override_materials(build, &precedence, source);
+    sp_add_trigger_boxes(build, &precedence, has_children, source);
     sp_arena_rewind(&build->scratch, mark);
 }
