@@ -18,8 +18,9 @@ static void set_door(const sp_pack *pack, sp_state *state, door nodes, float deg
 {
     sp_node hinge;
     sp_node_get(pack, nodes.hinge, &hinge);
-    sp_vec3 position = {hinge.local.m[0][3], hinge.local.m[1][3], hinge.local.m[2][3]};
-    sp_transform swung = sp_transform_make(position, (sp_vec3){0, 1, 0}, degrees, 1);
+    /* A turn about the door's own Y, after which it stands as the artist placed it. */
+    sp_transform turn = sp_transform_make((sp_vec3){0, 0, 0}, (sp_vec3){0, 1, 0}, degrees, 1);
+    sp_transform swung = sp_transform_multiply(&hinge.local, &turn);
     sp_state_set_transform(pack, state, nodes.hinge, &swung);
     sp_state_set_switch(pack, state, nodes.damage, hits);
 

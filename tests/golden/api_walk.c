@@ -232,4 +232,5 @@ void api_walk_run(api_walk *t)
     free(memory);
     api_walk_batches(t);
     api_walk_terrain_light(t);
+    api_walk_game(t);
 }

@@ -24,6 +24,7 @@ CONSTANT(SP_TRAIT_BLENDED, 128);
 CONSTANT(SP_TRAIT_LIGHTMAP, 256);
 CONSTANT(SP_TRAIT_SIMPLIFY, 512);
 CONSTANT(SP_TRAIT_CONVEX, 1024);
+CONSTANT(SP_TRAIT_TRIGGER, 2048);
 CONSTANT(SP_INSTANCE_MIRRORED, 1);
 CONSTANT(SP_INSTANCE_MOVABLE, 2);
 CONSTANT(SP_INSTANCE_OFF, 4);
@@ -394,6 +395,9 @@ FIELD(sp_triangle, traits, 52);
 FIELD(sp_triangle, layers, 56);
 FIELD(sp_triangle, mirrored, 60);
 FIELD(sp_triangle, surface, 72);
+
+SIZE(sp_quaternion, 16);
+FIELD(sp_quaternion, w, 12);
 
 SIZE(sp_character_options, 64);
 FIELD(sp_character_options, size, 0);

@@ -54,7 +54,7 @@ static sp_camera_pose current_pose(const sp_rig *rig)
     float t = rig->progress * rig->progress * (3 - 2 * rig->progress); /* smoothstep */
     return (sp_camera_pose){.eye = sp_v3_lerp(rig->from.eye, rig->goal.eye, t),
                             .rotation =
-                                sp_quaternion_nlerp(rig->from.rotation, rig->goal.rotation, t),
+                                sp_quaternion_slerp(rig->from.rotation, rig->goal.rotation, t),
                             .distance = rig->from.distance * (1 - t) + rig->goal.distance * t,
                             .fov = rig->from.fov * (1 - t) + rig->goal.fov * t};
 }
@@ -172,8 +172,7 @@ void sp_rig_turn(sp_rig *rig, float yaw, float pitch)
     }
     /* Yaw is about the world's axis and pitch about the camera's own, so no roll creeps in. */
     sp_quaternion yawed = sp_quaternion_multiply(sp_quaternion_about(upward, -yaw), goal->rotation);
-    goal->rotation = sp_quaternion_normalize(
-        sp_quaternion_multiply(yawed, sp_quaternion_about(sp_v3(1, 0, 0), -pitch)));
+    goal->rotation = sp_quaternion_multiply(yawed, sp_quaternion_about(sp_v3(1, 0, 0), -pitch));
     if (rig->mode == SP_RIG_ORBIT)
         goal->eye = sp_v3_add_scaled(pivot, forward_of(goal), -goal->distance);
 }

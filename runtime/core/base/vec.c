@@ -14,19 +14,19 @@ sp_transform sp_transform_multiply(const sp_transform *a, const sp_transform *b)
 }
 
 /* By cofactors, in doubles, so that only the result is rounded. */
-bool sp_transform_invert(const sp_transform *t, sp_transform *inverse)
+bool sp_transform_invert(const sp_transform *transform, sp_transform *inverse)
 {
     double cofactors[3][3];
     double determinant = 0;
     for (int row = 0; row < 3; row++) {
-        const float *next = t->m[(row + 1) % 3];
-        const float *last = t->m[(row + 2) % 3];
+        const float *next = transform->m[(row + 1) % 3];
+        const float *last = transform->m[(row + 2) % 3];
         for (int column = 0; column < 3; column++) {
             int a = (column + 1) % 3;
             int b = (column + 2) % 3;
             cofactors[row][column] = (double)next[a] * last[b] - (double)next[b] * last[a];
         }
-        determinant += t->m[row][0] * cofactors[row][0];
+        determinant += transform->m[row][0] * cofactors[row][0];
     }
 
     sp_transform result;
@@ -35,7 +35,7 @@ bool sp_transform_invert(const sp_transform *t, sp_transform *inverse)
         double values[4] = {0};
         for (int column = 0; column < 3; column++) {
             values[column] = cofactors[column][row] / determinant;
-            values[3] -= values[column] * t->m[column][3];
+            values[3] -= values[column] * transform->m[column][3];
         }
         for (int column = 0; column < 4 && invertible; column++) {
             invertible = fabs(values[column]) <= FLT_MAX;
@@ -46,19 +46,19 @@ bool sp_transform_invert(const sp_transform *t, sp_transform *inverse)
     return invertible;
 }
 
-sp_box sp_transform_box(const sp_transform *t, sp_box box)
+sp_box sp_transform_box(const sp_transform *transform, sp_box box)
 {
     /* Covers the rounding of three products and three sums, both here and in sp_transform_point,
      * as a share of the terms' sizes. */
     const float rounding = 4 * FLT_EPSILON;
     if (sp_box_is_empty(box))
         return sp_box_empty();
-    sp_vec3 position = sp_transform_column(t, 3);
+    sp_vec3 position = sp_transform_column(transform, 3);
     sp_box result = {position, position};
     sp_vec3 size = sp_v3_abs(position);
     for (int axis = 0; axis < 3; axis++) {
-        sp_vec3 a = sp_v3_scale(sp_transform_column(t, axis), sp_v3_axis(box.low, axis));
-        sp_vec3 b = sp_v3_scale(sp_transform_column(t, axis), sp_v3_axis(box.high, axis));
+        sp_vec3 a = sp_v3_scale(sp_transform_column(transform, axis), sp_v3_axis(box.low, axis));
+        sp_vec3 b = sp_v3_scale(sp_transform_column(transform, axis), sp_v3_axis(box.high, axis));
         result.low = sp_v3_add(result.low, sp_v3_min(a, b));
         result.high = sp_v3_add(result.high, sp_v3_max(a, b));
         size = sp_v3_add(size, sp_v3_max(sp_v3_abs(a), sp_v3_abs(b)));

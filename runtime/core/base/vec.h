@@ -5,7 +5,7 @@
 #define SP_CORE_VEC_H
 
 #include "formats/spk.h"
-#include "scenepack/base.h"
+#include "scenepack/transform.h"
 
 #include <float.h>
 #include <math.h>
@@ -288,15 +288,6 @@ static inline float sp_transform_determinant(const sp_transform *t)
 {
     return sp_v3_dot(sp_v3_load(t->m[0]), sp_v3_cross(sp_v3_load(t->m[1]), sp_v3_load(t->m[2])));
 }
-
-/* `b` first, then `a`. */
-sp_transform sp_transform_multiply(const sp_transform *a, const sp_transform *b);
-
-/* False, leaving the identity, if `t` flattens space. */
-bool sp_transform_invert(const sp_transform *t, sp_transform *inverse);
-
-/* A box around the transformed box, rounded outward. An empty box stays empty. */
-sp_box sp_transform_box(const sp_transform *t, sp_box box);
 
 /* No less than the most that `t` lengthens any vector; exact unless `t` shears. */
 float sp_transform_stretch(const sp_transform *t);

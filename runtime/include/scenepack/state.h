@@ -7,6 +7,7 @@
 #define SCENEPACK_STATE_H
 
 #include "scenepack/pack.h"
+#include "scenepack/transform.h"
 
 #ifdef __cplusplus
 extern "C" {
