@@ -1,5 +1,5 @@
-/* The three sources of a scene's light: lightmaps, which are uploaded; probes, which are looked up
- * for each instance; and lamps that were not baked, which are chosen for each view. */
+/* A scene's baked light: lightmaps, which are uploaded, and probes, which are looked up for each
+ * instance. */
 #include "runtime/gl/scene.h"
 
 #include "runtime/core/base/vec.h"
@@ -8,10 +8,6 @@
 
 /* What a white surface shows under the scene's typical light, before tone mapping. */
 #define TYPICAL_WHITE 0.6f
-/* Metres. No lamp is taken to be nearer, as in sp_light_incident. */
-#define MIN_LAMP_DISTANCE 0.01f
-/* The least gap between the cosines of a spot's two angles, as in sp_light_incident. */
-#define MIN_CONE_GAP 1e-4f
 
 /* ---- Lightmaps ---- */
 
@@ -133,6 +129,8 @@ void sp_gl_lighting_free(sp_gl_scene *scene)
     sp_gl_lighting *lighting = &scene->lighting;
     const GLuint textures[] = {lighting->lightmap, lighting->directions};
     scene->renderer->gl.DeleteTextures(2, textures);
+    free(lighting->added_lamps);
+    free(lighting->lamp_factors);
     free(lighting->meshes);
     free(lighting->probe_lights);
 }
@@ -163,97 +161,4 @@ const sp_harmonics *sp_gl_probe_light_of(sp_gl_scene *scene, const sp_draw_insta
         kept->point = point;
     }
     return &kept->light;
-}
-
-/* ---- Lamps ---- */
-
-/* Undoes sp_transform_vector by Cramer's rule. Zero if the transform flattens space. */
-static sp_vec3 inverse_transform_vector(const sp_transform *transform, sp_vec3 vector)
-{
-    float determinant = sp_transform_determinant(transform);
-    float parts[3] = {0};
-    for (int axis = 0; axis < 3 && determinant != 0; axis++) {
-        sp_vec3 across = sp_v3_cross(sp_transform_column(transform, (axis + 1) % 3),
-                                     sp_transform_column(transform, (axis + 2) % 3));
-        parts[axis] = sp_v3_dot(across, vector) / determinant;
-    }
-    return sp_v3_load(parts);
-}
-
-/* Carries a light along with its node. False if the node is off. */
-static bool follow_node(const sp_pack *pack, const sp_state *state, sp_light *light)
-{
-    sp_pose pose;
-    sp_node node;
-    if (light->node == SP_NONE || sp_state_get_pose(pack, state, light->node, &pose) != SP_OK)
-        return true;
-    if (pose.flags & SP_POSE_MOVED && sp_node_get(pack, light->node, &node) == SP_OK) {
-        sp_vec3 offset = sp_v3_sub(light->position, sp_transform_column(&node.world, 3));
-        light->position =
-            sp_transform_point(&pose.world, inverse_transform_vector(&node.world, offset));
-        light->direction = sp_v3_normalize(sp_transform_vector(
-            &pose.world, inverse_transform_vector(&node.world, light->direction)));
-    }
-    return pose.flags & SP_POSE_ON;
-}
-
-bool sp_gl_lamp_get(const sp_gl_scene *scene, const sp_state *state, uint32_t index,
-                    sp_light *light)
-{
-    return sp_light_get(scene->pack, index, light) == SP_OK &&
-           (light->bake != SP_BAKE_ALL || !scene->lighting.baked) &&
-           follow_node(scene->pack, state, light);
-}
-
-static sp_gl_lamp make_lamp(const sp_light *light, sp_vec3 eye)
-{
-    float nearest = sp_max(light->radius, MIN_LAMP_DISTANCE);
-    sp_gl_lamp lamp = {.position = light->position,
-                       .is_local = 1,
-                       .color = sp_v3_scale(sp_v3_load(light->color), light->intensity),
-                       .nearest_squared = nearest * nearest,
-                       .direction = light->direction,
-                       .cone_offset = 1};
-    if (light->range > 0 && light->type != SP_LIGHT_SUN)
-        lamp.inverse_range_squared = 1 / (light->range * light->range);
-    float distance = sp_v3_distance(light->position, eye);
-    lamp.weight = light->intensity / (1 + distance * distance);
-
-    if (light->type == SP_LIGHT_SUN) {
-        lamp.position = sp_v3_negate(light->direction);
-        lamp.is_local = 0;
-        lamp.nearest_squared = 0;
-        lamp.weight = light->intensity;
-    } else if (light->type == SP_LIGHT_SPOT) {
-        float outer = cosf(sp_radians(light->outer));
-        lamp.is_spot = 1;
-        lamp.cone_scale = 1 / sp_max(cosf(sp_radians(light->inner)) - outer, MIN_CONE_GAP);
-        lamp.cone_offset = -outer * lamp.cone_scale;
-    } else if (light->type == SP_LIGHT_AREA) {
-        lamp.cone_scale = 1;
-        lamp.cone_offset = 0;
-    }
-    return lamp;
-}
-
-void sp_gl_choose_lamps(sp_gl_scene *scene, const sp_state *state, sp_vec3 eye)
-{
-    sp_gl_lighting *lighting = &scene->lighting;
-    lighting->lamp_count = 0;
-    for (uint32_t i = 0; i < scene->info.light_count; i++) {
-        sp_light light;
-        if (!sp_gl_lamp_get(scene, state, i, &light))
-            continue;
-        sp_gl_lamp lamp = make_lamp(&light, eye);
-        if (lighting->lamp_count < SP_GL_MAX_LAMPS) {
-            lighting->lamps[lighting->lamp_count++] = lamp;
-            continue;
-        }
-        sp_gl_lamp *weakest = lighting->lamps;
-        for (int k = 1; k < SP_GL_MAX_LAMPS; k++)
-            if (lighting->lamps[k].weight < weakest->weight)
-                weakest = &lighting->lamps[k];
-        if (lamp.weight > weakest->weight)
-            *weakest = lamp;
-    }
 }

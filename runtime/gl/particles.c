@@ -70,7 +70,7 @@ static sp_vec3 white_radiance_at(const sp_gl_scene *scene, sp_vec3 point)
     sp_harmonics baked = {0};
     sp_light_at_point(scene->pack, point, SP_NONE, &baked);
     sp_vec3 lux = sp_v3_load(baked.terms[0]);
-    for (uint32_t i = 0; i < scene->info.light_count; i++) {
+    for (uint32_t i = 0; i < sp_gl_lamp_count(scene); i++) {
         sp_light light;
         if (sp_gl_lamp_get(scene, scene->prepared.state, i, &light))
             lux = sp_v3_add_scaled(lux, sp_v3_load(sp_light_incident(&light, point).irradiance),

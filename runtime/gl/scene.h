@@ -113,6 +113,9 @@ typedef struct sp_gl_lighting {
     sp_gl_probe_light *probe_lights; /* for each instance */
     sp_gl_lamp lamps[SP_GL_MAX_LAMPS];
     uint32_t lamp_count;
+    sp_light *added_lamps; /* the host's */
+    uint32_t added_count, added_capacity;
+    sp_vec3 *lamp_factors; /* for each of the pack's lights; NULL until one is dimmed */
 } sp_gl_lighting;
 
 sp_status sp_gl_lighting_upload(sp_gl_scene *scene);
@@ -123,7 +126,11 @@ void sp_gl_lighting_free(sp_gl_scene *scene);
 const sp_harmonics *sp_gl_probe_light_of(sp_gl_scene *scene, const sp_draw_instance *drawn,
                                          const sp_light_region *region, uint32_t *features);
 
-/* Gets a light where the state has it. False if it is baked or off. */
+/* The pack's lights, and after them the host's. */
+uint32_t sp_gl_lamp_count(const sp_gl_scene *scene);
+
+/* Gets one of those where the state has it, and as bright as it now is. False if it is baked or
+ * off. */
 bool sp_gl_lamp_get(const sp_gl_scene *scene, const sp_state *state, uint32_t index,
                     sp_light *light);
 

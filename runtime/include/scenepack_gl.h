@@ -46,6 +46,21 @@ SP_API sp_status sp_gl_scene_create(sp_gl_renderer *renderer, const sp_pack *pac
 /* NULL is harmless. */
 SP_API void sp_gl_scene_destroy(sp_gl_scene *scene);
 
+/* ---- Lamps that change. These take effect at the next sp_gl_prepare ---- */
+
+/* A white point light of 100 candela at the origin, on no node. */
+SP_API sp_light sp_gl_lamp_defaults(void);
+
+/* Gives the scene lamps of your own, in place of the last ones that you gave; they are copied, so
+ * call it again to move or dim one. A lamp with a `node` follows it from where it was compiled.
+ * `name` and `bake` are ignored. A negative or non-finite value is SP_ERR_ARGUMENT, and changes
+ * nothing. */
+SP_API sp_status sp_gl_scene_set_lamps(sp_gl_scene *scene, const sp_light *lamps, uint32_t count);
+
+/* Sets an RGB factor on what the renderer adds of the pack's light number `light`. What was baked
+ * of it follows only its light group. A negative or non-finite factor is SP_ERR_ARGUMENT. */
+SP_API sp_status sp_gl_scene_dim_lamp(sp_gl_scene *scene, uint32_t light, const float factor[3]);
+
 /* ---- Drawing: prepare once for each view, then draw ---- */
 
 /* Culls the scene for `view`, picks levels of detail and lights, and keeps the result for

@@ -322,6 +322,45 @@ static void a_node_and_its_lamp_are_drawn_where_the_state_has_them(void **state)
     test_scene_free(source);
 }
 
+static float lux_in_the_middle(host *self, sp_gl_scene *scene)
+{
+    sp_view view = from_the_front();
+    assert_int_equal(sp_gl_prepare(scene, NULL, &view, NULL), SP_OK);
+    return draw(self, scene, view, linear(SP_GL_LIGHT));
+}
+
+static void lamps_are_added_dimmed_and_coloured(void **state)
+{
+    host *self = *state;
+    test_scene *source = cube_and_wall();
+    *SP_PUSH(&source->build.arena, source->source.lights) =
+        (sp_source_light){.name = "Sun",
+                          .record = {.node = SP_NONE,
+                                     .type = SP_DISK_LIGHT_SUN,
+                                     .direction = {0, 0, -1},
+                                     .color = {1, 1, 1},
+                                     .intensity = 8}};
+    sp_gl_scene *scene = upload_and_prepare(self, test_scene_compile(source));
+    assert_int_equal(sp_gl_scene_dim_lamp(scene, 0, (float[]){0.25f, 2, 0}), SP_OK);
+    assert_float_equal(lux_in_the_middle(self, scene), 2, 0.01);
+    assert_float_equal(self->pixels[MIDDLE][1], 16, 0.01);
+
+    sp_light lamp = sp_gl_lamp_defaults();
+    lamp.position = sp_v3(0, 0, 11);
+    assert_int_equal(sp_gl_scene_set_lamps(scene, &lamp, 1), SP_OK);
+    assert_float_equal(lux_in_the_middle(self, scene), 3, 0.01);
+
+    lamp.intensity = NAN;
+    assert_int_equal(sp_gl_scene_set_lamps(scene, &lamp, 1), SP_ERR_ARGUMENT);
+    assert_int_equal(sp_gl_scene_dim_lamp(scene, 0, (float[]){1, -1, 1}), SP_ERR_ARGUMENT);
+    assert_int_equal(sp_gl_scene_dim_lamp(scene, 1, (float[]){1, 1, 1}), SP_ERR_ARGUMENT);
+    assert_float_equal(lux_in_the_middle(self, scene), 3, 0.01);
+    assert_int_equal(sp_gl_scene_set_lamps(scene, NULL, 0), SP_OK);
+    assert_float_equal(lux_in_the_middle(self, scene), 2, 0.01);
+    sp_gl_scene_destroy(scene);
+    test_scene_free(source);
+}
+
 static void a_small_instance_fades_out_by_dithering(void **state)
 {
     host *self = *state;
@@ -393,6 +432,7 @@ int main(void)
         HOSTED(every_depth_convention_finds_the_nearest_surface),
         HOSTED(a_clip_plane_cuts_through_triangles),
         HOSTED(a_node_and_its_lamp_are_drawn_where_the_state_has_them),
+        HOSTED(lamps_are_added_dimmed_and_coloured),
         HOSTED(a_small_instance_fades_out_by_dithering),
         HOSTED(srgb_s3tc_is_decoded_for_a_driver_that_has_only_linear_s3tc),
     };
