@@ -1007,6 +1007,38 @@ typedef struct sp_disk_emitter {
 } sp_disk_emitter;
 SP_DISK_SIZE(sp_disk_emitter, 88);
 
+/* ---- Tiles ----
+ * Kinds 158 to 171. An *index* lists the packs of a tiled world, which are named by content. */
+
+#define SP_DISK_TILE_WHOLE 0u    /* one square of the world in full */
+#define SP_DISK_TILE_STAND_IN 1u /* what is under it in the tree, merged and simplified */
+#define SP_DISK_TILE_LIBRARY 2u  /* the textures of all the tiles; only the first record */
+
+#define SP_DISK_MAX_TILE_LEVEL 32u
+
+/* The records are a forest in depth-first order, so a subtree is the run from one up to its `end`.
+ */
+typedef struct sp_disk_tile {
+    double origin[3];   /* its pack's */
+    sp_disk_box bounds; /* about that origin, of all that is at or under it */
+    uint64_t file_size; /* 0 for a stand-in that has nothing to draw, and so no file */
+    uint8_t name[16];   /* its file's, in lower-case hexadecimal and followed by ".spk" */
+    uint32_t checksum;  /* the one in its file's header */
+    uint32_t end;
+    uint16_t kind;           /* SP_DISK_TILE_* */
+    uint16_t level;          /* 0 unless it is a stand-in; above that of every record under it */
+    float error;             /* a stand-in's visible error, as for a level of detail */
+    uint64_t triangle_count; /* drawn at full detail, with instances expanded */
+} sp_disk_tile;
+SP_DISK_SIZE(sp_disk_tile, 96);
+
+/* An index has one such record. Tile (column, row) starts at x = column * side, z = row * side. */
+typedef struct sp_disk_tile_grid {
+    double side;
+    uint32_t reserved[6];
+} sp_disk_tile_grid;
+SP_DISK_SIZE(sp_disk_tile_grid, 32);
+
 /* ---- Section kinds ----
  * X(name, kind, record, stage). A missing section is an empty one. */
 
@@ -1127,6 +1159,12 @@ SP_DISK_SIZE(sp_disk_emitter, 88);
     X(EMITTERS, 129, sp_disk_emitter, EFFECTS)                                                     \
     X(EMITTER_KEYS, 130, float, EFFECTS)
 
+#define SP_TILE_SECTIONS(X)                                                                        \
+    X(TILE_GRID, 158, sp_disk_tile_grid, GEOMETRY)                                                 \
+    X(TILES, 159, sp_disk_tile, GEOMETRY)                                                          \
+    X(TEXTURE_KEYS, 160, uint64_t, TEXTURES)                                                       \
+    X(PINNED_VERTICES, 161, uint32_t, TREES)
+
 #define SP_SECTIONS(X)                                                                             \
     SP_SCENE_SECTIONS(X)                                                                           \
     SP_BVH_SECTIONS(X)                                                                             \
@@ -1134,6 +1172,7 @@ SP_DISK_SIZE(sp_disk_emitter, 88);
     SP_LIGHT_SECTIONS(X)                                                                           \
     SP_LOD_SECTIONS(X)                                                                             \
     SP_VIS_SECTIONS(X)                                                                             \
+    SP_TILE_SECTIONS(X)                                                                            \
     SP_TERRAIN_SECTIONS(X)                                                                         \
     SP_EFFECTS_SECTIONS(X)
 

@@ -15,6 +15,7 @@
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -283,6 +284,32 @@ void sp_os_output_discard(sp_output *output)
     output->stream = NULL;
     if (output->temporary && !output->unnamed)
         unlink(output->temporary);
+}
+
+const char *sp_os_map_temporary(sp_arena *arena, const char *folder, size_t size, void **memory)
+{
+    char *path = sp_arena_format(arena, "%s", sp_path_join(arena, folder, ".scenepack-XXXXXX"));
+    make_folders_above(path);
+    int file = mkostemp(path, O_CLOEXEC);
+    if (file < 0)
+        return last_reason();
+    unlink(path);
+    errno = posix_fallocate(file, 0, (off_t)size);
+    *memory =
+        errno == 0 ? mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0) : MAP_FAILED;
+    const char *reason = *memory == MAP_FAILED ? last_reason() : NULL;
+    close(file);
+    return reason;
+}
+
+void sp_os_unmap_temporary(void *memory, size_t size)
+{
+    munmap(memory, size);
+}
+
+void sp_os_page_out(void *memory, size_t size)
+{
+    madvise(memory, size, MADV_DONTNEED);
 }
 
 void sp_os_touch(const char *path)

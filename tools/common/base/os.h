@@ -81,6 +81,14 @@ void sp_os_remove(const char *path);
 /* Makes `link` a symbolic link to the absolute form of `target`, creating any missing folders. */
 const char *sp_os_link(sp_arena *arena, const char *link, const char *target);
 
+/* Zeroed memory that lies in a nameless file in `folder`, which is created if need be. Its room on
+ * the disk is taken at once, and given back when it is unmapped or the process ends. */
+const char *sp_os_map_temporary(sp_arena *arena, const char *folder, size_t size, void **memory);
+void sp_os_unmap_temporary(void *memory, size_t size);
+
+/* Lets go of the pages of such memory. They keep their contents, and come back when touched. */
+void sp_os_page_out(void *memory, size_t size);
+
 /* ---- Threads and time ---- */
 
 uint32_t sp_os_processor_count(void);

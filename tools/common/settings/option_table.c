@@ -436,6 +436,12 @@ const sp_option sp_rule_options[] = {
 static const sp_option rule_item = {
     ITEM(sp_rule), OBJECT, .fields = sp_rule_options, .finish = finish_rule};
 
+static const sp_option world_fields[] = {
+    {FIELD(sp_world_settings, tile), NUMBER,
+     "the side of a tile; the pack is then an index, beside a folder of tiles. 0 makes one pack", "0",
+     RANGE(0, 16384)},
+    END};
+
 static const sp_option budget_fields[] = {
     {FIELD(sp_budget_settings, pack_megabytes), NUMBER, "the pack's size, in millions of bytes",
      POSITIVE(1e9)},
@@ -461,6 +467,8 @@ static const sp_option root_fields[] = {
      .flags = SP_OPTION_UNSTORED, .fields = effect_fields},
     {FIELD(sp_settings, rules), LIST, "what to do with parts of the scene; later rules win",
      .flags = SP_OPTION_APPEND | SP_OPTION_UNSTORED, .fields = &rule_item},
+    {FIELD(sp_settings, world), OBJECT, "a scene that is built and streamed in tiles",
+     .flags = SP_OPTION_UNSTORED, .fields = world_fields},
     {FIELD(sp_settings, budgets), OBJECT, "limits that fail the build", .flags = SP_OPTION_UNSTORED,
      .fields = budget_fields},
     END};

@@ -157,6 +157,10 @@ typedef struct sp_effect_settings {
     SP_LIST(sp_emitter_settings) emitters;
 } sp_effect_settings;
 
+typedef struct sp_world_settings {
+    double tile; /* the side of a tile; 0 makes one pack */
+} sp_world_settings;
+
 /* Limits that fail the build. Zero is no limit. */
 typedef struct sp_budget_settings {
     double pack_megabytes;
@@ -238,6 +242,7 @@ typedef struct sp_settings {
     sp_terrain_settings terrain;
     sp_effect_settings effects;
     SP_LIST(sp_rule) rules;
+    sp_world_settings world;
     sp_budget_settings budgets;
 } sp_settings;
 
