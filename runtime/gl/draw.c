@@ -93,7 +93,7 @@ sp_status sp_gl_draw(sp_gl_scene *scene, const sp_view *view, const sp_gl_option
     const GladGLContext *gl = &scene->renderer->gl;
     sp_gl_frame frame = {
         .gl = gl, .scene = scene, .view = view, .options = options ? *options : sp_gl_defaults()};
-    if (frame.options.mode > SP_GL_OVERDRAW)
+    if (frame.options.mode > SP_GL_SPECULAR)
         return SP_ERR_ARGUMENT;
 
     GLint samples = 0;

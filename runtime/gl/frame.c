@@ -171,14 +171,14 @@ void sp_gl_frame_begin(const sp_gl_frame *frame)
     gl->Enable(GL_TEXTURE_CUBE_MAP_SEAMLESS);
 }
 
-uint32_t sp_gl_radiance_features(const sp_gl_frame *frame)
+sp_gl_features sp_gl_radiance_features(const sp_gl_frame *frame)
 {
     const sp_gl_sky *sky = &frame->scene->sky;
     uint32_t flags = frame->options.flags;
-    return (flags & SP_GL_TONE_MAP ? SP_GL_HAS_TONE_MAP : 0u) |
-           (flags & SP_GL_ENCODE_SRGB ? SP_GL_HAS_ENCODE_SRGB : 0u) |
-           (sky->map ? SP_GL_HAS_SKY_MAP : 0u) | (sky->haze ? SP_GL_HAS_HAZE_MAP : 0u) |
-           (sky->atmosphere.fog != SP_FOG_NONE ? SP_GL_HAS_FOG : 0u);
+    return (flags & SP_GL_TONE_MAP ? SP_GL_HAS(TONE_MAP) : 0u) |
+           (flags & SP_GL_ENCODE_SRGB ? SP_GL_HAS(ENCODE_SRGB) : 0u) |
+           (sky->map ? SP_GL_HAS(SKY_MAP) : 0u) | (sky->haze ? SP_GL_HAS(HAZE_MAP) : 0u) |
+           (sky->atmosphere.fog != SP_FOG_NONE ? SP_GL_HAS(FOG) : 0u);
 }
 
 void sp_gl_draw_attributeless(const sp_gl_frame *frame, uint32_t first, uint32_t count)

@@ -19,7 +19,7 @@ typedef struct sp_gl_frame {
 void sp_gl_frame_begin(const sp_gl_frame *frame);
 
 /* The features that the frame gives to whatever shows radiance: fog, tone mapping and the like. */
-uint32_t sp_gl_radiance_features(const sp_gl_frame *frame);
+sp_gl_features sp_gl_radiance_features(const sp_gl_frame *frame);
 
 /* Draws two-sided triangles whose shader computes its vertices from gl_VertexID. */
 void sp_gl_draw_attributeless(const sp_gl_frame *frame, uint32_t first, uint32_t count);
@@ -30,7 +30,7 @@ typedef struct sp_gl_surface {
     uint32_t material;
     uint32_t traits; /* SP_TRAIT_* */
     /* Those that its vertices serve: light, colour, fading, and tangents as NORMAL_MAP. */
-    uint32_t features;
+    sp_gl_features features;
     uint32_t level; /* of detail */
     bool mirrored;
 } sp_gl_surface;

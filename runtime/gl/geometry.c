@@ -44,15 +44,15 @@ static void upload_streams(const GladGLContext *gl, const sp_geometry *source,
     }
 }
 
-static uint32_t features_served(const sp_geometry *source)
+static sp_gl_features features_served(const sp_geometry *source)
 {
-    uint32_t features = (source->colors ? SP_GL_HAS_VERTEX_COLOR : 0u) |
-                        (source->tangents ? SP_GL_HAS_NORMAL_MAP : 0u);
+    sp_gl_features features = (source->colors ? SP_GL_HAS(VERTEX_COLOR) : 0u) |
+                              (source->tangents ? SP_GL_HAS(NORMAL_MAP) : 0u);
     for (uint32_t i = 0; source->light && i < source->vertex_count; i++) {
         if (source->light[i].mode == SP_LIT_BY_TEXEL)
-            features |= SP_GL_HAS_LIGHTMAP;
+            features |= SP_GL_HAS(LIGHTMAP);
         else if (source->light[i].mode == SP_LIT_BY_VERTEX)
-            features |= SP_GL_HAS_VERTEX_LIGHTMAP;
+            features |= SP_GL_HAS(VERTEX_LIGHTMAP);
     }
     return features;
 }

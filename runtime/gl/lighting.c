@@ -138,10 +138,10 @@ void sp_gl_lighting_free(sp_gl_scene *scene)
 /* ---- Probes ---- */
 
 const sp_harmonics *sp_gl_probe_light_of(sp_gl_scene *scene, const sp_draw_instance *drawn,
-                                         const sp_light_region *region, uint32_t *features)
+                                         const sp_light_region *region, sp_gl_features *features)
 {
     if (drawn->instance == SP_TERRAIN && region->page == SP_NONE) {
-        *features |= SP_GL_HAS_HARMONICS;
+        *features |= SP_GL_HAS(HARMONICS);
         return &scene->sky.source.light;
     }
     sp_instance instance;
@@ -150,9 +150,9 @@ const sp_harmonics *sp_gl_probe_light_of(sp_gl_scene *scene, const sp_draw_insta
         sp_mesh_get(scene->pack, instance.mesh, &mesh) != SP_OK ||
         (region->page != SP_NONE && !scene->lighting.meshes[instance.mesh].uses_probes))
         return NULL;
-    *features |= SP_GL_HAS_HARMONICS;
+    *features |= SP_GL_HAS(HARMONICS);
     if (scene->lighting.meshes[instance.mesh].sole_instance == drawn->instance)
-        *features |= SP_GL_HAS_VERTEX_PROBES;
+        *features |= SP_GL_HAS(VERTEX_PROBES);
 
     sp_gl_probe_light *kept = &scene->lighting.probe_lights[drawn->instance];
     sp_vec3 point = sp_transform_point(&drawn->transform, sp_box_center(mesh.bounds));

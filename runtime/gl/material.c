@@ -11,21 +11,28 @@ typedef struct material_block {
     float color[4];
     float emission[3];
     float alpha_cutoff;
+    float dielectric_f0[3];
+    float specular;
+    float metallic, roughness;
+    float clearcoat, clearcoat_roughness;
     struct {
         float u_row[3];
         float uv_set;
         float v_row[3];
-        float scale; /* of a normal map */
+        float scale; /* of a normal map, or an occlusion map's strength */
     } maps[SP_GL_MAP_COUNT];
 } material_block;
 
 static const struct {
     sp_map_slot slot;
-    uint32_t feature;
+    sp_gl_features feature;
 } drawn_maps[SP_GL_MAP_COUNT] = {
-    [SP_GL_UNIT_COLOR] = {SP_MAP_COLOR, SP_GL_HAS_COLOR_MAP},
-    [SP_GL_UNIT_NORMAL] = {SP_MAP_NORMAL, SP_GL_HAS_NORMAL_MAP},
-    [SP_GL_UNIT_EMISSION] = {SP_MAP_EMISSION, SP_GL_HAS_EMISSION_MAP},
+    [SP_GL_UNIT_COLOR] = {SP_MAP_COLOR, SP_GL_HAS(COLOR_MAP)},
+    [SP_GL_UNIT_NORMAL] = {SP_MAP_NORMAL, SP_GL_HAS(NORMAL_MAP)},
+    [SP_GL_UNIT_EMISSION] = {SP_MAP_EMISSION, SP_GL_HAS(EMISSION_MAP)},
+    [SP_GL_UNIT_METALLIC_ROUGHNESS] = {SP_MAP_METALLIC_ROUGHNESS,
+                                       SP_GL_HAS(METALLIC_ROUGHNESS_MAP)},
+    [SP_GL_UNIT_OCCLUSION] = {SP_MAP_OCCLUSION, SP_GL_HAS(OCCLUSION_MAP)},
 };
 
 /* 0 for a format that has no texels or that this renderer does not know. */
@@ -123,6 +130,12 @@ static sp_status add_map(sp_gl_scene *scene, const sp_map *map, GLuint unit,
     return SP_OK;
 }
 
+static sp_gl_features finish_features(const sp_material *material)
+{
+    bool glossy = material->metallic > 0 || material->roughness < 0.7f;
+    return glossy ? SP_GL_HAS(SPECULAR) | SP_GL_HAS(GLOSSY) : 0;
+}
+
 static sp_status upload_material(sp_gl_scene *scene, uint32_t index)
 {
     sp_material source;
@@ -131,8 +144,13 @@ static sp_status upload_material(sp_gl_scene *scene, uint32_t index)
         return status;
     sp_gl_material *material = &scene->materials.items[index];
     material->unlit = source.flags & SP_MATERIAL_UNLIT;
+    material->features = finish_features(&source);
 
-    material_block block = {.alpha_cutoff = source.alpha_cutoff};
+    material_block block = {.alpha_cutoff = source.alpha_cutoff,
+                            .dielectric_f0 = {0.04f, 0.04f, 0.04f},
+                            .specular = 1,
+                            .metallic = source.metallic,
+                            .roughness = source.roughness};
     memcpy(block.color, source.color, sizeof block.color);
     memcpy(block.emission, source.emission, sizeof block.emission);
     for (GLuint unit = 0; unit < SP_GL_MAP_COUNT && status == SP_OK; unit++) {
@@ -140,7 +158,8 @@ static sp_status upload_material(sp_gl_scene *scene, uint32_t index)
         memcpy(block.maps[unit].u_row, map->transform[0], sizeof map->transform[0]);
         memcpy(block.maps[unit].v_row, map->transform[1], sizeof map->transform[1]);
         block.maps[unit].uv_set = (float)map->uv_set;
-        block.maps[unit].scale = source.normal_scale;
+        block.maps[unit].scale =
+            unit == SP_GL_UNIT_OCCLUSION ? source.occlusion_strength : source.normal_scale;
         status = add_map(scene, map, unit, material);
     }
     scene->renderer->gl.BufferSubData(
@@ -169,7 +188,7 @@ sp_status sp_gl_materials_upload(sp_gl_scene *scene)
     return status;
 }
 
-void sp_gl_material_bind(const sp_gl_scene *scene, uint32_t material, uint32_t features)
+void sp_gl_material_bind(const sp_gl_scene *scene, uint32_t material, sp_gl_features features)
 {
     const GladGLContext *gl = &scene->renderer->gl;
     const sp_gl_materials *all = &scene->materials;

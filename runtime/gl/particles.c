@@ -146,7 +146,8 @@ sp_status sp_gl_draw_particles(const sp_gl_frame *frame)
         GLuint texture = all->sprites[first].texture;
         while (end < count && all->sprites[end].texture == texture)
             end++;
-        uint32_t features = sp_gl_radiance_features(frame) | (texture ? SP_GL_HAS_COLOR_MAP : 0u);
+        sp_gl_features features =
+            sp_gl_radiance_features(frame) | (texture ? SP_GL_HAS(COLOR_MAP) : 0u);
         if (!sp_gl_use_program(renderer, vertex_source, fragment_source, features))
             return SP_ERR_GRAPHICS;
         sp_gl_bind_texture(gl, SP_GL_UNIT_COLOR, texture);

@@ -124,9 +124,9 @@ static void write_record(sp_gl_scene *scene, const sp_draw_instance *drawn, uint
                    .region_offset = {region.offset[0], region.offset[1]},
                    .region_page = region.page == SP_NONE ? -1 : (float)region.page,
                    .fade = drawn->fade};
-    uint32_t features = drawn->fade < 1 ? SP_GL_HAS_FADE : 0;
+    sp_gl_features features = drawn->fade < 1 ? SP_GL_HAS(FADE) : 0;
     if (region.page != SP_NONE)
-        features |= SP_GL_HAS_LIGHTMAP | SP_GL_HAS_VERTEX_LIGHTMAP;
+        features |= SP_GL_HAS(LIGHTMAP) | SP_GL_HAS(VERTEX_LIGHTMAP);
 
     const sp_harmonics *light = sp_gl_probe_light_of(scene, drawn, &region, &features);
     if (light) {

@@ -12,10 +12,16 @@ static const char vertex_source[] = {
 static const char fragment_source[] = {
 #include "shaders/fragment.glsl.inc"
 };
+static const char brdf_source[] = {
+#include "shaders/brdf.glsl.inc"
+};
 
 static bool attach(const GladGLContext *gl, GLuint program, GLenum kind, const char *const *parts,
-                   GLsizei part_count, char log[SP_GL_LOG_SIZE])
+                   char log[SP_GL_LOG_SIZE])
 {
+    GLsizei part_count = 0;
+    while (parts[part_count])
+        part_count++;
     GLuint shader = gl->CreateShader(kind);
     gl->ShaderSource(shader, part_count, parts, NULL);
     gl->CompileShader(shader);
@@ -30,11 +36,11 @@ static bool attach(const GladGLContext *gl, GLuint program, GLenum kind, const c
 }
 
 GLuint sp_gl_link(const GladGLContext *gl, const char *const *vertex, const char *const *fragment,
-                  GLsizei part_count, char log[SP_GL_LOG_SIZE])
+                  char log[SP_GL_LOG_SIZE])
 {
     GLuint program = gl->CreateProgram();
-    if (attach(gl, program, GL_VERTEX_SHADER, vertex, part_count, log) &&
-        attach(gl, program, GL_FRAGMENT_SHADER, fragment, part_count, log)) {
+    if (attach(gl, program, GL_VERTEX_SHADER, vertex, log) &&
+        attach(gl, program, GL_FRAGMENT_SHADER, fragment, log)) {
         gl->LinkProgram(program);
         GLint linked = 0;
         gl->GetProgramiv(program, GL_LINK_STATUS, &linked);
@@ -59,12 +65,20 @@ static GLuint compile(sp_gl_renderer *renderer, const sp_gl_program *program)
             length +=
                 (size_t)snprintf(features + length, sizeof features - length, "%s", definitions[i]);
 
-    const char *const vertex[] = {"#version 330 core\n#define VARYING out\n", features,
-                                  common_source, vertex_source, program->vertex};
-    const char *const fragment[] = {"#version 330 core\n#define VARYING in\n", features,
-                                    common_source, fragment_source, program->fragment};
-    return sp_gl_link(&renderer->gl, vertex, fragment, sizeof vertex / sizeof *vertex,
-                      renderer->problem);
+    const char *const vertex[] = {"#version 330 core\n#define VARYING out\n",
+                                  features,
+                                  common_source,
+                                  vertex_source,
+                                  program->vertex,
+                                  NULL};
+    const char *const fragment[] = {"#version 330 core\n#define VARYING in\n",
+                                    features,
+                                    common_source,
+                                    fragment_source,
+                                    brdf_source,
+                                    program->fragment,
+                                    NULL};
+    return sp_gl_link(&renderer->gl, vertex, fragment, renderer->problem);
 }
 
 /* GLSL 3.30 cannot name binding points and texture units itself. */
@@ -72,8 +86,18 @@ static void connect(const GladGLContext *gl, sp_gl_program *program)
 {
     static const char *const blocks[SP_GL_BLOCK_COUNT] = {"Frame", "Material"};
     static const char *const samplers[SP_GL_UNIT_COUNT] = {
-        "color_map", "normal_map", "emission_map", "heights",   "sky_map",
-        "haze_map",  "lightmap",   "directions",   "instances", "light_tiles",
+        [SP_GL_UNIT_COLOR] = "color_map",
+        [SP_GL_UNIT_NORMAL] = "normal_map",
+        [SP_GL_UNIT_EMISSION] = "emission_map",
+        [SP_GL_UNIT_METALLIC_ROUGHNESS] = "metallic_roughness_map",
+        [SP_GL_UNIT_OCCLUSION] = "occlusion_map",
+        [SP_GL_UNIT_HEIGHTS] = "heights",
+        [SP_GL_UNIT_SKY] = "sky_map",
+        [SP_GL_UNIT_HAZE] = "haze_map",
+        [SP_GL_UNIT_LIGHTMAP] = "lightmap",
+        [SP_GL_UNIT_DIRECTIONS] = "directions",
+        [SP_GL_UNIT_INSTANCES] = "instances",
+        [SP_GL_UNIT_LIGHT_TILES] = "light_tiles",
     };
     for (GLuint block = 0; block < SP_GL_BLOCK_COUNT; block++) {
         GLuint index = gl->GetUniformBlockIndex(program->name, blocks[block]);
@@ -87,7 +111,7 @@ static void connect(const GladGLContext *gl, sp_gl_program *program)
 }
 
 const sp_gl_program *sp_gl_use_program(sp_gl_renderer *renderer, const char *vertex,
-                                       const char *fragment, uint32_t features)
+                                       const char *fragment, sp_gl_features features)
 {
     const GladGLContext *gl = &renderer->gl;
     for (uint32_t i = 0; i < renderer->program_count; i++) {

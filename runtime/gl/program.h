@@ -1,7 +1,7 @@
 /* Shader programs, specialised by feature and compiled when they are first asked for.
  *
  * A program is two sources and a set of features. Each source is compiled after a #define for
- * every feature, shaders/common.glsl, and shaders/vertex.glsl or shaders/fragment.glsl. */
+ * every feature, shaders/common.glsl, and the helpers for its kind of shader. */
 #ifndef SP_GL_PROGRAM_H
 #define SP_GL_PROGRAM_H
 
@@ -9,11 +9,12 @@
 
 #include <glad/gl.h>
 
-/* X(name): SP_GL_HAS_name in C, and `#ifdef name` in a shader. */
+/* X(name): SP_GL_HAS(name) in C, and `#ifdef name` in a shader. */
 #define SP_GL_FEATURES(X)                                                                          \
     /* What is shown; with none of these, radiance. */                                             \
     X(SHOW_ALBEDO)                                                                                 \
     X(SHOW_LIGHT)                                                                                  \
+    X(SHOW_SPECULAR)                                                                               \
     X(SHOW_DEPTH)                                                                                  \
     X(SHOW_NORMALS)                                                                                \
     X(SHOW_TEXELS)                                                                                 \
@@ -24,6 +25,12 @@
     X(COLOR_MAP)                                                                                   \
     X(NORMAL_MAP)                                                                                  \
     X(EMISSION_MAP)                                                                                \
+    X(METALLIC_ROUGHNESS_MAP)                                                                      \
+    X(OCCLUSION_MAP)                                                                               \
+    X(SPECULAR) /* it is not matte */                                                              \
+    X(GLOSSY)   /* it is smooth or metal enough for reflections and baked lamps' highlights */     \
+    X(CLEARCOAT)                                                                                   \
+    X(GLASS) /* alpha does not weaken what it reflects */                                          \
     X(TWO_SIDED)                                                                                   \
     X(CUT_OUT)                                                                                     \
     X(COVERAGE) /* a cut-out's edge is anti-aliased through alpha to coverage */                   \
@@ -49,13 +56,15 @@
 
 #define SP_GL_FEATURE_INDEX(name) SP_GL_INDEX_OF_##name,
 enum { SP_GL_FEATURES(SP_GL_FEATURE_INDEX) SP_GL_FEATURE_COUNT };
-#define SP_GL_FEATURE_BIT(name) SP_GL_HAS_##name = 1 << SP_GL_INDEX_OF_##name,
-enum { SP_GL_FEATURES(SP_GL_FEATURE_BIT) };
-_Static_assert(SP_GL_FEATURE_COUNT <= 31, "a feature is a bit of an int");
+
+/* A bit for each. */
+typedef uint64_t sp_gl_features;
+#define SP_GL_HAS(name) ((sp_gl_features)1 << SP_GL_INDEX_OF_##name)
+_Static_assert(SP_GL_FEATURE_COUNT <= 64, "a feature is a bit");
 
 typedef struct sp_gl_program {
     const char *vertex, *fragment; /* static text, compared by address */
-    uint32_t features;
+    sp_gl_features features;
     GLuint name;
     GLint first_instance, tint; /* the locations of the uniforms that change between draws */
 } sp_gl_program;
@@ -63,12 +72,13 @@ typedef struct sp_gl_program {
 /* Makes the program current. NULL if it does not compile, with the driver's log as the renderer's
  * problem. The pointer holds until the next call. */
 const sp_gl_program *sp_gl_use_program(sp_gl_renderer *renderer, const char *vertex,
-                                       const char *fragment, uint32_t features);
+                                       const char *fragment, sp_gl_features features);
 
 enum { SP_GL_LOG_SIZE = 1024 };
 
-/* Compiles and links two shaders, each made of `part_count` texts. 0 on failure, with `log` set. */
+/* Compiles and links two shaders, each a list of texts that ends in NULL. 0 on failure, with `log`
+ * set. */
 GLuint sp_gl_link(const GladGLContext *gl, const char *const *vertex, const char *const *fragment,
-                  GLsizei part_count, char log[SP_GL_LOG_SIZE]);
+                  char log[SP_GL_LOG_SIZE]);
 
 #endif

@@ -10,16 +10,18 @@
 
 /* The renderer's texture units. Each is used with one target. */
 enum {
-    SP_GL_UNIT_COLOR,       /* 2D */
-    SP_GL_UNIT_NORMAL,      /* 2D */
-    SP_GL_UNIT_EMISSION,    /* 2D */
-    SP_GL_UNIT_HEIGHTS,     /* 2D */
-    SP_GL_UNIT_SKY,         /* cube map */
-    SP_GL_UNIT_HAZE,        /* cube map */
-    SP_GL_UNIT_LIGHTMAP,    /* 2D array */
-    SP_GL_UNIT_DIRECTIONS,  /* 2D array */
-    SP_GL_UNIT_INSTANCES,   /* buffer */
-    SP_GL_UNIT_LIGHT_TILES, /* buffer */
+    SP_GL_UNIT_COLOR,              /* 2D */
+    SP_GL_UNIT_NORMAL,             /* 2D */
+    SP_GL_UNIT_EMISSION,           /* 2D */
+    SP_GL_UNIT_METALLIC_ROUGHNESS, /* 2D */
+    SP_GL_UNIT_OCCLUSION,          /* 2D */
+    SP_GL_UNIT_HEIGHTS,            /* 2D */
+    SP_GL_UNIT_SKY,                /* cube map */
+    SP_GL_UNIT_HAZE,               /* cube map */
+    SP_GL_UNIT_LIGHTMAP,           /* 2D array */
+    SP_GL_UNIT_DIRECTIONS,         /* 2D array */
+    SP_GL_UNIT_INSTANCES,          /* buffer */
+    SP_GL_UNIT_LIGHT_TILES,        /* buffer */
     SP_GL_UNIT_COUNT
 };
 

@@ -35,7 +35,7 @@ typedef struct sp_gl_geometry {
     GLuint vertex_array, indices;
     GLuint buffers[SP_GL_ATTRIBUTE_COUNT]; /* 0 for an attribute that shares the one before */
     uint32_t triangle_count, vertex_count;
-    uint32_t features; /* those that its streams can serve */
+    sp_gl_features features; /* those that its streams can serve */
 } sp_gl_geometry;
 
 sp_status sp_gl_geometry_upload(sp_gl_scene *scene, sp_geometry_set set, const sp_geometry *source);
@@ -49,11 +49,11 @@ sp_status sp_gl_upload_vertex_light(sp_gl_scene *scene, sp_geometry_set set,
 /* ---- Materials ---- */
 
 /* The maps that are drawn. Each uses the texture unit of its own number. */
-enum { SP_GL_MAP_COUNT = SP_GL_UNIT_EMISSION + 1 };
+enum { SP_GL_MAP_COUNT = SP_GL_UNIT_OCCLUSION + 1 };
 
 typedef struct sp_gl_material {
     GLuint textures[SP_GL_MAP_COUNT], samplers[SP_GL_MAP_COUNT];
-    uint32_t features; /* the maps that it has */
+    sp_gl_features features; /* its maps and its finish */
     bool unlit;
 } sp_gl_material;
 
@@ -72,7 +72,7 @@ void sp_gl_materials_free(sp_gl_scene *scene);
 sp_status sp_gl_texture_upload(sp_gl_scene *scene, uint32_t index);
 
 /* Binds the material's block, and those of its maps that are among `features`. */
-void sp_gl_material_bind(const sp_gl_scene *scene, uint32_t material, uint32_t features);
+void sp_gl_material_bind(const sp_gl_scene *scene, uint32_t material, sp_gl_features features);
 
 /* ---- Light ---- */
 
@@ -124,7 +124,7 @@ void sp_gl_lighting_free(sp_gl_scene *scene);
 /* The probe light of a drawn instance; NULL if the lightmap covers all of it. Adds to `features`
  * the ways in which that light can be had. */
 const sp_harmonics *sp_gl_probe_light_of(sp_gl_scene *scene, const sp_draw_instance *drawn,
-                                         const sp_light_region *region, uint32_t *features);
+                                         const sp_light_region *region, sp_gl_features *features);
 
 /* The pack's lights, and after them the host's. */
 uint32_t sp_gl_lamp_count(const sp_gl_scene *scene);
@@ -198,7 +198,7 @@ typedef struct sp_gl_prepared {
     void *scratch;
     size_t scratch_size;
     sp_gl_texel *texels;
-    uint32_t *features; /* for each of the list's instances, those that it calls for */
+    sp_gl_features *features; /* for each of the list's instances, those that it calls for */
     uint32_t texel_capacity, feature_capacity;
     sp_gl_texel_buffer instances;
     sp_draw_list spare; /* its batches and ranges, for rewriting the list */

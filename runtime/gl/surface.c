@@ -11,35 +11,38 @@ static const char surface_source[] = {
 #include "shaders/surface.frag.inc"
 };
 
-enum {
-    ALBEDO = SP_GL_HAS_VERTEX_COLOR | SP_GL_HAS_COLOR_MAP,
-    ANY_LIGHTMAP = SP_GL_HAS_LIGHTMAP | SP_GL_HAS_LIGHT_TILES | SP_GL_HAS_VERTEX_LIGHTMAP,
-    IRRADIANCE = ANY_LIGHTMAP | SP_GL_HAS_DIRECTIONS | SP_GL_HAS_HARMONICS |
-                 SP_GL_HAS_VERTEX_PROBES | SP_GL_HAS_LAMPS | SP_GL_HAS_ONE_LAMP |
-                 SP_GL_HAS_NORMAL_MAP | SP_GL_HAS_TWO_SIDED,
-    DISCARDS = SP_GL_HAS_CUT_OUT | SP_GL_HAS_COVERAGE | SP_GL_HAS_FADE | SP_GL_HAS_CLIP,
-    COLOR_OUTPUT = SP_GL_HAS_BLENDED | SP_GL_HAS_ENCODE_SRGB,
-    RADIANCE_OUTPUT = COLOR_OUTPUT | SP_GL_HAS_TONE_MAP | SP_GL_HAS_FOG | SP_GL_HAS_HAZE_MAP,
-    RANGES_AT_ONCE = 256
-};
+#define ALBEDO (SP_GL_HAS(VERTEX_COLOR) | SP_GL_HAS(COLOR_MAP))
+#define ANY_LIGHTMAP (SP_GL_HAS(LIGHTMAP) | SP_GL_HAS(LIGHT_TILES) | SP_GL_HAS(VERTEX_LIGHTMAP))
+#define IRRADIANCE                                                                                 \
+    (ANY_LIGHTMAP | SP_GL_HAS(DIRECTIONS) | SP_GL_HAS(HARMONICS) | SP_GL_HAS(VERTEX_PROBES) |      \
+     SP_GL_HAS(LAMPS) | SP_GL_HAS(ONE_LAMP) | SP_GL_HAS(NORMAL_MAP) | SP_GL_HAS(TWO_SIDED))
+#define FINISH                                                                                     \
+    (SP_GL_HAS(METALLIC_ROUGHNESS_MAP) | SP_GL_HAS(OCCLUSION_MAP) | SP_GL_HAS(SPECULAR) |          \
+     SP_GL_HAS(GLOSSY) | SP_GL_HAS(CLEARCOAT) | SP_GL_HAS(GLASS))
+#define REFLECTED (ALBEDO | FINISH | IRRADIANCE | SP_GL_HAS(FILL))
+#define DISCARDS (SP_GL_HAS(CUT_OUT) | SP_GL_HAS(COVERAGE) | SP_GL_HAS(FADE) | SP_GL_HAS(CLIP))
+#define COLOR_OUTPUT (SP_GL_HAS(BLENDED) | SP_GL_HAS(ENCODE_SRGB))
+#define RADIANCE_OUTPUT (COLOR_OUTPUT | SP_GL_HAS(TONE_MAP) | SP_GL_HAS(FOG) | SP_GL_HAS(HAZE_MAP))
+
+enum { RANGES_AT_ONCE = 256 };
 
 /* One way to shade: the feature that selects it, and the others that it has a use for. */
 typedef struct shading {
-    uint32_t show, uses;
+    sp_gl_features show, uses;
 } shading;
 
 static const shading by_mode[] = {
-    [SP_GL_LIT] = {0,
-                   ALBEDO | IRRADIANCE | SP_GL_HAS_EMISSION_MAP | SP_GL_HAS_FILL | RADIANCE_OUTPUT},
-    [SP_GL_ALBEDO] = {SP_GL_HAS_SHOW_ALBEDO, ALBEDO | COLOR_OUTPUT},
-    [SP_GL_LIGHT] = {SP_GL_HAS_SHOW_LIGHT, IRRADIANCE | COLOR_OUTPUT | SP_GL_HAS_TONE_MAP},
-    [SP_GL_DEPTH] = {SP_GL_HAS_SHOW_DEPTH, SP_GL_HAS_TONE_MAP | SP_GL_HAS_ENCODE_SRGB},
-    [SP_GL_NORMALS] = {SP_GL_HAS_SHOW_NORMALS,
-                       SP_GL_HAS_NORMAL_MAP | SP_GL_HAS_TWO_SIDED | COLOR_OUTPUT},
-    [SP_GL_TEXELS] = {SP_GL_HAS_SHOW_TEXELS, SP_GL_HAS_LIGHTMAP | SP_GL_HAS_LIGHT_TILES |
-                                                 SP_GL_HAS_TWO_SIDED | COLOR_OUTPUT},
-    [SP_GL_LEVELS] = {SP_GL_HAS_SHOW_TINT | SP_GL_HAS_FILL, COLOR_OUTPUT},
-    [SP_GL_OVERDRAW] = {SP_GL_HAS_SHOW_TINT, 0},
+    [SP_GL_LIT] = {0, REFLECTED | SP_GL_HAS(EMISSION_MAP) | RADIANCE_OUTPUT},
+    [SP_GL_ALBEDO] = {SP_GL_HAS(SHOW_ALBEDO), ALBEDO | COLOR_OUTPUT},
+    [SP_GL_LIGHT] = {SP_GL_HAS(SHOW_LIGHT), IRRADIANCE | COLOR_OUTPUT | SP_GL_HAS(TONE_MAP)},
+    [SP_GL_DEPTH] = {SP_GL_HAS(SHOW_DEPTH), SP_GL_HAS(TONE_MAP) | SP_GL_HAS(ENCODE_SRGB)},
+    [SP_GL_NORMALS] = {SP_GL_HAS(SHOW_NORMALS),
+                       SP_GL_HAS(NORMAL_MAP) | SP_GL_HAS(TWO_SIDED) | COLOR_OUTPUT},
+    [SP_GL_TEXELS] = {SP_GL_HAS(SHOW_TEXELS), SP_GL_HAS(LIGHTMAP) | SP_GL_HAS(LIGHT_TILES) |
+                                                  SP_GL_HAS(TWO_SIDED) | COLOR_OUTPUT},
+    [SP_GL_LEVELS] = {SP_GL_HAS(SHOW_TINT) | SP_GL_HAS(FILL), COLOR_OUTPUT},
+    [SP_GL_OVERDRAW] = {SP_GL_HAS(SHOW_TINT), 0},
+    [SP_GL_SPECULAR] = {SP_GL_HAS(SHOW_SPECULAR), REFLECTED | COLOR_OUTPUT | SP_GL_HAS(TONE_MAP)},
 };
 
 static shading choose_shading(const sp_gl_frame *frame, const sp_gl_surface *surface)
@@ -48,35 +51,39 @@ static shading choose_shading(const sp_gl_frame *frame, const sp_gl_surface *sur
     if (frame->outlining)
         return by_mode[SP_GL_OVERDRAW];
     if (mode == SP_GL_LIT && surface->traits & SP_TRAIT_SKY)
-        return (shading){SP_GL_HAS_SHOW_SKY, SP_GL_HAS_SKY_MAP | RADIANCE_OUTPUT};
+        return (shading){SP_GL_HAS(SHOW_SKY), SP_GL_HAS(SKY_MAP) | RADIANCE_OUTPUT};
     if (mode == SP_GL_LIT && frame->scene->materials.items[surface->material].unlit)
         return by_mode[SP_GL_ALBEDO];
     return by_mode[mode];
 }
 
-static uint32_t available_features(const sp_gl_frame *frame, const sp_gl_surface *surface)
+static sp_gl_features available_features(const sp_gl_frame *frame, const sp_gl_surface *surface)
 {
     const sp_gl_scene *scene = frame->scene;
-    uint32_t maps = scene->materials.items[surface->material].features;
-    uint32_t features = (surface->features | maps) & ~(uint32_t)SP_GL_HAS_NORMAL_MAP;
-    features |= surface->features & maps & SP_GL_HAS_NORMAL_MAP;
+    sp_gl_features maps = scene->materials.items[surface->material].features;
+    sp_gl_features features = (surface->features | maps) & ~SP_GL_HAS(NORMAL_MAP);
+    features |= surface->features & maps & SP_GL_HAS(NORMAL_MAP);
     features |= sp_gl_radiance_features(frame);
 
     if (surface->traits & SP_TRAIT_TWO_SIDED)
-        features |= SP_GL_HAS_TWO_SIDED;
+        features |= SP_GL_HAS(TWO_SIDED);
     if (surface->traits & SP_TRAIT_BLENDED)
-        features |= SP_GL_HAS_BLENDED;
+        features |= SP_GL_HAS(BLENDED);
+    else
+        features &= ~SP_GL_HAS(GLASS);
+    if (surface->traits & SP_TRAIT_SKY)
+        features &= ~FINISH;
     if (surface->traits & SP_TRAIT_CUT_OUT)
-        features |= SP_GL_HAS_CUT_OUT | (frame->multisampled ? SP_GL_HAS_COVERAGE : 0u);
-    if (features & SP_GL_HAS_NORMAL_MAP && features & SP_GL_HAS_LIGHTMAP &&
+        features |= SP_GL_HAS(CUT_OUT) | (frame->multisampled ? SP_GL_HAS(COVERAGE) : 0u);
+    if (features & SP_GL_HAS(NORMAL_MAP) && features & SP_GL_HAS(LIGHTMAP) &&
         scene->lighting.directions)
-        features |= SP_GL_HAS_DIRECTIONS;
+        features |= SP_GL_HAS(DIRECTIONS);
     if (scene->lighting.lamp_count > 0)
-        features |= SP_GL_HAS_LAMPS | (scene->lighting.lamp_count == 1 ? SP_GL_HAS_ONE_LAMP : 0u);
+        features |= SP_GL_HAS(LAMPS) | (scene->lighting.lamp_count == 1 ? SP_GL_HAS(ONE_LAMP) : 0u);
     if (frame->options.fill > 0 && !scene->lighting.baked && scene->sky.source.side == 0)
-        features |= SP_GL_HAS_FILL;
+        features |= SP_GL_HAS(FILL);
     if (scene->prepared.clip_plane_count > 0)
-        features |= SP_GL_HAS_CLIP;
+        features |= SP_GL_HAS(CLIP);
     return features;
 }
 
@@ -100,11 +107,12 @@ const sp_gl_program *sp_gl_use_surface(const sp_gl_frame *frame, const sp_gl_sur
 {
     const GladGLContext *gl = frame->gl;
     shading chosen = choose_shading(frame, surface);
-    uint32_t available = available_features(frame, surface);
-    uint32_t uses = chosen.uses | (chosen.show == SP_GL_HAS_SHOW_TINT ? SP_GL_HAS_CLIP : DISCARDS);
-    if (available & uses & (SP_GL_HAS_CUT_OUT | SP_GL_HAS_BLENDED))
+    sp_gl_features available = available_features(frame, surface);
+    sp_gl_features uses =
+        chosen.uses | (chosen.show == SP_GL_HAS(SHOW_TINT) ? SP_GL_HAS(CLIP) : DISCARDS);
+    if (available & uses & (SP_GL_HAS(CUT_OUT) | SP_GL_HAS(BLENDED)))
         uses |= ALBEDO;
-    uint32_t features = chosen.show | (available & uses);
+    sp_gl_features features = chosen.show | (available & uses);
 
     const sp_gl_program *program =
         sp_gl_use_program(frame->scene->renderer, surface->vertex, surface_source, features);
@@ -114,25 +122,25 @@ const sp_gl_program *sp_gl_use_surface(const sp_gl_frame *frame, const sp_gl_sur
         gl->Uniform4fv(program->tint, 1, tint_of(frame, surface->level));
     sp_gl_material_bind(frame->scene, surface->material, features);
     sp_gl_set_enabled(gl, GL_CULL_FACE, !(surface->traits & SP_TRAIT_TWO_SIDED));
-    sp_gl_set_enabled(gl, GL_SAMPLE_ALPHA_TO_COVERAGE, features & SP_GL_HAS_COVERAGE);
+    sp_gl_set_enabled(gl, GL_SAMPLE_ALPHA_TO_COVERAGE, features & SP_GL_HAS(COVERAGE));
     gl->FrontFace(surface->mirrored ? GL_CW : GL_CCW);
     return program;
 }
 
 /* ---- Batches ---- */
 
-static uint32_t batch_features(const sp_gl_scene *scene, const sp_batch *batch,
-                               const sp_gl_geometry *geometry)
+static sp_gl_features batch_features(const sp_gl_scene *scene, const sp_batch *batch,
+                                     const sp_gl_geometry *geometry)
 {
-    uint32_t wanted = SP_GL_HAS_VERTEX_COLOR | SP_GL_HAS_NORMAL_MAP;
+    sp_gl_features wanted = SP_GL_HAS(VERTEX_COLOR) | SP_GL_HAS(NORMAL_MAP);
     for (uint32_t i = 0; i < batch->instance_count; i++)
         wanted |= scene->prepared.features[batch->first_instance + i];
-    uint32_t served = geometry->features | SP_GL_HAS_HARMONICS | SP_GL_HAS_FADE;
-    uint32_t features = wanted & served;
+    sp_gl_features served = geometry->features | SP_GL_HAS(HARMONICS) | SP_GL_HAS(FADE);
+    sp_gl_features features = wanted & served;
     if (batch->geometry == SP_GL_PROGRESSIVE_SET || batch->instance_count > 1)
-        features &= ~(uint32_t)SP_GL_HAS_VERTEX_PROBES;
-    if (features & SP_GL_HAS_VERTEX_PROBES)
-        features &= ~(uint32_t)SP_GL_HAS_HARMONICS;
+        features &= ~SP_GL_HAS(VERTEX_PROBES);
+    if (features & SP_GL_HAS(VERTEX_PROBES))
+        features &= ~SP_GL_HAS(HARMONICS);
     return features;
 }
 

@@ -132,14 +132,14 @@ sp_status sp_gl_draw_terrain(const sp_gl_frame *frame)
         uint32_t level = terrain->patches[first].level;
         while (end < terrain->patch_count && (!by_level || terrain->patches[end].level == level))
             end++;
-        uint32_t light = scene->prepared.features[terrain->record];
-        if (light & SP_GL_HAS_LIGHTMAP && terrain->light.nodes)
-            light |= SP_GL_HAS_LIGHT_TILES;
+        sp_gl_features light = scene->prepared.features[terrain->record];
+        if (light & SP_GL_HAS(LIGHTMAP) && terrain->light.nodes)
+            light |= SP_GL_HAS(LIGHT_TILES);
         sp_gl_surface surface = {.vertex = terrain_source,
                                  .material = terrain->field.traits.material,
                                  .traits = terrain->field.traits.flags,
-                                 .features = (light & ~(uint32_t)SP_GL_HAS_VERTEX_LIGHTMAP) |
-                                             SP_GL_HAS_NORMAL_MAP,
+                                 .features =
+                                     (light & ~SP_GL_HAS(VERTEX_LIGHTMAP)) | SP_GL_HAS(NORMAL_MAP),
                                  .level = level};
         const sp_gl_program *program = sp_gl_use_surface(frame, &surface);
         if (!program)

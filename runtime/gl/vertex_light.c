@@ -107,7 +107,7 @@ sp_status sp_gl_upload_vertex_light(sp_gl_scene *scene, sp_geometry_set set,
     for (GLuint side = 0; side < 2; side++)
         sp_gl_describe_attribute(gl, SP_GL_PROBE_FRONT + side, 3, GL_FLOAT, false,
                                  sizeof *job.lights, side * sizeof job.lights->sides[0]);
-    geometry->features |= SP_GL_HAS_VERTEX_PROBES;
+    geometry->features |= SP_GL_HAS(VERTEX_PROBES);
     free(job.lights);
     return SP_OK;
 }

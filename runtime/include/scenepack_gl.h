@@ -77,14 +77,15 @@ SP_API sp_status sp_gl_prepare_progressive(sp_gl_scene *scene, const sp_state *s
                                            sp_progressive *const *meshes);
 
 typedef enum sp_gl_mode {
-    SP_GL_LIT = 0,     /* radiance: albedo * irradiance / pi + emission */
-    SP_GL_ALBEDO = 1,  /* base colour */
-    SP_GL_LIGHT = 2,   /* irradiance */
-    SP_GL_DEPTH = 3,   /* distance along the view's axis; nothing blended is drawn */
-    SP_GL_NORMALS = 4, /* in world space, after normal maps */
-    SP_GL_TEXELS = 5,  /* a square for each lightmap texel; blue if lit by vertex or by probe */
-    SP_GL_LEVELS = 6,  /* a colour for each level of detail */
-    SP_GL_OVERDRAW = 7 /* brighter for each layer that is submitted */
+    SP_GL_LIT = 0,      /* radiance: diffuse, specular and emitted */
+    SP_GL_ALBEDO = 1,   /* base colour */
+    SP_GL_LIGHT = 2,    /* irradiance */
+    SP_GL_DEPTH = 3,    /* distance along the view's axis; nothing blended is drawn */
+    SP_GL_NORMALS = 4,  /* in world space, after normal maps */
+    SP_GL_TEXELS = 5,   /* a square for each lightmap texel; blue if lit by vertex or by probe */
+    SP_GL_LEVELS = 6,   /* a colour for each level of detail */
+    SP_GL_OVERDRAW = 7, /* brighter for each layer that is submitted */
+    SP_GL_SPECULAR = 8  /* the radiance of reflections and highlights alone */
 } sp_gl_mode;
 
 /* With several scenes, or things of your own, draw everything solid, then one sky, then the rest.

@@ -171,9 +171,10 @@ static void the_hosts_state_is_neither_changed_nor_relied_on(void **state)
     assert_float_equal(draw(self, scene, from_the_front(), linear(SP_GL_DEPTH)), 4, 1e-4);
     sp_gl_options everything = sp_gl_defaults();
     everything.flags |= SP_GL_WIREFRAME;
-    for (everything.mode = SP_GL_LIT; everything.mode <= SP_GL_OVERDRAW; everything.mode++)
+    /* There is no light but the fill, and the cube is matte. */
+    for (everything.mode = SP_GL_LIT; everything.mode <= SP_GL_SPECULAR; everything.mode++)
         assert_int_equal(draw(self, scene, from_the_front(), everything) > 0,
-                         everything.mode != SP_GL_LIGHT); /* there is only the fill */
+                         everything.mode != SP_GL_LIGHT && everything.mode != SP_GL_SPECULAR);
     snapshot after = take_snapshot(&self->gl);
     assert_memory_equal(&before, &after, sizeof before);
     sp_gl_scene_destroy(scene);

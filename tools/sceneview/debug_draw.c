@@ -63,8 +63,8 @@ static void set_up(const GladGLContext *gl, sp_debug_renderer *debug)
                       {2, offsetof(sp_debug_vertex, uv)},
                       {4, offsetof(sp_debug_vertex, color)}};
     char log[SP_GL_LOG_SIZE];
-    debug->program =
-        sp_gl_link(gl, &(const char *){vertex_source}, &(const char *){fragment_source}, 1, log);
+    debug->program = sp_gl_link(gl, (const char *[]){vertex_source, NULL},
+                                (const char *[]){fragment_source, NULL}, log);
     gl->GenVertexArrays(1, &debug->vertex_array);
     gl->BindVertexArray(debug->vertex_array);
     debug->buffer = sp_gl_make_buffer(gl, GL_ARRAY_BUFFER, NULL, 0);

@@ -77,7 +77,8 @@ sp_result sp_meter_exposure(sp_device *device, const sp_pack_set *set, const sp_
                             double *exposure)
 {
     *exposure = 1;
-    uint32_t mode = frame->settings.mode;
+    /* Reflections are shown as bright as they are in the whole picture. */
+    uint32_t mode = frame->settings.mode == SP_GL_SPECULAR ? SP_GL_LIT : frame->settings.mode;
     if (mode != SP_GL_LIT && mode != SP_GL_LIGHT && mode != SP_GL_DEPTH)
         return SP_DONE;
     reading reflected;

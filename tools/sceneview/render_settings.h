@@ -5,7 +5,8 @@
 #include "scenepack_gl.h"
 
 /* The names of the choices, in the order of their values. */
-#define SP_MODE_NAMES "lit|albedo|light|depth|normals|texels|levels|overdraw" /* sp_gl_mode */
+#define SP_MODE_NAMES                                                                              \
+    "lit|albedo|light|depth|normals|texels|levels|overdraw|specular" /* sp_gl_mode */
 #define SP_CULLING_NAMES "none|frustum|pvs|portals|all"
 #define SP_OVERLAY_NAMES "none|wireframe|cells|portals|octree|bvh|probes"
 

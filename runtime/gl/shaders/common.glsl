@@ -56,7 +56,11 @@ layout(std140) uniform Material {
     vec4 color;
     vec3 emission;
     float alpha_cutoff;
-    Map color_map, normal_map, emission_map;
+    vec3 dielectric_f0; // times `specular`
+    float specular;
+    float metallic, roughness;
+    float clearcoat, clearcoat_roughness;
+    Map color_map, normal_map, emission_map, metallic_roughness_map, occlusion_map;
 } material;
 
 uniform sampler2DArray lightmap;
@@ -66,7 +70,7 @@ VARYING vec3 v_position;
 VARYING vec3 v_normal;
 VARYING vec4 v_tangent;       // NORMAL_MAP
 VARYING vec4 v_color;         // VERTEX_COLOR
-VARYING vec2 v_color_uv, v_normal_uv, v_emission_uv;
+VARYING vec2 v_color_uv, v_normal_uv, v_emission_uv, v_metallic_roughness_uv, v_occlusion_uv;
 centroid VARYING vec4 v_texel; // LIGHTMAP: lightmap coordinates of the front, then of the back
 flat VARYING vec4 v_page;      // LIGHTMAP: for each side, the page and the lux of a texel of 1
 centroid VARYING vec3 v_front_light, v_back_light; // light that was found at the vertices

@@ -1,6 +1,6 @@
-// Shades a surface as docs/lighting.md describes, or shows one term of that.
+// Shades a surface as docs/lighting.md and docs/reflections.md describe, or shows one term of that.
 
-uniform sampler2D color_map, normal_map, emission_map;
+uniform sampler2D color_map, normal_map, emission_map, metallic_roughness_map, occlusion_map;
 uniform sampler2DArray directions;
 uniform usamplerBuffer light_tiles;
 uniform vec4 tint;
@@ -20,15 +20,35 @@ uniform vec4 tint;
 struct Surface {
     vec4 color;
     float alpha_change; // from one pixel to the next
-    vec2 tilt;          // the normal map's x and y
     vec3 emission;
+    float occlusion;
+    Shading shading;
 };
+
+// Only x and y are read, since BC5 has no z.
+vec3 shading_normal(vec3 normal, vec2 tilt)
+{
+#ifdef NORMAL_MAP
+    float height = sqrt(max(1.0 - dot(tilt, tilt), 0.0));
+    tilt *= material.normal_map.scale;
+    vec3 bitangent = cross(normal, v_tangent.xyz) * v_tangent.w;
+    return normalize(v_tangent.xyz * tilt.x + bitangent * tilt.y + normal * height);
+#else
+    return normal;
+#endif
+}
 
 // Everything that takes derivatives is here, and comes first: GLSL leaves them undefined in
 // non-uniform control flow, which includes all that follows a discard.
 Surface sample_material()
 {
-    Surface surface = Surface(material.color, 0.0, vec2(0.0), material.emission);
+    Surface surface;
+    surface.color = material.color;
+    surface.alpha_change = 0.0;
+    surface.emission = material.emission;
+    surface.occlusion = 1.0;
+    vec2 tilt = vec2(0.0);
+    vec2 finish = vec2(material.roughness, material.metallic);
 #ifdef VERTEX_COLOR
     surface.color *= v_color;
 #endif
@@ -39,11 +59,33 @@ Surface sample_material()
     surface.alpha_change = fwidth(surface.color.a);
 #endif
 #ifdef NORMAL_MAP
-    surface.tilt = texture(normal_map, v_normal_uv).xy * 2.0 - 1.0;
+    tilt = texture(normal_map, v_normal_uv).xy * 2.0 - 1.0;
 #endif
 #ifdef EMISSION_MAP
     surface.emission *= texture(emission_map, v_emission_uv).rgb;
 #endif
+#ifdef METALLIC_ROUGHNESS_MAP
+    finish *= texture(metallic_roughness_map, v_metallic_roughness_uv).gb;
+#endif
+#ifdef OCCLUSION_MAP
+    surface.occlusion = mix(1.0, texture(occlusion_map, v_occlusion_uv).r, material.occlusion_map.scale);
+#endif
+
+    Shading s;
+    float side = FRONT ? 1.0 : -1.0;
+    s.smooth_normal = normalize(v_normal);
+    s.normal = shading_normal(s.smooth_normal, tilt) * side;
+    s.smooth_normal *= side;
+    s.view = -normalize(view_ray(v_position));
+    s.roughness = finish.x;
+#ifdef GLOSSY
+    s.roughness = filtered_roughness(finish.x, s.normal);
+#endif
+#ifdef CLEARCOAT
+    s.coat_roughness = filtered_roughness(material.clearcoat_roughness, s.smooth_normal);
+#endif
+    split_light(s, surface.color.rgb, finish.y);
+    surface.shading = s;
     return surface;
 }
 
@@ -101,34 +143,27 @@ float coverage(float alpha, float alpha_change)
     return 1.0;
 }
 
-// Only x and y are read, since BC5 has no z.
-vec3 shading_normal(vec3 normal, vec2 tilt)
-{
-#ifdef NORMAL_MAP
-    float height = sqrt(max(1.0 - dot(tilt, tilt), 0.0));
-    tilt *= material.normal_map.scale;
-    vec3 bitangent = cross(normal, v_tangent.xyz) * v_tangent.w;
-    return normalize(v_tangent.xyz * tilt.x + bitangent * tilt.y + normal * height);
-#else
-    return normal;
-#endif
-}
+struct Light {
+    vec3 irradiance; // all of it
+    vec3 ambient;    // the part of that which makes no highlight of its own
+    vec3 highlights; // the specular radiance from the rest
+};
 
-vec3 lamp_light(vec3 normal)
+void add_lamps(Shading s, inout Light light)
 {
-    vec3 total = vec3(0.0);
     for (int i = 0; i < LAMP_COUNT; i++) {
         Lamp lamp = frame.lamps[i];
         vec3 to_lamp = lamp.position - v_position * lamp.is_local;
         float squared = dot(to_lamp, to_lamp);
         to_lamp *= inversesqrt(max(squared, 1e-20));
         float share = clamp(lamp.cone.y - dot(to_lamp, lamp.direction) * lamp.cone.x, 0.0, 1.0);
-        share *= mix(1.0, share, lamp.is_spot) * max(dot(normal, to_lamp), 0.0);
+        share *= mix(1.0, share, lamp.is_spot);
         float of_range = squared * lamp.inverse_range_squared;
         share *= max(1.0 - of_range * of_range, 0.0);
-        total += lamp.color * (share / max(squared, lamp.nearest_squared));
+        vec3 incident = lamp.color * (share / max(squared, lamp.nearest_squared));
+        light.irradiance += incident * max(dot(s.normal, to_lamp), 0.0);
+        light.highlights += incident * highlight(s, to_lamp, sqrt(lamp.nearest_squared / max(squared, 1e-20)));
     }
-    return total;
 }
 
 // A light at the eye, which gives any surface some shape.
@@ -138,13 +173,8 @@ float head_light(vec3 normal)
 }
 
 // Baked light is stored for the smooth normal. A normal map changes it to first order.
-vec3 irradiance(vec2 tilt)
+vec3 baked_light(vec3 normal, vec3 smooth_normal)
 {
-    float side = FRONT ? 1.0 : -1.0;
-    vec3 smooth_normal = normalize(v_normal);
-    vec3 normal = shading_normal(smooth_normal, tilt) * side;
-    smooth_normal *= side;
-
     vec3 light = vec3(0.0);
 #if defined(VERTEX_LIGHTMAP) || defined(HARMONICS) || defined(VERTEX_PROBES)
     light = max((FRONT ? v_front_light : v_back_light) / v_one, 0.0);
@@ -163,13 +193,49 @@ vec3 irradiance(vec2 tilt)
 #endif
     light += baked;
 #endif
-#ifdef LAMPS
-    light += lamp_light(normal);
-#endif
+    return light;
+}
+
+Light gather_light(Surface surface)
+{
+    Shading s = surface.shading;
+    vec3 ambient = baked_light(s.normal, s.smooth_normal);
 #ifdef FILL
-    light += frame.fill * head_light(normal);
+    ambient += frame.fill * head_light(s.normal);
+#endif
+    ambient *= surface.occlusion;
+    Light light = Light(ambient, ambient, vec3(0.0));
+#ifdef LAMPS
+    add_lamps(s, light);
 #endif
     return light;
+}
+
+vec3 specular_radiance(Shading s, Light light)
+{
+    vec3 radiance = light.highlights;
+#ifdef SPECULAR
+    radiance += s.reflectance * light.ambient / PI;
+#endif
+#ifdef CLEARCOAT
+    radiance += s.coat_reflectance * light.ambient / PI;
+#endif
+    return radiance;
+}
+
+// Adds the specular radiance to `body`. Glass reflects in full whatever its alpha, and lets that
+// much less through, so its alpha rises. The result is yet to be multiplied by alpha.
+vec3 add_specular(vec3 body, Shading s, Light light, inout float alpha)
+{
+    vec3 specular = specular_radiance(s, light);
+#ifdef GLASS
+    float clear = 1.0 - alpha;
+    body *= alpha;
+    alpha = max(1.0 - clear * (1.0 - dot(s.reflectance, LUMINANCE)), 1e-3);
+    return (body + specular) / alpha;
+#else
+    return body + specular;
+#endif
 }
 
 vec3 texel_squares()
@@ -192,12 +258,13 @@ void main()
 #if defined(SHOW_ALBEDO)
     vec3 color = encode(surface.color.rgb);
 #elif defined(SHOW_LIGHT)
-    vec3 color = expose(irradiance(surface.tilt));
+    vec3 color = expose(gather_light(surface).irradiance);
+#elif defined(SHOW_SPECULAR)
+    vec3 color = expose(add_specular(vec3(0.0), surface.shading, gather_light(surface), alpha));
 #elif defined(SHOW_DEPTH)
     vec3 color = expose(vec3(dot(v_position, frame.forward)));
 #elif defined(SHOW_NORMALS)
-    vec3 normal = shading_normal(normalize(v_normal), surface.tilt);
-    vec3 color = encode(normal * (FRONT ? 0.5 : -0.5) + 0.5);
+    vec3 color = encode(surface.shading.normal * 0.5 + 0.5);
 #elif defined(SHOW_TEXELS)
     vec3 color = encode(texel_squares() * head_light(v_normal));
 #elif defined(SHOW_TINT) && defined(FILL)
@@ -208,7 +275,9 @@ void main()
 #elif defined(SHOW_SKY)
     vec3 color = expose(sky_radiance(view_ray(v_position)));
 #else
-    vec3 radiance = surface.color.rgb * irradiance(surface.tilt) / PI + surface.emission;
+    Light light = gather_light(surface);
+    vec3 body = surface.shading.diffuse * light.irradiance / PI + surface.emission;
+    vec3 radiance = add_specular(body, surface.shading, light, alpha);
     vec3 color = expose(fogged(radiance, v_position));
 #endif
 

@@ -36,6 +36,8 @@ void set_uvs(vec2 uv0, vec2 uv1)
     v_color_uv = map_uv(material.color_map, uv0, uv1);
     v_normal_uv = map_uv(material.normal_map, uv0, uv1);
     v_emission_uv = map_uv(material.emission_map, uv0, uv1);
+    v_metallic_roughness_uv = map_uv(material.metallic_roughness_map, uv0, uv1);
+    v_occlusion_uv = map_uv(material.occlusion_map, uv0, uv1);
 }
 
 float page_scale(float page)
