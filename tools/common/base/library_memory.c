@@ -9,7 +9,7 @@
 
 static sp_arena guard;
 
-static void *allocate(size_t size)
+void *sp_library_allocate(size_t size)
 {
     void *memory = malloc(size > 0 ? size : 1);
     if (!memory)
@@ -20,8 +20,8 @@ static void *allocate(size_t size)
 void sp_library_memory_guard(sp_memory_policy *policy)
 {
     guard.policy = policy;
-    cJSON_InitHooks(&(cJSON_Hooks){allocate, free});
-    meshopt_setAllocator(allocate, free);
+    cJSON_InitHooks(&(cJSON_Hooks){sp_library_allocate, free});
+    meshopt_setAllocator(sp_library_allocate, free);
 }
 
 void sp_library_memory_check(size_t size)

@@ -8,6 +8,9 @@
 /* For the whole process, so call it before any thread starts. */
 void sp_library_memory_guard(sp_memory_policy *policy);
 
+/* malloc under that policy, so it never returns NULL. */
+void *sp_library_allocate(size_t size);
+
 /* For a library without hooks: clear errno before the call, and call this if it fails. It returns
  * unless the cause was memory. `size` is roughly what the call needed. */
 void sp_library_memory_check(size_t size);
