@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from support import ROOT
 
-PUBLIC = ("scenepack.h", "scenepack/", "scenepack_gl.h")
+PUBLIC = ("scenepack.h", "scenepack/", "scenepack_gl.h", "scenepack_download.h")
 MATHS = "runtime/core/base/vec.h"
 CORE = ("formats/", "runtime/core/", "scenepack/")
 COMMON = (*CORE, "tools/common/")
@@ -25,10 +25,11 @@ ALLOWED = {
     "runtime/include/": PUBLIC,
     "runtime/core/base/": ("formats/", "scenepack/"),
     "runtime/core/": CORE,
+    "runtime/download/": (*CORE, "scenepack_download.h"),
     "runtime/gl/": (*PUBLIC, MATHS, "shaders/"),
     "tools/common/base/": CORE,
     "tools/common/cache/": common("base"),
-    "tools/common/model/": common("base"),
+    "tools/common/model/": (*common("base"), "scenepack_download.h"),
     "tools/common/geometry/": common("base", "model"),
     "tools/common/settings/": common("base", "model"),
     "tools/common/stage/": common("base", "cache", "model", "settings"),
@@ -36,7 +37,7 @@ ALLOWED = {
     **dict.fromkeys(STAGES, COMMON),
     PIPELINE: (*common("base", "cache", "model", "settings", "stage"), *STAGES),
     "tools/scenec/": (*COMMON, *STAGES),
-    "tools/scenedump/": COMMON,
+    "tools/scenedump/": (*COMMON, "runtime/download/"),
     "tools/sceneview/": (*PUBLIC, MATHS, "runtime/gl/", "tools/common/", "shaders/", "font.inc"),
     "samples/": (*PUBLIC, "gl_window.h"),
 }
@@ -46,7 +47,8 @@ CONFINED = {
     r"assimp/": ("tools/scenec/import/",),
     r"(unistd|fcntl|dirent|pthread|signal|poll|windows)\.h|sys/\w+\.h": ("tools/common/base/os.c", "runtime/core/pack/map.c"),
     r"sys/platform/": ("runtime/core/pack/pack.c",),  # the processor's features, which is no system call
-    r"stdio\.h|stb/|cjson/|xxhash|meshoptimizer|libqhull": ("tools/", "runtime/gl/", "samples/"),
+    r"stdio\.h|stb/|cjson/|xxhash|libqhull": ("tools/", "runtime/gl/", "samples/"),
+    r"meshoptimizer|zstd": ("tools/", "runtime/download/codecs.c"),
 }
 
 

@@ -1,21 +1,35 @@
 /* scenedump: says what is in a pack, checks it, exports it and answers questions about it. */
+#include "tools/common/base/output.h"
 #include "tools/common/base/text.h"
 #include "tools/common/cli/command.h"
 #include "tools/common/model/model.h"
+#include "tools/scenedump/download/encode.h"
 #include "tools/scenedump/export.h"
 
 static const sp_flag flags[] = {
     {"--json", 0, NULL, "print the facts as one JSON object"},
     {"--verify", 0, NULL, "check every checksum and index, and fail if one is wrong"},
     {"--query", 0, NULL, "answer the JSON questions on standard input, one a line"},
-    {"--export", 0, "FILE", "write the drawn triangles as .obj, or the scene as .glb"},
+    {"--export", 0, "FILE", "write triangles (.obj), the scene (.glb), a download (.spkz) or .spk"},
+    {"--partial", 0, NULL, "take a download that is cut short as the coarse pack that it holds"},
     {"--lod", 0, "N", "export each part at level N, or at its coarsest"},
     {"--progressive", 0, "FRACTION", "export each progressive mesh at this share of its triangles"},
     {"--atlas", 0, "FILE", "write the lightmap's pages as a .png"},
     {"--diff", 0, NULL, "say how two packs differ; the status is 1 if they do"},
+    SP_FLAG_JOBS,
     SP_FLAG_FORCE,
     SP_FLAG_QUIET,
 };
+
+static bool names_model(const char *path)
+{
+    return sp_text_ends_with(path, ".obj") || sp_text_ends_with(path, ".glb");
+}
+
+static bool names_pack(const char *path)
+{
+    return sp_text_ends_with(path, ".spk") || sp_text_ends_with(path, ".spkz");
+}
 
 static sp_result check_flags(sp_command *command)
 {
@@ -33,9 +47,12 @@ static sp_result check_flags(sp_command *command)
         return sp_command_misuse(command,
                                  "give either --lod or --progressive, together with --export");
     const char *export = sp_command_value(command, "--export");
-    if (export && !sp_text_ends_with(export, ".obj") && !sp_text_ends_with(export, ".glb"))
-        return sp_command_misuse(command, "cannot export to '%s'; end the name in .obj or .glb",
-                                 export);
+    if (export && !names_model(export) && !names_pack(export))
+        return sp_command_misuse(
+            command, "cannot export to '%s'; end the name in .obj, .glb, .spkz or .spk", export);
+    if (detail_count > 0 && export && !names_model(export))
+        return sp_command_misuse(command,
+                                 "a pack holds every level; export to .obj or .glb to pick one");
     const char *atlas = sp_command_value(command, "--atlas");
     if (atlas && !sp_text_ends_with(atlas, ".png"))
         return sp_command_misuse(command, "cannot write the atlas to '%s'; end the name in .png",
@@ -49,9 +66,26 @@ static sp_result open_dump(sp_command *command, const char *path, bool verify, s
                            sp_dump *dump)
 {
     *dump = (sp_dump){.build = &command->build, .pack = pack, .out = stdout};
-    SP_TRY(sp_map_input(&command->build, path, verify, pack));
+    SP_TRY(sp_command_has(command, "--partial")
+               ? sp_read_pack(&command->build, path, true, pack)
+               : sp_map_input(&command->build, path, verify, pack));
     command->build.file = path;
     return sp_dump_check(dump, sp_pack_get_info(pack, &dump->info));
+}
+
+static sp_result export_pack(sp_command *command, const sp_pack *pack, const char *path)
+{
+    sp_build *build = &command->build;
+    const sp_disk_header *header = sp_pack_header(pack);
+    sp_bytes file = {(uint8_t *)header, (size_t)header->file_size};
+    if (sp_text_ends_with(path, ".spk"))
+        return sp_write_output(build, path, SP_TYPE_PACK, file);
+    SP_TRY(sp_check_output(build, path, SP_TYPE_DOWNLOAD));
+    SP_TRY(sp_encode_download(build, pack, &file));
+    SP_TRY(sp_write_output(build, path, SP_TYPE_DOWNLOAD, file));
+    sp_command_print(command, "%s: %zu bytes, %.1f%% of the pack", path, file.size,
+                     100.0 * (double)file.size / (double)header->file_size);
+    return SP_DONE;
 }
 
 static sp_result export_scene(sp_command *command, sp_dump *dump)
@@ -84,8 +118,10 @@ static sp_result act(sp_command *command, sp_dump *dump)
 {
     if (sp_command_has(command, "--query"))
         return sp_dump_answer(dump, stdin);
-    if (sp_command_has(command, "--export"))
-        return export_scene(command, dump);
+    const char *export = sp_command_value(command, "--export");
+    if (export)
+        return names_pack(export) ? export_pack(command, dump->pack, export)
+                                  : export_scene(command, dump);
     if (sp_command_has(command, "--atlas"))
         return sp_export_atlas(dump, sp_command_value(command, "--atlas"));
     if (sp_command_has(command, "--diff"))
@@ -129,6 +165,7 @@ static const sp_program program = {
     .examples = "scenedump level.spk                              # a summary\n"
                 "scenedump level.spk --export coarse.obj --lod 2\n"
                 "scenedump level.spk --export baked.glb           # with its lightmaps\n"
+                "scenedump level.spk --export level.spkz          # a small file to send\n"
                 "scenedump level.spk --query < questions.jsonl\n",
     .details = "Questions, where P is a point and V a vector, both [x, y, z]:\n"
                "  {\"op\":\"ray\",\"origin\":P,\"direction\":V}            optional \"max\"\n"

@@ -3,6 +3,7 @@
 
 #include "runtime/core/base/vec.h"
 #include "tools/common/model/model.h"
+#include "tools/common/model/unpack.h"
 
 sp_result sp_pack_set_fail(const sp_pack_set *set, const sp_loaded_pack *pack, sp_status status)
 {
@@ -21,7 +22,7 @@ static sp_status load(sp_loaded_pack *pack)
     sp_bytes bytes;
     if (sp_os_read(&pack->arena, pack->path, &bytes))
         return SP_ERR_IO;
-    sp_status status = sp_pack_open(pack->pack, bytes.data, bytes.size);
+    sp_status status = sp_open_pack_or_download(&pack->arena, bytes, false, pack->pack);
     if (status == SP_OK)
         status = sp_pack_verify(pack->pack, NULL);
     if (status == SP_OK)

@@ -1,7 +1,7 @@
 /* Tells models, images, scene files and packs apart, by their signatures and extensions. */
 #include "tools/common/base/file_type.h"
 
-#include "formats/spk.h"
+#include "formats/spkz.h"
 #include "tools/common/base/path.h"
 #include "tools/common/base/text.h"
 
@@ -32,7 +32,7 @@ static const struct {
                     {SP_TYPE_MODEL, "BLENDER"},        {SP_TYPE_MODEL, "ply\n"},
                     {SP_TYPE_MODEL, "ply\r"},          {SP_TYPE_IMAGE, "\x89PNG"},
                     {SP_TYPE_IMAGE, "\xFF\xD8\xFF"},   {SP_TYPE_IMAGE, "DDS "},
-                    {SP_TYPE_IMAGE, "#?RADIANCE"}};
+                    {SP_TYPE_IMAGE, "#?RADIANCE"},     {SP_TYPE_DOWNLOAD, SP_SPKZ_SIGNATURE}};
 
 sp_file_type sp_file_type_of_name(const char *path)
 {

@@ -7,6 +7,7 @@
 typedef enum sp_file_type {
     SP_TYPE_OTHER,
     SP_TYPE_PACK,
+    SP_TYPE_DOWNLOAD,
     SP_TYPE_MODEL,      /* in any format, whether or not we read it */
     SP_TYPE_MODEL_PART, /* a buffer or a material library */
     SP_TYPE_EXPORT,     /* a model or a part that has our exporter's mark */

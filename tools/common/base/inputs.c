@@ -8,8 +8,8 @@
 /* Builds leave these beside their inputs, and no model refers to one. */
 static bool is_by_product(const char *name)
 {
-    return name[0] == '.' || sp_text_ends_with(name, ".spk") || sp_text_ends_with(name, ".d") ||
-           sp_text_ends_with(name, ".json");
+    return name[0] == '.' || sp_text_ends_with(name, ".spk") || sp_text_ends_with(name, ".spkz") ||
+           sp_text_ends_with(name, ".d") || sp_text_ends_with(name, ".json");
 }
 
 sp_input_file sp_input_look_at(sp_arena *scratch, const char *path)

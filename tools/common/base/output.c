@@ -2,6 +2,8 @@
  * link or another spelling of a path makes no difference. */
 #include "tools/common/base/output.h"
 
+#include "tools/common/base/text.h"
+
 static bool was_read(const sp_build *build, sp_file_facts file)
 {
     for (size_t i = 0; i < build->inputs.count; i++)
@@ -13,11 +15,16 @@ static bool was_read(const sp_build *build, sp_file_facts file)
 sp_result sp_check_output(sp_build *build, const char *path, sp_file_type type)
 {
     static const char *const nouns[] = {[SP_TYPE_PACK] = "a pack",
+                                        [SP_TYPE_DOWNLOAD] = "a download",
                                         [SP_TYPE_MODEL] = "a model that scenedump did not export",
                                         [SP_TYPE_MODEL_PART] = "a part of a model",
                                         [SP_TYPE_EXPORT] = "an exported model",
                                         [SP_TYPE_IMAGE] = "an image",
                                         [SP_TYPE_SCENE_FILE] = "a scene file"};
+    if (type == SP_TYPE_PACK && sp_text_ends_with(path, ".spkz"))
+        return sp_fail_on(build, path, SP_BAD_USAGE, "not-a-download",
+                          "this program writes packs; end the name in .spk, and then make the "
+                          "download with scenedump --export");
     sp_file_facts facts = sp_os_file_facts(path);
     if (build->force || facts.kind != SP_FILE_REGULAR || facts.size == 0)
         return SP_DONE;

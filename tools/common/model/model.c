@@ -2,6 +2,7 @@
 #include "tools/common/model/model.h"
 
 #include "tools/common/base/output.h"
+#include "tools/common/model/unpack.h"
 
 #include <assert.h>
 #include <inttypes.h>
@@ -121,8 +122,7 @@ uint64_t sp_model_size(const sp_model *model)
     return size;
 }
 
-/* Fills `head` with the header and the directory, and returns the directory. */
-static const sp_disk_section *encode_head(const sp_model *model, uint8_t *head)
+const sp_disk_section *sp_model_encode_head(const sp_model *model, uint8_t *head)
 {
     sp_disk_header *header = (sp_disk_header *)head;
     sp_disk_section *directory = (sp_disk_section *)(header + 1);
@@ -147,7 +147,7 @@ sp_bytes sp_model_encode(const sp_model *model, sp_arena *arena)
 {
     sp_bytes file = {.size = (size_t)sp_model_size(model)};
     file.data = sp_arena_alloc(arena, file.size / SP_DISK_ALIGNMENT + 1, SP_DISK_ALIGNMENT);
-    const sp_disk_section *directory = encode_head(model, file.data);
+    const sp_disk_section *directory = sp_model_encode_head(model, file.data);
     for (size_t i = 0; i < model->sections.count; i++)
         memcpy(file.data + directory[i].offset, model->sections.items[i].data,
                byte_size(&directory[i]));
@@ -159,7 +159,7 @@ sp_result sp_model_write_uncommitted(sp_build *build, const sp_model *model, con
 {
     static const uint8_t padding[SP_DISK_ALIGNMENT] = {0};
     uint8_t *head = sp_arena_alloc(&build->arena, head_size(model), 1);
-    const sp_disk_section *directory = encode_head(model, head);
+    const sp_disk_section *directory = sp_model_encode_head(model, head);
     SP_TRY(sp_open_output(build, path, SP_TYPE_PACK, output));
 
     size_t end = fwrite(head, 1, head_size(model), output->stream);
@@ -193,6 +193,14 @@ sp_result sp_fail_pack(sp_build *build, const char *path, sp_status status)
     if (status == SP_ERR_NOT_A_PACK)
         return sp_fail_on(build, path, SP_BAD_INPUT, "not-a-pack",
                           "this is not a pack; make one from a model with scenec");
+    if (status == SP_ERR_TRUNCATED && sp_file_is_download(path))
+        return sp_fail_on(build, path, SP_BAD_INPUT, "cut-download",
+                          "the download is cut short; fetch the rest, or let scenedump --partial "
+                          "make a coarse pack of what is there");
+    if (status == SP_ERR_CORRUPT && sp_file_is_download(path))
+        return sp_fail_on(build, path, SP_BAD_INPUT, "damaged-pack",
+                          "the download is damaged, or claims a size that it cannot hold; fetch "
+                          "it afresh, or export it again");
     return sp_fail_on(build, path, SP_BAD_INPUT, "damaged-pack",
                       "%s; copy it afresh, or compile it again", sp_status_text(status));
 }
@@ -213,8 +221,21 @@ static sp_result check_opened(sp_build *build, const char *path, sp_status statu
                       fault.what, fault.section, name ? name : "-", fault.record);
 }
 
+sp_result sp_read_pack(sp_build *build, const char *path, bool partial, sp_pack *pack)
+{
+    sp_bytes file;
+    SP_TRY(sp_read_input(build, &build->arena, path, &file));
+    sp_status status = sp_open_pack_or_download(&build->arena, file, partial, pack);
+    if (status == SP_ERR_TRUNCATED && partial && sp_file_is_download(path))
+        return sp_fail_on(build, path, SP_BAD_INPUT, "cut-download",
+                          "its %zu bytes hold no coarse pack yet; fetch more of it", file.size);
+    return check_opened(build, path, status, true, pack);
+}
+
 sp_result sp_map_input(sp_build *build, const char *path, bool verify, sp_pack *pack)
 {
+    if (sp_file_is_download(path))
+        return sp_read_pack(build, path, false, pack);
     sp_record_input(build, path);
     sp_result result = check_opened(build, path, sp_pack_map(pack, path), verify, pack);
     if (result != SP_DONE)
@@ -224,17 +245,16 @@ sp_result sp_map_input(sp_build *build, const char *path, bool verify, sp_pack *
 
 sp_result sp_model_load(sp_build *build, const char *path, sp_model *model)
 {
-    sp_bytes file;
     sp_pack pack;
-    SP_TRY(sp_read_input(build, &build->arena, path, &file));
-    SP_TRY(check_opened(build, path, sp_pack_open(&pack, file.data, file.size), true, &pack));
+    SP_TRY(sp_read_pack(build, path, false, &pack));
 
     const sp_disk_header *header = sp_pack_header(&pack);
     const sp_disk_section *directory = sp_pack_directory(&pack);
     *model = (sp_model){0};
     memcpy(model->origin, header->origin, sizeof model->origin);
     for (uint32_t i = 0; i < header->section_count; i++)
-        sp_model_put_section(build, model,
-                             &(sp_model_section){directory[i], file.data + directory[i].offset});
+        sp_model_put_section(
+            build, model,
+            &(sp_model_section){directory[i], (const uint8_t *)header + directory[i].offset});
     return SP_DONE;
 }

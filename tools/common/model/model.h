@@ -51,6 +51,9 @@ void sp_model_drop_stage(sp_build *build, sp_model *model, uint32_t stage);
 uint64_t sp_model_size(const sp_model *model);
 sp_bytes sp_model_encode(const sp_model *model, sp_arena *arena);
 
+/* Fills `head`, which is zero, with the pack's header and directory. Returns the directory. */
+const sp_disk_section *sp_model_encode_head(const sp_model *model, uint8_t *head);
+
 /* Writes the pack whole or not at all. */
 sp_result sp_model_write(sp_build *build, const sp_model *model, const char *path);
 
@@ -64,7 +67,12 @@ sp_result sp_model_load(sp_build *build, const char *path, sp_model *model);
 /* The error for a pack that the runtime refused with `status`. */
 sp_result sp_fail_pack(sp_build *build, const char *path, sp_status status);
 
-/* Maps a pack, verifying it if asked; a failure is an error about that file. */
+/* Reads a pack or a download into build->arena, and verifies it. With `partial`, a download that is
+ * cut short gives its latest preview. */
+sp_result sp_read_pack(sp_build *build, const char *path, bool partial, sp_pack *pack);
+
+/* Maps a pack, verifying it if asked, or reads a download. A failure is an error about that file.
+ */
 sp_result sp_map_input(sp_build *build, const char *path, bool verify, sp_pack *pack);
 
 #endif
