@@ -74,6 +74,9 @@ static void add_light(sp_gltf *gltf, const cJSON *json, const char *name, uint32
         light.range =
             sp_clamp(sp_gltf_float(gltf, json, "range", 0), 0, (float)SP_IMPORT_MAX_COORDINATE);
     sp_add_light(gltf->importer, light);
+    uint32_t count = 0;
+    const sp_source_property *properties = sp_gltf_properties(gltf, json, &count);
+    sp_adopt_properties(gltf->importer, node, properties, count);
 }
 
 static void add_camera(sp_gltf *gltf, const cJSON *json, const char *name, uint32_t node)

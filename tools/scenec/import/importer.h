@@ -105,6 +105,11 @@ void sp_set_parts(sp_importer *importer, uint32_t node, uint32_t first, uint32_t
 /* Moves the brightness of `light`'s colour into its intensity, and leaves out a dark light. */
 void sp_add_light(sp_importer *importer, sp_source_light light);
 
+/* Gives a node those of its light's custom properties that it does not have itself. Modelling
+ * programs let an artist put one on either. */
+void sp_adopt_properties(sp_importer *importer, uint32_t node, const sp_source_property *properties,
+                         uint32_t count);
+
 /* Outside glTF a light's strength has no unit. This is the intensity, in candela or lux, that a
  * strength of 1 has in a light of that SP_DISK_LIGHT_* type. */
 float sp_intensity_of_unit_strength(uint32_t type);

@@ -64,6 +64,26 @@ void sp_add_light(sp_importer *importer, sp_source_light light)
     }
 }
 
+void sp_adopt_properties(sp_importer *importer, uint32_t node, const sp_source_property *properties,
+                         uint32_t count)
+{
+    if (count == 0)
+        return;
+    sp_arena *arena = &importer->build->arena;
+    sp_source_node *owner = &importer->scene.nodes.items[node];
+    SP_LIST(sp_source_property) all = {0};
+    sp_string_map own = {0};
+    for (uint32_t i = 0; i < owner->property_count; i++) {
+        *SP_PUSH(arena, all) = owner->properties[i];
+        sp_string_map_set(arena, &own, owner->properties[i].name, i);
+    }
+    for (uint32_t i = 0; i < count; i++)
+        if (sp_string_map_get(&own, properties[i].name) == SP_NONE)
+            *SP_PUSH(arena, all) = properties[i];
+    owner->properties = all.items;
+    owner->property_count = (uint32_t)all.count;
+}
+
 /* A strength is read as Blender writes it, in watts for a lamp and watts a square metre for a sun,
  * and converted as Blender's glTF exporter converts it. */
 float sp_intensity_of_unit_strength(uint32_t type)

@@ -115,6 +115,8 @@ static void add_light(sp_fbx *fbx, const sp_fbx_node *node, const sp_fbx_object 
     record.intensity = (float)sp_fbx_number(from, "Intensity", 100) / 100 *
                        sp_intensity_of_unit_strength(record.type);
     record.node = node->model->node;
+    sp_fbx_property_list properties = sp_fbx_custom_properties(fbx, from);
+    sp_adopt_properties(fbx->importer, record.node, properties.items, (uint32_t)properties.count);
 
     placement at = place(fbx, node, (sp_dvec3){0, -1, 0}, (sp_dvec3){0, 0, 1});
     store_axes(at.forward, sp_dv3_cross(at.up, at.forward), record.direction, record.right);
