@@ -64,7 +64,7 @@ static bool cancel_task(void *context, const char *task, size_t done, size_t tot
     (void)done;
     (void)total;
     assert_false(self->has_cancelled);
-    self->has_cancelled = strncmp(task, self->task, strlen(self->task)) == 0;
+    self->has_cancelled = task && strncmp(task, self->task, strlen(self->task)) == 0;
     return !self->has_cancelled;
 }
 

@@ -9,6 +9,7 @@
 typedef struct sp_run_options {
     sp_request request; /* without its input */
     bool wants_report;
+    bool is_live; /* see live.h */
 } sp_run_options;
 
 /* The figures of a build. Those of the pack are 0 if it was not finished. */

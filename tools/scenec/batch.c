@@ -195,6 +195,8 @@ static void print_summary(const batch_run *run, double seconds)
     sp_names failed = {0};
     for (size_t i = 0; i < count; i++) {
         const sp_asset *asset = run->pending.items[i];
+        if (asset->outcome.result == SP_CANCELLED) /* a watch will build them again */
+            return;
         if (asset->outcome.result != SP_DONE) {
             *SP_PUSH(arena, failed) = asset->input;
         } else {

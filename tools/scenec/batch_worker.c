@@ -4,6 +4,7 @@
 
 #include "tools/common/base/library_memory.h"
 #include "tools/common/base/serialise.h"
+#include "tools/scenec/live.h"
 
 #include <stdlib.h>
 
@@ -96,7 +97,8 @@ static void build_asset(batch_worker *worker, sp_bytes packet)
     sp_output pack = {0};
     sp_compilation compilation;
     bool holds_pack = read_request(packet, &worker->arena, &options, &asset);
-    sp_asset_build(&worker->compiler, &options, &asset, &compilation, holds_pack ? &pack : NULL);
+    sp_live_build(NULL, &worker->compiler, &options, &asset, &compilation,
+                  holds_pack ? &pack : NULL);
     bool is_held = pack.stream != NULL;
     if (is_held) {
         pack.path = sp_arena_format(&worker->arena, "%s", pack.path);

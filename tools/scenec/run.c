@@ -4,6 +4,7 @@
 #include "tools/common/base/output.h"
 #include "tools/scenec/batch.h"
 #include "tools/scenec/depfile.h"
+#include "tools/scenec/live.h"
 #include "tools/scenec/report.h"
 
 #include <string.h>
@@ -12,7 +13,7 @@ static void build_here(const sp_run *run, sp_build *build, sp_asset *asset)
 {
     sp_compiler compiler = {.listener = build->listener, .memory = build->arena.policy};
     sp_compilation compilation;
-    sp_asset_build(&compiler, &run->options, asset, &compilation, NULL);
+    sp_live_build(run->command, &compiler, &run->options, asset, &compilation, NULL);
     sp_compiler_close(&compiler);
     if (asset->outcome.result == SP_DONE) {
         sp_asset_print(run->command, &run->options, &build->arena, asset);
@@ -64,6 +65,14 @@ static sp_result write_side_outputs(sp_command *command, sp_build *build, const 
     return sp_depfile_write(build, depfile, assets, count, &command->build.inputs);
 }
 
+static bool was_cancelled(const sp_plan *plan)
+{
+    for (size_t i = 0; i < plan->assets.count; i++)
+        if (plan->assets.items[i].outcome.result == SP_CANCELLED)
+            return true;
+    return false;
+}
+
 static sp_result worse(sp_result a, sp_result b)
 {
     return a > b ? a : b;
@@ -77,6 +86,8 @@ sp_result sp_run_plan(const sp_run *run, sp_build *build, sp_plan *plan)
         SP_TRY(sp_batch_build(run->command, &run->options, build, plan));
     else
         build_here(run, build, &plan->assets.items[0]);
+    if (was_cancelled(plan))
+        return SP_CANCELLED;
     if (run->cache_size > 0)
         sp_cache_trim(&(sp_cache){.folder = run->options.request.cache_folder}, &build->scratch,
                       run->cache_size);

@@ -2,7 +2,8 @@
  *
  * Each asset has a stamp of the files that its last build read or looked for. A round starts once
  * the stamps, or the models in a folder, have changed and then held still for one poll, because
- * exporters write several files in turn. It builds only the assets whose stamps differ. */
+ * exporters write several files in turn. It builds only the assets whose stamps differ. An edit
+ * during a build cancels it, which live.c sees to. */
 #include "tools/scenec/watch.h"
 
 #include <string.h>
@@ -102,6 +103,8 @@ static uint64_t carry_over(const watch_round *last, sp_arena *arena, sp_asset *a
 sp_result sp_watch(const sp_run *run)
 {
     sp_command *command = run->command;
+    sp_run live = *run;
+    live.options.is_live = true;
     for (watch_round last = {0};;) {
         int64_t started = sp_os_date();
         watch_round next = {.build = sp_command_new_build(command, command->program->name)};
@@ -116,16 +119,17 @@ sp_result sp_watch(const sp_run *run)
             next.stamps[i] = carry_over(&last, &next.build.arena, &assets[i]);
         sp_build_free(&last.build);
         if (result == SP_DONE)
-            sp_run_plan(run, &next.build, &next.plan);
+            result = sp_run_plan(&live, &next.build, &next.plan);
 
         for (size_t i = 0; i < next.plan.assets.count; i++) {
-            if (next.stamps[i] != 0)
+            if (next.stamps[i] != 0 || assets[i].outcome.result == SP_CANCELLED)
                 continue;
             uint64_t fresh = stamp(&next.build.scratch, &assets[i], started);
             next.stamps[i] = was_overtaken(&next.build.scratch, &assets[i]) ? 0 : fresh;
         }
         last = next;
-        sp_command_print(command, "watching for changes; Ctrl-C stops");
+        sp_command_print(command, result == SP_CANCELLED ? "a file has changed; starting again"
+                                                         : "watching for changes; Ctrl-C stops");
         wait_for_change(command, &last);
     }
 }

@@ -68,6 +68,11 @@ static sp_box boxes[2];
 static sp_pair close[ROOM], pairs[ROOM];
 static uint32_t close_capacity = ROOM, close_count, capacity = ROOM, count;
 
+#ifdef GLFW_TRUE
+static sp_gl_renderer *renderer;
+static sp_gl_scene *scene;
+#endif
+
 static void example(void);
 
 int main(void)
@@ -90,6 +95,8 @@ int main(void)
     glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 3);
     glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
     glfwMakeContextCurrent(glfwCreateWindow((int)width, (int)height, "example", NULL, NULL));
+    sp_gl_renderer_create(glfwGetProcAddress, &renderer);
+    sp_gl_scene_create(renderer, &pack, &scene);
 #endif
     example();
     return 0;

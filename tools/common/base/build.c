@@ -75,7 +75,7 @@ sp_result sp_fail_on(sp_build *build, const char *file, sp_result result, const 
 void sp_progress(sp_build *build, const char *task, size_t done, size_t total)
 {
     const sp_listener *listener = &build->listener;
-    if (task && listener->progress && !listener->progress(listener->context, task, done, total))
+    if (listener->progress && !listener->progress(listener->context, task, done, total))
         sp_unwind((sp_unwinding){.cause = SP_UNWIND_CANCELLED});
 }
 

@@ -15,7 +15,8 @@ typedef struct sp_worker {
 typedef void sp_job(void *context, size_t index, sp_worker *worker);
 
 /* Calls `job` for each index below `count` and waits for them all. `task` labels the progress
- * shown; NULL shows none. `results` may be NULL if no job keeps memory. */
+ * shown; NULL shows none, though the listener is still called, and may cancel. `results` may be
+ * NULL if no job keeps memory. */
 void sp_jobs_run(sp_build *build, const char *task, size_t count, sp_job *job, void *context,
                  sp_arena *results);
 

@@ -112,7 +112,7 @@ static void draw_progress(sp_command *command, const char *task, size_t done, si
 static bool show_progress(void *context, const char *task, size_t done, size_t total)
 {
     sp_command *command = context;
-    if (command->progress.wanted)
+    if (task && command->progress.wanted)
         draw_progress(command, task, done, total);
     return true;
 }
