@@ -80,13 +80,13 @@ static bool batch_fits(const sp_gl_scene *scene, const sp_batch *batch)
     return true;
 }
 
-/* By the key that is kept in `reserved`, then by what tells one entry from another. */
+/* By the key that is kept in `placement`, then by what tells one entry from another. */
 static int nearer_first(const void *a, const void *b)
 {
     const sp_draw_instance *first = a;
     const sp_draw_instance *second = b;
-    if (first->reserved[0] != second->reserved[0])
-        return first->reserved[0] < second->reserved[0] ? -1 : 1;
+    if (first->placement.index != second->placement.index)
+        return first->placement.index < second->placement.index ? -1 : 1;
     return (first->instance > second->instance) - (first->instance < second->instance);
 }
 
@@ -97,15 +97,15 @@ static void sort_instances(sp_draw_list *list, sp_vec3 eye)
     for (uint32_t i = 0; i < list->first_blended; i++) {
         sp_draw_instance *run = &list->instances[list->batches[i].first_instance];
         uint32_t count = list->batches[i].instance_count;
-        if (count < 2 || run->reserved[1])
+        if (count < 2 || run->placement.generation)
             continue;
         for (uint32_t k = 0; k < count; k++) {
             /* Floats that are not negative are in the same order as their bits. */
             float distance = sp_v3_distance(sp_transform_column(&run[k].transform, 3), eye);
-            memcpy(&run[k].reserved[0], &distance, sizeof distance);
+            memcpy(&run[k].placement.index, &distance, sizeof distance);
         }
         qsort(run, count, sizeof *run, nearer_first);
-        run->reserved[1] = true;
+        run->placement.generation = true;
     }
 }
 

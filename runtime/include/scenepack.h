@@ -34,5 +34,6 @@
 #include "scenepack/state.h"
 #include "scenepack/terrain.h"
 #include "scenepack/vis.h"
+#include "scenepack/world.h"
 
 #endif

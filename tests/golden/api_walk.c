@@ -233,4 +233,5 @@ void api_walk_run(api_walk *t)
     api_walk_batches(t);
     api_walk_terrain_light(t);
     api_walk_game(t);
+    api_walk_world(t);
 }

@@ -80,6 +80,21 @@ CONSTANT(SP_ERR_UNSUPPORTED, 7);
 CONSTANT(SP_ERR_FULL, 8);
 CONSTANT(SP_ERR_MISSING, 9);
 CONSTANT(SP_ERR_GRAPHICS, 10);
+CONSTANT(SP_ERR_WRONG_STATE, 11);
+CONSTANT(SP_ERR_NOT_UPDATED, 12);
+CONSTANT(SP_ERR_NOT_LOADED, 13);
+CONSTANT(SP_ERR_WORLD_FULL, 14);
+CONSTANT(SP_ERR_PLACEMENT, 15);
+CONSTANT(SP_ERR_NODE, 16);
+CONSTANT(SP_ERR_TRANSFORM, 17);
+CONSTANT(SP_ERR_OPTIONS, 18);
+CONSTANT(SP_ERR_RAY, 19);
+CONSTANT(SP_ERR_MAX_DISTANCE, 20);
+CONSTANT(SP_ERR_SHAPE, 21);
+CONSTANT(SP_ERR_VIEW, 22);
+CONSTANT(SP_ERR_MEMORY, 23);
+CONSTANT(SP_MAX_PLACEMENTS, 0x1000000);
+CONSTANT(SP_WHOLE_PACK, 0xFFFFFFFD);
 CONSTANT(SP_GEOMETRY_BASE, 0);
 CONSTANT(SP_GEOMETRY_LOD, 1);
 CONSTANT(SP_GEOMETRY_SORTED, 2);
@@ -355,6 +370,7 @@ FIELD(sp_hit, layers, 36);
 FIELD(sp_hit, surface, 40);
 FIELD(sp_hit, position, 48);
 FIELD(sp_hit, normal, 60);
+FIELD(sp_hit, placement, 72);
 
 SIZE(sp_query_options, 80);
 FIELD(sp_query_options, size, 0);
@@ -366,6 +382,30 @@ FIELD(sp_query_options, skip_instance, 20);
 FIELD(sp_query_options, state, 24);
 FIELD(sp_query_options, filter, 32);
 FIELD(sp_query_options, filter_context, 40);
+FIELD(sp_query_options, skip_placement, 48);
+
+SIZE(sp_placement_id, 8);
+FIELD(sp_placement_id, index, 0);
+FIELD(sp_placement_id, generation, 4);
+
+SIZE(sp_placement, 176);
+FIELD(sp_placement, size, 0);
+FIELD(sp_placement, node, 4);
+FIELD(sp_placement, position, 8);
+FIELD(sp_placement, transform, 32);
+FIELD(sp_placement, pack, 80);
+FIELD(sp_placement, state, 88);
+FIELD(sp_placement, history, 96);
+FIELD(sp_placement, user_data, 104);
+FIELD(sp_placement, bounds, 112);
+FIELD(sp_placement, traits, 136);
+
+SIZE(sp_world_info, 104);
+FIELD(sp_world_info, origin, 0);
+FIELD(sp_world_info, bounds, 24);
+FIELD(sp_world_info, capacity, 48);
+FIELD(sp_world_info, placement_count, 52);
+FIELD(sp_world_info, unloaded_count, 56);
 
 SIZE(sp_ray, 32);
 FIELD(sp_ray, origin, 0);
@@ -394,6 +434,7 @@ FIELD(sp_triangle, material, 48);
 FIELD(sp_triangle, traits, 52);
 FIELD(sp_triangle, layers, 56);
 FIELD(sp_triangle, mirrored, 60);
+FIELD(sp_triangle, placement, 64);
 FIELD(sp_triangle, surface, 72);
 
 SIZE(sp_quaternion, 16);
@@ -560,6 +601,7 @@ SIZE(sp_draw_instance, 64);
 FIELD(sp_draw_instance, transform, 0);
 FIELD(sp_draw_instance, instance, 48);
 FIELD(sp_draw_instance, fade, 52);
+FIELD(sp_draw_instance, placement, 56);
 
 SIZE(sp_batch, 48);
 FIELD(sp_batch, geometry, 0);

@@ -32,7 +32,7 @@ static void assert_found_by_id(const sp_pack *pack, const sp_state *state,
         sp_triangle got;
         sp_triangle_id id = {wanted->instance, wanted->triangle};
         assert_int_equal(sp_triangle_get(pack, state, id, &got), SP_OK);
-        assert_memory_equal(&got, wanted, offsetof(sp_triangle, reserved));
+        assert_memory_equal(&got, wanted, offsetof(sp_triangle, placement));
         assert_string_equal(got.surface, wanted->surface);
         id.triangle += 1u << 30;
         assert_int_equal(sp_triangle_get(pack, state, id, &got), SP_ERR_ARGUMENT);

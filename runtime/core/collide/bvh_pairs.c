@@ -16,7 +16,7 @@ typedef struct pair_side {
 } pair_side;
 
 typedef struct pair_traversal {
-    sp_traversal traversals[2]; /* for their placements and faces */
+    sp_traversal traversals[2]; /* for their frames and faces */
     const sp_disk_bvh_tree *trees[2];
     sp_transform into_other[2];
     float stretch; /* of the first mesh's units, in the second's */
@@ -89,7 +89,7 @@ static bool is_first_meeting(const pair_traversal *traversal, const pair_face *a
                            sp_v3_min(a->bounds.high, b->bounds.high)};
     sp_box within[2];
     for (int i = 0; i < 2; i++) {
-        sp_transform inverse = sp_transform_load(traversal->traversals[i].placement.inverse);
+        sp_transform inverse = sp_transform_load(traversal->traversals[i].frame.inverse);
         within[i] = sp_box_grow(sp_transform_box(&inverse, shared),
                                 traversal->padding / (i ? 1 : traversal->stretch));
     }
@@ -205,7 +205,7 @@ sp_status sp_traverse_pairs(const sp_pack *pack, const sp_query_options *options
     float farthest = 0;
     for (int i = 0; i < 2; i++) {
         traversal.traversals[i] = (sp_traversal){
-            .pack = pack, .options = options, .placement = sp_placement_posed(meshes[i])};
+            .pack = pack, .options = options, .frame = sp_frame_of_posed_mesh(meshes[i])};
         traversal.into_other[i] =
             sp_transform_multiply(&meshes[!i]->inverse, &meshes[i]->transform);
         if (meshes[i]->mesh >= bvh.tree_count)

@@ -118,29 +118,27 @@ static void search_leaf(point_traversal *state, const near_search *search, sp_le
     }
 }
 
-static void search_instance(point_traversal *state, const sp_disk_instance *record,
+static bool search_instance(sp_traversal *traversal, const sp_disk_instance *record,
                             uint32_t instance)
 {
-    sp_traversal *traversal = &state->traversal;
-    if (!record || instance == traversal->options->skip_instance)
-        return;
-    traversal->placement =
-        instance ? sp_placement_of(record, instance) : (sp_placement){.node = SP_NONE};
+    if (!record || instance == traversal->options->skip_instance ||
+        !(instance ? sp_traversal_enter(traversal, sp_frame_of_instance(record, instance))
+                   : sp_traversal_enter_pack(traversal)))
+        return true;
     near_search search;
-    begin_search(traversal, record->mesh, traversal->placement.inverse, &search);
+    begin_search(traversal, record->mesh, traversal->frame.inverse, &search);
     sp_mailbox mailbox;
     sp_mailbox_begin(&mailbox, distance_to_box, &search);
     for (uint32_t link; (link = next_near_leaf(traversal, &search)) != SP_DISK_NONE;) {
         sp_leaf leaf;
-        if (!sp_leaf_open(traversal->pack, link, &leaf)) {
-            sp_traversal_fail(traversal);
-            return;
-        }
+        if (!sp_leaf_open(traversal->pack, link, &leaf))
+            return sp_traversal_fail(traversal);
         uint32_t lanes = (1u << leaf.count) - 1;
         if (traversal->options->filter)
             lanes = sp_mailbox_drop_repeats(&mailbox, traversal->pack, link, leaf, lanes);
-        search_leaf(state, &search, leaf, lanes);
+        search_leaf((point_traversal *)traversal, &search, leaf, lanes);
     }
+    return traversal->status == SP_OK;
 }
 
 static void search_patch(point_traversal *state, const near_search *search,
@@ -159,7 +157,7 @@ static void search_patch(point_traversal *state, const near_search *search,
     }
 }
 
-/* `search` is one in world space, and lends only its point and its padding. */
+/* `search` is one in the pack's space, and lends only its way of measuring. */
 static void search_terrain(point_traversal *state, const near_search *search,
                            const sp_heightfield *field)
 {
@@ -181,47 +179,71 @@ static void search_terrain(point_traversal *state, const near_search *search,
     }
 }
 
-static void search_scene(point_traversal *state)
+static bool search_pack(sp_traversal *traversal)
 {
-    sp_traversal *traversal = &state->traversal;
     const sp_pack *pack = traversal->pack;
     const sp_state *changes = traversal->options->state;
-    search_instance(state, SP_AT(pack, INSTANCES, 0), 0);
+    if (sp_bvh_of(pack).tree_count == 0) {
+        traversal->status = sp_status_without_trees(pack);
+        return traversal->status == SP_OK;
+    }
+    search_instance(traversal, SP_AT(pack, INSTANCES, 0), 0);
 
     near_search search;
-    begin_search(traversal, sp_bvh_of(pack).tree_count - 1, NULL, &search);
+    sp_traversal_enter_pack(traversal);
+    begin_search(traversal, sp_bvh_of(pack).tree_count - 1, traversal->frame.inverse, &search);
     for (uint32_t link; (link = next_near_leaf(traversal, &search)) != SP_DISK_NONE;) {
         uint32_t instance = link & SP_DISK_BVH_FIRST;
-        search_instance(state, sp_state_resting(pack, changes, instance), instance);
+        search_instance(traversal, sp_state_resting(pack, changes, instance), instance);
     }
 
     for (uint32_t cursor = 0; changes;) {
-        sp_box box =
-            sp_box_grow((sp_box){search.point, search.point}, traversal->t_max + search.padding);
+        sp_box box = sp_box_grow((sp_box){search.point, search.point},
+                                 (traversal->t_max + search.padding) / search.scale);
         uint32_t instance = sp_state_next_in_box(changes, box, &cursor);
         if (instance == SP_NONE)
             break;
-        search_instance(state, sp_state_instance(pack, changes, instance), instance);
+        search_instance(traversal, sp_state_instance(pack, changes, instance), instance);
     }
 
     sp_heightfield field;
     if (sp_traversal_enter_terrain(traversal, &field))
-        search_terrain(state, &search, &field);
+        search_terrain((point_traversal *)traversal, &search, &field);
+    return traversal->status == SP_OK;
 }
 
-sp_status sp_closest_point(const sp_pack *pack, sp_vec3 point, float max_distance,
-                           const sp_query_options *options, sp_hit *hit)
+static bool search_first_tree(sp_traversal *traversal, sp_index_visitor *visit)
+{
+    near_search search;
+    begin_search(traversal, 0, NULL, &search);
+    for (uint32_t link; (link = next_near_leaf(traversal, &search)) != SP_DISK_NONE;)
+        if (!visit(traversal, link & SP_DISK_BVH_FIRST))
+            return false;
+    return true;
+}
+
+const sp_search sp_search_around_point = {search_first_tree, search_pack, search_instance};
+
+sp_status sp_closest_point_in(const sp_pack *pack, sp_scope *scope, sp_vec3 point,
+                              float max_distance, const sp_query_options *options, sp_hit *hit)
 {
     *hit = sp_hit_none();
     point_traversal state = {.traversal = {.pack = pack,
+                                           .scope = scope,
                                            .options = sp_query_resolve(options),
                                            .path.origin = point,
                                            .t_max = sp_min(max_distance, FLT_MAX)},
                              .nearest = hit};
     if (!state.traversal.options || !sp_v3_finite(point) || isnan(max_distance))
         return SP_ERR_ARGUMENT;
-    if (sp_bvh_of(pack).tree_count == 0)
-        return sp_status_without_trees(pack);
-    search_scene(&state);
+    if (scope)
+        return scope->traverse(&state.traversal);
+    search_pack(&state.traversal);
     return state.traversal.status;
+}
+
+sp_status sp_closest_point(const sp_pack *pack, sp_vec3 point, float max_distance,
+                           const sp_query_options *options, sp_hit *hit)
+{
+    return sp_closest_point_in(pack, NULL, point, max_distance, options, hit);
 }

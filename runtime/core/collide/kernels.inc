@@ -211,7 +211,7 @@ SP_TARGET SP_INLINE uint32_t SP_WIDE(sp_test_bounds)(const SP_WIDE(sp_wide_slabs
 SP_TARGET SP_INLINE void SP_WIDE(sp_center_corners)(const sp_traversal *traversal,
                                                     SP_POINTS corners[3])
 {
-    const float *rows = traversal->placement.transform;
+    const float *rows = traversal->frame.transform;
     for (int i = 0; i < 3 && rows; i++) {
         SP_POINTS local = corners[i];
         SP_UNROLL

@@ -200,12 +200,14 @@ static bool list_sphere_contacts(sp_traversal *traversal, sp_leaf leaf, uint32_t
 
 /* ---- The query ---- */
 
-sp_status sp_overlap(const sp_pack *pack, const sp_shape *shape, const sp_query_options *options,
-                     sp_contact *contacts, uint32_t capacity, uint32_t *count)
+sp_status sp_overlap_in(const sp_pack *pack, sp_scope *scope, const sp_shape *shape,
+                        const sp_query_options *options, sp_contact *contacts, uint32_t capacity,
+                        uint32_t *count)
 {
     *count = 0;
     options = sp_query_resolve(options);
     overlap_search search = {.query.traversal = {.pack = pack,
+                                                 .scope = scope,
                                                  .options = options,
                                                  .visit = shape->kind == SP_SHAPE_SPHERE
                                                               ? list_sphere_contacts
@@ -219,4 +221,10 @@ sp_status sp_overlap(const sp_pack *pack, const sp_shape *shape, const sp_query_
     sp_contact_list_finish(&search.contacts, (float)search.query.body.slop);
     *count = search.contacts.count;
     return status == SP_OK && *count > capacity ? SP_ERR_FULL : status;
+}
+
+sp_status sp_overlap(const sp_pack *pack, const sp_shape *shape, const sp_query_options *options,
+                     sp_contact *contacts, uint32_t capacity, uint32_t *count)
+{
+    return sp_overlap_in(pack, NULL, shape, options, contacts, capacity, count);
 }

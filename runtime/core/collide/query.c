@@ -78,9 +78,9 @@ static bool corner_is_nan(sp_vec3 corner)
     return isnan(corner.x) || isnan(corner.y) || isnan(corner.z);
 }
 
-sp_status sp_traverse_mesh(const sp_pack *pack, const sp_query_options *options,
-                           const sp_posed_mesh *mesh, sp_box box, sp_face_visitor *visit,
-                           void *context)
+static sp_status traverse_by_box(const sp_pack *pack, sp_scope *scope,
+                                 const sp_query_options *options, const sp_posed_mesh *mesh,
+                                 sp_box box, sp_face_visitor *visit, void *context)
 {
     options = sp_query_resolve(options);
     if (!options || corner_is_nan(box.low) || corner_is_nan(box.high))
@@ -91,6 +91,7 @@ sp_status sp_traverse_mesh(const sp_pack *pack, const sp_query_options *options,
     if (sp_box_is_empty(box))
         return SP_OK;
     box_traversal state = {.traversal = {.pack = pack,
+                                         .scope = scope,
                                          .options = options,
                                          .visit = visit_faces_in_box,
                                          .cull = sp_cull_leaf_for_shape,
@@ -102,9 +103,22 @@ sp_status sp_traverse_mesh(const sp_pack *pack, const sp_query_options *options,
                            .context = context};
     if (!mesh)
         return sp_traverse_scene(&state.traversal);
-    state.traversal.placement = sp_placement_posed(mesh);
+    state.traversal.frame = sp_frame_of_posed_mesh(mesh);
     sp_traverse_placed(&state.traversal, mesh->mesh);
     return state.traversal.status;
+}
+
+sp_status sp_traverse_mesh(const sp_pack *pack, const sp_query_options *options,
+                           const sp_posed_mesh *mesh, sp_box box, sp_face_visitor *visit,
+                           void *context)
+{
+    return traverse_by_box(pack, NULL, options, mesh, box, visit, context);
+}
+
+sp_status sp_traverse_scope(sp_scope *scope, const sp_query_options *options, sp_box box,
+                            sp_face_visitor *visit, void *context)
+{
+    return traverse_by_box(NULL, scope, options, NULL, box, visit, context);
 }
 
 sp_status sp_traverse_box(const sp_pack *pack, const sp_query_options *options, sp_box box,
@@ -126,6 +140,7 @@ sp_triangle sp_face_triangle(const sp_pack *pack, const sp_face *face)
                          .traits = face->traits->flags,
                          .layers = face->traits->layers,
                          .mirrored = face->mirrored,
+                         .placement = face->placement,
                          .surface = sp_pack_string(pack, face->traits->surface)};
 }
 

@@ -33,6 +33,7 @@ typedef struct sp_face {
     uint32_t node;
     bool mirrored;
     const sp_disk_traits *traits;
+    sp_placement_id placement;
 } sp_face;
 
 /* The public form of a face. */
@@ -47,6 +48,21 @@ typedef bool sp_face_pair_visitor(void *context, const sp_face *a, const sp_face
 sp_status sp_traverse_box(const sp_pack *pack, const sp_query_options *options, sp_box box,
                           sp_face_visitor *visit, void *context);
 
+/* Takes a query through the placements of a world in place of one pack; see traversal.h. */
+typedef struct sp_scope sp_scope;
+
+/* The public queries, on `scope` or, if that is NULL, on `pack`. */
+sp_status sp_raycast_all_in(const sp_pack *pack, sp_scope *scope, const sp_ray *ray,
+                            const sp_query_options *options, sp_hit *hits, uint32_t capacity,
+                            uint32_t *count);
+sp_status sp_closest_point_in(const sp_pack *pack, sp_scope *scope, sp_vec3 point,
+                              float max_distance, const sp_query_options *options, sp_hit *hit);
+sp_status sp_sweep_in(const sp_pack *pack, sp_scope *scope, const sp_shape *shape, sp_vec3 move,
+                      const sp_query_options *options, sp_contact *contact);
+sp_status sp_overlap_in(const sp_pack *pack, sp_scope *scope, const sp_shape *shape,
+                        const sp_query_options *options, sp_contact *contacts, uint32_t capacity,
+                        uint32_t *count);
+
 /* A mesh and where it stands. */
 typedef struct sp_posed_mesh {
     uint32_t mesh;
@@ -59,6 +75,10 @@ typedef struct sp_posed_mesh {
 sp_status sp_traverse_mesh(const sp_pack *pack, const sp_query_options *options,
                            const sp_posed_mesh *mesh, sp_box box, sp_face_visitor *visit,
                            void *context);
+
+/* The same for a world. */
+sp_status sp_traverse_scope(sp_scope *scope, const sp_query_options *options, sp_box box,
+                            sp_face_visitor *visit, void *context);
 
 /* Descends two meshes' trees together. Visits, once each and in world space, the pairs of admitted
  * triangles that may touch: those that do, and others whose bounds overlap. */

@@ -58,7 +58,7 @@ SP_INLINE bool intersect_triangle(sp_traversal *traversal, sp_leaf leaf, uint32_
                                face.instance,
                                face.node,
                                face.traits,
-                               traversal->placement.inverse,
+                               traversal->frame.inverse,
                                {second, third},
                                sum,
                                distance,
@@ -90,6 +90,7 @@ static void describe_intersection(const sp_traversal *traversal, const sp_inters
             hit->normal = sp_v3_normalize(sp_transform_normal(&inverse, hit->normal));
         }
     }
+    hit->placement = traversal->placement;
     hit->distance = fabsf(found->distance); /* never -0 */
     hit->u = (float)(found->weights[0] / found->weight_sum);
     hit->v = (float)(found->weights[1] / found->weight_sum);
@@ -110,9 +111,14 @@ SP_NO_INLINE static bool filter_accepts(sp_traversal *traversal, sp_leaf leaf, u
 
 /* ---- Closest and any ---- */
 
-SP_INLINE bool numbered_before(const sp_intersection *a, const sp_intersection *b)
+/* As sp_hit_numbered_before, against what the query has found so far. */
+SP_INLINE bool numbered_before(const sp_intersection *a, const sp_ray_query *query)
 {
-    return a->instance != b->instance ? a->instance < b->instance : a->triangle < b->triangle;
+    const sp_intersection *b = &query->found;
+    if (a->instance != b->instance)
+        return a->instance < b->instance;
+    return a->triangle != b->triangle ? a->triangle < b->triangle
+                                      : query->traversal.placement.index < query->found_placement;
 }
 
 static bool keep_nearest_intersection(sp_traversal *traversal, sp_leaf leaf, uint32_t lanes)
@@ -122,12 +128,13 @@ static bool keep_nearest_intersection(sp_traversal *traversal, sp_leaf leaf, uin
         uint32_t lane = sp_lowest_bit(lanes);
         sp_intersection found;
         if (!intersect_triangle(traversal, leaf, lane, &found) ||
-            (found.distance == traversal->t_max && !numbered_before(&found, &query->found)) ||
+            (found.distance == traversal->t_max && !numbered_before(&found, query)) ||
             (traversal->options->filter && !filter_accepts(traversal, leaf, lane)))
             continue;
         query->found = found;
+        query->found_placement = traversal->placement.index;
         traversal->t_max = found.distance;
-        if (traversal->placement.traits)
+        if (traversal->frame.traits)
             query->found.leaf.words = memcpy(query->cell, leaf.words, sizeof query->cell);
     }
     return true;
@@ -157,7 +164,10 @@ bool sp_ray_query_begin(sp_ray_query *query, const sp_pack *pack, const sp_ray *
         isnan(ray->max_distance))
         return false;
     sp_traversal *traversal = &query->traversal;
+    query->found_placement = 0;
     traversal->pack = pack;
+    traversal->scope = NULL;
+    traversal->placement = (sp_placement_id){0};
     traversal->options = options;
     traversal->visit = any ? stop_at_intersection : keep_nearest_intersection;
     traversal->path = (sp_swept_box){.origin = ray->origin, .direction = ray->direction};
@@ -168,7 +178,7 @@ bool sp_ray_query_begin(sp_ray_query *query, const sp_pack *pack, const sp_ray *
     traversal->any_order = any;
     traversal->may_repeat = !options->filter;
     traversal->status = SP_OK;
-    traversal->placement = (sp_placement){.node = SP_NONE};
+    traversal->frame = (sp_mesh_frame){.node = SP_NONE};
     return true;
 }
 
@@ -243,17 +253,25 @@ static bool list_intersections(sp_traversal *traversal, sp_leaf leaf, uint32_t l
     return true;
 }
 
-sp_status sp_raycast_all(const sp_pack *pack, const sp_ray *ray, const sp_query_options *options,
-                         sp_hit *hits, uint32_t capacity, uint32_t *count)
+sp_status sp_raycast_all_in(const sp_pack *pack, sp_scope *scope, const sp_ray *ray,
+                            const sp_query_options *options, sp_hit *hits, uint32_t capacity,
+                            uint32_t *count)
 {
     *count = 0;
     ray_listing listing = {.hits = {hits, sizeof *hits, hit_is_nearer, capacity, 0}};
     if (!sp_ray_query_begin(&listing.query, pack, ray, sp_query_resolve(options), false))
         return SP_ERR_ARGUMENT;
+    listing.query.traversal.scope = scope;
     listing.query.traversal.visit = list_intersections;
     listing.query.traversal.may_repeat = false;
     sp_status status = sp_traverse_scene(&listing.query.traversal);
     sp_top_k_sort(&listing.hits);
     *count = listing.hits.count;
     return status == SP_OK && *count > capacity ? SP_ERR_FULL : status;
+}
+
+sp_status sp_raycast_all(const sp_pack *pack, const sp_ray *ray, const sp_query_options *options,
+                         sp_hit *hits, uint32_t capacity, uint32_t *count)
+{
+    return sp_raycast_all_in(pack, NULL, ray, options, hits, capacity, count);
 }

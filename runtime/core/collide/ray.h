@@ -19,6 +19,7 @@ typedef struct sp_intersection {
 typedef struct sp_ray_query {
     sp_traversal traversal;
     sp_intersection found;    /* its triangle is none until there is one */
+    uint32_t found_placement; /* the index of the one that it is on */
     sp_disk_bvh_slot cell[2]; /* its leaf, if that is one of the terrain's, which do not last */
 } sp_ray_query;
 

@@ -154,7 +154,7 @@ static const uint32_t lane_lists[256] = {LANE_LISTS_64(0u), LANE_LISTS_64(64u), 
 
 /* ---- From tree to tree ---- */
 
-/* Puts a mesh's tree on the stack, to be traversed at the ray's placement. */
+/* Puts a mesh's tree on the stack, to be traversed at the ray's frame. */
 static void enter_mesh(const sp_bvh *bvh, flight *ray, uint32_t mesh)
 {
     if (mesh >= bvh->tree_count || ray->height + 2 > SHORT_STACK) {
@@ -178,7 +178,7 @@ static void enter_instance(const sp_bvh *bvh, flight *ray, uint32_t instance)
         sp_state_resting(traversal->pack, traversal->options->state, instance);
     if (!record || instance == traversal->options->skip_instance)
         return;
-    traversal->placement = sp_placement_of(record, instance);
+    traversal->frame = sp_frame_of_instance(record, instance);
     enter_mesh(bvh, ray, record->mesh);
 }
 

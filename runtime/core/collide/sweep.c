@@ -45,11 +45,12 @@ static bool keep_first_contact(sp_traversal *traversal, sp_leaf leaf, uint32_t l
     return true;
 }
 
-sp_status sp_sweep(const sp_pack *pack, const sp_shape *shape, sp_vec3 move,
-                   const sp_query_options *options, sp_contact *contact)
+sp_status sp_sweep_in(const sp_pack *pack, sp_scope *scope, const sp_shape *shape, sp_vec3 move,
+                      const sp_query_options *options, sp_contact *contact)
 {
     *contact = (sp_contact){.hit = sp_hit_none(), .fraction = 1};
     sweep_search search = {.query.traversal = {.pack = pack,
+                                               .scope = scope,
                                                .options = sp_query_resolve(options),
                                                .visit = keep_first_contact,
                                                .t_max = 1},
@@ -58,4 +59,10 @@ sp_status sp_sweep(const sp_pack *pack, const sp_shape *shape, sp_vec3 move,
     if (!sp_shape_query_begin(&search.query, shape, move))
         return SP_ERR_ARGUMENT;
     return sp_traverse_scene(&search.query.traversal);
+}
+
+sp_status sp_sweep(const sp_pack *pack, const sp_shape *shape, sp_vec3 move,
+                   const sp_query_options *options, sp_contact *contact)
+{
+    return sp_sweep_in(pack, NULL, shape, move, options, contact);
 }

@@ -86,9 +86,6 @@ SP_INLINE uint32_t choose_nearest_child(const sp_bvh_prefetcher *prefetcher,
 
 /* ---- One tree ---- */
 
-/* Takes the place of the triangle tests in the tree of instances. */
-typedef bool instance_visitor(sp_traversal *traversal, uint32_t instance);
-
 /* What the descent of one tree keeps, whatever the width of its vectors. */
 typedef struct descent {
     sp_slabs slabs;
@@ -136,7 +133,7 @@ SP_INLINE void begin_descent(descent *down, const sp_traversal *traversal,
 /* NOLINTEND(readability-duplicate-include) */
 
 SP_INLINE bool descend_tree(sp_traversal *traversal, uint32_t index, const sp_swept_box *path,
-                            instance_visitor *visit_instance)
+                            sp_index_visitor *visit_instance)
 {
     const sp_bvh bvh = sp_bvh_of(traversal->pack);
     if (index >= bvh.tree_count)
@@ -180,7 +177,7 @@ SP_INLINE void shear_along(const sp_swept_box *path, sp_shear *shear)
 /* The path in a mesh's space, with a box that holds the one it had. */
 static sp_swept_box path_within(const sp_traversal *traversal)
 {
-    sp_transform inverse = sp_transform_load(traversal->placement.inverse);
+    sp_transform inverse = sp_transform_load(traversal->frame.inverse);
     sp_swept_box path = {.origin = sp_transform_point(&inverse, traversal->path.origin),
                          .direction = sp_transform_vector(&inverse, traversal->path.direction)};
     if (traversal->cull) {
@@ -197,7 +194,7 @@ static sp_swept_box path_within(const sp_traversal *traversal)
 const sp_swept_box *sp_traversal_localize(sp_traversal *traversal, sp_swept_box *within)
 {
     const sp_swept_box *path = &traversal->path;
-    if (traversal->placement.inverse) {
+    if (traversal->frame.inverse) {
         *within = path_within(traversal);
         path = within;
     }
@@ -215,9 +212,9 @@ bool sp_traverse_placed(sp_traversal *traversal, uint32_t mesh)
 static bool traverse_instance(sp_traversal *traversal, const sp_disk_instance *record,
                               uint32_t instance)
 {
-    if (!record || instance == traversal->options->skip_instance)
+    if (!record || instance == traversal->options->skip_instance ||
+        !sp_traversal_enter(traversal, sp_frame_of_instance(record, instance)))
         return true;
-    traversal->placement = sp_placement_of(record, instance);
     return sp_traverse_placed(traversal, record->mesh);
 }
 
@@ -231,7 +228,9 @@ static bool traverse_resting(sp_traversal *traversal, uint32_t instance)
 static bool traverse_moved(sp_traversal *traversal)
 {
     const sp_state *state = traversal->options->state;
-    const sp_swept_box *path = &traversal->path;
+    sp_traversal_enter_pack(traversal);
+    sp_swept_box within;
+    const sp_swept_box *path = sp_traversal_localize(traversal, &within);
     float farthest = sp_v3_largest(sp_v3_add(sp_v3_abs(path->origin), path->margin));
     sp_vec3 margin = sp_v3_add(path->margin, sp_v3_splat(SP_SLAB_PADDING * farthest));
     for (uint32_t cursor = 0;;) {
@@ -254,9 +253,8 @@ bool sp_traversal_enter_terrain(sp_traversal *traversal, sp_heightfield *field)
         traits = SP_AT(traversal->pack, TRAITS, field->record->traits);
     if (!traits)
         return sp_traversal_fail(traversal);
-    traversal->placement =
-        (sp_placement){.instance = SP_TERRAIN, .node = field->record->node, .traits = traits};
-    return sp_query_admits(traversal->options, traits);
+    sp_mesh_frame frame = {.instance = SP_TERRAIN, .node = field->record->node, .traits = traits};
+    return sp_traversal_enter(traversal, frame) && sp_query_admits(traversal->options, traits);
 }
 
 sp_leaf sp_leaf_of_cell(const sp_terrain_cell *cell, sp_disk_bvh_slot slots[2])
@@ -281,40 +279,46 @@ static bool visit_terrain_cell(void *context, const sp_terrain_cell *cell)
     return traversal->visit(traversal, leaf, lanes);
 }
 
-static void traverse_terrain(sp_traversal *traversal)
+static bool traverse_terrain(sp_traversal *traversal)
 {
     sp_heightfield field;
     if (!sp_traversal_enter_terrain(traversal, &field))
-        return;
-    const sp_swept_box *path = &traversal->path;
-    if (!traversal->cull)
-        shear_along(path, &traversal->shear);
+        return true;
+    sp_swept_box within;
+    const sp_swept_box *path = sp_traversal_localize(traversal, &within);
     sp_terrain_path over = {path->origin, path->direction, path->margin, traversal->t_min,
                             &traversal->t_max};
-    sp_heightfield_walk(&field, &over, visit_terrain_cell, traversal);
+    return sp_heightfield_walk(&field, &over, visit_terrain_cell, traversal);
 }
 
-void sp_traverse_moved_and_terrain(sp_traversal *traversal)
+bool sp_traverse_moved_and_terrain(sp_traversal *traversal)
 {
-    if ((!traversal->options->state || traverse_moved(traversal)) &&
-        SP_COUNT(traversal->pack, TERRAIN))
-        traverse_terrain(traversal);
+    return (!traversal->options->state || traverse_moved(traversal)) &&
+           (!SP_COUNT(traversal->pack, TERRAIN) || traverse_terrain(traversal));
 }
 
-sp_status sp_traverse_scene(sp_traversal *traversal)
+bool sp_traverse_pack(sp_traversal *traversal)
 {
     uint32_t tree_count = sp_bvh_of(traversal->pack).tree_count;
-    if (tree_count == 0)
-        return sp_status_without_trees(traversal->pack);
-    traversal->status = SP_OK;
-    traversal->placement = (sp_placement){.node = SP_NONE};
-    if (!traversal->cull)
-        shear_along(&traversal->path, &traversal->shear);
-    bool going = traversal->options->skip_instance == 0 ||
-                 descend_tree(traversal, 0, &traversal->path, NULL);
-    if (going && SP_COUNT(traversal->pack, INSTANCES) > 1)
-        going = descend_tree(traversal, tree_count - 1, &traversal->path, traverse_resting);
-    if (going && (traversal->options->state || SP_COUNT(traversal->pack, TERRAIN)))
-        sp_traverse_moved_and_terrain(traversal);
-    return traversal->status;
+    if (tree_count == 0) {
+        traversal->status = sp_status_without_trees(traversal->pack);
+        return traversal->status == SP_OK;
+    }
+    bool has_merged = sp_traversal_enter_pack(traversal) && traversal->options->skip_instance != 0;
+    sp_swept_box within;
+    const sp_swept_box *path = sp_traversal_localize(traversal, &within);
+    if (has_merged && !descend_tree(traversal, 0, path, NULL))
+        return false;
+    if (SP_COUNT(traversal->pack, INSTANCES) > 1 &&
+        !descend_tree(traversal, tree_count - 1, path, traverse_resting))
+        return false;
+    return (!traversal->options->state && !SP_COUNT(traversal->pack, TERRAIN)) ||
+           sp_traverse_moved_and_terrain(traversal);
 }
+
+static bool traverse_first_tree(sp_traversal *traversal, sp_index_visitor *visit)
+{
+    return descend_tree(traversal, 0, &traversal->path, visit);
+}
+
+const sp_search sp_search_along_path = {traverse_first_tree, sp_traverse_pack, traverse_instance};

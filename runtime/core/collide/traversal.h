@@ -29,13 +29,13 @@ typedef struct sp_capsule_cull {
 } sp_capsule_cull;
 
 /* Where the mesh that is being traversed stands. */
-typedef struct sp_placement {
+typedef struct sp_mesh_frame {
     const float *transform, *inverse; /* twelve floats each; NULL for the identity */
     uint32_t instance;
     uint32_t node; /* none if the triangles have their own */
     bool mirrored;
     const sp_disk_traits *traits; /* the terrain's; otherwise NULL */
-} sp_placement;
+} sp_mesh_frame;
 
 typedef struct sp_traversal sp_traversal;
 
@@ -51,6 +51,7 @@ sp_leaf_culler sp_cull_leaf_for_shape;
 /* A query puts this first in its own state, so that its visitor can cast back to that. */
 struct sp_traversal {
     const sp_pack *pack;
+    sp_scope *scope;                 /* NULL on a lone pack */
     const sp_query_options *options; /* resolved */
     sp_leaf_visitor *visit;
     sp_leaf_culler *cull;           /* sp_cull_leaf_for_shape, or NULL for a ray */
@@ -61,24 +62,72 @@ struct sp_traversal {
     bool may_repeat;                /* it does no harm to show the visitor a triangle twice */
     sp_status status;
     /* Kept up by the traversal, for the visitor. */
-    sp_placement placement;
+    sp_placement_id placement;
+    sp_mesh_frame frame;
     sp_shear shear; /* of a ray, in the mesh's space */
 };
 
-/* Traverses every instance that the options let in, and returns the traversal's status. */
-sp_status sp_traverse_scene(sp_traversal *traversal);
+/* Is shown the leaves of a tree of instances or of placements. */
+typedef bool sp_index_visitor(sp_traversal *traversal, uint32_t index);
 
-/* Traverses one mesh, standing at the traversal's placement. False if the traversal has ended. */
+/* The steps of one way to search. Each returns false if the traversal has ended. */
+typedef struct sp_search {
+    bool (*tree)(sp_traversal *traversal, sp_index_visitor *visit); /* tree 0, in world space */
+    bool (*pack)(sp_traversal *traversal);
+    bool (*instance)(sp_traversal *traversal, const sp_disk_instance *record, uint32_t instance);
+} sp_search;
+
+extern const sp_search sp_search_along_path;
+extern const sp_search sp_search_around_point;
+
+/* A world, as a traversal sees it. It is reached through pointers, so a program that has no world
+ * does not hold its code. */
+struct sp_scope {
+    /* Points the traversal's pack, options and placement at each placement in reach, and searches
+     * there. Returns the traversal's status. */
+    sp_status (*traverse)(sp_traversal *traversal);
+    /* Carries the traversal's frame from its pack's space into the world's. False if that mesh is
+     * no part of the placement. NULL while there is nothing to do. */
+    bool (*place)(sp_traversal *traversal);
+};
+
+/* Traverses every instance of the pack that the options let in. False if the traversal has ended.
+ */
+bool sp_traverse_pack(sp_traversal *traversal);
+
+/* Traverses the scope, or else the pack, and returns the traversal's status. */
+static inline sp_status sp_traverse_scene(sp_traversal *traversal)
+{
+    if (traversal->scope)
+        return traversal->scope->traverse(traversal);
+    sp_traverse_pack(traversal);
+    return traversal->status;
+}
+
+/* Sets the traversal's frame from one in its pack's space. False if the mesh is to be skipped. */
+static inline bool sp_traversal_enter(sp_traversal *traversal, sp_mesh_frame frame)
+{
+    traversal->frame = frame;
+    return !traversal->scope || !traversal->scope->place || traversal->scope->place(traversal);
+}
+
+/* The same for the pack's own space, which is that of instance 0. */
+static inline bool sp_traversal_enter_pack(sp_traversal *traversal)
+{
+    return sp_traversal_enter(traversal, (sp_mesh_frame){.node = SP_NONE});
+}
+
+/* Traverses one mesh, standing at the traversal's frame. False if the traversal has ended. */
 bool sp_traverse_placed(sp_traversal *traversal, uint32_t mesh);
 
-/* The last part of sp_traverse_scene: what the pack's trees do not hold. */
-void sp_traverse_moved_and_terrain(sp_traversal *traversal);
+/* The last part of sp_traverse_pack: what the pack's trees do not hold. */
+bool sp_traverse_moved_and_terrain(sp_traversal *traversal);
 
-/* Gives the path in the space of the traversal's placement, using `within` if that is not world
+/* Gives the path in the space of the traversal's frame, using `within` if that is not world
  * space. For a ray it also sets the shear. */
 const sp_swept_box *sp_traversal_localize(sp_traversal *traversal, sp_swept_box *within);
 
-/* Opens the terrain and makes it the traversal's placement. False if there is none that the options
+/* Opens the terrain and makes it the traversal's frame. False if there is none that the options
  * let in, or if it is damaged, which also sets the traversal's status. */
 bool sp_traversal_enter_terrain(sp_traversal *traversal, sp_heightfield *field);
 
@@ -92,24 +141,24 @@ static inline bool sp_traversal_fail(sp_traversal *traversal)
     return false;
 }
 
-static inline sp_placement sp_placement_of(const sp_disk_instance *record, uint32_t instance)
+static inline sp_mesh_frame sp_frame_of_instance(const sp_disk_instance *record, uint32_t instance)
 {
-    return (sp_placement){record->transform,
-                          record->inverse,
-                          instance,
-                          record->node,
-                          (record->flags & SP_DISK_INSTANCE_MIRRORED) != 0,
-                          NULL};
+    return (sp_mesh_frame){record->transform,
+                           record->inverse,
+                           instance,
+                           record->node,
+                           (record->flags & SP_DISK_INSTANCE_MIRRORED) != 0,
+                           NULL};
 }
 
-static inline sp_placement sp_placement_posed(const sp_posed_mesh *mesh)
+static inline sp_mesh_frame sp_frame_of_posed_mesh(const sp_posed_mesh *mesh)
 {
-    return (sp_placement){(const float *)&mesh->transform,
-                          (const float *)&mesh->inverse,
-                          SP_NONE,
-                          SP_NONE,
-                          sp_transform_determinant(&mesh->transform) < 0,
-                          NULL};
+    return (sp_mesh_frame){(const float *)&mesh->transform,
+                           (const float *)&mesh->inverse,
+                           SP_NONE,
+                           SP_NONE,
+                           sp_transform_determinant(&mesh->transform) < 0,
+                           NULL};
 }
 
 /* Fills in all of a face but its corners. False if the options keep it out, or if an index is bad,
@@ -117,18 +166,19 @@ static inline sp_placement sp_placement_posed(const sp_posed_mesh *mesh)
 SP_INLINE bool sp_traversal_identify(sp_traversal *traversal, sp_leaf leaf, uint32_t lane,
                                      sp_face *face)
 {
-    const sp_placement *placement = &traversal->placement;
+    const sp_mesh_frame *frame = &traversal->frame;
     sp_leaf_entry entry =
-        placement->traits ? (sp_leaf_entry){sp_leaf_slot_row(leaf, SP_DISK_BVH_ROW_TRIANGLE)[lane],
-                                            SP_NONE, placement->traits}
-                          : sp_leaf_look_up(traversal->pack, leaf, lane);
+        frame->traits ? (sp_leaf_entry){sp_leaf_slot_row(leaf, SP_DISK_BVH_ROW_TRIANGLE)[lane],
+                                        SP_NONE, frame->traits}
+                      : sp_leaf_look_up(traversal->pack, leaf, lane);
     if (!entry.traits)
         return sp_traversal_fail(traversal);
     face->traits = entry.traits;
-    face->node = placement->node != SP_NONE ? placement->node : entry.node;
+    face->node = frame->node != SP_NONE ? frame->node : entry.node;
     face->triangle = entry.triangle;
-    face->instance = placement->instance;
-    face->mirrored = placement->mirrored;
+    face->instance = frame->instance;
+    face->mirrored = frame->mirrored;
+    face->placement = traversal->placement;
     return sp_query_admits(traversal->options, face->traits);
 }
 
@@ -137,8 +187,8 @@ SP_INLINE void sp_traversal_corners(const sp_traversal *traversal, sp_leaf leaf,
                                     sp_vec3 corners[3])
 {
     sp_leaf_corners(leaf, lane, corners);
-    if (traversal->placement.transform) {
-        sp_transform transform = sp_transform_load(traversal->placement.transform);
+    if (traversal->frame.transform) {
+        sp_transform transform = sp_transform_load(traversal->frame.transform);
         for (int i = 0; i < 3; i++)
             corners[i] = sp_transform_point(&transform, corners[i]);
     }
@@ -169,6 +219,7 @@ static inline void sp_hit_identify(const sp_pack *pack, const sp_face *face, sp_
     hit->material = face->traits->material;
     hit->layers = face->traits->layers;
     hit->surface = sp_pack_string(pack, face->traits->surface);
+    hit->placement = face->placement;
     memset(hit->reserved_bytes, 0, sizeof hit->reserved_bytes);
     memset(hit->reserved, 0, sizeof hit->reserved);
 }
@@ -186,7 +237,10 @@ static inline bool sp_query_accepts(const sp_query_options *options, const sp_hi
 /* Breaks ties, so that no answer depends on the order of a traversal. */
 static inline bool sp_hit_numbered_before(const sp_hit *a, const sp_hit *b)
 {
-    return a->instance != b->instance ? a->instance < b->instance : a->triangle < b->triangle;
+    if (a->instance != b->instance)
+        return a->instance < b->instance;
+    return a->triangle != b->triangle ? a->triangle < b->triangle
+                                      : a->placement.index < b->placement.index;
 }
 
 #endif

@@ -14,7 +14,7 @@ SP_TARGET SP_INLINE bool SP_WIDE(visit_leaf)(sp_traversal *traversal, descent *d
 }
 
 SP_TARGET static bool SP_WIDE(descend)(sp_traversal *traversal, const sp_disk_bvh_tree *tree,
-                                       const sp_swept_box *path, instance_visitor *visit_instance)
+                                       const sp_swept_box *path, sp_index_visitor *visit_instance)
 {
     descent down;
     begin_descent(&down, traversal, tree, path);

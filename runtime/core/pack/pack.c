@@ -45,6 +45,34 @@ const char *sp_status_text(sp_status status)
         return "the pack does not hold what was asked for";
     case SP_ERR_GRAPHICS:
         return "the OpenGL context cannot do what the renderer needs";
+    case SP_ERR_NOT_LOADED:
+        return "the query reaches a placement whose pack is not loaded";
+    case SP_ERR_WORLD_FULL:
+        return "the world has no room for another placement";
+    case SP_ERR_PLACEMENT:
+        return "the placement was removed, or its id was never set";
+    case SP_ERR_NODE:
+        return "the node is not in the pack (was its name found?), or is merged into the static "
+               "geometry (tag it -dyn)";
+    case SP_ERR_TRANSFORM:
+        return "the position or the transform is not finite, or flattens space";
+    case SP_ERR_WRONG_STATE:
+        return "the state belongs to another pack";
+    case SP_ERR_NOT_UPDATED:
+        return "a state has changed and has not been updated";
+    case SP_ERR_OPTIONS:
+        return "the options did not start from their defaults call, or set a field that does not "
+               "apply here";
+    case SP_ERR_RAY:
+        return "the ray is not finite, has no direction, or has a negative min_distance";
+    case SP_ERR_MAX_DISTANCE:
+        return "max_distance is not above 0; INFINITY is no limit";
+    case SP_ERR_SHAPE:
+        return "the point, box, shape or move is not finite, or has a negative size";
+    case SP_ERR_VIEW:
+        return "the view is not finite, or has no direction or no area";
+    case SP_ERR_MEMORY:
+        return "the memory is NULL, too small or not aligned to 8";
     }
     return "unknown status";
 }

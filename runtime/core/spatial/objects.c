@@ -153,8 +153,8 @@ sp_status sp_mesh_touches(const sp_pack *pack, uint32_t a, uint32_t b,
 
 /* ---- Solids ---- */
 
-sp_status sp_solid_at(const sp_pack *pack, sp_vec3 point, const sp_query_options *options,
-                      uint32_t *node)
+sp_status sp_solid_among(const sp_pack *pack, sp_vec3 point, const sp_query_options *options,
+                         uint32_t first_node, uint32_t end_node, uint32_t *node)
 {
     *node = SP_NONE;
     options = sp_query_resolve(options);
@@ -170,16 +170,25 @@ sp_status sp_solid_at(const sp_pack *pack, sp_vec3 point, const sp_query_options
         const sp_disk_object *object = SP_AT(pack, OBJECTS, subtree ? subtree->object : item.first);
         if (!object || (options->layers != UINT32_MAX && !(object->layers & options->layers)))
             continue;
+        uint32_t owner = subtree ? item.placed->node : object->node;
+        if (owner < first_node || owner >= end_node)
+            continue;
         sp_transform inverse = sp_transform_load(item.placed->inverse);
         bool inside = false;
         iterator.status =
             sp_solid_holds(pack, object, sp_transform_point(&inverse, point), &inside);
         if (inside) {
-            *node = subtree ? item.placed->node : object->node;
+            *node = owner;
             break;
         }
     }
     return iterator.status;
+}
+
+sp_status sp_solid_at(const sp_pack *pack, sp_vec3 point, const sp_query_options *options,
+                      uint32_t *node)
+{
+    return sp_solid_among(pack, point, options, 0, SP_NONE, node);
 }
 
 /* Counts the pieces of `inner` whose seed is inside `outer`. */

@@ -47,7 +47,7 @@ sp_status sp_range_terrain(const sp_pack *pack, const sp_query_options *options,
                             .margin = sp_v3_scale(sp_box_extent(box), 0.5f),
                             .reach = &reach};
     cell_faces faces = {
-        {.instance = SP_TERRAIN, .node = field.record->node, .traits = iterator.placement.traits},
+        {.instance = SP_TERRAIN, .node = field.record->node, .traits = iterator.frame.traits},
         visit,
         context};
     sp_heightfield_walk(&field, &path, visit_cell_faces, &faces);
@@ -56,40 +56,36 @@ sp_status sp_range_terrain(const sp_pack *pack, const sp_query_options *options,
 
 /* ---- Ranges ---- */
 
-typedef enum range_kind { RANGE_POINT, RANGE_SPHERE, RANGE_BOX } range_kind;
-
 typedef struct range_query {
     sp_octree_iterator iterator;
     const sp_query_options *options;
-    range_kind kind;
-    sp_vec3 center;
-    float radius;
+    sp_range volume;
     sp_triangle_id *found;
     uint32_t capacity, count;
 } range_query;
 
-static bool range_ball_holds(const range_query *range, sp_vec3 point)
+static bool range_ball_holds(const sp_range *range, sp_vec3 point)
 {
     return sp_v3_distance(point, range->center) <= range->radius;
 }
 
-static bool range_takes(const range_query *range, const sp_vec3 corners[3])
+bool sp_range_takes(const sp_range *range, const sp_vec3 corners[3])
 {
     sp_box bounds = sp_triangle_box(corners);
-    if (!sp_box_overlaps(bounds, range->iterator.box))
+    if (!sp_box_overlaps(bounds, range->box))
         return false;
     /* In a fine mesh, one corner or the bounds settle nearly every triangle. */
-    if (range->kind == RANGE_SPHERE)
+    if (range->kind == SP_RANGE_SPHERE)
         return range_ball_holds(range, corners[0]) ||
                (sp_box_distance(bounds, range->center) <= range->radius &&
                 range_ball_holds(range, sp_triangle_closest(corners, range->center, NULL)));
-    return range->kind == RANGE_POINT || sp_box_holds(range->iterator.box, corners[0]) ||
-           sp_triangle_touches_box(corners, range->iterator.box);
+    return range->kind == SP_RANGE_POINT || sp_box_holds(range->box, corners[0]) ||
+           sp_triangle_touches_box(corners, range->box);
 }
 
 static void range_offer(range_query *range, const sp_vec3 corners[3], sp_triangle_id id)
 {
-    if (!range_takes(range, corners))
+    if (!sp_range_takes(&range->volume, corners))
         return;
     if (range->count < range->capacity)
         range->found[range->count] = id;
@@ -163,12 +159,13 @@ static sp_status run_range(const sp_pack *pack, range_query range, sp_box box,
 {
     *count = 0;
     range.options = sp_query_resolve(options);
-    if (!range.options || !sp_v3_finite(range.center) || !(range.radius >= 0))
+    if (!range.options || !sp_v3_finite(range.volume.center) || !(range.volume.radius >= 0))
         return SP_ERR_ARGUMENT;
     if (SP_COUNT(pack, OCTREE) == 0 && SP_COUNT(pack, CORNERS) != 0)
         return SP_ERR_MISSING;
     if (sp_box_is_empty(box))
         return SP_OK;
+    range.volume.box = box;
     range.iterator = (sp_octree_iterator){.pack = pack,
                                           .state = range.options->state,
                                           .box = box,
@@ -191,7 +188,7 @@ sp_status sp_range_point(const sp_pack *pack, sp_vec3 point, const sp_query_opti
                          sp_triangle_id *found, uint32_t capacity, uint32_t *count)
 {
     range_query range = {
-        .kind = RANGE_POINT, .center = point, .found = found, .capacity = capacity};
+        .volume = {.kind = SP_RANGE_POINT, .center = point}, .found = found, .capacity = capacity};
     return run_range(pack, range, (sp_box){point, point}, options, count);
 }
 
@@ -199,9 +196,7 @@ sp_status sp_range_sphere(const sp_pack *pack, sp_vec3 center, float radius,
                           const sp_query_options *options, sp_triangle_id *found, uint32_t capacity,
                           uint32_t *count)
 {
-    range_query range = {.kind = RANGE_SPHERE,
-                         .center = center,
-                         .radius = radius,
+    range_query range = {.volume = {.kind = SP_RANGE_SPHERE, .center = center, .radius = radius},
                          .found = found,
                          .capacity = capacity};
     return run_range(pack, range, sp_box_grow((sp_box){center, center}, radius), options, count);
@@ -214,6 +209,6 @@ sp_status sp_range_box(const sp_pack *pack, sp_box box, const sp_query_options *
     for (int axis = 0; axis < 3; axis++)
         if (isnan(sp_v3_axis(box.low, axis)) || isnan(sp_v3_axis(box.high, axis)))
             return SP_ERR_ARGUMENT;
-    range_query range = {.kind = RANGE_BOX, .found = found, .capacity = capacity};
+    range_query range = {.volume.kind = SP_RANGE_BOX, .found = found, .capacity = capacity};
     return run_range(pack, range, box, options, count);
 }

@@ -25,8 +25,9 @@ typedef struct sp_hit {
     uint32_t layers;
     const char *surface; /* the surface type, such as "gravel"; "" if it has none */
     sp_vec3 position;
-    sp_vec3 normal; /* of the triangle's front, whichever side was met; of unit length */
-    uint32_t reserved[6];
+    sp_vec3 normal;            /* of the triangle's front, whichever side was met; of unit length */
+    sp_placement_id placement; /* in a world; set even with SP_QUERY_BRIEF */
+    uint32_t reserved[4];
 } sp_hit;
 
 /* Returns false to let the query pass through a triangle, say at a hole in a cut-out. It is asked
@@ -49,7 +50,9 @@ typedef struct sp_query_options {
     const sp_state *state;  /* which nodes have moved or are off; may be NULL */
     sp_hit_filter *filter;  /* may be NULL */
     void *filter_context;
-    uint32_t reserved[8];
+    /* In a world: a placement to pass through, or with `skip_instance` just that part of it. */
+    sp_placement_id skip_placement;
+    uint32_t reserved[6];
 } sp_query_options;
 
 SP_API sp_query_options sp_query_defaults(void);
@@ -156,7 +159,7 @@ typedef struct sp_triangle {
     uint32_t traits; /* SP_TRAIT_* */
     uint32_t layers;
     uint32_t mirrored; /* 1 if the last two corners are swapped: a hit's u then weighs the last */
-    uint32_t reserved[2];
+    sp_placement_id placement; /* in a world */
     const char *surface;
 } sp_triangle;
 

@@ -80,7 +80,7 @@ typedef struct sp_draw_instance {
      * when fade is positive, and if d >= -fade when it is negative: two levels that are crossing
      * get f and -f, and so share the pixels. */
     float fade;
-    uint32_t reserved[2];
+    sp_placement_id placement; /* in a world */
 } sp_draw_instance;
 
 /* One render state. Draw each of its ranges for each of its instances. */

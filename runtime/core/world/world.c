@@ -1,0 +1,407 @@
+/* Makes a world, and places, moves and removes what is in it. */
+#include "runtime/core/world/world.h"
+
+#include "runtime/core/base/argument_checks.h"
+#include "runtime/core/scene/billboard.h"
+#include "runtime/core/scene/state_layout.h"
+#include "scenepack/terrain.h"
+
+/* Metres: beyond any world, yet small enough that a box's area is a float. A damaged pack's bounds
+ * are cut down to it. */
+#define WORLD_REACH 1e17f
+
+/* ---- Making one ---- */
+
+size_t sp_world_size(uint32_t capacity)
+{
+    uint64_t size = sizeof(sp_world) + SP_DISK_ALIGNMENT +
+                    (uint64_t)sp_rtree_node_limit(capacity) *
+                        (sizeof(sp_disk_bvh_node) + sizeof(sp_rtree_node_info)) +
+                    (uint64_t)capacity * (sizeof(sp_world_entry) + sizeof(uint32_t));
+    return capacity <= SP_MAX_PLACEMENTS && size < SIZE_MAX ? (size_t)size : SIZE_MAX;
+}
+
+sp_status sp_world_init(uint32_t capacity, void *memory, size_t size, sp_world **world)
+{
+    *world = NULL;
+    if (!sp_memory_suits(memory, size, sp_world_size(capacity)))
+        return SP_ERR_MEMORY;
+    sp_world *made = *world = memset(memory, 0, sizeof *made);
+    made->capacity = capacity;
+    made->first_free = SP_NONE;
+
+    char *arrays = (char *)(made + 1);
+    uint32_t node_limit = sp_rtree_node_limit(capacity);
+    sp_rtree *tree = &made->tree;
+    tree->nodes = (sp_disk_bvh_node *)(arrays + -(uintptr_t)arrays % SP_DISK_ALIGNMENT);
+    made->entries = (sp_world_entry *)(tree->nodes + node_limit);
+    tree->infos = (sp_rtree_node_info *)(made->entries + capacity);
+    tree->item_slots = (uint32_t *)(tree->infos + node_limit);
+    sp_rtree_clear(tree);
+
+    sp_pack *pack = &made->tree_pack;
+    sp_pack_clear(pack);
+    pack->private_data[SP_SECTION_SBVH_TREES] = &tree->top;
+    pack->private_count[SP_SECTION_SBVH_TREES] = 1;
+    pack->private_data[SP_SECTION_SBVH_NODES] = tree->nodes;
+    pack->private_count[SP_SECTION_SBVH_NODES] = node_limit;
+    pack->private_data[SP_SECTION_SBVH_LEAVES] = tree->item_slots; /* only ever prefetched */
+    return SP_OK;
+}
+
+sp_world_info sp_world_get_info(const sp_world *world)
+{
+    sp_world_info info = {.bounds = sp_box_load(&world->tree.top.bounds),
+                          .capacity = world->capacity,
+                          .placement_count = world->placement_count,
+                          .unloaded_count = world->unloaded_count};
+    memcpy(info.origin, world->origin, sizeof info.origin);
+    return info;
+}
+
+/* ---- What follows from a placement ---- */
+
+bool sp_box_is_a_number(sp_box box)
+{
+    for (int axis = 0; axis < 3; axis++)
+        if (isnan(sp_v3_axis(box.low, axis)) || isnan(sp_v3_axis(box.high, axis)))
+            return false;
+    return true;
+}
+
+const sp_disk_instance *sp_world_node_instance(const sp_world_entry *entry, uint32_t node,
+                                               uint32_t *instance)
+{
+    *instance = SP_ARRAY(entry->pack, NODES)[node].instance;
+    const sp_disk_instance *record = sp_state_instance(entry->pack, entry->state, *instance);
+    return record && sp_instance_is_on(record) ? record : NULL;
+}
+
+static sp_box bounds_of_whole_pack(const sp_pack *pack, const sp_state *state)
+{
+    sp_box bounds = sp_box_empty();
+    sp_bvh bvh = sp_bvh_of(pack);
+    if (bvh.tree_count)
+        bounds = sp_box_union(sp_box_load(&bvh.trees[0].bounds),
+                              sp_box_load(&bvh.trees[bvh.tree_count - 1].bounds));
+    if (SP_COUNT(pack, OCTREE)) /* which allows for the turning of billboards */
+        bounds = sp_box_union(bounds, sp_box_load(&SP_ARRAY(pack, OCTREE)->bounds));
+    sp_terrain terrain;
+    if (sp_terrain_get(pack, &terrain) == SP_OK)
+        bounds = sp_box_union(bounds, terrain.bounds);
+    if (state && state->leaf_count) /* the root of the tree of what has moved */
+        bounds = sp_box_union(bounds, SP_STATE_VIEW(state, sp_box, tree)[1]);
+    return bounds;
+}
+
+static sp_box bounds_in_pack(const sp_world_entry *entry)
+{
+    if (!entry->pack)
+        return entry->placement.bounds;
+    if (sp_world_entry_is_whole(entry))
+        return bounds_of_whole_pack(entry->pack, entry->state);
+    sp_box bounds = sp_box_empty();
+    for (uint32_t node = entry->first_node, instance; node < entry->end_node; node++) {
+        const sp_disk_instance *record = sp_world_node_instance(entry, node, &instance);
+        if (record)
+            bounds = sp_box_union(bounds, sp_billboard_reach(entry->pack, entry->state, record));
+    }
+    return bounds;
+}
+
+static sp_vec3 within_reach(sp_vec3 point)
+{
+    return sp_v3_min(sp_v3_max(point, sp_v3_splat(-WORLD_REACH)), sp_v3_splat(WORLD_REACH));
+}
+
+/* A placement with nothing in it is a point. */
+static sp_box bounds_in_world(const sp_world_entry *entry)
+{
+    sp_box box = sp_transform_box(&entry->to_world, entry->pack_bounds);
+    if (sp_box_is_empty(box))
+        box.low = box.high = sp_transform_column(&entry->to_world, 3);
+    return (sp_box){within_reach(box.low), within_reach(box.high)};
+}
+
+/* Sets the entry's transforms, for its pack and its node. The large terms cancel in doubles. After
+ * a failure it is as it was. */
+static bool orient_entry(sp_world_entry *entry, const double origin[3], const double position[3],
+                         const sp_transform *transform)
+{
+    double pivot[3] = {0}; /* the point of the pack's space that stands at the position */
+    for (int axis = 0; axis < 3 && entry->pack; axis++)
+        pivot[axis] = sp_world_entry_is_whole(entry)
+                          ? -entry->pack->private_origin[axis]
+                          : SP_ARRAY(entry->pack, NODES)[entry->first_node].world[4 * axis + 3];
+    sp_transform to_world = *transform;
+    bool is_identity = true;
+    for (int row = 0; row < 3; row++) {
+        double shift = position[row] - origin[row] + transform->m[row][3];
+        for (int column = 0; column < 3; column++) {
+            shift -= transform->m[row][column] * pivot[column];
+            is_identity &= transform->m[row][column] == (row == column ? 1.0f : 0.0f);
+        }
+        if (!(fabs(shift) <= WORLD_REACH)) /* a NaN or an infinity in the row ends up here */
+            return false;
+        to_world.m[row][3] = (float)shift;
+        is_identity &= shift == 0;
+    }
+    sp_transform to_pack;
+    if (!sp_transform_invert(&to_world, &to_pack))
+        return false;
+    entry->to_world = to_world;
+    entry->to_pack = to_pack;
+    entry->is_identity = is_identity;
+    entry->is_mirrored = sp_transform_determinant(&to_world) < 0;
+    return true;
+}
+
+static sp_status find_subtree(sp_world_entry *entry, uint32_t node)
+{
+    if (node == SP_WHOLE_PACK || (!entry->pack && node != SP_NONE))
+        return SP_OK;
+    const sp_disk_node *record = entry->pack ? SP_AT(entry->pack, NODES, node) : NULL;
+    if (!record)
+        return SP_ERR_NODE;
+    entry->first_node = node;
+    entry->end_node = sp_min_u32(sp_max_u32(record->end, node + 1), SP_COUNT(entry->pack, NODES));
+    for (; node < entry->end_node; node++)
+        if (SP_ARRAY(entry->pack, NODES)[node].instance == 0)
+            return SP_ERR_NODE;
+    return SP_OK;
+}
+
+/* Fills in all of an entry but its generation and its anchor. */
+static sp_status make_entry(const sp_world *world, const sp_placement *placement,
+                            sp_world_entry *entry)
+{
+    if (!placement || !SP_OPTIONS_SUIT(placement))
+        return SP_ERR_OPTIONS;
+    const sp_pack *pack = placement->pack;
+    *entry = (sp_world_entry){.pack = pack,
+                              .state = placement->state,
+                              .mask = (placement->traits & SP_WORLD_TRAITS) | SP_WORLD_ANY |
+                                      (pack ? SP_WORLD_LOADED : SP_WORLD_UNLOADED),
+                              .placement = *placement};
+    if (entry->state && (!pack || entry->state->node_count != SP_COUNT(pack, NODES)))
+        return SP_ERR_WRONG_STATE;
+    if (!pack &&
+        (sp_box_is_empty(placement->bounds) || !sp_v3_finite(sp_box_extent(placement->bounds))))
+        return SP_ERR_SHAPE;
+    sp_status status = find_subtree(entry, placement->node);
+    if (status != SP_OK)
+        return status;
+    if (!orient_entry(entry, world->origin, placement->position, &placement->transform))
+        return SP_ERR_TRANSFORM;
+    entry->pack_bounds = bounds_in_pack(entry);
+    return SP_OK;
+}
+
+/* ---- Changes ---- */
+
+/* `change` is 1 or -1. */
+static void count_entry(sp_world *world, const sp_world_entry *entry, int change)
+{
+    world->placement_count += (uint32_t)change;
+    world->unloaded_count += entry->pack ? 0 : (uint32_t)change;
+    world->state_count += entry->state ? (uint32_t)change : 0;
+}
+
+/* A placement keeps its place in the tree until it has moved clear of where it was inserted. */
+static void follow_entry(sp_world *world, uint32_t index)
+{
+    sp_world_entry *entry = &world->entries[index];
+    sp_box box = bounds_in_world(entry);
+    if (sp_box_overlaps(box, entry->anchor)) {
+        sp_rtree_refit(&world->tree, index, box, entry->mask);
+        return;
+    }
+    sp_rtree_remove(&world->tree, index);
+    sp_rtree_insert(&world->tree, index, box, entry->mask);
+    entry->anchor = box;
+}
+
+sp_placement sp_placement_defaults(const sp_pack *pack)
+{
+    return (sp_placement){.size = sizeof(sp_placement),
+                          .node = SP_WHOLE_PACK,
+                          .transform = sp_transform_identity(),
+                          .pack = pack,
+                          .bounds = sp_box_empty(),
+                          .traits = UINT32_MAX};
+}
+
+sp_status sp_world_place(sp_world *world, const sp_placement *placement, sp_placement_id *id)
+{
+    if (id)
+        *id = (sp_placement_id){0};
+    sp_world_entry entry;
+    sp_status status = make_entry(world, placement, &entry);
+    if (status != SP_OK)
+        return status;
+    if (world->placement_count == world->capacity)
+        return SP_ERR_WORLD_FULL;
+
+    uint32_t index = world->first_free;
+    if (index == SP_NONE) {
+        index = world->entry_count++;
+    } else {
+        world->first_free = world->entries[index].mask;
+        entry.generation = world->entries[index].generation;
+    }
+    entry.generation++;
+    entry.anchor = bounds_in_world(&entry);
+    world->entries[index] = entry;
+    count_entry(world, &entry, 1);
+    sp_rtree_insert(&world->tree, index, entry.anchor, entry.mask);
+    if (id)
+        *id = sp_world_id(world, index);
+    return SP_OK;
+}
+
+sp_status sp_world_remove(sp_world *world, sp_placement_id id)
+{
+    sp_world_entry *entry = sp_world_look_up(world, id);
+    if (!entry)
+        return SP_ERR_PLACEMENT;
+    sp_rtree_remove(&world->tree, id.index);
+    count_entry(world, entry, -1);
+    entry->generation++;
+    entry->state = NULL;
+    entry->mask = world->first_free;
+    world->first_free = id.index;
+    return SP_OK;
+}
+
+sp_status sp_world_move(sp_world *world, sp_placement_id id, const double position[3],
+                        const sp_transform *transform)
+{
+    sp_world_entry *entry = sp_world_look_up(world, id);
+    if (!entry)
+        return SP_ERR_PLACEMENT;
+    sp_transform turn = transform ? *transform : sp_transform_identity();
+    position = position ? position : world->origin;
+    if (!orient_entry(entry, world->origin, position, &turn))
+        return SP_ERR_TRANSFORM;
+    memmove(entry->placement.position, position, sizeof entry->placement.position);
+    entry->placement.transform = turn;
+    follow_entry(world, id.index);
+    return SP_OK;
+}
+
+sp_status sp_world_set(sp_world *world, sp_placement_id id, const sp_placement *placement)
+{
+    sp_world_entry *entry = sp_world_look_up(world, id);
+    sp_world_entry changed;
+    sp_status status = entry ? make_entry(world, placement, &changed) : SP_ERR_PLACEMENT;
+    if (status != SP_OK)
+        return status;
+    count_entry(world, entry, -1);
+    count_entry(world, &changed, 1);
+    changed.generation = entry->generation;
+    changed.anchor = entry->anchor;
+    *entry = changed;
+    follow_entry(world, id.index);
+    return SP_OK;
+}
+
+sp_status sp_world_update(sp_world *world)
+{
+    sp_status first_failure = SP_OK;
+    for (uint32_t index = 0, left = world->state_count; left > 0; index++) {
+        sp_world_entry *entry = &world->entries[index];
+        if (!entry->state)
+            continue;
+        left--;
+        if (sp_state_update(entry->pack, entry->placement.state) != SP_OK) {
+            first_failure = SP_ERR_WRONG_STATE;
+            continue;
+        }
+        sp_box bounds = bounds_in_pack(entry);
+        if (!sp_v3_equal(bounds.low, entry->pack_bounds.low) ||
+            !sp_v3_equal(bounds.high, entry->pack_bounds.high)) {
+            entry->pack_bounds = bounds;
+            follow_entry(world, index);
+        }
+    }
+    return first_failure;
+}
+
+sp_status sp_world_set_origin(sp_world *world, const double origin[3])
+{
+
+    float parts[3];
+    for (int axis = 0; axis < 3; axis++) {
+        if (!(fabs(origin[axis]) <= WORLD_REACH))
+            return SP_ERR_TRANSFORM;
+        parts[axis] = (float)(world->origin[axis] - origin[axis]);
+    }
+    sp_vec3 shift = sp_v3_load(parts);
+    memmove(world->origin, origin, sizeof world->origin);
+    for (sp_placement_id id = {0}; sp_world_next(world, &id);) {
+        sp_world_entry *entry = &world->entries[id.index];
+        orient_entry(entry, origin, entry->placement.position, &entry->placement.transform);
+        entry->anchor =
+            (sp_box){sp_v3_add(entry->anchor.low, shift), sp_v3_add(entry->anchor.high, shift)};
+        sp_rtree_refit(&world->tree, id.index, bounds_in_world(entry), entry->mask);
+    }
+    return SP_OK;
+}
+
+/* ---- Reading ---- */
+
+sp_status sp_world_get(const sp_world *world, sp_placement_id id, sp_placement *placement)
+{
+    const sp_world_entry *entry = sp_world_look_up(world, id);
+    *placement = entry ? entry->placement : sp_placement_defaults(NULL);
+    return entry ? SP_OK : SP_ERR_PLACEMENT;
+}
+
+sp_status sp_world_get_pose(const sp_world *world, sp_placement_id id, uint32_t node, sp_pose *pose)
+{
+    *pose = (sp_pose){.child = SP_NONE};
+    const sp_world_entry *entry = sp_world_look_up(world, id);
+    if (!entry)
+        return SP_ERR_PLACEMENT;
+    if (node == SP_WHOLE_PACK) {
+        pose->local = pose->world = entry->to_world;
+        pose->bounds = sp_rtree_item_box(&world->tree, id.index);
+        pose->flags = SP_POSE_ON | SP_POSE_ENABLED | (entry->is_identity ? 0 : SP_POSE_MOVED);
+        return SP_OK;
+    }
+    if (!entry->pack)
+        return SP_ERR_NOT_LOADED;
+    if (!sp_world_entry_has_node(entry, node) ||
+        sp_state_get_pose(entry->pack, entry->state, node, pose) != SP_OK)
+        return SP_ERR_NODE;
+    pose->world = sp_transform_multiply(&entry->to_world, &pose->world);
+    pose->bounds = sp_transform_box(&entry->to_world, pose->bounds);
+    return SP_OK;
+}
+
+bool sp_world_next(const sp_world *world, sp_placement_id *id)
+{
+    for (uint32_t index = id->index + (id->generation != 0); index < world->entry_count; index++)
+        if (sp_world_entry_is_used(&world->entries[index])) {
+            *id = sp_world_id(world, index);
+            return true;
+        }
+    return false;
+}
+
+sp_status sp_world_find(const sp_world *world, sp_box box, sp_placement_id *found,
+                        uint32_t capacity, uint32_t *count)
+{
+    *count = 0;
+    if (!sp_box_is_a_number(box))
+        return SP_ERR_SHAPE;
+    if (sp_box_is_empty(box))
+        return SP_OK;
+    uint32_t cursor = SP_NONE;
+    for (uint32_t i; (i = sp_rtree_next(&world->tree, box, SP_WORLD_ANY, &cursor)) != SP_NONE;) {
+        if (*count < capacity)
+            found[*count] = sp_world_id(world, i);
+        ++*count;
+    }
+    return *count > capacity ? SP_ERR_FULL : SP_OK;
+}

@@ -1,0 +1,77 @@
+/* What is inside an sp_world. Not part of the public API. */
+#ifndef SP_CORE_WORLD_H
+#define SP_CORE_WORLD_H
+
+#include "runtime/core/world/rtree.h"
+#include "scenepack/world.h"
+
+/* A placement's mask in the tree has its traits, and these. */
+#define SP_WORLD_TRAITS 0x00FFFFFFu
+#define SP_WORLD_ANY 0x80000000u
+#define SP_WORLD_LOADED 0x40000000u
+#define SP_WORLD_UNLOADED 0x20000000u
+
+/* A placement, and what follows from it. What a ray reads comes first. */
+typedef struct sp_world_entry {
+    sp_transform to_pack; /* from the world's space */
+    const sp_pack *pack;
+    const sp_state *state;
+    uint32_t generation;           /* odd while it is in use */
+    uint32_t first_node, end_node; /* of a single node's subtree; both 0 for a whole pack */
+    bool is_identity, is_mirrored;
+    sp_transform to_world;
+    sp_box pack_bounds; /* in the pack's space */
+    sp_box anchor;      /* its bounds when it was last inserted into the tree */
+    uint32_t mask;      /* in the tree; in a free entry, the next free one */
+    sp_placement placement;
+} sp_world_entry;
+
+struct sp_world {
+    sp_rtree tree;
+    sp_world_entry *entries;
+    double origin[3];
+    uint32_t capacity;
+    uint32_t entry_count; /* that have ever been used */
+    uint32_t first_free;
+    uint32_t placement_count, unloaded_count, state_count;
+    sp_pack tree_pack; /* has the tree as its BVH, for a traversal to descend */
+};
+
+static inline bool sp_world_entry_is_used(const sp_world_entry *entry)
+{
+    return entry->generation & 1;
+}
+
+static inline bool sp_world_entry_is_whole(const sp_world_entry *entry)
+{
+    return entry->end_node == 0;
+}
+
+/* Whether a node's own triangles are part of the placement. */
+static inline bool sp_world_entry_has_node(const sp_world_entry *entry, uint32_t node)
+{
+    return sp_world_entry_is_whole(entry) || (node >= entry->first_node && node < entry->end_node);
+}
+
+/* NULL if the id is stale or was never given out. */
+static inline sp_world_entry *sp_world_look_up(const sp_world *world, sp_placement_id id)
+{
+    if (id.index >= world->entry_count)
+        return NULL;
+    sp_world_entry *entry = &world->entries[id.index];
+    return sp_world_entry_is_used(entry) && entry->generation == id.generation ? entry : NULL;
+}
+
+static inline sp_placement_id sp_world_id(const sp_world *world, uint32_t index)
+{
+    return (sp_placement_id){index, world->entries[index].generation};
+}
+
+/* The instance of a node's own triangles as the state has it, if they are on; otherwise NULL. */
+const sp_disk_instance *sp_world_node_instance(const sp_world_entry *entry, uint32_t node,
+                                               uint32_t *instance);
+
+/* Whether no coordinate is a NaN. It may be empty or endless. */
+bool sp_box_is_a_number(sp_box box);
+
+#endif
