@@ -3,6 +3,8 @@
 VERSION := $(shell sed -n 's/^.define SP_VERSION "\(.*\)"/\1/p' runtime/include/scenepack/base.h)
 ABI     := $(firstword $(subst ., ,$(VERSION)))
 BUILD   ?= build
+# What programs' names end in; make/windows.mk sets it.
+EXE     :=
 CFLAGS  ?= -O2 -g1
 # Debian's python3-* packages serve the system interpreter, whichever one is first on PATH.
 PYTHON  ?= $(firstword $(wildcard /usr/bin/python3) python3)
@@ -26,12 +28,14 @@ LINK      = $(CC) $(CODEGEN) $(CFLAGS) $(LDFLAGS) -Wl,--gc-sections,--as-needed,
 TOOL_LIBS := -lassimp -ldraco -lstdc++ -lmeshoptimizer -lcjson -lqhull_r -lxxhash -lz \
              -lstb -ltiff -lwebp -ltinyexr -pthread -lm
 
-sources = $(sort $(shell find $(1) -name '*.c' -o -name '*.cpp' 2>/dev/null))
+# Files called *_posix*.c or *_windows*.c are built for that system only.
+OTHER_SYSTEM := $(if $(EXE),posix,windows)
+sources = $(sort $(shell find $(1) \( -name '*.c' -o -name '*.cpp' \) ! -name '*_$(OTHER_SYSTEM)*' 2>/dev/null))
 objects = $(patsubst %,$(BUILD)/obj/%.o,$(basename $(1)))
 
 CORE_OBJECTS := $(call objects,$(call sources,runtime/core))
 TOOL_OBJECTS := $(call objects,$(filter-out %/main.c tools/sceneview/%,$(call sources,tools)))
-TOOLS        := $(addprefix $(BUILD)/bin/,scenec lodgen pvsgen scenedump)
+TOOLS        := $(patsubst %,$(BUILD)/bin/%$(EXE),scenec lodgen pvsgen scenedump)
 CORE_LIB     := $(BUILD)/lib/libscenepack.a
 # Everything in tools/ but the mains, for the programs and the tests to link. It is not installed.
 TOOL_LIB     := $(BUILD)/obj/libtools.a
@@ -63,7 +67,7 @@ $(BUILD)/lib/libscenepack.so.$(ABI): $(CORE_OBJECTS)
 $(BUILD)/lib/%.so: $(BUILD)/lib/%.so.$(ABI)
 	ln -sf $(<F) $@
 
-$(TOOLS): $(BUILD)/bin/%: $(BUILD)/obj/tools/%/main.o $(TOOL_LIB) $(CORE_LIB)
+$(TOOLS): $(BUILD)/bin/%$(EXE): $(BUILD)/obj/tools/%/main.o $(TOOL_LIB) $(CORE_LIB)
 	@mkdir -p $(@D)
 	$(LINK) $^ $(TOOL_LIBS) -o $@
 

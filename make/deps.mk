@@ -8,7 +8,7 @@ PACKAGES := gcc g++ libc6-dev python3 python3-glad libassimp-dev libmeshoptimize
             x11-utils parallel ninja-build libzstd-dev
 
 PACKAGES_lint         := clang-format clang-tidy flake8 mypy shellcheck git pkg-config \
-                         libembree-dev libbullet-dev
+                         libembree-dev libbullet-dev mingw-w64-x86-64-dev
 PACKAGES_bench        := pkg-config libembree-dev libbullet-dev
 PACKAGES_bench-cycles := blender
 PACKAGES_bench-props  := gltfpack

@@ -53,7 +53,7 @@ $(BUILD)/lib/libscenepack_gl.so.$(ABI): $(GL_OBJECTS) $(GLAD_OBJECT) $(BUILD)/li
 	$(LINK) -shared -Wl,-soname,$(@F) $(if $(SANITIZE),,-Wl,--no-undefined) $(filter %.o,$^) \
 	    -L$(@D) -lscenepack -lm -o $@
 
-$(BUILD)/bin/sceneview: $(BUILD)/obj/tools/sceneview/main.o $(VIEWER_LIB) $(GL_LIB) $(TOOL_LIB) \
+$(BUILD)/bin/sceneview$(EXE): $(BUILD)/obj/tools/sceneview/main.o $(VIEWER_LIB) $(GL_LIB) $(TOOL_LIB) \
                         $(CORE_LIB)
 	@mkdir -p $(@D)
 	$(LINK) $^ $(VIEWER_LIBS) $(TOOL_LIBS) -o $@

@@ -24,6 +24,8 @@ lint: lint-scripts ## check the layout, and run every linter
 
 tidy: $(TIDY)
 $(BUILD)/tidy/%.c.ok: TIDY_FLAGS = -std=c11
+$(foreach file,$(TIDY),$(if $(findstring _windows,$(file)),$(file))): TIDY_FLAGS = -std=c11 \
+    --target=x86_64-w64-mingw32 -idirafter /usr/include
 $(BUILD)/tidy/%.cpp.ok: TIDY_FLAGS = -std=c++11 \
     $(patsubst -I%,-isystem %,$(shell pkg-config --cflags bullet))
 $(BUILD)/tidy/%.ok: % .clang-tidy $(filter %.h %.inc,$(CODE)) | generated

@@ -35,7 +35,7 @@ ALLOWED = {
     "tools/common/stage/": common("base", "cache", "model", "settings"),
     "tools/common/cli/": COMMON,
     **dict.fromkeys(STAGES, COMMON),
-    PIPELINE: (*common("base", "cache", "model", "settings", "stage"), *STAGES),
+    PIPELINE: (*common("base", "cache", "model", "settings", "stage"), *STAGES, "source_hash.inc"),
     "tools/scenec/": (*COMMON, *STAGES),
     "tools/scenedump/": (*COMMON, "runtime/download/"),
     "tools/sceneview/": (*PUBLIC, MATHS, "runtime/gl/", "tools/common/", "shaders/", "font.inc"),
@@ -45,7 +45,7 @@ ALLOWED = {
 # A system header that only these may include.
 CONFINED = {
     r"assimp/": ("tools/scenec/import/",),
-    r"(unistd|fcntl|dirent|pthread|signal|poll|windows)\.h|sys/\w+\.h": ("tools/common/base/os.c", "runtime/core/pack/map.c"),
+    r"(unistd|fcntl|dirent|pthread|signal|poll|windows)\.h|sys/\w+\.h": ("tools/common/base/os_", "runtime/core/pack/map.c"),
     r"sys/platform/": ("runtime/core/pack/pack.c",),  # the processor's features, which is no system call
     r"stdio\.h|stb/|cjson/|xxhash|libqhull": ("tools/", "runtime/gl/", "samples/"),
     r"meshoptimizer|zstd": ("tools/", "runtime/download/codecs.c"),

@@ -109,8 +109,9 @@ static const char *nearest_folder(sp_arena *arena, const char *path)
     char *folder = sp_arena_format(arena, "%s", path);
     while (sp_os_file_facts(folder).kind != SP_FILE_FOLDER) {
         char *slash = strrchr(folder, '/');
-        if (!slash || slash == folder)
-            return slash ? "/" : ".";
+        size_t root = sp_path_root_length(folder);
+        if (!slash || slash < folder + root)
+            return root ? sp_arena_string(arena, folder, root) : ".";
         *slash = '\0';
     }
     return folder;

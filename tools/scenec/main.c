@@ -98,7 +98,7 @@ static sp_result read_cache_flags(sp_command *command, sp_run *run)
         return SP_DONE;
     /* A shard that trimmed the cache could drop another's work before it is used. */
     run->cache_size = request->shard_count > 0 ? 0 : (uint64_t)(megabytes * 1e6);
-    request->tool = sp_compiler_key(&command->build.scratch);
+    request->tool = sp_compiler_key();
     return SP_DONE;
 }
 
@@ -151,8 +151,10 @@ static sp_result compile_inputs(sp_command *command)
 
     sp_build build = sp_command_new_build(command, command->program->name);
     sp_plan plan;
-    sp_result result =
-        sp_plan_make(&build, &command->operands, sp_command_value(command, "--output"), &plan);
+    sp_result result = command->was_dropped
+                           ? sp_plan_beside_inputs(&build, &command->operands, &plan)
+                           : sp_plan_make(&build, &command->operands,
+                                          sp_command_value(command, "--output"), &plan);
     if (result == SP_DONE)
         result = sp_run_plan(&run, &build, &plan);
     sp_build_free(&build);

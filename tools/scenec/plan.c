@@ -87,7 +87,7 @@ static int by_output(const void *left, const void *right)
 {
     const sp_asset *a = left;
     const sp_asset *b = right;
-    int order = strcmp(a->output, b->output);
+    int order = sp_path_compare(a->output, b->output);
     return order ? order : strcmp(a->input, b->input);
 }
 
@@ -98,12 +98,27 @@ static sp_result refuse_clashes(sp_build *build, const sp_plan *plan)
     qsort(sorted, count, sizeof *sorted, by_output);
     sp_result result = SP_DONE;
     for (size_t i = 1; i < count; i++)
-        if (strcmp(sorted[i - 1].output, sorted[i].output) == 0)
+        if (sp_path_compare(sorted[i - 1].output, sorted[i].output) == 0)
             result = sp_fail_on(build, sorted[i].output, SP_BAD_USAGE, "name-clash",
                                 "both %s and %s would be written here; rename one, or list both "
                                 "in a scene file to get one pack",
                                 sorted[i - 1].input, sorted[i].input);
     return result;
+}
+
+sp_result sp_plan_beside_inputs(sp_build *build, const sp_names *inputs, sp_plan *plan)
+{
+    *plan = (sp_plan){.is_batch = inputs->count > 1};
+    for (size_t i = 0; i < inputs->count; i++) {
+        const char *input = inputs->items[i];
+        if (sp_os_file_facts(input).kind == SP_FILE_FOLDER) {
+            plan->is_batch = true;
+            SP_TRY(add_folder(build, plan, input, input));
+        } else {
+            add_asset(&build->arena, plan, input, sp_path_folder(&build->arena, input));
+        }
+    }
+    return refuse_clashes(build, plan);
 }
 
 sp_result sp_plan_make(sp_build *build, const sp_names *inputs, const char *output, sp_plan *plan)

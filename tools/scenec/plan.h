@@ -12,4 +12,7 @@ typedef struct sp_plan {
 /* `output` is what -o said, or NULL for the current folder. */
 sp_result sp_plan_make(sp_build *build, const sp_names *inputs, const char *output, sp_plan *plan);
 
+/* The same, but each pack goes beside its input. */
+sp_result sp_plan_beside_inputs(sp_build *build, const sp_names *inputs, sp_plan *plan);
+
 #endif

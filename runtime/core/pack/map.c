@@ -10,11 +10,27 @@
 #define WIN32_LEAN_AND_MEAN
 #include <windows.h>
 
+enum { MAX_PATH_UNITS = 4096, PREFIX_ROOM = 8 };
+
+/* The full path, in `room`, with the prefix that lifts the limit of 260 characters; or NULL. */
+static const wchar_t *long_path(const char *path, wchar_t room[PREFIX_ROOM + MAX_PATH_UNITS])
+{
+    wchar_t given[MAX_PATH_UNITS];
+    wchar_t *full = room + PREFIX_ROOM;
+    if (!MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, path, -1, given, MAX_PATH_UNITS) ||
+        GetFullPathNameW(given, MAX_PATH_UNITS, full, NULL) - 1 >= MAX_PATH_UNITS - 1)
+        return NULL;
+    if (full[0] != L'\\')
+        return memcpy(full - 4, L"\\\\?\\", 4 * sizeof *full);
+    bool has_prefix = (full[2] == L'?' || full[2] == L'.') && full[3] == L'\\';
+    return has_prefix ? full : memcpy(full - 6, L"\\\\?\\UNC", 7 * sizeof *full);
+}
+
 static sp_status map_file(const char *path, void **bytes, size_t *size)
 {
-    enum { MAX_PATH_LENGTH = 4096 };
-    wchar_t wide[MAX_PATH_LENGTH];
-    if (!MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, path, -1, wide, MAX_PATH_LENGTH))
+    wchar_t room[PREFIX_ROOM + MAX_PATH_UNITS];
+    const wchar_t *wide = long_path(path, room);
+    if (!wide)
         return SP_ERR_IO;
     HANDLE file = CreateFileW(wide, GENERIC_READ, FILE_SHARE_READ | FILE_SHARE_DELETE, NULL,
                               OPEN_EXISTING, FILE_ATTRIBUTE_NORMAL, NULL);

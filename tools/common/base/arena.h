@@ -11,7 +11,13 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#define SP_PRINTF(format_at, arguments_at) __attribute__((format(printf, format_at, arguments_at)))
+#ifdef __MINGW32__
+#define SP_PRINTF_DIALECT gnu_printf /* there, plain "printf" means Microsoft's of 1998 */
+#else
+#define SP_PRINTF_DIALECT printf
+#endif
+#define SP_PRINTF(format_at, arguments_at)                                                         \
+    __attribute__((format(SP_PRINTF_DIALECT, format_at, arguments_at)))
 #define SP_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 #define SP_COMPARE(a, b) (((a) > (b)) - ((a) < (b))) /* the sign of a - b, for qsort */
 

@@ -1,13 +1,30 @@
-/* Every call that the tools make to the operating system. A port replaces os.c and nothing else.
+/* Every call that the tools make to the operating system. A port is one more os_*.c.
  *
- * Paths are UTF-8. A function that returns a string gives NULL on success, or else the system's
- * reason for the failure. */
+ * Paths are UTF-8, with forward slashes. A function that returns a string gives NULL on success, or
+ * else the system's reason for the failure. */
 #ifndef SP_COMMON_OS_H
 #define SP_COMMON_OS_H
 
 #include "tools/common/base/build.h"
 
 #include <stdio.h>
+
+/* How the system and its users treat paths. */
+typedef struct sp_os_habits {
+    bool has_drives;   /* and with them backslashes, shares, and a shell that expands nothing */
+    bool ignores_case; /* in names */
+} sp_os_habits;
+
+extern const sp_os_habits sp_os;
+
+/* ---- Text ---- */
+
+enum { SP_MAX_UTF8_PER_BYTE = 3 }; /* as for the euro sign */
+
+/* Each gives UTF-8 with a NUL after it. The first takes a byte order mark and what follows. The
+ * second reads a byte that is not UTF-8 as Windows-1252, or else as "?". */
+sp_bytes sp_os_decode_utf16(sp_arena *arena, sp_bytes bytes);
+sp_bytes sp_os_decode_utf8(sp_arena *arena, sp_bytes bytes);
 
 /* ---- Files ---- */
 
@@ -43,13 +60,20 @@ size_t sp_os_read_start(const char *path, void *buffer, size_t size);
 /* The absolute path without symbolic links, "." or ".."; NULL if nothing is there. */
 const char *sp_os_real_path(sp_arena *arena, const char *path);
 
+/* The last part of the path of an existing file, in the letter case that it is stored in. */
+const char *sp_os_stored_name(sp_arena *arena, const char *path);
+
 /* The user's own folder, or NULL. */
-const char *sp_os_home_folder(void);
+const char *sp_os_home_folder(sp_arena *arena);
 
 typedef SP_LIST(const char *) sp_names;
 
 /* The names in a folder, sorted by their bytes, without "." and "..". */
 const char *sp_os_list(sp_arena *arena, const char *folder, sp_names *names);
+
+/* Adds the paths that a pattern of * and ? matches, unless the shell would have done that. With no
+ * match it adds the pattern itself. */
+void sp_os_expand(sp_arena *arena, const char *pattern, sp_names *paths);
 
 /* A file that takes its name only when it is complete. */
 typedef struct sp_output {
@@ -57,7 +81,7 @@ typedef struct sp_output {
     const char *path;
     char *temporary;       /* NULL for a device or a pipe, which is written in place */
     size_t temporary_size; /* with room for any name that it may get */
-    bool unnamed;          /* it has no name yet, so even a kill leaves nothing behind */
+    bool unnamed;          /* even a kill leaves nothing of it behind */
     bool skips_sync;       /* the caller may set this for a file that can be lost in a power cut */
 } sp_output;
 
@@ -73,6 +97,9 @@ const char *sp_os_output_flush(sp_output *output);
  * opening, in which case `path` is left as it was. */
 const char *sp_os_output_commit(sp_output *output);
 void sp_os_output_discard(sp_output *output);
+
+/* A stream that discards what it is given, or NULL. */
+FILE *sp_os_open_null(void);
 
 /* For housekeeping, so failures are ignored. Touching sets a file's time to the present. */
 void sp_os_touch(const char *path);
@@ -109,12 +136,17 @@ void sp_os_sleep(uint32_t milliseconds);
 
 bool sp_os_is_terminal(FILE *stream);
 
-/* Reads the file of the running program. */
-const char *sp_os_read_own_program(sp_arena *arena, sp_bytes *bytes);
+#define SP_CRASH_MESSAGE                                                                           \
+    "\nscenepack: error[internal]: the program crashed, which is our bug; please report it, with " \
+    "the command and its inputs\n"
 
-/* Makes a file size limit fail the write that meets it, and makes a crash say that it is our bug
- * and exit with SP_BUG. */
-void sp_os_handle_signals(void);
+/* A program calls this first, and gets its arguments without its own name. From then on the
+ * standard streams pass bytes as they are, a file size limit fails the write that meets it, and a
+ * crash prints that message and exits with SP_BUG. */
+sp_names sp_os_start(sp_arena *arena, int argc, char **argv);
+
+/* If the program has a console to itself, which would close with it, waits for a key. */
+void sp_os_hold_console(void);
 
 /* ---- Worker processes ----
  *
@@ -125,8 +157,9 @@ void sp_os_handle_signals(void);
 
 /* The process at the other end of a channel. Zero is none. */
 typedef struct sp_process {
-    int id;
-    int channel;
+    intptr_t id;
+    intptr_t channel;
+    intptr_t job; /* that holds it, where the system has such things */
 } sp_process;
 
 /* How a worker ended. */

@@ -7,6 +7,7 @@
 #include "tools/common/base/encoding.h"
 #include "tools/common/base/library_memory.h"
 #include "tools/common/base/output.h"
+#include "tools/common/base/path.h"
 #include "tools/common/cli/command_help.h"
 
 #include <assert.h>
@@ -29,30 +30,23 @@ static void clear_progress(sp_command *command)
 }
 
 /* Prints one line in one write, so that parallel builds do not mix theirs. */
-static void print_line(sp_command *command, const char *format, va_list arguments)
+static void print_line(sp_command *command, sp_arena *arena, const char *line)
 {
-    sp_arena arena = {.policy = &command->memory};
-    const char *line = sp_text_printable(&arena, sp_arena_vformat(&arena, format, arguments));
     clear_progress(command);
-    fputs(sp_arena_format(&arena, "%s\n", line), stderr);
-    sp_arena_free(&arena);
-}
-
-SP_PRINTF(2, 3) static void print_always(sp_command *command, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    print_line(command, format, arguments);
-    va_end(arguments);
+    fputs(sp_arena_format(arena, "%s\n", line), stderr);
+    sp_arena_free(arena);
 }
 
 void sp_command_print(sp_command *command, const char *format, ...)
 {
+    if (command->quiet)
+        return;
+    sp_arena arena = {.policy = &command->memory};
     va_list arguments;
     va_start(arguments, format);
-    if (!command->quiet)
-        print_line(command, format, arguments);
+    const char *line = sp_arena_vformat(&arena, format, arguments);
     va_end(arguments);
+    print_line(command, &arena, sp_text_printable(&arena, line));
 }
 
 void sp_command_print_notes(sp_command *command, const sp_build *build)
@@ -67,9 +61,16 @@ static void show_message(void *context, const sp_message *message)
     sp_command *command = context;
     if (message->severity == SP_NOTE)
         return;
-    print_always(command, "%s: %s[%s]: %s",
-                 message->file && *message->file ? message->file : command->program->name,
-                 message->severity == SP_ERROR ? "error" : "warning", message->code, message->text);
+    static const char *const words[2][2] = {{"warning", "\x1b[1;33mwarning\x1b[m"},
+                                            {"error", "\x1b[1;31merror\x1b[m"}};
+    sp_arena arena = {.policy = &command->memory};
+    const char *file = message->file && *message->file ? message->file : command->program->name;
+    print_line(command, &arena,
+               sp_arena_format(&arena, "%s: %s[%s]: %s", sp_text_printable(&arena, file),
+                               words[message->severity == SP_ERROR][command->has_color],
+                               sp_text_printable(&arena, message->code),
+                               sp_text_printable(&arena, message->text)));
+    command->has_complained = true;
 }
 
 static void draw_progress(sp_command *command, const char *task, size_t done, size_t total)
@@ -302,6 +303,12 @@ static sp_result refuse_flag(sp_command *command, const char *name)
                              command->program->name);
 }
 
+static bool takes_path(const sp_flag *flag)
+{
+    return strcmp(flag->value, "FILE") == 0 || strcmp(flag->value, "DIR") == 0 ||
+           strcmp(flag->value, "PATH") == 0;
+}
+
 /* Takes the flag at `*at`, as --name VALUE, --name=VALUE, -n VALUE or -nVALUE. */
 static sp_result take_flag(sp_command *command, const sp_names *words, size_t *at)
 {
@@ -326,25 +333,31 @@ static sp_result take_flag(sp_command *command, const sp_names *words, size_t *a
         value = words->items[++*at];
     if (flag->value && (!value || !*value))
         return sp_command_misuse(command, "%s needs a value: %s %s", name, name, flag->value);
+    if (value && takes_path(flag))
+        value = sp_path_from_user(arena, value);
     *SP_PUSH(arena, command->arguments) = (sp_argument){flag, value ? value : ""};
     return SP_DONE;
 }
 
-static sp_result parse(sp_command *command, int argc, char **argv)
+static sp_result parse(sp_command *command, const sp_names *given)
 {
     sp_build *build = &command->build;
     sp_names words = {0};
-    for (int i = 1; i < argc; i++) {
-        if (argv[i][0] == '@' && sp_os_file_facts(argv[i]).kind == SP_FILE_MISSING)
-            SP_TRY(read_response_file(build, argv[i] + 1, &words));
+    command->was_dropped = sp_os.has_drives && given->count > 0;
+    for (size_t i = 0; i < given->count; i++) {
+        const char *word = given->items[i];
+        const char *path = sp_path_from_user(&build->arena, word);
+        command->was_dropped &= sp_path_root_length(path) > 0;
+        if (word[0] == '@' && sp_os_file_facts(path).kind == SP_FILE_MISSING)
+            SP_TRY(read_response_file(build, path + 1, &words));
         else
-            *SP_PUSH(&build->arena, words) = argv[i];
+            *SP_PUSH(&build->arena, words) = word;
     }
     bool only_operands = false;
     for (size_t at = 0; at < words.count; at++) {
         const char *word = words.items[at];
         if (only_operands || word[0] != '-' || word[1] == '\0')
-            *SP_PUSH(&build->arena, command->operands) = word;
+            sp_os_expand(&build->arena, sp_path_from_user(&build->arena, word), &command->operands);
         else if (strcmp(word, "--") == 0)
             only_operands = true;
         else
@@ -364,9 +377,9 @@ static sp_result generate(sp_command *command)
     return SP_DONE;
 }
 
-static sp_result run(sp_command *command, int argc, char **argv)
+static sp_result run(sp_command *command, const sp_names *words)
 {
-    SP_TRY(parse(command, argc, argv));
+    SP_TRY(parse(command, words));
     if (sp_command_has(command, "--help")) {
         fputs(sp_program_help(&command->build.arena, command->program), stdout);
         return SP_DONE;
@@ -396,12 +409,16 @@ int sp_command_main(const sp_program *program, int argc, char **argv)
     sp_library_memory_guard(&command.memory);
     command.build = sp_command_new_build(&command, program->name);
     command.build.thread_count = sp_os_processor_count();
-    sp_os_handle_signals();
+    const sp_names words = sp_os_start(&command.build.arena, argc, argv);
+    const char *no_color = getenv("NO_COLOR");
+    command.has_color = !(no_color && *no_color) && sp_os_is_terminal(stderr);
 
-    sp_result result = run(&command, argc, argv);
+    sp_result result = run(&command, &words);
     clear_progress(&command);
     if ((fflush(stdout) != 0 || ferror(stdout)) && result == SP_DONE)
         result = sp_fail_output(&command.build, "standard output", "a write failed");
+    if (command.has_complained && (command.was_dropped || words.count == 0))
+        sp_os_hold_console();
     sp_build_free(&command.build);
     return (int)result;
 }

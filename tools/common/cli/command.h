@@ -53,6 +53,8 @@ struct sp_command {
     /* The rest is private. */
     SP_LIST(sp_argument) arguments;
     sp_memory_policy memory;
+    bool was_dropped; /* Windows gave it only full paths, as when files are dropped on it */
+    bool has_color, has_complained;
     struct {
         bool wanted, on_screen;
         double task_started, last_drawn;

@@ -25,18 +25,21 @@ static const char *real_folder(sp_arena *arena, const char *path)
 static const char *parent_of(sp_arena *arena, const char *folder)
 {
     size_t length = strlen(folder);
-    return length > 1 ? sp_path_folder(arena, sp_arena_string(arena, folder, length - 1)) : folder;
+    return length > sp_path_root_length(folder)
+               ? sp_path_folder(arena, sp_arena_string(arena, folder, length - 1))
+               : folder;
 }
 
 /* Whether `folder` is somebody's home, or holds one, as the root does. */
 static bool holds_a_home(sp_arena *arena, const char *folder)
 {
-    static const char *const usual[] = {"/", "/root/", "/home/", "/Users/"};
-    const char *parent = parent_of(arena, folder);
-    bool is_usual = strcmp(parent, "/home/") == 0 || strcmp(parent, "/Users/") == 0;
+    static const char *const usual[] = {"", "root/", "home/", "Users/"};
+    size_t root = sp_path_root_length(folder);
+    const char *parent = parent_of(arena, folder) + root;
+    bool is_usual = sp_path_compare(parent, "home/") == 0 || sp_path_compare(parent, "Users/") == 0;
     for (size_t i = 0; i < SP_LENGTH(usual); i++)
-        is_usual |= strcmp(folder, usual[i]) == 0;
-    const char *home = sp_os_home_folder();
+        is_usual |= sp_path_compare(folder + root, usual[i]) == 0;
+    const char *home = sp_os_home_folder(arena);
     home = home ? real_folder(arena, home) : NULL;
     return is_usual || (home && is_within(folder, home));
 }

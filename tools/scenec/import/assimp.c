@@ -6,13 +6,16 @@
 
 #include "tools/common/base/os.h"
 #include "tools/common/base/path.h"
+#include "tools/common/base/text.h"
 #include "tools/scenec/import/files.h"
+#include "tools/scenec/import/import.h"
 #include "tools/scenec/import/scan.h"
 
 #include <assimp/cfileio.h>
 #include <assimp/cimport.h>
 #include <assimp/config.h>
 #include <assimp/postprocess.h>
+#include <assimp/version.h>
 #include <stdlib.h>
 
 /* ---- Files, as Assimp sees them ---- */
@@ -68,7 +71,11 @@ static bool read_other_file(file_system *files, const char *path, sp_bytes *byte
     sp_importer *importer = files->importer;
     /* Assimp tries a name in the current folder before it tries the model's. */
     const char *folder = sp_path_folder(&importer->build->arena, importer->path);
-    if (files->result != SP_DONE || (path[0] != '/' && strncmp(path, folder, strlen(folder)) != 0))
+    bool is_beside = sp_text_starts_with(path, folder) &&
+                     sp_path_root_length(path) == sp_path_root_length(folder);
+    bool is_local =
+        sp_path_root_length(path) > 0 && !sp_text_starts_with(path, "//"); /* no server is asked */
+    if (files->result != SP_DONE || !(is_beside || is_local))
         return false;
     sp_file_kind kind = sp_os_file_facts(path).kind;
     if (kind == SP_FILE_MISSING)
@@ -89,6 +96,7 @@ static struct aiFile *open_by_name(struct aiFileIO *io, const char *path, const 
     file_system *files = (file_system *)io->UserData;
     sp_build *build = files->importer->build;
     sp_bytes bytes = files->file;
+    path = sp_path_from_user(&build->arena, path);
     if (mode[0] != 'r' ||
         (strcmp(path, files->importer->path) != 0 && !read_other_file(files, path, &bytes)))
         return NULL;
@@ -207,4 +215,9 @@ sp_result sp_read_with_assimp(sp_importer *importer, sp_format_kind kind, sp_byt
     }
     aiReleaseImport(scene);
     return result;
+}
+
+uint32_t sp_assimp_version(void)
+{
+    return 10000 * aiGetVersionMajor() + 100 * aiGetVersionMinor() + aiGetVersionPatch();
 }

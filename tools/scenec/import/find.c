@@ -93,7 +93,7 @@ static const char *match_entry(sp_build *build, const char *path, const char *pa
     sp_arena *arena = &build->scratch;
     const char *as_spelt = sp_arena_format(arena, "%s%s", path, part);
     if (sp_os_file_facts(as_spelt).kind != SP_FILE_MISSING)
-        return part;
+        return sp_os_stored_name(arena, as_spelt);
     sp_record_input(build, as_spelt);
     sp_names entries = {0};
     path = *path ? path : ".";
@@ -235,11 +235,20 @@ static bool try_other_formats(query *asking, const char *name)
         const char *other = sp_arena_format(arena, "%s.%s", stem, extensions[i]);
         const char *file_name = sp_base_name(other);
         asking->is_converted =
-            (file_name != other && *other != '/' && try_folders(asking, other)) ||
+            (file_name != other && !sp_path_root_length(other) && try_folders(asking, other)) ||
             try_folders(asking, file_name) || try_project_folders(asking, other);
     }
     asking->is_guess = true;
     return asking->is_converted;
+}
+
+/* A name that starts with two slashes is Blender's way of saying "beside the model", or else is on
+ * a server. Even to look there would hand that server the user's credentials. */
+static bool try_tail(query *asking, const char *tail)
+{
+    if (sp_path_root_length(tail) == 0)
+        return try_folders(asking, tail);
+    return strncmp(tail, "//", 2) != 0 && take_file(asking, tail, NULL);
 }
 
 /* What is left of `tail` without its first folder. */
@@ -260,8 +269,7 @@ static bool search(query *asking, const char *spelt, const char *decoded)
         tails[1] = "";
     for (asking->is_guess = false; *tails[0] || *tails[1]; asking->is_guess = true) {
         for (int i = 0; i < 2; i++) {
-            if (*tails[i] == '/' ? take_file(asking, tails[i], NULL)
-                                 : *tails[i] && try_folders(asking, tails[i]))
+            if (*tails[i] && try_tail(asking, tails[i]))
                 return true;
             tails[i] = shorten(tails[i]);
         }

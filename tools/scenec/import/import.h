@@ -19,4 +19,7 @@ _Noreturn void sp_import_serve(void);
 /* Whether a file found in a folder is a model, judged by its extension alone. */
 bool sp_import_is_model(const char *path);
 
+/* Of the library that is running, as 10000 * major + 100 * minor + patch. */
+uint32_t sp_assimp_version(void);
+
 #endif

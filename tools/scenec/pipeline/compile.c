@@ -44,18 +44,6 @@ sp_result sp_request_settings(sp_build *build, const sp_request *request, sp_set
     return sp_settings_check(build, settings);
 }
 
-sp_key sp_compiler_key(sp_arena *scratch)
-{
-    sp_arena_mark mark = sp_arena_save(scratch);
-    sp_key key = {0};
-    sp_bytes program;
-    if (!sp_os_read_own_program(scratch, &program))
-        sp_key_add(&key, program.data, program.size);
-    sp_key_add_text(&key, SP_VERSION);
-    sp_arena_rewind(scratch, mark);
-    return key;
-}
-
 static void add_names(sp_key *key, const sp_names *names)
 {
     sp_key_add_number(key, names->count);

@@ -59,7 +59,7 @@ void sp_compilation_free(sp_compilation *compilation);
 void sp_compiler_close(sp_compiler *compiler);
 
 /* Tells this program's results in a cache from any other's. */
-sp_key sp_compiler_key(sp_arena *scratch);
+sp_key sp_compiler_key(void);
 
 /* What a request's settings come to. With no input, they are those that every input would share. */
 sp_result sp_request_settings(sp_build *build, const sp_request *request, sp_settings *settings);

@@ -1,8 +1,9 @@
 /* Quickhull (Barber, Dobkin and Huhdanpaa 1996), from Qhull, which only this file sees.
  * Each call has its own context, so jobs may call it together. */
-#define _POSIX_C_SOURCE 200809L /* fmemopen */
 
 #include "tools/scenec/spatial/hull.h"
+
+#include "tools/common/base/os.h"
 
 #include <libqhull_r/qhull_ra.h>
 
@@ -39,8 +40,7 @@ bool sp_hull_build(sp_arena *arena, const sp_vec3 *points, uint32_t count, sp_hu
         coordinates[i] = sp_v3_axis(points[i / 3], (int)(i % 3));
 
     /* Qhull explains flat input at length, and to standard error unless it has another stream. */
-    char ignored[64];
-    FILE *messages = fmemopen(ignored, sizeof ignored, "w");
+    FILE *messages = sp_os_open_null();
     qhT *qh = SP_NEW(arena, qhT, 1);
     qh_zero(qh, messages);
     char command[] = "qhull Qt Pp"; /* triangulated, and quiet about precision */

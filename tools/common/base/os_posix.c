@@ -3,10 +3,12 @@
 #include "tools/common/base/os.h"
 
 #include "tools/common/base/path.h"
+#include "tools/common/base/sort.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <iconv.h>
 #include <limits.h>
 #include <poll.h>
 #include <pthread.h>
@@ -29,11 +31,53 @@
 /* It stays the running program even if the file is replaced by a newer one. */
 #define OWN_PROGRAM "/proc/self/exe"
 
+const sp_os_habits sp_os = {0};
+
 enum { TEMPORARY_NAME_SIZE = 48, MAX_LINKS = 40 /* in a chain, as in Linux */ };
 
 static const char *last_reason(void)
 {
     return strerror(errno != 0 ? errno : EIO);
+}
+
+/* ---- Text ---- */
+
+static iconv_t open_decoder(sp_arena *arena, const char *charset)
+{
+    iconv_t decoder = iconv_open("UTF-8", charset);
+    if ((intptr_t)decoder == -1)
+        sp_arena_run_out(arena, 0);
+    return decoder;
+}
+
+/* Where the bytes are not valid in `charset`, one is read as Windows-1252, or else becomes "?". */
+static sp_bytes decode(sp_arena *arena, const char *charset, sp_bytes bytes)
+{
+    size_t room = bytes.size * SP_MAX_UTF8_PER_BYTE;
+    char *start = sp_arena_alloc(arena, room + 1, 1);
+    char *out = start;
+    char *in = (char *)bytes.data;
+    iconv_t decoder = open_decoder(arena, charset);
+    iconv_t windows = open_decoder(arena, "WINDOWS-1252");
+    for (size_t left = bytes.size; iconv(decoder, &in, &left, &out, &room) == (size_t)-1; left--) {
+        if (iconv(windows, &in, &(size_t){1}, &out, &room) == (size_t)-1) {
+            *out++ = '?';
+            in++;
+        }
+    }
+    iconv_close(windows);
+    iconv_close(decoder);
+    return (sp_bytes){(uint8_t *)start, (size_t)(out - start)};
+}
+
+sp_bytes sp_os_decode_utf16(sp_arena *arena, sp_bytes bytes)
+{
+    return decode(arena, "UTF-16", bytes);
+}
+
+sp_bytes sp_os_decode_utf8(sp_arena *arena, sp_bytes bytes)
+{
+    return decode(arena, "UTF-8", bytes);
 }
 
 /* ---- Files ---- */
@@ -99,8 +143,15 @@ const char *sp_os_real_path(sp_arena *arena, const char *path)
     return realpath(path, real) ? sp_arena_string(arena, real, strlen(real)) : NULL;
 }
 
-const char *sp_os_home_folder(void)
+const char *sp_os_stored_name(sp_arena *arena, const char *path)
 {
+    (void)arena;
+    return sp_path_name(path);
+}
+
+const char *sp_os_home_folder(sp_arena *arena)
+{
+    (void)arena;
     const char *home = getenv("HOME");
     return home && *home ? home : NULL;
 }
@@ -133,9 +184,13 @@ const char *sp_os_list(sp_arena *arena, const char *folder, sp_names *names)
         *SP_PUSH(arena, *names) = name;
     }
     closedir(listing);
-    if (names->count > 0)
-        qsort(names->items, names->count, sizeof *names->items, compare_names);
+    sp_sort(names->items, names->count, sizeof *names->items, compare_names);
     return NULL;
+}
+
+void sp_os_expand(sp_arena *arena, const char *pattern, sp_names *paths)
+{
+    *SP_PUSH(arena, *paths) = pattern;
 }
 
 /* A failure here shows when the file is created, with a better reason. */
@@ -312,6 +367,11 @@ void sp_os_page_out(void *memory, size_t size)
     madvise(memory, size, MADV_DONTNEED);
 }
 
+FILE *sp_os_open_null(void)
+{
+    return fopen("/dev/null", "wbe");
+}
+
 void sp_os_touch(const char *path)
 {
     utimensat(AT_FDCWD, path, NULL, 0);
@@ -403,21 +463,14 @@ bool sp_os_is_terminal(FILE *stream)
     return isatty(fileno(stream));
 }
 
-const char *sp_os_read_own_program(sp_arena *arena, sp_bytes *bytes)
-{
-    return sp_os_read(arena, OWN_PROGRAM, bytes);
-}
-
 static void report_crash(int number)
 {
-    static const char text[] = "\nscenepack: error[internal]: the program crashed, which is our "
-                               "bug; please report it, with the command and its inputs\n";
     (void)number;
-    (void)!write(STDERR_FILENO, text, sizeof text - 1);
+    (void)!write(STDERR_FILENO, SP_CRASH_MESSAGE, sizeof SP_CRASH_MESSAGE - 1);
     _exit(SP_BUG);
 }
 
-void sp_os_handle_signals(void)
+sp_names sp_os_start(sp_arena *arena, int argc, char **argv)
 {
     static const int crashes[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
     signal(SIGXFSZ, SIG_IGN);
@@ -427,6 +480,14 @@ void sp_os_handle_signals(void)
         if (sigaction(crashes[i], NULL, &action) == 0 && action.sa_handler == SIG_DFL)
             sigaction(crashes[i], &(struct sigaction){.sa_handler = report_crash}, NULL);
     }
+    sp_names arguments = {0};
+    for (int i = 1; i < argc; i++)
+        *SP_PUSH(arena, arguments) = argv[i];
+    return arguments;
+}
+
+void sp_os_hold_console(void)
+{
 }
 
 /* ---- Worker processes ----
@@ -462,7 +523,7 @@ const char *sp_os_worker_start(const char *role, bool quiet, sp_process *worker)
         close(ends[0]);
         return strerror(error);
     }
-    *worker = (sp_process){id, ends[0]};
+    *worker = (sp_process){id, ends[0], 0};
     return NULL;
 }
 
@@ -472,9 +533,9 @@ sp_process_end sp_os_worker_stop(sp_process *worker, bool kill_it)
     if (worker->id == 0)
         return (sp_process_end){0};
     if (kill_it)
-        kill(worker->id, SIGKILL);
-    close(worker->channel);
-    while (waitpid(worker->id, &status, 0) < 0 && errno == EINTR)
+        kill((pid_t)worker->id, SIGKILL);
+    close((int)worker->channel);
+    while (waitpid((pid_t)worker->id, &status, 0) < 0 && errno == EINTR)
         continue;
     *worker = (sp_process){0};
     return WIFEXITED(status) ? (sp_process_end){false, WEXITSTATUS(status)}
@@ -487,7 +548,7 @@ size_t sp_os_worker_wait(sp_arena *scratch, const sp_process *workers, size_t co
     sp_arena_mark mark = sp_arena_save(scratch);
     struct pollfd *channels = SP_NEW(scratch, struct pollfd, count);
     for (size_t i = 0; i < count; i++)
-        channels[i] = (struct pollfd){workers[i].id ? workers[i].channel : -1, POLLIN, 0};
+        channels[i] = (struct pollfd){workers[i].id ? (int)workers[i].channel : -1, POLLIN, 0};
     poll(channels, count, (int)milliseconds);
     size_t ready = 0;
     while (ready < count && !channels[ready].revents)
@@ -503,7 +564,7 @@ sp_process sp_os_become_worker(void)
 #endif
     signal(SIGXFSZ, SIG_IGN);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}); /* the parent reports a crash */
-    return (sp_process){getppid(), STDIN_FILENO};
+    return (sp_process){getppid(), STDIN_FILENO, 0};
 }
 
 /* The limit is on address space, and counts from what is mapped already: libraries, the heap, and a
@@ -536,16 +597,16 @@ static bool send_all(int channel, const void *data, size_t size)
 
 bool sp_os_send(sp_process to, sp_bytes packet)
 {
-    return send_all(to.channel, &packet.size, sizeof packet.size) &&
-           send_all(to.channel, packet.data, packet.size);
+    return send_all((int)to.channel, &packet.size, sizeof packet.size) &&
+           send_all((int)to.channel, packet.data, packet.size);
 }
 
 bool sp_os_receive(sp_process from, sp_arena *arena, sp_bytes *packet)
 {
     *packet = (sp_bytes){0};
     size_t size;
-    if (read_fully(from.channel, &size, sizeof size) != sizeof size)
+    if (read_fully((int)from.channel, &size, sizeof size) != sizeof size)
         return false;
     *packet = (sp_bytes){sp_arena_alloc(arena, size, 1), size};
-    return read_fully(from.channel, packet->data, size) == size;
+    return read_fully((int)from.channel, packet->data, size) == size;
 }
