@@ -25,7 +25,7 @@ static void one_importer_serves_many_requests_and_is_replaced_if_it_dies(void **
     (void)unused;
     sp_compiler compiler = {0};
     sp_key wanted = compile_to_hash(&compiler, &prop);
-    int first = compiler.importer.id;
+    pid_t first = (pid_t)compiler.importer.id;
     assert_true(sp_key_equals(compile_to_hash(&compiler, &prop), wanted));
     assert_int_equal(compiler.importer.id, first);
 
@@ -43,7 +43,7 @@ static void a_hung_importer_costs_only_its_model(void **unused)
     hurried.overrides.assignments = (sp_names){&limit, 1, 1};
     sp_compiler compiler = {0};
     sp_key wanted = compile_to_hash(&compiler, &prop);
-    assert_int_equal(kill(compiler.importer.id, SIGSTOP), 0);
+    assert_int_equal(kill((pid_t)compiler.importer.id, SIGSTOP), 0);
 
     sp_compilation compilation;
     assert_int_equal(sp_compile(&compiler, &hurried, &compilation), SP_BAD_INPUT);
