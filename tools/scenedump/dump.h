@@ -4,6 +4,7 @@
 #define SP_SCENEDUMP_DUMP_H
 
 #include "scenepack/terrain.h"
+#include "scenepack/world.h"
 #include "tools/common/base/encoding.h"
 #include "tools/common/base/json_out.h"
 #include "tools/common/model/model.h"
@@ -17,12 +18,14 @@ typedef struct sp_dump {
     FILE *out;
     sp_state *state; /* while a question is answered: doors open and gone unless it closes them */
     size_t line;     /* of that question, from 1 */
+    sp_world *world; /* then too: the pack, and whatever the question spawns */
+    sp_placement_id level; /* the pack's placement there */
 } sp_dump;
 
 /* Adds its keys to `answer`. Anything but SP_DONE ends the program. */
 typedef struct sp_question {
     const char *op;
-    const char *keys; /* those it takes besides "op" and "closed", separated by spaces */
+    const char *keys; /* those it takes besides "op" and the state, separated by spaces */
     sp_result (*answer)(sp_dump *dump, const cJSON *question, cJSON *answer);
 } sp_question;
 

@@ -177,7 +177,8 @@ static const sp_program program = {
                "  {\"op\":\"light\",\"origin\":P,\"direction\":V}\n"
                "  {\"op\":\"probe\",\"point\":P,\"normal\":V}\n"
                "  {\"op\":\"visible\",\"eye\":P,\"cull\":\"pvs\"}            or \"portals\"\n"
-               "Doors are open unless a question names them: \"closed\":[\"Door1\"]\n",
+               "Doors are open unless a question names them: \"closed\":[\"Door1\"]\n"
+               "Other packs may stand beside it: \"spawn\":[{\"pack\":\"a.spk\",\"position\":P}]\n",
     .flags = flags,
     .flag_count = SP_LENGTH(flags),
     .run = run,

@@ -1,6 +1,6 @@
 /* --query: one JSON question a line in, one answer a line out. Each answer is flushed, so another
  * program can hold a conversation through a pipe. */
-#include "tools/scenedump/dump.h"
+#include "tools/scenedump/question_world.h"
 
 #include "runtime/core/base/dvec3.h"
 #include "scenepack/state.h"
@@ -135,7 +135,7 @@ static sp_result arrange_doors(sp_dump *dump, door_set *doors, const cJSON *clos
     for (const cJSON *name = closed ? closed->child : NULL; name; name = name->next)
         SP_TRY(close_door(dump, doors, cJSON_GetStringValue(name)));
     doors->any_closed = closed != NULL;
-    return sp_dump_check(dump, sp_state_update(dump->pack, dump->state));
+    return sp_dump_check(dump, sp_world_update(dump->world));
 }
 
 /* ---- Questions ---- */
@@ -144,7 +144,7 @@ static sp_result check_keys(sp_dump *dump, const sp_question *kind, const cJSON 
 {
     sp_arena *scratch = &dump->build->scratch;
     sp_names keys =
-        sp_text_split(scratch, sp_arena_format(scratch, "op %s closed", kind->keys), ' ');
+        sp_text_split(scratch, sp_arena_format(scratch, "op %s closed spawn", kind->keys), ' ');
     for (const cJSON *member = question->child; member; member = member->next) {
         size_t i = 0;
         while (i < keys.count && strcmp(keys.items[i], member->string) != 0)
@@ -157,8 +157,8 @@ static sp_result check_keys(sp_dump *dump, const sp_question *kind, const cJSON 
     return SP_DONE;
 }
 
-static sp_result answer_question(sp_dump *dump, door_set *doors, const cJSON *question,
-                                 cJSON *answer)
+static sp_result answer_question(sp_dump *dump, door_set *doors, sp_spawner *spawner,
+                                 const cJSON *question, cJSON *answer)
 {
     const char *op = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(question, "op"));
     if (!cJSON_IsObject(question) || !op)
@@ -173,6 +173,8 @@ static sp_result answer_question(sp_dump *dump, door_set *doors, const cJSON *qu
             SP_TRY(check_keys(dump, kind, question));
             SP_TRY(
                 arrange_doors(dump, doors, cJSON_GetObjectItemCaseSensitive(question, "closed")));
+            SP_TRY(sp_spawner_arrange(dump, spawner,
+                                      cJSON_GetObjectItemCaseSensitive(question, "spawn")));
             return kind->answer(dump, question, answer);
         }
     }
@@ -180,13 +182,13 @@ static sp_result answer_question(sp_dump *dump, door_set *doors, const cJSON *qu
                             sp_text_suggest(&dump->build->scratch, op, ops.items, ops.count));
 }
 
-static sp_result answer_line(sp_dump *dump, door_set *doors, const char *line)
+static sp_result answer_line(sp_dump *dump, door_set *doors, sp_spawner *spawner, const char *line)
 {
     if (line[strspn(line, " \t\r\n")] == '\0')
         return SP_DONE;
     cJSON *question = cJSON_ParseWithOpts(line, NULL, true);
     cJSON *answer = cJSON_CreateObject();
-    sp_result result = answer_question(dump, doors, question, answer);
+    sp_result result = answer_question(dump, doors, spawner, question, answer);
     if (result == SP_DONE) {
         fprintf(dump->out, "%s\n", sp_json_text(&dump->build->scratch, answer, false));
         fflush(dump->out);
@@ -215,6 +217,7 @@ sp_result sp_dump_answer(sp_dump *dump, FILE *questions)
     size_t size = sp_state_size(dump->pack);
     SP_TRY(sp_dump_check(dump, sp_state_init(dump->pack, sp_arena_alloc(&build->arena, size, 1),
                                              size, &dump->state)));
+    SP_TRY(sp_question_world_open(dump));
     door_set doors = {.any_closed = true};
     for (uint32_t i = 0; i < dump->info.node_count; i++)
         if (SP_ARRAY(dump->pack, NODES)[i].flags & SP_DISK_NODE_DOOR)
@@ -222,12 +225,15 @@ sp_result sp_dump_answer(sp_dump *dump, FILE *questions)
 
     sp_arena_alloc(&build->scratch, 1, 1); /* opens the block that every question will reuse */
     sp_arena_mark mark = sp_arena_save(&build->scratch);
-    for (dump->line = 1; !ferror(dump->out); dump->line++) {
+    sp_spawner spawner = {0};
+    sp_result result = SP_DONE;
+    for (dump->line = 1; result == SP_DONE && !ferror(dump->out); dump->line++) {
         const char *line = read_line(&build->scratch, questions);
         if (!line)
             break;
-        SP_TRY(answer_line(dump, &doors, line));
+        result = answer_line(dump, &doors, &spawner, line);
         sp_arena_rewind(&build->scratch, mark);
     }
-    return SP_DONE;
+    sp_spawner_free(&spawner);
+    return result;
 }

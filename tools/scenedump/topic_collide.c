@@ -3,7 +3,7 @@
 #include "runtime/core/collide/query.h"
 #include "scenepack/character.h"
 #include "scenepack/material.h"
-#include "tools/scenedump/dump.h"
+#include "tools/scenedump/question_world.h"
 
 #define TICKS_A_SECOND 60
 #define MAX_TICKS (24 * 3600 * TICKS_A_SECOND) /* a day, so that a slip cannot hang a script */
@@ -107,19 +107,19 @@ static void describe(sp_dump *dump, cJSON *all_facts)
 static sp_result read_limit(sp_dump *dump, const cJSON *question, float *limit)
 {
     *limit = INFINITY;
-    return sp_question_has(question, "max") ? sp_question_length(dump, question, "max", limit)
-                                            : SP_DONE;
+    if (sp_question_has(question, "max"))
+        SP_TRY(sp_question_length(dump, question, "max", limit));
+    *limit = sp_max(*limit, FLT_MIN); /* a world takes 0 for a limit that was forgotten */
+    return SP_DONE;
 }
 
 /* Where a hit is and what it is on. */
 static void add_place(sp_dump *dump, const sp_hit *hit, cJSON *answer)
 {
-    sp_node node;
     sp_material material;
     sp_json_add_point(dump->info.origin, answer, "position", hit->position);
-    sp_json_add_name(answer, "node",
-                     sp_node_get(dump->pack, hit->node, &node) == SP_OK ? node.name : "");
-    if (sp_material_get(dump->pack, hit->material, &material) == SP_OK)
+    sp_answer_add_node(dump, hit->placement, hit->node, answer);
+    if (sp_material_get(sp_question_pack(dump, hit->placement), hit->material, &material) == SP_OK)
         sp_json_add_name(answer, "material", material.name);
     sp_json_add_name(answer, "surface", hit->surface);
 }
@@ -141,9 +141,8 @@ static sp_result answer_ray(sp_dump *dump, const cJSON *question, cJSON *answer)
     SP_TRY(sp_question_point(dump, question, "origin", &ray.origin));
     SP_TRY(sp_question_direction(dump, question, "direction", &ray.direction));
     SP_TRY(read_limit(dump, question, &ray.max_distance));
-    sp_query_options options = sp_question_options(dump);
     sp_hit hit;
-    SP_TRY(sp_dump_check(dump, sp_raycast(dump->pack, &ray, &options, &hit)));
+    SP_TRY(sp_dump_check(dump, sp_world_raycast(dump->world, &ray, NULL, &hit)));
     add_hit(dump, &hit, answer);
     return SP_DONE;
 }
@@ -154,9 +153,8 @@ static sp_result answer_closest(sp_dump *dump, const cJSON *question, cJSON *ans
     float limit;
     SP_TRY(sp_question_point(dump, question, "point", &point));
     SP_TRY(read_limit(dump, question, &limit));
-    sp_query_options options = sp_question_options(dump);
     sp_hit hit;
-    SP_TRY(sp_dump_check(dump, sp_closest_point(dump->pack, point, limit, &options, &hit)));
+    SP_TRY(sp_dump_check(dump, sp_world_closest_point(dump->world, point, limit, NULL, &hit)));
     add_hit(dump, &hit, answer);
     return SP_DONE;
 }
@@ -171,10 +169,9 @@ static sp_result answer_sweep(sp_dump *dump, const cJSON *question, cJSON *answe
     SP_TRY(sp_question_point(dump, question, "b", &b));
     SP_TRY(sp_question_length(dump, question, "radius", &radius));
     SP_TRY(sp_question_vector(dump, question, "move", &move));
-    sp_query_options options = sp_question_options(dump);
     sp_shape capsule = sp_shape_capsule(a, b, radius);
     sp_contact contact;
-    SP_TRY(sp_dump_check(dump, sp_sweep(dump->pack, &capsule, move, &options, &contact)));
+    SP_TRY(sp_dump_check(dump, sp_world_sweep(dump->world, &capsule, move, NULL, &contact)));
     cJSON_AddBoolToObject(answer, "hit", contact.hit.triangle != SP_NONE);
     sp_json_add_float(answer, "fraction", contact.fraction);
     if (contact.hit.triangle == SP_NONE)

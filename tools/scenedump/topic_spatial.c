@@ -1,7 +1,7 @@
 /* Statistics of the octree, the solids and the sorted trees; the questions `inside` and `near`. */
 #include "runtime/core/base/vec.h"
 #include "scenepack/spatial.h"
-#include "tools/scenedump/dump.h"
+#include "tools/scenedump/question_world.h"
 
 /* ---- Statistics ---- */
 
@@ -111,13 +111,12 @@ static sp_result answer_inside(sp_dump *dump, const cJSON *question, cJSON *answ
 {
     sp_vec3 point;
     SP_TRY(sp_question_point(dump, question, "point", &point));
-    sp_query_options options = sp_question_options(dump);
+    sp_placement_id placement;
     uint32_t index;
-    SP_TRY(sp_dump_check(dump, sp_solid_at(dump->pack, point, &options, &index)));
+    SP_TRY(sp_dump_check(dump, sp_world_solid_at(dump->world, point, NULL, &placement, &index)));
     cJSON_AddBoolToObject(answer, "inside", index != SP_NONE);
-    sp_node node;
-    if (sp_node_get(dump->pack, index, &node) == SP_OK)
-        sp_json_add_name(answer, "node", node.name);
+    if (index != SP_NONE)
+        sp_answer_add_node(dump, placement, index, answer);
     return SP_DONE;
 }
 
@@ -127,9 +126,8 @@ static sp_result answer_near(sp_dump *dump, const cJSON *question, cJSON *answer
     float radius;
     SP_TRY(sp_question_point(dump, question, "point", &point));
     SP_TRY(sp_question_length(dump, question, "radius", &radius));
-    sp_query_options options = sp_question_options(dump);
     uint32_t count;
-    sp_status status = sp_range_sphere(dump->pack, point, radius, &options, NULL, 0, &count);
+    sp_status status = sp_world_range_sphere(dump->world, point, radius, NULL, NULL, 0, &count);
     SP_TRY(sp_dump_check(dump, status == SP_ERR_FULL ? SP_OK : status));
     cJSON_AddNumberToObject(answer, "triangles", count);
     return SP_DONE;
