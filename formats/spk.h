@@ -127,10 +127,12 @@ SP_DISK_SIZE(sp_disk_triangle, 8);
 #define SP_DISK_TRAIT_TWO_SIDED 32u
 #define SP_DISK_TRAIT_CUT_OUT 64u
 #define SP_DISK_TRAIT_BLENDED 128u
-#define SP_DISK_TRAIT_LIGHTMAP 256u /* wants baked light of its own rather than probes */
-#define SP_DISK_TRAIT_SIMPLIFY 512u /* may be reduced at a distance */
-#define SP_DISK_TRAIT_CONVEX 1024u  /* part of its node's convex collision stand-in */
-#define SP_DISK_TRAIT_TRIGGER 2048u /* bounds its node's trigger; never in mesh 0 */
+#define SP_DISK_TRAIT_LIGHTMAP 256u         /* wants baked light of its own rather than probes */
+#define SP_DISK_TRAIT_SIMPLIFY 512u         /* may be reduced at a distance */
+#define SP_DISK_TRAIT_CONVEX 1024u          /* part of its node's convex collision stand-in */
+#define SP_DISK_TRAIT_TRIGGER 2048u         /* bounds its node's trigger; never in mesh 0 */
+#define SP_DISK_TRAIT_NO_REFLECTIONS 16384u /* takes no reflection probes, however glossy */
+#define SP_DISK_TRAIT_NOT_REFLECTED 32768u  /* reflection probes see through it */
 
 /* A material together with what tags, properties and rules decided about the triangles. */
 typedef struct sp_disk_traits {
@@ -1007,6 +1009,79 @@ typedef struct sp_disk_emitter {
 } sp_disk_emitter;
 SP_DISK_SIZE(sp_disk_emitter, 88);
 
+/* ---- Finishes and reflection probes ----
+ * Kinds 138 to 145. */
+
+#define SP_DISK_FINISH_TRANSMISSIVE 1u /* its alpha stands for glass, and not for coverage */
+
+/* One for each material, or none if they would all be SP_DISK_DEFAULT_FINISH. */
+typedef struct sp_disk_finish {
+    float specular; /* scales the Fresnel term of the part that is not metal */
+    float f0[3];    /* that term head on, before `specular` */
+    float clearcoat;
+    float clearcoat_roughness;
+    float map_roughness; /* no more than the least in its metallic-roughness map */
+    float map_metallic;  /* no less than the most */
+    uint32_t flags;      /* SP_DISK_FINISH_* */
+    uint32_t reserved;
+} sp_disk_finish;
+SP_DISK_SIZE(sp_disk_finish, 40);
+
+/* clang-format off */
+#define SP_DISK_DEFAULT_FINISH {.specular = 1, .f0 = {0.04f, 0.04f, 0.04f}, .map_metallic = 1}
+/* clang-format on */
+
+#define SP_DISK_MAX_REFLECTION_PROBES 192u
+#define SP_DISK_MIN_REFLECTION_SIDE 8u /* that of the last level */
+#define SP_DISK_MAX_REFLECTION_SIDE 1024u
+
+/* There is one such record, or none. REFLECTION_TEXELS has level 0 of every probe, then level 1 of
+ * every probe, and so on. Each is an octahedral map of HDR texels, half as wide as the last. */
+typedef struct sp_disk_reflections {
+    uint32_t side; /* of level 0; a power of two */
+    uint32_t reserved[3];
+} sp_disk_reflections;
+SP_DISK_SIZE(sp_disk_reflections, 16);
+
+#define SP_DISK_REFLECTION_PROBE_PLACED 1u /* by an artist */
+#define SP_DISK_REFLECTION_OUTPOSTS 8u
+
+typedef struct sp_disk_reflection_probe {
+    float position[3];
+    float scale;     /* nits for a texel value of 1 */
+    float axis_x[3]; /* of its box; the third axis is axis_x x axis_y */
+    float bias;      /* added to its cost in a blend */
+    float axis_y[3];
+    uint32_t flags; /* SP_DISK_REFLECTION_PROBE_* */
+    float low[3];   /* the box, along its axes from `position` */
+    uint32_t reserved;
+    float high[3];
+    uint32_t reserved_end;
+    float outposts[SP_DISK_REFLECTION_OUTPOSTS][3]; /* points in its sight, spread over its room */
+} sp_disk_reflection_probe;
+SP_DISK_SIZE(sp_disk_reflection_probe, 176);
+
+/* The probes of the lightmap's texels from `first_texel` up to the next run's. */
+typedef struct sp_disk_reflection_run {
+    uint32_t first_texel; /* an index into LIGHT_TEXELS */
+    uint8_t probes[4];    /* ascending; 255 is none */
+} sp_disk_reflection_run;
+SP_DISK_SIZE(sp_disk_reflection_run, 8);
+
+#define SP_DISK_REFLECTION_LAYER_SIDE 32u
+
+/* The part of what a probe sees that is owed to one light group, or that comes through one door.
+ * REFLECTION_LAYER_TEXELS has all the levels of each layer in turn. In ascending order of probe. */
+typedef struct sp_disk_reflection_layer {
+    uint32_t probe;
+    uint32_t group;  /* or none, for the light that is in no group and for a door */
+    uint32_t door;   /* its node, or none */
+    float scale;     /* nits for a texel value of 1, at a factor of 1 */
+    float factor[3]; /* as compiled */
+    uint32_t reserved;
+} sp_disk_reflection_layer;
+SP_DISK_SIZE(sp_disk_reflection_layer, 32);
+
 /* ---- Tiles ----
  * Kinds 158 to 171. An *index* lists the packs of a tiled world, which are named by content. */
 
@@ -1159,6 +1234,15 @@ SP_DISK_SIZE(sp_disk_tile_grid, 32);
     X(EMITTERS, 129, sp_disk_emitter, EFFECTS)                                                     \
     X(EMITTER_KEYS, 130, float, EFFECTS)
 
+#define SP_REFLECTION_SECTIONS(X)                                                                  \
+    X(MATERIAL_FINISHES, 138, sp_disk_finish, GEOMETRY)                                            \
+    X(REFLECTIONS, 139, sp_disk_reflections, LIGHT)                                                \
+    X(REFLECTION_PROBES, 140, sp_disk_reflection_probe, LIGHT)                                     \
+    X(REFLECTION_TEXELS, 141, uint32_t, LIGHT)                                                     \
+    X(REFLECTION_RUNS, 142, sp_disk_reflection_run, LIGHT)                                         \
+    X(REFLECTION_LAYERS, 143, sp_disk_reflection_layer, LIGHT)                                     \
+    X(REFLECTION_LAYER_TEXELS, 144, uint32_t, LIGHT)
+
 #define SP_TILE_SECTIONS(X)                                                                        \
     X(TILE_GRID, 158, sp_disk_tile_grid, GEOMETRY)                                                 \
     X(TILES, 159, sp_disk_tile, GEOMETRY)                                                          \
@@ -1172,6 +1256,7 @@ SP_DISK_SIZE(sp_disk_tile_grid, 32);
     SP_LIGHT_SECTIONS(X)                                                                           \
     SP_LOD_SECTIONS(X)                                                                             \
     SP_VIS_SECTIONS(X)                                                                             \
+    SP_REFLECTION_SECTIONS(X)                                                                      \
     SP_TILE_SECTIONS(X)                                                                            \
     SP_TERRAIN_SECTIONS(X)                                                                         \
     SP_EFFECTS_SECTIONS(X)

@@ -130,27 +130,36 @@ static sp_status add_map(sp_gl_scene *scene, const sp_map *map, GLuint unit,
     return SP_OK;
 }
 
-static sp_gl_features finish_features(const sp_material *material)
+static sp_gl_features finish_features(const sp_material *material, const sp_finish *finish)
 {
-    bool glossy = material->metallic > 0 || material->roughness < 0.7f;
-    return glossy ? SP_GL_HAS(SPECULAR) | SP_GL_HAS(GLOSSY) : 0;
+    if (finish->specular == 0 && material->metallic == 0 && finish->clearcoat == 0)
+        return 0;
+    return SP_GL_HAS(SPECULAR) | (finish->flags & SP_FINISH_GLOSSY ? SP_GL_HAS(GLOSSY) : 0) |
+           (finish->clearcoat > 0 ? SP_GL_HAS(CLEARCOAT) : 0) |
+           (finish->flags & SP_FINISH_GLASS ? SP_GL_HAS(GLASS) : 0);
 }
 
 static sp_status upload_material(sp_gl_scene *scene, uint32_t index)
 {
     sp_material source;
+    sp_finish finish;
     sp_status status = sp_material_get(scene->pack, index, &source);
+    if (status == SP_OK)
+        status = sp_finish_get(scene->pack, index, &finish);
     if (status != SP_OK)
         return status;
     sp_gl_material *material = &scene->materials.items[index];
     material->unlit = source.flags & SP_MATERIAL_UNLIT;
-    material->features = finish_features(&source);
+    material->features = finish_features(&source, &finish);
 
     material_block block = {.alpha_cutoff = source.alpha_cutoff,
-                            .dielectric_f0 = {0.04f, 0.04f, 0.04f},
-                            .specular = 1,
+                            .specular = finish.specular,
                             .metallic = source.metallic,
-                            .roughness = source.roughness};
+                            .roughness = source.roughness,
+                            .clearcoat = finish.clearcoat,
+                            .clearcoat_roughness = finish.clearcoat_roughness};
+    for (int i = 0; i < 3; i++)
+        block.dielectric_f0[i] = finish.f0[i] * finish.specular;
     memcpy(block.color, source.color, sizeof block.color);
     memcpy(block.emission, source.emission, sizeof block.emission);
     for (GLuint unit = 0; unit < SP_GL_MAP_COUNT && status == SP_OK; unit++) {

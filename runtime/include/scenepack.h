@@ -30,6 +30,7 @@
 #include "scenepack/material.h"
 #include "scenepack/nodes.h"
 #include "scenepack/pack.h"
+#include "scenepack/reflection.h"
 #include "scenepack/spatial.h"
 #include "scenepack/state.h"
 #include "scenepack/terrain.h"

@@ -21,6 +21,7 @@ bool sp_verify_collide(const sp_pack *pack, sp_fault *fault);
 bool sp_verify_spatial(const sp_pack *pack, sp_fault *fault);
 bool sp_verify_terrain(const sp_pack *pack, sp_fault *fault);
 bool sp_verify_light(const sp_pack *pack, sp_fault *fault);
+bool sp_verify_reflection(const sp_pack *pack, sp_fault *fault);
 bool sp_verify_lod(const sp_pack *pack, sp_fault *fault);
 bool sp_verify_vis(const sp_pack *pack, sp_fault *fault);
 bool sp_verify_effects(const sp_pack *pack, sp_fault *fault);

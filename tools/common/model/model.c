@@ -49,7 +49,7 @@ void sp_model_put(sp_build *build, sp_model *model, uint32_t kind, const void *r
     uint32_t stage = sp_section_family(kind);
     /* A reader can do without anything but the scene's surfaces. */
     bool required = (stage == SP_DISK_STAGE_GEOMETRY || stage == SP_DISK_STAGE_TERRAIN) &&
-                    kind != SP_SECTION_LIGHT_RANGES;
+                    kind != SP_SECTION_LIGHT_RANGES && kind != SP_SECTION_MATERIAL_FINISHES;
     sp_disk_section entry = {
         .kind = kind,
         .flags = required ? SP_DISK_SECTION_REQUIRED : 0,

@@ -41,7 +41,9 @@ sp_source_material sp_source_default_material(const char *name)
                    .roughness = 1,
                    .normal_scale = 1,
                    .occlusion_strength = 1},
+        .finish = SP_DISK_DEFAULT_FINISH,
     };
+    material.finish.specular = 0;
     for (uint32_t i = 0; i < SP_DISK_MAP_COUNT; i++)
         material.record.maps[i] =
             (sp_disk_map){.texture = SP_NONE, .transform = {1, 0, 0, 0, 1, 0}};

@@ -59,13 +59,14 @@ typedef struct sp_source_property {
 typedef struct sp_source_material {
     const char *name;
     sp_disk_material record;
+    sp_disk_finish finish; /* its flags and the figures of its map are yet to be set */
     sp_source_property *properties;
     uint32_t property_count;
     bool transmissive;       /* it is glass, whatever its alpha says */
     const char *light_group; /* of what it emits; NULL or "" for none */
 } sp_source_material;
 
-/* White, opaque, one-sided and without maps, each with the identity transform. */
+/* White, matte, opaque, one-sided and without maps, each with the identity transform. */
 sp_source_material sp_source_default_material(const char *name);
 
 typedef enum sp_billboard { SP_BILLBOARD_OFF, SP_BILLBOARD_CAMERA, SP_BILLBOARD_AXIS } sp_billboard;
@@ -77,8 +78,9 @@ typedef struct sp_node_rules {
     bool door;    /* this and the next two are set only where they begin, not on descendants */
     bool is_switch;
     sp_billboard billboard;
-    bool convex;        /* a UCX_ stand-in */
-    bool has_lod_level; /* named _LODn; set only on that node */
+    bool convex;           /* a UCX_ stand-in */
+    bool reflection_probe; /* one stands at its origin */
+    bool has_lod_level;    /* named _LODn; set only on that node */
     uint32_t lod_level;
 } sp_node_rules;
 

@@ -280,6 +280,28 @@ static const sp_option lod_fields[] = {
      .initial = "false"},
     END};
 
+static const sp_option placed_probe_fields[] = {
+    {FIELD(sp_placed_probe, position), NUMBER, "where it stands", VECTOR, SP_OPTION_REQUIRED},
+    END};
+static const sp_option placed_probe_item = {
+    ITEM(sp_placed_probe), OBJECT, .fields = placed_probe_fields};
+
+static const sp_option reflection_fields[] = {
+    {FIELD(sp_reflection_settings, enabled), BOOLEAN,
+     "bake reflection probes, if light is baked and something is glossy", .initial = "true"},
+    {FIELD(sp_reflection_settings, everywhere), BOOLEAN,
+     "also serve rooms with nothing glossy, for what the game spawns there", .initial = "false"},
+    {FIELD(sp_reflection_settings, max_probes), INTEGER, "the most probes", "64",
+     RANGE(1, SP_DISK_MAX_REFLECTION_PROBES)},
+    {FIELD(sp_reflection_settings, max_size), INTEGER,
+     "the most texels across a probe; a small or rough scene takes fewer", "512",
+     RANGE(SP_DISK_REFLECTION_LAYER_SIDE, SP_DISK_MAX_REFLECTION_SIDE)},
+    {FIELD(sp_reflection_settings, megabytes), NUMBER, "the most that reflections add to the pack", "8",
+     RANGE(0.1, 1024)},
+    {FIELD(sp_reflection_settings, probes), LIST, "probes to add to the automatic ones", "[]",
+     .flags = SP_OPTION_UNSTORED, .fields = &placed_probe_item},
+    END};
+
 static const sp_option view_volume_fields[] = {
     {FIELD(sp_view_volume, low), NUMBER, "the box's least corner", VECTOR, SP_OPTION_REQUIRED},
     {FIELD(sp_view_volume, high), NUMBER, "its greatest corner", VECTOR, SP_OPTION_REQUIRED},
@@ -411,6 +433,10 @@ const sp_option sp_rule_options[] = {
              "\"auto\"", .choices = "auto|opaque|mask|blend"),
     PROPERTY("emission_scale", EMISSION_SCALE, number, NUMBER, "multiplies what its material emits",
              "1", RANGE(0, 1e9)),
+    PROPERTY("reflects", REFLECTS, flag, BOOLEAN, "it takes reflection probes, if it is glossy", "true"),
+    PROPERTY("reflected", REFLECTED, flag, BOOLEAN, "it shows in reflection probes", "true"),
+    PROPERTY("reflection_probe", REFLECTION_PROBE, flag, BOOLEAN,
+             "a reflection probe stands at the node's origin", "false"),
     PROPERTY("light_group", LIGHT_GROUP, text, TEXT,
              "the light group of its lamps, and of what its material emits", "\"\""),
     PROPERTY("bake", BAKE, integer, CHOICE, "what is baked of its lamps", "\"all\"",
@@ -459,6 +485,7 @@ static const sp_option root_fields[] = {
     {FIELD(sp_settings, textures), OBJECT, "how images are stored", .fields = texture_fields},
     {FIELD(sp_settings, trees), OBJECT, "limits on the spatial trees", .fields = tree_fields},
     {FIELD(sp_settings, light), OBJECT, "lights, the sky and the bake", .fields = light_fields},
+    {FIELD(sp_settings, reflections), OBJECT, "what glossy surfaces reflect", .fields = reflection_fields},
     {FIELD(sp_settings, lod), OBJECT, "levels of detail", .fields = lod_fields},
     {FIELD(sp_settings, vis), OBJECT, "precomputed visibility", .fields = vis_fields},
     {FIELD(sp_settings, terrain), OBJECT, "ground from a heightmap", .flags = SP_OPTION_UNSTORED,
@@ -477,7 +504,8 @@ const sp_option sp_option_root = {ITEM(sp_settings), OBJECT, .fields = root_fiel
 const sp_preset sp_presets[] = {
     {"draft", "a quick look",
      "{\"light\": {\"texel_budget\": 1200000, \"samples\": 16, \"bounces\": 2,"
-     " \"probe_budget\": 4096}, \"lod\": {\"ratios\": [0.25]},"
+     " \"probe_budget\": 4096}, \"reflections\": {\"max_size\": 128},"
+     " \"lod\": {\"ratios\": [0.25]},"
      " \"textures\": {\"max_size\": 1024}, \"trees\": {\"spatial_splits\": false}}"},
     {"default", "everyday builds", "{}"},
     {"final", "what you ship",

@@ -84,6 +84,20 @@ typedef struct sp_light_settings {
     SP_LIST(sp_group_settings) groups; /* for the stages, see sp_source.light_groups */
 } sp_light_settings;
 
+/* In the artist's coordinates. */
+typedef struct sp_placed_probe {
+    double position[3];
+} sp_placed_probe;
+
+typedef struct sp_reflection_settings {
+    bool enabled;
+    bool everywhere; /* for what the game adds, and not only for the scene's own glossy surfaces */
+    uint32_t max_probes;
+    uint32_t max_size; /* texels across a probe */
+    double megabytes;
+    SP_LIST(sp_placed_probe) probes;
+} sp_reflection_settings;
+
 #define SP_MAX_LOD_RATIOS 31
 
 typedef struct sp_lod_settings {
@@ -189,6 +203,9 @@ typedef enum sp_rule_property {
     SP_RULE_LAYERS,
     SP_RULE_ALPHA_MODE,
     SP_RULE_EMISSION_SCALE,
+    SP_RULE_REFLECTS,
+    SP_RULE_REFLECTED,
+    SP_RULE_REFLECTION_PROBE,
     SP_RULE_LIGHT_GROUP,
     SP_RULE_BAKE, /* this and the rest are about lamps alone */
     SP_RULE_CANDELA,
@@ -237,6 +254,7 @@ typedef struct sp_settings {
     sp_texture_settings textures;
     sp_tree_settings trees;
     sp_light_settings light;
+    sp_reflection_settings reflections;
     sp_lod_settings lod;
     sp_vis_settings vis;
     sp_terrain_settings terrain;

@@ -176,6 +176,24 @@ static sp_result read_maps(reader *from, const struct aiMaterial *material,
 
 /* ---- Factors ---- */
 
+/* Assimp gives a Lambert material a shininess and a specular colour all the same. */
+static void read_gloss(const struct aiMaterial *from, sp_source_material *material)
+{
+    int model = aiShadingMode_Phong;
+    aiGetMaterialIntegerArray(from, AI_MATKEY_SHADING_MODEL, &model, NULL);
+    bool is_lambert = model == aiShadingMode_Flat || model == aiShadingMode_Gouraud ||
+                      model == aiShadingMode_NoShading;
+    float exponent = 0;
+    if (get_float(from, AI_MATKEY_ROUGHNESS_FACTOR, &material->record.roughness)) {
+        material->finish.specular = 1;
+    } else if (!is_lambert && get_float(from, AI_MATKEY_SHININESS, &exponent) && exponent > 0) {
+        float color[4] = {1, 1, 1};
+        get_color(from, AI_MATKEY_COLOR_SPECULAR, color);
+        material->record.roughness = sp_roughness_of_phong(exponent);
+        material->finish.specular = sp_specular_of_phong(sp_v3_largest(sp_v3_load(color)));
+    }
+}
+
 static void read_factors(const struct aiMaterial *material, sp_format_kind kind,
                          sp_disk_material *record)
 {
@@ -183,10 +201,6 @@ static void read_factors(const struct aiMaterial *material, sp_format_kind kind,
         get_color(material, AI_MATKEY_COLOR_DIFFUSE, record->color);
     get_color(material, AI_MATKEY_COLOR_EMISSIVE, record->emission);
     get_float(material, AI_MATKEY_METALLIC_FACTOR, &record->metallic);
-    float exponent;
-    if (!get_float(material, AI_MATKEY_ROUGHNESS_FACTOR, &record->roughness) &&
-        get_float(material, AI_MATKEY_SHININESS, &exponent))
-        record->roughness = sp_roughness_of_phong(exponent);
 
     /* COLLADA's exporters disagree on which way transparency runs, and nobody means invisible. */
     float opacity = 1;
@@ -223,8 +237,10 @@ sp_result sp_assimp_materials(sp_importer *importer, sp_format_kind kind,
         sp_disk_material *record = &importer->scene.materials.items[index].record;
         if (!used[i])
             continue;
-        if (!invented)
+        if (!invented) {
             read_factors(from->mMaterials[i], kind, record);
+            read_gloss(from->mMaterials[i], &importer->scene.materials.items[index]);
+        }
         source.has_second_uvs = has_second_uvs[i];
         SP_TRY(read_maps(&source, from->mMaterials[i], record));
     }

@@ -110,6 +110,11 @@ static void clamp_records(sp_source *scene)
         clamp_all(&material->roughness, 1, 0, 1);
         clamp_all(&material->normal_scale, 1, -huge, huge);
         clamp_all(&material->occlusion_strength, 1, 0, 1);
+        sp_disk_finish *finish = &scene->materials.items[i].finish;
+        clamp_all(&finish->specular, 1, 0, 1);
+        clamp_all(finish->f0, 3, 0, 1);
+        clamp_all(&finish->clearcoat, 1, 0, 1);
+        clamp_all(&finish->clearcoat_roughness, 1, 0, 1);
         for (uint32_t map = 0; map < SP_DISK_MAP_COUNT; map++)
             clamp_all(material->maps[map].transform, 6, -huge, huge);
     }

@@ -9,14 +9,14 @@
 
 static const char *const known_extensions[] = {
     "EXT_mesh_gpu_instancing", "EXT_meshopt_compression", "EXT_texture_webp",
-    "KHR_draco_mesh_compression", "KHR_lights_punctual", "KHR_materials_emissive_strength",
+    "KHR_draco_mesh_compression", "KHR_lights_punctual", "KHR_materials_clearcoat",
+    "KHR_materials_emissive_strength", "KHR_materials_ior", "KHR_materials_specular",
     "KHR_materials_pbrSpecularGlossiness", "KHR_materials_transmission", "KHR_materials_unlit",
     "KHR_mesh_quantization", "KHR_meshopt_compression", "KHR_node_visibility",
     "KHR_texture_transform", "MSFT_texture_dds",
     /* Refinements of shading, under which the base material still holds. */
-    "KHR_materials_anisotropy", "KHR_materials_clearcoat", "KHR_materials_diffuse_transmission",
-    "KHR_materials_dispersion", "KHR_materials_ior", "KHR_materials_iridescence",
-    "KHR_materials_sheen", "KHR_materials_specular", "KHR_materials_variants",
+    "KHR_materials_anisotropy", "KHR_materials_diffuse_transmission", "KHR_materials_dispersion",
+    "KHR_materials_iridescence", "KHR_materials_sheen", "KHR_materials_variants",
     "KHR_materials_volume",
     /* Animation and behaviour, under which the stored scene still holds. */
     "KHR_animation_pointer", "KHR_interactivity", "KHR_node_hoverability", "KHR_node_selectability",

@@ -158,6 +158,25 @@ static void read_alpha(sp_gltf *gltf, const cJSON *json, const sp_gltf_map *colo
     sp_gltf_convert_transmission(gltf, transmission, &map, color, record);
 }
 
+/* The factors of three extensions. Their maps are not read. */
+static void read_finish(sp_gltf *gltf, const cJSON *json, sp_disk_finish *finish)
+{
+    const cJSON *specular = sp_gltf_extension(json, "KHR_materials_specular");
+    float color[3] = {1, 1, 1};
+    sp_gltf_floats(gltf, specular, "specularColorFactor", color, 3);
+    finish->specular = sp_gltf_float(gltf, specular, "specularFactor", 1);
+
+    const cJSON *refraction = sp_gltf_extension(json, "KHR_materials_ior");
+    float index = sp_gltf_float(gltf, refraction, "ior", 1.5f);
+    float amplitude = (index - 1) / (fabsf(index) + 1);
+    for (int i = 0; i < 3; i++)
+        finish->f0[i] = color[i] * (refraction ? amplitude * amplitude : finish->f0[i]);
+
+    const cJSON *coat = sp_gltf_extension(json, "KHR_materials_clearcoat");
+    finish->clearcoat = sp_gltf_float(gltf, coat, "clearcoatFactor", 0);
+    finish->clearcoat_roughness = sp_gltf_float(gltf, coat, "clearcoatRoughnessFactor", 0);
+}
+
 static sp_source_material read_material(sp_gltf *gltf, const sp_gltf_item *item)
 {
     const cJSON *json = item->json;
@@ -169,6 +188,7 @@ static sp_source_material read_material(sp_gltf *gltf, const sp_gltf_item *item)
         record->flags |= SP_DISK_MATERIAL_UNLIT;
     sp_gltf_map color = read_surface(gltf, json, &material);
     read_alpha(gltf, json, &color, &material);
+    read_finish(gltf, json, &material.finish);
 
     sp_gltf_floats(gltf, json, "emissiveFactor", record->emission, 3);
     const cJSON *strength = sp_gltf_extension(json, "KHR_materials_emissive_strength");

@@ -98,7 +98,8 @@ typedef struct reader {
     sp_found color_image, opacity_image, emission_image;
     sp_surface_images surface;
     sp_disk_map opacity_map;
-    bool has_color, has_opacity, has_roughness;
+    bool has_color, has_opacity, has_roughness, has_exponent;
+    float exponent, specular[3], illumination;
 } reader;
 
 /* Takes up to `max_count` numbers, and returns how many there were. */
@@ -215,21 +216,54 @@ static void read_factor_statement(reader *in)
         read_values(in, &record->metallic, 1);
     } else if (sp_scan_is(keyword, "Pr")) {
         in->has_roughness |= read_values(in, &record->roughness, 1);
-    } else if (sp_scan_is(keyword, "Ns") && !in->has_roughness && read_values(in, &value, 1)) {
-        record->roughness = sp_roughness_of_phong(value);
+    } else if (sp_scan_is(keyword, "Ns")) {
+        in->has_exponent |= read_values(in, &in->exponent, 1);
+    } else if (sp_scan_is(keyword, "Ks")) {
+        take_numbers(&in->from.arguments, in->specular, 3);
+    } else if (sp_scan_is(keyword, "illum")) {
+        take_numbers(&in->from.arguments, &in->illumination, 1);
+    }
+}
+
+static bool is_from_blender(const sp_found *library)
+{
+    static const char heading[] = "# Blender";
+    return library->file.size >= sizeof heading &&
+           memcmp(library->file.data, heading, sizeof heading - 1) == 0;
+}
+
+/* A material shines only if it says how. Illumination models 0 and 1 have no highlight. */
+static void set_gloss(const reader *in, sp_disk_finish *finish)
+{
+    const double blender_top = 1000;
+    if (in->has_roughness || in->surface.roughness.file.size > 0) {
+        finish->specular = 1;
+    } else if (in->has_exponent) {
+        in->record->roughness = is_from_blender(&in->source->library)
+                                    ? (float)sp_roughness_from_blender(in->exponent, blender_top)
+                                    : sp_roughness_of_phong(in->exponent);
+        if (in->illumination >= 2 && in->exponent > 0)
+            finish->specular = sp_specular_of_phong(sp_v3_largest(sp_v3_load(in->specular)));
     }
 }
 
 static sp_result read_material(sp_importer *importer, const definition *source,
-                               sp_disk_material *record)
+                               sp_source_material *material)
 {
-    reader in = {importer, source, source->body, record,
-                 .opacity_map = record->maps[SP_DISK_MAP_COLOR]};
+    sp_disk_material *record = &material->record;
+    reader in = {importer,
+                 source,
+                 source->body,
+                 record,
+                 .opacity_map = record->maps[SP_DISK_MAP_COLOR],
+                 .specular = {0.5f},
+                 .illumination = 2};
     while (sp_next_statement(&importer->build->arena, &in.from) &&
            !sp_scan_is(in.from.keyword, "newmtl")) {
         read_factor_statement(&in);
         SP_TRY(read_map_statement(&in));
     }
+    set_gloss(&in, &material->finish);
     /* Maya writes black beside a map that is meant to replace the colour. */
     if (in.color_image.name && (!in.has_color || sp_v3_largest(sp_v3_load(record->color)) == 0))
         sp_v3_store(record->color, sp_v3_splat(in.color_image.file.size ? 1 : SP_IMPORT_GREY));
@@ -258,7 +292,7 @@ sp_result sp_mtl_use(sp_importer *importer, sp_mtl *mtl, const char *name, uint3
     *index = sp_add_grey_material(importer, *name ? name : sp_default_material_name);
     if (source) {
         source->index = *index;
-        return read_material(importer, source, &importer->scene.materials.items[*index].record);
+        return read_material(importer, source, &importer->scene.materials.items[*index]);
     }
     sp_string_map_set(arena, &mtl->undefined, name, *index);
     if (*name && mtl->libraries.count > 0 && !mtl->incomplete)

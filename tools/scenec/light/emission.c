@@ -6,10 +6,10 @@
 #include "tools/scenec/light/emission.h"
 
 #include "tools/common/base/cdf.h"
+#include "tools/common/geometry/surfaces.h"
 #include "tools/common/model/world_matrices.h"
 #include "tools/scenec/light/occluder.h"
 #include "tools/scenec/light/sampling.h"
-#include "tools/scenec/light/surfaces.h"
 
 /* Artists who do not work in physical units take an emission of 1 nit for white. */
 #define WHITE_NITS 1.0f

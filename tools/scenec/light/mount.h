@@ -2,7 +2,7 @@
 #ifndef SP_LIGHT_MOUNT_H
 #define SP_LIGHT_MOUNT_H
 
-#include "tools/scenec/light/surfaces.h"
+#include "tools/common/geometry/surfaces.h"
 
 #define SP_MAX_MOUNT_PLANES 3u
 

@@ -41,6 +41,21 @@ typedef struct welder {
 
 /* ---- Materials and traits ---- */
 
+static void store_finishes(sp_build *build, const sp_source *source, sp_model *model)
+{
+    static const sp_disk_finish plain = SP_DISK_DEFAULT_FINISH;
+    sp_disk_finish *finishes = SP_NEW(&build->arena, sp_disk_finish, source->materials.count);
+    bool any = false;
+    for (size_t i = 0; i < source->materials.count; i++) {
+        finishes[i] = source->materials.items[i].finish;
+        finishes[i].flags =
+            source->materials.items[i].transmissive ? SP_DISK_FINISH_TRANSMISSIVE : 0;
+        any |=
+            memcmp(&finishes[i], &plain, sizeof plain) != 0; /* NOLINT: equal bits are what count */
+    }
+    SP_PUT(build, model, MATERIAL_FINISHES, finishes, any ? source->materials.count : 0);
+}
+
 static void store_materials(welder *work, sp_model *model)
 {
     sp_build *build = work->build;
@@ -58,6 +73,7 @@ static void store_materials(welder *work, sp_model *model)
     }
     SP_PUT(build, model, TEXTURES, textures, source->textures.count);
     SP_PUT(build, model, MATERIALS, materials, source->materials.count);
+    store_finishes(build, source, model);
 }
 
 /* The traits that the rules asked for, without those that this node or material cannot have. */

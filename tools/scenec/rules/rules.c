@@ -23,6 +23,8 @@ static uint32_t traits_of(const sp_resolved_rules *resolved)
     flags |= is(resolved, SP_RULE_SKY) ? SP_DISK_TRAIT_SKY : 0;
     if (!is(resolved, SP_RULE_DRAW))
         return flags;
+    flags |= is(resolved, SP_RULE_REFLECTS) ? 0 : SP_DISK_TRAIT_NO_REFLECTIONS;
+    flags |= is(resolved, SP_RULE_REFLECTED) ? 0 : SP_DISK_TRAIT_NOT_REFLECTED;
     bool lightmap = resolved->of[SP_RULE_LIGHTING].value.integer == SP_LIGHTING_LIGHTMAP;
     return flags | (is(resolved, SP_RULE_OCCLUDE) ? SP_DISK_TRAIT_OCCLUDE : 0) |
            (is(resolved, SP_RULE_LOD) ? SP_DISK_TRAIT_SIMPLIFY : 0) |
@@ -79,6 +81,8 @@ static void apply_to_node(const sp_precedence *precedence, uint32_t index, sp_so
         .is_switch = is(&resolved, SP_RULE_SWITCH) && resolved.of[SP_RULE_SWITCH].node == index,
         .billboard = starts_billboard ? (sp_billboard)billboard->value.integer : SP_BILLBOARD_OFF,
         .convex = tags.has[SP_TAG_UCX],
+        .reflection_probe = is(&resolved, SP_RULE_REFLECTION_PROBE) &&
+                            resolved.of[SP_RULE_REFLECTION_PROBE].node == index,
         .has_lod_level = tags.has[SP_TAG_LOD],
         .lod_level = tags.lod_level};
     line->dynamic = node->rules.dynamic;

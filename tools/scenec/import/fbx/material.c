@@ -130,6 +130,7 @@ static sp_result read_material(sp_fbx *fbx, const sp_fbx_object *object, fbx_mat
         convert_transmission_map(fbx->importer, object->name, &surface, maps);
     material->source.transmissive =
         surface.transmission > 0 || surface.textures[SP_FBX_TRANSMISSION];
+    material->source.finish.specular = (float)surface.specular;
     set_factors(&surface, &material->source.record);
     set_color_maps(fbx->importer, &surface, maps, material);
     set_other_maps(fbx->importer, &surface, maps, material);

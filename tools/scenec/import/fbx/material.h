@@ -37,7 +37,7 @@ typedef enum sp_fbx_input {
 typedef struct sp_fbx_surface {
     double color[3], emission[3];
     double color_weight, emission_weight;
-    double metallic, roughness;
+    double metallic, roughness, specular;
     double opacity, transmission;
     double normal_scale, occlusion_strength;
     bool is_glossiness; /* of the roughness texture */

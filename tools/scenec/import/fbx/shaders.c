@@ -4,6 +4,8 @@
  * properties, and Maya and 3ds Max add their own under a prefix. */
 #include "tools/scenec/import/fbx/material.h"
 
+#include "tools/scenec/import/metallic_roughness.h"
+
 #include <string.h>
 
 /* The names of an input's properties, after the shader's prefix. */
@@ -244,14 +246,17 @@ static void read_factored(const sp_fbx_object *material, const char *const names
     *factor = has_product ? 1 : sp_fbx_number(material, names[1], 1);
 }
 
-static double phong_roughness(const sp_fbx_object *material, double exponent)
+static void read_phong_gloss(const sp_fbx_object *material, double exponent,
+                             sp_fbx_surface *surface)
 {
-    double specular[3];
-    sp_fbx_vector(material, "SpecularColor", 1, specular);
+    double color[3];
+    sp_fbx_vector(material, "SpecularColor", 1, color);
+    double strength =
+        sp_fbx_number(material, "SpecularFactor", 1) * fmax(color[0], fmax(color[1], color[2]));
     bool is_matte = sp_scan_is(sp_fbx_child_string(material->record, "ShadingModel"), "lambert") ||
-                    sp_fbx_number(material, "SpecularFactor", 1) == 0 ||
-                    specular[0] + specular[1] + specular[2] == 0;
-    return is_matte ? 1 : sp_roughness_of_phong((float)exponent);
+                    strength <= 0 || exponent <= 0;
+    surface->roughness = is_matte ? 1 : sp_roughness_of_phong((float)exponent);
+    surface->specular = is_matte ? 0 : sp_specular_of_phong(strength);
 }
 
 static void read_phong(const sp_fbx *fbx, const sp_fbx_object *material, sp_fbx_surface *surface)
@@ -279,10 +284,12 @@ static void read_phong(const sp_fbx *fbx, const sp_fbx_object *material, sp_fbx_
         sp_fbx_own_property(material, "ShininessExponent"),
         sp_fbx_first_number(shininess, sp_fbx_number(material, "ShininessExponent", 0)));
     if (fbx->exporter != SP_FBX_BLENDER) {
-        surface->roughness = phong_roughness(material, exponent);
+        read_phong_gloss(material, exponent, surface);
         return;
     }
-    surface->roughness = 1 - sqrt(fmax(exponent, 0)) / 10;
+    surface->roughness = sp_roughness_from_blender(exponent, 100);
+    /* Blender writes half of its own value, in which 0.5 is ordinary. */
+    surface->specular = sp_specular_of_phong(2 * sp_fbx_number(material, "SpecularFactor", 1));
     surface->metallic = sp_fbx_number(material, "ReflectionFactor", 0);
     textures[SP_FBX_ROUGHNESS] = texture_on_either(material, "ShininessExponent", "Shininess");
     textures[SP_FBX_METALLIC] = texture_on(material, "ReflectionFactor");
@@ -296,6 +303,7 @@ sp_fbx_surface sp_fbx_read_surface(sp_fbx *fbx, const sp_fbx_object *material)
                               .color_weight = 1,
                               .emission_weight = 1,
                               .roughness = 1,
+                              .specular = 1,
                               .opacity = 1,
                               .normal_scale = 1,
                               .occlusion_strength = 1,

@@ -1,6 +1,6 @@
 /* What the scene's surfaces do to light: reflect it, give it off, or let it through. */
-#ifndef SP_LIGHT_SURFACES_H
-#define SP_LIGHT_SURFACES_H
+#ifndef SP_COMMON_SURFACES_H
+#define SP_COMMON_SURFACES_H
 
 #include "runtime/core/light/light.h"
 #include "runtime/core/terrain/terrain.h"

@@ -1,6 +1,6 @@
 /* Colours for the tracer. Bounced light is too soft to show a texture's detail, so maps are shrunk
  * until they stay in the processor's cache; those that shape a shadow keep more. */
-#include "tools/scenec/light/surfaces.h"
+#include "tools/common/geometry/surfaces.h"
 
 #include "tools/common/base/jobs.h"
 #include "tools/common/geometry/footprint.h"
