@@ -675,6 +675,96 @@ typedef struct sp_disk_sky {
 } sp_disk_sky;
 SP_DISK_SIZE(sp_disk_sky, 72);
 
+/* ---- Light groups and layers ----
+ * Kinds 131 to 137 and 184 to 185. The lightmap and the probes are a weighted sum of layers. */
+
+#define SP_DISK_MAX_LIGHT_GROUPS 256u
+
+typedef struct sp_disk_light_group {
+    uint32_t name;
+    float factor[3]; /* that the pack's other sections already have */
+} sp_disk_light_group;
+SP_DISK_SIZE(sp_disk_light_group, 16);
+
+#define SP_DISK_MEMBER_LIGHT 0u
+#define SP_DISK_MEMBER_MATERIAL 1u
+
+/* A light or an emissive material that can change, at a factor of 1. */
+typedef struct sp_disk_light_member {
+    uint16_t kind; /* SP_DISK_MEMBER_* */
+    uint16_t bake; /* a light's, while it is in place */
+    uint32_t index;
+    uint32_t group; /* or none */
+    uint32_t node;  /* a light's, if that is movable and the light is baked; otherwise none */
+    float color[3]; /* a light's colour, or a material's emission */
+    float intensity;
+} sp_disk_light_member;
+SP_DISK_SIZE(sp_disk_light_member, 32);
+
+/* One of the skies that SKY is the sum of, at a factor of 1. Its side is 1, or that of SKY. */
+typedef struct sp_disk_sky_layer {
+    sp_disk_sky sky;
+    uint32_t group;       /* or none */
+    uint32_t first_texel; /* in SKY_LAYER_TEXELS */
+} sp_disk_sky_layer;
+SP_DISK_SIZE(sp_disk_sky_layer, 80);
+
+#define SP_DISK_MAX_LIGHT_DOORS 32767u
+
+/* A door that stops light, as a rectangle through its closed leaf. In ascending order of node. */
+typedef struct sp_disk_light_door {
+    uint32_t node;
+    float openness; /* 1 */
+    float center[3];
+    float half_axes[2][3]; /* at right angles, from the centre to two edges */
+    float half_thickness;
+} sp_disk_light_door;
+SP_DISK_SIZE(sp_disk_light_door, 48);
+
+#define SP_DISK_MAX_LIGHT_LAYERS 65535u
+#define SP_DISK_LAYER_DOORS 8u
+
+/* Its weight is its group's factor, times 0 if its node has left its place, times a term for each
+ * of `doors` up to the first 0: the openness of door d for 2d + 2, and 1 less that for 2d + 3. */
+typedef struct sp_disk_light_layer {
+    uint32_t group; /* or none, like `node` */
+    uint32_t node;
+    uint32_t first_patch, patch_count;
+    uint32_t first_probe, probe_count; /* in LAYER_PROBES */
+    uint16_t doors[SP_DISK_LAYER_DOORS];
+} sp_disk_light_layer;
+SP_DISK_SIZE(sp_disk_light_layer, 40);
+
+#define SP_DISK_BLOCK_SIDE 8u /* in texels */
+
+#define SP_DISK_PATCH_HDR 0u    /* four rows of HDR texels */
+#define SP_DISK_PATCH_TINTED 1u /* one row of bytes, whose squares are the values */
+
+/* One layer's light in one block of the lightmap. If that has directions, three more rows hold
+ * their x, y and z: in 64ths, and over the luminance of the texel. */
+typedef struct sp_disk_layer_patch {
+    uint32_t block; /* counted along the rows of blocks, page after page */
+    uint32_t first_row;
+    uint16_t layer;
+    uint16_t format; /* SP_DISK_PATCH_* */
+    float scale[3];  /* lux of each colour for a value of 1 */
+} sp_disk_layer_patch;
+SP_DISK_SIZE(sp_disk_layer_patch, 24);
+
+typedef struct sp_disk_patch_row {
+    uint32_t words[16];
+} sp_disk_patch_row;
+SP_DISK_SIZE(sp_disk_patch_row, 64);
+
+/* One layer's light at one of PACKED_PROBES, stored as that is. */
+typedef struct sp_disk_layer_probe {
+    uint32_t probe;
+    uint16_t layer;
+    uint16_t mean[3];
+    int8_t ratios[8][3];
+} sp_disk_layer_probe;
+SP_DISK_SIZE(sp_disk_layer_probe, 36);
+
 /* ---- Levels of detail ----
  * Kinds 80 to 103. Coarse levels and progressive meshes keep their vertices in the LOD_ streams. */
 
@@ -964,7 +1054,7 @@ typedef struct sp_disk_terrain_light {
 SP_DISK_SIZE(sp_disk_terrain_light, 32);
 
 /* ---- Fog and particles ----
- * Kinds 128 to 135. */
+ * Kinds 128 to 130. */
 
 #define SP_DISK_FOG_NONE 0u
 #define SP_DISK_FOG_LINEAR 1u
@@ -1189,6 +1279,17 @@ SP_DISK_SIZE(sp_disk_tile_grid, 32);
     X(PACKED_PROBE_KEYS, 75, uint64_t, LIGHT)                                                      \
     X(PACKED_PROBES, 76, sp_disk_packed_probe, LIGHT)
 
+#define SP_LAYER_SECTIONS(X)                                                                       \
+    X(LIGHT_GROUPS, 131, sp_disk_light_group, GEOMETRY)                                            \
+    X(LIGHT_MEMBERS, 132, sp_disk_light_member, GEOMETRY)                                          \
+    X(SKY_LAYERS, 133, sp_disk_sky_layer, GEOMETRY)                                                \
+    X(SKY_LAYER_TEXELS, 134, uint32_t, GEOMETRY)                                                   \
+    X(LIGHT_DOORS, 135, sp_disk_light_door, LIGHT)                                                 \
+    X(LIGHT_LAYERS, 136, sp_disk_light_layer, LIGHT)                                               \
+    X(LAYER_PATCHES, 137, sp_disk_layer_patch, LIGHT)                                              \
+    X(PATCH_ROWS, 184, sp_disk_patch_row, LIGHT)                                                   \
+    X(LAYER_PROBES, 185, sp_disk_layer_probe, LIGHT)
+
 #define SP_LOD_SECTIONS(X)                                                                         \
     SP_GEOMETRY_SECTIONS(X, LOD_, 80, LOD)                                                         \
     X(LOD_NODES, 88, uint32_t, LOD)                                                                \
@@ -1254,6 +1355,7 @@ SP_DISK_SIZE(sp_disk_tile_grid, 32);
     SP_BVH_SECTIONS(X)                                                                             \
     SP_SPATIAL_SECTIONS(X)                                                                         \
     SP_LIGHT_SECTIONS(X)                                                                           \
+    SP_LAYER_SECTIONS(X)                                                                           \
     SP_LOD_SECTIONS(X)                                                                             \
     SP_VIS_SECTIONS(X)                                                                             \
     SP_REFLECTION_SECTIONS(X)                                                                      \

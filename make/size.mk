@@ -4,6 +4,7 @@
 COLD_CORE := $(addprefix runtime/core/,pack/verify% pack/pack.c pack/map.c \
                  base/rotation.c cull/view.c effects/fog.c collide/character.c \
                  $(addprefix scene/,billboard.c geometry.c materials.c nodes.c triangles.c) \
+                 $(addprefix light/,light_doors.c light_groups.c lighting.c) \
                  lod/lod_budget.c lod/lod_levels.c spatial/objects.c spatial/volumes.c \
                  world/world_shapes.c)
 SMALL     := $(if $(filter -O2 -O3,$(CFLAGS)),-Os)

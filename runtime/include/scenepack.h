@@ -26,6 +26,7 @@
 #include "scenepack/effects.h"
 #include "scenepack/geometry.h"
 #include "scenepack/light.h"
+#include "scenepack/lighting.h"
 #include "scenepack/lod.h"
 #include "scenepack/material.h"
 #include "scenepack/nodes.h"

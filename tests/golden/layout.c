@@ -33,6 +33,7 @@ CONSTANT(SP_MATERIAL_TWO_SIDED, 1);
 CONSTANT(SP_MATERIAL_UNLIT, 2);
 CONSTANT(SP_TEXTURE_SRGB, 1);
 CONSTANT(SP_MAX_MIPS, 15);
+CONSTANT(SP_MAX_LIGHT_GROUPS, 256);
 CONSTANT(SP_NODE_MOVABLE, 1);
 CONSTANT(SP_NODE_MERGED, 2);
 CONSTANT(SP_NODE_DOOR, 4);
@@ -707,6 +708,33 @@ FIELD(sp_particle, size, 12);
 FIELD(sp_particle, color, 16);
 FIELD(sp_particle, angle, 32);
 FIELD(sp_particle, age, 36);
+
+SIZE(sp_light_group, 80);
+FIELD(sp_light_group, name, 0);
+FIELD(sp_light_group, size, 8);
+FIELD(sp_light_group, factor, 16);
+FIELD(sp_light_group, light_count, 28);
+FIELD(sp_light_group, material_count, 32);
+FIELD(sp_light_group, sky_count, 36);
+FIELD(sp_light_group, layer_count, 40);
+FIELD(sp_light_group, texel_count, 44);
+FIELD(sp_light_group, probe_count, 48);
+
+SIZE(sp_lighting_revisions, 96);
+FIELD(sp_lighting_revisions, latest, 0);
+FIELD(sp_lighting_revisions, lightmap, 8);
+FIELD(sp_lighting_revisions, scales, 16);
+FIELD(sp_lighting_revisions, probes, 24);
+FIELD(sp_lighting_revisions, sky, 32);
+FIELD(sp_lighting_revisions, lights, 40);
+FIELD(sp_lighting_revisions, materials, 48);
+
+SIZE(sp_light_rectangle, 32);
+FIELD(sp_light_rectangle, page, 0);
+FIELD(sp_light_rectangle, x, 4);
+FIELD(sp_light_rectangle, y, 8);
+FIELD(sp_light_rectangle, width, 12);
+FIELD(sp_light_rectangle, height, 16);
 
 SIZE(sp_gl_options, 72);
 FIELD(sp_gl_options, size, 0);

@@ -1,6 +1,7 @@
 /* The baker's parts against closed forms, and the runtime's light calls on a damaged pack. */
 #include "tests/support/scene.h"
 
+#include "runtime/core/light/layers.h"
 #include "runtime/core/light/probe_set.h"
 #include "tools/scenec/light/encode.h"
 #include "tools/scenec/light/lamp_tree.h"
@@ -169,7 +170,8 @@ static void a_packed_probe_keeps_each_term_to_a_hundredth_of_its_mean(void **sta
         sp_vec3 color = sp_v3_scale(sp_v3(1, 0.3f, 0.001f), ldexpf(1.37f, exponent));
         sp_harmonics_receive(&light, exponent % 2 ? sp_v3(1, 0, 0) : test_random_direction(&random),
                              color);
-        sp_disk_packed_probe probe = sp_probe_encode(&light);
+        sp_disk_packed_probe probe;
+        sp_probe_store(&light, &probe);
         for (int k = 0; k < 3; k++) {
             float mean = sp_probe_mean_load(probe.mean[k]);
             assert_float_equal(mean / light.terms[0][k], 1, 0.002f);

@@ -35,7 +35,8 @@ sp_status sp_pack_verify(const sp_pack *pack, sp_fault *fault)
                  sp_verify_collide(pack, &found) && sp_verify_spatial(pack, &found) &&
                  sp_verify_terrain(pack, &found) && sp_verify_light(pack, &found) &&
                  sp_verify_lod(pack, &found) && sp_verify_vis(pack, &found) &&
-                 sp_verify_effects(pack, &found) && sp_verify_reflection(pack, &found);
+                 sp_verify_effects(pack, &found) && sp_verify_reflection(pack, &found) &&
+                 sp_verify_layers(pack, &found);
     if (fault)
         *fault = found;
     return sound ? SP_OK : SP_ERR_CORRUPT;

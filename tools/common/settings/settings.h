@@ -219,7 +219,7 @@ typedef enum sp_rule_property {
     SP_RULE_PROPERTY_COUNT
 } sp_rule_property;
 
-typedef enum sp_lighting { SP_LIGHTING_LIGHTMAP, SP_LIGHTING_PROBES } sp_lighting;
+typedef enum sp_lit_by { SP_LIGHTING_LIGHTMAP, SP_LIGHTING_PROBES } sp_lit_by;
 
 typedef enum sp_alpha_override {
     SP_ALPHA_MODE_AUTO,

@@ -66,26 +66,6 @@ sp_disk_harmonics sp_harmonics_encode(const sp_harmonics *light)
     return stored;
 }
 
-/* No term of light from any directions is above twice the first, so bytes can hold their ratios. */
-sp_disk_packed_probe sp_probe_encode(const sp_harmonics *light)
-{
-    sp_disk_packed_probe probe = {0};
-    sp_vec3 means = storable(sp_v3_load(light->terms[0]));
-    for (int k = 0; k < 3; k++) {
-        union {
-            float value;
-            uint32_t bits;
-        } mean = {sp_v3_axis(means, k)};
-        if (!isnormal(mean.value))
-            continue;
-        probe.mean[k] = (uint16_t)((mean.bits + (1u << 14)) >> 15);
-        for (int i = 1; i < SP_HARMONIC_TERMS; i++)
-            probe.ratios[i - 1][k] = (int8_t)roundf(sp_clamp(
-                light->terms[i][k] / mean.value * SP_DISK_PROBE_RATIO_STEPS, -INT8_MAX, INT8_MAX));
-    }
-    return probe;
-}
-
 sp_vec3 sp_cube_direction(sp_cube_point point)
 {
     float sign = point.face % 2 ? -1 : 1;

@@ -12,9 +12,6 @@ void sp_harmonics_receive(sp_harmonics *sum, sp_vec3 direction, sp_vec3 irradian
 
 sp_disk_harmonics sp_harmonics_encode(const sp_harmonics *light);
 
-/* Leaves the offset zero. */
-sp_disk_packed_probe sp_probe_encode(const sp_harmonics *light);
-
 /* The direction of a place on a cube map, not of unit length: sp_cube_locate's inverse. */
 sp_vec3 sp_cube_direction(sp_cube_point point);
 

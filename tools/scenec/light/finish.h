@@ -15,6 +15,9 @@ void sp_stop_leaks(sp_build *build, const sp_texel_samples *samples, const bool 
 void sp_stitch(sp_build *build, const sp_texel_samples *samples, const bool *fixed,
                sp_estimate *light);
 
+/* The geometric mean luminance of the colours that are lit, leaving out stray light in the dark. */
+float sp_typical_luminance(const sp_vec3 *colors, size_t count);
+
 /* One page, in its stored form. */
 typedef struct sp_page {
     uint32_t *texels;

@@ -52,15 +52,13 @@ static void dilate(canvas *c)
     }
 }
 
-/* The geometric mean luminance of the samples that are lit, leaving out stray light in the dark. A
- * float's bits are its logarithm to within 0.09, and unlike logf's the same on every machine. */
-static float typical_luminance(const canvas *c)
+/* A float's bits are its logarithm to within 0.09, and unlike logf's the same on every machine. */
+float sp_typical_luminance(const sp_vec3 *colors, size_t count)
 {
     const double darkest_share = 1e-3; /* of the mean */
-    size_t count = (size_t)c->width * c->height;
     double total = 0;
     for (size_t i = 0; i < count; i++)
-        total += sp_luminance(c->colors[i]);
+        total += sp_luminance(colors[i]);
     uint64_t sum = 0;
     uint64_t lit_count = 0;
     union {
@@ -68,7 +66,7 @@ static float typical_luminance(const canvas *c)
         uint32_t bits;
     } luminance;
     for (size_t i = 0; i < count; i++) {
-        luminance.value = sp_luminance(c->colors[i]);
+        luminance.value = sp_luminance(colors[i]);
         if (luminance.value > darkest_share * total / (double)count) {
             sum += luminance.bits;
             lit_count++;
@@ -101,7 +99,7 @@ sp_disk_light_page sp_page_write(sp_arena *scratch, const sp_texel_samples *samp
             c.directions[i] = light[sample].direction;
         }
     }
-    sp_disk_light_page record = {.typical = typical_luminance(&c)};
+    sp_disk_light_page record = {.typical = sp_typical_luminance(c.colors, count)};
     dilate(&c);
     record.scale = sp_hdr_encode(c.colors, count, page.texels);
     for (size_t i = 0; page.directions && i < count; i++)

@@ -6,6 +6,7 @@
  * bias. */
 #include "tools/scenec/light/probes.h"
 
+#include "runtime/core/light/layers.h"
 #include "runtime/core/light/probe_set.h"
 #include "tools/scenec/light/encode.h"
 
@@ -170,7 +171,8 @@ static sp_disk_packed_probe trace_probe(prober *p, const sp_disk_probe_lattice *
     float spread = add_paths(p, most / TRIAL_DIVISOR, &trial);
     float share = sp_min(spread / (sp_luminance(sp_v3_load(trial.terms[0])) + FLT_MIN), 1);
     add_paths(p, sp_max_u32((uint32_t)(share * (float)most), most / MIN_DIVISOR), &p->light);
-    sp_disk_packed_probe probe = sp_probe_encode(&p->light);
+    sp_disk_packed_probe probe;
+    sp_probe_store(&p->light, &probe);
     memcpy(probe.offset, offset, sizeof offset);
     return probe;
 }

@@ -46,7 +46,7 @@ static bool wants_daylight(sp_build *build, const sp_light_settings *settings,
 {
     if (settings->daylight != SP_SWITCH_AUTO)
         return settings->daylight == SP_SWITCH_ON;
-    if (settings->sky.given || has_lamps(source))
+    if (settings->sky.given || settings->skies.count > 0 || has_lamps(source))
         return false;
     static const char *const decisions[] = {
         [SP_EMISSION_NONE] =
@@ -62,6 +62,18 @@ static bool wants_daylight(sp_build *build, const sp_light_settings *settings,
     return role != SP_EMISSION_LIGHTS;
 }
 
+/* Half way up the sky and off every axis, so that each side of a box has its own shade. */
+static sp_source_light default_sun(const char *group)
+{
+    return normalized((sp_source_light){.name = "Default sun",
+                                        .record = {.type = SP_DISK_LIGHT_SUN,
+                                                   .direction = {-0.5f, -0.8f, -0.33f},
+                                                   .color = {1, 0.94f, 0.84f},
+                                                   .intensity = 60000,
+                                                   .radius = 0.5f},
+                                        .group = group});
+}
+
 sp_result sp_light_gather(sp_build *build, const sp_light_settings *settings, sp_source *source,
                           sp_model *model)
 {
@@ -69,20 +81,18 @@ sp_result sp_light_gather(sp_build *build, const sp_light_settings *settings, sp
         *SP_PUSH(&build->arena, source->lights) = normalized(settings->lights.items[i]);
     if (settings->enabled)
         sp_open_sky_dome(build, source);
-    if (!wants_daylight(build, settings, source))
-        return sp_sky_load(build, &settings->sky, model);
 
-    /* Half way up the sky and off every axis, so that each side of a box has its own shade. */
-    sp_source_light sun = {.name = "Default sun",
-                           .record = {.type = SP_DISK_LIGHT_SUN,
-                                      .direction = {-0.5f, -0.8f, -0.33f},
-                                      .color = {1, 0.94f, 0.84f},
-                                      .intensity = 60000,
-                                      .radius = 0.5f}};
-    *SP_PUSH(&build->arena, source->lights) = normalized(sun);
-    if (settings->sky.given)
-        return sp_sky_load(build, &settings->sky, model);
-    /* Without a bake the pack may be small, and a fine sky would outweigh it. */
-    sp_sky_default(build, settings->enabled ? 32 : 8, model);
-    return SP_DONE;
+    size_t count = settings->skies.count + 1;
+    sp_sky_source *skies = SP_NEW(&build->arena, sp_sky_source, count);
+    for (size_t i = 0; i < count; i++) {
+        skies[i].settings = i == 0 ? &settings->sky : &settings->skies.items[i - 1];
+        skies[i].group = sp_source_find_light_group(source, skies[i].settings->group);
+    }
+    if (wants_daylight(build, settings, source)) {
+        *SP_PUSH(&build->arena, source->lights) = default_sun(settings->sky.group);
+        /* Without a bake the pack may be small, and a fine sky would outweigh it. */
+        if (!settings->sky.given)
+            skies[0].clear_side = settings->enabled ? 32 : 8;
+    }
+    return sp_skies_load(build, skies, count, model);
 }

@@ -4,52 +4,23 @@
 
 #include "tools/common/base/jobs.h"
 #include "tools/common/model/image.h"
+#include "tools/scenec/light/compose.h"
 #include "tools/scenec/light/encode.h"
 
 #define MAX_SIDE 1024u
 #define MIN_SIDE 32u
 
-static void put_sky(sp_build *build, sp_model *model, const sp_vec3 *radiance, uint32_t side)
-{
-    uint32_t count = 6 * side * side;
-    sp_harmonics light = {0};
-    /* Summed a row at a time, so that rounding does not swallow the last of millions of texels. */
-    for (uint32_t row = 0; row < count; row += side) {
-        sp_harmonics part = {0};
-        for (uint32_t i = row; i < row + side; i++)
-            sp_harmonics_receive(&part, sp_v3_normalize(sp_cube_direction(sp_cube_texel(side, i))),
-                                 sp_v3_scale(radiance[i], sp_cube_solid_angle(side, i)));
-        for (int i = 0; i < 3 * SP_HARMONIC_TERMS; i++)
-            light.terms[i / 3][i % 3] += part.terms[i / 3][i % 3];
-    }
-    if (sp_v3_largest(sp_v3_load(light.terms[0])) <= 0)
-        return;
-    uint32_t *texels = SP_NEW(&build->arena, uint32_t, count);
-    sp_disk_sky *sky = SP_NEW(&build->arena, sp_disk_sky, 1);
-    sky->side = side;
-    sky->scale = sp_hdr_encode(radiance, count, texels);
-    sky->light = sp_harmonics_encode(&light);
-    SP_PUT(build, model, SKY, sky, 1);
-    SP_PUT(build, model, SKY_TEXELS, texels, count);
-}
+/* Where skies can change, a game sums their texels each time that they do. */
+#define MAX_LAYER_SIDE 512u
 
-void sp_sky_default(sp_build *build, uint32_t side, sp_model *model)
+/* A clear day, in nits. */
+static sp_vec3 clear_sky(float height)
 {
-    /* A clear day, in nits. */
     const sp_vec3 zenith = {2400, 3800, 7200};
     const sp_vec3 horizon = {7200, 7900, 8800};
     const sp_vec3 ground = {3000, 2800, 2500};
-
-    sp_arena_mark mark = sp_arena_save(&build->scratch);
-    uint32_t count = 6 * side * side;
-    sp_vec3 *radiance = SP_NEW(&build->scratch, sp_vec3, count);
-    for (uint32_t i = 0; i < count; i++) {
-        float height = sp_v3_normalize(sp_cube_direction(sp_cube_texel(side, i))).y;
-        float haze = 1 - sp_min(height > 0 ? height : -4 * height, 1);
-        radiance[i] = sp_v3_lerp(height > 0 ? zenith : ground, horizon, haze * haze * haze);
-    }
-    put_sky(build, model, radiance, side);
-    sp_arena_rewind(&build->scratch, mark);
+    float haze = 1 - sp_min(height > 0 ? height : -4 * height, 1);
+    return sp_v3_lerp(height > 0 ? zenith : ground, horizon, haze * haze * haze);
 }
 
 /* ---- Images ---- */
@@ -85,12 +56,14 @@ static sp_vec3 look_up_panorama(const sp_linear_image *image, sp_vec3 direction)
     return look_up(image, (float)(round / (2 * SP_PI) + 0.5), (float)(down / SP_PI));
 }
 
+/* One sky of the scene file's, on its way into a cube map. */
 typedef struct resampler {
+    const sp_sky_source *source;
     sp_linear_image images[6];
     bool panorama;
+    uint32_t detail; /* the images' pixels across a quarter turn */
     uint32_t side;
     uint32_t taps; /* along each side of a texel */
-    float intensity;
     sp_vec3 *radiance;
 } resampler;
 
@@ -112,43 +85,142 @@ static void resample_row(void *context, size_t row, sp_worker *worker)
                                                : look_up(&r->images[tap.face], tap.s, tap.t));
             }
         }
-        r->radiance[texel] = sp_v3_scale(sum, r->intensity / (float)(r->taps * r->taps));
+        r->radiance[texel] =
+            sp_v3_add_scaled(r->radiance[texel], sum,
+                             (float)r->source->settings->intensity / (float)(r->taps * r->taps));
     }
 }
 
-static sp_result load_images(sp_build *build, const sp_sky_settings *settings, sp_model *model)
+/* Reads its images, and finds the side that it deserves. */
+static sp_result open_sky(sp_build *build, const sp_sky_source *source, resampler *r)
 {
-    resampler r = {.panorama = settings->images.count == 1,
-                   .intensity = (float)settings->intensity};
-    if (!r.panorama && settings->images.count != 6)
+    *r = (resampler){.source = source, .side = sp_max_u32(source->clear_side, 1)};
+    size_t count = source->clear_side > 0 ? 0 : source->settings->images.count;
+    r->panorama = count == 1;
+    if (count > 1 && count != 6)
         return sp_fail(build, SP_BAD_USAGE, "bad-sky",
-                       "light.sky names %zu images; give one panorama or six faces",
-                       settings->images.count);
-    uint32_t detail = 1; /* the source's pixels across a quarter turn */
-    for (size_t i = 0; i < settings->images.count; i++) {
-        SP_TRY(load_picture(build, settings->images.items[i], &r.images[i]));
-        uint32_t across = r.panorama ? sp_max_u32(r.images[i].width / 4, r.images[i].height / 2)
-                                     : sp_max_u32(r.images[i].width, r.images[i].height);
-        detail = sp_max_u32(detail, across);
+                       "light.sky names %zu images; give one panorama or six faces", count);
+    for (size_t i = 0; i < count; i++) {
+        sp_linear_image *image = &r->images[i];
+        SP_TRY(load_picture(build, source->settings->images.items[i], image));
+        uint32_t across = r->panorama ? sp_max_u32(image->width / 4, image->height / 2)
+                                      : sp_max_u32(image->width, image->height);
+        r->detail = sp_max_u32(r->detail, sp_max_u32(across, 1));
+        r->side = sp_min_u32(sp_max_u32(r->detail, MIN_SIDE), MAX_SIDE);
     }
-    r.side = sp_min_u32(sp_max_u32(detail, MIN_SIDE), MAX_SIDE);
-    r.taps = (detail + r.side - 1) / r.side + r.panorama;
-    r.radiance = SP_NEW(&build->scratch, sp_vec3, 6 * (size_t)r.side * r.side);
-    sp_jobs_run(build, NULL, 6 * (size_t)r.side, resample_row, &r, NULL);
-    put_sky(build, model, r.radiance, r.side);
     return SP_DONE;
 }
 
-sp_result sp_sky_load(sp_build *build, const sp_sky_settings *settings, sp_model *model)
+static void add_sky(sp_build *build, resampler *r, uint32_t side, sp_vec3 *radiance)
 {
-    if (settings->images.count == 0) {
-        const double *rgb = settings->radiance;
-        sp_vec3 color = sp_v3((float)rgb[0], (float)rgb[1], (float)rgb[2]);
-        put_sky(build, model, (sp_vec3[]){color, color, color, color, color, color}, 1);
-        return SP_DONE;
+    if (r->detail > 0) {
+        r->side = side;
+        r->taps = (r->detail + side - 1) / side + r->panorama;
+        r->radiance = radiance;
+        sp_jobs_run(build, NULL, 6 * (size_t)side, resample_row, r, NULL);
+        return;
     }
+    const double *rgb = r->source->settings->radiance;
+    for (uint32_t i = 0; i < 6 * side * side; i++) {
+        sp_vec3 color =
+            r->source->clear_side > 0
+                ? clear_sky(sp_v3_normalize(sp_cube_direction(sp_cube_texel(side, i))).y)
+                : sp_v3((float)rgb[0], (float)rgb[1], (float)rgb[2]);
+        radiance[i] = sp_v3_add(radiance[i], color);
+    }
+}
+
+/* ---- Storing ---- */
+
+static sp_harmonics light_of(const sp_vec3 *radiance, uint32_t side)
+{
+    sp_harmonics light = {0};
+    /* Summed a row at a time, so that rounding does not swallow the last of millions of texels. */
+    for (uint32_t row = 0; row < 6 * side * side; row += side) {
+        sp_harmonics part = {0};
+        for (uint32_t i = row; i < row + side; i++)
+            sp_harmonics_receive(&part, sp_v3_normalize(sp_cube_direction(sp_cube_texel(side, i))),
+                                 sp_v3_scale(radiance[i], sp_cube_solid_angle(side, i)));
+        for (int i = 0; i < 3 * SP_HARMONIC_TERMS; i++)
+            light.terms[i / 3][i % 3] += part.terms[i / 3][i % 3];
+    }
+    return light;
+}
+
+typedef struct sky_stack {
+    resampler *skies;
+    size_t count;
+    uint32_t side; /* of every layer that is not a plain colour */
+    SP_LIST(sp_disk_sky_layer) layers;
+    SP_LIST(uint32_t) texels;
+} sky_stack;
+
+/* Sums the skies of one group, unless that is black. */
+static void add_layer(sp_build *build, sky_stack *stack, uint32_t group)
+{
+    uint32_t side = 1;
+    for (size_t i = 0; i < stack->count; i++)
+        side =
+            stack->skies[i].source->group == group && stack->skies[i].side > 1 ? stack->side : side;
+    uint32_t count = 6 * side * side;
     sp_arena_mark mark = sp_arena_save(&build->scratch);
-    sp_result result = load_images(build, settings, model);
+    sp_vec3 *radiance = SP_NEW(&build->scratch, sp_vec3, count);
+    for (size_t i = 0; i < stack->count; i++) {
+        if (stack->skies[i].source->group == group)
+            add_sky(build, &stack->skies[i], side, radiance);
+    }
+    sp_harmonics light = light_of(radiance, side);
+    if (sp_v3_largest(sp_v3_load(light.terms[0])) > 0) {
+        sp_disk_sky_layer *layer = SP_PUSH(&build->arena, stack->layers);
+        *layer = (sp_disk_sky_layer){.sky = {.side = side, .light = sp_harmonics_encode(&light)},
+                                     .group = group,
+                                     .first_texel = (uint32_t)stack->texels.count};
+        layer->sky.scale =
+            sp_hdr_encode(radiance, count, SP_EXTEND(&build->arena, stack->texels, count));
+    }
+    sp_arena_rewind(&build->scratch, mark);
+}
+
+static void put_skies(sp_build *build, const sky_stack *stack, sp_model *model)
+{
+    if (stack->layers.count == 0)
+        return;
+    const sp_disk_sky_layer *largest = stack->layers.items;
+    for (size_t i = 1; i < stack->layers.count; i++)
+        largest = stack->layers.items[i].sky.side > 1 ? &stack->layers.items[i] : largest;
+    SP_PUT(build, model, SKY, &largest->sky, 1);
+    SP_PUT(build, model, SKY_TEXELS, stack->texels.items + largest->first_texel,
+           6 * (size_t)largest->sky.side * largest->sky.side);
+    if (stack->layers.count == 1 && largest->group == SP_NONE)
+        return;
+    SP_PUT(build, model, SKY_LAYERS, stack->layers.items, stack->layers.count);
+    SP_PUT(build, model, SKY_LAYER_TEXELS, stack->texels.items, stack->texels.count);
+    /* The groups are stored later, and until then the runtime takes their factors for 1. */
+    sp_compose_model_sky(build, model);
+}
+
+static sp_result load_skies(sp_build *build, const sp_sky_source *sources, size_t count,
+                            sp_model *model)
+{
+    sky_stack stack = {.skies = SP_NEW(&build->scratch, resampler, count), .count = count};
+    uint32_t most = MAX_SIDE;
+    for (size_t i = 0; i < count; i++) {
+        SP_TRY(open_sky(build, &sources[i], &stack.skies[i]));
+        stack.side = sp_max_u32(stack.side, stack.skies[i].side);
+        most = sources[i].group != SP_NONE ? MAX_LAYER_SIDE : most;
+    }
+    stack.side = sp_min_u32(stack.side, most);
+    for (uint32_t group = 0; group <= SP_DISK_MAX_LIGHT_GROUPS; group++)
+        add_layer(build, &stack, group - 1);
+    put_skies(build, &stack, model);
+    return SP_DONE;
+}
+
+sp_result sp_skies_load(sp_build *build, const sp_sky_source *sources, size_t count,
+                        sp_model *model)
+{
+    sp_arena_mark mark = sp_arena_save(&build->scratch);
+    sp_result result = load_skies(build, sources, count, model);
     sp_arena_rewind(&build->scratch, mark);
     return result;
 }

@@ -5,8 +5,14 @@
 #include "tools/common/model/model.h"
 #include "tools/common/settings/settings.h"
 
-/* Each adds SKY and SKY_TEXELS, unless the sky is black. */
-sp_result sp_sky_load(sp_build *build, const sp_sky_settings *settings, sp_model *model);
-void sp_sky_default(sp_build *build, uint32_t side, sp_model *model);
+typedef struct sp_sky_source {
+    const sp_sky_settings *settings;
+    uint32_t clear_side; /* if not 0, it is the default clear sky, at least this fine */
+    uint32_t group;      /* or SP_NONE */
+} sp_sky_source;
+
+/* Adds their sum as SKY, unless it is black; and if any has a group, SKY_LAYERS. */
+sp_result sp_skies_load(sp_build *build, const sp_sky_source *sources, size_t count,
+                        sp_model *model);
 
 #endif

@@ -1,5 +1,7 @@
-/* The pass that collects the lamps and the sky, and the stage that bakes their light. */
+/* The pass that collects the lamps and the sky, the stage that bakes their light, and the pass that
+ * gives the light groups their factors. That comes last, so that a new factor redoes no stage. */
 #include "tools/common/stage/stage.h"
+#include "tools/scenec/light/compose.h"
 #include "tools/scenec/light/light.h"
 
 static sp_result gather(const sp_stage_call *call)
@@ -13,6 +15,18 @@ static sp_result bake(const sp_stage_call *call)
                           call->store, call->model);
 }
 
+static sp_result apply_factors(const sp_stage_call *call)
+{
+    if (sp_model_find(call->model, SP_SECTION_LIGHT_GROUPS) ||
+        sp_model_find(call->model, SP_SECTION_LIGHT_MEMBERS))
+        sp_compose_model(call->build, call->model, call->source->light_groups.items);
+    return SP_DONE;
+}
+
+/* The lamps and skies come as sections, and the groups' factors play no part. */
+static const char *const baked_keys[] = {"samples",       "bounces",      "denoise", "directional",
+                                         "probe_spacing", "probe_budget", NULL};
+
 const sp_stage sp_stage_lamps = {.name = "lamps", .run = gather, .writes = SP_DISK_STAGE_GEOMETRY};
 
 const sp_stage sp_stage_light = {
@@ -21,6 +35,13 @@ const sp_stage sp_stage_light = {
     .reads = sp_light_reads,
     .writes = SP_DISK_STAGE_LIGHT,
     .settings = "light",
+    .setting_keys = baked_keys,
     .reads_images = true,
     .is_sharded = true,
+};
+
+const sp_stage sp_stage_light_groups = {
+    .name = "light groups",
+    .run = apply_factors,
+    .writes = SP_DISK_STAGE_GEOMETRY | SP_DISK_STAGE_LIGHT,
 };

@@ -125,12 +125,58 @@ static void place_frame(const sp_matrix *world, float forward[3], float side[3])
     sp_v3_store(side, parallel ? sp_v3_perpendicular(ahead) : sp_v3_normalize(across));
 }
 
+/* Each baked lamp that can leave its place has layers of its own, so there is a limit to them. */
+#define MAX_MOVABLE_BAKED_LAMPS 256u
+
+typedef SP_LIST(sp_disk_light_member) member_list;
+
+static void add_light_member(sp_arena *arena, const sp_disk_light *light, uint32_t index,
+                             uint32_t group, bool can_leave, member_list *members)
+{
+    if (group == SP_NONE && !can_leave)
+        return;
+    sp_disk_light_member *member = SP_PUSH(arena, *members);
+    *member = (sp_disk_light_member){.kind = SP_DISK_MEMBER_LIGHT,
+                                     .bake = light->bake,
+                                     .index = index,
+                                     .group = group,
+                                     .node = can_leave ? light->node : SP_NONE,
+                                     .intensity = light->intensity};
+    memcpy(member->color, light->color, sizeof member->color);
+}
+
+/* Every factor stays 1 until the last pass. `members` already has the lights. */
+static void store_light_groups(sp_build *build, const sp_source *source, member_list *members,
+                               sp_interned *strings, sp_model *model)
+{
+    for (uint32_t i = 0; i < source->materials.count; i++) {
+        const sp_source_material *material = &source->materials.items[i];
+        sp_disk_light_member member = {
+            .kind = SP_DISK_MEMBER_MATERIAL,
+            .index = i,
+            .group = sp_source_find_light_group(source, material->light_group),
+            .node = SP_NONE};
+        memcpy(member.color, material->record.emission, sizeof member.color);
+        if (member.group != SP_NONE)
+            *SP_PUSH(&build->arena, *members) = member;
+    }
+    size_t count = source->light_groups.count;
+    sp_disk_light_group *groups = SP_NEW(&build->arena, sp_disk_light_group, count);
+    for (size_t i = 0; i < count; i++)
+        groups[i] = (sp_disk_light_group){
+            sp_intern_text(strings, source->light_groups.items[i].name), {1, 1, 1}};
+    SP_PUT(build, model, LIGHT_GROUPS, groups, count);
+    SP_PUT(build, model, LIGHT_MEMBERS, members->items, members->count);
+}
+
 static void store_lights(sp_build *build, const sp_source *source, const sp_graph *graph,
                          sp_disk_node *records, sp_interned *strings, sp_model *model)
 {
     SP_LIST(sp_disk_light) lights = {0};
     float *ranges = SP_NEW(&build->arena, float, source->lights.count);
     bool any_range = false;
+    member_list members = {0};
+    uint32_t movable_count = 0;
     for (size_t i = 0; i < source->lights.count; i++) {
         sp_disk_light light = source->lights.items[i].record;
         sp_matrix world;
@@ -139,14 +185,27 @@ static void store_lights(sp_build *build, const sp_source *source, const sp_grap
         light.name = sp_intern_text(strings, source->lights.items[i].name);
         place_point(&world, source->lights.items[i].position, light.position);
         place_frame(&world, light.direction, light.right);
-        if (light.node != SP_NONE && graph->nodes[light.node].movable)
+        bool can_leave = light.node != SP_NONE && graph->nodes[light.node].movable &&
+                         light.bake != SP_DISK_BAKE_NONE;
+        if (can_leave && ++movable_count > MAX_MOVABLE_BAKED_LAMPS) {
             light.bake = SP_DISK_BAKE_NONE;
+            can_leave = false;
+        }
+        add_light_member(&build->arena, &light, (uint32_t)lights.count,
+                         sp_source_find_light_group(source, source->lights.items[i].group),
+                         can_leave, &members);
         ranges[lights.count] = source->lights.items[i].range;
         any_range |= ranges[lights.count] > 0;
         *SP_PUSH(&build->arena, lights) = light;
     }
     SP_PUT(build, model, LIGHTS, lights.items, lights.count);
     SP_PUT(build, model, LIGHT_RANGES, ranges, any_range ? lights.count : 0);
+    store_light_groups(build, source, &members, strings, model);
+    if (movable_count > MAX_MOVABLE_BAKED_LAMPS)
+        sp_warn(build, "too-many-movable-lamps",
+                "%u lamps are on movable nodes, and only the first %u are baked; give those that "
+                "do move the rule \"bake\": \"none\", or take the rest off their movable nodes",
+                movable_count, MAX_MOVABLE_BAKED_LAMPS);
 }
 
 static void store_cameras(sp_build *build, const sp_source *source, const sp_graph *graph,

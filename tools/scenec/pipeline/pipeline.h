@@ -24,7 +24,8 @@
     X(trees)           \
     X(light)           \
     X(lod)             \
-    X(vis)
+    X(vis)             \
+    X(light_groups)
 /* clang-format on */
 
 #define SP_DECLARE_STAGE(name) extern const sp_stage sp_stage_##name;
