@@ -2,7 +2,7 @@
 # for size; the loops that queries spend their time in are not.
 
 COLD_CORE := $(addprefix runtime/core/,pack/verify% pack/pack.c pack/map.c \
-                 base/rotation.c cull/view.c effects/fog.c collide/character.c \
+                 base/rotation.c light/light_grid.c cull/view.c effects/fog.c collide/character.c \
                  $(addprefix scene/,billboard.c geometry.c materials.c nodes.c triangles.c) \
                  $(addprefix light/,light_doors.c light_groups.c lighting.c) \
                  lod/lod_budget.c lod/lod_levels.c spatial/objects.c spatial/volumes.c \

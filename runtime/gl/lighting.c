@@ -132,17 +132,35 @@ void sp_gl_lighting_free(sp_gl_scene *scene)
     free(lighting->added_lamps);
     free(lighting->lamp_factors);
     free(lighting->meshes);
+    for (uint32_t i = 0; lighting->probe_lights && i < scene->info.instance_count; i++)
+        sp_gl_probe_light_free(&lighting->probe_lights[i]);
     free(lighting->probe_lights);
 }
 
 /* ---- Probes ---- */
 
-const sp_harmonics *sp_gl_probe_light_of(sp_gl_scene *scene, const sp_draw_instance *drawn,
-                                         const sp_light_region *region, sp_gl_features *features)
+/* Scenery that stands still takes one point, or a forest would take thousands; and so does a
+ * billboard, which turns with every step of the eye. */
+static uint32_t max_light_points(const sp_pack *pack, const sp_instance *instance)
+{
+    sp_node node;
+    for (uint32_t i = instance->node; sp_node_get(pack, i, &node) == SP_OK; i = node.parent) {
+        if (node.flags & (SP_NODE_BILLBOARD | SP_NODE_BILLBOARD_AXIS))
+            return 1;
+        if (node.parent >= i)
+            break;
+    }
+    return instance->flags & SP_INSTANCE_MOVABLE ? SP_LIGHT_GRID_POINTS : 1;
+}
+
+const sp_gl_probe_light *sp_gl_probe_light_of(sp_gl_scene *scene, const sp_draw_instance *drawn,
+                                              const sp_light_region *region,
+                                              sp_gl_features *features)
 {
     if (drawn->instance == SP_TERRAIN && region->page == SP_NONE) {
         *features |= SP_GL_HAS(HARMONICS);
-        return &scene->sky.source.light;
+        scene->lighting.open_sky.light = scene->sky.source.light;
+        return &scene->lighting.open_sky;
     }
     sp_instance instance;
     sp_mesh mesh;
@@ -155,10 +173,9 @@ const sp_harmonics *sp_gl_probe_light_of(sp_gl_scene *scene, const sp_draw_insta
         *features |= SP_GL_HAS(VERTEX_PROBES);
 
     sp_gl_probe_light *kept = &scene->lighting.probe_lights[drawn->instance];
-    sp_vec3 point = sp_transform_point(&drawn->transform, sp_box_center(mesh.bounds));
-    if (!kept->known || !sp_v3_equal(kept->point, point)) {
-        kept->known = sp_light_at_point(scene->pack, point, drawn->instance, &kept->light) == SP_OK;
-        kept->point = point;
-    }
-    return &kept->light;
+    sp_gl_probe_light_update(scene->renderer, scene->pack, mesh.bounds, &drawn->transform,
+                             drawn->instance, max_light_points(scene->pack, &instance), kept);
+    if (kept->grid_count > 0)
+        *features |= SP_GL_HAS(LIGHT_GRID);
+    return kept;
 }

@@ -15,7 +15,8 @@ typedef struct record {
     float region_page; /* negative if the instance has no region */
     float fade;
     float harmonics; /* their first texel */
-    float padding[2];
+    float grid;      /* its first texel, or 0 */
+    float padding;
 } record;
 _Static_assert(sizeof(record) == SP_GL_RECORD_TEXELS * sizeof(sp_gl_texel), "whole texels");
 
@@ -109,9 +110,10 @@ static void sort_instances(sp_draw_list *list, sp_vec3 eye)
     }
 }
 
-/* Writes record `index`, and any probe light from `*texel_count` on. */
+/* Writes record `index`, and any probe light from `*texel_count` on. A grid adds to `*max_texels`,
+ * the room that the frame needs. */
 static void write_record(sp_gl_scene *scene, const sp_draw_instance *drawn, uint32_t index,
-                         uint32_t *texel_count)
+                         uint32_t *texel_count, uint64_t *max_texels)
 {
     sp_gl_prepared *prepared = &scene->prepared;
     sp_light_region region;
@@ -128,12 +130,21 @@ static void write_record(sp_gl_scene *scene, const sp_draw_instance *drawn, uint
     if (region.page != SP_NONE)
         features |= SP_GL_HAS(LIGHTMAP) | SP_GL_HAS(VERTEX_LIGHTMAP);
 
-    const sp_harmonics *light = sp_gl_probe_light_of(scene, drawn, &region, &features);
+    const sp_gl_probe_light *light = sp_gl_probe_light_of(scene, drawn, &region, &features);
     if (light) {
         made.harmonics = (float)*texel_count;
-        memcpy(&prepared->texels[*texel_count], light,
+        memcpy(&prepared->texels[*texel_count], &light->light,
                SP_GL_HARMONICS_TEXELS * sizeof(sp_gl_texel));
         *texel_count += SP_GL_HARMONICS_TEXELS;
+    }
+    if (light && light->grid_count > 0 &&
+        SP_GL_RESERVE(scene->renderer, prepared->texels, prepared->texel_capacity,
+                      *max_texels + light->grid_count)) {
+        made.grid = (float)*texel_count;
+        memcpy(&prepared->texels[*texel_count], light->grid,
+               light->grid_count * sizeof(sp_gl_texel));
+        *texel_count += light->grid_count;
+        *max_texels += light->grid_count;
     }
     memcpy(&prepared->texels[index * SP_GL_RECORD_TEXELS], &made, sizeof made);
     prepared->features[index] = features;
@@ -156,10 +167,10 @@ static sp_status upload_instances(sp_gl_scene *scene, sp_vec3 eye)
     sort_instances(&prepared->list, eye);
     uint32_t texel_count = count * SP_GL_RECORD_TEXELS;
     for (uint32_t i = 0; i < listed; i++)
-        write_record(scene, &prepared->list.instances[i], i, &texel_count);
+        write_record(scene, &prepared->list.instances[i], i, &texel_count, &max_texels);
     if (count > listed) {
         sp_draw_instance terrain = sp_gl_terrain_instance(&scene->terrain);
-        write_record(scene, &terrain, listed, &texel_count);
+        write_record(scene, &terrain, listed, &texel_count, &max_texels);
         sp_gl_terrain_write_patches(&scene->terrain, listed, prepared->texels, &texel_count);
     }
 

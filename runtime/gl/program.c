@@ -6,6 +6,9 @@
 static const char common_source[] = {
 #include "shaders/common.glsl.inc"
 };
+static const char light_grid_source[] = {
+#include "shaders/light_grid.glsl.inc"
+};
 static const char vertex_source[] = {
 #include "shaders/vertex.glsl.inc"
 };
@@ -68,12 +71,14 @@ static GLuint compile(sp_gl_renderer *renderer, const sp_gl_program *program)
     const char *const vertex[] = {"#version 330 core\n#define VARYING out\n",
                                   features,
                                   common_source,
+                                  light_grid_source,
                                   vertex_source,
                                   program->vertex,
                                   NULL};
     const char *const fragment[] = {"#version 330 core\n#define VARYING in\n",
                                     features,
                                     common_source,
+                                    light_grid_source,
                                     fragment_source,
                                     brdf_source,
                                     program->fragment,

@@ -41,6 +41,7 @@
     X(DIRECTIONS)      /* the lightmap's directions */                                             \
     X(VERTEX_LIGHTMAP) /* the lightmap, at each vertex */                                          \
     X(HARMONICS)       /* the instance's probe light */                                            \
+    X(LIGHT_GRID)      /* probe light at several points of it, blended at each pixel */            \
     X(VERTEX_PROBES)   /* probe light, looked up for each vertex */                                \
     X(LAMPS)           /* lights that were not baked */                                            \
     X(ONE_LAMP)        /* only one of them, such as a sun, so no loop */                           \

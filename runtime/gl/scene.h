@@ -5,6 +5,7 @@
 #ifndef SP_GL_SCENE_H
 #define SP_GL_SCENE_H
 
+#include "runtime/gl/probe_light.h"
 #include "runtime/gl/renderer.h"
 
 /* ---- Geometry ---- */
@@ -91,13 +92,6 @@ typedef struct sp_gl_lamp {
     float inverse_range_squared;   /* 0 for no limit */
 } sp_gl_lamp;
 
-/* An instance's probe light, kept for as long as it stays in one place. */
-typedef struct sp_gl_probe_light {
-    sp_harmonics light;
-    sp_vec3 point;
-    bool known;
-} sp_gl_probe_light;
-
 typedef struct sp_gl_mesh_light {
     bool uses_probes;       /* for any of its vertices */
     uint32_t sole_instance; /* if it is lit at each vertex; otherwise SP_NONE */
@@ -111,6 +105,7 @@ typedef struct sp_gl_lighting {
     bool baked; /* the pack has a lightmap or probes */
     sp_gl_mesh_light *meshes;
     sp_gl_probe_light *probe_lights; /* for each instance */
+    sp_gl_probe_light open_sky;      /* for terrain without a lightmap */
     sp_gl_lamp lamps[SP_GL_MAX_LAMPS];
     uint32_t lamp_count;
     sp_light *added_lamps; /* the host's */
@@ -123,8 +118,9 @@ void sp_gl_lighting_free(sp_gl_scene *scene);
 
 /* The probe light of a drawn instance; NULL if the lightmap covers all of it. Adds to `features`
  * the ways in which that light can be had. */
-const sp_harmonics *sp_gl_probe_light_of(sp_gl_scene *scene, const sp_draw_instance *drawn,
-                                         const sp_light_region *region, sp_gl_features *features);
+const sp_gl_probe_light *sp_gl_probe_light_of(sp_gl_scene *scene, const sp_draw_instance *drawn,
+                                              const sp_light_region *region,
+                                              sp_gl_features *features);
 
 /* The pack's lights, and after them the host's. */
 uint32_t sp_gl_lamp_count(const sp_gl_scene *scene);
@@ -163,7 +159,7 @@ void sp_gl_particles_free(sp_gl_scene *scene);
 /* ---- The instance buffer ----
  * A record for each drawn instance and one for the terrain, then probe light, then patches. */
 
-enum { SP_GL_RECORD_TEXELS = 5, SP_GL_HARMONICS_TEXELS = 7, SP_GL_PATCH_TEXELS = 2 };
+enum { SP_GL_RECORD_TEXELS = 5, SP_GL_PATCH_TEXELS = 2 };
 
 /* ---- Terrain ---- */
 

@@ -14,8 +14,9 @@ static const char surface_source[] = {
 #define ALBEDO (SP_GL_HAS(VERTEX_COLOR) | SP_GL_HAS(COLOR_MAP))
 #define ANY_LIGHTMAP (SP_GL_HAS(LIGHTMAP) | SP_GL_HAS(LIGHT_TILES) | SP_GL_HAS(VERTEX_LIGHTMAP))
 #define IRRADIANCE                                                                                 \
-    (ANY_LIGHTMAP | SP_GL_HAS(DIRECTIONS) | SP_GL_HAS(HARMONICS) | SP_GL_HAS(VERTEX_PROBES) |      \
-     SP_GL_HAS(LAMPS) | SP_GL_HAS(ONE_LAMP) | SP_GL_HAS(NORMAL_MAP) | SP_GL_HAS(TWO_SIDED))
+    (ANY_LIGHTMAP | SP_GL_HAS(DIRECTIONS) | SP_GL_HAS(HARMONICS) | SP_GL_HAS(LIGHT_GRID) |         \
+     SP_GL_HAS(VERTEX_PROBES) | SP_GL_HAS(LAMPS) | SP_GL_HAS(ONE_LAMP) | SP_GL_HAS(NORMAL_MAP) |   \
+     SP_GL_HAS(TWO_SIDED))
 #define FINISH                                                                                     \
     (SP_GL_HAS(METALLIC_ROUGHNESS_MAP) | SP_GL_HAS(OCCLUSION_MAP) | SP_GL_HAS(SPECULAR) |          \
      SP_GL_HAS(GLOSSY) | SP_GL_HAS(CLEARCOAT) | SP_GL_HAS(GLASS))
@@ -135,7 +136,8 @@ static sp_gl_features batch_features(const sp_gl_scene *scene, const sp_batch *b
     sp_gl_features wanted = SP_GL_HAS(VERTEX_COLOR) | SP_GL_HAS(NORMAL_MAP);
     for (uint32_t i = 0; i < batch->instance_count; i++)
         wanted |= scene->prepared.features[batch->first_instance + i];
-    sp_gl_features served = geometry->features | SP_GL_HAS(HARMONICS) | SP_GL_HAS(FADE);
+    sp_gl_features served =
+        geometry->features | SP_GL_HAS(HARMONICS) | SP_GL_HAS(LIGHT_GRID) | SP_GL_HAS(FADE);
     sp_gl_features features = wanted & served;
     if (batch->geometry == SP_GL_PROGRESSIVE_SET || batch->instance_count > 1)
         features &= ~SP_GL_HAS(VERTEX_PROBES);

@@ -22,6 +22,15 @@ static void walk_transforms(api_walk *t)
     CLOSE(t, "transforms", exact, invertible, XYZW(turn), XYZ(scale), XYZ(point), BOX(box));
 }
 
+static void walk_mover_light(api_walk *t)
+{
+    sp_box bounds = api_walk_box(t);
+    sp_transform transform = api_walk_transform(t);
+    sp_light_grid grid;
+    if (DID(t, sp_light_grid_make, t->pack, bounds, &transform, SP_NONE, 8, &grid))
+        CLOSE(t, "light grid", RGB(grid.counts), XYZ(grid.points[grid.point_count - 1]));
+}
+
 static bool has_triggers(const api_walk *t)
 {
     sp_mesh mesh;
@@ -36,5 +45,7 @@ void api_walk_game(api_walk *t)
     api_walk own = *t;
     own.listen = has_triggers(t) ? t->listen : NULL;
     walk_transforms(&own);
+    for (uint32_t i = 0; i < t->rounds; i++)
+        walk_mover_light(&own);
     t->corrupt_count = own.corrupt_count;
 }

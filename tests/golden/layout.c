@@ -438,6 +438,10 @@ FIELD(sp_triangle, mirrored, 60);
 FIELD(sp_triangle, placement, 64);
 FIELD(sp_triangle, surface, 72);
 
+SIZE(sp_light_grid, 416);
+FIELD(sp_light_grid, point_count, 12);
+FIELD(sp_light_grid, points, 32);
+
 SIZE(sp_quaternion, 16);
 FIELD(sp_quaternion, w, 12);
 

@@ -1,6 +1,7 @@
 /* Unit quaternions (Shoemake, "Animating Rotation with Quaternion Curves", 1985), and transforms
  * made of them. A matrix becomes a quaternion by its largest component, so that nothing is divided
  * by a small number (Shepperd, "Quaternion from Rotation Matrix", 1978). */
+#include "runtime/core/base/elementary.h"
 #include "runtime/core/base/vec.h"
 
 /* Relative to an axis's length. Axes that were rounded through a deep hierarchy stay within it. */
@@ -27,8 +28,8 @@ sp_quaternion sp_quaternion_make(sp_vec3 axis, float degrees)
 {
     float half = sp_radians(degrees) / 2;
     sp_vec3 unit = sp_v3_normalize(axis);
-    float sine = sinf(half);
-    float cosine = sp_v3_dot(unit, unit) > 0 ? cosf(half) : 1;
+    float sine = sp_sinf(half);
+    float cosine = sp_v3_dot(unit, unit) > 0 ? sp_cosf(half) : 1;
     return (sp_quaternion){unit.x * sine, unit.y * sine, unit.z * sine, cosine};
 }
 
@@ -52,9 +53,9 @@ sp_quaternion sp_quaternion_slerp(sp_quaternion a, sp_quaternion b, float share)
     a = unit_quaternion(a);
     b = unit_quaternion(b);
     float cosine = quaternion_dot(a, b);
-    float arc = acosf(sp_min(fabsf(cosine), 1));
-    float of_a = arc < MIN_SLERP_ARC ? 1 - share : sinf((1 - share) * arc);
-    float of_b = (arc < MIN_SLERP_ARC ? share : sinf(share * arc)) * (cosine < 0 ? -1.0f : 1.0f);
+    float arc = sp_acosf(sp_min(fabsf(cosine), 1));
+    float of_a = arc < MIN_SLERP_ARC ? 1 - share : sp_sinf((1 - share) * arc);
+    float of_b = (arc < MIN_SLERP_ARC ? share : sp_sinf(share * arc)) * (cosine < 0 ? -1.0f : 1.0f);
     return unit_quaternion((sp_quaternion){a.x * of_a + b.x * of_b, a.y * of_a + b.y * of_b,
                                            a.z * of_a + b.z * of_b, a.w * of_a + b.w * of_b});
 }

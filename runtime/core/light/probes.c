@@ -4,11 +4,25 @@
  * surfaces. A point blends the eight corners of its cell at the finest level. The weight of a
  * corner with no probe passes to the next level, so the light changes smoothly on the way into open
  * air. The weight of one that is buried, or that a ray cannot reach, is shared among the others, so
- * no light comes through a wall. */
+ * no light comes through a wall.
+ *
+ * A point on a surface is first lifted off its front. One that no probe reaches is taken to be in
+ * a wall, and comes out through the back of the nearest surface. It never passes a front, so a
+ * cupboard without a probe does not get the daylight outside. */
+#include "runtime/core/light/probe_blend.h"
 #include "runtime/core/light/probe_set.h"
+#include "scenepack/collide.h"
 
 /* Every corner counts a little, so that one in sight takes over when the near ones are hidden. */
 #define PROBE_MIN_WEIGHT 1e-4f
+
+/* Metres. A point this near a surface is on it: models are no more exact. Rounding adds so much for
+ * each metre from the origin. */
+#define ON_SURFACE 0.002f
+#define ON_SURFACE_PER_METRE (4 * FLT_EPSILON)
+
+/* Metres: half of a thick wall. From deeper in, no side is the obvious one to come out at. */
+#define MAX_BURIAL 0.5f
 
 void sp_harmonics_basis(sp_vec3 n, float basis[SP_HARMONIC_TERMS])
 {
@@ -111,22 +125,33 @@ static uint32_t find_probe(const sp_probe_set *set, uint64_t key)
     return SP_NONE;
 }
 
-typedef struct probe_blend {
+/* ---- Blending ---- */
+
+typedef struct probe_search {
     const sp_pack *pack;
     sp_probe_set set;
-    const sp_query_options *walls;
+    sp_query_options walls;
     sp_vec3 point;
-    sp_harmonics sum;
+    sp_probe_blend *found; /* NULL to stop at the first probe in sight */
     float weight;
     uint32_t dimmest; /* of the hidden ones, at the finest level that has any; or SP_NONE */
     uint32_t dimmest_level;
-} probe_blend;
+} probe_search;
 
-static bool probe_in_sight(const probe_blend *blend, uint32_t probe)
+static sp_query_options walls_of_probes(uint32_t skip_instance)
+{
+    sp_query_options walls = sp_query_defaults();
+    walls.traits = SP_TRAIT_SHADOW;
+    walls.skip_traits = SP_TRAIT_CUT_OUT | SP_TRAIT_BLENDED;
+    walls.skip_instance = skip_instance;
+    return walls;
+}
+
+static bool probe_in_sight(const probe_search *search, uint32_t probe)
 {
     bool blocked = false;
-    sp_ray ray = sp_ray_between(blend->point, probe_position(&blend->set, probe));
-    return sp_raycast_any(blend->pack, &ray, blend->walls, &blocked) != SP_OK || !blocked;
+    sp_ray ray = sp_ray_between(search->point, probe_position(&search->set, probe));
+    return sp_raycast_any(search->pack, &ray, &search->walls, &blocked) != SP_OK || !blocked;
 }
 
 /* The mean of its green. */
@@ -137,25 +162,25 @@ static float probe_brightness(const sp_probe_set *set, uint32_t index)
                : (float)set->wide[index].light.coefficients[0][1] * set->wide[index].light.scale;
 }
 
-static void note_hidden_probe(probe_blend *blend, uint32_t probe, uint32_t level)
+static void note_hidden_probe(probe_search *search, uint32_t probe, uint32_t level)
 {
-    if (blend->dimmest == SP_NONE ||
-        (level == blend->dimmest_level &&
-         probe_brightness(&blend->set, probe) < probe_brightness(&blend->set, blend->dimmest))) {
-        blend->dimmest = probe;
-        blend->dimmest_level = level;
+    if (search->dimmest == SP_NONE ||
+        (level == search->dimmest_level &&
+         probe_brightness(&search->set, probe) < probe_brightness(&search->set, search->dimmest))) {
+        search->dimmest = probe;
+        search->dimmest_level = level;
     }
 }
 
 /* Adds one level's probes, with weights that total `share`. Returns the part that found none. */
-static float blend_probe_level(probe_blend *blend, uint32_t level, float share)
+static float blend_probe_level(probe_search *search, uint32_t level, float share)
 {
-    const sp_disk_probe_lattice *lattice = blend->set.lattice;
+    const sp_disk_probe_lattice *lattice = search->set.lattice;
     uint32_t cell[3];
     float within[3];
     for (int axis = 0; axis < 3; axis++) {
         uint32_t cells = sp_min_u32(lattice->cells[axis], (1u << SP_DISK_PROBE_AXIS_BITS) - 1);
-        float along = (sp_v3_axis(blend->point, axis) - lattice->origin[axis]) / lattice->spacing;
+        float along = (sp_v3_axis(search->point, axis) - lattice->origin[axis]) / lattice->spacing;
         along = sp_clamp(along, 0, (float)cells) / (float)(1u << level);
         cell[axis] = sp_min_u32((uint32_t)along, (cells - 1) >> level);
         within[axis] = along - (float)cell[axis];
@@ -166,33 +191,127 @@ static float blend_probe_level(probe_blend *blend, uint32_t level, float share)
         float weight = share;
         for (int axis = 0; axis < 3; axis++)
             weight *= corner >> axis & 1 ? within[axis] : 1 - within[axis];
-        uint32_t probe = find_probe(&blend->set, sp_probe_key(level, cell[0] + (corner & 1),
-                                                              cell[1] + (corner >> 1 & 1),
-                                                              cell[2] + (corner >> 2)));
+        uint32_t probe = find_probe(&search->set, sp_probe_key(level, cell[0] + (corner & 1),
+                                                               cell[1] + (corner >> 1 & 1),
+                                                               cell[2] + (corner >> 2)));
         if (probe == SP_NONE) {
             missing += weight;
-        } else if (probe_is_buried(&blend->set, probe)) {
+        } else if (probe_is_buried(&search->set, probe)) {
             continue;
-        } else if (probe_in_sight(blend, probe)) {
+        } else if (probe_in_sight(search, probe)) {
             weight += share * PROBE_MIN_WEIGHT;
-            add_probe_light(&blend->sum, &blend->set, probe, weight);
-            blend->weight += weight;
+            search->weight += weight;
+            if (!search->found)
+                return 0;
+            search->found->probes[search->found->count] = probe;
+            search->found->weights[search->found->count++] = weight;
         } else {
-            note_hidden_probe(blend, probe, level);
+            note_hidden_probe(search, probe, level);
         }
     }
     return missing;
 }
 
-static void blend_probes(probe_blend *blend)
+static probe_search search_probes(const sp_pack *pack, sp_vec3 point, uint32_t skip_instance,
+                                  sp_probe_blend *found)
 {
-    uint32_t level_count = sp_min_u32(blend->set.lattice->level_count, SP_DISK_MAX_PROBE_LEVELS);
+    probe_search search = {.pack = pack,
+                           .set = sp_probe_set_of(pack),
+                           .walls = walls_of_probes(skip_instance),
+                           .point = point,
+                           .found = found,
+                           .dimmest = SP_NONE};
+    uint32_t level_count = search.set.lattice ? search.set.lattice->level_count : 0;
     float share = 1;
-    for (uint32_t level = 0; level < level_count && share > 0; level++) {
-        share = blend_probe_level(blend, level, share);
-        if (blend->weight == 0)
+    for (uint32_t level = 0; level < sp_min_u32(level_count, SP_DISK_MAX_PROBE_LEVELS) && share > 0;
+         level++) {
+        share = blend_probe_level(&search, level, share);
+        if (search.weight == 0)
             share = 1;
     }
+    return search;
+}
+
+bool sp_probes_reach(const sp_pack *pack, sp_vec3 point, uint32_t skip_instance)
+{
+    return search_probes(pack, point, skip_instance, NULL).weight > 0;
+}
+
+/* ---- Out of walls ---- */
+
+static float surface_tolerance(sp_vec3 point)
+{
+    return ON_SURFACE + ON_SURFACE_PER_METRE * sp_v3_largest(sp_v3_abs(point));
+}
+
+/* A corner has three surfaces. Of a sheet with two fronts, the upper is what things stand on. */
+static sp_vec3 lift_off_surfaces(const sp_pack *pack, sp_vec3 point, uint32_t skip_instance)
+{
+    const sp_query_options walls = walls_of_probes(skip_instance);
+    const float tolerance = surface_tolerance(point);
+    for (int i = 0; i < 3; i++) {
+        sp_hit hit;
+        if (sp_closest_point(pack, point, tolerance, &walls, &hit) != SP_OK ||
+            hit.triangle == SP_NONE)
+            break;
+        bool from_back = (hit.traits & SP_TRAIT_TWO_SIDED) &&
+                         (hit.distance > tolerance / 4 ? hit.back : hit.normal.y < 0);
+        point = sp_v3_add_scaled(hit.position, hit.normal, (from_back ? -2.0f : 2.0f) * tolerance);
+    }
+    return point;
+}
+
+bool sp_probes_emerge(const sp_pack *pack, sp_vec3 start, sp_box box, const sp_transform *transform,
+                      uint32_t skip_instance, sp_vec3 *point)
+{
+    const sp_query_options walls = walls_of_probes(skip_instance);
+    const sp_vec3 center = *point = sp_transform_point(transform, start);
+    float nearest = INFINITY;
+    for (int side = 0; side < 6; side++) {
+        float reach = sp_v3_axis(sp_v3_sub(side % 2 ? box.low : box.high, start), side / 2);
+        sp_ray ray = sp_ray_between(
+            center, sp_v3_add_scaled(center, sp_transform_column(transform, side / 2), reach));
+        sp_hit hit;
+        if (sp_raycast(pack, &ray, &walls, &hit) != SP_OK || hit.triangle == SP_NONE || !hit.back ||
+            !(hit.distance < nearest))
+            continue;
+        sp_vec3 beyond = sp_v3_add_scaled(hit.position, hit.normal, 2 * surface_tolerance(center));
+        /* Behind a two-sided face may be open air. */
+        if ((hit.traits & SP_TRAIT_TWO_SIDED) && sp_probes_reach(pack, center, skip_instance))
+            continue;
+        if (sp_probes_reach(pack, beyond, skip_instance)) {
+            nearest = hit.distance;
+            *point = beyond;
+        }
+    }
+    return nearest < INFINITY;
+}
+
+/* ---- The light ---- */
+
+void sp_probes_blend(const sp_pack *pack, sp_vec3 point, uint32_t skip_instance,
+                     sp_probe_blend *blend)
+{
+    blend->count = 0;
+    point = lift_off_surfaces(pack, point, skip_instance);
+    probe_search search = search_probes(pack, point, skip_instance, blend);
+    const sp_transform identity = sp_transform_identity();
+    const sp_box around = sp_box_grow((sp_box){point, point}, MAX_BURIAL);
+    if (search.weight == 0 &&
+        sp_probes_emerge(pack, point, around, &identity, skip_instance, &point)) {
+        blend->count = 0;
+        search = search_probes(pack, point, skip_instance, blend);
+    }
+    if (search.weight > 0) {
+        for (uint32_t i = 0; i < blend->count; i++)
+            blend->weights[i] /= search.weight;
+        return;
+    }
+    /* The point is deep inside something, or in a room without a probe. Some light is better than
+     * none, but the daylight outside would be far worse. */
+    blend->count = search.dimmest != SP_NONE;
+    blend->probes[0] = search.dimmest;
+    blend->weights[0] = 1;
 }
 
 sp_status sp_light_at_point(const sp_pack *pack, sp_vec3 point, uint32_t skip_instance,
@@ -207,19 +326,9 @@ sp_status sp_light_at_point(const sp_pack *pack, sp_vec3 point, uint32_t skip_in
             sp_harmonics_add(light, &SP_ARRAY(pack, SKY)->light, 1);
         return SP_OK;
     }
-
-    sp_query_options walls = sp_query_defaults();
-    walls.traits = SP_TRAIT_SHADOW;
-    walls.skip_traits = SP_TRAIT_CUT_OUT | SP_TRAIT_BLENDED;
-    walls.skip_instance = skip_instance;
-    probe_blend blend = {
-        .pack = pack, .set = set, .walls = &walls, .point = point, .dimmest = SP_NONE};
-    blend_probes(&blend);
-    /* The point is inside something, or in a room without a probe. Some light is better than none,
-     * but the daylight outside would be far worse. */
-    if (blend.weight == 0 && blend.dimmest != SP_NONE)
-        add_probe_light(light, &set, blend.dimmest, 1);
-    for (int i = 0; blend.weight > 0 && i < SP_HARMONIC_TERMS; i++)
-        sp_v3_store(light->terms[i], sp_v3_scale(sp_v3_load(blend.sum.terms[i]), 1 / blend.weight));
+    sp_probe_blend blend;
+    sp_probes_blend(pack, point, skip_instance, &blend);
+    for (uint32_t i = 0; i < blend.count; i++)
+        add_probe_light(light, &set, blend.probes[i], blend.weights[i]);
     return SP_OK;
 }

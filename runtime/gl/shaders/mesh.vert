@@ -59,4 +59,13 @@ void main()
     if (mode == BY_PROBES)
         light_from_harmonics(instance.harmonics, v_normal);
 #endif
+#ifdef LIGHT_GRID
+    v_grid = ivec4(0);
+    v_grid_place = vec3(0.0);
+    if (instance.grid > 0) {
+        v_grid = ivec4(texelFetch(instances, instance.grid + 2).xyz, instance.grid + 3);
+        v_grid_place = position * texelFetch(instances, instance.grid).xyz +
+                       texelFetch(instances, instance.grid + 1).xyz;
+    }
+#endif
 }

@@ -183,6 +183,10 @@ vec3 baked_light(vec3 normal, vec3 smooth_normal)
     float change = dot(v_light_slope, normal - smooth_normal) / max(dot(light, LUMINANCE), 1e-20);
     light *= clamp(1.0 + change, 0.0, 4.0);
 #endif
+#ifdef LIGHT_GRID
+    if (v_grid.w > 0)
+        light = grid_light(v_grid, v_grid_place, normal);
+#endif
 #ifdef LIGHTMAP
     vec4 coordinates = vec4(lightmap_uv(), FRONT ? v_page.xy : v_page.zw);
     vec3 baked = textureLod(lightmap, coordinates.xyz, 0.0).rgb * coordinates.w;

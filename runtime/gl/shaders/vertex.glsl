@@ -1,6 +1,5 @@
 // Helpers for vertex shaders.
 
-uniform samplerBuffer instances;
 uniform int first_instance;
 
 struct Instance {
@@ -8,6 +7,7 @@ struct Instance {
     vec4 region; // of the lightmap: a scale, an offset, and a page, which is negative for none
     float fade;
     int harmonics; // their first texel
+    int grid;      // its first texel, or 0
 };
 
 Instance fetch_instance(int index)
@@ -15,7 +15,7 @@ Instance fetch_instance(int index)
     vec4 t[5];
     for (int i = 0; i < 5; i++)
         t[i] = texelFetch(instances, 5 * index + i);
-    return Instance(transpose(mat3x4(t[0], t[1], t[2])), t[3], t[4].x, int(t[4].y));
+    return Instance(transpose(mat3x4(t[0], t[1], t[2])), t[3], t[4].x, int(t[4].y), int(t[4].z));
 }
 
 void emit_position(vec3 relative)
@@ -46,16 +46,10 @@ float page_scale(float page)
     return frame.page_scales[index >> 2][index & 3];
 }
 
-// Nine RGB terms lie in seven texels. The odd ones change sign for the back.
 void light_from_harmonics(int first, vec3 n)
 {
-    vec4 t[7];
-    for (int i = 0; i < 7; i++)
-        t[i] = texelFetch(instances, first + i);
-    mat3 linear = mat3(t[0].w, t[1], t[2]);
-    vec3 even = t[0].rgb + t[3].xyz * n.x * n.y + vec3(t[3].w, t[4].xy) * n.y * n.z +
-                vec3(t[4].zw, t[5].x) * n.z * n.x + t[5].yzw * (n.x * n.x - n.z * n.z) +
-                t[6].xyz * (3.0 * n.y * n.y - 1.0);
+    mat3 linear;
+    vec3 even = even_harmonics(first, n, linear);
     v_front_light = max(even + linear * n, 0.0);
     v_back_light = max(even - linear * n, 0.0);
     v_light_slope = LUMINANCE * linear;

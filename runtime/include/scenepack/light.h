@@ -56,6 +56,7 @@ SP_API void sp_harmonics_irradiance(const sp_harmonics *light, sp_vec3 normal, f
 
 /* The baked light for a moving object at `point`: a blend of the probes around it that are in its
  * sight. The instance `skip_instance`, which is the object itself or SP_NONE, hides none of them.
+ * A point on a surface, or up to half a metre inside a wall, gets the light just in front of that.
  * Casts about eight short rays. A pack without probes gives the light of the open sky. */
 SP_API sp_status sp_light_at_point(const sp_pack *pack, sp_vec3 point, uint32_t skip_instance,
                                    sp_harmonics *light);
