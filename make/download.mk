@@ -14,3 +14,5 @@ $(BUILD)/lib/libscenepack_download.so.$(ABI): $(DOWNLOAD_OBJECTS) \
                                               $(call objects,runtime/core/pack/xxh32.c)
 	@mkdir -p $(@D)
 	$(LINK) -shared -Wl,-soname,$(@F) $(if $(SANITIZE),,-Wl,--no-undefined) $^ $(DOWNLOAD_LIBS) -o $@
+
+PACKAGES_bench += xz-utils gltfpack

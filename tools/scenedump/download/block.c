@@ -147,9 +147,11 @@ static void keep_if_smaller(compressor *self, sp_block_job *job, sp_spkz_block b
 static void compress_records(compressor *self, sp_block_job *job)
 {
     candidate plain = {job->block, job->data, job->block.size / job->block.stride, SIZE_MAX};
-    candidate best = choose(self, job, plain);
+    candidate pictured = plain;
     plain.block.row = 0;
     try_one(self, job, plain, &plain);
+    bool is_blank = plain.trial_size < job->block.size / SP_SPKZ_MAX_RATIO;
+    candidate best = is_blank ? plain : choose(self, job, pictured);
     keep_if_smaller(self, job, best.block, content_of(self->arena, job, &best));
 
     /* Far matches are what a quick level misses, so unfiltered records get a second chance. */

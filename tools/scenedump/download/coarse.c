@@ -1,20 +1,12 @@
-/* Makes the geometry of a download's first previews from a pack's levels of detail. Meshes, chunks
+/* Makes the geometry of a download's first previews into sections. Meshes, chunks
  * and instances keep their numbers and their bounds. Vertices keep their order, so that the levels
  * cost next to nothing when their turn comes: they are runs of repeats. */
-#include "tools/scenedump/download/preview.h"
+#include "tools/scenedump/download/coarse.h"
 
 #include "runtime/core/base/vec.h"
-#include "runtime/core/lod/lod.h"
 #include "runtime/core/scene/billboard.h"
-#include "tools/scenedump/detail.h"
 
 enum { STREAM_COUNT = SP_SECTION_LIGHT_VERTICES - SP_SECTION_POSITIONS + 1 };
-
-/* The error that a level may have, as a share of the scene's diagonal. It starts at about a pixel
- * of the whole scene in view, and is doubled while there are too many triangles. */
-static const float least_tolerance = 1.0f / 1024;
-static const float greatest_tolerance = 1.0f / 128;
-enum { WANTED_REDUCTION = 32, LEAST_REDUCTION = 2, FEW_TRIANGLES = 4096 };
 
 typedef struct coarse_builder {
     sp_arena *arena;
@@ -26,63 +18,6 @@ typedef struct coarse_builder {
     SP_LIST(sp_disk_span) spans;
     uint32_t vertex_count;
 } coarse_builder;
-
-/* ---- Choosing levels ---- */
-
-/* For each mesh, the most that an instance enlarges it. */
-static float *mesh_scales(sp_arena *arena, const sp_pack *pack)
-{
-    float *scales = SP_NEW(arena, float, SP_COUNT(pack, MESHES));
-    for (uint32_t i = 0; i < SP_COUNT(pack, INSTANCES); i++) {
-        const sp_disk_instance *instance = &SP_ARRAY(pack, INSTANCES)[i];
-        sp_transform transform = sp_transform_load(instance->transform);
-        for (int axis = 0; axis < 3; axis++)
-            scales[instance->mesh] =
-                fmaxf(scales[instance->mesh], sp_v3_length(sp_transform_column(&transform, axis)));
-    }
-    return scales;
-}
-
-/* Gives each chunk its coarsest level within `tolerance` metres, or else its first, and counts
- * their triangles. */
-static uint64_t pick_levels(const sp_pack *pack, const float *scales, float tolerance,
-                            uint32_t *levels)
-{
-    uint64_t total = 0;
-    for (uint32_t i = 0; i < SP_COUNT(pack, CHUNKS); i++) {
-        const sp_disk_chunk *chunk = &SP_ARRAY(pack, CHUNKS)[i];
-        const sp_disk_lod_chain *chain = sp_lod_chain(pack, 0, i);
-        uint32_t count = chunk->triangle_count;
-        for (levels[i] = 0; chain && levels[i] < chain->level_count; levels[i]++) {
-            const sp_disk_lod_level *next =
-                &SP_ARRAY(pack, LOD_LEVELS)[chain->first_level + levels[i]];
-            if (next->surface_error * scales[chunk->mesh] > tolerance && levels[i] > 0)
-                break;
-            count = next->triangle_count;
-        }
-        total += count;
-    }
-    return total;
-}
-
-/* NULL if the levels save too little. */
-static const uint32_t *choose_levels(sp_arena *arena, const sp_pack *pack)
-{
-    sp_pack_info info;
-    if (sp_pack_get_info(pack, &info) != SP_OK || SP_COUNT(pack, CORNERS) <= FEW_TRIANGLES)
-        return NULL;
-    const float *scales = mesh_scales(arena, pack);
-    uint32_t *levels = SP_NEW(arena, uint32_t, SP_COUNT(pack, CHUNKS));
-    float diagonal = sp_v3_length(sp_v3_sub(info.bounds.high, info.bounds.low));
-    uint64_t wanted = sp_max_u32(SP_COUNT(pack, CORNERS) / WANTED_REDUCTION, FEW_TRIANGLES);
-    float tolerance = least_tolerance;
-    uint64_t count = pick_levels(pack, scales, tolerance * diagonal, levels);
-    while (count > wanted && tolerance < greatest_tolerance) {
-        tolerance *= 2;
-        count = pick_levels(pack, scales, tolerance * diagonal, levels);
-    }
-    return count <= SP_COUNT(pack, CORNERS) / LEAST_REDUCTION ? levels : NULL;
-}
 
 /* ---- Chunks ---- */
 
@@ -168,12 +103,11 @@ static void add_triangle(coarse_builder *self, uint32_t chunk, bool is_first,
         (sp_disk_triangle){triangle->node, (uint32_t)self->clusters.count - 1};
 }
 
-static void add_chunk(coarse_builder *self, sp_arena *scratch, uint32_t index, uint32_t level,
-                      sp_disk_chunk *chunk)
+static void add_chunk(coarse_builder *self, sp_arena *scratch, uint32_t index,
+                      const sp_coarseness *how, sp_disk_chunk *chunk)
 {
     sp_arena_mark mark = sp_arena_save(scratch);
-    sp_detail_triangles triangles =
-        sp_detail_gather(self->pack, 0, index, (sp_detail){.level = level}, scratch);
+    sp_detail_triangles triangles = sp_gather_coarse(self->pack, how, index, scratch);
     chunk->first_span = (uint32_t)self->spans.count;
     chunk->first_cluster = (uint32_t)self->clusters.count;
     chunk->first_triangle = (uint32_t)self->corners.count;
@@ -288,12 +222,12 @@ static void put_subtrees(sp_build *build, const sp_pack *pack, sp_model *coarse)
     SP_PUT(build, coarse, SUBTREES, subtrees, count);
 }
 
-bool sp_put_coarse_geometry(sp_build *build, const sp_pack *pack, sp_model *coarse)
+size_t sp_put_coarse_geometry(sp_build *build, const sp_pack *pack, const sp_coarseness *how,
+                              sp_model *coarse)
 {
     sp_arena *arena = &build->arena;
-    const uint32_t *levels = choose_levels(arena, pack);
-    if (!levels || SP_COUNT(pack, INSTANCES) == 0)
-        return false;
+    if (SP_COUNT(pack, INSTANCES) == 0)
+        return 0;
     coarse_builder self = {.arena = arena, .pack = pack};
     sp_disk_chunk *chunks =
         sp_arena_copy(arena, SP_ARRAY(pack, CHUNKS), SP_COUNT(pack, CHUNKS), sizeof *chunks);
@@ -303,12 +237,12 @@ bool sp_put_coarse_geometry(sp_build *build, const sp_pack *pack, sp_model *coar
         mesh->first_cluster = (uint32_t)self.clusters.count;
         mesh->first_triangle = (uint32_t)self.corners.count;
         for (uint32_t i = mesh->first_chunk; i < mesh->first_chunk + mesh->chunk_count; i++)
-            add_chunk(&self, &build->scratch, i, levels[i], &chunks[i]);
+            add_chunk(&self, &build->scratch, i, how, &chunks[i]);
         mesh->cluster_count = (uint32_t)self.clusters.count - mesh->first_cluster;
         mesh->triangle_count = (uint32_t)self.corners.count - mesh->first_triangle;
     }
     if (self.corners.count == 0)
-        return false;
+        return 0;
 
     SP_PUT(build, coarse, MESHES, meshes, SP_COUNT(pack, MESHES));
     SP_PUT(build, coarse, CHUNKS, chunks, SP_COUNT(pack, CHUNKS));
@@ -322,5 +256,5 @@ bool sp_put_coarse_geometry(sp_build *build, const sp_pack *pack, sp_model *coar
     put_instances(build, &self, meshes, coarse);
     put_sorted_trees(build, &self, meshes, coarse);
     put_subtrees(build, pack, coarse);
-    return true;
+    return self.corners.count;
 }

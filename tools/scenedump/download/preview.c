@@ -1,5 +1,5 @@
-/* Plans a download's previews: coarse shapes, their light, the real geometry with its trees, and
- * the real textures.
+/* Plans a download's previews: a sketch, a level of detail, its light, the real geometry with its
+ * trees, and the real textures.
  *
  * With the real geometry, a preview is the pack less some stages and all that depends on them, so
  * it is sound whatever kinds the pack holds. Coarse geometry is that stage redone, so it keeps only
@@ -7,6 +7,7 @@
 #include "tools/scenedump/download/preview.h"
 
 #include "scenepack/material.h"
+#include "tools/scenedump/download/coarse.h"
 
 #include <string.h>
 
@@ -84,6 +85,27 @@ static bool has_only_known_texture_kinds(const sp_model *model)
     return true;
 }
 
+/* Returns the mip that the thumbnail starts with. */
+static uint32_t shrink_record(const sp_texture *texture, sp_disk_texture *record)
+{
+    enum { BLOCK_SIDE = 4 };
+    uint32_t first = 0;
+    while (first < THUMBNAIL_MIP && first + 1 < texture->mip_count &&
+           texture->mips[first].width >= MIN_THUMBNAIL_SIDE &&
+           texture->mips[first].height >= MIN_THUMBNAIL_SIDE)
+        first++;
+    record->width = texture->mips[first].width;
+    record->height = texture->mips[first].height;
+    record->mip_count -= first;
+    /* WebGL and Direct3D want the largest mip to be whole blocks, so its padding is counted in. */
+    if (record->format != SP_DISK_TEXTURE_RGBA8 && (record->width | record->height) % BLOCK_SIDE) {
+        record->width = (record->width + BLOCK_SIDE - 1) / BLOCK_SIDE * BLOCK_SIDE;
+        record->height = (record->height + BLOCK_SIDE - 1) / BLOCK_SIDE * BLOCK_SIDE;
+        record->mip_count = 1;
+    }
+    return first;
+}
+
 /* Drops each texture's largest mips, unless that saves too little. */
 static void shrink_textures(sp_build *build, const sp_pack *pack, sp_model *model)
 {
@@ -97,18 +119,9 @@ static void shrink_textures(sp_build *build, const sp_pack *pack, sp_model *mode
         sp_texture texture;
         if (sp_texture_get(pack, i, &texture) != SP_OK || texture.mip_count == 0)
             continue;
-        /* Some APIs want the largest mip to be whole blocks. */
-        uint32_t first = 0;
-        while (first < THUMBNAIL_MIP && first + 1 < texture.mip_count &&
-               texture.mips[first].width % MIN_THUMBNAIL_SIDE == 0 &&
-               texture.mips[first].height % MIN_THUMBNAIL_SIDE == 0)
-            first++;
+        const sp_mip *mip = texture.mips + shrink_record(&texture, &records[i]);
         records[i].offset = texels.count;
-        records[i].width = texture.mips[first].width;
-        records[i].height = texture.mips[first].height;
-        records[i].mip_count -= first;
-        for (const sp_mip *mip = texture.mips + first; mip < texture.mips + texture.mip_count;
-             mip++)
+        for (uint32_t k = 0; k < records[i].mip_count; k++, mip++)
             memcpy(SP_EXTEND(&build->arena, texels, mip->size), mip->data, mip->size);
     }
     if (4 * texels.count + MIN_STEP_SIZE > SP_BYTE_COUNT(pack, TEXELS))
@@ -156,23 +169,39 @@ static void offer(sp_build *build, const sp_model *whole, sp_model preview, sp_p
         *SP_PUSH(&build->arena, *previews) = preview;
 }
 
+static sp_model without_light_vertices(sp_build *build, const sp_model *lit)
+{
+    sp_model unlit = without_stages(build, lit, 0);
+    sp_model_put(build, &unlit, SP_SECTION_LIGHT_VERTICES, NULL, 0);
+    sp_model_put(build, &unlit, SP_SECTION_SORTED_LIGHT_VERTICES, NULL, 0);
+    return unlit;
+}
+
+/* Each step must at least halve the triangles of the next. True if the baked light was offered. */
 static bool offer_coarse(sp_build *build, const sp_model *whole, const sp_model *thumbnailed,
                          sp_previews *previews)
 {
     sp_pack pack;
     sp_model_view(whole, &pack);
-    sp_model lit = {0};
-    memcpy(lit.origin, whole->origin, sizeof lit.origin);
-    if (!can_be_coarse(whole) || !sp_put_coarse_geometry(build, &pack, &lit))
+    sp_model sketch = {0};
+    memcpy(sketch.origin, whole->origin, sizeof sketch.origin);
+    put_kinds(build, thumbnailed, scene_kinds, SP_LENGTH(scene_kinds), &sketch);
+    sp_model level = without_stages(build, &sketch, 0);
+
+    sp_coarseness how = sp_choose_coarseness(&build->arena, &pack);
+    how.is_sketch = true;
+    size_t count = sp_put_coarse_geometry(build, &pack, &how, &sketch);
+    if (count > 0 && count <= how.triangle_count / 2)
+        offer(build, whole, without_light_vertices(build, &sketch), previews);
+
+    how.is_sketch = false;
+    if (how.triangle_count > SP_COUNT(&pack, CORNERS) / 2 ||
+        sp_put_coarse_geometry(build, &pack, &how, &level) == 0)
         return false;
-    put_kinds(build, thumbnailed, scene_kinds, SP_LENGTH(scene_kinds), &lit);
-    sp_model unlit = without_stages(build, &lit, 0);
-    sp_model_put(build, &unlit, SP_SECTION_LIGHT_VERTICES, NULL, 0);
-    sp_model_put(build, &unlit, SP_SECTION_SORTED_LIGHT_VERTICES, NULL, 0);
-    offer(build, whole, unlit, previews);
-    put_kinds(build, whole, light_kinds, SP_LENGTH(light_kinds), &lit);
-    offer(build, whole, lit, previews);
-    return previews->count > 0;
+    offer(build, whole, without_light_vertices(build, &level), previews);
+    put_kinds(build, whole, light_kinds, SP_LENGTH(light_kinds), &level);
+    offer(build, whole, level, previews);
+    return true;
 }
 
 sp_previews sp_plan_previews(sp_build *build, const sp_model *whole)
@@ -183,7 +212,7 @@ sp_previews sp_plan_previews(sp_build *build, const sp_model *whole)
     shrink_textures(build, &pack, &thumbnailed);
 
     sp_previews previews = {0};
-    if (!offer_coarse(build, whole, &thumbnailed, &previews))
+    if (!can_be_coarse(whole) || !offer_coarse(build, whole, &thumbnailed, &previews))
         offer(build, whole, without_stages(build, &thumbnailed, SP_DISK_STAGE_LIGHT), &previews);
     offer(build, whole, thumbnailed, &previews);
     offer(build, whole, without_stages(build, whole, LATE_STAGES), &previews);

@@ -10,8 +10,4 @@ typedef SP_LIST(sp_model) sp_previews;
  * with the same `data`, or new and in build->arena. */
 sp_previews sp_plan_previews(sp_build *build, const sp_model *whole);
 
-/* Puts into `coarse` the pack's meshes at a coarse level, as their level 0, with the instances and
- * an octree to draw them by. False, with nothing put, if that saves too little. */
-bool sp_put_coarse_geometry(sp_build *build, const sp_pack *pack, sp_model *coarse);
-
 #endif

@@ -115,6 +115,28 @@ static void send_records(scheduler *self, const sp_model_section *section)
     }
 }
 
+/* Each format wants its own filter, so a long run of textures of one format gets its own blocks. */
+static void send_texels(scheduler *self, sp_model_section section)
+{
+    enum { MIN_RUN_SIZE = 65536 };
+    const sp_disk_texture *textures = SP_ARRAY(self->pack, TEXTURES);
+    uint64_t start = 0;
+    for (uint32_t i = 1; i < SP_COUNT(self->pack, TEXTURES); i++) {
+        uint64_t size = textures[i].offset - start;
+        if (textures[i].format == textures[i - 1].format || size < MIN_RUN_SIZE ||
+            size >= section.entry.count)
+            continue;
+        sp_model_section run = section;
+        run.entry.count = size;
+        send_records(self, &run);
+        section.data = (const uint8_t *)section.data + size;
+        section.entry.offset += size;
+        section.entry.count -= size;
+        start += size;
+    }
+    send_records(self, &section);
+}
+
 /* ---- The split BVH ---- */
 
 /* Gives the codes of the leaf at word `at`, and moves `key` to its last. Returns its count of
@@ -212,6 +234,8 @@ static void send_section(scheduler *self, sp_model_section section)
         send_leaves(self, &bvh, section);
     else if (section.entry.kind == SP_SECTION_SBVH_NODES)
         send_nodes(self, &bvh, section);
+    else if (section.entry.kind == SP_SECTION_TEXELS && is_in_pack)
+        send_texels(self, section);
     else
         send_records(self, &section);
 
