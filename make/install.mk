@@ -8,7 +8,7 @@ INCLUDEDIR ?= $(PREFIX)/include
 DATADIR    ?= $(PREFIX)/share
 
 PROGRAM_NAMES := scenec lodgen pvsgen scenedump sceneview
-LIBRARY_NAMES := scenepack scenepack_gl
+LIBRARY_NAMES := scenepack scenepack_gl scenepack_download
 AMALGAM       := $(BUILD)/amalgam
 
 # The CMake package finds the rest from where it lies, so an installed tree can be moved.
@@ -54,7 +54,7 @@ install: all $(AMALGAM)/scenepack.h ## install under PREFIX (/usr/local), staged
 	$(foreach name,$(PROGRAM_NAMES),$(call install_program,$(name)))
 	$(foreach name,$(LIBRARY_NAMES),$(call install_library,$(name)))
 	$(call copy,755,$(BINDIR),packaging/scenec-slurm)
-	$(call copy,644,$(INCLUDEDIR),$(AMALGAM)/scenepack.h runtime/include/scenepack_gl.h)
+	$(call copy,644,$(INCLUDEDIR),$(AMALGAM)/scenepack.h $(wildcard runtime/include/scenepack_*.h))
 	$(foreach name,ScenepackConfig.cmake ScenepackConfigVersion.cmake,\
 	    $(call put,644,$(LIBDIR)/cmake/Scenepack,$(name),$(FILL) packaging/$(name).in))
 	$(call copy,644,$(DATADIR)/scenepack,formats/scene.schema.json $(wildcard formats/*.md))

@@ -43,7 +43,7 @@ class Compatibility(ProgramTest):
         self.assertEqual(held, kinds)
 
     def test_the_libraries_export_exactly_the_listed_symbols(self):
-        for library in "libscenepack", "libscenepack_gl":
+        for library in "libscenepack", "libscenepack_gl", "libscenepack_download":
             ours = [name for name in exports(library) if not (SANITIZED and name.startswith("_"))]
             self.assertEqual(ours, (GOLDEN / f"{library}.symbols").read_text().split())
 

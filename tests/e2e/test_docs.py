@@ -87,6 +87,8 @@ class Examples(unittest.TestCase):
                 whole = "int main" in block.text
                 Path("example.c").write_text(block.text if whole else in_host(block.text, draws))
                 libraries = f"{BUILD}/lib/libscenepack_gl.a -lglfw" if draws else ""
+                if "sp_download" in block.text:
+                    libraries += f" {BUILD}/lib/libscenepack_download.a -lzstd -lmeshoptimizer"
                 self.shell(f"cc -std=c11 -Wall -Werror -Wno-unused example.c {libraries} {CORE_FLAGS} -o example\n"
                            f"{'xvfb-run -a' if draws else ''} ./example")
 

@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 import gltf_seeds
+import spkz_seeds
 
 ROOT = Path(__file__).resolve().parents[2]
 sys.path.append(str(ROOT / "tests/e2e"))
@@ -167,6 +168,7 @@ def inputs(target: str) -> list[bytes]:
         "obj": lambda: encodings(OBJ),
         "ply": lambda: [ply("ascii", ""), ply("binary_little_endian", "<"), ply("binary_big_endian", ">")],
         "scene_file": scene_files,
+        "spkz": spkz_seeds.inputs,
         "stl": lambda: [*encodings(STL), bytes(80) + struct.pack("<I12fH", 1, *range(12), 0)],
     }[target]()
 

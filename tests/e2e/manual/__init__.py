@@ -87,6 +87,7 @@ def make_files():
     Path("level.json").write_text(json.dumps({"inputs": ["level.obj"], "rules": rules, **QUICK}))
     Path("game.json").write_text(json.dumps(QUICK))
     run("scenec", "level.json", "-o", "level.spk", "--set", "lod.progressive=true")
+    run("scenedump", "level.spk", "--export", "level.spkz")
 
     lid = box((0, 0, 0), (0.1, 0.1, 0.1))[6:8]
     write_obj("small.obj", {"Gate-door": lid, "Chimney": lid + 0.01, "Tree": lid + 0.02})
