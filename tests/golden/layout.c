@@ -1,5 +1,6 @@
 /* What a compiled program has built into it: the values of the public constants, and the sizes and
  * offsets of the public structs. Lines are only ever added. */
+#include "scenepack_download.h"
 #include "scenepack_gl.h"
 
 #include <assert.h>
@@ -739,6 +740,14 @@ FIELD(sp_light_rectangle, x, 4);
 FIELD(sp_light_rectangle, y, 8);
 FIELD(sp_light_rectangle, width, 12);
 FIELD(sp_light_rectangle, height, 16);
+
+CONSTANT(SP_DOWNLOAD_HEADER_SIZE, 64);
+SIZE(sp_download_info, 64);
+FIELD(sp_download_info, file_size, 0);
+FIELD(sp_download_info, received_size, 8);
+FIELD(sp_download_info, pack_size, 16);
+FIELD(sp_download_info, preview_size, 24);
+FIELD(sp_download_info, preview_count, 32);
 
 SIZE(sp_gl_options, 72);
 FIELD(sp_gl_options, size, 0);
