@@ -20,12 +20,13 @@ enum {
 #define LATE_STAGES (SP_DISK_STAGE_LOD | SP_DISK_STAGE_VISIBILITY)
 
 static const uint32_t scene_kinds[] = {
-    SP_SECTION_STRINGS,       SP_SECTION_SETTINGS,        SP_SECTION_NODES,
-    SP_SECTION_NODES_BY_NAME, SP_SECTION_PROPERTIES,      SP_SECTION_LIGHTS,
-    SP_SECTION_LIGHT_RANGES,  SP_SECTION_CAMERAS,         SP_SECTION_MATERIALS,
-    SP_SECTION_TRAITS,        SP_SECTION_TEXTURES,        SP_SECTION_TEXELS,
-    SP_SECTION_TERRAIN,       SP_SECTION_TERRAIN_HEIGHTS, SP_SECTION_TERRAIN_NODES,
-    SP_SECTION_ATMOSPHERE,    SP_SECTION_EMITTERS,        SP_SECTION_EMITTER_KEYS};
+    SP_SECTION_STRINGS,          SP_SECTION_SETTINGS,        SP_SECTION_NODES,
+    SP_SECTION_NODES_BY_NAME,    SP_SECTION_PROPERTIES,      SP_SECTION_LIGHTS,
+    SP_SECTION_LIGHT_RANGES,     SP_SECTION_CAMERAS,         SP_SECTION_MATERIALS,
+    SP_SECTION_TRAITS,           SP_SECTION_TEXTURES,        SP_SECTION_TEXELS,
+    SP_SECTION_TERRAIN,          SP_SECTION_TERRAIN_HEIGHTS, SP_SECTION_TERRAIN_NODES,
+    SP_SECTION_ATMOSPHERE,       SP_SECTION_EMITTERS,        SP_SECTION_EMITTER_KEYS,
+    SP_SECTION_MATERIAL_FINISHES};
 
 static const uint32_t light_kinds[] = {SP_SECTION_LIGHT_ATLAS,
                                        SP_SECTION_LIGHT_REGIONS,
@@ -132,20 +133,6 @@ static void shrink_textures(sp_build *build, const sp_pack *pack, sp_model *mode
 
 /* ---- The series ---- */
 
-/* Whether all that a reader must have is either kept or made anew by a coarse preview. */
-static bool can_be_coarse(const sp_model *whole)
-{
-    for (size_t i = 0; i < whole->sections.count; i++) {
-        const sp_disk_section *entry = &whole->sections.items[i].entry;
-        bool is_remade = entry->kind >= SP_SECTION_INSTANCES && entry->kind < SP_SECTION_TEXTURES;
-        if (entry->flags & SP_DISK_SECTION_REQUIRED && !is_remade &&
-            !is_among(entry->kind, scene_kinds, SP_LENGTH(scene_kinds)) &&
-            !is_among(entry->kind, light_kinds, SP_LENGTH(light_kinds)))
-            return false;
-    }
-    return true;
-}
-
 /* The bytes of `model` that `earlier` does not have. */
 static uint64_t size_beyond(const sp_model *model, const sp_model *earlier)
 {
@@ -212,7 +199,7 @@ sp_previews sp_plan_previews(sp_build *build, const sp_model *whole)
     shrink_textures(build, &pack, &thumbnailed);
 
     sp_previews previews = {0};
-    if (!can_be_coarse(whole) || !offer_coarse(build, whole, &thumbnailed, &previews))
+    if (!offer_coarse(build, whole, &thumbnailed, &previews))
         offer(build, whole, without_stages(build, &thumbnailed, SP_DISK_STAGE_LIGHT), &previews);
     offer(build, whole, thumbnailed, &previews);
     offer(build, whole, without_stages(build, whole, LATE_STAGES), &previews);
