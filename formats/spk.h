@@ -133,6 +133,7 @@ SP_DISK_SIZE(sp_disk_triangle, 8);
 #define SP_DISK_TRAIT_TRIGGER 2048u         /* bounds its node's trigger; never in mesh 0 */
 #define SP_DISK_TRAIT_NO_REFLECTIONS 16384u /* takes no reflection probes, however glossy */
 #define SP_DISK_TRAIT_NOT_REFLECTED 32768u  /* reflection probes see through it */
+#define SP_DISK_TRAIT_SHADOWLESS 8192u      /* movable, and casts no shadow at run time either */
 
 /* A material together with what tags, properties and rules decided about the triangles. */
 typedef struct sp_disk_traits {
@@ -620,6 +621,16 @@ typedef struct sp_disk_light_direction {
     int8_t reserved;
 } sp_disk_light_direction;
 SP_DISK_SIZE(sp_disk_light_direction, 4);
+
+#define SP_DISK_MAX_SHADOW_CHANNELS 4u
+#define SP_DISK_MAX_SHADOW_DOORS 3u
+
+/* What a channel of the shadow masks holds: a light's direct light, by way of some doorways. */
+typedef struct sp_disk_shadow_channel {
+    uint32_t light;                           /* none if the channel is unused */
+    uint32_t doors[SP_DISK_MAX_SHADOW_DOORS]; /* nodes in ascending order, and then none */
+} sp_disk_shadow_channel;
+SP_DISK_SIZE(sp_disk_shadow_channel, 16);
 
 /* Irradiance for any normal: second-order spherical harmonics, multiplied out as a polynomial
  * with the terms 1, x, y, z, xy, yz, zx, xx - zz and 3yy - 1. */
@@ -1290,6 +1301,11 @@ SP_DISK_SIZE(sp_disk_tile_grid, 32);
     X(PATCH_ROWS, 184, sp_disk_patch_row, LIGHT)                                                   \
     X(LAYER_PROBES, 185, sp_disk_layer_probe, LIGHT)
 
+#define SP_SHADOW_SECTIONS(X)                                                                      \
+    X(SHADOW_MASKS, 146, uint8_t, LIGHT)                                                           \
+    X(SHADOW_CHANNELS, 147, sp_disk_shadow_channel, LIGHT)                                         \
+    X(SHADOW_SET_INDICES, 148, uint8_t, LIGHT)
+
 #define SP_LOD_SECTIONS(X)                                                                         \
     SP_GEOMETRY_SECTIONS(X, LOD_, 80, LOD)                                                         \
     X(LOD_NODES, 88, uint32_t, LOD)                                                                \
@@ -1355,6 +1371,7 @@ SP_DISK_SIZE(sp_disk_tile_grid, 32);
     SP_BVH_SECTIONS(X)                                                                             \
     SP_SPATIAL_SECTIONS(X)                                                                         \
     SP_LIGHT_SECTIONS(X)                                                                           \
+    SP_SHADOW_SECTIONS(X)                                                                          \
     SP_LAYER_SECTIONS(X)                                                                           \
     SP_LOD_SECTIONS(X)                                                                             \
     SP_VIS_SECTIONS(X)                                                                             \

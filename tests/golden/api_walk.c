@@ -235,4 +235,5 @@ void api_walk_run(api_walk *t)
     api_walk_game(t);
     api_walk_world(t);
     api_walk_lighting(t);
+    api_walk_shadows(t);
 }

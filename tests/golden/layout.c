@@ -1,5 +1,6 @@
 /* What a compiled program has built into it: the values of the public constants, and the sizes and
  * offsets of the public structs. Lines are only ever added. */
+#include "scenepack/shadows.h"
 #include "scenepack_download.h"
 #include "scenepack_gl.h"
 
@@ -26,6 +27,7 @@ CONSTANT(SP_TRAIT_LIGHTMAP, 256);
 CONSTANT(SP_TRAIT_SIMPLIFY, 512);
 CONSTANT(SP_TRAIT_CONVEX, 1024);
 CONSTANT(SP_TRAIT_TRIGGER, 2048);
+CONSTANT(SP_TRAIT_SHADOWLESS, 8192);
 CONSTANT(SP_INSTANCE_MIRRORED, 1);
 CONSTANT(SP_INSTANCE_MOVABLE, 2);
 CONSTANT(SP_INSTANCE_OFF, 4);
@@ -673,6 +675,20 @@ FIELD(sp_terrain, bounds, 40);
 FIELD(sp_terrain, traits, 64);
 FIELD(sp_terrain, node, 96);
 FIELD(sp_terrain, level_count, 100);
+
+CONSTANT(SP_MAX_SHADOW_CHANNELS, 4);
+CONSTANT(SP_MAX_SHADOW_DOORS, 3);
+
+SIZE(sp_shadow_masks, 56);
+FIELD(sp_shadow_masks, texels, 0);
+FIELD(sp_shadow_masks, set_indices, 8);
+FIELD(sp_shadow_masks, channel_count, 16);
+FIELD(sp_shadow_masks, index_size, 20);
+FIELD(sp_shadow_masks, set_count, 24);
+
+SIZE(sp_shadow_channel, 32);
+FIELD(sp_shadow_channel, light, 0);
+FIELD(sp_shadow_channel, doors, 4);
 
 SIZE(sp_terrain_light, 48);
 FIELD(sp_terrain_light, nodes, 0);

@@ -41,6 +41,7 @@ extern const sp_topic sp_topic_collide;
 extern const sp_topic sp_topic_spatial;
 extern const sp_topic sp_topic_terrain;
 extern const sp_topic sp_topic_light;
+extern const sp_topic sp_topic_shadows;
 extern const sp_topic sp_topic_lod;
 extern const sp_topic sp_topic_vis;
 extern const sp_topic sp_topic_effects;

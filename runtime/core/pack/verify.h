@@ -21,6 +21,7 @@ bool sp_verify_collide(const sp_pack *pack, sp_fault *fault);
 bool sp_verify_spatial(const sp_pack *pack, sp_fault *fault);
 bool sp_verify_terrain(const sp_pack *pack, sp_fault *fault);
 bool sp_verify_light(const sp_pack *pack, sp_fault *fault);
+bool sp_verify_shadows(const sp_pack *pack, sp_fault *fault);
 bool sp_verify_reflection(const sp_pack *pack, sp_fault *fault);
 /* This one relies on no other, so that a lighting can use it alone. */
 bool sp_verify_layers(const sp_pack *pack, sp_fault *fault);

@@ -96,5 +96,5 @@ bool sp_verify_light(const sp_pack *pack, sp_fault *fault)
                    is_light_scale(sky.scale),
                SKY, 0, "it does not match its texels, or its scale is out of range");
     return verify_light_atlas(pack, fault) && verify_probes(pack, fault) &&
-           verify_packed_probes(pack, fault);
+           verify_packed_probes(pack, fault) && sp_verify_shadows(pack, fault);
 }

@@ -246,6 +246,8 @@ static const sp_option light_fields[] = {
      .initial = "true"},
     {FIELD(sp_light_settings, directional), CHOICE,
      "also store the light's main direction; auto does if the scene has normal maps", SWITCH},
+    {FIELD(sp_light_settings, shadow_masks), CHOICE,
+     "also store which lamps reach each texel; auto does if anything is glossy or moves", SWITCH},
     {FIELD(sp_light_settings, daylight), CHOICE,
      "add a sun and a clear sky; auto does if nothing else lights the scene", SWITCH},
     {FIELD(sp_light_settings, probe_spacing), NUMBER,

@@ -75,6 +75,7 @@ typedef struct sp_light_settings {
     uint32_t bounces;
     bool denoise;
     uint32_t directional;  /* an sp_switch */
+    uint32_t shadow_masks; /* an sp_switch */
     uint32_t daylight;     /* an sp_switch */
     double probe_spacing;  /* or SP_AUTO */
     uint32_t probe_budget; /* what SP_AUTO may spend */

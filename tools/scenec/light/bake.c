@@ -10,6 +10,7 @@
 #include "tools/scenec/light/finish.h"
 #include "tools/scenec/light/integrate.h"
 #include "tools/scenec/light/probes.h"
+#include "tools/scenec/light/shadow_masks.h"
 #include "tools/scenec/light/terrain_tiles.h"
 
 #define SAMPLES_PER_ITEM (8 * SP_SAMPLE_BLOCK)
@@ -22,6 +23,7 @@ const uint32_t sp_light_reads[] = {SP_QUERY_READS,
                                    SP_SECTION_LIGHTS,
                                    SP_SECTION_LIGHT_RANGES,
                                    SP_SECTION_MATERIALS,
+                                   SP_SECTION_MATERIAL_FINISHES,
                                    SP_SECTION_MESHES,
                                    SP_SECTION_CHUNKS,
                                    SP_SECTION_CLUSTERS,
@@ -200,6 +202,7 @@ static sp_result bake(baker *b, const sp_source_texture *textures, const sp_work
         put_atlas(b, model);
         put_probes(b, model);
     }
+    sp_shadow_masks_bake(b->build, b->settings, &b->samples, store, model);
     return SP_DONE;
 }
 

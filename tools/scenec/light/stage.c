@@ -24,8 +24,9 @@ static sp_result apply_factors(const sp_stage_call *call)
 }
 
 /* The lamps and skies come as sections, and the groups' factors play no part. */
-static const char *const baked_keys[] = {"samples",       "bounces",      "denoise", "directional",
-                                         "probe_spacing", "probe_budget", NULL};
+static const char *const baked_keys[] = {
+    "samples",      "bounces",       "denoise",      "directional",
+    "shadow_masks", "probe_spacing", "probe_budget", NULL};
 
 const sp_stage sp_stage_lamps = {.name = "lamps", .run = gather, .writes = SP_DISK_STAGE_GEOMETRY};
 

@@ -89,6 +89,8 @@ static uint32_t resolve_flags(uint32_t flags, uint16_t alpha, const sp_graph_nod
         flags &= ~SP_DISK_TRAIT_LIGHTMAP;
     if (node->may_leave || node->lod_level > 0)
         flags &= ~SP_DISK_TRAIT_OCCLUDE;
+    if (node->movable && (flags & SP_DISK_TRAIT_DRAW) && !(flags & SP_DISK_TRAIT_SHADOW))
+        flags |= SP_DISK_TRAIT_SHADOWLESS;
     if (node->movable || node->lod_level > 0)
         flags &= ~(SP_DISK_TRAIT_SHADOW | SP_DISK_TRAIT_LIGHTMAP);
     if (node->lod_level > 0)
