@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { WORLD_CAPACITY = 12, WORLD_FEW = 3 };
+enum { WORLD_CAPACITY = 12, WORLD_FEW = 3, WORLD_MANY = 64 };
 
 static void fill_world(api_walk *t, sp_world *world, sp_state *state)
 {
@@ -54,6 +54,11 @@ static void cast_world_rays(api_walk *t, const sp_world *world, const sp_query_o
     sp_triangle_id id = {hits->instance, hits->triangle};
     sp_triangle triangle;
     DID(t, sp_world_triangle_get, world, hits->placement, id, &triangle);
+    float irradiance[3];
+    sp_harmonics light;
+    DID(t, sp_world_light_on_surface, world, hits, irradiance);
+    if (sp_world_lends_light(world, sp_world_light_source(world, from)))
+        DID(t, sp_world_light_at_point, world, from, &light);
 }
 
 static void move_world_shapes(api_walk *t, const sp_world *world, const sp_query_options *options)
@@ -73,6 +78,43 @@ static void move_world_shapes(api_walk *t, const sp_world *world, const sp_query
     DID(t, sp_world_range_sphere, world, shape.center, 1, options, triangles, WORLD_FEW, &count);
     DID(t, sp_world_solid_at, world, shape.center, options, ids, &count);
     DID(t, sp_world_find, world, sp_world_get_info(world).bounds, ids, WORLD_FEW, &count);
+}
+
+static void look_at_world(api_walk *t, const sp_world *world)
+{
+    sp_view view = api_walk_view(t);
+    sp_lod_view lod = sp_view_lod(&view);
+    lod.hide_pixels = 1;
+    sp_cull_options options = sp_cull_defaults();
+    options.lod = &lod;
+    sp_batch batches[WORLD_MANY];
+    sp_draw_range ranges[WORLD_MANY];
+    sp_draw_instance instances[WORLD_MANY];
+    sp_draw_list list = {0};
+    list.batches = batches;
+    list.ranges = ranges;
+    list.instances = instances;
+    list.batch_capacity = list.range_capacity = list.instance_capacity = WORLD_MANY;
+    size_t size = sp_world_cull_scratch_size(world);
+    void *memory = api_walk_memory(size);
+    DID(t, sp_world_cull, world, &view, &options, memory, size, &list);
+    free(memory);
+
+    sp_terrain_patch patches[WORLD_FEW];
+    uint32_t count;
+    for (sp_placement_id id = {0, 0}; sp_world_next(world, &id) && id.index < WORLD_FEW;)
+        DID(t, sp_world_terrain_select, world, id, &view, &options, patches, WORLD_FEW, &count);
+
+    size = sp_world_sight_size(world);
+    memory = api_walk_memory(size);
+    sp_box box = api_walk_box(t);
+    sp_world_sight *sight;
+    bool seen;
+    if (DID(t, sp_world_sight_from_view, world, &view, SP_CULL_PVS, memory, size, &sight) &&
+        sp_world_sight_sees_box(sight, box))
+        DID(t, sp_world_sight_from_point, world, view.eye, SP_CULL_PVS, memory, size, &sight);
+    DID(t, sp_world_can_see, world, view.eye, box, memory, size, &seen);
+    free(memory);
 }
 
 void api_walk_world(api_walk *t)
@@ -96,6 +138,7 @@ void api_walk_world(api_walk *t)
             cast_world_rays(&own, world, &options);
             move_world_shapes(&own, world, &options);
         }
+        look_at_world(&own, world);
     }
     free(memory);
     free(state_memory);

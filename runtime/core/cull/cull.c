@@ -35,7 +35,10 @@ static bool count_removed(sp_culler *culler, uint32_t method, uint64_t triangle_
 static uint32_t occlusion_test(const sp_culler *culler, sp_box box)
 {
     const sp_occlusion *occlusion = culler->sight->occlusion;
-    return occlusion && sp_occlusion_hides(occlusion, box) ? SP_CULL_OCCLUSION : 0;
+    const sp_cull_scope *scope = culler->scope;
+    bool is_hidden = (occlusion && sp_occlusion_hides(occlusion, box)) ||
+                     (scope && scope->hides && scope->hides(culler, box));
+    return is_hidden ? SP_CULL_OCCLUSION : 0;
 }
 
 /* The method that removes something, or 0. `item` is SP_NONE for what can move. */
@@ -51,19 +54,30 @@ static uint32_t cull_test(const sp_culler *culler, sp_box box, uint32_t item, ui
 
 /* ---- Selections ---- */
 
-/* Adds the levels that a visible chunk picks. `transform` is NULL if it is as compiled. */
+/* Adds the levels that a visible chunk picks. `transform` is NULL for instance 0. */
 static void select_levels(sp_culler *culler, uint32_t instance, uint32_t chunk,
                           const sp_transform *transform, bool mirrored)
 {
     const sp_pack *pack = culler->pack;
+    sp_transform placed;
+    if (culler->to_world && instance != 0) {
+        placed = sp_transform_multiply(culler->to_world, transform);
+        transform = &placed;
+    } else if (culler->to_world) {
+        transform = culler->to_world;
+    }
     sp_lod_choice choice;
     sp_lod_choose(pack, &culler->lod, instance, chunk, transform, &choice);
     if (!sp_cull_spend(culler,
                        choice.draw_count <= culler->selection_limit - culler->selection_count, 0))
         return;
     for (uint32_t i = 0; i < choice.draw_count; i++) {
-        sp_cull_selection selection = {instance, chunk, choice.draws[i].level, choice.draws[i].fade,
-                                       chunk};
+        sp_cull_selection selection = {instance,
+                                       chunk,
+                                       choice.draws[i].level,
+                                       choice.draws[i].fade,
+                                       chunk,
+                                       culler->placement.index};
         uint32_t span_count = 0;
         const sp_disk_lod_span *spans =
             selection.level ? sp_lod_spans(pack, instance, chunk, selection.level, &span_count)
@@ -75,31 +89,33 @@ static void select_levels(sp_culler *culler, uint32_t instance, uint32_t chunk,
                 SP_COUNT(pack, CHUNKS) + (uint32_t)(spans - SP_ARRAY(pack, LOD_SPANS));
         else
             continue;
-        selection.group = 2 * selection.group + mirrored;
+        selection.group = 2 * selection.group + (mirrored != culler->is_mirrored);
         culler->selections[culler->selection_count++] = selection;
     }
 }
 
 /* If an instance whose selections start at `first_selection` has blended triangles, lists it as a
- * layer. A mesh's tree spans its chunks, so only a mesh of one chunk is listed for each of its
- * levels. */
+ * layer. A mesh's tree spans its chunks, so only a mesh of one chunk, other than mesh 0, is listed
+ * for each of its levels. */
 static void add_layers(sp_culler *culler, const sp_disk_instance *instance,
                        const sp_disk_mesh *mesh, uint32_t first_selection, sp_box bounds)
 {
     bool is_blended = mesh->flags & SP_DISK_TRAIT_BLENDED;
     if (!is_blended && instance->lod_group == SP_NONE) /* an artist's level may be, even so */
         return;
-    uint32_t end = mesh->chunk_count == 1
+    uint32_t end = mesh->chunk_count == 1 && mesh != culler->merged
                        ? culler->selection_count
                        : sp_min_u32(first_selection + 1, culler->selection_count);
+    sp_vec3 center = sp_box_center(bounds);
+    if (culler->to_world)
+        center = sp_transform_point(culler->to_world, center);
     for (uint32_t selection = first_selection; selection < end; selection++)
         if (is_blended || culler->selections[selection].level)
-            culler->layers[culler->layer_count++] =
-                (sp_cull_layer){sp_box_center(bounds), selection};
+            culler->layers[culler->layer_count++] = (sp_cull_layer){center, selection};
 }
 
-static void cull_instance(sp_culler *culler, uint32_t index, const sp_disk_instance *instance,
-                          uint32_t mask)
+void sp_cull_select_instance(sp_culler *culler, uint32_t index, const sp_disk_instance *instance,
+                             uint32_t mask)
 {
     const sp_pack *pack = culler->pack;
     const sp_disk_mesh *mesh = SP_AT(pack, MESHES, instance->mesh);
@@ -157,7 +173,7 @@ static void cull_entry(sp_culler *culler, const sp_disk_octree_entry *entry, uin
     const sp_disk_instance *instance =
         sp_state_resting(culler->pack, culler->state, entry->instance);
     if (instance)
-        cull_instance(culler, entry->instance, instance, mask);
+        sp_cull_select_instance(culler, entry->instance, instance, mask);
 }
 
 static void cull_octree(sp_culler *culler, uint32_t all_planes)
@@ -200,7 +216,7 @@ static void cull_moved(sp_culler *culler, uint32_t all_planes)
     for (uint32_t i; (i = sp_state_next_in_box(culler->state, everywhere, &cursor)) != SP_NONE;) {
         const sp_disk_instance *instance = sp_state_instance(culler->pack, culler->state, i);
         if (instance)
-            cull_instance(culler, i, instance, all_planes);
+            sp_cull_select_instance(culler, i, instance, all_planes);
     }
 }
 
@@ -221,6 +237,22 @@ static void select_merged_chunks(sp_culler *culler)
     }
 }
 
+void sp_cull_select_pack(sp_culler *culler, uint32_t mask)
+{
+    culler->by_clusters = true;
+    memset(culler->visible_clusters, 0,
+           sp_bit_words(culler->merged->cluster_count) * sizeof(uint64_t));
+    cull_octree(culler, mask);
+    cull_moved(culler, mask);
+    select_merged_chunks(culler);
+}
+
+void sp_cull_add_merged_layer(sp_culler *culler)
+{
+    add_layers(culler, SP_ARRAY(culler->pack, INSTANCES), culler->merged, culler->first_merged,
+               sp_box_load(&culler->merged->bounds));
+}
+
 /* ---- The call ---- */
 
 /* Takes the next array from `memory`, or with NULL only measures it. */
@@ -231,36 +263,72 @@ static void *take_cull_array(char *memory, uint64_t *size, uint64_t count, size_
     return memory ? memory + offset : NULL;
 }
 
-/* The sight comes first. Returns the size of it all. */
-static uint64_t lay_out_culler(sp_culler *culler, char *memory)
+sp_cull_limits sp_cull_limits_of(const sp_pack *pack)
 {
-    const sp_pack *pack = culler->pack;
     const sp_disk_mesh *merged = SP_AT(pack, MESHES, 0);
     uint64_t clusters = merged ? sp_min_u32(merged->cluster_count, SP_COUNT(pack, CLUSTERS)) : 0;
     uint64_t items = sp_pack_item_count(pack);
     /* A chunk can be between two levels, and a span can be drawn both mirrored and not. */
-    uint64_t selections = 2 * ((items > clusters ? items - clusters : 0) + SP_COUNT(pack, CHUNKS));
-    uint64_t draws = 2 * ((uint64_t)SP_COUNT(pack, SPANS) + SP_COUNT(pack, LOD_SPANS));
+    return (sp_cull_limits){
+        .selections = 2 * ((items > clusters ? items - clusters : 0) + SP_COUNT(pack, CHUNKS)),
+        .draws = 2 * ((uint64_t)SP_COUNT(pack, SPANS) + SP_COUNT(pack, LOD_SPANS)),
+        .clusters = clusters};
+}
+
+uint64_t sp_cull_lay_out(sp_culler *culler, sp_cull_limits limits, char *memory, uint64_t offset)
+{
+    uint64_t selections = limits.selections;
     culler->selection_limit = selections < UINT32_MAX ? (uint32_t)selections : UINT32_MAX;
-    culler->draw_limit = draws < UINT32_MAX ? (uint32_t)draws : UINT32_MAX;
-    culler->steps_left = SP_COUNT(pack, OCTREE_ENTRIES) + 3 * clusters + selections + draws;
+    culler->draw_limit = limits.draws < UINT32_MAX ? (uint32_t)limits.draws : UINT32_MAX;
     uint32_t pairs = sp_max_u32(culler->selection_limit, culler->draw_limit);
 
-    uint64_t size = 0;
-    take_cull_array(memory, &size, sp_sight_size(pack) / 16 + 1, 16);
-    culler->visible_clusters = take_cull_array(memory, &size, clusters / 64 + 1, sizeof(uint64_t));
+    uint64_t size = (offset + 15) / 16 * 16;
+    culler->visible_clusters =
+        take_cull_array(memory, &size, limits.clusters / 64 + 1, sizeof(uint64_t));
     culler->selections = take_cull_array(memory, &size, selections, sizeof(sp_cull_selection));
-    culler->draws = take_cull_array(memory, &size, draws, sizeof(sp_cull_draw));
+    culler->draws = take_cull_array(memory, &size, limits.draws, sizeof(sp_cull_draw));
     culler->layers = take_cull_array(memory, &size, selections, sizeof(sp_cull_layer));
     culler->order = take_cull_array(memory, &size, pairs, sizeof(sp_sort_pair));
     culler->spare = take_cull_array(memory, &size, pairs, sizeof(sp_sort_pair));
     return size;
 }
 
+/* The sight comes first. */
 size_t sp_cull_scratch_size(const sp_pack *pack)
 {
-    uint64_t size = lay_out_culler(&(sp_culler){.pack = pack}, NULL);
+    uint64_t size =
+        sp_cull_lay_out(&(sp_culler){0}, sp_cull_limits_of(pack), NULL, sp_sight_size(pack));
     return size == (size_t)size ? (size_t)size : SIZE_MAX;
+}
+
+bool sp_cull_begin_pack(sp_culler *culler)
+{
+    const sp_pack *pack = culler->pack;
+    if (culler->status != SP_OK || SP_COUNT(pack, CORNERS) == 0)
+        return false;
+    culler->merged = SP_AT(pack, MESHES, 0);
+    if (SP_COUNT(pack, OCTREE) == 0)
+        culler->status = SP_ERR_MISSING;
+    else if (!culler->merged || culler->merged->cluster_count > SP_COUNT(pack, CLUSTERS) ||
+             culler->merged->chunk_count > SP_COUNT(pack, CHUNKS) || SP_COUNT(pack, INSTANCES) == 0)
+        culler->status = SP_ERR_CORRUPT;
+    sp_cull_limits limits = sp_cull_limits_of(pack);
+    culler->steps_left =
+        SP_COUNT(pack, OCTREE_ENTRIES) + 3 * limits.clusters + limits.selections + limits.draws;
+    return culler->status == SP_OK;
+}
+
+sp_status sp_cull_finish(const sp_culler *culler)
+{
+    sp_draw_list *list = culler->list;
+    if (culler->status != SP_OK) {
+        list->batch_count = list->range_count = list->instance_count = list->first_blended = 0;
+        return culler->status;
+    }
+    bool fits = list->batch_count <= list->batch_capacity &&
+                list->range_count <= list->range_capacity &&
+                list->instance_count <= list->instance_capacity;
+    return fits ? SP_OK : SP_ERR_FULL;
 }
 
 static sp_status prepare_culler(sp_culler *culler, const sp_cull_options *options, void *scratch,
@@ -270,48 +338,29 @@ static sp_status prepare_culler(sp_culler *culler, const sp_cull_options *option
     if (sp_frustum_make(culler->view, options, &culler->options, &culler->frustum) != SP_OK ||
         !sp_memory_suits(scratch, scratch_size, sp_cull_scratch_size(culler->pack)))
         return SP_ERR_ARGUMENT;
-    lay_out_culler(culler, scratch);
+    sp_cull_lay_out(culler, sp_cull_limits_of(pack), scratch, sp_sight_size(pack));
     culler->lod = sp_lod_view_resolve(culler->options.lod);
 
-    /* A wall that is clipped away hides nothing. */
-    uint32_t methods = culler->options.clip_plane_count ? 0 : culler->options.methods;
-    return sp_sight_from_view(pack, culler->state, culler->view, methods, scratch,
-                              sp_sight_size(pack), &culler->sight);
+    sp_sight *sight;
+    sp_status status =
+        sp_sight_from_view(pack, culler->state, culler->view, sp_cull_sight_methods(culler),
+                           scratch, sp_sight_size(pack), &sight);
+    culler->sight = sight;
+    return status;
 }
 
 sp_status sp_cull(const sp_pack *pack, const sp_state *state, const sp_view *view,
                   const sp_cull_options *options, void *scratch, size_t scratch_size,
                   sp_draw_list *list)
 {
-    list->batch_count = list->range_count = list->instance_count = list->first_blended = 0;
-    list->counts = (sp_cull_counts){0};
-    sp_culler culler = {.pack = pack, .state = state, .view = view, .list = list};
-    sp_status status = prepare_culler(&culler, options, scratch, scratch_size);
-    if (status != SP_OK || SP_COUNT(pack, CORNERS) == 0)
-        return status;
-    if (SP_COUNT(pack, OCTREE) == 0)
-        return SP_ERR_MISSING;
-    culler.merged = SP_AT(pack, MESHES, 0);
-    if (!culler.merged || culler.merged->cluster_count > SP_COUNT(pack, CLUSTERS) ||
-        culler.merged->chunk_count > SP_COUNT(pack, CHUNKS) || SP_COUNT(pack, INSTANCES) == 0)
-        return SP_ERR_CORRUPT;
-    memset(culler.visible_clusters, 0,
-           sp_bit_words(culler.merged->cluster_count) * sizeof(uint64_t));
-
-    uint32_t all_planes = sp_frustum_mask(&culler.frustum);
-    cull_octree(&culler, all_planes);
-    cull_moved(&culler, all_planes);
-    select_merged_chunks(&culler);
-    sp_cull_add_opaque(&culler);
-    list->first_blended = list->batch_count;
-    sp_cull_add_blended(&culler);
-
-    if (culler.status != SP_OK) {
-        list->batch_count = list->range_count = list->instance_count = list->first_blended = 0;
-        return culler.status;
+    sp_draw_list_clear(list);
+    sp_culler culler = {
+        .world_view = view, .list = list, .pack = pack, .state = state, .view = view};
+    culler.status = prepare_culler(&culler, options, scratch, scratch_size);
+    if (sp_cull_begin_pack(&culler)) {
+        sp_cull_select_pack(&culler, sp_frustum_mask(&culler.frustum));
+        sp_cull_add_opaque(&culler);
+        sp_cull_add_blended(&culler);
     }
-    bool fits = list->batch_count <= list->batch_capacity &&
-                list->range_count <= list->range_capacity &&
-                list->instance_count <= list->instance_capacity;
-    return fits ? SP_OK : SP_ERR_FULL;
+    return sp_cull_finish(&culler);
 }

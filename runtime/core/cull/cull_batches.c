@@ -25,10 +25,18 @@ const sp_disk_traits *sp_cull_traits(sp_culler *culler, uint32_t index, bool ble
 
 void sp_cull_add_instance(sp_culler *culler, const sp_cull_selection *selection)
 {
-    sp_draw_instance added = {.instance = selection->instance, .fade = selection->fade};
-    const sp_disk_instance *instance =
-        sp_state_instance(culler->pack, culler->state, selection->instance);
-    sp_billboard_turn(culler->pack, culler->state, instance, culler->view, &added.transform);
+    sp_cull_enter(culler, selection->placement, selection->instance != 0);
+    sp_draw_instance added = {
+        .instance = selection->instance, .fade = selection->fade, .placement = culler->placement};
+    if (culler->to_world && selection->instance == 0) {
+        added.transform = *culler->to_world;
+    } else {
+        const sp_disk_instance *instance =
+            sp_state_instance(culler->pack, culler->state, selection->instance);
+        sp_billboard_turn(culler->pack, culler->state, instance, culler->view, &added.transform);
+        if (culler->to_world)
+            added.transform = sp_transform_multiply(culler->to_world, &added.transform);
+    }
     sp_draw_list *list = culler->list;
     if (list->instance_count < list->instance_capacity)
         list->instances[list->instance_count] = added;
@@ -61,6 +69,8 @@ void sp_cull_add_range(sp_culler *culler, const sp_cull_draw *draw)
 
     if (!share_batch(&culler->open, draw)) {
         culler->open = *draw;
+        culler->batch_packs[0] = culler->batch_packs[1];
+        culler->batch_packs[1] = culler->pack;
         if (list->batch_count < list->batch_capacity)
             list->batches[list->batch_count] = (sp_batch){.geometry = draw->geometry,
                                                           .material = draw->traits->material,
@@ -114,7 +124,8 @@ static void add_span_draws(sp_culler *culler, const sp_cull_selection *selection
         draw.traits = sp_cull_traits(culler, span.traits, false);
         draw.first_triangle = span.first_triangle;
         draw.triangle_count = span.triangle_count;
-        draw.merged_span = !coarse && selection->instance == 0 ? chunk->first_span + i : SP_NONE;
+        bool by_clusters = !coarse && selection->instance == 0 && culler->by_clusters;
+        draw.merged_span = by_clusters ? chunk->first_span + i : SP_NONE;
         if (draw.traits)
             culler->draws[culler->draw_count++] = draw;
     }
@@ -123,16 +134,20 @@ static void add_span_draws(sp_culler *culler, const sp_cull_selection *selection
 static void group_selections(sp_culler *culler)
 {
     sp_sort_pair *order = culler->order;
-    for (uint32_t i = 0; i < culler->selection_count; i++)
-        order[i] = (sp_sort_pair){culler->selections[i].group, i};
-    sp_sort_pairs(order, culler->spare, culler->selection_count);
+    uint32_t count = 0;
+    for (uint32_t i = culler->first_unbatched; i < culler->selection_count; i++)
+        order[count++] = (sp_sort_pair){culler->selections[i].group, i};
+    sp_sort_pairs(order, culler->spare, count);
+    culler->first_unbatched = culler->selection_count;
+    culler->draw_count = 0;
 
     uint32_t whole_merged = SP_NONE; /* the one instance of every unfaded chunk of mesh 0 */
-    for (uint32_t first = 0, end = 0; first < culler->selection_count; first = end) {
-        while (end < culler->selection_count && order[end].key == order[first].key)
+    for (uint32_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && order[end].key == order[first].key)
             end++;
         const sp_cull_selection *selection = &culler->selections[order[first].value];
-        bool is_whole_merged = selection->instance == 0 && selection->fade == 1;
+        bool is_whole_merged =
+            culler->by_clusters && selection->instance == 0 && selection->fade == 1;
         bool is_listed = is_whole_merged && whole_merged != SP_NONE;
         sp_cull_draw draw = {.first_instance =
                                  is_listed ? whole_merged : culler->list->instance_count,

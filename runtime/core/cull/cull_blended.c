@@ -24,7 +24,8 @@ typedef struct blend_walk {
     sp_cull_draw draw; /* its instance, once that is listed */
     sp_cull_selection selection;
     uint32_t first_selection, end_selection; /* of its chunks, in their order */
-    bool has_coarse;                         /* some of them may draw coarse runs */
+    bool by_clusters; /* it is of mesh 0, and the culler knows which clusters are visible */
+    bool has_coarse;  /* some of them may draw coarse runs */
     uint32_t nodes_left, runs_left, coarse_runs_left;
     uint32_t step_count;
     blend_step steps[2 * SP_DISK_MAX_BSP_DEPTH + 1]; /* the last is next */
@@ -40,7 +41,7 @@ static void start_blend_walk(const sp_culler *culler, blend_walk *walk, sp_cull_
     walk->selection = selection;
     walk->draw = (sp_cull_draw){0};
     walk->first_selection = walk->end_selection = 0;
-    walk->has_coarse = false;
+    walk->by_clusters = walk->has_coarse = false;
     walk->eye_w = view->orthographic ? 0 : 1;
     walk->planes = mesh == 0 ? sp_frustum_mask(&culler->frustum) : 0;
     walk->nodes_left = SP_COUNT(culler->pack, SORTED_NODES);
@@ -58,7 +59,8 @@ static void allow_coarse_runs(const sp_culler *culler, blend_walk *walk, uint32_
         return;
     uint32_t end = first;
     for (; end < culler->selection_count &&
-           culler->selections[end].instance == walk->selection.instance;
+           culler->selections[end].instance == walk->selection.instance &&
+           culler->selections[end].placement == walk->selection.placement;
          end++)
         walk->has_coarse |= culler->selections[end].level > 0;
     walk->first_selection = first;
@@ -165,7 +167,7 @@ static void add_blend_runs(sp_culler *culler, blend_walk *walk, const sp_disk_so
     walk->runs_left -= node->run_count;
     for (uint32_t i = 0; i < node->run_count; i++) {
         const sp_disk_sorted_run *run = &SP_ARRAY(pack, SORTED_RUNS)[node->first_run + i];
-        if (walk->selection.instance == 0 && !sp_cull_sees_cluster(culler, run->cluster))
+        if (walk->by_clusters && !sp_cull_sees_cluster(culler, run->cluster))
             continue;
         const sp_disk_cluster *cluster = SP_AT(pack, CLUSTERS, run->cluster);
         if (cluster && is_replaced(culler, walk, run->cluster, cluster->chunk))
@@ -251,7 +253,8 @@ static void join_last_batches(sp_culler *culler)
 {
     sp_draw_list *list = culler->list;
     if (list->batch_count < list->first_blended + 2 || list->batch_count > list->batch_capacity ||
-        list->range_count > list->range_capacity)
+        list->range_count > list->range_capacity ||
+        culler->batch_packs[0] != culler->batch_packs[1])
         return;
     sp_batch *last = &list->batches[list->batch_count - 1];
     sp_batch *before = last - 1;
@@ -269,10 +272,12 @@ static void join_last_batches(sp_culler *culler)
 static void add_layer(sp_culler *culler, const sp_cull_layer *layer)
 {
     sp_cull_selection selection = culler->selections[layer->selection];
+    sp_cull_enter(culler, selection.placement, true);
     const sp_disk_instance *instance =
         sp_state_instance(culler->pack, culler->state, selection.instance);
-    bool has_many_chunks = SP_ARRAY(culler->pack, MESHES)[instance->mesh].chunk_count > 1;
-    if (has_many_chunks) {
+    bool mixes_levels =
+        selection.instance == 0 || SP_ARRAY(culler->pack, MESHES)[instance->mesh].chunk_count > 1;
+    if (mixes_levels) {
         selection.level = 0;
         selection.fade = 1;
     }
@@ -286,7 +291,7 @@ static void add_layer(sp_culler *culler, const sp_cull_layer *layer)
         blend_walk walk;
         blend_step no_layers;
         start_blend_walk(culler, &walk, selection, instance->mesh, &inverse, 0);
-        if (has_many_chunks)
+        if (mixes_levels)
             allow_coarse_runs(culler, &walk, layer->selection);
         walk_to_layers(culler, &walk, &no_layers);
     }
@@ -295,9 +300,13 @@ static void add_layer(sp_culler *culler, const sp_cull_layer *layer)
 
 void sp_cull_add_blended(sp_culler *culler)
 {
-    const sp_view *view = culler->view;
+    const sp_view *view = culler->world_view;
+    culler->list->first_blended = culler->list->batch_count;
     for (uint32_t i = 0; i < culler->layer_count; i++) {
-        sp_vec3 offset = sp_v3_sub(culler->layers[i].center, view->eye);
+        sp_vec3 *center = &culler->layers[i].center;
+        sp_vec3 offset = sp_v3_sub(*center, view->eye);
+        if (culler->to_pack)
+            *center = sp_transform_point(culler->to_pack, *center);
         float depth = sp_v3_dot(offset, view->orthographic ? view->forward : offset);
         culler->order[i] = (sp_sort_pair){sp_sort_key(-depth), i};
     }
@@ -305,10 +314,15 @@ void sp_cull_add_blended(sp_culler *culler)
 
     sp_transform identity = sp_transform_identity();
     blend_walk walk;
-    start_blend_walk(culler, &walk, (sp_cull_selection){.fade = 1}, 0, &identity,
+    sp_cull_selection merged = {
+        .fade = 1, .group = culler->is_mirrored, .placement = culler->placement.index};
+    start_blend_walk(culler, &walk, merged, culler->by_clusters ? 0 : SP_NONE, &identity,
                      culler->layer_count);
+    walk.by_clusters = true;
     allow_coarse_runs(culler, &walk, culler->first_merged);
-    for (blend_step due; walk_to_layers(culler, &walk, &due);)
+    for (blend_step due; walk_to_layers(culler, &walk, &due);) {
         for (uint32_t i = 0; i < due.layer_count; i++)
             add_layer(culler, &culler->layers[culler->order[due.first_layer + i].value]);
+        sp_cull_enter(culler, merged.placement, true);
+    }
 }

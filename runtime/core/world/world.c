@@ -4,11 +4,17 @@
 #include "runtime/core/base/argument_checks.h"
 #include "runtime/core/scene/billboard.h"
 #include "runtime/core/scene/state_layout.h"
+#include "runtime/core/vis/cells.h"
+#include "scenepack/light.h"
 #include "scenepack/terrain.h"
 
 /* Metres: beyond any world, yet small enough that a box's area is a float. A damaged pack's bounds
  * are cut down to it. */
 #define WORLD_REACH 1e17f
+
+/* Metres, from corner to corner. A smaller pack with probes is taken for a prop that was baked
+ * under a sky of its own, which must not light what is put on it. */
+#define MIN_LEVEL_SIZE 6.0f
 
 /* ---- Making one ---- */
 
@@ -171,6 +177,36 @@ static sp_status find_subtree(sp_world_entry *entry, uint32_t node)
     return SP_OK;
 }
 
+/* What culling and lighting want to know of an entry that has a pack. */
+static void measure_entry(sp_world_entry *entry)
+{
+    const sp_pack *pack = entry->pack;
+    uint64_t selections = 0;
+    uint64_t triangles = 0;
+    for (uint32_t node = entry->first_node; node < entry->end_node; node++) {
+        const sp_disk_instance *record =
+            SP_AT(pack, INSTANCES, SP_ARRAY(pack, NODES)[node].instance);
+        const sp_disk_mesh *mesh = record ? SP_AT(pack, MESHES, record->mesh) : NULL;
+        selections +=
+            mesh ? 2 * (uint64_t)sp_min_u32(mesh->chunk_count, SP_COUNT(pack, CHUNKS)) : 0;
+        triangles += mesh && sp_instance_is_on(record) ? mesh->triangle_count : 0;
+    }
+    if (sp_world_entry_is_whole(entry)) {
+        selections = sp_cull_limits_of(pack).selections;
+        triangles = SP_COUNT(pack, OCTREE) ? SP_ARRAY(pack, OCTREE)->triangle_count : 0;
+        if (SP_COUNT(pack, MESHES) && (SP_ARRAY(pack, MESHES)->flags & SP_DISK_TRAIT_BLENDED))
+            entry->mask |= SP_WORLD_GLAZED;
+        if (sp_vis_grid(pack) || SP_COUNT(pack, OCCLUDERS) || SP_COUNT(pack, TERRAIN))
+            entry->mask |= SP_WORLD_HIDES;
+    }
+    if (sp_world_entry_has_own_light(entry) && sp_probe_count(pack) &&
+        sp_v3_length(sp_box_extent(bounds_in_world(entry))) >= MIN_LEVEL_SIZE)
+        entry->mask |= SP_WORLD_LIGHTS;
+    entry->selection_limit = selections < UINT32_MAX ? (uint32_t)selections : UINT32_MAX;
+    if (entry->mask & SP_TRAIT_DRAW)
+        entry->triangle_count = triangles < UINT32_MAX ? (uint32_t)triangles : UINT32_MAX;
+}
+
 /* Fills in all of an entry but its generation and its anchor. */
 static sp_status make_entry(const sp_world *world, const sp_placement *placement,
                             sp_world_entry *entry)
@@ -180,6 +216,7 @@ static sp_status make_entry(const sp_world *world, const sp_placement *placement
     const sp_pack *pack = placement->pack;
     *entry = (sp_world_entry){.pack = pack,
                               .state = placement->state,
+                              .history = placement->history,
                               .mask = (placement->traits & SP_WORLD_TRAITS) | SP_WORLD_ANY |
                                       (pack ? SP_WORLD_LOADED : SP_WORLD_UNLOADED),
                               .placement = *placement};
@@ -194,6 +231,8 @@ static sp_status make_entry(const sp_world *world, const sp_placement *placement
     if (!orient_entry(entry, world->origin, placement->position, &placement->transform))
         return SP_ERR_TRANSFORM;
     entry->pack_bounds = bounds_in_pack(entry);
+    if (pack)
+        measure_entry(entry);
     return SP_OK;
 }
 
@@ -205,6 +244,16 @@ static void count_entry(sp_world *world, const sp_world_entry *entry, int change
     world->placement_count += (uint32_t)change;
     world->unloaded_count += entry->pack ? 0 : (uint32_t)change;
     world->state_count += entry->state ? (uint32_t)change : 0;
+    world->triangle_count += (uint64_t)change * entry->triangle_count;
+    sp_cull_limits *limits = &world->cull_limits;
+    limits->selections += (uint64_t)change * entry->selection_limit;
+    if (change < 0 || !entry->pack) /* a pack that is being removed may be gone already */
+        return;
+    sp_cull_limits own = sp_cull_limits_of(entry->pack);
+    limits->draws = own.draws > limits->draws ? own.draws : limits->draws;
+    limits->clusters = own.clusters > limits->clusters ? own.clusters : limits->clusters;
+    size_t sight_size = entry->mask & SP_WORLD_HIDES ? sp_sight_size(entry->pack) : 0;
+    world->sight_size = sight_size > world->sight_size ? sight_size : world->sight_size;
 }
 
 /* A placement keeps its place in the tree until it has moved clear of where it was inserted. */

@@ -2,6 +2,7 @@
 #ifndef SP_CORE_WORLD_H
 #define SP_CORE_WORLD_H
 
+#include "runtime/core/cull/cull.h"
 #include "runtime/core/world/rtree.h"
 #include "scenepack/world.h"
 
@@ -10,6 +11,11 @@
 #define SP_WORLD_ANY 0x80000000u
 #define SP_WORLD_LOADED 0x40000000u
 #define SP_WORLD_UNLOADED 0x20000000u
+#define SP_WORLD_HIDES 0x10000000u  /* it has cells or occluders, and is drawn whole */
+#define SP_WORLD_LIGHTS 0x08000000u /* see sp_world_lends_light */
+#define SP_WORLD_GLAZED                                                                            \
+    0x04000000u /* it is whole, and its merged geometry has blended triangles                      \
+                 */
 
 /* A placement, and what follows from it. What a ray reads comes first. */
 typedef struct sp_world_entry {
@@ -20,9 +26,12 @@ typedef struct sp_world_entry {
     uint32_t first_node, end_node; /* of a single node's subtree; both 0 for a whole pack */
     bool is_identity, is_mirrored;
     sp_transform to_world;
-    sp_box pack_bounds; /* in the pack's space */
-    sp_box anchor;      /* its bounds when it was last inserted into the tree */
-    uint32_t mask;      /* in the tree; in a free entry, the next free one */
+    sp_lod_history *history;
+    uint32_t selection_limit; /* for a cull */
+    uint32_t triangle_count;  /* at level 0, with instances expanded; 0 if it is not drawn */
+    sp_box pack_bounds;       /* in the pack's space */
+    sp_box anchor;            /* its bounds when it was last inserted into the tree */
+    uint32_t mask;            /* in the tree; in a free entry, the next free one */
     sp_placement placement;
 } sp_world_entry;
 
@@ -34,6 +43,10 @@ struct sp_world {
     uint32_t entry_count; /* that have ever been used */
     uint32_t first_free;
     uint32_t placement_count, unloaded_count, state_count;
+    uint64_t triangle_count;
+    /* Its selections are those of all placements. These others only grow. */
+    sp_cull_limits cull_limits;
+    size_t sight_size;
     sp_pack tree_pack; /* has the tree as its BVH, for a traversal to descend */
 };
 
@@ -70,6 +83,12 @@ static inline sp_placement_id sp_world_id(const sp_world *world, uint32_t index)
 /* The instance of a node's own triangles as the state has it, if they are on; otherwise NULL. */
 const sp_disk_instance *sp_world_node_instance(const sp_world_entry *entry, uint32_t node,
                                                uint32_t *instance);
+
+/* Whether it shows its pack's baked light, if that has any. */
+static inline bool sp_world_entry_has_own_light(const sp_world_entry *entry)
+{
+    return sp_world_entry_is_whole(entry) && (entry->mask & SP_TRAIT_LIGHTMAP);
+}
 
 /* Whether no coordinate is a NaN. It may be empty or endless. */
 bool sp_box_is_a_number(sp_box box);

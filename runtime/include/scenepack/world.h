@@ -9,8 +9,10 @@
 #define SCENEPACK_WORLD_H
 
 #include "scenepack/cull.h"
+#include "scenepack/light.h"
 #include "scenepack/spatial.h"
 #include "scenepack/state.h"
+#include "scenepack/terrain.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -67,7 +69,9 @@ typedef struct sp_placement {
     /* While there is no pack: where it will be, in the space that `transform` starts from. */
     sp_box bounds;
     /* A query or a cull that asks for an SP_TRAIT_* that is clear here passes it by. So clear
-     * SP_TRAIT_DRAW to hide it, and SP_TRAIT_COLLIDE to make it intangible. */
+     * SP_TRAIT_DRAW to hide it, and SP_TRAIT_COLLIDE to make it intangible. Without
+     * SP_TRAIT_OCCLUDE it hides nothing, and without SP_TRAIT_LIGHTMAP its own baked light is not
+     * used. */
     uint32_t traits;
     uint32_t reserved[9];
 } sp_placement;
@@ -160,6 +164,61 @@ SP_API sp_status sp_world_triangle_get(const sp_world *world, sp_placement_id pl
 SP_API sp_status sp_world_solid_at(const sp_world *world, sp_vec3 point,
                                    const sp_query_options *options, sp_placement_id *placement,
                                    uint32_t *node);
+
+/* ---- Culling and sight ----
+ * The few nearest large placements that have cells or occluders hide all the others. What is not
+ * loaded is not drawn, and hides nothing. Sizes change as placements are added, so ask for them
+ * each time; that takes constant time. */
+
+SP_API size_t sp_world_cull_scratch_size(const sp_world *world);
+
+/* As sp_cull. A batch is of one pack, which is that of the `placement` of each of its instances,
+ * and copies of a pack share batches. Opaque batches come pack by pack; the blended ones of all
+ * packs are in one back-to-front order. `options->lod` must have no history, since each placement
+ * has its own. A view with neither hysteresis nor fades leaves those alone. */
+SP_API sp_status sp_world_cull(const sp_world *world, const sp_view *view,
+                               const sp_cull_options *options, void *scratch, size_t scratch_size,
+                               sp_draw_list *list);
+
+/* As sp_terrain_select, for a view in the world's space. The patches are in the pack's. */
+SP_API sp_status sp_world_terrain_select(const sp_world *world, sp_placement_id id,
+                                         const sp_view *view, const sp_cull_options *options,
+                                         sp_terrain_patch *patches, uint32_t capacity,
+                                         uint32_t *count);
+
+/* What one eye may see. It lasts until the world changes. */
+typedef struct sp_world_sight sp_world_sight;
+
+/* The memory for one sight, or for one sp_world_can_see at a time. */
+SP_API size_t sp_world_sight_size(const sp_world *world);
+
+SP_API sp_status sp_world_sight_from_view(const sp_world *world, const sp_view *view,
+                                          uint32_t methods, void *memory, size_t size,
+                                          sp_world_sight **sight);
+SP_API sp_status sp_world_sight_from_point(const sp_world *world, sp_vec3 eye, uint32_t methods,
+                                           void *memory, size_t size, sp_world_sight **sight);
+SP_API bool sp_world_sight_sees_box(const sp_world_sight *sight, sp_box box);
+SP_API sp_status sp_world_can_see(const sp_world *world, sp_vec3 eye, sp_box box, void *scratch,
+                                  size_t scratch_size, bool *seen);
+
+/* ---- Light ---- */
+
+/* Whether a placement is a level, which lights the others: a whole pack with probes, at least 6 m
+ * from corner to corner, that keeps SP_TRAIT_LIGHTMAP. */
+SP_API bool sp_world_lends_light(const sp_world *world, sp_placement_id id);
+
+/* The placement whose probes, lamps, shadows and reflections apply at `point`: the smallest level
+ * whose bounds hold it, or else the nearest. Without a level it is the first loaded placement that
+ * sp_world_next gives, and without one of those, zero. */
+SP_API sp_placement_id sp_world_light_source(const sp_world *world, sp_vec3 point);
+
+/* As sp_light_at_point in that placement, for normals in the world's space. */
+SP_API sp_status sp_world_light_at_point(const sp_world *world, sp_vec3 point, sp_harmonics *light);
+
+/* As sp_light_on_surface. A single node, or a pack without baked light, takes the level's.
+ * SP_ERR_PLACEMENT for a miss. */
+SP_API sp_status sp_world_light_on_surface(const sp_world *world, const sp_hit *hit,
+                                           float irradiance[3]);
 
 #ifdef __cplusplus
 }
