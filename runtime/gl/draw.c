@@ -73,11 +73,13 @@ static sp_status draw_passes(const sp_gl_frame *frame)
 {
     const sp_gl_options *options = &frame->options;
     sp_gl_set_anisotropy(frame->scene->renderer, options->anisotropy);
+    bool shows_light = options->mode == SP_GL_LIT || options->mode == SP_GL_LIGHT ||
+                       options->mode == SP_GL_SPECULAR;
+    sp_status status = shows_light ? sp_gl_shadows_draw(frame->scene, frame->view) : SP_OK;
     sp_gl_frame_begin(frame);
     frame->gl->DepthFunc(options->flags & SP_GL_REVERSED_DEPTH ? GL_GEQUAL : GL_LEQUAL);
 
-    sp_status status = SP_OK;
-    if (options->passes & SP_GL_PASS_SOLID)
+    if (options->passes & SP_GL_PASS_SOLID && status == SP_OK)
         status = options->flags & SP_GL_WIREFRAME ? draw_outlined(frame) : draw_solid(frame);
     if (options->passes & SP_GL_PASS_SKY && status == SP_OK)
         status = draw_sky(frame);

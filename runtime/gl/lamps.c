@@ -155,13 +155,12 @@ bool sp_gl_lamp_get(const sp_gl_scene *scene, const sp_state *state, uint32_t in
 
 /* ---- Choosing ---- */
 
-static sp_gl_lamp make_lamp(const sp_light *light, sp_vec3 eye)
+sp_gl_lamp sp_gl_lamp_make(const sp_light *light, sp_vec3 eye)
 {
-    float nearest = sp_max(light->radius, MIN_LAMP_DISTANCE);
     sp_gl_lamp lamp = {.position = light->position,
                        .is_local = 1,
                        .color = sp_v3_scale(sp_v3_load(light->color), light->intensity),
-                       .nearest_squared = nearest * nearest,
+                       .radius = sp_max(light->radius, MIN_LAMP_DISTANCE),
                        .direction = light->direction,
                        .cone_offset = 1};
     if (light->range > 0 && light->type != SP_LIGHT_SUN)
@@ -172,7 +171,7 @@ static sp_gl_lamp make_lamp(const sp_light *light, sp_vec3 eye)
     if (light->type == SP_LIGHT_SUN) {
         lamp.position = sp_v3_negate(light->direction);
         lamp.is_local = 0;
-        lamp.nearest_squared = 0;
+        lamp.radius = sp_min(sp_radians(light->radius), 1);
         lamp.weight = light->intensity;
     } else if (light->type == SP_LIGHT_SPOT) {
         float outer = cosf(sp_radians(light->outer));
@@ -194,7 +193,7 @@ void sp_gl_choose_lamps(sp_gl_scene *scene, const sp_state *state, sp_vec3 eye)
         sp_light light;
         if (!sp_gl_lamp_get(scene, state, i, &light))
             continue;
-        sp_gl_lamp lamp = make_lamp(&light, eye);
+        sp_gl_lamp lamp = sp_gl_lamp_make(&light, eye);
         if (lighting->lamp_count < SP_GL_MAX_LAMPS) {
             lighting->lamps[lighting->lamp_count++] = lamp;
             continue;

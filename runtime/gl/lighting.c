@@ -139,18 +139,16 @@ void sp_gl_lighting_free(sp_gl_scene *scene)
 
 /* ---- Probes ---- */
 
-/* Scenery that stands still takes one point, or a forest would take thousands; and so does a
- * billboard, which turns with every step of the eye. */
-static uint32_t max_light_points(const sp_pack *pack, const sp_instance *instance)
+static bool is_billboard(const sp_pack *pack, const sp_instance *instance)
 {
     sp_node node;
     for (uint32_t i = instance->node; sp_node_get(pack, i, &node) == SP_OK; i = node.parent) {
         if (node.flags & (SP_NODE_BILLBOARD | SP_NODE_BILLBOARD_AXIS))
-            return 1;
+            return true;
         if (node.parent >= i)
             break;
     }
-    return instance->flags & SP_INSTANCE_MOVABLE ? SP_LIGHT_GRID_POINTS : 1;
+    return false;
 }
 
 const sp_gl_probe_light *sp_gl_probe_light_of(sp_gl_scene *scene, const sp_draw_instance *drawn,
@@ -173,8 +171,15 @@ const sp_gl_probe_light *sp_gl_probe_light_of(sp_gl_scene *scene, const sp_draw_
         *features |= SP_GL_HAS(VERTEX_PROBES);
 
     sp_gl_probe_light *kept = &scene->lighting.probe_lights[drawn->instance];
+    /* Scenery that stands still takes one point, or a forest would take thousands; and so does a
+     * billboard, which turns with every step of the eye. */
+    bool turns = is_billboard(scene->pack, &instance);
+    bool moves = instance.flags & SP_INSTANCE_MOVABLE && !turns;
     sp_gl_probe_light_update(scene->renderer, scene->pack, mesh.bounds, &drawn->transform,
-                             drawn->instance, max_light_points(scene->pack, &instance), kept);
+                             drawn->instance, moves ? SP_LIGHT_GRID_POINTS : 1,
+                             moves ? &scene->shadows.baked : NULL, kept);
+    if (turns)
+        kept->receiver = SP_GL_BILLBOARD;
     if (kept->grid_count > 0)
         *features |= SP_GL_HAS(LIGHT_GRID);
     return kept;

@@ -16,7 +16,7 @@ typedef struct record {
     float fade;
     float harmonics; /* their first texel */
     float grid;      /* its first texel, or 0 */
-    float padding;
+    float receiver;  /* an sp_gl_receiver */
 } record;
 _Static_assert(sizeof(record) == SP_GL_RECORD_TEXELS * sizeof(sp_gl_texel), "whole texels");
 
@@ -48,12 +48,11 @@ void sp_gl_prepared_free(sp_gl_scene *scene)
     free(prepared->features);
 }
 
-static sp_status cull(sp_gl_scene *scene, const sp_state *state, const sp_view *view,
-                      const sp_cull_options *options)
+sp_status sp_gl_cull(sp_gl_scene *scene, const sp_state *state, const sp_view *view,
+                     const sp_cull_options *options, sp_draw_list *list)
 {
     sp_gl_renderer *renderer = scene->renderer;
     sp_gl_prepared *prepared = &scene->prepared;
-    sp_draw_list *list = &prepared->list;
     sp_status status =
         sp_cull(scene->pack, state, view, options, prepared->scratch, prepared->scratch_size, list);
     if (status != SP_ERR_FULL)
@@ -66,10 +65,8 @@ static sp_status cull(sp_gl_scene *scene, const sp_state *state, const sp_view *
                    list);
 }
 
-/* A damaged pack may get a wrong answer from the core, which a GPU must not be given. */
-static bool batch_fits(const sp_gl_scene *scene, const sp_batch *batch)
+bool sp_gl_batch_fits(const sp_gl_scene *scene, const sp_draw_list *list, const sp_batch *batch)
 {
-    const sp_draw_list *list = &scene->prepared.list;
     if (batch->geometry >= SP_GL_SET_COUNT || batch->material >= scene->materials.count)
         return false;
     for (uint32_t i = 0; i < batch->range_count; i++) {
@@ -133,6 +130,7 @@ static void write_record(sp_gl_scene *scene, const sp_draw_instance *drawn, uint
     const sp_gl_probe_light *light = sp_gl_probe_light_of(scene, drawn, &region, &features);
     if (light) {
         made.harmonics = (float)*texel_count;
+        made.receiver = (float)light->receiver;
         memcpy(&prepared->texels[*texel_count], &light->light,
                SP_GL_HARMONICS_TEXELS * sizeof(sp_gl_texel));
         *texel_count += SP_GL_HARMONICS_TEXELS;
@@ -188,14 +186,16 @@ static sp_status prepare(sp_gl_scene *scene, const sp_state *state, const sp_vie
     prepared->stats = (sp_gl_stats){0};
     prepared->state = state;
 
-    sp_status status = cull(scene, state, view, options);
+    sp_status status = sp_gl_cull(scene, state, view, options, list);
     for (uint32_t i = 0; i < list->batch_count && status == SP_OK; i++)
-        if (!batch_fits(scene, &list->batches[i]))
+        if (!sp_gl_batch_fits(scene, list, &list->batches[i]))
             status = SP_ERR_CORRUPT;
     if (status == SP_OK && meshes)
         status = sp_gl_swap_in_progressive(scene, meshes);
     if (status == SP_OK)
         status = sp_gl_terrain_select(scene, view, options);
+    if (status == SP_OK)
+        status = sp_gl_shadows_prepare(scene, state, view, options);
     if (status == SP_OK)
         status = upload_instances(scene, view->eye);
     if (status != SP_OK) {

@@ -29,12 +29,38 @@ static bool same_transform(const sp_transform *a, const sp_transform *b)
     return true;
 }
 
+static bool same_lamps(const sp_gl_baked_shadows *a, const sp_gl_baked_shadows *b)
+{
+    for (int i = 0; i < SP_GL_MAX_BAKED_SHADOWS; i++)
+        if (a->lights[i] != b->lights[i] || a->strengths[i] != b->strengths[i])
+            return false;
+    return true;
+}
+
+static void take_out_lamps(const sp_pack *pack, sp_vec3 point, uint32_t skip_instance,
+                           const sp_gl_baked_shadows *lamps, sp_harmonics *light)
+{
+    sp_harmonics direct[SP_GL_MAX_BAKED_SHADOWS];
+    if (lamps->count == 0 || sp_direct_light_at_point(pack, point, skip_instance, lamps->lights,
+                                                      lamps->count, direct) != SP_OK)
+        return;
+    for (uint32_t i = 0; i < lamps->count; i++)
+        for (size_t term = 0; term < sizeof light->terms / sizeof *light->terms; term++)
+            for (int k = 0; k < 3; k++)
+                light->terms[term][k] -= direct[i].terms[term][k] * lamps->strengths[i];
+}
+
 void sp_gl_probe_light_update(sp_gl_renderer *renderer, const sp_pack *pack, sp_box bounds,
                               const sp_transform *transform, uint32_t skip_instance,
-                              uint32_t max_points, sp_gl_probe_light *kept)
+                              uint32_t max_points, const sp_gl_baked_shadows *without,
+                              sp_gl_probe_light *kept)
 {
-    if (kept->known && same_transform(&kept->transform, transform))
+    sp_gl_baked_shadows lamps = without ? *without : (sp_gl_baked_shadows){0};
+    if (kept->known && same_transform(&kept->transform, transform) &&
+        same_lamps(&kept->without, &lamps))
         return;
+    kept->without = lamps;
+    kept->receiver = without ? SP_GL_LACKS_LAMPS : SP_GL_KEEPS_LAMPS;
     sp_light_grid grid;
     kept->known =
         sp_light_grid_make(pack, bounds, transform, skip_instance, max_points, &grid) == SP_OK;
@@ -51,6 +77,7 @@ void sp_gl_probe_light_update(sp_gl_renderer *renderer, const sp_pack *pack, sp_
     for (uint32_t i = 0; i < grid.point_count; i++) {
         sp_harmonics light;
         sp_light_at_point(pack, grid.points[i], skip_instance, &light);
+        take_out_lamps(pack, grid.points[i], skip_instance, &lamps, &light);
         for (size_t term = 0; term < sizeof light.terms / sizeof *light.terms; term++)
             for (int k = 0; k < 3; k++)
                 kept->light.terms[term][k] += light.terms[term][k] / (float)grid.point_count;

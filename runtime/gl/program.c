@@ -18,6 +18,12 @@ static const char fragment_source[] = {
 static const char brdf_source[] = {
 #include "shaders/brdf.glsl.inc"
 };
+static const char shadows_source[] = {
+#include "shaders/shadows.glsl.inc"
+};
+static const char lamps_source[] = {
+#include "shaders/lamps.glsl.inc"
+};
 
 static bool attach(const GladGLContext *gl, GLuint program, GLenum kind, const char *const *parts,
                    char log[SP_GL_LOG_SIZE])
@@ -81,6 +87,8 @@ static GLuint compile(sp_gl_renderer *renderer, const sp_gl_program *program)
                                     light_grid_source,
                                     fragment_source,
                                     brdf_source,
+                                    shadows_source,
+                                    lamps_source,
                                     program->fragment,
                                     NULL};
     return sp_gl_link(&renderer->gl, vertex, fragment, renderer->problem);
@@ -89,7 +97,7 @@ static GLuint compile(sp_gl_renderer *renderer, const sp_gl_program *program)
 /* GLSL 3.30 cannot name binding points and texture units itself. */
 static void connect(const GladGLContext *gl, sp_gl_program *program)
 {
-    static const char *const blocks[SP_GL_BLOCK_COUNT] = {"Frame", "Material"};
+    static const char *const blocks[SP_GL_BLOCK_COUNT] = {"Frame", "Material", "Shadows"};
     static const char *const samplers[SP_GL_UNIT_COUNT] = {
         [SP_GL_UNIT_COLOR] = "color_map",
         [SP_GL_UNIT_NORMAL] = "normal_map",
@@ -103,6 +111,10 @@ static void connect(const GladGLContext *gl, sp_gl_program *program)
         [SP_GL_UNIT_DIRECTIONS] = "directions",
         [SP_GL_UNIT_INSTANCES] = "instances",
         [SP_GL_UNIT_LIGHT_TILES] = "light_tiles",
+        [SP_GL_UNIT_MASKS] = "shadow_masks",
+        [SP_GL_UNIT_MASK_SETS] = "mask_sets",
+        [SP_GL_UNIT_SHADOW_MAPS] = "shadow_maps",
+        [SP_GL_UNIT_MASK_TABLE] = "mask_table",
     };
     for (GLuint block = 0; block < SP_GL_BLOCK_COUNT; block++) {
         GLuint index = gl->GetUniformBlockIndex(program->name, blocks[block]);

@@ -47,6 +47,15 @@
     X(ONE_LAMP)        /* only one of them, such as a sun, so no loop */                           \
     X(FILL)            /* a light at the eye, for a scene that has no ambient light */             \
     X(SKY_MAP)                                                                                     \
+    /* Shadows. */                                                                                 \
+    X(MASKS)         /* the lightmap's shadow masks */                                             \
+    X(MASK_SETS)     /* whose channels hold other lamps in other places */                         \
+    X(UNMASKED)      /* some of the surface has none */                                            \
+    X(MOVER_SHADOWS) /* movers cast shadows from baked lamps */                                    \
+    X(LAMP_SHADOWS)  /* lights that were not baked have shadow maps */                             \
+    X(SUN_MAPS)      /* some of the maps are cascades, */                                          \
+    X(CUBE_MAPS)     /* and some are cubes */                                                      \
+    X(PATCHES)       /* a caster is the terrain */                                                 \
     /* The rest of the frame. */                                                                   \
     X(FADE)                                                                                        \
     X(CLIP)                                                                                        \

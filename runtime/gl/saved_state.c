@@ -152,3 +152,31 @@ void sp_gl_restore_state(const GladGLContext *gl, const sp_gl_saved_state *saved
     for (int i = 0; i < SP_GL_SAVED_UNPACKING; i++)
         gl->PixelStorei(unpacking[i], saved->unpacking[i]);
 }
+
+void sp_gl_save_target(const GladGLContext *gl, sp_gl_saved_target *saved)
+{
+    *saved = (sp_gl_saved_target){.scissor_test = gl->IsEnabled(GL_SCISSOR_TEST)};
+    gl->GetIntegerv(GL_DRAW_FRAMEBUFFER_BINDING, &saved->draw_framebuffer);
+    gl->GetIntegerv(GL_READ_FRAMEBUFFER_BINDING, &saved->read_framebuffer);
+    gl->GetIntegerv(GL_VIEWPORT, saved->viewport);
+    gl->GetIntegerv(GL_SCISSOR_BOX, saved->scissor);
+    gl->GetDoublev(GL_DEPTH_RANGE, saved->depth_range);
+    gl->DepthRange(0, 1);
+    if (!gl->ARB_clip_control)
+        return;
+    gl->GetIntegerv(GL_CLIP_ORIGIN, &saved->clip_origin);
+    gl->GetIntegerv(GL_CLIP_DEPTH_MODE, &saved->clip_depth);
+    gl->ClipControl(GL_LOWER_LEFT, GL_NEGATIVE_ONE_TO_ONE);
+}
+
+void sp_gl_restore_target(const GladGLContext *gl, const sp_gl_saved_target *saved)
+{
+    gl->BindFramebuffer(GL_DRAW_FRAMEBUFFER, (GLuint)saved->draw_framebuffer);
+    gl->BindFramebuffer(GL_READ_FRAMEBUFFER, (GLuint)saved->read_framebuffer);
+    gl->Viewport(saved->viewport[0], saved->viewport[1], saved->viewport[2], saved->viewport[3]);
+    gl->Scissor(saved->scissor[0], saved->scissor[1], saved->scissor[2], saved->scissor[3]);
+    sp_gl_set_enabled(gl, GL_SCISSOR_TEST, saved->scissor_test);
+    gl->DepthRange(saved->depth_range[0], saved->depth_range[1]);
+    if (gl->ARB_clip_control)
+        gl->ClipControl((GLenum)saved->clip_origin, (GLenum)saved->clip_depth);
+}

@@ -20,13 +20,17 @@ enum {
     SP_GL_UNIT_HAZE,               /* cube map */
     SP_GL_UNIT_LIGHTMAP,           /* 2D array */
     SP_GL_UNIT_DIRECTIONS,         /* 2D array */
+    SP_GL_UNIT_MASKS,              /* 2D array */
+    SP_GL_UNIT_MASK_SETS,          /* 2D array */
+    SP_GL_UNIT_SHADOW_MAPS,        /* 2D array */
     SP_GL_UNIT_INSTANCES,          /* buffer */
     SP_GL_UNIT_LIGHT_TILES,        /* buffer */
+    SP_GL_UNIT_MASK_TABLE,         /* buffer */
     SP_GL_UNIT_COUNT
 };
 
 /* The renderer's uniform buffer binding points. */
-enum { SP_GL_BLOCK_FRAME, SP_GL_BLOCK_MATERIAL, SP_GL_BLOCK_COUNT };
+enum { SP_GL_BLOCK_FRAME, SP_GL_BLOCK_MATERIAL, SP_GL_BLOCK_SHADOWS, SP_GL_BLOCK_COUNT };
 
 enum { SP_GL_SAVED_SWITCHES = 8, SP_GL_SAVED_BUFFERS = 4, SP_GL_SAVED_UNPACKING = 7 };
 
@@ -50,6 +54,20 @@ typedef struct sp_gl_saved_state {
 void sp_gl_save_state(const GladGLContext *gl, sp_gl_saved_state *saved);
 
 void sp_gl_restore_state(const GladGLContext *gl, const sp_gl_saved_state *saved);
+
+/* Where the host draws, which the renderer leaves alone except to draw shadow maps. */
+typedef struct sp_gl_saved_target {
+    GLint draw_framebuffer, read_framebuffer;
+    GLint viewport[4], scissor[4];
+    GLint clip_origin, clip_depth;
+    GLdouble depth_range[2];
+    GLboolean scissor_test;
+} sp_gl_saved_target;
+
+/* Records it, then sets the default depth range and clip control. */
+void sp_gl_save_target(const GladGLContext *gl, sp_gl_saved_target *saved);
+
+void sp_gl_restore_target(const GladGLContext *gl, const sp_gl_saved_target *saved);
 
 /* Makes `unit` active, binds `texture` there, and returns the unit's target. */
 GLenum sp_gl_bind_texture(const GladGLContext *gl, GLuint unit, GLuint texture);

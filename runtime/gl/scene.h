@@ -7,6 +7,7 @@
 
 #include "runtime/gl/probe_light.h"
 #include "runtime/gl/renderer.h"
+#include "runtime/gl/shadows.h"
 
 /* ---- Geometry ---- */
 
@@ -77,20 +78,7 @@ void sp_gl_material_bind(const sp_gl_scene *scene, uint32_t material, sp_gl_feat
 
 /* ---- Light ---- */
 
-enum { SP_GL_MAX_LAMPS = 32, SP_GL_MAX_PAGES = 256 };
-
-/* A light that is added at run time, as shaders/common.glsl has it. */
-typedef struct sp_gl_lamp {
-    sp_vec3 position; /* for a sun, the direction to it */
-    float is_local;
-    sp_vec3 color; /* times the intensity */
-    float nearest_squared;
-    sp_vec3 direction;
-    float is_spot;
-    float cone_scale, cone_offset; /* from the cosine of the angle off `direction` to a share */
-    float weight;                  /* by which lamps are chosen when there are too many */
-    float inverse_range_squared;   /* 0 for no limit */
-} sp_gl_lamp;
+enum { SP_GL_MAX_PAGES = 256 };
 
 typedef struct sp_gl_mesh_light {
     bool uses_probes;       /* for any of its vertices */
@@ -213,6 +201,8 @@ struct sp_gl_scene {
     sp_gl_geometry sets[SP_GL_SET_COUNT];
     sp_gl_materials materials;
     sp_gl_lighting lighting;
+    sp_gl_masks masks;
+    sp_gl_shadows shadows;
     sp_gl_sky sky;
     sp_gl_particles particles;
     sp_gl_terrain terrain;
@@ -221,6 +211,17 @@ struct sp_gl_scene {
 
 sp_status sp_gl_prepared_init(sp_gl_scene *scene);
 void sp_gl_prepared_free(sp_gl_scene *scene);
+
+/* sp_cull, into a list that grows as it must. */
+sp_status sp_gl_cull(sp_gl_scene *scene, const sp_state *state, const sp_view *view,
+                     const sp_cull_options *options, sp_draw_list *list);
+
+/* A damaged pack may get a wrong answer from the core, which a GPU must not be given. */
+bool sp_gl_batch_fits(const sp_gl_scene *scene, const sp_draw_list *list, const sp_batch *batch);
+
+/* Draws ranges of the bound indices, and returns the number of draw calls. */
+uint32_t sp_gl_draw_ranges(const GladGLContext *gl, const sp_draw_range *ranges,
+                           uint32_t range_count, uint32_t instance_count);
 
 /* Rewrites the prepared list, which is at level 0, for sp_gl_prepare_progressive. */
 sp_status sp_gl_swap_in_progressive(sp_gl_scene *scene, sp_progressive *const *meshes);

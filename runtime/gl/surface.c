@@ -13,10 +13,13 @@ static const char surface_source[] = {
 
 #define ALBEDO (SP_GL_HAS(VERTEX_COLOR) | SP_GL_HAS(COLOR_MAP))
 #define ANY_LIGHTMAP (SP_GL_HAS(LIGHTMAP) | SP_GL_HAS(LIGHT_TILES) | SP_GL_HAS(VERTEX_LIGHTMAP))
+#define SHADOWS                                                                                    \
+    (SP_GL_HAS(MASKS) | SP_GL_HAS(MASK_SETS) | SP_GL_HAS(UNMASKED) | SP_GL_HAS(MOVER_SHADOWS) |    \
+     SP_GL_HAS(LAMP_SHADOWS) | SP_GL_HAS(SUN_MAPS) | SP_GL_HAS(CUBE_MAPS))
 #define IRRADIANCE                                                                                 \
-    (ANY_LIGHTMAP | SP_GL_HAS(DIRECTIONS) | SP_GL_HAS(HARMONICS) | SP_GL_HAS(LIGHT_GRID) |         \
-     SP_GL_HAS(VERTEX_PROBES) | SP_GL_HAS(LAMPS) | SP_GL_HAS(ONE_LAMP) | SP_GL_HAS(NORMAL_MAP) |   \
-     SP_GL_HAS(TWO_SIDED))
+    (ANY_LIGHTMAP | SHADOWS | SP_GL_HAS(DIRECTIONS) | SP_GL_HAS(HARMONICS) |                       \
+     SP_GL_HAS(LIGHT_GRID) | SP_GL_HAS(VERTEX_PROBES) | SP_GL_HAS(LAMPS) | SP_GL_HAS(ONE_LAMP) |   \
+     SP_GL_HAS(NORMAL_MAP) | SP_GL_HAS(TWO_SIDED))
 #define FINISH                                                                                     \
     (SP_GL_HAS(METALLIC_ROUGHNESS_MAP) | SP_GL_HAS(OCCLUSION_MAP) | SP_GL_HAS(SPECULAR) |          \
      SP_GL_HAS(GLOSSY) | SP_GL_HAS(CLEARCOAT) | SP_GL_HAS(GLASS))
@@ -58,6 +61,21 @@ static shading choose_shading(const sp_gl_frame *frame, const sp_gl_surface *sur
     return by_mode[mode];
 }
 
+/* Masks are read only for highlights and for movers' shadows. */
+static sp_gl_features shadow_features(const sp_gl_frame *frame, sp_gl_features others)
+{
+    const sp_gl_masks *masks = &frame->scene->masks;
+    sp_gl_features features = frame->scene->shadows.features;
+    bool has_highlights = others & SP_GL_HAS(GLOSSY) && frame->options.mode != SP_GL_LIGHT;
+    if (masks->texture && others & ANY_LIGHTMAP &&
+        (has_highlights || features & SP_GL_HAS(MOVER_SHADOWS)))
+        features |= SP_GL_HAS(MASKS) | (masks->set_indices ? SP_GL_HAS(MASK_SETS) : 0);
+    if (features & SP_GL_HAS(MOVER_SHADOWS) &&
+        (others & SP_GL_PROBE_LIT || !(features & SP_GL_HAS(MASKS))))
+        features |= SP_GL_HAS(UNMASKED);
+    return features;
+}
+
 static sp_gl_features available_features(const sp_gl_frame *frame, const sp_gl_surface *surface)
 {
     const sp_gl_scene *scene = frame->scene;
@@ -85,7 +103,7 @@ static sp_gl_features available_features(const sp_gl_frame *frame, const sp_gl_s
         features |= SP_GL_HAS(FILL);
     if (scene->prepared.clip_plane_count > 0)
         features |= SP_GL_HAS(CLIP);
-    return features;
+    return features | shadow_features(frame, features);
 }
 
 /* The flat colour of an outline, a layer of overdraw, or a level of detail. */
@@ -146,9 +164,9 @@ static sp_gl_features batch_features(const sp_gl_scene *scene, const sp_batch *b
     return features;
 }
 
-/* Returns the number of draw calls. OpenGL 3.3 draws many ranges at once only for one instance. */
-static uint32_t draw_ranges(const GladGLContext *gl, const sp_draw_range *ranges,
-                            uint32_t range_count, uint32_t instance_count)
+/* OpenGL 3.3 draws many ranges at once only for one instance. */
+uint32_t sp_gl_draw_ranges(const GladGLContext *gl, const sp_draw_range *ranges,
+                           uint32_t range_count, uint32_t instance_count)
 {
     GLsizei counts[RANGES_AT_ONCE];
     const void *offsets[RANGES_AT_ONCE];
@@ -196,8 +214,8 @@ sp_status sp_gl_draw_batches(const sp_gl_frame *frame, uint32_t first, uint32_t 
         gl->BindVertexArray(geometry->vertex_array);
         gl->BindBuffer(GL_ELEMENT_ARRAY_BUFFER,
                        progressive ? scene->prepared.index_buffer : geometry->indices);
-        scene->prepared.stats.draws += draw_ranges(gl, &list->ranges[batch->first_range],
-                                                   batch->range_count, batch->instance_count);
+        scene->prepared.stats.draws += sp_gl_draw_ranges(gl, &list->ranges[batch->first_range],
+                                                         batch->range_count, batch->instance_count);
     }
     return SP_OK;
 }

@@ -61,6 +61,23 @@ SP_API sp_status sp_gl_scene_set_lamps(sp_gl_scene *scene, const sp_light *lamps
  * of it follows only its light group. A negative or non-finite factor is SP_ERR_ARGUMENT. */
 SP_API sp_status sp_gl_scene_dim_lamp(sp_gl_scene *scene, uint32_t light, const float factor[3]);
 
+/* ---- Shadows. They are on unless you turn them off ---- */
+
+typedef struct sp_gl_shadow_options {
+    uint32_t size;
+    /* Texels across a sun's cascade, and two faces of a lamp's cube: a power of two from 64 up, or
+     * 0 for no shadow maps; 1024. A lamp then takes 6 MB, and a sun up to 24. */
+    uint32_t side;
+    uint32_t lamps;       /* how many lamps that are added at run time cast shadows; 32, the most */
+    uint32_t baked_lamps; /* from how many baked lamps movers cast them; 4, the most */
+    uint32_t reserved[12];
+} sp_gl_shadow_options;
+
+SP_API sp_gl_shadow_options sp_gl_shadow_defaults(void);
+
+/* Takes effect at the next sp_gl_prepare. NULL gives the defaults. */
+SP_API sp_status sp_gl_scene_set_shadows(sp_gl_scene *scene, const sp_gl_shadow_options *options);
+
 /* ---- Drawing: prepare once for each view, then draw ---- */
 
 /* Culls the scene for `view`, picks levels of detail and lights, and keeps the result for
@@ -130,7 +147,10 @@ typedef struct sp_gl_stats {
     uint64_t triangles; /* that were prepared, terrain included */
     uint32_t batches;
     uint32_t draws; /* OpenGL draw calls since then */
-    uint32_t reserved[8];
+    uint32_t
+        shadow_tiles; /* faces and cascades of shadow maps drawn since then; 0 if all were kept */
+    uint32_t shadow_draws; /* the draw calls for those, which `draws` leaves out */
+    uint32_t reserved[6];
 } sp_gl_stats;
 
 /* About the last sp_gl_prepare. */

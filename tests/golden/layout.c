@@ -775,10 +775,18 @@ FIELD(sp_gl_options, anisotropy, 20);
 FIELD(sp_gl_options, fill, 24);
 FIELD(sp_gl_options, seconds, 64);
 
+SIZE(sp_gl_shadow_options, 64);
+FIELD(sp_gl_shadow_options, size, 0);
+FIELD(sp_gl_shadow_options, side, 4);
+FIELD(sp_gl_shadow_options, lamps, 8);
+FIELD(sp_gl_shadow_options, baked_lamps, 12);
+
 SIZE(sp_gl_stats, 144);
 FIELD(sp_gl_stats, culled, 0);
 FIELD(sp_gl_stats, triangles, 96);
 FIELD(sp_gl_stats, batches, 104);
 FIELD(sp_gl_stats, draws, 108);
+FIELD(sp_gl_stats, shadow_tiles, 112);
+FIELD(sp_gl_stats, shadow_draws, 116);
 
 #endif

@@ -316,7 +316,12 @@ static void a_node_and_its_lamp_are_drawn_where_the_state_has_them(void **state)
     sp_state_update(pack, changes);
     assert_int_equal(sp_gl_prepare(scene, changes, &view, NULL), SP_OK);
     assert_float_equal(draw(self, scene, view, linear(SP_GL_DEPTH)), 8, 1e-4);
-    /* The middle pixel sees the wall at x = 0.144, which is 5.56 m from the lamp. */
+    /* The middle pixel sees the wall at x = 0.144, which is 5.56 m from the lamp, past the cube. */
+    assert_float_equal(draw(self, scene, view, linear(SP_GL_LIGHT)), 0, 1e-6);
+    sp_gl_shadow_options none = sp_gl_shadow_defaults();
+    none.side = 0;
+    assert_int_equal(sp_gl_scene_set_shadows(scene, &none), SP_OK);
+    assert_int_equal(sp_gl_prepare(scene, changes, &view, NULL), SP_OK);
     float lux = 18 * 4 / powf(5.556f, 3);
     assert_float_equal(draw(self, scene, view, linear(SP_GL_LIGHT)), lux, 0.005);
     sp_gl_scene_destroy(scene);

@@ -8,7 +8,7 @@ struct Lamp {
     vec3 position; // for a sun, the direction to it
     float is_local;
     vec3 color;
-    float nearest_squared;
+    float radius; // metres; for a sun, radians
     vec3 direction;
     float is_spot;
     vec2 cone; // the scale and offset from a cosine to a share of the intensity
@@ -63,7 +63,8 @@ layout(std140) uniform Material {
     Map color_map, normal_map, emission_map, metallic_roughness_map, occlusion_map;
 } material;
 
-uniform sampler2DArray lightmap;
+uniform sampler2DArray lightmap, shadow_masks;
+uniform usampler2DArray mask_sets;
 
 // A vertex shader sets those that its features call for. The linker drops the ones left unread.
 VARYING vec3 v_position;
@@ -79,3 +80,16 @@ centroid VARYING vec3 v_front_light, v_back_light; // light that was found at th
 centroid VARYING float v_one;
 VARYING vec3 v_light_slope;    // HARMONICS: how that light changes as the normal tilts
 flat VARYING float v_fade;     // FADE
+flat VARYING float v_receiver; // an sp_gl_receiver
+centroid VARYING vec4 v_front_masks, v_back_masks; // MASKS that were found at the vertices
+flat VARYING ivec2 v_mask_sets;                    // their sets; negative where probes give the light
+
+// The set of the masks at a place in the lightmap.
+int mask_set(vec3 place)
+{
+#ifdef MASK_SETS
+    return int(textureLod(mask_sets, place, 0.0).r & 0xFFFFFFFu);
+#else
+    return 0;
+#endif
+}

@@ -31,6 +31,20 @@ float light_from_lightmap(vec4 region)
     return mode;
 }
 
+void find_masks(float mode)
+{
+    v_front_masks = v_back_masks = vec4(0.0);
+    v_mask_sets = ivec2(mode == BY_PROBES ? -1 : 0);
+#if defined(MASKS) && defined(VERTEX_LIGHTMAP)
+    if (mode == BY_VERTEX) {
+        vec3 front = vec3(v_texel.xy, v_page.x), back = vec3(v_texel.zw, v_page.z);
+        v_front_masks = textureLod(shadow_masks, front, 0.0);
+        v_back_masks = textureLod(shadow_masks, back, 0.0);
+        v_mask_sets = ivec2(mask_set(front), mask_set(back));
+    }
+#endif
+}
+
 void main()
 {
     Instance instance = fetch_instance(first_instance + gl_InstanceID);
@@ -52,6 +66,8 @@ void main()
 #if defined(LIGHTMAP) || defined(VERTEX_LIGHTMAP)
     mode = light_from_lightmap(instance.region);
 #endif
+    find_masks(mode);
+    v_receiver = instance.receiver;
 #if defined(VERTEX_PROBES)
     v_front_light += probe_front;
     v_back_light += probe_back;

@@ -11,12 +11,6 @@ uniform vec4 tint;
 #define FRONT true
 #endif
 
-#ifdef ONE_LAMP
-#define LAMP_COUNT 1
-#else
-#define LAMP_COUNT frame.lamp_count
-#endif
-
 struct Surface {
     vec4 color;
     float alpha_change; // from one pixel to the next
@@ -143,29 +137,6 @@ float coverage(float alpha, float alpha_change)
     return 1.0;
 }
 
-struct Light {
-    vec3 irradiance; // all of it
-    vec3 ambient;    // the part of that which makes no highlight of its own
-    vec3 highlights; // the specular radiance from the rest
-};
-
-void add_lamps(Shading s, inout Light light)
-{
-    for (int i = 0; i < LAMP_COUNT; i++) {
-        Lamp lamp = frame.lamps[i];
-        vec3 to_lamp = lamp.position - v_position * lamp.is_local;
-        float squared = dot(to_lamp, to_lamp);
-        to_lamp *= inversesqrt(max(squared, 1e-20));
-        float share = clamp(lamp.cone.y - dot(to_lamp, lamp.direction) * lamp.cone.x, 0.0, 1.0);
-        share *= mix(1.0, share, lamp.is_spot);
-        float of_range = squared * lamp.inverse_range_squared;
-        share *= max(1.0 - of_range * of_range, 0.0);
-        vec3 incident = lamp.color * (share / max(squared, lamp.nearest_squared));
-        light.irradiance += incident * max(dot(s.normal, to_lamp), 0.0);
-        light.highlights += incident * highlight(s, to_lamp, sqrt(lamp.nearest_squared / max(squared, 1e-20)));
-    }
-}
-
 // A light at the eye, which gives any surface some shape.
 float head_light(vec3 normal)
 {
@@ -200,15 +171,44 @@ vec3 baked_light(vec3 normal, vec3 smooth_normal)
     return light;
 }
 
+Masks sample_masks()
+{
+#ifdef MASKS
+    vec4 values = vec4(0.0);
+    int set = FRONT ? v_mask_sets.x : v_mask_sets.y;
+#ifdef VERTEX_LIGHTMAP
+    values = max((FRONT ? v_front_masks : v_back_masks) / v_one, 0.0);
+#endif
+#ifdef LIGHTMAP
+    if (v_page.y > 0.0) {
+        vec3 place = vec3(lightmap_uv(), FRONT ? v_page.x : v_page.z);
+        values = textureLod(shadow_masks, place, 0.0);
+        set = mask_set(place);
+    }
+#endif
+    return name_masks(values, set);
+#else
+    return Masks(vec4(-1.0), vec4(0.0), false);
+#endif
+}
+
 Light gather_light(Surface surface)
 {
     Shading s = surface.shading;
     vec3 ambient = baked_light(s.normal, s.smooth_normal);
+#if defined(NORMAL_MAP) && !defined(LIGHT_GRID)
+    vec3 unmapped = baked_light(s.smooth_normal, s.smooth_normal);
+#else
+    vec3 unmapped = ambient;
+#endif
 #ifdef FILL
     ambient += frame.fill * head_light(s.normal);
 #endif
     ambient *= surface.occlusion;
     Light light = Light(ambient, ambient, vec3(0.0));
+#if defined(MOVER_SHADOWS) || defined(MASKS)
+    apply_baked_lamps(s, unmapped, sample_masks(), light);
+#endif
 #ifdef LAMPS
     add_lamps(s, light);
 #endif

@@ -55,6 +55,8 @@ void main()
     vec4 region = terrain.region;
     v_texel = ((point.xz * scale.xz * region.x + region.yz) * frame.texel_size).xyxy;
     v_page = vec2(region.w, page_scale(region.w)).xyxy;
+    v_mask_sets = ivec2(0);
+    v_receiver = 0.0;
 #ifdef HARMONICS
     light_from_harmonics(terrain.harmonics, v_normal);
 #endif

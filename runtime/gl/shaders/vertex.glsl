@@ -8,6 +8,7 @@ struct Instance {
     float fade;
     int harmonics; // their first texel
     int grid;      // its first texel, or 0
+    float receiver;
 };
 
 Instance fetch_instance(int index)
@@ -15,7 +16,7 @@ Instance fetch_instance(int index)
     vec4 t[5];
     for (int i = 0; i < 5; i++)
         t[i] = texelFetch(instances, 5 * index + i);
-    return Instance(transpose(mat3x4(t[0], t[1], t[2])), t[3], t[4].x, int(t[4].y), int(t[4].z));
+    return Instance(transpose(mat3x4(t[0], t[1], t[2])), t[3], t[4].x, int(t[4].y), int(t[4].z), t[4].w);
 }
 
 void emit_position(vec3 relative)

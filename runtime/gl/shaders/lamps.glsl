@@ -1,0 +1,127 @@
+// The light of single lamps at a pixel: those that are added at run time, and the baked ones whose
+// highlights are drawn or from which movers cast shadows.
+//
+// Loops test at their ends, since a software rasteriser runs a body once more after a test fails.
+
+struct Light {
+    vec3 irradiance; // all of it
+    vec3 ambient;    // the part of that which makes no highlight of its own
+    vec3 highlights; // the specular radiance from the rest
+};
+
+// As sp_gl_receiver.
+const float KEEPS_LAMPS = 0.0, LACKS_LAMPS = 1.0, BILLBOARD = 2.0;
+
+void add_incident(Shading s, Incident incident, float share, inout Light light)
+{
+    vec3 lux = incident.lux * share;
+    light.irradiance += lux * max(dot(s.normal, incident.direction), 0.0);
+    light.highlights += lux * highlight(s, incident.direction, incident.angular_radius);
+}
+
+void add_lamp(Shading s, int index, inout Light light)
+{
+    Lamp lamp = frame.lamps[index];
+    Incident incident = incident_from(lamp);
+    float share = 1.0;
+#ifdef LAMP_SHADOWS
+    ShadowMap map = shadows.lamp_maps[index];
+    float tile = max(v_receiver == BILLBOARD ? map.level_tile : map.tile, 0.0);
+    if (map.tile >= 0.0)
+        share = map_shadow(lamp, tile, map.sun, s.smooth_normal, incident.direction, true);
+#endif
+    add_incident(s, incident, share, light);
+}
+
+void add_lamps(Shading s, inout Light light)
+{
+#ifdef ONE_LAMP
+    add_lamp(s, 0, light);
+#else
+    int i = 0;
+    do
+        add_lamp(s, i, light);
+    while (++i < frame.lamp_count);
+#endif
+}
+
+// The direct light that a surface's baked light holds, for its smooth normal.
+struct Direct {
+    vec3 shaded;      // that movers take away
+    vec3 highlighted; // that is left, and makes these:
+    vec3 highlights;
+};
+
+void add_highlight(Shading s, Incident incident, float share, inout Direct direct)
+{
+    vec3 lux = incident.lux * share;
+    direct.highlighted += lux * max(dot(s.smooth_normal, incident.direction), 0.0);
+    direct.highlights += lux * highlight(s, incident.direction, incident.angular_radius);
+}
+
+#ifdef MOVER_SHADOWS
+// A mover takes only the light that the bake let through, so no shadow is darkened twice. The masks
+// say how much that is; where there are none, a map of the level does.
+void shade_baked_lamp(Shading s, int index, inout Masks masks, inout Direct direct, inout Light added)
+{
+    Lamp lamp = shadows.baked_lamps[index];
+    ShadowMap map = shadows.baked_maps[index];
+    Incident incident = incident_from(lamp);
+    vec4 held = masks.shares * vec4(equal(masks.lights, vec4(map.light)));
+    float arrived = dot(held, vec4(1.0));
+    bool can_move = false;
+#ifdef UNMASKED
+    can_move = !masks.exist && v_receiver != KEEPS_LAMPS;
+    if (!masks.exist)
+        arrived = map_shadow(lamp, map.level_tile, map.sun, s.smooth_normal, incident.direction, true);
+#endif
+    float passed = map_shadow(lamp, map.tile, map.sun, s.smooth_normal, incident.direction, can_move);
+#ifdef UNMASKED
+    passed = v_receiver == BILLBOARD ? 1.0 : passed;
+    float left = masks.exist ? 0.0 : lamp.weight * arrived * passed;
+    if (v_receiver == LACKS_LAMPS) {
+        add_incident(s, incident, left, added);
+        return;
+    }
+#ifdef GLOSSY
+    add_highlight(s, incident, left, direct);
+#endif
+#endif
+    float taken = lamp.weight * (1.0 - passed);
+    masks.shares -= held * taken;
+    direct.shaded += incident.lux * (arrived * taken * max(dot(s.smooth_normal, incident.direction), 0.0));
+}
+#endif
+
+// `light` holds the baked light, which for the smooth normal is `baked`.
+void apply_baked_lamps(Shading s, vec3 baked, Masks masks, inout Light light)
+{
+    // A lightmap and its masks differ a little along the edges of shadows. This much is always left.
+    const float LEAST_LEFT = 0.02;
+    Direct direct = Direct(vec3(0.0), vec3(0.0), vec3(0.0));
+    Light added = Light(vec3(0.0), vec3(0.0), vec3(0.0));
+    int i;
+#ifdef MOVER_SHADOWS
+    i = 0;
+    do
+        shade_baked_lamp(s, i, masks, direct, added);
+    while (++i < shadows.baked_count);
+#endif
+#if defined(MASKS) && defined(GLOSSY)
+    // Only the channels that hold any light are visited.
+    do {
+        i = masks.shares.x > 0.0 ? 0 : masks.shares.y > 0.0 ? 1 : masks.shares.z > 0.0 ? 2 : 3;
+        vec4 picked = vec4(equal(ivec4(i), ivec4(0, 1, 2, 3)));
+        add_highlight(s, incident_from(masked_lamp(picked, masks)), dot(masks.shares, picked), direct);
+        masks.shares *= 1.0 - picked;
+    } while (any(greaterThan(masks.shares, vec4(0.0))));
+#endif
+
+    vec3 inverse = 1.0 / max(baked, 1e-20);
+    vec3 left = max(1.0 - direct.shaded * inverse, LEAST_LEFT);
+    light.ambient *= max(left - direct.highlighted * inverse, 0.0);
+    light.irradiance = light.irradiance * left + added.irradiance;
+    // Where the bake stopped a leak that the masks have, its darkness wins.
+    float excess = dot(direct.highlighted, LUMINANCE) / max(dot(baked, LUMINANCE), 1e-20);
+    light.highlights += direct.highlights / max(0.8 * excess, 1.0) + added.highlights;
+}
