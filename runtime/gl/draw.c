@@ -1,6 +1,8 @@
 /* The passes of a frame, in order: solid surfaces, their outlines, the sky, and what is blended. */
 #include "runtime/gl/frame.h"
 
+#include "runtime/core/base/vec.h"
+
 sp_gl_options sp_gl_defaults(void)
 {
     return (sp_gl_options){.size = sizeof(sp_gl_options),
@@ -49,7 +51,12 @@ static sp_status draw_outlined(const sp_gl_frame *frame)
     return status;
 }
 
-static sp_status draw_sky(const sp_gl_frame *frame)
+sp_status sp_gl_pass_solid(const sp_gl_frame *frame)
+{
+    return frame->options.flags & SP_GL_WIREFRAME ? draw_outlined(frame) : draw_solid(frame);
+}
+
+sp_status sp_gl_pass_sky(const sp_gl_frame *frame)
 {
     if (frame->options.mode != SP_GL_LIT)
         return SP_OK;
@@ -58,53 +65,74 @@ static sp_status draw_sky(const sp_gl_frame *frame)
     return sp_gl_draw_sky(frame);
 }
 
-static sp_status draw_blended(const sp_gl_frame *frame)
+sp_status sp_gl_pass_blended(const sp_gl_frame *frame, uint32_t first_batch, uint32_t end_batch)
 {
-    const sp_draw_list *list = &frame->scene->prepared.list;
     if (frame->options.mode == SP_GL_DEPTH)
         return SP_OK;
     set_blending(frame, true);
-    sp_status status = sp_gl_draw_batches(frame, list->first_blended, list->batch_count);
-    return status == SP_OK && frame->options.mode == SP_GL_LIT ? sp_gl_draw_particles(frame)
-                                                               : status;
+    return sp_gl_draw_batches(frame, first_batch, end_batch);
+}
+
+sp_status sp_gl_pass_particles(const sp_gl_frame *frame)
+{
+    if (frame->options.mode != SP_GL_LIT)
+        return SP_OK;
+    set_blending(frame, true);
+    return sp_gl_draw_particles(frame);
+}
+
+sp_status sp_gl_frame_init(sp_gl_renderer *renderer, const sp_view *view,
+                           const sp_gl_options *options, sp_gl_frame *frame)
+{
+    if (!view || (options && (options->size < sizeof *options || options->mode > SP_GL_SPECULAR)))
+        return SP_ERR_ARGUMENT;
+    *frame = (sp_gl_frame){.gl = &renderer->gl,
+                           .view = view,
+                           .world_view = view,
+                           .to_world = sp_transform_identity(),
+                           .eye_height = view->eye.y,
+                           .options = options ? *options : sp_gl_defaults()};
+    GLint samples = 0;
+    frame->gl->GetIntegerv(GL_SAMPLES, &samples);
+    frame->multisampled = samples > 1 && frame->options.mode != SP_GL_DEPTH;
+    return SP_OK;
+}
+
+sp_status sp_gl_host_begin(const sp_gl_frame *frame)
+{
+    sp_gl_set_anisotropy(frame->host->renderer, frame->options.anisotropy);
+    uint32_t mode = frame->options.mode;
+    bool shows_light = mode == SP_GL_LIT || mode == SP_GL_LIGHT || mode == SP_GL_SPECULAR;
+    return shows_light ? sp_gl_shadows_draw(frame->host, frame->view) : SP_OK;
 }
 
 static sp_status draw_passes(const sp_gl_frame *frame)
 {
-    const sp_gl_options *options = &frame->options;
-    sp_gl_set_anisotropy(frame->scene->renderer, options->anisotropy);
-    bool shows_light = options->mode == SP_GL_LIT || options->mode == SP_GL_LIGHT ||
-                       options->mode == SP_GL_SPECULAR;
-    sp_status status = shows_light ? sp_gl_shadows_draw(frame->scene, frame->view) : SP_OK;
+    const uint32_t passes = frame->options.passes;
+    const sp_draw_list *list = &frame->scene->prepared.list;
+    sp_status status = sp_gl_host_begin(frame);
     sp_gl_frame_begin(frame);
-    frame->gl->DepthFunc(options->flags & SP_GL_REVERSED_DEPTH ? GL_GEQUAL : GL_LEQUAL);
-
-    if (options->passes & SP_GL_PASS_SOLID && status == SP_OK)
-        status = options->flags & SP_GL_WIREFRAME ? draw_outlined(frame) : draw_solid(frame);
-    if (options->passes & SP_GL_PASS_SKY && status == SP_OK)
-        status = draw_sky(frame);
-    if (options->passes & SP_GL_PASS_BLENDED && status == SP_OK)
-        status = draw_blended(frame);
+    if (passes & SP_GL_PASS_SOLID && status == SP_OK)
+        status = sp_gl_pass_solid(frame);
+    if (passes & SP_GL_PASS_SKY && status == SP_OK)
+        status = sp_gl_pass_sky(frame);
+    if (passes & SP_GL_PASS_BLENDED && status == SP_OK)
+        status = sp_gl_pass_blended(frame, list->first_blended, list->batch_count);
+    if (passes & SP_GL_PASS_BLENDED && status == SP_OK)
+        status = sp_gl_pass_particles(frame);
     return status;
 }
 
 sp_status sp_gl_draw(sp_gl_scene *scene, const sp_view *view, const sp_gl_options *options)
 {
-    if (!scene || !view || (options && options->size < sizeof *options))
+    sp_gl_frame frame;
+    if (!scene || sp_gl_frame_init(scene->renderer, view, options, &frame) != SP_OK)
         return SP_ERR_ARGUMENT;
-    const GladGLContext *gl = &scene->renderer->gl;
-    sp_gl_frame frame = {
-        .gl = gl, .scene = scene, .view = view, .options = options ? *options : sp_gl_defaults()};
-    if (frame.options.mode > SP_GL_SPECULAR)
-        return SP_ERR_ARGUMENT;
-
-    GLint samples = 0;
-    gl->GetIntegerv(GL_SAMPLES, &samples);
-    frame.multisampled = samples > 1 && frame.options.mode != SP_GL_DEPTH;
+    frame.sky = frame.host = frame.scene = scene;
 
     sp_gl_saved_state saved;
-    sp_gl_save_state(gl, &saved);
+    sp_gl_save_state(frame.gl, &saved);
     sp_status status = draw_passes(&frame);
-    sp_gl_restore_state(gl, &saved);
+    sp_gl_restore_state(frame.gl, &saved);
     return status;
 }

@@ -84,34 +84,52 @@ void sp_gl_view_matrix(const sp_view *view, uint32_t flags, float matrix[16])
     }
 }
 
+/* A plane's normal, from the world's space to the host's. */
+static sp_vec3 normal_in_host(const sp_gl_frame *frame, sp_vec3 normal)
+{
+    return sp_transform_normal(&frame->to_world, normal);
+}
+
+/* Positions are in the host's space, but are projected and clipped as the world's would be. */
 static void describe_view(const sp_gl_frame *frame, frame_block *block)
 {
-    sp_view view = *frame->view;
-    block->eye = view.eye;
-    block->forward = view.forward;
-    block->right = sp_v3_cross(view.forward, view.up);
-    block->up = view.up;
+    sp_view view = *frame->world_view;
+    block->eye = frame->view->eye;
+    block->forward = normal_in_host(frame, view.forward);
+    block->right = sp_v3_normalize(normal_in_host(frame, sp_v3_cross(view.forward, view.up)));
+    block->up = sp_v3_normalize(normal_in_host(frame, view.up));
     block->orthographic = view.orthographic ? 1 : 0;
     block->far_depth = frame->options.flags & SP_GL_REVERSED_DEPTH ? 0 : 1;
-    memcpy(block->edges, (float[]){view.left, view.bottom, view.right, view.top},
-           sizeof block->edges);
+    const float edges[4] = {view.left, view.bottom, view.right, view.top};
+    for (int i = 0; i < 4; i++)
+        block->edges[i] = edges[i] * sp_v3_length(block->forward);
 
     const sp_gl_prepared *prepared = &frame->scene->prepared;
     block->clip_plane_count = (int32_t)prepared->clip_plane_count;
     for (uint32_t i = 0; i < prepared->clip_plane_count; i++) {
-        block->clip_planes[i] = prepared->clip_planes[i];
-        block->clip_planes[i].offset += sp_v3_dot(prepared->clip_planes[i].normal, view.eye);
+        sp_plane plane = prepared->clip_planes[i];
+        block->clip_planes[i] = (sp_plane){normal_in_host(frame, plane.normal),
+                                           plane.offset + sp_v3_dot(plane.normal, view.eye)};
     }
     view.eye = sp_v3_splat(0);
-    sp_gl_view_matrix(&view, frame->options.flags, block->clip_from_relative);
+    float *matrix = block->clip_from_relative;
+    sp_gl_view_matrix(&view, frame->options.flags, matrix);
+    for (int row = 0; row < 4; row++) {
+        sp_vec3 normal =
+            normal_in_host(frame, sp_v3(matrix[row], matrix[4 + row], matrix[8 + row]));
+        for (int axis = 0; axis < 3; axis++)
+            matrix[4 * axis + row] = sp_v3_axis(normal, axis);
+    }
 }
 
 static void describe_light(const sp_gl_frame *frame, frame_block *block)
 {
     const sp_gl_lighting *lighting = &frame->scene->lighting;
-    block->exposure = frame->options.exposure > 0 ? frame->options.exposure : lighting->exposure;
+    const sp_gl_lighting *host = &frame->host->lighting;
+    block->exposure =
+        frame->options.exposure > 0 ? frame->options.exposure : frame->sky->lighting.exposure;
     block->fill = frame->options.fill * SP_PI / block->exposure;
-    if (lighting->lamp_count > 0)
+    if (host->lamp_count > 0)
         block->fill *= FILL_BESIDE_LAMPS;
     memcpy(block->texel_size, lighting->texel_size, sizeof block->texel_size);
     memcpy(block->page_scales, lighting->page_scales, sizeof block->page_scales);
@@ -124,9 +142,9 @@ static void describe_light(const sp_gl_frame *frame, frame_block *block)
            (uint32_t[]){tiles->columns, tiles->rows, tiles->depth, tiles->node_count},
            sizeof block->terrain_light_size);
 
-    block->lamp_count = (int32_t)lighting->lamp_count;
-    for (uint32_t i = 0; i < lighting->lamp_count; i++) {
-        sp_gl_lamp lamp = lighting->lamps[i];
+    block->lamp_count = (int32_t)host->lamp_count;
+    for (uint32_t i = 0; i < host->lamp_count; i++) {
+        sp_gl_lamp lamp = host->lamps[i];
         lamp.position = sp_v3_add_scaled(lamp.position, frame->view->eye, -lamp.is_local);
         block->lamps[i] = lamp;
     }
@@ -134,10 +152,10 @@ static void describe_light(const sp_gl_frame *frame, frame_block *block)
 
 static void describe_atmosphere(const sp_gl_frame *frame, frame_block *block)
 {
-    const sp_gl_sky *sky = &frame->scene->sky;
+    const sp_gl_sky *sky = &frame->sky->sky;
     const sp_atmosphere *atmosphere = &sky->atmosphere;
     float plain[3];
-    sp_sky_radiance(frame->scene->pack, sp_v3(0, 1, 0), plain);
+    sp_sky_radiance(frame->sky->pack, sp_v3(0, 1, 0), plain);
     block->sky_color = sky->map ? sp_v3_splat(sky->source.scale) : sp_v3_load(plain);
     float angle = sp_radians((float)fmod(atmosphere->sky_rotation * frame->options.seconds, 360));
     block->sky_rotation[0] = cosf(angle);
@@ -149,7 +167,7 @@ static void describe_atmosphere(const sp_gl_frame *frame, frame_block *block)
     block->fog_end = atmosphere->end;
     block->fog_density = atmosphere->density;
     block->fog_thinning = atmosphere->fog == SP_FOG_HEIGHT ? 1 / atmosphere->falloff : 0;
-    block->fog_depth = (atmosphere->height - frame->view->eye.y) * block->fog_thinning;
+    block->fog_depth = (atmosphere->height - frame->eye_height) * block->fog_thinning;
 }
 
 void sp_gl_frame_begin(const sp_gl_frame *frame)
@@ -163,17 +181,18 @@ void sp_gl_frame_begin(const sp_gl_frame *frame)
     gl->BindBufferBase(GL_UNIFORM_BUFFER, SP_GL_BLOCK_FRAME, scene->renderer->frame_buffer);
     gl->BufferData(GL_UNIFORM_BUFFER, sizeof block, &block, GL_STREAM_DRAW);
 
-    sp_gl_bind_texture(gl, SP_GL_UNIT_SKY, scene->sky.map);
-    sp_gl_bind_texture(gl, SP_GL_UNIT_HAZE, scene->sky.haze);
+    sp_gl_bind_texture(gl, SP_GL_UNIT_SKY, frame->sky->sky.map);
+    sp_gl_bind_texture(gl, SP_GL_UNIT_HAZE, frame->sky->sky.haze);
     sp_gl_bind_texture(gl, SP_GL_UNIT_LIGHTMAP, scene->lighting.lightmap);
     sp_gl_bind_texture(gl, SP_GL_UNIT_DIRECTIONS, scene->lighting.directions);
     sp_gl_bind_texture(gl, SP_GL_UNIT_INSTANCES, scene->prepared.instances.texture);
     gl->Enable(GL_TEXTURE_CUBE_MAP_SEAMLESS);
+    gl->DepthFunc(frame->options.flags & SP_GL_REVERSED_DEPTH ? GL_GEQUAL : GL_LEQUAL);
 }
 
 sp_gl_features sp_gl_radiance_features(const sp_gl_frame *frame)
 {
-    const sp_gl_sky *sky = &frame->scene->sky;
+    const sp_gl_sky *sky = &frame->sky->sky;
     uint32_t flags = frame->options.flags;
     return (flags & SP_GL_TONE_MAP ? SP_GL_HAS(TONE_MAP) : 0u) |
            (flags & SP_GL_ENCODE_SRGB ? SP_GL_HAS(ENCODE_SRGB) : 0u) |

@@ -8,12 +8,31 @@
 
 typedef struct sp_gl_frame {
     const GladGLContext *gl;
-    sp_gl_scene *scene;
-    const sp_view *view;
+    sp_gl_scene *scene;     /* gives the geometry, the materials and the lightmap */
+    sp_gl_scene *host;      /* gives the lamps, shadows and reflections; see sp_gl_prepared */
+    const sp_gl_scene *sky; /* gives the sky, the fog and the exposure */
+    const sp_view *view;    /* in the host's space, in which all shading is done */
+    const sp_view *world_view;
+    sp_transform to_world; /* from the host's space */
+    float eye_height;      /* in the space of `sky` */
     sp_gl_options options;
     bool multisampled;
     bool outlining; /* this is the wireframe's pass */
 } sp_gl_frame;
+
+/* Checks the options, which may be NULL, and fills in what is the same for every scene. */
+sp_status sp_gl_frame_init(sp_gl_renderer *renderer, const sp_view *view,
+                           const sp_gl_options *options, sp_gl_frame *frame);
+
+/* Draws whatever the host's light needs, such as shadow maps, and binds it. That serves the host
+ * and its props until the next call, which comes before sp_gl_frame_begin. */
+sp_status sp_gl_host_begin(const sp_gl_frame *frame);
+
+/* The passes. Each needs sp_gl_frame_begin first. */
+sp_status sp_gl_pass_solid(const sp_gl_frame *frame);
+sp_status sp_gl_pass_sky(const sp_gl_frame *frame);
+sp_status sp_gl_pass_blended(const sp_gl_frame *frame, uint32_t first_batch, uint32_t end_batch);
+sp_status sp_gl_pass_particles(const sp_gl_frame *frame);
 
 /* Uploads and binds the Frame block of shaders/common.glsl, and binds the scene's own textures. */
 void sp_gl_frame_begin(const sp_gl_frame *frame);

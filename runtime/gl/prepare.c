@@ -20,21 +20,14 @@ typedef struct record {
 } record;
 _Static_assert(sizeof(record) == SP_GL_RECORD_TEXELS * sizeof(sp_gl_texel), "whole texels");
 
-sp_status sp_gl_prepared_init(sp_gl_scene *scene)
+void sp_gl_prepared_init(const GladGLContext *gl, sp_gl_prepared *prepared)
 {
-    const GladGLContext *gl = &scene->renderer->gl;
-    sp_gl_prepared *prepared = &scene->prepared;
     sp_gl_texel_buffer_init(gl, &prepared->instances);
     gl->GenBuffers(1, &prepared->index_buffer);
-    prepared->scratch_size = sp_cull_scratch_size(scene->pack);
-    prepared->scratch = sp_gl_allocate(scene->renderer, prepared->scratch_size, 1);
-    return prepared->scratch ? SP_OK : SP_ERR_GRAPHICS;
 }
 
-void sp_gl_prepared_free(sp_gl_scene *scene)
+void sp_gl_prepared_free(const GladGLContext *gl, sp_gl_prepared *prepared)
 {
-    const GladGLContext *gl = &scene->renderer->gl;
-    sp_gl_prepared *prepared = &scene->prepared;
     sp_gl_texel_buffer_free(gl, &prepared->instances);
     gl->DeleteBuffers(1, &prepared->index_buffer);
     free(prepared->indices);
@@ -43,7 +36,7 @@ void sp_gl_prepared_free(sp_gl_scene *scene)
     free(prepared->list.batches);
     free(prepared->list.ranges);
     free(prepared->list.instances);
-    free(prepared->scratch);
+    free(prepared->patches.items);
     free(prepared->texels);
     free(prepared->features);
 }
@@ -52,17 +45,15 @@ sp_status sp_gl_cull(sp_gl_scene *scene, const sp_state *state, const sp_view *v
                      const sp_cull_options *options, sp_draw_list *list)
 {
     sp_gl_renderer *renderer = scene->renderer;
-    sp_gl_prepared *prepared = &scene->prepared;
     sp_status status =
-        sp_cull(scene->pack, state, view, options, prepared->scratch, prepared->scratch_size, list);
+        sp_cull(scene->pack, state, view, options, scene->scratch, scene->scratch_size, list);
     if (status != SP_ERR_FULL)
         return status;
     if (!SP_GL_RESERVE(renderer, list->batches, list->batch_capacity, list->batch_count) ||
         !SP_GL_RESERVE(renderer, list->ranges, list->range_capacity, list->range_count) ||
         !SP_GL_RESERVE(renderer, list->instances, list->instance_capacity, list->instance_count))
         return SP_ERR_GRAPHICS;
-    return sp_cull(scene->pack, state, view, options, prepared->scratch, prepared->scratch_size,
-                   list);
+    return sp_cull(scene->pack, state, view, options, scene->scratch, scene->scratch_size, list);
 }
 
 bool sp_gl_batch_fits(const sp_gl_scene *scene, const sp_draw_list *list, const sp_batch *batch)
@@ -153,9 +144,9 @@ static sp_status upload_instances(sp_gl_scene *scene, sp_vec3 eye)
     sp_gl_renderer *renderer = scene->renderer;
     sp_gl_prepared *prepared = &scene->prepared;
     uint32_t listed = prepared->list.instance_count;
-    uint32_t count = listed + (scene->terrain.patch_count > 0);
+    uint32_t count = listed + (prepared->patches.count > 0);
     uint64_t max_texels = (uint64_t)count * (SP_GL_RECORD_TEXELS + SP_GL_HARMONICS_TEXELS) +
-                          (uint64_t)scene->terrain.patch_count * SP_GL_PATCH_TEXELS;
+                          (uint64_t)prepared->patches.count * SP_GL_PATCH_TEXELS;
     if (count == 0)
         return SP_OK;
     if (!SP_GL_RESERVE(renderer, prepared->texels, prepared->texel_capacity, max_texels) ||
@@ -169,11 +160,49 @@ static sp_status upload_instances(sp_gl_scene *scene, sp_vec3 eye)
     if (count > listed) {
         sp_draw_instance terrain = sp_gl_terrain_instance(&scene->terrain);
         write_record(scene, &terrain, listed, &texel_count, &max_texels);
-        sp_gl_terrain_write_patches(&scene->terrain, listed, prepared->texels, &texel_count);
+        sp_gl_terrain_write_patches(&prepared->patches, listed, prepared->texels, &texel_count);
     }
 
     return sp_gl_texel_buffer_fill(renderer, &prepared->instances, prepared->texels,
                                    texel_count * sizeof(sp_gl_texel));
+}
+
+sp_status sp_gl_finish_preparing(sp_gl_scene *scene, sp_status status, sp_vec3 eye,
+                                 const sp_cull_options *options, sp_progressive *const *meshes)
+{
+    sp_gl_prepared *prepared = &scene->prepared;
+    sp_draw_list *list = &prepared->list;
+    prepared->stats = (sp_gl_stats){0};
+    for (uint32_t i = 0; i < list->batch_count && status == SP_OK; i++)
+        if (!sp_gl_batch_fits(scene, list, &list->batches[i]))
+            status = SP_ERR_CORRUPT;
+    if (status == SP_OK && meshes)
+        status = sp_gl_swap_in_progressive(scene, meshes);
+    if (status == SP_OK)
+        status = upload_instances(scene, eye);
+    if (status != SP_OK) {
+        list->batch_count = 0;
+        list->first_blended = 0;
+        prepared->patches.count = 0;
+        return status;
+    }
+
+    prepared->clip_plane_count =
+        options ? sp_min_u32(options->clip_plane_count, SP_MAX_CLIP_PLANES) : 0;
+    for (uint32_t i = 0; i < prepared->clip_plane_count; i++)
+        prepared->clip_planes[i] = options->clip_planes[i];
+    prepared->stats = (sp_gl_stats){.culled = list->counts,
+                                    .triangles = list->counts.drawn +
+                                                 sp_gl_terrain_triangle_count(&prepared->patches),
+                                    .batches = list->batch_count};
+    return SP_OK;
+}
+
+sp_status sp_gl_prepare_light(sp_gl_scene *scene, const sp_state *state, const sp_view *view,
+                              const sp_cull_options *options)
+{
+    sp_gl_choose_lamps(scene, state, view->eye);
+    return sp_gl_shadows_prepare(scene, state, view, options);
 }
 
 static sp_status prepare(sp_gl_scene *scene, const sp_state *state, const sp_view *view,
@@ -181,40 +210,13 @@ static sp_status prepare(sp_gl_scene *scene, const sp_state *state, const sp_vie
 {
     if (!scene || !view)
         return SP_ERR_ARGUMENT;
-    sp_gl_prepared *prepared = &scene->prepared;
-    sp_draw_list *list = &prepared->list;
-    prepared->stats = (sp_gl_stats){0};
-    prepared->state = state;
-
-    sp_status status = sp_gl_cull(scene, state, view, options, list);
-    for (uint32_t i = 0; i < list->batch_count && status == SP_OK; i++)
-        if (!sp_gl_batch_fits(scene, list, &list->batches[i]))
-            status = SP_ERR_CORRUPT;
-    if (status == SP_OK && meshes)
-        status = sp_gl_swap_in_progressive(scene, meshes);
+    scene->prepared.state = state;
+    sp_status status = sp_gl_cull(scene, state, view, options, &scene->prepared.list);
     if (status == SP_OK)
         status = sp_gl_terrain_select(scene, view, options);
     if (status == SP_OK)
-        status = sp_gl_shadows_prepare(scene, state, view, options);
-    if (status == SP_OK)
-        status = upload_instances(scene, view->eye);
-    if (status != SP_OK) {
-        list->batch_count = 0;
-        list->first_blended = 0;
-        scene->terrain.patch_count = 0;
-        return status;
-    }
-
-    sp_gl_choose_lamps(scene, state, view->eye);
-    prepared->clip_plane_count =
-        options ? sp_min_u32(options->clip_plane_count, SP_MAX_CLIP_PLANES) : 0;
-    for (uint32_t i = 0; i < prepared->clip_plane_count; i++)
-        prepared->clip_planes[i] = options->clip_planes[i];
-    prepared->stats = (sp_gl_stats){.culled = list->counts,
-                                    .triangles = list->counts.drawn +
-                                                 sp_gl_terrain_triangle_count(&scene->terrain),
-                                    .batches = list->batch_count};
-    return SP_OK;
+        status = sp_gl_prepare_light(scene, state, view, options);
+    return sp_gl_finish_preparing(scene, status, view->eye, options, meshes);
 }
 
 sp_status sp_gl_prepare(sp_gl_scene *scene, const sp_state *state, const sp_view *view,

@@ -15,13 +15,22 @@ static sp_status upload_sets(sp_gl_scene *scene)
     return status;
 }
 
+static sp_status make_room_to_prepare(sp_gl_scene *scene)
+{
+    sp_gl_prepared_init(&scene->renderer->gl, &scene->prepared);
+    scene->prepared.host = scene;
+    scene->scratch_size = sp_cull_scratch_size(scene->pack);
+    scene->scratch = sp_gl_allocate(scene->renderer, scene->scratch_size, 1);
+    return scene->scratch ? SP_OK : SP_ERR_GRAPHICS;
+}
+
 static sp_status upload(sp_gl_scene *scene)
 {
     /* Each may rely on those before it. */
     sp_status (*const steps[])(sp_gl_scene *) = {
         sp_gl_sky_upload,       sp_gl_lighting_upload, upload_sets,
         sp_gl_materials_upload, sp_gl_terrain_upload,  sp_gl_particles_upload,
-        sp_gl_masks_upload,     sp_gl_shadows_upload,  sp_gl_prepared_init,
+        sp_gl_masks_upload,     sp_gl_shadows_upload,  make_room_to_prepare,
     };
     sp_status status = sp_pack_get_info(scene->pack, &scene->info);
     for (size_t i = 0; i < sizeof steps / sizeof *steps && status == SP_OK; i++)
@@ -67,7 +76,8 @@ void sp_gl_scene_destroy(sp_gl_scene *scene)
     sp_gl_sky_free(scene);
     sp_gl_particles_free(scene);
     sp_gl_terrain_free(scene);
-    sp_gl_prepared_free(scene);
+    sp_gl_prepared_free(&scene->renderer->gl, &scene->prepared);
+    free(scene->scratch);
     free(scene);
 }
 

@@ -156,31 +156,39 @@ typedef struct sp_gl_terrain {
     GLuint heights, vertex_array, indices;
     sp_terrain_light light; /* zero if no tiles are drawn */
     sp_gl_texel_buffer light_nodes;
-    sp_terrain_patch *patches;
-    uint32_t patch_count, patch_capacity;
-    uint32_t record, first_texel; /* where it is in the instance buffer */
 } sp_gl_terrain;
+
+/* The patches that have been selected. */
+typedef struct sp_gl_patches {
+    sp_terrain_patch *items;
+    uint32_t count, capacity;
+    uint32_t record, first_texel; /* where the terrain and they are in the instance buffer */
+} sp_gl_patches;
 
 sp_status sp_gl_terrain_upload(sp_gl_scene *scene);
 void sp_gl_terrain_free(sp_gl_scene *scene);
 sp_status sp_gl_terrain_select(sp_gl_scene *scene, const sp_view *view,
                                const sp_cull_options *options);
-uint64_t sp_gl_terrain_triangle_count(const sp_gl_terrain *terrain);
+uint64_t sp_gl_terrain_triangle_count(const sp_gl_patches *patches);
 
 /* The terrain as an instance whose transform takes (column, value, row) to the world. */
 sp_draw_instance sp_gl_terrain_instance(const sp_gl_terrain *terrain);
 
 /* Writes the selected patches from `*texel_count` on, and adds to that. */
-void sp_gl_terrain_write_patches(sp_gl_terrain *terrain, uint32_t record, sp_gl_texel *texels,
+void sp_gl_terrain_write_patches(sp_gl_patches *patches, uint32_t record, sp_gl_texel *texels,
                                  uint32_t *texel_count);
 
 /* ---- The scene ---- */
 
+/* What is to be drawn of a scene. A world keeps one for each part of itself, and lends it to the
+ * scene while that part is prepared or drawn. */
 typedef struct sp_gl_prepared {
+    /* The scene whose probes, lamps, shadows and reflections light it, and in whose space its
+     * instances are: the scene itself, unless these are props in a world. */
+    sp_gl_scene *host;
     const sp_state *state;
     sp_draw_list list;
-    void *scratch;
-    size_t scratch_size;
+    sp_gl_patches patches;
     sp_gl_texel *texels;
     sp_gl_features *features; /* for each of the list's instances, those that it calls for */
     uint32_t texel_capacity, feature_capacity;
@@ -207,10 +215,23 @@ struct sp_gl_scene {
     sp_gl_particles particles;
     sp_gl_terrain terrain;
     sp_gl_prepared prepared;
+    void *scratch; /* for sp_cull */
+    size_t scratch_size;
 };
 
-sp_status sp_gl_prepared_init(sp_gl_scene *scene);
-void sp_gl_prepared_free(sp_gl_scene *scene);
+void sp_gl_prepared_init(const GladGLContext *gl, sp_gl_prepared *prepared);
+void sp_gl_prepared_free(const GladGLContext *gl, sp_gl_prepared *prepared);
+
+/* Brings what a host lights things by up to date, for a view in its own space. It comes before any
+ * instance's light is looked up. */
+sp_status sp_gl_prepare_light(sp_gl_scene *scene, const sp_state *state, const sp_view *view,
+                              const sp_cull_options *options);
+
+/* Takes a prepared list and patches the rest of the way: checks them, and uploads their instances.
+ * `eye` is in the host's space. `options` and `meshes` may be NULL. If `status` is a failure, it
+ * only empties them. */
+sp_status sp_gl_finish_preparing(sp_gl_scene *scene, sp_status status, sp_vec3 eye,
+                                 const sp_cull_options *options, sp_progressive *const *meshes);
 
 /* sp_cull, into a list that grows as it must. */
 sp_status sp_gl_cull(sp_gl_scene *scene, const sp_state *state, const sp_view *view,

@@ -65,9 +65,9 @@ static shading choose_shading(const sp_gl_frame *frame, const sp_gl_surface *sur
 static sp_gl_features shadow_features(const sp_gl_frame *frame, sp_gl_features others)
 {
     const sp_gl_masks *masks = &frame->scene->masks;
-    sp_gl_features features = frame->scene->shadows.features;
+    sp_gl_features features = frame->host->shadows.features;
     bool has_highlights = others & SP_GL_HAS(GLOSSY) && frame->options.mode != SP_GL_LIGHT;
-    if (masks->texture && others & ANY_LIGHTMAP &&
+    if (masks->texture && frame->scene == frame->host && others & ANY_LIGHTMAP &&
         (has_highlights || features & SP_GL_HAS(MOVER_SHADOWS)))
         features |= SP_GL_HAS(MASKS) | (masks->set_indices ? SP_GL_HAS(MASK_SETS) : 0);
     if (features & SP_GL_HAS(MOVER_SHADOWS) &&
@@ -97,9 +97,11 @@ static sp_gl_features available_features(const sp_gl_frame *frame, const sp_gl_s
     if (features & SP_GL_HAS(NORMAL_MAP) && features & SP_GL_HAS(LIGHTMAP) &&
         scene->lighting.directions)
         features |= SP_GL_HAS(DIRECTIONS);
-    if (scene->lighting.lamp_count > 0)
-        features |= SP_GL_HAS(LAMPS) | (scene->lighting.lamp_count == 1 ? SP_GL_HAS(ONE_LAMP) : 0u);
-    if (frame->options.fill > 0 && !scene->lighting.baked && scene->sky.source.side == 0)
+    const sp_gl_lighting *host = &frame->host->lighting;
+    if (host->lamp_count > 0)
+        features |= SP_GL_HAS(LAMPS) | (host->lamp_count == 1 ? SP_GL_HAS(ONE_LAMP) : 0u);
+    if (frame->options.fill > 0 && !scene->lighting.baked && !host->baked &&
+        frame->host->sky.source.side == 0)
         features |= SP_GL_HAS(FILL);
     if (scene->prepared.clip_plane_count > 0)
         features |= SP_GL_HAS(CLIP);

@@ -4,8 +4,6 @@
 
 #include "runtime/core/base/vec.h"
 
-#include <stdlib.h>
-
 static const char terrain_source[] = {
 #include "shaders/terrain.vert.inc"
 };
@@ -72,22 +70,20 @@ void sp_gl_terrain_free(sp_gl_scene *scene)
     gl->DeleteVertexArrays(1, &scene->terrain.vertex_array);
     gl->DeleteBuffers(1, &scene->terrain.indices);
     sp_gl_texel_buffer_free(gl, &scene->terrain.light_nodes);
-    free(scene->terrain.patches);
 }
 
 sp_status sp_gl_terrain_select(sp_gl_scene *scene, const sp_view *view,
                                const sp_cull_options *options)
 {
-    sp_gl_terrain *terrain = &scene->terrain;
-    sp_status status = sp_terrain_select(scene->pack, view, options, terrain->patches,
-                                         terrain->patch_capacity, &terrain->patch_count);
+    sp_gl_patches *patches = &scene->prepared.patches;
+    sp_status status = sp_terrain_select(scene->pack, view, options, patches->items,
+                                         patches->capacity, &patches->count);
     if (status != SP_ERR_FULL)
         return status;
-    if (!SP_GL_RESERVE(scene->renderer, terrain->patches, terrain->patch_capacity,
-                       terrain->patch_count))
+    if (!SP_GL_RESERVE(scene->renderer, patches->items, patches->capacity, patches->count))
         return SP_ERR_GRAPHICS;
-    return sp_terrain_select(scene->pack, view, options, terrain->patches, terrain->patch_capacity,
-                             &terrain->patch_count);
+    return sp_terrain_select(scene->pack, view, options, patches->items, patches->capacity,
+                             &patches->count);
 }
 
 sp_draw_instance sp_gl_terrain_instance(const sp_gl_terrain *terrain)
@@ -101,24 +97,24 @@ sp_draw_instance sp_gl_terrain_instance(const sp_gl_terrain *terrain)
                               .fade = 1};
 }
 
-void sp_gl_terrain_write_patches(sp_gl_terrain *terrain, uint32_t record, sp_gl_texel *texels,
+void sp_gl_terrain_write_patches(sp_gl_patches *patches, uint32_t record, sp_gl_texel *texels,
                                  uint32_t *texel_count)
 {
-    terrain->record = record;
-    terrain->first_texel = *texel_count;
-    for (uint32_t i = 0; i < terrain->patch_count; i++) {
-        const sp_terrain_patch *patch = &terrain->patches[i];
-        sp_gl_texel *texel = &texels[terrain->first_texel + SP_GL_PATCH_TEXELS * i];
+    patches->record = record;
+    patches->first_texel = *texel_count;
+    for (uint32_t i = 0; i < patches->count; i++) {
+        const sp_terrain_patch *patch = &patches->items[i];
+        sp_gl_texel *texel = &texels[patches->first_texel + SP_GL_PATCH_TEXELS * i];
         texel[0] = (sp_gl_texel){
             {(float)patch->column, (float)patch->row, (float)patch->level, (float)record}};
         memcpy(texel[1].parts, patch->detail, sizeof patch->detail);
     }
-    *texel_count += SP_GL_PATCH_TEXELS * terrain->patch_count;
+    *texel_count += SP_GL_PATCH_TEXELS * patches->count;
 }
 
-uint64_t sp_gl_terrain_triangle_count(const sp_gl_terrain *terrain)
+uint64_t sp_gl_terrain_triangle_count(const sp_gl_patches *patches)
 {
-    return (uint64_t)terrain->patch_count * (INDEX_COUNT / 3);
+    return (uint64_t)patches->count * (INDEX_COUNT / 3);
 }
 
 sp_status sp_gl_draw_terrain(const sp_gl_frame *frame)
@@ -126,13 +122,14 @@ sp_status sp_gl_draw_terrain(const sp_gl_frame *frame)
     const GladGLContext *gl = frame->gl;
     sp_gl_scene *scene = frame->scene;
     const sp_gl_terrain *terrain = &scene->terrain;
+    const sp_gl_patches *patches = &scene->prepared.patches;
     /* One draw, unless each level is to have its own colour. */
     bool by_level = frame->options.mode == SP_GL_LEVELS;
-    for (uint32_t first = 0, end = 0; first < terrain->patch_count; first = end) {
-        uint32_t level = terrain->patches[first].level;
-        while (end < terrain->patch_count && (!by_level || terrain->patches[end].level == level))
+    for (uint32_t first = 0, end = 0; first < patches->count; first = end) {
+        uint32_t level = patches->items[first].level;
+        while (end < patches->count && (!by_level || patches->items[end].level == level))
             end++;
-        sp_gl_features light = scene->prepared.features[terrain->record];
+        sp_gl_features light = scene->prepared.features[patches->record];
         if (light & SP_GL_HAS(LIGHTMAP) && terrain->light.nodes)
             light |= SP_GL_HAS(LIGHT_TILES);
         sp_gl_surface surface = {.vertex = terrain_source,
@@ -140,12 +137,13 @@ sp_status sp_gl_draw_terrain(const sp_gl_frame *frame)
                                  .traits = terrain->field.traits.flags,
                                  .features =
                                      (light & ~SP_GL_HAS(VERTEX_LIGHTMAP)) | SP_GL_HAS(NORMAL_MAP),
-                                 .level = level};
+                                 .level = level,
+                                 .mirrored = sp_transform_determinant(&frame->to_world) < 0};
         const sp_gl_program *program = sp_gl_use_surface(frame, &surface);
         if (!program)
             return SP_ERR_GRAPHICS;
         gl->Uniform1i(program->first_instance,
-                      (GLint)(terrain->first_texel + SP_GL_PATCH_TEXELS * first));
+                      (GLint)(patches->first_texel + SP_GL_PATCH_TEXELS * first));
         sp_gl_bind_texture(gl, SP_GL_UNIT_HEIGHTS, terrain->heights);
         sp_gl_bind_texture(gl, SP_GL_UNIT_LIGHT_TILES, terrain->light_nodes.texture);
         gl->BindVertexArray(terrain->vertex_array);
