@@ -36,6 +36,7 @@
 #include "scenepack/spatial.h"
 #include "scenepack/state.h"
 #include "scenepack/terrain.h"
+#include "scenepack/tiles.h"
 #include "scenepack/transform.h"
 #include "scenepack/vis.h"
 #include "scenepack/world.h"

@@ -35,7 +35,7 @@ ALLOWED = {
     "tools/common/stage/": common("base", "cache", "model", "settings"),
     "tools/common/cli/": COMMON,
     **dict.fromkeys(STAGES, COMMON),
-    PIPELINE: (*common("base", "cache", "model", "settings", "stage"), *STAGES, "source_hash.inc"),
+    PIPELINE: (*common("base", "cache", "model", "geometry", "settings", "stage"), *STAGES, "source_hash.inc"),
     "tools/scenec/": (*COMMON, *STAGES),
     "tools/scenedump/": (*COMMON, "runtime/download/"),
     "tools/sceneview/": (*PUBLIC, MATHS, "runtime/gl/", "tools/common/", "shaders/", "font.inc"),

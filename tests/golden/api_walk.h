@@ -55,6 +55,7 @@ void api_walk_shadows(api_walk *t);
 void api_walk_lighting(api_walk *t);
 void api_walk_game(api_walk *t);
 void api_walk_world(api_walk *t);
+void api_walk_tiles(api_walk *t);
 
 /* ---- Answers ---- */
 

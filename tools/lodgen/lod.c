@@ -36,6 +36,7 @@ const uint32_t sp_lod_reads[] = {SP_QUERY_READS,
                                  SP_SECTION_COLORS,
                                  SP_SECTION_SORTED_TREES,
                                  SP_SECTION_SORTED_NODES,
+                                 SP_SECTION_PINNED_VERTICES,
                                  0};
 
 typedef struct stage {
@@ -125,6 +126,8 @@ static sp_result make_chains(sp_build *build, const sp_lod_settings *settings, s
                   .chains = SP_NEW(arena, sp_built_chain, chain_count)};
 
     sp_jobs_run(build, NULL, mesh_count, find_borders, &self, NULL);
+    for (uint32_t i = 0; i < SP_COUNT(&pack, PINNED_VERTICES); i++) /* another tile shares them */
+        self.shared[SP_ARRAY(&pack, PINNED_VERTICES)[i]] = true;
     sp_jobs_run(build, NULL, chunk_count, load_chunk, &self, arena);
     if (level_count > 0 || settings->progressive) {
         self.contacts = sp_find_contacts(build, &pack, self.uses, self.logs, arena);

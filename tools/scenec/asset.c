@@ -2,8 +2,10 @@
 #include "tools/scenec/asset.h"
 
 #include "tools/common/base/output.h"
+#include "tools/common/base/path.h"
 #include "tools/common/base/text.h"
 #include "tools/scenec/pipeline/budget.h"
+#include "tools/scenec/pipeline/tiles/world.h"
 #include "tools/scenec/report.h"
 
 /* So that a mistyped path is found before an hour's bake, and not after it. */
@@ -19,6 +21,17 @@ static sp_result check_writable(void *context, sp_build *build, const sp_setting
     return SP_DONE;
 }
 
+static sp_result write_world(sp_compilation *compilation, sp_asset *asset)
+{
+    sp_build *build = &compilation->build;
+    asset->outcome.size = sp_model_size(&compilation->model) + sp_tiling_size(compilation->tiling);
+    asset->outcome.triangle_count = sp_tiling_triangle_count(compilation->tiling);
+    SP_TRY(sp_tiling_write(compilation->tiling, asset->output));
+    SP_TRY(sp_model_write(build, &compilation->model, asset->output));
+    sp_tiling_clear_stale(build, compilation->tiling, asset->output);
+    return SP_DONE;
+}
+
 static sp_result write_pack(sp_compilation *compilation, sp_asset *asset, sp_output *uncommitted)
 {
     sp_build *build = &compilation->build;
@@ -28,7 +41,9 @@ static sp_result write_pack(sp_compilation *compilation, sp_asset *asset, sp_out
     /* Whoever reads a pipe is waiting for its end. */
     if (uncommitted && sp_os_file_facts(asset->output).kind != SP_FILE_OTHER)
         return sp_model_write_uncommitted(build, model, asset->output, uncommitted);
-    return sp_model_write(build, model, asset->output);
+    SP_TRY(sp_model_write(build, model, asset->output));
+    sp_tiling_clear_stale(build, NULL, asset->output); /* it may have been an index */
+    return SP_DONE;
 }
 
 static bool warned_of_missing_file(const sp_build *build)
@@ -48,10 +63,15 @@ void sp_asset_build(sp_compiler *compiler, const sp_run_options *options, sp_ass
     request.input = asset->input;
     compiler->before_stages = request.shard_count == 0 ? check_writable : NULL;
     compiler->context = asset;
+    sp_arena arena = {.policy = (sp_memory_policy *)compiler->memory};
+    compiler->spill_folder =
+        request.shard_count == 0 ? sp_path_folder(&arena, asset->output) : NULL;
     asset->outcome = (sp_outcome){.result = sp_compile(compiler, &request, compilation)};
+    sp_arena_free(&arena);
     sp_record_input(build, asset->input);
     if (asset->outcome.result == SP_DONE && request.shard_count == 0)
-        asset->outcome.result = write_pack(compilation, asset, uncommitted);
+        asset->outcome.result = compilation->tiling ? write_world(compilation, asset)
+                                                    : write_pack(compilation, asset, uncommitted);
     asset->outcome.cached = compilation->cached;
     asset->outcome.lacks_files = warned_of_missing_file(build);
     asset->outcome.seconds = sp_os_seconds() - started;

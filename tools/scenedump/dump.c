@@ -1,11 +1,21 @@
 /* The summary and --json, put together from the topics, and the helpers that topics write with. */
 #include "tools/scenedump/dump.h"
 
-#include <math.h>
+#include "runtime/core/base/vec.h"
+#include "tools/scenedump/question_tiles.h"
 
 const sp_topic *const sp_topics[] = {
-    &sp_topic_scene,   &sp_topic_collide, &sp_topic_spatial, &sp_topic_terrain, &sp_topic_light,
-    &sp_topic_shadows, &sp_topic_lod,     &sp_topic_vis,     &sp_topic_effects, NULL,
+    &sp_topic_scene,
+    &sp_topic_tiles,
+    &sp_topic_collide,
+    &sp_topic_spatial,
+    &sp_topic_terrain,
+    &sp_topic_light,
+    &sp_topic_shadows,
+    &sp_topic_lod,
+    &sp_topic_vis,
+    &sp_topic_effects,
+    NULL,
 };
 
 uint64_t sp_dump_drawn_terrain(const sp_pack *pack, sp_terrain *terrain)
@@ -24,6 +34,17 @@ void sp_dump_line(sp_dump *dump, const char *label, const char *format, ...)
     fprintf(dump->out, "%-14s %s\n", label, sp_text_printable(&dump->build->scratch, text));
 }
 
+void sp_dump_bounds(sp_dump *dump, sp_box box)
+{
+    const double *origin = dump->info.origin;
+    sp_vec3 extent = sp_box_extent(box);
+    sp_vec3 center = sp_box_center(box);
+    if (!sp_box_is_empty(box))
+        sp_dump_line(dump, "bounds", "%.4g x %.4g x %.4g m around (%.2f, %.2f, %.2f)",
+                     (double)extent.x, (double)extent.y, (double)extent.z, origin[0] + center.x,
+                     origin[1] + center.y, origin[2] + center.z);
+}
+
 const char *sp_dump_size(sp_dump *dump, uint64_t size)
 {
     return sp_text_size(&dump->build->scratch, size);
@@ -33,6 +54,8 @@ sp_result sp_dump_check(sp_dump *dump, sp_status status)
 {
     if (status == SP_OK)
         return SP_DONE;
+    if (status == SP_ERR_NOT_LOADED && sp_question_tiles_are_missing(dump))
+        return SP_CANCELLED;
     if (status == SP_ERR_CORRUPT)
         return sp_fail(dump->build, SP_BAD_INPUT, "damaged-pack",
                        "the pack is damaged; --verify says where");
@@ -41,8 +64,10 @@ sp_result sp_dump_check(sp_dump *dump, sp_status status)
 
 void sp_dump_summary(sp_dump *dump)
 {
+    bool is_index =
+        sp_tile_count(dump->pack) > 0; /* whose tiles hold what these topics are about */
     for (const sp_topic *const *topic = sp_topics; *topic; topic++)
-        if ((*topic)->summarize)
+        if ((*topic)->summarize && !(is_index && (*topic)->questions))
             (*topic)->summarize(dump);
 
     fprintf(dump->out, "\n%4s  %-24s %12s %7s %10s %6s\n", "kind", "section", "records", "stride",

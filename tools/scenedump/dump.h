@@ -11,6 +11,15 @@
 
 #include <stdio.h>
 
+/* A pack that questions are put to: the one that was named, or a tile of it that is loaded. */
+typedef struct sp_question_level {
+    const sp_pack *pack;
+    sp_state *state; /* doors are open and gone unless a question closes them */
+    sp_placement_id placement;
+    SP_LIST(uint32_t) doors;
+    bool has_closed_doors;
+} sp_question_level;
+
 typedef struct sp_dump {
     sp_build *build; /* its scratch arena is rewound after each question */
     const sp_pack *pack;
@@ -20,6 +29,8 @@ typedef struct sp_dump {
     size_t line;     /* of that question, from 1 */
     sp_world *world; /* then too: the pack, and whatever the question spawns */
     sp_placement_id level; /* the pack's placement there */
+    SP_LIST(sp_question_level *) levels;
+    struct sp_question_tiles *tiles; /* NULL unless an index is being questioned */
 } sp_dump;
 
 /* Adds its keys to `answer`. Anything but SP_DONE ends the program. */
@@ -37,6 +48,7 @@ typedef struct sp_topic {
 } sp_topic;
 
 extern const sp_topic sp_topic_scene;
+extern const sp_topic sp_topic_tiles;
 extern const sp_topic sp_topic_collide;
 extern const sp_topic sp_topic_spatial;
 extern const sp_topic sp_topic_terrain;
@@ -63,6 +75,9 @@ uint64_t sp_dump_drawn_terrain(const sp_pack *pack, sp_terrain *terrain);
 
 /* One line of the summary: a label, such as "lightmap", and its text. */
 SP_PRINTF(3, 4) void sp_dump_line(sp_dump *dump, const char *label, const char *format, ...);
+
+/* The line for a box about the pack's origin, unless it is empty. */
+void sp_dump_bounds(sp_dump *dump, sp_box box);
 
 /* A size for a person, such as "1.2 MB". */
 const char *sp_dump_size(sp_dump *dump, uint64_t size);

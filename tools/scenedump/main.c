@@ -2,7 +2,7 @@
 #include "tools/common/base/output.h"
 #include "tools/common/base/text.h"
 #include "tools/common/cli/command.h"
-#include "tools/common/model/model.h"
+#include "tools/common/model/tile_files.h"
 #include "tools/scenedump/download/encode.h"
 #include "tools/scenedump/export.h"
 
@@ -131,6 +131,7 @@ static sp_result act(sp_command *command, sp_dump *dump)
         puts(sp_json_text(&dump->build->scratch, facts, true));
         cJSON_Delete(facts);
     } else if (sp_command_has(command, "--verify")) {
+        SP_TRY(sp_visit_tiles(dump->build, dump->build->file, dump->pack, true, NULL, NULL));
         sp_command_print(command, "%s: sound", dump->build->file);
     } else {
         sp_dump_summary(dump);

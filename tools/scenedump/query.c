@@ -1,6 +1,6 @@
 /* --query: one JSON question a line in, one answer a line out. Each answer is flushed, so another
  * program can hold a conversation through a pipe. */
-#include "tools/scenedump/question_world.h"
+#include "tools/scenedump/question_tiles.h"
 
 #include "runtime/core/base/dvec3.h"
 #include "scenepack/state.h"
@@ -89,53 +89,61 @@ sp_query_options sp_question_options(const sp_dump *dump)
     return options;
 }
 
-typedef struct door_set {
-    SP_LIST(uint32_t) nodes;
-    bool any_closed;
-} door_set;
-
-static sp_result set_door(sp_dump *dump, uint32_t node, bool open)
+static sp_result set_door(sp_dump *dump, sp_question_level *level, uint32_t node, bool open)
 {
-    bool done = sp_state_set_door(dump->pack, dump->state, node, open) == SP_OK &&
-                sp_state_set_enabled(dump->pack, dump->state, node, !open) == SP_OK;
+    bool done = sp_state_set_door(level->pack, level->state, node, open) == SP_OK &&
+                sp_state_set_enabled(level->pack, level->state, node, !open) == SP_OK;
+    level->has_closed_doors |= !open;
     return sp_dump_check(dump, done ? SP_OK : SP_ERR_CORRUPT);
 }
 
 /* `name` is NULL if the question gave something other than a string. */
-static sp_result close_door(sp_dump *dump, const door_set *doors, const char *name)
+static sp_result close_door(sp_dump *dump, const char *name)
 {
     sp_arena *scratch = &dump->build->scratch;
     if (!name)
         return sp_question_fail(dump, "give 'closed' as an array of door names");
-    const char **names = SP_NEW(scratch, const char *, doors->nodes.count);
+    sp_names names = {0};
     bool found = false;
-    for (size_t i = 0; i < doors->nodes.count; i++) {
-        names[i] =
-            sp_pack_string(dump->pack, SP_ARRAY(dump->pack, NODES)[doors->nodes.items[i]].name);
-        if (strcmp(names[i], name) == 0) {
-            SP_TRY(set_door(dump, doors->nodes.items[i], false));
-            found = true;
+    for (size_t i = 0; i < dump->levels.count; i++) {
+        sp_question_level *level = dump->levels.items[i];
+        for (size_t k = 0; k < level->doors.count; k++) {
+            uint32_t node = level->doors.items[k];
+            *SP_PUSH(scratch, names) =
+                sp_pack_string(level->pack, SP_ARRAY(level->pack, NODES)[node].name);
+            if (strcmp(names.items[names.count - 1], name) == 0) {
+                SP_TRY(set_door(dump, level, node, false));
+                found = true;
+            }
         }
     }
     if (found)
         return SP_DONE;
+    if (sp_question_tiles_are_missing(dump))
+        return SP_CANCELLED;
     return sp_question_fail(dump, "no door is called '%s'; %s", name,
-                            sp_text_remedy(scratch, name, names, doors->nodes.count,
+                            sp_text_remedy(scratch, name, names.items, names.count,
                                            "tag it -door, or give it the rule \"door\": true"));
 }
 
-static sp_result arrange_doors(sp_dump *dump, door_set *doors, const cJSON *closed)
+static sp_result arrange_doors(sp_dump *dump, const cJSON *closed)
 {
-    if (!closed && !doors->any_closed)
-        return SP_DONE;
     if (closed && !cJSON_IsArray(closed))
-        return close_door(dump, doors, NULL);
-    for (size_t i = 0; i < doors->nodes.count; i++)
-        SP_TRY(set_door(dump, doors->nodes.items[i], true));
-    for (const cJSON *name = closed ? closed->child : NULL; name; name = name->next)
-        SP_TRY(close_door(dump, doors, cJSON_GetStringValue(name)));
-    doors->any_closed = closed != NULL;
-    return sp_dump_check(dump, sp_world_update(dump->world));
+        return close_door(dump, NULL);
+    bool changed = closed != NULL;
+    for (size_t i = 0; i < dump->levels.count; i++) {
+        sp_question_level *level = dump->levels.items[i];
+        for (size_t k = 0; k < level->doors.count && level->has_closed_doors; k++)
+            SP_TRY(set_door(dump, level, level->doors.items[k], true));
+        changed |= level->has_closed_doors;
+        level->has_closed_doors = false;
+    }
+    sp_result result = SP_DONE;
+    for (const cJSON *name = closed ? closed->child : NULL; name && result == SP_DONE;
+         name = name->next)
+        result = close_door(dump, cJSON_GetStringValue(name));
+    SP_TRY(sp_dump_check(dump, changed ? sp_world_update(dump->world) : SP_OK));
+    return result;
 }
 
 /* ---- Questions ---- */
@@ -157,8 +165,8 @@ static sp_result check_keys(sp_dump *dump, const sp_question *kind, const cJSON 
     return SP_DONE;
 }
 
-static sp_result answer_question(sp_dump *dump, door_set *doors, sp_spawner *spawner,
-                                 const cJSON *question, cJSON *answer)
+static sp_result answer_question(sp_dump *dump, sp_spawner *spawner, const cJSON *question,
+                                 cJSON *answer)
 {
     const char *op = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(question, "op"));
     if (!cJSON_IsObject(question) || !op)
@@ -171,8 +179,7 @@ static sp_result answer_question(sp_dump *dump, door_set *doors, sp_spawner *spa
             if (strcmp(kind->op, op) != 0)
                 continue;
             SP_TRY(check_keys(dump, kind, question));
-            SP_TRY(
-                arrange_doors(dump, doors, cJSON_GetObjectItemCaseSensitive(question, "closed")));
+            SP_TRY(arrange_doors(dump, cJSON_GetObjectItemCaseSensitive(question, "closed")));
             SP_TRY(sp_spawner_arrange(dump, spawner,
                                       cJSON_GetObjectItemCaseSensitive(question, "spawn")));
             return kind->answer(dump, question, answer);
@@ -182,13 +189,19 @@ static sp_result answer_question(sp_dump *dump, door_set *doors, sp_spawner *spa
                             sp_text_suggest(&dump->build->scratch, op, ops.items, ops.count));
 }
 
-static sp_result answer_line(sp_dump *dump, door_set *doors, sp_spawner *spawner, const char *line)
+static sp_result answer_line(sp_dump *dump, sp_spawner *spawner, const char *line)
 {
     if (line[strspn(line, " \t\r\n")] == '\0')
         return SP_DONE;
     cJSON *question = cJSON_ParseWithOpts(line, NULL, true);
-    cJSON *answer = cJSON_CreateObject();
-    sp_result result = answer_question(dump, doors, spawner, question, answer);
+    cJSON *answer = NULL;
+    sp_result result = sp_question_tiles_focus(dump, question);
+    for (bool is_due = result == SP_DONE; is_due;) {
+        cJSON_Delete(answer);
+        answer = cJSON_CreateObject();
+        result = answer_question(dump, spawner, question, answer);
+        is_due = result == SP_CANCELLED && (result = sp_question_tiles_widen(dump)) == SP_DONE;
+    }
     if (result == SP_DONE) {
         fprintf(dump->out, "%s\n", sp_json_text(&dump->build->scratch, answer, false));
         fflush(dump->out);
@@ -214,14 +227,7 @@ static const char *read_line(sp_arena *arena, FILE *stream)
 sp_result sp_dump_answer(sp_dump *dump, FILE *questions)
 {
     sp_build *build = dump->build;
-    size_t size = sp_state_size(dump->pack);
-    SP_TRY(sp_dump_check(dump, sp_state_init(dump->pack, sp_arena_alloc(&build->arena, size, 1),
-                                             size, &dump->state)));
     SP_TRY(sp_question_world_open(dump));
-    door_set doors = {.any_closed = true};
-    for (uint32_t i = 0; i < dump->info.node_count; i++)
-        if (SP_ARRAY(dump->pack, NODES)[i].flags & SP_DISK_NODE_DOOR)
-            *SP_PUSH(&build->arena, doors.nodes) = i;
 
     sp_arena_alloc(&build->scratch, 1, 1); /* opens the block that every question will reuse */
     sp_arena_mark mark = sp_arena_save(&build->scratch);
@@ -231,9 +237,10 @@ sp_result sp_dump_answer(sp_dump *dump, FILE *questions)
         const char *line = read_line(&build->scratch, questions);
         if (!line)
             break;
-        result = answer_line(dump, &doors, &spawner, line);
+        result = answer_line(dump, &spawner, line);
         sp_arena_rewind(&build->scratch, mark);
     }
     sp_spawner_free(&spawner);
+    sp_question_tiles_close(dump);
     return result;
 }

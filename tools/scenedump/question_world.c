@@ -4,16 +4,49 @@
 
 #include "scenepack/nodes.h"
 #include "tools/common/cli/spawn.h"
+#include "tools/scenedump/question_tiles.h"
 
 #include <string.h>
 
+sp_result sp_question_add_level(sp_dump *dump, sp_arena *arena, const sp_pack *pack,
+                                sp_placement_id id)
+{
+    sp_question_level *level = SP_NEW(arena, sp_question_level, 1);
+    *level = (sp_question_level){.pack = pack, .placement = id, .has_closed_doors = true};
+    size_t size = sp_state_size(pack);
+    SP_TRY(sp_dump_check(dump,
+                         sp_state_init(pack, sp_arena_alloc(arena, size, 1), size, &level->state)));
+    for (uint32_t i = 0; i < SP_COUNT(pack, NODES); i++)
+        if (SP_ARRAY(pack, NODES)[i].flags & SP_DISK_NODE_DOOR)
+            *SP_PUSH(arena, level->doors) = i;
+    *SP_PUSH(&dump->build->arena, dump->levels) = level;
+
+    sp_placement placement;
+    sp_world_get(dump->world, id, &placement);
+    placement.state = level->state;
+    return sp_dump_check(dump, sp_world_set(dump->world, id, &placement) == SP_OK ? SP_OK
+                                                                                  : SP_ERR_CORRUPT);
+}
+
+void sp_question_choose_level(sp_dump *dump, const sp_question_level *level)
+{
+    dump->pack = level->pack;
+    dump->state = level->state;
+    dump->level = level->placement;
+}
+
 sp_result sp_question_world_open(sp_dump *dump)
 {
-    dump->world = sp_new_world(&dump->build->arena, dump->info.origin);
+    sp_arena *arena = &dump->build->arena;
+    dump->world = sp_new_world(arena, dump->info.origin, sp_tile_count(dump->pack));
+    if (sp_tile_count(dump->pack) > 0)
+        return sp_question_tiles_open(dump);
     sp_placement level = sp_placement_defaults(dump->pack);
-    level.state = dump->state;
     bool placed = sp_world_place(dump->world, &level, &dump->level) == SP_OK;
-    return sp_dump_check(dump, placed ? SP_OK : SP_ERR_CORRUPT);
+    SP_TRY(sp_dump_check(dump, placed ? SP_OK : SP_ERR_CORRUPT));
+    SP_TRY(sp_question_add_level(dump, arena, dump->pack, dump->level));
+    sp_question_choose_level(dump, dump->levels.items[0]);
+    return SP_DONE;
 }
 
 static sp_result open_spawned(sp_build *build, sp_spawner *spawner, const char *path,

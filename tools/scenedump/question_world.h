@@ -14,8 +14,15 @@ typedef struct sp_spawner {
     SP_LIST(sp_placement_id) placed;
 } sp_spawner;
 
-/* Sets dump->world and dump->level, for the pack and the state that it has. */
+/* Sets dump->world and, unless the pack is an index, adds it as the one level. */
 sp_result sp_question_world_open(sp_dump *dump);
+
+/* Gives a pack that is placed a state, from `arena`, and adds it to dump->levels. */
+sp_result sp_question_add_level(sp_dump *dump, sp_arena *arena, const sp_pack *pack,
+                                sp_placement_id id);
+
+/* Makes it dump->pack, dump->state and dump->level. */
+void sp_question_choose_level(sp_dump *dump, const sp_question_level *level);
 
 /* Makes what is spawned that of `spawn`, which may be NULL. */
 sp_result sp_spawner_arrange(sp_dump *dump, sp_spawner *spawner, const cJSON *spawn);

@@ -1,5 +1,5 @@
 /* What scenedump says about the baked light and the sky. */
-#include "tools/scenedump/dump.h"
+#include "tools/scenedump/question_world.h"
 
 #include "runtime/core/light/probe_set.h"
 
@@ -57,6 +57,16 @@ static void describe(sp_dump *dump, cJSON *facts)
     sp_json_add_float(probes, "spacing", lattice ? lattice->spacing : 0);
 }
 
+static sp_status light_on_hit(const sp_dump *dump, sp_hit hit, float irradiance[3])
+{
+    sp_pose pose;
+    sp_transform to_pack;
+    sp_world_get_pose(dump->world, hit.placement, SP_WHOLE_PACK, &pose);
+    (void)sp_transform_invert(&pose.world, &to_pack);
+    hit.position = sp_transform_point(&to_pack, hit.position);
+    return sp_light_on_surface(sp_question_pack(dump, hit.placement), &hit, irradiance);
+}
+
 static sp_result answer_light(sp_dump *dump, const cJSON *question, cJSON *answer)
 {
     sp_ray ray = {.max_distance = INFINITY};
@@ -65,12 +75,11 @@ static sp_result answer_light(sp_dump *dump, const cJSON *question, cJSON *answe
     sp_query_options drawn = sp_query_defaults();
     drawn.flags = SP_QUERY_AS_DRAWN;
     drawn.traits = SP_TRAIT_DRAW;
-    drawn.state = dump->state;
     sp_hit hit;
-    SP_TRY(sp_dump_check(dump, sp_raycast(dump->pack, &ray, &drawn, &hit)));
+    SP_TRY(sp_dump_check(dump, sp_world_raycast(dump->world, &ray, &drawn, &hit)));
     float irradiance[3] = {0};
     if (hit.triangle != SP_NONE)
-        SP_TRY(sp_dump_check(dump, sp_light_on_surface(dump->pack, &hit, irradiance)));
+        SP_TRY(sp_dump_check(dump, light_on_hit(dump, hit, irradiance)));
     cJSON_AddBoolToObject(answer, "hit", hit.triangle != SP_NONE);
     sp_json_add_floats(answer, "irradiance", irradiance, 3);
     return SP_DONE;

@@ -3,6 +3,7 @@
 
 #include "runtime/core/base/vec.h"
 #include "scenepack/material.h"
+#include "scenepack/tiles.h"
 #include "tools/common/base/text.h"
 
 static const char *const format_names[] = {"reference", "rgba8", "bc1", "bc3", "bc5"};
@@ -72,17 +73,12 @@ static void summarize(sp_dump *dump)
     const sp_pack_info *info = &dump->info;
     totals drawn = count_drawn(dump->pack);
     sp_dump_line(dump, "pack", "%s, format %u", sp_dump_size(dump, info->size), info->version);
+    if (sp_tile_count(dump->pack) > 0) /* an index has no geometry of its own */
+        return;
     sp_dump_line(dump, "triangles", "%s drawn, %s stored, on %s vertices",
                  count_text(dump, drawn.triangle_count), count_text(dump, info->triangle_count),
                  count_text(dump, SP_COUNT(dump->pack, POSITIONS)));
-    if (!sp_box_is_empty(drawn.bounds)) {
-        sp_vec3 extent = sp_box_extent(drawn.bounds);
-        sp_vec3 center = sp_box_center(drawn.bounds);
-        sp_dump_line(dump, "bounds", "%.4g x %.4g x %.4g m around (%.2f, %.2f, %.2f)",
-                     (double)extent.x, (double)extent.y, (double)extent.z,
-                     info->origin[0] + center.x, info->origin[1] + center.y,
-                     info->origin[2] + center.z);
-    }
+    sp_dump_bounds(dump, drawn.bounds);
     sp_dump_line(dump, "meshes", "%s in %s instances; %s chunks, %s clusters",
                  count_text(dump, info->mesh_count), count_text(dump, info->instance_count),
                  count_text(dump, info->chunk_count), count_text(dump, info->cluster_count));

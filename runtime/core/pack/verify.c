@@ -1,6 +1,8 @@
 /* The full pass over a pack: every checksum and every byte of padding, then every index. */
 #include "runtime/core/pack/verify.h"
 
+#include "runtime/core/tiles/tiles.h"
+
 bool sp_blame(sp_fault *fault, uint32_t kind, uint64_t record, const char *what)
 {
     *fault = (sp_fault){.what = what, .record = record, .section = kind};
@@ -36,7 +38,7 @@ sp_status sp_pack_verify(const sp_pack *pack, sp_fault *fault)
                  sp_verify_terrain(pack, &found) && sp_verify_light(pack, &found) &&
                  sp_verify_lod(pack, &found) && sp_verify_vis(pack, &found) &&
                  sp_verify_effects(pack, &found) && sp_verify_reflection(pack, &found) &&
-                 sp_verify_layers(pack, &found);
+                 sp_verify_layers(pack, &found) && sp_verify_tiles(pack, &found);
     if (fault)
         *fault = found;
     return sound ? SP_OK : SP_ERR_CORRUPT;

@@ -1,5 +1,6 @@
 /* Typed access to materials and textures. */
 #include "runtime/core/pack/pack.h"
+#include "runtime/core/tiles/tiles.h"
 #include "scenepack/material.h"
 
 #include <string.h>
@@ -61,6 +62,9 @@ size_t sp_mip_size(uint32_t format, uint32_t width, uint32_t height)
 sp_status sp_texture_get(const sp_pack *pack, uint32_t index, sp_texture *texture)
 {
     const sp_disk_texture *record = SP_AT(pack, TEXTURES, index);
+    const char *name = record ? sp_pack_string(pack, record->name) : "";
+    sp_follow_texture(&pack, &index);
+    record = SP_AT(pack, TEXTURES, index);
     *texture = (sp_texture){.name = ""};
     if (!record)
         return SP_ERR_ARGUMENT;
@@ -81,7 +85,7 @@ sp_status sp_texture_get(const sp_pack *pack, uint32_t index, sp_texture *textur
         width = width > 1 ? width / 2 : 1;
         height = height > 1 ? height / 2 : 1;
     }
-    texture->name = sp_pack_string(pack, record->name);
+    texture->name = name;
     texture->format = record->format;
     texture->flags = record->flags;
     texture->width = record->width;

@@ -9,11 +9,13 @@
 
 typedef SP_LIST(sp_input_settings) input_list;
 
-sp_world *sp_new_world(sp_arena *arena, const double origin[3])
+sp_world *sp_new_world(sp_arena *arena, const double origin[3], uint32_t tile_count)
 {
-    size_t size = sp_world_size(SP_TOOL_WORLD_CAPACITY);
+    const uint32_t room = SP_MAX_PLACEMENTS - SP_TOOL_WORLD_CAPACITY;
+    uint32_t capacity = SP_TOOL_WORLD_CAPACITY + (tile_count < room ? tile_count : room);
+    size_t size = sp_world_size(capacity);
     sp_world *world;
-    sp_world_init(SP_TOOL_WORLD_CAPACITY, sp_arena_alloc(arena, size, 1), size, &world);
+    sp_world_init(capacity, sp_arena_alloc(arena, size, 1), size, &world);
     sp_world_set_origin(world, origin); /* a damaged pack's may be refused, which leaves zero */
     return world;
 }

@@ -17,7 +17,7 @@ typedef struct sp_spawn {
 typedef SP_LIST(sp_spawn) sp_spawn_list;
 
 /* An empty world in `arena`. */
-sp_world *sp_new_world(sp_arena *arena, const double origin[3]);
+sp_world *sp_new_world(sp_arena *arena, const double origin[3], uint32_t tile_count);
 
 /* Reads the key's value, as JSON text, into `arena`, which is not the build's own. A mistake is
  * reported on that line of `file`. */

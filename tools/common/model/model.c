@@ -143,14 +143,18 @@ const sp_disk_section *sp_model_encode_head(const sp_model *model, uint8_t *head
     return directory;
 }
 
+void sp_model_encode_into(const sp_model *model, uint8_t *file)
+{
+    const sp_disk_section *directory = sp_model_encode_head(model, file);
+    for (size_t i = 0; i < model->sections.count; i++)
+        memcpy(file + directory[i].offset, model->sections.items[i].data, byte_size(&directory[i]));
+}
+
 sp_bytes sp_model_encode(const sp_model *model, sp_arena *arena)
 {
     sp_bytes file = {.size = (size_t)sp_model_size(model)};
     file.data = sp_arena_alloc(arena, file.size / SP_DISK_ALIGNMENT + 1, SP_DISK_ALIGNMENT);
-    const sp_disk_section *directory = sp_model_encode_head(model, file.data);
-    for (size_t i = 0; i < model->sections.count; i++)
-        memcpy(file.data + directory[i].offset, model->sections.items[i].data,
-               byte_size(&directory[i]));
+    sp_model_encode_into(model, file.data);
     return file;
 }
 
@@ -243,18 +247,22 @@ sp_result sp_map_input(sp_build *build, const char *path, bool verify, sp_pack *
     return result;
 }
 
-sp_result sp_model_load(sp_build *build, const char *path, sp_model *model)
+void sp_model_of_pack(sp_build *build, const sp_pack *pack, sp_model *model)
 {
-    sp_pack pack;
-    SP_TRY(sp_read_pack(build, path, false, &pack));
-
-    const sp_disk_header *header = sp_pack_header(&pack);
-    const sp_disk_section *directory = sp_pack_directory(&pack);
+    const sp_disk_header *header = sp_pack_header(pack);
+    const sp_disk_section *directory = sp_pack_directory(pack);
     *model = (sp_model){0};
     memcpy(model->origin, header->origin, sizeof model->origin);
     for (uint32_t i = 0; i < header->section_count; i++)
         sp_model_put_section(
             build, model,
             &(sp_model_section){directory[i], (const uint8_t *)header + directory[i].offset});
+}
+
+sp_result sp_model_load(sp_build *build, const char *path, sp_model *model)
+{
+    sp_pack pack;
+    SP_TRY(sp_read_pack(build, path, false, &pack));
+    sp_model_of_pack(build, &pack, model);
     return SP_DONE;
 }

@@ -51,6 +51,9 @@ void sp_model_drop_stage(sp_build *build, sp_model *model, uint32_t stage);
 uint64_t sp_model_size(const sp_model *model);
 sp_bytes sp_model_encode(const sp_model *model, sp_arena *arena);
 
+/* The same into sp_model_size zeros that are aligned to 64. */
+void sp_model_encode_into(const sp_model *model, uint8_t *file);
+
 /* Fills `head`, which is zero, with the pack's header and directory. Returns the directory. */
 const sp_disk_section *sp_model_encode_head(const sp_model *model, uint8_t *head);
 
@@ -60,6 +63,9 @@ sp_result sp_model_write(sp_build *build, const sp_model *model, const char *pat
 /* The same but for the last step: after a success, the caller commits `output`. */
 sp_result sp_model_write_uncommitted(sp_build *build, const sp_model *model, const char *path,
                                      sp_output *output);
+
+/* The sections of a pack that was opened from bytes, where they lie. */
+void sp_model_of_pack(sp_build *build, const sp_pack *pack, sp_model *model);
 
 /* Reads and verifies a pack, keeping sections of unknown kinds. */
 sp_result sp_model_load(sp_build *build, const char *path, sp_model *model);

@@ -45,7 +45,13 @@ static void add_settings(sp_key *key, const sp_stage *stage, const sp_stage_call
         sp_key_add_text(key, sp_option_write(arena, sp_option_field(group, *name), fields));
 }
 
-static void add_welded(sp_key *key, const sp_welded *welded)
+void sp_key_add_section(sp_key *key, const sp_model_section *section)
+{
+    sp_key_add_number(key, section->entry.kind);
+    sp_key_add(key, section->data, (size_t)section->entry.count * section->entry.stride);
+}
+
+void sp_key_add_welded(sp_key *key, const sp_welded *welded)
 {
     sp_key_add(key, welded->instances, welded->instance_count * sizeof *welded->instances);
     sp_key_add(key, welded->traits, welded->traits_count * sizeof *welded->traits);
@@ -58,7 +64,7 @@ static void add_welded(sp_key *key, const sp_welded *welded)
     }
 }
 
-static void add_images(sp_key *key, const sp_source *source)
+void sp_key_add_images(sp_key *key, const sp_source *source)
 {
     for (size_t i = 0; i < source->textures.count; i++) {
         const sp_source_texture *texture = &source->textures.items[i];
@@ -77,15 +83,15 @@ static sp_key stage_key(const sp_stage *stage, const sp_stage_call *call, sp_key
     sp_key_add(&key, call->model->origin, sizeof call->model->origin);
     for (const uint32_t *kind = stage->reads; *kind; kind++) {
         const sp_model_section *section = sp_model_find(call->model, *kind);
-        sp_key_add(&key, section ? section->data : NULL,
-                   section ? (size_t)section->entry.count * section->entry.stride : 0);
+        if (section)
+            sp_key_add_section(&key, section);
     }
     if (stage->settings)
         add_settings(&key, stage, call);
     if (stage->reads_welded)
-        add_welded(&key, call->welded);
+        sp_key_add_welded(&key, call->welded);
     if (stage->reads_images)
-        add_images(&key, call->source);
+        sp_key_add_images(&key, call->source);
     return key;
 }
 

@@ -4,6 +4,13 @@
 
 #include "tools/common/cache/cache.h"
 #include "tools/common/model/model.h"
+#include "tools/common/model/source.h"
+#include "tools/common/model/welded.h"
+
+/* What a stage may read, for its key. */
+void sp_key_add_section(sp_key *key, const sp_model_section *section);
+void sp_key_add_welded(sp_key *key, const sp_welded *welded);
+void sp_key_add_images(sp_key *key, const sp_source *source);
 
 /* How things stood beforehand. */
 typedef struct sp_snapshot {

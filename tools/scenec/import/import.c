@@ -8,7 +8,7 @@
 
 static bool same_array(const void *a, const void *b, size_t size)
 {
-    return size == 0 || (a && b ? memcmp(a, b, size) == 0 : a == b);
+    return size == 0 || a == b || (a && b && memcmp(a, b, size) == 0);
 }
 
 static bool same_file(sp_bytes a, sp_bytes b)
@@ -140,6 +140,15 @@ static void append_nodes(sp_arena *arena, const sp_input_settings *input, sp_sou
     }
 }
 
+void sp_import_append(sp_build *build, const sp_input_settings *input, sp_source *scene,
+                      bool repeated, sp_source *source)
+{
+    sp_arena_mark mark = sp_arena_save(&build->scratch);
+    const uint32_t *meshes = append_meshes(build, scene, repeated, source);
+    append_nodes(&build->arena, input, scene, meshes, source);
+    sp_arena_rewind(&build->scratch, mark);
+}
+
 sp_result sp_import(sp_build *build, sp_process *worker, const sp_input_settings *input,
                     const sp_import_settings *settings, sp_source *source)
 {
@@ -152,10 +161,6 @@ sp_result sp_import(sp_build *build, sp_process *worker, const sp_input_settings
     build->file = outer_file;
     sp_record_input(build, input->path); /* a worker that died has not listed it */
     SP_TRY(result);
-
-    sp_arena_mark mark = sp_arena_save(&build->scratch);
-    const uint32_t *meshes = append_meshes(build, &scene, repeated, source);
-    append_nodes(&build->arena, input, &scene, meshes, source);
-    sp_arena_rewind(&build->scratch, mark);
+    sp_import_append(build, input, &scene, repeated, source);
     return SP_DONE;
 }

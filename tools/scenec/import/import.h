@@ -13,6 +13,11 @@
 sp_result sp_import(sp_build *build, sp_process *worker, const sp_input_settings *input,
                     const sp_import_settings *settings, sp_source *source);
 
+/* The second half of that, for a scene that has been read. It renumbers `scene` in place. Only if
+ * it is `repeated` are its meshes looked for in `source`. */
+void sp_import_append(sp_build *build, const sp_input_settings *input, sp_source *scene,
+                      bool repeated, sp_source *source);
+
 /* The main of a worker with SP_IMPORT_ROLE. */
 _Noreturn void sp_import_serve(void);
 

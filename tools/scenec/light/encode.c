@@ -1,7 +1,7 @@
 /* RGB9E5 texels, harmonics, and the geometry of a cube map. */
 #include "tools/scenec/light/encode.h"
 
-static uint32_t encode_texel(sp_vec3 color)
+uint32_t sp_hdr_texel(sp_vec3 color)
 {
     /* The least exponent at which the largest part still rounds to nine bits. */
     int exponent = 0;
@@ -31,7 +31,7 @@ float sp_hdr_encode(const sp_vec3 *colors, size_t count, uint32_t *texels)
     frexpf(peak, &exponent);
     float scale = ldexpf(1, exponent - 15);
     for (size_t i = 0; i < count; i++)
-        texels[i] = encode_texel(sp_v3_scale(storable(colors[i]), 1 / scale));
+        texels[i] = sp_hdr_texel(sp_v3_scale(storable(colors[i]), 1 / scale));
     return scale;
 }
 

@@ -4,6 +4,9 @@
 
 #include "runtime/core/light/light.h"
 
+/* One HDR texel at a scale of 1. No part may be negative, or reach 2^16. */
+uint32_t sp_hdr_texel(sp_vec3 color);
+
 /* Writes `count` HDR texels, and returns the scale that they are stored at. */
 float sp_hdr_encode(const sp_vec3 *colors, size_t count, uint32_t *texels);
 

@@ -7,10 +7,7 @@
 #include "tools/common/stage/stage_cache.h"
 #include "tools/scenec/import/import.h"
 #include "tools/scenec/pipeline/budget.h"
-#include "tools/scenec/pipeline/pipeline.h"
-
-#define POINT_AT_STAGE(name) &sp_stage_##name,
-static const sp_stage *const stages[] = {SP_PIPELINE(POINT_AT_STAGE)};
+#include "tools/scenec/pipeline/tiles/world.h"
 
 typedef struct compile_run {
     sp_compiler *compiler;
@@ -87,8 +84,8 @@ static sp_result import_inputs(sp_compiler *compiler, sp_compilation *out)
 /* What no sharded stage reads, the first shard makes for all. */
 static bool every_shard_needs(const sp_stage *stage)
 {
-    for (size_t i = 0; i < SP_LENGTH(stages); i++)
-        if (stages[i]->is_sharded && (sp_stage_families_read(stages[i]) & stage->writes))
+    for (size_t i = 0; sp_stages[i]; i++)
+        if (sp_stages[i]->is_sharded && (sp_stage_families_read(sp_stages[i]) & stage->writes))
             return true;
     return stage->is_sharded || !stage->reads;
 }
@@ -98,14 +95,14 @@ static sp_result run_stages(compile_run *run)
     sp_compilation *out = run->out;
     sp_stage_call call = {&out->build,  &out->settings, &out->source,
                           &out->welded, &out->model,    NULL};
-    for (size_t i = 0; i < SP_LENGTH(stages); i++) {
-        if (!sp_stage_is_enabled(stages[i], &out->settings) ||
-            (run->request->shard > 0 && !every_shard_needs(stages[i])))
+    for (size_t i = 0; sp_stages[i]; i++) {
+        if (!sp_stage_is_enabled(sp_stages[i], &out->settings) ||
+            (run->request->shard > 0 && !every_shard_needs(sp_stages[i])))
             continue;
         double started = sp_os_seconds();
         bool cached;
-        SP_TRY(sp_stage_run(stages[i], call, &run->cache, &cached));
-        add_timing(out, stages[i]->name, started, cached);
+        SP_TRY(sp_stage_run(sp_stages[i], call, &run->cache, &cached));
+        add_timing(out, sp_stages[i]->name, started, cached);
     }
     return SP_DONE;
 }
@@ -120,6 +117,8 @@ static sp_result make_model(compile_run *run)
     SP_TRY(sp_request_settings(build, request, &out->settings));
     if (request->only_import)
         return import_inputs(run->compiler, out);
+    if (out->settings.world.tile > 0)
+        return sp_tiling_compile(run->compiler, request, &run->cache, out);
 
     out->cached = cache && sp_cache_replay_build(build, cache, request_key(request), &out->model);
     if (out->cached)
@@ -128,6 +127,8 @@ static sp_result make_model(compile_run *run)
     if (run->compiler->before_stages)
         SP_TRY(run->compiler->before_stages(run->compiler->context, build, &out->settings));
     SP_TRY(run_stages(run));
+    if (request->shard_count == 0)
+        sp_tiling_suggest(build, &out->settings, &out->model);
     if (cache && request->shard_count == 0)
         sp_cache_store_build(build, cache, request_key(request), &before, &out->model);
     return SP_DONE;
@@ -146,7 +147,7 @@ static sp_result make_and_check(compile_run *run)
                 "cannot add to the cache in %s (%s), so the next build will repeat this work; "
                 "check its permissions and free space",
                 request->cache_folder, trouble);
-    if (request->shard_count == 0 && !request->only_import)
+    if (request->shard_count == 0 && !request->only_import && !run->out->tiling)
         SP_TRY(sp_budget_check(build, &run->out->settings.budgets, &run->out->model));
     return sp_check_warnings(build, request->werror);
 }
@@ -190,6 +191,7 @@ sp_result sp_compile(sp_compiler *compiler, const sp_request *request, sp_compil
 
 void sp_compilation_free(sp_compilation *compilation)
 {
+    sp_tiling_free(compilation->tiling);
     sp_memory_release(&compilation->memory);
 }
 

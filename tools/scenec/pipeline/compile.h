@@ -6,7 +6,7 @@
 #define SP_PIPELINE_COMPILE_H
 
 #include "tools/common/settings/scene_file.h"
-#include "tools/common/stage/stage.h"
+#include "tools/scenec/pipeline/stages.h"
 
 /* Plain data, so that it can be sent to another process. Only `input` is required. */
 typedef struct sp_request {
@@ -29,14 +29,10 @@ typedef struct sp_compiler {
     /* If not NULL, this is called between import and the stages, and may fail the request. */
     sp_result (*before_stages)(void *context, sp_build *build, const sp_settings *settings);
     void *context;
+    /* Where a tiled build keeps its temporary files; by default in the cache, or else here. */
+    const char *spill_folder;
     sp_process importer; /* private: started when it is first needed */
 } sp_compiler;
-
-typedef struct sp_timing {
-    const char *stage;
-    double seconds;
-    bool cached;
-} sp_timing;
 
 /* A request's results. It must not be moved. */
 typedef struct sp_compilation {
@@ -45,7 +41,8 @@ typedef struct sp_compilation {
     sp_source source;
     sp_welded welded;
     sp_model model;
-    SP_LIST(sp_timing) timings;
+    struct sp_tiling *tiling; /* NULL unless the model is an index; see tiles/world.h */
+    sp_timings timings;
     bool cached; /* as a whole */
     sp_memory_policy memory;
 } sp_compilation;

@@ -8,8 +8,12 @@
 
 #include "tools/common/base/jobs.h"
 
+/* In the unit of the samples: too much for any eye, yet far from overflowing as it grows. */
+#define BORDER_ERROR 1e12f
+
 typedef struct level_job {
     const sp_heightfield *field;
+    bool has_exact_borders;
     uint32_t level;
     sp_disk_terrain_node *nodes;
 } level_job;
@@ -53,6 +57,10 @@ static void measure_row(void *context, size_t z, sp_worker *worker)
             for (uint32_t left = quad.x * cells;
                  left < sp_min_u32((quad.x + 1) * cells, field->last_column); left += step)
                 measure_square(field, left, top, step, &node);
+        bool at_border = quad.x == 0 || quad.z == 0 ||
+                         !sp_heightfield_has(field, (sp_quad){quad.level, quad.x + 1, quad.z + 1});
+        if (work->has_exact_borders && at_border && node.error > 0)
+            node.error = BORDER_ERROR;
         work->nodes[sp_heightfield_index(field, quad)] = node;
     }
 }
@@ -85,12 +93,14 @@ static sp_disk_terrain_node saturate_node(const sp_heightfield *field,
     return node;
 }
 
-const sp_disk_terrain_node *sp_quadtree_build(sp_build *build, const sp_heightfield *field)
+static const sp_disk_terrain_node *build_nodes(sp_build *build, const sp_heightfield *field,
+                                               bool has_exact_borders)
 {
     uint32_t count = field->first_nodes[field->level_count];
     sp_disk_terrain_node *nodes = SP_NEW(&build->arena, sp_disk_terrain_node, count);
     sp_arena_mark mark = sp_arena_save(&build->scratch);
-    level_job work = {field, 0, SP_NEW(&build->scratch, sp_disk_terrain_node, count)};
+    level_job work = {field, has_exact_borders, 0,
+                      SP_NEW(&build->scratch, sp_disk_terrain_node, count)};
     for (; work.level < field->level_count; work.level++) {
         sp_progress(build, "terrain", work.level, field->level_count);
         sp_jobs_run(build, NULL, sp_quads_across(field->last_row, work.level), measure_row, &work,
@@ -102,4 +112,15 @@ const sp_disk_terrain_node *sp_quadtree_build(sp_build *build, const sp_heightfi
     }
     sp_arena_rewind(&build->scratch, mark);
     return nodes;
+}
+
+const sp_disk_terrain_node *sp_quadtree_build(sp_build *build, const sp_heightfield *field)
+{
+    return build_nodes(build, field, false);
+}
+
+const sp_disk_terrain_node *sp_quadtree_build_with_exact_borders(sp_build *build,
+                                                                 const sp_heightfield *field)
+{
+    return build_nodes(build, field, true);
 }

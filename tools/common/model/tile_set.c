@@ -1,0 +1,50 @@
+/* Each open tile has a build of its own, so that closing it gives back all that it took. */
+#include "tools/common/model/tile_set.h"
+
+sp_result sp_tile_set_open(sp_build *build, sp_arena *arena, const char *path, const sp_pack *index,
+                           sp_world *world, sp_tile_set *set)
+{
+    sp_stream *stream;
+    size_t size = sp_stream_size(index);
+    sp_status status = sp_stream_init(index, world, sp_arena_alloc(arena, size, 1), size, &stream);
+    if (status != SP_OK)
+        return sp_fail_pack(build, path, status);
+    *set = (sp_tile_set){path, index, stream, SP_NEW(arena, sp_open_tile *, sp_tile_count(index))};
+    return SP_DONE;
+}
+
+sp_result sp_tile_set_load(sp_build *build, sp_tile_set *set, uint32_t number, bool verify)
+{
+    sp_build memory = {.arena.policy = build->arena.policy, .scratch.policy = build->arena.policy};
+    sp_open_tile *tile = set->open[number] = SP_NEW(&memory.arena, sp_open_tile, 1);
+    tile->memory = memory;
+    sp_result result =
+        sp_map_tile(&tile->memory, set->path, set->index, number, verify, NULL, &tile->pack);
+    for (size_t i = 0; i < tile->memory.messages.count; i++)
+        sp_say(build, &tile->memory.messages.items[i]);
+    sp_status status =
+        result == SP_DONE ? sp_stream_attach(set->stream, number, &tile->pack) : SP_OK;
+    if (status != SP_OK)
+        result = sp_fail_pack(build, tile->memory.inputs.items[0].path, SP_ERR_CORRUPT);
+    if (result != SP_DONE)
+        sp_tile_set_unload(set, number);
+    return result;
+}
+
+void sp_tile_set_unload(sp_tile_set *set, uint32_t number)
+{
+    sp_open_tile *tile = set->open[number];
+    if (!tile)
+        return;
+    sp_build memory = tile->memory;
+    sp_pack_unmap(&tile->pack);
+    sp_build_free(&memory);
+    set->open[number] = NULL;
+}
+
+void sp_tile_set_close(sp_tile_set *set)
+{
+    for (uint32_t i = 0; set->open && i < sp_tile_count(set->index); i++)
+        sp_tile_set_unload(set, i);
+    *set = (sp_tile_set){0};
+}
