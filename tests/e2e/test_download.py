@@ -8,7 +8,7 @@ from pathlib import Path
 import manual
 import numpy as np
 import spkz_reader
-from support import ROOT, ProgramTest, box, write_obj, write_png
+from support import GEOMETRY_ONLY, ROOT, ProgramTest, box, write_obj, write_png
 
 GOLDEN = ROOT / "tests/golden"
 
@@ -126,3 +126,20 @@ class Download(ProgramTest):
         for out in "a.spkz", "misnamed.spk":
             self.assertIn("would-replace", self.call("scenedump", "a.spkz", "--export", out, status=2).stderr)
         self.call("scenedump", "a.spkz", "--export", "b.spkz", "--lod", 1, status=2)
+
+    def test_a_tiled_world_goes_with_its_tiles(self):
+        write_obj("town.obj", {f"Hut{i}": box((40 * i + 1, 0, 1), (40 * i + 5, 3, 5)) for i in range(3)})
+        pack = self.compile("town.obj", *GEOMETRY_ONLY, "--set", "world.tile=32")
+        self.send(pack, out="site/town.spkz")
+        ray = {"op": "ray", "origin": [83, 9, 3], "direction": [0, -1, 0]}
+        self.assertEqual(self.ask("site/town.spkz", ray)[0]["distance"], 6)
+        self.call("scenedump", "site/town.spkz", "--export", "back.spk")
+        tiles = [{path.name: path.read_bytes() for path in Path(f"{index}.tiles").glob("*.spk")} for index in (pack, "back.spk")]
+        self.assertGreater(len(tiles[0]), 2)
+        self.assertEqual(*tiles)
+        self.assertEqual(Path("back.spk").read_bytes(), Path(pack).read_bytes())
+
+        next(Path("site/town.spkz.tiles").iterdir()).unlink()
+        said = self.call("scenedump", "site/town.spkz", "--export", "holed.spk", status=1).stderr
+        self.assertIn("missing-tile", said)
+        self.assertFalse(Path("holed.spk").exists())

@@ -49,4 +49,14 @@ sp_result sp_export_lightmap(sp_dump *dump, uint32_t page, const char *path);
 /* A mip of any stored format as RGBA. */
 sp_image sp_export_pixels(sp_arena *arena, uint32_t format, const sp_mip *mip);
 
+/* In bytes, over all the files of a world. */
+typedef struct sp_export_sizes {
+    uint64_t packs;
+    uint64_t written;
+} sp_export_sizes;
+
+/* Writes a download if `path` ends in .spkz, and otherwise a pack. An index takes its tiles along.
+ */
+sp_result sp_export_pack(const sp_dump *dump, const char *path, sp_export_sizes *sizes);
+
 #endif

@@ -1,10 +1,10 @@
 /* scenedump: says what is in a pack, checks it, exports it and answers questions about it. */
-#include "tools/common/base/output.h"
 #include "tools/common/base/text.h"
 #include "tools/common/cli/command.h"
 #include "tools/common/model/tile_files.h"
-#include "tools/scenedump/download/encode.h"
 #include "tools/scenedump/export.h"
+
+#include <inttypes.h>
 
 static const sp_flag flags[] = {
     {"--json", 0, NULL, "print the facts as one JSON object"},
@@ -73,18 +73,13 @@ static sp_result open_dump(sp_command *command, const char *path, bool verify, s
     return sp_dump_check(dump, sp_pack_get_info(pack, &dump->info));
 }
 
-static sp_result export_pack(sp_command *command, const sp_pack *pack, const char *path)
+static sp_result export_pack(sp_command *command, const sp_dump *dump, const char *path)
 {
-    sp_build *build = &command->build;
-    const sp_disk_header *header = sp_pack_header(pack);
-    sp_bytes file = {(uint8_t *)header, (size_t)header->file_size};
-    if (sp_text_ends_with(path, ".spk"))
-        return sp_write_output(build, path, SP_TYPE_PACK, file);
-    SP_TRY(sp_check_output(build, path, SP_TYPE_DOWNLOAD));
-    SP_TRY(sp_encode_download(build, pack, &file));
-    SP_TRY(sp_write_output(build, path, SP_TYPE_DOWNLOAD, file));
-    sp_command_print(command, "%s: %zu bytes, %.1f%% of the pack", path, file.size,
-                     100.0 * (double)file.size / (double)header->file_size);
+    sp_export_sizes sizes;
+    SP_TRY(sp_export_pack(dump, path, &sizes));
+    if (sp_text_ends_with(path, ".spkz"))
+        sp_command_print(command, "%s: %" PRIu64 " bytes, %.1f%% of what it unpacks to", path,
+                         sizes.written, 100.0 * (double)sizes.written / (double)sizes.packs);
     return SP_DONE;
 }
 
@@ -120,7 +115,7 @@ static sp_result act(sp_command *command, sp_dump *dump)
         return sp_dump_answer(dump, stdin);
     const char *export = sp_command_value(command, "--export");
     if (export)
-        return names_pack(export) ? export_pack(command, dump->pack, export)
+        return names_pack(export) ? export_pack(command, dump, export)
                                   : export_scene(command, dump);
     if (sp_command_has(command, "--atlas"))
         return sp_export_atlas(dump, sp_command_value(command, "--atlas"));
