@@ -186,6 +186,7 @@ void sp_gl_frame_begin(const sp_gl_frame *frame)
     sp_gl_bind_texture(gl, SP_GL_UNIT_LIGHTMAP, scene->lighting.lightmap);
     sp_gl_bind_texture(gl, SP_GL_UNIT_DIRECTIONS, scene->lighting.directions);
     sp_gl_bind_texture(gl, SP_GL_UNIT_INSTANCES, scene->prepared.instances.texture);
+    sp_gl_bind_reflection_probes(frame->host);
     gl->Enable(GL_TEXTURE_CUBE_MAP_SEAMLESS);
     gl->DepthFunc(frame->options.flags & SP_GL_REVERSED_DEPTH ? GL_GEQUAL : GL_LEQUAL);
 }

@@ -8,10 +8,10 @@
 
 typedef struct sp_gl_frame {
     const GladGLContext *gl;
-    sp_gl_scene *scene;     /* gives the geometry, the materials and the lightmap */
-    sp_gl_scene *host;      /* gives the lamps, shadows and reflections; see sp_gl_prepared */
-    const sp_gl_scene *sky; /* gives the sky, the fog and the exposure */
-    const sp_view *view;    /* in the host's space, in which all shading is done */
+    sp_gl_scene *scene;  /* gives the geometry, the materials and the lightmap */
+    sp_gl_scene *host;   /* gives the lamps, shadows and reflections; see sp_gl_prepared */
+    sp_gl_scene *sky;    /* gives the sky, the fog and the exposure */
+    const sp_view *view; /* in the host's space, in which all shading is done */
     const sp_view *world_view;
     sp_transform to_world; /* from the host's space */
     float eye_height;      /* in the space of `sky` */

@@ -76,7 +76,8 @@ sp_status sp_gl_geometry_upload(sp_gl_scene *scene, sp_geometry_set set, const s
     geometry->triangle_count = source->triangle_count;
     geometry->vertex_count = source->vertex_count;
     geometry->features = features_served(source);
-    return sp_gl_upload_vertex_light(scene, set, source);
+    sp_status status = sp_gl_upload_vertex_light(scene, set, source);
+    return status == SP_OK ? sp_gl_upload_vertex_reflections(scene, set, source) : status;
 }
 
 void sp_gl_geometry_free(const GladGLContext *gl, sp_gl_geometry *geometry)

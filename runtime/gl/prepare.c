@@ -17,6 +17,8 @@ typedef struct record {
     float harmonics; /* their first texel */
     float grid;      /* its first texel, or 0 */
     float receiver;  /* an sp_gl_receiver */
+    float choice[2]; /* of what it reflects */
+    float spare[2];
 } record;
 _Static_assert(sizeof(record) == SP_GL_RECORD_TEXELS * sizeof(sp_gl_texel), "whole texels");
 
@@ -135,6 +137,10 @@ static void write_record(sp_gl_scene *scene, const sp_draw_instance *drawn, uint
         *texel_count += light->grid_count;
         *max_texels += light->grid_count;
     }
+    sp_gl_choice choice = sp_gl_instance_reflections(scene, drawn);
+    made.choice[0] = choice.halves[0];
+    made.choice[1] = choice.halves[1];
+    features |= drawn->instance == 0 ? SP_GL_HAS(VERTEX_CHOICES) : 0;
     memcpy(&prepared->texels[index * SP_GL_RECORD_TEXELS], &made, sizeof made);
     prepared->features[index] = features;
 }

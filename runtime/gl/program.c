@@ -18,6 +18,9 @@ static const char fragment_source[] = {
 static const char brdf_source[] = {
 #include "shaders/brdf.glsl.inc"
 };
+static const char reflection_source[] = {
+#include "shaders/reflection.glsl.inc"
+};
 static const char shadows_source[] = {
 #include "shaders/shadows.glsl.inc"
 };
@@ -87,6 +90,7 @@ static GLuint compile(sp_gl_renderer *renderer, const sp_gl_program *program)
                                     light_grid_source,
                                     fragment_source,
                                     brdf_source,
+                                    reflection_source,
                                     shadows_source,
                                     lamps_source,
                                     program->fragment,
@@ -97,7 +101,8 @@ static GLuint compile(sp_gl_renderer *renderer, const sp_gl_program *program)
 /* GLSL 3.30 cannot name binding points and texture units itself. */
 static void connect(const GladGLContext *gl, sp_gl_program *program)
 {
-    static const char *const blocks[SP_GL_BLOCK_COUNT] = {"Frame", "Material", "Shadows"};
+    static const char *const blocks[SP_GL_BLOCK_COUNT] = {"Frame", "Material", "Reflections",
+                                                          "Shadows"};
     static const char *const samplers[SP_GL_UNIT_COUNT] = {
         [SP_GL_UNIT_COLOR] = "color_map",
         [SP_GL_UNIT_NORMAL] = "normal_map",
@@ -107,8 +112,11 @@ static void connect(const GladGLContext *gl, sp_gl_program *program)
         [SP_GL_UNIT_HEIGHTS] = "heights",
         [SP_GL_UNIT_SKY] = "sky_map",
         [SP_GL_UNIT_HAZE] = "haze_map",
+        [SP_GL_UNIT_SKY_REFLECTION] = "sky_reflection",
         [SP_GL_UNIT_LIGHTMAP] = "lightmap",
         [SP_GL_UNIT_DIRECTIONS] = "directions",
+        [SP_GL_UNIT_REFLECTION_PROBES] = "reflection_probes",
+        [SP_GL_UNIT_REFLECTION_SETS] = "reflection_sets",
         [SP_GL_UNIT_INSTANCES] = "instances",
         [SP_GL_UNIT_LIGHT_TILES] = "light_tiles",
         [SP_GL_UNIT_MASKS] = "shadow_masks",

@@ -46,6 +46,10 @@
     X(LAMPS)           /* lights that were not baked */                                            \
     X(ONE_LAMP)        /* only one of them, such as a sun, so no loop */                           \
     X(FILL)            /* a light at the eye, for a scene that has no ambient light */             \
+    X(REFLECTION_PROBES)                                                                           \
+    X(REFLECTION_SETS) /* the lightmap's texels say which of them to take */                       \
+    X(SKY_REFLECTION)  /* in place of reflection probes */                                         \
+    X(VERTEX_CHOICES)  /* each vertex says what it reflects; see reflection.h */                   \
     X(SKY_MAP)                                                                                     \
     /* Shadows. */                                                                                 \
     X(MASKS)         /* the lightmap's shadow masks */                                             \

@@ -18,11 +18,14 @@ enum {
     SP_GL_UNIT_HEIGHTS,            /* 2D */
     SP_GL_UNIT_SKY,                /* cube map */
     SP_GL_UNIT_HAZE,               /* cube map */
+    SP_GL_UNIT_SKY_REFLECTION,     /* cube map */
     SP_GL_UNIT_LIGHTMAP,           /* 2D array */
     SP_GL_UNIT_DIRECTIONS,         /* 2D array */
     SP_GL_UNIT_MASKS,              /* 2D array */
     SP_GL_UNIT_MASK_SETS,          /* 2D array */
     SP_GL_UNIT_SHADOW_MAPS,        /* 2D array */
+    SP_GL_UNIT_REFLECTION_PROBES,  /* 2D array */
+    SP_GL_UNIT_REFLECTION_SETS,    /* 2D array */
     SP_GL_UNIT_INSTANCES,          /* buffer */
     SP_GL_UNIT_LIGHT_TILES,        /* buffer */
     SP_GL_UNIT_MASK_TABLE,         /* buffer */
@@ -30,7 +33,13 @@ enum {
 };
 
 /* The renderer's uniform buffer binding points. */
-enum { SP_GL_BLOCK_FRAME, SP_GL_BLOCK_MATERIAL, SP_GL_BLOCK_SHADOWS, SP_GL_BLOCK_COUNT };
+enum {
+    SP_GL_BLOCK_FRAME,
+    SP_GL_BLOCK_MATERIAL,
+    SP_GL_BLOCK_REFLECTIONS,
+    SP_GL_BLOCK_SHADOWS,
+    SP_GL_BLOCK_COUNT
+};
 
 enum { SP_GL_SAVED_SWITCHES = 8, SP_GL_SAVED_BUFFERS = 4, SP_GL_SAVED_UNPACKING = 7 };
 

@@ -6,6 +6,7 @@
 #define SP_GL_SCENE_H
 
 #include "runtime/gl/probe_light.h"
+#include "runtime/gl/reflection.h"
 #include "runtime/gl/renderer.h"
 #include "runtime/gl/shadows.h"
 
@@ -24,6 +25,7 @@ enum {
     SP_GL_PAGES,
     SP_GL_PROBE_FRONT,
     SP_GL_PROBE_BACK,
+    SP_GL_CHOICES,
     SP_GL_ATTRIBUTE_COUNT
 };
 
@@ -147,7 +149,7 @@ void sp_gl_particles_free(sp_gl_scene *scene);
 /* ---- The instance buffer ----
  * A record for each drawn instance and one for the terrain, then probe light, then patches. */
 
-enum { SP_GL_RECORD_TEXELS = 5, SP_GL_PATCH_TEXELS = 2 };
+enum { SP_GL_RECORD_TEXELS = 6, SP_GL_PATCH_TEXELS = 2 };
 
 /* ---- Terrain ---- */
 
@@ -209,6 +211,7 @@ struct sp_gl_scene {
     sp_gl_geometry sets[SP_GL_SET_COUNT];
     sp_gl_materials materials;
     sp_gl_lighting lighting;
+    sp_gl_reflections reflections;
     sp_gl_masks masks;
     sp_gl_shadows shadows;
     sp_gl_sky sky;

@@ -23,7 +23,10 @@ static const char surface_source[] = {
 #define FINISH                                                                                     \
     (SP_GL_HAS(METALLIC_ROUGHNESS_MAP) | SP_GL_HAS(OCCLUSION_MAP) | SP_GL_HAS(SPECULAR) |          \
      SP_GL_HAS(GLOSSY) | SP_GL_HAS(CLEARCOAT) | SP_GL_HAS(GLASS))
-#define REFLECTED (ALBEDO | FINISH | IRRADIANCE | SP_GL_HAS(FILL))
+#define REFLECTIONS                                                                                \
+    (SP_GL_HAS(REFLECTION_PROBES) | SP_GL_HAS(REFLECTION_SETS) | SP_GL_HAS(SKY_REFLECTION) |       \
+     SP_GL_HAS(VERTEX_CHOICES))
+#define REFLECTED (ALBEDO | FINISH | REFLECTIONS | IRRADIANCE | SP_GL_HAS(FILL))
 #define DISCARDS (SP_GL_HAS(CUT_OUT) | SP_GL_HAS(COVERAGE) | SP_GL_HAS(FADE) | SP_GL_HAS(CLIP))
 #define COLOR_OUTPUT (SP_GL_HAS(BLENDED) | SP_GL_HAS(ENCODE_SRGB))
 #define RADIANCE_OUTPUT (COLOR_OUTPUT | SP_GL_HAS(TONE_MAP) | SP_GL_HAS(FOG) | SP_GL_HAS(HAZE_MAP))
@@ -76,6 +79,20 @@ static sp_gl_features shadow_features(const sp_gl_frame *frame, sp_gl_features o
     return features;
 }
 
+static sp_gl_features reflection_features(const sp_gl_frame *frame, const sp_gl_surface *surface)
+{
+    const sp_gl_reflections *host = &frame->host->reflections;
+    sp_traits traits = {.material = surface->material, .flags = surface->traits};
+    if (!sp_gl_reflects(frame->scene, &traits))
+        return 0;
+    bool at_home = frame->scene == frame->host;
+    sp_gl_features features = at_home ? surface->features & SP_GL_HAS(VERTEX_CHOICES) : 0;
+    if (!host->probes)
+        return frame->sky->sky.source.side > 0 ? features | SP_GL_HAS(SKY_REFLECTION) : 0;
+    bool has_sets = at_home && host->sets && surface->features & ANY_LIGHTMAP;
+    return features | SP_GL_HAS(REFLECTION_PROBES) | (has_sets ? SP_GL_HAS(REFLECTION_SETS) : 0);
+}
+
 static sp_gl_features available_features(const sp_gl_frame *frame, const sp_gl_surface *surface)
 {
     const sp_gl_scene *scene = frame->scene;
@@ -92,6 +109,7 @@ static sp_gl_features available_features(const sp_gl_frame *frame, const sp_gl_s
         features &= ~SP_GL_HAS(GLASS);
     if (surface->traits & SP_TRAIT_SKY)
         features &= ~FINISH;
+    features = (features & ~REFLECTIONS) | reflection_features(frame, surface);
     if (surface->traits & SP_TRAIT_CUT_OUT)
         features |= SP_GL_HAS(CUT_OUT) | (frame->multisampled ? SP_GL_HAS(COVERAGE) : 0u);
     if (features & SP_GL_HAS(NORMAL_MAP) && features & SP_GL_HAS(LIGHTMAP) &&
@@ -133,6 +151,8 @@ const sp_gl_program *sp_gl_use_surface(const sp_gl_frame *frame, const sp_gl_sur
         chosen.uses | (chosen.show == SP_GL_HAS(SHOW_TINT) ? SP_GL_HAS(CLIP) : DISCARDS);
     if (available & uses & (SP_GL_HAS(CUT_OUT) | SP_GL_HAS(BLENDED)))
         uses |= ALBEDO;
+    if (available & uses & SP_GL_HAS(SKY_REFLECTION))
+        uses |= SP_GL_HAS(SKY_MAP);
     sp_gl_features features = chosen.show | (available & uses);
 
     const sp_gl_program *program =
@@ -142,6 +162,8 @@ const sp_gl_program *sp_gl_use_surface(const sp_gl_frame *frame, const sp_gl_sur
     if (program->tint >= 0)
         gl->Uniform4fv(program->tint, 1, tint_of(frame, surface->level));
     sp_gl_material_bind(frame->scene, surface->material, features);
+    if (features & SP_GL_HAS(SKY_REFLECTION))
+        sp_gl_bind_sky_reflection(frame->sky);
     sp_gl_set_enabled(gl, GL_CULL_FACE, !(surface->traits & SP_TRAIT_TWO_SIDED));
     sp_gl_set_enabled(gl, GL_SAMPLE_ALPHA_TO_COVERAGE, features & SP_GL_HAS(COVERAGE));
     gl->FrontFace(surface->mirrored ? GL_CW : GL_CCW);
@@ -160,7 +182,7 @@ static sp_gl_features batch_features(const sp_gl_scene *scene, const sp_batch *b
         geometry->features | SP_GL_HAS(HARMONICS) | SP_GL_HAS(LIGHT_GRID) | SP_GL_HAS(FADE);
     sp_gl_features features = wanted & served;
     if (batch->geometry == SP_GL_PROGRESSIVE_SET || batch->instance_count > 1)
-        features &= ~SP_GL_HAS(VERTEX_PROBES);
+        features &= ~(SP_GL_HAS(VERTEX_PROBES) | SP_GL_HAS(VERTEX_CHOICES));
     if (features & SP_GL_HAS(VERTEX_PROBES))
         features &= ~SP_GL_HAS(HARMONICS);
     return features;

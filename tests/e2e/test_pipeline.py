@@ -16,7 +16,7 @@ QUICK = ("--preset", "draft", "--set", 'light={"texels_per_metre":2,"samples":4,
          "--set", "vis.smallest_hole=0.5")
 
 # Quick steps that are never cached.
-PASSES = {"light groups", "import", "settings", "terrain node", "rules", "hulls", "lamps", "sprites", "weld", "cut", "terrain light", "effects",
+PASSES = {"probe requests", "light groups", "import", "settings", "terrain node", "rules", "hulls", "lamps", "sprites", "weld", "cut", "terrain light", "effects",
           "terrain"}
 
 

@@ -21,6 +21,24 @@ static inline sp_vec3 sp_hdr_load(uint32_t texel)
         sp_v3((float)(texel & 511), (float)(texel >> 9 & 511), (float)(texel >> 18 & 511)), unit);
 }
 
+/* The nearest HDR texel. Parts that are negative, too large or not numbers are clamped. */
+static inline uint32_t sp_hdr_texel(sp_vec3 color)
+{
+    const float largest = 65408;
+    const float parts[3] = {sp_clamp(color.x, 0, largest), sp_clamp(color.y, 0, largest),
+                            sp_clamp(color.z, 0, largest)};
+    /* The least exponent at which the largest part still rounds to nine bits. */
+    float peak = sp_v3_largest(sp_v3_load(parts)) * (512 / 511.5f);
+    uint32_t bits;
+    memcpy(&bits, &peak, sizeof bits);
+    uint32_t exponent = sp_max_u32(bits >> 23, 111) - 111;
+    float per_unit = 0x1p24f / (float)(1u << exponent);
+    uint32_t texel = exponent << 27;
+    for (int i = 0; i < 3; i++)
+        texel |= (uint32_t)sp_min(parts[i] * per_unit + 0.5f, 511) << 9 * i;
+    return texel;
+}
+
 /* The four texels of a bilinear lookup, as indices into an image. */
 typedef struct sp_bilinear {
     uint32_t texels[4];

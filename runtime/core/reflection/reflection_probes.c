@@ -3,6 +3,7 @@
  * A point takes the probes that cost least there, among those that it can reach. It reaches a probe
  * if it sees the probe or one of its outposts, which are points in the probe's own sight. So the
  * floor under a table belongs to its room, and nothing belongs to a room beyond a closed wall. */
+#include "runtime/core/base/elementary.h"
 #include "runtime/core/base/vec.h"
 #include "runtime/core/reflection/reflection.h"
 #include "scenepack/geometry.h"
@@ -10,6 +11,9 @@
 /* The cost of each metre outside a probe's box, and of each doubling of the distance to it. */
 #define COST_OUTSIDE 20.0f
 #define COST_OF_DISTANCE 8.0f
+/* A probe's weight in a blend is 2 to the minus its cost. One that costs this much more than the
+ * best is left out, which changes the blend by under 2%. */
+#define COST_RANGE 6.0f
 /* A point that reaches none of this many probes is taken to be shut away from them all. */
 #define MAX_PROBES_TRIED 8u
 
@@ -67,7 +71,7 @@ float sp_reflection_box_distance(const sp_disk_reflection_probe *probe, sp_vec3 
 static float reflection_cost(const sp_disk_reflection_probe *probe, sp_vec3 point)
 {
     return probe->bias + COST_OUTSIDE * sp_reflection_box_distance(probe, point) +
-           COST_OF_DISTANCE * log2f(1 + sp_v3_distance(point, sp_v3_load(probe->position)));
+           COST_OF_DISTANCE * sp_log2f(1 + sp_v3_distance(point, sp_v3_load(probe->position)));
 }
 
 sp_query_options sp_reflection_walls(void)
@@ -78,9 +82,11 @@ sp_query_options sp_reflection_walls(void)
     return walls;
 }
 
-int sp_reflection_reach(const sp_pack *pack, const sp_disk_reflection_probe *probe, sp_vec3 point)
+int sp_reflection_reach(const sp_pack *pack, const sp_disk_reflection_probe *probe, sp_vec3 point,
+                        uint32_t skip_instance)
 {
     sp_query_options walls = sp_reflection_walls();
+    walls.skip_instance = skip_instance;
     for (uint32_t i = 0; i <= SP_DISK_REFLECTION_OUTPOSTS; i++) {
         bool blocked = false;
         const float *target = i == 0 ? probe->position : probe->outposts[i - 1];
@@ -91,42 +97,36 @@ int sp_reflection_reach(const sp_pack *pack, const sp_disk_reflection_probe *pro
     return 0;
 }
 
-sp_reflection_set sp_reflection_choose(const sp_pack *pack, const sp_disk_reflection_probe *probes,
-                                       uint32_t count, sp_vec3 point)
+sp_status sp_reflection_set_at(const sp_pack *pack, sp_vec3 point, uint32_t skip_instance,
+                               sp_reflection_set *set)
 {
+    memset(set, SP_NO_REFLECTION_PROBE, sizeof *set);
+    if (!sp_v3_finite(point))
+        return SP_ERR_ARGUMENT;
+    const sp_disk_reflection_probe *probes = SP_ARRAY(pack, REFLECTION_PROBES);
+    uint32_t count = sp_min_u32(SP_COUNT(pack, REFLECTION_PROBES), SP_MAX_REFLECTION_PROBES);
     float costs[SP_MAX_REFLECTION_PROBES];
     for (uint32_t i = 0; i < count; i++)
         costs[i] = reflection_cost(&probes[i], point);
 
-    sp_reflection_set set = sp_reflection_set_empty();
     uint32_t taken = 0;
     float limit = FLT_MAX;
-    for (uint32_t tried = 0; tried < MAX_PROBES_TRIED && taken < sizeof set.probes; tried++) {
+    for (uint32_t tried = 0; tried < MAX_PROBES_TRIED && taken < sizeof set->probes; tried++) {
         uint32_t best = SP_NONE;
         for (uint32_t i = 0; i < count; i++)
             if (costs[i] < (best == SP_NONE ? limit : costs[best]))
                 best = i;
         if (best == SP_NONE)
             break;
-        if (sp_reflection_reach(pack, &probes[best], point)) {
-            limit = sp_min(limit, costs[best] + SP_REFLECTION_COST_RANGE);
+        if (sp_reflection_reach(pack, &probes[best], point, skip_instance)) {
+            limit = sp_min(limit, costs[best] + COST_RANGE);
             uint32_t place = taken++;
-            for (; place > 0 && set.probes[place - 1] > best; place--)
-                set.probes[place] = set.probes[place - 1];
-            set.probes[place] = (uint8_t)best;
+            for (; place > 0 && set->probes[place - 1] > best; place--)
+                set->probes[place] = set->probes[place - 1];
+            set->probes[place] = (uint8_t)best;
         }
         costs[best] = FLT_MAX;
     }
-    return set;
-}
-
-sp_status sp_reflection_set_at(const sp_pack *pack, sp_vec3 point, sp_reflection_set *set)
-{
-    *set = sp_reflection_set_empty();
-    if (!sp_v3_finite(point))
-        return SP_ERR_ARGUMENT;
-    uint32_t count = sp_min_u32(SP_COUNT(pack, REFLECTION_PROBES), SP_MAX_REFLECTION_PROBES);
-    *set = sp_reflection_choose(pack, SP_ARRAY(pack, REFLECTION_PROBES), count, point);
     return SP_OK;
 }
 
@@ -139,7 +139,8 @@ sp_status sp_reflection_page_fill(const sp_pack *pack, uint32_t page, sp_reflect
     const sp_disk_reflection_run *runs = SP_ARRAY(pack, REFLECTION_RUNS);
     uint64_t first = (uint64_t)page * count;
     uint32_t next = 0;
-    sp_reflection_set set = sp_reflection_set_empty();
+    sp_reflection_set set;
+    memset(&set, SP_NO_REFLECTION_PROBE, sizeof set);
     for (size_t i = 0; i < count; i++) {
         for (; next < SP_COUNT(pack, REFLECTION_RUNS) && runs[next].first_texel <= first + i;
              next++)

@@ -34,11 +34,10 @@ vec2 lobe_albedo(float cosine, float roughness)
 }
 
 // Widens a lobe by how much the normal turns within a pixel, so that bumps and curves too small to
-// see do not sparkle (Tokuyoshi and Kaplanyan 2019). It takes derivatives.
-float filtered_roughness(float roughness, vec3 normal)
+// see do not sparkle (Tokuyoshi and Kaplanyan 2019).
+float filtered_roughness(float roughness, vec3 dx, vec3 dy)
 {
     const float MAX_WIDENING = 0.18;
-    vec3 dx = dFdx(normal), dy = dFdy(normal);
     float alpha = roughness * roughness;
     float widening = min(0.3 * (dot(dx, dx) + dot(dy, dy)), MAX_WIDENING);
     return sqrt(sqrt(min(alpha * alpha + widening, 1.0)));

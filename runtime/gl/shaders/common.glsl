@@ -66,6 +66,8 @@ layout(std140) uniform Material {
 uniform sampler2DArray lightmap, shadow_masks;
 uniform usampler2DArray mask_sets;
 
+uniform usampler2DArray reflection_sets;
+
 // A vertex shader sets those that its features call for. The linker drops the ones left unread.
 VARYING vec3 v_position;
 VARYING vec3 v_normal;
@@ -93,3 +95,5 @@ int mask_set(vec3 place)
     return 0;
 #endif
 }
+flat VARYING uvec2 v_sets;     // REFLECTION_PROBES: the front's and the back's, a byte a probe
+VARYING vec4 v_openness;       // SKY_REFLECTION: above and below the horizon, for each side

@@ -11,6 +11,7 @@ layout(location = 7) in vec2 back_shift;
 layout(location = 8) in vec3 pages; // the front's, the back's, and the mode
 layout(location = 9) in vec3 probe_front;
 layout(location = 10) in vec3 probe_back;
+layout(location = 11) in vec4 choices;
 
 const float BY_PROBES = 0.0, BY_TEXEL = 1.0, BY_VERTEX = 2.0;
 
@@ -45,6 +46,20 @@ void find_masks(float mode)
 #endif
 }
 
+void choose_reflections(vec4 halves, float mode)
+{
+#ifdef VERTEX_CHOICES
+    halves = choices;
+#endif
+    v_openness = halves / 65535.0;
+    v_sets = uvec2(halves.xz) | uvec2(halves.yw) << 16;
+#if defined(REFLECTION_SETS) && defined(VERTEX_LIGHTMAP)
+    if (mode == BY_VERTEX)
+        v_sets = uvec2(textureLod(reflection_sets, vec3(v_texel.xy, v_page.x), 0.0).r,
+                       textureLod(reflection_sets, vec3(v_texel.zw, v_page.z), 0.0).r);
+#endif
+}
+
 void main()
 {
     Instance instance = fetch_instance(first_instance + gl_InstanceID);
@@ -68,6 +83,7 @@ void main()
 #endif
     find_masks(mode);
     v_receiver = instance.receiver;
+    choose_reflections(instance.choice.xyxy, mode);
 #if defined(VERTEX_PROBES)
     v_front_light += probe_front;
     v_back_light += probe_back;

@@ -66,17 +66,17 @@ Surface sample_material()
 #endif
 
     Shading s;
-    float side = FRONT ? 1.0 : -1.0;
+    float side = 2.0 * float(FRONT) - 1.0;
     s.smooth_normal = normalize(v_normal);
     s.normal = shading_normal(s.smooth_normal, tilt) * side;
     s.smooth_normal *= side;
     s.view = -normalize(view_ray(v_position));
     s.roughness = finish.x;
 #ifdef GLOSSY
-    s.roughness = filtered_roughness(finish.x, s.normal);
+    s.roughness = filtered_roughness(finish.x, dFdx(s.normal), dFdy(s.normal));
 #endif
 #ifdef CLEARCOAT
-    s.coat_roughness = filtered_roughness(material.clearcoat_roughness, s.smooth_normal);
+    s.coat_roughness = filtered_roughness(material.clearcoat_roughness, dFdx(s.smooth_normal), dFdy(s.smooth_normal));
 #endif
     split_light(s, surface.color.rgb, finish.y);
     surface.shading = s;
@@ -215,14 +215,40 @@ Light gather_light(Surface surface)
     return light;
 }
 
+#ifdef REFLECTION_PROBES
+uint reflection_set()
+{
+    uint set = FRONT ? v_sets.x : v_sets.y;
+#if defined(REFLECTION_SETS) && defined(LIGHTMAP)
+    if (v_page.y > 0.0)
+        set = textureLod(reflection_sets, vec3(lightmap_uv(), FRONT ? v_page.x : v_page.z), 0.0).r;
+#endif
+    return set;
+}
+#endif
+
+// A surface that has nothing better to reflect takes its own ambient light as its surroundings. That
+// is also the best guess for the roughest lobes, which are about as wide as a diffuse one.
 vec3 specular_radiance(Shading s, Light light)
 {
     vec3 radiance = light.highlights;
 #ifdef SPECULAR
-    radiance += s.reflectance * light.ambient / PI;
-#endif
+    vec3 even = light.ambient / PI;
+    vec3 base = even, coat = even;
+    float irradiance = dot(light.ambient, LUMINANCE);
+#if defined(REFLECTION_PROBES)
+    find_reflections(s, reflection_set(), irradiance, base, coat);
+#elif defined(SKY_REFLECTION)
+    vec2 openness = FRONT ? v_openness.xy : v_openness.zw;
+    base = reflected_sky(s.normal, s.view, s.roughness, openness, irradiance, even);
 #ifdef CLEARCOAT
-    radiance += s.coat_reflectance * light.ambient / PI;
+    coat = reflected_sky(s.smooth_normal, s.view, s.coat_roughness, openness, irradiance, even);
+#endif
+#endif
+    radiance += s.reflectance * mix(base, even, smoothstep(0.6, 0.9, s.roughness));
+#ifdef CLEARCOAT
+    radiance += s.coat_reflectance * coat;
+#endif
 #endif
     return radiance;
 }

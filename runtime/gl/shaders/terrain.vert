@@ -57,6 +57,8 @@ void main()
     v_page = vec2(region.w, page_scale(region.w)).xyxy;
     v_mask_sets = ivec2(0);
     v_receiver = 0.0;
+    v_sets = uvec2(~0u);
+    v_openness = vec4(1.0, 0.0, 1.0, 0.0);
 #ifdef HARMONICS
     light_from_harmonics(terrain.harmonics, v_normal);
 #endif

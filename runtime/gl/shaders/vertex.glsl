@@ -9,14 +9,16 @@ struct Instance {
     int harmonics; // their first texel
     int grid;      // its first texel, or 0
     float receiver;
+    vec2 choice;   // of what it reflects
 };
 
 Instance fetch_instance(int index)
 {
-    vec4 t[5];
-    for (int i = 0; i < 5; i++)
-        t[i] = texelFetch(instances, 5 * index + i);
-    return Instance(transpose(mat3x4(t[0], t[1], t[2])), t[3], t[4].x, int(t[4].y), int(t[4].z), t[4].w);
+    vec4 t[6];
+    for (int i = 0; i < 6; i++)
+        t[i] = texelFetch(instances, 6 * index + i);
+    return Instance(transpose(mat3x4(t[0], t[1], t[2])), t[3], t[4].x, int(t[4].y), int(t[4].z), t[4].w,
+                    t[5].xy);
 }
 
 void emit_position(vec3 relative)

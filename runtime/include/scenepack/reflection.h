@@ -72,6 +72,19 @@ typedef struct sp_reflection_probe {
 SP_API sp_status sp_reflection_probe_get(const sp_pack *pack, uint32_t index,
                                          sp_reflection_probe *probe);
 
+/* ---- Following light groups and doors ----
+ * Give these the pack of an sp_lighting. */
+
+/* 0 while the probe's light is as compiled. Otherwise a number that changes whenever that light
+ * does, so relight the probe when it is not the one that you saw last. */
+SP_API uint32_t sp_reflection_probe_revision(const sp_pack *pack, uint32_t probe);
+
+/* Writes the probe's texels as they should now be, level after level, and the scale that goes with
+ * them. `count` must be sp_reflections.probe_texel_count. Takes time in proportion to that, and
+ * about 25 KB of stack. */
+SP_API sp_status sp_reflection_probe_relight(const sp_pack *pack, uint32_t probe, uint32_t *texels,
+                                             size_t count, float *scale);
+
 /* ---- Which probes a surface takes ---- */
 
 #define SP_NO_REFLECTION_PROBE 255u
@@ -82,9 +95,11 @@ typedef struct sp_reflection_set {
 } sp_reflection_set;
 
 /* The probes for a moving object at `point`: the nearest of those whose rooms are in its sight.
- * Walls and glass hide a room; what moves does not. Casts a few rays, so keep the answer until the
- * object moves. The set is empty in a pack without probes. */
-SP_API sp_status sp_reflection_set_at(const sp_pack *pack, sp_vec3 point, sp_reflection_set *set);
+ * Walls and glass hide a room. What moves does not, nor does `skip_instance`, which is the object
+ * itself or SP_NONE. Casts a few rays, so keep the answer until the object moves. The set is empty
+ * in a pack without probes. */
+SP_API sp_status sp_reflection_set_at(const sp_pack *pack, sp_vec3 point, uint32_t skip_instance,
+                                      sp_reflection_set *set);
 
 /* Writes the set for each texel of one page of the lightmap, ready to upload as four bytes a texel
  * and to fetch without filtering. `count` must be the page's width times its height. Only the

@@ -1,39 +1,5 @@
-/* RGB9E5 texels, harmonics, and the geometry of a cube map. */
+/* Harmonics, and the geometry of a cube map. */
 #include "tools/scenec/light/encode.h"
-
-uint32_t sp_hdr_texel(sp_vec3 color)
-{
-    /* The least exponent at which the largest part still rounds to nine bits. */
-    int exponent = 0;
-    frexpf(sp_v3_largest(color) * (512 / 511.5f), &exponent);
-    exponent = sp_v3_largest(color) > 0 && exponent > -15 ? exponent + 15 : 0;
-    float per_unit = ldexpf(1, 24 - exponent);
-    uint32_t texel = (uint32_t)exponent << 27;
-    for (int i = 0; i < 3; i++)
-        texel |= (uint32_t)sp_clamp(sp_v3_axis(color, i) * per_unit + 0.5f, 0, 511) << 9 * i;
-    return texel;
-}
-
-static sp_vec3 storable(sp_vec3 color)
-{
-    const float brightest = 1e30f;
-    return sp_v3_min(sp_v3_max(color, sp_v3_splat(0)), sp_v3_splat(brightest));
-}
-
-float sp_hdr_encode(const sp_vec3 *colors, size_t count, uint32_t *texels)
-{
-    const float darkest = 1e-20f;
-    float peak = darkest;
-    for (size_t i = 0; i < count; i++)
-        peak = sp_max(peak, sp_v3_largest(storable(colors[i])));
-    /* A power of two that brings the peak just under 2^15, which a half float can hold too. */
-    int exponent = 0;
-    frexpf(peak, &exponent);
-    float scale = ldexpf(1, exponent - 15);
-    for (size_t i = 0; i < count; i++)
-        texels[i] = sp_hdr_texel(sp_v3_scale(storable(colors[i]), 1 / scale));
-    return scale;
-}
 
 void sp_harmonics_receive(sp_harmonics *sum, sp_vec3 direction, sp_vec3 irradiance)
 {

@@ -2,13 +2,7 @@
 #ifndef SP_LIGHT_ENCODE_H
 #define SP_LIGHT_ENCODE_H
 
-#include "runtime/core/light/light.h"
-
-/* One HDR texel at a scale of 1. No part may be negative, or reach 2^16. */
-uint32_t sp_hdr_texel(sp_vec3 color);
-
-/* Writes `count` HDR texels, and returns the scale that they are stored at. */
-float sp_hdr_encode(const sp_vec3 *colors, size_t count, uint32_t *texels);
+#include "tools/common/model/hdr.h"
 
 /* Adds light from `direction` that gives `irradiance` to a surface facing it. */
 void sp_harmonics_receive(sp_harmonics *sum, sp_vec3 direction, sp_vec3 irradiance);

@@ -13,6 +13,7 @@
     X(lamps)           \
     X(sprites)         \
     X(weld)            \
+    X(gloss)           \
     X(effects)         \
     X(terrain)         \
     X(terrain_light)   \
@@ -22,10 +23,13 @@
     X(textures)        \
     X(bvh)             \
     X(trees)           \
+    X(probe_requests)  \
+    X(probe_layout)    \
     X(light)           \
     X(lod)             \
     X(vis)             \
-    X(light_groups)
+    X(light_groups)    \
+    X(reflections)
 /* clang-format on */
 
 #define SP_DECLARE_STAGE(name) extern const sp_stage sp_stage_##name;

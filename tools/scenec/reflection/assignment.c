@@ -1,0 +1,290 @@
+/* Gives each lightmap texel of a glossy surface the probes that it reaches.
+ *
+ * The lightmap is the place for this because faces are cut along the walls that stand on them,
+ * every instance has texels of its own, and every level of detail knows its place there. Most
+ * texels belong to no glossy surface and may hold anything, so the result is stored as long runs.
+ */
+#include "tools/scenec/reflection/demand.h"
+
+#include "tools/common/geometry/footprint.h"
+#include "tools/common/geometry/surfaces.h"
+
+enum {
+    BAND_ROWS = 32, /* of a page, in one item of work */
+    STRIDE = 4      /* texels between those that are asked first */
+};
+
+/* In texels. A sample keeps this far from its triangle's edges, where a wall may stand. */
+#define INSET 0.1f
+/* Metres. Texels this near to each other that agree stand for those between them. */
+#define MAX_SPAN 0.5f
+
+/* One side of a placed triangle. */
+typedef struct face {
+    uint32_t instance, triangle;
+    bool back;
+} face;
+
+typedef SP_LIST(face) face_list;
+
+typedef struct assigner {
+    sp_pack pack;
+    sp_disk_light_atlas atlas;
+    uint32_t bands_per_page;
+    face_list *bands; /* the faces that touch each */
+} assigner;
+
+typedef struct texel {
+    sp_vec3 point;
+    float miss; /* the square of the texels from its centre to its triangle */
+    enum { UNUSED, CLAIMED, SERVED } state;
+    sp_reflection_set set;
+} texel;
+
+/* Where a face's corners lie in the atlas. Returns their mode. */
+static uint32_t locate_face(const sp_pack *pack, face of, sp_atlas_point corners[3])
+{
+    const sp_disk_light_vertex *vertex = NULL;
+    for (int i = 0; i < 3; i++) {
+        vertex = &SP_ARRAY(pack, LIGHT_VERTICES)[SP_ARRAY(pack, CORNERS)[of.triangle].vertex[i]];
+        corners[i] = sp_atlas_locate(sp_light_region_of(pack, of.instance), vertex, of.back);
+    }
+    return vertex->mode;
+}
+
+static void flatten(const sp_atlas_point corners[3], sp_vec2 flat[3])
+{
+    for (int i = 0; i < 3; i++)
+        flat[i] = (sp_vec2){corners[i].x, corners[i].y};
+}
+
+/* ---- Sorting faces into bands ---- */
+
+static void add_to_bands(sp_arena *arena, assigner *a, face added, uint32_t page, sp_interval rows)
+{
+    for (uint32_t band = rows.first / BAND_ROWS; band * BAND_ROWS < rows.end; band++)
+        *SP_PUSH(arena, a->bands[page * a->bands_per_page + band]) = added;
+}
+
+static void sort_face(sp_arena *arena, assigner *a, face sorted)
+{
+    sp_atlas_point corners[3];
+    uint32_t mode = locate_face(&a->pack, sorted, corners);
+    sp_vec2 flat[3];
+    flatten(corners, flat);
+    if (mode == SP_DISK_LIT_BY_TEXEL)
+        add_to_bands(arena, a, sorted, corners[0].page, sp_footprint_rows(flat, a->atlas.height));
+    for (int i = 0; i < 3 && mode == SP_DISK_LIT_BY_VERTEX; i++) {
+        uint32_t row = (uint32_t)corners[i].y;
+        add_to_bands(arena, a, sorted, corners[i].page, (sp_interval){row, row + 1});
+    }
+}
+
+static void sort_instance(sp_arena *arena, assigner *a, uint32_t instance)
+{
+    const sp_pack *pack = &a->pack;
+    const sp_disk_mesh *mesh = &SP_ARRAY(pack, MESHES)[SP_ARRAY(pack, INSTANCES)[instance].mesh];
+    for (uint32_t i = 0; i < mesh->cluster_count; i++) {
+        const sp_disk_cluster *cluster = &SP_ARRAY(pack, CLUSTERS)[mesh->first_cluster + i];
+        const sp_disk_traits *traits = &SP_ARRAY(pack, TRAITS)[cluster->traits];
+        sp_finish finish;
+        if (!sp_traits_reflect(pack, traits, &finish))
+            continue;
+        for (uint32_t k = 0; k < cluster->triangle_count; k++) {
+            sort_face(arena, a, (face){instance, cluster->first_triangle + k, false});
+            if (traits->flags & SP_TRAIT_TWO_SIDED)
+                sort_face(arena, a, (face){instance, cluster->first_triangle + k, true});
+        }
+    }
+}
+
+/* ---- One band ---- */
+
+typedef struct band {
+    const assigner *a;
+    uint32_t page;
+    sp_interval rows;
+    texel *texels;
+} band;
+
+static texel *texel_at(const band *b, uint32_t x, uint32_t y)
+{
+    return &b->texels[(size_t)(y - b->rows.first) * b->a->atlas.width + x];
+}
+
+/* The texel goes to the triangle that is nearest to its centre. `inset` draws the sample that share
+ * of the way to the triangle's middle. */
+static void offer(texel *to, const sp_vec3 corners[3], sp_vec3 normal, float weights[3],
+                  float inset, float miss)
+{
+    if (to->state == CLAIMED && to->miss <= miss)
+        return;
+    for (int i = 0; i < 3; i++)
+        weights[i] += (1.0f / 3 - weights[i]) * inset;
+    *to = (texel){.point = sp_lift_off(sp_v3_blend(corners, weights), normal),
+                  .miss = miss,
+                  .state = CLAIMED};
+}
+
+static void claim_texels(const band *b, face of)
+{
+    sp_atlas_point places[3];
+    uint32_t mode = locate_face(&b->a->pack, of, places);
+    sp_vec3 corners[3];
+    sp_vec3 cross = sp_surface_corners(&b->a->pack, of.instance, of.triangle, corners);
+    sp_vec3 normal = sp_v3_normalize(of.back ? sp_v3_negate(cross) : cross);
+    if (mode == SP_DISK_LIT_BY_VERTEX) {
+        for (int i = 0; i < 3; i++) {
+            uint32_t y = (uint32_t)places[i].y;
+            float weights[3] = {i == 0, i == 1, i == 2};
+            if (places[i].page == b->page && y >= b->rows.first && y < b->rows.end)
+                offer(texel_at(b, (uint32_t)places[i].x, y), corners, normal, weights, 1,
+                      -sp_v3_length(cross));
+        }
+        return;
+    }
+    sp_vec2 flat[3];
+    flatten(places, flat);
+    float size = sqrtf(fabsf(sp_flat_cross(flat[0], flat[1], flat[2])));
+    float inset = 3 * INSET / sp_max(size, 3 * INSET);
+    sp_interval rows = sp_footprint_rows(flat, b->a->atlas.height);
+    for (uint32_t y = sp_max_u32(rows.first, b->rows.first); y < sp_min_u32(rows.end, b->rows.end);
+         y++) {
+        sp_interval columns = sp_footprint_columns(flat, y, b->a->atlas.width);
+        for (uint32_t x = columns.first; x < columns.end; x++) {
+            float weights[3];
+            float miss =
+                sp_flat_nearest(flat, (sp_vec2){(float)x + 0.5f, (float)y + 0.5f}, weights);
+            offer(texel_at(b, x, y), corners, normal, weights, inset, miss);
+        }
+    }
+}
+
+static bool same_set(sp_reflection_set a, sp_reflection_set b)
+{
+    return memcmp(a.probes, b.probes, sizeof a.probes) == 0;
+}
+
+static void serve(const sp_pack *pack, texel *served)
+{
+    if (served->state != CLAIMED)
+        return;
+    sp_reflection_set_at(pack, served->point, SP_NONE, &served->set);
+    served->state = SERVED;
+}
+
+/* Whether `between` lies on the way from one texel's point to another's, as it does within a chart.
+ */
+static bool lies_between(const texel *first, const texel *between, const texel *last)
+{
+    const float max_detour = 1.05f;
+    float span = sp_v3_distance(first->point, last->point);
+    return span <= MAX_SPAN && sp_v3_distance(first->point, between->point) +
+                                       sp_v3_distance(between->point, last->point) <=
+                                   max_detour * span;
+}
+
+static void serve_row(const sp_pack *pack, texel *row, uint32_t width)
+{
+    for (uint32_t x = 0; x < width; x += STRIDE) {
+        texel *first = &row[x];
+        texel *last = &row[sp_min_u32(x + STRIDE, width - 1)];
+        serve(pack, first);
+        serve(pack, last);
+        bool agree =
+            first->state == SERVED && last->state == SERVED && same_set(first->set, last->set);
+        for (texel *between = first + 1; between < last; between++) {
+            if (between->state == CLAIMED && agree && lies_between(first, between, last)) {
+                between->set = first->set;
+                between->state = SERVED;
+            }
+            serve(pack, between);
+        }
+    }
+}
+
+/* A texel in a crack, or just under something, reaches nothing. It takes a neighbour's probes, so
+ * that the visible part of it is no blemish. */
+static sp_reflection_set set_or_neighbours(const band *b, uint32_t x, uint32_t y)
+{
+    const texel *own = texel_at(b, x, y);
+    sp_reflection_set set = own->set;
+    for (uint32_t i = 0; i < 9 && set.probes[0] == SP_NO_REFLECTION_PROBE; i++) {
+        uint32_t column = x + i % 3 - 1;
+        uint32_t row = y + i / 3 - 1;
+        if (column >= b->a->atlas.width || row < b->rows.first || row >= b->rows.end)
+            continue;
+        const texel *other = texel_at(b, column, row);
+        if (other->state == SERVED && sp_v3_distance(other->point, own->point) <= MAX_SPAN / 2)
+            set = other->set;
+    }
+    return set;
+}
+
+/* Gives the band's runs. */
+static sp_bytes assign_band(void *context, size_t index, sp_worker *worker)
+{
+    const assigner *a = context;
+    uint32_t width = a->atlas.width;
+    uint32_t first_row = (uint32_t)(index % a->bands_per_page) * BAND_ROWS;
+    band b = {a,
+              (uint32_t)(index / a->bands_per_page),
+              {first_row, sp_min_u32(first_row + BAND_ROWS, a->atlas.height)},
+              SP_NEW(&worker->scratch, texel, (size_t)BAND_ROWS * width)};
+    for (size_t i = 0; i < a->bands[index].count; i++)
+        claim_texels(&b, a->bands[index].items[i]);
+    for (uint32_t y = b.rows.first; y < b.rows.end; y++)
+        serve_row(&a->pack, texel_at(&b, 0, y), width);
+
+    SP_LIST(sp_disk_reflection_run) runs = {0};
+    sp_reflection_set last = {0};
+    for (uint32_t y = b.rows.first; y < b.rows.end; y++)
+        for (uint32_t x = 0; x < width; x++) {
+            if (texel_at(&b, x, y)->state == UNUSED)
+                continue;
+            sp_reflection_set set = set_or_neighbours(&b, x, y);
+            if (runs.count > 0 && same_set(set, last))
+                continue;
+            sp_disk_reflection_run *run = SP_PUSH(&worker->scratch, runs);
+            run->first_texel = (b.page * a->atlas.height + y) * width + x;
+            memcpy(run->probes, set.probes, sizeof set.probes);
+            last = set;
+        }
+    return (sp_bytes){(uint8_t *)runs.items, runs.count * sizeof *runs.items};
+}
+
+static void put_runs(sp_build *build, sp_model *model, const sp_bytes *results, size_t count)
+{
+    SP_LIST(sp_disk_reflection_run) runs = {0};
+    for (size_t i = 0; i < count; i++) {
+        const sp_disk_reflection_run *run = (const sp_disk_reflection_run *)results[i].data;
+        for (size_t k = 0; k < results[i].size / sizeof *run; k++)
+            if (runs.count == 0 ||
+                memcmp(runs.items[runs.count - 1].probes, run[k].probes, sizeof run->probes) != 0)
+                *SP_PUSH(&build->arena, runs) = run[k];
+    }
+    SP_PUT(build, model, REFLECTION_RUNS, runs.items, runs.count);
+}
+
+void sp_assign_probes(const sp_stage_call *call)
+{
+    sp_build *build = call->build;
+    assigner a;
+    sp_model_view(call->model, &a.pack);
+    if (sp_lightmap_texel_count(&a.pack) == 0 || SP_COUNT(&a.pack, LIGHT_VERTICES) == 0)
+        return;
+    sp_arena arena = {.policy = build->arena.policy};
+    a.atlas = *SP_ARRAY(&a.pack, LIGHT_ATLAS);
+    a.bands_per_page = (a.atlas.height + BAND_ROWS - 1) / BAND_ROWS;
+    size_t count = (size_t)a.bands_per_page * a.atlas.page_count;
+    a.bands = SP_NEW(&arena, face_list, count);
+    for (uint32_t i = 0; i < SP_COUNT(&a.pack, INSTANCES); i++)
+        if (sp_light_region_of(&a.pack, i))
+            sort_instance(&arena, &a, i);
+
+    sp_bytes *results = SP_NEW(&arena, sp_bytes, count);
+    if (sp_work_run(build, call->store, "assigning reflections", count, assign_band, &a, &arena,
+                    results))
+        put_runs(build, call->model, results, count);
+    sp_arena_free(&arena);
+}

@@ -1,0 +1,22 @@
+/* Fits a box to the room around a point, by looking round from it. */
+#ifndef SP_REFLECTION_BOX_FIT_H
+#define SP_REFLECTION_BOX_FIT_H
+
+#include "tools/scenec/reflection/reflection.h"
+
+/* What rays in all directions from one point come to. */
+typedef struct sp_surroundings {
+    sp_vec3 drift; /* toward the middle of the space that is within a few metres */
+    float size;    /* metres: the geometric mean of their lengths, with the sky at a fixed one */
+    float buried;  /* the share that met the back of a one-sided face */
+} sp_surroundings;
+
+sp_surroundings sp_look_around(const sp_pack *pack, sp_vec3 point);
+
+/* How far a unit `direction` is clear from `point`, up to `limit`. */
+float sp_clear_distance(const sp_pack *pack, sp_vec3 point, sp_vec3 direction, float limit);
+
+/* A probe at `position`, complete but for its scale and flags. */
+sp_disk_reflection_probe sp_fit_probe(const sp_pack *pack, sp_vec3 position);
+
+#endif
