@@ -48,6 +48,7 @@ static void a_child_follows_its_parent_and_rays_see_it(void **unused)
     sp_state *state = test_new_state(scene);
 
     sp_transform turned = sp_transform_make(sp_v3(9, 0, 0), sp_v3(0, 1, 0), 90, 1);
+    assert_int_equal(sp_state_update(pack, state), SP_OK);
     assert_int_equal(sp_state_set_transform(pack, state, arm, &turned), SP_OK);
     assert_int_equal(node_below(pack, state, 4, 0), hand);
     assert_int_equal(sp_state_update(pack, state), SP_OK);

@@ -183,6 +183,8 @@ static bool search_pack(sp_traversal *traversal)
 {
     const sp_pack *pack = traversal->pack;
     const sp_state *changes = traversal->options->state;
+    if (!sp_traversal_check_state(traversal))
+        return false;
     if (sp_bvh_of(pack).tree_count == 0) {
         traversal->status = sp_status_without_trees(pack);
         return traversal->status == SP_OK;

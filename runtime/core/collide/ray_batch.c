@@ -301,7 +301,8 @@ static sp_status cast_batch(ray_batch batch)
 #ifdef SP_HAS_SIMD4
     const sp_query_options *resolved = sp_query_resolve(batch.options);
     if (resolved && batch.count >= MIN_BATCH && sp_bvh_of(batch.pack).tree_count &&
-        (batch.pack->private_features & SP_FEATURE_SIMD4)) {
+        (batch.pack->private_features & SP_FEATURE_SIMD4) &&
+        sp_state_check(batch.pack, resolved->state) == SP_OK) {
         batch.options = resolved;
         cast_interleaved(&batch);
     }

@@ -297,8 +297,17 @@ bool sp_traverse_moved_and_terrain(sp_traversal *traversal)
            (!SP_COUNT(traversal->pack, TERRAIN) || traverse_terrain(traversal));
 }
 
+bool sp_traversal_check_state(sp_traversal *traversal)
+{
+    if (traversal->options->state)
+        traversal->status = sp_state_check(traversal->pack, traversal->options->state);
+    return traversal->status == SP_OK;
+}
+
 bool sp_traverse_pack(sp_traversal *traversal)
 {
+    if (!sp_traversal_check_state(traversal))
+        return false;
     uint32_t tree_count = sp_bvh_of(traversal->pack).tree_count;
     if (tree_count == 0) {
         traversal->status = sp_status_without_trees(traversal->pack);

@@ -134,6 +134,9 @@ bool sp_traversal_enter_terrain(sp_traversal *traversal, sp_heightfield *field);
 /* Lays out a cell of the terrain as a leaf, in `slots`. */
 sp_leaf sp_leaf_of_cell(const sp_terrain_cell *cell, sp_disk_bvh_slot slots[2]);
 
+/* False, setting the traversal's status, unless its options' state is fit for its pack. */
+bool sp_traversal_check_state(sp_traversal *traversal);
+
 /* Ends a traversal that has met a bad index. */
 static inline bool sp_traversal_fail(sp_traversal *traversal)
 {

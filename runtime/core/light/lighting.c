@@ -309,7 +309,8 @@ sp_status sp_lighting_compose(sp_lighting *lighting, const sp_state *state, bool
 
 sp_status sp_lighting_update(sp_lighting *lighting, const sp_state *state)
 {
-    return sp_lighting_compose(lighting, state, false);
+    sp_status status = sp_state_check(sp_lighting_pack(lighting), state);
+    return status == SP_OK ? sp_lighting_compose(lighting, state, false) : status;
 }
 
 /* ---- What changed ---- */

@@ -52,7 +52,9 @@ static uint64_t reserve_state_array(sp_state *state, uint64_t count, size_t stri
 
 static sp_state lay_out_state(const sp_pack *pack)
 {
-    sp_state state = {.node_count = SP_COUNT(pack, NODES), .size = sizeof state};
+    sp_state state = {.pack_checksum = sp_pack_identity(pack),
+                      .node_count = SP_COUNT(pack, NODES),
+                      .size = sizeof state};
     uint32_t slot_count = 0;
     uint32_t movable_end = 0;
     for (uint32_t node = 0; node < state.node_count; node++)
@@ -120,7 +122,13 @@ sp_status sp_state_init(const sp_pack *pack, void *memory, size_t size, sp_state
 
 static bool state_belongs(const sp_pack *pack, const sp_state *state)
 {
-    return state && state->node_count == SP_COUNT(pack, NODES);
+    return state && sp_state_check(pack, state) != SP_ERR_WRONG_STATE;
+}
+
+/* Why a change was refused. */
+static sp_status refusal(const sp_pack *pack, const sp_state *state)
+{
+    return state && !state_belongs(pack, state) ? SP_ERR_WRONG_STATE : SP_ERR_ARGUMENT;
 }
 
 static sp_state_slot *changeable_slot(const sp_pack *pack, sp_state *state, uint32_t node)
@@ -133,6 +141,12 @@ static void mark_node(uint64_t *bits, uint32_t node)
     bits[node / 64] |= (uint64_t)1 << node % 64;
 }
 
+static void mark_changed(sp_state *state, uint32_t node)
+{
+    mark_node(SP_STATE_ARRAY(state, uint64_t, changed), node);
+    state->was_set = true;
+}
+
 static void put_flag(uint32_t *flags, uint32_t flag, bool value)
 {
     *flags = value ? *flags | flag : *flags & ~flag;
@@ -143,12 +157,12 @@ sp_status sp_state_set_transform(const sp_pack *pack, sp_state *state, uint32_t 
 {
     sp_state_slot *slot = changeable_slot(pack, state, node);
     if (!slot)
-        return SP_ERR_ARGUMENT;
+        return refusal(pack, state);
     for (int column = 0; column < 4; column++)
         if (!sp_v3_finite(sp_transform_column(local, column)))
             return SP_ERR_ARGUMENT;
     slot->local = *local;
-    mark_node(SP_STATE_ARRAY(state, uint64_t, changed), node);
+    mark_changed(state, node);
     return SP_OK;
 }
 
@@ -156,7 +170,7 @@ sp_status sp_state_set_switch(const sp_pack *pack, sp_state *state, uint32_t nod
 {
     sp_state_slot *slot = changeable_slot(pack, state, node);
     if (!slot || SP_ARRAY(pack, NODES)[node].kind != SP_DISK_NODE_SWITCH)
-        return SP_ERR_ARGUMENT;
+        return refusal(pack, state);
     uint32_t picked = SP_NONE;
     if (child != SP_NONE) {
         uint32_t end = subtree_end(pack, node);
@@ -168,16 +182,16 @@ sp_status sp_state_set_switch(const sp_pack *pack, sp_state *state, uint32_t nod
     }
     slot->child = child;
     slot->child_node = picked;
-    mark_node(SP_STATE_ARRAY(state, uint64_t, changed), node);
+    mark_changed(state, node);
     return SP_OK;
 }
 
 sp_status sp_state_set_enabled(const sp_pack *pack, sp_state *state, uint32_t node, bool enabled)
 {
     if (!changeable_slot(pack, state, node))
-        return SP_ERR_ARGUMENT;
+        return refusal(pack, state);
     put_flag(&SP_STATE_ARRAY(state, sp_state_node, nodes)[node].flags, SP_POSE_ENABLED, enabled);
-    mark_node(SP_STATE_ARRAY(state, uint64_t, changed), node);
+    mark_changed(state, node);
     return SP_OK;
 }
 
@@ -185,7 +199,7 @@ sp_status sp_state_set_door(const sp_pack *pack, sp_state *state, uint32_t node,
 {
     const sp_disk_node *record = SP_AT(pack, NODES, node);
     if (!state_belongs(pack, state) || !record || !(record->flags & SP_DISK_NODE_DOOR))
-        return SP_ERR_ARGUMENT;
+        return refusal(pack, state);
     put_flag(&SP_STATE_ARRAY(state, sp_state_node, nodes)[node].flags, SP_POSE_OPEN, open);
     return SP_OK;
 }
@@ -275,7 +289,7 @@ static bool is_compiled_transform(const sp_transform *transform, const float com
  * and returns to the pack's own trees. */
 static void place_node(const sp_pack *pack, sp_state *state, uint32_t node)
 {
-    sp_state_slot *slot = changeable_slot(pack, state, node);
+    sp_state_slot *slot = (sp_state_slot *)sp_state_find_slot(state, node);
     if (!slot)
         return;
     sp_state_node *nodes = SP_STATE_ARRAY(state, sp_state_node, nodes);
@@ -366,7 +380,8 @@ static void gather_stale_bounds(const sp_pack *pack, sp_state *state)
 sp_status sp_state_update(const sp_pack *pack, sp_state *state)
 {
     if (!state_belongs(pack, state))
-        return SP_ERR_ARGUMENT;
+        return refusal(pack, state);
+    state->was_updated = true;
     place_changed_subtrees(pack, state);
     gather_stale_bounds(pack, state);
     if (state->disorder / MAX_DISORDER_PER_LEAF > state->leaf_count)

@@ -17,6 +17,10 @@
 /* Joins the SP_DISK_INSTANCE_* flags in a state's copy of an instance. */
 #define SP_STATE_INSTANCE_MOVED 0x80000000u
 
+/* What a query with that state returns at once, or SP_OK. Changes since the last update are no
+ * error, as a game may set and ask in turn within a tick; changes with no update ever are. */
+sp_status sp_state_check(const sp_pack *pack, const sp_state *state);
+
 /* The instance as it is now: its transform, inverse, bounds, and MIRRORED, OFF and MOVED flags are
  * the state's. NULL if there is no such instance. */
 const sp_disk_instance *sp_state_instance(const sp_pack *pack, const sp_state *state,

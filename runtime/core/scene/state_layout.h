@@ -26,6 +26,8 @@ typedef struct sp_state_slot {
 
 /* The arrays follow this header, and are found by their offsets from it. */
 struct sp_state {
+    uint32_t pack_checksum;    /* from the header of its pack, which covers every section's */
+    bool was_set, was_updated; /* ever */
     uint32_t node_count;
     uint32_t leaf_count;  /* how many have been given out */
     uint32_t tree_width;  /* enough for every slot */
@@ -42,6 +44,12 @@ struct sp_state {
 
 #define SP_STATE_ARRAY(state, type, name) ((type *)((char *)(state) + (state)->name))
 #define SP_STATE_VIEW(state, type, name) ((const type *)((const char *)(state) + (state)->name))
+
+/* 0 for a pack that the tools have not yet written. */
+static inline uint32_t sp_pack_identity(const sp_pack *pack)
+{
+    return sp_pack_header(pack) ? sp_pack_header(pack)->checksum : 0;
+}
 
 /* NULL if there is no state, no such node, or the node cannot change. */
 static inline const sp_state_slot *sp_state_find_slot(const sp_state *state, uint32_t node)

@@ -2,6 +2,16 @@
 #include "runtime/core/scene/state_layout.h"
 #include "scenepack/state.h"
 
+sp_status sp_state_check(const sp_pack *pack, const sp_state *state)
+{
+    if (!state)
+        return SP_OK;
+    if (state->node_count != SP_COUNT(pack, NODES) ||
+        state->pack_checksum != sp_pack_identity(pack))
+        return SP_ERR_WRONG_STATE;
+    return state->was_set && !state->was_updated ? SP_ERR_NOT_UPDATED : SP_OK;
+}
+
 const sp_disk_instance *sp_state_instance(const sp_pack *pack, const sp_state *state,
                                           uint32_t instance)
 {
@@ -51,7 +61,9 @@ sp_status sp_state_get_pose(const sp_pack *pack, const sp_state *state, uint32_t
 {
     *pose = (sp_pose){.child = SP_NONE};
     const sp_disk_node *record = SP_AT(pack, NODES, node);
-    if (!record || (state && node >= state->node_count))
+    if (sp_state_check(pack, state) == SP_ERR_WRONG_STATE)
+        return SP_ERR_WRONG_STATE;
+    if (!record)
         return SP_ERR_ARGUMENT;
     sp_state_node entry = state ? SP_STATE_VIEW(state, sp_state_node, nodes)[node]
                                 : sp_state_compiled_node(pack, node);

@@ -47,8 +47,10 @@ sp_status sp_triangle_get(const sp_pack *pack, const sp_state *state, sp_triangl
                           sp_triangle *triangle)
 {
     sp_face face = {.instance = id.instance, .triangle = id.triangle};
-    sp_status status = id.instance == SP_TERRAIN ? face_of_terrain(pack, &face)
-                                                 : face_of_instance(pack, state, &face);
+    sp_status status = sp_state_check(pack, state);
+    if (status == SP_OK)
+        status = id.instance == SP_TERRAIN ? face_of_terrain(pack, &face)
+                                           : face_of_instance(pack, state, &face);
     *triangle = status == SP_OK ? sp_face_triangle(pack, &face) : (sp_triangle){.surface = ""};
     return status;
 }

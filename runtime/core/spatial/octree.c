@@ -41,6 +41,8 @@ static const sp_disk_octree_entry *next_octree_entry(sp_octree_iterator *iterato
 
 bool sp_octree_next(sp_octree_iterator *iterator, sp_octree_item *item)
 {
+    if (iterator->node == 0 && iterator->status == SP_OK)
+        iterator->status = sp_state_check(iterator->pack, iterator->state);
     while (iterator->status == SP_OK) {
         const sp_disk_octree_entry *entry = next_octree_entry(iterator);
         if (entry) {

@@ -25,6 +25,9 @@ sp_status sp_volumes_get(const sp_pack *pack, const sp_state *state, uint32_t no
                          sp_volumes *volumes)
 {
     *volumes = (sp_volumes){0};
+    sp_status status = sp_state_check(pack, state);
+    if (status != SP_OK)
+        return status;
     const sp_disk_subtree *subtree = SP_AT(pack, SUBTREES, node);
     if (!subtree || subtree->object == SP_NONE)
         return SP_ERR_ARGUMENT;

@@ -227,6 +227,8 @@ static sp_status make_sight(const sp_pack *pack, const sp_state *state, sp_vec3 
 {
     *result = NULL;
     sp_status status = sp_v3_finite(eye) ? check_sight_memory(pack, memory, size) : SP_ERR_ARGUMENT;
+    if (status == SP_OK)
+        status = sp_state_check(pack, state);
     if (status != SP_OK)
         return status;
     sight_layout layout = layout_of_sight(pack);
@@ -314,6 +316,8 @@ sp_status sp_can_see(const sp_pack *pack, const sp_state *state, sp_vec3 eye, sp
     if (!sp_v3_finite(eye) || sp_box_is_empty(box))
         return SP_ERR_ARGUMENT;
     sp_status status = check_sight_memory(pack, scratch, scratch_size);
+    if (status == SP_OK)
+        status = sp_state_check(pack, state);
     const sp_disk_vis_grid *grid = sp_vis_grid(pack);
     sp_cell_set set = {.count = 0};
     if (status != SP_OK || !grid || !locate_eye(pack, state, grid, eye, &set))

@@ -2,7 +2,10 @@
  *
  * A pack never changes. What a game changes lives in a state, which belongs to one pack. Set what
  * you like, call sp_state_update once, and culling and collision see the result. Any number of
- * threads may read a state while none is changing it. */
+ * threads may read a state while none is changing it.
+ *
+ * Any call that is given another pack's state returns SP_ERR_WRONG_STATE. A query sees a state as
+ * of its last update; if it was changed and has never had one, that is SP_ERR_NOT_UPDATED. */
 #ifndef SCENEPACK_STATE_H
 #define SCENEPACK_STATE_H
 
