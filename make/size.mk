@@ -2,11 +2,11 @@
 # for size; the loops that queries spend their time in are not.
 
 COLD_CORE := $(addprefix runtime/core/,pack/verify% pack/pack.c pack/map.c \
-                 base/rotation.c light/light_grid.c cull/view.c effects/fog.c collide/character.c \
+                 base/rotation.c light/light_grid.c cull/view.c effects/fog.c collide/character% collide/obstacle.c collide/sensor.c \
                  $(addprefix scene/,billboard.c geometry.c materials.c nodes.c triangles.c) \
                  $(addprefix light/,light_doors.c light_groups.c lighting.c) \
                  lod/lod_budget.c lod/lod_levels.c spatial/objects.c spatial/volumes.c \
-                 tiles/% world/world_shapes.c)
+                 tiles/% world/world_shapes.c world/world_character.c)
 SMALL     := $(if $(filter -O2 -O3,$(CFLAGS)),-Os)
 
 $(call objects,$(filter $(COLD_CORE),$(call sources,runtime/core))): SIZE_FLAGS := $(SMALL)

@@ -38,6 +38,7 @@
 #include "scenepack/terrain.h"
 #include "scenepack/tiles.h"
 #include "scenepack/transform.h"
+#include "scenepack/trigger.h"
 #include "scenepack/vis.h"
 #include "scenepack/world.h"
 

@@ -27,6 +27,16 @@ CONSTANT(SP_TRAIT_LIGHTMAP, 256);
 CONSTANT(SP_TRAIT_SIMPLIFY, 512);
 CONSTANT(SP_TRAIT_CONVEX, 1024);
 CONSTANT(SP_TRAIT_TRIGGER, 2048);
+CONSTANT(SP_TRIGGER_ENTER, 1);
+CONSTANT(SP_TRIGGER_STAY, 2);
+CONSTANT(SP_TRIGGER_LEAVE, 4);
+CONSTANT(SP_TOUCH_GROUND, 1);
+CONSTANT(SP_TOUCH_WALL, 2);
+CONSTANT(SP_TOUCH_CEILING, 4);
+CONSTANT(SP_TOUCH_CRUSH, 8);
+CONSTANT(SP_MAX_TOUCHES, 8);
+CONSTANT(SP_OBSTACLE, 0xFFFFFFFD);
+CONSTANT(SP_LIGHT_GRID_POINTS, 32);
 CONSTANT(SP_TRAIT_SHADOWLESS, 8192);
 CONSTANT(SP_INSTANCE_MIRRORED, 1);
 CONSTANT(SP_INSTANCE_MOVABLE, 2);
@@ -456,6 +466,9 @@ FIELD(sp_character_options, step_height, 12);
 FIELD(sp_character_options, max_slope, 16);
 FIELD(sp_character_options, gravity, 20);
 FIELD(sp_character_options, query, 24);
+FIELD(sp_character_options, obstacles, 32);
+FIELD(sp_character_options, obstacle_count, 40);
+FIELD(sp_character_options, skip_obstacle, 44);
 
 SIZE(sp_character, 160);
 FIELD(sp_character, position, 0);
@@ -463,6 +476,28 @@ FIELD(sp_character, vertical_speed, 12);
 FIELD(sp_character, grounded, 16);
 FIELD(sp_character, ground_normal, 20);
 FIELD(sp_character, ground, 32);
+FIELD(sp_character, crushed, 17);
+FIELD(sp_character, ground_velocity, 128);
+
+SIZE(sp_touch, 112);
+FIELD(sp_touch, normal, 96);
+FIELD(sp_touch, flags, 108);
+
+SIZE(sp_character_report, 960);
+FIELD(sp_character_report, turned, 12);
+FIELD(sp_character_report, flags, 16);
+FIELD(sp_character_report, touch_count, 20);
+FIELD(sp_character_report, culprit, 24);
+FIELD(sp_character_report, touches, 64);
+
+SIZE(sp_trigger_event, 32);
+FIELD(sp_trigger_event, flags, 4);
+FIELD(sp_trigger_event, fraction, 8);
+FIELD(sp_trigger_event, placement, 12);
+
+SIZE(sp_sensor, 32);
+FIELD(sp_sensor, capacity, 8);
+FIELD(sp_sensor, count, 12);
 
 SIZE(sp_triangle_id, 8);
 FIELD(sp_triangle_id, instance, 0);

@@ -50,6 +50,7 @@ typedef struct sp_topic {
 extern const sp_topic sp_topic_scene;
 extern const sp_topic sp_topic_tiles;
 extern const sp_topic sp_topic_collide;
+extern const sp_topic sp_topic_character;
 extern const sp_topic sp_topic_spatial;
 extern const sp_topic sp_topic_terrain;
 extern const sp_topic sp_topic_light;

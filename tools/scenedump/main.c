@@ -163,18 +163,19 @@ static const sp_program program = {
                 "scenedump level.spk --export baked.glb           # with its lightmaps\n"
                 "scenedump level.spk --export level.spkz          # a small file to send\n"
                 "scenedump level.spk --query < questions.jsonl\n",
-    .details = "Questions, where P is a point and V a vector, both [x, y, z]:\n"
-               "  {\"op\":\"ray\",\"origin\":P,\"direction\":V}            optional \"max\"\n"
-               "  {\"op\":\"closest\",\"point\":P}                       optional \"max\"\n"
-               "  {\"op\":\"sweep\",\"a\":P,\"b\":P,\"radius\":R,\"move\":V}\n"
-               "  {\"op\":\"walk\",\"position\":P,\"velocity\":V,\"ticks\":N}\n"
-               "  {\"op\":\"inside\",\"point\":P}\n"
-               "  {\"op\":\"near\",\"point\":P,\"radius\":R}\n"
-               "  {\"op\":\"light\",\"origin\":P,\"direction\":V}\n"
-               "  {\"op\":\"probe\",\"point\":P,\"normal\":V}\n"
-               "  {\"op\":\"visible\",\"eye\":P,\"cull\":\"pvs\"}            or \"portals\"\n"
-               "Doors are open unless a question names them: \"closed\":[\"Door1\"]\n"
-               "Other packs may stand beside it: \"spawn\":[{\"pack\":\"a.spk\",\"position\":P}]\n",
+    .details =
+        "Questions, where P is a point and V a vector, both [x, y, z]:\n"
+        "  {\"op\":\"ray\",\"origin\":P,\"direction\":V}            optional \"max\"\n"
+        "  {\"op\":\"closest\",\"point\":P}                       optional \"max\"\n"
+        "  {\"op\":\"sweep\",\"a\":P,\"b\":P,\"radius\":R,\"move\":V}\n"
+        "  {\"op\":\"walk\",\"position\":P,\"velocity\":V,\"ticks\":N,\"moving\":{\"Lift\":V}}\n"
+        "  {\"op\":\"inside\",\"point\":P}\n"
+        "  {\"op\":\"near\",\"point\":P,\"radius\":R}\n"
+        "  {\"op\":\"light\",\"origin\":P,\"direction\":V}\n"
+        "  {\"op\":\"probe\",\"point\":P,\"normal\":V}\n"
+        "  {\"op\":\"visible\",\"eye\":P,\"cull\":\"pvs\"}            or \"portals\"\n"
+        "Doors are open unless a question names them: \"closed\":[\"Door1\"]\n"
+        "Other packs may stand beside it: \"spawn\":[{\"pack\":\"a.spk\",\"position\":P}]\n",
     .flags = flags,
     .flag_count = SP_LENGTH(flags),
     .run = run,

@@ -1,12 +1,8 @@
-/* The BVH's statistics, and the questions `ray`, `closest`, `sweep` and `walk`. */
+/* The BVH's statistics, and the questions `ray`, `closest` and `sweep`. */
 #include "runtime/core/collide/bvh.h"
 #include "runtime/core/collide/query.h"
-#include "scenepack/character.h"
 #include "scenepack/material.h"
 #include "tools/scenedump/question_world.h"
-
-#define TICKS_A_SECOND 60
-#define MAX_TICKS (24 * 3600 * TICKS_A_SECOND) /* a day, so that a slip cannot hang a script */
 
 /* ---- Statistics ---- */
 
@@ -183,31 +179,9 @@ static sp_result answer_sweep(sp_dump *dump, const cJSON *question, cJSON *answe
     return SP_DONE;
 }
 
-static sp_result answer_walk(sp_dump *dump, const cJSON *question, cJSON *answer)
-{
-    sp_character character = {0};
-    sp_vec3 velocity;
-    float ticks;
-    SP_TRY(sp_question_point(dump, question, "position", &character.position));
-    SP_TRY(sp_question_vector(dump, question, "velocity", &velocity));
-    SP_TRY(sp_question_number(dump, question, "ticks", &ticks));
-    if (!(ticks >= 0 && ticks <= MAX_TICKS) || ticks != floorf(ticks))
-        return sp_question_fail(dump, "\"ticks\" must be a whole number from 0 to %d", MAX_TICKS);
-    sp_query_options query = sp_question_options(dump);
-    sp_character_options options = sp_character_defaults();
-    options.query = &query;
-    for (int tick = 0; tick < (int)ticks; tick++)
-        SP_TRY(sp_dump_check(dump, sp_character_move(dump->pack, &character, velocity,
-                                                     1.0f / TICKS_A_SECOND, &options)));
-    sp_json_add_point(dump->info.origin, answer, "position", character.position);
-    cJSON_AddBoolToObject(answer, "grounded", character.grounded);
-    return SP_DONE;
-}
-
 static const sp_question questions[] = {{"ray", "origin direction max", answer_ray},
                                         {"closest", "point max", answer_closest},
                                         {"sweep", "a b radius move", answer_sweep},
-                                        {"walk", "position velocity ticks", answer_walk},
                                         {0}};
 
 const sp_topic sp_topic_collide = {summarize, describe, questions};

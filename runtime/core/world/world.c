@@ -220,7 +220,7 @@ static sp_status make_entry(const sp_world *world, const sp_placement *placement
                               .mask = (placement->traits & SP_WORLD_TRAITS) | SP_WORLD_ANY |
                                       (pack ? SP_WORLD_LOADED : SP_WORLD_UNLOADED),
                               .placement = *placement};
-    if (entry->state && (!pack || entry->state->node_count != SP_COUNT(pack, NODES)))
+    if (entry->state && (!pack || sp_state_check(pack, entry->state) == SP_ERR_WRONG_STATE))
         return SP_ERR_WRONG_STATE;
     if (!pack &&
         (sp_box_is_empty(placement->bounds) || !sp_v3_finite(sp_box_extent(placement->bounds))))
@@ -334,6 +334,7 @@ sp_status sp_world_move(sp_world *world, sp_placement_id id, const double positi
         return SP_ERR_TRANSFORM;
     memmove(entry->placement.position, position, sizeof entry->placement.position);
     entry->placement.transform = turn;
+    entry->has_moved = true;
     follow_entry(world, id.index);
     return SP_OK;
 }
@@ -349,6 +350,9 @@ sp_status sp_world_set(sp_world *world, sp_placement_id id, const sp_placement *
     count_entry(world, &changed, 1);
     changed.generation = entry->generation;
     changed.anchor = entry->anchor;
+    changed.has_moved = entry->has_moved;
+    for (int i = 0; i < 12 && changed.pack == entry->pack; i++)
+        changed.has_moved |= changed.to_world.m[i / 4][i % 4] != entry->to_world.m[i / 4][i % 4];
     *entry = changed;
     follow_entry(world, id.index);
     return SP_OK;

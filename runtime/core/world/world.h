@@ -25,6 +25,7 @@ typedef struct sp_world_entry {
     uint32_t generation;           /* odd while it is in use */
     uint32_t first_node, end_node; /* of a single node's subtree; both 0 for a whole pack */
     bool is_identity, is_mirrored;
+    bool has_moved; /* since it was placed, so it is no scenery to a character */
     sp_transform to_world;
     sp_lod_history *history;
     uint32_t selection_limit; /* for a cull */
