@@ -44,8 +44,8 @@ static void shards_and_a_last_run_compute_each_item_once(void **state)
     sp_keys entries = {0};
     assert_int_equal(run(&build, NULL), ITEM_COUNT);
 
-    size_t first = run(&build, &(sp_work_store){&cache, {0}, 0, 3, &entries});
-    size_t third = run(&build, &(sp_work_store){&cache, {0}, 2, 3, &entries});
+    size_t first = run(&build, &(sp_work_store){&cache, {0}, 0, 3, &entries, {0}});
+    size_t third = run(&build, &(sp_work_store){&cache, {0}, 2, 3, &entries, {0}});
     assert_in_range(first, ITEM_COUNT / 4, ITEM_COUNT / 2);
     assert_int_equal(run(&build, &(sp_work_store){&cache, .entries = &entries}),
                      ITEM_COUNT - first - third);

@@ -9,6 +9,7 @@
  * A point on a surface is first lifted off its front. One that no probe reaches is taken to be in
  * a wall, and comes out through the back of the nearest surface. It never passes a front, so a
  * cupboard without a probe does not get the daylight outside. */
+#include "runtime/core/light/layers.h"
 #include "runtime/core/light/probe_blend.h"
 #include "runtime/core/light/probe_set.h"
 #include "scenepack/collide.h"
@@ -150,7 +151,10 @@ static sp_query_options walls_of_probes(uint32_t skip_instance)
 static bool probe_in_sight(const probe_search *search, uint32_t probe)
 {
     bool blocked = false;
-    sp_ray ray = sp_ray_between(search->point, probe_position(&search->set, probe));
+    sp_vec3 position = probe_position(&search->set, probe);
+    if (sp_is_behind_a_door(search->pack, search->point, position))
+        return false;
+    sp_ray ray = sp_ray_between(search->point, position);
     return sp_raycast_any(search->pack, &ray, &search->walls, &blocked) != SP_OK || !blocked;
 }
 

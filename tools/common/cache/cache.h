@@ -29,6 +29,7 @@ struct sp_work_store {
     sp_key key;                  /* of the stage's inputs */
     uint32_t shard, shard_count; /* from 0; a count of 0 asks for every item */
     sp_keys *entries;            /* gathers the keys that were used, in build->arena */
+    sp_key base_key; /* of the inputs that are not sections, for work that reads only some */
 };
 
 #endif

@@ -76,16 +76,12 @@ void sp_key_add_images(sp_key *key, const sp_source *source)
     }
 }
 
-static sp_key stage_key(const sp_stage *stage, const sp_stage_call *call, sp_key tool)
+/* Of all that the stage reads, but for its sections. */
+static sp_key base_key(const sp_stage *stage, const sp_stage_call *call, sp_key tool)
 {
     sp_key key = tool;
     sp_key_add_text(&key, stage->name);
     sp_key_add(&key, call->model->origin, sizeof call->model->origin);
-    for (const uint32_t *kind = stage->reads; *kind; kind++) {
-        const sp_model_section *section = sp_model_find(call->model, *kind);
-        if (section)
-            sp_key_add_section(&key, section);
-    }
     if (stage->settings)
         add_settings(&key, stage, call);
     if (stage->reads_welded)
@@ -95,19 +91,31 @@ static sp_key stage_key(const sp_stage *stage, const sp_stage_call *call, sp_key
     return key;
 }
 
+static sp_key stage_key(const sp_stage *stage, const sp_stage_call *call, sp_key base)
+{
+    sp_key key = base;
+    for (const uint32_t *kind = stage->reads; *kind; kind++) {
+        const sp_model_section *section = sp_model_find(call->model, *kind);
+        if (section)
+            sp_key_add_section(&key, section);
+    }
+    return key;
+}
+
 /* ---- Running ---- */
 
 static sp_result run_through_cache(const sp_stage *stage, sp_stage_call call,
                                    const sp_stage_cache *cache, bool *was_cached)
 {
     sp_build *build = call.build;
-    sp_key key = stage_key(stage, &call, cache->tool);
+    sp_key base = base_key(stage, &call, cache->tool);
+    sp_key key = stage_key(stage, &call, base);
     *was_cached = sp_cache_replay_stage(build, cache->cache, key, call.model);
     if (*was_cached)
         return SP_DONE;
 
     sp_keys entries = {0};
-    sp_work_store store = {cache->cache, key, cache->shard, cache->shard_count, &entries};
+    sp_work_store store = {cache->cache, key, cache->shard, cache->shard_count, &entries, base};
     call.store = &store;
     sp_snapshot before = sp_snapshot_take(build, call.model);
     SP_TRY(stage->run(&call));

@@ -29,20 +29,39 @@ static void measure_pages(sp_arena *scratch, const sp_lighting *lighting)
     sp_arena_rewind(scratch, mark);
 }
 
+static void compose(sp_build *build, const sp_pack *pack, sp_lighting *lighting, sp_model *model)
+{
+    sp_lighting_compose(lighting, NULL, true);
+    measure_pages(&build->scratch, lighting);
+    for (uint32_t kind = 0; kind < SP_KIND_LIMIT; kind++) {
+        if (lighting->pack.private_data[kind] != pack->private_data[kind] &&
+            sp_model_find(model, kind))
+            sp_model_put(build, model, kind, lighting->pack.private_data[kind],
+                         (size_t)pack->private_count[kind]);
+    }
+}
+
 void sp_compose_model(sp_build *build, sp_model *model, const sp_source_light_group *groups)
 {
     sp_pack pack;
     sp_model_view(model, &pack);
     sp_lighting *lighting = make_lighting(build, &pack);
-    for (uint32_t i = 0; groups && i < SP_COUNT(&pack, LIGHT_GROUPS); i++)
+    for (uint32_t i = 0; i < SP_COUNT(&pack, LIGHT_GROUPS); i++)
         sp_lighting_set_group(lighting, i, groups[i].factor);
-    sp_lighting_compose(lighting, NULL, true);
-    measure_pages(&build->scratch, lighting);
-    for (uint32_t kind = 0; kind < SP_KIND_LIMIT; kind++) {
-        if (lighting->pack.private_data[kind] != pack.private_data[kind])
-            sp_model_put(build, model, kind, lighting->pack.private_data[kind],
-                         (size_t)pack.private_count[kind]);
-    }
+    compose(build, &pack, lighting, model);
+}
+
+void sp_compose_model_layers(sp_build *build, sp_model *model)
+{
+    sp_pack pack;
+    sp_model_view(model, &pack);
+    sp_disk_light_group groups[SP_DISK_MAX_LIGHT_GROUPS];
+    for (size_t i = 0; i < SP_LENGTH(groups); i++)
+        groups[i] = (sp_disk_light_group){.factor = {1, 1, 1}};
+    pack.private_data[SP_SECTION_LIGHT_GROUPS] = groups;
+    pack.private_count[SP_SECTION_LIGHT_GROUPS] = SP_LENGTH(groups);
+    pack.private_count[SP_SECTION_LIGHT_MEMBERS] = pack.private_count[SP_SECTION_SKY_LAYERS] = 0;
+    compose(build, &pack, make_lighting(build, &pack), model);
 }
 
 void sp_compose_model_sky(sp_build *build, sp_model *model)

@@ -6,11 +6,12 @@
 #include "tools/common/model/model.h"
 #include "tools/common/model/source.h"
 
-/* Replaces every section that is a sum. `groups` has an entry for each of LIGHT_GROUPS, or is NULL
- * to keep their factors. */
+/* Replaces every section that is a sum. `groups` has an entry for each of LIGHT_GROUPS. */
 void sp_compose_model(sp_build *build, sp_model *model, const sp_source_light_group *groups);
 
-/* Replaces only the sky, in a model that has no groups yet. Every factor is 1. */
+/* These replace only the sky, or only the lightmap and the probes. They need no LIGHT_GROUPS, and
+ * take every factor for 1. */
 void sp_compose_model_sky(sp_build *build, sp_model *model);
+void sp_compose_model_layers(sp_build *build, sp_model *model);
 
 #endif

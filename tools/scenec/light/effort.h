@@ -7,16 +7,19 @@
 /* It takes this many paths to tell whether a sample is enclosed. */
 #define SP_ENCLOSURE_PATHS 16u
 
-/* What one texel is to be given. Both counts are even, and at least 2. */
+/* What one texel is to be given. Both counts are even, and at least 2; but a texel whose
+ * indirect light is all coarse has no paths. */
 typedef struct sp_effort {
     float brightness; /* the lux that its errors are measured against; 0 if it is buried */
     uint32_t path_count;
     uint32_t emitter_count;
+    float coarse_share; /* of its indirect light, which its paths leave to a coarse solution */
 } sp_effort;
 
 static inline float sp_effort_ratio(sp_effort effort)
 {
-    return (float)effort.emitter_count / (float)effort.path_count;
+    return effort.path_count > 0 ? (float)effort.emitter_count / (float)effort.path_count
+                                 : INFINITY;
 }
 
 /* What the irradiance cache found at and around a texel. */

@@ -39,6 +39,8 @@ static float mean_emission(const sp_surfaces *surfaces, uint32_t triangle)
 static void add_emissive_triangles(sp_arena *arena, sp_emitters *emitters)
 {
     const sp_pack *pack = emitters->surfaces->pack;
+    emitters->ranks = SP_NEW(arena, uint32_t, SP_COUNT(pack, TRIANGLES));
+    emitters->first_triangles = SP_NEW(arena, uint32_t, SP_COUNT(pack, INSTANCES));
     float *emissions = SP_NEW(arena, float, SP_COUNT(pack, TRIANGLES));
     uint32_t *mesh_counts = SP_NEW(arena, uint32_t, SP_COUNT(pack, MESHES));
     for (uint32_t m = 0; m < SP_COUNT(pack, MESHES); m++) {
@@ -88,9 +90,7 @@ static sp_lamp_bounds bounds_of(const sp_emissive_triangle *emitter)
 sp_emitters sp_emitters_make(sp_arena *arena, const sp_surfaces *surfaces)
 {
     const sp_pack *pack = surfaces->pack;
-    sp_emitters emitters = {.surfaces = surfaces,
-                            .ranks = SP_NEW(arena, uint32_t, SP_COUNT(pack, TRIANGLES)),
-                            .first_triangles = SP_NEW(arena, uint32_t, SP_COUNT(pack, INSTANCES))};
+    sp_emitters emitters = {.surfaces = surfaces};
     for (uint32_t i = 0; i < SP_COUNT(pack, MATERIALS); i++)
         emitters.any_emission |=
             sp_v3_largest(sp_v3_load(SP_ARRAY(pack, MATERIALS)[i].emission)) > 0;
@@ -99,7 +99,8 @@ sp_emitters sp_emitters_make(sp_arena *arena, const sp_surfaces *surfaces)
         if (sp_light_is_baked(record) && record->type == SP_DISK_LIGHT_AREA)
             *SP_PUSH(arena, emitters.area_lights) = sp_baked_light_make(surfaces, i);
     }
-    add_emissive_triangles(arena, &emitters);
+    if (emitters.any_emission)
+        add_emissive_triangles(arena, &emitters);
     size_t light_count = emitters.area_lights.count;
     size_t count = light_count + emitters.triangles.count;
     sp_lamp_bounds *bounds = SP_NEW(arena, sp_lamp_bounds, count);
@@ -108,6 +109,17 @@ sp_emitters sp_emitters_make(sp_arena *arena, const sp_surfaces *surfaces)
                                     : bounds_of(&emitters.triangles.items[i - light_count]);
     emitters.tree = sp_lamp_tree_make(arena, bounds, (uint32_t)count);
     return emitters;
+}
+
+const float *sp_emitters_by_material(sp_arena *arena, const sp_emitters *emitters)
+{
+    float *intensities = SP_NEW(arena, float, SP_COUNT(emitters->surfaces->pack, MATERIALS));
+    for (size_t i = 0; i < emitters->triangles.count; i++) {
+        const sp_emissive_triangle *emitter = &emitters->triangles.items[i];
+        intensities[emitters->surfaces->materials[emitter->triangle]] +=
+            emitter->emission * emitter->area / 4;
+    }
+    return intensities;
 }
 
 /* ---- Sampling ---- */

@@ -4,16 +4,33 @@
 
 #include "tools/scenec/light/estimate.h"
 
-/* Keeps light and darkness from being filtered through thin faces. Sets `changed` for each sample.
- */
-void sp_stop_leaks(sp_build *build, const sp_texel_samples *samples, const bool *enclosed,
-                   sp_estimate *light, bool *changed);
+/* Where a face passes between texels that a lookup blends. It depends on no light. */
+typedef struct sp_leaks {
+    const sp_texel_samples *samples;
+    const bool *enclosed; /* for each sample */
+    SP_LIST(struct sp_split) splits;
+    uint32_t *donors; /* room for sp_stop_leaks */
+} sp_leaks;
 
-/* Makes the two sides of each seam in the atlas agree, without changing the samples that are
- * `fixed`.
- */
-void sp_stitch(sp_build *build, const sp_texel_samples *samples, const bool *fixed,
-               sp_estimate *light);
+sp_leaks sp_leaks_find(sp_arena *arena, const sp_texel_samples *samples, const bool *enclosed);
+
+/* Keeps light and darkness from being filtered through thin faces. Sets `changed` for each sample
+ * that it changes. */
+void sp_stop_leaks(sp_build *build, const sp_leaks *leaks, sp_estimate *light, bool *changed);
+
+/* Where one surface goes on in another chart. It depends on no light. */
+typedef struct sp_seams {
+    const sp_texel_samples *samples;
+    SP_LIST(struct sp_border_job) jobs;
+} sp_seams;
+
+sp_seams sp_seams_find(sp_build *build, sp_arena *arena, const sp_texel_samples *samples);
+
+/* Makes the two sides of each seam agree, without changing the samples that are `fixed`. */
+void sp_stitch(sp_build *build, const sp_seams *seams, const bool *fixed, sp_estimate *light);
+
+/* Light spreads this many texels beyond the samples. */
+#define SP_DILATION_RINGS 4
 
 /* The geometric mean luminance of the colours that are lit, leaving out stray light in the dark. */
 float sp_typical_luminance(const sp_vec3 *colors, size_t count);

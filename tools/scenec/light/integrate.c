@@ -6,6 +6,7 @@
 #include "tools/scenec/light/integrate.h"
 
 #include "tools/scenec/light/direct.h"
+#include "tools/scenec/light/enclosure.h"
 #include "tools/scenec/light/guide_pool.h"
 
 /* Keeps a grazing path from swamping the stored direction. The irradiance does not depend on it. */
@@ -14,48 +15,12 @@
 /* Paths whose first rays are cast together. */
 #define BATCH_SIZE 128u
 
-/* A face this many texels away counts half toward a sample's clearance. */
-#define NEAR_TEXELS 3.0f
-
 /* Light from the wrong side of a wall cannot show if it is at most this many times a texel's own,
  * since so few of its paths end beside walls. */
 #define HARMLESS_FACTOR 2.0f
 
 /* One path that gives more than this share of a texel's light is an outlier. */
 #define OUTLIER_SHARE 0.25f
-
-/* ---- Enclosure ---- */
-
-/* What a sample's first rays have met, counted as if none were guided. */
-typedef struct tally {
-    float seen[SP_HIT_CLASS_COUNT];
-    float weight, clearance; /* sums over the paths */
-    float behind_level;      /* backs of one-sided floors and ceilings */
-} tally;
-
-static bool is_level(const sp_tracer *tracer, const sp_hit *hit)
-{
-    const float steepest_cosine = 0.7f;
-    sp_vec3 corners[3];
-    return fabsf(sp_v3_normalize(sp_hit_corners(&tracer->surfaces, hit, corners)).y) >
-           steepest_cosine;
-}
-
-/* A room shows itself in a fair share of a sample's paths, even from its corners. */
-static bool is_enclosed(const tally *found, float path_count)
-{
-    /* However roomy it is under a floor or over a ceiling, nobody is meant to be there. */
-    if (found->behind_level > path_count / 4)
-        return true;
-    const float *seen = found->seen;
-    /* Behind one-sided faces the void is the outside of a level. Elsewhere it is the night sky. */
-    bool behind = seen[SP_SEES_BACK] > path_count / 8;
-    float open = seen[SP_SEES_OPEN] + (behind ? 0 : seen[SP_SEES_VOID]);
-    return open < path_count / 10 ||
-           (behind && seen[SP_SEES_BACK] + seen[SP_SEES_VOID] > 1.5f * open);
-}
-
-/* ---- Paths ---- */
 
 typedef struct pending_path {
     uint32_t local; /* its sample's place in the block */
@@ -71,7 +36,7 @@ typedef struct integrator {
     const sp_effort *efforts; /* these five have an entry for each sample of the block */
     sp_sample_light *light;
     float sizes[SP_SAMPLE_BLOCK];
-    tally tallies[SP_SAMPLE_BLOCK];
+    sp_enclosure tallies[SP_SAMPLE_BLOCK];
     sp_estimate brightest[SP_SAMPLE_BLOCK]; /* the path that gave the most */
     sp_guide_pool guides;
     sp_sampler sampler; /* counts paths */
@@ -100,20 +65,15 @@ static void finish_path(integrator *in, const pending_path *path, const sp_ray *
     sp_estimate_receive(&parts[SP_LIGHT_DIRECT], ray->direction, sp_v3_scale(end.emission, weight),
                         cosine, path->half);
     sp_estimate given = {0};
-    sp_estimate_receive(&given, ray->direction, sp_v3_scale(radiance, weight), cosine, path->half);
+    sp_estimate_receive(&given, ray->direction,
+                        sp_v3_scale(radiance, weight * (1 - effort.coarse_share)), cosine,
+                        path->half);
     sp_estimate_add(&parts[SP_LIGHT_INDIRECT], &given, 1);
     if (sp_luminance(given.color) > sp_luminance(in->brightest[path->local].color))
         in->brightest[path->local] = given;
 
-    tally *found = &in->tallies[path->local];
-    sp_hit_class seen = sp_classify_hit(tracer, hit, ray->direction);
-    found->seen[seen] += path->weight;
-    found->weight += path->weight;
-    float near = NEAR_TEXELS * in->sizes[path->local];
-    found->clearance +=
-        path->weight * (hit->triangle == SP_NONE ? 1 : hit->distance / (hit->distance + near));
-    if (seen == SP_SEES_BACK && is_level(tracer, hit))
-        found->behind_level += path->weight;
+    sp_enclosure_add(&in->tallies[path->local], tracer, hit, ray->direction, in->sizes[path->local],
+                     path->weight);
 }
 
 static void flush(integrator *in)
@@ -180,15 +140,18 @@ static void integrate_block(integrator *in, sp_interval range, sp_arena *scratch
     for (uint32_t i = 0; i < range.end - range.first; i++) {
         sp_add_emitters(samples, range.first + i, in->efforts[i], true, &emitters,
                         &light[i].parts[SP_LIGHT_DIRECT]);
-        start_paths(in, &samples->list.items[range.first + i], i);
+        if (in->efforts[i].path_count > 0)
+            start_paths(in, &samples->list.items[range.first + i], i);
     }
     flush(in);
     for (uint32_t i = 0; i < range.end - range.first; i++) {
         sp_effort effort = in->efforts[i];
+        if (effort.path_count == 0)
+            continue;
         set_outlier_aside(&light[i], &in->brightest[i], effort.brightness);
         light[i].clearance = in->tallies[i].clearance / in->tallies[i].weight;
         light[i].enclosed = (effort.path_count >= SP_ENCLOSURE_PATHS || effort.brightness == 0) &&
-                            is_enclosed(&in->tallies[i], (float)effort.path_count);
+                            sp_is_enclosed(&in->tallies[i], (float)effort.path_count);
     }
 }
 

@@ -44,8 +44,14 @@ typedef struct builder {
     sp_channels *statistics;
 } builder;
 
-static bool sees_end_of_ray(const sp_texel_samples *samples, uint32_t index, const sp_ray *ray,
-                            float distance)
+bool sp_is_beside_a_wall(const sp_texel_sample *sample)
+{
+    return !(sample->flags & (SP_SAMPLE_CLEAR | SP_SAMPLE_VERTEX)) &&
+           ((sample->flags & SP_SAMPLE_TIGHT) || sample->jitter < UNHINDERED_JITTER);
+}
+
+bool sp_sees_end_of_ray(const sp_texel_samples *samples, uint32_t index, const sp_ray *ray,
+                        float distance)
 {
     const sp_texel_sample *sample = &samples->list.items[index];
     /* Back along the ray is certainly on the side that the ray came from. */
@@ -59,7 +65,7 @@ static bool sees_end_of_ray(const sp_texel_samples *samples, uint32_t index, con
 void sp_cache_find(const sp_irradiance_cache *cache, const sp_ray *rays, const sp_hit *hits,
                    const float *harmless, uint32_t count, uint32_t *entries)
 {
-    const sp_texel_samples *samples = cache->samples;
+    const sp_texel_samples *samples = cache->surface;
     bool usable = cache->rules.bounces > 0 && samples->list.count > 0;
     for (uint32_t i = 0; i < count; i++) {
         entries[i] = usable && hits[i].triangle != SP_NONE
@@ -74,21 +80,12 @@ void sp_cache_find(const sp_irradiance_cache *cache, const sp_ray *rays, const s
         const sp_cache_entry *entry = entries[i] == SP_NONE ? NULL : &cache->entries[entries[i]];
         if (entry && entry->beside_a_wall &&
             (!harmless || sp_luminance(entry->irradiance) > harmless[i]) &&
-            !sees_end_of_ray(samples, entries[i], &rays[i], hits[i].distance))
+            !sp_sees_end_of_ray(samples, entries[i], &rays[i], hits[i].distance))
             entries[i] = SP_NONE;
     }
 }
 
 /* ---- Casting ---- */
-
-/* The share of a sample's sides on which it has no neighbour. */
-static float lone_share(const sp_texel_samples *samples, uint32_t index)
-{
-    float share = 0;
-    for (uint32_t side = 0; side < 4; side++)
-        share += samples->links[index].next[side] / 4 == index ? 0.25f : 0;
-    return share;
-}
 
 static void store_ray(const builder *b, uint32_t index, uint32_t number, const sp_ray *ray,
                       sp_vec3 normal, sp_hit *hit, uint32_t entry, sp_sampler *sampler)
@@ -148,7 +145,7 @@ static void cast_block(void *context, size_t block, sp_worker *worker)
         float mean = sp_luminance(direct->color);
         float noise = sp_luminance(direct->noise);
         b->statistics[i].values[EMITTER_SQUARE] = mean * mean + noise * noise * (float)b->ray_count;
-        b->statistics[i].values[ROUGHNESS] += lone_share(samples, i);
+        b->statistics[i].values[ROUGHNESS] += sp_lone_share(samples, i);
         sp_estimate_add(direct, &light[i - range.first].parts[SP_LIGHT_DIRECT], 1);
         b->faint[i] = light[i - range.first].parts[SP_LIGHT_INDIRECT];
     }
@@ -263,18 +260,15 @@ void sp_irradiance_cache_build(sp_build *build, sp_arena *arena, const sp_texel_
 {
     size_t count = samples->list.count;
     *cache = (sp_irradiance_cache){.samples = samples,
+                                   .surface = samples,
                                    .rules = {samples->tracer, bounces},
                                    .entries = SP_NEW(arena, sp_cache_entry, count),
                                    .efforts = SP_NEW(arena, sp_effort, count),
                                    .quality = quality};
     if (count == 0)
         return;
-    for (size_t i = 0; i < count; i++) {
-        const sp_texel_sample *sample = &samples->list.items[i];
-        cache->entries[i].beside_a_wall =
-            !(sample->flags & (SP_SAMPLE_CLEAR | SP_SAMPLE_VERTEX)) &&
-            ((sample->flags & SP_SAMPLE_TIGHT) || sample->jitter < UNHINDERED_JITTER);
-    }
+    for (size_t i = 0; i < count; i++)
+        cache->entries[i].beside_a_wall = sp_is_beside_a_wall(&samples->list.items[i]);
 
     sp_arena *scratch = &build->scratch;
     sp_arena_mark mark = sp_arena_save(scratch);

@@ -13,16 +13,25 @@ typedef struct sp_cache_entry {
 } sp_cache_entry;
 
 typedef struct sp_irradiance_cache {
-    const sp_texel_samples *samples;
-    sp_path_rules rules;     /* for the bake's paths */
-    sp_cache_entry *entries; /* for each sample */
-    sp_effort *efforts;      /* for each sample */
+    const sp_texel_samples *samples; /* that are being baked */
+    const sp_texel_samples *surface; /* that paths end at: those, or more */
+    sp_path_rules rules;             /* for the bake's paths */
+    sp_cache_entry *entries;         /* for each sample of `surface` */
+    sp_effort *efforts;              /* for each of `samples` */
     uint32_t quality;
+    /* Gives an entry's irradiance for a path that has crossed doors. */
+    sp_vec3 (*past_doors)(const void *context, uint32_t entry, const sp_door_set *crossed);
+    const void *context;
 } sp_irradiance_cache;
 
 /* `quality` is from sp_quality_of. */
 void sp_irradiance_cache_build(sp_build *build, sp_arena *arena, const sp_texel_samples *samples,
                                uint32_t quality, uint32_t bounces, sp_irradiance_cache *cache);
+
+/* Whether part of its texel may be out of its sight; and then, whether the end of a ray is not. */
+bool sp_is_beside_a_wall(const sp_texel_sample *sample);
+bool sp_sees_end_of_ray(const sp_texel_samples *samples, uint32_t index, const sp_ray *ray,
+                        float distance);
 
 /* For each ray and its hit, finds the entry that holds the light there, or SP_NONE. An entry
  * beside a wall is checked by a ray, unless it has no more lux than the ray's `harmless`, which may
@@ -33,9 +42,12 @@ void sp_cache_find(const sp_irradiance_cache *cache, const sp_ray *rays, const s
 /* What a path brought, but for the emission that its first ray met. */
 static inline sp_vec3 sp_cached_radiance(const sp_irradiance_cache *cache, const sp_path_end *end)
 {
-    return end->entry == SP_NONE
-               ? end->radiance
-               : sp_v3_mul(end->reflectance, cache->entries[end->entry].irradiance);
+    if (end->entry == SP_NONE)
+        return end->radiance;
+    return sp_v3_mul(end->reflectance,
+                     end->crossed.terms[0] == 0
+                         ? cache->entries[end->entry].irradiance
+                         : cache->past_doors(cache->context, end->entry, &end->crossed));
 }
 
 #endif

@@ -21,8 +21,10 @@ typedef struct leak_search {
     uint32_t *donors; /* for each sample, the darkest that has been offered to it, or SP_NONE */
 } leak_search;
 
-/* Called both ways round for two samples that a lookup blends and a face parts. */
-typedef void split_visitor(leak_search *m, uint32_t sample, uint32_t other);
+/* Two samples that a lookup blends and a face parts. Each pair is listed both ways round. */
+typedef struct sp_split {
+    uint32_t sample, other;
+} sp_split;
 
 static float luminance_of(const leak_search *m, uint32_t sample)
 {
@@ -89,7 +91,7 @@ static void darken_leak(leak_search *m, uint32_t sample, uint32_t other)
 
 /* `cell` holds the samples of four texels that a lookup blends, in order round it from the low
  * corner, so that side i leads from sample i to the next. */
-static void visit_cell(leak_search *m, const uint32_t cell[4], split_visitor *visit)
+static void add_splits(sp_arena *arena, const uint32_t cell[4], sp_leaks *m)
 {
     bool open[4];
     uint32_t open_count = 0;
@@ -108,19 +110,8 @@ static void visit_cell(leak_search *m, const uint32_t cell[4], split_visitor *vi
         for (uint32_t k = 0; k < 3; k++) {
             uint32_t other = cell[(i + 1 + k) % 4];
             if (!joined[k] && cell[i] != SP_NONE && other != SP_NONE)
-                visit(m, cell[i], other);
+                *SP_PUSH(arena, m->splits) = (sp_split){cell[i], other};
         }
-    }
-}
-
-static void find_donors(leak_search *m, split_visitor *visit)
-{
-    memset(m->donors, 0xFF, m->samples->list.count * sizeof *m->donors);
-    uint32_t width = m->samples->width;
-    for (size_t row = 0; row < sp_samples_row_count(m->samples); row++) {
-        const uint32_t *at = m->samples->texels + row * width;
-        for (uint32_t x = 0; (row + 1) % m->samples->height != 0 && x + 1 < width; x++)
-            visit_cell(m, (uint32_t[]){at[x], at[x + 1], at[x + 1 + width], at[x + width]}, visit);
     }
 }
 
@@ -151,27 +142,49 @@ static bool *vote_on_enclosure(sp_arena *arena, const sp_texel_samples *samples,
     return hollow;
 }
 
-void sp_stop_leaks(sp_build *build, const sp_texel_samples *samples, const bool *enclosed,
-                   sp_estimate *light, bool *changed)
+sp_leaks sp_leaks_find(sp_arena *arena, const sp_texel_samples *samples, const bool *enclosed)
 {
     size_t count = samples->list.count;
-    sp_arena_mark mark = sp_arena_save(&build->scratch);
-    leak_search m = {samples, vote_on_enclosure(&build->scratch, samples, enclosed),
-                     sp_arena_copy(&build->scratch, light, count, sizeof *light),
-                     SP_NEW(&build->scratch, uint32_t, count)};
-    find_donors(&m, fill_hollow);
-    for (uint32_t i = 0; i < count; i++) {
-        changed[i] =
-            m.donors[i] != SP_NONE && (is_buried_sample(&m, i) || outshines(&m, m.donors[i], i));
-        if (changed[i])
-            light[i] = m.light[m.donors[i]];
+    sp_leaks leaks = {.samples = samples,
+                      .enclosed = vote_on_enclosure(arena, samples, enclosed),
+                      .donors =
+                          memset(SP_NEW(arena, uint32_t, count), 0xFF, count * sizeof(uint32_t))};
+    uint32_t width = samples->width;
+    for (size_t row = 0; row < sp_samples_row_count(samples); row++) {
+        const uint32_t *at = samples->texels + row * width;
+        for (uint32_t x = 0; (row + 1) % samples->height != 0 && x + 1 < width; x++)
+            add_splits(arena, (uint32_t[]){at[x], at[x + 1], at[x + 1 + width], at[x + width]},
+                       &leaks);
     }
-    find_donors(&m, darken_leak);
-    for (uint32_t i = 0; i < count; i++) {
-        if (m.donors[i] != SP_NONE) {
-            light[i] = m.light[m.donors[i]];
-            changed[i] = true;
+    return leaks;
+}
+
+/* Every donor gives the light that it had before any repair, so repairs are listed first. */
+void sp_stop_leaks(sp_build *build, const sp_leaks *leaks, sp_estimate *light, bool *changed)
+{
+    typedef struct repair {
+        uint32_t sample;
+        sp_estimate light;
+    } repair;
+    sp_arena_mark mark = sp_arena_save(&build->scratch);
+    SP_LIST(repair) repairs = {0};
+    leak_search m = {leaks->samples, leaks->enclosed, light, leaks->donors};
+    const sp_split *splits = leaks->splits.items;
+    for (int darkens = 0; darkens < 2; darkens++) {
+        for (size_t i = 0; i < leaks->splits.count; i++)
+            (darkens ? darken_leak : fill_hollow)(&m, splits[i].sample, splits[i].other);
+        for (size_t i = 0; i < leaks->splits.count; i++) {
+            uint32_t sample = splits[i].sample;
+            uint32_t donor = m.donors[sample];
+            m.donors[sample] = SP_NONE;
+            if (donor != SP_NONE &&
+                (darkens || is_buried_sample(&m, sample) || outshines(&m, donor, sample)))
+                *SP_PUSH(&build->scratch, repairs) = (repair){sample, light[donor]};
         }
+    }
+    for (size_t i = 0; i < repairs.count; i++) {
+        light[repairs.items[i].sample] = repairs.items[i].light;
+        changed[repairs.items[i].sample] = true;
     }
     sp_arena_rewind(&build->scratch, mark);
 }

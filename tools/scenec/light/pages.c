@@ -5,7 +5,6 @@
 
 #include "tools/scenec/light/encode.h"
 
-#define DILATION_RINGS 4
 #define UNFILLED UINT8_MAX
 
 typedef struct canvas {
@@ -42,7 +41,7 @@ static void fill_texel(canvas *c, uint32_t x, uint32_t y, uint8_t ring)
 
 static void dilate(canvas *c)
 {
-    for (uint8_t ring = 1; ring <= DILATION_RINGS; ring++) {
+    for (uint8_t ring = 1; ring <= SP_DILATION_RINGS; ring++) {
         for (uint32_t y = 0; y < c->height; y++) {
             for (uint32_t x = 0; x < c->width; x++) {
                 if (c->rings[(size_t)y * c->width + x] == UNFILLED)

@@ -17,9 +17,10 @@ typedef struct path {
     sp_shading_point from;
     float emitter_ratio; /* at `from` */
     sp_ray ray;
-    sp_vec3 throughput; /* the share of the radiance along the ray that reaches the start */
-    sp_vec3 emission;   /* radiance at the start, from the emissive faces that it ran into */
-    sp_vec3 radiance;   /* the same from everything else */
+    sp_vec3 throughput;  /* the share of the radiance along the ray that reaches the start */
+    sp_vec3 emission;    /* radiance at the start, from the emissive faces that it ran into */
+    sp_vec3 radiance;    /* the same from everything else */
+    sp_door_set crossed; /* so far, if the tracer has doors */
 } path;
 
 static bool is_not_a_hole(void *context, const sp_hit *hit)
@@ -55,19 +56,33 @@ static void collect_emission(path *p, const sp_hit *hit, float alpha)
     p->emission = sp_v3_add_scaled(p->emission, sp_v3_mul(emission, p->throughput), alpha * weight);
 }
 
+/* Notes the doors on the way to `hit`. False if the path has crossed one that it may not. */
+static bool pass_doors(path *p, const sp_hit *hit)
+{
+    sp_ray ray = p->ray;
+    ray.max_distance = hit->triangle == SP_NONE ? INFINITY : hit->distance;
+    sp_doors_cross(p->tracer->doors, &ray, &p->crossed);
+    return sp_door_set_holds(&p->tracer->crossed, &p->crossed);
+}
+
 /* Goes on from `*hit`, through glass, to the face that reflects the path, and takes its albedo into
  * the throughput. False if there is none. */
 static bool find_reflector(path *p, sp_hit *hit)
 {
     for (int layer = 0; layer < MAX_LAYERS; layer++) {
+        if (p->tracer->doors && !pass_doors(p, hit))
+            return false;
+        bool counts = !p->tracer->doors || sp_door_sets_equal(&p->crossed, &p->tracer->crossed);
         if (hit->triangle == SP_NONE || (hit->traits & SP_TRAIT_SKY)) {
-            sp_vec3 sky = sp_sky_clamped(&p->tracer->sky, p->ray.direction);
+            sp_vec3 sky =
+                counts ? sp_sky_clamped(&p->tracer->sky, p->ray.direction) : sp_v3_splat(0);
             p->radiance = sp_v3_add(p->radiance, sp_v3_mul(sky, p->throughput));
             return false;
         }
         sp_surface_color color =
             sp_surface_color_at(&p->tracer->surfaces, sp_surface_point_of(hit));
-        collect_emission(p, hit, color.alpha);
+        if (counts)
+            collect_emission(p, hit, color.alpha);
         if (color.alpha == 1 ||
             sp_fraction(sp_sampler_bits(p->sampler)) < color.alpha * color.alpha) {
             p->throughput = sp_v3_mul(p->throughput, color.albedo);
@@ -98,7 +113,7 @@ static void step_to(path *p, const sp_hit *hit)
 
 static void add_light(path *p, sp_light_sample sample)
 {
-    sp_vec3 irradiance = sp_shadowed(p->tracer, &p->from, &sample, NULL);
+    sp_vec3 irradiance = sp_shadowed_on_path(p->tracer, &p->from, &sample, &p->crossed, NULL);
     p->radiance = sp_v3_add_scaled(p->radiance, sp_v3_mul(irradiance, p->throughput),
                                    sp_scatter_pdf(&p->from, sample.direction));
 }
@@ -136,6 +151,13 @@ static void bounce(path *p, sp_hit hit, uint32_t bounces)
     }
 }
 
+sp_vec3 sp_path_reflectance(const sp_tracer *tracer, sp_ray ray, sp_hit *hit, sp_sampler *sampler)
+{
+    path p = {.tracer = tracer, .sampler = sampler, .ray = ray, .throughput = {1, 1, 1}};
+    find_reflector(&p, hit);
+    return p.throughput;
+}
+
 sp_path_end sp_path_follow(const sp_path_rules *rules, const sp_shading_point *point,
                            float emitter_ratio, sp_vec3 direction, sp_hit *hit, uint32_t entry,
                            sp_sampler *sampler)
@@ -152,6 +174,7 @@ sp_path_end sp_path_follow(const sp_path_rules *rules, const sp_shading_point *p
         return end;
     if (entry != SP_NONE && p.ray.min_distance == 0) {
         end.entry = entry;
+        end.crossed = p.crossed;
         end.reflectance = sp_v3_scale(p.throughput, 1 / SP_PI);
         return end;
     }

@@ -15,10 +15,15 @@ typedef struct sp_path_end {
     sp_vec3 radiance; /* from the sky, or bounced */
     uint32_t entry;   /* SP_NONE if the path was followed to its end, and only then has radiance */
     sp_vec3 reflectance;
+    sp_door_set crossed; /* on the way to `entry` */
 } sp_path_end;
 
 /* Casts the first rays of several paths together. */
 void sp_paths_cast(const sp_tracer *tracer, const sp_ray *rays, uint32_t count, sp_hit *hits);
+
+/* Moves `*hit` on past any glass. Returns the share of the light that comes back along `ray`: from
+ * the face that it ends at, or from the sky. */
+sp_vec3 sp_path_reflectance(const sp_tracer *tracer, sp_ray ray, sp_hit *hit, sp_sampler *sampler);
 
 /* Follows a path whose first ray, along `direction`, gave `*hit`. That is moved on past any glass.
  * `emitter_ratio` is the one given to sp_emitters_sample at the same point. `entry` is the

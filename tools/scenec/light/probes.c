@@ -145,24 +145,41 @@ static float add_paths(prober *p, uint32_t count, sp_harmonics *sum)
     return (float)sqrt(squares / count);
 }
 
-static sp_disk_packed_probe trace_probe(prober *p, const sp_disk_probe_lattice *lattice,
-                                        uint64_t key)
+bool sp_probe_settle(const sp_tracer *tracer, const sp_disk_probe_lattice *lattice, uint64_t key,
+                     int16_t offset[3])
 {
     float spacing = sp_probe_spacing(lattice, sp_probe_level(key));
-    int16_t offset[3] = {0};
+    offset[0] = offset[1] = offset[2] = 0;
     sp_vec3 start = sp_probe_position(lattice, key, offset);
     sp_vec3 position = start;
-    if (!find_open_air(p->tracer, spacing, &position))
-        return (sp_disk_packed_probe){.offset = {SP_DISK_PROBE_NOWHERE}};
+    if (!find_open_air(tracer, spacing, &position)) {
+        offset[0] = SP_DISK_PROBE_NOWHERE;
+        return false;
+    }
     for (int axis = 0; axis < 3; axis++) {
         float steps =
             sp_v3_axis(sp_v3_sub(position, start), axis) / spacing * SP_DISK_PROBE_OFFSET_STEPS;
         offset[axis] = (int16_t)roundf(sp_clamp(steps, -INT16_MAX, INT16_MAX));
     }
-    /* A probe stands for its whole cell, so a lamp that happens to be beside it must not swamp it.
-     */
-    p->point = (sp_shading_point){
-        .position = sp_probe_position(lattice, key, offset), .size = spacing / 2, .first = true};
+    return true;
+}
+
+/* A probe stands for its whole cell, so a lamp that happens to be beside it must not swamp it. */
+sp_shading_point sp_probe_point(const sp_disk_probe_lattice *lattice, uint64_t key,
+                                const int16_t offset[3])
+{
+    return (sp_shading_point){.position = sp_probe_position(lattice, key, offset),
+                              .size = sp_probe_spacing(lattice, sp_probe_level(key)) / 2,
+                              .first = true};
+}
+
+static sp_disk_packed_probe trace_probe(prober *p, const sp_disk_probe_lattice *lattice,
+                                        uint64_t key)
+{
+    sp_disk_packed_probe probe = {0};
+    if (!sp_probe_settle(p->tracer, lattice, key, probe.offset))
+        return probe;
+    p->point = sp_probe_point(lattice, key, probe.offset);
     p->light = (sp_harmonics){0};
     uint32_t most = sp_max_u32(MAX_PATH_FACTOR * p->cache->quality, MIN_MAX_PATHS);
     add_punctual(p, most);
@@ -171,9 +188,7 @@ static sp_disk_packed_probe trace_probe(prober *p, const sp_disk_probe_lattice *
     float spread = add_paths(p, most / TRIAL_DIVISOR, &trial);
     float share = sp_min(spread / (sp_luminance(sp_v3_load(trial.terms[0])) + FLT_MIN), 1);
     add_paths(p, sp_max_u32((uint32_t)(share * (float)most), most / MIN_DIVISOR), &p->light);
-    sp_disk_packed_probe probe;
     sp_probe_store(&p->light, &probe);
-    memcpy(probe.offset, offset, sizeof offset);
     return probe;
 }
 
@@ -187,4 +202,14 @@ void sp_probes_trace(const sp_irradiance_cache *cache, const sp_probe_plan *plan
         p->sampler = sp_sampler_seeded(sp_seed(SP_SEED_PROBES, i, 0));
         probes[i - range.first] = trace_probe(p, &plan->lattice, plan->keys[i]);
     }
+}
+
+void sp_probes_put(sp_build *build, const sp_probe_plan *plan, const sp_disk_packed_probe *probes,
+                   sp_model *model)
+{
+    const sp_disk_probe_lattice *lattice =
+        sp_arena_copy(&build->arena, &plan->lattice, 1, sizeof plan->lattice);
+    SP_PUT(build, model, PACKED_PROBE_LATTICE, lattice, plan->count > 0);
+    SP_PUT(build, model, PACKED_PROBE_KEYS, plan->keys, plan->count);
+    SP_PUT(build, model, PACKED_PROBES, probes, plan->count);
 }

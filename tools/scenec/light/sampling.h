@@ -46,7 +46,9 @@ typedef enum sp_seed_stream {
     SP_SEED_PATHS,
     SP_SEED_EMITTERS,
     SP_SEED_PUNCTUAL,
-    SP_SEED_PROBES
+    SP_SEED_PROBES,
+    SP_SEED_TRANSPORT,
+    SP_SEED_ARRIVALS
 } sp_seed_stream;
 
 static inline uint64_t sp_seed(sp_seed_stream stream, uint32_t item, uint32_t part)

@@ -85,10 +85,13 @@ typedef struct sp_emitters {
     sp_lamp_tree tree;         /* of the area lights, and then the triangles */
     uint32_t *ranks;           /* for each triangle, its place among its mesh's, or SP_NONE */
     uint32_t *first_triangles; /* for each instance, or SP_NONE */
-    bool any_emission;         /* whether any material has emission */
+    bool any_emission;         /* whether any material has emission; else those two are NULL */
 } sp_emitters;
 
 sp_emitters sp_emitters_make(sp_arena *arena, const sp_surfaces *surfaces);
+
+/* For each material, the candela of its triangles, as a mean over all directions. */
+const float *sp_emitters_by_material(sp_arena *arena, const sp_emitters *emitters);
 
 /* A path can also run into an emissive triangle, so both strategies carry MIS weights. `ratio` is
  * how many emitter samples the point takes for each path. */

@@ -35,12 +35,19 @@
 typedef struct pair {
     uint32_t samples[8];
     float weights[8];
-    sp_vec3 pull; /* what has been applied so far */
 } pair;
+
+/* A pair that is being stitched. */
+typedef struct stitch {
+    const pair *pair;
+    float yields[8]; /* how readily each sample changes */
+    float give;
+    sp_vec3 pull; /* what has been applied so far */
+} stitch;
 
 typedef SP_LIST(uint32_t) edge_list; /* each is a triangle times 3, plus the corner it starts at */
 
-typedef struct border_job {
+typedef struct sp_border_job {
     uint32_t instance;
     const uint32_t *edges;
     size_t edge_count;
@@ -50,8 +57,7 @@ typedef struct border_job {
 typedef struct stitcher {
     const sp_texel_samples *samples;
     const sp_pack *pack;
-    sp_estimate *light;
-    SP_LIST(border_job) jobs;
+    sp_seams *seams;
 } stitcher;
 
 /* The edges of a mesh that have no triangle beyond them in the atlas. */
@@ -82,24 +88,22 @@ static edge_list find_borders(sp_arena *arena, const sp_pack *pack, const sp_dis
     return edges;
 }
 
-/* Fills half of a pair, and returns the lookup's luminance; below 0 if it has no sample. */
-static float describe_lookup(const stitcher *s, sp_atlas_point point, pair *p, int half)
+/* Fills half of a pair, unless the lookup has no sample. */
+static bool describe_lookup(const stitcher *s, sp_atlas_point point, pair *p, int half)
 {
     sp_bilinear taps = sp_bilinear_at(s->samples->width, s->samples->height, point.x, point.y);
     const uint32_t *page =
         s->samples->texels + (size_t)point.page * s->samples->width * s->samples->height;
     uint32_t nearest = sp_atlas_sample(s->samples, point);
     if (nearest == SP_NONE)
-        return -1;
-    float luminance = 0;
+        return false;
     for (int i = 0; i < 4; i++) {
         uint32_t sample = page[taps.texels[i]] == SP_NONE ? nearest : page[taps.texels[i]];
 
         p->samples[4 * half + i] = sample;
         p->weights[4 * half + i] = half ? -taps.weights[i] : taps.weights[i];
-        luminance += taps.weights[i] * sp_luminance(s->light[sample].color);
     }
-    return luminance;
+    return true;
 }
 
 /* Whether no wall runs along the seam at `position`, which `overstep` crosses. The samples of its
@@ -128,8 +132,7 @@ static bool find_pair(const stitcher *s, const sp_face_point *on_face, sp_vec3 p
 {
     const sp_tracer *tracer = s->samples->tracer;
     sp_atlas_point here = sp_atlas_place(s->pack, on_face);
-    float near = describe_lookup(s, here, found, 0);
-    if (near <= 0)
+    if (!describe_lookup(s, here, found, 0))
         return false;
     const sp_texel_sample *sample = &s->samples->list.items[sp_atlas_sample(s->samples, here)];
     float size = sp_sample_size(sample);
@@ -144,8 +147,7 @@ static bool find_pair(const stitcher *s, const sp_face_point *on_face, sp_vec3 p
     sp_atlas_point there = sp_atlas_place(s->pack, &beyond);
     if (there.page == here.page && fabsf(there.x - here.x) < 1 && fabsf(there.y - here.y) < 1)
         return false;
-    float far = describe_lookup(s, there, found, 1);
-    return far * MAX_CONTRAST > near && near * MAX_CONTRAST > far &&
+    return describe_lookup(s, there, found, 1) &&
            is_one_place(tracer, sample, &s->samples->list.items[sp_atlas_sample(s->samples, there)],
                         position, sp_v3_scale(outward, OVERSTEP * size));
 }
@@ -175,7 +177,7 @@ static void follow_edge(const stitcher *s, border_job *job, sp_arena *arena, sp_
 static void follow_borders(void *context, size_t index, sp_worker *worker)
 {
     const stitcher *s = context;
-    border_job *job = &s->jobs.items[index];
+    border_job *job = &s->seams->jobs.items[index];
     for (size_t i = 0; i < 2 * job->edge_count; i++) {
         sp_atlas_face face = {job->instance, job->edges[i / 2] / 3, i % 2};
         if (sp_atlas_mode(s->pack, face) == SP_DISK_LIT_BY_TEXEL)
@@ -183,27 +185,6 @@ static void follow_borders(void *context, size_t index, sp_worker *worker)
     }
     job->pairs.items =
         sp_arena_copy(&worker->results, job->pairs.items, job->pairs.count, sizeof(pair));
-}
-
-static void relax(pair *p, sp_estimate *light, const float *yields)
-{
-    sp_vec3 step = {0};
-    float give = 0;
-    float free_weight = 0;
-    for (int i = 0; i < 8; i++) {
-        step = sp_v3_add_scaled(step, light[p->samples[i]].color, p->weights[i]);
-        give += p->weights[i] * p->weights[i] * yields[p->samples[i]];
-        free_weight += yields[p->samples[i]] > 0 ? fabsf(p->weights[i]) : 0;
-    }
-    if (give <= FLT_MIN || free_weight < MIN_FREE_WEIGHT)
-        return;
-    sp_vec3 change =
-        sp_v3_scale(sp_v3_add_scaled(step, p->pull, -SLACK * give), 1 / (give * (1 + SLACK)));
-    p->pull = sp_v3_add(p->pull, change);
-    for (int i = 0; i < 8; i++) {
-        sp_vec3 *color = &light[p->samples[i]].color;
-        *color = sp_v3_add_scaled(*color, change, -p->weights[i] * yields[p->samples[i]]);
-    }
 }
 
 static void plan_jobs(sp_arena *arena, stitcher *s)
@@ -214,33 +195,80 @@ static void plan_jobs(sp_arena *arena, stitcher *s)
     for (uint32_t i = 0; i < SP_COUNT(s->pack, INSTANCES); i++) {
         const edge_list *edges = &borders[SP_ARRAY(s->pack, INSTANCES)[i].mesh];
         for (uint32_t first = 0; first < edges->count; first += EDGES_PER_JOB)
-            *SP_PUSH(arena, s->jobs) = (border_job){
+            *SP_PUSH(arena, s->seams->jobs) = (border_job){
                 .instance = i,
                 .edges = edges->items + first,
                 .edge_count = sp_min_u32((uint32_t)edges->count - first, EDGES_PER_JOB)};
     }
 }
 
-void sp_stitch(sp_build *build, const sp_texel_samples *samples, const bool *fixed,
-               sp_estimate *light)
+sp_seams sp_seams_find(sp_build *build, sp_arena *arena, const sp_texel_samples *samples)
 {
+    sp_seams seams = {.samples = samples};
     if (SP_COUNT(samples->tracer->pack, LIGHT_VERTICES) == 0)
-        return;
-    sp_arena_mark mark = sp_arena_save(&build->scratch);
-    stitcher s = {.samples = samples, .pack = samples->tracer->pack, .light = light};
-    plan_jobs(&build->scratch, &s);
-    sp_jobs_run(build, "stitching seams", s.jobs.count, follow_borders, &s, &build->scratch);
+        return seams;
+    stitcher s = {samples, samples->tracer->pack, &seams};
+    plan_jobs(arena, &s);
+    sp_jobs_run(build, "finding seams", seams.jobs.count, follow_borders, &s, arena);
+    return seams;
+}
 
-    float *yields = SP_NEW(&build->scratch, float, samples->list.count);
-    for (size_t i = 0; i < samples->list.count; i++) {
-        bool buried = samples->list.items[i].flags & SP_SAMPLE_BURIED;
-        yields[i] = fixed[i] || buried ? 0 : sp_luminance(light[i].color);
+/* ---- Stitching ---- */
+
+/* False if the pair is to be left alone. */
+static bool start_stitch(const sp_seams *seams, const bool *fixed, const sp_estimate *light,
+                         stitch *s)
+{
+    const pair *p = s->pair;
+    float free_weight = 0;
+    for (int i = 0; i < 8; i++)
+        free_weight += fixed[p->samples[i]] ? 0 : fabsf(p->weights[i]);
+    if (free_weight < MIN_FREE_WEIGHT)
+        return false;
+    float sides[2] = {0};
+    free_weight = 0;
+    for (int i = 0; i < 8; i++) {
+        uint32_t sample = p->samples[i];
+        float luminance = sp_luminance(light[sample].color);
+        bool buried = seams->samples->list.items[sample].flags & SP_SAMPLE_BURIED;
+        s->yields[i] = fixed[sample] || buried ? 0 : luminance;
+        s->give += p->weights[i] * p->weights[i] * s->yields[i];
+        free_weight += s->yields[i] > 0 ? fabsf(p->weights[i]) : 0;
+        sides[i / 4] += fabsf(p->weights[i]) * luminance;
+    }
+    return sides[0] * MAX_CONTRAST > sides[1] && sides[1] * MAX_CONTRAST > sides[0] &&
+           s->give > FLT_MIN && free_weight >= MIN_FREE_WEIGHT;
+}
+
+static void relax(stitch *s, sp_estimate *light)
+{
+    const pair *p = s->pair;
+    sp_vec3 step = {0};
+    for (int i = 0; i < 8; i++)
+        step = sp_v3_add_scaled(step, light[p->samples[i]].color, p->weights[i]);
+    sp_vec3 change =
+        sp_v3_scale(sp_v3_add_scaled(step, s->pull, -SLACK * s->give), 1 / (s->give * (1 + SLACK)));
+    s->pull = sp_v3_add(s->pull, change);
+    for (int i = 0; i < 8; i++) {
+        sp_vec3 *color = &light[p->samples[i]].color;
+        *color = sp_v3_add_scaled(*color, change, -p->weights[i] * s->yields[i]);
+    }
+}
+
+void sp_stitch(sp_build *build, const sp_seams *seams, const bool *fixed, sp_estimate *light)
+{
+    sp_arena_mark mark = sp_arena_save(&build->scratch);
+    SP_LIST(stitch) stitches = {0};
+    for (size_t i = 0; i < seams->jobs.count; i++) {
+        for (size_t k = 0; k < seams->jobs.items[i].pairs.count; k++) {
+            stitch s = {.pair = &seams->jobs.items[i].pairs.items[k]};
+            if (start_stitch(seams, fixed, light, &s))
+                *SP_PUSH(&build->scratch, stitches) = s;
+        }
     }
     for (int sweep = 0; sweep < SWEEP_COUNT; sweep++) {
-        for (size_t i = 0; i < s.jobs.count; i++) {
-            for (size_t k = 0; k < s.jobs.items[i].pairs.count; k++)
-                relax(&s.jobs.items[i].pairs.items[k], light, yields);
-        }
+        for (size_t i = 0; i < stitches.count; i++)
+            relax(&stitches.items[i], light);
     }
     sp_arena_rewind(&build->scratch, mark);
 }

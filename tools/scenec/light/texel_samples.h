@@ -70,6 +70,15 @@ typedef struct sp_texel_samples {
     sp_links *links; /* for each sample */
 } sp_texel_samples;
 
+/* The share of a sample's sides on which it has no neighbour. */
+static inline float sp_lone_share(const sp_texel_samples *samples, uint32_t index)
+{
+    float share = 0;
+    for (uint32_t side = 0; side < 4; side++)
+        share += samples->links[index].next[side] / 4 == index ? 0.25f : 0;
+    return share;
+}
+
 /* Of all the pages, one below another. */
 static inline size_t sp_samples_row_count(const sp_texel_samples *samples)
 {

@@ -6,14 +6,19 @@
 /* The size of a cupboard. A scene under four times as large has its own, smaller measure. */
 #define ROOM_METRES 1.25f
 
+void sp_tracer_find_sources(sp_arena *arena, sp_tracer *tracer)
+{
+    tracer->punctual = sp_punctual_make(arena, &tracer->surfaces);
+    tracer->emitters = sp_emitters_make(arena, &tracer->surfaces);
+    tracer->sky = sp_sky_light_make(arena, tracer->pack);
+}
+
 void sp_tracer_init(sp_build *build, sp_arena *arena, const sp_pack *pack,
                     const sp_source_texture *textures, sp_tracer *tracer)
 {
     *tracer = (sp_tracer){.pack = pack, .casters = sp_query_defaults()};
     tracer->surfaces = sp_surfaces_make(build, arena, pack, textures);
-    tracer->punctual = sp_punctual_make(arena, &tracer->surfaces);
-    tracer->emitters = sp_emitters_make(arena, &tracer->surfaces);
-    tracer->sky = sp_sky_light_make(arena, pack);
+    sp_tracer_find_sources(arena, tracer);
     tracer->room_size =
         sp_min(ROOM_METRES, sp_v3_largest(sp_box_extent(tracer->surfaces.bounds)) / 4);
     tracer->casters.flags = SP_QUERY_BRIEF;
@@ -140,12 +145,19 @@ sp_vec3 sp_transmittance(const sp_tracer *tracer, sp_ray ray, sp_shadow_cache *c
     return blocked ? sp_v3_splat(0) : s.passed;
 }
 
-sp_vec3 sp_shadowed(const sp_tracer *tracer, const sp_shading_point *point,
-                    const sp_light_sample *sample, sp_shadow_cache *cache)
+sp_vec3 sp_shadowed_on_path(const sp_tracer *tracer, const sp_shading_point *point,
+                            const sp_light_sample *sample, const sp_door_set *crossed,
+                            sp_shadow_cache *cache)
 {
     float luminance = sp_luminance(sample->irradiance);
     if (!(luminance > 0 && luminance < FLT_MAX && sample->shadow.max_distance > 0 &&
           sp_scatter_pdf(point, sample->direction) > 0))
         return sp_v3_splat(0);
+    if (tracer->doors) {
+        sp_door_set all = *crossed;
+        sp_doors_cross(tracer->doors, &sample->shadow, &all);
+        if (!sp_door_sets_equal(&all, &tracer->crossed))
+            return sp_v3_splat(0);
+    }
     return sp_v3_mul(sample->irradiance, sp_transmittance(tracer, sample->shadow, cache));
 }

@@ -2,6 +2,7 @@
 #ifndef SP_LIGHT_TRACER_H
 #define SP_LIGHT_TRACER_H
 
+#include "tools/scenec/light/doors.h"
 #include "tools/scenec/light/occluder.h"
 #include "tools/scenec/light/sources.h"
 
@@ -15,10 +16,16 @@ typedef struct sp_tracer {
     float room_size;          /* metres: a space with everything this near is not a room */
     sp_query_options casters; /* whatever stops or tints light */
     sp_query_options solids;  /* only what is opaque */
+    /* If there are doors, only the light counts that crosses all of `crossed` and no others. */
+    const sp_doors *doors;
+    sp_door_set crossed;
 } sp_tracer;
 
 void sp_tracer_init(sp_build *build, sp_arena *arena, const sp_pack *pack,
                     const sp_source_texture *textures, sp_tracer *tracer);
+
+/* Finds its lamps, emitters and sky anew, after its pack was changed for one with others. */
+void sp_tracer_find_sources(sp_arena *arena, sp_tracer *tracer);
 
 static inline bool sp_has_daylight(const sp_tracer *tracer)
 {
@@ -59,9 +66,18 @@ typedef struct sp_shadow_cache {
 sp_vec3 sp_transmittance(const sp_tracer *tracer, sp_ray ray, sp_shadow_cache *cache);
 
 /* The irradiance that `sample` brings to a surface that faces it, past what is in the way. It is
- * zero if the light is behind `point`. */
-sp_vec3 sp_shadowed(const sp_tracer *tracer, const sp_shading_point *point,
-                    const sp_light_sample *sample, sp_shadow_cache *cache);
+ * zero if the light is behind `point`. `crossed` holds the doors that the path has already passed.
+ */
+sp_vec3 sp_shadowed_on_path(const sp_tracer *tracer, const sp_shading_point *point,
+                            const sp_light_sample *sample, const sp_door_set *crossed,
+                            sp_shadow_cache *cache);
+
+static inline sp_vec3 sp_shadowed(const sp_tracer *tracer, const sp_shading_point *point,
+                                  const sp_light_sample *sample, sp_shadow_cache *cache)
+{
+    static const sp_door_set none = {{0}};
+    return sp_shadowed_on_path(tracer, point, sample, &none, cache);
+}
 
 /* A blended face stops alpha squared of the light. This is the colour of the rest. So it passes at
  * least 1 - alpha in each colour, and never adds energy. */
