@@ -693,9 +693,10 @@ SP_DISK_SIZE(sp_disk_sky, 72);
 
 typedef struct sp_disk_light_group {
     uint32_t name;
-    float factor[3]; /* that the pack's other sections already have */
+    float factor[3];           /* that the pack's other sections already have */
+    uint32_t quarter_hours[3]; /* bit i % 32 of word i / 32: it is fully on at i / 4 o'clock */
 } sp_disk_light_group;
-SP_DISK_SIZE(sp_disk_light_group, 16);
+SP_DISK_SIZE(sp_disk_light_group, 28);
 
 #define SP_DISK_MEMBER_LIGHT 0u
 #define SP_DISK_MEMBER_MATERIAL 1u

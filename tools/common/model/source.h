@@ -131,7 +131,8 @@ typedef struct sp_source_light {
 
 typedef struct sp_source_light_group {
     const char *name;
-    float factor[3]; /* on its light, as compiled */
+    float factor[3];           /* on its light, as compiled */
+    uint32_t quarter_hours[3]; /* as in sp_disk_light_group */
 } sp_source_light_group;
 
 /* In the space of `record.node`. */

@@ -91,6 +91,17 @@ static sp_result finish_group(sp_option_source *source, const sp_jsonc *json, vo
     return SP_DONE;
 }
 
+static sp_result finish_hour(sp_option_source *source, const sp_jsonc *json, void *value)
+{
+    double hour = *(const double *)value;
+    if (4 * hour != (double)(int)(4 * hour))
+        return sp_option_refuse(source, json->place, "bad-value",
+                                "light.hours takes whole quarters of an hour, not %g; half past "
+                                "six is 6.5",
+                                hour);
+    return SP_DONE;
+}
+
 static sp_result finish_view_volume(sp_option_source *source, const sp_jsonc *json, void *value)
 {
     const sp_view_volume *volume = value;
@@ -232,6 +243,11 @@ static const sp_option group_factor = {
 static const sp_option group_item = {
     ITEM(sp_group_settings), OBJECT, .fields = &group_factor, .finish = finish_group};
 
+static const sp_option hour_item = {ITEM(double), NUMBER, RANGE(0, 24), .finish = finish_hour};
+static const sp_option group_hours = {FIELD(sp_group_settings, hours), LIST, .fields = &hour_item};
+static const sp_option hours_item = {
+    ITEM(sp_group_settings), OBJECT, .fields = &group_hours, .finish = finish_group};
+
 static const sp_option light_fields[] = {
     {FIELD(sp_light_settings, enabled), BOOLEAN, "bake lightmaps and probes", .initial = "true"},
     {FIELD(sp_light_settings, texels_per_metre), NUMBER,
@@ -269,6 +285,12 @@ static const sp_option light_fields[] = {
     {FIELD(sp_light_settings, groups), SP_OPTION_MAP,
      "by name, the factor that a light group is compiled with; otherwise 1", "{}",
      .high = SP_SOURCE_MAX_LIGHT_GROUPS, .flags = SP_OPTION_UNSTORED, .fields = &group_item},
+    {FIELD(sp_light_settings, hours), SP_OPTION_MAP,
+     "by name, the times of day at which a light group is fully on", "{}",
+     .high = SP_SOURCE_MAX_LIGHT_GROUPS, .flags = SP_OPTION_UNSTORED, .fields = &hours_item},
+    {FIELD(sp_light_settings, hour), NUMBER,
+     "the time of day that groups with hours are compiled at", "12", RANGE(0, 24),
+     .flags = SP_OPTION_UNSTORED},
     END};
 
 static const sp_option ratio_item = {

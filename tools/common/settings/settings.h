@@ -60,10 +60,11 @@ typedef struct sp_sky_settings {
     const char *group;            /* its light group; NULL or "" for none */
 } sp_sky_settings;
 
-/* One member of light.groups. */
+/* One member of light.groups, which has a factor, or of light.hours, which has hours. */
 typedef struct sp_group_settings {
     const char *name;
     double factor[3];
+    SP_LIST(double) hours;
     const char *file, *place; /* where it was written, as for a rule */
 } sp_group_settings;
 
@@ -83,6 +84,8 @@ typedef struct sp_light_settings {
     SP_LIST(sp_sky_settings) skies; /* more, which add to it */
     SP_LIST(sp_source_light) lights;
     SP_LIST(sp_group_settings) groups; /* for the stages, see sp_source.light_groups */
+    SP_LIST(sp_group_settings) hours;
+    double hour;
 } sp_light_settings;
 
 /* In the artist's coordinates. */

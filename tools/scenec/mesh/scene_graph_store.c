@@ -162,9 +162,12 @@ static void store_light_groups(sp_build *build, const sp_source *source, member_
     }
     size_t count = source->light_groups.count;
     sp_disk_light_group *groups = SP_NEW(&build->arena, sp_disk_light_group, count);
-    for (size_t i = 0; i < count; i++)
-        groups[i] = (sp_disk_light_group){
-            sp_intern_text(strings, source->light_groups.items[i].name), {1, 1, 1}};
+    for (size_t i = 0; i < count; i++) {
+        const sp_source_light_group *group = &source->light_groups.items[i];
+        groups[i] = (sp_disk_light_group){.name = sp_intern_text(strings, group->name),
+                                          .factor = {1, 1, 1}};
+        memcpy(groups[i].quarter_hours, group->quarter_hours, sizeof group->quarter_hours);
+    }
     SP_PUT(build, model, LIGHT_GROUPS, groups, count);
     SP_PUT(build, model, LIGHT_MEMBERS, members->items, members->count);
 }

@@ -2,6 +2,7 @@
  * groups are in order of name, so that their numbers do not follow the order of the inputs. */
 #include "tools/scenec/rules/light_groups.h"
 
+#include "runtime/core/light/quarter_hours.h"
 #include "tools/common/base/name_index.h"
 #include "tools/common/base/text.h"
 
@@ -51,6 +52,30 @@ static sp_result refuse_unknown(sp_build *build, const sp_group_settings *given,
                       given->place, given->name, remedy);
 }
 
+/* Gives groups their hours, and the factors of the hour that is compiled. */
+static sp_result set_hours(sp_build *build, const sp_light_settings *settings, sp_names names,
+                           sp_source *source)
+{
+    uint32_t all[SP_QUARTER_HOUR_WORDS] = {0};
+    for (size_t i = 0; i < settings->hours.count; i++) {
+        const sp_group_settings *given = &settings->hours.items[i];
+        uint32_t group = sp_source_find_light_group(source, given->name);
+        if (group == SP_NONE)
+            return refuse_unknown(build, given, names);
+        for (size_t k = 0; k < given->hours.count; k++) {
+            uint32_t quarter = (uint32_t)(4 * given->hours.items[k]) % SP_QUARTER_HOURS;
+            source->light_groups.items[group].quarter_hours[quarter / 32] |= 1u << quarter % 32;
+            all[quarter / 32] |= 1u << quarter % 32;
+        }
+    }
+    for (size_t i = 0; i < source->light_groups.count; i++) {
+        sp_source_light_group *group = &source->light_groups.items[i];
+        for (int k = 0; k < 3 && sp_has_hours(group->quarter_hours); k++)
+            group->factor[k] = sp_factor_at_hour(group->quarter_hours, all, (float)settings->hour);
+    }
+    return SP_DONE;
+}
+
 sp_result sp_list_light_groups(sp_build *build, const sp_light_settings *settings,
                                sp_source *source)
 {
@@ -63,7 +88,8 @@ sp_result sp_list_light_groups(sp_build *build, const sp_light_settings *setting
                        SP_SOURCE_MAX_LIGHT_GROUPS);
     for (size_t i = 0; i < names.count; i++)
         *SP_PUSH(&build->arena, source->light_groups) =
-            (sp_source_light_group){names.items[i], {1, 1, 1}};
+            (sp_source_light_group){.name = names.items[i], .factor = {1, 1, 1}};
+    SP_TRY(set_hours(build, settings, names, source));
 
     for (size_t i = 0; i < settings->groups.count; i++) {
         const sp_group_settings *given = &settings->groups.items[i];

@@ -5,7 +5,7 @@
 #include "tools/common/settings/settings.h"
 
 /* Fills source->light_groups, once the rules have been applied. Fails if there are too many, or if
- * light.groups gives a factor to a group that has no members. */
+ * light.groups or light.hours names a group that has no members. */
 sp_result sp_list_light_groups(sp_build *build, const sp_light_settings *settings,
                                sp_source *source);
 
