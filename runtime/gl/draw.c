@@ -73,12 +73,13 @@ sp_status sp_gl_pass_blended(const sp_gl_frame *frame, uint32_t first_batch, uin
     return sp_gl_draw_batches(frame, first_batch, end_batch);
 }
 
-sp_status sp_gl_pass_particles(const sp_gl_frame *frame)
+sp_status sp_gl_pass_particles(const sp_gl_frame *frame, const sp_gl_placed *prop,
+                               const sp_transform *to_host)
 {
     if (frame->options.mode != SP_GL_LIT)
         return SP_OK;
     set_blending(frame, true);
-    return sp_gl_draw_particles(frame);
+    return sp_gl_draw_particles(frame, prop, to_host);
 }
 
 sp_status sp_gl_frame_init(sp_gl_renderer *renderer, const sp_view *view,
@@ -119,7 +120,7 @@ static sp_status draw_passes(const sp_gl_frame *frame)
     if (passes & SP_GL_PASS_BLENDED && status == SP_OK)
         status = sp_gl_pass_blended(frame, list->first_blended, list->batch_count);
     if (passes & SP_GL_PASS_BLENDED && status == SP_OK)
-        status = sp_gl_pass_particles(frame);
+        status = sp_gl_pass_particles(frame, NULL, NULL);
     return status;
 }
 

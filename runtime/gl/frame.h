@@ -32,7 +32,8 @@ sp_status sp_gl_host_begin(const sp_gl_frame *frame);
 sp_status sp_gl_pass_solid(const sp_gl_frame *frame);
 sp_status sp_gl_pass_sky(const sp_gl_frame *frame);
 sp_status sp_gl_pass_blended(const sp_gl_frame *frame, uint32_t first_batch, uint32_t end_batch);
-sp_status sp_gl_pass_particles(const sp_gl_frame *frame);
+sp_status sp_gl_pass_particles(const sp_gl_frame *frame, const sp_gl_placed *prop,
+                               const sp_transform *to_host);
 
 /* Uploads and binds the Frame block of shaders/common.glsl, and binds the scene's own textures. */
 void sp_gl_frame_begin(const sp_gl_frame *frame);
@@ -64,7 +65,9 @@ sp_status sp_gl_draw_batches(const sp_gl_frame *frame, uint32_t first, uint32_t 
 sp_status sp_gl_draw_terrain(const sp_gl_frame *frame);
 sp_status sp_gl_draw_sky(const sp_gl_frame *frame);
 
-/* It takes over the unit of the instances, so it comes last. */
-sp_status sp_gl_draw_particles(const sp_gl_frame *frame);
+/* Draws the host's own particles or, unless `prop` is NULL, those of a prop that stands at
+ * `to_host`. It takes over the unit of the instances, so it comes last. */
+sp_status sp_gl_draw_particles(const sp_gl_frame *frame, const sp_gl_placed *prop,
+                               const sp_transform *to_host);
 
 #endif

@@ -189,9 +189,12 @@ void sp_gl_choose_lamps(sp_gl_scene *scene, const sp_state *state, sp_vec3 eye)
 {
     sp_gl_lighting *lighting = &scene->lighting;
     lighting->lamp_count = 0;
-    for (uint32_t i = 0; i < sp_gl_lamp_count(scene); i++) {
+    const uint32_t own_count = sp_gl_lamp_count(scene);
+    for (uint32_t i = 0; i < own_count + scene->guests.lamp_count; i++) {
         sp_light light;
-        if (!sp_gl_lamp_get(scene, state, i, &light))
+        if (i >= own_count)
+            light = scene->guests.lamps[i - own_count];
+        else if (!sp_gl_lamp_get(scene, state, i, &light))
             continue;
         sp_gl_lamp lamp = sp_gl_lamp_make(&light, eye);
         if (lighting->lamp_count < SP_GL_MAX_LAMPS) {

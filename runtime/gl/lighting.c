@@ -139,7 +139,7 @@ void sp_gl_lighting_free(sp_gl_scene *scene)
 
 /* ---- Probes ---- */
 
-static bool is_billboard(const sp_pack *pack, const sp_instance *instance)
+bool sp_gl_is_billboard(const sp_pack *pack, const sp_instance *instance)
 {
     sp_node node;
     for (uint32_t i = instance->node; sp_node_get(pack, i, &node) == SP_OK; i = node.parent) {
@@ -173,7 +173,7 @@ const sp_gl_probe_light *sp_gl_probe_light_of(sp_gl_scene *scene, const sp_draw_
     sp_gl_probe_light *kept = &scene->lighting.probe_lights[drawn->instance];
     /* Scenery that stands still takes one point, or a forest would take thousands; and so does a
      * billboard, which turns with every step of the eye. */
-    bool turns = is_billboard(scene->pack, &instance);
+    bool turns = sp_gl_is_billboard(scene->pack, &instance);
     bool moves = instance.flags & SP_INSTANCE_MOVABLE && !turns;
     sp_gl_probe_light_update(scene->renderer, scene->pack, mesh.bounds, &drawn->transform,
                              drawn->instance, moves ? SP_LIGHT_GRID_POINTS : 1,

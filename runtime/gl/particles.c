@@ -1,6 +1,6 @@
 /* Draws the emitters' particles. The core says where they are at the frame's time; here they are
  * lit, sorted from back to front all together, and drawn in runs that share a texture. */
-#include "runtime/gl/frame.h"
+#include "runtime/gl/world.h"
 
 #include "runtime/core/base/vec.h"
 
@@ -79,16 +79,27 @@ static sp_vec3 white_radiance_at(const sp_gl_scene *scene, sp_vec3 point)
     return sp_v3_scale(lux, 1 / SP_PI);
 }
 
-static sp_status add_emitter(const sp_gl_frame *frame, uint32_t index, uint32_t *sprite_count)
+/* Whose emitters are drawn. */
+typedef struct emitter_source {
+    sp_gl_scene *scene;
+    const sp_state *state;
+    const sp_gl_placed *prop; /* or NULL */
+    sp_transform to_host;
+} emitter_source;
+
+static sp_status add_emitter(const sp_gl_frame *frame, const emitter_source *source, uint32_t index,
+                             uint32_t *sprite_count)
 {
-    sp_gl_scene *scene = frame->scene;
+    sp_gl_scene *scene = source->scene;
     sp_gl_particles *all = &scene->particles;
-    const sp_state *state = scene->prepared.state;
+    const sp_state *state = source->state;
     sp_emitter emitter;
     sp_status status = sp_emitter_get(scene->pack, state, index, &emitter);
-    if (status != SP_OK || sp_box_is_empty(emitter.bounds) ||
-        outside_frustum(frame->view, emitter.bounds))
+    if (status != SP_OK || (source->prop && !sp_gl_placed_has_node(source->prop, emitter.node)))
         return status;
+    emitter.bounds = sp_transform_box(&source->to_host, emitter.bounds);
+    if (sp_box_is_empty(emitter.bounds) || outside_frustum(frame->view, emitter.bounds))
+        return SP_OK;
     if (!SP_GL_RESERVE(scene->renderer, all->simulated, all->simulated_capacity,
                        emitter.max_particles) ||
         !SP_GL_RESERVE(scene->renderer, all->sprites, all->sprite_capacity,
@@ -100,13 +111,15 @@ static sp_status add_emitter(const sp_gl_frame *frame, uint32_t index, uint32_t 
 
     bool additive = emitter.flags & SP_EMITTER_ADDITIVE;
     sp_vec3 light =
-        additive ? sp_v3_splat(1) : white_radiance_at(scene, sp_box_center(emitter.bounds));
+        additive ? sp_v3_splat(1) : white_radiance_at(frame->host, sp_box_center(emitter.bounds));
+    float scale = cbrtf(fabsf(sp_transform_determinant(&source->to_host)));
     for (uint32_t i = 0; i < count && status == SP_OK; i++) {
         const sp_particle *particle = &all->simulated[i];
-        sp_vec3 offset = sp_v3_sub(particle->position, frame->view->eye);
+        sp_vec3 offset =
+            sp_v3_sub(sp_transform_point(&source->to_host, particle->position), frame->view->eye);
         all->sprites[(*sprite_count)++] = (sp_gl_sprite){
             .position = offset,
-            .size = particle->size,
+            .size = particle->size * scale,
             .radiance = sp_v3_mul(sp_v3_load(particle->color), light),
             .alpha = particle->color[3],
             .angle = sp_radians(particle->angle),
@@ -125,15 +138,20 @@ static int farther_first(const void *a, const void *b)
     return first > second ? -1 : first < second ? 1 : memcmp(a, b, sizeof(sp_gl_sprite));
 }
 
-sp_status sp_gl_draw_particles(const sp_gl_frame *frame)
+sp_status sp_gl_draw_particles(const sp_gl_frame *frame, const sp_gl_placed *prop,
+                               const sp_transform *to_host)
 {
     const GladGLContext *gl = frame->gl;
     sp_gl_renderer *renderer = frame->scene->renderer;
-    const sp_gl_particles *all = &frame->scene->particles;
+    emitter_source source = {frame->host, frame->host->prepared.state, NULL,
+                             sp_transform_identity()};
+    if (prop)
+        source = (emitter_source){prop->scene, prop->state, prop, *to_host};
+    const sp_gl_particles *all = &source.scene->particles;
     uint32_t count = 0;
     sp_status status = SP_OK;
-    for (uint32_t i = 0; i < sp_emitter_count(frame->scene->pack) && status == SP_OK; i++)
-        status = add_emitter(frame, i, &count);
+    for (uint32_t i = 0; i < sp_emitter_count(source.scene->pack) && status == SP_OK; i++)
+        status = add_emitter(frame, &source, i, &count);
     if (status != SP_OK || count == 0)
         return status;
 

@@ -2,7 +2,7 @@
  *
  * OpenGL 3.3 has no base instance, so the records go into a buffer texture that the shader indexes
  * with a uniform plus gl_InstanceID. */
-#include "runtime/gl/scene.h"
+#include "runtime/gl/world.h"
 
 #include "runtime/core/base/vec.h"
 
@@ -41,6 +41,7 @@ void sp_gl_prepared_free(const GladGLContext *gl, sp_gl_prepared *prepared)
     free(prepared->patches.items);
     free(prepared->texels);
     free(prepared->features);
+    free(prepared->sorted);
 }
 
 sp_status sp_gl_cull(sp_gl_scene *scene, const sp_state *state, const sp_view *view,
@@ -71,33 +72,46 @@ bool sp_gl_batch_fits(const sp_gl_scene *scene, const sp_draw_list *list, const 
     return true;
 }
 
-/* By the key that is kept in `placement`, then by what tells one entry from another. */
+struct sp_gl_sorted_instance {
+    float distance;
+    uint32_t index; /* in the list, which breaks ties */
+    sp_draw_instance drawn;
+};
+
 static int nearer_first(const void *a, const void *b)
 {
-    const sp_draw_instance *first = a;
-    const sp_draw_instance *second = b;
-    if (first->placement.index != second->placement.index)
-        return first->placement.index < second->placement.index ? -1 : 1;
-    return (first->instance > second->instance) - (first->instance < second->instance);
+    const sp_gl_sorted_instance *first = a;
+    const sp_gl_sorted_instance *second = b;
+    if (first->distance != second->distance)
+        return first->distance < second->distance ? -1 : 1;
+    return (first->index > second->index) - (first->index < second->index);
 }
 
 /* Drawn from near to far, what is hidden fails the depth test before it is shaded. Solid batches
- * that share instances share all of them, so each run is sorted once. */
-static void sort_instances(sp_draw_list *list, sp_vec3 eye)
+ * that share instances share all of them, so each run is sorted once: until the records are
+ * written, its first instance's features say whether it has been. */
+static bool sort_instances(sp_gl_renderer *renderer, sp_gl_prepared *prepared, sp_vec3 eye)
 {
-    for (uint32_t i = 0; i < list->first_blended; i++) {
-        sp_draw_instance *run = &list->instances[list->batches[i].first_instance];
-        uint32_t count = list->batches[i].instance_count;
-        if (count < 2 || run->placement.generation)
+    const sp_draw_list *list = &prepared->list;
+    memset(prepared->features, 0, list->instance_count * sizeof *prepared->features);
+    for (const sp_batch *batch = list->batches; batch < list->batches + list->first_blended;
+         batch++) {
+        uint32_t count = batch->instance_count;
+        if (count < 2 || prepared->features[batch->first_instance])
             continue;
-        for (uint32_t k = 0; k < count; k++) {
-            /* Floats that are not negative are in the same order as their bits. */
-            float distance = sp_v3_distance(sp_transform_column(&run[k].transform, 3), eye);
-            memcpy(&run[k].placement.index, &distance, sizeof distance);
+        if (!SP_GL_RESERVE(renderer, prepared->sorted, prepared->sorted_capacity, count))
+            return false;
+        sp_draw_instance *run = &list->instances[batch->first_instance];
+        for (uint32_t i = 0; i < count; i++) {
+            float distance = sp_v3_distance(sp_transform_column(&run[i].transform, 3), eye);
+            prepared->sorted[i] = (sp_gl_sorted_instance){sp_min(distance, FLT_MAX), i, run[i]};
         }
-        qsort(run, count, sizeof *run, nearer_first);
-        run->placement.generation = true;
+        qsort(prepared->sorted, count, sizeof *prepared->sorted, nearer_first);
+        for (uint32_t i = 0; i < count; i++)
+            run[i] = prepared->sorted[i].drawn;
+        prepared->features[batch->first_instance] = 1;
     }
+    return true;
 }
 
 /* Writes record `index`, and any probe light from `*texel_count` on. A grid adds to `*max_texels`,
@@ -108,6 +122,7 @@ static void write_record(sp_gl_scene *scene, const sp_draw_instance *drawn, uint
     sp_gl_prepared *prepared = &scene->prepared;
     sp_light_region region;
     if (!scene->lighting.lightmap ||
+        (prepared->props_of && !sp_gl_prop_keeps_lightmap(prepared->props_of, drawn->placement)) ||
         sp_light_region_get(scene->pack, drawn->instance, &region) != SP_OK)
         region = (sp_light_region){.page = SP_NONE};
 
@@ -120,7 +135,9 @@ static void write_record(sp_gl_scene *scene, const sp_draw_instance *drawn, uint
     if (region.page != SP_NONE)
         features |= SP_GL_HAS(LIGHTMAP) | SP_GL_HAS(VERTEX_LIGHTMAP);
 
-    const sp_gl_probe_light *light = sp_gl_probe_light_of(scene, drawn, &region, &features);
+    const sp_gl_probe_light *light =
+        prepared->props_of ? sp_gl_prop_light(prepared->props_of, drawn, &region, &features)
+                           : sp_gl_probe_light_of(scene, drawn, &region, &features);
     if (light) {
         made.harmonics = (float)*texel_count;
         made.receiver = (float)light->receiver;
@@ -159,7 +176,8 @@ static sp_status upload_instances(sp_gl_scene *scene, sp_vec3 eye)
         !SP_GL_RESERVE(renderer, prepared->features, prepared->feature_capacity, count))
         return SP_ERR_GRAPHICS;
 
-    sort_instances(&prepared->list, eye);
+    if (!sort_instances(renderer, prepared, eye))
+        return SP_ERR_GRAPHICS;
     uint32_t texel_count = count * SP_GL_RECORD_TEXELS;
     for (uint32_t i = 0; i < listed; i++)
         write_record(scene, &prepared->list.instances[i], i, &texel_count, &max_texels);
@@ -217,6 +235,7 @@ static sp_status prepare(sp_gl_scene *scene, const sp_state *state, const sp_vie
     if (!scene || !view)
         return SP_ERR_ARGUMENT;
     scene->prepared.state = state;
+    scene->guests = (sp_gl_guests){0};
     sp_status status = sp_gl_cull(scene, state, view, options, &scene->prepared.list);
     if (status == SP_OK)
         status = sp_gl_terrain_select(scene, view, options);

@@ -1,5 +1,5 @@
 /* Chooses, by casting rays, what is reflected where the pack does not say. */
-#include "runtime/gl/scene.h"
+#include "runtime/gl/world.h"
 
 #include "runtime/core/base/vec.h"
 
@@ -63,14 +63,16 @@ sp_gl_choice sp_gl_instance_reflections(sp_gl_scene *scene, const sp_draw_instan
     sp_instance instance;
     sp_mesh mesh;
     /* The middle of a level's merged geometry is nowhere in particular. */
-    if ((drawn->instance == 0 && scene == host) ||
+    sp_gl_world *world = scene->prepared.props_of;
+    if ((drawn->instance == 0 && !world) ||
         sp_instance_get(scene->pack, drawn->instance, &instance) != SP_OK ||
         sp_mesh_get(scene->pack, instance.mesh, &mesh) != SP_OK ||
         !scene->reflections.glossy_meshes[instance.mesh])
         return (sp_gl_choice){{nothing, nothing}};
-    sp_gl_kept_choice *kept = &scene->reflections.choices[drawn->instance];
+    sp_gl_prop_instance *prop = world ? sp_gl_prop_instance_of(world, drawn) : NULL;
+    sp_gl_kept_choice *kept = prop ? &prop->choice : &scene->reflections.choices[drawn->instance];
     sp_vec3 point = sp_transform_point(&drawn->transform, sp_box_center(mesh.bounds));
-    uint32_t itself = scene == host ? drawn->instance : SP_NONE;
+    uint32_t itself = world ? SP_NONE : drawn->instance;
     if (kept->host != host || !sp_v3_equal(kept->point, point))
         *kept = (sp_gl_kept_choice){sp_gl_choose_reflections(host, point, sp_v3_splat(0), itself),
                                     point, host};

@@ -16,6 +16,8 @@ struct sp_gl_renderer {
     GLuint frame_buffer;                                    /* holds the Frame block */
     GLuint empty_vertex_array; /* a vertex array for shaders that need only gl_VertexID */
     GLint max_texture_side, max_buffer_texels, block_alignment;
+    sp_gl_scene *newest_scene; /* which leads to the others */
+    uint64_t scene_changes;    /* counts those that have been made or destroyed */
     char problem[SP_GL_LOG_SIZE];
 };
 

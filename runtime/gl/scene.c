@@ -50,6 +50,10 @@ sp_status sp_gl_scene_create(sp_gl_renderer *renderer, const sp_pack *pack, sp_g
     if (!made)
         return SP_ERR_GRAPHICS;
     made->renderer = renderer;
+    made->older = renderer->newest_scene;
+    renderer->newest_scene = made;
+    made->serial = ++renderer->scene_changes;
+    made->lighting.probe_revision = made->serial << 32;
     made->pack = pack;
 
     sp_gl_saved_state saved;
@@ -68,6 +72,11 @@ void sp_gl_scene_destroy(sp_gl_scene *scene)
 {
     if (!scene)
         return;
+    sp_gl_scene **link = &scene->renderer->newest_scene;
+    while (*link != scene)
+        link = &(*link)->older;
+    *link = scene->older;
+    scene->renderer->scene_changes++;
     for (int set = 0; set < SP_GL_SET_COUNT; set++)
         sp_gl_geometry_free(&scene->renderer->gl, &scene->sets[set]);
     sp_gl_materials_free(scene);
@@ -81,6 +90,11 @@ void sp_gl_scene_destroy(sp_gl_scene *scene)
     sp_gl_prepared_free(&scene->renderer->gl, &scene->prepared);
     free(scene->scratch);
     free(scene);
+}
+
+void sp_gl_scene_set_progressive(sp_gl_scene *scene, sp_progressive *const *meshes)
+{
+    scene->progressive = meshes;
 }
 
 float sp_gl_scene_exposure(const sp_gl_scene *scene)

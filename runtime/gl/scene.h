@@ -95,6 +95,7 @@ typedef struct sp_gl_lighting {
     bool baked; /* the pack has a lightmap or probes */
     sp_gl_mesh_light *meshes;
     sp_gl_probe_light *probe_lights; /* for each instance */
+    uint64_t probe_revision;         /* changes when the probes do, and is never another scene's */
     sp_gl_probe_light open_sky;      /* for terrain without a lightmap */
     sp_gl_lamp lamps[SP_GL_MAX_LAMPS];
     uint32_t lamp_count;
@@ -111,6 +112,8 @@ void sp_gl_lighting_free(sp_gl_scene *scene);
 const sp_gl_probe_light *sp_gl_probe_light_of(sp_gl_scene *scene, const sp_draw_instance *drawn,
                                               const sp_light_region *region,
                                               sp_gl_features *features);
+
+bool sp_gl_is_billboard(const sp_pack *pack, const sp_instance *instance);
 
 /* The pack's lights, and after them the host's. */
 uint32_t sp_gl_lamp_count(const sp_gl_scene *scene);
@@ -182,18 +185,34 @@ void sp_gl_terrain_write_patches(sp_gl_patches *patches, uint32_t record, sp_gl_
 
 /* ---- The scene ---- */
 
+typedef struct sp_gl_sorted_instance sp_gl_sorted_instance;
+typedef struct sp_gl_placed sp_gl_placed;
+
+/* What the props of a world bring to the scene that lights them. Zero for a lone scene. */
+typedef struct sp_gl_guests {
+    sp_gl_world *world;
+    uint32_t host; /* the index of the scene's placement there */
+    /* In the scene's space. They last only through sp_gl_prepare_light. */
+    const sp_light *lamps;
+    const sp_gl_mover *movers;
+    uint32_t lamp_count, mover_count;
+} sp_gl_guests;
+
 /* What is to be drawn of a scene. A world keeps one for each part of itself, and lends it to the
  * scene while that part is prepared or drawn. */
 typedef struct sp_gl_prepared {
     /* The scene whose probes, lamps, shadows and reflections light it, and in whose space its
      * instances are: the scene itself, unless these are props in a world. */
     sp_gl_scene *host;
+    sp_gl_world *props_of; /* NULL unless they are */
     const sp_state *state;
     sp_draw_list list;
     sp_gl_patches patches;
     sp_gl_texel *texels;
     sp_gl_features *features; /* for each of the list's instances, those that it calls for */
     uint32_t texel_capacity, feature_capacity;
+    sp_gl_sorted_instance *sorted;
+    uint32_t sorted_capacity;
     sp_gl_texel_buffer instances;
     sp_draw_list spare; /* its batches and ranges, for rewriting the list */
     uint32_t *indices;  /* of progressive meshes */
@@ -220,6 +239,13 @@ struct sp_gl_scene {
     sp_gl_prepared prepared;
     void *scratch; /* for sp_cull */
     size_t scratch_size;
+
+    /* For worlds. */
+    sp_gl_scene *older;
+    uint64_t serial; /* the renderer's scene_changes once it had been made */
+    uint32_t placement_count;
+    sp_gl_guests guests;
+    sp_progressive *const *progressive;
 };
 
 void sp_gl_prepared_init(const GladGLContext *gl, sp_gl_prepared *prepared);

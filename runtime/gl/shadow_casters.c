@@ -2,7 +2,7 @@
  *
  * Every face casts a shadow from both its sides, as in the bake. Each instance's transform is
  * multiplied by the tile's here, so the vertex shader needs nothing else. */
-#include "runtime/gl/scene.h"
+#include "runtime/gl/world.h"
 
 #include "runtime/core/base/vec.h"
 
@@ -34,6 +34,8 @@ typedef struct caster_pass {
     const sp_gl_shadow_map *map;
     const sp_gl_tile *tile;
     bool movers;
+    const sp_gl_guests *guests; /* while the list is of a world's props; otherwise NULL */
+    sp_gl_stats *stats;
     sp_view view; /* for culling */
     sp_lod_view lod;
     sp_cull_options options;
@@ -62,6 +64,8 @@ static bool batch_casts(const caster_pass *pass, const sp_gl_scene *scene, const
 {
     if (batch->traits & (SP_TRAIT_SKY | SP_TRAIT_SHADOWLESS))
         return false;
+    if (pass->guests)
+        return batch->traits & (SP_TRAIT_SHADOW | SP_TRAIT_DRAW);
     if (batch->traits & SP_TRAIT_SHADOW)
         return !pass->movers;
     uint32_t first = pass->buffers->list.instances[batch->first_instance].instance;
@@ -82,7 +86,9 @@ static bool instance_casts(const caster_pass *pass, const sp_pack *pack,
     sp_instance instance;
     sp_mesh mesh;
     if (sp_instance_get(pack, drawn->instance, &instance) != SP_OK ||
-        (bool)(instance.flags & SP_INSTANCE_MOVABLE) != pass->movers)
+        (pass->guests
+             ? !sp_gl_casts_on(pass->guests->world, drawn->placement.index, pass->guests->host)
+             : (bool)(instance.flags & SP_INSTANCE_MOVABLE) != pass->movers))
         return false;
     return !pass->movers || (sp_mesh_get(pack, instance.mesh, &mesh) == SP_OK &&
                              !is_fixture(pass, sp_transform_box(&drawn->transform, mesh.bounds)));
@@ -152,7 +158,7 @@ static sp_status draw_batch(const caster_pass *pass, sp_gl_scene *scene, const s
     gl->FrontFace(batch->mirrored ? GL_CW : GL_CCW);
     gl->BindVertexArray(geometry->vertex_array);
     gl->BindBuffer(GL_ELEMENT_ARRAY_BUFFER, geometry->indices);
-    scene->prepared.stats.shadow_draws +=
+    pass->stats->shadow_draws +=
         sp_gl_draw_ranges(gl, &list->ranges[batch->first_range], batch->range_count, count);
     return SP_OK;
 }
@@ -191,7 +197,7 @@ static sp_status draw_patches(const caster_pass *pass, sp_gl_scene *scene,
     gl->FrontFace(GL_CCW);
     gl->BindVertexArray(scene->terrain.vertex_array);
     gl->DrawElementsInstanced(GL_TRIANGLES, PATCH_INDICES, GL_UNSIGNED_SHORT, NULL, (GLsizei)count);
-    scene->prepared.stats.shadow_draws++;
+    pass->stats->shadow_draws++;
     return SP_OK;
 }
 
@@ -249,6 +255,38 @@ static void aim(caster_pass *pass, sp_box scene_bounds)
     pass->options.lod = &pass->lod;
 }
 
+/* The props in a level are among its movers. */
+static sp_status draw_props(caster_pass pass, const sp_gl_guests *guests)
+{
+    sp_gl_world *world = guests->world;
+    const sp_gl_placed *host = &world->placed[guests->host];
+    sp_view view = sp_gl_transform_view(&host->to_world, pass.view);
+    sp_lod_view lod = sp_view_lod(&view);
+    lod.pixel_error = CASTER_ERROR;
+    lod.hysteresis = lod.fade_seconds = 0; /* which leaves the placements' histories alone */
+    pass.options.lod = &lod;
+    for (uint32_t i = 0; i < pass.options.clip_plane_count; i++) {
+        sp_plane *plane = &pass.options.clip_planes[i];
+        plane->offset += sp_v3_dot(plane->normal, sp_transform_column(&host->to_pack, 3));
+        plane->normal = sp_transform_normal(&host->to_pack, plane->normal);
+    }
+    pass.guests = guests;
+    sp_draw_list *list = &pass.buffers->list;
+    sp_status status = sp_gl_world_cull(world, &view, &pass.options, list);
+    for (uint32_t i = 0; i < list->instance_count && status == SP_OK; i++)
+        list->instances[i].transform =
+            sp_transform_multiply(&host->to_pack, &list->instances[i].transform);
+    for (uint32_t i = 0; i < list->batch_count && status == SP_OK; i++) {
+        sp_batch *batch = &list->batches[i];
+        const sp_gl_placed *placed =
+            &world->placed[list->instances[batch->first_instance].placement.index];
+        batch->mirrored ^= sp_transform_determinant(&host->to_world) < 0;
+        if (placed->id.generation)
+            status = draw_batch(&pass, placed->scene, batch);
+    }
+    return status;
+}
+
 sp_status sp_gl_draw_casters(sp_gl_scene *scene, const sp_gl_shadow_map *map,
                              const sp_gl_tile *tile, bool movers)
 {
@@ -257,7 +295,8 @@ sp_status sp_gl_draw_casters(sp_gl_scene *scene, const sp_gl_shadow_map *map,
                         .buffers = &shadows->buffers,
                         .map = map,
                         .tile = tile,
-                        .movers = movers};
+                        .movers = movers,
+                        .stats = &scene->prepared.stats};
     aim(&pass, scene->info.bounds);
     if (movers && !clip_to_movers(&shadows->movers, &pass))
         return SP_OK;
@@ -267,5 +306,7 @@ sp_status sp_gl_draw_casters(sp_gl_scene *scene, const sp_gl_shadow_map *map,
     sp_status status = sp_gl_cull(scene, scene->prepared.state, &pass.view, &pass.options, list);
     for (uint32_t i = 0; i < list->batch_count && status == SP_OK; i++)
         status = draw_batch(&pass, scene, &list->batches[i]);
+    if (status == SP_OK && movers && scene->guests.mover_count > 0)
+        return draw_props(pass, &scene->guests);
     return status == SP_OK && !movers ? draw_terrain(&pass, scene) : status;
 }

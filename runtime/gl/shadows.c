@@ -162,6 +162,8 @@ sp_status sp_gl_shadows_prepare(sp_gl_scene *scene, const sp_state *state, const
     for (uint32_t i = 0; i < shadows->movable_count && complete; i++)
         if (place_mover(scene->pack, state, shadows->movable[i], &mover))
             complete = add_mover(scene->renderer, shadows, &mover);
+    for (uint32_t i = 0; i < scene->guests.mover_count && complete; i++)
+        complete = add_mover(scene->renderer, shadows, &scene->guests.movers[i]);
     for (uint32_t i = movers->count; i < movers->previous_count; i++)
         disturb(shadows, movers->items[i].bounds);
     sp_gl_choose_baked_shadows(scene, view->eye);
@@ -252,7 +254,8 @@ static void list_baked_lamps(shadow_frame *frame)
 {
     const sp_gl_scene *scene = frame->scene;
     const sp_gl_baked_shadows *baked = &scene->shadows.baked;
-    bool needs_level = !scene->masks.texture || draws_probe_light(&scene->prepared);
+    bool needs_level = !scene->masks.texture || draws_probe_light(&scene->prepared) ||
+                       scene->guests.mover_count > 0;
     frame->block.baked_count = (int32_t)baked->count;
     for (uint32_t i = 0; i < baked->count; i++) {
         sp_light light;

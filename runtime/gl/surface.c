@@ -70,7 +70,7 @@ static sp_gl_features shadow_features(const sp_gl_frame *frame, sp_gl_features o
     const sp_gl_masks *masks = &frame->scene->masks;
     sp_gl_features features = frame->host->shadows.features;
     bool has_highlights = others & SP_GL_HAS(GLOSSY) && frame->options.mode != SP_GL_LIGHT;
-    if (masks->texture && frame->scene == frame->host && others & ANY_LIGHTMAP &&
+    if (masks->texture && !frame->scene->prepared.props_of && others & ANY_LIGHTMAP &&
         (has_highlights || features & SP_GL_HAS(MOVER_SHADOWS)))
         features |= SP_GL_HAS(MASKS) | (masks->set_indices ? SP_GL_HAS(MASK_SETS) : 0);
     if (features & SP_GL_HAS(MOVER_SHADOWS) &&
@@ -85,7 +85,7 @@ static sp_gl_features reflection_features(const sp_gl_frame *frame, const sp_gl_
     sp_traits traits = {.material = surface->material, .flags = surface->traits};
     if (!sp_gl_reflects(frame->scene, &traits))
         return 0;
-    bool at_home = frame->scene == frame->host;
+    bool at_home = !frame->scene->prepared.props_of;
     sp_gl_features features = at_home ? surface->features & SP_GL_HAS(VERTEX_CHOICES) : 0;
     if (!host->probes)
         return frame->sky->sky.source.side > 0 ? features | SP_GL_HAS(SKY_REFLECTION) : 0;
@@ -113,7 +113,7 @@ static sp_gl_features available_features(const sp_gl_frame *frame, const sp_gl_s
     if (surface->traits & SP_TRAIT_CUT_OUT)
         features |= SP_GL_HAS(CUT_OUT) | (frame->multisampled ? SP_GL_HAS(COVERAGE) : 0u);
     if (features & SP_GL_HAS(NORMAL_MAP) && features & SP_GL_HAS(LIGHTMAP) &&
-        scene->lighting.directions)
+        scene->lighting.directions && !scene->prepared.props_of)
         features |= SP_GL_HAS(DIRECTIONS);
     const sp_gl_lighting *host = &frame->host->lighting;
     if (host->lamp_count > 0)

@@ -161,6 +161,36 @@ SP_API sp_gl_stats sp_gl_scene_stats(const sp_gl_scene *scene);
  * orthographic view with no far limit ends at 10 km. */
 SP_API void sp_gl_view_matrix(const sp_view *view, uint32_t flags, float matrix[16]);
 
+/* ---- Worlds ----
+ * Make a scene for each pack, as ever; a world finds them by their packs, so they may come and go
+ * between frames. Copies of a pack are drawn as instances. A prop takes the probes, lamps, shadows
+ * and reflections of the level that it stands in, and brings its own lamps but no sun. The sky, the
+ * fog and the default exposure are those of the first level that has a sky. */
+
+typedef struct sp_gl_world sp_gl_world;
+
+/* `world` and the renderer must outlive it. `*made` is NULL after a failure. */
+SP_API sp_status sp_gl_world_create(sp_gl_renderer *renderer, const sp_world *world,
+                                    sp_gl_world **made);
+
+/* NULL is harmless. */
+SP_API void sp_gl_world_destroy(sp_gl_world *world);
+
+/* As sp_gl_prepare, with sp_world_cull's options. SP_ERR_MISSING if a placement is to be drawn and
+ * its pack has no scene. Leave the world and its states alone until the drawing is done. */
+SP_API sp_status sp_gl_world_prepare(sp_gl_world *world, const sp_view *view,
+                                     const sp_cull_options *options);
+
+/* As sp_gl_draw. SP_ERR_NOT_UPDATED if a scene has been made or destroyed since it was prepared. */
+SP_API sp_status sp_gl_world_draw(sp_gl_world *world, const sp_view *view,
+                                  const sp_gl_options *options);
+
+SP_API sp_gl_stats sp_gl_world_stats(const sp_gl_world *world);
+
+/* Has worlds draw the scene from `meshes`, as sp_gl_prepare_progressive does, until it is called
+ * with NULL. The array is not copied. */
+SP_API void sp_gl_scene_set_progressive(sp_gl_scene *scene, sp_progressive *const *meshes);
+
 #ifdef __cplusplus
 }
 #endif

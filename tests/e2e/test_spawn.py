@@ -1,5 +1,7 @@
 """The key `spawn`: other packs in the world of a question or a view."""
 
+import numpy as np
+
 from support import GEOMETRY_ONLY, ProgramTest, box, json_lines, write_obj
 
 DOWN = {"op": "ray", "origin": [0, 9, 0], "direction": [0, -1, 0]}
@@ -35,3 +37,47 @@ class SpawnTest(ProgramTest):
                             ({"pack": "kit.spk", "scale": 0}, "scale"), ({"pack": "lost.spk"}, "lost.spk")):
             done = self.call("scenedump", "level.spk", "--query", stdin=json_lines([dict(DOWN, spawn=[spawn])]), status=1)
             self.assertIn(said, done.stderr)
+
+
+class SpawnPictureTest(ProgramTest):
+    LAMP = {"type": "point", "position": [0, 2.5, 0], "candela": 100}
+    ABOVE = {"eye": [0, 2, 0.001], "target": [0, 0, 0], "size": [48, 48], "fov": 120, "mode": "light"}
+
+    def build(self, lamp=None):
+        write_obj("room.obj", {"Room": box((-4, 0, -4), (4, 3, 4))[:, ::-1]})
+        write_obj("crate.obj", {"Crate": box((-0.3, 0, -0.3), (0.3, 0.6, 0.3))})
+        self.compile("crate.obj", "--preset", "prop", out="crate.spk")
+        light = {"lights": [lamp or self.LAMP], "texels_per_metre": 2, "samples": 16, "bounces": 1}
+        return self.compile({"inputs": ["room.obj"], "light": light}, "--no-vis", "--no-lod", out="room.spk")
+
+    def test_copies_are_one_draw_take_the_rooms_light_and_cast_shadows(self):
+        room = self.build()
+        spawn = [{"pack": "crate.spk", "position": [x, 0.8, 0]} for x in (-0.7, 0.7)]
+        under = dict(self.ABOVE, eye=[1.1, 0.5, 0.001], target=[1.1, 0, 0], fov=10)
+        top = dict(under, eye=[0.7, 1.5, 0.001], target=[0.7, 0, 0], spawn=spawn)
+        (_, alone), (_, both), (lit, _), (shaded, _), (crate, _) = self.render(
+            room, self.ABOVE, dict(self.ABOVE, spawn=spawn), under, dict(under, spawn=spawn), top)
+        self.assertEqual((both["draws"] - alone["draws"], both["triangles"] - alone["triangles"]), (1, 24))
+        self.assertLess(shaded.mean(), 0.6 * lit.mean())
+        direct = 100 * 1.1 / (0.7 ** 2 + 1.1 ** 2) ** 1.5
+        self.assertTrue(direct * 0.9 < crate.mean() < direct * 1.4, (crate.mean(), direct))
+
+    def test_a_turned_or_mirrored_level_looks_as_it_does_where_it_was_compiled(self):
+        room = self.build(dict(self.LAMP, position=[2, 2.5, 1]))
+        view = {"eye": [-3, 1.5, 0], "target": [0, 1, 0], "size": [48, 48], "mode": "light",
+                "spawn": [{"pack": "crate.spk", "position": [0, 0.5, 1]}]}
+        turned = dict(view, eye=[100, 1.5, 3], target=[100, 1, 0], spawn=[
+            {"pack": room, "position": [100, 0, 0], "rotation": [0, 90, 0]}, {"pack": "crate.spk", "position": [101, 0.5, 0]}])
+        mirrored = dict(view, eye=[97, 1.5, 0], target=[100, 1, 0], spawn=[
+            {"pack": room, "position": [100, 0, 0], "scale": [1, 1, -1]}, {"pack": "crate.spk", "position": [100, 0.5, -1]}])
+        (wanted, _), (first, _), (second, _) = self.render(room, view, turned, mirrored)
+        for got in first, second[:, ::-1]:
+            self.assertLess(np.abs(got - wanted).mean(), 0.02 * wanted.mean())
+
+    def test_a_prop_brings_its_lamp_but_not_its_sun(self):
+        room = self.build(dict(self.LAMP, candela=0.001))
+        lights = [dict(self.LAMP, position=[0, 1, 0]), {"type": "sun", "direction": [0, -1, 0], "lux": 1e5}]
+        self.compile({"inputs": ["crate.obj"], "light": {"lights": lights}}, "--preset", "prop", out="torch.spk")
+        view = dict(self.ABOVE, eye=[3, 1, 0.001], target=[3, 0, 0], fov=2, spawn=[{"pack": "torch.spk", "position": [3, 1, 2]}])
+        ((floor, _),) = self.render(room, view)
+        self.assertClose(floor.mean(), 100 * 2 / 8 ** 1.5, 0.3)

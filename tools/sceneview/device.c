@@ -1,4 +1,4 @@
-/* Draws several packs as one scene: all that is solid, then one sky, then all that is blended.
+/* Draws the world for the window and for pictures.
  *
  * Depth is reversed-Z, in a float buffer. With clip control that is precise at every distance;
  * without it, the near plane is kept as far out as the nearest surface allows. */
@@ -92,29 +92,38 @@ sp_view sp_view_in_pack(sp_view view, const sp_loaded_pack *pack)
     return view;
 }
 
-static sp_status prepare(const sp_frame *frame, sp_loaded_pack *pack, sp_lod_history *history)
+static void set_detail(const sp_pack_set *set, const sp_frame *frame, size_t index)
+{
+    sp_loaded_pack *pack = &set->packs[index];
+    bool is_progressive = frame->settings.progressive >= 0;
+    if (is_progressive)
+        sp_loaded_pack_set_progressive(pack, frame->settings.progressive);
+    sp_gl_scene_set_progressive(pack->scene, is_progressive ? pack->progressive : NULL);
+    sp_placement placement;
+    sp_world_get(set->world, pack->placement, &placement);
+    placement.history = frame->histories ? frame->histories[index] : NULL;
+    sp_world_set(set->world, pack->placement, &placement);
+}
+
+static sp_status prepare(const sp_pack_set *set, const sp_frame *frame)
 {
     const sp_render_settings *settings = &frame->settings;
-    sp_view view = sp_view_in_pack(frame->culling_view, pack);
-    sp_cull_options options = sp_cull_defaults();
-    options.methods = sp_culling_methods(settings->culling);
-    if (settings->progressive >= 0) {
-        options.methods &= ~SP_CULL_CONES;
-        sp_loaded_pack_set_progressive(pack, settings->progressive);
-        return sp_gl_prepare_progressive(pack->scene, pack->state, &view, &options,
-                                         pack->progressive);
-    }
-
-    sp_lod_view lod = sp_view_lod(&view);
+    for (size_t i = 0; i < set->pack_count; i++)
+        set_detail(set, frame, i);
+    sp_lod_view lod = sp_view_lod(&frame->culling_view);
     lod.pixel_error = (float)settings->lod_error;
     lod.forced_level = settings->lod < 0 ? SP_NONE : (uint32_t)settings->lod;
-    if (history) {
-        lod.history = history;
+    if (frame->histories) {
         lod.hide_pixels = HIDDEN_WIDTH;
         lod.show_pixels = SHOWN_WIDTH;
     }
-    options.lod = &lod;
-    return sp_gl_prepare(pack->scene, pack->state, &view, &options);
+    sp_cull_options options = sp_cull_defaults();
+    options.methods = sp_culling_methods(settings->culling);
+    if (settings->progressive >= 0)
+        options.methods &= ~SP_CULL_CONES;
+    else
+        options.lod = &lod;
+    return sp_gl_world_prepare(set->gl_world, &frame->culling_view, &options);
 }
 
 static sp_gl_options draw_options(const sp_device *device, const sp_frame *frame)
@@ -131,58 +140,12 @@ static sp_gl_options draw_options(const sp_device *device, const sp_frame *frame
     return options;
 }
 
-/* The first pack that has a sky. */
-static const sp_loaded_pack *sky_owner(const sp_pack_set *set)
-{
-    sp_sky sky;
-    for (size_t i = 0; i < set->pack_count; i++)
-        if (sp_sky_get(set->packs[i].pack, &sky) == SP_OK)
-            return &set->packs[i];
-    return set->packs;
-}
-
-static void add_stats(sp_gl_stats *total, sp_gl_stats more)
-{
-    total->triangles += more.triangles;
-    total->batches += more.batches;
-    total->draws += more.draws;
-    total->culled.frustum += more.culled.frustum;
-    total->culled.pvs += more.culled.pvs;
-    total->culled.portals += more.culled.portals;
-    total->culled.occlusion += more.culled.occlusion;
-    total->culled.cones += more.culled.cones;
-    total->culled.tiny += more.culled.tiny;
-    total->culled.kept += more.culled.kept;
-}
-
-static sp_result draw_passes(sp_device *device, const sp_pack_set *set, const sp_frame *frame)
-{
-    static const uint32_t passes[] = {SP_GL_PASS_SOLID, SP_GL_PASS_SKY, SP_GL_PASS_BLENDED};
-    sp_gl_options options = draw_options(device, frame);
-    const sp_loaded_pack *sky = sky_owner(set);
-    for (size_t pass = 0; pass < SP_LENGTH(passes); pass++)
-        for (size_t i = 0; i < set->pack_count; i++) {
-            const sp_loaded_pack *pack = &set->packs[i];
-            if (passes[pass] == SP_GL_PASS_SKY && pack != sky)
-                continue;
-            options.passes = passes[pass];
-            sp_view view = sp_view_in_pack(frame->view, pack);
-            sp_status status = sp_gl_draw(pack->scene, &view, &options);
-            if (status != SP_OK)
-                return sp_pack_set_fail(set, pack, status);
-        }
-    return SP_DONE;
-}
-
 sp_result sp_render_frame(sp_device *device, const sp_pack_set *set, sp_frame *frame)
 {
     double started = sp_os_seconds();
-    for (size_t i = 0; i < set->pack_count; i++) {
-        sp_status status =
-            prepare(frame, &set->packs[i], frame->histories ? frame->histories[i] : NULL);
-        if (status != SP_OK)
-            return sp_pack_set_fail(set, &set->packs[i], status);
-    }
+    sp_status status = prepare(set, frame);
+    if (status != SP_OK)
+        return sp_pack_set_fail(set, set->packs, status);
     frame->cull_seconds = sp_os_seconds() - started;
 
     const GladGLContext *gl = &device->gl;
@@ -192,10 +155,8 @@ sp_result sp_render_frame(sp_device *device, const sp_pack_set *set, sp_frame *f
     gl->Enable(GL_SCISSOR_TEST);
     gl->DepthMask(GL_TRUE);
     gl->Clear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
-    SP_TRY(draw_passes(device, set, frame));
-
-    frame->stats = (sp_gl_stats){0};
-    for (size_t i = 0; i < set->pack_count; i++)
-        add_stats(&frame->stats, sp_gl_scene_stats(set->packs[i].scene));
-    return SP_DONE;
+    sp_gl_options options = draw_options(device, frame);
+    status = sp_gl_world_draw(set->gl_world, &frame->view, &options);
+    frame->stats = sp_gl_world_stats(set->gl_world);
+    return status == SP_OK ? SP_DONE : sp_pack_set_fail(set, set->packs, status);
 }

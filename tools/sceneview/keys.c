@@ -64,7 +64,7 @@ static void frame_picked(sp_viewer *viewer, int step)
     (void)step;
     sp_pane *pane = viewer->active;
     const sp_view *view = &pane->frame.view;
-    sp_box box = sp_pack_set_hit_bounds(&viewer->picked);
+    sp_box box = viewer->picked.bounds;
     sp_viewpoint framing =
         sp_viewpoint_framing(sp_box_is_empty(box) ? viewer->set->bounds : box, view->forward,
                              pane->rig.goal.fov, view->right / view->top);

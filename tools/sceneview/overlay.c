@@ -240,7 +240,7 @@ void sp_overlay_pick(sp_debug_list *lines, const sp_pack_set_hit *picked, const 
     for (int axis = 0; axis < 3; axis++)
         sp_debug_line(lines, sp_v3_sub(point, arms[axis]), sp_v3_add(point, arms[axis]),
                       marker_color);
-    sp_debug_box(lines, sp_pack_set_hit_bounds(picked), marker_color);
+    sp_debug_box(lines, picked->bounds, marker_color);
 }
 
 /* ---- Drawing ---- */

@@ -1,4 +1,4 @@
-/* Loads and reloads packs, opens and closes their doors, and queries all of them at once. */
+/* Loads and reloads packs, opens and closes their doors, and keeps the world that they stand in. */
 #include "tools/sceneview/pack_set.h"
 
 #include "runtime/core/base/vec.h"
@@ -52,7 +52,17 @@ static sp_box placed(const sp_loaded_pack *pack, sp_box box)
     return (sp_box){sp_v3_add(box.low, pack->offset), sp_v3_add(box.high, pack->offset)};
 }
 
-static void place_packs(sp_pack_set *set)
+/* Puts a pack into the world, in the place of the one that it was reloaded from, if any. */
+static sp_status place_pack(sp_pack_set *set, const sp_loaded_pack *loaded, sp_loaded_pack *pack)
+{
+    sp_placement placement = sp_placement_defaults(loaded->pack);
+    placement.state = loaded->state;
+    placement.user_data = pack;
+    return pack->placement.generation ? sp_world_set(set->world, pack->placement, &placement)
+                                      : sp_world_place(set->world, &placement, &pack->placement);
+}
+
+static void measure_packs(sp_pack_set *set)
 {
     set->bounds = sp_box_empty();
     for (sp_loaded_pack *pack = set->packs; pack < set->packs + set->pack_count; pack++) {
@@ -82,7 +92,13 @@ sp_result sp_pack_set_open(sp_build *build, sp_names paths, sp_pack_set *set)
             return sp_pack_set_fail(set, pack, status);
     }
     memcpy(set->origin, set->packs[0].info.origin, sizeof set->origin);
-    place_packs(set);
+    set->world = sp_new_world(&build->arena, set->origin, (uint32_t)paths.count);
+    for (sp_loaded_pack *pack = set->packs; pack < set->packs + set->pack_count; pack++) {
+        sp_status status = place_pack(set, pack, pack);
+        if (status != SP_OK)
+            return sp_pack_set_fail(set, pack, status);
+    }
+    measure_packs(set);
     return SP_DONE;
 }
 
@@ -94,11 +110,45 @@ sp_result sp_pack_set_upload(sp_pack_set *set, sp_gl_renderer *renderer)
         if (status != SP_OK)
             return sp_pack_set_fail(set, pack, status);
     }
+    sp_status status = sp_gl_world_create(renderer, set->world, &set->gl_world);
+    return status == SP_OK ? SP_DONE : sp_pack_set_fail(set, set->packs, status);
+}
+
+static sp_result load_spawned(sp_pack_set *set, const char *path, sp_loaded_pack **pack)
+{
+    for (size_t i = 0; i < set->spawned_packs.count; i++) {
+        *pack = set->spawned_packs.items[i];
+        if (strcmp((*pack)->path, path) == 0)
+            return SP_DONE;
+    }
+    sp_arena *arena = &set->build->arena;
+    *pack = *SP_PUSH(arena, set->spawned_packs) = SP_NEW(arena, sp_loaded_pack, 1);
+    **pack = (sp_loaded_pack){.path = path, .arena.policy = arena->policy};
+    sp_status status = load(*pack);
+    if (status == SP_OK)
+        status = sp_gl_scene_create(set->renderer, (*pack)->pack, &(*pack)->scene);
+    return status == SP_OK ? SP_DONE : sp_pack_set_fail(set, *pack, status);
+}
+
+sp_result sp_pack_set_spawn(sp_pack_set *set, sp_spawn_list spawns)
+{
+    for (; set->spawned.count > 0; set->spawned.count--)
+        sp_world_remove(set->world, set->spawned.items[set->spawned.count - 1]);
+    for (size_t i = 0; i < spawns.count; i++) {
+        sp_loaded_pack *pack;
+        SP_TRY(load_spawned(set, spawns.items[i].path, &pack));
+        SP_TRY(sp_place_spawn(set->build, set->world, &spawns.items[i], pack->pack, pack,
+                              SP_PUSH(&set->build->arena, set->spawned)));
+    }
     return SP_DONE;
 }
 
 void sp_pack_set_close(sp_pack_set *set)
 {
+    sp_gl_world_destroy(set->gl_world);
+    set->gl_world = NULL;
+    for (; set->spawned_packs.count > 0; set->spawned_packs.count--)
+        unload(set->spawned_packs.items[set->spawned_packs.count - 1]);
     for (size_t i = 0; i < set->pack_count; i++)
         unload(&set->packs[i]);
     set->pack_count = 0;
@@ -123,14 +173,17 @@ sp_result sp_pack_set_reload(sp_pack_set *set, sp_loaded_pack *pack)
     sp_status status = load(&fresh);
     if (status == SP_OK && set->renderer)
         status = sp_gl_scene_create(set->renderer, fresh.pack, &fresh.scene);
+    if (status == SP_OK)
+        status = place_pack(set, &fresh, pack);
     if (status != SP_OK) {
         pack->file = fresh.file;
         unload(&fresh);
         return sp_pack_set_fail(set, pack, status);
     }
     unload(pack);
+    fresh.placement = pack->placement;
     *pack = fresh;
-    place_packs(set);
+    measure_packs(set);
     return SP_DONE;
 }
 
@@ -164,6 +217,9 @@ bool sp_pack_set_is_animated(const sp_pack_set *set)
         if (atmosphere.sky_rotation != 0 || sp_emitter_count(set->packs[i].pack) > 0)
             return true;
     }
+    for (size_t i = 0; i < set->spawned_packs.count; i++)
+        if (sp_emitter_count(set->spawned_packs.items[i]->pack) > 0)
+            return true;
     return false;
 }
 
@@ -193,10 +249,9 @@ void sp_loaded_pack_set_progressive(sp_loaded_pack *pack, double share)
     }
 }
 
-static sp_query_options query_for(const sp_loaded_pack *pack, uint32_t traits, uint32_t flags)
+static sp_query_options query_for(uint32_t traits, uint32_t flags)
 {
     sp_query_options options = sp_query_defaults();
-    options.state = pack->state;
     options.traits = traits;
     options.flags = flags;
     return options;
@@ -205,39 +260,27 @@ static sp_query_options query_for(const sp_loaded_pack *pack, uint32_t traits, u
 sp_pack_set_hit sp_pack_set_raycast(const sp_pack_set *set, sp_ray ray, uint32_t traits,
                                     uint32_t flags)
 {
-    sp_pack_set_hit nearest = {0};
-    for (sp_loaded_pack *pack = set->packs; pack < set->packs + set->pack_count; pack++) {
-        sp_query_options options = query_for(pack, traits, flags);
-        sp_ray local = ray;
-        local.origin = sp_v3_sub(ray.origin, pack->offset);
-        sp_hit hit;
-        if (sp_raycast(pack->pack, &local, &options, &hit) != SP_OK || hit.triangle == SP_NONE)
-            continue;
-        hit.position = sp_v3_add_scaled(ray.origin, ray.direction, hit.distance);
-        ray.max_distance = hit.distance;
-        nearest = (sp_pack_set_hit){pack, hit};
-    }
-    return nearest;
-}
-
-sp_box sp_pack_set_hit_bounds(const sp_pack_set_hit *hit)
-{
-    const sp_loaded_pack *pack = hit->pack;
+    sp_pack_set_hit nearest = {.bounds = sp_box_empty()};
+    sp_query_options options = query_for(traits, flags);
+    sp_hit hit;
+    if (sp_world_raycast(set->world, &ray, &options, &hit) != SP_OK || hit.triangle == SP_NONE)
+        return nearest;
+    hit.position = sp_v3_add_scaled(ray.origin, ray.direction, hit.distance);
+    sp_placement placement;
+    sp_world_get(set->world, hit.placement, &placement);
+    nearest.pack = placement.user_data;
+    nearest.hit = hit;
     sp_pose pose;
-    if (!pack || sp_state_get_pose(pack->pack, pack->state, hit->hit.node, &pose) != SP_OK)
-        return sp_box_empty();
-    return placed(pack, pose.bounds);
+    if (!(flags & SP_QUERY_BRIEF) &&
+        sp_world_get_pose(set->world, hit.placement, hit.node, &pose) == SP_OK)
+        nearest.bounds = pose.bounds;
+    return nearest;
 }
 
 float sp_pack_set_clearance(const sp_pack_set *set, sp_vec3 point, float limit)
 {
-    for (sp_loaded_pack *pack = set->packs; pack < set->packs + set->pack_count; pack++) {
-        sp_query_options options = query_for(pack, SP_TRAIT_DRAW, SP_QUERY_BRIEF);
-        sp_vec3 local = sp_v3_sub(point, pack->offset);
-        sp_hit hit;
-        if (sp_closest_point(pack->pack, local, limit, &options, &hit) == SP_OK &&
-            hit.triangle != SP_NONE)
-            limit = hit.distance;
-    }
-    return limit;
+    sp_query_options options = query_for(SP_TRAIT_DRAW, SP_QUERY_BRIEF);
+    sp_hit hit;
+    sp_world_closest_point(set->world, point, limit, &options, &hit);
+    return hit.triangle == SP_NONE ? limit : hit.distance;
 }

@@ -1,11 +1,11 @@
-/* The packs that are being looked at, side by side as their origins place them.
- *
- * The viewer's own positions are relative to the first pack's origin. */
+/* The world that is being looked at: packs side by side as their origins place them, and whatever
+ * has been spawned among them. Its origin is the first pack's. */
 #ifndef SP_SCENEVIEW_PACK_SET_H
 #define SP_SCENEVIEW_PACK_SET_H
 
 #include "scenepack_gl.h"
 #include "tools/common/base/os.h"
+#include "tools/common/cli/spawn.h"
 
 typedef struct sp_loaded_pack {
     const char *path;
@@ -16,7 +16,8 @@ typedef struct sp_loaded_pack {
     sp_pack_info info;
     sp_state *state;
     sp_gl_scene *scene;
-    sp_vec3 offset; /* from its positions to the viewer's */
+    sp_placement_id placement; /* whose user data is this; zero for a pack that is spawned */
+    sp_vec3 offset;            /* from its positions to the viewer's */
     SP_LIST(uint32_t) doors;
     sp_progressive **progressive; /* for each chunk; NULL until they are first wanted */
 } sp_loaded_pack;
@@ -26,6 +27,10 @@ typedef struct sp_pack_set {
     sp_gl_renderer *renderer; /* NULL if nothing is to be drawn */
     sp_loaded_pack *packs;
     size_t pack_count;
+    sp_world *world;
+    sp_gl_world *gl_world;
+    SP_LIST(sp_loaded_pack *) spawned_packs; /* each is read once */
+    SP_LIST(sp_placement_id) spawned;
     double origin[3];
     sp_box bounds; /* never empty */
 } sp_pack_set;
@@ -35,6 +40,9 @@ sp_result sp_pack_set_open(sp_build *build, sp_names paths, sp_pack_set *set);
 
 /* Puts them on the GPU. */
 sp_result sp_pack_set_upload(sp_pack_set *set, sp_gl_renderer *renderer);
+
+/* Places these instead of what was spawned before. The set must be on the GPU. */
+sp_result sp_pack_set_spawn(sp_pack_set *set, sp_spawn_list spawns);
 
 void sp_pack_set_close(sp_pack_set *set);
 
@@ -65,15 +73,13 @@ void sp_loaded_pack_set_progressive(sp_loaded_pack *pack, double share);
 
 typedef struct sp_pack_set_hit {
     sp_loaded_pack *pack; /* NULL for a miss */
-    sp_hit hit;           /* its position is the viewer's */
+    sp_hit hit;
+    sp_box bounds; /* of the node that was hit; empty for a miss */
 } sp_pack_set_hit;
 
 /* The nearest triangle in any pack that has these SP_TRAIT_*. `flags` are SP_QUERY_*. */
 sp_pack_set_hit sp_pack_set_raycast(const sp_pack_set *set, sp_ray ray, uint32_t traits,
                                     uint32_t flags);
-
-/* Of the node that was hit; empty for a miss. */
-sp_box sp_pack_set_hit_bounds(const sp_pack_set_hit *hit);
 
 /* The distance to the nearest drawn triangle, or `limit` if that is less. */
 float sp_pack_set_clearance(const sp_pack_set *set, sp_vec3 point, float limit);

@@ -3,6 +3,7 @@
 #include "tools/sceneview/shot.h"
 
 #include "runtime/core/base/vec.h"
+#include "tools/common/base/json_out.h"
 #include "tools/common/base/text.h"
 
 #include <cjson/cJSON.h>
@@ -11,7 +12,7 @@
 #define MAX_COORDINATE 1e15
 enum { MAX_SIDE = 16384 };
 
-typedef enum field_kind { TEXT, NAMES, CHOICE, NUMBERS, INTEGERS } field_kind;
+typedef enum field_kind { TEXT, JSON, NAMES, CHOICE, NUMBERS, INTEGERS } field_kind;
 
 typedef struct field {
     const char *key, *flag;
@@ -27,6 +28,7 @@ static const field fields[] = {
     {"screenshot", "--screenshot", AT(screenshot), .kind = TEXT},
     {"camera", "--camera", AT(camera), .kind = TEXT},
     {"closed", "--closed", AT(closed), .kind = NAMES},
+    {"spawn", "--spawn", AT(spawn), .kind = JSON},
     {"eye", "--eye", AT(eye), NUMBERS, 3, .low = -MAX_COORDINATE, .high = MAX_COORDINATE},
     {"target", "--target", AT(target), NUMBERS, 3, .low = -MAX_COORDINATE, .high = MAX_COORDINATE},
     {"up", "--up", AT(up), NUMBERS, 3, .low = -MAX_COORDINATE, .high = MAX_COORDINATE},
@@ -75,12 +77,21 @@ const char *sp_choice_name(sp_arena *arena, const char *names, uint32_t choice)
     return sp_text_split(arena, names, '|').items[choice];
 }
 
+static sp_result read_spawns(sp_build *build, sp_arena *arena, const char *file, size_t line,
+                             sp_shot *shot)
+{
+    const char *json = shot->spawn;
+    shot->spawn = NULL;
+    return json ? sp_read_spawns(build, arena, json, file, line, &shot->spawns) : SP_DONE;
+}
+
 /* ---- Flags ---- */
 
 static sp_result read_flag(sp_command *command, const field *which, void *value)
 {
     switch (which->kind) {
     case TEXT:
+    case JSON:
         *(const char **)value = sp_command_value(command, which->flag);
         return SP_DONE;
     case NAMES:
@@ -115,7 +126,7 @@ sp_result sp_shot_from_flags(sp_command *command, sp_shot *shot)
     for (const field *which = fields; which < fields + SP_LENGTH(fields); which++)
         if (sp_command_has(command, which->flag))
             SP_TRY(read_flag(command, which, value_of(shot, which)));
-    return SP_DONE;
+    return read_spawns(&command->build, &command->build.arena, "--spawn", 1, shot);
 }
 
 /* ---- JSON ---- */
@@ -166,6 +177,10 @@ static const char *read_member(sp_arena *arena, const cJSON *json, sp_shot *shot
         if (strcmp(which->key, json->string) != 0)
             continue;
         void *value = value_of(shot, which);
+        if (which->kind == JSON) {
+            *(const char **)value = sp_json_text(arena, json, false);
+            return NULL;
+        }
         if (which->kind == CHOICE && cJSON_IsString(json))
             return read_choice(arena, json, which, value);
         if ((which->kind == TEXT && read_text(arena, json, value)) ||
@@ -188,7 +203,7 @@ sp_result sp_shot_from_json(sp_build *build, sp_arena *arena, const char *line, 
     cJSON_Delete(json);
     if (problem)
         return sp_fail(build, SP_BAD_USAGE, "bad-view", "line %zu: %s", line_number, problem);
-    return SP_DONE;
+    return read_spawns(build, arena, build->file, line_number, shot);
 }
 
 /* ---- The viewpoint ---- */

@@ -11,6 +11,8 @@ typedef struct sp_shot {
     const char *screenshot; /* or NULL */
     const char *camera;     /* or NULL */
     sp_names closed;
+    const char *spawn;    /* as JSON, until it has been read */
+    sp_spawn_list spawns; /* what that says */
     double eye[3], target[3], up[3];
     double suggested; /* which of the suggested views it starts from */
     double fov;

@@ -99,6 +99,7 @@ sp_result sp_viewer_start(sp_viewer *viewer, sp_command *command, sp_pack_set *s
         viewer->settings.samples = device->software ? 1 : 4;
     SP_TRY(read_budget(viewer, "--budget-triangles", SP_BUDGET_TRIANGLES));
     SP_TRY(read_budget(viewer, "--budget-ms", SP_BUDGET_MILLISECONDS));
+    SP_TRY(sp_pack_set_spawn(set, shot->spawns));
     SP_TRY(sp_shot_viewpoint(set, shot, &viewer->home));
 
     /* From within the world, or from over it, an orbit would swing through walls and hills. */

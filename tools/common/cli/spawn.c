@@ -75,7 +75,8 @@ sp_result sp_read_spawns(sp_build *build, sp_arena *arena, const char *json, con
     SP_TRY(read_as_inputs(&source, parsed, &inputs));
     for (size_t i = 0; i < inputs.count; i++)
         *SP_PUSH(arena, *spawns) = spawn_of_input(arena, &inputs.items[i]);
-    sp_arena_rewind(&build->arena, mark);
+    if (arena != &build->arena)
+        sp_arena_rewind(&build->arena, mark);
     return SP_DONE;
 }
 

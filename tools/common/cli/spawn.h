@@ -19,7 +19,7 @@ typedef SP_LIST(sp_spawn) sp_spawn_list;
 /* An empty world in `arena`. */
 sp_world *sp_new_world(sp_arena *arena, const double origin[3], uint32_t tile_count);
 
-/* Reads the key's value, as JSON text, into `arena`, which is not the build's own. A mistake is
+/* Reads the key's value, as JSON text, into `arena`. A mistake is
  * reported on that line of `file`. */
 sp_result sp_read_spawns(sp_build *build, sp_arena *arena, const char *json, const char *file,
                          size_t line, sp_spawn_list *spawns);
