@@ -13,17 +13,23 @@ struct embree_scene {
     RTCScene scene;
 };
 
+static RTCScene new_scene(RTCDevice device, embree_build build)
+{
+    RTCScene scene = rtcNewScene(device);
+    if (build != EMBREE_DEFAULT)
+        rtcSetSceneBuildQuality(scene, RTC_BUILD_QUALITY_HIGH);
+    if (build == EMBREE_HIGH_QUALITY_ROBUST)
+        rtcSetSceneFlags(scene, RTC_SCENE_FLAG_ROBUST);
+    return scene;
+}
+
 static embree_scene *begin_scene(embree_build build)
 {
     embree_scene *self = malloc(sizeof *self);
     if (!self)
         abort();
     self->device = rtcNewDevice("threads=1");
-    self->scene = rtcNewScene(self->device);
-    if (build != EMBREE_DEFAULT)
-        rtcSetSceneBuildQuality(self->scene, RTC_BUILD_QUALITY_HIGH);
-    if (build == EMBREE_HIGH_QUALITY_ROBUST)
-        rtcSetSceneFlags(self->scene, RTC_SCENE_FLAG_ROBUST);
+    self->scene = new_scene(self->device, build);
     return self;
 }
 
@@ -43,13 +49,39 @@ static uint32_t *add_mesh(embree_scene *self, const void *positions, size_t vert
     return indices;
 }
 
+static void commit_corners(embree_scene *self, const sp_vec3 *corners, uint32_t triangle_count)
+{
+    uint32_t *indices = add_mesh(self, corners, 3 * (size_t)triangle_count, triangle_count);
+    for (uint32_t i = 0; i < 3 * triangle_count; i++)
+        indices[i] = i;
+    rtcCommitScene(self->scene);
+}
+
 embree_scene *embree_from_corners(const sp_vec3 *corners, uint32_t triangle_count,
                                   embree_build build)
 {
     embree_scene *self = begin_scene(build);
-    uint32_t *indices = add_mesh(self, corners, 3 * (size_t)triangle_count, triangle_count);
-    for (uint32_t i = 0; i < 3 * triangle_count; i++)
-        indices[i] = i;
+    commit_corners(self, corners, triangle_count);
+    return self;
+}
+
+embree_scene *embree_from_instances(const embree_mesh *meshes, uint32_t mesh_count,
+                                    const sp_transform *transforms, embree_build build)
+{
+    embree_scene *self = begin_scene(build);
+    for (const embree_mesh *mesh = meshes; mesh < meshes + mesh_count; mesh++) {
+        embree_scene shared = {self->device, new_scene(self->device, build)};
+        commit_corners(&shared, mesh->corners, mesh->triangle_count);
+        for (uint32_t i = 0; i < mesh->copy_count; i++) {
+            RTCGeometry instance = rtcNewGeometry(self->device, RTC_GEOMETRY_TYPE_INSTANCE);
+            rtcSetGeometryInstancedScene(instance, shared.scene);
+            rtcSetGeometryTransform(instance, 0, RTC_FORMAT_FLOAT3X4_ROW_MAJOR, transforms++);
+            rtcCommitGeometry(instance);
+            rtcAttachGeometry(self->scene, instance);
+            rtcReleaseGeometry(instance);
+        }
+        rtcReleaseScene(shared.scene);
+    }
     rtcCommitScene(self->scene);
     return self;
 }

@@ -21,6 +21,16 @@ typedef enum embree_build {
 embree_scene *embree_from_corners(const sp_vec3 *corners, uint32_t triangle_count,
                                   embree_build build);
 
+typedef struct embree_mesh {
+    const sp_vec3 *corners;
+    uint32_t triangle_count;
+    uint32_t copy_count;
+} embree_mesh;
+
+/* An instance for each copy of each mesh, which take `transforms` in turn. */
+embree_scene *embree_from_instances(const embree_mesh *meshes, uint32_t mesh_count,
+                                    const sp_transform *transforms, embree_build build);
+
 /* Imports a model with Assimp and builds over it. NULL if Assimp cannot read it. `seconds` gets the
  * time of those two steps, without Embree's start-up. */
 embree_scene *embree_from_model(const char *path, embree_build build, double *seconds);
