@@ -15,10 +15,12 @@ enum {
     MAX_RANKED = MAX_MOVERS * MAX_TRIED
 };
 
-/* A lamp with less than this share of the movers' light casts no shadow. */
+/* A mover's lamps count for less once they give under this share of all its light. */
+#define MIN_LAMPLIGHT 0.05f
+/* A lamp with less than this share of the movers' lamplight casts no shadow. */
 #define MIN_SHARE 0.01f
 /* A lamp's shadows are whole once its score is this many times that of the best without any. */
-#define CLEAR_LEAD 1.3f
+#define CLEAR_LEAD 1.2f
 /* Strengths are multiples of one over this, since each change costs the movers their probe light.
  */
 #define STRENGTH_STEPS 32.0f
@@ -84,9 +86,11 @@ static void score_lamps_at(const sp_gl_scene *scene, sp_vec3 point, float weight
         sp_direct_light_at_point(scene->pack, point, SP_NONE, tried.ids, tried.count, direct) !=
             SP_OK)
         return;
+    float total = MIN_LAMPLIGHT * brightest_part(all.terms[0]);
     for (uint32_t i = 0; i < tried.count; i++)
-        rank(lamps, tried.ids[i],
-             weight * brightest_part(direct[i].terms[0]) / brightest_part(all.terms[0]));
+        total += brightest_part(direct[i].terms[0]);
+    for (uint32_t i = 0; i < tried.count; i++)
+        rank(lamps, tried.ids[i], weight * brightest_part(direct[i].terms[0]) / total);
 }
 
 /* Returns the sum of the movers' weights. */
@@ -97,7 +101,8 @@ static float score_lamps(const sp_gl_scene *scene, sp_vec3 eye, ranking *lamps)
     for (uint32_t i = 0; i < movers->count; i++) {
         sp_box bounds = movers->items[i].bounds;
         float size = sp_v3_length(sp_box_extent(bounds));
-        rank(&nearest, i, size / (size + sp_v3_distance(sp_box_center(bounds), eye)));
+        float looming = size / (size + sp_v3_distance(sp_box_center(bounds), eye));
+        rank(&nearest, i, looming * looming * looming);
     }
     float total = 0;
     for (uint32_t i = 0; i < sp_min_u32(nearest.count, MAX_MOVERS); i++) {

@@ -12,7 +12,7 @@
 /* Metres. Nothing nearer to a lamp shades it, so one that lies in a ceiling still shines. */
 #define LAMP_NEAR_DISTANCE 0.02f
 
-#define MIN_CASCADE_RATIO 3.0f
+#define MIN_CASCADE_RATIO 2.0f
 /* A cascade moves in steps of this share of its side. */
 #define CASCADE_STEPS 8.0f
 /* Its half side over the distance that it serves: room for half a step, and for the filter. */

@@ -10,8 +10,8 @@ void main()
     const float BULB_RADIUS = 0.15;
     // Glass casts no shadow, but leaves that are blended do.
     const float BLENDED_CUTOFF = 0.7;
-    // Texels of depth. A face that is nearly edge on would otherwise reach far toward the lamp.
-    const float MAX_PULL = 4.0;
+    // Texels of depth. A face that is nearly edge on would otherwise move far.
+    const float MAX_SHIFT = 4.0;
 
     float z = v_position.z;
     float slope = length(vec2(dFdx(z), dFdy(z)));
@@ -23,11 +23,12 @@ void main()
     alpha *= v_color.a;
 #endif
 
-    // A caster is pulled toward the lamp by its slope over one texel. Lookups are lifted by as much
-    // more, so nothing shades itself; but no filter reaches round the foot of a wall, however thin.
+    // A face moves by its slope over about a texel. Toward the lamp it is lit, and gives way, so that
+    // the walls of a corner do not shade each other. A back comes nearer, so that no filter reaches
+    // round the foot of a wall, however thin. Lookups are lifted clear of both.
     bool is_sun = v_tile.x > 0.0;
     float texel = (is_sun ? 0.25 / v_tile.x : 2.0 * z) / v_tile.y;
-    z -= min(slope, MAX_PULL * texel);
+    z += min(slope, MAX_SHIFT * texel) * (gl_FrontFacing ? 1.0 : -0.6);
     gl_FragDepth = is_sun ? z * v_tile.x : cube_depth(z);
 
 #if defined(CUT_OUT)

@@ -122,7 +122,7 @@ float map_shadow(Lamp lamp, float first_tile, float sun, vec3 normal, vec3 to_la
 {
     float cosine = dot(normal, to_lamp);
     float sine = sqrt(max(1.0 - cosine * cosine, 0.0));
-    vec2 lift = can_shade_itself ? vec2(0.6 + 2.2 * sine, shadows.lod_slack * length(v_position))
+    vec2 lift = can_shade_itself ? vec2(0.5 + 1.5 * sine, shadows.lod_slack * length(v_position))
                                  : vec2(sine, 0.0);
 #if defined(SUN_MAPS) && defined(CUBE_MAPS)
     return lamp.is_local != 0.0 ? cube_shadow(lamp.position, first_tile, normal, lift)

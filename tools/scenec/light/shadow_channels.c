@@ -13,6 +13,9 @@ enum { CHANNELS = SP_DISK_MAX_SHADOW_CHANNELS };
 /* A beam's mask is whole where it is this many times as strong as any other in its channel. */
 #define CLEAR_LEAD 1.6f
 
+/* It takes at least this many texels to fade. */
+#define FADE_TEXELS 10u
+
 /* The cost of lying beside another beam, as a share of that of lying under it. One lamp's light on
  * the two sides of a doorway is two beams, which touch but do not overlap. */
 #define TOUCHING_COST 0.5f
@@ -133,7 +136,7 @@ static void enter(colouring *c, const beam_extent *extent, uint32_t beam, uint32
         for (const sp_beam_hit *hit = run->hits; hit < run->hits + run->hit_count; hit++) {
             contest *held = &c->contests[channel][hit->sample];
             sp_mask_value *value = &c->channels.values[channel][hit->sample];
-            float strength = hit->strength * hit->visibility;
+            float strength = hit->strength;
             if (is_sun && is_sunlight(c, value->beam))
                 continue;
             if (strength > held->first)
@@ -144,15 +147,50 @@ static void enter(colouring *c, const beam_extent *extent, uint32_t beam, uint32
     }
 }
 
-static void fade_near_rivals(const colouring *c, uint32_t channel)
+/* From 0 where a rival is as strong, or has the next sample and is stronger, up to 1. */
+static float lead_of(const colouring *c, uint32_t channel, uint32_t sample)
 {
-    for (size_t i = 0; i < c->samples->list.count; i++) {
-        contest held = c->contests[channel][i];
-        if (held.first >= CLEAR_LEAD * held.second)
-            continue;
-        float lead = (held.first / held.second - 1) / (CLEAR_LEAD - 1);
-        c->channels.values[channel][i].visibility *= lead * lead * (3 - 2 * lead);
+    const contest *held = c->contests[channel];
+    const sp_mask_value *values = c->channels.values[channel];
+    for (int side = 0; side < 4; side++) {
+        uint32_t next = c->samples->links[sample].next[side] / 4;
+        if (values[next].beam != values[sample].beam && held[next].first >= held[sample].first &&
+            !(is_sunlight(c, values[next].beam) && is_sunlight(c, values[sample].beam)))
+            return 0;
     }
+    return held[sample].first >= CLEAR_LEAD * held[sample].second
+               ? 1
+               : (held[sample].first / held[sample].second - 1) / (CLEAR_LEAD - 1);
+}
+
+/* A lead may grow only slowly from texel to texel. Otherwise a weak lamp would show through in the
+ * shape of its rival's shadows. */
+static void fade_near_rivals(sp_arena *arena, const colouring *c, uint32_t channel)
+{
+    uint32_t count = (uint32_t)c->samples->list.count;
+    sp_mask_value *values = c->channels.values[channel];
+    sp_arena_mark mark = sp_arena_save(arena);
+    float *leads = SP_NEW(arena, float, count);
+    for (uint32_t i = 0; i < count; i++)
+        leads[i] = values[i].beam == SP_NONE ? 1 : lead_of(c, channel, i);
+    bool changed = true;
+    for (uint32_t sweep = 0; sweep < FADE_TEXELS && changed; sweep++) {
+        changed = false;
+        for (uint32_t step = 0; step < count; step++) {
+            uint32_t i = sweep % 2 ? count - 1 - step : step;
+            for (int side = 0; side < 4 && leads[i] < 1; side++) {
+                uint32_t next = c->samples->links[i].next[side] / 4;
+                float most = leads[i] + 1.0f / FADE_TEXELS;
+                if (values[next].beam == values[i].beam && leads[next] > most) {
+                    leads[next] = most;
+                    changed = true;
+                }
+            }
+        }
+    }
+    for (uint32_t i = 0; i < count; i++)
+        values[i].visibility *= leads[i] * leads[i] * (3 - 2 * leads[i]);
+    sp_arena_rewind(arena, mark);
 }
 
 /* A triangle that is lit by vertex takes its set from one corner, which may be the one in shadow.
@@ -182,7 +220,8 @@ sp_mask_channels sp_beams_assign(sp_arena *arena, const sp_texel_samples *sample
         enter(&c, &beams[i], i, channel);
     }
     for (uint32_t channel = 0; channel < c.channels.count; channel++) {
-        fade_near_rivals(&c, channel);
+        if (count > c.channels.count)
+            fade_near_rivals(arena, &c, channel);
         name_shadowed_vertices(samples, c.channels.values[channel]);
     }
     return c.channels;
