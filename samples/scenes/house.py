@@ -73,11 +73,12 @@ def build_shell(model: Model) -> None:
             ("Partition", blue, block((8.2, 0, 3.2), (13, 2.6, 3.35))),
             ("UpperFloor", white, block((8.2, 2.6, 0), (13, GALLERY, 7))),
             ("Roof", white, block((-0.6, 5.6, -0.6), (13.6, 5.9, 7.6))),
-            ("Floor", model.material("Tiles", image=tiles(), tile=1.4), block((-0.3, -0.1, -0.3), (13.3, 0, 7.3))),
+            ("Floor", model.material("Tiles", image=tiles(), tile=1.4, roughness=0.14),
+             block((-0.3, -0.1, -0.3), (13.3, 0, 7.3))),
             ("Lawn", model.material("Lawn", (0.13, 0.22, 0.07)), block((-25, -0.4, -25), (38, -0.1, 32)))):
         model.place(name, model.mesh((shape, paint)))
 
-    panes = [model.material(name, color, alphaMode="BLEND") for name, color in (
+    panes = [model.material(name, color, roughness=0.05, alphaMode="BLEND") for name, color in (
         ("AmberGlass", (1, 0.55, 0.05, 0.8)), ("BlueGlass", (0.05, 0.3, 1, 0.8)))]
     bars = [block((x - 0.02, 0.7, -0.18), (x + 0.02, 4.5, -0.12)) for x in (0.02, 0.7, 1.38)]
     bars += [block((0, y - 0.02, -0.17), (1.4, y + 0.02, -0.13)) for y in (0.72, 1.7, 2.7, 3.7, 4.48)]
@@ -89,10 +90,11 @@ def build_shell(model: Model) -> None:
 
 def build_gallery(model: Model, oak: int) -> None:
     stone = model.material("Stone", (0.72, 0.69, 0.62))
-    glass = model.material("Glass", (0.6, 0.9, 0.85, 0.22), alphaMode="BLEND")
+    glass = model.material("Glass", (0.6, 0.9, 0.85, 0.22), roughness=0.03, alphaMode="BLEND")
+    brass = model.material("Brass", (0.91, 0.7, 0.33), roughness=0.25, metallic=1)
     model.place("Gallery", model.mesh((block((6.4, 2.6, 0), (8, GALLERY, 7)), stone)))
     model.place("Balustrade", model.mesh((block((6.44, GALLERY, 0), (6.46, 3.75, 5.6)), glass),
-                                         (block((6.41, 3.75, 0), (6.49, 3.8, 5.6)), oak)))
+                                         (block((6.41, 3.75, 0), (6.49, 3.8, 5.6)), brass)))
     steps = [(6.4 - 0.28 * (14 - i), 0.1867 * (i + 1)) for i in range(14)]
     model.place("Stairs", model.mesh(
         (np.concatenate([block((x, 0, 5.64), (x + 0.28, y - 0.05, 7)) for x, y in steps]), stone),
@@ -105,7 +107,7 @@ def build_gallery(model: Model, oak: int) -> None:
     for i in range(5):
         model.place(f"Beam{i}", beam, (1.3 + 1.4 * i, 0, 0))
     model.place("Study-door", model.mesh((block((-0.03, 0, 0), (0.03, 2.15, 1)), oak),
-                                         (ball(0.035, 8) + (-0.06, 1, 0.88), stone)), (8.1, 0, 1.1))
+                                         (ball(0.035, 8) + (-0.06, 1, 0.88), brass)), (8.1, 0, 1.1))
 
 
 def legs(half_x: float, half_z: float, height: float) -> Floats:
@@ -131,7 +133,7 @@ def furnish(model: Model, oak: int) -> None:
 
     profile = [(0, 0), *((0.17 + 0.1 * np.sin(t * 4), 0.5 * t) for t in np.linspace(0, 1, 14)), (0.08, 0.47), (0, 0.47)]
     card = np.array([[(-0.6, 0, 0), (0.6, 0, 0), (0.6, 1.2, 0)], [(-0.6, 0, 0), (0.6, 1.2, 0), (-0.6, 1.2, 0)]])
-    vase = model.mesh((lathe(profile), model.material("Glaze", (0.04, 0.13, 0.5))))
+    vase = model.mesh((lathe(profile), model.material("Glaze", (0.04, 0.13, 0.5), roughness=0.1)))
     fronds = model.mesh((card, model.material("Fern", image=fern(), tile=1.2, alphaMode="MASK", doubleSided=True)))
     for i, (x, y, z, scale) in enumerate([(3.7, 0, 0.55, 1), (5.9, 0, 5.05, 1.1), (5.3, 0.76, 1.2, 0.45)]):
         model.place(f"Vase{i}", vase, (x, y, z), scale=scale)
@@ -141,7 +143,8 @@ def furnish(model: Model, oak: int) -> None:
     lamp = model.mesh((ball(0.14, 10), model.material("Lamp", (1, 0.72, 0.4), emission=30000)))
     for i, position in enumerate([(10, 2.25, 5.2), (10.6, 2.25, 1.6), (10.6, 5.2, 4.5)]):
         model.place(f"Lamp{i}", lamp, position)
-    model.place("Ball-dyn", model.mesh((ball(0.28), model.material("Ivory", (0.85, 0.85, 0.85)))), (4.6, 0, 4.3))
+    chrome = model.material("Chrome", (0.85, 0.85, 0.87), roughness=0.06, metallic=1)
+    model.place("Ball-dyn", model.mesh((ball(0.28), chrome)), (4.6, 0, 4.3))
 
 
 def main(folder: Path) -> None:

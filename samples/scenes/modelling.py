@@ -102,9 +102,11 @@ class Model:
         return len(self.document[kind]) - 1
 
     def material(self, name: str, color: Sequence[float] = (1, 1, 1), image: Floats | None = None,
-                 tile: float = 1, emission: float = 0, **more: Any) -> int:
+                 tile: float = 1, emission: float = 0, roughness: float = 1, metallic: float = 0,
+                 **more: Any) -> int:
         """`image` repeats every `tile` metres, `emission` is in nits, and `more` are glTF's own keys."""
-        surface: dict[str, Any] = {"baseColorFactor": [*color, 1][:4], "metallicFactor": 0}
+        surface: dict[str, Any] = {"baseColorFactor": [*color, 1][:4], "metallicFactor": metallic,
+                                   "roughnessFactor": roughness}
         if emission:
             more.update(emissiveFactor=color,
                         extensions={"KHR_materials_emissive_strength": {"emissiveStrength": emission}})

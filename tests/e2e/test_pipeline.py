@@ -53,14 +53,14 @@ class Cache(PipelineTest):
         self.assertLessEqual({"unwrap", "light", "lod", "vis"}, self.redone(scene))
         self.assertEqual(self.redone(scene), set())
         self.assertTrue(self.report()[0]["cached"])
-        self.assertEqual(self.redone(write_level(lamp=(3, 2, 2))), {"light"})
+        self.assertEqual(self.redone(write_level(lamp=(3, 2, 2))), {"reflections", "light"})
         self.assertEqual(self.redone(scene, "--set", "lod.ratios=[0.7]"), {"lod"})
         self.assertEqual(self.redone(write_level("elsewhere")), set())
 
         old = os.stat("paint.png")
         write_png("paint.png", np.full((4, 4, 3), 100, np.uint8))
         os.utime("paint.png", ns=(old.st_atime_ns, old.st_mtime_ns))
-        self.assertEqual(self.redone(scene), {"textures", "light"})
+        self.assertEqual(self.redone(scene), {"textures", "gloss", "reflections", "light"})
 
     def test_warnings_are_replayed_and_a_late_texture_is_found(self):
         scene = write_level()

@@ -171,6 +171,15 @@ CONSTANT(SP_GL_NORMALS, 4);
 CONSTANT(SP_GL_TEXELS, 5);
 CONSTANT(SP_GL_LEVELS, 6);
 CONSTANT(SP_GL_OVERDRAW, 7);
+CONSTANT(SP_GL_SPECULAR, 8);
+CONSTANT(SP_TRAIT_NO_REFLECTIONS, 16384);
+CONSTANT(SP_TRAIT_NOT_REFLECTED, 32768);
+CONSTANT(SP_FINISH_GLOSSY, 1);
+CONSTANT(SP_FINISH_GLASS, 2);
+CONSTANT(SP_MAX_REFLECTION_PROBES, 192);
+CONSTANT(SP_MAX_REFLECTION_LEVELS, 8);
+CONSTANT(SP_REFLECTION_PROBE_PLACED, 1);
+CONSTANT(SP_NO_REFLECTION_PROBE, 255);
 
 /* With 64-bit pointers. */
 #if UINTPTR_MAX == UINT64_MAX
@@ -757,6 +766,34 @@ FIELD(sp_emitter, node, 36);
 FIELD(sp_emitter, texture, 40);
 FIELD(sp_emitter, flags, 44);
 FIELD(sp_emitter, max_particles, 48);
+
+SIZE(sp_finish, 128);
+FIELD(sp_finish, specular, 0);
+FIELD(sp_finish, f0, 4);
+FIELD(sp_finish, clearcoat, 16);
+FIELD(sp_finish, clearcoat_roughness, 20);
+FIELD(sp_finish, min_roughness, 24);
+FIELD(sp_finish, flags, 28);
+
+SIZE(sp_reflections, 112);
+FIELD(sp_reflections, levels, 0);
+FIELD(sp_reflections, level_count, 64);
+FIELD(sp_reflections, side, 68);
+FIELD(sp_reflections, probe_count, 72);
+FIELD(sp_reflections, probe_texel_count, 76);
+
+SIZE(sp_reflection_probe, 80);
+FIELD(sp_reflection_probe, position, 0);
+FIELD(sp_reflection_probe, scale, 12);
+FIELD(sp_reflection_probe, axis_x, 16);
+FIELD(sp_reflection_probe, bias, 28);
+FIELD(sp_reflection_probe, axis_y, 32);
+FIELD(sp_reflection_probe, flags, 44);
+FIELD(sp_reflection_probe, low, 48);
+FIELD(sp_reflection_probe, high, 64);
+
+SIZE(sp_reflection_set, 4);
+FIELD(sp_reflection_set, probes, 0);
 
 SIZE(sp_particle, 48);
 FIELD(sp_particle, position, 0);

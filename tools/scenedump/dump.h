@@ -54,7 +54,7 @@ extern const sp_topic sp_topic_character;
 extern const sp_topic sp_topic_spatial;
 extern const sp_topic sp_topic_terrain;
 extern const sp_topic sp_topic_light;
-extern const sp_topic sp_topic_shadows;
+extern const sp_topic sp_topic_shadows, sp_topic_reflections;
 extern const sp_topic sp_topic_lod;
 extern const sp_topic sp_topic_vis;
 extern const sp_topic sp_topic_effects;

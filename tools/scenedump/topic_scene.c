@@ -1,4 +1,5 @@
 /* What scenedump says about the geometry, nodes, materials, textures, lights and cameras. */
+#include "scenepack/reflection.h"
 #include "tools/scenedump/dump.h"
 
 #include "runtime/core/base/vec.h"
@@ -133,6 +134,14 @@ static void describe_materials(sp_dump *dump, cJSON *array)
         cJSON_AddStringToObject(object, "alpha", alphas[material.alpha]);
         sp_json_add_float(object, "metallic", material.metallic);
         sp_json_add_float(object, "roughness", material.roughness);
+        sp_finish finish;
+        sp_finish_get(dump->pack, i, &finish);
+        sp_json_add_float(object, "specular", finish.specular);
+        sp_json_add_floats(object, "f0", finish.f0, 3);
+        sp_json_add_float(object, "clearcoat", finish.clearcoat);
+        sp_json_add_float(object, "clearcoat_roughness", finish.clearcoat_roughness);
+        cJSON_AddBoolToObject(object, "glossy", (finish.flags & SP_FINISH_GLOSSY) != 0);
+        cJSON_AddBoolToObject(object, "glass", (finish.flags & SP_FINISH_GLASS) != 0);
         cJSON_AddBoolToObject(object, "two_sided", (material.flags & SP_MATERIAL_TWO_SIDED) != 0);
         cJSON *maps = cJSON_AddObjectToObject(object, "maps");
         for (uint32_t slot = 0; slot < SP_MAP_COUNT; slot++)

@@ -191,6 +191,13 @@ static void add_probes(sp_debug_list *triangles, const sp_pack *pack, const sp_v
     }
 }
 
+static void add_reflection_probes(sp_debug_list *lines, const sp_pack *pack)
+{
+    sp_reflection_probe probe;
+    for (uint32_t i = 0; sp_reflection_probe_get(pack, i, &probe) == SP_OK; i++)
+        sp_overlay_reflection_probe(lines, &probe, color_of(i));
+}
+
 /* ---- Markers ---- */
 
 static sp_vec3 on_ring(int side)
@@ -285,6 +292,8 @@ void sp_overlay_draw(sp_device *device, const sp_pack_set *set, const sp_frame *
         sp_view culling = sp_view_in_pack(frame->culling_view, pack);
         if (overlay == SP_OVERLAY_PROBES)
             add_probes(&list, pack->pack, &view, &frame->settings);
+        else if (overlay == SP_OVERLAY_REFLECTIONS)
+            add_reflection_probes(&list, pack->pack);
         else if (overlay == SP_OVERLAY_OCTREE)
             add_octree(&list, pack->pack, culling.eye);
         else if (overlay == SP_OVERLAY_BVH)

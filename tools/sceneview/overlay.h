@@ -15,4 +15,7 @@ void sp_overlay_pick(sp_debug_list *lines, const sp_pack_set_hit *picked, const 
 /* Draws lines into the scene, faintly where they are hidden. It uses up the list. */
 void sp_overlay_draw_lines(sp_device *device, sp_debug_list *lines, const sp_view *view);
 
+void sp_overlay_reflection_probe(sp_debug_list *lines, const sp_reflection_probe *probe,
+                                 sp_color color);
+
 #endif

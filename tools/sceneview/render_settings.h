@@ -8,7 +8,7 @@
 #define SP_MODE_NAMES                                                                              \
     "lit|albedo|light|depth|normals|texels|levels|overdraw|specular" /* sp_gl_mode */
 #define SP_CULLING_NAMES "none|frustum|pvs|portals|all"
-#define SP_OVERLAY_NAMES "none|wireframe|cells|portals|octree|bvh|probes"
+#define SP_OVERLAY_NAMES "none|wireframe|cells|portals|octree|bvh|probes|reflections"
 
 typedef enum sp_culling {
     SP_CULLING_NONE,
@@ -25,7 +25,8 @@ typedef enum sp_overlay {
     SP_OVERLAY_PORTALS,
     SP_OVERLAY_OCTREE,
     SP_OVERLAY_BVH,
-    SP_OVERLAY_PROBES
+    SP_OVERLAY_PROBES,
+    SP_OVERLAY_REFLECTIONS
 } sp_overlay;
 
 typedef struct sp_render_settings {

@@ -3,13 +3,16 @@
  * A texel gets one ray, and four more where it differs much from a neighbour. */
 #include "tools/scenec/reflection/layers.h"
 
+#include "scenepack/light.h"
 #include "tools/common/model/hdr.h"
 #include "tools/scenec/reflection/octahedral.h"
 
-/* The probes may have this many texels for each of the lightmap's, which keeps them a small part of
- * the bake; but always as many as one probe of this side. */
+/* The probes may have this many texels for each thing that the rest of the build pays for, which
+ * keeps them a small part of it; and these for nothing. */
 #define TEXELS_PER_LIGHTMAP_TEXEL 2u
-#define FREE_SIDE 128u
+#define TEXELS_PER_LIGHT_PROBE 64u
+#define TEXELS_PER_TRIANGLE 4u
+#define FREE_TEXELS 16384u
 /* What a prop that the game spawns, or a probe that an artist placed, is taken to need. */
 #define UNKNOWN_ROUGHNESS 0.15f
 /* Each level's roughness over that of the next: 2 to the power of -0.75. */
@@ -41,8 +44,9 @@ static uint32_t choose_side(const sp_pack *pack, const sp_reflection_settings *s
                             double size)
 {
     uint64_t count = SP_COUNT(pack, REFLECTION_PROBES);
-    uint64_t max_texels =
-        TEXELS_PER_LIGHTMAP_TEXEL * sp_lightmap_texel_count(pack) + (uint64_t)FREE_SIDE * FREE_SIDE;
+    uint64_t max_texels = FREE_TEXELS + TEXELS_PER_LIGHTMAP_TEXEL * sp_lightmap_texel_count(pack) +
+                          TEXELS_PER_LIGHT_PROBE * (uint64_t)sp_probe_count(pack) +
+                          TEXELS_PER_TRIANGLE * (uint64_t)SP_COUNT(pack, TRIANGLES);
     float wanted = least_roughness(pack, settings->everywhere);
     uint32_t side = SP_DISK_REFLECTION_LAYER_SIDE;
     float roughness = ROUGHNESS_STEP; /* of level 1 */
