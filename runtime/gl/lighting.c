@@ -171,6 +171,12 @@ const sp_gl_probe_light *sp_gl_probe_light_of(sp_gl_scene *scene, const sp_draw_
         *features |= SP_GL_HAS(VERTEX_PROBES);
 
     sp_gl_probe_light *kept = &scene->lighting.probe_lights[drawn->instance];
+    if (instance.flags & SP_INSTANCE_MOVABLE &&
+        sp_light_on_door(scene->pack, scene->prepared.state, drawn->instance, &kept->light) ==
+            SP_OK) {
+        kept->receiver = SP_GL_KEEPS_LAMPS;
+        return kept;
+    }
     /* Scenery that stands still takes one point, or a forest would take thousands; and so does a
      * billboard, which turns with every step of the eye. */
     bool turns = sp_gl_is_billboard(scene->pack, &instance);

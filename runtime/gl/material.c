@@ -197,6 +197,22 @@ sp_status sp_gl_materials_upload(sp_gl_scene *scene)
     return status;
 }
 
+void sp_gl_materials_relight(sp_gl_scene *scene)
+{
+    const GladGLContext *gl = &scene->renderer->gl;
+    const sp_gl_materials *all = &scene->materials;
+    gl->BindBuffer(GL_UNIFORM_BUFFER, all->blocks);
+    for (uint32_t i = 0; i < all->count; i++) {
+        sp_material source;
+        if (sp_light_group_of_material(scene->pack, i) != SP_NONE &&
+            sp_material_get(scene->pack, i, &source) == SP_OK)
+            gl->BufferSubData(
+                GL_UNIFORM_BUFFER,
+                (GLintptr)(i * all->block_stride + offsetof(material_block, emission)),
+                sizeof source.emission, source.emission);
+    }
+}
+
 void sp_gl_material_bind(const sp_gl_scene *scene, uint32_t material, sp_gl_features features)
 {
     const GladGLContext *gl = &scene->renderer->gl;

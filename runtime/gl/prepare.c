@@ -236,7 +236,9 @@ static sp_status prepare(sp_gl_scene *scene, const sp_state *state, const sp_vie
         return SP_ERR_ARGUMENT;
     scene->prepared.state = state;
     scene->guests = (sp_gl_guests){0};
-    sp_status status = sp_gl_cull(scene, state, view, options, &scene->prepared.list);
+    sp_status status = sp_gl_relight(scene, state);
+    if (status == SP_OK)
+        status = sp_gl_cull(scene, state, view, options, &scene->prepared.list);
     if (status == SP_OK)
         status = sp_gl_terrain_select(scene, view, options);
     if (status == SP_OK)

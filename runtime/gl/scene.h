@@ -7,6 +7,7 @@
 
 #include "runtime/gl/probe_light.h"
 #include "runtime/gl/reflection.h"
+#include "runtime/gl/relight.h"
 #include "runtime/gl/renderer.h"
 #include "runtime/gl/shadows.h"
 
@@ -225,11 +226,12 @@ typedef struct sp_gl_prepared {
 
 struct sp_gl_scene {
     sp_gl_renderer *renderer;
-    const sp_pack *pack;
+    const sp_pack *pack; /* its lighting's, and not the one that it was made from */
     sp_pack_info info;
     sp_gl_geometry sets[SP_GL_SET_COUNT];
     sp_gl_materials materials;
     sp_gl_lighting lighting;
+    sp_gl_relighting relighting;
     sp_gl_reflections reflections;
     sp_gl_masks masks;
     sp_gl_shadows shadows;

@@ -66,14 +66,14 @@ static sp_vec3 haze_toward(const sp_pack *pack, sp_vec3 direction)
     return mean;
 }
 
-static GLuint make_haze(const GladGLContext *gl, const sp_pack *pack)
+/* Into the bound cube map. */
+static void upload_haze(const GladGLContext *gl, const sp_pack *pack)
 {
     sp_vec3 below = sp_v3_splat(0);
     for (int i = 0; i < HAZE_SAMPLES; i++) {
         sp_vec3 level = sp_v3(cosf(GOLDEN_ANGLE * (float)i), 0, sinf(GOLDEN_ANGLE * (float)i));
         below = sp_v3_add_scaled(below, haze_toward(pack, level), 1.0f / HAZE_SAMPLES);
     }
-    GLuint texture = sp_gl_make_texture(gl, SP_GL_UNIT_HAZE);
     for (int face = 0; face < 6; face++) {
         sp_vec3 texels[HAZE_SIDE][HAZE_SIDE];
         for (int row = 0; row < HAZE_SIDE; row++)
@@ -85,7 +85,21 @@ static GLuint make_haze(const GladGLContext *gl, const sp_pack *pack)
         gl->TexImage2D(GL_TEXTURE_CUBE_MAP_POSITIVE_X + (GLenum)face, 0, GL_RGB32F, HAZE_SIDE,
                        HAZE_SIDE, 0, GL_RGB, GL_FLOAT, texels);
     }
-    return texture;
+}
+
+static void upload_maps(const sp_gl_scene *scene)
+{
+    const GladGLContext *gl = &scene->renderer->gl;
+    const sp_gl_sky *sky = &scene->sky;
+    uint32_t side = sky->source.side;
+    sp_gl_bind_texture(gl, SP_GL_UNIT_SKY, sky->map);
+    for (GLenum face = 0; sky->map && face < 6; face++)
+        gl->TexImage2D(GL_TEXTURE_CUBE_MAP_POSITIVE_X + face, 0, GL_RGB9_E5, (GLsizei)side,
+                       (GLsizei)side, 0, GL_RGB, GL_UNSIGNED_INT_5_9_9_9_REV,
+                       sky->source.texels + (size_t)face * side * side);
+    sp_gl_bind_texture(gl, SP_GL_UNIT_HAZE, sky->haze);
+    if (sky->haze)
+        upload_haze(gl, scene->pack);
 }
 
 sp_status sp_gl_sky_upload(sp_gl_scene *scene)
@@ -100,13 +114,17 @@ sp_status sp_gl_sky_upload(sp_gl_scene *scene)
         return status;
 
     sky->map = sp_gl_make_texture(gl, SP_GL_UNIT_SKY);
-    for (GLenum face = 0; face < 6; face++)
-        gl->TexImage2D(GL_TEXTURE_CUBE_MAP_POSITIVE_X + face, 0, GL_RGB9_E5, (GLsizei)side,
-                       (GLsizei)side, 0, GL_RGB, GL_UNSIGNED_INT_5_9_9_9_REV,
-                       sky->source.texels + (size_t)face * side * side);
     if (sky->atmosphere.fog != SP_FOG_NONE && !(sky->atmosphere.flags & SP_FOG_OWN_COLOR))
-        sky->haze = make_haze(gl, scene->pack);
+        sky->haze = sp_gl_make_texture(gl, SP_GL_UNIT_HAZE);
+    upload_maps(scene);
     return status;
+}
+
+/* A sky that has groups keeps its size. */
+void sp_gl_sky_relight(sp_gl_scene *scene)
+{
+    if (sp_sky_get(scene->pack, &scene->sky.source) == SP_OK)
+        upload_maps(scene);
 }
 
 void sp_gl_sky_free(sp_gl_scene *scene)

@@ -137,6 +137,19 @@ static sp_status note_placements(sp_gl_world *world)
     return first_failure;
 }
 
+/* A scene has one lighting, so it follows doors and moved lamps only while it is placed once. */
+static sp_status relight_scenes(const sp_gl_world *world)
+{
+    sp_status status = SP_OK;
+    for (uint32_t i = 0; i < world->placed_count && status == SP_OK; i++) {
+        const sp_gl_placed *placed = &world->placed[i];
+        if (placed->id.generation && (placed->is_whole || placed->scene->placement_count == 0))
+            status = sp_gl_relight(placed->scene,
+                                   placed->scene->placement_count == 1 ? placed->state : NULL);
+    }
+    return status;
+}
+
 /* ---- Levels and hosts ---- */
 
 static bool is_level(const sp_gl_placed *placed, bool has_baked_levels)
@@ -191,6 +204,8 @@ static uint64_t find_levels(sp_gl_world *world, uint32_t fallback, bool has_bake
 sp_status sp_gl_world_take_stock(sp_gl_world *world)
 {
     sp_status status = note_placements(world);
+    if (status == SP_OK)
+        status = relight_scenes(world);
     if (status != SP_OK)
         return status;
     sp_placement_id source = sp_world_light_source(world->world, sp_v3_splat(0));

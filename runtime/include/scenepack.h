@@ -37,6 +37,7 @@
 #include "scenepack/state.h"
 #include "scenepack/terrain.h"
 #include "scenepack/tiles.h"
+#include "scenepack/time_of_day.h"
 #include "scenepack/transform.h"
 #include "scenepack/trigger.h"
 #include "scenepack/vis.h"

@@ -46,7 +46,11 @@ SP_API sp_status sp_gl_scene_create(sp_gl_renderer *renderer, const sp_pack *pac
 /* NULL is harmless. */
 SP_API void sp_gl_scene_destroy(sp_gl_scene *scene);
 
-/* ---- Lamps that change. These take effect at the next sp_gl_prepare ---- */
+/* ---- Light that changes. These take effect at the next sp_gl_prepare ---- */
+
+/* The scene's own lighting, which lasts as long as it does. Set groups, doors and the hour on it;
+ * each prepare updates it for the state that it is given, and uploads what has changed. */
+SP_API sp_lighting *sp_gl_scene_lighting(sp_gl_scene *scene);
 
 /* A white point light of 100 candela at the origin, on no node. */
 SP_API sp_light sp_gl_lamp_defaults(void);

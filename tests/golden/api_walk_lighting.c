@@ -26,6 +26,10 @@ static void change_something(api_walk *t, sp_lighting *lighting, sp_state *state
     for (int k = 0; k < 3; k++)
         factor[k] = api_walk_between(t, 0, 10);
     uint32_t group = api_walk_index(t, sp_light_group_count(t->pack));
+    float share;
+    if (sp_light_group_at_hour(t->pack, group, 7 * factor[0], &share) == SP_OK &&
+        DID(t, sp_lighting_set_hour, lighting, 7 * factor[0]))
+        CLOSE(t, "group at hour", share);
     DID(t, sp_lighting_set_group, lighting, group, factor);
     for (uint32_t node = 0; node < api_walk_min(t->info.node_count, API_WALK_MAX_RECORDS); node++) {
         uint32_t choice = api_walk_below(t, 3);

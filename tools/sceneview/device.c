@@ -86,6 +86,17 @@ uint32_t sp_culling_methods(uint32_t culling)
     return methods[culling];
 }
 
+sp_ray sp_view_ray_at(const sp_view *view, float across, float above)
+{
+    sp_vec3 aside =
+        sp_v3_add(sp_v3_scale(sp_v3_cross(view->forward, view->up),
+                              view->left + across * (view->right - view->left)),
+                  sp_v3_scale(view->up, view->bottom + above * (view->top - view->bottom)));
+    if (view->orthographic)
+        return (sp_ray){sp_v3_add(view->eye, aside), view->forward, INFINITY, 0};
+    return (sp_ray){view->eye, sp_v3_normalize(sp_v3_add(view->forward, aside)), INFINITY, 0};
+}
+
 sp_view sp_view_in_pack(sp_view view, const sp_loaded_pack *pack)
 {
     view.eye = sp_v3_sub(view.eye, pack->offset);
@@ -143,6 +154,7 @@ static sp_gl_options draw_options(const sp_device *device, const sp_frame *frame
 sp_result sp_render_frame(sp_device *device, const sp_pack_set *set, sp_frame *frame)
 {
     double started = sp_os_seconds();
+    sp_pack_set_apply_light(set);
     sp_status status = prepare(set, frame);
     if (status != SP_OK)
         return sp_pack_set_fail(set, set->packs, status);

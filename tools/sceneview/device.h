@@ -55,4 +55,7 @@ uint32_t sp_culling_methods(uint32_t culling);
 /* The same view in a pack's own space. */
 sp_view sp_view_in_pack(sp_view view, const sp_loaded_pack *pack);
 
+/* Through a point of the picture, given in shares of it from the bottom left. */
+sp_ray sp_view_ray_at(const sp_view *view, float across, float above);
+
 #endif

@@ -2,7 +2,8 @@
  *
  * Incident metering keeps snow white and coal black, but misses whatever glows. Reflected metering
  * turns everything grey. The exposure is the geometric mean of the two, lowered if much of the
- * picture would still burn out. */
+ * picture would still burn out. Like an eye, it makes up only in part for light that has been
+ * switched off, or a room would look the same with its lamp out. */
 #include "tools/sceneview/exposure.h"
 
 #include "runtime/core/base/vec.h"
@@ -18,6 +19,11 @@ enum { SIDE = 40, PIXEL_COUNT = SIDE * SIDE };
 /* Shadows darker than this share of the bright parts count as no darker. */
 #define DEEPEST_SHADOW (1.0 / 16)
 
+/* Of the stops by which switching has dimmed a view, this share is left to be seen. */
+#define UNADAPTED_SHARE 0.25
+#define MIN_SWITCHED_RATIO 1e-6
+enum { SWITCHED_SIDE = 10 }; /* of the grid of rays that measures that */
+
 typedef struct reading {
     double typical, bright; /* both 0 for a black picture */
 } reading;
@@ -27,13 +33,18 @@ static int compare_floats(const void *a, const void *b)
     return SP_COMPARE(*(const float *)a, *(const float *)b);
 }
 
+static float luminance_of(const float color[3])
+{
+    return sp_v3_dot(sp_v3_load(color), sp_v3(0.2126f, 0.7152f, 0.0722f));
+}
+
 /* The geometric mean and the ninth decile of the pixels that are not black. */
 static reading summarise(const float *pixels)
 {
     float values[PIXEL_COUNT];
     size_t count = 0;
     for (size_t i = 0; i < PIXEL_COUNT; i++) {
-        float luminance = sp_v3_dot(sp_v3_load(&pixels[4 * i]), sp_v3(0.2126f, 0.7152f, 0.0722f));
+        float luminance = luminance_of(&pixels[4 * i]);
         if (luminance > FLT_MIN && luminance <= FLT_MAX)
             values[count++] = luminance;
     }
@@ -73,6 +84,43 @@ static sp_result measure(sp_device *device, const sp_pack_set *set, const sp_fra
     return SP_DONE;
 }
 
+static float luminance_on(const sp_pack *pack, const sp_hit *hit)
+{
+    float irradiance[3] = {0};
+    sp_light_on_surface(pack, hit, irradiance);
+    return luminance_of(irradiance);
+}
+
+/* The baked light on what a view shows, over that light as it was compiled; at most 1. The frame
+ * must have been drawn. */
+static double switched_ratio(const sp_pack_set *set, const sp_view *view)
+{
+    double now = 0;
+    double compiled = 0;
+    for (int i = 0; i < SWITCHED_SIDE * SWITCHED_SIDE; i++) {
+        div_t cell = div(i, SWITCHED_SIDE);
+        sp_ray ray = sp_view_ray_at(view, ((float)cell.rem + 0.5f) / SWITCHED_SIDE,
+                                    ((float)cell.quot + 0.5f) / SWITCHED_SIDE);
+        sp_pack_set_hit met = sp_pack_set_raycast(set, ray, SP_TRAIT_DRAW, SP_QUERY_AS_DRAWN);
+        if (!met.pack || !met.pack->placement.generation) /* it takes the level's light */
+            continue;
+        met.hit.position = sp_v3_sub(met.hit.position, met.pack->offset);
+        /* Roots keep one patch of sun from speaking for a whole room. */
+        now +=
+            sqrtf(luminance_on(sp_lighting_pack(sp_gl_scene_lighting(met.pack->scene)), &met.hit));
+        compiled += sqrtf(luminance_on(met.pack->pack, &met.hit));
+    }
+    return now < compiled ? fmax(pow(now / compiled, 2), MIN_SWITCHED_RATIO) : 1;
+}
+
+static bool any_is_switched(const sp_pack_set *set)
+{
+    for (size_t i = 0; i < set->pack_count; i++)
+        if (sp_lighting_get_revisions(sp_gl_scene_lighting(set->packs[i].scene)).latest > 0)
+            return true;
+    return false;
+}
+
 sp_result sp_meter_exposure(sp_device *device, const sp_pack_set *set, const sp_frame *frame,
                             double *exposure)
 {
@@ -96,5 +144,7 @@ sp_result sp_meter_exposure(sp_device *device, const sp_pack_set *set, const sp_
             *exposure = sqrt(*exposure * WHITE_SURFACE * SP_PI / incident.typical);
     }
     *exposure = fmin(*exposure, sqrt(*exposure * HIGHLIGHT / reflected.bright));
+    if (mode != SP_GL_DEPTH && any_is_switched(set))
+        *exposure *= pow(switched_ratio(set, &frame->view), UNADAPTED_SHARE);
     return SP_DONE;
 }

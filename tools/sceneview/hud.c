@@ -3,11 +3,12 @@
 
 #include "runtime/core/base/vec.h"
 #include "tools/sceneview/keys.h"
+#include "tools/sceneview/switches.h"
 
 enum {
     LINE_POINTS = 17,
     MIN_LINE_PIXELS = 9,
-    LINES_THAT_FIT = 32, /* the text shrinks in a window that is too low for the help */
+    LINES_THAT_FIT = 37, /* the text shrinks in a window that is too low for the help */
     MAX_VALUE_LENGTH = 60,
     MAX_PROPERTIES = 12
 };
@@ -169,6 +170,8 @@ void sp_hud_draw(sp_viewer *viewer)
     sp_text picked = {0};
     if (viewer->show_help)
         sp_keys_help(arena, &help);
+    else if (viewer->show_groups)
+        sp_switches_describe(arena, &help, viewer);
     if (viewer->show_stats)
         describe_frame(arena, &stats, viewer);
     if (viewer->picked.pack)

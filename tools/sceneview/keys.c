@@ -3,6 +3,7 @@
 
 #include "runtime/core/base/vec.h"
 #include "tools/sceneview/report.h"
+#include "tools/sceneview/switches.h"
 
 #define GLFW_INCLUDE_NONE
 #include <GLFW/glfw3.h>
@@ -215,7 +216,7 @@ typedef struct binding {
 static const binding bindings[] = {
     {"drag", "turn; with the right button, pan", .act = NULL},
     {"wheel", "zoom, or set the speed of flight", .act = NULL},
-    {"click", "pick an object", .act = NULL},
+    {"click", "pick; switch a lamp or a door", .act = NULL},
     {"W A S D", "move; Shift is faster", .act = NULL},
     {"Q E, Space", "down and up; jump", .act = NULL},
     {"1 2 3 4", "orbit, fly, walk, follow", {'1', '2', '3', '4'}, .act = set_camera_mode},
@@ -230,6 +231,11 @@ static const binding bindings[] = {
     {"C", "the next method of culling", {'C'}, .act = next_culling},
     {"Z", "freeze the culling", {'Z'}, .act = freeze},
     {"O", "open or close the doors", {'O'}, .act = toggle_doors},
+    {"G", "list the light groups", {'G'}, FLAG(show_groups)},
+    {"J K", "choose a group", {'J', 'K'}, .act = sp_switches_choose},
+    {"9 0", "dim it, brighten it", {'9', '0'}, .act = sp_switches_dim},
+    {"Enter", "switch it", {GLFW_KEY_ENTER}, .act = sp_switches_toggle},
+    {"; '", "earlier, later in the day", {';', '\''}, .act = sp_switches_change_hour},
     {"- =", "finer, coarser levels of detail", {'-', '='}, .act = change_lod_error},
     {"L", "force each level in turn", {'L'}, .act = force_level},
     {"B", "trade detail for 30 frames a second", {'B'}, .act = toggle_budget},

@@ -98,6 +98,8 @@ static const sp_flag flags[] = {
     {"--cull", 0, SP_CULLING_NAMES, "how to leave out what is hidden; the default is all"},
     {"--closed", 0, "DOOR", "close this door in pictures, where the others are open; repeatable"},
     {"--spawn", 0, "JSON", "place other packs: [{\"pack\":\"a.spk\",\"position\":[0,1,0]}]"},
+    {"--group", 0, "NAME=FACTOR", "set a light group's factor, or three for a colour; repeatable"},
+    {"--hour", 0, "HOUR", "set the time of day, from 0 to 24, if the light groups have hours"},
     {"--lod-error", 0, "PIXELS", "the error that a level of detail may show; the default is 1"},
     {"--lod", 0, "N", "draw everything at this level, or its coarsest"},
     {"--progressive", 0, "FRACTION", "draw progressive meshes with this share of their triangles"},

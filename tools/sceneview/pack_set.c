@@ -81,6 +81,7 @@ static void measure_packs(sp_pack_set *set)
 sp_result sp_pack_set_open(sp_build *build, sp_names paths, sp_pack_set *set)
 {
     *set = (sp_pack_set){.build = build,
+                         .light.hour = NAN,
                          .packs = SP_NEW(&build->arena, sp_loaded_pack, paths.count),
                          .pack_count = paths.count};
     for (size_t i = 0; i < paths.count; i++) {
@@ -167,6 +168,18 @@ bool sp_loaded_pack_poll(sp_loaded_pack *pack)
     return now.kind == SP_FILE_REGULAR && settled && !is_same_version(now, pack->file);
 }
 
+static void open_the_same_doors(const sp_loaded_pack *old, sp_loaded_pack *fresh)
+{
+    for (size_t i = 0; i < old->doors.count; i++) {
+        if (!sp_loaded_pack_door_is_open(old, old->doors.items[i]))
+            continue;
+        const char *name = sp_loaded_pack_node_name(old, old->doors.items[i]);
+        for (size_t k = 0; k < fresh->doors.count; k++)
+            if (strcmp(sp_loaded_pack_node_name(fresh, fresh->doors.items[k]), name) == 0)
+                sp_loaded_pack_set_door(fresh, fresh->doors.items[k], true);
+    }
+}
+
 sp_result sp_pack_set_reload(sp_pack_set *set, sp_loaded_pack *pack)
 {
     sp_loaded_pack fresh = {.path = pack->path, .arena.policy = pack->arena.policy};
@@ -180,6 +193,7 @@ sp_result sp_pack_set_reload(sp_pack_set *set, sp_loaded_pack *pack)
         unload(&fresh);
         return sp_pack_set_fail(set, pack, status);
     }
+    open_the_same_doors(pack, &fresh);
     unload(pack);
     fresh.placement = pack->placement;
     *pack = fresh;
@@ -201,6 +215,27 @@ bool sp_loaded_pack_door_is_open(const sp_loaded_pack *pack, uint32_t node)
     sp_pose pose;
     return sp_state_get_pose(pack->pack, pack->state, node, &pose) == SP_OK &&
            pose.flags & SP_POSE_OPEN;
+}
+
+sp_light_names sp_pack_set_light_names(const sp_pack_set *set)
+{
+    sp_light_names names = {0};
+    for (size_t i = 0; i < set->pack_count; i++)
+        sp_light_names_add(&set->build->scratch, set->packs[i].pack, &names);
+    return names;
+}
+
+static void apply_light(const sp_pack_set *set, const sp_loaded_pack *pack)
+{
+    sp_light_choice_apply(&set->light, pack->pack, sp_gl_scene_lighting(pack->scene));
+}
+
+void sp_pack_set_apply_light(const sp_pack_set *set)
+{
+    for (size_t i = 0; i < set->pack_count; i++)
+        apply_light(set, &set->packs[i]);
+    for (size_t i = 0; i < set->spawned_packs.count; i++)
+        apply_light(set, set->spawned_packs.items[i]);
 }
 
 const char *sp_loaded_pack_node_name(const sp_loaded_pack *pack, uint32_t node)

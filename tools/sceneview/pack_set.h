@@ -6,6 +6,7 @@
 #include "scenepack_gl.h"
 #include "tools/common/base/os.h"
 #include "tools/common/cli/spawn.h"
+#include "tools/common/model/light_choice.h"
 
 typedef struct sp_loaded_pack {
     const char *path;
@@ -32,7 +33,8 @@ typedef struct sp_pack_set {
     SP_LIST(sp_loaded_pack *) spawned_packs; /* each is read once */
     SP_LIST(sp_placement_id) spawned;
     double origin[3];
-    sp_box bounds; /* never empty */
+    sp_box bounds;         /* never empty */
+    sp_light_choice light; /* every frame gives it to every pack */
 } sp_pack_set;
 
 /* Reads the packs, with their doors closed. Close the set even after a failure. */
@@ -49,7 +51,7 @@ void sp_pack_set_close(sp_pack_set *set);
 /* Whether the pack's file has changed since it was read, but not since the last poll. */
 bool sp_loaded_pack_poll(sp_loaded_pack *pack);
 
-/* Reads a pack again, with its doors closed. If the new file cannot be used, this
+/* Reads a pack again, and opens the doors that were open. If the new file cannot be used, this
  * reports why and keeps the old one. */
 sp_result sp_pack_set_reload(sp_pack_set *set, sp_loaded_pack *pack);
 
@@ -59,6 +61,12 @@ sp_result sp_pack_set_fail(const sp_pack_set *set, const sp_loaded_pack *pack, s
 /* An open door is taken away: it is neither drawn nor solid. */
 void sp_loaded_pack_set_door(sp_loaded_pack *pack, uint32_t node, bool open);
 bool sp_loaded_pack_door_is_open(const sp_loaded_pack *pack, uint32_t node);
+
+/* The light groups of all the packs, in scratch memory. */
+sp_light_names sp_pack_set_light_names(const sp_pack_set *set);
+
+/* Gives set->light to every pack's scene, for its next frame. */
+void sp_pack_set_apply_light(const sp_pack_set *set);
 
 /* "" for a node that is not there. */
 const char *sp_loaded_pack_node_name(const sp_loaded_pack *pack, uint32_t node);

@@ -89,6 +89,7 @@ static void set_doors(sp_pack_set *set, sp_names closed)
 sp_result sp_picture_take(sp_device *device, sp_pack_set *set, const sp_shot *shot)
 {
     set_doors(set, shot->closed);
+    SP_TRY(sp_shot_choose_light(set, shot));
     SP_TRY(sp_pack_set_spawn(set, shot->spawns));
     sp_viewpoint viewpoint;
     SP_TRY(sp_shot_viewpoint(set, shot, &viewpoint));

@@ -77,6 +77,13 @@ void sp_report_view(const sp_pack_set *set, const sp_viewpoint *viewpoint, sp_ar
     if (sp_pack_set_is_animated(set))
         cJSON_AddNumberToObject(report, "time", round(settings->seconds * 1e3) / 1e3);
 
+    if (!isnan(set->light.hour))
+        cJSON_AddNumberToObject(report, "hour", set->light.hour);
+    const sp_named_factors *factors = &set->light.groups;
+    cJSON *groups = factors->count > 0 ? cJSON_AddObjectToObject(report, "groups") : NULL;
+    for (size_t i = 0; i < factors->count; i++)
+        sp_json_add_floats(groups, factors->items[i].name, factors->items[i].factor, 3);
+
     cJSON *closed = cJSON_AddArrayToObject(report, "closed");
     for (const sp_loaded_pack *pack = set->packs; pack < set->packs + set->pack_count; pack++)
         for (size_t i = 0; i < pack->doors.count; i++)

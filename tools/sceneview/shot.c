@@ -12,7 +12,7 @@
 #define MAX_COORDINATE 1e15
 enum { MAX_SIDE = 16384 };
 
-typedef enum field_kind { TEXT, JSON, NAMES, CHOICE, NUMBERS, INTEGERS } field_kind;
+typedef enum field_kind { TEXT, JSON, NAMES, FACTORS, CHOICE, NUMBERS, INTEGERS } field_kind;
 
 typedef struct field {
     const char *key, *flag;
@@ -29,6 +29,8 @@ static const field fields[] = {
     {"camera", "--camera", AT(camera), .kind = TEXT},
     {"closed", "--closed", AT(closed), .kind = NAMES},
     {"spawn", "--spawn", AT(spawn), .kind = JSON},
+    {"groups", "--group", AT(light.groups), .kind = FACTORS},
+    {"hour", "--hour", AT(light.hour), NUMBERS, 1, .low = 0, .high = 24},
     {"eye", "--eye", AT(eye), NUMBERS, 3, .low = -MAX_COORDINATE, .high = MAX_COORDINATE},
     {"target", "--target", AT(target), NUMBERS, 3, .low = -MAX_COORDINATE, .high = MAX_COORDINATE},
     {"up", "--up", AT(up), NUMBERS, 3, .low = -MAX_COORDINATE, .high = MAX_COORDINATE},
@@ -87,6 +89,29 @@ static sp_result read_spawns(sp_build *build, sp_arena *arena, const char *file,
 
 /* ---- Flags ---- */
 
+/* Each is NAME=FACTOR or NAME=R,G,B. */
+static sp_result read_factor_flags(sp_command *command, const char *flag, sp_named_factors *factors)
+{
+    sp_arena *arena = &command->build.arena;
+    sp_names values = sp_command_values(command, flag);
+    for (size_t i = 0; i < values.count; i++) {
+        const char *equals = strrchr(values.items[i], '=');
+        if (!equals)
+            return sp_command_misuse(command, "%s takes NAME=FACTOR, as in hall=0.5 or signs=1,0,0",
+                                     flag);
+        const char *name =
+            sp_arena_string(arena, values.items[i], (size_t)(equals - values.items[i]));
+        const char *text =
+            strchr(equals, ',') ? sp_arena_format(arena, "[%s]", equals + 1) : equals + 1;
+        cJSON *json = cJSON_ParseWithOpts(text, NULL, true);
+        const char *problem = sp_factor_from_json(arena, name, json, factors);
+        cJSON_Delete(json);
+        if (problem)
+            return sp_command_misuse(command, "%s: %s", flag, problem);
+    }
+    return SP_DONE;
+}
+
 static sp_result read_flag(sp_command *command, const field *which, void *value)
 {
     switch (which->kind) {
@@ -97,6 +122,8 @@ static sp_result read_flag(sp_command *command, const field *which, void *value)
     case NAMES:
         *(sp_names *)value = sp_command_values(command, which->flag);
         return SP_DONE;
+    case FACTORS:
+        return read_factor_flags(command, which->flag, value);
     case CHOICE:
         return sp_command_choice(command, which->flag, value);
     default:
@@ -116,6 +143,7 @@ static sp_result read_flag(sp_command *command, const field *which, void *value)
 sp_result sp_shot_from_flags(sp_command *command, sp_shot *shot)
 {
     *shot = (sp_shot){
+        .light.hour = NAN,
         .eye = {NAN},
         .target = {NAN},
         .up = {NAN},
@@ -181,6 +209,8 @@ static const char *read_member(sp_arena *arena, const cJSON *json, sp_shot *shot
             *(const char **)value = sp_json_text(arena, json, false);
             return NULL;
         }
+        if (which->kind == FACTORS)
+            return sp_factors_from_json(arena, json, memset(value, 0, sizeof(sp_named_factors)));
         if (which->kind == CHOICE && cJSON_IsString(json))
             return read_choice(arena, json, which, value);
         if ((which->kind == TEXT && read_text(arena, json, value)) ||
@@ -204,6 +234,18 @@ sp_result sp_shot_from_json(sp_build *build, sp_arena *arena, const char *line, 
     if (problem)
         return sp_fail(build, SP_BAD_USAGE, "bad-view", "line %zu: %s", line_number, problem);
     return read_spawns(build, arena, build->file, line_number, shot);
+}
+
+/* ---- The light ---- */
+
+sp_result sp_shot_choose_light(sp_pack_set *set, const sp_shot *shot)
+{
+    sp_light_names names = sp_pack_set_light_names(set);
+    const char *problem = sp_light_choice_problem(&set->build->scratch, &shot->light, &names);
+    if (problem)
+        return sp_fail(set->build, SP_BAD_USAGE, "bad-view", "%s", problem);
+    set->light = shot->light;
+    return SP_DONE;
 }
 
 /* ---- The viewpoint ---- */

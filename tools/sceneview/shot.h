@@ -11,6 +11,7 @@ typedef struct sp_shot {
     const char *screenshot; /* or NULL */
     const char *camera;     /* or NULL */
     sp_names closed;
+    sp_light_choice light;
     const char *spawn;    /* as JSON, until it has been read */
     sp_spawn_list spawns; /* what that says */
     double eye[3], target[3], up[3];
@@ -26,6 +27,9 @@ sp_result sp_shot_from_flags(sp_command *command, sp_shot *shot);
 /* Changes `shot` by the JSON object in `line`. Strings go into `arena`. */
 sp_result sp_shot_from_json(sp_build *build, sp_arena *arena, const char *line, size_t line_number,
                             sp_shot *shot);
+
+/* Makes the shot's light the set's. Fails if it names what no pack has. */
+sp_result sp_shot_choose_light(sp_pack_set *set, const sp_shot *shot);
 
 /* Where the shot looks from. Whatever it leaves open comes from its camera or the first view. */
 sp_result sp_shot_viewpoint(const sp_pack_set *set, const sp_shot *shot, sp_viewpoint *viewpoint);

@@ -9,6 +9,7 @@
 #include "tools/sceneview/hud.h"
 #include "tools/sceneview/overlay.h"
 #include "tools/sceneview/report.h"
+#include "tools/sceneview/switches.h"
 
 #define NOTICE_SECONDS 3.0
 #define FILE_CHECK_SECONDS 0.25
@@ -100,6 +101,7 @@ sp_result sp_viewer_start(sp_viewer *viewer, sp_command *command, sp_pack_set *s
     SP_TRY(read_budget(viewer, "--budget-triangles", SP_BUDGET_TRIANGLES));
     SP_TRY(read_budget(viewer, "--budget-ms", SP_BUDGET_MILLISECONDS));
     SP_TRY(sp_pack_set_spawn(set, shot->spawns));
+    SP_TRY(sp_shot_choose_light(set, shot));
     SP_TRY(sp_shot_viewpoint(set, shot, &viewer->home));
 
     /* From within the world, or from over it, an orbit would swing through walls and hills. */
@@ -252,6 +254,8 @@ static void draw_markers(sp_viewer *viewer, const sp_pane *pane)
         if (other->frozen && !sp_v3_equal(other->frame.culling_view.eye, pane->frame.view.eye))
             sp_overlay_frustum(&lines, viewer->set, &other->frame.culling_view);
     }
+    if (viewer->show_groups)
+        sp_switches_mark_lamps(&lines, viewer->set, &pane->frame.view);
     if (viewer->picked.pack)
         sp_overlay_pick(&lines, &viewer->picked, &pane->frame.view);
     sp_overlay_draw_lines(viewer->device, &lines, &pane->frame.view);
@@ -287,7 +291,7 @@ void sp_viewer_point(sp_viewer *viewer, double x, double y)
     viewer->active = &viewer->panes[index];
 }
 
-void sp_viewer_pick(sp_viewer *viewer, double x, double y)
+void sp_viewer_pick(sp_viewer *viewer, double x, double y, bool switches)
 {
     const sp_view *view = &viewer->active->frame.view;
     sp_area area = viewer->active->frame.area;
@@ -295,15 +299,11 @@ void sp_viewer_pick(sp_viewer *viewer, double x, double y)
         return;
     float across = (float)(x - area.x) / (float)area.width;
     float above = (float)(viewer->height - y - area.y) / (float)area.height;
-    sp_vec3 aside =
-        sp_v3_add(sp_v3_scale(sp_v3_cross(view->forward, view->up),
-                              view->left + across * (view->right - view->left)),
-                  sp_v3_scale(view->up, view->bottom + above * (view->top - view->bottom)));
-
-    sp_ray ray = {view->eye, sp_v3_normalize(sp_v3_add(view->forward, aside)), INFINITY, 0};
-    if (view->orthographic)
-        ray = (sp_ray){sp_v3_add(view->eye, aside), view->forward, INFINITY, 0};
+    sp_ray ray = sp_view_ray_at(view, across, above);
     viewer->picked = sp_pack_set_raycast(viewer->set, ray, SP_TRAIT_DRAW, SP_QUERY_AS_DRAWN);
     viewer->dirty = true;
     sp_report_pick(viewer->set, &viewer->picked);
+    /* A switch's box and panel would hide the very light that it was clicked to show. */
+    if (switches && sp_switches_click(viewer, ray))
+        viewer->picked = (sp_pack_set_hit){0};
 }

@@ -50,7 +50,9 @@ typedef struct sp_viewer {
     sp_lod_budget budget;
     sp_pack_set_hit picked;
 
-    bool show_help, show_stats;
+    size_t chosen_group; /* in the list of light groups */
+
+    bool show_help, show_stats, show_groups;
     bool paused; /* the clock that effects follow */
     char notice[160];
     double notice_until;
@@ -80,8 +82,9 @@ void sp_viewer_account(sp_viewer *viewer, double frame_seconds);
 /* Makes the pane at a pixel, counted from the top left, the active one. */
 void sp_viewer_point(sp_viewer *viewer, double x, double y);
 
-/* Picks what is at a pixel of the active pane, and prints a line of JSON about it. */
-void sp_viewer_pick(sp_viewer *viewer, double x, double y);
+/* Picks what is at a pixel of the active pane, and prints a line of JSON about it. If
+ * `switches`, a lamp or a door there is switched too. */
+void sp_viewer_pick(sp_viewer *viewer, double x, double y, bool switches);
 
 void sp_viewer_split(sp_viewer *viewer, int pane_count);
 void sp_viewer_set_budget(sp_viewer *viewer, sp_budget_kind kind, float target);

@@ -73,7 +73,6 @@ static void on_move(GLFWwindow *glfw, double x, double y)
 
 static void on_button(GLFWwindow *glfw, int button, int action, int modifiers)
 {
-    (void)modifiers;
     window *self = glfwGetWindowUserPointer(glfw);
     if (action == GLFW_PRESS) {
         self->button = button;
@@ -81,7 +80,7 @@ static void on_button(GLFWwindow *glfw, int button, int action, int modifiers)
         return;
     }
     if (self->button == GLFW_MOUSE_BUTTON_LEFT && self->drag_distance <= CLICK_POINTS)
-        sp_viewer_pick(&self->viewer, self->x, self->y);
+        sp_viewer_pick(&self->viewer, self->x, self->y, !(modifiers & GLFW_MOD_SHIFT));
     self->button = -1;
 }
 
