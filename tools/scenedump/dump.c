@@ -5,19 +5,13 @@
 #include "tools/scenedump/question_tiles.h"
 
 const sp_topic *const sp_topics[] = {
-    &sp_topic_scene,
-    &sp_topic_tiles,
-    &sp_topic_collide,
-    &sp_topic_character,
-    &sp_topic_spatial,
-    &sp_topic_terrain,
-    &sp_topic_light,
-    &sp_topic_shadows,
-    &sp_topic_reflections,
-    &sp_topic_lod,
-    &sp_topic_vis,
-    &sp_topic_effects,
-    NULL,
+    &sp_topic_scene,   &sp_topic_tiles,
+    &sp_topic_collide, &sp_topic_character,
+    &sp_topic_spatial, &sp_topic_terrain,
+    &sp_topic_light,   &sp_topic_groups,
+    &sp_topic_shadows, &sp_topic_reflections,
+    &sp_topic_lod,     &sp_topic_vis,
+    &sp_topic_effects, NULL,
 };
 
 uint64_t sp_dump_drawn_terrain(const sp_pack *pack, sp_terrain *terrain)

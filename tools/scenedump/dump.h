@@ -3,6 +3,7 @@
 #ifndef SP_SCENEDUMP_DUMP_H
 #define SP_SCENEDUMP_DUMP_H
 
+#include "scenepack/lighting.h"
 #include "scenepack/terrain.h"
 #include "scenepack/world.h"
 #include "tools/common/base/encoding.h"
@@ -13,7 +14,9 @@
 
 /* A pack that questions are put to: the one that was named, or a tile of it that is loaded. */
 typedef struct sp_question_level {
-    const sp_pack *pack;
+    const sp_pack *pack; /* the lighting's */
+    const sp_pack *compiled;
+    sp_lighting *lighting;
     sp_state *state; /* doors are open and gone unless a question closes them */
     sp_placement_id placement;
     SP_LIST(uint32_t) doors;
@@ -54,6 +57,7 @@ extern const sp_topic sp_topic_character;
 extern const sp_topic sp_topic_spatial;
 extern const sp_topic sp_topic_terrain;
 extern const sp_topic sp_topic_light;
+extern const sp_topic sp_topic_groups;
 extern const sp_topic sp_topic_shadows, sp_topic_reflections;
 extern const sp_topic sp_topic_lod;
 extern const sp_topic sp_topic_vis;
@@ -104,6 +108,9 @@ sp_result sp_question_point(sp_dump *dump, const cJSON *question, const char *ke
 
 /* The default options, with the doors as the question has them. */
 sp_query_options sp_question_options(const sp_dump *dump);
+
+/* Lights every level as the question's "groups" and "hour" and its own doors have it. */
+sp_result sp_question_light(sp_dump *dump, const cJSON *question);
 
 /* Any other fault in the question. */
 SP_PRINTF(2, 3) sp_result sp_question_fail(sp_dump *dump, const char *format, ...);

@@ -151,8 +151,8 @@ static sp_result arrange_doors(sp_dump *dump, const cJSON *closed)
 static sp_result check_keys(sp_dump *dump, const sp_question *kind, const cJSON *question)
 {
     sp_arena *scratch = &dump->build->scratch;
-    sp_names keys =
-        sp_text_split(scratch, sp_arena_format(scratch, "op %s closed spawn", kind->keys), ' ');
+    sp_names keys = sp_text_split(
+        scratch, sp_arena_format(scratch, "op %s closed groups hour spawn", kind->keys), ' ');
     for (const cJSON *member = question->child; member; member = member->next) {
         size_t i = 0;
         while (i < keys.count && strcmp(keys.items[i], member->string) != 0)
@@ -180,6 +180,7 @@ static sp_result answer_question(sp_dump *dump, sp_spawner *spawner, const cJSON
                 continue;
             SP_TRY(check_keys(dump, kind, question));
             SP_TRY(arrange_doors(dump, cJSON_GetObjectItemCaseSensitive(question, "closed")));
+            SP_TRY(sp_question_light(dump, question));
             SP_TRY(sp_spawner_arrange(dump, spawner,
                                       cJSON_GetObjectItemCaseSensitive(question, "spawn")));
             return kind->answer(dump, question, answer);

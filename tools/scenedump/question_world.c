@@ -12,8 +12,12 @@ sp_result sp_question_add_level(sp_dump *dump, sp_arena *arena, const sp_pack *p
                                 sp_placement_id id)
 {
     sp_question_level *level = SP_NEW(arena, sp_question_level, 1);
-    *level = (sp_question_level){.pack = pack, .placement = id, .has_closed_doors = true};
-    size_t size = sp_state_size(pack);
+    *level = (sp_question_level){.compiled = pack, .placement = id, .has_closed_doors = true};
+    size_t size = sp_lighting_size(pack);
+    SP_TRY(sp_dump_check(
+        dump, sp_lighting_init(pack, sp_arena_alloc(arena, size, 1), size, &level->lighting)));
+    level->pack = sp_lighting_pack(level->lighting);
+    size = sp_state_size(pack);
     SP_TRY(sp_dump_check(dump,
                          sp_state_init(pack, sp_arena_alloc(arena, size, 1), size, &level->state)));
     for (uint32_t i = 0; i < SP_COUNT(pack, NODES); i++)
@@ -23,6 +27,7 @@ sp_result sp_question_add_level(sp_dump *dump, sp_arena *arena, const sp_pack *p
 
     sp_placement placement;
     sp_world_get(dump->world, id, &placement);
+    placement.pack = level->pack;
     placement.state = level->state;
     return sp_dump_check(dump, sp_world_set(dump->world, id, &placement) == SP_OK ? SP_OK
                                                                                   : SP_ERR_CORRUPT);

@@ -11,9 +11,10 @@
 #define MAX_BRIGHTENED 256.0f
 #define HOUR_STEP 0.25
 
-#define LAMP_SLOPE 0.025f /* a lamp is clicked, and marked, within this of the line of sight */
-#define SHADE_RADIUS 0.4f /* metres: what is this near a lamp is its shade, and does not hide it   \
-                           */
+/* A lamp is clicked, and marked, within this slope of the line of sight. */
+#define LAMP_SLOPE 0.025f
+/* Metres. What is this near a lamp is its shade, and does not hide it. */
+#define SHADE_RADIUS 0.4f
 
 enum { LIST_ROWS = 16, MAX_NAME_LENGTH = 32 };
 
