@@ -53,6 +53,7 @@ typedef struct sp_gl_surface {
     sp_gl_features features;
     uint32_t level; /* of detail */
     bool mirrored;
+    bool out_of_reach; /* of every shadow that a mover casts from a baked lamp */
 } sp_gl_surface;
 
 /* Sets the program, the material and the culling of faces that the frame's mode calls for. NULL if

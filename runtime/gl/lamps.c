@@ -208,4 +208,12 @@ void sp_gl_choose_lamps(sp_gl_scene *scene, const sp_state *state, sp_vec3 eye)
         if (lamp.weight > weakest->weight)
             *weakest = lamp;
     }
+    /* Suns come first, since the shaders look up their shadows in a loop of their own. */
+    for (uint32_t i = 0, sun_count = 0; i < lighting->lamp_count; i++) {
+        sp_gl_lamp lamp = lighting->lamps[i];
+        if (lamp.is_local != 0)
+            continue;
+        lighting->lamps[i] = lighting->lamps[sun_count];
+        lighting->lamps[sun_count++] = lamp;
+    }
 }

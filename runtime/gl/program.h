@@ -52,14 +52,15 @@
     X(VERTEX_CHOICES)  /* each vertex says what it reflects; see reflection.h */                   \
     X(SKY_MAP)                                                                                     \
     /* Shadows. */                                                                                 \
-    X(MASKS)         /* the lightmap's shadow masks */                                             \
-    X(MASK_SETS)     /* whose channels hold other lamps in other places */                         \
-    X(UNMASKED)      /* some of the surface has none */                                            \
-    X(MOVER_SHADOWS) /* movers cast shadows from baked lamps */                                    \
-    X(LAMP_SHADOWS)  /* lights that were not baked have shadow maps */                             \
-    X(SUN_MAPS)      /* some of the maps are cascades, */                                          \
-    X(CUBE_MAPS)     /* and some are cubes */                                                      \
-    X(PATCHES)       /* a caster is the terrain */                                                 \
+    X(MASKS)       /* the lightmap's shadow masks */                                               \
+    X(MASK_SETS)   /* whose channels hold other lamps in other places */                           \
+    X(UNMASKED)    /* some of the surface has none */                                              \
+    X(BAKED_SUNS)  /* movers cast shadows from baked suns, */                                      \
+    X(BAKED_CUBES) /* and from other baked lamps */                                                \
+    X(ADDED_SUNS)  /* there are shadow maps, and suns that were not baked, */                      \
+    X(ADDED_CUBES) /* and other such lamps */                                                      \
+    X(ONE_SUN)     /* at most one sun of each sort, so no loop */                                  \
+    X(PATCHES)     /* a caster is the terrain */                                                   \
     /* The rest of the frame. */                                                                   \
     X(FADE)                                                                                        \
     X(CLIP)                                                                                        \

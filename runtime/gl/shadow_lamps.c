@@ -8,7 +8,6 @@
 #include "runtime/core/base/vec.h"
 
 enum {
-    MAX_SUNS = 2, /* as many as a time of day blends */
     MAX_MOVERS = 12,
     MAX_TRIED =
         10, /* lamps for each mover: those that would be brightest with nothing in the way */
@@ -136,7 +135,7 @@ void sp_gl_choose_baked_shadows(sp_gl_scene *scene, sp_vec3 eye)
         !scene->lighting.baked)
         return;
 
-    ranking suns = {.limit = sp_min_u32(room, MAX_SUNS)};
+    ranking suns = {.limit = sp_min_u32(room, SP_GL_MAX_SHADOWED_SUNS)};
     sp_light light;
     for (uint32_t i = 0; i < scene->info.light_count; i++)
         if (get_baked_light(scene->pack, i, true, &light))

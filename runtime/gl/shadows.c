@@ -62,6 +62,7 @@ sp_status sp_gl_shadows_upload(sp_gl_scene *scene)
     const GladGLContext *gl = &scene->renderer->gl;
     sp_gl_shadows *shadows = &scene->shadows;
     sp_gl_scene_set_shadows(scene, NULL);
+    shadows->reach.wanted = sp_gl_is_software(gl);
     gl->GenFramebuffers(2, shadows->framebuffers);
     gl->GenBuffers(1, &shadows->block);
     sp_gl_texel_buffer_init(gl, &shadows->buffers.transforms);
@@ -91,6 +92,8 @@ void sp_gl_shadows_free(sp_gl_scene *scene)
     free(shadows->buffers.texels);
     free(shadows->movers.items);
     free(shadows->movable);
+    free(shadows->reach.parts[0].items);
+    free(shadows->reach.parts[1].items);
 }
 
 /* ---- Movers ---- */
@@ -174,8 +177,8 @@ sp_status sp_gl_shadows_prepare(sp_gl_scene *scene, const sp_state *state, const
 
 typedef struct map_block {
     float tile, level_tile; /* the first of each half; negative if there is no map */
-    float sun;
-    float light; /* of a baked lamp */
+    float light;            /* of a baked lamp */
+    float padding;
 } map_block;
 
 typedef struct sun_block {
@@ -188,13 +191,13 @@ typedef struct shadow_block {
     float texel_size;
     float lod_slack;
     float cascade_scale, cascade_offset, last_cascade;
-    int32_t baked_count, first_lamp_texel, padding;
+    int32_t baked_count, baked_sun_count, added_sun_count, first_lamp_texel, padding[3];
     sp_gl_texel only_set[SP_GL_SET_TEXELS];
     sp_gl_lamp masked_lamps[SP_MAX_SHADOW_CHANNELS];
     sp_gl_lamp baked_lamps[SP_GL_MAX_BAKED_SHADOWS];
     map_block baked_maps[SP_GL_MAX_BAKED_SHADOWS];
     map_block lamp_maps[SP_GL_MAX_LAMPS];
-    sun_block suns[SP_GL_MAX_SUN_MAPS];
+    sun_block suns[2][SP_GL_MAX_SHADOWED_SUNS]; /* the added ones, and the baked */
 } shadow_block;
 
 typedef struct shadow_frame {
@@ -203,7 +206,7 @@ typedef struct shadow_frame {
     shadow_block block;
     sp_gl_shadowed_lamp users[SP_GL_MAX_SHADOW_MAPS];
     map_block *entries[SP_GL_MAX_SHADOW_MAPS]; /* for each of those, in the block */
-    uint32_t user_count, sun_count;
+    uint32_t user_count;
 } shadow_frame;
 
 static sp_gl_lamp seen_from(sp_gl_lamp lamp, sp_vec3 eye)
@@ -232,12 +235,9 @@ static void describe_masks(shadow_frame *frame)
 
 static void ask_for_map(shadow_frame *frame, sp_gl_shadowed_lamp user, map_block *entry)
 {
-    bool is_sun = user.lamp.is_local == 0;
-    if ((is_sun && frame->sun_count == SP_GL_MAX_SUN_MAPS) || !sp_v3_finite(user.lamp.position) ||
-        (is_sun && sp_v3_length(user.lamp.position) < 0.5f))
+    if (!sp_v3_finite(user.lamp.position) ||
+        (user.lamp.is_local == 0 && sp_v3_length(user.lamp.position) < 0.5f))
         return;
-    entry->sun = (float)frame->sun_count;
-    frame->sun_count += is_sun;
     frame->entries[frame->user_count] = entry;
     frame->users[frame->user_count++] = user;
 }
@@ -256,16 +256,20 @@ static void list_baked_lamps(shadow_frame *frame)
     const sp_gl_baked_shadows *baked = &scene->shadows.baked;
     bool needs_level = !scene->masks.texture || draws_probe_light(&scene->prepared) ||
                        scene->guests.mover_count > 0;
-    frame->block.baked_count = (int32_t)baked->count;
-    for (uint32_t i = 0; i < baked->count; i++) {
+    shadow_block *block = &frame->block;
+    for (uint32_t i = 0; i < 2 * baked->count; i++) { /* the suns, and then the others */
+        uint32_t choice = i % baked->count;
         sp_light light;
-        sp_light_get(scene->pack, baked->lights[i], &light);
+        sp_light_get(scene->pack, baked->lights[choice], &light);
+        if ((light.type == SP_LIGHT_SUN) != (i < baked->count))
+            continue;
         sp_gl_lamp lamp = sp_gl_lamp_make(&light, frame->eye);
-        lamp.weight = baked->strengths[i];
-        frame->block.baked_lamps[i] = seen_from(lamp, frame->eye);
-        frame->block.baked_maps[i].light = (float)baked->lights[i];
-        ask_for_map(frame, (sp_gl_shadowed_lamp){lamp, NULL, true, needs_level},
-                    &frame->block.baked_maps[i]);
+        lamp.weight = baked->strengths[choice];
+        map_block *entry = &block->baked_maps[block->baked_count];
+        entry->light = (float)baked->lights[choice];
+        block->baked_lamps[block->baked_count++] = seen_from(lamp, frame->eye);
+        block->baked_sun_count += light.type == SP_LIGHT_SUN;
+        ask_for_map(frame, (sp_gl_shadowed_lamp){lamp, NULL, true, needs_level}, entry);
     }
 }
 
@@ -280,7 +284,9 @@ static void list_added_lamps(shadow_frame *frame)
             ahead += k < i ? lighting->lamps[k].weight >= lighting->lamps[i].weight
                            : lighting->lamps[k].weight > lighting->lamps[i].weight;
         frame->block.lamp_maps[i] = (map_block){.tile = -1, .level_tile = -1};
-        if (options->side > 0 && ahead < options->lamps)
+        bool is_sun = lighting->lamps[i].is_local == 0;
+        frame->block.added_sun_count += is_sun;
+        if (options->side > 0 && ahead < options->lamps && (!is_sun || i < SP_GL_MAX_SHADOWED_SUNS))
             ask_for_map(frame, (sp_gl_shadowed_lamp){lighting->lamps[i], NULL, false, true},
                         &frame->block.lamp_maps[i]);
     }
@@ -311,16 +317,45 @@ static void describe_maps(shadow_frame *frame)
     block->cascade_offset = 1 - log2f(SP_GL_FIRST_CASCADE) / doublings;
     block->last_cascade = (float)(sp_gl_tile_count(true, shadows->bounds) - 1);
 
-    shadows->features = 0;
     for (uint32_t i = 0; i < frame->user_count; i++) {
         const sp_gl_shadow_map *map = frame->users[i].map;
         map_block *entry = frame->entries[i];
         entry->tile = (float)sp_gl_first_tile(map, shadows->movers.count > 0);
         entry->level_tile = (float)sp_gl_first_tile(map, false);
+        ptrdiff_t place = entry - (map->is_baked ? block->baked_maps : block->lamp_maps);
         if (map->is_sun)
-            describe_sun(map, frame->eye, &block->suns[(int)entry->sun]);
-        shadows->features |= (map->is_sun ? SP_GL_HAS(SUN_MAPS) : SP_GL_HAS(CUBE_MAPS)) |
-                             (map->is_baked ? SP_GL_HAS(MOVER_SHADOWS) : SP_GL_HAS(LAMP_SHADOWS));
+            describe_sun(map, frame->eye, &block->suns[map->is_baked][place]);
+    }
+}
+
+static sp_gl_features features_of(const shadow_frame *frame)
+{
+    const shadow_block *block = &frame->block;
+    sp_gl_features features =
+        (block->baked_sun_count > 0 ? SP_GL_HAS(BAKED_SUNS) : 0) |
+        (block->baked_count > block->baked_sun_count ? SP_GL_HAS(BAKED_CUBES) : 0);
+    if (frame->user_count > 0 && !frame->users[frame->user_count - 1].is_baked)
+        features |= (block->added_sun_count > 0 ? SP_GL_HAS(ADDED_SUNS) : 0) |
+                    (frame->scene->lighting.lamp_count > (uint32_t)block->added_sun_count
+                         ? SP_GL_HAS(ADDED_CUBES)
+                         : 0);
+    bool has_suns = features & (SP_GL_HAS(BAKED_SUNS) | SP_GL_HAS(ADDED_SUNS));
+    return has_suns && block->baked_sun_count <= 1 && block->added_sun_count <= 1
+               ? features | SP_GL_HAS(ONE_SUN)
+               : features;
+}
+
+static void bound_shadows(const shadow_frame *frame)
+{
+    sp_gl_shadows *shadows = &frame->scene->shadows;
+    sp_gl_shadow_reach *reach = &shadows->reach;
+    reach->count = 0;
+    reach->bounded = reach->wanted;
+    for (uint32_t i = 0; i < frame->user_count && frame->users[i].is_baked; i++) {
+        const sp_gl_shadow_map *map = frame->users[i].map;
+        for (uint32_t k = 0; k < shadows->movers.count && reach->bounded; k++)
+            sp_gl_reach_add(reach, map->position, map->is_sun, shadows->movers.items[k].bounds,
+                            frame->eye, frame->block.texel_size);
     }
 }
 
@@ -335,6 +370,8 @@ sp_status sp_gl_shadows_draw(sp_gl_scene *scene, const sp_view *view)
     if (status != SP_OK)
         return status;
     describe_maps(&frame);
+    bound_shadows(&frame);
+    scene->shadows.features = features_of(&frame);
     gl->BindBufferBase(GL_UNIFORM_BUFFER, SP_GL_BLOCK_SHADOWS, scene->shadows.block);
     gl->BufferData(GL_UNIFORM_BUFFER, sizeof frame.block, &frame.block, GL_STREAM_DRAW);
     sp_gl_bind_texture(gl, SP_GL_UNIT_SHADOW_MAPS, scene->shadows.texture);

@@ -7,15 +7,15 @@
 #define SP_GL_SHADOWS_H
 
 #include "runtime/gl/lamps.h"
-#include "runtime/gl/renderer.h"
+#include "runtime/gl/shadow_reach.h"
 
 #include "scenepack/lighting.h"
 #include "scenepack/shadows.h"
 
 enum {
     SP_GL_MAX_SHADOW_MAPS = SP_GL_MAX_LAMPS + SP_GL_MAX_BAKED_SHADOWS,
-    SP_GL_MAX_SUN_MAPS = 4,
-    SP_GL_MAX_TILES = 6 /* of one map */
+    SP_GL_MAX_SHADOWED_SUNS = 2, /* baked ones, and as many others: what a time of day blends */
+    SP_GL_MAX_TILES = 6          /* of one map */
 };
 
 /* How a surface takes the shadows of baked lamps, as shaders/shadows.glsl has it. */
@@ -25,6 +25,8 @@ typedef enum sp_gl_receiver {
                         */
     SP_GL_BILLBOARD    /* it faces the eye, but the lamp in a map, so it takes no mover's shadow */
 } sp_gl_receiver;
+
+#define SP_GL_MOVER_SHADOWS (SP_GL_HAS(BAKED_SUNS) | SP_GL_HAS(BAKED_CUBES))
 
 /* Any of these in a batch means that some of it has no masks. */
 #define SP_GL_PROBE_LIT (SP_GL_HAS(HARMONICS) | SP_GL_HAS(VERTEX_PROBES))
@@ -91,6 +93,7 @@ typedef struct sp_gl_shadows {
     GLuint texture, framebuffers[2], block;
     uint32_t layer_count;
     sp_gl_caster_buffers buffers;
+    sp_gl_shadow_reach reach;
     sp_gl_features features; /* that the last sp_gl_shadows_draw calls for */
 } sp_gl_shadows;
 

@@ -14,8 +14,8 @@ static const char surface_source[] = {
 #define ALBEDO (SP_GL_HAS(VERTEX_COLOR) | SP_GL_HAS(COLOR_MAP))
 #define ANY_LIGHTMAP (SP_GL_HAS(LIGHTMAP) | SP_GL_HAS(LIGHT_TILES) | SP_GL_HAS(VERTEX_LIGHTMAP))
 #define SHADOWS                                                                                    \
-    (SP_GL_HAS(MASKS) | SP_GL_HAS(MASK_SETS) | SP_GL_HAS(UNMASKED) | SP_GL_HAS(MOVER_SHADOWS) |    \
-     SP_GL_HAS(LAMP_SHADOWS) | SP_GL_HAS(SUN_MAPS) | SP_GL_HAS(CUBE_MAPS))
+    (SP_GL_HAS(MASKS) | SP_GL_HAS(MASK_SETS) | SP_GL_HAS(UNMASKED) | SP_GL_MOVER_SHADOWS |         \
+     SP_GL_HAS(ADDED_SUNS) | SP_GL_HAS(ADDED_CUBES) | SP_GL_HAS(ONE_SUN))
 #define IRRADIANCE                                                                                 \
     (ANY_LIGHTMAP | SHADOWS | SP_GL_HAS(DIRECTIONS) | SP_GL_HAS(HARMONICS) |                       \
      SP_GL_HAS(LIGHT_GRID) | SP_GL_HAS(VERTEX_PROBES) | SP_GL_HAS(LAMPS) | SP_GL_HAS(ONE_LAMP) |   \
@@ -65,15 +65,18 @@ static shading choose_shading(const sp_gl_frame *frame, const sp_gl_surface *sur
 }
 
 /* Masks are read only for highlights and for movers' shadows. */
-static sp_gl_features shadow_features(const sp_gl_frame *frame, sp_gl_features others)
+static sp_gl_features shadow_features(const sp_gl_frame *frame, const sp_gl_surface *surface,
+                                      sp_gl_features others)
 {
     const sp_gl_masks *masks = &frame->scene->masks;
     sp_gl_features features = frame->host->shadows.features;
+    if (surface->out_of_reach)
+        features &= ~SP_GL_MOVER_SHADOWS;
     bool has_highlights = others & SP_GL_HAS(GLOSSY) && frame->options.mode != SP_GL_LIGHT;
     if (masks->texture && !frame->scene->prepared.props_of && others & ANY_LIGHTMAP &&
-        (has_highlights || features & SP_GL_HAS(MOVER_SHADOWS)))
+        (has_highlights || features & SP_GL_MOVER_SHADOWS))
         features |= SP_GL_HAS(MASKS) | (masks->set_indices ? SP_GL_HAS(MASK_SETS) : 0);
-    if (features & SP_GL_HAS(MOVER_SHADOWS) &&
+    if (features & SP_GL_MOVER_SHADOWS &&
         (others & SP_GL_PROBE_LIT || !(features & SP_GL_HAS(MASKS))))
         features |= SP_GL_HAS(UNMASKED);
     return features;
@@ -123,7 +126,7 @@ static sp_gl_features available_features(const sp_gl_frame *frame, const sp_gl_s
         features |= SP_GL_HAS(FILL);
     if (scene->prepared.clip_plane_count > 0)
         features |= SP_GL_HAS(CLIP);
-    return features | shadow_features(frame, features);
+    return features | shadow_features(frame, surface, features);
 }
 
 /* The flat colour of an outline, a layer of overdraw, or a level of detail. */
@@ -213,12 +216,83 @@ uint32_t sp_gl_draw_ranges(const GladGLContext *gl, const sp_draw_range *ranges,
     return draws;
 }
 
+static sp_status draw_part(const sp_gl_frame *frame, const sp_batch *batch,
+                           const sp_gl_surface *surface, const sp_draw_range *ranges,
+                           uint32_t range_count)
+{
+    if (range_count == 0)
+        return SP_OK;
+    const sp_gl_program *program = sp_gl_use_surface(frame, surface);
+    if (!program)
+        return SP_ERR_GRAPHICS;
+    frame->gl->Uniform1i(program->first_instance, (GLint)batch->first_instance);
+    frame->scene->prepared.stats.draws +=
+        sp_gl_draw_ranges(frame->gl, ranges, range_count, batch->instance_count);
+    return SP_OK;
+}
+
+/* Whether the surface looks the same without movers' shadows, wherever none falls. Other surfaces
+ * take those lamps' light or highlights from the same code. */
+static bool can_skip_shadows(const sp_gl_frame *frame, const sp_gl_surface *surface)
+{
+    const sp_gl_scene *scene = frame->scene;
+    return frame->host->shadows.reach.bounded &&
+           choose_shading(frame, surface).uses & frame->host->shadows.features &
+               SP_GL_MOVER_SHADOWS &&
+           !(surface->features & SP_GL_PROBE_LIT) &&
+           (scene->masks.texture ||
+            !(scene->materials.items[surface->material].features & SP_GL_HAS(GLOSSY)));
+}
+
+static bool any_instance_in_reach(const sp_gl_frame *frame, const sp_batch *batch)
+{
+    const sp_gl_scene *scene = frame->scene;
+    for (uint32_t i = 0; i < batch->instance_count; i++) {
+        const sp_draw_instance *drawn = &scene->prepared.list.instances[batch->first_instance + i];
+        sp_instance instance;
+        sp_mesh mesh;
+        if (sp_instance_get(scene->pack, drawn->instance, &instance) != SP_OK ||
+            sp_mesh_get(scene->pack, instance.mesh, &mesh) != SP_OK ||
+            sp_gl_reach_meets_box(&frame->host->shadows.reach,
+                                  sp_transform_box(&drawn->transform, mesh.bounds)))
+            return true;
+    }
+    return false;
+}
+
+/* Blended triangles must keep their order, so they are never sorted by whether shadows reach them.
+ */
+static sp_status draw_batch(const sp_gl_frame *frame, const sp_batch *batch, sp_gl_surface surface)
+{
+    sp_gl_scene *scene = frame->scene;
+    const sp_draw_list *list = &scene->prepared.list;
+    bool can_skip = can_skip_shadows(frame, &surface);
+    surface.out_of_reach = can_skip && !any_instance_in_reach(frame, batch);
+    sp_geometry source;
+    if (!can_skip || surface.out_of_reach || batch->instance_count > 1 ||
+        batch->traits & SP_TRAIT_BLENDED || batch->geometry == SP_GL_PROGRESSIVE_SET ||
+        sp_geometry_get(scene->pack, batch->geometry, &source) != SP_OK)
+        return draw_part(frame, batch, &surface, &list->ranges[batch->first_range],
+                         batch->range_count);
+
+    sp_gl_shadow_reach *reach = &frame->host->shadows.reach;
+    sp_status status =
+        sp_gl_reach_split(scene->renderer, reach, &source, list, batch) ? SP_OK : SP_ERR_GRAPHICS;
+    for (int part = 0; part < 2 && status == SP_OK; part++) {
+        surface.out_of_reach = part == 0;
+        status =
+            draw_part(frame, batch, &surface, reach->parts[part].items, reach->parts[part].count);
+    }
+    return status;
+}
+
 sp_status sp_gl_draw_batches(const sp_gl_frame *frame, uint32_t first, uint32_t end)
 {
     const GladGLContext *gl = frame->gl;
     sp_gl_scene *scene = frame->scene;
     const sp_draw_list *list = &scene->prepared.list;
-    for (uint32_t i = first; i < end; i++) {
+    sp_status status = SP_OK;
+    for (uint32_t i = first; i < end && status == SP_OK; i++) {
         const sp_batch *batch = &list->batches[i];
         bool progressive = batch->geometry == SP_GL_PROGRESSIVE_SET;
         const sp_gl_geometry *geometry =
@@ -231,15 +305,10 @@ sp_status sp_gl_draw_batches(const sp_gl_frame *frame, uint32_t first, uint32_t 
                                  .features = batch_features(scene, batch, geometry),
                                  .level = batch->level,
                                  .mirrored = batch->mirrored};
-        const sp_gl_program *program = sp_gl_use_surface(frame, &surface);
-        if (!program)
-            return SP_ERR_GRAPHICS;
-        gl->Uniform1i(program->first_instance, (GLint)batch->first_instance);
         gl->BindVertexArray(geometry->vertex_array);
         gl->BindBuffer(GL_ELEMENT_ARRAY_BUFFER,
                        progressive ? scene->prepared.index_buffer : geometry->indices);
-        scene->prepared.stats.draws += sp_gl_draw_ranges(gl, &list->ranges[batch->first_range],
-                                                         batch->range_count, batch->instance_count);
+        status = draw_batch(frame, batch, surface);
     }
-    return SP_OK;
+    return status;
 }

@@ -9,6 +9,18 @@ struct Light {
     vec3 highlights; // the specular radiance from the rest
 };
 
+#ifdef ONE_LAMP
+#define MANY_LAMPS false
+#else
+#define MANY_LAMPS true
+#endif
+
+#ifdef ONE_SUN
+#define MANY_SUNS false
+#else
+#define MANY_SUNS true
+#endif
+
 // As sp_gl_receiver.
 const float KEEPS_LAMPS = 0.0, LACKS_LAMPS = 1.0, BILLBOARD = 2.0;
 
@@ -19,29 +31,32 @@ void add_incident(Shading s, Incident incident, float share, inout Light light)
     light.highlights += lux * highlight(s, incident.direction, incident.angular_radius);
 }
 
-void add_lamp(Shading s, int index, inout Light light)
+void add_lamp(Shading s, int index, bool is_sun, inout Light light)
 {
     Lamp lamp = frame.lamps[index];
-    Incident incident = incident_from(lamp);
+    Incident incident = is_sun ? sunlight_from(lamp) : incident_from(lamp);
     float share = 1.0;
-#ifdef LAMP_SHADOWS
+#if defined(ADDED_SUNS) || defined(ADDED_CUBES)
     ShadowMap map = shadows.lamp_maps[index];
-    float tile = max(v_receiver == BILLBOARD ? map.level_tile : map.tile, 0.0);
-    if (map.tile >= 0.0)
-        share = map_shadow(lamp, tile, map.sun, s.smooth_normal, incident.direction, true);
+    float tile = v_receiver == BILLBOARD ? map.level_tile : map.tile;
+    if (tile >= 0.0)
+        share = map_shadow(lamp, is_sun, min(index, 1), tile, s.smooth_normal, incident.direction, true);
 #endif
     add_incident(s, incident, share, light);
 }
 
 void add_lamps(Shading s, inout Light light)
 {
-#ifdef ONE_LAMP
-    add_lamp(s, 0, light);
-#else
     int i = 0;
+#ifdef ADDED_SUNS
     do
-        add_lamp(s, i, light);
-    while (++i < frame.lamp_count);
+        add_lamp(s, i++, true, light);
+    while (MANY_SUNS && i < shadows.added_sun_count);
+#endif
+#if defined(ADDED_CUBES) || !defined(ADDED_SUNS)
+    do
+        add_lamp(s, i++, false, light);
+    while (MANY_LAMPS && i < frame.lamp_count);
 #endif
 }
 
@@ -62,20 +77,24 @@ void add_highlight(Shading s, Incident incident, float share, inout Direct direc
 #ifdef MOVER_SHADOWS
 // A mover takes only the light that the bake let through, so no shadow is darkened twice. The masks
 // say how much that is; where there are none, a map of the level does.
-void shade_baked_lamp(Shading s, int index, inout Masks masks, inout Direct direct, inout Light added)
+void shade_baked_lamp(Shading s, int index, bool is_sun, inout Masks masks, inout Direct direct,
+                      inout Light added)
 {
     Lamp lamp = shadows.baked_lamps[index];
     ShadowMap map = shadows.baked_maps[index];
-    Incident incident = incident_from(lamp);
+    Incident incident = is_sun ? sunlight_from(lamp) : incident_from(lamp);
+    vec3 normal = s.smooth_normal;
     vec4 held = masks.shares * vec4(equal(masks.lights, vec4(map.light)));
     float arrived = dot(held, vec4(1.0));
     bool can_move = false;
 #ifdef UNMASKED
     can_move = !masks.exist && v_receiver != KEEPS_LAMPS;
     if (!masks.exist)
-        arrived = map_shadow(lamp, map.level_tile, map.sun, s.smooth_normal, incident.direction, true);
+        arrived = map_shadow(lamp, is_sun, 2 + index, map.level_tile, normal, incident.direction, true);
 #endif
-    float passed = map_shadow(lamp, map.tile, map.sun, s.smooth_normal, incident.direction, can_move);
+    float passed = 1.0;
+    if (arrived > 0.0)
+        passed = map_shadow(lamp, is_sun, 2 + index, map.tile, normal, incident.direction, can_move);
 #ifdef UNMASKED
     passed = v_receiver == BILLBOARD ? 1.0 : passed;
     float left = masks.exist ? 0.0 : lamp.weight * arrived * passed;
@@ -100,12 +119,16 @@ void apply_baked_lamps(Shading s, vec3 baked, Masks masks, inout Light light)
     const float LEAST_LEFT = 0.02;
     Direct direct = Direct(vec3(0.0), vec3(0.0), vec3(0.0));
     Light added = Light(vec3(0.0), vec3(0.0), vec3(0.0));
-    int i;
-#ifdef MOVER_SHADOWS
-    i = 0;
+    int i = 0;
+#ifdef BAKED_SUNS
     do
-        shade_baked_lamp(s, i, masks, direct, added);
-    while (++i < shadows.baked_count);
+        shade_baked_lamp(s, i++, true, masks, direct, added);
+    while (MANY_SUNS && i < shadows.baked_sun_count);
+#endif
+#ifdef BAKED_CUBES
+    do
+        shade_baked_lamp(s, i++, false, masks, direct, added);
+    while (i < shadows.baked_count);
 #endif
 #if defined(MASKS) && defined(GLOSSY)
     // Only the channels that hold any light are visited.

@@ -1,9 +1,12 @@
 // What a lamp sends to a pixel, and the shadow maps and masks that say how much of it arrives.
 
+#if defined(BAKED_SUNS) || defined(BAKED_CUBES)
+#define MOVER_SHADOWS
+#endif
+
 struct ShadowMap {
     float tile, level_tile; // the first with the movers, and without; negative if there is no map
-    float sun;
-    float light; // of a baked lamp, its number in the pack
+    float light;            // of a baked lamp, its number in the pack
 };
 
 struct Sun {
@@ -15,13 +18,14 @@ layout(std140) uniform Shadows {
     float texel_size; // as a share of a layer
     float lod_slack;  // metres that a drawn surface may stray, for each metre from the eye
     float cascade_scale, cascade_offset, last_cascade;
-    int baked_count, first_lamp_texel;
+    int baked_count, baked_sun_count, added_sun_count; // suns come first among lamps
+    int first_lamp_texel;
     vec4 masked_lights, masked_openness; // of the masks' only set
     Lamp masked_lamps[4];
     Lamp baked_lamps[4]; // each weight is the strength of its shadows
     ShadowMap baked_maps[4];
     ShadowMap lamp_maps[32];
-    Sun suns[4];
+    Sun suns[4]; // two added ones, and two baked
 } shadows;
 
 struct Incident {
@@ -45,6 +49,12 @@ Incident incident_from(Lamp lamp)
                     lamp.radius * nearness);
 }
 
+// The same for a sun, with less to read.
+Incident sunlight_from(Lamp sun)
+{
+    return Incident(sun.position, sun.color, sun.radius);
+}
+
 // ---- Shadow maps ----
 
 // From a distance along a cube's face. Sixteen bits of it are finer than a texel at any distance.
@@ -53,7 +63,7 @@ float cube_depth(float distance)
     return distance / (distance + 8.0);
 }
 
-#if defined(SUN_MAPS) || defined(CUBE_MAPS)
+#if defined(MOVER_SHADOWS) || defined(ADDED_SUNS) || defined(ADDED_CUBES)
 uniform sampler2DArrayShadow shadow_maps;
 
 // It takes no derivatives, so it may follow a discard. GLSL 3.30 has no textureLod for this type.
@@ -117,21 +127,16 @@ float sun_shadow(int sun, float first_layer, vec3 normal, vec2 lift)
     return lit;
 }
 
-// `can_shade_itself` is false where the surface is not in the map.
-float map_shadow(Lamp lamp, float first_tile, float sun, vec3 normal, vec3 to_lamp, bool can_shade_itself)
+// `sun` is an index of shadows.suns if `is_sun`, which is a constant in every call. `can_shade_itself`
+// is false where the surface is not in the map.
+float map_shadow(Lamp lamp, bool is_sun, int sun, float first_tile, vec3 normal, vec3 to_lamp,
+                 bool can_shade_itself)
 {
     float cosine = dot(normal, to_lamp);
     float sine = sqrt(max(1.0 - cosine * cosine, 0.0));
     vec2 lift = can_shade_itself ? vec2(0.5 + 1.5 * sine, shadows.lod_slack * length(v_position))
                                  : vec2(sine, 0.0);
-#if defined(SUN_MAPS) && defined(CUBE_MAPS)
-    return lamp.is_local != 0.0 ? cube_shadow(lamp.position, first_tile, normal, lift)
-                                : sun_shadow(int(sun), first_tile, normal, lift);
-#elif defined(SUN_MAPS)
-    return sun_shadow(int(sun), first_tile, normal, lift);
-#else
-    return cube_shadow(lamp.position, first_tile, normal, lift);
-#endif
+    return is_sun ? sun_shadow(sun, first_tile, normal, lift) : cube_shadow(lamp.position, first_tile, normal, lift);
 }
 #endif
 
