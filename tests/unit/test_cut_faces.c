@@ -239,6 +239,48 @@ static void only_the_tile_under_a_wall_gets_a_mesh_of_its_own(void **state)
     test_scene_free(scene);
 }
 
+/* A floor of `cells` by `cells` squares, 4 m wide, with a partition across it at x = 1.3. */
+static uint32_t add_parted_room(test_scene *scene, uint32_t cells)
+{
+    static const float quad[6][2] = {{0, 0}, {0, 1}, {1, 1}, {0, 0}, {1, 1}, {1, 0}};
+    sp_vec3 corners[6 * (20 * 20 + 2)];
+    size_t count = 0;
+    for (uint32_t row = 0; row < cells; row++)
+        for (uint32_t i = 0; i < 6 * cells; i++) {
+            uint32_t column = i / 6;
+            corners[count++] =
+                sp_v3_scale(sp_v3((float)column + quad[i % 6][0], 0, (float)row + quad[i % 6][1]),
+                            4 / (float)cells);
+        }
+    for (int i = 0; i < 6; i++)
+        corners[count++] = sp_v3(1.3f, 2 * quad[i][0], 4 * quad[i][1]);
+    for (int i = 0; i < 6; i++)
+        corners[count++] = sp_v3(1.35f, 2 * quad[i][1], 4 * quad[i][0]);
+    return test_add_mesh(scene, corners, count / 3, 0);
+}
+
+static void a_shared_mesh_is_cut_once_under_its_own_walls(void **state)
+{
+    (void)state;
+    for (uint32_t cells = 1; cells <= 20; cells += 19) {
+        test_scene *scene = lit_scene(4);
+        uint32_t room = add_parted_room(scene, cells);
+        sp_transform places[3];
+        for (int i = 0; i < 3; i++) {
+            float at = (float)i;
+            places[i] =
+                sp_transform_make(sp_v3(20 * at, 0, 0), sp_v3(0, 1, 0), 50 * at, 1 + at / 4);
+            test_add_node(scene, "Room", SP_NONE, room, &places[i]);
+        }
+        const sp_pack *pack = test_scene_compile(scene);
+        assert_int_equal(SP_COUNT(pack, MESHES), 2);
+        for (int i = 0; i < 3; i++)
+            assert_false(share_a_texel(pack, sp_transform_point(&places[i], sp_v3(1.29f, 0, 1.1f)),
+                                       sp_transform_point(&places[i], sp_v3(1.36f, 0, 1.1f))));
+        test_scene_free(scene);
+    }
+}
+
 static void stretched_instances_get_the_density_on_both_axes(void **state)
 {
     (void)state;
@@ -383,6 +425,7 @@ int main(void)
         cmocka_unit_test(a_street_stays_one_chart_round_houses_with_doors),
         cmocka_unit_test(crates_posts_and_kerbs_cut_nothing),
         cmocka_unit_test(only_the_tile_under_a_wall_gets_a_mesh_of_its_own),
+        cmocka_unit_test(a_shared_mesh_is_cut_once_under_its_own_walls),
         cmocka_unit_test(stretched_instances_get_the_density_on_both_axes),
         cmocka_unit_test(texels_go_to_a_tower_and_its_shadow_and_not_to_the_plain),
         cmocka_unit_test(a_given_density_is_uniform),

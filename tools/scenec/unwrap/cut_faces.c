@@ -1,8 +1,9 @@
 /* The pass that fits the welded geometry to the lightmap that it will get.
  *
  * A triangle lies in one chart, and all instances of a mesh share its charts up to an even scale.
- * So an instance that must be cut gets a copy of its mesh, and instances that are stretched alike
- * share one. Copies are rationed, the largest instances first; the rest stay as they are. */
+ * A shared mesh is cut once, under its own walls. An instance that must be cut further gets a copy
+ * of its mesh, and instances that are stretched alike share one. Copies are rationed, the largest
+ * instances first; the rest stay as they are. */
 #include "tools/scenec/unwrap/unwrap.h"
 
 #include "runtime/core/base/radix_sort.h"
@@ -148,17 +149,36 @@ static void decide_cuts(void *context, size_t index, sp_worker *worker)
     (void)worker;
     const cut_plan *plan = context;
     const sp_static_instance *instance = &plan->scene.instances.items[index];
+    bool is_shared = instance->mesh->instance_count > 1;
     float length = 0;
     for (size_t i = 0; i < plan->footings[index].count; i++) {
-        const sp_vec3 *ends = plan->footings[index].items[i].ends;
-        length += sp_v3_distance(ends[0], ends[1]);
+        const sp_footing *footing = &plan->footings[index].items[i];
+        if (!is_shared || !footing->is_own)
+            length += sp_v3_distance(footing->ends[0], footing->ends[1]);
     }
     float texels = length * plan->field.uniform_density * plan->field.scales[0];
-    uint32_t copied =
-        instance->mesh->instance_count > 1 ? instance->mesh->geometry.triangle_count : 0;
+    uint32_t copied = is_shared ? instance->mesh->geometry.triangle_count : 0;
     plan->needs_cuts[index] =
         instance->cuttable && (texels > MIN_FOOTING_TEXELS * (float)copied ||
                                sp_needs_grid_cuts(&plan->scene, &plan->field, instance));
+}
+
+/* Cuts a shared mesh under its own walls, at one grade. False if it has none. */
+static bool cut_shared(const cut_plan *plan, const mesh_variant *variant, sp_worker *worker,
+                       sp_welded_mesh *mesh)
+{
+    uint32_t largest = variant->first->mesh->largest_instance;
+    sp_footings own = {0};
+    for (size_t i = 0; i < plan->footings[largest].count; i++)
+        if (plan->footings[largest].items[i].is_own)
+            *SP_PUSH(&worker->scratch, own) = plan->footings[largest].items[i];
+    if (own.count == 0)
+        return false;
+    sp_sizing_field uniform = plan->field;
+    uniform.finest = uniform.coarsest = variant->grade;
+    *mesh = sp_cut_instance(&worker->results, &worker->scratch, &plan->scene, &uniform,
+                            &plan->scene.instances.items[largest], &own);
+    return true;
 }
 
 static void build_variant(void *context, size_t index, sp_worker *worker)
@@ -172,6 +192,8 @@ static void build_variant(void *context, size_t index, sp_worker *worker)
                                 &plan->footings[variant->first - plan->scene.instances.items]);
         return;
     }
+    if (cut_shared(plan, variant, worker, mesh))
+        return;
     *mesh = variant->first->mesh->geometry;
     if (sp_sizing_is_uniform(&plan->field))
         return;

@@ -95,8 +95,12 @@ static void search_floor(const footing_finder *finder, const sp_floor_face *floo
         candidate next = {.wall_instance = wall->instance->index,
                           .wall_group = sp_group_of_face(wall),
                           .min_length = sp_min_wall_length(floor->texel)};
-        if (sp_footing_of_wall(finder->index, floor, wall, found.items[i].ends, &next.footing))
-            *SP_PUSH(arena, job->found) = next;
+        bool is_own = wall->instance == floor->face.instance;
+        if ((!is_own && !floor->face.instance->cuttable) ||
+            !sp_footing_of_wall(finder->index, floor, wall, found.items[i].ends, &next.footing))
+            continue;
+        next.footing.is_own = is_own;
+        *SP_PUSH(arena, job->found) = next;
     }
 }
 
@@ -189,7 +193,8 @@ sp_footings *sp_footings_find(sp_build *build, const sp_scene_index *index,
     footing_finder finder = {.index = index, .field = field};
     for (uint32_t i = 0; i < scene->instances.count; i++) {
         const sp_static_instance *instance = &scene->instances.items[i];
-        uint32_t count = instance->cuttable ? instance->mesh->geometry.triangle_count : 0;
+        bool is_searched = instance->cuttable || instance->mesh->largest_instance == i;
+        uint32_t count = is_searched ? instance->mesh->geometry.triangle_count : 0;
         for (uint32_t first = 0; first < count; first += FLOORS_PER_JOB)
             *SP_PUSH(scratch, finder.jobs) = (floor_job){
                 .instance = i, .first = first, .end = sp_min_u32(first + FLOORS_PER_JOB, count)};

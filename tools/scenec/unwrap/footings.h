@@ -15,6 +15,7 @@ typedef struct sp_footing {
     float worth;     /* the mean length of its wall's footings, in those of the shortest wall that
                         counts */
     uint32_t group;  /* the smoothing group that it lies on */
+    bool is_own;     /* its wall and its floor are of one instance */
 } sp_footing;
 
 typedef SP_LIST(sp_footing) sp_footings;
@@ -26,8 +27,8 @@ void sp_footings_ration(sp_arena *scratch, const sp_static_scene *scene,
 /* In square metres: no smaller smoothing group can be a wall or its floor. */
 float sp_min_footing_area(const sp_sizing_field *field);
 
-/* Returns a list for each of the scene's instances, in build->scratch. Only those that are
- * cuttable have any. */
+/* Returns a list for each of the scene's instances, in build->scratch. One that is not
+ * cuttable has none, but that the largest of each mesh has its own. */
 sp_footings *sp_footings_find(sp_build *build, const sp_scene_index *index,
                               const sp_sizing_field *field);
 

@@ -353,7 +353,8 @@ sp_welded_mesh sp_polygon_mesh_finish(sp_polygon_mesh *mesh, sp_arena *arena)
         .triangles = sp_arena_copy(arena, mesh->triangles.items, mesh->triangles.count,
                                    sizeof *cut.triangles),
         .vertex_count = uncut->vertex_count + added.count,
-        .triangle_count = (uint32_t)mesh->triangles.count};
+        .triangle_count = (uint32_t)mesh->triangles.count,
+        .keep_whole = uncut->keep_whole};
     memcpy(cut.vertices, uncut->vertices, uncut->vertex_count * sizeof *cut.vertices);
     for (uint32_t i = 0; i < added.count; i++)
         cut.vertices[uncut->vertex_count + i] = mesh->vertices.items[added.firsts[i]].vertex;

@@ -49,6 +49,7 @@ sp_static_scene sp_static_scene_make(sp_build *build, const sp_welded *welded)
     for (uint32_t i = 0; i < welded->instance_count; i++) {
         uint32_t mesh = welded->instances[i].mesh;
         scene.meshes[mesh].instance_count++;
+        scene.meshes[mesh].largest_instance = SP_NONE;
         if (is_static(&welded->instances[i]))
             scene.meshes[mesh].geometry = welded->meshes[mesh];
     }
@@ -56,7 +57,7 @@ sp_static_scene sp_static_scene_make(sp_build *build, const sp_welded *welded)
 
     for (uint32_t i = 0; i < welded->instance_count; i++) {
         const sp_disk_instance *record = &welded->instances[i];
-        const sp_static_mesh *mesh = &scene.meshes[record->mesh];
+        sp_static_mesh *mesh = &scene.meshes[record->mesh];
         if (!is_static(record) || mesh->geometry.triangle_count == 0)
             continue;
         sp_static_instance *instance = SP_PUSH(&build->scratch, scene.instances);
@@ -73,6 +74,9 @@ sp_static_scene sp_static_scene_make(sp_build *build, const sp_welded *welded)
         };
         instance->area = placed_area(mesh, &instance->transform);
         scene.area += instance->area;
+        if (mesh->largest_instance == SP_NONE ||
+            instance->area > scene.instances.items[mesh->largest_instance].area)
+            mesh->largest_instance = (uint32_t)scene.instances.count - 1;
     }
     return scene;
 }

@@ -14,6 +14,7 @@ typedef struct sp_static_mesh {
     double axis_areas[3];
     float largest_group; /* its diagonal, in the same space */
     uint32_t instance_count;
+    uint32_t largest_instance; /* among the static ones; it stands for those that share the mesh */
 } sp_static_mesh;
 
 typedef struct sp_static_instance {
