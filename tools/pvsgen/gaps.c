@@ -7,6 +7,7 @@
  *
  * The work follows the rims' length in spacings, and not the width of the gaps. */
 #include "runtime/core/base/top_k.h"
+#include "tools/common/base/sort.h"
 #include "tools/pvsgen/repair.h"
 
 #include <stdlib.h>
@@ -261,8 +262,7 @@ static void thin_openings(opening_list *list)
 {
     for (size_t i = 0; i < list->count; i++)
         list->items[i].order = (uint32_t)i;
-    if (list->count > 0)
-        qsort(list->items, list->count, sizeof *list->items, compare_openings);
+    sp_sort(list->items, list->count, sizeof *list->items, compare_openings);
     size_t count = 0;
     for (size_t i = 0; i < list->count; i++) {
         list->items[i].order = 0;

@@ -7,6 +7,7 @@
 #include "tools/pvsgen/occluders.h"
 
 #include "runtime/core/vis/vis.h"
+#include "tools/common/base/sort.h"
 
 #include <stdlib.h>
 
@@ -135,7 +136,7 @@ static int compare_merits(const void *left, const void *right)
  * are multiples of an eighth, so their sums do not depend on the order of equal entries. */
 static void rank_clusters(const sp_pack *pack, credits *all)
 {
-    qsort(all->items, all->count, sizeof *all->items, compare_clusters);
+    sp_sort(all->items, all->count, sizeof *all->items, compare_clusters);
     size_t count = 0;
     for (size_t first = 0, end = 0; first < all->count; first = end) {
         credit total = {all->items[first].instance, all->items[first].cluster, 0, 0};
@@ -151,7 +152,7 @@ static void rank_clusters(const sp_pack *pack, credits *all)
             all->items[count++] = total;
     }
     all->count = count;
-    qsort(all->items, all->count, sizeof *all->items, compare_merits);
+    sp_sort(all->items, all->count, sizeof *all->items, compare_merits);
 }
 
 typedef SP_LIST(sp_disk_occluder) occluder_list;

@@ -9,6 +9,7 @@
 #include "runtime/core/base/polygon.h"
 #include "runtime/core/base/radix_sort.h"
 #include "runtime/core/base/triangle.h"
+#include "tools/common/base/sort.h"
 
 #include <stdlib.h>
 
@@ -268,7 +269,7 @@ sp_rim_breaks sp_rim_find_breaks(const sp_gap_tracer *tracer, const sp_rim *rim,
     }
     for (uint32_t i = 0; i < count; i++)
         add_breaks(tracer, rim, &contacts[i].hit, arena, &breaks);
-    qsort(breaks.items, breaks.count, sizeof *breaks.items, compare_floats);
+    sp_sort(breaks.items, breaks.count, sizeof *breaks.items, compare_floats);
     return breaks;
 }
 

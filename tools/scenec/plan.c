@@ -3,6 +3,7 @@
 
 #include "tools/common/base/file_type.h"
 #include "tools/common/base/path.h"
+#include "tools/common/base/sort.h"
 #include "tools/common/base/text.h"
 #include "tools/common/settings/scene_file.h"
 #include "tools/scenec/import/import.h"
@@ -95,7 +96,7 @@ static sp_result refuse_clashes(sp_build *build, const sp_plan *plan)
 {
     size_t count = plan->assets.count;
     sp_asset *sorted = sp_arena_copy(&build->arena, plan->assets.items, count, sizeof *sorted);
-    qsort(sorted, count, sizeof *sorted, by_output);
+    sp_sort(sorted, count, sizeof *sorted, by_output);
     sp_result result = SP_DONE;
     for (size_t i = 1; i < count; i++)
         if (sp_path_compare(sorted[i - 1].output, sorted[i].output) == 0)

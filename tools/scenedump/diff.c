@@ -4,6 +4,7 @@
  * adding one node does not show every later node as changed. */
 #include "tools/scenedump/dump.h"
 
+#include "tools/common/base/sort.h"
 #include "tools/common/base/text.h"
 
 #include <stdlib.h>
@@ -78,7 +79,7 @@ static entry *sort_by_name(differ *diff, const cJSON *list, size_t *count)
             return NULL;
         entries[*count] = (entry){shown(diff, name), *count, object};
     }
-    qsort(entries, *count, sizeof *entries, compare_entries);
+    sp_sort(entries, *count, sizeof *entries, compare_entries);
     return entries;
 }
 

@@ -2,6 +2,7 @@
 #include "tools/scenedump/export.h"
 
 #include "runtime/core/base/vec.h"
+#include "tools/common/base/sort.h"
 
 #include <stdlib.h>
 
@@ -98,7 +99,6 @@ sp_export_triangles sp_export_collect(const sp_export *export, sp_arena *arena, 
     }
     if (instance == 0 && export->sets[SP_EXPORT_TERRAIN].vertex_count > 0)
         add_terrain(arena, pack, &all);
-    if (all.count > 0)
-        qsort(all.items, all.count, sizeof *all.items, compare_triangles);
+    sp_sort(all.items, all.count, sizeof *all.items, compare_triangles);
     return all;
 }

@@ -1,6 +1,7 @@
 /* The pack's materials and textures as glTF's. Textures are decoded and embedded as PNGs. */
 #include "tools/scenedump/gltf.h"
 
+#include "runtime/core/base/elementary.h"
 #include "runtime/core/base/vec.h"
 #include "tools/common/base/text.h"
 
@@ -42,8 +43,9 @@ static void add_transform(sp_gltf_out *gltf, cJSON *info, const float m[2][3])
     if (m[0][0] == 1 && m[0][1] == 0 && m[0][2] == 0 && m[1][0] == 0 && m[1][1] == 1 &&
         m[1][2] == 0)
         return;
-    float turn = atan2f(-m[1][0], m[0][0]);
-    const float scale[2] = {hypotf(m[0][0], m[1][0]), m[0][1] * sinf(turn) + m[1][1] * cosf(turn)};
+    float turn = sp_atan2f(-m[1][0], m[0][0]);
+    const float scale[2] = {sp_hypotf(m[0][0], m[1][0]),
+                            m[0][1] * sp_sinf(turn) + m[1][1] * sp_cosf(turn)};
     cJSON *transform = sp_gltf_out_extension(gltf, info, "KHR_texture_transform");
     sp_json_add_floats(transform, "offset", (const float[2]){m[0][2], m[1][2]}, 2);
     sp_json_add_float(transform, "rotation", turn);

@@ -1,4 +1,5 @@
 /* Makes views. */
+#include "runtime/core/base/elementary.h"
 #include "runtime/core/base/vec.h"
 #include "scenepack/cull.h"
 
@@ -29,7 +30,7 @@ static sp_view look_at(sp_vec3 eye, sp_vec3 target, sp_vec3 up, float top, float
 sp_view sp_view_perspective(sp_vec3 eye, sp_vec3 target, sp_vec3 up, float fov, float width,
                             float height)
 {
-    sp_view view = look_at(eye, target, up, tanf(sp_radians(fov) / 2), width, height);
+    sp_view view = look_at(eye, target, up, sp_tanf(sp_radians(fov) / 2), width, height);
     view.near_distance = VIEW_NEAR_DISTANCE;
     return view;
 }

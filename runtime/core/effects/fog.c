@@ -1,4 +1,5 @@
 /* The atmosphere, and how much light its fog lets through. */
+#include "runtime/core/base/elementary.h"
 #include "runtime/core/base/vec.h"
 #include "runtime/core/pack/pack.h"
 #include "scenepack/effects.h"
@@ -36,8 +37,8 @@ static float mean_fog_density(const sp_atmosphere *atmosphere, float a, float b)
     const float flat = 0.001f;
     float depth = (atmosphere->height - sp_min(a, b)) / atmosphere->falloff;
     float climb = fabsf(a - b) / atmosphere->falloff;
-    float thinning = climb > flat ? (1 - expf(-climb)) / climb : 1 - climb / 2;
-    return expf(sp_min(depth, FOG_MAX_EXPONENT)) * thinning;
+    float thinning = climb > flat ? (1 - sp_expf(-climb)) / climb : 1 - climb / 2;
+    return sp_expf(sp_min(depth, FOG_MAX_EXPONENT)) * thinning;
 }
 
 float sp_fog_transmittance(const sp_atmosphere *atmosphere, sp_vec3 eye, sp_vec3 point)
@@ -47,9 +48,10 @@ float sp_fog_transmittance(const sp_atmosphere *atmosphere, sp_vec3 eye, sp_vec3
     case SP_FOG_LINEAR:
         return sp_clamp((atmosphere->end - distance) / (atmosphere->end - atmosphere->start), 0, 1);
     case SP_FOG_EXPONENTIAL:
-        return expf(-atmosphere->density * distance);
+        return sp_expf(-atmosphere->density * distance);
     case SP_FOG_HEIGHT:
-        return expf(-atmosphere->density * distance * mean_fog_density(atmosphere, eye.y, point.y));
+        return sp_expf(-atmosphere->density * distance *
+                       mean_fog_density(atmosphere, eye.y, point.y));
     default:
         return 1;
     }

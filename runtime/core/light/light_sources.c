@@ -1,4 +1,5 @@
 /* Light as it leaves its sources: the lamps that a renderer adds, and the sky. */
+#include "runtime/core/base/elementary.h"
 #include "runtime/core/light/light.h"
 
 sp_incident sp_light_incident(const sp_light *light, sp_vec3 point)
@@ -14,8 +15,8 @@ sp_incident sp_light_incident(const sp_light *light, sp_vec3 point)
     }
     float cosine = -sp_v3_dot(incident.direction, light->direction);
     if (light->type == SP_LIGHT_SPOT)
-        strength *=
-            sp_spot_falloff(cosine, cosf(sp_radians(light->inner)), cosf(sp_radians(light->outer)));
+        strength *= sp_spot_falloff(cosine, sp_cosf(sp_radians(light->inner)),
+                                    sp_cosf(sp_radians(light->outer)));
     if (light->type == SP_LIGHT_AREA)
         strength *= sp_max(cosine, 0);
     sp_v3_store(incident.irradiance, sp_v3_scale(sp_v3_load(light->color), strength));

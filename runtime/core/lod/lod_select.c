@@ -6,6 +6,7 @@
 #include "runtime/core/lod/lod.h"
 
 #include "runtime/core/base/argument_checks.h"
+#include "runtime/core/base/elementary.h"
 #include "runtime/core/base/vec.h"
 
 /* What a view remembers about one placed chunk. */
@@ -75,7 +76,7 @@ bool sp_lod_history_advance(sp_lod_history *history, float seconds)
 sp_lod_view sp_lod_view_defaults(void)
 {
     return (sp_lod_view){.size = sizeof(sp_lod_view),
-                         .pixel_scale = 1080 / (2 * tanf(sp_radians(60) / 2)),
+                         .pixel_scale = 1080 / (2 * sp_tanf(sp_radians(60) / 2)),
                          .pixel_error = 1,
                          .hysteresis = 0.2f,
                          .fade_seconds = 0.3f,

@@ -5,6 +5,7 @@
  * gathers bounds, children before parents, climbing only while a parent's bounds may differ. */
 #include "scenepack/state.h"
 #include "runtime/core/base/argument_checks.h"
+#include "runtime/core/base/elementary.h"
 #include "runtime/core/scene/state_layout.h"
 
 /* Each move of a leaf adds 1 to the tree's disorder. A new leaf adds more, since it is appended far
@@ -393,8 +394,8 @@ sp_transform sp_transform_make(sp_vec3 position, sp_vec3 axis, float degrees, fl
 {
     sp_vec3 unit = sp_v3_normalize(axis);
     float angle = sp_v3_dot(unit, unit) > 0 ? sp_radians(degrees) : 0;
-    float cosine = cosf(angle);
-    float sine = sinf(angle);
+    float cosine = sp_cosf(angle);
+    float sine = sp_sinf(angle);
     sp_transform made = sp_transform_identity();
     for (int row = 0; row < 3; row++) {
         /* Rodrigues' formula. A row of a rotation is an axis turned the other way. */

@@ -1,5 +1,6 @@
 /* Sorts names for look-up. They are compared byte by byte, so no locale changes their order. */
 #include "tools/common/base/name_index.h"
+#include "tools/common/base/sort.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -14,7 +15,7 @@ static int compare(const void *left, const void *right)
 
 void sp_name_index_sort(sp_name_entry *items, size_t count)
 {
-    qsort(items, count, sizeof *items, compare);
+    sp_sort(items, count, sizeof *items, compare);
 }
 
 size_t sp_name_index_rank(const sp_name_entry *items, size_t count, sp_name_entry wanted)

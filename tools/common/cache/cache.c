@@ -2,6 +2,7 @@
 #include "tools/common/cache/cache.h"
 
 #include "tools/common/base/os.h"
+#include "tools/common/base/sort.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -97,8 +98,7 @@ void sp_cache_trim(const sp_cache *cache, sp_arena *scratch, uint64_t size)
         for (size_t j = 0; j < paths.count; j++)
             *SP_PUSH(scratch, entries) = (entry){paths.items[j], sp_os_file_facts(paths.items[j])};
     }
-    if (entries.count)
-        qsort(entries.items, entries.count, sizeof(entry), newest_first);
+    sp_sort(entries.items, entries.count, sizeof(entry), newest_first);
     uint64_t total = 0;
     for (size_t i = 0; i < entries.count; i++) {
         total += entries.items[i].facts.size;

@@ -1,6 +1,7 @@
 /* Turns decoded rasters into 8-bit RGBA or linear RGB, and writes PNG and TGA. */
 #include "tools/common/model/image.h"
 
+#include "runtime/core/base/elementary.h"
 #include "runtime/core/base/vec.h"
 #include "tools/common/model/raster.h"
 
@@ -190,11 +191,11 @@ sp_bytes sp_image_encode_tga(sp_arena *arena, const sp_image *image)
 float sp_srgb_to_linear(float encoded)
 {
     double x = encoded;
-    return (float)(x <= 0.04045 ? x / 12.92 : pow((x + 0.055) / 1.055, 2.4));
+    return (float)(x <= 0.04045 ? x / 12.92 : sp_pow((x + 0.055) / 1.055, 2.4));
 }
 
 float sp_linear_to_srgb(float linear)
 {
     double x = linear;
-    return (float)(x <= 0.0031308 ? x * 12.92 : 1.055 * pow(x, 1 / 2.4) - 0.055);
+    return (float)(x <= 0.0031308 ? x * 12.92 : 1.055 * sp_pow(x, 1 / 2.4) - 0.055);
 }

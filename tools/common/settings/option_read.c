@@ -3,6 +3,7 @@
  * Recursion follows the table and not the input, so it is four levels deep at most. */
 #include "tools/common/settings/option.h"
 
+#include "runtime/core/base/elementary.h"
 #include "tools/common/base/path.h"
 #include "tools/common/base/text.h"
 
@@ -199,7 +200,7 @@ static sp_result read_rotation(const reading *read)
     double given[4] = {0};
     SP_TRY(read_array(read, read->json->count == 4 ? 4 : 3, given));
     if (read->json->count == 4) {
-        double length = hypot(hypot(given[0], given[1]), hypot(given[2], given[3]));
+        double length = sp_hypot(sp_hypot(given[0], given[1]), sp_hypot(given[2], given[3]));
         /* Room for a quaternion typed to two decimals, but none for an axis and an angle. */
         if (fabs(length - 1) > 0.02)
             return sp_option_refuse(read->source, read->json->place, "bad-value",
@@ -213,8 +214,8 @@ static sp_result read_rotation(const reading *read)
     double s[3];
     double c[3];
     for (int i = 0; i < 3; i++) {
-        s[i] = sin(given[i] * HALF_DEGREE);
-        c[i] = cos(given[i] * HALF_DEGREE);
+        s[i] = sp_sin(given[i] * HALF_DEGREE);
+        c[i] = sp_cos(given[i] * HALF_DEGREE);
     }
     rotation[0] = s[0] * c[1] * c[2] - c[0] * s[1] * s[2];
     rotation[1] = c[0] * s[1] * c[2] + s[0] * c[1] * s[2];

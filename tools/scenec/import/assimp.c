@@ -4,6 +4,7 @@
  * joining vertices merges seams of colour, and pre-transforming forgets mirrors. */
 #include "tools/scenec/import/assimp.h"
 
+#include "runtime/core/base/elementary.h"
 #include "tools/common/base/os.h"
 #include "tools/common/base/path.h"
 #include "tools/common/base/text.h"
@@ -157,7 +158,7 @@ static const sp_matrix to_z_up = {{{1, 0, 0, 0}, {0, 0, -1, 0}, {0, 1, 0, 0}}};
 static void apply_master_scale(sp_matrix *root)
 {
     const double rounding = 1e-4;
-    double inches = 1 / cbrt(fabs(sp_matrix_determinant(root)));
+    double inches = 1 / sp_cbrt(fabs(sp_matrix_determinant(root)));
     if (isfinite(inches) && fabs(inches - 1) > rounding) {
         sp_matrix scale = sp_matrix_from_scale(inches * inches * METRES_PER_INCH);
         *root = sp_matrix_multiply(&scale, root);

@@ -1,4 +1,5 @@
 /* Copies the lights and cameras that Assimp has read. */
+#include "runtime/core/base/elementary.h"
 #include "tools/scenec/import/assimp.h"
 
 /* Where a file has only the outer cone, the share of its angle that gets the full strength. */
@@ -117,11 +118,11 @@ static sp_disk_camera convert_camera(sp_format_kind kind, const struct aiCamera 
         if (fabsf(camera.direction[2]) < 1)
             sp_v3_store(camera.up, sp_v3(0, 0, 1));
     }
-    float half_width = tanf(angle / 2);
+    float half_width = sp_tanf(angle / 2);
     if (orthographic_half_width > 0)
         camera.height = 2 * orthographic_half_width / aspect;
     else
-        camera.fov = 2 * sp_degrees(atanf(half_width / aspect));
+        camera.fov = 2 * sp_degrees(sp_atanf(half_width / aspect));
     return camera;
 }
 

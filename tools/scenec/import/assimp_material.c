@@ -1,4 +1,5 @@
 /* Turns Assimp's materials, which are mostly Phong, into metallic-roughness ones. */
+#include "runtime/core/base/elementary.h"
 #include "tools/common/model/image.h"
 #include "tools/scenec/import/assimp.h"
 #include "tools/scenec/import/metallic_roughness.h"
@@ -96,8 +97,8 @@ static uint8_t wrap_of(enum aiTextureMapMode mode)
 static void set_transform(sp_disk_map *map, const float move_scale_turn[5])
 {
     const float *t = move_scale_turn;
-    float cosine = cosf(t[4]);
-    float sine = sinf(t[4]);
+    float cosine = sp_cosf(t[4]);
+    float sine = sp_sinf(t[4]);
     float u_offset = t[0] + (1 - cosine + sine) / 2;
     float v_offset = t[1] + (1 - cosine - sine) / 2;
     const float rows[6] = {cosine * t[2], sine * t[3],   u_offset - sine * t[3],

@@ -6,6 +6,7 @@
  * - A camera is stated by its width and aspect ratio, the one form that Assimp converts rightly.
  * - A polygon with holes becomes one outline, as sp_triangulate_with_holes takes it.
  * - A reference that leads nowhere is warned of. */
+#include "runtime/core/base/elementary.h"
 #include "runtime/core/base/vec.h"
 #include "tools/scenec/import/importer.h"
 #include "tools/scenec/import/xml_tags.h"
@@ -200,7 +201,7 @@ static void copy_projection(dae_filter *in, sp_scan *rest, bool is_orthographic)
     for (sp_xml_tag tag; sp_xml_next_tag(rest, &tag) &&
                          !SP_SCAN_IS_ANY(tag.name, "/perspective", "/orthographic");) {
         double value = number_or_zero(tag.text);
-        double extent = is_orthographic ? value : tan(sp_radians((float)value) / 2.0);
+        double extent = is_orthographic ? value : sp_tan(sp_radians((float)value) / 2.0);
         if (SP_SCAN_IS_ANY(tag.name, "xfov", "xmag"))
             x = extent;
         else if (SP_SCAN_IS_ANY(tag.name, "yfov", "ymag"))
@@ -219,7 +220,7 @@ static void copy_projection(dae_filter *in, sp_scan *rest, bool is_orthographic)
         x = aspect > 0 ? y * aspect : y;
     if (x > 0)
         sp_text_format(in->arena, &in->out, "<xfov>%f</xfov>",
-                       is_orthographic ? -x : 2 * sp_degrees((float)atan(x)));
+                       is_orthographic ? -x : 2 * sp_degrees((float)sp_atan(x)));
     sp_text_format(in->arena, &in->out, "</perspective>");
 }
 

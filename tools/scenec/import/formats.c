@@ -1,4 +1,5 @@
 /* The table of formats, and the steps from a file to its checked scene. */
+#include "runtime/core/base/elementary.h"
 #include "tools/common/base/path.h"
 #include "tools/scenec/import/cards.h"
 #include "tools/scenec/import/files.h"
@@ -138,7 +139,7 @@ sp_result sp_read_model(sp_importer *importer)
     sp_matrix conversion = sp_matrix_multiply(&scale, &importer->conversion);
     sp_transform_roots(&importer->scene, &conversion);
 
-    scale_lengths(&importer->scene, (float)cbrt(fabs(sp_matrix_determinant(&conversion))));
+    scale_lengths(&importer->scene, (float)sp_cbrt(fabs(sp_matrix_determinant(&conversion))));
     SP_TRY(sp_check_scene(importer));
     if (format->read != sp_read_gltf)
         sp_find_cards(importer);

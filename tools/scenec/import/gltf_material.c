@@ -1,5 +1,6 @@
 /* glTF's materials, textures and images. */
 #include "tools/scenec/import/gltf_material.h"
+#include "runtime/core/base/elementary.h"
 
 #include <math.h>
 #include <string.h>
@@ -56,8 +57,8 @@ static void read_transform(sp_gltf *gltf, const cJSON *transform, sp_disk_map *m
     sp_gltf_floats(gltf, transform, "offset", offset, 2);
     sp_gltf_floats(gltf, transform, "scale", scale, 2);
     float turn = sp_gltf_float(gltf, transform, "rotation", 0);
-    const float rows[6] = {cosf(turn) * scale[0],  sinf(turn) * scale[1], offset[0],
-                           -sinf(turn) * scale[0], cosf(turn) * scale[1], offset[1]};
+    const float rows[6] = {sp_cosf(turn) * scale[0],  sp_sinf(turn) * scale[1], offset[0],
+                           -sp_sinf(turn) * scale[0], sp_cosf(turn) * scale[1], offset[1]};
     memcpy(map->transform, rows, sizeof rows);
 }
 

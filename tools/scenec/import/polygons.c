@@ -1,6 +1,7 @@
 /* Collects polygons as triangles of corners, and turns those into the scene's meshes. */
 #include "tools/scenec/import/polygons.h"
 
+#include "runtime/core/base/elementary.h"
 #include "runtime/core/base/vec.h"
 #include "tools/common/model/image.h"
 #include "tools/scenec/import/affine.h"
@@ -92,7 +93,7 @@ void sp_polygons_accumulate_normal(sp_polygons *polygons, const sp_corner *corne
         sp_dvec3 previous =
             sp_dv3_sub(position_of(polygons, corners[(i + count - 1) % count]), tip);
         double angle =
-            atan2(sp_dv3_length(sp_dv3_cross(next, previous)), sp_dv3_dot(next, previous));
+            sp_atan2(sp_dv3_length(sp_dv3_cross(next, previous)), sp_dv3_dot(next, previous));
         double *sum = value_of(polygons, SP_STREAM_NORMAL, corners[i]);
         sum[0] += angle * normal.x;
         sum[1] += angle * normal.y;

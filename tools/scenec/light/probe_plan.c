@@ -9,6 +9,7 @@
 
 #include "runtime/core/light/probe_set.h"
 #include "tools/common/base/jobs.h"
+#include "tools/common/base/sort.h"
 #include "tools/scenec/light/atlas.h"
 
 #include <stdlib.h>
@@ -292,7 +293,7 @@ sp_result sp_probes_plan(sp_build *build, const sp_light_settings *settings,
                        "a spacing of %.3g m needs more than %u probes; set light.probe_spacing "
                        "higher or to \"auto\", or check import.scale",
                        settings->probe_spacing, MAX_PROBES);
-    qsort(plan->keys, plan->count, sizeof *plan->keys, compare_keys);
+    sp_sort(plan->keys, plan->count, sizeof *plan->keys, compare_keys);
     sp_note(build, "probes", "probes: %zu, %.4g m apart where they are closest", plan->count,
             sp_probe_spacing(&plan->lattice, sp_probe_level(plan->keys[0])));
     return SP_DONE;

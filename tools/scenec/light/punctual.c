@@ -1,10 +1,11 @@
 /* Point lamps, spots and suns, with the falloffs of KHR_lights_punctual. They must agree with
  * sp_light_incident, which renderers use for the lights that are not baked. */
+#include "runtime/core/base/elementary.h"
 #include "tools/scenec/light/sources.h"
 
 static float cosine_of(float degrees)
 {
-    return (float)cos((double)sp_radians(degrees));
+    return (float)sp_cos((double)sp_radians(degrees));
 }
 
 static bool is_sun(const sp_baked_light *light)

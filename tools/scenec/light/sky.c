@@ -2,6 +2,7 @@
  * enough that a sun only a few pixels wide keeps its energy. */
 #include "tools/scenec/light/sky.h"
 
+#include "runtime/core/base/elementary.h"
 #include "tools/common/base/jobs.h"
 #include "tools/common/model/image.h"
 #include "tools/scenec/light/compose.h"
@@ -50,9 +51,9 @@ static sp_vec3 look_up(const sp_linear_image *image, float s, float t)
 /* The middle of a panorama is seen when looking along -Z, with +X to its right. */
 static sp_vec3 look_up_panorama(const sp_linear_image *image, sp_vec3 direction)
 {
-    double round = atan2((double)direction.x, -(double)direction.z);
-    double down = atan2(sqrt((double)direction.x * direction.x + (double)direction.z * direction.z),
-                        direction.y);
+    double round = sp_atan2((double)direction.x, -(double)direction.z);
+    double down = sp_atan2(
+        sqrt((double)direction.x * direction.x + (double)direction.z * direction.z), direction.y);
     return look_up(image, (float)(round / (2 * SP_PI) + 0.5), (float)(down / SP_PI));
 }
 

@@ -3,6 +3,7 @@
 #include "tools/scenec/mesh/scene_graph.h"
 
 #include "runtime/core/base/vec.h"
+#include "tools/common/base/sort.h"
 #include "tools/common/model/tags.h"
 
 #include <stdlib.h>
@@ -78,7 +79,7 @@ static void group_levels(sp_arena *arena, const bool *kept, node_list *nodes)
     }
     if (members.count == 0)
         return;
-    qsort(members.items, members.count, sizeof *members.items, compare_members);
+    sp_sort(members.items, members.count, sizeof *members.items, compare_members);
     for (size_t first = 0, end = 0; first < members.count; first = end) {
         while (end < members.count &&
                compare_families(&members.items[first], &members.items[end]) == 0)

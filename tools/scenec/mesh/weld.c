@@ -5,9 +5,11 @@
  * authored level, or probes light it. */
 #include "tools/scenec/mesh/mesh.h"
 
+#include "runtime/core/base/elementary.h"
 #include "runtime/core/base/vec.h"
 #include "tools/common/base/dedupe.h"
 #include "tools/common/base/jobs.h"
+#include "tools/common/base/sort.h"
 #include "tools/common/geometry/corners.h"
 #include "tools/scenec/mesh/node_mesh.h"
 #include "tools/scenec/mesh/scene_graph.h"
@@ -173,7 +175,7 @@ static void find_sharing(welder *work)
     geometry_node **sorted = SP_NEW(&work->build->scratch, geometry_node *, count);
     for (size_t i = 0; i < count; i++)
         sorted[i] = &work->geometry_nodes.items[i];
-    qsort(sorted, count, sizeof *sorted, compare_geometry_nodes);
+    sp_sort(sorted, count, sizeof *sorted, compare_geometry_nodes);
     for (size_t i = 0; i < count; i++) {
         bool same = i > 0 && compare_parts(&sorted[i - 1]->plan, &sorted[i]->plan) == 0;
         sorted[i]->first = same ? sorted[i - 1]->first : sorted[i];
@@ -371,7 +373,7 @@ sp_result sp_mesh_weld(sp_build *build, const sp_mesh_settings *settings, const 
         .source = source,
         .strings = {.arena = &build->arena},
         .context = {.source = source,
-                    .smooth_cosine = (float)cos(settings->smooth_angle * SP_PI / 180)},
+                    .smooth_cosine = (float)sp_cos(settings->smooth_angle * SP_PI / 180)},
     };
     *welded = (sp_welded){.terrain_node = SP_NONE};
     sp_arena_mark mark = sp_arena_save(&build->scratch);

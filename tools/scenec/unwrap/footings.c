@@ -5,6 +5,7 @@
 #include "tools/scenec/unwrap/footings.h"
 
 #include "tools/common/base/jobs.h"
+#include "tools/common/base/sort.h"
 #include "tools/scenec/unwrap/wall_section.h"
 
 #include <stdlib.h>
@@ -163,8 +164,7 @@ static bool continues_wall(const candidate *a, const candidate *b)
 static sp_footings keep_long_walls(sp_arena *arena, candidate *candidates, size_t count)
 {
     sp_footings kept = {0};
-    if (count > 0)
-        qsort(candidates, count, sizeof *candidates, compare_candidates);
+    sp_sort(candidates, count, sizeof *candidates, compare_candidates);
     for (size_t first = 0, end = 0; first < count; first = end) {
         sp_box bounds = sp_box_empty();
         float length = 0;

@@ -1,6 +1,7 @@
 /* The minimum-area bounding rectangle of a chart. One of its sides lies along an edge of the convex
  * hull (Freeman and Shapira 1975), which the monotone chain finds (Andrew 1979). The edges of walls
  * and floors therefore run along rows of texels. */
+#include "tools/common/base/sort.h"
 #include "tools/scenec/unwrap/charts.h"
 
 #include <stdlib.h>
@@ -22,7 +23,7 @@ static int compare_points(const void *left, const void *right)
 /* Sorts `points`, and returns how many corners it wrote to `hull`, which has room for 2 * count. */
 static size_t convex_hull(sp_vec2 *points, size_t count, sp_vec2 *hull)
 {
-    qsort(points, count, sizeof *points, compare_points);
+    sp_sort(points, count, sizeof *points, compare_points);
     size_t size = 0;
     for (int upper = 0; upper < 2; upper++) {
         size_t start = size;

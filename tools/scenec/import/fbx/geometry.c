@@ -1,5 +1,6 @@
 /* Reads the polygons of an FBX mesh, and finds the value that a layer gives each corner. */
 #include "tools/scenec/import/fbx/geometry.h"
+#include "tools/common/base/sort.h"
 
 #include <stdlib.h>
 
@@ -100,7 +101,6 @@ sp_fbx_elements sp_fbx_list_elements(const sp_fbx_geometry *geometry, const char
     SP_LIST(const sp_fbx_record *) list = {0};
     SP_FBX_EACH (element, geometry->object->record, name)
         *SP_PUSH(geometry->arena, list) = element;
-    if (list.count > 1)
-        qsort(list.items, list.count, sizeof(const sp_fbx_record *), compare_elements);
+    sp_sort(list.items, list.count, sizeof(const sp_fbx_record *), compare_elements);
     return (sp_fbx_elements){list.items, list.count};
 }

@@ -1,5 +1,6 @@
 /* The lights and cameras of an FBX file. A light shines along its -Y, and a camera looks along its
  * +X with +Y up, unless it is aimed at another model. */
+#include "runtime/core/base/elementary.h"
 #include "tools/scenec/import/affine.h"
 #include "tools/scenec/import/fbx/fbx.h"
 
@@ -143,7 +144,7 @@ static double read_aspect(const sp_fbx_object *camera, double film_aspect)
 
 static float half_tangent(double degrees)
 {
-    return tanf(sp_radians((float)degrees) / 2);
+    return sp_tanf(sp_radians((float)degrees) / 2);
 }
 
 static void read_lens(const sp_fbx *fbx, const sp_fbx_object *from, sp_disk_camera *camera)
@@ -172,7 +173,7 @@ static void read_lens(const sp_fbx *fbx, const sp_fbx_object *from, sp_disk_came
     else if (mode == APERTURE_FOCAL_LENGTH)
         tangent = (fits_width ? film_width / aspect : film_height) * MILLIMETRES_PER_INCH / 2 /
                   sp_fbx_number(from, "FocalLength", 34.893);
-    camera->fov = 2 * sp_degrees(atanf((float)tangent));
+    camera->fov = 2 * sp_degrees(sp_atanf((float)tangent));
 }
 
 static void add_camera(sp_fbx *fbx, const sp_fbx_node *node, const sp_fbx_object *from)

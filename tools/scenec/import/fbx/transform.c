@@ -4,6 +4,7 @@
  *
  * for translation, rotation and scale with their offsets and pivots. The two extra rotations and
  * the order of R's axes count only while RotationActive is set. */
+#include "runtime/core/base/elementary.h"
 #include "tools/scenec/import/fbx/fbx.h"
 
 #include <math.h>
@@ -20,7 +21,7 @@ static const char rotation_orders[ORDER_COUNT][4] = {"XYZ", "XZY", "YZX", "YXZ",
 static double sine_of_degrees(double degrees)
 {
     const double radians_per_degree = 3.14159265358979323846 / 180;
-    return fmod(degrees, 180) == 0 ? 0 : sin(fmod(degrees, 360) * radians_per_degree);
+    return fmod(degrees, 180) == 0 ? 0 : sp_sin(fmod(degrees, 360) * radians_per_degree);
 }
 
 /* Each of these makes its step the last that `matrix` takes. */

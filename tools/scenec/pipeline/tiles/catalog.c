@@ -3,6 +3,7 @@
  * A node goes whole to the square of its middle, so it may overhang by half a tile. What moves
  * together, and the levels of one thing, go there as one. A static node that is wider than a tile
  * is cut. A node with no triangles joins the nearest tile. */
+#include "tools/common/base/sort.h"
 #include "tools/common/base/text.h"
 #include "tools/scenec/pipeline/tiles/cut.h"
 #include "tools/scenec/pipeline/tiles/surroundings.h"
@@ -191,7 +192,7 @@ static sp_result list_tiles(sp_tiling *world, const unit_list *units)
             *SP_PUSH(scratch, squares) = sp_square_at(world->side, units->items[i].center);
     if (squares.count == 0)
         *SP_PUSH(scratch, squares) = (sp_square){0, 0};
-    qsort(squares.items, squares.count, sizeof *squares.items, compare_squares);
+    sp_sort(squares.items, squares.count, sizeof *squares.items, compare_squares);
     for (size_t i = 0; i < squares.count; i++) {
         if (i > 0 && compare_squares(&squares.items[i - 1], &squares.items[i]) == 0)
             continue;

@@ -6,7 +6,9 @@
  * of a border get the same vertices, to the bit. */
 #include "tools/scenec/pipeline/tiles/cut.h"
 
+#include "runtime/core/base/elementary.h"
 #include "tools/common/base/dedupe.h"
+#include "tools/common/base/sort.h"
 #include "tools/common/base/union_find.h"
 #include "tools/scenec/mesh/node_mesh.h"
 
@@ -322,7 +324,7 @@ static sp_welded_mesh weld_node(const cutter *self)
     sp_node_mesh_context context = {
         .source = source,
         .traits = traits,
-        .smooth_cosine = (float)cos(self->world->settings->mesh.smooth_angle * SP_PI / 180)};
+        .smooth_cosine = (float)sp_cos(self->world->settings->mesh.smooth_angle * SP_PI / 180)};
     return sp_node_mesh_build(self->scratch, &context, &plan);
 }
 
@@ -337,7 +339,7 @@ static sp_result cut_node(cutter *self)
         return SP_DONE;
     const fragment *first = self->fragments.items;
     const fragment *last = first + self->fragments.count;
-    qsort(self->fragments.items, self->fragments.count, sizeof *first, compare_fragments);
+    sp_sort(self->fragments.items, self->fragments.count, sizeof *first, compare_fragments);
     for (const fragment *end = first; first < last; first = end) {
         while (end < last && end->key == first->key)
             end++;
