@@ -60,11 +60,11 @@ BUILD_libstb  = $(call archive,stb,$(CC) -x c -fwrapv -include string.h \
                     $(foreach part,$(shell echo $(STB_PARTS) | tr a-z A-Z),-DSTB_$(part)_IMPLEMENTATION),\
                     $(STB_PARTS:%=stb_%.h)) && $(call headers,stb,*.h)
 
-# Only the decoder, with the features of Debian's own build.
+# Only the decoder, with the features of Debian's own build but its transcoder.
 DRACO_FILES = $$(find $(addprefix src/draco/,attributes compression core mesh metadata point_cloud) \
                   -name '*.cc' ! -name '*test*' ! -name '*encode.cc' ! -name '*encoder.cc' \
-                  ! -name '*encoders*' ! -name '*encoding*')
-BUILD_draco = cp /usr/include/draco/draco_features.h src/draco && \
+                  ! -name '*encoders*' ! -name '*encoding*' ! -name '*encoder_[if]*')
+BUILD_draco = grep -v TRANSCODER /usr/include/draco/draco_features.h > src/draco/draco_features.h && \
               $(call archive,draco,$(CXX) -Isrc -O1,$(DRACO_FILES)) && \
               cd src && find draco -name '*.h' -exec cp --parents -t $(PREFIX)/include {} +
 
