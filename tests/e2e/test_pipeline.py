@@ -16,8 +16,8 @@ QUICK = ("--preset", "draft", "--set", 'light={"texels_per_metre":2,"samples":4,
          "--set", "vis.smallest_hole=0.5")
 
 # Quick steps that are never cached.
-PASSES = {"probe requests", "light groups", "import", "settings", "terrain node", "rules", "hulls", "lamps", "sprites", "weld", "cut", "terrain light", "effects",
-          "terrain"}
+PASSES = {"import", "settings", "terrain node", "rules", "hulls", "lamps", "sprites", "weld", "cut", "terrain light", "effects",
+          "terrain", "probe requests", "light groups"}
 
 
 def write_level(folder=".", lamp=(2, 2, 2)):

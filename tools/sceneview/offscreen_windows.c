@@ -14,18 +14,17 @@ const char *sp_offscreen_open(sp_offscreen *offscreen)
     glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 3);
     glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
     offscreen->context = glfwCreateWindow(1, 1, "sceneview", NULL, NULL);
-    if (!offscreen->context) {
-        glfwTerminate();
+    if (!offscreen->context)
         return "the driver refuses a 3.3 core context";
-    }
     glfwMakeContextCurrent(offscreen->context);
     return NULL;
 }
 
+/* GLFW stays loaded; see window.c. */
 void sp_offscreen_close(sp_offscreen *offscreen)
 {
     if (offscreen->context)
-        glfwTerminate();
+        glfwDestroyWindow(offscreen->context);
     *offscreen = (sp_offscreen){0};
 }
 

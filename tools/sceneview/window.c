@@ -267,6 +267,6 @@ sp_result sp_window_run(sp_command *command, sp_pack_set *set, const sp_shot *sh
     sp_result result = show(command, set, shot, &device);
     sp_pack_set_close(set);
     sp_device_close(&device);
-    glfwTerminate();
+    /* No glfwTerminate: under Wine it unloads DirectInput while a thread is still running there. */
     return result;
 }
