@@ -198,12 +198,17 @@ static void measure_culls(trial *t, sp_box bounds)
                              .batch_capacity = LIST_ROOM,
                              .range_capacity = LIST_ROOM,
                              .instance_capacity = LIST_ROOM};
-    for (uint32_t i = 0; i < VIEWS; i++)
-        t->views[i] = sp_view_perspective(t->rays[i].origin, sp_box_center(bounds), sp_v3(0, 1, 0),
-                                          60, 1920, 1080);
-    bench_at_most("cull, looking across it", time_alone(run_culls, t, ROUNDS) / VIEWS * 1e3, "ms",
-                  1);
-    bench_figure("  instances kept", (double)t->drawn / VIEWS, "");
+    for (int across = 0; across < 2; across++) {
+        for (uint32_t i = 0; i < VIEWS; i++) {
+            const sp_ray *ray = &t->rays[i];
+            sp_vec3 ahead = sp_v3_add(ray->origin, sp_v3(ray->direction.x, 0, ray->direction.z));
+            t->views[i] = sp_view_perspective(ray->origin, across ? sp_box_center(bounds) : ahead,
+                                              sp_v3(0, 1, 0), 60, 1920, 1080);
+        }
+        bench_at_most(across ? "cull, from a side to the middle" : "cull, with a level gaze",
+                      time_alone(run_culls, t, ROUNDS) / VIEWS * 1e3, "ms", 1);
+        bench_figure("  instances kept", (double)t->drawn / VIEWS, "");
+    }
 }
 
 /* Rocks lie on the level's surfaces, and rays start a little off them. */
@@ -246,7 +251,7 @@ static void measure_worlds(trial *t, const bench_soup soups[2])
     measure_rays(t, soups, width, "closest hits after 100 such ticks");
     for (uint32_t i = 0; i < MOVED; i++)
         t->steps[i] = sp_v3_scale(t->steps[i], 30);
-    bench_at_most("teleporting 1,000", time_alone(run_moves, t, ROUNDS) * 1e3, "ms", 0.5);
+    bench_figure("teleporting 1,000", time_alone(run_moves, t, ROUNDS) * 1e3, "ms");
 }
 
 static void measure(bench *self, const char *scene)

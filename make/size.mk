@@ -6,7 +6,8 @@ COLD_CORE := $(addprefix runtime/core/,pack/verify% pack/pack.c pack/map.c \
                  $(addprefix scene/,billboard.c geometry.c materials.c nodes.c triangles.c) \
                  $(addprefix light/,light_doors.c light_groups.c lighting.c time_of_day.c) \
                  lod/lod_budget.c lod/lod_levels.c spatial/objects.c spatial/volumes.c \
-                 reflection/% tiles/% world/world_shapes.c world/world_character.c)
+                 reflection/% tiles/% world/world.c world/placement.c \
+                 $(addprefix world/world_,character.c light.c shapes.c sight.c))
 SMALL     := $(if $(filter -O2 -O3,$(CFLAGS)),-Os)
 
 $(call objects,$(filter $(COLD_CORE),$(call sources,runtime/core))): SIZE_FLAGS := $(SMALL)

@@ -1,5 +1,5 @@
 /* The transform operations that are too long to inline. */
-#include "runtime/core/base/vec.h"
+#include "runtime/core/base/simd.h"
 
 sp_transform sp_transform_multiply(const sp_transform *a, const sp_transform *b)
 {
@@ -56,6 +56,7 @@ sp_box sp_transform_box(const sp_transform *transform, sp_box box)
     sp_vec3 position = sp_transform_column(transform, 3);
     sp_box result = {position, position};
     sp_vec3 size = sp_v3_abs(position);
+    SP_UNROLL
     for (int axis = 0; axis < 3; axis++) {
         sp_vec3 a = sp_v3_scale(sp_transform_column(transform, axis), sp_v3_axis(box.low, axis));
         sp_vec3 b = sp_v3_scale(sp_transform_column(transform, axis), sp_v3_axis(box.high, axis));
@@ -71,8 +72,10 @@ sp_box sp_transform_box(const sp_transform *transform, sp_box box)
 float sp_transform_stretch(const sp_transform *t)
 {
     float largest = 0;
+    SP_UNROLL
     for (int a = 0; a < 3; a++) {
         float sum = 0;
+        SP_UNROLL
         for (int b = 0; b < 3; b++)
             sum += fabsf(sp_v3_dot(sp_transform_column(t, a), sp_transform_column(t, b)));
         largest = sp_max(largest, sum);

@@ -123,9 +123,10 @@ void sp_cull_select_instance(sp_culler *culler, uint32_t index, const sp_disk_in
         !sp_cull_spend(culler, SP_HOLDS(pack, CHUNKS, mesh->first_chunk, mesh->chunk_count),
                        mesh->chunk_count))
         return;
-    sp_transform transform;
+    sp_transform transform = sp_transform_load(instance->transform);
     sp_box bounds = sp_box_load(&instance->bounds);
-    if (sp_billboard_turn(pack, culler->state, instance, culler->view, &transform))
+    bool movable = instance->flags & SP_DISK_INSTANCE_MOVABLE;
+    if (movable && sp_billboard_turn(pack, culler->state, instance, culler->view, &transform))
         bounds = sp_transform_box(&transform, sp_box_load(&mesh->bounds));
 
     uint32_t first_selection = culler->selection_count;
@@ -134,7 +135,6 @@ void sp_cull_select_instance(sp_culler *culler, uint32_t index, const sp_disk_in
         sp_box box = mesh->chunk_count == 1
                          ? bounds
                          : sp_transform_box(&transform, sp_box_load(&chunk->bounds));
-        bool movable = instance->flags & SP_DISK_INSTANCE_MOVABLE;
         uint32_t item = movable ? SP_NONE : instance->first_item + i;
         if (count_removed(culler, cull_test(culler, box, item, mask), chunk->triangle_count))
             continue;

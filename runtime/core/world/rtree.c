@@ -9,8 +9,9 @@
 enum { RTREE_WIDTH = SP_DISK_BVH_WIDTH, RTREE_MIN_CHILDREN = 3 };
 
 /* The share of a node's area that each of its children is charged. It keeps small things from
- * gathering under the box of a whole level, which they would never enlarge. */
-#define RTREE_RENT 0.125f
+ * gathering under the box of a whole level, which they would never enlarge. Much more, and
+ * they would rather stretch a far, small node than join the large one that they are in. */
+#define RTREE_RENT 0.002f
 
 typedef struct rtree_child {
     sp_box box;
@@ -46,7 +47,7 @@ static void put_child(sp_rtree *tree, uint32_t slot, const rtree_child *child)
     if (!(child->link & SP_DISK_BVH_LEAF))
         tree->infos[child->link].slot = slot;
     else if (child->link != SP_DISK_NONE)
-        tree->item_slots[child->link & SP_DISK_BVH_FIRST] = slot;
+        tree->item_slots[sp_rtree_item_of_link(child->link)] = slot;
 }
 
 static void clear_slot(sp_rtree *tree, uint32_t slot)
@@ -213,7 +214,7 @@ static void insert_child(sp_rtree *tree, rtree_child child, uint32_t height)
 
 void sp_rtree_insert(sp_rtree *tree, uint32_t item, sp_box box, uint32_t mask)
 {
-    insert_child(tree, (rtree_child){box, SP_DISK_BVH_LEAF | item, mask}, 0);
+    insert_child(tree, (rtree_child){box, SP_DISK_BVH_LEAF | item * SP_RTREE_ITEM_WORDS, mask}, 0);
 }
 
 /* ---- Removing and refitting ---- */
@@ -258,7 +259,7 @@ void sp_rtree_remove(sp_rtree *tree, uint32_t item)
 void sp_rtree_refit(sp_rtree *tree, uint32_t item, sp_box box, uint32_t mask)
 {
     uint32_t slot = tree->item_slots[item];
-    put_child(tree, slot, &(rtree_child){box, SP_DISK_BVH_LEAF | item, mask});
+    put_child(tree, slot, &(rtree_child){box, SP_DISK_BVH_LEAF | item * SP_RTREE_ITEM_WORDS, mask});
     refit_ancestors(tree, slot / RTREE_WIDTH);
 }
 
@@ -283,7 +284,7 @@ uint32_t sp_rtree_next(const sp_rtree *tree, sp_box box, uint32_t mask, uint32_t
             lane++;
         } else if (child.link & SP_DISK_BVH_LEAF) {
             *cursor = node * RTREE_WIDTH + lane;
-            return child.link & SP_DISK_BVH_FIRST;
+            return sp_rtree_item_of_link(child.link);
         } else {
             node = child.link;
             lane = 0;

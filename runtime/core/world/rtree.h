@@ -1,7 +1,7 @@
 /* The tree over a world's placements. Not part of the public API.
  *
- * Its nodes are those of a pack's BVH, so the same vector code descends both. A leaf's link holds
- * an item's index, and each item has a mask of bits that its ancestors gather, as traits are. */
+ * Its nodes are those of a pack's BVH, so the same vector code descends both. Each item has a mask
+ * of bits that its ancestors gather, as traits are. */
 #ifndef SP_CORE_RTREE_H
 #define SP_CORE_RTREE_H
 
@@ -9,6 +9,15 @@
 
 /* A node but the root has 3 to 8 children, so this is enough for SP_MAX_PLACEMENTS. */
 #define SP_RTREE_MAX_HEIGHT 16u
+
+/* A leaf's link is where its item lies in an array of items of this many words, so that a descent
+ * can prefetch it as it does a pack's leaves. */
+#define SP_RTREE_ITEM_WORDS 32u
+
+static inline uint32_t sp_rtree_item_of_link(uint32_t link)
+{
+    return (link & SP_DISK_BVH_FIRST) / SP_RTREE_ITEM_WORDS;
+}
 
 /* A slot is a child's place: its node's index times SP_DISK_BVH_WIDTH, plus its lane. */
 typedef struct sp_rtree_node_info {

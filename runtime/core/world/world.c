@@ -23,7 +23,8 @@ size_t sp_world_size(uint32_t capacity)
     uint64_t size = sizeof(sp_world) + SP_DISK_ALIGNMENT +
                     (uint64_t)sp_rtree_node_limit(capacity) *
                         (sizeof(sp_disk_bvh_node) + sizeof(sp_rtree_node_info)) +
-                    (uint64_t)capacity * (sizeof(sp_world_entry) + sizeof(uint32_t));
+                    (uint64_t)capacity *
+                        (sizeof(sp_world_entry) + sizeof(sp_world_record) + 2 * sizeof(uint32_t));
     return capacity <= SP_MAX_PLACEMENTS && size < SIZE_MAX ? (size_t)size : SIZE_MAX;
 }
 
@@ -34,15 +35,17 @@ sp_status sp_world_init(uint32_t capacity, void *memory, size_t size, sp_world *
         return SP_ERR_MEMORY;
     sp_world *made = *world = memset(memory, 0, sizeof *made);
     made->capacity = capacity;
-    made->first_free = SP_NONE;
+    made->first_free = made->lone = SP_NONE;
 
     char *arrays = (char *)(made + 1);
     uint32_t node_limit = sp_rtree_node_limit(capacity);
     sp_rtree *tree = &made->tree;
     tree->nodes = (sp_disk_bvh_node *)(arrays + -(uintptr_t)arrays % SP_DISK_ALIGNMENT);
     made->entries = (sp_world_entry *)(tree->nodes + node_limit);
-    tree->infos = (sp_rtree_node_info *)(made->entries + capacity);
+    made->records = (sp_world_record *)(made->entries + capacity);
+    tree->infos = (sp_rtree_node_info *)(made->records + capacity);
     tree->item_slots = (uint32_t *)(tree->infos + node_limit);
+    made->triangle_counts = tree->item_slots + capacity;
     sp_rtree_clear(tree);
 
     sp_pack *pack = &made->tree_pack;
@@ -51,7 +54,7 @@ sp_status sp_world_init(uint32_t capacity, void *memory, size_t size, sp_world *
     pack->private_count[SP_SECTION_SBVH_TREES] = 1;
     pack->private_data[SP_SECTION_SBVH_NODES] = tree->nodes;
     pack->private_count[SP_SECTION_SBVH_NODES] = node_limit;
-    pack->private_data[SP_SECTION_SBVH_LEAVES] = tree->item_slots; /* only ever prefetched */
+    pack->private_data[SP_SECTION_SBVH_LEAVES] = made->entries; /* only ever prefetched */
     return SP_OK;
 }
 
@@ -102,8 +105,6 @@ static sp_box bounds_of_whole_pack(const sp_pack *pack, const sp_state *state)
 
 static sp_box bounds_in_pack(const sp_world_entry *entry)
 {
-    if (!entry->pack)
-        return entry->placement.bounds;
     if (sp_world_entry_is_whole(entry))
         return bounds_of_whole_pack(entry->pack, entry->state);
     sp_box bounds = sp_box_empty();
@@ -121,9 +122,9 @@ static sp_vec3 within_reach(sp_vec3 point)
 }
 
 /* A placement with nothing in it is a point. */
-static sp_box bounds_in_world(const sp_world_entry *entry)
+static sp_box bounds_in_world(const sp_world_entry *entry, const sp_world_record *record)
 {
-    sp_box box = sp_transform_box(&entry->to_world, entry->pack_bounds);
+    sp_box box = sp_transform_box(&entry->to_world, record->pack_bounds);
     if (sp_box_is_empty(box))
         box.low = box.high = sp_transform_column(&entry->to_world, 3);
     return (sp_box){within_reach(box.low), within_reach(box.high)};
@@ -177,97 +178,133 @@ static sp_status find_subtree(sp_world_entry *entry, uint32_t node)
     return SP_OK;
 }
 
-/* What culling and lighting want to know of an entry that has a pack. */
-static void measure_entry(sp_world_entry *entry)
+/* A placement as the world keeps it, but for its generation and its anchor. */
+typedef struct prepared_placement {
+    sp_world_entry entry;
+    sp_world_record record;
+    uint32_t triangle_count;
+} prepared_placement;
+
+static uint32_t at_most_32_bits(uint64_t count)
 {
+    return count < UINT32_MAX ? (uint32_t)count : UINT32_MAX;
+}
+
+/* What culling and lighting want to know of one that has a pack. */
+static void measure_placement(prepared_placement *made)
+{
+    const sp_world_entry *entry = &made->entry;
+    sp_world_record *record = &made->record;
     const sp_pack *pack = entry->pack;
     uint64_t selections = 0;
     uint64_t triangles = 0;
     for (uint32_t node = entry->first_node; node < entry->end_node; node++) {
-        const sp_disk_instance *record =
+        const sp_disk_instance *instance =
             SP_AT(pack, INSTANCES, SP_ARRAY(pack, NODES)[node].instance);
-        const sp_disk_mesh *mesh = record ? SP_AT(pack, MESHES, record->mesh) : NULL;
+        const sp_disk_mesh *mesh = instance ? SP_AT(pack, MESHES, instance->mesh) : NULL;
         selections +=
             mesh ? 2 * (uint64_t)sp_min_u32(mesh->chunk_count, SP_COUNT(pack, CHUNKS)) : 0;
-        triangles += mesh && sp_instance_is_on(record) ? mesh->triangle_count : 0;
+        triangles += mesh && sp_instance_is_on(instance) ? mesh->triangle_count : 0;
     }
     if (sp_world_entry_is_whole(entry)) {
         selections = sp_cull_limits_of(pack).selections;
         triangles = SP_COUNT(pack, OCTREE) ? SP_ARRAY(pack, OCTREE)->triangle_count : 0;
         if (SP_COUNT(pack, MESHES) && (SP_ARRAY(pack, MESHES)->flags & SP_DISK_TRAIT_BLENDED))
-            entry->mask |= SP_WORLD_GLAZED;
+            record->mask |= SP_WORLD_GLAZED;
         if (sp_vis_grid(pack) || SP_COUNT(pack, OCCLUDERS) || SP_COUNT(pack, TERRAIN))
-            entry->mask |= SP_WORLD_HIDES;
+            record->mask |= SP_WORLD_HIDES;
     }
-    if (sp_world_entry_has_own_light(entry) && sp_probe_count(pack) &&
-        sp_v3_length(sp_box_extent(bounds_in_world(entry))) >= MIN_LEVEL_SIZE)
-        entry->mask |= SP_WORLD_LIGHTS;
-    entry->selection_limit = selections < UINT32_MAX ? (uint32_t)selections : UINT32_MAX;
-    if (entry->mask & SP_TRAIT_DRAW)
-        entry->triangle_count = triangles < UINT32_MAX ? (uint32_t)triangles : UINT32_MAX;
+    record->pack_bounds = bounds_in_pack(entry);
+    if (sp_placement_has_own_light(&record->placement) && sp_probe_count(pack) &&
+        sp_v3_length(sp_box_extent(bounds_in_world(entry, record))) >= MIN_LEVEL_SIZE)
+        record->mask |= SP_WORLD_LIGHTS;
+    record->selection_limit = at_most_32_bits(selections);
+    made->triangle_count = record->mask & SP_TRAIT_DRAW ? at_most_32_bits(triangles) : 0;
 }
 
-/* Fills in all of an entry but its generation and its anchor. */
-static sp_status make_entry(const sp_world *world, const sp_placement *placement,
-                            sp_world_entry *entry)
+static sp_status prepare_placement(const sp_world *world, const sp_placement *placement,
+                                   prepared_placement *made)
 {
     if (!placement || !SP_OPTIONS_SUIT(placement))
         return SP_ERR_OPTIONS;
     const sp_pack *pack = placement->pack;
-    *entry = (sp_world_entry){.pack = pack,
-                              .state = placement->state,
-                              .history = placement->history,
-                              .mask = (placement->traits & SP_WORLD_TRAITS) | SP_WORLD_ANY |
-                                      (pack ? SP_WORLD_LOADED : SP_WORLD_UNLOADED),
-                              .placement = *placement};
-    if (entry->state && (!pack || sp_state_check(pack, entry->state) == SP_ERR_WRONG_STATE))
+    *made = (prepared_placement){.entry = {.pack = pack,
+                                           .state = placement->state,
+                                           .has_history = placement->history != NULL},
+                                 .record = {.pack_bounds = placement->bounds,
+                                            .mask = (placement->traits & SP_WORLD_TRAITS) |
+                                                    SP_WORLD_ANY |
+                                                    (pack ? SP_WORLD_LOADED : SP_WORLD_UNLOADED),
+                                            .placement = *placement}};
+    if (placement->state && (!pack || sp_state_check(pack, placement->state) == SP_ERR_WRONG_STATE))
         return SP_ERR_WRONG_STATE;
     if (!pack &&
         (sp_box_is_empty(placement->bounds) || !sp_v3_finite(sp_box_extent(placement->bounds))))
         return SP_ERR_SHAPE;
-    sp_status status = find_subtree(entry, placement->node);
+    sp_status status = find_subtree(&made->entry, placement->node);
     if (status != SP_OK)
         return status;
-    if (!orient_entry(entry, world->origin, placement->position, &placement->transform))
+    if (!orient_entry(&made->entry, world->origin, placement->position, &placement->transform))
         return SP_ERR_TRANSFORM;
-    entry->pack_bounds = bounds_in_pack(entry);
     if (pack)
-        measure_entry(entry);
+        measure_placement(made);
     return SP_OK;
 }
 
 /* ---- Changes ---- */
 
-/* `change` is 1 or -1. */
-static void count_entry(sp_world *world, const sp_world_entry *entry, int change)
+/* Adds a placement to the world's totals, or with a `change` of -1 takes it out. Its pack, which
+ * may then be gone already, is not read. */
+static void count_placement(sp_world *world, uint32_t index, int change)
 {
+    const sp_world_entry *entry = &world->entries[index];
     world->placement_count += (uint32_t)change;
     world->unloaded_count += entry->pack ? 0 : (uint32_t)change;
     world->state_count += entry->state ? (uint32_t)change : 0;
-    world->triangle_count += (uint64_t)change * entry->triangle_count;
-    sp_cull_limits *limits = &world->cull_limits;
-    limits->selections += (uint64_t)change * entry->selection_limit;
-    if (change < 0 || !entry->pack) /* a pack that is being removed may be gone already */
+    world->triangle_count += (uint64_t)change * world->triangle_counts[index];
+    world->cull_limits.selections += (uint64_t)change * world->records[index].selection_limit;
+}
+
+static void store_placement(sp_world *world, uint32_t index, const prepared_placement *made)
+{
+    world->entries[index] = made->entry;
+    world->records[index] = made->record;
+    world->triangle_counts[index] = made->triangle_count;
+    count_placement(world, index, 1);
+    if (!made->entry.pack)
         return;
-    sp_cull_limits own = sp_cull_limits_of(entry->pack);
+    sp_cull_limits *limits = &world->cull_limits;
+    sp_cull_limits own = sp_cull_limits_of(made->entry.pack);
     limits->draws = own.draws > limits->draws ? own.draws : limits->draws;
     limits->clusters = own.clusters > limits->clusters ? own.clusters : limits->clusters;
-    size_t sight_size = entry->mask & SP_WORLD_HIDES ? sp_sight_size(entry->pack) : 0;
+    size_t sight_size = made->record.mask & SP_WORLD_HIDES ? sp_sight_size(made->entry.pack) : 0;
     world->sight_size = sight_size > world->sight_size ? sight_size : world->sight_size;
 }
 
-/* A placement keeps its place in the tree until it has moved clear of where it was inserted. */
-static void follow_entry(sp_world *world, uint32_t index)
+static void find_lone_placement(sp_world *world)
 {
-    sp_world_entry *entry = &world->entries[index];
-    sp_box box = bounds_in_world(entry);
-    if (sp_box_overlaps(box, entry->anchor)) {
-        sp_rtree_refit(&world->tree, index, box, entry->mask);
+    world->lone = SP_NONE;
+    if (world->placement_count != 1)
         return;
+    uint32_t index = sp_rtree_item_of_link(world->tree.nodes[world->tree.top.root].links[0]);
+    const sp_world_entry *entry = &world->entries[index];
+    if (entry->pack && entry->is_identity && sp_world_entry_is_whole(entry))
+        world->lone = index;
+}
+
+/* A placement keeps its place in the tree until it has moved clear of where it was inserted. */
+static void follow_placement(sp_world *world, uint32_t index)
+{
+    sp_world_record *record = &world->records[index];
+    sp_box box = bounds_in_world(&world->entries[index], record);
+    if (sp_box_overlaps(box, record->anchor)) {
+        sp_rtree_refit(&world->tree, index, box, record->mask);
+    } else {
+        sp_rtree_remove(&world->tree, index);
+        sp_rtree_insert(&world->tree, index, box, record->mask);
+        record->anchor = box;
     }
-    sp_rtree_remove(&world->tree, index);
-    sp_rtree_insert(&world->tree, index, box, entry->mask);
-    entry->anchor = box;
+    find_lone_placement(world);
 }
 
 sp_placement sp_placement_defaults(const sp_pack *pack)
@@ -284,8 +321,8 @@ sp_status sp_world_place(sp_world *world, const sp_placement *placement, sp_plac
 {
     if (id)
         *id = (sp_placement_id){0};
-    sp_world_entry entry;
-    sp_status status = make_entry(world, placement, &entry);
+    prepared_placement made;
+    sp_status status = prepare_placement(world, placement, &made);
     if (status != SP_OK)
         return status;
     if (world->placement_count == world->capacity)
@@ -295,14 +332,14 @@ sp_status sp_world_place(sp_world *world, const sp_placement *placement, sp_plac
     if (index == SP_NONE) {
         index = world->entry_count++;
     } else {
-        world->first_free = world->entries[index].mask;
-        entry.generation = world->entries[index].generation;
+        world->first_free = world->records[index].mask;
+        made.entry.generation = world->entries[index].generation;
     }
-    entry.generation++;
-    entry.anchor = bounds_in_world(&entry);
-    world->entries[index] = entry;
-    count_entry(world, &entry, 1);
-    sp_rtree_insert(&world->tree, index, entry.anchor, entry.mask);
+    made.entry.generation++;
+    made.record.anchor = bounds_in_world(&made.entry, &made.record);
+    store_placement(world, index, &made);
+    sp_rtree_insert(&world->tree, index, made.record.anchor, made.record.mask);
+    find_lone_placement(world);
     if (id)
         *id = sp_world_id(world, index);
     return SP_OK;
@@ -314,10 +351,11 @@ sp_status sp_world_remove(sp_world *world, sp_placement_id id)
     if (!entry)
         return SP_ERR_PLACEMENT;
     sp_rtree_remove(&world->tree, id.index);
-    count_entry(world, entry, -1);
+    count_placement(world, id.index, -1);
+    find_lone_placement(world);
     entry->generation++;
     entry->state = NULL;
-    entry->mask = world->first_free;
+    world->records[id.index].mask = world->first_free;
     world->first_free = id.index;
     return SP_OK;
 }
@@ -332,57 +370,58 @@ sp_status sp_world_move(sp_world *world, sp_placement_id id, const double positi
     position = position ? position : world->origin;
     if (!orient_entry(entry, world->origin, position, &turn))
         return SP_ERR_TRANSFORM;
-    memmove(entry->placement.position, position, sizeof entry->placement.position);
-    entry->placement.transform = turn;
+    sp_placement *placement = &world->records[id.index].placement;
+    memcpy(placement->position, position, sizeof placement->position);
+    placement->transform = turn;
     entry->has_moved = true;
-    follow_entry(world, id.index);
+    follow_placement(world, id.index);
     return SP_OK;
 }
 
 sp_status sp_world_set(sp_world *world, sp_placement_id id, const sp_placement *placement)
 {
-    sp_world_entry *entry = sp_world_look_up(world, id);
-    sp_world_entry changed;
-    sp_status status = entry ? make_entry(world, placement, &changed) : SP_ERR_PLACEMENT;
+    prepared_placement made;
+    const sp_world_entry *old = sp_world_look_up(world, id);
+    sp_status status = old ? prepare_placement(world, placement, &made) : SP_ERR_PLACEMENT;
     if (status != SP_OK)
         return status;
-    count_entry(world, entry, -1);
-    count_entry(world, &changed, 1);
-    changed.generation = entry->generation;
-    changed.anchor = entry->anchor;
-    changed.has_moved = entry->has_moved;
-    for (int i = 0; i < 12 && changed.pack == entry->pack; i++)
-        changed.has_moved |= changed.to_world.m[i / 4][i % 4] != entry->to_world.m[i / 4][i % 4];
-    *entry = changed;
-    follow_entry(world, id.index);
+    made.entry.generation = id.generation;
+    made.entry.has_moved = old->has_moved;
+    for (int i = 0; i < 12 && made.entry.pack == old->pack; i++)
+        made.entry.has_moved |=
+            made.entry.to_world.m[i / 4][i % 4] != old->to_world.m[i / 4][i % 4];
+    made.record.anchor = world->records[id.index].anchor;
+    count_placement(world, id.index, -1);
+    store_placement(world, id.index, &made);
+    follow_placement(world, id.index);
     return SP_OK;
 }
 
 sp_status sp_world_update(sp_world *world)
 {
-    sp_status first_failure = SP_OK;
+    sp_status status = SP_OK;
     for (uint32_t index = 0, left = world->state_count; left > 0; index++) {
-        sp_world_entry *entry = &world->entries[index];
+        const sp_world_entry *entry = &world->entries[index];
+        sp_world_record *record = &world->records[index];
         if (!entry->state)
             continue;
         left--;
-        if (sp_state_update(entry->pack, entry->placement.state) != SP_OK) {
-            first_failure = SP_ERR_WRONG_STATE;
+        if (sp_state_update(entry->pack, record->placement.state) != SP_OK) {
+            status = SP_ERR_WRONG_STATE;
             continue;
         }
         sp_box bounds = bounds_in_pack(entry);
-        if (!sp_v3_equal(bounds.low, entry->pack_bounds.low) ||
-            !sp_v3_equal(bounds.high, entry->pack_bounds.high)) {
-            entry->pack_bounds = bounds;
-            follow_entry(world, index);
+        if (!sp_v3_equal(bounds.low, record->pack_bounds.low) ||
+            !sp_v3_equal(bounds.high, record->pack_bounds.high)) {
+            record->pack_bounds = bounds;
+            follow_placement(world, index);
         }
     }
-    return first_failure;
+    return status;
 }
 
 sp_status sp_world_set_origin(sp_world *world, const double origin[3])
 {
-
     float parts[3];
     for (int axis = 0; axis < 3; axis++) {
         if (!(fabs(origin[axis]) <= WORLD_REACH))
@@ -390,14 +429,16 @@ sp_status sp_world_set_origin(sp_world *world, const double origin[3])
         parts[axis] = (float)(world->origin[axis] - origin[axis]);
     }
     sp_vec3 shift = sp_v3_load(parts);
-    memmove(world->origin, origin, sizeof world->origin);
+    memcpy(world->origin, origin, sizeof world->origin);
     for (sp_placement_id id = {0}; sp_world_next(world, &id);) {
         sp_world_entry *entry = &world->entries[id.index];
-        orient_entry(entry, origin, entry->placement.position, &entry->placement.transform);
-        entry->anchor =
-            (sp_box){sp_v3_add(entry->anchor.low, shift), sp_v3_add(entry->anchor.high, shift)};
-        sp_rtree_refit(&world->tree, id.index, bounds_in_world(entry), entry->mask);
+        sp_world_record *record = &world->records[id.index];
+        orient_entry(entry, origin, record->placement.position, &record->placement.transform);
+        record->anchor =
+            (sp_box){sp_v3_add(record->anchor.low, shift), sp_v3_add(record->anchor.high, shift)};
+        sp_rtree_refit(&world->tree, id.index, bounds_in_world(entry, record), record->mask);
     }
+    find_lone_placement(world);
     return SP_OK;
 }
 
@@ -406,7 +447,7 @@ sp_status sp_world_set_origin(sp_world *world, const double origin[3])
 sp_status sp_world_get(const sp_world *world, sp_placement_id id, sp_placement *placement)
 {
     const sp_world_entry *entry = sp_world_look_up(world, id);
-    *placement = entry ? entry->placement : sp_placement_defaults(NULL);
+    *placement = entry ? world->records[id.index].placement : sp_placement_defaults(NULL);
     return entry ? SP_OK : SP_ERR_PLACEMENT;
 }
 

@@ -17,32 +17,38 @@
     0x04000000u /* it is whole, and its merged geometry has blended triangles                      \
                  */
 
-/* A placement, and what follows from it. What a ray reads comes first. */
+/* What queries and culls read of a placement: two cache lines. */
 typedef struct sp_world_entry {
-    sp_transform to_pack; /* from the world's space */
+    _Alignas(SP_DISK_ALIGNMENT) sp_transform to_pack; /* from the world's space */
     const sp_pack *pack;
     const sp_state *state;
     uint32_t generation;           /* odd while it is in use */
     uint32_t first_node, end_node; /* of a single node's subtree; both 0 for a whole pack */
-    bool is_identity, is_mirrored;
+    bool is_identity, is_mirrored, has_history;
     bool has_moved; /* since it was placed, so it is no scenery to a character */
     sp_transform to_world;
-    sp_lod_history *history;
-    uint32_t selection_limit; /* for a cull */
-    uint32_t triangle_count;  /* at level 0, with instances expanded; 0 if it is not drawn */
+} sp_world_entry;
+_Static_assert(sizeof(sp_world_entry) == SP_RTREE_ITEM_WORDS * sizeof(uint32_t), "see rtree.h");
+
+/* The rest of it. */
+typedef struct sp_world_record {
     sp_box pack_bounds;       /* in the pack's space */
     sp_box anchor;            /* its bounds when it was last inserted into the tree */
-    uint32_t mask;            /* in the tree; in a free entry, the next free one */
+    uint32_t mask;            /* in the tree; in a free record, the next free one */
+    uint32_t selection_limit; /* for a cull */
     sp_placement placement;
-} sp_world_entry;
+} sp_world_record;
 
 struct sp_world {
     sp_rtree tree;
     sp_world_entry *entries;
+    sp_world_record *records;
+    uint32_t *triangle_counts; /* at level 0, with instances expanded; 0 for what is not drawn */
     double origin[3];
     uint32_t capacity;
     uint32_t entry_count; /* that have ever been used */
     uint32_t first_free;
+    uint32_t lone; /* the only placement, if it is a whole pack as it was compiled; else SP_NONE */
     uint32_t placement_count, unloaded_count, state_count;
     uint64_t triangle_count;
     /* Its selections are those of all placements. These others only grow. */
@@ -86,9 +92,9 @@ const sp_disk_instance *sp_world_node_instance(const sp_world_entry *entry, uint
                                                uint32_t *instance);
 
 /* Whether it shows its pack's baked light, if that has any. */
-static inline bool sp_world_entry_has_own_light(const sp_world_entry *entry)
+static inline bool sp_placement_has_own_light(const sp_placement *placement)
 {
-    return sp_world_entry_is_whole(entry) && (entry->mask & SP_TRAIT_LIGHTMAP);
+    return placement->node == SP_WHOLE_PACK && (placement->traits & SP_TRAIT_LIGHTMAP);
 }
 
 /* Whether no coordinate is a NaN. It may be empty or endless. */

@@ -9,6 +9,8 @@
 #include "runtime/core/scene/lbvh.h"
 #include "runtime/core/world/world_sight.h"
 
+enum { PREFETCH_DISTANCE = 8 };
+
 /* A placement that may be seen. Those of one pack form a list. */
 typedef struct visible_placement {
     uint32_t index;
@@ -145,12 +147,12 @@ static void find_visible(world_culler *state)
                 stack[height++] = (struct tree_step){link, hidden ? 0 : planes, hidden};
                 continue;
             }
-            uint32_t triangle_count = world->entries[link & SP_DISK_BVH_FIRST].triangle_count;
+            uint32_t triangle_count = world->triangle_counts[sp_rtree_item_of_link(link)];
             out_of_view -= triangle_count;
             if (hidden)
                 *hidden += triangle_count;
             else
-                add_visible(state, link & SP_DISK_BVH_FIRST, box, node->traits[lane], planes);
+                add_visible(state, sp_rtree_item_of_link(link), box, node->traits[lane], planes);
         }
     }
     state->culler.list->counts.frustum += out_of_view;
@@ -163,6 +165,15 @@ static uint32_t hash_table_size(uint32_t count)
     return 2 * sp_lbvh_width(count);
 }
 
+/* Visible placements lie all over the world's arrays, and are read roughly in order. */
+static void prefetch_ahead_of(const world_culler *state, uint32_t visible)
+{
+    uint32_t ahead = sp_min_u32(visible + PREFETCH_DISTANCE, state->visible_count - 1);
+    const sp_world_entry *entry = &state->world->entries[state->visible[ahead].index];
+    SP_PREFETCH(&entry->pack);
+    SP_PREFETCH(&entry->to_world);
+}
+
 /* Lists come in the order of their first placements, and so do not depend on any address. */
 static void list_by_pack(world_culler *state)
 {
@@ -170,6 +181,7 @@ static void list_by_pack(world_culler *state)
     const uint32_t size = hash_table_size(state->visible_count);
     memset(state->list_ends, 0xFF, size * sizeof *state->list_ends);
     for (uint32_t i = 0; i < state->visible_count; i++) {
+        prefetch_ahead_of(state, i);
         const sp_world_entry *entry = &entries[state->visible[i].index];
         if (i == state->glazed || sight_of(state, entry) != &clear_sight)
             continue;
@@ -190,7 +202,11 @@ static const sp_world_entry *begin_placement(world_culler *state, const visible_
 {
     const sp_world_entry *entry = &state->world->entries[visible->index];
     enter_culled_placement(&state->culler, visible->index, localize);
-    state->culler.lod.history = state->uses_histories ? entry->history : NULL;
+    state->culler.lod.history = state->uses_histories && entry->has_history
+                                    ? state->world->records[visible->index].placement.history
+                                    : NULL;
+    if (entry->state && state->culler.status == SP_OK)
+        state->culler.status = sp_state_check(entry->pack, entry->state);
     return entry;
 }
 
@@ -203,7 +219,7 @@ static void select_copy(world_culler *state, const visible_placement *visible)
     const sp_world_entry *entry = begin_placement(state, visible, has_parts);
     bool is_whole = sp_world_entry_is_whole(entry);
     uint32_t end = is_whole ? SP_COUNT(pack, INSTANCES) : entry->end_node;
-    for (uint32_t i = entry->first_node; i < end; i++) {
+    for (uint32_t i = entry->first_node; i < end && culler->status == SP_OK; i++) {
         uint32_t index = is_whole ? i : SP_ARRAY(pack, NODES)[i].instance;
         const sp_disk_instance *instance = sp_state_instance(pack, entry->state, index);
         if (instance && sp_instance_is_on(instance))
@@ -231,6 +247,7 @@ static void cull_list(world_culler *state, uint32_t first)
     } else {
         const uint64_t steps = culler->steps_left;
         for (uint32_t i = first; i != SP_NONE; i = state->visible[i].next) {
+            prefetch_ahead_of(state, i);
             culler->steps_left = steps;
             select_copy(state, &state->visible[i]);
         }
@@ -322,7 +339,7 @@ sp_status sp_world_terrain_select(const sp_world *world, sp_placement_id id, con
     sp_status status =
         entry ? make_world_frustum(view, options, &local, &frustum) : SP_ERR_PLACEMENT;
     if (status != SP_OK || !entry->pack || !sp_world_entry_is_whole(entry) ||
-        (entry->mask & local.traits) != local.traits)
+        (world->records[id.index].mask & local.traits) != local.traits)
         return status;
 
     sp_view local_view;

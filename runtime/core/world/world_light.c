@@ -6,8 +6,7 @@
 
 bool sp_world_lends_light(const sp_world *world, sp_placement_id id)
 {
-    const sp_world_entry *entry = sp_world_look_up(world, id);
-    return entry && (entry->mask & SP_WORLD_LIGHTS);
+    return sp_world_look_up(world, id) && (world->records[id.index].mask & SP_WORLD_LIGHTS);
 }
 
 sp_placement_id sp_world_light_source(const sp_world *world, sp_vec3 point)
@@ -95,7 +94,7 @@ sp_status sp_world_light_on_surface(const sp_world *world, const sp_hit *hit, fl
         return SP_ERR_PLACEMENT;
     sp_lightmap lightmap;
     bool is_baked = sp_probe_count(entry->pack) || sp_lightmap_get(entry->pack, &lightmap) == SP_OK;
-    if (sp_world_entry_has_own_light(entry) && is_baked) {
+    if (is_baked && sp_placement_has_own_light(&world->records[hit->placement.index].placement)) {
         sp_hit local = *hit;
         local.position = sp_transform_point(&entry->to_pack, hit->position);
         if (!entry->is_identity)

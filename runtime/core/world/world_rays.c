@@ -27,7 +27,7 @@ sp_status sp_world_raycast(const sp_world *world, const sp_ray *ray,
         hit->placement = scope.culprit;
         return status;
     }
-    if (world->placement_count > 1 || scope.scope.place) {
+    if (world->lone == SP_NONE) {
         sp_world_scope_revisit(&scope, &query.traversal, query.found_placement,
                                query.found.instance);
         query.found.inverse = query.traversal.frame.inverse;

@@ -74,16 +74,22 @@ static bool visit_placement(sp_traversal *traversal, uint32_t index)
     const sp_query_options *tree_options = traversal->options;
     bool going = true;
     if (enter_placement(scope, traversal, index)) {
-        if (traversal->pack)
-            going = search_entry(scope, traversal);
-        else
+        if (!traversal->pack)
             traversal->status = SP_ERR_NOT_LOADED;
+        else if (scope->options.state) /* a single node's search would not check it */
+            traversal->status = sp_state_check(traversal->pack, scope->options.state);
+        going = traversal->status == SP_OK && search_entry(scope, traversal);
     }
     traversal->options = tree_options;
     if (traversal->status == SP_OK)
         return going;
     scope->culprit = traversal->placement;
     return false;
+}
+
+static bool visit_tree_leaf(sp_traversal *traversal, uint32_t link)
+{
+    return visit_placement(traversal, sp_rtree_item_of_link(link));
 }
 
 void sp_world_scope_revisit(sp_world_scope *scope, sp_traversal *traversal, uint32_t index,
@@ -110,7 +116,7 @@ static bool search_placements(sp_traversal *traversal, uint32_t kind)
     tree_options.traits = (scope->given->traits & SP_WORLD_TRAITS) | kind;
     traversal->pack = &scope->world->tree_pack;
     traversal->options = &tree_options;
-    bool going = scope->search->tree(traversal, visit_placement);
+    bool going = scope->search->tree(traversal, visit_tree_leaf);
     traversal->options = scope->given;
     return going;
 }
@@ -129,14 +135,12 @@ static sp_status traverse_world(sp_traversal *traversal)
 
 uint32_t sp_world_scope_lone(sp_world_scope *scope)
 {
-    const sp_world *world = scope->world;
-    if (world->placement_count != 1)
-        return SP_NONE;
-    uint32_t index = world->tree.nodes[world->tree.top.root].links[0] & SP_DISK_BVH_FIRST;
-    uint32_t wanted = (scope->given->traits & SP_WORLD_TRAITS) | SP_WORLD_LOADED;
-    bool is_seen =
-        (world->entries[index].mask & wanted) == wanted && sp_world_scope_select(scope, index);
-    return is_seen && !scope->scope.place ? index : SP_NONE;
+    uint32_t index = scope->world->lone;
+    uint32_t wanted = scope->given->traits & SP_WORLD_TRAITS;
+    return index != SP_NONE && (scope->world->records[index].mask & wanted) == wanted &&
+                   sp_world_scope_select(scope, index)
+               ? index
+               : SP_NONE;
 }
 
 sp_status sp_world_scope_begin(sp_world_scope *scope, const sp_world *world,

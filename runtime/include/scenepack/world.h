@@ -22,7 +22,7 @@ extern "C" {
 
 typedef struct sp_world sp_world;
 
-#define SP_MAX_PLACEMENTS 0x1000000u
+#define SP_MAX_PLACEMENTS 0x800000u
 
 /* The memory for a world of up to `capacity` placements: about 500 bytes for each. */
 SP_API size_t sp_world_size(uint32_t capacity);
