@@ -108,7 +108,7 @@ static inline void sp_gl_swap_part(sp_gl_part *part)
 /* ---- Props ---- */
 
 /* Gets a level's scene ready to light that level and its props. Its part must be lent to it. */
-sp_status sp_gl_ready_host(sp_gl_world *world, uint32_t host);
+sp_status sp_gl_ready_host(sp_gl_world *world, uint32_t index);
 
 /* Whether a node, which may be SP_NONE, is part of a placement. */
 bool sp_gl_placed_has_node(const sp_gl_placed *placed, uint32_t node);

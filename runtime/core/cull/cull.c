@@ -17,8 +17,7 @@ sp_cull_options sp_cull_defaults(void)
 
 /* ---- Testing ---- */
 
-/* Counts the triangles against `method`, an SP_CULL_* or 0. Returns whether there was one. */
-static bool count_removed(sp_culler *culler, uint32_t method, uint64_t triangle_count)
+bool sp_cull_count_removed(sp_culler *culler, uint32_t method, uint64_t triangle_count)
 {
     sp_cull_counts *counts = &culler->list->counts;
     if (method == SP_CULL_FRUSTUM)
@@ -136,7 +135,8 @@ void sp_cull_select_instance(sp_culler *culler, uint32_t index, const sp_disk_in
                          ? bounds
                          : sp_transform_box(&transform, sp_box_load(&chunk->bounds));
         uint32_t item = movable ? SP_NONE : instance->first_item + i;
-        if (count_removed(culler, cull_test(culler, box, item, mask), chunk->triangle_count))
+        if (sp_cull_count_removed(culler, cull_test(culler, box, item, mask),
+                                  chunk->triangle_count))
             continue;
         uint32_t before = culler->selection_count;
         select_levels(culler, index, mesh->first_chunk + i, &transform,
@@ -153,7 +153,7 @@ static void cull_entry(sp_culler *culler, const sp_disk_octree_entry *entry, uin
     sp_box bounds = sp_box_load(&entry->bounds);
     if (entry->instance == 0) {
         uint32_t method = cull_test(culler, bounds, entry->first, mask);
-        if (!count_removed(culler, method, entry->triangle_count) &&
+        if (!sp_cull_count_removed(culler, method, entry->triangle_count) &&
             entry->first < culler->merged->cluster_count) {
             sp_bit_set(culler->visible_clusters, entry->first);
             culler->list->counts.kept += entry->triangle_count;
@@ -167,7 +167,7 @@ static void cull_entry(sp_culler *culler, const sp_disk_octree_entry *entry, uin
                               : sp_sight_hides_item(culler->sight, entry->first);
         if (mask && sp_frustum_excludes(&culler->frustum, bounds, &mask))
             method = SP_CULL_FRUSTUM;
-        if (count_removed(culler, method, entry->triangle_count))
+        if (sp_cull_count_removed(culler, method, entry->triangle_count))
             return;
     }
     const sp_disk_instance *instance =
@@ -192,7 +192,7 @@ static void cull_octree(sp_culler *culler, uint32_t all_planes)
         uint32_t method = mask && sp_frustum_excludes(&culler->frustum, bounds, &mask)
                               ? SP_CULL_FRUSTUM
                               : occlusion_test(culler, bounds);
-        if (count_removed(culler, method, node->triangle_count)) {
+        if (sp_cull_count_removed(culler, method, node->triangle_count)) {
             index = sp_max_u32(node->end, index + 1);
             continue;
         }

@@ -99,6 +99,9 @@ uint64_t sp_cull_lay_out(sp_culler *culler, sp_cull_limits limits, char *memory,
 /* Checks the culler's pack, and allows it its steps. False if it has nothing to draw, or fails. */
 bool sp_cull_begin_pack(sp_culler *culler);
 
+/* Counts the triangles against `method`, an SP_CULL_* or 0. Returns whether there was one. */
+bool sp_cull_count_removed(sp_culler *culler, uint32_t method, uint64_t triangle_count);
+
 /* These select what is visible: of all the pack, by clusters; or of one instance. `mask` has the
  * frustum's planes that may cut it. */
 void sp_cull_select_pack(sp_culler *culler, uint32_t mask);

@@ -97,7 +97,4 @@ static inline bool sp_placement_has_own_light(const sp_placement *placement)
     return placement->node == SP_WHOLE_PACK && (placement->traits & SP_TRAIT_LIGHTMAP);
 }
 
-/* Whether no coordinate is a NaN. It may be empty or endless. */
-bool sp_box_is_a_number(sp_box box);
-
 #endif

@@ -9,7 +9,7 @@
 #include "runtime/core/scene/lbvh.h"
 #include "runtime/core/world/world_sight.h"
 
-enum { PREFETCH_DISTANCE = 8 };
+enum { PREFETCH_DISTANCE = 8, TOO_SMALL = SP_CULL_ALL + 1 };
 
 /* A placement that may be seen. Those of one pack form a list. */
 typedef struct visible_placement {
@@ -107,18 +107,12 @@ static void add_visible(world_culler *state, uint32_t index, sp_box bounds, uint
     state->visible[state->visible_count++] = (visible_placement){index, planes, SP_NONE, false};
 }
 
-/* Returns the count that the triangles of a hidden box go to, or NULL if it may be seen. */
-static uint64_t *hidden_by(const world_culler *state, sp_box box)
+/* The SP_CULL_* that hides a box, or TOO_SMALL, or 0 if it may be seen. */
+static uint32_t hidden_by(const world_culler *state, sp_box box)
 {
-    sp_cull_counts *counts = &state->culler.list->counts;
     if (is_too_small(&state->culler.lod, box))
-        return &counts->tiny;
-    uint32_t method = state->sight->count ? sp_world_sight_hides_box(state->sight, box) : 0;
-    if (method == SP_CULL_PVS)
-        return &counts->pvs;
-    if (method == SP_CULL_PORTALS)
-        return &counts->portals;
-    return method ? &counts->occlusion : NULL;
+        return TOO_SMALL;
+    return state->sight->count ? sp_world_sight_hides_box(state->sight, box) : 0;
 }
 
 /* Below a hidden node the walk goes on only to count. What it never comes to is out of view. */
@@ -129,9 +123,9 @@ static void find_visible(world_culler *state)
     uint64_t out_of_view = world->triangle_count;
     struct tree_step {
         uint32_t node, planes;
-        uint64_t *hidden;
+        uint32_t hidden;
     } stack[SP_RTREE_MAX_HEIGHT * SP_DISK_BVH_WIDTH];
-    stack[0] = (struct tree_step){world->tree.top.root, sp_frustum_mask(&state->frustum), NULL};
+    stack[0] = (struct tree_step){world->tree.top.root, sp_frustum_mask(&state->frustum), 0};
     for (uint32_t height = 1; height > 0;) {
         const struct tree_step step = stack[--height];
         const sp_disk_bvh_node *node = &world->tree.nodes[step.node];
@@ -141,7 +135,7 @@ static void find_visible(world_culler *state)
             if ((node->traits[lane] & wanted) != wanted ||
                 (planes && sp_frustum_excludes(&state->frustum, box, &planes)))
                 continue;
-            uint64_t *hidden = step.hidden ? step.hidden : hidden_by(state, box);
+            uint32_t hidden = step.hidden ? step.hidden : hidden_by(state, box);
             uint32_t link = node->links[lane];
             if (!(link & SP_DISK_BVH_LEAF)) {
                 stack[height++] = (struct tree_step){link, hidden ? 0 : planes, hidden};
@@ -149,9 +143,9 @@ static void find_visible(world_culler *state)
             }
             uint32_t triangle_count = world->triangle_counts[sp_rtree_item_of_link(link)];
             out_of_view -= triangle_count;
-            if (hidden)
-                *hidden += triangle_count;
-            else
+            if (hidden == TOO_SMALL)
+                state->culler.list->counts.tiny += triangle_count;
+            if (!sp_cull_count_removed(&state->culler, hidden, triangle_count))
                 add_visible(state, sp_rtree_item_of_link(link), box, node->traits[lane], planes);
         }
     }

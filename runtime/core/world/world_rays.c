@@ -17,6 +17,13 @@ static sp_status cast_in_world(sp_world_scope *scope, const sp_ray *ray, bool an
 sp_status sp_world_raycast(const sp_world *world, const sp_ray *ray,
                            const sp_query_options *options, sp_hit *hit)
 {
+    sp_query_options room;
+    const sp_query_options *lone = sp_world_lone_options(world, options, &room);
+    if (lone && ray->max_distance > 0 &&
+        sp_raycast(world->entries[world->lone].pack, ray, lone, hit) == SP_OK) {
+        sp_world_name_lone(world, hit);
+        return SP_OK;
+    }
     sp_world_scope scope;
     sp_ray_query query;
     sp_status status = sp_world_scope_begin(&scope, world, options, &sp_search_along_path);
@@ -27,11 +34,8 @@ sp_status sp_world_raycast(const sp_world *world, const sp_ray *ray,
         hit->placement = scope.culprit;
         return status;
     }
-    if (world->lone == SP_NONE) {
-        sp_world_scope_revisit(&scope, &query.traversal, query.found_placement,
-                               query.found.instance);
-        query.found.inverse = query.traversal.frame.inverse;
-    }
+    sp_world_scope_revisit(&scope, &query.traversal, query.found_placement, query.found.instance);
+    query.found.inverse = query.traversal.frame.inverse;
     sp_ray_query_describe(&query, hit);
     return SP_OK;
 }
@@ -39,6 +43,11 @@ sp_status sp_world_raycast(const sp_world *world, const sp_ray *ray,
 sp_status sp_world_raycast_any(const sp_world *world, const sp_ray *ray,
                                const sp_query_options *options, bool *blocked)
 {
+    sp_query_options room;
+    const sp_query_options *lone = sp_world_lone_options(world, options, &room);
+    if (lone && ray->max_distance > 0 &&
+        sp_raycast_any(world->entries[world->lone].pack, ray, lone, blocked) == SP_OK)
+        return SP_OK;
     sp_world_scope scope;
     sp_ray_query query;
     sp_status status = sp_world_scope_begin(&scope, world, options, &sp_search_along_path);
@@ -65,28 +74,24 @@ sp_status sp_world_raycast_all(const sp_world *world, const sp_ray *ray,
 
 /* ---- Batches ---- */
 
-/* A world that is just one pack leaves the batch to it. False if it is not, or if any ray fails:
- * they are then cast one by one, which says why. */
+/* False if the rays must be cast one by one. */
 static bool batch_on_lone_pack(const sp_world *world, const sp_ray *rays, uint32_t count,
                                const sp_query_options *options, sp_hit *hits, bool *blocked)
 {
-    sp_world_scope scope;
-    if (sp_world_scope_begin(&scope, world, options, &sp_search_along_path) != SP_OK)
-        return false;
-    uint32_t lone = sp_world_scope_lone(&scope);
-    if (lone == SP_NONE || scope.options.filter) /* whose hits must name the placement */
-        return false;
-    for (uint32_t i = 0; i < count; i++)
+    sp_query_options room;
+    options = sp_world_lone_options(world, options, &room);
+    for (uint32_t i = 0; i < count && options; i++)
         if (!(rays[i].max_distance > 0))
             return false;
-    const sp_pack *pack = scope.entry->pack;
+    if (!options)
+        return false;
+    const sp_pack *pack = world->entries[world->lone].pack;
     if (!hits)
-        return sp_raycast_any_batch(pack, rays, count, &scope.options, blocked) == SP_OK;
-    if (sp_raycast_batch(pack, rays, count, &scope.options, hits) != SP_OK)
+        return sp_raycast_any_batch(pack, rays, count, options, blocked) == SP_OK;
+    if (sp_raycast_batch(pack, rays, count, options, hits) != SP_OK)
         return false;
     for (uint32_t i = 0; i < count; i++)
-        if (hits[i].triangle != SP_NONE)
-            hits[i].placement = sp_world_id(world, lone);
+        sp_world_name_lone(world, &hits[i]);
     return true;
 }
 

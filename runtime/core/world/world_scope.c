@@ -125,22 +125,12 @@ static bool search_placements(sp_traversal *traversal, uint32_t kind)
 static sp_status traverse_world(sp_traversal *traversal)
 {
     sp_world_scope *scope = (sp_world_scope *)traversal->scope;
-    uint32_t lone = sp_world_scope_lone(scope);
-    if (lone != SP_NONE)
+    uint32_t lone = scope->world->lone;
+    if (lone != SP_NONE && !(scope->given->traits & ~scope->world->records[lone].mask))
         visit_placement(traversal, lone);
     else if (search_placements(traversal, SP_WORLD_LOADED) && scope->world->unloaded_count)
         search_placements(traversal, SP_WORLD_UNLOADED);
     return traversal->status;
-}
-
-uint32_t sp_world_scope_lone(sp_world_scope *scope)
-{
-    uint32_t index = scope->world->lone;
-    uint32_t wanted = scope->given->traits & SP_WORLD_TRAITS;
-    return index != SP_NONE && (scope->world->records[index].mask & wanted) == wanted &&
-                   sp_world_scope_select(scope, index)
-               ? index
-               : SP_NONE;
 }
 
 sp_status sp_world_scope_begin(sp_world_scope *scope, const sp_world *world,

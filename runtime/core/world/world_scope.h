@@ -27,8 +27,29 @@ bool sp_world_scope_select(sp_world_scope *scope, uint32_t index);
 void sp_world_scope_revisit(sp_world_scope *scope, sp_traversal *traversal, uint32_t index,
                             uint32_t instance);
 
-/* The placement of a world that has only one, if the options see all of it and it stands as it was
- * compiled; scope->options are then set for it. Otherwise SP_NONE. */
-uint32_t sp_world_scope_lone(sp_world_scope *scope);
+/* A world that is just one pack, where it was compiled, leaves most queries to that pack. This
+ * gives the options for that, using `room` if it must, or else NULL. The caller then names the
+ * placement in the result, and after a failure asks the long way round, which says why. */
+static inline const sp_query_options *sp_world_lone_options(const sp_world *world,
+                                                            const sp_query_options *options,
+                                                            sp_query_options *room)
+{
+    options = world->lone == SP_NONE ? NULL : sp_query_resolve(options);
+    if (!options || options->state || options->filter || options->skip_placement.generation ||
+        options->skip_instance != SP_NONE ||
+        options->traits & SP_WORLD_TRAITS & ~world->records[world->lone].mask)
+        return NULL;
+    if (!world->entries[world->lone].state)
+        return options;
+    *room = *options;
+    room->state = world->entries[world->lone].state;
+    return room;
+}
+
+static inline void sp_world_name_lone(const sp_world *world, sp_hit *hit)
+{
+    if (hit->triangle != SP_NONE)
+        hit->placement = sp_world_id(world, world->lone);
+}
 
 #endif

@@ -33,6 +33,12 @@ sp_status sp_world_closest_point(const sp_world *world, sp_vec3 point, float max
 sp_status sp_world_sweep(const sp_world *world, const sp_shape *shape, sp_vec3 move,
                          const sp_query_options *options, sp_contact *contact)
 {
+    sp_query_options room;
+    const sp_query_options *lone = sp_world_lone_options(world, options, &room);
+    if (lone && sp_sweep(world->entries[world->lone].pack, shape, move, lone, contact) == SP_OK) {
+        sp_world_name_lone(world, &contact->hit);
+        return SP_OK;
+    }
     sp_world_scope scope;
     sp_status status = sp_world_scope_begin(&scope, world, options, &sp_search_along_path);
     if (status == SP_OK)
