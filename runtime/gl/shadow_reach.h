@@ -25,6 +25,10 @@ typedef struct sp_gl_shadow_reach {
     uint32_t count;
     sp_gl_shadow_volume volumes[SP_GL_MAX_SHADOW_VOLUMES];
     sp_gl_range_list parts[2]; /* of the last batch that was split: out of reach, and within it */
+    /* Set the first before a split: the frame's matrix, from the lamps' space. The split then gives
+     * the part of the picture in which those triangles may be shaded, from -1 to 1 in x and y. */
+    sp_transform clip_rows; /* for x, y and w */
+    sp_box shaded;
 } sp_gl_shadow_reach;
 
 bool sp_gl_is_software(const GladGLContext *gl);
@@ -41,5 +45,18 @@ bool sp_gl_reach_meets_box(const sp_gl_shadow_reach *reach, sp_box box);
 bool sp_gl_reach_split(sp_gl_renderer *renderer, sp_gl_shadow_reach *reach,
                        const sp_geometry *geometry, const sp_draw_list *list,
                        const sp_batch *batch);
+
+/* Rectangles of pixels, as glScissor takes them. */
+typedef struct sp_gl_scissors {
+    GLint host[4];
+    bool host_enabled;
+    GLint inner[4];
+    GLint outer[4][4]; /* the rest of what the host lets through; any may be empty */
+} sp_gl_scissors;
+
+/* Cuts the picture round `reach->shaded`. False if that would not pay for drawing the triangles
+ * within reach five times. */
+bool sp_gl_reach_scissors(const GladGLContext *gl, const sp_gl_shadow_reach *reach,
+                          sp_gl_scissors *scissors);
 
 #endif

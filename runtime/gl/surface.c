@@ -4,6 +4,8 @@
  * keeps the variants few and each one short; software rasterisers run both sides of a branch. */
 #include "runtime/gl/frame.h"
 
+#include "runtime/core/base/vec.h"
+
 static const char mesh_source[] = {
 #include "shaders/mesh.vert.inc"
 };
@@ -260,6 +262,51 @@ static bool any_instance_in_reach(const sp_gl_frame *frame, const sp_batch *batc
     return false;
 }
 
+static sp_transform clip_rows_of(const sp_gl_frame *frame)
+{
+    float matrix[16];
+    sp_gl_view_matrix(frame->world_view, 0, matrix);
+    sp_transform rows;
+    for (int row = 0; row < 3; row++)
+        for (int column = 0; column < 4; column++)
+            rows.m[row][column] = matrix[4 * column + (row < 2 ? row : 3)];
+    return sp_transform_multiply(&rows, &frame->to_world);
+}
+
+/* A floor may be two triangles, so those within reach are also cut by the scissor. */
+static sp_status draw_split(const sp_gl_frame *frame, const sp_batch *batch, sp_gl_surface surface,
+                            const sp_geometry *source)
+{
+    const GladGLContext *gl = frame->gl;
+    sp_gl_shadow_reach *reach = &frame->host->shadows.reach;
+    reach->clip_rows = clip_rows_of(frame);
+    if (!sp_gl_reach_split(frame->scene->renderer, reach, source, &frame->scene->prepared.list,
+                           batch))
+        return SP_ERR_GRAPHICS;
+    sp_gl_surface plain = surface;
+    plain.out_of_reach = true;
+    sp_status status =
+        draw_part(frame, batch, &plain, reach->parts[0].items, reach->parts[0].count);
+    const sp_gl_range_list *within = &reach->parts[1];
+    sp_gl_scissors scissors;
+    if (status != SP_OK || within->count == 0)
+        return status;
+    if (!sp_gl_reach_scissors(gl, reach, &scissors))
+        return draw_part(frame, batch, &surface, within->items, within->count);
+
+    gl->Enable(GL_SCISSOR_TEST);
+    for (int i = 0; i <= 4 && status == SP_OK; i++) {
+        const GLint *part = i < 4 ? scissors.outer[i] : scissors.inner;
+        gl->Scissor(part[0], part[1], part[2], part[3]);
+        if (part[2] > 0 && part[3] > 0)
+            status =
+                draw_part(frame, batch, i < 4 ? &plain : &surface, within->items, within->count);
+    }
+    gl->Scissor(scissors.host[0], scissors.host[1], scissors.host[2], scissors.host[3]);
+    sp_gl_set_enabled(gl, GL_SCISSOR_TEST, scissors.host_enabled);
+    return status;
+}
+
 /* Blended triangles must keep their order, so they are never sorted by whether shadows reach them.
  */
 static sp_status draw_batch(const sp_gl_frame *frame, const sp_batch *batch, sp_gl_surface surface)
@@ -275,15 +322,7 @@ static sp_status draw_batch(const sp_gl_frame *frame, const sp_batch *batch, sp_
         return draw_part(frame, batch, &surface, &list->ranges[batch->first_range],
                          batch->range_count);
 
-    sp_gl_shadow_reach *reach = &frame->host->shadows.reach;
-    sp_status status =
-        sp_gl_reach_split(scene->renderer, reach, &source, list, batch) ? SP_OK : SP_ERR_GRAPHICS;
-    for (int part = 0; part < 2 && status == SP_OK; part++) {
-        surface.out_of_reach = part == 0;
-        status =
-            draw_part(frame, batch, &surface, reach->parts[part].items, reach->parts[part].count);
-    }
-    return status;
+    return draw_split(frame, batch, surface, &source);
 }
 
 sp_status sp_gl_draw_batches(const sp_gl_frame *frame, uint32_t first, uint32_t end)

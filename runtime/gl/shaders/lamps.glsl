@@ -88,7 +88,7 @@ void shade_baked_lamp(Shading s, int index, bool is_sun, inout Masks masks, inou
     float arrived = dot(held, vec4(1.0));
     bool can_move = false;
 #ifdef UNMASKED
-    can_move = !masks.exist && v_receiver != KEEPS_LAMPS;
+    can_move = !masks.exist;
     if (!masks.exist)
         arrived = map_shadow(lamp, is_sun, 2 + index, map.level_tile, normal, incident.direction, true);
 #endif
