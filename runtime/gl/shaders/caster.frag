@@ -28,7 +28,7 @@ void main()
     // round the foot of a wall, however thin. Lookups are lifted clear of both.
     bool is_sun = v_tile.x > 0.0;
     float texel = (is_sun ? 0.25 / v_tile.x : 2.0 * z) / v_tile.y;
-    z += min(slope, MAX_SHIFT * texel) * (gl_FrontFacing ? 1.0 : -0.6);
+    z += min(slope, MAX_SHIFT * texel) * (gl_FrontFacing ? 1.0 : -1.2);
     gl_FragDepth = is_sun ? z * v_tile.x : cube_depth(z);
 
 #if defined(CUT_OUT)

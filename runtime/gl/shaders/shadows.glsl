@@ -134,7 +134,7 @@ float map_shadow(Lamp lamp, bool is_sun, int sun, float first_tile, vec3 normal,
 {
     float cosine = dot(normal, to_lamp);
     float sine = sqrt(max(1.0 - cosine * cosine, 0.0));
-    vec2 lift = can_shade_itself ? vec2(0.5 + 1.5 * sine, shadows.lod_slack * length(v_position))
+    vec2 lift = can_shade_itself ? vec2(0.6 + 1.7 * sine, shadows.lod_slack * length(v_position))
                                  : vec2(sine, 0.0);
     return is_sun ? sun_shadow(sun, first_tile, normal, lift) : cube_shadow(lamp.position, first_tile, normal, lift);
 }
