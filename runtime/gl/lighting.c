@@ -171,9 +171,9 @@ const sp_gl_probe_light *sp_gl_probe_light_of(sp_gl_scene *scene, const sp_draw_
         *features |= SP_GL_HAS(VERTEX_PROBES);
 
     sp_gl_probe_light *kept = &scene->lighting.probe_lights[drawn->instance];
-    if (instance.flags & SP_INSTANCE_MOVABLE &&
-        sp_light_on_door(scene->pack, scene->prepared.state, drawn->instance, &kept->light) ==
-            SP_OK) {
+    sp_harmonics of_door;
+    if (sp_light_on_door(scene->pack, scene->prepared.state, drawn->instance, &of_door) == SP_OK) {
+        kept->light = of_door;
         kept->receiver = SP_GL_KEEPS_LAMPS;
         return kept;
     }

@@ -46,12 +46,12 @@ class Switching(ProgramTest):
         self.assertLess(seen[3].max(), 0.01 * seen[0].max())
 
         for x in -3, -2:
-            both, west, tinted, off, again = self.seen(pack, *(above(x, -1, groups=groups) for groups in (
-                {}, {"east": 0}, {"west": [2, 0.5, 0], "east": 0}, {"west": 0, "east": 0}, {})))
+            both, west, tinted, off, again, still = self.seen(pack, *(above(x, -1, groups=groups) for groups in (
+                {}, {"east": 0}, {"west": [2, 0.5, 0], "east": 0}, {"west": 0, "east": 0}, {}, {})))
             self.assertGreater(west.min(), 3)
             np.testing.assert_allclose(tinted, west * [2, 0.5, 0], rtol=0.03)
             self.assertEqual(off.max(), 0)
-            np.testing.assert_array_equal(both, again)
+            np.testing.assert_array_equal([both, both], [again, still])
 
     def test_each_face_of_a_closed_door_is_lit_by_its_own_room(self):
         state = {"closed": ["Leaf-door"], "groups": {"east": 0}, "mode": "light", "size": [2, 2], "fov": 10}

@@ -162,6 +162,8 @@ static double seconds_left_of_task(live_run *run, size_t done, size_t total)
 /* Whether a preview would be any quicker than the real build. */
 static bool leaves_out_work(const sp_settings *settings, size_t level)
 {
+    if (settings->world.tile > 0) /* it would redo every tile, where the real build does a few */
+        return false;
     const sp_light_settings *light = &settings->light;
     if (level == 0)
         return light->enabled || settings->lod.enabled || settings->vis.enabled;
