@@ -314,7 +314,7 @@ static void two_characters_block_each_other_and_part_from_one_spot(void **state)
         self.options.obstacle_count = 2;
         for (uint32_t i = 0; i < 40; i++) {
             sp_character *one = &pair[self.options.skip_obstacle = i % 2];
-            sp_vec3 velocity = sp_v3(apart ? (i % 2 ? -100 : 100) : 0, 0, 0);
+            sp_vec3 velocity = sp_v3(apart ? (i % 2 ? -100.0f : 100.0f) : 0, 0, 0);
             sp_character_tick(&self.level->pack, one, velocity, TICK, &self.options, &self.report);
             shapes[i % 2] = sp_character_shape(one->position, NULL);
         }

@@ -102,6 +102,31 @@ static void a_shape_enters_stays_and_leaves_or_does_all_in_one_move(void **state
                      ENTER);
 }
 
+static void a_shape_that_pauses_on_the_border_enters_and_leaves_once(void **state)
+{
+    test_scene *scene = *state;
+    test_add_block(scene, "Zone-trigger", cube);
+    const sp_pack *pack = compile(scene, NULL, 0);
+    for (int i = 0; i < 200; i++) {
+        const float border = -1.25f + 1e-6f * 0.5f * (float)(i - 100);
+        const float stops[] = {-3, border, border, 0, border, border, -3, -3};
+        sp_shape shape = i % 2 ? sp_shape_sphere(still, 0.25f)
+                               : sp_shape_box(sp_box_grow((sp_box){still, still}, 0.25f), NULL);
+        sp_trigger_event event;
+        sp_sensor sensor = {.events = &event, .capacity = 1};
+        int entries = 0;
+        int exits = 0;
+        for (size_t k = 1; k < SP_LENGTH(stops); k++) {
+            shape.center.x = stops[k];
+            uint32_t flags =
+                sense(pack, NULL, &sensor, shape, sp_v3(stops[k] - stops[k - 1], 0, 0));
+            entries += (flags & ENTER) != 0;
+            exits += (flags & LEAVE) != 0;
+        }
+        assert_true(entries == 1 && exits == 1);
+    }
+}
+
 static void a_trigger_may_be_open_inside_out_hollow_or_flat(void **state)
 {
     test_scene *scene = *state;
@@ -232,6 +257,7 @@ int main(void)
         TEST_WITH_SCENE(tags_properties_and_rules_make_triggers_that_are_nothing_else),
         TEST_WITH_SCENE(an_empty_node_is_a_cube_but_a_marker_under_a_trigger_is_not),
         TEST_WITH_SCENE(a_shape_enters_stays_and_leaves_or_does_all_in_one_move),
+        TEST_WITH_SCENE(a_shape_that_pauses_on_the_border_enters_and_leaves_once),
         TEST_WITH_SCENE(a_trigger_may_be_open_inside_out_hollow_or_flat),
         TEST_WITH_SCENE(a_trigger_follows_its_state_and_its_layers),
         TEST_WITH_SCENE(a_world_gives_what_stepping_through_every_trigger_does_and_in_order),

@@ -46,6 +46,7 @@ typedef struct sp_controller {
     float max_gradient;     /* of walkable ground, over a metre */
     float tolerance;        /* metres: what a step or a drop may be over its limit */
     uint32_t ceiling_count; /* of the moves that something overhead has stopped */
+    bool met_overlap;       /* in any sweep */
     sp_status status;       /* of the first query to fail; later ones are not made */
     sp_placement_id culprit;
     /* Queries pass through these. */

@@ -83,7 +83,9 @@ static bool look(sp_controller *self, const sp_ray *ray, const sp_shape *shape, 
 bool sp_controller_sweep(sp_controller *self, sp_vec3 feet, sp_vec3 move, sp_contact *contact)
 {
     sp_shape capsule = sp_character_shape(feet, &self->options);
-    return look(self, NULL, &capsule, move, contact);
+    bool met = look(self, NULL, &capsule, move, contact);
+    self->met_overlap |= contact->depth > 0;
+    return met;
 }
 
 bool sp_controller_raycast(sp_controller *self, const sp_ray *ray, sp_hit *hit)

@@ -82,6 +82,21 @@ static void walk(sp_controller *self, sp_character *character, sp_vec3 wanted, f
         sp_controller_stride(self, character, sp_v3_scale(wanted, 1 / strides), seconds / strides);
 }
 
+/* Most ticks start clear, and a walk's first sweep shows whether this one does. */
+static void give_way_and_walk(sp_controller *self, sp_character *character, sp_vec3 wanted,
+                              float seconds)
+{
+    const sp_character before = *character;
+    const uint32_t touch_count = self->touches.count;
+    walk(self, character, wanted, seconds);
+    if (!self->met_overlap && !before.crushed)
+        return;
+    *character = before;
+    self->touches.count = touch_count;
+    sp_controller_give_way(self, character);
+    walk(self, character, wanted, seconds);
+}
+
 static void fill_report(const sp_controller *self, sp_vec3 moved, float turned,
                         sp_character_report *report)
 {
@@ -114,8 +129,7 @@ sp_status sp_character_tick_in(const sp_surroundings *around, sp_character *char
     float turned = rides ? sp_controller_ride(&self, &moved, seconds) : 0;
     if (rides && moved.grounded && moved.vertical_speed > 0) /* a jump from a rising lift */
         moved.vertical_speed += sp_max(moved.ground_velocity.y, 0);
-    sp_controller_give_way(&self, &moved);
-    walk(&self, &moved, wanted, seconds);
+    give_way_and_walk(&self, &moved, wanted, seconds);
     if (moved.grounded) {
         sp_controller_touch(&self, &moved.ground, moved.ground_normal, SP_TOUCH_GROUND);
     } else {

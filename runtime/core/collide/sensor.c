@@ -14,6 +14,10 @@
 /* Half of a sphere's 4 pi steradians, and a little more, which a flat trigger never reaches. */
 #define INSIDE_ANGLE (2.001 * SP_PI)
 
+/* In slops. The shape is so much larger when it is asked whether it has stayed than when it is
+ * asked whether it has entered. Otherwise one that stops exactly on a border would enter twice. */
+#define STAYING_MARGIN 2.5f
+
 /* ---- One trigger ---- */
 
 /* What the triangles so far say about the start or the end of the way. */
@@ -104,6 +108,8 @@ static void note_trigger(sp_sensing *sensing, sp_trigger_event met, bool is_insi
             return;
         }
     }
+    if (!(met.fraction <= 1))
+        return;
     if (sensor->count == sensor->capacity) {
         sensing->is_full = true;
         return;
@@ -121,11 +127,18 @@ bool sp_sensing_begin(sp_sensing *sensing, sp_sensor *sensor, const sp_shape *sh
     sensing->moving.traversal.options = sensing->arrived.traversal.options = sp_query_resolve(NULL);
     sp_shape start = *shape;
     start.center = sp_v3_sub(shape->center, move);
-    if (!sp_shape_query_begin(&sensing->moving, &start, move) ||
-        !sp_shape_query_begin(&sensing->arrived, shape, sp_v3_splat(0)))
+    if (!sp_shape_query_begin(&sensing->moving, &start, move))
         return false;
-    sensing->bounds = sp_box_grow(sp_box_union(sp_shape_bounds(&start), sp_shape_bounds(shape)),
-                                  4 * (float)sensing->moving.body.slop);
+    const float margin = STAYING_MARGIN * (float)sensing->moving.body.slop;
+    sp_shape end = *shape;
+    end.radius = (float)sensing->moving.body.radius + margin;
+    for (int i = 0; i < 3 && end.kind == SP_SHAPE_BOX; i++)
+        end.half_axes[i] =
+            sp_v3_add_scaled(end.half_axes[i], sp_v3_normalize(end.half_axes[i]), margin);
+    if (!sp_shape_query_begin(&sensing->arrived, &end, sp_v3_splat(0)))
+        return false;
+    sensing->bounds =
+        sp_box_grow(sp_box_union(sp_shape_bounds(&start), sp_shape_bounds(shape)), 2 * margin);
     for (uint32_t i = 0; i < sensor->count; i++) {
         const sp_trigger_event last = sensor->events[i];
         if (!(last.flags & SP_TRIGGER_LEAVE))
@@ -154,7 +167,7 @@ sp_status sp_sensing_visit(sp_sensing *sensing, const sp_trigger_source *source)
         if (near.status != SP_OK || !(fractions[0] <= 1 || fractions[1] <= 1))
             continue;
         sp_trigger_event met = {
-            .node = node, .fraction = sp_min(fractions[0], 1), .placement = source->placement};
+            .node = node, .fraction = fractions[0], .placement = source->placement};
         note_trigger(sensing, met, fractions[1] <= 1);
     }
     return near.status;
