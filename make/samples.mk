@@ -1,7 +1,7 @@
 # The samples: a program for each samples/*.c, built on the public headers alone.
 
 SAMPLES    := $(patsubst samples/%.c,$(BUILD)/samples/%,$(wildcard samples/*.c))
-GL_SAMPLES := $(filter $(BUILD)/samples/gl_%,$(SAMPLES))
+GL_SAMPLES := $(filter $(BUILD)/samples/gl_% $(BUILD)/samples/game,$(SAMPLES))
 
 .PHONY: samples
 samples: $(SAMPLES) ## build the sample programs

@@ -39,7 +39,7 @@ ALLOWED = {
     "tools/scenec/": (*COMMON, *STAGES),
     "tools/scenedump/": (*COMMON, "runtime/download/"),
     "tools/sceneview/": (*PUBLIC, MATHS, "runtime/gl/", "tools/common/", "shaders/", "font.inc"),
-    "samples/": (*PUBLIC, "gl_window.h"),
+    "samples/": (*PUBLIC, "gl_window.h", "game_input.h", "game_window.h"),
 }
 
 # A system header that only these may include.
