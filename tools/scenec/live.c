@@ -17,16 +17,19 @@
 /* A task's rate means little before this. */
 #define ESTIMATE_SECONDS 0.5
 
+#define REFLECTION_SIZE 128u
+
 /* The most that a preview may spend. */
 typedef struct preview_level {
     const char *name;
     uint32_t texel_budget, samples, bounces, probe_budget, texture_size;
+    bool shines; /* with reflections and shadow masks */
     /* It is made if the task at hand has this many times as long to go as the last preview took. */
     double worth;
 } preview_level;
 
-static const preview_level levels[] = {{"rough", 200000, 4, 2, 256, 512, 0},
-                                       {"draft", 1200000, 16, 4, 2048, 1024, 10}};
+static const preview_level levels[] = {{"rough", 200000, 4, 2, 256, 512, false, 0},
+                                       {"draft", 1200000, 16, 4, 2048, 1024, true, 10}};
 
 typedef struct live_run {
     sp_command *command;
@@ -108,6 +111,11 @@ static sp_names preview_assignments(sp_arena *arena, const sp_names *own,
     cap(arena, &all, "light.samples", light->samples, level->samples);
     cap(arena, &all, "light.bounces", light->bounces, level->bounces);
     cap(arena, &all, "light.probe_budget", light->probe_budget, level->probe_budget);
+    if (!level->shines) {
+        *SP_PUSH(arena, all) = "light.shadow_masks=false";
+        *SP_PUSH(arena, all) = "reflections.enabled=false";
+    }
+    cap(arena, &all, "reflections.max_size", settings->reflections.max_size, REFLECTION_SIZE);
     cap(arena, &all, "textures.max_size", settings->textures.max_size, level->texture_size);
     return all;
 }
