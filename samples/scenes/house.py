@@ -140,11 +140,35 @@ def furnish(model: Model, oak: int) -> None:
         for k in range(3):
             model.place(f"Fern{i}.{k}-nocol", fronds, (x, y + 0.42 * scale, z), 60 * k + 20, scale)
 
-    lamp = model.mesh((ball(0.14, 10), model.material("Lamp", (1, 0.72, 0.4), emission=30000)))
-    for i, position in enumerate([(10, 2.25, 5.2), (10.6, 2.25, 1.6), (10.6, 5.2, 4.5)]):
-        model.place(f"Lamp{i}", lamp, position)
     chrome = model.material("Chrome", (0.85, 0.85, 0.87), roughness=0.06, metallic=1)
     model.place("Ball-dyn", model.mesh((ball(0.28), chrome)), (4.6, 0, 4.3))
+
+
+def fit_lamps(model: Model) -> None:
+    """house.json puts them in light groups by their names. A wall switch names the group that it works."""
+    bronze = model.material("Bronze", (0.5, 0.34, 0.12))
+    globe = model.mesh((ball(0.14, 10), model.material("Lamp", (1, 0.72, 0.4), emission=8000)),
+                       (lathe([(0.04, 0.27), (0.04, 0.35)], 12), bronze))
+    for name, position in ("Store", (10, 2.25, 5.2)), ("Study", (10.6, 2.25, 1.6)), ("Upstairs", (10.6, 5.25, 4.5)):
+        model.place(f"{name}Lamp", globe, position)
+
+    shade = [(0.3, -0.06), (0.24, 0.08), (0.1, 0.2), (0.012, 0.22), (0.012, 2.3)]
+    pendant = model.mesh((lathe(shade, 20), bronze), (lathe([(r - 0.008, y) for r, y in shade[2::-1]], 20), bronze),
+                         (ball(0.06, 6) - (0, 0.06, 0), model.material("Bulb", (1, 0.8, 0.55), emission=400)))
+    for i, (x, z) in enumerate([(4.8, 1.6), (3.4, 4.2)]):
+        model.lamp(f"HallLamp{i}", pendant, (x, 3.3, z), 550, (1, 0.8, 0.55))
+
+    sconce = np.concatenate([lathe([(0, -0.5), (0.02, -0.5), (0.03, -0.24), (0.07, -0.14), (0, -0.14)], 10),
+                             block((0, -0.4, -0.012), (0.2, -0.37, 0.012))])
+    flame = lathe([(0, -0.14), (0.05, -0.08), (0.04, 0.01), (0, 0.14)], 10)
+    torch = model.mesh((sconce, bronze), (flame, model.material("Flame", (1, 0.4, 0.08), emission=400)))
+    model.lamp("Torch", torch, (7.8, 1.9, 3), 90, (1, 0.5, 0.18))
+
+    plate = model.mesh((np.concatenate([block((-0.012, -0.06, -0.06), (0.012, 0.06, 0.06)),
+                                        block((-0.02, -0.025, -0.015), (0.02, 0.025, 0.015))]),
+                        model.material("Bakelite", (0.8, 0.78, 0.7))))
+    for group, position in ("hall", (8, 1.2, 2.35)), ("study", (8, 1.2, 0.85)), ("store", (8, 1.2, 3.7)), ("upstairs", (8, 4, 4.25)):
+        model.place(f"{group.title()}Switch", plate, position, extras={"light_group": group})
 
 
 def main(folder: Path) -> None:
@@ -153,11 +177,13 @@ def main(folder: Path) -> None:
     build_shell(model)
     build_gallery(model, oak)
     furnish(model, oak)
+    fit_lamps(model)
     model.camera("Hall", (0.35, 1.75, 4.1), -79, 58)
     model.camera("Gallery", (7.4, 4.4, 6.3), 52, 60)
     model.place("Spawn", None, (1.5, 0, 3.5), extras={"team": "visitors"})
     model.save()
     write_sky(folder / "noon.hdr", (1500, 3000, 6500), (7000, 8000, 9000), (11000, 11000, 11000))
+    write_sky(folder / "evening.hdr", (25, 45, 120), (230, 150, 120), (260, 130, 90))
 
 
 if __name__ == "__main__":

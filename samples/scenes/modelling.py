@@ -151,6 +151,12 @@ class Model:
         lens = {"type": "perspective", "perspective": {"yfov": np.radians(fov), "znear": 0.05}}
         self.place(name, None, position, turn, camera=self.add("cameras", lens))
 
+    def lamp(self, name: str, mesh: int | None, position: ArrayLike, candela: float, color: Sequence[float]) -> None:
+        """A point light at the origin of `mesh`."""
+        lights = self.document.setdefault("extensions", {"KHR_lights_punctual": {"lights": []}})["KHR_lights_punctual"]["lights"]
+        lights.append({"type": "point", "intensity": candela, "color": color})
+        self.place(name, mesh, position, extensions={"KHR_lights_punctual": {"light": len(lights) - 1}})
+
     def save(self) -> None:
         self.path.with_suffix(".bin").write_bytes(self.binary)
         self.document["buffers"] = [{"uri": self.path.stem + ".bin", "byteLength": len(self.binary)}]

@@ -76,7 +76,10 @@ def main(folder: Path) -> None:
     plant_wood(model, heights)
     pitch_camp(model)
     model.save()
+    write_sky(folder / "dawn.hdr", (80, 120, 240), (360, 300, 330), (480, 350, 380))
+    write_sky(folder / "midday.hdr", (400, 850, 2000), (1700, 2100, 2500), (3000, 3000, 3000))
     write_sky(folder / "dusk.hdr", (60, 110, 250), (380, 340, 330), (520, 360, 290))
+    write_sky(folder / "moonlit.hdr", (0.5, 1, 3), (2, 3, 6), (4, 5, 8))
 
 
 if __name__ == "__main__":

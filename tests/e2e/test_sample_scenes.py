@@ -20,6 +20,12 @@ class SampleScenes(ProgramTest):
         self.assertGreater(sunny["irradiance"][0], 5 * shaded["irradiance"][0])
         self.assertClose(climb["position"][1], 2.8, 0.02)
 
+        self.assertEqual([group["name"] for group in self.facts(pack)["light_groups"]],
+                         ["day", "evening", "hall", "night", "store", "study", "torch", "upstairs"])
+        under_the_lamp = {"op": "light", "origin": [3.4, 1, 4.2], "direction": [0, -1, 0], "hour": 23}
+        on, off = self.ask(pack, under_the_lamp, dict(under_the_lamp, groups={"hall": 0}))
+        self.assertGreater(on["irradiance"][0], 3 * off["irradiance"][0])
+
         said = subprocess.run([BUILD / "samples/collision", pack, "Spawn"], capture_output=True, text=True, check=True)
         self.assertEqual(said.stdout, "at x = 3.5, on Floor (stone)\nHallWall is 4.5 m ahead\na ball flies 4.3 m\n")
 
@@ -32,3 +38,7 @@ class SampleScenes(ProgramTest):
         flame, grass = first[24, 24], first[40, 2]
         self.assertGreater(flame[0], 3 * grass[0])
         self.assertEqual(self.facts(pack)["fog"], "height")
+
+        meadow = {"op": "light", "origin": [530, 60, 520], "direction": [0, -1, 0]}
+        dawn, noon, night = (a["irradiance"][1] for a in self.ask(pack, *(dict(meadow, hour=h) for h in (6, 12, 0))))
+        self.assertTrue(noon > 3 * dawn and dawn > 10 * night > 0, (dawn, noon, night))

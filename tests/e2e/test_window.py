@@ -54,7 +54,7 @@ class DisplayTest(ProgramTest):
         return self.compile({"inputs": ["yard.obj", "cameras.gltf"]}, *GEOMETRY_ONLY)
 
 
-class Window(DisplayTest):
+class WindowTest(DisplayTest):
     def start(self, *flags):
         self.on_display("xdotool", "mousemove", WIDTH // 2, HEIGHT // 2)
         self.viewer = self.enterContext(subprocess.Popen(
@@ -111,6 +111,8 @@ class Window(DisplayTest):
     def eye_is_at(self, point, within=0.02):
         return np.abs(np.subtract(self.view()["eye"], point)).max() < within
 
+
+class Window(WindowTest):
     def test_the_mouse_orbits_and_zooms_and_home_glides_back(self):
         self.start()
         self.send("mousedown", 1, "mousemove_relative", 100, 0, "mouseup", 1)
