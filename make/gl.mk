@@ -59,8 +59,9 @@ $(BUILD)/bin/sceneview$(EXE): $(BUILD)/obj/tools/sceneview/main.o $(VIEWER_LIB) 
 	$(LINK) $^ $(VIEWER_LIBS) $(TOOL_LIBS) -o $@
 
 # The tests and the benchmark that link the renderer and the viewer.
-VIEWER_USERS := $(BUILD)/tests/test_renderer $(BUILD)/tests/test_cameras $(BUILD)/bench/bench_render
+VIEWER_USERS := $(BUILD)/tests/test_renderer $(BUILD)/tests/test_cameras $(BUILD)/bench/bench_render \
+                $(BUILD)/bench/bench_shadows
 $(VIEWER_USERS): $(VIEWER_LIB) $(GL_LIB)
 $(VIEWER_USERS): TEST_LIBS := $(VIEWER_LIBS)
 $(VIEWER_USERS): BENCH_LIBS := $(VIEWER_LIBS)
-$(call objects,tests/unit/test_renderer.c bench/bench_render.c): | generated
+$(call objects,tests/unit/test_renderer.c bench/bench_render.c bench/bench_shadows.c): | generated

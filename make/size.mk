@@ -5,6 +5,7 @@ COLD_CORE := $(addprefix runtime/core/,pack/verify% pack/pack.c pack/map.c \
                  base/rotation.c light/light_grid.c cull/view.c effects/fog.c collide/character% collide/obstacle.c collide/sensor.c \
                  $(addprefix scene/,billboard.c geometry.c materials.c nodes.c triangles.c) \
                  $(addprefix light/,light_doors.c light_groups.c lighting.c time_of_day.c) \
+                 light/direct_light.c light/shadow_masks.c \
                  lod/lod_budget.c lod/lod_levels.c spatial/objects.c spatial/volumes.c \
                  reflection/% tiles/% world/world.c world/placement.c \
                  $(addprefix world/world_,character.c light.c shapes.c sight.c))

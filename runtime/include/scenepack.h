@@ -33,6 +33,7 @@
 #include "scenepack/nodes.h"
 #include "scenepack/pack.h"
 #include "scenepack/reflection.h"
+#include "scenepack/shadows.h"
 #include "scenepack/spatial.h"
 #include "scenepack/state.h"
 #include "scenepack/terrain.h"

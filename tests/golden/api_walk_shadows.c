@@ -1,8 +1,6 @@
 /* The part of the API walk for shadow masks. It says nothing of a pack that has none. */
 #include "tests/golden/api_walk.h"
 
-#include "scenepack/shadows.h"
-
 static void say_channel(api_walk *t, const char *label, const sp_shadow_channel *channel)
 {
     EXACT(t, label, channel->light, channel->doors[0], channel->doors[1], channel->doors[2]);

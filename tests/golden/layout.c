@@ -1,6 +1,5 @@
 /* What a compiled program has built into it: the values of the public constants, and the sizes and
  * offsets of the public structs. Lines are only ever added. */
-#include "scenepack/shadows.h"
 #include "scenepack_download.h"
 #include "scenepack_gl.h"
 

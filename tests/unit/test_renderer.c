@@ -181,6 +181,94 @@ static void the_hosts_state_is_neither_changed_nor_relied_on(void **state)
     test_scene_free(source);
 }
 
+/* ---- Shadow maps ---- */
+
+/* The cube shades the wall from a lamp at their side, but the middle pixel sees the cube, lit. */
+static sp_light side_lamp(void)
+{
+    sp_light lamp = sp_gl_lamp_defaults();
+    lamp.position = sp_v3(-2, 0, 3);
+    return lamp;
+}
+
+static void shadow_maps_neither_change_nor_rely_on_where_the_host_draws(void **state)
+{
+    host *self = *state;
+    const GladGLContext *gl = &self->gl;
+    test_scene *source = cube_and_wall();
+    const sp_pack *pack = test_scene_compile(source);
+    sp_view view = from_the_front();
+    float wanted[PIXEL_COUNT][4];
+    for (int messy = 0; messy < 2; messy++) {
+        if (messy) {
+            make_a_mess(gl);
+            gl->Enable(GL_SCISSOR_TEST);
+            gl->Scissor(0, 0, SIDE, SIDE);
+            gl->DepthRange(0.25, 0.5);
+        }
+        snapshot before = take_snapshot(gl);
+        sp_gl_scene *scene = upload_and_prepare(self, pack);
+        sp_light lamp = side_lamp();
+        sp_gl_scene_set_lamps(scene, &lamp, 1);
+        assert_int_equal(sp_gl_prepare(scene, NULL, &view, NULL), SP_OK);
+        assert_true(draw(self, scene, view, linear(SP_GL_LIGHT)) > 1);
+        assert_float_equal(self->pixels[MIDDLE + 9][0], 0, 0);
+        assert_true(self->pixels[MIDDLE - 9][0] > 1);
+        snapshot after = take_snapshot(gl);
+        assert_memory_equal(&before, &after, sizeof before);
+        if (!messy)
+            memcpy(wanted, self->pixels, sizeof wanted);
+        sp_gl_scene_destroy(scene);
+    }
+    assert_memory_equal(wanted, self->pixels, sizeof wanted);
+    GLint scissor[4];
+    GLfloat range[2];
+    gl->GetIntegerv(GL_SCISSOR_BOX, scissor);
+    gl->GetFloatv(GL_DEPTH_RANGE, range);
+    assert_true(scissor[2] == SIDE && range[0] == 0.25f && range[1] == 0.5f);
+    test_scene_free(source);
+}
+
+static uint32_t tiles_drawn(host *self, sp_gl_scene *scene, const sp_state *changes)
+{
+    sp_view view = from_the_front();
+    assert_int_equal(sp_gl_prepare(scene, changes, &view, NULL), SP_OK);
+    draw(self, scene, view, linear(SP_GL_LIGHT));
+    return sp_gl_scene_stats(scene).shadow_tiles;
+}
+
+static void a_shadow_map_is_kept_until_something_moves_in_it(void **state)
+{
+    host *self = *state;
+    test_scene *source = cube_and_wall();
+    const sp_pack *pack = test_scene_compile(source);
+    sp_gl_scene *scene = upload_and_prepare(self, pack);
+    sp_light lamp = side_lamp();
+    sp_gl_scene_set_lamps(scene, &lamp, 1);
+    uint32_t all = tiles_drawn(self, scene, NULL);
+    assert_in_range(all, 2, 12);
+    lamp.intensity *= 2;
+    sp_gl_scene_set_lamps(scene, &lamp, 1);
+    assert_int_equal(tiles_drawn(self, scene, NULL), 0);
+    assert_float_equal(self->pixels[MIDDLE + 9][0], 0, 0);
+
+    sp_state *changes;
+    size_t size = sp_state_size(pack);
+    sp_state_init(pack, sp_arena_alloc(&source->build.arena, size, 1), size, &changes);
+    sp_state_set_enabled(pack, changes, sp_node_find(pack, "Cube", 0), false);
+    sp_state_update(pack, changes);
+    tiles_drawn(self, scene, changes);
+    assert_true(self->pixels[MIDDLE + 9][0] > 1);
+    assert_in_range(tiles_drawn(self, scene, NULL), 1, all / 2);
+    assert_float_equal(self->pixels[MIDDLE + 9][0], 0, 0);
+
+    sp_gl_shadow_options odd = sp_gl_shadow_defaults();
+    odd.side = 1000;
+    assert_int_equal(sp_gl_scene_set_shadows(scene, &odd), SP_ERR_ARGUMENT);
+    sp_gl_scene_destroy(scene);
+    test_scene_free(source);
+}
+
 /* ---- Bad input ---- */
 
 static void a_bad_index_never_reaches_the_gpu(void **state)
@@ -431,6 +519,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         HOSTED(the_hosts_state_is_neither_changed_nor_relied_on),
+        HOSTED(shadow_maps_neither_change_nor_rely_on_where_the_host_draws),
+        HOSTED(a_shadow_map_is_kept_until_something_moves_in_it),
         HOSTED(a_bad_index_never_reaches_the_gpu),
         HOSTED(a_damaged_pack_draws_or_is_refused),
         cmocka_unit_test(a_context_without_opengl_is_refused),

@@ -14,7 +14,7 @@
 #define FACING_SHARE (17.0f / 16)
 #define MEAN_SHARE 0.25f
 
-static void receive_lamp(sp_harmonics *sum, sp_vec3 direction, sp_vec3 irradiance)
+void sp_harmonics_receive(sp_harmonics *sum, sp_vec3 direction, sp_vec3 irradiance)
 {
     /* To second order max(t, 0) is 1/4 + t/2 + 5/16 P2(t). These factors spell that out in the
      * polynomial's terms, with t the cosine between the normal and the light. */
@@ -74,7 +74,7 @@ static void add_direct_light(const sp_pack *pack, const sp_probe *probe, const s
                                   : mean / MEAN_SHARE;
         facing[k] = weight * sp_max(sp_min(incident.irradiance[k] * found.openness, most), 0);
     }
-    receive_lamp(sum, incident.direction, sp_v3_load(facing));
+    sp_harmonics_receive(sum, incident.direction, sp_v3_load(facing));
 }
 
 sp_status sp_direct_light_at_point(const sp_pack *pack, sp_vec3 point, uint32_t skip_instance,

@@ -85,6 +85,9 @@ sp_cube_point sp_cube_locate(sp_vec3 direction);
 /* The polynomial's terms for a unit vector; see sp_harmonics. */
 void sp_harmonics_basis(sp_vec3 n, float basis[SP_HARMONIC_TERMS]);
 
+/* Adds light from `direction` that gives `irradiance` to a surface facing it. */
+void sp_harmonics_receive(sp_harmonics *sum, sp_vec3 direction, sp_vec3 irradiance);
+
 /* Adds stored harmonics, times `weight`, to `sum`. */
 void sp_harmonics_add(sp_harmonics *sum, const sp_disk_harmonics *stored, float weight);
 

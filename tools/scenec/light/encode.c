@@ -1,20 +1,6 @@
 /* Harmonics, and the geometry of a cube map. */
 #include "tools/scenec/light/encode.h"
 
-void sp_harmonics_receive(sp_harmonics *sum, sp_vec3 direction, sp_vec3 irradiance)
-{
-    /* To second order max(t, 0) is 1/4 + t/2 + 5/16 P2(t). These factors spell that out in the
-     * polynomial's terms, with t the cosine between the normal and the light. */
-    static const float factors[SP_HARMONIC_TERMS] = {1 / 4.0f,   1 / 2.0f,   1 / 2.0f,
-                                                     1 / 2.0f,   15 / 16.0f, 15 / 16.0f,
-                                                     15 / 16.0f, 15 / 64.0f, 5 / 64.0f};
-    float basis[SP_HARMONIC_TERMS];
-    sp_harmonics_basis(direction, basis);
-    for (int i = 0; i < SP_HARMONIC_TERMS; i++)
-        sp_v3_store(sum->terms[i],
-                    sp_v3_add_scaled(sp_v3_load(sum->terms[i]), irradiance, basis[i] * factors[i]));
-}
-
 sp_disk_harmonics sp_harmonics_encode(const sp_harmonics *light)
 {
     float peak = 0;

@@ -4,9 +4,6 @@
 
 #include "tools/common/model/hdr.h"
 
-/* Adds light from `direction` that gives `irradiance` to a surface facing it. */
-void sp_harmonics_receive(sp_harmonics *sum, sp_vec3 direction, sp_vec3 irradiance);
-
 sp_disk_harmonics sp_harmonics_encode(const sp_harmonics *light);
 
 /* The direction of a place on a cube map, not of unit length: sp_cube_locate's inverse. */
