@@ -211,11 +211,13 @@ static void shadow_maps_neither_change_nor_rely_on_where_the_host_draws(void **s
         sp_light lamp = side_lamp();
         sp_gl_scene_set_lamps(scene, &lamp, 1);
         assert_int_equal(sp_gl_prepare(scene, NULL, &view, NULL), SP_OK);
-        assert_true(draw(self, scene, view, linear(SP_GL_LIGHT)) > 1);
-        assert_float_equal(self->pixels[MIDDLE + 9][0], 0, 0);
-        assert_true(self->pixels[MIDDLE - 9][0] > 1);
+        sp_gl_options options = linear(SP_GL_LIGHT);
+        assert_int_equal(sp_gl_draw(scene, &view, &options), SP_OK);
         snapshot after = take_snapshot(gl);
         assert_memory_equal(&before, &after, sizeof before);
+        assert_true(draw(self, scene, view, options) > 1);
+        assert_float_equal(self->pixels[MIDDLE + 9][0], 0, 0);
+        assert_true(self->pixels[MIDDLE - 9][0] > 1);
         if (!messy)
             memcpy(wanted, self->pixels, sizeof wanted);
         sp_gl_scene_destroy(scene);
