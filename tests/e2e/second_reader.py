@@ -69,6 +69,10 @@ SECTIONS = {
     121: ("terrain_heights", "<u2"),
     123: ("terrain_light", record(32, columns=12, rows=16)),
     124: ("terrain_light_nodes", "<u4"),
+    131: ("light_groups", record(28, name=0, factor=(4, VECTOR))),
+    136: ("light_layers", record(40, group=0, node=4, doors=(24, "<8u2"))),
+    137: ("layer_patches", record(24, block=0, first_row=4, layer=(8, "<u2"), format=(10, "<u2"), scale=(12, VECTOR))),
+    184: ("patch_rows", "64u1"),
 }
 
 
@@ -268,6 +272,26 @@ class Pack:
             parts = np.array([word, word >> 9, word >> 18]) & 511
             total += np.prod(1 - abs(point - near)) * parts * 2.0 ** ((word >> 27) - 24)
         return total * self.light_pages[page]["scale"]
+
+    def sum_layers(self, factors, openness):
+        """Lux at each texel of each page, or NaN where it never changes. Every node is in place."""
+        width, height, page_count = self.light_atlas[0].tolist()
+        columns, rows = -(-width // 8), -(-height // 8)
+        blocks = np.full((page_count * rows * columns, 64, 3), np.nan)
+        blocks[self.layer_patches["block"]] = 0
+        for patch in self.layer_patches:
+            layer, stored = self.light_layers[patch["layer"]], self.patch_rows[patch["first_row"]:]
+            weight = np.ones(3) if layer["group"] == NONE else np.array(factors[layer["group"]], float)
+            for term in itertools.takewhile(bool, layer["doors"]):
+                weight *= abs(term % 2 - openness[term // 2 - 1])
+            if patch["format"] == 1:
+                values = stored[0].astype(float)[:, None] ** 2
+            else:
+                words = np.frombuffer(stored[:4].tobytes(), "<u4").astype(int)[:, None]
+                values = (words >> [0, 9, 18] & 511) * 2.0 ** ((words >> 27) - 24)
+            blocks[patch["block"]] += values * patch["scale"] * weight
+        pages = blocks.reshape(page_count, rows, columns, 8, 8, 3).swapaxes(2, 3)
+        return pages.reshape(page_count, 8 * rows, 8 * columns, 3)[:, :height, :width]
 
     def irradiance(self, hit):
         """What the lightmap holds at a hit; None where probes give the light."""

@@ -4,6 +4,7 @@
  * held as planes of 64 floats, in loops without branches that compilers turn into vector code. */
 #include "runtime/core/light/layers.h"
 
+#include "runtime/core/base/simd.h"
 #include "runtime/core/light/probe_set.h"
 
 #include <string.h>
@@ -101,11 +102,12 @@ static sp_disk_light_direction encode_summed_direction(const texel_planes *sum, 
                                              (int8_t)nearest_step(direction.z, INT8_MAX)}};
 }
 
-static void add_patches(const sp_lighting *lighting, uint32_t part, float per_lux,
+static void add_patches(const sp_lighting *lighting, uint32_t block, float per_lux,
                         texel_planes *sum)
 {
-    for (; part != SP_NONE; part = lighting->next_parts[part]) {
-        const sp_disk_layer_patch *patch = &SP_ARRAY(&lighting->pack, LAYER_PATCHES)[part];
+    for (uint32_t i = lighting->part_starts[block]; i < lighting->part_starts[block + 1]; i++) {
+        const sp_disk_layer_patch *patch =
+            &SP_ARRAY(&lighting->pack, LAYER_PATCHES)[lighting->parts[i]];
         sp_vec3 weight = lighting->weights[patch->layer];
         if (sp_v3_largest(weight) == 0)
             continue;
@@ -122,7 +124,7 @@ static void add_patches(const sp_lighting *lighting, uint32_t part, float per_lu
     }
 }
 
-void sp_compose_block(sp_lighting *lighting, uint32_t block)
+static void compose_block(sp_lighting *lighting, uint32_t block)
 {
     const sp_lightmap *map = &lighting->map;
     const uint32_t side = SP_DISK_BLOCK_SIDE;
@@ -135,11 +137,13 @@ void sp_compose_block(sp_lighting *lighting, uint32_t block)
     uint32_t height = sp_min_u32(map->height - y, side);
     size_t first = ((size_t)page * map->height + y) * map->width + x;
 
-    texel_planes sum = {0};
-    uint32_t texels[SP_BLOCK_TEXELS] = {0};
-    uint32_t part = lighting->first_parts[block];
-    add_patches(lighting, part, 1 / lighting->pages[page].scale, &sum);
-    if (part == SP_NONE) { /* its light never changes, though its scale may */
+    texel_planes sum;
+    uint32_t texels[SP_BLOCK_TEXELS];
+    bool has_patches = lighting->part_starts[block + 1] > lighting->part_starts[block];
+    memset(&sum, 0, map->directions ? sizeof sum : sizeof sum.color);
+    add_patches(lighting, block, 1 / lighting->pages[page].scale, &sum);
+    if (!has_patches) { /* its light never changes, though its scale may */
+        memset(texels, 0, sizeof texels);
         for (uint32_t row = 0; row < height; row++)
             memcpy(texels + row * side,
                    SP_ARRAY(&lighting->compiled, LIGHT_TEXELS) + first + (size_t)row * map->width,
@@ -148,8 +152,11 @@ void sp_compose_block(sp_lighting *lighting, uint32_t block)
     }
     encode_hdr_texels(&sum, texels);
     for (uint32_t row = 0; row < height; row++, first += map->width) {
-        memcpy(lighting->texels + first, texels + row * side, width * sizeof *texels);
-        for (uint32_t i = 0; map->directions && part != SP_NONE && i < width; i++)
+        if (width == side) /* a copy of known size is inlined */
+            memcpy(lighting->texels + first, texels + row * side, side * sizeof *texels);
+        else
+            memcpy(lighting->texels + first, texels + row * side, width * sizeof *texels);
+        for (uint32_t i = 0; map->directions && has_patches && i < width; i++)
             lighting->directions[first + i] = encode_summed_direction(&sum, row * side + i);
     }
 
@@ -157,6 +164,24 @@ void sp_compose_block(sp_lighting *lighting, uint32_t block)
         (size_t)page * sp_squares_over(map->height, SP_REVISION_SIDE) + y / SP_REVISION_SIDE;
     lighting->square_revisions[square_row * sp_squares_over(map->width, SP_REVISION_SIDE) +
                                x / SP_REVISION_SIDE] = lighting->revisions.lightmap;
+}
+
+/* Nearly every patch misses the processor's cache. Asking for them all first lets the waits
+ * overlap. */
+void sp_compose_blocks(sp_lighting *lighting, const uint32_t *blocks, uint32_t count)
+{
+    const sp_pack *pack = &lighting->pack;
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t *starts = lighting->part_starts + blocks[i];
+        for (uint32_t at = starts[0]; at < starts[1]; at++) {
+            const sp_disk_layer_patch *patch = &SP_ARRAY(pack, LAYER_PATCHES)[lighting->parts[at]];
+            const sp_disk_patch_row *rows = &SP_ARRAY(pack, PATCH_ROWS)[patch->first_row];
+            SP_PREFETCH(rows);
+            SP_PREFETCH(rows + sp_patch_color_rows(patch->format) - 1);
+        }
+    }
+    for (uint32_t i = 0; i < count; i++)
+        compose_block(lighting, blocks[i]);
 }
 
 /* ---- Probes ---- */
@@ -178,13 +203,13 @@ void sp_probe_store(const sp_harmonics *light, sp_disk_packed_probe *probe)
 
 void sp_compose_probe(sp_lighting *lighting, uint32_t probe)
 {
-    uint32_t part = lighting->first_parts[lighting->block_count + probe];
-    if (part == SP_NONE)
+    const uint32_t *starts = lighting->part_starts + lighting->block_count + probe;
+    if (starts[0] == starts[1])
         return;
     sp_harmonics sum = {0};
-    for (; part != SP_NONE; part = lighting->next_parts[part]) {
-        const sp_disk_layer_probe *record = &SP_ARRAY(
-            &lighting->pack, LAYER_PROBES)[part - SP_COUNT(&lighting->pack, LAYER_PATCHES)];
+    for (uint32_t at = starts[0]; at < starts[1]; at++) {
+        uint32_t index = lighting->parts[at] - SP_COUNT(&lighting->pack, LAYER_PATCHES);
+        const sp_disk_layer_probe *record = &SP_ARRAY(&lighting->pack, LAYER_PROBES)[index];
         for (int k = 0; k < 3; k++) {
             float mean = sp_probe_mean_load(record->mean[k]) *
                          sp_v3_axis(lighting->weights[record->layer], k);

@@ -52,9 +52,9 @@ struct sp_lighting {
     sp_vec3 *wanted; /* for each group, the factor for the next update */
     float *fractions;
     sp_vec3 *weights;      /* for each layer */
-    uint32_t *first_parts; /* for each cell, or SP_NONE */
-    uint32_t *next_parts;  /* for each part, the next of its cell */
-    uint8_t *stale;        /* for each cell */
+    uint32_t *part_starts; /* for each cell and one more, its run of `parts` */
+    uint32_t *parts;
+    uint8_t *stale; /* for each cell */
     uint64_t *square_revisions;
 
     sp_disk_light_group *groups;
@@ -73,7 +73,7 @@ struct sp_lighting {
 sp_vec3 sp_group_factor(const sp_pack *pack, uint32_t group);
 
 /* Each sums its layers again, by the lighting's present weights. */
-void sp_compose_block(sp_lighting *lighting, uint32_t block);
+void sp_compose_blocks(sp_lighting *lighting, const uint32_t *blocks, uint32_t count);
 void sp_compose_probe(sp_lighting *lighting, uint32_t probe);
 void sp_compose_sky(sp_lighting *lighting);
 

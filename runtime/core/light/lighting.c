@@ -22,11 +22,11 @@ typedef struct lighting_layout {
     uint64_t size;
 } lighting_layout;
 
-static void *take_lighting_array(lighting_layout *layout, uint64_t size, int fill)
+static void *take_lighting_array(lighting_layout *layout, uint64_t size)
 {
     char *array = layout->memory ? layout->memory + layout->size : NULL;
     layout->size += (size + 7) / 8 * 8;
-    return array ? memset(array, fill, (size_t)size) : NULL;
+    return array ? memset(array, 0, (size_t)size) : NULL;
 }
 
 /* Moves a section into the lighting's memory, if it can change. */
@@ -34,7 +34,7 @@ static void *take_lighting_section(lighting_layout *layout, uint32_t kind, uint3
 {
     sp_pack *pack = &layout->lighting->pack;
     uint64_t size = changes ? pack->private_count[kind] * sp_section_stride(kind) : 0;
-    void *copy = take_lighting_array(layout, size, 0);
+    void *copy = take_lighting_array(layout, size);
     if (copy && size > 0)
         pack->private_data[kind] = memcpy(copy, pack->private_data[kind], (size_t)size);
     return copy;
@@ -65,13 +65,13 @@ static uint64_t lay_out_lighting(const sp_pack *pack, sp_lighting *self, char *m
     }
     uint64_t parts = (uint64_t)SP_COUNT(pack, LAYER_PATCHES) + SP_COUNT(pack, LAYER_PROBES);
     uint64_t squares = sp_square_count(&self->map, SP_REVISION_SIDE);
-    self->wanted = take_lighting_array(&at, SP_COUNT(pack, LIGHT_GROUPS) * sizeof(sp_vec3), 0);
-    self->fractions = take_lighting_array(&at, SP_COUNT(pack, LIGHT_DOORS) * sizeof(float), 0);
-    self->weights = take_lighting_array(&at, layers * sizeof(sp_vec3), 0);
-    self->first_parts = take_lighting_array(&at, (uint64_t)self->cell_count * 4, 0xFF);
-    self->next_parts = take_lighting_array(&at, parts * 4, 0);
-    self->stale = take_lighting_array(&at, self->cell_count, 0);
-    self->square_revisions = take_lighting_array(&at, squares * 8, 0);
+    self->wanted = take_lighting_array(&at, SP_COUNT(pack, LIGHT_GROUPS) * sizeof(sp_vec3));
+    self->fractions = take_lighting_array(&at, SP_COUNT(pack, LIGHT_DOORS) * sizeof(float));
+    self->weights = take_lighting_array(&at, layers * sizeof(sp_vec3));
+    self->part_starts = take_lighting_array(&at, ((uint64_t)self->cell_count + 1) * 4);
+    self->parts = take_lighting_array(&at, parts * 4);
+    self->stale = take_lighting_array(&at, self->cell_count);
+    self->square_revisions = take_lighting_array(&at, squares * 8);
     return at.size;
 }
 
@@ -121,6 +121,18 @@ static uint32_t cell_of_part(const sp_lighting *self, uint32_t part)
                : self->block_count + SP_ARRAY(&self->pack, LAYER_PROBES)[part - patch_count].probe;
 }
 
+/* A counting sort, which keeps each cell's parts in the order of their layers. */
+static void sort_parts_by_cell(sp_lighting *self)
+{
+    uint32_t count = SP_COUNT(&self->pack, LAYER_PATCHES) + SP_COUNT(&self->pack, LAYER_PROBES);
+    for (uint32_t part = 0; part < count; part++)
+        self->part_starts[cell_of_part(self, part)]++;
+    for (uint32_t cell = 0; cell < self->cell_count; cell++)
+        self->part_starts[cell + 1] += self->part_starts[cell];
+    for (uint32_t part = count; part-- > 0;)
+        self->parts[--self->part_starts[cell_of_part(self, part)]] = part;
+}
+
 sp_status sp_lighting_init(const sp_pack *pack, void *memory, size_t size, sp_lighting **lighting)
 {
     *lighting = NULL;
@@ -138,12 +150,7 @@ sp_status sp_lighting_init(const sp_pack *pack, void *memory, size_t size, sp_li
         self->fractions[i] = 1;
     for (uint32_t i = 0; i < SP_COUNT(pack, LIGHT_LAYERS); i++)
         self->weights[i] = layer_weight(self, NULL, i);
-    for (uint32_t part = SP_COUNT(pack, LAYER_PATCHES) + SP_COUNT(pack, LAYER_PROBES);
-         part-- > 0;) {
-        uint32_t *first = &self->first_parts[cell_of_part(self, part)];
-        self->next_parts[part] = *first;
-        *first = part;
-    }
+    sort_parts_by_cell(self);
     *lighting = self;
     return SP_OK;
 }
@@ -269,18 +276,25 @@ static bool update_layer_weights(const lighting_update *update)
 static void compose_stale_cells(const lighting_update *update)
 {
     sp_lighting *self = update->self;
+    uint32_t blocks[64];
+    uint32_t count = 0;
     uint8_t *end = self->stale + self->cell_count;
     for (uint8_t *at = self->stale; (at = memchr(at, 1, (size_t)(end - at)));) {
         uint32_t cell = (uint32_t)(at - self->stale);
         *at = 0;
         if (cell < self->block_count) {
             self->revisions.lightmap = update->revision;
-            sp_compose_block(self, cell);
+            blocks[count++] = cell;
         } else {
             self->revisions.probes = update->revision;
             sp_compose_probe(self, cell - self->block_count);
         }
+        if (count == sizeof blocks / sizeof *blocks) {
+            sp_compose_blocks(self, blocks, count);
+            count = 0;
+        }
     }
+    sp_compose_blocks(self, blocks, count);
 }
 
 sp_status sp_lighting_compose(sp_lighting *lighting, const sp_state *state, bool everything)

@@ -123,15 +123,26 @@ sp_doors sp_doors_find(sp_arena *lasting, sp_arena *arena, const sp_surfaces *su
 
 typedef struct crossing {
     const sp_doors *doors;
+    const sp_ray *ray;
     sp_door_set *crossed;
     sp_door_hit first;
 } crossing;
+
+/* The floor under a leaf is inside it. It belongs to the room on its own side of the middle. */
+static bool only_leaves_the_leaf(const sp_disk_light_door *door, const sp_ray *ray)
+{
+    sp_vec3 normal = sp_door_normal(door);
+    float start = sp_v3_dot(sp_v3_sub(ray->origin, sp_v3_load(door->center)), normal);
+    float speed = sp_v3_dot(ray->direction, normal);
+    float end = speed == 0 ? start : start + speed * ray->max_distance;
+    return (start < 0) == (end < 0) && sp_min(fabsf(start), fabsf(end)) < door->half_thickness;
+}
 
 static bool note_door(void *context, const sp_hit *hit)
 {
     crossing *c = context;
     uint32_t door = hit->instance == SP_TERRAIN ? SP_NONE : c->doors->of_instances[hit->instance];
-    if (door == SP_NONE)
+    if (door == SP_NONE || only_leaves_the_leaf(&c->doors->list.items[door], c->ray))
         return false;
     sp_surface_color color = sp_surface_color_at(c->doors->surfaces, sp_surface_point_of(hit));
     if (color.alpha < MIN_STOPPING_ALPHA)
@@ -144,7 +155,7 @@ static bool note_door(void *context, const sp_hit *hit)
 
 sp_door_hit sp_doors_cross(const sp_doors *doors, const sp_ray *ray, sp_door_set *crossed)
 {
-    crossing c = {doors, crossed, {.door = SP_NONE, .distance = INFINITY}};
+    crossing c = {doors, ray, crossed, {.door = SP_NONE, .distance = INFINITY}};
     sp_box_query near = sp_box_sweep(&doors->tree, (sp_box){ray->origin, ray->origin},
                                      ray->direction, sp_min(ray->max_distance, FLT_MAX));
     uint32_t door;

@@ -35,7 +35,7 @@ static sp_key site_key(const sp_layered_scene *scene, sp_key key)
 static void prepare_site(sp_arena *arena, const sp_layered_scene *scene, const sp_work_store *store,
                          sp_site *site)
 {
-    const sp_texel_samples *samples = scene->samples;
+    sp_texel_samples *samples = scene->samples;
     site->sills = sp_sills_find(arena, samples, &site->doors);
     site->parted = *samples;
     site->parted.links = site->sills.links;

@@ -11,7 +11,7 @@
 typedef struct sp_layered_scene {
     const sp_light_settings *settings;
     const sp_tracer *tracer; /* with every source */
-    const sp_texel_samples *samples;
+    sp_texel_samples *samples;
     const sp_probe_plan *probes;
     sp_doors doors;
     sp_group_ids groups;

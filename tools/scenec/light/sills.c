@@ -15,12 +15,16 @@ static float depth_of(const sp_disk_light_door *door, const sp_texel_sample *sam
     return sp_v3_dot(sp_v3_sub(sample->position, sp_v3_load(door->center)), sp_door_normal(door));
 }
 
-/* Whether a lookup in the door's plane reaches the sample. */
-static bool straddles(const sp_disk_light_door *door, const sp_texel_sample *sample)
+/* How far along the door's normal a lookup reaches from the sample. */
+static float reach_of(const sp_disk_light_door *door, const sp_texel_sample *sample)
 {
     sp_vec3 normal = sp_door_normal(door);
-    return fabsf(depth_of(door, sample)) <
-           fabsf(sp_v3_dot(sample->steps[0], normal)) + fabsf(sp_v3_dot(sample->steps[1], normal));
+    return fabsf(sp_v3_dot(sample->steps[0], normal)) + fabsf(sp_v3_dot(sample->steps[1], normal));
+}
+
+static bool straddles(const sp_disk_light_door *door, const sp_texel_sample *sample)
+{
+    return fabsf(depth_of(door, sample)) < reach_of(door, sample);
 }
 
 static bool is_in_doorway(const sp_disk_light_door *door, const sp_texel_sample *sample)
@@ -53,14 +57,16 @@ static uint32_t walk_out(const sp_texel_samples *samples, const sp_disk_light_do
     return index;
 }
 
-static void add_sill(sp_arena *arena, const sp_texel_samples *samples, const sp_doors *doors,
+static void add_sill(sp_arena *arena, sp_texel_samples *samples, const sp_doors *doors,
                      sp_sill sill, sp_sills *sills)
 {
     const sp_disk_light_door *door = &doors->list.items[sill.door];
-    const sp_texel_sample *all = samples->list.items;
+    sp_texel_sample *all = samples->list.items;
+    sp_texel_sample *own = &all[sill.sample];
+    own->jitter = sp_min(own->jitter, fabsf(depth_of(door, own)) / reach_of(door, own));
     for (uint32_t side = 0; side < 4; side++) {
         uint32_t next = samples->links[sill.sample].next[side] / 4;
-        if ((depth_of(door, &all[next]) < 0) != (depth_of(door, &all[sill.sample]) < 0))
+        if ((depth_of(door, &all[next]) < 0) != (depth_of(door, own) < 0))
             sills->links[sill.sample].next[side] = 4 * sill.sample + (side + 2) % 4;
     }
     for (int k = 0; k < 2; k++)
@@ -68,7 +74,7 @@ static void add_sill(sp_arena *arena, const sp_texel_samples *samples, const sp_
     *SP_PUSH(arena, sills->list) = sill;
 }
 
-sp_sills sp_sills_find(sp_arena *arena, const sp_texel_samples *samples, const sp_doors *doors)
+sp_sills sp_sills_find(sp_arena *arena, sp_texel_samples *samples, const sp_doors *doors)
 {
     sp_sills sills = {.links = samples->links};
     if (doors->list.count == 0)

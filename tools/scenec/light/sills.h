@@ -15,7 +15,8 @@ typedef struct sp_sills {
     sp_links *links; /* the samples' own, but for those that pass through a door */
 } sp_sills;
 
-sp_sills sp_sills_find(sp_arena *arena, const sp_texel_samples *samples, const sp_doors *doors);
+/* Also cuts their jitter, so that all the paths of one start on one side of its door. */
+sp_sills sp_sills_find(sp_arena *arena, sp_texel_samples *samples, const sp_doors *doors);
 
 /* Light that was taken from a sill of one layer, and belongs to that of `doors`. */
 typedef struct sp_sill_light {
