@@ -3,7 +3,7 @@
 #include "tools/scenec/light/doors.h"
 
 #include "runtime/core/base/radix_sort.h"
-#include "tools/common/geometry/corners.h"
+#include "tools/common/geometry/footprint.h"
 
 /* A door whose rule says "shadow": false stops no light. */
 #define NO_SHADOW (SP_TRAIT_SKY | SP_TRAIT_SHADOWLESS)
@@ -68,8 +68,10 @@ static sp_disk_light_door fit_leaf(const corner_list *corners, sp_vec3 normal)
     sp_vec3 middle = {sp_box_center(box).x, sp_box_center(box).y, depth / area};
     sp_disk_light_door door = {
         .openness = 1, .half_thickness = sp_max(box.high.z - middle.z, middle.z - box.low.z)};
-    sp_v3_store(door.center, sp_v3_add(corners->items[0],
-                                       sp_v3_blend(axes, (float[]){middle.x, middle.y, middle.z})));
+    sp_vec3 center = corners->items[0];
+    for (int k = 0; k < 3; k++)
+        center = sp_v3_add_scaled(center, axes[k], sp_v3_axis(middle, k));
+    sp_v3_store(door.center, center);
     for (int k = 0; k < 2; k++)
         sp_v3_store(door.half_axes[k], sp_v3_scale(axes[k], sp_v3_axis(sp_box_extent(box), k) / 2));
     return door;
@@ -128,14 +130,29 @@ typedef struct crossing {
     sp_door_hit first;
 } crossing;
 
-/* The floor under a leaf is inside it. It belongs to the room on its own side of the middle. */
-static bool only_leaves_the_leaf(const sp_disk_light_door *door, const sp_ray *ray)
+/* How far before the middle of a leaf a ray starts and ends. */
+static sp_vec2 depths_of(const sp_disk_light_door *door, const sp_ray *ray)
 {
     sp_vec3 normal = sp_door_normal(door);
     float start = sp_v3_dot(sp_v3_sub(ray->origin, sp_v3_load(door->center)), normal);
     float speed = sp_v3_dot(ray->direction, normal);
-    float end = speed == 0 ? start : start + speed * ray->max_distance;
-    return (start < 0) == (end < 0) && sp_min(fabsf(start), fabsf(end)) < door->half_thickness;
+    return (sp_vec2){start, speed == 0 ? start : start + speed * ray->max_distance};
+}
+
+/* The floor under a leaf is inside it, and belongs to the room on its own side of the middle. So a
+ * ray may meet the leaf without passing the door, or pass the door without meeting the leaf. */
+static bool only_leaves_the_leaf(const sp_disk_light_door *door, const sp_ray *ray)
+{
+    sp_vec2 depths = depths_of(door, ray);
+    return (depths.x < 0) == (depths.y < 0) &&
+           sp_min(fabsf(depths.x), fabsf(depths.y)) < door->half_thickness;
+}
+
+static bool passes_within_the_leaf(const sp_disk_light_door *door, const sp_ray *ray)
+{
+    sp_vec2 depths = depths_of(door, ray);
+    return (depths.x < 0) != (depths.y < 0) &&
+           sp_max(fabsf(depths.x), fabsf(depths.y)) < door->half_thickness;
 }
 
 static bool note_door(void *context, const sp_hit *hit)
@@ -158,8 +175,12 @@ sp_door_hit sp_doors_cross(const sp_doors *doors, const sp_ray *ray, sp_door_set
     crossing c = {doors, ray, crossed, {.door = SP_NONE, .distance = INFINITY}};
     sp_box_query near = sp_box_sweep(&doors->tree, (sp_box){ray->origin, ray->origin},
                                      ray->direction, sp_min(ray->max_distance, FLT_MAX));
-    uint32_t door;
-    if (!sp_box_query_next(&near, &door))
+    bool is_near = false;
+    for (uint32_t door; sp_box_query_next(&near, &door); is_near = true) {
+        if (passes_within_the_leaf(&doors->list.items[door], ray))
+            sp_door_set_add(crossed, sp_door_term(door, false));
+    }
+    if (!is_near)
         return c.first;
     sp_query_options options = sp_query_defaults();
     options.flags = SP_QUERY_BRIEF;

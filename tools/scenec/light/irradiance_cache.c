@@ -72,6 +72,8 @@ void sp_cache_find(const sp_irradiance_cache *cache, const sp_ray *rays, const s
                          ? sp_atlas_sample_of_hit(samples, &hits[i])
                          : SP_NONE;
     }
+    for (uint32_t i = 0; cache->sills && i < count; i++)
+        entries[i] = sp_sills_resolve(cache->sills, entries[i], &rays[i], hits[i].distance);
     for (uint32_t i = 0; i < count; i++) {
         if (entries[i] != SP_NONE)
             __builtin_prefetch(&cache->entries[entries[i]]);

@@ -6,6 +6,7 @@
 #include "tools/scenec/light/effort.h"
 #include "tools/scenec/light/estimate.h"
 #include "tools/scenec/light/path.h"
+#include "tools/scenec/light/sills.h"
 
 typedef struct sp_cache_entry {
     sp_vec3 irradiance; /* with one bounce fewer than the bake */
@@ -19,6 +20,7 @@ typedef struct sp_irradiance_cache {
     sp_cache_entry *entries;         /* for each sample of `surface` */
     sp_effort *efforts;              /* for each of `samples` */
     uint32_t quality;
+    const sp_sills *sills; /* or NULL */
     /* Gives an entry's irradiance for a path that has crossed doors. */
     sp_vec3 (*past_doors)(const void *context, uint32_t entry, const sp_door_set *crossed);
     const void *context;

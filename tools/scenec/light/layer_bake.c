@@ -283,6 +283,7 @@ static bool bake_fine_samples(layer_baker *b, uint32_t number)
                                      .rules = {&b->tracer, b->group->bounces},
                                      .entries = b->entries,
                                      .quality = site->quality,
+                                     .sills = &site->sills,
                                      .past_doors = irradiance_past_doors,
                                      .context = b};
     gather_fine_samples(b);

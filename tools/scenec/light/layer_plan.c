@@ -12,6 +12,12 @@
 /* Rounds of blending an element's indirect light with its neighbours'. */
 #define SMOOTHING_ROUNDS 5u
 
+/* In the first round, a neighbour that differs by this many variances counts for nothing. */
+#define SMOOTHING_TOLERANCE 9.0f
+
+/* A ray's variance is taken to be at least this share of the light squared. */
+#define MIN_VARIANCE 0.25f
+
 /* The cut-off is at most this share of the group's typical light. */
 #define MAX_CUTOFF_SHARE 0.001f
 
@@ -32,6 +38,7 @@
 
 typedef struct planner {
     const sp_elements *elements;
+    const sp_receiver *receivers;
     sp_arena *arena;
     sp_coarse_layers *layers;
     float cutoff;
@@ -80,18 +87,36 @@ static uint32_t grow(planner *p, uint32_t first)
     return end;
 }
 
-static sp_coarse_light blend(const sp_elements *elements, const sp_coarse_light *all,
-                             uint32_t element)
+/* Of the indirect luminance that the element's own rays measure. */
+static float variance_of(const planner *p, const sp_coarse_light *light, uint32_t element)
 {
-    sp_coarse_light sum = {.receiver = element, .direct = all[element].direct};
+    float mean = sp_luminance(light->indirect);
+    return sp_max(light->path_square - mean * mean, MIN_VARIANCE * mean * mean) /
+           (float)p->receivers[element].ray_count;
+}
+
+/* A neighbour counts only as far as their noise explains their difference, or else a bright room
+ * would seep through its doorway. `tolerance` is in variances. */
+static sp_coarse_light blend(const planner *p, const sp_coarse_light *all, uint32_t element,
+                             float tolerance)
+{
+    const sp_elements *elements = p->elements;
+    const sp_coarse_light *own = &all[element];
+    float variance = variance_of(p, own, element);
+    sp_coarse_light sum = *own;
     for (uint32_t k = elements->neighbour_starts[element];
          k < elements->neighbour_starts[element + 1]; k++) {
-        const sp_coarse_light *other = &all[elements->neighbours[k].element];
-        float weight = elements->neighbours[k].weight;
-        sum.indirect = sp_v3_add_scaled(sum.indirect, other->indirect, weight);
-        sum.direction = sp_v3_add_scaled(sum.direction, other->direction, weight);
-        sum.emitter_square += other->emitter_square * weight;
-        sum.path_square += other->path_square * weight;
+        sp_tap tap = elements->neighbours[k];
+        const sp_coarse_light *other = &all[tap.element];
+        sp_vec3 step = sp_v3_sub(other->indirect, own->indirect);
+        float allowed = tolerance * (variance + variance_of(p, other, tap.element)) + FLT_MIN;
+        float weight =
+            tap.weight * sp_max(1 - sp_luminance(step) * sp_luminance(step) / allowed, 0);
+        sum.indirect = sp_v3_add_scaled(sum.indirect, step, weight);
+        sum.direction =
+            sp_v3_add_scaled(sum.direction, sp_v3_sub(other->direction, own->direction), weight);
+        sum.path_square += (other->path_square - own->path_square) * weight;
+        sum.emitter_square += (other->emitter_square - own->emitter_square) * tap.weight;
     }
     return sum;
 }
@@ -125,7 +150,8 @@ static void smooth_layer(planner *p, sp_coarse_layer *layer)
         frontier = grow(p, frontier);
         for (uint32_t i = 0; i < p->active_count; i++)
             p->light[(round + 1) % 2][p->active[i].key] =
-                blend(p->elements, p->light[round % 2], p->active[i].key);
+                blend(p, p->light[round % 2], p->active[i].key,
+                      SMOOTHING_TOLERANCE / (float)(1 + 2 * round));
     }
     grow(p, frontier);
     sp_sort_pairs(p->active, p->active + p->elements->count, p->active_count);
@@ -211,6 +237,7 @@ float sp_layers_plan(sp_arena *arena, const sp_group_light *group, uint32_t qual
     const sp_elements *elements = group->transport->elements;
     sp_arena work = {.policy = arena->policy};
     planner p = {.elements = elements,
+                 .receivers = group->transport->receivers,
                  .arena = arena,
                  .layers = layers,
                  .light = {SP_NEW(&work, sp_coarse_light, elements->count),

@@ -40,8 +40,10 @@ static void prepare_site(sp_arena *arena, const sp_layered_scene *scene, const s
     site->parted = *samples;
     site->parted.links = site->sills.links;
     site->elements = sp_elements_make(site->build, arena, &site->parted, &site->doors);
-    site->transport =
-        (sp_transport){.elements = &site->elements, .doors = &site->doors, .probes = scene->probes};
+    site->transport = (sp_transport){.elements = &site->elements,
+                                     .doors = &site->doors,
+                                     .sills = &site->sills,
+                                     .probes = scene->probes};
 
     /* Every shard needs all of these rays, and the next bake will want them again. */
     sp_keys kept = {0};

@@ -57,28 +57,47 @@ static uint32_t walk_out(const sp_texel_samples *samples, const sp_disk_light_do
     return index;
 }
 
-static void add_sill(sp_arena *arena, sp_texel_samples *samples, const sp_doors *doors,
-                     sp_sill sill, sp_sills *sills)
+/* Clear of the middle by more than rounding, wherever in its jitter a path starts. */
+static void keep_to_its_side(const sp_tracer *tracer, const sp_disk_light_door *door,
+                             sp_texel_sample *sample)
 {
-    const sp_disk_light_door *door = &doors->list.items[sill.door];
-    sp_texel_sample *all = samples->list.items;
-    sp_texel_sample *own = &all[sill.sample];
-    own->jitter = sp_min(own->jitter, fabsf(depth_of(door, own)) / reach_of(door, own));
+    float depth = depth_of(door, sample);
+    float margin =
+        sp_ray_offset(&tracer->surfaces, sample->position) +
+        sp_max(sample->rise, sample->climb) * fabsf(sp_v3_dot(sample->face, sp_door_normal(door)));
+    float spare = fabsf(depth) - margin;
+    if (spare < 0)
+        sample->position =
+            sp_v3_add_scaled(sample->position, sp_door_normal(door), depth < 0 ? spare : -spare);
+    sample->jitter = sp_clamp(spare / reach_of(door, sample), 0, sample->jitter);
+}
+
+static void cut_links(const sp_disk_light_door *door, uint32_t index, sp_sills *sills)
+{
+    const sp_texel_sample *all = sills->samples->list.items;
     for (uint32_t side = 0; side < 4; side++) {
-        uint32_t next = samples->links[sill.sample].next[side] / 4;
-        if ((depth_of(door, &all[next]) < 0) != (depth_of(door, own) < 0))
-            sills->links[sill.sample].next[side] = 4 * sill.sample + (side + 2) % 4;
+        uint32_t next = sills->links[index].next[side] / 4;
+        if ((depth_of(door, &all[next]) < 0) != (depth_of(door, &all[index]) < 0))
+            sills->links[index].next[side] = 4 * index + (side + 2) % 4;
     }
+}
+
+static void add_sill(sp_arena *arena, sp_texel_samples *samples, sp_sill sill, sp_sills *sills)
+{
+    const sp_disk_light_door *door = &sills->doors->list.items[sill.door];
+    keep_to_its_side(samples->tracer, door, &samples->list.items[sill.sample]);
     for (int k = 0; k < 2; k++)
         sill.beyond[k] = walk_out(samples, door, sill.sample, k == 0 ? -1 : 1);
     *SP_PUSH(arena, sills->list) = sill;
+    sills->of_samples[sill.sample] = (uint32_t)sills->list.count;
 }
 
 sp_sills sp_sills_find(sp_arena *arena, sp_texel_samples *samples, const sp_doors *doors)
 {
-    sp_sills sills = {.links = samples->links};
+    sp_sills sills = {.doors = doors, .samples = samples, .links = samples->links};
     if (doors->list.count == 0)
         return sills;
+    sills.of_samples = SP_NEW(arena, uint32_t, samples->list.count);
     sills.links = sp_arena_copy(arena, samples->links, samples->list.count, sizeof(sp_links));
     for (uint32_t i = 0; i < samples->list.count; i++) {
         const sp_texel_sample *sample = &samples->list.items[i];
@@ -86,12 +105,29 @@ sp_sills sp_sills_find(sp_arena *arena, sp_texel_samples *samples, const sp_door
                                     SP_SAMPLE_REACH * sp_sample_size(sample));
         sp_box_query near = sp_box_overlap(&doors->tree, around);
         for (uint32_t door; sp_box_query_next(&near, &door);) {
-            if (straddles(&doors->list.items[door], sample) &&
-                is_in_doorway(&doors->list.items[door], sample))
-                add_sill(arena, samples, doors, (sp_sill){.sample = i, .door = door}, &sills);
+            if (!is_in_doorway(&doors->list.items[door], sample))
+                continue;
+            cut_links(&doors->list.items[door], i, &sills);
+            if (straddles(&doors->list.items[door], sample))
+                add_sill(arena, samples, (sp_sill){.sample = i, .door = door}, &sills);
         }
     }
     return sills;
+}
+
+uint32_t sp_sills_resolve(const sp_sills *sills, uint32_t sample, const sp_ray *ray, float distance)
+{
+    if (!sills || !sills->of_samples || sample == SP_NONE || sills->of_samples[sample] == 0)
+        return sample;
+    const sp_sill *sill = &sills->list.items[sills->of_samples[sample] - 1];
+    const sp_disk_light_door *door = &sills->doors->list.items[sill->door];
+    const sp_texel_sample *all = sills->samples->list.items;
+    sp_texel_sample end = {.position = sp_v3_add_scaled(ray->origin, ray->direction, distance)};
+    bool is_before = depth_of(door, &end) >= 0;
+    if ((depth_of(door, &all[sample]) >= 0) == is_before)
+        return sample;
+    uint32_t other = sill->beyond[is_before];
+    return (depth_of(door, &all[other]) >= 0) == is_before ? other : SP_NONE;
 }
 
 void sp_sills_darken(sp_arena *arena, const sp_sills *sills, const sp_door_set *doors,

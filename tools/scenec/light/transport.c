@@ -91,10 +91,12 @@ static void file_ray(caster *c, uint32_t origin, sp_vec3 direction, sp_vec3 refl
 }
 
 /* The element that holds the light where a ray ended, or SP_NONE. */
-static uint32_t element_of_hit(const sp_elements *elements, const sp_ray *ray, const sp_hit *hit)
+static uint32_t element_of_hit(const sp_transport *transport, const sp_ray *ray, const sp_hit *hit)
 {
+    const sp_elements *elements = transport->elements;
     const sp_texel_samples *samples = elements->samples;
     uint32_t sample = samples->list.count > 0 ? sp_atlas_sample_of_hit(samples, hit) : SP_NONE;
+    sample = sp_sills_resolve(transport->sills, sample, ray, hit->distance);
     if (sample == SP_NONE || (sp_is_beside_a_wall(&samples->list.items[sample]) &&
                               !sp_sees_end_of_ray(samples, sample, ray, hit->distance)))
         return SP_NONE;
@@ -135,7 +137,7 @@ static void follow_ray(caster *c, sp_ray ray, sp_vec3 normal, sp_hit hit)
     if (!(sp_v3_largest(reflectance) > 0))
         return;
     bool escaped = hit.triangle == SP_NONE || (hit.traits & SP_TRAIT_SKY);
-    uint32_t origin = escaped ? elements->count : element_of_hit(elements, &ray, &hit);
+    uint32_t origin = escaped ? elements->count : element_of_hit(transport, &ray, &hit);
     uint32_t stride = c->receiver < elements->count ? ELEMENT_LOOSE_STRIDE : PROBE_LOOSE_STRIDE;
     if (origin != SP_NONE) {
         file_ray(c, origin, ray.direction, reflectance, &crossed);

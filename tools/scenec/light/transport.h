@@ -42,6 +42,7 @@ typedef struct sp_receiver {
 typedef struct sp_transport {
     const sp_elements *elements;
     const sp_doors *doors;
+    const sp_sills *sills;
     const sp_probe_plan *probes;
     uint32_t receiver_count;
     sp_receiver *receivers;
@@ -52,8 +53,8 @@ typedef struct sp_transport {
     SP_LIST(sp_loose_ray) loose;
 } sp_transport;
 
-/* Reads `elements`, `doors` and `probes`, and fills in the rest. The result depends on no light.
- * `store` may be NULL, and must ask for every item. */
+/* Reads `elements`, `doors`, `sills` and `probes`, and fills in the rest. The result depends on no
+ * light. `store` may be NULL, and must ask for every item. */
 void sp_transport_trace(sp_build *build, sp_arena *arena, const sp_work_store *store,
                         uint32_t quality, sp_transport *transport);
 
