@@ -102,7 +102,21 @@ sp_status sp_gl_texture_upload(sp_gl_scene *scene, uint32_t index)
     if (!internal_format(texture.format, texture.flags) || texture.mip_count == 0)
         return SP_OK;
 
-    scene->materials.textures[index] = sp_gl_make_texture(gl, SP_GL_UNIT_COLOR);
+    sp_gl_renderer *renderer = scene->renderer;
+    for (uint32_t i = 0; i < renderer->texture_count; i++) {
+        sp_gl_shared_texture *shared = &renderer->textures[i];
+        if (shared->texels == texture.mips[0].data && shared->flags == texture.flags) {
+            shared->user_count++;
+            scene->materials.textures[index] = shared->name;
+            return SP_OK;
+        }
+    }
+    if (!SP_GL_RESERVE(renderer, renderer->textures, renderer->texture_capacity,
+                       renderer->texture_count + 1))
+        return SP_ERR_GRAPHICS;
+    GLuint name = scene->materials.textures[index] = sp_gl_make_texture(gl, SP_GL_UNIT_COLOR);
+    renderer->textures[renderer->texture_count++] =
+        (sp_gl_shared_texture){texture.mips[0].data, texture.flags, name, 1};
     uint32_t max_side = (uint32_t)scene->renderer->max_texture_side;
     GLint level = 0;
     for (uint32_t i = 0; i < texture.mip_count && status == SP_OK; i++)
@@ -227,11 +241,24 @@ void sp_gl_material_bind(const sp_gl_scene *scene, uint32_t material, sp_gl_feat
     }
 }
 
+static void release_texture(sp_gl_renderer *renderer, GLuint name)
+{
+    sp_gl_shared_texture *shared = renderer->textures;
+    while (shared->name != name)
+        shared++;
+    if (--shared->user_count > 0)
+        return;
+    renderer->gl.DeleteTextures(1, &name);
+    *shared = renderer->textures[--renderer->texture_count];
+}
+
 void sp_gl_materials_free(sp_gl_scene *scene)
 {
     const GladGLContext *gl = &scene->renderer->gl;
     sp_gl_materials *all = &scene->materials;
-    gl->DeleteTextures((GLsizei)all->texture_count, all->textures);
+    for (uint32_t i = 0; i < all->texture_count; i++)
+        if (all->textures[i])
+            release_texture(scene->renderer, all->textures[i]);
     gl->DeleteBuffers(1, &all->blocks);
     free(all->items);
     free(all->textures);

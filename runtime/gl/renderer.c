@@ -175,5 +175,6 @@ void sp_gl_renderer_destroy(sp_gl_renderer *renderer)
     gl->DeleteBuffers(1, &renderer->frame_buffer);
     gl->DeleteVertexArrays(1, &renderer->empty_vertex_array);
     free(renderer->programs);
+    free(renderer->textures);
     free(renderer);
 }

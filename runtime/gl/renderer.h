@@ -7,6 +7,14 @@
 
 enum { SP_GL_WRAP_COUNT = 3 };
 
+/* A texture of any number of scenes whose packs give the same texels, as a world's tiles do. */
+typedef struct sp_gl_shared_texture {
+    const void *texels;
+    uint32_t flags;
+    GLuint name;
+    uint32_t user_count;
+} sp_gl_shared_texture;
+
 struct sp_gl_renderer {
     GladGLContext gl;
     sp_gl_program *programs;
@@ -16,6 +24,8 @@ struct sp_gl_renderer {
     GLuint frame_buffer;                                    /* holds the Frame block */
     GLuint empty_vertex_array; /* a vertex array for shaders that need only gl_VertexID */
     GLint max_texture_side, max_buffer_texels, block_alignment;
+    sp_gl_shared_texture *textures;
+    uint32_t texture_count, texture_capacity;
     sp_gl_scene *newest_scene; /* which leads to the others */
     uint64_t scene_changes;    /* counts those that have been made or destroyed */
     char problem[SP_GL_LOG_SIZE];

@@ -5,8 +5,8 @@
 
 #include <stdlib.h>
 
-/* Metres, from corner to corner. In a world without baked light, a pack this large that has lights
- * of its own is another area, and not a prop. */
+/* Metres, from corner to corner. A pack this large that has lights but no baked light may be
+ * another area, and not a prop. */
 #define MIN_LEVEL_SIZE 6.0f
 
 sp_status sp_gl_world_create(sp_gl_renderer *renderer, const sp_world *world, sp_gl_world **made)
@@ -152,7 +152,12 @@ static sp_status relight_scenes(const sp_gl_world *world)
 
 /* ---- Levels and hosts ---- */
 
-static bool is_level(const sp_gl_placed *placed, bool has_baked_levels)
+static float size_of(const sp_gl_placed *placed)
+{
+    return sp_v3_length(sp_box_extent(placed->bounds));
+}
+
+static bool is_level(const sp_gl_placed *placed, float largest_baked)
 {
     const sp_gl_scene *scene = placed->scene;
     if (!placed->is_whole)
@@ -162,8 +167,8 @@ static bool is_level(const sp_gl_placed *placed, bool has_baked_levels)
     if (scene->placement_count > 1 || !(placed->traits & SP_TRAIT_LIGHTMAP))
         return false;
     bool has_light = scene->sky.source.side > 0 || scene->info.light_count > 0;
-    return scene->lighting.baked || (!has_baked_levels && has_light &&
-                                     sp_v3_length(sp_box_extent(placed->bounds)) >= MIN_LEVEL_SIZE);
+    return scene->lighting.baked ||
+           (has_light && size_of(placed) >= sp_max(MIN_LEVEL_SIZE, largest_baked));
 }
 
 /* FNV-1a. */
@@ -175,30 +180,53 @@ static uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size)
 }
 
 /* Returns a hash of the levels and where they are. `fallback` lights what no other level does. */
-static uint64_t find_levels(sp_gl_world *world, uint32_t fallback, bool has_baked_levels)
+static uint64_t find_levels(sp_gl_world *world, uint32_t fallback, float largest_baked)
 {
     uint64_t hash = 0xCBF29CE484222325u;
     bool has_sky = false;
     world->sky = SP_NONE;
+    world->level_count = 0;
     for (uint32_t i = 0; i < world->placed_count; i++) {
         sp_gl_placed *placed = &world->placed[i];
         placed->is_level =
-            placed->id.generation && (i == fallback || is_level(placed, has_baked_levels));
+            placed->id.generation && (i == fallback || is_level(placed, largest_baked));
         if (!placed->is_level)
             continue;
+        world->level_count++;
         sp_transform_invert(&placed->to_world, &placed->to_pack);
         hash = hash_bytes(hash, &placed->id, sizeof placed->id);
         hash = hash_bytes(hash, &placed->bounds, sizeof placed->bounds);
         bool own_sky = placed->scene->sky.source.side > 0;
         /* A prop that was baked under a sky of its own must not bring that into a closed level. */
-        bool may_give_sky =
-            world->sky == SP_NONE || sp_v3_length(sp_box_extent(placed->bounds)) >= MIN_LEVEL_SIZE;
+        bool may_give_sky = size_of(placed) >= MIN_LEVEL_SIZE;
         if (world->sky == SP_NONE || (!has_sky && own_sky && may_give_sky)) {
             world->sky = i;
             has_sky = own_sky;
         }
     }
     return hash;
+}
+
+/* The world's own source of light, unless that is far off and an unbaked level holds the point. */
+static uint32_t find_host(const sp_gl_world *world, sp_vec3 point)
+{
+    sp_placement_id source = sp_world_light_source(world->world, point);
+    const sp_gl_placed *lender = &world->placed[source.index];
+    uint32_t host = lender->is_level ? source.index : world->sky;
+    if (lender->is_level && sp_box_holds(lender->bounds, point) &&
+        sp_world_lends_light(world->world, source))
+        return host;
+    float smallest = INFINITY;
+    for (uint32_t i = 0, left = world->level_count; left > 0; i++) {
+        const sp_gl_placed *level = &world->placed[i];
+        left -= level->is_level;
+        if (level->is_level && sp_box_holds(level->bounds, point) &&
+            size_of(level) >= MIN_LEVEL_SIZE && size_of(level) < smallest) {
+            smallest = size_of(level);
+            host = i;
+        }
+    }
+    return host;
 }
 
 sp_status sp_gl_world_take_stock(sp_gl_world *world)
@@ -208,24 +236,21 @@ sp_status sp_gl_world_take_stock(sp_gl_world *world)
         status = relight_scenes(world);
     if (status != SP_OK)
         return status;
-    sp_placement_id source = sp_world_light_source(world->world, sp_v3_splat(0));
-    bool has_baked_levels = sp_world_lends_light(world->world, source);
-    uint32_t first = 0;
-    while (first < world->placed_count && !world->placed[first].id.generation)
-        first++;
-    uint64_t hash = find_levels(world, has_baked_levels ? SP_NONE : first, has_baked_levels);
-    if (world->sky == SP_NONE) /* the levels have no scenes */
-        hash = find_levels(world, first, false);
-
+    uint32_t first = SP_NONE;
+    float largest_baked = 0;
+    for (uint32_t i = world->placed_count; i-- > 0;) {
+        const sp_gl_placed *placed = &world->placed[i];
+        first = placed->id.generation ? i : first;
+        if (sp_world_lends_light(world->world, placed->id))
+            largest_baked = sp_max(largest_baked, size_of(placed));
+    }
+    uint64_t hash = find_levels(world, largest_baked > 0 ? SP_NONE : first, largest_baked);
     for (uint32_t i = 0; i < world->placed_count; i++) {
         sp_gl_placed *placed = &world->placed[i];
-        if (placed->is_level) {
+        if (placed->is_level)
             placed->host = i;
-        } else if (placed->id.generation &&
-                   (placed->host == SP_NONE || hash != world->levels_hash)) {
-            source = sp_world_light_source(world->world, sp_box_center(placed->bounds));
-            placed->host = world->placed[source.index].is_level ? source.index : world->sky;
-        }
+        else if (placed->id.generation && (placed->host == SP_NONE || hash != world->levels_hash))
+            placed->host = find_host(world, sp_box_center(placed->bounds));
     }
     world->levels_hash = hash;
     return SP_OK;

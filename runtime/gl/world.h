@@ -64,6 +64,7 @@ struct sp_gl_world {
 
     sp_gl_placed *placed; /* by index */
     uint32_t placed_count, placed_capacity;
+    uint32_t level_count;
     uint32_t sky;           /* the level that gives it, or SP_NONE if there is no level */
     uint64_t scene_changes; /* the renderer's, when the placements' scenes were looked up */
     uint64_t levels_hash;   /* when the props' hosts were */

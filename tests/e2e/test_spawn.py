@@ -74,6 +74,15 @@ class SpawnPictureTest(ProgramTest):
         for got in first, second[:, ::-1]:
             self.assertLess(np.abs(got - wanted).mean(), 0.02 * wanted.mean())
 
+    def test_questions_about_light_go_to_the_level_that_holds_the_place(self):
+        room = self.build()
+        spawn = [{"pack": room, "position": [100, 0, 0], "rotation": [0, 90, 0]}, {"pack": "crate.spk", "position": [102, 0, 0]}]
+        wanted, probe, top = self.ask(room, {"op": "probe", "point": [0, 0.61, 2], "normal": [0, 1, 0]},
+                                      {"op": "probe", "point": [102, 0.61, 0], "normal": [0, 1, 0], "spawn": spawn},
+                                      {"op": "light", "origin": [102, 1, 0], "direction": [0, -1, 0], "spawn": spawn})
+        self.assertGreater(wanted["irradiance"][0], 1)
+        self.assertClose([probe["irradiance"], top["irradiance"]], [wanted["irradiance"]] * 2, 0.01)
+
     def test_a_prop_brings_its_lamp_but_not_its_sun(self):
         room = self.build(dict(self.LAMP, candela=0.001))
         lights = [dict(self.LAMP, position=[0, 1, 0]), {"type": "sun", "direction": [0, -1, 0], "lux": 1e5}]

@@ -1,5 +1,5 @@
 /* The renderer as a host sees it, in a context without a display. */
-#include "tests/support/scene.h"
+#include "tests/support/crowd.h"
 
 #include "runtime/gl/scene.h"
 #include "tools/sceneview/offscreen.h"
@@ -517,6 +517,76 @@ static void srgb_s3tc_is_decoded_for_a_driver_that_has_only_linear_s3tc(void **s
 
 #define HOSTED(test) cmocka_unit_test_setup_teardown(test, open_host, close_host)
 
+/* ---- Worlds ---- */
+
+/* The distance to what the middle pixel shows, or 0. */
+static float world_depth(host *self, sp_gl_world *world)
+{
+    const GladGLContext *gl = &self->gl;
+    sp_view view = from_the_front();
+    sp_gl_options options = linear(SP_GL_DEPTH);
+    gl->ClearDepth(1);
+    gl->Clear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
+    snapshot before = take_snapshot(gl);
+    assert_int_equal(sp_gl_world_prepare(world, &view, NULL), SP_OK);
+    assert_int_equal(sp_gl_world_draw(world, &view, &options), SP_OK);
+    snapshot after = take_snapshot(gl);
+    assert_memory_equal(&before, &after, sizeof before);
+    assert_int_equal(gl->GetError(), GL_NO_ERROR);
+    sp_target_read(gl, &self->target, self->pixels);
+    return self->pixels[MIDDLE][0];
+}
+
+static void scenes_and_placements_come_and_go_between_a_worlds_frames(void **state)
+{
+    host *self = *state;
+    test_scene *source = cube_and_wall();
+    const sp_pack *pack = test_scene_compile(source);
+    sp_world *world = test_new_world(source, 2);
+    sp_gl_world *drawn;
+    assert_int_equal(sp_gl_world_create(self->renderer, world, &drawn), SP_OK);
+    assert_true(world_depth(self, drawn) == 0);
+
+    sp_placement level = sp_placement_defaults(pack);
+    level.transform = sp_transform_make(sp_v3_splat(0), sp_v3(0, 0, 1), 30, 2);
+    assert_int_equal(sp_world_place(world, &level, NULL), SP_OK);
+    sp_view view = from_the_front();
+    assert_int_equal(sp_gl_world_prepare(drawn, &view, NULL), SP_ERR_MISSING);
+    for (int round = 0; round < 2; round++) {
+        sp_gl_scene *scene;
+        assert_int_equal(sp_gl_scene_create(self->renderer, pack, &scene), SP_OK);
+        assert_float_equal(world_depth(self, drawn), 3, 1e-4f);
+        sp_placement cube = sp_placement_defaults(pack);
+        cube.node = 0;
+        cube.position[2] = 2.5;
+        sp_placement_id id;
+        assert_int_equal(sp_world_place(world, &cube, &id), SP_OK);
+        assert_float_equal(world_depth(self, drawn), 1.5f, 1e-4f);
+        assert_int_equal(sp_world_remove(world, id), SP_OK);
+        assert_float_equal(world_depth(self, drawn), 3, 1e-4f);
+        sp_gl_scene_destroy(scene);
+        assert_int_equal(sp_gl_world_draw(drawn, &view, NULL), SP_ERR_NOT_UPDATED);
+    }
+    sp_gl_world_destroy(drawn);
+    test_scene_free(source);
+}
+
+static void scenes_share_a_texture_until_the_last_is_destroyed(void **state)
+{
+    host *self = *state;
+    sp_pack pack;
+    assert_int_equal(sp_pack_map(&pack, "tests/golden/house.spk"), SP_OK);
+    sp_gl_scene *scenes[2] = {upload_and_prepare(self, &pack), upload_and_prepare(self, &pack)};
+    GLuint texture = scenes[0]->materials.textures[0];
+    assert_int_equal(scenes[1]->materials.textures[0], texture);
+    for (int i = 0; i < 2; i++) {
+        assert_true(self->gl.IsTexture(texture));
+        sp_gl_scene_destroy(scenes[i]);
+    }
+    assert_false(self->gl.IsTexture(texture));
+    sp_pack_unmap(&pack);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -533,6 +603,8 @@ int main(void)
         HOSTED(lamps_are_added_dimmed_and_coloured),
         HOSTED(a_small_instance_fades_out_by_dithering),
         HOSTED(srgb_s3tc_is_decoded_for_a_driver_that_has_only_linear_s3tc),
+        HOSTED(scenes_and_placements_come_and_go_between_a_worlds_frames),
+        HOSTED(scenes_share_a_texture_until_the_last_is_destroyed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,5 @@
 /* A spawned pack is opened once for the whole run, and stays placed for as long as questions go on
- * spawning the same things. A spawned placement's user data points to its index. */
+ * spawning the same things. */
 #include "tools/scenedump/question_world.h"
 
 #include "scenepack/nodes.h"
@@ -118,6 +118,6 @@ void sp_answer_add_node(const sp_dump *dump, sp_placement_id id, uint32_t node, 
     bool is_named = sp_node_get(sp_question_pack(dump, id), node, &record) == SP_OK;
     sp_json_add_name(answer, "node", is_named ? record.name : "");
     sp_placement placement;
-    if (sp_world_get(dump->world, id, &placement) == SP_OK && placement.user_data)
+    if (sp_world_get(dump->world, id, &placement) == SP_OK && sp_placement_is_spawned(&placement))
         cJSON_AddNumberToObject(answer, "spawn", (double)*(const size_t *)placement.user_data);
 }

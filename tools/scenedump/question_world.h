@@ -31,6 +31,12 @@ void sp_spawner_free(sp_spawner *spawner);
 /* The pack that a result is on. */
 const sp_pack *sp_question_pack(const sp_dump *dump, sp_placement_id id);
 
+/* Only those have user data, which points to their index in the question. */
+static inline bool sp_placement_is_spawned(const sp_placement *placement)
+{
+    return placement->user_data != NULL;
+}
+
 /* Adds "node", and "spawn" with its index in the question if it is on something spawned. */
 void sp_answer_add_node(const sp_dump *dump, sp_placement_id id, uint32_t node, cJSON *answer);
 

@@ -57,16 +57,6 @@ static void describe(sp_dump *dump, cJSON *facts)
     sp_json_add_float(probes, "spacing", lattice ? lattice->spacing : 0);
 }
 
-static sp_status light_on_hit(const sp_dump *dump, sp_hit hit, float irradiance[3])
-{
-    sp_pose pose;
-    sp_transform to_pack;
-    sp_world_get_pose(dump->world, hit.placement, SP_WHOLE_PACK, &pose);
-    (void)sp_transform_invert(&pose.world, &to_pack);
-    hit.position = sp_transform_point(&to_pack, hit.position);
-    return sp_light_on_surface(sp_question_pack(dump, hit.placement), &hit, irradiance);
-}
-
 static sp_result answer_light(sp_dump *dump, const cJSON *question, cJSON *answer)
 {
     sp_ray ray = {.max_distance = INFINITY};
@@ -79,7 +69,7 @@ static sp_result answer_light(sp_dump *dump, const cJSON *question, cJSON *answe
     SP_TRY(sp_dump_check(dump, sp_world_raycast(dump->world, &ray, &drawn, &hit)));
     float irradiance[3] = {0};
     if (hit.triangle != SP_NONE)
-        SP_TRY(sp_dump_check(dump, light_on_hit(dump, hit, irradiance)));
+        SP_TRY(sp_dump_check(dump, sp_world_light_on_surface(dump->world, &hit, irradiance)));
     cJSON_AddBoolToObject(answer, "hit", hit.triangle != SP_NONE);
     sp_json_add_floats(answer, "irradiance", irradiance, 3);
     return SP_DONE;
@@ -113,11 +103,15 @@ static sp_result answer_probe(sp_dump *dump, const cJSON *question, cJSON *answe
     SP_TRY(sp_question_point(dump, question, "point", &point));
     SP_TRY(sp_question_direction(dump, question, "normal", &normal));
     sp_harmonics light;
-    SP_TRY(sp_dump_check(dump, sp_light_at_point(dump->pack, point, SP_NONE, &light)));
+    sp_placement source;
+    sp_world_get(dump->world, sp_world_light_source(dump->world, point), &source);
+    bool is_spawned = sp_placement_is_spawned(&source);
+    SP_TRY(sp_dump_check(dump, is_spawned ? sp_world_light_at_point(dump->world, point, &light)
+                                          : sp_light_at_point(dump->pack, point, SP_NONE, &light)));
     float baked[3];
     sp_harmonics_irradiance(&light, normal, baked);
-    sp_json_add_vector(answer, "irradiance",
-                       sp_v3_add(sp_v3_load(baked), live_light(dump, point, normal)));
+    sp_vec3 live = is_spawned ? sp_v3_splat(0) : live_light(dump, point, normal);
+    sp_json_add_vector(answer, "irradiance", sp_v3_add(sp_v3_load(baked), live));
     return SP_DONE;
 }
 
