@@ -53,10 +53,11 @@ class SpawnPictureTest(ProgramTest):
     def test_copies_are_one_draw_take_the_rooms_light_and_cast_shadows(self):
         room = self.build()
         spawn = [{"pack": "crate.spk", "position": [x, 0.8, 0]} for x in (-0.7, 0.7)]
+        depth = dict(self.ABOVE, mode="depth")  # in which shadows add no draws
         under = dict(self.ABOVE, eye=[1.1, 0.5, 0.001], target=[1.1, 0, 0], fov=10)
         top = dict(under, eye=[0.7, 1.5, 0.001], target=[0.7, 0, 0], spawn=spawn)
         (_, alone), (_, both), (lit, _), (shaded, _), (crate, _) = self.render(
-            room, self.ABOVE, dict(self.ABOVE, spawn=spawn), under, dict(under, spawn=spawn), top)
+            room, depth, dict(depth, spawn=spawn), under, dict(under, spawn=spawn), top)
         self.assertEqual((both["draws"] - alone["draws"], both["triangles"] - alone["triangles"]), (1, 24))
         self.assertLess(shaded.mean(), 0.6 * lit.mean())
         direct = 100 * 1.1 / (0.7 ** 2 + 1.1 ** 2) ** 1.5
