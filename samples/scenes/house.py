@@ -167,8 +167,8 @@ def fit_lamps(model: Model) -> None:
     plate = model.mesh((np.concatenate([block((-0.012, -0.06, -0.06), (0.012, 0.06, 0.06)),
                                         block((-0.02, -0.025, -0.015), (0.02, 0.025, 0.015))]),
                         model.material("Bakelite", (0.8, 0.78, 0.7))))
-    for group, position in ("hall", (8, 1.2, 2.35)), ("study", (8, 1.2, 0.85)), ("store", (8, 1.2, 3.7)), ("upstairs", (8, 4, 4.25)):
-        model.place(f"{group.title()}Switch", plate, position, extras={"light_group": group})
+    for group, y, z in ("hall", 1.2, 2.35), ("study", 1.2, 0.85), ("store", 1.2, 3.7), ("upstairs", 4, 4.25):
+        model.place(f"{group.title()}Switch", plate, (8, y, z), extras={"light_group": group})
 
 
 def main(folder: Path) -> None:

@@ -62,7 +62,8 @@ class Switching(ProgramTest):
     def test_a_metered_picture_is_darker_with_its_lamp_dimmed(self):
         pack, view = self.two_rooms(), {"eye": [-1, 1.5, 1], "target": [-3, 1, 0], "size": [8, 8], "screenshot": "a.png"}
         Path("views.jsonl").write_text(json_lines(dict(view, groups={"west": k, "east": k}) for k in (1, 1 / 16)))
-        full, dimmed = (json.loads(line)["exposure"] for line in self.call("sceneview", pack, "--views", "views.jsonl").stdout.splitlines())
+        lines = self.call("sceneview", pack, "--views", "views.jsonl").stdout.splitlines()
+        full, dimmed = (json.loads(line)["exposure"] for line in lines)
         self.assertClose(dimmed / full, 8, 0.3)
 
     def test_glow_sky_and_unbaked_lamps_follow_with_or_without_a_bake(self):
@@ -80,7 +81,8 @@ class Switching(ProgramTest):
             self.assertClose(ground[1:], [6 * np.pi, 50 / 2.5**2], 0.6)
 
     def test_a_mistake_in_a_view_or_a_question_is_named(self):
-        pack = self.compile({"inputs": [write_obj("a.obj", {"Ground": GROUND})], "light": {"lights": [lamp(0, "hall")]}}, *GEOMETRY_ONLY)
+        pack = self.compile({"inputs": [write_obj("a.obj", {"Ground": GROUND})], "light": {"lights": [lamp(0, "hall")]}},
+                            *GEOMETRY_ONLY)
         for state, words in (({"groups": {"hal": 0}}, "did you mean 'hall'"), ({"groups": {"hall": -1}}, "from 0 to"),
                              ({"groups": {"hall": [1, 1]}}, "from 0 to"), ({"groups": ["hall"]}, "as an object"),
                              ({"hour": 3}, "no time of day")):
