@@ -16,26 +16,15 @@ from pathlib import Path
 import bpy
 import numpy as np
 from mathutils import Vector
-from numpy.typing import NDArray
+
+sys.path.append(str(Path(__file__).parent))
+from in_blender import Floats, faces_of_box, pixels_of, report  # noqa: E402
 
 setattr(np, "bool", bool)  # Blender 3.4's glTF importer uses this alias, which numpy 1.24 dropped
 
 BOUNCES, ALBEDO = 4, 0.7
 CYCLES_SAMPLES, OUR_SAMPLES, CONVERGED_SAMPLES = (128, 512), (1, 4, 16, 64, 128), 4096
 SKY, SUN_DIRECTION, SUN_LUX = (3.0, 4.0, 6.0), (1, -0.9, -0.3), 60.0
-
-Floats = NDArray[np.float64]
-Point = tuple[float, float, float]
-
-
-def faces_of_box(low: Point, high: Point) -> list[Floats]:
-    """Six outward quads, in the order -X +X -Y +Y -Z +Z."""
-    ends, faces = np.array([low, high], dtype=float), []
-    for axis in range(3):
-        ring = [np.roll((0, u, v), axis) for u, v in ((0, 0), (1, 0), (1, 1), (0, 1))]
-        for picks in ring[::-1], ring + np.roll((1, 0, 0), axis):
-            faces.append(np.array([ends[pick, range(3)] for pick in picks]))
-    return faces
 
 
 def write_room(folder: Path) -> Path:
@@ -54,10 +43,6 @@ def write_room(folder: Path) -> Path:
              "lights": [{"type": "sun", "direction": SUN_DIRECTION, "lux": SUN_LUX}]}
     (folder / "room.json").write_text(json.dumps({"inputs": ["room.obj"], "light": light}))
     return folder / "room.json"
-
-
-def pixels_of(image: bpy.types.Image) -> Floats:
-    return np.array(image.pixels[:]).reshape(image.size[1], image.size[0], 4)
 
 
 def bake_ours(build: Path, scene: Path, samples: int, denoise: bool) -> tuple[Floats, float]:
@@ -120,10 +105,6 @@ def bake_cycles(image: bpy.types.Image, samples: int, seed: int) -> tuple[Floats
 
 def around(image: Floats) -> Floats:
     return np.array([np.roll(image, (y, x), (0, 1)) for y in (-1, 0, 1) for x in (-1, 0, 1)])
-
-
-def report(label: str, value: str) -> None:
-    print(f"| {label:<52}{value}")
 
 
 def main(build: Path) -> None:

@@ -11,6 +11,7 @@ PACKAGES_lint         := clang-format clang-tidy flake8 mypy shellcheck git pkg-
                          libembree-dev libbullet-dev mingw-w64-x86-64-dev
 PACKAGES_bench        := pkg-config libembree-dev libbullet-dev
 PACKAGES_bench-cycles := blender
+PACKAGES_bench-reflections := blender
 PACKAGES_bench-props  := gltfpack
 PACKAGES_test-install := cmake pkg-config man-db dpkg-dev git
 PACKAGES_test-farm    := slurmctld slurmd slurm-client munge

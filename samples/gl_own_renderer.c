@@ -2,25 +2,9 @@
  *
  *     gl_own_renderer level.spk [FRAMES]
  *
- * The core says what to draw and in what order; this shades it with the materials' plain colours.
+ * The core says what to draw and in what order; gl_own_shading.h lights it.
  * Of the library's renderer it takes only the projection matrix. */
-#include "gl_window.h"
-
-static const char vertex_shader[] =
-    "layout(location = 0) in vec3 position;\n"
-    "layout(location = 1) in vec3 normal;\n"
-    "uniform mat4 matrix;\n"
-    "uniform mat4x3 model;\n"
-    "out float shade;\n"
-    "void main() {\n"
-    "    shade = 0.65 + 0.35 * normalize(transpose(inverse(mat3(model))) * normal).y;\n"
-    "    gl_Position = matrix * vec4(model * vec4(position, 1), 1);\n"
-    "}\n";
-static const char fragment_shader[] =
-    "uniform vec4 color;\n"
-    "in float shade;\n"
-    "out vec4 pixel;\n"
-    "void main() { pixel = vec4(pow(color.rgb * shade, vec3(1 / 2.2)), color.a); }\n";
+#include "gl_own_shading.h"
 
 /* The streams go to the GPU straight from the mapping. */
 static GLuint upload(const sp_pack *pack, sp_geometry_set set)
@@ -28,10 +12,10 @@ static GLuint upload(const sp_pack *pack, sp_geometry_set set)
     sp_geometry geometry;
     require(sp_geometry_get(pack, set, &geometry), "geometry");
     GLuint vertex_array;
-    GLuint buffers[3];
+    GLuint buffers[4];
     glGenVertexArrays(1, &vertex_array);
     glBindVertexArray(vertex_array);
-    glGenBuffers(3, buffers);
+    glGenBuffers(4, buffers);
     glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, buffers[0]);
     glBufferData(GL_ELEMENT_ARRAY_BUFFER, 12 * (GLsizeiptr)geometry.triangle_count,
                  geometry.indices, GL_STATIC_DRAW);
@@ -45,6 +29,17 @@ static GLuint upload(const sp_pack *pack, sp_geometry_set set)
     glVertexAttribPointer(1, 4, GL_SHORT, GL_TRUE, 0, NULL);
     glEnableVertexAttribArray(0);
     glEnableVertexAttribArray(1);
+    if (geometry.light) {
+        glBindBuffer(GL_ARRAY_BUFFER, buffers[3]);
+        glBufferData(GL_ARRAY_BUFFER, 16 * (GLsizeiptr)geometry.vertex_count, geometry.light,
+                     GL_STATIC_DRAW);
+        glVertexAttribPointer(2, 2, GL_FLOAT, GL_FALSE, 16, NULL);
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr): OpenGL takes an offset as a pointer */
+        glVertexAttribPointer(3, 3, GL_UNSIGNED_BYTE, GL_FALSE, 16,
+                              (const void *)offsetof(sp_light_vertex, page));
+        glEnableVertexAttribArray(2);
+        glEnableVertexAttribArray(3);
+    }
     return vertex_array;
 }
 
@@ -76,17 +71,14 @@ static void draw_batch(const sp_pack *pack, GLuint program, const sp_draw_list *
 {
     const sp_batch *batch = &list->batches[index];
     bool blended = index >= list->first_blended;
-    sp_material material;
-    require(sp_material_get(pack, batch->material, &material), "a material");
-    glUniform4fv(glGetUniformLocation(program, "color"), 1, material.color);
+    set_material(pack, program, batch);
     (batch->traits & SP_TRAIT_TWO_SIDED ? glDisable : glEnable)(GL_CULL_FACE);
     (blended ? glEnable : glDisable)(GL_BLEND);
     glDepthMask(!blended);
     glFrontFace(batch->mirrored ? GL_CW : GL_CCW);
 
     for (uint32_t i = 0; i < batch->instance_count; i++) {
-        const sp_transform *model = &list->instances[batch->first_instance + i].transform;
-        glUniformMatrix4x3fv(glGetUniformLocation(program, "model"), 1, GL_TRUE, model->m[0]);
+        set_instance(pack, program, &list->instances[batch->first_instance + i]);
         for (uint32_t k = 0; k < batch->range_count; k++) {
             sp_draw_range range = list->ranges[batch->first_range + k];
             /* NOLINTNEXTLINE(performance-no-int-to-ptr): OpenGL takes an offset as a pointer */
@@ -111,6 +103,8 @@ int main(int argc, char **argv)
     const GLuint vertex_arrays[] = {upload(&pack, SP_GEOMETRY_BASE), upload(&pack, SP_GEOMETRY_LOD),
                                     upload(&pack, SP_GEOMETRY_SORTED)};
     glUseProgram(program);
+    upload_lightmap(&pack, program);
+    upload_reflection_probes(&pack, program);
     glEnable(GL_DEPTH_TEST);
     glBlendFunc(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA);
 
@@ -123,6 +117,7 @@ int main(int argc, char **argv)
         float matrix[16];
         sp_gl_view_matrix(&view, 0, matrix);
         glUniformMatrix4fv(glGetUniformLocation(program, "matrix"), 1, GL_FALSE, matrix);
+        glUniform3f(glGetUniformLocation(program, "eye"), view.eye.x, view.eye.y, view.eye.z);
         cull(&pack, &view, scratch, &list);
         for (uint32_t i = 0; i < list.batch_count; i++) {
             glBindVertexArray(vertex_arrays[list.batches[i].geometry]);

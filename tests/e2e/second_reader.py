@@ -73,6 +73,9 @@ SECTIONS = {
     136: ("light_layers", record(40, group=0, node=4, doors=(24, "<8u2"))),
     137: ("layer_patches", record(24, block=0, first_row=4, layer=(8, "<u2"), format=(10, "<u2"), scale=(12, VECTOR))),
     184: ("patch_rows", "64u1"),
+    139: ("reflections", record(16, side=0)),
+    140: ("reflection_probes", record(176, position=(0, VECTOR), scale=(12, "<f4"))),
+    141: ("reflection_texels", "<u4"),
 }
 
 
@@ -292,6 +295,15 @@ class Pack:
             blocks[patch["block"]] += values * patch["scale"] * weight
         pages = blocks.reshape(page_count, rows, columns, 8, 8, 3).swapaxes(2, 3)
         return pages.reshape(page_count, 8 * rows, 8 * columns, 3)[:, :height, :width]
+    def reflection(self, probe, direction):
+        """The radiance in the nearest texel of a probe's level 0."""
+        side = int(self.reflections[0]["side"])
+        x, y, z = direction / np.abs(direction).sum()
+        u, v = (x, z) if y >= 0 else (np.copysign(1 - abs(z), x), np.copysign(1 - abs(x), z))
+        column, row = (round((value + 1) / 2 * (side - 1)) for value in (u, v))
+        word = int(self.reflection_texels[(probe * side + row) * side + column])
+        parts = np.array([word >> shift & 511 for shift in (0, 9, 18)])
+        return parts * 2.0 ** ((word >> 27) - 24) * self.reflection_probes[probe]["scale"]
 
     def irradiance(self, hit):
         """What the lightmap holds at a hit; None where probes give the light."""

@@ -1,12 +1,11 @@
 // What a glossy surface reflects, as docs/reflections.md describes: its reflection probes, or in a
 // pack that has none, the sky.
 
-// The way from which a lobe gathers most, which leans toward the normal as the surface gets rougher
-// (Lagarde and de Rousiers 2014).
+// The way from which a lobe gathers most, which leans toward the normal as the surface gets rougher.
 vec3 lobe_direction(vec3 normal, vec3 view, float roughness)
 {
     float alpha = roughness * roughness;
-    return mix(normal, reflect(-view, normal), (1.0 - alpha) * (sqrt(1.0 - alpha) + alpha));
+    return mix(normal, reflect(-view, normal), 1.0 - alpha * alpha);
 }
 
 // Dims a reflection where the surface gets less light than the place that the reflection was seen

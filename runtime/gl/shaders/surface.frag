@@ -228,7 +228,7 @@ uint reflection_set()
 #endif
 
 // A surface that has nothing better to reflect takes its own ambient light as its surroundings. That
-// is also the best guess for the roughest lobes, which are about as wide as a diffuse one.
+// light was measured on the spot, so the wider a lobe is, the more it counts beside the probes.
 vec3 specular_radiance(Shading s, Light light)
 {
     vec3 radiance = light.highlights;
@@ -245,7 +245,7 @@ vec3 specular_radiance(Shading s, Light light)
     coat = reflected_sky(s.smooth_normal, s.view, s.coat_roughness, openness, irradiance, even);
 #endif
 #endif
-    radiance += s.reflectance * mix(base, even, smoothstep(0.6, 0.9, s.roughness));
+    radiance += s.reflectance * mix(base, even, smoothstep(0.2, 1.0, s.roughness));
 #ifdef CLEARCOAT
     radiance += s.coat_reflectance * coat;
 #endif
