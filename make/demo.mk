@@ -14,7 +14,7 @@ $(DEMO)/%.spk: $(DEMO)/%.json $(BUILD)/bin/scenec
 test-programs: $(DEMO)/house.json $(DEMO)/valley.json
 
 .PHONY: demo
-demo: ## build, compile a sample scene and open it (SCENE=valley is the outdoor one)
+demo: ## build, compile a sample scene and open it (or SCENE=valley, outdoors; or city, in tiles)
 	@echo 'building the programs'
 	@$(MAKE) -s -j$$(nproc) all
 	@$(MAKE) $(DEMO)/$(SCENE).spk

@@ -126,6 +126,14 @@ class Geometry(TileTest):
         self.assertLess(max(entry["bytes"] for entry in self.entries(pack)), 256 * 256 / 8)
         self.call("scenedump", pack, "--verify")
 
+    def test_an_export_has_every_tile(self):
+        objects = {"Ground": bumps(10, 3), "Hut": box((8, 0, 8), (13, 3, 13))}
+        pack = self.world(objects, *GEOMETRY_ONLY)
+        self.assertClose(area(self.export(pack)), area(np.concatenate(list(objects.values()))), 1e-3)
+        self.assertEqual(Path("export.obj.mtl").read_text().count("newmtl"), 1)
+        self.call("scenedump", pack, "--export", "town.glb")
+        self.assertEqual({path.name for path in Path().glob("*.glb")}, {f"town_{x}_{z}.glb" for x, z in np.ndindex(3, 3)})
+
     def test_too_many_or_too_small_tiles_are_refused(self):
         write_obj("plain.obj", {"Plain": ground(2000, 2000)})
         for side, status, code in (1, 1, "too-many-tiles"), (0.01, 2, "bad-value"):
@@ -147,6 +155,19 @@ class Light(TileTest):
         np.testing.assert_allclose(*(self.light(pack, [shaded, lit_by_lamp, (45, 0, 18)]) for pack in (tiled, whole)), rtol=0.05)
         border = np.array([(x, 0, z) for x in (10, 20, 30, 40) for z in np.arange(0.3, 20, 0.7)])
         np.testing.assert_allclose(*(self.light(tiled, border + (gap, 0, 0)) for gap in (-0.001, 0.001)), rtol=0.015)
+
+    def test_each_light_group_is_stitched_and_reaches_the_stand_ins(self):
+        lamp = {"type": "point", "position": [9, 3, 5], "candela": 100, "group": "night"}
+        light = {**QUICK_LIGHT, "lights": [{**SUN, "group": "day"}, lamp], "sky_group": "day", "groups": {"night": 0}}
+        pack = self.world({"Ground": ground(20, 10), "Hut": box((11, 0, 1), (13, 2, 3))}, "--no-vis", light=light)
+        border = np.array([(10, 0, z) for z in np.arange(0.3, 10, 0.7)])
+        for groups in {}, {"day": 0, "night": 1}:
+            sides = [self.light(pack, border + (gap, 0, 0), groups=groups) for gap in (-0.001, 0.001)]
+            np.testing.assert_allclose(*sides, rtol=0.02)
+            view = {"eye": [10, 900, 6], "target": [10, 0, 5], "fov": 0.5, "size": [8, 8], "groups": groups}
+            (near, tiles), (far, stand_in) = self.render(pack, *({**view, "lod_error": error} for error in (0, 4)))
+            self.assertLess(stand_in["triangles"], tiles["triangles"])
+            np.testing.assert_allclose(far.mean(), near.mean(), rtol=0.1)
 
     def test_a_long_tunnel_of_small_pieces_stays_dark(self):
         ring = np.concatenate([box((0, 0, 0), (0.5, 0.1, 1)), box((0, 0.9, 0), (0.5, 1, 1)),
@@ -178,6 +199,17 @@ class Builds(TileTest):
         self.assertEqual(files(edited), files(self.street(out="d/town.spk", Crate=crate)))
         unchanged = [entry["file"] in plain for entry in self.entries(edited)]
         self.assertEqual((unchanged[:6], unchanged[7:]), ([True] * 6, [False]))
+
+    def test_lodgen_and_pvsgen_redo_every_tile_as_scenec_would(self):
+        objects = {"Ground": bumps(8, 2.4), "Hut": box((2, 0, 2), (5, 3, 5))}
+        settings = {"lodgen": "lod.ratios=[0.4]", "pvsgen": "vis.smallest_hole=1"}
+        wanted = self.world(objects, "--no-light", *(f"--set={one}" for one in settings.values()), out="a/town.spk")
+        pack = self.world(objects, "--no-light", "--no-vis")
+        for program, setting in settings.items():
+            self.call(program, pack, "-o", pack, "--set", setting)
+        self.assertEqual(*([entry["file"] for entry in self.entries(one)] for one in (pack, wanted)))
+        self.assertEqual(len(files(pack)), len(files(wanted)))
+        self.assertEqual(self.call("pvsgen", "--check", pack, "--eyes", 1).stdout.count("The tile around"), 4)
 
     def test_only_our_own_stale_tiles_are_cleared_and_a_failed_build_changes_nothing(self):
         folder = Path("town.spk.tiles")

@@ -1,6 +1,7 @@
 /* pvsgen: bakes a pack's visibility again, or checks it. */
 #include "tools/common/base/text.h"
 #include "tools/common/cli/rerun.h"
+#include "tools/common/model/tile_files.h"
 #include "tools/common/settings/option_docs.h"
 #include "tools/pvsgen/check.h"
 #include "tools/pvsgen/vis.h"
@@ -8,6 +9,7 @@
 #include <math.h>
 
 #define DEFAULT_EYES 400
+#define MIN_TILE_EYES 8 /* on top of a tile's share */
 
 static const sp_flag flags[] = {
     SP_FLAGS_RERUN,
@@ -50,36 +52,25 @@ static void print_report(sp_arena *arena, const sp_model *model, const sp_check_
         printf("\n--set vis.smallest_hole=auto mends everything that was lost.\n");
 }
 
-static sp_result check(sp_command *command)
+static sp_result check_pack(sp_build *build, const sp_model *model, uint32_t eye_count)
 {
-    sp_build *build = &command->build;
-    const char *input;
-    uint32_t eye_count = DEFAULT_EYES;
-    SP_TRY(sp_command_operand(command, "a pack", &input));
-    SP_TRY(sp_command_integer(command, "--eyes", 1, 1000000, &eye_count));
-    if (sp_command_has(command, "--output") || sp_command_has(command, "--set"))
-        return sp_command_misuse(command, "--check reads a pack as it is; bake first, then check");
-    build->file = input;
-    sp_model model = {0};
     sp_settings settings;
-    SP_TRY(sp_model_load(build, input, &model));
-    SP_TRY(sp_settings_of_model(build, &model, "vis", &settings));
-    if (!sp_model_find(&model, SP_SECTION_VIS_LATTICE) &&
-        !sp_model_find(&model, SP_SECTION_VIS_GRID) &&
-        !sp_model_find(&model, SP_SECTION_OCCLUDERS)) {
+    SP_TRY(sp_settings_of_model(build, model, "vis", &settings));
+    if (!sp_model_find(model, SP_SECTION_VIS_LATTICE) &&
+        !sp_model_find(model, SP_SECTION_VIS_GRID) && !sp_model_find(model, SP_SECTION_OCCLUDERS)) {
         sp_warn(build, "no-visibility",
                 "the pack has no visibility data, so it hides nothing; bake it with pvsgen -o");
-        return sp_command_check_warnings(command, build);
+        return SP_DONE;
     }
 
-    sp_check_report report = sp_vis_check(build, &settings.vis, &model, eye_count);
+    sp_check_report report = sp_vis_check(build, &settings.vis, model, eye_count);
     if (report.eye_count == 0) {
         sp_warn(build, "no-eyes",
                 "found no place for a camera, so nothing was checked; see that the faces are not "
                 "inside out, and that any view volumes lie in open space");
-        return sp_command_check_warnings(command, build);
+        return SP_DONE;
     }
-    print_report(&build->arena, &model, &report);
+    print_report(&build->arena, model, &report);
     if (report.passed)
         return SP_DONE;
     const char *loss =
@@ -94,6 +85,44 @@ static sp_result check(sp_command *command)
             ? "bake it again with vis.smallest_hole set to auto"
             : "look for the gap from the eye that is printed, and close it or give its nodes "
               "\"occlude\": false");
+}
+
+static sp_result check_tile(void *eye_count, sp_build *build, uint32_t number, const sp_tile *tile,
+                            const sp_pack *pack)
+{
+    (void)number;
+    printf("\nThe tile around x %.10g, z %.10g:\n", tile->origin[0], tile->origin[2]);
+    if (SP_COUNT(pack, VIS_LATTICE) == 0 && SP_COUNT(pack, OCCLUDERS) == 0) {
+        printf("It has no visibility data, so it hides nothing.\n");
+        return SP_DONE;
+    }
+    sp_model model;
+    sp_model_of_pack(build, pack, &model);
+    return check_pack(build, &model, *(const uint32_t *)eye_count);
+}
+
+static sp_result check(sp_command *command)
+{
+    sp_build *build = &command->build;
+    const char *input;
+    uint32_t eye_count = DEFAULT_EYES;
+    SP_TRY(sp_command_operand(command, "a pack", &input));
+    SP_TRY(sp_command_integer(command, "--eyes", 1, 1000000, &eye_count));
+    if (sp_command_has(command, "--output") || sp_command_has(command, "--set"))
+        return sp_command_misuse(command, "--check reads a pack as it is; bake first, then check");
+    build->file = input;
+    sp_model model = {0};
+    sp_pack pack;
+    SP_TRY(sp_model_load(build, input, &model));
+    sp_model_view(&model, &pack);
+    uint32_t tile_count = sp_tile_count(&pack);
+    if (tile_count > 0) {
+        eye_count = eye_count / tile_count + MIN_TILE_EYES;
+        SP_TRY(sp_visit_tiles(build, input, &pack, false, check_tile, &eye_count));
+    } else {
+        SP_TRY(check_pack(build, &model, eye_count));
+    }
+    return sp_command_check_warnings(command, build);
 }
 
 static sp_result run(sp_command *command)

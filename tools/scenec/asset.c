@@ -4,6 +4,7 @@
 #include "tools/common/base/output.h"
 #include "tools/common/base/path.h"
 #include "tools/common/base/text.h"
+#include "tools/common/model/tile_folder.h"
 #include "tools/scenec/pipeline/budget.h"
 #include "tools/scenec/pipeline/tiles/world.h"
 #include "tools/scenec/report.h"
@@ -21,15 +22,11 @@ static sp_result check_writable(void *context, sp_build *build, const sp_setting
     return SP_DONE;
 }
 
-static sp_result write_world(sp_compilation *compilation, sp_asset *asset)
+static sp_result write_world(const sp_compilation *compilation, sp_asset *asset)
 {
-    sp_build *build = &compilation->build;
     asset->outcome.size = sp_model_size(&compilation->model) + sp_tiling_size(compilation->tiling);
     asset->outcome.triangle_count = sp_tiling_triangle_count(compilation->tiling);
-    SP_TRY(sp_tiling_write(compilation->tiling, asset->output));
-    SP_TRY(sp_model_write(build, &compilation->model, asset->output));
-    sp_tiling_clear_stale(build, compilation->tiling, asset->output);
-    return SP_DONE;
+    return sp_tiling_write(compilation->tiling, &compilation->model, asset->output);
 }
 
 static sp_result write_pack(sp_compilation *compilation, sp_asset *asset, sp_output *uncommitted)
@@ -42,7 +39,7 @@ static sp_result write_pack(sp_compilation *compilation, sp_asset *asset, sp_out
     if (uncommitted && sp_os_file_facts(asset->output).kind != SP_FILE_OTHER)
         return sp_model_write_uncommitted(build, model, asset->output, uncommitted);
     SP_TRY(sp_model_write(build, model, asset->output));
-    sp_tiling_clear_stale(build, NULL, asset->output); /* it may have been an index */
+    sp_clear_stale_tiles(build, model, asset->output); /* it may have been an index */
     return SP_DONE;
 }
 

@@ -37,6 +37,15 @@ sp_export_triangles sp_export_collect(const sp_export *export, sp_arena *arena, 
 /* Writes the OBJ, and an MTL beside it. */
 sp_result sp_export_obj(const sp_export *export);
 
+/* The same in steps, for several packs. End it whatever happened, with the `result` so far. */
+struct sp_obj_file;
+sp_result sp_obj_file_begin(sp_build *build, const char *path, struct sp_obj_file **file);
+void sp_obj_file_add(struct sp_obj_file *file, const sp_export *export);
+sp_result sp_obj_file_end(struct sp_obj_file *file, sp_result result);
+
+/* For an index: prepares each of its tiles, and has `write` export it. */
+sp_result sp_export_world(const sp_export *export, sp_result (*write)(const sp_export *export));
+
 /* Writes the binary glTF, and the lightmaps beside it. */
 sp_result sp_export_glb(const sp_export *export);
 

@@ -2,7 +2,6 @@
 #include "tools/scenedump/export.h"
 
 #include "runtime/core/base/vec.h"
-#include "tools/common/base/intern.h"
 #include "tools/common/base/output.h"
 #include "tools/common/base/path.h"
 #include "tools/common/base/text.h"
@@ -109,60 +108,116 @@ static void write_instances(obj_writer *writer)
     }
 }
 
-/* A name that is already taken gets the material's index added. */
-static const char **name_materials(const sp_dump *dump)
+/* ---- The file ---- */
+
+typedef struct sp_obj_file {
+    sp_build *build;
+    const char *path, *library_path;
+    sp_output output;
+    uint64_t vertex_count, uv_count;
+    uint32_t pack_count;
+    sp_text library;
+    sp_string_map materials; /* from a name into the next two */
+    sp_names statements;
+    SP_LIST(uint32_t) last_users; /* the number of a pack */
+} sp_obj_file;
+
+static const char *describe_material(sp_arena *arena, const sp_pack *pack,
+                                     const sp_material *material)
 {
-    sp_arena *arena = &dump->build->arena;
-    const sp_disk_material *materials = SP_ARRAY(dump->pack, MATERIALS);
-    const char **names = SP_NEW(arena, const char *, dump->info.material_count);
-    sp_interned taken = {.arena = arena};
-    for (uint32_t i = 0; i < dump->info.material_count; i++) {
-        names[i] = plain_name(arena, sp_pack_string(dump->pack, materials[i].name));
-        size_t earlier_size = taken.bytes.count;
-        while (sp_intern_text(&taken, names[i]) < earlier_size)
-            names[i] = sp_arena_format(arena, "%s.%u", names[i], i);
-    }
-    return names;
+    const float *color = material->color;
+    const float *emission = material->emission;
+    sp_text text = {0};
+    sp_text_format(arena, &text, "Kd %g %g %g\nKe %g %g %g\n", (double)color[0], (double)color[1],
+                   (double)color[2], (double)emission[0], (double)emission[1], (double)emission[2]);
+    if (material->alpha == SP_ALPHA_BLEND)
+        sp_text_format(arena, &text, "d %g\n", (double)color[3]);
+    sp_texture texture;
+    if (sp_texture_get(pack, material->maps[SP_MAP_COLOR].texture, &texture) == SP_OK)
+        sp_text_format(arena, &text, "map_Kd %s\n", plain_name(arena, texture.name));
+    return sp_text_string(&text);
 }
 
-static sp_result write_library(const sp_dump *dump, const char *path, const char **names)
+/* A name that is taken gets the material's index added, unless an earlier pack gave it to the same
+ * material. */
+static const char *add_material(sp_obj_file *file, const sp_dump *dump, uint32_t index)
 {
     sp_arena *arena = &dump->build->arena;
-    sp_text text = {0};
-    sp_text_format(arena, &text, FIRST_LINE);
     sp_material material;
-    for (uint32_t i = 0; sp_material_get(dump->pack, i, &material) == SP_OK; i++) {
-        const float *color = material.color;
-        const float *emission = material.emission;
-        sp_text_format(arena, &text, "newmtl %s\nKd %g %g %g\nKe %g %g %g\n", names[i],
-                       (double)color[0], (double)color[1], (double)color[2], (double)emission[0],
-                       (double)emission[1], (double)emission[2]);
-        if (material.alpha == SP_ALPHA_BLEND)
-            sp_text_format(arena, &text, "d %g\n", (double)color[3]);
-        sp_texture texture;
-        if (sp_texture_get(dump->pack, material.maps[SP_MAP_COLOR].texture, &texture) == SP_OK)
-            sp_text_format(arena, &text, "map_Kd %s\n", plain_name(arena, texture.name));
+    sp_material_get(dump->pack, index, &material);
+    const char *name = plain_name(arena, material.name);
+    const char *statements = describe_material(arena, dump->pack, &material);
+    for (uint32_t old; (old = sp_string_map_get(&file->materials, name)) != SP_NONE;) {
+        if (file->last_users.items[old] != file->pack_count &&
+            strcmp(file->statements.items[old], statements) == 0) {
+            file->last_users.items[old] = file->pack_count;
+            return name;
+        }
+        name = sp_arena_format(arena, "%s.%u", name, index);
     }
-    return sp_write_output(dump->build, path, SP_TYPE_EXPORT, sp_text_bytes(&text));
+    arena = &file->build->arena;
+    sp_string_map_set(arena, &file->materials, sp_arena_format(arena, "%s", name),
+                      (uint32_t)file->statements.count);
+    statements = sp_arena_format(arena, "%s", statements);
+    *SP_PUSH(arena, file->statements) = statements;
+    *SP_PUSH(arena, file->last_users) = file->pack_count;
+    sp_text_format(arena, &file->library, "newmtl %s\n%s", name, statements);
+    return name;
+}
+
+sp_result sp_obj_file_begin(sp_build *build, const char *path, sp_obj_file **file)
+{
+    sp_obj_file *made = SP_NEW(&build->arena, sp_obj_file, 1);
+    /* Not plain NAME.mtl, which may well be the library of the model that the pack came from. */
+    *made =
+        (sp_obj_file){build, path, .library_path = sp_arena_format(&build->arena, "%s.mtl", path)};
+    SP_TRY(sp_check_output(build, path, SP_TYPE_EXPORT));
+    SP_TRY(sp_check_output(build, made->library_path, SP_TYPE_EXPORT));
+    SP_TRY(sp_open_output(build, path, SP_TYPE_EXPORT, &made->output));
+    fprintf(made->output.stream, FIRST_LINE "mtllib %s\n",
+            plain_name(&build->arena, sp_path_name(made->library_path)));
+    sp_text_format(&build->arena, &made->library, FIRST_LINE);
+    *file = made;
+    return SP_DONE;
+}
+
+void sp_obj_file_add(sp_obj_file *file, const sp_export *export)
+{
+    const sp_dump *dump = export->dump;
+    sp_arena *arena = &dump->build->arena;
+    obj_writer writer = {export, file->output.stream,
+                         SP_NEW(arena, const char *, dump->info.material_count),
+                         .vertex_count = file->vertex_count,
+                         .with_uvs = export->sets[SP_GEOMETRY_BASE].uvs[0] ||
+                                     export->sets[SP_EXPORT_TERRAIN].uvs[0]};
+    for (uint32_t i = 0; i < dump->info.material_count; i++)
+        writer.material_names[i] = add_material(file, dump, i);
+    for (int set = 0; set < SP_EXPORT_SET_COUNT; set++)
+        writer.numbers[set] = SP_NEW(arena, uint64_t, export->sets[set].vertex_count);
+    /* One number serves a vertex's three lists, so its UVs must keep in step with the others. */
+    for (; writer.with_uvs && file->uv_count < file->vertex_count; file->uv_count++)
+        fputs("vt 0 0\n", writer.stream);
+    write_instances(&writer);
+    file->vertex_count = writer.vertex_count;
+    file->uv_count = writer.with_uvs ? file->vertex_count : file->uv_count;
+    file->pack_count++;
+}
+
+sp_result sp_obj_file_end(sp_obj_file *file, sp_result result)
+{
+    if (result != SP_DONE) {
+        sp_os_output_discard(&file->output);
+        return result;
+    }
+    SP_TRY(sp_commit_output(file->build, file->path, &file->output));
+    return sp_write_output(file->build, file->library_path, SP_TYPE_EXPORT,
+                           sp_text_bytes(&file->library));
 }
 
 sp_result sp_export_obj(const sp_export *export)
 {
-    sp_build *build = export->dump->build;
-    /* Not plain NAME.mtl, which may well be the library of the model that the pack came from. */
-    const char *library = sp_arena_format(&build->arena, "%s.mtl", export->path);
-    sp_output output;
-    SP_TRY(sp_check_output(build, export->path, SP_TYPE_EXPORT));
-    SP_TRY(sp_check_output(build, library, SP_TYPE_EXPORT));
-    SP_TRY(sp_open_output(build, export->path, SP_TYPE_EXPORT, &output));
-    obj_writer writer = {export, output.stream, name_materials(export->dump),
-                         .with_uvs = export->sets[SP_GEOMETRY_BASE].uvs[0] ||
-                                     export->sets[SP_EXPORT_TERRAIN].uvs[0]};
-    for (int set = 0; set < SP_EXPORT_SET_COUNT; set++)
-        writer.numbers[set] = SP_NEW(&build->arena, uint64_t, export->sets[set].vertex_count);
-    fprintf(output.stream, FIRST_LINE "mtllib %s\n",
-            plain_name(&build->arena, sp_path_name(library)));
-    write_instances(&writer);
-    SP_TRY(sp_commit_output(build, export->path, &output));
-    return write_library(export->dump, library, writer.material_names);
+    sp_obj_file *file;
+    SP_TRY(sp_obj_file_begin(export->dump->build, export->path, &file));
+    sp_obj_file_add(file, export);
+    return sp_obj_file_end(file, SP_DONE);
 }

@@ -89,12 +89,28 @@ static sp_result export_scene(sp_command *command, sp_dump *dump)
     SP_TRY(sp_command_integer(command, "--lod", 0, 255, &export.detail.level));
     SP_TRY(sp_command_number(command, "--progressive", 0, 1, &export.detail.fraction));
     export.detail.progressive = sp_command_has(command, "--progressive");
+    sp_result (*write)(const sp_export *) =
+        sp_text_ends_with(export.path, ".obj") ? sp_export_obj : sp_export_glb;
+    if (sp_tile_count(dump->pack) > 0)
+        return sp_export_world(&export, write);
     if (export.detail.progressive && SP_COUNT(dump->pack, PROGRESSIVE_MESHES) == 0)
         return sp_fail(
             dump->build, SP_BAD_INPUT, "no-progressive",
             "the pack has no progressive meshes; build it with --set lod.progressive=true");
     sp_export_prepare(&export);
-    return sp_text_ends_with(export.path, ".obj") ? sp_export_obj(&export) : sp_export_glb(&export);
+    return write(&export);
+}
+
+static sp_result write_atlas(const sp_export *export)
+{
+    return sp_export_atlas(export->dump, export->path);
+}
+
+static sp_result export_atlas(sp_command *command, sp_dump *dump)
+{
+    sp_export export = {.dump = dump, .path = sp_command_value(command, "--atlas")};
+    return sp_tile_count(dump->pack) > 0 ? sp_export_world(&export, write_atlas)
+                                         : write_atlas(&export);
 }
 
 static sp_result compare(sp_command *command, sp_dump *before)
@@ -118,7 +134,7 @@ static sp_result act(sp_command *command, sp_dump *dump)
         return names_pack(export) ? export_pack(command, dump, export)
                                   : export_scene(command, dump);
     if (sp_command_has(command, "--atlas"))
-        return sp_export_atlas(dump, sp_command_value(command, "--atlas"));
+        return export_atlas(command, dump);
     if (sp_command_has(command, "--diff"))
         return compare(command, dump);
     if (sp_command_has(command, "--json")) {

@@ -65,7 +65,7 @@ static sp_status place_entry(sp_stream *stream, uint32_t number, const sp_pack *
         placement.user_data = old.user_data;
     }
     if (tile->kind == SP_DISK_TILE_STAND_IN)
-        placement.traits = 0;
+        placement.traits = SP_TRAIT_LIGHTMAP;
     if (!pack) {
         memcpy(placement.position, tile->origin, sizeof placement.position);
         placement.bounds = sp_box_load(&tile->bounds);

@@ -68,12 +68,19 @@ static bool search_entry(const sp_world_scope *scope, sp_traversal *traversal)
     return true;
 }
 
+/* Such as a stand-in for tiles, which is there only to be drawn. */
+static bool is_only_a_picture(const sp_world_scope *scope, uint32_t index)
+{
+    return !(scope->world->records[index].mask & SP_TRAIT_COLLIDE) && scope->entry->pack &&
+           sp_bvh_of(scope->entry->pack).tree_count == 0;
+}
+
 static bool visit_placement(sp_traversal *traversal, uint32_t index)
 {
     sp_world_scope *scope = (sp_world_scope *)traversal->scope;
     const sp_query_options *tree_options = traversal->options;
     bool going = true;
-    if (enter_placement(scope, traversal, index)) {
+    if (enter_placement(scope, traversal, index) && !is_only_a_picture(scope, index)) {
         if (!traversal->pack)
             traversal->status = SP_ERR_NOT_LOADED;
         else if (scope->options.state) /* a single node's search would not check it */

@@ -4,6 +4,7 @@
 
 #include "tools/common/base/output.h"
 #include "tools/common/base/text.h"
+#include "tools/common/model/tile_folder.h"
 
 #include <string.h>
 
@@ -62,6 +63,62 @@ static sp_result refuse_other_groups(sp_command *command, const char *group)
     return SP_DONE;
 }
 
+typedef struct rerun {
+    sp_command *command;
+    const sp_stage *stage;
+    const sp_settings *settings;
+    sp_disk_tile *records; /* the rest is for a tiled world */
+    sp_tile_writer writer;
+    uint64_t size; /* of the files beside the index */
+} rerun;
+
+static sp_result redo_pack(const rerun *run, sp_build *build, sp_model *model)
+{
+    const sp_stage *stage = run->stage;
+    sp_model_drop_stage(build, model, stage->writes);
+    sp_stage_call call = {.build = build, .settings = run->settings, .model = model};
+    bool was_cached;
+    if (sp_stage_is_enabled(stage, run->settings))
+        SP_TRY(sp_stage_run(stage, call, &(sp_stage_cache){0}, &was_cached));
+    store_group(build, run->settings, sp_option_field(&sp_option_root, stage->settings), model);
+    return SP_DONE;
+}
+
+/* Stand-ins and the library are made from level 0 and its light, so they are carried over. */
+static sp_result redo_tile(void *context, sp_build *build, uint32_t number, const sp_tile *tile,
+                           const sp_pack *pack)
+{
+    rerun *run = context;
+    sp_model model;
+    sp_model_of_pack(build, pack, &model);
+    if (tile->kind == SP_TILE_WHOLE)
+        SP_TRY(redo_pack(run, build, &model));
+    sp_bytes bytes = sp_model_encode(&model, &build->arena);
+    sp_name_tile(bytes, &run->records[number]);
+    run->size += bytes.size;
+    return sp_tile_writer_add(&run->writer, &run->records[number], bytes);
+}
+
+static sp_result redo_world(rerun *run, const char *input, sp_model *index, const char *output)
+{
+    sp_build *build = &run->command->build;
+    sp_pack old;
+    sp_model_view(index, &old);
+    sp_model_section tiles = *sp_model_find(index, SP_SECTION_TILES);
+    tiles.data = run->records =
+        sp_arena_copy(&build->arena, tiles.data, (size_t)tiles.entry.count, sizeof(sp_disk_tile));
+    sp_model_put_section(build, index, &tiles);
+    store_group(build, run->settings, sp_option_field(&sp_option_root, run->stage->settings),
+                index);
+
+    sp_result result = sp_tile_writer_begin(build, output, &run->writer);
+    if (result == SP_DONE)
+        result = sp_visit_tiles(build, input, &old, true, redo_tile, run);
+    if (result == SP_DONE)
+        result = sp_command_check_warnings(run->command, build);
+    return sp_tile_writer_end(&run->writer, result, index, output);
+}
+
 sp_result sp_rerun_stage(sp_command *command, const sp_stage *stage)
 {
     sp_build *build = &command->build;
@@ -85,17 +142,17 @@ sp_result sp_rerun_stage(sp_command *command, const sp_stage *stage)
     SP_TRY(refuse_other_groups(command, stage->settings));
     SP_TRY(sp_check_output(build, output, SP_TYPE_PACK));
 
-    sp_model_drop_stage(build, &model, stage->writes);
-    sp_stage_call call = {.build = build, .settings = &settings, .model = &model};
-    bool was_cached;
-    if (sp_stage_is_enabled(stage, &settings))
-        SP_TRY(sp_stage_run(stage, call, &(sp_stage_cache){0}, &was_cached));
-    store_group(build, &settings, sp_option_field(&sp_option_root, stage->settings), &model);
-    SP_TRY(sp_command_check_warnings(command, build));
-    SP_TRY(sp_model_write(build, &model, output));
+    rerun run = {command, stage, &settings, .size = 0};
+    if (sp_model_find(&model, SP_SECTION_TILES)) {
+        SP_TRY(redo_world(&run, input, &model, output));
+    } else {
+        SP_TRY(redo_pack(&run, build, &model));
+        SP_TRY(sp_command_check_warnings(command, build));
+        SP_TRY(sp_model_write(build, &model, output));
+    }
 
     sp_command_print(command, "%s: %s in %s", output,
-                     sp_text_size(&build->arena, sp_model_size(&model)),
+                     sp_text_size(&build->arena, run.size + sp_model_size(&model)),
                      sp_text_duration(&build->arena, sp_os_seconds() - command->started));
     sp_command_print_notes(command, build);
     return SP_DONE;

@@ -57,19 +57,20 @@ static sp_result visit_tile(sp_build *build, const char *index_path, const sp_pa
                             uint32_t number, const sp_pack *library, sp_tile_visitor *visit,
                             void *context)
 {
-    sp_build reader = {.arena.policy = build->arena.policy, .scratch.policy = build->arena.policy};
+    sp_build reader = {.arena.policy = build->arena.policy,
+                       .scratch.policy = build->arena.policy,
+                       .thread_count = build->thread_count,
+                       .force = build->force,
+                       .file = build->file};
     sp_tile tile;
     sp_pack pack;
     (void)sp_tile_get(index, number, &tile);
     sp_result result = sp_map_tile(&reader, index_path, index, number, true, library, &pack);
-    for (size_t i = 0; i < reader.messages.count; i++)
-        sp_say(build, &reader.messages.items[i]);
-    for (size_t i = 0; i < reader.inputs.count; i++)
-        sp_add_input(build, &reader.inputs.items[i]);
-    sp_arena_mark mark = sp_arena_save(&build->scratch);
     if (result == SP_DONE && visit)
-        result = visit(context, number, &tile, &pack);
-    sp_arena_rewind(&build->scratch, mark);
+        result = visit(context, &reader, number, &tile, &pack);
+    for (size_t i = 0; i < reader.messages.count; i++)
+        if (reader.messages.items[i].severity != SP_NOTE)
+            sp_say(build, &reader.messages.items[i]);
     sp_pack_unmap(&pack);
     sp_build_free(&reader);
     return result;

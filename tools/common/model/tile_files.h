@@ -19,10 +19,10 @@ const char *sp_tile_path(sp_arena *arena, const char *index_path, const sp_tile 
 sp_result sp_map_tile(sp_build *build, const char *index_path, const sp_pack *index,
                       uint32_t number, bool verify, const sp_pack *library, sp_pack *pack);
 
-/* Gives each tile in turn, verified and with its textures. The build's scratch arena is rewound
- * after each. Anything but SP_DONE ends the walk. */
-typedef sp_result sp_tile_visitor(void *context, uint32_t number, const sp_tile *tile,
-                                  const sp_pack *pack);
+/* Is given each tile in turn, verified and with its textures, and a build that ends with the call.
+ * Its warnings and errors are passed on. Anything but SP_DONE ends the walk. */
+typedef sp_result sp_tile_visitor(void *context, sp_build *build, uint32_t number,
+                                  const sp_tile *tile, const sp_pack *pack);
 
 /* With `all`, it also visits the library and the stand-ins that have files. `visit` may be NULL. */
 sp_result sp_visit_tiles(sp_build *build, const char *index_path, const sp_pack *index, bool all,

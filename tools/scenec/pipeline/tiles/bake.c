@@ -1,47 +1,18 @@
-/* Compiles one tile by the ordinary stages.
- *
- * The stages that bake light run on a second model, which has the surroundings as more instances
- * after the tile's own. The tile's meshes and lightmap are numbered alike in both, so what those
- * stages write is simply moved across. The cache key is taken once both are welded, from what the
- * remaining stages can see. */
+/* Compiles one tile by the ordinary stages, of which those that bake light see its surroundings.
+ * The cache key is taken once both are welded, from what the remaining stages can see. */
 #include "tools/common/geometry/corners.h"
 #include "tools/common/stage/stage_cache.h"
 #include "tools/scenec/pipeline/budget.h"
-#include "tools/scenec/pipeline/tiles/surroundings.h"
+#include "tools/scenec/pipeline/tiles/among.h"
 #include "tools/scenec/pipeline/tiles/terrain.h"
 #include "tools/scenec/unwrap/density.h"
-
-/* Marks the surroundings' triangles, for queries that want only those. It is never stored. */
-#define TRAIT_FOREIGN (1u << 30)
-
-#define KEPT_FOREIGN_TRAITS                                                                        \
-    (SP_DISK_TRAIT_DRAW | SP_DISK_TRAIT_SHADOW | SP_DISK_TRAIT_SKY | SP_DISK_TRAIT_TWO_SIDED |     \
-     SP_DISK_TRAIT_CUT_OUT | SP_DISK_TRAIT_BLENDED)
 
 /* In squares: a tile with this much surface gets the whole of the light's budgets. */
 #define FULL_BUDGET_AREA 4.0
 
-typedef struct tile_baker {
-    const sp_tiling *world;
-    const sp_tiling_tile *tile;
-    sp_build *build;
-    sp_settings settings;
-    sp_excerpt own;
-    sp_welded welded;
-    sp_model model;
-    sp_welded around;               /* about the model's origin */
-    sp_model_section light_corners; /* LIGHT_VERTICES as the unwrapper left them */
-    sp_model among;                 /* empty until it is first needed */
-} tile_baker;
-
-static sp_stage_call call_on(tile_baker *self, sp_welded *welded, sp_model *model)
-{
-    return (sp_stage_call){self->build, &self->settings, &self->own.source, welded, model, NULL};
-}
-
 /* ---- Settings ---- */
 
-static bool holds_emitter(const tile_baker *self, size_t index)
+static bool holds_emitter(const sp_tile_baker *self, size_t index)
 {
     const sp_tiling *world = self->world;
     const char *name = world->settings->effects.emitters.items[index].node;
@@ -55,7 +26,7 @@ static bool holds_emitter(const tile_baker *self, size_t index)
     return false;
 }
 
-static void choose_emitters(tile_baker *self)
+static void choose_emitters(sp_tile_baker *self)
 {
     const sp_effect_settings *all = &self->world->settings->effects;
     sp_effect_settings *own = &self->settings.effects;
@@ -72,7 +43,29 @@ static void choose_emitters(tile_baker *self)
     self->own.source.emitter_textures = textures;
 }
 
-static double lightmapped_area(const tile_baker *self)
+/* Those that the scene file puts in its square, and those on its nodes. */
+static void choose_reflection_probes(sp_tile_baker *self)
+{
+    const sp_tiling *world = self->world;
+    const sp_reflection_settings *all = &world->settings->reflections;
+    sp_reflection_settings *own = &self->settings.reflections;
+    memset(&own->probes, 0, sizeof own->probes);
+    for (size_t i = 0; i < all->probes.count; i++)
+        if (sp_square_key(sp_square_at(world->side, all->probes.items[i].position)) ==
+            self->tile->key)
+            *SP_PUSH(&self->build->arena, own->probes) = all->probes.items[i];
+    for (size_t i = 0; i < self->own.nodes.count; i++) {
+        const sp_placed_node *placed = &world->nodes.items[self->own.nodes.items[i]];
+        sp_node_rules *rules = &self->own.source.nodes.items[i].rules;
+        if (rules->reflection_probe && placed->tile == self->tile - world->tiles.items) {
+            sp_placed_probe *probe = SP_PUSH(&self->build->arena, own->probes);
+            sp_matrix_apply(&placed->world, (const double[3]){0}, 1, probe->position);
+        }
+        rules->reflection_probe = false;
+    }
+}
+
+static double lightmapped_area(const sp_tile_baker *self)
 {
     const sp_welded *welded = &self->welded;
     double *areas = SP_NEW(&self->build->arena, double, welded->mesh_count);
@@ -95,7 +88,7 @@ static double lightmapped_area(const tile_baker *self)
 
 /* A smaller scene gets finer texels, by the rule in density.h. Cutting the budget by the inverse of
  * that rule gives all but the densest tiles the same density. */
-static void share_budgets(tile_baker *self)
+static void share_budgets(sp_tile_baker *self)
 {
     double side = self->world->side;
     double share = fmin(lightmapped_area(self) / (FULL_BUDGET_AREA * side * side), 1);
@@ -105,199 +98,10 @@ static void share_budgets(tile_baker *self)
     light->probe_budget = (uint32_t)(light->probe_budget * fmax(share, 1 / FULL_BUDGET_AREA));
 }
 
-/* ---- The surroundings ---- */
-
-static sp_result weld_surroundings(tile_baker *self, sp_excerpt *around)
-{
-    if (around->source.nodes.count == 0)
-        return SP_DONE;
-    sp_model model;
-    SP_TRY(sp_excerpt_weld(around, self->build, &self->around, &model));
-    sp_vec3 shift = sp_origin_shift(model.origin, self->model.origin);
-    for (uint32_t i = 0; i < self->around.instance_count; i++) {
-        sp_disk_instance *instance = &self->around.instances[i];
-        sp_transform transform = sp_transform_load(instance->transform);
-        sp_transform inverse;
-        for (int axis = 0; axis < 3; axis++)
-            transform.m[axis][3] += sp_v3_axis(shift, axis);
-        (void)sp_transform_invert(&transform, &inverse);
-        memcpy(instance->transform, transform.m, sizeof instance->transform);
-        memcpy(instance->inverse, inverse.m, sizeof instance->inverse);
-        sp_box bounds = sp_box_load(&instance->bounds);
-        instance->bounds =
-            sp_box_pack((sp_box){sp_v3_add(bounds.low, shift), sp_v3_add(bounds.high, shift)});
-        instance->node = SP_NONE;
-    }
-    sp_disk_traits *traits = sp_arena_copy(&self->build->arena, self->around.traits,
-                                           self->around.traits_count, sizeof *traits);
-    for (uint32_t i = 0; i < self->around.traits_count; i++)
-        traits[i] =
-            (sp_disk_traits){.material = traits[i].material,
-                             .flags = (traits[i].flags & KEPT_FOREIGN_TRAITS) | TRAIT_FOREIGN,
-                             .layers = 1,
-                             .lightmap_scale = 1};
-    self->around.traits = traits;
-    return SP_DONE;
-}
-
-static void *join_arrays(sp_arena *arena, const void *first, size_t first_count, const void *second,
-                         size_t second_count, size_t size)
-{
-    uint8_t *joined = sp_arena_alloc(arena, first_count + second_count, size);
-    if (first_count > 0)
-        memcpy(joined, first, first_count * size);
-    if (second)
-        memcpy(joined + first_count * size, second, second_count * size);
-    return joined;
-}
-
-#define JOIN(arena, a, b, field, count)                                                            \
-    join_arrays(arena, (a)->field, (a)->count, (b)->field, (b)->count, sizeof *(a)->field)
-
-/* Renumbers the surroundings' triangles in place. */
-static sp_welded join_welded(sp_arena *arena, const sp_welded *own, const sp_welded *around)
-{
-    sp_welded all = *own;
-    all.meshes = JOIN(arena, own, around, meshes, mesh_count);
-    all.traits = JOIN(arena, own, around, traits, traits_count);
-    all.instances = JOIN(arena, own, around, instances, instance_count);
-    all.mesh_count += around->mesh_count;
-    all.traits_count += around->traits_count;
-    for (uint32_t i = 0; i < around->instance_count; i++) {
-        sp_disk_instance *instance = &all.instances[all.instance_count];
-        *instance = around->instances[i];
-        all.instance_count += around->meshes[instance->mesh].triangle_count > 0;
-        instance->mesh += own->mesh_count;
-    }
-    for (uint32_t m = 0; m < around->mesh_count; m++) {
-        for (uint32_t t = 0; t < around->meshes[m].triangle_count; t++) {
-            around->meshes[m].triangles[t].traits += own->traits_count;
-            around->meshes[m].triangles[t].node = SP_NONE;
-        }
-    }
-    return all;
-}
-
-/* The surroundings have no place in the lightmap. */
-static void extend_lightmap(tile_baker *self, const sp_welded *all)
-{
-    sp_build *build = self->build;
-    const sp_model_section *own = sp_model_find(&self->model, SP_SECTION_LIGHT_REGIONS);
-    if (!own)
-        return;
-    size_t own_count = self->welded.instance_count;
-    size_t count = own->entry.count + all->instance_count - own_count;
-    sp_disk_light_region *regions =
-        join_arrays(&build->arena, own->data, own_count, NULL, count - own_count, sizeof *regions);
-    for (size_t i = own_count; i < count; i++)
-        regions[i] = i < all->instance_count ? (sp_disk_light_region){.page = SP_NONE}
-                                             : ((const sp_disk_light_region *)own->data)[own_count];
-    SP_PUT(build, &self->among, LIGHT_REGIONS, regions, count);
-
-    size_t added = 0;
-    for (uint32_t i = 0; i < self->around.mesh_count; i++)
-        added += 3 * (size_t)self->around.meshes[i].triangle_count;
-    size_t corner_count = self->light_corners.entry.count;
-    SP_PUT(build, &self->among, LIGHT_VERTICES,
-           join_arrays(&build->arena, self->light_corners.data, corner_count, NULL, added,
-                       sizeof(sp_disk_light_vertex)),
-           corner_count + added);
-}
-
-static sp_result make_among(tile_baker *self)
-{
-    sp_build *build = self->build;
-    if (self->among.sections.count > 0)
-        return SP_DONE;
-    self->among = sp_snapshot_take(build, &self->model).model;
-    self->among.sections.capacity = self->among.sections.count;
-    for (uint32_t kind = SP_SECTION_SBVH_PIECES; kind <= SP_SECTION_SBVH_PARTS; kind++)
-        sp_model_put(build, &self->among, kind, NULL, 0);
-    sp_welded all = join_welded(&build->arena, &self->welded, &self->around);
-    SP_PUT(build, &self->among, TRAITS, all.traits, all.traits_count);
-    extend_lightmap(self, &all);
-
-    sp_settings quick = self->settings;
-    quick.trees.spatial_splits = false;
-    sp_stage_call call = call_on(self, &all, &self->among);
-    call.settings = &quick;
-    SP_TRY(sp_stage_run_plainly(&sp_stage_cluster, call));
-    SP_TRY(sp_stage_run_plainly(&sp_stage_bvh, call));
-
-    /* The bakers take the scene's extent from these, and must place nothing beyond the tile. */
-    const sp_model_section *section = sp_model_find(&self->among, SP_SECTION_INSTANCES);
-    sp_disk_instance *instances =
-        sp_arena_copy(&build->arena, section->data, all.instance_count, sizeof *instances);
-    for (uint32_t i = self->welded.instance_count; i < all.instance_count; i++)
-        instances[i].bounds = sp_box_pack(sp_box_empty());
-    SP_PUT(build, &self->among, INSTANCES, instances, all.instance_count);
-    return SP_DONE;
-}
-
-static bool bakes_light(const sp_stage *stage)
-{
-    const uint32_t others = SP_DISK_STAGE_GEOMETRY | SP_DISK_STAGE_TEXTURES | SP_DISK_STAGE_TREES |
-                            SP_DISK_STAGE_LOD | SP_DISK_STAGE_VISIBILITY | SP_DISK_STAGE_TERRAIN |
-                            SP_DISK_STAGE_EFFECTS;
-    return stage->reads && (stage->writes & ~others);
-}
-
-static sp_result run_among_surroundings(tile_baker *self, const sp_stage *stage)
-{
-    SP_TRY(make_among(self));
-    sp_snapshot before = sp_snapshot_take(self->build, &self->among);
-    SP_TRY(sp_stage_run_plainly(stage, call_on(self, &self->welded, &self->among)));
-    for (size_t i = 0; i < self->among.sections.count; i++)
-        if (!sp_snapshot_has(&before, &self->among.sections.items[i]))
-            sp_model_put_section(self->build, &self->model, &self->among.sections.items[i]);
-    return SP_DONE;
-}
-
-static void pin_instance(const sp_pack *pack, const sp_disk_instance *instance, sp_arena *arena,
-                         sp_indices *pinned)
-{
-    sp_query_options foreign = sp_query_defaults();
-    foreign.flags = SP_QUERY_BRIEF;
-    foreign.traits = TRAIT_FOREIGN | SP_TRAIT_DRAW;
-    sp_transform transform = sp_transform_load(instance->transform);
-    const sp_disk_mesh *mesh = &SP_ARRAY(pack, MESHES)[instance->mesh];
-    for (uint32_t c = 0; c < mesh->chunk_count; c++) {
-        const sp_disk_chunk *chunk = &SP_ARRAY(pack, CHUNKS)[mesh->first_chunk + c];
-        sp_box box = sp_transform_box(&transform, sp_box_load(&chunk->bounds));
-        sp_hit hit;
-        (void)sp_closest_point(pack, sp_box_center(box),
-                               sp_v3_length(sp_box_extent(box)) / 2 + SP_TOUCH_DISTANCE, &foreign,
-                               &hit);
-        uint32_t count = hit.triangle == SP_NONE ? 0 : chunk->vertex_count;
-        for (uint32_t i = chunk->first_vertex; i < chunk->first_vertex + count; i++) {
-            sp_vec3 point =
-                sp_transform_point(&transform, sp_v3_load(SP_ARRAY(pack, POSITIONS)[i].xyz));
-            (void)sp_closest_point(pack, point, SP_TOUCH_DISTANCE, &foreign, &hit);
-            if (hit.triangle != SP_NONE)
-                *SP_PUSH(arena, *pinned) = i;
-        }
-    }
-}
-
-/* A neighbour picks its own level of detail, so what touches it must never move. */
-static sp_result pin_vertices(tile_baker *self)
-{
-    SP_TRY(make_among(self));
-    sp_pack pack;
-    sp_model_view(&self->among, &pack);
-    sp_indices pinned = {0};
-    for (uint32_t i = 0; i < self->welded.instance_count; i++)
-        if (!(SP_ARRAY(&pack, INSTANCES)[i].flags & SP_DISK_INSTANCE_MOVABLE))
-            pin_instance(&pack, &SP_ARRAY(&pack, INSTANCES)[i], &self->build->arena, &pinned);
-    sp_indices_sort(&pinned);
-    SP_PUT(self->build, &self->model, PINNED_VERTICES, pinned.items, pinned.count);
-    return SP_DONE;
-}
-
 /* ---- The stages ---- */
 
 /* In place of the texture stage. */
-static void refer_to_library(tile_baker *self)
+static void refer_to_library(sp_tile_baker *self)
 {
     sp_build *build = self->build;
     size_t count = self->own.textures.count;
@@ -319,9 +123,17 @@ static void refer_to_library(tile_baker *self)
     SP_PUT(build, &self->model, TEXTURE_KEYS, keys, count);
 }
 
-static sp_result run_stage(tile_baker *self, const sp_stage *stage)
+static bool bakes_light(const sp_stage *stage)
 {
-    sp_stage_call call = call_on(self, &self->welded, &self->model);
+    const uint32_t others = SP_DISK_STAGE_GEOMETRY | SP_DISK_STAGE_TEXTURES | SP_DISK_STAGE_TREES |
+                            SP_DISK_STAGE_LOD | SP_DISK_STAGE_VISIBILITY | SP_DISK_STAGE_TERRAIN |
+                            SP_DISK_STAGE_EFFECTS;
+    return stage->reads && (stage->writes & ~others);
+}
+
+static sp_result run_stage(sp_tile_baker *self, const sp_stage *stage)
+{
+    sp_stage_call call = sp_tile_baker_call(self, &self->welded, &self->model);
     bool is_surrounded = self->around.mesh_count > 0;
     if (stage == &sp_stage_textures || !sp_stage_is_enabled(stage, &self->settings))
         return SP_DONE;
@@ -333,19 +145,20 @@ static sp_result run_stage(tile_baker *self, const sp_stage *stage)
     if (stage == &sp_stage_cluster && corners)
         self->light_corners = *corners;
     if (stage == &sp_stage_lod && is_surrounded)
-        SP_TRY(pin_vertices(self));
-    return bakes_light(stage) && is_surrounded ? run_among_surroundings(self, stage)
+        SP_TRY(sp_among_pin_vertices(self));
+    return bakes_light(stage) && is_surrounded ? sp_among_run(self, stage)
                                                : sp_stage_run_plainly(stage, call);
 }
 
 /* Welds, and runs the quick passes that follow. Sets `*next` to the first stage that is left. */
-static sp_result prepare(tile_baker *self, const sp_stage *const **next)
+static sp_result prepare(sp_tile_baker *self, const sp_stage *const **next)
 {
     self->own = sp_excerpt_of_tile(self->world, &self->build->arena, self->tile);
     choose_emitters(self);
+    choose_reflection_probes(self);
     sp_excerpt around = sp_surroundings_gather(&self->own, self->tile);
     SP_TRY(sp_excerpt_weld(&self->own, self->build, &self->welded, &self->model));
-    SP_TRY(weld_surroundings(self, &around));
+    SP_TRY(sp_among_weld(self, &around));
     share_budgets(self);
     refer_to_library(self);
     for (*next = sp_stage_place(&sp_stage_weld) + 1; !(**next)->settings; ++*next)
@@ -353,7 +166,7 @@ static sp_result prepare(tile_baker *self, const sp_stage *const **next)
     return SP_DONE;
 }
 
-static sp_key tile_key(const tile_baker *self)
+static sp_key tile_key(const sp_tile_baker *self)
 {
     const sp_snapshot common = {.model = self->world->common};
     const sp_source *source = &self->own.source;
@@ -365,35 +178,58 @@ static sp_key tile_key(const tile_baker *self)
     sp_key_add_welded(&key, &self->welded);
     sp_key_add_welded(&key, &self->around);
     sp_key_add_images(&key, source);
+    for (size_t i = 0; i < self->settings.reflections.probes.count; i++)
+        sp_key_add(&key, self->settings.reflections.probes.items[i].position, 3 * sizeof(double));
     return key;
 }
 
-static sp_result compile(tile_baker *self, bool *was_cached)
+/* Runs the stages from `first` up to `end`. `cache` may be NULL. */
+static sp_result run_stages(sp_tile_baker *self, const sp_stage *const *first, const sp_stage *end,
+                            sp_cache *cache, sp_key key, bool *was_cached)
 {
     sp_build *build = self->build;
+    sp_snapshot before = sp_snapshot_take(build, &self->model);
+    if (cache && sp_cache_replay_stage(build, cache, key, &self->model))
+        return SP_DONE;
+    *was_cached = false;
+    for (; *first != end; first++)
+        SP_TRY(run_stage(self, *first));
+    if (!end)
+        sp_drop_sky(build, &self->model);
+    if (cache)
+        sp_cache_store_stage(build, cache, key, &before, &self->model);
+    return SP_DONE;
+}
+
+/* The light groups' factors come in late, so that a new one redoes only the reflections. */
+static sp_result compile(sp_tile_baker *self, bool *was_cached)
+{
+    const sp_source *source = self->world->source;
     sp_cache *cache = self->world->cache.cache;
     const sp_stage *const *next;
     SP_TRY(prepare(self, &next));
     sp_key key = cache ? tile_key(self) : (sp_key){0};
-    sp_snapshot before = sp_snapshot_take(build, &self->model);
-    *was_cached = cache && sp_cache_replay_stage(build, cache, key, &self->model);
-    for (; *next != &sp_stage_light_groups && !*was_cached; next++)
-        SP_TRY(run_stage(self, *next));
-    if (cache && !*was_cached)
-        sp_cache_store_stage(build, cache, key, &before, &self->model);
-    return SP_DONE;
+    *was_cached = true;
+    SP_TRY(run_stages(self, next, &sp_stage_light_groups, cache, key, was_cached));
+
+    const sp_stage *const *late = sp_stage_place(&sp_stage_light_groups);
+    if (!sp_model_find(&self->model, SP_SECTION_REFLECTION_PROBES))
+        return run_stages(self, late, NULL, NULL, key, &(bool){false});
+    sp_key_add_text(&key, sp_stage_light_groups.name);
+    for (size_t i = 0; i < source->light_groups.count; i++)
+        sp_key_add(&key, source->light_groups.items[i].factor,
+                   sizeof source->light_groups.items->factor);
+    return run_stages(self, late, NULL, cache, key, was_cached);
 }
 
 sp_result sp_tiling_bake(const sp_tiling *world, sp_build *build, sp_tiling_tile *tile,
                          bool *was_cached)
 {
-    tile_baker self = {.world = world, .tile = tile, .build = build, .settings = *world->settings};
+    sp_tile_baker self = {
+        .world = world, .tile = tile, .build = build, .settings = *world->settings};
     SP_TRY(compile(&self, was_cached));
     if (world->cache.shard_count > 0)
         return SP_DONE;
-    sp_drop_sky(build, &self.model);
-    for (const sp_stage *const *last = sp_stage_place(&sp_stage_light_groups); *last; last++)
-        SP_TRY(run_stage(&self, *last));
     SP_TRY(sp_budget_check(build, &world->settings->budgets, &self.model));
     tile->triangle_count = sp_drawn_triangle_count(&self.model);
     return sp_tile_file_keep(world, build, sp_model_encode(&self.model, &build->arena),

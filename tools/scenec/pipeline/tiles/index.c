@@ -1,5 +1,6 @@
 /* Builds the quadtree of districts from the tiles up, with a stand-in for each, and lists it in the
  * index. Districts are anchored at the world's origin, so a world that grows keeps those it has. */
+#include "tools/common/model/tile_folder.h"
 #include "tools/scenec/pipeline/tiles/excerpt.h"
 #include "tools/scenec/pipeline/tiles/stand_in.h"
 
@@ -102,15 +103,10 @@ static sp_disk_tile *add_record(sp_tiling *world, const sp_tile_file *file, uint
 {
     *SP_PUSH(&world->build->arena, world->files) = *file;
     sp_disk_tile *record = SP_PUSH(&world->build->arena, world->records);
-    *record = (sp_disk_tile){.bounds = sp_box_pack(sp_box_empty()),
-                             .file_size = file->bytes.size,
-                             .end = (uint32_t)world->records.count,
-                             .kind = kind};
-    if (file->bytes.size > 0) {
-        _Static_assert(sizeof record->name == sizeof file->name, "a name is a whole key");
-        memcpy(record->name, &file->name, sizeof record->name);
-        record->checksum = ((const sp_disk_header *)file->bytes.data)->checksum;
-    }
+    *record = (sp_disk_tile){
+        .bounds = sp_box_pack(sp_box_empty()), .end = (uint32_t)world->records.count, .kind = kind};
+    if (file->bytes.size > 0)
+        sp_name_tile(file->bytes, record);
     return record;
 }
 

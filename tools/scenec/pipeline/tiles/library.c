@@ -174,7 +174,6 @@ static sp_result store(const library *self, sp_build *build)
     file->size = (size_t)sp_model_size(&model);
     SP_TRY(sp_spill_allocate(build, world->spill, file));
     sp_model_encode_into(&model, file->data);
-    sp_key_add(&world->library.name, file->data, file->size);
     sp_spill_page_out(world->spill);
     return SP_DONE;
 }

@@ -181,8 +181,8 @@ static void walk_terrain(const seam_finder *self)
     }
 }
 
-void sp_seams_find(sp_arena *arena, const sp_pack *own, const sp_pack *neighbour,
-                   sp_seam_points *points)
+void sp_border_points_find(sp_arena *arena, const sp_pack *own, const sp_pack *neighbour,
+                           sp_seam_points *points)
 {
     sp_pack_info info;
     if (SP_COUNT(own, LIGHT_TEXELS) == 0 || SP_COUNT(neighbour, LIGHT_TEXELS) == 0 ||

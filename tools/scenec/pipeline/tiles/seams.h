@@ -19,8 +19,8 @@ typedef struct sp_seam_point {
 typedef SP_LIST(sp_seam_point) sp_seam_points;
 
 /* Adds points, about half a texel apart, along the seams between two baked tiles. */
-void sp_seams_find(sp_arena *arena, const sp_pack *own, const sp_pack *neighbour,
-                   sp_seam_points *points);
+void sp_border_points_find(sp_arena *arena, const sp_pack *own, const sp_pack *neighbour,
+                           sp_seam_points *points);
 
 /* Where the light of a hit lies in the atlas. False unless it is lit by texel. */
 bool sp_locate_hit(const sp_pack *pack, const sp_hit *hit, sp_atlas_point *point);

@@ -9,8 +9,6 @@
 #include "tools/common/base/serialise.h"
 #include "tools/common/model/block_decode.h"
 #include "tools/lodgen/collapse_log.h"
-#include "tools/scenec/light/encode.h"
-#include "tools/scenec/light/finish.h"
 #include "tools/scenec/pipeline/tiles/surroundings.h"
 #include "tools/scenec/pipeline/tiles/terrain.h"
 
@@ -169,19 +167,7 @@ static void put_colors(sp_build *build, const sp_pack *pack, const sp_image *ima
     SP_PUT(build, model, COLORS, colors, any_by_vertex ? count : 0);
 }
 
-static void put_light(sp_build *build, const sp_disk_light_atlas *atlas, const sp_vec3 *light,
-                      sp_model *model)
-{
-    size_t count = (size_t)atlas->width * atlas->height;
-    uint32_t *texels = SP_NEW(&build->arena, uint32_t, count);
-    sp_disk_light_page *page = SP_NEW(&build->arena, sp_disk_light_page, 1);
-    *page = (sp_disk_light_page){sp_hdr_encode(light, count, texels),
-                                 sp_typical_luminance(light, count)};
-    SP_PUT(build, model, LIGHT_PAGES, page, 1);
-    SP_PUT(build, model, LIGHT_TEXELS, texels, count);
-}
-
-static sp_result compile(const sp_stand_in_job *job, const sp_stand_in_mesh *mesh, float detail,
+static sp_result compile(sp_stand_in_job *job, const sp_stand_in_mesh *mesh, float detail,
                          sp_model *model)
 {
     sp_build *build = job->build;
@@ -204,13 +190,11 @@ static sp_result compile(const sp_stand_in_job *job, const sp_stand_in_mesh *mes
         *model = (sp_model){0};
         return SP_DONE;
     }
-    sp_stand_in_paint paint = sp_stand_in_look_up(job, &pack, SEARCH_REACH * detail);
-    sp_image image = make_texture(&build->arena, atlas, paint.albedos);
+    const sp_vec3 *albedos = sp_stand_in_light(job, &pack, SEARCH_REACH * detail, model);
+    sp_image image = make_texture(&build->arena, atlas, albedos);
     scene.source.textures.items[0].file = sp_image_encode_tga(&build->arena, &image);
-    put_colors(build, &pack, &image, paint.albedos, model);
-    if (job->world->settings->light.enabled) {
-        put_light(build, atlas, paint.light, model);
-    } else {
+    put_colors(build, &pack, &image, albedos, model);
+    if (!job->world->settings->light.enabled) {
         SP_PUT(build, model, LIGHT_ATLAS, NULL, 0);
         SP_PUT(build, model, LIGHT_REGIONS, NULL, 0);
         SP_PUT(build, model, LIGHT_VERTICES, NULL, 0);
@@ -258,11 +242,11 @@ static sp_key key_of(const sp_stand_in_job *job)
     sp_key_add(&key, &district->bounds, sizeof district->bounds);
     for (const sp_district *child = district->children;
          child < district->children + district->child_count; child++) {
-        sp_key_add(&key, &child->file.name, sizeof child->file.name);
+        sp_key_add(&key, &child->file.hash, sizeof child->file.hash);
         sp_key_add(&key, (const float[2]){child->error, child->texel_size}, 2 * sizeof(float));
     }
     for (size_t i = 0; i < job->outside.count; i++)
-        sp_key_add(&key, &job->world->tiles.items[job->outside.items[i]].file.name, sizeof(sp_key));
+        sp_key_add(&key, &job->world->tiles.items[job->outside.items[i]].file.hash, sizeof(sp_key));
     return key;
 }
 

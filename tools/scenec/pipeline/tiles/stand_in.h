@@ -2,6 +2,7 @@
 #ifndef SP_TILES_STAND_IN_H
 #define SP_TILES_STAND_IN_H
 
+#include "scenepack/lighting.h"
 #include "tools/common/geometry/surfaces.h"
 #include "tools/scenec/pipeline/tiles/tiling.h"
 
@@ -32,7 +33,8 @@ typedef struct sp_original {
     sp_vec3 shift; /* from the stand-in's coordinates to this pack's */
     sp_box bounds; /* in the stand-in's */
     sp_surfaces surfaces;
-    sp_welded welded; /* a tile's, before its faces were cut for light; else no meshes */
+    sp_lighting *lighting; /* whose pack it is, once light groups are switched; else NULL */
+    sp_welded welded;      /* a tile's, before its faces were cut for light; else no meshes */
     sp_source_mesh terrain;
 } sp_original;
 
@@ -57,10 +59,16 @@ sp_result sp_stand_in_simplify(const sp_stand_in_job *job, float *detail, sp_sta
 /* For each texel of the stand-in's lightmap. */
 typedef struct sp_stand_in_paint {
     sp_vec3 *albedos;
-    sp_vec3 *light; /* lux, with emission as the light that would look the same */
+    sp_vec3 *exitances; /* pi times the radiance that is seen, emission included */
 } sp_stand_in_paint;
 
 /* stand_in_paint.c: looks up the originals, up to `reach` metres from the stand-in's surface. */
-sp_stand_in_paint sp_stand_in_look_up(const sp_stand_in_job *job, const sp_pack *pack, float reach);
+sp_stand_in_paint sp_stand_in_look_up(const sp_stand_in_job *job, sp_arena *arena,
+                                      const sp_pack *pack, float reach);
+
+/* stand_in_light.c: adds the lightmap, if the world has light, to the model that `pack` is a view
+ * of. Returns the texels' albedos. */
+const sp_vec3 *sp_stand_in_light(sp_stand_in_job *job, const sp_pack *pack, float reach,
+                                 sp_model *model);
 
 #endif

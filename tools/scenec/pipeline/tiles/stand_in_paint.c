@@ -186,11 +186,10 @@ static void paint_row(void *context, size_t y, sp_worker *worker)
             sample_texel(self, &self->claims[texel], (sp_vec2){(float)x + 0.5f, (float)y + 0.5f});
         if (sums.count == 0)
             continue;
-        float floor = sp_v3_largest(sums.emission) > 0 ? MIN_GLOWING_ALBEDO : 1e-3f;
-        sp_vec3 albedo = sp_v3_max(sp_v3_scale(sums.albedo, 1 / sums.count), sp_v3_splat(floor));
-        self->paint.albedos[texel] = albedo;
-        self->paint.light[texel] = sp_v3_mul(sp_v3_scale(sums.exitance, 1 / sums.count),
-                                             sp_v3(1 / albedo.x, 1 / albedo.y, 1 / albedo.z));
+        float least = sp_v3_largest(sums.emission) > 0 ? MIN_GLOWING_ALBEDO : 1e-3f;
+        self->paint.albedos[texel] =
+            sp_v3_max(sp_v3_scale(sums.albedo, 1 / sums.count), sp_v3_splat(least));
+        self->paint.exitances[texel] = sp_v3_scale(sums.exitance, 1 / sums.count);
         self->rings[texel] = 1;
     }
 }
@@ -206,14 +205,15 @@ static void dilate(const painter *self, uint8_t ring)
         for (int i = 0; i < 4 && self->rings[texel] == 0; i++) {
             if (beside[i] < count && self->rings[beside[i]] != 0 && self->rings[beside[i]] < ring) {
                 self->paint.albedos[texel] = self->paint.albedos[beside[i]];
-                self->paint.light[texel] = self->paint.light[beside[i]];
+                self->paint.exitances[texel] = self->paint.exitances[beside[i]];
                 self->rings[texel] = ring;
             }
         }
     }
 }
 
-sp_stand_in_paint sp_stand_in_look_up(const sp_stand_in_job *job, const sp_pack *pack, float reach)
+sp_stand_in_paint sp_stand_in_look_up(const sp_stand_in_job *job, sp_arena *arena,
+                                      const sp_pack *pack, float reach)
 {
     sp_build *build = job->build;
     const sp_disk_light_atlas *atlas = SP_ARRAY(pack, LIGHT_ATLAS);
@@ -226,7 +226,7 @@ sp_stand_in_paint sp_stand_in_look_up(const sp_stand_in_job *job, const sp_pack 
                     reach,
                     SP_NEW(&build->scratch, texel_claim, count),
                     SP_NEW(&build->scratch, uint8_t, count),
-                    {SP_NEW(&build->arena, sp_vec3, count), SP_NEW(&build->arena, sp_vec3, count)}};
+                    {SP_NEW(arena, sp_vec3, count), SP_NEW(arena, sp_vec3, count)}};
     for (uint32_t i = 0; i < SP_COUNT(pack, CORNERS); i++) {
         claim_texels(&self, i, false);
         if (sp_pack_triangle_traits(pack, i)->flags & SP_TRAIT_TWO_SIDED)

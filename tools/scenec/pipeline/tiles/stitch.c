@@ -2,8 +2,9 @@
  *
  * A tile gives way to those before it, which never change, so an edit does not spread. First the
  * ratio of the two sides is faded out over a few texels. What is then left is removed from the
- * texels at the seam by least squares, with the simultaneous iterative reconstruction technique. */
-#include "tools/scenec/light/encode.h"
+ * texels at the seam by least squares, with the simultaneous iterative reconstruction technique.
+ * Each light group is stitched by itself, so the seams stay closed at any factors. */
+#include "tools/scenec/pipeline/tiles/layers.h"
 #include "tools/scenec/pipeline/tiles/seams.h"
 #include "tools/scenec/pipeline/tiles/surroundings.h"
 
@@ -12,9 +13,6 @@
 #define MAX_FEATHERED_RATIO 1.15f
 
 #define SWEEP_COUNT 8
-
-/* A page's own light is below 2^15, which leaves this much room. */
-#define MAX_TEXEL_VALUE 65000.0f
 
 /* The texels that the seams can change, each with its sums for the current step. */
 typedef struct seam_texel {
@@ -26,11 +24,14 @@ typedef struct seam_texel {
 
 typedef struct stitcher {
     sp_arena *arena;
-    const sp_pack *pack;
+    sp_layered_map map;
+    SP_LIST(sp_layered_map) neighbours;
     sp_seam_points points;
+    uint32_t group;    /* that is being stitched, or SP_NONE */
     sp_vec3 *targets;  /* for each point */
     uint32_t *numbers; /* for each texel of the atlas, its place in `texels` plus 1, or 0 */
     SP_LIST(seam_texel) texels;
+    SP_LIST(sp_light_edit) edits;
 } stitcher;
 
 /* Its texels count through all the pages. */
@@ -43,32 +44,24 @@ static sp_bilinear taps_at(const sp_pack *pack, sp_atlas_point point)
     return taps;
 }
 
-static float scale_of_texel(const sp_pack *pack, uint32_t texel)
+static sp_vec3 light_beyond(const stitcher *self, const sp_seam_point *point)
 {
-    const sp_disk_light_atlas *atlas = SP_ARRAY(pack, LIGHT_ATLAS);
-    return SP_ARRAY(pack, LIGHT_PAGES)[texel / (atlas->width * atlas->height)].scale;
-}
-
-static sp_vec3 stored_light(const sp_pack *pack, uint32_t texel)
-{
-    return sp_v3_scale(sp_hdr_load(SP_ARRAY(pack, LIGHT_TEXELS)[texel]),
-                       scale_of_texel(pack, texel));
-}
-
-static sp_vec3 stored_light_at(const sp_pack *pack, sp_atlas_point point)
-{
-    sp_bilinear taps = taps_at(pack, point);
+    const sp_layered_map *map = self->neighbours.items;
+    while (map->pack != point->neighbour)
+        map++;
+    sp_bilinear taps = taps_at(map->pack, point->other);
     sp_vec3 sum = {0};
     for (int i = 0; i < 4; i++)
-        sum = sp_v3_add_scaled(sum, stored_light(pack, taps.texels[i]), taps.weights[i]);
+        sum = sp_v3_add_scaled(sum, sp_layered_map_light(map, self->group, taps.texels[i]),
+                               taps.weights[i]);
     return sum;
 }
 
 static seam_texel *texel_at(stitcher *self, uint32_t index)
 {
     if (self->numbers[index] == 0) {
-        *SP_PUSH(self->arena, self->texels) =
-            (seam_texel){.index = index, .light = stored_light(self->pack, index)};
+        *SP_PUSH(self->arena, self->texels) = (seam_texel){
+            .index = index, .light = sp_layered_map_light(&self->map, self->group, index)};
         self->numbers[index] = (uint32_t)self->texels.count;
     }
     return &self->texels.items[self->numbers[index] - 1];
@@ -76,7 +69,7 @@ static seam_texel *texel_at(stitcher *self, uint32_t index)
 
 static sp_vec3 light_at(stitcher *self, sp_atlas_point point)
 {
-    sp_bilinear taps = taps_at(self->pack, point);
+    sp_bilinear taps = taps_at(self->map.pack, point);
     sp_vec3 sum = {0};
     for (int i = 0; i < 4; i++)
         sum = sp_v3_add_scaled(sum, texel_at(self, taps.texels[i])->light, taps.weights[i]);
@@ -85,7 +78,7 @@ static sp_vec3 light_at(stitcher *self, sp_atlas_point point)
 
 static void splat(stitcher *self, sp_atlas_point point, sp_vec3 value)
 {
-    sp_bilinear taps = taps_at(self->pack, point);
+    sp_bilinear taps = taps_at(self->map.pack, point);
     for (int i = 0; i < 4; i++) {
         seam_texel *texel = texel_at(self, taps.texels[i]);
         texel->sum = sp_v3_add_scaled(texel->sum, value, taps.weights[i]);
@@ -122,12 +115,11 @@ static void feather(stitcher *self)
     apply_sums(self, true);
 }
 
-static void solve(stitcher *self)
+static void stitch_group(stitcher *self, uint32_t group)
 {
-    self->targets = SP_NEW(self->arena, sp_vec3, self->points.count);
+    self->group = group;
     for (size_t i = 0; i < self->points.count; i++)
-        self->targets[i] =
-            stored_light_at(self->points.items[i].neighbour, self->points.items[i].other);
+        self->targets[i] = light_beyond(self, &self->points.items[i]);
     feather(self);
     for (int sweep = 0; sweep < SWEEP_COUNT; sweep++) {
         for (size_t i = 0; i < self->points.count; i++) {
@@ -136,42 +128,37 @@ static void solve(stitcher *self)
         }
         apply_sums(self, false);
     }
-}
-
-static sp_result store(const sp_tiling *world, sp_build *build, const stitcher *self,
-                       sp_tile_file *file)
-{
-    uint32_t count = SP_COUNT(self->pack, LIGHT_TEXELS);
-    uint32_t *texels =
-        sp_arena_copy(self->arena, SP_ARRAY(self->pack, LIGHT_TEXELS), count, sizeof *texels);
-    for (size_t i = 0; i < self->texels.count; i++) {
-        const seam_texel *texel = &self->texels.items[i];
-        texels[texel->index] = sp_hdr_texel(
-            sp_v3_min(sp_v3_scale(texel->light, 1 / scale_of_texel(self->pack, texel->index)),
-                      sp_v3_splat(MAX_TEXEL_VALUE)));
+    for (; self->texels.count > 0; self->texels.count--) {
+        const seam_texel *texel = &self->texels.items[self->texels.count - 1];
+        self->numbers[texel->index] = 0;
+        if (!sp_v3_equal(texel->light, sp_layered_map_light(&self->map, group, texel->index)))
+            *SP_PUSH(self->arena, self->edits) = (sp_light_edit){group, texel->index, texel->light};
     }
-    sp_model model = sp_tile_file_model(build, file);
-    sp_model_section section = *sp_model_find(&model, SP_SECTION_LIGHT_TEXELS);
-    section.data = texels;
-    sp_model_put_section(build, &model, &section);
-    return sp_tile_file_keep(world, build, sp_model_encode(&model, self->arena), file);
 }
 
 sp_result sp_tiling_stitch(const sp_tiling *world, sp_build *build, uint32_t number)
 {
     sp_tiling_tile *tile = &world->tiles.items[number];
+    sp_arena *arena = &build->arena;
     sp_pack pack = sp_tile_file_open(&tile->file);
-    stitcher self = {.arena = &build->arena, .pack = &pack};
-    sp_indices near =
-        sp_tiling_find(self.arena, &world->tile_tree, &tile->bounds, SP_TOUCH_DISTANCE);
+    stitcher self = {.arena = arena, .map = sp_layered_map_open(arena, &pack)};
+    sp_indices near = sp_tiling_find(arena, &world->tile_tree, &tile->bounds, SP_TOUCH_DISTANCE);
     for (size_t i = 0; i < near.count && near.items[i] < number; i++) {
-        sp_pack *neighbour = SP_NEW(self.arena, sp_pack, 1);
+        sp_pack *neighbour = SP_NEW(arena, sp_pack, 1);
         *neighbour = sp_tile_file_open(&world->tiles.items[near.items[i]].file);
-        sp_seams_find(self.arena, &pack, neighbour, &self.points);
+        *SP_PUSH(arena, self.neighbours) = sp_layered_map_open(arena, neighbour);
+        sp_border_points_find(arena, &pack, neighbour, &self.points);
     }
     if (self.points.count == 0)
         return SP_DONE;
-    self.numbers = SP_NEW(self.arena, uint32_t, SP_COUNT(&pack, LIGHT_TEXELS));
-    solve(&self);
-    return store(world, build, &self, &tile->file);
+    self.numbers = SP_NEW(arena, uint32_t, SP_COUNT(&pack, LIGHT_TEXELS));
+    self.targets = SP_NEW(arena, sp_vec3, self.points.count);
+    stitch_group(&self, SP_NONE);
+    for (uint32_t group = 0; group < sp_light_group_count(&pack); group++)
+        if (sp_pack_has_layer_of(&pack, group))
+            stitch_group(&self, group);
+
+    sp_model model = sp_tile_file_model(build, &tile->file);
+    sp_layered_map_edit(build, &self.map, self.edits.items, self.edits.count, &model);
+    return sp_tile_file_keep(world, build, sp_model_encode(&model, arena), &tile->file);
 }

@@ -78,7 +78,7 @@ sp_result sp_tile_file_keep(const sp_tiling *world, sp_build *build, sp_bytes by
 {
     sp_bytes old = file->bytes;
     *file = (sp_tile_file){.bytes = bytes};
-    sp_key_add(&file->name, bytes.data, bytes.size);
+    sp_key_add(&file->hash, bytes.data, bytes.size);
     if (bytes.size > 0 && bytes.size <= old.size) {
         file->bytes.data = memcpy(old.data, bytes.data, bytes.size);
         return SP_DONE;

@@ -41,7 +41,7 @@ typedef struct sp_terrain_window {
 /* A finished pack, in the spill. */
 typedef struct sp_tile_file {
     sp_bytes bytes; /* empty for a stand-in with nothing to draw */
-    sp_key name;    /* the hash of the bytes */
+    sp_key hash;
 } sp_tile_file;
 
 typedef struct sp_tiling_tile {
@@ -146,7 +146,7 @@ sp_pack sp_tile_file_open(const sp_tile_file *file);
 /* Its sections stay where they lie. */
 sp_model sp_tile_file_model(sp_build *build, const sp_tile_file *file);
 
-/* Moves a pack's bytes into the spill, over the file's old ones if they fit, and names it. */
+/* Moves a pack's bytes into the spill, over the file's old ones if they fit, and hashes them. */
 sp_result sp_tile_file_keep(const sp_tiling *world, sp_build *build, sp_bytes bytes,
                             sp_tile_file *file);
 

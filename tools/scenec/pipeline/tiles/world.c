@@ -2,6 +2,7 @@
 #include "tools/scenec/pipeline/tiles/world.h"
 
 #include "tools/common/base/text.h"
+#include "tools/common/model/tile_folder.h"
 #include "tools/common/stage/stage_cache.h"
 #include "tools/scenec/pipeline/tiles/tiling.h"
 
@@ -155,4 +156,16 @@ uint64_t sp_tiling_triangle_count(const sp_tiling *tiling)
     for (size_t i = 0; i < tiling->tiles.count; i++)
         count += tiling->tiles.items[i].triangle_count;
     return count;
+}
+
+sp_result sp_tiling_write(const sp_tiling *tiling, const sp_model *index, const char *path)
+{
+    sp_tile_writer writer;
+    sp_result result = sp_tile_writer_begin(tiling->build, path, &writer);
+    for (size_t i = 0; i < tiling->files.count && result == SP_DONE; i++) {
+        result =
+            sp_tile_writer_add(&writer, &tiling->records.items[i], tiling->files.items[i].bytes);
+        sp_spill_touch(tiling->spill, tiling->files.items[i].bytes.size);
+    }
+    return sp_tile_writer_end(&writer, result, index, path);
 }

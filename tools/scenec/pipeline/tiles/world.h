@@ -16,13 +16,8 @@ void sp_tiling_free(struct sp_tiling *tiling);
 uint64_t sp_tiling_size(const struct sp_tiling *tiling);
 uint64_t sp_tiling_triangle_count(const struct sp_tiling *tiling);
 
-/* Writes the files that the folder lacks. They are named by content, so the world that is there
- * stays whole. Write the index after this. */
-sp_result sp_tiling_write(const struct sp_tiling *tiling, const char *index_path);
-
-/* Once the pack at `path` is in place, removes the tiles beside it that it does not use. `tiling`
- * is NULL if it is no index. Only a file whose name is the hash of its bytes is ever removed. */
-void sp_tiling_clear_stale(sp_build *build, const struct sp_tiling *tiling, const char *path);
+/* Writes the tiles that the folder lacks, and then the index. */
+sp_result sp_tiling_write(const struct sp_tiling *tiling, const sp_model *index, const char *path);
 
 /* Notes that a scene which was built as one pack would do better in tiles, if it would. */
 void sp_tiling_suggest(sp_build *build, const sp_settings *settings, const sp_model *model);

@@ -1,0 +1,105 @@
+/* A tile's name is the XXH3 of its bytes, so a file proves by itself that it is one of ours. */
+#include "tools/common/model/tile_folder.h"
+
+#include "tools/common/base/output.h"
+#include "tools/common/base/path.h"
+
+#include <string.h>
+
+void sp_name_tile(sp_bytes pack, sp_disk_tile *record)
+{
+    sp_key key = {0};
+    _Static_assert(sizeof record->name == sizeof key, "a name is a whole key");
+    sp_key_add(&key, pack.data, pack.size);
+    memcpy(record->name, &key, sizeof record->name);
+    record->file_size = pack.size;
+    record->checksum = ((const sp_disk_header *)pack.data)->checksum;
+}
+
+static bool is_sound_tile(sp_arena *scratch, const char *path)
+{
+    sp_arena_mark mark = sp_arena_save(scratch);
+    sp_pack pack;
+    sp_disk_tile record;
+    bool sound = sp_pack_map(&pack, path) == SP_OK;
+    if (sound) {
+        sp_name_tile((sp_bytes){(uint8_t *)pack.private_bytes, (size_t)pack.private_size}, &record);
+        sound = strcmp(sp_tile_file_name(scratch, record.name), sp_path_name(path)) == 0;
+    }
+    sp_pack_unmap(&pack);
+    sp_arena_rewind(scratch, mark);
+    return sound;
+}
+
+sp_result sp_tile_writer_begin(sp_build *build, const char *index_path, sp_tile_writer *writer)
+{
+    *writer = (sp_tile_writer){.build = build, .folder = sp_tile_folder(&build->arena, index_path)};
+    if (sp_os_file_facts(index_path).kind == SP_FILE_OTHER)
+        return sp_fail_output(
+            build, index_path,
+            "an index needs a folder beside it, so it cannot go to a pipe or a device");
+    return sp_check_output(build, index_path, SP_TYPE_PACK);
+}
+
+/* After a failure, `result` discards them. */
+static sp_result finish_batch(sp_tile_writer *writer, sp_result result)
+{
+    for (sp_output *output = writer->outputs; output < writer->outputs + writer->count; output++) {
+        if (result == SP_DONE)
+            result = sp_commit_output(writer->build, output->path ? output->path : writer->folder,
+                                      output);
+        else
+            sp_os_output_discard(output);
+    }
+    writer->count = 0;
+    return result;
+}
+
+sp_result sp_tile_writer_add(sp_tile_writer *writer, const sp_disk_tile *record, sp_bytes pack)
+{
+    sp_build *build = writer->build;
+    const char *path =
+        sp_path_join(&build->arena, writer->folder, sp_tile_file_name(&build->arena, record->name));
+    if (record->file_size == 0 || is_sound_tile(&build->scratch, path))
+        return SP_DONE;
+    sp_output *output = &writer->outputs[writer->count];
+    const char *reason = sp_os_output_open(&build->arena, path, output);
+    if (!reason) {
+        writer->count++;
+        fwrite(pack.data, 1, pack.size, output->stream);
+        reason = sp_os_output_flush(output);
+    }
+    if (reason)
+        return sp_fail_output(build, path, reason);
+    return writer->count == SP_TILE_WRITER_BATCH ? finish_batch(writer, SP_DONE) : SP_DONE;
+}
+
+sp_result sp_tile_writer_end(sp_tile_writer *writer, sp_result result, const sp_model *index,
+                             const char *index_path)
+{
+    SP_TRY(finish_batch(writer, result));
+    SP_TRY(sp_model_write(writer->build, index, index_path));
+    sp_clear_stale_tiles(writer->build, index, index_path);
+    return SP_DONE;
+}
+
+void sp_clear_stale_tiles(sp_build *build, const sp_model *pack, const char *path)
+{
+    sp_arena *scratch = &build->scratch;
+    sp_arena_mark mark = sp_arena_save(scratch);
+    const char *folder = sp_tile_folder(scratch, path);
+    sp_names names;
+    (void)sp_os_list(scratch, folder, &names);
+    const sp_model_section *tiles = sp_model_find(pack, SP_SECTION_TILES);
+    sp_string_map used = {0};
+    for (size_t i = 0; tiles && i < tiles->entry.count; i++)
+        sp_string_map_set(scratch, &used,
+                          sp_tile_file_name(scratch, ((const sp_disk_tile *)tiles->data)[i].name),
+                          0);
+    for (size_t i = 0; i < names.count; i++) {
+        const char *file = sp_path_join(scratch, folder, names.items[i]);
+        if (sp_string_map_get(&used, names.items[i]) == SP_NONE && is_sound_tile(scratch, file))
+            sp_os_remove(file);
+    }
+    sp_arena_rewind(scratch, mark);
+}
