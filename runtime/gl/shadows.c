@@ -235,7 +235,7 @@ static void describe_masks(shadow_frame *frame)
 
 static void ask_for_map(shadow_frame *frame, sp_gl_shadowed_lamp user, map_block *entry)
 {
-    if (!sp_v3_finite(user.lamp.position) ||
+    if (sp_box_is_empty(frame->scene->shadows.bounds) || !sp_v3_finite(user.lamp.position) ||
         (user.lamp.is_local == 0 && sp_v3_length(user.lamp.position) < 0.5f))
         return;
     frame->entries[frame->user_count] = entry;

@@ -8,6 +8,8 @@
 /* Metres, from corner to corner. A pack this large that has lights but no baked light may be
  * another area, and not a prop. */
 #define MIN_LEVEL_SIZE 6.0f
+/* Metres. A prop is drawn in its host's space, where floats further out lose millimetres. */
+#define MAX_HOST_DISTANCE 8000.0f
 
 sp_status sp_gl_world_create(sp_gl_renderer *renderer, const sp_world *world, sp_gl_world **made)
 {
@@ -162,13 +164,25 @@ static bool is_level(const sp_gl_placed *placed, float largest_baked)
     const sp_gl_scene *scene = placed->scene;
     if (!placed->is_whole)
         return false;
-    if (scene->terrain.vertex_array || sp_world_lends_light(placed->world, placed->id))
+    if (scene->terrain.vertex_array || sp_world_lends_light(placed->world, placed->id) ||
+        sp_tile_count(placed->pack) > 0)
         return true;
     if (scene->placement_count > 1 || !(placed->traits & SP_TRAIT_LIGHTMAP))
         return false;
     bool has_light = scene->sky.source.side > 0 || scene->info.light_count > 0;
     return scene->lighting.baked ||
            (has_light && size_of(placed) >= sp_max(MIN_LEVEL_SIZE, largest_baked));
+}
+
+/* Such as an unlit tile, far from the index that would be its host. */
+static bool is_out_of_reach(const sp_gl_world *world, const sp_gl_placed *placed)
+{
+    if (world->sky == SP_NONE || !placed->is_whole || placed->scene->placement_count > 1 ||
+        !(placed->traits & SP_TRAIT_COLLIDE))
+        return false;
+    const sp_transform *to_host = &world->placed[world->sky].to_pack;
+    return sp_v3_length(sp_transform_point(to_host, sp_box_center(placed->bounds))) >
+           MAX_HOST_DISTANCE;
 }
 
 /* FNV-1a. */
@@ -189,7 +203,8 @@ static uint64_t find_levels(sp_gl_world *world, uint32_t fallback, float largest
     for (uint32_t i = 0; i < world->placed_count; i++) {
         sp_gl_placed *placed = &world->placed[i];
         placed->is_level =
-            placed->id.generation && (i == fallback || is_level(placed, largest_baked));
+            placed->id.generation && (i == fallback || is_level(placed, largest_baked) ||
+                                      (largest_baked == 0 && is_out_of_reach(world, placed)));
         if (!placed->is_level)
             continue;
         world->level_count++;
@@ -198,7 +213,7 @@ static uint64_t find_levels(sp_gl_world *world, uint32_t fallback, float largest
         hash = hash_bytes(hash, &placed->bounds, sizeof placed->bounds);
         bool own_sky = placed->scene->sky.source.side > 0;
         /* A prop that was baked under a sky of its own must not bring that into a closed level. */
-        bool may_give_sky = size_of(placed) >= MIN_LEVEL_SIZE;
+        bool may_give_sky = size_of(placed) >= MIN_LEVEL_SIZE || sp_tile_count(placed->pack) > 0;
         if (world->sky == SP_NONE || (!has_sky && own_sky && may_give_sky)) {
             world->sky = i;
             has_sky = own_sky;

@@ -10,8 +10,8 @@ import numpy as np
 
 from modelling import Floats, Model, ball, block, lathe, noise, sheet, write_png, write_sky
 
-SAMPLES, SIDE, TOP = 401, 800, 60  # as city.json says: 2 m a cell, and the range of heights
-BLOCKS, PITCH, STREET = 8, 55, 13  # blocks each way, metres from one to the next, and the width of a street
+SAMPLES, SIDE, TOP = 301, 600, 60  # as city.json says: 2 m a cell, and the range of heights
+BLOCKS, PITCH, STREET = 6, 55, 13  # blocks each way, metres from one to the next, and the width of a street
 HALF = BLOCKS * PITCH / 2
 STOREY, KERB = 3.5, 0.15
 
@@ -62,8 +62,8 @@ def build_town(model: Model) -> None:
     kinds = [building(model, 8.75, storeys, walls[i % 4], trim, roof) for i, storeys in enumerate((2, 3, 3, 4, 5, 6, 9, 14, 22))]
     grain = noise(128, 2.4, 23)[..., None]
     asphalt = model.material("Asphalt", image=0.3 + 0.1 * grain * (1, 1, 1.1), tile=6)
-    paving = model.material("Paving", image=(0.6 + 0.12 * grain) * np.where(np.indices((128, 128)).min(axis=0) < 2, 0.75, 1)[..., None]
-                            * (1, 0.98, 0.93), tile=1.5)
+    joints = np.where(np.indices((128, 128)).min(axis=0) < 2, 0.75, 1)[..., None]
+    paving = model.material("Paving", image=(0.6 + 0.12 * grain) * joints * (1, 0.98, 0.93), tile=1.5)
     edge, inner, linden = HALF + STREET / 2, (PITCH - STREET) / 2, tree(model)
     streets = sheet(np.array([[(-edge, 0, edge), (edge, 0, edge)], [(-edge, 0, -edge), (edge, 0, -edge)]]))
     model.place("Streets", model.mesh((streets, asphalt)))
@@ -71,7 +71,7 @@ def build_town(model: Model) -> None:
     for column, row in np.ndindex(BLOCKS, BLOCKS):
         middle = np.array([(column + 0.5) * PITCH - HALF, 0, (row + 0.5) * PITCH - HALF])
         model.place(f"Pavement{column}_{row}", pavement, middle)
-        downtown = np.exp(-(np.linalg.norm(middle) / 130) ** 2)
+        downtown = np.exp(-(np.linalg.norm(middle) / 110) ** 2)
         for lot, side in enumerate(np.array([(-1, 0, -1), (1, 0, -1), (1, 0, 1), (-1, 0, 1)])):
             place = middle + side * 9.75 + (0, KERB, 0)
             if random.uniform() < 0.85:
@@ -79,9 +79,10 @@ def build_town(model: Model) -> None:
                 model.place(f"House{column}_{row}_{lot}", kind, place, 90 * random.integers(4))
             else:
                 for i, spot in enumerate(random.uniform(-7, 7, (5, 3)) * (1, 0, 1)):
-                    model.place(f"Tree{column}_{row}_{lot}_{i}", linden, place + spot, random.uniform(0, 360), random.uniform(1, 1.6))
-    model.camera("Overlook", (170, 95, 320), 28, 55)
-    model.camera("Street", (2, 1.7, 150), 4, 60)
+                    model.place(f"Tree{column}_{row}_{lot}_{i}", linden, place + spot,
+                                random.uniform(0, 360), random.uniform(1, 1.6))
+    model.camera("Overlook", (130, 80, 260), 28, 55)
+    model.camera("Street", (2, 1.7, 130), 4, 60)
 
 
 def main(folder: Path) -> None:

@@ -3,6 +3,8 @@
  * follows in a short, eased transition. */
 #include "tools/sceneview/camera_rig.h"
 
+#include "tools/sceneview/streaming.h"
+
 #define TRANSITION_SECONDS 0.6f
 #define TICK_SECONDS (1.0f / 60) /* the longest step of the walker */
 #define EYE_HEIGHT 1.65f         /* metres */
@@ -203,6 +205,15 @@ void sp_rig_zoom(sp_rig *rig, float notches)
     }
 }
 
+void sp_rig_shift(sp_rig *rig, sp_vec3 shift)
+{
+    rig->goal.eye = sp_v3_add(rig->goal.eye, shift);
+    rig->from.eye = sp_v3_add(rig->from.eye, shift);
+    rig->body.position = sp_v3_add(rig->body.position, shift);
+    rig->last_grounded = sp_v3_add(rig->last_grounded, shift);
+    rig->head += shift.y;
+}
+
 /* ---- The keys ---- */
 
 /* The higher above the ground, the faster, so that one pace suits a corridor and a mountain. */
@@ -210,7 +221,10 @@ static void fly(sp_rig *rig, const sp_pack_set *set, sp_move_input input, float 
 {
     float size = sp_v3_length(sp_box_extent(set->bounds));
     sp_pack_set_hit ground = ground_under(set, rig->goal.eye);
-    float altitude = sp_min(ground.pack ? ground.hit.distance : FLT_MAX, size / 2);
+    /* The ground of a tiled world may be there, but not loaded. */
+    float otherwise =
+        sp_pack_set_is_tiled(set) ? fabsf(rig->goal.eye.y - set->bounds.low.y) : FLT_MAX;
+    float altitude = sp_min(ground.pack ? ground.hit.distance : otherwise, size / 2);
     float speed = (sp_min(WALKING_SPEED, size / 4) + altitude) * rig->speed_factor;
     sp_vec3 direction = sp_v3_add_scaled(rotate(rig->goal.rotation, input.move.x, 0, -input.move.z),
                                          upward, input.move.y);
@@ -218,23 +232,14 @@ static void fly(sp_rig *rig, const sp_pack_set *set, sp_move_input input, float 
                                      speed * (input.fast ? SPRINT_FACTOR : 1) * seconds);
 }
 
-/* The body collides with the pack that it is over. */
 static void move_body(sp_rig *rig, const sp_pack_set *set, sp_vec3 velocity, float seconds)
 {
     sp_character *body = &rig->body;
-    sp_pack_set_hit ground = ground_under(set, sp_v3_add_scaled(body->position, upward, 1));
-    const sp_loaded_pack *pack = ground.pack ? ground.pack : set->packs;
-    sp_query_options solid = sp_query_defaults();
-    solid.state = pack->state;
     sp_character_options options = sp_character_defaults();
     options.step_height = STEP_HEIGHT;
-    options.query = &solid;
-
     int ticks = (int)ceilf(seconds / TICK_SECONDS);
-    body->position = sp_v3_sub(body->position, pack->offset);
     for (int i = 0; i < ticks; i++)
-        sp_character_move(pack->pack, body, velocity, seconds / (float)ticks, &options);
-    body->position = sp_v3_add(body->position, pack->offset);
+        sp_world_character_tick(set->world, body, velocity, seconds / (float)ticks, &options, NULL);
 
     if (body->grounded) {
         rig->last_grounded = body->position;

@@ -52,6 +52,9 @@ void sp_rig_turn(sp_rig *rig, float yaw, float pitch);
 void sp_rig_pan(sp_rig *rig, float right, float down);
 void sp_rig_zoom(sp_rig *rig, float notches);
 
+/* Adds to all its positions, for when the origin has moved. */
+void sp_rig_shift(sp_rig *rig, sp_vec3 shift);
+
 /* Returns whether the camera is still on the move. */
 bool sp_rig_advance(sp_rig *rig, const sp_pack_set *set, sp_move_input input, float seconds);
 

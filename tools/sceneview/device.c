@@ -103,6 +103,28 @@ sp_view sp_view_in_pack(sp_view view, const sp_loaded_pack *pack)
     return view;
 }
 
+sp_lod_view sp_frame_lod(const sp_frame *frame)
+{
+    const sp_render_settings *settings = &frame->settings;
+    sp_lod_view lod = sp_view_lod(&frame->culling_view);
+    lod.pixel_error = (float)settings->lod_error;
+    lod.forced_level = settings->lod < 0 ? SP_NONE : (uint32_t)settings->lod;
+    if (frame->fades) {
+        lod.hide_pixels = HIDDEN_WIDTH;
+        lod.show_pixels = SHOWN_WIDTH;
+    }
+    return lod;
+}
+
+static sp_lod_history *history_of(sp_loaded_pack *pack, int pane)
+{
+    size_t size = sp_lod_history_size(pack->pack);
+    if (!pack->histories[pane])
+        sp_lod_history_init(pack->pack, sp_arena_alloc(&pack->arena, size, 1), size,
+                            &pack->histories[pane]);
+    return pack->histories[pane];
+}
+
 static void set_detail(const sp_pack_set *set, const sp_frame *frame, size_t index)
 {
     sp_loaded_pack *pack = &set->packs[index];
@@ -112,7 +134,7 @@ static void set_detail(const sp_pack_set *set, const sp_frame *frame, size_t ind
     sp_gl_scene_set_progressive(pack->scene, is_progressive ? pack->progressive : NULL);
     sp_placement placement;
     sp_world_get(set->world, pack->placement, &placement);
-    placement.history = frame->histories ? frame->histories[index] : NULL;
+    placement.history = frame->fades ? history_of(pack, frame->pane) : NULL;
     sp_world_set(set->world, pack->placement, &placement);
 }
 
@@ -121,13 +143,7 @@ static sp_status prepare(const sp_pack_set *set, const sp_frame *frame)
     const sp_render_settings *settings = &frame->settings;
     for (size_t i = 0; i < set->pack_count; i++)
         set_detail(set, frame, i);
-    sp_lod_view lod = sp_view_lod(&frame->culling_view);
-    lod.pixel_error = (float)settings->lod_error;
-    lod.forced_level = settings->lod < 0 ? SP_NONE : (uint32_t)settings->lod;
-    if (frame->histories) {
-        lod.hide_pixels = HIDDEN_WIDTH;
-        lod.show_pixels = SHOWN_WIDTH;
-    }
+    sp_lod_view lod = sp_frame_lod(frame);
     sp_cull_options options = sp_cull_defaults();
     options.methods = sp_culling_methods(settings->culling);
     if (settings->progressive >= 0)

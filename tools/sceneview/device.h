@@ -40,14 +40,18 @@ typedef struct sp_frame {
     sp_view view;
     sp_view culling_view; /* the same, unless culling is frozen */
     sp_render_settings settings;
-    bool linear;                /* neither expose nor tone-map */
-    sp_lod_history **histories; /* for each pack, to fade levels and small things; or NULL */
-    sp_gl_stats stats;          /* set by sp_render_frame, for all the packs together */
-    double cull_seconds;        /* likewise */
+    bool linear;         /* neither expose nor tone-map */
+    bool fades;          /* between levels, and small things away, by the packs' histories */
+    int pane;            /* whose histories */
+    sp_gl_stats stats;   /* set by sp_render_frame, for all the packs together */
+    double cull_seconds; /* likewise */
 } sp_frame;
 
 /* Clears the area of the bound render target, and draws the packs in it. */
 sp_result sp_render_frame(sp_device *device, const sp_pack_set *set, sp_frame *frame);
+
+/* What the frame's levels of detail are chosen by. */
+sp_lod_view sp_frame_lod(const sp_frame *frame);
 
 /* The SP_CULL_* that an sp_culling stands for. */
 uint32_t sp_culling_methods(uint32_t culling);

@@ -3,6 +3,7 @@
 
 #include "runtime/core/base/vec.h"
 #include "tools/sceneview/keys.h"
+#include "tools/sceneview/streaming.h"
 #include "tools/sceneview/switches.h"
 
 enum {
@@ -60,6 +61,13 @@ static void describe_frame(sp_arena *arena, sp_text *text, const sp_viewer *view
     add_count(arena, text, "  occlusion", stats->culled.occlusion);
     add_count(arena, text, "  cones", stats->culled.cones);
     add_count(arena, text, "  too small", stats->culled.tiny);
+    if (!sp_pack_set_is_tiled(viewer->set))
+        return;
+    sp_stream_info tiles = sp_streaming_info(viewer->set);
+    add_count(arena, text, "tiles", tiles.drawn_tile_count);
+    add_count(arena, text, "stand-ins", tiles.drawn_stand_in_count);
+    sp_text_format(arena, text, "loaded\t%.1f MB%s\n", (double)tiles.attached_size / 1e6,
+                   tiles.over_budget ? ", on a budget" : "");
 }
 
 /* An artist's text may hold anything; it must not start a line or a column of its own. */
@@ -83,7 +91,7 @@ static void describe_pick(sp_arena *arena, sp_text *text, const sp_viewer *viewe
         sp_text_format(arena, text, "material\t%s\n", single_line(arena, material.name));
     if (hit->surface && hit->surface[0])
         sp_text_format(arena, text, "surface\t%s\n", single_line(arena, hit->surface));
-    if (viewer->set->pack_count > 1)
+    if (viewer->set->named_count > 1)
         sp_text_format(arena, text, "pack\t%s\n", single_line(arena, pack->path));
     add_position(arena, text, "point", viewer->set, hit->position);
 

@@ -201,7 +201,7 @@ static void print_view(sp_viewer *viewer, int step)
 static void reload(sp_viewer *viewer, int step)
 {
     (void)step;
-    for (size_t i = 0; i < viewer->set->pack_count; i++)
+    for (size_t i = 0; i < viewer->set->named_count; i++)
         sp_viewer_reload(viewer, &viewer->set->packs[i]);
 }
 

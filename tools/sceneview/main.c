@@ -75,8 +75,11 @@ static sp_result run(sp_command *command)
         *SP_PUSH(&build->arena, shots) = shot;
 
     bool windowed = !views && !shot.screenshot;
+    double megabytes = (double)sp_stream_defaults().budget / 1e6;
+    SP_TRY(sp_command_number(command, "--budget-megabytes", 0, 1e9, &megabytes));
     sp_pack_set set;
     sp_result result = sp_pack_set_open(build, command->operands, &set);
+    set.tile_budget = (uint64_t)(megabytes * 1e6);
     if (result == SP_DONE)
         result = windowed ? sp_window_run(command, &set, &shot) : take_pictures(&set, &shots);
     sp_pack_set_close(&set);
@@ -105,6 +108,7 @@ static const sp_flag flags[] = {
     {"--progressive", 0, "FRACTION", "draw progressive meshes with this share of their triangles"},
     {"--budget-triangles", 0, "N", "in the window, lower the detail to draw no more than this"},
     {"--budget-ms", 0, "N", "in the window, lower the detail to keep frames this short"},
+    {"--budget-megabytes", 0, "N", "load no more of a tiled world's files; the default is 512"},
     {"--exposure", 0, "FACTOR", "multiply radiance by this; the default is to meter each view"},
     {"--samples", 0, "N", "for anti-aliasing; 1 turns it off"},
     {"--time", 0, "SECONDS", "set the clock that particles and the sky follow"},

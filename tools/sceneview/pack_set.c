@@ -4,6 +4,9 @@
 #include "runtime/core/base/vec.h"
 #include "tools/common/model/model.h"
 #include "tools/common/model/unpack.h"
+#include "tools/sceneview/streaming.h"
+
+enum { SPARE_TILES = 1024 }; /* and as many again as there are, for an index that is reloaded */
 
 sp_result sp_pack_set_fail(const sp_pack_set *set, const sp_loaded_pack *pack, sp_status status)
 {
@@ -25,8 +28,12 @@ static sp_status load(sp_loaded_pack *pack)
     sp_status status = sp_open_pack_or_download(&pack->arena, bytes, false, pack->pack);
     if (status == SP_OK)
         status = sp_pack_verify(pack->pack, NULL);
-    if (status == SP_OK)
-        status = sp_pack_get_info(pack->pack, &pack->info);
+    return status == SP_OK ? sp_loaded_pack_prepare(pack) : status;
+}
+
+sp_status sp_loaded_pack_prepare(sp_loaded_pack *pack)
+{
+    sp_status status = sp_pack_get_info(pack->pack, &pack->info);
     if (status != SP_OK)
         return status;
 
@@ -39,7 +46,7 @@ static sp_status load(sp_loaded_pack *pack)
     return sp_state_init(pack->pack, sp_arena_alloc(&pack->arena, size, 1), size, &pack->state);
 }
 
-static void unload(sp_loaded_pack *pack)
+void sp_loaded_pack_unload(sp_loaded_pack *pack)
 {
     sp_gl_scene_destroy(pack->scene);
 
@@ -62,20 +69,45 @@ static sp_status place_pack(sp_pack_set *set, const sp_loaded_pack *loaded, sp_l
                                       : sp_world_place(set->world, &placement, &pack->placement);
 }
 
+void sp_loaded_pack_set_offset(sp_loaded_pack *pack, const double origin[3])
+{
+    const double *own = pack->info.origin;
+    pack->offset = sp_v3((float)(own[0] - origin[0]), (float)(own[1] - origin[1]),
+                         (float)(own[2] - origin[2]));
+}
+
 static void measure_packs(sp_pack_set *set)
 {
     set->bounds = sp_box_empty();
     for (sp_loaded_pack *pack = set->packs; pack < set->packs + set->pack_count; pack++) {
-        const double *origin = pack->info.origin;
-        pack->offset =
-            sp_v3((float)(origin[0] - set->origin[0]), (float)(origin[1] - set->origin[1]),
-                  (float)(origin[2] - set->origin[2]));
-        sp_box box = placed(pack, pack->info.bounds);
-        if (!sp_box_is_empty(pack->info.bounds) && sp_v3_finite(sp_box_extent(box)))
+        sp_loaded_pack_set_offset(pack, set->origin);
+        sp_box box = sp_tile_count(pack->pack) > 0 ? sp_index_bounds(pack->pack, set->origin)
+                                                   : placed(pack, pack->info.bounds);
+        if (!sp_box_is_empty(box) && sp_v3_finite(sp_box_extent(box)))
             set->bounds = sp_box_union(set->bounds, box);
     }
     if (sp_box_is_empty(set->bounds) || sp_v3_length(sp_box_extent(set->bounds)) == 0)
         set->bounds = (sp_box){sp_v3_splat(-1), sp_v3_splat(1)};
+}
+
+void sp_pack_set_move_origin(sp_pack_set *set, const double origin[3])
+{
+    if (sp_world_set_origin(set->world, origin) == SP_OK)
+        memcpy(set->origin, origin, sizeof set->origin);
+    measure_packs(set);
+}
+
+/* Makes the world, and room for the tiles of the packs that are indexes. */
+static void make_room(sp_pack_set *set)
+{
+    sp_arena *arena = &set->build->arena;
+    set->pack_capacity = set->named_count + SPARE_TILES;
+    for (size_t i = 0; i < set->named_count; i++)
+        set->pack_capacity += 2 * (size_t)sp_tile_count(set->packs[i].pack);
+    set->packs = memcpy(SP_NEW(arena, sp_loaded_pack, set->pack_capacity), set->packs,
+                        set->named_count * sizeof *set->packs);
+    memcpy(set->origin, set->packs[0].info.origin, sizeof set->origin);
+    set->world = sp_new_world(arena, set->origin, (uint32_t)set->pack_capacity);
 }
 
 sp_result sp_pack_set_open(sp_build *build, sp_names paths, sp_pack_set *set)
@@ -83,7 +115,9 @@ sp_result sp_pack_set_open(sp_build *build, sp_names paths, sp_pack_set *set)
     *set = (sp_pack_set){.build = build,
                          .light.hour = NAN,
                          .packs = SP_NEW(&build->arena, sp_loaded_pack, paths.count),
-                         .pack_count = paths.count};
+                         .named_count = paths.count,
+                         .pack_count = paths.count,
+                         .tile_budget = sp_stream_defaults().budget};
     for (size_t i = 0; i < paths.count; i++) {
         sp_loaded_pack *pack = &set->packs[i];
         pack->path = paths.items[i];
@@ -92,12 +126,12 @@ sp_result sp_pack_set_open(sp_build *build, sp_names paths, sp_pack_set *set)
         if (status != SP_OK)
             return sp_pack_set_fail(set, pack, status);
     }
-    memcpy(set->origin, set->packs[0].info.origin, sizeof set->origin);
-    set->world = sp_new_world(&build->arena, set->origin, (uint32_t)paths.count);
+    make_room(set);
     for (sp_loaded_pack *pack = set->packs; pack < set->packs + set->pack_count; pack++) {
         sp_status status = place_pack(set, pack, pack);
         if (status != SP_OK)
             return sp_pack_set_fail(set, pack, status);
+        SP_TRY(sp_streaming_start(set, pack));
     }
     measure_packs(set);
     return SP_DONE;
@@ -149,10 +183,12 @@ void sp_pack_set_close(sp_pack_set *set)
     sp_gl_world_destroy(set->gl_world);
     set->gl_world = NULL;
     for (; set->spawned_packs.count > 0; set->spawned_packs.count--)
-        unload(set->spawned_packs.items[set->spawned_packs.count - 1]);
-    for (size_t i = 0; i < set->pack_count; i++)
-        unload(&set->packs[i]);
-    set->pack_count = 0;
+        sp_loaded_pack_unload(set->spawned_packs.items[set->spawned_packs.count - 1]);
+    for (size_t i = 0; i < set->named_count; i++) {
+        sp_streaming_stop(set, &set->packs[i]);
+        sp_loaded_pack_unload(&set->packs[i]);
+    }
+    set->pack_count = set->named_count = 0;
 }
 
 static bool is_same_version(sp_file_facts a, sp_file_facts b)
@@ -190,15 +226,16 @@ sp_result sp_pack_set_reload(sp_pack_set *set, sp_loaded_pack *pack)
         status = place_pack(set, &fresh, pack);
     if (status != SP_OK) {
         pack->file = fresh.file;
-        unload(&fresh);
+        sp_loaded_pack_unload(&fresh);
         return sp_pack_set_fail(set, pack, status);
     }
     open_the_same_doors(pack, &fresh);
-    unload(pack);
+    sp_streaming_stop(set, pack);
+    sp_loaded_pack_unload(pack);
     fresh.placement = pack->placement;
     *pack = fresh;
     measure_packs(set);
-    return SP_DONE;
+    return sp_streaming_start(set, pack);
 }
 
 void sp_loaded_pack_set_door(sp_loaded_pack *pack, uint32_t node, bool open)

@@ -1,5 +1,5 @@
 /* The world that is being looked at: packs side by side as their origins place them, and whatever
- * has been spawned among them. Its origin is the first pack's. */
+ * has been spawned among them. Its origin starts at the first pack's. */
 #ifndef SP_SCENEVIEW_PACK_SET_H
 #define SP_SCENEVIEW_PACK_SET_H
 
@@ -7,6 +7,9 @@
 #include "tools/common/base/os.h"
 #include "tools/common/cli/spawn.h"
 #include "tools/common/model/light_choice.h"
+#include "tools/common/model/tile_set.h"
+
+enum { SP_MAX_PANES = 4 };
 
 typedef struct sp_loaded_pack {
     const char *path;
@@ -20,14 +23,17 @@ typedef struct sp_loaded_pack {
     sp_placement_id placement; /* whose user data is this; zero for a pack that is spawned */
     sp_vec3 offset;            /* from its positions to the viewer's */
     SP_LIST(uint32_t) doors;
-    sp_progressive **progressive; /* for each chunk; NULL until they are first wanted */
+    sp_progressive **progressive;            /* for each chunk; NULL until they are first wanted */
+    sp_lod_history *histories[SP_MAX_PANES]; /* likewise */
+    sp_tile_set tiles;                       /* zero unless it is an index */
 } sp_loaded_pack;
 
 typedef struct sp_pack_set {
     sp_build *build;
     sp_gl_renderer *renderer; /* NULL if nothing is to be drawn */
-    sp_loaded_pack *packs;
-    size_t pack_count;
+    sp_loaded_pack *packs;    /* those that were named, and then the tiles that are loaded */
+    size_t named_count, pack_count, pack_capacity;
+    uint64_t tile_budget; /* bytes, for each index */
     sp_world *world;
     sp_gl_world *gl_world;
     SP_LIST(sp_loaded_pack *) spawned_packs; /* each is read once */
@@ -47,6 +53,14 @@ sp_result sp_pack_set_upload(sp_pack_set *set, sp_gl_renderer *renderer);
 sp_result sp_pack_set_spawn(sp_pack_set *set, sp_spawn_list spawns);
 
 void sp_pack_set_close(sp_pack_set *set);
+
+/* Makes `origin` the viewer's. Subtract the change from the positions that you hold. */
+void sp_pack_set_move_origin(sp_pack_set *set, const double origin[3]);
+
+/* Fills in what follows from `pack->pack`, but for its scene, placement and offset. */
+sp_status sp_loaded_pack_prepare(sp_loaded_pack *pack);
+void sp_loaded_pack_set_offset(sp_loaded_pack *pack, const double origin[3]);
+void sp_loaded_pack_unload(sp_loaded_pack *pack);
 
 /* Whether the pack's file has changed since it was read, but not since the last poll. */
 bool sp_loaded_pack_poll(sp_loaded_pack *pack);

@@ -7,6 +7,9 @@
 #include "tools/sceneview/exposure.h"
 #include "tools/sceneview/overlay.h"
 #include "tools/sceneview/report.h"
+#include "tools/sceneview/streaming.h"
+
+#include <math.h>
 
 #include <string.h>
 
@@ -80,10 +83,25 @@ static void set_doors(sp_pack_set *set, sp_names closed)
             sp_loaded_pack_set_door(pack, pack->doors.items[door], open);
         }
     for (size_t i = 0; i < closed.count; i++)
-        if (!found[i])
+        if (!found[i] && !sp_pack_set_is_tiled(set))
             sp_warn(set->build, "no-door",
                     "'%s' is not a door, so it cannot be closed; tag its node -door",
                     closed.items[i]);
+}
+
+/* A picture waits for all that it needs, and does not depend on those before it. */
+static sp_result load_tiles(sp_pack_set *set, const sp_shot *shot, const sp_frame *frame)
+{
+    sp_lod_view eye = sp_frame_lod(frame);
+    sp_stream_options options = sp_stream_defaults();
+    options.hysteresis = 0;
+    options.eyes = &eye;
+    options.eye_count = 1;
+    bool changed = false;
+    SP_TRY(sp_streaming_update(set, options, INFINITY, &changed));
+    if (changed)
+        set_doors(set, shot->closed);
+    return SP_DONE;
 }
 
 sp_result sp_picture_take(sp_device *device, sp_pack_set *set, const sp_shot *shot)
@@ -104,6 +122,8 @@ sp_result sp_picture_take(sp_device *device, sp_pack_set *set, const sp_shot *sh
                       .view = sp_viewpoint_view(&viewpoint, format.width, format.height),
                       .settings = shot->settings,
                       .linear = format.linear};
+    frame.culling_view = frame.view;
+    SP_TRY(load_tiles(set, shot, &frame));
     sp_device_fit_depth(device, set, &frame.view);
     frame.culling_view = frame.view;
     if (!format.linear && shot->settings.exposure == 0)
@@ -113,6 +133,6 @@ sp_result sp_picture_take(sp_device *device, sp_pack_set *set, const sp_shot *sh
     SP_TRY(sp_render_frame(device, set, &frame));
     sp_overlay_draw(device, set, &frame);
     SP_TRY(sp_picture_save(set->build, device, shot->screenshot));
-    sp_report_picture(&frame);
+    sp_report_picture(set, &frame);
     return SP_DONE;
 }

@@ -5,6 +5,7 @@
 #include "tools/common/base/json_out.h"
 #include "tools/common/base/library_memory.h"
 #include "tools/sceneview/shot.h"
+#include "tools/sceneview/streaming.h"
 
 static void print_and_delete(cJSON *object)
 {
@@ -15,7 +16,7 @@ static void print_and_delete(cJSON *object)
     cJSON_Delete(object);
 }
 
-void sp_report_picture(const sp_frame *frame)
+void sp_report_picture(const sp_pack_set *set, const sp_frame *frame)
 {
     const sp_gl_stats *stats = &frame->stats;
     cJSON *report = cJSON_CreateObject();
@@ -28,6 +29,12 @@ void sp_report_picture(const sp_frame *frame)
     cJSON_AddNumberToObject(culled, "portals", (double)stats->culled.portals);
     cJSON_AddNumberToObject(culled, "occlusion", (double)stats->culled.occlusion);
     cJSON_AddNumberToObject(culled, "cones", (double)stats->culled.cones);
+    if (sp_pack_set_is_tiled(set)) {
+        sp_stream_info tiles = sp_streaming_info(set);
+        cJSON_AddNumberToObject(report, "tiles", tiles.drawn_tile_count);
+        cJSON_AddNumberToObject(report, "stand_ins", tiles.drawn_stand_in_count);
+        cJSON_AddNumberToObject(report, "loaded_bytes", (double)tiles.attached_size);
+    }
     print_and_delete(report);
 }
 

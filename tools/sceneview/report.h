@@ -6,7 +6,7 @@
 #include "tools/sceneview/viewpoint.h"
 
 /* What a picture took to draw. */
-void sp_report_picture(const sp_frame *frame);
+void sp_report_picture(const sp_pack_set *set, const sp_frame *frame);
 
 /* The node, material, point and properties of what was picked; the node is null for a miss. */
 void sp_report_pick(const sp_pack_set *set, const sp_pack_set_hit *picked);

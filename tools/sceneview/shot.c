@@ -5,6 +5,7 @@
 #include "runtime/core/base/vec.h"
 #include "tools/common/base/json_out.h"
 #include "tools/common/base/text.h"
+#include "tools/sceneview/streaming.h"
 
 #include <cjson/cJSON.h>
 
@@ -273,8 +274,15 @@ static sp_vec3 relative_to(const double point[3], const double origin[3])
                  (float)(point[2] - origin[2]));
 }
 
-sp_result sp_shot_viewpoint(const sp_pack_set *set, const sp_shot *shot, sp_viewpoint *viewpoint)
+static const double *origin_for(const sp_pack_set *set, const sp_shot *shot)
 {
+    return isnan(shot->eye[0]) ? set->packs->info.origin : shot->eye;
+}
+
+sp_result sp_shot_viewpoint(sp_pack_set *set, const sp_shot *shot, sp_viewpoint *viewpoint)
+{
+    if (sp_pack_set_is_tiled(set))
+        sp_pack_set_move_origin(set, origin_for(set, shot));
     float fov = isnan(shot->fov) ? SP_DEFAULT_FOV : (float)shot->fov;
     if (shot->camera)
         SP_TRY(find_camera(set, shot->camera, viewpoint));

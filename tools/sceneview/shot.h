@@ -32,7 +32,7 @@ sp_result sp_shot_from_json(sp_build *build, sp_arena *arena, const char *line, 
 sp_result sp_shot_choose_light(sp_pack_set *set, const sp_shot *shot);
 
 /* Where the shot looks from. Whatever it leaves open comes from its camera or the first view. */
-sp_result sp_shot_viewpoint(const sp_pack_set *set, const sp_shot *shot, sp_viewpoint *viewpoint);
+sp_result sp_shot_viewpoint(sp_pack_set *set, const sp_shot *shot, sp_viewpoint *viewpoint);
 
 /* One of the names in a list such as SP_MODE_NAMES. */
 const char *sp_choice_name(sp_arena *arena, const char *names, uint32_t choice);

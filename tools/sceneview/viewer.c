@@ -9,6 +9,7 @@
 #include "tools/sceneview/hud.h"
 #include "tools/sceneview/overlay.h"
 #include "tools/sceneview/report.h"
+#include "tools/sceneview/streaming.h"
 #include "tools/sceneview/switches.h"
 
 #define NOTICE_SECONDS 3.0
@@ -20,6 +21,11 @@
 #define MAX_STEP_SECONDS 0.25
 /* After a rest, most of the time that has passed came before whatever ended it. */
 #define FIRST_STEP_SECONDS (1.0 / 60)
+#define LOADING_SECONDS 0.004 /* of a frame, after which it begins to load no more tiles */
+#define BODY_REACH                                                                                 \
+    5.0f /* metres around a camera, in which the tiles are loaded whatever it sees                 \
+          */
+#define ORIGIN_REACH 2000.0f /* metres from the origin, at which it is moved to the camera */
 
 void sp_viewer_notice(sp_viewer *viewer, const char *format, ...)
 {
@@ -32,20 +38,10 @@ void sp_viewer_notice(sp_viewer *viewer, const char *format, ...)
     viewer->dirty = true;
 }
 
-static void start_histories(sp_viewer *viewer)
+static void meter_again(sp_viewer *viewer)
 {
-    const sp_pack_set *set = viewer->set;
-    sp_arena *arena = &viewer->histories;
-    sp_arena_free(arena);
-    for (sp_pane *pane = viewer->panes; pane < viewer->panes + viewer->pane_count; pane++) {
-        pane->frame.histories = SP_NEW(arena, sp_lod_history *, set->pack_count);
-        for (size_t i = 0; i < set->pack_count; i++) {
-            size_t size = sp_lod_history_size(set->packs[i].pack);
-            sp_lod_history_init(set->packs[i].pack, sp_arena_alloc(arena, size, 1), size,
-                                &pane->frame.histories[i]);
-        }
-        pane->meter_stale = true;
-    }
+    for (int i = 0; i < viewer->pane_count; i++)
+        viewer->panes[i].meter_stale = true;
 }
 
 /* New panes look at the whole world: from a corner, from above, and from the side. */
@@ -62,7 +58,7 @@ void sp_viewer_split(sp_viewer *viewer, int pane_count)
     }
     viewer->pane_count = pane_count;
     viewer->active = viewer->panes;
-    start_histories(viewer);
+    meter_again(viewer);
 }
 
 void sp_viewer_set_budget(sp_viewer *viewer, sp_budget_kind kind, float target)
@@ -88,7 +84,6 @@ sp_result sp_viewer_start(sp_viewer *viewer, sp_command *command, sp_pack_set *s
     *viewer = (sp_viewer){.command = command,
                           .set = set,
                           .device = device,
-                          .histories.policy = set->build->arena.policy,
                           .width = (int)shot->size[0],
                           .height = (int)shot->size[1],
                           .scale = 1,
@@ -108,7 +103,7 @@ sp_result sp_viewer_start(sp_viewer *viewer, sp_command *command, sp_pack_set *s
     sp_vec3 eye = viewer->home.eye;
     bool inside = sp_box_holds(set->bounds, sp_v3(eye.x, sp_min(eye.y, set->bounds.high.y), eye.z));
     sp_rig_start(&viewer->active->rig, &viewer->home, inside ? SP_RIG_FLY : SP_RIG_ORBIT);
-    start_histories(viewer);
+    meter_again(viewer);
     sp_viewer_notice(viewer, "Press H for help");
     return SP_DONE;
 }
@@ -116,7 +111,6 @@ sp_result sp_viewer_start(sp_viewer *viewer, sp_command *command, sp_pack_set *s
 void sp_viewer_stop(sp_viewer *viewer)
 {
     sp_font_free(&viewer->device->gl, &viewer->font);
-    sp_arena_free(&viewer->histories);
 }
 
 /* ---- Updating ---- */
@@ -129,7 +123,7 @@ void sp_viewer_reload(sp_viewer *viewer, sp_loaded_pack *pack)
     }
     viewer->picked = (sp_pack_set_hit){0};
     viewer->camera = SP_NONE;
-    start_histories(viewer);
+    meter_again(viewer);
     sp_viewer_notice(viewer, "Reloaded %s", pack->path);
     sp_command_print(viewer->command, "reloaded %s", pack->path);
 }
@@ -139,7 +133,7 @@ static void reload_changed(sp_viewer *viewer)
     if (viewer->clock < viewer->files_checked_at + FILE_CHECK_SECONDS)
         return;
     viewer->files_checked_at = viewer->clock;
-    for (size_t i = 0; i < viewer->set->pack_count; i++)
+    for (size_t i = 0; i < viewer->set->named_count; i++)
         if (sp_loaded_pack_poll(&viewer->set->packs[i]))
             sp_viewer_reload(viewer, &viewer->set->packs[i]);
 }
@@ -175,8 +169,10 @@ void sp_viewer_advance(sp_viewer *viewer, sp_move_input input, double seconds)
         viewer->dirty |= sp_rig_advance(&pane->rig, viewer->set, own, step);
         viewer->dirty |= adapt(pane, seconds);
         viewer->dirty |= pane->meter_stale && viewer->clock > pane->metered_at + METER_SECONDS;
-        for (size_t i = 0; i < viewer->set->pack_count; i++)
-            viewer->dirty |= sp_lod_history_advance(pane->frame.histories[i], step);
+        for (size_t i = 0; i < viewer->set->pack_count; i++) {
+            sp_lod_history *history = viewer->set->packs[i].histories[pane->frame.pane];
+            viewer->dirty |= history && sp_lod_history_advance(history, step);
+        }
     }
     viewer->resting = !viewer->dirty;
 }
@@ -211,8 +207,7 @@ static sp_area area_of(const sp_viewer *viewer, int index)
                      viewer->height * (row + 1) / rows - y};
 }
 
-/* The meter reads now and then while the view changes, and once more when it has stopped. */
-static sp_result update_view(sp_viewer *viewer, sp_pane *pane, sp_area area)
+static void update_view(sp_viewer *viewer, sp_pane *pane, sp_area area)
 {
     sp_frame *frame = &pane->frame;
     sp_viewpoint viewpoint = sp_rig_viewpoint(&pane->rig);
@@ -223,12 +218,19 @@ static sp_result update_view(sp_viewer *viewer, sp_pane *pane, sp_area area)
     pane->meter_stale |=
         !sp_v3_equal(view.eye, frame->view.eye) || !sp_v3_equal(view.forward, frame->view.forward);
     frame->area = area;
+    frame->fades = true;
+    frame->pane = (int)(pane - viewer->panes);
     frame->settings = viewer->settings;
     frame->view = view;
     if (!pane->frozen || !pane->was_frozen)
         frame->culling_view = view;
     pane->was_frozen = pane->frozen;
+}
 
+/* The meter reads now and then while the view changes, and once more when it has stopped. */
+static sp_result update_exposure(sp_viewer *viewer, sp_pane *pane)
+{
+    sp_frame *frame = &pane->frame;
     bool due = pane->meter_stale && viewer->clock > pane->metered_at + METER_SECONDS;
     if (due || pane->exposure == 0) {
         pane->metered = viewer->settings.exposure;
@@ -241,6 +243,51 @@ static sp_result update_view(sp_viewer *viewer, sp_pane *pane, sp_area area)
         pane->exposure = pane->metered;
     frame->settings.exposure = pane->exposure * exp2f(viewer->brightness);
     return SP_DONE;
+}
+
+static void keep_origin_near(sp_viewer *viewer)
+{
+    sp_vec3 eye = viewer->active->rig.goal.eye;
+    if (sp_v3_length(eye) < ORIGIN_REACH)
+        return;
+    const double *old = viewer->set->origin;
+    sp_pack_set_move_origin(viewer->set,
+                            (double[3]){old[0] + eye.x, old[1] + eye.y, old[2] + eye.z});
+    viewer->home.eye = sp_v3_sub(viewer->home.eye, eye);
+    viewer->home.target = sp_v3_sub(viewer->home.target, eye);
+    viewer->picked = (sp_pack_set_hit){0};
+    for (sp_pane *pane = viewer->panes; pane < viewer->panes + viewer->pane_count; pane++) {
+        sp_rig_shift(&pane->rig, sp_v3_scale(eye, -1));
+        pane->frame.culling_view.eye = sp_v3_sub(pane->frame.culling_view.eye, eye);
+    }
+}
+
+static void stream_tiles(sp_viewer *viewer)
+{
+    sp_lod_view eyes[SP_MAX_PANES];
+    sp_box bodies[SP_MAX_PANES];
+    for (int i = 0; i < viewer->pane_count; i++) {
+        const sp_rig *rig = &viewer->panes[i].rig;
+        sp_vec3 place = rig->mode == SP_RIG_FOLLOW ? rig->body.position : rig->goal.eye;
+        eyes[i] = sp_frame_lod(&viewer->panes[i].frame);
+        bodies[i] = sp_box_grow((sp_box){place, place}, BODY_REACH);
+    }
+    sp_stream_options options = sp_stream_defaults();
+    options.eyes = eyes;
+    options.bodies = bodies;
+    options.eye_count = options.body_count = (uint32_t)viewer->pane_count;
+    bool changed = false;
+    if (sp_streaming_update(viewer->set, options, LOADING_SECONDS, &changed) != SP_DONE)
+        sp_viewer_notice(viewer, "Cannot load a tile");
+    if (!changed)
+        return;
+    viewer->dirty = true;
+    meter_again(viewer);
+    sp_placement placement;
+    bool is_there =
+        viewer->picked.pack &&
+        sp_world_get(viewer->set->world, viewer->picked.hit.placement, &placement) == SP_OK;
+    viewer->picked.pack = is_there && placement.pack ? placement.user_data : NULL;
 }
 
 static void draw_markers(sp_viewer *viewer, const sp_pane *pane)
@@ -265,8 +312,13 @@ sp_result sp_viewer_draw(sp_viewer *viewer)
 {
     sp_device *device = viewer->device;
     viewer->dirty = false;
+    if (sp_pack_set_is_tiled(viewer->set))
+        keep_origin_near(viewer);
     for (int i = 0; i < viewer->pane_count; i++)
-        SP_TRY(update_view(viewer, &viewer->panes[i], area_of(viewer, i)));
+        update_view(viewer, &viewer->panes[i], area_of(viewer, i));
+    stream_tiles(viewer);
+    for (int i = 0; i < viewer->pane_count; i++)
+        SP_TRY(update_exposure(viewer, &viewer->panes[i]));
 
     sp_target_format format = {
         .width = viewer->width, .height = viewer->height, .samples = (int)viewer->settings.samples};

@@ -8,8 +8,6 @@
 #include "tools/sceneview/font.h"
 #include "tools/sceneview/shot.h"
 
-enum { SP_MAX_PANES = 4 };
-
 /* One of the views that the window is split into. */
 typedef struct sp_pane {
     sp_rig rig;
@@ -34,7 +32,6 @@ typedef struct sp_viewer {
     sp_pack_set *set;
     sp_device *device;
     sp_font font;
-    sp_arena histories; /* the panes' memory for levels of detail */
 
     int width, height; /* in pixels */
     float scale;       /* pixels for each point of text */

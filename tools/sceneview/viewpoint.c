@@ -4,6 +4,7 @@
 
 #include "runtime/core/base/vec.h"
 #include "tools/sceneview/interior.h"
+#include "tools/sceneview/streaming.h"
 
 enum {
     FOG_STEPS = 24,
@@ -19,7 +20,7 @@ static const sp_vec3 upward = {0, 1, 0};
 uint32_t sp_viewpoint_camera_count(const sp_pack_set *set)
 {
     uint32_t count = 0;
-    for (size_t i = 0; i < set->pack_count; i++)
+    for (size_t i = 0; i < set->named_count; i++)
         count += set->packs[i].info.camera_count;
     return count;
 }
@@ -204,6 +205,10 @@ static sp_viewpoint suggest_without_cameras(const sp_pack_set *set, size_t index
 
 sp_viewpoint sp_viewpoint_suggest(const sp_pack_set *set, size_t index, float fov, float aspect)
 {
+    if (sp_pack_set_is_tiled(set)) /* its triangles are not there to judge by */
+        return index == 0 && sp_viewpoint_camera_count(set) > 0
+                   ? sp_viewpoint_of_camera(set, 0)
+                   : through_fog(set->packs, overview(set->bounds, index, fov, aspect));
     for (uint32_t i = 0; i < sp_viewpoint_camera_count(set); i++) {
         sp_viewpoint camera = sp_viewpoint_of_camera(set, i);
         if (sees_a_front(set, &camera, aspect) && !is_leftover(set, &camera))

@@ -235,7 +235,7 @@ static sp_result open_window(sp_build *build, const sp_pack_set *set, const sp_s
 
     const char *title = sp_arena_format(&build->arena, "%s%s - sceneview",
                                         sp_text_printable(&build->arena, set->packs[0].path),
-                                        set->pack_count > 1 ? " and others" : "");
+                                        set->named_count > 1 ? " and others" : "");
     self->glfw = glfwCreateWindow((int)shot->size[0], (int)shot->size[1], title, NULL, NULL);
     if (!self->glfw)
         return sp_device_fail(

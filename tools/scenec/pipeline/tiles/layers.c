@@ -174,7 +174,10 @@ void sp_layered_map_edit(sp_build *build, const sp_layered_map *map, const sp_li
     SP_PUT(build, model, LIGHT_TEXELS, texels, texel_count);
     if (SP_COUNT(pack, LAYER_PATCHES) > 0) {
         rewrite_patches(build, pack, edited, model);
-        sp_compose_model(build, model, NULL);
+        sp_source_light_group groups[SP_DISK_MAX_LIGHT_GROUPS] = {0};
+        for (uint32_t i = 0; i < SP_COUNT(pack, LIGHT_GROUPS); i++)
+            memcpy(groups[i].factor, SP_ARRAY(pack, LIGHT_GROUPS)[i].factor, sizeof groups->factor);
+        sp_compose_model(build, model, groups);
     }
     for (size_t i = 0; i < model->sections.count; i++) { /* they still come from what they did */
         sp_disk_section *entry = &model->sections.items[i].entry;
