@@ -264,6 +264,8 @@ int main(int argc, char **argv)
             show_tick(&window, self.pavilion_id.generation ? &self.pavilion : NULL, eye_of(&self),
                       aim_of(&input), TICK);
     }
+    if (self.throw_count > 0)
+        printf("the first crate lies %.1f m up\n", fabsf(self.crates[0].position.y));
     printf("the player ends %.1f m up\n", self.player.position.y);
 
     if (!headless)

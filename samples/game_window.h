@@ -8,7 +8,9 @@ typedef struct game_window {
     GLFWwindow *glfw;
     sp_gl_renderer *renderer;
     sp_gl_scene *house, *pavilion; /* the crates are drawn from the house's */
+    const sp_world *shown;
     sp_gl_world *world;
+    float exposure;
     double game_time; /* seconds, on GLFW's clock */
 } game_window;
 
@@ -20,8 +22,20 @@ static inline sp_lighting *open_game_window(game_window *window, const sp_world 
     require(sp_gl_renderer_create(glfwGetProcAddress, &window->renderer), "the renderer");
     require(sp_gl_scene_create(window->renderer, house, &window->house), "the house");
     require(sp_gl_world_create(window->renderer, world, &window->world), "the world");
+    window->shown = world;
+    window->exposure = sp_gl_scene_exposure(window->house);
     window->game_time = glfwGetTime();
     return sp_gl_scene_lighting(window->house);
+}
+
+/* The house's own exposure suits its rooms. In daylight the eye closes down. */
+static inline void adapt_eye(game_window *window, sp_vec3 eye)
+{
+    sp_harmonics light;
+    require(sp_world_light_at_point(window->shown, eye, &light), "the light");
+    float mean_lux = light.terms[0][1];
+    float wanted = fminf(sp_gl_scene_exposure(window->house), 2 / mean_lux);
+    window->exposure *= powf(wanted / window->exposure, 0.05f);
 }
 
 static inline void draw_game(game_window *window, sp_vec3 eye, sp_vec3 aim)
@@ -39,7 +53,10 @@ static inline void draw_game(game_window *window, sp_vec3 eye, sp_vec3 aim)
     sp_cull_options culling = sp_cull_defaults();
     culling.lod = &lod;
     require(sp_gl_world_prepare(window->world, &view, &culling), "culling");
-    require(sp_gl_world_draw(window->world, &view, NULL), sp_gl_renderer_problem(window->renderer));
+    sp_gl_options options = sp_gl_defaults();
+    options.exposure = window->exposure;
+    require(sp_gl_world_draw(window->world, &view, &options),
+            sp_gl_renderer_problem(window->renderer));
     glfwSwapBuffers(window->glfw);
 }
 
@@ -51,6 +68,7 @@ static inline void show_tick(game_window *window, const sp_pack *pavilion, sp_ve
     const double max_lag = 0.5;
     if (pavilion && !window->pavilion)
         require(sp_gl_scene_create(window->renderer, pavilion, &window->pavilion), "the pavilion");
+    adapt_eye(window, eye);
     window->game_time += seconds;
     if (window->game_time < glfwGetTime())
         return;

@@ -63,7 +63,8 @@ class Samples(ProgramTest):
         said = subprocess.check_output([BUILD / "samples/game", *packs, "--headless"], text=True, timeout=120)
         self.assertEqual(re.sub(r"\d+ lux", "N lux", said).splitlines(), [
             "the door opens", "the lamps go off, and leave N lux", "the lamps go on, and leave N lux", "a crate flies",
-            "entered Garden-trigger", "entered Goal-trigger", "the player ends 5.9 m up"])
+            "entered Garden-trigger", "entered Goal-trigger", "the first crate lies 0.0 m up",
+            "the player ends 5.9 m up"])
         off, on = map(int, re.findall(r"(\d+) lux", said))
         self.assertGreater(on, off)
 

@@ -152,25 +152,25 @@ bool sp_sensing_begin(sp_sensing *sensing, sp_sensor *sensor, const sp_shape *sh
 sp_status sp_sensing_visit(sp_sensing *sensing, const sp_trigger_source *source)
 {
     const sp_pack *pack = source->pack;
-    sp_octree_iterator near = {.pack = pack,
-                               .state = source->options->state,
-                               .box = sp_transform_box(source->to_pack, sensing->bounds),
-                               .skip_instance = source->options->skip_instance};
-    for (sp_octree_item item; sp_octree_next(&near, &item);) {
+    sp_octree_iterator nearby = {.pack = pack,
+                                 .state = source->options->state,
+                                 .box = sp_transform_box(source->to_pack, sensing->bounds),
+                                 .skip_instance = source->options->skip_instance};
+    for (sp_octree_item item; sp_octree_next(&nearby, &item);) {
         const uint32_t node = item.placed->node;
         const sp_disk_mesh *mesh = SP_AT(pack, MESHES, item.placed->mesh);
         if (node < source->first_node || node >= source->end_node || !mesh ||
             !(mesh->flags & SP_DISK_TRAIT_TRIGGER))
             continue;
         float fractions[2];
-        near.status = sense_trigger(sensing, source, item.placed, mesh, fractions);
-        if (near.status != SP_OK || !(fractions[0] <= 1 || fractions[1] <= 1))
+        nearby.status = sense_trigger(sensing, source, item.placed, mesh, fractions);
+        if (nearby.status != SP_OK || !(fractions[0] <= 1 || fractions[1] <= 1))
             continue;
         sp_trigger_event met = {
             .node = node, .fraction = fractions[0], .placement = source->placement};
         note_trigger(sensing, met, fractions[1] <= 1);
     }
-    return near.status;
+    return nearby.status;
 }
 
 sp_status sp_sensing_end(const sp_sensing *sensing, sp_status status)
