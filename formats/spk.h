@@ -632,6 +632,13 @@ typedef struct sp_disk_shadow_channel {
 } sp_disk_shadow_channel;
 SP_DISK_SIZE(sp_disk_shadow_channel, 16);
 
+/* The colour that glass has given to a channel's light, in 255ths. Its largest part is 255. */
+typedef struct sp_disk_shadow_tint {
+    uint8_t rgb[3];
+    uint8_t reserved;
+} sp_disk_shadow_tint;
+SP_DISK_SIZE(sp_disk_shadow_tint, 4);
+
 /* Irradiance for any normal: second-order spherical harmonics, multiplied out as a polynomial
  * with the terms 1, x, y, z, xy, yz, zx, xx - zz and 3yy - 1. */
 typedef struct sp_disk_harmonics {
@@ -1305,7 +1312,8 @@ SP_DISK_SIZE(sp_disk_tile_grid, 32);
 #define SP_SHADOW_SECTIONS(X)                                                                      \
     X(SHADOW_MASKS, 146, uint8_t, LIGHT)                                                           \
     X(SHADOW_CHANNELS, 147, sp_disk_shadow_channel, LIGHT)                                         \
-    X(SHADOW_SET_INDICES, 148, uint8_t, LIGHT)
+    X(SHADOW_SET_INDICES, 148, uint8_t, LIGHT)                                                     \
+    X(SHADOW_TINTS, 149, sp_disk_shadow_tint, LIGHT)
 
 #define SP_LOD_SECTIONS(X)                                                                         \
     SP_GEOMETRY_SECTIONS(X, LOD_, 80, LOD)                                                         \

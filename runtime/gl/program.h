@@ -54,6 +54,7 @@
     /* Shadows. */                                                                                 \
     X(MASKS)       /* the lightmap's shadow masks */                                               \
     X(MASK_SETS)   /* whose channels hold other lamps in other places */                           \
+    X(MASK_TINTS)  /* some of whose light has come through coloured glass */                       \
     X(UNMASKED)    /* some of the surface has none */                                              \
     X(BAKED_SUNS)  /* movers cast shadows from baked suns, */                                      \
     X(BAKED_CUBES) /* and from other baked lamps */                                                \

@@ -92,6 +92,8 @@ sp_status sp_gl_masks_refresh(sp_gl_scene *scene)
         for (int i = 0; i < SP_MAX_SHADOW_CHANNELS; i++) {
             next[0].parts[i] = channels[i].light == SP_NONE ? -1 : (float)channels[i].light;
             next[1].parts[i] = openness_of(scene->pack, &channels[i]);
+            for (int k = 0; k < 3; k++)
+                next[2 + k].parts[i] = channels[i].tint[k];
         }
     }
     for (uint32_t i = 0; i < scene->info.light_count; i++, next += SP_GL_LAMP_TEXELS) {

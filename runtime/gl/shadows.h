@@ -150,13 +150,13 @@ sp_status sp_gl_draw_casters(sp_gl_scene *scene, const sp_gl_shadow_map *map,
 
 /* ---- Masks ---- */
 
-enum { SP_GL_SET_TEXELS = 2, SP_GL_LAMP_TEXELS = sizeof(sp_gl_lamp) / sizeof(sp_gl_texel) };
+enum { SP_GL_SET_TEXELS = 5, SP_GL_LAMP_TEXELS = sizeof(sp_gl_lamp) / sizeof(sp_gl_texel) };
 
 typedef struct sp_gl_masks {
     sp_shadow_masks source; /* zero if the pack has none */
     GLuint texture, set_indices;
-    /* For each set its lights and their doors' openness, and then an sp_gl_lamp for each of the
-     * pack's lights. */
+    /* For each set its lights, their doors' openness and their tints' three parts; and then an
+     * sp_gl_lamp for each of the pack's lights. */
     sp_gl_texel *table;
     uint32_t table_size;
     sp_gl_texel_buffer table_buffer;

@@ -16,8 +16,8 @@ static const char surface_source[] = {
 #define ALBEDO (SP_GL_HAS(VERTEX_COLOR) | SP_GL_HAS(COLOR_MAP))
 #define ANY_LIGHTMAP (SP_GL_HAS(LIGHTMAP) | SP_GL_HAS(LIGHT_TILES) | SP_GL_HAS(VERTEX_LIGHTMAP))
 #define SHADOWS                                                                                    \
-    (SP_GL_HAS(MASKS) | SP_GL_HAS(MASK_SETS) | SP_GL_HAS(UNMASKED) | SP_GL_MOVER_SHADOWS |         \
-     SP_GL_HAS(ADDED_SUNS) | SP_GL_HAS(ADDED_CUBES) | SP_GL_HAS(ONE_SUN))
+    (SP_GL_HAS(MASKS) | SP_GL_HAS(MASK_SETS) | SP_GL_HAS(MASK_TINTS) | SP_GL_HAS(UNMASKED) |       \
+     SP_GL_MOVER_SHADOWS | SP_GL_HAS(ADDED_SUNS) | SP_GL_HAS(ADDED_CUBES) | SP_GL_HAS(ONE_SUN))
 #define IRRADIANCE                                                                                 \
     (ANY_LIGHTMAP | SHADOWS | SP_GL_HAS(DIRECTIONS) | SP_GL_HAS(HARMONICS) |                       \
      SP_GL_HAS(LIGHT_GRID) | SP_GL_HAS(VERTEX_PROBES) | SP_GL_HAS(LAMPS) | SP_GL_HAS(ONE_LAMP) |   \
@@ -77,7 +77,8 @@ static sp_gl_features shadow_features(const sp_gl_frame *frame, const sp_gl_surf
     bool has_highlights = others & SP_GL_HAS(GLOSSY) && frame->options.mode != SP_GL_LIGHT;
     if (masks->texture && !frame->scene->prepared.props_of && others & ANY_LIGHTMAP &&
         (has_highlights || features & SP_GL_MOVER_SHADOWS))
-        features |= SP_GL_HAS(MASKS) | (masks->set_indices ? SP_GL_HAS(MASK_SETS) : 0);
+        features |= SP_GL_HAS(MASKS) | (masks->set_indices ? SP_GL_HAS(MASK_SETS) : 0) |
+                    (masks->source.has_tints ? SP_GL_HAS(MASK_TINTS) : 0);
     if (features & SP_GL_MOVER_SHADOWS &&
         (others & SP_GL_PROBE_LIT || !(features & SP_GL_HAS(MASKS))))
         features |= SP_GL_HAS(UNMASKED);

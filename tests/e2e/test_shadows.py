@@ -9,7 +9,7 @@ from support import GEOMETRY_ONLY, ProgramTest, box, quad, write_obj, write_png
 
 BAKE = ("--no-vis", "--no-lod", "--set", "reflections.enabled=false")
 QUICK = {"texels_per_metre": 4, "samples": 16, "bounces": 0, "sky": [0, 0, 0]}
-MATERIALS = {"Matte": "Kd 0.5 0.5 0.5", "Metal": "Kd 1 1 1\nPm 1\nPr 0.4"}
+MATERIALS = {"Matte": "Kd 0.5 0.5 0.5", "Metal": "Kd 1 1 1\nPm 1\nPr 0.4", "Amber": "Kd 1 0.5 0.1\nd 0.5"}
 NOON = {"type": "sun", "direction": [0, -1, 0], "lux": 1000}
 SKY = 150  # lux
 
@@ -120,6 +120,12 @@ class Movers(ShadowTest):
         views = from_above(0, 0), from_above(0, 0, groups={"above": 0.3}), from_above(0, 3)
         self.assertClose(self.means(pack, *views), [lux_on_floor(aside, 0, 0)] * 2 +
                          [lux_on_floor(above, 0, 3) + lux_on_floor(aside, 0, 3)], 0.25)
+
+    def test_they_take_light_that_came_through_glass_in_its_own_colour(self):
+        pack = self.bake({"Floor": floor(6), "Slab-dyn": self.SLAB, "Pane": (floor(2, 3), "Amber")}, NOON,
+                         sky=[SKY / np.pi] * 3, shadow_masks=True)
+        (shaded, _), (lit, _) = self.render(pack, from_above(0, 0), from_above(1.2, 0))
+        self.assertClose((lit - shaded).mean(axis=(0, 1)), [750, 625, 525], 15)
 
     def test_a_closed_door_does_not_take_the_same_light_twice(self):
         own = lamp(3, 2, 0)

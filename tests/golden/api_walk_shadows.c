@@ -4,6 +4,8 @@
 static void say_channel(api_walk *t, const char *label, const sp_shadow_channel *channel)
 {
     EXACT(t, label, channel->light, channel->doors[0], channel->doors[1], channel->doors[2]);
+    if (channel->tint[0] * channel->tint[1] * channel->tint[2] < 1)
+        CLOSE(t, "shadow tint", RGB(channel->tint));
 }
 
 static void look_up_masks(api_walk *t)

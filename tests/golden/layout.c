@@ -728,10 +728,12 @@ FIELD(sp_shadow_masks, set_indices, 8);
 FIELD(sp_shadow_masks, channel_count, 16);
 FIELD(sp_shadow_masks, index_size, 20);
 FIELD(sp_shadow_masks, set_count, 24);
+FIELD(sp_shadow_masks, has_tints, 28);
 
 SIZE(sp_shadow_channel, 32);
 FIELD(sp_shadow_channel, light, 0);
 FIELD(sp_shadow_channel, doors, 4);
+FIELD(sp_shadow_channel, tint, 16);
 
 SIZE(sp_terrain_light, 48);
 FIELD(sp_terrain_light, nodes, 0);

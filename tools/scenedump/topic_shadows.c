@@ -51,6 +51,7 @@ static void add_channel(const sp_dump *dump, cJSON *list, const sp_shadow_channe
     cJSON_AddItemToArray(list, item);
     cJSON_AddNumberToObject(item, "light", channel->light);
     sp_json_add_float(item, "visibility", visibility);
+    sp_json_add_floats(item, "tint", channel->tint, 3);
     cJSON *doors = cJSON_AddArrayToObject(item, "doors");
     sp_node door;
     for (int i = 0; i < SP_MAX_SHADOW_DOORS; i++)

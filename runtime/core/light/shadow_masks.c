@@ -13,7 +13,8 @@ sp_status sp_shadow_masks_get(const sp_pack *pack, sp_shadow_masks *masks)
     uint64_t mask_size = SP_BYTE_COUNT(pack, SHADOW_MASKS);
     uint64_t indices_size = SP_BYTE_COUNT(pack, SHADOW_SET_INDICES);
     uint32_t record_count = SP_COUNT(pack, SHADOW_CHANNELS);
-    if ((mask_size | indices_size | record_count) == 0)
+    uint32_t tint_count = SP_COUNT(pack, SHADOW_TINTS);
+    if ((mask_size | indices_size | record_count | tint_count) == 0)
         return SP_ERR_MISSING;
     sp_lightmap lightmap;
     if (sp_lightmap_get(pack, &lightmap) != SP_OK)
@@ -23,12 +24,14 @@ sp_status sp_shadow_masks_get(const sp_pack *pack, sp_shadow_masks *masks)
     uint64_t index_size = indices_size / texel_count;
     if (mask_size % texel_count != 0 || indices_size % texel_count != 0 || channel_count == 0 ||
         channel_count > SP_MAX_SHADOW_CHANNELS || index_size == 3 || index_size > 4 ||
-        record_count == 0 || record_count % channel_count != 0)
+        record_count == 0 || record_count % channel_count != 0 ||
+        (tint_count != 0 && tint_count != record_count))
         return SP_ERR_CORRUPT;
     masks->texels = SP_ARRAY(pack, SHADOW_MASKS);
     masks->set_indices = SP_AT(pack, SHADOW_SET_INDICES, 0);
     masks->channel_count = (uint32_t)channel_count;
     masks->index_size = (uint32_t)index_size;
+    masks->has_tints = tint_count > 0;
     masks->set_count = record_count / masks->channel_count;
     return SP_OK;
 }
@@ -37,7 +40,8 @@ sp_status sp_shadow_set_get(const sp_pack *pack, uint32_t set,
                             sp_shadow_channel channels[SP_MAX_SHADOW_CHANNELS])
 {
     for (int i = 0; i < SP_MAX_SHADOW_CHANNELS; i++)
-        channels[i] = (sp_shadow_channel){.light = SP_NONE, .doors = {SP_NONE, SP_NONE, SP_NONE}};
+        channels[i] = (sp_shadow_channel){
+            .light = SP_NONE, .doors = {SP_NONE, SP_NONE, SP_NONE}, .tint = {1, 1, 1}};
     sp_shadow_masks masks;
     sp_status status = sp_shadow_masks_get(pack, &masks);
     if (status != SP_OK)
@@ -51,6 +55,9 @@ sp_status sp_shadow_set_get(const sp_pack *pack, uint32_t set,
             return SP_ERR_CORRUPT;
         channels[i].light = record->light;
         memcpy(channels[i].doors, record->doors, sizeof record->doors);
+        const sp_disk_shadow_tint *tint = SP_AT(pack, SHADOW_TINTS, set * masks.channel_count + i);
+        for (int k = 0; tint && k < 3; k++)
+            channels[i].tint[k] = (float)tint->rgb[k] / UINT8_MAX;
     }
     return SP_OK;
 }

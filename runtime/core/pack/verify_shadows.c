@@ -7,7 +7,7 @@ bool sp_verify_shadows(const sp_pack *pack, sp_fault *fault)
 {
     sp_shadow_masks masks;
     SP_REQUIRE(fault, sp_shadow_masks_get(pack, &masks) != SP_ERR_CORRUPT, SHADOW_MASKS, 0,
-               "the masks, channels or indices do not match the atlas");
+               "the masks, channels, tints or indices do not match the atlas");
     for (uint32_t i = 0; i < SP_COUNT(pack, SHADOW_CHANNELS); i++) {
         const sp_disk_shadow_channel *channel = &SP_ARRAY(pack, SHADOW_CHANNELS)[i];
         bool sound = SP_HOLDS_OR_NONE(pack, LIGHTS, channel->light);

@@ -67,7 +67,7 @@ struct Direct {
     vec3 highlights;
 };
 
-void add_highlight(Shading s, Incident incident, float share, inout Direct direct)
+void add_highlight(Shading s, Incident incident, vec3 share, inout Direct direct)
 {
     vec3 lux = incident.lux * share;
     direct.highlighted += lux * max(dot(s.smooth_normal, incident.direction), 0.0);
@@ -103,12 +103,13 @@ void shade_baked_lamp(Shading s, int index, bool is_sun, inout Masks masks, inou
         return;
     }
 #ifdef GLOSSY
-    add_highlight(s, incident, left, direct);
+    add_highlight(s, incident, vec3(left), direct);
 #endif
 #endif
     float taken = lamp.weight * (1.0 - passed);
     masks.shares -= held * taken;
-    direct.shaded += incident.lux * (arrived * taken * max(dot(s.smooth_normal, incident.direction), 0.0));
+    vec3 share = masks.exist ? tinted(masks, held) : vec3(arrived);
+    direct.shaded += incident.lux * share * (taken * max(dot(s.smooth_normal, incident.direction), 0.0));
 }
 #endif
 
@@ -135,14 +136,14 @@ void apply_baked_lamps(Shading s, vec3 baked, Masks masks, inout Light light)
     do {
         i = masks.shares.x > 0.0 ? 0 : masks.shares.y > 0.0 ? 1 : masks.shares.z > 0.0 ? 2 : 3;
         vec4 picked = vec4(equal(ivec4(i), ivec4(0, 1, 2, 3)));
-        add_highlight(s, incident_from(masked_lamp(picked, masks)), dot(masks.shares, picked), direct);
+        add_highlight(s, incident_from(masked_lamp(picked, masks)), tinted(masks, masks.shares * picked), direct);
         masks.shares *= 1.0 - picked;
     } while (any(greaterThan(masks.shares, vec4(0.0))));
 #endif
 
     vec3 inverse = 1.0 / max(baked, 1e-20);
     vec3 left = max(1.0 - direct.shaded * inverse, LEAST_LEFT);
-    light.ambient *= max(left - direct.highlighted * inverse, 0.0);
+    light.ambient *= max(left - direct.highlighted * inverse, LEAST_LEFT);
     light.irradiance = light.irradiance * left + added.irradiance;
     // Where the bake stopped a leak that the masks have, its darkness wins.
     float excess = dot(direct.highlighted, LUMINANCE) / max(dot(baked, LUMINANCE), 1e-20);

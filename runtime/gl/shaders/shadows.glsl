@@ -21,6 +21,7 @@ layout(std140) uniform Shadows {
     int baked_count, baked_sun_count, added_sun_count; // suns come first among lamps
     int first_lamp_texel;
     vec4 masked_lights, masked_openness; // of the masks' only set
+    mat3x4 masked_tints;
     Lamp masked_lamps[4];
     Lamp baked_lamps[4]; // each weight is the strength of its shadows
     ShadowMap baked_maps[4];
@@ -145,8 +146,19 @@ float map_shadow(Lamp lamp, bool is_sun, int sun, float first_tile, vec3 normal,
 // The baked lamps at a pixel: for each channel, the pack's light and the share of it that arrives.
 struct Masks {
     vec4 lights, shares;
+    mat3x4 tints; // a column each for red, green and blue
     bool exist;
 };
+
+// The sum of some shares of the channels, each in its colour.
+vec3 tinted(Masks masks, vec4 shares)
+{
+#ifdef MASK_TINTS
+    return shares * masks.tints;
+#else
+    return vec3(dot(shares, vec4(1.0)));
+#endif
+}
 
 #ifdef MASKS
 uniform samplerBuffer mask_table;
@@ -173,10 +185,13 @@ Lamp masked_lamp(vec4 picked, Masks masks)
 Masks name_masks(vec4 values, int set)
 {
 #ifdef MASK_SETS
-    int first = 2 * clamp(set, 0, shadows.first_lamp_texel / 2 - 1);
-    return Masks(texelFetch(mask_table, first), values * texelFetch(mask_table, first + 1), set >= 0);
+    int first = min(5 * clamp(set, 0, 0xFFFFFF), shadows.first_lamp_texel - 5);
+    vec4 t[5];
+    for (int i = 0; i < 5; i++)
+        t[i] = texelFetch(mask_table, first + i);
+    return Masks(t[0], values * t[1], mat3x4(t[2], t[3], t[4]), set >= 0);
 #else
-    return Masks(shadows.masked_lights, values * shadows.masked_openness, set >= 0);
+    return Masks(shadows.masked_lights, values * shadows.masked_openness, shadows.masked_tints, set >= 0);
 #endif
 }
 #endif

@@ -188,7 +188,7 @@ Masks sample_masks()
 #endif
     return name_masks(values, set);
 #else
-    return Masks(vec4(-1.0), vec4(0.0), false);
+    return Masks(vec4(-1.0), vec4(0.0), mat3x4(0.0), false);
 #endif
 }
 

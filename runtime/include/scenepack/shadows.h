@@ -25,7 +25,8 @@ typedef struct sp_shadow_masks {
     uint32_t channel_count; /* from 1 to 4 */
     uint32_t index_size;    /* 0, 1, 2 or 4 */
     uint32_t set_count;
-    uint32_t reserved[7];
+    uint32_t has_tints; /* 0 if every channel's tint is white */
+    uint32_t reserved[6];
 } sp_shadow_masks;
 
 /* SP_ERR_MISSING if the pack has none. */
@@ -35,7 +36,8 @@ SP_API sp_status sp_shadow_masks_get(const sp_pack *pack, sp_shadow_masks *masks
 typedef struct sp_shadow_channel {
     uint32_t light;                      /* for sp_light_get; SP_NONE if the channel is unused */
     uint32_t doors[SP_MAX_SHADOW_DOORS]; /* nodes, and then SP_NONE */
-    uint32_t reserved[4];
+    float tint[3]; /* the colour that glass on the way gives it; the largest part is 1 */
+    uint32_t reserved;
 } sp_shadow_channel;
 
 /* Gives all four channels of a set. Those beyond `channel_count` are unused. */

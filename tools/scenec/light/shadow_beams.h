@@ -1,12 +1,17 @@
 /* The steps of a bake of shadow masks.
  *
- * A *beam* is the direct light of one lamp that has passed one set of doorways, as an
- * sp_disk_shadow_channel names it. Rays find the beams that reach each texel sample. Each beam is
- * then given one of the channels, and the channels are written as pages. */
+ * A *beam* is the direct light of one lamp that has passed one set of doorways, and has one colour.
+ * Rays find the beams that reach each texel sample. Each beam is then given one of the channels,
+ * and the channels are written as pages. */
 #ifndef SP_LIGHT_SHADOW_BEAMS_H
 #define SP_LIGHT_SHADOW_BEAMS_H
 
 #include "tools/scenec/light/shadow_masks.h"
+
+typedef struct sp_beam {
+    sp_disk_shadow_channel path;
+    sp_disk_shadow_tint tint;
+} sp_beam;
 
 /* A beam where it reaches one sample. */
 typedef struct sp_beam_hit {
@@ -17,7 +22,7 @@ typedef struct sp_beam_hit {
 
 /* Some of one beam's hits. */
 typedef struct sp_beam_run {
-    sp_disk_shadow_channel beam;
+    sp_beam beam;
     const sp_beam_hit *hits;
     size_t hit_count;
 } sp_beam_run;
@@ -36,7 +41,7 @@ typedef struct sp_mask_value {
 } sp_mask_value;
 
 typedef struct sp_mask_channels {
-    SP_LIST(sp_disk_shadow_channel) beams;
+    SP_LIST(sp_beam) beams;
     uint32_t count;
     sp_mask_value *values[SP_DISK_MAX_SHADOW_CHANNELS]; /* for each sample */
 } sp_mask_channels;
@@ -45,20 +50,21 @@ typedef struct sp_mask_channels {
 sp_mask_channels sp_beams_assign(sp_arena *arena, const sp_texel_samples *samples,
                                  sp_beam_runs runs);
 
-/* By light, and then by doors. */
-static inline int sp_beam_compare(const sp_disk_shadow_channel *a, const sp_disk_shadow_channel *b)
+/* By light, then by doors, and then by tint. */
+static inline int sp_beam_compare(const sp_beam *a, const sp_beam *b)
 {
-    if (a->light != b->light)
-        return a->light < b->light ? -1 : 1;
+    if (a->path.light != b->path.light)
+        return a->path.light < b->path.light ? -1 : 1;
     for (uint32_t i = 0; i < SP_DISK_MAX_SHADOW_DOORS; i++)
-        if (a->doors[i] != b->doors[i])
-            return a->doors[i] < b->doors[i] ? -1 : 1;
-    return 0;
+        if (a->path.doors[i] != b->path.doors[i])
+            return a->path.doors[i] < b->path.doors[i] ? -1 : 1;
+    return memcmp(a->tint.rgb, b->tint.rgb, sizeof a->tint.rgb);
 }
 
-static inline sp_disk_shadow_channel sp_beam_of(uint32_t light)
+static inline sp_beam sp_beam_of(uint32_t light)
 {
-    return (sp_disk_shadow_channel){light, {SP_DISK_NONE, SP_DISK_NONE, SP_DISK_NONE}};
+    return (sp_beam){{light, {SP_DISK_NONE, SP_DISK_NONE, SP_DISK_NONE}},
+                     {.rgb = {UINT8_MAX, UINT8_MAX, UINT8_MAX}}};
 }
 
 #endif

@@ -124,8 +124,8 @@ static void open_channel(sp_arena *arena, colouring *c)
 static bool is_sunlight(const colouring *c, uint32_t beam)
 {
     return beam != SP_NONE &&
-           SP_ARRAY(c->samples->tracer->pack, LIGHTS)[c->channels.beams.items[beam].light].type ==
-               SP_DISK_LIGHT_SUN;
+           SP_ARRAY(c->samples->tracer->pack, LIGHTS)[c->channels.beams.items[beam].path.light]
+                   .type == SP_DISK_LIGHT_SUN;
 }
 
 /* Two suns are about as strong as each other everywhere, so both would fade. The first stays. */

@@ -169,11 +169,17 @@ static void put_sets(sp_build *build, sp_model *model, const sp_mask_channels *c
 {
     size_t count = set_count * channels->count;
     sp_disk_shadow_channel *records = SP_NEW(&build->arena, sp_disk_shadow_channel, count);
+    sp_disk_shadow_tint *tints = SP_NEW(&build->arena, sp_disk_shadow_tint, count);
+    bool tinted = false;
     for (size_t i = 0; i < count; i++) {
-        uint32_t beam = sets[i / channels->count].beams[i % channels->count];
-        records[i] = beam == SP_NONE ? sp_beam_of(SP_DISK_NONE) : channels->beams.items[beam];
+        uint32_t index = sets[i / channels->count].beams[i % channels->count];
+        sp_beam beam = index == SP_NONE ? sp_beam_of(SP_DISK_NONE) : channels->beams.items[index];
+        records[i] = beam.path;
+        tints[i] = beam.tint;
+        tinted |= (beam.tint.rgb[0] & beam.tint.rgb[1] & beam.tint.rgb[2]) != UINT8_MAX;
     }
     SP_PUT(build, model, SHADOW_CHANNELS, records, count);
+    SP_PUT(build, model, SHADOW_TINTS, tints, tinted ? count : 0);
 }
 
 static void put_indexed_sets(sp_build *build, sp_arena *arena, sp_model *model,

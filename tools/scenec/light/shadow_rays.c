@@ -23,7 +23,7 @@
 
 /* Rays through a penumbra, over the quality, for a lamp that gives all of a texel's direct light.
  */
-#define PENUMBRA_RAYS 0.25f
+#define PENUMBRA_RAYS 0.4f
 #define MIN_PENUMBRA_RAYS 8u
 
 /* Visibilities that differ by less than this agree. */
@@ -94,8 +94,8 @@ typedef struct trial {
     float fade;
     float visibility;
     bool refined;
-    bool knows_doors;
-    sp_disk_shadow_channel beam;
+    bool is_named; /* the first ray to arrive gives the beam its doors and its tint */
+    sp_beam beam;
 } trial;
 
 typedef struct trials {
@@ -184,9 +184,9 @@ static bool note_door(void *context, const sp_hit *hit)
     return false;
 }
 
-static void find_doors(const sp_tracer *tracer, const sp_ray *ray, sp_disk_shadow_channel *beam)
+static void find_doors(const sp_tracer *tracer, const sp_ray *ray, sp_beam *beam)
 {
-    door_search search = {tracer->pack, beam->doors};
+    door_search search = {tracer->pack, beam->path.doors};
     sp_query_options options = tracer->casters;
     options.traits = SP_TRAIT_DRAW;
     options.skip_traits = SP_TRAIT_SHADOW | SP_TRAIT_SHADOWLESS | SP_TRAIT_BLENDED;
@@ -194,6 +194,17 @@ static void find_doors(const sp_tracer *tracer, const sp_ray *ray, sp_disk_shado
     options.filter_context = &search;
     bool blocked;
     sp_raycast_any(tracer->pack, ray, &options, &blocked);
+}
+
+/* Tints are coarse, so that glass whose colour varies a little makes one beam. */
+static sp_disk_shadow_tint tint_of(sp_vec3 color)
+{
+    const int step = 3;
+    sp_disk_shadow_tint tint = {0};
+    for (int k = 0; k < 3; k++)
+        tint.rgb[k] =
+            (uint8_t)(step * (int)(sp_v3_axis(color, k) * UINT8_MAX / (float)step + 0.5f));
+    return tint;
 }
 
 /* The mean of `count` rays, on a shifted Fibonacci lattice over the texel. */
@@ -207,11 +218,15 @@ static float measure(mask_block *b, uint32_t index, trial *t, uint32_t count)
         sp_shading_point point = sp_sample_start(samples, &samples->list.items[index],
                                                  sp_shifted_fibonacci_point(i, count, shift));
         sp_ray ray = shine(lamp, &point, sp_sampler_2d(&b->sampler, SP_DIM_DIRECTION)).shadow;
-        float passed = sp_luminance(
-            sp_transmittance(samples->tracer, ray, &b->caches[t->lamp % SHADOW_CACHE_COUNT]));
-        if (passed > 0 && b->lamps->has_doors && !t->knows_doors)
-            find_doors(samples->tracer, &ray, &t->beam);
-        t->knows_doors |= passed > 0;
+        sp_vec3 color =
+            sp_transmittance(samples->tracer, ray, &b->caches[t->lamp % SHADOW_CACHE_COUNT]);
+        float passed = sp_v3_largest(color);
+        if (passed > 0 && !t->is_named) {
+            t->is_named = true;
+            t->beam.tint = tint_of(sp_v3_scale(color, 1 / passed));
+            if (b->lamps->has_doors)
+                find_doors(samples->tracer, &ray, &t->beam);
+        }
         sum += passed;
     }
     return sum / (float)count;
@@ -323,14 +338,14 @@ static float area_correction(const masked_lamps *lamps, uint32_t index, uint32_t
 
 /* An item's bytes are runs: each is one of these, and then its hits. */
 typedef struct run_header {
-    sp_disk_shadow_channel beam;
+    sp_beam beam;
     uint32_t hit_count;
 } run_header;
 
 static sp_bytes write_runs(const mask_block *b, sp_arena *arena)
 {
     typedef struct growing_run {
-        sp_disk_shadow_channel beam;
+        sp_beam beam;
         SP_LIST(sp_beam_hit) hits;
     } growing_run;
     SP_LIST(growing_run) runs = {0};
