@@ -147,10 +147,12 @@ def furnish(model: Model, oak: int) -> None:
 def fit_lamps(model: Model) -> None:
     """house.json puts them in light groups by their names. A wall switch names the group that it works."""
     bronze = model.material("Bronze", (0.5, 0.34, 0.12))
-    globe = model.mesh((ball(0.14, 10), model.material("Lamp", (1, 0.72, 0.4), emission=8000)),
-                       (lathe([(0.04, 0.27), (0.04, 0.35)], 12), bronze))
-    for name, position in ("Store", (10, 2.25, 5.2)), ("Study", (10.6, 2.25, 1.6)), ("Upstairs", (10.6, 5.25, 4.5)):
-        model.place(f"{name}Lamp", globe, position)
+    stem = lathe([(0.04, 0.13), (0.04, 0.21)], 12)
+    glowing, opal = (model.mesh((ball(0.14, 10) - (0, 0.14, 0), model.material(name, (1, 0.72, 0.4), emission=nits)),
+                                (stem, bronze)) for name, nits in (("Lamp", 8000), ("Opal", 400)))
+    model.place("StoreLamp", glowing, (10, 2.39, 5.2))  # its glow alone lights the room
+    model.lamp("StudyLamp", opal, (10.6, 2.39, 1.6), 450, (1, 0.72, 0.4))
+    model.lamp("UpstairsLamp", opal, (10.6, 5.39, 4.5), 450, (1, 0.72, 0.4))
 
     shade = [(0.3, -0.06), (0.24, 0.08), (0.1, 0.2), (0.012, 0.22), (0.012, 2.3)]
     pendant = model.mesh((lathe(shade, 20), bronze), (lathe([(r - 0.008, y) for r, y in shade[2::-1]], 20), bronze),
