@@ -157,7 +157,7 @@ static void sort_children(const rtree_child *children, int axis, uint8_t order[R
 }
 
 /* Shares a full node's children and `added` with a new sibling, which it returns. */
-static uint32_t split_node(sp_rtree *tree, uint32_t node, const rtree_child *added)
+static uint32_t split_rtree_node(sp_rtree *tree, uint32_t node, const rtree_child *added)
 {
     rtree_child children[RTREE_WIDTH + 1] = {[RTREE_WIDTH] = *added};
     for (uint32_t lane = 0; lane < RTREE_WIDTH; lane++)
@@ -198,7 +198,7 @@ static void insert_child(sp_rtree *tree, rtree_child child, uint32_t height)
 {
     uint32_t node = choose_node(tree, child.box, height);
     while (tree->infos[node].child_count == RTREE_WIDTH) {
-        child = summarize_node(tree, split_node(tree, node, &child));
+        child = summarize_node(tree, split_rtree_node(tree, node, &child));
         rtree_child rest = summarize_node(tree, node);
         if (node == tree->top.root) {
             tree->top.root = new_node(tree, tree->infos[node].height + 1u);
