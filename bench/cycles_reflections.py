@@ -8,9 +8,11 @@ the sky are left out, and Cycles' own noise is taken off the error.
 """
 
 import json
+import os
 import resource
 import subprocess
 import sys
+from collections.abc import Collection
 from pathlib import Path
 
 import bpy
@@ -21,7 +23,7 @@ sys.path += [str(Path(__file__).parent), str(Path(__file__).parents[1] / "sample
 from in_blender import Floats, Point, faces_of_box, pixels_of, report  # noqa: E402
 from modelling import Model  # noqa: E402
 
-VIEWS, WIDTH, HEIGHT, FOV = 20, 48, 32, 55
+VIEWS, WIDTH, HEIGHT, FOV, FRAMES = 20, 48, 32, 55, 20
 ROUGHNESSES = 0.3, 0.5
 BOUNCES, SKY = 4, (3.0, 4.0, 6.0)
 LAMPS = [((-1.4, 2.3, 0.6), 20.0), ((1.6, 2.2, -0.8), 12.0)]  # positions and candela
@@ -58,12 +60,13 @@ def run(*command: object) -> tuple[str, float]:
     return said, end.ru_utime + end.ru_stime - start.ru_utime - start.ru_stime
 
 
-def compile_room(build: Path, folder: Path, by_lamps: bool, roughness: float, *flags: str) -> tuple[Path, float]:
+def compile_room(build: Path, folder: Path, by_lamps: bool, roughness: float, *flags: str,
+                 glossy: Collection[str] = tuple(COLORS)) -> tuple[Path, float]:
     model = Model(folder / "room.gltf")
-    white = {"KHR_materials_specular": {"specularColorFactor": [25] * 3}}
     for name, faces in shapes().items():
+        finish = {"KHR_materials_specular": {"specularColorFactor": [25] * 3, "specularFactor": int(name in glossy)}}
         triangles = np.array(faces)[:, [[0, 1, 2], [0, 2, 3]]].reshape(-1, 3, 3)
-        model.place(name, model.mesh((triangles, model.material(name, COLORS[name], roughness=roughness, extensions=white))))
+        model.place(name, model.mesh((triangles, model.material(name, COLORS[name], roughness=roughness, extensions=finish))))
     model.save()
     lamps = [{"type": "point", "position": position, "candela": candela} for position, candela in LAMPS]
     light = {"bounces": BOUNCES, **({"lights": lamps} if by_lamps else {"sky": SKY})}
@@ -82,6 +85,17 @@ def draw_ours(build: Path, pack: Path, mode: str) -> Floats:
     run(build / "bin/sceneview", pack, "--views", pack.with_name("views.jsonl"))
     return np.array([np.frombuffer(file.read_bytes().split(b"\n", 3)[3], "<f4").reshape(HEIGHT, WIDTH, -1)
                      for file in files], dtype=float)
+
+
+def frame_seconds(build: Path, pack: Path) -> float:
+    """Of a 960 by 540 picture, by the difference between a run of many and a run of one."""
+    view = {"eye": [2, 1.5, 1], "target": [-1, 0.8, 0], "size": [960, 540], "exposure": 1,
+            "screenshot": str(pack.with_name("frame.pfm"))}
+    times = []
+    for count in 1, 1, 1 + FRAMES:  # the first fills the driver's cache of shaders
+        pack.with_name("views.jsonl").write_text((json.dumps(view) + "\n") * count)
+        times.append(run(build / "bin/sceneview", pack, "--views", pack.with_name("views.jsonl"))[1])
+    return (times[2] - times[1]) / FRAMES
 
 
 # ---- Cycles ----
@@ -159,9 +173,19 @@ def compare(label: str, ours: Floats, first: Floats, second: Floats, kept: Float
     report(label, f"{error:.1%} RMS, {2 * ours[kept].sum() / (first + second)[kept].sum():.1%} of the total")
 
 
+def compare_frames(build: Path, folder: Path) -> None:
+    """A matte material is shaded as it was before there were reflections."""
+    os.environ["LP_NUM_THREADS"] = "0"
+    matte, floor, whole = (frame_seconds(build, compile_room(build, folder, False, ROUGHNESSES[0], glossy=glossy)[0])
+                           for glossy in ((), ("Floor",), tuple(COLORS)))
+    report("a frame of the matte room", f"{1000 * matte:.0f} ms")
+    report("  with a glossy floor, and glossy all over", f"{floor / matte:.1f} and {whole / matte:.1f} times that")
+
+
 def main(build: Path, samples: int) -> None:
     folder = build / "bench/cycles"
     folder.mkdir(parents=True, exist_ok=True)
+    compare_frames(build, folder)
     for by_lamps, name in (True, "lamplight"), (False, "a window"):
         _, without = compile_room(build, folder, by_lamps, ROUGHNESSES[0], "--set", "reflections.enabled=false")
         for roughness in ROUGHNESSES:

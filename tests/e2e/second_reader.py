@@ -295,6 +295,7 @@ class Pack:
             blocks[patch["block"]] += values * patch["scale"] * weight
         pages = blocks.reshape(page_count, rows, columns, 8, 8, 3).swapaxes(2, 3)
         return pages.reshape(page_count, 8 * rows, 8 * columns, 3)[:, :height, :width]
+
     def reflection(self, probe, direction):
         """The radiance in the nearest texel of a probe's level 0."""
         side = int(self.reflections[0]["side"])

@@ -51,8 +51,8 @@ void split_light(inout Shading s, vec3 color, float metallic)
     vec2 albedo = lobe_albedo(clamp(dot(s.normal, s.view), 0.0, 1.0), s.roughness);
     s.f0 = mix(material.dielectric_f0, color, metallic);
     s.f90 = mix(material.specular, 1.0, metallic);
-    // Only the metal reflects enough to scatter twice.
-    s.gain = 1.0 + metallic * color * color / max(s.f0, 1e-4) * (1.0 / (albedo.x + albedo.y) - 1.0);
+    vec3 twice = mix(material.dielectric_f0 * material.dielectric_f0, color * color, metallic);
+    s.gain = 1.0 + twice / max(s.f0, 1e-4) * (1.0 / (albedo.x + albedo.y) - 1.0);
     s.diffuse *= 1.0 - dot(material.dielectric_f0, LUMINANCE) * albedo.x - material.specular * albedo.y;
 #ifdef CLEARCOAT
     vec2 coat = lobe_albedo(clamp(dot(s.smooth_normal, s.view), 0.0, 1.0), s.coat_roughness);

@@ -18,6 +18,8 @@ float shade(float here, float there, float roughness)
 
 #ifdef REFLECTION_PROBES
 
+const uint MAX_PROBES = 192u;
+
 struct Probe {
     vec3 position;
     float scale;
@@ -28,7 +30,7 @@ struct Probe {
 
 layout(std140) uniform Reflections {
     float side, last_level;
-    Probe probes[192];
+    Probe probes[MAX_PROBES];
 } reflections;
 
 uniform sampler2DArray reflection_probes;
@@ -61,13 +63,18 @@ vec3 probe_radiance(float probe, mat3 axes, vec3 low, vec3 high, vec3 point, vec
 }
 
 // The radiance that the base and the coat reflect. They stay as they are if `set` is empty.
-void find_reflections(Shading s, uint set, float irradiance, inout vec3 base, inout vec3 coat)
+//
+// `ambient` is what is left of the baked light once `direct` is taken out, which along the edges of
+// shadows is far from exact. So it is drawn toward the probes' own, the more so the more was taken.
+void find_reflections(Shading s, uint set, vec3 direct, inout vec3 ambient, inout vec3 base, inout vec3 coat)
 {
+    if ((set & 255u) >= MAX_PROBES)
+        return;
     vec3 base_direction = lobe_direction(s.normal, s.view, s.roughness);
     vec2 normal_place = octahedral(s.normal);
-    vec3 base_sum = vec3(0.0), coat_sum = vec3(0.0);
-    float total = 0.0, there = 0.0, first_cost = 0.0;
-    for (; (set & 255u) < 192u; set = set >> 8 | 0xFF000000u) {
+    vec3 base_sum = vec3(0.0), coat_sum = vec3(0.0), there = vec3(0.0);
+    float total = 0.0, first_cost = 0.0;
+    do {
         float index = float(set & 255u);
         Probe probe = reflections.probes[set & 255u];
         mat3 axes = mat3(probe.axis_x, probe.axis_y, cross(probe.axis_x, probe.axis_y));
@@ -85,13 +92,15 @@ void find_reflections(Shading s, uint set, float irradiance, inout vec3 base, in
         vec3 coat_direction = lobe_direction(s.smooth_normal, s.view, s.coat_roughness);
         coat_sum += weight * probe_radiance(index, axes, low, high, point, coat_direction, s.coat_roughness);
 #endif
-        there += weight * dot(probe_level(normal_place, index, reflections.last_level), LUMINANCE);
-    }
-    if (total == 0.0)
-        return;
-    base = base_sum * (shade(irradiance, PI * there / total, s.roughness) / total);
+        there += weight * probe_level(normal_place, index, reflections.last_level);
+        set = set >> 8 | 0xFF000000u;
+    } while ((set & 255u) < MAX_PROBES);
+    there *= PI / total;
+    ambient = clamp(there, ambient - 0.5 * direct, ambient + 0.5 * direct);
+    vec2 lux = LUMINANCE * mat2x3(ambient, there);
+    base = base_sum * (shade(lux.x, lux.y, s.roughness) / total);
 #ifdef CLEARCOAT
-    coat = coat_sum * (shade(irradiance, PI * there / total, s.coat_roughness) / total);
+    coat = coat_sum * (shade(lux.x, lux.y, s.coat_roughness) / total);
 #endif
 }
 

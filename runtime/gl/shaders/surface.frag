@@ -233,19 +233,19 @@ vec3 specular_radiance(Shading s, Light light)
 {
     vec3 radiance = light.highlights;
 #ifdef SPECULAR
-    vec3 even = light.ambient / PI;
-    vec3 base = even, coat = even;
-    float irradiance = dot(light.ambient, LUMINANCE);
+    vec3 ambient = light.ambient;
+    vec3 base = ambient / PI, coat = base;
 #if defined(REFLECTION_PROBES)
-    find_reflections(s, reflection_set(), irradiance, base, coat);
+    find_reflections(s, reflection_set(), max(light.irradiance - ambient, 0.0), ambient, base, coat);
 #elif defined(SKY_REFLECTION)
+    float irradiance = dot(light.irradiance, LUMINANCE);
     vec2 openness = FRONT ? v_openness.xy : v_openness.zw;
-    base = reflected_sky(s.normal, s.view, s.roughness, openness, irradiance, even);
+    base = reflected_sky(s.normal, s.view, s.roughness, openness, irradiance, base);
 #ifdef CLEARCOAT
-    coat = reflected_sky(s.smooth_normal, s.view, s.coat_roughness, openness, irradiance, even);
+    coat = reflected_sky(s.smooth_normal, s.view, s.coat_roughness, openness, irradiance, coat);
 #endif
 #endif
-    radiance += s.reflectance * mix(base, even, smoothstep(0.2, 1.0, s.roughness));
+    radiance += s.reflectance * mix(base, ambient / PI, smoothstep(0.2, 1.0, s.roughness));
 #ifdef CLEARCOAT
     radiance += s.coat_reflectance * coat;
 #endif

@@ -133,10 +133,11 @@ static void claim_texels(const band *b, face of)
     sp_vec3 corners[3];
     sp_vec3 cross = sp_surface_corners(&b->a->pack, of.instance, of.triangle, corners);
     sp_vec3 normal = sp_v3_normalize(of.back ? sp_v3_negate(cross) : cross);
+    /* A corner may lie in a wall, so a vertex looks from the middle of its largest triangle. */
     if (mode == SP_DISK_LIT_BY_VERTEX) {
         for (int i = 0; i < 3; i++) {
             uint32_t y = (uint32_t)places[i].y;
-            float weights[3] = {i == 0, i == 1, i == 2};
+            float weights[3] = {0};
             if (places[i].page == b->page && y >= b->rows.first && y < b->rows.end)
                 offer(texel_at(b, (uint32_t)places[i].x, y), corners, normal, weights, 1,
                       -sp_v3_length(cross));

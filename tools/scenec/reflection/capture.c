@@ -20,7 +20,7 @@
 /* The share of the bytes that layers may take. */
 #define LAYER_SHARE 0.4
 /* A texel is an edge if it is this many times as bright or as dark as a neighbour. */
-#define EDGE_CONTRAST 2.0f
+#define EDGE_CONTRAST 1.5f
 
 typedef struct capturer {
     sp_pack pack;
