@@ -9,7 +9,7 @@
 
 /* The sights, each in its own pack's space, of the placements that hide most. */
 struct sp_world_sight {
-    uint32_t count;
+    _Alignas(uint64_t) uint32_t count; /* as the sights, which follow it, must be */
     const sp_world_entry *entries[SP_WORLD_SIGHTS];
     const sp_sight *sights[SP_WORLD_SIGHTS];
 };
