@@ -142,8 +142,8 @@ SP_INLINE void find_morphs(const patch_selector *selector, siblings *group)
 }
 
 /* Splits the sibling in column `i` and row `j` of `group`. */
-static void split_node(const patch_selector *selector, const siblings *group, uint32_t i,
-                       uint32_t j, uint32_t planes, siblings *children)
+static void split_patch(const patch_selector *selector, const siblings *group, uint32_t i,
+                        uint32_t j, uint32_t planes, siblings *children)
 {
     const float(*around)[4] = group->morph;
     SP_UNROLL
@@ -216,7 +216,7 @@ static uint32_t select_patches(const patch_selector *selector, const sp_frustum 
             continue;
         }
         siblings *children = group + 1;
-        split_node(selector, group, i, j, planes, children);
+        split_patch(selector, group, i, j, planes, children);
         if (count + 4 > capacity || !are_all_patches(field, children)) {
             group = children;
             continue;
