@@ -21,7 +21,7 @@ WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-pr
 LANGUAGE := -std=c11 -ffp-contract=off -fno-math-errno
 INCLUDES := -I. -Iruntime/include -I$(BUILD)/generated -isystem $(BUILD)/glad/include
 CODEGEN  := -fPIC -fvisibility=hidden -ffunction-sections -fdata-sections \
-            $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
+            $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -DSP_EVERY_WIDTH)
 COMPILE   = $(CC) $(LANGUAGE) $(WARNINGS) $(INCLUDES) $(CODEGEN) $(CPPFLAGS) $(CFLAGS)
 LINK      = $(CC) $(CODEGEN) $(CFLAGS) $(LDFLAGS) -Wl,--gc-sections,--as-needed,-z,now
 
@@ -60,7 +60,7 @@ $(BUILD)/%.a:
 	@mkdir -p $(@D) && rm -f $@
 	$(AR) qcsD $@ $^
 
-$(BUILD)/lib/libscenepack.so.$(ABI): $(CORE_OBJECTS)
+$(BUILD)/lib/libscenepack.so.$(ABI):
 	@mkdir -p $(@D)
 	$(LINK) -shared -Wl,-soname,$(@F) $^ -lm -o $@
 

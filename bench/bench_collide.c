@@ -167,18 +167,14 @@ typedef struct ray_kind {
 
 static void measure_rays(bench *self, const job *shared, ray_kind kind)
 {
-    enum { ALONE, EMBREE, BATCHES, PLAIN_EMBREE, FOUR_LANES, FOUR_LANE_BATCHES, ONE_LANE };
+    enum { ALONE, EMBREE, BATCHES, PLAIN_EMBREE, FOUR_LANES };
     bench_runner runners[] = {enter(self, kind.alone, shared, RAY_COUNT),
                               enter(self, kind.embree, shared, RAY_COUNT),
                               enter(self, kind.in_batches, shared, RAY_COUNT),
                               enter(self, kind.embree, shared, RAY_COUNT),
-                              enter(self, kind.alone, shared, RAY_COUNT / 4),
-                              enter(self, kind.in_batches, shared, RAY_COUNT / 4),
                               enter(self, kind.alone, shared, RAY_COUNT / 4)};
     ((job *)runners[PLAIN_EMBREE].context)->embree = shared->plain_embree;
     ((job *)runners[FOUR_LANES].context)->pack.private_features &= SP_FEATURE_SIMD4;
-    ((job *)runners[FOUR_LANE_BATCHES].context)->pack.private_features &= SP_FEATURE_SIMD4;
-    ((job *)runners[ONE_LANE].context)->pack.private_features = 0;
     bench_race(runners, SP_LENGTH(runners), ROUNDS);
 
     const bench_runner *ours = &runners[ALONE];
@@ -191,13 +187,9 @@ static void measure_rays(bench *self, const job *shared, ray_kind kind)
     bench_figure("  Embree without its robust flag, likewise",
                  rate(&runners[PLAIN_EMBREE]) / embree, "times");
     bench_figure("  on the four-lane path", rate(&runners[FOUR_LANES]), "million/s");
-    bench_figure("  on the four-lane path, in batches", rate(&runners[FOUR_LANE_BATCHES]),
-                 "million/s");
-    bench_figure("  on the scalar path", rate(&runners[ONE_LANE]), "million/s");
     compare(self, "Embree's", ours, &runners[EMBREE], shared->tolerance, RAYS_THAT_MAY_DIFFER);
     compare(self, "a batch's", ours, &runners[BATCHES], 0, 0);
-    for (int i = FOUR_LANES; i <= ONE_LANE; i++)
-        compare(self, "a narrower path's", ours, &runners[i], 0, 0);
+    compare(self, "the four-lane path's", ours, &runners[FOUR_LANES], 0, 0);
 }
 
 static void measure_closest_and_any(bench *self, job *shared, const bench_soup *soup, double target)

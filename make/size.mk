@@ -1,22 +1,31 @@
-# The core is kept under 280 KB. Code that runs once, or spends its time in other files, is built
-# for size; the loops that queries spend their time in are not.
+# The core is kept under 280 KB. The loops that queries spend their time in are built for speed, and
+# everything else for size.
 
-COLD_CORE := $(addprefix runtime/core/,pack/verify% pack/pack.c pack/map.c \
-                 base/rotation.c light/light_grid.c cull/view.c effects/fog.c collide/character% collide/obstacle.c collide/sensor.c \
-                 $(addprefix scene/,billboard.c geometry.c materials.c nodes.c triangles.c) \
-                 $(addprefix light/,light_doors.c light_groups.c lighting.c time_of_day.c) \
-                 light/direct_light.c light/shadow_masks.c \
-                 lod/lod_budget.c lod/lod_levels.c spatial/objects.c spatial/volumes.c \
-                 reflection/% tiles/% world/world.c world/placement.c \
-                 $(addprefix world/world_,character.c light.c shapes.c sight.c))
-SMALL     := $(if $(filter -O2 -O3,$(CFLAGS)),-Os)
+HOT_CORE := $(addprefix runtime/core/,base/triangle.c base/radix_sort.c base/top_k.c pack/xxh32.c \
+                $(addprefix collide/,traversal.c ray.c ray_batch.c shape_cull.c shape_capsule.c \
+                    overlap.c contact_list.c repeats.c) \
+                cull/frustum.c vis/occlusion.c vis/portal_flow.c world/rtree.c light/compose.c \
+                terrain/terrain_select.c terrain/terrain_walk.c)
 
-$(call objects,$(filter $(COLD_CORE),$(call sources,runtime/core))): SIZE_FLAGS := $(SMALL)
-$(CORE_OBJECTS): COMPILE += -falign-functions=1 $(SIZE_FLAGS)
-
+supported = $(if $(shell $(CC) -Werror $(1) -fsyntax-only -x c /dev/null 2>&1),,$(1))
+SMALL    := $(if $(filter -O2 -O3,$(CFLAGS)),-Os $(call supported,-Oz) \
+                $(call supported,-ftree-slp-vectorize -fno-tree-loop-optimize -fno-move-loop-invariants \
+                    -fno-caller-saves -fno-early-inlining -fno-inline-functions-called-once))
 # GCC pairs up the scalar arithmetic of the triangle tests, and its shuffles cost more than it saves.
-$(call objects,$(call sources,runtime/core/collide) runtime/core/base/triangle.c): \
-    COMPILE += -fno-tree-slp-vectorize
+FAST     := -fno-tree-slp-vectorize $(call supported,-falign-jumps=1 -falign-loops=1)
 
-# The library calls its own functions directly, and its segments are not padded to whole pages.
-$(BUILD)/lib/libscenepack.so.$(ABI): private LINK += -Wl,-Bsymbolic-functions,-z,noseparate-code
+$(CORE_OBJECTS): COMPILE += -falign-functions=1 -fno-plt $(if $(filter $(HOT_CORE),$<),$(FAST),$(SMALL))
+
+# For the shared library the rest is compiled as one file, which shares its helpers. The static
+# library keeps an object for each file, so that a program links only what it calls.
+COLD_CORE := $(filter-out $(HOT_CORE) runtime/core/pack/map.c,$(call sources,runtime/core))
+$(BUILD)/obj/cold_core.o: $(COLD_CORE) make/size.mk
+	@mkdir -p $(@D)
+	printf '#include "%s"\n' $(COLD_CORE) > $(@:.o=.c)
+	$(COMPILE) -falign-functions=1 -fno-plt $(SMALL) -MMD -MP -c $(@:.o=.c) -o $@
+
+# It calls its own functions directly, and its segments are not padded to whole pages. It has no
+# unwind tables, which would be a tenth of its size; the static library keeps them.
+$(BUILD)/lib/libscenepack.so.$(ABI): $(BUILD)/obj/cold_core.o $(filter-out $(call objects,$(COLD_CORE)),$(CORE_OBJECTS))
+$(BUILD)/lib/libscenepack.so.$(ABI): private LINK += -Wl,-Bsymbolic-functions,-z,noseparate-code \
+    -Wl,-T,make/no_unwind_tables.ld

@@ -23,6 +23,14 @@
 #define SP_HAS_SIMD4 1
 #endif
 
+/* A processor gets only the widths that it gains by. The tests' sanitized build has them all. */
+#if !defined(SP_HAS_SIMD4) || defined(SP_EVERY_WIDTH)
+#define SP_TRAVERSES_BY_ONES 1
+#endif
+#if defined(SP_HAS_SIMD4) && (!defined(SP_HAS_SIMD8) || defined(SP_EVERY_WIDTH))
+#define SP_BATCHES_BY_FOURS 1
+#endif
+
 #ifdef __GNUC__
 #define SP_INLINE static inline __attribute__((always_inline))
 #define SP_NO_INLINE __attribute__((noinline))

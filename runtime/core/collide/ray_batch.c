@@ -262,22 +262,35 @@ static void run_transfers(ray_batch *batch, const sp_bvh *bvh, flight_queues *qu
 /* ---- The rounds ---- */
 
 /* NOLINTBEGIN(readability-duplicate-include): a template */
+#ifdef SP_BATCHES_BY_FOURS
 #define SP_WIDTH 4
 #include "runtime/core/collide/ray_batch_rounds.inc"
+#endif
 #ifdef SP_HAS_SIMD8
 #define SP_WIDTH 8
 #include "runtime/core/collide/ray_batch_rounds.inc"
 #endif
 /* NOLINTEND(readability-duplicate-include) */
 
-static void cast_interleaved(ray_batch *batch)
+typedef void round_runner(const ray_batch *batch, flight_queues *queues);
+
+/* NULL if rays are best cast one at a time, as they are with SSE alone on all but huge scenes. */
+static round_runner *round_runner_for(const sp_pack *pack)
+{
+#ifdef SP_HAS_SIMD8
+    if (pack->private_features & SP_FEATURE_AVX2)
+        return run_round8;
+#endif
+#ifdef SP_BATCHES_BY_FOURS
+    if (pack->private_features & SP_FEATURE_SIMD4)
+        return run_round4;
+#endif
+    return NULL;
+}
+
+static void cast_interleaved(ray_batch *batch, round_runner *run_round)
 {
     const sp_bvh bvh = sp_bvh_of(batch->pack);
-    void (*run_round)(const ray_batch *, flight_queues *) = run_round4;
-#ifdef SP_HAS_SIMD8
-    if (batch->pack->private_features & SP_FEATURE_AVX2)
-        run_round = run_round8;
-#endif
     flight flights[RAYS_IN_FLIGHT];
     flight_queues queues;
     queues.nodes.count = queues.leaves.count = queues.triangles.count = queues.transfers.count = 0;
@@ -299,12 +312,12 @@ static sp_status cast_batch(ray_batch batch)
 {
     batch.first_failed = SP_NONE;
 #ifdef SP_HAS_SIMD4
+    round_runner *run_round = round_runner_for(batch.pack);
     const sp_query_options *resolved = sp_query_resolve(batch.options);
-    if (resolved && batch.count >= MIN_BATCH && sp_bvh_of(batch.pack).tree_count &&
-        (batch.pack->private_features & SP_FEATURE_SIMD4) &&
+    if (resolved && batch.count >= MIN_BATCH && sp_bvh_of(batch.pack).tree_count && run_round &&
         sp_state_check(batch.pack, resolved->state) == SP_OK) {
         batch.options = resolved;
-        cast_interleaved(&batch);
+        cast_interleaved(&batch, run_round);
     }
 #endif
     while (batch.started < batch.count)

@@ -120,8 +120,10 @@ SP_INLINE void begin_descent(descent *down, const sp_traversal *traversal,
 }
 
 /* NOLINTBEGIN(readability-duplicate-include): a template */
+#ifdef SP_TRAVERSES_BY_ONES
 #define SP_WIDTH 1
 #include "runtime/core/collide/traversal_descend.inc"
+#endif
 #ifdef SP_HAS_SIMD4
 #define SP_WIDTH 4
 #include "runtime/core/collide/traversal_descend.inc"
@@ -145,11 +147,15 @@ SP_INLINE bool descend_tree(sp_traversal *traversal, uint32_t index, const sp_sw
     if (traversal->pack->private_features & SP_FEATURE_AVX2)
         return descend8(traversal, tree, path, visit_instance);
 #endif
-#ifdef SP_HAS_SIMD4
-    if (traversal->pack->private_features & SP_FEATURE_SIMD4)
-        return descend4(traversal, tree, path, visit_instance);
-#endif
+#if !defined(SP_HAS_SIMD4)
     return descend1(traversal, tree, path, visit_instance);
+#else
+#ifdef SP_TRAVERSES_BY_ONES
+    if (!(traversal->pack->private_features & SP_FEATURE_SIMD4))
+        return descend1(traversal, tree, path, visit_instance);
+#endif
+    return descend4(traversal, tree, path, visit_instance);
+#endif
 }
 
 /* ---- The scene ---- */
