@@ -227,7 +227,7 @@ static bool clip_to_movers(const sp_gl_movers *movers, caster_pass *pass)
         return false;
     bounds = sp_box_grow(bounds, 0.01f * sp_v3_largest(sp_box_extent(bounds)));
     for (int axis = 0; axis < 3; axis++) {
-        sp_vec3 normal = sp_v3(axis == 0, axis == 1, axis == 2);
+        sp_vec3 normal = sp_v3((float)(axis == 0), (float)(axis == 1), (float)(axis == 2));
         sp_plane *planes = &pass->options.clip_planes[2 * axis];
         planes[0] = (sp_plane){normal, -sp_v3_axis(bounds.low, axis)};
         planes[1] = (sp_plane){sp_v3_negate(normal), sp_v3_axis(bounds.high, axis)};
