@@ -258,7 +258,7 @@ static void list_baked_lamps(shadow_frame *frame)
                        scene->guests.mover_count > 0;
     shadow_block *block = &frame->block;
     for (uint32_t i = 0; i < 2 * baked->count; i++) { /* the suns, and then the others */
-        uint32_t choice = i % baked->count;
+        uint32_t choice = i < baked->count ? i : i - baked->count;
         sp_light light;
         sp_light_get(scene->pack, baked->lights[choice], &light);
         if ((light.type == SP_LIGHT_SUN) != (i < baked->count))
