@@ -151,7 +151,8 @@ bool sp_gl_is_billboard(const sp_pack *pack, const sp_instance *instance)
     return false;
 }
 
-const sp_gl_probe_light *sp_gl_probe_light_of(sp_gl_scene *scene, const sp_draw_instance *drawn,
+const sp_gl_probe_light *sp_gl_probe_light_of(sp_gl_scene *scene, sp_vec3 eye,
+                                              const sp_draw_instance *drawn,
                                               const sp_light_region *region,
                                               sp_gl_features *features)
 {
@@ -172,7 +173,8 @@ const sp_gl_probe_light *sp_gl_probe_light_of(sp_gl_scene *scene, const sp_draw_
 
     sp_gl_probe_light *kept = &scene->lighting.probe_lights[drawn->instance];
     sp_harmonics of_door;
-    if (sp_light_on_door(scene->pack, scene->prepared.state, drawn->instance, &of_door) == SP_OK) {
+    if (sp_light_on_door_for_eye(scene->pack, scene->prepared.state, drawn->instance, eye,
+                                 &of_door) == SP_OK) {
         kept->light = of_door;
         kept->receiver = SP_GL_KEEPS_LAMPS;
         return kept;

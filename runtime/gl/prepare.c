@@ -116,8 +116,8 @@ static bool sort_instances(sp_gl_renderer *renderer, sp_gl_prepared *prepared, s
 
 /* Writes record `index`, and any probe light from `*texel_count` on. A grid adds to `*max_texels`,
  * the room that the frame needs. */
-static void write_record(sp_gl_scene *scene, const sp_draw_instance *drawn, uint32_t index,
-                         uint32_t *texel_count, uint64_t *max_texels)
+static void write_record(sp_gl_scene *scene, sp_vec3 eye, const sp_draw_instance *drawn,
+                         uint32_t index, uint32_t *texel_count, uint64_t *max_texels)
 {
     sp_gl_prepared *prepared = &scene->prepared;
     sp_light_region region;
@@ -137,7 +137,7 @@ static void write_record(sp_gl_scene *scene, const sp_draw_instance *drawn, uint
 
     const sp_gl_probe_light *light =
         prepared->props_of ? sp_gl_prop_light(prepared->props_of, drawn, &region, &features)
-                           : sp_gl_probe_light_of(scene, drawn, &region, &features);
+                           : sp_gl_probe_light_of(scene, eye, drawn, &region, &features);
     if (light) {
         made.harmonics = (float)*texel_count;
         made.receiver = (float)light->receiver;
@@ -180,10 +180,10 @@ static sp_status upload_instances(sp_gl_scene *scene, sp_vec3 eye)
         return SP_ERR_GRAPHICS;
     uint32_t texel_count = count * SP_GL_RECORD_TEXELS;
     for (uint32_t i = 0; i < listed; i++)
-        write_record(scene, &prepared->list.instances[i], i, &texel_count, &max_texels);
+        write_record(scene, eye, &prepared->list.instances[i], i, &texel_count, &max_texels);
     if (count > listed) {
         sp_draw_instance terrain = sp_gl_terrain_instance(&scene->terrain);
-        write_record(scene, &terrain, listed, &texel_count, &max_texels);
+        write_record(scene, eye, &terrain, listed, &texel_count, &max_texels);
         sp_gl_terrain_write_patches(&prepared->patches, listed, prepared->texels, &texel_count);
     }
 

@@ -110,7 +110,8 @@ void sp_gl_lighting_free(sp_gl_scene *scene);
 
 /* The probe light of a drawn instance; NULL if the lightmap covers all of it. Adds to `features`
  * the ways in which that light can be had. */
-const sp_gl_probe_light *sp_gl_probe_light_of(sp_gl_scene *scene, const sp_draw_instance *drawn,
+const sp_gl_probe_light *sp_gl_probe_light_of(sp_gl_scene *scene, sp_vec3 eye,
+                                              const sp_draw_instance *drawn,
                                               const sp_light_region *region,
                                               sp_gl_features *features);
 

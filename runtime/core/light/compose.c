@@ -255,18 +255,20 @@ void sp_compose_sky(sp_lighting *lighting)
         const sp_disk_sky_layer *layer = &SP_ARRAY(pack, SKY_LAYERS)[i];
         sp_vec3 factor = sp_group_factor(pack, layer->group);
         scale += layer->sky.scale * sp_v3_largest(factor);
-        for (int k = 0; k < 3 * SP_HARMONIC_TERMS; k++)
-            light.terms[k / 3][k % 3] += (float)layer->sky.light.coefficients[k / 3][k % 3] *
-                                         layer->sky.light.scale * sp_v3_axis(factor, k % 3);
+        for (int term = 0; term < SP_HARMONIC_TERMS; term++)
+            for (int k = 0; k < 3; k++)
+                light.terms[term][k] += (float)layer->sky.light.coefficients[term][k] *
+                                        layer->sky.light.scale * sp_v3_axis(factor, k);
     }
     sky->scale = sp_clamp(scale, darkest, brightest);
 
     /* As for a probe, no term is above twice the first. */
     sky->light.scale =
         sp_clamp(sp_v3_largest(sp_v3_load(light.terms[0])) * 2 / INT16_MAX, darkest, brightest);
-    for (int k = 0; k < 3 * SP_HARMONIC_TERMS; k++)
-        sky->light.coefficients[k / 3][k % 3] =
-            (int16_t)nearest_step(light.terms[k / 3][k % 3] / sky->light.scale, INT16_MAX);
+    for (int term = 0; term < SP_HARMONIC_TERMS; term++)
+        for (int k = 0; k < 3; k++)
+            sky->light.coefficients[term][k] =
+                (int16_t)nearest_step(light.terms[term][k] / sky->light.scale, INT16_MAX);
 
     uint32_t count = SP_COUNT(pack, SKY_TEXELS);
     for (uint32_t first = 0; first < count; first += SP_BLOCK_TEXELS)

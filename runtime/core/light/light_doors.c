@@ -66,8 +66,9 @@ static void add_door_face(sp_harmonics *sum, sp_vec3 side, sp_vec3 irradiance)
                     sp_v3_add_scaled(sp_v3_load(sum->terms[i]), irradiance, basis[i] * factors[i]));
 }
 
-sp_status sp_light_on_door(const sp_pack *pack, const sp_state *state, uint32_t instance,
-                           sp_harmonics *light)
+/* `eye` may be NULL. */
+static sp_status light_door(const sp_pack *pack, const sp_state *state, uint32_t instance,
+                            const sp_vec3 *eye, sp_harmonics *light)
 {
     const float clearance = 0.05f; /* metres in front of the leaf */
     *light = (sp_harmonics){0};
@@ -92,6 +93,8 @@ sp_status sp_light_on_door(const sp_pack *pack, const sp_state *state, uint32_t 
     for (int i = 0; i < 2; i++) {
         sp_harmonics room;
         sp_vec3 point = sp_v3_add_scaled(center, sides[i], door->half_thickness + clearance);
+        if (eye && door->openness == 0 && sp_v3_dot(sp_v3_sub(*eye, center), sides[i]) > 0)
+            return sp_light_at_point(pack, point, instance, light);
         sp_status status = sp_light_at_point(pack, point, instance, &room);
         if (status != SP_OK)
             return status;
@@ -102,4 +105,16 @@ sp_status sp_light_on_door(const sp_pack *pack, const sp_state *state, uint32_t 
     for (int i = 0; i < 2; i++)
         add_door_face(light, sides[i], sp_v3_sub(sp_v3_load(faces[i]), shared));
     return SP_OK;
+}
+
+sp_status sp_light_on_door(const sp_pack *pack, const sp_state *state, uint32_t instance,
+                           sp_harmonics *light)
+{
+    return light_door(pack, state, instance, NULL, light);
+}
+
+sp_status sp_light_on_door_for_eye(const sp_pack *pack, const sp_state *state, uint32_t instance,
+                                   sp_vec3 eye, sp_harmonics *light)
+{
+    return light_door(pack, state, instance, &eye, light);
 }

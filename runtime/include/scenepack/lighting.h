@@ -114,6 +114,11 @@ SP_API float sp_door_openness(const sp_pack *pack, uint32_t node);
 SP_API sp_status sp_light_on_door(const sp_pack *pack, const sp_state *state, uint32_t instance,
                                   sp_harmonics *light);
 
+/* The same for one picture. A closed door is seen from one room only, so all of it then takes that
+ * room's light, and its handles and edges do not glow with the other's. */
+SP_API sp_status sp_light_on_door_for_eye(const sp_pack *pack, const sp_state *state,
+                                          uint32_t instance, sp_vec3 eye, sp_harmonics *light);
+
 #ifdef __cplusplus
 }
 #endif

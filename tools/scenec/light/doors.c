@@ -104,7 +104,8 @@ sp_doors sp_doors_find(sp_arena *lasting, sp_arena *arena, const sp_surfaces *su
         for (; end < part_count && parts[end].key == parts[first].key; end++)
             add_corners(arena, pack, parts[end].value, &corners);
         sp_vec3 normal = main_normal(&corners);
-        if (!(sp_v3_length(normal) > 0) || doors.list.count == SP_DISK_MAX_LIGHT_DOORS)
+        if (corners.count == 0 || !(sp_v3_length(normal) > 0) ||
+            doors.list.count == SP_DISK_MAX_LIGHT_DOORS)
             continue;
         sp_box_item item = {sp_box_empty(), (uint32_t)doors.list.count};
         for (size_t i = 0; i < corners.count; i++)

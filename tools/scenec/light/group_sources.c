@@ -3,7 +3,7 @@
 #include "tools/scenec/light/group_sources.h"
 
 /* A group's cut-off is the light that its weakest source gives this many metres away. */
-#define CUTOFF_DISTANCE 50.0f
+#define CUTOFF_DISTANCE 80.0f
 
 static bool is_same_group(sp_group_id a, sp_group_id b)
 {

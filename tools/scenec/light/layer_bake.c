@@ -26,7 +26,7 @@
 #define FINE_TOLERANCE 0.006f
 #define COARSE_TOLERANCE 0.04f
 #define BENEATH_TOLERANCE 0.004f
-#define CUTOFF_TOLERANCE 0.5f
+#define CUTOFF_TOLERANCE 1.0f
 
 /* A sample that is baked on its own. */
 typedef struct fine_sample {

@@ -19,7 +19,7 @@
 #define MIN_VARIANCE 0.25f
 
 /* The cut-off is at most this share of the group's typical light. */
-#define MAX_CUTOFF_SHARE 0.001f
+#define MAX_CUTOFF_SHARE 0.0004f
 
 /* A layer of doors is dropped below these shares of the light beneath it: if it is there with every
  * door open, and if not. One of several doors is also dropped below a share of all the light. */
@@ -32,7 +32,7 @@
 
 /* At the default quality, texels gather their own light from this many times the cut-off; and in a
  * layer of doors, from these shares of the light beneath it and of all the light. */
-#define FINE_CUTOFFS 100.0f
+#define FINE_CUTOFFS 250.0f
 #define FINE_SHARE 0.3f
 #define FINE_SHARE_OF_ALL 0.15f
 

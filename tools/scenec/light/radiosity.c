@@ -319,7 +319,7 @@ sp_coarse_layers sp_radiosity_solve(sp_build *build, sp_arena *arena, const sp_g
     s.touched = SP_NEW(&s.work, sp_sort_pair, 2 * (size_t)count);
     /* A probe's rays cover four times the projected solid angle that a surface's do. */
     for (uint32_t i = 0; i < count; i++)
-        s.ray_shares[i] = (i < transport->elements->count ? 1 : 4) /
+        s.ray_shares[i] = (i < transport->elements->count ? 1.0f : 4.0f) /
                           (float)sp_max_u32(transport->receivers[i].ray_count, 1);
 
     flow_of(&s, &(sp_door_set){0});
