@@ -35,8 +35,8 @@ static GLuint upload(const sp_pack *pack, sp_geometry_set set)
                      GL_STATIC_DRAW);
         glVertexAttribPointer(2, 2, GL_FLOAT, GL_FALSE, 16, NULL);
         /* NOLINTNEXTLINE(performance-no-int-to-ptr): OpenGL takes an offset as a pointer */
-        glVertexAttribPointer(3, 3, GL_UNSIGNED_BYTE, GL_FALSE, 16,
-                              (const void *)offsetof(sp_light_vertex, page));
+        const void *pages = (const void *)offsetof(sp_light_vertex, page);
+        glVertexAttribPointer(3, 3, GL_UNSIGNED_BYTE, GL_FALSE, 16, pages);
         glEnableVertexAttribArray(2);
         glEnableVertexAttribArray(3);
     }

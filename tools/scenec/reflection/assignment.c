@@ -6,10 +6,11 @@
  */
 #include "tools/scenec/reflection/demand.h"
 
-#include "tools/common/geometry/footprint.h"
 #include "tools/common/geometry/surfaces.h"
+#include "tools/common/geometry/warps.h"
 
 enum {
+    BURIAL_RAYS = 8,
     BAND_ROWS = 32, /* of a page, in one item of work */
     STRIDE = 4      /* texels between those that are asked first */
 };
@@ -18,6 +19,13 @@ enum {
 #define INSET 0.1f
 /* Metres. Texels this near to each other that agree stand for those between them. */
 #define MAX_SPAN 0.5f
+/* Metres. A back that is further off is no sign of being inside a solid. A two-sided one may be a
+ * mere sheet, so it must be nearer. */
+#define SOLID_DEPTH 2.0f
+#define TWO_SIDED_DEPTH 0.6f
+/* In texels. In an enlarged region a vertex may lie between texels, and takes all that are this
+ * near. */
+#define VERTEX_REACH 0.25f
 
 /* One side of a placed triangle. */
 typedef struct face {
@@ -35,7 +43,7 @@ typedef struct assigner {
 } assigner;
 
 typedef struct texel {
-    sp_vec3 point;
+    sp_vec3 point, normal;
     float miss; /* the square of the texels from its centre to its triangle */
     enum { UNUSED, CLAIMED, SERVED } state;
     sp_reflection_set set;
@@ -75,8 +83,9 @@ static void sort_face(sp_arena *arena, assigner *a, face sorted)
     if (mode == SP_DISK_LIT_BY_TEXEL)
         add_to_bands(arena, a, sorted, corners[0].page, sp_footprint_rows(flat, a->atlas.height));
     for (int i = 0; i < 3 && mode == SP_DISK_LIT_BY_VERTEX; i++) {
-        uint32_t row = (uint32_t)corners[i].y;
-        add_to_bands(arena, a, sorted, corners[i].page, (sp_interval){row, row + 1});
+        sp_interval rows = {(uint32_t)(corners[i].y - VERTEX_REACH),
+                            (uint32_t)(corners[i].y + VERTEX_REACH) + 1};
+        add_to_bands(arena, a, sorted, corners[i].page, rows);
     }
 }
 
@@ -121,7 +130,8 @@ static void offer(texel *to, const sp_vec3 corners[3], sp_vec3 normal, float wei
         return;
     for (int i = 0; i < 3; i++)
         weights[i] += (1.0f / 3 - weights[i]) * inset;
-    *to = (texel){.point = sp_lift_off(sp_v3_blend(corners, weights), normal),
+    *to = (texel){.normal = normal,
+                  .point = sp_lift_off(sp_v3_blend(corners, weights), normal),
                   .miss = miss,
                   .state = CLAIMED};
 }
@@ -135,12 +145,13 @@ static void claim_texels(const band *b, face of)
     sp_vec3 normal = sp_v3_normalize(of.back ? sp_v3_negate(cross) : cross);
     /* A corner may lie in a wall, so a vertex looks from the middle of its largest triangle. */
     if (mode == SP_DISK_LIT_BY_VERTEX) {
-        for (int i = 0; i < 3; i++) {
-            uint32_t y = (uint32_t)places[i].y;
+        for (int i = 0; i < 3 * 4; i++) {
+            sp_atlas_point place = places[i / 4];
+            uint32_t x = (uint32_t)(place.x + (i & 1 ? VERTEX_REACH : -VERTEX_REACH));
+            uint32_t y = (uint32_t)(place.y + (i & 2 ? VERTEX_REACH : -VERTEX_REACH));
             float weights[3] = {0};
-            if (places[i].page == b->page && y >= b->rows.first && y < b->rows.end)
-                offer(texel_at(b, (uint32_t)places[i].x, y), corners, normal, weights, 1,
-                      -sp_v3_length(cross));
+            if (place.page == b->page && y >= b->rows.first && y < b->rows.end)
+                offer(texel_at(b, x, y), corners, normal, weights, 1, -sp_v3_length(cross));
         }
         return;
     }
@@ -166,12 +177,42 @@ static bool same_set(sp_reflection_set a, sp_reflection_set b)
     return memcmp(a.probes, b.probes, sizeof a.probes) == 0;
 }
 
+static bool soon_meets_a_back(const sp_pack *pack, sp_vec3 point, sp_vec3 direction)
+{
+    sp_query_options walls = sp_reflection_walls();
+    walls.flags = SP_QUERY_BRIEF;
+    sp_hit hit;
+    sp_raycast(pack, &(sp_ray){point, direction, SOLID_DEPTH, 0}, &walls, &hit);
+    return hit.triangle != SP_NONE && hit.back &&
+           (!(hit.traits & SP_TRAIT_TWO_SIDED) || hit.distance < TWO_SIDED_DEPTH);
+}
+
+/* Most samples see their probe and have nothing in front of them, and are not asked further. */
+static bool is_buried(const sp_pack *pack, const texel *sample,
+                      const sp_disk_reflection_probe *probe)
+{
+    if (!soon_meets_a_back(pack, sample->point, sample->normal) &&
+        sp_reflection_reach(pack, probe, sample->point, SP_NONE) == 2)
+        return false;
+    sp_frame frame = sp_frame_around(sample->normal);
+    uint32_t backs = 0;
+    for (uint32_t i = 0; i < BURIAL_RAYS; i++)
+        backs += soon_meets_a_back(pack, sample->point,
+                                   sp_on_hemisphere(&frame, sp_fibonacci_point(i, BURIAL_RAYS)));
+    return 3 * backs > BURIAL_RAYS;
+}
+
+/* A texel that shows may have its sample inside a piece that overlaps it. Such pieces are often
+ * open at the bottom, and from inside them the outposts of some other place are in sight. */
 static void serve(const sp_pack *pack, texel *served)
 {
     if (served->state != CLAIMED)
         return;
-    sp_reflection_set_at(pack, served->point, SP_NONE, &served->set);
     served->state = SERVED;
+    sp_reflection_set_at(pack, served->point, SP_NONE, &served->set);
+    const sp_disk_reflection_probe *first = SP_AT(pack, REFLECTION_PROBES, served->set.probes[0]);
+    if (first && is_buried(pack, served, first))
+        memset(&served->set, SP_NO_REFLECTION_PROBE, sizeof served->set);
 }
 
 /* Whether `between` lies on the way from one texel's point to another's, as it does within a chart.

@@ -23,6 +23,8 @@ enum { GLANCE_RAYS = 48, PANORAMA_RAYS = 192, TRIALS = 12, SWEEPS = 2 };
 #define MAX_ERROR_BEYOND 0.5f
 /* The cost in a blend of each doubling of a room's size. */
 #define COST_OF_SIZE 2.0f
+/* And of each open side. An open box may hold whole rooms, which see it through their windows. */
+#define COST_OF_OPEN_SIDE 3.0f
 /* An outpost stands this share of the way to what its ray meets, or to this many metres. */
 #define OUTPOST_SHARE 0.6f
 #define OUTPOST_RANGE 8.0f
@@ -230,6 +232,9 @@ sp_disk_reflection_probe sp_fit_probe(const sp_pack *pack, sp_vec3 position)
     sp_v3_store(probe.axis_x, axes[0]);
     sp_v3_store(probe.axis_y, axes[1]);
     fit_faces(&view, axes, &probe);
+    for (int face = 0; face < 6; face++)
+        if ((face % 2 ? probe.high[face / 2] : -probe.low[face / 2]) > SKY_DISTANCE)
+            probe.bias += COST_OF_OPEN_SIDE;
     place_outposts(pack, axes, &probe);
     return probe;
 }

@@ -70,8 +70,9 @@ static quadtree build_tree(sp_arena *scratch, const sp_vec3 *map, uint32_t side)
     while (1u << tree.leaf_depth < side)
         tree.leaf_depth++;
     square *finer = tree.depths[tree.leaf_depth] = SP_NEW(scratch, square, (size_t)side * side);
-    for (uint32_t i = 0; i < side * side; i++)
-        finer[i] = square_of_texel(map, side, i % side, i / side);
+    for (uint32_t row = 0; row < side; row++)
+        for (uint32_t column = 0; column < side; column++)
+            finer[row * side + column] = square_of_texel(map, side, column, row);
     for (uint32_t depth = tree.leaf_depth; depth-- > 1; finer = tree.depths[depth]) {
         size_t width = (size_t)1 << depth;
         tree.depths[depth] = SP_NEW(scratch, square, width * width);
