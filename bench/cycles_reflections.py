@@ -18,6 +18,7 @@ from pathlib import Path
 import bpy
 import numpy as np
 from mathutils import Vector
+from numpy.typing import NDArray
 
 sys.path += [str(Path(__file__).parent), str(Path(__file__).parents[1] / "samples/scenes")]
 from in_blender import Floats, Point, faces_of_box, pixels_of, report  # noqa: E402
@@ -69,7 +70,7 @@ def compile_room(build: Path, folder: Path, by_lamps: bool, roughness: float, *f
         model.place(name, model.mesh((triangles, model.material(name, COLORS[name], roughness=roughness, extensions=finish))))
     model.save()
     lamps = [{"type": "point", "position": position, "candela": candela} for position, candela in LAMPS]
-    light = {"bounces": BOUNCES, **({"lights": lamps} if by_lamps else {"sky": SKY})}
+    light = {"bounces": BOUNCES, "lights": lamps} if by_lamps else {"bounces": BOUNCES, "sky": SKY}
     (folder / "room.json").write_text(json.dumps({"inputs": ["room.gltf"], "light": light}))
     pack = folder / "room.spk"
     return pack, run(build / "bin/scenec", folder / "room.json", "-o", pack, "-j", 1, "--quiet", "--no-vis",
@@ -166,7 +167,7 @@ def draw_cycles(folder: Path, seed: int) -> Floats:
 
 # ---- The figures ----
 
-def compare(label: str, ours: Floats, first: Floats, second: Floats, kept: Floats) -> None:
+def compare(label: str, ours: Floats, first: Floats, second: Floats, kept: NDArray[np.bool_]) -> None:
     """Two renders' noise is independent, so the product of their differences from ours has none of it."""
     a, b = (ours - first)[kept], (ours - second)[kept]
     error = np.sqrt(max(np.mean(a * b), 0) / np.mean((first * second)[kept]))

@@ -238,7 +238,8 @@ class Materials(ReflectionTest):
         corners = quad((-2, -2, 0), (2, -2, 0), (2, 2, 0), (-2, 2, 0))
         material = doc.add("materials", pbrMetallicRoughness={"roughnessFactor": 0.05},
                            normalTexture=doc.texture(png(np.dstack([tilts, np.full((64, 64), 255)]))))
-        doc.add("nodes", mesh=doc.mesh(doc.accessor(corners), {"TEXCOORD_0": doc.accessor(corners[..., :2] / 4)}, material=material))
+        doc.add("nodes", mesh=doc.mesh(doc.accessor(corners), {"TEXCOORD_0": doc.accessor(corners[..., :2] / 4)},
+                                       material=material))
         sun = {"type": "sun", "direction": [0, 0, -1], "lux": 1}
         pack = self.compile({"inputs": [doc.save()], "light": {"lights": [sun]}}, *GEOMETRY_ONLY)
         views = [{"eye": [x, 0, 20], "target": [x, 0, 0], "fov": 8, "size": [32, 32], "mode": "specular"} for x in (0, 0.03, 0.06)]
