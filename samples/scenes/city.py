@@ -14,6 +14,7 @@ SAMPLES, SIDE, TOP = 301, 600, 60  # as city.json says: 2 m a cell, and the rang
 BLOCKS, PITCH, STREET = 6, 55, 13  # blocks each way, metres from one to the next, and the width of a street
 HALF = BLOCKS * PITCH / 2
 STOREY, KERB = 3.5, 0.15
+CLUMP = np.array([(-6, 0, -6), (6, 0, -6), (0, 0, 0), (-6, 0, 6), (6, 0, 6)])  # where the trees of a lot stand
 
 
 def make_heights() -> Floats:
@@ -78,10 +79,10 @@ def build_town(model: Model) -> None:
                 kind = kinds[int(random.uniform(0, 4 + 5 * downtown))]
                 model.place(f"House{column}_{row}_{lot}", kind, place, 90 * random.integers(4))
             else:
-                for i, spot in enumerate(random.uniform(-7, 7, (5, 3)) * (1, 0, 1)):
+                for i, spot in enumerate(CLUMP + random.uniform(-1, 1, (5, 3)) * (1, 0, 1)):
                     model.place(f"Tree{column}_{row}_{lot}_{i}", linden, place + spot,
-                                random.uniform(0, 360), random.uniform(1, 1.6))
-    model.camera("Overlook", (130, 80, 260), 28, 55)
+                                random.uniform(0, 360), random.uniform(1, 1.4))
+    model.camera("Overlook", (125, 52, 235), 28, 55)
     model.camera("Street", (2, 1.7, 130), 4, 60)
 
 

@@ -76,6 +76,9 @@ SECTIONS = {
     139: ("reflections", record(16, side=0)),
     140: ("reflection_probes", record(176, position=(0, VECTOR), scale=(12, "<f4"))),
     141: ("reflection_texels", "<u4"),
+    158: ("tile_grid", record(32, side=(0, "<f8"))),
+    159: ("tiles", record(96, origin=(0, "<3f8"), bounds=(24, "(2,3)<f4"), file_size=(48, "<u8"), name=(56, "16u1"),
+                          checksum=72, end=76, kind=(80, "<u2"), level=(82, "<u2"), triangle_count=(88, "<u8"))),
 }
 
 

@@ -157,3 +157,20 @@ class SecondReader(ProgramTest):
                                           for point in points))
         np.testing.assert_allclose([pack.terrain_irradiance(point) for point in points],
                                    [answer["irradiance"] for answer in answers], rtol=2e-3)
+
+    def test_an_index_names_its_tiles_and_bounds_them(self):
+        huts = {f"Hut{x}": box((x + 1, 0, 1), (x + 4, 2, 4)) + FAR for x in range(0, 50, 10)}
+        index = self.read({"inputs": [write_obj("huts.obj", huts)], "world": {"tile": 10}}, "--no-light", "--no-vis")
+        self.assertEqual(index.tile_grid["side"], [10])
+        found = []
+        for number, tile in enumerate(index.tiles):
+            data = Path(f"scene.spk.tiles/{tile['name'].tobytes().hex()}.spk").read_bytes()
+            self.assertEqual((len(data), int.from_bytes(data[12:16], "little")), (tile["file_size"], tile["checksum"]))
+            self.assertTrue((index.tiles["level"][number + 1:tile["end"]] < tile["level"]).all())
+            if tile["kind"] == 0:
+                pack = Pack(data)
+                triangles = pack.triangles(lambda instance, chunk, pack=pack: pack.level(instance, chunk, 0))
+                self.assertClose(pack.origin, tile["origin"])
+                self.assertClose([triangles.min((0, 1)), triangles.max((0, 1))], tile["bounds"], 1e-3)
+                found.append(triangles + pack.origin - FAR)
+        self.assertSameTriangles(np.concatenate(found), np.concatenate(list(huts.values())) - FAR)

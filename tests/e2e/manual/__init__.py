@@ -93,6 +93,7 @@ def make_files():
     write_obj("small.obj", {"Gate-door": lid, "Chimney": lid + 0.01, "Tree": lid + 0.02})
     run("scenec", "small.obj", "-o", "props.spk", "--preset", "prop")
     run("scenedump", "props.spk", "--export", "level.glb")
+    run("scenec", "level.obj", "-o", "town.spk", "--no-light", "--no-vis", "--set", "world.tile=5")
     for folder in "art/town", "art/shared", "props":
         Path(folder).mkdir(parents=True)
     for name in "statue.glb", "hut.glb", "art/town/well.glb":
