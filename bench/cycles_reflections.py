@@ -170,7 +170,7 @@ def draw_cycles(folder: Path, seed: int) -> Floats:
 def compare(label: str, ours: Floats, first: Floats, second: Floats, kept: NDArray[np.bool_]) -> None:
     """Two renders' noise is independent, so the product of their differences from ours has none of it."""
     a, b = (ours - first)[kept], (ours - second)[kept]
-    error = np.sqrt(max(np.mean(a * b), 0) / np.mean((first * second)[kept]))
+    error = np.sqrt(max(float(np.mean(a * b)), 0.0) / np.mean((first * second)[kept]))
     report(label, f"{error:.1%} RMS, {2 * ours[kept].sum() / (first + second)[kept].sum():.1%} of the total")
 
 
