@@ -5,7 +5,7 @@ CODE := $(sort $(shell find formats runtime tools samples tests bench -name '*.[
                             -o -name '*.inc'))
 TIDY := $(patsubst %,$(BUILD)/tidy/%.ok,$(filter %.c %.cpp,$(CODE)))
 
-PYTHON_CODE  = $(sort $(shell find bench packaging samples tests tools -name '*.py'))
+PYTHON_CODE  = $(sort $(shell find bench bindings packaging samples tests tools -name '*.py'))
 SHELL_CODE   = $(sort $(shell grep -rlE '^.!/.*[ /](ba)?sh$$' .ci bench packaging samples tests tools))
 
 .PHONY: format lint lint-scripts tidy
@@ -14,7 +14,7 @@ format: ## lay the code out as .clang-format says
 
 lint-scripts: ## lint the Python and the shell scripts, and check the Python's types
 	@$(PYTHON) -B -m flake8 $(PYTHON_CODE)
-	@$(PYTHON) -B -m mypy --no-error-summary --cache-dir $(BUILD)/mypy $(filter-out tests/%,$(PYTHON_CODE))
+	@$(PYTHON) -B -m mypy --no-error-summary --cache-dir $(BUILD)/mypy $(filter-out tests/% bindings/web/test/%,$(PYTHON_CODE))
 	@shellcheck $(SHELL_CODE)
 
 lint: lint-scripts ## check the layout, and run every linter

@@ -1,6 +1,7 @@
 # The Windows zip, cross-built with mingw-w64, and its tests under Wine. docs/windows.md explains.
 
-PACKAGES_windows      := g++-mingw-w64-x86-64-posix cmake pkg-config dpkg-dev libutfcpp-dev zip
+PACKAGES_windows      := g++-mingw-w64-x86-64-posix cmake pkg-config dpkg-dev libutfcpp-dev zip \
+                         $(PACKAGES_web)
 PACKAGES_test-windows := $(PACKAGES_windows) wine wine64 unzip clang
 
 WINDOWS_HOST  := x86_64-w64-mingw32
@@ -15,10 +16,11 @@ WINDOWS_PREFIX  = $(WINDOWS_CACHE)/windows-$(shell { cat packaging/windows/libra
     sha256sum | cut -c 1-12)
 
 .PHONY: windows windows-tree test-windows
-windows: ## cross-build the programs and the libraries for Windows, as a zip in build/
+windows: web ## cross-build the programs and the libraries for Windows, as a zip in build/
 	@$(MAKE) -s -j$$(nproc) -f packaging/windows/libraries.mk PREFIX='$(WINDOWS_PREFIX)'
 	@$(MAKE) -s -j$$(nproc) windows-tree BUILD=$(WINDOWS_BUILD) EXE=.exe WINDOWS_PREFIX='$(WINDOWS_PREFIX)' \
-	    CC=$(WINDOWS_HOST)-gcc-posix CXX=$(WINDOWS_HOST)-g++-posix AR=$(WINDOWS_HOST)-ar CFLAGS=-O2
+	    CC=$(WINDOWS_HOST)-gcc-posix CXX=$(WINDOWS_HOST)-g++-posix AR=$(WINDOWS_HOST)-ar CFLAGS=-O2 \
+	    WEB_PAGE=$(WEB_PAGE)
 	@mkdir -p $(BUILD) && rm -f $(WINDOWS_ZIP)
 	@cd $(WINDOWS_BUILD) && zip -qrX9 $(abspath $(WINDOWS_ZIP)) $(notdir $(WINDOWS_TREE))
 	@echo 'wrote $(WINDOWS_ZIP)'

@@ -6,6 +6,7 @@ checked more lightly, and tried in full elsewhere:
 - `make` only plans its goal, since the test is itself a goal of make, and some goals need root.
 - `sceneview` takes a picture in place of opening a window (test_window.py).
 - `scenec --watch` builds once, since it would never end (test_pipeline.py).
+- A web page is exported only as its download, and is not served (make test-web).
 - `sbatch` and `pkg-config` are stand-ins (make test-farm, make test-install).
 """
 
@@ -40,6 +41,7 @@ export -f sbatch
 def lighten(command):
     """The command without its comment, and without a window or a watch."""
     command = re.sub(r"\s+# .*", "", command).replace(" --watch", "")
+    command = re.sub(r"(--export \S+)\.html", r"\1.spkz", command).replace("-m http.server", "-m http.server --help")
     if re.search(r"\bsceneview ", command) and not re.search("--(screenshot|views|help)", command):
         command += " --screenshot window.png"
     if "--screenshot" in command and "--size" not in command:
