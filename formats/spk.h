@@ -465,6 +465,31 @@ typedef struct sp_disk_sbvh_piece {
 } sp_disk_sbvh_piece;
 SP_DISK_SIZE(sp_disk_sbvh_piece, 8);
 
+/* ---- Volume trees ----
+ * Kinds 172 and 173. For mesh against mesh, a mesh's tree in the split BVH may have a second volume
+ * for each child of each node. It holds the whole of every triangle below that child. */
+
+#define SP_DISK_VOLUME_BOX 0u    /* no second volume */
+#define SP_DISK_VOLUME_SPHERE 1u /* its centre, then its radius */
+#define SP_DISK_VOLUME_OBB 2u    /* its centre, three unit axes, then its half side along each */
+#define SP_DISK_VOLUME_KDOP 3u   /* the least and the most along each of 13 axes */
+#define SP_DISK_VOLUME_KINDS 4u
+
+/* The floats in one volume of each kind. */
+/* clang-format off */
+#define SP_DISK_VOLUME_FLOATS {0, 4, 15, 26}
+/* clang-format on */
+
+/* A k-DOP's axis (x, y, z) has parts of -1, 0 or 1, and is the one numbered 9x + 3y + z - 1. */
+#define SP_DISK_KDOP_AXIS_COUNT 13
+
+/* One for each mesh, or none at all. */
+typedef struct sp_disk_volume_tree {
+    uint32_t kind;  /* SP_DISK_VOLUME_* */
+    uint32_t first; /* in TREE_VOLUMES, which has eight volumes for each node of the mesh's tree */
+} sp_disk_volume_tree;
+SP_DISK_SIZE(sp_disk_volume_tree, 8);
+
 /* ---- Bounding volumes, the octree and the BSP ----
  * Kinds 40 to 63. */
 
@@ -1267,7 +1292,9 @@ SP_DISK_SIZE(sp_disk_tile_grid, 32);
     X(SBVH_TREES, 36, sp_disk_bvh_tree, TREES)                                                     \
     X(SBVH_NODES, 37, sp_disk_bvh_node, TREES)                                                     \
     X(SBVH_LEAVES, 38, uint32_t, TREES)                                                            \
-    X(SBVH_PARTS, 39, sp_disk_sbvh_part, TREES)
+    X(SBVH_PARTS, 39, sp_disk_sbvh_part, TREES)                                                    \
+    X(VOLUME_TREES, 172, sp_disk_volume_tree, TREES)                                               \
+    X(TREE_VOLUMES, 173, float, TREES)
 
 #define SP_SPATIAL_SECTIONS(X)                                                                     \
     SP_GEOMETRY_SECTIONS(X, SORTED_, 40, TREES)                                                    \

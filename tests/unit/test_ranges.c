@@ -80,8 +80,9 @@ static void assert_ranges_match(test_scene *scene, const sp_query_options *optio
 static void ranges_list_each_triangle_once_under_any_limits(void **unused)
 {
     (void)unused;
-    const sp_tree_settings limits[] = {
-        {16, 20, 99999, 0, true}, {16, 2, 99999, 0, true}, {1, 20, 12, 0, true}};
+    const sp_tree_settings limits[] = {{16, 20, 99999, 0, true, SP_TREE_VOLUME_AUTO},
+                                       {16, 2, 99999, 0, true, SP_TREE_VOLUME_AUTO},
+                                       {1, 20, 12, 0, true, SP_TREE_VOLUME_AUTO}};
     uint64_t random = 5;
     for (size_t i = 0; i < SP_LENGTH(limits); i++) {
         test_scene *scene = test_scene_new();

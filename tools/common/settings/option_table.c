@@ -197,6 +197,9 @@ static const sp_option tree_fields[] = {
      "the most nodes in one BSP tree; a mesh that needs more uses its BVH", "2048", RANGE(0, 1e7)},
     {FIELD(sp_tree_settings, spatial_splits), BOOLEAN,
      "let the BVH cut large triangles: quicker rays, and a slower build", .initial = "true"},
+    {FIELD(sp_tree_settings, volume), CHOICE,
+     "what bounds a movable mesh's parts, for mesh against mesh; auto tries each", "\"auto\"",
+     .choices = "box|sphere|obb|kdop|auto"},
     END};
 
 static const sp_option lamp_fields[] = {

@@ -42,12 +42,22 @@ typedef struct sp_texture_settings {
     uint32_t max_size; /* larger images lose their first mips */
 } sp_texture_settings;
 
+/* All but the last are the SP_DISK_VOLUME_* of the same name. */
+typedef enum sp_tree_volume {
+    SP_TREE_VOLUME_BOX,
+    SP_TREE_VOLUME_SPHERE,
+    SP_TREE_VOLUME_OBB,
+    SP_TREE_VOLUME_KDOP,
+    SP_TREE_VOLUME_AUTO
+} sp_tree_volume;
+
 typedef struct sp_tree_settings {
     uint32_t octree_leaf_triangles;
     uint32_t octree_depth;
     uint32_t octree_nodes;
     uint32_t bsp_nodes; /* for one tree */
     bool spatial_splits;
+    sp_tree_volume volume;
 } sp_tree_settings;
 
 typedef enum sp_switch { SP_SWITCH_OFF, SP_SWITCH_ON, SP_SWITCH_AUTO } sp_switch;
