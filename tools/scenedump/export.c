@@ -52,10 +52,10 @@ void sp_export_prepare(sp_export *export)
 }
 
 static void add_triangle(sp_arena *arena, sp_export_triangles *all, uint32_t set,
-                         const uint32_t vertex[3], uint32_t node, uint32_t material)
+                         const uint32_t vertex[3], uint32_t node, uint32_t material, uint32_t flags)
 {
     sp_export_triangle triangle = {
-        {vertex[0], vertex[1], vertex[2]}, set, node, material, (uint32_t)all->count};
+        {vertex[0], vertex[1], vertex[2]}, set, node, material, flags, (uint32_t)all->count};
     *SP_PUSH(arena, *all) = triangle;
 }
 
@@ -70,7 +70,7 @@ static void add_terrain(sp_arena *arena, const sp_pack *pack, sp_export_triangle
             const uint32_t halves[2][3] = {{first, last - 1, last}, {first, last, first + 1}};
             for (int i = 0; i < 2; i++)
                 add_triangle(arena, all, SP_EXPORT_TERRAIN, halves[i], terrain.node,
-                             terrain.traits.material);
+                             terrain.traits.material, terrain.traits.flags);
         }
     }
 }
@@ -95,10 +95,49 @@ sp_export_triangles sp_export_collect(const sp_export *export, sp_arena *arena, 
             sp_detail_gather(pack, instance, mesh->first_chunk + i, export->detail, arena);
         for (const sp_detail_triangle *one = chunk.items; one < chunk.items + chunk.count; one++)
             add_triangle(arena, &all, chunk.geometry, one->vertex, one->node,
-                         SP_ARRAY(pack, TRAITS)[one->traits].material);
+                         SP_ARRAY(pack, TRAITS)[one->traits].material,
+                         SP_ARRAY(pack, TRAITS)[one->traits].flags);
     }
     if (instance == 0 && export->sets[SP_EXPORT_TERRAIN].vertex_count > 0)
         add_terrain(arena, pack, &all);
     sp_sort(all.items, all.count, sizeof *all.items, compare_triangles);
     return all;
+}
+
+sp_export_triangles sp_export_collect_trait(const sp_export *export, sp_arena *arena,
+                                            uint32_t instance, uint32_t trait)
+{
+    const sp_pack *pack = export->dump->pack;
+    const sp_disk_mesh *mesh = &SP_ARRAY(pack, MESHES)[SP_ARRAY(pack, INSTANCES)[instance].mesh];
+    sp_export_triangles all = {0};
+    for (uint32_t i = mesh->first_triangle; i < mesh->first_triangle + mesh->triangle_count; i++) {
+        const sp_disk_triangle *triangle = &SP_ARRAY(pack, TRIANGLES)[i];
+        const sp_disk_traits *traits =
+            &SP_ARRAY(pack, TRAITS)[SP_ARRAY(pack, CLUSTERS)[triangle->cluster].traits];
+        if (traits->flags & trait)
+            add_triangle(arena, &all, SP_GEOMETRY_BASE, SP_ARRAY(pack, CORNERS)[i].vertex,
+                         triangle->node, traits->material, traits->flags);
+    }
+    sp_terrain terrain;
+    if (instance == 0 && sp_dump_drawn_terrain(pack, &terrain) > 0 &&
+        (terrain.traits.flags & trait))
+        add_terrain(arena, pack, &all);
+    sp_sort(all.items, all.count, sizeof *all.items, compare_triangles);
+    return all;
+}
+
+sp_export_triangles sp_export_take_node(sp_export_triangles *rest, uint32_t node)
+{
+    sp_export_triangles taken = {.items = rest->items};
+    while (rest->count > 0 && rest->items->node == node) {
+        rest->items++;
+        rest->count--;
+        taken.count++;
+    }
+    return taken;
+}
+
+sp_vec3 sp_export_position(const sp_export *export, const sp_export_triangle *triangle, int corner)
+{
+    return sp_v3_load(export->sets[triangle->set].positions + 3 * (size_t)triangle->vertex[corner]);
 }

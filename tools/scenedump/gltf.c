@@ -9,10 +9,11 @@
 #include "runtime/core/base/vec.h"
 #include "tools/common/base/output.h"
 #include "tools/common/base/path.h"
+#include "tools/common/base/string_map.h"
 
 /* ---- The document ---- */
 
-static cJSON *member(cJSON *parent, const char *key, cJSON *(*create)(void))
+cJSON *sp_gltf_out_member(cJSON *parent, const char *key, cJSON *(*create)(void))
 {
     cJSON *found = cJSON_GetObjectItemCaseSensitive(parent, key);
     return found ? found : sp_json_add(parent, key, create());
@@ -25,13 +26,14 @@ static cJSON *create_zero(void)
 
 cJSON *sp_gltf_out_add(sp_gltf_out *gltf, const char *array, uint32_t *index)
 {
-    cJSON *count = member(gltf->counts, array, create_zero);
+    cJSON *count = sp_gltf_out_member(gltf->counts, array, create_zero);
     if (!count)
         sp_arena_run_out(gltf->arena, sizeof *count);
     if (index)
         *index = (uint32_t)count->valuedouble;
     cJSON_SetNumberHelper(count, count->valuedouble + 1);
-    return sp_json_add(member(gltf->root, array, cJSON_CreateArray), NULL, cJSON_CreateObject());
+    return sp_json_add(sp_gltf_out_member(gltf->root, array, cJSON_CreateArray), NULL,
+                       cJSON_CreateObject());
 }
 
 static size_t padded(size_t size)
@@ -59,50 +61,59 @@ cJSON *sp_gltf_out_extension(sp_gltf_out *gltf, cJSON *parent, const char *name)
 {
     if (!cJSON_HasObjectItem(gltf->counts, name)) {
         cJSON_AddNullToObject(gltf->counts, name);
-        sp_json_add_name(member(gltf->root, "extensionsUsed", cJSON_CreateArray), NULL, name);
+        sp_json_add_name(sp_gltf_out_member(gltf->root, "extensionsUsed", cJSON_CreateArray), NULL,
+                         name);
     }
-    return member(member(parent, "extensions", cJSON_CreateObject), name, cJSON_CreateObject);
+    return sp_gltf_out_member(sp_gltf_out_member(parent, "extensions", cJSON_CreateObject), name,
+                              cJSON_CreateObject);
 }
 
 /* ---- Nodes ---- */
 
-typedef struct tree {
-    sp_gltf_out *gltf;
-    cJSON **nodes; /* the pack's, under the same indices */
-    cJSON *roots;
-} tree;
+static cJSON *add_named_node(sp_gltf_out *gltf, cJSON *siblings, const char *name)
+{
+    uint32_t index = 0;
+    cJSON *node = sp_gltf_out_add(gltf, "nodes", &index);
+    sp_json_add_name(node, "name", name);
+    sp_json_add(siblings, NULL, cJSON_CreateNumber(index));
+    return node;
+}
+
+cJSON *sp_gltf_out_child(sp_gltf_out *gltf, cJSON *parent, const char *name)
+{
+    return add_named_node(gltf, sp_gltf_out_member(parent, "children", cJSON_CreateArray), name);
+}
 
 /* A root's transform gets the pack's origin back. */
-static cJSON *add_node(tree *all, const char *name, uint32_t parent, const sp_transform *local)
+static cJSON *add_node(sp_gltf_out *gltf, const char *name, uint32_t parent,
+                       const sp_transform *local)
 {
-    const double *origin = all->gltf->export->dump->info.origin;
+    const double *origin = gltf->export->dump->info.origin;
     double matrix[16] = {[15] = 1};
     for (int row = 0; row < 3; row++) {
         for (int column = 0; column < 4; column++)
             matrix[4 * column + row] = local->m[row][column];
         matrix[12 + row] += parent == SP_NONE ? origin[row] : 0;
     }
-    uint32_t index = 0;
-    cJSON *node = sp_gltf_out_add(all->gltf, "nodes", &index);
-    sp_json_add_name(node, "name", name);
+    cJSON *node = parent == SP_NONE ? add_named_node(gltf, gltf->roots, name)
+                                    : sp_gltf_out_child(gltf, gltf->nodes[parent], name);
     sp_json_add(node, "matrix", cJSON_CreateDoubleArray(matrix, 16));
-    sp_json_add(parent == SP_NONE ? all->roots
-                                  : member(all->nodes[parent], "children", cJSON_CreateArray),
-                NULL, cJSON_CreateNumber(index));
     return node;
 }
 
-static void add_region(const sp_gltf_out *gltf, cJSON *node, uint32_t instance)
+void sp_gltf_out_attach(sp_gltf_out *gltf, cJSON *node, uint32_t mesh, uint32_t instance)
 {
+    cJSON_AddNumberToObject(node, "mesh", mesh);
     sp_light_region region;
-    if (sp_light_region_get(gltf->export->dump->pack, instance, &region) != SP_OK ||
+    if (gltf->lightmap.page_count == 0 ||
+        sp_light_region_get(gltf->export->dump->pack, instance, &region) != SP_OK ||
         region.page == SP_NONE)
         return;
     const float offset[2] = {region.offset[0] / (float)gltf->lightmap.width,
                              region.offset[1] / (float)gltf->lightmap.height};
     if (region.page == 0 && region.scale == 1 && offset[0] == 0 && offset[1] == 0)
         return;
-    cJSON *extras = member(node, "extras", cJSON_CreateObject);
+    cJSON *extras = sp_gltf_out_member(node, "extras", cJSON_CreateObject);
     cJSON_AddNumberToObject(extras, "lightmap_region_page", region.page);
     sp_json_add_float(extras, "lightmap_region_scale", region.scale);
     sp_json_add_float(extras, "lightmap_region_u", offset[0]);
@@ -110,54 +121,58 @@ static void add_region(const sp_gltf_out *gltf, cJSON *node, uint32_t instance)
 }
 
 /* Triangles whose node is unknown, or cannot be undone, go under a new root in world space. */
-static void add_merged(tree *all, sp_export_triangles merged)
+sp_gltf_holder sp_gltf_out_holder(sp_gltf_out *gltf, uint32_t instance, uint32_t source)
 {
-    const sp_pack *pack = all->gltf->export->dump->pack;
-    for (size_t first = 0, end = 0; first < merged.count; first = end) {
-        uint32_t source = merged.items[first].node;
-        while (end < merged.count && merged.items[end].node == source)
-            end++;
-        sp_node from;
-        sp_transform inverse = sp_transform_identity();
-        bool undone =
-            sp_node_get(pack, source, &from) == SP_OK && sp_transform_invert(&from.world, &inverse);
-        cJSON *node =
-            undone ? all->nodes[source]
-                   : add_node(all, source == SP_NONE ? "merged" : from.name, SP_NONE, &inverse);
-        cJSON_AddNumberToObject(node, "mesh",
-                                sp_gltf_out_mesh(all->gltf, merged.items + first, end - first,
-                                                 undone ? &from.world : NULL));
-        add_region(all->gltf, node, 0);
+    const sp_pack *pack = gltf->export->dump->pack;
+    const sp_transform identity = sp_transform_identity();
+    uint32_t index = instance == 0 ? source : SP_ARRAY(pack, INSTANCES)[instance].node;
+    sp_node from;
+    if (sp_node_get(pack, index, &from) != SP_OK)
+        return (sp_gltf_holder){add_node(gltf, "merged", SP_NONE, &identity), "merged", identity,
+                                identity, false};
+    sp_gltf_holder holder = {gltf->nodes[index], gltf->names[index], identity, identity, false};
+    sp_transform inverse;
+    if (instance != 0)
+        return holder;
+    if (sp_transform_invert(&from.world, &inverse)) {
+        holder.merged = from.world;
+        holder.inverse = inverse;
+        holder.mirrored = sp_transform_determinant(&from.world) < 0;
+    } else {
+        holder.node = add_node(gltf, from.name, SP_NONE, &identity);
     }
+    return holder;
 }
 
-static void add_geometry(tree *all)
+static void add_geometry(sp_gltf_out *gltf)
 {
-    const sp_export *export = all->gltf->export;
+    const sp_export *export = gltf->export;
     sp_arena *scratch = &export->dump->build->scratch;
-    uint32_t *meshes_plus_one = SP_NEW(all->gltf->arena, uint32_t, export->dump->info.mesh_count);
+    uint32_t *meshes_plus_one = SP_NEW(gltf->arena, uint32_t, export->dump->info.mesh_count);
     for (uint32_t i = 0; i < export->dump->info.instance_count; i++) {
         const sp_disk_instance *instance = &SP_ARRAY(export->dump->pack, INSTANCES)[i];
-        uint32_t *mesh = &meshes_plus_one[instance->mesh];
+        uint32_t *shared = &meshes_plus_one[instance->mesh];
         if (!sp_instance_is_shown(instance))
             continue;
-        sp_arena_mark mark = sp_arena_save(scratch);
-        sp_export_triangles triangles =
-            *mesh == 0 ? sp_export_collect(export, scratch, i) : (sp_export_triangles){0};
-        if (i == 0)
-            add_merged(all, triangles);
-        else if (triangles.count > 0)
-            *mesh = sp_gltf_out_mesh(all->gltf, triangles.items, triangles.count, NULL) + 1;
-        sp_arena_rewind(scratch, mark);
-        if (*mesh != 0) {
-            cJSON_AddNumberToObject(all->nodes[instance->node], "mesh", *mesh - 1);
-            add_region(all->gltf, all->nodes[instance->node], i);
+        if (*shared != 0) {
+            sp_gltf_out_attach(gltf, sp_gltf_out_holder(gltf, i, SP_NONE).node, *shared - 1, i);
+            continue;
         }
+        sp_arena_mark mark = sp_arena_save(scratch);
+        for (sp_export_triangles rest = sp_export_collect(export, scratch, i); rest.count > 0;) {
+            uint32_t source = rest.items->node;
+            sp_gltf_holder holder = sp_gltf_out_holder(gltf, i, source);
+            uint32_t mesh =
+                sp_gltf_out_mesh(gltf, holder.name, sp_export_take_node(&rest, source), &holder);
+            sp_gltf_out_attach(gltf, holder.node, mesh, i);
+            *shared = i == 0 ? 0 : mesh + 1;
+        }
+        sp_arena_rewind(scratch, mark);
     }
 }
 
 /* A root that looks along `forward`, as glTF's cameras do along their -Z. */
-static cJSON *add_aimed_node(tree *all, const char *name, sp_vec3 position, sp_vec3 forward,
+static cJSON *add_aimed_node(sp_gltf_out *gltf, const char *name, sp_vec3 position, sp_vec3 forward,
                              sp_vec3 up)
 {
     const sp_vec3 columns[4] = {sp_v3_cross(forward, up), up, sp_v3_negate(forward), position};
@@ -165,17 +180,17 @@ static cJSON *add_aimed_node(tree *all, const char *name, sp_vec3 position, sp_v
     for (int row = 0; row < 3; row++)
         for (int column = 0; column < 4; column++)
             pose.m[row][column] = sp_v3_axis(columns[column], row);
-    return add_node(all, name, SP_NONE, &pose);
+    return add_node(gltf, name, SP_NONE, &pose);
 }
 
-static void add_cameras(tree *all)
+static void add_cameras(sp_gltf_out *gltf)
 {
     const float least_near = 1e-3f; /* metres; a perspective camera's must be above 0 */
     const float far_enough = 1e5f;  /* metres; an orthographic camera must have a far plane */
     sp_camera camera;
-    for (uint32_t i = 0; sp_camera_get(all->gltf->export->dump->pack, i, &camera) == SP_OK; i++) {
+    for (uint32_t i = 0; sp_camera_get(gltf->export->dump->pack, i, &camera) == SP_OK; i++) {
         const char *type = camera.fov > 0 ? "perspective" : "orthographic";
-        cJSON *object = sp_gltf_out_add(all->gltf, "cameras", NULL);
+        cJSON *object = sp_gltf_out_add(gltf, "cameras", NULL);
         cJSON_AddStringToObject(object, "type", type);
         cJSON *lens = cJSON_AddObjectToObject(object, type);
         sp_json_add_float(lens, "znear", sp_max(camera.near_distance, least_near));
@@ -190,27 +205,49 @@ static void add_cameras(tree *all)
             sp_json_add_float(lens, "ymag", camera.height / 2);
         }
         cJSON_AddNumberToObject(
-            add_aimed_node(all, camera.name, camera.position, camera.direction, camera.up),
+            add_aimed_node(gltf, camera.name, camera.position, camera.direction, camera.up),
             "camera", i);
     }
 }
 
-static void add_scene(sp_gltf_out *gltf)
+static void add_nodes(sp_gltf_out *gltf)
 {
     sp_dump *dump = gltf->export->dump;
     cJSON_AddNumberToObject(gltf->root, "scene", 0);
-    tree all = {gltf, SP_NEW(gltf->arena, cJSON *, dump->info.node_count),
-                cJSON_AddArrayToObject(sp_gltf_out_add(gltf, "scenes", NULL), "nodes")};
+    gltf->nodes = SP_NEW(gltf->arena, cJSON *, dump->info.node_count);
+    gltf->names = SP_NEW(gltf->arena, const char *, dump->info.node_count);
+    gltf->roots = cJSON_AddArrayToObject(sp_gltf_out_add(gltf, "scenes", NULL), "nodes");
+    sp_string_map taken = {0};
     sp_node node;
     for (uint32_t i = 0; sp_node_get(dump->pack, i, &node) == SP_OK; i++) {
-        all.nodes[i] = add_node(&all, node.name, node.parent, &node.local);
+        gltf->nodes[i] = add_node(gltf, node.name, node.parent, &node.local);
         if (node.property_count > 0)
             sp_json_add_properties(&dump->build->scratch, dump->pack,
-                                   cJSON_AddObjectToObject(all.nodes[i], "extras"), i);
+                                   cJSON_AddObjectToObject(gltf->nodes[i], "extras"), i);
+        const char *name = node.name;
+        while (sp_string_map_get(&taken, name) != SP_NONE)
+            name = sp_arena_format(gltf->arena, "%s_%u", name, i);
+        sp_string_map_set(gltf->arena, &taken, name, i);
+        gltf->names[i] = name;
     }
-    add_geometry(&all);
+}
 
-    add_cameras(&all);
+static sp_result add_scene(sp_gltf_out *gltf)
+{
+    const sp_glb_options *options = &gltf->export->glb;
+    add_nodes(gltf);
+    if (options->flat) {
+        SP_TRY(sp_gltf_out_flat(gltf));
+    } else {
+        sp_gltf_out_materials(gltf);
+        sp_gltf_out_probes(gltf);
+    }
+    if (options->engine != SP_ENGINE_ANY)
+        sp_gltf_out_for_engine(gltf);
+    else if (!options->flat)
+        add_geometry(gltf);
+    add_cameras(gltf);
+    return SP_DONE;
 }
 
 /* ---- The files ---- */
@@ -262,21 +299,23 @@ sp_result sp_export_glb(const sp_export *export)
                         .arena = &export->dump->build->arena,
                         .root = cJSON_CreateObject(),
                         .counts = cJSON_CreateObject()};
-    if (sp_lightmap_get(export->dump->pack, &gltf.lightmap) != SP_OK)
+    if (export->glb.flat || sp_lightmap_get(export->dump->pack, &gltf.lightmap) != SP_OK)
         gltf.lightmap.page_count = 0;
     cJSON *asset = cJSON_AddObjectToObject(gltf.root, "asset");
     cJSON_AddStringToObject(asset, "version", "2.0");
     cJSON_AddStringToObject(asset, "generator", SP_EXPORT_MARK SP_VERSION);
     for (uint32_t page = 0; page < gltf.lightmap.page_count; page++)
         sp_json_add_name(
-            member(member(gltf.root, "extras", cJSON_CreateObject), "lightmaps", cJSON_CreateArray),
+            sp_gltf_out_member(sp_gltf_out_member(gltf.root, "extras", cJSON_CreateObject),
+                               "lightmaps", cJSON_CreateArray),
             NULL, sp_path_name(page_path(&gltf, page)));
-    sp_dump_lights(export->dump, cJSON_AddArrayToObject(
-                                     member(gltf.root, "extras", cJSON_CreateObject), "lights"));
-    sp_gltf_out_materials(&gltf);
-    add_scene(&gltf);
+    sp_dump_lights(export->dump,
+                   cJSON_AddArrayToObject(
+                       sp_gltf_out_member(gltf.root, "extras", cJSON_CreateObject), "lights"));
 
-    sp_result result = write_container(&gltf);
+    sp_result result = add_scene(&gltf);
+    if (result == SP_DONE)
+        result = write_container(&gltf);
     for (uint32_t page = 0; page < gltf.lightmap.page_count && result == SP_DONE; page++)
         result = sp_export_lightmap(export->dump, page, page_path(&gltf, page));
     cJSON_Delete(gltf.root);

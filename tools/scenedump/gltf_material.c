@@ -52,16 +52,17 @@ static void add_transform(sp_gltf_out *gltf, cJSON *info, const float m[2][3])
     sp_json_add_floats(transform, "scale", scale, 2);
 }
 
-/* Returns the texture's info object, or NULL if the map is empty. */
-static cJSON *add_map(sp_gltf_out *gltf, cJSON *parent, const char *key, const sp_map *map)
+cJSON *sp_gltf_out_map(sp_gltf_out *gltf, cJSON *parent, const char *key, const sp_map *map,
+                       bool mipmapped)
 {
-    enum { NEAREST = 9728, LINEAR = 9729 };
+    enum { NEAREST = 9728, LINEAR = 9729, TRILINEAR = 9987 };
     static const int wraps[] = {10497, 33071, 33648}; /* OpenGL's numbers, by sp_wrap */
     if (map->texture == SP_NONE)
         return NULL;
     uint32_t index = 0;
     cJSON *sampler = sp_gltf_out_add(gltf, "samplers", &index);
     cJSON_AddNumberToObject(sampler, "magFilter", map->nearest ? NEAREST : LINEAR);
+    cJSON_AddNumberToObject(sampler, "minFilter", mipmapped ? TRILINEAR : LINEAR);
     cJSON_AddNumberToObject(sampler, "wrapS", wraps[map->wrap[0]]);
     cJSON_AddNumberToObject(sampler, "wrapT", wraps[map->wrap[1]]);
     cJSON *texture = sp_gltf_out_add(gltf, "textures", NULL);
@@ -72,6 +73,11 @@ static cJSON *add_map(sp_gltf_out *gltf, cJSON *parent, const char *key, const s
     cJSON_AddNumberToObject(info, "texCoord", map->uv_set);
     add_transform(gltf, info, map->transform);
     return info;
+}
+
+static cJSON *add_map(sp_gltf_out *gltf, cJSON *parent, const char *key, const sp_map *map)
+{
+    return sp_gltf_out_map(gltf, parent, key, map, true);
 }
 
 static void add_material(sp_gltf_out *gltf, const sp_material *material, bool two_sided)

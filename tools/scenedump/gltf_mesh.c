@@ -1,8 +1,9 @@
-/* Triangles as a glTF mesh: a primitive for each material and lightmap page.
+/* Triangles as a glTF mesh: a primitive for each material, lightmap page and way of being lit.
  *
- * The lightmap's coordinates follow the artist's UV sets, and a primitive's extras say which set
- * that is and which page it addresses. A triangle that is lit by vertex has its corners' texels
- * far apart, which one UV set cannot express, so it takes its first corner's throughout. */
+ * The lightmap's coordinates follow the artist's UV sets, and a primitive's extras say which sets
+ * those are and which pages they address. A triangle that is lit by vertex has its corners' texels
+ * far apart, so they cannot be interpolated: its first set holds the first corner's throughout, for
+ * shaders that know no better, and another holds each corner's own. */
 #include "tools/scenedump/gltf.h"
 
 #include "runtime/core/base/vec.h"
@@ -10,8 +11,20 @@
 
 enum { FLOAT = 5126, UNSIGNED_INT = 5125, VERTEX_BUFFER = 34962, INDEX_BUFFER = 34963 };
 
-enum { POSITION, NORMAL, TANGENT, COLOR, UV0, UV1, LIGHT_UV, ATTRIBUTE_COUNT };
-static const uint32_t widths[ATTRIBUTE_COUNT] = {3, 3, 4, 4, 2, 2, 2};
+enum {
+    POSITION,
+    NORMAL,
+    TANGENT,
+    COLOR,
+    UV0,
+    UV1,
+    LIGHT_UV,
+    BACK_UV,
+    VERTEX_UV,
+    BACK_VERTEX_UV,
+    ATTRIBUTE_COUNT
+};
+static const uint32_t widths[ATTRIBUTE_COUNT] = {3, 3, 4, 4, 2, 2, 2, 2, 2, 2};
 
 /* Which attributes a primitive has, and where each stands among a vertex's floats. */
 typedef struct layout {
@@ -20,13 +33,20 @@ typedef struct layout {
     uint32_t width;
 } layout;
 
-static uint32_t page_of(const sp_gltf_out *gltf, const sp_export_triangle *triangle)
+/* What the triangles of a primitive share besides their material. */
+typedef struct lighting {
+    uint32_t mode;            /* SP_LIT_BY_* */
+    uint32_t page, back_page; /* SP_NONE where there is no such light */
+} lighting;
+
+static lighting lighting_of(const sp_gltf_out *gltf, const sp_export_triangle *triangle)
 {
-    const sp_light_vertex *light = gltf->export->sets[triangle->set].light;
-    if (!light || gltf->lightmap.page_count == 0 ||
-        light[triangle->vertex[0]].mode == SP_LIT_BY_PROBES)
-        return SP_NONE;
-    return light[triangle->vertex[0]].page;
+    const sp_light_vertex *all = gltf->export->sets[triangle->set].light;
+    if (!all || gltf->lightmap.page_count == 0 || all[triangle->vertex[0]].mode == SP_LIT_BY_PROBES)
+        return (lighting){SP_LIT_BY_PROBES, SP_NONE, SP_NONE};
+    const sp_light_vertex *light = &all[triangle->vertex[0]];
+    return (lighting){light->mode, light->page,
+                      triangle->flags & SP_TRAIT_TWO_SIDED ? light->back_page : SP_NONE};
 }
 
 static layout choose_layout(const sp_gltf_out *gltf, const sp_export_triangle *triangle)
@@ -34,7 +54,8 @@ static layout choose_layout(const sp_gltf_out *gltf, const sp_export_triangle *t
     const sp_geometry *base = &gltf->export->sets[SP_GEOMETRY_BASE];
     const sp_disk_material *material =
         &SP_ARRAY(gltf->export->dump->pack, MATERIALS)[triangle->material];
-    bool lit = page_of(gltf, triangle) != SP_NONE;
+    lighting light = lighting_of(gltf, triangle);
+    bool lit = light.page != SP_NONE;
     layout chosen = {
         .has = {
             [POSITION] = true,
@@ -45,6 +66,9 @@ static layout choose_layout(const sp_gltf_out *gltf, const sp_export_triangle *t
                 base->uvs[0] || base->uvs[1] || lit || gltf->export->dump->info.texture_count > 0,
             [UV1] = base->uvs[1] != NULL,
             [LIGHT_UV] = lit,
+            [BACK_UV] = light.back_page != SP_NONE,
+            [VERTEX_UV] = light.mode == SP_LIT_BY_VERTEX,
+            [BACK_VERTEX_UV] = light.mode == SP_LIT_BY_VERTEX && light.back_page != SP_NONE,
         }};
     for (int i = 0; i < ATTRIBUTE_COUNT; i++) {
         chosen.at[i] = chosen.width;
@@ -56,6 +80,16 @@ static layout choose_layout(const sp_gltf_out *gltf, const sp_export_triangle *t
 static sp_vec3 unpack(const int16_t *packed)
 {
     return sp_v3(packed[0], packed[1], packed[2]);
+}
+
+static void read_light(const sp_gltf_out *gltf, const sp_light_vertex *light, float front[2],
+                       float back[2])
+{
+    const float size[2] = {(float)gltf->lightmap.width, (float)gltf->lightmap.height};
+    for (int i = 0; i < 2; i++) {
+        front[i] = light->texel[i] / size[i];
+        back[i] = (light->texel[i] + (float)light->back_shift[i]) / size[i];
+    }
 }
 
 static void read_corner(const sp_gltf_out *gltf, const sp_export_triangle *triangle, int corner,
@@ -79,16 +113,16 @@ static void read_corner(const sp_gltf_out *gltf, const sp_export_triangle *trian
     for (int uv_set = 0; uv_set < 2; uv_set++)
         if (set->uvs[uv_set])
             memcpy(values[UV0 + uv_set], set->uvs[uv_set] + 2 * index, 2 * sizeof(float));
-    if (page_of(gltf, triangle) != SP_NONE) {
-        const sp_light_vertex *light =
-            &set->light[set->light[index].mode == SP_LIT_BY_TEXEL ? index : triangle->vertex[0]];
-        values[LIGHT_UV][0] = light->texel[0] / (float)gltf->lightmap.width;
-        values[LIGHT_UV][1] = light->texel[1] / (float)gltf->lightmap.height;
+    lighting light = lighting_of(gltf, triangle);
+    if (light.page != SP_NONE) {
+        read_light(gltf, &set->light[light.mode == SP_LIT_BY_TEXEL ? index : triangle->vertex[0]],
+                   values[LIGHT_UV], values[BACK_UV]);
+        read_light(gltf, &set->light[index], values[VERTEX_UV], values[BACK_VERTEX_UV]);
     }
 }
 
-static cJSON *add_accessor(sp_gltf_out *gltf, cJSON *user, const char *key, uint32_t view,
-                           uint32_t width, size_t count)
+cJSON *sp_gltf_out_accessor(sp_gltf_out *gltf, cJSON *user, const char *key, uint32_t view,
+                            uint32_t width, size_t count)
 {
     static const char *const types[] = {NULL, "SCALAR", "VEC2", "VEC3", "VEC4"};
     uint32_t index = 0;
@@ -101,83 +135,111 @@ static cJSON *add_accessor(sp_gltf_out *gltf, cJSON *user, const char *key, uint
     return accessor;
 }
 
-static void add_attributes(sp_gltf_out *gltf, cJSON *primitive, const layout *form, float *vertices,
-                           size_t count)
+static void add_attributes(sp_gltf_out *gltf, cJSON *primitive, const sp_gltf_attribute *attributes,
+                           float *vertices, size_t count, uint32_t width)
 {
-    const char *const names[ATTRIBUTE_COUNT] = {"POSITION",
-                                                "NORMAL",
-                                                "TANGENT",
-                                                "COLOR_0",
-                                                "TEXCOORD_0",
-                                                "TEXCOORD_1",
-                                                form->has[UV1] ? "TEXCOORD_2" : "TEXCOORD_1"};
-    uint32_t stride = form->width * (uint32_t)sizeof(float);
+    uint32_t stride = width * (uint32_t)sizeof(float);
     uint32_t view = sp_gltf_out_view(gltf, (sp_bytes){(uint8_t *)vertices, count * stride}, stride,
                                      VERTEX_BUFFER);
-    cJSON *attributes = cJSON_AddObjectToObject(primitive, "attributes");
+    cJSON *object = cJSON_AddObjectToObject(primitive, "attributes");
     sp_box box = sp_box_empty();
     for (size_t i = 0; i < count; i++)
-        box = sp_box_add_point(box, sp_v3_load(vertices + i * form->width));
-    for (int i = 0; i < ATTRIBUTE_COUNT; i++) {
-        if (!form->has[i])
-            continue;
-        cJSON *accessor = add_accessor(gltf, attributes, names[i], view, widths[i], count);
-        cJSON_AddNumberToObject(accessor, "byteOffset", form->at[i] * (double)sizeof(float));
-        if (i == POSITION) {
+        box = sp_box_add_point(box, sp_v3_load(vertices + i * width));
+    for (uint32_t at = 0; attributes->name; at += attributes->width, attributes++) {
+        cJSON *accessor =
+            sp_gltf_out_accessor(gltf, object, attributes->name, view, attributes->width, count);
+        cJSON_AddNumberToObject(accessor, "byteOffset", at * (double)sizeof(float));
+        if (at == 0) {
             sp_json_add_vector(accessor, "min", box.low);
             sp_json_add_vector(accessor, "max", box.high);
         }
     }
 }
 
-static void add_primitive(sp_gltf_out *gltf, cJSON *primitives, const sp_export_triangle *triangles,
-                          size_t count, const sp_transform *world)
+cJSON *sp_gltf_out_primitive(sp_gltf_out *gltf, cJSON *primitives, const float *corners,
+                             size_t count, const sp_gltf_attribute *attributes, uint32_t material)
 {
+    uint32_t width = 0;
+    for (const sp_gltf_attribute *attribute = attributes; attribute->name; attribute++)
+        width += attribute->width;
+    size_t size = width * sizeof(float);
     sp_arena *scratch = &gltf->export->dump->build->scratch;
     sp_arena_mark mark = sp_arena_save(scratch);
-    sp_transform inverse;
-    sp_transform_invert(world, &inverse);
-    bool mirrored = sp_transform_determinant(world) < 0;
+    sp_deduped welded = sp_dedupe(scratch, corners, count, size, size);
+    uint32_t *indices = sp_arena_copy(gltf->arena, welded.numbers, count, sizeof *indices);
+    float *vertices = sp_arena_alloc(gltf->arena, welded.count, size);
+    for (size_t i = 0; i < welded.count; i++)
+        memcpy(vertices + i * width, corners + (size_t)welded.firsts[i] * width, size);
+    sp_arena_rewind(scratch, mark);
+
+    cJSON *primitive = sp_json_add(primitives, NULL, cJSON_CreateObject());
+    add_attributes(gltf, primitive, attributes, vertices, welded.count, width);
+    uint32_t view = sp_gltf_out_view(gltf, (sp_bytes){(uint8_t *)indices, count * sizeof *indices},
+                                     0, INDEX_BUFFER);
+    sp_gltf_out_accessor(gltf, primitive, "indices", view, 1, count);
+    cJSON_AddNumberToObject(primitive, "material", material);
+    return primitive;
+}
+
+/* UV sets are numbered without gaps. */
+static uint32_t uv_set_of(const layout *form, int attribute)
+{
+    return (form->at[attribute] - form->at[UV0]) / 2;
+}
+
+static void describe_light(cJSON *primitive, const layout *form, lighting light)
+{
+    static const char *const keys[] = {"texCoord", "backTexCoord", "vertexTexCoord",
+                                       "backVertexTexCoord"};
+    cJSON *lightmap =
+        cJSON_AddObjectToObject(cJSON_AddObjectToObject(primitive, "extras"), "lightmap");
+    cJSON_AddNumberToObject(lightmap, "page", light.page);
+    if (light.back_page != SP_NONE)
+        cJSON_AddNumberToObject(lightmap, "backPage", light.back_page);
+    for (int i = LIGHT_UV; i < ATTRIBUTE_COUNT; i++)
+        if (form->has[i])
+            cJSON_AddNumberToObject(lightmap, keys[i - LIGHT_UV], uv_set_of(form, i));
+}
+
+static void add_primitive(sp_gltf_out *gltf, cJSON *primitives, const sp_export_triangle *triangles,
+                          size_t count, const sp_gltf_holder *holder)
+{
+    static const char *const names[UV0] = {"POSITION", "NORMAL", "TANGENT", "COLOR_0"};
+    sp_arena *scratch = &gltf->export->dump->build->scratch;
+    sp_arena_mark mark = sp_arena_save(scratch);
     layout form = choose_layout(gltf, triangles);
-    size_t size = form.width * sizeof(float);
-    float *corners = sp_arena_alloc(scratch, 3 * count, size);
+    sp_gltf_attribute attributes[ATTRIBUTE_COUNT + 1] = {{0}};
+    for (int k = 0, used = 0; k < ATTRIBUTE_COUNT; k++)
+        if (form.has[k])
+            attributes[used++] = (sp_gltf_attribute){
+                k < UV0 ? names[k] : sp_arena_format(scratch, "TEXCOORD_%u", uv_set_of(&form, k)),
+                widths[k]};
+    float *corners = SP_NEW(scratch, float, 3 * count * form.width);
     for (size_t i = 0; i < 3 * count; i++) {
         float values[ATTRIBUTE_COUNT][4] = {{0}};
-        read_corner(gltf, &triangles[i / 3], (int)(mirrored ? (3 - i % 3) % 3 : i % 3), world,
-                    &inverse, values);
+        read_corner(gltf, &triangles[i / 3], sp_gltf_corner(i, holder->mirrored), &holder->merged,
+                    &holder->inverse, values);
         for (int k = 0; k < ATTRIBUTE_COUNT; k++)
             if (form.has[k])
                 memcpy(corners + i * form.width + form.at[k], values[k], widths[k] * sizeof(float));
     }
-    sp_deduped welded = sp_dedupe(scratch, corners, 3 * count, size, size);
-    uint32_t *indices = sp_arena_copy(gltf->arena, welded.numbers, 3 * count, sizeof *indices);
-    float *vertices = sp_arena_alloc(gltf->arena, welded.count, size);
-    for (size_t i = 0; i < welded.count; i++)
-        memcpy(vertices + i * form.width, corners + (size_t)welded.firsts[i] * form.width, size);
+    cJSON *primitive = sp_gltf_out_primitive(gltf, primitives, corners, 3 * count, attributes,
+                                             triangles->material);
+    if (form.has[LIGHT_UV])
+        describe_light(primitive, &form, lighting_of(gltf, triangles));
     sp_arena_rewind(scratch, mark);
-
-    cJSON *primitive = sp_json_add(primitives, NULL, cJSON_CreateObject());
-    add_attributes(gltf, primitive, &form, vertices, welded.count);
-    uint32_t view = sp_gltf_out_view(
-        gltf, (sp_bytes){(uint8_t *)indices, 3 * count * sizeof *indices}, 0, INDEX_BUFFER);
-    add_accessor(gltf, primitive, "indices", view, 1, 3 * count);
-    cJSON_AddNumberToObject(primitive, "material", triangles->material);
-    if (form.has[LIGHT_UV]) {
-        cJSON *lightmap =
-            cJSON_AddObjectToObject(cJSON_AddObjectToObject(primitive, "extras"), "lightmap");
-        cJSON_AddNumberToObject(lightmap, "page", page_of(gltf, triangles));
-        cJSON_AddNumberToObject(lightmap, "texCoord", form.has[UV1] ? 2 : 1);
-    }
 }
 
 /* Brings to the front the triangles that can share a primitive with the first, and counts them. */
 static size_t gather_alike(const sp_gltf_out *gltf, sp_export_triangle *triangles, size_t count)
 {
-    uint32_t page = page_of(gltf, triangles);
+    lighting first = lighting_of(gltf, triangles);
     size_t alike_count = 0;
     for (size_t i = 0; i < count && triangles[i].material == triangles[0].material; i++) {
         sp_export_triangle triangle = triangles[i];
-        if (page_of(gltf, &triangle) == page) {
+        lighting light = lighting_of(gltf, &triangle);
+        if (light.mode == first.mode && light.page == first.page &&
+            light.back_page == first.back_page) {
             triangles[i] = triangles[alike_count];
             triangles[alike_count++] = triangle;
         }
@@ -185,16 +247,21 @@ static size_t gather_alike(const sp_gltf_out *gltf, sp_export_triangle *triangle
     return alike_count;
 }
 
-uint32_t sp_gltf_out_mesh(sp_gltf_out *gltf, sp_export_triangle *triangles, size_t count,
-                          const sp_transform *undo)
+cJSON *sp_gltf_out_begin_mesh(sp_gltf_out *gltf, const char *name, uint32_t *index)
 {
-    const sp_transform identity = sp_transform_identity();
+    cJSON *mesh = sp_gltf_out_add(gltf, "meshes", index);
+    sp_json_add_name(mesh, "name", name);
+    return cJSON_AddArrayToObject(mesh, "primitives");
+}
+
+uint32_t sp_gltf_out_mesh(sp_gltf_out *gltf, const char *name, sp_export_triangles triangles,
+                          const sp_gltf_holder *holder)
+{
     uint32_t index = 0;
-    cJSON *primitives =
-        cJSON_AddArrayToObject(sp_gltf_out_add(gltf, "meshes", &index), "primitives");
-    for (size_t first = 0; first < count;) {
-        size_t alike_count = gather_alike(gltf, triangles + first, count - first);
-        add_primitive(gltf, primitives, triangles + first, alike_count, undo ? undo : &identity);
+    cJSON *primitives = sp_gltf_out_begin_mesh(gltf, name, &index);
+    for (size_t first = 0; first < triangles.count;) {
+        size_t alike_count = gather_alike(gltf, triangles.items + first, triangles.count - first);
+        add_primitive(gltf, primitives, triangles.items + first, alike_count, holder);
         first += alike_count;
     }
     return index;

@@ -14,6 +14,10 @@ static const sp_flag flags[] = {
     {"--partial", 0, NULL, "take a download that is cut short as the coarse pack that it holds"},
     {"--lod", 0, "N", "export each part at level N, or at its coarsest"},
     {"--progressive", 0, "FRACTION", "export each progressive mesh at this share of its triangles"},
+    {"--flat", 0, NULL, "make the .glb unlit, with the light in its textures, for any viewer"},
+    {"--exposure", 0, "FACTOR", "with --flat, multiply radiance by this; the default is to meter"},
+    {"--megatexels", 0, "N", "with --flat, the most that the images may hold; the default is 32"},
+    {"--for", 0, "godot|unreal", "add levels, collision and triggers to the .glb, for that engine"},
     {"--atlas", 0, "FILE", "write the lightmap's pages as a .png"},
     {"--diff", 0, NULL, "say how two packs differ; the status is 1 if they do"},
     SP_FLAG_JOBS,
@@ -29,6 +33,19 @@ static bool names_model(const char *path)
 static bool names_pack(const char *path)
 {
     return sp_text_ends_with(path, ".spk") || sp_text_ends_with(path, ".spkz");
+}
+
+static sp_result check_glb_flags(sp_command *command)
+{
+    const char *export = sp_command_value(command, "--export");
+    bool flat = sp_command_has(command, "--flat");
+    if ((flat || sp_command_has(command, "--for")) &&
+        !(export && sp_text_ends_with(export, ".glb")))
+        return sp_command_misuse(command,
+                                 "--flat and --for need --export with a name that ends in .glb");
+    if (!flat && (sp_command_has(command, "--exposure") || sp_command_has(command, "--megatexels")))
+        return sp_command_misuse(command, "--exposure and --megatexels need --flat");
+    return SP_DONE;
 }
 
 static sp_result check_flags(sp_command *command)
@@ -59,7 +76,7 @@ static sp_result check_flags(sp_command *command)
                                  atlas);
     if (sp_command_has(command, "--diff") && command->operands.count != 2)
         return sp_command_misuse(command, "--diff takes two packs");
-    return SP_DONE;
+    return check_glb_flags(command);
 }
 
 static sp_result open_dump(sp_command *command, const char *path, bool verify, sp_pack *pack,
@@ -83,11 +100,27 @@ static sp_result export_pack(sp_command *command, const sp_dump *dump, const cha
     return SP_DONE;
 }
 
+static sp_result read_glb_options(sp_command *command, const sp_dump *dump, sp_glb_options *options)
+{
+    *options = (sp_glb_options){.engine = SP_ENGINE_ANY,
+                                .flat = sp_command_has(command, "--flat"),
+                                .quiet = command->quiet,
+                                .megatexels = 32};
+    SP_TRY(sp_command_choice(command, "--for", &options->engine));
+    SP_TRY(sp_command_number(command, "--exposure", 0, 1e12, &options->exposure));
+    SP_TRY(sp_command_number(command, "--megatexels", 0.01, 1024, &options->megatexels));
+    if (options->flat && options->exposure == 0 && sp_tile_count(dump->pack) > 0)
+        return sp_command_misuse(command, "give --exposure for a tiled world, so that its tiles "
+                                          "match; sceneview shows the one that it meters");
+    return SP_DONE;
+}
+
 static sp_result export_scene(sp_command *command, sp_dump *dump)
 {
     sp_export export = {.dump = dump, .path = sp_command_value(command, "--export")};
     SP_TRY(sp_command_integer(command, "--lod", 0, 255, &export.detail.level));
     SP_TRY(sp_command_number(command, "--progressive", 0, 1, &export.detail.fraction));
+    SP_TRY(read_glb_options(command, dump, &export.glb));
     export.detail.progressive = sp_command_has(command, "--progressive");
     sp_result (*write)(const sp_export *) =
         sp_text_ends_with(export.path, ".obj") ? sp_export_obj : sp_export_glb;
@@ -177,6 +210,7 @@ static const sp_program program = {
     .examples = "scenedump level.spk                              # a summary\n"
                 "scenedump level.spk --export coarse.obj --lod 2\n"
                 "scenedump level.spk --export baked.glb           # with its lightmaps\n"
+                "scenedump level.spk --export lit.glb --flat      # lit in any viewer\n"
                 "scenedump level.spk --export level.spkz          # a small file to send\n"
                 "scenedump level.spk --query < questions.jsonl\n",
     .details =
@@ -189,8 +223,10 @@ static const sp_program program = {
         "  {\"op\":\"near\",\"point\":P,\"radius\":R}\n"
         "  {\"op\":\"light\",\"origin\":P,\"direction\":V}\n"
         "  {\"op\":\"probe\",\"point\":P,\"normal\":V}\n"
+        "  {\"op\":\"shadow\",\"origin\":P,\"direction\":V}\n"
         "  {\"op\":\"visible\",\"eye\":P,\"cull\":\"pvs\"}            or \"portals\"\n"
         "Doors are open unless a question names them: \"closed\":[\"Door1\"]\n"
+        "Light groups are as compiled, unless it has \"groups\":{\"hall\":0.5} or \"hour\":21\n"
         "Other packs may stand beside it: \"spawn\":[{\"pack\":\"a.spk\",\"position\":P}]\n",
     .flags = flags,
     .flag_count = SP_LENGTH(flags),
