@@ -5,7 +5,7 @@ PACKAGES := gcc g++ libc6-dev python3 python3-glad libassimp-dev libmeshoptimize
             libstb-dev libqhull-dev libxxhash-dev zlib1g-dev libglfw3-dev libegl-dev libgl-dev \
             libdraco-dev libwebp-dev libtiff-dev libtinyexr-dev libgl1-mesa-dri fonts-dejavu-core \
             libcmocka-dev python3-numpy python3-pil python3-jsonschema xvfb xauth xdotool \
-            x11-utils parallel ninja-build libzstd-dev librecast-dev
+            x11-utils parallel ninja-build libzstd-dev librecast-dev python3-setuptools python3-wheel
 
 PACKAGES_lint         := clang-format clang-tidy flake8 mypy shellcheck git pkg-config \
                          libembree-dev libbullet-dev mingw-w64-x86-64-dev
