@@ -3,6 +3,7 @@
 #include "tools/common/cli/command.h"
 #include "tools/common/model/tile_files.h"
 #include "tools/scenedump/export.h"
+#include "tools/scenedump/export_page.h"
 
 #include <inttypes.h>
 
@@ -10,7 +11,8 @@ static const sp_flag flags[] = {
     {"--json", 0, NULL, "print the facts as one JSON object"},
     {"--verify", 0, NULL, "check every checksum and index, and fail if one is wrong"},
     {"--query", 0, NULL, "answer the JSON questions on standard input, one a line"},
-    {"--export", 0, "FILE", "write triangles (.obj), the scene (.glb), a download (.spkz) or .spk"},
+    {"--export", 0, "FILE",
+     "write triangles (.obj), the scene (.glb), a download (.spkz), .spk, or a web page (.html)"},
     {"--partial", 0, NULL, "take a download that is cut short as the coarse pack that it holds"},
     {"--lod", 0, "N", "export each part at level N, or at its coarsest"},
     {"--progressive", 0, "FRACTION", "export each progressive mesh at this share of its triangles"},
@@ -48,6 +50,11 @@ static sp_result check_glb_flags(sp_command *command)
     return SP_DONE;
 }
 
+static bool names_page(const char *path)
+{
+    return sp_text_ends_with(path, ".html");
+}
+
 static sp_result check_flags(sp_command *command)
 {
     static const char *const modes[] = {"--json", "--query", "--export", "--atlas", "--diff"};
@@ -64,9 +71,10 @@ static sp_result check_flags(sp_command *command)
         return sp_command_misuse(command,
                                  "give either --lod or --progressive, together with --export");
     const char *export = sp_command_value(command, "--export");
-    if (export && !names_model(export) && !names_pack(export))
+    if (export && !names_model(export) && !names_pack(export) && !names_page(export))
         return sp_command_misuse(
-            command, "cannot export to '%s'; end the name in .obj, .glb, .spkz or .spk", export);
+            command, "cannot export to '%s'; end the name in .obj, .glb, .spkz, .spk or .html",
+            export);
     if (detail_count > 0 && export && !names_model(export))
         return sp_command_misuse(command,
                                  "a pack holds every level; export to .obj or .glb to pick one");
@@ -112,6 +120,15 @@ static sp_result read_glb_options(sp_command *command, const sp_dump *dump, sp_g
     if (options->flat && options->exposure == 0 && sp_tile_count(dump->pack) > 0)
         return sp_command_misuse(command, "give --exposure for a tiled world, so that its tiles "
                                           "match; sceneview shows the one that it meters");
+    return SP_DONE;
+}
+
+static sp_result export_page(sp_command *command, const sp_dump *dump, const char *path)
+{
+    const char *download;
+    SP_TRY(sp_export_page(dump, path, &download));
+    sp_command_print(command, "%s: put it on any web server, with %s%s", path, download,
+                     sp_tile_count(dump->pack) > 0 ? " and its folder of tiles" : "");
     return SP_DONE;
 }
 
@@ -163,6 +180,8 @@ static sp_result act(sp_command *command, sp_dump *dump)
     if (sp_command_has(command, "--query"))
         return sp_dump_answer(dump, stdin);
     const char *export = sp_command_value(command, "--export");
+    if (export && names_page(export))
+        return export_page(command, dump, export);
     if (export)
         return names_pack(export) ? export_pack(command, dump, export)
                                   : export_scene(command, dump);
@@ -212,6 +231,7 @@ static const sp_program program = {
                 "scenedump level.spk --export baked.glb           # with its lightmaps\n"
                 "scenedump level.spk --export lit.glb --flat      # lit in any viewer\n"
                 "scenedump level.spk --export level.spkz          # a small file to send\n"
+                "scenedump level.spk --export site/index.html     # a page to share\n"
                 "scenedump level.spk --query < questions.jsonl\n",
     .details =
         "Questions, where P is a point and V a vector, both [x, y, z]:\n"
