@@ -3,6 +3,8 @@
 
 #include "runtime/core/base/vec.h"
 
+#include <assert.h>
+
 /* Tiles stay for later questions until there are this many. */
 #define MAX_IDLE_TILES 1024u
 
@@ -114,7 +116,9 @@ sp_result sp_question_tiles_focus(sp_dump *dump, const cJSON *question)
     SP_TRY(load_within_reach(dump, true));
     if (!tiles->set.open[number])
         SP_TRY(load_tile(dump, number));
-    sp_question_choose_level(dump, tiles->set.open[number]->user_data);
+    const sp_open_tile *open = tiles->set.open[number];
+    assert(open);
+    sp_question_choose_level(dump, open->user_data);
     return sp_dump_check(dump, sp_pack_get_info(dump->pack, &dump->info));
 }
 

@@ -61,7 +61,7 @@ sp_result sp_tiling_import(sp_tiling *world, sp_process *importer)
         const sp_input_settings *input = &world->settings->inputs.items[i];
         sp_progress(build, "import", i, world->settings->inputs.count);
         uint32_t number = sp_string_map_get(&models.by_path, input->path);
-        bool repeated = number != SP_NONE;
+        bool repeated = number < models.scenes.count;
         if (!repeated) {
             number = (uint32_t)models.scenes.count;
             SP_TRY(read_model(world, importer, input, SP_PUSH(&build->arena, models.scenes)));

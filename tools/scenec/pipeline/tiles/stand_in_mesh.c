@@ -138,7 +138,7 @@ static uint32_t add_vertex(clusterer *self, sp_vec3 point)
 {
     bool is_pinned = touches_outside(self, point);
     uint32_t number = number_key(self->arena, &self->cells, cell_of(self, point, is_pinned));
-    if (number == self->clusters.count)
+    if (number >= self->clusters.count)
         *SP_PUSH(self->arena, self->clusters) = (cluster){point, 1};
     else if (!is_pinned) {
         cluster *old = &self->clusters.items[number];

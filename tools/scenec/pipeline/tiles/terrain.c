@@ -223,7 +223,7 @@ static void add_grid(mesher *self, const sp_terrain_window *window, uint32_t ste
 {
     uint32_t across = (window->last[0] - window->first[0] + step - 1) / step + 1;
     uint32_t down = (window->last[1] - window->first[1] + step - 1) / step + 1;
-    for (uint32_t i = 0; i < across * down; i++) {
+    for (uint32_t i = 0; across > 0 && i < across * down; i++) {
         uint32_t column = sp_min_u32(window->first[0] + i % across * step, window->last[0]);
         uint32_t row = sp_min_u32(window->first[1] + i / across * step, window->last[1]);
         uint32_t last = (uint32_t)self->positions.count;

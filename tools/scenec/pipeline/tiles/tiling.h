@@ -111,7 +111,7 @@ sp_result sp_tiling_bake(const sp_tiling *world, sp_build *build, sp_tiling_tile
                          bool *was_cached);
 
 /* stitch.c: makes a tile's light agree with that of the tiles before it, along their borders. */
-sp_result sp_tiling_stitch(const sp_tiling *world, sp_build *build, uint32_t tile);
+sp_result sp_tiling_stitch(const sp_tiling *world, sp_build *build, uint32_t number);
 
 /* index.c: builds the tree of stand-ins, and then the index. */
 sp_result sp_tiling_make_index(sp_tiling *world, sp_model *index);
