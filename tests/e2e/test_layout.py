@@ -39,7 +39,7 @@ ALLOWED = {
     "tools/scenec/": (*COMMON, *STAGES),
     "tools/scenedump/": (*COMMON, "runtime/download/"),
     "tools/sceneview/": (*PUBLIC, MATHS, "runtime/gl/", "tools/common/", "shaders/", "font.inc"),
-    "samples/": (*PUBLIC, "gl_window.h", "game_input.h", "game_window.h"),
+    "samples/": (*PUBLIC, "gl_window.h", "gl_own_shading.h", "game_input.h", "game_window.h"),
 }
 
 # A system header that only these may include.
@@ -73,6 +73,13 @@ class Layout(unittest.TestCase):
                           for header in re.findall(r"^#include <(.+?)>", text, re.M)
                           for pattern, users in CONFINED.items()
                           if re.match(pattern, header) and not name.startswith(users)], [])
+
+    def test_nothing_that_reaches_a_pack_depends_on_the_c_library(self):
+        inexact = r"(?<![\w.>])(?:a?sin|a?cos|a?tan|atan2|tanh|exp2?|log|log2|log10|pow|cbrt|hypot|qsort)f?\("
+        words = r'(?s)/\*.*?\*/|"(?:\\.|[^"\\\n])*"'
+        self.assertEqual([f"{name} calls {call}" for name, text in sources()
+                          if name.startswith(("runtime/core/", "tools/")) and not name.startswith("tools/sceneview/")
+                          for call in re.findall(inexact, re.sub(words, "", text))], [])
 
     def test_every_file_opens_by_saying_its_job(self):
         self.assertEqual([name for name, text in sources() if not text.startswith("/* ")], [])

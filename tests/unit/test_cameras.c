@@ -17,8 +17,15 @@ static void compile(fixture *made)
     sp_pack_get_info(test_scene_compile(made->scene), &made->pack.info);
     made->set = (sp_pack_set){.build = &made->scene->build,
                               .packs = &made->pack,
+                              .named_count = 1,
                               .pack_count = 1,
                               .bounds = made->pack.info.bounds};
+    size_t size = sp_world_size(1);
+    void *memory = sp_arena_alloc(&made->scene->build.arena, size, 1);
+    assert_int_equal(sp_world_init(1, memory, size, &made->set.world), SP_OK);
+    sp_placement placement = sp_placement_defaults(made->pack.pack);
+    placement.user_data = &made->pack;
+    assert_int_equal(sp_world_place(made->set.world, &placement, &made->pack.placement), SP_OK);
 }
 
 static void add_block(test_scene *scene, sp_box box)

@@ -80,8 +80,8 @@ def make_files():
         "Door": (box((-0.5, 0, -0.1), (0.5, 2, 0)), "Wood"),
         "Lift": (box((2, 0, 0), (3, 0.2, 1)), "Wood"),
         "Crate": (box((2.5, 0, 0.5), (3.5, 1, 1.5)), "Wood"),
-        "Pot": (pot() + (-2, 1, 0), "Wood"),
-    }, {"Wood": "Kd 0.5 0.4 0.3", "sky_dome": "Kd 1 1 1"})
+        "Pot": (pot() + (-2, 1, 0), "Brass"),
+    }, {"Wood": "Kd 0.5 0.4 0.3", "Brass": "Kd 0.9 0.7 0.3\nPm 1\nPr 0.4", "sky_dome": "Kd 1 1 1"})
     rules = [{"node": "Door", "door": True}, {"node": "Lift", "dynamic": True},
              {"material": "sky_*", "sky": True}]
     Path("level.json").write_text(json.dumps({"inputs": ["level.obj"], "rules": rules, **QUICK}))

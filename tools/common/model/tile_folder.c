@@ -3,6 +3,7 @@
 
 #include "tools/common/base/output.h"
 #include "tools/common/base/path.h"
+#include "tools/common/base/unwind.h"
 
 #include <string.h>
 
@@ -83,14 +84,20 @@ sp_result sp_tile_writer_end(sp_tile_writer *writer, sp_result result, const sp_
     return SP_DONE;
 }
 
-void sp_clear_stale_tiles(sp_build *build, const sp_model *pack, const char *path)
+typedef struct clearing {
+    sp_arena *scratch;
+    const sp_model *pack;
+    const char *path;
+} clearing;
+
+static void clear_stale_tiles(void *context)
 {
-    sp_arena *scratch = &build->scratch;
-    sp_arena_mark mark = sp_arena_save(scratch);
-    const char *folder = sp_tile_folder(scratch, path);
+    const clearing *self = context;
+    sp_arena *scratch = self->scratch;
+    const char *folder = sp_tile_folder(scratch, self->path);
     sp_names names;
     (void)sp_os_list(scratch, folder, &names);
-    const sp_model_section *tiles = sp_model_find(pack, SP_SECTION_TILES);
+    const sp_model_section *tiles = sp_model_find(self->pack, SP_SECTION_TILES);
     sp_string_map used = {0};
     for (size_t i = 0; tiles && i < tiles->entry.count; i++)
         sp_string_map_set(scratch, &used,
@@ -101,5 +108,12 @@ void sp_clear_stale_tiles(sp_build *build, const sp_model *pack, const char *pat
         if (sp_string_map_get(&used, names.items[i]) == SP_NONE && is_sound_tile(scratch, file))
             sp_os_remove(file);
     }
-    sp_arena_rewind(scratch, mark);
+}
+
+/* The new pack is in place by now, so a lack of memory only leaves the clearing for next time. */
+void sp_clear_stale_tiles(sp_build *build, const sp_model *pack, const char *path)
+{
+    sp_arena_mark mark = sp_arena_save(&build->scratch);
+    sp_attempt(clear_stale_tiles, &(clearing){&build->scratch, pack, path});
+    sp_arena_rewind(&build->scratch, mark);
 }

@@ -2,6 +2,7 @@
  * key, and is baked with small previews, so that no image is decoded for each tile that shows it.
  */
 #include "tools/common/base/jobs.h"
+#include "tools/common/base/sort.h"
 #include "tools/scenec/pipeline/tiles/tiling.h"
 #include "tools/scenec/texture/mips.h"
 
@@ -135,7 +136,7 @@ static sp_result store(const library *self, sp_build *build)
     keyed_texture *order = SP_NEW(&build->arena, keyed_texture, count);
     for (uint32_t i = 0; i < count; i++)
         order[i] = (keyed_texture){world->textures[i].key, i};
-    qsort(order, count, sizeof *order, compare_keys);
+    sp_sort(order, count, sizeof *order, compare_keys);
 
     SP_LIST(uint64_t) keys = {0};
     SP_LIST(sp_disk_texture) records = {0};

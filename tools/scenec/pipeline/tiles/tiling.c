@@ -1,5 +1,6 @@
 /* Small services for the steps of a tiled build. */
 #include "tools/scenec/pipeline/tiles/tiling.h"
+#include "tools/common/base/sort.h"
 
 #include <stdlib.h>
 
@@ -12,7 +13,7 @@ void sp_indices_sort(sp_indices *indices)
 {
     if (indices->count == 0)
         return;
-    qsort(indices->items, indices->count, sizeof *indices->items, compare_indices);
+    sp_sort(indices->items, indices->count, sizeof *indices->items, compare_indices);
     size_t count = 1;
     for (size_t i = 1; i < indices->count; i++)
         if (indices->items[i] != indices->items[count - 1])
