@@ -94,6 +94,13 @@ class Leaks(ProgramTest):
         foot = np.concatenate([turned([(0, 0, 2.03)], degrees) for degrees in range(0, 360, 7)])
         self.assertGreater(self.light(foot).min(), 0.15)
 
+    def test_no_probe_is_left_in_the_dark_where_solids_overlap(self):
+        places = np.random.default_rng(3).uniform(-1.5, 1.5, (14, 3)) + 4 * UP
+        self.bake({"Ground": floor(6), "Crowns": np.concatenate([box(at - 1.2, at + 1.2) for at in places])},
+                  texels_per_metre=1, probe_budget=4096, probe_spacing=1)
+        answers = self.ask("scene.spk", *({"op": "probe", "point": at, "normal": UP} for at in places))
+        self.assertGreater(min(answer["irradiance"][1] for answer in answers), 0.02 * np.pi * SKY)
+
     def test_a_cartoon_outline_does_not_black_out_its_model(self):
         model = box((-1, -1, -1), (1, 1, 1))
         top = square(0.7, 3) + UP

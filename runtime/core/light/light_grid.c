@@ -69,8 +69,15 @@ sp_status sp_light_grid_make(const sp_pack *pack, sp_box bounds, const sp_transf
         grid->points[i] = sp_transform_point(transform, start);
         if (has_probes &&
             (sp_probes_emerge(pack, start, bounds, transform, skip_instance, &grid->points[i]) ||
-             grid->point_count == 1 || sp_probes_reach(pack, grid->points[i], skip_instance)))
+             sp_probes_reach(pack, grid->points[i], skip_instance)))
             open |= 1u << i;
+    }
+    /* Deep in a thicket, only the top of a tree may be in the open. */
+    sp_vec3 middle = sp_box_center(bounds);
+    sp_vec3 top = sp_transform_point(transform, sp_v3(middle.x, bounds.high.y, middle.z));
+    if (has_probes && !open && sp_probes_reach(pack, top, skip_instance)) {
+        grid->points[0] = top;
+        open = 1;
     }
     borrow_open_points(open, grid);
     return SP_OK;

@@ -56,6 +56,32 @@ sp_hit_class sp_classify_hit(const sp_tracer *tracer, const sp_hit *hit, sp_vec3
     return hit->back ? SP_SEES_NEAR_BACK : SP_SEES_NEAR;
 }
 
+/* Where solids overlap, as the crowns of trees do, a point in one may see mostly the fronts of the
+ * others. It is known by its winding number: every ray from it leaves more solids than it enters.
+ * That is also true of a room in a building with no inner faces, so only small spaces count. */
+static bool is_in_overlap(const sp_tracer *tracer, sp_vec3 point)
+{
+    enum { RAY_COUNT = 12, MAX_CROSSINGS = 64, MAX_ROOM_SIZES = 4 };
+    bool sees_a_back = false;
+    for (uint32_t i = 0; i < RAY_COUNT; i++) {
+        sp_ray ray = {point, sp_on_sphere(sp_fibonacci_point(i, RAY_COUNT)), INFINITY, 0};
+        sp_hit hits[MAX_CROSSINGS];
+        uint32_t count;
+        if (sp_raycast_all(tracer->pack, &ray, &tracer->solids, hits, MAX_CROSSINGS, &count) !=
+            SP_OK)
+            return false;
+        int winding = 0;
+        for (uint32_t k = 0; k < count; k++)
+            winding += hits[k].traits & SP_TRAIT_TWO_SIDED ? 0 : hits[k].back ? 1 : -1;
+        /* A ray may end in ground that has no underside. */
+        if (count == 0 || winding < (ray.direction.y < 0 ? 0 : 1) ||
+            hits[0].distance > MAX_ROOM_SIZES * tracer->room_size)
+            return false;
+        sees_a_back |= hits[0].back && !(hits[0].traits & SP_TRAIT_TWO_SIDED);
+    }
+    return sees_a_back;
+}
+
 bool sp_is_buried(const sp_tracer *tracer, sp_vec3 point)
 {
     /* Behind a lone one-sided wall half the rays meet backs, so a solid must show far fewer of
@@ -68,7 +94,7 @@ bool sp_is_buried(const sp_tracer *tracer, sp_vec3 point)
         sp_hit hit = sp_find_solid(tracer, point, direction, INFINITY);
         seen[sp_classify_hit(tracer, &hit, direction)]++;
         if (seen[SP_SEES_OPEN] + seen[SP_SEES_NEAR] > quarter)
-            return false;
+            return is_in_overlap(tracer, point);
     }
     /* The corner of a two-sided room shows mostly near backs too, but also the room. */
     return seen[SP_SEES_BACK] + (seen[SP_SEES_OPEN] == 0 ? seen[SP_SEES_NEAR_BACK] : 0) >= quarter;
