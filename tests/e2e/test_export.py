@@ -128,6 +128,21 @@ class Light(ProgramTest):
         for flags in ("b.obj", "--flat"), ("a.glb", "--exposure", 1), ("a.glb", "--for", "unity"):
             self.call("scenedump", "scene.spk", "--export", *flags, status=2)
 
+    def test_flat_refuses_a_forest_that_it_would_have_to_copy(self):
+        document = Document()
+        mesh = document.mesh(document.accessor(pot(72)))
+        for i in range(1100):
+            document.add("nodes", name=f"Tree{i}-dyn", mesh=mesh, translation=[i % 10, i // 10 % 10, i // 100])
+        pack = self.compile(document.save(), *DRAFT, "--set", "light.probe_spacing=8")
+        self.assertIn("too-large", self.call("scenedump", pack, "--export", "a.glb", "--flat", status=3).stderr)
+
+    def test_a_tiled_world_is_flat_at_one_exposure(self):
+        write_obj("a.obj", {"Near": box((1, 0, 1), (3, 1, 3)), "Far": box((11, 0, 1), (13, 1, 3))})
+        index = self.compile({"inputs": ["a.obj"], "world": {"tile": 10}, "light": {"texels_per_metre": 1}}, *DRAFT)
+        self.assertIn("--exposure", self.call("scenedump", index, "--export", "a.glb", "--flat", status=2).stderr)
+        self.call("scenedump", index, "--export", "a.glb", "--flat", "--exposure", 0.5, "--for", "godot")
+        self.assertEqual([glb_document(path)["extras"]["exposure"] for path in Path().glob("a_*.glb")], [0.5, 0.5])
+
 
 class Engines(ProgramTest):
     def exported(self, engine):

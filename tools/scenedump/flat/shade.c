@@ -6,7 +6,8 @@
 
 #define CLEARANCE 0.01f    /* metres: a surface must hide neither probes nor lamps from itself */
 #define WHITE_SURFACE 0.55 /* what white comes to under the typical light, as in the viewer */
-#define UNLIT_SHARE 0.02   /* of the mean light: anything darker is taken to be out of sight */
+#define MAX_TRIANGLES 10000000u /* beyond what viewers open; their sides take gigabytes here */
+#define UNLIT_SHARE 0.02        /* of the mean light: anything darker is taken to be out of sight */
 
 /* ---- Geometry ---- */
 
@@ -128,27 +129,32 @@ static sp_vec3 irradiance(const sp_flat *flat, const sp_flat_side *side, const f
     return sum;
 }
 
-/* From the geometric mean of the light on the sides that have any to speak of. They count by their
- * width, since by area a bare lawn would outweigh the house on it. */
+/* Halfway between two readings of the sides that have light to speak of: the mean by area, which
+ * is that of the open air, and the geometric mean by width, which is that of where the detail is.
+ */
 static float meter(const sp_flat *flat)
 {
     const float centre[3] = {1.0f / 3, 1.0f / 3, 1.0f / 3};
     double dimmest = 0;
     double typical = 0;
     for (int pass = 0; pass < 2; pass++) {
-        double sum = 0;
-        double total = 0;
+        double lumens = 0;
+        double area = 0;
+        double logarithms = 0;
+        double width = 0;
         for (size_t i = 0; i < flat->sides.count; i++) {
-            double weight = sqrtf(sp_flat_area(flat, &flat->sides.items[i]));
+            double own = sp_flat_area(flat, &flat->sides.items[i]);
             double lux = sp_luminance(irradiance(flat, &flat->sides.items[i], centre));
             if (lux > dimmest) {
-                sum += weight * sp_log(lux);
-                total += weight;
+                lumens += own * lux;
+                area += own;
+                logarithms += sqrt(own) * sp_log(lux);
+                width += sqrt(own);
             }
         }
-        if (!(total > 0))
+        if (!(area > 0))
             return 1;
-        typical = sp_exp(sum / total);
+        typical = sqrt(lumens / area * sp_exp(logarithms / width));
         dimmest = UNLIT_SHARE * typical;
     }
     return (float)(WHITE_SURFACE * SP_PI / typical);
@@ -347,6 +353,25 @@ static void add_sides(sp_flat *flat)
     }
 }
 
+/* Each instance's, without gathering any mesh twice. */
+static uint64_t count_triangles(const sp_flat *flat)
+{
+    sp_arena *scratch = &flat->export->dump->build->scratch;
+    uint64_t *counts_plus_one = SP_NEW(flat->arena, uint64_t, SP_COUNT(flat->pack, MESHES));
+    uint64_t total = 0;
+    for (uint32_t i = 0; i < SP_COUNT(flat->pack, INSTANCES); i++) {
+        const sp_disk_instance *instance = &SP_ARRAY(flat->pack, INSTANCES)[i];
+        if (!sp_instance_is_shown(instance))
+            continue;
+        sp_arena_mark mark = sp_arena_save(scratch);
+        if (counts_plus_one[instance->mesh] == 0)
+            counts_plus_one[instance->mesh] = sp_export_collect(flat->export, scratch, i).count + 1;
+        sp_arena_rewind(scratch, mark);
+        total += counts_plus_one[instance->mesh] - 1;
+    }
+    return total;
+}
+
 sp_result sp_flat_begin(sp_flat *flat, const sp_export *export, sp_arena *arena)
 {
     const sp_dump *dump = export->dump;
@@ -359,6 +384,11 @@ sp_result sp_flat_begin(sp_flat *flat, const sp_export *export, sp_arena *arena)
         return sp_fail(
             dump->build, SP_BAD_INPUT, "no-lightmap",
             "the pack has no baked light for --flat; build it without --no-light or --preset prop");
+    if (count_triangles(flat) > MAX_TRIANGLES)
+        return sp_fail_on(dump->build, export->path, SP_BAD_OUTPUT, "too-large",
+                          "--flat takes at most %u triangles, counting every instance's; export a "
+                          "coarser --lod, or leave out --flat",
+                          MAX_TRIANGLES);
     for (uint32_t i = 0; i < dump->info.material_count; i++)
         sp_material_get(dump->pack, i, &flat->materials[i]);
     for (uint32_t i = 0; i < dump->info.texture_count; i++) {
