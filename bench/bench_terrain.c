@@ -1,50 +1,12 @@
 /* Compiling terrain, choosing its patches, and rays: on 4097 x 4097 generated samples that are
  * rough at every scale, and on any scene file that has terrain. */
 #include "bench/harness.h"
-#include "tools/common/base/output.h"
+#include "bench/hills.h"
 
 #include "scenepack/terrain.h"
 #include "tools/common/base/text.h"
 
 enum { SIDE = 4097, VIEW_COUNT = 200, RAY_COUNT = 200000, MAX_PATCHES = 1 << 16 };
-
-/* Twelve octaves of crossed waves, each of which is 0.55 times as high as the last. */
-static uint16_t *make_hills(bench *self)
-{
-    float *heights = SP_NEW(&self->arena, float, (size_t)SIDE *SIDE);
-    float *across = SP_NEW(&self->arena, float, 2 * (size_t)SIDE);
-    for (int octave = 0; octave < 12; octave++) {
-        float pace = 0.002f * powf(1.83f, (float)octave);
-        float phase = bench_uniform(self, 0, 2 * SP_PI);
-        for (size_t column = 0; column < 2 * (size_t)SIDE; column++)
-            across[column] = sinf(pace * (float)column + phase);
-        for (size_t row = 0; row < SIDE; row++) {
-            float down = powf(0.55f, (float)octave) * cosf(pace * (float)row - phase);
-            for (size_t column = 0; column < SIDE; column++)
-                heights[row * SIDE + column] += down * across[column + row / 3];
-        }
-    }
-    uint16_t *values = SP_NEW(&self->arena, uint16_t, (size_t)SIDE * SIDE);
-    for (size_t i = 0; i < (size_t)SIDE * SIDE; i++)
-        values[i] = (uint16_t)(32768 + 14000 * heights[i]);
-    return values;
-}
-
-static const char *write_scene(bench *self)
-{
-    static char scene[] = "{\"terrain\": {\"heightmap\": \"hills.r16\", \"size\": [8192, 8192], "
-                          "\"height\": [0, 1500]}}";
-    sp_build build = {0};
-    const char *path = sp_arena_format(&self->arena, "%s/hills.json", self->folder);
-    sp_bytes map = {(uint8_t *)make_hills(self), 2 * (size_t)SIDE * SIDE};
-    if (sp_write_output(&build, sp_arena_format(&self->arena, "%s/hills.r16", self->folder),
-                        SP_TYPE_IMAGE, map) != SP_DONE ||
-        sp_write_output(&build, path, SP_TYPE_SCENE_FILE,
-                        (sp_bytes){(uint8_t *)scene, sizeof scene - 1}) != SP_DONE)
-        bench_fail(self, "cannot write %s", path);
-    sp_build_free(&build);
-    return path;
-}
 
 static sp_vec3 point_over(bench *self, const sp_terrain *terrain, float clearance)
 {
@@ -121,7 +83,7 @@ int main(int argc, char **argv)
 {
 
     bench self = bench_begin(argv[0], "Terrain");
-    bench_scene(&self, write_scene(&self), measure);
+    bench_scene(&self, bench_write_hills(&self, SIDE), measure);
     for (int i = 1; i < argc; i++)
         if (sp_text_ends_with(argv[i], ".json"))
             bench_scene(&self, argv[i], measure);

@@ -1098,7 +1098,7 @@ typedef struct sp_disk_terrain_light {
 SP_DISK_SIZE(sp_disk_terrain_light, 32);
 
 /* ---- Fog and particles ----
- * Kinds 128 to 130. */
+ * Kinds 128 to 130, and 178 to 180. */
 
 #define SP_DISK_FOG_NONE 0u
 #define SP_DISK_FOG_LINEAR 1u
@@ -1120,6 +1120,30 @@ typedef struct sp_disk_atmosphere {
     uint32_t reserved;
 } sp_disk_atmosphere;
 SP_DISK_SIZE(sp_disk_atmosphere, 48);
+
+#define SP_DISK_MAX_FOG_ROWS 64u
+#define SP_DISK_MAX_FOG_VOLUMES 32u
+#define SP_DISK_MAX_FOG_SIDE 256u /* texels along each axis of a density texture */
+
+/* A table takes the place of the atmosphere's formula. Its distances ascend. */
+typedef struct sp_disk_fog_row {
+    float distance;
+    float share; /* of the light that arrives from there */
+} sp_disk_fog_row;
+SP_DISK_SIZE(sp_disk_fog_row, 8);
+
+#define SP_DISK_FOG_LIT 2u /* a volume's colour is an albedo, for the probes to light */
+
+typedef struct sp_disk_fog_volume {
+    sp_disk_box bounds;
+    float density;  /* per metre, where its texture is 255 */
+    uint32_t flags; /* SP_DISK_FOG_OWN_COLOR, SP_DISK_FOG_LIT, or neither for the atmosphere's */
+    float color[3];
+    uint32_t first_texel; /* in FOG_TEXELS, where x runs fastest, then z, then y */
+    uint32_t size[3];     /* of its texture along x, y and z; all 0 for none */
+    uint32_t reserved;
+} sp_disk_fog_volume;
+SP_DISK_SIZE(sp_disk_fog_volume, 64);
 
 #define SP_DISK_EMITTER_ADDITIVE 1u
 #define SP_DISK_MAX_PARTICLES (1u << 20) /* alive at once, for one emitter */
@@ -1385,7 +1409,10 @@ SP_DISK_SIZE(sp_disk_tile_grid, 32);
 #define SP_EFFECTS_SECTIONS(X)                                                                     \
     X(ATMOSPHERE, 128, sp_disk_atmosphere, EFFECTS)                                                \
     X(EMITTERS, 129, sp_disk_emitter, EFFECTS)                                                     \
-    X(EMITTER_KEYS, 130, float, EFFECTS)
+    X(EMITTER_KEYS, 130, float, EFFECTS)                                                           \
+    X(FOG_TABLE, 178, sp_disk_fog_row, EFFECTS)                                                    \
+    X(FOG_VOLUMES, 179, sp_disk_fog_volume, EFFECTS)                                               \
+    X(FOG_TEXELS, 180, uint8_t, EFFECTS)
 
 #define SP_REFLECTION_SECTIONS(X)                                                                  \
     X(MATERIAL_FINISHES, 138, sp_disk_finish, GEOMETRY)                                            \

@@ -91,7 +91,7 @@ sp_status sp_gl_frame_init(sp_gl_renderer *renderer, const sp_view *view,
                            .view = view,
                            .world_view = view,
                            .to_world = sp_transform_identity(),
-                           .eye_height = view->eye.y,
+                           .to_sky = sp_transform_identity(),
                            .options = options ? *options : sp_gl_defaults()};
     GLint samples = 0;
     frame->gl->GetIntegerv(GL_SAMPLES, &samples);
@@ -133,6 +133,7 @@ sp_status sp_gl_draw(sp_gl_scene *scene, const sp_view *view, const sp_gl_option
 
     sp_gl_saved_state saved;
     sp_gl_save_state(frame.gl, &saved);
+    sp_gl_fog_relight(scene, NULL);
     sp_status status = draw_passes(&frame);
     sp_gl_restore_state(frame.gl, &saved);
     return status;

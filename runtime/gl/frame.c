@@ -167,7 +167,8 @@ static void describe_atmosphere(const sp_gl_frame *frame, frame_block *block)
     block->fog_end = atmosphere->end;
     block->fog_density = atmosphere->density;
     block->fog_thinning = atmosphere->fog == SP_FOG_HEIGHT ? 1 / atmosphere->falloff : 0;
-    block->fog_depth = (atmosphere->height - frame->eye_height) * block->fog_thinning;
+    sp_vec3 eye = sp_transform_point(&frame->to_sky, frame->world_view->eye);
+    block->fog_depth = (atmosphere->height - eye.y) * block->fog_thinning;
 }
 
 void sp_gl_frame_begin(const sp_gl_frame *frame)
@@ -187,6 +188,7 @@ void sp_gl_frame_begin(const sp_gl_frame *frame)
     sp_gl_bind_texture(gl, SP_GL_UNIT_DIRECTIONS, scene->lighting.directions);
     sp_gl_bind_texture(gl, SP_GL_UNIT_INSTANCES, scene->prepared.instances.texture);
     sp_gl_bind_reflection_probes(frame->host);
+    sp_gl_bind_fog(frame);
     gl->Enable(GL_TEXTURE_CUBE_MAP_SEAMLESS);
     gl->DepthFunc(frame->options.flags & SP_GL_REVERSED_DEPTH ? GL_GEQUAL : GL_LEQUAL);
 }
@@ -198,7 +200,7 @@ sp_gl_features sp_gl_radiance_features(const sp_gl_frame *frame)
     return (flags & SP_GL_TONE_MAP ? SP_GL_HAS(TONE_MAP) : 0u) |
            (flags & SP_GL_ENCODE_SRGB ? SP_GL_HAS(ENCODE_SRGB) : 0u) |
            (sky->map ? SP_GL_HAS(SKY_MAP) : 0u) | (sky->haze ? SP_GL_HAS(HAZE_MAP) : 0u) |
-           (sky->atmosphere.fog != SP_FOG_NONE ? SP_GL_HAS(FOG) : 0u);
+           frame->sky->fog.features;
 }
 
 void sp_gl_draw_attributeless(const sp_gl_frame *frame, uint32_t first, uint32_t count)

@@ -14,7 +14,7 @@ typedef struct sp_gl_frame {
     const sp_view *view; /* in the host's space, in which all shading is done */
     const sp_view *world_view;
     sp_transform to_world; /* from the host's space */
-    float eye_height;      /* in the space of `sky` */
+    sp_transform to_sky;   /* from the world's space to that of `sky` */
     sp_gl_options options;
     bool multisampled;
     bool outlining; /* this is the wireframe's pass */
@@ -37,6 +37,9 @@ sp_status sp_gl_pass_particles(const sp_gl_frame *frame, const sp_gl_placed *pro
 
 /* Uploads and binds the Frame block of shaders/common.glsl, and binds the scene's own textures. */
 void sp_gl_frame_begin(const sp_gl_frame *frame);
+
+/* Uploads and binds the Fog block of shaders/fog.glsl and its textures, if the fog has them. */
+void sp_gl_bind_fog(const sp_gl_frame *frame);
 
 /* The features that the frame gives to whatever shows radiance: fog, tone mapping and the like. */
 sp_gl_features sp_gl_radiance_features(const sp_gl_frame *frame);
@@ -63,7 +66,12 @@ const sp_gl_program *sp_gl_use_surface(const sp_gl_frame *frame, const sp_gl_sur
 /* Draws the prepared batches from `first` up to `end`. */
 sp_status sp_gl_draw_batches(const sp_gl_frame *frame, uint32_t first, uint32_t end);
 
+/* sp_gl_use_surface for the prepared terrain, which also binds its textures. */
+const sp_gl_program *sp_gl_use_terrain(const sp_gl_frame *frame, const char *vertex,
+                                       uint32_t level);
+
 sp_status sp_gl_draw_terrain(const sp_gl_frame *frame);
+sp_status sp_gl_draw_terrain_rays(const sp_gl_frame *frame);
 sp_status sp_gl_draw_sky(const sp_gl_frame *frame);
 
 /* Draws the host's own particles or, unless `prop` is NULL, those of a prop that stands at

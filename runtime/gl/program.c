@@ -15,6 +15,15 @@ static const char vertex_source[] = {
 static const char fragment_source[] = {
 #include "shaders/fragment.glsl.inc"
 };
+static const char fog_source[] = {
+#include "shaders/fog.glsl.inc"
+};
+static const char terrain_source[] = {
+#include "shaders/terrain.glsl.inc"
+};
+static const char terrain_rays_source[] = {
+#include "shaders/terrain_rays.glsl.inc"
+};
 static const char brdf_source[] = {
 #include "shaders/brdf.glsl.inc"
 };
@@ -82,13 +91,23 @@ static GLuint compile(sp_gl_renderer *renderer, const sp_gl_program *program)
                                   common_source,
                                   light_grid_source,
                                   vertex_source,
+                                  terrain_source,
                                   program->vertex,
                                   NULL};
-    const char *const fragment[] = {"#version 330 core\n#define VARYING in\n",
+    /* For rays the varyings are plain variables, which the fragment shader sets itself. */
+    bool by_rays = program->features & SP_GL_HAS(TERRAIN_RAYS);
+    const char *const fragment[] = {"#version 330 core\n#define IN_FRAGMENT\n",
+                                    by_rays ? "#define VARYING\n#define flat\n#define centroid\n"
+                                            : "#define VARYING in\n",
                                     features,
                                     common_source,
                                     light_grid_source,
+                                    by_rays ? vertex_source : "",
+                                    by_rays ? terrain_source : "",
+                                    by_rays ? "#undef flat\n" : "",
+                                    by_rays ? terrain_rays_source : "",
                                     fragment_source,
+                                    fog_source,
                                     brdf_source,
                                     reflection_source,
                                     shadows_source,
@@ -102,7 +121,7 @@ static GLuint compile(sp_gl_renderer *renderer, const sp_gl_program *program)
 static void connect(const GladGLContext *gl, sp_gl_program *program)
 {
     static const char *const blocks[SP_GL_BLOCK_COUNT] = {"Frame", "Material", "Reflections",
-                                                          "Shadows"};
+                                                          "Shadows", "Fog"};
     static const char *const samplers[SP_GL_UNIT_COUNT] = {
         [SP_GL_UNIT_COLOR] = "color_map",
         [SP_GL_UNIT_NORMAL] = "normal_map",
@@ -110,6 +129,9 @@ static void connect(const GladGLContext *gl, sp_gl_program *program)
         [SP_GL_UNIT_METALLIC_ROUGHNESS] = "metallic_roughness_map",
         [SP_GL_UNIT_OCCLUSION] = "occlusion_map",
         [SP_GL_UNIT_HEIGHTS] = "heights",
+        [SP_GL_UNIT_HEIGHT_BOUNDS] = "height_bounds",
+        [SP_GL_UNIT_FOG_TEXELS] = "fog_texels",
+        [SP_GL_UNIT_FOG_LIGHT] = "fog_light",
         [SP_GL_UNIT_SKY] = "sky_map",
         [SP_GL_UNIT_HAZE] = "haze_map",
         [SP_GL_UNIT_SKY_REFLECTION] = "sky_reflection",

@@ -62,10 +62,17 @@
     X(ADDED_CUBES) /* and other such lamps */                                                      \
     X(ONE_SUN)     /* at most one sun of each sort, so no loop */                                  \
     X(PATCHES)     /* a caster is the terrain */                                                   \
+    /* What is drawn. */                                                                           \
+    X(TERRAIN)                                                                                     \
+    X(TERRAIN_RAYS) /* by a ray for each pixel */                                                  \
     /* The rest of the frame. */                                                                   \
     X(FADE)                                                                                        \
     X(CLIP)                                                                                        \
     X(FOG)                                                                                         \
+    X(FOG_TABLE)                                                                                   \
+    X(FOG_VOLUMES)                                                                                 \
+    X(FOG_TEXELS) /* some volume has a density texture */                                          \
+    X(FOG_LIGHT)  /* some volume is lit */                                                         \
     X(HAZE_MAP)                                                                                    \
     X(TONE_MAP)                                                                                    \
     X(ENCODE_SRGB)

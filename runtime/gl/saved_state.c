@@ -37,6 +37,8 @@ static binding unit_binding(GLuint unit)
 {
     if (unit >= SP_GL_UNIT_INSTANCES)
         return (binding){GL_TEXTURE_BUFFER, GL_TEXTURE_BINDING_BUFFER};
+    if (unit >= SP_GL_UNIT_FOG_TEXELS)
+        return (binding){GL_TEXTURE_3D, GL_TEXTURE_BINDING_3D};
     if (unit >= SP_GL_UNIT_SKY && unit <= SP_GL_UNIT_SKY_REFLECTION)
         return (binding){GL_TEXTURE_CUBE_MAP, GL_TEXTURE_BINDING_CUBE_MAP};
     if (unit >= SP_GL_UNIT_LIGHTMAP)

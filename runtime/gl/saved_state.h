@@ -16,6 +16,7 @@ enum {
     SP_GL_UNIT_METALLIC_ROUGHNESS, /* 2D */
     SP_GL_UNIT_OCCLUSION,          /* 2D */
     SP_GL_UNIT_HEIGHTS,            /* 2D */
+    SP_GL_UNIT_HEIGHT_BOUNDS,      /* 2D */
     SP_GL_UNIT_SKY,                /* cube map */
     SP_GL_UNIT_HAZE,               /* cube map */
     SP_GL_UNIT_SKY_REFLECTION,     /* cube map */
@@ -26,6 +27,8 @@ enum {
     SP_GL_UNIT_SHADOW_MAPS,        /* 2D array */
     SP_GL_UNIT_REFLECTION_PROBES,  /* 2D array */
     SP_GL_UNIT_REFLECTION_SETS,    /* 2D array */
+    SP_GL_UNIT_FOG_TEXELS,         /* 3D */
+    SP_GL_UNIT_FOG_LIGHT,          /* 3D */
     SP_GL_UNIT_INSTANCES,          /* buffer */
     SP_GL_UNIT_LIGHT_TILES,        /* buffer */
     SP_GL_UNIT_MASK_TABLE,         /* buffer */
@@ -38,6 +41,7 @@ enum {
     SP_GL_BLOCK_MATERIAL,
     SP_GL_BLOCK_REFLECTIONS,
     SP_GL_BLOCK_SHADOWS,
+    SP_GL_BLOCK_FOG,
     SP_GL_BLOCK_COUNT
 };
 

@@ -31,7 +31,7 @@ static sp_status upload(sp_gl_scene *scene)
         sp_gl_relighting_init,  sp_gl_sky_upload,         sp_gl_lighting_upload,
         sp_gl_materials_upload, sp_gl_reflections_upload, upload_sets,
         sp_gl_terrain_upload,   sp_gl_particles_upload,   sp_gl_masks_upload,
-        sp_gl_shadows_upload,   make_room_to_prepare,
+        sp_gl_shadows_upload,   sp_gl_fog_upload,         make_room_to_prepare,
     };
     sp_status status = sp_pack_get_info(scene->pack, &scene->info);
     for (size_t i = 0; i < sizeof steps / sizeof *steps && status == SP_OK; i++)
@@ -85,6 +85,7 @@ void sp_gl_scene_destroy(sp_gl_scene *scene)
     sp_gl_masks_free(scene);
     sp_gl_shadows_free(scene);
     sp_gl_sky_free(scene);
+    sp_gl_fog_free(scene);
     sp_gl_particles_free(scene);
     sp_gl_terrain_free(scene);
     sp_gl_prepared_free(&scene->renderer->gl, &scene->prepared);

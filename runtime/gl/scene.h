@@ -5,6 +5,7 @@
 #ifndef SP_GL_SCENE_H
 #define SP_GL_SCENE_H
 
+#include "runtime/gl/fog.h"
 #include "runtime/gl/probe_light.h"
 #include "runtime/gl/reflection.h"
 #include "runtime/gl/relight.h"
@@ -163,6 +164,8 @@ typedef struct sp_gl_terrain {
     GLuint heights, vertex_array, indices;
     sp_terrain_light light; /* zero if no tiles are drawn */
     sp_gl_texel_buffer light_nodes;
+    GLuint height_bounds; /* 0 until it is first drawn by rays */
+    bool by_rays;
 } sp_gl_terrain;
 
 /* The patches that have been selected. */
@@ -170,12 +173,17 @@ typedef struct sp_gl_patches {
     sp_terrain_patch *items;
     uint32_t count, capacity;
     uint32_t record, first_texel; /* where the terrain and they are in the instance buffer */
+    bool by_rays;                 /* then a patch only says that some of the terrain is in view */
 } sp_gl_patches;
 
 sp_status sp_gl_terrain_upload(sp_gl_scene *scene);
 void sp_gl_terrain_free(sp_gl_scene *scene);
 sp_status sp_gl_terrain_select(sp_gl_scene *scene, const sp_view *view,
                                const sp_cull_options *options);
+
+/* The options with which to select a scene's `patches`, whose `by_rays` it sets. */
+sp_cull_options sp_gl_terrain_options(const sp_gl_scene *scene, sp_cull_options options,
+                                      sp_gl_patches *patches);
 uint64_t sp_gl_terrain_triangle_count(const sp_gl_patches *patches);
 
 /* The terrain as an instance whose transform takes (column, value, row) to the world. */
@@ -237,6 +245,7 @@ struct sp_gl_scene {
     sp_gl_masks masks;
     sp_gl_shadows shadows;
     sp_gl_sky sky;
+    sp_gl_fog fog;
     sp_gl_particles particles;
     sp_gl_terrain terrain;
     sp_gl_prepared prepared;

@@ -156,6 +156,8 @@ sp_status sp_gl_shadows_prepare(sp_gl_scene *scene, const sp_state *state, const
     shadows->lod_slack = lod && !lod->orthographic && lod->pixel_scale > 0
                              ? sp_min(lod->pixel_error / lod->pixel_scale, MAX_LOD_SLACK)
                              : 0;
+    if (options && options->terrain_triangles > 0 && scene->terrain.heights) /* of any error */
+        shadows->lod_slack = MAX_LOD_SLACK;
 
     sp_gl_movers *movers = &shadows->movers;
     movers->previous_count = movers->count;

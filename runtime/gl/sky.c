@@ -114,7 +114,8 @@ sp_status sp_gl_sky_upload(sp_gl_scene *scene)
         return status;
 
     sky->map = sp_gl_make_texture(gl, SP_GL_UNIT_SKY);
-    if (sky->atmosphere.fog != SP_FOG_NONE && !(sky->atmosphere.flags & SP_FOG_OWN_COLOR))
+    bool has_fog = sky->atmosphere.fog != SP_FOG_NONE || sp_fog_volume_count(scene->pack) > 0;
+    if (has_fog && !(sky->atmosphere.flags & SP_FOG_OWN_COLOR))
         sky->haze = sp_gl_make_texture(gl, SP_GL_UNIT_HAZE);
     upload_maps(scene);
     return status;

@@ -31,7 +31,7 @@ static const char surface_source[] = {
 #define REFLECTED (ALBEDO | FINISH | REFLECTIONS | IRRADIANCE | SP_GL_HAS(FILL))
 #define DISCARDS (SP_GL_HAS(CUT_OUT) | SP_GL_HAS(COVERAGE) | SP_GL_HAS(FADE) | SP_GL_HAS(CLIP))
 #define COLOR_OUTPUT (SP_GL_HAS(BLENDED) | SP_GL_HAS(ENCODE_SRGB))
-#define RADIANCE_OUTPUT (COLOR_OUTPUT | SP_GL_HAS(TONE_MAP) | SP_GL_HAS(FOG) | SP_GL_HAS(HAZE_MAP))
+#define RADIANCE_OUTPUT (COLOR_OUTPUT | SP_GL_HAS(TONE_MAP) | SP_GL_ANY_FOG | SP_GL_HAS(HAZE_MAP))
 
 enum { RANGES_AT_ONCE = 256 };
 
@@ -159,6 +159,9 @@ const sp_gl_program *sp_gl_use_surface(const sp_gl_frame *frame, const sp_gl_sur
         uses |= ALBEDO;
     if (available & uses & SP_GL_HAS(SKY_REFLECTION))
         uses |= SP_GL_HAS(SKY_MAP);
+    uses |= SP_GL_HAS(TERRAIN) | SP_GL_HAS(TERRAIN_RAYS);
+    if (available & SP_GL_HAS(TERRAIN_RAYS)) /* a ray culls back faces for itself */
+        uses |= SP_GL_HAS(TWO_SIDED);
     sp_gl_features features = chosen.show | (available & uses);
 
     const sp_gl_program *program =

@@ -67,22 +67,34 @@ void sp_gl_terrain_free(sp_gl_scene *scene)
 {
     const GladGLContext *gl = &scene->renderer->gl;
     gl->DeleteTextures(1, &scene->terrain.heights);
+    gl->DeleteTextures(1, &scene->terrain.height_bounds);
     gl->DeleteVertexArrays(1, &scene->terrain.vertex_array);
     gl->DeleteBuffers(1, &scene->terrain.indices);
     sp_gl_texel_buffer_free(gl, &scene->terrain.light_nodes);
+}
+
+sp_cull_options sp_gl_terrain_options(const sp_gl_scene *scene, sp_cull_options options,
+                                      sp_gl_patches *patches)
+{
+    patches->by_rays = scene->terrain.by_rays;
+    if (patches->by_rays)
+        options.terrain_triangles = 1;
+    return options;
 }
 
 sp_status sp_gl_terrain_select(sp_gl_scene *scene, const sp_view *view,
                                const sp_cull_options *options)
 {
     sp_gl_patches *patches = &scene->prepared.patches;
-    sp_status status = sp_terrain_select(scene->pack, view, options, patches->items,
-                                         patches->capacity, &patches->count);
+    sp_cull_options own =
+        sp_gl_terrain_options(scene, options ? *options : sp_cull_defaults(), patches);
+    sp_status status = sp_terrain_select(scene->pack, view, &own, patches->items, patches->capacity,
+                                         &patches->count);
     if (status != SP_ERR_FULL)
         return status;
     if (!SP_GL_RESERVE(scene->renderer, patches->items, patches->capacity, patches->count))
         return SP_ERR_GRAPHICS;
-    return sp_terrain_select(scene->pack, view, options, patches->items, patches->capacity,
+    return sp_terrain_select(scene->pack, view, &own, patches->items, patches->capacity,
                              &patches->count);
 }
 
@@ -114,7 +126,28 @@ void sp_gl_terrain_write_patches(sp_gl_patches *patches, uint32_t record, sp_gl_
 
 uint64_t sp_gl_terrain_triangle_count(const sp_gl_patches *patches)
 {
-    return (uint64_t)patches->count * (INDEX_COUNT / 3);
+    return (uint64_t)patches->count * (patches->by_rays ? 1 : INDEX_COUNT / 3);
+}
+
+const sp_gl_program *sp_gl_use_terrain(const sp_gl_frame *frame, const char *vertex, uint32_t level)
+{
+    const sp_gl_terrain *terrain = &frame->scene->terrain;
+    const sp_gl_prepared *prepared = &frame->scene->prepared;
+    sp_gl_features features = prepared->features[prepared->patches.record];
+    if (features & SP_GL_HAS(LIGHTMAP) && terrain->light.nodes)
+        features |= SP_GL_HAS(LIGHT_TILES);
+    if (prepared->patches.by_rays)
+        features |= SP_GL_HAS(TERRAIN_RAYS);
+    sp_gl_surface surface = {.vertex = vertex,
+                             .material = terrain->field.traits.material,
+                             .traits = terrain->field.traits.flags,
+                             .features = (features & ~SP_GL_HAS(VERTEX_LIGHTMAP)) |
+                                         SP_GL_HAS(NORMAL_MAP) | SP_GL_HAS(TERRAIN),
+                             .level = level,
+                             .mirrored = sp_transform_determinant(&frame->to_world) < 0};
+    sp_gl_bind_texture(frame->gl, SP_GL_UNIT_HEIGHTS, terrain->heights);
+    sp_gl_bind_texture(frame->gl, SP_GL_UNIT_LIGHT_TILES, terrain->light_nodes.texture);
+    return sp_gl_use_surface(frame, &surface);
 }
 
 sp_status sp_gl_draw_terrain(const sp_gl_frame *frame)
@@ -123,29 +156,19 @@ sp_status sp_gl_draw_terrain(const sp_gl_frame *frame)
     sp_gl_scene *scene = frame->scene;
     const sp_gl_terrain *terrain = &scene->terrain;
     const sp_gl_patches *patches = &scene->prepared.patches;
+    if (patches->by_rays && patches->count > 0)
+        return sp_gl_draw_terrain_rays(frame);
     /* One draw, unless each level is to have its own colour. */
     bool by_level = frame->options.mode == SP_GL_LEVELS;
     for (uint32_t first = 0, end = 0; first < patches->count; first = end) {
         uint32_t level = patches->items[first].level;
         while (end < patches->count && (!by_level || patches->items[end].level == level))
             end++;
-        sp_gl_features light = scene->prepared.features[patches->record];
-        if (light & SP_GL_HAS(LIGHTMAP) && terrain->light.nodes)
-            light |= SP_GL_HAS(LIGHT_TILES);
-        sp_gl_surface surface = {.vertex = terrain_source,
-                                 .material = terrain->field.traits.material,
-                                 .traits = terrain->field.traits.flags,
-                                 .features =
-                                     (light & ~SP_GL_HAS(VERTEX_LIGHTMAP)) | SP_GL_HAS(NORMAL_MAP),
-                                 .level = level,
-                                 .mirrored = sp_transform_determinant(&frame->to_world) < 0};
-        const sp_gl_program *program = sp_gl_use_surface(frame, &surface);
+        const sp_gl_program *program = sp_gl_use_terrain(frame, terrain_source, level);
         if (!program)
             return SP_ERR_GRAPHICS;
         gl->Uniform1i(program->first_instance,
                       (GLint)(patches->first_texel + SP_GL_PATCH_TEXELS * first));
-        sp_gl_bind_texture(gl, SP_GL_UNIT_HEIGHTS, terrain->heights);
-        sp_gl_bind_texture(gl, SP_GL_UNIT_LIGHT_TILES, terrain->light_nodes.texture);
         gl->BindVertexArray(terrain->vertex_array);
         gl->DrawElementsInstanced(GL_TRIANGLES, INDEX_COUNT, GL_UNSIGNED_SHORT, NULL,
                                   (GLsizei)(end - first));

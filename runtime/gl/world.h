@@ -129,4 +129,8 @@ const sp_gl_probe_light *sp_gl_prop_light(sp_gl_world *world, const sp_draw_inst
 
 void sp_gl_forget_prop_light(sp_gl_placed *placed);
 
+/* The options with which to select each terrain's patches, so that together they keep to the
+ * world's budget. They may point to `lod`. */
+sp_cull_options sp_gl_world_share_budget(const sp_gl_world *world, sp_lod_view *lod);
+
 #endif

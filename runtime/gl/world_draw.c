@@ -116,10 +116,11 @@ sp_status sp_gl_world_draw(sp_gl_world *world, const sp_view *view, const sp_gl_
     const sp_gl_placed *sky = &world->placed[world->sky];
     state.frame.view = &state.host_view;
     state.frame.sky = sky->scene;
-    state.frame.eye_height = sp_transform_point(&sky->to_pack, view->eye).y;
+    state.frame.to_sky = sky->to_pack;
 
     sp_gl_saved_state saved;
     sp_gl_save_state(state.frame.gl, &saved);
+    sp_gl_fog_relight(sky->scene, world);
     sp_status status = draw_world_passes(&state);
     sp_gl_restore_state(state.frame.gl, &saved);
     return status;

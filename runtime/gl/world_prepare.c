@@ -161,16 +161,17 @@ static sp_status share_batches(sp_gl_world *world)
 
 /* ---- What the list leaves out ---- */
 
-static sp_status select_patches(sp_gl_world *world, uint32_t index)
+static sp_status select_patches(sp_gl_world *world, uint32_t index, const sp_cull_options *options)
 {
     uint32_t part = part_of_level(world, index);
     if (part == SP_NONE)
         return SP_ERR_GRAPHICS;
     sp_gl_patches *patches = &world->parts[part].prepared.patches;
+    sp_cull_options own = sp_gl_terrain_options(world->placed[index].scene, *options, patches);
     for (;;) {
-        sp_status status = sp_world_terrain_select(world->world, world->placed[index].id,
-                                                   &world->view, &world->options, patches->items,
-                                                   patches->capacity, &patches->count);
+        sp_status status =
+            sp_world_terrain_select(world->world, world->placed[index].id, &world->view, &own,
+                                    patches->items, patches->capacity, &patches->count);
         if (status != SP_ERR_FULL)
             return status;
         if (!SP_GL_RESERVE(world->renderer, patches->items, patches->capacity, patches->count))
@@ -180,22 +181,26 @@ static sp_status select_patches(sp_gl_world *world, uint32_t index)
 
 static bool has_patches(const sp_gl_world *world, const sp_gl_placed *placed)
 {
+    sp_cull_options coarsest = world->options;
+    coarsest.terrain_triangles = 1;
     uint32_t count;
     return placed->scene->terrain.vertex_array &&
-           sp_world_terrain_select(world->world, placed->id, &world->view, &world->options, NULL, 0,
+           sp_world_terrain_select(world->world, placed->id, &world->view, &coarsest, NULL, 0,
                                    &count) != SP_OK;
 }
 
 /* The sky and particles need their levels' parts, even if nothing else of those is seen. */
 static sp_status add_terrain_and_effects(sp_gl_world *world)
 {
+    sp_lod_view lod;
+    sp_cull_options options = sp_gl_world_share_budget(world, &lod);
     sp_status status = SP_OK;
     for (uint32_t i = 0; i < world->placed_count && status == SP_OK; i++) {
         const sp_gl_placed *placed = &world->placed[i];
         if (!placed->id.generation)
             continue;
         if (placed->is_level && has_patches(world, placed))
-            status = select_patches(world, i);
+            status = select_patches(world, i, &options);
         else if ((i == world->sky || sp_emitter_count(placed->pack) > 0) &&
                  part_of_level(world, placed->host) == SP_NONE)
             status = SP_ERR_GRAPHICS;

@@ -82,6 +82,19 @@ SP_API sp_gl_shadow_options sp_gl_shadow_defaults(void);
 /* Takes effect at the next sp_gl_prepare. NULL gives the defaults. */
 SP_API sp_status sp_gl_scene_set_shadows(sp_gl_scene *scene, const sp_gl_shadow_options *options);
 
+/* ---- Terrain ---- */
+
+typedef enum sp_gl_terrain_method {
+    SP_GL_TERRAIN_PATCHES = 0, /* triangles, as sp_terrain_select chooses them; the default */
+    /* A ray for each pixel, always at full detail. It writes depth, counts as one triangle, and is
+     * neither multisampled nor outlined. */
+    SP_GL_TERRAIN_RAYS = 1
+} sp_gl_terrain_method;
+
+/* Takes effect at the next sp_gl_prepare. The first use of rays uploads half a byte for each
+ * sample. A scene without terrain takes no notice. */
+SP_API sp_status sp_gl_scene_set_terrain(sp_gl_scene *scene, sp_gl_terrain_method method);
+
 /* ---- Drawing: prepare once for each view, then draw ---- */
 
 /* Culls the scene for `view`, picks levels of detail and lights, and keeps the result for

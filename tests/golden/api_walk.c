@@ -238,4 +238,5 @@ void api_walk_run(api_walk *t)
     api_walk_shadows(t);
     api_walk_tiles(t);
     api_walk_reflections(t);
+    api_walk_fog(t);
 }

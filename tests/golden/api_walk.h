@@ -53,6 +53,7 @@ void api_walk_outdoors(api_walk *t);
 void api_walk_terrain_light(api_walk *t);
 void api_walk_shadows(api_walk *t);
 void api_walk_reflections(api_walk *t);
+void api_walk_fog(api_walk *t);
 void api_walk_lighting(api_walk *t);
 void api_walk_game(api_walk *t);
 void api_walk_world(api_walk *t);

@@ -73,6 +73,8 @@ CONSTANT(SP_TERRAIN_LIGHT_CELLS, 16);
 CONSTANT(SP_TERRAIN_LIGHT_TILE, 0x80000000);
 CONSTANT(SP_TERRAIN_LIGHT_TEXEL_BITS, 12);
 CONSTANT(SP_FOG_OWN_COLOR, 1);
+CONSTANT(SP_FOG_LIT, 2);
+CONSTANT(SP_FOG_STEPS, 32);
 CONSTANT(SP_EMITTER_ADDITIVE, 1);
 CONSTANT(SP_GL_PASS_SOLID, 1);
 CONSTANT(SP_GL_PASS_SKY, 2);
@@ -162,6 +164,7 @@ CONSTANT(SP_FOG_NONE, 0);
 CONSTANT(SP_FOG_LINEAR, 1);
 CONSTANT(SP_FOG_EXPONENTIAL, 2);
 CONSTANT(SP_FOG_HEIGHT, 3);
+CONSTANT(SP_FOG_TABLE, 4);
 CONSTANT(SP_GL_LIT, 0);
 CONSTANT(SP_GL_ALBEDO, 1);
 CONSTANT(SP_GL_LIGHT, 2);
@@ -643,6 +646,7 @@ FIELD(sp_cull_options, traits, 8);
 FIELD(sp_cull_options, clip_plane_count, 12);
 FIELD(sp_cull_options, clip_planes, 16);
 FIELD(sp_cull_options, lod, 144);
+FIELD(sp_cull_options, terrain_triangles, 152);
 
 SIZE(sp_draw_range, 8);
 FIELD(sp_draw_range, first_triangle, 0);
@@ -759,6 +763,18 @@ FIELD(sp_atmosphere, density, 28);
 FIELD(sp_atmosphere, height, 32);
 FIELD(sp_atmosphere, falloff, 36);
 FIELD(sp_atmosphere, sky_rotation, 40);
+
+SIZE(sp_fog_row, 8);
+FIELD(sp_fog_row, distance, 0);
+FIELD(sp_fog_row, share, 4);
+
+SIZE(sp_fog_volume, 96);
+FIELD(sp_fog_volume, texels, 0);
+FIELD(sp_fog_volume, size, 8);
+FIELD(sp_fog_volume, bounds, 20);
+FIELD(sp_fog_volume, density, 44);
+FIELD(sp_fog_volume, flags, 48);
+FIELD(sp_fog_volume, color, 52);
 
 SIZE(sp_emitter, 96);
 FIELD(sp_emitter, bounds, 0);

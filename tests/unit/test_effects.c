@@ -43,6 +43,39 @@ static void height_fog_is_the_integral_of_its_density(void **state)
     }
 }
 
+static void a_table_and_a_textured_volume_multiply(void **state)
+{
+    test_scene *scene = *state;
+    assert_int_equal(
+        add_effects(scene, "effects.fog={\"type\":\"table\",\"table\":[[2,1],[12,0.5]]}"), SP_DONE);
+    /* A ramp along each axis, between the centres of its texels at 1 and 3. */
+    static const uint8_t texels[8] = {0, 20, 50, 70, 150, 170, 200, 220};
+    static const sp_disk_fog_volume volume = {
+        .bounds = {{0, 0, 0}, {4, 4, 4}}, .density = 0.5f, .size = {2, 2, 2}};
+    SP_PUT(&scene->build, &scene->model, FOG_VOLUMES, &volume, 1);
+    SP_PUT(&scene->build, &scene->model, FOG_TEXELS, texels, 8);
+    sp_atmosphere atmosphere;
+    assert_int_equal(sp_atmosphere_get(test_scene_pack(scene), &atmosphere), SP_OK);
+    assert_int_equal(atmosphere.fog, SP_FOG_TABLE);
+    uint64_t random = 1;
+    const sp_box box = sp_box_load(&volume.bounds);
+    for (int i = 0; i < 100; i++) {
+        sp_vec3 a = test_random_point(&random, sp_box_grow(box, 4));
+        sp_vec3 b = test_random_point(&random, sp_box_grow(box, 1));
+        b.y = i % 5 == 0 ? a.y : b.y;
+        float distance = sp_v3_distance(a, b);
+        float depth = 0;
+        for (int step = 0; step < 4000; step++) {
+            sp_vec3 point = sp_v3_lerp(a, b, ((float)step + 0.5f) / 4000);
+            float texel = 10 * sp_clamp(point.x - 1, 0, 2) + 75 * sp_clamp(point.y - 1, 0, 2) +
+                          25 * sp_clamp(point.z - 1, 0, 2);
+            depth += sp_box_holds(box, point) ? 0.5f * texel / 255 * distance / 4000 : 0;
+        }
+        float wanted = (1 - sp_clamp(distance - 2, 0, 10) / 20) * expf(-depth);
+        assert_true(fabsf(sp_fog_transmittance(&atmosphere, a, b) - wanted) < 2e-3f);
+    }
+}
+
 static void particles_fly_fade_and_stay_within_their_bounds(void **state)
 {
     test_scene *scene = *state;
@@ -112,6 +145,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST_WITH_SCENE(height_fog_is_the_integral_of_its_density),
+        TEST_WITH_SCENE(a_table_and_a_textured_volume_multiply),
         TEST_WITH_SCENE(particles_fly_fade_and_stay_within_their_bounds),
         TEST_WITH_SCENE(an_emitter_rides_on_each_node_of_its_name),
     };

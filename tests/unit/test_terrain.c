@@ -140,6 +140,33 @@ static bool is_on_rim(const sp_terrain *terrain, sp_vec3 point)
            point.z == box->high.z;
 }
 
+/* Returns a bit for each level that is drawn. */
+static uint32_t assert_no_cracks(test_scene *scene, const sp_terrain *terrain, const drawn *view)
+{
+    uint32_t levels_seen = 0;
+    sp_vec3(*edges)[2] = sp_arena_alloc(&scene->build.scratch,
+                                        6 * CELLS * CELLS * (size_t)view->count, sizeof *edges);
+    size_t count = 0;
+    for (uint32_t i = 0; i < 2 * CELLS * CELLS * view->count; i++) {
+        sp_vec3 corners[3];
+        patch_triangle(terrain, &view->patches[i % view->count], i / view->count, corners);
+        levels_seen |= 1u << view->patches[i % view->count].level;
+        if (sp_v3_equal(corners[0], corners[1]) || sp_v3_equal(corners[1], corners[2]) ||
+            sp_v3_equal(corners[2], corners[0]))
+            continue;
+        for (int k = 0; k < 3; k++)
+            memcpy(edges[count++], (const sp_vec3[2]){corners[k], corners[(k + 1) % 3]},
+                   sizeof *edges);
+    }
+    qsort(edges, count, sizeof *edges, compare_edges);
+    for (size_t i = 0; i < count; i++)
+        if (!is_on_rim(terrain, edges[i][0]) || !is_on_rim(terrain, edges[i][1]))
+            assert_non_null(bsearch((const sp_vec3[2]){edges[i][1], edges[i][0]}, edges, count,
+                                    sizeof *edges, compare_edges));
+    sp_arena_free(&scene->build.scratch);
+    return levels_seen;
+}
+
 static void every_inner_edge_is_shared_to_the_bit(void **state)
 {
     test_scene *scene = *state;
@@ -150,28 +177,58 @@ static void every_inner_edge_is_shared_to_the_bit(void **state)
         drawn view =
             select_from(&scene->pack, test_random_point(&random, sp_box_grow(terrain.bounds, 30)),
                         1 + (float)round);
-        sp_vec3(*edges)[2] = sp_arena_alloc(&scene->build.scratch,
-                                            6 * CELLS * CELLS * (size_t)view.count, sizeof *edges);
-        size_t count = 0;
-        for (uint32_t i = 0; i < 2 * CELLS * CELLS * view.count; i++) {
-            sp_vec3 corners[3];
-            patch_triangle(&terrain, &view.patches[i % view.count], i / view.count, corners);
-            levels_seen |= 1u << view.patches[i % view.count].level;
-            if (sp_v3_equal(corners[0], corners[1]) || sp_v3_equal(corners[1], corners[2]) ||
-                sp_v3_equal(corners[2], corners[0]))
-                continue;
-            for (int k = 0; k < 3; k++)
-                memcpy(edges[count++], (const sp_vec3[2]){corners[k], corners[(k + 1) % 3]},
-                       sizeof *edges);
-        }
-        qsort(edges, count, sizeof *edges, compare_edges);
-        for (size_t i = 0; i < count; i++)
-            if (!is_on_rim(&terrain, edges[i][0]) || !is_on_rim(&terrain, edges[i][1]))
-                assert_non_null(bsearch((const sp_vec3[2]){edges[i][1], edges[i][0]}, edges, count,
-                                        sizeof *edges, compare_edges));
-        sp_arena_free(&scene->build.scratch);
+        levels_seen |= assert_no_cracks(scene, &terrain, &view);
     }
     assert_int_equal(levels_seen & 7, 7);
+}
+
+static drawn select_within(const sp_pack *pack, sp_vec3 eye, uint32_t patch_count)
+{
+    sp_view view = sp_view_perspective(eye, sp_v3(0, -1000, 0), sp_v3(1, 0, 0), 60, 1, 1);
+    sp_cull_options options = sp_cull_defaults();
+    options.methods = 0;
+    options.terrain_triangles = patch_count * 2 * CELLS * CELLS;
+    drawn result;
+    assert_int_equal(
+        sp_terrain_select(pack, &view, &options, result.patches, patch_count, &result.count),
+        SP_OK);
+    return result;
+}
+
+static void a_budget_is_filled_to_the_last_split_without_cracks(void **state)
+{
+    test_scene *scene = *state;
+    sp_terrain terrain = add_terrain(scene, 403, 330);
+    uint64_t random = 6;
+    for (uint32_t budget = 1; budget < 200; budget++) {
+        sp_vec3 eye = test_random_point(&random, sp_box_grow(terrain.bounds, 10));
+        drawn view = select_within(&scene->pack, eye, budget);
+        assert_true(view.count + 3 > budget);
+        if (budget % 23 == 0)
+            assert_no_cracks(scene, &terrain, &view);
+    }
+}
+
+static void a_budget_changes_little_as_the_eye_moves(void **state)
+{
+    test_scene *scene = *state;
+    add_terrain(scene, 403, 330);
+    drawn last = {0};
+    for (int frame = 0; frame < 400; frame++) {
+        drawn view = select_within(&scene->pack, sp_v3(0.1f * (float)frame, 20, 150), 100);
+        uint32_t kept_count = 0;
+        for (uint32_t i = 0; i < view.count * last.count; i++) {
+            const sp_terrain_patch *now = &view.patches[i % view.count];
+            const sp_terrain_patch *then = &last.patches[i / view.count];
+            if (now->column != then->column || now->row != then->row || now->level != then->level)
+                continue;
+            kept_count++;
+            for (int corner = 0; corner < 4; corner++)
+                assert_true(fabsf(now->detail[corner] - then->detail[corner]) < 0.2f);
+        }
+        assert_true(kept_count + 15 >= last.count);
+        last = view;
+    }
 }
 
 static void drawn_ground_stays_within_the_pixel_error(void **state)
@@ -246,6 +303,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST_WITH_SCENE(rays_and_sweeps_agree_with_the_same_triangles_as_a_mesh),
         TEST_WITH_SCENE(every_inner_edge_is_shared_to_the_bit),
+        TEST_WITH_SCENE(a_budget_is_filled_to_the_last_split_without_cracks),
+        TEST_WITH_SCENE(a_budget_changes_little_as_the_eye_moves),
         TEST_WITH_SCENE(drawn_ground_stays_within_the_pixel_error),
         TEST_WITH_SCENE(full_detail_also_starts_under_the_eye),
         TEST_WITH_SCENE(a_ridge_hides_only_what_rays_cannot_reach),

@@ -132,6 +132,7 @@ static void set_detail(const sp_pack_set *set, const sp_frame *frame, size_t ind
     if (is_progressive)
         sp_loaded_pack_set_progressive(pack, frame->settings.progressive);
     sp_gl_scene_set_progressive(pack->scene, is_progressive ? pack->progressive : NULL);
+    sp_gl_scene_set_terrain(pack->scene, frame->settings.terrain);
     sp_placement placement;
     sp_world_get(set->world, pack->placement, &placement);
     placement.history = frame->fades ? history_of(pack, frame->pane) : NULL;
@@ -146,6 +147,7 @@ static sp_status prepare(const sp_pack_set *set, const sp_frame *frame)
     sp_lod_view lod = sp_frame_lod(frame);
     sp_cull_options options = sp_cull_defaults();
     options.methods = sp_culling_methods(settings->culling);
+    options.terrain_triangles = (uint32_t)settings->terrain_triangles;
     if (settings->progressive >= 0)
         options.methods &= ~SP_CULL_CONES;
     else

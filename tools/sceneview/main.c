@@ -106,6 +106,8 @@ static const sp_flag flags[] = {
     {"--lod-error", 0, "PIXELS", "the error that a level of detail may show; the default is 1"},
     {"--lod", 0, "N", "draw everything at this level, or its coarsest"},
     {"--progressive", 0, "FRACTION", "draw progressive meshes with this share of their triangles"},
+    {"--terrain", 0, SP_TERRAIN_NAMES, "draw terrain as triangles, or by a ray for each pixel"},
+    {"--terrain-triangles", 0, "N", "draw terrain with at most this many, in place of --lod-error"},
     {"--budget-triangles", 0, "N", "in the window, lower the detail to draw no more than this"},
     {"--budget-ms", 0, "N", "in the window, lower the detail to keep frames this short"},
     {"--budget-megabytes", 0, "N", "load no more of a tiled world's files; the default is 512"},

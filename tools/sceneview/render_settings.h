@@ -8,6 +8,7 @@
 #define SP_MODE_NAMES                                                                              \
     "lit|albedo|light|depth|normals|texels|levels|overdraw|specular" /* sp_gl_mode */
 #define SP_CULLING_NAMES "none|frustum|pvs|portals|all"
+#define SP_TERRAIN_NAMES "patches|rays" /* sp_gl_terrain_method */
 #define SP_OVERLAY_NAMES "none|wireframe|cells|portals|octree|bvh|probes|reflections"
 
 typedef enum sp_culling {
@@ -30,11 +31,13 @@ typedef enum sp_overlay {
 } sp_overlay;
 
 typedef struct sp_render_settings {
-    uint32_t mode;      /* an sp_gl_mode */
-    uint32_t culling;   /* an sp_culling */
-    uint32_t overlay;   /* an sp_overlay */
-    double lod_error;   /* pixels; 0 is full detail */
-    double lod;         /* the level that everything takes; negative to go by the error */
+    uint32_t mode;            /* an sp_gl_mode */
+    uint32_t culling;         /* an sp_culling */
+    uint32_t overlay;         /* an sp_overlay */
+    uint32_t terrain;         /* an sp_gl_terrain_method */
+    double terrain_triangles; /* a budget in place of the error; 0 for none */
+    double lod_error;         /* pixels; 0 is full detail */
+    double lod;               /* the level that everything takes; negative to go by the error */
     double progressive; /* the share of their triangles that progressive meshes keep; or negative */
     double exposure;    /* 0 to meter it */
     double samples;     /* for each pixel */

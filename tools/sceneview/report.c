@@ -80,6 +80,10 @@ void sp_report_view(const sp_pack_set *set, const sp_viewpoint *viewpoint, sp_ar
         cJSON_AddNumberToObject(report, "lod", settings->lod);
     if (settings->progressive >= 0)
         cJSON_AddNumberToObject(report, "progressive", settings->progressive);
+    if (settings->terrain == SP_GL_TERRAIN_RAYS)
+        cJSON_AddStringToObject(report, "terrain", "rays");
+    if (settings->terrain_triangles > 0)
+        cJSON_AddNumberToObject(report, "terrain_triangles", settings->terrain_triangles);
 
     if (sp_pack_set_is_animated(set))
         cJSON_AddNumberToObject(report, "time", round(settings->seconds * 1e3) / 1e3);

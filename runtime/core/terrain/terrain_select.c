@@ -10,7 +10,12 @@
  *
  * Invariant: every node around a split node's parent has a factor of 1. The compiler ensures it by
  * nesting the errors and the boxes. A node's error is at least 1.3 times that of any finer node
- * that touches it, and its distance is measured to a box that holds theirs. */
+ * that touches it, and its distance is measured to a box that holds theirs.
+ *
+ * A triangle budget is met as in ROAM (Duchaineau et al. 1997, "ROAMing Terrain: Real-time
+ * Optimally Adapting Meshes"): the greatest screen error is split first. Because the errors are
+ * nested, each state of ROAM's queue is the selection for some allowed error, so bisecting that
+ * error finds the last state that fits, with no queue and no memory of the frame before. */
 #include "runtime/core/base/simd.h"
 #include "runtime/core/cull/frustum.h"
 #include "runtime/core/lod/lod.h"
@@ -19,6 +24,10 @@
 
 /* A morph factor is rounded down to a whole number of these, which a patch interpolates exactly. */
 #define MORPH_STEPS 1024
+
+/* Nesting gives neighbours equal errors, which a budget could split only all at once. So it lessens
+ * each by up to 15 times this share, which is within the 0.1% that the compiler leaves spare. */
+#define TIE_STEP 0x1p-15f
 
 /* Distances are worked in cells and values, which saves placing every box in the world. */
 typedef struct patch_selector {
@@ -29,6 +38,8 @@ typedef struct patch_selector {
     float unit_error_range; /* the distance at which an error of 1 covers the pixels allowed */
     bool fixed;             /* every patch is to be of `level` */
     uint32_t level;
+    float tie_step;     /* TIE_STEP under a budget, and otherwise 0 */
+    uint32_t max_count; /* the walk may stop once it has more patches */
 } patch_selector;
 
 /* Four columns or rows of nodes in a line. */
@@ -77,6 +88,9 @@ static void compute_morphs(const patch_selector *selector, sp_quad first, float 
             highs[i] = row[across.indices[i]].around_high;
             errors[i] = row[across.indices[i]].error;
         }
+        for (uint32_t i = 0; selector->tie_step > 0 && i < 4; i++)
+            errors[i] *=
+                1 - selector->tie_step * (float)(across.indices[i] % 4 + down.indices[j] % 4 * 4);
         for (uint32_t i = 0; i < 4; i += SP_FLOATS_AT_ONCE) {
             sp_floats above = sp_floats_gap_squared(selector->eye.y, SP_FLOATS(load)(&lows[i]),
                                                     SP_FLOATS(load)(&highs[i]));
@@ -199,6 +213,8 @@ static uint32_t select_patches(const patch_selector *selector, const sp_frustum 
     uint32_t count = 0;
     for (siblings *group = stack; group > stack || group->visited < 4;) {
         if (group->visited == 4) {
+            if (count > selector->max_count)
+                break;
             group--;
             continue;
         }
@@ -241,6 +257,30 @@ static void init_selector(patch_selector *selector, const sp_view *view, const s
     selector->fixed = lod.forced_level != SP_NONE || lod.pixel_error == 0;
     selector->level = lod.forced_level != SP_NONE ? lod.forced_level : 0;
     selector->unit_error_range = selector->fixed ? 0 : scale.y * lod.pixel_scale / lod.pixel_error;
+    selector->tie_step = 0;
+    selector->max_count = UINT32_MAX;
+}
+
+/* Finds the longest range at which the patches fit. Positive floats are ordered as their bits. */
+static void fit_budget(patch_selector *selector, const sp_frustum *frustum, uint32_t triangle_count)
+{
+    enum { PATCH_TRIANGLES = 2 * SP_TERRAIN_PATCH_CELLS * SP_TERRAIN_PATCH_CELLS };
+    selector->fixed = false;
+    selector->tie_step = TIE_STEP;
+    selector->max_count = sp_max_u32(triangle_count / PATCH_TRIANGLES, 1);
+    /* At no distance at all, the nodes around the eye would split at any range. */
+    selector->min_distance_squared += selector->squares.x;
+    union {
+        float range;
+        uint32_t bits;
+    } fits = {0x1p-80f}, trial;
+    for (uint32_t step = 1u << 29; step >= 16; step /= 2) {
+        trial.bits = fits.bits + step;
+        selector->unit_error_range = trial.range;
+        if (select_patches(selector, frustum, NULL, 0) <= selector->max_count)
+            fits = trial;
+    }
+    selector->unit_error_range = fits.range;
 }
 
 sp_status sp_terrain_select(const sp_pack *pack, const sp_view *view,
@@ -263,6 +303,8 @@ sp_status sp_terrain_select(const sp_pack *pack, const sp_view *view,
         return SP_OK;
 
     init_selector(&selector, view, resolved.lod);
+    if (resolved.terrain_triangles > 0)
+        fit_budget(&selector, &frustum, resolved.terrain_triangles);
     *count = select_patches(&selector, &frustum, patches, capacity);
     return *count > capacity ? SP_ERR_FULL : SP_OK;
 }

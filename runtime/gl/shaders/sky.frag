@@ -2,5 +2,5 @@
 
 void main()
 {
-    pixel = vec4(expose(sky_radiance(view_ray(v_position))), 1.0);
+    pixel = vec4(expose(sky_radiance(v_position)), 1.0);
 }

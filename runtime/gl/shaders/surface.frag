@@ -5,10 +5,19 @@ uniform sampler2DArray directions;
 uniform usamplerBuffer light_tiles;
 uniform vec4 tint;
 
-#ifdef TWO_SIDED
+#if defined(TWO_SIDED) && defined(TERRAIN_RAYS)
+#define FRONT ground.is_front
+#elif defined(TWO_SIDED)
 #define FRONT gl_FrontFacing
 #else
 #define FRONT true
+#endif
+
+// Neighbouring rays may meet different hills, so each brings its own footprint.
+#ifdef TERRAIN_RAYS
+#define SAMPLE(map, uv) textureGrad(map, uv, ground_change(material.map, 0), ground_change(material.map, 1))
+#else
+#define SAMPLE(map, uv) texture(map, uv)
 #endif
 
 struct Surface {
@@ -36,6 +45,9 @@ vec3 shading_normal(vec3 normal, vec2 tilt)
 // non-uniform control flow, which includes all that follows a discard.
 Surface sample_material()
 {
+#ifdef TERRAIN_RAYS
+    cast_ray(mat2(dFdx(v_screen), dFdy(v_screen)));
+#endif
     Surface surface;
     surface.color = material.color;
     surface.alpha_change = 0.0;
@@ -47,22 +59,22 @@ Surface sample_material()
     surface.color *= v_color;
 #endif
 #ifdef COLOR_MAP
-    surface.color *= texture(color_map, v_color_uv);
+    surface.color *= SAMPLE(color_map, v_color_uv);
 #endif
 #ifdef COVERAGE
     surface.alpha_change = fwidth(surface.color.a);
 #endif
 #ifdef NORMAL_MAP
-    tilt = texture(normal_map, v_normal_uv).xy * 2.0 - 1.0;
+    tilt = SAMPLE(normal_map, v_normal_uv).xy * 2.0 - 1.0;
 #endif
 #ifdef EMISSION_MAP
-    surface.emission *= texture(emission_map, v_emission_uv).rgb;
+    surface.emission *= SAMPLE(emission_map, v_emission_uv).rgb;
 #endif
 #ifdef METALLIC_ROUGHNESS_MAP
-    finish *= texture(metallic_roughness_map, v_metallic_roughness_uv).gb;
+    finish *= SAMPLE(metallic_roughness_map, v_metallic_roughness_uv).gb;
 #endif
 #ifdef OCCLUSION_MAP
-    surface.occlusion = mix(1.0, texture(occlusion_map, v_occlusion_uv).r, material.occlusion_map.scale);
+    surface.occlusion = mix(1.0, SAMPLE(occlusion_map, v_occlusion_uv).r, material.occlusion_map.scale);
 #endif
 
     Shading s;
@@ -114,6 +126,10 @@ vec2 lightmap_uv()
 // Discards the pixel, or returns how much of it is covered.
 float coverage(float alpha, float alpha_change)
 {
+#ifdef TERRAIN_RAYS
+    if (!ground.is_met)
+        discard;
+#endif
 #ifdef FADE
     // Interleaved gradient noise (Jimenez 2014).
     float dither = fract(52.9829189 * fract(dot(gl_FragCoord.xy, vec2(0.06711056, 0.00583715))));
@@ -303,7 +319,7 @@ void main()
     alpha = tint.a;
     vec3 color = tint.rgb * alpha;
 #elif defined(SHOW_SKY)
-    vec3 color = expose(sky_radiance(view_ray(v_position)));
+    vec3 color = expose(sky_radiance(v_position));
 #else
     Light light = gather_light(surface);
     vec3 body = surface.shading.diffuse * light.irradiance / PI + surface.emission;

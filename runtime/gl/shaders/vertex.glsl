@@ -1,4 +1,4 @@
-// Helpers for vertex shaders.
+// Helpers for vertex shaders, and for terrain rays, which do a vertex shader's work at each pixel.
 
 uniform int first_instance;
 
@@ -25,7 +25,9 @@ void emit_position(vec3 relative)
 {
     v_position = relative;
     v_one = step(-1e37, relative.x); // a constant would be folded away
+#ifndef IN_FRAGMENT
     gl_Position = frame.clip_from_relative * vec4(relative, 1.0);
+#endif
 }
 
 vec2 map_uv(Map map, vec2 uv0, vec2 uv1)

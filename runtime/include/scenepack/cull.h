@@ -62,7 +62,10 @@ typedef struct sp_cull_options {
     uint32_t clip_plane_count; /* with any, the PVS, portals and occlusion are not used */
     sp_plane clip_planes[SP_MAX_CLIP_PLANES];
     const sp_lod_view *lod; /* see sp_view_lod; NULL, the default, is full detail */
-    uint32_t reserved[8];
+    /* A budget for the terrain's triangles, in place of the error and the level in `lod`; see
+     * sp_terrain_select. 0, the default, is none. */
+    uint32_t terrain_triangles;
+    uint32_t reserved[7];
 } sp_cull_options;
 
 SP_API sp_cull_options sp_cull_defaults(void);

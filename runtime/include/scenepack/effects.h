@@ -13,7 +13,8 @@ typedef enum sp_fog {
     SP_FOG_NONE = 0,        /* 1 */
     SP_FOG_LINEAR = 1,      /* (end - d) / (end - start), kept between 0 and 1 */
     SP_FOG_EXPONENTIAL = 2, /* exp(-density * d) */
-    SP_FOG_HEIGHT = 3 /* the same for a density that falls by e with each `falloff` of climb */
+    SP_FOG_HEIGHT = 3, /* the same for a density that falls by e with each `falloff` of climb */
+    SP_FOG_TABLE = 4   /* what sp_fog_table_get has for d */
 } sp_fog;
 
 #define SP_FOG_OWN_COLOR 1u /* otherwise the fog takes the colour of the sky behind it */
@@ -27,14 +28,50 @@ typedef struct sp_atmosphere {
     float height;
     float falloff;
     float sky_rotation; /* degrees a second, counter-clockwise about +Y */
-    uint32_t reserved[9];
+    uint32_t private_pack[2];
+    uint32_t reserved[7];
 } sp_atmosphere;
 
 /* A pack that sets none of this has clear air and a still sky. */
 SP_API sp_status sp_atmosphere_get(const sp_pack *pack, sp_atmosphere *atmosphere);
 
-/* The share of the light from `point` that reaches `eye`. The rest is the fog's colour. */
+/* The share of the light from `point` that reaches `eye`, through the fog and its volumes. The rest
+ * is their colour. If the pack has a table or volumes, the sp_pack that `atmosphere` came from is
+ * read, and must still be open. */
 SP_API float sp_fog_transmittance(const sp_atmosphere *atmosphere, sp_vec3 eye, sp_vec3 point);
+
+/* The share runs straight from one row to the next, and is constant beyond the first and last. */
+typedef struct sp_fog_row {
+    float distance;
+    float share; /* of the light that arrives from there */
+} sp_fog_row;
+
+/* Points into the pack, at up to 64 rows. SP_ERR_MISSING, with no rows, if it has no table. */
+SP_API sp_status sp_fog_table_get(const sp_pack *pack, const sp_fog_row **rows, uint32_t *count);
+
+#define SP_FOG_LIT 2u /* a volume's colour is an albedo, for the probes to light */
+
+/* A sight line takes the mean of a density texture at the middles of this many equal pieces of its
+ * part inside the box. */
+#define SP_FOG_STEPS 32
+
+/* A box of exponential fog, on top of the atmosphere's. */
+typedef struct sp_fog_volume {
+    /* Its density texture, or NULL: x runs fastest, then z, then y. The texels fill the box, and
+     * are filtered trilinearly. */
+    const uint8_t *texels;
+    uint32_t size[3]; /* along x, y and z; at most 256 each */
+    sp_box bounds;
+    float density;  /* per metre, where a texel is 255 */
+    uint32_t flags; /* SP_FOG_OWN_COLOR, SP_FOG_LIT, or neither for the atmosphere's colour */
+    float color[3];
+    uint32_t reserved[8];
+} sp_fog_volume;
+
+/* At most 32. */
+SP_API uint32_t sp_fog_volume_count(const sp_pack *pack);
+
+SP_API sp_status sp_fog_volume_get(const sp_pack *pack, uint32_t index, sp_fog_volume *volume);
 
 /* Its colours are nits to add; otherwise they are albedos, for the scene to light. */
 #define SP_EMITTER_ADDITIVE 1u

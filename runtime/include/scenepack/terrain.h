@@ -52,7 +52,11 @@ typedef struct sp_terrain_patch {
 
 /* Lists the patches to draw for `view`, the nearest first. Of `options`, which may be NULL, it
  * takes the frustum, the clip planes, the traits and the level of detail. The patches fit together
- * exactly. With SP_ERR_FULL, `count` is the number needed. A pack without terrain gives none. */
+ * exactly. With SP_ERR_FULL, `count` is the number needed. A pack without terrain gives none.
+ *
+ * With `options->terrain_triangles`, the ground with the greatest error on the screen is refined
+ * until the next split would pass that budget. A patch counts as 512 triangles, and a budget below
+ * that still gets one. It takes about 30 times as long as choosing the same patches by an error. */
 SP_API sp_status sp_terrain_select(const sp_pack *pack, const sp_view *view,
                                    const sp_cull_options *options, sp_terrain_patch *patches,
                                    uint32_t capacity, uint32_t *count);

@@ -113,6 +113,48 @@ static sp_result finish_view_volume(sp_option_source *source, const sp_jsonc *js
     return SP_DONE;
 }
 
+static sp_result finish_fog_table(sp_option_source *source, const sp_jsonc *json, void *value)
+{
+    const SP_LIST(sp_fog_row_settings) *table = value;
+    if (table->count > SP_DISK_MAX_FOG_ROWS)
+        return sp_option_refuse(source, json->place, "bad-value",
+                                "effects.fog.table has %zu rows; keep at most %u", table->count,
+                                SP_DISK_MAX_FOG_ROWS);
+    for (size_t i = 0; i < table->count; i++) {
+        const sp_fog_row_settings *row = &table->items[i];
+        if (row->share > 1)
+            return sp_option_refuse(source, json->place, "bad-value",
+                                    "effects.fog.table[%zu] has a share of %g; give a distance, "
+                                    "then the share that arrives from 0 to 1, as in [20, 0.3]",
+                                    i, row->share);
+        if (i > 0 && (float)row->distance <= (float)row[-1].distance)
+            return sp_option_refuse(source, json->place, "bad-value",
+                                    "the distances in effects.fog.table must rise from one row to "
+                                    "the next, but %g follows %g",
+                                    row->distance, row[-1].distance);
+    }
+    return SP_DONE;
+}
+
+static sp_result finish_fog_volume(sp_option_source *source, const sp_jsonc *json, void *value)
+{
+    const sp_fog_volume_settings *volume = value;
+    for (int axis = 0; axis < 3; axis++) {
+        if (volume->low[axis] >= volume->high[axis])
+            return sp_option_refuse(source, json->place, "bad-value",
+                                    "this fog volume's 'high' must be above its 'low' in %c",
+                                    'x' + axis);
+        if (volume->lit && volume->color[axis] > 1)
+            return sp_option_refuse(source, json->place, "bad-value",
+                                    "a lit fog volume's color is the share of light that it "
+                                    "scatters; keep each part from 0 to 1");
+    }
+    if (volume->slices > 1 && !volume->texture)
+        return sp_option_refuse(source, json->place, "missing-key",
+                                "a fog volume with 'slices' needs a 'texture'");
+    return SP_DONE;
+}
+
 static sp_result finish_curve(sp_option_source *source, const sp_jsonc *json, void *value)
 {
     if (((const sp_any_list *)value)->count == 0)
@@ -368,9 +410,31 @@ static const sp_option terrain_fields[] = {
      .initial = "\"\""},
     END};
 
+static const sp_option fog_row_item = {ITEM(sp_fog_row_settings), NUMBER, RANGE(0, FAR), 2};
+
+static const sp_option fog_volume_fields[] = {
+    {FIELD(sp_fog_volume_settings, low), NUMBER, "the box's least corner", VECTOR,
+     SP_OPTION_REQUIRED},
+    {FIELD(sp_fog_volume_settings, high), NUMBER, "its greatest corner", VECTOR,
+     SP_OPTION_REQUIRED},
+    {FIELD(sp_fog_volume_settings, density), NUMBER, "the share of light lost in each metre", "0.1",
+     RANGE(0, 1e3)},
+    {FIELD(sp_fog_volume_settings, color), NUMBER,
+     "its radiance in nits, or its albedo if it is lit; the fog's, or white, if left out",
+     RANGE(0, BRIGHT), 3, .given = offsetof(sp_fog_volume_settings, has_color) + 1},
+    {FIELD(sp_fog_volume_settings, lit), BOOLEAN, "the probes light it", .initial = "false"},
+    {FIELD(sp_fog_volume_settings, texture), PATH,
+     .help = "a grey image, seen from above, that multiplies the density"},
+    {FIELD(sp_fog_volume_settings, slices), INTEGER,
+     "how many heights the image shows, one under another, the lowest first", "1",
+     RANGE(1, SP_DISK_MAX_FOG_SIDE)},
+    END};
+static const sp_option fog_volume_item = {ITEM(sp_fog_volume_settings), OBJECT,
+                                          .fields = fog_volume_fields, .finish = finish_fog_volume};
+
 static const sp_option fog_fields[] = {
     {FIELD(sp_fog_settings, type), CHOICE, "how it thickens", "\"none\"",
-     .choices = "none|linear|exponential|height"},
+     .choices = "none|linear|exponential|height|table"},
     {FIELD(sp_fog_settings, color), NUMBER, "its radiance in nits; the sky's if left out",
      RANGE(0, BRIGHT), 3, .given = offsetof(sp_fog_settings, has_color) + 1},
     {FIELD(sp_fog_settings, start), NUMBER, "the distance where linear fog begins", "0",
@@ -383,6 +447,11 @@ static const sp_option fog_fields[] = {
      RANGE(-FAR, FAR)},
     {FIELD(sp_fog_settings, falloff), NUMBER, "the climb that thins height fog by a factor of e",
      "20", POSITIVE(FAR)},
+    {FIELD(sp_fog_settings, table), LIST,
+     "for the type `table`: distances, each with the share of light that arrives from there", "[]",
+     .fields = &fog_row_item, .finish = finish_fog_table},
+    {FIELD(sp_fog_settings, volumes), LIST, "boxes of fog, with any type", "[]",
+     .flags = SP_OPTION_UNSTORED, .fields = &fog_volume_item},
     END};
 
 static const sp_option particle_size_item = {ITEM(double), NUMBER, RANGE(0, FAR)};

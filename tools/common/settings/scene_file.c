@@ -121,5 +121,13 @@ sp_result sp_settings_check(sp_build *build, const sp_settings *settings)
         return sp_fail(build, SP_BAD_USAGE, "bad-value",
                        "effects.fog.end (%g) must lie beyond effects.fog.start (%g)", fog->end,
                        fog->start);
+    if (fog->type == SP_FOG_SETTING_TABLE && fog->table.count == 0)
+        return sp_fail(build, SP_BAD_USAGE, "missing-key",
+                       "fog of the type 'table' needs effects.fog.table, as in [[0, 1], [60, 0]]");
+    if (fog->volumes.count > SP_DISK_MAX_FOG_VOLUMES)
+        return sp_fail(build, SP_BAD_USAGE, "bad-value",
+                       "effects.fog.volumes has %zu boxes; keep at most %u, and shape one with a "
+                       "texture in place of several",
+                       fog->volumes.count, SP_DISK_MAX_FOG_VOLUMES);
     return SP_DONE;
 }

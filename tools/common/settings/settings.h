@@ -150,8 +150,23 @@ typedef enum sp_fog_setting {
     SP_FOG_SETTING_NONE,
     SP_FOG_SETTING_LINEAR,
     SP_FOG_SETTING_EXPONENTIAL,
-    SP_FOG_SETTING_HEIGHT
+    SP_FOG_SETTING_HEIGHT,
+    SP_FOG_SETTING_TABLE
 } sp_fog_setting;
+
+typedef struct sp_fog_row_settings {
+    double distance, share;
+} sp_fog_row_settings;
+
+typedef struct sp_fog_volume_settings {
+    double low[3], high[3];
+    double density;
+    bool has_color; /* without one it takes the fog's, or is white if it is lit */
+    double color[3];
+    bool lit;
+    const char *texture; /* or NULL for an even density */
+    uint32_t slices;
+} sp_fog_volume_settings;
 
 typedef struct sp_fog_settings {
     sp_fog_setting type;
@@ -161,6 +176,8 @@ typedef struct sp_fog_settings {
     double density; /* per metre; for height fog, at `height` */
     double height;
     double falloff; /* metres of climb that thin height fog by a factor of e */
+    SP_LIST(sp_fog_row_settings) table;
+    SP_LIST(sp_fog_volume_settings) volumes;
 } sp_fog_settings;
 
 typedef struct sp_emitter_settings {

@@ -1,12 +1,11 @@
-/* Checks the settings of fog and emitters against each other and the scene, and stores them. */
+/* Checks the settings of emitters against each other and the scene, and stores them. */
 #include "tools/scenec/effects/effects.h"
 
 #include "scenepack/nodes.h"
 #include "tools/common/base/text.h"
+#include "tools/scenec/effects/atmosphere.h"
 
 #include <string.h>
-
-_Static_assert(SP_FOG_SETTING_HEIGHT == SP_DISK_FOG_HEIGHT, "the setting is stored as it is");
 
 sp_result sp_effects_gather(sp_build *build, const sp_effect_settings *settings, sp_source *source,
                             const uint32_t **textures)
@@ -29,33 +28,6 @@ static void narrow(float *to, const double *from, size_t count)
 {
     for (size_t i = 0; i < count; i++)
         to[i] = (float)from[i];
-}
-
-static sp_result store_atmosphere(sp_build *build, const sp_effect_settings *settings,
-                                  sp_model *model)
-{
-    const sp_fog_settings *fog = &settings->fog;
-    if (fog->type == SP_FOG_SETTING_NONE && settings->sky_rotation == 0)
-        return SP_DONE;
-    sp_disk_atmosphere *record = SP_NEW(&build->arena, sp_disk_atmosphere, 1);
-    *record = (sp_disk_atmosphere){
-        .fog = fog->type,
-        .flags = fog->has_color ? SP_DISK_FOG_OWN_COLOR : 0,
-        .start = (float)fog->start,
-        .end = (float)fog->end,
-        .density = (float)fog->density,
-        .height = (float)(fog->height - model->origin[1]),
-        .falloff = (float)fog->falloff,
-        .sky_rotation = (float)settings->sky_rotation,
-    };
-    narrow(record->color, fog->color, 3);
-    if (record->end <= record->start || record->falloff <= 0)
-        return sp_fail(build, SP_BAD_USAGE, "bad-value",
-                       "the fog ends at %g and starts at %g; put effects.fog.end beyond its start, "
-                       "and keep its falloff above 0",
-                       fog->end, fog->start);
-    SP_PUT(build, model, ATMOSPHERE, record, 1);
-    return SP_DONE;
 }
 
 typedef struct emitter_store {
@@ -129,7 +101,7 @@ static sp_result store_emitter(emitter_store *store, const sp_emitter_settings *
 sp_result sp_effects_stage(sp_build *build, const sp_effect_settings *settings,
                            const uint32_t *textures, sp_model *model)
 {
-    SP_TRY(store_atmosphere(build, settings, model));
+    SP_TRY(sp_store_atmosphere(build, settings, model));
     emitter_store store = {.build = build};
     sp_model_view(model, &store.scene);
     for (size_t i = 0; i < settings->emitters.count; i++)

@@ -32,6 +32,7 @@ static void choose_emitters(sp_tile_baker *self)
     sp_effect_settings *own = &self->settings.effects;
     own->emitters.items = SP_NEW(&self->build->arena, sp_emitter_settings, all->emitters.count);
     own->emitters.count = 0;
+    own->fog.volumes.count = 0; /* the index has them */
     uint32_t *textures = SP_NEW(&self->build->arena, uint32_t, all->emitters.count);
     for (size_t i = 0; i < all->emitters.count; i++) {
         if (!holds_emitter(self, i))
