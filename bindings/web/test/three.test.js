@@ -222,4 +222,12 @@ test('the keys and a thumb walk the camera', async () => {
   await session.send('Input.dispatchTouchEvent', { type: 'touchMove', touchPoints: [{ x: 50, y: 130 }] });
   await page.waitForFunction(() => window.isDragged);
   assert.deepEqual(await page.evaluate(() => walk(1)), [-2.9, 1.7, 0]);
+
+  const [, height] = await page.evaluate(() => {
+    controls.disconnect();
+    controls.reset();
+    studio.camera.position.set(20, 15, 20);
+    return walk(1);
+  });
+  assert.equal(height, 1.7, 'one who starts outside is put in the room, not on its roof');
 });

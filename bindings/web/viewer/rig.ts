@@ -72,7 +72,8 @@ export class Rig {
     this.walk.enabled = isWalking;
     this.orbit.enabled = !isWalking;
     this.walk.reset();
-    if (!isWalking && level.hasPack) this.pivotAhead(level.pack);
+    if (isWalking) this.camera.rotation.reorder('YXZ').x = 0;
+    else if (level.hasPack) this.pivotAhead(level.pack);
   }
 
   /** The near plane follows the scale of the view, since a depth buffer has few bits to spare. */

@@ -122,11 +122,13 @@ export class WalkControls extends Controls<WalkControlsEventMap, Camera> {
     const [low, high] = [pack.bounds.low, pack.bounds.high].map((corner) => new Vector3(...corner));
     const grid = pack.tiles ? [] : Array.from({ length: SEARCH_SIDE ** 2 }, (_, i) =>
       new Vector3((i % SEARCH_SIDE) + 0.5, 0, Math.floor(i / SEARCH_SIDE) + 0.5)
-        .divideScalar(SEARCH_SIDE).multiply(high.clone().sub(low)).add(low).setY(eye.y));
-    const starts = [eye, ...grid.sort((a, b) => a.distanceTo(eye) - b.distanceTo(eye))];
+        .divideScalar(SEARCH_SIDE).multiply(high.clone().sub(low)).add(low));
+    grid.sort((a, b) => a.distanceTo(eye) - b.distanceTo(eye));
+    const at = (height: number) => [eye, ...grid].map((point) => point.clone().setY(height));
     const { radius, maxSlope } = character.options;
     const steepest = Math.cos(MathUtils.degToRad(maxSlope));
-    for (const start of [...starts, ...starts.map((point) => point.clone().setY(high.y + 1))]) {
+    // The lowest storey comes before the top, so that one who looks at a room from outside is not put on its roof.
+    for (const start of [eye, ...at(low.y + character.options.height), ...at(eye.y), ...at(high.y + 1)]) {
       const hit = pack.raycast(start, [0, -1, 0]);
       const upright = Math.abs(hit?.normal[1] ?? 0);
       if (!hit || upright < steepest) continue;
