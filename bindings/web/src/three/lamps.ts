@@ -96,9 +96,9 @@ export class Lamps extends Group {
     this.lamps = [...found.values()];
   }
 
-  /** A rough figure for metering: a surface at a random angle gets a quarter of each lamp. */
+  /** A rough figure for metering: a surface that a lamp reaches at a random angle gets half. */
   irradiance(point: Vector3): number {
-    return this.lamps.reduce((sum, lamp) => sum + luxAt(lamp, point) / 4, 0);
+    return this.lamps.reduce((sum, lamp) => sum + luxAt(lamp, point) / 2, 0);
   }
 
   show(eye: Vector3, exposure: number): void {
