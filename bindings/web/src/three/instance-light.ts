@@ -6,6 +6,7 @@ import { Box3, Matrix4, Vector3 } from 'three';
 import * as c from '../native.js';
 import { toMatrix } from '../nodes.js';
 import type { Part } from '../part.js';
+import type { Vec3 } from '../types.js';
 import { RECORD_TEXELS } from './layout.js';
 import { lightAt, lightPoint, NO_REFLECTIONS, reflectionsAt } from './probes.js';
 import { Table } from './table.js';
@@ -14,6 +15,7 @@ interface Lit {
   revision: number;
   /** Where it stood. */
   matrix: number[];
+  onDoor?: Float32Array;
 }
 
 /** An instance's mesh, as a batch needs to know it. */
@@ -81,8 +83,20 @@ export class InstanceLight {
     return (this.facts[index] = { isMovable, isSole, hasRegion: this.writeRegion(index, index) });
   }
 
-  /** Gives an instance the probes' light at one point. `transform` is in the world's space. */
-  lightAsOne(index: number, transform: c.sp_transform): void {
+  /** Gives an instance one set of harmonics. `transform` and `eye` are in the world's space. */
+  lightAsOne(index: number, transform: c.sp_transform, eye: Vec3): void {
+    const { heap, pack, state, offset } = this.part;
+    this.lightAtPoint(index, transform);
+    if (!this.facts[index].isMovable) return;
+    // A closed door takes the light of the room that it is seen from.
+    const place = heap.vector(eye.map((value, axis) => value - offset[axis]));
+    const onDoor = heap.find(c.sp_harmonics, (out) => heap.api.sp_light_on_door_for_eye(pack, state, index, place, out));
+    if (!onDoor || onDoor.terms.every((value, i) => value === this.lit[index].onDoor?.[i])) return;
+    this.lit[index].onDoor = onDoor.terms.slice();
+    this.writeHarmonics(index, onDoor);
+  }
+
+  private lightAtPoint(index: number, transform: c.sp_transform): void {
     const { part } = this;
     const { heap } = part;
     const last = this.lit[index] as Lit | undefined;
@@ -96,8 +110,7 @@ export class InstanceLight {
     const { low, high } = heap.get(c.sp_mesh, (out) => heap.api.sp_mesh_get(part.pack, mesh, out)).bounds;
     const bounds = new Box3(new Vector3(...low), new Vector3(...high));
     const point = lightPoint(part, bounds, new Matrix4().fromArray(matrix), index);
-    const onDoor = heap.find(c.sp_harmonics, (out) => heap.api.sp_light_on_door(part.pack, part.state, index, out));
-    this.writeHarmonics(index, onDoor ?? lightAt(part, point, index));
+    this.writeHarmonics(index, lightAt(part, point, index));
     this.writeReflections(index, reflectionsAt(part, point, index), false);
   }
 

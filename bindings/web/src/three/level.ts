@@ -217,7 +217,7 @@ export class Level extends LOD<LevelEventMap> {
     const list = cull(world, view, options);
     this.triangleCount = list.counts.drawn;
     const meshes = batchesOf(list).map((batch, i) => {
-      const mesh = this.viewOf(world.partOf(instanceOf(list, batch, 0).placement)).draw(list, batch, lane);
+      const mesh = this.viewOf(world.partOf(instanceOf(list, batch, 0).placement)).draw(list, batch, view.eye, lane);
       // The runtime's order, and all of it before the application's own objects of the same kind.
       mesh.renderOrder = i / list.batch_count - 1;
       return mesh;

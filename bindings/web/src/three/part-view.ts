@@ -9,6 +9,7 @@ import { instanceOf, rangesOf } from '../cull.js';
 import * as c from '../native.js';
 import { toMatrix } from '../nodes.js';
 import type { GeometrySet, Part } from '../part.js';
+import type { Vec3 } from '../types.js';
 import { Buffers } from './buffers.js';
 import { InstanceLight } from './instance-light.js';
 import { Materials, type Surroundings } from './materials.js';
@@ -64,7 +65,7 @@ export class PartView {
     return pool.meshes[pool.usedCount++];
   }
 
-  draw(list: c.sp_draw_list, batch: c.sp_batch, lane: number): Mesh {
+  draw(list: c.sp_draw_list, batch: c.sp_batch, eye: Vec3, lane: number): Mesh {
     const buffers = (this.sets[batch.geometry] ??= new Buffers(this.part, batch.geometry as GeometrySet));
     const drawn = Array.from({ length: batch.instance_count }, (_, i) => instanceOf(list, batch, i));
     const mirrored = batch.mirrored !== 0;
@@ -93,7 +94,7 @@ export class PartView {
         this.part.offset.forEach((offset, axis) => (matrix.elements[12 + axis] -= offset));
         if (probeLit.length > 0) buffers.lightVertices(probeLit, matrix, (batch.traits & c.SP_TRAIT_TWO_SIDED) !== 0);
       } else if (!hasRegion || probeLit.length > 0) {
-        this.instances.lightAsOne(instance, transform);
+        this.instances.lightAsOne(instance, transform, eye);
       }
     });
     mesh.count = drawn.length;
