@@ -5,6 +5,7 @@
 #include "tools/scenec/light/light.h"
 #include "tools/scenec/mesh/mesh.h"
 #include "tools/scenec/spatial/spatial.h"
+#include "tools/scenec/spatial/volume_trees.h"
 #include "tools/scenec/texture/texture.h"
 #include "tools/scenec/unwrap/unwrap.h"
 
@@ -159,6 +160,7 @@ const sp_pack *test_scene_compile(test_scene *scene)
     assert_int_equal(sp_mesh_finish(build, &welded, model), SP_DONE);
     assert_int_equal(sp_texture_stage(build, &settings->textures, &scene->source, model), SP_DONE);
     assert_int_equal(sp_bvh_stage(build, &settings->trees, model), SP_DONE);
+    sp_volume_trees_stage(build, &settings->trees, model);
     assert_int_equal(sp_spatial_stage(build, &settings->trees, model), SP_DONE);
     return test_scene_pack(scene);
 }

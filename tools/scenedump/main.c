@@ -241,6 +241,7 @@ static const sp_program program = {
         "  {\"op\":\"walk\",\"position\":P,\"velocity\":V,\"ticks\":N,\"moving\":{\"Lift\":V}}\n"
         "  {\"op\":\"inside\",\"point\":P}\n"
         "  {\"op\":\"near\",\"point\":P,\"radius\":R}\n"
+        "  {\"op\":\"pairs\",\"a\":NODE,\"b\":NODE}\n"
         "  {\"op\":\"light\",\"origin\":P,\"direction\":V}\n"
         "  {\"op\":\"probe\",\"point\":P,\"normal\":V}\n"
         "  {\"op\":\"shadow\",\"origin\":P,\"direction\":V}\n"

@@ -4,10 +4,18 @@
  * and compared there, which tests six of the fifteen axes that could separate them. Two leaves are
  * compared by their triangles' bounds in world space.
  *
+ * A mesh may have a second, tighter volume beside each box, and then that must overlap too. It
+ * holds whole triangles, so two of them never part two leaves whose triangles touch.
+ *
  * Where a triangle is in several leaves, two triangles may meet in several pairs of leaves. They
  * are shown from the first of those in the order of their pieces. */
 #include "runtime/core/collide/repeats.h"
 #include "runtime/core/collide/traversal.h"
+#include "runtime/core/collide/volume_trees.h"
+#include "runtime/core/spatial/separating_axes.h"
+
+/* Relative to the largest coordinate involved: what rounding may add to a gap between volumes. */
+#define SECOND_VOLUME_SLACK (32 * FLT_EPSILON)
 
 /* One side of a pair: a child of some node, in its own mesh's space. */
 typedef struct pair_side {
@@ -18,8 +26,9 @@ typedef struct pair_side {
 typedef struct pair_traversal {
     sp_traversal traversals[2]; /* for their frames and faces */
     const sp_disk_bvh_tree *trees[2];
-    sp_transform into_other[2];
-    float stretch; /* of the first mesh's units, in the second's */
+    sp_volume_tree volume_trees[2];
+    sp_relative_pose pose;
+    int64_t *work;
     float padding; /* for rounding in world space, in the second mesh's units */
     sp_face_pair_visitor *visit;
     void *context;
@@ -46,9 +55,36 @@ static uint32_t side_link(const pair_traversal *traversal, const pair_side sides
 static bool sides_may_touch(const pair_traversal *traversal, const sp_box boxes[2], float padding)
 {
     for (int i = 0; i < 2; i++) {
-        sp_box carried = sp_transform_box(&traversal->into_other[i], boxes[i]);
-        if (!sp_box_overlaps(sp_box_grow(carried, i ? padding / traversal->stretch : padding),
-                             boxes[!i]))
+        sp_box carried = sp_transform_box(&traversal->pose.into_other[i], boxes[i]);
+        if (!sp_box_overlaps(
+                sp_box_grow(carried, i ? padding / traversal->pose.stretches[0] : padding),
+                boxes[!i]))
+            return false;
+    }
+    return true;
+}
+
+/* False also if the work runs out. */
+static bool volumes_may_touch(pair_traversal *traversal, const pair_side sides[2],
+                              const sp_box boxes[2], const sp_disk_bvh_node *nodes)
+{
+    sp_enclosure pair[2];
+    for (int i = 0; i < 2; i++) {
+        const sp_volume_tree *tree = &traversal->volume_trees[i];
+        const sp_disk_bvh_tree *owner = traversal->trees[i];
+        size_t node = sides[i].parent ? (size_t)(sides[i].parent - nodes) - owner->root : SIZE_MAX;
+        pair[i].kind = node < owner->node_count ? tree->kind : SP_DISK_VOLUME_BOX;
+        if (pair[i].kind != SP_DISK_VOLUME_BOX)
+            pair[i].volume =
+                tree->volumes + (node * SP_DISK_BVH_WIDTH + sides[i].child) * tree->float_count;
+    }
+    for (int i = 0; i < (pair[0].kind == pair[1].kind ? 1 : 2); i++) {
+        if (pair[i].kind == SP_DISK_VOLUME_BOX)
+            continue;
+        pair[!i].box = sp_box_grow(boxes[!i], 2 * traversal->pose.clearances[!i]);
+        int cost = pair[i].kind == SP_DISK_VOLUME_SPHERE ? SP_WORK_SPHERES : SP_WORK_POLYTOPES;
+        if (!sp_spend_work(traversal->work, cost) ||
+            sp_enclosures_are_apart(&traversal->pose, pair, i))
             return false;
     }
     return true;
@@ -77,6 +113,21 @@ static bool next_piece(const sp_pack *pack, const pair_face *of, sp_box within, 
     return false;
 }
 
+/* Where the meshes' volumes differ in kind, a leaf's box is compared with a volume round the other
+ * triangle. So the descent is sure to come only to those pieces that this triangle touches. */
+static bool is_sure_of_piece(const pair_traversal *traversal, int side, const sp_piece *piece,
+                             const pair_face *other)
+{
+    if (traversal->volume_trees[0].kind == traversal->volume_trees[1].kind)
+        return true;
+    sp_transform inverse = sp_transform_load(traversal->traversals[side].frame.inverse);
+    sp_vec3 corners[3];
+    for (int i = 0; i < 3; i++)
+        corners[i] = sp_transform_point(&inverse, other->face.corners[i]);
+    return sp_triangle_touches_box(corners,
+                                   sp_box_grow(piece->box, traversal->pose.clearances[side]));
+}
+
 /* Whether two triangles are to be shown from the leaves that they have been found in. The descent
  * pads its boxes twice as much, so it is sure to come to the pair of leaves that this picks. */
 static bool is_first_meeting(const pair_traversal *traversal, const pair_face *a,
@@ -91,13 +142,15 @@ static bool is_first_meeting(const pair_traversal *traversal, const pair_face *a
     for (int i = 0; i < 2; i++) {
         sp_transform inverse = sp_transform_load(traversal->traversals[i].frame.inverse);
         within[i] = sp_box_grow(sp_transform_box(&inverse, shared),
-                                traversal->padding / (i ? 1 : traversal->stretch));
+                                traversal->padding / (i ? 1 : traversal->pose.stretches[0]));
     }
     sp_piece ours;
     sp_piece theirs;
     for (ptrdiff_t i = 0; next_piece(pack, a, within[0], &i, &ours);)
         for (ptrdiff_t k = 0; next_piece(pack, b, within[1], &k, &theirs);)
-            if (sides_may_touch(traversal, (sp_box[2]){ours.box, theirs.box}, traversal->padding))
+            if (sides_may_touch(traversal, (sp_box[2]){ours.box, theirs.box}, traversal->padding) &&
+                is_sure_of_piece(traversal, 0, &ours, b) &&
+                is_sure_of_piece(traversal, 1, &theirs, a))
                 return ours.link == a->here.link && theirs.link == b->here.link;
     return false;
 }
@@ -123,19 +176,23 @@ static uint32_t list_pair_faces(sp_traversal *traversal, sp_piece here, pair_fac
     return count;
 }
 
-/* False if the visitor has ended the traversal. */
+/* False if the visitor has ended the traversal, or the work has run out. */
 static bool visit_leaf_pair(pair_traversal *traversal, const sp_box boxes[2],
                             const uint32_t links[2])
 {
     pair_face faces[2][SP_DISK_BVH_WIDTH];
     uint32_t counts[2];
+    if (!sp_spend_work(traversal->work, SP_WORK_LEAVES))
+        return false;
     for (int i = 0; i < 2; i++)
         counts[i] =
             list_pair_faces(&traversal->traversals[i], (sp_piece){boxes[i], links[i]}, faces[i]);
     for (const pair_face *a = faces[0]; a < faces[0] + counts[0]; a++)
         for (const pair_face *b = faces[1]; b < faces[1] + counts[1]; b++)
-            if (sp_box_overlaps(a->bounds, b->bounds) && is_first_meeting(traversal, a, b) &&
-                !traversal->visit(traversal->context, &a->face, &b->face))
+            if (sp_box_overlaps(a->bounds, b->bounds) &&
+                (!sp_spend_work(traversal->work, SP_WORK_TRIANGLES) ||
+                 (is_first_meeting(traversal, a, b) &&
+                  !traversal->visit(traversal->context, &a->face, &b->face))))
                 return false;
     return true;
 }
@@ -170,7 +227,10 @@ static sp_status descend_pairs(pair_traversal *traversal)
     do {
         const sp_box boxes[2] = {side_box(traversal, sides, 0), side_box(traversal, sides, 1)};
         const uint32_t links[2] = {side_link(traversal, sides, 0), side_link(traversal, sides, 1)};
-        if (!sides_may_touch(traversal, boxes, 2 * traversal->padding))
+        if (!sp_spend_work(traversal->work, SP_WORK_BOXES))
+            break;
+        if (!sides_may_touch(traversal, boxes, 2 * traversal->padding) ||
+            !volumes_may_touch(traversal, sides, boxes, bvh.nodes))
             continue;
         if (links[0] & links[1] & SP_DISK_BVH_LEAF) {
             if (!visit_leaf_pair(traversal, boxes, links))
@@ -178,7 +238,7 @@ static sp_status descend_pairs(pair_traversal *traversal)
             continue;
         }
         uint32_t larger = sp_v3_largest(sp_box_extent(boxes[1])) >
-                          sp_v3_largest(sp_box_extent(boxes[0])) * traversal->stretch;
+                          sp_v3_largest(sp_box_extent(boxes[0])) * traversal->pose.stretches[0];
         uint32_t opened = links[larger] & SP_DISK_BVH_LEAF ? !larger : larger;
         if (links[opened] >= bvh.node_count || height == 2 * SP_DISK_BVH_MAX_DEPTH ||
             !visits_left--)
@@ -190,8 +250,13 @@ static sp_status descend_pairs(pair_traversal *traversal)
                                                     : traversal->traversals[1].status;
 }
 
+static float largest_coordinate(sp_box box)
+{
+    return sp_v3_largest(sp_v3_max(sp_v3_negate(box.low), box.high));
+}
+
 sp_status sp_traverse_pairs(const sp_pack *pack, const sp_query_options *options,
-                            const sp_posed_mesh *a, const sp_posed_mesh *b,
+                            const sp_posed_mesh *a, const sp_posed_mesh *b, int64_t *work,
                             sp_face_pair_visitor *visit, void *context)
 {
     options = sp_query_resolve(options);
@@ -201,23 +266,34 @@ sp_status sp_traverse_pairs(const sp_pack *pack, const sp_query_options *options
     if (bvh.tree_count == 0)
         return sp_status_without_trees(pack);
     const sp_posed_mesh *meshes[2] = {a, b};
-    pair_traversal traversal = {.visit = visit, .context = context};
+    pair_traversal traversal = {.work = work, .visit = visit, .context = context};
     float farthest = 0;
+    float reach = 0; /* the largest term in a world position, which may be larger than the sum */
     for (int i = 0; i < 2; i++) {
         traversal.traversals[i] = (sp_traversal){
             .pack = pack, .options = options, .frame = sp_frame_of_posed_mesh(meshes[i])};
-        traversal.into_other[i] =
+        traversal.pose.into_other[i] =
             sp_transform_multiply(&meshes[!i]->inverse, &meshes[i]->transform);
         if (meshes[i]->mesh >= bvh.tree_count)
             return SP_ERR_CORRUPT;
         traversal.trees[i] = &bvh.trees[meshes[i]->mesh];
         if (traversal.trees[i]->root == SP_DISK_NONE)
             return SP_OK;
-        sp_box world =
-            sp_transform_box(&meshes[i]->transform, sp_box_load(&traversal.trees[i]->bounds));
-        farthest = sp_max(farthest, sp_v3_largest(sp_v3_max(sp_v3_negate(world.low), world.high)));
+        if (!sp_volume_tree_open(pack, meshes[i]->mesh, traversal.trees[i]->node_count,
+                                 &traversal.volume_trees[i]))
+            return SP_ERR_CORRUPT;
+        sp_box bounds = sp_box_load(&traversal.trees[i]->bounds);
+        farthest =
+            sp_max(farthest, largest_coordinate(sp_transform_box(&meshes[i]->transform, bounds)));
+        reach += largest_coordinate(bounds) * sp_transform_stretch(&meshes[i]->transform);
+        traversal.pose.stretches[i] = sp_transform_stretch(&traversal.pose.into_other[i]);
     }
-    traversal.stretch = sp_transform_stretch(&traversal.into_other[0]);
+    for (int i = 0; i < 2; i++)
+        traversal.pose.clearances[i] =
+            SECOND_VOLUME_SLACK * (farthest + reach) * sp_transform_stretch(&meshes[i]->inverse);
+    if (traversal.volume_trees[0].kind == SP_DISK_VOLUME_KDOP &&
+        traversal.volume_trees[1].kind == SP_DISK_VOLUME_KDOP)
+        sp_realign_kdops(&traversal.pose);
     traversal.padding = 4 * FLT_EPSILON * farthest * sp_transform_stretch(&b->inverse);
     return descend_pairs(&traversal);
 }

@@ -81,9 +81,10 @@ sp_status sp_traverse_scope(sp_scope *scope, const sp_query_options *options, sp
                             sp_face_visitor *visit, void *context);
 
 /* Descends two meshes' trees together. Visits, once each and in world space, the pairs of admitted
- * triangles that may touch: those that do, and others whose bounds overlap. */
+ * triangles that may touch: those that do, and some others whose bounds overlap. Each step
+ * takes its cost from `*work`, and the descent ends early if that falls below zero. */
 sp_status sp_traverse_pairs(const sp_pack *pack, const sp_query_options *options,
-                            const sp_posed_mesh *a, const sp_posed_mesh *b,
+                            const sp_posed_mesh *a, const sp_posed_mesh *b, int64_t *work,
                             sp_face_pair_visitor *visit, void *context);
 
 #endif

@@ -1,7 +1,8 @@
 /* Checks the BVH, in either layout: each tree is a tree, within the format's depth, and a mesh's
  * leaves hold its own triangles, in their boxes. That a split triangle's boxes cover all of it is
- * not checked. */
+ * not checked, nor that second volumes hold their triangles. */
 #include "runtime/core/collide/repeats.h"
+#include "runtime/core/collide/volume_trees.h"
 #include "runtime/core/pack/verify.h"
 
 typedef struct bvh_check {
@@ -150,7 +151,14 @@ bool sp_verify_collide(const sp_pack *pack, sp_fault *fault)
         next_node += tree->node_count;
         if (!verify_bvh_tree(&check, i))
             return false;
+        sp_volume_tree volumes;
+        SP_REQUIRE(fault, sp_volume_tree_open(pack, i, tree->node_count, &volumes), VOLUME_TREES, i,
+                   "no such kind, or too few volumes");
     }
+    SP_REQUIRE(fault,
+               !SP_COUNT(pack, VOLUME_TREES) ||
+                   SP_COUNT(pack, VOLUME_TREES) == SP_COUNT(pack, SBVH_TREES) - 1,
+               VOLUME_TREES, 0, "not one for each mesh");
     SP_REQUIRE(fault, check.piece_count == SP_COUNT(pack, SBVH_PIECES), SBVH_PIECES, 0,
                "a piece is in no leaf");
     return true;

@@ -1,18 +1,19 @@
-/* The broad phase: all overlapping pairs among many boxes, by colliding a linear BVH with itself.
+/* The broad phase: all overlapping pairs among many boxes. Unless they suit a uniform grid, a
+ * linear BVH is collided with itself.
  *
  * The tree is built afresh in each call, in linear time. Any two leaves have exactly one lowest
  * common ancestor, so testing each inner node's two subtrees against each other finds every pair
  * once. */
+#include "runtime/core/spatial/broad_phase.h"
+
 #include "runtime/core/base/argument_checks.h"
 #include "runtime/core/scene/lbvh.h"
-#include "scenepack/spatial.h"
 
 typedef struct broad_phase {
     sp_box *tree;
     sp_sort_pair *order;
     uint32_t width;
-    sp_pair *pairs;
-    uint32_t capacity, count;
+    sp_pair_list list;
 } broad_phase;
 
 size_t sp_broad_phase_scratch_size(uint32_t box_count)
@@ -40,11 +41,8 @@ static void pair_across(broad_phase *phase, uint32_t parent)
     while (height) {
         sp_pair nodes = stack[--height];
         if (nodes.a >= phase->width) {
-            uint32_t a = phase->order[nodes.a - phase->width].value;
-            uint32_t b = phase->order[nodes.b - phase->width].value;
-            if (phase->count < phase->capacity)
-                phase->pairs[phase->count] = (sp_pair){sp_min_u32(a, b), sp_max_u32(a, b)};
-            phase->count += phase->count < UINT32_MAX;
+            sp_pair_list_add(&phase->list, phase->order[nodes.a - phase->width].value,
+                             phase->order[nodes.b - phase->width].value);
             continue;
         }
         for (uint32_t i = 0; i < 4; i++) {
@@ -55,6 +53,19 @@ static void pair_across(broad_phase *phase, uint32_t parent)
     }
 }
 
+static void pair_in_tree(broad_phase *phase, const sp_box *boxes, uint32_t box_count)
+{
+    phase->order = (sp_sort_pair *)(phase->tree + 2 * (size_t)phase->width);
+
+    uint32_t kept = sp_lbvh_order(boxes, box_count, phase->order, phase->order + box_count);
+    for (uint32_t i = 0; i < phase->width; i++)
+        phase->tree[phase->width + i] = i < kept ? boxes[phase->order[i].value] : sp_box_empty();
+    sp_lbvh_fit(phase->tree, phase->width);
+
+    for (uint32_t parent = 1; parent < phase->width; parent++)
+        pair_across(phase, parent);
+}
+
 sp_status sp_broad_phase(const sp_box *boxes, uint32_t box_count, void *scratch,
                          size_t scratch_size, sp_pair *pairs, uint32_t capacity, uint32_t *count)
 {
@@ -63,16 +74,9 @@ sp_status sp_broad_phase(const sp_box *boxes, uint32_t box_count, void *scratch,
     if (box_count > SP_LBVH_MAX_LEAVES || !sp_memory_suits(scratch, scratch_size, needed))
         return SP_ERR_ARGUMENT;
     broad_phase phase = {
-        .tree = scratch, .width = sp_lbvh_width(box_count), .pairs = pairs, .capacity = capacity};
-    phase.order = (sp_sort_pair *)(phase.tree + 2 * (size_t)phase.width);
-
-    uint32_t kept = sp_lbvh_order(boxes, box_count, phase.order, phase.order + box_count);
-    for (uint32_t i = 0; i < phase.width; i++)
-        phase.tree[phase.width + i] = i < kept ? boxes[phase.order[i].value] : sp_box_empty();
-    sp_lbvh_fit(phase.tree, phase.width);
-
-    for (uint32_t parent = 1; parent < phase.width; parent++)
-        pair_across(&phase, parent);
-    *count = phase.count;
-    return phase.count > capacity ? SP_ERR_FULL : SP_OK;
+        .tree = scratch, .width = sp_lbvh_width(box_count), .list = {pairs, capacity, 0}};
+    if (!sp_pair_in_grid(boxes, box_count, scratch, &phase.list))
+        pair_in_tree(&phase, boxes, box_count);
+    *count = phase.list.count;
+    return phase.list.count > capacity ? SP_ERR_FULL : SP_OK;
 }

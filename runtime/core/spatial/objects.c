@@ -4,6 +4,7 @@
  * Two meshes are first put to their bounding volumes, and then their BVHs are descended together.
  * Two solids that the BSP trees cannot place outright, and whose surfaces do not touch, have each
  * piece wholly inside the other or wholly outside it; so one corner of each piece decides. */
+#include "runtime/core/collide/volume_trees.h"
 #include "runtime/core/spatial/octree.h"
 #include "runtime/core/spatial/range.h"
 #include "runtime/core/spatial/separating_axes.h"
@@ -48,6 +49,7 @@ typedef struct pair_search {
     const sp_face *outer; /* while one face of the second is put to the first */
     sp_status status;
     bool first_only;
+    int64_t work; /* what is left; below zero if the search was cut short */
     sp_pair *pairs;
     uint32_t capacity, count;
 } pair_search;
@@ -75,12 +77,16 @@ static bool try_face_pair(void *context, const sp_face *a, const sp_face *b)
 
 static bool try_against_outer(void *context, const sp_face *face)
 {
-    return try_face_pair(context, face, ((const pair_search *)context)->outer);
+    pair_search *search = context;
+    return sp_spend_work(&search->work, SP_WORK_TRIANGLES) &&
+           try_face_pair(search, face, search->outer);
 }
 
 static bool search_around_face(void *context, const sp_face *face)
 {
     pair_search *search = context;
+    if (!sp_spend_work(&search->work, SP_WORK_LEAVES))
+        return false;
     if (!face_belongs(search, 1, face))
         return true;
     search->outer = face;
@@ -96,8 +102,8 @@ static sp_status search_pairs(pair_search *search)
     if (!a->on || !b->on || (b->object && sp_volumes_separate(&a->volumes, &b->volumes)))
         return SP_OK;
     if (b->node != SP_TERRAIN && (a->posed.mesh != 0 || b->posed.mesh != 0))
-        return sp_traverse_pairs(search->pack, search->options, &a->posed, &b->posed, try_face_pair,
-                                 search);
+        return sp_traverse_pairs(search->pack, search->options, &a->posed, &b->posed, &search->work,
+                                 try_face_pair, search);
 
     /* The terrain has no BVH, and mesh 0's descended against itself would visit the whole level. */
     sp_box box = sp_transform_box(&a->posed.transform, a->volumes.box);
@@ -112,23 +118,22 @@ static sp_status search_pairs(pair_search *search)
     return status != SP_OK ? status : search->status;
 }
 
-static sp_status search_node_pairs(pair_search search, uint32_t a, uint32_t b, uint32_t *count)
+static sp_status search_node_pairs(pair_search *search, uint32_t a, uint32_t b)
 {
-    *count = 0;
-    search.options = sp_query_resolve(search.options);
-    if (!search.options || a == b)
+    search->options = sp_query_resolve(search->options);
+    if (!search->options || a == b)
         return SP_ERR_ARGUMENT;
     placed_object first;
     placed_object second = {
         .node = b, .posed = {0, sp_transform_identity(), sp_transform_identity()}, .on = true};
-    sp_status status = place_object(search.pack, search.options->state, a, &first);
+    sp_status status = place_object(search->pack, search->options->state, a, &first);
     if (status == SP_OK && b != SP_NONE && b != SP_TERRAIN)
-        status = place_object(search.pack, search.options->state, b, &second);
-    search.of[0] = &first;
-    search.of[1] = &second;
+        status = place_object(search->pack, search->options->state, b, &second);
+    search->of[0] = &first;
+    search->of[1] = &second;
     if (status == SP_OK)
-        status = search_pairs(&search);
-    *count = search.count;
+        status = search_pairs(search);
+    search->of[0] = search->of[1] = NULL;
     return status;
 }
 
@@ -136,18 +141,32 @@ sp_status sp_mesh_pairs(const sp_pack *pack, uint32_t a, uint32_t b,
                         const sp_query_options *options, sp_pair *pairs, uint32_t capacity,
                         uint32_t *count)
 {
-    pair_search search = {.pack = pack, .options = options, .pairs = pairs, .capacity = capacity};
-    sp_status status = search_node_pairs(search, a, b, count);
+    pair_search search = {
+        .pack = pack, .options = options, .work = INT64_MAX, .pairs = pairs, .capacity = capacity};
+    sp_status status = search_node_pairs(&search, a, b);
+    *count = search.count;
     return status == SP_OK && *count > capacity ? SP_ERR_FULL : status;
 }
 
 sp_status sp_mesh_touches(const sp_pack *pack, uint32_t a, uint32_t b,
                           const sp_query_options *options, bool *touching)
 {
-    uint32_t count;
-    pair_search search = {.pack = pack, .options = options, .first_only = true};
-    sp_status status = search_node_pairs(search, a, b, &count);
-    *touching = count > 0;
+    pair_search search = {.pack = pack, .options = options, .first_only = true, .work = INT64_MAX};
+    sp_status status = search_node_pairs(&search, a, b);
+    *touching = search.count > 0;
+    return status;
+}
+
+sp_status sp_mesh_touches_on_budget(const sp_pack *pack, uint32_t a, uint32_t b,
+                                    const sp_query_options *options, uint32_t *budget,
+                                    sp_touching *touching)
+{
+    pair_search search = {.pack = pack, .options = options, .first_only = true, .work = *budget};
+    sp_status status = search_node_pairs(&search, a, b);
+    *touching = search.count      ? SP_TOUCHING_YES
+                : search.work < 0 ? SP_TOUCHING_PERHAPS
+                                  : SP_TOUCHING_NO;
+    *budget = search.work < 0 ? 0 : (uint32_t)search.work;
     return status;
 }
 
@@ -239,7 +258,8 @@ sp_status sp_solids_compare(const sp_pack *pack, const sp_state *state, uint32_t
             return SP_OK;
     }
 
-    pair_search search = {.pack = pack, .of = {&solids[0], &solids[1]}, .first_only = true};
+    pair_search search = {
+        .pack = pack, .of = {&solids[0], &solids[1]}, .first_only = true, .work = INT64_MAX};
     sp_status status = search_pairs(&search);
     uint32_t within[2] = {0, 0};
     for (int i = 0; i < 2 && status == SP_OK && search.count == 0; i++)

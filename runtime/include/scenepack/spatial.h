@@ -108,6 +108,20 @@ SP_API sp_status sp_mesh_pairs(const sp_pack *pack, uint32_t a, uint32_t b,
 SP_API sp_status sp_mesh_touches(const sp_pack *pack, uint32_t a, uint32_t b,
                                  const sp_query_options *options, bool *touching);
 
+typedef enum sp_touching {
+    SP_TOUCHING_NO = 0,
+    SP_TOUCHING_YES = 1,
+    SP_TOUCHING_PERHAPS = 2 /* the budget ran out first */
+} sp_touching;
+
+/* The same, taking the work that it does from `*budget`, which many calls may share. A test of two
+ * boxes takes 4, and one of two triangles 16. The count is the same on every machine, though
+ * another release may count differently. Nodes whose own bounding volumes are apart cost nothing.
+ */
+SP_API sp_status sp_mesh_touches_on_budget(const sp_pack *pack, uint32_t a, uint32_t b,
+                                           const sp_query_options *options, uint32_t *budget,
+                                           sp_touching *touching);
+
 /* ---- Solids ----
  * A node is a solid if its colliding triangles leave no hole and face outward. They may be in
  * several pieces, pass through each other, and have cavities. A point that is on the surface, to

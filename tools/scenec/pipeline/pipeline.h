@@ -22,6 +22,7 @@
     X(cluster)         \
     X(textures)        \
     X(bvh)             \
+    X(volume_trees)    \
     X(trees)           \
     X(probe_requests)  \
     X(probe_layout)    \

@@ -8,6 +8,7 @@
  * Clarkson's iteration (2003). Whatever chose a volume, its size is measured on all the points. */
 #include "tools/scenec/spatial/volumes.h"
 
+#include "tools/scenec/spatial/frames.h"
 #include "tools/scenec/spatial/hull.h"
 #include "tools/scenec/spatial/watertight.h"
 
@@ -20,84 +21,7 @@
 
 static const float dop_axes[SP_DISK_DOP_AXIS_COUNT][3] = SP_DISK_DOP_AXES;
 
-typedef struct point_set {
-    sp_vec3 *points;
-    uint32_t count;
-} point_set;
-
-typedef struct interval {
-    float low, high;
-    uint32_t lowest, highest; /* the points that give them */
-} interval;
-
-/* A box with axes of its own. */
-typedef struct frame {
-    sp_vec3 center;
-    sp_vec3 axes[3];
-    float half[3];
-} frame;
-
-static interval project(point_set of, sp_vec3 axis)
-{
-    interval found = {FLT_MAX, -FLT_MAX, 0, 0};
-    for (uint32_t i = 0; i < of.count; i++) {
-        float along = sp_v3_dot(of.points[i], axis);
-        if (along < found.low) {
-            found.low = along;
-            found.lowest = i;
-        }
-        if (along > found.high) {
-            found.high = along;
-            found.highest = i;
-        }
-    }
-    return found;
-}
-
-/* The farthest point from `origin`, not counting distance along `ignored`: a unit vector or 0. */
-static sp_vec3 farthest(point_set of, sp_vec3 origin, sp_vec3 ignored)
-{
-    sp_vec3 found = of.points[0];
-    float most = 0;
-    for (uint32_t i = 0; i < of.count; i++) {
-        sp_vec3 offset = sp_v3_sub(of.points[i], origin);
-        offset = sp_v3_add_scaled(offset, ignored, -sp_v3_dot(offset, ignored));
-        if (sp_v3_dot(offset, offset) > most) {
-            most = sp_v3_dot(offset, offset);
-            found = of.points[i];
-        }
-    }
-    return found;
-}
-
-/* ---- Frames ---- */
-
-/* The tightest box whose first axis runs along `edge` and whose third is across it and `other`. */
-static frame fit_frame(point_set of, sp_vec3 edge, sp_vec3 other)
-{
-    frame fitted = {.axes = {sp_v3_normalize(edge)}};
-    if (sp_v3_length(fitted.axes[0]) == 0)
-        fitted.axes[0] = sp_v3(1, 0, 0);
-    sp_vec3 across = sp_v3_normalize(sp_v3_cross(fitted.axes[0], other));
-    fitted.axes[1] = sp_v3_normalize(sp_v3_cross(across, fitted.axes[0]));
-    if (sp_v3_length(fitted.axes[1]) == 0)
-        fitted.axes[1] = sp_v3_perpendicular(fitted.axes[0]);
-    fitted.axes[2] = sp_v3_cross(fitted.axes[0], fitted.axes[1]);
-    for (int i = 0; i < 3; i++) {
-        interval along = project(of, fitted.axes[i]);
-        fitted.half[i] = (along.high - along.low) / 2;
-        fitted.center = sp_v3_add_scaled(fitted.center, fitted.axes[i], along.low + fitted.half[i]);
-    }
-    return fitted;
-}
-
-/* Area rather than volume, which would not tell flat boxes apart. */
-static float frame_area(const frame *box)
-{
-    return box->half[0] * box->half[1] + box->half[1] * box->half[2] + box->half[2] * box->half[0];
-}
-
-static sp_vec3 from_cube(const frame *cube, sp_vec3 point)
+static sp_vec3 from_cube(const sp_frame *cube, sp_vec3 point)
 {
     sp_vec3 placed = cube->center;
     for (int i = 0; i < 3; i++)
@@ -108,16 +32,14 @@ static sp_vec3 from_cube(const frame *cube, sp_vec3 point)
 /* ---- The hull ---- */
 
 /* The points in a cube from -1 to 1. If they are flat, each appears on both flat sides of it. */
-static point_set into_cube(sp_arena *scratch, point_set of, float rounding, frame *cube)
+static sp_point_set into_cube(sp_arena *scratch, sp_point_set of, float rounding, sp_frame *cube)
 {
-    sp_vec3 a = farthest(of, of.points[0], sp_v3_splat(0));
-    sp_vec3 edge = sp_v3_sub(farthest(of, a, sp_v3_splat(0)), a);
-    *cube = fit_frame(of, edge, sp_v3_sub(farthest(of, a, sp_v3_normalize(edge)), a));
+    *cube = sp_fit_frame_to_diameter(of);
     bool flat = cube->half[2] <= rounding;
     for (int i = 0; i < 3; i++)
         cube->half[i] = sp_max(cube->half[i], sp_max(rounding, FLT_MIN));
 
-    point_set inside = {SP_NEW(scratch, sp_vec3, (size_t)of.count * (flat ? 2 : 1)), 0};
+    sp_point_set inside = {SP_NEW(scratch, sp_vec3, (size_t)of.count * (flat ? 2 : 1)), 0};
     for (uint32_t i = 0; i < of.count; i++) {
         float xyz[3];
         for (int k = 0; k < 3; k++)
@@ -143,22 +65,22 @@ static sp_vec3 extreme_axis(int index)
     return sp_v3_load(xyz);
 }
 
-static point_set extreme_points(sp_arena *scratch, point_set of)
+static sp_point_set extreme_points(sp_arena *scratch, sp_point_set of)
 {
     sp_topology distinct = sp_topology_make(scratch, 2 * EXTREME_AXIS_COUNT, 0);
     for (int i = 0; i < EXTREME_AXIS_COUNT; i++) {
-        interval along = project(of, extreme_axis(i));
+        sp_projection along = sp_project_points(of, extreme_axis(i));
         sp_topology_add_point(&distinct, of.points[along.lowest]);
         sp_topology_add_point(&distinct, of.points[along.highest]);
     }
-    return (point_set){distinct.points, distinct.point_count};
+    return (sp_point_set){distinct.points, distinct.point_count};
 }
 
 /* The corners of `hull`, which is of `chosen`, once its faces clear `all`. None after a failure. */
-static point_set push_out_hull(sp_arena *scratch, const sp_hull *hull, point_set chosen,
-                               point_set all)
+static sp_point_set push_out_hull(sp_arena *scratch, const sp_hull *hull, sp_point_set chosen,
+                                  sp_point_set all)
 {
-    point_set corners = {SP_NEW(scratch, sp_vec3, hull->vertex_count), hull->vertex_count};
+    sp_point_set corners = {SP_NEW(scratch, sp_vec3, hull->vertex_count), hull->vertex_count};
     sp_vec3 middle = sp_v3_splat(0);
     for (uint32_t i = 0; i < corners.count; i++) {
         corners.points[i] = chosen.points[hull->vertices[i]];
@@ -176,7 +98,7 @@ static point_set push_out_hull(sp_arena *scratch, const sp_hull *hull, point_set
         float xyz[3] = {0};
         xyz[i % 3] = i % 2 ? 1 : -1;
         sp_vec3 normal = i < 6 ? sp_v3_load(xyz) : hull->faces[i - 6].plane.normal;
-        float reach = project(all, normal).high;
+        float reach = sp_project_points(all, normal).high;
         pushed = pushed || (i >= 6 && reach + hull->faces[i - 6].plane.offset > ON_FACE);
         duals[i] = sp_v3_scale(normal, 1 / (reach + ON_FACE - sp_v3_dot(normal, middle)));
     }
@@ -184,53 +106,48 @@ static point_set push_out_hull(sp_arena *scratch, const sp_hull *hull, point_set
     if (!pushed)
         return corners;
     if (!sp_hull_build(scratch, duals, plane_count, &dual))
-        return (point_set){0};
+        return (sp_point_set){0};
     sp_topology distinct = sp_topology_make(scratch, dual.face_count, 0);
     for (uint32_t i = 0; i < dual.face_count; i++) {
         sp_plane plane = dual.faces[i].plane;
         sp_topology_add_point(&distinct, sp_v3_add_scaled(middle, plane.normal, -1 / plane.offset));
     }
-    return (point_set){distinct.points, distinct.point_count};
+    return (sp_point_set){distinct.points, distinct.point_count};
 }
 
 /* ---- The oriented box and the sphere ---- */
 
-static frame fit_oriented_box(const sp_hull *hull, point_set chosen, point_set all)
+static sp_frame fit_oriented_box(const sp_hull *hull, sp_point_set chosen, sp_point_set all)
 {
-    frame best = fit_frame(chosen, sp_v3(1, 0, 0), sp_v3(0, 1, 0));
+    sp_frame best = sp_fit_frame(chosen, sp_v3(1, 0, 0), sp_v3(0, 1, 0));
     for (uint32_t i = 0; i < 3 * hull->face_count; i++) {
         const uint32_t *corners = hull->faces[i / 3].corners;
         sp_vec3 start = chosen.points[corners[i % 3]];
-        frame tried = fit_frame(chosen, sp_v3_sub(chosen.points[corners[(i + 1) % 3]], start),
-                                sp_v3_sub(chosen.points[corners[(i + 2) % 3]], start));
-        if (frame_area(&tried) < frame_area(&best))
+        sp_frame tried = sp_fit_frame(chosen, sp_v3_sub(chosen.points[corners[(i + 1) % 3]], start),
+                                      sp_v3_sub(chosen.points[corners[(i + 2) % 3]], start));
+        if (sp_frame_area(&tried) < sp_frame_area(&best))
             best = tried;
     }
-    best = fit_frame(all, best.axes[0], best.axes[1]);
-    frame upright = fit_frame(all, sp_v3(1, 0, 0), sp_v3(0, 1, 0));
-    return frame_area(&best) < frame_area(&upright) ? best : upright;
-}
-
-static float radius_about(point_set of, sp_vec3 center)
-{
-    return sp_v3_distance(farthest(of, center, sp_v3_splat(0)), center);
+    best = sp_fit_frame(all, best.axes[0], best.axes[1]);
+    sp_frame upright = sp_fit_frame(all, sp_v3(1, 0, 0), sp_v3(0, 1, 0));
+    return sp_frame_area(&best) < sp_frame_area(&upright) ? best : upright;
 }
 
 /* `start` is a good guess, and the answer for a symmetric object. */
-static sp_vec3 fit_sphere_center(point_set chosen, point_set all, sp_vec3 start)
+static sp_vec3 fit_sphere_center(sp_point_set chosen, sp_point_set all, sp_vec3 start)
 {
     sp_vec3 center = start;
     for (int step = 0; step < SPHERE_STEPS; step++)
-        center =
-            sp_v3_lerp(center, farthest(chosen, center, sp_v3_splat(0)), 1 / (float)(step + 4));
-    return radius_about(all, center) < radius_about(all, start) ? center : start;
+        center = sp_v3_lerp(center, sp_farthest_point(chosen, center, sp_v3_splat(0)),
+                            1 / (float)(step + 4));
+    return sp_radius_about(all, center) < sp_radius_about(all, start) ? center : start;
 }
 
-static void store_volumes(point_set all, const frame *oriented, sp_vec3 center, float rounding,
-                          sp_disk_object *object)
+static void store_volumes(sp_point_set all, const sp_frame *oriented, sp_vec3 center,
+                          float rounding, sp_disk_object *object)
 {
     sp_v3_store(object->sphere, center);
-    object->sphere[3] = radius_about(all, center) + rounding;
+    object->sphere[3] = sp_radius_about(all, center) + rounding;
     for (int row = 0; row < 3; row++) {
         for (int i = 0; i < 3; i++)
             object->oriented[4 * row + i] =
@@ -238,7 +155,7 @@ static void store_volumes(point_set all, const frame *oriented, sp_vec3 center, 
         object->oriented[4 * row + 3] = sp_v3_axis(oriented->center, row);
     }
     for (int i = 0; i < SP_DISK_DOP_AXIS_COUNT; i++) {
-        interval along = project(all, sp_v3_load(dop_axes[i]));
+        sp_projection along = sp_project_points(all, sp_v3_load(dop_axes[i]));
         object->dop[i][0] = along.low - rounding;
         object->dop[i][1] = along.high + rounding;
     }
@@ -247,23 +164,23 @@ static void store_volumes(point_set all, const frame *oriented, sp_vec3 center, 
 sp_vec3 *sp_volumes_fit(sp_arena *scratch, const sp_vec3 *points, uint32_t count,
                         sp_disk_object *object)
 {
-    point_set all = {(sp_vec3 *)points, count};
+    sp_point_set all = {(sp_vec3 *)points, count};
     sp_box box = sp_box_empty();
     for (uint32_t i = 0; i < count; i++)
         box = sp_box_add_point(box, points[i]);
     object->box = sp_box_pack(box);
     float rounding = sp_rounding_within(box);
 
-    frame cube;
-    point_set inside = into_cube(scratch, all, rounding, &cube);
-    point_set chosen =
+    sp_frame cube;
+    sp_point_set inside = into_cube(scratch, all, rounding, &cube);
+    sp_point_set chosen =
         inside.count > MAX_EXACT_HULL_POINTS ? extreme_points(scratch, inside) : inside;
     sp_hull hull;
-    point_set corners = {0};
+    sp_point_set corners = {0};
     if (sp_hull_build(scratch, chosen.points, chosen.count, &hull))
         corners = push_out_hull(scratch, &hull, chosen, inside);
     if (corners.count == 0 || corners.count > SP_DISK_MAX_HULL_POINTS) {
-        corners = (point_set){SP_NEW(scratch, sp_vec3, 8), 8};
+        corners = (sp_point_set){SP_NEW(scratch, sp_vec3, 8), 8};
         for (int i = 0; i < 8; i++)
             corners.points[i] = sp_v3(i & 1 ? 1 : -1, i & 2 ? 1 : -1, i & 4 ? 1 : -1);
     }
@@ -272,7 +189,7 @@ sp_vec3 *sp_volumes_fit(sp_arena *scratch, const sp_vec3 *points, uint32_t count
     for (uint32_t i = 0; i < chosen.count; i++)
         chosen.points[i] = from_cube(&cube, chosen.points[i]);
 
-    frame oriented = fit_oriented_box(&hull, chosen, all);
+    sp_frame oriented = fit_oriented_box(&hull, chosen, all);
     store_volumes(all, &oriented, fit_sphere_center(chosen, all, oriented.center), rounding,
                   object);
     object->hull_point_count = corners.count;
