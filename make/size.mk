@@ -15,6 +15,8 @@ SMALL    := $(if $(filter -O2 -O3,$(CFLAGS)),-Os $(call supported,-Oz) \
 FAST     := -fno-tree-slp-vectorize $(call supported,-falign-jumps=1 -falign-loops=1)
 
 $(CORE_OBJECTS): COMPILE += -falign-functions=1 -fno-plt $(if $(filter $(HOT_CORE),$<),$(FAST),$(SMALL))
+# The grid needs its helpers inlined, and gains nothing more from being built for speed.
+$(BUILD)/obj/runtime/core/spatial/uniform_grid.o: COMPILE += $(if $(SMALL),-Os)
 
 # For the shared library the rest is compiled as one file, which shares its helpers. The static
 # library keeps an object for each file, so that a program links only what it calls.

@@ -128,9 +128,12 @@ static bool kdop_is_apart(const sp_relative_pose *pose, const sp_enclosure pair[
 
 bool sp_enclosures_are_apart(const sp_relative_pose *pose, const sp_enclosure pair[2], int own)
 {
-    static bool (*const tests[])(const sp_relative_pose *, const sp_enclosure[2],
-                                 int) = {[SP_DISK_VOLUME_SPHERE] = sphere_is_apart,
-                                         [SP_DISK_VOLUME_OBB] = obb_is_apart,
-                                         [SP_DISK_VOLUME_KDOP] = kdop_is_apart};
-    return tests[pair[own].kind](pose, pair, own);
+    switch (pair[own].kind) {
+    case SP_DISK_VOLUME_SPHERE:
+        return sphere_is_apart(pose, pair, own);
+    case SP_DISK_VOLUME_OBB:
+        return obb_is_apart(pose, pair, own);
+    default:
+        return kdop_is_apart(pose, pair, own);
+    }
 }
