@@ -169,7 +169,7 @@ static void check_pairs(const test_jumble *jumble, uint64_t *random)
                 sp_instance_is_on(sp_state_instance(jumble->pack, jumble->options.state, pair[k]));
         if (wanted)
             assert_int_equal(sp_traverse_pairs(jumble->pack, NULL, &meshes[0], &meshes[1],
-                                               count_crossing, &found),
+                                               &(int64_t){INT64_MAX}, count_crossing, &found),
                              SP_OK);
     }
     assert_true(due > 20);
@@ -259,7 +259,8 @@ static bool queries_notice(const test_jumble *jumble, const sp_pack *pack, uint6
         sp_sweep(pack, &shapes[0], ray.direction, options, &contact),
         sp_overlap(pack, &shapes[1], options, &contact, 1, &count),
         sp_collect_triangles(pack, jumble->bounds, options, NULL, 0, &count),
-        sp_traverse_pairs(pack, options, &meshes[0], &meshes[1], count_crossing, &count),
+        sp_traverse_pairs(pack, options, &meshes[0], &meshes[1], &(int64_t){INT64_MAX},
+                          count_crossing, &count),
         sp_character_move(pack, &character, ray.direction, 0.1f, NULL)};
     bool noticed = false;
     for (size_t i = 0; i < SP_LENGTH(statuses); i++)
