@@ -40,10 +40,12 @@ SECTIONS = {
     16: ("corners", "<3u4"),
     17: ("positions", VECTOR),
     23: ("light_vertices", LIGHT_VERTEX),
-    36: ("sbvh_trees", record(32, root=24)),
+    36: ("sbvh_trees", record(32, root=24, node_count=28)),
     37: ("sbvh_nodes", record(256, bounds=(0, "(3,2,8)<f4"), links=(192, "<8u4"), traits=(224, "<8u4"))),
     38: ("sbvh_leaves", "<u4"),
     39: ("sbvh_parts", record(12, first_triangle=0, node=4, traits=8)),
+    172: ("volume_trees", record(8, kind=0, first=4)),
+    173: ("tree_volumes", "<f4"),
     64: ("light_atlas", record(32, width=0, height=4, page_count=8)),
     65: ("light_regions", record(16, scale=(0, "<f4"), offset=(4, "<2f4"), page=12)),
     66: ("light_pages", record(8, scale=(0, "<f4"))),
@@ -247,6 +249,29 @@ class Pack:
         rows = self.sbvh_leaves[first + 1 + count:][:3 * vertex_count].view("<f4").reshape(3, vertex_count)
         for word in self.sbvh_leaves[first + 1:][:count].tolist():
             yield (header & ~127) + (word >> 13), rows.T[[word & 15, word >> 4 & 15, word >> 8 & 15]]
+
+    def corners_below(self, link):
+        if link >> 31:
+            return np.concatenate([corners for _, corners in self.leaf_triangles(link & 0x7FFFFFFF)])
+        return np.concatenate([self.corners_below(child) for child in self.sbvh_nodes[link]["links"].tolist()
+                               if child != NONE])
+
+    def volume_excesses(self):
+        """Yields, for each second volume, how far its triangles reach beyond it."""
+        axes = np.array([(n // 9, n // 3 % 3, n % 3) for n in range(14, 27)]) - 1
+        for tree, (kind, first) in zip(self.sbvh_trees, self.volume_trees.tolist()):
+            size, root = (0, 4, 15, 26)[kind], int(tree["root"])
+            links = self.sbvh_nodes["links"][root:root + int(tree["node_count"])].ravel() if kind else []
+            for place, link in enumerate(map(int, links)):
+                if link == NONE:
+                    continue
+                volume, points = self.tree_volumes[first + place * size:][:size].astype(float), self.corners_below(link)
+                if kind == 1:
+                    yield np.linalg.norm(points - volume[:3], axis=1).max() - volume[3]
+                elif kind == 2:
+                    yield (abs((points - volume[:3]) @ volume[3:12].reshape(3, 3).T) - volume[12:]).max()
+                else:
+                    yield np.maximum(volume[::2] - points @ axes.T, points @ axes.T - volume[1::2]).max()
 
     def hits(self, origin, direction, trait):
         """Yields each triangle with that trait along a ray, in no order; a split one perhaps several times."""
