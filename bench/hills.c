@@ -42,7 +42,7 @@ const char *bench_write_hills(bench *self, size_t side)
     if (sp_write_output(&build, sp_arena_format(&self->arena, "%s/%s.r16", self->folder, name),
                         SP_TYPE_IMAGE, map) != SP_DONE ||
         sp_write_output(&build, path, SP_TYPE_SCENE_FILE,
-                        (sp_bytes){(const uint8_t *)scene, strlen(scene)}) != SP_DONE)
+                        (sp_bytes){(uint8_t *)scene, strlen(scene)}) != SP_DONE)
         bench_fail(self, "cannot write %s", path);
     sp_build_free(&build);
     return path;
