@@ -16,7 +16,7 @@ FAST     := -fno-tree-slp-vectorize $(call supported,-falign-jumps=1 -falign-loo
 
 $(CORE_OBJECTS): COMPILE += -falign-functions=1 -fno-plt $(if $(filter $(HOT_CORE),$<),$(FAST),$(SMALL))
 # The grid needs its helpers inlined, and gains nothing more from being built for speed.
-$(BUILD)/obj/runtime/core/spatial/uniform_grid.o: COMPILE += $(if $(SMALL),-Os)
+$(BUILD)/obj/runtime/core/spatial/uniform_grid.o: COMPILE += $(filter-out %inlining %once,$(SMALL))
 
 # For the shared library the rest is compiled as one file, which shares its helpers. The static
 # library keeps an object for each file, so that a program links only what it calls.

@@ -1,7 +1,6 @@
-/* Overlap tests for trees of spheres (Hubbard, "Approximating Polyhedra with Spheres for
- * Time-Critical Collision Detection", 1996), of oriented boxes (Gottschalk, Lin and Manocha,
- * "OBBTree", 1996) and of k-DOPs (Klosowski et al., "Efficient Collision Detection Using Bounding
- * Volume Hierarchies of k-DOPs", 1998).
+/* Overlap tests for trees of oriented boxes (Gottschalk, Lin and Manocha, "OBBTree", 1996) and of
+ * k-DOPs (Klosowski et al., "Efficient Collision Detection Using Bounding Volume Hierarchies of
+ * k-DOPs", 1998).
  *
  * A volume is compared with one of its own kind, or else with the other's oriented or plain box.
  * Transforms may stretch, shear and mirror, so a box that is carried over is a parallelepiped: a
@@ -52,19 +51,6 @@ SP_INLINE float project_shape(const sp_transform *shape, sp_vec3 axis, float *mi
         along[i] = axis.x * shape->m[0][i] + axis.y * shape->m[1][i] + axis.z * shape->m[2][i];
     *middle = along[3];
     return fabsf(along[0]) + fabsf(along[1]) + fabsf(along[2]);
-}
-
-static bool sphere_is_apart(const sp_relative_pose *pose, const sp_enclosure pair[2], int own)
-{
-    const sp_enclosure *other = &pair[!own];
-    sp_vec3 center = sp_transform_point(&pose->into_other[own], sp_v3_load(pair[own].volume));
-    float reach = pair[own].volume[3] * pose->stretches[own] + pose->clearances[!own];
-    sp_vec3 nearest = sp_v3_min(sp_v3_max(center, other->box.low), other->box.high);
-    if (other->kind == SP_DISK_VOLUME_SPHERE) {
-        nearest = sp_v3_load(other->volume);
-        reach += other->volume[3];
-    }
-    return sp_v3_distance(center, nearest) > reach;
 }
 
 /* In the box's own frame, where its edges are the unit vectors. */
@@ -130,7 +116,7 @@ bool sp_enclosures_are_apart(const sp_relative_pose *pose, const sp_enclosure pa
 {
     switch (pair[own].kind) {
     case SP_DISK_VOLUME_SPHERE:
-        return sphere_is_apart(pose, pair, own);
+        return sp_sphere_is_apart(pose, pair, own);
     case SP_DISK_VOLUME_OBB:
         return obb_is_apart(pose, pair, own);
     default:

@@ -79,4 +79,7 @@ void sp_realign_kdops(sp_relative_pose *pose);
  * one kind, `own` must be 0. Only the other's `box` is read. */
 bool sp_enclosures_are_apart(const sp_relative_pose *pose, const sp_enclosure pair[2], int own);
 
+/* That test, where the volume is a sphere. */
+bool sp_sphere_is_apart(const sp_relative_pose *pose, const sp_enclosure pair[2], int own);
+
 #endif
