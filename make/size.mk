@@ -27,7 +27,8 @@ $(BUILD)/obj/cold_core.o: $(COLD_CORE) make/size.mk
 	$(COMPILE) -falign-functions=1 -fno-plt $(SMALL) -MMD -MP -c $(@:.o=.c) -o $@
 
 # It calls its own functions directly, and its segments are not padded to whole pages. It has no
-# unwind tables, which would be a tenth of its size; the static library keeps them.
+# unwind tables, which would be a tenth of its size; the static library keeps them. With no
+# constructors or variables, it needs no start files either, unless a sanitizer adds some.
 $(BUILD)/lib/libscenepack.so.$(ABI): $(BUILD)/obj/cold_core.o $(filter-out $(call objects,$(COLD_CORE)),$(CORE_OBJECTS))
 $(BUILD)/lib/libscenepack.so.$(ABI): private LINK += -Wl,-Bsymbolic-functions,-z,noseparate-code \
-    -Wl,-T,make/no_unwind_tables.ld
+    -Wl,-T,make/no_unwind_tables.ld $(if $(SANITIZE),,-nostartfiles)
