@@ -51,6 +51,10 @@ static sp_result compare(bench *self, sp_device *device, sp_pack_set *set)
     sp_terrain_get(set->packs[0].pack, &terrain);
     SP_TRY(sp_device_open(set->build, sp_offscreen_function, device));
     SP_TRY(sp_pack_set_upload(set, device->renderer));
+    /* Shadow maps are kept between frames, so the first method at each eye would pay for all. */
+    sp_gl_shadow_options no_shadows = sp_gl_shadow_defaults();
+    no_shadows.side = 0;
+    sp_gl_scene_set_shadows(set->packs[0].scene, &no_shadows);
     SP_TRY(sp_device_begin(set->build, device, &device->target,
                            (sp_target_format){WIDTH, HEIGHT, 1, false}));
     uint32_t *pictures[2] = {SP_NEW(&self->arena, uint32_t, WIDTH * HEIGHT),
