@@ -132,8 +132,8 @@ typedef struct trial {
     int64_t allowance;
     uint32_t goal; /* it stops at this touching pair, counted from 1; never if that is 0 */
     /* While it runs. */
-    int64_t work;
     uint32_t found;
+    int64_t work;
 } trial;
 
 /* Even trials have the copy lie close, as stacked or bundled things do. In the rest it is turned
