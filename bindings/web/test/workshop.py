@@ -66,7 +66,8 @@ def village(folder):
         model.place(f"Hut{i}", model.mesh((block((0, 0, 0), (4, 3 + i, 4)), clay)), (8 + 20 * i, 0, 8))
     model.save()
     light = {"texels_per_metre": 1, "samples": 8, "bounces": 1, "probe_spacing": 8}
-    scene = {"inputs": ["village.gltf"], "world": {"tile": 40}, "light": light, "vis": {"enabled": False}}
+    scene = {"inputs": ["village.gltf"], "world": {"tile": 40}, "light": light, "vis": {"enabled": False},
+             "effects": {"fog": {"type": "table", "table": [[0, 1], [15, 0.9], [40, 0.5], [300, 0.3]]}}}
     (folder / "village.json").write_text(json.dumps(scene))
 
 

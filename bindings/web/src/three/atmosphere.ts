@@ -60,6 +60,8 @@ function hazeTexels(part: Part): Vector3[] {
   });
 }
 
+const MAX_FOG_ROWS = 64;
+
 export class Atmosphere {
   readonly uniforms = {
     spPackFromView: { value: new Matrix4() },
@@ -73,6 +75,8 @@ export class Atmosphere {
     spFogKind: { value: c.SP_FOG_NONE },
     spFogSpan: { value: new Vector2() },
     spFogDensity: { value: new Vector3() },
+    spFogRows: { value: new Float32Array(2 * MAX_FOG_ROWS) },
+    spFogRowCount: { value: 0 },
   };
 
   /** The open sky's mean irradiance, in lux. */
@@ -119,6 +123,12 @@ export class Atmosphere {
     uniforms.spFogSpan.value.set(air.start, air.end);
     uniforms.spFogDensity.value.set(air.density, air.fog === c.SP_FOG_HEIGHT ? 1 / air.falloff : 0, air.height);
     if (!this.hasFog) return;
+    if (air.fog === c.SP_FOG_TABLE) {
+      const count = heap.scratch('count', 4);
+      const rows = heap.word((out) => heap.api.sp_fog_table_get(pack, out, count));
+      uniforms.spFogRowCount.value = Math.min(heap.u32[count >> 2], MAX_FOG_ROWS);
+      uniforms.spFogRows.value.set(new Float32Array(heap.copy(rows, 8 * uniforms.spFogRowCount.value)));
+    }
 
     const isPlain = air.flags & c.SP_FOG_OWN_COLOR;
     const colors = isPlain ? Array<Vector3>(6).fill(new Vector3().fromArray(air.color)) : hazeTexels(part);

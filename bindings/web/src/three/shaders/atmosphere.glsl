@@ -6,6 +6,8 @@ uniform vec2 spSkyTurn; // a cosine and a sine
 uniform int spFogKind;
 uniform vec2 spFogSpan;    // where linear fog starts and ends
 uniform vec3 spFogDensity; // per metre; one over the falloff, or 0; and the height that it is stated for
+uniform vec4 spFogRows[32]; // a table's distances and shares, two rows in each
+uniform int spFogRowCount;
 
 vec3 spInSky(vec3 direction)
 {
@@ -19,10 +21,24 @@ float spDensity(float climb)
     return spFogDensity.x * exp(min((spFogDensity.z - spPackFromView[3].y) * spFogDensity.y - climb, 60.0));
 }
 
+float spTabled(float reach)
+{
+    vec2 before = spFogRows[0].xy;
+    float share = before.y;
+    for (int i = 1; i < spFogRowCount; i++) {
+        vec2 row = i % 2 == 0 ? spFogRows[i / 2].xy : spFogRows[i / 2].zw;
+        share = mix(share, row.y, clamp((reach - before.x) / max(row.x - before.x, 1e-6), 0.0, 1.0));
+        before = row;
+    }
+    return share;
+}
+
 // As sp_fog_transmittance, for a point that is given relative to the eye.
 float spTransmittance(vec3 relative)
 {
     float reach = length(relative);
+    if (spFogKind == SP_FOG_TABLE)
+        return spTabled(reach);
     if (spFogKind == SP_FOG_LINEAR)
         return clamp((spFogSpan.y - reach) / (spFogSpan.y - spFogSpan.x), 0.0, 1.0);
     float climb = relative.y * spFogDensity.y;
