@@ -43,7 +43,8 @@ class Download(ProgramTest):
         self.assertEqual({block.filter for block in blocks}, set(range(spkz_reader.TRIANGLES + 1)))
 
     def test_every_kind_of_section_comes_back_and_every_preview_is_sound(self):
-        for pack in sorted(GOLDEN.glob("*.spk")):
+        # An index travels with all of its tiles, which the golden one does not have. Tiled worlds have their own test.
+        for pack in sorted(set(GOLDEN.glob("*.spk")) - {GOLDEN / "streets.spk"}):
             with self.subTest(pack=pack.name):
                 data = self.send(pack, "--force")
                 self.assertEqual(self.receive(data), pack.read_bytes())
