@@ -54,6 +54,12 @@ static double odd_series(double x)
     return sum;
 }
 
+/* MinGW's isfinite draws a warning when it is given a double. */
+static bool is_finite_double(double x)
+{
+    return fabs(x) < INFINITY;
+}
+
 static int nearest_integer(double x)
 {
     return (int)(x + copysign(0.5, x));
@@ -64,7 +70,7 @@ static double turned_sine(double x, int quarters)
 {
     if (!(fabs(x) <= MAX_REDUCED_ANGLE))
         x = fmod(x, 4 * HALF_PI);
-    if (isnan(x))
+    if (!is_finite_double(x))
         return x;
     int count = nearest_integer(x * (1 / HALF_PI));
     double rest = x - count * HALF_PI_HEAD - count * HALF_PI_TAIL;
@@ -100,7 +106,7 @@ double sp_atan2(double y, double x)
         slope /= 1 + sqrt(1 + slope * slope);
     double angle = 4 * slope * odd_series(-slope * slope);
     angle = is_steep ? HALF_PI - angle : angle;
-    return copysign(signbit(x) ? 2 * HALF_PI - angle : angle, y);
+    return copysign(copysign(1, x) < 0 ? 2 * HALF_PI - angle : angle, y);
 }
 
 double sp_asin(double x)
@@ -162,7 +168,7 @@ double sp_pow(double x, double y)
 
 double sp_cbrt(double x)
 {
-    if (x == 0 || !isfinite(x))
+    if (x == 0 || !is_finite_double(x))
         return x;
     double root = copysign(sp_pow(fabs(x), 1.0 / 3), x);
     return root + (x / (root * root) - root) / 3; /* one step of Newton's method */
@@ -171,7 +177,7 @@ double sp_cbrt(double x)
 double sp_hypot(double x, double y)
 {
     int exponent = 0;
-    if (isfinite(x) && isfinite(y))
+    if (is_finite_double(x) && is_finite_double(y))
         frexp(fabs(x) > fabs(y) ? x : y, &exponent);
     x = ldexp(x, -exponent);
     y = ldexp(y, -exponent);
