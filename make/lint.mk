@@ -25,10 +25,13 @@ lint: lint-scripts ## check the layout, and run every linter
 tidy: $(TIDY)
 $(BUILD)/tidy/%.c.ok: TIDY_FLAGS = -std=c11
 $(foreach file,$(TIDY),$(if $(findstring _windows,$(file)),$(file))): TIDY_FLAGS = -std=c11 \
-    --target=x86_64-w64-mingw32 -idirafter /usr/include
+    --target=x86_64-w64-mingw32 -idirafter /usr/share/mingw-w64/include -idirafter /usr/include
+# A handle is an integer in a pointer's clothes, and SIGABRT is raised only by abort itself.
+$(foreach file,$(TIDY),$(if $(findstring _windows,$(file)),$(file))): TIDY_OPTIONS = \
+    --checks=-performance-no-int-to-ptr,-bugprone-signal-handler
 $(BUILD)/tidy/%.cpp.ok: TIDY_FLAGS = -std=c++11 \
     $(patsubst -I%,-isystem %,$(shell pkg-config --cflags bullet))
 $(BUILD)/tidy/%.ok: % .clang-tidy $(filter %.h %.inc,$(CODE)) | generated
 	@mkdir -p $(@D)
-	clang-tidy --quiet $< -- $(TIDY_FLAGS) $(INCLUDES) > $@.log 2>&1 || { cat $@.log; exit 1; }
+	clang-tidy --quiet $(TIDY_OPTIONS) $< -- $(TIDY_FLAGS) $(INCLUDES) > $@.log 2>&1 || { cat $@.log; exit 1; }
 	@touch $@

@@ -184,6 +184,19 @@ class Builds(TileTest):
     def street(self, *flags, out="town.spk", **added):
         return self.world(self.STREET | added, "--no-vis", *flags, out=out, light={**QUICK_LIGHT, "samples": 4, "lights": [SUN]})
 
+    def test_a_new_factor_gives_the_reflections_of_a_clean_build(self):
+        objects = {"Floor": (box((0, -1, 0), (19, 0, 9)), "tin"), "Wall": (box((8, 0, 3), (12, 3, 3.05)), "tin")}
+        model = write_obj("yard.obj", objects, {"tin": "Kd .8 .8 .8\nPm 1\nPr 0.3"})
+
+        def build(factor, out, *flags):
+            lamp = {"type": "point", "position": [10, 2, 6], "candela": 50, "group": "lamp"}
+            light = {**QUICK_LIGHT, "samples": 4, "lights": [lamp], "groups": {"lamp": factor}}
+            return files(self.compile({"inputs": [model], "world": {"tile": 10}, "light": light}, "--no-vis", "--preset", "draft",
+                                      *flags, out=out))
+
+        build(1, "a/yard.spk", "--cache", "cache")
+        self.assertEqual(build(0.5, "b/yard.spk", "--cache", "cache"), build(0.5, "c/yard.spk"))
+
     def test_threads_shards_and_the_cache_give_the_same_bytes_and_an_edit_stays_local(self):
         plain = files(self.street("-j", 1, out="a/town.spk"))
         self.assertEqual(files(self.street("-j", 9, out="b/town.spk")), plain)

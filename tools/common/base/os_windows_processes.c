@@ -256,7 +256,7 @@ const char *sp_os_worker_start(const char *role, bool quiet, sp_process *worker)
         return sp_win32_reason();
     HANDLE streams[3] = {ends[1], inheritable_output(STD_OUTPUT_HANDLE, quiet),
                          inheritable_output(STD_ERROR_HANDLE, quiet)};
-    PROCESS_INFORMATION started;
+    PROCESS_INFORMATION started = {0};
     const char *reason = spawn_worker(role, streams, &started) ? NULL : sp_win32_reason();
     for (int i = 0; i < 3; i++)
         CloseHandle(streams[i]);

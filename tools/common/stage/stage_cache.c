@@ -9,6 +9,7 @@
 sp_snapshot sp_snapshot_take(sp_build *build, const sp_model *model)
 {
     sp_snapshot snapshot = {*model, build->messages.count};
+    snapshot.model.sections.capacity = model->sections.count;
     snapshot.model.sections.items = sp_arena_copy(&build->arena, model->sections.items,
                                                   model->sections.count, sizeof(sp_model_section));
     return snapshot;

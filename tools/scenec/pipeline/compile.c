@@ -84,10 +84,11 @@ static sp_result import_inputs(sp_compiler *compiler, sp_compilation *out)
 /* What no sharded stage reads, the first shard makes for all. */
 static bool every_shard_needs(const sp_stage *stage)
 {
-    for (size_t i = 0; sp_stages[i]; i++)
-        if (sp_stages[i]->is_sharded && (sp_stage_families_read(sp_stages[i]) & stage->writes))
-            return true;
-    return stage->is_sharded || !stage->reads;
+    bool is_needed = stage->is_sharded || !stage->reads;
+    for (size_t i = 0; !is_needed && sp_stages[i]; i++)
+        is_needed =
+            sp_stages[i]->is_sharded && (sp_stage_families_read(sp_stages[i]) & stage->writes);
+    return is_needed;
 }
 
 static sp_result run_stages(compile_run *run)

@@ -184,21 +184,32 @@ static sp_key tile_key(const sp_tile_baker *self)
     return key;
 }
 
-/* Runs the stages from `first` up to `end`. `cache` may be NULL. */
+/* Runs the stages from `first` up to `end`, and keeps the result. `cache` may be NULL. */
 static sp_result run_stages(sp_tile_baker *self, const sp_stage *const *first, const sp_stage *end,
-                            sp_cache *cache, sp_key key, bool *was_cached)
+                            sp_cache *cache, sp_key key)
 {
     sp_build *build = self->build;
     sp_snapshot before = sp_snapshot_take(build, &self->model);
-    if (cache && sp_cache_replay_stage(build, cache, key, &self->model))
-        return SP_DONE;
-    *was_cached = false;
     for (; *first != end; first++)
         SP_TRY(run_stage(self, *first));
     if (!end)
         sp_drop_sky(build, &self->model);
     if (cache)
         sp_cache_store_stage(build, cache, key, &before, &self->model);
+    return SP_DONE;
+}
+
+/* The cache holds a tile's sections, but not its cut faces and their places in the lightmap, which
+ * baking among its surroundings starts from. `prepared` is the model that `first` was given. */
+static sp_result unwrap_again(sp_tile_baker *self, const sp_stage *const *first, sp_model prepared)
+{
+    sp_model baked = self->model;
+    self->model = prepared;
+    SP_TRY(run_stages(self, first, &sp_stage_cluster, NULL, (sp_key){0}));
+    const sp_model_section *corners = sp_model_find(&self->model, SP_SECTION_LIGHT_VERTICES);
+    if (corners)
+        self->light_corners = *corners;
+    self->model = baked;
     return SP_DONE;
 }
 
@@ -210,17 +221,26 @@ static sp_result compile(sp_tile_baker *self, bool *was_cached)
     const sp_stage *const *next;
     SP_TRY(prepare(self, &next));
     sp_key key = cache ? tile_key(self) : (sp_key){0};
-    *was_cached = true;
-    SP_TRY(run_stages(self, next, &sp_stage_light_groups, cache, key, was_cached));
+    sp_snapshot prepared = sp_snapshot_take(self->build, &self->model);
+    *was_cached = cache && sp_cache_replay_stage(self->build, cache, key, &self->model);
+    if (!*was_cached)
+        SP_TRY(run_stages(self, next, &sp_stage_light_groups, cache, key));
 
     const sp_stage *const *late = sp_stage_place(&sp_stage_light_groups);
-    if (!sp_model_find(&self->model, SP_SECTION_REFLECTION_PROBES))
-        return run_stages(self, late, NULL, NULL, key, &(bool){false});
+    if (!sp_model_find(&self->model, SP_SECTION_REFLECTION_PROBES)) {
+        self->around = (sp_welded){0}; /* nothing that is left looks at it */
+        return run_stages(self, late, NULL, NULL, key);
+    }
     sp_key_add_text(&key, sp_stage_light_groups.name);
     for (size_t i = 0; i < source->light_groups.count; i++)
         sp_key_add(&key, source->light_groups.items[i].factor,
                    sizeof source->light_groups.items->factor);
-    return run_stages(self, late, NULL, cache, key, was_cached);
+    if (cache && sp_cache_replay_stage(self->build, cache, key, &self->model))
+        return SP_DONE;
+    if (*was_cached)
+        SP_TRY(unwrap_again(self, next, prepared.model));
+    *was_cached = false;
+    return run_stages(self, late, NULL, cache, key);
 }
 
 sp_result sp_tiling_bake(const sp_tiling *world, sp_build *build, sp_tiling_tile *tile,
