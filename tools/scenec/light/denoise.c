@@ -317,7 +317,7 @@ static const struct {
 } parts[SP_LIGHT_PARTS] = {[SP_LIGHT_DIRECT] = {3, {3, 1.1f, 0, 0}, {3, 2, 0.1f, 0}},
                            [SP_LIGHT_INDIRECT] = {4, {4, 1.1f, 0, 0}, {9, 3, 0.3f, 0}}};
 
-static const strength firm_indirect = {9, 4, 0.15f, 1};
+static const strength firm_indirect = {12, 7, 0.3f, 1};
 
 void sp_denoise(sp_build *build, const sp_texel_samples *samples, const float *clearances, int part,
                 uint32_t quality, sp_estimate *light)
@@ -344,6 +344,9 @@ void sp_denoise(sp_build *build, const sp_texel_samples *samples, const float *c
                 .normals = SP_NEW(scratch, sp_vec3, count)};
     if (part == SP_LIGHT_INDIRECT && !is_rough)
         f.firmness = measure_firmness(build, samples, light);
+    else if (part == SP_LIGHT_INDIRECT &&
+             clearances) /* it will be seen, unlike the irradiance cache */
+        f.gentle = firm_indirect;
     for (size_t i = 0; i < count; i++)
         f.normals[i] = samples->list.items[i].normal;
     for (uint32_t level = 0; level < parts[part].level_count; level++) {
