@@ -317,7 +317,7 @@ static const struct {
 } parts[SP_LIGHT_PARTS] = {[SP_LIGHT_DIRECT] = {3, {3, 1.1f, 0, 0}, {3, 2, 0.1f, 0}},
                            [SP_LIGHT_INDIRECT] = {4, {4, 1.1f, 0, 0}, {9, 3, 0.3f, 0}}};
 
-static const strength firm_indirect = {12, 7, 0.3f, 1};
+static const strength firm_indirect = {9, 6, 0.3f, 1};
 
 void sp_denoise(sp_build *build, const sp_texel_samples *samples, const float *clearances, int part,
                 uint32_t quality, sp_estimate *light)
