@@ -106,17 +106,17 @@ class SameBytes(ProgramTest):
         self.assertSameFiles("native", "windows")
 
     def test_shards_baked_half_on_each_system(self):
-        scene = GOLDEN / "house.json"
-        native("scenec", scene, "-o", "whole/")
-        native("scenec", scene, "--cache", "cache", "--shard", "1/2")
+        scene = GOLDEN / "house.json", "--set", "light.texels_per_metre=8"  # enough work to share
+        native("scenec", *scene, "-o", "whole/")
+        native("scenec", *scene, "--cache", "cache", "--shard", "1/2")
         alone = set(Path("cache").glob("*/*"))
-        self.call("scenec", scene, "--cache", "cache", "--shard", "2/2")
-        native("scenec", scene, "--cache", "check", "--shard", "1/2")
-        native("scenec", scene, "--cache", "check", "--shard", "2/2")
+        self.call("scenec", *scene, "--cache", "cache", "--shard", "2/2")
+        native("scenec", *scene, "--cache", "check", "--shard", "1/2")
+        native("scenec", *scene, "--cache", "check", "--shard", "2/2")
         # The same names are the same keys: neither system has had to redo the other's share.
         self.assertGreater(len(set(Path("cache").glob("*/*"))), len(alone))
         self.assertEqual(len(list(Path("cache").glob("*/*"))), len(list(Path("check").glob("*/*"))))
-        native("scenec", scene, "--cache", "cache", "-o", "joined/")
+        native("scenec", *scene, "--cache", "cache", "-o", "joined/")
         self.assertSameFiles("whole", "joined")
 
     def test_a_texture_whose_name_differs_in_case(self):
@@ -236,8 +236,9 @@ class Workers(ProgramTest):
 
     def test_an_interrupt_leaves_no_worker_and_no_litter(self):
         Path("scene.json").write_text(json.dumps({"inputs": ["slow.stl"]}))
-        with subprocess.Popen([WINE / "scenec", "scene.json"]) as run:
-            wait_for(workers_here)
-            run.send_signal(signal.SIGINT)
-        wait_for(lambda: not workers_here())
-        self.assertEqual(sorted(os.listdir()), ["scene.json", "slow.stl"])
+        for number in [signal.SIGINT, signal.SIGKILL] * 3:  # each comes as the worker starts
+            with subprocess.Popen([WINE / "scenec", "scene.json"]) as run:
+                wait_for(workers_here)
+                run.send_signal(number)
+            wait_for(lambda: not workers_here())
+            self.assertEqual(sorted(os.listdir()), ["scene.json", "slow.stl"])

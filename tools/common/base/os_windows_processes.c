@@ -211,8 +211,10 @@ static HANDLE inheritable_output(DWORD which, bool quiet)
     return CreateFileA("NUL", GENERIC_WRITE, SP_WIN32_SHARE_ALL, &security, OPEN_EXISTING, 0, NULL);
 }
 
-/* It starts suspended, inherits only its three streams, and does not hear Ctrl+C. */
-static bool spawn_worker(const char *role, HANDLE streams[3], PROCESS_INFORMATION *started)
+/* It inherits only its three streams, and does not hear Ctrl+C. It is born in its job, since a
+ * process that is being created is suspended, and would stay so if its parent died then. */
+static bool spawn_worker(const char *role, HANDLE streams[3], HANDLE job,
+                         PROCESS_INFORMATION *started)
 {
     wchar_t program[SP_WIN32_MAX_PATH];
     wchar_t line[64];
@@ -222,19 +224,21 @@ static bool spawn_worker(const char *role, HANDLE streams[3], PROCESS_INFORMATIO
     MultiByteToWideChar(CP_UTF8, 0, narrow_line, -1, line, SP_LENGTH(line));
 
     SIZE_T size = 0;
-    InitializeProcThreadAttributeList(NULL, 1, 0, &size);
+    InitializeProcThreadAttributeList(NULL, 2, 0, &size);
     STARTUPINFOEXW startup = {.StartupInfo = {.cb = sizeof startup,
                                               .dwFlags = STARTF_USESTDHANDLES,
                                               .hStdInput = streams[0],
                                               .hStdOutput = streams[1],
                                               .hStdError = streams[2]},
                               .lpAttributeList = _alloca(size)};
-    if (!InitializeProcThreadAttributeList(startup.lpAttributeList, 1, 0, &size))
+    if (!InitializeProcThreadAttributeList(startup.lpAttributeList, 2, 0, &size))
         return false;
-    DWORD flags = EXTENDED_STARTUPINFO_PRESENT | CREATE_SUSPENDED | CREATE_NEW_PROCESS_GROUP;
+    DWORD flags = EXTENDED_STARTUPINFO_PRESENT | CREATE_NEW_PROCESS_GROUP;
     bool spawned =
         UpdateProcThreadAttribute(startup.lpAttributeList, 0, PROC_THREAD_ATTRIBUTE_HANDLE_LIST,
                                   streams, 3 * sizeof *streams, NULL, NULL) &&
+        UpdateProcThreadAttribute(startup.lpAttributeList, 0, PROC_THREAD_ATTRIBUTE_JOB_LIST, &job,
+                                  sizeof job, NULL, NULL) &&
         CreateProcessW(program, line, NULL, NULL, TRUE, flags, NULL, NULL, &startup.StartupInfo,
                        started);
     DeleteProcThreadAttributeList(startup.lpAttributeList);
@@ -256,23 +260,22 @@ const char *sp_os_worker_start(const char *role, bool quiet, sp_process *worker)
         return sp_win32_reason();
     HANDLE streams[3] = {ends[1], inheritable_output(STD_OUTPUT_HANDLE, quiet),
                          inheritable_output(STD_ERROR_HANDLE, quiet)};
-    PROCESS_INFORMATION started = {0};
-    const char *reason = spawn_worker(role, streams, &started) ? NULL : sp_win32_reason();
-    for (int i = 0; i < 3; i++)
-        CloseHandle(streams[i]);
-    if (reason) {
-        CloseHandle(ends[0]);
-        return reason;
-    }
     HANDLE job = CreateJobObjectW(NULL, NULL);
     limit_job(job, JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION,
               0);
-    AssignProcessToJobObject(job, started.hProcess);
+    PROCESS_INFORMATION started = {0};
+    const char *reason = spawn_worker(role, streams, job, &started) ? NULL : sp_win32_reason();
+    for (int i = 0; i < 3; i++)
+        CloseHandle(streams[i]);
+    if (reason) {
+        CloseHandle(job);
+        CloseHandle(ends[0]);
+        return reason;
+    }
     HANDLE its_event = NULL;
     DuplicateHandle(GetCurrentProcess(), mail_event, started.hProcess, &its_event, 0, FALSE,
                     DUPLICATE_SAME_ACCESS);
     sp_win32_write(ends[0], &its_event, sizeof its_event);
-    ResumeThread(started.hThread);
     CloseHandle(started.hThread);
     *worker = (sp_process){(intptr_t)started.hProcess, (intptr_t)ends[0], (intptr_t)job};
     return NULL;
