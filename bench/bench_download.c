@@ -35,8 +35,7 @@ static void unpack(void *context)
         size_t size = self->file.size - at < PIECE_SIZE ? self->file.size - at : PIECE_SIZE;
         sp_download_feed(download, self->file.data + at, size);
         at += size;
-        sp_download_info info;
-        sp_download_get_info(download, &info);
+        sp_download_info info = sp_download_get_info(download);
         if (info.preview_count > 0 && self->first_preview_at == 0)
             self->first_preview_at = at;
     }

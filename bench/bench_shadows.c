@@ -126,7 +126,7 @@ static void race_frames(bench *self, const GladGLContext *gl, sp_gl_renderer *re
     for (int i = 0; i < COUNT; i++) {
         if (frames[i].status != SP_OK)
             bench_fail(self, "%s", sp_status_text(frames[i].status));
-        else if ((sp_gl_scene_stats(frames[i].scene).shadow_tiles > 0) != frames[i].moving)
+        else if ((sp_gl_scene_stats(frames[i].scene).shadow_views > 0) != frames[i].moving)
             bench_fail(self, "shadow maps must be drawn again when something moves, and only then");
         sp_gl_scene_destroy(frames[i].scene);
     }

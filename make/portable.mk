@@ -5,7 +5,7 @@ PACKAGES_test-portable := clang g++ gcc-mingw-w64-x86-64-win32 wine wine64 gcc-a
                           libc6-dev-arm64-cross qemu-user lld wasi-libc libclang-rt-dev-wasm32 nodejs
 
 API_WALK_SOURCES   := $(wildcard tests/golden/api_walk*.c)
-ANSWER_SOURCES := tests/golden/answer.c tests/golden/layout.c $(API_WALK_SOURCES)
+ANSWER_SOURCES := tests/golden/answer.c $(wildcard tests/golden/layout_*.c) $(API_WALK_SOURCES)
 PORTABLE       := $(BUILD)/portable
 PLATFORMS      := clang c++ windows arm64 wasm wasm-simd
 

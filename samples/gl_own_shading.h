@@ -146,11 +146,11 @@ static void upload_reflection_probes(const sp_pack *pack, GLuint program)
     sp_reflections all;
     sp_reflections_get(pack, &all);
     begin_array(program, "maps", 2, GL_LINEAR_MIPMAP_NEAREST, GL_LINEAR);
-    for (uint32_t level = 0; level < all.level_count; level++) {
-        upload_hdr(level, all.side >> level, all.side >> level, all.probe_count, all.levels[level]);
+    for (uint32_t level = 0; level < all.mip_count; level++) {
+        upload_hdr(level, all.side >> level, all.side >> level, all.probe_count, all.mips[level]);
         glTexParameteri(GL_TEXTURE_2D_ARRAY, GL_TEXTURE_MAX_LEVEL, (GLint)level);
     }
-    glUniform1f(glGetUniformLocation(program, "last_level"), (float)all.level_count - 1);
+    glUniform1f(glGetUniformLocation(program, "last_level"), (float)all.mip_count - 1);
 
     sp_reflection_probe probes[SP_MAX_REFLECTION_PROBES] = {0};
     for (uint32_t i = 0; i < all.probe_count; i++)

@@ -282,13 +282,13 @@ sp_status sp_download_feed(sp_download *download, const void *bytes, size_t size
     return download->status;
 }
 
-void sp_download_get_info(const sp_download *download, sp_download_info *info)
+sp_download_info sp_download_get_info(const sp_download *download)
 {
-    *info = (sp_download_info){.file_size = download->header.file_size,
-                               .received_size = download->received_size,
-                               .pack_size = download->header.pack_size,
-                               .preview_size = download->preview.header.file_size,
-                               .preview_count = download->preview_count};
+    return (sp_download_info){.file_size = download->header.file_size,
+                              .received_size = download->received_size,
+                              .pack_size = download->header.pack_size,
+                              .preview_size = download->preview.header.file_size,
+                              .preview_count = download->preview_count};
 }
 
 sp_status sp_download_finish(const sp_download *download, const void **bytes, size_t *size)

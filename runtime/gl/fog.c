@@ -47,9 +47,9 @@ static fog_volume describe_volume(const sp_fog_volume *source)
     for (int axis = 0; axis < 3; axis++) {
         float cells = ceilf(sp_v3_axis(volume.extent, axis) / MIN_LIGHT_SPACING);
         volume.light.size[axis] = source->flags & SP_FOG_LIT ? sp_clamp(cells, 1, LIGHT_SIDE) : 0;
-        volume.texels.size[axis] = (float)source->size[axis];
+        volume.texels.size[axis] = (float)source->counts[axis];
     }
-    size_t count = (size_t)source->size[0] * source->size[1] * source->size[2];
+    size_t count = (size_t)source->counts[0] * source->counts[1] * source->counts[2];
     uint64_t sum = 0;
     for (size_t i = 0; i < count; i++)
         sum += source->texels[i];
@@ -75,8 +75,8 @@ static sp_status upload_texels(sp_gl_scene *scene, const uint32_t size[3])
         if (volume.texels)
             gl->TexSubImage3D(GL_TEXTURE_3D, 0, 0, 0,
                               (GLint)fog->block->volumes[i].texels.first_layer,
-                              (GLsizei)volume.size[0], (GLsizei)volume.size[2],
-                              (GLsizei)volume.size[1], GL_RED, GL_UNSIGNED_BYTE, volume.texels);
+                              (GLsizei)volume.counts[0], (GLsizei)volume.counts[2],
+                              (GLsizei)volume.counts[1], GL_RED, GL_UNSIGNED_BYTE, volume.texels);
     return SP_OK;
 }
 
@@ -95,9 +95,9 @@ static sp_status upload_volumes(sp_gl_scene *scene)
         *volume = describe_volume(&source);
         volume->texels.first_layer = (float)size[1];
         volume->light.first_layer = (float)light_layers;
-        size[0] = sp_max_u32(size[0], source.size[0]);
-        size[1] += source.size[1];
-        size[2] = sp_max_u32(size[2], source.size[2]);
+        size[0] = sp_max_u32(size[0], source.counts[0]);
+        size[1] += source.counts[1];
+        size[2] = sp_max_u32(size[2], source.counts[2]);
         light_layers += source.flags & SP_FOG_LIT ? LIGHT_SIDE : 0;
         fog->features |= SP_GL_HAS(FOG_VOLUMES);
     }
@@ -145,7 +145,7 @@ static sp_vec3 white_fog_at(const sp_gl_scene *scene, const sp_gl_world *world, 
 {
     if (world) {
         sp_vec3 in_world = sp_transform_point(&world->placed[world->sky].to_world, point);
-        uint32_t index = sp_world_light_source(world->world, in_world).index;
+        uint32_t index = sp_world_level_at(world->world, in_world).index;
         if (index < world->placed_count && world->placed[index].is_level) {
             scene = world->placed[index].scene;
             point = sp_transform_point(&world->placed[index].to_pack, in_world);

@@ -11,7 +11,7 @@
 
 /* ---- What the host sets ---- */
 
-sp_light sp_gl_lamp_defaults(void)
+sp_light sp_gl_light_defaults(void)
 {
     return (sp_light){.name = "",
                       .node = SP_NONE,
@@ -51,19 +51,19 @@ static bool is_sound(const sp_gl_scene *scene, const sp_light *lamp)
            (lamp->node == SP_NONE || lamp->node < scene->info.node_count);
 }
 
-sp_status sp_gl_scene_set_lamps(sp_gl_scene *scene, const sp_light *lamps, uint32_t count)
+sp_status sp_gl_scene_set_lights(sp_gl_scene *scene, const sp_light *lights, uint32_t count)
 {
-    if (!scene || (count > 0 && !lamps) || count > UINT32_MAX - scene->info.light_count)
+    if (!scene || (count > 0 && !lights) || count > UINT32_MAX - scene->info.light_count)
         return SP_ERR_ARGUMENT;
     for (uint32_t i = 0; i < count; i++)
-        if (!is_sound(scene, &lamps[i]))
+        if (!is_sound(scene, &lights[i]))
             return SP_ERR_ARGUMENT;
     sp_gl_lighting *lighting = &scene->lighting;
     if (!SP_GL_RESERVE(scene->renderer, lighting->added_lamps, lighting->added_capacity, count))
         return SP_ERR_GRAPHICS;
     for (uint32_t i = 0; i < count; i++) {
         sp_light *kept = &lighting->added_lamps[i];
-        *kept = lamps[i];
+        *kept = lights[i];
         kept->name = "";
         kept->bake = SP_BAKE_NONE;
         kept->direction = sp_v3_normalize(kept->direction);
@@ -72,7 +72,7 @@ sp_status sp_gl_scene_set_lamps(sp_gl_scene *scene, const sp_light *lamps, uint3
     return SP_OK;
 }
 
-sp_status sp_gl_scene_dim_lamp(sp_gl_scene *scene, uint32_t light, const float factor[3])
+sp_status sp_gl_scene_set_light_factor(sp_gl_scene *scene, uint32_t light, const float factor[3])
 {
     if (!scene || light >= scene->info.light_count || !factor || !are_amounts(factor, 3))
         return SP_ERR_ARGUMENT;

@@ -173,8 +173,8 @@ const sp_gl_probe_light *sp_gl_probe_light_of(sp_gl_scene *scene, sp_vec3 eye,
 
     sp_gl_probe_light *kept = &scene->lighting.probe_lights[drawn->instance];
     sp_harmonics of_door;
-    if (sp_light_on_door_for_eye(scene->pack, scene->prepared.state, drawn->instance, eye,
-                                 &of_door) == SP_OK) {
+    if (sp_light_on_door(scene->pack, scene->prepared.state, drawn->instance, &eye, &of_door) ==
+        SP_OK) {
         kept->light = of_door;
         kept->receiver = SP_GL_KEEPS_LAMPS;
         return kept;
@@ -184,7 +184,7 @@ const sp_gl_probe_light *sp_gl_probe_light_of(sp_gl_scene *scene, sp_vec3 eye,
     bool turns = sp_gl_is_billboard(scene->pack, &instance);
     bool moves = instance.flags & SP_INSTANCE_MOVABLE && !turns;
     sp_gl_probe_light_update(scene->renderer, scene->pack, mesh.bounds, &drawn->transform,
-                             drawn->instance, moves ? SP_LIGHT_GRID_POINTS : 1,
+                             drawn->instance, moves ? SP_MAX_LIGHT_GRID_POINTS : 1,
                              moves ? &scene->shadows.baked : NULL, kept);
     if (turns)
         kept->receiver = SP_GL_BILLBOARD;

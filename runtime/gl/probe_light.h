@@ -4,7 +4,6 @@
 
 #include "runtime/gl/shadows.h"
 #include "scenepack/light.h"
-#include "scenepack/mover_light.h"
 
 enum { SP_GL_HARMONICS_TEXELS = 7 };
 

@@ -44,16 +44,15 @@ static void upload_probes(sp_gl_scene *scene)
     sp_gl_reflections *all = &scene->reflections;
     all->probes = sp_gl_make_texture(gl, SP_GL_UNIT_REFLECTION_PROBES);
     gl->TexParameteri(GL_TEXTURE_2D_ARRAY, GL_TEXTURE_MIN_FILTER, GL_LINEAR_MIPMAP_NEAREST);
-    gl->TexParameteri(GL_TEXTURE_2D_ARRAY, GL_TEXTURE_MAX_LEVEL,
-                      (GLint)all->source.level_count - 1);
-    for (uint32_t level = 0; level < all->source.level_count; level++) {
+    gl->TexParameteri(GL_TEXTURE_2D_ARRAY, GL_TEXTURE_MAX_LEVEL, (GLint)all->source.mip_count - 1);
+    for (uint32_t level = 0; level < all->source.mip_count; level++) {
         GLsizei side = (GLsizei)(all->source.side >> level);
         gl->TexImage3D(GL_TEXTURE_2D_ARRAY, (GLint)level, GL_RGB9_E5, side, side,
                        (GLsizei)all->source.probe_count, 0, GL_RGB, GL_UNSIGNED_INT_5_9_9_9_REV,
-                       all->source.levels[level]);
+                       all->source.mips[level]);
     }
     reflections_block block = {.side = (float)all->source.side,
-                               .last_level = (float)all->source.level_count - 1};
+                               .last_level = (float)all->source.mip_count - 1};
     for (uint32_t i = 0; i < all->source.probe_count; i++)
         sp_reflection_probe_get(scene->pack, i, &block.probes[i]);
     all->block = sp_gl_make_buffer(gl, GL_UNIFORM_BUFFER, &block, sizeof block);
@@ -96,7 +95,7 @@ static void relight_probe(sp_gl_scene *scene, uint32_t probe)
         return;
     all->revisions[probe] = revision;
     const uint32_t *texels = all->texels;
-    for (uint32_t level = 0; level < all->source.level_count; level++) {
+    for (uint32_t level = 0; level < all->source.mip_count; level++) {
         GLsizei side = (GLsizei)(all->source.side >> level);
         gl->TexSubImage3D(GL_TEXTURE_2D_ARRAY, (GLint)level, 0, 0, (GLint)probe, side, side, 1,
                           GL_RGB, GL_UNSIGNED_INT_5_9_9_9_REV, texels);

@@ -130,7 +130,7 @@ void sp_gl_choose_baked_shadows(sp_gl_scene *scene, sp_vec3 eye)
 {
     sp_gl_shadows *shadows = &scene->shadows;
     shadows->baked = (sp_gl_baked_shadows){0};
-    uint32_t room = shadows->options.baked_lamps;
+    uint32_t room = shadows->options.max_baked_lights;
     if (room == 0 || shadows->options.side == 0 || shadows->movers.count == 0 ||
         !scene->lighting.baked)
         return;

@@ -165,7 +165,7 @@ static sp_status paint_tile(map_painter *painter, const sp_gl_shadow_map *map, u
     } else {
         gl->ClearBufferfv(GL_DEPTH, 0, &(GLfloat){1});
     }
-    scene->prepared.stats.shadow_tiles++;
+    scene->prepared.stats.shadow_views++;
     return sp_gl_draw_casters(scene, map, &map->tiles[index], movers);
 }
 

@@ -18,8 +18,8 @@ sp_gl_shadow_options sp_gl_shadow_defaults(void)
 {
     return (sp_gl_shadow_options){.size = sizeof(sp_gl_shadow_options),
                                   .side = 1024,
-                                  .lamps = SP_GL_MAX_LAMPS,
-                                  .baked_lamps = SP_GL_MAX_BAKED_SHADOWS};
+                                  .max_lights = SP_GL_MAX_LAMPS,
+                                  .max_baked_lights = SP_GL_MAX_BAKED_SHADOWS};
 }
 
 sp_status sp_gl_scene_set_shadows(sp_gl_scene *scene, const sp_gl_shadow_options *options)
@@ -29,7 +29,7 @@ sp_status sp_gl_scene_set_shadows(sp_gl_scene *scene, const sp_gl_shadow_options
         return SP_ERR_ARGUMENT;
     given = options ? *options : given;
     if ((given.side > 0 && given.side < MIN_SIDE) || (given.side & (given.side - 1)) != 0 ||
-        given.lamps > SP_GL_MAX_LAMPS || given.baked_lamps > SP_GL_MAX_BAKED_SHADOWS)
+        given.max_lights > SP_GL_MAX_LAMPS || given.max_baked_lights > SP_GL_MAX_BAKED_SHADOWS)
         return SP_ERR_ARGUMENT;
     given.side = sp_min_u32(given.side, (uint32_t)scene->renderer->max_texture_side);
     scene->shadows.next_options = given;
@@ -288,7 +288,8 @@ static void list_added_lamps(shadow_frame *frame)
         frame->block.lamp_maps[i] = (map_block){.tile = -1, .level_tile = -1};
         bool is_sun = lighting->lamps[i].is_local == 0;
         frame->block.added_sun_count += is_sun;
-        if (options->side > 0 && ahead < options->lamps && (!is_sun || i < SP_GL_MAX_SHADOWED_SUNS))
+        if (options->side > 0 && ahead < options->max_lights &&
+            (!is_sun || i < SP_GL_MAX_SHADOWED_SUNS))
             ask_for_map(frame, (sp_gl_shadowed_lamp){lighting->lamps[i], NULL, false, true},
                         &frame->block.lamp_maps[i]);
     }

@@ -87,7 +87,7 @@ static sp_status upload_height_bounds(sp_gl_scene *scene)
     return SP_OK;
 }
 
-sp_status sp_gl_scene_set_terrain(sp_gl_scene *scene, sp_gl_terrain_method method)
+sp_status sp_gl_scene_set_terrain_method(sp_gl_scene *scene, sp_gl_terrain_method method)
 {
     if (!scene || (method != SP_GL_TERRAIN_PATCHES && method != SP_GL_TERRAIN_RAYS))
         return SP_ERR_ARGUMENT;

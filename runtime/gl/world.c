@@ -164,7 +164,7 @@ static bool is_level(const sp_gl_placed *placed, float largest_baked)
     const sp_gl_scene *scene = placed->scene;
     if (!placed->is_whole)
         return false;
-    if (scene->terrain.vertex_array || sp_world_lends_light(placed->world, placed->id) ||
+    if (scene->terrain.vertex_array || sp_world_is_level(placed->world, placed->id) ||
         sp_tile_count(placed->pack) > 0)
         return true;
     if (scene->placement_count > 1 || !(placed->traits & SP_TRAIT_LIGHTMAP))
@@ -225,11 +225,11 @@ static uint64_t find_levels(sp_gl_world *world, uint32_t fallback, float largest
 /* The world's own source of light, unless that is far off and an unbaked level holds the point. */
 static uint32_t find_host(const sp_gl_world *world, sp_vec3 point)
 {
-    sp_placement_id source = sp_world_light_source(world->world, point);
+    sp_placement_id source = sp_world_level_at(world->world, point);
     const sp_gl_placed *lender = &world->placed[source.index];
     uint32_t host = lender->is_level ? source.index : world->sky;
     if (lender->is_level && sp_box_holds(lender->bounds, point) &&
-        sp_world_lends_light(world->world, source))
+        sp_world_is_level(world->world, source))
         return host;
     float smallest = INFINITY;
     for (uint32_t i = 0, left = world->level_count; left > 0; i++) {
@@ -256,7 +256,7 @@ sp_status sp_gl_world_take_stock(sp_gl_world *world)
     for (uint32_t i = world->placed_count; i-- > 0;) {
         const sp_gl_placed *placed = &world->placed[i];
         first = placed->id.generation ? i : first;
-        if (sp_world_lends_light(world->world, placed->id))
+        if (sp_world_is_level(world->world, placed->id))
             largest_baked = sp_max(largest_baked, size_of(placed));
     }
     uint64_t hash = find_levels(world, largest_baked > 0 ? SP_NONE : first, largest_baked);

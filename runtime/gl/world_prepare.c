@@ -271,7 +271,7 @@ sp_gl_stats sp_gl_world_stats(const sp_gl_world *world)
         total.triangles += more->triangles;
         total.batches += more->batches;
         total.draws += more->draws;
-        total.shadow_tiles += more->shadow_tiles;
+        total.shadow_views += more->shadow_views;
         total.shadow_draws += more->shadow_draws;
     }
     return total;

@@ -79,7 +79,7 @@ const sp_gl_probe_light *sp_gl_prop_light(sp_gl_world *world, const sp_draw_inst
     sp_gl_probe_light *kept = &prop->light;
     bool turns = sp_gl_is_billboard(scene->pack, &instance);
     sp_gl_probe_light_update(world->renderer, host->pack, mesh.bounds, &drawn->transform, SP_NONE,
-                             turns ? 1 : SP_LIGHT_GRID_POINTS,
+                             turns ? 1 : SP_MAX_LIGHT_GRID_POINTS,
                              turns || region->page != SP_NONE ? NULL : &host->shadows.baked, kept);
     if (turns)
         kept->receiver = SP_GL_BILLBOARD;

@@ -4,6 +4,7 @@
  * - Nothing allocates, prints or keeps hidden state. What changes lives in memory that you
  *   provide, sized by a `*_size` call and aligned to 8, as malloc's is. Memory that is NULL, too
  *   small or misaligned is SP_ERR_ARGUMENT. There is nothing to release but the memory itself.
+ * - In place of SP_ERR_ARGUMENT, the calls of a world give a status that names the argument.
  * - Results come last, through pointers. A list is an array, its `capacity` and a `count`; after
  *   SP_ERR_FULL, `count` is the capacity that is needed.
  * - A pointer may be NULL only where a comment says so, and a state or options always may.
@@ -15,7 +16,7 @@
  * - Start an options struct from its `*_defaults` call, which sets its `size`; a smaller `size` is
  *   SP_ERR_ARGUMENT. Fields called `reserved`, and flags without a name, are zero and are not
  *   checked. Later releases may give them meanings, in which zero stands for today's behaviour.
- * - Pointers that a call returns lead into the pack and live as long as its bytes do. */
+ * - Pointers in a call's results lead into the pack and live as long as its bytes do. */
 #ifndef SCENEPACK_H
 #define SCENEPACK_H
 
@@ -29,7 +30,6 @@
 #include "scenepack/lighting.h"
 #include "scenepack/lod.h"
 #include "scenepack/material.h"
-#include "scenepack/mover_light.h"
 #include "scenepack/nodes.h"
 #include "scenepack/pack.h"
 #include "scenepack/reflection.h"
@@ -38,7 +38,6 @@
 #include "scenepack/state.h"
 #include "scenepack/terrain.h"
 #include "scenepack/tiles.h"
-#include "scenepack/time_of_day.h"
 #include "scenepack/transform.h"
 #include "scenepack/trigger.h"
 #include "scenepack/vis.h"

@@ -46,7 +46,7 @@ SP_API sp_status sp_download_init(const void *bytes, size_t size, void *memory, 
  * latest preview can still be had. */
 SP_API sp_status sp_download_feed(sp_download *download, const void *bytes, size_t size);
 
-SP_API void sp_download_get_info(const sp_download *download, sp_download_info *info);
+SP_API sp_download_info sp_download_get_info(const sp_download *download);
 
 /* Copies the latest preview into `memory`, which needs `preview_size` bytes. That is a pack of its
  * own for sp_pack_open, and lasts whatever becomes of the download. Its nodes, instances and

@@ -53,17 +53,18 @@ SP_API void sp_gl_scene_destroy(sp_gl_scene *scene);
 SP_API sp_lighting *sp_gl_scene_lighting(sp_gl_scene *scene);
 
 /* A white point light of 100 candela at the origin, on no node. */
-SP_API sp_light sp_gl_lamp_defaults(void);
+SP_API sp_light sp_gl_light_defaults(void);
 
-/* Gives the scene lamps of your own, in place of the last ones that you gave; they are copied, so
- * call it again to move or dim one. A lamp with a `node` follows it from where it was compiled.
+/* Gives the scene lights of your own, in place of the last ones that you gave; they are copied, so
+ * call it again to move or dim one. A light with a `node` follows it from where it was compiled.
  * `name` and `bake` are ignored. A negative or non-finite value is SP_ERR_ARGUMENT, and changes
  * nothing. */
-SP_API sp_status sp_gl_scene_set_lamps(sp_gl_scene *scene, const sp_light *lamps, uint32_t count);
+SP_API sp_status sp_gl_scene_set_lights(sp_gl_scene *scene, const sp_light *lights, uint32_t count);
 
 /* Sets an RGB factor on what the renderer adds of the pack's light number `light`. What was baked
  * of it follows only its light group. A negative or non-finite factor is SP_ERR_ARGUMENT. */
-SP_API sp_status sp_gl_scene_dim_lamp(sp_gl_scene *scene, uint32_t light, const float factor[3]);
+SP_API sp_status sp_gl_scene_set_light_factor(sp_gl_scene *scene, uint32_t light,
+                                              const float factor[3]);
 
 /* ---- Shadows. They are on unless you turn them off ---- */
 
@@ -72,14 +73,15 @@ typedef struct sp_gl_shadow_options {
     /* Texels across a sun's cascade, and two faces of a lamp's cube: a power of two from 64 up, or
      * 0 for no shadow maps; 1024. A lamp then takes 6 MB, and a sun up to 24. */
     uint32_t side;
-    uint32_t lamps;       /* how many lamps that are added at run time cast shadows; 32, the most */
-    uint32_t baked_lamps; /* from how many baked lamps movers cast them; 4, the most */
+    uint32_t max_lights;       /* of those added at run time, that cast shadows; 32, the most */
+    uint32_t max_baked_lights; /* from which movers cast them; 4, the most */
     uint32_t reserved[12];
 } sp_gl_shadow_options;
 
 SP_API sp_gl_shadow_options sp_gl_shadow_defaults(void);
 
-/* Takes effect at the next sp_gl_prepare. NULL gives the defaults. */
+/* Takes effect at the next sp_gl_prepare. NULL gives the defaults. A value out of range is
+ * SP_ERR_ARGUMENT, and changes nothing. */
 SP_API sp_status sp_gl_scene_set_shadows(sp_gl_scene *scene, const sp_gl_shadow_options *options);
 
 /* ---- Terrain ---- */
@@ -93,7 +95,7 @@ typedef enum sp_gl_terrain_method {
 
 /* Takes effect at the next sp_gl_prepare. The first use of rays uploads half a byte for each
  * sample. A scene without terrain takes no notice. */
-SP_API sp_status sp_gl_scene_set_terrain(sp_gl_scene *scene, sp_gl_terrain_method method);
+SP_API sp_status sp_gl_scene_set_terrain_method(sp_gl_scene *scene, sp_gl_terrain_method method);
 
 /* ---- Drawing: prepare once for each view, then draw ---- */
 
@@ -163,9 +165,8 @@ typedef struct sp_gl_stats {
     sp_cull_counts culled;
     uint64_t triangles; /* that were prepared, terrain included */
     uint32_t batches;
-    uint32_t draws; /* OpenGL draw calls since then */
-    uint32_t
-        shadow_tiles; /* faces and cascades of shadow maps drawn since then; 0 if all were kept */
+    uint32_t draws;        /* OpenGL draw calls since then */
+    uint32_t shadow_views; /* faces and cascades of shadow maps drawn since then */
     uint32_t shadow_draws; /* the draw calls for those, which `draws` leaves out */
     uint32_t reserved[6];
 } sp_gl_stats;
@@ -202,6 +203,7 @@ SP_API sp_status sp_gl_world_prepare(sp_gl_world *world, const sp_view *view,
 SP_API sp_status sp_gl_world_draw(sp_gl_world *world, const sp_view *view,
                                   const sp_gl_options *options);
 
+/* About the last sp_gl_world_prepare, over all its scenes. */
 SP_API sp_gl_stats sp_gl_world_stats(const sp_gl_world *world);
 
 /* Has worlds draw the scene from `meshes`, as sp_gl_prepare_progressive does, until it is called

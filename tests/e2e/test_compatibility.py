@@ -54,7 +54,7 @@ class Compatibility(ProgramTest):
 
     def test_every_public_struct_has_its_layout_pinned(self):
         structs = re.findall(r"typedef struct (\w+) \{", text_of("runtime/include", "*.h"))
-        self.assertCountEqual(structs, re.findall(r"^SIZE\((\w+)", (GOLDEN / "layout.c").read_text(), re.M))
+        self.assertCountEqual(structs, re.findall(r"^SIZE\((\w+)", text_of("tests/golden", "layout_*.c"), re.M))
 
 
 @unittest.skipIf(SANITIZED, "instrumented code is larger")

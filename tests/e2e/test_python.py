@@ -74,7 +74,7 @@ class Packs(ProgramTest):
         answers = self.ask("scene.spk", *({"op": "ray", "origin": origin, "direction": direction, "max": 6}
                                           for origin, direction in zip(origins, directions)))
         self.assertEqual(hits.hit.tolist(), [answer["hit"] for answer in answers])
-        self.assertEqual(hits.hit.tolist(), pack.blocked(origins, directions, 6).tolist())
+        self.assertEqual(hits.hit.tolist(), pack.raycast_any(origins, directions, 6).tolist())
         self.assertTrue(20 < hits.hit.sum() < 180)
         for i in np.flatnonzero(hits.hit):
             self.assertClose([hits.distance[i], *hits.normal[i]], [answers[i]["distance"], *answers[i]["normal"]])
@@ -85,8 +85,8 @@ class Packs(ProgramTest):
     def test_rays_broadcast_and_bad_ones_are_refused(self):
         pack, inside = scenepack.Pack(self.yard()), (FAR + 0.5, 0.5, 1)
         self.assertEqual(pack.raycast(inside, (0, 9, 0)).distance, 1.5)
-        self.assertFalse(pack.raycast(inside, (0, 1, 0), backs=False).hit)
-        self.assertFalse(pack.blocked(inside, (0, 1, 0), traits=scenepack.Trait.TRIGGER))
+        self.assertFalse(pack.raycast(inside, (0, 1, 0), skip_backs=True).hit)
+        self.assertFalse(pack.raycast_any(inside, (0, 1, 0), traits=scenepack.Trait.TRIGGER))
         self.assertEqual(pack.raycast(inside, np.ones((4, 5, 3))).position.shape, (4, 5, 3))
         self.assertEqual(pack.raycast(np.zeros((0, 3)), (0, 1, 0)).hit.shape, (0,))
         for arguments in (inside, (0, 0, 0)), ((np.nan, 0, 0), inside), (inside, inside, -1), ((1, 2), inside):

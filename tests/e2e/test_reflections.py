@@ -89,7 +89,7 @@ class Placement(ReflectionTest):
         light = {"lights": [lamp(1)]}
         rooms = [probe["position"][0] // 3.2 for probe in self.probes(self.bake(objects, light))]
         self.assertEqual(sorted(rooms), [0, 1, 2, 3, 4])
-        facts = self.facts(self.bake(objects, light, reflections={"max_probes": 3, "megabytes": 0.1}))["reflections"]
+        facts = self.facts(self.bake(objects, light, reflections={"max_probes": 3, "max_megabytes": 0.1}))["reflections"]
         self.assertEqual(len(facts["probes"]), 3)
         self.assertLessEqual(facts["bytes"], 100_000)
 

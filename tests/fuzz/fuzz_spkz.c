@@ -49,8 +49,7 @@ static void feed(sp_download *download, const uint8_t *bytes, size_t size, size_
     uint32_t preview_count = 0;
     for (size_t at = SP_DOWNLOAD_HEADER_SIZE; at < size; at += piece_size) {
         sp_download_feed(download, bytes + at, size - at < piece_size ? size - at : piece_size);
-        sp_download_info info;
-        sp_download_get_info(download, &info);
+        sp_download_info info = sp_download_get_info(download);
         if (info.preview_count > preview_count)
             take_preview(download, (size_t)info.preview_size);
         preview_count = info.preview_count;

@@ -22,16 +22,17 @@ void api_walk_fog(api_walk *t)
     if (sp_fog_table_get(t->pack, &rows, &row_count) != SP_OK && sp_fog_volume_count(t->pack) == 0)
         return;
     for (uint32_t i = 0; i < row_count; i++)
-        EXACT(t, "fog row", rows[i].distance, rows[i].share);
+        EXACT(t, "fog row", rows[i].distance, rows[i].transmittance);
     sp_atmosphere air;
     DID(t, sp_atmosphere_get, t->pack, &air);
     for (uint32_t i = 0; i < sp_fog_volume_count(t->pack); i++) {
         sp_fog_volume volume;
         if (!DID(t, sp_fog_volume_get, t->pack, i, &volume))
             continue;
-        size_t texel_count = (size_t)volume.size[0] * volume.size[1] * volume.size[2];
+        size_t texel_count = (size_t)volume.counts[0] * volume.counts[1] * volume.counts[2];
         EXACT(t, "fog volume", BOX(volume.bounds), volume.density, volume.flags, RGB(volume.color),
-              RGB(volume.size), volume.texels ? api_walk_bytes(t, volume.texels, texel_count) : 0);
+              RGB(volume.counts),
+              volume.texels ? api_walk_bytes(t, volume.texels, texel_count) : 0);
         sp_vec3 eye = api_walk_point(t);
         CLOSE(t, "through fog", sp_fog_transmittance(&air, eye, volume.bounds.low),
               sp_fog_transmittance(&air, eye, volume.bounds.high));

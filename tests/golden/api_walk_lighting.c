@@ -70,10 +70,10 @@ static void read_light(api_walk *t, const sp_pack *lit, const sp_state *state)
         CLOSE(t, "composed probes", RGB(light.terms[0]));
     for (uint32_t i = 0; i < api_walk_min(t->info.instance_count, API_WALK_MAX_RECORDS); i++) {
         sp_instance instance;
-        if (sp_light_on_door(lit, state, i, &light) == SP_OK &&
+        if (sp_light_on_door(lit, state, i, NULL, &light) == SP_OK &&
             sp_instance_get(lit, i, &instance) == SP_OK)
             CLOSE(t, "light on door", RGB(light.terms[0]), sp_door_openness(lit, instance.node));
-        if (sp_light_on_door_for_eye(lit, state, i, t->info.bounds.low, &light) == SP_OK)
+        if (sp_light_on_door(lit, state, i, &t->info.bounds.low, &light) == SP_OK)
             CLOSE(t, "light on door for an eye", RGB(light.terms[0]));
     }
 }

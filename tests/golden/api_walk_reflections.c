@@ -70,8 +70,8 @@ void api_walk_reflections(api_walk *t)
     if (status == SP_ERR_MISSING || !api_walk_did(t, "sp_reflections_get", status))
         return;
     size_t size = sizeof(uint32_t) * all.probe_count * all.probe_texel_count;
-    EXACT(t, "reflections", all.level_count, all.side, all.probe_count,
-          api_walk_bytes(t, all.levels[0], size));
+    EXACT(t, "reflections", all.mip_count, all.side, all.probe_count,
+          api_walk_bytes(t, all.mips[0], size));
     for (uint32_t round = 0; round < t->rounds; round++) {
         say_finish(t);
         say_probe(t, &all);

@@ -57,7 +57,7 @@ static void cast_world_rays(api_walk *t, const sp_world *world, const sp_query_o
     float irradiance[3];
     sp_harmonics light;
     DID(t, sp_world_light_on_surface, world, hits, irradiance);
-    if (sp_world_lends_light(world, sp_world_light_source(world, from)))
+    if (sp_world_is_level(world, sp_world_level_at(world, from)))
         DID(t, sp_world_light_at_point, world, from, &light);
 }
 

@@ -157,9 +157,8 @@ static void a_preview_has_no_section_without_what_it_depends_on(void **state)
     assert_int_equal(sp_download_preview(download, file.data, file.size), SP_ERR_MISSING);
     uint32_t seen = 0;
     for (size_t at = SP_DOWNLOAD_HEADER_SIZE; at < file.size; at++) {
-        sp_download_info info;
         assert_int_equal(sp_download_feed(download, file.data + at, 1), SP_OK);
-        sp_download_get_info(download, &info);
+        sp_download_info info = sp_download_get_info(download);
         if (info.preview_count == seen)
             continue;
         seen++;

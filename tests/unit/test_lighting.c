@@ -203,18 +203,16 @@ static void each_face_of_a_closed_door_has_its_own_room(void **state)
     sp_node door;
     sp_harmonics light;
     assert_int_equal(sp_node_get(&f->pack, f->door, &door), SP_OK);
-    assert_int_equal(sp_light_on_door(f->lit, f->state, door.instance, &light), SP_OK);
+    assert_int_equal(sp_light_on_door(f->lit, f->state, door.instance, NULL, &light), SP_OK);
     float lit_face = lux_facing(&light, sp_v3(-1, 0, 0));
     assert_true(lit_face > 5 && lux_facing(&light, sp_v3(1, 0, 0)) < 0.01f * lit_face);
-    assert_int_equal(sp_light_on_door_for_eye(f->lit, f->state, door.instance, in_room, &light),
-                     SP_OK);
+    assert_int_equal(sp_light_on_door(f->lit, f->state, door.instance, &in_room, &light), SP_OK);
     assert_true(lux_facing(&light, sp_v3(0, 1, 0)) < 0.01f * lit_face);
-    assert_int_equal(sp_light_on_door_for_eye(f->lit, f->state, door.instance, in_hall, &light),
-                     SP_OK);
+    assert_int_equal(sp_light_on_door(f->lit, f->state, door.instance, &in_hall, &light), SP_OK);
     assert_float_equal(lux_facing(&light, sp_v3(-1, 0, 0)) / lit_face, 1, 0.001f);
     assert_int_equal(sp_light_at_point(f->lit, sp_v3(3.05f, 1, 0), SP_NONE, &light), SP_OK);
     assert_true(lux_facing(&light, sp_v3(-1, 0, 0)) < 0.01f * lit_face);
-    assert_int_equal(sp_light_on_door(f->lit, f->state, 0, &light), SP_ERR_MISSING);
+    assert_int_equal(sp_light_on_door(f->lit, f->state, 0, NULL, &light), SP_ERR_MISSING);
 }
 
 static uint32_t bake_of_lantern(const fixture *f)

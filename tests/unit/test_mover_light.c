@@ -1,7 +1,6 @@
 /* Light at points that are on or in surfaces, and on objects that are partly buried. Two rooms lie
  * one above the other, and only the upper has a lamp. */
 #include "scenepack/light.h"
-#include "scenepack/mover_light.h"
 #include "tests/support/scene.h"
 #include "tools/scenec/light/light.h"
 
@@ -106,7 +105,7 @@ static void a_grid_fits_its_limit_and_keeps_its_cells_as_it_turns(void **state)
         assert_memory_equal(grid.counts, ((uint32_t[]){2, 1, 3}), sizeof grid.counts);
     }
     sp_light_grid grid = grid_of(pack, (sp_box){{0, 0, 0}, {90, 1, 90}}, sp_v3_splat(0), 0);
-    assert_in_range(grid.point_count, 25, SP_LIGHT_GRID_POINTS);
+    assert_in_range(grid.point_count, 25, SP_MAX_LIGHT_GRID_POINTS);
     sp_transform place = sp_transform_identity();
     assert_int_equal(sp_light_grid_make(pack, sp_box_empty(), &place, SP_NONE, 8, &grid),
                      SP_ERR_ARGUMENT);

@@ -186,7 +186,7 @@ static void the_hosts_state_is_neither_changed_nor_relied_on(void **state)
 /* The cube shades the wall from a lamp at their side, but the middle pixel sees the cube, lit. */
 static sp_light side_lamp(void)
 {
-    sp_light lamp = sp_gl_lamp_defaults();
+    sp_light lamp = sp_gl_light_defaults();
     lamp.position = sp_v3(-2, 0, 3);
     return lamp;
 }
@@ -209,7 +209,7 @@ static void shadow_maps_neither_change_nor_rely_on_where_the_host_draws(void **s
         snapshot before = take_snapshot(gl);
         sp_gl_scene *scene = upload_and_prepare(self, pack);
         sp_light lamp = side_lamp();
-        sp_gl_scene_set_lamps(scene, &lamp, 1);
+        sp_gl_scene_set_lights(scene, &lamp, 1);
         assert_int_equal(sp_gl_prepare(scene, NULL, &view, NULL), SP_OK);
         sp_gl_options options = linear(SP_GL_LIGHT);
         assert_int_equal(sp_gl_draw(scene, &view, &options), SP_OK);
@@ -236,7 +236,7 @@ static uint32_t tiles_drawn(host *self, sp_gl_scene *scene, const sp_state *chan
     sp_view view = from_the_front();
     assert_int_equal(sp_gl_prepare(scene, changes, &view, NULL), SP_OK);
     draw(self, scene, view, linear(SP_GL_LIGHT));
-    return sp_gl_scene_stats(scene).shadow_tiles;
+    return sp_gl_scene_stats(scene).shadow_views;
 }
 
 static void a_shadow_map_is_kept_until_something_moves_in_it(void **state)
@@ -246,11 +246,11 @@ static void a_shadow_map_is_kept_until_something_moves_in_it(void **state)
     const sp_pack *pack = test_scene_compile(source);
     sp_gl_scene *scene = upload_and_prepare(self, pack);
     sp_light lamp = side_lamp();
-    sp_gl_scene_set_lamps(scene, &lamp, 1);
+    sp_gl_scene_set_lights(scene, &lamp, 1);
     uint32_t all = tiles_drawn(self, scene, NULL);
     assert_in_range(all, 2, 12);
     lamp.intensity *= 2;
-    sp_gl_scene_set_lamps(scene, &lamp, 1);
+    sp_gl_scene_set_lights(scene, &lamp, 1);
     assert_int_equal(tiles_drawn(self, scene, NULL), 0);
     assert_float_equal(self->pixels[MIDDLE + 9][0], 0, 0);
 
@@ -437,21 +437,21 @@ static void lamps_are_added_dimmed_and_coloured(void **state)
                                      .color = {1, 1, 1},
                                      .intensity = 8}};
     sp_gl_scene *scene = upload_and_prepare(self, test_scene_compile(source));
-    assert_int_equal(sp_gl_scene_dim_lamp(scene, 0, (float[]){0.25f, 2, 0}), SP_OK);
+    assert_int_equal(sp_gl_scene_set_light_factor(scene, 0, (float[]){0.25f, 2, 0}), SP_OK);
     assert_float_equal(lux_in_the_middle(self, scene), 2, 0.01);
     assert_float_equal(self->pixels[MIDDLE][1], 16, 0.01);
 
-    sp_light lamp = sp_gl_lamp_defaults();
+    sp_light lamp = sp_gl_light_defaults();
     lamp.position = sp_v3(0, 0, 11);
-    assert_int_equal(sp_gl_scene_set_lamps(scene, &lamp, 1), SP_OK);
+    assert_int_equal(sp_gl_scene_set_lights(scene, &lamp, 1), SP_OK);
     assert_float_equal(lux_in_the_middle(self, scene), 3, 0.01);
 
     lamp.intensity = NAN;
-    assert_int_equal(sp_gl_scene_set_lamps(scene, &lamp, 1), SP_ERR_ARGUMENT);
-    assert_int_equal(sp_gl_scene_dim_lamp(scene, 0, (float[]){1, -1, 1}), SP_ERR_ARGUMENT);
-    assert_int_equal(sp_gl_scene_dim_lamp(scene, 1, (float[]){1, 1, 1}), SP_ERR_ARGUMENT);
+    assert_int_equal(sp_gl_scene_set_lights(scene, &lamp, 1), SP_ERR_ARGUMENT);
+    assert_int_equal(sp_gl_scene_set_light_factor(scene, 0, (float[]){1, -1, 1}), SP_ERR_ARGUMENT);
+    assert_int_equal(sp_gl_scene_set_light_factor(scene, 1, (float[]){1, 1, 1}), SP_ERR_ARGUMENT);
     assert_float_equal(lux_in_the_middle(self, scene), 3, 0.01);
-    assert_int_equal(sp_gl_scene_set_lamps(scene, NULL, 0), SP_OK);
+    assert_int_equal(sp_gl_scene_set_lights(scene, NULL, 0), SP_OK);
     assert_float_equal(lux_in_the_middle(self, scene), 2, 0.01);
     sp_gl_scene_destroy(scene);
     test_scene_free(source);

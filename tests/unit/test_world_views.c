@@ -297,9 +297,9 @@ static void a_prop_takes_the_light_of_the_level_that_it_is_in(void **state)
     sp_placement_id first = test_place(world, yard, sp_v3_splat(0));
     sp_placement_id second;
     assert_int_equal(sp_world_place(world, &turned, &second), SP_OK);
-    assert_true(sp_world_lends_light(world, first) && !sp_world_lends_light(world, prop));
-    assert_int_equal(sp_world_light_source(world, there).index, second.index);
-    assert_int_equal(sp_world_light_source(world, sp_v3(30, 9, 0)).index, first.index);
+    assert_true(sp_world_is_level(world, first) && !sp_world_is_level(world, prop));
+    assert_int_equal(sp_world_level_at(world, there).index, second.index);
+    assert_int_equal(sp_world_level_at(world, sp_v3(30, 9, 0)).index, first.index);
 
     sp_harmonics got;
     sp_harmonics wanted;

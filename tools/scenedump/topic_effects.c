@@ -28,7 +28,7 @@ static void describe_fog(sp_dump *dump, cJSON *facts)
     cJSON *table = cJSON_AddArrayToObject(facts, "fog_table");
     for (uint32_t i = 0; i < row_count; i++)
         sp_json_add(table, NULL,
-                    cJSON_CreateFloatArray((float[]){rows[i].distance, rows[i].share}, 2));
+                    cJSON_CreateFloatArray((float[]){rows[i].distance, rows[i].transmittance}, 2));
     cJSON *volumes = cJSON_AddArrayToObject(facts, "fog_volumes");
     sp_fog_volume volume;
     for (uint32_t i = 0; sp_fog_volume_get(dump->pack, i, &volume) == SP_OK; i++) {
@@ -37,7 +37,8 @@ static void describe_fog(sp_dump *dump, cJSON *facts)
         sp_json_add_point(dump->info.origin, object, "high", volume.bounds.high);
         cJSON_AddNumberToObject(object, "density", volume.density);
         cJSON_AddBoolToObject(object, "lit", volume.flags & SP_FOG_LIT ? 1 : 0);
-        cJSON_AddNumberToObject(object, "texels", volume.size[0] * volume.size[1] * volume.size[2]);
+        cJSON_AddNumberToObject(object, "texels",
+                                volume.counts[0] * volume.counts[1] * volume.counts[2]);
     }
 }
 

@@ -104,7 +104,7 @@ static sp_result answer_probe(sp_dump *dump, const cJSON *question, cJSON *answe
     SP_TRY(sp_question_direction(dump, question, "normal", &normal));
     sp_harmonics light;
     sp_placement source;
-    sp_world_get(dump->world, sp_world_light_source(dump->world, point), &source);
+    sp_world_get(dump->world, sp_world_level_at(dump->world, point), &source);
     bool is_spawned = sp_placement_is_spawned(&source);
     SP_TRY(sp_dump_check(dump, is_spawned ? sp_world_light_at_point(dump->world, point, &light)
                                           : sp_light_at_point(dump->pack, point, SP_NONE, &light)));

@@ -132,7 +132,7 @@ static void set_detail(const sp_pack_set *set, const sp_frame *frame, size_t ind
     if (is_progressive)
         sp_loaded_pack_set_progressive(pack, frame->settings.progressive);
     sp_gl_scene_set_progressive(pack->scene, is_progressive ? pack->progressive : NULL);
-    sp_gl_scene_set_terrain(pack->scene, frame->settings.terrain);
+    sp_gl_scene_set_terrain_method(pack->scene, frame->settings.terrain);
     sp_placement placement;
     sp_world_get(set->world, pack->placement, &placement);
     placement.history = frame->fades ? history_of(pack, frame->pane) : NULL;

@@ -3,7 +3,7 @@
 #include "tools/sceneview/switches.h"
 
 #include "runtime/core/base/vec.h"
-#include "scenepack/time_of_day.h"
+#include "scenepack/lighting.h"
 #include "tools/common/base/name_index.h"
 
 #define DIM_STEP 1.41421356f    /* half a stop */

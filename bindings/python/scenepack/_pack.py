@@ -184,11 +184,11 @@ class Pack:
             raise ValueError(f"ray {np.flatnonzero(bad)[0]} is not finite, has no direction, or has a negative max_distance")
         return rays
 
-    def _cast(self, function: str, rays: NDArray[np.float32], dtype: DTypeLike, traits: Trait, backs: bool) -> NDArray[Any]:
+    def _cast(self, function: str, rays: NDArray[np.float32], dtype: DTypeLike, traits: Trait, skip_backs: bool) -> NDArray[Any]:
         if self._library.sp_tile_count(self._pack) > 0:
             raise PackError(f"{self._name}: this is a tiled world's index; open a tile from {self._name}.tiles to cast rays")
         options = self._library.sp_query_defaults()
-        options.traits, options.flags = traits, 0 if backs else _native.QUERY_SKIP_BACKS
+        options.traits, options.flags = traits, _native.QUERY_SKIP_BACKS if skip_backs else 0
         answers = np.zeros(rays.shape[:-1], dtype)
         if answers.size > NONE:
             raise ValueError(f"a batch may have at most {NONE} rays")
@@ -197,13 +197,13 @@ class Pack:
         return answers
 
     def raycast(self, origins: ArrayLike, directions: ArrayLike, max_distance: ArrayLike = math.inf, *,
-                traits: Trait = Trait.COLLIDE, backs: bool = True) -> Hits:
+                traits: Trait = Trait.COLLIDE, skip_backs: bool = False) -> Hits:
         """Finds the nearest triangle along each ray, of those with all of `traits`.
 
         The arguments broadcast against each other. Origins are in the artist's coordinates, and
         distances in metres whatever a direction's length. Other threads run meanwhile.
         """
-        found = self._cast("sp_raycast_batch", self._rays(origins, directions, max_distance), _native.Hit, traits, backs)
+        found = self._cast("sp_raycast_batch", self._rays(origins, directions, max_distance), _native.Hit, traits, skip_backs)
         hit = np.asarray(found["triangle"] != NONE)
 
         def vectors(values: NDArray[Any]) -> NDArray[Any]:
@@ -218,7 +218,7 @@ class Pack:
                     back=hit & found["back"], weights=vectors(np.stack([np.float32(1) - u - v, u, v], axis=-1)),
                     triangle=indices("triangle"), instance=indices("instance"), node=indices("node"), material=indices("material"))
 
-    def blocked(self, origins: ArrayLike, directions: ArrayLike, max_distance: ArrayLike = math.inf, *,
-                traits: Trait = Trait.COLLIDE, backs: bool = True) -> NDArray[np.bool_]:
+    def raycast_any(self, origins: ArrayLike, directions: ArrayLike, max_distance: ArrayLike = math.inf, *,
+                    traits: Trait = Trait.COLLIDE, skip_backs: bool = False) -> NDArray[np.bool_]:
         """Whether anything lies along each ray. It takes what `raycast` does, and is quicker."""
-        return self._cast("sp_raycast_any_batch", self._rays(origins, directions, max_distance), np.bool_, traits, backs)
+        return self._cast("sp_raycast_any_batch", self._rays(origins, directions, max_distance), np.bool_, traits, skip_backs)

@@ -26,6 +26,9 @@ class Trait(enum.IntFlag):
     SIMPLIFY = 512
     CONVEX = 1024
     TRIGGER = 2048
+    SHADOWLESS = 8192
+    NO_REFLECTIONS = 16384
+    NOT_REFLECTED = 32768
 
 
 @dataclass(frozen=True, eq=False)

@@ -87,7 +87,7 @@ export class Arrival {
   /** Null unless this is a download. */
   get info(): c.sp_download_info | null {
     const { heap, download } = this;
-    return download ? heap.get(c.sp_download_info, (out) => heap.api.sp_download_get_info(download, out)) : null;
+    return download ? heap.get(c.sp_download_info, (out) => heap.api.sp_download_get_info(out, download)) : null;
   }
 
   /** Copies the latest preview into another heap. */

@@ -48,14 +48,15 @@ sp_quaternion sp_quaternion_invert(sp_quaternion rotation)
     return unit_quaternion((sp_quaternion){-rotation.x, -rotation.y, -rotation.z, rotation.w});
 }
 
-sp_quaternion sp_quaternion_slerp(sp_quaternion a, sp_quaternion b, float share)
+sp_quaternion sp_quaternion_slerp(sp_quaternion a, sp_quaternion b, float fraction)
 {
     a = unit_quaternion(a);
     b = unit_quaternion(b);
     float cosine = quaternion_dot(a, b);
     float arc = sp_acosf(sp_min(fabsf(cosine), 1));
-    float of_a = arc < MIN_SLERP_ARC ? 1 - share : sp_sinf((1 - share) * arc);
-    float of_b = (arc < MIN_SLERP_ARC ? share : sp_sinf(share * arc)) * (cosine < 0 ? -1.0f : 1.0f);
+    float of_a = arc < MIN_SLERP_ARC ? 1 - fraction : sp_sinf((1 - fraction) * arc);
+    float of_b =
+        (arc < MIN_SLERP_ARC ? fraction : sp_sinf(fraction * arc)) * (cosine < 0 ? -1.0f : 1.0f);
     return unit_quaternion((sp_quaternion){a.x * of_a + b.x * of_b, a.y * of_a + b.y * of_b,
                                            a.z * of_a + b.z * of_b, a.w * of_a + b.w * of_b});
 }

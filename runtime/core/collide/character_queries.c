@@ -113,5 +113,5 @@ void sp_controller_touch(sp_controller *self, const sp_hit *hit, sp_vec3 normal,
     }
     /* The last place goes to the latest, which is the ground in the end. */
     list->count = sp_min_u32(list->count + 1, SP_MAX_TOUCHES);
-    list->items[list->count - 1] = (sp_touch){*hit, normal, flags};
+    list->items[list->count - 1] = (sp_touch){.hit = *hit, .normal = normal, .flags = flags};
 }

@@ -7,6 +7,10 @@
 /* exp() of this is far from overflow, and fog that dense is opaque anyway. */
 #define FOG_MAX_EXPONENT 60.0f
 
+_Static_assert(SP_MAX_FOG_ROWS == SP_DISK_MAX_FOG_ROWS &&
+                   SP_MAX_FOG_VOLUMES == SP_DISK_MAX_FOG_VOLUMES,
+               "the API and the format agree");
+
 /* The address is kept in words, which leave sp_atmosphere its alignment. */
 typedef union fog_source {
     uint32_t words[2];
@@ -65,10 +69,10 @@ static float look_up_fog(const sp_pack *pack, float distance)
     uint32_t count;
     if (!pack || sp_fog_table_get(pack, &rows, &count) != SP_OK)
         return 1;
-    float share = rows[0].share;
+    float share = rows[0].transmittance;
     for (uint32_t i = 1; i < count; i++) {
         float along = (distance - rows[i - 1].distance) / (rows[i].distance - rows[i - 1].distance);
-        share += (rows[i].share - rows[i - 1].share) * sp_clamp(along, 0, 1);
+        share += (rows[i].transmittance - rows[i - 1].transmittance) * sp_clamp(along, 0, 1);
     }
     return sp_clamp(share, 0, 1);
 }

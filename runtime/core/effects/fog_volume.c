@@ -29,7 +29,7 @@ sp_status sp_fog_volume_get(const sp_pack *pack, uint32_t index, sp_fog_volume *
         return SP_ERR_CORRUPT;
     if (texel_count > 0)
         volume->texels = &SP_ARRAY(pack, FOG_TEXELS)[record->first_texel];
-    memcpy(volume->size, size, sizeof volume->size);
+    memcpy(volume->counts, size, sizeof volume->counts);
     volume->bounds = sp_box_load(&record->bounds);
     volume->density = record->density;
     volume->flags = record->flags;
@@ -48,7 +48,7 @@ static float sample_fog_texture(const sp_fog_volume *volume, const float start[3
         float weight = 1;
         for (uint32_t i = 0; i < 3; i++) {
             uint32_t axis = slowest_first[i];
-            uint32_t size = volume->size[axis];
+            uint32_t size = volume->counts[axis];
             float place = (start[axis] + t * step[axis]) * (float)size - 0.5f;
             place = sp_clamp(place, 0, (float)(size - 1));
             uint32_t below = (uint32_t)place;

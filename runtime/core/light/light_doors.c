@@ -67,8 +67,8 @@ static void add_door_face(sp_harmonics *sum, sp_vec3 side, sp_vec3 irradiance)
 }
 
 /* `eye` may be NULL. */
-static sp_status light_door(const sp_pack *pack, const sp_state *state, uint32_t instance,
-                            const sp_vec3 *eye, sp_harmonics *light)
+sp_status sp_light_on_door(const sp_pack *pack, const sp_state *state, uint32_t instance,
+                           const sp_vec3 *eye, sp_harmonics *light)
 {
     const float clearance = 0.05f; /* metres in front of the leaf */
     *light = (sp_harmonics){0};
@@ -105,16 +105,4 @@ static sp_status light_door(const sp_pack *pack, const sp_state *state, uint32_t
     for (int i = 0; i < 2; i++)
         add_door_face(light, sides[i], sp_v3_sub(sp_v3_load(faces[i]), shared));
     return SP_OK;
-}
-
-sp_status sp_light_on_door(const sp_pack *pack, const sp_state *state, uint32_t instance,
-                           sp_harmonics *light)
-{
-    return light_door(pack, state, instance, NULL, light);
-}
-
-sp_status sp_light_on_door_for_eye(const sp_pack *pack, const sp_state *state, uint32_t instance,
-                                   sp_vec3 eye, sp_harmonics *light)
-{
-    return light_door(pack, state, instance, &eye, light);
 }

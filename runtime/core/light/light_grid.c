@@ -5,7 +5,7 @@
  * door that slides into an outer wall takes the light of its doorway, and not the daylight that is
  * just beyond the wall. */
 #include "runtime/core/light/probe_blend.h"
-#include "scenepack/mover_light.h"
+#include "scenepack/light.h"
 
 /* Metres: about as fine as probes are. */
 #define GRID_CELL_SIZE 1.0f
@@ -55,7 +55,7 @@ sp_status sp_light_grid_make(const sp_pack *pack, sp_box bounds, const sp_transf
     for (int axis = 0; axis < 3; axis++)
         lengths[axis] = sizes[axis] * sp_v3_length(sp_transform_column(transform, axis));
     bool has_probes = sp_probe_count(pack) > 0;
-    count_cells(lengths, has_probes ? sp_min_u32(max_points, SP_LIGHT_GRID_POINTS) : 1,
+    count_cells(lengths, has_probes ? sp_min_u32(max_points, SP_MAX_LIGHT_GRID_POINTS) : 1,
                 grid->counts);
     grid->point_count = grid->counts[0] * grid->counts[1] * grid->counts[2];
 

@@ -170,14 +170,14 @@ sp_status sp_lighting_set_group(sp_lighting *lighting, uint32_t group, const flo
     return SP_OK;
 }
 
-sp_status sp_lighting_set_door(sp_lighting *lighting, uint32_t node, float fraction)
+sp_status sp_lighting_set_door(sp_lighting *lighting, uint32_t node, float openness)
 {
     const sp_disk_node *record = SP_AT(&lighting->pack, NODES, node);
-    if (!record || !(record->flags & SP_DISK_NODE_DOOR) || !(fraction >= 0 && fraction <= 1))
+    if (!record || !(record->flags & SP_DISK_NODE_DOOR) || !(openness >= 0 && openness <= 1))
         return SP_ERR_ARGUMENT;
     uint32_t door = sp_light_door_find(&lighting->pack, node);
     if (door != SP_NONE)
-        lighting->fractions[door] = fabsf(fraction);
+        lighting->fractions[door] = fabsf(openness);
     return SP_OK;
 }
 

@@ -1,6 +1,6 @@
 /* Linear interpolation between key times, round the clock. The factors of groups that take turns
  * always add up to 1, and each is exactly 0 or 1 at a key. */
-#include "scenepack/time_of_day.h"
+#include "scenepack/lighting.h"
 
 #include "runtime/core/light/layers.h"
 #include "runtime/core/light/quarter_hours.h"

@@ -19,7 +19,7 @@
 
 _Static_assert(sizeof(sp_reflection_probe) == offsetof(sp_disk_reflection_probe, outposts) &&
                    SP_MAX_REFLECTION_PROBES == SP_DISK_MAX_REFLECTION_PROBES &&
-                   SP_DISK_MAX_REFLECTION_SIDE >> (SP_MAX_REFLECTION_LEVELS - 1) ==
+                   SP_DISK_MAX_REFLECTION_SIDE >> (SP_MAX_REFLECTION_MIPS - 1) ==
                        SP_DISK_MIN_REFLECTION_SIDE,
                "values are handed out as stored");
 
@@ -40,7 +40,7 @@ sp_status sp_reflections_get(const sp_pack *pack, sp_reflections *reflections)
     reflections->probe_texel_count = sp_reflection_texel_count(side);
     const uint32_t *texels = SP_ARRAY(pack, REFLECTION_TEXELS);
     for (; side >= SP_DISK_MIN_REFLECTION_SIDE; side /= 2) {
-        reflections->levels[reflections->level_count++] = texels;
+        reflections->mips[reflections->mip_count++] = texels;
         texels += (size_t)count * side * side;
     }
     return SP_OK;

@@ -144,8 +144,8 @@ sp_status sp_reflection_probe_relight(const sp_pack *pack, uint32_t probe, uint3
 
     relighting by;
     uint32_t coarse_side = 0;
-    for (uint32_t level = 0, side = all.side; level < all.level_count; level++, side /= 2) {
-        const uint32_t *stored = all.levels[level] + (size_t)probe * side * side;
+    for (uint32_t level = 0, side = all.side; level < all.mip_count; level++, side /= 2) {
+        const uint32_t *stored = all.mips[level] + (size_t)probe * side * side;
         if (changed && coarse_side != sp_min_u32(side, LAYER_SIDE)) {
             coarse_side = sp_min_u32(side, LAYER_SIDE);
             uint32_t first =

@@ -12,7 +12,7 @@
 #define SP_WORLD_LOADED 0x40000000u
 #define SP_WORLD_UNLOADED 0x20000000u
 #define SP_WORLD_HIDES 0x10000000u  /* it has cells or occluders, and is drawn whole */
-#define SP_WORLD_LIGHTS 0x08000000u /* see sp_world_lends_light */
+#define SP_WORLD_LIGHTS 0x08000000u /* see sp_world_is_level */
 #define SP_WORLD_GLAZED                                                                            \
     0x04000000u /* it is whole, and its merged geometry has blended triangles                      \
                  */

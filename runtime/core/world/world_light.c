@@ -4,12 +4,12 @@
 /* Metres: a surface's light is taken this far in front of it, clear of whatever it lies on. */
 #define SURFACE_CLEARANCE 0.01f
 
-bool sp_world_lends_light(const sp_world *world, sp_placement_id id)
+bool sp_world_is_level(const sp_world *world, sp_placement_id id)
 {
     return sp_world_look_up(world, id) && (world->records[id.index].mask & SP_WORLD_LIGHTS);
 }
 
-sp_placement_id sp_world_light_source(const sp_world *world, sp_vec3 point)
+sp_placement_id sp_world_level_at(const sp_world *world, sp_vec3 point)
 {
     uint32_t best = SP_NONE;
     float nearest = INFINITY;
@@ -73,7 +73,7 @@ sp_status sp_world_light_at_point(const sp_world *world, sp_vec3 point, sp_harmo
     *light = (sp_harmonics){0};
     if (!sp_v3_finite(point))
         return SP_ERR_SHAPE;
-    const sp_world_entry *entry = sp_world_look_up(world, sp_world_light_source(world, point));
+    const sp_world_entry *entry = sp_world_look_up(world, sp_world_level_at(world, point));
     if (!entry)
         return SP_OK;
     sp_status status =

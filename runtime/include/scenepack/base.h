@@ -39,16 +39,16 @@ typedef enum sp_status {
     SP_ERR_NOT_UPDATED = 12, /* the state has changed since its last update */
     SP_ERR_NOT_LOADED = 13,  /* the answer depends on a placement that has no pack yet */
     SP_ERR_WORLD_FULL = 14,  /* the world has no room for another placement */
-    /* With these a world's calls say which argument was wrong; sp_status_text says how. */
-    SP_ERR_PLACEMENT = 15,
-    SP_ERR_NODE = 16,
-    SP_ERR_TRANSFORM = 17,
-    SP_ERR_OPTIONS = 18,
-    SP_ERR_RAY = 19,
-    SP_ERR_MAX_DISTANCE = 20,
-    SP_ERR_SHAPE = 21,
-    SP_ERR_VIEW = 22,
-    SP_ERR_MEMORY = 23
+    /* With these a world's calls say which argument was wrong. */
+    SP_ERR_PLACEMENT = 15,    /* an id that is stale, or was never set */
+    SP_ERR_NODE = 16,         /* a node that is merged, or is not there */
+    SP_ERR_TRANSFORM = 17,    /* not finite, or it flattens space */
+    SP_ERR_OPTIONS = 18,      /* out of range, or not begun from their defaults */
+    SP_ERR_RAY = 19,          /* not finite, or without a direction */
+    SP_ERR_MAX_DISTANCE = 20, /* not above 0 */
+    SP_ERR_SHAPE = 21,        /* a shape, point or move that is not finite, or a negative size */
+    SP_ERR_VIEW = 22,         /* not finite, or without a direction */
+    SP_ERR_MEMORY = 23        /* your memory is NULL, too small or misaligned */
 } sp_status;
 
 /* A sentence for a person. Never NULL. */
@@ -70,6 +70,9 @@ typedef struct sp_box {
 typedef struct sp_transform {
     float m[3][4];
 } sp_transform;
+
+/* Many packs, placed at run time; see sp_world_init. */
+typedef struct sp_world sp_world;
 
 /* The handle of a placement in a world; see sp_world_place. All zero, it names nothing. */
 typedef struct sp_placement_id {

@@ -8,8 +8,6 @@
 extern "C" {
 #endif
 
-struct sp_world;
-
 /* The `instance` of a hit on one of the options' obstacles. Its `triangle` is the obstacle's index,
  * and it has no node, material or placement. */
 #define SP_OBSTACLE 0xFFFFFFFDu
@@ -47,7 +45,7 @@ typedef struct sp_character {
     uint8_t reserved_byte;
     sp_vec3 ground_normal;   /* the way the ground pushes; it leans on a step's nose */
     sp_hit ground;           /* what it stands on, if it is grounded */
-    sp_vec3 ground_velocity; /* of that; in the air, of what it left, and it drifts on with it */
+    sp_vec3 ground_velocity; /* of that; in the air, of what it left, and it drifts with it */
     sp_vec3 private_vector;
     float private_heading;
     uint32_t reserved;
@@ -63,6 +61,7 @@ typedef struct sp_touch {
     sp_hit hit;
     sp_vec3 normal; /* the way that it pushes */
     uint32_t flags; /* SP_TOUCH_* */
+    uint32_t reserved[4];
 } sp_touch;
 
 #define SP_MAX_TOUCHES 8
@@ -70,7 +69,7 @@ typedef struct sp_touch {
 /* What happened in one tick. */
 typedef struct sp_character_report {
     sp_vec3 moved;  /* from where it was to where it is, as sp_sensor_update takes it */
-    float turned;   /* by its platform, counter-clockwise about +Y: add it to the way it faces */
+    float turned;   /* by its platform, in degrees counter-clockwise about +Y */
     uint32_t flags; /* those of all the touches */
     uint32_t touch_count;
     sp_placement_id culprit; /* after a failure in a world: the placement at fault, if any */
@@ -102,11 +101,11 @@ SP_API sp_shape sp_character_shape(sp_vec3 position, const sp_character_options 
 /* The same in a world. A tick that needs a placement which has no pack yet is SP_ERR_NOT_LOADED, so
  * the character waits where it is. Bad options are SP_ERR_OPTIONS, and a position, a velocity, a
  * time or an obstacle that is out of range is SP_ERR_SHAPE. */
-SP_API sp_status sp_world_character_tick(const struct sp_world *world, sp_character *character,
+SP_API sp_status sp_world_character_tick(const sp_world *world, sp_character *character,
                                          sp_vec3 velocity, float seconds,
                                          const sp_character_options *options,
                                          sp_character_report *report);
-SP_API sp_status sp_world_character_fits(const struct sp_world *world, sp_vec3 position,
+SP_API sp_status sp_world_character_fits(const sp_world *world, sp_vec3 position,
                                          const sp_character_options *options, bool *fits);
 
 #ifdef __cplusplus

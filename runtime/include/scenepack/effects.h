@@ -37,16 +37,19 @@ SP_API sp_status sp_atmosphere_get(const sp_pack *pack, sp_atmosphere *atmospher
 
 /* The share of the light from `point` that reaches `eye`, through the fog and its volumes. The rest
  * is their colour. If the pack has a table or volumes, the sp_pack that `atmosphere` came from is
- * read, and must still be open. */
+ * read, and must still be open and in the same place. */
 SP_API float sp_fog_transmittance(const sp_atmosphere *atmosphere, sp_vec3 eye, sp_vec3 point);
 
-/* The share runs straight from one row to the next, and is constant beyond the first and last. */
+#define SP_MAX_FOG_ROWS 64u
+
+/* Transmittance is linear from one row to the next, and constant beyond the first and last. */
 typedef struct sp_fog_row {
     float distance;
-    float share; /* of the light that arrives from there */
+    float transmittance; /* the share of the light that arrives from there */
 } sp_fog_row;
 
-/* Points into the pack, at up to 64 rows. SP_ERR_MISSING, with no rows, if it has no table. */
+/* Points into the pack, at rows in order of distance. SP_ERR_MISSING, with none, without a table.
+ */
 SP_API sp_status sp_fog_table_get(const sp_pack *pack, const sp_fog_row **rows, uint32_t *count);
 
 #define SP_FOG_LIT 2u /* a volume's colour is an albedo, for the probes to light */
@@ -60,7 +63,7 @@ typedef struct sp_fog_volume {
     /* Its density texture, or NULL: x runs fastest, then z, then y. The texels fill the box, and
      * are filtered trilinearly. */
     const uint8_t *texels;
-    uint32_t size[3]; /* along x, y and z; at most 256 each */
+    uint32_t counts[3]; /* of texels along x, y and z; at most 256 each */
     sp_box bounds;
     float density;  /* per metre, where a texel is 255 */
     uint32_t flags; /* SP_FOG_OWN_COLOR, SP_FOG_LIT, or neither for the atmosphere's colour */
@@ -68,7 +71,8 @@ typedef struct sp_fog_volume {
     uint32_t reserved[8];
 } sp_fog_volume;
 
-/* At most 32. */
+#define SP_MAX_FOG_VOLUMES 32u
+
 SP_API uint32_t sp_fog_volume_count(const sp_pack *pack);
 
 SP_API sp_status sp_fog_volume_get(const sp_pack *pack, uint32_t index, sp_fog_volume *volume);

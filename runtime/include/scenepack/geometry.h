@@ -58,9 +58,9 @@ SP_API sp_status sp_geometry_get(const sp_pack *pack, sp_geometry_set set, sp_ge
 #define SP_TRAIT_SIMPLIFY 512u         /* may be reduced at a distance */
 #define SP_TRAIT_CONVEX 1024u          /* part of its node's convex collision stand-in */
 #define SP_TRAIT_TRIGGER 2048u         /* bounds its node's trigger; see sp_sensor_update */
+#define SP_TRAIT_SHADOWLESS 8192u      /* movable, and casts no shadow at run time either */
 #define SP_TRAIT_NO_REFLECTIONS 16384u /* takes no reflection probes, however glossy */
 #define SP_TRAIT_NOT_REFLECTED 32768u  /* reflection probes see through it */
-#define SP_TRAIT_SHADOWLESS 8192u      /* movable, and casts no shadow at run time either */
 
 /* What the material, the name tags, the properties and the rules say about some triangles. */
 typedef struct sp_traits {

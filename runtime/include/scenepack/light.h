@@ -61,6 +61,28 @@ SP_API void sp_harmonics_irradiance(const sp_harmonics *light, sp_vec3 normal, f
 SP_API sp_status sp_light_at_point(const sp_pack *pack, sp_vec3 point, uint32_t skip_instance,
                                    sp_harmonics *light);
 
+#define SP_MAX_LIGHT_GRID_POINTS 32
+
+/* An object's bounds, cut into equal cells, and for each cell a point in the open at which to call
+ * sp_light_at_point. Take that light to be at the cell's centre, and interpolate between centres.
+ */
+typedef struct sp_light_grid {
+    uint32_t counts[3];   /* of cells along the object's own x, y and z */
+    uint32_t point_count; /* their product */
+    uint32_t reserved[4];
+    sp_vec3
+        points[SP_MAX_LIGHT_GRID_POINTS]; /* in the pack's space; x varies fastest, and z slowest */
+} sp_light_grid;
+
+/* Makes the grid for an object whose `bounds` are in its own space, which `transform` takes to the
+ * pack's. Cells are about a metre wide, or wider if there would be more than `max_points`; moving
+ * and turning the object does not change their number. A point is its cell's centre unless that is
+ * in a wall or a floor. `skip_instance` is the object itself, or SP_NONE. Casts about eight short
+ * rays for each point. SP_ERR_ARGUMENT if the bounds are empty, or anything is not finite. */
+SP_API sp_status sp_light_grid_make(const sp_pack *pack, sp_box bounds,
+                                    const sp_transform *transform, uint32_t skip_instance,
+                                    uint32_t max_points, sp_light_grid *grid);
+
 /* The baked irradiance where a query without SP_QUERY_BRIEF met a surface, filtered as it is drawn.
  * A surface that is lit by probes gets what sp_light_at_point gives there. */
 SP_API sp_status sp_light_on_surface(const sp_pack *pack, const sp_hit *hit, float irradiance[3]);

@@ -64,9 +64,21 @@ SP_API const sp_pack *sp_lighting_pack(const sp_lighting *lighting);
 SP_API sp_status sp_lighting_set_group(sp_lighting *lighting, uint32_t group,
                                        const float factor[3]);
 
+/* Time of day. The scene file's light.hours gives some groups the hours at which they are fully on.
+ * At each of those hours the other groups that have hours are off, and from one such hour to the
+ * next the factors fade linearly.
+ *
+ * This sets the factor of every group that has hours. `hour` wraps round at 24. SP_ERR_ARGUMENT if
+ * it is not finite, and SP_ERR_MISSING if no group has hours. */
+SP_API sp_status sp_lighting_set_hour(sp_lighting *lighting, float hour);
+
+/* The factor from 0 to 1 that this gives one group. SP_ERR_MISSING for a group without hours. */
+SP_API sp_status sp_light_group_at_hour(const sp_pack *pack, uint32_t group, float hour,
+                                        float *factor);
+
 /* Sets the share of the light, from 0 to 1, that an SP_NODE_DOOR passes while the state has it
  * open. It starts at 1. SP_ERR_ARGUMENT for any other node or share. */
-SP_API sp_status sp_lighting_set_door(sp_lighting *lighting, uint32_t node, float fraction);
+SP_API sp_status sp_lighting_set_door(sp_lighting *lighting, uint32_t node, float openness);
 
 /* Sums again whatever has changed since the last update. If nothing has, it takes time only in
  * proportion to the number of layers, doors and groups' members.
@@ -109,15 +121,12 @@ SP_API sp_status sp_lighting_changed_rectangles(const sp_lighting *lighting, uin
 SP_API float sp_door_openness(const sp_pack *pack, uint32_t node);
 
 /* The light for an instance that is part of a door, as it now hangs: each face of the leaf takes
- * that of the room on its own side. SP_ERR_MISSING for any other instance, and for a door that
- * stops no light; use sp_light_at_point for those. */
+ * that of the room on its own side. Given an `eye`, all of a closed door takes the light of the
+ * room that it is seen from, so its handles and edges do not glow with the other's. `state` and
+ * `eye` may be NULL. SP_ERR_MISSING for any other instance, and for a door that stops no light; use
+ * sp_light_at_point for those. */
 SP_API sp_status sp_light_on_door(const sp_pack *pack, const sp_state *state, uint32_t instance,
-                                  sp_harmonics *light);
-
-/* The same for one picture. A closed door is seen from one room only, so all of it then takes that
- * room's light, and its handles and edges do not glow with the other's. */
-SP_API sp_status sp_light_on_door_for_eye(const sp_pack *pack, const sp_state *state,
-                                          uint32_t instance, sp_vec3 eye, sp_harmonics *light);
+                                  const sp_vec3 *eye, sp_harmonics *light);
 
 #ifdef __cplusplus
 }

@@ -35,17 +35,17 @@ SP_API sp_status sp_finish_get(const sp_pack *pack, uint32_t material, sp_finish
 /* ---- Probes ---- */
 
 #define SP_MAX_REFLECTION_PROBES 192u
-#define SP_MAX_REFLECTION_LEVELS 8u
+#define SP_MAX_REFLECTION_MIPS 8u
 
 /* An array texture with a layer for each probe: an octahedral map of the radiance around it. Its
  * mips are filtered for ever rougher surfaces, and the last is 8 texels wide. */
 typedef struct sp_reflections {
     /* HDR texels, layer after layer; times its probe's scale, each is radiance. */
-    const uint32_t *levels[SP_MAX_REFLECTION_LEVELS];
-    uint32_t level_count;
-    uint32_t side; /* of level 0; each further level has half */
+    const uint32_t *mips[SP_MAX_REFLECTION_MIPS];
+    uint32_t mip_count;
+    uint32_t side; /* of mip 0; each further one has half */
     uint32_t probe_count;
-    uint32_t probe_texel_count; /* of one probe, over all levels */
+    uint32_t probe_texel_count; /* of one probe, over all mips */
     uint32_t reserved[8];
 } sp_reflections;
 
@@ -79,7 +79,7 @@ SP_API sp_status sp_reflection_probe_get(const sp_pack *pack, uint32_t index,
  * does, so relight the probe when it is not the one that you saw last. */
 SP_API uint32_t sp_reflection_probe_revision(const sp_pack *pack, uint32_t probe);
 
-/* Writes the probe's texels as they should now be, level after level, and the scale that goes with
+/* Writes the probe's texels as they should now be, mip after mip, and the scale that goes with
  * them. `count` must be sp_reflections.probe_texel_count. Takes time in proportion to that, and
  * about 25 KB of stack. */
 SP_API sp_status sp_reflection_probe_relight(const sp_pack *pack, uint32_t probe, uint32_t *texels,

@@ -24,9 +24,11 @@ extern "C" {
 
 /* ---- The index ---- */
 
-#define SP_TILE_WHOLE 0u    /* one square of the world in full */
-#define SP_TILE_STAND_IN 1u /* all that is under it in the tree, merged and simplified */
-#define SP_TILE_LIBRARY 2u  /* the textures of all the tiles; if there is one, it comes first */
+typedef enum sp_tile_kind {
+    SP_TILE_WHOLE = 0,    /* one square of the world in full */
+    SP_TILE_STAND_IN = 1, /* all that is under it in the tree, merged and simplified */
+    SP_TILE_LIBRARY = 2   /* the textures of all the tiles; if there is one, it comes first */
+} sp_tile_kind;
 
 /* One entry of an index. They form a tree in depth-first order. */
 typedef struct sp_tile {
@@ -35,7 +37,7 @@ typedef struct sp_tile {
     uint64_t triangle_count; /* drawn at full detail, with instances expanded */
     sp_box bounds;           /* about `origin`, of all that is at or under it; may be empty */
     char name[40];           /* of its file; "" if it has none */
-    uint32_t kind;           /* SP_TILE_* */
+    uint32_t kind;           /* an sp_tile_kind */
     uint32_t level;          /* above 0 for a stand-in, which is up to 2^level tiles wide */
     uint32_t end;            /* its subtree is the entries from itself up to this one */
     float error;             /* a stand-in's visible error, in metres */
@@ -65,7 +67,8 @@ SP_API size_t sp_stream_size(const sp_pack *index);
 
 /* Makes a stream in `memory`, which must not move, and gives each tile a placement in `world` that
  * has no pack yet. The world needs room for sp_tile_count placements. The index must stay in place.
- * SP_ERR_MISSING if it is no index. `*stream` is NULL after a failure, and the world as it was. */
+ * SP_ERR_MISSING if it is no index, and otherwise it fails as a world's calls do. `*stream` is NULL
+ * after a failure, and the world as it was. */
 SP_API sp_status sp_stream_init(const sp_pack *index, sp_world *world, void *memory, size_t size,
                                 sp_stream **stream);
 
@@ -93,8 +96,7 @@ SP_API sp_stream_options sp_stream_defaults(void);
 /* Decides what is needed. Then, of what is attached, it lets each part of the world be drawn just
  * once, by switching SP_TRAIT_DRAW in the placements: a stand-in stays until all that replaces it
  * is there. A tile collides whenever it is attached, and a stand-in never does. Call it once a
- * frame.
- */
+ * frame. Bad options are SP_ERR_OPTIONS. */
 SP_API sp_status sp_stream_update(sp_stream *stream, const sp_stream_options *options);
 
 /* Gives the most urgent entry that is needed, and neither attached nor given already. False if

@@ -23,7 +23,7 @@ SP_API sp_quaternion sp_quaternion_multiply(sp_quaternion a, sp_quaternion b);
 SP_API sp_quaternion sp_quaternion_invert(sp_quaternion rotation);
 
 /* From `a` at 0 to `b` at 1, by the shorter way and at a steady rate. */
-SP_API sp_quaternion sp_quaternion_slerp(sp_quaternion a, sp_quaternion b, float share);
+SP_API sp_quaternion sp_quaternion_slerp(sp_quaternion a, sp_quaternion b, float fraction);
 
 /* Scales, then turns, then moves to `position`, as a glTF node does. */
 SP_API sp_transform sp_transform_compose(sp_vec3 position, sp_quaternion rotation, sp_vec3 scale);

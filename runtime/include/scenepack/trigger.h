@@ -11,8 +11,6 @@
 extern "C" {
 #endif
 
-struct sp_world;
-
 /* A shape that crosses a trigger within one update both enters and leaves. */
 #define SP_TRIGGER_ENTER 1u
 #define SP_TRIGGER_STAY 2u /* it was inside before, and still is */
@@ -44,7 +42,7 @@ SP_API sp_status sp_sensor_update(const sp_pack *pack, sp_sensor *sensor, const 
                                   sp_vec3 move, const sp_query_options *options);
 
 /* The same in a world. After SP_ERR_NOT_LOADED the sensor has only stayed in what it was in. */
-SP_API sp_status sp_world_sensor_update(const struct sp_world *world, sp_sensor *sensor,
+SP_API sp_status sp_world_sensor_update(const sp_world *world, sp_sensor *sensor,
                                         const sp_shape *shape, sp_vec3 move,
                                         const sp_query_options *options);
 

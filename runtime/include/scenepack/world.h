@@ -20,8 +20,6 @@ extern "C" {
 
 /* ---- Making one ---- */
 
-typedef struct sp_world sp_world;
-
 #define SP_MAX_PLACEMENTS 0x800000u
 
 /* The memory for a world of up to `capacity` placements: about 500 bytes for each. */
@@ -79,7 +77,8 @@ typedef struct sp_placement {
 /* All of `pack`, which may be NULL, where the artist put it, with every trait. */
 SP_API sp_placement sp_placement_defaults(const sp_pack *pack);
 
-/* Adds a placement, in logarithmic time. `id` may be NULL; it is zero after a failure. */
+/* Adds a copy of `placement`, in logarithmic time, or gives SP_ERR_WORLD_FULL. `id` may be NULL; it
+ * is zero after a failure. */
 SP_API sp_status sp_world_place(sp_world *world, const sp_placement *placement,
                                 sp_placement_id *id);
 
@@ -205,14 +204,15 @@ SP_API sp_status sp_world_can_see(const sp_world *world, sp_vec3 eye, sp_box box
 
 /* Whether a placement is a level, which lights the others: a whole pack with probes, at least 6 m
  * from corner to corner, that keeps SP_TRAIT_LIGHTMAP. */
-SP_API bool sp_world_lends_light(const sp_world *world, sp_placement_id id);
+SP_API bool sp_world_is_level(const sp_world *world, sp_placement_id id);
 
 /* The placement whose probes, lamps, shadows and reflections apply at `point`: the smallest level
  * whose bounds hold it, or else the nearest. Without a level it is the first loaded placement that
  * sp_world_next gives, and without one of those, zero. */
-SP_API sp_placement_id sp_world_light_source(const sp_world *world, sp_vec3 point);
+SP_API sp_placement_id sp_world_level_at(const sp_world *world, sp_vec3 point);
 
-/* As sp_light_at_point in that placement, for normals in the world's space. */
+/* As sp_light_at_point in that placement, for normals in the world's space. Only that placement's
+ * own geometry hides its probes, so a prop need not be skipped. */
 SP_API sp_status sp_world_light_at_point(const sp_world *world, sp_vec3 point, sp_harmonics *light);
 
 /* As sp_light_on_surface. A single node, or a pack without baked light, takes the level's.

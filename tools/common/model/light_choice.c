@@ -3,7 +3,7 @@
 
 #include "runtime/core/light/layers.h"
 #include "runtime/core/light/quarter_hours.h"
-#include "scenepack/time_of_day.h"
+#include "scenepack/lighting.h"
 #include "tools/common/base/text.h"
 
 #include <string.h>

@@ -27,8 +27,7 @@ static void *allocate(sp_arena *arena, size_t size)
 
 static sp_status open_preview(sp_arena *arena, const sp_download *download, sp_pack *pack)
 {
-    sp_download_info info;
-    sp_download_get_info(download, &info);
+    sp_download_info info = sp_download_get_info(download);
     if (info.preview_count == 0)
         return SP_ERR_TRUNCATED;
     size_t size = (size_t)info.preview_size;

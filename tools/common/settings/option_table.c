@@ -365,7 +365,7 @@ static const sp_option reflection_fields[] = {
     {FIELD(sp_reflection_settings, max_size), INTEGER,
      "the most texels across a probe; a small or rough scene takes fewer", "512",
      RANGE(SP_DISK_REFLECTION_LAYER_SIDE, SP_DISK_MAX_REFLECTION_SIDE)},
-    {FIELD(sp_reflection_settings, megabytes), NUMBER, "the most that reflections add to the pack", "8",
+    {FIELD(sp_reflection_settings, max_megabytes), NUMBER, "the most that reflections add to the pack", "8",
      RANGE(0.1, 1024)},
     {FIELD(sp_reflection_settings, probes), LIST, "probes to add to the automatic ones", "[]",
      .flags = SP_OPTION_UNSTORED, .fields = &placed_probe_item},

@@ -108,7 +108,7 @@ typedef struct sp_reflection_settings {
     bool everywhere; /* for what the game adds, and not only for the scene's own glossy surfaces */
     uint32_t max_probes;
     uint32_t max_size; /* texels across a probe */
-    double megabytes;
+    double max_megabytes;
     SP_LIST(sp_placed_probe) probes;
 } sp_reflection_settings;
 

@@ -158,7 +158,7 @@ void sp_capture_probes(const sp_stage_call *call)
     c.surfaces = sp_surfaces_make(build, &arena, &c.pack, call->source->textures.items);
     uint32_t count = SP_COUNT(&c.pack, REFLECTION_PROBES);
 
-    double size = call->settings->reflections.megabytes * 1e6 -
+    double size = call->settings->reflections.max_megabytes * 1e6 -
                   (double)(count * sizeof(sp_disk_reflection_probe) +
                            SP_COUNT(&c.pack, REFLECTION_RUNS) * sizeof(sp_disk_reflection_run));
     size -= (double)sp_capture_layers(build, &c.surfaces, (size_t)fmax(size * LAYER_SHARE, 0),

@@ -213,7 +213,8 @@ static void prepare_sites(sp_build *build, placer *p)
 static uint32_t probe_budget(const sp_reflection_settings *settings)
 {
     size_t least_size = sizeof(uint32_t) * sp_reflection_texel_count(SP_DISK_REFLECTION_LAYER_SIDE);
-    return (uint32_t)fmin(settings->max_probes, settings->megabytes * 1e6 / 2 / (double)least_size);
+    return (uint32_t)fmin(settings->max_probes,
+                          settings->max_megabytes * 1e6 / 2 / (double)least_size);
 }
 
 void sp_place_probes(const sp_stage_call *call)

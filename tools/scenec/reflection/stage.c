@@ -121,7 +121,7 @@ const sp_stage sp_stage_probe_layout = {
     .reads = (const uint32_t[]){SURFACE_READS, 0},
     .writes = SP_DISK_STAGE_LIGHT,
     .settings = "reflections",
-    .setting_keys = (const char *const[]){"everywhere", "max_probes", "megabytes", NULL},
+    .setting_keys = (const char *const[]){"everywhere", "max_probes", "max_megabytes", NULL},
     .is_sharded = true,
 };
 

@@ -60,7 +60,6 @@ function hazeTexels(part: Part): Vector3[] {
   });
 }
 
-const MAX_FOG_ROWS = 64;
 
 export class Atmosphere {
   readonly uniforms = {
@@ -75,7 +74,7 @@ export class Atmosphere {
     spFogKind: { value: c.SP_FOG_NONE },
     spFogSpan: { value: new Vector2() },
     spFogDensity: { value: new Vector3() },
-    spFogRows: { value: new Float32Array(2 * MAX_FOG_ROWS) },
+    spFogRows: { value: new Float32Array(2 * c.SP_MAX_FOG_ROWS) },
     spFogRowCount: { value: 0 },
   };
 
@@ -126,7 +125,7 @@ export class Atmosphere {
     if (air.fog === c.SP_FOG_TABLE) {
       const count = heap.scratch('count', 4);
       const rows = heap.word((out) => heap.api.sp_fog_table_get(pack, out, count));
-      uniforms.spFogRowCount.value = Math.min(heap.u32[count >> 2], MAX_FOG_ROWS);
+      uniforms.spFogRowCount.value = Math.min(heap.u32[count >> 2], c.SP_MAX_FOG_ROWS);
       uniforms.spFogRows.value.set(new Float32Array(heap.copy(rows, 8 * uniforms.spFogRowCount.value)));
     }
 

@@ -90,7 +90,7 @@ export class InstanceLight {
     if (!this.facts[index].isMovable) return;
     // A closed door takes the light of the room that it is seen from.
     const place = heap.vector(eye.map((value, axis) => value - offset[axis]));
-    const onDoor = heap.find(c.sp_harmonics, (out) => heap.api.sp_light_on_door_for_eye(pack, state, index, place, out));
+    const onDoor = heap.find(c.sp_harmonics, (out) => heap.api.sp_light_on_door(pack, state, index, place, out));
     if (!onDoor || onDoor.terms.every((value, i) => value === this.lit[index].onDoor?.[i])) return;
     this.lit[index].onDoor = onDoor.terms.slice();
     this.writeHarmonics(index, onDoor);

@@ -78,7 +78,7 @@ function lookUp(mesh: Mesh, mover: Mover, { world, packFromWorld }: LightSource)
   const bounds = mesh.geometry.boundingBox!;
   const middle = bounds.getCenter(new Vector3()).applyMatrix4(matrix);
   const part = world.partOf(heap.get(c.sp_placement_id, (out) =>
-    heap.api.sp_world_light_source(out, world.relight(), heap.vector(middle))));
+    heap.api.sp_world_level_at(out, world.relight(), heap.vector(middle))));
   const toPart = new Matrix4().makeTranslation(new Vector3(...part.offset).negate());
   const point = lightPoint(part, bounds, toPart.multiply(matrix));
   mover.harmonics.set(lightAt(part, point).terms);

@@ -147,7 +147,7 @@ export class PartLight {
     const size = [1.5 * side, side, count] as const;
     const texels = new Uint32Array(size[0] * side * count);
     this.uniforms.spReflections.value = this.makeTexture(texels, size, RGBFormat, UnsignedInt5999Type);
-    this.uniforms.spReflectionSize.value.set(side, reflections.level_count - 1);
+    this.uniforms.spReflectionSize.value.set(side, reflections.mip_count - 1);
     for (let i = 0; i < count; i++) this.relightProbe(reflections, i);
   }
 
@@ -166,7 +166,7 @@ export class PartLight {
     this.table.set(TABLE_PROBES + PROBE_TEXELS * probe, new Float32Array(heap.copy(record.at, 16 * PROBE_TEXELS)));
 
     const texels = texture.image.data as Uint32Array;
-    for (let level = 0, from = relit >> 2; level < reflections.level_count; level++) {
+    for (let level = 0, from = relit >> 2; level < reflections.mip_count; level++) {
       const width = side >> level;
       const [x, y] = level === 0 ? [0, 0] : [side, side - 2 * width];
       for (let row = 0; row < width; row++, from += width) {
