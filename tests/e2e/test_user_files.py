@@ -61,6 +61,20 @@ class Replacing(ProgramTest):
                 self.refuses(victim, "scenec", "level.json", *GEOMETRY_ONLY, "-o", "b.spk", flag, f"./{victim}")
         self.refuses("scene.spk", "scenec", "level.json", *GEOMETRY_ONLY, "-o", "b.spk", "--depfile", "scene.spk")
 
+    def test_no_output_replaces_a_build_script(self):
+        for victim in "Makefile", "rules.mk", "build.ninja", "CMakeLists.txt":
+            Path(victim).write_text("all: \\\n  level.spk\n\techo done\n")
+            for flag in "-o", "--report", "--depfile":
+                self.refuses(victim, "scenec", "level.json", *GEOMETRY_ONLY, "-o", "b.spk", flag, victim)
+
+    def test_a_depfile_replaces_only_a_depfile(self):
+        Path("rules.inc").write_text("PACKS = level.spk\n")
+        self.refuses("rules.inc", "scenec", "level.json", *GEOMETRY_ONLY, "-o", "b.spk", "--depfile", "rules.inc")
+        for name in "deps", "deps.mk":
+            for pack in "glTF.spk", "b.spk":  # the first begins as a .glb does
+                self.compile("level.json", *GEOMETRY_ONLY, "--depfile", name, out=pack)
+                self.assertIn(f"{pack}:", Path(name).read_text())
+
     def test_a_pack_does_not_replace_the_response_file(self):
         Path("arguments").write_text("\n".join(["level.json", *GEOMETRY_ONLY]))
         self.refuses("arguments", "scenec", "@arguments", "-o", "arguments")

@@ -164,7 +164,7 @@ sp_result sp_depfile_write(sp_build *build, const char *path, const sp_asset *as
             *SP_PUSH(writer.arena, to_touch) = assets[i].output;
     }
     sp_text_format(writer.arena, &writer.rules, "%s", sp_text_string(&writer.empty_rules));
-    SP_TRY(sp_write_output(build, path, SP_TYPE_OTHER, sp_text_bytes(&writer.rules)));
+    SP_TRY(sp_write_output(build, path, SP_TYPE_DEPFILE, sp_text_bytes(&writer.rules)));
     for (size_t i = 0; i < to_touch.count; i++) /* or the depfile has just made them stale */
         sp_os_touch(to_touch.items[i]);
     return SP_DONE;

@@ -32,13 +32,15 @@ static void add_inputs(sp_build *build, const sp_input_files *files)
 /* So that a slip is found before the work. They are checked again once all inputs are known. */
 static sp_result check_outputs(sp_command *command, sp_build *build, const sp_plan *plan)
 {
-    static const char *const flags[] = {"--report", "--depfile"};
+    const char *report = sp_command_value(command, "--report");
+    const char *depfile = sp_command_value(command, "--depfile");
     add_inputs(build, &command->build.inputs);
     if (!plan->is_batch && command->build.inputs.count > 0) /* a compile sees no response files */
         SP_TRY(sp_check_output(build, plan->assets.items[0].output, SP_TYPE_PACK));
-    for (size_t i = 0; i < SP_LENGTH(flags); i++)
-        if (sp_command_has(command, flags[i]))
-            SP_TRY(sp_check_output(build, sp_command_value(command, flags[i]), SP_TYPE_OTHER));
+    if (report)
+        SP_TRY(sp_check_output(build, report, SP_TYPE_OTHER));
+    if (depfile)
+        SP_TRY(sp_check_output(build, depfile, SP_TYPE_DEPFILE));
     return SP_DONE;
 }
 

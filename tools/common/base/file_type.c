@@ -1,4 +1,4 @@
-/* Tells models, images, scene files and packs apart, by their signatures and extensions. */
+/* Tells models, images, packs and the like apart, by their signatures and names. */
 #include "tools/common/base/file_type.h"
 
 #include "formats/spkz.h"
@@ -22,7 +22,9 @@ static const struct {
     {SP_TYPE_MODEL_PART, ".bin .mtl "},
     {SP_TYPE_IMAGE, ".avif .basis .bmp .dds .exr .gif .hdr .heic .jpeg .jpg .kra .ktx .ktx2 .pfm "
                     ".pgm .png .pnm .ppm .psd .r16 .r32 .raw .svg .tga .tif .tiff .webp .xcf "},
-    {SP_TYPE_SCENE_FILE, ".json .jsonc "}};
+    {SP_TYPE_SCENE_FILE, ".json .jsonc "},
+    {SP_TYPE_BUILD_SCRIPT, ".cmake .mak .mk .ninja "},
+    {SP_TYPE_DEPFILE, ".d "}};
 
 static const struct {
     sp_file_type type;
@@ -45,10 +47,36 @@ sp_file_type sp_file_type_of_name(const char *path)
     return SP_TYPE_OTHER;
 }
 
+static bool is_build_script(const char *path)
+{
+    const char *name = sp_path_name(path);
+    return sp_text_same(name, "Makefile") || sp_text_same(name, "GNUmakefile") ||
+           sp_text_same(name, "CMakeLists.txt");
+}
+
+/* Ninja allows no comment to mark one by. Ours have each prerequisite on an indented line of its
+ * own, and no recipes or variables. The head's last line may be cut short. */
+static bool is_depfile(sp_arena *scratch, const char *head)
+{
+    sp_names lines = sp_text_split(scratch, head, '\n');
+    for (size_t i = 0; i + 1 < lines.count; i++) {
+        const char *line = lines.items[i];
+        bool follows_a_rule =
+            i > 0 && (sp_text_starts_with(line, "  ") || sp_text_ends_with(line, ":"));
+        if (!follows_a_rule && !sp_text_ends_with(line, ": \\"))
+            return false;
+    }
+    return lines.count > 1;
+}
+
 sp_file_type sp_file_type_of(sp_arena *scratch, const char *path)
 {
     char head[HEAD_SIZE + 1] = "";
     sp_os_read_start(path, head, HEAD_SIZE);
+    if (is_build_script(path))
+        return SP_TYPE_BUILD_SCRIPT;
+    if (is_depfile(scratch, head))
+        return SP_TYPE_DEPFILE;
     if (memcmp(head, "glTF", 4) == 0 &&
         strstr(head + GLB_JSON_OFFSET, "\"generator\":\"" SP_EXPORT_MARK))
         return SP_TYPE_EXPORT;

@@ -12,7 +12,9 @@ typedef enum sp_file_type {
     SP_TYPE_MODEL_PART, /* a buffer or a material library */
     SP_TYPE_EXPORT,     /* a model or a part that has our exporter's mark */
     SP_TYPE_IMAGE,
-    SP_TYPE_SCENE_FILE
+    SP_TYPE_SCENE_FILE,
+    SP_TYPE_BUILD_SCRIPT, /* of Make, Ninja or CMake */
+    SP_TYPE_DEPFILE
 } sp_file_type;
 
 /* A glb that we export has this as its generator. A text file has it in a comment on line 1. */

@@ -20,7 +20,9 @@ sp_result sp_check_output(sp_build *build, const char *path, sp_file_type type)
                                         [SP_TYPE_MODEL_PART] = "a part of a model",
                                         [SP_TYPE_EXPORT] = "an exported model",
                                         [SP_TYPE_IMAGE] = "an image",
-                                        [SP_TYPE_SCENE_FILE] = "a scene file"};
+                                        [SP_TYPE_SCENE_FILE] = "a scene file",
+                                        [SP_TYPE_BUILD_SCRIPT] = "a build script",
+                                        [SP_TYPE_DEPFILE] = NULL};
     if (type == SP_TYPE_PACK && sp_text_ends_with(path, ".spkz"))
         return sp_fail_on(build, path, SP_BAD_USAGE, "not-a-download",
                           "this program writes packs; end the name in .spk, and then make the "
@@ -30,6 +32,8 @@ sp_result sp_check_output(sp_build *build, const char *path, sp_file_type type)
         return SP_DONE;
     sp_file_type found = sp_file_type_of(&build->arena, path);
     const char *what = found != type && found != SP_TYPE_OTHER ? nouns[found] : NULL;
+    if (type == SP_TYPE_DEPFILE && found == SP_TYPE_OTHER)
+        what = "not an earlier depfile";
     bool redoes_pack = type == SP_TYPE_PACK && found == SP_TYPE_PACK; /* as lodgen does in place */
     if (!redoes_pack && was_read(build, facts))
         what = "a file that this run reads";

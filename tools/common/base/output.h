@@ -7,7 +7,7 @@
 #include "tools/common/base/os.h"
 
 /* Fails, unless build->force is set, if an output of that type may not replace what is at `path`.
- * Call it early too, so that no work is wasted. Reports and depfiles are SP_TYPE_OTHER. */
+ * Call it early too, so that no work is wasted. Reports are SP_TYPE_OTHER. */
 sp_result sp_check_output(sp_build *build, const char *path, sp_file_type type);
 
 /* Checks, and opens. After a success, write to output->stream and commit. */
