@@ -1,16 +1,9 @@
 /* The viewer's whole frame, with every method of culling and with the frustum alone.
  *
- * Eyes stand on random floors, indoors if the scene has an indoors. Mesa's software driver is held
- * to the calling thread; with a GPU, the figures are only the processor's part of the frame. */
-#define _POSIX_C_SOURCE 200809L
+ * Eyes stand on random floors, indoors if the scene has an indoors. */
+#include "bench/viewer.h"
 
-#include "bench/harness.h"
-
-#include "tools/sceneview/device.h"
-#include "tools/sceneview/offscreen.h"
 #include "tools/sceneview/viewpoint.h"
-
-#include <stdlib.h>
 
 enum { WIDTH = 1280, HEIGHT = 720, EYES = 12, TRIES = 2000 };
 
@@ -67,7 +60,6 @@ static sp_result draw(sp_device *device, const sp_pack_set *set, const sp_viewpo
 
 static sp_result compare(bench *self, sp_device *device, sp_pack_set *set)
 {
-    SP_TRY(sp_device_open(set->build, sp_offscreen_function, device));
     double started = bench_seconds();
     SP_TRY(sp_pack_set_upload(set, device->renderer));
     bench_figure("upload", 1000 * (bench_seconds() - started), "ms");
@@ -103,31 +95,10 @@ static sp_result compare(bench *self, sp_device *device, sp_pack_set *set)
 
 static void measure(bench *self, const char *scene)
 {
-    bench_pack compiled;
-    if (!bench_compile(self, scene, "--no-light", &compiled))
-        return;
-    sp_pack_unmap(&compiled.pack);
-    sp_offscreen offscreen;
-    const char *problem = sp_offscreen_open(&offscreen);
-    if (problem) {
-        bench_fail(self, "%s", problem);
-        return;
-    }
-
-    sp_build build = {.file = scene};
-    sp_pack_set set;
-    sp_device device = {0};
-    if (sp_pack_set_open(&build, (sp_names){&compiled.path, 1, 1}, &set) != SP_DONE ||
-        compare(self, &device, &set) != SP_DONE)
-        bench_fail(self, "%s", build.messages.items[0].text);
-    sp_pack_set_close(&set);
-    sp_device_close(&device);
-    sp_offscreen_close(&offscreen);
-    sp_build_free(&build);
+    bench_view(self, scene, "--no-light", compare);
 }
 
 int main(int argc, char **argv)
 {
-    setenv("LP_NUM_THREADS", "0", 1);
     return bench_main(argc, argv, "Rendering", measure);
 }

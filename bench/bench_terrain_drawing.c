@@ -1,13 +1,7 @@
 /* The viewer's frame with terrain as patches, under a budget and by rays, on a small map and a
- * large one of the same ground. Mesa's software driver is held to the calling thread; with a GPU,
- * the figures are only the processor's part of the frame. */
-#define _POSIX_C_SOURCE 200809L
-
-#include "bench/harness.h"
+ * large one of the same ground. */
 #include "bench/hills.h"
-
-#include "tools/sceneview/device.h"
-#include "tools/sceneview/offscreen.h"
+#include "bench/viewer.h"
 
 #include <stdlib.h>
 
@@ -49,7 +43,6 @@ static sp_result compare(bench *self, sp_device *device, sp_pack_set *set)
 {
     sp_terrain terrain;
     sp_terrain_get(set->packs[0].pack, &terrain);
-    SP_TRY(sp_device_open(set->build, sp_offscreen_function, device));
     SP_TRY(sp_pack_set_upload(set, device->renderer));
     /* Shadow maps are kept between frames, so the first method at each eye would pay for all. */
     sp_gl_shadow_options no_shadows = sp_gl_shadow_defaults();
@@ -95,33 +88,12 @@ static sp_result compare(bench *self, sp_device *device, sp_pack_set *set)
 
 static void measure(bench *self, const char *scene)
 {
-    bench_pack compiled;
-    if (!bench_compile(self, scene, BENCH_GEOMETRY_ONLY, &compiled))
-        return;
-    sp_pack_unmap(&compiled.pack);
-    sp_offscreen offscreen;
-    const char *problem = sp_offscreen_open(&offscreen);
-    if (problem) {
-        bench_fail(self, "%s", problem);
-        return;
-    }
-
-    sp_build build = {.file = scene};
-    sp_pack_set set;
-    sp_device device = {0};
-    if (sp_pack_set_open(&build, (sp_names){&compiled.path, 1, 1}, &set) != SP_DONE ||
-        compare(self, &device, &set) != SP_DONE)
-        bench_fail(self, "%s", build.messages.items[0].text);
-    sp_pack_set_close(&set);
-    sp_device_close(&device);
-    sp_offscreen_close(&offscreen);
-    sp_build_free(&build);
+    bench_view(self, scene, BENCH_GEOMETRY_ONLY, compare);
 }
 
 int main(int argc, char **argv)
 {
     (void)argc;
-    setenv("LP_NUM_THREADS", "0", 1);
     bench self = bench_begin(argv[0], "Drawing terrain");
     bench_scene(&self, bench_write_hills(&self, 513), measure);
     bench_scene(&self, bench_write_hills(&self, 4097), measure);

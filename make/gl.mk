@@ -58,11 +58,11 @@ $(BUILD)/bin/sceneview$(EXE): $(BUILD)/obj/tools/sceneview/main.o $(VIEWER_LIB) 
 	@mkdir -p $(@D)
 	$(LINK) $^ $(VIEWER_LIBS) $(TOOL_LIBS) -o $@
 
-# The tests and the benchmark that link the renderer and the viewer.
+# The tests and the benchmarks that link the renderer and the viewer.
 VIEWER_USERS := $(BUILD)/tests/test_renderer $(BUILD)/tests/test_cameras $(BUILD)/bench/bench_render \
                 $(BUILD)/bench/bench_shadows $(BUILD)/bench/bench_terrain_drawing
 $(VIEWER_USERS): $(VIEWER_LIB) $(GL_LIB)
 $(VIEWER_USERS): TEST_LIBS := $(VIEWER_LIBS)
 $(VIEWER_USERS): BENCH_LIBS := $(VIEWER_LIBS)
 $(call objects,tests/unit/test_renderer.c bench/bench_render.c bench/bench_shadows.c \
-    bench/bench_terrain_drawing.c): | generated
+    bench/bench_terrain_drawing.c bench/viewer.c): | generated

@@ -53,14 +53,10 @@ int main(int argc, char **argv)
         require(sp_lighting_set_group(lighting, hall, (float[]){on, on, on}), "the group \"hall\"");
         flicker(lighting, torch, glfwGetTime());
 
-        int width, height;
-        glfwGetFramebufferSize(window, &width, &height);
-        glViewport(0, 0, width, height);
-        glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
         sp_vec3 eye = camera.position;
         sp_vec3 target = {eye.x + camera.direction.x, eye.y + camera.direction.y,
                           eye.z + camera.direction.z};
-        sp_view view = sp_view_perspective(eye, target, camera.up, 60, (float)width, (float)height);
+        sp_view view = clear_window(window, eye, target, camera.up, 60);
 
         /* This sums again, and uploads, only the texels that the changed groups reach. */
         require(sp_gl_prepare(scene, NULL, &view, NULL), "preparing");

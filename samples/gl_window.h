@@ -54,14 +54,20 @@ static inline GLuint make_program(const char *vertex, const char *fragment)
     return program;
 }
 
-/* Starts a frame: clears the window and gives a view that circles `bounds`. */
-static inline sp_view begin_frame(GLFWwindow *window, sp_box bounds, long frame)
+/* Clears the window, and gives a view that fills it. */
+static inline sp_view clear_window(GLFWwindow *window, sp_vec3 eye, sp_vec3 target, sp_vec3 up,
+                                   float fov)
 {
     int width, height;
     glfwGetFramebufferSize(window, &width, &height);
     glViewport(0, 0, width, height);
     glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
+    return sp_view_perspective(eye, target, up, fov, (float)width, (float)height);
+}
 
+/* The same for a view that circles `bounds`. */
+static inline sp_view begin_frame(GLFWwindow *window, sp_box bounds, long frame)
+{
     sp_vec3 low = bounds.low;
     sp_vec3 high = bounds.high;
     sp_vec3 middle = {(low.x + high.x) / 2, (low.y + high.y) / 2, (low.z + high.z) / 2};
@@ -69,8 +75,7 @@ static inline sp_view begin_frame(GLFWwindow *window, sp_box bounds, long frame)
     float angle = 0.5f + 0.005f * (float)frame;
     sp_vec3 eye = {middle.x + size * sinf(angle), middle.y + size / 2,
                    middle.z + size * cosf(angle)};
-    sp_view view =
-        sp_view_perspective(eye, middle, (sp_vec3){0, 1, 0}, 50, (float)width, (float)height);
+    sp_view view = clear_window(window, eye, middle, (sp_vec3){0, 1, 0}, 50);
     view.near_distance = size / 100;
     return view;
 }

@@ -8,7 +8,12 @@
 
 #include <stdbool.h>
 
-/* The renderer's texture units. Each is used with one target. */
+/* The renderer's texture units. Each is used with one target.
+ *
+ * OpenGL 3.3 promises a shader 16 samplers, and the richest fragment shader has just that many. It
+ * is a lit, lightmapped mesh's, which leaves out the sky's two maps, the terrain's three and the
+ * instances. A mover or a prop reads the instances, but no directions, masks or reflection sets.
+ * Terrain has only one of the material's maps. So a new sampler must take the place of another. */
 enum {
     SP_GL_UNIT_COLOR,              /* 2D */
     SP_GL_UNIT_NORMAL,             /* 2D */
