@@ -73,13 +73,13 @@ sp_status sp_gl_pass_blended(const sp_gl_frame *frame, uint32_t first_batch, uin
     return sp_gl_draw_batches(frame, first_batch, end_batch);
 }
 
-sp_status sp_gl_pass_particles(const sp_gl_frame *frame, const sp_gl_placed *prop,
-                               const sp_transform *to_host)
+sp_status sp_gl_pass_particles(const sp_gl_frame *frame, sp_gl_particle_layer layer,
+                               const sp_gl_placed *prop, const sp_transform *to_host)
 {
     if (frame->options.mode != SP_GL_LIT)
         return SP_OK;
     set_blending(frame, true);
-    return sp_gl_draw_particles(frame, prop, to_host);
+    return sp_gl_draw_particles(frame, layer, prop, to_host);
 }
 
 sp_status sp_gl_frame_init(sp_gl_renderer *renderer, const sp_view *view,
@@ -107,10 +107,23 @@ sp_status sp_gl_host_begin(const sp_gl_frame *frame)
     return shows_light ? sp_gl_shadows_draw(frame->host, frame->view) : SP_OK;
 }
 
+static sp_status draw_translucent(const sp_gl_frame *frame)
+{
+    const sp_draw_list *list = &frame->scene->prepared.list;
+    if (list->first_blended == list->batch_count)
+        return sp_gl_pass_particles(frame, SP_GL_ALL_PARTICLES, NULL, NULL);
+    sp_status status = sp_gl_pass_particles(frame, SP_GL_PARTICLES_BEHIND_GLASS, NULL, NULL);
+    sp_gl_frame_begin(frame);
+    if (status == SP_OK)
+        status = sp_gl_pass_blended(frame, list->first_blended, list->batch_count);
+    if (status == SP_OK)
+        status = sp_gl_pass_particles(frame, SP_GL_PARTICLES_IN_THE_OPEN, NULL, NULL);
+    return status;
+}
+
 static sp_status draw_passes(const sp_gl_frame *frame)
 {
     const uint32_t passes = frame->options.passes;
-    const sp_draw_list *list = &frame->scene->prepared.list;
     sp_status status = sp_gl_host_begin(frame);
     sp_gl_frame_begin(frame);
     if (passes & SP_GL_PASS_SOLID && status == SP_OK)
@@ -118,9 +131,7 @@ static sp_status draw_passes(const sp_gl_frame *frame)
     if (passes & SP_GL_PASS_SKY && status == SP_OK)
         status = sp_gl_pass_sky(frame);
     if (passes & SP_GL_PASS_BLENDED && status == SP_OK)
-        status = sp_gl_pass_blended(frame, list->first_blended, list->batch_count);
-    if (passes & SP_GL_PASS_BLENDED && status == SP_OK)
-        status = sp_gl_pass_particles(frame, NULL, NULL);
+        status = draw_translucent(frame);
     return status;
 }
 

@@ -28,12 +28,20 @@ sp_status sp_gl_frame_init(sp_gl_renderer *renderer, const sp_view *view,
  * and its props until the next call, which comes before sp_gl_frame_begin. */
 sp_status sp_gl_host_begin(const sp_gl_frame *frame);
 
+/* Blended surfaces write no depth, so where a view has any, the particles behind them are drawn
+ * first and the rest afterwards. */
+typedef enum sp_gl_particle_layer {
+    SP_GL_ALL_PARTICLES,
+    SP_GL_PARTICLES_BEHIND_GLASS,
+    SP_GL_PARTICLES_IN_THE_OPEN
+} sp_gl_particle_layer;
+
 /* The passes. Each needs sp_gl_frame_begin first. */
 sp_status sp_gl_pass_solid(const sp_gl_frame *frame);
 sp_status sp_gl_pass_sky(const sp_gl_frame *frame);
 sp_status sp_gl_pass_blended(const sp_gl_frame *frame, uint32_t first_batch, uint32_t end_batch);
-sp_status sp_gl_pass_particles(const sp_gl_frame *frame, const sp_gl_placed *prop,
-                               const sp_transform *to_host);
+sp_status sp_gl_pass_particles(const sp_gl_frame *frame, sp_gl_particle_layer layer,
+                               const sp_gl_placed *prop, const sp_transform *to_host);
 
 /* Uploads and binds the Frame block of shaders/common.glsl, and binds the scene's own textures. */
 void sp_gl_frame_begin(const sp_gl_frame *frame);
@@ -75,8 +83,8 @@ sp_status sp_gl_draw_terrain_rays(const sp_gl_frame *frame);
 sp_status sp_gl_draw_sky(const sp_gl_frame *frame);
 
 /* Draws the host's own particles or, unless `prop` is NULL, those of a prop that stands at
- * `to_host`. It takes over the unit of the instances, so it comes last. */
-sp_status sp_gl_draw_particles(const sp_gl_frame *frame, const sp_gl_placed *prop,
-                               const sp_transform *to_host);
+ * `to_host`. It takes over the unit of the instances, until the next sp_gl_frame_begin. */
+sp_status sp_gl_draw_particles(const sp_gl_frame *frame, sp_gl_particle_layer layer,
+                               const sp_gl_placed *prop, const sp_transform *to_host);
 
 #endif

@@ -13,6 +13,9 @@ static const char fragment_source[] = {
 #include "shaders/particle.frag.inc"
 };
 
+/* An emitter with more particles than this is behind glass as a whole, or not at all. */
+#define MAX_GLASS_RAYS 1024
+
 /* Three texels, as shaders/particle.vert reads them. */
 struct sp_gl_sprite {
     sp_vec3 position;
@@ -79,6 +82,24 @@ static sp_vec3 white_radiance_at(const sp_gl_scene *scene, sp_vec3 point)
     return sp_v3_scale(lux, 1 / SP_PI);
 }
 
+/* Only the host's own blended surfaces count. */
+static bool is_in_layer(const sp_gl_frame *frame, sp_gl_particle_layer layer, sp_vec3 point)
+{
+    if (layer == SP_GL_ALL_PARTICLES)
+        return true;
+    const sp_view *view = frame->view;
+    float depth = sp_v3_dot(sp_v3_sub(point, view->eye), view->forward);
+    sp_vec3 eye = view->orthographic ? sp_v3_add_scaled(point, view->forward, -depth) : view->eye;
+    sp_ray ray = sp_ray_between(eye, point);
+    sp_query_options options = sp_query_defaults();
+    options.flags = SP_QUERY_AS_DRAWN;
+    options.traits = SP_TRAIT_DRAW | SP_TRAIT_BLENDED;
+    options.state = frame->host->prepared.state;
+    bool blocked = false;
+    sp_raycast_any(frame->host->pack, &ray, &options, &blocked);
+    return blocked == (layer == SP_GL_PARTICLES_BEHIND_GLASS);
+}
+
 /* Whose emitters are drawn. */
 typedef struct emitter_source {
     sp_gl_scene *scene;
@@ -87,8 +108,8 @@ typedef struct emitter_source {
     sp_transform to_host;
 } emitter_source;
 
-static sp_status add_emitter(const sp_gl_frame *frame, const emitter_source *source, uint32_t index,
-                             uint32_t *sprite_count)
+static sp_status add_emitter(const sp_gl_frame *frame, sp_gl_particle_layer layer,
+                             const emitter_source *source, uint32_t index, uint32_t *sprite_count)
 {
     sp_gl_scene *scene = source->scene;
     sp_gl_particles *all = &scene->particles;
@@ -99,6 +120,9 @@ static sp_status add_emitter(const sp_gl_frame *frame, const emitter_source *sou
         return status;
     emitter.bounds = sp_transform_box(&source->to_host, emitter.bounds);
     if (sp_box_is_empty(emitter.bounds) || outside_frustum(frame->view, emitter.bounds))
+        return SP_OK;
+    bool is_judged_whole = emitter.max_particles > MAX_GLASS_RAYS;
+    if (is_judged_whole && !is_in_layer(frame, layer, sp_box_center(emitter.bounds)))
         return SP_OK;
     if (!SP_GL_RESERVE(scene->renderer, all->simulated, all->simulated_capacity,
                        emitter.max_particles) ||
@@ -115,8 +139,10 @@ static sp_status add_emitter(const sp_gl_frame *frame, const emitter_source *sou
     float scale = cbrtf(fabsf(sp_transform_determinant(&source->to_host)));
     for (uint32_t i = 0; i < count && status == SP_OK; i++) {
         const sp_particle *particle = &all->simulated[i];
-        sp_vec3 offset =
-            sp_v3_sub(sp_transform_point(&source->to_host, particle->position), frame->view->eye);
+        sp_vec3 position = sp_transform_point(&source->to_host, particle->position);
+        if (!is_judged_whole && !is_in_layer(frame, layer, position))
+            continue;
+        sp_vec3 offset = sp_v3_sub(position, frame->view->eye);
         all->sprites[(*sprite_count)++] = (sp_gl_sprite){
             .position = offset,
             .size = particle->size * scale,
@@ -138,8 +164,8 @@ static int farther_first(const void *a, const void *b)
     return first > second ? -1 : first < second ? 1 : memcmp(a, b, sizeof(sp_gl_sprite));
 }
 
-sp_status sp_gl_draw_particles(const sp_gl_frame *frame, const sp_gl_placed *prop,
-                               const sp_transform *to_host)
+sp_status sp_gl_draw_particles(const sp_gl_frame *frame, sp_gl_particle_layer layer,
+                               const sp_gl_placed *prop, const sp_transform *to_host)
 {
     const GladGLContext *gl = frame->gl;
     sp_gl_renderer *renderer = frame->scene->renderer;
@@ -151,7 +177,7 @@ sp_status sp_gl_draw_particles(const sp_gl_frame *frame, const sp_gl_placed *pro
     uint32_t count = 0;
     sp_status status = SP_OK;
     for (uint32_t i = 0; i < sp_emitter_count(source.scene->pack) && status == SP_OK; i++)
-        status = add_emitter(frame, &source, i, &count);
+        status = add_emitter(frame, layer, &source, i, &count);
     if (status != SP_OK || count == 0)
         return status;
 

@@ -1,5 +1,5 @@
-/* Draws a world's parts: all that is solid, level by level; one sky; the blended runs in their
- * order; and particles. */
+/* Draws a world's parts: all that is solid, level by level; one sky; and the blended runs in their
+ * order, between the two layers of particles. */
 #include "runtime/gl/world.h"
 
 #include "runtime/core/base/vec.h"
@@ -66,7 +66,8 @@ static sp_status draw_solid_parts(world_frame *state)
 }
 
 /* Each placement's particles are sorted only among themselves. */
-static sp_status draw_particles(world_frame *state, const sp_gl_placed *placed)
+static sp_status draw_placed_particles(world_frame *state, sp_gl_particle_layer layer,
+                                       const sp_gl_placed *placed)
 {
     const sp_gl_placed *host = &state->world->placed[placed->host];
     sp_status status = bind_host(state, placed->host);
@@ -77,8 +78,21 @@ static sp_status draw_particles(world_frame *state, const sp_gl_placed *placed)
     sp_gl_swap_part(part);
     sp_gl_frame_begin(&frame);
     if (status == SP_OK)
-        status = sp_gl_pass_particles(&frame, placed->is_level ? NULL : placed, &to_host);
+        status = sp_gl_pass_particles(&frame, layer, placed->is_level ? NULL : placed, &to_host);
     sp_gl_swap_part(part);
+    return status;
+}
+
+static sp_status draw_particles(world_frame *state, sp_gl_particle_layer layer)
+{
+    const sp_gl_world *world = state->world;
+    sp_status status = SP_OK;
+    for (uint32_t i = 0; i < world->placed_count && status == SP_OK; i++) {
+        const sp_gl_placed *placed = &world->placed[i];
+        if (placed->id.generation && placed->traits & SP_TRAIT_DRAW &&
+            sp_emitter_count(placed->pack) > 0)
+            status = draw_placed_particles(state, layer, placed);
+    }
     return status;
 }
 
@@ -89,17 +103,14 @@ static sp_status draw_world_passes(world_frame *state)
     sp_status status = passes & SP_GL_PASS_SOLID ? draw_solid_parts(state) : SP_OK;
     if (passes & SP_GL_PASS_SKY && status == SP_OK)
         status = draw_part(state, world->placed[world->sky].part, SP_GL_PASS_SKY, NULL);
-    if (!(passes & SP_GL_PASS_BLENDED))
+    if (!(passes & SP_GL_PASS_BLENDED) || status != SP_OK)
         return status;
+    if (world->run_count == 0)
+        return draw_particles(state, SP_GL_ALL_PARTICLES);
+    status = draw_particles(state, SP_GL_PARTICLES_BEHIND_GLASS);
     for (uint32_t i = 0; i < world->run_count && status == SP_OK; i++)
         status = draw_part(state, world->runs[i].part, SP_GL_PASS_BLENDED, &world->runs[i]);
-    for (uint32_t i = 0; i < world->placed_count && status == SP_OK; i++) {
-        const sp_gl_placed *placed = &world->placed[i];
-        if (placed->id.generation && placed->traits & SP_TRAIT_DRAW &&
-            sp_emitter_count(placed->pack) > 0)
-            status = draw_particles(state, placed);
-    }
-    return status;
+    return status == SP_OK ? draw_particles(state, SP_GL_PARTICLES_IN_THE_OPEN) : status;
 }
 
 sp_status sp_gl_world_draw(sp_gl_world *world, const sp_view *view, const sp_gl_options *options)

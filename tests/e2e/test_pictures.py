@@ -225,6 +225,17 @@ class Outdoors(PictureTest):
         self.assertTrue(fire[0] == 1 and fire[1] > 2 and smoke[0] < 0.05, (fire, smoke))
         self.assertTrue((first == again).all() and (first != later).any())
 
+    def test_glass_dims_the_particles_behind_it_and_no_others(self):
+        write_obj("a.obj", {"Pane": (wall(0, 5), "Smoked")}, {"Smoked": "Kd 0 0 0\nd 0.75"})
+        for rate in 10, 2000:  # judged one by one, and as a whole
+            puff = {"velocity": [0, 0, 0], "size": [0.5], "rate": rate, "color": [[0, 1, 0, 1]], "additive": True}
+            emitters = [dict(puff, position=[-1.5, 0, -1]), dict(puff, position=[0.5, 0, 1])]
+            emitters[0]["size"] = [1.5]  # three times as far, so the two look alike
+            pack = self.compile({"inputs": ["a.obj"], "light": {"sky": [0, 0, 0]}, "effects": {"emitters": emitters}},
+                                *GEOMETRY_ONLY)
+            row = self.look(pack, "lit", eye=[0, 0, 2])[SIDE // 2, :, 1]
+            self.assertClose(row[:SIDE // 2].sum() / row[SIDE // 2:].sum(), 0.25, 0.03)
+
     def test_billboards_face_the_eye_freely_or_about_their_axis(self):
         write_obj("a.obj", {"Card": wall(0, 0.5)})
         beside, above = (dict(FRONT, mode="depth", eye=eye) for eye in ([2, 0, 0], [0, 1.2, -1.6]))
