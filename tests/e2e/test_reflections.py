@@ -222,6 +222,17 @@ class Materials(ReflectionTest):
         self.assertEqual({name: material["glossy"] for name, material in self.finishes(doc.save()).items()},
                          {"Rough": False, "Worn": True, "Iron": True})
 
+    def test_a_finish_takes_the_means_of_its_maps(self):
+        doc = Document()
+        image = doc.texture(png([[(255, 51, 0, 255), (0, 51, 0, 51)]]))
+        doc.paint(name="M", extensions={
+            "KHR_materials_specular": {"specularTexture": image, "specularColorTexture": image},
+            "KHR_materials_clearcoat": {"clearcoatFactor": 0.8, "clearcoatTexture": image,
+                                        "clearcoatRoughnessFactor": 1, "clearcoatRoughnessTexture": image}})
+        got = self.finishes(doc.save())["M"]
+        self.assertClose([got["specular"], *got["f0"], got["clearcoat"], got["clearcoat_roughness"]],
+                         [0.6, 0.02, 0.04 * 0.033, 0, 0.4, 0.2], 0.001)
+
     def test_an_mtl_shines_only_if_it_says_how(self):
         paints = {"Plain": "Kd 1 1 1", "NoHighlight": "Ns 200\nKs 1 1 1\nillum 1", "Dull": "Ns 200\nKs 0 0 0",
                   "Faint": "Ns 200\nKs 0.1", "Shiny": "Ns 250\nKs 0.5 0.5 0.5\nillum 2"}

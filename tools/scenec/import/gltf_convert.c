@@ -52,6 +52,14 @@ static layer decode_layer(sp_gltf *gltf, const sp_gltf_map *map, sp_texture_use 
     return made;
 }
 
+void sp_gltf_map_mean(sp_gltf *gltf, const sp_gltf_map *map, sp_texture_use use, float rgba[4])
+{
+    sp_arena_mark mark = sp_arena_save(gltf->scratch);
+    layer decoded = decode_layer(gltf, map, use);
+    memcpy(rgba, decoded.mean, sizeof decoded.mean);
+    sp_arena_rewind(gltf->scratch, mark);
+}
+
 /* A new image, and the placement that it takes over. */
 typedef struct canvas {
     sp_image image;

@@ -159,23 +159,44 @@ static void read_alpha(sp_gltf *gltf, const cJSON *json, const sp_gltf_map *colo
     sp_gltf_convert_transmission(gltf, transmission, &map, color, record);
 }
 
-/* The factors of three extensions. Their maps are not read. */
-static void read_finish(sp_gltf *gltf, const cJSON *json, sp_disk_finish *finish)
+/* A factor, times the mean of one channel of its map. */
+static float read_mean(sp_gltf *gltf, const sp_source_material *material, const cJSON *owner,
+                       const char *map_key, int channel, float factor)
 {
+    if (factor == 0)
+        return 0;
+    sp_gltf_map map = read_map(gltf, material, owner, map_key);
+    float mean[4];
+    sp_gltf_map_mean(gltf, &map, SP_USE_DATA, mean);
+    return factor * mean[channel];
+}
+
+/* Three extensions. A finish is the same all over, so each of their maps gives its mean. */
+static void read_finish(sp_gltf *gltf, const cJSON *json, sp_source_material *material)
+{
+    enum { RED, GREEN, BLUE, ALPHA };
+    sp_disk_finish *finish = &material->finish;
     const cJSON *specular = sp_gltf_extension(json, "KHR_materials_specular");
+    finish->specular = read_mean(gltf, material, specular, "specularTexture", ALPHA,
+                                 sp_gltf_float(gltf, specular, "specularFactor", 1));
     float color[3] = {1, 1, 1};
+    float tint[4];
     sp_gltf_floats(gltf, specular, "specularColorFactor", color, 3);
-    finish->specular = sp_gltf_float(gltf, specular, "specularFactor", 1);
+    sp_gltf_map color_map = read_map(gltf, material, specular, "specularColorTexture");
+    sp_gltf_map_mean(gltf, &color_map, SP_USE_COLOR, tint);
 
     const cJSON *refraction = sp_gltf_extension(json, "KHR_materials_ior");
     float index = sp_gltf_float(gltf, refraction, "ior", 1.5f);
     float amplitude = (index - 1) / (fabsf(index) + 1);
-    for (int i = 0; i < 3; i++)
-        finish->f0[i] = color[i] * (refraction ? amplitude * amplitude : finish->f0[i]);
+    for (int i = RED; i <= BLUE; i++)
+        finish->f0[i] = color[i] * tint[i] * (refraction ? amplitude * amplitude : finish->f0[i]);
 
     const cJSON *coat = sp_gltf_extension(json, "KHR_materials_clearcoat");
-    finish->clearcoat = sp_gltf_float(gltf, coat, "clearcoatFactor", 0);
-    finish->clearcoat_roughness = sp_gltf_float(gltf, coat, "clearcoatRoughnessFactor", 0);
+    finish->clearcoat = read_mean(gltf, material, coat, "clearcoatTexture", RED,
+                                  sp_gltf_float(gltf, coat, "clearcoatFactor", 0));
+    finish->clearcoat_roughness =
+        read_mean(gltf, material, coat, "clearcoatRoughnessTexture", GREEN,
+                  sp_gltf_float(gltf, coat, "clearcoatRoughnessFactor", 0));
 }
 
 static sp_source_material read_material(sp_gltf *gltf, const sp_gltf_item *item)
@@ -189,7 +210,7 @@ static sp_source_material read_material(sp_gltf *gltf, const sp_gltf_item *item)
         record->flags |= SP_DISK_MATERIAL_UNLIT;
     sp_gltf_map color = read_surface(gltf, json, &material);
     read_alpha(gltf, json, &color, &material);
-    read_finish(gltf, json, &material.finish);
+    read_finish(gltf, json, &material);
 
     sp_gltf_floats(gltf, json, "emissiveFactor", record->emission, 3);
     const cJSON *strength = sp_gltf_extension(json, "KHR_materials_emissive_strength");

@@ -16,6 +16,9 @@ typedef struct sp_gltf_specular_glossiness {
     sp_gltf_map diffuse_map, specular_glossiness_map;
 } sp_gltf_specular_glossiness;
 
+/* The linear mean of each of its channels. White if there is no usable map. */
+void sp_gltf_map_mean(sp_gltf *gltf, const sp_gltf_map *map, sp_texture_use use, float rgba[4]);
+
 /* Sets the colour, metallic and roughness factors of `material`, and gives the maps for them. */
 void sp_gltf_convert_specular_glossiness(sp_gltf *gltf, const sp_gltf_specular_glossiness *from,
                                          sp_disk_material *material, sp_gltf_map *color,
