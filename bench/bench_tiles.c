@@ -1,8 +1,9 @@
 /* A generated town in tiles: what a draft costs, how that grows, and a flight across it.
  *
- * Each block is 100 m square, has 31,000 triangles, and is an input of its own. The environment's
- * BLOCKS says how many there are each way. 40 gives 16 square kilometres and 50 million triangles,
- * and takes hours. */
+ * Each block is 100 m square, has 31,000 triangles, and is an input of its own. The town is 10
+ * tiles each way, and is compared with one of 3, the least that has an inner tile. The
+ * environment's TILE is their side in metres. 400, which the compiler suggests for such a town,
+ * gives 16 square kilometres and 50 million triangles, and takes half an hour. */
 #include "bench/harness.h"
 #include "tools/common/base/os.h"
 #include "tools/common/base/text.h"
@@ -12,7 +13,8 @@
 #include <stdlib.h>
 
 enum {
-    DEFAULT_BLOCKS = 6,
+    SMALL_TILES = 3, /* each way */
+    LARGE_TILES = 10,
     BLOCK_SIDE = 100,
     BLOCK_KINDS = 4,
     GROUND_CELLS = 60,
@@ -91,10 +93,10 @@ static void write_blocks(bench *self)
     }
 }
 
-static bool compile_town(bench *self, int blocks, bench_pack *out)
+static bool compile_town(bench *self, int tile, int blocks, bench_pack *out)
 {
     sp_text scene = {0};
-    sp_text_format(&self->arena, &scene, "{\"world\": {\"tile\": %d}, \"inputs\": [\n", BLOCK_SIDE);
+    sp_text_format(&self->arena, &scene, "{\"world\": {\"tile\": %d}, \"inputs\": [\n", tile);
     for (int i = 0; i < blocks * blocks; i++)
         sp_text_format(
             &self->arena, &scene, "{\"path\": \"block%d.obj\", \"position\": [%d, 0, %d]},\n",
@@ -184,16 +186,17 @@ int main(int argc, char **argv)
 {
     (void)argc;
     bench self = bench_begin(argv[0], "Tiles");
-    const char *wanted = getenv("BLOCKS");
-    int blocks = (int)fmin(fmax(wanted ? strtod(wanted, NULL) : DEFAULT_BLOCKS, 3), 200);
-    int fewer = (int)lround(blocks / sqrt(10));
+    const char *wanted = getenv("TILE");
+    int tile = (int)fmin(fmax(wanted ? strtod(wanted, NULL) : BLOCK_SIDE, BLOCK_SIDE), 2000);
+    int blocks = LARGE_TILES * tile / BLOCK_SIDE;
+    int fewer = SMALL_TILES * tile / BLOCK_SIDE;
     write_blocks(&self);
     bench_pack small;
     bench_pack large;
-    if (self.failed || !compile_town(&self, fewer, &small))
+    if (self.failed || !compile_town(&self, tile, fewer, &small))
         return bench_end(&self);
     sp_pack_unmap(&small.pack);
-    if (!compile_town(&self, blocks, &large))
+    if (!compile_town(&self, tile, blocks, &large))
         return bench_end(&self);
 
     report_size(&large.pack, blocks);

@@ -142,7 +142,7 @@ class Geometry(TileTest):
 
     def test_tiles_are_suggested_for_a_scene_too_wide_for_floats(self):
         write_obj("far.obj", {"A": box((0, 0, 0), (1, 1, 1)), "B": box((40000, 0, 0), (40001, 1, 1))})
-        self.assertIn("world.tile", self.call("scenec", "far.obj", *GEOMETRY_ONLY).stderr)
+        self.assertIn("world.tile=400", self.call("scenec", "far.obj", *GEOMETRY_ONLY).stderr)
 
 
 class Light(TileTest):
@@ -155,6 +155,15 @@ class Light(TileTest):
         np.testing.assert_allclose(*(self.light(pack, [shaded, lit_by_lamp, (45, 0, 18)]) for pack in (tiled, whole)), rtol=0.05)
         border = np.array([(x, 0, z) for x in (10, 20, 30, 40) for z in np.arange(0.3, 20, 0.7)])
         np.testing.assert_allclose(*(self.light(tiled, border + (gap, 0, 0)) for gap in (-0.001, 0.001)), rtol=0.015)
+
+    def test_a_far_hill_casts_its_shadow_as_a_proxy(self):
+        hill = bumps(24, 0.4)
+        hill[..., 1] = 16 * np.sin(hill[..., 0] / 9.6 * np.pi) * np.sin(hill[..., 2] / 9.6 * np.pi)
+        objects, light = {"Ground": ground(10, 20, x=20), "Hill": hill}, {**QUICK_LIGHT, "lights": [SUN]}
+        tiled, whole = (self.light(self.world(objects, "--no-vis", "--no-lod", light=light, tile=tile), [(23, 0, 6.6), (23, 0, 17)])
+                        for tile in (10, 0))
+        self.assertLess(whole[0, 0], whole[1, 0] / 2)
+        np.testing.assert_allclose(tiled, whole, rtol=0.1)
 
     def test_each_light_group_is_stitched_and_reaches_the_stand_ins(self):
         lamp = {"type": "point", "position": [9, 3, 5], "candela": 100, "group": "night"}

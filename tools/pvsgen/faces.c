@@ -89,7 +89,8 @@ void sp_vis_faces_gather(const sp_pack *pack, sp_arena *arena, sp_vis_faces *fac
 {
     *faces = (sp_vis_faces){.items = sp_items_gather(pack, arena),
                             .item_count = sp_pack_item_count(pack),
-                            .bounds = sp_box_empty()};
+                            .bounds = sp_box_empty(),
+                            .effort = 1};
     int finest = finest_grade(pack, faces);
     for (uint32_t i = 0; i < faces->item_count; i++) {
         const sp_item *item = &faces->items[i];

@@ -26,6 +26,7 @@ typedef struct sp_vis_faces {
     uint32_t drawn_item_count;
     uint32_t blocker_count;
     sp_box bounds;
+    float effort; /* the share of its usual work that a bake of them may do */
 } sp_vis_faces;
 
 /* Gathers what is still and drawn, and the doors, closed. */

@@ -273,6 +273,8 @@ static bool build_automatic(const sp_rims *rims, float least, sp_arena *arena, s
     uint32_t first = sp_min_u32(items, FIRST_ITEMS);
     uint32_t most = sp_min_u32(
         first * MAX_TILES_PER_ITEM + (items - first) * MAX_TILES_PER_FURTHER_ITEM, MAX_TILES);
+    target = (uint32_t)ceilf((float)target * faces->effort);
+    most = (uint32_t)ceilf((float)most * faces->effort);
     float width = sp_v3_largest(sp_box_extent(faces->bounds));
     float spacing =
         round_spacing(sp_max(sp_min(width / MIN_LATTICE_WIDTH, DEFAULT_SPACING), least));

@@ -238,6 +238,7 @@ bool sp_cell_graph_bake_pvs(sp_build *build, const sp_work_store *store, const s
         b.flows[i] = sp_box_flow_new(flat, features, graph->arena);
     uint64_t work = (uint64_t)ROUND_WORK_PER_ITEM * graph->lattice.faces->drawn_item_count;
     b.round_work = work < ROUND_WORK ? work : ROUND_WORK;
+    b.round_work = (uint64_t)((double)b.round_work * graph->lattice.faces->effort);
     make_zones(&b);
     for (int round = 0; round < ROUND_COUNT; round++)
         if (!bake_round(build, store, &b, round))

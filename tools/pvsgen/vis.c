@@ -95,6 +95,7 @@ sp_result sp_vis_stage(sp_build *build, const sp_vis_settings *settings, const s
     sp_model_view(model, &pack);
     sp_vis_faces faces;
     sp_vis_faces_gather(&pack, &scratch, &faces);
+    faces.effort = (float)settings->effort;
     if (faces.blocker_count > 0 && faces.drawn_item_count > 0) {
         warn_of_unused_volumes(build, settings, model, faces.bounds, &scratch);
         if (make_cells(build, settings, store, &faces, &scratch, model) && settings->occluders > 0)

@@ -387,6 +387,9 @@ static const sp_option vis_fields[] = {
      "boxes where cameras go; the PVS is baked only there", "[]", .fields = &view_volume_item},
     {FIELD(sp_vis_settings, occluders), INTEGER,
      "the most triangles kept for occlusion culling at run time", "16384", RANGE(0, 1 << 20)},
+    {FIELD(sp_vis_settings, effort), NUMBER,
+     "the share of its usual work that the bake may do; less hides less, and loses nothing", "1",
+     RANGE(0.01, 1)},
     END};
 
 static const sp_option terrain_fields[] = {
@@ -562,6 +565,9 @@ static const sp_option world_fields[] = {
     {FIELD(sp_world_settings, tile), NUMBER,
      "the side of a tile; the pack is then an index, beside a folder of tiles. 0 makes one pack", "0",
      RANGE(0, 16384)},
+    {FIELD(sp_world_settings, effort), NUMBER,
+     "the share of the budgets for light and visibility that each tile may spend", "1",
+     RANGE(0.01, 1)},
     END};
 
 static const sp_option budget_fields[] = {
@@ -601,7 +607,7 @@ const sp_preset sp_presets[] = {
     {"draft", "a quick look",
      "{\"light\": {\"texel_budget\": 1200000, \"samples\": 16, \"bounces\": 2,"
      " \"probe_budget\": 4096}, \"reflections\": {\"max_size\": 128},"
-     " \"lod\": {\"ratios\": [0.25]},"
+     " \"lod\": {\"ratios\": [0.25]}, \"world\": {\"effort\": 0.25},"
      " \"textures\": {\"max_size\": 1024}, \"trees\": {\"spatial_splits\": false}}"},
     {"default", "everyday builds", "{}"},
     {"final", "what you ship",

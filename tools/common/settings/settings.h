@@ -130,6 +130,7 @@ typedef struct sp_vis_settings {
     double smallest_hole; /* or SP_AUTO */
     SP_LIST(sp_view_volume) view_volumes;
     uint32_t occluders; /* the most triangles kept for run-time occlusion */
+    double effort;      /* the share of its usual work that the bake may do */
 } sp_vis_settings;
 
 typedef struct sp_terrain_settings {
@@ -203,7 +204,8 @@ typedef struct sp_effect_settings {
 } sp_effect_settings;
 
 typedef struct sp_world_settings {
-    double tile; /* the side of a tile; 0 makes one pack */
+    double tile;   /* the side of a tile; 0 makes one pack */
+    double effort; /* the share of the budgets for light and visibility that a tile may spend */
 } sp_world_settings;
 
 /* Limits that fail the build. Zero is no limit. */

@@ -95,8 +95,11 @@ static void share_budgets(sp_tile_baker *self)
     double share = fmin(lightmapped_area(self) / (FULL_BUDGET_AREA * side * side), 1);
     double root = sqrt(share);
     sp_light_settings *light = &self->settings.light;
-    light->texel_budget = (uint32_t)fmax(light->texel_budget * root * sqrt(sqrt(root)), 1024);
-    light->probe_budget = (uint32_t)(light->probe_budget * fmax(share, 1 / FULL_BUDGET_AREA));
+    double effort = self->settings.world.effort;
+    light->texel_budget =
+        (uint32_t)fmax(light->texel_budget * effort * root * sqrt(sqrt(root)), 1024);
+    light->probe_budget =
+        (uint32_t)(light->probe_budget * effort * fmax(share, 1 / FULL_BUDGET_AREA));
 }
 
 /* ---- The stages ---- */

@@ -6,6 +6,7 @@
 #include "tools/common/base/sort.h"
 #include "tools/common/base/text.h"
 #include "tools/scenec/pipeline/tiles/cut.h"
+#include "tools/scenec/pipeline/tiles/proxies.h"
 #include "tools/scenec/pipeline/tiles/surroundings.h"
 #include "tools/scenec/pipeline/tiles/terrain.h"
 
@@ -288,6 +289,7 @@ static sp_result make_catalog(sp_tiling *world)
     SP_TRY(list_tiles(world, &units));
     fill_tiles(world, &units);
     sp_surroundings_prepare(world);
+    SP_TRY(sp_proxies_make(world));
     return place_emitters(world);
 }
 

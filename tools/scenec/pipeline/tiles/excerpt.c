@@ -2,6 +2,7 @@
  * the excerpt points at their streams in the spill. */
 #include "tools/scenec/pipeline/tiles/excerpt.h"
 
+#include "tools/scenec/pipeline/tiles/proxies.h"
 #include "tools/scenec/pipeline/tiles/terrain.h"
 
 /* In metres. A child of a node that is further than this from the origin becomes a root, since the
@@ -66,7 +67,9 @@ static uint32_t take_mesh(sp_excerpt *excerpt, uint32_t mesh)
     return number;
 }
 
-static void take_parts(sp_excerpt *excerpt, const sp_source_node *from, sp_source_node *to)
+/* `tolerance` is in the units of the node's meshes. */
+static void take_parts(sp_excerpt *excerpt, const sp_source_node *from, double tolerance,
+                       sp_source_node *to)
 {
     to->parts = SP_NEW(excerpt->arena, sp_source_part, from->part_count);
     to->part_count = 0;
@@ -74,7 +77,8 @@ static void take_parts(sp_excerpt *excerpt, const sp_source_node *from, sp_sourc
         if (from->parts[i].flags == 0)
             continue;
         to->parts[to->part_count] = from->parts[i];
-        to->parts[to->part_count++].mesh = take_mesh(excerpt, from->parts[i].mesh);
+        to->parts[to->part_count++].mesh =
+            take_mesh(excerpt, sp_proxy_within(excerpt->world, from->parts[i].mesh, tolerance));
     }
 }
 
@@ -85,12 +89,16 @@ static sp_matrix about_origin(const sp_excerpt *excerpt, sp_matrix matrix)
     return matrix;
 }
 
-void sp_excerpt_add_triangles(sp_excerpt *excerpt, uint32_t node)
+void sp_excerpt_add_triangles(sp_excerpt *excerpt, uint32_t node, double tolerance)
 {
     const sp_placed_node *placed = &excerpt->world->nodes.items[node];
     sp_source_node added = {
         .name = "", .parent = SP_NONE, .local = about_origin(excerpt, placed->world)};
-    take_parts(excerpt, placed->source, &added);
+    sp_transform transform = sp_matrix_round(&added.local);
+    float scale = FLT_MIN;
+    for (int axis = 0; axis < 3; axis++)
+        scale = sp_max(scale, sp_v3_length(sp_transform_column(&transform, axis)));
+    take_parts(excerpt, placed->source, tolerance / scale, &added);
     *SP_PUSH(excerpt->arena, excerpt->source.nodes) = added;
 }
 
@@ -161,7 +169,7 @@ static void take_nodes(sp_excerpt *excerpt, const sp_tiling_tile *tile)
             node.local = about_origin(excerpt, placed->world);
         node.part_count = 0;
         if (placed->tile == number)
-            take_parts(excerpt, placed->source, &node);
+            take_parts(excerpt, placed->source, 0, &node);
         *SP_PUSH(excerpt->arena, excerpt->source.nodes) = node;
     }
 }
@@ -170,7 +178,7 @@ static void take_terrain(sp_excerpt *excerpt, const sp_terrain_window *window)
 {
     const sp_tiling *world = excerpt->world;
     sp_source_node node = *world->nodes.items[world->terrain.node].source;
-    take_parts(excerpt, world->nodes.items[world->terrain.node].source, &node);
+    take_parts(excerpt, world->nodes.items[world->terrain.node].source, 0, &node);
     node.local = sp_matrix_identity();
     sp_source_mesh *mesh = &excerpt->source.meshes.items[node.parts[0].mesh];
     sp_dbox bounds = sp_tiling_terrain_bounds(world, window);

@@ -26,8 +26,9 @@ sp_excerpt sp_excerpt_of_tile(const sp_tiling *world, sp_arena *arena, const sp_
 uint32_t sp_excerpt_material(sp_excerpt *excerpt, uint32_t material);
 uint32_t sp_excerpt_texture(sp_excerpt *excerpt, uint32_t texture);
 
-/* Adds a placed node as a root, with its triangles and nothing else. */
-void sp_excerpt_add_triangles(sp_excerpt *excerpt, uint32_t node);
+/* Adds a placed node as a root, with its triangles and nothing else. They may be off by `tolerance`
+ * metres. */
+void sp_excerpt_add_triangles(sp_excerpt *excerpt, uint32_t node, double tolerance);
 
 /* Adds a root at the origin that holds `mesh`, whose material is already the excerpt's. */
 void sp_excerpt_add_mesh(sp_excerpt *excerpt, const sp_source_mesh *mesh, uint32_t flags);

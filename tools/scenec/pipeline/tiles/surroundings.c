@@ -1,7 +1,8 @@
 /* Chooses a tile's surroundings by the angle that each thing covers from there, so that a tower far
  * away is among them and a crate is not.
  *
- * - Everything within half a tile is there in full, and so is whatever is large for its distance.
+ * - Everything within half a tile is there in full. Whatever is large for its distance is there
+ * too, as a proxy.
  * - Much smaller things count if they stand between the tile and a sun.
  * - What is left out is gathered in cubes. Where that is dense, as in a corridor of kit pieces or
  * in a forest, a plain box takes its place, or the sky would shine in through the gap.
@@ -32,8 +33,10 @@
 #define MIN_LAMP_LUX 0.01
 #define MIN_LAMP_SHARE (1.0 / 64)
 
-/* Of its distance: how far off the ground may be drawn, and the same where it may cast a shadow. */
+/* Of its distance: how far off the ground may be drawn, a mesh, and either where it may cast a
+ * shadow. */
 #define GROUND_TOLERANCE (1.0 / 24)
+#define MESH_TOLERANCE (1.0 / 64)
 #define SHADOW_TOLERANCE (1.0 / 256)
 
 typedef struct gatherer {
@@ -269,6 +272,15 @@ static double ground_tolerance(const void *context, const sp_dbox *box)
     return distance * (may_shade(self, box) ? SHADOW_TOLERANCE : GROUND_TOLERANCE);
 }
 
+static double mesh_tolerance(const gatherer *self, uint32_t node)
+{
+    const sp_dbox *box = &self->world->nodes.items[node].bounds;
+    double distance = sp_dbox_distance(box, &self->tile->bounds);
+    return distance <= FULL_REACH * self->world->side
+               ? 0
+               : distance * (may_shade(self, box) ? SHADOW_TOLERANCE : MESH_TOLERANCE);
+}
+
 sp_excerpt sp_surroundings_gather(sp_excerpt *own, const sp_tiling_tile *tile)
 {
     const sp_settings *settings = own->world->settings;
@@ -284,7 +296,8 @@ sp_excerpt sp_surroundings_gather(sp_excerpt *own, const sp_tiling_tile *tile)
         return around;
     gather_nodes(&self);
     for (size_t i = 0; i < self.nodes.count; i++)
-        sp_excerpt_add_triangles(&around, self.nodes.items[i]);
+        sp_excerpt_add_triangles(&around, self.nodes.items[i],
+                                 mesh_tolerance(&self, self.nodes.items[i]));
     if (settings->light.enabled)
         add_blockers(&self, &around);
     if (settings->light.enabled || tile->nodes.count > 0)

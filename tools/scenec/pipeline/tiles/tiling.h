@@ -69,6 +69,13 @@ typedef struct sp_tiling_texture {
     sp_disk_texture record;
 } sp_tiling_texture;
 
+#define SP_PROXY_COUNT 3
+
+typedef struct sp_proxy {
+    uint32_t mesh; /* of the source; 0 for none */
+    float error;   /* in the mesh's units */
+} sp_proxy;
+
 typedef struct sp_tiling {
     sp_build *build;
     const sp_settings *settings;
@@ -91,7 +98,8 @@ typedef struct sp_tiling {
     sp_box_tree tile_tree;         /* of their bounds */
     sp_box_tree node_tree;         /* of the static nodes' bounds */
     sp_box_tree reach_tree;        /* of those, each grown by the distance at which it matters */
-    uint32_t *emitter_tiles;       /* for each emitter that has no node */
+    sp_proxy (*proxies)[SP_PROXY_COUNT]; /* for each mesh, from fine to coarse */
+    uint32_t *emitter_tiles;             /* for each emitter that has no node */
 
     SP_LIST(sp_disk_tile) records; /* of the index */
     SP_LIST(sp_tile_file) files;   /* one for each record */

@@ -9,6 +9,8 @@
 /* In metres. Below this a world is nothing but borders, and squares could not be numbered. */
 #define MIN_SIDE 1.0
 
+#define MIN_EFFORT 0.01 /* as in the table of settings */
+
 static void add_timing(const sp_tiling *world, const char *name, double started)
 {
     sp_timings_add(&world->build->arena, world->timings,
@@ -122,6 +124,9 @@ sp_result sp_tiling_compile(sp_compiler *compiler, const sp_request *request,
         return sp_fail(build, SP_BAD_USAGE, "bad-value",
                        "world.tile is %g m; make it at least %g m, or 0 for one pack", side,
                        MIN_SIDE);
+    /* It is stored so, for pvsgen to bake a tile as it is baked here. */
+    sp_vis_settings *vis = &compilation->settings.vis;
+    vis->effort = fmax(vis->effort * compilation->settings.world.effort, MIN_EFFORT);
     sp_tiling *world = compilation->tiling = SP_NEW(&build->arena, sp_tiling, 1);
     *world = (sp_tiling){.build = build,
                          .settings = &compilation->settings,
