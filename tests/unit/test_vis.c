@@ -507,6 +507,29 @@ static void a_repeated_wall_is_an_occluder_wherever_it_stands(void **unused)
     test_scene_free(scene);
 }
 
+/* No two houses are alike, and a sample of viewpoints comes near only some of them. */
+static void every_street_of_a_large_town_has_occluders(void **unused)
+{
+    (void)unused;
+    enum { SIDE = 50 };
+    test_scene *scene = test_scene_new();
+    scene->settings.vis.smallest_hole = 30;
+    test_add_node(scene, "Ground", SP_NONE, test_add_ground(scene, 12 * SIDE, 1, NULL, 0), NULL);
+    uint64_t random = 1;
+    for (int i = 0; i < SIDE * SIDE; i++) {
+        int row = i / SIDE;
+        sp_vec3 low = sp_v3(12 * (float)(i % SIDE), 0, 12 * (float)row);
+        sp_vec3 size = test_random_point(&random, (sp_box){{6, 5, 6}, {9, 9, 9}});
+        add_block(scene, "House", SP_NONE, (sp_box){low, sp_v3_add(low, size)});
+    }
+    const sp_pack *pack = bake(scene);
+    uint32_t triangle_count = 0;
+    for (uint32_t i = 0; i < SP_COUNT(pack, OCCLUDERS); i++)
+        triangle_count += SP_ARRAY(pack, OCCLUDERS)[i].triangle_count;
+    assert_true(triangle_count > 12 * SIDE * SIDE * 2 / 3);
+    test_scene_free(scene);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -524,6 +547,7 @@ int main(void)
         cmocka_unit_test(the_check_finds_a_slit_that_a_coarse_setting_loses_and_the_default_keeps),
         cmocka_unit_test(a_door_shuts_portals_but_not_the_pvs),
         cmocka_unit_test(a_repeated_wall_is_an_occluder_wherever_it_stands),
+        cmocka_unit_test(every_street_of_a_large_town_has_occluders),
         cmocka_unit_test(a_slit_under_a_closed_door_stays_open),
         cmocka_unit_test(a_door_opens_and_shuts_a_slit_behind_it),
         cmocka_unit_test(a_wall_that_can_move_hides_nothing),

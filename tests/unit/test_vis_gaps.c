@@ -92,6 +92,24 @@ static void make_staggered_slits(wall *w)
     w->spread.y = 1;
 }
 
+/* Three to five thin walls, as close together, with a slit in each. The outer slits are wider, so
+ * that no line between their rims gets through. */
+static void make_layered_slits(wall *w)
+{
+    int count = 3 + (int)(test_random(&w->random) % 3);
+    float apart = test_random_between(&w->random, 0.02f, 0.05f);
+    float board = w->half_depth > 0 ? 0.002f : 0;
+    w->axis.z = test_random_between(&w->random, 0.3f, 0.6f);
+    for (int i = 0; i < count; i++) {
+        float x = apart * (float)(i - 1);
+        float more = i % (count - 1) == 0 ? 3 * w->half_gap : 0;
+        w->half_gap += more;
+        add_slit_at(w, x - board / 2, x + board / 2, x * w->axis.z + (i > 0 ? more / 2 : 0));
+        w->half_gap -= more;
+    }
+    w->spread.y = 1;
+}
+
 /* Two slabs overlap like slats, and the way between them runs along the wall. */
 static void make_louvre(wall *w)
 {
@@ -203,9 +221,9 @@ static bool assert_line_is_kept(const rooms *r, sp_vec3 direction, uint64_t *ran
     return true;
 }
 
-static void assert_gap_is_kept_open(wall_maker *make)
+static void assert_gap_is_kept_open(wall_maker *make, int first_trial)
 {
-    for (int trial = 0; trial < TRIALS; trial++) {
+    for (int trial = first_trial; trial < first_trial + TRIALS; trial++) {
         rooms r = bake_rooms(make, trial, trial % 4 == 3 ? 12 * GAP : GAP);
         uint64_t random = 1;
         int clear_count = 0;
@@ -231,7 +249,7 @@ static void assert_gap_is_kept_open(wall_maker *make)
     static void name(void **unused)                                                                \
     {                                                                                              \
         (void)unused;                                                                              \
-        assert_gap_is_kept_open(make);                                                             \
+        assert_gap_is_kept_open(make, 0);                                                          \
     }
 
 GAP_TEST(a_slit_hides_nothing_even_at_a_steep_slant, make_slit)
@@ -243,6 +261,100 @@ GAP_TEST(a_louvre_hides_nothing, make_louvre)
 GAP_TEST(a_gap_between_smooth_columns_hides_nothing, make_columns)
 GAP_TEST(a_gap_at_a_sharp_corner_hides_nothing, make_corner)
 
+/* One of these trials needs the links between cavities. */
+static void staggered_slits_in_many_layers_hide_nothing(void **unused)
+{
+    (void)unused;
+    assert_gap_is_kept_open(make_layered_slits, 10);
+}
+
+/* ---- Sight that stays far from the lattice's points ---- */
+
+/* Bakes a lattice of 1 m, and looks along the root's x at a target through a very narrow view. */
+static void assert_target_is_kept(test_scene *scene, uint32_t root, const sp_transform *pose,
+                                  float height)
+{
+    sp_box target = sp_box_grow((sp_box){{20, height, 0}, {20, height, 0}}, 0.3f);
+    test_add_node(scene, "Target", root, test_add_box(scene, target, 0), NULL);
+    scene->settings.vis.smallest_hole = 1;
+    test_scene_compile(scene);
+    assert_int_equal(sp_vis_stage(&scene->build, &scene->settings.vis, NULL, &scene->model),
+                     SP_DONE);
+    const sp_pack *pack = test_scene_pack(scene);
+    sp_view view = {.eye = sp_transform_point(pose, sp_v3(-12, height, 0)),
+                    .forward = sp_transform_column(pose, 0),
+                    .up = sp_transform_column(pose, 1),
+                    .left = -0.001f,
+                    .right = 0.001f,
+                    .bottom = -0.001f,
+                    .top = 0.001f};
+    size_t size = sp_sight_size(pack);
+    sp_sight *sight;
+    assert_int_equal(sp_sight_from_view(pack, NULL, &view, SP_CULL_PORTALS,
+                                        sp_arena_alloc(&scene->build.arena, size, 1), size, &sight),
+                     SP_OK);
+    assert_true(sp_sight_sees_box(sight, sp_transform_box(pose, target)));
+    test_scene_free(scene);
+}
+
+static void add_sheet(wall *w, sp_vec3 a, sp_vec3 b)
+{
+    const sp_vec3 length = {32, 0, 0};
+    const sp_vec3 corners[6] = {
+        a, b, sp_v3_add(b, length), a, sp_v3_add(b, length), sp_v3_add(a, length)};
+    add_part(w, test_add_mesh(w->scene, corners, 2, 0), NULL, true);
+}
+
+static wall new_posed_wall(const sp_transform *pose)
+{
+    wall w = {.scene = test_scene_new()};
+    w.node = test_add_node(w.scene, "Root", SP_NONE, SP_NONE, pose);
+    return w;
+}
+
+/* Its two sides cross, and share no edge. */
+static void sight_along_the_bottom_of_a_gutter_is_kept(void **unused)
+{
+    (void)unused;
+    uint64_t random = 1;
+    for (int trial = 0; trial < 40; trial++) {
+        sp_transform pose = sp_transform_make(sp_v3_splat(0), test_random_direction(&random),
+                                              test_random_between(&random, 0, 30), 1);
+        wall w = new_posed_wall(&pose);
+        float slope = test_random_between(&random, 0.3f, 1.5f);
+        add_sheet(&w, sp_v3(-16, -4, -4 * slope), sp_v3(-16, 6, 6 * slope));
+        add_sheet(&w, sp_v3(-16, -4, 4 * slope), sp_v3(-16, 6, -6 * slope));
+        assert_target_is_kept(w.scene, w.node, &pose, 0.15f);
+    }
+}
+
+static void an_eye_in_a_duct_between_lattice_points_sees_out_of_it(void **unused)
+{
+    (void)unused;
+    for (int trial = 0; trial < 4; trial++) {
+        sp_transform pose = sp_transform_identity();
+        wall w = new_posed_wall(&pose);
+        /* The duct starts in a sealed room, which the points round it belong to. */
+        const sp_vec3 ring[5] = {{-16, -0.1f, -0.1f},
+                                 {-16, -0.1f, 0.1f},
+                                 {-16, 0.1f, 0.1f},
+                                 {-16, 0.1f, -0.1f},
+                                 {-16, -0.1f, -0.1f}};
+        for (int i = 0; i < 4; i++)
+            add_sheet(&w, ring[i], ring[i + 1]);
+        float side = 3 + 0.25f * (float)trial;
+        add_slab(&w, (sp_box){{-16, -side, -side}, {-16, side, side}});
+        w.half_gap = 0.1f;
+        add_slit_at(&w, 0, 0, 0);
+        add_level_slit_at(&w, 0, 0);
+        for (int i = 0; i < 4; i++)
+            add_sheet(&w, sp_v3(-16, 10 * side * ring[i].y, 10 * side * ring[i].z),
+                      sp_v3(-16, 10 * side * ring[i + 1].y, 10 * side * ring[i + 1].z));
+        add_slab(&w, (sp_box){{-20, -FAR - side, -FAR - side}, {-20, FAR, FAR}});
+        assert_target_is_kept(w.scene, w.node, &pose, 0);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -251,6 +363,9 @@ int main(void)
         cmocka_unit_test(a_skewed_hole_hides_nothing),
         cmocka_unit_test(crossed_slits_in_two_walls_hide_nothing),
         cmocka_unit_test(staggered_slits_in_a_hollow_wall_hide_nothing),
+        cmocka_unit_test(staggered_slits_in_many_layers_hide_nothing),
+        cmocka_unit_test(sight_along_the_bottom_of_a_gutter_is_kept),
+        cmocka_unit_test(an_eye_in_a_duct_between_lattice_points_sees_out_of_it),
         cmocka_unit_test(a_louvre_hides_nothing),
         cmocka_unit_test(a_gap_between_smooth_columns_hides_nothing),
         cmocka_unit_test(a_gap_at_a_sharp_corner_hides_nothing)};

@@ -2,27 +2,21 @@
  *
  * This is a visibility graph (Lozano-Perez and Wesley, 1979) whose nodes are the lattice's points
  * and points beside the rims: a shortest way through free space bends only at convex edges. Each
- * exposed stretch of each rim gives a passage, and the portals are made to follow it. A cavity that
- * holds no lattice point is crossed by joining a passage that ends in it to one that starts there.
+ * exposed stretch of each rim gives a passage, and the portals are made to follow it. cavities.c
+ * joins the passages that end where there is no lattice point, and creases.c sees to concave edges.
  *
  * The work follows the rims' length in spacings, and not the width of the gaps. */
-#include "runtime/core/base/top_k.h"
-#include "tools/common/base/sort.h"
-#include "tools/pvsgen/repair.h"
-
-#include <stdlib.h>
+#include "tools/pvsgen/cavities.h"
+#include "tools/pvsgen/creases.h"
 
 #define RIMS_PER_JOB 256u
 #define OPENINGS_PER_JOB 256u
+#define LEAVES_PER_JOB 256u
 
 /* In spacings: the length of rim that is worth following, for each tile and for each face. Only
  * heaps of large triangles have more. */
 #define MAX_LENGTH_PER_TILE 400.0
 #define MAX_LENGTH_PER_FACE 100.0
-
-/* In spacings: how far a way into a cavity may be from a way out. The nearest few are tried. */
-#define CAVITY_REACH 4
-#define MAX_EXITS_TRIED 6
 
 /* In spacings: the least size of a slot that is also crossed at a slant, which is the last figure.
  */
@@ -30,23 +24,9 @@
 #define MIN_SLOT_DEPTH 3u
 #define SLOT_SLANT 1.0f
 
-/* A rim that has lattice points on one side, and a cavity on the other. */
-typedef struct opening {
-    sp_waypoint outer; /* the nearest with an anchor */
-    sp_vec3 inner;     /* in world space: the point beside the rim that is in the cavity */
-    sp_vec3 stretch;
-    uint32_t cell; /* the anchor's */
-    uint32_t door;
-    uint32_t order;
-    float clearance;
-    int key[3]; /* `inner`, in half spacings */
-} opening;
-
-typedef SP_LIST(opening) opening_list;
-
 typedef struct findings {
     sp_repairs repairs;
-    opening_list entrances, exits;
+    sp_openings openings;
 } findings;
 
 typedef struct gap_finder {
@@ -56,37 +36,10 @@ typedef struct gap_finder {
     const sp_state *without_doors;
     sp_rims rims;
     findings *found; /* for each job */
-    opening_list entrances, exits;
+    sp_openings openings;
 } gap_finder;
 
 /* ---- Along the rims ---- */
-
-/* `side` is the one that may be a cavity: the far one for an entrance, the near one for an exit. */
-static void note_opening(findings *found, const sp_gap_tracer *tracer, const sp_passage *passage,
-                         const sp_rim_side sides[2], int side)
-{
-    int inward = side ? 1 : -1;
-    const sp_waypoint *inner = &passage->waypoints[passage->rim + (uint32_t)side - 1];
-    uint32_t inner_count = side ? passage->count - passage->rim : passage->rim;
-    if (inner[0].has_anchor || (inner_count > 1 && inner[inward].has_anchor))
-        return;
-    for (uint32_t i = 1; i <= passage->count - inner_count; i++) {
-        const sp_waypoint *outer = inner - inward * (int)i;
-        if (!outer->has_anchor)
-            continue;
-        sp_repairs *r = &found->repairs;
-        opening *added =
-            side ? SP_PUSH(r->arena, found->entrances) : SP_PUSH(r->arena, found->exits);
-        *added = (opening){.outer = *outer,
-                           .inner = sides[side].point,
-                           .stretch = r->stretch,
-                           .cell = sp_lattice_read(&r->reader, outer->anchor).cell,
-                           .door = r->door,
-                           .clearance = tracer->clearance};
-        sp_cube_of_place(sp_v3_scale(inner->place, 2), added->key);
-        return;
-    }
-}
 
 /* Whether a passage leads from a lattice point into a slot that is both deep and wide. */
 static bool enters_slot(const sp_passage *passage, sp_vec3 stretch)
@@ -107,8 +60,7 @@ static void use_passage(findings *found, sp_gap_tracer *tracer, const sp_passage
 {
     sp_repairs *repairs = &found->repairs;
     sp_repair_passage(repairs, passage->waypoints, passage->count);
-    for (int side = 0; side < 2; side++)
-        note_opening(found, tracer, passage, sides, side);
+    sp_openings_note(&found->openings, repairs, passage, sides, tracer->clearance);
     if (!enters_slot(passage, repairs->stretch))
         return;
 
@@ -239,120 +191,26 @@ static void search_rims(void *context, size_t index, sp_worker *worker)
     }
 }
 
-/* ---- Across cavities ---- */
-
-static int compare_keys(const int a[3], const int b[3])
-{
-    int axis = a[0] != b[0] ? 0 : a[1] != b[1] ? 1 : 2;
-    return SP_COMPARE(a[axis], b[axis]);
-}
-
-static int compare_openings(const void *left, const void *right)
-{
-    const opening *a = left;
-    const opening *b = right;
-    int order = compare_keys(a->key, b->key);
-    order = order ? order : SP_COMPARE(a->cell, b->cell);
-    order = order ? order : SP_COMPARE(a->door, b->door);
-    return order ? order : SP_COMPARE(a->order, b->order);
-}
-
-/* Sorts them by key, and keeps one for each key and cell, which bounds their density. */
-static void thin_openings(opening_list *list)
-{
-    for (size_t i = 0; i < list->count; i++)
-        list->items[i].order = (uint32_t)i;
-    sp_sort(list->items, list->count, sizeof *list->items, compare_openings);
-    size_t count = 0;
-    for (size_t i = 0; i < list->count; i++) {
-        list->items[i].order = 0;
-        if (count == 0 || compare_openings(&list->items[count - 1], &list->items[i]) != 0)
-            list->items[count++] = list->items[i];
-    }
-    list->count = count;
-}
-
-typedef struct exit_pick {
-    float distance;
-    uint32_t index;
-} exit_pick;
-
-static bool is_nearer(const void *left, const void *right)
-{
-    return ((const exit_pick *)left)->distance < ((const exit_pick *)right)->distance;
-}
-
-/* The first exit whose key is not below `key`. */
-static uint32_t find_exit(const opening_list *exits, const int key[3])
-{
-    size_t low = 0;
-    for (size_t high = exits->count; low < high;) {
-        size_t middle = (low + high) / 2;
-        if (compare_keys(exits->items[middle].key, key) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return (uint32_t)low;
-}
-
-static bool are_neighbours(const sp_cell_graph *graph, uint32_t from, uint32_t to)
-{
-    const sp_graph_portal *portal = sp_cell_graph_find_portal(graph, from, to, SP_NONE);
-    return portal && portal->is_clear;
-}
-
-/* The nearest exits that lead somewhere new. Returns how many there are. */
-static uint32_t pick_exits(const gap_finder *g, const opening *entrance,
-                           exit_pick picks[MAX_EXITS_TRIED])
-{
-    sp_top_k nearest = {picks, sizeof *picks, is_nearer, MAX_EXITS_TRIED, 0};
-    const int reach = 2 * CAVITY_REACH;
-    const int *key = entrance->key;
-    for (int x = key[0] - reach; x <= key[0] + reach; x++) {
-        const int last[3] = {x, key[1] + reach, INT32_MAX};
-        for (uint32_t i = find_exit(&g->exits, (const int[3]){x, key[1] - reach, 0});
-             i < g->exits.count && compare_keys(g->exits.items[i].key, last) < 0; i++) {
-            const opening *exit = &g->exits.items[i];
-            if (abs(exit->key[2] - key[2]) <= reach && exit->cell != entrance->cell &&
-                !are_neighbours(g->graph, entrance->cell, exit->cell))
-                sp_top_k_offer(&nearest,
-                               &(exit_pick){sp_v3_distance(entrance->inner, exit->inner), i});
-        }
-    }
-    return sp_top_k_sort(&nearest);
-}
-
-static void cross_cavity(const gap_finder *g, const opening *entrance, sp_repairs *repairs)
-{
-    exit_pick picks[MAX_EXITS_TRIED];
-    uint32_t count = pick_exits(g, entrance, picks);
-    for (uint32_t i = 0; i < count; i++) {
-        const opening *exit = &g->exits.items[picks[i].index];
-        repairs->door = entrance->door != SP_NONE ? entrance->door : exit->door;
-        sp_gap_tracer tracer = {&g->pack, repairs->door == SP_NONE ? NULL : g->without_doors,
-                                entrance->clearance, SP_NONE, false};
-        sp_hit hit;
-        if (sp_gap_trace(&tracer, sp_ray_between(entrance->inner, exit->inner),
-                         SP_QUERY_AS_DRAWN | SP_QUERY_BRIEF, &hit))
-            continue;
-        const sp_waypoint waypoints[4] = {entrance->outer,
-                                          {.place = sp_lattice_place(g->grid, entrance->inner)},
-                                          {.place = sp_lattice_place(g->grid, exit->inner)},
-                                          exit->outer};
-        repairs->stretch = entrance->stretch;
-        repairs->reader.open_doors = tracer.state != NULL;
-        sp_repair_passage(repairs, waypoints, 4);
-    }
-}
+/* ---- Across cavities and along creases ---- */
 
 static void cross_cavities(void *context, size_t index, sp_worker *worker)
 {
     const gap_finder *g = context;
     findings *found = start_job(g, index, worker);
+    const sp_opening_list *entrances = &g->openings.of[SP_OPENING_ENTRANCE];
     for (size_t i = index * OPENINGS_PER_JOB;
-         i < (index + 1) * OPENINGS_PER_JOB && i < g->entrances.count; i++)
-        cross_cavity(g, &g->entrances.items[i], &found->repairs);
+         i < (index + 1) * OPENINGS_PER_JOB && i < entrances->count; i++)
+        sp_cavity_cross(&g->openings, &entrances->items[i], &g->pack, g->without_doors,
+                        &found->repairs);
+}
+
+static void follow_creases(void *context, size_t index, sp_worker *worker)
+{
+    const gap_finder *g = context;
+    findings *found = start_job(g, index, worker);
+    for (size_t i = index * LEAVES_PER_JOB;
+         i < (index + 1) * LEAVES_PER_JOB && i < g->graph->lattice.leaves.count; i++)
+        sp_widen_at_creases(&found->repairs, &g->graph->leaves[i]);
 }
 
 /* ---- The step ---- */
@@ -370,8 +228,8 @@ static void run_jobs(sp_build *build, gap_finder *g, size_t count, sp_job *job, 
     for (const findings *found = g->found; found < g->found + count; found++) {
         APPEND(all->arena, all->portals, found->repairs.portals);
         APPEND(all->arena, all->annexes, found->repairs.annexes);
-        APPEND(all->arena, g->entrances, found->entrances);
-        APPEND(all->arena, g->exits, found->exits);
+        for (int kind = 0; kind < SP_OPENING_KIND_COUNT; kind++)
+            APPEND(all->arena, g->openings.of[kind], found->openings.of[kind]);
     }
     sp_arena_free(&arena);
 }
@@ -391,10 +249,12 @@ bool sp_cell_graph_find_gaps(sp_build *build, const sp_model *model, sp_cell_gra
 
     sp_repairs all = {.arena = &arena};
     run_jobs(build, &g, (g.rims.list.count + RIMS_PER_JOB - 1) / RIMS_PER_JOB, search_rims, &all);
-    thin_openings(&g.entrances);
-    thin_openings(&g.exits);
-    run_jobs(build, &g, (g.entrances.count + OPENINGS_PER_JOB - 1) / OPENINGS_PER_JOB,
-             cross_cavities, &all);
+    sp_openings_thin(&g.openings);
+    size_t entrance_count = g.openings.of[SP_OPENING_ENTRANCE].count;
+    run_jobs(build, &g, (entrance_count + OPENINGS_PER_JOB - 1) / OPENINGS_PER_JOB, cross_cavities,
+             &all);
+    run_jobs(build, &g, (lattice->leaves.count + LEAVES_PER_JOB - 1) / LEAVES_PER_JOB,
+             follow_creases, &all);
 
     size_t before = graph->portals.count;
     APPEND(graph->arena, graph->portals, all.portals);

@@ -3,9 +3,11 @@
  * From each eye, rays go to the corners of some of the items that the portal query keeps. If all
  * eight are stopped, the clusters that stopped them share the credit for that item's triangles.
  * No sample visits every copy of a repeated room, so a cluster that serves in a few instances is
- * taken in them all. */
+ * taken in them all. Nor does one visit every street of a town, so if the sample finds more than it
+ * can keep, every cluster that is as broad as those is tried instead. */
 #include "tools/pvsgen/occluders.h"
 
+#include "runtime/core/base/top_k.h"
 #include "runtime/core/vis/vis.h"
 #include "tools/common/base/sort.h"
 
@@ -29,7 +31,12 @@
 #define TRIAL_EYES 64u
 
 /* Each view looks at every record, so there may be no more than this. */
-#define MAX_OCCLUDERS 4096u
+#define MAX_SAMPLED_OCCLUDERS 4096u
+#define MAX_SAMPLED_TRIANGLES 16384u
+#define MAX_BROAD_OCCLUDERS 16384u
+
+/* A cluster is broad if it is broader than one in this many of those that the sample chose. */
+#define NARROW_SHARE 10u
 
 /* A cluster that is chosen in this many instances is chosen in all. */
 #define MIN_REPEATS 8u
@@ -157,20 +164,25 @@ static void rank_clusters(const sp_pack *pack, credits *all)
 
 typedef SP_LIST(sp_disk_occluder) occluder_list;
 
+static sp_disk_occluder occluder_of(const sp_pack *pack, uint32_t instance, uint32_t index)
+{
+    const sp_disk_instance *placed = &SP_ARRAY(pack, INSTANCES)[instance];
+    const sp_disk_cluster *cluster = &SP_ARRAY(pack, CLUSTERS)[index];
+    const sp_disk_mesh *mesh = &SP_ARRAY(pack, MESHES)[placed->mesh];
+    sp_transform transform = sp_transform_load(placed->transform);
+    return (sp_disk_occluder){
+        .bounds = sp_box_pack(sp_transform_box(&transform, sp_box_load(&cluster->bounds))),
+        .instance = instance,
+        .cluster = index,
+        .item = sp_item_of_cluster(placed, instance, mesh, index, cluster),
+        .triangle_count = cluster->triangle_count};
+}
+
 static void add_occluder(const sp_pack *pack, const credit *chosen, sp_arena *arena,
                          occluder_list *occluders)
 {
-    const sp_disk_instance *placed = &SP_ARRAY(pack, INSTANCES)[chosen->instance];
-    const sp_disk_cluster *cluster = &SP_ARRAY(pack, CLUSTERS)[chosen->cluster];
-    const sp_disk_mesh *mesh = &SP_ARRAY(pack, MESHES)[placed->mesh];
-    sp_transform transform = sp_transform_load(placed->transform);
-    if (occluders->count < MAX_OCCLUDERS)
-        *SP_PUSH(arena, *occluders) = (sp_disk_occluder){
-            .bounds = sp_box_pack(sp_transform_box(&transform, sp_box_load(&cluster->bounds))),
-            .instance = chosen->instance,
-            .cluster = chosen->cluster,
-            .item = sp_item_of_cluster(placed, chosen->instance, mesh, chosen->cluster, cluster),
-            .triangle_count = cluster->triangle_count};
+    if (occluders->count < MAX_SAMPLED_OCCLUDERS)
+        *SP_PUSH(arena, *occluders) = occluder_of(pack, chosen->instance, chosen->cluster);
 }
 
 static void add_everywhere(const sp_pack *pack, credit chosen, sp_arena *arena,
@@ -184,8 +196,20 @@ static void add_everywhere(const sp_pack *pack, credit chosen, sp_arena *arena,
             add_occluder(pack, &chosen, arena, occluders);
 }
 
-static void put_best(sp_build *build, const chooser *c, uint32_t budget, sp_arena *scratch,
-                     sp_model *model)
+/* A cluster's triangles are stored once, and so are counted once. False if they do not fit. */
+static bool charge(const sp_pack *pack, uint32_t cluster, uint32_t *uses, uint32_t *budget)
+{
+    uint32_t cost = uses[cluster] > 0 ? 0 : SP_ARRAY(pack, CLUSTERS)[cluster].triangle_count;
+    if (cost > *budget)
+        return false;
+    *budget -= cost;
+    uses[cluster]++;
+    return true;
+}
+
+/* `is_full` is set if some that were worthwhile had to be left out. */
+static occluder_list choose_sampled(sp_build *build, const chooser *c, uint32_t budget,
+                                    sp_arena *scratch, bool *is_full)
 {
     credits all = {0};
     for (const viewpoint *view = c->viewpoints; view < c->viewpoints + c->eyes.count; view++)
@@ -194,19 +218,11 @@ static void put_best(sp_build *build, const chooser *c, uint32_t budget, sp_aren
     if (all.count > 0)
         rank_clusters(&c->pack, &all);
 
-    /* A cluster's triangles are stored once, and so are counted once. */
     uint32_t *uses = SP_NEW(scratch, uint32_t, SP_COUNT(&c->pack, CLUSTERS));
     size_t count = 0;
-    for (size_t i = 0; i < all.count; i++) {
-        uint32_t cluster = all.items[i].cluster;
-        uint32_t cost =
-            uses[cluster] > 0 ? 0 : SP_ARRAY(&c->pack, CLUSTERS)[cluster].triangle_count;
-        if (cost > budget)
-            continue;
-        budget -= cost;
-        uses[cluster]++;
-        all.items[count++] = all.items[i];
-    }
+    for (size_t i = 0; i < all.count; i++)
+        if (charge(&c->pack, all.items[i].cluster, uses, &budget))
+            all.items[count++] = all.items[i];
 
     occluder_list occluders = {0};
     for (const credit *chosen = all.items; chosen < all.items + count; chosen++) {
@@ -218,7 +234,53 @@ static void put_best(sp_build *build, const chooser *c, uint32_t budget, sp_aren
             add_occluder(&c->pack, chosen, &build->arena, &occluders);
         }
     }
-    SP_PUT(build, model, OCCLUDERS, occluders.items, occluders.count);
+    *is_full = count < all.count || occluders.count == MAX_SAMPLED_OCCLUDERS;
+    return occluders;
+}
+
+/* The largest side of its box, for each triangle. */
+static float breadth_of(const sp_disk_occluder *occluder)
+{
+    sp_vec3 extent = sp_box_extent(sp_box_load(&occluder->bounds));
+    return sp_v3_largest(sp_v3(extent.x * extent.y, extent.y * extent.z, extent.z * extent.x)) /
+           (float)occluder->triangle_count;
+}
+
+static bool is_broader(const void *left, const void *right)
+{
+    return breadth_of(left) > breadth_of(right);
+}
+
+/* `sampled` is not empty. */
+static occluder_list choose_broad(sp_build *build, const chooser *c, occluder_list sampled,
+                                  uint32_t budget, sp_arena *scratch)
+{
+    const sp_pack *pack = &c->pack;
+    sp_disk_occluder *picks = SP_NEW(scratch, sp_disk_occluder, MAX_BROAD_OCCLUDERS);
+    sp_top_k top = {picks, sizeof *picks, is_broader, MAX_BROAD_OCCLUDERS, 0};
+    for (size_t i = 0; i < sampled.count; i++)
+        sp_top_k_offer(&top, &sampled.items[i]);
+    uint32_t count = sp_top_k_sort(&top);
+    float least = breadth_of(&picks[count - 1 - count / NARROW_SHARE]);
+
+    top.count = 0;
+    const sp_item *items = c->faces->items;
+    for (const sp_item *item = items; item < items + c->faces->item_count; item++) {
+        for (uint32_t i = 0; i < item->cluster_count && item->triangle_count > 0; i++) {
+            sp_disk_occluder occluder = occluder_of(pack, item->instance, item->first_cluster + i);
+            uint32_t traits = SP_ARRAY(pack, CLUSTERS)[occluder.cluster].traits;
+            if ((SP_ARRAY(pack, TRAITS)[traits].flags & SP_DISK_TRAIT_OCCLUDE) &&
+                breadth_of(&occluder) >= least)
+                sp_top_k_offer(&top, &occluder);
+        }
+    }
+    count = sp_top_k_sort(&top);
+    uint32_t *uses = SP_NEW(scratch, uint32_t, SP_COUNT(pack, CLUSTERS));
+    occluder_list broad = {0};
+    for (uint32_t i = 0; i < count; i++)
+        if (charge(pack, picks[i].cluster, uses, &budget))
+            *SP_PUSH(&build->arena, broad) = picks[i];
+    return broad;
 }
 
 /* Looks to the four sides as a camera would. */
@@ -248,18 +310,29 @@ static void try_from_eye(void *context, size_t index, sp_worker *worker)
     }
 }
 
-/* Runs `job` for each of about `count` eyes, on the model as it now is. */
-static chooser visit_eyes(sp_build *build, const sp_model *model, const sp_vis_faces *faces,
-                          const sp_view_boxes *volumes, uint32_t count, sp_random *random,
-                          sp_job *job, sp_arena *scratch)
+/* Runs `job` for each of the chooser's eyes, on the model as it now is. */
+static void visit_eyes(sp_build *build, const sp_model *model, chooser *c, sp_job *job,
+                       sp_arena *scratch)
 {
-    chooser c = {.faces = faces};
-    sp_model_view(model, &c.pack);
-    c.sights = sp_memory_for_workers(build, sp_sight_size(&c.pack), scratch);
-    c.eyes = sp_viewpoints_scatter(&c.pack, faces, volumes, 0, count, random, scratch);
-    c.viewpoints = SP_NEW(scratch, viewpoint, c.eyes.count);
-    sp_jobs_run(build, "occluders", c.eyes.count, job, &c, scratch);
-    return c;
+    sp_model_view(model, &c->pack);
+    c->sights = sp_memory_for_workers(build, sp_sight_size(&c->pack), scratch);
+    c->viewpoints = SP_NEW(scratch, viewpoint, c->eyes.count);
+    sp_jobs_run(build, "occluders", c->eyes.count, job, c, scratch);
+}
+
+/* Puts occluders into the model, and returns the share that they remove of what portals keep. */
+static double try_occluders(sp_build *build, chooser *c, occluder_list occluders, sp_arena *scratch,
+                            sp_model *model)
+{
+    SP_PUT(build, model, OCCLUDERS, occluders.items, occluders.count);
+    visit_eyes(build, model, c, try_from_eye, scratch);
+    double kept = 0;
+    double occluded = 0;
+    for (size_t i = 0; i < c->eyes.count; i++) {
+        kept += c->viewpoints[i].kept;
+        occluded += c->viewpoints[i].occluded;
+    }
+    return kept > 0 ? occluded / kept : 0;
 }
 
 void sp_occluders_choose(sp_build *build, const sp_vis_settings *settings,
@@ -270,19 +343,24 @@ void sp_occluders_choose(sp_build *build, const sp_vis_settings *settings,
                                 DEFAULT_EYES + faces->drawn_item_count / ITEMS_PER_FURTHER_EYE);
     count = sp_min_u32(count, MAX_EYES);
     sp_random random = {1}; /* not the eyes that a check will use */
-    chooser c = visit_eyes(build, model, faces, &volumes, count, &random, look_from_eye, scratch);
-    put_best(build, &c, settings->occluders, scratch, model);
-    if (!sp_model_find(model, SP_SECTION_OCCLUDERS))
+    chooser c = {.faces = faces};
+    sp_model_view(model, &c.pack);
+    c.eyes = sp_viewpoints_scatter(&c.pack, faces, &volumes, 0, count, &random, scratch);
+    visit_eyes(build, model, &c, look_from_eye, scratch);
+    bool is_full;
+    occluder_list best = choose_sampled(
+        build, &c, sp_min_u32(settings->occluders, MAX_SAMPLED_TRIANGLES), scratch, &is_full);
+    if (best.count == 0)
         return;
 
     count = sp_min_u32(count, TRIAL_EYES);
-    c = visit_eyes(build, model, faces, &volumes, count, &random, try_from_eye, scratch);
-    double kept = 0;
-    double occluded = 0;
-    for (size_t i = 0; i < c.eyes.count; i++) {
-        kept += c.viewpoints[i].kept;
-        occluded += c.viewpoints[i].occluded;
+    c.eyes = sp_viewpoints_scatter(&c.pack, faces, &volumes, 0, count, &random, scratch);
+    double saving = try_occluders(build, &c, best, scratch, model);
+    if (is_full) {
+        occluder_list broad = choose_broad(build, &c, best, settings->occluders, scratch);
+        double broad_saving = try_occluders(build, &c, broad, scratch, model);
+        if (broad_saving >= saving + MIN_SAVING * (1 - saving))
+            return;
     }
-    if (occluded < MIN_SAVING * kept)
-        SP_PUT(build, model, OCCLUDERS, NULL, 0);
+    SP_PUT(build, model, OCCLUDERS, best.items, saving < MIN_SAVING ? 0 : best.count);
 }

@@ -25,18 +25,18 @@ static sp_box box_of_waypoints(const sp_repairs *r, const sp_waypoint *waypoints
     return (sp_box){sp_v3_sub(box.low, r->stretch), sp_v3_add(box.high, r->stretch)};
 }
 
-/* If the lattice already joins the two cells, this widens that portal, which has a heading. */
-static void join_cells(sp_repairs *r, uint32_t from, uint32_t to, sp_box box)
+void sp_repair_portal(sp_repairs *repairs, uint32_t from, uint32_t to, sp_box box)
 {
-    const sp_cell_graph *graph = r->reader.graph;
+    const sp_cell_graph *graph = repairs->reader.graph;
     if (from == to || from == SP_DISK_VIS_OUTSIDE || to == SP_DISK_VIS_OUTSIDE)
         return;
-    const sp_graph_portal *known = sp_cell_graph_find_portal(graph, from, to, r->door);
+    const sp_graph_portal *known = sp_cell_graph_find_portal(graph, from, to, repairs->door);
     sp_graph_portal portal =
-        known ? *known : (sp_graph_portal){from, to, SP_DISK_VIS_ANY_HEADING, .door = r->door};
+        known ? *known
+              : (sp_graph_portal){from, to, SP_DISK_VIS_ANY_HEADING, .door = repairs->door};
     portal.bounds = sp_steps_of_places(&graph->lattice.grid, box);
     if (!known || !sp_steps_hold(&known->bounds, &portal.bounds))
-        sp_portals_add(&r->portals, &portal, r->arena);
+        sp_portals_add(&repairs->portals, &portal, repairs->arena);
 }
 
 /* ---- Where the lattice gets through ---- */
@@ -71,7 +71,7 @@ static bool widen_portals_on_path(sp_repairs *r, const sp_waypoint *waypoints, u
         sp_v3_store(high, passage.high);
         int axis = step->heading / 2;
         low[axis] = high[axis] = (float)step->point[axis];
-        join_cells(r, from.cell, to.cell, (sp_box){sp_v3_load(low), sp_v3_load(high)});
+        sp_repair_portal(r, from.cell, to.cell, (sp_box){sp_v3_load(low), sp_v3_load(high)});
     }
     return true;
 }
@@ -129,7 +129,7 @@ static void annex(sp_repairs *r, const near_cells *near, const sp_waypoint *wayp
     for (uint32_t i = 0; i < near->count; i++) {
         for (uint32_t k = 0; k < near->count; k++)
             if (sp_cell_graph_find_portal(r->reader.graph, near->cells[i], near->cells[k], SP_NONE))
-                join_cells(r, near->cells[i], near->cells[k], box);
+                sp_repair_portal(r, near->cells[i], near->cells[k], box);
         for (uint32_t k = 0; k < count; k++)
             annex_cube(r, near->cells[i], &waypoints[k]);
     }
@@ -147,7 +147,7 @@ static void bridge(sp_repairs *r, const sp_waypoint *waypoints, uint32_t count)
         for (uint32_t k = 0; k < to.count; k++)
             if (!(holds_cell(&from, to.cells[k]) || holds_cell(&to, from.cells[i])) ||
                 sp_cell_graph_find_portal(r->reader.graph, from.cells[i], to.cells[k], SP_NONE))
-                join_cells(r, from.cells[i], to.cells[k], mouth);
+                sp_repair_portal(r, from.cells[i], to.cells[k], mouth);
     if (count > MOUTH_WAYPOINTS)
         annex(r, &to, waypoints + 1, count - 2);
 }

@@ -14,6 +14,10 @@ typedef struct sp_repairs {
     sp_content_list annexes; /* boxes whose items a cell must list; each one's `item` is a leaf */
 } sp_repairs;
 
+/* Afterwards a portal between two cells holds `box`, which is in places. If the lattice already
+ * joins them, this widens that portal, which has a heading. */
+void sp_repair_portal(sp_repairs *repairs, uint32_t from, uint32_t to, sp_box box);
+
 /* Afterwards the portals lead from each anchor to the next, and the last one's cell lists whatever
  * lies along the rest. */
 void sp_repair_passage(sp_repairs *repairs, const sp_waypoint *waypoints, uint32_t count);

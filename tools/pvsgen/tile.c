@@ -4,11 +4,16 @@
  * that neighbouring faces and neighbouring tiles agree about every edge. */
 #include "tools/pvsgen/tile.h"
 
+#include "runtime/core/vis/vis.h"
+
 /* In spacings: faces count as this much wider, which seals the hairline cracks at T-junctions. */
 #define CRACK_WIDTH (1.0 / 256)
 
 /* Of the area that this widening adds: a face that shows less than this is seen edge on. */
 #define EDGE_ON_SHARE 1e-4
+
+/* Faces that are nearer to parallel make a slot, which gap rays follow from its rims. */
+#define MIN_WEDGE_SINE 0.05f
 
 /* A face in the lattice's coordinates. */
 typedef struct placed_face {
@@ -36,20 +41,64 @@ static placed_face place_face(const sp_disk_vis_grid *grid, const sp_vis_face *f
 
 /* ---- Cutting edges ---- */
 
-static void stop_edge(sp_tile *tile, const sp_vis_face *face, const int point[3], int axis,
-                      bool faces_up, sp_arena *arena)
+/* The outermost cuts of an edge that could have open space between them: the lowest by a face that
+ * looks up its axis, and the highest by one that looks down it. */
+typedef struct edge_cuts {
+    uint32_t faces[2]; /* that look down and up */
+    float shares[2];   /* of the edge's length */
+} edge_cuts;
+
+typedef struct cutter {
+    const sp_vis_face *faces;
+    const sp_points *points;
+    sp_tile *tile;
+    sp_arena *arena;
+    edge_cuts cuts[SP_TILE_POINTS][3]; /* each is set only where the edge has a stop */
+} cutter;
+
+static bool are_parallel(const sp_vis_face *a, const sp_vis_face *b)
 {
+    sp_vec3 cross = sp_v3_cross(sp_v3_normalize(sp_triangle_cross(a->corners)),
+                                sp_v3_normalize(sp_triangle_cross(b->corners)));
+    return sp_v3_length(cross) < MIN_WEDGE_SINE;
+}
+
+/* `stops` are those that the face is about to add. */
+static void note_cut(cutter *c, const sp_vis_face *face, int index, int axis, sp_stops stops,
+                     float share)
+{
+    edge_cuts *cuts = &c->cuts[index][axis];
+    sp_stops before = c->tile->stops[index];
+    for (int up = 0; up < 2; up++) {
+        int bit = 2 * axis + !up;
+        if ((stops >> bit & 1) &&
+            (!(before >> bit & 1) || (up ? share < cuts->shares[1] : share > cuts->shares[0]))) {
+            cuts->faces[up] = (uint32_t)(face - c->faces);
+            cuts->shares[up] = share;
+        }
+    }
+    if (((before | stops) & sp_stops_of_axis(axis)) == sp_stops_of_axis(axis) &&
+        cuts->shares[0] - cuts->shares[1] > CRACK_WIDTH &&
+        !are_parallel(&c->faces[cuts->faces[0]], &c->faces[cuts->faces[1]]))
+        sp_bit_set(c->tile->pockets[axis], (size_t)index);
+}
+
+static void stop_edge(cutter *c, const sp_vis_face *face, const int point[3], int axis,
+                      bool faces_up, float share)
+{
+    sp_tile *tile = c->tile;
     /* A face whose front looks up an axis stops sight that is heading down it. */
     sp_stops stops = (sp_stops)(1u << (2 * axis + !faces_up));
     if (face->flags & SP_VIS_FACE_TWO_SIDED)
         stops = sp_stops_of_axis(axis);
     int index = sp_tile_index(point);
     if (face->door == SP_NONE) {
+        note_cut(c, face, index, axis, stops, share);
         tile->stops[index] |= stops;
         return;
     }
     if (!tile->doors)
-        tile->doors = SP_NEW(arena, sp_tile_doors, 1);
+        tile->doors = SP_NEW(c->arena, sp_tile_doors, 1);
     /* Of two doors across one edge, the second is ignored. */
     if (!(tile->doors->stops[index] & sp_stops_of_axis(axis)))
         tile->doors->nodes[index][axis] = face->door;
@@ -57,9 +106,9 @@ static void stop_edge(sp_tile *tile, const sp_vis_face *face, const int point[3]
         tile->doors->stops[index] |= stops;
 }
 
-static void cut_along_axis(sp_tile *tile, const sp_points *points, const placed_face *placed,
-                           int axis, sp_arena *arena)
+static void cut_along_axis(cutter *cut, const placed_face *placed, int axis)
 {
+    const sp_points *points = cut->points;
     int u = (axis + 1) % 3;
     int v = (axis + 2) % 3;
     sp_points lines;
@@ -102,8 +151,27 @@ static void cut_along_axis(sp_tile *tile, const sp_points *points, const placed_
         int point[3] = {line[0], line[1], line[2]};
         point[axis] = (int)floor(depth / total);
         if (point[axis] >= points->low[axis] && point[axis] <= points->high[axis])
-            stop_edge(tile, placed->face, point, axis, area > 0, arena);
+            stop_edge(cut, placed->face, point, axis, area > 0,
+                      (float)(depth / total - point[axis]));
     } while (sp_points_next(&lines, line));
+}
+
+static sp_tile *cut_tile(const sp_lattice *lattice, const sp_cube *cube, sp_arena *arena)
+{
+    cutter c;
+    c.faces = lattice->faces->list.items;
+    c.points = &cube->points;
+    c.tile = SP_NEW(arena, sp_tile, 1);
+    c.arena = arena;
+    for (uint32_t i = 0; i < cube->face_count; i++) {
+        const sp_vis_face *face = &c.faces[cube->faces[i]];
+        if (!(face->flags & SP_VIS_FACE_BLOCKS))
+            continue;
+        placed_face placed = place_face(&lattice->grid, face);
+        for (int axis = 0; axis < 3; axis++)
+            cut_along_axis(&c, &placed, axis);
+    }
+    return c.tile;
 }
 
 /* ---- Contents ---- */
@@ -176,15 +244,7 @@ void sp_vis_leaf_build(const sp_lattice *lattice, const sp_cube *cube, sp_worker
 {
     *leaf = (sp_vis_leaf){.cube = cube, .cell_count = 1};
     if (cube->is_tile) {
-        leaf->tile = SP_NEW(&worker->results, sp_tile, 1);
-        for (uint32_t i = 0; i < cube->face_count; i++) {
-            const sp_vis_face *face = &lattice->faces->list.items[cube->faces[i]];
-            if (!(face->flags & SP_VIS_FACE_BLOCKS))
-                continue;
-            placed_face placed = place_face(&lattice->grid, face);
-            for (int axis = 0; axis < 3; axis++)
-                cut_along_axis(leaf->tile, &cube->points, &placed, axis, &worker->results);
-        }
+        leaf->tile = cut_tile(lattice, cube, &worker->results);
         sp_tile_label(&worker->results, leaf);
     } else {
         sp_box whole = sp_points_box(&cube->points);

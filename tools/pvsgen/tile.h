@@ -20,6 +20,9 @@ typedef struct sp_tile_doors {
 typedef struct sp_tile {
     uint8_t labels[SP_TILE_POINTS];
     sp_stops stops[SP_TILE_POINTS];
+    /* For each axis, a bit for each edge that has a pocket: open space between two faces that cut
+     * it, and that are not parallel. */
+    uint64_t pockets[3][SP_TILE_POINTS / 64];
     sp_tile_doors *doors; /* or NULL */
 } sp_tile;
 

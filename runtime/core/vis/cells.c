@@ -153,17 +153,14 @@ bool sp_cells_locate(const sp_pack *pack, const sp_state *state, const sp_disk_v
 
     uint32_t cells[8];
     sp_vec3 places[8];
-    bool alike = true;
     for (uint32_t i = 0; i < 8; i++) {
         const uint32_t point[3] = {base[0] + i % 2, base[1] + i / 2 % 2, base[2] + i / 4};
         sp_vec3 offset = sp_v3((float)point[0], (float)point[1], (float)point[2]);
         places[i] = sp_v3_add_scaled(sp_v3_load(grid->origin), offset, grid->spacing);
         cells[i] = cell_of_point(pack, grid, point);
-        alike &= cells[i] == cells[0];
     }
-    if (alike)
-        return cell_set_add(set, cells[0]);
 
+    /* Even where all eight are of one cell, the eye may be in a duct that runs between them. */
     bool sees_any = false;
     for (uint32_t i = 0; i < 8; i++) {
         if (sees_any && sp_cell_set_holds(set, cells[i]))

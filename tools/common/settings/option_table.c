@@ -386,7 +386,7 @@ static const sp_option vis_fields[] = {
     {FIELD(sp_vis_settings, view_volumes), LIST,
      "boxes where cameras go; the PVS is baked only there", "[]", .fields = &view_volume_item},
     {FIELD(sp_vis_settings, occluders), INTEGER,
-     "the most triangles kept for occlusion culling at run time", "16384", RANGE(0, 1 << 20)},
+     "the most triangles kept for occlusion culling at run time", "1048576", RANGE(0, 1 << 20)},
     {FIELD(sp_vis_settings, effort), NUMBER,
      "the share of its usual work that the bake may do; less hides less, and loses nothing", "1",
      RANGE(0.01, 1)},
