@@ -341,7 +341,8 @@ void sp_occluders_choose(sp_build *build, const sp_vis_settings *settings,
     sp_view_boxes volumes = sp_view_boxes_of(settings, model, scratch);
     uint32_t count = sp_min_u32(MIN_EYES + faces->drawn_item_count / 2,
                                 DEFAULT_EYES + faces->drawn_item_count / ITEMS_PER_FURTHER_EYE);
-    count = sp_min_u32(count, MAX_EYES);
+    count = (uint32_t)((float)sp_min_u32(count, MAX_EYES) * sp_min(faces->effort, 1));
+    count = sp_max_u32(count, MIN_EYES);
     sp_random random = {1}; /* not the eyes that a check will use */
     chooser c = {.faces = faces};
     sp_model_view(model, &c.pack);
