@@ -28,18 +28,22 @@
 #define SP_TRAVERSES_BY_ONES 1
 #endif
 #if defined(SP_HAS_SIMD4) && (!defined(SP_HAS_SIMD8) || defined(SP_EVERY_WIDTH))
-#define SP_BATCHES_BY_FOURS 1
+#define SP_RAYS_BY_FOURS 1 /* see ray_steps.h */
 #endif
 
 #ifdef __GNUC__
 #define SP_INLINE static inline __attribute__((always_inline))
 #define SP_NO_INLINE __attribute__((noinline))
 #define SP_UNROLL _Pragma("GCC unroll 8")
+#define SP_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define SP_UNPREDICTABLE(condition) __builtin_expect_with_probability(!!(condition), 1, 0.5)
 #define SP_PREFETCH(address) __builtin_prefetch(address)
 #else
 #define SP_INLINE static inline
 #define SP_NO_INLINE
 #define SP_UNROLL
+#define SP_UNLIKELY(condition) (condition)
+#define SP_UNPREDICTABLE(condition) (condition)
 #define SP_PREFETCH(address) (void)(address)
 #endif
 
@@ -61,6 +65,19 @@ SP_INLINE uint32_t sp_lowest_bit(uint32_t bits)
 #else
     uint32_t index = 0;
     while (!(bits >> index & 1))
+        index++;
+    return index;
+#endif
+}
+
+/* Likewise the highest. */
+SP_INLINE uint32_t sp_highest_bit(uint32_t bits)
+{
+#ifdef __GNUC__
+    return 31 ^ (uint32_t)__builtin_clz(bits);
+#else
+    uint32_t index = 0;
+    while (bits >>= 1)
         index++;
     return index;
 #endif
@@ -148,9 +165,10 @@ SP_INLINE sp_floats sp_floats_gap_squared(float at, sp_floats low, sp_floats hig
 
 #ifdef SP_HAS_SIMD8
 
-#define SP_AVX2 __attribute__((target("avx2")))
+#define SP_AVX2 __attribute__((target("avx2,bmi,bmi2,lzcnt,popcnt")))
 
 typedef __m256 sp_simd8;
+typedef int32_t sp_simd8_ints __attribute__((vector_size(32))); /* also what comparisons give */
 
 SP_AVX2 SP_INLINE sp_simd8 sp_simd8_splat(float x)
 {
@@ -163,6 +181,14 @@ SP_AVX2 SP_INLINE sp_simd8 sp_simd8_load(const void *from)
 SP_AVX2 SP_INLINE void sp_simd8_store(float *to, sp_simd8 x)
 {
     _mm256_storeu_ps(to, x);
+}
+SP_AVX2 SP_INLINE sp_simd8 sp_simd8_select(sp_simd8_ints mask, sp_simd8 if_set, sp_simd8 otherwise)
+{
+    return _mm256_blendv_ps(otherwise, if_set, (sp_simd8)mask);
+}
+SP_AVX2 SP_INLINE uint32_t sp_simd8_bits(sp_simd8_ints mask)
+{
+    return (uint32_t)_mm256_movemask_ps((sp_simd8)mask);
 }
 SP_AVX2 SP_INLINE sp_simd8 sp_simd8_min(sp_simd8 a, sp_simd8 b)
 {
@@ -196,16 +222,12 @@ SP_AVX2 SP_INLINE sp_simd8 sp_simd8_look_up(const void *table, const uint32_t *w
         _mm256_permutevar8x32_ps(_mm256_loadu_ps((const float *)table + 8), index),
         _mm256_castsi256_ps(_mm256_slli_epi32(all, 28 - (int)shift)));
 }
-SP_AVX2 SP_INLINE uint32_t sp_simd8_least_of_eight(const float values[8], uint32_t among)
+SP_AVX2 SP_INLINE uint32_t sp_simd8_least_of_eight(const sp_simd8 values[1])
 {
-    __m256i signs = _mm256_sllv_epi32(_mm256_set1_epi32((int)among),
-                                      _mm256_setr_epi32(31, 30, 29, 28, 27, 26, 25, 24));
-    sp_simd8 kept = _mm256_blendv_ps(_mm256_set1_ps(INFINITY), _mm256_loadu_ps(values),
-                                     _mm256_castsi256_ps(signs));
-    sp_simd8 least = _mm256_min_ps(kept, _mm256_permute2f128_ps(kept, kept, 1));
-    least = _mm256_min_ps(least, _mm256_permute_ps(least, 0x4E));
-    least = _mm256_min_ps(least, _mm256_permute_ps(least, 0xB1));
-    return sp_lowest_bit(sp_simd8_at_most(kept, least) | 0x80);
+    __m256i high_bits = _mm256_srli_epi32(_mm256_castps_si256(values[0]), 15);
+    __m128i keys =
+        _mm_packus_epi32(_mm256_castsi256_si128(high_bits), _mm256_extracti128_si256(high_bits, 1));
+    return (uint32_t)_mm_cvtsi128_si32(_mm_minpos_epu16(keys)) >> 16;
 }
 SP_AVX2 SP_INLINE void sp_simd8_permute_eight(void *to, const void *from, uint32_t order,
                                               uint32_t count)

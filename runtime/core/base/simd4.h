@@ -55,6 +55,10 @@ SP_INLINE sp_simd4 sp_simd4_max(sp_simd4 a, sp_simd4 b)
 {
     return (sp_simd4)SP_SIMD4_MAX(a, b);
 }
+SP_INLINE sp_simd4 sp_simd4_abs(sp_simd4 x)
+{
+    return (sp_simd4)((sp_simd4_ints)x & INT32_MAX);
+}
 SP_INLINE sp_simd4 sp_simd4_sqrt(sp_simd4 x)
 {
     return (sp_simd4)SP_SIMD4_SQRT(x);
@@ -92,14 +96,11 @@ SP_INLINE sp_simd4 sp_simd4_look_up(const void *table, const uint32_t *words, ui
 #endif
 }
 
-/* The index of the least of those values whose bits are set in `among`; any index if none is. */
-SP_INLINE uint32_t sp_simd4_least_of_eight(const float values[8], uint32_t among)
+/* The index of the least of eight values, none negative, or of one within a 256th of it. */
+SP_INLINE uint32_t sp_simd4_least_of_eight(const sp_simd4 values[2])
 {
-    const sp_simd4 never = sp_simd4_splat(INFINITY);
-    sp_simd4 low = sp_simd4_select(((sp_simd4_ints){1, 2, 4, 8} & (int32_t)among) == 0, never,
-                                   sp_simd4_load(values));
-    sp_simd4 high = sp_simd4_select(((sp_simd4_ints){16, 32, 64, 128} & (int32_t)among) == 0, never,
-                                    sp_simd4_load(values + 4));
+    const sp_simd4 low = values[0];
+    const sp_simd4 high = values[1];
     sp_simd4 least = sp_simd4_min(low, high);
     least = sp_simd4_min(least, (sp_simd4){least[2], least[3], least[0], least[1]});
     least = sp_simd4_min(least, (sp_simd4){least[1], least[0], least[3], least[2]});

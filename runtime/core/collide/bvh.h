@@ -24,11 +24,16 @@ static inline bool sp_bvh_is_split(const sp_pack *pack)
     return SP_COUNT(pack, SBVH_TREES) != 0;
 }
 
+SP_INLINE sp_bvh sp_split_bvh_of(const sp_pack *pack)
+{
+    return (sp_bvh){SP_ARRAY(pack, SBVH_TREES), SP_ARRAY(pack, SBVH_NODES),
+                    SP_COUNT(pack, SBVH_TREES), SP_COUNT(pack, SBVH_NODES)};
+}
+
 static inline sp_bvh sp_bvh_of(const sp_pack *pack)
 {
     if (sp_bvh_is_split(pack))
-        return (sp_bvh){SP_ARRAY(pack, SBVH_TREES), SP_ARRAY(pack, SBVH_NODES),
-                        SP_COUNT(pack, SBVH_TREES), SP_COUNT(pack, SBVH_NODES)};
+        return sp_split_bvh_of(pack);
     return (sp_bvh){SP_ARRAY(pack, BVH_TREES), SP_ARRAY(pack, BVH_NODES), SP_COUNT(pack, BVH_TREES),
                     SP_COUNT(pack, BVH_NODES)};
 }
@@ -57,26 +62,42 @@ typedef struct sp_bvh_prefetcher {
     uintptr_t bases[2], strides[2]; /* of nodes, then of leaves */
 } sp_bvh_prefetcher;
 
+SP_INLINE sp_bvh_prefetcher sp_split_bvh_prefetcher_of(const sp_pack *pack)
+{
+    return (sp_bvh_prefetcher){
+        {(uintptr_t)SP_ARRAY(pack, SBVH_NODES), (uintptr_t)SP_ARRAY(pack, SBVH_LEAVES)},
+        {sizeof(sp_disk_bvh_node), sizeof(uint32_t)}};
+}
+
 static inline sp_bvh_prefetcher sp_bvh_prefetcher_of(const sp_pack *pack)
 {
     if (sp_bvh_is_split(pack))
-        return (sp_bvh_prefetcher){
-            {(uintptr_t)SP_ARRAY(pack, SBVH_NODES), (uintptr_t)SP_ARRAY(pack, SBVH_LEAVES)},
-            {sizeof(sp_disk_bvh_node), sizeof(uint32_t)}};
+        return sp_split_bvh_prefetcher_of(pack);
     return (sp_bvh_prefetcher){
         {(uintptr_t)SP_ARRAY(pack, BVH_NODES), (uintptr_t)SP_ARRAY(pack, BVH_SLOTS)},
         {sizeof(sp_disk_bvh_node), sizeof(sp_disk_bvh_slot)}};
 }
 
-SP_INLINE void sp_bvh_prefetch(const sp_bvh_prefetcher *prefetcher, uint32_t link)
+SP_INLINE void sp_prefetch_node(uintptr_t address)
 {
-    /* A link of none wraps round to the start, since a wild address would cost a page walk. */
-    uintptr_t address =
-        prefetcher->bases[link >> 31] +
-        prefetcher->strides[link >> 31] * ((uintptr_t)((link + 1) & SP_DISK_BVH_FIRST) - 1);
     SP_UNROLL
     for (uintptr_t offset = 0; offset < sizeof(sp_disk_bvh_node); offset += SP_DISK_ALIGNMENT)
         SP_PREFETCH((const void *)(address + offset)); /* NOLINT(performance-no-int-to-ptr) */
+}
+
+SP_INLINE void sp_bvh_prefetch(const sp_bvh_prefetcher *prefetcher, uint32_t link)
+{
+    /* A link of none wraps round to the start, since a wild address would cost a page walk. */
+    sp_prefetch_node(prefetcher->bases[link >> 31] +
+                     prefetcher->strides[link >> 31] *
+                         ((uintptr_t)((link + 1) & SP_DISK_BVH_FIRST) - 1));
+}
+
+/* The same in fewer steps, for the split BVH. Past 2 GB of nodes or leaves, the hint is wrong. */
+SP_INLINE void sp_split_bvh_prefetch(const sp_bvh_prefetcher *prefetcher, uint32_t link)
+{
+    int32_t offset = (int32_t)(link * (uint32_t)prefetcher->strides[link >> 31]);
+    sp_prefetch_node(prefetcher->bases[link >> 31] + (uintptr_t)offset);
 }
 
 /* ---- Leaves ---- */
@@ -96,15 +117,20 @@ SP_INLINE sp_leaf sp_leaf_at(const uint32_t *words)
 }
 
 /* False if the leaf, and whatever a vector may load beyond it, is not all in the pack. */
+SP_INLINE bool sp_leaf_open_indexed(const sp_pack *pack, uint32_t link, sp_leaf *leaf)
+{
+    uint32_t first_word = link & ~SP_DISK_BVH_LEAF;
+    if (first_word + SP_DISK_SBVH_LEAF_WORDS > SP_COUNT(pack, SBVH_LEAVES))
+        return false;
+    *leaf = sp_leaf_at(SP_ARRAY(pack, SBVH_LEAVES) + first_word);
+    return true;
+}
+
+/* The same in either BVH. */
 SP_INLINE bool sp_leaf_open(const sp_pack *pack, uint32_t link, sp_leaf *leaf)
 {
-    if (sp_bvh_is_split(pack)) {
-        uint32_t first_word = link & ~SP_DISK_BVH_LEAF;
-        if (first_word + SP_DISK_SBVH_LEAF_WORDS > SP_COUNT(pack, SBVH_LEAVES))
-            return false;
-        *leaf = sp_leaf_at(SP_ARRAY(pack, SBVH_LEAVES) + first_word);
-        return true;
-    }
+    if (sp_bvh_is_split(pack))
+        return sp_leaf_open_indexed(pack, link, leaf);
     uint32_t first_slot = link & SP_DISK_BVH_FIRST;
     uint32_t count = (link >> SP_DISK_BVH_COUNT_SHIFT) % SP_DISK_BVH_WIDTH + 1;
     if (first_slot + count >= SP_COUNT(pack, BVH_SLOTS))
@@ -122,7 +148,7 @@ SP_INLINE const uint32_t *sp_leaf_triangles(sp_leaf leaf)
 /* One coordinate of each of an indexed leaf's vertices. */
 SP_INLINE const uint32_t *sp_leaf_vertex_row(sp_leaf leaf, uint32_t axis)
 {
-    return leaf.words + 1 + leaf.count + axis * leaf.vertex_count;
+    return leaf.words + 1 + leaf.count + (size_t)axis * leaf.vertex_count;
 }
 
 /* One of a plain leaf's rows; see sp_disk_bvh_slot. */

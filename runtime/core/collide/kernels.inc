@@ -6,9 +6,9 @@
 
 /* An sp_slabs in every lane, with the range of t. */
 typedef struct SP_WIDE(sp_wide_slabs) {
-    SP_LANES leading[3], trailing[3], inverse[3];
+    SP_LANES leading[3], trailing[3], minus_inverse[3];
     SP_LANES t_min, t_max;
-    const sp_slabs *narrow;
+    uint32_t near_offsets[3], far_offsets[3];
 } SP_WIDE(sp_wide_slabs);
 
 SP_TARGET SP_INLINE void SP_WIDE(sp_widen_slabs)(const sp_slabs *slabs, float t_min, float t_max,
@@ -18,27 +18,52 @@ SP_TARGET SP_INLINE void SP_WIDE(sp_widen_slabs)(const sp_slabs *slabs, float t_
     for (int axis = 0; axis < 3; axis++) {
         wide->leading[axis] = SP_OP(splat)(slabs->leading[axis]);
         wide->trailing[axis] = SP_OP(splat)(slabs->trailing[axis]);
-        wide->inverse[axis] = SP_OP(splat)(slabs->inverse[axis]);
+        wide->minus_inverse[axis] = SP_OP(splat)(slabs->minus_inverse[axis]);
+        wide->near_offsets[axis] = slabs->near_offsets[axis];
+        wide->far_offsets[axis] = slabs->far_offsets[axis];
     }
     wide->t_min = SP_OP(splat)(t_min);
     wide->t_max = SP_OP(splat)(t_max);
-    wide->narrow = slabs;
 }
 
-/* The slab test, given the boxes' near and far sides on each axis. `entry` gets each box's t. */
+/* The slab test, given the boxes' near and far sides on each axis. A box is met if its `entry` is
+ * at most the t at which it is left, which is returned. */
+SP_TARGET SP_INLINE SP_LANES SP_WIDE(sp_clip_to_boxes)(const SP_WIDE(sp_wide_slabs) * slabs,
+                                                       const SP_LANES nearer[3],
+                                                       const SP_LANES farther[3], SP_LANES *entry)
+{
+    SP_LANES in_x = (slabs->leading[0] - nearer[0]) * slabs->minus_inverse[0];
+    SP_LANES in_y = (slabs->leading[1] - nearer[1]) * slabs->minus_inverse[1];
+    SP_LANES in_z = (slabs->leading[2] - nearer[2]) * slabs->minus_inverse[2];
+    SP_LANES out_x = (slabs->trailing[0] - farther[0]) * slabs->minus_inverse[0];
+    SP_LANES out_y = (slabs->trailing[1] - farther[1]) * slabs->minus_inverse[1];
+    SP_LANES out_z = (slabs->trailing[2] - farther[2]) * slabs->minus_inverse[2];
+    *entry = SP_OP(max)(SP_OP(max)(in_x, in_y), SP_OP(max)(in_z, slabs->t_min));
+    return SP_OP(min)(SP_OP(min)(out_x, out_y), SP_OP(min)(out_z, slabs->t_max));
+}
+
 SP_TARGET SP_INLINE uint32_t SP_WIDE(sp_test_boxes)(const SP_WIDE(sp_wide_slabs) * slabs,
                                                     const SP_LANES nearer[3],
                                                     const SP_LANES farther[3], SP_LANES *entry)
 {
-    SP_LANES in_x = (nearer[0] - slabs->leading[0]) * slabs->inverse[0];
-    SP_LANES in_y = (nearer[1] - slabs->leading[1]) * slabs->inverse[1];
-    SP_LANES in_z = (nearer[2] - slabs->leading[2]) * slabs->inverse[2];
-    SP_LANES out_x = (farther[0] - slabs->trailing[0]) * slabs->inverse[0];
-    SP_LANES out_y = (farther[1] - slabs->trailing[1]) * slabs->inverse[1];
-    SP_LANES out_z = (farther[2] - slabs->trailing[2]) * slabs->inverse[2];
-    *entry = SP_OP(max)(SP_OP(max)(in_x, in_y), SP_OP(max)(in_z, slabs->t_min));
-    return SP_OP(at_most)(*entry,
-                          SP_OP(min)(SP_OP(min)(out_x, out_y), SP_OP(min)(out_z, slabs->t_max)));
+    SP_LANES exit = SP_WIDE(sp_clip_to_boxes)(slabs, nearer, farther, entry);
+    return SP_OP(at_most)(*entry, exit);
+}
+
+/* The same for a node's children from `lane` on. */
+SP_TARGET SP_INLINE SP_LANES SP_WIDE(sp_clip_to_children)(const SP_WIDE(sp_wide_slabs) * slabs,
+                                                          const sp_disk_bvh_node *node,
+                                                          uint32_t lane, SP_LANES *entry)
+{
+    const char *rows = (const char *)node + lane * sizeof(float);
+    SP_LANES nearer[3];
+    SP_LANES farther[3];
+    SP_UNROLL
+    for (int axis = 0; axis < 3; axis++) {
+        nearer[axis] = SP_OP(load)(rows + slabs->near_offsets[axis]);
+        farther[axis] = SP_OP(load)(rows + slabs->far_offsets[axis]);
+    }
+    return SP_WIDE(sp_clip_to_boxes)(slabs, nearer, farther, entry);
 }
 
 /* The children that are met and have all of `traits`. `entries` gets each one's t. */
@@ -51,17 +76,9 @@ SP_TARGET SP_INLINE uint32_t SP_WIDE(sp_test_children)(const SP_WIDE(sp_wide_sla
     SP_UNROLL
 #endif
     for (uint32_t lane = 0; lane < SP_DISK_BVH_WIDTH; lane += SP_WIDTH) {
-        const char *rows = (const char *)node + lane * sizeof(float);
-        SP_LANES nearer[3];
-        SP_LANES farther[3];
-        SP_UNROLL
-        for (int axis = 0; axis < 3; axis++) {
-            nearer[axis] = SP_OP(load)(rows + slabs->narrow->near_offsets[axis]);
-            farther[axis] = SP_OP(load)(rows + slabs->narrow->far_offsets[axis]);
-        }
         SP_LANES entry;
-        uint32_t boxes = SP_WIDE(sp_test_boxes)(slabs, nearer, farther, &entry);
-        met |= (boxes & SP_OP(has_bits)(node->traits + lane, traits)) << lane;
+        SP_LANES exit = SP_WIDE(sp_clip_to_children)(slabs, node, lane, &entry);
+        met |= (SP_OP(at_most)(entry, exit) & SP_OP(has_bits)(node->traits + lane, traits)) << lane;
         SP_OP(store)(entries + lane, entry);
     }
     return met;
@@ -82,14 +99,16 @@ SP_TARGET SP_INLINE SP_LANES SP_WIDE(sp_load_coordinate)(sp_leaf leaf, uint32_t 
 
 /* ---- Rays ---- */
 
-/* Points as seen along the ray. `point` is in the order of the shear's axes. ray.c repeats this
- * arithmetic exactly. */
-SP_TARGET SP_INLINE void SP_WIDE(sp_shear_points)(const sp_shear *shear, const SP_LANES point[3],
-                                                  SP_LANES *x, SP_LANES *y)
+/* Points as seen along the ray, whose z is returned. `point` is in the order of the shear's axes.
+ * ray.c repeats this arithmetic exactly. */
+SP_TARGET SP_INLINE SP_LANES SP_WIDE(sp_shear_points)(const sp_shear *shear,
+                                                      const SP_LANES point[3], SP_LANES *x,
+                                                      SP_LANES *y)
 {
     SP_LANES z = point[2] - shear->origin[2];
     *x = (point[0] - shear->origin[0]) - z * shear->slopes[0];
     *y = (point[1] - shear->origin[1]) - z * shear->slopes[1];
+    return z;
 }
 
 /* The triangles whose edge functions agree in sign at (0, 0). Rounding can turn a sign into zero
@@ -104,18 +123,22 @@ SP_TARGET SP_INLINE uint32_t SP_WIDE(sp_test_edges)(const SP_LANES x[3], const S
 }
 
 #if SP_WIDTH > 1
-/* Shears each vertex once, and then hands the results out to the corners. */
-SP_TARGET SP_INLINE uint32_t SP_WIDE(sp_cull_indexed_for_ray)(const sp_shear *shear, sp_leaf leaf)
+/* Shears each vertex once, into `sheared`, and then hands the results out to the corners. */
+SP_TARGET SP_INLINE uint32_t SP_WIDE(sp_cull_indexed_for_ray)(const sp_shear *shear, sp_leaf leaf,
+                                                              sp_sheared_vertices *sheared)
 {
+    const uint32_t *rows[3] = {sp_leaf_vertex_row(leaf, shear->axes[0]),
+                               sp_leaf_vertex_row(leaf, shear->axes[1]),
+                               sp_leaf_vertex_row(leaf, shear->axes[2])};
     SP_LANES xs[SP_DISK_SBVH_MAX_VERTICES / SP_WIDTH];
     SP_LANES ys[SP_DISK_SBVH_MAX_VERTICES / SP_WIDTH];
+    SP_LANES zs[SP_DISK_SBVH_MAX_VERTICES / SP_WIDTH];
     SP_UNROLL
-    for (uint32_t i = 0; i < SP_DISK_SBVH_MAX_VERTICES / SP_WIDTH; i++) {
-        const SP_LANES point[3] = {
-            SP_OP(load)(sp_leaf_vertex_row(leaf, shear->axes[0]) + i * SP_WIDTH),
-            SP_OP(load)(sp_leaf_vertex_row(leaf, shear->axes[1]) + i * SP_WIDTH),
-            SP_OP(load)(sp_leaf_vertex_row(leaf, shear->axes[2]) + i * SP_WIDTH)};
-        SP_WIDE(sp_shear_points)(shear, point, &xs[i], &ys[i]);
+    for (size_t i = 0; i < SP_DISK_SBVH_MAX_VERTICES / SP_WIDTH; i++) {
+        const SP_LANES point[3] = {SP_OP(load)(rows[0] + i * SP_WIDTH),
+                                   SP_OP(load)(rows[1] + i * SP_WIDTH),
+                                   SP_OP(load)(rows[2] + i * SP_WIDTH)};
+        zs[i] = SP_WIDE(sp_shear_points)(shear, point, &xs[i], &ys[i]);
     }
     uint32_t passed = 0;
     for (uint32_t lane = 0; lane < SP_LEAF_LANES(leaf); lane += SP_WIDTH) {
@@ -128,6 +151,12 @@ SP_TARGET SP_INLINE uint32_t SP_WIDE(sp_cull_indexed_for_ray)(const sp_shear *sh
         }
         passed |= SP_WIDE(sp_test_edges)(x, y) << lane;
     }
+    SP_UNROLL
+    for (size_t i = 0; i < SP_DISK_SBVH_MAX_VERTICES / SP_WIDTH; i++) {
+        SP_OP(store)(sheared->x + i * SP_WIDTH, xs[i]);
+        SP_OP(store)(sheared->y + i * SP_WIDTH, ys[i]);
+        SP_OP(store)(sheared->z + i * SP_WIDTH, zs[i]);
+    }
     return passed;
 }
 #endif
@@ -136,8 +165,9 @@ SP_TARGET SP_INLINE uint32_t SP_WIDE(sp_cull_indexed_for_ray)(const sp_shear *sh
 SP_TARGET SP_INLINE uint32_t SP_WIDE(sp_cull_for_ray)(const sp_shear *shear, sp_leaf leaf)
 {
 #if SP_WIDTH > 1
+    sp_sheared_vertices unused;
     if (leaf.vertex_count)
-        return SP_WIDE(sp_cull_indexed_for_ray)(shear, leaf);
+        return SP_WIDE(sp_cull_indexed_for_ray)(shear, leaf, &unused);
 #endif
     uint32_t passed = 0;
     for (uint32_t lane = 0; lane < SP_LEAF_LANES(leaf); lane += SP_WIDTH) {
@@ -200,8 +230,9 @@ SP_TARGET SP_INLINE uint32_t SP_WIDE(sp_test_bounds)(const SP_WIDE(sp_wide_slabs
         SP_LANES a = corners[0].xyz[axis];
         SP_LANES low = SP_OP(min)(SP_OP(min)(a, corners[1].xyz[axis]), corners[2].xyz[axis]);
         SP_LANES high = SP_OP(max)(SP_OP(max)(a, corners[1].xyz[axis]), corners[2].xyz[axis]);
-        nearer[axis] = sp_slabs_fall(slabs->narrow, axis) ? high : low;
-        farther[axis] = sp_slabs_fall(slabs->narrow, axis) ? low : high;
+        bool falls = slabs->near_offsets[axis] > slabs->far_offsets[axis];
+        nearer[axis] = falls ? high : low;
+        farther[axis] = falls ? low : high;
     }
     SP_LANES entry;
     return SP_WIDE(sp_test_boxes)(slabs, nearer, farther, &entry);

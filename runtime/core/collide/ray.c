@@ -5,7 +5,7 @@
  * triangle, and the ray is inside if the three edge functions agree in sign. The traversal culls by
  * this test in floats. The few triangles that pass are judged here in doubles, where the signs are
  * exact and a sliver's distance is sound. */
-#include "runtime/core/collide/ray.h"
+#include "runtime/core/collide/ray_steps.h"
 
 #include "runtime/core/base/top_k.h"
 #include "runtime/core/base/triangle.h"
@@ -30,41 +30,12 @@ SP_INLINE void shear_corners(const sp_shear *shear, sp_leaf leaf, uint32_t lane,
     }
 }
 
-/* Whether the ray passes through the triangle, in range, and the options' traits and sides admit
- * it. */
-SP_INLINE bool intersect_triangle(sp_traversal *traversal, sp_leaf leaf, uint32_t lane,
-                                  sp_intersection *found)
+SP_NO_INLINE static bool intersect_triangle(sp_traversal *traversal, sp_leaf leaf, uint32_t lane,
+                                            sp_intersection *found)
 {
     sp_dvec3 corners[3];
     shear_corners(&traversal->shear, leaf, lane, corners);
-    const sp_dvec3 a = corners[0];
-    const sp_dvec3 b = corners[1];
-    const sp_dvec3 c = corners[2];
-    double first = b.x * c.y - b.y * c.x;
-    double second = c.x * a.y - c.y * a.x;
-    double third = a.x * b.y - a.y * b.x;
-    double sum = first + second + third;
-    double facing = sum * traversal->shear.speed;
-    /* Edge on, this is 0 / 0, and the NaN fails the comparisons. */
-    float distance = (float)((first * a.z + second * b.z + third * c.z) / facing);
-    sp_face face;
-    if (!(distance >= traversal->t_min && distance <= traversal->t_max) ||
-        sp_min_double(sp_min_double(first * sum, second * sum), third * sum) < 0 ||
-        !sp_traversal_identify(traversal, leaf, lane, &face))
-        return false;
-    *found = (sp_intersection){leaf,
-                               lane,
-                               face.triangle,
-                               face.instance,
-                               face.node,
-                               face.traits,
-                               traversal->frame.inverse,
-                               {second, third},
-                               sum,
-                               distance,
-                               facing > 0};
-    return !(traversal->options->flags & ~SP_QUERY_BRIEF) ||
-           sp_query_admits_side(traversal->options, face.traits->flags, found->back);
+    return sp_ray_intersect(traversal, leaf, lane, corners, found);
 }
 
 static void describe_intersection(const sp_traversal *traversal, const sp_intersection *found,
@@ -80,8 +51,8 @@ static void describe_intersection(const sp_traversal *traversal, const sp_inters
                         .instance = found->instance,
                         .node = found->node,
                         .traits = found->traits};
-        sp_leaf_corners(found->leaf, found->lane, face.corners);
         sp_hit_identify(traversal->pack, &face, hit);
+        sp_leaf_corners(found->leaf, found->lane, face.corners);
         hit->position =
             sp_v3_add_scaled(traversal->path.origin, traversal->path.direction, found->distance);
         hit->normal = sp_triangle_normal(face.corners);
@@ -97,71 +68,56 @@ static void describe_intersection(const sp_traversal *traversal, const sp_inters
     hit->back = found->back;
 }
 
-/* Whether the filter lets a triangle stand that the ray is known to hit. It intersects that again,
- * so that a query with no filter can keep its intersections in registers. */
-SP_NO_INLINE static bool filter_accepts(sp_traversal *traversal, sp_leaf leaf, uint32_t lane)
+/* ---- Closest and any ---- */
+
+static bool filter_accepts(const sp_traversal *traversal, const sp_intersection *found)
 {
-    sp_intersection found;
-    if (!intersect_triangle(traversal, leaf, lane, &found))
-        return false;
     sp_hit hit;
-    describe_intersection(traversal, &found, &hit);
+    describe_intersection(traversal, found, &hit);
     return traversal->options->filter(traversal->options->filter_context, &hit);
 }
 
-/* ---- Closest and any ---- */
-
-/* As sp_hit_numbered_before, against what the query has found so far. */
-SP_INLINE bool numbered_before(const sp_intersection *a, const sp_ray_query *query)
-{
-    const sp_intersection *b = &query->found;
-    if (a->instance != b->instance)
-        return a->instance < b->instance;
-    return a->triangle != b->triangle ? a->triangle < b->triangle
-                                      : query->traversal.placement.index < query->found_placement;
-}
-
-static bool keep_nearest_intersection(sp_traversal *traversal, sp_leaf leaf, uint32_t lanes)
+static bool keep_intersection(sp_traversal *traversal, sp_leaf leaf, uint32_t lanes)
 {
     sp_ray_query *query = (sp_ray_query *)traversal;
     for (; lanes; lanes &= lanes - 1) {
-        uint32_t lane = sp_lowest_bit(lanes);
         sp_intersection found;
-        if (!intersect_triangle(traversal, leaf, lane, &found) ||
-            (found.distance == traversal->t_max && !numbered_before(&found, query)) ||
-            (traversal->options->filter && !filter_accepts(traversal, leaf, lane)))
+        if (!intersect_triangle(traversal, leaf, sp_lowest_bit(lanes), &found) ||
+            !sp_ray_query_prefers(query, &found) ||
+            (traversal->options->filter && !filter_accepts(traversal, &found)))
             continue;
-        query->found = found;
-        query->found_placement = traversal->placement.index;
-        traversal->t_max = found.distance;
+        sp_ray_query_keep(query, &found);
+        if (traversal->any_order)
+            return false;
         if (traversal->frame.traits)
             query->found.leaf.words = memcpy(query->cell, leaf.words, sizeof query->cell);
     }
     return true;
 }
 
-static bool stop_at_intersection(sp_traversal *traversal, sp_leaf leaf, uint32_t lanes)
+SP_INLINE bool ray_is_sound(const sp_ray *ray)
 {
-    for (; lanes; lanes &= lanes - 1) {
-        uint32_t lane = sp_lowest_bit(lanes);
-        sp_intersection found;
-        if (intersect_triangle(traversal, leaf, lane, &found) &&
-            (!traversal->options->filter || filter_accepts(traversal, leaf, lane))) {
-            ((sp_ray_query *)traversal)->found.triangle = found.triangle;
-            return false;
-        }
-    }
-    return true;
+#ifdef SP_HAS_SIMD4
+    /* The origin and the direction's x, and then the direction and the maximum distance. */
+    sp_simd4 first = sp_simd4_abs(sp_simd4_load(ray));
+    sp_simd4 second = sp_simd4_abs(sp_simd4_load((const char *)ray + offsetof(sp_ray, direction)));
+    const sp_simd4 largest = {FLT_MAX, FLT_MAX, FLT_MAX, INFINITY};
+    return sp_simd4_bits((first <= largest) & (second <= largest)) == 15 &&
+           (sp_simd4_at_most(sp_simd4_splat(RAY_MIN_DIRECTION), second) & 7) &&
+           ray->min_distance >= 0;
+#else
+    return sp_v3_finite(ray->origin) && sp_v3_finite(ray->direction) &&
+           sp_v3_largest(sp_v3_abs(ray->direction)) >= RAY_MIN_DIRECTION &&
+           ray->min_distance >= 0 && !isnan(ray->max_distance);
+#endif
 }
 
-bool sp_ray_query_begin(sp_ray_query *query, const sp_pack *pack, const sp_ray *ray,
-                        const sp_query_options *options, bool any)
+SP_INLINE bool begin_query(sp_ray_query *query, const sp_pack *pack, const sp_ray *ray,
+                           const sp_query_options *options, bool any)
 {
     query->found.instance = SP_NONE;
     query->found.triangle = SP_NONE;
-    if (!options || !sp_v3_finite(ray->origin) || !sp_v3_finite(ray->direction) ||
-        sp_v3_largest(sp_v3_abs(ray->direction)) < RAY_MIN_DIRECTION || !(ray->min_distance >= 0) ||
-        isnan(ray->max_distance))
+    if (!options || !ray_is_sound(ray))
         return false;
     sp_traversal *traversal = &query->traversal;
     query->found_placement = 0;
@@ -169,7 +125,7 @@ bool sp_ray_query_begin(sp_ray_query *query, const sp_pack *pack, const sp_ray *
     traversal->scope = NULL;
     traversal->placement = (sp_placement_id){0};
     traversal->options = options;
-    traversal->visit = any ? stop_at_intersection : keep_nearest_intersection;
+    traversal->visit = keep_intersection;
     traversal->path = (sp_swept_box){.origin = ray->origin, .direction = ray->direction};
     traversal->t_min = fabsf(ray->min_distance);
     traversal->t_max = sp_min(ray->max_distance, FLT_MAX);
@@ -182,6 +138,12 @@ bool sp_ray_query_begin(sp_ray_query *query, const sp_pack *pack, const sp_ray *
     return true;
 }
 
+bool sp_ray_query_begin(sp_ray_query *query, const sp_pack *pack, const sp_ray *ray,
+                        const sp_query_options *options, bool any)
+{
+    return begin_query(query, pack, ray, options, any);
+}
+
 void sp_ray_query_describe(const sp_ray_query *query, sp_hit *hit)
 {
     if (query->found.triangle != SP_NONE)
@@ -190,13 +152,28 @@ void sp_ray_query_describe(const sp_ray_query *query, sp_hit *hit)
         *hit = sp_hit_none();
 }
 
+static sp_status cast_ray(sp_ray_query *query, const sp_pack *pack, const sp_ray *ray,
+                          const sp_query_options *options, bool any)
+{
+    options = sp_query_resolve(options);
+    if (!begin_query(query, pack, ray, options, any))
+        return SP_ERR_ARGUMENT;
+    /* Often there is only the merged geometry, whose frame the query starts in. */
+    sp_ray_descent *descend = sp_ray_descent_for(pack);
+    if (descend && SP_COUNT(pack, INSTANCES) == 1 && sp_bvh_is_split(pack) &&
+        !SP_COUNT(pack, TERRAIN) && !options->state && !options->filter &&
+        options->skip_instance != 0)
+        descend(&query->traversal, SP_ARRAY(pack, SBVH_TREES), &query->traversal.path);
+    else
+        sp_traverse_pack(&query->traversal);
+    return query->traversal.status;
+}
+
 sp_status sp_raycast(const sp_pack *pack, const sp_ray *ray, const sp_query_options *options,
                      sp_hit *hit)
 {
     sp_ray_query query;
-    sp_status status = sp_ray_query_begin(&query, pack, ray, sp_query_resolve(options), false)
-                           ? sp_traverse_scene(&query.traversal)
-                           : SP_ERR_ARGUMENT;
+    sp_status status = cast_ray(&query, pack, ray, options, false);
     if (status != SP_OK)
         query.found.triangle = SP_NONE;
     sp_ray_query_describe(&query, hit);
@@ -207,9 +184,7 @@ sp_status sp_raycast_any(const sp_pack *pack, const sp_ray *ray, const sp_query_
                          bool *blocked)
 {
     sp_ray_query query;
-    sp_status status = sp_ray_query_begin(&query, pack, ray, sp_query_resolve(options), true)
-                           ? sp_traverse_scene(&query.traversal)
-                           : SP_ERR_ARGUMENT;
+    sp_status status = cast_ray(&query, pack, ray, options, true);
     *blocked = query.found.triangle != SP_NONE;
     return status;
 }

@@ -1,129 +1,112 @@
-/* One round of a batch. A template on SP_WIDTH; see simd.h. A queue is rewritten while it is read,
- * which is safe because each ray read adds at most one. */
+/* The rounds of a batch. A template on SP_WIDTH; see simd.h. */
 
-/* Replaces the node on top of the stack by the children that the ray meets, and gives the new top.
- * For a closest hit the nearest goes on top, and the others stay in their stored order. */
-SP_TARGET SP_INLINE uint32_t SP_WIDE(step_node)(flight *ray, const sp_disk_bvh_node *node,
-                                                uint32_t traits, bool closest)
+/* The set of flights whose next links have all of `bits`. */
+SP_TARGET SP_INLINE uint32_t SP_WIDE(flights_at)(const flight_pool *pool, uint32_t bits)
 {
-    SP_WIDE(sp_wide_slabs) slabs;
-    const sp_traversal *traversal = &ray->query.traversal;
-    SP_WIDE(sp_widen_slabs)(&ray->slabs, traversal->t_min, traversal->t_max, &slabs);
-    float entries[SP_DISK_BVH_WIDTH];
-    uint32_t met = SP_WIDE(sp_test_children)(&slabs, traits, node, entries);
-    size_t height = ray->height - 1;
-    if (closest) {
-        uint32_t nearest = SP_OP(least_of_eight)(entries, met);
-        uint32_t others = lane_lists[met & ~(1u << nearest)];
-        SP_OP(permute_eight)(ray->links + height, node->links, others, others >> 24);
-        SP_OP(permute_eight)(ray->entries + height, entries, others, others >> 24);
-        height += others >> 24;
-        ray->links[height] = node->links[nearest];
-        height += met >> nearest & 1;
-    } else {
-        uint32_t all = lane_lists[met];
-        SP_OP(permute_eight)(ray->links + height, node->links, all, all >> 24);
-        height += all >> 24;
-    }
-    ray->height = (uint32_t)height;
-    return ray->links[height - 1];
+    uint32_t set = 0;
+    SP_UNROLL
+    for (uint32_t slot = 0; slot < RAYS_IN_FLIGHT; slot += SP_WIDTH)
+        set |= SP_OP(has_bits)(pool->next_links + slot, bits) << slot;
+    return set;
 }
 
-SP_TARGET SP_INLINE void SP_WIDE(step_nodes)(const ray_batch *batch, flight_queues *queues,
+SP_TARGET SP_INLINE void SP_WIDE(step_nodes)(const ray_batch *batch, flight_pool *pool,
+                                             const sp_bvh_prefetcher *prefetcher, uint32_t set,
                                              bool closest)
 {
-    const sp_bvh bvh = sp_bvh_of(batch->pack);
-    const sp_bvh_prefetcher prefetcher = sp_bvh_prefetcher_of(batch->pack);
+    const sp_bvh bvh = sp_split_bvh_of(batch->pack);
     const uint32_t traits = batch->options->traits;
-    flight **last = queues->nodes.items + queues->nodes.count;
-    queues->nodes.count = 0;
-    queue_ends ends = ends_of(queues);
-    for (flight **next = queues->nodes.items; next < last; next++) {
-        flight *ray = *next;
-        uint32_t link = ray->links[ray->height - 1];
-        if (link >= bvh.node_count || ray->height > SHORT_STACK - SP_DISK_BVH_WIDTH ||
-            !--ray->steps_left) {
-            end_flight(&ends, ray, ABANDONED);
+    for (; set; set &= set - 1) {
+        size_t slot = sp_lowest_bit(set);
+        flight *ray = &pool->flights[slot];
+        uint32_t link = pool->next_links[slot];
+        sp_ray_stack stack = stack_of(ray);
+        if (SP_UNLIKELY(link >= bvh.node_count || stack.height > SHORT_STACK - SP_DISK_BVH_WIDTH ||
+                        !--ray->steps_left)) {
+            pool->next_links[slot] = end_flight(ray, ABANDONED);
             continue;
         }
-        link = SP_WIDE(step_node)(ray, bvh.nodes + link, traits, closest);
-        sp_bvh_prefetch(&prefetcher, link);
-        enqueue_flight(&ends, ray, link, 1);
+        const sp_traversal *traversal = &ray->query.traversal;
+        SP_WIDE(sp_wide_slabs) slabs;
+        SP_WIDE(sp_widen_slabs)(&ray->slabs, traversal->t_min, traversal->t_max, &slabs);
+        link = SP_WIDE(sp_ray_step)(&slabs, traits, bvh.nodes + link, &stack, closest, NULL);
+        ray->height = stack.height;
+        pool->next_links[slot] = link;
+        sp_split_bvh_prefetch(prefetcher, link);
     }
-    keep_ends(queues, ends);
 }
 
-SP_TARGET SP_INLINE void SP_WIDE(step_leaves)(const ray_batch *batch, flight_queues *queues)
+/* Lists the triangles that pass from `waiting` on, and returns the end of that list. */
+SP_TARGET SP_INLINE candidates *SP_WIDE(step_leaves)(const ray_batch *batch, flight_pool *pool,
+                                                     const sp_bvh_prefetcher *prefetcher,
+                                                     uint32_t set, candidates *waiting)
 {
     const sp_pack *pack = batch->pack;
-    const sp_bvh_prefetcher prefetcher = sp_bvh_prefetcher_of(pack);
-    flight **last = queues->leaves.items + queues->leaves.count;
-    flight **triangles = queues->triangles.items;
-    queues->leaves.count = 0;
-    queue_ends ends = ends_of(queues);
-    for (flight **next = queues->leaves.items; next < last; next++) {
-        flight *ray = *next;
+    for (; set; set &= set - 1) {
+        size_t slot = sp_lowest_bit(set);
+        flight *ray = &pool->flights[slot];
         sp_leaf leaf;
-        if (!sp_leaf_open(pack, ray->links[--ray->height], &leaf)) {
-            end_flight(&ends, ray, ABANDONED);
+        if (SP_UNLIKELY(!sp_leaf_open_indexed(pack, pool->next_links[slot], &leaf))) {
+            pool->next_links[slot] = end_flight(ray, ABANDONED);
             continue;
         }
-        uint32_t link = ray->links[ray->height - 1];
-        sp_bvh_prefetch(&prefetcher, link);
         uint32_t lanes =
-            SP_WIDE(sp_cull_for_ray)(&ray->query.traversal.shear, leaf) & ((1u << leaf.count) - 1);
-        ray->leaf = leaf;
-        ray->lanes = lanes;
-        *triangles = ray;
-        triangles += lanes != 0;
-        enqueue_flight(&ends, ray, link, lanes == 0);
+            SP_WIDE(sp_cull_indexed_for_ray)(&ray->query.traversal.shear, leaf, &waiting->sheared) &
+            ((1u << leaf.count) - 1);
+        uint32_t link = pop_link(ray);
+        pool->next_links[slot] = link;
+        sp_split_bvh_prefetch(prefetcher, link);
+        waiting->leaf_words = leaf.words;
+        waiting->slot = (uint32_t)slot;
+        waiting->lanes = lanes;
+        waiting += lanes != 0;
     }
-    queues->triangles.count = (size_t)(triangles - queues->triangles.items);
-    keep_ends(queues, ends);
+    return waiting;
 }
 
-/* Takes off the stack whatever lies beyond the closest hit so far. */
-SP_TARGET SP_INLINE void SP_WIDE(prune_stack)(flight *ray)
+SP_TARGET SP_INLINE void SP_WIDE(test_triangles)(const ray_batch *batch, flight_pool *pool,
+                                                 const candidates *next, const candidates *last)
 {
-    const SP_LANES t_max = SP_OP(splat)(ray->query.traversal.t_max);
-    uint32_t kept = 0;
-    for (uint32_t first = 0; first < ray->height; first += 8) {
-        uint32_t near_enough = 0;
-        for (uint32_t lane = 0; lane < 8; lane += SP_WIDTH)
-            near_enough |= SP_OP(at_most)(SP_OP(load)(ray->entries + first + lane), t_max) << lane;
-        uint32_t list = lane_lists[near_enough & ((1u << sp_min_u32(ray->height - first, 8)) - 1)];
-        SP_OP(permute_eight)(ray->links + kept, ray->links + first, list, list >> 24);
-        SP_OP(permute_eight)(ray->entries + kept, ray->entries + first, list, list >> 24);
-        kept += list >> 24;
-    }
-    ray->height = kept;
-}
-
-SP_TARGET SP_INLINE void SP_WIDE(test_triangles)(flight_queues *queues, bool closest)
-{
-    queue_ends ends = ends_of(queues);
-    for (size_t i = 0; i < queues->triangles.count; i++) {
-        flight *ray = queues->triangles.items[i];
+    for (; next < last; next++) {
+        flight *ray = &pool->flights[next->slot];
         sp_traversal *traversal = &ray->query.traversal;
-        if (!traversal->visit(traversal, ray->leaf, ray->lanes)) {
-            end_flight(&ends, ray, STOPPED);
-            continue;
+        sp_leaf leaf = sp_leaf_at(next->leaf_words);
+        if (!(SP_UNLIKELY(batch->options->filter)
+                  ? traversal->visit(traversal, leaf, next->lanes)
+                  : sp_ray_query_test_sheared(&ray->query, leaf, next->lanes, &next->sheared))) {
+            pool->next_links[next->slot] = end_flight(ray, STOPPED);
+        } else if (batch->hits) {
+            sp_ray_stack stack = stack_of(ray);
+            stack.height++; /* the next link is still there */
+            SP_WIDE(sp_ray_prune)(&stack, traversal->t_max);
+            ray->height = stack.height;
+            pool->next_links[next->slot] = pop_link(ray);
         }
-        if (closest)
-            SP_WIDE(prune_stack)(ray);
-        enqueue_flight(&ends, ray, ray->links[ray->height - 1], 1);
     }
-    keep_ends(queues, ends);
 }
 
-SP_TARGET static void SP_WIDE(run_round)(const ray_batch *batch, flight_queues *queues)
+SP_TARGET static void SP_WIDE(run_rounds)(ray_batch *batch, flight_pool *pool)
 {
-    if (batch->hits)
-        SP_WIDE(step_nodes)(batch, queues, true);
-    else
-        SP_WIDE(step_nodes)(batch, queues, false);
-    SP_WIDE(step_leaves)(batch, queues);
-    SP_WIDE(test_triangles)(queues, batch->hits != NULL);
+    const sp_bvh_prefetcher prefetcher = sp_split_bvh_prefetcher_of(batch->pack);
+    pool->aim = SP_WIDE(sp_ray_aim);
+    while (pool->busy) {
+        uint32_t at_nodes = ~SP_WIDE(flights_at)(pool, SP_DISK_BVH_LEAF) & pool->busy;
+        if (batch->hits)
+            SP_WIDE(step_nodes)(batch, pool, &prefetcher, at_nodes, true);
+        else
+            SP_WIDE(step_nodes)(batch, pool, &prefetcher, at_nodes, false);
+
+        uint32_t at_leaves =
+            SP_WIDE(flights_at)(pool, SP_DISK_BVH_LEAF) & ~SP_WIDE(flights_at)(pool, SP_DISK_NONE);
+        candidates waiting[RAYS_IN_FLIGHT];
+        const candidates *last = SP_WIDE(step_leaves)(batch, pool, &prefetcher,
+                                                      at_leaves & ~pool->in_instances, waiting);
+        SP_WIDE(test_triangles)(batch, pool, waiting, last);
+
+        transfer_flights(batch, pool,
+                         (SP_WIDE(flights_at)(pool, SP_DISK_NONE) & pool->busy) |
+                             (at_leaves & pool->in_instances));
+    }
 }
 
 #undef SP_WIDTH

@@ -2,7 +2,7 @@
  * were compiled, then those that the state has moved, and last the terrain.
  *
  * A path enters an instance through its inverse transform, so t means the same in every space. */
-#include "runtime/core/collide/kernels.h"
+#include "runtime/core/collide/ray_steps.h"
 #include "runtime/core/collide/repeats.h"
 #include "runtime/core/scene/state.h"
 #include "scenepack/terrain.h"
@@ -113,7 +113,7 @@ static float entry_into_box(const void *query, sp_box box)
 SP_INLINE void begin_descent(descent *down, const sp_traversal *traversal,
                              const sp_disk_bvh_tree *tree, const sp_swept_box *path)
 {
-    sp_slabs_set(&down->slabs, path, &tree->bounds);
+    sp_slabs_set(&down->slabs, path, true, &tree->bounds);
     down->t_min = traversal->t_min;
     if (!traversal->may_repeat)
         sp_mailbox_begin(&down->mailbox, entry_into_box, down);
@@ -134,8 +134,13 @@ SP_INLINE void begin_descent(descent *down, const sp_traversal *traversal,
 #endif
 /* NOLINTEND(readability-duplicate-include) */
 
-SP_INLINE bool descend_tree(sp_traversal *traversal, uint32_t index, const sp_swept_box *path,
-                            sp_index_visitor *visit_instance)
+SP_NO_INLINE static void aim_ray(sp_traversal *traversal, const sp_swept_box *path)
+{
+    sp_shear_along(path, &traversal->shear);
+}
+
+SP_NO_INLINE static bool descend_tree(sp_traversal *traversal, uint32_t index,
+                                      const sp_swept_box *path, sp_index_visitor *visit_instance)
 {
     const sp_bvh bvh = sp_bvh_of(traversal->pack);
     if (index >= bvh.tree_count)
@@ -143,6 +148,8 @@ SP_INLINE bool descend_tree(sp_traversal *traversal, uint32_t index, const sp_sw
     const sp_disk_bvh_tree *tree = &bvh.trees[index];
     if (tree->root == SP_DISK_NONE)
         return true;
+    if (!traversal->cull && !visit_instance)
+        aim_ray(traversal, path);
 #ifdef SP_HAS_SIMD8
     if (traversal->pack->private_features & SP_FEATURE_AVX2)
         return descend8(traversal, tree, path, visit_instance);
@@ -159,26 +166,6 @@ SP_INLINE bool descend_tree(sp_traversal *traversal, uint32_t index, const sp_sw
 }
 
 /* ---- The scene ---- */
-
-SP_INLINE void shear_along(const sp_swept_box *path, sp_shear *shear)
-{
-    const char *origin = (const char *)&path->origin;
-    const char *direction = (const char *)&path->direction;
-    /* Worked out with no branch, which scattered rays would mispredict. */
-    static const uint8_t axes_by_comparisons[8][3] = {{1, 2, 0}, {2, 0, 1}, {0, 1, 2}, {2, 0, 1},
-                                                      {1, 2, 0}, {0, 1, 2}, {0, 1, 2}, {0, 1, 2}};
-    sp_vec3 size = sp_v3_abs(path->direction);
-    const uint8_t *axes =
-        axes_by_comparisons[(size.y > size.x) + 2 * (size.z > size.x) + 4 * (size.z > size.y)];
-    SP_UNROLL
-    for (int i = 0; i < 3; i++) {
-        shear->axes[i] = axes[i];
-        shear->origin[i] = sp_simd1_load(origin + axes[i] * sizeof(float));
-    }
-    shear->speed = sp_simd1_load(direction + axes[2] * sizeof(float));
-    shear->slopes[0] = sp_simd1_load(direction + axes[0] * sizeof(float)) / shear->speed;
-    shear->slopes[1] = sp_simd1_load(direction + axes[1] * sizeof(float)) / shear->speed;
-}
 
 /* The path in a mesh's space, with a box that holds the one it had. */
 static sp_swept_box path_within(const sp_traversal *traversal)
@@ -197,22 +184,25 @@ static sp_swept_box path_within(const sp_traversal *traversal)
     return path;
 }
 
-const sp_swept_box *sp_traversal_localize(sp_traversal *traversal, sp_swept_box *within)
+SP_NO_INLINE const sp_swept_box *sp_traversal_localize(sp_traversal *traversal,
+                                                       sp_swept_box *within)
 {
-    const sp_swept_box *path = &traversal->path;
-    if (traversal->frame.inverse) {
-        *within = path_within(traversal);
-        path = within;
-    }
-    if (!traversal->cull)
-        shear_along(path, &traversal->shear);
-    return path;
+    if (!traversal->frame.inverse)
+        return &traversal->path;
+    *within = path_within(traversal);
+    return within;
 }
 
 bool sp_traverse_placed(sp_traversal *traversal, uint32_t mesh)
 {
     sp_swept_box within;
-    return descend_tree(traversal, mesh, sp_traversal_localize(traversal, &within), NULL);
+    const sp_swept_box *path =
+        traversal->frame.inverse ? sp_traversal_localize(traversal, &within) : &traversal->path;
+    const sp_disk_bvh_tree *tree = SP_AT(traversal->pack, SBVH_TREES, mesh);
+    sp_ray_descent *descend = sp_ray_descent_for(traversal->pack);
+    if (descend && tree && sp_traversal_is_plain_ray(traversal))
+        return descend(traversal, tree, path);
+    return descend_tree(traversal, mesh, path, NULL);
 }
 
 static bool traverse_instance(sp_traversal *traversal, const sp_disk_instance *record,
@@ -292,6 +282,8 @@ static bool traverse_terrain(sp_traversal *traversal)
         return true;
     sp_swept_box within;
     const sp_swept_box *path = sp_traversal_localize(traversal, &within);
+    if (!traversal->cull)
+        aim_ray(traversal, path);
     sp_terrain_path over = {path->origin, path->direction, path->margin, traversal->t_min,
                             &traversal->t_max};
     return sp_heightfield_walk(&field, &over, visit_terrain_cell, traversal);

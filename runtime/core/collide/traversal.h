@@ -17,6 +17,11 @@ typedef struct sp_shear {
     float speed; /* the direction's last part */
 } sp_shear;
 
+/* An indexed leaf's vertices, as seen along a ray. */
+typedef struct sp_sheared_vertices {
+    float x[SP_DISK_SBVH_MAX_VERTICES], y[SP_DISK_SBVH_MAX_VERTICES], z[SP_DISK_SBVH_MAX_VERTICES];
+} sp_sheared_vertices;
+
 /* Of a triangle's farthest coordinate from the capsule: what rounding may take off their gap. */
 #define SP_CAPSULE_CULL_ROUNDING (16 * FLT_EPSILON)
 
@@ -124,7 +129,7 @@ bool sp_traverse_placed(sp_traversal *traversal, uint32_t mesh);
 bool sp_traverse_moved_and_terrain(sp_traversal *traversal);
 
 /* Gives the path in the space of the traversal's frame, using `within` if that is not world
- * space. For a ray it also sets the shear. */
+ * space. */
 const sp_swept_box *sp_traversal_localize(sp_traversal *traversal, sp_swept_box *within);
 
 /* Opens the terrain and makes it the traversal's frame. False if there is none that the options

@@ -103,10 +103,12 @@ const char *sp_section_name(uint32_t kind)
 static uint32_t processor_features(void)
 {
 #if defined(__x86_64__) && defined(CPU_FEATURE_ACTIVE)
-    return SP_FEATURE_SIMD4 | (CPU_FEATURE_ACTIVE(AVX2) ? SP_FEATURE_AVX2 : 0);
+    bool avx2 = CPU_FEATURE_ACTIVE(AVX2) && CPU_FEATURE_ACTIVE(BMI2);
+    return SP_FEATURE_SIMD4 | (avx2 ? SP_FEATURE_AVX2 : 0);
 #elif defined(__x86_64__) && defined(__GNUC__)
     __builtin_cpu_init(); /* we may be called before the constructors have run */
-    return SP_FEATURE_SIMD4 | (__builtin_cpu_supports("avx2") ? SP_FEATURE_AVX2 : 0);
+    bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2");
+    return SP_FEATURE_SIMD4 | (avx2 ? SP_FEATURE_AVX2 : 0);
 #elif defined(_M_X64) || defined(__SSE2__) || defined(__aarch64__) || defined(__wasm_simd128__)
     return SP_FEATURE_SIMD4;
 #else

@@ -33,7 +33,7 @@
 /* Bits of sp_pack.private_features, set when the pack is opened. Tests clear them to reach the
  * slower paths. */
 #define SP_FEATURE_SIMD4 1u /* SSE2 or NEON */
-#define SP_FEATURE_AVX2 2u
+#define SP_FEATURE_AVX2 2u  /* and BMI2, which comes with BMI1, LZCNT and POPCNT */
 
 static inline bool sp_range_within(uint64_t first, uint64_t count, uint64_t limit)
 {
