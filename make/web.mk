@@ -22,8 +22,8 @@ WASM_SOURCES := $(call sources,runtime/core) runtime/gl/s3tc.c \
                 $(filter-out %/codecs.c,$(call sources,runtime/download))
 WASM_OBJECTS := $(WASM_SOURCES:%.c=$(BUILD)/obj/wasm/%.o)
 # The module is kept under 120 KB gzipped. Only the loops of rays, checks and light keep their inlining.
-WASM_HOT     := $(addprefix runtime/core/,collide/traversal.c collide/ray.c world/world_rays.c world/world_scope.c pack/xxh32.c \
-                    vis/occlusion.c) runtime/download/% runtime/gl/%
+WASM_HOT     := $(addprefix runtime/core/,collide/traversal.c collide/ray.c collide/ray_descent.c world/world_rays.c \
+                    world/world_scope.c pack/xxh32.c vis/occlusion.c) runtime/download/% runtime/gl/%
 # The module holds just the functions that the TypeScript calls.
 WASM_EXPORTS  = $(filter-out memory,$(sort $(shell grep -rhoE 'api\.\w+' bindings/web/src | cut -d . -f 2)))
 

@@ -44,6 +44,51 @@ static void scatter_rays(sp_ray *rays, sp_box within, uint64_t *random)
     }
 }
 
+/* Every child of a node holds the whole scene, and is the next node or, in the last, `last_link`.
+ */
+static void assert_ladder_is_corrupt(uint32_t length, uint32_t last_link, const sp_pack *sound)
+{
+    const sp_disk_box everywhere = {{-999, -999, -999}, {999, 999, 999}};
+    sp_arena arena = {0};
+    sp_disk_bvh_node *nodes = SP_NEW(&arena, sp_disk_bvh_node, length);
+    for (uint32_t i = 0; i < length; i++)
+        for (uint32_t child = 0; child < SP_DISK_BVH_WIDTH; child++) {
+            for (int axis = 0; axis < 3; axis++) {
+                nodes[i].bounds[axis][0][child] = everywhere.low[axis];
+                nodes[i].bounds[axis][1][child] = everywhere.high[axis];
+            }
+            nodes[i].links[child] = i + 1 < length ? i + 1 : last_link;
+            nodes[i].traits[child] = ~0u;
+        }
+    const sp_disk_bvh_tree trees[2] = {{everywhere, 0, length}, {everywhere, SP_DISK_NONE, 0}};
+    sp_pack pack = *sound;
+    pack.private_data[SP_SECTION_SBVH_NODES] = nodes;
+    pack.private_count[SP_SECTION_SBVH_NODES] = length;
+    pack.private_data[SP_SECTION_SBVH_TREES] = trees;
+    pack.private_count[SP_SECTION_SBVH_TREES] = SP_LENGTH(trees);
+
+    sp_ray rays[40];
+    for (size_t i = 0; i < SP_LENGTH(rays); i++)
+        rays[i] = (sp_ray){{(float)i, 500, 0}, {0, 1, 0}, INFINITY, 0};
+    sp_hit hit;
+    assert_int_equal(sp_raycast(&pack, rays, NULL, &hit), SP_ERR_CORRUPT);
+    assert_int_equal(assert_batch_agrees(&pack, rays, SP_LENGTH(rays), NULL), 0);
+    sp_arena_free(&arena);
+}
+
+static void trees_that_go_round_or_too_deep_end_every_ray(void **state)
+{
+    (void)state;
+    sp_pack pack;
+    assert_int_equal(sp_pack_map(&pack, "tests/golden/beams.spk"), SP_OK);
+    assert_ladder_is_corrupt(1, 0, &pack);
+    assert_ladder_is_corrupt(60, SP_DISK_BVH_LEAF, &pack); /* 8^60 leaves, by shared children */
+    assert_ladder_is_corrupt(3000, SP_DISK_BVH_LEAF, &pack);
+    assert_ladder_is_corrupt(2, SP_DISK_NONE - 1, &pack);
+    assert_ladder_is_corrupt(2, SP_DISK_NONE, &pack);
+    sp_pack_unmap(&pack);
+}
+
 static bool has_odd_triangle(void *context, const sp_hit *hit)
 {
     (void)context;
@@ -139,6 +184,7 @@ int main(void)
         cmocka_unit_test(batches_agree_with_any_options_and_count),
         cmocka_unit_test(batches_agree_on_terrain_and_on_the_plain_bvh),
         cmocka_unit_test(a_ray_that_meets_every_box_is_answered),
+        cmocka_unit_test(trees_that_go_round_or_too_deep_end_every_ray),
         cmocka_unit_test(a_bad_ray_misses_and_the_rest_are_cast),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -175,6 +175,8 @@ SP_INLINE uint32_t start_flight(ray_batch *batch, const flight_pool *pool, fligh
 SP_INLINE void finish_flight(ray_batch *batch, flight *ray)
 {
     sp_traversal *traversal = &ray->query.traversal;
+    if (ray->stage < STOPPED && ray->height > 1)
+        ray->stage = ABANDONED; /* the link of none was a child's */
     if (batch->has_more && ray->stage < STOPPED)
         sp_traverse_moved_and_terrain(traversal);
     if (ray->stage == ABANDONED || traversal->status != SP_OK)

@@ -17,6 +17,8 @@
 const uint32_t sp_lane_lists[256] = {LANE_LISTS_64(0u), LANE_LISTS_64(64u), LANE_LISTS_64(128u),
                                      LANE_LISTS_64(192u)};
 
+_Static_assert(SP_BVH_STACK % 8 == 0, "pruning reads the stack by eights");
+
 typedef struct lone_ray {
     const sp_slabs *slabs;
     const sp_bvh_prefetcher *prefetcher;

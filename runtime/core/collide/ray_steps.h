@@ -14,7 +14,8 @@
  */
 extern const uint32_t sp_lane_lists[256];
 
-/* Where a ray's stack is. Each array needs room for eight more than it holds. */
+/* Where a ray's stack is. Each array has a multiple of eight places, and a step needs eight free.
+ */
 typedef struct sp_ray_stack {
     uint32_t *links;
     float *entries; /* the t at which each is entered; only for closest hits */

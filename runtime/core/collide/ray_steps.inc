@@ -44,17 +44,16 @@ SP_TARGET SP_INLINE uint32_t SP_WIDE(sp_ray_step)(const SP_WIDE(sp_wide_slabs) *
 /* Takes off the stack whatever lies beyond `t_max`. */
 SP_TARGET SP_INLINE void SP_WIDE(sp_ray_prune)(sp_ray_stack *stack, float t_max)
 {
+    const SP_LANES limit = SP_OP(splat)(t_max);
     size_t kept = 0;
     size_t first = 0;
     do {
         uint32_t near_enough = 0;
         for (uint32_t lane = 0; lane < 8; lane += SP_WIDTH)
-            near_enough |=
-                SP_OP(at_most)(SP_OP(load)(stack->entries + first + lane), SP_OP(splat)(t_max))
-                << lane;
-        uint32_t list =
-            sp_lane_lists[near_enough &
-                          ((1u << sp_min_u32((uint32_t)(stack->height - first), 8)) - 1)];
+            near_enough |= SP_OP(at_most)(SP_OP(load)(stack->entries + first + lane), limit)
+                           << lane;
+        uint32_t in_use = (1u << sp_min_u32((uint32_t)(stack->height - first), 8)) - 1;
+        uint32_t list = sp_lane_lists[near_enough & in_use];
         SP_OP(permute_eight)(stack->links + kept, stack->links + first, list, list >> 24);
         SP_OP(permute_eight)(stack->entries + kept, stack->entries + first, list, list >> 24);
         kept += list >> 24;

@@ -1,6 +1,7 @@
-/* The one BVH traversal behind rays, sweeps and box queries. A box is swept along a line through
+/* The BVH traversal behind rays, sweeps and box queries. A box is swept along a line through
  * the trees, nearest child first, and a visitor is shown the triangles that it may touch. A ray is
- * such a box with no size, and a box query is one that goes nowhere. */
+ * such a box with no size, and a box query is one that goes nowhere. Within a mesh, rays with no
+ * filter take the quicker steps of ray_steps.h. */
 #ifndef SP_CORE_TRAVERSAL_H
 #define SP_CORE_TRAVERSAL_H
 
