@@ -812,7 +812,8 @@ SP_DISK_SIZE(sp_disk_layer_probe, 36);
 /* ---- Levels of detail ----
  * Kinds 80 to 103. Coarse levels and progressive meshes keep their vertices in the LOD_ streams. */
 
-#define SP_DISK_MAX_LEVELS 32u /* in one chain, level 0 included */
+#define SP_DISK_MAX_LEVELS 32u          /* in one chain, level 0 included */
+#define SP_DISK_MAX_LOD_PARENT_DEPTH 8u /* parents above one chunk that a reader follows */
 
 /* What kept a chunk from being simplified further. */
 #define SP_DISK_LOD_STOPPED_BY_SHAPE 0u /* it would have lost its shape */
@@ -821,8 +822,9 @@ SP_DISK_SIZE(sp_disk_layer_probe, 36);
                                           */
 #define SP_DISK_LOD_STOPPED_BY_ARTIST 2u /* its levels were given */
 
-/* The coarse levels of a chunk. Chain i belongs to chunk i; those after the last chunk's are made
- * of artists' levels, and LOD_INSTANCE_CHAINS says which instance uses which. */
+/* The coarse levels of a chunk. Chain i belongs to chunk i. Then come the chains of parents, which
+ * stand for several chunks as LOD_PARENTS says, and then those made of artists' levels, which
+ * LOD_INSTANCE_CHAINS gives to instances. */
 typedef struct sp_disk_lod_chain {
     sp_disk_box bounds;   /* what the eye's distance is measured to, in the mesh's space */
     uint32_t first_level; /* the record of level 1 */
@@ -1379,7 +1381,8 @@ SP_DISK_SIZE(sp_disk_tile_grid, 32);
     X(PROGRESSIVE_EDITS, 96, sp_disk_progressive_edit, LOD)                                        \
     X(PROGRESSIVE_PARENTS, 97, uint32_t, LOD)                                                      \
     X(LOD_SORTED_CLUSTERS, 98, uint8_t, LOD)                                                       \
-    X(LOD_SORTED_RUNS, 99, sp_disk_lod_sorted_run, LOD)
+    X(LOD_SORTED_RUNS, 99, sp_disk_lod_sorted_run, LOD)                                            \
+    X(LOD_PARENTS, 100, uint32_t, LOD)
 
 #define SP_VIS_SECTIONS(X)                                                                         \
     X(VIS_GRID, 104, sp_disk_vis_grid, VISIBILITY)                                                 \

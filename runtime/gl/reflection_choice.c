@@ -142,7 +142,9 @@ static void choose_at_vertices(vertex_chooser *job, sp_geometry_set set)
             choose_at_vertex(job, i, 2);
     else
         for (uint32_t i = 0; i < merged.chunk_count; i++)
-            choose_in_chunk(job, set, merged.first_chunk + i);
+            for (uint32_t at = merged.first_chunk + i; at != SP_NONE;
+                 at = sp_lod_parent(job->scene->pack, at))
+                choose_in_chunk(job, set, at);
 }
 
 sp_status sp_gl_upload_vertex_reflections(sp_gl_scene *scene, sp_geometry_set set,

@@ -107,7 +107,9 @@ static sp_status list_sides(sp_gl_scene *scene, sp_geometry_set set, const sp_ge
         }
         job.transform = instance.transform;
         for (uint32_t chunk = 0; chunk < mesh.chunk_count && !job.lacks_memory; chunk++)
-            list_chunk(&job, sole, mesh.first_chunk + chunk);
+            for (uint32_t at = mesh.first_chunk + chunk; at != SP_NONE;
+                 at = sp_lod_parent(scene->pack, at))
+                list_chunk(&job, sole, at);
     }
     free(job.listed);
     return job.lacks_memory ? SP_ERR_GRAPHICS : SP_OK;

@@ -56,6 +56,7 @@ SECTIONS = {
     90: ("lod_levels", record(24, same_as=8, first_span=12, span_count=16)),
     91: ("lod_spans", record(12, first_triangle=0, triangle_count=4, traits=8)),
     92: ("lod_instance_chains", "<u4"),
+    100: ("lod_parents", "<u4"),
     93: ("progressive_meshes", record(32, first_step=0, step_count=4, first_span=8, span_count=12,
                                       first_triangle=16, first_edit=20)),
     94: ("progressive_steps", record(16, triangle_count=4, edit_count=8)),
@@ -193,6 +194,17 @@ class Pack:
             if len(levels) and levels[-1]["same_as"]:
                 return self.drawn(run(self.lod_spans, levels[-1], "span"), self.lod_corners, self.lod_positions)
         return self.drawn(run(self.spans, self.chunks[chunk], "span"), self.corners, self.positions)
+
+    def parent_level(self, chunk, number):
+        """The same, but the first chunk under a parent that has that level gives the parent's, and the rest none."""
+        def drawn_by(chain):
+            found, level = chain, min(number, self.lod_chains[chain]["level_count"])
+            while (chain := self.lod_parents[chain]) != NONE:
+                if level and run(self.lod_levels, self.lod_chains[chain], "level")[:level][-1]["same_as"]:
+                    found = chain
+            return found, level
+        is_first = all(drawn_by(earlier) != drawn_by(chunk) for earlier in range(chunk))
+        return self.level(0, *drawn_by(chunk))[:None if is_first else 0]
 
     def progressive(self, chunk):
         """Yields a chunk's triangles after each step of its progressive mesh."""

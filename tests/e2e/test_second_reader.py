@@ -90,6 +90,14 @@ class SecondReader(ProgramTest):
             counts.append(len(drawn))
         self.assertEqual(counts, sorted(set(counts), reverse=True))
 
+    def test_parents_stand_in_for_their_chunks_as_they_do_in_an_export(self):
+        path = ROOT / "tests/golden/crag.spk"
+        pack = Pack(path.read_bytes())
+        for level in range(5):
+            drawn = pack.triangles(lambda _, chunk: pack.parent_level(chunk, level))
+            self.assertSameTriangles(drawn, self.export(path, "--lod", level))
+        self.assertLess(len(drawn), len(pack.triangles(lambda instance, chunk: pack.level(instance, chunk, 3))) / 4)
+
     def test_a_progressive_mesh_replays_to_level_0_by_way_of_what_is_exported(self):
         ball = pot(16)[16:-16]
         write_obj("a.obj", {"Top": (ball[:240], "Red"), "Bottom": (ball[240:], "Blue")},

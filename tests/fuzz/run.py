@@ -29,6 +29,8 @@ def write_seeds(target: str, folder: Path, scenec: Path) -> None:
             subprocess.run([scenec, scene, "-o", folder / f"{scene.stem}.spk", "--quiet"], check=True)
         # The compiler no longer writes every layout that the runtime reads.
         shutil.copy(seeds.ROOT / "tests/golden/yard.spk", folder / "released.spk")
+        # Only scenes that are too large for a seed have several chunks.
+        shutil.copy(seeds.ROOT / "tests/golden/crag.spk", folder / "parents.spk")
     else:
         for number, data in enumerate(seeds.inputs(target)):
             (folder / str(number)).write_bytes(data)

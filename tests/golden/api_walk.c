@@ -240,4 +240,5 @@ void api_walk_run(api_walk *t)
     api_walk_reflections(t);
     api_walk_fog(t);
     api_walk_trees(t);
+    api_walk_parents(t);
 }

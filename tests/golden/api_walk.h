@@ -59,6 +59,7 @@ void api_walk_game(api_walk *t);
 void api_walk_world(api_walk *t);
 void api_walk_tiles(api_walk *t);
 void api_walk_trees(api_walk *t);
+void api_walk_parents(api_walk *t);
 
 /* ---- Answers ---- */
 

@@ -127,7 +127,7 @@ static void any_mix_of_chunks_levels_and_progressive_meshes_is_closed(void **sta
     scene->settings.lod.ratios.items[COARSEST - 1] = 0.001;
     test_add_node(scene, "Ball", SP_NONE, test_add_lumpy_ball(scene, 64, 0), NULL);
     const sp_pack *pack = test_compile_levels(scene);
-    assert_non_null(strstr(last_message(scene), "borders between chunks"));
+    assert_false(test_scene_said(scene, "lod-missed")); /* their parent meets the ratio */
     assert_true(SP_COUNT(pack, CHUNKS) > 1);
     const sp_detail details[] = {
         {.level = 1}, {.level = 3}, {.progressive = true}, {.level = 2}, {.level = 0}};

@@ -265,6 +265,7 @@ void sp_adjacency_collapse(sp_adjacency *adjacency, const sp_one_ring *ring, uin
             log->vertices.items[face->vertices[0]].parent = adjacency->corners[face->corner].vertex;
 
     uint32_t point = removed->points[0];
+    log->targets[point] = target;
     adjacency->points[point].first_corner = SP_NONE;
     adjacency->points[point].corner_count = 0;
     adjacency->points[target].area += adjacency->points[point].area;

@@ -1,17 +1,21 @@
 /* Starting a collapse log from a chunk, and replaying its steps. */
 #include "tools/lodgen/collapse_log.h"
 
-#include "tools/common/base/dedupe.h"
+sp_deduped sp_weld_points(sp_vec3 *positions, size_t count, sp_arena *arena)
+{
+    for (size_t i = 0; i < count; i++) /* adding 0 makes -0 and 0 the same bytes */
+        positions[i] = sp_v3_add(positions[i], sp_v3_splat(0));
+    return SP_DEDUPE(arena, positions, count);
+}
 
 /* Numbers the distinct positions of a run of the pack's vertices. */
 static sp_deduped weld_positions(const sp_pack *pack, uint32_t first, uint32_t count,
                                  sp_arena *scratch)
 {
     sp_vec3 *positions = SP_NEW(scratch, sp_vec3, count);
-    for (uint32_t i = 0; i < count; i++) /* adding 0 makes -0 and 0 the same bytes */
-        positions[i] =
-            sp_v3_add(sp_v3_load(SP_ARRAY(pack, POSITIONS)[first + i].xyz), sp_v3_splat(0));
-    return SP_DEDUPE(scratch, positions, count);
+    for (uint32_t i = 0; i < count; i++)
+        positions[i] = sp_v3_load(SP_ARRAY(pack, POSITIONS)[first + i].xyz);
+    return sp_weld_points(positions, count, scratch);
 }
 
 static bool is_drawn(const sp_pack *pack, uint32_t triangle)
@@ -52,46 +56,48 @@ void sp_find_chunk_borders(const sp_pack *pack, const sp_disk_mesh *mesh, sp_are
     sp_arena_rewind(scratch, mark);
 }
 
-/* Points each vertex at the first one that has the same values for a group. */
-static void find_sources(sp_collapse_log *log, const sp_disk_chunk *chunk,
-                         const sp_lod_vertex *values, sp_attribute_group group, sp_arena *scratch)
+/* Gives each vertex the sources of the first one that has the same values, group by group. */
+static void share_sources(sp_collapse_log *log, sp_arena *scratch)
 {
     static const size_t starts[SP_GROUP_COUNT + 1] = {
         offsetof(sp_lod_vertex, normal), offsetof(sp_lod_vertex, uvs),
         offsetof(sp_lod_vertex, light), sizeof(sp_lod_vertex)};
-    sp_deduped kinds = sp_dedupe(scratch, (const char *)values + starts[group], chunk->vertex_count,
-                                 starts[group + 1] - starts[group], sizeof *values);
-    for (uint32_t i = 0; i < chunk->vertex_count; i++)
-        log->vertices.items[i].sources.of[group] =
-            chunk->first_vertex + kinds.firsts[kinds.numbers[i]];
-}
-
-static void load_vertices(sp_collapse_log *log, const sp_disk_chunk *chunk, const bool *shared,
-                          sp_arena *scratch)
-{
-    uint32_t count = chunk->vertex_count;
-    sp_deduped points = weld_positions(log->pack, chunk->first_vertex, count, scratch);
-    log->point_count = points.count;
-    log->locked = SP_NEW(log->arena, bool, log->point_count);
-    sp_log_vertex *vertices = SP_EXTEND(log->arena, log->vertices, count);
+    sp_log_vertex *vertices = log->vertices.items;
+    uint32_t count = (uint32_t)log->vertices.count;
     sp_lod_vertex *values = SP_NEW(scratch, sp_lod_vertex, count);
-    for (uint32_t i = 0; i < count; i++) {
-        values[i] = sp_lod_vertex_load(log->pack, chunk->first_vertex + i);
-        vertices[i] = (sp_log_vertex){
-            .position = values[i].position, .point = points.numbers[i], .parent = i};
-        log->locked[points.numbers[i]] |= shared[chunk->first_vertex + i];
+    for (uint32_t i = 0; i < count; i++)
+        values[i] = sp_log_vertex_values(log, i);
+    for (sp_attribute_group group = 0; group < SP_GROUP_COUNT; group++) {
+        sp_deduped kinds = sp_dedupe(scratch, (const char *)values + starts[group], count,
+                                     starts[group + 1] - starts[group], sizeof *values);
+        for (uint32_t i = 0; i < count; i++)
+            vertices[i].sources.of[group] =
+                vertices[kinds.firsts[kinds.numbers[i]]].sources.of[group];
     }
-    for (sp_attribute_group group = 0; group < SP_GROUP_COUNT; group++)
-        find_sources(log, chunk, values, group, scratch);
 }
 
-static void add_triangle(sp_collapse_log *log, const sp_disk_chunk *chunk, uint32_t triangle,
-                         uint32_t traits)
+sp_collapse_log sp_log_begin(const sp_pack *pack, uint32_t triangle_limit, uint32_t point_count,
+                             sp_arena *arena)
 {
-    uint32_t *corners = log->corners + 3 * log->triangle_count;
+    sp_collapse_log log = {.pack = pack,
+                           .arena = arena,
+                           .triangles = SP_NEW(arena, uint32_t, triangle_limit),
+                           .traits = SP_NEW(arena, uint32_t, triangle_limit),
+                           .corners = SP_NEW(arena, uint32_t, 3 * (size_t)triangle_limit),
+                           .point_count = point_count,
+                           .locked = SP_NEW(arena, bool, point_count),
+                           .targets = SP_NEW(arena, uint32_t, point_count)};
+    for (uint32_t point = 0; point < point_count; point++)
+        log.targets[point] = SP_NONE;
+    return log;
+}
+
+void sp_log_add_triangle(sp_collapse_log *log, uint32_t triangle, uint32_t traits,
+                         const uint32_t corners[3])
+{
     uint32_t points[3];
     for (int k = 0; k < 3; k++) {
-        corners[k] = SP_ARRAY(log->pack, CORNERS)[triangle].vertex[k] - chunk->first_vertex;
+        log->corners[3 * log->triangle_count + (uint32_t)k] = corners[k];
         points[k] = log->vertices.items[corners[k]].point;
     }
     log->triangles[log->triangle_count] = triangle;
@@ -107,31 +113,50 @@ static void add_triangle(sp_collapse_log *log, const sp_disk_chunk *chunk, uint3
         log->locked[points[k]] = true;
 }
 
+void sp_log_finish(sp_collapse_log *log, sp_arena *scratch)
+{
+    sp_arena_mark mark = sp_arena_save(scratch);
+    share_sources(log, scratch);
+    sp_arena_rewind(scratch, mark);
+
+    /* Room for the usual sequence: a step for each point, with about four edits. */
+    (void)SP_EXTEND(log->arena, log->steps, log->point_count + 1);
+    (void)SP_EXTEND(log->arena, log->edits, 2 * (size_t)log->free_count);
+    (void)SP_EXTEND(log->arena, log->removed, log->free_count);
+    log->steps.count = log->edits.count = log->removed.count = 0;
+    sp_log_end_step(log, 0);
+}
+
 sp_collapse_log sp_log_load(const sp_pack *pack, const sp_disk_chunk *chunk, const bool *shared,
                             sp_arena *arena, sp_arena *scratch)
 {
-    sp_collapse_log log = {.pack = pack,
-                           .arena = arena,
-                           .triangles = SP_NEW(arena, uint32_t, chunk->triangle_count),
-                           .traits = SP_NEW(arena, uint32_t, chunk->triangle_count),
-                           .corners = SP_NEW(arena, uint32_t, 3 * (size_t)chunk->triangle_count)};
     sp_arena_mark mark = sp_arena_save(scratch);
-    load_vertices(&log, chunk, shared, scratch);
+    sp_deduped points = weld_positions(pack, chunk->first_vertex, chunk->vertex_count, scratch);
+    sp_collapse_log log = sp_log_begin(pack, chunk->triangle_count, points.count, arena);
+    sp_log_vertex *vertices = SP_EXTEND(arena, log.vertices, chunk->vertex_count);
+    for (uint32_t i = 0; i < chunk->vertex_count; i++) {
+        uint32_t own = chunk->first_vertex + i;
+        vertices[i] = (sp_log_vertex){sp_v3_load(SP_ARRAY(pack, POSITIONS)[own].xyz),
+                                      points.numbers[i],
+                                      {{own, own, own}},
+                                      i};
+        log.locked[points.numbers[i]] |= shared[own];
+    }
     sp_arena_rewind(scratch, mark);
 
     for (uint32_t i = 0; i < chunk->span_count; i++) {
         const sp_disk_span *span = SP_ARRAY(pack, SPANS) + chunk->first_span + i;
         if (!(SP_ARRAY(pack, TRAITS)[span->traits].flags & SP_DISK_TRAIT_DRAW))
             continue;
-        for (uint32_t t = 0; t < span->triangle_count; t++)
-            add_triangle(&log, chunk, span->first_triangle + t, span->traits);
+        for (uint32_t t = span->first_triangle; t < span->first_triangle + span->triangle_count;
+             t++) {
+            uint32_t corners[3];
+            for (int k = 0; k < 3; k++)
+                corners[k] = SP_ARRAY(pack, CORNERS)[t].vertex[k] - chunk->first_vertex;
+            sp_log_add_triangle(&log, t, span->traits, corners);
+        }
     }
-    /* Room for the usual sequence: a step for each point, with about four edits. */
-    (void)SP_EXTEND(arena, log.steps, log.point_count + 1);
-    (void)SP_EXTEND(arena, log.edits, 2 * (size_t)log.free_count);
-    (void)SP_EXTEND(arena, log.removed, log.free_count);
-    log.steps.count = log.edits.count = log.removed.count = 0;
-    sp_log_end_step(&log, 0);
+    sp_log_finish(&log, scratch);
     return log;
 }
 

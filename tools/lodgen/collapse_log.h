@@ -10,6 +10,7 @@
 #define SP_LODGEN_COLLAPSE_LOG_H
 
 #include "runtime/core/base/vec.h"
+#include "tools/common/base/dedupe.h"
 #include "tools/lodgen/geometry.h"
 
 /* Costs and visible errors are lengths: the size of a pixel at which a change stops showing. A
@@ -47,7 +48,8 @@ typedef struct sp_collapse_log {
     uint32_t *corners;   /* at level 0 */
 
     uint32_t point_count;
-    bool *locked; /* points that another chunk, or a triangle that must stay, also has */
+    bool *locked;      /* points that another chunk, or a triangle that must stay, also has */
+    uint32_t *targets; /* for each point, the one that it collapses onto, or SP_NONE */
     SP_LIST(sp_log_vertex) vertices; /* the chunk's own come first */
 
     SP_LIST(sp_log_step) steps; /* step 0 is level 0, and changes nothing */
@@ -56,6 +58,9 @@ typedef struct sp_collapse_log {
     uint32_t stopped_by; /* SP_DISK_LOD_STOPPED_BY_* */
 } sp_collapse_log;
 
+/* Numbers the distinct positions. It turns -0 into 0 in them. */
+sp_deduped sp_weld_points(sp_vec3 *positions, size_t count, sp_arena *arena);
+
 /* Sets `shared[v]` for each of the mesh's vertices whose position is drawn by several chunks. */
 void sp_find_chunk_borders(const sp_pack *pack, const sp_disk_mesh *mesh, sp_arena *scratch,
                            bool *shared);
@@ -63,6 +68,20 @@ void sp_find_chunk_borders(const sp_pack *pack, const sp_disk_mesh *mesh, sp_are
 /* A log with no steps taken. `shared` is indexed by the pack's vertices. */
 sp_collapse_log sp_log_load(const sp_pack *pack, const sp_disk_chunk *chunk, const bool *shared,
                             sp_arena *arena, sp_arena *scratch);
+
+/* Making a log by hand: begin it, add its vertices and lock its points, add its triangles, and
+ * finish it. `triangle` is the pack's index, and `corners` are the log's vertices. */
+sp_collapse_log sp_log_begin(const sp_pack *pack, uint32_t triangle_limit, uint32_t point_count,
+                             sp_arena *arena);
+void sp_log_add_triangle(sp_collapse_log *log, uint32_t triangle, uint32_t traits,
+                         const uint32_t corners[3]);
+void sp_log_finish(sp_collapse_log *log, sp_arena *scratch);
+
+/* How many triangles are left after a step. */
+static inline uint32_t sp_log_count_at(const sp_collapse_log *log, uint32_t step)
+{
+    return log->triangle_count - log->steps.items[step].removed_count;
+}
 
 sp_lod_vertex sp_log_vertex_values(const sp_collapse_log *log, uint32_t index);
 

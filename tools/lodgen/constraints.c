@@ -103,18 +103,13 @@ sp_constraints sp_constraints_new(const sp_adjacency *adjacency, sp_lod_contacts
     sp_constraints self = {.adjacency = adjacency};
     if (contacts.count == 0)
         return self;
-    uint32_t first = log->triangles[0];
-    uint32_t *numbers =
-        SP_NEW(arena, uint32_t, log->triangles[log->triangle_count - 1] - first + 1);
-    for (uint32_t t = 0; t < log->triangle_count; t++)
-        numbers[log->triangles[t] - first] = t;
     for (size_t i = 0; i < log->vertices.count; i++)
         self.rounding = sp_max(ROUNDING * sp_v3_largest(sp_v3_abs(log->vertices.items[i].position)),
                                self.rounding);
 
     for (size_t i = 0; i < contacts.count; i++) {
         const sp_lod_contact *contact = &contacts.items[i];
-        uint32_t triangle = numbers[contact->triangle - first];
+        uint32_t triangle = contact->triangle;
         if (contact->kind == SP_CONTACT_SEAM) {
             if (!self.seam_costs)
                 self.seam_costs = SP_NEW(arena, float, log->point_count);

@@ -37,7 +37,7 @@ typedef struct search {
     const sp_collapse_log *logs;
     sp_part_triangle *triangles;
     instance_list *placements; /* of each mesh: those to probe */
-    sp_lod_contacts *found;    /* by each chunk's job, for any chunk */
+    sp_lod_contacts *found; /* by each chunk's job, for any chunk; their triangles are the pack's */
 } search;
 
 /* One triangle of one instance, in world space. */
@@ -350,8 +350,10 @@ sp_lod_contacts *sp_find_contacts(sp_build *build, const sp_pack *pack, const sp
     sp_lod_contacts *lists = SP_NEW(arena, sp_lod_contacts, chunk_count);
     for (const sp_lod_contacts *found = self.found; found < self.found + chunk_count; found++) {
         for (size_t i = 0; i < found->count; i++) {
-            uint32_t cluster = SP_ARRAY(pack, TRIANGLES)[found->items[i].triangle].cluster;
-            *SP_PUSH(arena, lists[SP_ARRAY(pack, CLUSTERS)[cluster].chunk]) = found->items[i];
+            sp_lod_contact contact = found->items[i];
+            uint32_t cluster = SP_ARRAY(pack, TRIANGLES)[contact.triangle].cluster;
+            contact.triangle = self.triangles[contact.triangle].number;
+            *SP_PUSH(arena, lists[SP_ARRAY(pack, CLUSTERS)[cluster].chunk]) = contact;
         }
     }
     sp_arena_free(&scratch);

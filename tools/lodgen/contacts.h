@@ -13,7 +13,7 @@ typedef enum sp_lod_contact_kind {
 
 /* In the space of the triangle's mesh. */
 typedef struct sp_lod_contact {
-    uint32_t triangle; /* the pack's */
+    uint32_t triangle; /* the log's */
     uint16_t kind;     /* an sp_lod_contact_kind */
     uint16_t edge;     /* of a seam: it runs from this corner to the next */
     float size;        /* of the smaller part: its width for a layer, and otherwise its diagonal */

@@ -82,35 +82,61 @@ static void build_level(const sp_collapse_log *log, const sp_log_state *state,
         level->vertices[i] = sp_log_vertex_values(log, used[i]);
 }
 
+/* Measures a log at steps that do not fall. */
+typedef struct gauge {
+    const sp_collapse_log *log;
+    sp_log_state state;
+    sp_proximity original;
+    float strayed; /* the furthest that a moved triangle has been from the original */
+    sp_disk_lod_level record;
+} gauge;
+
+static gauge start_gauge(const sp_collapse_log *log, uint32_t last_step, sp_arena *scratch)
+{
+    gauge self = {log, sp_log_start(log, scratch), .record.triangle_count = log->triangle_count};
+    if (last_step > 0)
+        self.original = surface_of(log, &self.state, scratch);
+    return self;
+}
+
+static void measure(gauge *self, uint32_t step, sp_arena *scratch)
+{
+    const sp_collapse_log *log = self->log;
+    sp_disk_lod_level *record = &self->record;
+    sp_log_advance(log, &self->state, step);
+    float estimate = log->steps.items[step].estimate;
+    self->strayed = distance_of_moved_triangles(log, &self->state, &self->original, self->strayed);
+    record->surface_error = distance_of_lost_points(
+        log, &self->state, sp_max(self->strayed, record->surface_error), scratch);
+    record->visible_error =
+        sp_clamp(SP_VISIBLE_SHARE * self->strayed, estimate, MAX_VISIBLE_OVER_ESTIMATE * estimate);
+}
+
+sp_disk_lod_level sp_measure_step(const sp_collapse_log *log, uint32_t step, sp_arena *scratch)
+{
+    sp_arena_mark mark = sp_arena_save(scratch);
+    gauge errors = start_gauge(log, step, scratch);
+    if (step > 0)
+        measure(&errors, step, scratch);
+    sp_arena_rewind(scratch, mark);
+    return errors.record;
+}
+
 sp_built_level *sp_cut_levels(const sp_collapse_log *log, const uint32_t *steps, uint32_t count,
                               sp_arena *arena, sp_arena *scratch)
 {
     sp_built_level *levels = SP_NEW(arena, sp_built_level, count);
-    sp_disk_lod_level finer = {.triangle_count = log->triangle_count};
-    sp_log_state state = sp_log_start(log, scratch);
-    float strayed = 0;
-    sp_proximity original = {0};
-    if (count > 0 && steps[count - 1] > 0)
-        original = surface_of(log, &state, scratch);
-
+    gauge errors = start_gauge(log, count > 0 ? steps[count - 1] : 0, scratch);
     for (uint32_t i = 0; i < count; i++) {
-        sp_disk_lod_level *record = &levels[i].record;
-        if (steps[i] == state.step) {
-            *record = finer;
+        if (steps[i] == errors.state.step) {
+            levels[i].record = i > 0 ? levels[i - 1].record : errors.record;
             continue;
         }
         sp_arena_mark mark = sp_arena_save(scratch);
-        sp_log_advance(log, &state, steps[i]);
-        build_level(log, &state, &levels[i], arena, scratch);
-
-        float estimate = log->steps.items[state.step].estimate;
-        strayed = distance_of_moved_triangles(log, &state, &original, strayed);
-        record->surface_error =
-            distance_of_lost_points(log, &state, sp_max(strayed, finer.surface_error), scratch);
-        record->visible_error =
-            sp_clamp(SP_VISIBLE_SHARE * strayed, estimate, MAX_VISIBLE_OVER_ESTIMATE * estimate);
-        record->same_as = i + 1;
-        finer = *record;
+        measure(&errors, steps[i], scratch);
+        levels[i].record = errors.record;
+        levels[i].record.same_as = i + 1;
+        build_level(log, &errors.state, &levels[i], arena, scratch);
         sp_arena_rewind(scratch, mark);
     }
     return levels;

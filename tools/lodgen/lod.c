@@ -1,9 +1,10 @@
-/* The LOD stage, in four passes.
+/* The LOD stage, in five passes.
  *
  * 1. The places where surfaces lie against each other are found.
  * 2. Each chunk is simplified as far as it will go, and its steps are logged.
  * 3. The ratios are allocated among the chunks, which fixes the step of each level.
- * 4. Each chunk's levels are cut at those steps and measured. */
+ * 4. Each chunk's levels are cut at those steps and measured.
+ * 5. Chunks are joined into parents, whose levels carry on where theirs end. */
 #include "tools/lodgen/lod.h"
 
 #include "runtime/core/collide/query.h"
@@ -11,10 +12,7 @@
 #include "tools/lodgen/authored.h"
 #include "tools/lodgen/collapse.h"
 #include "tools/lodgen/levels.h"
-#include "tools/lodgen/ratios.h"
-
-/* Of a mesh's diagonal. Beyond this a level is no longer the same object; a box stays a box. */
-#define MAX_ERROR_SHARE (0.15f * SP_VISIBLE_SHARE)
+#include "tools/lodgen/parents.h"
 
 /* A progressive mesh's errors are its estimates, scaled to agree with the measured levels, and by
  * at least what is usual. */
@@ -74,8 +72,7 @@ static void simplify_chunk(void *context, size_t index, sp_worker *worker)
     const sp_disk_chunk *chunk = SP_ARRAY(self->pack, CHUNKS) + index;
     sp_collapse_log *log = &self->logs[index];
     log->arena = &worker->results;
-    sp_box bounds = sp_box_load(&SP_ARRAY(self->pack, MESHES)[chunk->mesh].bounds);
-    float limit = MAX_ERROR_SHARE * sp_v3_length(sp_box_extent(bounds));
+    float limit = sp_max_visible_error(SP_ARRAY(self->pack, MESHES) + chunk->mesh);
     if (log->free_count > 0 && isfinite(limit))
         sp_simplify(log, self->contacts[index], limit, &worker->scratch);
 }
@@ -104,6 +101,34 @@ static void cut_chunk(void *context, size_t index, sp_worker *worker)
     chain->progressive = sp_build_progressive(log, scale, &worker->results, &worker->scratch);
 }
 
+/* The chunks' chains come first, then the parents', then the artists'. */
+static sp_result put_chains(sp_build *build, const stage *self, const sp_lod_parents *parents,
+                            const sp_authored *authored, sp_model *model)
+{
+    uint32_t chunk_count = SP_COUNT(self->pack, CHUNKS);
+    SP_LIST(sp_built_chain) chains = {0};
+    for (uint32_t i = 0; i < chunk_count; i++)
+        *SP_PUSH(&build->scratch, chains) = self->chains[i];
+    for (size_t i = 0; i < parents->chains.count; i++)
+        *SP_PUSH(&build->scratch, chains) = parents->chains.items[i];
+    if (parents->chains.count > 0)
+        SP_PUT(build, model, LOD_PARENTS,
+               sp_arena_copy(&build->arena, parents->links, chains.count, sizeof(uint32_t)),
+               chains.count);
+
+    for (size_t i = 0; i < authored->chains.count; i++)
+        *SP_PUSH(&build->scratch, chains) = authored->chains.items[i];
+    if (authored->chains.count > 0) {
+        uint32_t count = SP_COUNT(self->pack, INSTANCES);
+        uint32_t *used =
+            sp_arena_copy(&build->arena, authored->instance_chains, count, sizeof *used);
+        for (uint32_t i = 0; i < count; i++)
+            used[i] += used[i] == SP_NONE ? 0 : (uint32_t)parents->chains.count;
+        SP_PUT(build, model, LOD_INSTANCE_CHAINS, used, count);
+    }
+    return sp_lod_put_chains(build, self->pack, chains.items, (uint32_t)chains.count, model);
+}
+
 static sp_result make_chains(sp_build *build, const sp_lod_settings *settings, sp_model *model,
                              sp_arena *arena)
 {
@@ -115,7 +140,6 @@ static sp_result make_chains(sp_build *build, const sp_lod_settings *settings, s
 
     uint32_t mesh_count = SP_COUNT(&pack, MESHES);
     uint32_t chunk_count = SP_COUNT(&pack, CHUNKS);
-    uint32_t chain_count = chunk_count + (uint32_t)authored.chains.count;
     uint32_t level_count = sp_min_u32((uint32_t)settings->ratios.count, SP_DISK_MAX_LEVELS - 1);
     stage self = {.pack = &pack,
                   .settings = settings,
@@ -123,7 +147,7 @@ static sp_result make_chains(sp_build *build, const sp_lod_settings *settings, s
                   .uses = sp_find_mesh_uses(&pack, authored.instance_chains, arena),
                   .shared = SP_NEW(arena, bool, SP_COUNT(&pack, POSITIONS)),
                   .logs = SP_NEW(arena, sp_collapse_log, chunk_count),
-                  .chains = SP_NEW(arena, sp_built_chain, chain_count)};
+                  .chains = SP_NEW(arena, sp_built_chain, chunk_count)};
 
     sp_jobs_run(build, NULL, mesh_count, find_borders, &self, NULL);
     for (uint32_t i = 0; i < SP_COUNT(&pack, PINNED_VERTICES); i++) /* another tile shares them */
@@ -137,15 +161,13 @@ static sp_result make_chains(sp_build *build, const sp_lod_settings *settings, s
         sp_allocate_ratios(&pack, self.uses, self.logs, settings->ratios.items, level_count, arena);
     sp_jobs_run(build, "measuring levels", chunk_count, cut_chunk, &self, arena);
 
-    for (size_t i = 0; i < authored.chains.count; i++)
-        self.chains[chunk_count + i] = authored.chains.items[i];
-    if (authored.chains.count > 0) {
-        uint32_t count = SP_COUNT(&pack, INSTANCES);
-        SP_PUT(build, model, LOD_INSTANCE_CHAINS,
-               sp_arena_copy(&build->arena, authored.instance_chains, count, sizeof(uint32_t)),
-               count);
-    }
-    return sp_lod_put_chains(build, &pack, self.chains, chain_count, model);
+    sp_lod_parents parents = {0};
+    if (level_count > 0)
+        parents = sp_build_parents(build,
+                                   &(sp_lod_chunks){&pack, self.logs, self.contacts, self.chains,
+                                                    settings->ratios.items, level_count},
+                                   arena);
+    return put_chains(build, &self, &parents, &authored, model);
 }
 
 sp_result sp_lod_stage(sp_build *build, const sp_lod_settings *settings, sp_model *model)

@@ -78,7 +78,7 @@ void sp_describe_parts(const sp_collapse_log *log, sp_part_triangle *triangles, 
         const part *home = &parts[roots[sp_log_point(log, 3 * t)]];
         float diagonal = sp_v3_length(sp_box_extent(home->bounds));
         triangles[log->triangles[t]] = (sp_part_triangle){
-            home->triangle - 1, diagonal, home->area / sp_max(diagonal, FLT_MIN), 0, false};
+            t, home->triangle - 1, diagonal, home->area / sp_max(diagonal, FLT_MIN), 0, false};
     }
     mark_borders(log, triangles, scratch);
 }

@@ -6,6 +6,7 @@
 
 /* What is known about one triangle. */
 typedef struct sp_part_triangle {
+    uint32_t number; /* in its chunk's log */
     uint32_t part;   /* the pack's index of one of its part's triangles */
     float diagonal;  /* of its part's bounds */
     float width;     /* its part's area over that diagonal */

@@ -21,6 +21,7 @@ typedef struct outcome {
     uint64_t worst_kept;    /* by the chunk that kept most, which the warning is about */
     uint32_t worst_instance;
     uint32_t worst_chunk;
+    uint32_t worst_chain; /* its own, or its parent's */
 } outcome;
 
 static uint32_t free_triangles(const sp_pack *pack, uint32_t instance, uint32_t chunk,
@@ -37,19 +38,26 @@ static uint32_t free_triangles(const sp_pack *pack, uint32_t instance, uint32_t 
 static void add_mesh(const sp_pack *pack, const sp_disk_mesh *mesh, const sp_mesh_use *use,
                      uint32_t level, double ratio, outcome *sum)
 {
-    for (uint32_t i = 0; i < mesh->chunk_count && use->count > 0; i++) {
-        uint32_t chunk = mesh->first_chunk + i;
-        uint64_t full = free_triangles(pack, use->instance, chunk, 0);
-        uint64_t kept = free_triangles(pack, use->instance, chunk, level);
-        sum->full += full * use->count;
-        sum->kept += kept * use->count;
-        sum->stored_excess += (uint64_t)fmax((double)kept - ratio * (double)full, 0);
-        if (kept * use->count > sum->worst_kept) {
-            sum->worst_kept = kept * use->count;
+    if (use->count == 0)
+        return;
+    uint64_t full = 0;
+    uint64_t kept = 0;
+    for (uint32_t i = 0; i < mesh->chunk_count; i++)
+        full += free_triangles(pack, use->instance, mesh->first_chunk + i, 0);
+    for (sp_lod_walk walk = {.instance = use->instance, .level = level};
+         sp_lod_walk_next(pack, &walk);) {
+        uint64_t count = free_triangles(pack, use->instance, walk.chunk, level);
+        kept += count;
+        if (count * use->count > sum->worst_kept) {
+            sum->worst_kept = count * use->count;
             sum->worst_instance = use->instance;
-            sum->worst_chunk = chunk;
+            sum->worst_chunk = mesh->first_chunk + walk.visited - 1;
+            sum->worst_chain = walk.chunk;
         }
     }
+    sum->full += full * use->count;
+    sum->kept += kept * use->count;
+    sum->stored_excess += (uint64_t)fmax((double)kept - ratio * (double)full, 0);
 }
 
 static bool is_miss(const outcome *result, double ratio)
@@ -78,10 +86,10 @@ static void warn_missed(sp_build *build, const sp_pack *pack, bool statics, doub
                         const outcome *result)
 {
     const sp_disk_lod_chain *chain =
-        sp_lod_chain(pack, result->worst_instance, result->worst_chunk);
+        sp_lod_chain(pack, result->worst_instance, result->worst_chain);
     const char *cause = chain && chain->stopped_by == SP_DISK_LOD_STOPPED_BY_BORDERS
-                            ? "the rest lie along borders between chunks, which must match at "
-                              "every level"
+                            ? "the rest lie along borders that must match at every level, as "
+                              "between tiles"
                             : "with fewer it would lose its shape or fold over";
     const char *subject = sp_arena_format(
         &build->scratch, statics ? "the static geometry (chiefly '%s')" : "mesh '%s'",

@@ -24,7 +24,8 @@ typedef struct sp_detail_triangles {
     uint32_t count;
 } sp_detail_triangles;
 
-/* In the mesh's own space. Triangles with equal traits are consecutive. */
+/* In the mesh's own space. Triangles with equal traits are consecutive. `chunk` may be a parent, at
+ * a level that has triangles. */
 sp_detail_triangles sp_detail_gather(const sp_pack *pack, uint32_t instance, uint32_t chunk,
                                      sp_detail detail, sp_arena *arena);
 

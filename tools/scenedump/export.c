@@ -2,6 +2,7 @@
 #include "tools/scenedump/export.h"
 
 #include "runtime/core/base/vec.h"
+#include "runtime/core/lod/lod.h"
 #include "tools/common/base/sort.h"
 
 #include <stdlib.h>
@@ -88,11 +89,12 @@ static int compare_triangles(const void *left, const void *right)
 sp_export_triangles sp_export_collect(const sp_export *export, sp_arena *arena, uint32_t instance)
 {
     const sp_pack *pack = export->dump->pack;
-    const sp_disk_mesh *mesh = &SP_ARRAY(pack, MESHES)[SP_ARRAY(pack, INSTANCES)[instance].mesh];
     sp_export_triangles all = {0};
-    for (uint32_t i = 0; i < mesh->chunk_count; i++) {
-        sp_detail_triangles chunk =
-            sp_detail_gather(pack, instance, mesh->first_chunk + i, export->detail, arena);
+    sp_detail detail = export->detail;
+    sp_lod_walk walk = {.instance = instance, .level = detail.progressive ? 0 : detail.level};
+    while (sp_lod_walk_next(pack, &walk)) {
+        detail.level = walk.level;
+        sp_detail_triangles chunk = sp_detail_gather(pack, instance, walk.chunk, detail, arena);
         for (const sp_detail_triangle *one = chunk.items; one < chunk.items + chunk.count; one++)
             add_triangle(arena, &all, chunk.geometry, one->vertex, one->node,
                          SP_ARRAY(pack, TRAITS)[one->traits].material,

@@ -1,6 +1,7 @@
 /* What scenedump says about the levels of detail: the whole scene at each level, with instances
  * expanded and errors in metres. */
 #include "runtime/core/base/vec.h"
+#include "runtime/core/lod/lod.h"
 #include "tools/common/base/text.h"
 #include "tools/scenedump/dump.h"
 
@@ -15,20 +16,23 @@ typedef struct scene_levels {
     scene_level levels[SP_DISK_MAX_LEVELS];
 } scene_levels;
 
-/* A chunk with a shorter chain stays at its coarsest. */
-static void add_chunk(const sp_pack *pack, uint32_t instance, uint32_t chunk, float stretch,
-                      scene_levels *scene)
+/* An instance with shorter chains stays at its coarsest. */
+static void add_instance(const sp_pack *pack, uint32_t instance, const sp_disk_mesh *mesh,
+                         float stretch, scene_levels *scene)
 {
-    uint32_t count = sp_lod_level_count(pack, instance, chunk);
+    uint32_t count = sp_lod_level_count(pack, instance, mesh->first_chunk);
     for (; scene->count < count; scene->count++)
         scene->levels[scene->count] = scene->levels[scene->count - 1];
     for (uint32_t i = 0; i < scene->count; i++) {
-        sp_lod_level level;
-        sp_lod_level_get(pack, instance, chunk, i, &level);
-        scene_level *sum = &scene->levels[i];
-        sum->triangle_count += level.triangle_count;
-        sum->surface_error = sp_max(level.surface_error * stretch, sum->surface_error);
-        sum->visible_error = sp_max(level.visible_error * stretch, sum->visible_error);
+        for (sp_lod_walk walk = {.instance = instance, .level = i};
+             sp_lod_walk_next(pack, &walk);) {
+            sp_lod_level level;
+            sp_lod_level_get(pack, instance, walk.chunk, walk.level, &level);
+            scene_level *sum = &scene->levels[i];
+            sum->triangle_count += level.triangle_count;
+            sum->surface_error = sp_max(level.surface_error * stretch, sum->surface_error);
+            sum->visible_error = sp_max(level.visible_error * stretch, sum->visible_error);
+        }
     }
 }
 
@@ -43,11 +47,27 @@ static scene_levels add_up(const sp_pack *pack)
             continue;
         const sp_disk_mesh *mesh = SP_ARRAY(pack, MESHES) + instance->mesh;
         sp_transform transform = sp_transform_load(instance->transform);
-        float stretch = sp_transform_stretch(&transform);
-        for (uint32_t k = 0; k < mesh->chunk_count; k++)
-            add_chunk(pack, i, mesh->first_chunk + k, stretch, &scene);
+        add_instance(pack, i, mesh, sp_transform_stretch(&transform), &scene);
     }
     return scene;
+}
+
+static uint32_t count_parents(const sp_pack *pack)
+{
+    uint32_t linked = SP_COUNT(pack, LOD_PARENTS);
+    return linked - sp_min_u32(SP_COUNT(pack, CHUNKS), linked);
+}
+
+/* Of the parents that have none themselves, at their coarsest. They count once for each mesh. */
+static uint64_t count_far_triangles(const sp_pack *pack)
+{
+    uint64_t count = 0;
+    for (uint32_t i = SP_COUNT(pack, CHUNKS); i < SP_COUNT(pack, LOD_PARENTS); i++) {
+        sp_lod_level level;
+        sp_lod_level_get(pack, 0, i, SP_DISK_MAX_LEVELS, &level);
+        count += sp_lod_parent(pack, i) == SP_NONE ? level.triangle_count : 0;
+    }
+    return count;
 }
 
 static void summarize(sp_dump *dump)
@@ -66,6 +86,10 @@ static void summarize(sp_dump *dump)
                      100 * (double)level->triangle_count / full, level->surface_error,
                      level->visible_error * pixel_scale);
     }
+    if (count_parents(dump->pack) > 0)
+        sp_dump_line(dump, "parents", "%s, which take their chunks down to %s triangles",
+                     sp_text_count(scratch, count_parents(dump->pack)),
+                     sp_text_count(scratch, count_far_triangles(dump->pack)));
     uint32_t mesh_count = SP_COUNT(dump->pack, PROGRESSIVE_MESHES);
     if (mesh_count > 0)
         sp_dump_line(dump, "progressive", "%s vertex splits in %s of %s chunks",
@@ -85,6 +109,7 @@ static void describe(sp_dump *dump, cJSON *facts)
         sp_json_add_float(level, "error", scene.levels[i].surface_error);
         sp_json_add_float(level, "visible_error", scene.levels[i].visible_error);
     }
+    cJSON_AddNumberToObject(facts, "lod_parents", count_parents(dump->pack));
     cJSON_AddBoolToObject(facts, "progressive", SP_COUNT(dump->pack, PROGRESSIVE_MESHES) > 0);
 }
 

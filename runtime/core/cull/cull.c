@@ -53,8 +53,33 @@ static uint32_t cull_test(const sp_culler *culler, sp_box box, uint32_t item, ui
 
 /* ---- Selections ---- */
 
-/* Adds the levels that a visible chunk picks. `transform` is NULL for instance 0. */
-static void select_levels(sp_culler *culler, uint32_t instance, uint32_t chunk,
+/* Takes a selection whose `group` says only whether it is mirrored. */
+static void add_selection(sp_culler *culler, sp_cull_selection selection)
+{
+    const sp_pack *pack = culler->pack;
+    uint32_t span_count;
+    const sp_disk_lod_span *spans =
+        sp_lod_spans(pack, selection.instance, selection.chain, selection.level, &span_count);
+    if (!spans) {
+        selection.level = 0;
+        selection.group += 2 * selection.chunk;
+    } else if (span_count) {
+        selection.group +=
+            2 * (SP_COUNT(pack, CHUNKS) + (uint32_t)(spans - SP_ARRAY(pack, LOD_SPANS)));
+    } else {
+        return;
+    }
+    if (sp_cull_spend(culler, culler->selection_count < culler->selection_limit, 0))
+        culler->selections[culler->selection_count++] = selection;
+}
+
+/* Adds the levels that a visible chunk picks, and says whether any of it is drawn. `transform` is
+ * NULL for instance 0.
+ *
+ * Its parents choose first, from the root down, and each is selected for the first of its chunks
+ * that is seen. A parent's level 0 passes its share of the pixels on down. All its chunks get the
+ * same answer from it, so they change together. */
+static bool select_levels(sp_culler *culler, uint32_t instance, uint32_t chunk,
                           const sp_transform *transform, bool mirrored)
 {
     const sp_pack *pack = culler->pack;
@@ -65,32 +90,45 @@ static void select_levels(sp_culler *culler, uint32_t instance, uint32_t chunk,
     } else if (culler->to_world) {
         transform = culler->to_world;
     }
-    sp_lod_choice choice;
-    sp_lod_choose(pack, &culler->lod, instance, chunk, transform, &choice);
-    if (!sp_cull_spend(culler,
-                       choice.draw_count <= culler->selection_limit - culler->selection_count, 0))
-        return;
-    for (uint32_t i = 0; i < choice.draw_count; i++) {
-        sp_cull_selection selection = {instance,
-                                       chunk,
-                                       choice.draws[i].level,
-                                       choice.draws[i].fade,
-                                       chunk,
-                                       culler->placement.index};
-        uint32_t span_count = 0;
-        const sp_disk_lod_span *spans =
-            selection.level ? sp_lod_spans(pack, instance, chunk, selection.level, &span_count)
-                            : NULL;
-        if (!spans)
-            selection.level = 0;
-        else if (span_count)
-            selection.group =
-                SP_COUNT(pack, CHUNKS) + (uint32_t)(spans - SP_ARRAY(pack, LOD_SPANS));
-        else
-            continue;
-        selection.group = 2 * selection.group + (mirrored != culler->is_mirrored);
-        culler->selections[culler->selection_count++] = selection;
+    uint32_t path[SP_DISK_MAX_LOD_PARENT_DEPTH + 1];
+    uint32_t depth = 0;
+    for (uint32_t at = chunk; at != SP_NONE && depth <= SP_DISK_MAX_LOD_PARENT_DEPTH;
+         at = sp_lod_parent(pack, at))
+        path[depth++] = at;
+
+    uint32_t before = culler->selection_count;
+    bool has_parent = false; /* one that is drawn */
+    float share = 1;
+    for (uint32_t *latest = culler->parents; depth-- > 0 && share != 0; latest++) {
+        sp_lod_choice choice;
+        sp_lod_choose(pack, &culler->lod, instance, path[depth], transform, &choice);
+        if (share != 1) {
+            choice.draw_count = 1;
+            choice.draws[0].fade = share;
+        }
+        bool is_new = depth == 0 || *latest != path[depth];
+        if (depth > 0)
+            *latest = path[depth];
+        share = 0;
+        for (const sp_lod_draw *draw = choice.draws; draw < choice.draws + choice.draw_count;
+             draw++) {
+            if (depth > 0 && draw->level == 0)
+                share = draw->fade;
+            else if (!is_new)
+                has_parent = true;
+            else
+                add_selection(culler,
+                              (sp_cull_selection){instance, chunk, path[depth], draw->level,
+                                                  draw->fade, mirrored != culler->is_mirrored,
+                                                  culler->placement.index});
+        }
     }
+    return has_parent || culler->selection_count > before;
+}
+
+static void forget_parents(sp_culler *culler)
+{
+    memset(culler->parents, 0, sizeof culler->parents);
 }
 
 /* If an instance whose selections start at `first_selection` has blended triangles, lists it as a
@@ -129,6 +167,7 @@ void sp_cull_select_instance(sp_culler *culler, uint32_t index, const sp_disk_in
         bounds = sp_transform_box(&transform, sp_box_load(&mesh->bounds));
 
     uint32_t first_selection = culler->selection_count;
+    forget_parents(culler);
     for (uint32_t i = 0; i < mesh->chunk_count; i++) {
         const sp_disk_chunk *chunk = &SP_ARRAY(pack, CHUNKS)[mesh->first_chunk + i];
         sp_box box = mesh->chunk_count == 1
@@ -138,12 +177,10 @@ void sp_cull_select_instance(sp_culler *culler, uint32_t index, const sp_disk_in
         if (sp_cull_count_removed(culler, cull_test(culler, box, item, mask),
                                   chunk->triangle_count))
             continue;
-        uint32_t before = culler->selection_count;
-        select_levels(culler, index, mesh->first_chunk + i, &transform,
-                      instance->flags & SP_DISK_INSTANCE_MIRRORED);
+        bool is_drawn = select_levels(culler, index, mesh->first_chunk + i, &transform,
+                                      instance->flags & SP_DISK_INSTANCE_MIRRORED);
         sp_cull_counts *counts = &culler->list->counts;
-        *(culler->selection_count > before ? &counts->kept : &counts->tiny) +=
-            chunk->triangle_count;
+        *(is_drawn ? &counts->kept : &counts->tiny) += chunk->triangle_count;
     }
     add_layers(culler, instance, mesh, first_selection, bounds);
 }
@@ -225,6 +262,7 @@ static void select_merged_chunks(sp_culler *culler)
 {
     const sp_disk_mesh *merged = culler->merged;
     culler->first_merged = culler->selection_count;
+    forget_parents(culler);
     for (uint32_t index = 0; index < merged->chunk_count; index++) {
         const sp_disk_chunk *chunk = &SP_ARRAY(culler->pack, CHUNKS)[index];
         if (!sp_cull_spend(culler, true, chunk->cluster_count))

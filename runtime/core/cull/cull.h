@@ -15,7 +15,8 @@
 /* One level of one chunk of one instance, to be drawn. */
 typedef struct sp_cull_selection {
     uint32_t instance;
-    uint32_t chunk;
+    uint32_t chunk; /* for a parent, the first under it that is visible */
+    uint32_t chain; /* the chunk again, or the parent */
     uint32_t level; /* 0 if it has level 0's triangles */
     float fade;
     uint32_t group;     /* the same for selections that have the same triangles and winding */
@@ -81,7 +82,8 @@ struct sp_culler {
     sp_cull_layer *layers;       /* room for selection_limit */
     sp_sort_pair *order, *spare; /* room for the selections, or for the draws */
     uint32_t selection_count, selection_limit;
-    uint32_t first_merged;    /* mesh 0's selections come last, from here */
+    uint32_t parents[SP_DISK_MAX_LOD_PARENT_DEPTH]; /* the instance's latest, from the root down */
+    uint32_t first_merged;                          /* mesh 0's selections come last, from here */
     uint32_t first_unbatched; /* the selections from here on are of one pack */
     uint32_t draw_count, draw_limit;
     uint32_t layer_count;

@@ -106,7 +106,7 @@ static void add_span_draws(sp_culler *culler, const sp_cull_selection *selection
     uint32_t count = chunk->span_count;
     const sp_disk_lod_span *coarse =
         selection->level
-            ? sp_lod_spans(pack, selection->instance, selection->chunk, selection->level, &count)
+            ? sp_lod_spans(pack, selection->instance, selection->chain, selection->level, &count)
             : NULL;
     bool sound = count <= culler->draw_limit - culler->draw_count &&
                  (coarse || SP_HOLDS(pack, SPANS, chunk->first_span, count));

@@ -22,4 +22,42 @@ void sp_lod_choose(const sp_pack *pack, const sp_lod_view *view, uint32_t instan
 const sp_disk_lod_span *sp_lod_spans(const sp_pack *pack, uint32_t instance, uint32_t chunk,
                                      uint32_t level, uint32_t *count);
 
+/* A level that is asked for by number goes no further than the chunks' own, even for a parent. */
+static inline uint32_t sp_lod_forced(const sp_pack *pack, uint32_t instance,
+                                     const sp_disk_mesh *mesh, uint32_t level)
+{
+    uint32_t count = sp_lod_level_count(pack, instance, mesh->first_chunk);
+    return level < count ? level : count - 1;
+}
+
+/* Walks what is drawn of an instance at one level: its chunks, or parents in their place. */
+typedef struct sp_lod_walk {
+    uint32_t instance;
+    uint32_t level; /* sp_lod_walk_next lowers it to the chunks' coarsest */
+    uint32_t chunk; /* or parent; the latest found */
+    uint32_t visited, last_parent;
+} sp_lod_walk;
+
+/* Start from zeros but for the instance and the level. The pack must have been verified. */
+static inline bool sp_lod_walk_next(const sp_pack *pack, sp_lod_walk *walk)
+{
+    const sp_disk_mesh *mesh =
+        SP_ARRAY(pack, MESHES) + SP_ARRAY(pack, INSTANCES)[walk->instance].mesh;
+    while (walk->visited < mesh->chunk_count) {
+        walk->level = sp_lod_forced(pack, walk->instance, mesh, walk->level);
+        uint32_t chunk = walk->chunk = mesh->first_chunk + walk->visited++;
+        uint32_t span_count;
+        for (uint32_t at = chunk; (at = sp_lod_parent(pack, at)) != SP_NONE;)
+            if (sp_lod_spans(pack, walk->instance, at, walk->level, &span_count))
+                walk->chunk = at;
+        if (walk->chunk == chunk)
+            return true;
+        if (walk->chunk != walk->last_parent) {
+            walk->last_parent = walk->chunk;
+            return true;
+        }
+    }
+    return false;
+}
+
 #endif

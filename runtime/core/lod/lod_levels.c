@@ -39,11 +39,20 @@ const sp_disk_lod_span *sp_lod_spans(const sp_pack *pack, uint32_t instance, uin
     return record->span_count ? SP_ARRAY(pack, LOD_SPANS) + record->first_span : &nothing;
 }
 
-/* NULL unless the chunk is one of the instance's. */
+uint32_t sp_lod_parent(const sp_pack *pack, uint32_t chunk)
+{
+    const uint32_t *parent = SP_AT(pack, LOD_PARENTS, chunk);
+    return parent && *parent > chunk && *parent >= SP_COUNT(pack, CHUNKS) ? *parent : SP_NONE;
+}
+
+/* NULL unless the chunk is one of the instance's. A parent has no triangles at level 0. */
 static const sp_disk_chunk *placed_chunk(const sp_pack *pack, uint32_t instance, uint32_t chunk)
 {
     const sp_disk_instance *placed = SP_AT(pack, INSTANCES, instance);
     const sp_disk_chunk *record = SP_AT(pack, CHUNKS, chunk);
+    static const sp_disk_chunk parent = {0};
+    if (!record && chunk < SP_COUNT(pack, LOD_PARENTS))
+        return &parent;
     return placed && record && placed->mesh == record->mesh ? record : NULL;
 }
 

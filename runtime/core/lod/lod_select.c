@@ -9,7 +9,7 @@
 #include "runtime/core/base/elementary.h"
 #include "runtime/core/base/vec.h"
 
-/* What a view remembers about one placed chunk. */
+/* What a view remembers about one placed chunk, or parent. */
 typedef struct lod_memory {
     uint32_t frame;      /* the last in which it was asked for; 0 if never */
     uint32_t fade_start; /* on the history's clock */
@@ -36,15 +36,16 @@ static uint32_t lod_item_shift(const sp_pack *pack)
     return merged ? merged->cluster_count - merged->chunk_count : 0;
 }
 
-static uint32_t lod_placed_count(const sp_pack *pack)
+/* Each placed chunk has one for itself, and one that a parent may use. */
+static uint32_t lod_memory_count(const sp_pack *pack)
 {
     uint32_t items = sp_pack_item_count(pack);
-    return items - sp_min_u32(lod_item_shift(pack), items);
+    return 2 * (items - sp_min_u32(lod_item_shift(pack), items));
 }
 
 size_t sp_lod_history_size(const sp_pack *pack)
 {
-    uint64_t size = sizeof(sp_lod_history) + (uint64_t)lod_placed_count(pack) * sizeof(lod_memory);
+    uint64_t size = sizeof(sp_lod_history) + (uint64_t)lod_memory_count(pack) * sizeof(lod_memory);
     return size < SIZE_MAX ? (size_t)size : SIZE_MAX;
 }
 
@@ -57,7 +58,7 @@ sp_status sp_lod_history_init(const sp_pack *pack, void *memory, size_t size,
         return SP_ERR_ARGUMENT;
     *history = memset(memory, 0, needed);
     (*history)->frame = 2; /* so that 0 is not the frame before */
-    (*history)->count = lod_placed_count(pack);
+    (*history)->count = lod_memory_count(pack);
     return SP_OK;
 }
 
@@ -128,12 +129,15 @@ static uint32_t lod_coarsest_within(const sp_disk_lod_level *levels, uint32_t co
     return lod_finest_equal(levels, level);
 }
 
+/* A mesh's chunks are consecutive, and so are its parents, which are fewer. So no two of either
+ * have the same remainder. */
 static lod_memory *lod_memory_of(const sp_pack *pack, sp_lod_history *history, uint32_t instance,
-                                 uint32_t chunk_in_mesh)
+                                 const sp_disk_mesh *mesh, uint32_t chunk)
 {
-    uint32_t index = chunk_in_mesh;
+    uint32_t index = chunk % sp_max_u32(mesh->chunk_count, 1);
     if (instance != 0)
         index += SP_ARRAY(pack, INSTANCES)[instance].first_item - lod_item_shift(pack);
+    index = 2 * index + (chunk >= SP_COUNT(pack, CHUNKS));
     return history && index < history->count ? &history->chunks[index] : NULL;
 }
 
@@ -202,11 +206,13 @@ void sp_lod_choose(const sp_pack *pack, const sp_lod_view *view, uint32_t instan
     uint32_t coarsest = lod_coarsest_within(levels, chain->level_count, choice->allowed_error);
     uint32_t finest = lod_coarsest_within(levels, chain->level_count, strict_error);
     if (view->forced_level != SP_NONE) {
-        coarsest = lod_finest_equal(levels, sp_min_u32(view->forced_level, chain->level_count));
+        coarsest = lod_finest_equal(
+            levels, sp_min_u32(sp_lod_forced(pack, instance, mesh, view->forced_level),
+                               chain->level_count));
         finest = coarsest;
     }
 
-    lod_memory *memory = lod_memory_of(pack, view->history, instance, chunk - mesh->first_chunk);
+    lod_memory *memory = lod_memory_of(pack, view->history, instance, mesh, chunk);
     if (!memory) {
         lod_add_draw(choice, coarsest, opacity);
         return;

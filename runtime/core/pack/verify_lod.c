@@ -1,5 +1,6 @@
 /* Verifies the levels of detail and the progressive meshes. */
 #include "runtime/core/pack/verify.h"
+#include "scenepack/lod.h"
 
 /* Whether each span has traits and lies within `limit` triangles, and they hold `total` in all. */
 static bool lod_spans_sound(const sp_pack *pack, uint32_t first, uint32_t count, uint32_t limit,
@@ -129,6 +130,13 @@ bool sp_verify_lod(const sp_pack *pack, sp_fault *fault)
         uint32_t chain = SP_ARRAY(pack, LOD_INSTANCE_CHAINS)[i];
         SP_REQUIRE(fault, chain == SP_NONE || chain < SP_COUNT(pack, LOD_CHAINS),
                    LOD_INSTANCE_CHAINS, i, "an index is out of range");
+    }
+    for (uint32_t i = 0; i < SP_COUNT(pack, LOD_PARENTS); i++) {
+        uint32_t parent = sp_lod_parent(pack, i);
+        SP_REQUIRE(fault,
+                   parent == SP_ARRAY(pack, LOD_PARENTS)[i] && i < SP_COUNT(pack, LOD_CHAINS) &&
+                       SP_HOLDS_OR_NONE(pack, LOD_PARENTS, parent),
+                   LOD_PARENTS, i, "an index is out of range");
     }
     for (uint32_t i = 0; i < SP_COUNT(pack, LOD_CHAINS); i++)
         if (!verify_lod_chain(pack, i, fault))

@@ -39,6 +39,13 @@ SP_API sp_status sp_lod_level_get(const sp_pack *pack, uint32_t instance, uint32
 SP_API sp_status sp_lod_span_get(const sp_pack *pack, uint32_t instance, uint32_t chunk,
                                  uint32_t level, uint32_t index, sp_lod_span *span);
 
+/* A parent stands for several chunks of a mesh from afar, with levels that have lost the borders
+ * among them. This gives the parent of a chunk or of a parent, or SP_NONE. The calls above and
+ * sp_lod_select take a parent in place of `chunk`. Its level 0 has no triangles, and means that
+ * those under it choose for themselves; at any other, it is drawn once in place of them all.
+ * Culling uses parents; a program that walks the chunks may ignore them. */
+SP_API uint32_t sp_lod_parent(const sp_pack *pack, uint32_t chunk);
+
 /* What one view chose before, which hysteresis and cross-fades need. Give each view its own. */
 typedef struct sp_lod_history sp_lod_history;
 

@@ -1,6 +1,7 @@
 /* Makes the geometry of a download's first previews into sections. Meshes, chunks
- * and instances keep their numbers and their bounds. Vertices keep their order, so that the levels
- * cost next to nothing when their turn comes: they are runs of repeats. */
+ * and instances keep their numbers and their bounds, but for a chunk that takes a parent's.
+ * Vertices keep their order, so that the levels cost next to nothing when their turn comes: they
+ * are runs of repeats. */
 #include "tools/scenedump/download/coarse.h"
 
 #include "runtime/core/base/vec.h"
@@ -108,6 +109,9 @@ static void add_chunk(coarse_builder *self, sp_arena *scratch, uint32_t index,
 {
     sp_arena_mark mark = sp_arena_save(scratch);
     sp_detail_triangles triangles = sp_gather_coarse(self->pack, how, index, scratch);
+    uint32_t chain = how->picks[index].chain;
+    if (chain != index && chain != SP_NONE)
+        chunk->bounds = SP_ARRAY(self->pack, LOD_CHAINS)[chain].bounds;
     chunk->first_span = (uint32_t)self->spans.count;
     chunk->first_cluster = (uint32_t)self->clusters.count;
     chunk->first_triangle = (uint32_t)self->corners.count;

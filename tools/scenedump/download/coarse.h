@@ -5,13 +5,19 @@
 #include "tools/common/model/model.h"
 #include "tools/scenedump/detail.h"
 
+/* What stands for a chunk. The first chunk under a parent has all its triangles. */
+typedef struct sp_coarse_pick {
+    uint32_t chain; /* its own, a parent's, or SP_NONE if it has no triangles */
+    uint32_t level;
+} sp_coarse_pick;
+
 /* How far to take each chunk. */
 typedef struct sp_coarseness {
-    const uint32_t *levels;  /* for each chunk */
-    const float *scales;     /* for each mesh, the most that an instance enlarges it */
-    float diagonal;          /* of the scene, in metres */
-    uint64_t triangle_count; /* in those levels */
-    bool is_sketch;          /* the levels are simplified further, and lose their baked light */
+    const sp_coarse_pick *picks; /* for each chunk */
+    const float *scales;         /* for each mesh, the most that an instance enlarges it */
+    float diagonal;              /* of the scene, in metres */
+    uint64_t triangle_count;     /* in those levels */
+    bool is_sketch;              /* the levels are simplified further, and lose their baked light */
 } sp_coarseness;
 
 /* Picks a level of detail for each chunk, or level 0 where there is none. */

@@ -38,24 +38,49 @@ static float *mesh_scales(sp_arena *arena, const sp_pack *pack)
     return scales;
 }
 
-/* Gives each chunk its coarsest level within `tolerance` metres, or else its first, and counts
- * their triangles. */
+/* The coarsest level of a chain that is within `tolerance`, in its mesh's space. */
+static uint32_t coarsest_within(const sp_pack *pack, uint32_t index, float tolerance)
+{
+    const sp_disk_lod_chain *chain = sp_lod_chain(pack, 0, index);
+    uint32_t level = 0;
+    while (chain && level < chain->level_count &&
+           SP_ARRAY(pack, LOD_LEVELS)[chain->first_level + level].surface_error <= tolerance)
+        level++;
+    return level;
+}
+
+/* A chunk takes its first level at least, and gives way to the highest parent that can stand in. */
+static sp_coarse_pick pick_level(const sp_pack *pack, uint32_t chunk, float tolerance)
+{
+    sp_coarse_pick pick = {chunk, sp_max_u32(coarsest_within(pack, chunk, tolerance), 1)};
+    for (uint32_t at = chunk, span_count; (at = sp_lod_parent(pack, at)) != SP_NONE;) {
+        uint32_t level = coarsest_within(pack, at, tolerance);
+        if (sp_lod_spans(pack, 0, at, level, &span_count))
+            pick = (sp_coarse_pick){at, level};
+    }
+    return pick;
+}
+
+/* Picks within `tolerance` metres for every chunk, and counts their triangles. */
 static uint64_t pick_levels(const sp_pack *pack, const float *scales, float tolerance,
-                            uint32_t *levels)
+                            sp_coarse_pick *picks)
 {
     uint64_t total = 0;
+    uint32_t last_parent = SP_NONE;
     for (uint32_t i = 0; i < SP_COUNT(pack, CHUNKS); i++) {
         const sp_disk_chunk *chunk = &SP_ARRAY(pack, CHUNKS)[i];
-        const sp_disk_lod_chain *chain = sp_lod_chain(pack, 0, i);
-        uint32_t count = chunk->triangle_count;
-        for (levels[i] = 0; chain && levels[i] < chain->level_count; levels[i]++) {
-            const sp_disk_lod_level *next =
-                &SP_ARRAY(pack, LOD_LEVELS)[chain->first_level + levels[i]];
-            if (next->surface_error * scales[chunk->mesh] > tolerance && levels[i] > 0)
-                break;
-            count = next->triangle_count;
+        picks[i] = pick_level(pack, i, tolerance / scales[chunk->mesh]);
+        if (picks[i].chain == last_parent) {
+            picks[i].chain = SP_NONE;
+            continue;
         }
-        total += count;
+        last_parent = picks[i].chain == i ? last_parent : picks[i].chain;
+        uint32_t span_count;
+        const sp_disk_lod_span *spans =
+            sp_lod_spans(pack, 0, picks[i].chain, picks[i].level, &span_count);
+        total += spans ? 0 : chunk->triangle_count;
+        for (uint32_t k = 0; k < span_count; k++)
+            total += spans[k].triangle_count;
     }
     return total;
 }
@@ -64,14 +89,16 @@ sp_coarseness sp_choose_coarseness(sp_arena *arena, const sp_pack *pack)
 {
     sp_pack_info info;
     sp_pack_get_info(pack, &info);
-    uint32_t *levels = SP_NEW(arena, uint32_t, SP_COUNT(pack, CHUNKS));
-    sp_coarseness how = {.levels = levels,
+    sp_coarse_pick *picks = SP_NEW(arena, sp_coarse_pick, SP_COUNT(pack, CHUNKS));
+    for (uint32_t i = 0; i < SP_COUNT(pack, CHUNKS); i++)
+        picks[i].chain = i;
+    sp_coarseness how = {.picks = picks,
                          .scales = mesh_scales(arena, pack),
                          .diagonal = sp_v3_length(sp_v3_sub(info.bounds.high, info.bounds.low)),
                          .triangle_count = SP_COUNT(pack, CORNERS)};
     float tolerance = least_tolerance;
     while (how.triangle_count > wanted_count(pack) && tolerance <= greatest_tolerance) {
-        how.triangle_count = pick_levels(pack, how.scales, tolerance * how.diagonal, levels);
+        how.triangle_count = pick_levels(pack, how.scales, tolerance * how.diagonal, picks);
         tolerance *= 2;
     }
     return how;
@@ -136,8 +163,11 @@ static void sketch_span(sp_arena *arena, const sp_geometry *geometry,
 sp_detail_triangles sp_gather_coarse(const sp_pack *pack, const sp_coarseness *how, uint32_t chunk,
                                      sp_arena *arena)
 {
+    sp_coarse_pick pick = how->picks[chunk];
+    if (pick.chain == SP_NONE)
+        return (sp_detail_triangles){.geometry = SP_GEOMETRY_LOD};
     sp_detail_triangles level =
-        sp_detail_gather(pack, 0, chunk, (sp_detail){.level = how->levels[chunk]}, arena);
+        sp_detail_gather(pack, 0, pick.chain, (sp_detail){.level = pick.level}, arena);
     float scale = how->scales[SP_ARRAY(pack, CHUNKS)[chunk].mesh];
     if (!how->is_sketch || how->triangle_count <= wanted_count(pack) || !(scale > 0))
         return level;
