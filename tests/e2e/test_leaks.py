@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from support import ProgramTest, box, quad, write_obj
+from support import ProgramTest, box, quad, write_obj, write_png
 
 UP = np.array([0.0, 1, 0])
 SKY = 1000
@@ -26,6 +26,13 @@ def hut(side, height, wall):
                            box((-h, height, -h), (h, height + wall, h))])
 
 
+def sheets(side, height):
+    """The same of single faces."""
+    h = side / 2
+    wall = quad((-h, 0, h), (h, 0, h), (h, height, h), (-h, height, h))
+    return np.concatenate([floor(h) + height * UP, *(turned(wall, degrees) for degrees in (0, 90, 180, 270))])
+
+
 def square(half, count=9):
     """Points round a square on the floor."""
     along = np.linspace(-half, half, count)
@@ -34,15 +41,15 @@ def square(half, count=9):
 
 
 class Leaks(ProgramTest):
-    def bake(self, objects, rules=(), **light):
+    def bake(self, objects, rules=(), terrain=None, **light):
         painted = {name: shape if isinstance(shape, tuple) else (shape, "grey") for name, shape in objects.items()}
         light = {"samples": 16, "bounces": 0, "sky": [SKY] * 3, "probe_budget": 64, **light}
         scene = {"inputs": [write_obj("model.obj", painted, PAINTS)], "rules": list(rules), "light": light}
-        self.compile(scene, "--no-vis", "--no-lod")
+        self.compile(scene | ({"terrain": terrain} if terrain else {}), "--no-vis", "--no-lod")
 
     def light(self, points, normal=UP, height=0.002):
         """As a share of the open sky's."""
-        rays = ({"op": "light", "origin": point + height * normal, "direction": -normal} for point in points)
+        rays = ({"op": "light", "origin": np.array(point) + height * normal, "direction": -normal} for point in points)
         return np.array([answer["irradiance"][1] for answer in self.ask("scene.spk", *rays)]) / (np.pi * SKY)
 
     def test_a_sealed_hut_is_dark_and_has_no_halo(self):
@@ -52,6 +59,60 @@ class Leaks(ProgramTest):
                           texels_per_metre=density, samples=64)
                 self.assertLess(self.light(turned(square(side / 2 - wall - 0.003), degrees)).max(), 0.002)
                 self.assertGreater(self.light(turned(square(side / 2 + 0.003), degrees)).min(), 0.3)
+
+    def bake_on_terrain(self, house, rules=(), slope=0, **light):
+        """The ground rises along x, through the origin, and its own texels are half a metre wide."""
+        write_png("slope.png", np.array([[0, 255]] * 2, "u1"))
+        terrain = {"heightmap": "slope.png", "size": [16, 16], "height": [-8 * slope, 8 * slope], "position": [-8, 0, -8]}
+        self.bake({"House": house}, rules, terrain, texels_per_metre=2, **light)
+
+    def test_a_hut_on_a_heightmap_is_dark_and_has_no_halo(self):
+        def on_ground(half):
+            points = turned(square(half, 25), 31)
+            return points + np.outer(slope * points[:, 0], UP)
+
+        for wall, slope in (0.1, 0), (0.25, 0.15):
+            self.bake_on_terrain(turned(hut(3, 3, wall), 31) - UP / 2, slope=slope)
+            self.assertLess(self.light(on_ground(1.5 - wall - 0.005)).max(), 0.002)
+            self.assertGreater(self.light(on_ground(1.505)).min(), 0.25)
+
+    def test_a_wall_of_no_thickness_on_a_heightmap_leaves_only_a_thin_line(self):
+        self.bake_on_terrain(turned(sheets(3, 3), 20) - UP / 2, [{"node": "House", "two_sided": True}])
+        self.assertLess(self.light(turned(square(1.495, 25), 20)).max(), 0.002)
+        self.assertGreater(self.light(turned(square(1.56, 25), 20)).min(), 0.25)
+
+    def test_a_hut_with_a_floor_has_no_halo_and_needs_no_finer_ground(self):
+        for top in 0.02, 0.2:
+            self.bake_on_terrain(turned(np.concatenate([hut(3, 3, 0.1) - UP / 2, floor(1.45) + top * UP]), 31))
+            self.assertEqual(self.facts("scene.spk")["terrain"]["light_tiles"], 0)
+            self.assertGreater(self.light(turned(square(1.505, 25), 31)).min(), 0.25)
+
+    def test_a_two_sided_room_with_a_doorway_is_no_solid(self):
+        # The budget allows no finer ground. The doorway is at the end of the room, round a bend.
+        room = np.concatenate([sheets(6, 3)[:-2], quad((-3, 0, -3), (-3, 0, 1.5), (-3, 3, 1.5), (-3, 3, -3))])
+        self.bake_on_terrain(room - UP / 2 + (0.2, 0, 0.2), [{"node": "House", "two_sided": True}], texel_budget=5000)
+        self.assertLess(self.light([(3.19, 0, z) for z in np.linspace(-2, 0, 9)]).max(), 0.05)
+
+    def test_a_floor_that_meets_the_back_of_a_two_sided_wall_is_cut_along(self):
+        self.bake({"House": np.concatenate([sheets(3, 3)[2:], floor(1.5), floor(1.5) + 1.1 * UP])},
+                  [{"node": "House", "two_sided": True}], texels_per_metre=2, samples=64)
+        above, below = ([(x, y, 1.5) for x in np.linspace(-1, 1, 5)] for y in (1.11, 1.09))
+        inward = np.array([0.0, 0, -1])
+        self.assertLess(self.light(np.array(below), inward).max(), 0.002)
+        self.assertGreater(self.light(np.array(above), inward).min(), 0.03)
+
+    def test_a_maze_of_single_faces_is_cut_under_all_of_its_walls(self):
+        places = np.array([(5 * x, 0, 5 * z) for x in range(-7, 7) for z in range(-7, 7)])
+        self.bake({"Ground": floor(40), "Cells": np.concatenate([turned(sheets(3, 2), 20) + at for at in places])},
+                  [{"node": "Cells", "two_sided": True}], texels_per_metre=2.5, samples=1)
+        self.assertLess(self.light(np.concatenate([turned(square(1.49, 2), 20) + at for at in places])).max(), 0.002)
+
+    def test_details_on_the_two_sides_of_a_wall_share_no_light(self):
+        studs = [box((x, 1, z), (x + 0.04, 1.04, z + 0.04)) for x in (-0.6, 0.1, 0.5) for z in (1.91, 2)]
+        self.bake({"Ground": floor(4), "Hut": np.concatenate([hut(4, 2, 0.05), *studs])}, texels_per_metre=1)
+        inside, outside = (np.array([(x + 0.02, 1.04, z) for x in (-0.6, 0.1, 0.5)]) for z in (1.93, 2.02))
+        self.assertLess(self.light(inside).max(), 0.002)
+        self.assertGreater(self.light(outside).min(), 0.25)
 
     def test_details_that_fill_the_budget_leave_texels_for_the_rest(self):
         specks = np.array([[(x, 0, z), (x, 0, z + 0.01), (x + 0.01, 0, z)] for x, z in np.ndindex(45, 45)]) * 20 + (50, 0, 0)

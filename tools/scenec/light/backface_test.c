@@ -8,6 +8,9 @@
 /* Solids overlap, so a point inside one may see the fronts of others with many of its rays. */
 #define MIN_SHELL_BACKS 6u
 
+/* Even from the corner of a room, this many rays go far. */
+#define MIN_ROOMY_RAYS 3u
+
 /* `seen` counts the hits of all the rays by class. */
 static bool shows_a_solid(const uint32_t seen[SP_HIT_CLASS_COUNT])
 {
@@ -38,10 +41,10 @@ sp_backface_view sp_backface_test(const sp_tracer *tracer, sp_vec3 eye, sp_vec3 
         if (any_back_count == 0)
             return (sp_backface_view){0};
         if (half == 0 && seen[SP_SEES_BACK] >= RAY_COUNT / 2 - 1)
-            return (sp_backface_view){2 * seen[SP_SEES_BACK], true, true};
+            return (sp_backface_view){2 * seen[SP_SEES_BACK], true, true, true};
     }
     return (sp_backface_view){seen[SP_SEES_BACK], any_back_count >= MIN_SHELL_BACKS,
-                              shows_a_solid(seen)};
+                              seen[SP_SEES_OPEN] < MIN_ROOMY_RAYS, shows_a_solid(seen)};
 }
 
 size_t sp_choose_unhidden(const sp_tracer *tracer, const sp_viewpoint *places, size_t count)

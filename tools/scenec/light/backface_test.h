@@ -8,6 +8,7 @@
 typedef struct sp_backface_view {
     uint32_t back_count; /* of one-sided faces, out of 16 */
     bool in_shell;       /* it sees many backs, counting those of two-sided faces */
+    bool is_cramped;     /* it sees next to nothing further off than the size of a room */
     bool buried;         /* it lies in a solid */
 } sp_backface_view;
 

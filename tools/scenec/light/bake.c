@@ -215,7 +215,6 @@ static sp_result bake(baker *b, const sp_source_texture *textures, const sp_work
                               wants_directions(b)};
     SP_TRY(plan_probes(b, &scene.groups));
     sp_samples_place(b->build, &b->arena, &b->tracer, &b->samples);
-    sp_link_terrain_tiles(b->build, &b->samples);
     if (scene.groups.count > 1 || scene.doors.list.count > 0)
         SP_TRY(sp_bake_layered(b->build, &b->arena, &scene, store, model));
     else

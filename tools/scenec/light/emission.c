@@ -6,9 +6,9 @@
 #include "tools/scenec/light/emission.h"
 
 #include "tools/common/base/cdf.h"
+#include "tools/common/geometry/occluder.h"
 #include "tools/common/geometry/surfaces.h"
 #include "tools/common/model/world_matrices.h"
-#include "tools/scenec/light/occluder.h"
 #include "tools/scenec/light/sampling.h"
 
 /* Artists who do not work in physical units take an emission of 1 nit for white. */

@@ -64,6 +64,7 @@ static bool settle_height(const sp_tracer *tracer, sp_texel_sample *sample, int 
     float offset = sp_ray_offset(&tracer->surfaces, sample->position);
     float depth = sp_min(COVER_TEXELS * size, COVER_METRES);
     bool inside = false;
+    sample->flags &= ~SP_SAMPLE_COVERED;
     sample->eye_height = sp_max(EYE_HEIGHT * size, sample->rise);
     for (int i = 0;; i++) {
         sp_vec3 start = sp_v3_add_scaled(sample->position, sample->face, offset);
@@ -75,6 +76,7 @@ static bool settle_height(const sp_tracer *tracer, sp_texel_sample *sample, int 
             break;
         }
         sample->position = sp_v3_add_scaled(start, sample->face, hit.distance);
+        sample->flags |= SP_SAMPLE_COVERED;
         depth -= hit.distance;
         inside = enters_solid(
             tracer, &hit, sp_v3_add_scaled(sample->position, sample->face, offset), sample->face);
@@ -119,6 +121,10 @@ static bool is_in_own_chart(void *context, const sp_hit *hit)
 static bool drop_to_own_chart(const sp_tracer *tracer, const placed_sample *own, sp_vec3 *point)
 {
     const sp_texel_sample *sample = own->sample;
+    if (sample->flags & SP_SAMPLE_TERRAIN) {
+        *point = sp_terrain_ground(&tracer->surfaces.terrain, *point, NULL);
+        return true;
+    }
     sp_query_options options = tracer->casters;
     options.flags |= SP_QUERY_AS_DRAWN;
     options.traits = SP_TRAIT_DRAW | SP_TRAIT_LIGHTMAP;
@@ -201,7 +207,7 @@ static bool move_out(const sp_tracer *tracer, sp_texel_sample *sample, sp_atlas_
     for (uint32_t i = 0; i < around->exit_count && fewest > SP_MAX_STRAY_BACKS; i++) {
         sp_texel_sample moved = hidden;
         moved.position = around->exits[i];
-        if (!(hidden.flags & (SP_SAMPLE_VERTEX | SP_SAMPLE_TERRAIN)) &&
+        if (!(hidden.flags & SP_SAMPLE_VERTEX) &&
             (!drop_to_own_chart(tracer, &own, &moved.position) ||
              settle_height(tracer, &moved, MAX_COVERS)))
             continue;

@@ -4,15 +4,18 @@
  *
  * The trees grow a level at a time, until the tiles are as fine as a model of their area would be,
  * or their share of the budget is spent. The largest and the most repeated models are the first to
- * be given up, so a forest or a long road does not cost a house its shadow. */
+ * be given up, so a forest or a long road does not cost a house its shadow.
+ *
+ * They then grow again in the same way, on a share of their own, along thin walls. */
 #include "runtime/core/light/terrain_light.h"
 #include "tools/common/stage/stage.h"
-#include "tools/scenec/light/terrain_footprints.h"
+#include "tools/scenec/light/terrain_walls.h"
 
 /* Of the texel budget, the most that each takes. The rest is always left for the models. */
 #define COARSE_SHARE 0.25
 #define TILE_SHARE 0.2
-/* Of the tiles' share, what may be spent while models that cost more than this are served. */
+#define WALL_SHARE 0.2
+/* Of either share for tiles, what may be spent while models that cost more than this are served. */
 #define COSTLY_SHARE 0.6
 #define MODEST_COST 3
 
@@ -30,7 +33,7 @@
 /* A tile's texels each way, and one more that keeps it apart from the next. */
 enum { TILE_PITCH = SP_TERRAIN_LIGHT_CELLS + 2, TILE_TEXELS = TILE_PITCH * TILE_PITCH };
 
-/* A node of the deepest level so far that some footprints would split. */
+/* A node that some footprints would split. */
 typedef struct candidate {
     uint32_t node, column, row;
     uint32_t min_cost;
@@ -43,10 +46,13 @@ typedef struct planner {
     const sp_light_settings *settings;
     float lightmap_scale;
     sp_disk_terrain_light record;
-    uint32_t max_tiles;
-    uint32_t max_cost; /* models that cost more have been given up */
-    sp_ground_footprints footprints;
     SP_LIST(uint32_t) nodes;
+
+    /* Of the present growth. */
+    sp_ground_footprints footprints;
+    uint32_t level; /* of the candidates */
+    uint32_t old_tile_count, max_new_tiles;
+    uint32_t max_cost; /* models that cost more have been given up */
     candidate_list candidates;
 } planner;
 
@@ -72,26 +78,21 @@ static void size_coarse_map(planner *self, sp_vec3 extent)
     record->texels_per_metre = (float)fmin(density, max_side / sp_max(extent.x, extent.z));
     record->width = sp_terrain_light_side(extent.x, record->texels_per_metre);
     record->height = sp_terrain_light_side(extent.z, record->texels_per_metre);
-
-    uint32_t room = SP_DISK_MAX_LIGHT_SIDE / TILE_PITCH *
-                    ((SP_DISK_MAX_LIGHT_SIDE - record->height) / TILE_PITCH);
-    self->max_tiles =
-        sp_min_u32((uint32_t)(self->settings->texel_budget * TILE_SHARE / TILE_TEXELS), room);
 }
 
 /* ---- Growing the trees ---- */
 
-/* In metres, at the deepest level so far. */
-static float texel_size(const planner *self)
+/* In metres. */
+static float texel_size(const planner *self, uint32_t level)
 {
-    return 1 / (self->record.texels_per_metre * (float)(1u << self->record.depth));
+    return 1 / (self->record.texels_per_metre * (float)(1u << level));
 }
 
-/* Adds a footprint to those of the nodes that it would split, in a grid of the deepest level. */
+/* Adds a footprint to those of the nodes that it would split, in a grid of the present level. */
 static void distribute(planner *self, uint32_t index, candidate *grid, const uint32_t size[2])
 {
     const sp_ground_footprint *footprint = &self->footprints.items[index];
-    float texel = texel_size(self);
+    float texel = texel_size(self, self->level);
     if (footprint->blur >= texel || footprint->cost > self->max_cost)
         return;
     const uint32_t origin[2] = {grid->column, grid->row};
@@ -111,18 +112,16 @@ static void distribute(planner *self, uint32_t index, candidate *grid, const uin
         }
 }
 
-/* Adds a grid of leaves, which are the roots if there is no `parent`. */
-static void add_leaves(planner *self, const candidate *parent, const uint32_t size[2])
+/* Finds the candidates among a node's children, or among the roots if there is no `parent`. */
+static void add_candidates(planner *self, const candidate *parent, const uint32_t size[2])
 {
     uint32_t count = size[0] * size[1];
     candidate *grid = SP_NEW(self->arena, candidate, count);
-    for (uint32_t i = 0; i < count; i++) {
-        grid[i] = (candidate){.node = (uint32_t)self->nodes.count,
+    for (uint32_t i = 0; i < count; i++)
+        grid[i] = (candidate){.node = (parent ? self->nodes.items[parent->node] : 0) + i,
                               .column = (parent ? 2 * parent->column : 0) + i % size[0],
                               .row = (parent ? 2 * parent->row : 0) + i / size[0],
                               .min_cost = UINT32_MAX};
-        *SP_PUSH(self->arena, self->nodes) = parent ? SP_TERRAIN_LIGHT_TILE : SP_NONE;
-    }
     size_t footprint_count = parent ? parent->footprints.count : self->footprints.count;
     for (uint32_t i = 0; i < footprint_count; i++)
         distribute(self, parent ? parent->footprints.items[i] : i, grid, size);
@@ -131,38 +130,81 @@ static void add_leaves(planner *self, const candidate *parent, const uint32_t si
             *SP_PUSH(self->arena, self->candidates) = grid[i];
 }
 
-/* Gives up models until another level fits the budget. Returns how many nodes it would split. */
+/* The tiles that splitting a node adds. A root is no tile itself. */
+static uint32_t tiles_added_by(const planner *self, const candidate *node)
+{
+    uint32_t value = self->nodes.items[node->node];
+    return value == SP_NONE ? 4 : value == SP_TERRAIN_LIGHT_TILE ? 3 : 0;
+}
+
+/* Gives up models until another level fits the share. Returns how many candidates are left. */
 static uint32_t fit_next_level(planner *self)
 {
-    uint32_t new_tiles = self->record.depth == 0 ? 4 : 3; /* a root is no tile itself */
     for (; self->max_cost > 0; self->max_cost /= 2) {
         uint32_t count = 0;
-        for (size_t i = 0; i < self->candidates.count; i++)
-            count += self->candidates.items[i].min_cost <= self->max_cost;
-        double allowed = self->max_tiles * (self->max_cost > MODEST_COST ? COSTLY_SHARE : 1);
-        if (self->record.tile_count + new_tiles * count <= allowed)
+        uint32_t new_tiles = self->record.tile_count - self->old_tile_count;
+        for (size_t i = 0; i < self->candidates.count; i++) {
+            const candidate *node = &self->candidates.items[i];
+            count += node->min_cost <= self->max_cost;
+            new_tiles += node->min_cost <= self->max_cost ? tiles_added_by(self, node) : 0;
+        }
+        if (new_tiles <= self->max_new_tiles * (self->max_cost > MODEST_COST ? COSTLY_SHARE : 1))
             return count;
     }
     return 0;
 }
 
-static bool add_level(planner *self)
+static void split(planner *self, const candidate *node)
 {
-    uint32_t count = fit_next_level(self);
-    double side = (double)texel_size(self) * SP_TERRAIN_LIGHT_CELLS;
-    if (count == 0 || self->record.depth == SP_DISK_MAX_TERRAIN_LIGHT_DEPTH ||
-        texel_size(self) * wanted_density(self, count * side * side) < SPLIT_THRESHOLD)
-        return false;
+    uint32_t added = tiles_added_by(self, node);
+    if (added == 0)
+        return;
+    self->record.tile_count += added;
+    self->nodes.items[node->node] = (uint32_t)self->nodes.count;
+    for (int child = 0; child < 4; child++)
+        *SP_PUSH(self->arena, self->nodes) = SP_TERRAIN_LIGHT_TILE;
+}
 
-    self->record.tile_count += (self->record.depth++ == 0 ? 4 : 3) * count;
+static void add_level(planner *self)
+{
+    self->record.depth = sp_max_u32(self->record.depth, ++self->level);
     candidate_list parents = self->candidates;
     self->candidates = (candidate_list){0};
     for (const candidate *parent = parents.items; parent < parents.items + parents.count; parent++)
         if (parent->min_cost <= self->max_cost) {
-            self->nodes.items[parent->node] = (uint32_t)self->nodes.count;
-            add_leaves(self, parent, (const uint32_t[2]){2, 2});
+            split(self, parent);
+            add_candidates(self, parent, (const uint32_t[2]){2, 2});
         }
-    return true;
+}
+
+/* Whether `count` candidates are about as fine as a model of their area would be. */
+static bool is_fine_enough(const planner *self, uint32_t count)
+{
+    double texel = texel_size(self, self->level);
+    double side = texel * SP_TERRAIN_LIGHT_CELLS;
+    return texel * wanted_density(self, count * side * side) < SPLIT_THRESHOLD;
+}
+
+/* Walls say for themselves how fine their tiles must be. */
+static void grow(planner *self, sp_ground_footprints footprints, bool are_walls)
+{
+    sp_disk_terrain_light *record = &self->record;
+    uint32_t room = SP_DISK_MAX_LIGHT_SIDE / TILE_PITCH *
+                    ((SP_DISK_MAX_LIGHT_SIDE - record->height) / TILE_PITCH);
+    double texels = self->settings->texel_budget * (are_walls ? WALL_SHARE : TILE_SHARE);
+    self->footprints = footprints;
+    self->level = 0;
+    self->old_tile_count = record->tile_count;
+    self->max_new_tiles = sp_min_u32((uint32_t)(texels / TILE_TEXELS), room - record->tile_count);
+    self->max_cost = UINT32_MAX / 2;
+    self->candidates = (candidate_list){0};
+    add_candidates(self, NULL, (const uint32_t[2]){record->columns, record->rows});
+    while (self->level < SP_DISK_MAX_TERRAIN_LIGHT_DEPTH) {
+        uint32_t count = fit_next_level(self);
+        if (count == 0 || (!are_walls && is_fine_enough(self, count)))
+            return;
+        add_level(self);
+    }
 }
 
 /* In rows below the coarse map. The rectangle is widened until it is about square. */
@@ -186,21 +228,27 @@ static void place_tiles(planner *self)
     }
 }
 
-static void add_tiles(planner *self)
+static void add_roots(planner *self)
 {
     sp_disk_terrain_light *record = &self->record;
-    const uint32_t roots[2] = {(record->width - 2) / SP_TERRAIN_LIGHT_CELLS + 1,
-                               (record->height - 2) / SP_TERRAIN_LIGHT_CELLS + 1};
-    add_leaves(self, NULL, roots);
-    while (add_level(self)) {
-    }
-    if (record->tile_count == 0) {
-        self->nodes.count = 0;
-        return;
-    }
-    record->columns = roots[0];
-    record->rows = roots[1];
-    place_tiles(self);
+    record->columns = (record->width - 2) / SP_TERRAIN_LIGHT_CELLS + 1;
+    record->rows = (record->height - 2) / SP_TERRAIN_LIGHT_CELLS + 1;
+    for (uint32_t i = 0; i < record->columns * record->rows; i++)
+        *SP_PUSH(self->arena, self->nodes) = SP_NONE;
+}
+
+static void report(sp_build *build, const planner *self, uint32_t depth_near_models)
+{
+    const char *near_models = depth_near_models == 0
+                                  ? ""
+                                  : sp_arena_format(self->arena, ", and down to %.3g m near models",
+                                                    texel_size(self, depth_near_models));
+    const char *along_walls = self->record.depth == depth_near_models
+                                  ? ""
+                                  : sp_arena_format(self->arena, " (%.3g m along thin walls)",
+                                                    texel_size(self, self->record.depth));
+    sp_note(build, "terrain-lightmap", "lightmap: terrain texels are %.3g m wide%s%s",
+            texel_size(self, 0), near_models, along_walls);
 }
 
 static sp_result lay_out(const sp_stage_call *call)
@@ -219,12 +267,16 @@ static sp_result lay_out(const sp_stage_call *call)
     sp_arena_mark mark = sp_arena_save(&build->scratch);
     planner self = {.arena = &build->scratch,
                     .settings = &call->settings->light,
-                    .lightmap_scale = traits->lightmap_scale,
-                    .max_cost = UINT32_MAX / 2,
-                    .footprints =
-                        sp_find_ground_footprints(&build->scratch, &pack, &terrain, call->welded)};
+                    .lightmap_scale = traits->lightmap_scale};
     size_coarse_map(&self, sp_box_extent(terrain.bounds));
-    add_tiles(&self);
+    add_roots(&self);
+    grow(&self, sp_find_ground_footprints(self.arena, &pack, &terrain, call->welded), false);
+    uint32_t depth_near_models = self.record.depth;
+    grow(&self, sp_find_terrain_walls(build, &terrain, call->welded), true);
+    if (self.record.tile_count > 0)
+        place_tiles(&self);
+    else
+        self.nodes.count = self.record.columns = self.record.rows = 0;
 
     const sp_disk_terrain_light *record =
         sp_arena_copy(&build->arena, &self.record, 1, sizeof self.record);
@@ -232,12 +284,7 @@ static sp_result lay_out(const sp_stage_call *call)
         sp_arena_copy(&build->arena, self.nodes.items, self.nodes.count, sizeof *nodes);
     SP_PUT(build, call->model, TERRAIN_LIGHT, record, 1);
     SP_PUT(build, call->model, TERRAIN_LIGHT_NODES, nodes, self.nodes.count);
-    const char *finer = record->tile_count == 0
-                            ? ""
-                            : sp_arena_format(&build->scratch, ", and down to %.3g m near models",
-                                              texel_size(&self));
-    sp_note(build, "terrain-lightmap", "lightmap: terrain texels are %.3g m wide%s",
-            1 / record->texels_per_metre, finer);
+    report(build, &self, depth_near_models);
     sp_arena_rewind(&build->scratch, mark);
     return SP_DONE;
 }

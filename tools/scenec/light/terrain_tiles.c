@@ -24,8 +24,14 @@ sp_light_tiles sp_list_terrain_tiles(sp_arena *arena, const sp_pack *pack)
             places[node + child] = (sp_light_tile){.level = at.level + 1,
                                                    .column = 2 * at.column + child % 2,
                                                    .row = 2 * at.row + child / 2};
-        if (node >= SP_TERRAIN_LIGHT_TILE && node != SP_NONE)
-            *SP_PUSH(arena, tiles) = sp_light_tile_of(node, at.level, at.column, at.row);
+    }
+    for (uint32_t level = 1; level <= light.depth; level++) {
+        for (uint32_t i = 0; i < light.node_count; i++) {
+            uint32_t node = light.nodes[i];
+            if (places[i].level == level && node >= SP_TERRAIN_LIGHT_TILE && node != SP_NONE)
+                *SP_PUSH(arena, tiles) =
+                    sp_light_tile_of(node, level, places[i].column, places[i].row);
+        }
     }
     return tiles;
 }

@@ -1,6 +1,8 @@
 /* Places the texel samples, and the points around each at which its paths start. */
 #include "tools/scenec/light/texel_samples.h"
 
+#include "tools/scenec/light/terrain_tiles.h"
+
 void sp_samples_place(sp_build *build, sp_arena *arena, const sp_tracer *tracer,
                       sp_texel_samples *samples)
 {
@@ -18,6 +20,8 @@ void sp_samples_place(sp_build *build, sp_arena *arena, const sp_tracer *tracer,
     sp_rasterize_terrain(arena, samples);
     sp_samples_relocate(build, samples);
     sp_samples_link(build, arena, samples);
+    sp_link_terrain_tiles(build, samples);
+    sp_samples_find_hollows(build, samples);
 }
 
 sp_shading_point sp_sample_start(const sp_texel_samples *samples, const sp_texel_sample *sample,

@@ -13,13 +13,15 @@
 /* Samples whose normals are further apart than this, the cosine of 25 degrees, are not compared. */
 #define SP_SAME_SURFACE_COSINE 0.9f
 
-#define SP_SAMPLE_VERTEX 1u  /* a vertex: the texels beside it are not its neighbours */
-#define SP_SAMPLE_CLEAR 2u   /* nothing stands within that reach */
-#define SP_SAMPLE_MOVED 4u   /* it was hidden, and now lies beside what hid it */
-#define SP_SAMPLE_TERRAIN 8u /* on the terrain */
-#define SP_SAMPLE_BURIED 16u /* it could not leave a solid, so its light means nothing */
-#define SP_SAMPLE_TIGHT 32u  /* something may stand within its jitter, so each start is checked */
-#define SP_SAMPLE_HOLLOW 64u /* in a two-sided solid, or a room smaller than its texel */
+#define SP_SAMPLE_VERTEX 1u    /* a vertex: the texels beside it are not its neighbours */
+#define SP_SAMPLE_CLEAR 2u     /* nothing stands within that reach */
+#define SP_SAMPLE_MOVED 4u     /* it was hidden, and now lies beside what hid it */
+#define SP_SAMPLE_TERRAIN 8u   /* on the terrain */
+#define SP_SAMPLE_BURIED 16u   /* it could not leave a solid, so its light means nothing */
+#define SP_SAMPLE_TIGHT 32u    /* something may stand within its jitter, so each start is checked */
+#define SP_SAMPLE_HOLLOW 64u   /* nobody sees it, though it is in no one-sided solid */
+#define SP_SAMPLE_COVERED 128u /* it has climbed on to a face that lies on its surface */
+#define SP_SAMPLE_IN_SHELL 256u /* it sees a room of backs, counting those of two-sided faces */
 
 /* In world space. Rasterizing fills in the first six members, and relocation settles them. */
 typedef struct sp_texel_sample {
@@ -85,6 +87,17 @@ static inline size_t sp_samples_row_count(const sp_texel_samples *samples)
     return (size_t)samples->height * samples->page_count;
 }
 
+/* The sample of the next texel in the atlas, or SP_NONE. */
+static inline uint32_t sp_sample_beside(const sp_texel_samples *samples, uint32_t x, size_t row,
+                                        uint32_t side)
+{
+    size_t texel = row * samples->width + x;
+    size_t y = row % samples->height;
+    const bool inside[4] = {x + 1 < samples->width, y + 1 < samples->height, x > 0, y > 0};
+    const size_t beside[4] = {texel + 1, texel + samples->width, texel - 1, texel - samples->width};
+    return inside[side] ? samples->texels[beside[side]] : SP_NONE;
+}
+
 typedef struct sp_texel {
     uint32_t x, row;
 } sp_texel;
@@ -146,5 +159,8 @@ sp_shading_point sp_ground_start(const sp_terrain *terrain, const sp_texel_sampl
 /* The first moves each sample to where its surface is seen; the second finds its neighbours. */
 void sp_samples_relocate(sp_build *build, sp_texel_samples *samples);
 void sp_samples_link(sp_build *build, sp_arena *arena, sp_texel_samples *samples);
+
+/* Once all the links are made, marks the samples by walls that are buried or hollow. */
+void sp_samples_find_hollows(sp_build *build, sp_texel_samples *samples);
 
 #endif

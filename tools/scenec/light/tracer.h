@@ -2,8 +2,8 @@
 #ifndef SP_LIGHT_TRACER_H
 #define SP_LIGHT_TRACER_H
 
+#include "tools/common/geometry/occluder.h"
 #include "tools/scenec/light/doors.h"
-#include "tools/scenec/light/occluder.h"
 #include "tools/scenec/light/sources.h"
 
 /* It points into itself, so it stays where it was set up. Any number of threads may share it. */

@@ -16,6 +16,11 @@ static const struct {
 #define MIN_ALLOWANCE 1024.0
 #define TEXELS_PER_TRIANGLE 1500.0
 
+/* A footing of this worth is of a long, plain wall, at whose foot a leak would be plain to see.
+ * These have an allowance of their own to spend first, of one triangle for so many texels. */
+#define LONG_WALL_WORTH 2.0f
+#define TEXELS_PER_LONG_WALL_TRIANGLE 20.0
+
 static bool has_two_faces(const sp_footing *footing)
 {
     return footing->thickness > 0;
@@ -42,10 +47,15 @@ void sp_footings_ration(sp_arena *scratch, const sp_static_scene *scene,
         for (uint32_t i = 0; i < scene->mesh_count; i++)
             allowances[kind] += kinds[kind].share * scene->meshes[i].geometry.triangle_count;
     }
+    double for_long_walls = texels / TEXELS_PER_LONG_WALL_TRIANGLE;
     for (uint32_t i = 0; i < count; i++) {
         sp_footing *footing = all.items[order[i].value];
-        allowances[has_two_faces(footing)] -= kinds[has_two_faces(footing)].triangles;
-        if (allowances[has_two_faces(footing)] < 0)
+        bool kind = has_two_faces(footing);
+        double *allowance = &allowances[kind];
+        if (footing->worth >= LONG_WALL_WORTH && for_long_walls >= kinds[kind].triangles)
+            allowance = &for_long_walls;
+        *allowance -= kinds[kind].triangles;
+        if (*allowance < 0)
             footing->worth = 0;
     }
     for (size_t i = 0; i < scene->instances.count; i++) {

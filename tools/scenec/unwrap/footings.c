@@ -87,12 +87,25 @@ static sections find_sections(const footing_finder *finder, const sp_floor_face 
     return found;
 }
 
-static void search_floor(const footing_finder *finder, const sp_floor_face *floor, sp_arena *arena,
-                         floor_job *job)
+/* Whether a wall rises from the floor's other side too, and so was found from there. */
+static bool passes_through(const sp_floor_face *floor, const sp_placed_face *wall)
+{
+    for (int i = 0; i < 3; i++) {
+        if (sp_v3_dot(sp_v3_sub(floor->face.corners[0], wall->corners[i]), floor->face.normal) >
+            floor->height)
+            return true;
+    }
+    return false;
+}
+
+static void search_floor(const footing_finder *finder, const sp_floor_face *floor, bool is_back,
+                         sp_arena *arena, floor_job *job)
 {
     sections found = find_sections(finder, floor, arena);
     for (size_t i = 0; i < found.count; i++) {
         const sp_placed_face *wall = &found.items[i].wall;
+        if (is_back && passes_through(floor, wall))
+            continue;
         candidate next = {.wall_instance = wall->instance->index,
                           .wall_group = sp_group_of_face(wall),
                           .min_length = sp_min_wall_length(floor->texel)};
@@ -127,7 +140,10 @@ static void search_floors(void *context, size_t index, sp_worker *worker)
             sp_max(sp_min(TOLERANCE_METRES, TOLERANCE_TEXELS * floor.texel), sp_rounding_near(box));
         floor.height =
             sp_max(sp_min(SECTION_METRES, SECTION_TEXELS * floor.texel), 4 * floor.tolerance);
-        search_floor(finder, &floor, &worker->scratch, job);
+        search_floor(finder, &floor, false, &worker->scratch, job);
+        floor.face.normal = sp_v3_negate(floor.face.normal);
+        if (traits->flags & SP_DISK_TRAIT_TWO_SIDED)
+            search_floor(finder, &floor, true, &worker->scratch, job);
     }
     job->found.items =
         sp_arena_copy(&worker->results, job->found.items, job->found.count, sizeof(candidate));

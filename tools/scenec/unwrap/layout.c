@@ -2,10 +2,13 @@
  * needs only half a texel around it and its edges are sampled exactly.
  *
  * A chart of tiny triangles is lit by vertex instead, if that takes fewer texels. Corners that are
- * within a texel of each other and face the same way then share one texel. */
+ * within a texel of each other and face the same way then share one texel, unless a wall
+ * stands between them. */
 #include "tools/scenec/unwrap/layout.h"
 
 #include "tools/common/base/dedupe.h"
+#include "tools/common/geometry/box_tree.h"
+#include "tools/common/geometry/occluder.h"
 
 /* Coordinates are multiples of this part of a texel, so moving and turning them is exact. */
 #define TEXEL_STEPS 1024.0f
@@ -26,6 +29,7 @@
 /* Corners with equal bytes here share a texel. */
 typedef struct corner_key {
     float cell[3];
+    uint32_t side; /* of the walls that pass through the cell */
     int8_t normal[3];
     uint8_t two_sided;
 } corner_key;
@@ -149,14 +153,70 @@ static sp_chart_image rasterize_chart(sp_arena *arena, sp_layout *layout, const 
     return image;
 }
 
-static void share_vertex_texels(sp_arena *arena, sp_layout *layout, const uint32_t *corners,
+/* A corner of a chart that is lit by vertex. */
+typedef struct fine_corner {
+    uint32_t corner;
+    sp_vec3 center; /* of the chart. Unlike a corner, it seldom lies on or in a wall */
+} fine_corner;
+
+static sp_vec3 center_of(const sp_layout *layout, const sp_chart *chart)
+{
+    sp_box bounds = sp_box_empty();
+    for (uint32_t i = 0; i < chart->face_count; i++)
+        bounds =
+            sp_box_union(bounds, sp_triangle_box(layout->faces->items[chart->faces[i]].corners));
+    return sp_box_center(bounds);
+}
+
+/* Of the faces that are lit by texel. */
+static sp_box_tree index_walls(sp_arena *arena, const sp_layout *layout)
+{
+    sp_box_items items = {0};
+    for (size_t i = 0; i < layout->charts->list.count; i++) {
+        const sp_chart *chart = &layout->charts->list.items[i];
+        for (uint32_t k = 0; layout->chart_images[i] != SP_NONE && k < chart->face_count; k++)
+            *SP_PUSH(arena, items) = (sp_box_item){
+                sp_triangle_box(layout->faces->items[chart->faces[k]].corners), chart->faces[k]};
+    }
+    return sp_box_tree_make(arena, items.items, items.count);
+}
+
+/* The last wall that a segment comes out of, plus 1; or 0. Going into a solid does not count, since
+ * what is hidden there is best lit like what is not. */
+static uint32_t last_exit(const sp_layout *layout, const sp_box_tree *walls, sp_vec3 from,
+                          sp_vec3 to)
+{
+    sp_vec3 direction = sp_v3_sub(to, from);
+    uint32_t last = 0;
+    float furthest = 0;
+    sp_box_query query = sp_box_sweep(walls, (sp_box){from, from}, direction, 1);
+    for (uint32_t id; sp_box_query_next(&query, &id);) {
+        const sp_unwrap_face *face = &layout->faces->items[id];
+        sp_occluder occluder = sp_occluder_make(face->corners);
+        float distance = sp_occluder_distance(&occluder, from, direction);
+        if (distance > furthest && distance < 1 &&
+            (face->two_sided || sp_v3_dot(face->normal, direction) > 0)) {
+            furthest = distance;
+            last = id + 1;
+        }
+    }
+    return last;
+}
+
+static void share_vertex_texels(sp_arena *arena, sp_layout *layout, const fine_corner *corners,
                                 size_t count, float density)
 {
     sp_arena_mark mark = sp_arena_save(arena);
     corner_key *keys = SP_NEW(arena, corner_key, count);
-
     for (size_t i = 0; i < count; i++)
-        keys[i] = key_of(layout, corners[i], density);
+        keys[i] = key_of(layout, corners[i].corner, density);
+    sp_deduped cells = SP_DEDUPE(arena, keys, count);
+    sp_box_tree walls = index_walls(arena, layout);
+    for (size_t i = 0; i < count; i++) {
+        sp_vec3 first = corners[cells.firsts[cells.numbers[i]]].center;
+        if (!sp_v3_equal(first, corners[i].center))
+            keys[i].side = last_exit(layout, &walls, first, corners[i].center);
+    }
     sp_deduped groups = SP_DEDUPE(arena, keys, count);
     uint32_t *group_texels = SP_NEW(arena, uint32_t, groups.count);
     for (uint32_t i = 0; i < groups.count; i++) {
@@ -164,7 +224,7 @@ static void share_vertex_texels(sp_arena *arena, sp_layout *layout, const uint32
         layout->vertex_texel_count += keys[groups.firsts[i]].two_sided ? 2 : 1;
     }
     for (size_t i = 0; i < count; i++)
-        layout->corner_vertex_texels[corners[i]] = group_texels[groups.numbers[i]];
+        layout->corner_vertex_texels[corners[i].corner] = group_texels[groups.numbers[i]];
     sp_arena_rewind(arena, mark);
 }
 
@@ -178,13 +238,15 @@ sp_layout sp_layout_make(sp_arena *arena, const sp_face_adjacency *faces, const 
                         .texels = SP_NEW(arena, sp_vec2, corner_count),
                         .corner_vertex_texels = SP_NEW(arena, uint32_t, corner_count)};
     const bool *fine = find_fine_faces(arena, &layout, density);
-    SP_LIST(uint32_t) fine_corners = {0};
+    SP_LIST(fine_corner) fine_corners = {0};
     for (size_t i = 0; i < charts->list.count; i++) {
         const sp_chart *chart = &charts->list.items[i];
         if (is_lit_by_vertex(&layout, chart, fine)) {
             layout.chart_images[i] = SP_NONE;
+            sp_vec3 center = center_of(&layout, chart);
             for (uint32_t k = 0; k < 3 * chart->face_count; k++)
-                *SP_PUSH(arena, fine_corners) = 3 * chart->faces[k / 3] + k % 3;
+                *SP_PUSH(arena, fine_corners) =
+                    (fine_corner){3 * chart->faces[k / 3] + k % 3, center};
         } else {
             layout.chart_images[i] = layout.chart_count++;
             sp_chart_image image = rasterize_chart(arena, &layout, chart, density);

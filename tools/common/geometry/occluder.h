@@ -1,7 +1,7 @@
 /* One triangle, set up to be tested against many rays (Moller and Trumbore 1997). The test is not
  * watertight, so it serves only where a miss along an edge does no harm. */
-#ifndef SP_LIGHT_OCCLUDER_H
-#define SP_LIGHT_OCCLUDER_H
+#ifndef SP_COMMON_OCCLUDER_H
+#define SP_COMMON_OCCLUDER_H
 
 #include "runtime/core/base/vec.h"
 

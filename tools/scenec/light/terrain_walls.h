@@ -1,0 +1,17 @@
+/* The thin walls that stand on the terrain, with ground in view on both of their sides. */
+#ifndef SP_LIGHT_TERRAIN_WALLS_H
+#define SP_LIGHT_TERRAIN_WALLS_H
+
+#include "tools/common/base/build.h"
+#include "tools/scenec/light/terrain_footprints.h"
+
+/* In metres. Texels this small are not split further, however thin the wall. The dark line that is
+ * left at its foot passes for a contact shadow. */
+#define SP_WALL_TEXEL 0.025f
+
+/* Footprints along them. The `blur` of each is the widest texel that keeps its two sides apart. The
+ * result is in build->scratch. */
+sp_ground_footprints sp_find_terrain_walls(sp_build *build, const sp_terrain *terrain,
+                                           const sp_welded *welded);
+
+#endif
