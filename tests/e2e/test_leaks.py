@@ -139,6 +139,10 @@ class Leaks(ProgramTest):
             foot = turned([(x, 0, 1.002) for x in np.linspace(-0.8, 0.8, 60)], degrees)
             np.testing.assert_allclose(self.light(foot), np.sqrt(0.5), rtol=0.05)
 
+    def test_a_rug_has_no_dark_fringe(self):
+        self.bake({"Floor": floor(3), "Rug": turned(box((-1, 0, -1), (1, 0.02, 1)), 25)}, texels_per_metre=4)
+        self.assertGreater(self.light(turned(square(1.02, 30), 25)).min(), 0.85)
+
     def test_houses_smaller_than_a_texel_leave_their_streets_lit(self):
         places = [(20 * x - 50, 0, 20 * z - 47) for x in range(6) for z in range(6)]
         self.bake({"Ground": floor(70), "Houses": np.concatenate([hut(10, 3, 0.2) + place for place in places])},

@@ -317,7 +317,8 @@ static const struct {
 } parts[SP_LIGHT_PARTS] = {[SP_LIGHT_DIRECT] = {3, {3, 1.1f, 0, 0}, {3, 2, 0.1f, 0}},
                            [SP_LIGHT_INDIRECT] = {4, {4, 1.1f, 0, 0}, {9, 3, 0.3f, 0}}};
 
-static const strength firm_indirect = {9, 6, 0.3f, 1};
+static const strength firm[SP_LIGHT_PARTS] = {
+    [SP_LIGHT_DIRECT] = {5, 4, 0.3f, 1}, [SP_LIGHT_INDIRECT] = {9, 6, 0.3f, 1}};
 
 void sp_denoise(sp_build *build, const sp_texel_samples *samples, const float *clearances, int part,
                 uint32_t quality, sp_estimate *light)
@@ -339,14 +340,14 @@ void sp_denoise(sp_build *build, const sp_texel_samples *samples, const float *c
                 .spare_channels = SP_NEW(scratch, sp_channels, count),
                 .kept = SP_NEW(scratch, sp_estimate, count),
                 .gentle = is_rough ? parts[part].rough : parts[part].gentle,
-                .firm = firm_indirect,
+                .firm = firm[part],
                 .clearances = clearances,
                 .normals = SP_NEW(scratch, sp_vec3, count)};
-    if (part == SP_LIGHT_INDIRECT && !is_rough)
+    bool is_seen = clearances != NULL; /* unlike the irradiance cache */
+    if (part == SP_LIGHT_INDIRECT ? !is_rough : is_rough && is_seen)
         f.firmness = measure_firmness(build, samples, light);
-    else if (part == SP_LIGHT_INDIRECT &&
-             clearances) /* it will be seen, unlike the irradiance cache */
-        f.gentle = firm_indirect;
+    else if (part == SP_LIGHT_INDIRECT && is_seen)
+        f.gentle = f.firm;
     for (size_t i = 0; i < count; i++)
         f.normals[i] = samples->list.items[i].normal;
     for (uint32_t level = 0; level < parts[part].level_count; level++) {

@@ -86,12 +86,15 @@ static bool settle_height(const sp_tracer *tracer, sp_texel_sample *sample, int 
     return inside;
 }
 
-static bool is_clear(const sp_tracer *tracer, const sp_texel_sample *sample)
+/* Whether nothing stands within `reach` steps of the sample along its axes, at `height` above it.
+ */
+static bool is_clear(const sp_tracer *tracer, const sp_texel_sample *sample, float height,
+                     float reach)
 {
-    sp_vec3 eye = sp_sample_eye(sample);
+    sp_vec3 middle = sp_v3_add_scaled(sample->position, sample->face, height);
     for (int axis = 0; axis < 2; axis++) {
-        if (!sp_is_in_sight(tracer, sp_v3_add_scaled(eye, sample->steps[axis], -SP_SAMPLE_REACH),
-                            sp_v3_add_scaled(eye, sample->steps[axis], SP_SAMPLE_REACH)))
+        if (!sp_is_in_sight(tracer, sp_v3_add_scaled(middle, sample->steps[axis], -reach),
+                            sp_v3_add_scaled(middle, sample->steps[axis], reach)))
             return false;
     }
     return true;
@@ -277,12 +280,14 @@ static void relocate(const sp_tracer *tracer, sp_texel_sample *sample, sp_atlas_
         *sample = climbed;
     }
     float jitter = sample->flags & SP_SAMPLE_VERTEX ? 0 : FULL_JITTER;
-    if (is_clear(tracer, sample)) {
+    if (is_clear(tracer, sample, sample->eye_height, SP_SAMPLE_REACH)) {
         sample->flags |= SP_SAMPLE_CLEAR;
         sample->jitter = jitter;
         /* A concave surface climbs no faster than the eye's rays allow. */
         sample->climb = sample->eye_height * jitter / SP_SAMPLE_REACH;
-        if (on_border && is_tight(tracer, sample))
+        /* The eye looks over a rug, inside which a path must not start. */
+        if (jitter > 0 && (on_border || !is_clear(tracer, sample, sample->rise, jitter)) &&
+            is_tight(tracer, sample))
             sample->flags |= SP_SAMPLE_TIGHT;
         return;
     }
