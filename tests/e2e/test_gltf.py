@@ -193,12 +193,12 @@ class Nodes(GltfTest):
         self.assertClose([answer["irradiance"][0] for answer in answers],
                          200 / distances ** 3 * np.maximum(1 - (distances / 3) ** 4, 0), 0.5)
 
-    def test_a_pack_with_a_range_opens_in_readers_that_know_of_none(self):
+    def test_a_pack_with_a_range_and_a_group_opens_in_readers_that_know_of_neither(self):
         doc = self.lit(range=3)
-        doc.add("nodes", mesh=doc.mesh(), extensions={"KHR_lights_punctual": {"light": 0}})
+        doc.add("nodes", mesh=doc.mesh(), extensions={"KHR_lights_punctual": {"light": 0}}, extras={"light_group": "hall"})
         data = Path(self.build(doc.save())).read_bytes()
         flags = dict(struct.iter_unpack("<2I32x", data[64:64 + 40 * struct.unpack_from("<I", data, 48)[0]]))
-        self.assertEqual((flags[6], flags[26]), (1, 0))  # LIGHTS is required, and LIGHT_RANGES is not
+        self.assertEqual((flags[6], flags[26], flags[131]), (1, 0, 0))  # LIGHTS, LIGHT_RANGES and LIGHT_GROUPS
 
     def test_a_later_version_is_read_unless_the_file_says_that_it_needs_it(self):
         doc = Document(asset={"version": "2.1"})

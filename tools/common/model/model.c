@@ -42,17 +42,24 @@ void sp_model_put_section(sp_build *build, sp_model *model, const sp_model_secti
     *at = added;
 }
 
+/* A reader can do without anything but the scene's surfaces. */
+static bool is_required(uint32_t kind)
+{
+    uint32_t stage = sp_section_family(kind);
+    bool is_about_groups = kind >= SP_SECTION_LIGHT_GROUPS && kind <= SP_SECTION_SKY_LAYER_TEXELS;
+    return (stage == SP_DISK_STAGE_GEOMETRY || stage == SP_DISK_STAGE_TERRAIN) &&
+           !is_about_groups && kind != SP_SECTION_LIGHT_RANGES &&
+           kind != SP_SECTION_MATERIAL_FINISHES;
+}
+
 void sp_model_put(sp_build *build, sp_model *model, uint32_t kind, const void *records,
                   size_t count)
 {
     assert(sp_section_stride(kind) != 0);
     uint32_t stage = sp_section_family(kind);
-    /* A reader can do without anything but the scene's surfaces. */
-    bool required = (stage == SP_DISK_STAGE_GEOMETRY || stage == SP_DISK_STAGE_TERRAIN) &&
-                    kind != SP_SECTION_LIGHT_RANGES && kind != SP_SECTION_MATERIAL_FINISHES;
     sp_disk_section entry = {
         .kind = kind,
-        .flags = required ? SP_DISK_SECTION_REQUIRED : 0,
+        .flags = is_required(kind) ? SP_DISK_SECTION_REQUIRED : 0,
         .count = count,
         .stride = sp_section_stride(kind),
         .stage = stage,
