@@ -129,6 +129,31 @@ class Cards(ImportTest):
         self.assertEqual(self.outcome(self.LEAF, crate)[0], "opaque")
 
 
+class Backs(ImportTest):
+    def two_sided(self, sheet, rest):
+        write("a.png", png(np.full((2, 2, 3), 200)))
+        model = write_obj("a.obj", {"Sheet": (sheet, "Sheet"), "Rest": (rest, "Rest")},
+                          {"Sheet": "map_Kd a.png", "Rest": "map_Kd a.png\nKd 1 0 0"})
+        write("a.obj", "vt 0 0\n" + model.read_text().replace("f -3 -2 -1", "f -3/1 -2/1 -1/1"))
+        return [material["name"] for material in self.exported(self.build("a.obj"))[0]["materials"] if material.get("doubleSided")]
+
+    def test_a_sail_gets_a_back_but_a_poster_a_solid_and_a_room_do_not(self):
+        tower, card = box((-2, 0, -4), (2, 8, 0)), quad((-1, 3, 0), (1, 3, 0), (1, 6, 0), (-1, 6, 0))
+        self.assertEqual(self.two_sided(card + (0, 0, 1), tower), ["Sheet"])
+        self.assertEqual(self.two_sided(card + (0, 0, 0.002), tower), [])
+        self.assertEqual(self.two_sided(box((-1, 3, 1), (1, 6, 1.1)), tower), [])
+        self.assertEqual(self.two_sided(box((-5, -1, -9), (5, 9, 5))[:, ::-1], tower), [])
+
+
+class MissingMaps(ImportTest):
+    def test_cloth_does_not_turn_to_chrome_nor_a_pane_to_a_wall(self):
+        model = Document(asset={"version": "2.0"})
+        maps = {"baseColorTexture": model.texture("color.png"), "metallicRoughnessTexture": model.texture("rough.png")}
+        self.assertIn("missing-texture", self.messages(model.paint(alphaMode="BLEND", pbrMetallicRoughness=maps).save()))
+        material = self.stored_material("scene.spk")
+        self.assertEqual((material["metallicFactor"], material["baseColorFactor"][3]), (0, 0.5))
+
+
 class Scans(ImportTest):
     def test_a_small_dense_relief_gets_texels_in_keeping_with_its_triangles(self):
         def at(i, j):

@@ -58,6 +58,20 @@ class FirstView(ProgramTest):
             self.assertGreater(np.abs(views[0] - views[1]).mean(), 0.05 * unit)
             self.assertOutside(views[3])
 
+    def test_a_shape_that_leaves_its_bounds_empty_still_fills_the_picture(self):
+        jack = np.concatenate([box(-np.roll((5, 0.5, 0.5), axis), np.roll((5, 0.5, 0.5), axis)) for axis in range(3)])
+        depth, = self.depths({"Jack": jack})
+        rows = np.flatnonzero(depth.any(axis=1))
+        self.assertTrue(rows[0] > 0 and rows[-1] < 31 and len(rows) > 20, rows)
+
+    def test_a_town_in_a_lit_sky_box_is_framed_and_a_camera_far_from_it_is_passed_over(self):
+        Path("camera.gltf").write_text(json.dumps({
+            "asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": [{"camera": 0, "translation": [0, 5, 450]}],
+            "cameras": [{"type": "perspective", "perspective": {"yfov": 1, "znear": 0.1}}]}))
+        town = {"Sky": box((-500, 0, -500), (500, 300, 500))[:, ::-1], "Tower": box((-5, 0, -5), (5, 20, 5))}
+        depth, = self.depths(town, inputs=["camera.gltf"])
+        self.assertLess(depth[16, 24], 60)
+
     def test_a_ground_plane_does_not_push_the_view_away_from_what_stands_on_it(self):
         depth, = self.depths({"Ground": ground(1000), "Statue": box((300, 0, 0), (302, 3, 2))})
         self.assertLess(depth[16, 24], 10)

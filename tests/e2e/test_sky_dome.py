@@ -18,12 +18,12 @@ def dome(radius, lowest):
 
 
 class SkyDome(ProgramTest):
-    def lux_under(self, cover, material):
+    def lux_under(self, cover, material, *flags):
         model = Document(asset={"version": "2.0"})
         for triangles, paint in (GROUND, {}), (cover, material):
             model.add("nodes", mesh=model.mesh(model.accessor(triangles), material=model.add("materials", **paint)))
         pack = self.compile(model.save(), "--preset", "draft", "--no-lod", "--no-vis", "--set", "light.texels_per_metre=1",
-                            "--set", "light.probe_budget=100")
+                            "--set", "light.probe_budget=100", *flags)
         return self.ask(pack, {"op": "light", "origin": [0, 0.5, 0], "direction": [0, -1, 0]})[0]["irradiance"][1]
 
     def test_an_unlit_sphere_hemisphere_or_box_casts_no_shadow(self):
@@ -31,5 +31,5 @@ class SkyDome(ProgramTest):
             self.assertGreater(self.lux_under(cover, UNLIT), 30000)
 
     def test_a_lit_dome_and_an_unlit_roof_still_do(self):
-        self.assertLess(self.lux_under(dome(8, -np.pi / 2), {}), 10)
+        self.assertLess(self.lux_under(dome(8, -np.pi / 2), {}, "--set", "light.daylight=true"), 10)
         self.assertLess(self.lux_under(box((-8, 1, -8), (8, 1.2, 8)), UNLIT), 10000)

@@ -42,6 +42,7 @@ typedef struct sampler {
     bool met_dome;
     sp_box content; /* the bounds of the candidates */
     SP_LIST(sp_detail_point) candidates;
+    SP_LIST(sp_vec3) corners; /* of the candidates */
     SP_LIST(double) cdf;
     SP_LIST(part) parts; /* the candidates that are no backdrop */
 } sampler;
@@ -100,6 +101,8 @@ static void add_candidate(sampler *self, const sp_loaded_pack *pack, sp_triangle
     sp_vec3 normal = sp_v3_normalize(cross);
     self->content = sp_box_union(self->content, sp_triangle_box(corners));
     add_part(self, corners, normal, weight);
+    for (int i = 0; i < 3; i++)
+        *SP_PUSH(self->arena, self->corners) = corners[i];
     sp_vec3 centroid = sp_v3_lerp(sp_v3_lerp(corners[0], corners[1], 0.5f), corners[2], 1.0f / 3);
     float offset = SURFACE_OFFSET * (sp_v3_length(centroid) + weight);
     *SP_PUSH(self->arena, self->candidates) =
@@ -159,6 +162,33 @@ static sp_box find_subject(const sampler *self)
     return subject;
 }
 
+/* Where the candidates fall short of the subject's bounds, as on a terrain or a thin spire that the
+ * sample missed, its corners serve. */
+static void find_outline(const sampler *self, sp_detail *detail)
+{
+    const float min_span = 0.9f; /* of each side of the bounds */
+    sp_box subject = detail->subject, span = sp_box_empty();
+    sp_random random = {0};
+    for (size_t i = 0; i < SP_OUTLINE_POINT_COUNT; i++) {
+        sp_vec3 direction = sp_random_direction(&random);
+        float furthest = -INFINITY;
+        detail->outline[i] = sp_box_center(subject);
+        for (size_t k = 0; k < self->corners.count; k++) {
+            sp_vec3 corner = self->corners.items[k];
+            if (sp_v3_dot(corner, direction) > furthest &&
+                sp_box_distance(subject, corner) <= SURFACE_OFFSET * self->size) {
+                furthest = sp_v3_dot(corner, direction);
+                detail->outline[i] = corner;
+            }
+        }
+        span = sp_box_add_point(span, detail->outline[i]);
+    }
+    sp_vec3 short_by =
+        sp_v3_sub(sp_v3_scale(sp_box_extent(subject), min_span), sp_box_extent(span));
+    for (int i = 0; i < 8 && sp_v3_largest(short_by) > 0; i++)
+        detail->outline[i] = sp_box_corner(subject, i);
+}
+
 static sampler sample_triangles(const sp_pack_set *set, sp_box bounds, bool skips_dome)
 {
     double triangle_count = 0;
@@ -194,6 +224,7 @@ void sp_detail_sample(const sp_pack_set *set, sp_detail *detail)
                       sp_v3_largest(sp_box_extent(subject)) < SUBJECT_SHARE * self.size;
     detail->has_backdrop = is_dwarfed || detail->has_dome;
     detail->subject = is_dwarfed ? subject : whole;
+    find_outline(&self, detail);
     detail->point_count = self.cdf.count > 0 ? SP_DETAIL_POINT_COUNT : 0;
     for (size_t i = 0; i < detail->point_count; i++) {
         double share = ((double)i + 0.5) / SP_DETAIL_POINT_COUNT;

@@ -2,9 +2,10 @@
 #ifndef SP_SCENEVIEW_DETAIL_H
 #define SP_SCENEVIEW_DETAIL_H
 
+#include "runtime/core/base/vec.h"
 #include "tools/sceneview/pack_set.h"
 
-enum { SP_DETAIL_POINT_COUNT = 384 };
+enum { SP_DETAIL_POINT_COUNT = 384, SP_OUTLINE_POINT_COUNT = 96 };
 
 typedef struct sp_detail_point {
     sp_vec3 position; /* just off the front of a triangle */
@@ -15,10 +16,17 @@ typedef struct sp_detail {
     sp_detail_point points[SP_DETAIL_POINT_COUNT];
     size_t point_count; /* 0 if no triangle is drawn */
     sp_box subject;     /* the scene's bounds, less any backdrop or stray that dwarfs the rest */
+    sp_vec3 outline[SP_OUTLINE_POINT_COUNT]; /* the subject's furthest points, in all directions */
     bool has_backdrop;
     bool has_dome;  /* a painted sky round the subject, which is a backdrop too */
     uint32_t solid; /* the SP_TRAIT_* of what blocks a view; a dome lacks one */
 } sp_detail;
+
+static inline sp_vec3 sp_box_corner(sp_box box, int index)
+{
+    return sp_v3(index & 1 ? box.high.x : box.low.x, index & 2 ? box.high.y : box.low.y,
+                 index & 4 ? box.high.z : box.low.z);
+}
 
 /* The same packs always give the same sample. */
 void sp_detail_sample(const sp_pack_set *set, sp_detail *detail);

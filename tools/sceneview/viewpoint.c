@@ -11,8 +11,9 @@ enum {
     CAMERA_TEST_SIDE = 32 /* rays across a camera's picture */
 };
 
-#define EYE_HEIGHT 1.65f /* metres */
-#define FRAMING_MARGIN 1.06f
+#define EYE_HEIGHT 1.65f      /* metres */
+#define MAX_HALL_HEIGHT 40.0f /* metres */
+#define FRAMING_MARGIN 1.1f
 #define MIN_TRANSMITTANCE 0.5f /* the share of the target's light that must get through fog */
 
 static const sp_vec3 upward = {0, 1, 0};
@@ -51,30 +52,39 @@ sp_viewpoint sp_viewpoint_of_camera(const sp_pack_set *set, uint32_t index)
                           .name = camera.name};
 }
 
-sp_viewpoint sp_viewpoint_framing(sp_box box, sp_vec3 forward, float fov, float aspect)
+/* Looks at `center` from just far enough to see all the points. */
+static sp_viewpoint frame_points(const sp_vec3 *points, size_t count, sp_vec3 center,
+                                 sp_vec3 forward, float fov, float aspect)
 {
     sp_view axes = sp_view_perspective(sp_v3_splat(0), forward, upward, fov, aspect, 1);
     sp_vec3 right = sp_v3_cross(axes.forward, axes.up);
-    sp_vec3 half = sp_v3_scale(sp_box_extent(box), FRAMING_MARGIN / 2);
     float distance = 0;
-    for (int corner = 0; corner < 8; corner++) {
-        sp_vec3 p = sp_v3(corner & 1 ? half.x : -half.x, corner & 2 ? half.y : -half.y,
-                          corner & 4 ? half.z : -half.z);
+    for (size_t i = 0; i < count; i++) {
+        sp_vec3 p = sp_v3_scale(sp_v3_sub(points[i], center), FRAMING_MARGIN);
         float needed = sp_max(fabsf(sp_v3_dot(p, right)) / axes.right,
                               fabsf(sp_v3_dot(p, axes.up)) / axes.top);
         distance = sp_max(distance, needed - sp_v3_dot(p, forward));
     }
-    sp_vec3 center = sp_box_center(box);
     return (sp_viewpoint){.eye = sp_v3_add_scaled(center, forward, -distance),
                           .target = center,
                           .up = axes.up,
                           .fov = fov};
 }
 
+sp_viewpoint sp_viewpoint_framing(sp_box box, sp_vec3 forward, float fov, float aspect)
+{
+    sp_vec3 corners[8];
+    for (int i = 0; i < 8; i++)
+        corners[i] = sp_box_corner(box, i);
+    return frame_points(corners, 8, sp_box_center(box), forward, fov, aspect);
+}
+
 /* ---- Suggestions ---- */
 
-/* From around the box: the front, the back, closer from the left, and from above. */
-static sp_viewpoint overview(sp_box box, size_t index, float fov, float aspect)
+/* From around the box: the front, the back, closer from the left, and from above. An
+ * `outline` is framed in place of the box's corners, which are mostly empty; it may be NULL. */
+static sp_viewpoint overview(sp_box box, const sp_vec3 *outline, size_t index, float fov,
+                             float aspect)
 {
     static const sp_vec3 directions[SP_SUGGESTION_COUNT] = {
         {-0.4f, -0.3f, -1}, {0.6f, -0.3f, 0.9f}, {1, -0.1f, -0.5f}, {-0.5f, -1.5f, 0.3f}};
@@ -83,7 +93,9 @@ static sp_viewpoint overview(sp_box box, size_t index, float fov, float aspect)
     float flatness = 1 - extent.y / sp_v3_largest(extent);
     sp_vec3 forward =
         sp_v3_normalize(sp_v3_add_scaled(directions[index], upward, -0.6f * flatness));
-    sp_viewpoint viewpoint = sp_viewpoint_framing(box, forward, fov, aspect);
+    sp_viewpoint viewpoint = outline ? frame_points(outline, SP_OUTLINE_POINT_COUNT,
+                                                    sp_box_center(box), forward, fov, aspect)
+                                     : sp_viewpoint_framing(box, forward, fov, aspect);
     if (index == 2)
         viewpoint.fov /= 2.5f;
     return viewpoint;
@@ -169,6 +181,18 @@ static bool is_leftover(const sp_pack_set *set, const sp_viewpoint *camera)
     return shown < min_share * (float)detail.point_count;
 }
 
+/* A camera may show little but a backdrop, with the subject a speck on it. */
+static bool is_too_far(const sp_pack_set *set, const sp_viewpoint *camera)
+{
+    const float min_share = 0.1f; /* of the picture's height */
+    sp_detail detail;
+    sp_detail_sample(set, &detail);
+    float height =
+        2 * tanf(sp_radians(camera->fov) / 2) * sp_box_distance(detail.subject, camera->eye);
+    return detail.has_backdrop && camera->height == 0 &&
+           sp_v3_largest(sp_box_extent(detail.subject)) < min_share * height;
+}
+
 static const sp_loaded_pack *find_terrain(const sp_pack_set *set, sp_terrain *terrain)
 {
     for (const sp_loaded_pack *pack = set->packs; pack < set->packs + set->pack_count; pack++)
@@ -191,12 +215,16 @@ static sp_viewpoint suggest_without_cameras(const sp_pack_set *set, size_t index
     size_t count = 0;
     if (!outdoors && detail.has_backdrop)
         count = sp_interior_standpoints(set, &detail, detail.subject, places, SP_LENGTH(places));
-    if (!outdoors && count == 0 && !detail.has_dome)
+    /* Round a small subject, a shell that is too tall for a hall is a painted sky. */
+    bool is_in_sky =
+        detail.has_dome || (detail.has_backdrop && sp_box_extent(set->bounds).y > MAX_HALL_HEIGHT);
+    if (!outdoors && count == 0 && !is_in_sky)
         count = sp_interior_standpoints(set, &detail, set->bounds, places, SP_LENGTH(places));
     if (index >= count)
         return through_fog(
             outdoors ? outdoors : set->packs,
-            within_dome(set, &detail, overview(detail.subject, index - count, fov, aspect)));
+            within_dome(set, &detail,
+                        overview(detail.subject, detail.outline, index - count, fov, aspect)));
     return (sp_viewpoint){.eye = places[index].eye,
                           .target = target_ahead(set, places[index].eye, places[index].forward),
                           .up = upward,
@@ -208,10 +236,11 @@ sp_viewpoint sp_viewpoint_suggest(const sp_pack_set *set, size_t index, float fo
     if (sp_pack_set_is_tiled(set)) /* its triangles are not there to judge by */
         return index == 0 && sp_viewpoint_camera_count(set) > 0
                    ? sp_viewpoint_of_camera(set, 0)
-                   : through_fog(set->packs, overview(set->bounds, index, fov, aspect));
+                   : through_fog(set->packs, overview(set->bounds, NULL, index, fov, aspect));
     for (uint32_t i = 0; i < sp_viewpoint_camera_count(set); i++) {
         sp_viewpoint camera = sp_viewpoint_of_camera(set, i);
-        if (sees_a_front(set, &camera, aspect) && !is_leftover(set, &camera))
+        if (sees_a_front(set, &camera, aspect) && !is_leftover(set, &camera) &&
+            !is_too_far(set, &camera))
             return index == 0 ? camera : suggest_without_cameras(set, index - 1, fov, aspect);
     }
     return suggest_without_cameras(set, index, fov, aspect);

@@ -1,6 +1,7 @@
 /* The table of formats, and the steps from a file to its checked scene. */
 #include "runtime/core/base/elementary.h"
 #include "tools/common/base/path.h"
+#include "tools/scenec/import/backs.h"
 #include "tools/scenec/import/cards.h"
 #include "tools/scenec/import/files.h"
 #include "tools/scenec/import/import.h"
@@ -141,7 +142,9 @@ sp_result sp_read_model(sp_importer *importer)
 
     scale_lengths(&importer->scene, (float)sp_cbrt(fabs(sp_matrix_determinant(&conversion))));
     SP_TRY(sp_check_scene(importer));
-    if (format->read != sp_read_gltf)
+    if (format->read != sp_read_gltf) {
         sp_find_cards(importer);
+        sp_find_open_backs(importer);
+    }
     return SP_DONE;
 }

@@ -108,6 +108,16 @@ static uint32_t add_texture(sp_importer *importer, sp_source_texture texture)
     return index;
 }
 
+/* A factor is left at 1 for its map to lower. Without the map, the whole surface would glow, or be
+ * bare metal. */
+static void make_up_for_map(sp_disk_material *material, uint32_t map)
+{
+    if (map == SP_DISK_MAP_EMISSION)
+        sp_v3_store(material->emission, sp_v3_splat(0));
+    if (map == SP_DISK_MAP_METALLIC_ROUGHNESS)
+        material->metallic = 0;
+}
+
 void sp_set_map(sp_importer *importer, sp_disk_material *material, uint32_t map,
                 const sp_found *image)
 {
@@ -121,8 +131,8 @@ void sp_set_map(sp_importer *importer, sp_disk_material *material, uint32_t map,
         .name = image->name, .use = uses[map], .file = image->file, .embedded = !image->path};
     if (image->file.size > 0)
         material->maps[map].texture = add_texture(importer, texture);
-    else if (map == SP_DISK_MAP_EMISSION && image->name) /* or the whole surface would glow */
-        sp_v3_store(material->emission, sp_v3_splat(0));
+    else if (image->name)
+        make_up_for_map(material, map);
 }
 
 void sp_set_color_map(sp_importer *importer, sp_disk_material *material, const sp_found *color,

@@ -1,14 +1,13 @@
 /* Two figures decide. The *level* is the emitted light spread over all the scene's faces, as a
  * share of white. The *capture* is the share of that light which lands on the scene, found with a
- * few rays against every triangle. A room captures nearly all of its light, and a faint panel is
+ * few rays. A room captures nearly all of its light, and a faint panel is
  * enough for it. A street or a car loses much of it to the sky or to its lamps' own housings, and
  * stays black unless the level is high. */
 #include "tools/scenec/light/emission.h"
 
 #include "tools/common/base/cdf.h"
-#include "tools/common/geometry/occluder.h"
+#include "tools/common/geometry/source_survey.h"
 #include "tools/common/geometry/surfaces.h"
-#include "tools/common/model/world_matrices.h"
 #include "tools/scenec/light/sampling.h"
 
 /* Artists who do not work in physical units take an emission of 1 nit for white. */
@@ -35,13 +34,6 @@
 /* Only the first of this many emissive triangles send rays. All count toward the level. */
 #define MAX_EMITTERS 1000000u
 
-typedef struct placed_part {
-    uint32_t mesh, flags;
-    bool moves;
-    sp_transform to_world; /* less the first part's position, which may be far from the origin */
-    sp_box bounds;
-} placed_part;
-
 typedef struct emitter {
     uint32_t part, triangle;
 } emitter;
@@ -49,49 +41,13 @@ typedef struct emitter {
 typedef struct survey {
     sp_arena *arena;
     const sp_source *source;
-    SP_LIST(placed_part) parts;
+    sp_survey scene;
     sp_image *images;  /* for each texture, once it is needed */
     float **radiances; /* for each mesh, once it is needed: each triangle's mean luminance */
     SP_LIST(emitter) emitters;
     SP_LIST(double) power_cdf;
     double area, emissive_area, power; /* the power is in nits times square metres */
-    sp_box bounds;
 } survey;
-
-static void place_parts(survey *s)
-{
-    const sp_source *source = s->source;
-    const sp_matrix *worlds = sp_source_world_matrices(s->arena, source);
-    const sp_matrix *first = NULL;
-    for (size_t i = 0; i < source->nodes.count; i++) {
-        const sp_source_node *node = &source->nodes.items[i];
-        const sp_node_rules *rules = &node->rules;
-        for (uint32_t k = 0; k < node->part_count && !rules->skip && rules->lod_level == 0; k++) {
-            const sp_source_part *part = &node->parts[k];
-            if ((part->flags & (SP_DISK_TRAIT_DRAW | SP_DISK_TRAIT_SKY)) != SP_DISK_TRAIT_DRAW)
-                continue;
-            first = first ? first : &worlds[i];
-            float rows[12];
-            for (int n = 0; n < 12; n++)
-                rows[n] =
-                    (float)(worlds[i].m[n / 4][n % 4] - (n % 4 == 3 ? first->m[n / 4][3] : 0));
-            *SP_PUSH(s->arena, s->parts) =
-                (placed_part){part->mesh, part->flags,
-                              rules->dynamic || rules->door || rules->is_switch || rules->billboard,
-                              sp_transform_load(rows), sp_box_empty()};
-        }
-    }
-}
-
-static void corners_of(const survey *s, const placed_part *part, size_t triangle,
-                       sp_vec3 corners[3])
-{
-    const sp_source_mesh *mesh = &s->source->meshes.items[part->mesh];
-    for (size_t i = 0; i < 3; i++) {
-        const float *position = mesh->positions + 3 * (size_t)mesh->indices[3 * triangle + i];
-        corners[i] = sp_transform_point(&part->to_world, sp_v3_load(position));
-    }
-}
 
 static sp_vec3 mean_of_map(const sp_image *image, const sp_disk_map *map, const float *uvs,
                            const uint32_t vertices[3])
@@ -145,7 +101,7 @@ static const float *radiances_of(survey *s, uint32_t index)
 
 static void measure_part(survey *s, uint32_t index)
 {
-    placed_part *part = &s->parts.items[index];
+    const sp_placed_part *part = &s->scene.parts.items[index];
     const sp_source_mesh *mesh = &s->source->meshes.items[part->mesh];
     if (mesh->terrain) {
         sp_vec3 extent = sp_box_extent(*mesh->terrain);
@@ -155,8 +111,7 @@ static void measure_part(survey *s, uint32_t index)
         is_emissive(s->source, part->mesh) && !part->moves ? radiances_of(s, part->mesh) : NULL;
     for (uint32_t i = 0; i < mesh->triangle_count; i++) {
         sp_vec3 corners[3];
-        corners_of(s, part, i, corners);
-        part->bounds = sp_box_union(part->bounds, sp_triangle_box(corners));
+        sp_survey_corners(&s->scene, index, i, corners);
         double area = sp_v3_length(sp_triangle_cross(corners)) / 2;
         s->area += area;
         if (!radiances || !(radiances[i] * area > 0))
@@ -168,52 +123,21 @@ static void measure_part(survey *s, uint32_t index)
             *SP_PUSH(s->arena, s->power_cdf) = s->power;
         }
     }
-    s->bounds = sp_box_union(s->bounds, part->bounds);
 }
 
-/* A ray of the emitted light. It starts a little way out, clear of its own face. */
-static sp_ray emit(const survey *s, sp_sampler *sampler, float clearance)
+/* How far a ray of the emitted light goes. */
+static float emit(const survey *s, sp_sampler *sampler)
 {
     const double *cdf = s->power_cdf.items;
     double wanted = sp_sampler_1d(sampler, SP_DIM_LAMP) * cdf[s->power_cdf.count - 1];
     emitter from = s->emitters.items[sp_cdf_search(cdf, s->power_cdf.count, wanted)];
-    const placed_part *part = &s->parts.items[from.part];
     sp_vec3 corners[3];
-    corners_of(s, part, from.triangle, corners);
-    sp_vec3 normal = sp_v3_normalize(sp_triangle_cross(corners));
-    sp_frame frame = sp_frame_around(
-        sp_transform_determinant(&part->to_world) < 0 ? sp_v3_negate(normal) : normal);
+    sp_survey_corners(&s->scene, from.part, from.triangle, corners);
+    sp_frame frame = sp_frame_around(sp_v3_normalize(sp_triangle_cross(corners)));
     sp_vec2 at = sp_on_triangle(sp_sampler_2d(sampler, SP_DIM_ON_LAMP));
     sp_vec3 origin = sp_v3_blend(corners, (float[]){1 - at.x - at.y, at.x, at.y});
-    return (sp_ray){sp_v3_add_scaled(origin, frame.normal, clearance),
-                    sp_on_hemisphere(&frame, sp_sampler_2d(sampler, SP_DIM_DIRECTION)), INFINITY,
-                    0};
-}
-
-/* Shortens each ray to the first of the part's triangles that it meets. */
-static void clip_rays(const survey *s, const placed_part *part, sp_ray rays[RAY_COUNT])
-{
-    sp_vec3 center = sp_box_center(part->bounds);
-    float radius = sp_v3_length(sp_box_extent(part->bounds)) / 2;
-    sp_ray *near[RAY_COUNT];
-    uint32_t near_count = 0;
-    for (sp_ray *ray = rays; ray < rays + RAY_COUNT; ray++) {
-        float along = sp_v3_dot(sp_v3_sub(center, ray->origin), ray->direction);
-        sp_vec3 closest =
-            sp_v3_add_scaled(ray->origin, ray->direction, sp_clamp(along, 0, ray->max_distance));
-        if (sp_v3_distance(closest, center) <= radius)
-            near[near_count++] = ray;
-    }
-    uint32_t count = near_count > 0 ? s->source->meshes.items[part->mesh].triangle_count : 0;
-    for (uint32_t i = 0; i < count; i++) {
-        sp_vec3 corners[3];
-        corners_of(s, part, i, corners);
-        sp_occluder occluder = sp_occluder_make(corners);
-        for (sp_ray **ray = near; ray < near + near_count; ray++)
-            (*ray)->max_distance =
-                sp_min(sp_occluder_distance(&occluder, (*ray)->origin, (*ray)->direction),
-                       (*ray)->max_distance);
-    }
+    sp_vec3 direction = sp_on_hemisphere(&frame, sp_sampler_2d(sampler, SP_DIM_DIRECTION));
+    return sp_survey_cast(&s->scene, origin, direction).distance;
 }
 
 typedef struct capture {
@@ -223,23 +147,15 @@ typedef struct capture {
 
 static capture measure_capture(const survey *s)
 {
-    float size = sp_v3_largest(sp_box_extent(s->bounds));
-    float housing = sp_min(HOUSING_METRES, HOUSING_SHARE * size);
-    sp_ray rays[RAY_COUNT] = {0};
+    float housing = sp_min(HOUSING_METRES, HOUSING_SHARE * s->scene.size);
     sp_sampler sampler = sp_sampler_seeded(0);
-    for (uint32_t i = 0; i < RAY_COUNT; i++, sampler.index++)
-        rays[i] = emit(s, &sampler, 0x1p-18f * size);
-    for (const placed_part *part = s->parts.items; part < s->parts.items + s->parts.count; part++) {
-        if ((part->flags & SP_DISK_TRAIT_SHADOW) &&
-            material_of(s->source, part->mesh)->alpha != SP_DISK_ALPHA_BLEND)
-            clip_rays(s, part, rays);
-    }
     float landed = 0;
     float lost = 0;
-    for (uint32_t i = 0; i < RAY_COUNT; i++) {
-        if (rays[i].max_distance == INFINITY)
+    for (uint32_t i = 0; i < RAY_COUNT; i++, sampler.index++) {
+        float distance = emit(s, &sampler);
+        if (distance == INFINITY)
             lost++;
-        else if (rays[i].max_distance > housing)
+        else if (distance > housing)
             landed++;
     }
     return (capture){landed / RAY_COUNT, lost / sp_max(landed + lost, 1)};
@@ -247,7 +163,7 @@ static capture measure_capture(const survey *s)
 
 static bool lights_the_scene(survey *s)
 {
-    for (uint32_t i = 0; i < s->parts.count; i++)
+    for (uint32_t i = 0; i < s->scene.parts.count; i++)
         measure_part(s, i);
     if (s->emitters.count == 0)
         return false;
@@ -268,11 +184,10 @@ sp_emission_role sp_emission_judge(sp_build *build, const sp_source *source)
                 .source = source,
                 .images = SP_NEW(&build->scratch, sp_image, source->textures.count),
                 .radiances = SP_NEW(&build->scratch, float *, source->meshes.count),
-                .bounds = sp_box_empty()};
-    place_parts(&s);
+                .scene = sp_survey_make(&build->scratch, source)};
     sp_emission_role role = SP_EMISSION_NONE;
-    for (size_t i = 0; i < s.parts.count && role == SP_EMISSION_NONE; i++) {
-        if (is_emissive(source, s.parts.items[i].mesh))
+    for (size_t i = 0; i < s.scene.parts.count && role == SP_EMISSION_NONE; i++) {
+        if (is_emissive(source, s.scene.parts.items[i].mesh))
             role = lights_the_scene(&s) ? SP_EMISSION_LIGHTS : SP_EMISSION_DECORATES;
     }
     sp_arena_rewind(&build->scratch, mark);

@@ -2,6 +2,7 @@
 #include "tools/scenec/light/light.h"
 
 #include "runtime/core/base/vec.h"
+#include "tools/scenec/light/default_lamps.h"
 #include "tools/scenec/light/emission.h"
 #include "tools/scenec/light/sky.h"
 #include "tools/scenec/light/sky_dome.h"
@@ -90,6 +91,8 @@ sp_result sp_light_gather(sp_build *build, const sp_light_settings *settings, sp
     }
     if (wants_daylight(build, settings, source)) {
         *SP_PUSH(&build->arena, source->lights) = default_sun(settings->sky.group);
+        if (settings->enabled && settings->daylight == SP_SWITCH_AUTO)
+            sp_add_default_lamps(build, source);
         /* Without a bake the pack may be small, and a fine sky would outweigh it. */
         if (!settings->sky.given)
             skies[0].clear_side = settings->enabled ? 32 : 8;

@@ -1,0 +1,34 @@
+"""An interior that comes without lamps, and that daylight cannot enter, is not left black."""
+
+import numpy as np
+
+from support import box
+from test_light import FLAGS, LightTest, floor, room
+
+CRATES = np.concatenate([box((x, 0, z), (x + 0.5, 0.5, z + 0.5)) for x in range(1, 5) for z in range(1, 4)])
+CRATES = np.concatenate([CRATES, CRATES + (0, 0.6, 0)])
+STUDY = {"Room": room((0, 0, 0), (6, 3, 5)), "Crates": CRATES}
+
+
+class DefaultLamps(LightTest):
+    def lamps(self, objects, rules=(), **light):
+        scene = self.scene(objects, rules, **{"texels_per_metre": 1, **light})
+        del scene["light"]["sky"]
+        return [light["name"] for light in self.facts(self.compile(scene, *FLAGS))["lights"][1:]]
+
+    def test_each_closed_room_is_lit_in_any_unit_and_far_from_the_origin(self):
+        for unit, shift in (1, 0), (0.1, 0), (1, 5000):
+            rooms = {**STUDY, "Cell": room((7, 0, 0), (10, 2.5, 3))}
+            rooms = {name: unit * shape + shift for name, shape in rooms.items()}
+            self.assertIn("Default lamp 2", self.lamps(rooms, texels_per_metre=2 / unit))
+            self.assertGreater(self.light(unit * np.array([(3, 0, 0.4), (8.5, 0, 1.5)]) + shift).min(), 500)
+
+    def test_so_is_one_with_thick_walls_or_with_two_sided_ones_that_face_outward(self):
+        self.assertTrue(self.lamps({**STUDY, "Outside": box((-0.2, -0.2, -0.2), (6.2, 3.2, 5.2))}))
+        self.assertTrue(self.lamps({**STUDY, "Room": box((0, 0, 0), (6, 3, 5))}, [{"node": "*", "two_sided": True}]))
+
+    def test_there_are_none_where_daylight_serves_or_the_user_has_decided(self):
+        self.assertEqual(self.lamps({**STUDY, "Room": STUDY["Room"][1:]}), [])
+        self.assertEqual(self.lamps(STUDY, daylight=True), [])
+        hut = {"Ground": floor(9), "Hut": box((0, 0, 0), (3, 3, 3)), "Lining": room((0.1, 0.1, 0.1), (2.9, 2.9, 2.9))}
+        self.assertEqual(self.lamps(hut), [])

@@ -1,0 +1,91 @@
+/* Artists' programs draw both sides of a face, so a sail is made as one sheet, and nobody notices a
+ * beam that is inside out. Drawn one-sided, the first vanishes and the second is black.
+ *
+ * Rays from the back of a face tell the cases apart. In a solid, or behind the wall of a level,
+ * they meet other backs or nothing. A back is *open* if they meet fronts instead: it then looks
+ * into the same space as the rest of the scene does. */
+#include "tools/scenec/import/backs.h"
+
+#include "tools/common/base/os.h"
+#include "tools/common/geometry/source_survey.h"
+#include "tools/common/geometry/warps.h"
+
+enum { MAX_POINTS = 1024, RAY_COUNT = 16, MIN_FRONTS = 2, MIN_OPEN_POINTS = 4 };
+
+/* Of a material's points. Both sides cost twice the texels, so a stray face is not enough. */
+#define MIN_OPEN_SHARE 0.15f
+/* Of the scene's size. A face with another this near behind it is a decal or a lining. */
+#define MIN_GAP 0.01f
+
+typedef struct tally {
+    uint32_t point_count, open_count;
+} tally;
+
+static bool has_open_back(const sp_survey *survey, sp_survey_point point)
+{
+    sp_frame frame = sp_frame_around(sp_v3_negate(point.normal));
+    uint32_t front_count = 0;
+    for (uint32_t i = 0; i < RAY_COUNT; i++) {
+        sp_survey_hit hit = sp_survey_cast(
+            survey, point.position, sp_on_hemisphere(&frame, sp_fibonacci_point(i, RAY_COUNT)));
+        if (hit.back || (i == 0 && hit.distance < MIN_GAP * survey->size))
+            return false;
+        front_count += hit.distance < INFINITY;
+    }
+    return front_count >= MIN_FRONTS;
+}
+
+static bool is_candidate(const sp_disk_material *material)
+{
+    return material->alpha == SP_DISK_ALPHA_OPAQUE &&
+           material->maps[SP_DISK_MAP_COLOR].texture != SP_NONE &&
+           !(material->flags & SP_DISK_MATERIAL_TWO_SIDED);
+}
+
+static const tally *tally_materials(sp_arena *arena, const sp_source *scene)
+{
+    tally *tallies = SP_NEW(arena, tally, scene->materials.count);
+    uint64_t triangle_count = 0; /* of the candidates */
+    for (size_t i = 0; i < scene->meshes.count; i++)
+        if (is_candidate(&scene->materials.items[scene->meshes.items[i].material].record))
+            triangle_count += scene->meshes.items[i].triangle_count;
+    if (triangle_count == 0)
+        return tallies;
+
+    sp_survey survey = sp_survey_make(arena, scene);
+    sp_survey_point *points = SP_NEW(arena, sp_survey_point, MAX_POINTS);
+    uint32_t count = sp_survey_sample(&survey, points, MAX_POINTS);
+    for (const sp_survey_point *point = points; point < points + count; point++) {
+        if (!is_candidate(sp_survey_material(&survey, point->part)))
+            continue;
+        tally *of = &tallies[scene->meshes.items[survey.parts.items[point->part].mesh].material];
+        of->point_count++;
+        of->open_count += has_open_back(&survey, *point);
+    }
+    return tallies;
+}
+
+void sp_find_open_backs(sp_importer *importer)
+{
+    sp_build *build = importer->build;
+    sp_source *scene = &importer->scene;
+    sp_arena_mark mark = sp_arena_save(&build->scratch);
+    const tally *tallies = tally_materials(&build->scratch, scene);
+    sp_names found = {0};
+    for (size_t i = 0; i < scene->materials.count; i++) {
+        if (tallies[i].open_count < MIN_OPEN_POINTS ||
+            (float)tallies[i].open_count < MIN_OPEN_SHARE * (float)tallies[i].point_count)
+            continue;
+        scene->materials.items[i].record.flags |= SP_DISK_MATERIAL_TWO_SIDED;
+        *SP_PUSH(&build->arena, found) = scene->materials.items[i].name;
+    }
+    sp_arena_rewind(&build->scratch, mark);
+    if (found.count > 0)
+        sp_note(build, "two-sided",
+                "materials: the backs of '%s'%s are in plain view, so both sides are drawn; a rule "
+                "with \"two_sided\": false keeps one",
+                found.items[0],
+                found.count > 1
+                    ? sp_arena_format(&build->arena, " (and of %zu more)", found.count - 1)
+                    : "");
+}

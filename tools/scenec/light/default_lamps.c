@@ -1,0 +1,203 @@
+/* Rooms are often exported without their lamps, because a real-time viewer lights them through
+ * their walls. To a baker such a room is black.
+ *
+ * Random walks from points on the surfaces look for a way out. If most find none, each of those
+ * points proposes a site in the air before it. Sites are taken greedily, the roomiest first,
+ * unless a lamp is already near and in sight. */
+#include "tools/scenec/light/default_lamps.h"
+
+#include "tools/common/base/sort.h"
+#include "tools/common/geometry/source_survey.h"
+#include "tools/common/geometry/warps.h"
+
+enum {
+    POINT_COUNT = 512,
+    /* A point is dark if this many rays stay indoors. Enough points are so in a room whose
+     * openings are a three-hundredth of its surface. */
+    WALK_RAYS = 160,
+    WALK_LENGTH = 4,
+    FIRST_RAYS = 8, /* of the walks; a point is buried in a solid if half of these meet backs */
+    SITE_RAYS = 32,
+    MAX_SITE_BACKS = 2,
+    MAX_LAMPS = 128
+};
+
+#define MIN_DARK_SHARE 0.6f /* of the points that are not buried; a bare shell has under half */
+/* The y of a normal. From the underside of what stands on a floor, a ray starts below that floor.
+ */
+#define UNDERSIDE -0.99f
+/* Of the scene's size. The back of a two-sided face is the inside of something if it is this near,
+ * and otherwise a wall. */
+#define SOLID_DEPTH 0.03f
+/* A room is this many metres high, or else half as high as the highest and this share of the
+ * scene's size. The space under a table is neither, nor is a gap in a machine. */
+#define ROOM_HEIGHT 1.9f
+#define MIN_HEIGHT_SHARE 0.05f
+
+/* In heights of a lamp's room. */
+#define LAMP_HEIGHT 0.62f
+#define LAMP_RADIUS 0.12f
+#define LAMP_SPACING 1.4f
+#define MIN_CLEARANCE 0.15f
+/* At one height from a lamp. It is near that of open shade, so one exposure suits both. */
+#define LAMP_LUX 2000.0f
+
+typedef enum exposure { BURIED, DARK, REACHED } exposure;
+
+typedef struct site {
+    sp_vec3 position;
+    float height;    /* of the room there */
+    float clearance; /* to the nearest surface */
+} site;
+
+static bool is_inside(const sp_survey *survey, const sp_survey_hit *hit)
+{
+    return hit->back && (!(survey->parts.items[hit->point.part].flags & SP_DISK_TRAIT_TWO_SIDED) ||
+                         hit->distance < SOLID_DEPTH * survey->size);
+}
+
+static exposure walk_from(const sp_survey *survey, sp_survey_point start, sp_random *random)
+{
+    sp_survey_point at = start;
+    uint32_t back_count = 0;
+    for (uint32_t i = 0; i < WALK_RAYS; i++) {
+        sp_frame frame = sp_frame_around(at.normal);
+        float radial = sp_random_unit(random);
+        sp_survey_hit hit = sp_survey_cast(
+            survey, at.position,
+            sp_on_hemisphere(&frame, (sp_vec2){0.98f * radial, sp_random_unit(random)}));
+        if (hit.distance == INFINITY)
+            return i == 0 && start.normal.y < UNDERSIDE ? BURIED : REACHED;
+        bool ends = is_inside(survey, &hit);
+        back_count += ends;
+        if (i < FIRST_RAYS && 2 * back_count >= FIRST_RAYS)
+            return BURIED;
+        at = hit.point;
+        at.normal = hit.back ? sp_v3_negate(at.normal) : at.normal;
+        if (ends || i < FIRST_RAYS || i % WALK_LENGTH == 0)
+            at = start;
+    }
+    return DARK;
+}
+
+/* Moves to this share of the way across the air along an axis, by no more than `limit`. Returns the
+ * width of that air, which is infinite if it is open. */
+static float move_across(const sp_survey *survey, sp_vec3 *position, sp_vec3 axis, float share,
+                         float limit)
+{
+    float behind = sp_survey_cast(survey, *position, sp_v3_negate(axis)).distance;
+    float width = behind + sp_survey_cast(survey, *position, axis).distance;
+    if (width < INFINITY)
+        *position =
+            sp_v3_add_scaled(*position, axis, sp_clamp(share * width - behind, -limit, limit));
+    return width;
+}
+
+/* Its clearance is 0 if there is no room there. */
+static site propose_site(const sp_survey *survey, sp_survey_point from)
+{
+    const sp_vec3 up = {0, 1, 0};
+    float depth = sp_survey_cast(survey, from.position, from.normal).distance;
+    if (depth == INFINITY)
+        return (site){0};
+    site found = {sp_v3_add_scaled(from.position, from.normal, depth / 4), .clearance = INFINITY};
+    float height = move_across(survey, &found.position, up, LAMP_HEIGHT, INFINITY);
+    move_across(survey, &found.position, sp_v3(1, 0, 0), 0.5f, height / 2);
+    move_across(survey, &found.position, sp_v3(0, 0, 1), 0.5f, height / 2);
+    found.height = move_across(survey, &found.position, up, LAMP_HEIGHT, INFINITY);
+    uint32_t back_count = 0;
+    for (uint32_t i = 0; i < SITE_RAYS; i++) {
+        sp_survey_hit hit =
+            sp_survey_cast(survey, found.position, sp_on_sphere(sp_fibonacci_point(i, SITE_RAYS)));
+        back_count += is_inside(survey, &hit);
+        found.clearance = sp_min(found.clearance, hit.distance);
+    }
+    bool is_roomy = back_count <= MAX_SITE_BACKS && found.clearance > MIN_CLEARANCE * found.height;
+    return is_roomy ? found : (site){0};
+}
+
+static int roomier_first(const void *a, const void *b)
+{
+    return SP_COMPARE(((const site *)b)->clearance, ((const site *)a)->clearance);
+}
+
+static bool is_served(const sp_survey *survey, const site *lamps, uint32_t count, sp_vec3 position)
+{
+    for (const site *lamp = lamps; lamp < lamps + count; lamp++) {
+        float distance = sp_v3_distance(lamp->position, position);
+        sp_vec3 direction = sp_v3_normalize(sp_v3_sub(lamp->position, position));
+        if (distance < lamp->clearance ||
+            (distance < LAMP_SPACING * lamp->height &&
+             sp_survey_cast(survey, position, direction).distance >= distance))
+            return true;
+    }
+    return false;
+}
+
+/* Moves the chosen sites to the front, and returns how many they are. */
+static uint32_t choose_sites(const sp_survey *survey, site *sites, uint32_t count)
+{
+    sp_sort(sites, count, sizeof *sites, roomier_first);
+    float min_height =
+        sp_min(ROOM_HEIGHT, sp_max(sites->height / 2, MIN_HEIGHT_SHARE * survey->size));
+    uint32_t chosen = 0;
+    for (uint32_t i = 0; i < count && chosen < MAX_LAMPS; i++)
+        if (sites[i].height >= min_height && !is_served(survey, sites, chosen, sites[i].position))
+            sites[chosen++] = sites[i];
+    return chosen;
+}
+
+/* Moves the dark points to the front and returns how many they are, or 0 if they are too few. */
+static uint32_t keep_dark_points(const sp_survey *survey, sp_survey_point *points, uint32_t count)
+{
+    sp_random random = {0};
+    uint32_t counts[REACHED + 1] = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        exposure found = walk_from(survey, points[i], &random);
+        if (found == DARK)
+            points[counts[DARK]] = points[i];
+        counts[found]++;
+        if ((float)counts[REACHED] > (1 - MIN_DARK_SHARE) * (float)(count - counts[BURIED]))
+            return 0;
+    }
+    return counts[DARK];
+}
+
+static sp_source_light lamp_at(sp_arena *arena, const sp_survey *survey, site at, uint32_t number)
+{
+    sp_source_light lamp = {.name = sp_arena_format(arena, "Default lamp %u", number),
+                            .record = {.node = SP_DISK_NONE,
+                                       .type = SP_DISK_LIGHT_POINT,
+                                       .direction = {0, -1, 0},
+                                       .right = {1, 0, 0},
+                                       .color = {1, 1, 1},
+                                       .intensity = LAMP_LUX * at.height * at.height,
+                                       .radius = LAMP_RADIUS * at.height}};
+    for (int i = 0; i < 3; i++)
+        lamp.position[i] = survey->origin[i] + sp_v3_axis(at.position, i);
+    return lamp;
+}
+
+void sp_add_default_lamps(sp_build *build, sp_source *source)
+{
+    sp_arena_mark mark = sp_arena_save(&build->scratch);
+    sp_survey survey = sp_survey_make(&build->scratch, source);
+    sp_survey_point *points = SP_NEW(&build->scratch, sp_survey_point, POINT_COUNT);
+    site *sites = SP_NEW(&build->scratch, site, POINT_COUNT);
+    uint32_t count =
+        keep_dark_points(&survey, points, sp_survey_sample(&survey, points, POINT_COUNT));
+    uint32_t site_count = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        sites[site_count] = propose_site(&survey, points[i]);
+        site_count += sites[site_count].clearance > 0;
+    }
+    uint32_t lamp_count = choose_sites(&survey, sites, site_count);
+    for (uint32_t i = 0; i < lamp_count; i++)
+        *SP_PUSH(&build->arena, source->lights) = lamp_at(&build->arena, &survey, sites[i], i + 1);
+    if (lamp_count > 0)
+        sp_note(build, "default-light",
+                "light: daylight cannot get into most of the scene, so it gets %u lamp%s too; add "
+                "your own, or set light.daylight to true for daylight alone",
+                lamp_count, lamp_count == 1 ? "" : "s");
+    sp_arena_rewind(&build->scratch, mark);
+}
