@@ -106,9 +106,6 @@ sp_result sp_question_direction(sp_dump *dump, const cJSON *question, const char
 /* From the artist's coordinates to the pack's. */
 sp_result sp_question_point(sp_dump *dump, const cJSON *question, const char *key, sp_vec3 *point);
 
-/* The default options, with the doors as the question has them. */
-sp_query_options sp_question_options(const sp_dump *dump);
-
 /* Lights every level as the question's "groups" and "hour" and its own doors have it. */
 sp_result sp_question_light(sp_dump *dump, const cJSON *question);
 

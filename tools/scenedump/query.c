@@ -82,13 +82,6 @@ sp_result sp_question_direction(sp_dump *dump, const cJSON *question, const char
 
 /* ---- Doors ---- */
 
-sp_query_options sp_question_options(const sp_dump *dump)
-{
-    sp_query_options options = sp_query_defaults();
-    options.state = dump->state;
-    return options;
-}
-
 static sp_result set_door(sp_dump *dump, sp_question_level *level, uint32_t node, bool open)
 {
     bool done = sp_state_set_door(level->pack, level->state, node, open) == SP_OK &&
