@@ -287,6 +287,38 @@ static sp_status draw_props(caster_pass pass, const sp_gl_guests *guests)
     return status;
 }
 
+/* Draws a level's own share. The pass is in its space. */
+static sp_status draw_level(const caster_pass *pass, sp_gl_scene *scene, const sp_state *state)
+{
+    sp_draw_list *list = &pass->buffers->list;
+    sp_status status = sp_gl_cull(scene, state, &pass->view, &pass->options, list);
+    for (uint32_t i = 0; i < list->batch_count && status == SP_OK; i++)
+        status = draw_batch(pass, scene, &list->batches[i]);
+    return status == SP_OK && !pass->movers ? draw_terrain(pass, scene) : status;
+}
+
+/* As if the tile were the neighbour's own, at the same place in the world. */
+static sp_status draw_neighbour(const caster_pass *home, const sp_gl_placed *host,
+                                const sp_gl_placed *other)
+{
+    sp_vec3 shift = sp_v3_sub(sp_transform_column(&host->to_world, 3),
+                              sp_transform_column(&other->to_world, 3));
+    sp_gl_shadow_map map = {.position = sp_v3_add(home->map->position, shift),
+                            .is_sun = home->map->is_sun};
+    sp_gl_tile tile = *home->tile;
+    tile.view.eye = sp_v3_add(tile.view.eye, shift);
+    caster_pass pass = *home;
+    pass.map = &map;
+    pass.tile = &tile;
+    aim(&pass, other->scene->info.bounds);
+    for (uint32_t i = 0; i < home->options.clip_plane_count; i++) {
+        sp_plane plane = home->options.clip_planes[i];
+        plane.offset -= sp_v3_dot(plane.normal, shift);
+        pass.options.clip_planes[pass.options.clip_plane_count++] = plane;
+    }
+    return draw_level(&pass, other->scene, other->state);
+}
+
 sp_status sp_gl_draw_casters(sp_gl_scene *scene, const sp_gl_shadow_map *map,
                              const sp_gl_tile *tile, bool movers)
 {
@@ -302,11 +334,12 @@ sp_status sp_gl_draw_casters(sp_gl_scene *scene, const sp_gl_shadow_map *map,
         return SP_OK;
     sp_gl_bind_texture(&scene->renderer->gl, SP_GL_UNIT_INSTANCES,
                        shadows->buffers.transforms.texture);
-    sp_draw_list *list = &shadows->buffers.list;
-    sp_status status = sp_gl_cull(scene, scene->prepared.state, &pass.view, &pass.options, list);
-    for (uint32_t i = 0; i < list->batch_count && status == SP_OK; i++)
-        status = draw_batch(&pass, scene, &list->batches[i]);
-    if (status == SP_OK && movers && scene->guests.mover_count > 0)
-        return draw_props(pass, &scene->guests);
-    return status == SP_OK && !movers ? draw_terrain(&pass, scene) : status;
+    const sp_gl_guests *guests = &scene->guests;
+    sp_status status = draw_level(&pass, scene, scene->prepared.state);
+    const sp_gl_placed *other;
+    for (uint32_t cursor = 0;
+         status == SP_OK && (other = sp_gl_next_neighbour(guests, map, tile, &cursor));)
+        if (!movers || other->scene->shadows.movable_count > 0)
+            status = draw_neighbour(&pass, &guests->world->placed[guests->host], other);
+    return status == SP_OK && movers && guests->mover_count > 0 ? draw_props(pass, guests) : status;
 }

@@ -1,18 +1,21 @@
 /* Gives lamps their shadow maps, and draws the tiles that are out of date.
  *
  * A map is known by where its lamp is, so it survives any change of colour or brightness. */
-#include "runtime/gl/scene.h"
+#include "runtime/gl/world.h"
 
 #include "runtime/core/base/vec.h"
 
 /* A cube's face is a quarter of a layer, and a cascade a whole one. */
 enum { FACES_IN_LAYER = 4 };
 
+/* Unused layers are kept this long, since views may take turns, and an eye may turn back. */
+enum { MAX_IDLE_FRAMES = 240 };
+
 /* ---- Layers ---- */
 
 static uint32_t layers_of(const sp_gl_shadow_map *map)
 {
-    return 2 * map->tile_count / (map->is_sun ? 1 : FACES_IN_LAYER);
+    return (map->is_halved ? 1 : 2) * map->tile_count / (map->is_sun ? 1 : FACES_IN_LAYER);
 }
 
 uint32_t sp_gl_first_tile(const sp_gl_shadow_map *map, bool movers)
@@ -39,7 +42,8 @@ static sp_gl_shadow_map *find_map(sp_gl_shadows *shadows, const sp_gl_shadow_map
 {
     for (sp_gl_shadow_map *map = shadows->maps; map < shadows->maps + SP_GL_MAX_SHADOW_MAPS; map++)
         if (map->tile_count == wanted->tile_count && map->is_sun == wanted->is_sun &&
-            map->is_baked == wanted->is_baked && sp_v3_equal(map->position, wanted->position))
+            map->is_baked == wanted->is_baked && map->is_halved == wanted->is_halved &&
+            sp_v3_equal(map->position, wanted->position))
             return map;
     return NULL;
 }
@@ -50,7 +54,8 @@ static sp_gl_shadow_map describe_map(const sp_gl_shadows *shadows, const sp_gl_s
     return (sp_gl_shadow_map){.position = user->lamp.position,
                               .is_sun = is_sun,
                               .is_baked = user->is_baked,
-                              .tile_count = sp_gl_tile_count(is_sun, shadows->bounds)};
+                              .is_halved = is_sun && !shadows->has_had_movers,
+                              .tile_count = is_sun ? shadows->cascade_count : SP_GL_MAX_TILES};
 }
 
 /* Lamps that have stayed in place keep their maps. The others take the room that is left. */
@@ -83,11 +88,30 @@ void sp_gl_shadows_forget(sp_gl_shadows *shadows)
         memset(shadows->maps[i].tiles, 0, sizeof shadows->maps[i].tiles);
 }
 
+static void drop_idle_layers(const GladGLContext *gl, sp_gl_shadows *shadows, uint32_t needed)
+{
+    shadows->idle_frames = 2 * needed < shadows->layer_count ? shadows->idle_frames + 1 : 0;
+    if (shadows->idle_frames < MAX_IDLE_FRAMES)
+        return;
+    /* A texture lasts as long as a framebuffer holds it. */
+    gl->DeleteFramebuffers(2, shadows->framebuffers);
+    gl->GenFramebuffers(2, shadows->framebuffers);
+    gl->DeleteTextures(1, &shadows->texture);
+    shadows->texture = 0;
+    shadows->layer_count = 0;
+}
+
+void sp_gl_shadows_rest(sp_gl_scene *scene)
+{
+    drop_idle_layers(&scene->renderer->gl, &scene->shadows, 0);
+}
+
 static void make_room(const GladGLContext *gl, sp_gl_shadows *shadows)
 {
     uint32_t needed = 0;
     for (uint32_t i = 0; i < SP_GL_MAX_SHADOW_MAPS; i++)
         needed = sp_max_u32(needed, shadows->maps[i].first_layer + layers_of(&shadows->maps[i]));
+    drop_idle_layers(gl, shadows, needed);
     if (needed <= shadows->layer_count)
         return;
     gl->DeleteTextures(1, &shadows->texture);
@@ -180,6 +204,7 @@ static sp_status paint_map(map_painter *painter, const sp_gl_shadowed_lamp *user
         sp_gl_tile *tile = &map->tiles[i];
         if (!map->is_sun && !sp_gl_face_is_needed(tile, &user->lamp, view))
             continue;
+        sp_gl_follow_neighbours(&painter->scene->guests, map, tile);
         if (!tile->has_level && user->needs_level) {
             status = paint_tile(painter, map, i, false);
             tile->has_level = status == SP_OK;

@@ -2,7 +2,8 @@
  *
  * Cascades are squares about the eye, so turning changes none of them. Each moves only in whole
  * steps of many texels, so shadows do not shimmer and the level is seldom drawn again. The last one
- * holds the whole scene, so no distance lets the sun into a room. */
+ * holds the whole scene, so no distance lets the sun into a room. A scene that is beyond all the
+ * others, as most tiles of a world are, has only that one. */
 #include "runtime/gl/shadows.h"
 
 #include "runtime/core/base/vec.h"
@@ -35,15 +36,13 @@ float sp_gl_cascade_ratio(sp_box bounds)
     return sp_max(powf(spread, 1.0f / (SP_GL_MAX_TILES - 1)), MIN_CASCADE_RATIO);
 }
 
-uint32_t sp_gl_tile_count(bool is_sun, sp_box bounds)
+uint32_t sp_gl_cascade_count(sp_box bounds, float distance)
 {
-    if (!is_sun)
-        return SP_GL_MAX_TILES;
     uint32_t count = 1;
     float reach = SP_GL_FIRST_CASCADE;
     for (; count < SP_GL_MAX_TILES && reach * CASCADE_ROOM < radius_of(bounds); count++)
         reach *= sp_gl_cascade_ratio(bounds);
-    return count;
+    return distance > reach / sp_gl_cascade_ratio(bounds) ? 1 : count;
 }
 
 static sp_gl_tile square_tile(sp_vec3 eye, sp_vec3 forward, sp_vec3 up, float edge, float side)

@@ -12,6 +12,9 @@ enum { MIN_SIDE = 64 };
  * a shadow would leave its caster. */
 #define MAX_LOD_SLACK 0.004f
 
+/* A scene keeps its fine cascades until it is this many times further than they reach. */
+#define CASCADE_HYSTERESIS 1.25f
+
 /* ---- Options ---- */
 
 sp_gl_shadow_options sp_gl_shadow_defaults(void)
@@ -146,6 +149,15 @@ static bool place_mover(const sp_pack *pack, const sp_state *state, uint32_t ind
     return !sp_box_is_empty(pose.bounds);
 }
 
+static void count_cascades(sp_gl_shadows *shadows, sp_vec3 eye)
+{
+    float distance = sp_box_is_empty(shadows->bounds) ? 0 : sp_box_distance(shadows->bounds, eye);
+    for (uint32_t i = 0; i < shadows->movers.count; i++)
+        distance = sp_min(distance, sp_box_distance(shadows->movers.items[i].bounds, eye));
+    shadows->cascade_count = sp_gl_cascade_count(
+        shadows->bounds, shadows->cascade_count > 1 ? distance / CASCADE_HYSTERESIS : distance);
+}
+
 sp_status sp_gl_shadows_prepare(sp_gl_scene *scene, const sp_state *state, const sp_view *view,
                                 const sp_cull_options *options)
 {
@@ -171,6 +183,8 @@ sp_status sp_gl_shadows_prepare(sp_gl_scene *scene, const sp_state *state, const
         complete = add_mover(scene->renderer, shadows, &scene->guests.movers[i]);
     for (uint32_t i = movers->count; i < movers->previous_count; i++)
         disturb(shadows, movers->items[i].bounds);
+    shadows->has_had_movers |= movers->count > 0;
+    count_cascades(shadows, view->eye);
     sp_gl_choose_baked_shadows(scene, view->eye);
     return complete ? sp_gl_masks_refresh(scene) : SP_ERR_GRAPHICS;
 }
@@ -318,7 +332,7 @@ static void describe_maps(shadow_frame *frame)
     block->lod_slack = shadows->lod_slack;
     block->cascade_scale = 0.5f / doublings;
     block->cascade_offset = 1 - log2f(SP_GL_FIRST_CASCADE) / doublings;
-    block->last_cascade = (float)(sp_gl_tile_count(true, shadows->bounds) - 1);
+    block->last_cascade = (float)(shadows->cascade_count - 1);
 
     for (uint32_t i = 0; i < frame->user_count; i++) {
         const sp_gl_shadow_map *map = frame->users[i].map;

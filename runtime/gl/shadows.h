@@ -52,12 +52,15 @@ typedef struct sp_gl_tile {
     sp_view view;
     float depth_scale; /* of a cascade: its depth is the distance from the eye times this */
     bool has_level, has_movers; /* whether each half is up to date */
+    uint64_t neighbours;        /* a hash of the other levels that are drawn into it */
+    uint64_t all_neighbours;    /* the world's, when that was worked out */
 } sp_gl_tile;
 
 typedef struct sp_gl_shadow_map {
     sp_vec3 position; /* for a sun, the direction to it */
     bool is_sun;
-    bool is_baked; /* its second half holds only the movers; otherwise the level as well */
+    bool is_baked;  /* its second half holds only the movers; otherwise the level as well */
+    bool is_halved; /* a sun's has no second half until the scene has had a mover */
     uint32_t first_layer;
     uint32_t tile_count; /* 0 if there is no such map */
     sp_gl_tile tiles[SP_GL_MAX_TILES];
@@ -89,9 +92,13 @@ typedef struct sp_gl_shadows {
     sp_gl_baked_shadows baked;
     float lod_slack; /* metres that drawn surfaces may stray, for each metre from the eye */
 
+    uint32_t cascade_count;
+    bool has_had_movers;
+
     sp_gl_shadow_map maps[SP_GL_MAX_SHADOW_MAPS];
     GLuint texture, framebuffers[2], block;
     uint32_t layer_count;
+    uint32_t idle_frames; /* for which most of those layers have been unused */
     sp_gl_caster_buffers buffers;
     sp_gl_shadow_reach reach;
     sp_gl_features features; /* that the last sp_gl_shadows_draw calls for */
@@ -118,6 +125,9 @@ sp_status sp_gl_paint_shadow_maps(sp_gl_scene *scene, sp_gl_shadowed_lamp *users
 /* Where a half of a map starts: in quarters of layers for a cube, and in layers for a sun. */
 uint32_t sp_gl_first_tile(const sp_gl_shadow_map *map, bool movers);
 
+/* Counts a frame in which the scene is not drawn. After many of those it gives up its maps. */
+void sp_gl_shadows_rest(sp_gl_scene *scene);
+
 /* Marks every tile as out of date. */
 void sp_gl_shadows_forget(sp_gl_shadows *shadows);
 
@@ -130,8 +140,9 @@ void sp_gl_choose_baked_shadows(sp_gl_scene *scene, sp_vec3 eye);
  * whose views change are marked as out of date. `side` is a layer's, in texels. */
 void sp_gl_lay_out_tiles(sp_gl_shadow_map *map, sp_box bounds, sp_vec3 eye, uint32_t side);
 
-/* How many tiles that gives. */
-uint32_t sp_gl_tile_count(bool is_sun, sp_box bounds);
+/* How many cascades a sun needs for such a scene, if nothing of it is within `distance` of the eye.
+ */
+uint32_t sp_gl_cascade_count(sp_box bounds, float distance);
 
 /* Metres from the eye within which a sun's first cascade serves, and how many times further each
  * next one does. */

@@ -38,7 +38,7 @@ void sp_gl_world_destroy(sp_gl_world *world)
     void *const arrays[] = {world->placed,      world->scratch,        world->list.batches,
                             world->list.ranges, world->list.instances, world->shares,
                             world->parts,       world->runs,           world->lamps,
-                            world->movers};
+                            world->movers,      world->neighbours};
     for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++)
         free(arrays[i]);
     free(world);
@@ -268,5 +268,5 @@ sp_status sp_gl_world_take_stock(sp_gl_world *world)
             placed->host = find_host(world, sp_box_center(placed->bounds));
     }
     world->levels_hash = hash;
-    return SP_OK;
+    return sp_gl_list_neighbours(world);
 }

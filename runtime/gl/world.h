@@ -31,6 +31,7 @@ struct sp_gl_placed {
     /* Of a level. */
     sp_transform to_pack;
     uint32_t part; /* or SP_NONE */
+    bool is_neighbour;
 
     /* Of a prop: its instances from `first_instance` on, and the host's probes that lit them. */
     sp_gl_prop_instance *instances;
@@ -69,6 +70,10 @@ struct sp_gl_world {
     uint64_t scene_changes; /* the renderer's, when the placements' scenes were looked up */
     uint64_t levels_hash;   /* when the props' hosts were */
 
+    uint32_t *neighbours; /* their indices */
+    uint32_t neighbour_count, neighbour_capacity;
+    uint64_t neighbours_hash;
+
     sp_view view; /* as prepared, and the options too */
     sp_cull_options options;
     sp_lod_view lod;
@@ -105,6 +110,22 @@ static inline void sp_gl_swap_part(sp_gl_part *part)
     part->scene->prepared = part->prepared;
     part->prepared = own;
 }
+
+/* ---- Neighbours: the levels of a tiled world ---- */
+
+sp_status sp_gl_list_neighbours(sp_gl_world *world);
+
+/* The next neighbour of the guests' host that may cast a shadow into a tile of its map, or NULL.
+ * `*cursor` starts at 0. */
+const sp_gl_placed *sp_gl_next_neighbour(const sp_gl_guests *guests, const sp_gl_shadow_map *map,
+                                         const sp_gl_tile *tile, uint32_t *cursor);
+
+/* Marks the tile as out of date if one of those has come or gone. */
+void sp_gl_follow_neighbours(const sp_gl_guests *guests, const sp_gl_shadow_map *map,
+                             sp_gl_tile *tile);
+
+/* Whether something that moves, with these bounds in the world, may cast a shadow on a level. */
+bool sp_gl_shadow_reaches(sp_box mover, const sp_gl_placed *host);
 
 /* ---- Props ---- */
 

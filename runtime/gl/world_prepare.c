@@ -248,6 +248,9 @@ static sp_status prepare_parts(sp_gl_world *world, const sp_view *view,
     for (uint32_t i = 0; i < world->part_count && status == SP_OK; i++)
         if (!world->parts[i].prepared.props_of)
             status = finish_level(world, i);
+    for (uint32_t i = 0; i < world->neighbour_count; i++)
+        if (world->placed[world->neighbours[i]].part == SP_NONE)
+            sp_gl_shadows_rest(world->placed[world->neighbours[i]].scene);
     return status;
 }
 

@@ -94,7 +94,7 @@ bool sp_gl_casts_on(const sp_gl_world *world, uint32_t index, uint32_t host)
     const sp_gl_placed *placed = &world->placed[index];
     const uint32_t traits = SP_TRAIT_DRAW | SP_TRAIT_SHADOW;
     return placed->id.generation && !placed->is_level && (placed->traits & traits) == traits &&
-           (placed->host == host || sp_box_overlaps(placed->bounds, world->placed[host].bounds));
+           (placed->host == host || sp_gl_shadow_reaches(placed->bounds, &world->placed[host]));
 }
 
 /* A prop's sun is only what it was previewed under, so that is left out. */
@@ -133,6 +133,26 @@ static bool add_mover(sp_gl_world *world, const sp_gl_placed *prop, const sp_gl_
     return true;
 }
 
+static bool add_neighbours_movers(sp_gl_world *world, const sp_gl_placed *host, uint32_t *count)
+{
+    for (uint32_t i = 0; host->is_neighbour && i < world->neighbour_count; i++) {
+        const sp_gl_placed *other = &world->placed[world->neighbours[i]];
+        const sp_gl_shadows *own = &other->scene->shadows;
+        if (other == host || !sp_gl_shadow_reaches(other->bounds, host))
+            continue;
+        for (uint32_t k = 0; k < own->movable_count; k++) {
+            sp_instance instance;
+            sp_pose pose;
+            if (sp_instance_get(other->pack, own->movable[k], &instance) == SP_OK &&
+                sp_world_get_pose(world->world, other->id, instance.node, &pose) == SP_OK &&
+                pose.flags & SP_POSE_ON && sp_gl_shadow_reaches(pose.bounds, host) &&
+                !add_mover(world, other, host, &pose, count))
+                return false;
+        }
+    }
+    return true;
+}
+
 /* One for the whole prop, and one for each of its parts that a state can move. */
 static bool add_prop_movers(sp_gl_world *world, const sp_gl_placed *prop, const sp_gl_placed *host,
                             uint32_t *count)
@@ -163,6 +183,8 @@ sp_status sp_gl_ready_host(sp_gl_world *world, uint32_t index)
              !add_prop_movers(world, prop, host, &guests.mover_count)))
             return SP_ERR_GRAPHICS;
     }
+    if (!add_neighbours_movers(world, host, &guests.mover_count))
+        return SP_ERR_GRAPHICS;
     guests.lamps = world->lamps;
     guests.movers = world->movers;
     host->scene->guests = guests;
