@@ -76,10 +76,10 @@ static sp_result open_stand_in(sp_stand_in_job *job, const sp_district *child,
     (void)sp_texture_get(&original->pack, 0, &texture);
     sp_image *image = original->surfaces.images;
     *image = (sp_image){texture.width, texture.height, (uint8_t *)texture.mips[0].data};
-    if (texture.format == SP_TEXTURE_BC1) {
+    if (texture.format != SP_TEXTURE_RGBA8) {
         image->pixels = SP_NEW(&build->arena, uint8_t, 4 * (size_t)image->width * image->height);
-        sp_decode_blocks(SP_BLOCK_BC1_OPAQUE, texture.mips[0].data, image->width, image->height,
-                         image->pixels);
+        sp_decode_blocks(texture.format == SP_TEXTURE_BC3 ? SP_BLOCK_BC3 : SP_BLOCK_BC1_OPAQUE,
+                         texture.mips[0].data, image->width, image->height, image->pixels);
     }
     return SP_DONE;
 }
@@ -107,23 +107,30 @@ static sp_excerpt make_scene(const sp_stand_in_job *job, const sp_stand_in_mesh 
     sp_excerpt scene = sp_excerpt_begin(job->world, arena, job->district->origin);
     *SP_PUSH(arena, scene.source.textures) =
         (sp_source_texture){.name = "Stand-in", .embedded = true};
-    for (uint32_t side = 0; side < 2; side++) {
+    for (uint32_t kind = 0; kind < SP_STAND_IN_KINDS; kind++) {
+        sp_source_mesh part = mesh->parts[kind];
+        bool two_sided = kind & SP_STAND_IN_TWO_SIDED;
+        if (part.triangle_count == 0)
+            continue;
+        part.material = (uint32_t)scene.source.materials.count;
         sp_source_material *material = SP_PUSH(arena, scene.source.materials);
         *material = sp_source_default_material("Stand-in");
-        material->record.flags = side ? SP_DISK_MATERIAL_TWO_SIDED : 0;
+        material->record.flags = two_sided ? SP_DISK_MATERIAL_TWO_SIDED : 0;
+        if (kind & SP_STAND_IN_CUT_OUT)
+            material->record.alpha = SP_DISK_ALPHA_MASK;
         sp_disk_map *map = &material->record.maps[SP_DISK_MAP_COLOR];
         map->texture = 0;
         map->wrap[0] = map->wrap[1] = SP_DISK_WRAP_CLAMP;
-        sp_excerpt_add_mesh(&scene, &mesh->sides[side],
+        sp_excerpt_add_mesh(&scene, &part,
                             SP_TRAIT_DRAW | SP_TRAIT_LIGHTMAP | SP_TRAIT_SHADOW |
-                                (side ? SP_TRAIT_TWO_SIDED : 0));
+                                (two_sided ? SP_TRAIT_TWO_SIDED : 0));
     }
     sp_excerpt_add_suns(&scene);
     return scene;
 }
 
 static sp_image make_texture(sp_arena *arena, const sp_disk_light_atlas *atlas,
-                             const sp_vec3 *albedos)
+                             const sp_stand_in_paint *paint)
 {
     sp_image image = {.width = (atlas->width + 3) / 4 * 4,
                       .height = (atlas->height + 3) / 4 * 4 + WHITE_ROWS};
@@ -132,18 +139,18 @@ static sp_image make_texture(sp_arena *arena, const sp_disk_light_atlas *atlas,
     for (size_t i = 0; i < count - (size_t)image.width * WHITE_ROWS; i++) {
         uint32_t x = sp_min_u32((uint32_t)(i % image.width), atlas->width - 1);
         uint32_t y = sp_min_u32((uint32_t)(i / image.width), atlas->height - 1);
+        size_t texel = (size_t)y * atlas->width + x;
+        image.pixels[4 * i + 3] = paint->holes[texel] ? 0 : 255;
         for (int k = 0; k < 3; k++)
             image.pixels[4 * i + (size_t)k] =
-                (uint8_t)(255 * sp_linear_to_srgb(
-                                    sp_v3_axis(albedos[(size_t)y * atlas->width + x], k)) +
-                          0.5f);
+                (uint8_t)(255 * sp_linear_to_srgb(sp_v3_axis(paint->albedos[texel], k)) + 0.5f);
     }
     return image;
 }
 
 /* Details that are lit by vertex have no place in the texture, and are coloured by vertex too. */
 static void put_colors(sp_build *build, const sp_pack *pack, const sp_image *image,
-                       const sp_vec3 *albedos, sp_model *model)
+                       const sp_stand_in_paint *paint, sp_model *model)
 {
     uint32_t count = SP_COUNT(pack, POSITIONS);
     sp_disk_uv *uvs = SP_NEW(&build->arena, sp_disk_uv, count);
@@ -161,7 +168,8 @@ static void put_colors(sp_build *build, const sp_pack *pack, const sp_image *ima
         size_t texel =
             (size_t)light->texel[1] * SP_ARRAY(pack, LIGHT_ATLAS)->width + (size_t)light->texel[0];
         for (int k = 0; k < 3; k++)
-            colors[i].rgba[k] = (uint16_t)(UINT16_MAX * sp_v3_axis(albedos[texel], k));
+            colors[i].rgba[k] = (uint16_t)(UINT16_MAX * sp_v3_axis(paint->albedos[texel], k));
+        colors[i].rgba[3] = paint->holes[texel] ? 0 : UINT16_MAX;
     }
     SP_PUT(build, model, UVS0, uvs, count);
     SP_PUT(build, model, COLORS, colors, any_by_vertex ? count : 0);
@@ -190,10 +198,10 @@ static sp_result compile(sp_stand_in_job *job, const sp_stand_in_mesh *mesh, flo
         *model = (sp_model){0};
         return SP_DONE;
     }
-    const sp_vec3 *albedos = sp_stand_in_light(job, &pack, SEARCH_REACH * detail, model);
-    sp_image image = make_texture(&build->arena, atlas, albedos);
+    sp_stand_in_paint paint = sp_stand_in_light(job, &pack, SEARCH_REACH * detail, model);
+    sp_image image = make_texture(&build->arena, atlas, &paint);
     scene.source.textures.items[0].file = sp_image_encode_tga(&build->arena, &image);
-    put_colors(build, &pack, &image, albedos, model);
+    put_colors(build, &pack, &image, &paint, model);
     if (!job->world->settings->light.enabled) {
         SP_PUT(build, model, LIGHT_ATLAS, NULL, 0);
         SP_PUT(build, model, LIGHT_REGIONS, NULL, 0);

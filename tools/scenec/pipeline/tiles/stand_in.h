@@ -46,9 +46,12 @@ typedef struct sp_stand_in_job {
     sp_indices outside; /* the tiles around it */
 } sp_stand_in_job;
 
-/* One-sided triangles, and then two-sided ones. They share their positions. */
+/* A triangle's kind is any of these bits. */
+enum { SP_STAND_IN_TWO_SIDED = 1, SP_STAND_IN_CUT_OUT = 2, SP_STAND_IN_KINDS = 4 };
+
+/* Its parts share their positions. */
 typedef struct sp_stand_in_mesh {
-    sp_source_mesh sides[2];
+    sp_source_mesh parts[SP_STAND_IN_KINDS];
     float area; /* square metres, with both sides of what has two */
 } sp_stand_in_mesh;
 
@@ -60,6 +63,7 @@ sp_result sp_stand_in_simplify(const sp_stand_in_job *job, float *detail, sp_sta
 typedef struct sp_stand_in_paint {
     sp_vec3 *albedos;
     sp_vec3 *exitances; /* pi times the radiance that is seen, emission included */
+    bool *holes;        /* where a cut-out lets sight through */
 } sp_stand_in_paint;
 
 /* stand_in_paint.c: looks up the originals, up to `reach` metres from the stand-in's surface. */
@@ -67,8 +71,8 @@ sp_stand_in_paint sp_stand_in_look_up(const sp_stand_in_job *job, sp_arena *aren
                                       const sp_pack *pack, float reach);
 
 /* stand_in_light.c: adds the lightmap, if the world has light, to the model that `pack` is a view
- * of. Returns the texels' albedos. */
-const sp_vec3 *sp_stand_in_light(sp_stand_in_job *job, const sp_pack *pack, float reach,
-                                 sp_model *model);
+ * of. Returns its paint, without the exitances. */
+sp_stand_in_paint sp_stand_in_light(sp_stand_in_job *job, const sp_pack *pack, float reach,
+                                    sp_model *model);
 
 #endif

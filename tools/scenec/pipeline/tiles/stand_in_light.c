@@ -87,8 +87,8 @@ static const sp_vec3 *put_layers(const sp_stand_in_job *job, const sp_pack *pack
     return fixed;
 }
 
-const sp_vec3 *sp_stand_in_light(sp_stand_in_job *job, const sp_pack *pack, float reach,
-                                 sp_model *model)
+sp_stand_in_paint sp_stand_in_light(sp_stand_in_job *job, const sp_pack *pack, float reach,
+                                    sp_model *model)
 {
     sp_build *build = job->build;
     bool is_lit = job->world->settings->light.enabled;
@@ -98,7 +98,7 @@ const sp_vec3 *sp_stand_in_light(sp_stand_in_job *job, const sp_pack *pack, floa
     switch_on_only(job, EVERY_GROUP);
     sp_stand_in_paint paint = sp_stand_in_look_up(job, &build->arena, pack, reach);
     if (!is_lit)
-        return paint.albedos;
+        return paint;
 
     size_t count = (size_t)SP_ARRAY(pack, LIGHT_ATLAS)->width * SP_ARRAY(pack, LIGHT_ATLAS)->height;
     const sp_vec3 *light = as_light(paint.exitances, NULL, paint.albedos, count);
@@ -114,5 +114,5 @@ const sp_vec3 *sp_stand_in_light(sp_stand_in_job *job, const sp_pack *pack, floa
     }
     SP_PUT(build, model, LIGHT_PAGES, page, 1);
     SP_PUT(build, model, LIGHT_TEXELS, texels, count);
-    return paint.albedos;
+    return paint;
 }

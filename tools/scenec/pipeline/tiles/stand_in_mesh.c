@@ -21,7 +21,7 @@
 /* Pinned vertices are clustered this much more finely, which only joins copies of one. */
 #define PIN_FINENESS 256.0f
 
-/* A blended surface with less alpha than this is left out. The rest become opaque. */
+/* A blended surface with less alpha than this is left out. The rest become cut-outs. */
 #define MIN_ALPHA 0.5f
 
 /* ---- A set of keys of four words, each with a number ---- */
@@ -86,7 +86,7 @@ typedef struct clusterer {
     sp_box_tree neighbour_tree;
     key_set cells; /* three coordinates, and whether it is pinned */
     SP_LIST(cluster) clusters;
-    key_set triangles; /* three clusters, and whether it is two-sided */
+    key_set triangles; /* three clusters, and its kind */
 } clusterer;
 
 static void open_neighbours(const sp_stand_in_job *job, clusterer *self)
@@ -147,14 +147,21 @@ static uint32_t add_vertex(clusterer *self, sp_vec3 point)
     return number;
 }
 
-static void add_triangle(clusterer *self, uint32_t a, uint32_t b, uint32_t c, bool two_sided)
+static uint32_t kind_of(const sp_disk_traits *traits)
+{
+    return (traits->flags & SP_TRAIT_TWO_SIDED ? SP_STAND_IN_TWO_SIDED : 0) |
+           (traits->flags & (SP_TRAIT_CUT_OUT | SP_TRAIT_BLENDED) ? SP_STAND_IN_CUT_OUT : 0);
+}
+
+static void add_triangle(clusterer *self, uint32_t a, uint32_t b, uint32_t c, uint32_t kind)
 {
     if (a == b || b == c || c == a)
         return;
     key4 key = a < b && a < c ? (key4){{a, b, c}} : b < c ? (key4){{b, c, a}} : (key4){{c, a, b}};
-    if (two_sided)
+    if (kind & SP_STAND_IN_TWO_SIDED)
         key = (key4){{key.words[0], sp_min_u32(key.words[1], key.words[2]),
-                      sp_max_u32(key.words[1], key.words[2]), 1}};
+                      sp_max_u32(key.words[1], key.words[2])}};
+    key.words[3] = kind;
     (void)number_key(self->arena, &self->triangles, key);
 }
 
@@ -186,12 +193,12 @@ static void add_instance(clusterer *self, const sp_original *original,
             numbers[corners[k]] = add_vertex(self, point) + 1;
         }
         add_triangle(self, numbers[corners[0]] - 1, numbers[corners[mirrored ? 2 : 1]] - 1,
-                     numbers[corners[mirrored ? 1 : 2]] - 1, traits->flags & SP_TRAIT_TWO_SIDED);
+                     numbers[corners[mirrored ? 1 : 2]] - 1, kind_of(traits));
     }
     sp_arena_rewind(scratch, mark);
 }
 
-/* `pack` is NULL, or says which triangles are two-sided. */
+/* `pack` is NULL, or has the triangles' traits. */
 static void add_mesh(clusterer *self, const sp_source_mesh *mesh, sp_vec3 shift,
                      const sp_pack *pack)
 {
@@ -201,7 +208,7 @@ static void add_mesh(clusterer *self, const sp_source_mesh *mesh, sp_vec3 shift,
     for (uint32_t t = 0; t < mesh->triangle_count; t++) {
         const uint32_t *corners = mesh->indices + 3 * (size_t)t;
         add_triangle(self, numbers[corners[0]], numbers[corners[1]], numbers[corners[2]],
-                     pack && (sp_pack_triangle_traits(pack, t)->flags & SP_TRAIT_TWO_SIDED));
+                     pack ? kind_of(sp_pack_triangle_traits(pack, t)) : 0);
     }
 }
 
@@ -226,9 +233,11 @@ static void add_original(clusterer *self, const sp_original *original, sp_arena 
 /* One chunk with no attributes, so that it has no seams. */
 static sp_result make_chunk(const sp_stand_in_job *job, const clusterer *self, sp_model *model)
 {
-    static const sp_disk_traits traits[2] = {
+    static const sp_disk_traits traits[SP_STAND_IN_KINDS] = {
         {.flags = SP_TRAIT_DRAW | SP_TRAIT_SIMPLIFY},
-        {.flags = SP_TRAIT_DRAW | SP_TRAIT_SIMPLIFY | SP_TRAIT_TWO_SIDED}};
+        {.flags = SP_TRAIT_DRAW | SP_TRAIT_SIMPLIFY | SP_TRAIT_TWO_SIDED},
+        {.flags = SP_TRAIT_DRAW | SP_TRAIT_SIMPLIFY | SP_TRAIT_CUT_OUT},
+        {.flags = SP_TRAIT_DRAW | SP_TRAIT_SIMPLIFY | SP_TRAIT_CUT_OUT | SP_TRAIT_TWO_SIDED}};
     sp_welded_mesh mesh = {SP_NEW(self->arena, sp_welded_vertex, self->clusters.count),
                            SP_NEW(self->arena, sp_welded_triangle, self->triangles.keys.count),
                            (uint32_t)self->clusters.count, 0, true};
@@ -248,8 +257,8 @@ static sp_result make_chunk(const sp_stand_in_job *job, const clusterer *self, s
         mesh.triangle_count += sp_v3_length(sp_triangle_cross(corners)) > 0;
     }
     sp_disk_instance instance = {.bounds = sp_box_pack(bounds)};
-    sp_welded welded = {&mesh, 1, &instance, 1, traits, 2, SP_NONE, 0};
-    SP_PUT(job->build, model, TRAITS, traits, 2);
+    sp_welded welded = {&mesh, 1, &instance, 1, traits, SP_STAND_IN_KINDS, SP_NONE, 0};
+    SP_PUT(job->build, model, TRAITS, traits, SP_STAND_IN_KINDS);
     return sp_stage_run_plainly(&sp_stage_cluster, (sp_stage_call){job->build, job->world->settings,
                                                                    NULL, &welded, model, NULL});
 }
@@ -262,21 +271,21 @@ static sp_stand_in_mesh read_log(sp_arena *arena, const sp_collapse_log *log)
     for (size_t i = 0; i < log->vertices.count; i++)
         sp_v3_store(positions + 3 * i, log->vertices.items[i].position);
     sp_stand_in_mesh mesh = {0};
-    for (uint32_t side = 0; side < 2; side++)
-        mesh.sides[side] =
-            (sp_source_mesh){.material = side,
-                             .vertex_count = (uint32_t)log->vertices.count,
+    for (uint32_t kind = 0; kind < SP_STAND_IN_KINDS; kind++)
+        mesh.parts[kind] =
+            (sp_source_mesh){.vertex_count = (uint32_t)log->vertices.count,
                              .indices = SP_NEW(arena, uint32_t, 3 * (size_t)log->triangle_count),
                              .positions = positions};
     for (uint32_t t = 0; t < log->triangle_count; t++) {
         if (state.gone[t])
             continue;
-        sp_source_mesh *side = &mesh.sides[log->traits[t]];
-        memcpy(side->indices + 3 * (size_t)side->triangle_count++, state.corners + 3 * (size_t)t,
+        sp_source_mesh *part = &mesh.parts[log->traits[t]];
+        memcpy(part->indices + 3 * (size_t)part->triangle_count++, state.corners + 3 * (size_t)t,
                sizeof(sp_disk_corners));
         sp_vec3 corners[3];
         sp_log_triangle(log, state.corners, t, corners);
-        mesh.area += sp_v3_length(sp_triangle_cross(corners)) / 2 * (float)(log->traits[t] + 1);
+        mesh.area += sp_v3_length(sp_triangle_cross(corners)) / 2 *
+                     (log->traits[t] & SP_STAND_IN_TWO_SIDED ? 2.0f : 1);
     }
     return mesh;
 }
@@ -317,7 +326,9 @@ sp_result sp_stand_in_simplify(const sp_stand_in_job *job, float *detail, sp_sta
             add_original(&self, &job->originals[i], &job->build->scratch);
         sp_result result = collapse(job, &self, mesh);
         sp_arena_free(&arena);
-        uint32_t count = mesh->sides[0].triangle_count + mesh->sides[1].triangle_count;
+        uint32_t count = 0;
+        for (uint32_t kind = 0; kind < SP_STAND_IN_KINDS; kind++)
+            count += mesh->parts[kind].triangle_count;
         if (result != SP_DONE || count <= MAX_TRIANGLES || round == MAX_ROUNDS)
             return result;
         *detail *= sp_max(sqrtf((float)count / MAX_TRIANGLES), 1.25f);

@@ -1,7 +1,8 @@
 /* Transfers colour and light from the originals to a stand-in's texels, as a normal map is baked:
  * by short rays that come in along the normal. So the topmost layer wins, and what was too small to
  * keep is painted on what it stood on. Nothing is lit afresh, so the swap shows no change of light.
- */
+ *
+ * A cut-out looks only at cut-outs, and has a hole where its rays find none. */
 #include "tools/scenec/pipeline/tiles/stand_in.h"
 
 #include "tools/common/base/jobs.h"
@@ -78,9 +79,14 @@ static bool is_solid_there(void *context, const sp_hit *hit)
            sp_surface_color_at(context, sp_surface_point_of(hit)).alpha >= 0.5f;
 }
 
+static bool is_cut_out_there(void *context, const sp_hit *hit)
+{
+    return hit->traits & (SP_TRAIT_CUT_OUT | SP_TRAIT_BLENDED) && is_solid_there(context, hit);
+}
+
 /* With a `normal`, the first surface on the way in; without, the nearest. Gives its original. */
 static const sp_original *find_surface(const painter *self, sp_vec3 point, const sp_vec3 *normal,
-                                       sp_hit *nearest)
+                                       bool is_cut_out, sp_hit *nearest)
 {
     const sp_original *found = NULL;
     for (uint32_t i = 0; i < self->job->district->child_count; i++) {
@@ -91,8 +97,8 @@ static const sp_original *find_surface(const painter *self, sp_vec3 point, const
         drawn.flags = normal ? SP_QUERY_AS_DRAWN : 0;
         drawn.traits = SP_TRAIT_DRAW;
         drawn.skip_traits = SP_TRAIT_SKY;
-        if (original->surfaces.flags & (SP_TRAIT_CUT_OUT | SP_TRAIT_BLENDED)) {
-            drawn.filter = is_solid_there;
+        if (is_cut_out || original->surfaces.flags & (SP_TRAIT_CUT_OUT | SP_TRAIT_BLENDED)) {
+            drawn.filter = is_cut_out ? is_cut_out_there : is_solid_there;
             drawn.filter_context = (void *)&original->surfaces;
         }
         sp_vec3 start = sp_v3_add(point, original->shift);
@@ -117,6 +123,7 @@ typedef struct texel_sums {
     sp_vec3 exitance; /* pi times the radiance that is seen */
     sp_vec3 emission;
     float count;
+    uint32_t miss_count; /* of a cut-out's four rays */
 } texel_sums;
 
 static void add_hit(const sp_original *original, sp_hit *hit, texel_sums *sums)
@@ -147,6 +154,8 @@ static texel_sums sample_texel(const painter *self, const texel_claim *claim, sp
     sp_vec3 normal =
         sp_v3_normalize(sp_surface_corners(self->pack, 0, claim->triangle - 1, corners));
     normal = claim->back ? sp_v3_negate(normal) : normal;
+    bool is_cut_out =
+        sp_pack_triangle_traits(self->pack, claim->triangle - 1)->flags & SP_TRAIT_CUT_OUT;
     texel_sums sums = {0};
     sp_vec3 point = {0};
     sp_hit hit;
@@ -162,11 +171,13 @@ static texel_sums sample_texel(const painter *self, const texel_claim *claim, sp
         point = sp_v3_lerp(sp_v3_blend(corners, weights),
                            sp_v3_blend(corners, (const float[3]){1 / 3.0f, 1 / 3.0f, 1 / 3.0f}),
                            sp_min(inset, self->reach / 8 / sp_triangle_perimeter(corners)));
-        const sp_original *original = find_surface(self, point, &normal, &hit);
+        const sp_original *original = find_surface(self, point, &normal, is_cut_out, &hit);
         if (original)
             add_hit(original, &hit, &sums);
+        sums.miss_count += is_cut_out && !original;
     }
-    const sp_original *original = sums.count == 0 ? find_surface(self, point, NULL, &hit) : NULL;
+    const sp_original *original =
+        sums.count == 0 ? find_surface(self, point, NULL, is_cut_out, &hit) : NULL;
     if (original) {
         hit.back = sp_v3_dot(hit.normal, normal) < 0;
         add_hit(original, &hit, &sums);
@@ -184,6 +195,9 @@ static void paint_row(void *context, size_t y, sp_worker *worker)
             continue;
         texel_sums sums =
             sample_texel(self, &self->claims[texel], (sp_vec2){(float)x + 0.5f, (float)y + 0.5f});
+        /* An ordered dither, so that thin foliage is thinned and does not vanish. */
+        static const uint8_t thresholds[2][2] = {{0, 2}, {3, 1}};
+        self->paint.holes[texel] = sums.miss_count > thresholds[y % 2][x % 2];
         if (sums.count == 0)
             continue;
         float least = sp_v3_largest(sums.emission) > 0 ? MIN_GLOWING_ALBEDO : 1e-3f;
@@ -206,6 +220,8 @@ static void dilate(const painter *self, uint8_t ring)
             if (beside[i] < count && self->rings[beside[i]] != 0 && self->rings[beside[i]] < ring) {
                 self->paint.albedos[texel] = self->paint.albedos[beside[i]];
                 self->paint.exitances[texel] = self->paint.exitances[beside[i]];
+                if (self->claims[texel].triangle == 0)
+                    self->paint.holes[texel] = self->paint.holes[beside[i]];
                 self->rings[texel] = ring;
             }
         }
@@ -219,14 +235,15 @@ sp_stand_in_paint sp_stand_in_look_up(const sp_stand_in_job *job, sp_arena *aren
     const sp_disk_light_atlas *atlas = SP_ARRAY(pack, LIGHT_ATLAS);
     size_t count = (size_t)atlas->width * atlas->height;
     sp_arena_mark mark = sp_arena_save(&build->scratch);
-    painter self = {job,
-                    pack,
-                    atlas->width,
-                    atlas->height,
-                    reach,
-                    SP_NEW(&build->scratch, texel_claim, count),
-                    SP_NEW(&build->scratch, uint8_t, count),
-                    {SP_NEW(arena, sp_vec3, count), SP_NEW(arena, sp_vec3, count)}};
+    painter self = {
+        job,
+        pack,
+        atlas->width,
+        atlas->height,
+        reach,
+        SP_NEW(&build->scratch, texel_claim, count),
+        SP_NEW(&build->scratch, uint8_t, count),
+        {SP_NEW(arena, sp_vec3, count), SP_NEW(arena, sp_vec3, count), SP_NEW(arena, bool, count)}};
     for (uint32_t i = 0; i < SP_COUNT(pack, CORNERS); i++) {
         claim_texels(&self, i, false);
         if (sp_pack_triangle_traits(pack, i)->flags & SP_TRAIT_TWO_SIDED)
