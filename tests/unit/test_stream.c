@@ -131,6 +131,21 @@ static void a_wandering_eye_with_slow_loads_sees_everything_once_within_the_budg
     assert_true(frames_over_budget > 50 && frames_with_both > 50);
 }
 
+static void an_eye_gets_the_textures_before_a_body_gets_its_tile(void **state)
+{
+    fixture *self = begin(state);
+    sp_lod_view eye;
+    sp_stream_options options = options_for(&eye);
+    options.bodies = &(sp_box){{0, -1, 0}, {1, 2, 1}};
+    options.body_count = 1;
+    uint32_t number;
+    assert_int_equal(sp_stream_update(self->stream, &options), SP_OK);
+    assert_true(sp_stream_next_load(self->stream, &number));
+    assert_int_equal(SP_ARRAY(&self->index, TILES)[number].kind, SP_TILE_LIBRARY);
+    assert_true(sp_stream_next_load(self->stream, &number));
+    assert_int_equal(SP_ARRAY(&self->index, TILES)[number].kind, SP_TILE_WHOLE);
+}
+
 static void an_eye_that_trembles_at_a_threshold_loads_nothing_twice(void **state)
 {
     for (int with_hysteresis = 0; with_hysteresis < 2; with_hysteresis++) {
@@ -230,6 +245,7 @@ int main(int argc, char **argv)
         sp_import_serve();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_wandering_eye_with_slow_loads_sees_everything_once_within_the_budget),
+        cmocka_unit_test(an_eye_gets_the_textures_before_a_body_gets_its_tile),
         cmocka_unit_test(an_eye_that_trembles_at_a_threshold_loads_nothing_twice),
         cmocka_unit_test(a_query_names_its_missing_tile_and_a_body_needs_only_that),
         cmocka_unit_test(a_stand_in_is_met_by_no_query),

@@ -272,6 +272,9 @@ sp_status sp_stream_update(sp_stream *stream, const sp_stream_options *options)
     stream->needed_size = 0;
     stream->over_budget = false;
     sp_world_info world = sp_world_get_info(stream->world);
+    if (options->eye_count >
+        0) /* the library comes before any tile that would be drawn without it */
+        need_entry(stream, 0);
     for (uint32_t i = 0; i < options->body_count; i++)
         need_for_body(stream, world.origin, options->bodies[i],
                       options->hysteresis * (float)sp_tile_side(stream->index));
