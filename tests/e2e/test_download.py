@@ -43,11 +43,12 @@ class Download(ProgramTest):
         self.assertEqual({block.filter for block in blocks}, set(range(spkz_reader.TRIANGLES + 1)))
 
     def test_every_kind_of_section_comes_back_and_every_preview_is_sound(self):
-        # An index travels with all of its tiles, which the golden one does not have. Tiled worlds have their own test.
-        for pack in sorted(set(GOLDEN.glob("*.spk")) - {GOLDEN / "streets.spk"}):
+        for pack in sorted(GOLDEN.glob("*.spk")):
             with self.subTest(pack=pack.name):
-                data = self.send(pack, "--force")
+                data = self.send(pack, "--force", out="got.spkz")  # so that an index's tiles are there to be received
                 self.assertEqual(self.receive(data), pack.read_bytes())
+                for tile in GOLDEN.glob(f"{pack.name}.tiles/*"):
+                    self.assertEqual(Path("got.spk.tiles", tile.name).read_bytes(), tile.read_bytes())
                 for block in spkz_reader.blocks_of(data):
                     if block.type == spkz_reader.PREVIEW:
                         self.receive(data[:block.end], "--partial")
