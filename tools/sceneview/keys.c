@@ -132,6 +132,10 @@ static void toggle_doors(sp_viewer *viewer, int step)
     for (sp_loaded_pack *pack = set->packs; pack < set->packs + set->pack_count; pack++)
         for (size_t i = 0; i < pack->doors.count; i++)
             sp_loaded_pack_set_door(pack, pack->doors.items[i], open);
+    if (count > 0) {
+        set->tiles_are_open = open;
+        set->other_doors.count = 0;
+    }
     viewer->active->meter_stale = true;
     sp_viewer_notice(viewer, count == 0 ? "The pack has no doors"
                              : open     ? "Doors: open"

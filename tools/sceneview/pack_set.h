@@ -26,14 +26,24 @@ typedef struct sp_loaded_pack {
     sp_progressive **progressive;            /* for each chunk; NULL until they are first wanted */
     sp_lod_history *histories[SP_MAX_PANES]; /* likewise */
     sp_tile_set tiles;                       /* zero unless it is an index */
+    struct sp_tile_reads *reads;             /* likewise */
 } sp_loaded_pack;
+
+/* A door of a tile that is not loaded. Names and origins hold when the world is compiled again. */
+typedef struct sp_kept_door {
+    double tile_origin[3];
+    const char *name;
+    uint32_t namesakes; /* among the doors before it */
+} sp_kept_door;
 
 typedef struct sp_pack_set {
     sp_build *build;
     sp_gl_renderer *renderer; /* NULL if nothing is to be drawn */
     sp_loaded_pack *packs;    /* those that were named, and then the tiles that are loaded */
     size_t named_count, pack_count, pack_capacity;
-    uint64_t tile_budget; /* bytes, for each index */
+    uint64_t tile_budget;              /* bytes, for each index */
+    bool tiles_are_open;               /* how the doors of a tile are when it is loaded */
+    SP_LIST(sp_kept_door) other_doors; /* those that were left the other way */
     sp_world *world;
     sp_gl_world *gl_world;
     SP_LIST(sp_loaded_pack *) spawned_packs; /* each is read once */

@@ -12,10 +12,14 @@ void sp_streaming_stop(sp_pack_set *set, sp_loaded_pack *index);
 
 bool sp_pack_set_is_tiled(const sp_pack_set *set);
 
-/* Drops what is not needed, and loads what is until `seconds` have passed. Sets `*changed` if the
- * set's packs have, which moves the tiles among them. What failed to load is not tried again. */
+/* Drops what is not needed, starts to read what is, and uploads what has been read until `seconds`
+ * have passed. With INFINITY it waits for all of it. Sets `*changed` if the set's packs have, which
+ * moves the tiles among them. What failed to load is not tried again. */
 sp_result sp_streaming_update(sp_pack_set *set, sp_stream_options options, double seconds,
                               bool *changed);
+
+/* Whether a later update has tiles to take in. */
+bool sp_streaming_is_reading(const sp_pack_set *set);
 
 /* Of all the set's streams together. */
 sp_stream_info sp_streaming_info(const sp_pack_set *set);

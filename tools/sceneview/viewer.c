@@ -279,9 +279,9 @@ static void stream_tiles(sp_viewer *viewer)
     bool changed = false;
     if (sp_streaming_update(viewer->set, options, LOADING_SECONDS, &changed) != SP_DONE)
         sp_viewer_notice(viewer, "Cannot load a tile");
+    viewer->dirty |= changed || sp_streaming_is_reading(viewer->set);
     if (!changed)
         return;
-    viewer->dirty = true;
     meter_again(viewer);
     sp_placement placement;
     bool is_there =

@@ -124,6 +124,15 @@ uint32_t sp_os_processor_count(void);
  * and waits for them all. Index 0 runs on the calling thread. */
 void sp_os_run_threads(uint32_t count, void (*body)(void *context, uint32_t index), void *context);
 
+typedef struct sp_thread sp_thread;
+
+/* Calls `body` on a new thread, with index 0. If none can be had, it calls it here and gives NULL.
+ */
+sp_thread *sp_os_start_thread(void (*body)(void *context, uint32_t index), void *context);
+
+/* Waits for it to end, and frees it. Harmless on NULL. */
+void sp_os_join_thread(sp_thread *started);
+
 /* From an arbitrary start, never going back. */
 double sp_os_seconds(void);
 

@@ -405,7 +405,7 @@ uint32_t sp_os_processor_count(void)
     return count > 0 ? (uint32_t)count : 1;
 }
 
-typedef struct thread {
+typedef struct sp_thread {
     pthread_t handle;
     bool started;
     void (*body)(void *context, uint32_t index);
@@ -435,6 +435,27 @@ void sp_os_run_threads(uint32_t count, void (*body)(void *context, uint32_t inde
             body(context, i);
     }
     free(threads);
+}
+
+sp_thread *sp_os_start_thread(void (*body)(void *context, uint32_t index), void *context)
+{
+    thread *made = malloc(sizeof *made);
+    if (made) {
+        *made = (thread){.body = body, .context = context};
+        if (pthread_create(&made->handle, NULL, enter_thread, made) == 0)
+            return made;
+    }
+    free(made);
+    body(context, 0);
+    return NULL;
+}
+
+void sp_os_join_thread(sp_thread *started)
+{
+    if (!started)
+        return;
+    pthread_join(started->handle, NULL);
+    free(started);
 }
 
 double sp_os_seconds(void)

@@ -22,7 +22,7 @@ uint32_t sp_os_processor_count(void)
                    : GetActiveProcessorCount(ALL_PROCESSOR_GROUPS);
 }
 
-typedef struct thread {
+typedef struct sp_thread {
     HANDLE handle;
     void (*body)(void *context, uint32_t index);
     void *context;
@@ -52,6 +52,28 @@ void sp_os_run_threads(uint32_t count, void (*body)(void *context, uint32_t inde
         }
     }
     free(threads);
+}
+
+sp_thread *sp_os_start_thread(void (*body)(void *context, uint32_t index), void *context)
+{
+    thread *made = malloc(sizeof *made);
+    if (made) {
+        *made = (thread){.body = body, .context = context};
+        if ((made->handle = (HANDLE)_beginthreadex(NULL, 0, enter_thread, made, 0, NULL)))
+            return made;
+    }
+    free(made);
+    body(context, 0);
+    return NULL;
+}
+
+void sp_os_join_thread(sp_thread *started)
+{
+    if (!started)
+        return;
+    WaitForSingleObject(started->handle, INFINITE);
+    CloseHandle(started->handle);
+    free(started);
 }
 
 double sp_os_seconds(void)

@@ -13,13 +13,21 @@ sp_result sp_tile_set_open(sp_build *build, sp_arena *arena, const char *path, c
     return SP_DONE;
 }
 
-sp_result sp_tile_set_load(sp_build *build, sp_tile_set *set, uint32_t number, bool verify)
+sp_open_tile *sp_tile_set_read(sp_memory_policy *policy, const sp_tile_set *set, uint32_t number,
+                               bool verify)
 {
-    sp_build memory = {.arena.policy = build->arena.policy, .scratch.policy = build->arena.policy};
-    sp_open_tile *tile = set->open[number] = SP_NEW(&memory.arena, sp_open_tile, 1);
+    sp_build memory = {.arena.policy = policy, .scratch.policy = policy};
+    sp_open_tile *tile = SP_NEW(&memory.arena, sp_open_tile, 1);
     tile->memory = memory;
-    sp_result result =
+    tile->result =
         sp_map_tile(&tile->memory, set->path, set->index, number, verify, NULL, &tile->pack);
+    return tile;
+}
+
+sp_result sp_tile_set_attach(sp_build *build, sp_tile_set *set, uint32_t number, sp_open_tile *tile)
+{
+    set->open[number] = tile;
+    sp_result result = tile->result;
     for (size_t i = 0; i < tile->memory.messages.count; i++)
         sp_say(build, &tile->memory.messages.items[i]);
     sp_status status =
@@ -29,6 +37,12 @@ sp_result sp_tile_set_load(sp_build *build, sp_tile_set *set, uint32_t number, b
     if (result != SP_DONE)
         sp_tile_set_unload(set, number);
     return result;
+}
+
+sp_result sp_tile_set_load(sp_build *build, sp_tile_set *set, uint32_t number, bool verify)
+{
+    return sp_tile_set_attach(build, set, number,
+                              sp_tile_set_read(build->arena.policy, set, number, verify));
 }
 
 void sp_tile_set_unload(sp_tile_set *set, uint32_t number)

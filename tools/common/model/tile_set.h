@@ -6,7 +6,8 @@
 
 typedef struct sp_open_tile {
     sp_pack pack;
-    sp_build memory; /* its arena lasts until the tile is closed, and is the tool's to use too */
+    sp_build memory;  /* its arena lasts until the tile is closed, and is the tool's to use too */
+    sp_result result; /* of reading it */
     void *user_data;
 } sp_open_tile;
 
@@ -23,6 +24,12 @@ sp_result sp_tile_set_open(sp_build *build, sp_arena *arena, const char *path, c
 
 /* Maps an entry and attaches it. A failure is an error on `build`. */
 sp_result sp_tile_set_load(sp_build *build, sp_tile_set *set, uint32_t number, bool verify);
+
+/* The same in two steps. The first may run on any thread, and the second must follow it. */
+sp_open_tile *sp_tile_set_read(sp_memory_policy *policy, const sp_tile_set *set, uint32_t number,
+                               bool verify);
+sp_result sp_tile_set_attach(sp_build *build, sp_tile_set *set, uint32_t number,
+                             sp_open_tile *tile);
 
 /* Closes an entry that sp_stream_next_unload gave. */
 void sp_tile_set_unload(sp_tile_set *set, uint32_t number);
