@@ -19,6 +19,16 @@ static uint32_t hash_word(const uint8_t *bytes)
     return word;
 }
 
+static uint32_t hash_round(uint32_t lane, const uint8_t *bytes)
+{
+    lane = hash_rotate(lane + hash_word(bytes) * hash_primes[1], 13) * hash_primes[0];
+#if defined(__GNUC__) && defined(__SSE2__)
+    /* Keeps the lanes out of one vector: SSE2 cannot multiply it, and takes four times as long. */
+    __asm__("" : "+r"(lane));
+#endif
+    return lane;
+}
+
 uint32_t sp_checksum(const void *bytes, size_t size)
 {
     const uint32_t *prime = hash_primes;
@@ -27,10 +37,12 @@ uint32_t sp_checksum(const void *bytes, size_t size)
     uint32_t hash = prime[4];
     if (size >= 16) {
         uint32_t lanes[4] = {prime[0] + prime[1], prime[1], 0, 0 - prime[0]};
-        for (; size - at >= 16; at += 16)
-            for (size_t i = 0; i < 4; i++)
-                lanes[i] =
-                    hash_rotate(lanes[i] + hash_word(data + at + 4 * i) * prime[1], 13) * prime[0];
+        for (; size - at >= 16; at += 16) {
+            lanes[0] = hash_round(lanes[0], data + at);
+            lanes[1] = hash_round(lanes[1], data + at + 4);
+            lanes[2] = hash_round(lanes[2], data + at + 8);
+            lanes[3] = hash_round(lanes[3], data + at + 12);
+        }
         hash = hash_rotate(lanes[0], 1) + hash_rotate(lanes[1], 7) + hash_rotate(lanes[2], 12) +
                hash_rotate(lanes[3], 18);
     }
