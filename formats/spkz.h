@@ -1,7 +1,7 @@
 /* The records of a download (.spkz). This is their only definition; spkz.md is the normative text.
  *
  * A download is a header and a run of blocks. The blocks fill an *image*: the pack, and after it
- * the sections that only previews have. */
+ * what only previews and repeats need. */
 #ifndef SP_FORMATS_SPKZ_H
 #define SP_FORMATS_SPKZ_H
 
@@ -36,6 +36,8 @@ SP_DISK_SIZE(sp_spkz_header, 64);
 #define SP_SPKZ_BLOCK_BOUNDS 3u  /* no payload: the split BVH's nodes are restored in place */
 #define SP_SPKZ_BLOCK_PREVIEW 4u /* a pack's header and directory, and where its sections are */
 #define SP_SPKZ_BLOCK_FILLER 5u  /* ignored; it keeps a file within the ratio */
+#define SP_SPKZ_BLOCK_MIPS 6u    /* mip chains, which are restored in place */
+#define SP_SPKZ_BLOCK_COUNT 7u
 
 #define SP_SPKZ_FILTER_NONE 0u
 #define SP_SPKZ_FILTER_PLANES 1u    /* the first byte of each record, then the second, and so on */
@@ -43,10 +45,14 @@ SP_DISK_SIZE(sp_spkz_header, 64);
 #define SP_SPKZ_FILTER_DELTA8 3u    /* planes of the differences between bytes */
 #define SP_SPKZ_FILTER_DELTA16 4u   /* between 16-bit integers */
 #define SP_SPKZ_FILTER_DELTA32 5u   /* between 32-bit integers */
-#define SP_SPKZ_FILTER_HDR 6u       /* planes of the errors in predicting HDR texels */
+#define SP_SPKZ_FILTER_HDR 6u       /* the errors in predicting HDR texels */
 #define SP_SPKZ_FILTER_VERTICES 7u  /* meshoptimizer's vertex codec, version 0 */
 #define SP_SPKZ_FILTER_TRIANGLES 8u /* rotations, then meshoptimizer's index codec, version 1 */
-#define SP_SPKZ_FILTER_COUNT 9u
+#define SP_SPKZ_FILTER_TAPS 9u      /* an sp_spkz_taps for each byte, then planes of errors */
+#define SP_SPKZ_FILTER_COUNT 10u
+
+#define SP_SPKZ_MAX_TAPPED_STRIDE 64u
+#define SP_SPKZ_MAX_MIPS 15u
 
 /* A code of a REPEATS block is 0 for a new record. */
 #define SP_SPKZ_REPEAT_NEAR 1u /* set: it repeats a record of this block; clear: of the source */
@@ -55,6 +61,21 @@ SP_DISK_SIZE(sp_spkz_header, 64);
 #define SP_SPKZ_LEAF_LAST 1u
 #define SP_SPKZ_LEAF_SPLIT 2u
 #define SP_SPKZ_LEAF_STEP_SHIFT 2u
+
+/* A byte is predicted by the sum of two earlier ones, less a third. */
+typedef struct sp_spkz_taps {
+    uint32_t distances[3]; /* in bytes; 0 for none */
+} sp_spkz_taps;
+SP_DISK_SIZE(sp_spkz_taps, 12);
+
+/* A texture whose mips after the first have arrived as errors. */
+typedef struct sp_spkz_mip_chain {
+    uint64_t offset; /* in the image, of its first mip */
+    uint16_t width, height;
+    uint16_t format; /* SP_DISK_TEXTURE_BC* */
+    uint16_t mip_count;
+} sp_spkz_mip_chain;
+SP_DISK_SIZE(sp_spkz_mip_chain, 16);
 
 /* Its payload follows it: one zstd frame, except in BOUNDS and FILLER. */
 typedef struct sp_spkz_block {

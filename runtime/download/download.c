@@ -7,6 +7,7 @@
 
 #include "runtime/core/pack/pack.h"
 #include "runtime/download/codecs.h"
+#include "runtime/download/mips.h"
 #include "runtime/download/records.h"
 #include "runtime/download/split_bvh.h"
 
@@ -111,7 +112,7 @@ sp_status sp_download_init(const void *bytes, size_t size, void *memory, size_t 
     if (!memory || (uintptr_t)memory % 8 != 0 || memory_size < memory_needed(&header))
         return SP_ERR_ARGUMENT;
 
-    /* A byte of the image has at most two of content, and a node is visited once more. */
+    /* A byte of the image has at most two of content, and a node or a mip is visited once more. */
     enum { WORK_PER_BYTE = 4 };
     sp_download *made = (sp_download *)((uint8_t *)memory + round_up(header.image_size));
     memset(made, 0, sizeof *made);
@@ -203,6 +204,20 @@ static bool restore_bounds(sp_download *download)
     return true;
 }
 
+static bool restore_mips(sp_download *download, size_t content_size)
+{
+    const sp_spkz_mip_chain *chains = (const sp_spkz_mip_chain *)download->content;
+    for (size_t i = 0; i < content_size / sizeof *chains; i++) {
+        uint64_t size = sp_mip_chain_size(&chains[i]);
+        if (size == 0 || !spend(download, size) ||
+            !sp_range_within(chains[i].offset, size, download->header.image_size))
+            return false;
+        uint8_t *texels = download->image + chains[i].offset;
+        sp_convert_mips(&chains[i], texels, true, texels);
+    }
+    return content_size % sizeof *chains == 0;
+}
+
 static bool fill_range(sp_download *download, const sp_spkz_block *block, size_t content_size)
 {
     const sp_spkz_header *header = &download->header;
@@ -223,7 +238,7 @@ static bool apply_block(sp_download *download, const sp_spkz_block *block)
     enum { CHECKED_FROM = sizeof block->checksum };
     size_t checked_size = sizeof *block + block->payload_size - CHECKED_FROM;
     if (block->checksum != sp_checksum(download->pending + CHECKED_FROM, checked_size) ||
-        block->type > SP_SPKZ_BLOCK_FILLER)
+        block->type >= SP_SPKZ_BLOCK_COUNT)
         return false;
     if (block->type == SP_SPKZ_BLOCK_FILLER)
         return true;
@@ -235,6 +250,8 @@ static bool apply_block(sp_download *download, const sp_spkz_block *block)
                        download->header.block_limit, &content_size) ||
         !spend(download, content_size))
         return false;
+    if (block->type == SP_SPKZ_BLOCK_MIPS)
+        return restore_mips(download, content_size);
     return block->type == SP_SPKZ_BLOCK_PREVIEW ? keep_preview(download, content_size)
                                                 : fill_range(download, block, content_size);
 }

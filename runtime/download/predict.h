@@ -1,13 +1,10 @@
 /* The predictions that a download's writer subtracts and its reader adds back. They use integers
- * alone, so that both make the same ones on any processor.
- *
- * HDR texels are predicted by the median edge detector of LOCO-I (Weinberger, Seroussi and Sapiro
- * 2000), in the texel's own exponent. Light changes far more in strength than in hue, so red and
- * blue are then scaled by how far off green was. */
+ * alone, so that both make the same ones on any processor. */
 #ifndef SP_DOWNLOAD_PREDICT_H
 #define SP_DOWNLOAD_PREDICT_H
 
 #include "formats/spkz.h"
+#include "runtime/core/base/simd.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -55,6 +52,8 @@ static inline bool sp_filter_fits(uint32_t filter, size_t stride)
         return stride % 4 == 0 && stride <= MAX_VERTEX_SIZE;
     case SP_SPKZ_FILTER_TRIANGLES:
         return stride == sizeof(sp_disk_corners);
+    case SP_SPKZ_FILTER_TAPS:
+        return stride <= SP_SPKZ_MAX_TAPPED_STRIDE;
     default:
         return filter < SP_SPKZ_FILTER_COUNT;
     }
@@ -72,51 +71,15 @@ static inline uint32_t sp_predict_lane(const uint8_t *records, size_t at, size_t
     return left + sp_lane_load(above, lane_size) - sp_lane_load(above - stride, lane_size);
 }
 
-/* ---- HDR texels ---- */
-
-enum { SP_HDR_BITS = 9, SP_HDR_MAX = 511, SP_HDR_EXPONENT_SHIFT = 27 };
-
-typedef struct sp_hdr_neighbours {
-    uint32_t left, above, corner;
-} sp_hdr_neighbours;
-
-static inline sp_hdr_neighbours sp_hdr_neighbours_of(const uint8_t *texels, size_t index,
-                                                     size_t row)
+/* For the byte at `at`, modulo 256. */
+static inline uint32_t sp_predict_by_taps(const uint8_t *records, size_t at,
+                                          const sp_spkz_taps *taps)
 {
-    uint32_t left = index > 0 ? sp_lane_load(texels + 4 * (index - 1), 4) : 0;
-    if (row == 0 || index <= row)
-        return (sp_hdr_neighbours){left, left, left};
-    const uint8_t *above = texels + 4 * (index - row);
-    return (sp_hdr_neighbours){left, sp_lane_load(above, 4), sp_lane_load(above - 4, 4)};
-}
-
-/* A channel's mantissa as it would be with another exponent. */
-static inline int32_t sp_hdr_rescale(uint32_t texel, unsigned channel, uint32_t exponent)
-{
-    uint64_t mantissa = texel >> SP_HDR_BITS * channel & SP_HDR_MAX;
-    mantissa = mantissa << (texel >> SP_HDR_EXPONENT_SHIFT) >> exponent;
-    return mantissa < SP_HDR_MAX ? (int32_t)mantissa : SP_HDR_MAX;
-}
-
-static inline uint32_t sp_hdr_predict(sp_hdr_neighbours around, unsigned channel, uint32_t exponent)
-{
-    int32_t left = sp_hdr_rescale(around.left, channel, exponent);
-    int32_t above = sp_hdr_rescale(around.above, channel, exponent);
-    int32_t plane = left + above - sp_hdr_rescale(around.corner, channel, exponent);
-    int32_t low = left < above ? left : above;
-    int32_t high = left < above ? above : left;
-    plane = plane < low ? low : plane;
-    return (uint32_t)(plane > high ? high : plane);
-}
-
-/* The prediction for red or blue, once green is known. */
-static inline uint32_t sp_hdr_follow_green(uint32_t predicted, uint32_t predicted_green,
-                                           uint32_t green)
-{
-    if (predicted_green == 0)
-        return green;
-    uint32_t scaled = (predicted * green + predicted_green / 2) / predicted_green;
-    return scaled < SP_HDR_MAX ? scaled : SP_HDR_MAX;
+    uint32_t values[3];
+    SP_UNROLL
+    for (size_t i = 0; i < 3; i++)
+        values[i] = (size_t)taps->distances[i] - 1 < at ? records[at - taps->distances[i]] : 0;
+    return values[0] + values[1] - values[2];
 }
 
 #endif

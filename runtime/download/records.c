@@ -4,7 +4,7 @@
 #include "runtime/download/records.h"
 
 #include "runtime/download/codecs.h"
-#include "runtime/download/predict.h"
+#include "runtime/download/hdr.h"
 
 /* `unit` is a constant at each call, so that the copies become single moves. */
 static inline void interleave(const uint8_t *in, uint8_t *out, size_t count, size_t stride,
@@ -30,29 +30,19 @@ static inline void add_predictions(uint8_t *records, size_t count, size_t stride
     }
 }
 
-static uint32_t restore_mantissa(uint32_t errors, unsigned channel, uint32_t predicted)
+static bool restore_by_taps(const uint8_t *in, size_t in_size, uint8_t *out, size_t count,
+                            size_t stride)
 {
-    uint32_t code = (errors >> 8 * channel & 0xFF) | (errors >> (24 + channel) & 1) << 8;
-    return (predicted + sp_unzigzag(code)) & SP_HDR_MAX;
-}
-
-static void restore_hdr(const uint8_t *in, uint8_t *out, size_t count, size_t row)
-{
-    for (size_t i = 0; i < count; i++) {
-        uint32_t errors = sp_planes_load(in, count, i);
-        sp_hdr_neighbours around = sp_hdr_neighbours_of(out, i, row);
-        uint32_t exponent =
-            ((around.left >> SP_HDR_EXPONENT_SHIFT) + (errors >> SP_HDR_EXPONENT_SHIFT)) % 32;
-        uint32_t predicted_green = sp_hdr_predict(around, 1, exponent);
-        uint32_t green = restore_mantissa(errors, 1, predicted_green);
-        uint32_t texel = exponent << SP_HDR_EXPONENT_SHIFT | green << SP_HDR_BITS;
-        for (unsigned channel = 0; channel < 3; channel += 2) {
-            uint32_t predicted = sp_hdr_follow_green(sp_hdr_predict(around, channel, exponent),
-                                                     predicted_green, green);
-            texel |= restore_mantissa(errors, channel, predicted) << SP_HDR_BITS * channel;
-        }
-        memcpy(out + 4 * i, &texel, sizeof texel);
-    }
+    sp_spkz_taps taps[SP_SPKZ_MAX_TAPPED_STRIDE];
+    if (in_size != stride * (sizeof *taps + count))
+        return false;
+    memcpy(taps, in, stride * sizeof *taps);
+    const uint8_t *planes = in + stride * sizeof *taps;
+    for (size_t i = 0, at = 0; i < count; i++)
+        for (size_t lane = 0; lane < stride; lane++, at++)
+            out[at] =
+                (uint8_t)(planes[lane * count + i] + sp_predict_by_taps(out, at, &taps[lane]));
+    return true;
 }
 
 /* The index codec may start a triangle at any corner, so a byte for each says which came first. */
@@ -82,13 +72,15 @@ static bool unfilter(const sp_spkz_block *block, const uint8_t *in, size_t in_si
         return sp_codec_vertices(in, in_size, out, count, stride);
     if (block->filter == SP_SPKZ_FILTER_TRIANGLES)
         return restore_triangles(in, in_size, out, count);
+    if (block->filter == SP_SPKZ_FILTER_HDR)
+        return sp_restore_hdr(in, in_size, out, count, block->row);
+    if (block->filter == SP_SPKZ_FILTER_TAPS)
+        return restore_by_taps(in, in_size, out, count, stride);
     if (in_size != count * stride)
         return false;
 
     if (block->filter == SP_SPKZ_FILTER_NONE)
         memcpy(out, in, in_size);
-    else if (block->filter == SP_SPKZ_FILTER_HDR)
-        restore_hdr(in, out, count, block->row);
     else if (block->filter == SP_SPKZ_FILTER_COLUMNS)
         interleave(in, out, count, stride, 4);
     else

@@ -8,8 +8,8 @@ from ctypes import c_size_t
 import numpy as np
 
 ZSTD, MESHOPT, XXHASH = map(ctypes.CDLL, ("libzstd.so.1", "libmeshoptimizer.so", "libxxhash.so.0"))
-RECORDS, REPEATS, LEAVES, BOUNDS, PREVIEW, FILLER = range(6)
-NONE, PLANES, COLUMNS, DELTA8, DELTA16, DELTA32, HDR, VERTICES, TRIANGLES = range(9)
+RECORDS, REPEATS, LEAVES, BOUNDS, PREVIEW, FILLER, MIPS = range(7)
+NONE, PLANES, COLUMNS, DELTA8, DELTA16, DELTA32, HDR, VERTICES, TRIANGLES, TAPS = range(10)
 WORD, TOP = 0xFFFFFFFF, 0x80000000
 Header = namedtuple("Header", "signature version checksum file_size pack_size image_size pack_checksum limit")
 Block = namedtuple("Block", "checksum payload_size offset source size row stride type filter padding payload end")
@@ -55,22 +55,43 @@ def add_predictions(errors, stride, row, lane):
     return np.array(values, f"<u{lane}").tobytes()
 
 
-def restore_hdr(errors, row):
+def hdr_errors(content, count):
+    """For each texel, the errors of red, green, blue and the exponent."""
+    firsts, classes, at = content[:count], [], count
+    for first, planes in zip(range(225, 229), (3, 3, 3, 4)):
+        size = firsts.count(first)
+        classes.append(zip(*(content[at + i * size:at + (i + 1) * size] for i in range(planes))))
+        at += planes * size
+    assert at == len(content)
+    for first in firsts:
+        low = (first // 5 % 5, first // 25, first % 5) if first < 225 else next(classes[first - 225])
+        high = low[3] if first == 228 else 0
+        yield *(low[c] | (high >> c & 1) << 8 for c in range(3)), high >> 3
+
+
+def restore_hdr(content, count, row):
+    def edge(left, above, corner):
+        return sorted((left, above, left + above - corner))[1]
+
     texels = []
-    for i, word in enumerate(errors):
+    for i, errors in enumerate(hdr_errors(content, count)):
         left = texels[-1] if i else 0
         around = (left, texels[i - row], texels[i - row - 1]) if row and i > row else (left,) * 3
-        exponent = ((left >> 27) + (word >> 27)) % 32
-        guesses, steps = [], []
-        for c in range(3):
-            a, b, corner = (min((t >> 9 * c & 511) << (t >> 27) >> exponent, 511) for t in around)
-            guesses.append(sorted((a, b, a + b - corner))[1])
-            steps.append(signed((word >> 8 * c & 255) | (word >> 24 + c & 1) << 8))
-        green = (guesses[1] + steps[1]) % 512
-        red, blue = (((min((guesses[c] * green + guesses[1] // 2) // guesses[1], 511) if guesses[1] else green)
-                      + steps[c]) % 512 for c in (0, 2))
+        exponent = (edge(*(t >> 27 for t in around)) + errors[3]) % 32
+        guesses = [min(edge(*((t >> 9 * c & 511) << (t >> 27) for t in around)) >> exponent, 511) for c in range(3)]
+        green = (guesses[1] + signed(errors[1])) % 512
+        red, blue = (((min((guesses[c] * green + guesses[1] // 2) // guesses[1], 511) if guesses[1] else
+                       green or guesses[c]) + signed(errors[c])) % 512 for c in (0, 2))
         texels.append(red | green << 9 | blue << 18 | exponent << 27)
     return np.array(texels, "<u4").tobytes()
+
+
+def restore_by_taps(content, count, stride):
+    taps, made = list(struct.iter_unpack("<3I", content[:12 * stride])), bytearray()
+    for at, error in enumerate(from_planes(content[12 * stride:], count, stride)):
+        a, b, c = (made[at - distance] if 0 < distance <= at else 0 for distance in taps[at % stride])
+        made.append((error + a + b - c) % 256)
+    return bytes(made)
 
 
 def unfilter(block, content, count):
@@ -89,7 +110,9 @@ def unfilter(block, content, count):
         order = (np.frombuffer(content, np.uint8, count)[:, None] + np.arange(3)) % 3
         return np.take_along_axis(np.frombuffer(out.raw, "<u4").reshape(-1, 3), order, 1).tobytes()
     if block.filter == HDR:
-        return restore_hdr(codes_of(content, count), block.row)
+        return restore_hdr(content, count, block.row)
+    if block.filter == TAPS:
+        return restore_by_taps(content, count, block.stride)
     joined = from_planes(content, count, block.stride, 4 if block.filter == COLUMNS else 1)
     return joined if block.filter < DELTA8 else add_predictions(joined, block.stride, block.row, 1 << block.filter - DELTA8)
 
@@ -169,6 +192,68 @@ def restore_bounds(image):
                 node[high] = exchange(node[high], max([0xFF7FFFFF, *highs[axis]], key=order))
 
 
+class Part:
+    """How the 8 bytes of a colour or of a scalar are read."""
+
+    def __init__(self, is_colour):
+        self.is_colour = is_colour
+        self.steps = [0, 3, 1, 2] if is_colour else [0, 7, 1, 2, 3, 4, 5, 6]
+        self.n, self.bits, self.end_bits = (3, 2, 16) if is_colour else (7, 3, 8)
+
+    def split(self, data):
+        word, size = int.from_bytes(data, "little"), 1 << self.end_bits
+        return ([word % size, word // size % size],
+                [word >> 2 * self.end_bits + self.bits * i & self.n for i in range(16)])
+
+    def channels(self, end):
+        return [2 * (end >> 11), end >> 5 & 63, 2 * (end & 31)] if self.is_colour else [end]
+
+    def rounded(self, texel):
+        if not self.is_colour:
+            return (texel[0] + 14) // 28
+        return (texel[0] + 12) // 24 << 11 | (texel[1] + 6) // 12 << 5 | (texel[2] + 12) // 24
+
+    def corrected(self, guess, error):
+        if not self.is_colour:
+            return (guess + error) % 256
+        green = signed(error & 63)
+        red, blue = (signed(low & 15 | (high & 1) << 4) + green // 2
+                     for low, high in ((error >> 12, error >> 7), (error >> 8, error >> 6)))
+        return ((guess >> 11) + red) % 32 << 11 | ((guess >> 5) + green) % 64 << 5 | (guess + blue) % 32
+
+    def restore(self, parents, data):
+        texels, parents = [], [self.split(parent) for parent in parents]
+        for y, x in np.ndindex(4, 4):
+            ends, selectors = parents[y // 2 * 2 + x // 2]
+            total = sum(self.steps[selectors[y % 2 * 8 + x % 2 * 2 + i]] for i in (0, 1, 4, 5))
+            texels.append([4 * self.n * a + (b - a) * total for a, b in zip(*map(self.channels, ends))])
+        order = sorted((sum(texel) + (texel[1] if self.is_colour else 0), i) for i, texel in enumerate(texels))
+        guesses = (parents[0][0] if order[0][0] == order[-1][0] else
+                   sorted((self.rounded(texels[order[i][1]]) for i in (0, -1)), reverse=True))
+        errors, fields = self.split(data)
+        ends = list(map(self.corrected, guesses, errors))
+        spans = [(4 * self.n * a, b - a) for a, b in zip(*map(self.channels, ends))]
+        word, length = ends[0] | ends[1] << self.end_bits, sum(span * span for _, span in spans)
+        for i, (texel, field) in enumerate(zip(texels, fields)):
+            place = sum((value - start) * span for value, (start, span) in zip(texel, spans))
+            step = (field + sum(place > (4 * k + 2) * length for k in range(self.n))) % (self.n + 1)
+            word |= self.steps.index(step) << 2 * self.end_bits + self.bits * i
+        return word.to_bytes(8, "little")
+
+
+def restore_mips(image, offset, width, height, texture_format, mip_count):
+    parts = [Part(is_colour) for is_colour in {2: [True], 3: [False, True], 4: [False, False]}[texture_format]]
+    before = None
+    for mip in range(mip_count):
+        shape = [(max(side >> mip, 1) + 3) // 4 for side in (height, width)] + [len(parts)]
+        blocks = np.frombuffer(image, np.uint8, 8 * int(np.prod(shape)), offset).reshape(*shape, 8)
+        for y, x, k in np.ndindex(*shape) if mip else ():
+            parents = [before[min(2 * y + i, len(before) - 1), min(2 * x + j, before.shape[1] - 1), k].tobytes()
+                       for i, j in np.ndindex(2, 2)]
+            blocks[y, x, k] = list(parts[k].restore(parents, blocks[y, x, k].tobytes()))
+        before, offset = blocks, offset + blocks.size
+
+
 def assemble(content, image):
     entries = directory(content)
     pack = bytearray(content[:64 + 40 * len(entries)])
@@ -192,6 +277,10 @@ def read(data):
         content = out.raw[:size]
         if block.type == PREVIEW:
             packs.append((block.end, assemble(content, image)))
+            continue
+        if block.type == MIPS:
+            for chain in struct.iter_unpack("<Q4H", content):
+                restore_mips(image, *chain)
             continue
         made = (restore_leaves(block, content, image) if block.type == LEAVES else
                 expand(block, content, image) if block.type == REPEATS else

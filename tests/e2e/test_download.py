@@ -32,15 +32,17 @@ class Download(ProgramTest):
     def test_the_golden_downloads_unpack_to_their_packs_in_both_readers(self):
         blocks = []
         for path in sorted(GOLDEN.glob("*.spkz")):
-            data, pack = path.read_bytes(), path.with_suffix(".spk").read_bytes()
-            self.assertEqual(self.receive(data), pack)
+            data = path.read_bytes()
+            pack = self.receive(data)
+            if path.stem != "cloth":  # which has only the checksum in its header
+                self.assertEqual(pack, path.with_suffix(".spk").read_bytes())
             *previews, (_, whole) = spkz_reader.read(data)
             self.assertEqual(whole, pack)
             for size, preview in previews:
                 self.assertEqual(self.receive(data[:size], "--partial"), preview)
             blocks += spkz_reader.blocks_of(data)
-        self.assertEqual({block.type for block in blocks}, set(range(spkz_reader.FILLER)))
-        self.assertEqual({block.filter for block in blocks}, set(range(spkz_reader.TRIANGLES + 1)))
+        self.assertEqual({block.type for block in blocks}, set(range(spkz_reader.MIPS + 1)) - {spkz_reader.FILLER})
+        self.assertEqual({block.filter for block in blocks}, set(range(spkz_reader.TAPS + 1)))
 
     def test_every_kind_of_section_comes_back_and_every_preview_is_sound(self):
         for pack in sorted(GOLDEN.glob("*.spk")):
@@ -140,6 +142,19 @@ class Download(ProgramTest):
         self.assertGreater(len(tiles[0]), 2)
         self.assertEqual(*tiles)
         self.assertEqual(Path("back.spk").read_bytes(), Path(pack).read_bytes())
+
+        folder = Path("site/town.spkz.tiles")
+        before = set(folder.iterdir())
+        theirs = {folder / "notes.spkz", folder / f"{32 * '0'}.spkz"}
+        for path in theirs:
+            shutil.copy(min(before), path)
+        write_obj("town.obj", {f"Hut{i}": box((40 * i + 1, 0, 1), (40 * i + 5, 4, 5)) for i in range(3)})
+        self.send(self.compile("town.obj", *GEOMETRY_ONLY, "--set", "world.tile=32"), out="site/town.spkz")
+        self.assertEqual({path.stem for path in set(folder.iterdir()) - theirs},
+                         {path.stem for path in Path(f"{pack}.tiles").glob("*.spk")})
+        self.assertTrue(before - set(folder.iterdir()))
+        for path in theirs:
+            path.unlink()
 
         next(Path("site/town.spkz.tiles").iterdir()).unlink()
         said = self.call("scenedump", "site/town.spkz", "--export", "holed.spk", status=1).stderr

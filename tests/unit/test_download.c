@@ -1,5 +1,6 @@
 /* The download's library and its writer: exactness on any records, pieces of any size, and damage.
  */
+#include "runtime/download/mips.h"
 #include "runtime/download/predict.h"
 #include "runtime/download/records.h"
 #include "scenepack_download.h"
@@ -70,6 +71,26 @@ static void every_filter_gives_back_any_records(void **state)
         assert_memory_equal(back, records, block.size);
         assert_false(
             sp_restore_records(&block, content.data, content.size - 1, back, block.size, NULL));
+    }
+}
+
+static void any_blocks_of_any_mips_come_back(void **state)
+{
+    sp_arena *arena = &((test_scene *)*state)->build.arena;
+    uint64_t random = 3;
+    for (uint32_t round = 0; round < 90; round++) {
+        sp_spkz_mip_chain chain = {0, (uint16_t)(1 + test_random(&random) % 70),
+                                   (uint16_t)(1 + test_random(&random) % 70),
+                                   (uint16_t)(SP_DISK_TEXTURE_BC1 + round % 3), 7};
+        size_t size = (size_t)sp_mip_chain_size(&chain);
+        uint8_t *whole = sp_arena_alloc(arena, size, 1);
+        for (size_t i = 0; i < size; i++)
+            whole[i] = (uint8_t)((test_random(&random) & 0xFFu >> round % 8) - round % 5 / 3);
+        uint8_t *stored = sp_arena_copy(arena, whole, size, 1);
+        sp_convert_mips(&chain, whole, false, stored);
+        assert_memory_not_equal(stored, whole, size);
+        sp_convert_mips(&chain, stored, true, stored);
+        assert_memory_equal(stored, whole, size);
     }
 }
 
@@ -207,6 +228,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST_WITH_SCENE(every_filter_gives_back_any_records),
+        TEST_WITH_SCENE(any_blocks_of_any_mips_come_back),
         TEST_WITH_SCENE(pieces_of_any_size_give_the_pack),
         TEST_WITH_SCENE(every_cut_and_every_changed_byte_is_noticed),
         TEST_WITH_SCENE(an_unknown_kind_is_compressed_by_its_stride),

@@ -1,7 +1,7 @@
 /* Writes a pack as a download or as a plain pack, and with an index all of its tiles. */
 #include "tools/common/base/output.h"
 #include "tools/common/base/text.h"
-#include "tools/common/model/tile_files.h"
+#include "tools/common/model/tile_folder.h"
 #include "tools/scenedump/download/encode.h"
 #include "tools/scenedump/export.h"
 
@@ -41,6 +41,9 @@ sp_result sp_export_pack(const sp_dump *dump, const char *path, sp_export_sizes 
      * until this one is. */
     SP_TRY(sp_visit_tiles(self.build, self.build->file, dump->pack, true, write_tile, &self));
     SP_TRY(write_one(&self, self.build, dump->pack, path));
+    sp_model model;
+    sp_model_of_pack(self.build, dump->pack, &model);
+    sp_clear_stale_tiles(self.build, &model, path);
     *sizes = self.sizes;
     return SP_DONE;
 }

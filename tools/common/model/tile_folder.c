@@ -3,6 +3,7 @@
 
 #include "tools/common/base/output.h"
 #include "tools/common/base/path.h"
+#include "tools/common/base/text.h"
 #include "tools/common/base/unwind.h"
 
 #include <string.h>
@@ -17,18 +18,36 @@ void sp_name_tile(sp_bytes pack, sp_disk_tile *record)
     record->checksum = ((const sp_disk_header *)pack.data)->checksum;
 }
 
+/* `suffix` follows ".spk" in the file's name. */
+static bool has_own_name(sp_arena *scratch, const sp_pack *pack, const char *path,
+                         const char *suffix)
+{
+    sp_disk_tile record;
+    sp_name_tile((sp_bytes){(uint8_t *)pack->private_bytes, (size_t)pack->private_size}, &record);
+    const char *name =
+        sp_arena_format(scratch, "%s%s", sp_tile_file_name(scratch, record.name), suffix);
+    return strcmp(name, sp_path_name(path)) == 0;
+}
+
 static bool is_sound_tile(sp_arena *scratch, const char *path)
 {
     sp_arena_mark mark = sp_arena_save(scratch);
     sp_pack pack;
-    sp_disk_tile record;
-    bool sound = sp_pack_map(&pack, path) == SP_OK;
-    if (sound) {
-        sp_name_tile((sp_bytes){(uint8_t *)pack.private_bytes, (size_t)pack.private_size}, &record);
-        sound = strcmp(sp_tile_file_name(scratch, record.name), sp_path_name(path)) == 0;
-    }
+    bool sound = sp_pack_map(&pack, path) == SP_OK && has_own_name(scratch, &pack, path, "");
     sp_pack_unmap(&pack);
     sp_arena_rewind(scratch, mark);
+    return sound;
+}
+
+/* On a build of its own, so that nothing is said of a file that is not one. */
+static bool is_sound_download(sp_arena *scratch, const char *path)
+{
+    sp_build reader = {.arena.policy = scratch->policy, .scratch.policy = scratch->policy};
+    sp_pack pack;
+    bool sound = sp_os_file_facts(path).kind == SP_FILE_REGULAR &&
+                 sp_read_pack(&reader, path, false, &pack) == SP_DONE &&
+                 has_own_name(&reader.scratch, &pack, path, "z");
+    sp_build_free(&reader);
     return sound;
 }
 
@@ -104,8 +123,12 @@ static void clear_stale_tiles(void *context)
                           sp_tile_file_name(scratch, ((const sp_disk_tile *)tiles->data)[i].name),
                           0);
     for (size_t i = 0; i < names.count; i++) {
-        const char *file = sp_path_join(scratch, folder, names.items[i]);
-        if (sp_string_map_get(&used, names.items[i]) == SP_NONE && is_sound_tile(scratch, file))
+        const char *name = names.items[i];
+        const char *file = sp_path_join(scratch, folder, name);
+        bool is_download = sp_text_ends_with(name, ".spkz");
+        name = sp_arena_string(scratch, name, strlen(name) - is_download);
+        if (sp_string_map_get(&used, name) == SP_NONE &&
+            (is_download ? is_sound_download : is_sound_tile)(scratch, file))
             sp_os_remove(file);
     }
 }

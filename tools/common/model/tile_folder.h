@@ -29,7 +29,7 @@ sp_result sp_tile_writer_end(sp_tile_writer *writer, sp_result result, const sp_
                              const char *index_path);
 
 /* Removes the tiles beside `path` that the pack there, which need be no index, does not use. Only a
- * pack whose name is the hash of its own bytes is ever removed. */
+ * pack whose name is the hash of its own bytes, or a download of one, is ever removed. */
 void sp_clear_stale_tiles(sp_build *build, const sp_model *pack, const char *path);
 
 #endif

@@ -3,7 +3,7 @@
  * quick level of zstd, and the winner is compressed thoroughly. */
 #include "tools/scenedump/download/block.h"
 
-#include "runtime/download/predict.h"
+#include "runtime/download/hdr.h"
 #include "tools/scenedump/download/filter.h"
 
 #include <zstd.h>
@@ -11,8 +11,8 @@
 enum {
     TRIAL_LEVEL = 2,
     FINAL_LEVEL = 17,
-    WINDOW_BITS = 22,     /* a whole block */
-    MIN_PLANE_SIZE = 1024 /* below it, a plane does not repay a Huffman table of its own */
+    WINDOW_BITS = 22,    /* a whole block */
+    MIN_PLANE_SIZE = 400 /* below it, a plane does not repay a Huffman table of its own */
 };
 
 typedef struct compressor {
@@ -28,11 +28,10 @@ typedef struct candidate {
     size_t trial_size;
 } candidate;
 
-/* Content whose statistics change at known places: four planes of codes, and then other planes. */
+/* Content whose statistics change at known places. */
 typedef struct content {
     sp_bytes bytes;
-    size_t code_count;
-    size_t plane_size; /* 0 if the rest is one piece */
+    SP_LIST(size_t) plane_ends; /* none is at the end of the bytes */
 } content;
 
 /* One frame, in which each plane starts a new block of zstd's and so gets its own tables. */
@@ -46,33 +45,54 @@ static sp_bytes compress(compressor *self, content in, int level)
     ZSTD_CCtx_setParameter(self->zstd, ZSTD_c_windowLog, WINDOW_BITS);
     ZSTD_CCtx_setPledgedSrcSize(self->zstd, in.bytes.size);
     ZSTD_inBuffer piece = {in.bytes.data, 0, 0};
-    do {
-        size_t codes_size = in.code_count * sizeof(uint32_t);
-        size_t step = piece.pos < codes_size ? in.code_count : in.plane_size;
-        if (step < MIN_PLANE_SIZE)
-            step = (piece.pos < codes_size ? codes_size : in.bytes.size) - piece.pos;
-        piece.size += step;
-        ZSTD_EndDirective end = piece.size == in.bytes.size ? ZSTD_e_end : ZSTD_e_flush;
+    for (size_t i = 0; i <= in.plane_ends.count; i++) {
+        bool is_last = i == in.plane_ends.count;
+        piece.size = is_last ? in.bytes.size : in.plane_ends.items[i];
+        ZSTD_EndDirective end = is_last ? ZSTD_e_end : ZSTD_e_flush;
         if (ZSTD_compressStream2(self->zstd, &out, &piece, end) != 0) {
             ZSTD_freeCCtx(self->zstd); /* the output has room, so only memory can be short */
             sp_arena_run_out(self->arena, in.bytes.size);
         }
-    } while (piece.pos < in.bytes.size);
+    }
     return (sp_bytes){out.dst, out.pos};
+}
+
+/* Notes `count` planes from `start` on, and returns where they end. */
+static size_t add_planes(sp_arena *arena, content *made, size_t start, size_t count, size_t size)
+{
+    for (size_t i = 1; i <= count; i++)
+        if ((size >= MIN_PLANE_SIZE || (i == count && count * size >= MIN_PLANE_SIZE)) &&
+            start + i * size < made->bytes.size)
+            *SP_PUSH(arena, made->plane_ends) = start + i * size;
+    return start + count * size;
 }
 
 static content content_of(sp_arena *arena, const sp_block_job *job, const candidate *way)
 {
     uint32_t filter = way->block.filter;
-    content made = {.code_count = way->block.type == SP_SPKZ_BLOCK_RECORDS ? 0 : job->count};
-    made.bytes = sp_filter_records(arena, &way->block, way->records, way->count,
-                                   made.code_count * sizeof *job->codes);
-    if (made.bytes.data && made.code_count > 0)
-        sp_split_planes(job->codes, made.code_count, sizeof *job->codes, 1, made.bytes.data);
-    if (filter == SP_SPKZ_FILTER_COLUMNS)
-        made.plane_size = 4 * way->count;
-    else if (filter != SP_SPKZ_FILTER_NONE && filter < SP_SPKZ_FILTER_VERTICES)
-        made.plane_size = way->count;
+    size_t stride = way->block.stride;
+    size_t code_count = way->block.type == SP_SPKZ_BLOCK_RECORDS ? 0 : job->count;
+    content made = {.bytes = sp_filter_records(arena, &way->block, way->records, way->count,
+                                               code_count * sizeof *job->codes)};
+    if (!made.bytes.data)
+        return made;
+    if (code_count > 0)
+        sp_split_planes(job->codes, code_count, sizeof *job->codes, 1, made.bytes.data);
+    size_t at = add_planes(arena, &made, 0, sizeof *job->codes, code_count);
+
+    if (filter == SP_SPKZ_FILTER_COLUMNS) {
+        add_planes(arena, &made, at, stride / 4, 4 * way->count);
+    } else if (filter == SP_SPKZ_FILTER_HDR) {
+        size_t counts[SP_HDR_CLASS_COUNT];
+        (void)sp_hdr_count_classes(made.bytes.data + at, way->count, counts);
+        at = add_planes(arena, &made, at, 1, way->count);
+        for (size_t rank = 0; rank < SP_HDR_CLASS_COUNT; rank++)
+            at = add_planes(arena, &made, at, sp_hdr_plane_count(rank), counts[rank]);
+    } else if (filter == SP_SPKZ_FILTER_TAPS) {
+        add_planes(arena, &made, at + stride * sizeof(sp_spkz_taps), stride, way->count);
+    } else if (filter != SP_SPKZ_FILTER_NONE && filter < SP_SPKZ_FILTER_HDR) {
+        add_planes(arena, &made, at, stride, way->count);
+    }
     return made;
 }
 
@@ -94,7 +114,8 @@ static void try_filters(compressor *self, const sp_block_job *job, candidate way
     for (uint8_t filter = 0; filter < SP_SPKZ_FILTER_COUNT; filter++) {
         if (!sp_filter_fits(filter, way.block.stride))
             continue;
-        bool predicts = filter >= SP_SPKZ_FILTER_DELTA8 && filter <= SP_SPKZ_FILTER_HDR;
+        bool predicts = (filter >= SP_SPKZ_FILTER_DELTA8 && filter <= SP_SPKZ_FILTER_HDR) ||
+                        filter == SP_SPKZ_FILTER_TAPS;
         candidate flat = way;
         flat.block.filter = way.block.filter = filter;
         flat.block.row = 0;
@@ -170,7 +191,7 @@ void sp_compress_block(void *jobs, size_t index, sp_worker *worker)
         sp_arena_run_out(self.arena, job->block.size);
     if (job->block.type == SP_SPKZ_BLOCK_RECORDS) {
         compress_records(&self, job);
-    } else if (job->block.type == SP_SPKZ_BLOCK_LEAVES) {
+    } else if (job->codes) {
         candidate only_codes = {.block = job->block};
         keep_if_smaller(&self, job, job->block, content_of(self.arena, job, &only_codes));
     } else {

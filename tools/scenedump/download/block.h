@@ -12,9 +12,9 @@
 typedef struct sp_block_job {
     /* Filled in but for the filter and the payload. RECORDS may become REPEATS. */
     sp_spkz_block block;
-    const uint8_t *data;   /* for RECORDS, those; for PREVIEW, the content */
-    const uint32_t *codes; /* for LEAVES; or for RECORDS, the repeats among them or NULL */
-    size_t count;          /* of the codes, or of a PREVIEW's bytes */
+    const uint8_t *data;   /* for RECORDS, those; for PREVIEW and MIPS, the content */
+    const uint32_t *codes; /* all of LEAVES and REPEATS; for RECORDS, their repeats or NULL */
+    size_t count;          /* of the codes, or of the content's bytes */
     size_t content_size;   /* results, from here on */
     sp_bytes payload;
 } sp_block_job;

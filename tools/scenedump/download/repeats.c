@@ -11,6 +11,19 @@ enum {
     MAX_COUNT = 1 << 29 /* so that any jump fits a code */
 };
 
+static uint32_t code_of_copy(uint32_t place, uint32_t cursor)
+{
+    return 2 * (sp_zigzag(place - cursor, 32) + 1);
+}
+
+uint32_t *sp_codes_of_copies(sp_arena *arena, const uint32_t *places, size_t count)
+{
+    uint32_t *codes = SP_NEW(arena, uint32_t, count);
+    for (size_t i = 0; i < count; i++)
+        codes[i] = code_of_copy(places[i], i > 0 ? places[i - 1] + 1 : 0);
+    return codes;
+}
+
 static void parse(const sp_deduped *all, size_t source_count, size_t count, size_t block_count,
                   uint32_t *latest, sp_repeats *found)
 {
@@ -27,7 +40,7 @@ static void parse(const sp_deduped *all, size_t source_count, size_t count, size
             found->codes[i] = 2 * (i - latest[number]) + SP_SPKZ_REPEAT_NEAR;
         } else if (all->firsts[number] < source_count) {
             uint32_t place = is_next ? cursor : all->firsts[number];
-            found->codes[i] = 2 * (sp_zigzag(place - cursor, 32) + 1);
+            found->codes[i] = code_of_copy(place, cursor);
             cursor = place + 1;
         } else {
             found->fresh_count++;

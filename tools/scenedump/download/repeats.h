@@ -14,4 +14,7 @@ typedef struct sp_repeats {
 sp_repeats sp_find_repeats(sp_build *build, const sp_model_section *section,
                            const sp_model_section *source, size_t block_count);
 
+/* The codes of a block whose records are those at `places` in the source. */
+uint32_t *sp_codes_of_copies(sp_arena *arena, const uint32_t *places, size_t count);
+
 #endif

@@ -8,10 +8,12 @@
 #include "runtime/download/split_bvh.h"
 #include "tools/scenedump/download/preview.h"
 #include "tools/scenedump/download/repeats.h"
+#include "tools/scenedump/download/textures.h"
 
 enum {
     SMALL_SECTION_SIZE = 1024, /* such sections share blocks, which cost some 50 bytes each */
     MAX_FILTERED_STRIDE = 4096,
+    PATCH_SIDE = 8,
     STREAM_COUNT = SP_SECTION_LIGHT_VERTICES - SP_SECTION_CORNERS + 1
 };
 
@@ -56,12 +58,21 @@ static void send_range(scheduler *self, uint64_t offset, uint64_t end)
 static uint32_t row_of(const sp_pack *pack, const sp_disk_section *entry)
 {
     const sp_disk_light_atlas *atlas = SP_AT(pack, LIGHT_ATLAS, 0);
+    if (entry->kind == SP_SECTION_PATCH_ROWS)
+        return PATCH_SIDE;
     if (entry->kind == SP_SECTION_TERRAIN_HEIGHTS && SP_COUNT(pack, TERRAIN) > 0)
         return SP_ARRAY(pack, TERRAIN)->columns;
-    if (entry->kind == SP_SECTION_SKY_TEXELS && SP_COUNT(pack, SKY) > 0)
+    if ((entry->kind == SP_SECTION_SKY_TEXELS || entry->kind == SP_SECTION_SKY_LAYER_TEXELS) &&
+        SP_COUNT(pack, SKY) > 0)
         return SP_ARRAY(pack, SKY)->side;
+    if (entry->kind == SP_SECTION_REFLECTION_TEXELS && SP_COUNT(pack, REFLECTIONS) > 0)
+        return SP_ARRAY(pack, REFLECTIONS)->side;
     uint64_t page_size = atlas ? (uint64_t)atlas->width * atlas->height : 0;
-    return page_size > 0 && entry->count % page_size == 0 ? atlas->width : 0;
+    if (page_size == 0 || entry->count % page_size != 0)
+        return 0;
+    /* Bytes may be several to a texel, as in shadow masks. */
+    uint64_t per_texel = entry->stride == 1 ? entry->count / page_size / atlas->page_count : 1;
+    return (uint32_t)(atlas->width * per_texel);
 }
 
 /* The same for a stream of any set of geometry, and otherwise the kind. */
@@ -135,6 +146,53 @@ static void send_texels(scheduler *self, sp_model_section section)
         start += size;
     }
     send_records(self, &section);
+}
+
+/* ---- Light layers ---- */
+
+/* The rows of patches are pictures of two sorts, mixed. Each sort is gathered beyond the pack,
+ * where it can have a filter of its own, and repeats then copy the rows to their places. */
+static void send_patch_rows(scheduler *self, const sp_model_section *section)
+{
+    enum { HDR_ROWS = 4, ROW_SIZE = sizeof(sp_disk_patch_row) };
+    sp_arena *arena = &self->build->arena;
+    size_t count = (size_t)section->entry.count;
+    bool *is_hdr = SP_NEW(arena, bool, count);
+    for (uint32_t i = 0; i < SP_COUNT(self->pack, LAYER_PATCHES); i++) {
+        const sp_disk_layer_patch *patch = &SP_ARRAY(self->pack, LAYER_PATCHES)[i];
+        if (patch->format == SP_DISK_PATCH_HDR &&
+            sp_range_within(patch->first_row, HDR_ROWS, count))
+            memset(is_hdr + patch->first_row, true, HDR_ROWS);
+    }
+
+    uint64_t source = aligned(self->made.image_size);
+    self->made.image_size = source + size_of(section);
+    sp_disk_patch_row *gathered = SP_NEW(arena, sp_disk_patch_row, count);
+    uint32_t *places = SP_NEW(arena, uint32_t, count);
+    for (uint32_t hdr = 0, end = 0; hdr < 2; hdr++) {
+        sp_model_section sort = {section->entry, gathered + end};
+        sort.entry.offset = source + (uint64_t)end * ROW_SIZE;
+        sort.entry.stride = hdr ? sizeof(uint32_t) : 1;
+        sort.entry.count = 0;
+        for (size_t i = 0; i < count; i++) {
+            if (is_hdr[i] != hdr)
+                continue;
+            gathered[places[i] = end++] = ((const sp_disk_patch_row *)section->data)[i];
+            sort.entry.count += ROW_SIZE / sort.entry.stride;
+        }
+        send_records(self, &sort);
+    }
+
+    const size_t block_count = SP_BLOCK_SIZE / ROW_SIZE;
+    for (size_t first = 0; first < count; first += block_count) {
+        size_t taken = count - first < block_count ? count - first : block_count;
+        sp_block_job *job = add_job(self, SP_SPKZ_BLOCK_REPEATS,
+                                    section->entry.offset + first * ROW_SIZE, taken * ROW_SIZE);
+        job->block.stride = ROW_SIZE;
+        job->block.source = source;
+        job->codes = sp_codes_of_copies(arena, places + first, taken);
+        job->count = taken;
+    }
 }
 
 /* ---- The split BVH ---- */
@@ -230,12 +288,19 @@ static void send_section(scheduler *self, sp_model_section section)
         self->made.image_size = section.entry.offset + size_of(&section);
     }
     sp_bvh_sections bvh = sp_bvh_sections_find((const uint8_t *)header, (size_t)header->file_size);
+    sp_mip_chains chains = {0};
+    sp_model_section stored = section;
+    if (section.entry.kind == SP_SECTION_TEXELS && is_in_pack)
+        chains = sp_predict_mips(self->build, self->pack, &stored);
+
     if (section.entry.kind == SP_SECTION_SBVH_LEAVES)
         send_leaves(self, &bvh, section);
     else if (section.entry.kind == SP_SECTION_SBVH_NODES)
         send_nodes(self, &bvh, section);
     else if (section.entry.kind == SP_SECTION_TEXELS && is_in_pack)
-        send_texels(self, section);
+        send_texels(self, stored);
+    else if (section.entry.kind == SP_SECTION_PATCH_ROWS)
+        send_patch_rows(self, &section);
     else
         send_records(self, &section);
 
@@ -245,6 +310,13 @@ static void send_section(scheduler *self, sp_model_section section)
             (uint8_t)(aligned(end) - end);
     if (section.entry.kind == SP_SECTION_SBVH_NODES)
         add_job(self, SP_SPKZ_BLOCK_BOUNDS, 0, 0);
+    const size_t block_count = SP_BLOCK_SIZE / sizeof *chains.items;
+    for (size_t first = 0; first < chains.count; first += block_count) {
+        sp_block_job *job = add_job(self, SP_SPKZ_BLOCK_MIPS, 0, 0);
+        job->data = (const uint8_t *)(chains.items + first);
+        job->count = (chains.count - first < block_count ? chains.count - first : block_count) *
+                     sizeof *chains.items;
+    }
     *SP_PUSH(&self->build->arena, self->sent) = section;
 }
 
