@@ -65,15 +65,22 @@ sp_vec3 sp_atlas_normal(const sp_pack *pack, const sp_face_point *on_face)
     return sp_v3_normalize(sp_v3_blend(normals, on_face->weights));
 }
 
-uint32_t sp_atlas_sample(const sp_texel_samples *samples, sp_atlas_point point)
+static uint32_t texel_at(const sp_texel_samples *samples, sp_atlas_point point)
 {
     uint32_t x = (uint32_t)sp_clamp(point.x, 0, (float)(samples->width - 1));
     uint32_t y = (uint32_t)sp_clamp(point.y, 0, (float)(samples->height - 1));
-    return samples->texels[((size_t)point.page * samples->height + y) * samples->width + x];
+    return (point.page * samples->height + y) * samples->width + x;
 }
 
-uint32_t sp_atlas_sample_of_hit(const sp_texel_samples *samples, const sp_hit *hit)
+uint32_t sp_atlas_sample(const sp_texel_samples *samples, sp_atlas_point point)
 {
+    return samples->texels[texel_at(samples, point)];
+}
+
+static uint32_t texel_of_hit(const sp_texel_samples *samples, const sp_hit *hit)
+{
+    if (hit->triangle == SP_NONE || samples->list.count == 0)
+        return SP_NONE;
     const sp_surfaces *surfaces = &samples->tracer->surfaces;
     const sp_disk_light_region *region = sp_light_region_of(surfaces->pack, hit->instance);
     if (!region || !(hit->traits & SP_TRAIT_LIGHTMAP) ||
@@ -83,17 +90,31 @@ uint32_t sp_atlas_sample_of_hit(const sp_texel_samples *samples, const sp_hit *h
     if (hit->instance != SP_TERRAIN)
         return light_vertex(surfaces->pack, hit->triangle, 0)->mode == SP_DISK_LIT_BY_PROBES
                    ? SP_NONE
-                   : sp_atlas_sample(samples, sp_atlas_place(surfaces->pack, &on_face));
+                   : texel_at(samples, sp_atlas_place(surfaces->pack, &on_face));
 
     sp_vec3 corners[3];
     sp_hit_corners(surfaces, hit, corners);
-    uint32_t sample =
-        sp_atlas_sample(samples, sp_terrain_light_locate(surfaces->pack, region,
-                                                         sp_v3_blend(corners, on_face.weights)));
-    /* A texel of ground that is wider than a house does not know the light inside or beside one. */
-    return sample != SP_NONE && sp_sample_size(&samples->list.items[sample]) < hit->distance
-               ? sample
-               : SP_NONE;
+    return texel_at(samples, sp_terrain_light_locate(surfaces->pack, region,
+                                                     sp_v3_blend(corners, on_face.weights)));
+}
+
+void sp_atlas_samples_of_hits(const sp_texel_samples *samples, const sp_hit *hits, uint32_t count,
+                              uint32_t *found)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        found[i] = texel_of_hit(samples, &hits[i]);
+        if (found[i] != SP_NONE)
+            __builtin_prefetch(&samples->texels[found[i]]);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        if (found[i] != SP_NONE)
+            found[i] = samples->texels[found[i]];
+        /* A texel of ground that is wider than a house does not know the light inside or beside
+         * one. */
+        if (found[i] != SP_NONE && hits[i].instance == SP_TERRAIN &&
+            sp_sample_size(&samples->list.items[found[i]]) >= hits[i].distance)
+            found[i] = SP_NONE;
+    }
 }
 
 bool sp_atlas_project(const sp_tracer *tracer, sp_vec3 point, sp_vec3 up, float height,

@@ -43,8 +43,9 @@ sp_vec3 sp_atlas_normal(const sp_pack *pack, const sp_face_point *on_face);
 /* The sample of the texel that holds `point`, or SP_NONE. */
 uint32_t sp_atlas_sample(const sp_texel_samples *samples, sp_atlas_point point);
 
-/* The sample nearest to where a ray ended, on a model or on the terrain; or SP_NONE. */
-uint32_t sp_atlas_sample_of_hit(const sp_texel_samples *samples, const sp_hit *hit);
+/* For each hit, the sample nearest to it, on a model or on the terrain; or SP_NONE. */
+void sp_atlas_samples_of_hits(const sp_texel_samples *samples, const sp_hit *hits, uint32_t count,
+                              uint32_t *found);
 
 /* Finds the first drawn surface from `height` above `point` to as far below it. False if there is
  * none, or it has no texels. */

@@ -140,9 +140,10 @@ void sp_blur(sp_build *build, const sp_texel_samples *samples, uint32_t level_co
     sp_arena_rewind(&build->scratch, mark);
 }
 
-/* On a face too small to spread it over, an outlier is cut down to a share of the other light. */
-void sp_spread_outliers(sp_build *build, const sp_texel_samples *samples, const sp_vec3 *outliers,
-                        sp_estimate *light)
+/* On a face too small to spread it over, a bright outlier is cut down to a share of the other
+ * light. Dim ones may be most of the light that their place has, and are kept whole. */
+void sp_spread_outliers(sp_build *build, const sp_texel_samples *samples, int kind,
+                        const sp_vec3 *outliers, sp_estimate *light)
 {
     sp_arena_mark mark = sp_arena_save(&build->scratch);
     sp_channels *layer = SP_NEW(&build->scratch, sp_channels, samples->list.count);
@@ -152,8 +153,8 @@ void sp_spread_outliers(sp_build *build, const sp_texel_samples *samples, const 
     for (size_t i = 0; i < samples->list.count; i++) {
         sp_vec3 spread = sp_v3_load(layer[i].values);
         float most = MAX_OUTLIER_SHARE * sp_luminance(light[i].color);
-        light[i].color = sp_v3_add_scaled(light[i].color, spread,
-                                          sp_min(most / (sp_luminance(spread) + FLT_MIN), 1));
+        float share = kind == SP_OUTLIER_DIM ? 1 : most / (sp_luminance(spread) + FLT_MIN);
+        light[i].color = sp_v3_add_scaled(light[i].color, spread, sp_min(share, 1));
     }
     sp_arena_rewind(&build->scratch, mark);
 }

@@ -11,9 +11,10 @@
 void sp_denoise(sp_build *build, const sp_texel_samples *samples, const float *clearances, int part,
                 uint32_t quality, sp_estimate *light);
 
-/* Adds the `outliers` of each sample to `light`, spread so widely that they leave no blotch. */
-void sp_spread_outliers(sp_build *build, const sp_texel_samples *samples, const sp_vec3 *outliers,
-                        sp_estimate *light);
+/* Adds the `outliers` of each sample to `light`, spread so widely that they leave no blotch.
+ * `kind` is one of SP_OUTLIER_*. */
+void sp_spread_outliers(sp_build *build, const sp_texel_samples *samples, int kind,
+                        const sp_vec3 *outliers, sp_estimate *light);
 
 /* Four numbers that belong to a sample. */
 typedef struct sp_channels {

@@ -65,9 +65,11 @@ sp_effort sp_effort_for(const sp_texel_sample *sample, const sp_forecast *foreca
     float scale = (float)quality;
     bool hidden = forecast->openness < HIDDEN_OPENNESS;
     if (sample->flags & SP_SAMPLE_BURIED)
-        return (sp_effort){0, 2, 2, 0};
+        return (sp_effort){.path_count = 2, .emitter_count = 2};
     if (hidden && forecast->brightness == 0)
-        return (sp_effort){0, sp_even_count(0, paths_to_judge(sample, false, quality), 0), 2, 0};
+        return (sp_effort){.path_count =
+                               sp_even_count(0, paths_to_judge(sample, false, quality), 0),
+                           .emitter_count = 2};
 
     float brightness = forecast->brightness + DARK_SHARE * bake->typical + FLT_MIN;
     float left = forecast->roughness + MIN_ROUGHNESS;
@@ -86,5 +88,5 @@ sp_effort sp_effort_for(const sp_texel_sample *sample, const sp_forecast *foreca
                        sp_even_count(scale * PATH_GAIN * sp_power_3_4(path_deviation), least, most),
                        sp_even_count(scale * EMITTER_GAIN * sp_power_3_4(emitter_deviation),
                                      (uint32_t)(scale * MIN_EMITTER_SAMPLES), most),
-                       0};
+                       forecast->brightness, 0};
 }

@@ -13,6 +13,7 @@ typedef struct sp_effort {
     float brightness; /* the lux that its errors are measured against; 0 if it is buried */
     uint32_t path_count;
     uint32_t emitter_count;
+    float expected;     /* the lux that it is likely to have, which in a dim place is far less */
     float coarse_share; /* of its indirect light, which its paths leave to a coarse solution */
 } sp_effort;
 

@@ -43,10 +43,13 @@ static inline void sp_estimate_receive(sp_estimate *sum, sp_vec3 direction, sp_v
  * blur the other. The rest includes the even part of the sky and the faintest lamps. */
 enum { SP_LIGHT_DIRECT, SP_LIGHT_INDIRECT, SP_LIGHT_PARTS };
 
+/* A dim outlier stands out only because its place is far darker than the rest of the scene. */
+enum { SP_OUTLIER_BRIGHT, SP_OUTLIER_DIM, SP_OUTLIER_KINDS };
+
 typedef struct sp_sample_light {
     sp_estimate parts[SP_LIGHT_PARTS];
-    sp_vec3 outlier;   /* more light, from one rare path of great weight */
-    float clearance;   /* from 0 to 1: how free of near faces its hemisphere is */
+    sp_vec3 outliers[SP_OUTLIER_KINDS]; /* more light, from one rare path of great weight */
+    float clearance;                    /* from 0 to 1: how free of near faces its hemisphere is */
     uint32_t enclosed; /* 1 if it sees no room around it: if it is dark too, it is likely hidden */
 } sp_sample_light;
 

@@ -115,16 +115,19 @@ static void start_paths(integrator *in, const sp_texel_sample *sample, uint32_t 
 }
 
 /* Sets aside what the brightest path gave beyond its fair share. */
-static void set_outlier_aside(sp_sample_light *light, const sp_estimate *brightest, float forecast)
+static void set_outlier_aside(sp_sample_light *light, const sp_estimate *brightest,
+                              sp_effort effort)
 {
     float given = sp_luminance(brightest->color);
     float others = sp_luminance(light->parts[SP_LIGHT_DIRECT].color) +
                    sp_luminance(light->parts[SP_LIGHT_INDIRECT].color) - given;
-    float limit = OUTLIER_SHARE * sp_max(others, forecast);
-    if (given <= limit)
+    float fair = OUTLIER_SHARE * sp_max(others, effort.expected);
+    if (given <= fair)
         return;
-    light->outlier = sp_v3_scale(brightest->color, 1 - limit / given);
-    sp_estimate_add(&light->parts[SP_LIGHT_INDIRECT], brightest, limit / given - 1);
+    float dim = sp_clamp(OUTLIER_SHARE * effort.brightness, fair, given);
+    light->outliers[SP_OUTLIER_BRIGHT] = sp_v3_scale(brightest->color, 1 - dim / given);
+    light->outliers[SP_OUTLIER_DIM] = sp_v3_scale(brightest->color, (dim - fair) / given);
+    sp_estimate_add(&light->parts[SP_LIGHT_INDIRECT], brightest, fair / given - 1);
 }
 
 static void integrate_block(integrator *in, sp_interval range, sp_arena *scratch,
@@ -148,7 +151,7 @@ static void integrate_block(integrator *in, sp_interval range, sp_arena *scratch
         sp_effort effort = in->efforts[i];
         if (effort.path_count == 0)
             continue;
-        set_outlier_aside(&light[i], &in->brightest[i], effort.brightness);
+        set_outlier_aside(&light[i], &in->brightest[i], effort);
         light[i].clearance = in->tallies[i].clearance / in->tallies[i].weight;
         light[i].enclosed = (effort.path_count >= SP_ENCLOSURE_PATHS || effort.brightness == 0) &&
                             sp_is_enclosed(&in->tallies[i], (float)effort.path_count);

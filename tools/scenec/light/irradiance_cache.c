@@ -66,12 +66,10 @@ void sp_cache_find(const sp_irradiance_cache *cache, const sp_ray *rays, const s
                    const float *harmless, uint32_t count, uint32_t *entries)
 {
     const sp_texel_samples *samples = cache->surface;
-    bool usable = cache->rules.bounces > 0 && samples->list.count > 0;
-    for (uint32_t i = 0; i < count; i++) {
-        entries[i] = usable && hits[i].triangle != SP_NONE
-                         ? sp_atlas_sample_of_hit(samples, &hits[i])
-                         : SP_NONE;
-    }
+    if (cache->rules.bounces > 0)
+        sp_atlas_samples_of_hits(samples, hits, count, entries);
+    else
+        memset(entries, 0xFF, count * sizeof *entries);
     for (uint32_t i = 0; cache->sills && i < count; i++)
         entries[i] = sp_sills_resolve(cache->sills, entries[i], &rays[i], hits[i].distance);
     for (uint32_t i = 0; i < count; i++) {

@@ -5,11 +5,12 @@
 
 sp_traced_light sp_traced_light_make(sp_arena *arena, size_t count)
 {
-    sp_traced_light traced = {.outliers = SP_NEW(arena, sp_vec3, count),
-                              .clearances = SP_NEW(arena, float, count),
+    sp_traced_light traced = {.clearances = SP_NEW(arena, float, count),
                               .enclosed = SP_NEW(arena, bool, count)};
     for (int part = 0; part < SP_LIGHT_PARTS; part++)
         traced.parts[part] = SP_NEW(arena, sp_estimate, count);
+    for (int kind = 0; kind < SP_OUTLIER_KINDS; kind++)
+        traced.outliers[kind] = SP_NEW(arena, sp_vec3, count);
     return traced;
 }
 
@@ -19,7 +20,8 @@ void sp_traced_light_put(const sp_traced_light *traced, sp_interval range,
     for (uint32_t i = range.first; i < range.end; i++, light++) {
         for (int part = 0; part < SP_LIGHT_PARTS; part++)
             traced->parts[part][i] = light->parts[part];
-        traced->outliers[i] = light->outlier;
+        for (int kind = 0; kind < SP_OUTLIER_KINDS; kind++)
+            traced->outliers[kind][i] = light->outliers[kind];
         traced->clearances[i] = light->clearance;
         traced->enclosed[i] = light->enclosed;
     }
@@ -31,9 +33,11 @@ sp_estimate *sp_traced_light_filter(sp_build *build, const sp_texel_samples *sam
     for (int part = 0; part < SP_LIGHT_PARTS && denoise; part++)
         sp_denoise(build, samples, traced->clearances, part, quality, traced->parts[part]);
     sp_estimate *light = sp_sum_parts(traced->parts, samples->list.count);
-    if (denoise)
-        sp_spread_outliers(build, samples, traced->outliers, light);
-    for (size_t i = 0; i < samples->list.count && !denoise; i++)
-        light[i].color = sp_v3_add(light[i].color, traced->outliers[i]);
+    for (int kind = SP_OUTLIER_KINDS; kind-- > 0;) {
+        if (denoise)
+            sp_spread_outliers(build, samples, kind, traced->outliers[kind], light);
+        for (size_t i = 0; i < samples->list.count && !denoise; i++)
+            light[i].color = sp_v3_add(light[i].color, traced->outliers[kind][i]);
+    }
     return light;
 }

@@ -7,7 +7,7 @@
 /* The members of sp_sample_light, as an array each. */
 typedef struct sp_traced_light {
     sp_estimate *parts[SP_LIGHT_PARTS];
-    sp_vec3 *outliers;
+    sp_vec3 *outliers[SP_OUTLIER_KINDS];
     float *clearances;
     bool *enclosed;
 } sp_traced_light;

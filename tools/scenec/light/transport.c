@@ -95,7 +95,8 @@ static uint32_t element_of_hit(const sp_transport *transport, const sp_ray *ray,
 {
     const sp_elements *elements = transport->elements;
     const sp_texel_samples *samples = elements->samples;
-    uint32_t sample = samples->list.count > 0 ? sp_atlas_sample_of_hit(samples, hit) : SP_NONE;
+    uint32_t sample;
+    sp_atlas_samples_of_hits(samples, hit, 1, &sample);
     sample = sp_sills_resolve(transport->sills, sample, ray, hit->distance);
     if (sample == SP_NONE || (sp_is_beside_a_wall(&samples->list.items[sample]) &&
                               !sp_sees_end_of_ray(samples, sample, ray, hit->distance)))
