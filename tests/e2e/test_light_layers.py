@@ -126,6 +126,16 @@ class Doors(LayerTest):
         self.bake(corridor(2), lights=[lamp(1.5)], texels_per_metre=5, samples=128)
         self.assertWithin(self.light(across), wanted, 0.08)
         self.assertLess(self.light(across[11:], closed=["Leaf1-door"]).max(), wanted.mean() / 100)
+        self.assertWithin(self.light([(2.965, 0, 0.1)], closed=["Leaf1-door"]), wanted[9:10], 0.5)
+
+    def test_no_light_shows_under_a_closed_door_where_the_floor_is_not_cut(self):
+        # Only a strip at the foot of this leaf meets the floor, and that is too low to be cut under.
+        objects = corridor(2)
+        objects["Leaf1-door"] = np.concatenate([box((2.97, 0.08, -0.52), (3.03, 2.02, 0.52)),
+                                                box((2.96, -0.02, -0.52), (3.04, 0.1, 0.52))]), "white"
+        self.bake(objects, lights=[lamp(1.5)], texels_per_metre=5)
+        dark = self.light([(x, 0, 0.1) for x in np.linspace(3.05, 3.5, 10)], closed=["Leaf1-door"])
+        self.assertLess(dark.max(), self.light([(2.5, 0, 0.1)]).mean() / 100)
 
     def test_glass_and_a_door_without_a_shadow_stop_no_light(self):
         for paint, rules in ("glass", []), ("white", [{"node": "Leaf*", "shadow": False}]):

@@ -47,6 +47,7 @@ typedef struct filter {
     const sp_links *links; /* of this level */
     sp_links *next_links;
     uint32_t axis;
+    float own_weight; /* in a pool, beside 1 for each neighbour */
 
     sp_channels *channels, *spare_channels;
     const sp_estimate *from;
@@ -97,23 +98,33 @@ static void pool_block(void *context, size_t block, sp_worker *worker)
     (void)worker;
     const filter *f = context;
     sp_interval range = sp_samples_block(f->samples, block);
+    float scale = 1 / (4 + f->own_weight);
     for (uint32_t i = range.first; i < range.end; i++) {
         sp_channels sum = f->channels[i];
+        for (int k = 0; k < 4; k++)
+            sum.values[k] *= f->own_weight;
         for (uint32_t side = 0; side < 4; side++) {
             sp_channels other = f->channels[neighbour(f, i, side)];
             for (int k = 0; k < 4; k++)
                 sum.values[k] += other.values[k];
         }
         for (int k = 0; k < 4; k++)
-            sum.values[k] *= 0.2f;
+            sum.values[k] *= scale;
         f->spare_channels[i] = sum;
     }
 }
 
+static const float evenly[2] = {1, 1};
+
+/* The first pass leaves no chequers and the second no stripes, which later levels would not touch.
+ */
+static const float smoothly[2] = {4, 0};
+
 /* Averages the channels with their neighbours' twice, which reaches 13 samples. */
-static void pool(filter *f)
+static void pool(filter *f, const float own_weights[2])
 {
     for (int i = 0; i < 2; i++) {
+        f->own_weight = own_weights[i];
         run_pass(f, pool_block);
         sp_channels *written = f->spare_channels;
         f->spare_channels = f->channels;
@@ -135,7 +146,7 @@ void sp_blur(sp_build *build, const sp_texel_samples *samples, uint32_t level_co
     for (uint32_t level = 0; level < level_count; level++) {
         if (level > 0)
             next_level(&f, spare_links);
-        pool(&f);
+        pool(&f, smoothly);
     }
     sp_arena_rewind(&build->scratch, mark);
 }
@@ -356,7 +367,7 @@ void sp_denoise(sp_build *build, const sp_texel_samples *samples, const float *c
             next_level(&f, spare_links);
         f.from = fine;
         run_pass(&f, measure_variance);
-        pool(&f);
+        pool(&f, evenly);
         for (f.axis = 0; f.axis < 2; f.axis++) {
             f.from = f.axis == 0 ? fine : between;
             f.to = f.axis == 0 ? between : coarse;
@@ -364,7 +375,7 @@ void sp_denoise(sp_build *build, const sp_texel_samples *samples, const float *c
         }
         f.from = fine;
         run_pass(&f, measure_detail);
-        pool(&f);
+        pool(&f, evenly);
         run_pass(&f, keep_detail);
         coarse = fine;
         fine = f.to;

@@ -1,6 +1,7 @@
-/* The lightmap is not cut where a door stands, since the door is not always there. So while it is
- * closed, the texels under it take the light of its darker side, as those under a thin wall do. The
- * rest of their light moves to the layer in which that door is open. */
+/* Most floors are cut under a door, and their samples need only keep to their own sides of it.
+ *
+ * Where there is no cut, the texels under a closed door take the light of its darker side, as those
+ * under a thin wall do. The rest of their light moves to the layer in which that door is open. */
 #include "tools/scenec/light/sills.h"
 
 /* A sill is left alone unless it is this many times brighter than one side. */
@@ -8,6 +9,10 @@
 
 /* Links that are followed to get clear of a door. */
 #define MAX_STEPS 4
+
+/* In metres: how far a cut may be from the middle of its door, if the leaf is thick enough to hide
+ * that. */
+#define CUT_SLACK 0.01f
 
 /* In metres, along the door's normal. */
 static float depth_of(const sp_disk_light_door *door, const sp_texel_sample *sample)
@@ -58,17 +63,15 @@ static uint32_t walk_out(const sp_texel_samples *samples, const sp_disk_light_do
 }
 
 /* Clear of the middle by more than rounding, wherever in its jitter a path starts. */
-static void keep_to_its_side(const sp_tracer *tracer, const sp_disk_light_door *door,
-                             sp_texel_sample *sample)
+static void keep_to_side(const sp_tracer *tracer, const sp_disk_light_door *door, float sign,
+                         sp_texel_sample *sample)
 {
-    float depth = depth_of(door, sample);
     float margin =
         sp_ray_offset(&tracer->surfaces, sample->position) +
         sp_max(sample->rise, sample->climb) * fabsf(sp_v3_dot(sample->face, sp_door_normal(door)));
-    float spare = fabsf(depth) - margin;
+    float spare = sign * depth_of(door, sample) - margin;
     if (spare < 0)
-        sample->position =
-            sp_v3_add_scaled(sample->position, sp_door_normal(door), depth < 0 ? spare : -spare);
+        sample->position = sp_v3_add_scaled(sample->position, sp_door_normal(door), -sign * spare);
     sample->jitter = sp_clamp(spare / reach_of(door, sample), 0, sample->jitter);
 }
 
@@ -82,14 +85,73 @@ static void cut_links(const sp_disk_light_door *door, uint32_t index, sp_sills *
     }
 }
 
-static void add_sill(sp_arena *arena, sp_texel_samples *samples, sp_sill sill, sp_sills *sills)
+/* The least and the greatest depth of the samples that a lookup blends with that of a texel. */
+static sp_vec2 depths_around(const sp_texel_samples *samples, const sp_disk_light_door *door,
+                             sp_texel texel)
 {
-    const sp_disk_light_door *door = &sills->doors->list.items[sill.door];
-    keep_to_its_side(samples->tracer, door, &samples->list.items[sill.sample]);
-    for (int k = 0; k < 2; k++)
-        sill.beyond[k] = walk_out(samples, door, sill.sample, k == 0 ? -1 : 1);
-    *SP_PUSH(arena, sills->list) = sill;
-    sills->of_samples[sill.sample] = (uint32_t)sills->list.count;
+    sp_vec2 range = {FLT_MAX, -FLT_MAX};
+    for (uint32_t i = 0; i < 9; i++) {
+        uint32_t x = texel.x + i % 3 - 1;
+        uint32_t row = texel.row + i / 3 - 1;
+        if (x >= samples->width || row >= sp_samples_row_count(samples))
+            continue;
+        uint32_t index = samples->texels[(size_t)row * samples->width + x];
+        if (index == SP_NONE)
+            continue;
+        float depth = depth_of(door, &samples->list.items[index]);
+        range = (sp_vec2){sp_min(range.x, depth), sp_max(range.y, depth)};
+    }
+    return range;
+}
+
+/* A sample in a doorway. */
+typedef struct threshold {
+    sp_sill sill;
+    bool straddles;
+    float sign;  /* of the side that it belongs to */
+    bool is_cut; /* its chart ends under the door, so it shows on that side alone */
+} threshold;
+
+typedef SP_LIST(threshold) threshold_list;
+
+static threshold judge(const sp_texel_samples *samples, const sp_disk_light_door *door,
+                       sp_texel texel, sp_sill sill)
+{
+    const sp_texel_sample *sample = &samples->list.items[sill.sample];
+    threshold found = {sill, straddles(door, sample), depth_of(door, sample) < 0 ? -1 : 1, false};
+    if (!found.straddles || (sample->flags & SP_SAMPLE_VERTEX))
+        return found;
+    sp_vec2 range = depths_around(samples, door, texel);
+    float slack = sp_min(CUT_SLACK, door->half_thickness / 2) +
+                  sp_ray_offset(&samples->tracer->surfaces, sample->position);
+    bool behind = range.x < -slack;
+    bool before = range.y > slack;
+    found.is_cut = behind != before;
+    if (found.is_cut)
+        found.sign = before ? 1 : -1;
+    return found;
+}
+
+static threshold_list find_thresholds(sp_arena *arena, const sp_texel_samples *samples,
+                                      const sp_doors *doors)
+{
+    threshold_list found = {0};
+    for (size_t i = 0; i < sp_samples_row_count(samples) * samples->width; i++) {
+        uint32_t index = samples->texels[i];
+        if (index == SP_NONE)
+            continue;
+        const sp_texel_sample *sample = &samples->list.items[index];
+        sp_texel texel = {(uint32_t)(i % samples->width), (uint32_t)(i / samples->width)};
+        sp_box around = sp_box_grow((sp_box){sample->position, sample->position},
+                                    SP_SAMPLE_REACH * sp_sample_size(sample));
+        sp_box_query near = sp_box_overlap(&doors->tree, around);
+        for (uint32_t door; sp_box_query_next(&near, &door);) {
+            if (is_in_doorway(&doors->list.items[door], sample))
+                *SP_PUSH(arena, found) = judge(samples, &doors->list.items[door], texel,
+                                               (sp_sill){.sample = index, .door = door});
+        }
+    }
+    return found;
 }
 
 sp_sills sp_sills_find(sp_arena *arena, sp_texel_samples *samples, const sp_doors *doors)
@@ -99,18 +161,24 @@ sp_sills sp_sills_find(sp_arena *arena, sp_texel_samples *samples, const sp_door
         return sills;
     sills.of_samples = SP_NEW(arena, uint32_t, samples->list.count);
     sills.links = sp_arena_copy(arena, samples->links, samples->list.count, sizeof(sp_links));
-    for (uint32_t i = 0; i < samples->list.count; i++) {
-        const sp_texel_sample *sample = &samples->list.items[i];
-        sp_box around = sp_box_grow((sp_box){sample->position, sample->position},
-                                    SP_SAMPLE_REACH * sp_sample_size(sample));
-        sp_box_query near = sp_box_overlap(&doors->tree, around);
-        for (uint32_t door; sp_box_query_next(&near, &door);) {
-            if (!is_in_doorway(&doors->list.items[door], sample))
-                continue;
-            cut_links(&doors->list.items[door], i, &sills);
-            if (straddles(&doors->list.items[door], sample))
-                add_sill(arena, samples, (sp_sill){.sample = i, .door = door}, &sills);
-        }
+    threshold_list all = find_thresholds(arena, samples, doors);
+    for (size_t i = 0; i < all.count; i++) {
+        const threshold *at = &all.items[i];
+        sp_texel_sample *sample = &samples->list.items[at->sill.sample];
+        if (at->straddles)
+            keep_to_side(samples->tracer, &doors->list.items[at->sill.door], at->sign, sample);
+        sample->flags |= at->is_cut ? SP_SAMPLE_AT_DOOR : 0;
+    }
+    for (size_t i = 0; i < all.count; i++) {
+        sp_sill sill = all.items[i].sill;
+        const sp_disk_light_door *door = &doors->list.items[sill.door];
+        cut_links(door, sill.sample, &sills);
+        if (!all.items[i].straddles || all.items[i].is_cut)
+            continue;
+        for (int k = 0; k < 2; k++)
+            sill.beyond[k] = walk_out(samples, door, sill.sample, k == 0 ? -1 : 1);
+        *SP_PUSH(arena, sills.list) = sill;
+        sills.of_samples[sill.sample] = (uint32_t)sills.list.count;
     }
     return sills;
 }

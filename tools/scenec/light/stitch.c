@@ -106,11 +106,13 @@ static bool describe_lookup(const stitcher *s, sp_atlas_point point, pair *p, in
     return true;
 }
 
-/* Whether no wall runs along the seam at `position`, which `overstep` crosses. The samples of its
- * two sides then see each other, unless one has moved round a corner. */
+/* Whether no wall or door runs along the seam at `position`, which `overstep` crosses. The samples
+ * of its two sides then see each other, unless one has moved round a corner. */
 static bool is_one_place(const sp_tracer *tracer, const sp_texel_sample *near,
                          const sp_texel_sample *far, sp_vec3 position, sp_vec3 overstep)
 {
+    if (near->flags & far->flags & SP_SAMPLE_AT_DOOR)
+        return false;
     if (!((near->flags | far->flags) & SP_SAMPLE_BURIED) &&
         sp_is_in_sight(tracer, sp_sample_eye(near), sp_sample_eye(far)))
         return true;

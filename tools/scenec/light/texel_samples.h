@@ -22,6 +22,7 @@
 #define SP_SAMPLE_HOLLOW 64u   /* nobody sees it, though it is in no one-sided solid */
 #define SP_SAMPLE_COVERED 128u /* it has climbed on to a face that lies on its surface */
 #define SP_SAMPLE_IN_SHELL 256u /* it sees a room of backs, counting those of two-sided faces */
+#define SP_SAMPLE_AT_DOOR 512u  /* its chart ends under a door */
 
 /* In world space. Rasterizing fills in the first six members, and relocation settles them. */
 typedef struct sp_texel_sample {

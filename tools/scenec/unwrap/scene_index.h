@@ -32,7 +32,11 @@ static inline void sp_place_face(sp_placed_face *face)
 
 static inline uint32_t sp_placed_face_flags(const sp_scene_index *index, const sp_placed_face *face)
 {
-    return sp_static_traits(index->scene, face->instance->mesh, face->triangle)->flags;
+    const uint32_t passes_light = SP_DISK_TRAIT_SHADOWLESS | SP_DISK_TRAIT_SKY;
+    uint32_t flags = sp_static_traits(index->scene, face->instance->mesh, face->triangle)->flags;
+    bool is_leaf = face->instance->is_door &&
+                   (flags & (SP_DISK_TRAIT_DRAW | passes_light)) == SP_DISK_TRAIT_DRAW;
+    return is_leaf ? flags | SP_DISK_TRAIT_SHADOW : flags;
 }
 
 static inline bool sp_stops_light(uint32_t flags)

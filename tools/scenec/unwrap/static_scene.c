@@ -6,9 +6,15 @@
 /* An instance of a mesh with no more triangles than this may get a copy of its own to cut. */
 #define MAX_COPIED_TRIANGLES 512u
 
+static bool is_door(const sp_disk_instance *instance)
+{
+    return instance->door != SP_DISK_NONE && !(instance->flags & SP_DISK_INSTANCE_OFF);
+}
+
 static bool is_static(const sp_disk_instance *instance)
 {
-    return !(instance->flags & SP_DISK_INSTANCE_MOVABLE) && instance->lod_level == 0;
+    return (!(instance->flags & SP_DISK_INSTANCE_MOVABLE) || is_door(instance)) &&
+           instance->lod_level == 0;
 }
 
 static void measure_static_mesh(void *context, size_t index, sp_worker *worker)
@@ -64,6 +70,7 @@ sp_static_scene sp_static_scene_make(sp_build *build, const sp_welded *welded)
         *instance = (sp_static_instance){
             .index = i,
             .mesh = mesh,
+            .is_door = is_door(record),
             .transform = sp_transform_load(record->transform),
             .inverse = sp_transform_load(record->inverse),
             .bounds = sp_box_load(&record->bounds),
