@@ -143,6 +143,10 @@ class Leaks(ProgramTest):
         self.bake({"Floor": floor(3), "Rug": turned(box((-1, 0, -1), (1, 0.02, 1)), 25)}, texels_per_metre=4)
         self.assertGreater(self.light(turned(square(1.02, 30), 25)).min(), 0.85)
 
+    def test_a_curtain_that_hangs_clear_of_the_floor_has_no_halo(self):
+        self.bake({"Floor": floor(6), "Tent": turned(hut(4, 3, 0.01), 25) + 0.04 * UP}, texels_per_metre=2)
+        self.assertGreater(self.light(turned(square(2.4, 20), 25)).min(), 0.35)
+
     def test_houses_smaller_than_a_texel_leave_their_streets_lit(self):
         places = [(20 * x - 50, 0, 20 * z - 47) for x in range(6) for z in range(6)]
         self.bake({"Ground": floor(70), "Houses": np.concatenate([hut(10, 3, 0.2) + place for place in places])},

@@ -73,6 +73,13 @@ class Groups(LayerTest):
         self.assertLess(wanted[2].max(), wanted[0].max() / 100)
         self.assertWithin(self.rooms(3), wanted, 0.2)
 
+    def test_the_denoiser_carries_no_light_into_a_dim_room(self):
+        light = {"lights": [lamp(1, position=[1, 2, 1.2])], "samples": 128}
+        self.bake(corridor(3, None), denoise=False, **light)
+        wanted = self.rooms(3)
+        self.bake(corridor(3, None), **light)
+        self.assertWithin(self.rooms(3), wanted, 0.3)
+
     def test_a_face_without_texels_bounces_a_group_too(self):
         rules = [{"node": "Wall1", "lighting": "probes"}]
         self.bake(corridor(2, None), rules, lights=[lamp(2, bake="indirect")])

@@ -47,7 +47,8 @@ typedef struct filter {
     const sp_links *links; /* of this level */
     sp_links *next_links;
     uint32_t axis;
-    float own_weight; /* in a pool, beside 1 for each neighbour */
+    float max_contrast; /* of this level, or 0 for no limit */
+    float own_weight;   /* in a pool, beside 1 for each neighbour */
 
     sp_channels *channels, *spare_channels;
     const sp_estimate *from;
@@ -158,12 +159,18 @@ void sp_spread_outliers(sp_build *build, const sp_texel_samples *samples, int ki
 {
     sp_arena_mark mark = sp_arena_save(&build->scratch);
     sp_channels *layer = SP_NEW(&build->scratch, sp_channels, samples->list.count);
-    for (size_t i = 0; i < samples->list.count; i++)
+    for (size_t i = 0; i < samples->list.count; i++) {
         sp_v3_store(layer[i].values, outliers[i]);
+        layer[i].values[3] = sp_luminance(light[i].color);
+    }
     sp_blur(build, samples, OUTLIER_LEVELS, layer);
     for (size_t i = 0; i < samples->list.count; i++) {
-        sp_vec3 spread = sp_v3_load(layer[i].values);
-        float most = MAX_OUTLIER_SHARE * sp_luminance(light[i].color);
+        /* A place that is darker than its surroundings takes less in proportion, or a dim room
+         * would get the outliers of the bright one next door. */
+        float own = sp_luminance(light[i].color);
+        float around = layer[i].values[3];
+        sp_vec3 spread = sp_v3_scale(sp_v3_load(layer[i].values), own < around ? own / around : 1);
+        float most = MAX_OUTLIER_SHARE * own;
         float share = kind == SP_OUTLIER_DIM ? 1 : most / (sp_luminance(spread) + FLT_MIN);
         light[i].color = sp_v3_add_scaled(light[i].color, spread, sp_min(share, 1));
     }
@@ -242,6 +249,17 @@ static float shape_weight(const filter *f, uint32_t a, uint32_t b)
     return weight * weight;
 }
 
+static float contrast_weight(const filter *f, const sp_estimate *own, const sp_estimate *other)
+{
+    if (f->max_contrast == 0)
+        return 1;
+    float a = sp_luminance(own->color);
+    float b = sp_luminance(other->color);
+    float unlike = (a - b) / (f->max_contrast * fabsf(a + b) + FLT_MIN);
+    float weight = sp_max(1 - unlike * unlike, 0);
+    return weight * weight;
+}
+
 static void blend_block(void *context, size_t block, sp_worker *worker)
 {
     (void)worker;
@@ -257,7 +275,7 @@ static void blend_block(void *context, size_t block, sp_worker *worker)
         for (uint32_t k = 0; k < 2; k++) {
             uint32_t other = neighbour(f, i, f->axis + 2 * k);
             sides[k] = &f->from[other];
-            shapes[k] = shape_weight(f, i, other);
+            shapes[k] = shape_weight(f, i, other) * contrast_weight(f, own, sides[k]);
             variances[k] = f->channels[other].values[VARIANCE];
         }
         /* Both neighbours count if their mean does, which lets a steep, even slope be smoothed. */
@@ -329,6 +347,10 @@ static const struct {
 } parts[SP_LIGHT_PARTS] = {[SP_LIGHT_DIRECT] = {3, {3, 1.1f, 0, 0}, {3, 2, 0.1f, 0}},
                            [SP_LIGHT_INDIRECT] = {4, {4, 1.1f, 0, 0}, {9, 3, 0.3f, 0}}};
 
+/* For each level, the difference over the sum at which a neighbour counts for nothing, however
+ * noisy it is. The noise of a bright room could otherwise explain all the darkness of the next. */
+static const float max_contrasts[] = {0, 0, 0.5f, 0.3f};
+
 static const strength firm[SP_LIGHT_PARTS] = {
     [SP_LIGHT_DIRECT] = {5, 4, 0.3f, 1}, [SP_LIGHT_INDIRECT] = {9, 6, 0.3f, 1}};
 
@@ -365,6 +387,7 @@ void sp_denoise(sp_build *build, const sp_texel_samples *samples, const float *c
     for (uint32_t level = 0; level < parts[part].level_count; level++) {
         if (level > 0)
             next_level(&f, spare_links);
+        f.max_contrast = is_seen ? max_contrasts[level] : 0;
         f.from = fine;
         run_pass(&f, measure_variance);
         pool(&f, evenly);

@@ -4,8 +4,10 @@
 #include "tools/common/base/jobs.h"
 #include "tools/common/base/union_find.h"
 #include "tools/scenec/light/backface_test.h"
-#include "tools/scenec/light/terrain_walls.h"
 #include "tools/scenec/light/texel_samples.h"
+
+/* In metres. A halo of terrain texels this small passes for a contact shadow. */
+#define REFINED_TEXEL 0.05f
 
 /* The sample in the next texel on that side if something parts the two, or else SP_NONE. */
 static uint32_t sample_cut_off(const sp_texel_samples *samples, uint32_t x, size_t row,
@@ -50,7 +52,7 @@ static bool is_in_a_smaller_house(const sp_tracer *tracer, const sp_texel_sample
 /* Where the terrain was refined for a wall, nothing is gained by guessing that a side is unseen. */
 static bool is_refined(const sp_texel_sample *sample)
 {
-    return (sample->flags & SP_SAMPLE_TERRAIN) && sample->steps[0].x <= 2 * SP_WALL_TEXEL;
+    return (sample->flags & SP_SAMPLE_TERRAIN) && sample->steps[0].x <= REFINED_TEXEL;
 }
 
 static void look_from_row(void *context, size_t row, sp_worker *worker)
@@ -68,10 +70,11 @@ static void look_from_row(void *context, size_t row, sp_worker *worker)
         sp_backface_view view = {0};
         if (!(sample->flags & SP_SAMPLE_MOVED))
             view = sp_backface_test(samples->tracer, sp_sample_eye(sample), sample->face);
+        bool is_sure = view.is_cramped || view.back_count > SP_MAX_STRAY_BACKS;
         if (view.buried)
             sample->flags |= SP_SAMPLE_BURIED;
         else if (is_in_a_smaller_house(samples->tracer, sample) ||
-                 (view.in_shell && view.is_cramped && !is_refined(sample)))
+                 (view.in_shell && is_sure && !is_refined(sample)))
             sample->flags |= SP_SAMPLE_HOLLOW;
         else if (view.in_shell && !is_refined(sample))
             sample->flags |= SP_SAMPLE_IN_SHELL;

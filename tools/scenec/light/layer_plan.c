@@ -36,6 +36,10 @@
 #define FINE_SHARE 0.3f
 #define FINE_SHARE_OF_ALL 0.15f
 
+/* A scene of fewer samples than this gathers fainter light in proportion, since that takes little
+ * time. Its few elements would blur a room into the next. */
+#define SMALL_SCENE 100000.0f
+
 typedef struct planner {
     const sp_elements *elements;
     const sp_receiver *receivers;
@@ -215,6 +219,7 @@ static void finish_layer(const planner *p, float coarseness, sp_coarse_layer *la
 {
     bool is_open = sp_door_set_is_open(&layer->doors);
     float share_of_all = sp_door_set_size(&layer->doors) > 1 ? FINE_SHARE_OF_ALL : 0;
+    float cutoffs = FINE_CUTOFFS * sp_min((float)p->elements->samples->list.count / SMALL_SCENE, 1);
     for (size_t i = 0; i < layer->light.count; i++) {
         sp_coarse_light *light = &layer->light.items[i];
         float total = p->totals[light->receiver];
@@ -224,7 +229,7 @@ static void finish_layer(const planner *p, float coarseness, sp_coarse_layer *la
         layer->is_kept |= light->gain > 0;
         /* The final gather's paths pass through doors, and never bounce off them. */
         if (is_open)
-            light->fineness = fade_in(light->level, coarseness * (FINE_CUTOFFS * p->cutoff +
+            light->fineness = fade_in(light->level, coarseness * (cutoffs * p->cutoff +
                                                                   FINE_SHARE * light->beneath +
                                                                   share_of_all * total));
     }

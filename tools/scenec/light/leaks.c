@@ -14,6 +14,9 @@
  * that of sunlight and shade. */
 #define INDOOR_CONTRAST 20.0f
 
+/* In metres. A wall that ends lower than this above a floor was meant to stand on it. */
+#define MIN_GAP 0.02f
+
 typedef struct leak_search {
     const sp_texel_samples *samples;
     const bool *enclosed;
@@ -24,6 +27,7 @@ typedef struct leak_search {
 /* Two samples that a lookup blends and a face parts. Each pair is listed both ways round. */
 typedef struct sp_split {
     uint32_t sample, other;
+    bool has_gap; /* the face hangs clear of the surface, and lets light under it */
 } sp_split;
 
 static float luminance_of(const leak_search *m, uint32_t sample)
@@ -89,6 +93,17 @@ static void darken_leak(leak_search *m, uint32_t sample, uint32_t other)
         offer(m, sample, other);
 }
 
+static sp_split split_of(const sp_texel_samples *samples, uint32_t sample, uint32_t other)
+{
+    const sp_texel_sample *a = &samples->list.items[sample];
+    const sp_texel_sample *b = &samples->list.items[other];
+    bool has_gap = sp_min(a->eye_height, b->eye_height) > MIN_GAP &&
+                   !((a->flags | b->flags) & SP_SAMPLE_BURIED) &&
+                   sp_is_in_sight(samples->tracer, sp_v3_add_scaled(a->position, a->face, MIN_GAP),
+                                  sp_v3_add_scaled(b->position, b->face, MIN_GAP));
+    return (sp_split){sample, other, has_gap};
+}
+
 /* `cell` holds the samples of four texels that a lookup blends, in order round it from the low
  * corner, so that side i leads from sample i to the next. */
 static void add_splits(sp_arena *arena, const uint32_t cell[4], sp_leaks *m)
@@ -110,7 +125,7 @@ static void add_splits(sp_arena *arena, const uint32_t cell[4], sp_leaks *m)
         for (uint32_t k = 0; k < 3; k++) {
             uint32_t other = cell[(i + 1 + k) % 4];
             if (!joined[k] && cell[i] != SP_NONE && other != SP_NONE)
-                *SP_PUSH(arena, m->splits) = (sp_split){cell[i], other};
+                *SP_PUSH(arena, m->splits) = split_of(m->samples, cell[i], other);
         }
     }
 }
@@ -171,8 +186,12 @@ void sp_stop_leaks(sp_build *build, const sp_leaks *leaks, sp_estimate *light, b
     leak_search m = {leaks->samples, leaks->enclosed, light, leaks->donors};
     const sp_split *splits = leaks->splits.items;
     for (int darkens = 0; darkens < 2; darkens++) {
-        for (size_t i = 0; i < leaks->splits.count; i++)
-            (darkens ? darken_leak : fill_hollow)(&m, splits[i].sample, splits[i].other);
+        for (size_t i = 0; i < leaks->splits.count; i++) {
+            if (!darkens)
+                fill_hollow(&m, splits[i].sample, splits[i].other);
+            else if (!splits[i].has_gap)
+                darken_leak(&m, splits[i].sample, splits[i].other);
+        }
         for (size_t i = 0; i < leaks->splits.count; i++) {
             uint32_t sample = splits[i].sample;
             uint32_t donor = m.donors[sample];

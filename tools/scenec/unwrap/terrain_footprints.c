@@ -3,11 +3,12 @@
  *
  * A small instance is one box. Of a large triangle only the edges count, since the light is even
  * within its shadow. So a lake or a paved square asks for fine light only along its outline. */
-#include "tools/scenec/light/terrain_footprints.h"
+#include "tools/scenec/unwrap/terrain_footprints.h"
 
 #include "runtime/core/light/light.h"
 #include "tools/common/base/dedupe.h"
-#include "tools/scenec/light/encode.h"
+#include "tools/common/geometry/cube_map.h"
+#include "tools/common/model/hdr.h"
 
 enum {
     MAX_SUNS = 4,

@@ -1,13 +1,9 @@
 /* The thin walls that stand on the terrain, with ground in view on both of their sides. */
-#ifndef SP_LIGHT_TERRAIN_WALLS_H
-#define SP_LIGHT_TERRAIN_WALLS_H
+#ifndef SP_UNWRAP_TERRAIN_WALLS_H
+#define SP_UNWRAP_TERRAIN_WALLS_H
 
 #include "tools/common/base/build.h"
-#include "tools/scenec/light/terrain_footprints.h"
-
-/* In metres. Texels this small are not split further, however thin the wall. The dark line that is
- * left at its foot passes for a contact shadow. */
-#define SP_WALL_TEXEL 0.025f
+#include "tools/scenec/unwrap/terrain_footprints.h"
 
 /* Footprints along them. The `blur` of each is the widest texel that keeps its two sides apart. The
  * result is in build->scratch. */

@@ -1,6 +1,6 @@
 /* The places where other geometry changes the light on the terrain. */
-#ifndef SP_LIGHT_TERRAIN_FOOTPRINTS_H
-#define SP_LIGHT_TERRAIN_FOOTPRINTS_H
+#ifndef SP_UNWRAP_TERRAIN_FOOTPRINTS_H
+#define SP_UNWRAP_TERRAIN_FOOTPRINTS_H
 
 #include "scenepack/terrain.h"
 #include "tools/common/base/arena.h"

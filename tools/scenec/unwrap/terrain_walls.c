@@ -3,7 +3,7 @@
  *
  * Each steep face is visited at *stations* along its foot, where rays measure the wall and look at
  * the ground on its two sides. Most houses need nothing: they have a floor, or no inside. */
-#include "tools/scenec/light/terrain_walls.h"
+#include "tools/scenec/unwrap/terrain_walls.h"
 
 #include "tools/common/base/jobs.h"
 #include "tools/scenec/unwrap/wall_section.h"
@@ -22,6 +22,10 @@
 
 /* In texels. A lookup reaches into a wall from each side by at most the diagonal of one. */
 #define LOOKUP_REACH 2.83f
+
+/* In metres. Texels this small are not split further, however thin the wall. The dark line that is
+ * left at its foot passes for a contact shadow. */
+#define MIN_TEXEL 0.025f
 
 #define MAX_STATIONS 4096 /* on one triangle */
 
@@ -131,11 +135,10 @@ static void add_station(sp_arena *arena, const station *at, float thickness, wal
         sp_v3_add_scaled(sp_v3_scale(sp_v3_abs(at->along), STATION_SPACING), sp_v3_abs(at->inward),
                          thickness / 2 + fabsf(at->lean) * SECTION_HEIGHT);
     /* A wall's own length is no reason to give it up, but being repeated is. */
-    *SP_PUSH(arena, job->found) =
-        (sp_ground_footprint){{middle.x - reach.x, middle.z - reach.z},
-                              {middle.x + reach.x, middle.z + reach.z},
-                              sp_max(thickness / LOOKUP_REACH, SP_WALL_TEXEL),
-                              job->instance->mesh->instance_count};
+    *SP_PUSH(arena, job->found) = (sp_ground_footprint){{middle.x - reach.x, middle.z - reach.z},
+                                                        {middle.x + reach.x, middle.z + reach.z},
+                                                        sp_max(thickness / LOOKUP_REACH, MIN_TEXEL),
+                                                        job->instance->mesh->instance_count};
 }
 
 static void search_face(const wall_finder *finder, const sp_placed_face *face, sp_arena *arena,

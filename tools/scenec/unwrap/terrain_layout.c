@@ -9,7 +9,7 @@
  * They then grow again in the same way, on a share of their own, along thin walls. */
 #include "runtime/core/light/terrain_light.h"
 #include "tools/common/stage/stage.h"
-#include "tools/scenec/light/terrain_walls.h"
+#include "tools/scenec/unwrap/terrain_walls.h"
 
 /* Of the texel budget, the most that each takes. The rest is always left for the models. */
 #define COARSE_SHARE 0.25
