@@ -1,4 +1,4 @@
-"""An interior that comes without lamps, and that daylight cannot enter, is not left black."""
+"""What comes with the default daylight: lamps where it cannot enter, and emission that it does not drown."""
 
 import numpy as np
 
@@ -26,6 +26,12 @@ class DefaultLamps(LightTest):
     def test_so_is_one_with_thick_walls_or_with_two_sided_ones_that_face_outward(self):
         self.assertTrue(self.lamps({**STUDY, "Outside": box((-0.2, -0.2, -0.2), (6.2, 3.2, 5.2))}))
         self.assertTrue(self.lamps({**STUDY, "Room": box((0, 0, 0), (6, 3, 5))}, [{"node": "*", "two_sided": True}]))
+
+    def test_a_sign_still_shows_in_daylight_unless_the_user_has_decided_or_it_is_in_nits(self):
+        yard = {"Ground": floor(9), "Sign": (box((0, 1, 0), (0.02, 1.02, 0.02)), "glow")}
+        for light, scale, nits in ({}, 1, 10000), ({}, 20, 50000), ({}, 300, 300), ({"daylight": True}, 1, 1):
+            self.lamps(yard, [{"material": "glow", "emission_scale": scale}], **light)
+            self.assertClose(max(material["emission"][0] for material in self.facts("scene.spk")["materials"]), nits, 1)
 
     def test_there_are_none_where_daylight_serves_or_the_user_has_decided(self):
         self.assertEqual(self.lamps({**STUDY, "Room": STUDY["Room"][1:]}), [])

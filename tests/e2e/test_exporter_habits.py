@@ -35,6 +35,7 @@ class UpAxis(ImportTest):
             return write("a.stl", struct.pack("<80sI12fH", header.encode(), 1, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0, 2, 0))
 
         for make, mark, height in ((ply, "Created by Blender 3.4.1", 2), (ply, "Created in Blender version 4.3.1", 2),
+                                   (ply, ": a_long_name_for_a_model\ncomment : MagicaVoxel @ ephtracy", 2),
                                    (stl, "Exported from Blender-3.4.1", 2), (ply, "a scan", 0), (stl, "Blender jug", 0)):
             with self.subTest(mark):
                 self.assertClose(self.export(self.build(make(mark)))[..., 1].max(), height)
@@ -146,12 +147,11 @@ class Backs(ImportTest):
 
 
 class MissingMaps(ImportTest):
-    def test_cloth_does_not_turn_to_chrome_nor_a_pane_to_a_wall(self):
+    def test_cloth_does_not_turn_to_chrome(self):
         model = Document(asset={"version": "2.0"})
-        maps = {"baseColorTexture": model.texture("color.png"), "metallicRoughnessTexture": model.texture("rough.png")}
-        self.assertIn("missing-texture", self.messages(model.paint(alphaMode="BLEND", pbrMetallicRoughness=maps).save()))
-        material = self.stored_material("scene.spk")
-        self.assertEqual((material["metallicFactor"], material["baseColorFactor"][3]), (0, 0.5))
+        model.paint(pbrMetallicRoughness={"metallicRoughnessTexture": model.texture("rough.png")})
+        self.assertIn("missing-texture", self.messages(model.save()))
+        self.assertEqual(self.stored_material("scene.spk")["metallicFactor"], 0)
 
 
 class Scans(ImportTest):

@@ -15,13 +15,14 @@ typedef struct model_format {
     sp_model_reader *read;  /* NULL if Assimp reads it */
     sp_filter *filter;      /* NULL if Assimp gets the file as it is */
     sp_format_kind kind;
-    const char *z_up_marks[2]; /* how Blender signs a format that cannot say which way is up */
+    const char *z_up_marks[3]; /* how Z-up programs sign a format that cannot say which way is up */
 } model_format;
 
 static const model_format formats[] = {
     {"gltf glb", .read = sp_read_gltf},
     {"obj", .read = sp_read_obj},
-    {"ply", .read = sp_read_ply, .z_up_marks = {"Created by Blender", "Created in Blender"}},
+    {"ply", .read = sp_read_ply,
+     .z_up_marks = {"Created by Blender", "Created in Blender", "MagicaVoxel"}},
     {"stl", .filter = sp_filter_stl, .kind = SP_FORMAT_STL,
      .z_up_marks = {"Exported from Blender"}},
     {"fbx", .read = sp_read_fbx},
@@ -71,7 +72,7 @@ static const model_format *format_of(const char *path, sp_bytes file)
 
 static bool is_z_up(const model_format *format, sp_bytes file)
 {
-    char header[81] = {0}; /* all of an STL's, and as far as a PLY's first comment */
+    char header[161] = {0}; /* all of an STL's, and as far as a PLY's second comment */
     memcpy(header, file.data, file.size < sizeof header ? file.size : sizeof header - 1);
     for (size_t i = 0; i < SP_LENGTH(format->z_up_marks); i++)
         if (format->z_up_marks[i] && strstr(header, format->z_up_marks[i]))

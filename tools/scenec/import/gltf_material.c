@@ -145,9 +145,6 @@ static void read_alpha(sp_gltf *gltf, const cJSON *json, const sp_gltf_map *colo
     else if (sp_text_same(mode, "BLEND"))
         record->alpha = SP_DISK_ALPHA_BLEND;
     record->alpha_cutoff = sp_gltf_float(gltf, json, "alphaCutoff", 0.5f);
-    /* Panes and decals whose alpha went with their map must not hide what is behind them. */
-    if (record->alpha == SP_DISK_ALPHA_BLEND && color->image.name && color->image.file.size == 0)
-        record->color[3] = fminf(record->color[3], 0.5f);
 
     const cJSON *glass = sp_gltf_extension(json, "KHR_materials_transmission");
     float transmission = sp_gltf_float(gltf, glass, "transmissionFactor", 0);

@@ -178,7 +178,7 @@ static sp_source_light lamp_at(sp_arena *arena, const sp_survey *survey, site at
     return lamp;
 }
 
-void sp_add_default_lamps(sp_build *build, sp_source *source)
+bool sp_add_default_lamps(sp_build *build, sp_source *source)
 {
     sp_arena_mark mark = sp_arena_save(&build->scratch);
     sp_survey survey = sp_survey_make(&build->scratch, source);
@@ -200,4 +200,5 @@ void sp_add_default_lamps(sp_build *build, sp_source *source)
                 "your own, or set light.daylight to true for daylight alone",
                 lamp_count, lamp_count == 1 ? "" : "s");
     sp_arena_rewind(&build->scratch, mark);
+    return lamp_count > 0;
 }

@@ -4,8 +4,8 @@
 
 #include "tools/common/model/source.h"
 
-/* Adds them to `source` with a note, if most of it would otherwise be black. The rules must have
- * been applied. */
-void sp_add_default_lamps(sp_build *build, sp_source *source);
+/* Adds them to `source` with a note, if most of it would otherwise be black, and returns whether it
+ * did. The rules must have been applied. */
+bool sp_add_default_lamps(sp_build *build, sp_source *source);
 
 #endif

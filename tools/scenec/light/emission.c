@@ -12,6 +12,10 @@
 
 /* Artists who do not work in physical units take an emission of 1 nit for white. */
 #define WHITE_NITS 1.0f
+/* Above this, emission is taken to be in nits already. */
+#define MAX_RELATIVE_EMISSION 100.0f
+/* Times white: as bright as it is made. More would look no whiter, and only add noise. */
+#define MAX_BRIGHTENED 5.0f
 
 /* The level times the share that lands, from which emission lights a closed room; and what an open
  * scene needs on top. A scene is wholly open if it loses OPEN_LOSS of its light. */
@@ -192,4 +196,23 @@ sp_emission_role sp_emission_judge(sp_build *build, const sp_source *source)
     }
     sp_arena_rewind(&build->scratch, mark);
     return role;
+}
+
+void sp_emission_brighten(sp_build *build, sp_source *source, float white_nits)
+{
+    float brightest = 0;
+    for (size_t i = 0; i < source->materials.count; i++)
+        brightest = sp_max(brightest,
+                           sp_v3_largest(sp_v3_load(source->materials.items[i].record.emission)));
+    if (brightest == 0 || brightest > MAX_RELATIVE_EMISSION)
+        return;
+    for (size_t i = 0; i < source->materials.count; i++) {
+        float *emission = source->materials.items[i].record.emission;
+        float excess = sp_max(sp_v3_largest(sp_v3_load(emission)) / MAX_BRIGHTENED, WHITE_NITS);
+        sp_v3_store(emission, sp_v3_scale(sp_v3_load(emission), white_nits / excess));
+    }
+    sp_note(build, "default-light",
+            "light: an emission of 1 is taken for %g nits, so that it still shows; set "
+            "light.daylight to true to keep it as it is",
+            (double)white_nits);
 }

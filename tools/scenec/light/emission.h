@@ -1,4 +1,5 @@
-/* Judges, before there is anything to trace against, whether emission lights a scene. */
+/* Judges, before there is anything to trace against, whether emission lights a scene; and keeps it
+ * visible where it does not. */
 #ifndef SP_LIGHT_EMISSION_H
 #define SP_LIGHT_EMISSION_H
 
@@ -12,5 +13,9 @@ typedef enum sp_emission_role {
 
 /* The rules must have been applied to `source`. */
 sp_emission_role sp_emission_judge(sp_build *build, const sp_source *source);
+
+/* Artists who do not work in physical units take an emission of 1 for white, which daylight would
+ * drown. If all of it is that faint, makes 1 into `white_nits`, with a note. */
+void sp_emission_brighten(sp_build *build, sp_source *source, float white_nits);
 
 #endif

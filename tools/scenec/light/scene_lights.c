@@ -7,6 +7,10 @@
 #include "tools/scenec/light/sky.h"
 #include "tools/scenec/light/sky_dome.h"
 
+/* In nits: about how bright a white surface is under the default lamps, and the default sun. */
+#define INDOOR_WHITE 1000.0f
+#define OUTDOOR_WHITE 10000.0f
+
 /* Makes the directions unit vectors at right angles, and the colour's largest part 1. */
 static sp_source_light normalized(sp_source_light light)
 {
@@ -91,8 +95,10 @@ sp_result sp_light_gather(sp_build *build, const sp_light_settings *settings, sp
     }
     if (wants_daylight(build, settings, source)) {
         *SP_PUSH(&build->arena, source->lights) = default_sun(settings->sky.group);
-        if (settings->enabled && settings->daylight == SP_SWITCH_AUTO)
-            sp_add_default_lamps(build, source);
+        if (settings->enabled && settings->daylight == SP_SWITCH_AUTO) {
+            bool is_indoors = sp_add_default_lamps(build, source);
+            sp_emission_brighten(build, source, is_indoors ? INDOOR_WHITE : OUTDOOR_WHITE);
+        }
         /* Without a bake the pack may be small, and a fine sky would outweigh it. */
         if (!settings->sky.given)
             skies[0].clear_side = settings->enabled ? 32 : 8;
