@@ -146,6 +146,17 @@ class Backs(ImportTest):
         self.assertEqual(self.two_sided(box((-5, -1, -9), (5, 9, 5))[:, ::-1], tower), [])
 
 
+class NeedlessAlpha(ImportTest):
+    def test_a_wall_whose_part_of_an_atlas_is_solid_is_opaque_but_a_pinhole_is_kept(self):
+        for mode, hole_at, wanted in ("BLEND", 48, "opaque"), ("MASK", 48, "opaque"), ("BLEND", 16, "mask"), ("MASK", 16, "mask"):
+            pixels = np.full((64, 64, 4), 255)
+            pixels[hole_at:hole_at + 2, hole_at:hole_at + 2, 3] = 0
+            model, wall = Document(asset={"version": "2.0"}), quad((0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0))
+            paint = model.add("materials", alphaMode=mode, pbrMetallicRoughness={"baseColorTexture": model.texture(png(pixels))})
+            model.add("nodes", mesh=model.mesh(model.accessor(wall), {"TEXCOORD_0": model.accessor(wall[..., :2] / 2)}, material=paint))
+            self.assertEqual(self.facts(self.build(model.save()))["materials"][0]["alpha"], wanted)
+
+
 class MissingMaps(ImportTest):
     def test_cloth_does_not_turn_to_chrome(self):
         model = Document(asset={"version": "2.0"})

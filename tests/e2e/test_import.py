@@ -102,7 +102,7 @@ class Textures(ImportTest):
             self.assertEqual(material["emission"], [0 if "map_Ke" in statements else 1] * 3)
 
     def test_an_opacity_map_replaces_an_opacity_of_0(self):
-        self.image("art/a.png")
+        write_png(write("art/a.png", b""), np.zeros((1, 4, 4), np.uint8))
         [material] = self.facts(self.build(self.textured("a.png\nd 0\nmap_d a.png")))["materials"]
         self.assertEqual((material["alpha"], material["color"][3]), ("mask", 1))
 

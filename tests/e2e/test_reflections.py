@@ -147,6 +147,27 @@ class Pictures(ReflectionTest):
                 self.assertEqual((west_floor[2], east_floor[0]), (0, 0))
                 self.assertGreater(min(west_floor[0], east_floor[2]), 0.002)
 
+    def test_the_ground_before_a_door_reflects_the_sky_and_not_the_room(self):
+        hut = np.concatenate([box((-2, 0, -2), (-1.9, 3, 2)), box((1.9, 0, -2), (2, 3, 2)), box((-2, 0, -2), (2, 3, -1.9)),
+                              box((-2, 3, -2), (2, 3.1, 2)), box((-2, 0, 1.9), (-0.5, 3, 2)), box((0.5, 0, 1.9), (2, 3, 2))])
+        ground = quad((-9, 0, -9), (-9, 0, 9), (9, 0, 9), (9, 0, -9))
+        pack = self.bake({"Hut": (hut, "Grey"), "Ground": (ground, "Mirror")}, {"sky": [1, 1, 1]},
+                         reflections={"probes": [{"position": [0, 1.5, 0.5]}]})
+        looks = [((0.5, 2, z), (0, 0, z + 0.3)) for z in (2.1, 2.3, 2.6)]
+        self.assertClose(self.spots(pack, *looks), 1, 0.15)
+
+    def test_a_dim_floor_that_reaches_only_an_outdoor_probe_does_not_reflect_the_sky(self):
+        """Probes are reached through cut-outs, so this hatch stands for a crack that lets no light in."""
+        walls, ground = room((-1, 0, -1), (1, 2, 1))
+        rim = np.concatenate([box((side, 2, -2)[::way], (side + 1.5, 2.1, 2)[::way])
+                              for side in (-2, 0.5) for way in (1, -1)])
+        objects = {"Walls": (np.delete(walls, [4, 5], axis=0), "Grey"), "Floor": (ground, "Brushed"), "Rim": (rim, "Black"),
+                   "Hatch": (box((-1.5, 2.05, -1.5), (1.5, 2.2, 1.5)), "Black")}
+        red = lamp(0, position=[0.5, 1, 0], candela=0.5, color=[1, 0, 0])
+        pack = self.bake(objects, {"sky": [0, 0, 1000], "lights": [red]}, rules=[{"node": "Hatch", "alpha_mode": "mask"}],
+                         reflections={"probes": [{"position": [0, 3, 0]}], "max_probes": 1})
+        self.assertLess(self.spots(pack, ((0, 1, 0.5), (0, 0, 0)))[0][2], 0.01)
+
     def test_reflections_follow_groups_down_and_up(self):
         rules = [{"material": "Red", "light_group": "red"}, {"material": "Blue", "light_group": "blue"}]
         for floor in "Mirror", "Brushed":

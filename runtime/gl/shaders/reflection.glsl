@@ -98,9 +98,11 @@ void find_reflections(Shading s, uint set, vec3 direct, inout vec3 ambient, inou
     there *= PI / total;
     ambient = clamp(there, ambient - 0.5 * direct, ambient + 0.5 * direct);
     vec2 lux = LUMINANCE * mat2x3(ambient, there);
-    base = base_sum * (shade(lux.x, lux.y, s.roughness) / total);
+    // A probe that is a hundred times brighter than the surface was seen through a crack.
+    float trust = lux.y > 64.0 * lux.x ? clamp(128.0 * lux.x / lux.y - 1.0, 0.0, 1.0) : 1.0;
+    base = mix(base, base_sum * (shade(lux.x, lux.y, s.roughness) / total), trust);
 #ifdef CLEARCOAT
-    coat = coat_sum * (shade(lux.x, lux.y, s.coat_roughness) / total);
+    coat = mix(coat, coat_sum * (shade(lux.x, lux.y, s.coat_roughness) / total), trust);
 #endif
 }
 

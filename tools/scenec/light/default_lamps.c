@@ -148,7 +148,8 @@ static uint32_t choose_sites(const sp_survey *survey, site *sites, uint32_t coun
 }
 
 /* Moves the dark points to the front and returns how many they are, or 0 if they are too few. */
-static uint32_t keep_dark_points(const sp_survey *survey, sp_survey_point *points, uint32_t count)
+static uint32_t keep_dark_points(const sp_survey *survey, sp_survey_point *points, uint32_t count,
+                                 uint32_t *reached_count)
 {
     sp_random random = {0};
     uint32_t counts[REACHED + 1] = {0};
@@ -160,7 +161,21 @@ static uint32_t keep_dark_points(const sp_survey *survey, sp_survey_point *point
         if ((float)counts[REACHED] > (1 - MIN_DARK_SHARE) * (float)(count - counts[BURIED]))
             return 0;
     }
+    *reached_count = counts[REACHED];
     return counts[DARK];
+}
+
+static bool sees_a_lamp(const sp_survey *survey, const site *lamps, uint32_t count,
+                        sp_survey_point point)
+{
+    for (const site *lamp = lamps; lamp < lamps + count; lamp++) {
+        sp_vec3 to_lamp = sp_v3_sub(lamp->position, point.position);
+        if (sp_v3_dot(to_lamp, point.normal) > 0 &&
+            sp_survey_cast(survey, point.position, sp_v3_normalize(to_lamp)).distance >=
+                sp_v3_length(to_lamp))
+            return true;
+    }
+    return false;
 }
 
 static sp_source_light lamp_at(sp_arena *arena, const sp_survey *survey, site at, uint32_t number)
@@ -184,14 +199,21 @@ bool sp_add_default_lamps(sp_build *build, sp_source *source)
     sp_survey survey = sp_survey_make(&build->scratch, source);
     sp_survey_point *points = SP_NEW(&build->scratch, sp_survey_point, POINT_COUNT);
     site *sites = SP_NEW(&build->scratch, site, POINT_COUNT);
-    uint32_t count =
-        keep_dark_points(&survey, points, sp_survey_sample(&survey, points, POINT_COUNT));
+    uint32_t reached_count = 0;
+    uint32_t count = keep_dark_points(
+        &survey, points, sp_survey_sample(&survey, points, POINT_COUNT), &reached_count);
     uint32_t site_count = 0;
     for (uint32_t i = 0; i < count; i++) {
         sites[site_count] = propose_site(&survey, points[i]);
         site_count += sites[site_count].clearance > 0;
     }
     uint32_t lamp_count = choose_sites(&survey, sites, site_count);
+    /* A diorama has many dark faces too, but they are in crannies that no lamp would light. */
+    uint32_t lit_count = 0;
+    for (uint32_t i = 0; i < count; i++)
+        lit_count += sees_a_lamp(&survey, sites, lamp_count, points[i]);
+    if (2 * lit_count <= reached_count)
+        lamp_count = 0;
     for (uint32_t i = 0; i < lamp_count; i++)
         *SP_PUSH(&build->arena, source->lights) = lamp_at(&build->arena, &survey, sites[i], i + 1);
     if (lamp_count > 0)

@@ -8,9 +8,11 @@
 
 #include "tools/common/geometry/surfaces.h"
 #include "tools/common/geometry/warps.h"
+#include "tools/scenec/reflection/box_fit.h"
 
 enum {
     BURIAL_RAYS = 8,
+    SKY_RAYS = 12,
     BAND_ROWS = 32, /* of a page, in one item of work */
     STRIDE = 4      /* texels between those that are asked first */
 };
@@ -23,6 +25,10 @@ enum {
  * mere sheet, so it must be nearer. */
 #define SOLID_DEPTH 2.0f
 #define TWO_SIDED_DEPTH 0.6f
+/* Metres. A texel that is this far outside a probe's box is beyond its walls. */
+#define BEYOND_WALLS 0.05f
+/* Metres from an outdoor texel, at which no room's probe is likely to be chosen. */
+#define OPEN_AIR 4.0f
 /* In texels. In an enlarged region a vertex may lie between texels, and takes all that are this
  * near. */
 #define VERTEX_REACH 0.25f
@@ -202,6 +208,50 @@ static bool is_buried(const sp_pack *pack, const texel *sample,
     return 3 * backs > BURIAL_RAYS;
 }
 
+static bool is_open(const sp_pack *pack, sp_vec3 point, sp_vec3 direction)
+{
+    return sp_clear_distance(pack, point, direction, FLT_MAX) == FLT_MAX;
+}
+
+static bool is_outdoors(const sp_pack *pack, const texel *sample)
+{
+    sp_frame frame = sp_frame_around(sample->normal);
+    uint32_t open_count = 0;
+    for (uint32_t i = 0; i < SKY_RAYS; i++)
+        open_count +=
+            is_open(pack, sample->point, sp_on_hemisphere(&frame, sp_fibonacci_point(i, SKY_RAYS)));
+    return 4 * open_count >= SKY_RAYS;
+}
+
+/* Less each probe that is under a roof, if `point` is beyond its walls. */
+static sp_reflection_set without_rooms(const sp_pack *pack, sp_reflection_set set, sp_vec3 point)
+{
+    sp_reflection_set kept;
+    memset(&kept, SP_NO_REFLECTION_PROBE, sizeof kept);
+    for (size_t i = 0, count = 0; i < sizeof set.probes; i++) {
+        const sp_disk_reflection_probe *probe = SP_AT(pack, REFLECTION_PROBES, set.probes[i]);
+        if (probe && (sp_reflection_box_distance(probe, point) < BEYOND_WALLS ||
+                      is_open(pack, sp_v3_load(probe->position), sp_v3(0, 1, 0))))
+            kept.probes[count++] = set.probes[i];
+    }
+    return kept;
+}
+
+/* The ground before a house sees a room's probe through the door, and that one is the nearest. */
+static void keep_rooms_indoors(const sp_pack *pack, texel *served)
+{
+    sp_reflection_set set = without_rooms(pack, served->set, served->point);
+    if (same_set(set, served->set) || !is_outdoors(pack, served))
+        return;
+    if (set.probes[0] == SP_NO_REFLECTION_PROBE) {
+        float clear = sp_clear_distance(pack, served->point, served->normal, 2 * OPEN_AIR);
+        sp_reflection_set_at(pack, sp_v3_add_scaled(served->point, served->normal, clear / 2),
+                             SP_NONE, &set);
+        set = without_rooms(pack, set, served->point);
+    }
+    served->set = set;
+}
+
 /* A texel that shows may have its sample inside a piece that overlaps it. Such pieces are often
  * open at the bottom, and from inside them the outposts of some other place are in sight. */
 static void serve(const sp_pack *pack, texel *served)
@@ -213,6 +263,8 @@ static void serve(const sp_pack *pack, texel *served)
     const sp_disk_reflection_probe *first = SP_AT(pack, REFLECTION_PROBES, served->set.probes[0]);
     if (first && is_buried(pack, served, first))
         memset(&served->set, SP_NO_REFLECTION_PROBE, sizeof served->set);
+    else
+        keep_rooms_indoors(pack, served);
 }
 
 /* Whether `between` lies on the way from one texel's point to another's, as it does within a chart.

@@ -3,7 +3,11 @@
  *
  * A sample is clear, solid or partial. A partial one is on an *edge* if alpha changes steeply
  * around it, as along the anti-aliased outline of a leaf. Otherwise it is *translucent*, as in
- * glass, smoke or a soft shadow, which an alpha test would ruin. */
+ * glass, smoke or a soft shadow, which an alpha test would ruin.
+ *
+ * Exporters also mark walls as blended or cut out because their image has an alpha channel. Those
+ * must be opaque, or they would neither hide what is behind them nor keep light and reflections in.
+ */
 #include "tools/scenec/rules/cut_outs.h"
 
 #include "runtime/core/base/vec.h"
@@ -12,10 +16,14 @@
 #include "tools/common/model/map_texel.h"
 
 #define SAMPLES_PER_MESH 1024.0
+/* In the search for any hole at all. A small card on a large mesh is found by the second. */
+#define HOLE_SAMPLES_PER_MESH 16384.0
+#define HOLE_SAMPLES_PER_TRIANGLE 8u
 
 /* In 255ths. Compression leaves this much noise in an alpha that was painted 0 or 1. */
 #define MAX_CLEAR_ALPHA 5u
 #define MIN_SOLID_ALPHA 242u
+#define MAX_CUTOFF 0.8f /* that a solid map, colour and vertex together still pass */
 
 /* Within EDGE_RADIUS texels of an edge, alpha steps by MIN_EDGE_STEP, and either reaches solid or
  * changes EDGE_CONTRAST times over. A larger image is looked at as if it had EDGE_IMAGE_SIDE. */
@@ -34,8 +42,8 @@ typedef struct histogram {
 
 typedef struct candidate {
     SP_LIST(const sp_source_mesh *) meshes;
-    uint32_t next; /* the next candidate that has the same colour map, or SP_NONE */
-    bool is_cut_out;
+    uint32_t next;  /* the next candidate that has the same colour map, or SP_NONE */
+    uint16_t alpha; /* the SP_DISK_ALPHA_* that it is found to need */
 } candidate;
 
 typedef struct search {
@@ -88,12 +96,34 @@ static double triangle_area(const sp_source_mesh *mesh, size_t triangle)
     return isfinite(area) ? area : 0;
 }
 
-static void sample_mesh(const sp_source_mesh *mesh, const sp_disk_map *map, const sp_image *image,
-                        histogram *areas)
+static double mesh_area(const sp_source_mesh *mesh)
 {
     double total = 0;
     for (size_t t = 0; t < mesh->triangle_count; t++)
         total += triangle_area(mesh, t);
+    return total;
+}
+
+static bool has_holes(const sp_source_mesh *mesh, const sp_disk_map *map, const sp_image *image)
+{
+    double total = mesh_area(mesh);
+    sp_random random = {0};
+    histogram areas = {0};
+    for (size_t t = 0; t < mesh->triangle_count && total > 0; t++) {
+        uint32_t count = HOLE_SAMPLES_PER_TRIANGLE +
+                         (uint32_t)(HOLE_SAMPLES_PER_MESH * triangle_area(mesh, t) / total);
+        for (uint32_t i = 0; i < count; i++)
+            if (sample_triangle(mesh, mesh->indices + 3 * t, map, image, &random, &areas) !=
+                &areas.solid)
+                return true;
+    }
+    return false;
+}
+
+static void sample_mesh(const sp_source_mesh *mesh, const sp_disk_map *map, const sp_image *image,
+                        histogram *areas)
+{
+    double total = mesh_area(mesh);
     sp_random random = {0};
     double samples_due = 0.5;
     for (size_t t = 0; t < mesh->triangle_count && total > 0; t++) {
@@ -125,9 +155,15 @@ static void test_users_of_texture(void *context, size_t texture, sp_worker *work
         candidate *each = &self->candidates[i];
         const sp_disk_map *map = &self->source->materials.items[i].record.maps[SP_DISK_MAP_COLOR];
         histogram areas = {0};
-        for (size_t m = 0; m < each->meshes.count; m++)
+        bool any_holes = false;
+        for (size_t m = 0; m < each->meshes.count; m++) {
             sample_mesh(each->meshes.items[m], map, &image, &areas);
-        each->is_cut_out = is_nearly_binary(areas);
+            any_holes = any_holes || has_holes(each->meshes.items[m], map, &image);
+        }
+        if (!any_holes)
+            each->alpha = SP_DISK_ALPHA_OPAQUE;
+        else if (is_nearly_binary(areas))
+            each->alpha = SP_DISK_ALPHA_MASK;
     }
 }
 
@@ -140,7 +176,8 @@ static bool is_solid(float alpha)
 static bool only_map_blends(const sp_source_material *material, const candidate *users)
 {
     const sp_disk_material *record = &material->record;
-    if (record->alpha != SP_DISK_ALPHA_BLEND || material->transmissive ||
+    if (record->alpha == SP_DISK_ALPHA_OPAQUE || material->transmissive ||
+        (record->alpha == SP_DISK_ALPHA_MASK && record->alpha_cutoff > MAX_CUTOFF) ||
         record->maps[SP_DISK_MAP_COLOR].texture == SP_NONE || !is_solid(record->color[3]))
         return false;
     for (size_t m = 0; m < users->meshes.count; m++) {
@@ -158,13 +195,14 @@ static search list_candidates(const sp_source *source, const bool *decided, sp_a
                    SP_NEW(arena, uint32_t, source->textures.count)};
     for (size_t i = 0; i < source->meshes.count; i++) {
         const sp_source_mesh *mesh = &source->meshes.items[i];
-        if (source->materials.items[mesh->material].record.alpha == SP_DISK_ALPHA_BLEND)
+        if (source->materials.items[mesh->material].record.alpha != SP_DISK_ALPHA_OPAQUE)
             *SP_PUSH(arena, self.candidates[mesh->material].meshes) = mesh;
     }
     for (size_t i = 0; i < source->textures.count; i++)
         self.firsts[i] = SP_NONE;
     for (uint32_t i = 0; i < source->materials.count; i++) {
         const sp_source_material *material = &source->materials.items[i];
+        self.candidates[i].alpha = material->record.alpha;
         if (decided[i] || !only_map_blends(material, &self.candidates[i]))
             continue;
         uint32_t *first = &self.firsts[material->record.maps[SP_DISK_MAP_COLOR].texture];
@@ -188,9 +226,11 @@ void sp_find_cut_outs(sp_build *build, const bool *decided, sp_source *source)
     uint32_t count = 0;
     for (size_t i = 0; i < source->materials.count; i++) {
         sp_source_material *material = &source->materials.items[i];
-        if (!self.candidates[i].is_cut_out)
+        if (self.candidates[i].alpha == material->record.alpha)
             continue;
-        material->record.alpha = SP_DISK_ALPHA_MASK;
+        material->record.alpha = self.candidates[i].alpha;
+        if (material->record.alpha == SP_DISK_ALPHA_OPAQUE)
+            continue;
         material->record.alpha_cutoff = material->record.color[3] / 2;
         first_name = count++ ? first_name : material->name;
     }

@@ -58,7 +58,9 @@ vec3 spReflected(uint set, vec3 position, vec3 n, vec3 view, float roughness, fl
     if (total == 0.0)
         return otherwise;
     float expected = PI * there / total * clamp(3.0 * alpha, 0.0625, 1.0);
-    return sum / total * (here >= expected ? 1.0 : here / expected);
+    // A probe that is a hundred times brighter than the surface was seen through a crack.
+    float trust = PI * there > 64.0 * here * total ? max(128.0 * here * total / (PI * there) - 1.0, 0.0) : 1.0;
+    return mix(otherwise, sum / total * (here >= expected ? 1.0 : here / expected), trust);
 }
 
 #endif
