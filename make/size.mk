@@ -11,7 +11,8 @@ HOT_CORE := $(addprefix runtime/core/,base/triangle.c base/radix_sort.c base/top
 supported = $(if $(shell $(CC) -Werror $(1) -fsyntax-only -x c /dev/null 2>&1),,$(1))
 SMALL    := $(if $(filter -O2 -O3,$(CFLAGS)),-Os $(call supported,-Oz) \
                 $(call supported,-ftree-slp-vectorize -fno-tree-loop-optimize -fno-move-loop-invariants \
-                    -fno-caller-saves -fno-early-inlining -fno-inline-functions-called-once))
+                    -fno-caller-saves -fno-early-inlining -fno-inline-functions-called-once \
+                    -fno-semantic-interposition))
 # GCC pairs up the scalar arithmetic of the triangle tests, and its shuffles cost more than it saves.
 FAST     := -fno-tree-slp-vectorize $(call supported,-falign-jumps=1 -falign-loops=1)
 

@@ -13,6 +13,14 @@
 
 #define SP_PI 3.14159265358979323846f
 
+/* For a function that takes less code than a call to it. GCC misjudges these when it builds for
+ * size. */
+#if defined(__GNUC__) && !defined(__clang__) && defined(__OPTIMIZE_SIZE__)
+#define SP_TINY static inline __attribute__((always_inline))
+#else
+#define SP_TINY static inline
+#endif
+
 /* Unlike fminf and fmaxf these are one instruction. With a NaN they give `b`. */
 static inline float sp_min(float a, float b)
 {
@@ -47,64 +55,64 @@ static inline float sp_degrees(float radians)
 
 /* ---- Vectors ---- */
 
-static inline sp_vec3 sp_v3(float x, float y, float z)
+SP_TINY sp_vec3 sp_v3(float x, float y, float z)
 {
     return (sp_vec3){x, y, z};
 }
-static inline sp_vec3 sp_v3_splat(float x)
+SP_TINY sp_vec3 sp_v3_splat(float x)
 {
     return sp_v3(x, x, x);
 }
-static inline sp_vec3 sp_v3_load(const float xyz[3])
+SP_TINY sp_vec3 sp_v3_load(const float xyz[3])
 {
     return sp_v3(xyz[0], xyz[1], xyz[2]);
 }
 
-static inline void sp_v3_store(float xyz[3], sp_vec3 v)
+SP_TINY void sp_v3_store(float xyz[3], sp_vec3 v)
 {
     xyz[0] = v.x;
     xyz[1] = v.y;
     xyz[2] = v.z;
 }
 
-static inline float sp_v3_axis(sp_vec3 v, int axis)
+SP_TINY float sp_v3_axis(sp_vec3 v, int axis)
 {
     return axis == 0 ? v.x : axis == 1 ? v.y : v.z;
 }
-static inline sp_vec3 sp_v3_add(sp_vec3 a, sp_vec3 b)
+SP_TINY sp_vec3 sp_v3_add(sp_vec3 a, sp_vec3 b)
 {
     return sp_v3(a.x + b.x, a.y + b.y, a.z + b.z);
 }
-static inline sp_vec3 sp_v3_sub(sp_vec3 a, sp_vec3 b)
+SP_TINY sp_vec3 sp_v3_sub(sp_vec3 a, sp_vec3 b)
 {
     return sp_v3(a.x - b.x, a.y - b.y, a.z - b.z);
 }
-static inline sp_vec3 sp_v3_mul(sp_vec3 a, sp_vec3 b)
+SP_TINY sp_vec3 sp_v3_mul(sp_vec3 a, sp_vec3 b)
 {
     return sp_v3(a.x * b.x, a.y * b.y, a.z * b.z);
 }
-static inline sp_vec3 sp_v3_scale(sp_vec3 v, float s)
+SP_TINY sp_vec3 sp_v3_scale(sp_vec3 v, float s)
 {
     return sp_v3(v.x * s, v.y * s, v.z * s);
 }
-static inline sp_vec3 sp_v3_negate(sp_vec3 v)
+SP_TINY sp_vec3 sp_v3_negate(sp_vec3 v)
 {
     return sp_v3(-v.x, -v.y, -v.z);
 }
-static inline sp_vec3 sp_v3_abs(sp_vec3 v)
+SP_TINY sp_vec3 sp_v3_abs(sp_vec3 v)
 {
     return sp_v3(fabsf(v.x), fabsf(v.y), fabsf(v.z));
 }
-static inline sp_vec3 sp_v3_min(sp_vec3 a, sp_vec3 b)
+SP_TINY sp_vec3 sp_v3_min(sp_vec3 a, sp_vec3 b)
 {
     return sp_v3(sp_min(a.x, b.x), sp_min(a.y, b.y), sp_min(a.z, b.z));
 }
-static inline sp_vec3 sp_v3_max(sp_vec3 a, sp_vec3 b)
+SP_TINY sp_vec3 sp_v3_max(sp_vec3 a, sp_vec3 b)
 {
     return sp_v3(sp_max(a.x, b.x), sp_max(a.y, b.y), sp_max(a.z, b.z));
 }
 /* a + b * s */
-static inline sp_vec3 sp_v3_add_scaled(sp_vec3 a, sp_vec3 b, float s)
+SP_TINY sp_vec3 sp_v3_add_scaled(sp_vec3 a, sp_vec3 b, float s)
 {
     return sp_v3_add(a, sp_v3_scale(b, s));
 }
@@ -128,7 +136,7 @@ static inline float sp_v3_distance(sp_vec3 a, sp_vec3 b)
 {
     return sp_v3_length(sp_v3_sub(a, b));
 }
-static inline float sp_v3_largest(sp_vec3 v)
+SP_TINY float sp_v3_largest(sp_vec3 v)
 {
     return sp_max(v.x, sp_max(v.y, v.z));
 }
@@ -183,7 +191,7 @@ static inline sp_disk_direction sp_direction_pack(sp_vec3 unit, float w)
 
 /* ---- Boxes ---- */
 
-static inline sp_box sp_box_empty(void)
+SP_TINY sp_box sp_box_empty(void)
 {
     return (sp_box){sp_v3_splat(FLT_MAX), sp_v3_splat(-FLT_MAX)};
 }
@@ -191,7 +199,7 @@ static inline bool sp_box_is_empty(sp_box b)
 {
     return !(b.low.x <= b.high.x && b.low.y <= b.high.y && b.low.z <= b.high.z);
 }
-static inline sp_box sp_box_load(const sp_disk_box *b)
+SP_TINY sp_box sp_box_load(const sp_disk_box *b)
 {
     return (sp_box){sp_v3_load(b->low), sp_v3_load(b->high)};
 }
@@ -215,7 +223,7 @@ static inline sp_vec3 sp_box_center(sp_box b)
 {
     return sp_v3_scale(sp_v3_add(b.low, b.high), 0.5f);
 }
-static inline sp_vec3 sp_box_extent(sp_box b)
+SP_TINY sp_vec3 sp_box_extent(sp_box b)
 {
     return sp_v3_sub(b.high, b.low);
 }
@@ -246,7 +254,7 @@ static inline sp_box sp_triangle_box(const sp_vec3 corners[3])
 
 /* ---- Transforms ---- */
 
-static inline sp_transform sp_transform_identity(void)
+SP_TINY sp_transform sp_transform_identity(void)
 {
     return (sp_transform){{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}};
 }
@@ -259,7 +267,7 @@ static inline sp_transform sp_transform_load(const float rows[12])
 }
 
 /* Columns 0 to 2 are the axes, and column 3 the position. */
-static inline sp_vec3 sp_transform_column(const sp_transform *t, int column)
+SP_TINY sp_vec3 sp_transform_column(const sp_transform *t, int column)
 {
     return sp_v3(t->m[0][column], t->m[1][column], t->m[2][column]);
 }

@@ -16,9 +16,14 @@ uint32_t sp_cull_leaf_for_shape(const sp_traversal *traversal, const sp_slabs *s
     if (slabs && (traversal->pack->private_features & SP_FEATURE_AVX2))
         return cull_by_eights(traversal, slabs, leaf);
 #endif
-#ifdef SP_HAS_SIMD4
-    if (slabs && (traversal->pack->private_features & SP_FEATURE_SIMD4))
-        return sp_cull_for_shape4(traversal, slabs, leaf);
-#endif
+#ifndef SP_HAS_SIMD4
     return sp_cull_for_shape1(traversal, slabs, leaf);
+#else
+#ifdef SP_TRAVERSES_BY_ONES
+    if (!(traversal->pack->private_features & SP_FEATURE_SIMD4))
+        return sp_cull_for_shape1(traversal, slabs, leaf);
+#endif
+    /* A cell of the terrain has room for loads of four, but not of eight. */
+    return sp_cull_for_shape4(traversal, slabs, leaf);
+#endif
 }

@@ -271,7 +271,7 @@ static bool visit_terrain_cell(void *context, const sp_terrain_cell *cell)
     sp_traversal *traversal = context;
     sp_disk_bvh_slot slots[2];
     sp_leaf leaf = sp_leaf_of_cell(cell, slots);
-    uint32_t lanes = traversal->capsule ? traversal->cull(traversal, NULL, leaf) : 3;
+    uint32_t lanes = traversal->capsule ? traversal->cull(traversal, NULL, leaf) & 3 : 3;
     return traversal->visit(traversal, leaf, lanes);
 }
 

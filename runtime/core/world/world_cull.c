@@ -159,8 +159,9 @@ static uint32_t hash_table_size(uint32_t count)
     return 2 * sp_lbvh_width(count);
 }
 
-/* Visible placements lie all over the world's arrays, and are read roughly in order. */
-static void prefetch_ahead_of(const world_culler *state, uint32_t visible)
+/* Visible placements lie all over the world's arrays, and are read roughly in order. GCC drops a
+ * call that does nothing but prefetch, so this must be inlined. */
+SP_INLINE void prefetch_ahead_of(const world_culler *state, uint32_t visible)
 {
     uint32_t ahead = sp_min_u32(visible + PREFETCH_DISTANCE, state->visible_count - 1);
     const sp_world_entry *entry = &state->world->entries[state->visible[ahead].index];
