@@ -4,7 +4,7 @@
 HOT_CORE := $(addprefix runtime/core/,base/triangle.c base/radix_sort.c base/top_k.c pack/xxh32.c \
                 $(addprefix collide/,traversal.c ray.c ray_descent.c ray_batch.c shape_cull.c \
                     shape_capsule.c overlap.c contact_list.c repeats.c volume_overlap.c) \
-                spatial/uniform_grid.c \
+                spatial/uniform_grid.c spatial/broad_phase.c scene/lbvh.c \
                 cull/frustum.c vis/occlusion.c vis/portal_flow.c world/rtree.c light/compose.c \
                 terrain/terrain_select.c terrain/terrain_walk.c)
 

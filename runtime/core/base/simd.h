@@ -154,6 +154,17 @@ typedef sp_simd1 sp_floats;
 #endif
 enum { SP_FLOATS_AT_ONCE = sizeof(sp_floats) / sizeof(float) };
 
+/* As a load, for floats that have just been worked out one by one. A load would wait for them all
+ * to reach the cache. */
+SP_INLINE sp_floats sp_floats_gather(const float *from)
+{
+#ifdef SP_HAS_SIMD4
+    return (sp_floats){from[0], from[1], from[2], from[3]};
+#else
+    return *from;
+#endif
+}
+
 /* The square of the distance from `at` to each of some intervals. */
 SP_INLINE sp_floats sp_floats_gap_squared(float at, sp_floats low, sp_floats high)
 {

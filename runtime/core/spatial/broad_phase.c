@@ -7,6 +7,7 @@
 #include "runtime/core/spatial/broad_phase.h"
 
 #include "runtime/core/base/argument_checks.h"
+#include "runtime/core/base/simd.h"
 #include "runtime/core/scene/lbvh.h"
 
 typedef struct broad_phase {
@@ -24,11 +25,20 @@ size_t sp_broad_phase_scratch_size(uint32_t box_count)
 }
 
 /* As sp_box_overlaps, but with one branch: here no single comparison is predictable. */
-static bool broad_boxes_meet(const sp_box *a, const sp_box *b)
+SP_INLINE bool broad_boxes_meet(const sp_box *a, const sp_box *b)
 {
+#ifdef SP_HAS_SIMD4
+    /* A box's first four floats start with its low corner, and its last four end with its high. */
+    const size_t last_four = sizeof(sp_box) - sizeof(sp_simd4);
+    sp_simd4 low = sp_simd4_max(sp_simd4_load(a), sp_simd4_load(b));
+    sp_simd4 high = sp_simd4_min(sp_simd4_load((const char *)a + last_four),
+                                 sp_simd4_load((const char *)b + last_four));
+    return (sp_simd4_at_most(low, (sp_simd4){high[1], high[2], high[3], high[3]}) & 7) == 7;
+#else
     sp_vec3 low = sp_v3_max(a->low, b->low);
     sp_vec3 high = sp_v3_min(a->high, b->high);
     return (low.x <= high.x) + (low.y <= high.y) + (low.z <= high.z) == 3;
+#endif
 }
 
 /* Pairs the leaves under one child of `parent` with those under the other. */
@@ -45,6 +55,7 @@ static void pair_across(broad_phase *phase, uint32_t parent)
                              phase->order[nodes.b - phase->width].value);
             continue;
         }
+        SP_UNROLL
         for (uint32_t i = 0; i < 4; i++) {
             sp_pair children = {2 * nodes.a + i / 2, 2 * nodes.b + i % 2};
             stack[height] = children;

@@ -45,7 +45,8 @@ typedef struct patch_selector {
 /* Four columns or rows of nodes in a line. */
 typedef struct node_line {
     uint32_t indices[4];
-    float gaps[4]; /* squared, between the eye and the three nodes around each */
+    float phases[4]; /* each index, modulo 4 */
+    float gaps[4];   /* squared, between the eye and the three nodes around each */
 } node_line;
 
 /* From `first` - 1 on. Beyond the map the last node is repeated, which changes no minimum. */
@@ -55,10 +56,13 @@ SP_INLINE node_line measure_node_line(float eye, float weight, uint32_t first, u
     node_line line = {.indices = {first - (first > 0), first, sp_min_u32(first + 1, count - 1),
                                   sp_min_u32(first + 2, count - 1)}};
     float starts[4];
-    for (uint32_t i = 0; i < 4; i++)
+    SP_UNROLL
+    for (uint32_t i = 0; i < 4; i++) {
         starts[i] = (float)(int32_t)line.indices[i] * cells;
+        line.phases[i] = (float)(int32_t)(line.indices[i] % 4);
+    }
     for (uint32_t i = 0; i < 4; i += SP_FLOATS_AT_ONCE) {
-        sp_floats start = SP_FLOATS(load)(&starts[i]);
+        sp_floats start = sp_floats_gather(&starts[i]);
         sp_floats gap = sp_floats_gap_squared(eye, start - cells, start + 2 * cells);
         SP_FLOATS(store)(&line.gaps[i], weight * gap);
     }
@@ -88,18 +92,18 @@ static void compute_morphs(const patch_selector *selector, sp_quad first, float 
             highs[i] = row[across.indices[i]].around_high;
             errors[i] = row[across.indices[i]].error;
         }
-        for (uint32_t i = 0; selector->tie_step > 0 && i < 4; i++)
-            errors[i] *=
-                1 - selector->tie_step * (float)(across.indices[i] % 4 + down.indices[j] % 4 * 4);
         for (uint32_t i = 0; i < 4; i += SP_FLOATS_AT_ONCE) {
-            sp_floats above = sp_floats_gap_squared(selector->eye.y, SP_FLOATS(load)(&lows[i]),
-                                                    SP_FLOATS(load)(&highs[i]));
+            sp_floats above = sp_floats_gap_squared(selector->eye.y, sp_floats_gather(&lows[i]),
+                                                    sp_floats_gather(&highs[i]));
             sp_floats distance =
                 SP_FLOATS(sqrt)(SP_FLOATS(load)(&across.gaps[i]) + down.gaps[j] +
                                 selector->squares.y * above + selector->min_distance_squared);
-            sp_floats steps =
-                (growth - distance / (SP_FLOATS(load)(&errors[i]) * selector->unit_error_range)) *
-                (MORPH_STEPS / (growth - 1));
+            sp_floats error = sp_floats_gather(&errors[i]);
+            if (selector->tie_step > 0)
+                error *= 1 - selector->tie_step *
+                                 (sp_floats_gather(&across.phases[i]) + down.phases[j] * 4);
+            sp_floats steps = (growth - distance / (error * selector->unit_error_range)) *
+                              (MORPH_STEPS / (growth - 1));
             steps = SP_FLOATS(min)(SP_FLOATS(max)(steps, SP_FLOATS(splat)(0)),
                                    SP_FLOATS(splat)(MORPH_STEPS));
             SP_FLOATS(store)(&morph[j][i], SP_FLOATS(truncate)(steps) / (float)MORPH_STEPS);
