@@ -312,12 +312,12 @@ bool sp_traverse_pack(sp_traversal *traversal)
         return traversal->status == SP_OK;
     }
     bool has_merged = sp_traversal_enter_pack(traversal) && traversal->options->skip_instance != 0;
-    sp_swept_box within;
-    const sp_swept_box *path = sp_traversal_localize(traversal, &within);
-    if (has_merged && !descend_tree(traversal, 0, path, NULL))
+    if (has_merged && !sp_traverse_placed(traversal, 0))
         return false;
+    sp_swept_box within;
     if (SP_COUNT(traversal->pack, INSTANCES) > 1 &&
-        !descend_tree(traversal, tree_count - 1, path, traverse_resting))
+        !descend_tree(traversal, tree_count - 1, sp_traversal_localize(traversal, &within),
+                      traverse_resting))
         return false;
     return (!traversal->options->state && !SP_COUNT(traversal->pack, TERRAIN)) ||
            sp_traverse_moved_and_terrain(traversal);
