@@ -24,6 +24,7 @@ typedef struct mesh_proxies {
 
 typedef struct batch {
     const sp_source *source;
+    const bool *is_used; /* for each mesh */
     size_t first, count;
     mesh_proxies *results;
 } batch;
@@ -70,7 +71,7 @@ static void simplify(void *context, size_t index, sp_worker *worker)
 {
     const batch *self = context;
     const sp_source_mesh *mesh = &self->source->meshes.items[self->first + index];
-    if (!may_simplify(self->source, mesh))
+    if (!self->is_used[self->first + index] || !may_simplify(self->source, mesh))
         return;
     const size_t stride = sizeof(sp_vec3);
     size_t count = 3 * (size_t)mesh->triangle_count;
@@ -130,13 +131,27 @@ static sp_result keep_results(sp_tiling *world, const batch *done)
     return SP_DONE;
 }
 
+/* By what stands still in a tile. That leaves out a mesh that was cut, which may be vast. */
+static const bool *find_used_meshes(const sp_tiling *world)
+{
+    bool *is_used = SP_NEW(&world->build->arena, bool, world->source->meshes.count);
+    for (size_t i = 0; i < world->nodes.count; i++) {
+        const sp_placed_node *node = &world->nodes.items[i];
+        if (node->is_static && node->tile != SP_NONE)
+            for (uint32_t k = 0; k < node->source->part_count; k++)
+                is_used[node->source->parts[k].mesh] = true;
+    }
+    return is_used;
+}
+
 sp_result sp_proxies_make(sp_tiling *world)
 {
     size_t mesh_count = world->source->meshes.count;
     world->proxies = sp_arena_alloc(&world->build->arena, mesh_count, sizeof *world->proxies);
     if (!world->settings->light.enabled || world->tiles.count == 1)
         return SP_DONE;
-    for (batch next = {.source = world->source}; next.first < mesh_count;) {
+    batch next = {.source = world->source, .is_used = find_used_meshes(world)};
+    for (; next.first < mesh_count; next.first += next.count, next.count = 0) {
         for (size_t size = 0; size < BATCH_TRIANGLES && next.first + next.count < mesh_count;)
             size += world->source->meshes.items[next.first + next.count++].triangle_count + 1;
         sp_arena arena = {.policy = world->build->arena.policy};
@@ -146,7 +161,6 @@ sp_result sp_proxies_make(sp_tiling *world)
         sp_arena_free(&arena);
         sp_spill_page_out(world->spill);
         SP_TRY(result);
-        next = (batch){.source = world->source, .first = next.first + next.count};
     }
     return SP_DONE;
 }
