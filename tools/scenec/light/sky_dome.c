@@ -1,10 +1,11 @@
-/* A node is a sky dome if its unlit triangles form a hollow shell that holds nearly all the other
- * nodes. Real-time viewers draw it and never ask what it shades, but to a baker it is a sealed
- * room.
+/* A node is a sky dome if its painted triangles form a hollow shell that holds nearly all the other
+ * nodes. They are *painted* if they are unlit, or if the node is named as a sky and they do not
+ * glow. Real-time viewers draw it and never ask what it shades, but to a baker it is a sealed room.
  */
 #include "tools/scenec/light/sky_dome.h"
 
 #include "runtime/core/base/vec.h"
+#include "tools/common/base/text.h"
 #include "tools/common/model/world_matrices.h"
 
 /* No vertex of a shell is nearer to the middle of its bounds than this, where 1 is a side of them.
@@ -16,20 +17,37 @@
 
 #define MIN_SHARE_INSIDE 0.9f
 
-/* Of its density. It is unlit, so nobody sees its texels. */
+/* Of its density. Nothing shades it, so its light hardly varies. */
 #define DOME_LIGHTMAP_SCALE 0.0625f
 
 typedef struct placed_node {
     sp_transform to_world;
-    sp_box bounds;       /* of all that it draws */
-    sp_box unlit_bounds; /* of its unlit parts that cast shadows */
+    sp_box bounds;         /* of all that it draws */
+    sp_box painted_bounds; /* of its painted parts that cast shadows */
 } placed_node;
 
-static bool is_unlit_caster(const sp_source *source, const sp_source_part *part)
+/* "Sky", "SkyDome.001" and "skybox_day" are, but "Skyscraper" is not. */
+static bool is_named_sky(const char *name)
 {
-    uint32_t material = source->meshes.items[part->mesh].material;
+    static const char *const words[] = {"sky", "skybox", "skydome", "skysphere"};
+    char first_word[16] = {0};
+    for (size_t i = 0; i + 1 < sizeof first_word && (unsigned char)name[i] > '9' && name[i] != '_';
+         i++)
+        first_word[i] = name[i];
+    for (size_t i = 0; i < SP_LENGTH(words); i++)
+        if (sp_text_same(first_word, words[i]))
+            return true;
+    return false;
+}
+
+static bool is_painted_caster(const sp_source *source, const sp_source_node *node,
+                              const sp_source_part *part)
+{
+    const sp_disk_material *material =
+        &source->materials.items[source->meshes.items[part->mesh].material].record;
     return (part->flags & SP_DISK_TRAIT_SHADOW) && !(part->flags & SP_DISK_TRAIT_SKY) &&
-           (source->materials.items[material].record.flags & SP_DISK_MATERIAL_UNLIT);
+           ((material->flags & SP_DISK_MATERIAL_UNLIT) ||
+            (is_named_sky(node->name) && sp_v3_largest(sp_v3_load(material->emission)) == 0));
 }
 
 static const sp_box *bound_meshes(sp_arena *arena, const sp_source *source)
@@ -60,8 +78,9 @@ static const placed_node *place_nodes(sp_arena *arena, const sp_source *source)
             if (!(part->flags & SP_DISK_TRAIT_DRAW))
                 continue;
             placed[i].bounds = sp_box_union(placed[i].bounds, boxes[part->mesh]);
-            if (is_unlit_caster(source, part))
-                placed[i].unlit_bounds = sp_box_union(placed[i].unlit_bounds, boxes[part->mesh]);
+            if (is_painted_caster(source, node, part))
+                placed[i].painted_bounds =
+                    sp_box_union(placed[i].painted_bounds, boxes[part->mesh]);
         }
     }
     return placed;
@@ -75,8 +94,8 @@ static bool is_shell(const sp_source *source, const sp_source_node *node, sp_box
     sp_vec3 scale = sp_v3(1 / half.x, 1 / half.y, 1 / half.z);
     for (uint32_t k = 0; k < node->part_count; k++) {
         const sp_source_mesh *mesh = &source->meshes.items[node->parts[k].mesh];
-        for (size_t v = 0; is_unlit_caster(source, &node->parts[k]) && v < mesh->vertex_count;
-             v++) {
+        for (size_t v = 0;
+             is_painted_caster(source, node, &node->parts[k]) && v < mesh->vertex_count; v++) {
             sp_vec3 offset = sp_v3_sub(sp_v3_load(mesh->positions + 3 * v), sp_box_center(bounds));
             if (sp_v3_length(sp_v3_mul(offset, scale)) < MIN_SHELL_RADIUS)
                 return false;
@@ -87,7 +106,7 @@ static bool is_shell(const sp_source *source, const sp_source_node *node, sp_box
 
 static bool holds_the_rest(const placed_node *placed, size_t count, size_t index)
 {
-    sp_box room = sp_transform_box(&placed[index].to_world, placed[index].unlit_bounds);
+    sp_box room = sp_transform_box(&placed[index].to_world, placed[index].painted_bounds);
     /* What stands on a hemisphere's floor lies on its bounds, or a little below. */
     room.low.y -= 0.1f * sp_box_extent(room).y;
     size_t other_count = 0;
@@ -102,15 +121,16 @@ static bool holds_the_rest(const placed_node *placed, size_t count, size_t index
     return other_count > 0 && (float)inside_count >= MIN_SHARE_INSIDE * (float)other_count;
 }
 
-/* The node whose unlit parts span the most, or SP_NONE. Only it can hold the rest. */
-static uint32_t widest_unlit_node(const placed_node *placed, size_t count)
+/* The node whose painted parts span the most, or SP_NONE. Only it can hold the rest. */
+static uint32_t widest_painted_node(const placed_node *placed, size_t count)
 {
     uint32_t widest = SP_NONE;
     float widest_size = 0;
     for (uint32_t i = 0; i < count; i++) {
-        if (sp_box_is_empty(placed[i].unlit_bounds))
+        if (sp_box_is_empty(placed[i].painted_bounds))
             continue;
-        sp_vec3 size = sp_box_extent(sp_transform_box(&placed[i].to_world, placed[i].unlit_bounds));
+        sp_vec3 size =
+            sp_box_extent(sp_transform_box(&placed[i].to_world, placed[i].painted_bounds));
         if (size.x * size.y * size.z > widest_size) {
             widest = i;
             widest_size = size.x * size.y * size.z;
@@ -119,26 +139,29 @@ static uint32_t widest_unlit_node(const placed_node *placed, size_t count)
     return widest;
 }
 
-static bool has_unlit_material(const sp_source *source)
+static bool may_have_dome(const sp_source *source)
 {
-    for (size_t i = 0; i < source->materials.count; i++)
-        if (source->materials.items[i].record.flags & SP_DISK_MATERIAL_UNLIT)
-            return true;
+    for (size_t i = 0; i < source->nodes.count; i++) {
+        const sp_source_node *node = &source->nodes.items[i];
+        for (uint32_t k = 0; k < node->part_count; k++)
+            if (is_painted_caster(source, node, &node->parts[k]))
+                return true;
+    }
     return false;
 }
 
 void sp_open_sky_dome(sp_build *build, sp_source *source)
 {
-    if (!has_unlit_material(source))
+    if (!may_have_dome(source))
         return;
     sp_arena_mark mark = sp_arena_save(&build->scratch);
     const placed_node *placed = place_nodes(&build->scratch, source);
-    uint32_t index = widest_unlit_node(placed, source->nodes.count);
+    uint32_t index = widest_painted_node(placed, source->nodes.count);
     sp_source_node *node = index == SP_NONE ? NULL : &source->nodes.items[index];
-    if (node && is_shell(source, node, placed[index].unlit_bounds) &&
+    if (node && is_shell(source, node, placed[index].painted_bounds) &&
         holds_the_rest(placed, source->nodes.count, index)) {
         for (sp_source_part *part = node->parts; part < node->parts + node->part_count; part++) {
-            if (!is_unlit_caster(source, part))
+            if (!is_painted_caster(source, node, part))
                 continue;
             part->flags &= ~SP_DISK_TRAIT_SHADOW;
             part->lightmap_scale *= DOME_LIGHTMAP_SCALE;
