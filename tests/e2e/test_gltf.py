@@ -227,6 +227,11 @@ class Materials(GltfTest):
             material = self.glass(Document(), color=[[(9, 9, 9, 100), (9, 9, 9, 200)]], alphaMode=mode)
             self.assertClose(material["baseColorTexture"][0, :, 3] * material["baseColorFactor"][3], alphas, 1)
 
+    def test_dark_glass_is_dark(self):
+        material = self.material(Document(), pbrMetallicRoughness={"metallicFactor": 0, "baseColorFactor": [0.01] * 3 + [1]},
+                                 extensions={"KHR_materials_transmission": {"transmissionFactor": 1}})
+        self.assertClose(material["baseColorFactor"][3], 0.92)
+
     def test_metal_does_not_transmit(self):
         self.assertEqual(self.glass(Document(), metallic=1).get("alphaMode", "OPAQUE"), "OPAQUE")
 

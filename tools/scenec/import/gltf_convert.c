@@ -242,7 +242,10 @@ static float coverage(const sp_disk_material *material, float alpha)
 void sp_gltf_convert_transmission(sp_gltf *gltf, float factor, const sp_gltf_map *transmission,
                                   const sp_gltf_map *color, sp_disk_material *material)
 {
-    const float clearness[4] = {factor * (1 - SP_CLEAR_GLASS_ALPHA)};
+    /* The base colour tints what passes. Each of a pane's two faces takes half of that. */
+    float passed =
+        sqrtf(sp_clamp((material->color[0] + material->color[1] + material->color[2]) / 3, 0, 1));
+    const float clearness[4] = {factor * passed * (1 - SP_CLEAR_GLASS_ALPHA)};
     sp_arena_mark mark = sp_arena_save(gltf->scratch);
     layer color_layer = decode_layer(gltf, color, SP_USE_COLOR);
     layer transmission_layer = decode_layer(gltf, transmission, SP_USE_DATA);
