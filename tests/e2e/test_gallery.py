@@ -42,6 +42,9 @@ class FirstView(ProgramTest):
         lining = box((0.2, 0.2, 0.2), (29.8, 4.8, 7.8))[:, ::-1]
         self.assertOutside(*self.depths({"Hull": hull, "Lining": lining, "Cargo": cargo}))
 
+    def test_a_road_is_seen_from_outside_though_it_is_hollow_and_inside_out(self):
+        self.assertOutside(*self.depths({"Road": box((0, 0, 0), (100, 0.3, 60))[:, ::-1]}, rules=TWO_SIDED))
+
     def test_a_bare_shell_is_seen_from_outside_if_it_is_dark_within(self):
         shell = {"Hull": box((0, 0, 0), (12, 4, 6)), "Lining": box((0.3, 0.3, 0.3), (11.7, 3.7, 5.7))[:, ::-1]}
         self.assertOutside(*self.depths(shell, "--no-lod", "--no-vis", "--preset", "draft",

@@ -37,6 +37,8 @@ enum {
 #define MIN_INSIDE_RATIO 0.4f
 #define MIN_UNLIKELY_INSIDE_RATIO 2.0f
 #define SLOT_SHARE 0.25f /* of the whole height */
+/* Of the scene's size. A space that is lower than this, and than a room, is a hollow slab. */
+#define SLAB_SHARE 0.01f
 /* A place is a crevice, not a room, if walls on most sides are within this share of its headroom.
  */
 #define MIN_WIDTH_SHARE 0.2f
@@ -236,6 +238,9 @@ static bool shows_from_indoors(const search *self, const sp_detail_point *point)
 static bool is_interior(const search *self)
 {
     if ((float)self->indoors.count <= INTERIOR_SHARE * (float)self->place_count)
+        return false;
+    if (self->unit < 1 &&
+        self->usual_headroom < SLAB_SHARE * sp_v3_largest(sp_box_extent(self->bounds)))
         return false;
     float inside = 0;
     float outside = 0;
