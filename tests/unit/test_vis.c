@@ -472,6 +472,65 @@ static void an_eye_in_a_passage_narrower_than_the_lattice_sees_out_of_it(void **
     }
 }
 
+static void something_deep_in_an_alley_narrower_than_the_lattice_is_seen(void **unused)
+{
+    (void)unused;
+    for (int i = 0; i < 4; i++) {
+        test_scene *scene = test_scene_new();
+        float z = 12 + 0.25f * (float)i;
+        add_block(scene, "Ground", SP_NONE, (sp_box){{-20, -1, 0}, {30, 0, 25}});
+        add_block(scene, "House", SP_NONE, (sp_box){{0, 0, 0}, {30, 20, z}});
+        add_block(scene, "House", SP_NONE, (sp_box){{0, 0, z + 0.4f}, {30, 20, 25}});
+        for (uint32_t node = 0; node < scene->source.nodes.count; node++)
+            if (scene->source.nodes.items[node].parts)
+                scene->source.nodes.items[node].parts[0].flags |= SP_DISK_TRAIT_TWO_SIDED;
+        scene->settings.vis.smallest_hole = 1;
+        bake(scene);
+        sp_vec3 eye = sp_v3(-10, 1.5f, z + 0.2f);
+        for (int step = 0; step < 12; step++) {
+            sp_vec3 cat = sp_v3(2.5f * (float)step, step % 2 ? 0.2f : 9, eye.z);
+            assert_true(can_see(scene, NULL, eye, cat, sight_memory(scene)));
+            assert_true(sp_sight_sees_box(look(scene, NULL, eye, SP_CULL_PVS, sight_memory(scene)),
+                                          (sp_box){cat, cat}));
+        }
+        test_scene_free(scene);
+    }
+}
+
+/* An alley at an angle holds a few stray lattice points, which an eye may be beside. */
+static void sight_along_a_narrow_alley_is_kept_from_anywhere_in_it(void **unused)
+{
+    (void)unused;
+    uint64_t random = 1;
+    for (int trial = 0; trial < 12; trial++) {
+        test_scene *scene = test_scene_new();
+        sp_transform pose =
+            sp_transform_make(sp_v3_splat(0), sp_v3(0, 1, 0), (float)(trial / 2 * 7), 1);
+        uint32_t root = test_add_node(scene, "Root", SP_NONE, SP_NONE, &pose);
+        float z = test_random_between(&random, 12, 13);
+        float width = test_random_between(&random, 0.05f, 0.8f);
+        const sp_box blocks[] = {{{-9, -1, 0}, {50, 0, 25}},
+                                 {{0, 0, 0}, {40, 12, z}},
+                                 {{0, 0, z + width}, {40, 12, 25}}};
+        for (size_t k = 0; k < SP_LENGTH(blocks); k++) {
+            uint32_t node = add_block(scene, "Block", root, blocks[k]);
+            scene->source.nodes.items[node].parts[0].flags |=
+                trial % 2 ? SP_DISK_TRAIT_TWO_SIDED : 0;
+        }
+        scene->settings.vis.smallest_hole = 1;
+        bake(scene);
+        void *memory = sight_memory(scene);
+        sp_box alley = {{-4, 0.1f, z + 0.02f}, {44, 13, z + width - 0.02f}};
+        for (int i = 0; i < 400; i++) {
+            sp_vec3 eye = test_random_point(&random, alley);
+            sp_vec3 point = test_random_point(&random, alley);
+            assert_true(can_see(scene, NULL, sp_transform_point(&pose, eye),
+                                sp_transform_point(&pose, point), memory));
+        }
+        test_scene_free(scene);
+    }
+}
+
 static void a_scene_too_wide_for_its_smallest_hole_warns_and_hides_nothing(void **unused)
 {
     (void)unused;
@@ -548,6 +607,8 @@ int main(void)
         cmocka_unit_test(a_door_shuts_portals_but_not_the_pvs),
         cmocka_unit_test(a_repeated_wall_is_an_occluder_wherever_it_stands),
         cmocka_unit_test(every_street_of_a_large_town_has_occluders),
+        cmocka_unit_test(something_deep_in_an_alley_narrower_than_the_lattice_is_seen),
+        cmocka_unit_test(sight_along_a_narrow_alley_is_kept_from_anywhere_in_it),
         cmocka_unit_test(a_slit_under_a_closed_door_stays_open),
         cmocka_unit_test(a_door_opens_and_shuts_a_slit_behind_it),
         cmocka_unit_test(a_wall_that_can_move_hides_nothing),

@@ -26,6 +26,8 @@ typedef struct sp_graph_cell {
     bool wants_row;          /* it is within the view volumes, and does not face backs */
     bool is_behind_geometry; /* in a large region that faces backs */
     bool is_outdoors;        /* there is nothing above it, or nothing below */
+    bool
+        is_in_slot; /* its points are strays in a narrow slot, and say little of an eye near them */
 
     bool is_kept;    /* it is written to the pack */
     uint32_t stored; /* its index there */

@@ -3,7 +3,7 @@
  * A wrong guess costs time and never pixels: from a cell without a row the runtime follows portals,
  * and from one that is not stored it hides nothing. */
 #include "tools/common/base/union_find.h"
-#include "tools/pvsgen/graph.h"
+#include "tools/pvsgen/lattice_search.h"
 #include "tools/pvsgen/viewpoints.h"
 
 /* A connected region is behind the geometry if this many times more of its cells face backs. */
@@ -28,6 +28,40 @@ static bool is_outdoors(const sp_pack *pack, sp_vec3 point)
     return !covered;
 }
 
+/* Whether any of a tile's cell's points has an uncut edge along each axis. */
+static bool has_room(const sp_cell_graph *graph, uint32_t cell)
+{
+    sp_lattice_reader reader = {.graph = graph};
+    const sp_points *points = &graph->cells[cell].leaf->cube->points;
+    int point[3] = {points->low[0], points->low[1], points->low[2]};
+    do {
+        bool is_roomy = sp_lattice_read(&reader, point).cell == cell;
+        for (uint32_t axis = 0; axis < 3 && is_roomy; axis++)
+            is_roomy = !sp_lattice_edge_stops(&reader, point, 2 * axis) ||
+                       !sp_lattice_edge_stops(&reader, point, 2 * axis + 1);
+        if (is_roomy)
+            return true;
+    } while (sp_points_next(points, point));
+    return false;
+}
+
+/* Whether walls face a point from both sides, less than a spacing apart along some axis. */
+static bool is_hemmed_in(const sp_pack *pack, sp_vec3 point, float spacing)
+{
+    sp_query_options options = sp_blocker_query(NULL, SP_QUERY_AS_DRAWN);
+    static const sp_vec3 axes[3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
+    bool is_hemmed = false;
+    for (int i = 0; i < 3 && !is_hemmed; i++) {
+        sp_hit hit;
+        if (sp_raycast(pack, &(sp_ray){point, axes[i], spacing, 0}, &options, &hit) != SP_OK ||
+            hit.triangle == SP_NONE)
+            continue;
+        sp_ray back = {point, sp_v3_negate(axes[i]), spacing - hit.distance, 0};
+        sp_raycast_any(pack, &back, &options, &is_hemmed);
+    }
+    return is_hemmed;
+}
+
 static void survey_cell(void *context, size_t index, sp_worker *worker)
 {
     (void)worker;
@@ -40,6 +74,9 @@ static void survey_cell(void *context, size_t index, sp_worker *worker)
     sp_vec3 middle = sp_lattice_point(grid, shape->middle);
     sp_random random = {index};
     s->graph->cells[cell].is_outdoors = is_outdoors(&s->pack, middle);
+    s->graph->cells[cell].is_in_slot = s->graph->cells[cell].leaf->tile &&
+                                       !has_room(s->graph, cell) &&
+                                       is_hemmed_in(&s->pack, middle, grid->spacing);
     s->graph->cells[cell].surroundings = sp_surroundings_of(&s->pack, middle, &random);
     s->graph->cells[cell].wants_row =
         s->graph->cells[cell].surroundings != SP_FACING_BACKS &&

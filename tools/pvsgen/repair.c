@@ -173,6 +173,18 @@ void sp_repair_passage(sp_repairs *repairs, const sp_waypoint *waypoints, uint32
     }
 }
 
+/* Something that moves is found through the cells that the leaves round it list, so a leaf must
+ * list the owner of a slot that is deep within it. */
+static void note_slot(sp_cell_graph *graph, const sp_content *annex)
+{
+    sp_disk_vis_box reach = sp_steps_of_places(
+        &graph->lattice.grid,
+        sp_box_grow(sp_cell_graph_shape(graph, annex->cell)->bounds, SP_VIS_REACH));
+    sp_vis_leaf *leaf = &graph->leaves[annex->record.item];
+    if (leaf->tile && !sp_steps_hold(&reach, &annex->record.bounds))
+        *SP_PUSH(graph->arena, leaf->slots) = *annex;
+}
+
 void sp_repair_contents(sp_cell_graph *graph, sp_content_list *annexes)
 {
     sp_arena scratch = {.policy = graph->arena->policy};
@@ -180,6 +192,7 @@ void sp_repair_contents(sp_cell_graph *graph, sp_content_list *annexes)
     sp_arena_free(&scratch);
     for (size_t i = 0; i < annexes->count; i++) {
         const sp_content *annex = &annexes->items[i];
+        note_slot(graph, annex);
         const sp_vis_leaf *leaf = &graph->leaves[annex->record.item];
         for (uint32_t k = 0; k < leaf->content_count; k++) {
             sp_content content = {annex->cell, leaf->contents[k].record};

@@ -22,7 +22,7 @@ void sp_repair_portal(sp_repairs *repairs, uint32_t from, uint32_t to, sp_box bo
  * lies along the rest. */
 void sp_repair_passage(sp_repairs *repairs, const sp_waypoint *waypoints, uint32_t count);
 
-/* Adds the contents that annexes call for to the graph. */
+/* Adds the contents and the slots that annexes call for to the graph. */
 void sp_repair_contents(sp_cell_graph *graph, sp_content_list *annexes);
 
 #endif

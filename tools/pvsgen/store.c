@@ -23,6 +23,15 @@ static void measure_cells(const sp_cell_graph *graph, sp_flat_graph *flat)
         if (graph->cells[i].is_kept)
             sp_steps_union(&flat->cells[graph->cells[i].stored].bounds, &own);
     }
+    const sp_vis_leaf *end = graph->leaves + graph->lattice.leaves.count;
+    for (const sp_vis_leaf *leaf = graph->leaves; leaf < end; leaf++) {
+        for (size_t i = 0; i < leaf->slots.count; i++) {
+            const sp_graph_cell *owner = &graph->cells[leaf->slots.items[i].cell];
+            if (owner->is_kept)
+                sp_steps_union(&flat->cells[owner->stored].bounds,
+                               &leaf->slots.items[i].record.bounds);
+        }
+    }
 }
 
 sp_flat_graph sp_cell_graph_flatten(sp_cell_graph *graph, sp_arena *arena)
@@ -66,20 +75,49 @@ typedef struct tree_writer {
     sp_interned labels;
 } tree_writer;
 
+typedef struct leaf_cells {
+    uint32_t items[SP_TILE_LABELS];
+    uint32_t count;
+} leaf_cells;
+
+/* Returns its label, unless the list is full. */
+static uint8_t list_cell(leaf_cells *list, uint32_t cell)
+{
+    uint8_t label = 0;
+    while (label < list->count && list->items[label] != cell)
+        label++;
+    if (label == list->count && label < SP_TILE_LABELS)
+        list->items[list->count++] = cell;
+    return label;
+}
+
+/* Points in a slot get no cell, so that an eye beside one hides nothing. Their cells, and those
+ * that own slots here, are listed without points, for the sake of things that move. */
+static leaf_cells list_cells(const sp_cell_graph *graph, const sp_vis_leaf *leaf,
+                             uint8_t relabel[SP_TILE_LABELS])
+{
+    const sp_graph_cell *cells = graph->cells + leaf->first_cell;
+    bool has_spare_label = leaf->cell_count < SP_TILE_LABELS;
+    leaf_cells list = {.count = 0};
+    for (uint32_t i = 0; i < leaf->cell_count; i++)
+        relabel[i] =
+            list_cell(&list, cells[i].is_in_slot && has_spare_label ? SP_NONE : cells[i].stored);
+    for (uint32_t i = 0; i < leaf->cell_count; i++)
+        list_cell(&list, cells[i].stored);
+    for (size_t i = 0; i < leaf->slots.count; i++)
+        if (graph->cells[leaf->slots.items[i].cell].is_kept)
+            list_cell(&list, graph->cells[leaf->slots.items[i].cell].stored);
+    return list;
+}
+
 /* Returns it as a child. */
 static uint32_t write_leaf(tree_writer *w, const sp_cell_graph *graph, const sp_vis_leaf *leaf)
 {
-    uint32_t distinct[SP_TILE_LABELS] = {SP_NONE};
     uint8_t relabel[SP_TILE_LABELS] = {0};
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < leaf->cell_count; i++) {
-        distinct[count] = graph->cells[leaf->first_cell + i].stored;
-        while (distinct[relabel[i]] != distinct[count])
-            relabel[i]++;
-        count += relabel[i] == count;
-    }
+    leaf_cells list = list_cells(graph, leaf, relabel);
+    uint32_t count = list.count;
     if (count <= 1)
-        return SP_DISK_VIS_ONE_CELL | distinct[0];
+        return SP_DISK_VIS_ONE_CELL | list.items[0];
 
     uint32_t label_bits = count <= 2 ? 1 : count <= 4 ? 2 : 4;
     uint8_t bytes[SP_TILE_POINTS / 2] = {0};
@@ -88,7 +126,7 @@ static uint32_t write_leaf(tree_writer *w, const sp_cell_graph *graph, const sp_
     uint32_t labels = sp_intern(&w->labels, bytes, (size_t)SP_DISK_VIS_LABEL_UNIT * label_bits);
     uint32_t child = SP_DISK_VIS_LEAF | (uint32_t)w->words.count;
     *SP_PUSH(w->arena, w->words) = labels / SP_DISK_VIS_LABEL_UNIT * SP_TILE_LABELS + count - 1;
-    memcpy(SP_EXTEND(w->arena, w->words, count), distinct, count * sizeof *distinct);
+    memcpy(SP_EXTEND(w->arena, w->words, count), list.items, count * sizeof *list.items);
     return child;
 }
 

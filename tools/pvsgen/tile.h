@@ -45,6 +45,8 @@ typedef struct sp_vis_leaf {
     uint32_t first_cell;
     sp_content *contents; /* their cells count from first_cell */
     uint32_t content_count;
+    /* Cells that own a slot here which is out of their points' reach, with a box round it. */
+    SP_LIST(sp_content) slots;
 } sp_vis_leaf;
 
 /* Fills in all but first_cell, from worker->results. */
