@@ -192,6 +192,94 @@ static void ground_stays_under_a_road_5_mm_above_it(void **state)
     }
 }
 
+/* A stripe a quarter of a pixel wide still tints the pixels along it. */
+static void stripes_painted_on_a_road_stay(void **state)
+{
+    test_scene *scene = *state;
+    test_add_node(scene, "Road", SP_NONE, test_add_ground(scene, 4, 8, NULL, 0), NULL);
+    uint32_t paint = test_add_material(scene, "Paint");
+    for (int i = 1; i < 8; i++) {
+        float x = 0.5f * (float)i;
+        const sp_vec3 a = {x, 0.002f, 1}, b = {x, 0.002f, 3};
+        const sp_vec3 c = {x + 0.02f, 0.002f, 3}, d = {x + 0.02f, 0.002f, 1};
+        test_add_node(scene, "Stripe", SP_NONE,
+                      test_add_mesh(scene, (sp_vec3[]){a, b, c, a, c, d}, 2, paint), NULL);
+    }
+    scene->settings.lod.ratios.items[LEVEL_COUNT - 1] = 0.03;
+    test_compile_levels(scene);
+    test_faces faces = faces_seen_at(scene, 0, 0.08f);
+    assert_float_equal(area_facing(faces, sp_v3(0, 1, 0)), 16 + 7 * 2 * 0.02f, 1e-3f);
+}
+
+/* ---- Baked light ---- */
+
+static void no_texel_of_a_flat_floor_strays_by_more_than_a_few_errors(void **state)
+{
+    test_scene *scene = *state;
+    scene->settings.light.enabled = true;
+    scene->settings.light.texels_per_metre = 8;
+    test_add_node(scene, "Floor", SP_NONE, test_add_ground(scene, 8, 24, NULL, 0), NULL);
+    for (int i = 0; i < 6; i++) {
+        sp_vec3 low = sp_v3(0.7f + 1.1f * (float)i, -0.2f, 0.6f + 0.9f * (float)i);
+        sp_vec3 size = i % 2 ? sp_v3(0.05f, 1, 1.9f) : sp_v3(1.9f, 1, 0.05f);
+        test_add_block(scene, "Wall", (sp_box){low, sp_v3_add(low, size)});
+    }
+    test_compile_levels(scene);
+    test_faces full = level_faces(scene, 0, 0);
+    assert_true(full.count > 2 * 24 * 24 + 6 * 12); /* the walls have cut it */
+    const float pixel = 0.02f;
+    test_faces coarse = faces_seen_at(scene, 0, pixel);
+    for (size_t i = 0; i < 3 * coarse.count; i++) {
+        const sp_lod_vertex *vertex = &coarse.items[i / 3].vertices[i % 3];
+        float drift = vertex->light.mode == SP_DISK_LIT_BY_TEXEL ? INFINITY : 0;
+        for (size_t k = 0; k < 3 * full.count; k++) {
+            const sp_lod_vertex *baked = &full.items[k / 3].vertices[k % 3];
+            if (sp_v3_equal(sp_v3(baked->light.texel[0], baked->light.texel[1], 0),
+                            sp_v3(vertex->light.texel[0], vertex->light.texel[1], 0)))
+                drift = sp_min(sp_v3_distance(baked->position, vertex->position), drift);
+        }
+        assert_true(drift <= 0.125f); /* a texel, and about six pixels */
+    }
+}
+
+/* How many of a level's triangles have other light behind than in front. */
+static size_t count_own_backs(test_scene *scene, uint32_t level, bool above)
+{
+    test_faces faces = level_faces(scene, 0, level);
+    size_t count = 0;
+    for (const test_face *face = faces.items; face < faces.items + faces.count; face++) {
+        const sp_disk_light_vertex *light = &face->vertices[0].light;
+        count += (face->vertices[0].position.y > 2) == above &&
+                 (light->back_shift[0] || light->back_shift[1] || light->back_page != light->page);
+    }
+    return count;
+}
+
+/* A slab is two sheets 4 mm apart that face away from each other. A canopy hangs over it. */
+static void the_black_inside_of_a_two_sided_slab_takes_the_light_of_its_outside(void **state)
+{
+    test_scene *scene = *state;
+    scene->settings.light.enabled = true;
+    scene->settings.light.texels_per_metre = 8;
+    for (int i = 0; i < 3; i++) {
+        uint32_t index = test_add_ground(scene, 4, 16, swell, 0);
+        sp_source_mesh *mesh = &scene->source.meshes.items[index];
+        for (uint32_t *corners = mesh->indices;
+             i == 0 && corners < mesh->indices + 3 * mesh->triangle_count; corners += 3) {
+            uint32_t first = corners[0];
+            corners[0] = corners[1];
+            corners[1] = first;
+        }
+        sp_transform place = shifted(0, i == 2 ? 4 : 0.004f * (float)i);
+        uint32_t node = test_add_node(scene, "Sheet", SP_NONE, index, &place);
+        scene->source.nodes.items[node].parts[0].flags |= SP_DISK_TRAIT_TWO_SIDED;
+    }
+    test_compile_levels(scene);
+    assert_true(count_own_backs(scene, 0, false) > 900);
+    assert_int_equal(count_own_backs(scene, LEVEL_COUNT, false), 0);
+    assert_true(count_own_backs(scene, LEVEL_COUNT, true) > 20);
+}
+
 /* ---- Coverage ---- */
 
 static void a_railing_keeps_its_coverage_when_its_bars_are_a_quarter_of_a_pixel(void **state)
@@ -279,6 +367,9 @@ int main(void)
         TEST_WITH_SCENE(rounded_blocks_stay_face_to_face),
         TEST_WITH_SCENE(slabs_keep_the_whole_of_the_ends_that_they_share),
         TEST_WITH_SCENE(ground_stays_under_a_road_5_mm_above_it),
+        TEST_WITH_SCENE(stripes_painted_on_a_road_stay),
+        TEST_WITH_SCENE(no_texel_of_a_flat_floor_strays_by_more_than_a_few_errors),
+        TEST_WITH_SCENE(the_black_inside_of_a_two_sided_slab_takes_the_light_of_its_outside),
         TEST_WITH_SCENE(a_railing_keeps_its_coverage_when_its_bars_are_a_quarter_of_a_pixel),
         TEST_WITH_SCENE(a_sheet_with_its_back_modelled_keeps_its_outline),
         TEST_WITH_SCENE(painted_rings_do_not_streak),

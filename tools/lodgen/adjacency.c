@@ -9,6 +9,11 @@
 #define PAINT_SEAM_WEIGHT 1.0f
 #define LIGHT_SEAM_WEIGHT 0.2f
 
+/* Charts part on a flat face only where the lightmap has cut it, which is mostly under a wall. One
+ * side may then be black, and a black line shows when it is well under a pixel wide. */
+#define CUT_WEIGHT 6.0f
+#define MIN_CUT_COSINE 0.99999f
+
 #define KNIFE_EDGE_COSINE (-0.9f) /* between the normals of faces that meet at under 26 degrees */
 
 static void link_corner(sp_adjacency *adjacency, uint32_t corner, uint32_t point, uint32_t vertex)
@@ -108,10 +113,14 @@ static float line_weight(const sp_adjacency *adjacency, uint32_t corner, uint32_
     if (twin == SP_NONE ||
         sp_v3_dot(adjacency->normals[corner / 3], adjacency->normals[twin / 3]) < KNIFE_EDGE_COSINE)
         return BORDER_WEIGHT;
+    bool parts_light = is_seam(adjacency, corner, twin, SP_GROUP_LIGHT);
+    if (parts_light &&
+        sp_v3_dot(adjacency->normals[corner / 3], adjacency->normals[twin / 3]) > MIN_CUT_COSINE)
+        return CUT_WEIGHT;
     if (adjacency->log->traits[corner / 3] != adjacency->log->traits[twin / 3] ||
         is_seam(adjacency, corner, twin, SP_GROUP_PAINT))
         return PAINT_SEAM_WEIGHT;
-    return is_seam(adjacency, corner, twin, SP_GROUP_LIGHT) ? LIGHT_SEAM_WEIGHT : 0;
+    return parts_light ? LIGHT_SEAM_WEIGHT : 0;
 }
 
 static void add_to_lines(sp_adjacency *adjacency, uint32_t point, const sp_quadric *planes)

@@ -259,6 +259,7 @@ static candidate full_cost(collapser *self, candidate quick, float bound)
     float slide = sp_one_ring_move_attributes(adjacency->log, &self->ring, target, length);
     full.carried = sp_max(sqrtf(squared(point->carried) + squared(slide)), full.carried);
     full.cost = sp_max(full.carried, full.cost);
+    full.cost = sp_max(sp_one_ring_light_drift(adjacency->log, &self->ring, target), full.cost);
     if (full.cost < bound)
         full.cost =
             sp_max(sp_constraints_cost(&self->constraints, &self->ring, quick.target), full.cost);

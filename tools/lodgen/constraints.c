@@ -8,14 +8,21 @@
  * Each of two layers must stay on its own side of *witnesses*, which are points half way between
  * them. Then the two do not cross at any mix of levels. A witness belongs to the triangle that
  * covers it, and is handed on at each collapse. A triangle that passes one shows
- * the wrong layer over about its own area. */
+ * the wrong layer over part of its own area. The upper layer also pays for drawing in its outline.
+ */
 #include "tools/lodgen/constraints.h"
+
+#include "runtime/core/base/triangle.h"
 
 #define CRACK_WEIGHT 0.25f          /* of the smaller part's diagonal */
 #define ROUNDING (16 * FLT_EPSILON) /* of the largest coordinate */
 
-/* A cap that shrinks bares the unlit one opposite: a black line, seen when well under a pixel. */
-#define RETREAT_WEIGHT 4.0f
+/* A cap or an upper layer that shrinks bares an unlit surface: a black line, seen when well under a
+ * pixel wide. A short one counts as a square of PATCH_WEIGHT times its area. */
+#define RETREAT_WEIGHT 8.0f
+#define PATCH_WEIGHT 2.0f
+#define MIN_COVERING_COSINE 0.05f /* a face that is more nearly edge on covers nothing */
+#define NARROW_LAYER_WEIGHT 4.0f  /* of the width of a stripe that another layer swallows */
 #define MIN_COPLANAR_COSINE 0.999f
 
 /* A ring that has more for each triangle is thinned out, which bounds a collapse's work. */
@@ -124,7 +131,11 @@ sp_constraints sp_constraints_new(const sp_adjacency *adjacency, sp_lod_contacts
             if (!self.witnesses) {
                 self.witnesses = SP_NEW(arena, witness, contacts.count + 1);
                 self.first_witnesses = SP_NEW(arena, uint32_t, log->triangle_count);
+                self.covered_widths = SP_NEW(arena, float, log->triangle_count);
             }
+            if (contact->is_on_top)
+                self.covered_widths[triangle] =
+                    sp_max(contact->size, self.covered_widths[triangle]);
             add_witness(&self, triangle, contact);
         }
     }
@@ -164,11 +175,13 @@ static float layer_cost(const sp_constraints *self, const sp_one_ring *ring, sp_
         uint32_t index = self->first_witnesses[ring->triangles[i].corner / 3];
         for (; index != 0; index = self->witnesses[index].next) {
             witness moved = self->witnesses[index];
-            if (moved.clearance > within_reach || moved.width <= cost)
+            if (moved.clearance > within_reach || NARROW_LAYER_WEIGHT * moved.width <= cost)
                 continue;
             const sp_ring_triangle *face = find_cover(ring, i, position, &moved);
             if (face && moved.clearance < -self->rounding)
-                cost = sp_max(sp_min(sqrtf(face->moved_area), moved.width), cost);
+                cost = sp_max(sp_min(SP_VISIBLE_SHARE * sqrtf(face->moved_area),
+                                     NARROW_LAYER_WEIGHT * moved.width),
+                              cost);
         }
     }
     return cost;
@@ -228,6 +241,41 @@ static float cap_cost(const sp_constraints *self, const sp_one_ring *ring, sp_ve
     return sp_min(RETREAT_WEIGHT * retreat, own->cost);
 }
 
+/* The area that the ring ceases to cover, seen along `normal`. */
+static float bared_area(const sp_one_ring *ring, sp_vec3 position, sp_vec3 normal)
+{
+    float area = 0;
+    for (const sp_ring_triangle *face = ring->triangles; face < ring->triangles + ring->count;
+         face++) {
+        if (sp_v3_dot(face->cross, normal) < MIN_COVERING_COSINE * 2 * face->area)
+            continue;
+        area += sp_max(sp_v3_dot(face->cross, normal), 0);
+        const sp_vec3 moved[3] = {position, face->positions[1], face->positions[2]};
+        if (!face->target_at)
+            area -= sp_max(sp_v3_dot(sp_triangle_cross(moved), normal), 0);
+    }
+    return sp_max(area / 2, 0);
+}
+
+/* The cost of baring what the ring's upper layers cover. */
+static float cover_cost(const sp_constraints *self, const sp_one_ring *ring, sp_vec3 position)
+{
+    float cost = 0;
+    sp_vec3 last = sp_v3_splat(0);
+    for (uint32_t i = 0; i < ring->count; i++) {
+        uint32_t triangle = ring->triangles[i].corner / 3;
+        sp_vec3 normal = self->adjacency->normals[triangle];
+        float width = self->covered_widths[triangle];
+        if (width == 0 || sp_v3_dot(normal, last) > MIN_COPLANAR_COSINE)
+            continue;
+        last = normal;
+        float area = bared_area(ring, position, normal);
+        float retreat = sp_min(sp_one_ring_strip_width(ring, area), width);
+        cost = sp_max(sp_min(RETREAT_WEIGHT * retreat, sqrtf(PATCH_WEIGHT * area)), cost);
+    }
+    return cost;
+}
+
 float sp_constraints_cost(const sp_constraints *constraints, const sp_one_ring *ring,
                           uint32_t target)
 {
@@ -237,7 +285,10 @@ float sp_constraints_cost(const sp_constraints *constraints, const sp_one_ring *
     float cost = constraints->seam_costs ? constraints->seam_costs[point] : 0;
     if (constraints->caps)
         cost = sp_max(cap_cost(constraints, ring, position), cost);
-    return constraints->witnesses ? sp_max(layer_cost(constraints, ring, position), cost) : cost;
+    if (!constraints->witnesses)
+        return cost;
+    cost = sp_max(cover_cost(constraints, ring, position), cost);
+    return sp_max(layer_cost(constraints, ring, position), cost);
 }
 
 void sp_constraints_collapse(sp_constraints *constraints, const sp_one_ring *ring, uint32_t target)

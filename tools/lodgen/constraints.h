@@ -11,6 +11,7 @@ typedef struct sp_constraints {
     float *seam_costs;            /* for each point, of moving it */
     struct sp_cap *caps;          /* for each point */
     bool *is_cap;                 /* for each triangle */
+    float *covered_widths;        /* for each triangle, of the layers that it is on top of; or 0 */
     struct sp_witness *witnesses; /* numbered from 1 */
     uint32_t *first_witnesses;    /* for each triangle, the head of its list or 0 */
     uint32_t witness_count;

@@ -7,17 +7,11 @@
 #include "tools/lodgen/contacts.h"
 
 #include "runtime/core/base/triangle.h"
-#include "scenepack/terrain.h"
+#include "scenepack/collide.h"
 #include "tools/common/base/jobs.h"
 #include "tools/common/geometry/corners.h"
 #include "tools/lodgen/foliage.h"
 #include "tools/lodgen/parts.h"
-
-/* Surfaces touch within this share of a chunk's diagonal, up to a millimetre, or within rounding.
- */
-#define TOUCH_SHARE 2e-4f
-#define MAX_TOUCH_DISTANCE 1e-3f
-#define ROUNDING (16 * FLT_EPSILON) /* of the largest coordinate */
 
 #define MIN_PARALLEL_COSINE 0.9f /* surfaces or edges that meet more steeply merely cross */
 #define RAY_LENGTH 0.5f          /* of the triangle's perimeter */
@@ -25,26 +19,13 @@
 #define SPARSE_STRIDE 16u
 #define MAX_NEAR_TRIANGLES 128u
 
-/* A mesh is probed at as many placements as make this many triangles, within these bounds. */
-#define PROBED_TRIANGLES 16384u
-#define MIN_PLACEMENTS 4u
-#define MAX_PLACEMENTS 32u
-
-typedef SP_LIST(uint32_t) instance_list;
-
 typedef struct search {
     const sp_pack *pack;
     const sp_collapse_log *logs;
     sp_part_triangle *triangles;
-    instance_list *placements; /* of each mesh: those to probe */
+    const sp_placements *placements; /* of each mesh: those to probe */
     sp_lod_contacts *found; /* by each chunk's job, for any chunk; their triangles are the pack's */
 } search;
-
-/* One triangle of one instance, in world space. */
-typedef struct placed_triangle {
-    uint32_t instance, index;
-    sp_vec3 corners[3];
-} placed_triangle;
 
 typedef struct probe {
     const search *search;
@@ -52,25 +33,9 @@ typedef struct probe {
     sp_lod_contacts *found;
     sp_query_options options;
     float touch_distance;
-    placed_triangle own;
+    sp_placed_triangle own;
     uint32_t edge; /* that is being probed */
 } probe;
-
-static placed_triangle place(const sp_pack *pack, uint32_t instance, uint32_t index)
-{
-    placed_triangle triangle = {.instance = instance, .index = index};
-    sp_pack_triangle_corners(pack, index, triangle.corners);
-    sp_transform transform = sp_transform_load(SP_ARRAY(pack, INSTANCES)[instance].transform);
-    for (int k = 0; k < 3 && instance != 0; k++)
-        triangle.corners[k] = sp_transform_point(&transform, triangle.corners[k]);
-    return triangle;
-}
-
-static float stretch_of(const sp_pack *pack, uint32_t instance)
-{
-    sp_transform transform = sp_transform_load(SP_ARRAY(pack, INSTANCES)[instance].transform);
-    return instance ? sp_transform_stretch(&transform) : 1;
-}
 
 static bool is_same_part(const probe *self, const sp_hit *hit)
 {
@@ -79,25 +44,25 @@ static bool is_same_part(const probe *self, const sp_hit *hit)
            triangles[hit->triangle].part == triangles[self->own.index].part;
 }
 
-/* What can move has no lasting contact with anything else. */
-static bool stays_beside(const probe *self, uint32_t instance)
+/* What lets light through, as a cartoon's outline does, leaves nothing dark behind it. What can
+ * move casts no baked shadow either, but that says nothing about it. */
+static bool can_cover(const sp_pack *pack, const sp_placed_triangle *triangle)
 {
-    const sp_disk_instance *instances = SP_ARRAY(self->search->pack, INSTANCES);
-    if (instance == self->own.instance || instance == SP_TERRAIN)
-        return instance != SP_TERRAIN;
-    uint32_t flags = instances[instance].flags | instances[self->own.instance].flags;
-    return !(flags & SP_DISK_INSTANCE_MOVABLE);
+    return (sp_pack_triangle_traits(pack, triangle->index)->flags & SP_TRAIT_SHADOW) ||
+           (SP_ARRAY(pack, INSTANCES)[triangle->instance].flags & SP_DISK_INSTANCE_MOVABLE);
 }
 
 /* Takes a contact that is in world space, but for its size. */
-static void add_contact(probe *self, const placed_triangle *at, const placed_triangle *other,
+static void add_contact(probe *self, const sp_placed_triangle *at, const sp_placed_triangle *other,
                         sp_lod_contact contact)
 {
     const sp_pack *pack = self->search->pack;
     const sp_part_triangle *ours = &self->search->triangles[at->index];
     const sp_part_triangle *theirs = &self->search->triangles[other->index];
-    float scale = stretch_of(pack, other->instance) / stretch_of(pack, at->instance);
+    float scale =
+        sp_instance_stretch(pack, other->instance) / sp_instance_stretch(pack, at->instance);
     contact.triangle = at->index;
+    contact.is_on_top &= can_cover(pack, at);
     contact.size = contact.kind == SP_CONTACT_LAYER
                        ? sp_min(ours->width, scale * theirs->width)
                        : sp_min(ours->diagonal, scale * theirs->diagonal);
@@ -113,7 +78,7 @@ static void add_contact(probe *self, const placed_triangle *at, const placed_tri
 static bool stops_ray(void *context, const sp_hit *hit)
 {
     const probe *self = context;
-    return stays_beside(self, hit->instance) &&
+    return sp_stays_beside(self->search->pack, self->own.instance, hit->instance) &&
            !(hit->distance < 2 * self->touch_distance && is_same_part(self, hit));
 }
 
@@ -136,32 +101,41 @@ static void cast_ray(probe *self, sp_vec3 point, sp_vec3 direction, float length
     bool is_cap = !same_facing && gap < self->touch_distance;
     if (!is_cap && !same_facing)
         return;
-    placed_triangle other = place(pack, hit.instance, hit.triangle);
+    sp_placed_triangle other = sp_place_triangle(pack, hit.instance, hit.triangle);
     if (fabsf(sp_v3_dot(sp_triangle_normal(other.corners), direction)) < MIN_PARALLEL_COSINE)
         return;
 
     sp_lod_contact contact = {.kind = is_cap ? SP_CONTACT_CAP : SP_CONTACT_LAYER,
                               .point = sp_v3_add_scaled(point, direction, gap / 2),
                               .side = gap < 0 ? direction : sp_v3_negate(direction)};
+    bool is_on_top = (gap < 0) == upward;
+    contact.is_on_top = !is_cap && is_on_top;
     add_contact(self, &self->own, &other, contact);
     contact.side = sp_v3_negate(contact.side);
+    contact.is_on_top = !is_cap && !is_on_top;
     add_contact(self, &other, &self->own, contact);
 }
 
 static void cast_rays(probe *self, uint32_t triangle)
 {
     const sp_pack *pack = self->search->pack;
-    self->own = place(pack, self->own.instance, triangle);
+    self->own = sp_place_triangle(pack, self->own.instance, triangle);
     const sp_vec3 *corners = self->own.corners;
-    sp_vec3 normal = sp_triangle_normal(corners);
-    if (SP_ARRAY(pack, INSTANCES)[self->own.instance].flags & SP_DISK_INSTANCE_MIRRORED)
-        normal = sp_v3_negate(normal);
-    uint32_t k = triangle % 3;
-    sp_vec3 far = sp_v3_lerp(corners[(k + 1) % 3], corners[(k + 2) % 3], 0.5f);
-    sp_vec3 point = sp_v3_lerp(corners[k], far, RAY_INSET);
-    float length = RAY_LENGTH * sp_triangle_perimeter(corners);
-    cast_ray(self, point, normal, length, true);
-    cast_ray(self, point, sp_v3_negate(normal), length, false);
+    sp_vec3 normal = sp_placed_normal(pack, &self->own);
+    float perimeter = sp_triangle_perimeter(corners);
+    float width =
+        self->search->triangles[triangle].width * sp_instance_stretch(pack, self->own.instance);
+    for (uint32_t k = triangle % 3, end = k + 3; k < end; k++) {
+        sp_vec3 far = sp_v3_lerp(corners[(k + 1) % 3], corners[(k + 2) % 3], 0.5f);
+        sp_vec3 point = sp_v3_lerp(corners[k % 3], far, RAY_INSET);
+        if (k == triangle % 3)
+            cast_ray(self, point, normal, RAY_LENGTH * perimeter, true);
+        size_t count = self->found->count;
+        cast_ray(self, point, sp_v3_negate(normal), RAY_LENGTH * perimeter, false);
+        /* A triangle that is most of a paving stone can dip under the ground by any corner. */
+        if (self->found->count == count || perimeter < width)
+            break;
+    }
 }
 
 static void probe_faces(probe *self, const sp_disk_cluster *cluster)
@@ -179,18 +153,18 @@ static void probe_faces(probe *self, const sp_disk_cluster *cluster)
 
 /* ---- Seams ---- */
 
-static sp_vec3 edge_vector(const placed_triangle *triangle, uint32_t edge)
+static sp_vec3 edge_vector(const sp_placed_triangle *triangle, uint32_t edge)
 {
     return sp_v3_sub(triangle->corners[(edge + 1) % 3], triangle->corners[edge]);
 }
 
-static sp_vec3 edge_middle(const placed_triangle *triangle, uint32_t edge)
+static sp_vec3 edge_middle(const sp_placed_triangle *triangle, uint32_t edge)
 {
     return sp_v3_add_scaled(triangle->corners[edge], edge_vector(triangle, edge), 0.5f);
 }
 
 /* Whether the probed edge's middle touches this edge, and the two are parallel. */
-static bool runs_along(const probe *self, const placed_triangle *other, uint32_t edge)
+static bool runs_along(const probe *self, const sp_placed_triangle *other, uint32_t edge)
 {
     sp_vec3 span = edge_vector(other, edge);
     sp_vec3 offset = sp_v3_sub(edge_middle(&self->own, self->edge), other->corners[edge]);
@@ -203,12 +177,13 @@ static bool runs_along(const probe *self, const placed_triangle *other, uint32_t
 
 static void add_seams(probe *self, const sp_triangle *near)
 {
-    if (!stays_beside(self, near->instance) ||
+    if (!sp_stays_beside(self->search->pack, self->own.instance, near->instance) ||
         (near->instance == self->own.instance && near->triangle == self->own.index))
         return;
     uint32_t borders = self->search->triangles[near->triangle].borders;
     for (uint16_t edge = 0; borders >> edge; edge++) {
-        placed_triangle other = place(self->search->pack, near->instance, near->triangle);
+        sp_placed_triangle other =
+            sp_place_triangle(self->search->pack, near->instance, near->triangle);
         if (!(borders >> edge & 1) || !runs_along(self, &other, edge))
             continue;
         add_contact(self, &self->own, &other,
@@ -246,7 +221,7 @@ static void probe_borders(probe *self, const sp_collapse_log *log)
                              log->locked[sp_log_point(log, 3 * t + (self->edge + 1) % 3)];
             if (!(borders >> self->edge & 1) || is_locked)
                 continue;
-            self->own = place(pack, self->own.instance, log->triangles[t]);
+            self->own = sp_place_triangle(pack, self->own.instance, log->triangles[t]);
             probe_edge(self);
         }
     }
@@ -272,13 +247,6 @@ static void describe_chunk(void *context, size_t index, sp_worker *worker)
         self->triangles[log.triangles[t]].in_card = in_card[t];
 }
 
-static float touch_distance(sp_box bounds)
-{
-    float size = sp_min(TOUCH_SHARE * sp_v3_length(sp_box_extent(bounds)), MAX_TOUCH_DISTANCE);
-    return sp_max(
-        size, ROUNDING * sp_v3_largest(sp_v3_max(sp_v3_abs(bounds.low), sp_v3_abs(bounds.high))));
-}
-
 static void probe_chunk(void *context, size_t index, sp_worker *worker)
 {
     const search *all = context;
@@ -290,13 +258,10 @@ static void probe_chunk(void *context, size_t index, sp_worker *worker)
     self.options.traits = SP_TRAIT_DRAW;
     self.options.filter = stops_ray;
     self.options.filter_context = &self;
-    instance_list placements = all->placements[chunk->mesh];
+    sp_placements placements = all->placements[chunk->mesh];
     for (size_t i = 0; i < placements.count; i++) {
         self.own.instance = placements.items[i];
-        sp_transform transform =
-            sp_transform_load(SP_ARRAY(pack, INSTANCES)[self.own.instance].transform);
-        self.touch_distance =
-            touch_distance(sp_transform_box(&transform, sp_box_load(&chunk->bounds)));
+        self.touch_distance = sp_touch_distance(pack, self.own.instance, chunk);
         for (uint32_t k = 0; k < chunk->cluster_count; k++) {
             const sp_disk_cluster *cluster = SP_ARRAY(pack, CLUSTERS) + chunk->first_cluster + k;
             if (SP_ARRAY(pack, TRAITS)[cluster->traits].flags & SP_DISK_TRAIT_DRAW)
@@ -308,42 +273,14 @@ static void probe_chunk(void *context, size_t index, sp_worker *worker)
     all->found[index] = found;
 }
 
-/* Placements are spread over a mesh's instances by the golden ratio, which no grid falls in step
- * with. A mesh that can move meets only itself, so one is enough. */
-static instance_list *choose_placements(const sp_pack *pack, const sp_mesh_use *uses,
-                                        sp_arena *arena)
-{
-    instance_list *lists = SP_NEW(arena, instance_list, SP_COUNT(pack, MESHES));
-    for (uint32_t i = 0; i < SP_COUNT(pack, INSTANCES); i++) {
-        const sp_disk_instance *instance = SP_ARRAY(pack, INSTANCES) + i;
-        instance_list *list = &lists[instance->mesh];
-        if (uses[instance->mesh].count > 0 && instance->lod_level == 0 &&
-            !(list->count > 0 && (instance->flags & SP_DISK_INSTANCE_MOVABLE)))
-            *SP_PUSH(arena, *list) = i;
-    }
-    for (uint32_t mesh = 0; mesh < SP_COUNT(pack, MESHES); mesh++) {
-        instance_list *list = &lists[mesh];
-        uint32_t size = sp_max_u32(SP_ARRAY(pack, MESHES)[mesh].triangle_count, 1);
-        uint32_t count =
-            sp_min_u32(sp_max_u32(PROBED_TRIANGLES / size, MIN_PLACEMENTS), MAX_PLACEMENTS);
-        if (list->count <= count)
-            continue;
-        uint32_t *chosen = SP_NEW(arena, uint32_t, count);
-        for (uint32_t i = 0; i < count; i++)
-            chosen[i] = list->items[(uint64_t)(i * 0x9E3779B9u) * list->count >> 32];
-        *list = (instance_list){chosen, count, count};
-    }
-    return lists;
-}
-
-sp_lod_contacts *sp_find_contacts(sp_build *build, const sp_pack *pack, const sp_mesh_use *uses,
-                                  const sp_collapse_log *logs, sp_arena *arena)
+sp_lod_contacts *sp_find_contacts(sp_build *build, const sp_pack *pack,
+                                  const sp_placements *placements, const sp_collapse_log *logs,
+                                  sp_arena *arena)
 {
     uint32_t chunk_count = SP_COUNT(pack, CHUNKS);
     sp_arena scratch = {.policy = arena->policy};
     search self = {pack, logs, SP_NEW(&scratch, sp_part_triangle, SP_COUNT(pack, TRIANGLES)),
-                   choose_placements(pack, uses, &scratch),
-                   SP_NEW(&scratch, sp_lod_contacts, chunk_count)};
+                   placements, SP_NEW(&scratch, sp_lod_contacts, chunk_count)};
     sp_jobs_run(build, NULL, chunk_count, describe_chunk, &self, NULL);
     sp_jobs_run(build, "finding contacts", chunk_count, probe_chunk, &self, &scratch);
 

@@ -3,7 +3,7 @@
 #ifndef SP_LODGEN_CONTACTS_H
 #define SP_LODGEN_CONTACTS_H
 
-#include "tools/lodgen/ratios.h"
+#include "tools/lodgen/placements.h"
 
 typedef enum sp_lod_contact_kind {
     SP_CONTACT_LAYER, /* another surface runs close behind the triangle, or close before it */
@@ -14,7 +14,8 @@ typedef enum sp_lod_contact_kind {
 /* In the space of the triangle's mesh. */
 typedef struct sp_lod_contact {
     uint32_t triangle; /* the log's */
-    uint16_t kind;     /* an sp_lod_contact_kind */
+    uint8_t kind;      /* an sp_lod_contact_kind */
+    bool is_on_top;    /* of a layer: it covers the other */
     uint16_t edge;     /* of a seam: it runs from this corner to the next */
     float size;        /* of the smaller part: its width for a layer, and otherwise its diagonal */
     sp_vec3 point;     /* of a layer: half way between the surfaces */
@@ -24,7 +25,8 @@ typedef struct sp_lod_contact {
 typedef SP_LIST(sp_lod_contact) sp_lod_contacts;
 
 /* A list for each chunk, in `arena`. `logs` are those of all the chunks, with no steps taken. */
-sp_lod_contacts *sp_find_contacts(sp_build *build, const sp_pack *pack, const sp_mesh_use *uses,
-                                  const sp_collapse_log *logs, sp_arena *arena);
+sp_lod_contacts *sp_find_contacts(sp_build *build, const sp_pack *pack,
+                                  const sp_placements *placements, const sp_collapse_log *logs,
+                                  sp_arena *arena);
 
 #endif

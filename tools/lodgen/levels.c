@@ -6,6 +6,7 @@
  * between them. */
 #include "tools/lodgen/levels.h"
 
+#include "tools/lodgen/buried.h"
 #include "tools/lodgen/proximity.h"
 
 /* The visible error is the log's estimate, raised where the level's triangles are measured to have
@@ -62,24 +63,29 @@ static float distance_of_moved_triangles(const sp_collapse_log *log, const sp_lo
     return distance;
 }
 
-static void build_level(const sp_collapse_log *log, const sp_log_state *state,
-                        sp_built_level *level, sp_arena *arena, sp_arena *scratch)
+static void build_level(const sp_collapse_log *log, sp_placements placements,
+                        const sp_log_state *state, sp_built_level *level, sp_arena *arena,
+                        sp_arena *scratch)
 {
     sp_level_triangle *triangles = SP_NEW(scratch, sp_level_triangle, log->triangle_count);
+    sp_relit relit =
+        sp_relight_buried(log, state, placements, level->record.visible_error, scratch);
     uint32_t count = 0;
     for (uint32_t t = 0; t < log->triangle_count; t++) {
         if (state->gone[t])
             continue;
-        const uint32_t *corners = state->corners + 3 * t;
+        const uint32_t *corners = relit.corners + 3 * t;
         triangles[count++] =
             (sp_level_triangle){{{corners[0], corners[1], corners[2]}},
                                 log->traits[t],
                                 SP_ARRAY(log->pack, TRIANGLES)[log->triangles[t]].node};
     }
+    uint32_t own_count = (uint32_t)log->vertices.count;
     const uint32_t *used =
-        sp_level_build(triangles, count, (uint32_t)log->vertices.count, level, arena, scratch);
+        sp_level_build(triangles, count, own_count + relit.vertex_count, level, arena, scratch);
     for (uint32_t i = 0; i < level->vertex_count; i++)
-        level->vertices[i] = sp_log_vertex_values(log, used[i]);
+        level->vertices[i] = used[i] < own_count ? sp_log_vertex_values(log, used[i])
+                                                 : relit.vertices[used[i] - own_count];
 }
 
 /* Measures a log at steps that do not fall. */
@@ -122,8 +128,9 @@ sp_disk_lod_level sp_measure_step(const sp_collapse_log *log, uint32_t step, sp_
     return errors.record;
 }
 
-sp_built_level *sp_cut_levels(const sp_collapse_log *log, const uint32_t *steps, uint32_t count,
-                              sp_arena *arena, sp_arena *scratch)
+sp_built_level *sp_cut_levels(const sp_collapse_log *log, sp_placements placements,
+                              const uint32_t *steps, uint32_t count, sp_arena *arena,
+                              sp_arena *scratch)
 {
     sp_built_level *levels = SP_NEW(arena, sp_built_level, count);
     gauge errors = start_gauge(log, count > 0 ? steps[count - 1] : 0, scratch);
@@ -136,7 +143,7 @@ sp_built_level *sp_cut_levels(const sp_collapse_log *log, const uint32_t *steps,
         measure(&errors, steps[i], scratch);
         levels[i].record = errors.record;
         levels[i].record.same_as = i + 1;
-        build_level(log, &errors.state, &levels[i], arena, scratch);
+        build_level(log, placements, &errors.state, &levels[i], arena, scratch);
         sp_arena_rewind(scratch, mark);
     }
     return levels;

@@ -2,11 +2,12 @@
 #ifndef SP_LODGEN_LEVELS_H
 #define SP_LODGEN_LEVELS_H
 
-#include "tools/lodgen/collapse_log.h"
+#include "tools/lodgen/placements.h"
 
 /* Makes and measures a level at each of `count` steps, which must not fall. */
-sp_built_level *sp_cut_levels(const sp_collapse_log *log, const uint32_t *steps, uint32_t count,
-                              sp_arena *arena, sp_arena *scratch);
+sp_built_level *sp_cut_levels(const sp_collapse_log *log, sp_placements placements,
+                              const uint32_t *steps, uint32_t count, sp_arena *arena,
+                              sp_arena *scratch);
 
 /* The record that a level at this step would have, of which only the errors are set. */
 sp_disk_lod_level sp_measure_step(const sp_collapse_log *log, uint32_t step, sp_arena *scratch);

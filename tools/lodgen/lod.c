@@ -42,6 +42,7 @@ typedef struct stage {
     const sp_lod_settings *settings;
     uint32_t level_count; /* without level 0 */
     const sp_mesh_use *uses;
+    const sp_placements *placements; /* of each mesh */
     bool *shared;                    /* vertices, as sp_find_chunk_borders sets them */
     sp_collapse_log *logs;           /* of each chunk */
     const sp_lod_contacts *contacts; /* the same */
@@ -88,7 +89,8 @@ static void cut_chunk(void *context, size_t index, sp_worker *worker)
     if (self->uses[chunk->mesh].count == 0)
         return;
     chain->record.level_count = self->level_count;
-    chain->levels = sp_cut_levels(log, cuts, self->level_count, &worker->results, &worker->scratch);
+    chain->levels = sp_cut_levels(log, self->placements[chunk->mesh], cuts, self->level_count,
+                                  &worker->results, &worker->scratch);
     if (!self->settings->progressive || log->steps.count < 2)
         return;
 
@@ -149,12 +151,13 @@ static sp_result make_chains(sp_build *build, const sp_lod_settings *settings, s
                   .logs = SP_NEW(arena, sp_collapse_log, chunk_count),
                   .chains = SP_NEW(arena, sp_built_chain, chunk_count)};
 
+    self.placements = sp_choose_placements(&pack, self.uses, arena);
     sp_jobs_run(build, NULL, mesh_count, find_borders, &self, NULL);
     for (uint32_t i = 0; i < SP_COUNT(&pack, PINNED_VERTICES); i++) /* another tile shares them */
         self.shared[SP_ARRAY(&pack, PINNED_VERTICES)[i]] = true;
     sp_jobs_run(build, NULL, chunk_count, load_chunk, &self, arena);
     if (level_count > 0 || settings->progressive) {
-        self.contacts = sp_find_contacts(build, &pack, self.uses, self.logs, arena);
+        self.contacts = sp_find_contacts(build, &pack, self.placements, self.logs, arena);
         sp_jobs_run(build, "simplifying", chunk_count, simplify_chunk, &self, arena);
     }
     self.cuts =
@@ -163,10 +166,11 @@ static sp_result make_chains(sp_build *build, const sp_lod_settings *settings, s
 
     sp_lod_parents parents = {0};
     if (level_count > 0)
-        parents = sp_build_parents(build,
-                                   &(sp_lod_chunks){&pack, self.logs, self.contacts, self.chains,
-                                                    settings->ratios.items, level_count},
-                                   arena);
+        parents =
+            sp_build_parents(build,
+                             &(sp_lod_chunks){&pack, self.placements, self.logs, self.contacts,
+                                              self.chains, settings->ratios.items, level_count},
+                             arena);
     return put_chains(build, &self, &parents, &authored, model);
 }
 

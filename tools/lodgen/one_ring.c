@@ -14,11 +14,12 @@
 #include "tools/common/geometry/corners.h"
 
 /* What a change counts for, as a share of the edge's length or of the distance slid. */
-#define NORMAL_WEIGHT 0.1f        /* for a turn of one radian */
-#define COLOR_WEIGHT 4.0f         /* for a change from black to white */
-#define SECOND_UV_WEIGHT 0.125f   /* it mostly holds occlusion, which is soft and faint */
-#define TEXEL_LIGHT_WEIGHT 0.25f  /* baked light is smoother than a texture */
-#define VERTEX_LIGHT_WEIGHT 0.05f /* the light that a vertex holds is not known here */
+#define NORMAL_WEIGHT 0.1f       /* for a turn of one radian */
+#define COLOR_WEIGHT 4.0f        /* for a change from black to white */
+#define SECOND_UV_WEIGHT 0.125f  /* it mostly holds occlusion, which is soft and faint */
+#define TEXEL_LIGHT_WEIGHT 0.25f /* baked light is smoother than a texture */
+#define DRIFT_WEIGHT 0.2f        /* the same, at the corner where it slides furthest */
+#define VERTEX_LIGHT_WEIGHT 0.1f /* the light that a vertex holds is not known here */
 
 /* Texels by which a chart's outline may bulge, which allows for rounding along a straight one. */
 #define CHART_SLACK 0.05f
@@ -83,11 +84,39 @@ static uint32_t light_mode(const sp_collapse_log *log, const sp_ring_triangle *f
     return SP_ARRAY(log->pack, LIGHT_VERTICES)[source(log, face, 0, SP_GROUP_LIGHT)].mode;
 }
 
-/* Whether the moved triangles of `member`'s chart would cover texels that it does not own, by
- * cutting across a bay in its outline or by folding over. Either adds to their area. */
+/* Whether the edge from the collapsing point to a face's corner `k` is on its chart's outline. */
+static bool is_outline(const sp_collapse_log *log, const sp_one_ring *ring,
+                       const sp_ring_triangle *face, uint32_t k)
+{
+    for (const sp_ring_triangle *other = ring->triangles; other < ring->triangles + ring->count;
+         other++)
+        if (same_island(log, face, other, SP_GROUP_LIGHT) &&
+            source(log, other, 3 - k, SP_GROUP_LIGHT) == source(log, face, k, SP_GROUP_LIGHT))
+            return false;
+    return true;
+}
+
+/* Whether `moved` lies beyond a stretch of the outline that the face has. */
+static bool crosses_outline(const sp_collapse_log *log, const sp_one_ring *ring,
+                            const sp_ring_triangle *face, const sp_vec3 texels[3], sp_vec3 moved)
+{
+    float facing = sp_triangle_cross(texels).z < 0 ? -1 : 1;
+    for (uint32_t k = 1; k < 3; k++) {
+        sp_vec3 swung[3] = {texels[0], texels[1], texels[2]};
+        swung[3 - k] = moved;
+        float slack = CHART_SLACK * sp_v3_distance(texels[k], moved);
+        if (facing * sp_triangle_cross(swung).z < -slack && is_outline(log, ring, face, k))
+            return true;
+    }
+    return false;
+}
+
+/* Whether the moved triangles of the chart that `member` is in would cover texels that it does not
+ * own: by cutting across a bay in its outline, or by folding over, which adds to their area. */
 static bool leaves_chart(const sp_collapse_log *log, const sp_one_ring *ring,
                          const sp_ring_triangle *member)
 {
+    sp_vec3 moved = texel_of(log, source(log, member, member->target_at, SP_GROUP_LIGHT));
     float growth = 0;
     float slack = 0;
     for (const sp_ring_triangle *face = ring->triangles; face < ring->triangles + ring->count;
@@ -97,6 +126,8 @@ static bool leaves_chart(const sp_collapse_log *log, const sp_one_ring *ring,
         sp_vec3 texels[3];
         for (uint32_t k = 0; k < 3; k++)
             texels[k] = texel_of(log, source(log, face, k, SP_GROUP_LIGHT));
+        if (crosses_outline(log, ring, face, texels, moved))
+            return true;
         growth -= fabsf(sp_triangle_cross(texels).z);
         if (face->target_at) {
             slack = CHART_SLACK * sp_v3_distance(texels[0], texels[face->target_at]);
@@ -284,6 +315,67 @@ static float streak_cost(const sp_collapse_log *log, const sp_one_ring *ring, sp
     return sp_min(COLOR_WEIGHT * change, 1) * length;
 }
 
+float sp_one_ring_strip_width(const sp_one_ring *ring, float area)
+{
+    if (!(area > 0))
+        return 0;
+    float longest = 0;
+    for (const sp_ring_triangle *face = ring->triangles; face < ring->triangles + ring->count;
+         face++)
+        for (int k = 1; k < 3; k++)
+            longest = sp_max(sp_v3_distance(face->positions[0], face->positions[k]), longest);
+    return 2 * area / longest;
+}
+
+/* Light that is kept at vertices suits small triangles. Where they spread over a lightmapped
+ * surface, they smear whatever shadow they started in. */
+static float spread_cost(const sp_collapse_log *log, const sp_one_ring *ring)
+{
+    float lost_area = 0;   /* by the triangles that are lit by texel */
+    float gained_area = 0; /* by the rest */
+    for (const sp_ring_triangle *face = ring->triangles; face < ring->triangles + ring->count;
+         face++) {
+        float gain = (face->target_at ? 0 : face->moved_area) - face->area;
+        if (light_mode(log, face) == SP_DISK_LIT_BY_TEXEL)
+            lost_area -= gain;
+        else
+            gained_area += gain;
+    }
+    return sp_one_ring_strip_width(ring, sp_min(lost_area, gained_area));
+}
+
+/* Texels for each unit of length, as the triangle had them at level 0. */
+static float texel_density(const sp_collapse_log *log, const sp_ring_triangle *face)
+{
+    const uint32_t *vertices =
+        SP_ARRAY(log->pack, CORNERS)[log->triangles[face->corner / 3]].vertex;
+    sp_vec3 positions[3];
+    sp_vec3 texels[3];
+    for (int k = 0; k < 3; k++) {
+        positions[k] = sp_v3_load(SP_ARRAY(log->pack, POSITIONS)[vertices[k]].xyz);
+        texels[k] = texel_of(log, vertices[k]);
+    }
+    return sp_triangle_perimeter(texels) / sp_triangle_perimeter(positions);
+}
+
+float sp_one_ring_light_drift(const sp_collapse_log *log, const sp_one_ring *ring, sp_vec3 target)
+{
+    if (SP_COUNT(log->pack, LIGHT_VERTICES) == 0)
+        return 0;
+    sp_vec3 position = sp_v3_add(target, log->vertices.items[0].position);
+    float furthest = 0;
+    for (const sp_ring_triangle *face = ring->triangles; face < ring->triangles + ring->count;
+         face++) {
+        if (face->target_at || light_mode(log, face) != SP_DISK_LIT_BY_TEXEL)
+            continue;
+        const float *baked = SP_ARRAY(log->pack, POSITIONS)[face->moved.of[SP_GROUP_LIGHT]].xyz;
+        float drift = sp_v3_distance(position, sp_v3_load(baked));
+        if (drift > furthest)
+            furthest = sp_max(drift * sp_min(drift * texel_density(log, face), 1), furthest);
+    }
+    return DRIFT_WEIGHT * furthest;
+}
+
 static bool has_group(const sp_pack *pack, sp_attribute_group group)
 {
     if (group == SP_GROUP_PAINT)
@@ -310,8 +402,10 @@ float sp_one_ring_move_attributes(const sp_collapse_log *log, sp_one_ring *ring,
             if (!face->target_at)
                 face->moved.of[group] =
                     continued_source(log, face, vanishing, vanishing_count, group);
-        if (group == SP_GROUP_LIGHT)
+        if (group == SP_GROUP_LIGHT) {
             confine_to_charts(log, ring, vanishing, vanishing_count);
+            cost = sp_max(spread_cost(log, ring), cost);
+        }
         cost = sp_max(group_cost(log, ring, group, length), cost);
     }
 

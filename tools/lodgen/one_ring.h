@@ -29,9 +29,16 @@ typedef struct sp_one_ring {
     sp_ring_triangle triangles[SP_MAX_VALENCE];
 } sp_one_ring;
 
+/* The width of a wedge of this area that is as long as the ring's longest spoke. */
+float sp_one_ring_strip_width(const sp_one_ring *ring, float area);
+
 /* Sets `moved` for each triangle that stays, given its `weights`, the target's position and the
  * length of the edge that collapses. Returns the cost of the change in the surface's look. */
 float sp_one_ring_move_attributes(const sp_collapse_log *log, sp_one_ring *ring, sp_vec3 target,
                                   float length);
+
+/* After that: the cost of how far the moved corners' texels then are from where they were baked. It
+ * is measured from level 0, so it does not add up over collapses. */
+float sp_one_ring_light_drift(const sp_collapse_log *log, const sp_one_ring *ring, sp_vec3 target);
 
 #endif

@@ -290,8 +290,8 @@ static void build_parent(void *context, size_t index, sp_worker *worker)
     sp_built_chain *chain = &parent->chain;
     chain->record.level_count = choose_cuts(self->chunks, parent, freed_count, cuts);
     chain->record.stopped_by = log->stopped_by;
-    chain->levels =
-        sp_cut_levels(log, cuts, chain->record.level_count, &worker->results, &worker->scratch);
+    chain->levels = sp_cut_levels(log, self->chunks->placements[parent->mesh], cuts,
+                                  chain->record.level_count, &worker->results, &worker->scratch);
     for (uint32_t i = 0; i < chain->record.level_count; i++) {
         if (cuts[i] > 0)
             add_starting_errors(parent, &chain->levels[i].record);

@@ -7,6 +7,7 @@
 /* The arrays have an entry for each of the pack's chunks, which have been simplified and cut. */
 typedef struct sp_lod_chunks {
     const sp_pack *pack;
+    const sp_placements *placements; /* but this, for each mesh */
     const sp_collapse_log *logs;
     const sp_lod_contacts *contacts;
     const sp_built_chain *chains;
