@@ -67,14 +67,20 @@ static void measure_start(bench *self, const char *scene)
                        200);
 }
 
-/* Compiles once more, and keeps the quickest in `best`, which starts as zeros. */
-static bool time_compiler(bench *self, const char *scene, bench_pack *best, double *triangle_count)
+/* Compiles `repeats` times more, and keeps the quickest mean in `best`, which starts as zeros. */
+static bool time_compiler(bench *self, const char *scene, int repeats, bench_pack *best,
+                          double *triangle_count)
 {
-    bench_pack compiled;
-    if (!bench_compile(self, scene, BENCH_GEOMETRY_ONLY, &compiled))
-        return false;
-    *triangle_count = SP_COUNT(&compiled.pack, TRIANGLES);
-    sp_pack_unmap(&compiled.pack);
+    bench_pack compiled = {0};
+    double seconds = 0;
+    for (int i = 0; i < repeats; i++) {
+        if (!bench_compile(self, scene, BENCH_GEOMETRY_ONLY, &compiled))
+            return false;
+        seconds += compiled.seconds;
+        *triangle_count = SP_COUNT(&compiled.pack, TRIANGLES);
+        sp_pack_unmap(&compiled.pack);
+    }
+    compiled.seconds = seconds / repeats;
     if (best->seconds == 0 || compiled.seconds < best->seconds)
         *best = compiled;
     return true;
@@ -87,10 +93,11 @@ static void measure_compile(bench *self, const char *scene)
     double small_count = 0;
     bench_pack large = {0};
     bench_pack small = {0};
-    /* In turn, so that a machine whose speed drifts favours neither. */
+    /* In turn, and in rounds of about the same length, so that a machine whose speed drifts favours
+     * neither. */
     for (int round = 0; round < ROUNDS; round++)
-        if (!time_compiler(self, scene, &large, &large_count) ||
-            !time_compiler(self, tenth, &small, &small_count))
+        if (!time_compiler(self, scene, 1, &large, &large_count) ||
+            !time_compiler(self, tenth, 10, &small, &small_count))
             return;
     bench_figure("triangles", large_count, "");
     bench_figure("compile, geometry only, one thread", large.seconds, "s");
