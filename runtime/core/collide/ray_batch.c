@@ -19,6 +19,10 @@
 /* Below this, most rounds would be nearly empty. */
 #define MIN_BATCH 8u
 
+/* So few nodes and their leaves take about 500 KB. They stay in the second-level cache, and
+ * prefetching them costs more than it saves. */
+#define MAX_CACHED_NODES 600u
+
 /* Far more than a ray needs in a sound tree, unless it skims a whole field of triangles. */
 #define MAX_NODE_STEPS 4096u
 

@@ -32,7 +32,8 @@ SP_TARGET SP_INLINE void SP_WIDE(step_nodes)(const ray_batch *batch, flight_pool
         link = SP_WIDE(sp_ray_step)(&slabs, traits, bvh.nodes + link, &stack, closest, NULL);
         ray->height = stack.height;
         pool->next_links[slot] = link;
-        sp_split_bvh_prefetch(prefetcher, link);
+        if (prefetcher)
+            sp_split_bvh_prefetch(prefetcher, link);
     }
 }
 
@@ -55,7 +56,8 @@ SP_TARGET SP_INLINE candidates *SP_WIDE(step_leaves)(const ray_batch *batch, fli
             ((1u << leaf.count) - 1);
         uint32_t link = pop_link(ray);
         pool->next_links[slot] = link;
-        sp_split_bvh_prefetch(prefetcher, link);
+        if (prefetcher)
+            sp_split_bvh_prefetch(prefetcher, link);
         waiting->leaf_words = leaf.words;
         waiting->slot = (uint32_t)slot;
         waiting->lanes = lanes;
@@ -87,20 +89,22 @@ SP_TARGET SP_INLINE void SP_WIDE(test_triangles)(const ray_batch *batch, flight_
 
 SP_TARGET static void SP_WIDE(run_rounds)(ray_batch *batch, flight_pool *pool)
 {
-    const sp_bvh_prefetcher prefetcher = sp_split_bvh_prefetcher_of(batch->pack);
+    const sp_bvh_prefetcher addresses = sp_split_bvh_prefetcher_of(batch->pack);
+    const sp_bvh_prefetcher *prefetcher =
+        SP_COUNT(batch->pack, SBVH_NODES) > MAX_CACHED_NODES ? &addresses : NULL;
     pool->aim = SP_WIDE(sp_ray_aim);
     while (pool->busy) {
         uint32_t at_nodes = ~SP_WIDE(flights_at)(pool, SP_DISK_BVH_LEAF) & pool->busy;
         if (batch->hits)
-            SP_WIDE(step_nodes)(batch, pool, &prefetcher, at_nodes, true);
+            SP_WIDE(step_nodes)(batch, pool, prefetcher, at_nodes, true);
         else
-            SP_WIDE(step_nodes)(batch, pool, &prefetcher, at_nodes, false);
+            SP_WIDE(step_nodes)(batch, pool, prefetcher, at_nodes, false);
 
         uint32_t at_leaves =
             SP_WIDE(flights_at)(pool, SP_DISK_BVH_LEAF) & ~SP_WIDE(flights_at)(pool, SP_DISK_NONE);
         candidates waiting[RAYS_IN_FLIGHT];
-        const candidates *last = SP_WIDE(step_leaves)(batch, pool, &prefetcher,
-                                                      at_leaves & ~pool->in_instances, waiting);
+        const candidates *last =
+            SP_WIDE(step_leaves)(batch, pool, prefetcher, at_leaves & ~pool->in_instances, waiting);
         SP_WIDE(test_triangles)(batch, pool, waiting, last);
 
         transfer_flights(batch, pool,
