@@ -11,11 +11,11 @@
 #include "tools/common/stage/stage.h"
 #include "tools/scenec/unwrap/terrain_walls.h"
 
-/* Of the texel budget, the most that each takes. The rest is always left for the models. */
+/* Of the texel budget, the most that the coarse map takes, and each growth of tiles. The rest is
+ * always left for the models. */
 #define COARSE_SHARE 0.25
 #define TILE_SHARE 0.2
-#define WALL_SHARE 0.2
-/* Of either share for tiles, what may be spent while models that cost more than this are served. */
+/* Of a growth's share, what may be spent while models that cost more than this are served. */
 #define COSTLY_SHARE 0.6
 #define MODEST_COST 3
 
@@ -191,7 +191,7 @@ static void grow(planner *self, sp_ground_footprints footprints, bool are_walls)
     sp_disk_terrain_light *record = &self->record;
     uint32_t room = SP_DISK_MAX_LIGHT_SIDE / TILE_PITCH *
                     ((SP_DISK_MAX_LIGHT_SIDE - record->height) / TILE_PITCH);
-    double texels = self->settings->texel_budget * (are_walls ? WALL_SHARE : TILE_SHARE);
+    double texels = self->settings->texel_budget * TILE_SHARE;
     self->footprints = footprints;
     self->level = 0;
     self->old_tile_count = record->tile_count;
