@@ -97,7 +97,7 @@ static double triangle_weight(const sp_source_mesh *mesh, size_t triangle)
 {
     sp_vec3 corners[3];
     local_corners(mesh, triangle, corners);
-    return sqrt(sp_v3_length(sp_triangle_cross(corners)));
+    return sqrtf(sp_v3_length(sp_triangle_cross(corners)));
 }
 
 static sp_survey_point point_on(const sp_survey *survey, uint32_t part, uint32_t triangle,
