@@ -58,9 +58,9 @@ static survivor_list list_survivors(member *members, uint32_t count, sp_arena *s
     for (uint32_t i = 0; i < found.count; i++)
         order[i] = (sp_sort_pair){found.items[i].owner->log->traits[found.items[i].triangle], i};
     sp_sort_pairs(order, order + found.count, (uint32_t)found.count);
-    survivor_list sorted = {0};
+    survivor_list sorted = {SP_NEW(scratch, survivor, found.count), found.count, found.count};
     for (size_t i = 0; i < found.count; i++)
-        *SP_PUSH(scratch, sorted) = found.items[order[i].value];
+        sorted.items[i] = found.items[order[i].value];
     return sorted;
 }
 

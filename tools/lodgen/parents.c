@@ -48,8 +48,9 @@ typedef struct node {
 
 typedef struct forest {
     const sp_lod_chunks *chunks;
-    SP_LIST(node) nodes; /* the chunks, then the parents of each round */
-    uint32_t first_new;  /* the first parent of the latest round */
+    uint32_t node_count;
+    node *nodes;        /* the chunks, then the parents of each round */
+    uint32_t first_new; /* the first parent of the latest round */
 } forest;
 
 /* ---- The tree ---- */
@@ -57,8 +58,10 @@ typedef struct forest {
 static void add_leaves(forest *self, sp_arena *arena)
 {
     const sp_lod_chunks *chunks = self->chunks;
-    for (uint32_t i = 0; i < SP_COUNT(chunks->pack, CHUNKS); i++) {
-        node *leaf = SP_PUSH(arena, self->nodes);
+    uint32_t count = SP_COUNT(chunks->pack, CHUNKS);
+    self->nodes = SP_NEW(arena, node, 2 * (size_t)count); /* a parent has two members or more */
+    for (uint32_t i = 0; i < count; i++) {
+        node *leaf = &self->nodes[self->node_count++];
         *leaf = (node){.surface = {chunks->logs[i], chunks->contacts[i]},
                        .chain = chunks->chains[i],
                        .mesh = SP_ARRAY(chunks->pack, CHUNKS)[i].mesh,
@@ -91,24 +94,24 @@ static node_list add_parents(forest *self, node_list members, sp_arena *arena)
         run_count *= 2;
     node_list parents = {0};
     for (size_t run = 0; run < run_count; run++) {
-        node parent = {.mesh = self->nodes.items[members.items[0]].mesh,
+        node parent = {.mesh = self->nodes[members.items[0]].mesh,
                        .parent = SP_NONE,
                        .is_root = run_count == 1};
         for (size_t i = run * members.count / run_count; i < (run + 1) * members.count / run_count;
              i++) {
             parent.members[parent.member_count++] = members.items[i];
-            self->nodes.items[members.items[i]].parent = (uint32_t)self->nodes.count;
+            self->nodes[members.items[i]].parent = self->node_count;
         }
-        *SP_PUSH(arena, parents) = (uint32_t)self->nodes.count;
-        *SP_PUSH(arena, self->nodes) = parent;
+        *SP_PUSH(arena, parents) = self->node_count;
+        self->nodes[self->node_count++] = parent;
     }
     return parents;
 }
 
 static uint32_t top_of(const forest *self, uint32_t index)
 {
-    while (self->nodes.items[index].parent != SP_NONE)
-        index = self->nodes.items[index].parent;
+    while (self->nodes[index].parent != SP_NONE)
+        index = self->nodes[index].parent;
     return index;
 }
 
@@ -146,7 +149,7 @@ static void find_pins(forest *self, const sp_disk_mesh *mesh, sp_arena *arena, s
             owners.items[i] != owners.items[points.firsts[points.numbers[i]]];
     for (size_t i = 0; i < owned_count; i++)
         if (is_shared[points.numbers[i]] && owners.items[i] >= self->first_new)
-            *SP_PUSH(arena, self->nodes.items[owners.items[i]].pins) = positions.items[i];
+            *SP_PUSH(arena, self->nodes[owners.items[i]].pins) = positions.items[i];
     sp_arena_rewind(scratch, mark);
 }
 
@@ -163,7 +166,7 @@ static uint64_t sum_members(const forest *self, node *parent)
     sp_box bounds = sp_box_empty();
     uint64_t pin_count = 0;
     for (uint32_t i = 0; i < parent->member_count; i++) {
-        const node *member = &self->nodes.items[parent->members[i]];
+        const node *member = &self->nodes[parent->members[i]];
         bounds = sp_box_union(bounds, sp_box_load(&member->chain.record.bounds));
         pin_count += member->pins.count;
         parent->full_count += member->full_count;
@@ -212,19 +215,20 @@ static void add_starting_errors(const node *self, sp_disk_lod_level *level)
 
 static void take_over(const forest *self, node *parent, uint64_t wanted, sp_worker *worker)
 {
-    const sp_lod_surface *members[MAX_MEMBERS] = {0};
+    uint32_t count = parent->member_count;
+    const sp_lod_surface **members = SP_NEW(&worker->scratch, const sp_lod_surface *, count);
     uint32_t steps[MAX_MEMBERS] = {0};
-    for (uint32_t i = 0; i < parent->member_count; i++)
-        members[i] = &self->nodes.items[parent->members[i]].surface;
-    choose_steps(members, parent->member_count, wanted, steps);
-    for (uint32_t i = 0; i < parent->member_count; i++) {
+    for (uint32_t i = 0; i < count; i++)
+        members[i] = &self->nodes[parent->members[i]].surface;
+    choose_steps(members, count, wanted, steps);
+    for (uint32_t i = 0; i < count; i++) {
         sp_disk_lod_level errors = sp_measure_step(&members[i]->log, steps[i], &worker->scratch);
-        add_starting_errors(&self->nodes.items[parent->members[i]], &errors);
+        add_starting_errors(&self->nodes[parent->members[i]], &errors);
         parent->surface_error = sp_max(errors.surface_error, parent->surface_error);
         parent->visible_error = sp_max(errors.visible_error, parent->visible_error);
     }
-    parent->surface = sp_join_surfaces(members, steps, parent->member_count, parent->pins,
-                                       &worker->results, &worker->scratch);
+    parent->surface =
+        sp_join_surfaces(members, steps, count, parent->pins, &worker->results, &worker->scratch);
 }
 
 /* The first step from `step` on that leaves at most `wanted` triangles, or the last that leaves
@@ -275,7 +279,7 @@ static uint32_t choose_cuts(const sp_lod_chunks *chunks, node *parent, uint64_t 
 static void build_parent(void *context, size_t index, sp_worker *worker)
 {
     const forest *self = context;
-    node *parent = &self->nodes.items[self->first_new + index];
+    node *parent = &self->nodes[self->first_new + index];
     uint64_t freed_count = sum_members(self, parent);
     uint64_t wanted = (parent->coarsest_count - parent->fixed_count) / 2;
     wanted = larger(wanted, UNSPOILT * freed_count);
@@ -307,11 +311,11 @@ static void build_parent(void *context, size_t index, sp_worker *worker)
 static sp_lod_parents list_parents(const forest *self, sp_arena *arena)
 {
     uint32_t chunk_count = SP_COUNT(self->chunks->pack, CHUNKS);
-    const node *nodes = self->nodes.items;
-    uint32_t *numbers = SP_NEW(arena, uint32_t, self->nodes.count);
-    sp_sort_pair *kept = SP_NEW(arena, sp_sort_pair, 2 * (self->nodes.count - chunk_count));
+    const node *nodes = self->nodes;
+    uint32_t *numbers = SP_NEW(arena, uint32_t, self->node_count);
+    sp_sort_pair *kept = SP_NEW(arena, sp_sort_pair, 2 * (self->node_count - chunk_count));
     uint32_t kept_count = 0;
-    for (uint32_t i = 0; i < self->nodes.count; i++) {
+    for (uint32_t i = 0; i < self->node_count; i++) {
         numbers[i] = i < chunk_count ? i : SP_NONE;
         if (i >= chunk_count && nodes[i].chain.record.level_count > 0)
             kept[kept_count++] = (sp_sort_pair){nodes[i].mesh, i};
@@ -323,7 +327,7 @@ static sp_lod_parents list_parents(const forest *self, sp_arena *arena)
         numbers[kept[i].value] = chunk_count + i;
         *SP_PUSH(arena, parents.chains) = nodes[kept[i].value].chain;
     }
-    for (uint32_t i = 0; i < self->nodes.count; i++) {
+    for (uint32_t i = 0; i < self->node_count; i++) {
         uint32_t above = nodes[i].parent;
         while (above != SP_NONE && numbers[above] == SP_NONE)
             above = nodes[above].parent;
@@ -340,24 +344,24 @@ sp_lod_parents sp_build_parents(sp_build *build, const sp_lod_chunks *chunks, sp
     forest self = {.chunks = chunks};
     add_leaves(&self, arena);
     node_list *tops = SP_NEW(arena, node_list, mesh_count);
-    for (uint32_t i = 0; i < self.nodes.count; i++)
-        if (meshes[self.nodes.items[i].mesh].chunk_count > 1 && can_join(&self.nodes.items[i]))
-            *SP_PUSH(arena, tops[self.nodes.items[i].mesh]) = i;
+    for (uint32_t i = 0; i < self.node_count; i++)
+        if (meshes[self.nodes[i].mesh].chunk_count > 1 && can_join(&self.nodes[i]))
+            *SP_PUSH(arena, tops[self.nodes[i].mesh]) = i;
     for (uint32_t mesh = 0; mesh < mesh_count; mesh++)
         if (tops[mesh].count > 1)
             find_pins(&self, &meshes[mesh], arena, &build->scratch);
 
     for (uint32_t round = 0; round < SP_DISK_MAX_LOD_PARENT_DEPTH; round++) {
-        self.first_new = (uint32_t)self.nodes.count;
+        self.first_new = self.node_count;
         for (uint32_t mesh = 0; mesh < mesh_count; mesh++) {
             if (tops[mesh].count < 2)
                 continue;
             tops[mesh] = add_parents(&self, tops[mesh], arena);
             find_pins(&self, &meshes[mesh], arena, &build->scratch);
         }
-        if (self.nodes.count == self.first_new)
+        if (self.node_count == self.first_new)
             break;
-        sp_jobs_run(build, "joining chunks", self.nodes.count - self.first_new, build_parent, &self,
+        sp_jobs_run(build, "joining chunks", self.node_count - self.first_new, build_parent, &self,
                     arena);
     }
     return list_parents(&self, arena);

@@ -79,7 +79,7 @@ static uint64_t pick_levels(const sp_pack *pack, const float *scales, float tole
         const sp_disk_lod_span *spans =
             sp_lod_spans(pack, 0, picks[i].chain, picks[i].level, &span_count);
         total += spans ? 0 : chunk->triangle_count;
-        for (uint32_t k = 0; k < span_count; k++)
+        for (uint32_t k = 0; spans && k < span_count; k++)
             total += spans[k].triangle_count;
     }
     return total;
