@@ -18,7 +18,7 @@
 #define COLOR_WEIGHT 4.0f        /* for a change from black to white */
 #define SECOND_UV_WEIGHT 0.125f  /* it mostly holds occlusion, which is soft and faint */
 #define TEXEL_LIGHT_WEIGHT 0.25f /* baked light is smoother than a texture */
-#define DRIFT_WEIGHT 0.2f        /* the same, at the corner where it slides furthest */
+#define DRIFT_WEIGHT 0.15f       /* the same, at the corner where it slides furthest */
 #define VERTEX_LIGHT_WEIGHT 0.1f /* the light that a vertex holds is not known here */
 
 /* Texels by which a chart's outline may bulge, which allows for rounding along a straight one. */

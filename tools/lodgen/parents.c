@@ -15,6 +15,7 @@
 #include "tools/lodgen/collapse.h"
 #include "tools/lodgen/join.h"
 #include "tools/lodgen/levels.h"
+#include "tools/lodgen/parts.h"
 
 #define MAX_MEMBERS 8u
 
@@ -30,6 +31,10 @@
                              */
 #define MAX_INNER_LEVELS 2u /* far levels of a parent that has a parent itself */
 
+/* Small parts vanish one by one, each at about a pixel, and a floor of paving stones would go with
+ * them. So the far levels end before this share of the area has. */
+#define MAX_VANISHED_SHARE 0.02
+
 typedef struct node {
     sp_lod_surface surface;
     sp_built_chain chain;
@@ -44,6 +49,7 @@ typedef struct node {
     uint64_t counts[SP_DISK_MAX_LEVELS]; /* of those drawn for it at each ratio */
     uint64_t coarsest_count;             /* and from furthest away */
     float surface_error, visible_error;  /* that its log starts with */
+    sp_part_areas areas;                 /* of level 0, and what had vanished by then */
 } node;
 
 typedef struct forest {
@@ -222,8 +228,12 @@ static void take_over(const forest *self, node *parent, uint64_t wanted, sp_work
         members[i] = &self->nodes[parent->members[i]].surface;
     choose_steps(members, count, wanted, steps);
     for (uint32_t i = 0; i < count; i++) {
+        const node *member = &self->nodes[parent->members[i]];
         sp_disk_lod_level errors = sp_measure_step(&members[i]->log, steps[i], &worker->scratch);
-        add_starting_errors(&self->nodes[parent->members[i]], &errors);
+        add_starting_errors(member, &errors);
+        sp_part_areas areas = sp_measure_parts(&members[i]->log, steps[i], &worker->scratch);
+        parent->areas.vanished += member->areas.vanished + areas.vanished;
+        parent->areas.whole += member->member_count > 0 ? member->areas.whole : areas.whole;
         parent->surface_error = sp_max(errors.surface_error, parent->surface_error);
         parent->visible_error = sp_max(errors.visible_error, parent->visible_error);
     }
@@ -243,7 +253,7 @@ static uint32_t step_for(const sp_collapse_log *log, uint32_t step, uint64_t wan
 
 /* Fills `cuts` with the step of each level, and returns how many there are. */
 static uint32_t choose_cuts(const sp_lod_chunks *chunks, node *parent, uint64_t freed_count,
-                            uint32_t *cuts)
+                            uint32_t *cuts, sp_arena *scratch)
 {
     const sp_collapse_log *log = &parent->surface.log;
     uint64_t fixed_count = parent->fixed_count;
@@ -270,6 +280,9 @@ static uint32_t choose_cuts(const sp_lod_chunks *chunks, node *parent, uint64_t 
         if (step == 0 ||
             sp_log_count_at(log, step) > MAX_KEPT_SHARE * (double)parent->coarsest_count)
             break;
+        double vanished = parent->areas.vanished + sp_measure_parts(log, step, scratch).vanished;
+        if (vanished > MAX_VANISHED_SHARE * parent->areas.whole)
+            break;
         parent->coarsest_count = sp_log_count_at(log, step);
         cuts[count++] = step;
     }
@@ -292,7 +305,8 @@ static void build_parent(void *context, size_t index, sp_worker *worker)
 
     uint32_t cuts[SP_DISK_MAX_LEVELS];
     sp_built_chain *chain = &parent->chain;
-    chain->record.level_count = choose_cuts(self->chunks, parent, freed_count, cuts);
+    chain->record.level_count =
+        choose_cuts(self->chunks, parent, freed_count, cuts, &worker->scratch);
     chain->record.stopped_by = log->stopped_by;
     chain->levels = sp_cut_levels(log, self->chunks->placements[parent->mesh], cuts,
                                   chain->record.level_count, &worker->results, &worker->scratch);

@@ -30,6 +30,27 @@ uint32_t *sp_find_parts(const sp_collapse_log *log, sp_arena *arena)
     return roots;
 }
 
+sp_part_areas sp_measure_parts(const sp_collapse_log *log, uint32_t step, sp_arena *scratch)
+{
+    sp_arena_mark mark = sp_arena_save(scratch);
+    const uint32_t *roots = sp_find_parts(log, scratch);
+    uint32_t *counts = SP_NEW(scratch, uint32_t, log->point_count); /* of triangles left */
+    for (uint32_t t = 0; t < log->triangle_count; t++)
+        counts[roots[sp_log_point(log, 3 * t)]]++;
+    for (uint32_t i = 0; i < log->steps.items[step].removed_count; i++)
+        counts[roots[sp_log_point(log, 3 * log->removed.items[i])]]--;
+    sp_part_areas areas = {0};
+    for (uint32_t t = 0; t < log->triangle_count; t++) {
+        sp_vec3 corners[3];
+        sp_log_triangle(log, log->corners, t, corners);
+        float area = sp_v3_length(sp_triangle_cross(corners)) / 2;
+        areas.whole += area;
+        areas.vanished += counts[roots[sp_log_point(log, 3 * t)]] == 0 ? area : 0;
+    }
+    sp_arena_rewind(scratch, mark);
+    return areas;
+}
+
 static void mark_borders(const sp_collapse_log *log, sp_part_triangle *triangles, sp_arena *scratch)
 {
     uint32_t corner_count = 3 * log->triangle_count;

@@ -17,6 +17,14 @@ typedef struct sp_part_triangle {
 /* For each point of a chunk, the lowest-numbered point of its part. */
 uint32_t *sp_find_parts(const sp_collapse_log *log, sp_arena *arena);
 
+/* The area, at the start of a log, of the parts that have no triangles left after `step`, and of
+ * all its parts. */
+typedef struct sp_part_areas {
+    double vanished, whole;
+} sp_part_areas;
+
+sp_part_areas sp_measure_parts(const sp_collapse_log *log, uint32_t step, sp_arena *scratch);
+
 /* Sets the entries of `triangles`, which is indexed as the pack's are, for one chunk. */
 void sp_describe_parts(const sp_collapse_log *log, sp_part_triangle *triangles, sp_arena *scratch);
 
