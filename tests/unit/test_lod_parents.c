@@ -203,6 +203,25 @@ static void a_link_that_leads_back_or_out_is_refused_and_not_followed(void **sta
     *root = SP_NONE;
 }
 
+/* Two chunks of stones, any of which would vanish at about a pixel. */
+static void paving_gets_no_level_that_has_lost_its_stones(void **state)
+{
+    (void)state;
+    test_scene *scene = test_scene_new();
+    scene->settings.lod.ratios.count = 1;
+    for (int row = 0; row < 27; row++) {
+        for (int column = 0; column < 27; column++) {
+            sp_vec3 low = sp_v3((float)row, 0, (float)column);
+            test_add_block(scene, "Stone", (sp_box){low, sp_v3_add(low, sp_v3(0.9f, 0.2f, 0.9f))});
+        }
+    }
+    assert_int_equal(SP_COUNT(test_compile_levels(scene), CHUNKS), 2);
+    sp_view view = view_from(sp_v3(0, 9000, 0), sp_v3_splat(0), 60);
+    sp_lod_view lod = sp_view_lod(&view);
+    assert_true(cull(scene, &view, &lod, 0).counts.drawn >= 27 * 27);
+    test_scene_free(scene);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -211,6 +230,7 @@ int main(void)
         cmocka_unit_test(every_pixel_of_every_cross_fade_sees_one_closed_surface),
         cmocka_unit_test(a_parent_fits_any_level_of_the_chunks_around_it),
         cmocka_unit_test(a_program_that_knows_only_chunks_gets_the_levels_that_it_asked_for),
+        cmocka_unit_test(paving_gets_no_level_that_has_lost_its_stones),
         cmocka_unit_test(a_link_that_leads_back_or_out_is_refused_and_not_followed),
     };
     return cmocka_run_group_tests(tests, make_cigar, free_cigar);
