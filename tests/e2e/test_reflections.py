@@ -13,7 +13,8 @@ from support import GEOMETRY_ONLY, ROOT, ProgramTest, box, quad, write_obj
 QUICK = {"texels_per_metre": 3, "samples": 8, "bounces": 1, "probe_spacing": 2, "daylight": False}
 BAKE_ONLY = ("--no-vis", "--no-lod")
 PAINTS = {"Black": "Kd 0 0 0", "Grey": "Kd 0.7 0.7 0.7", "Mirror": "Kd 1 1 1\nPm 1\nPr 0.02",
-          "Brushed": "Kd 1 1 1\nPm 1\nPr 0.4", "Red": "Kd 0 0 0\nKe 1 0 0", "Blue": "Kd 0 0 0\nKe 0 0 1"}
+          "Brushed": "Kd 1 1 1\nPm 1\nPr 0.4", "Red": "Kd 0 0 0\nKe 1 0 0", "Blue": "Kd 0 0 0\nKe 0 0 1",
+          "Iron": "Kd 0.3 0.3 0.3\nPm 1\nPr 0.02"}
 
 
 def room(low, high):
@@ -155,6 +156,11 @@ class Pictures(ReflectionTest):
                          reflections={"probes": [{"position": [0, 1.5, 0.5]}]})
         looks = [((0.5, 2, z), (0, 0, z + 0.3)) for z in (2.1, 2.3, 2.6)]
         self.assertClose(self.spots(pack, *looks), 1, 0.15)
+
+    def test_a_lone_object_does_not_reflect_itself(self):
+        pack = self.bake({"Cube": (box((-0.5, -0.5, -0.5), (0.5, 0.5, 0.5)), "Iron")}, {"sky": [1, 1, 1]}, reflections={"max_probes": 1})
+        read = Pack(Path(pack).read_bytes())
+        self.assertClose(read.reflection(0, -np.array(read.reflection_probes[0]["position"])), 1, 0.02)
 
     def test_a_dim_floor_that_reaches_only_an_outdoor_probe_does_not_reflect_the_sky(self):
         """Probes are reached through cut-outs, so this hatch stands for a crack that lets no light in."""

@@ -213,42 +213,70 @@ static bool is_open(const sp_pack *pack, sp_vec3 point, sp_vec3 direction)
     return sp_clear_distance(pack, point, direction, FLT_MAX) == FLT_MAX;
 }
 
-static bool is_outdoors(const sp_pack *pack, const texel *sample)
+/* How many of SKY_RAYS about `normal` meet nothing. */
+static uint32_t count_open(const sp_pack *pack, sp_vec3 point, sp_vec3 normal)
 {
-    sp_frame frame = sp_frame_around(sample->normal);
-    uint32_t open_count = 0;
+    sp_frame frame = sp_frame_around(normal);
+    uint32_t count = 0;
     for (uint32_t i = 0; i < SKY_RAYS; i++)
-        open_count +=
-            is_open(pack, sample->point, sp_on_hemisphere(&frame, sp_fibonacci_point(i, SKY_RAYS)));
-    return 4 * open_count >= SKY_RAYS;
+        count += is_open(pack, point, sp_on_hemisphere(&frame, sp_fibonacci_point(i, SKY_RAYS)));
+    return count;
 }
 
-/* Less each probe that is under a roof, if `point` is beyond its walls. */
-static sp_reflection_set without_rooms(const sp_pack *pack, sp_reflection_set set, sp_vec3 point)
+static uint8_t find_sky_probe(const sp_pack *pack)
+{
+    for (uint32_t i = 0; i < SP_COUNT(pack, REFLECTION_PROBES); i++)
+        if (sp_probe_is_in_the_open(&SP_ARRAY(pack, REFLECTION_PROBES)[i]))
+            return (uint8_t)i;
+    return SP_NO_REFLECTION_PROBE;
+}
+
+/* Whether a probe would show an outdoor texel the wrong place: a room that the texel is outside
+ * of, or the back of the very thing that it lies on. */
+static bool misleads(const sp_pack *pack, const sp_disk_reflection_probe *probe,
+                     const texel *sample)
+{
+    sp_vec3 position = sp_v3_load(probe->position);
+    if (sp_probe_is_in_the_open(probe))
+        return false;
+    if (sp_reflection_box_distance(probe, sample->point) >= BEYOND_WALLS &&
+        !is_open(pack, position, sp_v3(0, 1, 0)))
+        return true;
+    return sp_v3_dot(sp_v3_sub(position, sample->point), sample->normal) < 0 &&
+           (find_sky_probe(pack) != SP_NO_REFLECTION_PROBE ||
+            2 * count_open(pack, position, sample->normal) < SKY_RAYS);
+}
+
+static sp_reflection_set without_misleading(const sp_pack *pack, sp_reflection_set set,
+                                            const texel *sample)
 {
     sp_reflection_set kept;
     memset(&kept, SP_NO_REFLECTION_PROBE, sizeof kept);
     for (size_t i = 0, count = 0; i < sizeof set.probes; i++) {
         const sp_disk_reflection_probe *probe = SP_AT(pack, REFLECTION_PROBES, set.probes[i]);
-        if (probe && (sp_reflection_box_distance(probe, point) < BEYOND_WALLS ||
-                      is_open(pack, sp_v3_load(probe->position), sp_v3(0, 1, 0))))
+        if (probe && !misleads(pack, probe, sample))
             kept.probes[count++] = set.probes[i];
     }
     return kept;
 }
 
-/* The ground before a house sees a room's probe through the door, and that one is the nearest. */
-static void keep_rooms_indoors(const sp_pack *pack, texel *served)
+/* The ground before a house sees a room's probe through the door, and that one is the nearest; and
+ * the back of the house may see none. */
+static void correct_outdoors(const sp_pack *pack, texel *served)
 {
-    sp_reflection_set set = without_rooms(pack, served->set, served->point);
-    if (same_set(set, served->set) || !is_outdoors(pack, served))
+    sp_reflection_set set = without_misleading(pack, served->set, served);
+    bool is_empty = set.probes[0] == SP_NO_REFLECTION_PROBE;
+    if ((same_set(set, served->set) && !is_empty) ||
+        4 * count_open(pack, served->point, served->normal) < SKY_RAYS)
         return;
-    if (set.probes[0] == SP_NO_REFLECTION_PROBE) {
+    if (is_empty) {
         float clear = sp_clear_distance(pack, served->point, served->normal, 2 * OPEN_AIR);
         sp_reflection_set_at(pack, sp_v3_add_scaled(served->point, served->normal, clear / 2),
                              SP_NONE, &set);
-        set = without_rooms(pack, set, served->point);
+        set = without_misleading(pack, set, served);
     }
+    if (set.probes[0] == SP_NO_REFLECTION_PROBE)
+        set.probes[0] = find_sky_probe(pack);
     served->set = set;
 }
 
@@ -264,7 +292,7 @@ static void serve(const sp_pack *pack, texel *served)
     if (first && is_buried(pack, served, first))
         memset(&served->set, SP_NO_REFLECTION_PROBE, sizeof served->set);
     else
-        keep_rooms_indoors(pack, served);
+        correct_outdoors(pack, served);
 }
 
 /* Whether `between` lies on the way from one texel's point to another's, as it does within a chart.

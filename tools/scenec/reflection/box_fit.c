@@ -238,3 +238,12 @@ sp_disk_reflection_probe sp_fit_probe(const sp_pack *pack, sp_vec3 position)
     place_outposts(pack, axes, &probe);
     return probe;
 }
+
+bool sp_probe_is_in_the_open(const sp_disk_reflection_probe *probe)
+{
+    float nearest = INFINITY;
+    for (int i = 0; i < 3; i++)
+        nearest = sp_min(nearest, sp_min(-probe->low[i], probe->high[i]));
+    return nearest > SP_REFLECTION_OPEN_SIDE / 2 &&
+           !(probe->flags & SP_DISK_REFLECTION_PROBE_PLACED);
+}

@@ -19,4 +19,8 @@ float sp_clear_distance(const sp_pack *pack, sp_vec3 point, sp_vec3 direction, f
 /* A probe at `position`, complete but for its scale and flags. */
 sp_disk_reflection_probe sp_fit_probe(const sp_pack *pack, sp_vec3 position);
 
+/* Whether its box is open on all sides, as beside a lone object, and no artist placed it. Such a
+ * probe shows only the sky: the object would be put at infinity, and so reflect itself. */
+bool sp_probe_is_in_the_open(const sp_disk_reflection_probe *probe);
+
 #endif

@@ -111,8 +111,7 @@ static sp_bytes capture_probe(void *context, size_t index, sp_worker *worker)
     size_t count = sp_reflection_texel_count(c->side);
     size_t first_count = (size_t)c->side * c->side;
     sp_vec3 *levels = SP_NEW(scratch, sp_vec3, count);
-    sp_vec3 eye = sp_v3_load(SP_ARRAY(&c->pack, REFLECTION_PROBES)[index].position);
-    sp_probe_view view = sp_view_begin(scratch, &c->pack, eye, c->side);
+    sp_probe_view view = sp_view_begin(scratch, &c->pack, index, c->side);
     render(c, scratch, &view, NULL, levels);
     const bool *edges = find_edges(scratch, levels, view.sky, c->side);
     memset(view.sky, 0, first_count * sizeof *view.sky);

@@ -50,8 +50,7 @@ static void look(void *context, size_t probe, sp_worker *worker)
     const layer_maker *m = context;
     const sp_pack *pack = m->surfaces.pack;
     sp_probe_view *view = &m->views[probe];
-    *view = sp_view_begin(&worker->results, pack,
-                          sp_v3_load(SP_ARRAY(pack, REFLECTION_PROBES)[probe].position), SIDE);
+    *view = sp_view_begin(&worker->results, pack, probe, SIDE);
     for (uint32_t row = 0; row < SIDE; row++)
         for (uint32_t column = 0; column < SIDE; column++)
             sp_view_look(&worker->results, &m->surfaces, view, row * SIDE + column,

@@ -3,6 +3,7 @@
 
 #include "scenepack/light.h"
 #include "scenepack/nodes.h"
+#include "tools/scenec/reflection/box_fit.h"
 #include "tools/scenec/reflection/octahedral.h"
 
 enum {
@@ -13,9 +14,13 @@ enum {
 /* A lamp that would add less than this share to a surface's light is not worth a shadow ray. */
 #define FAINT_LAMP 0.02f
 
-sp_probe_view sp_view_begin(sp_arena *arena, const sp_pack *pack, sp_vec3 eye, uint32_t side)
+sp_probe_view sp_view_begin(sp_arena *arena, const sp_pack *pack, size_t probe, uint32_t side)
 {
-    sp_probe_view view = {.eye = eye, .sky = SP_NEW(arena, float, (size_t)side *side)};
+    const sp_disk_reflection_probe *record = &SP_ARRAY(pack, REFLECTION_PROBES)[probe];
+    sp_vec3 eye = sp_v3_load(record->position);
+    sp_probe_view view = {.eye = eye,
+                          .sees_only_sky = sp_probe_is_in_the_open(record),
+                          .sky = SP_NEW(arena, float, (size_t)side *side)};
     float weights[SP_VIEW_LAMPS];
     sp_light light;
     for (uint32_t i = 0; sp_light_get(pack, i, &light) == SP_OK; i++) {
@@ -54,7 +59,7 @@ void sp_view_look(sp_arena *arena, const sp_surfaces *surfaces, sp_probe_view *v
 {
     sp_query_options drawn = sp_query_defaults();
     drawn.traits = SP_TRAIT_DRAW;
-    drawn.skip_traits = SP_TRAIT_NOT_REFLECTED;
+    drawn.skip_traits = SP_TRAIT_NOT_REFLECTED | (view->sees_only_sky ? SP_TRAIT_SHADOW : 0);
     sp_ray ray = {view->eye, direction, INFINITY, 0};
     for (int layer = 0; layer < MAX_LAYERS && share > 0; layer++) {
         sp_hit hit;

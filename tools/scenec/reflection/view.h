@@ -19,14 +19,15 @@ typedef struct sp_seen_surface {
 /* Some texels of an octahedral map. */
 typedef struct sp_probe_view {
     sp_vec3 eye;
+    bool sees_only_sky; /* and what casts no shadow, such as a painted one */
     SP_LIST(sp_seen_surface) surfaces;
     float *sky;                    /* for each texel of the map, the share that shows the sky */
     uint32_t lamps[SP_VIEW_LAMPS]; /* the brightest at the eye of those that are not fully baked */
     uint32_t lamp_count;
 } sp_probe_view;
 
-/* An empty view. */
-sp_probe_view sp_view_begin(sp_arena *arena, const sp_pack *pack, sp_vec3 eye, uint32_t side);
+/* An empty view from one of the pack's probes. */
+sp_probe_view sp_view_begin(sp_arena *arena, const sp_pack *pack, size_t probe, uint32_t side);
 
 /* Adds what one ray meets, as `share` of a texel. It passes through whatever may move but doors. */
 void sp_view_look(sp_arena *arena, const sp_surfaces *surfaces, sp_probe_view *view, uint32_t texel,
