@@ -3,7 +3,7 @@
  * Each block is 100 m square, has 31,000 triangles, and is an input of its own. The town is 10
  * tiles each way, and is compared with one of 3, the least that has an inner tile. The
  * environment's TILE is their side in metres. 400, which the compiler suggests for such a town,
- * gives 16 square kilometres and 50 million triangles, and takes half an hour. */
+ * gives 16 square kilometres and 49 million triangles, and takes 20 minutes. */
 #include "bench/harness.h"
 #include "tools/common/base/os.h"
 #include "tools/common/base/text.h"
