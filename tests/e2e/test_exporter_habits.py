@@ -153,7 +153,8 @@ class NeedlessAlpha(ImportTest):
             pixels[hole_at:hole_at + 2, hole_at:hole_at + 2, 3] = 0
             model, wall = Document(asset={"version": "2.0"}), quad((0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0))
             paint = model.add("materials", alphaMode=mode, pbrMetallicRoughness={"baseColorTexture": model.texture(png(pixels))})
-            model.add("nodes", mesh=model.mesh(model.accessor(wall), {"TEXCOORD_0": model.accessor(wall[..., :2] / 2)}, material=paint))
+            uvs = {"TEXCOORD_0": model.accessor(wall[..., :2] / 2)}
+            model.add("nodes", mesh=model.mesh(model.accessor(wall), uvs, material=paint))
             self.assertEqual(self.facts(self.build(model.save()))["materials"][0]["alpha"], wanted)
 
 

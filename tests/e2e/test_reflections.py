@@ -158,7 +158,8 @@ class Pictures(ReflectionTest):
         self.assertClose(self.spots(pack, *looks), 1, 0.15)
 
     def test_a_lone_object_does_not_reflect_itself(self):
-        pack = self.bake({"Cube": (box((-0.5, -0.5, -0.5), (0.5, 0.5, 0.5)), "Iron")}, {"sky": [1, 1, 1]}, reflections={"max_probes": 1})
+        cube = {"Cube": (box((-0.5, -0.5, -0.5), (0.5, 0.5, 0.5)), "Iron")}
+        pack = self.bake(cube, {"sky": [1, 1, 1]}, reflections={"max_probes": 1})
         read = Pack(Path(pack).read_bytes())
         self.assertClose(read.reflection(0, -np.array(read.reflection_probes[0]["position"])), 1, 0.02)
 

@@ -21,7 +21,8 @@ class SkyDome(ProgramTest):
     def lux_under(self, cover, material, *flags, name="Cover"):
         model = Document(asset={"version": "2.0"})
         for triangles, paint in (GROUND, {}), (cover, material):
-            model.add("nodes", name=name if triangles is cover else "Ground", mesh=model.mesh(model.accessor(triangles), material=model.add("materials", **paint)))
+            mesh = model.mesh(model.accessor(triangles), material=model.add("materials", **paint))
+            model.add("nodes", name=name if triangles is cover else "Ground", mesh=mesh)
         pack = self.compile(model.save(), "--preset", "draft", "--no-lod", "--no-vis", "--set", "light.texels_per_metre=1",
                             "--set", "light.probe_budget=100", *flags)
         return self.ask(pack, {"op": "light", "origin": [0, 0.5, 0], "direction": [0, -1, 0]})[0]["irradiance"][1]
@@ -31,7 +32,8 @@ class SkyDome(ProgramTest):
             self.assertGreater(self.lux_under(cover, UNLIT), 30000)
 
     def test_nor_does_a_lit_one_that_is_named_as_a_sky(self):
-        lux = [self.lux_under(dome(8, -np.pi / 2), {}, "--set", "light.daylight=true", name=name) for name in ("SkyDome.001", "Skyscraper")]
+        lux = [self.lux_under(dome(8, -np.pi / 2), {}, "--set", "light.daylight=true", name=name)
+               for name in ("SkyDome.001", "Skyscraper")]
         self.assertTrue(lux[0] > 30000 and lux[1] < 10, lux)
 
     def test_a_lit_dome_and_an_unlit_roof_still_do(self):
