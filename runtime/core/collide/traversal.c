@@ -198,10 +198,10 @@ bool sp_traverse_placed(sp_traversal *traversal, uint32_t mesh)
     sp_swept_box within;
     const sp_swept_box *path =
         traversal->frame.inverse ? sp_traversal_localize(traversal, &within) : &traversal->path;
-    const sp_disk_bvh_tree *tree = SP_AT(traversal->pack, SBVH_TREES, mesh);
-    sp_ray_descent *descend = sp_ray_descent_for(traversal->pack);
-    if (descend && tree && sp_traversal_is_plain_ray(traversal))
-        return descend(traversal, tree, path);
+    const sp_pack *pack = traversal->pack;
+    sp_ray_descent *descend = sp_ray_descent_for(pack);
+    if (descend && mesh < SP_COUNT(pack, SBVH_TREES) && sp_traversal_is_plain_ray(traversal))
+        return descend(traversal, &SP_ARRAY(pack, SBVH_TREES)[mesh], path);
     return descend_tree(traversal, mesh, path, NULL);
 }
 
