@@ -504,8 +504,8 @@ static void sight_along_a_narrow_alley_is_kept_from_anywhere_in_it(void **unused
     uint64_t random = 1;
     for (int trial = 0; trial < 12; trial++) {
         test_scene *scene = test_scene_new();
-        sp_transform pose =
-            sp_transform_make(sp_v3_splat(0), sp_v3(0, 1, 0), (float)(trial / 2 * 7), 1);
+        int turn = trial / 2 * 7;
+        sp_transform pose = sp_transform_make(sp_v3_splat(0), sp_v3(0, 1, 0), (float)turn, 1);
         uint32_t root = test_add_node(scene, "Root", SP_NONE, SP_NONE, &pose);
         float z = test_random_between(&random, 12, 13);
         float width = test_random_between(&random, 0.05f, 0.8f);
