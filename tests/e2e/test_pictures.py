@@ -157,6 +157,12 @@ class Light(PictureTest):
             light = self.look(self.lit_wall(sun, *flags, material="norm bumps.png"), "light")
             self.assertClose(quarters(light)[:, 0, 0], [100, 28], 5)
 
+    def test_a_bump_that_turns_from_a_grazing_sun_is_not_black_under_a_sky(self):
+        write_png("bumps.png", np.full((8, 8, 3), (128, 51, 230), "u1"))
+        sun = [{"type": "sun", "direction": [0, -10, -1], "lux": 1000}]
+        pack = self.lit_wall(sun, *BAKE_ONLY, sky=[35, 35, 35], material="norm bumps.png")
+        self.assertClose(quarters(self.look(pack, "light"))[..., 0], 35 * np.pi, 30)
+
     def test_the_sky_is_behind_everything_and_on_sky_surfaces(self):
         write_obj("a.obj", {"Window": wall(0, 0.5)})
         pack = self.compile({"inputs": ["a.obj"], "light": {"sky": [1, 2, 4]}, "rules": [{"node": "*", "sky": True}]},

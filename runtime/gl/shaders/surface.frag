@@ -159,7 +159,8 @@ float head_light(vec3 normal)
     return 0.25 + 0.75 * abs(dot(normalize(normal), normalize(view_ray(v_position))));
 }
 
-// Baked light is stored for the smooth normal. A normal map changes it to first order.
+// Baked light is stored for the smooth normal. A normal map changes it to first order. Some is always
+// left, since a bump that turns from the sun still has the sky: the more, the lower that sun is.
 vec3 baked_light(vec3 normal, vec3 smooth_normal)
 {
     vec3 light = vec3(0.0);
@@ -168,7 +169,7 @@ vec3 baked_light(vec3 normal, vec3 smooth_normal)
 #endif
 #if defined(HARMONICS) && defined(NORMAL_MAP)
     float change = dot(v_light_slope, normal - smooth_normal) / max(dot(light, LUMINANCE), 1e-20);
-    light *= clamp(1.0 + change, 0.0, 4.0);
+    light *= clamp(1.0 + change, 0.25, 4.0);
 #endif
 #ifdef LIGHT_GRID
     if (v_grid.w > 0)
@@ -179,8 +180,9 @@ vec3 baked_light(vec3 normal, vec3 smooth_normal)
     vec3 baked = textureLod(lightmap, coordinates.xyz, 0.0).rgb * coordinates.w;
 #ifdef DIRECTIONS
     vec3 light_direction = textureLod(directions, coordinates.xyz, 0.0).xyz;
-    float gain = dot(light_direction, normal - smooth_normal) / max(dot(light_direction, smooth_normal), 0.25);
-    baked *= clamp(1.0 + gain, 0.0, 4.0);
+    float cosine = max(dot(light_direction, smooth_normal), 0.25);
+    float gain = dot(light_direction, normal - smooth_normal) / cosine;
+    baked *= clamp(1.0 + gain, max(0.8 - cosine, 0.25), 4.0);
 #endif
     light += baked;
 #endif

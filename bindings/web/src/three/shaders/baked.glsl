@@ -59,10 +59,11 @@ vec3 spBakedLight(vec4 place, vec3 n, vec3 smoothNormal)
     vec3 light = max(SP_FRONT ? spFront : spBack, 0.0);
     vec3 mapped = textureLod(spLightmap, place.xyz, 0.0).rgb * place.w;
 #ifdef USE_NORMALMAP
-    light *= clamp(1.0 + dot(spSlope, n - smoothNormal) / max(dot(light, SP_LUMINANCE), 1e-20), 0.0, 4.0);
+    light *= clamp(1.0 + dot(spSlope, n - smoothNormal) / max(dot(light, SP_LUMINANCE), 1e-20), 0.25, 4.0);
 #ifdef SP_DIRECTIONS
     vec3 whence = textureLod(spDirections, place.xyz, 0.0).xyz;
-    mapped *= clamp(1.0 + dot(whence, n - smoothNormal) / max(dot(whence, smoothNormal), 0.25), 0.0, 4.0);
+    float cosine = max(dot(whence, smoothNormal), 0.25);
+    mapped *= clamp(1.0 + dot(whence, n - smoothNormal) / cosine, max(0.8 - cosine, 0.25), 4.0);
 #endif
 #endif
     return light + mapped;
