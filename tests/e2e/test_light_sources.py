@@ -31,6 +31,11 @@ class Daylight(LightTest):
         self.assertIn("lit by its own emission", said)
         self.assertEqual(self.decide(objects, daylight=True)[1], ["Default sun"])
 
+    def test_a_glowing_sea_leaves_its_island_the_daylight_but_a_model_that_glows_all_over_needs_none(self):
+        island = box((-2, -1, -2), (2, 0.5, 2))
+        self.assertEqual(self.decide({"Sea": (floor(50), "glow"), "Island": island})[1], ["Default sun"])
+        self.assertEqual(self.decide({"Sea": (floor(50), "glow"), "Island": (island, "glow")})[1], [])
+
     def test_emission_that_moves_lights_nothing_and_so_leaves_the_daylight(self):
         self.assertEqual(self.decide({"Room": HALL, "Panel-dyn": (floor(1, 2.4)[:, ::-1], "glow")})[1], ["Default sun"])
 

@@ -23,9 +23,12 @@
 #define OPEN_LEVEL 0.03f
 #define OPEN_LOSS 0.3f
 
-/* A scene with this share of its faces as bright as that shows itself, wherever its light goes. */
+/* A scene with this share of its faces as bright as that shows itself, wherever its light goes.
+ * It must hold without level ground too: a glowing sea may be most of a scene, and light no island.
+ */
 #define SELF_LIT_SHARE 0.5
 #define SELF_LIT_NITS 0.05f
+#define GROUND_COSINE 0.999
 
 /* Light that lands nearer than this, in metres or as a share of the scene, lights only a housing.
  */
@@ -50,7 +53,8 @@ typedef struct survey {
     float **radiances; /* for each mesh, once it is needed: each triangle's mean luminance */
     SP_LIST(emitter) emitters;
     SP_LIST(double) power_cdf;
-    double area, emissive_area, power; /* the power is in nits times square metres */
+    double area, emissive_area, power;        /* the power is in nits times square metres */
+    double relief_area, emissive_relief_area; /* of the faces that are not level ground */
 } survey;
 
 static sp_vec3 mean_of_map(const sp_image *image, const sp_disk_map *map, const float *uvs,
@@ -110,17 +114,24 @@ static void measure_part(survey *s, uint32_t index)
     if (mesh->terrain) {
         sp_vec3 extent = sp_box_extent(*mesh->terrain);
         s->area += (double)extent.x * extent.z;
+        s->relief_area += (double)extent.x * extent.z;
     }
     const float *radiances =
         is_emissive(s->source, part->mesh) && !part->moves ? radiances_of(s, part->mesh) : NULL;
     for (uint32_t i = 0; i < mesh->triangle_count; i++) {
         sp_vec3 corners[3];
         sp_survey_corners(&s->scene, index, i, corners);
-        double area = sp_v3_length(sp_triangle_cross(corners)) / 2;
+        sp_vec3 cross = sp_triangle_cross(corners);
+        double area = sp_v3_length(cross) / 2;
+        double relief = cross.y > GROUND_COSINE * 2 * area ? 0 : area;
         s->area += area;
+        s->relief_area += relief;
         if (!radiances || !(radiances[i] * area > 0))
             continue;
-        s->emissive_area += radiances[i] >= SELF_LIT_NITS ? area : 0;
+        if (radiances[i] >= SELF_LIT_NITS) {
+            s->emissive_area += area;
+            s->emissive_relief_area += relief;
+        }
         s->power += radiances[i] * area;
         if (s->emitters.count < MAX_EMITTERS) {
             *SP_PUSH(s->arena, s->emitters) = (emitter){index, i};
@@ -171,7 +182,8 @@ static bool lights_the_scene(survey *s)
         measure_part(s, i);
     if (s->emitters.count == 0)
         return false;
-    if (s->emissive_area >= SELF_LIT_SHARE * s->area)
+    if (s->emissive_area >= SELF_LIT_SHARE * s->area &&
+        s->emissive_relief_area >= SELF_LIT_SHARE * s->relief_area)
         return true;
     float level = (float)(s->power / s->area) / WHITE_NITS;
     if (level < CLOSED_LEVEL)
