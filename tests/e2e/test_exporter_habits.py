@@ -145,6 +145,16 @@ class Backs(ImportTest):
         self.assertEqual(self.two_sided(box((-1, 3, 1), (1, 6, 1.1)), tower), [])
         self.assertEqual(self.two_sided(box((-5, -1, -9), (5, 9, 5))[:, ::-1], tower), [])
 
+    def test_an_inside_out_beam_is_turned_but_not_a_cavity_an_outline_or_a_room(self):
+        tower, beam = box((-2, 0, -4), (2, 12, 0)), box((-2, 3, 1), (2, 3.3, 1.3))
+        core = box((-1.9, 3.02, 1.02), (1.9, 3.28, 1.28))
+        for shell, rest, is_turned in ((beam, tower, True), (beam - (0, 0, 3), tower * (2, 1, 1), False),
+                                       (beam, np.concatenate([tower, core]), False), (box((3, 0, 0), (6, 3, 3)), tower, False)):
+            self.two_sided(shell[:, ::-1], rest)
+            self.assertEqual("was inside out" in self.messages("a.obj"), is_turned)
+            self.assertClose(np.linalg.det(self.export(self.build("a.obj"))).sum(),
+                             np.linalg.det(rest).sum() + np.linalg.det(shell).sum() * (1 if is_turned else -1), 0.1)
+
 
 class NeedlessAlpha(ImportTest):
     def test_a_wall_whose_part_of_an_atlas_is_solid_is_opaque_but_a_pinhole_is_kept(self):
@@ -156,6 +166,14 @@ class NeedlessAlpha(ImportTest):
             uvs = {"TEXCOORD_0": model.accessor(wall[..., :2] / 2)}
             model.add("nodes", mesh=model.mesh(model.accessor(wall), uvs, material=paint))
             self.assertEqual(self.facts(self.build(model.save()))["materials"][0]["alpha"], wanted)
+
+
+class ZeroScale(ImportTest):
+    def test_a_node_that_is_scaled_to_nothing_is_named_but_a_flattened_one_is_kept(self):
+        for scale, vanishes in ([0, 0, 0], True), ([0, 1, 0], True), ([1, 0, 1], False):
+            model = Document(asset={"version": "2.0"})
+            model.add("nodes", name="Horn", scale=scale, mesh=model.mesh(model.accessor(box((0, 0, 0), (1, 1, 1)))))
+            self.assertEqual("warning[flat-transform]: node 'Horn'" in self.messages(model.save()), vanishes)
 
 
 class MissingMaps(ImportTest):

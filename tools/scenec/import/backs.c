@@ -9,6 +9,7 @@
 #include "tools/common/base/os.h"
 #include "tools/common/geometry/source_survey.h"
 #include "tools/common/geometry/warps.h"
+#include "tools/scenec/import/inside_out.h"
 
 enum { MAX_POINTS = 1024, RAY_COUNT = 16, MIN_FRONTS = 2, MIN_OPEN_POINTS = 4 };
 
@@ -42,8 +43,36 @@ static bool is_candidate(const sp_disk_material *material)
            !(material->flags & SP_DISK_MATERIAL_TWO_SIDED);
 }
 
-static const tally *tally_materials(sp_arena *arena, const sp_source *scene)
+/* Each mesh is judged where it is first placed. */
+static void turn_solids(sp_build *build, const sp_survey *survey, sp_source *scene)
 {
+    bool *judged = SP_NEW(&build->scratch, bool, scene->meshes.count);
+    sp_arena work = {.policy = build->scratch.policy}; /* the survey grows in the other */
+    const char *first_name = NULL;
+    uint32_t count = 0;
+    for (uint32_t part = 0; part < survey->parts.count; part++) {
+        uint32_t index = survey->parts.items[part].mesh;
+        sp_source_mesh *mesh = &scene->meshes.items[index];
+        if (judged[index] || !is_candidate(sp_survey_material(survey, part)))
+            continue;
+        judged[index] = true;
+        sp_arena_mark mark = sp_arena_save(&work);
+        count += sp_turn_right_side_out(&work, survey, part, mesh);
+        sp_arena_rewind(&work, mark);
+        if (count > 0 && !first_name)
+            first_name = scene->materials.items[mesh->material].name;
+    }
+    sp_arena_free(&work);
+    if (count > 0)
+        sp_note(build, "inside-out",
+                "import: a solid of '%s'%s was inside out, and has been turned the right way",
+                first_name,
+                count > 1 ? sp_arena_format(&build->arena, " (and %u more)", count - 1) : "");
+}
+
+static const tally *tally_materials(sp_build *build, sp_source *scene)
+{
+    sp_arena *arena = &build->scratch;
     tally *tallies = SP_NEW(arena, tally, scene->materials.count);
     uint64_t triangle_count = 0; /* of the candidates */
     for (size_t i = 0; i < scene->meshes.count; i++)
@@ -53,6 +82,7 @@ static const tally *tally_materials(sp_arena *arena, const sp_source *scene)
         return tallies;
 
     sp_survey survey = sp_survey_make(arena, scene);
+    turn_solids(build, &survey, scene);
     sp_survey_point *points = SP_NEW(arena, sp_survey_point, MAX_POINTS);
     uint32_t count = sp_survey_sample(&survey, points, MAX_POINTS);
     for (const sp_survey_point *point = points; point < points + count; point++) {
@@ -70,7 +100,7 @@ void sp_find_open_backs(sp_importer *importer)
     sp_build *build = importer->build;
     sp_source *scene = &importer->scene;
     sp_arena_mark mark = sp_arena_save(&build->scratch);
-    const tally *tallies = tally_materials(&build->scratch, scene);
+    const tally *tallies = tally_materials(build, scene);
     sp_names found = {0};
     for (size_t i = 0; i < scene->materials.count; i++) {
         if (tallies[i].open_count < MIN_OPEN_POINTS ||

@@ -4,8 +4,8 @@
 
 #include "tools/scenec/import/importer.h"
 
-/* Makes each textured material two-sided, with a note, if the backs of its faces are out in the
- * open. The scene must have been checked. */
+/* Turns textured solids that are inside out. Then makes each textured material two-sided if the
+ * backs of its faces are out in the open. Both leave a note. The scene must have been checked. */
 void sp_find_open_backs(sp_importer *importer);
 
 #endif

@@ -200,6 +200,18 @@ static sp_disk_instance make_instance(const sp_graph_node *node, const sp_transf
     return instance;
 }
 
+/* Whether it squashes a mesh into a line or a point. One that is only flattened still shows. */
+static bool leaves_no_area(const sp_transform *transform)
+{
+    for (int axis = 0; axis < 3; axis++) {
+        if (!sp_v3_equal(sp_v3_cross(sp_transform_column(transform, axis),
+                                     sp_transform_column(transform, (axis + 1) % 3)),
+                         sp_v3_splat(0)))
+            return false;
+    }
+    return true;
+}
+
 /* Plans the node meshes and makes the instances, all but their bounds. */
 static void merge_or_instance(welder *work, sp_welded *welded)
 {
@@ -223,7 +235,8 @@ static void merge_or_instance(welder *work, sp_welded *welded)
         if (work->source->meshes.items[one->plan.parts[0].mesh].terrain) {
             welded->terrain_node = one->plan.node;
             welded->terrain_traits = one->plan.parts[0].traits;
-        } else if (!invertible && (node->movable || node->lod_level > 0)) {
+        } else if (!invertible &&
+                   (node->movable || node->lod_level > 0 || leaves_no_area(&transform))) {
             sp_warn(work->build, "flat-transform",
                     "node '%s' has a scale of zero and is left out; apply its scale or make it "
                     "non-zero",
