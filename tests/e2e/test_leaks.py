@@ -40,6 +40,14 @@ def square(half, count=9):
     return np.concatenate([turned(side, degrees) for degrees in (0, 90, 180, 270)])
 
 
+def log(radius, half_length, count):
+    """A closed cylinder along x."""
+    ring = [np.array([0, np.cos(a), np.sin(a)]) * radius for a in np.linspace(0, 2 * np.pi, count + 1)]
+    end = np.array([half_length, 0, 0])
+    return np.concatenate([[*quad(a - end, b - end, b + end, a + end), (end, a + end, b + end), (-end, b - end, a - end)]
+                           for a, b in zip(ring, ring[1:])])
+
+
 class Leaks(ProgramTest):
     def bake(self, objects, rules=(), terrain=None, **light):
         painted = {name: shape if isinstance(shape, tuple) else (shape, "grey") for name, shape in objects.items()}
@@ -162,6 +170,40 @@ class Leaks(ProgramTest):
                   texels_per_metre=3, samples=64)
         foot = np.concatenate([turned([(0, 0, 2.03)], degrees) for degrees in range(0, 360, 7)])
         self.assertGreater(self.light(foot).min(), 0.15)
+
+    def test_a_two_sided_solid_with_another_within_it_has_no_halo(self):
+        side = quad((-0.1, -0.1, 2), (0.1, -0.1, 2), (0.1, 3, 2), (-0.1, 3, 2))
+        staves = [turned(side, degrees) for degrees in np.arange(64) * 360 / 64]
+        tower = np.concatenate([*staves, box((-3, 3, -3), (3, 3.1, 3)), turned(log(0.3, 1, 24), 20) + 0.28 * UP])
+        self.bake({"Ground": floor(5), "Tower": tower}, [{"node": "Tower", "two_sided": True}],
+                  texels_per_metre=3, samples=64)
+        foot = np.concatenate([turned([(0, 0, 2.03)], degrees) for degrees in range(0, 360, 7)])
+        self.assertGreater(self.light(foot).min(), 0.15)
+
+    def test_the_crevice_under_a_log_blackens_no_open_ground(self):
+        places = np.array([(1.07 * x, 0, 1.13 * z) for x in range(-3, 4) for z in range(-3, 4)])
+        logs = np.concatenate([turned(log(0.2, 0.2, 10), 37 * i) + 0.19 * UP + at for i, at in enumerate(places)])
+        self.bake({"Ground": floor(5), "Logs": logs}, texels_per_metre=2, samples=64)
+        self.assertGreater(self.light(np.concatenate([square(0.35, 3) + at for at in places])).min(), 0.2)
+
+    def test_a_wall_with_holes_in_its_texture_keeps_daylight_out(self):
+        def bake(walls):
+            pixels = np.full((16, 16, 4), 255, "u1")
+            pixels[:, 14:, 3] = 0
+            write_png("holes.png", pixels)
+            # The hut is mapped to the solid part of the image, and a sheet far below it to a hole.
+            model = write_obj("model.obj", {"Ground": (floor(5), "grey"), "Hut": (turned(walls, 23), "holes")},
+                              {**PAINTS, "holes": "map_Kd holes.png"})
+            text = model.read_text().replace("f -3 -2 -1", "f -3/1 -2/1 -1/1")
+            model.write_text("vt .1 .5\nvt .99 .5\n" + text + "v 0 -9 0\nv 1 -9 0\nv 0 -9 1\nf -3/2 -2/2 -1/2\n")
+            light = {"samples": 32, "bounces": 0, "sky": [SKY] * 3, "probe_budget": 64, "texels_per_metre": 3}
+            self.compile({"inputs": [model], "light": light,
+                          "rules": [{"material": "holes", "alpha_mode": "mask", "two_sided": True}]}, "--no-vis", "--no-lod")
+
+        for walls, inner in (sheets(4, 3), 2), (hut(4, 3, 0.1), 1.9):
+            bake(walls)
+            self.assertLess(self.light(turned(square(inner - 0.005, 25), 23)).max(), 0.002)
+            self.assertGreater(self.light(turned(square(2.005, 25), 23)).min(), 0.3)
 
     def test_no_probe_is_left_in_the_dark_where_solids_overlap(self):
         places = np.random.default_rng(3).uniform(-1.5, 1.5, (14, 3)) + 4 * UP

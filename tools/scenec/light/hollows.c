@@ -97,12 +97,14 @@ static uint32_t *find_components(sp_arena *arena, const sp_texel_samples *sample
 }
 
 /* The backs of two-sided faces show the inside of a solid, unless there is a way round to their
- * fronts. They are then a partition, or a room with a doorway. */
+ * fronts. They are then a partition, or a room with a doorway. Where solids overlap, a face within
+ * them can look like a partition, so it takes a fair share of a place's walls to show a way out. */
 static void mark_sealed_shells(sp_arena *arena, const sp_texel_samples *samples)
 {
     sp_texel_sample *all = samples->list.items;
     const uint32_t *components = find_components(arena, samples);
-    bool *has_way_out = SP_NEW(arena, bool, samples->list.count);
+    enum { WALLS_PER_PARTITION = 8 };
+    int64_t *leads = SP_NEW(arena, int64_t, samples->list.count); /* above 0 for a way out */
     for (size_t row = 0; row < sp_samples_row_count(samples); row++) {
         for (uint32_t x = 0; x < samples->width; x++) {
             uint32_t index = samples->texels[row * samples->width + x];
@@ -110,14 +112,15 @@ static void mark_sealed_shells(sp_arena *arena, const sp_texel_samples *samples)
                 continue;
             for (uint32_t side = 0; side < 4; side++) {
                 uint32_t other = sample_cut_off(samples, x, row, side);
-                has_way_out[components[index]] |=
-                    other != SP_NONE && components[other] == components[index] &&
-                    !(all[other].flags & (SP_SAMPLE_IN_SHELL | SP_SAMPLE_HOLLOW));
+                if (other != SP_NONE &&
+                    !(all[other].flags & (SP_SAMPLE_IN_SHELL | SP_SAMPLE_HOLLOW)))
+                    leads[components[index]] +=
+                        components[other] == components[index] ? WALLS_PER_PARTITION : -1;
             }
         }
     }
     for (size_t i = 0; i < samples->list.count; i++) {
-        if ((all[i].flags & SP_SAMPLE_IN_SHELL) && !has_way_out[components[i]])
+        if ((all[i].flags & SP_SAMPLE_IN_SHELL) && leads[components[i]] <= 0)
             all[i].flags |= SP_SAMPLE_HOLLOW;
     }
 }

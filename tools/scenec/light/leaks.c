@@ -17,6 +17,12 @@
 /* In metres. A wall that ends lower than this above a floor was meant to stand on it. */
 #define MIN_GAP 0.02f
 
+/* A sample whose eye is lower than both of these, in texels and in metres, lies in a crevice. Such
+ * a one may still be the edge of a room that is this many links away. */
+#define CREVICE_TEXELS 0.18f
+#define CREVICE_METRES 0.1f
+#define LINKS_TO_A_ROOM 3
+
 typedef struct leak_search {
     const sp_texel_samples *samples;
     const bool *enclosed;
@@ -78,6 +84,23 @@ static bool is_round_a_corner(const leak_search *m, uint32_t sample, uint32_t ot
     return false;
 }
 
+/* Whether the darkness at `other` goes on into a place with some headroom. Under the curve of a log
+ * or the lip of a rock it does not, and there is no room for the light of `sample` to glow in. */
+static bool leads_to_a_dark_room(const leak_search *m, uint32_t sample, uint32_t other)
+{
+    const sp_texel_sample *samples = m->samples->list.items;
+    for (uint32_t route = 0; route < 1u << 2 * LINKS_TO_A_ROOM; route++) {
+        uint32_t at = other;
+        for (uint32_t step = 0; step <= LINKS_TO_A_ROOM && outshines(m, sample, at); step++) {
+            if (samples[at].eye_height >
+                sp_min(CREVICE_TEXELS * sp_sample_size(&samples[at]), CREVICE_METRES))
+                return true;
+            at = m->samples->links[at].next[route >> 2 * step & 3] / 4;
+        }
+    }
+    return false;
+}
+
 /* Where the other sample lay in a solid or a hollow, nobody sees the lookups around it. Round a
  * tight curve the light differs for a reason of its own. */
 static void darken_leak(leak_search *m, uint32_t sample, uint32_t other)
@@ -89,7 +112,7 @@ static void darken_leak(leak_search *m, uint32_t sample, uint32_t other)
     if (!m->enclosed[other] && !(samples[other].flags & (SP_SAMPLE_MOVED | SP_SAMPLE_BURIED)) &&
         outshines(m, sample, other) &&
         sp_v3_dot(samples[sample].normal, samples[other].normal) > SP_SAME_SURFACE_COSINE &&
-        !is_round_a_corner(m, sample, other))
+        !is_round_a_corner(m, sample, other) && leads_to_a_dark_room(m, sample, other))
         offer(m, sample, other);
 }
 

@@ -1,6 +1,8 @@
 /* Visibility for the baker: solids, shadows, and whether a point is buried. */
 #include "tools/scenec/light/tracer.h"
 
+#include "tools/scenec/light/cut_out_walls.h"
+
 #define SEE_THROUGH (SP_TRAIT_CUT_OUT | SP_TRAIT_BLENDED)
 
 /* The size of a cupboard. A scene under four times as large has its own, smaller measure. */
@@ -25,6 +27,7 @@ void sp_tracer_init(sp_build *build, sp_arena *arena, const sp_pack *pack,
     tracer->casters.traits = SP_TRAIT_SHADOW;
     tracer->solids = tracer->casters;
     tracer->solids.skip_traits = SEE_THROUGH;
+    sp_admit_cut_out_walls(arena, &tracer->surfaces, &tracer->solids);
 }
 
 /* ---- Solids ---- */

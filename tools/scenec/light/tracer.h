@@ -15,7 +15,7 @@ typedef struct sp_tracer {
     sp_sky_light sky;
     float room_size;          /* metres: a space with everything this near is not a room */
     sp_query_options casters; /* whatever stops or tints light */
-    sp_query_options solids;  /* only what is opaque */
+    sp_query_options solids;  /* what is opaque, and cut-outs that mostly are */
     /* If there are doors, only the light counts that crosses all of `crossed` and no others. */
     const sp_doors *doors;
     sp_door_set crossed;

@@ -29,6 +29,9 @@
 #define MAX_WALLS 24.0f
 #define MAX_FACES_PER_WALL 128.0f /* that are looked at in passing */
 
+/* In square metres. A smaller cut-out is more likely a plant. */
+#define MIN_CUT_OUT_WALL_AREA 4.0f
+
 #define FLOORS_PER_JOB 512u
 
 /* A footing, before it is known whether its wall is long enough. */
@@ -64,6 +67,18 @@ typedef struct section {
 
 typedef SP_LIST(section) sections;
 
+/* A large cut-out may be a wall with windows. If it is a net, the baker stitches the cut. */
+static bool may_be_wall(const sp_scene_index *index, const sp_placed_face *face)
+{
+    uint32_t flags = sp_placed_face_flags(index, face);
+    if (!(flags & SP_DISK_TRAIT_CUT_OUT))
+        return sp_stops_light(flags);
+    float stretch = sp_transform_stretch(&face->instance->transform);
+    return sp_stops_light(flags & ~SP_DISK_TRAIT_CUT_OUT) &&
+           sp_static_group(face->instance->mesh, face->triangle)->area * stretch * stretch >=
+               MIN_CUT_OUT_WALL_AREA;
+}
+
 /* The tall walls that cross a floor; none if it is in a thicket. */
 static sections find_sections(const footing_finder *finder, const sp_floor_face *floor,
                               sp_arena *arena)
@@ -78,7 +93,7 @@ static sections find_sections(const footing_finder *finder, const sp_floor_face 
     sp_face_query query = sp_query_faces(finder->index, box, sp_v3_splat(0));
     for (section next; sp_next_face(&query, &next.wall);) {
         if (!sp_is_same_surface(&next.wall, &floor->face) &&
-            sp_stops_light(sp_placed_face_flags(finder->index, &next.wall)) &&
+            may_be_wall(finder->index, &next.wall) &&
             sp_wall_meets_floor(floor, &next.wall, next.ends))
             *SP_PUSH(arena, found) = next;
         if ((float)++visit_count > MAX_FACES_PER_WALL * max_walls || (float)found.count > max_walls)
