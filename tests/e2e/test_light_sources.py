@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from support import box, quad, write_png
+from support import box, quad, write_obj, write_png
 from test_light import FLAGS, PLAN, UP, LightTest, floor, from_lamp, lamp, room, sun
 
 HALL = room((-2, 0, -2), (2, 2.5, 2))
@@ -35,6 +35,16 @@ class Daylight(LightTest):
         island = box((-2, -1, -2), (2, 0.5, 2))
         self.assertEqual(self.decide({"Sea": (floor(50), "glow"), "Island": island})[1], ["Default sun"])
         self.assertEqual(self.decide({"Sea": (floor(50), "glow"), "Island": (island, "glow")})[1], [])
+
+    def test_a_glow_that_is_painted_on_a_model_leaves_the_daylight_unless_it_is_indoors(self):
+        write_png("paint.png", np.full((4, 4, 3), 255, "u1"))
+        eyes, body = box((-0.5, 1, -0.5), (0.5, 1.5, 0.5)), box((-1, 0, -1), (1, 0.5, 1))
+        for maps, rest, wanted in ("map_Ke paint.png", body, ["Default sun"]), ("", body, []), ("map_Ke paint.png", HALL, []):
+            model = write_obj("a.obj", {"Rest": (rest, "grey"), "Eyes": (eyes, "eyes")},
+                              {"grey": "Kd .5 .5 .5", "eyes": f"Ke 9 9 9\n{maps}"})
+            model.write_text("vt 0 0\n" + model.read_text().replace("f -3 -2 -1", "f -3/1 -2/1 -1/1"))
+            lights = self.facts(self.compile({"inputs": [model]}, *FLAGS, "--no-light"))["lights"]
+            self.assertEqual([light["name"] for light in lights], wanted)
 
     def test_emission_that_moves_lights_nothing_and_so_leaves_the_daylight(self):
         self.assertEqual(self.decide({"Room": HALL, "Panel-dyn": (floor(1, 2.4)[:, ::-1], "glow")})[1], ["Default sun"])

@@ -23,6 +23,10 @@
 #define OPEN_LEVEL 0.03f
 #define OPEN_LOSS 0.3f
 
+/* A glow that is painted on a model, as eyes and screens are, is no lamp at any level if
+ * it loses more than this. */
+#define PAINTED_LOSS 0.5f
+
 /* A scene with this share of its faces as bright as that shows itself, wherever its light goes.
  * It must hold without level ground too: a glowing sea may be most of a scene, and light no island.
  */
@@ -55,6 +59,7 @@ typedef struct survey {
     SP_LIST(double) power_cdf;
     double area, emissive_area, power;        /* the power is in nits times square metres */
     double relief_area, emissive_relief_area; /* of the faces that are not level ground */
+    double painted_power;                     /* of emission that has a map and is not in nits */
 } survey;
 
 static sp_vec3 mean_of_map(const sp_image *image, const sp_disk_map *map, const float *uvs,
@@ -83,6 +88,12 @@ static const sp_disk_material *material_of(const sp_source *source, uint32_t mes
 static bool is_emissive(const sp_source *source, uint32_t mesh)
 {
     return sp_v3_largest(sp_v3_load(material_of(source, mesh)->emission)) > 0;
+}
+
+static bool is_painted(const sp_disk_material *material)
+{
+    return material->maps[SP_DISK_MAP_EMISSION].texture != SP_DISK_NONE &&
+           sp_v3_largest(sp_v3_load(material->emission)) <= MAX_RELATIVE_EMISSION;
 }
 
 static const float *radiances_of(survey *s, uint32_t index)
@@ -133,6 +144,8 @@ static void measure_part(survey *s, uint32_t index)
             s->emissive_relief_area += relief;
         }
         s->power += radiances[i] * area;
+        s->painted_power +=
+            is_painted(material_of(s->source, part->mesh)) ? radiances[i] * area : 0;
         if (s->emitters.count < MAX_EMITTERS) {
             *SP_PUSH(s->arena, s->emitters) = (emitter){index, i};
             *SP_PUSH(s->arena, s->power_cdf) = s->power;
@@ -189,6 +202,8 @@ static bool lights_the_scene(survey *s)
     if (level < CLOSED_LEVEL)
         return false;
     capture found = measure_capture(s);
+    if (found.lost > PAINTED_LOSS && s->painted_power > s->power / 2)
+        return false;
     float openness = sp_clamp(found.lost / OPEN_LOSS, 0, 1);
     return level * found.landed >= CLOSED_LEVEL + OPEN_LEVEL * openness * openness;
 }
