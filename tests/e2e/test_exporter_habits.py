@@ -168,6 +168,18 @@ class NeedlessAlpha(ImportTest):
             self.assertEqual(self.facts(self.build(model.save()))["materials"][0]["alpha"], wanted)
 
 
+class DoubledFaces(ImportTest):
+    def test_a_front_and_a_back_that_are_both_two_sided_do_not_fight(self):
+        front = box((0, 0, 0), (1, 2, 3))
+        for back, wanted in (front[:, ::-1], False), (front[:, [0, 2, 1]], False), (front[1:, ::-1], True), (front, True):
+            model = Document(asset={"version": "2.0"})
+            sides = [{"attributes": {"POSITION": model.accessor(side)}, "material": model.add("materials", name=name, doubleSided=True)}
+                     for name, side in (("Front", front), ("Back", back))]
+            model.add("nodes", mesh=model.add("meshes", primitives=sides))
+            materials = self.exported(self.build(model.save()))[0]["materials"]
+            self.assertEqual([material.get("doubleSided", False) for material in materials], [wanted] * 2)
+
+
 class ZeroScale(ImportTest):
     def test_a_node_that_is_scaled_to_nothing_is_named_but_a_flattened_one_is_kept(self):
         for scale, vanishes in ([0, 0, 0], True), ([0, 1, 0], True), ([1, 0, 1], False):

@@ -3,6 +3,7 @@
 #include "tools/common/base/path.h"
 #include "tools/scenec/import/backs.h"
 #include "tools/scenec/import/cards.h"
+#include "tools/scenec/import/doubled_faces.h"
 #include "tools/scenec/import/files.h"
 #include "tools/scenec/import/import.h"
 #include "tools/scenec/import/scan.h"
@@ -143,6 +144,7 @@ sp_result sp_read_model(sp_importer *importer)
 
     scale_lengths(&importer->scene, (float)sp_cbrt(fabs(sp_matrix_determinant(&conversion))));
     SP_TRY(sp_check_scene(importer));
+    sp_find_doubled_faces(importer);
     if (format->read != sp_read_gltf) {
         sp_find_cards(importer);
         sp_find_open_backs(importer);
