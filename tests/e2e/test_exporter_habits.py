@@ -173,7 +173,8 @@ class DoubledFaces(ImportTest):
         front = box((0, 0, 0), (1, 2, 3))
         for back, wanted in (front[:, ::-1], False), (front[:, [0, 2, 1]], False), (front[1:, ::-1], True), (front, True):
             model = Document(asset={"version": "2.0"})
-            sides = [{"attributes": {"POSITION": model.accessor(side)}, "material": model.add("materials", name=name, doubleSided=True)}
+            sides = [{"attributes": {"POSITION": model.accessor(side)},
+                      "material": model.add("materials", name=name, doubleSided=True)}
                      for name, side in (("Front", front), ("Back", back))]
             model.add("nodes", mesh=model.add("meshes", primitives=sides))
             materials = self.exported(self.build(model.save()))[0]["materials"]
