@@ -28,6 +28,8 @@ def count(pattern: str, text: str) -> int:
 def run_file(source: Path, build: Path) -> Outcome:
     environment = dict(os.environ, SCENEPACK_BUILD=str(build), PYTHONDONTWRITEBYTECODE="1",
                        OPENBLAS_NUM_THREADS="1")
+    # GCC 12's LeakSanitizer now and then misreads the thread-local block of a driver, and crashes.
+    environment["ASAN_OPTIONS"] = "intercept_tls_get_addr=0:" + os.environ.get("ASAN_OPTIONS", "")
     if source.suffix == ".c":
         command, folder = [str(build / "tests" / source.stem)], ROOT
     else:
