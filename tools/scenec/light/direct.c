@@ -134,8 +134,10 @@ static void list_lights(block *b, uint32_t index, const sp_effort *effort)
     sp_lamp_tree_split(&lights->tree, &point, reach, faint * b->brightness,
                        sp_fraction(index * 2654435769u), add_task, b);
 
-    /* The terrain's normal changes within a texel. */
-    float slack = sample->flags & SP_SAMPLE_TERRAIN ? 0.5f : 0;
+    /* The normal changes within a texel of the terrain, and within a pool. */
+    float slack = sample->flags & SP_SAMPLE_POOLED    ? 1
+                  : sample->flags & SP_SAMPLE_TERRAIN ? 0.5f
+                                                      : 0;
     for (uint32_t i = lights->lamp_count; i < lights->list.count; i++) {
         float importance = sp_sun_importance(&lights->list.items[i], &point, slack);
         if (importance > 0)
@@ -256,6 +258,10 @@ static bool needs_refining(block *b, uint32_t local)
         tally found = integrate(b, index, (penumbra_rays(b, local) / TERRAIN_DIVISOR) & ~1u, 1);
         b->found[local] = found.sum;
         return is_uneven(&found) && !sp_is_wider_than_rooms(b->samples->tracer, sample);
+    }
+    if (sample->flags & SP_SAMPLE_POOLED) {
+        b->found[local] = integrate(b, index, SP_POOL_STARTS, 1).sum;
+        return false;
     }
     tally found = test_corners(b, index);
     b->found[local] = found.sum;

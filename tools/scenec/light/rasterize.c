@@ -6,6 +6,7 @@
 
 #include "tools/common/base/jobs.h"
 #include "tools/scenec/light/backface_test.h"
+#include "tools/scenec/light/pooled_samples.h"
 
 /* In texels. A sample keeps this far from its triangle's edges, where a wall may stand. */
 #define EDGE_MARGIN 0.04f
@@ -22,8 +23,6 @@
 #define MAX_RISE 1.5f
 /* In square texels. Triangles whose distances from a texel differ by less are equally near. */
 #define TIE_BREAK 1e-4f
-/* A shading normal that leans over 84 degrees from its face has half its sky behind that. */
-#define MIN_NORMAL_COSINE 0.1f
 
 /* As a share of a triangle's perimeter: how far above it a vertex's places look around. */
 #define VERTEX_EYE_HEIGHT 0.002f
@@ -44,6 +43,7 @@ typedef struct claimer {
     const sp_pack *pack;
     sp_texel_samples *samples;
     claim *claims; /* for each texel */
+    const sp_mesh_pools *meshes;
 } claimer;
 
 static void offer(claimer *c, uint32_t x, uint32_t y, uint32_t page, claim offered)
@@ -99,9 +99,9 @@ static void claim_instance(void *context, size_t index, sp_worker *worker)
     claimer *c = context;
     if (!sp_light_region_of(c->pack, (uint32_t)index))
         return;
-    const sp_disk_mesh *mesh = &SP_ARRAY(c->pack, MESHES)[SP_ARRAY(c->pack, INSTANCES)[index].mesh];
-    for (uint32_t i = 0; i < 2 * mesh->triangle_count; i++) {
-        sp_atlas_face face = {(uint32_t)index, mesh->first_triangle + i / 2, i % 2};
+    const sp_mesh_pools *mesh = &c->meshes[SP_ARRAY(c->pack, INSTANCES)[index].mesh];
+    for (size_t i = 0; i < 2 * mesh->claimants.count; i++) {
+        sp_atlas_face face = {(uint32_t)index, mesh->claimants.items[i / 2], i % 2};
         uint32_t mode = sp_atlas_mode(c->pack, face);
         if (mode == SP_DISK_LIT_BY_TEXEL)
             claim_footprint(c, face);
@@ -239,7 +239,7 @@ static sp_texel_sample describe_sample(const sp_tracer *tracer, const claim *hel
     sample.normal = sp_v3_normalize(sp_v3_blend(normals, weights));
     sample.rise = smooth_rise(&sample, corners, normals, weights);
     /* A normal that points into its own surface would gather nothing but darkness. */
-    if (sp_v3_dot(sample.normal, sample.face) <= MIN_NORMAL_COSINE)
+    if (sp_v3_dot(sample.normal, sample.face) <= SP_MIN_NORMAL_COSINE)
         sample.normal = sample.face;
     return sample;
 }
@@ -263,7 +263,8 @@ void sp_rasterize_models(sp_build *build, sp_arena *arena, sp_texel_samples *sam
     const sp_pack *pack = samples->tracer->pack;
     size_t texel_count = sp_samples_row_count(samples) * samples->width;
     sp_arena_mark mark = sp_arena_save(&build->scratch);
-    claimer c = {pack, samples, SP_NEW(&build->scratch, claim, texel_count)};
+    claimer c = {pack, samples, SP_NEW(&build->scratch, claim, texel_count),
+                 sp_mesh_pools_find(build, &build->scratch, pack)};
     sp_jobs_run(build, NULL, SP_COUNT(pack, INSTANCES), claim_instance, &c, NULL);
     size_t added = 0;
     for (size_t i = 0; i < sp_morton_length(samples); i++) {
@@ -274,5 +275,6 @@ void sp_rasterize_models(sp_build *build, sp_arena *arena, sp_texel_samples *sam
     }
     (void)SP_EXTEND(arena, samples->list, added);
     sp_jobs_run(build, NULL, sp_samples_row_count(samples), describe_row, &c, NULL);
+    sp_samples_pool(build, arena, c.meshes, samples);
     sp_arena_rewind(&build->scratch, mark);
 }

@@ -324,7 +324,7 @@ static void relocate_row(void *context, size_t row, sp_worker *worker)
         uint32_t index = samples->texels[row * samples->width + x];
         sp_atlas_point center = {(float)x + 0.5f, (float)(row % samples->height) + 0.5f,
                                  (uint32_t)(row / samples->height)};
-        if (index != SP_NONE)
+        if (index != SP_NONE && !(samples->list.items[index].flags & SP_SAMPLE_POOLED))
             relocate(samples->tracer, &samples->list.items[index], center,
                      is_on_border(samples, x, row));
     }

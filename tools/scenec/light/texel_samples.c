@@ -27,6 +27,13 @@ void sp_samples_place(sp_build *build, sp_arena *arena, const sp_tracer *tracer,
 sp_shading_point sp_sample_start(const sp_texel_samples *samples, const sp_texel_sample *sample,
                                  sp_vec2 choice)
 {
+    if (sample->flags & SP_SAMPLE_POOLED) {
+        const float side = 3.999f; /* of a square of starts, such that a choice of 1 is inside */
+        uint32_t pick = 4 * (uint32_t)(choice.x * side) + (uint32_t)(choice.y * side);
+        const sp_pool_start *start =
+            &samples->pool_starts[(size_t)sample->pool * SP_POOL_STARTS + pick];
+        return (sp_shading_point){.position = start->position, .normal = start->normal};
+    }
     sp_vec2 offset = {choice.x + choice.y - 1, choice.x - choice.y};
     sp_vec3 aside = sp_v3_add_scaled(sp_v3_scale(sample->steps[0], offset.x * sample->jitter),
                                      sample->steps[1], offset.y * sample->jitter);

@@ -23,6 +23,17 @@
 #define SP_SAMPLE_COVERED 128u /* it has climbed on to a face that lies on its surface */
 #define SP_SAMPLE_IN_SHELL 256u /* it sees a room of backs, counting those of two-sided faces */
 #define SP_SAMPLE_AT_DOOR 512u  /* its chart ends under a door */
+#define SP_SAMPLE_POOLED                                                                           \
+    1024u /* it lights vertices far apart, from which its paths start in turn */
+
+/* A shading normal that leans over 84 degrees from its face has half its sky behind that. */
+#define SP_MIN_NORMAL_COSINE 0.1f
+
+#define SP_POOL_STARTS 16u
+
+typedef struct sp_pool_start {
+    sp_vec3 position, normal;
+} sp_pool_start;
 
 /* In world space. Rasterizing fills in the first six members, and relocation settles them. */
 typedef struct sp_texel_sample {
@@ -34,7 +45,10 @@ typedef struct sp_texel_sample {
     uint32_t flags;   /* SP_SAMPLE_* */
     float eye_height; /* metres above `position` from which it looks for its neighbours */
     float jitter;     /* in steps: how far around it paths may start */
-    float climb;      /* metres up that they start at that distance, to clear a concave surface */
+    union {
+        float climb;   /* metres up that they start at that distance, to clear a concave surface */
+        uint32_t pool; /* its number among the pooled samples */
+    };
 } sp_texel_sample;
 
 /* The metres that a texel covers. */
@@ -70,7 +84,8 @@ typedef struct sp_texel_samples {
     uint32_t width, height, page_count; /* of the atlas; 0 without one */
     uint32_t *texels;                   /* for each, its sample or SP_NONE */
     SP_LIST(sp_texel_sample) list;
-    sp_links *links; /* for each sample */
+    sp_links *links;            /* for each sample */
+    sp_pool_start *pool_starts; /* SP_POOL_STARTS for each pooled sample */
 } sp_texel_samples;
 
 /* The share of a sample's sides on which it has no neighbour. */

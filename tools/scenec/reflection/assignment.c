@@ -6,6 +6,7 @@
  */
 #include "tools/scenec/reflection/demand.h"
 
+#include "tools/common/base/dedupe.h"
 #include "tools/common/geometry/surfaces.h"
 #include "tools/common/geometry/warps.h"
 #include "tools/scenec/reflection/box_fit.h"
@@ -95,20 +96,75 @@ static void sort_face(sp_arena *arena, assigner *a, face sorted)
     }
 }
 
-static void sort_instance(sp_arena *arena, assigner *a, uint32_t instance)
+typedef SP_LIST(uint32_t) triangle_list;
+
+static triangle_list glossy_triangles(sp_arena *arena, const sp_pack *pack,
+                                      const sp_disk_mesh *mesh)
 {
-    const sp_pack *pack = &a->pack;
-    const sp_disk_mesh *mesh = &SP_ARRAY(pack, MESHES)[SP_ARRAY(pack, INSTANCES)[instance].mesh];
+    triangle_list list = {0};
     for (uint32_t i = 0; i < mesh->cluster_count; i++) {
         const sp_disk_cluster *cluster = &SP_ARRAY(pack, CLUSTERS)[mesh->first_cluster + i];
-        const sp_disk_traits *traits = &SP_ARRAY(pack, TRAITS)[cluster->traits];
         sp_finish finish;
-        if (!sp_traits_reflect(pack, traits, &finish))
+        if (!sp_traits_reflect(pack, &SP_ARRAY(pack, TRAITS)[cluster->traits], &finish))
             continue;
-        for (uint32_t k = 0; k < cluster->triangle_count; k++) {
-            sort_face(arena, a, (face){instance, cluster->first_triangle + k, false});
-            if (traits->flags & SP_TRAIT_TWO_SIDED)
-                sort_face(arena, a, (face){instance, cluster->first_triangle + k, true});
+        for (uint32_t k = 0; k < cluster->triangle_count; k++)
+            *SP_PUSH(arena, list) = cluster->first_triangle + k;
+    }
+    return list;
+}
+
+static float doubled_area(const sp_pack *pack, uint32_t triangle)
+{
+    sp_vec3 corners[3];
+    return sp_v3_length(sp_surface_corners(pack, 0, triangle, corners));
+}
+
+/* A vertex's texel goes to its largest triangle, so the others need not be tried for each instance.
+ */
+static void drop_losers(sp_arena *arena, const sp_pack *pack, triangle_list *list)
+{
+    if (list->count == 0)
+        return;
+    sp_arena_mark mark = sp_arena_save(arena);
+    sp_disk_light_vertex *places = SP_NEW(arena, sp_disk_light_vertex, 3 * list->count);
+    for (size_t i = 0; i < 3 * list->count; i++)
+        places[i] = SP_ARRAY(
+            pack, LIGHT_VERTICES)[SP_ARRAY(pack, CORNERS)[list->items[i / 3]].vertex[i % 3]];
+    sp_deduped texels = SP_DEDUPE(arena, places, 3 * list->count);
+    uint32_t *winners = texels.firsts;
+    for (uint32_t i = 0; i < 3 * list->count; i++) {
+        uint32_t *winner = &winners[texels.numbers[i]];
+        if (places[i].mode == SP_DISK_LIT_BY_VERTEX &&
+            doubled_area(pack, list->items[i / 3]) > doubled_area(pack, list->items[*winner / 3]))
+            *winner = i;
+    }
+    size_t kept_count = 0;
+    for (uint32_t i = 0; i < list->count; i++) {
+        bool wins = places[3 * (size_t)i].mode == SP_DISK_LIT_BY_TEXEL;
+        for (uint32_t k = 0; k < 3; k++)
+            wins |= winners[texels.numbers[3 * i + k]] / 3 == i;
+        if (wins)
+            list->items[kept_count++] = list->items[i];
+    }
+    list->count = kept_count;
+    sp_arena_rewind(arena, mark);
+}
+
+static void sort_instances(sp_arena *arena, assigner *a)
+{
+    const sp_pack *pack = &a->pack;
+    triangle_list *lists = SP_NEW(arena, triangle_list, SP_COUNT(pack, MESHES));
+    for (uint32_t i = 0; i < SP_COUNT(pack, MESHES); i++) {
+        lists[i] = glossy_triangles(arena, pack, &SP_ARRAY(pack, MESHES)[i]);
+        if (i > 0)
+            drop_losers(arena, pack, &lists[i]);
+    }
+    for (uint32_t i = 0; i < SP_COUNT(pack, INSTANCES); i++) {
+        const triangle_list *list = &lists[SP_ARRAY(pack, INSTANCES)[i].mesh];
+        for (size_t k = 0; k < list->count && sp_light_region_of(pack, i); k++) {
+            sort_face(arena, a, (face){i, list->items[k], false});
+            if (sp_pack_triangle_traits(pack, list->items[k])->flags & SP_TRAIT_TWO_SIDED)
+                sort_face(arena, a, (face){i, list->items[k], true});
         }
     }
 }
@@ -400,9 +456,7 @@ void sp_assign_probes(const sp_stage_call *call)
     a.bands_per_page = (a.atlas.height + BAND_ROWS - 1) / BAND_ROWS;
     size_t count = (size_t)a.bands_per_page * a.atlas.page_count;
     a.bands = SP_NEW(&arena, face_list, count);
-    for (uint32_t i = 0; i < SP_COUNT(&a.pack, INSTANCES); i++)
-        if (sp_light_region_of(&a.pack, i))
-            sort_instance(&arena, &a, i);
+    sort_instances(&arena, &a);
 
     sp_bytes *results = SP_NEW(&arena, sp_bytes, count);
     if (sp_work_run(build, call->store, "assigning reflections", count, assign_band, &a, &arena,

@@ -28,6 +28,9 @@ static sp_unwrap_face make_face(const sp_face_adjacency *faces, uint32_t index,
 
     if (sp_wants_lightmap(traits) && isfinite(face.area))
         face.scale = traits->lightmap_scale * faces->mesh->triangles[index].density_scale;
+    face.unmapped =
+        (traits->flags & (SP_DISK_TRAIT_DRAW | SP_DISK_TRAIT_SKY)) == SP_DISK_TRAIT_DRAW &&
+        !sp_wants_lightmap(traits) && isfinite(face.area);
     return face;
 }
 
@@ -100,6 +103,7 @@ sp_face_adjacency sp_face_adjacency_make(sp_arena *arena, sp_arena *scratch,
             faces.uniform_area += area / (density_scale * density_scale);
             faces.max_density_scale = sp_max(faces.max_density_scale, density_scale);
         }
+        faces.unmapped_area += face.unmapped ? face.area : 0;
         faces.items[i] = face;
     }
     if (faces.area > 0) {

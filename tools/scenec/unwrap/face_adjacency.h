@@ -14,6 +14,7 @@ typedef struct sp_unwrap_face {
     float scale;            /* of the texel density; 0 if it wants no lightmap */
     uint32_t neighbours[3]; /* beyond the edge from each corner to the next, or SP_NONE */
     bool two_sided;
+    bool unmapped;   /* it is drawn and lit, but wants no lightmap */
     bool at_footing; /* a wall stands on one of its edges */
 } sp_unwrap_face;
 
@@ -22,8 +23,9 @@ typedef struct sp_face_adjacency {
     const sp_welded_mesh *mesh;
     sp_unwrap_face *items;
     uint32_t count;
-    double area;         /* in texels at one texel a metre, with both sides of a two-sided face */
-    double uniform_area; /* the same, if every face's `density_scale` were 1 */
+    double area;          /* in texels at one texel a metre, with both sides of a two-sided face */
+    double uniform_area;  /* the same, if every face's `density_scale` were 1 */
+    double unmapped_area; /* square metres */
     float max_density_scale;
 } sp_face_adjacency;
 

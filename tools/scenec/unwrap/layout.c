@@ -229,11 +229,13 @@ static void share_vertex_texels(sp_arena *arena, sp_layout *layout, const fine_c
 }
 
 sp_layout sp_layout_make(sp_arena *arena, const sp_face_adjacency *faces, const sp_charts *charts,
-                         float density)
+                         const sp_light_pools *pools, float density)
 {
     size_t corner_count = 3 * (size_t)faces->count;
     sp_layout layout = {.faces = faces,
                         .charts = charts,
+                        .pools = pools,
+                        .vertex_texel_count = pools->texel_count,
                         .chart_images = SP_NEW(arena, uint32_t, charts->list.count),
                         .texels = SP_NEW(arena, sp_vec2, corner_count),
                         .corner_vertex_texels = SP_NEW(arena, uint32_t, corner_count)};
@@ -270,18 +272,29 @@ static sp_disk_light_vertex light_vertex(uint8_t mode, sp_vec2 texel, sp_atlas_s
         .mode = mode};
 }
 
+static sp_disk_light_vertex lit_by_vertex(const sp_layout *layout, uint32_t corner, uint32_t texel,
+                                          bool turned)
+{
+    const sp_atlas_slot *slots = &layout->vertex_texels[texel];
+    return light_vertex(SP_DISK_LIT_BY_VERTEX, (sp_vec2){0.5f, 0.5f}, slots[turned],
+                        slots[layout->faces->items[corner / 3].two_sided && !turned]);
+}
+
 void sp_layout_write(const sp_layout *layout, sp_disk_light_vertex *corners)
 {
+    for (uint32_t i = 0; layout->pools->texel_count > 0 && i < 3 * layout->faces->count; i++) {
+        uint32_t vertex = layout->pools->vertices->of_corner[i];
+        if (vertex != SP_NONE)
+            corners[i] = lit_by_vertex(layout, i, layout->pools->texels[vertex],
+                                       sp_is_pooled_by_its_back(layout->faces, i));
+    }
     for (size_t i = 0; i < layout->charts->list.count; i++) {
         const sp_chart *chart = &layout->charts->list.items[i];
         for (uint32_t k = 0; k < 3 * chart->face_count; k++) {
             uint32_t corner = 3 * chart->faces[k / 3] + k % 3;
             if (layout->chart_images[i] == SP_NONE) {
-                const sp_atlas_slot *slots =
-                    &layout->vertex_texels[layout->corner_vertex_texels[corner]];
-                bool two_sided = layout->faces->items[corner / 3].two_sided;
-                corners[corner] = light_vertex(SP_DISK_LIT_BY_VERTEX, (sp_vec2){0.5f, 0.5f},
-                                               slots[0], slots[two_sided]);
+                corners[corner] =
+                    lit_by_vertex(layout, corner, layout->corner_vertex_texels[corner], false);
             } else {
                 const sp_chart_image *image = &layout->images.items[layout->chart_images[i]];
                 sp_vec2 texel =

@@ -4,7 +4,7 @@
  * is arranged on an atlas of its own, and each instance takes a copy of that atlas, enlarged by a
  * whole number if the instance is larger. Those copies and the merged mesh's charts then share the
  * pages with one rectangle for the terrain. An automatic density that overspends is lowered and the
- * layout is made again. */
+ * layout is made again. The faces of a shared mesh that get no charts get light pools. */
 #include "tools/scenec/unwrap/unwrap.h"
 
 #include "runtime/core/base/radix_sort.h"
@@ -23,14 +23,28 @@
 #define TEXELS_PER_TRIANGLE 0.5
 #define MAX_DETAIL_SHARE 0.015
 
+/* Light pools take this share of the texels that the scene's area is due, or this many if that is
+ * more. Each instance gets a part by its size, within these limits. */
+#define POOL_SHARE (1.0 / 32)
+#define MIN_POOL_ALLOWANCE 8192.0
+#define MIN_POOL_TEXELS 12
+#define MAX_POOL_TEXELS 256
+
+/* Where even the fewest would take more than this share of the budget, the probes serve. */
+#define MAX_POOL_BUDGET_SHARE 0.125
+
 typedef struct mesh_plan {
     sp_face_adjacency faces;
     sp_charts charts;
     sp_layout layout;
     sp_atlas_size atlas;
-    sp_transform transform; /* of its middle instance */
-    double copies;          /* the sum of its instances' region scales, squared */
-    bool by_probes;
+    sp_transform transform;   /* of its middle instance */
+    double copies;            /* the sum of its instances' region scales, squared */
+    uint32_t instance_count;  /* of the static ones */
+    bool is_too_fine;         /* for charts */
+    uint32_t max_pool_texels; /* 0 if it gets no pools */
+    sp_pool_vertices pool_vertices;
+    sp_light_pools pools;
 } mesh_plan;
 
 typedef struct unwrapper {
@@ -41,6 +55,8 @@ typedef struct unwrapper {
     uint32_t *images;        /* for each instance, its image in the merged mesh's layout */
     sp_arena layouts;
     float density;
+    double area; /* in texels at one texel a metre */
+    double max_pool_texels;
     bool has_terrain;
     float terrain_density;  /* 0 if it has no lightmap */
     sp_chart_image terrain; /* the last image in the merged mesh's layout */
@@ -78,6 +94,7 @@ static void size_instances(unwrapper *u)
         region_scale = sp_clamp(region_scale, 1, SP_DISK_MAX_LIGHT_SIDE);
         u->region_scales[order[i].value] = (uint32_t)region_scale;
         u->meshes[instance->mesh].copies += region_scale * region_scale;
+        u->meshes[instance->mesh].instance_count++;
     }
 }
 
@@ -118,21 +135,23 @@ static void lay_out_mesh(void *context, size_t index, sp_worker *worker)
     unwrapper *u = context;
     mesh_plan *mesh = &u->meshes[index];
     float density = u->density;
-    mesh->layout = sp_layout_make(&worker->results, &mesh->faces, &mesh->charts, density);
+    mesh->layout =
+        sp_layout_make(&worker->results, &mesh->faces, &mesh->charts, &mesh->pools, density);
     if (index == 0)
         return;
     mesh->atlas = pack_layout(&worker->scratch, &mesh->layout);
     while (mesh->atlas.page_count > 1) {
         density *= 0.9f * (float)(SP_DISK_MAX_LIGHT_SIDE / sqrt(texels_of(mesh->atlas)));
-        mesh->layout = sp_layout_make(&worker->results, &mesh->faces, &mesh->charts, density);
+        mesh->layout =
+            sp_layout_make(&worker->results, &mesh->faces, &mesh->charts, &mesh->pools, density);
         mesh->layout.shrunk_count = mesh->layout.chart_count;
         mesh->atlas = pack_layout(&worker->scratch, &mesh->layout);
     }
 }
 
 /* Instances of a mesh that is all small details cost texels out of proportion to their area, at any
- * density. While that waste is above half of the budget, the worst mesh goes to the probes. */
-static void move_waste_to_probes(unwrapper *u, double budget)
+ * density. While that waste is above half of the budget, the worst mesh loses its charts. */
+static void drop_wasteful_charts(unwrapper *u, double budget)
 {
     const double fair_cost = 4; /* texels for each one that is covered */
     for (;;) {
@@ -142,7 +161,8 @@ static void move_waste_to_probes(unwrapper *u, double budget)
         for (uint32_t i = 1; i < u->welded->mesh_count; i++) {
             mesh_plan *mesh = &u->meshes[i];
             double fair = fair_cost * mesh->faces.area * u->density * u->density;
-            double waste = mesh->by_probes ? 0 : (texels_of(mesh->atlas) - fair) * mesh->copies;
+            double waste =
+                mesh->charts.list.count == 0 ? 0 : (texels_of(mesh->atlas) - fair) * mesh->copies;
             total += fmax(waste, 0);
             if (waste > most) {
                 most = waste;
@@ -151,26 +171,88 @@ static void move_waste_to_probes(unwrapper *u, double budget)
         }
         if (!worst || total <= budget / 2)
             return;
-        worst->by_probes = true;
+        worst->is_too_fine = true;
+        worst->charts.list.count = 0;
+        worst->pool_vertices = (sp_pool_vertices){0};
     }
+}
+
+/* In metres: the root of the area that is to be pooled. A mesh that is used once has none, as a
+ * renderer can light its vertices from the probes. */
+static double pooled_size(const mesh_plan *mesh)
+{
+    return sqrt((mesh->instance_count > 1 ? mesh->faces.unmapped_area : 0) +
+                (mesh->is_too_fine ? mesh->faces.uniform_area : 0));
+}
+
+/* The sum over all instances. */
+static double total_pooled_size(const unwrapper *u)
+{
+    double total = 0;
+    for (uint32_t i = 1; i < u->welded->mesh_count; i++)
+        total += pooled_size(&u->meshes[i]) * u->meshes[i].instance_count;
+    return total;
+}
+
+static void share_pool_texels(unwrapper *u)
+{
+    double allowance = fmax(POOL_SHARE * u->area * u->density * u->density, MIN_POOL_ALLOWANCE);
+    double total = total_pooled_size(u);
+    double left = fmax(u->max_pool_texels, allowance);
+    for (uint32_t i = 1; i < u->welded->mesh_count; i++) {
+        mesh_plan *mesh = &u->meshes[i];
+        mesh->max_pool_texels = 0;
+        if (pooled_size(mesh) == 0 || (double)MIN_POOL_TEXELS * mesh->instance_count > left)
+            continue;
+        left -= (double)MIN_POOL_TEXELS * mesh->instance_count;
+        mesh->max_pool_texels = (uint32_t)fmin(
+            fmax(allowance * pooled_size(mesh) / total, MIN_POOL_TEXELS), MAX_POOL_TEXELS);
+    }
+}
+
+static void list_pool_vertices(void *context, size_t index, sp_worker *worker)
+{
+    unwrapper *u = context;
+    mesh_plan *mesh = &u->meshes[index];
+    if (mesh->max_pool_texels > 0 && !mesh->pool_vertices.of_corner)
+        mesh->pool_vertices = sp_pool_vertices_make(&worker->results, &worker->scratch,
+                                                    &mesh->faces, mesh->is_too_fine);
+}
+
+static void lay_out_with_pools(void *context, size_t index, sp_worker *worker)
+{
+    unwrapper *u = context;
+    mesh_plan *mesh = &u->meshes[index];
+    if (mesh->max_pool_texels > 0)
+        mesh->pools = sp_light_pools_make(&worker->results, &worker->scratch, &mesh->pool_vertices,
+                                          mesh->max_pool_texels);
+    if (mesh->max_pool_texels > 0 || mesh->is_too_fine)
+        lay_out_mesh(u, index, worker);
 }
 
 /* `budget` is 0 if the density was given. */
 static void lay_out(unwrapper *u, double budget)
 {
     sp_arena_free(&u->layouts);
+    for (uint32_t i = 0; i < u->welded->mesh_count; i++)
+        u->meshes[i].pools = (sp_light_pools){0};
     sp_jobs_run(u->build, NULL, u->welded->mesh_count, lay_out_mesh, u, &u->layouts);
     if (budget > 0)
-        move_waste_to_probes(u, budget);
+        drop_wasteful_charts(u, budget);
+    share_pool_texels(u);
+    sp_jobs_run(u->build, NULL, u->welded->mesh_count, list_pool_vertices, u, &u->build->scratch);
+    sp_jobs_run(u->build, NULL, u->welded->mesh_count, lay_out_with_pools, u, &u->layouts);
 
     sp_layout *merged = &u->meshes[0].layout;
     for (uint32_t i = 1; i < u->welded->instance_count; i++) {
         const mesh_plan *mesh = &u->meshes[u->welded->instances[i].mesh];
         u->images[i] = SP_NONE;
-        if (u->region_scales[i] == 0 || mesh->by_probes || mesh->atlas.page_count == 0)
+        if (u->region_scales[i] == 0 || mesh->atlas.page_count == 0)
             continue;
         uint32_t longest = sp_max_u32(mesh->atlas.width, mesh->atlas.height);
         uint32_t region_scale = sp_min_u32(u->region_scales[i], SP_DISK_MAX_LIGHT_SIDE / longest);
+        if (mesh->charts.list.count == 0)
+            region_scale = 1;
         u->images[i] = (uint32_t)merged->images.count;
         *SP_PUSH(&u->layouts, merged->images) = (sp_chart_image){
             .width = mesh->atlas.width * region_scale, .height = mesh->atlas.height * region_scale};
@@ -257,8 +339,7 @@ static void put_sections(const unwrapper *u, sp_model *model)
         corner_count += 3 * (size_t)welded->meshes[i].triangle_count;
     sp_disk_light_vertex *corners = SP_NEW(arena, sp_disk_light_vertex, corner_count);
     for (size_t i = 0, first = 0; i < welded->mesh_count; i++) {
-        if (!u->meshes[i].by_probes)
-            sp_layout_write(&u->meshes[i].layout, corners + first);
+        sp_layout_write(&u->meshes[i].layout, corners + first);
         first += 3 * (size_t)welded->meshes[i].triangle_count;
     }
 
@@ -283,17 +364,24 @@ static void report_fallbacks(const unwrapper *u)
 {
     uint32_t refused_count = 0;
     uint32_t shrunk_count = 0;
+    uint32_t pooled_count = 0;
     uint32_t probe_count = 0;
     for (uint32_t i = 0; i < u->welded->mesh_count; i++) {
         refused_count += u->meshes[i].charts.refused_count;
         shrunk_count += u->meshes[i].layout.shrunk_count;
-        probe_count += u->meshes[i].by_probes;
+        if (u->meshes[i].is_too_fine)
+            *(u->meshes[i].max_pool_texels > 0 ? &pooled_count : &probe_count) += 1;
     }
     if (refused_count > 0)
         sp_note(u->build, "lightmap-uvs",
                 "lightmap: the second UV set of %u triangles overlaps, folds or is stretched, so "
                 "they were unwrapped afresh",
                 refused_count);
+    if (pooled_count > 0)
+        sp_note(u->build, "lit-by-pools",
+                "lightmap: %u instanced meshes are too fine for the budget, so each instance gets "
+                "only a few texels",
+                pooled_count);
     if (probe_count > 0)
         sp_note(u->build, "lit-by-probes",
                 "lightmap: %u instanced meshes are too fine for the budget, and are lit by probes",
@@ -340,6 +428,8 @@ static sp_result unwrap_meshes(unwrapper *u, const sp_light_settings *settings, 
     size_terrain(u, model);
     if (area == 0 && u->terrain_density == 0)
         return SP_DONE;
+    u->area = area;
+    u->max_pool_texels = MAX_POOL_BUDGET_SHARE * settings->texel_budget;
 
     double budget = 0;
     u->density = area > 0 ? (float)settings->texels_per_metre : u->terrain_density;
