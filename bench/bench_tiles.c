@@ -174,7 +174,7 @@ static void report_size(const sp_pack *index, int blocks)
     sp_tile tile;
     for (uint32_t i = 0; sp_tile_get(index, i, &tile) == SP_OK; i++) {
         triangles += tile.kind == SP_TILE_WHOLE ? tile.triangle_count : 0;
-        bytes[tile.kind == SP_TILE_STAND_IN] += tile.size;
+        bytes[tile.kind == SP_TILE_STAND_IN] += tile.file_size;
     }
     bench_figure("the town", blocks * blocks * (BLOCK_SIDE * BLOCK_SIDE / 1e6), "square km");
     bench_figure("  triangles", (double)triangles / 1e6, "million");

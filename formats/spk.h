@@ -1247,7 +1247,7 @@ SP_DISK_SIZE(sp_disk_reflection_layer, 32);
 
 #define SP_DISK_TILE_WHOLE 0u    /* one square of the world in full */
 #define SP_DISK_TILE_STAND_IN 1u /* what is under it in the tree, merged and simplified */
-#define SP_DISK_TILE_LIBRARY 2u  /* the textures of all the tiles; only the first record */
+#define SP_DISK_TILE_LIBRARY 2u  /* what the tiles share; only the first record */
 
 #define SP_DISK_MAX_TILE_LEVEL 32u
 
@@ -1256,9 +1256,9 @@ SP_DISK_SIZE(sp_disk_reflection_layer, 32);
 typedef struct sp_disk_tile {
     double origin[3];   /* its pack's */
     sp_disk_box bounds; /* about that origin, of all that is at or under it */
-    uint64_t file_size; /* 0 for a stand-in that has nothing to draw, and so no file */
+    uint64_t size;      /* of its pack; 0 for a stand-in with nothing to draw, which has no file */
     uint8_t name[16];   /* its file's, in lower-case hexadecimal and followed by ".spk" */
-    uint32_t checksum;  /* the one in its file's header */
+    uint32_t checksum;  /* the one in its pack's header */
     uint32_t end;
     uint16_t kind;           /* SP_DISK_TILE_* */
     uint16_t level;          /* 0 unless it is a stand-in; above that of every record under it */
@@ -1273,6 +1273,26 @@ typedef struct sp_disk_tile_grid {
     uint32_t reserved[6];
 } sp_disk_tile_grid;
 SP_DISK_SIZE(sp_disk_tile_grid, 32);
+
+/* Some records of a mesh that several tiles have. The indices in them count from zero. */
+typedef struct sp_disk_piece {
+    uint64_t offset, size;           /* in PIECE_BYTES */
+    uint64_t first_mark, mark_count; /* bytes of PIECE_MARKS, each for four u32 of the piece */
+    uint32_t kind;                   /* for information: of the section that it is from */
+    uint32_t reserved;
+} sp_disk_piece;
+SP_DISK_SIZE(sp_disk_piece, 40);
+
+/* A thin tile's pack is its runs, one after another. */
+typedef struct sp_disk_tile_run {
+    uint64_t key;    /* of a piece in the library; 0 for bytes of the thin tile's own file */
+    uint64_t offset; /* of those, from the start of that file */
+    uint64_t size;
+    uint32_t addends[2]; /* for the piece's words that are marked 1, and 2 */
+    uint32_t padding;    /* how many zeros follow it */
+    uint32_t reserved;
+} sp_disk_tile_run;
+SP_DISK_SIZE(sp_disk_tile_run, 40);
 
 /* ---- Section kinds ----
  * X(name, kind, record, stage). A missing section is an empty one. */
@@ -1430,7 +1450,15 @@ SP_DISK_SIZE(sp_disk_tile_grid, 32);
     X(TILE_GRID, 158, sp_disk_tile_grid, GEOMETRY)                                                 \
     X(TILES, 159, sp_disk_tile, GEOMETRY)                                                          \
     X(TEXTURE_KEYS, 160, uint64_t, TEXTURES)                                                       \
-    X(PINNED_VERTICES, 161, uint32_t, TREES)
+    X(PINNED_VERTICES, 161, uint32_t, TREES)                                                       \
+    X(SHARED_MESHES, 162, uint32_t, TREES)                                                         \
+    X(TILE_FILE_SIZES, 163, uint64_t, GEOMETRY)                                                    \
+    X(PIECE_KEYS, 164, uint64_t, GEOMETRY)                                                         \
+    X(PIECES, 165, sp_disk_piece, GEOMETRY)                                                        \
+    X(PIECE_BYTES, 166, uint8_t, GEOMETRY)                                                         \
+    X(PIECE_MARKS, 167, uint8_t, GEOMETRY)                                                         \
+    X(TILE_HEAD, 168, uint8_t, GEOMETRY)                                                           \
+    X(TILE_RUNS, 169, sp_disk_tile_run, GEOMETRY)
 
 #define SP_SECTIONS(X)                                                                             \
     SP_SCENE_SECTIONS(X)                                                                           \

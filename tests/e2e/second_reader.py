@@ -15,7 +15,7 @@ DRAW, COLLIDE, OCCLUDE, TWO_SIDED = 1, 2, 8, 32
 MIRRORED, MOVABLE, OFF = 1, 2, 4
 
 
-def record(size, **fields):
+def record(size, /, **fields):
     """fields: name=(offset, type). A bare offset is a u32."""
     places = [field if isinstance(field, tuple) else (field, "<u4") for field in fields.values()]
     return np.dtype({"names": list(fields), "offsets": [offset for offset, _ in places],
@@ -84,8 +84,14 @@ SECTIONS = {
                                 sides=(48, "<3u4"))),
     180: ("fog_texels", "u1"),
     158: ("tile_grid", record(32, side=(0, "<f8"))),
-    159: ("tiles", record(96, origin=(0, "<3f8"), bounds=(24, "(2,3)<f4"), file_size=(48, "<u8"), name=(56, "16u1"),
+    159: ("tiles", record(96, origin=(0, "<3f8"), bounds=(24, "(2,3)<f4"), size=(48, "<u8"), name=(56, "16u1"),
                           checksum=72, end=76, kind=(80, "<u2"), level=(82, "<u2"), triangle_count=(88, "<u8"))),
+    163: ("tile_file_sizes", "<u8"),
+    164: ("piece_keys", "<u8"),
+    165: ("pieces", record(40, offset=(0, "<u8"), first_mark=(16, "<u8"), mark_count=(24, "<u8"))),
+    166: ("piece_bytes", "u1"),
+    167: ("piece_marks", "u1"),
+    169: ("tile_runs", record(40, key=(0, "<u8"), offset=(8, "<u8"), size=(16, "<u8"), addends=(24, "<2u4"), padding=32)),
 }
 
 
@@ -444,3 +450,18 @@ class Pack:
                        for pair in pairs], 0)
         return sum(count for (index, count), bit in zip(items, seen)
                    if bit and index in shown and not shown[index]["flags"] & MOVABLE)
+
+
+def assemble(data, library):
+    """The pack that a thin tile's bytes stand for."""
+    parts = []
+    for key, offset, size, addends, padding in Pack(data).tile_runs.tolist():
+        part = data[offset:offset + size]
+        if key:
+            offset, first_mark, mark_count = library.pieces[library.piece_keys.tolist().index(key)].tolist()
+            words = library.piece_bytes[offset:offset + size].view("<u4").copy()
+            marks = (library.piece_marks[first_mark:first_mark + mark_count, None] >> [0, 2, 4, 6] & 3).ravel()[:len(words)]
+            words[:len(marks)] += np.array([0, *addends, 0], "<u4")[marks]
+            part = words.tobytes()
+        parts += [part, bytes(padding)]
+    return b"".join(parts)

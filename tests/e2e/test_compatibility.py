@@ -36,11 +36,16 @@ class Compatibility(ProgramTest):
         for first in re.findall(r"SP_GEOMETRY_SECTIONS\(X, \w*, (\d+)", formats):
             kinds |= {int(first) + int(step) for step in re.findall(r"\(first\) \+ (\d+)", formats)}
         held = set()
-        for pack in GOLDEN.glob("*.spk"):
+        for pack in GOLDEN.rglob("*.spk"):
             data = pack.read_bytes()
             [count] = struct.unpack_from("<I", data, 48)
             held |= {kind for kind, in struct.iter_unpack("<I36x", data[64:64 + 40 * count])}
         self.assertEqual(held, kinds)
+
+    def test_the_golden_thin_tiles_are_assembled_whole(self):
+        self.call("scenedump", GOLDEN / "boulders.spk", "--verify")
+        hits = self.ask(GOLDEN / "boulders.spk", *({"op": "ray", "origin": [x, 3, 2], "direction": [0, -1, 0]} for x in (2, 6)))
+        self.assertClose([hit["distance"] for hit in hits], [0.8, 0.8])
 
     def test_the_libraries_export_exactly_the_listed_symbols(self):
         for library in "libscenepack", "libscenepack_gl", "libscenepack_download":

@@ -173,7 +173,7 @@ class SecondReader(ProgramTest):
         found = []
         for number, tile in enumerate(index.tiles):
             data = Path(f"scene.spk.tiles/{tile['name'].tobytes().hex()}.spk").read_bytes()
-            self.assertEqual((len(data), int.from_bytes(data[12:16], "little")), (tile["file_size"], tile["checksum"]))
+            self.assertEqual((len(data), int.from_bytes(data[12:16], "little")), (tile["size"], tile["checksum"]))
             self.assertTrue((index.tiles["level"][number + 1:tile["end"]] < tile["level"]).all())
             if tile["kind"] == 0:
                 pack = Pack(data)
@@ -182,3 +182,19 @@ class SecondReader(ProgramTest):
                 self.assertClose([triangles.min((0, 1)), triangles.max((0, 1))], tile["bounds"], 1e-3)
                 found.append(triangles + pack.origin - FAR)
         self.assertSameTriangles(np.concatenate(found), np.concatenate(list(huts.values())) - FAR)
+
+    def test_thin_tiles_are_assembled_from_the_library(self):
+        boulders = [{"path": str(ROOT / "tests/golden/scenes/boulder.obj"), "position": [x, 0, 5]} for x in (5, 15)]
+        huts = write_obj("huts.obj", {"Hut": box((11, 0, 1), (12, 2, 2))})
+        index = self.read({"inputs": [huts, *boulders], "world": {"tile": 10}}, "--no-light", "--no-vis")
+        files = [Path(f"scene.spk.tiles/{tile['name'].tobytes().hex()}.spk").read_bytes() for tile in index.tiles]
+        self.assertEqual([len(data) for data in files], index.tile_file_sizes.tolist())
+        found = []
+        for tile, data in zip(index.tiles, files):
+            if tile["kind"] == 0:
+                self.assertLess(len(data), tile["size"])
+                whole = second_reader.assemble(data, Pack(files[0]))
+                self.assertEqual((len(whole), int.from_bytes(whole[12:16], "little")), (tile["size"], tile["checksum"]))
+                pack = Pack(whole)
+                found.append(pack.triangles(lambda instance, chunk, pack=pack: pack.level(instance, chunk, 0)) + pack.origin)
+        self.assertSameTriangles(np.concatenate(found), self.export("scene.spk"))

@@ -157,6 +157,12 @@ def scene_files() -> list[bytes]:
             b"light.samples=64", b'rules=[{"node":"T[a-z\xc3\xbc]r*","layers":[1,2]}]', b"import.up=z"]
 
 
+def thin_tiles() -> list[bytes]:
+    """Each pack of a world that shares a mesh, with each after it, since one of them is the library."""
+    packs = [path.read_bytes() for path in sorted(ROOT.glob("tests/golden/boulders.spk.tiles/*.spk"))]
+    return [first + bytes(-len(first) % 64) + second for first in packs for second in packs]
+
+
 def inputs(target: str) -> list[bytes]:
     """For any target but `pack`, whose seeds are compiled."""
     return {
@@ -170,6 +176,7 @@ def inputs(target: str) -> list[bytes]:
         "scene_file": scene_files,
         "spkz": spkz_seeds.inputs,
         "stl": lambda: [*encodings(STL), bytes(80) + struct.pack("<I12fH", 1, *range(12), 0)],
+        "thin_tile": thin_tiles,
     }[target]()
 
 

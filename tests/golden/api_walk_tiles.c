@@ -13,6 +13,7 @@ static void list_tiles(api_walk *t)
             EXACT(t, "tile", api_walk_text(tile.name), tile.kind, tile.level, tile.end, tile.error,
                   (double)tile.size, (double)tile.triangle_count, tile.origin[0], tile.origin[2],
                   tile.bounds.low.x, tile.bounds.high.y, sp_tile_side(t->pack));
+        EXACT(t, "tile file", (double)tile.file_size, sp_tile_assemble(&other, NULL, NULL, 0));
         EXACT(t, "tile link", sp_tile_link(t->pack, i, &other, NULL));
     }
 }

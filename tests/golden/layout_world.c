@@ -38,6 +38,7 @@ FIELD(sp_tile, kind, 104);
 FIELD(sp_tile, level, 108);
 FIELD(sp_tile, end, 112);
 FIELD(sp_tile, error, 116);
+FIELD(sp_tile, file_size, 120);
 
 SIZE(sp_stream_options, 80);
 FIELD(sp_stream_options, size, 0);

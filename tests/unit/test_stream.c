@@ -52,9 +52,17 @@ static fixture *begin(void **state)
     return self;
 }
 
+static sp_pack open_file(const fixture *self, uint32_t number)
+{
+    sp_pack pack;
+    sp_bytes file = self->compilation.tiling->entries.items[number].file;
+    assert_int_equal(sp_pack_open(&pack, file.data, file.size), SP_OK);
+    return pack;
+}
+
 static void attach(fixture *self, uint32_t number)
 {
-    self->packs[number] = sp_tile_file_open(&self->compilation.tiling->files.items[number]);
+    self->packs[number] = open_file(self, number);
     assert_int_equal(sp_stream_attach(self->stream, number, &self->packs[number]), SP_OK);
     self->attached[number] = true;
 }
@@ -111,7 +119,7 @@ static void a_wandering_eye_with_slow_loads_sees_everything_once_within_the_budg
     sp_stream_options options = options_for(&eye);
     uint64_t total = 0;
     for (uint32_t i = 0; i < self->count; i++)
-        total += SP_ARRAY(&self->index, TILES)[i].file_size;
+        total += SP_ARRAY(&self->index, TILES)[i].size;
     run_frame(self, &options, 2); /* the library and the root */
     uint64_t random = 1;
     uint32_t frames_over_budget = 0;
@@ -225,7 +233,7 @@ static void a_tile_finds_its_textures_while_the_library_is_attached(void **state
 static void a_wrong_pack_or_a_full_world_is_refused(void **state)
 {
     fixture *self = begin(state);
-    sp_pack other = sp_tile_file_open(&self->compilation.tiling->files.items[self->count - 2]);
+    sp_pack other = open_file(self, self->count - 2);
     assert_int_equal(sp_stream_attach(self->stream, self->count - 1, &other), SP_ERR_ARGUMENT);
     assert_int_equal(sp_stream_attach(self->stream, self->count, &other), SP_ERR_ARGUMENT);
 

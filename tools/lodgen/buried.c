@@ -31,7 +31,7 @@ typedef struct prober {
 static bool stops_ray(void *context, const sp_hit *hit)
 {
     const prober *self = context;
-    return sp_stays_beside(self->log->pack, self->own.instance, hit->instance) &&
+    return sp_stays_beside(self->placements.scene, self->own.instance, hit->instance) &&
            (hit->instance != self->own.instance || hit->triangle != self->own.index);
 }
 
@@ -39,7 +39,7 @@ static bool stops_ray(void *context, const sp_hit *hit)
  * if it meets nothing within `length`, and 0 if it meets something in the triangle's own plane. */
 static sp_hit look_out(const prober *self, bool is_back, int k, float length)
 {
-    const sp_pack *pack = self->log->pack;
+    const sp_pack *pack = self->placements.scene;
     const sp_vec3 *corners = self->own.corners;
     sp_vec3 direction = sp_v3_scale(self->normal, is_back ? -1 : 1);
     sp_vec3 center = sp_v3_lerp(sp_v3_lerp(corners[0], corners[1], 0.5f), corners[2], 1.0f / 3);
@@ -81,11 +81,11 @@ static bool is_back_buried(const prober *self, float depth)
 
 static bool is_buried(prober *self, uint32_t triangle, bool is_back)
 {
-    const sp_pack *pack = self->log->pack;
+    const sp_pack *pack = self->placements.scene;
     const sp_disk_cluster *cluster =
         SP_ARRAY(pack, CLUSTERS) + SP_ARRAY(pack, TRIANGLES)[triangle].cluster;
-    for (size_t i = 0; i < self->placements.count; i++) {
-        uint32_t instance = self->placements.items[i];
+    for (size_t i = 0; i < self->placements.instances.count; i++) {
+        uint32_t instance = self->placements.instances.items[i];
         self->own = sp_place_triangle(pack, instance, triangle);
         self->normal = sp_placed_normal(pack, &self->own);
         self->touch = sp_touch_distance(pack, instance, SP_ARRAY(pack, CHUNKS) + cluster->chunk);
@@ -93,7 +93,7 @@ static bool is_buried(prober *self, uint32_t triangle, bool is_back)
         if (!(is_back ? is_back_buried(self, depth) : is_front_buried(self, depth)))
             return false;
     }
-    return self->placements.count > 0;
+    return self->placements.instances.count > 0;
 }
 
 static const sp_disk_light_vertex *light_of(const sp_collapse_log *log, uint32_t vertex)

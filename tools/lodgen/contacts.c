@@ -20,6 +20,7 @@
 #define MAX_DECK_THICKNESS 0.0625f /* of its width; a thicker part is a block or a bar */
 #define SPARSE_STRIDE 16u
 #define MAX_NEAR_TRIANGLES 128u
+#define MIN_LAYER_SHARE 0.125 /* of a mesh's triangles, for it to lie on a neighbour */
 
 typedef struct search {
     const sp_pack *pack;
@@ -27,10 +28,12 @@ typedef struct search {
     sp_part_triangle *triangles;
     const sp_placements *placements; /* of each mesh: those to probe */
     sp_lod_contacts *found; /* by each chunk's job, for any chunk; their triangles are the pack's */
+    bool is_alone;          /* only the meshes that are placed alone are probed */
 } search;
 
 typedef struct probe {
     const search *search;
+    const sp_pack *scene;
     sp_arena *arena;
     sp_lod_contacts *found;
     sp_query_options options;
@@ -58,13 +61,16 @@ static bool can_cover(const sp_pack *pack, const sp_placed_triangle *triangle)
 static void add_contact(probe *self, const sp_placed_triangle *at, const sp_placed_triangle *other,
                         sp_lod_contact contact)
 {
-    const sp_pack *pack = self->search->pack;
+    const sp_pack *pack = self->scene;
     const sp_part_triangle *ours = &self->search->triangles[at->index];
     const sp_part_triangle *theirs = &self->search->triangles[other->index];
     float scale =
         sp_instance_stretch(pack, other->instance) / sp_instance_stretch(pack, at->instance);
     contact.triangle = at->index;
     contact.is_on_top &= can_cover(pack, at);
+    bool is_foot =
+        contact.kind == SP_CONTACT_CAP && sp_placed_normal(pack, at).y < -MIN_DECK_COSINE;
+    contact.is_with_neighbour = at->instance != other->instance && !is_foot;
     contact.size = contact.kind == SP_CONTACT_LAYER
                        ? sp_min(ours->width, scale * theirs->width)
                        : sp_min(ours->diagonal, scale * theirs->diagonal);
@@ -80,7 +86,7 @@ static void add_contact(probe *self, const sp_placed_triangle *at, const sp_plac
 static bool stops_ray(void *context, const sp_hit *hit)
 {
     const probe *self = context;
-    return sp_stays_beside(self->search->pack, self->own.instance, hit->instance) &&
+    return sp_stays_beside(self->scene, self->own.instance, hit->instance) &&
            !(hit->distance < 2 * self->touch_distance && is_same_part(self, hit));
 }
 
@@ -90,7 +96,7 @@ static bool stops_ray(void *context, const sp_hit *hit)
 static bool is_deck(const probe *self, const sp_hit *hit, sp_vec3 direction, float thickness)
 {
     float width = self->search->triangles[self->own.index].width *
-                  sp_instance_stretch(self->search->pack, self->own.instance);
+                  sp_instance_stretch(self->scene, self->own.instance);
     return (hit->traits & SP_TRAIT_TWO_SIDED) && is_same_part(self, hit) &&
            fabsf(direction.y) > MIN_DECK_COSINE && thickness < MAX_DECK_THICKNESS * width;
 }
@@ -99,7 +105,7 @@ static bool is_deck(const probe *self, const sp_hit *hit, sp_vec3 direction, flo
  * starts just above the surface, so it is the one that meets what touches. */
 static void cast_ray(probe *self, sp_vec3 point, sp_vec3 direction, float length, bool upward)
 {
-    const sp_pack *pack = self->search->pack;
+    const sp_pack *pack = self->scene;
     float start = upward ? self->touch_distance : -self->touch_distance;
     sp_ray ray = {sp_v3_add_scaled(point, direction, start), direction, length, 0};
     sp_hit hit;
@@ -131,7 +137,7 @@ static void cast_ray(probe *self, sp_vec3 point, sp_vec3 direction, float length
 
 static void cast_rays(probe *self, uint32_t triangle)
 {
-    const sp_pack *pack = self->search->pack;
+    const sp_pack *pack = self->scene;
     self->own = sp_place_triangle(pack, self->own.instance, triangle);
     const sp_vec3 *corners = self->own.corners;
     sp_vec3 normal = sp_placed_normal(pack, &self->own);
@@ -190,13 +196,12 @@ static bool runs_along(const probe *self, const sp_placed_triangle *other, uint3
 
 static void add_seams(probe *self, const sp_triangle *near)
 {
-    if (!sp_stays_beside(self->search->pack, self->own.instance, near->instance) ||
+    if (!sp_stays_beside(self->scene, self->own.instance, near->instance) ||
         (near->instance == self->own.instance && near->triangle == self->own.index))
         return;
     uint32_t borders = self->search->triangles[near->triangle].borders;
     for (uint16_t edge = 0; borders >> edge; edge++) {
-        sp_placed_triangle other =
-            sp_place_triangle(self->search->pack, near->instance, near->triangle);
+        sp_placed_triangle other = sp_place_triangle(self->scene, near->instance, near->triangle);
         if (!(borders >> edge & 1) || !runs_along(self, &other, edge))
             continue;
         add_contact(self, &self->own, &other,
@@ -214,8 +219,8 @@ static void probe_edge(probe *self)
     sp_box box = {sp_v3_sub(middle, margin), sp_v3_add(middle, margin)};
     sp_triangle near[MAX_NEAR_TRIANGLES];
     uint32_t count;
-    if (sp_collect_triangles(self->search->pack, box, &self->options, near, MAX_NEAR_TRIANGLES,
-                             &count) != SP_OK)
+    if (sp_collect_triangles(self->scene, box, &self->options, near, MAX_NEAR_TRIANGLES, &count) !=
+        SP_OK)
         return;
     for (uint32_t i = 0; i < count; i++)
         add_seams(self, &near[i]);
@@ -223,7 +228,7 @@ static void probe_edge(probe *self)
 
 static void probe_borders(probe *self, const sp_collapse_log *log)
 {
-    const sp_pack *pack = self->search->pack;
+    const sp_pack *pack = self->scene;
 
     for (uint32_t t = 0; t < log->triangle_count; t++) {
         const sp_part_triangle *triangle = &self->search->triangles[log->triangles[t]];
@@ -266,15 +271,17 @@ static void probe_chunk(void *context, size_t index, sp_worker *worker)
     const sp_pack *pack = all->pack;
     const sp_disk_chunk *chunk = SP_ARRAY(pack, CHUNKS) + index;
     sp_lod_contacts found = {0};
-    probe self = {all, &worker->scratch, &found, .options = sp_query_defaults()};
+    sp_placements placements = all->placements[chunk->mesh];
+    if (all->is_alone && placements.scene == pack)
+        return;
+    probe self = {all, placements.scene, &worker->scratch, &found, .options = sp_query_defaults()};
     self.options.flags = SP_QUERY_BRIEF;
     self.options.traits = SP_TRAIT_DRAW;
     self.options.filter = stops_ray;
     self.options.filter_context = &self;
-    sp_placements placements = all->placements[chunk->mesh];
-    for (size_t i = 0; i < placements.count; i++) {
-        self.own.instance = placements.items[i];
-        self.touch_distance = sp_touch_distance(pack, self.own.instance, chunk);
+    for (size_t i = 0; i < placements.instances.count; i++) {
+        self.own.instance = placements.instances.items[i];
+        self.touch_distance = sp_touch_distance(self.scene, self.own.instance, chunk);
         for (uint32_t k = 0; k < chunk->cluster_count; k++) {
             const sp_disk_cluster *cluster = SP_ARRAY(pack, CLUSTERS) + chunk->first_cluster + k;
             if (SP_ARRAY(pack, TRAITS)[cluster->traits].flags & SP_DISK_TRAIT_DRAW)
@@ -286,26 +293,66 @@ static void probe_chunk(void *context, size_t index, sp_worker *worker)
     all->found[index] = found;
 }
 
-sp_lod_contacts *sp_find_contacts(sp_build *build, const sp_pack *pack,
-                                  const sp_placements *placements, const sp_collapse_log *logs,
+/* Adds what the jobs find to the lists of the chunks that it is on. */
+static void probe_chunks(sp_build *build, search *self, sp_lod_contacts *lists, sp_arena *arena,
+                         sp_arena *scratch)
+{
+    const sp_pack *pack = self->pack;
+    uint32_t chunk_count = SP_COUNT(pack, CHUNKS);
+    self->found = SP_NEW(scratch, sp_lod_contacts, chunk_count);
+    sp_jobs_run(build, "finding contacts", chunk_count, probe_chunk, self, scratch);
+    for (const sp_lod_contacts *found = self->found; found < self->found + chunk_count; found++) {
+        for (size_t i = 0; i < found->count; i++) {
+            sp_lod_contact contact = found->items[i];
+            uint32_t cluster = SP_ARRAY(pack, TRIANGLES)[contact.triangle].cluster;
+            contact.triangle = self->triangles[contact.triangle].number;
+            *SP_PUSH(arena, lists[SP_ARRAY(pack, CLUSTERS)[cluster].chunk]) = contact;
+        }
+    }
+}
+
+/* A module abuts its neighbours, and a carpet lies on one. A tree or a rock only stands. */
+static bool needs_neighbours(const sp_disk_mesh *mesh, const sp_placements *placements,
+                             const sp_lod_contacts *lists)
+{
+    size_t layer_count = 0;
+    for (uint32_t chunk = mesh->first_chunk; chunk < mesh->first_chunk + mesh->chunk_count;
+         chunk++) {
+        for (size_t i = 0; i < lists[chunk].count; i++) {
+            const sp_lod_contact *contact = &lists[chunk].items[i];
+            if (contact->is_with_neighbour && contact->kind != SP_CONTACT_LAYER)
+                return true;
+            layer_count += contact->is_with_neighbour;
+        }
+    }
+    return (double)layer_count >=
+           MIN_LAYER_SHARE * mesh->triangle_count * (double)placements->instances.count;
+}
+
+sp_lod_contacts *sp_find_contacts(sp_build *build, const sp_pack *pack, const sp_mesh_use *uses,
+                                  sp_placements *placements, const sp_collapse_log *logs,
                                   sp_arena *arena)
 {
     uint32_t chunk_count = SP_COUNT(pack, CHUNKS);
     sp_arena scratch = {.policy = arena->policy};
-    search self = {pack, logs, SP_NEW(&scratch, sp_part_triangle, SP_COUNT(pack, TRIANGLES)),
-                   placements, SP_NEW(&scratch, sp_lod_contacts, chunk_count)};
+    search self = {pack,       logs, SP_NEW(&scratch, sp_part_triangle, SP_COUNT(pack, TRIANGLES)),
+                   placements, NULL, false};
     sp_jobs_run(build, NULL, chunk_count, describe_chunk, &self, NULL);
-    sp_jobs_run(build, "finding contacts", chunk_count, probe_chunk, &self, &scratch);
-
     sp_lod_contacts *lists = SP_NEW(arena, sp_lod_contacts, chunk_count);
-    for (const sp_lod_contacts *found = self.found; found < self.found + chunk_count; found++) {
-        for (size_t i = 0; i < found->count; i++) {
-            sp_lod_contact contact = found->items[i];
-            uint32_t cluster = SP_ARRAY(pack, TRIANGLES)[contact.triangle].cluster;
-            contact.triangle = self.triangles[contact.triangle].number;
-            *SP_PUSH(arena, lists[SP_ARRAY(pack, CLUSTERS)[cluster].chunk]) = contact;
-        }
+    probe_chunks(build, &self, lists, arena, &scratch);
+
+    for (uint32_t i = 0; i < SP_COUNT(pack, SHARED_MESHES); i++) {
+        uint32_t number = SP_ARRAY(pack, SHARED_MESHES)[i];
+        const sp_disk_mesh *mesh = SP_ARRAY(pack, MESHES) + number;
+        if (number >= SP_COUNT(pack, SBVH_TREES) ||
+            needs_neighbours(mesh, &placements[number], lists))
+            continue;
+        placements[number] = sp_place_alone(pack, number, &uses[number], arena);
+        memset(lists + mesh->first_chunk, 0, mesh->chunk_count * sizeof *lists);
+        self.is_alone = true;
     }
+    if (self.is_alone)
+        probe_chunks(build, &self, lists, arena, &scratch);
     sp_arena_free(&scratch);
     return lists;
 }

@@ -35,14 +35,15 @@ const uint32_t sp_lod_reads[] = {SP_QUERY_READS,
                                  SP_SECTION_SORTED_TREES,
                                  SP_SECTION_SORTED_NODES,
                                  SP_SECTION_PINNED_VERTICES,
+                                 SP_SECTION_SHARED_MESHES,
                                  0};
 
 typedef struct stage {
     const sp_pack *pack;
     const sp_lod_settings *settings;
     uint32_t level_count; /* without level 0 */
-    const sp_mesh_use *uses;
-    const sp_placements *placements; /* of each mesh */
+    sp_mesh_use *uses;
+    sp_placements *placements;       /* of each mesh */
     bool *shared;                    /* vertices, as sp_find_chunk_borders sets them */
     sp_collapse_log *logs;           /* of each chunk */
     const sp_lod_contacts *contacts; /* the same */
@@ -157,9 +158,13 @@ static sp_result make_chains(sp_build *build, const sp_lod_settings *settings, s
         self.shared[SP_ARRAY(&pack, PINNED_VERTICES)[i]] = true;
     sp_jobs_run(build, NULL, chunk_count, load_chunk, &self, arena);
     if (level_count > 0 || settings->progressive) {
-        self.contacts = sp_find_contacts(build, &pack, self.placements, self.logs, arena);
+        self.contacts =
+            sp_find_contacts(build, &pack, self.uses, self.placements, self.logs, arena);
         sp_jobs_run(build, "simplifying", chunk_count, simplify_chunk, &self, arena);
     }
+    for (uint32_t i = 0; i < mesh_count; i++)
+        if (self.placements[i].scene != &pack)
+            self.uses[i] = (sp_mesh_use){.count = 1, .stretch = 1, .is_alone = true};
     self.cuts =
         sp_allocate_ratios(&pack, self.uses, self.logs, settings->ratios.items, level_count, arena);
     sp_jobs_run(build, "measuring levels", chunk_count, cut_chunk, &self, arena);

@@ -24,22 +24,45 @@ sp_placements *sp_choose_placements(const sp_pack *pack, const sp_mesh_use *uses
         const sp_disk_instance *instance = SP_ARRAY(pack, INSTANCES) + i;
         sp_placements *list = &lists[instance->mesh];
         if (uses[instance->mesh].count > 0 && instance->lod_level == 0 &&
-            !(list->count > 0 && (instance->flags & SP_DISK_INSTANCE_MOVABLE)))
-            *SP_PUSH(arena, *list) = i;
+            !(list->instances.count > 0 && (instance->flags & SP_DISK_INSTANCE_MOVABLE)))
+            *SP_PUSH(arena, list->instances) = i;
     }
     for (uint32_t mesh = 0; mesh < SP_COUNT(pack, MESHES); mesh++) {
         sp_placements *list = &lists[mesh];
+        list->scene = pack;
         uint32_t size = sp_max_u32(SP_ARRAY(pack, MESHES)[mesh].triangle_count, 1);
         uint32_t count =
             sp_min_u32(sp_max_u32(PROBED_TRIANGLES / size, MIN_PLACEMENTS), MAX_PLACEMENTS);
-        if (list->count <= count)
+        if (list->instances.count <= count)
             continue;
         uint32_t *chosen = SP_NEW(arena, uint32_t, count);
         for (uint32_t i = 0; i < count; i++)
-            chosen[i] = list->items[(uint64_t)(i * 0x9E3779B9u) * list->count >> 32];
-        *list = (sp_placements){chosen, count, count};
+            chosen[i] =
+                list->instances.items[(uint64_t)(i * 0x9E3779B9u) * list->instances.count >> 32];
+        *list = (sp_placements){pack, {chosen, count, count}};
     }
     return lists;
+}
+
+/* Queries start in the first tree, whose instance has no transform, and end in the last. */
+sp_placements sp_place_alone(const sp_pack *pack, uint32_t mesh, const sp_mesh_use *use,
+                             sp_arena *arena)
+{
+    sp_disk_bvh_tree *trees = SP_NEW(arena, sp_disk_bvh_tree, 2);
+    trees[0] = SP_ARRAY(pack, SBVH_TREES)[mesh];
+    trees[1] = (sp_disk_bvh_tree){.bounds = sp_box_pack(sp_box_empty()), .root = SP_NONE};
+    sp_disk_instance *instance =
+        sp_arena_copy(arena, SP_ARRAY(pack, INSTANCES), 1, sizeof *instance);
+    instance->bounds = trees[0].bounds;
+    instance->flags = use->movable ? SP_DISK_INSTANCE_MOVABLE : 0;
+
+    sp_pack *scene = sp_arena_copy(arena, pack, 1, sizeof *scene);
+    scene->private_data[SP_SECTION_SBVH_TREES] = trees;
+    scene->private_count[SP_SECTION_SBVH_TREES] = 2;
+    scene->private_data[SP_SECTION_INSTANCES] = instance;
+    scene->private_count[SP_SECTION_INSTANCES] = 1;
+    scene->private_count[SP_SECTION_TERRAIN] = 0;
+    return (sp_placements){scene, {SP_NEW(arena, uint32_t, 1), 1, 1}};
 }
 
 sp_placed_triangle sp_place_triangle(const sp_pack *pack, uint32_t instance, uint32_t index)

@@ -4,10 +4,17 @@
 
 #include "tools/lodgen/ratios.h"
 
-typedef SP_LIST(uint32_t) sp_placements;
+typedef struct sp_placements {
+    const sp_pack *scene; /* to query, and that has the instances. Its triangles are the pack's */
+    SP_LIST(uint32_t) instances;
+} sp_placements;
 
 /* A list for each mesh. */
 sp_placements *sp_choose_placements(const sp_pack *pack, const sp_mesh_use *uses, sp_arena *arena);
+
+/* The mesh in its own space, as the only thing in a scene. */
+sp_placements sp_place_alone(const sp_pack *pack, uint32_t mesh, const sp_mesh_use *use,
+                             sp_arena *arena);
 
 /* One triangle of one instance, in world space. */
 typedef struct sp_placed_triangle {

@@ -114,7 +114,7 @@ uint32_t *sp_allocate_ratios(const sp_pack *pack, const sp_mesh_use *uses,
     for (uint32_t i = 0; i < SP_COUNT(pack, MESHES); i++) {
         const sp_disk_mesh *mesh = SP_ARRAY(pack, MESHES) + i;
         pool own = {.members = SP_NEW(arena, member, mesh->chunk_count)};
-        pool *home = uses[i].movable ? &own : &statics;
+        pool *home = uses[i].movable || uses[i].is_alone ? &own : &statics;
         for (uint32_t chunk = mesh->first_chunk; chunk < mesh->first_chunk + mesh->chunk_count;
              chunk++)
             home->members[home->count++] = (member){chunk, &logs[chunk], &uses[i], 0};

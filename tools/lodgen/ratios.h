@@ -1,7 +1,7 @@
 /* Allocating each level's triangles among chunks.
  *
  * A ratio is met by a *pool* of meshes together. All static meshes are one pool, whether they were
- * merged or instanced; a mesh that can move is a pool of its own. */
+ * merged or instanced; a mesh that can move, or is placed alone, is a pool of its own. */
 #ifndef SP_LODGEN_RATIOS_H
 #define SP_LODGEN_RATIOS_H
 
@@ -14,6 +14,7 @@ typedef struct sp_mesh_use {
     uint32_t instance; /* one of them */
     float stretch;     /* the most that any enlarges it */
     bool movable;
+    bool is_alone; /* it is simplified as if the scene held nothing else */
 } sp_mesh_use;
 
 /* One for each mesh. `authored` has an entry for each instance, as LOD_INSTANCE_CHAINS does, or is

@@ -29,7 +29,15 @@ static sp_result write_tile(void *context, sp_build *build, uint32_t number, con
 {
     (void)number;
     pack_export *self = context;
-    return write_one(self, build, pack, sp_tile_path(&build->arena, self->path, tile));
+    const char *path = sp_tile_path(&build->arena, self->path, tile);
+    if (tile->file_size == tile->size)
+        return write_one(self, build, pack, path);
+    sp_pack thin;
+    SP_TRY(
+        sp_map_as_stored(build, sp_tile_path(&build->arena, self->build->file, tile), true, &thin));
+    sp_result result = write_one(self, build, &thin, path);
+    sp_pack_unmap(&thin);
+    return result;
 }
 
 sp_result sp_export_pack(const sp_dump *dump, const char *path, sp_export_sizes *sizes)

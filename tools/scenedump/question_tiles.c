@@ -31,6 +31,8 @@ static sp_result load_tile(sp_dump *dump, uint32_t number)
 {
     sp_tile_set *set = &dump->tiles->set;
     SP_TRY(sp_tile_set_load(dump->build, set, number, false));
+    if (SP_ARRAY(set->index, TILES)[number].kind == SP_TILE_LIBRARY)
+        return SP_DONE;
     sp_open_tile *tile = set->open[number];
     SP_TRY(sp_question_add_level(dump, &tile->memory.arena, &tile->pack,
                                  sp_stream_placement(set->stream, number)));
@@ -45,7 +47,7 @@ static void unload_idle_tiles(sp_dump *dump)
         sp_tile_set_unload(set, number);
     dump->levels.count = 0;
     for (uint32_t i = 0; i < sp_tile_count(set->index); i++)
-        if (set->open[i])
+        if (set->open[i] && set->open[i]->user_data)
             dump->levels.items[dump->levels.count++] = set->open[i]->user_data;
 }
 

@@ -18,8 +18,8 @@ static tile_totals add_up(const sp_pack *index, uint32_t kind, uint32_t level)
         if (tile.kind != kind || tile.level != level || tile.size == 0)
             continue;
         sum.count++;
-        sum.size += tile.size;
-        sum.largest = tile.size > sum.largest ? tile.size : sum.largest;
+        sum.size += tile.file_size;
+        sum.largest = tile.file_size > sum.largest ? tile.file_size : sum.largest;
         sum.triangle_count += tile.triangle_count;
         sum.error = sp_max(sum.error, tile.error);
     }
@@ -47,7 +47,7 @@ static void summarize(sp_dump *dump)
     }
     tile_totals library = add_up(dump->pack, SP_TILE_LIBRARY, 0);
     if (library.count > 0)
-        sp_dump_line(dump, "textures", "%s, for all the tiles", sp_dump_size(dump, library.size));
+        sp_dump_line(dump, "library", "%s, for all the tiles", sp_dump_size(dump, library.size));
 }
 
 static void add_bounds(const double origin[3], cJSON *object, sp_box box)
@@ -79,7 +79,8 @@ static void describe(sp_dump *dump, cJSON *facts)
         cJSON_AddStringToObject(object, "kind", kinds[tile.kind]);
         cJSON_AddNumberToObject(object, "level", tile.level);
         cJSON_AddStringToObject(object, "file", tile.name);
-        cJSON_AddNumberToObject(object, "bytes", (double)tile.size);
+        cJSON_AddNumberToObject(object, "bytes", (double)tile.file_size);
+        cJSON_AddNumberToObject(object, "pack_bytes", (double)tile.size);
         cJSON_AddNumberToObject(object, "triangles", (double)tile.triangle_count);
         sp_json_add_float(object, "error", tile.error);
         add_bounds(tile.origin, object, tile.bounds);

@@ -1,6 +1,6 @@
 // Drives an sp_stream: fetches the tiles that it asks for, and frees those that it gives up.
 
-import { Arrival } from './arrival.js';
+import { Arrival, type Image } from './arrival.js';
 import { makeLodView, makeView, type View } from './cull.js';
 import { inFile, ScenepackError } from './error.js';
 import * as c from './native.js';
@@ -121,6 +121,7 @@ export class Tiles {
     const { signal } = this.aborter;
     const tile = heap.get(c.sp_tile, (out) => heap.api.sp_tile_get(main.compiled, number, out));
     const isLibrary = tile.kind === c.SP_TILE_LIBRARY;
+    const wholeSize = tile.file_size === tile.size ? 0 : Number(tile.size);
     const name = heap.readText(tile.name.byteOffset) + this.suffix;
     const arrival = new Arrival(heap, maxBytes);
     try {
@@ -129,7 +130,8 @@ export class Tiles {
       }
       await arrival.add(new Uint8Array(await loadTile(name, signal)));
       if (signal.aborted) return;
-      this.attach(number, new Part(heap, arrival.finish(), verify), isLibrary);
+      const file = arrival.finish();
+      this.attach(number, new Part(heap, wholeSize > 0 ? this.assemble(file, wholeSize) : file, verify), isLibrary);
     } catch (cause) {
       if (signal.aborted) return;
       const error = inFile(`tile ${name}`, cause);
@@ -139,6 +141,23 @@ export class Tiles {
       arrival.dispose();
     }
     this.onLoad?.();
+  }
+
+  /** Gives a thin tile its meshes, from the library. Frees `file`. */
+  private assemble(file: Image, size: number): Image {
+    const { heap } = this.world;
+    const thin = new Part(heap, file, false);
+    try {
+      if (size > this.options.maxBytes) throw new ScenepackError('too-large', `it needs ${size} bytes, more than maxBytes`);
+      const at = heap.allocate(size);
+      if (heap.api.sp_tile_assemble(thin.compiled, this.attached.get(0)?.compiled ?? 0, at, size) === c.SP_OK) {
+        return { at, size };
+      }
+      heap.blocks.free(at);
+      throw new ScenepackError('corrupt', 'it does not fit the library of this world; export all of it again');
+    } finally {
+      thin.dispose();
+    }
   }
 
   private attach(number: number, part: Part, isLibrary: boolean): void {

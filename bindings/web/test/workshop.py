@@ -62,7 +62,9 @@ def village(folder):
     grass = model.material("Grass", image=(0.3 + 0.5 * noise(32, 1, 2)[..., None]) * (0.5, 1, 0.3), tile=4)
     clay = model.material("Clay", (0.7, 0.4, 0.3))
     model.place("Ground", model.mesh((block((1, -1, 1), (119, 0, 39)), grass)))
+    dome = model.mesh((ball(2, 8), clay))
     for i in range(6):
+        model.place(f"Dome{i}", dome, (10 + 20 * i, 0, 25))
         model.place(f"Hut{i}", model.mesh((block((0, 0, 0), (4, 3 + i, 4)), clay)), (8 + 20 * i, 0, 8))
     model.save()
     light = {"texels_per_metre": 1, "samples": 8, "bounces": 1, "probe_spacing": 8}

@@ -174,6 +174,13 @@ static sp_status bind_sections(sp_pack *pack)
         pack->private_data[entry->kind] = (const uint8_t *)header + entry->offset;
         pack->private_count[entry->kind] = entry->count;
     }
+    /* A thin tile's sections have gaps, so it holds nothing until it is assembled. */
+    for (uint32_t kind = 0; SP_COUNT(pack, TILE_RUNS) > 0 && kind < SP_KIND_LIMIT; kind++) {
+        if (kind != SP_SECTION_TILE_RUNS) {
+            pack->private_data[kind] = NULL;
+            pack->private_count[kind] = 0;
+        }
+    }
     return status;
 }
 

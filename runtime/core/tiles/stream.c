@@ -125,7 +125,7 @@ static void need_entry(sp_stream *stream, uint32_t number)
         return;
     stream->entries[number].is_needed = true;
     stream->needed[stream->needed_count++] = number;
-    stream->needed_size += stream->tiles[number].file_size;
+    stream->needed_size += stream->tiles[number].size;
 }
 
 /* A tile that is there already is kept within `margin` of the body. */
@@ -205,7 +205,7 @@ static void need_for_eyes(sp_stream *stream, const sp_stream_options *options,
         uint32_t parent = pop_most_urgent(stream);
         uint64_t size = stream->needed_size;
         for (uint32_t i = parent + 1; i < tiles[parent].end; i = tiles[i].end)
-            size += stream->entries[i].is_needed ? 0 : tiles[i].file_size;
+            size += stream->entries[i].is_needed ? 0 : tiles[i].size;
         /* What costs nothing more, such as tiles that a body needs, is still refined. */
         if (size > stream->needed_size && (stream->over_budget || size > options->budget)) {
             stream->over_budget = true;
@@ -224,7 +224,7 @@ static bool is_ready(const sp_stream *stream, uint32_t number)
     const sp_disk_tile *tiles = stream->tiles;
     bool lacks_textures = tiles[number].kind == SP_DISK_TILE_WHOLE &&
                           tiles->kind == SP_DISK_TILE_LIBRARY && !stream->entries->is_attached;
-    return tiles[number].file_size == 0 || (stream->entries[number].is_attached && !lacks_textures);
+    return tiles[number].size == 0 || (stream->entries[number].is_attached && !lacks_textures);
 }
 
 static bool stands_in(const sp_stream *stream, uint32_t number)
@@ -272,8 +272,8 @@ sp_status sp_stream_update(sp_stream *stream, const sp_stream_options *options)
     stream->needed_size = 0;
     stream->over_budget = false;
     sp_world_info world = sp_world_get_info(stream->world);
-    if (options->eye_count >
-        0) /* the library comes before any tile that would be drawn without it */
+    /* The library comes before any tile that would be drawn without it, or that borrows from it. */
+    if (options->eye_count > 0 || SP_COUNT(stream->index, TILE_FILE_SIZES) > 0)
         need_entry(stream, 0);
     for (uint32_t i = 0; i < options->body_count; i++)
         need_for_body(stream, world.origin, options->bodies[i],
@@ -291,7 +291,10 @@ bool sp_stream_next_load(sp_stream *stream, uint32_t *number)
     while (stream->load_cursor < stream->needed_count) {
         *number = stream->needed[stream->load_cursor++];
         stream_entry *entry = &stream->entries[*number];
-        if (!entry->is_attached && !entry->is_asked_for && stream->tiles[*number].file_size > 0)
+        uint64_t size = stream->tiles[*number].size;
+        bool must_wait =
+            sp_tile_file_size(stream->index, *number) != size && !stream->entries->is_attached;
+        if (!entry->is_attached && !entry->is_asked_for && size > 0 && !must_wait)
             return entry->is_asked_for = true;
     }
     *number = SP_NONE;
@@ -359,11 +362,11 @@ sp_stream_info sp_stream_get_info(const sp_stream *stream)
     for (uint32_t i = 0; i < stream->count; i++) {
         const stream_entry *entry = &stream->entries[i];
         const sp_disk_tile *tile = &stream->tiles[i];
-        info.missing_count += entry->is_needed && !entry->is_attached && tile->file_size > 0;
+        info.missing_count += entry->is_needed && !entry->is_attached && tile->size > 0;
         if (!entry->is_attached)
             continue;
         info.attached_count++;
-        info.attached_size += tile->file_size;
+        info.attached_size += tile->size;
         info.drawn_tile_count += entry->is_drawn && tile->kind == SP_DISK_TILE_WHOLE;
         info.drawn_stand_in_count += entry->is_drawn && tile->kind == SP_DISK_TILE_STAND_IN;
     }

@@ -8,6 +8,7 @@
  *         sp_pack_unmap(&packs[i]);
  *     while (sp_stream_next_load(stream, &i)) {
  *         sp_pack_map(&packs[i], path_of(i));
+ *         sp_tile_assemble(&packs[i], &packs[0], memory_for(i), size_of(i));
  *         sp_stream_attach(stream, i, &packs[i]);
  *     }
  *
@@ -27,13 +28,13 @@ extern "C" {
 typedef enum sp_tile_kind {
     SP_TILE_WHOLE = 0,    /* one square of the world in full */
     SP_TILE_STAND_IN = 1, /* all that is under it in the tree, merged and simplified */
-    SP_TILE_LIBRARY = 2   /* the textures of all the tiles; if there is one, it comes first */
+    SP_TILE_LIBRARY = 2 /* the tiles' textures and shared meshes; if there is one, it comes first */
 } sp_tile_kind;
 
 /* One entry of an index. They form a tree in depth-first order. */
 typedef struct sp_tile {
     double origin[3];        /* of its pack */
-    uint64_t size;           /* of its file in bytes; 0 for a stand-in with nothing to draw */
+    uint64_t size;           /* of its pack in bytes; 0 for a stand-in with nothing to draw */
     uint64_t triangle_count; /* drawn at full detail, with instances expanded */
     sp_box bounds;           /* about `origin`, of all that is at or under it; may be empty */
     char name[40];           /* of its file; "" if it has none */
@@ -41,7 +42,8 @@ typedef struct sp_tile {
     uint32_t level;          /* above 0 for a stand-in, which is up to 2^level tiles wide */
     uint32_t end;            /* its subtree is the entries from itself up to this one */
     float error;             /* a stand-in's visible error, in metres */
-    uint32_t reserved[10];
+    uint64_t file_size;      /* less than `size` if it is thin; see sp_tile_assemble */
+    uint32_t reserved[8];
 } sp_tile;
 
 /* The number of entries; 0 for a pack that is no index. */
@@ -51,6 +53,13 @@ SP_API uint32_t sp_tile_count(const sp_pack *index);
 SP_API double sp_tile_side(const sp_pack *index);
 
 SP_API sp_status sp_tile_get(const sp_pack *index, uint32_t number, sp_tile *tile);
+
+/* A *thin* tile's file leaves out the meshes that are in the library, and opens as an empty pack.
+ * This copies the two into `memory`, which takes the entry's `size` and must outlive the pack,
+ * unmaps the file, and opens the result as `pack`. Any other pack is left alone, and needs no
+ * memory. It only reads the library, so any thread may call it. SP_ERR_MISSING if `library` has no
+ * meshes, and SP_ERR_CORRUPT if it has not these. */
+SP_API sp_status sp_tile_assemble(sp_pack *pack, const sp_pack *library, void *memory, size_t size);
 
 /* Checks that `pack` is that entry's, and lets sp_texture_get find its textures in `library`, which
  * may be NULL and must otherwise stay in place. SP_ERR_ARGUMENT if it is another pack. A stream
@@ -78,7 +87,7 @@ typedef struct sp_stream_options {
     /* Something that is in memory stays until it is this share further away than what made it
      * needed; for a body, this share of a tile. Default 0.25. */
     float hysteresis;
-    /* Bytes of files. What bodies touch and the coarsest stand-in are needed even beyond it.
+    /* Bytes of packs. What bodies touch and the coarsest stand-in are needed even beyond it.
      * Default 512 million. */
     uint64_t budget;
     /* Each eye gets what keeps to its `pixel_error` in every direction, the largest errors first.
@@ -100,7 +109,8 @@ SP_API sp_stream_options sp_stream_defaults(void);
 SP_API sp_status sp_stream_update(sp_stream *stream, const sp_stream_options *options);
 
 /* Gives the most urgent entry that is needed, and neither attached nor given already. False if
- * there is none. Take only as many as you have time for. */
+ * there is none. Take only as many as you have time for. A thin tile is given only once the library
+ * is attached, which in such a world is never unloaded. */
 SP_API bool sp_stream_next_load(sp_stream *stream, uint32_t *number);
 
 /* Hands over an entry's pack, which must stay in place until it is unloaded. Any entry may be
@@ -122,7 +132,7 @@ SP_API sp_placement_id sp_stream_placement(const sp_stream *stream, uint32_t num
 SP_API uint32_t sp_stream_find(const sp_stream *stream, sp_placement_id placement);
 
 typedef struct sp_stream_info {
-    uint64_t attached_size, needed_size; /* bytes of files */
+    uint64_t attached_size, needed_size; /* bytes of packs */
     uint32_t attached_count;
     uint32_t missing_count; /* needed, but not attached */
     uint32_t drawn_tile_count, drawn_stand_in_count;

@@ -3,8 +3,9 @@
 #include "tools/common/cli/rerun.h"
 
 #include "tools/common/base/output.h"
+#include "tools/common/base/path.h"
 #include "tools/common/base/text.h"
-#include "tools/common/model/tile_folder.h"
+#include "tools/common/model/tile_sharing.h"
 
 #include <string.h>
 
@@ -67,9 +68,8 @@ typedef struct rerun {
     sp_command *command;
     const sp_stage *stage;
     const sp_settings *settings;
-    sp_disk_tile *records; /* the rest is for a tiled world */
-    sp_tile_writer writer;
-    uint64_t size; /* of the files beside the index */
+    sp_tile_list tiles; /* of a tiled world */
+    sp_spill *spill;
 } rerun;
 
 static sp_result redo_pack(const rerun *run, sp_build *build, sp_model *model)
@@ -84,7 +84,7 @@ static sp_result redo_pack(const rerun *run, sp_build *build, sp_model *model)
     return SP_DONE;
 }
 
-/* Stand-ins and the library are made from level 0 and its light, so they are carried over. */
+/* Stand-ins and textures are made from level 0 and its light, so they are carried over. */
 static sp_result redo_tile(void *context, sp_build *build, uint32_t number, const sp_tile *tile,
                            const sp_pack *pack)
 {
@@ -94,9 +94,9 @@ static sp_result redo_tile(void *context, sp_build *build, uint32_t number, cons
     if (tile->kind == SP_TILE_WHOLE)
         SP_TRY(redo_pack(run, build, &model));
     sp_bytes bytes = sp_model_encode(&model, &build->arena);
-    sp_name_tile(bytes, &run->records[number]);
-    run->size += bytes.size;
-    return sp_tile_writer_add(&run->writer, &run->records[number], bytes);
+    SP_TRY(sp_spill_move(build, run->spill, &bytes));
+    sp_listed_tile_set(&run->tiles.items[number], bytes);
+    return SP_DONE;
 }
 
 static sp_result redo_world(rerun *run, const char *input, sp_model *index, const char *output)
@@ -104,19 +104,17 @@ static sp_result redo_world(rerun *run, const char *input, sp_model *index, cons
     sp_build *build = &run->command->build;
     sp_pack old;
     sp_model_view(index, &old);
-    sp_model_section tiles = *sp_model_find(index, SP_SECTION_TILES);
-    tiles.data = run->records =
-        sp_arena_copy(&build->arena, tiles.data, (size_t)tiles.entry.count, sizeof(sp_disk_tile));
-    sp_model_put_section(build, index, &tiles);
+    for (uint32_t i = 0; i < sp_tile_count(&old); i++)
+        SP_PUSH(&build->arena, run->tiles)->record = SP_ARRAY(&old, TILES)[i];
     store_group(build, run->settings, sp_option_field(&sp_option_root, run->stage->settings),
                 index);
 
-    sp_result result = sp_tile_writer_begin(build, output, &run->writer);
-    if (result == SP_DONE)
-        result = sp_visit_tiles(build, input, &old, true, redo_tile, run);
-    if (result == SP_DONE)
-        result = sp_command_check_warnings(run->command, build);
-    return sp_tile_writer_end(&run->writer, result, index, output);
+    SP_TRY(sp_check_index_output(build, output));
+    SP_TRY(sp_visit_tiles(build, input, &old, true, redo_tile, run));
+    SP_TRY(sp_command_check_warnings(run->command, build));
+    SP_TRY(sp_share_meshes(build, run->spill, &run->tiles));
+    sp_tile_list_finish(build, run->spill, &run->tiles, index);
+    return sp_tile_list_write(build, run->spill, &run->tiles, index, output);
 }
 
 sp_result sp_rerun_stage(sp_command *command, const sp_stage *stage)
@@ -142,18 +140,23 @@ sp_result sp_rerun_stage(sp_command *command, const sp_stage *stage)
     SP_TRY(refuse_other_groups(command, stage->settings));
     SP_TRY(sp_check_output(build, output, SP_TYPE_PACK));
 
-    rerun run = {command, stage, &settings, .size = 0};
+    rerun run = {command, stage, &settings, .spill = NULL};
     if (sp_model_find(&model, SP_SECTION_TILES)) {
-        SP_TRY(redo_world(&run, input, &model, output));
+        run.spill = SP_NEW(&build->arena, sp_spill, 1);
+        run.spill->folder = sp_path_folder(&build->arena, output);
+        sp_result result = redo_world(&run, input, &model, output);
+        sp_spill_free(run.spill);
+        SP_TRY(result);
     } else {
         SP_TRY(redo_pack(&run, build, &model));
         SP_TRY(sp_command_check_warnings(command, build));
         SP_TRY(sp_model_write(build, &model, output));
     }
 
-    sp_command_print(command, "%s: %s in %s", output,
-                     sp_text_size(&build->arena, run.size + sp_model_size(&model)),
-                     sp_text_duration(&build->arena, sp_os_seconds() - command->started));
+    sp_command_print(
+        command, "%s: %s in %s", output,
+        sp_text_size(&build->arena, sp_tile_list_size(&run.tiles) + sp_model_size(&model)),
+        sp_text_duration(&build->arena, sp_os_seconds() - command->started));
     sp_command_print_notes(command, build);
     return SP_DONE;
 }

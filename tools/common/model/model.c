@@ -216,8 +216,8 @@ sp_result sp_fail_pack(sp_build *build, const char *path, sp_status status)
                       "%s; copy it afresh, or compile it again", sp_status_text(status));
 }
 
-static sp_result check_opened(sp_build *build, const char *path, sp_status status, bool verify,
-                              const sp_pack *pack)
+sp_result sp_check_opened(sp_build *build, const char *path, sp_status status, bool verify,
+                          const sp_pack *pack)
 {
     if (status != SP_OK)
         return sp_fail_pack(build, path, status);
@@ -232,7 +232,7 @@ static sp_result check_opened(sp_build *build, const char *path, sp_status statu
                       fault.what, fault.section, name ? name : "-", fault.record);
 }
 
-sp_result sp_read_pack(sp_build *build, const char *path, bool partial, sp_pack *pack)
+static sp_result read_file(sp_build *build, const char *path, bool partial, sp_pack *pack)
 {
     sp_bytes file;
     SP_TRY(sp_read_input(build, &build->arena, path, &file));
@@ -240,18 +240,40 @@ sp_result sp_read_pack(sp_build *build, const char *path, bool partial, sp_pack 
     if (status == SP_ERR_TRUNCATED && partial && sp_file_is_download(path))
         return sp_fail_on(build, path, SP_BAD_INPUT, "cut-download",
                           "its %zu bytes hold no coarse pack yet; fetch more of it", file.size);
-    return check_opened(build, path, status, true, pack);
+    return sp_check_opened(build, path, status, true, pack);
+}
+
+sp_result sp_map_as_stored(sp_build *build, const char *path, bool verify, sp_pack *pack)
+{
+    if (sp_file_is_download(path))
+        return read_file(build, path, false, pack);
+    sp_record_input(build, path);
+    sp_result result = sp_check_opened(build, path, sp_pack_map(pack, path), verify, pack);
+    if (result != SP_DONE)
+        sp_pack_unmap(pack);
+    return result;
+}
+
+static sp_result refuse_thin_tile(sp_build *build, const char *path, sp_pack *pack)
+{
+    if (SP_COUNT(pack, TILE_RUNS) == 0)
+        return SP_DONE;
+    sp_pack_unmap(pack);
+    return sp_fail_on(build, path, SP_BAD_INPUT, "thin-tile",
+                      "this tile keeps some of its meshes in its world's library; open the index, "
+                      "which is named as its folder is but for \".tiles\"");
+}
+
+sp_result sp_read_pack(sp_build *build, const char *path, bool partial, sp_pack *pack)
+{
+    SP_TRY(read_file(build, path, partial, pack));
+    return refuse_thin_tile(build, path, pack);
 }
 
 sp_result sp_map_input(sp_build *build, const char *path, bool verify, sp_pack *pack)
 {
-    if (sp_file_is_download(path))
-        return sp_read_pack(build, path, false, pack);
-    sp_record_input(build, path);
-    sp_result result = check_opened(build, path, sp_pack_map(pack, path), verify, pack);
-    if (result != SP_DONE)
-        sp_pack_unmap(pack);
-    return result;
+    SP_TRY(sp_map_as_stored(build, path, verify, pack));
+    return refuse_thin_tile(build, path, pack);
 }
 
 void sp_model_of_pack(sp_build *build, const sp_pack *pack, sp_model *model)

@@ -73,6 +73,10 @@ sp_result sp_model_load(sp_build *build, const char *path, sp_model *model);
 /* The error for a pack that the runtime refused with `status`. */
 sp_result sp_fail_pack(sp_build *build, const char *path, sp_status status);
 
+/* For a pack that was opened with `status`: that error, or else with `verify` any damage. */
+sp_result sp_check_opened(sp_build *build, const char *path, sp_status status, bool verify,
+                          const sp_pack *pack);
+
 /* Reads a pack or a download into build->arena, and verifies it. With `partial`, a download that is
  * cut short gives its latest preview. */
 sp_result sp_read_pack(sp_build *build, const char *path, bool partial, sp_pack *pack);
@@ -80,5 +84,8 @@ sp_result sp_read_pack(sp_build *build, const char *path, bool partial, sp_pack 
 /* Maps a pack, verifying it if asked, or reads a download. A failure is an error about that file.
  */
 sp_result sp_map_input(sp_build *build, const char *path, bool verify, sp_pack *pack);
+
+/* The same, but a thin tile is no failure. */
+sp_result sp_map_as_stored(sp_build *build, const char *path, bool verify, sp_pack *pack);
 
 #endif

@@ -80,6 +80,7 @@ typedef struct sp_node_rules {
     sp_billboard billboard;
     bool convex;           /* a UCX_ stand-in */
     bool reflection_probe; /* one stands at its origin */
+    bool is_shared;        /* other tiles of a world have its mesh too */
     bool has_lod_level;    /* named _LODn; set only on that node */
     uint32_t lod_level;
 } sp_node_rules;

@@ -23,10 +23,25 @@ const char *sp_tile_path(sp_arena *arena, const char *index_path, const sp_tile 
                            sp_text_ends_with(index_path, ".spkz") ? "z" : "");
 }
 
+/* A thin tile that is not this entry stays as it is, for the caller to find foreign. */
+static sp_result assemble(sp_build *build, const char *path, const sp_tile *tile, bool verify,
+                          const sp_pack *library, sp_pack *pack)
+{
+    uint64_t size = 0;
+    for (uint32_t i = 0; i < SP_COUNT(pack, TILE_RUNS); i++)
+        size += SP_ARRAY(pack, TILE_RUNS)[i].size + SP_ARRAY(pack, TILE_RUNS)[i].padding;
+    if (size == 0 || size != tile->size || size > SIZE_MAX)
+        return SP_DONE;
+    void *memory =
+        sp_arena_alloc(&build->arena, (size_t)size / SP_DISK_ALIGNMENT + 1, SP_DISK_ALIGNMENT);
+    sp_status status = sp_tile_assemble(pack, library, memory, (size_t)size);
+    return status == SP_OK ? sp_check_opened(build, path, status, verify, pack) : SP_DONE;
+}
+
 sp_result sp_map_tile(sp_build *build, const char *index_path, const sp_pack *index,
                       uint32_t number, bool verify, const sp_pack *library, sp_pack *pack)
 {
-    static const char *const nouns[] = {"tile", "stand-in", "library of textures"};
+    static const char *const nouns[] = {"tile", "stand-in", "library"};
     sp_tile tile;
     (void)sp_tile_get(index, number, &tile);
     const char *path = sp_tile_path(&build->arena, index_path, &tile);
@@ -41,7 +56,8 @@ sp_result sp_map_tile(sp_build *build, const char *index_path, const sp_pack *in
             "the %s is not there; keep the whole folder beside %s, under the same name "
             "and \".tiles\", or compile the world again",
             what, index_path);
-    SP_TRY(sp_map_input(build, path, verify, pack));
+    SP_TRY(sp_map_as_stored(build, path, verify, pack));
+    SP_TRY(assemble(build, path, &tile, verify, library, pack));
     if (sp_tile_link(index, number, pack, library) == SP_OK)
         return SP_DONE;
     sp_pack_unmap(pack);
@@ -88,7 +104,7 @@ sp_result sp_visit_tiles(sp_build *build, const char *index_path, const sp_pack 
     sp_result result = SP_DONE;
     for (uint32_t i = 0; i < count && result == SP_DONE; i++) {
         sp_progress(build, "tiles", i, count);
-        if (records[i].kind == SP_TILE_WHOLE || (all && records[i].file_size > 0))
+        if (records[i].kind == SP_TILE_WHOLE || (all && records[i].size > 0))
             result = visit_tile(build, index_path, index, i, &library, visit, context);
     }
     if (count > 0)

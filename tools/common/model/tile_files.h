@@ -15,7 +15,8 @@ const char *sp_tile_file_name(sp_arena *arena, const uint8_t name[16]);
 const char *sp_tile_path(sp_arena *arena, const char *index_path, const sp_tile *tile);
 
 /* As sp_map_input, for one entry of an index, which must have a file. One that is missing, damaged
- * or not this world's is an error that names it. It is linked to `library`, which may be NULL. */
+ * or not this world's is an error that names it. It is linked to `library`, which may be NULL
+ * unless it is thin: it is then assembled in build->arena. */
 sp_result sp_map_tile(sp_build *build, const char *index_path, const sp_pack *index,
                       uint32_t number, bool verify, const sp_pack *library, sp_pack *pack);
 

@@ -19,8 +19,13 @@ sp_open_tile *sp_tile_set_read(sp_memory_policy *policy, const sp_tile_set *set,
     sp_build memory = {.arena.policy = policy, .scratch.policy = policy};
     sp_open_tile *tile = SP_NEW(&memory.arena, sp_open_tile, 1);
     tile->memory = memory;
+    sp_tile entry;
+    (void)sp_tile_get(set->index, number, &entry);
+    /* Only once a thin tile is asked for is the library sure to stay as it is. */
+    const sp_pack *library =
+        entry.file_size != entry.size && set->open[0] ? &set->open[0]->pack : NULL;
     tile->result =
-        sp_map_tile(&tile->memory, set->path, set->index, number, verify, NULL, &tile->pack);
+        sp_map_tile(&tile->memory, set->path, set->index, number, verify, library, &tile->pack);
     return tile;
 }
 

@@ -35,6 +35,10 @@ typedef struct sp_welded_mesh {
     uint32_t vertex_count;
     uint32_t triangle_count;
     bool keep_whole; /* an artist's level of detail, which must be one chunk */
+    /* Other tiles have it too, so each stage should make of it what it does there. Its triangles
+     * then keep a `density_scale` of 1, and this one stands for them all. */
+    bool is_shared;
+    float density_scale;
 } sp_welded_mesh;
 
 typedef struct sp_welded {

@@ -58,6 +58,8 @@ void sp_key_add_welded(sp_key *key, const sp_welded *welded)
     for (uint32_t m = 0; m < welded->mesh_count; m++) {
         const sp_welded_mesh *mesh = &welded->meshes[m];
         sp_key_add_number(key, mesh->keep_whole);
+        sp_key_add_number(key, mesh->is_shared);
+        sp_key_add(key, &mesh->density_scale, sizeof mesh->density_scale);
         sp_key_add(key, mesh->vertices, mesh->vertex_count * sizeof *mesh->vertices);
         for (uint32_t t = 0; t < mesh->triangle_count; t++) /* up to its padding */
             sp_key_add(key, &mesh->triangles[t], offsetof(sp_welded_triangle, has_uvs1) + 1);

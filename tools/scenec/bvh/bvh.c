@@ -56,12 +56,15 @@ static sp_result assign_keys(bvh_builder *builder)
     const sp_pack *pack = &builder->pack;
     builder->keys = SP_NEW(&builder->scratch, uint32_t, SP_COUNT(pack, TRIANGLES));
     const sp_disk_sbvh_part *last = NULL;
+    const sp_disk_mesh *mesh = SP_ARRAY(pack, MESHES);
     for (uint32_t i = 0; i < SP_COUNT(pack, TRIANGLES); i++) {
         sp_vec3 corners[3];
         if (!sp_pack_triangle_traits(pack, i) || !sp_pack_triangle_corners(pack, i, corners))
             return sp_fail(builder->build, SP_BUG, "bad-model", "triangle %u has a bad index", i);
         if (!within_limits(sp_triangle_box(corners)))
             return fail_too_far(builder->build);
+        for (; i >= mesh->first_triangle + mesh->triangle_count; mesh++)
+            last = NULL; /* so a mesh's leaves do not depend on the one before */
         const sp_disk_triangle *record = &SP_ARRAY(pack, TRIANGLES)[i];
         sp_disk_sbvh_part part = {i, record->node,
                                   SP_ARRAY(pack, CLUSTERS)[record->cluster].traits};

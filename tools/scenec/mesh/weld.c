@@ -2,7 +2,7 @@
  *
  * Nodes that use the same source meshes with the same traits share a mesh. A node that shares with
  * no other is merged into mesh 0, unless it must keep a transform of its own: it moves, it is an
- * authored level, or probes light it. */
+ * authored level, probes light it, or other tiles have its mesh. */
 #include "tools/scenec/mesh/mesh.h"
 
 #include "runtime/core/base/elementary.h"
@@ -107,7 +107,8 @@ static void add_geometry_node(welder *work, uint32_t index)
     const sp_graph_node *node = &work->graph.nodes[index];
     sp_node_mesh_part *parts = SP_NEW(scratch, sp_node_mesh_part, node->source->part_count);
     geometry_node added = {.plan = {parts, 0, index, node->world},
-                           .unmergeable = node->movable || node->lod_group != SP_NONE};
+                           .unmergeable = node->movable || node->lod_group != SP_NONE ||
+                                          node->source->rules.is_shared};
     for (uint32_t i = 0; i < node->source->part_count && !node->source->rules.skip; i++) {
         const sp_source_part *part = &node->source->parts[i];
         const sp_source_mesh *mesh = &work->source->meshes.items[part->mesh];
@@ -304,8 +305,9 @@ static sp_welded_mesh join_node_meshes(sp_arena *arena, const sp_welded_mesh *no
         vertex_count += node_meshes[i].vertex_count;
         triangle_count += node_meshes[i].triangle_count;
     }
-    sp_welded_mesh mesh = {SP_NEW(arena, sp_welded_vertex, vertex_count),
-                           SP_NEW(arena, sp_welded_triangle, triangle_count), 0, 0, false};
+    sp_welded_mesh mesh = {.vertices = SP_NEW(arena, sp_welded_vertex, vertex_count),
+                           .triangles = SP_NEW(arena, sp_welded_triangle, triangle_count),
+                           .density_scale = 1};
     for (size_t i = 0; i < count; i++) {
         for (uint32_t t = 0; t < node_meshes[i].triangle_count; t++) {
             sp_welded_triangle *triangle = &mesh.triangles[mesh.triangle_count++];
@@ -351,6 +353,8 @@ static void build_meshes(welder *work, sp_welded *welded)
         instance->bounds = sp_box_pack(sp_transform_box(&transform, boxes[instance->mesh]));
         if (instance->lod_group != SP_NONE)
             welded->meshes[instance->mesh].keep_whole = true;
+        if (work->graph.nodes[instance->node].source->rules.is_shared)
+            welded->meshes[instance->mesh].is_shared = true;
     }
 }
 

@@ -3,7 +3,8 @@
  * A triangle lies in one chart, and all instances of a mesh share its charts up to an even scale.
  * A shared mesh is cut once, under its own walls. An instance that must be cut further gets a copy
  * of its mesh, and instances that are stretched alike share one. Copies are rationed, the largest
- * instances first; the rest stay as they are. */
+ * instances first; the rest stay as they are. A mesh that other tiles have too is cut as if it
+ * stood alone, so that it comes out the same in each. */
 #include "tools/scenec/unwrap/unwrap.h"
 
 #include "runtime/core/base/radix_sort.h"
@@ -44,6 +45,7 @@ typedef struct uncut_mesh {
 
 typedef struct cut_plan {
     sp_build *build;
+    const sp_light_settings *settings;
     sp_welded *welded;
     sp_static_scene scene;
     sp_sizing_field field;
@@ -149,7 +151,7 @@ static void decide_cuts(void *context, size_t index, sp_worker *worker)
     (void)worker;
     const cut_plan *plan = context;
     const sp_static_instance *instance = &plan->scene.instances.items[index];
-    bool is_shared = instance->mesh->instance_count > 1;
+    bool is_shared = instance->mesh->instance_count > 1 || instance->mesh->geometry.is_shared;
     float length = 0;
     for (size_t i = 0; i < plan->footings[index].count; i++) {
         const sp_footing *footing = &plan->footings[index].items[i];
@@ -181,11 +183,22 @@ static bool cut_shared(const cut_plan *plan, const mesh_variant *variant, sp_wor
     return true;
 }
 
+static bool stands_alone(const cut_plan *plan, const mesh_variant *variant)
+{
+    const sp_static_mesh *mesh = variant->first->mesh;
+    sp_transform identity = sp_transform_identity();
+    return mesh->geometry.is_shared && !variant->cut &&
+           anisotropy(plan->meshes[mesh - plan->scene.meshes].extent, &identity,
+                      &variant->first->transform) <= MAX_ANISOTROPY;
+}
+
 static void build_variant(void *context, size_t index, sp_worker *worker)
 {
     const cut_plan *plan = context;
     const mesh_variant *variant = &plan->variants.items[index];
     sp_welded_mesh *mesh = &plan->welded->meshes[variant->mesh];
+    if (stands_alone(plan, variant))
+        return;
     if (variant->cut) {
         *mesh = sp_cut_instance(&worker->results, &worker->scratch, &plan->scene, &plan->field,
                                 variant->first,
@@ -195,6 +208,7 @@ static void build_variant(void *context, size_t index, sp_worker *worker)
     if (cut_shared(plan, variant, worker, mesh))
         return;
     *mesh = variant->first->mesh->geometry;
+    mesh->is_shared = false;
     if (sp_sizing_is_uniform(&plan->field))
         return;
     mesh->triangles = sp_arena_copy(&worker->results, mesh->triangles, mesh->triangle_count,
@@ -203,20 +217,22 @@ static void build_variant(void *context, size_t index, sp_worker *worker)
         mesh->triangles[i].density_scale = plan->field.scales[variant->grade];
 }
 
-static void cut_scene(cut_plan *plan, const sp_light_settings *settings, sp_model *model)
+/* `model` is NULL for a mesh by itself, whose outlines have been freed already. */
+static void cut_scene(cut_plan *plan, sp_model *model)
 {
     sp_build *build = plan->build;
     sp_welded *welded = plan->welded;
     plan->scene = sp_static_scene_make(build, welded);
     if (!(plan->scene.area > 0 && plan->scene.area < INFINITY))
         return;
-    plan->field = sp_sizing_field_make(build, settings, &plan->scene, model);
+    plan->field = sp_sizing_field_make(build, plan->settings, &plan->scene, model);
     double density = plan->field.uniform_density;
     if (plan->scene.area * density * density > SP_MAX_TEXELS)
         return; /* the unwrapper will refuse it */
     sp_scene_index index =
         sp_scene_index_make(build, &plan->scene, sp_min_footing_area(&plan->field));
-    const sp_disk_traits *traits = sp_free_outlines(build, &index, welded->traits_count, model);
+    const sp_disk_traits *traits =
+        model ? sp_free_outlines(build, &index, welded->traits_count, model) : NULL;
     if (traits)
         welded->traits = plan->scene.traits = traits;
     plan->footings = sp_footings_find(build, &index, &plan->field);
@@ -230,10 +246,47 @@ static void cut_scene(cut_plan *plan, const sp_light_settings *settings, sp_mode
     sp_jobs_run(build, "cutting faces", plan->variants.count, build_variant, plan, &build->arena);
 }
 
+static sp_welded_mesh cut_alone(const cut_plan *plan, const mesh_variant *variant)
+{
+    float size = sp_instance_scale(&plan->welded->instances[variant->first->index]);
+    float scale = sp_round_scale(size);
+    float density_scale = plan->field.scales[variant->grade];
+    sp_light_settings settings = *plan->settings;
+    settings.texels_per_metre = sp_round_density(plan->settings, plan->field.uniform_density *
+                                                                     density_scale * size / scale);
+
+    sp_welded_mesh meshes[2] = {{0}, variant->first->mesh->geometry};
+    meshes[1].is_shared = false;
+    sp_transform transform = sp_even_scale(scale);
+    sp_transform inverse = sp_even_scale(1 / scale);
+    sp_box bounds = sp_box_empty();
+    for (uint32_t i = 0; i < meshes[1].triangle_count; i++)
+        bounds = sp_box_union(bounds, sp_welded_triangle_box(&meshes[1], i));
+    sp_disk_instance instances[2] = {
+        plan->welded->instances[0],
+        {.bounds = sp_box_pack(sp_transform_box(&transform, bounds)), .mesh = 1, .door = SP_NONE}};
+    memcpy(instances[1].transform, transform.m, sizeof transform.m);
+    memcpy(instances[1].inverse, inverse.m, sizeof inverse.m);
+    sp_welded alone = {meshes,  2, instances, 2, plan->welded->traits, plan->welded->traits_count,
+                       SP_NONE, 0};
+
+    sp_arena_mark mark = sp_arena_save(&plan->build->scratch);
+    cut_scene(&(cut_plan){.build = plan->build, .settings = &settings, .welded = &alone}, NULL);
+    sp_arena_rewind(&plan->build->scratch, mark);
+    sp_welded_mesh cut = alone.meshes[1];
+    cut.is_shared = true;
+    cut.density_scale = density_scale;
+    return cut;
+}
+
 void sp_cut_faces(sp_build *build, const sp_light_settings *settings, sp_model *model,
                   sp_welded *welded)
 {
     sp_arena_mark mark = sp_arena_save(&build->scratch);
-    cut_scene(&(cut_plan){.build = build, .welded = welded}, settings, model);
+    cut_plan plan = {.build = build, .settings = settings, .welded = welded};
+    cut_scene(&plan, model);
+    for (size_t i = 0; i < plan.variants.count; i++)
+        if (stands_alone(&plan, &plan.variants.items[i]))
+            welded->meshes[plan.variants.items[i].mesh] = cut_alone(&plan, &plan.variants.items[i]);
     sp_arena_rewind(&build->scratch, mark);
 }

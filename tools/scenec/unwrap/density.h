@@ -24,6 +24,27 @@ static inline float sp_automatic_density(const sp_light_settings *settings, doub
     return (float)sqrt(fmin(texels, max_texels) * SP_EXPECTED_COVERAGE / area);
 }
 
+/* The nearest power of two. */
+static inline float sp_round_scale(float scale)
+{
+    int exponent;
+    (void)frexpf(scale * 1.41421356f, &exponent);
+    return ldexpf(0.5f, exponent);
+}
+
+/* A mesh that several tiles share is laid out at a round scale, and at a density that is a round
+ * multiple of the one asked for, if any. Tiles that want much the same thus get the very same. */
+static inline float sp_round_density(const sp_light_settings *settings, float density)
+{
+    float unit = settings->texels_per_metre == SP_AUTO ? 1 : (float)settings->texels_per_metre;
+    return unit * sp_round_scale(density / unit);
+}
+
+static inline sp_transform sp_even_scale(float scale)
+{
+    return (sp_transform){{{scale, 0, 0, 0}, {0, scale, 0, 0}, {0, 0, scale, 0}}};
+}
+
 static inline bool sp_wants_lightmap(const sp_disk_traits *traits)
 {
     uint32_t wanted = SP_DISK_TRAIT_DRAW | SP_DISK_TRAIT_LIGHTMAP;

@@ -76,7 +76,7 @@ sp_static_scene sp_static_scene_make(sp_build *build, const sp_welded *welded)
             .bounds = sp_box_load(&record->bounds),
             /* An artist's coarse levels are shared, and take their light from this very mesh. */
             .cuttable = !mesh->geometry.keep_whole &&
-                        (mesh->instance_count == 1 ||
+                        ((mesh->instance_count == 1 && !mesh->geometry.is_shared) ||
                          mesh->geometry.triangle_count <= MAX_COPIED_TRIANGLES),
         };
         instance->area = placed_area(mesh, &instance->transform);

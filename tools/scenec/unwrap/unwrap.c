@@ -39,6 +39,7 @@ typedef struct mesh_plan {
     sp_layout layout;
     sp_atlas_size atlas;
     sp_transform transform;   /* of its middle instance */
+    float spare_scale;        /* what a shared mesh's round transform leaves to its density */
     double copies;            /* the sum of its instances' region scales, squared */
     uint32_t instance_count;  /* of the static ones */
     bool is_too_fine;         /* for charts */
@@ -49,6 +50,7 @@ typedef struct mesh_plan {
 
 typedef struct unwrapper {
     sp_build *build;
+    const sp_light_settings *settings;
     const sp_welded *welded;
     mesh_plan *meshes;
     uint32_t *region_scales; /* for each instance; 0 if it has no lightmap */
@@ -63,6 +65,17 @@ typedef struct unwrapper {
 } unwrapper;
 
 /* ---- Meshes and their instances ---- */
+
+static void round_transforms(unwrapper *u, const float *sizes)
+{
+    for (uint32_t i = 0; i < u->welded->mesh_count; i++) {
+        u->meshes[i].spare_scale = 1;
+        if (!u->welded->meshes[i].is_shared || sizes[i] == 0)
+            continue;
+        u->meshes[i].transform = sp_even_scale(sp_round_scale(sizes[i]));
+        u->meshes[i].spare_scale = sizes[i] / sp_round_scale(sizes[i]);
+    }
+}
 
 static void size_instances(unwrapper *u)
 {
@@ -96,6 +109,14 @@ static void size_instances(unwrapper *u)
         u->meshes[instance->mesh].copies += region_scale * region_scale;
         u->meshes[instance->mesh].instance_count++;
     }
+    round_transforms(u, sizes);
+}
+
+static float density_of(const unwrapper *u, size_t mesh)
+{
+    const sp_welded_mesh *geometry = &u->welded->meshes[mesh];
+    float scale = u->meshes[mesh].spare_scale * geometry->density_scale;
+    return geometry->is_shared ? sp_round_density(u->settings, u->density * scale) : u->density;
 }
 
 static void join_faces(void *context, size_t index, sp_worker *worker)
@@ -112,8 +133,9 @@ static void make_charts(void *context, size_t index, sp_worker *worker)
 {
     unwrapper *u = context;
     mesh_plan *mesh = &u->meshes[index];
-    sp_part_faces_at_footings(&worker->scratch, &mesh->faces, u->density);
-    mesh->charts = sp_charts_make(&worker->results, &worker->scratch, &mesh->faces, u->density);
+    float density = density_of(u, index);
+    sp_part_faces_at_footings(&worker->scratch, &mesh->faces, density);
+    mesh->charts = sp_charts_make(&worker->results, &worker->scratch, &mesh->faces, density);
 }
 
 /* ---- Layout ---- */
@@ -134,7 +156,7 @@ static void lay_out_mesh(void *context, size_t index, sp_worker *worker)
 {
     unwrapper *u = context;
     mesh_plan *mesh = &u->meshes[index];
-    float density = u->density;
+    float density = density_of(u, index);
     mesh->layout =
         sp_layout_make(&worker->results, &mesh->faces, &mesh->charts, &mesh->pools, density);
     if (index == 0)
@@ -160,7 +182,7 @@ static void drop_wasteful_charts(unwrapper *u, double budget)
         mesh_plan *worst = NULL;
         for (uint32_t i = 1; i < u->welded->mesh_count; i++) {
             mesh_plan *mesh = &u->meshes[i];
-            double fair = fair_cost * mesh->faces.area * u->density * u->density;
+            double fair = fair_cost * mesh->faces.area * density_of(u, i) * density_of(u, i);
             double waste =
                 mesh->charts.list.count == 0 ? 0 : (texels_of(mesh->atlas) - fair) * mesh->copies;
             total += fmax(waste, 0);
@@ -181,7 +203,9 @@ static void drop_wasteful_charts(unwrapper *u, double budget)
  * renderer can light its vertices from the probes. */
 static double pooled_size(const mesh_plan *mesh)
 {
-    return sqrt((mesh->instance_count > 1 ? mesh->faces.unmapped_area : 0) +
+    bool is_repeated =
+        mesh->instance_count > 1 || (mesh->faces.mesh && mesh->faces.mesh->is_shared);
+    return sqrt((is_repeated ? mesh->faces.unmapped_area : 0) +
                 (mesh->is_too_fine ? mesh->faces.uniform_area : 0));
 }
 
@@ -207,6 +231,8 @@ static void share_pool_texels(unwrapper *u)
         left -= (double)MIN_POOL_TEXELS * mesh->instance_count;
         mesh->max_pool_texels = (uint32_t)fmin(
             fmax(allowance * pooled_size(mesh) / total, MIN_POOL_TEXELS), MAX_POOL_TEXELS);
+        if (u->welded->meshes[i].is_shared)
+            mesh->max_pool_texels = (uint32_t)sp_round_scale((float)mesh->max_pool_texels);
     }
 }
 
@@ -417,14 +443,16 @@ static float density_for_detail(const sp_welded *welded, double area, double bud
     return (float)sqrt(fmin(texels, MAX_DETAIL_SHARE * budget) * SP_EXPECTED_COVERAGE / area);
 }
 
-static sp_result unwrap_meshes(unwrapper *u, const sp_light_settings *settings, sp_model *model)
+static sp_result unwrap_meshes(unwrapper *u, sp_model *model)
 {
+    const sp_light_settings *settings = u->settings;
     sp_build *build = u->build;
     size_instances(u);
     sp_jobs_run(build, NULL, u->welded->mesh_count, join_faces, u, &build->scratch);
     double area = 0;
     for (uint32_t i = 0; i < u->welded->mesh_count; i++)
-        area += u->meshes[i].faces.uniform_area * u->meshes[i].copies;
+        area += u->meshes[i].faces.uniform_area * u->meshes[i].copies * u->meshes[i].spare_scale *
+                u->meshes[i].spare_scale;
     size_terrain(u, model);
     if (area == 0 && u->terrain_density == 0)
         return SP_DONE;
@@ -456,12 +484,13 @@ sp_result sp_unwrap(sp_build *build, const sp_light_settings *settings, const sp
 {
     sp_arena_mark mark = sp_arena_save(&build->scratch);
     unwrapper u = {.build = build,
+                   .settings = settings,
                    .welded = welded,
                    .meshes = SP_NEW(&build->scratch, mesh_plan, welded->mesh_count),
                    .region_scales = SP_NEW(&build->scratch, uint32_t, welded->instance_count),
                    .images = SP_NEW(&build->scratch, uint32_t, welded->instance_count),
                    .layouts = {.policy = build->scratch.policy}};
-    sp_result result = unwrap_meshes(&u, settings, model);
+    sp_result result = unwrap_meshes(&u, model);
     sp_arena_free(&u.layouts);
     sp_arena_rewind(&build->scratch, mark);
     return result;

@@ -19,7 +19,7 @@ enum {
 
 typedef struct scheduler {
     sp_build *build;
-    const sp_pack *pack;
+    const sp_pack *pack; /* with all its sections, even if it is a thin tile */
     sp_schedule made;
     SP_LIST(sp_model_section) sent; /* their offsets are in the image */
 } scheduler;
@@ -146,6 +146,31 @@ static void send_texels(scheduler *self, sp_model_section section)
         start += size;
     }
     send_records(self, &section);
+}
+
+/* A library's pieces lie in order of kind, and those of each are sent as such a section is. */
+static void send_pieces(scheduler *self, sp_model_section section)
+{
+    uint64_t sizes[SP_KIND_LIMIT] = {0};
+    for (uint32_t i = 0; i < SP_COUNT(self->pack, PIECES); i++) {
+        const sp_disk_piece *piece = &SP_ARRAY(self->pack, PIECES)[i];
+        sizes[sp_section_stride(piece->kind) ? piece->kind : 0] += piece->size;
+    }
+    for (uint32_t kind = 1; kind < SP_KIND_LIMIT; kind++) {
+        if (sizes[kind] == 0 || sizes[kind] > section.entry.count)
+            continue;
+        sp_model_section run = section;
+        run.entry.kind = kind;
+        run.entry.stride = sp_section_stride(kind);
+        run.entry.count = sizes[kind] / run.entry.stride;
+        send_records(self, &run);
+        *SP_PUSH(&self->build->arena, self->sent) = run;
+        section.data = (const uint8_t *)section.data + size_of(&run);
+        section.entry.offset += size_of(&run);
+        section.entry.count -= size_of(&run);
+    }
+    if (section.entry.count > 0)
+        send_records(self, &section);
 }
 
 /* ---- Light layers ---- */
@@ -301,6 +326,8 @@ static void send_section(scheduler *self, sp_model_section section)
         send_texels(self, stored);
     else if (section.entry.kind == SP_SECTION_PATCH_ROWS)
         send_patch_rows(self, &section);
+    else if (section.entry.kind == SP_SECTION_PIECE_BYTES)
+        send_pieces(self, section);
     else
         send_records(self, &section);
 
@@ -339,17 +366,14 @@ static void send_model(scheduler *self, const sp_model *model, const sp_model *w
             send_section(self, *sp_model_find(whole, bvh_kinds[i]));
 }
 
-/* All of the pack but its large sections and the padding after them. Returns its sections. */
-static sp_model send_small_parts(scheduler *self)
+/* All of the pack but its large sections and the padding after them. */
+static void send_small_parts(scheduler *self)
 {
     const sp_disk_header *header = sp_pack_header(self->pack);
-    sp_model whole = {0};
-    memcpy(whole.origin, header->origin, sizeof whole.origin);
     uint64_t start = 0;
     for (uint32_t i = 0; i < header->section_count; i++) {
         sp_model_section section = {.entry = sp_pack_directory(self->pack)[i]};
         section.data = (const uint8_t *)header + section.entry.offset;
-        sp_model_put_section(self->build, &whole, &section);
         if (size_of(&section) < SMALL_SECTION_SIZE) {
             *SP_PUSH(&self->build->arena, self->sent) = section;
             continue;
@@ -358,7 +382,6 @@ static sp_model send_small_parts(scheduler *self)
         start = aligned(section.entry.offset + size_of(&section));
     }
     send_range(self, start, header->file_size);
-    return whole;
 }
 
 static void announce_preview(scheduler *self, const sp_model *preview)
@@ -378,9 +401,15 @@ static void announce_preview(scheduler *self, const sp_model *preview)
 
 sp_schedule sp_schedule_download(sp_build *build, const sp_pack *pack)
 {
-    scheduler self = {build, pack, .made.image_size = sp_pack_header(pack)->file_size};
-    sp_model whole = send_small_parts(&self);
-    sp_previews previews = sp_plan_previews(build, &whole);
+    sp_model whole;
+    sp_pack view;
+    sp_model_of_pack(build, pack, &whole);
+    sp_model_view(&whole, &view);
+    view.private_bytes = pack->private_bytes;
+    scheduler self = {build, &view, .made.image_size = sp_pack_header(pack)->file_size};
+    send_small_parts(&self);
+    bool is_shown = SP_COUNT(pack, TILE_RUNS) == 0 && SP_COUNT(pack, PIECES) == 0;
+    sp_previews previews = is_shown ? sp_plan_previews(build, &whole) : (sp_previews){0};
     for (size_t i = 0; i < previews.count; i++) {
         send_model(&self, &previews.items[i], &whole);
         announce_preview(&self, &previews.items[i]);

@@ -127,6 +127,15 @@ static void refer_to_library(sp_tile_baker *self)
     SP_PUT(build, &self->model, TEXTURE_KEYS, keys, count);
 }
 
+static void list_shared_meshes(sp_tile_baker *self)
+{
+    sp_indices shared = {0};
+    for (uint32_t i = 0; i < self->welded.mesh_count; i++)
+        if (self->welded.meshes[i].is_shared)
+            *SP_PUSH(&self->build->arena, shared) = i;
+    SP_PUT(self->build, &self->model, SHARED_MESHES, shared.items, shared.count);
+}
+
 static bool bakes_light(const sp_stage *stage)
 {
     const uint32_t others = SP_DISK_STAGE_GEOMETRY | SP_DISK_STAGE_TEXTURES | SP_DISK_STAGE_TREES |
@@ -148,6 +157,8 @@ static sp_result run_stage(sp_tile_baker *self, const sp_stage *stage)
     const sp_model_section *corners = sp_model_find(&self->model, SP_SECTION_LIGHT_VERTICES);
     if (stage == &sp_stage_cluster && corners)
         self->light_corners = *corners;
+    if (stage == &sp_stage_cluster)
+        list_shared_meshes(self);
     if (stage == &sp_stage_lod && is_surrounded)
         SP_TRY(sp_among_pin_vertices(self));
     return bakes_light(stage) && is_surrounded ? sp_among_run(self, stage)

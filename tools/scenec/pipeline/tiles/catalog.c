@@ -288,6 +288,7 @@ static sp_result make_catalog(sp_tiling *world)
     SP_TRY(find_units(world, &graph, &units));
     SP_TRY(list_tiles(world, &units));
     fill_tiles(world, &units);
+    sp_tiling_find_shared(world);
     sp_surroundings_prepare(world);
     SP_TRY(sp_proxies_make(world));
     return place_emitters(world);

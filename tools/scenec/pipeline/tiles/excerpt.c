@@ -168,8 +168,10 @@ static void take_nodes(sp_excerpt *excerpt, const sp_tiling_tile *tile)
         if (node.parent == SP_NONE)
             node.local = about_origin(excerpt, placed->world);
         node.part_count = 0;
-        if (placed->tile == number)
+        if (placed->tile == number) {
             take_parts(excerpt, placed->source, 0, &node);
+            node.rules.is_shared = sp_tiling_is_shared(world, placed->source);
+        }
         *SP_PUSH(excerpt->arena, excerpt->source.nodes) = node;
     }
 }

@@ -1,6 +1,6 @@
 /* Builds the quadtree of districts from the tiles up, with a stand-in for each, and lists it in the
  * index. Districts are anchored at the world's origin, so a world that grows keeps those it has. */
-#include "tools/common/model/tile_folder.h"
+#include "tools/common/model/tile_sharing.h"
 #include "tools/scenec/pipeline/tiles/excerpt.h"
 #include "tools/scenec/pipeline/tiles/stand_in.h"
 
@@ -101,13 +101,11 @@ static sp_result make_stand_in(const sp_tiling *world, sp_build *build, void *co
 
 static sp_disk_tile *add_record(sp_tiling *world, const sp_tile_file *file, uint16_t kind)
 {
-    *SP_PUSH(&world->build->arena, world->files) = *file;
-    sp_disk_tile *record = SP_PUSH(&world->build->arena, world->records);
-    *record = (sp_disk_tile){
-        .bounds = sp_box_pack(sp_box_empty()), .end = (uint32_t)world->records.count, .kind = kind};
-    if (file->bytes.size > 0)
-        sp_name_tile(file->bytes, record);
-    return record;
+    sp_listed_tile *entry = SP_PUSH(&world->build->arena, world->entries);
+    entry->record = (sp_disk_tile){
+        .bounds = sp_box_pack(sp_box_empty()), .end = (uint32_t)world->entries.count, .kind = kind};
+    sp_listed_tile_set(entry, file->bytes);
+    return &entry->record;
 }
 
 static void add_district(sp_tiling *world, const sp_district *district)
@@ -119,7 +117,7 @@ static void add_district(sp_tiling *world, const sp_district *district)
     record->error =
         district->level > 0 && !world->settings->lod.enabled ? FLT_MAX : district->error;
     sp_pack pack = sp_tile_file_open(&district->file);
-    memcpy(record->origin, record->file_size > 0 ? pack.private_origin : district->origin,
+    memcpy(record->origin, record->size > 0 ? pack.private_origin : district->origin,
            sizeof record->origin);
     record->bounds = sp_box_pack(sp_dbox_about(&district->bounds, record->origin, 0));
     sp_pack_info info;
@@ -183,7 +181,7 @@ static sp_result compile_index(sp_tiling *world, const double origin[3], sp_mode
     sp_disk_tile_grid *grid = SP_NEW(&build->arena, sp_disk_tile_grid, 1);
     grid->side = world->side;
     SP_PUT(build, index, TILE_GRID, grid, 1);
-    SP_PUT(build, index, TILES, world->records.items, world->records.count);
+    sp_tile_list_finish(build, world->spill, &world->entries, index);
     return SP_DONE;
 }
 
@@ -198,6 +196,7 @@ sp_result sp_tiling_make_index(sp_tiling *world, sp_model *index)
     if (world->library.bytes.size > 0)
         (void)add_record(world, &world->library, SP_DISK_TILE_LIBRARY);
     list_tree(world, top.districts);
+    SP_TRY(sp_share_meshes(world->build, world->spill, &world->entries));
 
     /* A world around the artist's origin keeps it, as a single pack would. */
     double origin[3] = {0};

@@ -238,9 +238,11 @@ static sp_result make_chunk(const sp_stand_in_job *job, const clusterer *self, s
         {.flags = SP_TRAIT_DRAW | SP_TRAIT_SIMPLIFY | SP_TRAIT_TWO_SIDED},
         {.flags = SP_TRAIT_DRAW | SP_TRAIT_SIMPLIFY | SP_TRAIT_CUT_OUT},
         {.flags = SP_TRAIT_DRAW | SP_TRAIT_SIMPLIFY | SP_TRAIT_CUT_OUT | SP_TRAIT_TWO_SIDED}};
-    sp_welded_mesh mesh = {SP_NEW(self->arena, sp_welded_vertex, self->clusters.count),
-                           SP_NEW(self->arena, sp_welded_triangle, self->triangles.keys.count),
-                           (uint32_t)self->clusters.count, 0, true};
+    sp_welded_mesh mesh = {.vertices = SP_NEW(self->arena, sp_welded_vertex, self->clusters.count),
+                           .triangles =
+                               SP_NEW(self->arena, sp_welded_triangle, self->triangles.keys.count),
+                           .vertex_count = (uint32_t)self->clusters.count,
+                           .keep_whole = true};
     for (size_t i = 0; i < self->clusters.count; i++) {
         sp_v3_store(mesh.vertices[i].position.xyz, self->clusters.items[i].mean);
         mesh.vertices[i].normal = sp_direction_pack(sp_v3(0, 1, 0), 0);

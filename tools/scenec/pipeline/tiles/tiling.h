@@ -7,11 +7,12 @@
 
 #include "runtime/core/terrain/terrain.h"
 #include "scenepack/collide.h"
+#include "tools/common/base/spill.h"
 #include "tools/common/geometry/box_tree.h"
 #include "tools/common/model/image.h"
+#include "tools/common/model/tile_folder.h"
 #include "tools/scenec/pipeline/stages.h"
 #include "tools/scenec/pipeline/tiles/grid.h"
-#include "tools/scenec/pipeline/tiles/spill.h"
 
 typedef SP_LIST(uint32_t) sp_indices;
 
@@ -99,10 +100,10 @@ typedef struct sp_tiling {
     sp_box_tree node_tree;         /* of the static nodes' bounds */
     sp_box_tree reach_tree;        /* of those, each grown by the distance at which it matters */
     sp_proxy (*proxies)[SP_PROXY_COUNT]; /* for each mesh, from fine to coarse */
+    bool *in_many_tiles;                 /* for each mesh: it, or its very like */
     uint32_t *emitter_tiles;             /* for each emitter that has no node */
 
-    SP_LIST(sp_disk_tile) records; /* of the index */
-    SP_LIST(sp_tile_file) files;   /* one for each record */
+    sp_tile_list entries; /* of the index */
 } sp_tiling;
 
 /* import.c: reads the inputs, one at a time, into the spill. */
@@ -113,6 +114,12 @@ sp_result sp_tiling_make_library(sp_tiling *world);
 
 /* catalog.c: places the nodes, has the large ones cut, and shares them out among the tiles. */
 sp_result sp_tiling_make_catalog(sp_tiling *world);
+
+/* shared.c: finds the meshes that several tiles use. */
+void sp_tiling_find_shared(sp_tiling *world);
+
+/* Whether a node's mesh is to be made alike in every tile, so that the library can hold it. */
+bool sp_tiling_is_shared(const sp_tiling *world, const sp_source_node *node);
 
 /* bake.c: compiles one tile on a build of its own, or takes it from the cache. */
 sp_result sp_tiling_bake(const sp_tiling *world, sp_build *build, sp_tiling_tile *tile,

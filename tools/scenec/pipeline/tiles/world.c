@@ -77,11 +77,11 @@ static void note_summary(const sp_tiling *world)
 {
     size_t stand_in_count = 0;
     size_t largest = 0;
-    for (size_t i = 0; i < world->records.count; i++) {
-        const sp_disk_tile *record = &world->records.items[i];
-        stand_in_count += record->kind == SP_DISK_TILE_STAND_IN && record->file_size > 0;
-        if (record->kind == SP_DISK_TILE_WHOLE && record->file_size > largest)
-            largest = (size_t)record->file_size;
+    for (size_t i = 0; i < world->entries.count; i++) {
+        const sp_disk_tile *record = &world->entries.items[i].record;
+        stand_in_count += record->kind == SP_DISK_TILE_STAND_IN && record->size > 0;
+        if (record->kind == SP_DISK_TILE_WHOLE && record->size > largest)
+            largest = (size_t)record->size;
     }
     sp_note(world->build, "tiles", "tiles: %zu of %g m, the largest %s; stand-ins: %zu",
             world->tiles.count, world->side, sp_text_size(&world->build->arena, largest),
@@ -149,10 +149,7 @@ void sp_tiling_free(sp_tiling *tiling)
 
 uint64_t sp_tiling_size(const sp_tiling *tiling)
 {
-    uint64_t size = 0;
-    for (size_t i = 0; i < tiling->records.count; i++)
-        size += tiling->records.items[i].file_size;
-    return size;
+    return sp_tile_list_size(&tiling->entries);
 }
 
 uint64_t sp_tiling_triangle_count(const sp_tiling *tiling)
@@ -165,12 +162,5 @@ uint64_t sp_tiling_triangle_count(const sp_tiling *tiling)
 
 sp_result sp_tiling_write(const sp_tiling *tiling, const sp_model *index, const char *path)
 {
-    sp_tile_writer writer;
-    sp_result result = sp_tile_writer_begin(tiling->build, path, &writer);
-    for (size_t i = 0; i < tiling->files.count && result == SP_DONE; i++) {
-        result =
-            sp_tile_writer_add(&writer, &tiling->records.items[i], tiling->files.items[i].bytes);
-        sp_spill_touch(tiling->spill, tiling->files.items[i].bytes.size);
-    }
-    return sp_tile_writer_end(&writer, result, index, path);
+    return sp_tile_list_write(tiling->build, tiling->spill, &tiling->entries, index, path);
 }

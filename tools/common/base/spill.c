@@ -1,5 +1,5 @@
 /* A bump allocator over mapped files, each twice the size of the one before, up to a limit. */
-#include "tools/scenec/pipeline/tiles/spill.h"
+#include "tools/common/base/spill.h"
 
 #include "tools/common/base/output.h"
 

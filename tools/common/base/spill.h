@@ -1,7 +1,7 @@
 /* Memory for what a world has too much of: it lies in temporary files, and is resident only while
  * it is in use. So the code that reads it needs to know nothing of that. */
-#ifndef SP_TILES_SPILL_H
-#define SP_TILES_SPILL_H
+#ifndef SP_COMMON_SPILL_H
+#define SP_COMMON_SPILL_H
 
 #include "tools/common/base/os.h"
 
