@@ -61,6 +61,27 @@ class FirstView(ProgramTest):
             self.assertGreater(np.abs(views[0] - views[1]).mean(), 0.05 * unit)
             self.assertOutside(views[3])
 
+    def test_a_diorama_is_seen_from_its_open_side_whichever_that_is(self):
+        things = crates((0.3, 0, 0.3), (3.3, 0.1, 3.3), 30)
+        walls = np.concatenate([box((0, 0, 4), (4, 4, 4.1)), box((4, 0, 0), (4.1, 4, 4)), box((0, -0.1, 0), (4, 0, 4))])
+        pack = self.compile(write_obj("a.obj", {"Walls": walls, "Things": (things, "Red")}, {"Red": "Kd 1 0 0"}), *GEOMETRY_ONLY)
+        for picture, _ in self.render(pack, *({"suggested": i, "mode": "albedo", "size": [48, 32]} for i in range(4))):
+            self.assertGreater((picture[..., 0] > picture[..., 1] + 0.5).mean(), 0.02)
+
+    def test_a_furnished_office_is_chosen_over_the_bare_halls_around_it(self):
+        halls = np.concatenate([box((0, 0, 0), (120, 3, 50)), box((0, 0, 57), (120, 3, 100))])[:, ::-1]
+        office = {"Office": box((62, 0, 51), (68, 3, 56))[:, ::-1], "Things": (crates((62, 0, 51), (67, 0.1, 52), 150), "Red")}
+        pack = self.compile(write_obj("a.obj", {"Halls": halls, **office}, {"Red": "Kd 1 0 0"}), *GEOMETRY_ONLY)
+        (picture, _), = self.render(pack, {"mode": "albedo", "size": [48, 32]})
+        self.assertGreater((picture[..., 0] > picture[..., 1] + 0.5).mean(), 0.05)
+
+    def test_no_view_is_of_the_unlit_outside_of_a_room(self):
+        write_obj("a.obj", {"Room": box((0, 0, 0), (9, 3, 6)), "Furniture": crates((0.1, 0, 0.1), (8.5, 0.1, 5.5), 40)})
+        light = {"lights": [{"type": "point", "position": [4, 2, 3], "candela": 100}], "texels_per_metre": 1}
+        pack = self.compile({"inputs": ["a.obj"], "rules": TWO_SIDED, "light": light}, "--no-lod", "--no-vis", "--preset", "draft")
+        (picture, _), = self.render(pack, {"suggested": 3, "mode": "light", "size": [24, 16]})
+        self.assertGreater(np.median(picture), 1)
+
     def test_a_shape_that_leaves_its_bounds_empty_still_fills_the_picture(self):
         jack = np.concatenate([box(-np.roll((5, 0.5, 0.5), axis), np.roll((5, 0.5, 0.5), axis)) for axis in range(3)])
         depth, = self.depths({"Jack": jack})

@@ -3,7 +3,8 @@
  *
  * A hull or an attic passes that test too. So the scene is an interior only if enough of its detail
  * shows from the indoor places, beside what shows from outside. The best view is then a long, lit
- * one, with no wall close by and much of the detail in it. */
+ * one from the floor, with no wall close by and much of the detail in it. A grid would miss the
+ * small furnished rooms of a large building, so places beside the detail are tried for that too. */
 #include "tools/sceneview/interior.h"
 
 #include "runtime/core/base/vec.h"
@@ -15,8 +16,9 @@ enum {
     MAX_LAYERS = 16, /* of surfaces that one dropped ray goes through */
     HEADINGS = 32,
     PITCHES = 4,
-    FAN = 4,        /* headings on either side that are in the picture too */
-    SHORTLIST = 32, /* of the places, which are scored for the detail that they show */
+    FAN = 4,           /* headings on either side that are in the picture too */
+    DETAIL_STRIDE = 3, /* one in so many of the detail's points gets a place beside it */
+    PERCH_RAYS = 8,
     OUTSIDE_EYES = 24,
     MIN_OUTSIDE_EYES = 2 /* that see a point of the outside; one may be looking through a window */
 };
@@ -46,7 +48,17 @@ enum {
 /* Below this share of the brightest place's light, a view's score falls with its light. */
 #define DIM_SHARE 0.02f
 #define MIN_DIM_FACTOR 0.01f
-#define VIEW_COSINE 0.75f /* of the angle from the middle of the picture to its side */
+#define VIEW_COSINE 0.8f     /* of the angle from the middle of the picture to its side */
+#define LEVEL_PITCH (-0.06f) /* radians */
+#define MIN_PITCH (-0.25f)
+#define MAX_RISE 0.5f    /* the sine of the angle from the middle of the picture to its top */
+#define SEEN_FACTOR 0.2f /* on a point's worth, for each view that has shown it */
+/* The top of a table or a wall is a perch: on half its sides, the ground is far below at a short
+ * reach. */
+#define PERCH_REACH 1.2f /* metres */
+#define PERCH_DROP 0.4f  /* metres */
+#define PERCH_FACTOR 0.2f
+#define DETAIL_DISTANCE 3.5f /* metres, from a point to its place */
 #define GOLDEN_ANGLE 2.399963f
 
 static const sp_vec3 upward = {0, 1, 0};
@@ -55,6 +67,14 @@ typedef struct floor_point {
     sp_vec3 position;
     float headroom; /* infinite under the open sky */
 } floor_point;
+
+typedef struct place {
+    sp_vec3 eye;
+    float comfort; /* a factor on the score of any view from here; 0 if it is not indoors */
+    float light;   /* as a multiple of the pack's typical light */
+    float openness[HEADINGS];
+    const bool *sees; /* each point of the detail */
+} place;
 
 typedef struct search {
     const sp_pack_set *set;
@@ -65,7 +85,7 @@ typedef struct search {
     float usual_headroom; /* 0 if nothing has a ceiling */
     SP_LIST(floor_point) floors;
     SP_LIST(float) headrooms; /* the greatest under a ceiling, for each dropped ray */
-    SP_LIST(sp_standpoint) indoors;
+    SP_LIST(place) indoors;
     size_t place_count, lit_count;
 } search;
 
@@ -139,7 +159,22 @@ static float score_heading(const float depths[HEADINGS], int heading)
     return length / nearness;
 }
 
-static sp_standpoint look_around(const search *self, const floor_point *floor)
+static bool is_perch(const search *self, sp_vec3 eye)
+{
+    int drop_count = 0;
+    for (int i = 0; i < PERCH_RAYS; i++) {
+        sp_vec3 aside = direction_of(i * HEADINGS / PERCH_RAYS, 0);
+        sp_ray out = {eye, aside, PERCH_REACH * self->unit, 0};
+        sp_ray down = {sp_v3_add_scaled(eye, aside, out.max_distance), sp_v3_negate(upward),
+                       (EYE_HEIGHT + PERCH_DROP) * self->unit, 0};
+        drop_count +=
+            !sp_pack_set_raycast(self->set, out, self->detail->solid, SP_QUERY_BRIEF).pack &&
+            !sp_pack_set_raycast(self->set, down, self->detail->solid, SP_QUERY_BRIEF).pack;
+    }
+    return 2 * drop_count >= PERCH_RAYS;
+}
+
+static place look_around(const search *self, const floor_point *floor)
 {
     sp_vec3 eye = sp_v3_add_scaled(floor->position, upward, EYE_HEIGHT * self->unit);
     static const float pitches[PITCHES] = {-0.05f, 0.1f, -0.9f, 0.9f}; /* radians */
@@ -163,16 +198,14 @@ static sp_standpoint look_around(const search *self, const floor_point *floor)
                 depths[heading] += seen.hit.distance / self->unit;
         }
 
-    sp_standpoint best = {.eye = eye};
+    place found = {.eye = eye};
     if (drawn < INDOOR_SHARE || backs > BACK_SHARE || close > 0.5f)
-        return best;
+        return found;
     float clearance = sp_pack_set_clearance(self->set, eye, self->unit) / self->unit;
-    for (int heading = 0; heading < HEADINGS; heading++) {
-        float score = score_heading(depths, heading) * drawn * clearance;
-        if (score > best.score)
-            best = (sp_standpoint){eye, direction_of(heading, -0.06f), .score = score};
-    }
-    return best;
+    found.comfort = drawn * clearance * (is_perch(self, eye) ? PERCH_FACTOR : 1);
+    for (int heading = 0; heading < HEADINGS; heading++)
+        found.openness[heading] = score_heading(depths, heading);
+    return found;
 }
 
 /* As a multiple of the pack's typical light; 1 if nothing was baked. */
@@ -187,26 +220,44 @@ static float light_at(const sp_pack_set *set, sp_vec3 point)
     return sp_v3_largest(sp_v3_load(light.terms[0])) / map.typical;
 }
 
-static void find_indoor_places(search *self)
+static void try_place(search *self, const floor_point *floor)
 {
-    float brightest = FLT_MIN;
-    for (size_t i = 0; i < self->floors.count; i++) {
-        const floor_point *floor = &self->floors.items[i];
-        if (floor->headroom < MIN_HEADROOM * self->unit)
-            continue;
-        self->place_count++;
-        sp_standpoint place = look_around(self, floor);
-        if (place.score == 0)
-            continue;
-        place.light = light_at(self->set, place.eye);
-        brightest = sp_max(brightest, place.light);
-        self->lit_count += place.light >= DARK_SHARE;
-        *SP_PUSH(self->arena, self->indoors) = place;
-    }
-    for (size_t i = 0; i < self->indoors.count; i++) {
-        sp_standpoint *place = &self->indoors.items[i];
-        place->score *= sp_clamp(place->light / brightest / DIM_SHARE, MIN_DIM_FACTOR, 1);
-    }
+    if (floor->headroom < MIN_HEADROOM * self->unit)
+        return;
+    self->place_count++;
+    place found = look_around(self, floor);
+    if (found.comfort == 0)
+        return;
+    found.light = light_at(self->set, found.eye);
+    self->lit_count += found.light >= DARK_SHARE;
+    *SP_PUSH(self->arena, self->indoors) = found;
+}
+
+/* Steps back from the point at eye height, as far as the room lets it, and finds the floor there.
+ */
+static void try_place_beside(search *self, const sp_detail_point *point, float angle)
+{
+    const float wall_margin = 0.75f; /* metres */
+    sp_vec3 away = sp_v3_add(sp_v3(point->normal.x, 0, point->normal.z),
+                             sp_v3(0.7f * cosf(angle), 0, 0.7f * sinf(angle)));
+    sp_ray ray = {point->position,
+                  sp_v3_normalize(sp_v3_add_scaled(sp_v3_normalize(away), upward, 0.1f)),
+                  (DETAIL_DISTANCE + wall_margin) * self->unit, 0};
+    sp_pack_set_hit wall = sp_pack_set_raycast(self->set, ray, self->detail->solid, SP_QUERY_BRIEF);
+    float reach = (wall.pack ? wall.hit.distance : ray.max_distance) - wall_margin * self->unit;
+    ray = (sp_ray){sp_v3_add_scaled(ray.origin, ray.direction, reach), sp_v3_negate(upward),
+                   INFINITY, 0};
+    sp_pack_set_hit below =
+        sp_pack_set_raycast(self->set, ray, self->detail->solid, SP_QUERY_AS_DRAWN);
+    if (reach <= 0 || !below.pack || fabsf(below.hit.normal.y) <= FLOOR_SLOPE ||
+        !sp_box_holds(sp_box_grow(self->bounds, self->unit), below.hit.position))
+        return;
+    ray.direction = upward;
+    sp_pack_set_hit ceiling =
+        sp_pack_set_raycast(self->set, ray, self->detail->solid, SP_QUERY_BRIEF);
+    try_place(self,
+              &(floor_point){below.hit.position,
+                             ceiling.pack ? below.hit.distance + ceiling.hit.distance : INFINITY});
 }
 
 /* ---- Inside against outside ---- */
@@ -260,39 +311,104 @@ static bool is_interior(const search *self)
 
 /* ---- Choosing ---- */
 
-static int better_first(const void *a, const void *b)
+static void survey_places(search *self)
 {
-    const sp_standpoint *first = a;
-    const sp_standpoint *second = b;
-    int order = SP_COMPARE(second->score, first->score);
-    return order ? order : memcmp(a, b, sizeof *first);
+    const sp_detail *detail = self->detail;
+    float brightest = FLT_MIN;
+    for (size_t i = 0; i < self->indoors.count; i++)
+        brightest = sp_max(brightest, self->indoors.items[i].light);
+    for (place *at = self->indoors.items; at < self->indoors.items + self->indoors.count; at++) {
+        at->comfort *= sp_clamp(at->light / brightest / DIM_SHARE, MIN_DIM_FACTOR, 1);
+        bool *sees = SP_NEW(self->arena, bool, detail->point_count);
+        for (size_t i = 0; i < detail->point_count; i++)
+            sees[i] = sp_detail_is_visible(self->set, detail, &detail->points[i], at->eye);
+        at->sees = sees;
+    }
 }
 
-/* Each choice lowers the score of the places that are near it and face the same way. */
-static size_t choose(const search *self, sp_standpoint *chosen, size_t capacity)
-{
-    sp_standpoint *places = self->indoors.items;
-    size_t count = self->indoors.count;
-    qsort(places, count, sizeof *places, better_first);
-    count = count < SHORTLIST ? count : SHORTLIST;
-    for (size_t i = 0; i < count; i++)
-        places[i].score *= sqrtf(1 + sp_detail_count_in_view(self->set, self->detail, places[i].eye,
-                                                             places[i].forward, VIEW_COSINE));
+/* The views so far, and what each point of the detail is still worth showing. */
+typedef struct tour {
+    sp_standpoint *views;
+    size_t count;
+    float worths[SP_DETAIL_POINT_COUNT];
+} tour;
 
-    float size = sp_v3_length(sp_box_extent(self->bounds));
-    size_t taken = 0;
-    for (; taken < capacity && taken < count; taken++) {
-        qsort(places + taken, count - taken, sizeof *places, better_first);
-        if (places[taken].score == 0)
-            break;
-        chosen[taken] = places[taken];
-        for (size_t i = taken + 1; i < count; i++) {
-            float apart = 2 * sp_v3_distance(places[i].eye, places[taken].eye) / size +
-                          sp_v3_distance(places[i].forward, places[taken].forward) / 2;
-            places[i].score *= sp_clamp(apart * apart - 0.05f, 0, 1);
-        }
+/* How much a point in that direction counts, from 1 in the middle of the picture to 0 outside it.
+ */
+static float prominence(sp_vec3 direction, sp_vec3 forward)
+{
+    float centrality = (sp_v3_dot(direction, forward) - VIEW_COSINE) / (1 - VIEW_COSINE);
+    return fabsf(direction.y - forward.y) < MAX_RISE ? sp_clamp(2 * centrality, 0, 1) : 0;
+}
+
+static sp_vec3 direction_to(const search *self, const place *from, size_t point)
+{
+    return sp_v3_normalize(sp_v3_sub(self->detail->points[point].position, from->eye));
+}
+
+/* It looks down towards detail that is low, as furniture is. Being near an earlier view, and facing
+ * the same way, counts against it. */
+static sp_standpoint view_from(const search *self, const tour *so_far, const place *from,
+                               int heading)
+{
+    sp_vec3 lowered = direction_of(heading, (LEVEL_PITCH + MIN_PITCH) / 2);
+    float shown = 1;
+    float rise = 0;
+    for (size_t i = 0; i < self->detail->point_count; i++) {
+        if (!from->sees[i])
+            continue;
+        sp_vec3 direction = direction_to(self, from, i);
+        float worth = so_far->worths[i] * prominence(direction, lowered);
+        shown += worth;
+        rise += worth * direction.y;
     }
-    return taken;
+    sp_standpoint view = {from->eye,
+                          direction_of(heading, sp_clamp(rise / shown, MIN_PITCH, LEVEL_PITCH)),
+                          from->comfort * sqrtf(from->openness[heading]) * shown};
+    float size = sp_min(sp_v3_length(sp_box_extent(self->bounds)), MAX_HEADROOM * self->unit);
+    for (const sp_standpoint *other = so_far->views; other < so_far->views + so_far->count;
+         other++) {
+        float apart = 2 * sp_v3_distance(view.eye, other->eye) / size +
+                      sp_v3_distance(view.forward, other->forward) / 2;
+        view.score *= sp_clamp(apart * apart - 0.05f, 0, 1);
+    }
+    return view;
+}
+
+/* False if no view is left. */
+static bool extend_tour(const search *self, tour *so_far)
+{
+    sp_standpoint best = {0};
+    const place *best_place = NULL;
+    for (const place *at = self->indoors.items; at < self->indoors.items + self->indoors.count;
+         at++)
+        for (int heading = 0; heading < HEADINGS; heading++) {
+            sp_standpoint view = view_from(self, so_far, at, heading);
+            if (view.score > best.score) {
+                best = view;
+                best_place = at;
+            }
+        }
+    if (!best_place)
+        return false;
+    for (size_t i = 0; i < self->detail->point_count; i++)
+        if (best_place->sees[i] && prominence(direction_to(self, best_place, i), best.forward) > 0)
+            so_far->worths[i] *= SEEN_FACTOR;
+    so_far->views[so_far->count++] = best;
+    return true;
+}
+
+static size_t choose(search *self, sp_standpoint *chosen, size_t capacity)
+{
+    for (size_t i = 0; i < self->detail->point_count; i += DETAIL_STRIDE)
+        try_place_beside(self, &self->detail->points[i], GOLDEN_ANGLE * (float)i);
+    survey_places(self);
+    tour so_far = {.views = chosen};
+    for (size_t i = 0; i < self->detail->point_count; i++)
+        so_far.worths[i] = 1;
+    while (so_far.count < capacity && extend_tour(self, &so_far))
+        continue;
+    return so_far.count;
 }
 
 size_t sp_interior_standpoints(const sp_pack_set *set, const sp_detail *detail, sp_box bounds,
@@ -301,7 +417,8 @@ size_t sp_interior_standpoints(const sp_pack_set *set, const sp_detail *detail, 
     search self = {.set = set, .detail = detail, .arena = &set->build->scratch, .bounds = bounds};
     sp_arena_mark mark = sp_arena_save(self.arena);
     find_floors(&self);
-    find_indoor_places(&self);
+    for (size_t i = 0; i < self.floors.count; i++)
+        try_place(&self, &self.floors.items[i]);
     size_t count = is_interior(&self) ? choose(&self, standpoints, capacity) : 0;
     sp_arena_rewind(self.arena, mark);
     return count;

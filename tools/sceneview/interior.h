@@ -6,8 +6,7 @@
 
 typedef struct sp_standpoint {
     sp_vec3 eye, forward;
-    float score; /* how good the view is; 0 if it is not indoors */
-    float light; /* at the eye, as a multiple of the pack's typical light */
+    float score; /* how good the view is */
 } sp_standpoint;
 
 /* Lists views from inside `bounds` that differ from one another, the best first. Returns their

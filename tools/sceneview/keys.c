@@ -1,5 +1,6 @@
 /* The keyboard: a function for each command, and the table that binds them. */
 #include "tools/sceneview/keys.h"
+#include "tools/sceneview/overview.h"
 
 #include "runtime/core/base/vec.h"
 #include "tools/sceneview/report.h"
@@ -67,8 +68,8 @@ static void frame_picked(sp_viewer *viewer, int step)
     const sp_view *view = &pane->frame.view;
     sp_box box = viewer->picked.bounds;
     sp_viewpoint framing =
-        sp_viewpoint_framing(sp_box_is_empty(box) ? viewer->set->bounds : box, view->forward,
-                             pane->rig.goal.fov, view->right / view->top);
+        sp_overview_framing(sp_box_is_empty(box) ? viewer->set->bounds : box, view->forward,
+                            pane->rig.goal.fov, view->right / view->top);
     sp_rig_go_to(&pane->rig, &framing);
     pane->rig.mode = SP_RIG_ORBIT;
 }

@@ -3,6 +3,7 @@
  * Frames are drawn only while something changes, so an idle viewer costs nothing. Whatever is still
  * on its way (a transition, a fade, the eye's adaptation) keeps `dirty` set. */
 #include "tools/sceneview/viewer.h"
+#include "tools/sceneview/overview.h"
 
 #include "runtime/core/base/vec.h"
 #include "tools/sceneview/exposure.h"
@@ -51,7 +52,7 @@ void sp_viewer_split(sp_viewer *viewer, int pane_count)
         [1] = {-0.5f, -0.7f, -0.5f}, [2] = {0, -1, -0.01f}, [3] = {-1, -0.15f, 0}};
     float aspect = (float)viewer->width / (float)viewer->height / 2;
     for (int i = viewer->pane_count; i < pane_count; i++) {
-        sp_viewpoint outside = sp_viewpoint_framing(
+        sp_viewpoint outside = sp_overview_framing(
             viewer->set->bounds, sp_v3_normalize(directions[i]), SP_DEFAULT_FOV, aspect);
         viewer->panes[i] = (sp_pane){0};
         sp_rig_start(&viewer->panes[i].rig, &outside, SP_RIG_ORBIT);

@@ -4,6 +4,7 @@
 
 #include "runtime/core/base/vec.h"
 #include "tools/sceneview/interior.h"
+#include "tools/sceneview/overview.h"
 #include "tools/sceneview/streaming.h"
 
 enum {
@@ -11,10 +12,10 @@ enum {
     CAMERA_TEST_SIDE = 32 /* rays across a camera's picture */
 };
 
-#define EYE_HEIGHT 1.65f      /* metres */
-#define MAX_HALL_HEIGHT 40.0f /* metres */
-#define FRAMING_MARGIN 1.1f
-#define MIN_TRANSMITTANCE 0.5f /* the share of the target's light that must get through fog */
+#define EYE_HEIGHT 1.65f         /* metres */
+#define MAX_HALL_HEIGHT 40.0f    /* metres */
+#define MIN_OUTSIDE_RELIEF 0.03f /* of the detail */
+#define MIN_TRANSMITTANCE 0.5f   /* the share of the target's light that must get through fog */
 
 static const sp_vec3 upward = {0, 1, 0};
 
@@ -42,7 +43,7 @@ sp_viewpoint sp_viewpoint_of_camera(const sp_pack_set *set, uint32_t index)
         index -= pack++->info.camera_count;
     sp_camera camera;
     if (sp_camera_get(pack->pack, index, &camera) != SP_OK)
-        return sp_viewpoint_framing(set->bounds, sp_v3(0, 0, -1), SP_DEFAULT_FOV, 1);
+        return sp_overview_framing(set->bounds, sp_v3(0, 0, -1), SP_DEFAULT_FOV, 1);
     sp_vec3 eye = sp_v3_add(camera.position, pack->offset);
     return (sp_viewpoint){.eye = eye,
                           .target = target_ahead(set, eye, camera.direction),
@@ -52,54 +53,7 @@ sp_viewpoint sp_viewpoint_of_camera(const sp_pack_set *set, uint32_t index)
                           .name = camera.name};
 }
 
-/* Looks at `center` from just far enough to see all the points. */
-static sp_viewpoint frame_points(const sp_vec3 *points, size_t count, sp_vec3 center,
-                                 sp_vec3 forward, float fov, float aspect)
-{
-    sp_view axes = sp_view_perspective(sp_v3_splat(0), forward, upward, fov, aspect, 1);
-    sp_vec3 right = sp_v3_cross(axes.forward, axes.up);
-    float distance = 0;
-    for (size_t i = 0; i < count; i++) {
-        sp_vec3 p = sp_v3_scale(sp_v3_sub(points[i], center), FRAMING_MARGIN);
-        float needed = sp_max(fabsf(sp_v3_dot(p, right)) / axes.right,
-                              fabsf(sp_v3_dot(p, axes.up)) / axes.top);
-        distance = sp_max(distance, needed - sp_v3_dot(p, forward));
-    }
-    return (sp_viewpoint){.eye = sp_v3_add_scaled(center, forward, -distance),
-                          .target = center,
-                          .up = axes.up,
-                          .fov = fov};
-}
-
-sp_viewpoint sp_viewpoint_framing(sp_box box, sp_vec3 forward, float fov, float aspect)
-{
-    sp_vec3 corners[8];
-    for (int i = 0; i < 8; i++)
-        corners[i] = sp_box_corner(box, i);
-    return frame_points(corners, 8, sp_box_center(box), forward, fov, aspect);
-}
-
 /* ---- Suggestions ---- */
-
-/* From around the box: the front, the back, closer from the left, and from above. An
- * `outline` is framed in place of the box's corners, which are mostly empty; it may be NULL. */
-static sp_viewpoint overview(sp_box box, const sp_vec3 *outline, size_t index, float fov,
-                             float aspect)
-{
-    static const sp_vec3 directions[SP_SUGGESTION_COUNT] = {
-        {-0.4f, -0.3f, -1}, {0.6f, -0.3f, 0.9f}, {1, -0.1f, -0.5f}, {-0.5f, -1.5f, 0.3f}};
-    /* The flatter the scene, the more steeply it is looked down on. */
-    sp_vec3 extent = sp_box_extent(box);
-    float flatness = 1 - extent.y / sp_v3_largest(extent);
-    sp_vec3 forward =
-        sp_v3_normalize(sp_v3_add_scaled(directions[index], upward, -0.6f * flatness));
-    sp_viewpoint viewpoint = outline ? frame_points(outline, SP_OUTLINE_POINT_COUNT,
-                                                    sp_box_center(box), forward, fov, aspect)
-                                     : sp_viewpoint_framing(box, forward, fov, aspect);
-    if (index == 2)
-        viewpoint.fov /= 2.5f;
-    return viewpoint;
-}
 
 /* From a little above the highest peak, near one edge, across the middle of the map. */
 static sp_viewpoint over_terrain(const sp_terrain *terrain, sp_vec3 offset, float fov)
@@ -130,19 +84,6 @@ static sp_viewpoint through_fog(const sp_loaded_pack *pack, sp_viewpoint viewpoi
     return viewpoint;
 }
 
-/* Comes in through a dome that would hide the target. */
-static sp_viewpoint within_dome(const sp_pack_set *set, const sp_detail *detail,
-                                sp_viewpoint viewpoint)
-{
-    const float margin = 0.1f; /* of the way from the dome to the target */
-    sp_vec3 to_target = sp_v3_sub(viewpoint.target, viewpoint.eye);
-    sp_ray ray = {viewpoint.eye, sp_v3_normalize(to_target), sp_v3_length(to_target), 0};
-    sp_pack_set_hit seen = sp_pack_set_raycast(set, ray, SP_TRAIT_DRAW, SP_QUERY_AS_DRAWN);
-    if (detail->has_dome && seen.pack && !(seen.hit.traits & SP_TRAIT_SHADOW))
-        viewpoint.eye = sp_v3_lerp(seen.hit.position, viewpoint.target, margin);
-    return viewpoint;
-}
-
 /* An exporter's leftover camera may point at nothing, or stand inside the model. */
 static bool sees_a_front(const sp_pack_set *set, const sp_viewpoint *camera, float aspect)
 {
@@ -168,10 +109,11 @@ static bool sees_a_front(const sp_pack_set *set, const sp_viewpoint *camera, flo
  * over unless it shows a good share of the scene, so that it may have been meant. */
 static bool is_leftover(const sp_pack_set *set, const sp_viewpoint *camera)
 {
-    const sp_vec3 blender_eye = {7.3589f, 4.9583f, 6.9258f};
+    const sp_vec3 since_2_80 = {7.3589f, 4.9583f, 6.9258f}, before = {7.4811f, 5.3437f, 6.5076f};
     const float rounding = 0.01f;  /* metres */
     const float min_share = 0.15f; /* of the detail; half of it faces away */
-    if (sp_v3_distance(sp_v3_sub(camera->eye, set->packs->offset), blender_eye) > rounding)
+    sp_vec3 eye = sp_v3_sub(camera->eye, set->packs->offset);
+    if (sp_v3_distance(eye, since_2_80) > rounding && sp_v3_distance(eye, before) > rounding)
         return false;
     sp_detail detail;
     sp_detail_sample(set, &detail);
@@ -211,7 +153,7 @@ static sp_viewpoint suggest_without_cameras(const sp_pack_set *set, size_t index
 
     sp_detail detail;
     sp_detail_sample(set, &detail);
-    sp_standpoint places[SP_SUGGESTION_COUNT - 1];
+    sp_standpoint places[SP_SUGGESTION_COUNT];
     size_t count = 0;
     if (!outdoors && detail.has_backdrop)
         count = sp_interior_standpoints(set, &detail, detail.subject, places, SP_LENGTH(places));
@@ -220,11 +162,16 @@ static sp_viewpoint suggest_without_cameras(const sp_pack_set *set, size_t index
         detail.has_dome || (detail.has_backdrop && sp_box_extent(set->bounds).y > MAX_HALL_HEIGHT);
     if (!outdoors && count == 0 && !is_in_sky)
         count = sp_interior_standpoints(set, &detail, set->bounds, places, SP_LENGTH(places));
-    if (index >= count)
-        return through_fog(
-            outdoors ? outdoors : set->packs,
-            within_dome(set, &detail,
-                        overview(detail.subject, detail.outline, index - count, fov, aspect)));
+    /* An interior's last view is from outside, unless only a roof or darkness shows from there. */
+    size_t inside_count = count < SP_SUGGESTION_COUNT ? count : SP_SUGGESTION_COUNT - 1;
+    if (index >= inside_count) {
+        float relief;
+        sp_viewpoint outside =
+            sp_overview(set, &detail, index - inside_count, fov, aspect, &relief);
+        if (count == 0 || relief >= MIN_OUTSIDE_RELIEF)
+            return through_fog(outdoors ? outdoors : set->packs, outside);
+        index %= count;
+    }
     return (sp_viewpoint){.eye = places[index].eye,
                           .target = target_ahead(set, places[index].eye, places[index].forward),
                           .up = upward,
@@ -236,7 +183,7 @@ sp_viewpoint sp_viewpoint_suggest(const sp_pack_set *set, size_t index, float fo
     if (sp_pack_set_is_tiled(set)) /* its triangles are not there to judge by */
         return index == 0 && sp_viewpoint_camera_count(set) > 0
                    ? sp_viewpoint_of_camera(set, 0)
-                   : through_fog(set->packs, overview(set->bounds, NULL, index, fov, aspect));
+                   : through_fog(set->packs, sp_overview_of_box(set->bounds, index, fov, aspect));
     for (uint32_t i = 0; i < sp_viewpoint_camera_count(set); i++) {
         sp_viewpoint camera = sp_viewpoint_of_camera(set, i);
         if (sees_a_front(set, &camera, aspect) && !is_leftover(set, &camera) &&

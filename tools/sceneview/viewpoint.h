@@ -18,10 +18,6 @@ typedef struct sp_viewpoint {
 uint32_t sp_viewpoint_camera_count(const sp_pack_set *set);
 sp_viewpoint sp_viewpoint_of_camera(const sp_pack_set *set, uint32_t index);
 
-/* Looks along the unit vector `forward` from just far enough to see all of `box`. `aspect` is the
- * picture's width over its height. */
-sp_viewpoint sp_viewpoint_framing(sp_box box, sp_vec3 forward, float fov, float aspect);
-
 /* One of SP_SUGGESTION_COUNT views that differ, of which 0 is the first view. In order they are:
  * the first camera that shows anything; a view across any terrain, or else views from inside if the
  * scene is an interior; and views from around it. */
