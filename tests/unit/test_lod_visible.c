@@ -203,6 +203,17 @@ static void a_two_sided_road_does_not_go_flat(void **state)
     assert_float_equal(area_facing(faces_seen_at(scene, 0, 0.3f), sp_v3(1, 0, 0)), 0.4f, 1e-3f);
 }
 
+static void nor_does_a_two_sided_curtain(void **state)
+{
+    test_scene *scene = *state;
+    test_add_node(scene, "Ground", SP_NONE, test_add_ground(scene, 4, 8, NULL, 0), NULL);
+    uint32_t curtain = test_add_block(scene, "Curtain", (sp_box){{0, 9, 0}, {8, 17, 0.01f}});
+    scene->source.nodes.items[curtain].parts[0].flags |= SP_DISK_TRAIT_TWO_SIDED;
+    scene->settings.lod.ratios.items[LEVEL_COUNT - 1] = 0.03;
+    test_compile_levels(scene);
+    assert_float_equal(area_facing(faces_seen_at(scene, 0, 0.3f), sp_v3(1, 0, 0)), 0.08f, 1e-3f);
+}
+
 /* A stripe a quarter of a pixel wide still tints the pixels along it. */
 static void stripes_painted_on_a_road_stay(void **state)
 {
@@ -379,6 +390,7 @@ int main(void)
         TEST_WITH_SCENE(slabs_keep_the_whole_of_the_ends_that_they_share),
         TEST_WITH_SCENE(ground_stays_under_a_road_5_mm_above_it),
         TEST_WITH_SCENE(a_two_sided_road_does_not_go_flat),
+        TEST_WITH_SCENE(nor_does_a_two_sided_curtain),
         TEST_WITH_SCENE(stripes_painted_on_a_road_stay),
         TEST_WITH_SCENE(no_texel_of_a_flat_floor_strays_by_more_than_a_few_errors),
         TEST_WITH_SCENE(the_black_inside_of_a_two_sided_slab_takes_the_light_of_its_outside),

@@ -17,6 +17,7 @@
 #define RAY_LENGTH 0.5f          /* of the triangle's perimeter */
 #define RAY_INSET 0.1f /* of the way from a corner, where collapses stray most, to the far edge */
 #define MIN_DECK_COSINE 0.7f
+#define MAX_CLOTH_THICKNESS 0.005f /* of its width */
 #define MAX_DECK_THICKNESS 0.0625f /* of its width; a thicker part is a block or a bar */
 #define SPARSE_STRIDE 16u
 #define MAX_NEAR_TRIANGLES 128u
@@ -90,15 +91,17 @@ static bool stops_ray(void *context, const sp_hit *hit)
            !(hit->distance < 2 * self->touch_distance && is_same_part(self, hit));
 }
 
-/* A two-sided slab shows the inside of its far face wherever its faces meet, whichever way they are
- * wound. Borrowed light (buried.c) hides that on a wall. But the top and the underside of a level
- * slab, such as a road, are lit too differently, so they are kept apart as layers are. */
-static bool is_deck(const probe *self, const sp_hit *hit, sp_vec3 direction, float thickness)
+/* A two-sided slab shows the inside of its far face wherever its faces cross, whichever way they
+ * are wound. Borrowed light (buried.c) hides that on a wall. But the top and the underside of a
+ * level slab, such as a road, are lit too differently, and the faces of a curtain cross at almost
+ * any collapse. So those are kept apart as layers are. */
+static bool is_slab(const probe *self, const sp_hit *hit, sp_vec3 direction, float thickness)
 {
     float width = self->search->triangles[self->own.index].width *
                   sp_instance_stretch(self->scene, self->own.instance);
+    bool is_level = fabsf(direction.y) > MIN_DECK_COSINE;
     return (hit->traits & SP_TRAIT_TWO_SIDED) && is_same_part(self, hit) &&
-           fabsf(direction.y) > MIN_DECK_COSINE && thickness < MAX_DECK_THICKNESS * width;
+           thickness < (is_level ? MAX_DECK_THICKNESS : MAX_CLOTH_THICKNESS) * width;
 }
 
 /* `direction` is the triangle's normal if `upward`, and otherwise the opposite. The downward ray
@@ -118,7 +121,7 @@ static void cast_ray(probe *self, sp_vec3 point, sp_vec3 direction, float length
     float gap = start + hit.distance;
     bool same_facing = hit.back == upward;
     bool is_cap = !same_facing && gap < self->touch_distance;
-    if (!is_cap && !same_facing && !is_deck(self, &hit, direction, gap))
+    if (!is_cap && !same_facing && !is_slab(self, &hit, direction, gap))
         return;
     sp_placed_triangle other = sp_place_triangle(pack, hit.instance, hit.triangle);
     if (fabsf(sp_v3_dot(sp_triangle_normal(other.corners), direction)) < MIN_PARALLEL_COSINE)
