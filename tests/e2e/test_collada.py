@@ -1,5 +1,8 @@
 """What Assimp misreads in COLLADA comes out right: concave faces, UV sets, cameras and lost references."""
 
+import zipfile
+from pathlib import Path
+
 import numpy as np
 
 from support import write_png
@@ -88,6 +91,23 @@ class Collada(ImportTest):
             text = DAE.replace("<library_lights>", library).replace('<instance_light url="#l"/>', '<instance_camera url="#c"/>')
             [camera] = self.facts(self.build(write("a.dae", text)))["cameras"]
             self.assertClose(camera[key], wanted, 0.01)
+
+    def test_a_zipped_file_is_mended_too_and_keeps_its_images(self):
+        write_png("red.png", np.full((4, 4, 3), (255, 0, 0), np.uint8))
+        camera = ('<library_cameras><camera id="c"><optics><technique_common><perspective><yfov>30</yfov></perspective>'
+                  '</technique_common></optics></camera></library_cameras>')
+        text = polygon([(0, 0), (1, 0), (0, 1)], source("uv", [(0.5, 0.5)] * 3, "ST"),
+                       '<input semantic="TEXCOORD" source="#uv" offset="0" set="3"/>', PAINT + camera,
+                       '<bind_material><technique_common><instance_material symbol="paint" target="#m"/>'
+                       '</technique_common></bind_material>').replace("</node>", '<instance_camera url="#c"/></node>')
+        for method in zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED:
+            with zipfile.ZipFile("a.zae", "w", method) as archive:
+                archive.writestr("manifest.xml", "<dae_root>./scene.dae</dae_root>")
+                archive.writestr("scene.dae", text)
+                archive.write("red.png", "a.png")
+            self.assertClose(self.facts(self.build("a.zae"))["cameras"][0]["fov"], 30, 0.01)
+            self.assertEqual(len(self.exported("scene.spk")[0]["images"]), 1)
+        self.assertRefused(write("b.zae", Path("a.zae").read_bytes()[:-30]), "bad-model", "unzip")
 
     def test_a_reference_to_a_missing_id_is_warned_of_unless_it_is_in_a_comment(self):
         lost = '<instance_geometry url="#chair"/>'

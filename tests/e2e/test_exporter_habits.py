@@ -24,6 +24,16 @@ class AmbientLight(ImportTest):
         self.assertIn("warning[dropped-light]", self.messages(self.model("0 0 0.2")))
 
 
+class StartupLamp(ImportTest):
+    def test_blenders_untouched_lamp_does_not_remove_the_daylight(self):
+        for place, has_sun in ((4.076245, 5.903862, -1.005454), True), ((407.6245, 590.3862, -100.5454), True), ((4, 6, -1), False):
+            model = Document(asset={"version": "2.0"}, extensions={"KHR_lights_punctual": {"lights": [{"type": "point"}]}})
+            model.add("nodes", mesh=model.mesh(model.accessor(box((0, 0, 0), (1, 1, 1)))))
+            model.add("nodes", translation=place, extensions={"KHR_lights_punctual": {"light": 0}})
+            pack = self.compile(model.save(), "--preset", "draft", "--no-lod", "--no-vis", "--set", "light.texels_per_metre=1")
+            self.assertEqual([light["type"] for light in self.facts(pack)["lights"]], ["point"] + ["sun"] * has_sun)
+
+
 class UpAxis(ImportTest):
     def test_blenders_ply_and_stl_have_z_up_unless_the_user_says_otherwise(self):
         def ply(comment):
@@ -155,6 +165,27 @@ class Backs(ImportTest):
             self.assertClose(np.linalg.det(self.export(self.build("a.obj"))).sum(),
                              np.linalg.det(rest).sum() + np.linalg.det(shell).sum() * (1 if is_turned else -1), 0.1)
 
+    def test_so_is_an_inside_out_roof_of_a_plain_colour(self):
+        walls, roof = box((0, 0, 0), (9, 3, 9)), box((-1, 3.1, -1), (10, 3.2, 10))
+        write_obj("a.obj", {"Walls": walls, "Roof": (roof[:, ::-1], "Red")}, {"Red": "Kd 1 0 0"})
+        self.assertClose(np.linalg.det(self.export(self.build("a.obj"))).sum() / 6, 243 + 12.1, 0.01)
+
+    def test_sketchups_faces_have_backs_unless_those_were_exported(self):
+        wall = quad((0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0))
+
+        def obj(program, faces):
+            text = write_obj("a.obj", {"Wall": faces}).read_text()
+            return write("a.obj", f"# Alias OBJ Model File\n# Exported from {program}, (c) 2000-2012\n{text}")
+
+        def is_two_sided(model):
+            return self.exported(self.build(model))[0]["materials"][0].get("doubleSided", False)
+
+        self.assertTrue(is_two_sided(obj("SketchUp", wall)))
+        self.assertFalse(is_two_sided(obj("SketchUp", np.concatenate([wall, wall[:, ::-1]]))))
+        self.assertFalse(is_two_sided(obj("Maya", wall)))
+        asset = "<asset><contributor><authoring_tool>Google SketchUp 8.0</authoring_tool></contributor></asset>"
+        self.assertTrue(is_two_sided(write("a.dae", polygon(SQUARE, libraries=asset))))
+
 
 class NeedlessAlpha(ImportTest):
     def test_a_wall_whose_part_of_an_atlas_is_solid_is_opaque_but_a_pinhole_is_kept(self):
@@ -179,6 +210,15 @@ class DoubledFaces(ImportTest):
             model.add("nodes", mesh=model.add("meshes", primitives=sides))
             materials = self.exported(self.build(model.save()))[0]["materials"]
             self.assertEqual([material.get("doubleSided", False) for material in materials], [wanted] * 2)
+
+
+class ReversedNormals(ImportTest):
+    def test_they_are_turned_but_not_those_of_leaves_that_merely_lean_back(self):
+        wall = quad((0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0))
+        for given, wanted in ((0, 0.6, -0.8), (0, -0.6, 0.8)), ((0, 0.96, -0.28), (0, 0.96, -0.28)):
+            model = Document(asset={"version": "2.0"})
+            model.add("nodes", mesh=model.mesh(model.accessor(wall), {"NORMAL": model.accessor(0 * wall + given)}))
+            self.assertClose(self.stored_attribute(self.build(model.save()), "NORMAL", 3)[0], wanted, 1e-3)
 
 
 class ZeroScale(ImportTest):

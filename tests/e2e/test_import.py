@@ -290,6 +290,15 @@ class OtherFormats(ImportTest):
             self.assertClose([*light["position"], light["inner"], light["outer"]], [1, 3, -2, 20, 30], 0.01)
             self.assertClose([*camera["position"], *camera["direction"], camera["fov"]], [0, 1, 5, 0, 0, -1, 60], 0.01)
 
+    def test_a_3ds_camera_keeps_its_roll_and_its_aim(self):
+        camera = chunk(0x4000, b"Cam\0" + chunk(0x4700, struct.pack("<8f", 0, -5, 1, 0, 0, 1, 30, 40)))
+        key = bytes(10) + struct.pack("<IIH", 1, 0, 0)
+        track = chunk(0xB003, chunk(0xB010, b"Cam" + bytes(5) + b"\xff\xff") + chunk(0xB020, key + struct.pack("<3f", 0, -5, 1))
+                      + chunk(0xB024, key + struct.pack("<f", 30)))
+        for keyframes in b"", chunk(0xB000, chunk(0xB002, chunk(0xB010, b"Box" + bytes(5) + b"\xff\xff")) + track):
+            [seen] = self.facts(self.compile(write("a.3ds", three_ds(1, camera, keyframes)), *GEOMETRY_ONLY))["cameras"]
+            self.assertClose([seen["position"], seen["direction"], seen["up"]], [(0, 1, 5), (0, 0, -1), (0.5, 0.866, 0)], 0.01)
+
     def test_a_hidden_fbx_object_collides_but_is_not_drawn(self):
         hidden = FBX.replace('P: "mass"', 'P: "Show", "bool", "", "",0\n P: "mass"').replace("::Crate", "::<Crate> 1")
         self.assertEqual(self.facts(self.build(write("a.fbx", hidden)))["triangles"], 0)

@@ -8,6 +8,7 @@
 #include "tools/common/base/os.h"
 #include "tools/common/base/path.h"
 #include "tools/common/base/text.h"
+#include "tools/scenec/import/cameras_3ds.h"
 #include "tools/scenec/import/files.h"
 #include "tools/scenec/import/import.h"
 #include "tools/scenec/import/scan.h"
@@ -213,6 +214,8 @@ sp_result sp_read_with_assimp(sp_importer *importer, sp_format_kind kind, sp_byt
         importer->conversion =
             find_conversion(scene, kind, importer->settings->up, importer->conversion);
         result = take_everything(importer, kind, scene);
+        if (result == SP_DONE && kind == SP_FORMAT_3DS)
+            sp_aim_3ds_cameras(&importer->scene, file);
     }
     aiReleaseImport(scene);
     return result;

@@ -3,7 +3,7 @@
  * The joints alone place the mesh. It is then taken back into its node's space, so that it stays
  * with that node. Assimp ties a bone to its joint only by name, so the mesh is left as it was bound
  * unless each name belongs to exactly one node. */
-#include "tools/scenec/import/affine.h"
+#include "tools/common/model/affine.h"
 #include "tools/scenec/import/assimp.h"
 #include "tools/scenec/import/skinning.h"
 

@@ -11,7 +11,10 @@
 #include "tools/common/geometry/warps.h"
 #include "tools/scenec/import/inside_out.h"
 
+#include <string.h>
+
 enum { MAX_POINTS = 1024, RAY_COUNT = 16, MIN_FRONTS = 2, MIN_OPEN_POINTS = 4 };
+enum { MAX_PLAIN_TRIANGLES = 50000 };
 
 /* Of a material's points. Both sides cost twice the texels, so a stray face is not enough. */
 #define MIN_OPEN_SHARE 0.15f
@@ -36,11 +39,26 @@ static bool has_open_back(const sp_survey *survey, sp_survey_point point)
     return front_count >= MIN_FRONTS;
 }
 
-static bool is_candidate(const sp_disk_material *material)
+static bool is_one_sided_and_opaque(const sp_disk_material *material)
 {
     return material->alpha == SP_DISK_ALPHA_OPAQUE &&
-           material->maps[SP_DISK_MAP_COLOR].texture != SP_NONE &&
            !(material->flags & SP_DISK_MATERIAL_TWO_SIDED);
+}
+
+static bool is_candidate(const sp_disk_material *material)
+{
+    return is_one_sided_and_opaque(material) &&
+           material->maps[SP_DISK_MAP_COLOR].texture != SP_NONE;
+}
+
+/* Without a map it must be painted and of modest size. That spares scans and CAD parts the time. */
+static bool may_be_turned(const sp_source *scene, const sp_source_mesh *mesh)
+{
+    const sp_source_material *material = &scene->materials.items[mesh->material];
+    return is_candidate(&material->record) ||
+           (is_one_sided_and_opaque(&material->record) &&
+            mesh->triangle_count <= MAX_PLAIN_TRIANGLES &&
+            strcmp(material->name, sp_default_material_name) != 0);
 }
 
 /* Each mesh is judged where it is first placed. */
@@ -53,7 +71,7 @@ static void turn_solids(sp_build *build, const sp_survey *survey, sp_source *sce
     for (uint32_t part = 0; part < survey->parts.count; part++) {
         uint32_t index = survey->parts.items[part].mesh;
         sp_source_mesh *mesh = &scene->meshes.items[index];
-        if (judged[index] || !is_candidate(sp_survey_material(survey, part)))
+        if (judged[index] || !may_be_turned(scene, mesh))
             continue;
         judged[index] = true;
         sp_arena_mark mark = sp_arena_save(&work);
@@ -74,15 +92,20 @@ static const tally *tally_materials(sp_build *build, sp_source *scene)
 {
     sp_arena *arena = &build->scratch;
     tally *tallies = SP_NEW(arena, tally, scene->materials.count);
-    uint64_t triangle_count = 0; /* of the candidates */
-    for (size_t i = 0; i < scene->meshes.count; i++)
-        if (is_candidate(&scene->materials.items[scene->meshes.items[i].material].record))
-            triangle_count += scene->meshes.items[i].triangle_count;
-    if (triangle_count == 0)
+    bool any_solids = false;
+    bool any_candidates = false;
+    for (size_t i = 0; i < scene->meshes.count; i++) {
+        const sp_source_mesh *mesh = &scene->meshes.items[i];
+        any_solids |= may_be_turned(scene, mesh);
+        any_candidates |= is_candidate(&scene->materials.items[mesh->material].record);
+    }
+    if (!any_solids)
         return tallies;
 
     sp_survey survey = sp_survey_make(arena, scene);
     turn_solids(build, &survey, scene);
+    if (!any_candidates)
+        return tallies;
     sp_survey_point *points = SP_NEW(arena, sp_survey_point, MAX_POINTS);
     uint32_t count = sp_survey_sample(&survey, points, MAX_POINTS);
     for (const sp_survey_point *point = points; point < points + count; point++) {

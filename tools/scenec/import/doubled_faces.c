@@ -5,6 +5,7 @@
  * node sum to zero only if its triangles pair off. */
 #include "tools/scenec/import/doubled_faces.h"
 
+#include "tools/common/base/dedupe.h"
 #include "tools/common/base/os.h"
 #include "tools/common/base/random.h"
 
@@ -30,17 +31,21 @@ static uint64_t hash_position(const float position[3])
     return hash;
 }
 
+static uint64_t hash_triangle(const sp_source_mesh *mesh, size_t triangle)
+{
+    uint64_t corners[3];
+    for (size_t k = 0; k < 3; k++)
+        corners[k] = hash_position(mesh->positions + 3 * (size_t)mesh->indices[3 * triangle + k]);
+    /* The first factor ignores the order of the corners, and the rest have their sign. */
+    return (scramble(corners[0] + corners[1] + corners[2]) | 1) * (corners[0] - corners[1]) *
+           (corners[1] - corners[2]) * (corners[2] - corners[0]);
+}
+
 static uint64_t sum_triangles(const sp_source_mesh *mesh)
 {
     uint64_t sum = 0;
-    for (size_t i = 0; i < mesh->triangle_count; i++) {
-        uint64_t corners[3];
-        for (size_t k = 0; k < 3; k++)
-            corners[k] = hash_position(mesh->positions + 3 * (size_t)mesh->indices[3 * i + k]);
-        /* The first factor ignores the order of the corners, and the rest have their sign. */
-        sum += (scramble(corners[0] + corners[1] + corners[2]) | 1) * (corners[0] - corners[1]) *
-               (corners[1] - corners[2]) * (corners[2] - corners[0]);
-    }
+    for (size_t i = 0; i < mesh->triangle_count; i++)
+        sum += hash_triangle(mesh, i);
     return sum;
 }
 
@@ -100,4 +105,65 @@ void sp_find_doubled_faces(sp_importer *importer)
                 found.count > 1
                     ? sp_arena_format(&build->arena, " (and of %zu more)", found.count - 1)
                     : "");
+}
+
+/* For each mesh, whether the reverse of most of its triangles is somewhere in the scene. */
+static const bool *find_backed_meshes(sp_arena *arena, const sp_source *scene)
+{
+    SP_LIST(uint64_t) hashes = {0};
+    for (size_t m = 0; m < scene->meshes.count; m++)
+        for (size_t i = 0; i < scene->meshes.items[m].triangle_count; i++)
+            *SP_PUSH(arena, hashes) = hash_triangle(&scene->meshes.items[m], i);
+    size_t count = hashes.count;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t reverse = 0 - hashes.items[i];
+        *SP_PUSH(arena, hashes) = reverse;
+    }
+    sp_deduped sides = SP_DEDUPE(arena, hashes.items, hashes.count);
+    const uint32_t *reverse = sides.numbers + count;
+    bool *is_backed = SP_NEW(arena, bool, scene->meshes.count);
+    for (size_t m = 0; m < scene->meshes.count; m++) {
+        size_t twin_count = 0;
+        for (size_t i = 0; i < scene->meshes.items[m].triangle_count; i++)
+            twin_count += sides.firsts[*reverse++] < count;
+        is_backed[m] = 2 * twin_count > scene->meshes.items[m].triangle_count;
+    }
+    return is_backed;
+}
+
+void sp_give_faces_backs(sp_importer *importer)
+{
+    sp_build *build = importer->build;
+    sp_source *scene = &importer->scene;
+    if (scene->meshes.count == 0)
+        return;
+    sp_arena_mark mark = sp_arena_save(&build->scratch);
+    const bool *is_backed = find_backed_meshes(&build->scratch, scene);
+    /* A material that some mesh needs one-sided gets a copy for the others. */
+    uint32_t *two_sided = SP_NEW(&build->scratch, uint32_t, scene->materials.count);
+    for (uint32_t i = 0; i < scene->materials.count; i++)
+        two_sided[i] = i;
+    for (size_t m = 0; m < scene->meshes.count; m++)
+        if (is_backed[m])
+            two_sided[scene->meshes.items[m].material] = SP_NONE;
+    bool any = false;
+    for (size_t m = 0; m < scene->meshes.count; m++) {
+        uint32_t *number = &scene->meshes.items[m].material;
+        sp_source_material material = scene->materials.items[*number];
+        if (is_backed[m] || (material.record.flags & SP_DISK_MATERIAL_TWO_SIDED))
+            continue;
+        if (two_sided[*number] == SP_NONE) {
+            two_sided[*number] = (uint32_t)scene->materials.count;
+            *SP_PUSH(&build->arena, scene->materials) = material;
+        }
+        *number = two_sided[*number];
+        scene->materials.items[*number].record.flags |= SP_DISK_MATERIAL_TWO_SIDED;
+        any = true;
+    }
+    sp_arena_rewind(&build->scratch, mark);
+    if (any)
+        sp_note(
+            build, "two-sided",
+            "materials: SketchUp shows both sides of every face, so both are drawn; a rule with "
+            "\"two_sided\": false keeps one");
 }

@@ -8,4 +8,8 @@
  * The scene must have been checked. */
 void sp_find_doubled_faces(sp_importer *importer);
 
+/* SketchUp draws both sides of every face, so its users face them any way. This makes every
+ * mesh two-sided, with a note, unless its backs were exported as faces of their own. */
+void sp_give_faces_backs(sp_importer *importer);
+
 #endif

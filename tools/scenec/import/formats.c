@@ -6,6 +6,7 @@
 #include "tools/scenec/import/doubled_faces.h"
 #include "tools/scenec/import/files.h"
 #include "tools/scenec/import/import.h"
+#include "tools/scenec/import/reversed_normals.h"
 #include "tools/scenec/import/scan.h"
 
 #include <math.h>
@@ -28,7 +29,7 @@ static const model_format formats[] = {
      .z_up_marks = {"Exported from Blender"}},
     {"fbx", .read = sp_read_fbx},
     {"dae", .filter = sp_filter_dae, .kind = SP_FORMAT_DAE},
-    {"zae", .kind = SP_FORMAT_DAE},
+    {"zae", .filter = sp_filter_zae, .kind = SP_FORMAT_DAE},
     {"3ds", .kind = SP_FORMAT_3DS},
     {"3mf amf blend", .kind = SP_FORMAT_Z_UP},
     {"ase dxf ifc md3 md5mesh", .kind = SP_FORMAT_TURNED},
@@ -144,7 +145,10 @@ sp_result sp_read_model(sp_importer *importer)
 
     scale_lengths(&importer->scene, (float)sp_cbrt(fabs(sp_matrix_determinant(&conversion))));
     SP_TRY(sp_check_scene(importer));
+    sp_mend_reversed_normals(importer);
     sp_find_doubled_faces(importer);
+    if (importer->is_from_sketchup)
+        sp_give_faces_backs(importer);
     if (format->read != sp_read_gltf) {
         sp_find_cards(importer);
         sp_find_open_backs(importer);

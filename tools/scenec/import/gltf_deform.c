@@ -3,7 +3,7 @@
  *
  * Skinning gives positions in the scene's space, whatever the transform of the mesh's node. They
  * are then taken back into that node's space, so that the mesh stays with its node. */
-#include "tools/scenec/import/affine.h"
+#include "tools/common/model/affine.h"
 #include "tools/scenec/import/gltf_primitive.h"
 #include "tools/scenec/import/skinning.h"
 

@@ -47,6 +47,7 @@ typedef struct sp_importer {
     const char *path;
     const sp_import_settings *settings;
     bool resized; /* the input has a scale of its own, so the model's size is not suspect */
+    bool is_from_sketchup;
     sp_source scene;
     sp_matrix conversion; /* from the scene as it was read to metres with Y up */
     sp_losses losses;
@@ -68,7 +69,7 @@ sp_model_reader sp_read_gltf, sp_read_fbx, sp_read_obj, sp_read_ply;
 /* Checks and mends a file for Assimp. `filtered` is empty if nothing is left for it to read. */
 typedef sp_result sp_filter(sp_importer *importer, sp_bytes file, sp_bytes *filtered);
 
-sp_filter sp_filter_stl, sp_filter_dae;
+sp_filter sp_filter_stl, sp_filter_dae, sp_filter_zae;
 
 /* What must be known of a format to make sense of Assimp's result. */
 typedef enum sp_format_kind {

@@ -231,6 +231,9 @@ sp_result sp_read_obj(sp_importer *importer, sp_bytes file)
                      .group = "",
                      .material = "",
                      .mesh = SP_NONE};
+    sp_scan header = start.text;
+    sp_scan_line(&header);
+    importer->is_from_sketchup = sp_scan_take(&header, "# Exported from SketchUp");
     SP_TRY(first_pass(&in));
     in.from = start;
     SP_TRY(second_pass(&in));

@@ -3,8 +3,8 @@
 
 #include "runtime/core/base/elementary.h"
 #include "runtime/core/base/vec.h"
+#include "tools/common/model/affine.h"
 #include "tools/common/model/image.h"
-#include "tools/scenec/import/affine.h"
 #include "tools/scenec/import/triangulate.h"
 
 static const size_t widths[SP_STREAM_COUNT] = {3, 2, 3, 4, 2, 4};

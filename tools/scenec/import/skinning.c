@@ -3,7 +3,7 @@
 #include "tools/scenec/import/skinning.h"
 
 #include "runtime/core/base/vec.h"
-#include "tools/scenec/import/affine.h"
+#include "tools/common/model/affine.h"
 
 void sp_skin_add_joint(sp_skin_blend *blend, const sp_matrix *joint, double weight)
 {

@@ -2,6 +2,7 @@
 #include "tools/scenec/light/light.h"
 
 #include "runtime/core/base/vec.h"
+#include "tools/common/model/affine.h"
 #include "tools/scenec/light/default_lamps.h"
 #include "tools/scenec/light/emission.h"
 #include "tools/scenec/light/sky.h"
@@ -35,14 +36,34 @@ static sp_source_light normalized(sp_source_light light)
     return light;
 }
 
-static bool has_lamps(const sp_source *source)
+/* Every new Blender scene has a lamp, which FBX and COLLADA export unasked. Its place tells it from
+ * one that was meant, in any unit. */
+static bool is_startup_lamp(const sp_source *source, const sp_source_light *light)
 {
+    const sp_dvec3 place = sp_dv3_normalize((sp_dvec3){4.076245, 5.903862, -1.005454});
+    const double rounding = 1e-4; /* radians */
+    sp_dvec3 position = sp_dv3_load(light->position);
+    for (uint32_t node = light->record.node; node != SP_NONE;
+         node = source->nodes.items[node].parent)
+        position = sp_matrix_point(&source->nodes.items[node].local, position);
+    return light->record.node != SP_DISK_NONE && light->record.type == SP_DISK_LIGHT_POINT &&
+           sp_dv3_length(sp_dv3_sub(sp_dv3_normalize(position), place)) < rounding;
+}
+
+typedef enum lamp_census { NO_LAMPS, ONLY_STARTUP_LAMPS, AUTHORED_LAMPS } lamp_census;
+
+static lamp_census survey_lamps(const sp_source *source)
+{
+    lamp_census found = NO_LAMPS;
     for (size_t i = 0; i < source->lights.count; i++) {
         uint32_t node = source->lights.items[i].record.node;
-        if (node == SP_DISK_NONE || !source->nodes.items[node].rules.skip)
-            return true;
+        if (node != SP_DISK_NONE && source->nodes.items[node].rules.skip)
+            continue;
+        if (!is_startup_lamp(source, &source->lights.items[i]))
+            return AUTHORED_LAMPS;
+        found = ONLY_STARTUP_LAMPS;
     }
-    return false;
+    return found;
 }
 
 /* Says what was decided, unless the user decided it. */
@@ -51,7 +72,8 @@ static bool wants_daylight(sp_build *build, const sp_light_settings *settings,
 {
     if (settings->daylight != SP_SWITCH_AUTO)
         return settings->daylight == SP_SWITCH_ON;
-    if (settings->sky.given || settings->skies.count > 0 || has_lamps(source))
+    lamp_census lamps = survey_lamps(source);
+    if (settings->sky.given || settings->skies.count > 0 || lamps == AUTHORED_LAMPS)
         return false;
     static const char *const decisions[] = {
         [SP_EMISSION_NONE] =
@@ -63,7 +85,11 @@ static bool wants_daylight(sp_build *build, const sp_light_settings *settings,
             "the scene is lit by its own emission, so it gets no sun or sky; set "
             "light.daylight to true to add them"};
     sp_emission_role role = sp_emission_judge(build, source);
-    sp_note(build, "default-light", "light: %s", decisions[role]);
+    sp_note(build, "default-light", "light: %s",
+            lamps == ONLY_STARTUP_LAMPS && role != SP_EMISSION_LIGHTS
+                ? "the scene's only lamp is the one that Blender starts with, so it gets a sun and "
+                  "a clear sky; set light.daylight to false for that lamp alone"
+                : decisions[role]);
     return role != SP_EMISSION_LIGHTS;
 }
 

@@ -2,7 +2,7 @@
 #ifndef SP_IMPORT_FBX_GEOMETRY_H
 #define SP_IMPORT_FBX_GEOMETRY_H
 
-#include "tools/scenec/import/affine.h"
+#include "tools/common/model/affine.h"
 #include "tools/scenec/import/fbx/fbx.h"
 
 typedef struct sp_fbx_geometry {

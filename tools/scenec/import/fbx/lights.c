@@ -1,7 +1,7 @@
 /* The lights and cameras of an FBX file. A light shines along its -Y, and a camera looks along its
  * +X with +Y up, unless it is aimed at another model. */
 #include "runtime/core/base/elementary.h"
-#include "tools/scenec/import/affine.h"
+#include "tools/common/model/affine.h"
 #include "tools/scenec/import/fbx/fbx.h"
 
 enum { LIGHT_POINT, LIGHT_DIRECTIONAL, LIGHT_SPOT, LIGHT_AREA };

@@ -1,6 +1,6 @@
 /* Applies and inverts affine transforms, in doubles. */
-#ifndef SP_IMPORT_AFFINE_H
-#define SP_IMPORT_AFFINE_H
+#ifndef SP_COMMON_AFFINE_H
+#define SP_COMMON_AFFINE_H
 
 #include "runtime/core/base/dvec3.h"
 #include "tools/common/model/source.h"
