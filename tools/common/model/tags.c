@@ -12,6 +12,16 @@ enum { MAX_LEVEL_DIGITS = 2 };
 const char *const sp_tag_spellings[SP_TAG_COUNT] = {"-noimp",   "-nocol", "-colonly", "-dyn",
                                                     "-trigger", "-door",  "UCX_",     "_LOD"};
 
+/* Godot's further spellings, for what means the same here. */
+static const struct {
+    const char *spelling;
+    sp_tag tag;
+} synonyms[] = {{"-convcolonly", SP_TAG_COLONLY},
+                {"_convcolonly", SP_TAG_COLONLY},
+                {"_colonly", SP_TAG_COLONLY},
+                {"-occonly", SP_TAG_NOIMP},
+                {"-navmesh", SP_TAG_NOIMP}};
+
 static size_t trailing_digits(const char *name, size_t length)
 {
     size_t count = 0;
@@ -41,6 +51,12 @@ static size_t peel(const char *name, size_t length, sp_tags *tags)
         if (ends_in(name, length, sp_tag_spellings[tag])) {
             tags->has[tag] = true;
             return strlen(sp_tag_spellings[tag]);
+        }
+    }
+    for (size_t i = 0; i < SP_LENGTH(synonyms); i++) {
+        if (ends_in(name, length, synonyms[i].spelling)) {
+            tags->has[synonyms[i].tag] = true;
+            return strlen(synonyms[i].spelling);
         }
     }
     return 0;

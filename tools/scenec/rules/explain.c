@@ -5,6 +5,7 @@
 #include "tools/common/settings/option.h"
 #include "tools/scenec/rules/glob.h"
 #include "tools/scenec/rules/precedence.h"
+#include "tools/scenec/rules/proxies.h"
 
 /* Adds a line that may hold users' names. */
 SP_PRINTF(3, 4) static void add_line(sp_arena *arena, sp_text *text, const char *format, ...)
@@ -40,6 +41,11 @@ static const char *cause_in_words(sp_arena *arena, const sp_precedence *preceden
         holder =
             sp_arena_format(arena, "'%s'", precedence->source->nodes.items[decision->node].name);
     switch (decision->cause) {
+    case SP_BY_PROXY:
+        return sp_arena_format(arena, "%s seems to be %s", holder,
+                               decision->which == SP_PROXY_COLLIDER
+                                   ? "a collision shape"
+                                   : "a navigation mesh or an occluder");
     case SP_BY_TAG:
         return sp_arena_format(arena, "the tag %s on %s", sp_tag_spellings[decision->which],
                                holder);

@@ -1,8 +1,9 @@
 /* Precedence, from the weakest:
  *
- * 1. The artist's marks. On one node a property beats a tag, and a node's own marks replace those
+ * 1. That a node seems to be a proxy. Its children do not inherit this.
+ * 2. The artist's marks. On one node a property beats a tag, and a node's own marks replace those
  *    that it inherits. A material's properties beat tags but not a node's properties.
- * 2. Rules, in their order. One that matches a node matches all under it.
+ * 3. Rules, in their order. One that matches a node matches all under it.
  *
  * A node that adds nothing shares its parent's marks and matches, so memory follows what was
  * marked and not the size of the scene. */
@@ -11,6 +12,7 @@
 #include "tools/common/base/text.h"
 #include "tools/common/settings/option.h"
 #include "tools/scenec/rules/glob.h"
+#include "tools/scenec/rules/proxies.h"
 
 #include <string.h>
 
@@ -88,6 +90,28 @@ static bool mark_properties(sp_build *build, const holder *owner, sp_resolved_ru
     return changed;
 }
 
+/* Games have their own names for "draw": false. Any other value is theirs, and means nothing here.
+ */
+static bool marks_hidden(sp_arena *arena, const holder *owner)
+{
+    static const struct {
+        const char *name;
+        bool hides;
+    } spellings[] = {
+        {"visible", false}, {"visibility", false}, {"hidden", true}, {"invisible", true}};
+    for (uint32_t i = 0; i < owner->property_count; i++) {
+        for (size_t k = 0; k < SP_LENGTH(spellings); k++) {
+            if (!sp_text_same(owner->properties[i].name, spellings[k].name))
+                continue;
+            sp_jsonc json =
+                property_as_json(arena, &owner->properties[i], &sp_rule_options[SP_RULE_DRAW]);
+            if (is_yes_or_no(&json) && (json.number == 1) == spellings[k].hides)
+                return true;
+        }
+    }
+    return false;
+}
+
 static const sp_resolved_rules *read_marks(sp_build *build, const holder *owner,
                                            const sp_resolved_rules *inherited)
 {
@@ -102,6 +126,11 @@ static const sp_resolved_rules *read_marks(sp_build *build, const holder *owner,
                           SP_BY_TAG,
                           tag_effects[i].tag,
                           owner->node};
+        changed = true;
+    }
+    if (marks_hidden(&build->scratch, owner)) {
+        marks.of[SP_RULE_DRAW] =
+            (sp_decision){{.given = true, .flag = false}, SP_BY_PROPERTY, 0, owner->node};
         changed = true;
     }
     changed |= mark_properties(build, owner, &marks);
@@ -164,7 +193,8 @@ sp_precedence sp_precedence_prepare(sp_build *build, const sp_rule *rules, size_
                                 SP_NEW(arena, const sp_resolved_rules *, source->materials.count),
                                 SP_NEW(arena, const sp_rule_match *, source->nodes.count),
                                 SP_NEW(arena, const sp_rule_match *, source->materials.count),
-                                find_lamp_holders(arena, source)};
+                                find_lamp_holders(arena, source),
+                                sp_find_proxies(arena, source)};
 
     sp_names node_names = {0};
     sp_names material_names = {0};
@@ -232,6 +262,17 @@ static void make_intangible(sp_resolved_rules *resolved)
     }
 }
 
+/* One that the user has made a trigger, or has asked to draw, is left as any other node. */
+static void hide_proxy(sp_proxy_kind kind, uint32_t node, sp_resolved_rules *resolved)
+{
+    if (kind == SP_PROXY_NONE || resolved->of[SP_RULE_DRAW].cause != SP_BY_DEFAULT)
+        return;
+    const sp_decision off = {{.given = true, .flag = false}, SP_BY_PROXY, kind, node};
+    resolved->of[SP_RULE_DRAW] = off;
+    if (kind == SP_PROXY_OTHER && resolved->of[SP_RULE_COLLIDE].cause == SP_BY_DEFAULT)
+        resolved->of[SP_RULE_COLLIDE] = off;
+}
+
 sp_resolved_rules sp_precedence_resolve(const sp_precedence *precedence, uint32_t node,
                                         uint32_t material)
 {
@@ -249,6 +290,7 @@ sp_resolved_rules sp_precedence_resolve(const sp_precedence *precedence, uint32_
 
     if (resolved.of[SP_RULE_TRIGGER].value.flag)
         make_intangible(&resolved);
+    hide_proxy(precedence->proxies[node], node, &resolved);
     if (resolved.of[SP_RULE_SHADOW].cause == SP_BY_DEFAULT)
         resolved.of[SP_RULE_SHADOW].value.flag = resolved.of[SP_RULE_DRAW].value.flag;
     if (resolved.of[SP_RULE_TWO_SIDED].cause == SP_BY_DEFAULT)

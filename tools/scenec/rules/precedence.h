@@ -5,7 +5,13 @@
 #include "tools/common/settings/settings.h"
 
 /* From the weakest. */
-typedef enum sp_cause { SP_BY_DEFAULT, SP_BY_TAG, SP_BY_PROPERTY, SP_BY_RULE } sp_cause;
+typedef enum sp_cause {
+    SP_BY_DEFAULT,
+    SP_BY_PROXY,
+    SP_BY_TAG,
+    SP_BY_PROPERTY,
+    SP_BY_RULE
+} sp_cause;
 
 typedef struct sp_decision {
     sp_rule_value value;
@@ -39,6 +45,7 @@ typedef struct sp_precedence {
     const sp_rule_match **node_matches;
     const sp_rule_match **material_matches; /* of rules that name no node */
     const bool *has_lamps;                  /* for each node: on it, or under it */
+    const uint8_t *proxies;                 /* for each node, an sp_proxy_kind */
 } sp_precedence;
 
 /* Works in build->scratch. Warns of properties with bad values and rules that match nothing. */

@@ -1,6 +1,7 @@
 /* Turns resolved rules into the flags of nodes and parts. */
 #include "tools/scenec/rules/rules.h"
 
+#include "tools/common/base/text.h"
 #include "tools/scenec/rules/glob.h"
 #include "tools/scenec/rules/lamps.h"
 #include "tools/scenec/rules/overrides.h"
@@ -90,6 +91,29 @@ static void apply_to_node(const sp_precedence *precedence, uint32_t index, sp_so
     line->in_solid_billboard |= node->rules.billboard != SP_BILLBOARD_OFF && node->part_count > 0;
 }
 
+static void note_proxies(sp_build *build, const sp_precedence *precedence)
+{
+    const sp_source *source = precedence->source;
+    sp_names hidden = {0};
+    for (uint32_t i = 0; i < source->nodes.count; i++) {
+        const sp_source_node *node = &source->nodes.items[i];
+        if (!precedence->proxies[i])
+            continue;
+        uint32_t material = source->meshes.items[node->parts[0].mesh].material;
+        if (sp_precedence_resolve(precedence, i, material).of[SP_RULE_DRAW].cause == SP_BY_PROXY)
+            *SP_PUSH(&build->scratch, hidden) = node->name;
+    }
+    if (hidden.count > 0)
+        sp_note(
+            build, "proxies",
+            "nodes: '%s'%s seems to be for collision, navigation or culling, so it is not drawn; "
+            "set \"draw\": true for it in a rule if it should be",
+            hidden.items[0],
+            hidden.count > 1
+                ? sp_arena_format(&build->scratch, " (like %zu more)", hidden.count - 1)
+                : "");
+}
+
 void sp_rules_apply(sp_build *build, const sp_rule *rules, size_t rule_count, sp_source *source)
 {
     sp_arena_mark mark = sp_arena_save(&build->scratch);
@@ -107,6 +131,7 @@ void sp_rules_apply(sp_build *build, const sp_rule *rules, size_t rule_count, sp
     /* A glob for a switch often matches its states too. */
     for (uint32_t i = 0; i < source->nodes.count; i++)
         nodes[i].rules.is_switch &= has_children[i];
+    note_proxies(build, &precedence);
     sp_override_lamps(&precedence, source);
     sp_override_materials(build, &precedence, source);
     sp_add_trigger_boxes(build, &precedence, has_children, source);
