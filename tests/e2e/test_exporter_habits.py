@@ -199,6 +199,17 @@ class NeedlessAlpha(ImportTest):
             self.assertEqual(self.facts(self.build(model.save()))["materials"][0]["alpha"], wanted)
 
 
+class ZeroAlpha(ImportTest):
+    def test_a_whole_painted_model_is_not_meant_to_be_invisible_but_a_part_is(self):
+        for alphas, wanted in ((0, 0), "opaque"), ((0, 1), "blend"):
+            model, wall = Document(asset={"version": "2.0"}), quad((0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0))
+            for i, alpha in enumerate(alphas):
+                paint = {"baseColorFactor": [1, 1, 1, alpha], "baseColorTexture": model.texture(png([[(9, 9, 9)]]))}
+                model.add("nodes", mesh=model.mesh(model.accessor(wall + i), {"TEXCOORD_0": model.accessor(wall[..., :2])},
+                                                   material=model.add("materials", alphaMode="BLEND", pbrMetallicRoughness=paint)))
+            self.assertEqual(self.facts(self.build(model.save()))["materials"][0]["alpha"], wanted)
+
+
 class DoubledFaces(ImportTest):
     def test_a_front_and_a_back_that_are_both_two_sided_do_not_fight(self):
         front = box((0, 0, 0), (1, 2, 3))

@@ -8,6 +8,7 @@
 #include "tools/scenec/import/import.h"
 #include "tools/scenec/import/reversed_normals.h"
 #include "tools/scenec/import/scan.h"
+#include "tools/scenec/import/zero_alpha.h"
 
 #include <math.h>
 #include <string.h>
@@ -145,6 +146,7 @@ sp_result sp_read_model(sp_importer *importer)
 
     scale_lengths(&importer->scene, (float)sp_cbrt(fabs(sp_matrix_determinant(&conversion))));
     SP_TRY(sp_check_scene(importer));
+    sp_mend_zero_alpha(importer);
     sp_mend_reversed_normals(importer);
     sp_find_doubled_faces(importer);
     if (importer->is_from_sketchup)
