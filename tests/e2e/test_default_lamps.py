@@ -27,6 +27,11 @@ class DefaultLamps(LightTest):
         self.assertTrue(self.lamps({**STUDY, "Outside": box((-0.2, -0.2, -0.2), (6.2, 3.2, 5.2))}))
         self.assertTrue(self.lamps({**STUDY, "Room": box((0, 0, 0), (6, 3, 5))}, [{"node": "*", "two_sided": True}]))
 
+    def test_so_is_a_bare_level_whose_floor_shows_through_its_ceiling(self):
+        outside = box((-0.2, -0.2, -0.2), (12.2, 3, 9.2))
+        walls = outside[outside[..., 1].min(axis=1) < 3]
+        self.assertTrue(self.lamps({"Inside": room((0, 0, 0), (12, 3, 9)), "Outside": walls, "Yard": floor(15) - (0, 0.1, 0)}))
+
     def test_a_sign_still_shows_in_daylight_unless_the_user_has_decided_or_it_is_in_nits(self):
         yard = {"Ground": floor(9), "Sign": (box((0, 1, 0), (0.02, 1.02, 0.02)), "glow")}
         for light, scale, nits in ({}, 1, 10000), ({}, 20, 50000), ({}, 300, 300), ({"daylight": True}, 1, 1):

@@ -3,7 +3,10 @@
  *
  * Random walks from points on the surfaces look for a way out. If most find none, each of those
  * points proposes a site in the air before it. Sites are taken greedily, the roomiest first,
- * unless a lamp is already near and in sight. */
+ * unless a lamp is already near and in sight.
+ *
+ * A bare level may have no more inside than outside, as an empty hull has. But its floors show from
+ * above, through its one-sided ceilings. If those are dark, they propose the sites. */
 #include "tools/scenec/light/default_lamps.h"
 
 #include "tools/common/base/sort.h"
@@ -22,7 +25,8 @@ enum {
     MAX_LAMPS = 128
 };
 
-#define MIN_DARK_SHARE 0.6f /* of the points that are not buried; a bare shell has under half */
+#define MIN_DARK_SHARE 0.6f   /* of the points that are not buried; a bare shell has under half */
+#define MIN_FLOOR_SHARE 0.04f /* of all the points, that are on such floors */
 /* The y of a normal. From the underside of what stands on a floor, a ray starts below that floor.
  */
 #define UNDERSIDE -0.99f
@@ -165,6 +169,32 @@ static uint32_t keep_dark_points(const sp_survey *survey, sp_survey_point *point
     return counts[DARK];
 }
 
+/* Whether the only face over the point is one that is not drawn from above. */
+static bool shows_from_above(const sp_survey *survey, sp_vec3 position)
+{
+    const sp_vec3 up = {0, 1, 0};
+    sp_survey_hit ceiling = sp_survey_cast(survey, position, up);
+    return ceiling.distance < INFINITY && !ceiling.back &&
+           !(survey->parts.items[ceiling.point.part].flags & SP_DISK_TRAIT_TWO_SIDED) &&
+           sp_survey_cast(survey, ceiling.point.position, up).distance == INFINITY;
+}
+
+/* As keep_dark_points, for the points on floors that show from above. */
+static uint32_t keep_dark_floors(const sp_survey *survey, sp_survey_point *points, uint32_t count)
+{
+    sp_random random = {0};
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        sp_survey_point point = points[i];
+        if (point.normal.y < 0 && (survey->parts.items[point.part].flags & SP_DISK_TRAIT_TWO_SIDED))
+            point.normal = sp_v3_negate(point.normal);
+        if (point.normal.y > -UNDERSIDE && shows_from_above(survey, point.position) &&
+            walk_from(survey, point, &random) == DARK)
+            points[kept++] = point;
+    }
+    return (float)kept > MIN_FLOOR_SHARE * (float)count ? kept : 0;
+}
+
 static bool sees_a_lamp(const sp_survey *survey, const site *lamps, uint32_t count,
                         sp_survey_point point)
 {
@@ -202,6 +232,10 @@ bool sp_add_default_lamps(sp_build *build, sp_source *source)
     uint32_t reached_count = 0;
     uint32_t count = keep_dark_points(
         &survey, points, sp_survey_sample(&survey, points, POINT_COUNT), &reached_count);
+    if (count == 0) {
+        count = keep_dark_floors(&survey, points, sp_survey_sample(&survey, points, POINT_COUNT));
+        reached_count = 0;
+    }
     uint32_t site_count = 0;
     for (uint32_t i = 0; i < count; i++) {
         sites[site_count] = propose_site(&survey, points[i]);
