@@ -48,6 +48,18 @@ def log(radius, half_length, count):
                            for a, b in zip(ring, ring[1:])])
 
 
+def ring(radius, count):
+    return np.concatenate([turned([(0, 0, radius)], degrees) for degrees in np.arange(count) * 360 / count])
+
+
+def round_hut(radius, height, count):
+    """Single faces with a pointed roof, and one side left out as a door."""
+    foot = ring(radius, count)
+    sides = [quad(a, b, b + height * UP, a + height * UP) for a, b in zip(foot, foot[1:])]
+    roof = [(a + height * UP, b + height * UP, (height + radius) * UP) for a, b in zip(foot, np.roll(foot, -1, axis=0))]
+    return np.concatenate([*sides, roof])
+
+
 class Leaks(ProgramTest):
     def bake(self, objects, rules=(), terrain=None, **light):
         painted = {name: shape if isinstance(shape, tuple) else (shape, "grey") for name, shape in objects.items()}
@@ -185,6 +197,23 @@ class Leaks(ProgramTest):
         logs = np.concatenate([turned(log(0.2, 0.2, 10), 37 * i) + 0.19 * UP + at for i, at in enumerate(places)])
         self.bake({"Ground": floor(5), "Logs": logs}, texels_per_metre=2, samples=64)
         self.assertGreater(self.light(np.concatenate([square(0.35, 3) + at for at in places])).min(), 0.2)
+
+    def bake_village(self, shape, side, spacing):
+        """So many that their walls are beyond the ration for short faces. Returns their places."""
+        places = np.array([(spacing * (x - side / 2), 0, spacing * (z - side / 2)) for x, z in np.ndindex(side, side)])
+        self.bake({"Ground": floor(spacing * (side / 2 + 1)), "Huts": np.concatenate([shape + at for at in places])},
+                  [{"node": "Huts", "two_sided": True}], texels_per_metre=2.5)
+        return places
+
+    def test_tents_that_are_not_cut_under_have_no_black_patches(self):
+        places = self.bake_village(round_hut(1.5, 0.2, 24), 7, 4.53)
+        self.assertGreater(self.light(np.concatenate([ring(1.6, 7) + at for at in places])).min(), 0.3)
+        self.assertLess(self.light(places).max(), 0.05)
+
+    def test_round_rooms_are_cut_under_before_smaller_things(self):
+        places = self.bake_village(round_hut(2, 2.5, 28), 4, 15.13)
+        self.assertGreater(self.light(np.concatenate([ring(2.02, 7)[1:] + at for at in places])).min(), 0.25)
+        self.assertLess(self.light(np.concatenate([ring(1.95, 7)[1:] + at for at in places])).max(), 0.03)
 
     def test_a_wall_with_holes_in_its_texture_keeps_daylight_out(self):
         def bake(walls):

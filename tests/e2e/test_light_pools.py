@@ -46,7 +46,9 @@ class Pools(ProgramTest):
 
     def test_the_inside_of_a_hut_shares_no_pool_with_its_outside(self):
         hut = np.concatenate([box((-2, 0, -2), (2, 3, 2)), box((-1.9, 0.1, -1.9), (1.9, 2.9, 1.9))[:, ::-1]])
-        self.bake(hut, [[0, 0, 0], [9, 0, 0]], BY_PROBES, texels_per_metre=2)
-        inside, outside = self.ask("scene.spk", *({"op": "light", "origin": [0, y, 0], "direction": [0, -1, 0]} for y in (1, 5)))
-        self.assertLess(inside["irradiance"][1], 10)
-        self.assertGreater(outside["irradiance"][1], 9000)
+        rays = [{"op": "light", "origin": [0, y, 0], "direction": [0, -1, 0]} for y in (1, 5)]
+        for sun in SUN, SUN | {"group": "day"}:
+            self.bake(hut, [[0, 0, 0], [9, 0, 0]], BY_PROBES, texels_per_metre=2, lights=[sun])
+            inside, outside = self.ask("scene.spk", *rays)
+            self.assertLess(inside["irradiance"][1], 10)
+            self.assertGreater(outside["irradiance"][1], 9000)

@@ -34,6 +34,12 @@
 #define FIRM_NOISE 0.095f
 #define FIRMNESS_LEVELS 3u
 
+/* Between these clearances, at which faces are some 7 and 17 texels away, it does the same for the
+ * indirect light. That has no fine detail so far from anything, so all that would be kept is
+ * specks. */
+#define GENTLE_CLEARANCE 0.7f
+#define FIRM_CLEARANCE 0.85f
+
 typedef struct strength {
     float tolerance;       /* a neighbour this many standard deviations away counts for nothing */
     float distrust;        /* detail is kept from this many times the energy of its noise */
@@ -199,7 +205,7 @@ static void measure_variance(void *context, size_t block, sp_worker *worker)
 }
 
 static const float *measure_firmness(sp_build *build, const sp_texel_samples *samples,
-                                     const sp_estimate *light)
+                                     const sp_estimate *light, const float *clearances)
 {
     size_t count = samples->list.count;
     float *firmness = SP_NEW(&build->scratch, float, count);
@@ -211,6 +217,10 @@ static const float *measure_firmness(sp_build *build, const sp_texel_samples *sa
     for (size_t i = 0; i < count; i++) {
         float noise = sqrtf(energies[i].values[0] / (energies[i].values[1] + FLT_MIN));
         firmness[i] = sp_clamp((noise - GENTLE_NOISE) / (FIRM_NOISE - GENTLE_NOISE), 0, 1);
+        if (clearances)
+            firmness[i] =
+                sp_clamp((clearances[i] - GENTLE_CLEARANCE) / (FIRM_CLEARANCE - GENTLE_CLEARANCE),
+                         firmness[i], 1);
     }
     sp_arena_rewind(&build->scratch, mark);
     return firmness;
@@ -379,7 +389,8 @@ void sp_denoise(sp_build *build, const sp_texel_samples *samples, const float *c
                 .normals = SP_NEW(scratch, sp_vec3, count)};
     bool is_seen = clearances != NULL; /* unlike the irradiance cache */
     if (part == SP_LIGHT_INDIRECT ? !is_rough : is_rough && is_seen)
-        f.firmness = measure_firmness(build, samples, light);
+        f.firmness =
+            measure_firmness(build, samples, light, part == SP_LIGHT_INDIRECT ? clearances : NULL);
     else if (part == SP_LIGHT_INDIRECT && is_seen)
         f.gentle = f.firm;
     for (size_t i = 0; i < count; i++)

@@ -327,6 +327,7 @@ static void add_light(block *b, const sp_sort_pair *order, size_t count)
     b->cache = (sp_shadow_cache){0};
     b->hidden_run = 0;
     b->sampler = sp_sampler_seeded(sp_seed(SP_SEED_PUNCTUAL, b->range.first, order->key));
+    bool is_sun = order->key >= b->samples->tracer->punctual.lamp_count;
     uint16_t majors[SP_SAMPLE_BLOCK];
     bool uneven[SP_SAMPLE_BLOCK];
     uint32_t major_count = 0;
@@ -350,6 +351,9 @@ static void add_light(block *b, const sp_sort_pair *order, size_t count)
     }
     for (uint32_t i = 0; i < major_count; i++) {
         sp_estimate_add(&b->light[majors[i]].parts[SP_LIGHT_DIRECT], &b->found[majors[i]], 1);
+        if (is_sun)
+            b->light[majors[i]].sunlight =
+                sp_v3_add(b->light[majors[i]].sunlight, b->found[majors[i]].color);
         b->progress[majors[i]] = ABSENT;
     }
 }

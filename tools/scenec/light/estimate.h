@@ -49,6 +49,7 @@ enum { SP_OUTLIER_BRIGHT, SP_OUTLIER_DIM, SP_OUTLIER_KINDS };
 typedef struct sp_sample_light {
     sp_estimate parts[SP_LIGHT_PARTS];
     sp_vec3 outliers[SP_OUTLIER_KINDS]; /* more light, from one rare path of great weight */
+    sp_vec3 sunlight;                   /* what suns gave to the direct part */
     float clearance;                    /* from 0 to 1: how free of near faces its hemisphere is */
     uint32_t enclosed; /* 1 if it sees no room around it: if it is dark too, it is likely hidden */
 } sp_sample_light;

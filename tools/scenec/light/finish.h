@@ -9,7 +9,10 @@ typedef struct sp_leaks {
     const sp_texel_samples *samples;
     const bool *enclosed; /* for each sample */
     SP_LIST(struct sp_split) splits;
-    uint32_t *donors; /* room for sp_stop_leaks */
+    /* For each sample, room for sp_stop_leaks: */
+    uint32_t *donors;
+    float *shares;
+    uint8_t *spaces; /* an sp_space, once it has been asked for */
 } sp_leaks;
 
 sp_leaks sp_leaks_find(sp_arena *arena, const sp_texel_samples *samples, const bool *enclosed);

@@ -203,7 +203,8 @@ static void gather_fine_samples(layer_baker *b)
     b->subset =
         (sp_texel_samples){.tracer = &b->tracer,
                            .list = {SP_NEW(&b->arena, sp_texel_sample, count), count, count},
-                           .links = SP_NEW(&b->arena, sp_links, count)};
+                           .links = SP_NEW(&b->arena, sp_links, count),
+                           .pool_starts = all->pool_starts};
     b->cache.efforts = SP_NEW(&b->arena, sp_effort, count);
     sp_effort_scale scale = {b->site->quality, typical_brightness(b), all->list.count};
     for (uint32_t i = 0; i < count; i++) {

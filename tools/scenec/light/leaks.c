@@ -3,9 +3,12 @@
  *
  * A lookup on either side then blends both. A sample that is buried, or dark in a hollow that
  * nobody sees, takes the light of the other. If both are in the open, no value is right for both
- * sides. A glow at the foot of a dark wall is a plain fault, while a shadow at the foot of a lit
- * one looks natural, so the darker value wins. */
+ * sides. In a room, a glow at the foot of a wall is a plain fault, so the darker value wins. A tent
+ * or a plank is seen from outside, where a black patch is the worse fault. So there the darker is
+ * raised until the lit foot has no more than a contact shadow. */
 #include "tools/scenec/light/finish.h"
+
+#include "tools/scenec/light/shelters.h"
 
 /* Texels on the two sides of a face are left alone unless one is this many times brighter. */
 #define LEAK_CONTRAST 3.0f
@@ -23,11 +26,19 @@
 #define CREVICE_METRES 0.1f
 #define LINKS_TO_A_ROOM 3
 
+/* The most of the step between the two sides that may show at the lit foot of a shelter. */
+#define CONTACT_SHADOW 0.35f
+
+/* In metres. With texels this small, the darker side's light passes for a contact shadow. */
+#define FINE_TEXEL 0.05f
+
 typedef struct leak_search {
     const sp_texel_samples *samples;
     const bool *enclosed;
     const sp_estimate *light;
     uint32_t *donors; /* for each sample, the darkest that has been offered to it, or SP_NONE */
+    float *shares;    /* of the donor's light that it takes */
+    uint8_t *spaces;
 } leak_search;
 
 /* Two samples that a lookup blends and a face parts. Each pair is listed both ways round. */
@@ -48,8 +59,11 @@ static bool outshines(const leak_search *m, uint32_t sample, uint32_t other)
 
 static void offer(leak_search *m, uint32_t sample, uint32_t donor)
 {
-    if (m->donors[sample] == SP_NONE || luminance_of(m, donor) < luminance_of(m, m->donors[sample]))
+    if (m->donors[sample] == SP_NONE ||
+        luminance_of(m, donor) < luminance_of(m, m->donors[sample])) {
         m->donors[sample] = donor;
+        m->shares[sample] = 1;
+    }
 }
 
 static bool is_buried_sample(const leak_search *m, uint32_t sample)
@@ -101,6 +115,33 @@ static bool leads_to_a_dark_room(const leak_search *m, uint32_t sample, uint32_t
     return false;
 }
 
+static sp_space space_of(const leak_search *m, uint32_t sample)
+{
+    if (m->spaces[sample] == SP_SPACE_UNKNOWN)
+        m->spaces[sample] =
+            (uint8_t)sp_space_around(m->samples->tracer, &m->samples->list.items[sample]);
+    return m->spaces[sample];
+}
+
+/* Whether a little of the light of `sample` would do no harm at `other`. A corner of a room can
+ * pass for a shelter, so the neighbours must agree. */
+static bool may_glow(const leak_search *m, uint32_t sample, uint32_t other)
+{
+    const sp_texel_sample *samples = m->samples->list.items;
+    if (sp_sample_size(&samples[other]) <= FINE_TEXEL)
+        return false;
+    bool is_mild = luminance_of(m, sample) < INDOOR_CONTRAST * luminance_of(m, other);
+    if (is_mild && space_of(m, other) == SP_SPACE_SKYLIT)
+        return true;
+    if (sp_is_parted_by_a_tall_wall(m->samples->tracer, &samples[sample], &samples[other]))
+        return false;
+    for (uint32_t side = 0; side < 4; side++) {
+        if (space_of(m, m->samples->links[other].next[side] / 4) == SP_SPACE_ROOM)
+            return false;
+    }
+    return space_of(m, other) != SP_SPACE_ROOM;
+}
+
 /* Where the other sample lay in a solid or a hollow, nobody sees the lookups around it. Round a
  * tight curve the light differs for a reason of its own. */
 static void darken_leak(leak_search *m, uint32_t sample, uint32_t other)
@@ -112,8 +153,33 @@ static void darken_leak(leak_search *m, uint32_t sample, uint32_t other)
     if (!m->enclosed[other] && !(samples[other].flags & (SP_SAMPLE_MOVED | SP_SAMPLE_BURIED)) &&
         outshines(m, sample, other) &&
         sp_v3_dot(samples[sample].normal, samples[other].normal) > SP_SAME_SURFACE_COSINE &&
-        !is_round_a_corner(m, sample, other) && leads_to_a_dark_room(m, sample, other))
+        !is_round_a_corner(m, sample, other) && leads_to_a_dark_room(m, sample, other) &&
+        !may_glow(m, sample, other))
         offer(m, sample, other);
+}
+
+/* The nearer the face stands to the dark sample, the more of the lit side that sample covers. */
+static void lighten_shelter(leak_search *m, uint32_t sample, uint32_t other)
+{
+    const sp_texel_sample *dark = &m->samples->list.items[sample];
+    const sp_texel_sample *lit = &m->samples->list.items[other];
+    if (((dark->flags | lit->flags) & (SP_SAMPLE_BURIED | SP_SAMPLE_HOLLOW)) ||
+        (dark->flags & SP_SAMPLE_MOVED) || !outshines(m, other, sample) ||
+        sp_v3_dot(dark->normal, lit->normal) <= SP_SAME_SURFACE_COSINE ||
+        !may_glow(m, other, sample))
+        return;
+    sp_vec3 between = sp_v3_sub(sp_sample_eye(dark), sp_sample_eye(lit));
+    float length = sp_v3_length(between);
+    sp_hit hit =
+        sp_find_solid(m->samples->tracer, sp_sample_eye(lit), sp_v3_normalize(between), length);
+    if (hit.triangle == SP_NONE || hit.distance <= CONTACT_SHADOW * length)
+        return;
+    float share = 1 - CONTACT_SHADOW * length / hit.distance;
+    if (m->donors[sample] == SP_NONE ||
+        share * luminance_of(m, other) > m->shares[sample] * luminance_of(m, m->donors[sample])) {
+        m->donors[sample] = other;
+        m->shares[sample] = share;
+    }
 }
 
 static sp_split split_of(const sp_texel_samples *samples, uint32_t sample, uint32_t other)
@@ -185,6 +251,8 @@ sp_leaks sp_leaks_find(sp_arena *arena, const sp_texel_samples *samples, const b
     size_t count = samples->list.count;
     sp_leaks leaks = {.samples = samples,
                       .enclosed = vote_on_enclosure(arena, samples, enclosed),
+                      .shares = SP_NEW(arena, float, count),
+                      .spaces = SP_NEW(arena, uint8_t, count),
                       .donors =
                           memset(SP_NEW(arena, uint32_t, count), 0xFF, count * sizeof(uint32_t))};
     uint32_t width = samples->width;
@@ -206,12 +274,16 @@ void sp_stop_leaks(sp_build *build, const sp_leaks *leaks, sp_estimate *light, b
     } repair;
     sp_arena_mark mark = sp_arena_save(&build->scratch);
     SP_LIST(repair) repairs = {0};
-    leak_search m = {leaks->samples, leaks->enclosed, light, leaks->donors};
+    leak_search m = {leaks->samples, leaks->enclosed, light,
+                     leaks->donors,  leaks->shares,   leaks->spaces};
     const sp_split *splits = leaks->splits.items;
-    for (int darkens = 0; darkens < 2; darkens++) {
+    enum { LIGHTEN, FILL, DARKEN }; /* a later repair overrules an earlier */
+    for (int pass = LIGHTEN; pass <= DARKEN; pass++) {
         for (size_t i = 0; i < leaks->splits.count; i++) {
-            if (!darkens)
+            if (pass == FILL)
                 fill_hollow(&m, splits[i].sample, splits[i].other);
+            else if (pass == LIGHTEN && !splits[i].has_gap)
+                lighten_shelter(&m, splits[i].sample, splits[i].other);
             else if (!splits[i].has_gap)
                 darken_leak(&m, splits[i].sample, splits[i].other);
         }
@@ -219,9 +291,13 @@ void sp_stop_leaks(sp_build *build, const sp_leaks *leaks, sp_estimate *light, b
             uint32_t sample = splits[i].sample;
             uint32_t donor = m.donors[sample];
             m.donors[sample] = SP_NONE;
-            if (donor != SP_NONE &&
-                (darkens || is_buried_sample(&m, sample) || outshines(&m, donor, sample)))
-                *SP_PUSH(&build->scratch, repairs) = (repair){sample, light[donor]};
+            if (donor == SP_NONE ||
+                (pass == FILL && !is_buried_sample(&m, sample) && !outshines(&m, donor, sample)))
+                continue;
+            repair *made = SP_PUSH(&build->scratch, repairs);
+            *made = (repair){.sample = sample};
+            sp_estimate_add(&made->light, &light[sample], 1 - m.shares[sample]);
+            sp_estimate_add(&made->light, &light[donor], m.shares[sample]);
         }
     }
     for (size_t i = 0; i < repairs.count; i++) {

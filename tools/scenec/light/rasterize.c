@@ -24,6 +24,9 @@
 /* In square texels. Triangles whose distances from a texel differ by less are equally near. */
 #define TIE_BREAK 1e-4f
 
+/* A triangle is flat if its normals are within a degree of each other. */
+#define FLAT_COSINE 0.99985f
+
 /* As a share of a triangle's perimeter: how far above it a vertex's places look around. */
 #define VERTEX_EYE_HEIGHT 0.002f
 
@@ -200,6 +203,21 @@ static sp_face_point place_vertex_sample(const sp_tracer *tracer, const claim *h
     return points[sp_choose_unhidden(tracer, places, count)];
 }
 
+/* A texel whose centre lies `beyond` texels off its chart is sampled at the chart's edge. On a
+ * curve it must still have the normal of its centre, or lookups along the edge would be too near to
+ * their inner texel, and leave a band. */
+static void continue_curve(const sp_tracer *tracer, sp_vec2 beyond, sp_texel_sample *sample)
+{
+    sp_vec3 center = sp_v3_add_scaled(
+        sp_v3_add_scaled(sample->position, sample->steps[0], beyond.x), sample->steps[1], beyond.y);
+    sp_face_point there;
+    if (!sp_atlas_project(tracer, center, sample->face, sp_sample_size(sample) / 2, &there))
+        return;
+    sp_vec3 normal = sp_atlas_normal(tracer->pack, &there);
+    if (sp_v3_dot(normal, sample->normal) > SP_SAME_SURFACE_COSINE)
+        sample->normal = normal;
+}
+
 static sp_texel_sample describe_sample(const sp_tracer *tracer, const claim *held, sp_vec2 center)
 {
     const sp_pack *pack = tracer->pack;
@@ -214,10 +232,13 @@ static sp_texel_sample describe_sample(const sp_tracer *tracer, const claim *hel
                       sp_pack_triangle_traits(pack, point.face.triangle)->lightmap_scale);
     float *weights = point.weights;
     bool measured = false;
+    sp_vec2 beyond = {0};
     if (by_texel) {
         sp_vec2 flat[3];
         sp_atlas_corners(pack, point.face, flat);
         sp_flat_nearest(flat, center, weights);
+        sp_vec2 nearest = sp_flat_blend(flat, weights);
+        beyond = (sp_vec2){center.x - nearest.x, center.y - nearest.y};
         const sp_vec3 in_atlas[3] = {
             {flat[0].x, flat[0].y, 0}, {flat[1].x, flat[1].y, 0}, {flat[2].x, flat[2].y, 0}};
         if (sp_triangle_perimeter(in_atlas) > 0)
@@ -238,6 +259,9 @@ static sp_texel_sample describe_sample(const sp_tracer *tracer, const claim *hel
     sample.position = sp_v3_blend(corners, weights);
     sample.normal = sp_v3_normalize(sp_v3_blend(normals, weights));
     sample.rise = smooth_rise(&sample, corners, normals, weights);
+    if (measured && fabsf(beyond.x) + fabsf(beyond.y) > EDGE_MARGIN &&
+        sp_min(sp_v3_dot(normals[0], normals[1]), sp_v3_dot(normals[0], normals[2])) < FLAT_COSINE)
+        continue_curve(tracer, beyond, &sample);
     /* A normal that points into its own surface would gather nothing but darkness. */
     if (sp_v3_dot(sample.normal, sample.face) <= SP_MIN_NORMAL_COSINE)
         sample.normal = sample.face;

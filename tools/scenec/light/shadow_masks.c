@@ -8,6 +8,7 @@
 #include "scenepack/reflection.h"
 #include "tools/common/base/dedupe.h"
 #include "tools/scenec/light/effort.h"
+#include "tools/scenec/light/sun_edges.h"
 
 /* As for the lightmap's own pages. */
 #define DILATION_RINGS 4
@@ -40,6 +41,43 @@ static bool has_baked_lamps(const sp_pack *pack)
         if (SP_ARRAY(pack, LIGHTS)[i].bake == SP_DISK_BAKE_ALL)
             return true;
     return false;
+}
+
+/* ---- The edges of sunlight ---- */
+
+static bool is_sunlit(const sp_pack *pack, const sp_mask_channels *channels, sp_mask_value value)
+{
+    return value.visibility > 0 &&
+           SP_ARRAY(pack, LIGHTS)[channels->beams.items[value.beam].path.light].type ==
+               SP_DISK_LIGHT_SUN;
+}
+
+/* Does to one channel what was done to the lightmap. Where a lamp holds it, the lamp stays. */
+static void smooth_sun_edges(sp_build *build, const sp_texel_samples *samples,
+                             const sp_mask_channels *channels, sp_mask_value *values)
+{
+    const sp_pack *pack = samples->tracer->pack;
+    size_t count = samples->list.count;
+    sp_arena_mark mark = sp_arena_save(&build->scratch);
+    sp_vec3 *sunlight = SP_NEW(&build->scratch, sp_vec3, count);
+    for (size_t i = 0; i < count; i++)
+        sunlight[i] = sp_v3_splat(is_sunlit(pack, channels, values[i]) ? values[i].visibility : 0);
+    sp_smooth_sun_edges(build, samples, sunlight);
+    for (int ring = 0; ring < SP_SUN_EDGE_REACH; ring++) {
+        for (size_t i = 0; i < count; i++) {
+            for (uint32_t side = 0; side < 4 && sunlight[i].x > 0 && values[i].visibility == 0;
+                 side++) {
+                sp_mask_value other = values[samples->links[i].next[side] / 4];
+                if (is_sunlit(pack, channels, other))
+                    values[i] = other;
+            }
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (is_sunlit(pack, channels, values[i]))
+            values[i].visibility = sp_min(sunlight[i].x, 1);
+    }
+    sp_arena_rewind(&build->scratch, mark);
 }
 
 /* ---- One channel of one page ---- */
@@ -228,6 +266,8 @@ void sp_shadow_masks_bake(sp_build *build, const sp_light_settings *settings,
     if (sp_beams_trace(build, &arena, samples, sp_quality_of(settings->samples), store, &runs) &&
         runs.count > 0) {
         sp_mask_channels channels = sp_beams_assign(&arena, samples, runs);
+        for (uint32_t i = 0; i < channels.count && settings->denoise; i++)
+            smooth_sun_edges(build, samples, &channels, channels.values[i]);
         put_masks(build, &arena, samples, &channels, model);
     }
     sp_arena_free(&arena);

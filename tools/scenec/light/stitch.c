@@ -3,7 +3,8 @@
  * surface beyond, so seams at T-junctions and between instances are found too. Each such pair of
  * lookups should be equal, and Kaczmarz's method (1937) finds the least change of the texels that
  * nearly makes them so. A texel gives way in proportion to its brightness, which keeps a shadow
- * dark. */
+ * dark. None becomes brighter than all the texels that it is stitched to, or a step that the grids
+ * cannot follow would leave a pale line. */
 #include "tools/scenec/light/finish.h"
 
 #include "tools/common/base/jobs.h"
@@ -242,7 +243,17 @@ static bool start_stitch(const sp_seams *seams, const bool *fixed, const sp_esti
            s->give > FLT_MIN && free_weight >= MIN_FREE_WEIGHT;
 }
 
-static void relax(stitch *s, sp_estimate *light)
+/* Raises the ceiling of each of the pair's samples to the brightest of them. */
+static void raise_ceilings(const pair *p, const sp_estimate *light, sp_vec3 *ceilings)
+{
+    sp_vec3 brightest = {0};
+    for (int i = 0; i < 8; i++)
+        brightest = sp_v3_max(brightest, light[p->samples[i]].color);
+    for (int i = 0; i < 8; i++)
+        ceilings[p->samples[i]] = sp_v3_max(ceilings[p->samples[i]], brightest);
+}
+
+static void relax(stitch *s, const sp_vec3 *ceilings, sp_estimate *light)
 {
     const pair *p = s->pair;
     sp_vec3 step = {0};
@@ -253,7 +264,8 @@ static void relax(stitch *s, sp_estimate *light)
     s->pull = sp_v3_add(s->pull, change);
     for (int i = 0; i < 8; i++) {
         sp_vec3 *color = &light[p->samples[i]].color;
-        *color = sp_v3_add_scaled(*color, change, -p->weights[i] * s->yields[i]);
+        *color = sp_v3_min(sp_v3_add_scaled(*color, change, -p->weights[i] * s->yields[i]),
+                           ceilings[p->samples[i]]);
     }
 }
 
@@ -268,9 +280,12 @@ void sp_stitch(sp_build *build, const sp_seams *seams, const bool *fixed, sp_est
                 *SP_PUSH(&build->scratch, stitches) = s;
         }
     }
+    sp_vec3 *ceilings = SP_NEW(&build->scratch, sp_vec3, seams->samples->list.count);
+    for (size_t i = 0; i < stitches.count; i++)
+        raise_ceilings(stitches.items[i].pair, light, ceilings);
     for (int sweep = 0; sweep < SWEEP_COUNT; sweep++) {
         for (size_t i = 0; i < stitches.count; i++)
-            relax(&stitches.items[i], light);
+            relax(&stitches.items[i], ceilings, light);
     }
     sp_arena_rewind(&build->scratch, mark);
 }

@@ -8,6 +8,7 @@
 typedef struct sp_traced_light {
     sp_estimate *parts[SP_LIGHT_PARTS];
     sp_vec3 *outliers[SP_OUTLIER_KINDS];
+    sp_vec3 *sunlight;
     float *clearances;
     bool *enclosed;
 } sp_traced_light;

@@ -32,6 +32,12 @@
 /* In square metres. A smaller cut-out is more likely a plant. */
 #define MIN_CUT_OUT_WALL_AREA 4.0f
 
+/* In metres. A steep wall that is this high and this long may bound a room. Left uncut, it would
+ * have that room's darkness at both feet, so it is worth this many times more. */
+#define ROOM_WALL_SIZE 2.0f
+#define ROOM_WALL_COSINE 0.3f
+#define ROOM_WALL_GAIN 8.0f
+
 #define FLOORS_PER_JOB 512u
 
 /* A footing, before it is known whether its wall is long enough. */
@@ -39,6 +45,7 @@ typedef struct candidate {
     sp_footing footing;
     uint32_t wall_instance, wall_group;
     float min_length;
+    bool is_high;
     uint32_t order; /* in which it was found */
 } candidate;
 
@@ -129,6 +136,8 @@ static void search_floor(const footing_finder *finder, const sp_floor_face *floo
             !sp_footing_of_wall(finder->index, floor, wall, found.items[i].ends, &next.footing))
             continue;
         next.footing.is_own = is_own;
+        next.is_high = fabsf(sp_v3_dot(wall->normal, floor->face.normal)) < ROOM_WALL_COSINE &&
+                       sp_wall_height(floor, wall) >= ROOM_WALL_SIZE;
         *SP_PUSH(arena, job->found) = next;
     }
 }
@@ -204,10 +213,13 @@ static sp_footings keep_long_walls(sp_arena *arena, candidate *candidates, size_
             bounds = sp_box_add_point(sp_box_add_point(bounds, ends[0]), ends[1]);
             length += sp_v3_distance(ends[0], ends[1]);
         } while (end < count && continues_wall(&candidates[end - 1], &candidates[end]));
+        float perimeter = length;
         length = sp_min(length, sp_v3_length(sp_box_extent(bounds)));
         for (size_t i = first; i < end; i++) {
             candidates[i].footing.worth =
                 length / (candidates[i].min_length * (float)(end - first));
+            if (candidates[i].is_high && length >= ROOM_WALL_SIZE)
+                candidates[i].footing.worth *= ROOM_WALL_GAIN * perimeter / length;
             if (length >=
                 sp_max(candidates[i].min_length, MIN_SLENDERNESS * candidates[i].footing.thickness))
                 *SP_PUSH(arena, kept) = candidates[i].footing;

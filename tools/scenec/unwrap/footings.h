@@ -13,7 +13,7 @@ typedef struct sp_footing {
     float thickness; /* of the wall; 0 for a single face */
     float slack;     /* a cut this near to the wall's middle is as good as one along it */
     float worth;     /* the mean length of its wall's footings, in those of the shortest wall that
-                        counts */
+                        counts; or more if it may bound a room */
     uint32_t group;  /* the smoothing group that it lies on */
     bool is_own;     /* its wall and its floor are of one instance */
 } sp_footing;

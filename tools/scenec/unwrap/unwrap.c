@@ -10,6 +10,7 @@
 #include "runtime/core/base/radix_sort.h"
 #include "runtime/core/light/light.h"
 #include "tools/common/base/jobs.h"
+#include "tools/scenec/unwrap/curved_surfaces.h"
 #include "tools/scenec/unwrap/layout.h"
 
 #define MAX_ROUNDS 6
@@ -22,6 +23,11 @@
  * vertex, up to this share of the budget: that of a scene of 50 square metres. */
 #define TEXELS_PER_TRIANGLE 0.5
 #define MAX_DETAIL_SHARE 0.015
+
+/* This share of the scene's texels is added for finer texels on curved surfaces; or this many,
+ * which cost next to no time. */
+#define CURVE_SHARE 0.02
+#define MIN_CURVE_ALLOWANCE 6000.0
 
 /* Light pools take this share of the texels that the scene's area is due, or this many if that is
  * more. Each instance gets a part by its size, within these limits. */
@@ -443,6 +449,17 @@ static float density_for_detail(const sp_welded *welded, double area, double bud
     return (float)sqrt(fmin(texels, MAX_DETAIL_SHARE * budget) * SP_EXPECTED_COVERAGE / area);
 }
 
+static void refine_curves(unwrapper *u, double budget)
+{
+    sp_curved_mesh *meshes = SP_NEW(&u->build->scratch, sp_curved_mesh, u->welded->mesh_count);
+    for (uint32_t i = 0; i < u->welded->mesh_count; i++)
+        meshes[i] = (sp_curved_mesh){&u->meshes[i].faces, u->meshes[i].copies};
+    double allowance = fmax(CURVE_SHARE * u->area * u->density * u->density,
+                            fmin(MIN_CURVE_ALLOWANCE, CURVE_SHARE * budget));
+    sp_refine_curved_surfaces(&u->build->scratch, meshes, u->welded->mesh_count, u->density,
+                              allowance);
+}
+
 static sp_result unwrap_meshes(unwrapper *u, sp_model *model)
 {
     const sp_light_settings *settings = u->settings;
@@ -471,6 +488,8 @@ static sp_result unwrap_meshes(unwrapper *u, sp_model *model)
     if (area * u->density * u->density > SP_MAX_TEXELS)
         return refuse_size(u, area * u->density * u->density);
 
+    if (budget > 0)
+        refine_curves(u, budget);
     sp_jobs_run(build, NULL, u->welded->mesh_count, make_charts, u, &build->scratch);
     SP_TRY(fit_atlas(u, budget));
     if (u->meshes[0].atlas.page_count > 0)

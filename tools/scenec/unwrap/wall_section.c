@@ -132,8 +132,7 @@ static bool clip_to_floor(const sp_floor_face *floor, sp_vec3 ends[2])
     return sp_v3_distance(ends[0], ends[1]) > 2 * floor->tolerance;
 }
 
-/* Whether the wall's smoothing group is more than a kerb or a ledge. */
-static bool is_tall(const sp_floor_face *floor, const sp_placed_face *wall)
+float sp_wall_height(const sp_floor_face *floor, const sp_placed_face *wall)
 {
     const sp_smoothing_group *group = sp_static_group(wall->instance->mesh, wall->triangle);
     const sp_transform *transform = &wall->instance->transform;
@@ -145,7 +144,7 @@ static bool is_tall(const sp_floor_face *floor, const sp_placed_face *wall)
     /* A turned box overstates the height of a long, low face; its area does not. */
     float stretch = sp_transform_stretch(transform);
     float width = group->area * stretch * stretch / sp_smoothing_group_size(group, transform);
-    return sp_min(top, 2 * width) >= sp_min_wall_length(floor->texel) / 2;
+    return sp_min(top, 2 * width);
 }
 
 /* From where a wall meets the floor, up the wall to the height of the cross-section. */
@@ -165,7 +164,9 @@ bool sp_wall_meets_floor(const sp_floor_face *floor, sp_placed_face *wall, sp_ve
         return false;
     for (int i = 0; i < 2; i++)
         ends[i] = sp_v3_sub(ends[i], climb_of(floor, wall));
-    return clip_to_floor(floor, ends) && is_tall(floor, wall);
+    /* A lower one is a kerb or a ledge. */
+    return clip_to_floor(floor, ends) &&
+           sp_wall_height(floor, wall) >= sp_min_wall_length(floor->texel) / 2;
 }
 
 bool sp_footing_of_wall(const sp_scene_index *index, const sp_floor_face *floor,

@@ -26,6 +26,9 @@ typedef struct sp_floor_face {
 /* In metres, for texels that are `texel` metres wide. */
 float sp_min_wall_length(float texel);
 
+/* In metres: about how far the wall's smoothing group rises above the floor. */
+float sp_wall_height(const sp_floor_face *floor, const sp_placed_face *wall);
+
 /* Places the wall, and finds the segment along which it stands on the floor. False if it does not,
  * or is too low to matter. */
 bool sp_wall_meets_floor(const sp_floor_face *floor, sp_placed_face *wall, sp_vec3 ends[2]);
