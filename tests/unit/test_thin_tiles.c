@@ -71,8 +71,8 @@ static void a_server_gets_the_library_first_and_keeps_it(void **state)
     assert_false(sp_stream_next_load(stream, &number));
     map_entry(&index, LIBRARY, &library);
     assert_int_equal(sp_stream_attach(stream, LIBRARY, &library), SP_OK);
-    assert_int_equal(sp_stream_update(stream, &options), SP_OK);
     assert_true(sp_stream_next_load(stream, &number) && number == FIRST_TILE);
+    assert_false(sp_stream_next_load(stream, &number));
 
     options.body_count = 0;
     assert_int_equal(sp_stream_update(stream, &options), SP_OK);

@@ -110,7 +110,7 @@ static const sp_flag flags[] = {
     {"--terrain-triangles", 0, "N", "draw terrain with at most this many, in place of --lod-error"},
     {"--budget-triangles", 0, "N", "in the window, lower the detail to draw no more than this"},
     {"--budget-ms", 0, "N", "in the window, lower the detail to keep frames this short"},
-    {"--budget-megabytes", 0, "N", "load no more of a tiled world's files; the default is 512"},
+    {"--budget-megabytes", 0, "N", "load no more of a tiled world's packs; the default is 512"},
     {"--exposure", 0, "FACTOR", "multiply radiance by this; the default is to meter each view"},
     {"--samples", 0, "N", "for anti-aliasing; 1 turns it off"},
     {"--time", 0, "SECONDS", "set the clock that particles and the sky follow"},

@@ -310,10 +310,12 @@ sp_status sp_stream_attach(sp_stream *stream, uint32_t number, sp_pack *pack)
     sp_status status =
         pack ? sp_tile_link(stream->index, number, pack, is_library ? NULL : &stream->library)
              : SP_OK;
-    if (pack && status == SP_OK && is_library)
+    if (pack && status == SP_OK && is_library) {
         stream->library = *pack;
-    else if (pack && status == SP_OK)
+        stream->load_cursor = 0; /* for the thin tiles that were passed over */
+    } else if (pack && status == SP_OK) {
         status = place_entry(stream, number, pack);
+    }
     if (status == SP_OK) {
         entry->is_attached = pack != NULL;
         entry->is_asked_for = false;

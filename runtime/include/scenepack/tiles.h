@@ -110,7 +110,7 @@ SP_API sp_status sp_stream_update(sp_stream *stream, const sp_stream_options *op
 
 /* Gives the most urgent entry that is needed, and neither attached nor given already. False if
  * there is none. Take only as many as you have time for. A thin tile is given only once the library
- * is attached, which in such a world is never unloaded. */
+ * is attached, so ask again then. In such a world the library is never unloaded. */
 SP_API bool sp_stream_next_load(sp_stream *stream, uint32_t *number);
 
 /* Hands over an entry's pack, which must stay in place until it is unloaded. Any entry may be
