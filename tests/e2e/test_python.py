@@ -32,7 +32,7 @@ class Declarations(ProgramTest):
     def test_structs_and_constants_match_the_headers(self):
         facts = [f"SP_TRAIT_{trait.name} == {trait.value}" for trait in scenepack.Trait]
         for name, value in vars(_native).items():
-            if name.startswith(("ERR_", "QUERY_")):
+            if name.startswith(("ERR_", "QUERY_", "TILE_")):
                 facts.append(f"SP_{name} == {value}")
             elif isinstance(value, type) and ctypes.Structure in value.__bases__:
                 record = "sp" + "".join(f"_{c.lower()}" if c.isupper() else c for c in name)
@@ -117,6 +117,23 @@ class Packs(ProgramTest):
             self.assertRaisesRegex(kind, "^bad.spk: ", scenepack.Pack, Path("bad.spk"))
         self.assertRaisesRegex(scenepack.NotAPackError, "scenedump --export", scenepack.Pack, "scene.spkz")
         self.assertRaises(FileNotFoundError, scenepack.Pack, "absent.spk")
+
+    def test_an_index_gives_its_tiles_with_the_meshes_that_they_share(self):
+        shutil.copy(ROOT / "tests/golden/boulders.spk", ".")
+        shutil.copytree(ROOT / "tests/golden/boulders.spk.tiles", "boulders.spk.tiles")
+        entries = [entry for entry in self.facts("boulders.spk")["tiles"] if entry["kind"] == "tile"]
+        for tile, entry in zip(scenepack.Pack("boulders.spk").tiles(), entries, strict=True):
+            above = tile.bounds.mean(axis=0) + (0, 9, 0)
+            [wanted] = self.ask("boulders.spk", {"op": "ray", "origin": above, "direction": [0, -1, 0]})
+            gc.collect()
+            self.assertClose(tile.raycast(above, (0, -1, 0)).distance, wanted["distance"])
+            self.assertEqual(len(tile.geometry.indices), entry["triangles"])
+            self.assertFalse(tile.geometry.positions.flags.writeable)
+        first, second = (f"boulders.spk.tiles/{entry['file']}" for entry in entries)
+        self.assertRaisesRegex(scenepack.PackError, "open the index", scenepack.Pack, first)
+        self.assertRaisesRegex(scenepack.PackError, "by its path", list, scenepack.Pack(Path("boulders.spk").read_bytes()).tiles())
+        shutil.copy(first, second)
+        self.assertRaisesRegex(scenepack.DamagedPackError, second, list, scenepack.Pack("boulders.spk").tiles())
 
     def test_the_wheel_finds_the_library_and_runs_the_manuals_example(self):
         shutil.copytree(PACKAGE, "source")

@@ -9,12 +9,13 @@ import os
 import shutil
 import sys
 from collections.abc import Sequence
-from ctypes import Structure, c_bool, c_char_p, c_double, c_float, c_size_t, c_uint8, c_uint32, c_uint64, c_void_p
+from ctypes import Structure, c_bool, c_char, c_char_p, c_double, c_float, c_size_t, c_uint8, c_uint32, c_uint64, c_void_p
 
 from ._errors import LibraryError
 
 ERR_NOT_A_PACK, ERR_TEXT_MODE, ERR_TRUNCATED, ERR_CORRUPT, ERR_UNSUPPORTED, ERR_MISSING = 3, 4, 5, 6, 7, 9
 QUERY_SKIP_BACKS = 1
+TILE_WHOLE, TILE_LIBRARY = 0, 2
 
 
 def _counts(names: str) -> list[tuple[str, type[c_uint32]]]:
@@ -90,6 +91,12 @@ class Hit(Structure):
                 ("position", c_float * 3), ("normal", c_float * 3), ("placement", c_uint32 * 2), ("reserved", c_uint32 * 4)]
 
 
+class Tile(Structure):
+    _fields_ = [("origin", c_double * 3), ("size", c_uint64), ("triangle_count", c_uint64), ("bounds", c_float * 6),
+                ("name", c_char * 40), *_counts("kind level end"), ("error", c_float), ("file_size", c_uint64),
+                ("reserved", c_uint32 * 8)]
+
+
 _STATUS = ctypes.c_int
 _GETTER = (_STATUS, [c_void_p, c_uint32, c_void_p])
 _BATCH = (_STATUS, [c_void_p, c_void_p, c_uint32, c_void_p, c_void_p])
@@ -99,6 +106,9 @@ _SIGNATURES: dict[str, tuple[type, Sequence[type]]] = {
     "sp_pack_verify": (_STATUS, [c_void_p, c_void_p]),
     "sp_pack_get_info": (_STATUS, [c_void_p, c_void_p]),
     "sp_tile_count": (c_uint32, [c_void_p]),
+    "sp_tile_get": _GETTER,
+    "sp_tile_assemble": (_STATUS, [c_void_p, c_void_p, c_void_p, c_size_t]),
+    "sp_tile_link": (_STATUS, [c_void_p, c_uint32, c_void_p, c_void_p]),
     "sp_section_get": _GETTER,
     "sp_geometry_get": _GETTER,
     "sp_instance_get": _GETTER,

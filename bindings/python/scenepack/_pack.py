@@ -8,6 +8,7 @@ import json
 import math
 import mmap
 import os
+from collections.abc import Iterator
 from ctypes import Structure, byref
 from functools import cached_property
 from typing import Any, Optional, TypeVar, Union
@@ -21,6 +22,7 @@ from ._records import NONE, Geometry, Hits, Instance, Lightmap, Material, Node, 
 
 _Record = TypeVar("_Record", bound=Structure)
 
+_BYTES_NAME = "<bytes>"
 _EXCEPTIONS = {_native.ERR_NOT_A_PACK: NotAPackError, _native.ERR_TEXT_MODE: DamagedPackError,
                _native.ERR_TRUNCATED: DamagedPackError, _native.ERR_CORRUPT: DamagedPackError,
                _native.ERR_UNSUPPORTED: NewerPackError}
@@ -43,9 +45,13 @@ def _map(path: str) -> NDArray[np.uint8]:
         return np.frombuffer(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), np.uint8)
 
 
+def _aligned(size: int) -> NDArray[np.uint8]:
+    return np.empty(size // 8 + 1, np.uint64).view(np.uint8)[:size]
+
+
 def _aligned_copy(data: Union[bytes, bytearray, memoryview]) -> NDArray[np.uint8]:
     source = np.frombuffer(data, np.uint8)
-    copy = np.empty(source.size // 8 + 1, np.uint64).view(np.uint8)[:source.size]
+    copy = _aligned(source.size)
     copy[:] = source
     copy.flags.writeable = False
     return copy
@@ -59,9 +65,16 @@ class Pack:
     """
 
     def __init__(self, source: Union[str, "os.PathLike[str]", bytes, bytearray, memoryview], *, verify: bool = True) -> None:
+        self._open(source)
+        if self._is_thin():
+            raise PackError(f"{self._name}: this tile keeps some of its meshes in its world's library; "
+                            "open the index, and take it from tiles()")
+        self._finish(verify)
+
+    def _open(self, source: Union[str, "os.PathLike[str]", bytes, bytearray, memoryview]) -> None:
         self._library = _native.library()
         if isinstance(source, (bytes, bytearray, memoryview)):
-            self._name, self._bytes = "<bytes>", _aligned_copy(source)
+            self._name, self._bytes = _BYTES_NAME, _aligned_copy(source)
         else:
             self._name = os.fspath(source)
             self._bytes = _map(self._name)
@@ -69,6 +82,12 @@ class Pack:
         status = self._library.sp_pack_open(self._pack, self._bytes.ctypes.data, self._bytes.size)
         is_download = status == _native.ERR_NOT_A_PACK and self._name.lower().endswith(".spkz")
         self._check(status, "unpack a download first, with scenedump --export NAME.spk" if is_download else "")
+
+    def _is_thin(self) -> bool:
+        return bool(self._library.sp_tile_assemble(self._pack, None, None, 0) == _native.ERR_MISSING)
+
+    def _finish(self, verify: bool) -> None:
+        self._verify = verify
         if verify:
             fault = _native.Fault()
             if status := self._library.sp_pack_verify(self._pack, byref(fault)):
@@ -169,6 +188,32 @@ class Pack:
         return tuple(Material(_text(one.name), tuple(one.color), tuple(one.emission), one.metallic, one.roughness)
                      for one in found)
 
+    def _open_entry(self, number: int, entry: _native.Tile, library: Optional["Pack"]) -> "Pack":
+        pack = Pack.__new__(Pack)
+        pack._open(os.path.join(f"{self._name}.tiles", os.path.basename(_text(entry.name))))
+        if library is not None and pack._is_thin():
+            whole = _aligned(entry.size)
+            if self._library.sp_tile_assemble(pack._pack, library._pack, whole.ctypes.data, whole.size) == 0:
+                whole.flags.writeable = False
+                pack._bytes = whole
+        if self._library.sp_tile_link(self._pack, number, pack._pack, None) != 0:
+            raise DamagedPackError(f"{pack._name}: this is not the pack that {self._name} lists; copy the folder afresh")
+        pack._finish(self._verify)
+        return pack
+
+    def tiles(self) -> Iterator["Pack"]:
+        """Opens the tiles of a world's index, one at a time and without its stand-ins. Any other pack has none."""
+        count = self._library.sp_tile_count(self._pack)
+        if count > 0 and self._name == _BYTES_NAME:
+            raise PackError(f"{self._name}: an index must be opened by its path, since its tiles are beside it")
+        library = None
+        for number in range(count):
+            entry = self._get("sp_tile_get", _native.Tile, number)
+            if entry.kind == _native.TILE_LIBRARY:
+                library = self._open_entry(number, entry, None)
+            elif entry.kind == _native.TILE_WHOLE:
+                yield self._open_entry(number, entry, library)
+
     def _rays(self, origins: ArrayLike, directions: ArrayLike, max_distance: ArrayLike) -> NDArray[np.float32]:
         """An sp_ray along the last axis."""
         start, along, reach = (np.asarray(given, np.float64) for given in (origins, directions, max_distance))
@@ -186,7 +231,7 @@ class Pack:
 
     def _cast(self, function: str, rays: NDArray[np.float32], dtype: DTypeLike, traits: Trait, skip_backs: bool) -> NDArray[Any]:
         if self._library.sp_tile_count(self._pack) > 0:
-            raise PackError(f"{self._name}: this is a tiled world's index; open a tile from {self._name}.tiles to cast rays")
+            raise PackError(f"{self._name}: this is a tiled world's index; cast rays at each of its tiles()")
         options = self._library.sp_query_defaults()
         options.traits, options.flags = traits, _native.QUERY_SKIP_BACKS if skip_backs else 0
         answers = np.zeros(rays.shape[:-1], dtype)
