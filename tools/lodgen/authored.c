@@ -38,7 +38,7 @@ typedef struct group {
 typedef struct soup {
     SP_LIST(sp_lod_vertex) vertices;
     SP_LIST(sp_proximity_triangle) triangles;
-    SP_LIST(sp_sort_pair) by_traits; /* a triangle's traits and its index; not yet sorted */
+    SP_LIST(sp_sort_pair) by_traits; /* a triangle's traits and its index; not yet grouped */
 } soup;
 
 static sp_lod_vertex placed_vertex(const sp_pack *pack, uint32_t index, const sp_transform *to_host,
@@ -216,7 +216,7 @@ static void build_level(soup *source, sp_built_level *level, sp_arena *arena, sp
         return;
     sp_deduped welded = SP_DEDUPE(scratch, source->vertices.items, source->vertices.count);
 
-    sp_sort_pairs(source->by_traits.items, SP_NEW(scratch, sp_sort_pair, count), count);
+    sp_group_pairs(scratch, source->by_traits.items, count);
     sp_level_triangle *triangles = SP_NEW(scratch, sp_level_triangle, count);
     for (uint32_t i = 0; i < count; i++) {
         sp_sort_pair pair = source->by_traits.items[i];

@@ -3,8 +3,8 @@
  * triangle that has gone to one that is left in its place. */
 #include "tools/lodgen/join.h"
 
-#include "runtime/core/base/radix_sort.h"
 #include "runtime/core/base/triangle.h"
+#include "tools/common/base/dedupe.h"
 #include "tools/common/geometry/corners.h"
 
 typedef struct member {
@@ -46,7 +46,7 @@ typedef struct survivor {
 
 typedef SP_LIST(survivor) survivor_list;
 
-/* In order of traits. */
+/* Those of the same traits together. */
 static survivor_list list_survivors(member *members, uint32_t count, sp_arena *scratch)
 {
     survivor_list found = {0};
@@ -54,10 +54,10 @@ static survivor_list list_survivors(member *members, uint32_t count, sp_arena *s
         for (uint32_t t = 0; t < each->log->triangle_count; t++)
             if (!each->state.gone[t])
                 *SP_PUSH(scratch, found) = (survivor){each, t};
-    sp_sort_pair *order = SP_NEW(scratch, sp_sort_pair, 2 * found.count);
+    sp_sort_pair *order = SP_NEW(scratch, sp_sort_pair, found.count);
     for (uint32_t i = 0; i < found.count; i++)
         order[i] = (sp_sort_pair){found.items[i].owner->log->traits[found.items[i].triangle], i};
-    sp_sort_pairs(order, order + found.count, (uint32_t)found.count);
+    sp_group_pairs(scratch, order, (uint32_t)found.count);
     survivor_list sorted = {SP_NEW(scratch, survivor, found.count), found.count, found.count};
     for (size_t i = 0; i < found.count; i++)
         sorted.items[i] = found.items[order[i].value];

@@ -22,3 +22,19 @@ sp_deduped sp_dedupe(sp_arena *arena, const void *values, size_t count, size_t s
         found.firsts[found.numbers[i]] = (uint32_t)i;
     return found;
 }
+
+void sp_group_pairs(sp_arena *scratch, sp_sort_pair *pairs, uint32_t count)
+{
+    sp_arena_mark mark = sp_arena_save(scratch);
+    sp_deduped keys = sp_dedupe(scratch, pairs, count, sizeof pairs->key, sizeof *pairs);
+    sp_sort_pair *order = SP_NEW(scratch, sp_sort_pair, count);
+    for (uint32_t i = 0; i < count; i++)
+        order[i] = (sp_sort_pair){keys.numbers[i], i};
+    sp_sort_pair *before = SP_NEW(scratch, sp_sort_pair, count);
+    sp_sort_pairs(order, before, count);
+    for (uint32_t i = 0; i < count; i++)
+        before[i] = pairs[i];
+    for (uint32_t i = 0; i < count; i++)
+        pairs[i] = before[order[i].value];
+    sp_arena_rewind(scratch, mark);
+}

@@ -2,6 +2,7 @@
 #ifndef SP_COMMON_DEDUPE_H
 #define SP_COMMON_DEDUPE_H
 
+#include "runtime/core/base/radix_sort.h"
 #include "tools/common/base/arena.h"
 
 #include <stdint.h>
@@ -19,5 +20,9 @@ sp_deduped sp_dedupe(sp_arena *arena, const void *values, size_t count, size_t s
 /* The same for the whole elements of an array. */
 #define SP_DEDUPE(arena, array, count)                                                             \
     sp_dedupe(arena, array, count, sizeof *(array), sizeof *(array))
+
+/* Brings together the pairs that have one key, stably, and the keys in order of first appearance.
+ * Unlike a sort, it gives the same order however the keys are numbered. */
+void sp_group_pairs(sp_arena *scratch, sp_sort_pair *pairs, uint32_t count);
 
 #endif

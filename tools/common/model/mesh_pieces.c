@@ -15,6 +15,7 @@ typedef struct finder {
     sp_arena *arena;
     const sp_pack *pack;
     sp_mesh_pieces pieces;
+    uint32_t next_split; /* in SBVH_PIECES, which are in the order of their meshes */
 } finder;
 
 /* The records from `first` up to `end`. */
@@ -109,10 +110,13 @@ static void add_tree(finder *self, uint32_t mesh)
         }
     }
     span splits = no_span;
-    for (uint32_t i = 0; i < SP_COUNT(pack, SBVH_PIECES); i++)
-        if (SP_ARRAY(pack, SBVH_PIECES)[i].leaf / SP_DISK_BVH_WIDTH - nodes.first <
-            tree->node_count)
-            widen(&splits, i, 1);
+    for (; self->next_split < SP_COUNT(pack, SBVH_PIECES); self->next_split++) {
+        uint32_t node = SP_ARRAY(pack, SBVH_PIECES)[self->next_split].leaf / SP_DISK_BVH_WIDTH;
+        if (node >= nodes.end)
+            break;
+        if (node >= nodes.first)
+            widen(&splits, self->next_split, 1);
+    }
     add_piece(self, SP_SECTION_SBVH_NODES, nodes);
     add_piece(self, SP_SECTION_SBVH_LEAVES, leaves);
     add_piece(self, SP_SECTION_SBVH_PIECES, splits);
@@ -185,7 +189,7 @@ static int compare_pieces(const void *left, const void *right)
 
 sp_mesh_pieces sp_find_mesh_pieces(sp_arena *arena, const sp_pack *pack)
 {
-    finder self = {arena, pack, {0}};
+    finder self = {.arena = arena, .pack = pack};
     for (uint32_t i = 1; i < SP_COUNT(pack, MESHES); i++) {
         const sp_disk_mesh *mesh = &SP_ARRAY(pack, MESHES)[i];
         span triangles = span_of(mesh->first_triangle, mesh->triangle_count);

@@ -6,7 +6,7 @@
  * triangle however far it is, and visibility can be no tighter than a cluster's box. */
 #include "tools/scenec/mesh/chunk.h"
 
-#include "runtime/core/base/radix_sort.h"
+#include "tools/common/base/dedupe.h"
 #include "tools/scenec/mesh/vertex_split.h"
 
 #include <meshoptimizer.h>
@@ -151,12 +151,16 @@ static sp_cut decide_leaf(const void *context, sp_center_run run)
     return side > input->longest_side && !futile ? SP_CUT_MIDWAY : SP_CUT_NONE;
 }
 
+/* Each tile numbers traits in its own way, so a shared mesh takes them in order of first use. */
 static void sort_by_traits(sp_arena *scratch, const sp_welded_mesh *mesh, sp_center_run run)
 {
     sp_sort_pair *order = SP_NEW(scratch, sp_sort_pair, 2 * run.count);
     for (uint32_t i = 0; i < run.count; i++)
         order[i] = (sp_sort_pair){mesh->triangles[run.centers[i].id].traits, i};
-    sp_sort_pairs(order, order + run.count, (uint32_t)run.count);
+    if (mesh->is_shared)
+        sp_group_pairs(scratch, order, (uint32_t)run.count);
+    else
+        sp_sort_pairs(order, order + run.count, (uint32_t)run.count);
     const sp_center *before = sp_arena_copy(scratch, run.centers, run.count, sizeof *run.centers);
     for (size_t i = 0; i < run.count; i++)
         run.centers[i] = before[order[i].value];
