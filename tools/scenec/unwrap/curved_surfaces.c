@@ -1,5 +1,6 @@
 /* A surface is a connected component of the face adjacency, and gets one density. All aim at the
- * same turn of the normal from texel to texel, which is widened until the allowance is met. */
+ * same turn of the normal from texel to texel, which is widened until the allowance is met. A
+ * mesh that tiles share aims at that turn rounded up, so that most of them give it the same. */
 #include "tools/scenec/unwrap/curved_surfaces.h"
 
 #include "tools/common/base/union_find.h"
@@ -41,8 +42,7 @@ static float curvature_of(const sp_face_adjacency *faces, uint32_t face)
 }
 
 /* Adds a mesh's surfaces to the list. Returns each face's index there. */
-static const uint32_t *list_surfaces(sp_arena *arena, sp_curved_mesh mesh, float density,
-                                     surface_list *list)
+static const uint32_t *list_surfaces(sp_arena *arena, sp_curved_mesh mesh, surface_list *list)
 {
     const sp_face_adjacency *faces = mesh.faces;
     uint32_t *sets = SP_NEW(arena, uint32_t, faces->count);
@@ -63,7 +63,7 @@ static const uint32_t *list_surfaces(sp_arena *arena, sp_curved_mesh mesh, float
         } else {
             sets[i] = sets[sets[i]];
         }
-        double texels_per_metre = (double)density * face->scale;
+        double texels_per_metre = (double)mesh.density * face->scale;
         if (face->scale > 0) {
             added[sets[i] - first].area += face->area * texels_per_metre * texels_per_metre;
             added[sets[i] - first].turn += face->area * texels_per_metre * curvature_of(faces, i);
@@ -89,20 +89,24 @@ static double added_texels(const surface_list *list, float turn)
 }
 
 void sp_refine_curved_surfaces(sp_arena *scratch, const sp_curved_mesh *meshes, size_t count,
-                               float density, double allowance)
+                               double allowance)
 {
     sp_arena_mark mark = sp_arena_save(scratch);
     surface_list list = {0};
     const uint32_t **of_faces = SP_NEW(scratch, const uint32_t *, count);
     for (size_t i = 0; i < count; i++)
-        of_faces[i] =
-            meshes[i].copies > 0 ? list_surfaces(scratch, meshes[i], density, &list) : NULL;
+        of_faces[i] = meshes[i].copies > 0 ? list_surfaces(scratch, meshes[i], &list) : NULL;
     float turn = FINEST_TURN;
     while (list.count > 0 && turn < FLT_MAX && added_texels(&list, turn) > allowance)
         turn *= 1.1f;
+    float round_turn = FINEST_TURN;
+    while (round_turn < turn)
+        round_turn *= 2;
     for (size_t i = 0; i < count && list.count > 0; i++) {
-        for (uint32_t k = 0; of_faces[i] && k < meshes[i].faces->count; k++)
-            meshes[i].faces->items[k].scale *= gain_of(&list.items[of_faces[i][k]], turn);
+        sp_face_adjacency *faces = meshes[i].faces;
+        for (uint32_t k = 0; of_faces[i] && k < faces->count; k++)
+            faces->items[k].scale *=
+                gain_of(&list.items[of_faces[i][k]], faces->mesh->is_shared ? round_turn : turn);
     }
     sp_arena_rewind(scratch, mark);
 }

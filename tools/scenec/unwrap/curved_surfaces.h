@@ -8,11 +8,11 @@
 typedef struct sp_curved_mesh {
     sp_face_adjacency *faces;
     double copies; /* how many times its texels are spent; 0 to leave it out */
+    float density; /* in texels a metre */
 } sp_curved_mesh;
 
-/* Raises the `scale` of their faces, which adds about `allowance` texels at most. `density` is in
- * texels a metre. */
+/* Raises the `scale` of their faces, which adds about `allowance` texels at most. */
 void sp_refine_curved_surfaces(sp_arena *scratch, const sp_curved_mesh *meshes, size_t count,
-                               float density, double allowance);
+                               double allowance);
 
 #endif

@@ -25,6 +25,12 @@
  * tile under a partition does; a bed whose frame crosses its own legs does not. */
 #define MIN_FOOTING_TEXELS 0.5f
 
+/* A tile's only instance of a shared mesh would be merged and cut, were it not shared. Its copy
+ * costs only disk, so it gets one for this many metres of walls that stand on it, and one more for
+ * so many triangles. A lawn under a hut does; a furnished house with one more shelf does not. */
+#define MIN_UNDERFOOT_METRES 2.0f
+#define TRIANGLES_PER_UNDERFOOT_METRE 256.0f
+
 /* A mesh is flat along an axis on which it is thinner than this share of its length. */
 #define FLAT_SHARE 0.01f
 
@@ -153,16 +159,20 @@ static void decide_cuts(void *context, size_t index, sp_worker *worker)
     const sp_static_instance *instance = &plan->scene.instances.items[index];
     bool is_shared = instance->mesh->instance_count > 1 || instance->mesh->geometry.is_shared;
     float length = 0;
+    float underfoot = 0;
     for (size_t i = 0; i < plan->footings[index].count; i++) {
         const sp_footing *footing = &plan->footings[index].items[i];
         if (!is_shared || !footing->is_own)
             length += sp_v3_distance(footing->ends[0], footing->ends[1]);
+        if (footing->is_underfoot)
+            underfoot += sp_v3_distance(footing->ends[0], footing->ends[1]);
     }
     float texels = length * plan->field.uniform_density * plan->field.scales[0];
     uint32_t copied = is_shared ? instance->mesh->geometry.triangle_count : 0;
     plan->needs_cuts[index] =
-        instance->cuttable && (texels > MIN_FOOTING_TEXELS * (float)copied ||
-                               sp_needs_grid_cuts(&plan->scene, &plan->field, instance));
+        underfoot > MIN_UNDERFOOT_METRES + (float)copied / TRIANGLES_PER_UNDERFOOT_METRE ||
+        (instance->cuttable && (texels > MIN_FOOTING_TEXELS * (float)copied ||
+                                sp_needs_grid_cuts(&plan->scene, &plan->field, instance)));
 }
 
 /* Cuts a shared mesh under its own walls, at one grade. False if it has none. */

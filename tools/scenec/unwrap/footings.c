@@ -38,6 +38,8 @@
 #define ROOM_WALL_COSINE 0.3f
 #define ROOM_WALL_GAIN 8.0f
 
+#define MIN_LEVEL_COSINE 0.7f /* of the slope of a surface that walls are built on */
+
 #define FLOORS_PER_JOB 512u
 
 /* A footing, before it is known whether its wall is long enough. */
@@ -132,10 +134,13 @@ static void search_floor(const footing_finder *finder, const sp_floor_face *floo
                           .wall_group = sp_group_of_face(wall),
                           .min_length = sp_min_wall_length(floor->texel)};
         bool is_own = wall->instance == floor->face.instance;
-        if ((!is_own && !floor->face.instance->cuttable) ||
+        bool is_underfoot =
+            !is_own && floor->face.instance->is_sole && floor->face.normal.y > MIN_LEVEL_COSINE;
+        if ((!is_own && !is_underfoot && !floor->face.instance->cuttable) ||
             !sp_footing_of_wall(finder->index, floor, wall, found.items[i].ends, &next.footing))
             continue;
         next.footing.is_own = is_own;
+        next.footing.is_underfoot = is_underfoot;
         next.is_high = fabsf(sp_v3_dot(wall->normal, floor->face.normal)) < ROOM_WALL_COSINE &&
                        sp_wall_height(floor, wall) >= ROOM_WALL_SIZE;
         *SP_PUSH(arena, job->found) = next;

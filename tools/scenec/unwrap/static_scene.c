@@ -70,6 +70,8 @@ sp_static_scene sp_static_scene_make(sp_build *build, const sp_welded *welded)
         *instance = (sp_static_instance){
             .index = i,
             .mesh = mesh,
+            .is_sole =
+                mesh->geometry.is_shared && mesh->instance_count == 1 && !mesh->geometry.keep_whole,
             .is_door = is_door(record),
             .transform = sp_transform_load(record->transform),
             .inverse = sp_transform_load(record->inverse),

@@ -24,6 +24,7 @@ typedef struct sp_static_instance {
     sp_box bounds;
     double area;   /* in texels, at one texel a metre */
     bool cuttable; /* it is its mesh's only instance, or the mesh is cheap to copy */
+    bool is_sole;  /* it is the only instance here of a mesh that other tiles have too */
     bool is_door;  /* it stands where it is closed, as a wall with no lightmap */
 } sp_static_instance;
 

@@ -453,11 +453,10 @@ static void refine_curves(unwrapper *u, double budget)
 {
     sp_curved_mesh *meshes = SP_NEW(&u->build->scratch, sp_curved_mesh, u->welded->mesh_count);
     for (uint32_t i = 0; i < u->welded->mesh_count; i++)
-        meshes[i] = (sp_curved_mesh){&u->meshes[i].faces, u->meshes[i].copies};
+        meshes[i] = (sp_curved_mesh){&u->meshes[i].faces, u->meshes[i].copies, density_of(u, i)};
     double allowance = fmax(CURVE_SHARE * u->area * u->density * u->density,
                             fmin(MIN_CURVE_ALLOWANCE, CURVE_SHARE * budget));
-    sp_refine_curved_surfaces(&u->build->scratch, meshes, u->welded->mesh_count, u->density,
-                              allowance);
+    sp_refine_curved_surfaces(&u->build->scratch, meshes, u->welded->mesh_count, allowance);
 }
 
 static sp_result unwrap_meshes(unwrapper *u, sp_model *model)
