@@ -163,6 +163,18 @@ class Pictures(ReflectionTest):
         read = Pack(Path(pack).read_bytes())
         self.assertClose(read.reflection(0, -np.array(read.reflection_probes[0]["position"])), 1, 0.02)
 
+    def test_an_object_on_open_ground_reflects_the_sky_and_a_matte_neighbour_but_not_itself(self):
+        objects = {"Ground": (quad((-30, 0, -30), (-30, 0, 30), (30, 0, 30), (30, 0, -30)), "Grey"),
+                   "Car": (box((-2, 0.2, -1), (2, 3, 1)), "Iron"), "Sign": (box((-1, 0, 9), (1, 4, 9.2)), "Red")}
+        read = Pack(Path(self.bake(objects, {"sky": [1, 1, 1], "texels_per_metre": 0.5, "probe_spacing": 8})).read_bytes())
+        self.assertGreater(len(read.reflection_probes), 0)
+        for number, probe in enumerate(read.reflection_probes):
+            position = np.array(probe["position"])
+            if position[1] < 2.5:
+                self.assertClose(read.reflection(number, (0, 2.8, 0) - position)[0], 1, 0.05)
+        self.assertLess(min(read.reflection(number, (0, 2, 9) - np.array(probe["position"]))[2]
+                            for number, probe in enumerate(read.reflection_probes)), 0.5)
+
     def test_a_dim_floor_that_reaches_only_an_outdoor_probe_does_not_reflect_the_sky(self):
         """Probes are reached through cut-outs, so this hatch stands for a crack that lets no light in."""
         walls, ground = room((-1, 0, -1), (1, 2, 1))

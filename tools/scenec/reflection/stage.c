@@ -128,13 +128,13 @@ const sp_stage sp_stage_probe_layout = {
 const sp_stage sp_stage_reflections = {
     .name = "reflections",
     .run = capture,
-    .reads = (const uint32_t[]){SURFACE_READS, SP_SECTION_REFLECTION_RUNS, SP_SECTION_UVS0,
-                                SP_SECTION_UVS1, SP_SECTION_COLORS, SP_SECTION_LIGHTS,
-                                SP_SECTION_LIGHT_RANGES, SP_SECTION_LIGHT_PAGES,
-                                SP_SECTION_LIGHT_TEXELS, SP_SECTION_TERRAIN_LIGHT,
-                                SP_SECTION_TERRAIN_LIGHT_NODES, SP_SECTION_PACKED_PROBE_LATTICE,
-                                SP_SECTION_PACKED_PROBE_KEYS, SP_SECTION_PACKED_PROBES,
-                                SP_SECTION_SKY, SP_SECTION_SKY_TEXELS, LAYER_READS, 0},
+    .reads =
+        (const uint32_t[]){
+            SURFACE_READS, SP_SECTION_REFLECTION_RUNS, SP_SECTION_UVS0, SP_SECTION_UVS1,
+            SP_SECTION_COLORS, SP_SECTION_LIGHTS, SP_SECTION_LIGHT_RANGES, SP_SECTION_LIGHT_PAGES,
+            SP_SECTION_LIGHT_TEXELS, SP_SECTION_TERRAIN_LIGHT, SP_SECTION_TERRAIN_LIGHT_NODES,
+            SP_SECTION_PACKED_PROBE_LATTICE, SP_SECTION_PACKED_PROBE_KEYS, SP_SECTION_PACKED_PROBES,
+            SP_SECTION_SUBTREES, SP_SECTION_SKY, SP_SECTION_SKY_TEXELS, LAYER_READS, 0},
     .writes = SP_DISK_STAGE_LIGHT,
     .settings = "reflections",
     .reads_images = true,

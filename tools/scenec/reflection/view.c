@@ -14,12 +14,28 @@ enum {
 /* A lamp that would add less than this share to a surface's light is not worth a shadow ray. */
 #define FAINT_LAMP 0.02f
 
+/* Metres. A side of a box that is further off than this is open, and a node that is wider than that
+ * is scenery. */
+#define OPEN_DISTANCE 50.0f
+#define MAX_OBJECT_SIZE 16.0f
+/* What is nearer than this share of the way to a probe's box is not on it. */
+#define ON_THE_BOX 0.8f
+
+static bool is_outdoors(const sp_disk_reflection_probe *probe)
+{
+    int open_count = 0;
+    for (int axis = 0; axis < 3; axis++)
+        open_count += (probe->high[axis] > OPEN_DISTANCE) + (-probe->low[axis] > OPEN_DISTANCE);
+    return open_count >= 3 && !(probe->flags & SP_DISK_REFLECTION_PROBE_PLACED);
+}
+
 sp_probe_view sp_view_begin(sp_arena *arena, const sp_pack *pack, size_t probe, uint32_t side)
 {
     const sp_disk_reflection_probe *record = &SP_ARRAY(pack, REFLECTION_PROBES)[probe];
     sp_vec3 eye = sp_v3_load(record->position);
     sp_probe_view view = {.eye = eye,
                           .sees_only_sky = sp_probe_is_in_the_open(record),
+                          .outdoors = is_outdoors(record) ? record : NULL,
                           .sky = SP_NEW(arena, float, (size_t)side *side)};
     float weights[SP_VIEW_LAMPS];
     sp_light light;
@@ -54,6 +70,35 @@ static bool is_passed(const sp_pack *pack, const sp_hit *hit)
            (hit->traits & (SP_TRAIT_SHADOW | SP_TRAIT_BLENDED)) != SP_TRAIT_SHADOW;
 }
 
+static float distance_to_box(const sp_disk_reflection_probe *probe, sp_vec3 direction)
+{
+    sp_vec3 axes[3] = {sp_v3_load(probe->axis_x), sp_v3_load(probe->axis_y)};
+    axes[2] = sp_v3_cross(axes[0], axes[1]);
+    float distance = INFINITY;
+    for (int axis = 0; axis < 3; axis++) {
+        float along = sp_v3_dot(direction, axes[axis]);
+        if (along != 0)
+            distance = sp_min((along > 0 ? probe->high : probe->low)[axis] / along, distance);
+    }
+    return distance;
+}
+
+/* An outdoor probe would show a car beside it at the horizon, where that very car reflects it. So
+ * it leaves out the glossy objects that are near enough to use it. `passed` is the last such node.
+ */
+static bool would_reflect_itself(const sp_pack *pack, const sp_probe_view *view, sp_vec3 direction,
+                                 const sp_hit *hit, uint32_t passed)
+{
+    const sp_disk_subtree *node = view->outdoors ? SP_AT(pack, SUBTREES, hit->node) : NULL;
+    if (!node || hit->distance > MAX_OBJECT_SIZE ||
+        sp_v3_length(sp_box_extent(sp_box_load(&node->bounds))) > MAX_OBJECT_SIZE ||
+        hit->distance > ON_THE_BOX * distance_to_box(view->outdoors, direction))
+        return false;
+    const sp_disk_traits *traits = sp_pack_triangle_traits(pack, hit->triangle);
+    sp_finish finish;
+    return hit->node == passed || (traits && sp_traits_reflect(pack, traits, &finish));
+}
+
 void sp_view_look(sp_arena *arena, const sp_surfaces *surfaces, sp_probe_view *view, uint32_t texel,
                   sp_vec3 direction, float share)
 {
@@ -61,7 +106,8 @@ void sp_view_look(sp_arena *arena, const sp_surfaces *surfaces, sp_probe_view *v
     drawn.traits = SP_TRAIT_DRAW;
     drawn.skip_traits = SP_TRAIT_NOT_REFLECTED | (view->sees_only_sky ? SP_TRAIT_SHADOW : 0);
     sp_ray ray = {view->eye, direction, INFINITY, 0};
-    for (int layer = 0; layer < MAX_LAYERS && share > 0; layer++) {
+    uint32_t passed = SP_NONE;
+    for (int layer = 0; layer < MAX_LAYERS && share > 0;) {
         sp_hit hit;
         if (sp_raycast(surfaces->pack, &ray, &drawn, &hit) != SP_OK || hit.triangle == SP_NONE ||
             hit.traits & SP_TRAIT_SKY) {
@@ -69,6 +115,11 @@ void sp_view_look(sp_arena *arena, const sp_surfaces *surfaces, sp_probe_view *v
             return;
         }
         ray.min_distance = nextafterf(hit.distance, INFINITY);
+        if (would_reflect_itself(surfaces->pack, view, direction, &hit, passed)) {
+            passed = hit.node;
+            continue;
+        }
+        layer++;
         if (is_passed(surfaces->pack, &hit))
             continue;
         sp_surface_color color = sp_surface_color_at(surfaces, sp_surface_point_of(&hit));

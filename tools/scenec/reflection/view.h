@@ -19,7 +19,8 @@ typedef struct sp_seen_surface {
 /* Some texels of an octahedral map. */
 typedef struct sp_probe_view {
     sp_vec3 eye;
-    bool sees_only_sky; /* and what casts no shadow, such as a painted one */
+    bool sees_only_sky;                       /* and what casts no shadow, such as a painted one */
+    const sp_disk_reflection_probe *outdoors; /* its probe, if most of that one's box is open */
     SP_LIST(sp_seen_surface) surfaces;
     float *sky;                    /* for each texel of the map, the share that shows the sky */
     uint32_t lamps[SP_VIEW_LAMPS]; /* the brightest at the eye of those that are not fully baked */
