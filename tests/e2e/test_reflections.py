@@ -157,6 +157,15 @@ class Pictures(ReflectionTest):
         looks = [((0.5, 2, z), (0, 0, z + 0.3)) for z in (2.1, 2.3, 2.6)]
         self.assertClose(self.spots(pack, *looks), 1, 0.15)
 
+    def test_but_the_floor_of_its_porch_does_not_reflect_the_sky_through_the_roof(self):
+        hut = np.concatenate([box((-2, 0, -2), (-1.9, 3, 2)), box((1.9, 0, -2), (2, 3, 2)), box((-2, 0, -2), (2, 3, -1.9)),
+                              box((-2, 3, -2), (2, 3.1, 5)), box((-2, 0, 1.9), (-0.5, 3, 2)), box((0.5, 0, 1.9), (2, 3, 2))])
+        ground = quad((-9, 0, -9), (-9, 0, 9), (9, 0, 9), (9, 0, -9))
+        pack = self.bake({"Hut": (hut, "Black"), "Ground": (ground, "Mirror")}, {"sky": [1, 1, 1]},
+                         reflections={"probes": [{"position": [0, 1.5, 0.5]}]})
+        looks = [((0, 2, z + 0.1), (0, 0, z)) for z in (2.1, 2.2, 2.3)]
+        self.assertLess(np.max(self.spots(pack, *looks)), 0.3)
+
     def test_a_lone_object_does_not_reflect_itself(self):
         cube = {"Cube": (box((-0.5, -0.5, -0.5), (0.5, 0.5, 0.5)), "Iron")}
         pack = self.bake(cube, {"sky": [1, 1, 1]}, reflections={"max_probes": 1})

@@ -30,6 +30,7 @@ enum {
 #define BEYOND_WALLS 0.05f
 /* Metres from an outdoor texel, at which no room's probe is likely to be chosen. */
 #define OPEN_AIR 4.0f
+#define EAVES 1.5f /* metres */
 /* In texels. In an enlarged region a vertex may lie between texels, and takes all that are this
  * near. */
 #define VERTEX_REACH 0.25f
@@ -287,6 +288,15 @@ static uint8_t find_sky_probe(const sp_pack *pack)
     return SP_NO_REFLECTION_PROBE;
 }
 
+/* A floor or a ceiling there may see much sky through an open side, but is part of its room. A wall
+ * is asked about from beyond its eaves. */
+static bool is_under_a_roof(const sp_pack *pack, const texel *sample)
+{
+    const sp_vec3 up = {0, 1, 0};
+    float clear = sp_clear_distance(pack, sample->point, sample->normal, 2 * EAVES);
+    return !is_open(pack, sp_v3_add_scaled(sample->point, sample->normal, clear / 2), up);
+}
+
 /* Whether a probe would show an outdoor texel the wrong place: a room that the texel is outside
  * of, or the back of the very thing that it lies on. */
 static bool misleads(const sp_pack *pack, const sp_disk_reflection_probe *probe,
@@ -296,7 +306,7 @@ static bool misleads(const sp_pack *pack, const sp_disk_reflection_probe *probe,
     if (sp_probe_is_in_the_open(probe))
         return false;
     if (sp_reflection_box_distance(probe, sample->point) >= BEYOND_WALLS &&
-        !is_open(pack, position, sp_v3(0, 1, 0)))
+        !is_open(pack, position, sp_v3(0, 1, 0)) && !is_under_a_roof(pack, sample))
         return true;
     return sp_v3_dot(sp_v3_sub(position, sample->point), sample->normal) < 0 &&
            (find_sky_probe(pack) != SP_NO_REFLECTION_PROBE ||
