@@ -107,7 +107,7 @@ class Collada(ImportTest):
                 archive.write("red.png", "a.png")
             self.assertClose(self.facts(self.build("a.zae"))["cameras"][0]["fov"], 30, 0.01)
             self.assertEqual(len(self.exported("scene.spk")[0]["images"]), 1)
-        self.assertRefused(write("b.zae", Path("a.zae").read_bytes()[:-30]), "bad-model", "unzip")
+        self.assertRefused(write("b.zae", Path("a.zae").read_bytes()[:-30]), "bad-model", "zip archive")
 
     def test_a_reference_to_a_missing_id_is_warned_of_unless_it_is_in_a_comment(self):
         lost = '<instance_geometry url="#chair"/>'

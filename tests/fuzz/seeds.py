@@ -6,6 +6,7 @@ import json
 import re
 import struct
 import sys
+import zipfile
 from pathlib import Path
 
 import gltf_seeds
@@ -15,6 +16,7 @@ ROOT = Path(__file__).resolve().parents[2]
 sys.path.append(str(ROOT / "tests/e2e"))
 
 import fbx_files  # noqa: E402
+from test_3mf import three_mf  # noqa: E402
 
 CORNERS = [(0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0)]
 
@@ -166,6 +168,7 @@ def thin_tiles() -> list[bytes]:
 def inputs(target: str) -> list[bytes]:
     """For any target but `pack`, whose seeds are compiled."""
     return {
+        "3mf": lambda: [three_mf(method=method) for method in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)],
         "dae": lambda: encodings(DAE),
         "dds": gltf_seeds.dds,
         "fbx": fbx,

@@ -32,7 +32,8 @@ static const model_format formats[] = {
     {"dae", .filter = sp_filter_dae, .kind = SP_FORMAT_DAE},
     {"zae", .filter = sp_filter_zae, .kind = SP_FORMAT_DAE},
     {"3ds", .kind = SP_FORMAT_3DS},
-    {"3mf amf blend", .kind = SP_FORMAT_Z_UP},
+    {"3mf", .read = sp_read_3mf, .kind = SP_FORMAT_Z_UP},
+    {"amf blend", .kind = SP_FORMAT_Z_UP},
     {"ase dxf ifc md3 md5mesh", .kind = SP_FORMAT_TURNED},
     /* Assimp is tried on any file that is asked for by name. Those that are not listed here (.xml,
      * .raw, .mesh and so on) are as often something else, or hold only animation. */

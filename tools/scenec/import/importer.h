@@ -64,7 +64,7 @@ typedef struct sp_importer {
  * the file states them. `file` has a NUL after it, and may be overwritten. */
 typedef sp_result sp_model_reader(sp_importer *importer, sp_bytes file);
 
-sp_model_reader sp_read_gltf, sp_read_fbx, sp_read_obj, sp_read_ply;
+sp_model_reader sp_read_gltf, sp_read_fbx, sp_read_obj, sp_read_ply, sp_read_3mf;
 
 /* Checks and mends a file for Assimp. `filtered` is empty if nothing is left for it to read. */
 typedef sp_result sp_filter(sp_importer *importer, sp_bytes file, sp_bytes *filtered);
