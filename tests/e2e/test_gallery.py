@@ -105,6 +105,10 @@ class FirstView(ProgramTest):
         depth, = self.depths({"Ground": tiles, "Statue": box((300, 0, 0), (302, 3, 2))})
         self.assertLess(depth[16, 24], 10)
 
+    def test_a_few_small_faces_do_not_make_a_coarse_level_their_backdrop(self):
+        sign = quad((9, 0, 9), (9.5, 0, 9), (9.5, 0.5, 9), (9, 0.5, 9))
+        self.assertOutside(*self.depths({"Arena": box((-10, -2, -10), (10, 0, 10)), "Sign": sign}))
+
     def test_an_engine_is_seen_from_outside_though_it_has_a_crowded_slot(self):
         slot = {"Base": box((0, 0, 0), (30, 15, 30)), "Head": box((0, 18, 0), (30, 33, 30)),
                 "Walls": np.concatenate([box((0, 15, z), (30, 18, z + 1)) for z in (0, 29)]),

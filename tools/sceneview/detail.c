@@ -18,6 +18,8 @@
 #define PLANE_STEPS 64.0f
 /* The rest is the subject if it spans less than this share. */
 #define SUBJECT_SHARE 0.3f
+/* Fewer than a box without its bottom are only the small faces of a coarse level. */
+#define MIN_SUBJECT_TRIANGLES 10u
 /* Unlit faces without shadows are a dome if all the rest spans less than this share of the scene.
  */
 #define DOME_CONTENT_SHARE 0.9f
@@ -220,7 +222,7 @@ void sp_detail_sample(const sp_pack_set *set, sp_detail *detail)
 
     drop_backdrop_planes(&self);
     sp_box subject = find_subject(&self);
-    bool is_dwarfed = !sp_box_is_empty(subject) &&
+    bool is_dwarfed = self.parts.count >= MIN_SUBJECT_TRIANGLES && !sp_box_is_empty(subject) &&
                       sp_v3_largest(sp_box_extent(subject)) < SUBJECT_SHARE * self.size;
     detail->has_backdrop = is_dwarfed || detail->has_dome;
     detail->subject = is_dwarfed ? subject : whole;

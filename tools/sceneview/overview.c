@@ -6,7 +6,7 @@ enum { HEADINGS = 12, RINGS = 3, CLOSE_VIEW = 2 };
 
 #define FRAMING_MARGIN 1.1f
 #define CLOSE_ZOOM 2.5f
-#define MIN_USUAL_SHARE 0.6f /* of the best direction's score */
+#define MIN_USUAL_SHARE 0.75f /* of the best direction's score */
 #define SAME_VIEW_COSINE 0.7f
 #define ROOF_SLOPE 0.95f        /* the least y of a flat roof's normal */
 #define DARK_SHARE 0.02f        /* of the pack's typical light */

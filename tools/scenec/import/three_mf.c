@@ -74,15 +74,22 @@ static double unit_of(sp_scan name)
 
 /* ---- Colours ---- */
 
+/* -1 if it is no hexadecimal digit. */
+static int digit_of(char letter)
+{
+    letter = sp_lower_case(letter);
+    return letter >= '0' && letter <= '9'   ? letter - '0'
+           : letter >= 'a' && letter <= 'f' ? letter - 'a' + 10
+                                            : -1;
+}
+
 /* Of #RRGGBB or #RRGGBBAA, from 0 to 1. One that is missing or misspelt is 1. */
 static float channel_of(sp_scan color, ptrdiff_t index)
 {
-    static const char digits[] = "0123456789abcdef";
     if (color.end - color.at < 3 + 2 * index)
         return 1;
-    const char *high = memchr(digits, sp_lower_case(color.at[1 + 2 * index]), 16);
-    const char *low = memchr(digits, sp_lower_case(color.at[2 + 2 * index]), 16);
-    return high && low ? (float)(16 * (high - digits) + (low - digits)) / 255 : 1;
+    int high = digit_of(color.at[1 + 2 * index]), low = digit_of(color.at[2 + 2 * index]);
+    return high >= 0 && low >= 0 ? (float)(16 * high + low) / 255 : 1;
 }
 
 static void read_color(reader *in, const sp_xml_tag *tag, sp_scan color)
