@@ -200,8 +200,8 @@ class NeedlessAlpha(ImportTest):
 
 
 class ZeroAlpha(ImportTest):
-    def test_a_whole_painted_model_is_not_meant_to_be_invisible_but_a_part_is(self):
-        for alphas, wanted in ((0, 0), "opaque"), ((0, 1), "blend"):
+    def test_most_of_a_painted_model_is_not_meant_to_be_invisible_but_a_part_is(self):
+        for alphas, wanted in ((0, 0, 0, 1), "opaque"), ((0, 1), "blend"):
             model, wall = Document(asset={"version": "2.0"}), quad((0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0))
             for i, alpha in enumerate(alphas):
                 paint = {"baseColorFactor": [1, 1, 1, alpha], "baseColorTexture": model.texture(png([[(9, 9, 9)]]))}

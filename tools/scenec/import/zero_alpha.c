@@ -1,9 +1,10 @@
 /* Some exporters write an opacity of 0 for every material, where they mean a transparency of 0 or
- * have no value at all. An artist may hide a few faces in that way, but not a whole painted model.
+ * have no value at all. An artist may hide a few faces in that way, but not most of a painted
+ * model.
  */
 #include "tools/scenec/import/zero_alpha.h"
 
-#define MIN_INVISIBLE_SHARE 0.9
+#define MIN_INVISIBLE_SHARE (2.0 / 3)
 
 static bool is_painted_but_invisible(const sp_disk_material *material)
 {
@@ -28,5 +29,5 @@ void sp_mend_zero_alpha(sp_importer *importer)
         if (is_painted_but_invisible(&scene->materials.items[i].record))
             scene->materials.items[i].record.color[3] = 1;
     sp_note(importer->build, "zero-alpha",
-            "materials: an opacity of 0 would hide nearly all of the model, so it is taken for 1");
+            "materials: an opacity of 0 would hide most of the model, so it is taken for 1");
 }

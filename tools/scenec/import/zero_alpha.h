@@ -4,7 +4,7 @@
 
 #include "tools/scenec/import/importer.h"
 
-/* If nearly all the triangles have a colour map and an alpha factor of 0, makes that factor 1, with
+/* If most of the triangles have a colour map and an alpha factor of 0, makes that factor 1, with
  * a note. The scene must have been checked. */
 void sp_mend_zero_alpha(sp_importer *importer);
 
