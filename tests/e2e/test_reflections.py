@@ -69,6 +69,12 @@ LEFT_IMAGE, RIGHT_IMAGE, BETWEEN_IMAGES = ((x, -1.5, -2) for x in (-1.5, 1.5, 0)
 
 
 class Placement(ReflectionTest):
+    def test_the_box_of_a_probe_under_a_bench_ends_with_the_bench(self):
+        objects = {"Floor": (box((-20, -1, -20), (20, 0, 20)), "Mirror"), "Bench": (box((-5, 0.4, -0.6), (5, 0.5, 0.6)), "Grey")}
+        probe = self.probes(self.bake(objects, {"texels_per_metre": 1, "sky": [1, 1, 1]},
+                                      reflections={"max_probes": 1, "probes": [{"position": [0, 0.25, 0]}]}))[0]
+        np.testing.assert_array_less(np.sort(np.subtract(probe["high"], probe["low"])), [0.5, 2.5, 13])
+
     def test_a_matte_scene_gets_no_probes_unless_it_asks(self):
         objects = self.gallery("Grey")
         names = {section["name"] for section in self.facts(self.bake(objects))["sections"]}

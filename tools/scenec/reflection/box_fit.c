@@ -9,7 +9,7 @@
 #include "tools/common/base/sort.h"
 #include "tools/common/geometry/warps.h"
 
-enum { GLANCE_RAYS = 48, PANORAMA_RAYS = 192, TRIALS = 12, SWEEPS = 2 };
+enum { GLANCE_RAYS = 48, PANORAMA_RAYS = 192, TRIALS = 12, SWEEPS = 2, GAP_STEPS = 24 };
 
 /* Metres. Space further off than this does not draw a probe toward it. */
 #define CENTRING_RANGE 3.0f
@@ -28,6 +28,10 @@ enum { GLANCE_RAYS = 48, PANORAMA_RAYS = 192, TRIALS = 12, SWEEPS = 2 };
 /* An outpost stands this share of the way to what its ray meets, or to this many metres. */
 #define OUTPOST_SHARE 0.6f
 #define OUTPOST_RANGE 8.0f
+/* A box that is thinner than this many metres, and reaches this many times as far on two sides,
+ * lies in a gap, as under a bench. */
+#define MAX_GAP 1.2f
+#define MIN_GAP_REACH 8.0f
 
 typedef struct panorama {
     uint32_t count;
@@ -202,6 +206,46 @@ static void fit_faces(const panorama *view, const sp_vec3 axes[3], sp_disk_refle
     }
 }
 
+/* How far along `direction` something still lies on both sides of a gap that is `across` wide. */
+static float gap_length(const sp_pack *pack, sp_vec3 position, sp_vec3 direction, sp_vec3 across)
+{
+    float width = sp_v3_length(across);
+    sp_vec3 normal = sp_v3_normalize(across);
+    float length = width;
+    for (int step = 0; step < GAP_STEPS; step++) {
+        sp_vec3 point = sp_v3_add_scaled(position, direction, length);
+        if (first_wall(pack, point, normal, 2 * width).triangle == SP_NONE ||
+            first_wall(pack, point, sp_v3_negate(normal), 2 * width).triangle == SP_NONE)
+            return length;
+        length *= 1.25f;
+    }
+    return INFINITY;
+}
+
+/* Few rays leave a gap, so the fit takes it to go on for ever. The open floor around would then
+ * reflect the underside of the bench, drawn out in streaks. */
+static void end_with_gap(const sp_pack *pack, const sp_vec3 axes[3],
+                         sp_disk_reflection_probe *probe)
+{
+    sp_vec3 sizes = sp_v3_sub(sp_v3_load(probe->high), sp_v3_load(probe->low));
+    int thin = sp_v3_largest_axis(sp_v3_negate(sizes));
+    float width = sp_v3_axis(sizes, thin);
+    int long_count = 0;
+    for (int axis = 0; axis < 3; axis++)
+        long_count += (probe->high[axis] > MIN_GAP_REACH * width) +
+                      (-probe->low[axis] > MIN_GAP_REACH * width);
+    for (int axis = 0; axis < 3 && width < MAX_GAP && long_count >= 2; axis++) {
+        if (axis == thin)
+            continue;
+        sp_vec3 position = sp_v3_load(probe->position);
+        sp_vec3 across = sp_v3_scale(axes[thin], width);
+        probe->high[axis] =
+            sp_min(probe->high[axis], gap_length(pack, position, axes[axis], across));
+        probe->low[axis] =
+            sp_max(probe->low[axis], -gap_length(pack, position, sp_v3_negate(axes[axis]), across));
+    }
+}
+
 /* Toward the box's corners. */
 static void place_outposts(const sp_pack *pack, const sp_vec3 axes[3],
                            sp_disk_reflection_probe *probe)
@@ -235,6 +279,7 @@ sp_disk_reflection_probe sp_fit_probe(const sp_pack *pack, sp_vec3 position)
     for (int face = 0; face < 6; face++)
         if ((face % 2 ? probe.high[face / 2] : -probe.low[face / 2]) > SKY_DISTANCE)
             probe.bias += COST_OF_OPEN_SIDE;
+    end_with_gap(pack, axes, &probe);
     place_outposts(pack, axes, &probe);
     return probe;
 }
