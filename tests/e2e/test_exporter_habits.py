@@ -173,8 +173,8 @@ class Backs(ImportTest):
     def test_sketchups_faces_have_backs_unless_those_were_exported(self):
         wall = quad((0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0))
 
-        def obj(program, faces):
-            text = write_obj("a.obj", {"Wall": faces}).read_text()
+        def obj(program, faces, **more):
+            text = write_obj("a.obj", {"Wall": faces, **more}).read_text()
             return write("a.obj", f"# Alias OBJ Model File\n# Exported from {program}, (c) 2000-2012\n{text}")
 
         def is_two_sided(model):
@@ -182,6 +182,7 @@ class Backs(ImportTest):
 
         self.assertTrue(is_two_sided(obj("SketchUp", wall)))
         self.assertFalse(is_two_sided(obj("SketchUp", np.concatenate([wall, wall[:, ::-1]]))))
+        self.assertTrue(is_two_sided(obj("SketchUp", wall, Mirrored=wall[:, ::-1])))
         self.assertFalse(is_two_sided(obj("Maya", wall)))
         asset = "<asset><contributor><authoring_tool>Google SketchUp 8.0</authoring_tool></contributor></asset>"
         self.assertTrue(is_two_sided(write("a.dae", polygon(SQUARE, libraries=asset))))

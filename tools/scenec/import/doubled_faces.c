@@ -107,13 +107,17 @@ void sp_find_doubled_faces(sp_importer *importer)
                     : "");
 }
 
-/* For each mesh, whether the reverse of most of its triangles is somewhere in the scene. */
-static const bool *find_backed_meshes(sp_arena *arena, const sp_source *scene)
+/* Marks each of the node's meshes that has the reverse of most of its triangles in that node.
+ * Another node does not count: a mirrored copy is exported as the same triangles, reversed. */
+static void mark_backed_parts(sp_arena *arena, const sp_source *scene, const sp_source_node *node,
+                              bool *is_backed)
 {
     SP_LIST(uint64_t) hashes = {0};
-    for (size_t m = 0; m < scene->meshes.count; m++)
-        for (size_t i = 0; i < scene->meshes.items[m].triangle_count; i++)
-            *SP_PUSH(arena, hashes) = hash_triangle(&scene->meshes.items[m], i);
+    for (uint32_t part = 0; part < node->part_count; part++) {
+        const sp_source_mesh *mesh = &scene->meshes.items[node->parts[part].mesh];
+        for (size_t i = 0; i < mesh->triangle_count; i++)
+            *SP_PUSH(arena, hashes) = hash_triangle(mesh, i);
+    }
     size_t count = hashes.count;
     for (size_t i = 0; i < count; i++) {
         uint64_t reverse = 0 - hashes.items[i];
@@ -121,12 +125,31 @@ static const bool *find_backed_meshes(sp_arena *arena, const sp_source *scene)
     }
     sp_deduped sides = SP_DEDUPE(arena, hashes.items, hashes.count);
     const uint32_t *reverse = sides.numbers + count;
-    bool *is_backed = SP_NEW(arena, bool, scene->meshes.count);
-    for (size_t m = 0; m < scene->meshes.count; m++) {
+    for (uint32_t part = 0; part < node->part_count; part++) {
+        uint32_t mesh = node->parts[part].mesh;
         size_t twin_count = 0;
-        for (size_t i = 0; i < scene->meshes.items[m].triangle_count; i++)
+        for (size_t i = 0; i < scene->meshes.items[mesh].triangle_count; i++)
             twin_count += sides.firsts[*reverse++] < count;
-        is_backed[m] = 2 * twin_count > scene->meshes.items[m].triangle_count;
+        is_backed[mesh] |= 2 * twin_count > scene->meshes.items[mesh].triangle_count;
+    }
+}
+
+/* A node is passed over if an earlier one had all its meshes. */
+static const bool *find_backed_meshes(sp_arena *arena, const sp_source *scene)
+{
+    bool *is_backed = SP_NEW(arena, bool, scene->meshes.count);
+    bool *is_judged = SP_NEW(arena, bool, scene->meshes.count);
+    for (size_t n = 0; n < scene->nodes.count; n++) {
+        const sp_source_node *node = &scene->nodes.items[n];
+        bool has_new_mesh = false;
+        for (uint32_t part = 0; part < node->part_count; part++) {
+            has_new_mesh |= !is_judged[node->parts[part].mesh];
+            is_judged[node->parts[part].mesh] = true;
+        }
+        sp_arena_mark mark = sp_arena_save(arena);
+        if (has_new_mesh)
+            mark_backed_parts(arena, scene, node, is_backed);
+        sp_arena_rewind(arena, mark);
     }
     return is_backed;
 }
