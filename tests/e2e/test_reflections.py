@@ -154,6 +154,19 @@ class Pictures(ReflectionTest):
                 self.assertEqual((west_floor[2], east_floor[0]), (0, 0))
                 self.assertGreater(min(west_floor[0], east_floor[2]), 0.002)
 
+    def test_a_probe_that_goes_out_of_sight_fades_out(self):
+        walls, ground = room((-4, 0, -2), (4, 3, 2))
+        glow = quad((-3.9, 2.9, -1.9), (-0.1, 2.9, -1.9), (-0.1, 2.9, 1.9), (-3.9, 2.9, 1.9))
+        objects = {"Walls": (walls, "Grey"), "Floor": (ground, "Mirror"), "Glow": (glow, "Red"),
+                   "Between": (box((-0.05, -0.1, -2.1), (0.05, 3.1, 1)), "Grey")}
+        probes = [{"position": [-0.4, 0.5, -0.5]}, {"position": [3.8, 2.8, -1.8]}]
+        pack = self.bake(objects, {"lights": [lamp(2, candela=3)]}, reflections={"max_probes": 2, "probes": probes})
+        picture, _ = self.render(pack, {"eye": [0.5, 1.2, 0.5], "target": [0.5, 0, 0.5], "up": [0, 0, 1], "fov": 38,
+                                        "size": [200, 200], "mode": "specular", "samples": 1})[0]
+        red = picture[..., 0] / picture.sum(axis=2)
+        self.assertGreater(np.ptp(red[:, -10]), 0.3)
+        self.assertLess(np.abs(np.diff(red, axis=0)).max(), 0.1)
+
     def test_the_ground_before_a_door_reflects_the_sky_and_not_the_room(self):
         hut = np.concatenate([box((-2, 0, -2), (-1.9, 3, 2)), box((1.9, 0, -2), (2, 3, 2)), box((-2, 0, -2), (2, 3, -1.9)),
                               box((-2, 3, -2), (2, 3.1, 2)), box((-2, 0, 1.9), (-0.5, 3, 2)), box((0.5, 0, 1.9), (2, 3, 2))])

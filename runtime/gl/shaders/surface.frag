@@ -234,14 +234,45 @@ Light gather_light(Surface surface)
 }
 
 #ifdef REFLECTION_PROBES
-uint reflection_set()
+// The sets of the four texels around the pixel, and their bilinear weights.
+uvec4 nearby_sets(out vec4 weights)
 {
-    uint set = FRONT ? v_sets.x : v_sets.y;
+    uvec4 sets = uvec4(FRONT ? v_sets.x : v_sets.y);
+    weights = vec4(1.0, 0.0, 0.0, 0.0);
 #if defined(REFLECTION_SETS) && defined(LIGHTMAP)
-    if (v_page.y > 0.0)
-        set = textureLod(reflection_sets, vec3(lightmap_uv(), FRONT ? v_page.x : v_page.z), 0.0).r;
+    if (v_page.y > 0.0) {
+        ivec2 size = textureSize(reflection_sets, 0).xy;
+        vec2 place = clamp(lightmap_uv() * vec2(size) - 0.5, vec2(0.0), vec2(size - 1));
+        ivec2 low = ivec2(place), high = min(low + 1, size - 1);
+        int page = int((FRONT ? v_page.x : v_page.z) + 0.5);
+        sets = uvec4(texelFetch(reflection_sets, ivec3(low, page), 0).r,
+                     texelFetch(reflection_sets, ivec3(high.x, low.y, page), 0).r,
+                     texelFetch(reflection_sets, ivec3(low.x, high.y, page), 0).r,
+                     texelFetch(reflection_sets, ivec3(high, page), 0).r);
+        vec4 shares = vec4(1.0 - fract(place), fract(place));
+        weights = shares.xzxz * shares.yyww;
+    }
 #endif
-    return set;
+    return sets;
+}
+
+// Where the set changes, each is followed in turn, so that the change fades as the baked light does.
+void blend_reflections(Shading s, Light light, out vec3 ambient, out vec3 base, out vec3 coat)
+{
+    vec4 left;
+    uvec4 sets = nearby_sets(left);
+    ambient = base = coat = vec3(0.0);
+    do {
+        uint set = left.x > 0.0 ? sets.x : left.y > 0.0 ? sets.y : left.z > 0.0 ? sets.z : sets.w;
+        vec4 taken = left * vec4(equal(sets, uvec4(set)));
+        left -= taken;
+        vec3 its_ambient = light.ambient, its_base = its_ambient / PI, its_coat = its_base;
+        find_reflections(s, set, max(light.irradiance - light.ambient, 0.0), its_ambient, its_base, its_coat);
+        float share = dot(taken, vec4(1.0));
+        ambient += share * its_ambient;
+        base += share * its_base;
+        coat += share * its_coat;
+    } while (any(greaterThan(left, vec4(0.0))));
 }
 #endif
 
@@ -254,7 +285,7 @@ vec3 specular_radiance(Shading s, Light light)
     vec3 ambient = light.ambient;
     vec3 base = ambient / PI, coat = base;
 #if defined(REFLECTION_PROBES)
-    find_reflections(s, reflection_set(), max(light.irradiance - ambient, 0.0), ambient, base, coat);
+    blend_reflections(s, light, ambient, base, coat);
 #elif defined(SKY_REFLECTION)
     float irradiance = dot(light.irradiance, LUMINANCE);
     vec2 openness = FRONT ? v_openness.xy : v_openness.zw;

@@ -69,13 +69,25 @@ vec3 spBakedLight(vec4 place, vec3 n, vec3 smoothNormal)
     return light + mapped;
 }
 
-uint spReflectionSet(vec4 place)
+// The sets of the four texels around the pixel, and their bilinear weights.
+uvec4 spNearbySets(vec4 place, out vec4 weights)
 {
+    weights = vec4(1.0, 0.0, 0.0, 0.0);
 #ifdef SP_REFLECTION_SETS
-    if (place.w > 0.0)
-        return textureLod(spReflectionSets, place.xyz, 0.0).r;
+    if (place.w > 0.0) {
+        ivec2 size = textureSize(spReflectionSets, 0).xy;
+        vec2 point = clamp(place.xy * vec2(size) - 0.5, vec2(0.0), vec2(size - 1));
+        ivec2 low = ivec2(point), high = min(low + 1, size - 1);
+        int page = int(place.z + 0.5);
+        vec4 shares = vec4(1.0 - fract(point), fract(point));
+        weights = shares.xzxz * shares.yyww;
+        return uvec4(texelFetch(spReflectionSets, ivec3(low, page), 0).r,
+                     texelFetch(spReflectionSets, ivec3(high.x, low.y, page), 0).r,
+                     texelFetch(spReflectionSets, ivec3(low.x, high.y, page), 0).r,
+                     texelFetch(spReflectionSets, ivec3(high, page), 0).r);
+    }
 #endif
-    return SP_FRONT ? spSets.x : spSets.y;
+    return uvec4(SP_FRONT ? spSets.x : spSets.y);
 }
 
 // Two levels of detail that are crossing share the pixels, by interleaved gradient noise.
@@ -101,9 +113,10 @@ vec3 spBakedLight(vec4 place, vec3 n, vec3 smoothNormal)
     return max(spEvenLight(spHarmonics, n) + spLinearLight(spHarmonics) * n, 0.0);
 }
 
-uint spReflectionSet(vec4 place)
+uvec4 spNearbySets(vec4 place, out vec4 weights)
 {
-    return spSet;
+    weights = vec4(1.0, 0.0, 0.0, 0.0);
+    return uvec4(spSet);
 }
 
 #endif
