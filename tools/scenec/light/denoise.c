@@ -211,16 +211,21 @@ static const float *measure_firmness(sp_build *build, const sp_texel_samples *sa
     float *firmness = SP_NEW(&build->scratch, float, count);
     sp_arena_mark mark = sp_arena_save(&build->scratch);
     sp_channels *energies = SP_NEW(&build->scratch, sp_channels, count);
-    for (size_t i = 0; i < count; i++)
-        energies[i] = (sp_channels){{energy(light[i].noise), energy(light[i].color)}};
+    for (size_t i = 0; i < count; i++) {
+        float nearness = clearances ? 1 - clearances[i] : 1;
+        float squared = nearness * nearness;
+        energies[i] =
+            (sp_channels){{energy(light[i].noise), energy(light[i].color), squared * squared}};
+    }
     sp_blur(build, samples, FIRMNESS_LEVELS, energies);
     for (size_t i = 0; i < count; i++) {
         float noise = sqrtf(energies[i].values[0] / (energies[i].values[1] + FLT_MIN));
         firmness[i] = sp_clamp((noise - GENTLE_NOISE) / (FIRM_NOISE - GENTLE_NOISE), 0, 1);
-        if (clearances)
-            firmness[i] =
-                sp_clamp((clearances[i] - GENTLE_CLEARANCE) / (FIRM_CLEARANCE - GENTLE_CLEARANCE),
-                         firmness[i], 1);
+        /* Open ground beside a crate is mostly clear, but has its shade. So the sample goes by the
+         * least clearance around it, for which a mean of fourth powers stands. */
+        float clearance = 1 - sqrtf(sqrtf(energies[i].values[2]));
+        firmness[i] = sp_clamp((clearance - GENTLE_CLEARANCE) / (FIRM_CLEARANCE - GENTLE_CLEARANCE),
+                               firmness[i], 1);
     }
     sp_arena_rewind(&build->scratch, mark);
     return firmness;
