@@ -192,6 +192,14 @@ class Leaks(ProgramTest):
         foot = np.concatenate([turned([(0, 0, 2.03)], degrees) for degrees in range(0, 360, 7)])
         self.assertGreater(self.light(foot).min(), 0.15)
 
+    def test_two_sided_blocks_that_abut_leave_no_blots_at_their_joints(self):
+        cube = box((-1, -1, -1), (1, 1, 1))
+        places = [(2 * i, y, z) for i in range(-4, 5) for y, z in ((-1, 0), (-1, 2), (0, -1), (2, -1))]
+        blocks = {f"Block{i}": cube + places[i] for i in np.random.default_rng(1).permutation(len(places))}
+        for density in 4.7, 5.21:
+            self.bake(blocks, [{"node": "*", "two_sided": True}], texels_per_metre=density, samples=64)
+            self.assertGreater(self.light([(x, 0, 0.03) for x in np.arange(-8, 8, 0.1)]).min(), 0.15)
+
     def test_the_crevice_under_a_log_blackens_no_open_ground(self):
         places = np.array([(1.07 * x, 0, 1.13 * z) for x in range(-3, 4) for z in range(-3, 4)])
         logs = np.concatenate([turned(log(0.2, 0.2, 10), 37 * i) + 0.19 * UP + at for i, at in enumerate(places)])

@@ -25,11 +25,29 @@ static bool shows_a_solid(const uint32_t seen[SP_HIT_CLASS_COUNT])
     return seen[SP_SEES_OPEN] + seen[SP_SEES_NEAR] <= quarter && back_count >= quarter;
 }
 
+/* Where blocks are stacked, the front of one lies on the back of the next, and a ray from inside
+ * may meet either. Counts the rays that met such a front. */
+static uint32_t count_masked_backs(const sp_tracer *tracer, const sp_ray *rays, uint32_t count)
+{
+    sp_query_options backs = tracer->solids;
+    backs.flags |= SP_QUERY_SKIP_FRONTS;
+    uint32_t masked_count = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        bool blocked = false;
+        masked_count +=
+            sp_raycast_any(tracer->pack, &rays[i], &backs, &blocked) == SP_OK && blocked;
+    }
+    return masked_count;
+}
+
 sp_backface_view sp_backface_test(const sp_tracer *tracer, sp_vec3 eye, sp_vec3 normal)
 {
     sp_frame frame = sp_frame_around(normal);
     uint32_t seen[SP_HIT_CLASS_COUNT] = {0};
     uint32_t any_back_count = 0;
+    sp_ray past_fronts[RAY_COUNT]; /* each ends just behind a two-sided front */
+    uint32_t front_count = 0;
+    float offset = sp_ray_offset(&tracer->surfaces, eye);
     /* Every second ray goes first, which settles the plain cases. */
     for (uint32_t half = 0; half < 2; half++) {
         for (uint32_t i = half; i < RAY_COUNT; i += 2) {
@@ -37,12 +55,16 @@ sp_backface_view sp_backface_test(const sp_tracer *tracer, sp_vec3 eye, sp_vec3 
             sp_hit hit = sp_find_solid(tracer, eye, direction, INFINITY);
             seen[sp_classify_hit(tracer, &hit, direction)]++;
             any_back_count += hit.triangle != SP_NONE && hit.back;
+            if (hit.triangle != SP_NONE && !hit.back && (hit.traits & SP_TRAIT_TWO_SIDED))
+                past_fronts[front_count++] = (sp_ray){eye, direction, hit.distance + offset, 0};
         }
         if (any_back_count == 0)
             return (sp_backface_view){0};
         if (half == 0 && seen[SP_SEES_BACK] >= RAY_COUNT / 2 - 1)
             return (sp_backface_view){2 * seen[SP_SEES_BACK], true, true, true};
     }
+    if (any_back_count < MIN_SHELL_BACKS)
+        any_back_count += count_masked_backs(tracer, past_fronts, front_count);
     return (sp_backface_view){seen[SP_SEES_BACK], any_back_count >= MIN_SHELL_BACKS,
                               seen[SP_SEES_OPEN] < MIN_ROOMY_RAYS, shows_a_solid(seen)};
 }
