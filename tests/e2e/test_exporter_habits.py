@@ -155,6 +155,14 @@ class Backs(ImportTest):
         self.assertEqual(self.two_sided(box((-1, 3, 1), (1, 6, 1.1)), tower), [])
         self.assertEqual(self.two_sided(box((-5, -1, -9), (5, 9, 5))[:, ::-1], tower), [])
 
+    def test_a_rooms_inside_out_walls_get_backs_but_sound_walls_and_a_corridor_do_not(self):
+        walls = np.concatenate([box((-5.3, 0, -5.3), (5.3, 4, 5.3)), box((-5, 0, -5), (5, 4, 5))[:, ::-1]])
+        walls = walls[np.ptp(walls[..., 1], axis=1) > 0]
+        floor = box((-5, -0.2, -5), (5, 0, 5))
+        self.assertEqual(self.two_sided(walls[:, ::-1], floor), ["Sheet"])
+        self.assertEqual(self.two_sided(walls, floor), [])
+        self.assertEqual(self.two_sided(walls[:, ::-1], box((-1, 0, 5.1), (1, 1, 5.2))), [])
+
     def test_an_inside_out_beam_is_turned_but_not_a_cavity_an_outline_or_a_room(self):
         tower, beam = box((-2, 0, -4), (2, 12, 0)), box((-2, 3, 1), (2, 3.3, 1.3))
         core = box((-1.9, 3.02, 1.02), (1.9, 3.28, 1.28))

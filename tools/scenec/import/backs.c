@@ -20,6 +20,9 @@ enum { MAX_PLAIN_TRIANGLES = 50000 };
 #define MIN_OPEN_SHARE 0.15f
 /* Of the scene's size. A face with another this near behind it is a decal or a lining. */
 #define MIN_GAP 0.01f
+/* A room is this share of the scene's size across, and this many times its walls' thickness. */
+#define MIN_ROOM 0.2f
+#define MIN_ROOM_IN_WALLS 8.0f
 
 typedef struct tally {
     uint32_t point_count, open_count;
@@ -35,6 +38,28 @@ static bool has_open_back(const sp_survey *survey, sp_survey_point point)
         if (hit.back || (i == 0 && hit.distance < MIN_GAP * survey->size))
             return false;
         front_count += hit.distance < INFINITY;
+    }
+    return front_count >= MIN_FRONTS;
+}
+
+/* Where a room's thick walls are inside out, their fronts face each other within the wall, and
+ * their backs look across the room, at other backs but also at the floor and the furniture. */
+static bool is_on_an_inverted_wall(const sp_survey *survey, sp_survey_point point)
+{
+    sp_survey_hit ahead = sp_survey_cast(survey, point.position, point.normal);
+    if (ahead.distance == INFINITY || ahead.back || ahead.point.part != point.part)
+        return false;
+    sp_vec3 behind = sp_v3_negate(point.normal);
+    float room = sp_survey_cast(survey, point.position, behind).distance;
+    if (room == INFINITY || room < MIN_ROOM * survey->size ||
+        room < MIN_ROOM_IN_WALLS * ahead.distance)
+        return false;
+    sp_frame frame = sp_frame_around(behind);
+    uint32_t front_count = 0;
+    for (uint32_t i = 0; i < RAY_COUNT; i++) {
+        sp_survey_hit hit = sp_survey_cast(
+            survey, point.position, sp_on_hemisphere(&frame, sp_fibonacci_point(i, RAY_COUNT)));
+        front_count += hit.distance < INFINITY && !hit.back;
     }
     return front_count >= MIN_FRONTS;
 }
@@ -93,27 +118,24 @@ static const tally *tally_materials(sp_build *build, sp_source *scene)
     sp_arena *arena = &build->scratch;
     tally *tallies = SP_NEW(arena, tally, scene->materials.count);
     bool any_solids = false;
-    bool any_candidates = false;
-    for (size_t i = 0; i < scene->meshes.count; i++) {
-        const sp_source_mesh *mesh = &scene->meshes.items[i];
-        any_solids |= may_be_turned(scene, mesh);
-        any_candidates |= is_candidate(&scene->materials.items[mesh->material].record);
-    }
+    for (size_t i = 0; i < scene->meshes.count; i++)
+        any_solids |= may_be_turned(scene, &scene->meshes.items[i]);
     if (!any_solids)
         return tallies;
 
     sp_survey survey = sp_survey_make(arena, scene);
     turn_solids(build, &survey, scene);
-    if (!any_candidates)
-        return tallies;
     sp_survey_point *points = SP_NEW(arena, sp_survey_point, MAX_POINTS);
     uint32_t count = sp_survey_sample(&survey, points, MAX_POINTS);
     for (const sp_survey_point *point = points; point < points + count; point++) {
-        if (!is_candidate(sp_survey_material(&survey, point->part)))
+        const sp_source_mesh *mesh = &scene->meshes.items[survey.parts.items[point->part].mesh];
+        if (!may_be_turned(scene, mesh))
             continue;
-        tally *of = &tallies[scene->meshes.items[survey.parts.items[point->part].mesh].material];
+        tally *of = &tallies[mesh->material];
         of->point_count++;
-        of->open_count += has_open_back(&survey, *point);
+        of->open_count += (is_candidate(sp_survey_material(&survey, point->part)) &&
+                           has_open_back(&survey, *point)) ||
+                          is_on_an_inverted_wall(&survey, *point);
     }
     return tallies;
 }
