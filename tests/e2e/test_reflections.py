@@ -75,6 +75,12 @@ class Placement(ReflectionTest):
                                       reflections={"max_probes": 1, "probes": [{"position": [0, 0.25, 0]}]}))[0]
         np.testing.assert_array_less(np.sort(np.subtract(probe["high"], probe["low"])), [0.5, 2.5, 13])
 
+    def test_no_probe_stands_inside_two_sided_furniture(self):
+        objects = {**self.gallery(), "Sofa": (box((-1, 0.1, -0.4), (1, 0.7, 0.4)), "Brushed")}
+        pack = self.bake(objects, rules=[{"node": "Sofa", "two_sided": True}])
+        positions = np.array([probe["position"] for probe in self.probes(pack)])
+        self.assertFalse((abs(positions - (0, 0.4, 0)) < (1, 0.3, 0.4)).all(axis=1).any(), positions)
+
     def test_a_matte_scene_gets_no_probes_unless_it_asks(self):
         objects = self.gallery("Grey")
         names = {section["name"] for section in self.facts(self.bake(objects))["sections"]}

@@ -22,10 +22,8 @@ enum {
 #define INSET 0.1f
 /* Metres. Texels this near to each other that agree stand for those between them. */
 #define MAX_SPAN 0.5f
-/* Metres. A back that is further off is no sign of being inside a solid. A two-sided one may be a
- * mere sheet, so it must be nearer. */
+/* Metres. A back that is further off is no sign of being inside a solid. */
 #define SOLID_DEPTH 2.0f
-#define TWO_SIDED_DEPTH 0.6f
 /* Metres. A texel that is this far outside a probe's box is beyond its walls. */
 #define BEYOND_WALLS 0.05f
 /* Metres from an outdoor texel, at which no room's probe is likely to be chosen. */
@@ -247,7 +245,7 @@ static bool soon_meets_a_back(const sp_pack *pack, sp_vec3 point, sp_vec3 direct
     sp_hit hit;
     sp_raycast(pack, &(sp_ray){point, direction, SOLID_DEPTH, 0}, &walls, &hit);
     return hit.triangle != SP_NONE && hit.back &&
-           (!(hit.traits & SP_TRAIT_TWO_SIDED) || hit.distance < TWO_SIDED_DEPTH);
+           (!(hit.traits & SP_TRAIT_TWO_SIDED) || hit.distance < SP_TWO_SIDED_DEPTH);
 }
 
 /* Most samples see their probe and have nothing in front of them, and are not asked further. */

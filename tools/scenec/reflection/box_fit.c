@@ -69,7 +69,8 @@ static sp_surroundings take_panorama(const sp_pack *pack, sp_vec3 point, panoram
         float clear = met ? sp_min(hit.distance, CENTRING_RANGE) : CENTRING_RANGE;
         around.drift = sp_v3_add_scaled(around.drift, direction, clear * share);
         around.size += sp_logf(sp_min(view->depths[i], SKY_DISTANCE)) * share;
-        if (met && hit.back && !(hit.traits & (SP_TRAIT_TWO_SIDED | SP_TRAIT_BLENDED)))
+        if (met && hit.back && !(hit.traits & SP_TRAIT_BLENDED) &&
+            (!(hit.traits & SP_TRAIT_TWO_SIDED) || hit.distance < SP_TWO_SIDED_DEPTH))
             around.buried += share;
     }
     around.size = sp_expf(around.size);

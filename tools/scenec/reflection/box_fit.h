@@ -5,10 +5,13 @@
 #include "tools/scenec/reflection/reflection.h"
 
 /* What rays in all directions from one point come to. */
+/* Metres. A two-sided back may be a mere sheet, so only one this near is taken for a solid's. */
+#define SP_TWO_SIDED_DEPTH 0.6f
+
 typedef struct sp_surroundings {
     sp_vec3 drift; /* toward the middle of the space that is within a few metres */
     float size;    /* metres: the geometric mean of their lengths, with the sky at a fixed one */
-    float buried;  /* the share that met the back of a one-sided face */
+    float buried;  /* the share that met the back of a one-sided face, or a near two-sided one */
 } sp_surroundings;
 
 sp_surroundings sp_look_around(const sp_pack *pack, sp_vec3 point);
