@@ -95,6 +95,13 @@ class ImageFolders(ImportTest):
                 self.build(self.model(name))
                 self.assertEqual(self.names(), [f"{folder}/{number}.png"])
 
+    def test_an_image_in_a_subfolder_is_taken_with_a_warning_unless_it_has_a_namesake(self):
+        write("house/Material/floor/SD/oak.png", png([[(1, 2, 3)]]))
+        self.assertRegex(self.messages(self.model("C:/old/Oak.png")), r"warning.*'../Material/floor/SD/oak.png' is taken")
+        self.assertEqual(self.names(), ["../Material/floor/SD/oak.png"])
+        write("house/textures/table/oak.png", png([[(4, 5, 6)]]))
+        self.assertIn("missing-texture", self.messages(self.model("C:/old/Oak.png")))
+
     def test_a_converted_image_is_taken_with_a_warning_unless_the_named_one_is_there(self):
         write("house/meshes/wood/oak.png", png([[(1, 2, 3)]]))
         self.assertRegex(self.messages(self.model("wood/oak.psd")), r"warning.*'wood/oak.psd'.*'wood/oak.png' is taken")

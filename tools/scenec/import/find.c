@@ -22,6 +22,8 @@
 
 /* Longer than any system's paths. It bounds the search, which is quadratic in a name's parts. */
 #define MAX_NAME_LENGTH 4096
+/* Of those that are searched for one image. More would be a library, and no one model's images. */
+#define MAX_SUBFOLDERS 256
 
 /* Both members are empty or end in a slash. */
 typedef struct folder {
@@ -36,7 +38,7 @@ typedef struct match {
     sp_found found;
     bool is_buffer;
     bool is_guess;
-    bool is_converted;   /* the file has another extension */
+    bool is_doubtful;    /* the file has another extension, or lies in a subfolder */
     bool hides_original; /* the name also leads to a file that is not allowed */
     const char *rival;   /* another name that led to the same file, or NULL */
 } match;
@@ -54,7 +56,7 @@ typedef struct query {
     uint32_t reasons; /* SP_ALLOWED_* */
     bool met_outside; /* a file that is not allowed */
     bool is_guess;
-    bool is_converted;
+    bool is_doubtful;
     sp_found found;
 } query;
 
@@ -222,6 +224,56 @@ static bool try_project_folders(query *asking, const char *name)
     return false;
 }
 
+/* The folders for images beside the model and beside its folder, as paths from the model's. */
+static sp_names list_image_folders(sp_build *build, const char *model_folder)
+{
+    static const char *const usual[] = {"textures", "texture", "materials", "material"};
+    sp_arena *arena = &build->scratch;
+    sp_names folders = {0};
+    for (size_t i = 0; i < 2 * SP_LENGTH(usual); i++) {
+        const char *root = i % 2 ? "../" : "";
+        const char *entry =
+            match_entry(build, sp_arena_format(arena, "%s%s", model_folder, root), usual[i / 2]);
+        if (entry)
+            *SP_PUSH(arena, folders) = sp_arena_format(arena, "%s%s", root, entry);
+    }
+    return folders;
+}
+
+/* Unity finds an image anywhere in a project, so its users sort theirs into subfolders at will. The
+ * name must occur only once there. */
+static bool try_subfolders(query *asking, const char *name)
+{
+    sp_build *build = asking->importer->build;
+    sp_arena *arena = &build->scratch;
+    const char *model_folder = sp_path_folder(arena, asking->importer->path);
+    const char *wanted = sp_fold_name(arena, sp_base_name(name));
+    sp_names folders = list_image_folders(build, model_folder);
+    sp_names holders = {0};
+    for (size_t i = 0; i < folders.count; i++) {
+        if (folders.count > MAX_SUBFOLDERS)
+            return false;
+        const char *listed = folders.items[i];
+        const char *path = sp_arena_format(arena, "%s%s/", model_folder, listed);
+        sp_names entries = {0};
+        sp_record_input(build, path);
+        if (sp_os_list(arena, path, &entries))
+            continue;
+        for (size_t k = 0; k < entries.count; k++) {
+            const char *entry = entries.items[k];
+            if (strcmp(sp_fold_name(arena, entry), wanted) == 0)
+                *SP_PUSH(arena, holders) = listed;
+            else if (!strchr(entry, '.') &&
+                     sp_os_file_facts(sp_path_join(arena, path, entry)).kind == SP_FILE_FOLDER)
+                *SP_PUSH(arena, folders) = sp_path_join(arena, listed, entry);
+        }
+    }
+    asking->is_guess = true;
+    asking->is_doubtful =
+        holders.count == 1 && try_beside_model(asking, holders.items[0], sp_base_name(name));
+    return asking->is_doubtful;
+}
+
 /* Images are often converted after the model was exported, as from PSD or TGA. */
 static bool try_other_formats(query *asking, const char *name)
 {
@@ -231,15 +283,15 @@ static bool try_other_formats(query *asking, const char *name)
                         ".dds", ".webp", ".psd", ".tif", ".tiff", ".bmp"))
         return false;
     const char *stem = sp_path_without_extension(arena, name);
-    for (size_t i = 0; i < SP_LENGTH(extensions) && !asking->is_converted; i++) {
+    for (size_t i = 0; i < SP_LENGTH(extensions) && !asking->is_doubtful; i++) {
         const char *other = sp_arena_format(arena, "%s.%s", stem, extensions[i]);
         const char *file_name = sp_base_name(other);
-        asking->is_converted =
+        asking->is_doubtful =
             (file_name != other && !sp_path_root_length(other) && try_folders(asking, other)) ||
             try_folders(asking, file_name) || try_project_folders(asking, other);
     }
     asking->is_guess = true;
-    return asking->is_converted;
+    return asking->is_doubtful;
 }
 
 /* A name that starts with two slashes is Blender's way of saying "beside the model", or else is on
@@ -276,7 +328,8 @@ static bool search(query *asking, const char *spelt, const char *decoded)
     }
     const char *meant = is_uri ? decoded : spelt;
     return asking->reasons == SP_ALLOWED_FOR_IMAGES && !asking->met_outside &&
-           (try_project_folders(asking, meant) || try_other_formats(asking, meant));
+           (try_project_folders(asking, meant) || try_subfolders(asking, meant) ||
+            try_other_formats(asking, meant));
 }
 
 /* ---- Names ---- */
@@ -360,7 +413,7 @@ static bool find(query asking, const char *name, sp_found *found)
                                             .found = *found,
                                             .is_buffer = asking.reasons == SP_ALLOWED_FOR_BUFFERS,
                                             .is_guess = asking.is_guess,
-                                            .is_converted = asking.is_converted,
+                                            .is_doubtful = asking.is_doubtful,
                                             .hides_original = asking.met_outside});
     }
     sp_arena_rewind(&build->scratch, mark);
@@ -427,7 +480,7 @@ static sp_result report_guess(sp_importer *importer, const match *guess)
     bool is_expected =
         !found->guessed_for || sp_allowed_name(&build->arena, &search_of(importer)->allowed,
                                                SP_ALLOWED_SEARCHED, found->path);
-    if (guess->rival || guess->hides_original || guess->is_converted || !is_expected)
+    if (guess->rival || guess->hides_original || guess->is_doubtful || !is_expected)
         sp_warn(build, "missing-folder",
                 "'%s' %s, so '%s' is taken for it; correct the path, or add the folder of the "
                 "right file to import.texture_paths",
