@@ -54,6 +54,18 @@ class SmoothLight(ProgramTest):
         around = (light[:-6, 3:-3] + light[6:, 3:-3] + light[3:-3, :-6] + light[3:-3, 6:]) / 4
         self.assertLess(abs(light[3:-3, 3:-3] - around).max(), 0.015)
 
+    def test_a_hall_with_many_small_glowing_fittings_has_no_specks(self):
+        places = np.random.default_rng(1).uniform((-7, 2.9, -7), (7, 2.9, 7), (40, 3))
+        bulbs = np.concatenate([box(place - 0.03, place + 0.03) for place in places])
+        shades = np.concatenate([box(place - (0.06, 0.06, 0.06), place + (0.06, -0.05, 0)) for place in places])
+        objects = {"Hall": (box((-8, 0, -8), (8, 3, 8))[:, ::-1], "Grey"), "Bulbs": (bulbs, "Glow"), "Shades": (shades, "Grey")}
+        self.bake(write_obj("a.obj", objects, {"Grey": "Kd .7 .7 .7", "Glow": "Ke 900 900 900"}), texels_per_metre=10,
+                  daylight=False)
+        view = {"eye": [0, 2.5, 0], "target": [0, 0, 0], "up": [0, 0, 1], "fov": 140, "size": [280, 280], "mode": "light"}
+        light = np.log(self.render("scene.spk", view)[0][0][..., 1])
+        around = (light[:-6, 3:-3] + light[6:, 3:-3] + light[3:-3, :-6] + light[3:-3, 6:]) / 4
+        self.assertLess(abs(light[3:-3, 3:-3] - around).max(), 0.12)
+
     def test_a_small_ball_in_a_large_scene_is_evenly_shaded(self):
         document, ball = Document(), unit_ball(12)
         document.add("nodes", mesh=document.mesh(document.accessor(floor(4))))

@@ -231,6 +231,24 @@ static const float *measure_firmness(sp_build *build, const sp_texel_samples *sa
     return firmness;
 }
 
+/* Two bright paths, one in each half, make a spike that shows no noise. Bounced light has no peaks
+ * of one texel, so whatever stands above all four neighbours is noise. */
+static void doubt_spikes(void *context, size_t block, sp_worker *worker)
+{
+    (void)worker;
+    const filter *f = context;
+    sp_interval range = sp_samples_block(f->samples, block);
+    for (uint32_t i = range.first; i < range.end; i++) {
+        sp_estimate *own = &f->to[i];
+        float height = sp_luminance(own->color);
+        float around = 0;
+        for (uint32_t side = 0; side < 4; side++)
+            around = sp_max(around, sp_luminance(f->to[neighbour(f, i, side)].color));
+        if (height - around > fabsf(sp_luminance(own->noise)))
+            own->noise = sp_v3_scale(own->color, 1 - around / height);
+    }
+}
+
 static strength strength_at(const filter *f, uint32_t sample)
 {
     if (!f->firmness)
@@ -393,11 +411,15 @@ void sp_denoise(sp_build *build, const sp_texel_samples *samples, const float *c
                 .clearances = clearances,
                 .normals = SP_NEW(scratch, sp_vec3, count)};
     bool is_seen = clearances != NULL; /* unlike the irradiance cache */
-    if (part == SP_LIGHT_INDIRECT ? !is_rough : is_rough && is_seen)
+    if (part == SP_LIGHT_INDIRECT ? !is_rough : is_seen)
         f.firmness =
             measure_firmness(build, samples, light, part == SP_LIGHT_INDIRECT ? clearances : NULL);
     else if (part == SP_LIGHT_INDIRECT && is_seen)
         f.gentle = f.firm;
+    if (part == SP_LIGHT_INDIRECT && is_seen) {
+        f.to = light;
+        run_pass(&f, doubt_spikes);
+    }
     for (size_t i = 0; i < count; i++)
         f.normals[i] = samples->list.items[i].normal;
     for (uint32_t level = 0; level < parts[part].level_count; level++) {
