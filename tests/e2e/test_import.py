@@ -247,6 +247,17 @@ class OtherFormats(ImportTest):
         self.assertRefused(write("a.stl", data[:-1]), "cut-short")
         self.assertRefused(write("a.stl", "solid a\nfacet normal 0 0 1\nouter loop\n"), "cut-short")
 
+    def test_stl_has_the_facet_colours_of_both_conventions(self):
+        view = {"eye": [0.2, 0.2, 1], "target": [0.2, 0.2, 0], "size": [4, 4], "fov": 10, "mode": "albedo"}
+        magics = b"STLB COLOR=\0\x80\0\xff"
+        for header, bits, color in ((b"", 0x8000 | 31 << 10 | 14, (1, 0, 0.172)), (b"", 0, (0.8,) * 3),
+                                    (magics, 31 << 10 | 14, (0.172, 0, 1)), (magics, 0x8000, (0, 0.216, 0))):
+            other = 1 if header else 0x8001
+            data = struct.pack("<80sI12fH12fH", header, 2, 0, 0, 0, 2, 0, 0, 3, 0, 0, 2, 1, 0, other,
+                               0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 1, 0, bits)
+            [(picture, _)] = self.render(self.build(write("a.stl", data)), view)
+            self.assertClose(picture[2, 2], color, 0.005)
+
     def test_text_stl_is_read_in_any_case_and_encoding(self):
         corners = "".join(f"vertex {numbers(corner, ' ')}\n" for corner in BOX[0])
         text = f"solid A\nfacet normal 0 0 0\nouter loop\n{corners}endloop\nendfacet\nendsolid\n"

@@ -133,6 +133,16 @@ static float *copy_colors(sp_arena *arena, const struct aiColor4D *from, const u
     return colors;
 }
 
+/* Assimp gives each facet of an STL three vertices, in the file's order. */
+static float *copy_facet_colors(sp_arena *arena, const float *from, const uint32_t *origins,
+                                size_t count)
+{
+    float *colors = SP_NEW(arena, float, 4 * count);
+    for (size_t i = 0; i < 4 * count; i++)
+        colors[i] = i % 4 < 3 ? from[origins[i / 4] / 3 * (size_t)3 + i % 4] : 1;
+    return colors;
+}
+
 static void copy_vertices(sp_arena *arena, sp_format_kind kind, const struct aiMesh *from,
                           const uint32_t *origins, sp_source_mesh *mesh)
 {
@@ -146,7 +156,7 @@ static void copy_vertices(sp_arena *arena, sp_format_kind kind, const struct aiM
     for (int set = 0; set < 2; set++)
         if (from->mTextureCoords[set])
             mesh->uvs[set] = copy_uvs(arena, from->mTextureCoords[set], origins, count);
-    if (from->mColors[0])
+    if (from->mColors[0] && kind != SP_FORMAT_STL)
         mesh->colors = copy_colors(arena, from->mColors[0], origins, count, kind == SP_FORMAT_DAE);
 }
 
@@ -170,6 +180,9 @@ sp_result sp_assimp_mesh(sp_importer *importer, sp_format_kind kind, const struc
     sp_result result = copy_faces(importer, kind, from, &vertices, mesh);
     if (result == SP_DONE)
         copy_vertices(&build->arena, kind, from, vertices.origins, mesh);
+    if (result == SP_DONE && importer->facet_colors)
+        mesh->colors = copy_facet_colors(&build->arena, importer->facet_colors, vertices.origins,
+                                         mesh->vertex_count);
     if (result == SP_DONE && kind == SP_FORMAT_DAE && from->mNumBones > 0)
         sp_assimp_pose_skin(importer, from, vertices.numbers, index);
     sp_arena_rewind(&build->scratch, mark);

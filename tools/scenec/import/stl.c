@@ -1,7 +1,10 @@
 /* The STL filter. Assimp accepts a text file that is cut short, and refuses one in capitals
- * or a binary one with bytes after its triangles. */
+ * or a binary one with bytes after its triangles. It also misreads the facets' colours. */
+#include "tools/common/model/image.h"
 #include "tools/scenec/import/importer.h"
 #include "tools/scenec/import/scan.h"
+
+#include <string.h>
 
 #define HEADER_SIZE 84
 #define TRIANGLE_SIZE 50
@@ -22,6 +25,44 @@ static bool mend_text(sp_scan text)
     return closed;
 }
 
+/* The three bytes of the whole part's colour, which mark a file as Materialise's; or NULL. */
+static const uint8_t *find_part_color(const uint8_t *header)
+{
+    static const char key[] = "COLOR=";
+    const size_t length = sizeof key - 1;
+    for (size_t at = 0; at + length + 3 <= HEADER_SIZE - 4; at++)
+        if (memcmp(header + at, key, length) == 0)
+            return header + at + length;
+    return NULL;
+}
+
+/* A facet's last two bytes hold five bits of each channel. VisCAM has blue lowest, and sets the top
+ * bit if the facet has a colour. Materialise has red lowest, and clears it. Black is what programs
+ * write when they mean nothing. */
+static bool read_facet_color(const uint8_t *facet, bool is_materialise, float color[3])
+{
+    uint32_t bits = (uint32_t)sp_little_endian(facet + TRIANGLE_SIZE - 2, 2);
+    if ((bits >> 15 == 1) == is_materialise || (bits & 0x7FFF) == 0)
+        return false;
+    for (uint32_t i = 0; i < 3; i++)
+        color[is_materialise ? i : 2 - i] = sp_srgb_to_linear((float)(bits >> 5 * i & 31) / 31);
+    return true;
+}
+
+/* NULL unless some facet has a colour of its own. */
+static const float *read_facet_colors(sp_arena *arena, const uint8_t *file, size_t count)
+{
+    const uint8_t *part = find_part_color(file);
+    float *colors = SP_NEW(arena, float, 3 * count);
+    bool any = false;
+    for (size_t i = 0; i < count; i++) {
+        for (size_t k = 0; k < 3; k++)
+            colors[3 * i + k] = part ? sp_srgb_to_linear(part[k] / 255.0f) : SP_IMPORT_GREY;
+        any |= read_facet_color(file + HEADER_SIZE + TRIANGLE_SIZE * i, part, colors + 3 * i);
+    }
+    return any ? colors : NULL;
+}
+
 sp_result sp_filter_stl(sp_importer *importer, sp_bytes file, sp_bytes *filtered)
 {
     /* A binary header may begin with "solid" too, but text would give a count in the billions. */
@@ -29,6 +70,7 @@ sp_result sp_filter_stl(sp_importer *importer, sp_bytes file, sp_bytes *filtered
         file.size >= HEADER_SIZE ? sp_little_endian(file.data + HEADER_SIZE - 4, 4) : 0;
     uint64_t size = HEADER_SIZE + TRIANGLE_SIZE * count;
     if (size == file.size || (count > 0 && size < file.size)) {
+        importer->facet_colors = read_facet_colors(&importer->build->arena, file.data, count);
         *filtered = (sp_bytes){file.data, count > 0 ? size : 0};
         return SP_DONE;
     }
