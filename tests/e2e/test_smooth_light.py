@@ -66,6 +66,11 @@ class SmoothLight(ProgramTest):
         around = (light[:-6, 3:-3] + light[6:, 3:-3] + light[3:-3, :-6] + light[3:-3, 6:]) / 4
         self.assertLess(abs(light[3:-3, 3:-3] - around).max(), 0.12)
 
+    def test_a_model_of_a_few_centimetres_has_sharp_shadows(self):
+        model = write_obj("a.obj", {"Floor": floor(0.05), "Roof": floor(0.02) + (0.02, 0.01, 0)})
+        self.bake(model, bounces=0, sky=[0, 0, 0], lights=[{"type": "sun", "direction": [0, -1, 0], "lux": 1000}])
+        self.assertClose(self.light([(-0.001, 0.005, 0), (0.001, 0.005, 0)]), (1000, 0), 20)
+
     def test_a_small_ball_in_a_large_scene_is_evenly_shaded(self):
         document, ball = Document(), unit_ball(12)
         document.add("nodes", mesh=document.mesh(document.accessor(floor(4))))

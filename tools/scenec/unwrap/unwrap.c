@@ -19,10 +19,9 @@
  * the charts still get this share of it, since starving them would save next to nothing. */
 #define MIN_CHART_SHARE 0.25
 
-/* A scan's shape shows only through its light. So however small it is, it gets a texel for each
- * vertex, up to this share of the budget: that of a scene of 50 square metres. */
-#define TEXELS_PER_TRIANGLE 0.5
-#define MAX_DETAIL_SHARE 0.015
+/* A small model is looked at from near by. So however small it is, it gets this share of the
+ * budget: that of a scene of 50 square metres. */
+#define MIN_BUDGET_SHARE 0.015
 
 /* This share of the scene's texels is added for finer texels on curved surfaces; or this many,
  * which cost next to no time. */
@@ -438,17 +437,6 @@ static void size_terrain(unwrapper *u, const sp_model *model)
     u->terrain = (sp_chart_image){.width = light->width, .height = light->height};
 }
 
-static float density_for_detail(const sp_welded *welded, double area, double budget)
-{
-    double texels = 0;
-    for (const sp_welded_mesh *mesh = welded->meshes; mesh < welded->meshes + welded->mesh_count;
-         mesh++)
-        for (uint32_t i = 0; i < mesh->triangle_count; i++)
-            texels +=
-                TEXELS_PER_TRIANGLE * sp_wants_lightmap(&welded->traits[mesh->triangles[i].traits]);
-    return (float)sqrt(fmin(texels, MAX_DETAIL_SHARE * budget) * SP_EXPECTED_COVERAGE / area);
-}
-
 static void refine_curves(unwrapper *u, double budget)
 {
     sp_curved_mesh *meshes = SP_NEW(&u->build->scratch, sp_curved_mesh, u->welded->mesh_count);
@@ -482,7 +470,7 @@ static sp_result unwrap_meshes(unwrapper *u, sp_model *model)
         budget = settings->texel_budget;
         double spare = fmax(budget - terrain_texels, 1);
         u->density = sp_max(sp_automatic_density(settings, area, spare),
-                            density_for_detail(u->welded, area, spare));
+                            (float)sqrt(MIN_BUDGET_SHARE * spare * SP_EXPECTED_COVERAGE / area));
     }
     if (area * u->density * u->density > SP_MAX_TEXELS)
         return refuse_size(u, area * u->density * u->density);
