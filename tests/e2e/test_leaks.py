@@ -6,7 +6,7 @@ from support import ProgramTest, box, quad, write_obj, write_png
 
 UP = np.array([0.0, 1, 0])
 SKY = 1000
-PAINTS = {"grey": "Kd .5 .5 .5", "ink": "Kd 0 0 0"}
+PAINTS = {"grey": "Kd .5 .5 .5", "ink": "Kd 0 0 0", "ToonOutline": "Kd 1 1 1"}
 
 
 def floor(half):
@@ -252,8 +252,9 @@ class Leaks(ProgramTest):
     def test_a_cartoon_outline_does_not_black_out_its_model(self):
         model = box((-1, -1, -1), (1, 1, 1))
         top = square(0.7, 3) + UP
-        self.bake({"Model": model, "Outline": (1.06 * model[:, ::-1], "ink")}, texels_per_metre=8)
-        np.testing.assert_allclose(self.light(top), 1, rtol=0.1)
+        for paint in "ink", "ToonOutline":
+            self.bake({"Model": model, "Hull": (1.06 * model[:, ::-1], paint)}, texels_per_metre=8)
+            np.testing.assert_allclose(self.light(top), 1, rtol=0.1)
 
     def test_a_black_room_is_no_outline(self):
         self.bake({"Model": box((-1, -1, -1), (1, 1, 1)), "Room": (box((-3, -1, -3), (3, 2, 3))[:, ::-1], "ink")},

@@ -2,9 +2,10 @@
  * is culled, so it shows only as a rim. To light it is a closed box, and the model within would be
  * black.
  *
- * A dark, one-sided material is taken for one if its faces look every way, and most of them look at
- * a front that is very close. The model's faces look at the hull in just the same way, but behind
- * them lies the model's own inside, and behind the hull's the open air. */
+ * A one-sided material that is dark, or is named as an outline, is taken for one if its faces look
+ * every way, and most of them look at a front that is very close. The model's faces look at the
+ * hull in just the same way, but behind them lies the model's own inside, and behind the hull's the
+ * open air. */
 #include "tools/scenec/unwrap/outlines.h"
 
 #include "tools/common/base/text.h"
@@ -91,6 +92,15 @@ static bool is_outline(const outline_tally *tally)
            sp_v3_length(tally->normal_sum) < MAX_MEAN_NORMAL * TRIAL_COUNT;
 }
 
+/* A game may colour its outlines itself, and export them white. */
+static bool may_be_ink(const sp_pack *pack, const sp_disk_material *material)
+{
+    for (const char *at = sp_pack_string(pack, material->name); *at; at++)
+        if (sp_text_starts_with(at, "outline"))
+            return true;
+    return sp_v3_largest(sp_v3_load(material->color)) <= MAX_COLOR;
+}
+
 const sp_disk_traits *sp_free_outlines(sp_build *build, const sp_scene_index *index,
                                        uint32_t traits_count, sp_model *model)
 {
@@ -102,7 +112,7 @@ const sp_disk_traits *sp_free_outlines(sp_build *build, const sp_scene_index *in
     for (uint32_t i = 0; i < traits_count; i++) {
         if (!sp_stops_light(traits[i].flags) ||
             (traits[i].flags & (SP_DISK_TRAIT_TWO_SIDED | SP_DISK_TRAIT_SKY)) ||
-            sp_v3_largest(sp_v3_load(materials[traits[i].material].color)) > MAX_COLOR)
+            !may_be_ink(&pack, &materials[traits[i].material]))
             tallies[i].area = -1;
     }
     visit_dark_faces(&build->scratch, index, tallies, false);
