@@ -36,6 +36,10 @@ class Daylight(LightTest):
         self.assertEqual(self.decide({"Sea": (floor(50), "glow"), "Island": island})[1], ["Default sun"])
         self.assertEqual(self.decide({"Sea": (floor(50), "glow"), "Island": (island, "glow")})[1], [])
 
+    def test_a_plain_tree_beside_a_larger_model_that_glows_gets_daylight(self):
+        rock, tree = box((-2, 0, -2), (2, 2, 2)), box((20, 0, 0), (22, 3, 2))
+        self.assertEqual(self.decide({"Rock": (rock, "glow"), "Tree": tree})[1], ["Default sun"])
+
     def test_a_glow_that_is_painted_on_a_model_leaves_the_daylight_unless_it_is_indoors(self):
         write_png("paint.png", np.full((4, 4, 3), 255, "u1"))
         eyes, body = box((-0.5, 1, -0.5), (0.5, 1.5, 0.5)), box((-1, 0, -1), (1, 0.5, 1))

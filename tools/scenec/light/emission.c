@@ -33,6 +33,8 @@
 #define SELF_LIT_SHARE 0.5
 #define SELF_LIT_NITS 0.05f
 #define GROUND_COSINE 0.999
+/* And ordinary materials, which would be black wherever the glow does not reach, must be few. */
+#define MAX_PLAIN_SHARE 0.1
 
 /* Light that lands nearer than this, in metres or as a share of the scene, lights only a housing.
  */
@@ -59,6 +61,7 @@ typedef struct survey {
     SP_LIST(double) power_cdf;
     double area, emissive_area, power;        /* the power is in nits times square metres */
     double relief_area, emissive_relief_area; /* of the faces that are not level ground */
+    double plain_area;                        /* of materials with no emission */
     double painted_power;                     /* of emission that has a map and is not in nits */
 } survey;
 
@@ -137,6 +140,7 @@ static void measure_part(survey *s, uint32_t index)
         double relief = cross.y > GROUND_COSINE * 2 * area ? 0 : area;
         s->area += area;
         s->relief_area += relief;
+        s->plain_area += is_emissive(s->source, part->mesh) ? 0 : area;
         if (!radiances || !(radiances[i] * area > 0))
             continue;
         if (radiances[i] >= SELF_LIT_NITS) {
@@ -196,7 +200,8 @@ static bool lights_the_scene(survey *s)
     if (s->emitters.count == 0)
         return false;
     if (s->emissive_area >= SELF_LIT_SHARE * s->area &&
-        s->emissive_relief_area >= SELF_LIT_SHARE * s->relief_area)
+        s->emissive_relief_area >= SELF_LIT_SHARE * s->relief_area &&
+        s->plain_area <= MAX_PLAIN_SHARE * s->area)
         return true;
     float level = (float)(s->power / s->area) / WHITE_NITS;
     if (level < CLOSED_LEVEL)
