@@ -57,7 +57,7 @@ static const float *read_facet_colors(sp_arena *arena, const uint8_t *file, size
     bool any = false;
     for (size_t i = 0; i < count; i++) {
         for (size_t k = 0; k < 3; k++)
-            colors[3 * i + k] = part ? sp_srgb_to_linear(part[k] / 255.0f) : SP_IMPORT_GREY;
+            colors[3 * i + k] = part ? sp_srgb_to_linear((float)part[k] / 255) : SP_IMPORT_GREY;
         any |= read_facet_color(file + HEADER_SIZE + TRIANGLE_SIZE * i, part, colors + 3 * i);
     }
     return any ? colors : NULL;
