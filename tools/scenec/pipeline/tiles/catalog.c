@@ -46,6 +46,15 @@ static sp_source outline_source(sp_tiling *world)
     return outline;
 }
 
+/* The graph makes a node for each group of levels, in scratch memory, as it does that one's name.
+ */
+static const sp_source_node *keep_made_node(sp_arena *arena, const sp_source_node *made)
+{
+    sp_source_node *kept = sp_arena_copy(arena, made, 1, sizeof *made);
+    kept->name = sp_arena_string(arena, made->name, strlen(made->name));
+    return kept;
+}
+
 static void place_nodes(sp_tiling *world, const sp_source *outline, const sp_graph *graph)
 {
     sp_arena *arena = &world->build->arena;
@@ -61,14 +70,13 @@ static void place_nodes(sp_tiling *world, const sp_source *outline, const sp_gra
     for (const sp_graph_node *node = graph->nodes; node < graph->nodes + graph->node_count;
          node++) {
         const sp_source_node *source = placed->source; /* or else the graph made it */
-        *placed = (sp_placed_node){
-            .source = source ? source : sp_arena_copy(arena, node->source, 1, sizeof *source),
-            .world = node->world,
-            .bounds = sp_dbox_empty(),
-            .parent = node->parent,
-            .tile = SP_NONE,
-            .is_static = !node->movable && node->lod_level == 0,
-            .is_off = node->off};
+        *placed = (sp_placed_node){.source = source ? source : keep_made_node(arena, node->source),
+                                   .world = node->world,
+                                   .bounds = sp_dbox_empty(),
+                                   .parent = node->parent,
+                                   .tile = SP_NONE,
+                                   .is_static = !node->movable && node->lod_level == 0,
+                                   .is_off = node->off};
         for (int axis = 0; axis < 3; axis++)
             placed->world.m[axis][3] += graph->origin[axis];
         for (uint32_t k = 0; k < node->source->part_count && !node->source->rules.skip; k++) {
