@@ -80,10 +80,10 @@ class Holes(ImportTest):
 
 
 class ImageFolders(ImportTest):
-    def model(self, image):
+    def model(self, image, folder="house/meshes"):
         doc = Document()
         doc.paint(pbrMetallicRoughness={"baseColorTexture": doc.texture(image)})
-        return doc.save("house/meshes/a.gltf")
+        return doc.save(f"{folder}/a.gltf")
 
     def names(self):
         return [texture["name"] for texture in self.facts("scene.spk")["textures"]]
@@ -101,6 +101,17 @@ class ImageFolders(ImportTest):
         self.assertEqual(self.names(), ["../Material/floor/SD/oak.png"])
         write("house/textures/table/oak.png", png([[(4, 5, 6)]]))
         self.assertIn("missing-texture", self.messages(self.model("C:/old/Oak.png")))
+
+    def test_so_is_one_in_any_folder_nearby_among_a_games_assets(self):
+        for root, message in ("game/Assets/Art", "'../Sprites/old/oak.png' is taken"), ("game/downloads", "missing-texture"):
+            write(f"{root}/Sprites/old/oak.png", png([[(1, 2, 3)]]))
+            self.assertIn(message, self.messages(self.model("C:/old/Oak.png", f"{root}/Models")))
+
+    def test_a_name_that_starts_with_the_models_own_folder_is_no_guess(self):
+        write("house/meshes/wood/oak.png", png([[(1, 2, 3)]]))
+        self.build(self.model("Meshes\\wood\\oak.png"))
+        self.assertEqual(self.names(), ["wood/oak.png"])
+        self.assertIn("missing-folder", self.messages(self.model("shes/wood/oak.png")))
 
     def test_a_converted_image_is_taken_with_a_warning_unless_the_named_one_is_there(self):
         write("house/meshes/wood/oak.png", png([[(1, 2, 3)]]))
@@ -184,6 +195,26 @@ class Backs(ImportTest):
         walls, roof = box((0, 0, 0), (9, 3, 9)), box((-1, 3.1, -1), (10, 3.2, 10))
         write_obj("a.obj", {"Walls": walls, "Roof": (roof[:, ::-1], "Red")}, {"Red": "Kd 1 0 0"})
         self.assertClose(np.linalg.det(self.export(self.build("a.obj"))).sum() / 6, 243 + 12.1, 0.01)
+
+    def turned_in_gltf(self, shell, *rest):
+        doc = Document()
+        for triangles in shell, *rest:
+            doc.add("nodes", mesh=doc.mesh(doc.accessor(triangles)))
+        return "was inside out" in self.messages(doc.save())
+
+    def test_so_is_a_cushion_in_gltf_though_it_is_half_sunk_or_has_no_underside(self):
+        floor, chair = box((-9, -1, -9), (9, 0, 9)), box((-1, 0, -1), (1, 0.5, 1))
+        cushion = box((-0.4, 0.5, -0.4), (0.4, 0.7, 0.4))[:, ::-1]
+        self.assertTrue(self.turned_in_gltf(cushion - (0, 0.1, 0), floor, chair))
+        self.assertTrue(self.turned_in_gltf(cushion[cushion[..., 1].max(axis=1) > 0.5], floor, chair))
+        self.assertFalse(self.turned_in_gltf(cushion[:, ::-1], floor, chair))
+
+    def test_a_niche_a_shut_recess_in_a_level_and_a_lining_are_not_turned(self):
+        floor, inside = box((-9, -1, -9), (9, 0, 9)), box((0, 1, 0), (0.5, 1.5, 0.5))[:, ::-1]
+        niche = inside[inside[..., 2].min(axis=1) < 0.5]
+        self.assertFalse(self.turned_in_gltf(niche, floor))
+        self.assertFalse(self.turned_in_gltf(niche, box((-9, 0, 0.5), (9, 4, 9))[:, ::-1]))
+        self.assertFalse(self.turned_in_gltf(inside, floor, inside[:, ::-1]))
 
     def test_sketchups_faces_have_backs_unless_those_were_exported(self):
         wall = quad((0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0))

@@ -222,10 +222,10 @@ static void fixed_triangles_stay_and_undrawn_ones_are_left_out(void **state)
     test_scene_free(scene);
 }
 
-static void a_missed_ratio_is_a_warning_that_names_the_mesh(void **state)
+static void assert_miss_is(sp_severity severity, double last_ratio)
 {
-    (void)state;
     test_scene *scene = test_scene_new();
+    scene->settings.lod.ratios.items[COARSEST - 1] = last_ratio;
     /* Loose triangles as large as the whole: nothing can go. */
     uint64_t random = 1;
     sp_vec3 corners[3 * 800];
@@ -237,7 +237,16 @@ static void a_missed_ratio_is_a_warning_that_names_the_mesh(void **state)
     assert_true(test_scene_said(scene, "lod-missed"));
     assert_non_null(strstr(last_message(scene), "'Shards'"));
     assert_non_null(strstr(last_message(scene), "lose its shape"));
+    assert_int_equal(scene->build.messages.items[scene->build.messages.count - 1].severity,
+                     severity);
     test_scene_free(scene);
+}
+
+static void a_missed_ratio_names_the_mesh_and_is_a_warning_unless_it_is_the_default(void **state)
+{
+    (void)state;
+    assert_miss_is(SP_WARNING, 0.2);
+    assert_miss_is(SP_NOTE, 0.1);
 }
 
 static void tangled_triangles_give_a_sound_pack_at_any_thread_count(void **state)
@@ -489,7 +498,7 @@ int main(void)
         cmocka_unit_test(a_thin_pole_keeps_its_height),
         cmocka_unit_test(static_meshes_share_a_ratio_by_error_and_movable_ones_meet_it),
         cmocka_unit_test(fixed_triangles_stay_and_undrawn_ones_are_left_out),
-        cmocka_unit_test(a_missed_ratio_is_a_warning_that_names_the_mesh),
+        cmocka_unit_test(a_missed_ratio_names_the_mesh_and_is_a_warning_unless_it_is_the_default),
         cmocka_unit_test(tangled_triangles_give_a_sound_pack_at_any_thread_count),
         cmocka_unit_test(texture_islands_stay_apart_and_in_place),
         cmocka_unit_test(paint_on_a_flat_floor_counts_as_error),

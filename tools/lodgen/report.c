@@ -10,7 +10,9 @@
 #define SLACK_SHARE 0.05
 #define SLACK_TRIANGLES 256
 
-#define MAX_WARNINGS 8u
+#define MAX_MESSAGES 8u
+
+typedef SP_PRINTF(3, 4) void speaker(sp_build *build, const char *code, const char *format, ...);
 
 /* How far a pool got at one level. Counts are of drawn triangles that may be simplified, with
  * instances expanded. */
@@ -18,7 +20,7 @@ typedef struct outcome {
     uint64_t full;
     uint64_t kept;
     uint64_t stored_excess; /* over the ratio, counting each mesh once */
-    uint64_t worst_kept;    /* by the chunk that kept most, which the warning is about */
+    uint64_t worst_kept;    /* by the chunk that kept most, which the message is about */
     uint32_t worst_instance;
     uint32_t worst_chunk;
     uint32_t worst_chain; /* its own, or its parent's */
@@ -82,8 +84,8 @@ static const char *worst_name(const sp_pack *pack, const outcome *result, sp_are
     return node == SP_NONE ? "" : sp_pack_string(pack, SP_ARRAY(pack, NODES)[node].name);
 }
 
-static void warn_missed(sp_build *build, const sp_pack *pack, bool statics, double ratio,
-                        const outcome *result)
+static void tell_of_miss(sp_build *build, speaker *say, const sp_pack *pack, bool statics,
+                         double ratio, const outcome *result)
 {
     const sp_disk_lod_chain *chain =
         sp_lod_chain(pack, result->worst_instance, result->worst_chain);
@@ -94,12 +96,23 @@ static void warn_missed(sp_build *build, const sp_pack *pack, bool statics, doub
     const char *subject = sp_arena_format(
         &build->scratch, statics ? "the static geometry (chiefly '%s')" : "mesh '%s'",
         worst_name(pack, result, &build->scratch));
-    sp_warn(build, "lod-missed",
-            "%s keeps %s of %s triangles (%.3g%%) where lod.ratios asks for %g%%: %s; raise "
-            "the ratio, give it _LOD levels of your own, or set \"lod\": false for it in a rule",
-            subject, sp_text_count(&build->scratch, result->kept),
-            sp_text_count(&build->scratch, result->full),
-            100 * (double)result->kept / (double)result->full, 100 * ratio, cause);
+    say(build, "lod-missed",
+        "%s keeps %s of %s triangles (%.3g%%) where lod.ratios asks for %g%%: %s; raise "
+        "the ratio, give it _LOD levels of your own, or set \"lod\": false for it in a rule",
+        subject, sp_text_count(&build->scratch, result->kept),
+        sp_text_count(&build->scratch, result->full),
+        100 * (double)result->kept / (double)result->full, 100 * ratio, cause);
+}
+
+/* The default ratios are an aim, and many a sound low-poly scene has no triangles to spare. */
+static bool has_default_ratios(sp_arena *scratch, const sp_lod_settings *settings)
+{
+    sp_settings defaults;
+    sp_settings_defaults(scratch, &defaults);
+    bool same = settings->ratios.count == defaults.lod.ratios.count;
+    for (size_t i = 0; same && i < settings->ratios.count; i++)
+        same = settings->ratios.items[i] == defaults.lod.ratios.items[i];
+    return same;
 }
 
 void sp_lod_report(sp_build *build, const sp_lod_settings *settings, const sp_model *model)
@@ -115,6 +128,7 @@ void sp_lod_report(sp_build *build, const sp_lod_settings *settings, const sp_mo
     outcome *pools = SP_NEW(&build->scratch, outcome, mesh_count);
     bool *missed = SP_NEW(&build->scratch, bool, mesh_count);
     uint32_t missed_count = 0;
+    speaker *say = has_default_ratios(&build->scratch, settings) ? sp_note : sp_warn;
     for (uint32_t level = 1; level <= settings->ratios.count; level++) {
         double ratio = settings->ratios.items[level - 1];
         memset(pools, 0, mesh_count * sizeof *pools);
@@ -125,12 +139,12 @@ void sp_lod_report(sp_build *build, const sp_lod_settings *settings, const sp_mo
             if (missed[i] || !is_miss(&pools[i], ratio))
                 continue;
             missed[i] = true;
-            if (++missed_count <= MAX_WARNINGS)
-                warn_missed(build, &pack, i == 0, ratio, &pools[i]);
+            if (++missed_count <= MAX_MESSAGES)
+                tell_of_miss(build, say, &pack, i == 0, ratio, &pools[i]);
         }
     }
-    if (missed_count > MAX_WARNINGS)
-        sp_warn(build, "lod-missed", "%u more meshes miss one of lod.ratios; raise the last ratio",
-                missed_count - MAX_WARNINGS);
+    if (missed_count > MAX_MESSAGES)
+        say(build, "lod-missed", "%u more meshes miss one of lod.ratios; raise the last ratio",
+            missed_count - MAX_MESSAGES);
     sp_arena_rewind(&build->scratch, mark);
 }

@@ -187,7 +187,8 @@ static uint32_t cast_at_part(const sp_survey *survey, const sp_placed_part *part
     return first;
 }
 
-sp_survey_hit sp_survey_cast(const sp_survey *survey, sp_vec3 origin, sp_vec3 direction)
+sp_survey_hit sp_survey_cast_past(const sp_survey *survey, uint32_t skipped_part, sp_vec3 origin,
+                                  sp_vec3 direction)
 {
     float clearance = CLEARANCE * (survey->size + sp_v3_largest(sp_v3_abs(origin)) / 8);
     origin = sp_v3_add_scaled(origin, direction, clearance);
@@ -195,6 +196,8 @@ sp_survey_hit sp_survey_cast(const sp_survey *survey, sp_vec3 origin, sp_vec3 di
     sp_survey_hit hit = {.point.part = SP_NONE, .distance = INFINITY};
     uint32_t first = SP_NONE;
     for (uint32_t part; sp_box_query_next(&query, &part);) {
+        if (part == skipped_part)
+            continue;
         uint32_t triangle =
             cast_at_part(survey, &survey->parts.items[part], origin, direction, &query.reach);
         if (triangle != SP_NONE) {

@@ -55,6 +55,13 @@ typedef struct sp_survey_hit {
 
 /* The first face that stops light along the unit vector `direction`. A face that `origin` lies on
  * is not met. Cut-outs count as solid, and a ray along an edge may slip through. */
-sp_survey_hit sp_survey_cast(const sp_survey *survey, sp_vec3 origin, sp_vec3 direction);
+sp_survey_hit sp_survey_cast_past(const sp_survey *survey, uint32_t skipped_part, sp_vec3 origin,
+                                  sp_vec3 direction);
+
+static inline sp_survey_hit sp_survey_cast(const sp_survey *survey, sp_vec3 origin,
+                                           sp_vec3 direction)
+{
+    return sp_survey_cast_past(survey, SP_NONE, origin, direction);
+}
 
 #endif

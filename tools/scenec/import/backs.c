@@ -11,8 +11,6 @@
 #include "tools/common/geometry/warps.h"
 #include "tools/scenec/import/inside_out.h"
 
-#include <string.h>
-
 enum { MAX_POINTS = 1024, RAY_COUNT = 16, MIN_FRONTS = 2, MIN_OPEN_POINTS = 4 };
 enum { MAX_PLAIN_TRIANGLES = 50000 };
 
@@ -76,14 +74,12 @@ static bool is_candidate(const sp_disk_material *material)
            material->maps[SP_DISK_MAP_COLOR].texture != SP_NONE;
 }
 
-/* Without a map it must be painted and of modest size. That spares scans and CAD parts the time. */
+/* Without a map it must be of modest size, which spares scans the time. */
 static bool may_be_turned(const sp_source *scene, const sp_source_mesh *mesh)
 {
-    const sp_source_material *material = &scene->materials.items[mesh->material];
-    return is_candidate(&material->record) ||
-           (is_one_sided_and_opaque(&material->record) &&
-            mesh->triangle_count <= MAX_PLAIN_TRIANGLES &&
-            strcmp(material->name, sp_default_material_name) != 0);
+    const sp_disk_material *material = &scene->materials.items[mesh->material].record;
+    return is_candidate(material) ||
+           (is_one_sided_and_opaque(material) && mesh->triangle_count <= MAX_PLAIN_TRIANGLES);
 }
 
 /* Each mesh is judged where it is first placed. */
@@ -113,39 +109,28 @@ static void turn_solids(sp_build *build, const sp_survey *survey, sp_source *sce
                 count > 1 ? sp_arena_format(&build->arena, " (and %u more)", count - 1) : "");
 }
 
-static const tally *tally_materials(sp_build *build, sp_source *scene)
+static const tally *tally_materials(sp_arena *arena, const sp_survey *survey)
 {
-    sp_arena *arena = &build->scratch;
+    const sp_source *scene = survey->source;
     tally *tallies = SP_NEW(arena, tally, scene->materials.count);
-    bool any_solids = false;
-    for (size_t i = 0; i < scene->meshes.count; i++)
-        any_solids |= may_be_turned(scene, &scene->meshes.items[i]);
-    if (!any_solids)
-        return tallies;
-
-    sp_survey survey = sp_survey_make(arena, scene);
-    turn_solids(build, &survey, scene);
     sp_survey_point *points = SP_NEW(arena, sp_survey_point, MAX_POINTS);
-    uint32_t count = sp_survey_sample(&survey, points, MAX_POINTS);
+    uint32_t count = sp_survey_sample(survey, points, MAX_POINTS);
     for (const sp_survey_point *point = points; point < points + count; point++) {
-        const sp_source_mesh *mesh = &scene->meshes.items[survey.parts.items[point->part].mesh];
+        const sp_source_mesh *mesh = &scene->meshes.items[survey->parts.items[point->part].mesh];
         if (!may_be_turned(scene, mesh))
             continue;
         tally *of = &tallies[mesh->material];
         of->point_count++;
-        of->open_count += (is_candidate(sp_survey_material(&survey, point->part)) &&
-                           has_open_back(&survey, *point)) ||
-                          is_on_an_inverted_wall(&survey, *point);
+        of->open_count += (is_candidate(sp_survey_material(survey, point->part)) &&
+                           has_open_back(survey, *point)) ||
+                          is_on_an_inverted_wall(survey, *point);
     }
     return tallies;
 }
 
-void sp_find_open_backs(sp_importer *importer)
+static void give_sheets_backs(sp_build *build, const sp_survey *survey, sp_source *scene)
 {
-    sp_build *build = importer->build;
-    sp_source *scene = &importer->scene;
-    sp_arena_mark mark = sp_arena_save(&build->scratch);
-    const tally *tallies = tally_materials(build, scene);
+    const tally *tallies = tally_materials(&build->scratch, survey);
     sp_names found = {0};
     for (size_t i = 0; i < scene->materials.count; i++) {
         if (tallies[i].open_count < MIN_OPEN_POINTS ||
@@ -154,7 +139,6 @@ void sp_find_open_backs(sp_importer *importer)
         scene->materials.items[i].record.flags |= SP_DISK_MATERIAL_TWO_SIDED;
         *SP_PUSH(&build->arena, found) = scene->materials.items[i].name;
     }
-    sp_arena_rewind(&build->scratch, mark);
     if (found.count > 0)
         sp_note(build, "two-sided",
                 "materials: the backs of '%s'%s are in plain view, so both sides are drawn; a rule "
@@ -163,4 +147,21 @@ void sp_find_open_backs(sp_importer *importer)
                 found.count > 1
                     ? sp_arena_format(&build->arena, " (and of %zu more)", found.count - 1)
                     : "");
+}
+
+void sp_mend_backs(sp_importer *importer, bool states_sides)
+{
+    sp_build *build = importer->build;
+    sp_source *scene = &importer->scene;
+    bool any_solids = false;
+    for (size_t i = 0; i < scene->meshes.count; i++)
+        any_solids |= may_be_turned(scene, &scene->meshes.items[i]);
+    if (!any_solids)
+        return;
+    sp_arena_mark mark = sp_arena_save(&build->scratch);
+    sp_survey survey = sp_survey_make(&build->scratch, scene);
+    turn_solids(build, &survey, scene);
+    if (!states_sides)
+        give_sheets_backs(build, &survey, scene);
+    sp_arena_rewind(&build->scratch, mark);
 }

@@ -224,12 +224,29 @@ static bool try_project_folders(query *asking, const char *name)
     return false;
 }
 
-/* The folders for images beside the model and beside its folder, as paths from the model's. */
-static sp_names list_image_folders(sp_build *build, const char *model_folder)
+/* Whether the parent of the model's folder may be used, and is a game's Assets or lies in them. */
+static bool is_among_assets(sp_importer *importer)
+{
+    const sp_allowed_folders *allowed = &search_of(importer)->allowed;
+    for (size_t i = 0; i < allowed->count; i++) {
+        const sp_allowed_folder *parent = &allowed->items[i];
+        if (strcmp(parent->name, "../") == 0)
+            return strstr(sp_fold_name(&importer->build->scratch, parent->path), "/assets/");
+    }
+    return false;
+}
+
+/* The folders that hold only this project's images, as paths from the model's. */
+static sp_names list_image_folders(sp_importer *importer, const char *model_folder)
 {
     static const char *const usual[] = {"textures", "texture", "materials", "material"};
+    sp_build *build = importer->build;
     sp_arena *arena = &build->scratch;
     sp_names folders = {0};
+    if (is_among_assets(importer)) {
+        *SP_PUSH(arena, folders) = "..";
+        return folders;
+    }
     for (size_t i = 0; i < 2 * SP_LENGTH(usual); i++) {
         const char *root = i % 2 ? "../" : "";
         const char *entry =
@@ -248,7 +265,7 @@ static bool try_subfolders(query *asking, const char *name)
     sp_arena *arena = &build->scratch;
     const char *model_folder = sp_path_folder(arena, asking->importer->path);
     const char *wanted = sp_fold_name(arena, sp_base_name(name));
-    sp_names folders = list_image_folders(build, model_folder);
+    sp_names folders = list_image_folders(asking->importer, model_folder);
     sp_names holders = {0};
     for (size_t i = 0; i < folders.count; i++) {
         if (folders.count > MAX_SUBFOLDERS)
@@ -303,6 +320,21 @@ static bool try_tail(query *asking, const char *tail)
     return strncmp(tail, "//", 2) != 0 && take_file(asking, tail, NULL);
 }
 
+/* A game that runs in the folder above names its files from there, as in "models/wall.png". */
+static bool try_from_parent(query *asking, const char *name)
+{
+    sp_arena *arena = &asking->importer->build->scratch;
+    const sp_allowed_folders *allowed = &search_of(asking->importer)->allowed;
+    size_t length = strcspn(name, "/");
+    if (allowed->count == 0 || length == 0 || !name[length])
+        return false;
+    const char *own = sp_fold_name(arena, allowed->items[0].path);
+    const char *ending = sp_fold_name(arena, sp_arena_format(arena, "/%.*s/", (int)length, name));
+    return strlen(own) >= strlen(ending) &&
+           strcmp(own + strlen(own) - strlen(ending), ending) == 0 &&
+           try_beside_model(asking, "", name + length);
+}
+
 /* What is left of `tail` without its first folder. */
 static const char *shorten(const char *tail)
 {
@@ -321,7 +353,8 @@ static bool search(query *asking, const char *spelt, const char *decoded)
         tails[1] = "";
     for (asking->is_guess = false; *tails[0] || *tails[1]; asking->is_guess = true) {
         for (int i = 0; i < 2; i++) {
-            if (*tails[i] && try_tail(asking, tails[i]))
+            if (*tails[i] && (try_tail(asking, tails[i]) ||
+                              (!asking->is_guess && try_from_parent(asking, tails[i]))))
                 return true;
             tails[i] = shorten(tails[i]);
         }

@@ -152,9 +152,9 @@ sp_result sp_read_model(sp_importer *importer)
     sp_find_doubled_faces(importer);
     if (importer->is_from_sketchup)
         sp_give_faces_backs(importer);
-    if (format->read != sp_read_gltf) {
+    bool is_gltf = format->read == sp_read_gltf;
+    if (!is_gltf)
         sp_find_cards(importer);
-        sp_find_open_backs(importer);
-    }
+    sp_mend_backs(importer, is_gltf);
     return SP_DONE;
 }
