@@ -9,6 +9,7 @@
 #include "tools/common/base/os.h"
 #include "tools/common/geometry/source_survey.h"
 #include "tools/common/geometry/warps.h"
+#include "tools/scenec/import/flipped_faces.h"
 #include "tools/scenec/import/inside_out.h"
 
 enum { MAX_POINTS = 1024, RAY_COUNT = 16, MIN_FRONTS = 2, MIN_OPEN_POINTS = 4 };
@@ -82,6 +83,24 @@ static bool may_be_turned(const sp_source *scene, const sp_source_mesh *mesh)
            (is_one_sided_and_opaque(material) && mesh->triangle_count <= MAX_PLAIN_TRIANGLES);
 }
 
+/* Flipped faces come first, since a solid may be inside out but for a few of them. */
+static bool turn_mesh(sp_arena *arena, sp_arena *work, const sp_survey *survey, uint32_t part,
+                      sp_source_mesh *mesh)
+{
+    sp_winding winding = sp_winding_make(work, mesh);
+    bool *marks = SP_NEW(work, bool, mesh->triangle_count);
+    bool any_flipped = sp_mark_flipped_faces(work, survey, part, &winding, marks);
+    if (any_flipped) {
+        sp_turn_faces(arena, work, mesh, marks);
+        winding = sp_winding_make(work, mesh);
+        marks = SP_NEW(work, bool, mesh->triangle_count);
+    }
+    if (!sp_mark_inside_out(work, survey, part, &winding, marks))
+        return any_flipped;
+    sp_turn_faces(arena, work, mesh, marks);
+    return true;
+}
+
 /* Each mesh is judged where it is first placed. */
 static void turn_solids(sp_build *build, const sp_survey *survey, sp_source *scene)
 {
@@ -96,17 +115,18 @@ static void turn_solids(sp_build *build, const sp_survey *survey, sp_source *sce
             continue;
         judged[index] = true;
         sp_arena_mark mark = sp_arena_save(&work);
-        count += sp_turn_right_side_out(&work, survey, part, mesh);
+        count += turn_mesh(&build->arena, &work, survey, part, mesh);
         sp_arena_rewind(&work, mark);
         if (count > 0 && !first_name)
             first_name = scene->materials.items[mesh->material].name;
     }
     sp_arena_free(&work);
     if (count > 0)
-        sp_note(build, "inside-out",
-                "import: a solid of '%s'%s was inside out, and has been turned the right way",
-                first_name,
-                count > 1 ? sp_arena_format(&build->arena, " (and %u more)", count - 1) : "");
+        sp_note(
+            build, "inside-out",
+            "import: part of a mesh of '%s'%s was inside out, and has been turned the right way",
+            first_name,
+            count > 1 ? sp_arena_format(&build->arena, " (and of %u more)", count - 1) : "");
 }
 
 static const tally *tally_materials(sp_arena *arena, const sp_survey *survey)

@@ -7,11 +7,11 @@
  * its own, as where a sheet has been doubled to give it a back. */
 #include "tools/scenec/import/cards.h"
 
-#include "tools/common/base/dedupe.h"
 #include "tools/common/base/os.h"
 #include "tools/common/geometry/corners.h"
 #include "tools/common/model/map_texel.h"
 #include "tools/common/model/raster.h"
+#include "tools/scenec/import/winding.h"
 
 #define FOLD_COSINE -0.99f
 
@@ -53,30 +53,14 @@ static sp_vec3 triangle_normal(const sp_source_mesh *mesh, size_t triangle)
 
 static void classify_edges(sp_arena *scratch, const sp_source_mesh *mesh, uint8_t *kinds)
 {
-    const size_t position_size = 3 * sizeof(float);
-    const uint32_t *places =
-        sp_dedupe(scratch, mesh->positions, mesh->vertex_count, position_size, position_size)
-            .numbers;
-    uint32_t count = 3 * mesh->triangle_count;
-    uint64_t *ends = SP_NEW(scratch, uint64_t, count);
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t from = places[mesh->indices[i]];
-        uint32_t to = places[mesh->indices[sp_corner_turn(i, 1)]];
-        ends[i] = (uint64_t)sp_min_u32(from, to) << 32 | sp_max_u32(from, to);
-    }
-    sp_deduped edges = SP_DEDUPE(scratch, ends, count);
-    uint32_t *face_counts = SP_NEW(scratch, uint32_t, edges.count);
-    bool *folds = SP_NEW(scratch, bool, edges.count);
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t edge = edges.numbers[i];
-        if (face_counts[edge]++ > 0)
-            folds[edge] |= sp_v3_dot(triangle_normal(mesh, i / 3),
-                                     triangle_normal(mesh, edges.firsts[edge] / 3)) < FOLD_COSINE;
-    }
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t face_count = face_counts[edges.numbers[i]];
-        bool is_folded = face_count == 2 && folds[edges.numbers[i]];
-        kinds[i] = face_count == 1 ? EDGE_OPEN : is_folded ? EDGE_FOLDED : EDGE_INNER;
+    sp_winding winding = sp_winding_make(scratch, mesh);
+    for (uint32_t i = 0; i < 3 * mesh->triangle_count; i++) {
+        const sp_wound_edge *edge = sp_edge_at(&winding, i);
+        uint32_t first = edge->first_corner;
+        kinds[i] = edge->face_count == 1 ? EDGE_OPEN : EDGE_INNER;
+        if (edge->face_count == 2 && first != i &&
+            sp_v3_dot(triangle_normal(mesh, i / 3), triangle_normal(mesh, first / 3)) < FOLD_COSINE)
+            kinds[i] = kinds[first] = EDGE_FOLDED;
     }
 }
 

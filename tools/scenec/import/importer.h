@@ -119,6 +119,10 @@ float sp_intensity_of_unit_strength(uint32_t type);
 /* The roughness whose highlight is as wide as that of a Phong exponent. */
 float sp_roughness_of_phong(float exponent);
 
+/* Takes the file's unit to be `metres`, unless the user gives a scale, which is then meant for the
+ * file's bare numbers. */
+void sp_suggest_unit(sp_importer *importer, double metres);
+
 /* Multiplies every node without a parent by `matrix`, from the left. */
 void sp_transform_roots(sp_source *scene, const sp_matrix *matrix);
 

@@ -3,9 +3,7 @@
  * round it. No light could reach its fronts, so it would be drawn black. */
 #include "tools/scenec/import/inside_out.h"
 
-#include "tools/common/base/dedupe.h"
 #include "tools/common/base/union_find.h"
-#include "tools/common/geometry/corners.h"
 #include "tools/common/geometry/warps.h"
 
 /* A shell's width is 6 volumes over its area, as for a cube. A room is wider than one of these. */
@@ -25,8 +23,6 @@ enum { RAY_COUNT = 8, MAX_FACES_TRIED = 64 };
 #define MAX_ESCAPING_SHARE 0.04f
 #define MIN_FRONTS_SHARE 0.15f
 
-#define TWIN_GAP 1e-4f /* of the scene's size */
-
 /* Triangles that hang together. Its measures are in world space. */
 typedef struct shell {
     SP_LIST(uint32_t) triangles;
@@ -35,25 +31,10 @@ typedef struct shell {
     sp_vec3 origin; /* of the tetrahedra that make up the volume */
 } shell;
 
-static bool is_closed(sp_arena *scratch, const sp_source_mesh *mesh, const uint32_t *places,
-                      const shell *s)
+static bool is_closed(const sp_winding *winding, const shell *s)
 {
-    uint32_t count = 3 * (uint32_t)s->triangles.count;
-    uint64_t *ends = SP_NEW(scratch, uint64_t, count);
-    int *senses = SP_NEW(scratch, int, count);
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t corner = 3 * s->triangles.items[i / 3] + i % 3;
-        uint32_t from = places[mesh->indices[corner]];
-        uint32_t to = places[mesh->indices[sp_corner_turn(corner, 1)]];
-        ends[i] = (uint64_t)sp_min_u32(from, to) << 32 | sp_max_u32(from, to);
-        senses[i] = SP_COMPARE(from, to);
-    }
-    sp_deduped edges = SP_DEDUPE(scratch, ends, count);
-    int *sums = SP_NEW(scratch, int, edges.count);
-    for (uint32_t i = 0; i < count; i++)
-        sums[edges.numbers[i]] += senses[i];
-    for (uint32_t i = 0; i < edges.count; i++) {
-        if (sums[i] != 0)
+    for (size_t i = 0; i < 3 * s->triangles.count; i++) {
+        if (sp_edge_at(winding, 3 * (size_t)s->triangles.items[i / 3] + i % 3)->balance != 0)
             return false;
     }
     return true;
@@ -68,20 +49,11 @@ typedef struct outlook {
     float at_fronts; /* from the back */
 } outlook;
 
-/* Whether another part has a face in the same place that looks the other way. */
-static bool has_twin(const sp_survey *survey, sp_survey_point point)
-{
-    float gap = TWIN_GAP * survey->size;
-    sp_survey_hit hit = sp_survey_cast_past(
-        survey, point.part, sp_v3_add_scaled(point.position, point.normal, -gap), point.normal);
-    return hit.distance < 2 * gap && !hit.back;
-}
-
 static void look_from(const sp_survey *survey, sp_survey_point point, float reach, float area,
                       outlook *sum)
 {
     sp_survey_hit across = sp_survey_cast(survey, point.position, point.normal);
-    if ((!across.back && across.point.part != point.part) || has_twin(survey, point))
+    if ((!across.back && across.point.part != point.part) || sp_has_twin(survey, point))
         sum->holding += area;
     sp_frame frame = sp_frame_around(point.normal);
     for (uint32_t i = 0; i < RAY_COUNT; i++) {
@@ -106,13 +78,10 @@ static bool is_a_mistake(const sp_survey *survey, uint32_t part, const shell *s,
     float reach = sp_v3_distance(s->bounds.low, s->bounds.high);
     outlook sum = {0};
     for (size_t i = 0; i < s->triangles.count; i += 1 + s->triangles.count / MAX_FACES_TRIED) {
-        sp_vec3 corners[3];
-        sp_survey_corners(survey, part, s->triangles.items[i], corners);
-        sp_vec3 cross = sp_triangle_cross(corners);
-        sp_survey_point point = {sp_v3_blend(corners, (float[]){0.3f, 0.33f, 0.37f}),
-                                 sp_v3_normalize(cross), part};
-        if (sp_v3_length(cross) > 0)
-            look_from(survey, point, reach, sp_v3_length(cross) / 2, &sum);
+        float area = 0;
+        sp_survey_point point = sp_point_within(survey, part, s->triangles.items[i], &area);
+        if (area > 0)
+            look_from(survey, point, reach, area, &sum);
         if (!closed && sum.escaping > MAX_ESCAPING_SHARE * s->area)
             return false;
     }
@@ -120,38 +89,6 @@ static bool is_a_mistake(const sp_survey *survey, uint32_t part, const shell *s,
            sum.at_sky + sum.at_fronts > MIN_OPEN_SHARE * sum.all &&
            (closed || (sum.escaping < MAX_ESCAPING_SHARE * sum.all &&
                        sum.at_fronts > MIN_FRONTS_SHARE * sum.all));
-}
-
-static void negate_normal(sp_source_mesh *mesh, size_t vertex)
-{
-    for (size_t k = 0; k < 3; k++)
-        mesh->normals[3 * vertex + k] *= -1;
-    if (mesh->tangents)
-        mesh->tangents[4 * vertex + 3] *= -1;
-}
-
-/* Its normals may point inwards too, or be right already. `turned` has a flag for each vertex. */
-static void turn(sp_source_mesh *mesh, const shell *s, bool *turned)
-{
-    double agreement = 0;
-    for (size_t i = 0; i < s->triangles.count; i++) {
-        uint32_t *indices = mesh->indices + 3 * (size_t)s->triangles.items[i];
-        uint32_t second = indices[1];
-        indices[1] = indices[2];
-        indices[2] = second;
-        sp_vec3 corners[3];
-        for (size_t k = 0; k < 3; k++)
-            corners[k] = sp_v3_load(mesh->positions + 3 * (size_t)indices[k]);
-        if (mesh->normals)
-            agreement += sp_v3_dot(sp_triangle_cross(corners),
-                                   sp_v3_load(mesh->normals + 3 * (size_t)indices[0]));
-    }
-    for (size_t i = 0; agreement < 0 && i < 3 * s->triangles.count; i++) {
-        uint32_t vertex = mesh->indices[3 * (size_t)s->triangles.items[i / 3] + i % 3];
-        if (!turned[vertex])
-            negate_normal(mesh, vertex);
-        turned[vertex] = true;
-    }
 }
 
 /* There is room for a shell at each place, and most stay empty. */
@@ -179,23 +116,21 @@ static shell *find_shells(sp_arena *scratch, const sp_survey *survey, uint32_t p
     return shells;
 }
 
-uint32_t sp_turn_right_side_out(sp_arena *scratch, const sp_survey *survey, uint32_t part,
-                                sp_source_mesh *mesh)
+bool sp_mark_inside_out(sp_arena *scratch, const sp_survey *survey, uint32_t part,
+                        const sp_winding *winding, bool *marks)
 {
-    const size_t position_size = 3 * sizeof(float);
-    sp_deduped places =
-        sp_dedupe(scratch, mesh->positions, mesh->vertex_count, position_size, position_size);
-    const shell *shells = find_shells(scratch, survey, part, mesh, places);
-    bool *turned = SP_NEW(scratch, bool, mesh->vertex_count);
+    const sp_source_mesh *mesh = &survey->source->meshes.items[survey->parts.items[part].mesh];
+    const shell *shells = find_shells(scratch, survey, part, mesh, winding->places);
     float max_width = sp_min(MAX_WIDTH_METRES, MAX_WIDTH_SHARE * survey->size);
-    uint32_t count = 0;
-    for (const shell *s = shells; s < shells + places.count; s++) {
+    bool any = false;
+    for (const shell *s = shells; s < shells + winding->places.count; s++) {
         double width = s->volume < 0 ? -6 * s->volume / s->area : 0;
-        if (width > MIN_WIDTH_SHARE * sqrt(s->area) && width < max_width &&
-            is_a_mistake(survey, part, s, is_closed(scratch, mesh, places.numbers, s))) {
-            turn(mesh, s, turned);
-            count++;
-        }
+        if (width <= MIN_WIDTH_SHARE * sqrt(s->area) || width >= max_width ||
+            !is_a_mistake(survey, part, s, is_closed(winding, s)))
+            continue;
+        for (size_t i = 0; i < s->triangles.count; i++)
+            marks[s->triangles.items[i]] = true;
+        any = true;
     }
-    return count;
+    return any;
 }

@@ -2,11 +2,11 @@
 #ifndef SP_IMPORT_INSIDE_OUT_H
 #define SP_IMPORT_INSIDE_OUT_H
 
-#include "tools/common/geometry/source_survey.h"
+#include "tools/scenec/import/winding.h"
 
-/* Turns such solids in one part's mesh the right way out, and returns how many. `mesh` is that of
- * the part. */
-uint32_t sp_turn_right_side_out(sp_arena *scratch, const sp_survey *survey, uint32_t part,
-                                sp_source_mesh *mesh);
+/* Marks the triangles of such solids in one part, and returns whether there are any. `winding` is
+ * its mesh's. */
+bool sp_mark_inside_out(sp_arena *scratch, const sp_survey *survey, uint32_t part,
+                        const sp_winding *winding, bool *marks);
 
 #endif

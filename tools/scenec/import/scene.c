@@ -103,6 +103,14 @@ float sp_roughness_of_phong(float exponent)
 
 const sp_matrix sp_z_up_to_y_up = {{{1, 0, 0, 0}, {0, 0, 1, 0}, {0, -1, 0, 0}}};
 
+void sp_suggest_unit(sp_importer *importer, double metres)
+{
+    if (importer->settings && importer->settings->scale == 1 && !importer->resized) {
+        sp_matrix scale = sp_matrix_from_scale(metres);
+        importer->conversion = sp_matrix_multiply(&scale, &importer->conversion);
+    }
+}
+
 void sp_transform_roots(sp_source *scene, const sp_matrix *matrix)
 {
     for (size_t i = 0; i < scene->nodes.count; i++) {

@@ -274,10 +274,6 @@ sp_result sp_read_3mf(sp_importer *importer, sp_bytes file)
     }
     double offset[3];
     sp_polygons_fill_meshes(&in.polygons, 1 / in.unit, offset);
-    /* A user who gives a scale means it for the file's bare numbers. */
-    if (importer->settings && importer->settings->scale == 1 && !importer->resized) {
-        sp_matrix scale = sp_matrix_from_scale(in.unit);
-        importer->conversion = sp_matrix_multiply(&scale, &importer->conversion);
-    }
+    sp_suggest_unit(importer, in.unit);
     return place_objects(&in, offset);
 }
