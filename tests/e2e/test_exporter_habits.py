@@ -117,6 +117,13 @@ class ImageFolders(ImportTest):
             write(f"{root}/Sprites/old/oak.png", png([[(1, 2, 3)]]))
             self.assertIn(message, self.messages(self.model("C:/old/Oak.png", f"{root}/Models")))
 
+    def test_all_of_a_unity_projects_assets_may_be_used_but_not_any_folder_of_that_name(self):
+        write("game/Assets/Paint/props/oak.png", png([[(1, 2, 3)]]))
+        model = self.model("C:/old/Oak.png", "game/Assets/Models/Menu")
+        self.assertIn("missing-texture", self.messages(model))
+        write("game/ProjectSettings/ProjectVersion.txt", "")
+        self.assertIn("'../../Paint/props/oak.png' is taken", self.messages(model))
+
     def test_a_name_that_starts_with_the_models_own_folder_is_no_guess(self):
         write("house/meshes/wood/oak.png", png([[(1, 2, 3)]]))
         self.build(self.model("Meshes\\wood\\oak.png"))
@@ -190,6 +197,16 @@ class Backs(ImportTest):
         self.assertEqual(self.two_sided(walls[:, ::-1], floor), ["Sheet"])
         self.assertEqual(self.two_sided(walls, floor), [])
         self.assertEqual(self.two_sided(walls[:, ::-1], box((-1, 0, 5.1), (1, 1, 5.2))), [])
+
+    def test_a_plain_cube_or_a_lid_over_furniture_gets_backs(self):
+        crates = np.concatenate([box((x, 0.1, z), (x + 0.6, 1, z + 0.6)) for x in range(-4, 4, 2) for z in range(-4, 4, 2)])
+        cube = box((-5, 0, -5), (5, 3, 5))
+        is_top = (cube[..., 1] == 3).all(axis=1)
+        for sheet, rest, found in ((cube, crates, ["Sheet"]), (cube[:, ::-1], crates, []), (cube + (11, 0, 0), crates, []),
+                                   (cube[is_top], np.concatenate([crates, cube[~is_top][:, ::-1]]), ["Sheet"])):
+            pack = self.build(write_obj("a.obj", {"Sheet": (sheet, "Sheet"), "Rest": (rest, "Rest")},
+                                        {"Sheet": "Kd 1 1 1", "Rest": "Kd 1 0 0"}))
+            self.assertEqual([each["name"] for each in self.facts(pack)["materials"] if each["two_sided"]], found)
 
     def test_an_inside_out_beam_is_turned_but_not_a_cavity_an_outline_or_a_room(self):
         tower, beam = box((-2, 0, -4), (2, 12, 0)), box((-2, 3, 1), (2, 3.3, 1.3))

@@ -109,6 +109,22 @@ class FirstView(ProgramTest):
         sign = quad((9, 0, 9), (9.5, 0, 9), (9.5, 0.5, 9), (9, 0.5, 9))
         self.assertOutside(*self.depths({"Arena": box((-10, -2, -10), (10, 0, 10)), "Sign": sign}))
 
+    def test_nor_do_the_bevels_of_a_coarse_model(self):
+        rim = [(10 + 0.3 * np.cos(angle), 0, 10 + 0.3 * np.sin(angle)) for angle in np.linspace(0, np.pi / 2, 14)]
+        fan = [((10, 0.3, 10), b, a) for a, b in zip(rim, rim[1:])]
+        roof = [((10, 0.3, 10), (10, 0, -10), (-10, 0, 10))]
+        self.assertOutside(*self.depths({"Arena": box((-10, -2, -10), (10, 0, 10)), "Corner": np.array(fan + roof)}))
+
+    def test_a_pavilion_is_seen_from_outside_and_a_room_from_inside_though_its_lid_faces_up(self):
+        posts = [box((x, 0, z), (x + 0.9, 3, z + 0.9)) for x in (0, 3, 6, 9) for z in (0, 3, 6, 9) if 0 in (x % 9, z % 9)]
+        slabs = [box((-0.3, y, -0.3), (10.2, y + 0.3, 10.2)) for y in (-0.3, 3)]
+        self.assertOutside(*self.depths({"Pavilion": np.concatenate(posts + slabs)}))
+        walls = box((0, 0, 0), (9, 3, 6))
+        is_top = (walls[..., 1] == 3).all(axis=1)[:, None, None]
+        depth, = self.depths({"Room": np.where(is_top, walls, walls[:, ::-1]), "Furniture": crates((0.1, 0, 0.1), (8.5, 0.1, 5.5), 40)},
+                             rules=[{"node": "*", "two_sided": False}])
+        self.assertGreater(depth[-1].min(), 0)
+
     def test_an_engine_is_seen_from_outside_though_it_has_a_crowded_slot(self):
         slot = {"Base": box((0, 0, 0), (30, 15, 30)), "Head": box((0, 18, 0), (30, 33, 30)),
                 "Walls": np.concatenate([box((0, 15, z), (30, 18, z + 1)) for z in (0, 29)]),

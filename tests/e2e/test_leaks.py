@@ -256,6 +256,11 @@ class Leaks(ProgramTest):
             self.bake({"Model": model, "Hull": (1.06 * model[:, ::-1], paint)}, texels_per_metre=8)
             np.testing.assert_allclose(self.light(top), 1, rtol=0.1)
 
+    def test_a_dark_rug_is_no_outline(self):
+        self.bake({"Ground": floor(6), "Rug": (box((-2, 0.01, -2), (2, 0.0101, 2)), "ink")}, texels_per_metre=2)
+        done = self.call("scenec", "scene.json", "-o", "scene.spk", "--no-vis", "--no-lod")
+        self.assertNotIn("outline", done.stdout + done.stderr)
+
     def test_a_black_room_is_no_outline(self):
         self.bake({"Model": box((-1, -1, -1), (1, 1, 1)), "Room": (box((-3, -1, -3), (3, 2, 3))[:, ::-1], "ink")},
                   texels_per_metre=4)

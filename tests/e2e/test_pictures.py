@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
+from gltf_files import Document
 from support import BUILD, GEOMETRY_ONLY, ROOT, ProgramTest, box, json_lines, quad, read_pfm, write_obj, write_png
 
 SIDE = 32
@@ -178,6 +179,13 @@ class Light(PictureTest):
         self.assertClose(dim, bright, 1)
         self.assertTrue(130 < bright[8, 8, 0] < 200, bright[8, 8])
         self.assertClose(self.png("scene.spk", "--mode", "albedo")[8, 8], [188, 124, 63], 1)
+
+    def test_an_unlit_model_does_not_burn_out_the_sky_however_much_of_the_picture_it_fills(self):
+        model = Document().paint(extensions={"KHR_materials_unlit": {}})
+        pack = self.compile(model.save(), "--preset", "draft", "--no-lod", "--no-vis")
+        far, near = (json.loads(self.call("sceneview", pack, "--screenshot", "a.png", "--size", "16x16", "--eye", f"0.5,1,{z}",
+                                          "--target", "0.5,1,0").stdout)["exposure"] for z in (20, 3.95))
+        self.assertLess(near, 3 * far)
 
     def test_only_a_png_is_anti_aliased(self):
         slanted = np.array([[(-1, -1, 0), (1, -0.7, 0), (0.2, 1, 0)]])

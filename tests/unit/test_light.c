@@ -9,6 +9,16 @@
 #include "tools/scenec/light/path_guide.h"
 #include "tools/scenec/light/sampling.h"
 
+static void the_last_shifted_point_stays_inside_the_unit_square(void **state)
+{
+    (void)state;
+    const float most = sp_fraction(UINT32_MAX);
+    for (uint32_t count = 1; count < 5000; count++) {
+        sp_vec2 point = sp_shifted_fibonacci_point(count - 1, count, (sp_vec2){most, most});
+        assert_true(point.x < 1 && point.y < 1);
+    }
+}
+
 static void hdr_texels_keep_nine_bits_from_starlight_to_sunlight(void **state)
 {
     (void)state;
@@ -278,6 +288,7 @@ static void light_calls_survive_any_bytes(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_last_shifted_point_stays_inside_the_unit_square),
         cmocka_unit_test(hdr_texels_keep_nine_bits_from_starlight_to_sunlight),
         cmocka_unit_test(harmonics_give_a_cosine_to_within_a_tenth),
         cmocka_unit_test(a_cube_map_is_laid_out_as_opengl_expects_and_covers_the_sphere),

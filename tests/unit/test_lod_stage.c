@@ -57,6 +57,11 @@ static float distance_to(test_faces faces, sp_vec3 point)
     return nearest;
 }
 
+static bool has_missed(test_scene *scene)
+{
+    return test_scene_said(scene, "lod-missed") || test_scene_said(scene, "lod-kept");
+}
+
 static void assert_ratios_met(test_scene *scene)
 {
     size_t full = level_faces(scene, 0, 0).count;
@@ -64,7 +69,7 @@ static void assert_ratios_met(test_scene *scene)
         size_t target = (size_t)(scene->settings.lod.ratios.items[level - 1] * (double)full);
         assert_in_range(level_faces(scene, 0, level).count, target - 4, target);
     }
-    assert_false(test_scene_said(scene, "lod-missed"));
+    assert_false(has_missed(scene));
 }
 
 static const char *last_message(const test_scene *scene)
@@ -127,7 +132,7 @@ static void any_mix_of_chunks_levels_and_progressive_meshes_is_closed(void **sta
     scene->settings.lod.ratios.items[COARSEST - 1] = 0.001;
     test_add_node(scene, "Ball", SP_NONE, test_add_lumpy_ball(scene, 64, 0), NULL);
     const sp_pack *pack = test_compile_levels(scene);
-    assert_false(test_scene_said(scene, "lod-missed")); /* their parent meets the ratio */
+    assert_false(has_missed(scene)); /* their parent meets the ratio */
     assert_true(SP_COUNT(pack, CHUNKS) > 1);
     const sp_detail details[] = {
         {.level = 1}, {.level = 3}, {.progressive = true}, {.level = 2}, {.level = 0}};
@@ -165,7 +170,7 @@ static void a_box_stays_a_box_without_a_warning(void **state)
     assert_int_equal(sp_lod_level_count(pack, 0, 0), COARSEST + 1);
     assert_int_equal(level_record(pack, 0, COARSEST).triangle_count, 12);
     assert_int_equal(SP_COUNT(pack, LOD_CORNERS), 0);
-    assert_false(test_scene_said(scene, "lod-missed"));
+    assert_false(has_missed(scene));
     test_scene_free(scene);
 }
 
@@ -218,7 +223,7 @@ static void fixed_triangles_stay_and_undrawn_ones_are_left_out(void **state)
     }
     test_compile_levels(scene);
     assert_int_equal(level_faces(scene, 0, COARSEST).count, 120 + 1200);
-    assert_false(test_scene_said(scene, "lod-missed"));
+    assert_false(has_missed(scene));
     test_scene_free(scene);
 }
 
@@ -234,7 +239,7 @@ static void assert_miss_is(sp_severity severity, double last_ratio)
                                sp_v3_scale(test_random_direction(&random), 0.05f));
     test_add_node(scene, "Shards", SP_NONE, test_add_mesh(scene, corners, 800, 0), NULL);
     test_compile_levels(scene);
-    assert_true(test_scene_said(scene, "lod-missed"));
+    assert_true(test_scene_said(scene, severity == SP_NOTE ? "lod-kept" : "lod-missed"));
     assert_non_null(strstr(last_message(scene), "'Shards'"));
     assert_non_null(strstr(last_message(scene), "lose its shape"));
     assert_int_equal(scene->build.messages.items[scene->build.messages.count - 1].severity,

@@ -302,6 +302,32 @@ static void the_black_inside_of_a_two_sided_slab_takes_the_light_of_its_outside(
     assert_true(count_own_backs(scene, LEVEL_COUNT, true) > 20);
 }
 
+/* Its two faces lie against each other, as those of two blocks do, and a fence stands on its edge.
+ */
+static void a_sheet_with_its_back_modelled_keeps_its_own_light(void **state)
+{
+    test_scene *scene = *state;
+    scene->settings.light.enabled = true;
+    scene->settings.light.texels_per_metre = 8;
+    enum { CELLS = 40, CORNERS = 18 };
+    static const float shape[CORNERS][3] = {{0, 0, 0}, {0, 0, 2}, {1, 0, 2}, {0, 0, 0}, {1, 0, 2},
+                                            {1, 0, 0}, {0, 0, 0}, {1, 0, 2}, {0, 0, 2}, {0, 0, 0},
+                                            {1, 0, 0}, {1, 0, 2}, {0, 0, 0}, {1, 0, 0}, {1, 2, 0},
+                                            {0, 0, 0}, {1, 2, 0}, {0, 2, 0}};
+    sp_vec3 corners[CELLS * CORNERS];
+    for (size_t i = 0; i < SP_LENGTH(corners); i++) {
+        size_t cell = i / CORNERS;
+        corners[i] = sp_v3_add(sp_v3_load(shape[i % CORNERS]), sp_v3((float)cell, 0, 0));
+    }
+    test_add_node(scene, "Deck", SP_NONE, test_add_mesh(scene, corners, CELLS * CORNERS / 3, 0),
+                  NULL);
+    test_compile_levels(scene);
+    test_faces faces = level_faces(scene, 0, 1);
+    assert_true(faces.count > 0);
+    for (size_t i = 0; i < faces.count; i++)
+        assert_int_equal(faces.items[i].vertices[0].light.mode, SP_DISK_LIT_BY_TEXEL);
+}
+
 /* ---- Coverage ---- */
 
 static void a_railing_keeps_its_coverage_when_its_bars_are_a_quarter_of_a_pixel(void **state)
@@ -395,6 +421,7 @@ int main(void)
         TEST_WITH_SCENE(no_texel_of_a_flat_floor_strays_by_more_than_a_few_errors),
         TEST_WITH_SCENE(the_black_inside_of_a_two_sided_slab_takes_the_light_of_its_outside),
         TEST_WITH_SCENE(a_railing_keeps_its_coverage_when_its_bars_are_a_quarter_of_a_pixel),
+        TEST_WITH_SCENE(a_sheet_with_its_back_modelled_keeps_its_own_light),
         TEST_WITH_SCENE(a_sheet_with_its_back_modelled_keeps_its_outline),
         TEST_WITH_SCENE(painted_rings_do_not_streak),
     };

@@ -16,7 +16,9 @@
 #define SPARSE_STRIDE 8u
 #define SEE_THROUGH (SP_TRAIT_CUT_OUT | SP_TRAIT_BLENDED)
 
-enum { BURIED_FRONT = 1, BURIED_BACK = 2 };
+/* Of two faces that are back to back, either may be the one that looks into the solid, and is
+ * black. */
+enum { BURIED_FRONT = 1, BURIED_BACK = 2, DOUBLED = 4 };
 
 typedef struct prober {
     const sp_collapse_log *log;
@@ -26,6 +28,7 @@ typedef struct prober {
     sp_placed_triangle own;
     sp_vec3 normal;
     float touch;
+    bool is_doubled; /* the triangle that was probed last */
 } prober;
 
 static bool stops_ray(void *context, const sp_hit *hit)
@@ -35,17 +38,23 @@ static bool stops_ray(void *context, const sp_hit *hit)
            (hit->instance != self->own.instance || hit->triangle != self->own.index);
 }
 
-/* Casts a ray off one side, from near corner `k` or else from the centre. Its distance is infinite
- * if it meets nothing within `length`, and 0 if it meets something in the triangle's own plane. */
-static sp_hit look_out(const prober *self, bool is_back, int k, float length)
+/* Off one side, from just behind it, near corner `k` or else at the centre. */
+static sp_ray ray_out(const prober *self, bool is_back, int k, float length)
 {
-    const sp_pack *pack = self->placements.scene;
     const sp_vec3 *corners = self->own.corners;
     sp_vec3 direction = sp_v3_scale(self->normal, is_back ? -1 : 1);
     sp_vec3 center = sp_v3_lerp(sp_v3_lerp(corners[0], corners[1], 0.5f), corners[2], 1.0f / 3);
     sp_vec3 point = k < 3 ? sp_v3_lerp(corners[k], center, RAY_INSET) : center;
-    sp_ray ray = {sp_v3_add_scaled(point, direction, -self->touch), direction,
-                  length + 2 * self->touch, 0};
+    return (sp_ray){sp_v3_add_scaled(point, direction, -self->touch), direction,
+                    length + 2 * self->touch, 0};
+}
+
+/* The distance is infinite if the ray meets nothing within `length`, and 0 if it meets something in
+ * the triangle's own plane. */
+static sp_hit look_out(const prober *self, bool is_back, int k, float length)
+{
+    const sp_pack *pack = self->placements.scene;
+    sp_ray ray = ray_out(self, is_back, k, length);
     sp_hit hit;
     if (sp_raycast(pack, &ray, &self->options, &hit) != SP_OK || hit.triangle == SP_NONE)
         return (sp_hit){.distance = INFINITY};
@@ -53,13 +62,35 @@ static sp_hit look_out(const prober *self, bool is_back, int k, float length)
     return hit;
 }
 
+/* Whether the face that lies against it is only its own back, modelled as another face. No solid
+ * then lies beyond: what comes next is nothing, a front, or another such pair. */
+static bool is_doubled(const prober *self, int k, const sp_hit *twin)
+{
+    const sp_pack *pack = self->placements.scene;
+    const sp_disk_triangle *records = SP_ARRAY(pack, TRIANGLES);
+    if (twin->instance != self->own.instance ||
+        records[twin->triangle].node != records[self->own.index].node)
+        return false;
+    sp_ray ray = ray_out(self, false, k, INFINITY);
+    ray.min_distance = 2 * self->touch;
+    sp_hit next;
+    if (sp_raycast(pack, &ray, &self->options, &next) != SP_OK || next.triangle == SP_NONE)
+        return true;
+    sp_query_options fronts = self->options;
+    fronts.flags |= SP_QUERY_SKIP_BACKS;
+    ray.max_distance = next.distance + self->touch;
+    bool has_front = false;
+    return sp_raycast_any(pack, &ray, &fronts, &has_front) == SP_OK && has_front;
+}
+
 /* All of it must lie against another front, or inside a solid. One that is across a narrow gap from
  * another front is in a groove, which is meant to be dark. */
-static bool is_front_buried(const prober *self, float depth)
+static bool is_front_buried(prober *self, float depth)
 {
     for (int k = 0; k < RAY_COUNT; k++) {
         sp_hit hit = look_out(self, false, k, depth);
-        if (hit.distance == INFINITY || hit.back != (hit.distance > 0))
+        self->is_doubled |= hit.distance == 0 && !hit.back && is_doubled(self, k, &hit);
+        if (hit.distance == INFINITY || hit.back != (hit.distance > 0) || self->is_doubled)
             return false;
     }
     return true;
@@ -110,8 +141,9 @@ static uint8_t probe_triangle(prober *self, uint32_t t)
         light_of(log, log->corners[3 * t])->mode == SP_DISK_LIT_BY_PROBES)
         return 0;
     bool back = (flags & SP_TRAIT_TWO_SIDED) && is_buried(self, log->triangles[t], true);
-    return (is_buried(self, log->triangles[t], false) ? BURIED_FRONT : 0) |
-           (back ? BURIED_BACK : 0);
+    self->is_doubled = false;
+    bool front = is_buried(self, log->triangles[t], false);
+    return (front ? BURIED_FRONT : 0) | (back ? BURIED_BACK : 0) | (self->is_doubled ? DOUBLED : 0);
 }
 
 /* A long run of one cluster is probed sparsely first, and in full only if that finds something. */
@@ -149,7 +181,7 @@ static const sp_disk_light_vertex **find_lenders(const sp_collapse_log *log,
         SP_NEW(arena, const sp_disk_light_vertex *, log->point_count);
     for (uint32_t corner = 0; corner < 3 * log->triangle_count; corner++) {
         uint32_t vertex = state->corners[corner];
-        if (!state->gone[corner / 3] && !(sides[corner / 3] & BURIED_FRONT) &&
+        if (!state->gone[corner / 3] && !(sides[corner / 3] & (BURIED_FRONT | DOUBLED)) &&
             light_of(log, vertex)->mode != SP_DISK_LIT_BY_PROBES)
             lenders[log->vertices.items[vertex].point] = light_of(log, vertex);
     }
@@ -201,7 +233,7 @@ sp_relit sp_relight_buried(const sp_collapse_log *log, const sp_log_state *state
             !(sides[t] & BURIED_BACK) &&
             (SP_ARRAY(log->pack, TRAITS)[log->traits[t]].flags & SP_TRAIT_TWO_SIDED);
         sp_lod_vertex lit[3];
-        if (sides[t] == 0 || has_open_back ||
+        if (!(sides[t] & (BURIED_FRONT | BURIED_BACK)) || has_open_back ||
             !relight(log, state->corners + 3 * t, sides[t], lenders, lit))
             continue;
         memcpy(SP_EXTEND(arena, vertices, 3), lit, sizeof lit);

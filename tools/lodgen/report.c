@@ -12,8 +12,6 @@
 
 #define MAX_MESSAGES 8u
 
-typedef SP_PRINTF(3, 4) void speaker(sp_build *build, const char *code, const char *format, ...);
-
 /* How far a pool got at one level. Counts are of drawn triangles that may be simplified, with
  * instances expanded. */
 typedef struct outcome {
@@ -84,8 +82,8 @@ static const char *worst_name(const sp_pack *pack, const outcome *result, sp_are
     return node == SP_NONE ? "" : sp_pack_string(pack, SP_ARRAY(pack, NODES)[node].name);
 }
 
-static void tell_of_miss(sp_build *build, speaker *say, const sp_pack *pack, bool statics,
-                         double ratio, const outcome *result)
+static const char *describe_miss(sp_build *build, const sp_pack *pack, bool statics, double ratio,
+                                 const outcome *result)
 {
     const sp_disk_lod_chain *chain =
         sp_lod_chain(pack, result->worst_instance, result->worst_chain);
@@ -96,7 +94,8 @@ static void tell_of_miss(sp_build *build, speaker *say, const sp_pack *pack, boo
     const char *subject = sp_arena_format(
         &build->scratch, statics ? "the static geometry (chiefly '%s')" : "mesh '%s'",
         worst_name(pack, result, &build->scratch));
-    say(build, "lod-missed",
+    return sp_arena_format(
+        &build->scratch,
         "%s keeps %s of %s triangles (%.3g%%) where lod.ratios asks for %g%%: %s; raise "
         "the ratio, give it _LOD levels of your own, or set \"lod\": false for it in a rule",
         subject, sp_text_count(&build->scratch, result->kept),
@@ -115,6 +114,14 @@ static bool has_default_ratios(sp_arena *scratch, const sp_lod_settings *setting
     return same;
 }
 
+static void tell(sp_build *build, bool is_asked, const char *text)
+{
+    if (is_asked)
+        sp_warn(build, "lod-missed", "%s", text);
+    else
+        sp_note(build, "lod-kept", "lod: %s", text);
+}
+
 void sp_lod_report(sp_build *build, const sp_lod_settings *settings, const sp_model *model)
 {
     sp_pack pack;
@@ -128,7 +135,7 @@ void sp_lod_report(sp_build *build, const sp_lod_settings *settings, const sp_mo
     outcome *pools = SP_NEW(&build->scratch, outcome, mesh_count);
     bool *missed = SP_NEW(&build->scratch, bool, mesh_count);
     uint32_t missed_count = 0;
-    speaker *say = has_default_ratios(&build->scratch, settings) ? sp_note : sp_warn;
+    bool is_asked = !has_default_ratios(&build->scratch, settings);
     for (uint32_t level = 1; level <= settings->ratios.count; level++) {
         double ratio = settings->ratios.items[level - 1];
         memset(pools, 0, mesh_count * sizeof *pools);
@@ -140,11 +147,13 @@ void sp_lod_report(sp_build *build, const sp_lod_settings *settings, const sp_mo
                 continue;
             missed[i] = true;
             if (++missed_count <= MAX_MESSAGES)
-                tell_of_miss(build, say, &pack, i == 0, ratio, &pools[i]);
+                tell(build, is_asked, describe_miss(build, &pack, i == 0, ratio, &pools[i]));
         }
     }
     if (missed_count > MAX_MESSAGES)
-        say(build, "lod-missed", "%u more meshes miss one of lod.ratios; raise the last ratio",
-            missed_count - MAX_MESSAGES);
+        tell(build, is_asked,
+             sp_arena_format(&build->scratch,
+                             "%u more meshes miss one of lod.ratios; raise the last ratio",
+                             missed_count - MAX_MESSAGES));
     sp_arena_rewind(&build->scratch, mark);
 }

@@ -32,6 +32,7 @@ typedef struct part {
     int32_t plane[4];
     sp_box bounds;
     float weight, area;
+    uint32_t candidate;
 } part;
 
 typedef struct sampler {
@@ -62,8 +63,10 @@ static uint32_t triangle_range(const sp_pack *pack, uint32_t index, uint32_t *fi
 
 static void add_part(sampler *self, const sp_vec3 corners[3], sp_vec3 normal, float weight)
 {
-    part added = {
-        .bounds = sp_triangle_box(corners), .weight = weight, .area = weight * weight / 2};
+    part added = {.bounds = sp_triangle_box(corners),
+                  .weight = weight,
+                  .area = weight * weight / 2,
+                  .candidate = (uint32_t)self->candidates.count};
     if (!(sp_v3_largest(sp_box_extent(added.bounds)) < BACKDROP_SHARE * self->size))
         return;
     float offset = sp_v3_dot(normal, sp_v3_sub(corners[0], self->center)) / self->size;
@@ -125,6 +128,26 @@ static void add_candidates(sampler *self, const sp_loaded_pack *pack)
         }
         self->next -= count;
     }
+}
+
+/* Small faces that hang on to large ones are the bevels of a coarse model, and no subject. */
+static void drop_bevels(sampler *self)
+{
+    sp_deduped places = SP_DEDUPE(self->arena, self->corners.items, self->corners.count);
+    bool *is_small = SP_NEW(self->arena, bool, self->candidates.count);
+    part *parts = self->parts.items;
+    for (size_t i = 0; i < self->parts.count; i++)
+        is_small[parts[i].candidate] = true;
+    bool *is_on_backdrop = SP_NEW(self->arena, bool, places.count);
+    for (size_t i = 0; i < self->corners.count; i++)
+        is_on_backdrop[places.numbers[i]] |= !is_small[i / 3];
+    size_t kept = 0;
+    for (size_t i = 0; i < self->parts.count; i++) {
+        const uint32_t *at = places.numbers + 3 * (size_t)parts[i].candidate;
+        if (!is_on_backdrop[at[0]] && !is_on_backdrop[at[1]] && !is_on_backdrop[at[2]])
+            parts[kept++] = parts[i];
+    }
+    self->parts.count = kept;
 }
 
 /* A backdrop may have been subdivided, by the artist or for its lightmap. */
@@ -220,6 +243,7 @@ void sp_detail_sample(const sp_pack_set *set, sp_detail *detail)
     if (self.met_dome)
         self = sample_triangles(set, whole, detail->has_dome);
 
+    drop_bevels(&self);
     drop_backdrop_planes(&self);
     sp_box subject = find_subject(&self);
     bool is_dwarfed = self.parts.count >= MIN_SUBJECT_TRIANGLES && !sp_box_is_empty(subject) &&

@@ -60,8 +60,8 @@ static reading summarise(const float *pixels)
     return (reading){exp(logarithms / (double)count), bright};
 }
 
-static sp_result measure(sp_device *device, const sp_pack_set *set, const sp_frame *frame,
-                         sp_gl_mode mode, reading *result)
+static sp_result draw_small(sp_device *device, const sp_pack_set *set, const sp_frame *frame,
+                            sp_gl_mode mode, float pixels[4 * PIXEL_COUNT])
 {
     sp_target_format format = {.width = SIDE, .height = SIDE, .samples = 1, .linear = true};
     SP_TRY(sp_device_begin(set->build, device, &device->meter, format));
@@ -77,9 +77,33 @@ static sp_result measure(sp_device *device, const sp_pack_set *set, const sp_fra
     small.view.pixel_height = SIDE;
     small.culling_view = small.view;
     SP_TRY(sp_render_frame(device, set, &small));
-
-    float pixels[4 * PIXEL_COUNT];
     sp_target_read(&device->gl, &device->meter, pixels);
+    return SP_DONE;
+}
+
+static bool any_is_unlit(const sp_pack_set *set)
+{
+    sp_material material;
+    for (size_t i = 0; i < set->pack_count; i++)
+        for (uint32_t k = 0; sp_material_get(set->packs[i].pack, k, &material) == SP_OK; k++)
+            if (material.flags & SP_MATERIAL_UNLIT)
+                return true;
+    return false;
+}
+
+/* An unlit material shows its albedo at any exposure, so its pixels are left out. */
+static sp_result measure(sp_device *device, const sp_pack_set *set, const sp_frame *frame,
+                         sp_gl_mode mode, reading *result)
+{
+    float pixels[4 * PIXEL_COUNT];
+    SP_TRY(draw_small(device, set, frame, mode, pixels));
+    if (mode == SP_GL_LIT && any_is_unlit(set)) {
+        float albedos[4 * PIXEL_COUNT];
+        SP_TRY(draw_small(device, set, frame, SP_GL_ALBEDO, albedos));
+        for (size_t i = 0; i < SP_LENGTH(pixels); i += 4)
+            if (sp_v3_equal(sp_v3_load(pixels + i), sp_v3_load(albedos + i)))
+                sp_v3_store(pixels + i, sp_v3_splat(0));
+    }
     *result = summarise(pixels);
     return SP_DONE;
 }

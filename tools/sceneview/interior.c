@@ -30,7 +30,7 @@ enum {
 #define MAX_HEADROOM 40.0f
 #define STOREY_HEIGHT 3.0f
 #define FLOOR_SLOPE 0.85f    /* the least y of a floor's normal */
-#define INDOOR_SHARE 0.7f    /* of a place's rays, that meet a surface that is drawn */
+#define INDOOR_SHARE 0.85f   /* of a place's rays, that meet a surface that is drawn */
 #define BACK_SHARE 0.1f      /* of them, that may meet the back of a one-sided one */
 #define INTERIOR_SHARE 0.15f /* of the places, that must be indoors; roofs are places too */
 /* How much detail must be inside, for each part outside. A bare hall has about half. A space
@@ -189,7 +189,9 @@ static place look_around(const search *self, const floor_point *floor)
                 sp_pack_set_raycast(self->set, ray, self->detail->solid, SP_QUERY_BRIEF);
             if (!seen.pack)
                 continue;
-            bool behind = seen.hit.back && !(seen.hit.traits & SP_TRAIT_TWO_SIDED);
+            /* A lid that faces up is still a ceiling. */
+            bool behind =
+                seen.hit.back && !(seen.hit.traits & SP_TRAIT_TWO_SIDED) && pitches[i] < 0.5f;
             if (fabsf(pitches[i]) < 0.5f && isfinite(floor->headroom) &&
                 seen.hit.distance < MIN_WIDTH_SHARE * floor->headroom)
                 close += 2.0f / (HEADINGS * PITCHES);

@@ -9,6 +9,8 @@
 /* Of the scene's size: how far along a ray starts, to be beyond the rounding of its origin. */
 #define CLEARANCE 0x1p-16f
 
+#define MAX_FACES_WEIGHED 32u
+
 static void local_corners(const sp_source_mesh *mesh, size_t triangle, sp_vec3 corners[3])
 {
     for (size_t i = 0; i < 3; i++)
@@ -93,11 +95,26 @@ sp_survey sp_survey_make(sp_arena *arena, const sp_source *source)
 
 /* ---- Points ---- */
 
-static double triangle_weight(const sp_source_mesh *mesh, size_t triangle)
+static double triangle_weight(const sp_survey *survey, uint32_t part, uint32_t triangle,
+                              sp_spread spread)
 {
     sp_vec3 corners[3];
-    local_corners(mesh, triangle, corners);
-    return sqrtf(sp_v3_length(sp_triangle_cross(corners)));
+    sp_survey_corners(survey, part, triangle, corners);
+    float area = sp_v3_length(sp_triangle_cross(corners));
+    return spread == SP_SPREAD_BY_AREA ? area : sqrtf(area);
+}
+
+/* A wall is often a stretched cube, so each part is measured where it stands. For the further
+ * copies of a mesh, some of its faces serve. */
+static double part_weight(const sp_survey *survey, uint32_t part, sp_spread spread,
+                          bool is_repeated)
+{
+    uint32_t count = survey->source->meshes.items[survey->parts.items[part].mesh].triangle_count;
+    uint32_t stride = is_repeated ? 1 + count / MAX_FACES_WEIGHED : 1;
+    double sum = 0;
+    for (uint32_t i = 0; i < count; i += stride)
+        sum += triangle_weight(survey, part, i, spread);
+    return sum * stride;
 }
 
 static sp_survey_point point_on(const sp_survey *survey, uint32_t part, uint32_t triangle,
@@ -111,17 +128,17 @@ static sp_survey_point point_on(const sp_survey *survey, uint32_t part, uint32_t
                              sp_v3_normalize(sp_triangle_cross(corners)), part};
 }
 
-uint32_t sp_survey_sample(const sp_survey *survey, sp_survey_point *points, uint32_t capacity)
+uint32_t sp_survey_sample(const sp_survey *survey, sp_spread spread, sp_survey_point *points,
+                          uint32_t capacity)
 {
-    const sp_source_mesh *meshes = survey->source->meshes.items;
     const sp_placed_part *parts = survey->parts.items;
-    double *weights = SP_NEW(survey->arena, double, survey->source->meshes.count);
-    for (size_t i = 0; i < survey->source->meshes.count; i++)
-        for (size_t k = 0; k < meshes[i].triangle_count; k++)
-            weights[i] += triangle_weight(&meshes[i], k);
+    double *weights = SP_NEW(survey->arena, double, survey->parts.count);
+    bool *is_met = SP_NEW(survey->arena, bool, survey->source->meshes.count);
     double total = 0;
-    for (size_t i = 0; i < survey->parts.count; i++)
-        total += weights[parts[i].mesh] * sp_transform_stretch(&parts[i].to_world);
+    for (uint32_t i = 0; i < survey->parts.count; i++) {
+        total += weights[i] = part_weight(survey, i, spread, is_met[parts[i].mesh]);
+        is_met[parts[i].mesh] = true;
+    }
     if (!(total > 0 && total <= DBL_MAX))
         return 0;
 
@@ -130,14 +147,12 @@ uint32_t sp_survey_sample(const sp_survey *survey, sp_survey_point *points, uint
     double step = total / capacity;
     double ahead = step / 2; /* the weight that is left before the next point */
     for (uint32_t i = 0; i < survey->parts.count; i++) {
-        const sp_source_mesh *mesh = &meshes[parts[i].mesh];
-        double scale = sp_transform_stretch(&parts[i].to_world);
-        if (ahead >= scale * weights[parts[i].mesh]) {
-            ahead -= scale * weights[parts[i].mesh];
+        if (ahead >= weights[i]) {
+            ahead -= weights[i];
             continue;
         }
-        for (uint32_t k = 0; k < mesh->triangle_count; k++) {
-            ahead -= scale * triangle_weight(mesh, k);
+        for (uint32_t k = 0; k < survey->source->meshes.items[parts[i].mesh].triangle_count; k++) {
+            ahead -= triangle_weight(survey, i, k, spread);
             while (ahead < 0 && count < capacity) {
                 points[count++] = point_on(survey, i, k, &random);
                 ahead += step;

@@ -43,9 +43,13 @@ typedef struct sp_survey_point {
     uint32_t part;
 } sp_survey_point;
 
-/* Fills up to `capacity` points, and returns how many. A triangle's chance goes by the root of its
- * area, so that neither a room's walls nor one scanned statue outweighs all the rest. */
-uint32_t sp_survey_sample(const sp_survey *survey, sp_survey_point *points, uint32_t capacity);
+/* By detail, a triangle's chance goes by the root of its area, so that neither a room's walls nor
+ * one scanned statue outweighs all the rest. */
+typedef enum sp_spread { SP_SPREAD_BY_DETAIL, SP_SPREAD_BY_AREA } sp_spread;
+
+/* Fills up to `capacity` points, and returns how many. */
+uint32_t sp_survey_sample(const sp_survey *survey, sp_spread spread, sp_survey_point *points,
+                          uint32_t capacity);
 
 typedef struct sp_survey_hit {
     sp_survey_point point;

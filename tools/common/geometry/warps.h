@@ -70,7 +70,9 @@ static inline sp_vec2 sp_fibonacci_point(uint32_t index, uint32_t count)
 static inline sp_vec2 sp_shifted_fibonacci_point(uint32_t index, uint32_t count, sp_vec2 shift)
 {
     float around = sp_fraction(index * 2654435769u) + shift.y;
-    return (sp_vec2){((float)index + shift.x) / (float)count, around < 1 ? around : around - 1};
+    /* The sum may round up to `count`, and callers index tables by the result. */
+    float along = sp_min(((float)index + shift.x) / (float)count, sp_fraction(UINT32_MAX));
+    return (sp_vec2){along, around < 1 ? around : around - 1};
 }
 
 #endif

@@ -51,6 +51,22 @@ static void allow(sp_arena *arena, sp_allowed_folders *all, const char *path, co
         *SP_PUSH(arena, *all) = (sp_allowed_folder){path, name, reason};
 }
 
+/* A Unity project is a folder with both Assets and ProjectSettings. */
+static void allow_unity_assets(sp_arena *arena, sp_allowed_folders *all, const char *own)
+{
+    const char *name = "";
+    for (const char *at = own; at != parent_of(arena, at); at = parent_of(arena, at)) {
+        const char *parent = parent_of(arena, at);
+        if (strcmp(at + strlen(parent), "Assets/") == 0 &&
+            sp_os_file_facts(sp_path_join(arena, parent, "ProjectSettings")).kind ==
+                SP_FILE_FOLDER) {
+            allow(arena, all, at, name, SP_ALLOWED_NEIGHBOUR);
+            return;
+        }
+        name = sp_arena_format(arena, "%s../", name);
+    }
+}
+
 sp_allowed_folders sp_list_allowed_folders(sp_arena *arena, const char *model_path,
                                            const sp_import_settings *settings)
 {
@@ -68,6 +84,8 @@ sp_allowed_folders sp_list_allowed_folders(sp_arena *arena, const char *model_pa
         if (!holds_a_home(arena, parent))
             allow(arena, &all, parent, "../", SP_ALLOWED_NEIGHBOUR);
     }
+    if (own[0])
+        allow_unity_assets(arena, &all, own[0]);
     for (size_t i = 0; i < settings->texture_paths.count; i++)
         allow(arena, &all, real_folder(arena, settings->texture_paths.items[i]), "",
               SP_ALLOWED_SEARCHED);

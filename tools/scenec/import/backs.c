@@ -9,6 +9,7 @@
 #include "tools/common/base/os.h"
 #include "tools/common/geometry/source_survey.h"
 #include "tools/common/geometry/warps.h"
+#include "tools/common/model/ink.h"
 #include "tools/scenec/import/flipped_faces.h"
 #include "tools/scenec/import/inside_out.h"
 
@@ -23,8 +24,15 @@ enum { MAX_PLAIN_TRIANGLES = 50000 };
 #define MIN_ROOM 0.2f
 #define MIN_ROOM_IN_WALLS 8.0f
 
+/* Backs enclose the scene if this share of the rays from its fronts meet them, beyond this share of
+ * its size. */
+#define MIN_ENCLOSING_SHARE 0.06f
+#define MIN_ENCLOSING_DISTANCE 0.1f
+enum { OUTLOOK_RAYS = 4 };
+
 typedef struct tally {
     uint32_t point_count, open_count;
+    float enclosing_share;
 } tally;
 
 static bool has_open_back(const sp_survey *survey, sp_survey_point point)
@@ -111,14 +119,16 @@ static void turn_solids(sp_build *build, const sp_survey *survey, sp_source *sce
     for (uint32_t part = 0; part < survey->parts.count; part++) {
         uint32_t index = survey->parts.items[part].mesh;
         sp_source_mesh *mesh = &scene->meshes.items[index];
-        if (judged[index] || !may_be_turned(scene, mesh))
+        const sp_source_material *material = &scene->materials.items[mesh->material];
+        if (judged[index] || !may_be_turned(scene, mesh) ||
+            sp_may_be_ink(material->name, &material->record))
             continue;
         judged[index] = true;
         sp_arena_mark mark = sp_arena_save(&work);
         count += turn_mesh(&build->arena, &work, survey, part, mesh);
         sp_arena_rewind(&work, mark);
         if (count > 0 && !first_name)
-            first_name = scene->materials.items[mesh->material].name;
+            first_name = material->name;
     }
     sp_arena_free(&work);
     if (count > 0)
@@ -129,15 +139,50 @@ static void turn_solids(sp_build *build, const sp_survey *survey, sp_source *sce
             count > 1 ? sp_arena_format(&build->arena, " (and of %u more)", count - 1) : "");
 }
 
-static const tally *tally_materials(sp_arena *arena, const sp_survey *survey)
+/* A mesh with no material has nowhere to state its sides. */
+static bool may_get_a_back(const sp_source *scene, const sp_source_mesh *mesh, bool states_sides)
+{
+    return may_be_turned(scene, mesh) &&
+           (!states_sides ||
+            scene->materials.items[mesh->material].name == sp_default_material_name);
+}
+
+/* A room is often a plain cube with furniture in it, and a ceiling a plane that was left face up.
+ * Solids that overlap see each other's backs too, but they see more of the sky. */
+static void tally_enclosure(const sp_survey *survey, const sp_survey_point *points, uint32_t count,
+                            bool states_sides, tally *tallies)
+{
+    const sp_source *scene = survey->source;
+    sp_random random = {0};
+    int lead = 0; /* of the backs over the sky, among the rays that rise */
+    for (uint32_t i = 0; i < OUTLOOK_RAYS * count; i++) {
+        const sp_survey_point *point = &points[i / OUTLOOK_RAYS];
+        sp_frame frame = sp_frame_around(point->normal);
+        float radial = sp_random_unit(&random);
+        sp_vec3 direction = sp_on_hemisphere(&frame, (sp_vec2){radial, sp_random_unit(&random)});
+        sp_survey_hit hit = sp_survey_cast(survey, point->position, direction);
+        lead -= direction.y > 0 && hit.distance == INFINITY;
+        if (!hit.back || hit.distance < MIN_ENCLOSING_DISTANCE * survey->size ||
+            sp_has_twin(survey, hit.point))
+            continue;
+        lead += direction.y > 0;
+        const sp_source_mesh *mesh = &scene->meshes.items[survey->parts.items[hit.point.part].mesh];
+        if (may_get_a_back(scene, mesh, states_sides))
+            tallies[mesh->material].enclosing_share += 1 / (float)(OUTLOOK_RAYS * count);
+    }
+    for (size_t i = 0; lead <= 0 && i < scene->materials.count; i++)
+        tallies[i].enclosing_share = 0;
+}
+
+static const tally *tally_materials(sp_arena *arena, const sp_survey *survey, bool states_sides)
 {
     const sp_source *scene = survey->source;
     tally *tallies = SP_NEW(arena, tally, scene->materials.count);
     sp_survey_point *points = SP_NEW(arena, sp_survey_point, MAX_POINTS);
-    uint32_t count = sp_survey_sample(survey, points, MAX_POINTS);
+    uint32_t count = sp_survey_sample(survey, SP_SPREAD_BY_DETAIL, points, MAX_POINTS);
     for (const sp_survey_point *point = points; point < points + count; point++) {
         const sp_source_mesh *mesh = &scene->meshes.items[survey->parts.items[point->part].mesh];
-        if (!may_be_turned(scene, mesh))
+        if (!may_get_a_back(scene, mesh, states_sides))
             continue;
         tally *of = &tallies[mesh->material];
         of->point_count++;
@@ -145,16 +190,24 @@ static const tally *tally_materials(sp_arena *arena, const sp_survey *survey)
                            has_open_back(survey, *point)) ||
                           is_on_an_inverted_wall(survey, *point);
     }
+    tally_enclosure(survey, points, count, states_sides, tallies);
     return tallies;
 }
 
-static void give_sheets_backs(sp_build *build, const sp_survey *survey, sp_source *scene)
+static bool shows_its_backs(const tally *of)
 {
-    const tally *tallies = tally_materials(&build->scratch, survey);
+    return of->enclosing_share >= MIN_ENCLOSING_SHARE ||
+           (of->open_count >= MIN_OPEN_POINTS &&
+            (float)of->open_count >= MIN_OPEN_SHARE * (float)of->point_count);
+}
+
+static void give_sheets_backs(sp_build *build, const sp_survey *survey, bool states_sides,
+                              sp_source *scene)
+{
+    const tally *tallies = tally_materials(&build->scratch, survey, states_sides);
     sp_names found = {0};
     for (size_t i = 0; i < scene->materials.count; i++) {
-        if (tallies[i].open_count < MIN_OPEN_POINTS ||
-            (float)tallies[i].open_count < MIN_OPEN_SHARE * (float)tallies[i].point_count)
+        if (!shows_its_backs(&tallies[i]))
             continue;
         scene->materials.items[i].record.flags |= SP_DISK_MATERIAL_TWO_SIDED;
         *SP_PUSH(&build->arena, found) = scene->materials.items[i].name;
@@ -181,7 +234,6 @@ void sp_mend_backs(sp_importer *importer, bool states_sides)
     sp_arena_mark mark = sp_arena_save(&build->scratch);
     sp_survey survey = sp_survey_make(&build->scratch, scene);
     turn_solids(build, &survey, scene);
-    if (!states_sides)
-        give_sheets_backs(build, &survey, scene);
+    give_sheets_backs(build, &survey, states_sides, scene);
     sp_arena_rewind(&build->scratch, mark);
 }

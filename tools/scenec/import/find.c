@@ -224,29 +224,32 @@ static bool try_project_folders(query *asking, const char *name)
     return false;
 }
 
-/* Whether the parent of the model's folder may be used, and is a game's Assets or lies in them. */
-static bool is_among_assets(sp_importer *importer)
+/* The widest folder that may be used and is a game's Assets or lies in them, if there is one. */
+static sp_names list_asset_folder(sp_importer *importer)
 {
+    sp_arena *arena = &importer->build->scratch;
     const sp_allowed_folders *allowed = &search_of(importer)->allowed;
-    for (size_t i = 0; i < allowed->count; i++) {
-        const sp_allowed_folder *parent = &allowed->items[i];
-        if (strcmp(parent->name, "../") == 0)
-            return strstr(sp_fold_name(&importer->build->scratch, parent->path), "/assets/");
-    }
-    return false;
+    const char *widest = NULL;
+    for (const sp_allowed_folder *each = allowed->items; each < allowed->items + allowed->count;
+         each++)
+        if (each->reason == SP_ALLOWED_NEIGHBOUR &&
+            strspn(each->name, "./") == strlen(each->name) &&
+            strstr(sp_fold_name(arena, each->path), "/assets/"))
+            widest = each->name;
+    sp_names folders = {0};
+    if (widest)
+        *SP_PUSH(arena, folders) = sp_arena_format(arena, "%s.", widest);
+    return folders;
 }
 
-/* The folders that hold only this project's images, as paths from the model's. */
-static sp_names list_image_folders(sp_importer *importer, const char *model_folder)
+/* The folders for images beside the model and beside its folder, as paths from the model's. */
+static sp_names list_image_folders(sp_importer *importer)
 {
     static const char *const usual[] = {"textures", "texture", "materials", "material"};
     sp_build *build = importer->build;
     sp_arena *arena = &build->scratch;
+    const char *model_folder = sp_path_folder(arena, importer->path);
     sp_names folders = {0};
-    if (is_among_assets(importer)) {
-        *SP_PUSH(arena, folders) = "..";
-        return folders;
-    }
     for (size_t i = 0; i < 2 * SP_LENGTH(usual); i++) {
         const char *root = i % 2 ? "../" : "";
         const char *entry =
@@ -259,13 +262,12 @@ static sp_names list_image_folders(sp_importer *importer, const char *model_fold
 
 /* Unity finds an image anywhere in a project, so its users sort theirs into subfolders at will. The
  * name must occur only once there. */
-static bool try_subfolders(query *asking, const char *name)
+static bool try_subfolders(query *asking, sp_names folders, const char *name)
 {
     sp_build *build = asking->importer->build;
     sp_arena *arena = &build->scratch;
     const char *model_folder = sp_path_folder(arena, asking->importer->path);
     const char *wanted = sp_fold_name(arena, sp_base_name(name));
-    sp_names folders = list_image_folders(asking->importer, model_folder);
     sp_names holders = {0};
     for (size_t i = 0; i < folders.count; i++) {
         if (folders.count > MAX_SUBFOLDERS)
@@ -361,7 +363,9 @@ static bool search(query *asking, const char *spelt, const char *decoded)
     }
     const char *meant = is_uri ? decoded : spelt;
     return asking->reasons == SP_ALLOWED_FOR_IMAGES && !asking->met_outside &&
-           (try_project_folders(asking, meant) || try_subfolders(asking, meant) ||
+           (try_project_folders(asking, meant) ||
+            try_subfolders(asking, list_image_folders(asking->importer), meant) ||
+            try_subfolders(asking, list_asset_folder(asking->importer), meant) ||
             try_other_formats(asking, meant));
 }
 

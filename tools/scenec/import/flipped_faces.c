@@ -35,10 +35,7 @@ static void look(const sp_survey *survey, sp_vec3 position, sp_vec3 normal, floa
             survey, position, sp_on_hemisphere(&frame, sp_fibonacci_point(i, RAY_COUNT)));
         if (hit.distance == INFINITY)
             continue;
-        bool is_drawn =
-            !hit.back ||
-            (sp_survey_material(survey, hit.point.part)->flags & SP_DISK_MATERIAL_TWO_SIDED) ||
-            sp_has_twin(survey, hit.point);
+        bool is_drawn = !sp_is_hidden_side(survey, &hit) || sp_has_twin(survey, hit.point);
         *(is_drawn ? &sum->fronts : &sum->backs) += area / RAY_COUNT;
     }
 }

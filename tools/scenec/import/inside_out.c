@@ -53,7 +53,8 @@ static void look_from(const sp_survey *survey, sp_survey_point point, float reac
                       outlook *sum)
 {
     sp_survey_hit across = sp_survey_cast(survey, point.position, point.normal);
-    if ((!across.back && across.point.part != point.part) || sp_has_twin(survey, point))
+    if ((across.point.part != point.part && !sp_is_hidden_side(survey, &across)) ||
+        sp_has_twin(survey, point))
         sum->holding += area;
     sp_frame frame = sp_frame_around(point.normal);
     for (uint32_t i = 0; i < RAY_COUNT; i++) {

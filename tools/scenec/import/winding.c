@@ -1,3 +1,4 @@
+/* Edges join faces by position, so seams in normals or UVs do not part them. */
 #include "tools/scenec/import/winding.h"
 
 #include "tools/common/geometry/corners.h"

@@ -24,6 +24,13 @@ static inline const sp_wound_edge *sp_edge_at(const sp_winding *winding, size_t 
     return &winding->edges[winding->corner_edges[corner]];
 }
 
+/* Whether the ray has met the back of a face that has no back. */
+static inline bool sp_is_hidden_side(const sp_survey *survey, const sp_survey_hit *hit)
+{
+    return hit->back &&
+           !(sp_survey_material(survey, hit->point.part)->flags & SP_DISK_MATERIAL_TWO_SIDED);
+}
+
 /* Whether another part has a face in the same place that looks the other way. */
 bool sp_has_twin(const sp_survey *survey, sp_survey_point point);
 

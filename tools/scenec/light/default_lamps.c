@@ -3,7 +3,8 @@
  *
  * Random walks from points on the surfaces look for a way out. If most find none, each of those
  * points proposes a site in the air before it. Sites are taken greedily, the roomiest first,
- * unless a lamp is already near and in sight.
+ * unless a lamp is already near and in sight. Those points favour detail, so more are then
+ * spread by area, to find the bare rooms and corridors.
  *
  * A bare level may have no more inside than outside, as an empty hull has. But its floors show from
  * above, through its one-sided ceilings. If those are dark, they propose the sites. */
@@ -15,6 +16,7 @@
 
 enum {
     POINT_COUNT = 512,
+    SCOUT_COUNT = 1536, /* the points by area */
     /* A point is dark if this many rays stay indoors. Enough points are so in a room whose
      * openings are a three-hundredth of its surface. */
     WALK_RAYS = 160,
@@ -33,15 +35,28 @@ enum {
 /* Of the scene's size. The back of a two-sided face is the inside of something if it is this near,
  * and otherwise a wall. */
 #define SOLID_DEPTH 0.03f
-/* A room is this many metres high, or else half as high as the highest and this share of the
- * scene's size. The space under a table is neither, nor is a gap in a machine. */
+/* A room is this many metres high, or else half as high as the highest and one of these shares of
+ * the scene's size and height. The space under a table is neither, nor is a gap in a machine. */
 #define ROOM_HEIGHT 1.9f
-#define MIN_HEIGHT_SHARE 0.05f
+#define MIN_SIZE_SHARE 0.05f
+#define MIN_HEIGHT_SHARE 0.25f
+/* In metres. If the highest room is higher, the scene is in some other unit. */
+#define MAX_ROOM_HEIGHT 40.0f
+/* A lower place may be a passage, if it is this share of a room's height and this many heights from
+ * every room's lamp. A nearer one is furniture, and so is a somewhat further one that its light
+ * reaches. */
+#define MIN_PASSAGE_SHARE 0.3f
+#define MIN_PASSAGE_DISTANCE 1.0f
+#define MAX_FURNITURE_DISTANCE 2.0f
+/* Of a lamp's room. A place under it that is open to its light is furniture too, in any unit. */
+#define FURNITURE_HEIGHT 0.35f
+#define MIN_LIT_RAYS 3u
 
 /* In heights of a lamp's room. */
 #define LAMP_HEIGHT 0.62f
 #define LAMP_RADIUS 0.12f
 #define LAMP_SPACING 1.4f
+#define MAX_LAMP_SPACING 8.0f /* where there would be too many */
 #define MIN_CLEARANCE 0.15f
 /* At one height from a lamp. It is near that of open shade, so one exposure suits both. */
 #define LAMP_LUX 2000.0f
@@ -60,6 +75,12 @@ static bool is_inside(const sp_survey *survey, const sp_survey_hit *hit)
                          hit->distance < SOLID_DEPTH * survey->size);
 }
 
+static sp_survey_point side_met(sp_survey_hit hit)
+{
+    hit.point.normal = hit.back ? sp_v3_negate(hit.point.normal) : hit.point.normal;
+    return hit.point;
+}
+
 static exposure walk_from(const sp_survey *survey, sp_survey_point start, sp_random *random)
 {
     sp_survey_point at = start;
@@ -76,8 +97,7 @@ static exposure walk_from(const sp_survey *survey, sp_survey_point start, sp_ran
         back_count += ends;
         if (i < FIRST_RAYS && 2 * back_count >= FIRST_RAYS)
             return BURIED;
-        at = hit.point;
-        at.normal = hit.back ? sp_v3_negate(at.normal) : at.normal;
+        at = side_met(hit);
         if (ends || i < FIRST_RAYS || i % WALK_LENGTH == 0)
             at = start;
     }
@@ -113,7 +133,8 @@ static site propose_site(const sp_survey *survey, sp_survey_point from)
     for (uint32_t i = 0; i < SITE_RAYS; i++) {
         sp_survey_hit hit =
             sp_survey_cast(survey, found.position, sp_on_sphere(sp_fibonacci_point(i, SITE_RAYS)));
-        back_count += is_inside(survey, &hit);
+        /* A lid that faces up is still a ceiling. */
+        back_count += is_inside(survey, &hit) && hit.point.normal.y < -UNDERSIDE;
         found.clearance = sp_min(found.clearance, hit.distance);
     }
     bool is_roomy = back_count <= MAX_SITE_BACKS && found.clearance > MIN_CLEARANCE * found.height;
@@ -125,30 +146,103 @@ static int roomier_first(const void *a, const void *b)
     return SP_COMPARE(((const site *)b)->clearance, ((const site *)a)->clearance);
 }
 
-static bool is_served(const sp_survey *survey, const site *lamps, uint32_t count, sp_vec3 position)
+typedef struct lamp_plan {
+    const sp_survey *survey;
+    float room_height; /* the least */
+    float spacing;
+    site lamps[MAX_LAMPS];
+    uint32_t count;
+} lamp_plan;
+
+static bool is_in_sight(const sp_survey *survey, sp_vec3 from, sp_vec3 to)
 {
-    for (const site *lamp = lamps; lamp < lamps + count; lamp++) {
-        float distance = sp_v3_distance(lamp->position, position);
-        sp_vec3 direction = sp_v3_normalize(sp_v3_sub(lamp->position, position));
-        if (distance < lamp->clearance ||
-            (distance < LAMP_SPACING * lamp->height &&
-             sp_survey_cast(survey, position, direction).distance >= distance))
-            return true;
-    }
-    return false;
+    return sp_survey_cast(survey, from, sp_v3_normalize(sp_v3_sub(to, from))).distance >=
+           sp_v3_distance(from, to);
 }
 
-/* Moves the chosen sites to the front, and returns how many they are. */
-static uint32_t choose_sites(const sp_survey *survey, site *sites, uint32_t count)
+static bool is_lit_by(const sp_survey *survey, const site *lamp, sp_survey_point point)
+{
+    return sp_v3_dot(sp_v3_sub(lamp->position, point.position), point.normal) > 0 &&
+           is_in_sight(survey, point.position, lamp->position);
+}
+
+static bool is_open_to(const sp_survey *survey, const site *lamp, sp_vec3 position,
+                       uint32_t min_rays)
+{
+    uint32_t lit_count = 0;
+    for (uint32_t i = 0; i < SITE_RAYS && lit_count < min_rays; i++) {
+        sp_survey_hit hit =
+            sp_survey_cast(survey, position, sp_on_sphere(sp_fibonacci_point(i, SITE_RAYS)));
+        lit_count += hit.distance < INFINITY && is_lit_by(survey, lamp, side_met(hit));
+    }
+    return lit_count == min_rays;
+}
+
+static bool serves(const lamp_plan *plan, const site *lamp, site place)
+{
+    float distance = sp_v3_distance(lamp->position, place.position);
+    if (place.height < plan->room_height && lamp->height >= plan->room_height)
+        return distance < MIN_PASSAGE_DISTANCE * lamp->height ||
+               (distance < MAX_FURNITURE_DISTANCE * lamp->height &&
+                is_open_to(plan->survey, lamp, place.position, 1));
+    if (distance >= plan->spacing * lamp->height)
+        return distance < lamp->clearance;
+    return is_in_sight(plan->survey, place.position, lamp->position) ||
+           (place.height < FURNITURE_HEIGHT * lamp->height &&
+            is_open_to(plan->survey, lamp, place.position, MIN_LIT_RAYS));
+}
+
+static bool needs_lamp(const lamp_plan *plan, site place, float min_height)
+{
+    if (plan->count == MAX_LAMPS || place.height < min_height)
+        return false;
+    for (const site *lamp = plan->lamps; lamp < plan->lamps + plan->count; lamp++)
+        if (serves(plan, lamp, place))
+            return false;
+    return true;
+}
+
+static float least_room_height(const sp_survey *survey, float highest)
+{
+    if (highest > MAX_ROOM_HEIGHT)
+        return highest / 2;
+    float least =
+        sp_min(MIN_SIZE_SHARE * survey->size, MIN_HEIGHT_SHARE * sp_box_extent(survey->bounds).y);
+    return sp_min(ROOM_HEIGHT, sp_max(highest / 2, least));
+}
+
+/* Rooms come first, and passages only if there is a room. */
+static void choose_sites(lamp_plan *plan, site *sites, uint32_t count)
 {
     sp_sort(sites, count, sizeof *sites, roomier_first);
-    float min_height =
-        sp_min(ROOM_HEIGHT, sp_max(sites->height / 2, MIN_HEIGHT_SHARE * survey->size));
-    uint32_t chosen = 0;
-    for (uint32_t i = 0; i < count && chosen < MAX_LAMPS; i++)
-        if (sites[i].height >= min_height && !is_served(survey, sites, chosen, sites[i].position))
-            sites[chosen++] = sites[i];
-    return chosen;
+    plan->room_height = least_room_height(plan->survey, sites->height);
+    plan->spacing = LAMP_SPACING;
+    do {
+        plan->count = 0;
+        for (uint32_t i = 0; i < count; i++)
+            if (needs_lamp(plan, sites[i], plan->room_height))
+                plan->lamps[plan->count++] = sites[i];
+        for (uint32_t i = 0; i < count && plan->count > 0; i++)
+            if (needs_lamp(plan, sites[i], MIN_PASSAGE_SHARE * plan->room_height))
+                plan->lamps[plan->count++] = sites[i];
+        plan->spacing *= 1.25f;
+    } while (plan->count == MAX_LAMPS && plan->spacing < MAX_LAMP_SPACING);
+}
+
+/* Returns how many sites it has added. */
+static uint32_t scout_for_sites(const sp_survey *survey, site *sites)
+{
+    sp_survey_point *points = SP_NEW(survey->arena, sp_survey_point, SCOUT_COUNT);
+    uint32_t count = sp_survey_sample(survey, SP_SPREAD_BY_AREA, points, SCOUT_COUNT);
+    sp_random random = {0};
+    uint32_t added = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        if (i % 2 && (survey->parts.items[points[i].part].flags & SP_DISK_TRAIT_TWO_SIDED))
+            points[i].normal = sp_v3_negate(points[i].normal);
+        sites[added] = propose_site(survey, points[i]);
+        added += sites[added].clearance > 0 && walk_from(survey, points[i], &random) == DARK;
+    }
+    return added;
 }
 
 /* Moves the dark points to the front and returns how many they are, or 0 if they are too few. */
@@ -195,16 +289,11 @@ static uint32_t keep_dark_floors(const sp_survey *survey, sp_survey_point *point
     return (float)kept > MIN_FLOOR_SHARE * (float)count ? kept : 0;
 }
 
-static bool sees_a_lamp(const sp_survey *survey, const site *lamps, uint32_t count,
-                        sp_survey_point point)
+static bool sees_a_lamp(const lamp_plan *plan, sp_survey_point point)
 {
-    for (const site *lamp = lamps; lamp < lamps + count; lamp++) {
-        sp_vec3 to_lamp = sp_v3_sub(lamp->position, point.position);
-        if (sp_v3_dot(to_lamp, point.normal) > 0 &&
-            sp_survey_cast(survey, point.position, sp_v3_normalize(to_lamp)).distance >=
-                sp_v3_length(to_lamp))
+    for (const site *lamp = plan->lamps; lamp < plan->lamps + plan->count; lamp++)
+        if (is_lit_by(plan->survey, lamp, point))
             return true;
-    }
     return false;
 }
 
@@ -228,33 +317,37 @@ bool sp_add_default_lamps(sp_build *build, sp_source *source)
     sp_arena_mark mark = sp_arena_save(&build->scratch);
     sp_survey survey = sp_survey_make(&build->scratch, source);
     sp_survey_point *points = SP_NEW(&build->scratch, sp_survey_point, POINT_COUNT);
-    site *sites = SP_NEW(&build->scratch, site, POINT_COUNT);
+    site *sites = SP_NEW(&build->scratch, site, POINT_COUNT + SCOUT_COUNT);
     uint32_t reached_count = 0;
     uint32_t count = keep_dark_points(
-        &survey, points, sp_survey_sample(&survey, points, POINT_COUNT), &reached_count);
+        &survey, points, sp_survey_sample(&survey, SP_SPREAD_BY_DETAIL, points, POINT_COUNT),
+        &reached_count);
     if (count == 0) {
-        count = keep_dark_floors(&survey, points, sp_survey_sample(&survey, points, POINT_COUNT));
+        count = keep_dark_floors(
+            &survey, points, sp_survey_sample(&survey, SP_SPREAD_BY_DETAIL, points, POINT_COUNT));
         reached_count = 0;
     }
-    uint32_t site_count = 0;
+    uint32_t site_count = count > 0 ? scout_for_sites(&survey, sites) : 0;
     for (uint32_t i = 0; i < count; i++) {
         sites[site_count] = propose_site(&survey, points[i]);
         site_count += sites[site_count].clearance > 0;
     }
-    uint32_t lamp_count = choose_sites(&survey, sites, site_count);
+    lamp_plan plan = {.survey = &survey};
+    choose_sites(&plan, sites, site_count);
     /* A diorama has many dark faces too, but they are in crannies that no lamp would light. */
     uint32_t lit_count = 0;
     for (uint32_t i = 0; i < count; i++)
-        lit_count += sees_a_lamp(&survey, sites, lamp_count, points[i]);
+        lit_count += sees_a_lamp(&plan, points[i]);
     if (2 * lit_count <= reached_count)
-        lamp_count = 0;
-    for (uint32_t i = 0; i < lamp_count; i++)
-        *SP_PUSH(&build->arena, source->lights) = lamp_at(&build->arena, &survey, sites[i], i + 1);
-    if (lamp_count > 0)
+        plan.count = 0;
+    for (uint32_t i = 0; i < plan.count; i++)
+        *SP_PUSH(&build->arena, source->lights) =
+            lamp_at(&build->arena, &survey, plan.lamps[i], i + 1);
+    if (plan.count > 0)
         sp_note(build, "default-light",
                 "light: daylight cannot get into most of the scene, so it gets %u lamp%s too; add "
                 "your own, or set light.daylight to true for daylight alone",
-                lamp_count, lamp_count == 1 ? "" : "s");
+                plan.count, plan.count == 1 ? "" : "s");
     sp_arena_rewind(&build->scratch, mark);
-    return lamp_count > 0;
+    return plan.count > 0;
 }

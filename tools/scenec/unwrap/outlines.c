@@ -9,18 +9,17 @@
 #include "tools/scenec/unwrap/outlines.h"
 
 #include "tools/common/base/text.h"
-
-/* The brightest part of an outline's colour, which is linear. */
-#define MAX_COLOR 0.1f
+#include "tools/common/model/ink.h"
 
 /* How many faces of a material are tried, spread evenly over its area. */
 #define TRIAL_COUNT 64u
 
-/* The shares of them that must look at a front nearby, and that must have no inside behind them. */
+/* The shares of them that must look at a front nearby, and that must also have no inside behind
+ * them. */
 #define MIN_FACING_SHARE 0.5f
 #define MIN_OPEN_SHARE 0.3f
 
-/* The mean of their normals is shorter than this. */
+/* The mean normal of those that look at a front is shorter than this. A rug's all look down. */
 #define MAX_MEAN_NORMAL 0.6f
 
 /* As a share of a smoothing group's size: the widest gap between a hull and its model. */
@@ -51,7 +50,9 @@ static void try_face(const sp_scene_index *index, const sp_placed_face *face, ou
     ray = (sp_wide_ray){sp_v3_add_scaled(middle, face->normal, -margin), sp_v3_negate(face->normal),
                         size, margin};
     tally->trial_count++;
-    tally->facing_count += sp_v3_dot(ahead.normal, face->normal) < -FACING_COSINE;
+    if (sp_v3_dot(ahead.normal, face->normal) >= -FACING_COSINE)
+        return;
+    tally->facing_count++;
     tally->open_count += !sp_first_opaque_face(index, &ray).back;
     tally->normal_sum = sp_v3_add(tally->normal_sum, face->normal);
 }
@@ -89,16 +90,7 @@ static bool is_outline(const outline_tally *tally)
 {
     return (float)tally->facing_count >= MIN_FACING_SHARE * TRIAL_COUNT &&
            (float)tally->open_count >= MIN_OPEN_SHARE * TRIAL_COUNT &&
-           sp_v3_length(tally->normal_sum) < MAX_MEAN_NORMAL * TRIAL_COUNT;
-}
-
-/* A game may colour its outlines itself, and export them white. */
-static bool may_be_ink(const sp_pack *pack, const sp_disk_material *material)
-{
-    for (const char *at = sp_pack_string(pack, material->name); *at; at++)
-        if (sp_text_starts_with(at, "outline"))
-            return true;
-    return sp_v3_largest(sp_v3_load(material->color)) <= MAX_COLOR;
+           sp_v3_length(tally->normal_sum) < MAX_MEAN_NORMAL * (float)tally->facing_count;
 }
 
 const sp_disk_traits *sp_free_outlines(sp_build *build, const sp_scene_index *index,
@@ -110,9 +102,10 @@ const sp_disk_traits *sp_free_outlines(sp_build *build, const sp_scene_index *in
     const sp_disk_material *materials = SP_ARRAY(&pack, MATERIALS);
     outline_tally *tallies = SP_NEW(&build->scratch, outline_tally, traits_count);
     for (uint32_t i = 0; i < traits_count; i++) {
+        const sp_disk_material *material = &materials[traits[i].material];
         if (!sp_stops_light(traits[i].flags) ||
             (traits[i].flags & (SP_DISK_TRAIT_TWO_SIDED | SP_DISK_TRAIT_SKY)) ||
-            !may_be_ink(&pack, &materials[traits[i].material]))
+            !sp_may_be_ink(sp_pack_string(&pack, material->name), material))
             tallies[i].area = -1;
     }
     visit_dark_faces(&build->scratch, index, tallies, false);
