@@ -243,6 +243,17 @@ class Backs(ImportTest):
         self.assertFalse(self.turned_in_gltf(niche, box((-9, 0, 0.5), (9, 4, 9))[:, ::-1]))
         self.assertFalse(self.turned_in_gltf(inside, floor, inside[:, ::-1]))
 
+    def test_nor_is_a_bent_leaf_that_lies_face_down(self):
+        corners = [(-0.3, 0.001, -0.3), (0.3, 0.001, -0.3), (0.3, 0.001, 0.3), (-0.3, 0.001, 0.3)]
+        leaf = np.array([(a, b, (0, 0.06, 0)) for a, b in zip(corners, corners[1:] + corners[:1])])
+        self.assertFalse(self.turned_in_gltf(np.concatenate([leaf, box((-9, 0, -9), (9, 4, 9))[:, ::-1]])))
+
+    def test_nor_is_a_warped_card_whose_back_is_split_along_its_other_diagonal(self):
+        a, b, c, d = (0, 1, 0), (1, 1.003, 0), (1, 1, 1), (0, 1.003, 1)
+        card = np.array([(a, b, c), (a, c, d), (b, a, d), (b, d, c)])
+        for faces in card, card[:, ::-1]:
+            self.assertFalse(self.turned_in_gltf(faces, box((-9, -1, -9), (9, 0, 9))))
+
     def test_a_flipped_face_of_a_solid_or_a_room_is_turned_but_not_a_huts_floor(self):
         def volume_after_flipping(solid, axis, place):
             is_flipped = (solid[..., axis] == place).all(axis=1)[:, None, None]

@@ -1,7 +1,11 @@
 """Light stays on its own side of walls and floors, wherever they fall among the texels."""
 
+import json
+import re
+
 import numpy as np
 
+from gltf_files import write
 from support import ProgramTest, box, quad, write_obj, write_png
 
 UP = np.array([0.0, 1, 0])
@@ -200,6 +204,13 @@ class Leaks(ProgramTest):
             self.bake(blocks, [{"node": "*", "two_sided": True}], texels_per_metre=density, samples=64)
             self.assertGreater(self.light([(x, 0, 0.03) for x in np.arange(-8, 8, 0.1)]).min(), 0.15)
 
+    def test_nor_does_a_two_sided_partition_in_a_cube_that_serves_as_a_lit_room(self):
+        lamp = {"type": "point", "position": [2, 2, 0], "candela": 1e4}
+        walls = {"Room": box((-4, 0, -4), (4, 3, 4)), "Partition": turned(box((-0.6, -0.1, -3), (0, 2.5, 3)), 7)}
+        self.bake(walls, [{"node": "*", "two_sided": True}], texels_per_metre=9.3, samples=64, lights=[lamp])
+        near, far = (self.light(turned([(x, 0, z) for z in np.arange(-2.5, 2.5, 0.05)], 7)) for x in (0.01, 0.2))
+        self.assertGreater((near / far).min(), 0.75)
+
     def test_the_crevice_under_a_log_blackens_no_open_ground(self):
         places = np.array([(1.07 * x, 0, 1.13 * z) for x in range(-3, 4) for z in range(-3, 4)])
         logs = np.concatenate([turned(log(0.2, 0.2, 10), 37 * i) + 0.19 * UP + at for i, at in enumerate(places)])
@@ -265,6 +276,16 @@ class Leaks(ProgramTest):
         self.bake({"Model": box((-1, -1, -1), (1, 1, 1)), "Room": (box((-3, -1, -3), (3, 2, 3))[:, ::-1], "ink")},
                   texels_per_metre=4)
         self.assertLess(self.light(square(0.7, 3) + UP).max(), 0.002)
+
+    def test_a_small_figure_on_a_table_top_gets_finer_texels_than_the_rest_of_it(self):
+        def density(figures):
+            scene = {"inputs": [str(write_obj("a.obj", {"Top": floor(12), "Figures": figures}))], "light": {"samples": 4}}
+            done = self.call("scenec", write("scene.json", json.dumps(scene)), "-o", "a.spk", "--preset", "draft", "--no-vis")
+            return float(re.search(r"([\d.]+) texels a metre", done.stdout + done.stderr)[1])
+
+        figure = box((0.2, 0, 0.2), (0.5, 0.5, 0.5))
+        crowd = np.concatenate([figure + (x, 0, z) for x in range(-11, 12, 2) for z in range(-11, 12, 2)])
+        self.assertGreater(density(figure), 1.8 * density(crowd))
 
     def test_the_nodes_that_took_the_texels_are_named(self):
         self.bake({"Lawn": floor(6), "Crate": box((0, 0, 0), (2, 2, 2))}, texels_per_metre=4)

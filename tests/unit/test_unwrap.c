@@ -133,6 +133,7 @@ static void a_spiral_ramp_is_cut_before_it_passes_over_itself(void **state)
     check_spiral(2, 8);
     check_spiral(2, 2);
     check_spiral(0.6f, 3);
+    check_spiral(0.1f, 3); /* its turns are a third of a texel apart */
 }
 
 /* In texels a metre along the triangle's first edge. */

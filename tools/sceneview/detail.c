@@ -61,13 +61,18 @@ static uint32_t triangle_range(const sp_pack *pack, uint32_t index, uint32_t *fi
     return mesh.triangle_count;
 }
 
+static bool is_large(const sampler *self, const sp_vec3 corners[3])
+{
+    return !(sp_v3_largest(sp_box_extent(sp_triangle_box(corners))) < BACKDROP_SHARE * self->size);
+}
+
 static void add_part(sampler *self, const sp_vec3 corners[3], sp_vec3 normal, float weight)
 {
     part added = {.bounds = sp_triangle_box(corners),
                   .weight = weight,
                   .area = weight * weight / 2,
                   .candidate = (uint32_t)self->candidates.count};
-    if (!(sp_v3_largest(sp_box_extent(added.bounds)) < BACKDROP_SHARE * self->size))
+    if (is_large(self, corners))
         return;
     float offset = sp_v3_dot(normal, sp_v3_sub(corners[0], self->center)) / self->size;
     const float plane[4] = {normal.x, normal.y, normal.z, offset};
@@ -134,13 +139,10 @@ static void add_candidates(sampler *self, const sp_loaded_pack *pack)
 static void drop_bevels(sampler *self)
 {
     sp_deduped places = SP_DEDUPE(self->arena, self->corners.items, self->corners.count);
-    bool *is_small = SP_NEW(self->arena, bool, self->candidates.count);
     part *parts = self->parts.items;
-    for (size_t i = 0; i < self->parts.count; i++)
-        is_small[parts[i].candidate] = true;
     bool *is_on_backdrop = SP_NEW(self->arena, bool, places.count);
     for (size_t i = 0; i < self->corners.count; i++)
-        is_on_backdrop[places.numbers[i]] |= !is_small[i / 3];
+        is_on_backdrop[places.numbers[i]] |= is_large(self, self->corners.items + i - i % 3);
     size_t kept = 0;
     for (size_t i = 0; i < self->parts.count; i++) {
         const uint32_t *at = places.numbers + 3 * (size_t)parts[i].candidate;
@@ -243,8 +245,8 @@ void sp_detail_sample(const sp_pack_set *set, sp_detail *detail)
     if (self.met_dome)
         self = sample_triangles(set, whole, detail->has_dome);
 
-    drop_bevels(&self);
     drop_backdrop_planes(&self);
+    drop_bevels(&self);
     sp_box subject = find_subject(&self);
     bool is_dwarfed = self.parts.count >= MIN_SUBJECT_TRIANGLES && !sp_box_is_empty(subject) &&
                       sp_v3_largest(sp_box_extent(subject)) < SUBJECT_SHARE * self.size;

@@ -13,7 +13,9 @@
 enum { RAY_COUNT = 8, MAX_FACES_TRIED = 64 };
 
 /* Of the root of its area. Anything thinner is a sheet, and has no inside. */
-#define MIN_WIDTH_SHARE 0.001f
+#define MIN_WIDTH_SHARE 0.01f
+/* Of its area. With a wider opening it is a bent sheet, such as a leaf. */
+#define MAX_OPENING 0.6f
 
 /* Of a shell's area. A cushion is half sunk in its chair, so much of it looks in at the chair, and
  * only some of it out into the open. An outline holds its model all over, and a cavity is buried.
@@ -27,6 +29,7 @@ enum { RAY_COUNT = 8, MAX_FACES_TRIED = 64 };
 typedef struct shell {
     SP_LIST(uint32_t) triangles;
     double area, volume;
+    sp_vec3 vector_area; /* 0 if it is closed, and as long as `area` if it is flat */
     sp_box bounds;
     sp_vec3 origin; /* of the tetrahedra that make up the volume */
 } shell;
@@ -112,6 +115,7 @@ static shell *find_shells(sp_arena *scratch, const sp_survey *survey, uint32_t p
         *SP_PUSH(scratch, s->triangles) = i;
         sp_vec3 cross = sp_triangle_cross(corners);
         s->area += sp_v3_length(cross) / 2;
+        s->vector_area = sp_v3_add_scaled(s->vector_area, cross, 0.5f);
         s->volume += sp_v3_dot(cross, sp_v3_sub(corners[0], s->origin)) / 6;
     }
     return shells;
@@ -127,6 +131,7 @@ bool sp_mark_inside_out(sp_arena *scratch, const sp_survey *survey, uint32_t par
     for (const shell *s = shells; s < shells + winding->places.count; s++) {
         double width = s->volume < 0 ? -6 * s->volume / s->area : 0;
         if (width <= MIN_WIDTH_SHARE * sqrt(s->area) || width >= max_width ||
+            sp_v3_length(s->vector_area) > MAX_OPENING * s->area ||
             !is_a_mistake(survey, part, s, is_closed(winding, s)))
             continue;
         for (size_t i = 0; i < s->triangles.count; i++)

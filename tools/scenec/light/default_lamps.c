@@ -49,7 +49,7 @@ enum {
 #define MIN_PASSAGE_DISTANCE 1.0f
 #define MAX_FURNITURE_DISTANCE 2.0f
 /* Of a lamp's room. A place under it that is open to its light is furniture too, in any unit. */
-#define FURNITURE_HEIGHT 0.35f
+#define FURNITURE_HEIGHT 0.5f
 #define MIN_LIT_RAYS 3u
 
 /* In heights of a lamp's room. */
@@ -178,18 +178,24 @@ static bool is_open_to(const sp_survey *survey, const site *lamp, sp_vec3 positi
     return lit_count == min_rays;
 }
 
+static bool is_furniture(const lamp_plan *plan, const site *lamp, site place)
+{
+    float distance = sp_v3_distance(lamp->position, place.position) / lamp->height;
+    if (lamp->height < plan->room_height || distance >= MAX_FURNITURE_DISTANCE)
+        return false;
+    if (place.height < plan->room_height)
+        return distance < MIN_PASSAGE_DISTANCE || is_open_to(plan->survey, lamp, place.position, 1);
+    return place.height < FURNITURE_HEIGHT * lamp->height &&
+           is_open_to(plan->survey, lamp, place.position, MIN_LIT_RAYS);
+}
+
 static bool serves(const lamp_plan *plan, const site *lamp, site place)
 {
     float distance = sp_v3_distance(lamp->position, place.position);
-    if (place.height < plan->room_height && lamp->height >= plan->room_height)
-        return distance < MIN_PASSAGE_DISTANCE * lamp->height ||
-               (distance < MAX_FURNITURE_DISTANCE * lamp->height &&
-                is_open_to(plan->survey, lamp, place.position, 1));
-    if (distance >= plan->spacing * lamp->height)
-        return distance < lamp->clearance;
-    return is_in_sight(plan->survey, place.position, lamp->position) ||
-           (place.height < FURNITURE_HEIGHT * lamp->height &&
-            is_open_to(plan->survey, lamp, place.position, MIN_LIT_RAYS));
+    return distance < lamp->clearance ||
+           (distance < plan->spacing * lamp->height &&
+            is_in_sight(plan->survey, place.position, lamp->position)) ||
+           is_furniture(plan, lamp, place);
 }
 
 static bool needs_lamp(const lamp_plan *plan, site place, float min_height)

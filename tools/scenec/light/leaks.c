@@ -17,6 +17,9 @@
  * that of sunlight and shade. */
 #define INDOOR_CONTRAST 20.0f
 
+/* Of two roomy shells side by side, one that is this many times darker is a solid. */
+#define SOLID_CONTRAST 100.0f
+
 /* In metres. A wall that ends lower than this above a floor was meant to stand on it. */
 #define MIN_GAP 0.02f
 
@@ -71,10 +74,25 @@ static bool is_buried_sample(const leak_search *m, uint32_t sample)
     return m->samples->list.items[sample].flags & SP_SAMPLE_BURIED;
 }
 
+static bool is_hidden_sample(const leak_search *m, uint32_t sample)
+{
+    return m->samples->list.items[sample].flags & (SP_SAMPLE_BURIED | SP_SAMPLE_HOLLOW);
+}
+
+/* A sealed shell of two-sided faces passes for a solid. But if it is roomy and lit, it is a cube
+ * that serves as a room. */
+static bool is_lit_shell_beside(const leak_search *m, uint32_t shell, uint32_t sample)
+{
+    const sp_texel_sample *samples = m->samples->list.items;
+    float contrast = samples[sample].flags & SP_SAMPLE_IN_SHELL ? SOLID_CONTRAST : LEAK_CONTRAST;
+    return (samples[shell].flags & SP_SAMPLE_IN_SHELL) && is_hidden_sample(m, sample) &&
+           luminance_of(m, shell) > contrast * luminance_of(m, sample);
+}
+
 /* A hollow between a lit room and a dark one takes the dark one's light. */
 static void fill_hollow(leak_search *m, uint32_t sample, uint32_t other)
 {
-    if (m->samples->list.items[other].flags & (SP_SAMPLE_BURIED | SP_SAMPLE_HOLLOW))
+    if (is_hidden_sample(m, other) && !is_lit_shell_beside(m, other, sample))
         return;
     if (is_buried_sample(m, sample) ||
         (m->enclosed[sample] && (!m->enclosed[other] || outshines(m, other, sample))))

@@ -28,6 +28,9 @@
 /* In cells. Two points of one surface are no further apart in space than the chart's distortion
  * allows, give or take this. Any that are belong to different turns or layers of it. */
 #define OVERLAP_TOLERANCE 0.5f
+/* The same where both faces cover a cell's centre, as where a sheet passes through itself. */
+#define LAYER_TOLERANCE 0.02f
+#define COVERING_NEARNESS 0.9999f
 #define MAX_GRID_SIDE 1024.0f
 
 /* An authored edge may be this many times longer or shorter than its island's mean scale says. */
@@ -142,9 +145,11 @@ static bool visit_cells(origin_grid *grid, const sp_unwrap_face *face, const sp_
                                   sp_flat_blend(corners, weights), 1 / (1 + gap)};
             if (claim && origin.nearness > cell->nearness)
                 *cell = origin;
-            if (!claim && sp_v3_distance(origin.position, cell->position) >
-                              (sp_flat_distance(origin.flat, cell->flat) + OVERLAP_TOLERANCE) *
-                                  grid->max_cell_length)
+            bool both_cover = sp_min(origin.nearness, cell->nearness) > COVERING_NEARNESS;
+            float tolerance = both_cover ? LAYER_TOLERANCE : OVERLAP_TOLERANCE;
+            if (!claim &&
+                sp_v3_distance(origin.position, cell->position) >
+                    (sp_flat_distance(origin.flat, cell->flat) + tolerance) * grid->max_cell_length)
                 return false;
         }
     }

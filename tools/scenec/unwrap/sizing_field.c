@@ -7,17 +7,20 @@
  * feature of at most FEATURE_SIZE * 2^g lies within FEATURE_REACH * 2^g of it, or of its line to a
  * sun. Lamps play no part, so moving one changes no layout.
  *
+ * A small scene may be no more than a figure on a table top. So where those lengths in metres gain
+ * nothing, they are tried in smaller units.
+ *
  * Grading never spends more texels than a uniform density would. A lamp may stand anywhere, so no
  * place falls below MIN_SCALE of that density. */
 #include "tools/scenec/unwrap/sizing_field.h"
 
 #include "tools/common/base/jobs.h"
 
-/* In metres, at grade 0: about a house, and the ground that its sky light and bounce affect. */
+/* In units, at grade 0: about a house, and the ground that its sky light and bounce affect. */
 #define FEATURE_SIZE 32.0f
 #define FEATURE_REACH 8.0f
 
-/* In metres at grade 0, and in texels. Faces are cut no smaller than about these, which bounds the
+/* In units at grade 0, and in texels. Faces are cut no smaller than about these, which bounds the
  * triangles and the seams that grading adds. */
 #define MIN_CELL_SIZE 16.0f
 #define MIN_CELL_TEXELS 48.0f
@@ -26,6 +29,14 @@
 
 /* Grading is not worth its seams unless the finest grade gains this much on a uniform density. */
 #define MIN_GAIN 1.4f
+
+/* Each unit is this share of the last. In one below a metre a room's bare wall would pass for a
+ * backdrop, so the gain must be greater. A unit is not tried if it would make more cells than this.
+ */
+#define UNIT_STEP 0.25f
+#define MIN_UNIT 0.01f
+#define MIN_SMALL_UNIT_GAIN 1.8f
+#define MAX_SMALL_CELLS 4000.0
 
 /* Each split shortens one side of a cell by a quarter at least, so this covers any float. */
 #define MAX_CELL_DEPTH 256u
@@ -42,7 +53,8 @@ static float at_grade(float metres, uint32_t grade)
 
 /* ---- Features ---- */
 
-static void add_feature(sp_arena *arena, sp_box_items lists[SP_GRADE_COUNT], sp_box box, float size)
+static void add_feature(sp_arena *arena, sp_box_items lists[SP_GRADE_COUNT], sp_box box,
+                        float size /* in units */)
 {
     uint32_t grade = 0;
     while (grade < SP_GRADE_COUNT && size > at_grade(FEATURE_SIZE, grade))
@@ -52,7 +64,7 @@ static void add_feature(sp_arena *arena, sp_box_items lists[SP_GRADE_COUNT], sp_
 }
 
 static void add_group_features(sp_arena *arena, const sp_static_scene *scene,
-                               const sp_static_instance *instance,
+                               const sp_static_instance *instance, float unit,
                                sp_box_items lists[SP_GRADE_COUNT])
 {
     const sp_static_mesh *mesh = instance->mesh;
@@ -65,13 +77,13 @@ static void add_group_features(sp_arena *arena, const sp_static_scene *scene,
         added[mesh->groups.of_triangle[i]] = true;
         const sp_smoothing_group *group = sp_static_group(mesh, i);
         add_feature(arena, lists, sp_transform_box(&instance->transform, group->bounds),
-                    sp_smoothing_group_size(group, &instance->transform));
+                    sp_smoothing_group_size(group, &instance->transform) / unit);
     }
 }
 
-static bool is_small_instance(const sp_static_instance *instance)
+static bool is_small_instance(const sp_sizing_field *field, const sp_static_instance *instance)
 {
-    return sp_v3_length(sp_box_extent(instance->bounds)) <= FEATURE_SIZE;
+    return sp_v3_length(sp_box_extent(instance->bounds)) <= FEATURE_SIZE * field->unit;
 }
 
 static void find_features(sp_arena *arena, const sp_static_scene *scene, sp_sizing_field *field)
@@ -79,13 +91,14 @@ static void find_features(sp_arena *arena, const sp_static_scene *scene, sp_sizi
     sp_box_items lists[SP_GRADE_COUNT] = {0};
     for (size_t i = 0; i < scene->instances.count; i++) {
         const sp_static_instance *instance = &scene->instances.items[i];
-        if (is_small_instance(instance))
+        if (is_small_instance(field, instance))
             add_feature(arena, lists, instance->bounds, 0);
         else if (instance->cuttable)
-            add_group_features(arena, scene, instance, lists);
+            add_group_features(arena, scene, instance, field->unit, lists);
         else
             add_feature(arena, lists, instance->bounds,
-                        instance->mesh->largest_group * sp_transform_stretch(&instance->transform));
+                        instance->mesh->largest_group * sp_transform_stretch(&instance->transform) /
+                            field->unit);
     }
     for (uint32_t i = 0; i < SP_GRADE_COUNT; i++)
         field->features[i] = sp_box_tree_make(arena, lists[i].items, lists[i].count);
@@ -106,7 +119,7 @@ static void find_suns(const sp_model *model, sp_sizing_field *field)
 
 static bool needs_grade(const sp_sizing_field *field, sp_box box, uint32_t grade)
 {
-    box = sp_box_grow(box, at_grade(FEATURE_REACH, grade));
+    box = sp_box_grow(box, at_grade(FEATURE_REACH * field->unit, grade));
     /* With no sun, a sweep of no length still finds the features that are near. */
     for (uint32_t sun = 0; sun < sp_max_u32(field->sun_count, 1); sun++) {
         for (uint32_t i = 0; i <= grade; i++) {
@@ -283,7 +296,7 @@ static void count_grades(void *context, size_t index, sp_worker *worker)
         sp_vec3 corners[3];
         float area = sp_v3_length(sp_static_corners(instance, i, corners)) / 2;
         if (sp_smoothing_group_size(sp_static_group(instance->mesh, i), &instance->transform) <=
-            FEATURE_SIZE) {
+            FEATURE_SIZE * work->field->unit) {
             job->areas[0] += weight * area;
             continue;
         }
@@ -299,7 +312,7 @@ static census plan_census(sp_arena *arena, const sp_static_scene *scene,
     for (size_t i = 0; i < scene->instances.count; i++) {
         const sp_static_instance *instance = &scene->instances.items[i];
         uint32_t count = instance->mesh->geometry.triangle_count;
-        if (!instance->cuttable || is_small_instance(instance))
+        if (!instance->cuttable || is_small_instance(field, instance))
             count = 0;
         for (uint32_t first = 0; first == 0 || first < count; first += TRIANGLES_PER_JOB)
             *SP_PUSH(arena, work.jobs) =
@@ -350,32 +363,45 @@ static float measure_gain(sp_build *build, const sp_light_settings *settings, ce
     return 1;
 }
 
+/* False if it is not worth grading in that field's unit. */
+static bool grade_scene(sp_build *build, const sp_light_settings *settings,
+                        const sp_static_scene *scene, sp_sizing_field *field)
+{
+    field->coarsest = SP_GRADE_COUNT - 1;
+    field->cell_size = sp_max(MIN_CELL_SIZE * field->unit, 1 / field->uniform_density);
+    find_features(&build->scratch, scene, field);
+    census work = plan_census(&build->scratch, scene, field);
+    for (;; field->cell_size *= 2) {
+        uint32_t finest;
+        float gain = measure_gain(build, settings, &work, &finest);
+        if (gain < (field->unit < 1 ? MIN_SMALL_UNIT_GAIN : MIN_GAIN))
+            return false;
+        if (at_grade(field->cell_size, finest) * gain * field->uniform_density < MIN_CELL_TEXELS)
+            continue;
+        for (uint32_t i = 0; i < SP_GRADE_COUNT; i++)
+            field->scales[i] = scale_of_grade(gain, finest, i);
+        field->finest = finest;
+        while (field->coarsest > finest && field->scales[field->coarsest - 1] == MIN_SCALE)
+            field->coarsest--;
+        return true;
+    }
+}
+
 sp_sizing_field sp_sizing_field_make(sp_build *build, const sp_light_settings *settings,
                                      const sp_static_scene *scene, const sp_model *model)
 {
-    sp_sizing_field uniform = {.uniform_density = (float)settings->texels_per_metre, .scales = {1}};
+    sp_sizing_field uniform = {
+        .uniform_density = (float)settings->texels_per_metre, .scales = {1}, .unit = 1};
     if (settings->texels_per_metre != SP_AUTO)
         return uniform;
     uniform.uniform_density = sp_automatic_density(settings, scene->area, INFINITY);
-
-    sp_sizing_field field = {.uniform_density = uniform.uniform_density,
-                             .coarsest = SP_GRADE_COUNT - 1,
-                             .cell_size = sp_max(MIN_CELL_SIZE, 1 / uniform.uniform_density)};
-    find_features(&build->scratch, scene, &field);
-    find_suns(model, &field);
-    census work = plan_census(&build->scratch, scene, &field);
-    for (;; field.cell_size *= 2) {
-        uint32_t finest;
-        float gain = measure_gain(build, settings, &work, &finest);
-        if (gain < MIN_GAIN)
+    find_suns(model, &uniform);
+    sp_sizing_field field = uniform;
+    while (!grade_scene(build, settings, scene, &field)) {
+        field.unit *= UNIT_STEP;
+        double cell = MIN_CELL_SIZE * field.unit;
+        if (field.unit < MIN_UNIT || scene->area > MAX_SMALL_CELLS * cell * cell)
             return uniform;
-        if (at_grade(field.cell_size, finest) * gain * field.uniform_density < MIN_CELL_TEXELS)
-            continue;
-        for (uint32_t i = 0; i < SP_GRADE_COUNT; i++)
-            field.scales[i] = scale_of_grade(gain, finest, i);
-        field.finest = finest;
-        while (field.coarsest > finest && field.scales[field.coarsest - 1] == MIN_SCALE)
-            field.coarsest--;
-        return field;
     }
+    return field;
 }

@@ -15,6 +15,7 @@ typedef struct sp_sizing_field {
     /* The grades in use. They are equal if the density is uniform. */
     uint32_t finest, coarsest;
     float scales[SP_GRADE_COUNT]; /* each grade's density over the uniform one */
+    float unit;      /* metres: what the sizes of features and their reach are measured in */
     float cell_size; /* metres: at grade 0, a face no longer than this is not cut to be graded */
     sp_box_tree features[SP_GRADE_COUNT];
     sp_vec3 suns[SP_MAX_SIZING_SUNS]; /* the directions towards them */
