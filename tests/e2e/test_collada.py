@@ -41,6 +41,14 @@ class Collada(ImportTest):
             areas = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])[:, 2] / 2
             self.assertClose([areas.sum(), abs(areas).sum()], 12)
 
+    def test_an_array_that_counts_vertices_is_read_whole_and_none_is_read_past_its_end(self):
+        text = polygon([(0, 0), (4, 0), (4, 2), (0, 2)])
+        triangles = self.export(self.build(write("a.dae", text.replace('count="12"', 'count="4"'))))
+        self.assertClose(np.ptp(triangles.reshape(-1, 3), axis=0), [4, 2, 0])
+        self.assertClose(np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])[:, 2].sum(), 16)
+        beyond = text.replace('count="4" stride', 'count="9" stride').replace("2 3</p>", "2 8</p>")
+        self.assertRefused(write("a.dae", beyond), "bad-model")
+
     def test_a_map_uses_the_uv_set_that_it_is_bound_to_however_that_is_labelled(self):
         write_png("a.png", np.array([[(255, 0, 0)] * 4 + [(0, 0, 255)] * 4] * 4, np.uint8))
         sources = source("red", [(0.25, 0.5)] * 4, "ST") + source("blue", [(0.75, 0.5)] * 4, "ST")

@@ -40,6 +40,10 @@ class DefaultLamps(LightTest):
         self.lamps({"Maze": np.concatenate([room((0, 0, z), (40, 1, z + 1)) for z in range(0, 40, 8)])})
         self.assertGreater(np.median(self.light(np.array([(x, 0, 8.5) for x in range(2, 39)]))), 300)
 
+    def test_so_is_one_whose_window_is_blended_but_not_clear(self):
+        glazed = {**STUDY, "Room": STUDY["Room"][2:], "Pane": (STUDY["Room"][:2], "white")}
+        self.assertTrue(self.lamps(glazed, [{"material": "white", "alpha_mode": "blend"}]))
+
     def test_none_hangs_under_a_table_in_any_unit(self):
         for unit in 1, 100:
             study = {**STUDY, "Table": box((0.2, 0.9, 3.7), (5.8, 0.95, 4.9))}

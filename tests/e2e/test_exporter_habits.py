@@ -208,6 +208,14 @@ class Backs(ImportTest):
                                         {"Sheet": "Kd 1 1 1", "Rest": "Kd 1 0 0"}))
             self.assertEqual([each["name"] for each in self.facts(pack)["materials"] if each["two_sided"]], found)
 
+    def test_so_does_a_pond_that_lies_face_down_on_its_bed_in_a_mesh_with_no_material(self):
+        pond = quad((-3, 0.3, -3), (3, 0.3, -3), (3, 0.3, 3), (-3, 0.3, 3))
+        yard = np.concatenate([box((-6, -1, -6), (6, 0, 6)), box((-6, 0, -6), (-5, 8, 6)), box((-6, 0, -6), (6, 8, -5))])
+        for water, is_two_sided in (pond, True), (pond[:, ::-1], False), (np.concatenate([pond, pond[:, ::-1]]), False):
+            doc = Document()
+            doc.add("nodes", mesh=doc.mesh(doc.accessor(np.concatenate([water, yard]))))
+            self.assertEqual(self.facts(self.build(doc.save()))["materials"][0]["two_sided"], is_two_sided)
+
     def test_an_inside_out_beam_is_turned_but_not_a_cavity_an_outline_or_a_room(self):
         tower, beam = box((-2, 0, -4), (2, 12, 0)), box((-2, 3, 1), (2, 3.3, 1.3))
         core = box((-1.9, 3.02, 1.02), (1.9, 3.28, 1.28))
@@ -235,6 +243,14 @@ class Backs(ImportTest):
         self.assertTrue(self.turned_in_gltf(cushion - (0, 0.1, 0), floor, chair))
         self.assertTrue(self.turned_in_gltf(cushion[cushion[..., 1].max(axis=1) > 0.5], floor, chair))
         self.assertFalse(self.turned_in_gltf(cushion[:, ::-1], floor, chair))
+
+    def test_three_such_meshes_make_their_material_two_sided_unless_gltf_says_otherwise(self):
+        for count, has_material, is_two_sided in (2, False, False), (3, False, True), (3, True, False):
+            doc = Document()
+            paint = {"material": doc.add("materials")} if has_material else {}
+            for shape in box((-9, -1, -9), (9, 0, 9)), *(box((x, 1, 0), (x + 0.1, 1.1, 0.1))[:, ::-1] for x in range(count)):
+                doc.add("nodes", mesh=doc.mesh(doc.accessor(shape), **paint))
+            self.assertEqual(self.facts(self.build(doc.save()))["materials"][0]["two_sided"], is_two_sided)
 
     def test_a_niche_a_shut_recess_in_a_level_and_a_lining_are_not_turned(self):
         floor, inside = box((-9, -1, -9), (9, 0, 9)), box((0, 1, 0), (0.5, 1.5, 0.5))[:, ::-1]

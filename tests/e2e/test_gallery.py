@@ -125,6 +125,14 @@ class FirstView(ProgramTest):
                              rules=[{"node": "*", "two_sided": False}])
         self.assertGreater(depth[-1].min(), 0)
 
+    def test_a_casing_in_millimetres_is_seen_from_outside(self):
+        self.assertOutside(*self.depths({"Case": box((0, 0, 0), (300, 200, 200)), "Lining": box((3, 3, 3), (297, 197, 197))[:, ::-1]}))
+
+    def test_pillars_are_framed_and_not_only_the_trinket_between_them(self):
+        pillars = np.concatenate([box((x, 0, z), (x + 1, 12, z + 1)) for x in (-15, 15) for z in (-15, 15)])
+        depth, = self.depths({"Ground": ground(20), "Pillars": pillars, "Trinket": crates((0, 0, 0), (0.5, 0.5, 0.5), 30)})
+        self.assertGreater(depth[16, 24], 15)
+
     def test_an_engine_is_seen_from_outside_though_it_has_a_crowded_slot(self):
         slot = {"Base": box((0, 0, 0), (30, 15, 30)), "Head": box((0, 18, 0), (30, 33, 30)),
                 "Walls": np.concatenate([box((0, 15, z), (30, 18, z + 1)) for z in (0, 29)]),

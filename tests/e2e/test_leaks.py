@@ -211,6 +211,14 @@ class Leaks(ProgramTest):
         near, far = (self.light(turned([(x, 0, z) for z in np.arange(-2.5, 2.5, 0.05)], 7)) for x in (0.01, 0.2))
         self.assertGreater((near / far).min(), 0.75)
 
+    def test_a_large_two_sided_cupboard_with_an_open_end_has_no_black_foot_on_floorboards(self):
+        cupboard = box((-1, 0, -4), (1, 2.6, 4))
+        cupboard = cupboard[(cupboard[..., 1].max(axis=1) > 0) & (cupboard[..., 2].min(axis=1) < 4)]
+        boards = np.concatenate([box((-3, -0.05, z), (3, 0, z + 0.3)) for z in np.arange(-5, 5, 0.31)])
+        self.bake({"Boards": boards, "Cupboard": turned(cupboard, 5)}, [{"node": "*", "two_sided": True}], texels_per_metre=9)
+        along = np.arange(-3.3, 2, 0.31)
+        self.assertGreater(self.light(np.stack([1.03 + along * np.tan(np.radians(5)), 0 * along, along], axis=1)).min(), 0.25)
+
     def test_the_crevice_under_a_log_blackens_no_open_ground(self):
         places = np.array([(1.07 * x, 0, 1.13 * z) for x in range(-3, 4) for z in range(-3, 4)])
         logs = np.concatenate([turned(log(0.2, 0.2, 10), 37 * i) + 0.19 * UP + at for i, at in enumerate(places)])

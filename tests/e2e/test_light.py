@@ -9,7 +9,7 @@ from support import ProgramTest, box, quad, write_obj, write_png
 UP = np.array([0.0, 1, 0])
 FLAGS = ("--no-vis", "--no-lod")
 PLAN = np.array([(x, 0, z) for x in np.linspace(-1.7, 1.7, 6) for z in np.linspace(-1.7, 1.7, 6)])
-PAINTS = {"grey": "Kd .5 .5 .5", "glow": "Kd .5 .5 .5\nKe 1 1 1", "glass": "Kd 1 0 0\nd .5"}
+PAINTS = {"grey": "Kd .5 .5 .5", "white": "Kd 1 1 1", "glow": "Kd .5 .5 .5\nKe 1 1 1", "glass": "Kd 1 0 0\nd .5"}
 
 
 def floor(half, y=0):

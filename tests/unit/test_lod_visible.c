@@ -350,6 +350,28 @@ static void a_railing_keeps_its_coverage_when_its_bars_are_a_quarter_of_a_pixel(
     assert_true(area_facing(faces_seen_at(scene, 0, 8 * radius), sp_v3(0, 0, 1)) > 0.8f * full);
 }
 
+/* Its holes are 8 cm wide, and its wires 2 cm. */
+static void so_does_a_net_when_its_wires_are_a_third_of_a_pixel(void **state)
+{
+    test_scene *scene = *state;
+    enum { LINES = 41 };
+    static sp_vec3 corners[6 * LINES * LINES];
+    uint32_t count = 0;
+    for (int i = 0; i < LINES * LINES; i++) {
+        static const int steps[6][2] = {{0, 0}, {1, 0}, {1, 1}, {0, 0}, {1, 1}, {0, 1}};
+        for (int k = 0; k < 6 && (i % LINES % 2 == 0 || i / LINES % 2 == 0); k++) {
+            int x = i % LINES + steps[k][0];
+            int y = i / LINES + steps[k][1];
+            corners[count++] = sp_v3(0.05f * (float)x - 0.03f * (float)(x % 2),
+                                     0.05f * (float)y - 0.03f * (float)(y % 2), 0);
+        }
+    }
+    test_add_node(scene, "Net", SP_NONE, test_add_mesh(scene, corners, count / 3, 0), NULL);
+    test_compile_levels(scene);
+    float full = area_facing(level_faces(scene, 0, 0), sp_v3(0, 0, 1));
+    assert_true(area_facing(faces_seen_at(scene, 0, 0.06f), sp_v3(0, 0, 1)) > 0.8f * full);
+}
+
 static void a_sheet_with_its_back_modelled_keeps_its_outline(void **state)
 {
     test_scene *scene = *state;
@@ -422,6 +444,7 @@ int main(void)
         TEST_WITH_SCENE(the_black_inside_of_a_two_sided_slab_takes_the_light_of_its_outside),
         TEST_WITH_SCENE(a_railing_keeps_its_coverage_when_its_bars_are_a_quarter_of_a_pixel),
         TEST_WITH_SCENE(a_sheet_with_its_back_modelled_keeps_its_own_light),
+        TEST_WITH_SCENE(so_does_a_net_when_its_wires_are_a_third_of_a_pixel),
         TEST_WITH_SCENE(a_sheet_with_its_back_modelled_keeps_its_outline),
         TEST_WITH_SCENE(painted_rings_do_not_streak),
     };

@@ -17,8 +17,8 @@
 #include "runtime/core/base/triangle.h"
 #include "tools/common/base/heap.h"
 #include "tools/lodgen/constraints.h"
-
 #include "tools/lodgen/foliage.h"
+#include "tools/lodgen/parts.h"
 
 #define LENGTH_WEIGHT 3e-4f /* of the edge; among free collapses the short ones go first */
 #define TEAR_WEIGHT 0.15f   /* of the length of a thin part that vanishes or fades */
@@ -44,6 +44,7 @@
 typedef struct collapser {
     sp_adjacency adjacency;
     sp_constraints constraints;
+    const float *lattice_spans;
     sp_heap queue;
     uint32_t mark;    /* the last value given to points' marks */
     sp_one_ring ring; /* of the point being looked at */
@@ -230,8 +231,9 @@ static float coverage_cost(const collapser *self, float distance, float *loss)
         lost_area += (points[face->points[1]].lost_area + points[face->points[2]].lost_area) / 2;
     }
     float severity = ((lost_area + *loss) / area - SLIGHT_LOSS) / (SEVERE_LOSS - SLIGHT_LOSS);
-    return sp_min(COVERAGE_WEIGHT * sp_clamp(severity, 0, 1) * distance,
-                  TEAR_WEIGHT * sqrtf(longest));
+    /* The wires of a net are short, but they all fade together. */
+    float length = sp_max(sqrtf(longest), self->lattice_spans[ring->triangles[0].points[0]]);
+    return sp_min(COVERAGE_WEIGHT * sp_clamp(severity, 0, 1) * distance, TEAR_WEIGHT * length);
 }
 
 /* Raises a candidate's quadric cost to its full cost, and leaves the ring ready for its collapse.
@@ -330,6 +332,7 @@ void sp_simplify(sp_collapse_log *log, sp_lod_contacts contacts, float limit, sp
     collapser *self = SP_NEW(scratch, collapser, 1);
     self->adjacency = sp_adjacency_new(log, in_card, scratch);
     self->constraints = sp_constraints_new(&self->adjacency, contacts, scratch);
+    self->lattice_spans = sp_find_lattice_spans(log, scratch);
     self->queue = sp_heap_new(scratch, log->point_count);
 
     uint32_t locked_count = 0;

@@ -7,6 +7,8 @@
 #include "tools/common/base/union_find.h"
 #include "tools/common/geometry/corners.h"
 
+enum { MIN_LATTICE_HOLES = 16, MAX_FACES_PER_HOLE = 40 };
+
 typedef struct part {
     sp_box bounds;
     float area;
@@ -51,16 +53,55 @@ sp_part_areas sp_measure_parts(const sp_collapse_log *log, uint32_t step, sp_are
     return areas;
 }
 
-static void mark_borders(const sp_collapse_log *log, sp_part_triangle *triangles, sp_arena *scratch)
+/* For each point, a sum that is 0 unless it lies on a border. */
+static uint64_t *balance_points(const sp_collapse_log *log, sp_arena *arena)
 {
-    uint32_t corner_count = 3 * log->triangle_count;
-    uint64_t *balances = SP_NEW(scratch, uint64_t, log->point_count);
-    for (uint32_t corner = 0; corner < corner_count; corner++) {
+    uint64_t *balances = SP_NEW(arena, uint64_t, log->point_count);
+    for (uint32_t corner = 0; corner < 3 * log->triangle_count; corner++) {
         uint32_t from = sp_log_point(log, corner);
         uint32_t to = sp_log_point(log, sp_corner_turn(corner, 1));
         balances[from] += sp_random_bits(&(sp_random){to});
         balances[to] -= sp_random_bits(&(sp_random){from});
     }
+    return balances;
+}
+
+/* By Euler's formula, twice V - E + F is twice the inner points, plus those on borders, less the
+ * faces. Each hole takes at least 2 from it. */
+float *sp_find_lattice_spans(const sp_collapse_log *log, sp_arena *arena)
+{
+    float *spans = SP_NEW(arena, float, log->point_count);
+    sp_arena_mark mark = sp_arena_save(arena);
+    const uint32_t *roots = sp_find_parts(log, arena);
+    const uint64_t *balances = balance_points(log, arena);
+    typedef struct census {
+        int64_t faces, points;
+        sp_box bounds;
+    } census;
+    census *parts = SP_NEW(arena, census, log->point_count);
+    for (uint32_t point = 0; point < log->point_count; point++)
+        parts[roots[point]].points += balances[point] ? 1 : 2;
+    for (uint32_t t = 0; t < log->triangle_count; t++) {
+        sp_vec3 corners[3];
+        sp_log_triangle(log, log->corners, t, corners);
+        uint32_t root = roots[sp_log_point(log, 3 * t)];
+        sp_box box = sp_triangle_box(corners);
+        parts[root].bounds = parts[root].faces++ > 0 ? sp_box_union(parts[root].bounds, box) : box;
+    }
+    for (uint32_t point = 0; point < log->point_count; point++) {
+        int64_t faces = parts[roots[point]].faces;
+        int64_t holes = (faces - parts[roots[point]].points) / 2;
+        if (holes >= MIN_LATTICE_HOLES && holes * MAX_FACES_PER_HOLE >= faces)
+            spans[point] = sp_v3_length(sp_box_extent(parts[roots[point]].bounds));
+    }
+    sp_arena_rewind(arena, mark);
+    return spans;
+}
+
+static void mark_borders(const sp_collapse_log *log, sp_part_triangle *triangles, sp_arena *scratch)
+{
+    uint32_t corner_count = 3 * log->triangle_count;
+    const uint64_t *balances = balance_points(log, scratch);
     SP_LIST(edge) edges = {0};
     for (uint32_t corner = 0; corner < corner_count; corner++) {
         uint32_t from = sp_log_point(log, corner);

@@ -28,4 +28,8 @@ sp_part_areas sp_measure_parts(const sp_collapse_log *log, uint32_t step, sp_are
 /* Sets the entries of `triangles`, which is indexed as the pack's are, for one chunk. */
 void sp_describe_parts(const sp_collapse_log *log, sp_part_triangle *triangles, sp_arena *scratch);
 
+/* For each point, the diagonal of its part if that is a lattice, such as a net or a grille; or 0.
+ */
+float *sp_find_lattice_spans(const sp_collapse_log *log, sp_arena *arena);
+
 #endif

@@ -61,9 +61,11 @@ static uint32_t triangle_range(const sp_pack *pack, uint32_t index, uint32_t *fi
     return mesh.triangle_count;
 }
 
+/* Its height does not count, since a pillar is no backdrop. */
 static bool is_large(const sampler *self, const sp_vec3 corners[3])
 {
-    return !(sp_v3_largest(sp_box_extent(sp_triangle_box(corners))) < BACKDROP_SHARE * self->size);
+    sp_vec3 extent = sp_box_extent(sp_triangle_box(corners));
+    return !(sp_max(extent.x, extent.z) < BACKDROP_SHARE * self->size);
 }
 
 static void add_part(sampler *self, const sp_vec3 corners[3], sp_vec3 normal, float weight)
@@ -136,20 +138,19 @@ static void add_candidates(sampler *self, const sp_loaded_pack *pack)
 }
 
 /* Small faces that hang on to large ones are the bevels of a coarse model, and no subject. */
-static void drop_bevels(sampler *self)
+static size_t count_loose_parts(const sampler *self)
 {
     sp_deduped places = SP_DEDUPE(self->arena, self->corners.items, self->corners.count);
-    part *parts = self->parts.items;
+    const part *parts = self->parts.items;
     bool *is_on_backdrop = SP_NEW(self->arena, bool, places.count);
     for (size_t i = 0; i < self->corners.count; i++)
         is_on_backdrop[places.numbers[i]] |= is_large(self, self->corners.items + i - i % 3);
-    size_t kept = 0;
+    size_t count = 0;
     for (size_t i = 0; i < self->parts.count; i++) {
         const uint32_t *at = places.numbers + 3 * (size_t)parts[i].candidate;
-        if (!is_on_backdrop[at[0]] && !is_on_backdrop[at[1]] && !is_on_backdrop[at[2]])
-            parts[kept++] = parts[i];
+        count += !is_on_backdrop[at[0]] && !is_on_backdrop[at[1]] && !is_on_backdrop[at[2]];
     }
-    self->parts.count = kept;
+    return count;
 }
 
 /* A backdrop may have been subdivided, by the artist or for its lightmap. */
@@ -246,9 +247,9 @@ void sp_detail_sample(const sp_pack_set *set, sp_detail *detail)
         self = sample_triangles(set, whole, detail->has_dome);
 
     drop_backdrop_planes(&self);
-    drop_bevels(&self);
     sp_box subject = find_subject(&self);
-    bool is_dwarfed = self.parts.count >= MIN_SUBJECT_TRIANGLES && !sp_box_is_empty(subject) &&
+    bool is_dwarfed = !sp_box_is_empty(subject) &&
+                      count_loose_parts(&self) >= MIN_SUBJECT_TRIANGLES &&
                       sp_v3_largest(sp_box_extent(subject)) < SUBJECT_SHARE * self.size;
     detail->has_backdrop = is_dwarfed || detail->has_dome;
     detail->subject = is_dwarfed ? subject : whole;

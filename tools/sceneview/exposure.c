@@ -12,6 +12,9 @@
 
 enum { SIDE = 40, PIXEL_COUNT = SIDE * SIDE };
 
+/* In pixels of the real picture. The levels that would suit the meter's own may be darker. */
+#define LOD_ERROR 3.0f
+
 /* What the typical values come to after exposure. */
 #define GREY 0.18          /* of the picture */
 #define WHITE_SURFACE 0.55 /* of a white surface under the typical light */
@@ -65,15 +68,16 @@ static sp_result draw_small(sp_device *device, const sp_pack_set *set, const sp_
 {
     sp_target_format format = {.width = SIDE, .height = SIDE, .samples = 1, .linear = true};
     SP_TRY(sp_device_begin(set->build, device, &device->meter, format));
-    sp_frame small = {.area = {0, 0, SIDE, SIDE},
-                      .view = frame->view,
-                      .settings = {.mode = mode,
-                                   .culling = SP_CULLING_ALL,
-                                   .lod_error = 1,
-                                   .lod = -1,
-                                   .progressive = -1,
-                                   .seconds = frame->settings.seconds},
-                      .linear = true};
+    sp_frame small = {
+        .area = {0, 0, SIDE, SIDE},
+        .view = frame->view,
+        .settings = {.mode = mode,
+                     .culling = SP_CULLING_ALL,
+                     .lod_error = sp_min(LOD_ERROR * SIDE / frame->view.pixel_height, 1),
+                     .lod = -1,
+                     .progressive = -1,
+                     .seconds = frame->settings.seconds},
+        .linear = true};
     small.view.pixel_height = SIDE;
     small.culling_view = small.view;
     SP_TRY(sp_render_frame(device, set, &small));

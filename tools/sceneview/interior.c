@@ -38,7 +38,8 @@ enum {
  * engine, must hold far more. */
 #define MIN_INSIDE_RATIO 0.4f
 #define MIN_UNLIKELY_INSIDE_RATIO 2.0f
-#define SLOT_SHARE 0.25f /* of the whole height */
+#define MIN_VAST_INSIDE_RATIO 1.1f /* a casing in millimetres has as much outside as inside */
+#define SLOT_SHARE 0.25f           /* of the whole height */
 /* Of the scene's size. A space that is lower than this, and than a room, is a hollow slab. */
 #define SLAB_SHARE 0.01f
 /* A place is a crevice, not a room, if walls on most sides are within this share of its headroom.
@@ -308,7 +309,8 @@ static bool is_interior(const search *self)
     }
     bool unlikely = self->lit_count == 0 || self->unit < 1 ||
                     self->usual_headroom < SLOT_SHARE * sp_box_extent(self->bounds).y;
-    return inside >= outside * (unlikely ? MIN_UNLIKELY_INSIDE_RATIO : MIN_INSIDE_RATIO);
+    float least = self->unit > 1 ? MIN_VAST_INSIDE_RATIO : MIN_INSIDE_RATIO;
+    return inside >= outside * (unlikely ? MIN_UNLIKELY_INSIDE_RATIO : least);
 }
 
 /* ---- Choosing ---- */

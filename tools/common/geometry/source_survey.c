@@ -9,7 +9,9 @@
 /* Of the scene's size: how far along a ray starts, to be beyond the rounding of its origin. */
 #define CLEARANCE 0x1p-16f
 
+#define TWIN_GAP 1e-4f /* of the scene's size */
 #define MAX_FACES_WEIGHED 32u
+#define SOLID_ALPHA 0.95f
 
 static void local_corners(const sp_source_mesh *mesh, size_t triangle, sp_vec3 corners[3])
 {
@@ -64,6 +66,20 @@ static const sp_box *bound_meshes(sp_arena *arena, const sp_source *source)
     return boxes;
 }
 
+/* A pane may be marked as blended and yet have nothing that makes it clear. */
+static bool is_see_through(const sp_survey *survey, uint32_t part)
+{
+    const sp_disk_material *material = sp_survey_material(survey, part);
+    if (material->alpha != SP_DISK_ALPHA_BLEND)
+        return false;
+    const sp_source_mesh *mesh = &survey->source->meshes.items[survey->parts.items[part].mesh];
+    bool is_clear =
+        material->color[3] < SOLID_ALPHA || material->maps[SP_DISK_MAP_COLOR].texture != SP_NONE;
+    for (size_t i = 0; mesh->colors && i < mesh->vertex_count && !is_clear; i++)
+        is_clear = mesh->colors[4 * i + 3] < SOLID_ALPHA;
+    return is_clear;
+}
+
 sp_survey sp_survey_make(sp_arena *arena, const sp_source *source)
 {
     sp_survey survey = {.arena = arena,
@@ -84,8 +100,7 @@ sp_survey sp_survey_make(sp_arena *arena, const sp_source *source)
             continue;
         sp_box box = sp_transform_box(&part->to_world, boxes[part->mesh]);
         survey.bounds = sp_box_union(survey.bounds, box);
-        if ((part->flags & SP_DISK_TRAIT_SHADOW) && !part->moves &&
-            sp_survey_material(&survey, i)->alpha != SP_DISK_ALPHA_BLEND)
+        if ((part->flags & SP_DISK_TRAIT_SHADOW) && !part->moves && !is_see_through(&survey, i))
             *SP_PUSH(arena, solids) = (sp_box_item){box, i};
     }
     survey.size = sp_max(sp_v3_largest(sp_box_extent(survey.bounds)), 0);
@@ -182,7 +197,7 @@ static const sp_box_tree *mesh_tree(const sp_survey *survey, uint32_t index)
 
 /* Gives the first triangle within `*reach` and lowers that to it, or gives SP_NONE. */
 static uint32_t cast_at_part(const sp_survey *survey, const sp_placed_part *part, sp_vec3 origin,
-                             sp_vec3 direction, float *reach)
+                             sp_vec3 direction, bool skips_backs, float *reach)
 {
     origin = sp_transform_point(&part->to_local, origin);
     direction = sp_transform_vector(&part->to_local, direction);
@@ -194,7 +209,8 @@ static uint32_t cast_at_part(const sp_survey *survey, const sp_placed_part *part
         local_corners(&survey->source->meshes.items[part->mesh], triangle, corners);
         sp_occluder occluder = sp_occluder_make(corners);
         float distance = sp_occluder_distance(&occluder, origin, direction);
-        if (distance < query.reach) {
+        if (distance < query.reach &&
+            !(skips_backs && sp_v3_dot(sp_triangle_cross(corners), direction) > 0)) {
             query.reach = *reach = distance;
             first = triangle;
         }
@@ -202,8 +218,8 @@ static uint32_t cast_at_part(const sp_survey *survey, const sp_placed_part *part
     return first;
 }
 
-sp_survey_hit sp_survey_cast_past(const sp_survey *survey, uint32_t skipped_part, sp_vec3 origin,
-                                  sp_vec3 direction)
+static sp_survey_hit cast(const sp_survey *survey, sp_vec3 origin, sp_vec3 direction,
+                          bool skips_backs)
 {
     float clearance = CLEARANCE * (survey->size + sp_v3_largest(sp_v3_abs(origin)) / 8);
     origin = sp_v3_add_scaled(origin, direction, clearance);
@@ -211,10 +227,8 @@ sp_survey_hit sp_survey_cast_past(const sp_survey *survey, uint32_t skipped_part
     sp_survey_hit hit = {.point.part = SP_NONE, .distance = INFINITY};
     uint32_t first = SP_NONE;
     for (uint32_t part; sp_box_query_next(&query, &part);) {
-        if (part == skipped_part)
-            continue;
-        uint32_t triangle =
-            cast_at_part(survey, &survey->parts.items[part], origin, direction, &query.reach);
+        uint32_t triangle = cast_at_part(survey, &survey->parts.items[part], origin, direction,
+                                         skips_backs, &query.reach);
         if (triangle != SP_NONE) {
             hit.point.part = part;
             first = triangle;
@@ -229,4 +243,16 @@ sp_survey_hit sp_survey_cast_past(const sp_survey *survey, uint32_t skipped_part
     hit.distance = clearance + query.reach;
     hit.back = sp_v3_dot(hit.point.normal, direction) > 0;
     return hit;
+}
+
+sp_survey_hit sp_survey_cast(const sp_survey *survey, sp_vec3 origin, sp_vec3 direction)
+{
+    return cast(survey, origin, direction, false);
+}
+
+bool sp_survey_has_twin(const sp_survey *survey, sp_survey_point point)
+{
+    float gap = TWIN_GAP * survey->size;
+    sp_vec3 behind = sp_v3_add_scaled(point.position, point.normal, -gap);
+    return cast(survey, behind, point.normal, true).distance < 2 * gap;
 }

@@ -19,7 +19,7 @@ typedef struct sp_survey {
     SP_LIST(sp_placed_part) parts;
     sp_box bounds;
     float size;              /* the longest side of the bounds */
-    sp_box_tree tree;        /* of the parts that stop light: neither blended nor moving */
+    sp_box_tree tree;        /* of the parts that stop light: neither see-through nor moving */
     sp_box_tree *mesh_trees; /* each is built when a ray first needs it */
 } sp_survey;
 
@@ -59,13 +59,9 @@ typedef struct sp_survey_hit {
 
 /* The first face that stops light along the unit vector `direction`. A face that `origin` lies on
  * is not met. Cut-outs count as solid, and a ray along an edge may slip through. */
-sp_survey_hit sp_survey_cast_past(const sp_survey *survey, uint32_t skipped_part, sp_vec3 origin,
-                                  sp_vec3 direction);
+sp_survey_hit sp_survey_cast(const sp_survey *survey, sp_vec3 origin, sp_vec3 direction);
 
-static inline sp_survey_hit sp_survey_cast(const sp_survey *survey, sp_vec3 origin,
-                                           sp_vec3 direction)
-{
-    return sp_survey_cast_past(survey, SP_NONE, origin, direction);
-}
+/* Whether another face lies in the same place and looks the other way. */
+bool sp_survey_has_twin(const sp_survey *survey, sp_survey_point point);
 
 #endif

@@ -10,8 +10,7 @@
 #include "tools/common/geometry/source_survey.h"
 #include "tools/common/geometry/warps.h"
 #include "tools/common/model/ink.h"
-#include "tools/scenec/import/flipped_faces.h"
-#include "tools/scenec/import/inside_out.h"
+#include "tools/scenec/import/turning.h"
 
 enum { MAX_POINTS = 1024, RAY_COUNT = 16, MIN_FRONTS = 2, MIN_OPEN_POINTS = 4 };
 enum { MAX_PLAIN_TRIANGLES = 50000 };
@@ -30,8 +29,17 @@ enum { MAX_PLAIN_TRIANGLES = 50000 };
 #define MIN_ENCLOSING_DISTANCE 0.1f
 enum { OUTLOOK_RAYS = 4 };
 
+/* A face is the wrong way round if its back is open and nearly all that its front looks at is
+ * within this share of the scene's size. It shows as a black hole, so a few points by area are
+ * enough. */
+#define CRAMPED_DISTANCE 0.1f
+enum { MIN_CRAMPED_RAYS = 14, MIN_REVERSED_POINTS = 8 };
+
+/* An artist who left this many meshes of a material inside out never saw which side was which. */
+enum { MIN_TURNED_MESHES = 3 };
+
 typedef struct tally {
-    uint32_t point_count, open_count;
+    uint32_t point_count, open_count, reversed_count, turned_count;
     float enclosing_share;
 } tally;
 
@@ -47,6 +55,20 @@ static bool has_open_back(const sp_survey *survey, sp_survey_point point)
         front_count += hit.distance < INFINITY;
     }
     return front_count >= MIN_FRONTS;
+}
+
+static bool is_reversed(const sp_survey *survey, sp_survey_point point)
+{
+    if (!has_open_back(survey, point) || sp_survey_has_twin(survey, point))
+        return false;
+    sp_frame frame = sp_frame_around(point.normal);
+    uint32_t near_count = 0;
+    for (uint32_t i = 0; i < RAY_COUNT; i++) {
+        sp_vec3 direction = sp_on_hemisphere(&frame, sp_fibonacci_point(i, RAY_COUNT));
+        near_count += sp_survey_cast(survey, point.position, direction).distance <
+                      CRAMPED_DISTANCE * survey->size;
+    }
+    return near_count >= MIN_CRAMPED_RAYS;
 }
 
 /* Where a room's thick walls are inside out, their fronts face each other within the wall, and
@@ -91,54 +113,6 @@ static bool may_be_turned(const sp_source *scene, const sp_source_mesh *mesh)
            (is_one_sided_and_opaque(material) && mesh->triangle_count <= MAX_PLAIN_TRIANGLES);
 }
 
-/* Flipped faces come first, since a solid may be inside out but for a few of them. */
-static bool turn_mesh(sp_arena *arena, sp_arena *work, const sp_survey *survey, uint32_t part,
-                      sp_source_mesh *mesh)
-{
-    sp_winding winding = sp_winding_make(work, mesh);
-    bool *marks = SP_NEW(work, bool, mesh->triangle_count);
-    bool any_flipped = sp_mark_flipped_faces(work, survey, part, &winding, marks);
-    if (any_flipped) {
-        sp_turn_faces(arena, work, mesh, marks);
-        winding = sp_winding_make(work, mesh);
-        marks = SP_NEW(work, bool, mesh->triangle_count);
-    }
-    if (!sp_mark_inside_out(work, survey, part, &winding, marks))
-        return any_flipped;
-    sp_turn_faces(arena, work, mesh, marks);
-    return true;
-}
-
-/* Each mesh is judged where it is first placed. */
-static void turn_solids(sp_build *build, const sp_survey *survey, sp_source *scene)
-{
-    bool *judged = SP_NEW(&build->scratch, bool, scene->meshes.count);
-    sp_arena work = {.policy = build->scratch.policy}; /* the survey grows in the other */
-    const char *first_name = NULL;
-    uint32_t count = 0;
-    for (uint32_t part = 0; part < survey->parts.count; part++) {
-        uint32_t index = survey->parts.items[part].mesh;
-        sp_source_mesh *mesh = &scene->meshes.items[index];
-        const sp_source_material *material = &scene->materials.items[mesh->material];
-        if (judged[index] || !may_be_turned(scene, mesh) ||
-            sp_may_be_ink(material->name, &material->record))
-            continue;
-        judged[index] = true;
-        sp_arena_mark mark = sp_arena_save(&work);
-        count += turn_mesh(&build->arena, &work, survey, part, mesh);
-        sp_arena_rewind(&work, mark);
-        if (count > 0 && !first_name)
-            first_name = material->name;
-    }
-    sp_arena_free(&work);
-    if (count > 0)
-        sp_note(
-            build, "inside-out",
-            "import: part of a mesh of '%s'%s was inside out, and has been turned the right way",
-            first_name,
-            count > 1 ? sp_arena_format(&build->arena, " (and of %u more)", count - 1) : "");
-}
-
 /* A mesh with no material has nowhere to state its sides. */
 static bool may_get_a_back(const sp_source *scene, const sp_source_mesh *mesh, bool states_sides)
 {
@@ -163,7 +137,7 @@ static void tally_enclosure(const sp_survey *survey, const sp_survey_point *poin
         sp_survey_hit hit = sp_survey_cast(survey, point->position, direction);
         lead -= direction.y > 0 && hit.distance == INFINITY;
         if (!hit.back || hit.distance < MIN_ENCLOSING_DISTANCE * survey->size ||
-            sp_has_twin(survey, hit.point))
+            sp_survey_has_twin(survey, hit.point))
             continue;
         lead += direction.y > 0;
         const sp_source_mesh *mesh = &scene->meshes.items[survey->parts.items[hit.point.part].mesh];
@@ -174,10 +148,16 @@ static void tally_enclosure(const sp_survey *survey, const sp_survey_point *poin
         tallies[i].enclosing_share = 0;
 }
 
-static const tally *tally_materials(sp_arena *arena, const sp_survey *survey, bool states_sides)
+static const tally *tally_materials(sp_arena *arena, const sp_survey *survey, bool states_sides,
+                                    const bool *turned)
 {
     const sp_source *scene = survey->source;
     tally *tallies = SP_NEW(arena, tally, scene->materials.count);
+    for (size_t i = 0; i < scene->meshes.count; i++) {
+        const sp_source_mesh *mesh = &scene->meshes.items[i];
+        tallies[mesh->material].turned_count +=
+            turned[i] && may_get_a_back(scene, mesh, states_sides);
+    }
     sp_survey_point *points = SP_NEW(arena, sp_survey_point, MAX_POINTS);
     uint32_t count = sp_survey_sample(survey, SP_SPREAD_BY_DETAIL, points, MAX_POINTS);
     for (const sp_survey_point *point = points; point < points + count; point++) {
@@ -191,20 +171,27 @@ static const tally *tally_materials(sp_arena *arena, const sp_survey *survey, bo
                           is_on_an_inverted_wall(survey, *point);
     }
     tally_enclosure(survey, points, count, states_sides, tallies);
+    count = sp_survey_sample(survey, SP_SPREAD_BY_AREA, points, MAX_POINTS);
+    for (const sp_survey_point *point = points; point < points + count; point++) {
+        const sp_source_mesh *mesh = &scene->meshes.items[survey->parts.items[point->part].mesh];
+        const sp_source_material *material = &scene->materials.items[mesh->material];
+        tallies[mesh->material].reversed_count +=
+            may_get_a_back(scene, mesh, states_sides) &&
+            !sp_may_be_ink(material->name, &material->record) && is_reversed(survey, *point);
+    }
     return tallies;
 }
 
 static bool shows_its_backs(const tally *of)
 {
-    return of->enclosing_share >= MIN_ENCLOSING_SHARE ||
+    return of->turned_count >= MIN_TURNED_MESHES || of->reversed_count >= MIN_REVERSED_POINTS ||
+           of->enclosing_share >= MIN_ENCLOSING_SHARE ||
            (of->open_count >= MIN_OPEN_POINTS &&
             (float)of->open_count >= MIN_OPEN_SHARE * (float)of->point_count);
 }
 
-static void give_sheets_backs(sp_build *build, const sp_survey *survey, bool states_sides,
-                              sp_source *scene)
+static void give_sheets_backs(sp_build *build, const tally *tallies, sp_source *scene)
 {
-    const tally *tallies = tally_materials(&build->scratch, survey, states_sides);
     sp_names found = {0};
     for (size_t i = 0; i < scene->materials.count; i++) {
         if (!shows_its_backs(&tallies[i]))
@@ -226,14 +213,20 @@ void sp_mend_backs(sp_importer *importer, bool states_sides)
 {
     sp_build *build = importer->build;
     sp_source *scene = &importer->scene;
-    bool any_solids = false;
-    for (size_t i = 0; i < scene->meshes.count; i++)
-        any_solids |= may_be_turned(scene, &scene->meshes.items[i]);
-    if (!any_solids)
-        return;
     sp_arena_mark mark = sp_arena_save(&build->scratch);
-    sp_survey survey = sp_survey_make(&build->scratch, scene);
-    turn_solids(build, &survey, scene);
-    give_sheets_backs(build, &survey, states_sides, scene);
+    bool *may_turn = SP_NEW(&build->scratch, bool, scene->meshes.count);
+    bool any_may_turn = false;
+    bool any_may_get_a_back = false;
+    for (size_t i = 0; i < scene->meshes.count; i++) {
+        any_may_turn |= may_turn[i] = may_be_turned(scene, &scene->meshes.items[i]);
+        any_may_get_a_back |= may_get_a_back(scene, &scene->meshes.items[i], states_sides);
+    }
+    if (any_may_turn) {
+        sp_survey survey = sp_survey_make(&build->scratch, scene);
+        const bool *turned = sp_turn_meshes(build, &survey, may_turn, scene);
+        if (any_may_get_a_back)
+            give_sheets_backs(
+                build, tally_materials(&build->scratch, &survey, states_sides, turned), scene);
+    }
     sp_arena_rewind(&build->scratch, mark);
 }

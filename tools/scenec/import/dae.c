@@ -5,6 +5,8 @@
  *   them as it likes and binds them by name, and Assimp guesses from the digits in that name.
  * - A camera is stated by its width and aspect ratio, the one form that Assimp converts rightly.
  * - A polygon with holes becomes one outline, as sp_triangulate_with_holes takes it.
+ * - An array counts all its numbers, and an accessor no more than it has. LeoCAD counts vertices,
+ *   and Assimp would read on past the end.
  * - A reference that leads nowhere is warned of. */
 #include "runtime/core/base/elementary.h"
 #include "runtime/core/base/vec.h"
@@ -25,6 +27,7 @@ typedef struct dae_filter {
     sp_string_map ids;      /* into `labels` for a geometry; else NOT_GEOMETRY */
     sp_string_map bases;    /* into `base_ids`: a controller's geometry, or a material's effect */
     sp_string_map uv_ranks; /* by an effect's id and its name for a UV set */
+    sp_string_map lengths;  /* of the arrays of numbers, by id */
     sp_string_map warned;
     SP_LIST(const char *) base_ids;
     SP_LIST(uv_labels) labels;
@@ -86,6 +89,14 @@ static void note_id(dae_filter *in, const char *id)
         sp_string_map_set(in->arena, &in->ids, id, NOT_GEOMETRY);
 }
 
+static uint32_t count_words(sp_scan text)
+{
+    uint32_t count = 0;
+    while (!sp_scan_is_empty(sp_scan_word(&text)))
+        count++;
+    return count;
+}
+
 static void survey_definitions(dae_filter *in, sp_scan text)
 {
     const char *owner = "";
@@ -95,6 +106,8 @@ static void survey_definitions(dae_filter *in, sp_scan text)
         if (sp_scan_is(tag.name, "geometry")) {
             sp_string_map_set(in->arena, &in->ids, id, (uint32_t)in->labels.count);
             *SP_PUSH(in->arena, in->labels) = (uv_labels){0};
+        } else if (sp_scan_is(tag.name, "float_array")) {
+            sp_string_map_set(in->arena, &in->lengths, id, count_words(tag.text));
         } else if (sp_scan_is(tag.name, "node")) { /* some exporters refer to one by its name */
             note_id(in, attribute(in, &tag, "name"));
         } else if (SP_SCAN_IS_ANY(tag.name, "controller", "material")) {
@@ -191,6 +204,28 @@ static void copy_with(dae_filter *in, const sp_xml_tag *tag, const char *name, s
     copy(in, old.end, tag->whole.end);
 }
 
+/* An array that has fewer numbers than it says is left for Assimp to refuse. */
+static void copy_array(dae_filter *in, const sp_xml_tag *tag)
+{
+    uint32_t length = count_words(tag->text);
+    if (length > number_or_zero(sp_xml_attribute(tag, "count")))
+        copy_with(in, tag, "count", length);
+    else
+        copy(in, tag->whole.at, tag->whole.end);
+}
+
+static void copy_accessor(dae_filter *in, const sp_xml_tag *tag)
+{
+    uint32_t length = sp_string_map_get(&in->lengths, reference(in, tag, "source"));
+    double offset = fmax(number_or_zero(sp_xml_attribute(tag, "offset")), 0);
+    double most =
+        fmax(length - offset, 0) / fmax(number_or_zero(sp_xml_attribute(tag, "stride")), 1);
+    if (length != SP_NONE && most < number_or_zero(sp_xml_attribute(tag, "count")))
+        copy_with(in, tag, "count", (size_t)most);
+    else
+        copy(in, tag->whole.at, tag->whole.end);
+}
+
 /* Takes the values up to the projection's closing tag, and writes the whole element again. Assimp
  * knows no orthographic camera, so half its width goes through as a negative angle. */
 static void copy_projection(dae_filter *in, sp_scan *rest, bool is_orthographic)
@@ -281,6 +316,10 @@ static void copy_mended(dae_filter *in, sp_scan text)
                            attribute(in, &tag, "id"));
         } else if (sp_scan_is(tag.name, "ph") && !is_empty) {
             copy_polygon_with_holes(in, &text, stride);
+        } else if (sp_scan_is(tag.name, "float_array")) {
+            copy_array(in, &tag);
+        } else if (sp_scan_is(tag.name, "accessor")) {
+            copy_accessor(in, &tag);
         } else if (is_uv_input(&tag)) {
             uv_labels labels = labels_of(in, owner);
             copy_with(in, &tag, "set",

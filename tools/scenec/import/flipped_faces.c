@@ -35,7 +35,7 @@ static void look(const sp_survey *survey, sp_vec3 position, sp_vec3 normal, floa
             survey, position, sp_on_hemisphere(&frame, sp_fibonacci_point(i, RAY_COUNT)));
         if (hit.distance == INFINITY)
             continue;
-        bool is_drawn = !sp_is_hidden_side(survey, &hit) || sp_has_twin(survey, hit.point);
+        bool is_drawn = !sp_is_hidden_side(survey, &hit) || sp_survey_has_twin(survey, hit.point);
         *(is_drawn ? &sum->fronts : &sum->backs) += area / RAY_COUNT;
     }
 }
@@ -51,7 +51,7 @@ static bool is_flipped(const sp_survey *survey, uint32_t part, const patch *p)
         sp_survey_point point = sp_point_within(survey, part, p->triangles.items[i], &area);
         if (area == 0)
             continue;
-        if (sp_has_twin(survey, point))
+        if (sp_survey_has_twin(survey, point))
             return false;
         look(survey, point.position, point.normal, area, &ahead);
         look(survey, point.position, sp_v3_negate(point.normal), area, &behind);

@@ -57,7 +57,7 @@ static void look_from(const sp_survey *survey, sp_survey_point point, float reac
 {
     sp_survey_hit across = sp_survey_cast(survey, point.position, point.normal);
     if ((across.point.part != point.part && !sp_is_hidden_side(survey, &across)) ||
-        sp_has_twin(survey, point))
+        sp_survey_has_twin(survey, point))
         sum->holding += area;
     sp_frame frame = sp_frame_around(point.normal);
     for (uint32_t i = 0; i < RAY_COUNT; i++) {

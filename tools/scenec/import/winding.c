@@ -3,8 +3,6 @@
 
 #include "tools/common/geometry/corners.h"
 
-#define TWIN_GAP 1e-4f /* of the scene's size */
-
 sp_winding sp_winding_make(sp_arena *arena, const sp_source_mesh *mesh)
 {
     const size_t size = 3 * sizeof(float);
@@ -26,14 +24,6 @@ sp_winding sp_winding_make(sp_arena *arena, const sp_source_mesh *mesh)
                                     places.numbers[mesh->indices[sp_corner_turn(i, 1)]]);
     }
     return (sp_winding){places, distinct.numbers, edges};
-}
-
-bool sp_has_twin(const sp_survey *survey, sp_survey_point point)
-{
-    float gap = TWIN_GAP * survey->size;
-    sp_survey_hit hit = sp_survey_cast_past(
-        survey, point.part, sp_v3_add_scaled(point.position, point.normal, -gap), point.normal);
-    return hit.distance < 2 * gap && !hit.back;
 }
 
 sp_survey_point sp_point_within(const sp_survey *survey, uint32_t part, uint32_t triangle,

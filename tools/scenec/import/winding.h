@@ -31,9 +31,6 @@ static inline bool sp_is_hidden_side(const sp_survey *survey, const sp_survey_hi
            !(sp_survey_material(survey, hit->point.part)->flags & SP_DISK_MATERIAL_TWO_SIDED);
 }
 
-/* Whether another part has a face in the same place that looks the other way. */
-bool sp_has_twin(const sp_survey *survey, sp_survey_point point);
-
 /* A point well within a triangle, and off its medians. `*area` becomes the triangle's. */
 sp_survey_point sp_point_within(const sp_survey *survey, uint32_t part, uint32_t triangle,
                                 float *area);

@@ -23,10 +23,10 @@
 /* In metres. A wall that ends lower than this above a floor was meant to stand on it. */
 #define MIN_GAP 0.02f
 
-/* A sample whose eye is lower than both of these, in texels and in metres, lies in a crevice. Such
+/* A sample with less headroom than both of these, in texels and in metres, lies in a crevice. Such
  * a one may still be the edge of a room that is this many links away. */
-#define CREVICE_TEXELS 0.18f
-#define CREVICE_METRES 0.1f
+#define CREVICE_TEXELS 1.5f
+#define CREVICE_METRES 0.2f
 #define LINKS_TO_A_ROOM 3
 
 /* The most of the step between the two sides that may show at the lit foot of a shelter. */
@@ -116,16 +116,23 @@ static bool is_round_a_corner(const leak_search *m, uint32_t sample, uint32_t ot
     return false;
 }
 
+static bool has_headroom(const leak_search *m, uint32_t index)
+{
+    const sp_texel_sample *sample = &m->samples->list.items[index];
+    float height = sp_min(CREVICE_TEXELS * sp_sample_size(sample), CREVICE_METRES);
+    return height < sample->eye_height ||
+           sp_is_in_sight(m->samples->tracer, sp_sample_eye(sample),
+                          sp_v3_add_scaled(sample->position, sample->face, height));
+}
+
 /* Whether the darkness at `other` goes on into a place with some headroom. Under the curve of a log
  * or the lip of a rock it does not, and there is no room for the light of `sample` to glow in. */
 static bool leads_to_a_dark_room(const leak_search *m, uint32_t sample, uint32_t other)
 {
-    const sp_texel_sample *samples = m->samples->list.items;
     for (uint32_t route = 0; route < 1u << 2 * LINKS_TO_A_ROOM; route++) {
         uint32_t at = other;
         for (uint32_t step = 0; step <= LINKS_TO_A_ROOM && outshines(m, sample, at); step++) {
-            if (samples[at].eye_height >
-                sp_min(CREVICE_TEXELS * sp_sample_size(&samples[at]), CREVICE_METRES))
+            if (has_headroom(m, at))
                 return true;
             at = m->samples->links[at].next[route >> 2 * step & 3] / 4;
         }
@@ -146,6 +153,10 @@ static sp_space space_of(const leak_search *m, uint32_t sample)
 static bool may_glow(const leak_search *m, uint32_t sample, uint32_t other)
 {
     const sp_texel_sample *samples = m->samples->list.items;
+    /* The floor of a two-sided room has been cut under its walls, so this is a piece of furniture.
+     */
+    if ((samples[other].flags & (SP_SAMPLE_IN_SHELL | SP_SAMPLE_TERRAIN)) == SP_SAMPLE_IN_SHELL)
+        return true;
     if (sp_sample_size(&samples[other]) <= FINE_TEXEL)
         return false;
     bool is_mild = luminance_of(m, sample) < INDOOR_CONTRAST * luminance_of(m, other);
