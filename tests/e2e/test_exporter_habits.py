@@ -124,6 +124,14 @@ class ImageFolders(ImportTest):
         write("game/ProjectSettings/ProjectVersion.txt", "")
         self.assertIn("'../../Paint/props/oak.png' is taken", self.messages(model))
 
+    def test_a_games_textures_may_be_used_from_anywhere_in_its_assets_but_nothing_else_there(self):
+        for folder in "assets/textures", "assets/private", "things/textures":
+            write(f"game/{folder}/{folder.replace('/', '-')}.png", png([[(1, 2, 3)]]))
+        self.build(self.model("assets-textures.png", "game/assets/meshes/levels"))
+        self.assertEqual(self.names(), ["../../textures/assets-textures.png"])
+        for name, root in ("../../private/assets-private.png", "assets"), ("../../textures/things-textures.png", "things"):
+            self.assertIn("lies outside", self.messages(self.model(name, f"game/{root}/meshes/levels")))
+
     def test_a_name_that_starts_with_the_models_own_folder_is_no_guess(self):
         write("house/meshes/wood/oak.png", png([[(1, 2, 3)]]))
         self.build(self.model("Meshes\\wood\\oak.png"))
@@ -332,6 +340,16 @@ class ZeroAlpha(ImportTest):
                 model.add("nodes", mesh=model.mesh(model.accessor(wall + i), {"TEXCOORD_0": model.accessor(wall[..., :2])},
                                                    material=model.add("materials", alphaMode="BLEND", pbrMetallicRoughness=paint)))
             self.assertEqual(self.facts(self.build(model.save()))["materials"][0]["alpha"], wanted)
+
+    def test_most_of_an_obj_from_maya_is_not_meant_to_be_black_but_a_part_is(self):
+        maya = "# This file uses centimeters as units for non-parametric coordinates.\n"
+        write("a.mtl", "newmtl black\nillum 4\nKd 0.00 0.00 0.00\nnewmtl red\nKd 1 0 0\n")
+        for header, black_count, is_black in (maya, 3, False), (maya, 1, True), ("", 3, True):
+            faces = "".join(f"usemtl {name}\nv 0 0 {i}\nv 1 0 {i}\nv 0 1 {i}\nf -3 -2 -1\n"
+                            for i, name in enumerate(["black"] * black_count + ["red"]))
+            materials = self.facts(self.build(write("a.obj", f"{header}mtllib a.mtl\n{faces}")))["materials"]
+            colors = {material["name"]: material["color"][:3] for material in materials}
+            self.assertEqual((colors["black"] == [0, 0, 0], colors["red"]), (is_black, [1, 0, 0]))
 
 
 class DoubledFaces(ImportTest):

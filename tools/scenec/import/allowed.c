@@ -51,8 +51,9 @@ static void allow(sp_arena *arena, sp_allowed_folders *all, const char *path, co
         *SP_PUSH(arena, *all) = (sp_allowed_folder){path, name, reason};
 }
 
-/* A Unity project is a folder with both Assets and ProjectSettings. */
-static void allow_unity_assets(sp_arena *arena, sp_allowed_folders *all, const char *own)
+/* The images of the game whose assets hold the model. A Unity project, which is a folder with both
+ * Assets and ProjectSettings, may have them anywhere. */
+static void allow_game_images(sp_arena *arena, sp_allowed_folders *all, const char *own)
 {
     const char *name = "";
     for (const char *at = own; at != parent_of(arena, at); at = parent_of(arena, at)) {
@@ -63,6 +64,9 @@ static void allow_unity_assets(sp_arena *arena, sp_allowed_folders *all, const c
             allow(arena, all, at, name, SP_ALLOWED_NEIGHBOUR);
             return;
         }
+        if (strcmp(at + strlen(parent), "assets/") == 0)
+            allow(arena, all, sp_path_join(arena, at, "textures/"),
+                  sp_arena_format(arena, "%stextures/", name), SP_ALLOWED_NEIGHBOUR);
         name = sp_arena_format(arena, "%s../", name);
     }
 }
@@ -85,7 +89,7 @@ sp_allowed_folders sp_list_allowed_folders(sp_arena *arena, const char *model_pa
             allow(arena, &all, parent, "../", SP_ALLOWED_NEIGHBOUR);
     }
     if (own[0])
-        allow_unity_assets(arena, &all, own[0]);
+        allow_game_images(arena, &all, own[0]);
     for (size_t i = 0; i < settings->texture_paths.count; i++)
         allow(arena, &all, real_folder(arena, settings->texture_paths.items[i]), "",
               SP_ALLOWED_SEARCHED);

@@ -221,6 +221,11 @@ static bool try_project_folders(query *asking, const char *name)
     for (size_t i = 0; *file_name && i < SP_LENGTH(folders); i++)
         if (try_beside_model(asking, folders[i], file_name))
             return true;
+    const sp_allowed_folders *allowed = &search_of(asking->importer)->allowed;
+    for (size_t i = 0; *file_name && i < allowed->count; i++)
+        if (sp_text_ends_with(allowed->items[i].name, "../../textures/") &&
+            try_beside_model(asking, allowed->items[i].name, file_name))
+            return true;
     return false;
 }
 

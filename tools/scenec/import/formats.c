@@ -2,13 +2,13 @@
 #include "runtime/core/base/elementary.h"
 #include "tools/common/base/path.h"
 #include "tools/scenec/import/backs.h"
+#include "tools/scenec/import/blank_materials.h"
 #include "tools/scenec/import/cards.h"
 #include "tools/scenec/import/doubled_faces.h"
 #include "tools/scenec/import/files.h"
 #include "tools/scenec/import/import.h"
 #include "tools/scenec/import/reversed_normals.h"
 #include "tools/scenec/import/scan.h"
-#include "tools/scenec/import/zero_alpha.h"
 
 #include <math.h>
 #include <string.h>
@@ -147,7 +147,7 @@ sp_result sp_read_model(sp_importer *importer)
 
     scale_lengths(&importer->scene, (float)sp_cbrt(fabs(sp_matrix_determinant(&conversion))));
     SP_TRY(sp_check_scene(importer));
-    sp_mend_zero_alpha(importer);
+    sp_mend_blank_materials(importer);
     sp_mend_reversed_normals(importer);
     sp_find_doubled_faces(importer);
     if (importer->is_from_sketchup)

@@ -237,6 +237,7 @@ static void read_header(sp_importer *importer, sp_scan text)
         if (!sp_scan_is_empty(line) && *line.at != '#')
             break;
         importer->is_from_sketchup |= sp_scan_take(&line, "# Exported from SketchUp");
+        importer->is_maya_obj |= sp_scan_take(&line, "# This file uses ");
         for (size_t i = 0; i < SP_LENGTH(units); i++)
             metres = sp_scan_take(&line, units[i].comment) ? units[i].metres : metres;
     }
