@@ -49,6 +49,16 @@ class Collada(ImportTest):
         beyond = text.replace('count="4" stride', 'count="9" stride').replace("2 3</p>", "2 8</p>")
         self.assertRefused(write("a.dae", beyond), "bad-model")
 
+    def test_objects_that_blender_has_turned_to_y_up_are_not_turned_again(self):
+        node = '<node><matrix>1 0 0 0 0 0 1 0 0 -1 0 0 0 0 0 1</matrix><instance_geometry url="#g"/></node>'
+        for tool, count, flags, flat_axis in (("Blender 3.6", 4, [], 1), ("Blender 3.6", 1, [], 2), ("Other", 4, [], 2),
+                                              ("Blender 3.6", 4, ["--set", "import.up=z"], 2)):
+            asset = f"<asset><contributor><authoring_tool>{tool}</authoring_tool></contributor><up_axis>Z_UP</up_axis></asset>"
+            text = polygon([(0, 0), (1, 0), (1, 1), (0, 1)], libraries=asset)
+            text = text[:text.index("<node")] + node * count + text[text.index("</visual_scene>"):]
+            low, high = self.facts(self.build(write("a.dae", text), *flags))["bounds"]
+            self.assertEqual(np.argmin(np.subtract(high, low)), flat_axis, (tool, count, flags))
+
     def test_a_map_uses_the_uv_set_that_it_is_bound_to_however_that_is_labelled(self):
         write_png("a.png", np.array([[(255, 0, 0)] * 4 + [(0, 0, 255)] * 4] * 4, np.uint8))
         sources = source("red", [(0.25, 0.5)] * 4, "ST") + source("blue", [(0.75, 0.5)] * 4, "ST")

@@ -216,6 +216,13 @@ class Backs(ImportTest):
                                         {"Sheet": "Kd 1 1 1", "Rest": "Kd 1 0 0"}))
             self.assertEqual([each["name"] for each in self.facts(pack)["materials"] if each["two_sided"]], found)
 
+    def test_so_does_a_ground_that_faces_down_but_not_an_awning(self):
+        sheet = quad((-9, 0, -9), (9, 0, -9), (9, 0, 9), (-9, 0, 9))
+        for faces, found in (sheet, ["Sheet"]), (sheet[:, ::-1], []), (sheet + (0, 3.5, 0), []):
+            pack = self.build(write_obj("a.obj", {"Sheet": (faces, "Sheet"), "Hut": (box((0, 0, 0), (2, 3, 2)), "Rest")},
+                                        {"Sheet": "Kd 1 1 1", "Rest": "Kd 1 0 0"}))
+            self.assertEqual([each["name"] for each in self.facts(pack)["materials"] if each["two_sided"]], found)
+
     def test_so_does_a_pond_that_lies_face_down_on_its_bed_in_a_mesh_with_no_material(self):
         pond = quad((-3, 0.3, -3), (3, 0.3, -3), (3, 0.3, 3), (-3, 0.3, 3))
         yard = np.concatenate([box((-6, -1, -6), (6, 0, 6)), box((-6, 0, -6), (-5, 8, 6)), box((-6, 0, -6), (6, 8, -5))])

@@ -105,6 +105,13 @@ class FirstView(ProgramTest):
         depth, = self.depths({"Ground": tiles, "Statue": box((300, 0, 0), (302, 3, 2))})
         self.assertLess(depth[16, 24], 10)
 
+    def test_nor_does_one_that_rolls_unless_it_is_most_of_the_model(self):
+        tiles = np.concatenate([ground(25) + (x, 0, z) for x in range(-500, 500, 50) for z in range(-500, 500, 50)])
+        tiles[..., 1] = 9 * np.sin(tiles[..., 0] / 60) * np.sin(tiles[..., 2] / 70)
+        for count, is_near in (100, True), (5, False):
+            depth, = self.depths({"Ground": tiles, "Camp": crates((0, 2, 0), (4, 5, 4), count, size=2)})
+            self.assertEqual(0 < depth[16, 24] < 50, is_near)
+
     def test_a_few_small_faces_do_not_make_a_coarse_level_their_backdrop(self):
         sign = quad((9, 0, 9), (9.5, 0, 9), (9.5, 0.5, 9), (9, 0.5, 9))
         self.assertOutside(*self.depths({"Arena": box((-10, -2, -10), (10, 0, 10)), "Sign": sign}))

@@ -176,6 +176,13 @@ class Nodes(GltfTest):
         [hit] = self.ask("scene.spk", {"op": "ray", "origin": [0.5, 9, 1], "direction": [0, -1, 0]})
         self.assertEqual(hit["node"], "Child")
 
+    def test_a_model_that_hides_most_of_itself_is_remarked_on(self):
+        for hidden_count in 1, 2:
+            doc = Document()
+            for i in range(3):
+                doc.add("nodes", mesh=doc.mesh(), extensions={"KHR_node_visibility": {"visible": i >= hidden_count}})
+            self.assertEqual("hides 2 of its 3 objects" in self.messages(doc.save()), hidden_count == 2)
+
     def test_a_range_follows_the_unit_but_not_the_node_s_scale(self):
         doc = self.lit(range=300)
         doc.add("nodes", mesh=doc.mesh(), scale=[7] * 3, extensions={"KHR_lights_punctual": {"light": 0}})

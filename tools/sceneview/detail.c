@@ -7,6 +7,7 @@
 #include "tools/common/base/cdf.h"
 #include "tools/common/base/dedupe.h"
 #include "tools/common/base/random.h"
+#include "tools/common/base/union_find.h"
 
 /* Of a larger scene's triangles, a random share of about this many is considered. */
 #define MAX_CANDIDATES 20000.0
@@ -16,6 +17,10 @@
 #define BACKDROP_PLANE_SHARE 0.02f
 /* Planes are the same if they round alike, to this many steps of a normal and of the size. */
 #define PLANE_STEPS 64.0f
+/* So may a sheet that is not flat, if it is too wide for a subject, lower than this share of its
+ * width, has less than that share of steep faces, and has under half of the triangles. */
+#define GROUND_SHARE 0.05f
+#define MIN_GROUND_NORMAL 0.85f /* its y */
 /* The rest is the subject if it spans less than this share. */
 #define SUBJECT_SHARE 0.3f
 /* Fewer than a box without its bottom are only the small faces of a coarse level. */
@@ -138,9 +143,8 @@ static void add_candidates(sampler *self, const sp_loaded_pack *pack)
 }
 
 /* Small faces that hang on to large ones are the bevels of a coarse model, and no subject. */
-static size_t count_loose_parts(const sampler *self)
+static size_t count_loose_parts(const sampler *self, sp_deduped places)
 {
-    sp_deduped places = SP_DEDUPE(self->arena, self->corners.items, self->corners.count);
     const part *parts = self->parts.items;
     bool *is_on_backdrop = SP_NEW(self->arena, bool, places.count);
     for (size_t i = 0; i < self->corners.count; i++)
@@ -166,6 +170,47 @@ static void drop_backdrop_planes(sampler *self)
     for (size_t i = 0; i < self->parts.count; i++)
         if (areas[planes.numbers[i]] < BACKDROP_PLANE_SHARE * self->size * self->size)
             parts[kept++] = parts[i];
+    self->parts.count = kept;
+}
+
+/* Candidates that hang together. */
+typedef struct sheet {
+    sp_box bounds;
+    float area, steep_area;
+    size_t count;
+} sheet;
+
+static bool is_ground(const sampler *self, const sheet *of)
+{
+    sp_vec3 extent = sp_box_extent(of->bounds);
+    float width = sp_max(extent.x, extent.z);
+    return width >= SUBJECT_SHARE * self->size && extent.y < GROUND_SHARE * width &&
+           of->steep_area < GROUND_SHARE * of->area && 2 * of->count < self->candidates.count;
+}
+
+static void drop_rolling_ground(sampler *self, sp_deduped places)
+{
+    uint32_t *sets = SP_NEW(self->arena, uint32_t, places.count);
+    sp_union_find_init(sets, places.count);
+    for (size_t i = 0; i < self->corners.count; i++)
+        sp_union_find_join(sets, places.numbers[i], places.numbers[i - i % 3]);
+    sheet *sheets = SP_NEW(self->arena, sheet, places.count);
+    for (size_t i = 0; i < self->candidates.count; i++) {
+        const sp_vec3 *corners = &self->corners.items[3 * i];
+        sheet *of = &sheets[sp_union_find_root(sets, places.numbers[3 * i])];
+        float area = sp_v3_length(sp_triangle_cross(corners)) / 2;
+        of->bounds =
+            sp_box_union(of->count++ > 0 ? of->bounds : sp_box_empty(), sp_triangle_box(corners));
+        of->area += area;
+        of->steep_area += fabsf(self->candidates.items[i].normal.y) < MIN_GROUND_NORMAL ? area : 0;
+    }
+    part *parts = self->parts.items;
+    size_t kept = 0;
+    for (size_t i = 0; i < self->parts.count; i++) {
+        uint32_t place = places.numbers[3 * (size_t)parts[i].candidate];
+        if (!is_ground(self, &sheets[sp_union_find_root(sets, place)]))
+            parts[kept++] = parts[i];
+    }
     self->parts.count = kept;
 }
 
@@ -246,10 +291,12 @@ void sp_detail_sample(const sp_pack_set *set, sp_detail *detail)
     if (self.met_dome)
         self = sample_triangles(set, whole, detail->has_dome);
 
+    sp_deduped places = SP_DEDUPE(self.arena, self.corners.items, self.corners.count);
     drop_backdrop_planes(&self);
+    drop_rolling_ground(&self, places);
     sp_box subject = find_subject(&self);
     bool is_dwarfed = !sp_box_is_empty(subject) &&
-                      count_loose_parts(&self) >= MIN_SUBJECT_TRIANGLES &&
+                      count_loose_parts(&self, places) >= MIN_SUBJECT_TRIANGLES &&
                       sp_v3_largest(sp_box_extent(subject)) < SUBJECT_SHARE * self.size;
     detail->has_backdrop = is_dwarfed || detail->has_dome;
     detail->subject = is_dwarfed ? subject : whole;

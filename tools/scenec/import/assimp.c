@@ -166,6 +166,24 @@ static void apply_master_scale(sp_matrix *root)
     }
 }
 
+/* Asked for Y up, Blender turns each object that has no parent, and still writes Z_UP. */
+static bool was_turned_to_y_up(const struct aiNode *root)
+{
+    const float rounding = 1e-3f;
+    const unsigned min_count = 3;
+    unsigned count = 0, turned_count = 0;
+    for (unsigned i = 0; i < root->mNumChildren; i++) {
+        const struct aiNode *object = root->mChildren[i];
+        const struct aiMatrix4x4 *matrix = &object->mTransformation;
+        if (object->mNumMeshes + object->mNumChildren == 0)
+            continue;
+        count++;
+        turned_count += fabsf(matrix->a3) + fabsf(matrix->c3) < rounding * matrix->b3;
+    }
+    bool is_said_to_be_z_up = root->mTransformation.b3 > 0;
+    return is_said_to_be_z_up && turned_count >= min_count && 4 * turned_count > 3 * count;
+}
+
 /* What takes the place of the root's transform. `turn` is what `up` or the format asks for. */
 static sp_matrix find_conversion(const struct aiScene *scene, sp_format_kind kind, sp_up_axis up,
                                  sp_matrix turn)
@@ -211,6 +229,12 @@ sp_result sp_read_with_assimp(sp_importer *importer, sp_format_kind kind, sp_byt
     if (result == SP_DONE && (!scene || !scene->mRootNode)) {
         result = explain_failure(importer);
     } else if (result == SP_DONE) {
+        if (importer->is_blender_dae && was_turned_to_y_up(scene->mRootNode)) {
+            importer->conversion = to_z_up;
+            sp_note(importer->build, "y-up",
+                    "import: the file says that Z is up, but Blender has turned its objects to Y "
+                    "up; set import.up to z if they should lie on their sides");
+        }
         importer->conversion =
             find_conversion(scene, kind, importer->settings->up, importer->conversion);
         result = take_everything(importer, kind, scene);

@@ -35,12 +35,18 @@ enum { OUTLOOK_RAYS = 4 };
 #define CRAMPED_DISTANCE 0.1f
 enum { MIN_CRAMPED_RAYS = 14, MIN_REVERSED_POINTS = 8 };
 
+/* A ground faces down if this share of the scene's area is on it, within this share of the scene's
+ * height from the bottom, with nothing over or under it. */
+#define MIN_GROUND_SHARE 0.2f
+#define MAX_GROUND_HEIGHT 0.25f
+#define MAX_GROUND_NORMAL (-0.85f) /* its y */
+
 /* An artist who left this many meshes of a material inside out never saw which side was which. */
 enum { MIN_TURNED_MESHES = 3 };
 
 typedef struct tally {
     uint32_t point_count, open_count, reversed_count, turned_count;
-    float enclosing_share;
+    float enclosing_share, upturned_share;
 } tally;
 
 static bool has_open_back(const sp_survey *survey, sp_survey_point point)
@@ -91,6 +97,16 @@ static bool is_on_an_inverted_wall(const sp_survey *survey, sp_survey_point poin
         front_count += hit.distance < INFINITY && !hit.back;
     }
     return front_count >= MIN_FRONTS;
+}
+
+static bool is_on_upturned_ground(const sp_survey *survey, sp_survey_point point)
+{
+    float height = sp_box_extent(survey->bounds).y;
+    return point.normal.y < MAX_GROUND_NORMAL && height > MIN_GAP * survey->size &&
+           point.position.y - survey->bounds.low.y < MAX_GROUND_HEIGHT * height &&
+           sp_survey_cast(survey, point.position, sp_v3(0, 1, 0)).distance == INFINITY &&
+           sp_survey_cast(survey, point.position, sp_v3(0, -1, 0)).distance == INFINITY &&
+           !sp_survey_has_twin(survey, point);
 }
 
 static bool is_one_sided_and_opaque(const sp_disk_material *material)
@@ -175,9 +191,12 @@ static const tally *tally_materials(sp_arena *arena, const sp_survey *survey, bo
     for (const sp_survey_point *point = points; point < points + count; point++) {
         const sp_source_mesh *mesh = &scene->meshes.items[survey->parts.items[point->part].mesh];
         const sp_source_material *material = &scene->materials.items[mesh->material];
-        tallies[mesh->material].reversed_count +=
-            may_get_a_back(scene, mesh, states_sides) &&
+        if (!may_get_a_back(scene, mesh, states_sides))
+            continue;
+        tally *of = &tallies[mesh->material];
+        of->reversed_count +=
             !sp_may_be_ink(material->name, &material->record) && is_reversed(survey, *point);
+        of->upturned_share += (float)is_on_upturned_ground(survey, *point) / (float)count;
     }
     return tallies;
 }
@@ -185,7 +204,7 @@ static const tally *tally_materials(sp_arena *arena, const sp_survey *survey, bo
 static bool shows_its_backs(const tally *of)
 {
     return of->turned_count >= MIN_TURNED_MESHES || of->reversed_count >= MIN_REVERSED_POINTS ||
-           of->enclosing_share >= MIN_ENCLOSING_SHARE ||
+           of->enclosing_share >= MIN_ENCLOSING_SHARE || of->upturned_share >= MIN_GROUND_SHARE ||
            (of->open_count >= MIN_OPEN_POINTS &&
             (float)of->open_count >= MIN_OPEN_SHARE * (float)of->point_count);
 }

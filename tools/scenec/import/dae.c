@@ -32,7 +32,7 @@ typedef struct dae_filter {
     SP_LIST(const char *) base_ids;
     SP_LIST(uv_labels) labels;
     sp_text out;
-    bool is_from_sketchup;
+    bool is_from_sketchup, is_from_blender;
 } dae_filter;
 
 #define NOT_GEOMETRY (SP_NONE - 1)
@@ -300,8 +300,11 @@ static void copy_mended(dae_filter *in, sp_scan text)
     double stride = 0;      /* of the last <polygons> */
     for (sp_xml_tag tag; sp_xml_next_tag(&text, &tag);) {
         check_reference(in, &tag);
-        if (sp_scan_is(tag.name, "authoring_tool"))
-            in->is_from_sketchup |= strstr(sp_scan_copy(in->arena, tag.text), "SketchUp") != NULL;
+        if (sp_scan_is(tag.name, "authoring_tool")) {
+            const char *tool = sp_scan_copy(in->arena, tag.text);
+            in->is_from_sketchup |= strstr(tool, "SketchUp") != NULL;
+            in->is_from_blender |= strstr(tool, "Blender") != NULL;
+        }
         if (sp_scan_is(tag.name, "polygons"))
             stride = 0;
         if (sp_scan_is(tag.name, "input"))
@@ -347,6 +350,7 @@ sp_result sp_filter_dae(sp_importer *importer, sp_bytes file, sp_bytes *filtered
     survey_bindings(&in, text);
     copy_mended(&in, text);
     importer->is_from_sketchup |= in.is_from_sketchup;
+    importer->is_blender_dae = in.is_from_blender;
     *filtered = sp_text_bytes(&in.out);
     if (filtered->size == 0)
         return sp_fail(importer->build, SP_BAD_INPUT, "cut-short",

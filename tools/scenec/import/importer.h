@@ -47,7 +47,7 @@ typedef struct sp_importer {
     const char *path;
     const sp_import_settings *settings;
     bool resized; /* the input has a scale of its own, so the model's size is not suspect */
-    bool is_from_sketchup, is_maya_obj;
+    bool is_from_sketchup, is_maya_obj, is_blender_dae;
     const float *facet_colors; /* of a binary STL: linear RGB for each, or NULL */
     sp_source scene;
     sp_matrix conversion; /* from the scene as it was read to metres with Y up */

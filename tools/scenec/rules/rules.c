@@ -114,6 +114,27 @@ static void note_proxies(sp_build *build, const sp_precedence *precedence)
                 : "");
 }
 
+/* An artist who works on one object often hides the others, and exports them so. */
+static void note_hidden(sp_build *build, const sp_precedence *precedence)
+{
+    const sp_source *source = precedence->source;
+    uint32_t count = 0, hidden_count = 0;
+    for (uint32_t i = 0; i < source->nodes.count; i++) {
+        const sp_source_node *node = &source->nodes.items[i];
+        if (node->part_count == 0)
+            continue;
+        uint32_t material = source->meshes.items[node->parts[0].mesh].material;
+        sp_decision draw = sp_precedence_resolve(precedence, i, material).of[SP_RULE_DRAW];
+        count++;
+        hidden_count += draw.cause == SP_BY_PROPERTY && !draw.value.flag;
+    }
+    if (2 * hidden_count > count)
+        sp_note(build, "hidden",
+                "nodes: the model hides %u of its %u object%s; set \"draw\": true in a rule for "
+                "any that should be drawn",
+                hidden_count, count, count == 1 ? "" : "s");
+}
+
 void sp_rules_apply(sp_build *build, const sp_rule *rules, size_t rule_count, sp_source *source)
 {
     sp_arena_mark mark = sp_arena_save(&build->scratch);
@@ -132,6 +153,7 @@ void sp_rules_apply(sp_build *build, const sp_rule *rules, size_t rule_count, sp
     for (uint32_t i = 0; i < source->nodes.count; i++)
         nodes[i].rules.is_switch &= has_children[i];
     note_proxies(build, &precedence);
+    note_hidden(build, &precedence);
     sp_override_lamps(&precedence, source);
     sp_override_materials(build, &precedence, source);
     sp_add_trigger_boxes(build, &precedence, has_children, source);
