@@ -328,6 +328,45 @@ static void a_sheet_with_its_back_modelled_keeps_its_own_light(void **state)
         assert_int_equal(faces.items[i].vertices[0].light.mode, SP_DISK_LIT_BY_TEXEL);
 }
 
+/* The area of the upward faces of a level that have lost their texels. */
+static float floor_lit_by_vertex(test_scene *scene, uint32_t level)
+{
+    test_faces faces = level_faces(scene, 0, level);
+    float area = 0;
+    for (test_face *face = faces.items; face < faces.items + faces.count; face++)
+        if (face->vertices[0].light.mode == SP_DISK_LIT_BY_VERTEX)
+            area += area_facing((test_faces){.items = face, .count = 1}, sp_v3(0, 1, 0));
+    return area;
+}
+
+static void a_floor_keeps_its_texels_under_a_sheet_that_lies_face_down_on_it(void **state)
+{
+    test_scene *scene = *state;
+    scene->settings.light.enabled = true;
+    scene->settings.light.texels_per_metre = 8;
+    test_add_node(scene, "Floor", SP_NONE, test_add_ground(scene, 8, 12, NULL, 0), NULL);
+    const sp_vec3 sheet[3] = {{0, 0, 0}, {8, 0, 0}, {0, 0, 8}};
+    test_add_node(scene, "Sheet", SP_NONE, test_add_mesh(scene, sheet, 1, 0), NULL);
+    test_compile_levels(scene);
+    for (uint32_t level = 1; level <= LEVEL_COUNT; level++)
+        assert_true(floor_lit_by_vertex(scene, level) == 0);
+}
+
+static void a_buried_triangle_that_grows_into_the_open_keeps_its_texels(void **state)
+{
+    test_scene *scene = *state;
+    scene->settings.light.enabled = true;
+    scene->settings.light.texels_per_metre = 2;
+    test_add_node(scene, "Floor", SP_NONE, test_add_ground(scene, 8, 32, NULL, 0), NULL);
+    for (int i = 0; i < 8; i++) {
+        float x = (float)i + 0.24f;
+        test_add_block(scene, "Plank", (sp_box){{x, 0, -1}, {x + 0.27f, 0.02f, 9}});
+    }
+    scene->settings.lod.ratios.items[LEVEL_COUNT - 1] = 0.06;
+    test_compile_levels(scene);
+    assert_true(floor_lit_by_vertex(scene, LEVEL_COUNT) < 1);
+}
+
 /* ---- Coverage ---- */
 
 static void a_railing_keeps_its_coverage_when_its_bars_are_a_quarter_of_a_pixel(void **state)
@@ -442,6 +481,8 @@ int main(void)
         TEST_WITH_SCENE(stripes_painted_on_a_road_stay),
         TEST_WITH_SCENE(no_texel_of_a_flat_floor_strays_by_more_than_a_few_errors),
         TEST_WITH_SCENE(the_black_inside_of_a_two_sided_slab_takes_the_light_of_its_outside),
+        TEST_WITH_SCENE(a_floor_keeps_its_texels_under_a_sheet_that_lies_face_down_on_it),
+        TEST_WITH_SCENE(a_buried_triangle_that_grows_into_the_open_keeps_its_texels),
         TEST_WITH_SCENE(a_railing_keeps_its_coverage_when_its_bars_are_a_quarter_of_a_pixel),
         TEST_WITH_SCENE(a_sheet_with_its_back_modelled_keeps_its_own_light),
         TEST_WITH_SCENE(so_does_a_net_when_its_wires_are_a_third_of_a_pixel),

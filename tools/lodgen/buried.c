@@ -5,7 +5,7 @@
  * So a buried back takes its front's light, and a buried front takes the light of open triangles at
  * its corners. Rays from its corners and its centre tell whether a side is buried, which it must be
  * at every placement. They reach a few times the level's error, so a room is never taken for the
- * inside of a solid. */
+ * inside of a solid. A front that has since slid out into the open keeps its own texels. */
 #include "tools/lodgen/buried.h"
 
 #include "scenepack/collide.h"
@@ -22,6 +22,7 @@ enum { BURIED_FRONT = 1, BURIED_BACK = 2, DOUBLED = 4 };
 
 typedef struct prober {
     const sp_collapse_log *log;
+    const sp_log_state *state;
     sp_placements placements;
     float depth; /* in the mesh's space */
     sp_query_options options;
@@ -62,14 +63,16 @@ static sp_hit look_out(const prober *self, bool is_back, int k, float length)
     return hit;
 }
 
-/* Whether the face that lies against it is only its own back, modelled as another face. No solid
- * then lies beyond: what comes next is nothing, a front, or another such pair. */
+/* Whether the face that lies against it is only its own back, modelled as another face, or a sheet
+ * that it shows through. No solid then lies beyond: what comes next is nothing, a front, or another
+ * such pair. */
 static bool is_doubled(const prober *self, int k, const sp_hit *twin)
 {
     const sp_pack *pack = self->placements.scene;
     const sp_disk_triangle *records = SP_ARRAY(pack, TRIANGLES);
-    if (twin->instance != self->own.instance ||
-        records[twin->triangle].node != records[self->own.index].node)
+    bool is_own = twin->instance == self->own.instance &&
+                  records[twin->triangle].node == records[self->own.index].node;
+    if (!is_own && (twin->traits & SP_TRAIT_TWO_SIDED))
         return false;
     sp_ray ray = ray_out(self, false, k, INFINITY);
     ray.min_distance = 2 * self->touch;
@@ -127,6 +130,42 @@ static bool is_buried(prober *self, uint32_t triangle, bool is_back)
     return self->placements.instances.count > 0;
 }
 
+/* On level 0's surface, and neither against a front nor in a solid. */
+static bool is_open_at(const prober *self, int k)
+{
+    sp_query_options fronts = self->options;
+    fronts.flags |= SP_QUERY_SKIP_BACKS;
+    sp_ray ray = ray_out(self, false, k, 0);
+    bool is_covered = false;
+    if (look_out(self, false, k, 0).distance == INFINITY ||
+        sp_raycast_any(self->placements.scene, &ray, &fronts, &is_covered) != SP_OK || is_covered)
+        return false;
+    ray.min_distance = ray.max_distance;
+    ray.max_distance = INFINITY;
+    sp_hit hit;
+    return sp_raycast(self->placements.scene, &ray, &self->options, &hit) == SP_OK &&
+           (hit.triangle == SP_NONE || !hit.back);
+}
+
+/* Of the triangle that was probed last, at its last placement, with the corners it has now. */
+static bool has_slid_into_the_open(prober *self, uint32_t t)
+{
+    const sp_disk_instance *instance =
+        SP_ARRAY(self->placements.scene, INSTANCES) + self->own.instance;
+    sp_transform transform = sp_transform_load(instance->transform);
+    if (memcmp(self->state->corners + 3 * t, self->log->corners + 3 * t, 3 * sizeof(uint32_t)) == 0)
+        return false;
+    for (uint32_t k = 0; k < 3; k++) {
+        sp_vec3 corner = self->log->vertices.items[self->state->corners[3 * t + k]].position;
+        self->own.corners[k] = self->own.instance ? sp_transform_point(&transform, corner) : corner;
+    }
+    self->normal = sp_placed_normal(self->placements.scene, &self->own);
+    for (int k = 0; k < RAY_COUNT; k++)
+        if (is_open_at(self, k))
+            return true;
+    return false;
+}
+
 static const sp_disk_light_vertex *light_of(const sp_collapse_log *log, uint32_t vertex)
 {
     return SP_ARRAY(log->pack, LIGHT_VERTICES) +
@@ -142,12 +181,12 @@ static uint8_t probe_triangle(prober *self, uint32_t t)
         return 0;
     bool back = (flags & SP_TRAIT_TWO_SIDED) && is_buried(self, log->triangles[t], true);
     self->is_doubled = false;
-    bool front = is_buried(self, log->triangles[t], false);
+    bool front = is_buried(self, log->triangles[t], false) && !has_slid_into_the_open(self, t);
     return (front ? BURIED_FRONT : 0) | (back ? BURIED_BACK : 0) | (self->is_doubled ? DOUBLED : 0);
 }
 
 /* A long run of one cluster is probed sparsely first, and in full only if that finds something. */
-static uint8_t *find_buried(prober *self, const sp_log_state *state, sp_arena *arena)
+static uint8_t *find_buried(prober *self, sp_arena *arena)
 {
     const sp_collapse_log *log = self->log;
     const sp_disk_triangle *records = SP_ARRAY(log->pack, TRIANGLES);
@@ -159,7 +198,7 @@ static uint8_t *find_buried(prober *self, const sp_log_state *state, sp_arena *a
         for (; next < log->triangle_count && count < SP_LENGTH(run) &&
                records[log->triangles[next]].cluster == cluster;
              next++)
-            if (!state->gone[next])
+            if (!self->state->gone[next])
                 run[count++] = next;
         bool is_wanted = SP_ARRAY(log->pack, CLUSTERS)[cluster].triangle_count <
                          SP_DISK_MAX_CLUSTER_TRIANGLES / 2;
@@ -216,13 +255,14 @@ sp_relit sp_relight_buried(const sp_collapse_log *log, const sp_log_state *state
 {
     if (SP_COUNT(log->pack, LIGHT_VERTICES) == 0)
         return (sp_relit){.corners = state->corners};
-    prober self = {log, placements, DEPTH_OVER_ERROR * error, .options = sp_query_defaults()};
+    prober self = {log, state, placements, DEPTH_OVER_ERROR * error,
+                   .options = sp_query_defaults()};
     self.options.flags = SP_QUERY_BRIEF;
     self.options.traits = SP_TRAIT_DRAW;
     self.options.skip_traits = SEE_THROUGH;
     self.options.filter = stops_ray;
     self.options.filter_context = &self;
-    const uint8_t *sides = find_buried(&self, state, arena);
+    const uint8_t *sides = find_buried(&self, arena);
     const sp_disk_light_vertex **lenders = find_lenders(log, state, sides, arena);
 
     SP_LIST(sp_lod_vertex) vertices = {0};
