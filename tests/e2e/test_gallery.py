@@ -96,6 +96,12 @@ class FirstView(ProgramTest):
         depth, = self.depths(town, inputs=["camera.gltf"])
         self.assertLess(depth[16, 24], 60)
 
+    def test_a_vast_sky_that_is_drawn_from_both_sides_is_no_ceiling(self):
+        island = {"Sky": box((-4000,) * 3, (4000,) * 3), "Island": box((-20, -5, -20), (20, 0, 20)),
+                  "Trees": crates((-15, 0, -15), (15, 20, 15), 30, size=3)}
+        depth, = self.depths(island, rules=TWO_SIDED)
+        self.assertGreater((depth < 150).mean(), 0.08)
+
     def test_a_ground_plane_does_not_push_the_view_away_from_what_stands_on_it(self):
         depth, = self.depths({"Ground": ground(1000), "Statue": box((300, 0, 0), (302, 3, 2))})
         self.assertLess(depth[16, 24], 10)

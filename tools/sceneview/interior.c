@@ -42,6 +42,7 @@ enum {
 #define SLOT_SHARE 0.25f           /* of the whole height */
 /* Of the scene's size. A space that is lower than this, and than a room, is a hollow slab. */
 #define SLAB_SHARE 0.01f
+#define SKY_HEIGHT 4.0f /* in sizes of what is searched; a higher ceiling is a sky */
 /* A place is a crevice, not a room, if walls on most sides are within this share of its headroom.
  */
 #define MIN_WIDTH_SHARE 0.2f
@@ -293,8 +294,9 @@ static bool is_interior(const search *self)
 {
     if ((float)self->indoors.count <= INTERIOR_SHARE * (float)self->place_count)
         return false;
-    if (self->unit < 1 &&
-        self->usual_headroom < SLAB_SHARE * sp_v3_largest(sp_box_extent(self->bounds)))
+    float size = sp_v3_largest(sp_box_extent(self->bounds));
+    if ((self->unit < 1 && self->usual_headroom < SLAB_SHARE * size) ||
+        (self->unit > 1 && self->usual_headroom > SKY_HEIGHT * size))
         return false;
     float inside = 0;
     float outside = 0;
