@@ -134,12 +134,14 @@ class FirstView(ProgramTest):
         self.assertOutside(*self.depths({"Pavilion": np.concatenate(posts + slabs)}))
         walls = box((0, 0, 0), (9, 3, 6))
         is_top = (walls[..., 1] == 3).all(axis=1)[:, None, None]
-        depth, = self.depths({"Room": np.where(is_top, walls, walls[:, ::-1]), "Furniture": crates((0.1, 0, 0.1), (8.5, 0.1, 5.5), 40)},
+        depth, = self.depths({"Room": np.where(is_top, walls, walls[:, ::-1]),
+                              "Furniture": crates((0.1, 0, 0.1), (8.5, 0.1, 5.5), 40)},
                              rules=[{"node": "*", "two_sided": False}])
         self.assertGreater(depth[-1].min(), 0)
 
     def test_a_casing_in_millimetres_is_seen_from_outside(self):
-        self.assertOutside(*self.depths({"Case": box((0, 0, 0), (300, 200, 200)), "Lining": box((3, 3, 3), (297, 197, 197))[:, ::-1]}))
+        self.assertOutside(*self.depths({"Case": box((0, 0, 0), (300, 200, 200)),
+                                         "Lining": box((3, 3, 3), (297, 197, 197))[:, ::-1]}))
 
     def test_pillars_are_framed_and_not_only_the_trinket_between_them(self):
         pillars = np.concatenate([box((x, 0, z), (x + 1, 12, z + 1)) for x in (-15, 15) for z in (-15, 15)])

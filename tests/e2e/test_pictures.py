@@ -189,7 +189,8 @@ class Light(PictureTest):
 
     def test_the_meter_is_not_misled_by_levels_coarser_than_the_picture_shows(self):
         blocks = np.concatenate([box((x, 0, z), (x + 0.97, 3, z + 0.97)) for x in range(30) for z in range(30)])
-        pack = self.compile(write_obj("a.obj", {"Blocks": blocks}), "--preset", "draft", "--no-vis", "--set", "light.texels_per_metre=3")
+        pack = self.compile(write_obj("a.obj", {"Blocks": blocks}), "--preset", "draft", "--no-vis",
+                            "--set", "light.texels_per_metre=3")
         sky = self.png(pack, "--size", "640x480", "--eye", "15,30,55", "--target", "15,0,15", "--fov", 60)[-1, 0]
         self.assertLess(sky.max(), 170)
 
